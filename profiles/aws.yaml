@@ -1,0 +1,52 @@
+apiVersion: nodecast.dev/v1alpha1
+kind: ProviderProfile
+metadata:
+  name: aws
+spec:
+  apiGroup: infrastructure.cluster.x-k8s.io
+  kind: AWSMachineTemplate
+  failureDomainIsZone: true
+  node:
+    instanceType: spec.?instanceType
+    ephemeralStorage: spec.?rootVolume.?size.optMap(size, string(size) + 'Gi')
+---
+apiVersion: nodecast.dev/v1alpha1
+kind: ProviderProfile
+metadata:
+  name: aws-pool
+spec:
+  apiGroup: infrastructure.cluster.x-k8s.io
+  kind: AWSMachinePool
+  failureDomainIsZone: true
+  node:
+    # Overrides replace the launch template's type, and the first has the highest priority.
+    instanceType: spec.?mixedInstancesPolicy.?overrides[?0].?instanceType.or(spec.?awsLaunchTemplate.?instanceType)
+    ephemeralStorage: spec.?awsLaunchTemplate.?rootVolume.?size.optMap(size, string(size) + 'Gi')
+    caveat: >-
+      size(spec.?mixedInstancesPolicy.?overrides.orValue([])) > 1
+        ? 'The pool mixes instance types, and the forecast is for the first' : null
+---
+# The defaults are those of an EKS managed node group.
+apiVersion: nodecast.dev/v1alpha1
+kind: ProviderProfile
+metadata:
+  name: aws-managed-pool
+spec:
+  apiGroup: infrastructure.cluster.x-k8s.io
+  kind: AWSManagedMachinePool
+  failureDomainIsZone: true
+  node:
+    instanceType: spec.?instanceType.or(spec.?awsLaunchTemplate.?instanceType).orValue('t3.medium')
+    # With a launch template, the image decides the default.
+    ephemeralStorage: >-
+      (has(spec.awsLaunchTemplate) ? spec.awsLaunchTemplate.?rootVolume.?size
+        : spec.?diskSize.or(optional.of(spec.?amiType.orValue('').startsWith('WINDOWS_') ? 50 : 20))
+      ).optMap(size, string(size) + 'Gi')
+    # amiType defaults to an x86 image even beside an Arm type, so only the catalog may say amd64.
+    architecture: "spec.?amiType.orValue('').contains('ARM_64') ? 'arm64' : null"
+    operatingSystem: "spec.?amiType.orValue('').startsWith('WINDOWS_') ? 'windows' : null"
+    labels: spec.?labels
+    taints: >-
+      spec.?taints.orValue([]).map(taint, {'key': taint.key, 'value': taint.?value.orValue(''), 'effect':
+        {'no-schedule': 'NoSchedule', 'no-execute': 'NoExecute', 'prefer-no-schedule': 'PreferNoSchedule'}[?taint.effect].orValue(taint.effect)})
+    caveat: "'EKS sets the pod limit and reservations from the instance type, at boot'"

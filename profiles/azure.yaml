@@ -1,0 +1,62 @@
+# A failure domain is a number here, not the zone label's value.
+apiVersion: nodecast.dev/v1alpha1
+kind: ProviderProfile
+metadata:
+  name: azure
+spec:
+  apiGroup: infrastructure.cluster.x-k8s.io
+  kind: AzureMachineTemplate
+  overridesStatus: [cpu]
+  node:
+    instanceType: spec.?vmSize
+    # The status has the parent size's count for a constrained size such as Standard_E8-4s_v5.
+    cpu: spec.?vmSize.optFlatMap(name, name.captures('(?i-u)^standard_[a-z]+[0-9]+-([0-9]+)')).optMap(parts, parts[1])
+    ephemeralStorage: spec.?osDisk.?diskSizeGB.optMap(size, string(size) + 'Gi')
+    operatingSystem: spec.?osDisk.?osType
+---
+apiVersion: nodecast.dev/v1alpha1
+kind: ProviderProfile
+metadata:
+  name: azure-pool
+spec:
+  apiGroup: infrastructure.cluster.x-k8s.io
+  kind: AzureMachinePool
+  node:
+    instanceType: spec.?template.?vmSize
+    ephemeralStorage: spec.?template.?osDisk.?diskSizeGB.optMap(size, string(size) + 'Gi')
+    operatingSystem: spec.?template.?osDisk.?osType
+---
+apiVersion: nodecast.dev/v1alpha1
+kind: ProviderProfile
+metadata:
+  name: azure-managed-pool
+spec:
+  apiGroup: infrastructure.cluster.x-k8s.io
+  kind: AzureManagedMachinePool
+  node:
+    instanceType: spec.?sku
+    ephemeralStorage: spec.?osDiskSizeGB.optMap(size, string(size) + 'Gi')
+    operatingSystem: spec.?osType
+    pods: spec.?maxPods
+    labels: spec.?nodeLabels
+    taints: spec.?taints
+    caveat: "'AKS reserves cpu and memory by its own rules'"
+---
+apiVersion: nodecast.dev/v1alpha1
+kind: ProviderProfile
+metadata:
+  name: azure-aso-pool
+spec:
+  apiGroup: infrastructure.cluster.x-k8s.io
+  kind: AzureASOManagedMachinePool
+  whenUnsized: The size is spec.vmSize of the ManagedClustersAgentPool in spec.resources.
+  node:
+    instanceType: spec.?resources.orValue([]).filter(r, r.?kind.orValue('') == 'ManagedClustersAgentPool')[?0].?spec.?vmSize
+    ephemeralStorage: >-
+      spec.?resources.orValue([]).filter(r, r.?kind.orValue('') == 'ManagedClustersAgentPool')[?0].?spec.?osDiskSizeGB
+        .optMap(size, string(size) + 'Gi')
+    operatingSystem: spec.?resources.orValue([]).filter(r, r.?kind.orValue('') == 'ManagedClustersAgentPool')[?0].?spec.?osType
+    pods: spec.?resources.orValue([]).filter(r, r.?kind.orValue('') == 'ManagedClustersAgentPool')[?0].?spec.?maxPods
+    labels: spec.?resources.orValue([]).filter(r, r.?kind.orValue('') == 'ManagedClustersAgentPool')[?0].?spec.?nodeLabels
+    taints: spec.?resources.orValue([]).filter(r, r.?kind.orValue('') == 'ManagedClustersAgentPool')[?0].?spec.?nodeTaints
+    caveat: "'AKS reserves cpu and memory by its own rules'"

@@ -1,0 +1,45 @@
+apiVersion: nodecast.dev/v1alpha1
+kind: ProviderProfile
+metadata:
+  name: gcp
+spec:
+  apiGroup: infrastructure.cluster.x-k8s.io
+  kind: GCPMachineTemplate
+  alsoKinds: [GCPMachinePool]
+  failureDomainIsZone: true
+  node:
+    instanceType: spec.?instanceType
+    # A custom type spells its size. The shared-core ones show two CPUs.
+    cpu: >-
+      spec.?instanceType.optFlatMap(name, name.captures('custom-(?:([0-9]+)|micro|small|medium)-[0-9]+(?:-ext)?$'))
+        .optMap(parts, parts[1] == '' ? '2' : parts[1])
+    memory: >-
+      spec.?instanceType.optFlatMap(name, name.captures('custom-[a-z0-9]+-([0-9]+)(?:-ext)?$'))
+        .optMap(parts, parts[1] + 'Mi')
+    architecture: "spec.?instanceType.orValue('').matches('^(t2a|c4a|n4a|a4x)-') ? 'arm64' : null"
+    ephemeralStorage: spec.?rootDeviceSize.optMap(size, string(size) + 'Gi')
+    gpuCount: sum(spec.?guestAccelerators.orValue([]).map(accelerator, accelerator.?count.orValue(0)))
+---
+apiVersion: nodecast.dev/v1alpha1
+kind: ProviderProfile
+metadata:
+  name: gcp-managed-pool
+spec:
+  apiGroup: infrastructure.cluster.x-k8s.io
+  kind: GCPManagedMachinePool
+  failureDomainIsZone: true
+  node:
+    instanceType: spec.?instanceType.or(spec.?machineType).orValue('e2-medium')
+    # A custom type spells its size. The shared-core ones show two CPUs.
+    cpu: >-
+      spec.?instanceType.or(spec.?machineType).optFlatMap(name, name.captures('custom-(?:([0-9]+)|micro|small|medium)-[0-9]+(?:-ext)?$'))
+        .optMap(parts, parts[1] == '' ? '2' : parts[1])
+    memory: >-
+      spec.?instanceType.or(spec.?machineType).optFlatMap(name, name.captures('custom-[a-z0-9]+-([0-9]+)(?:-ext)?$'))
+        .optMap(parts, parts[1] + 'Mi')
+    architecture: "spec.?instanceType.or(spec.?machineType).orValue('').matches('^(t2a|c4a|n4a|a4x)-') ? 'arm64' : null"
+    ephemeralStorage: string(spec.?diskSizeGB.or(spec.?diskSizeGb).orValue(100)) + 'Gi'
+    pods: spec.?maxPodsPerNode
+    labels: spec.?kubernetesLabels
+    taints: spec.?kubernetesTaints
+    caveat: "'GKE reserves cpu, memory and disk by its own rules'"

@@ -1,0 +1,12 @@
+apiVersion: nodecast.dev/v1alpha1
+kind: ProviderProfile
+metadata:
+  name: k3s
+spec:
+  apiGroup: bootstrap.cluster.x-k8s.io
+  kind: KThreesConfigTemplate
+  alsoKinds: [KThreesConfig]
+  node:
+    kubeletFlags: spec.?agentConfig.?kubeletArgs
+    labels: spec.?agentConfig.?nodeLabels
+    taints: spec.?agentConfig.?nodeTaints

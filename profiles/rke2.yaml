@@ -1,0 +1,12 @@
+apiVersion: nodecast.dev/v1alpha1
+kind: ProviderProfile
+metadata:
+  name: rke2
+spec:
+  apiGroup: bootstrap.cluster.x-k8s.io
+  kind: RKE2ConfigTemplate
+  alsoKinds: [RKE2Config]
+  node:
+    kubeletFlags: spec.?agentConfig.?kubelet.?extraArgs
+    labels: spec.?agentConfig.?nodeLabels
+    taints: spec.?agentConfig.?nodeTaints

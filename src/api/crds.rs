@@ -1,0 +1,95 @@
+//! The CustomResourceDefinitions, generated from the types.
+
+use kube::{CustomResource, CustomResourceExt};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{CatalogSpec, ConfigStatus, PolicySpec, PolicyStatus, ProfileSpec, SizingSpec, SizingStatus};
+
+/// Declares a Kind whose spec and status have the schemas of the given types.
+macro_rules! kind {
+    ($wrapper:ident, $kind:literal, $spec:literal, $status:literal, $doc:literal $(, $($option:tt)+)?) => {
+        #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema, CustomResource)]
+        #[kube(group = "nodecast.dev", version = "v1alpha1", kind = $kind, category = "nodecast")]
+        #[kube(status = $status, doc = $doc $(, $($option)+)?)]
+        #[schemars(with = $spec)]
+        pub struct $wrapper(Value);
+    };
+}
+
+kind!(NamespacedPolicy, "SizingPolicy", "PolicySpec", "PolicyStatus", "Governs node groups in its own namespace.", namespaced, shortname = "szp");
+kind!(ClusterPolicy, "ClusterSizingPolicy", "PolicySpec", "PolicyStatus", "Governs node groups in every namespace.", shortname = "cszp");
+kind!(Profile, "ProviderProfile", "ProfileSpec", "ConfigStatus", "Teaches nodecast an infrastructure or bootstrap Kind.");
+kind!(Catalog, "InstanceCatalog", "CatalogSpec", "ConfigStatus", "Teaches nodecast the sizes of instance types.");
+kind!(Sizing, "NodeGroupSizing", "SizingSpec", "SizingStatus", "nodecast's report on one node group.", namespaced, shortname = "ngs");
+
+const READY: &str = ".status.conditions[?(@.type==\"Ready\")].status";
+const REASON: &str = ".status.conditions[?(@.type==\"Ready\")].reason";
+
+/// A printer column's name, type, path and priority.
+type Column = (&'static str, &'static str, &'static str, u8);
+
+const VERDICT: [Column; 2] = [("Ready", "string", READY, 0), ("Reason", "string", REASON, 0)];
+const AGE: [Column; 1] = [("Age", "date", ".metadata.creationTimestamp", 0)];
+const POLICY: [Column; 4] = [
+    ("Mode", "string", ".spec.mode", 0),
+    ("Priority", "integer", ".spec.priority", 1),
+    ("Groups", "integer", ".status.selectedGroups", 0),
+    ("Groups-Ready", "integer", ".status.readyGroups", 0),
+];
+const PROFILE: [Column; 2] = [("Kind", "string", ".spec.kind", 0), ("API-Group", "string", ".spec.apiGroup", 1)];
+const CATALOG: [Column; 1] = [("Kinds", "string", ".spec.kinds", 0)];
+const SIZING: [Column; 6] = [
+    ("Cluster", "string", ".status.clusterName", 0),
+    ("CPU", "string", ".status.summary.cpu", 0),
+    ("Memory", "string", ".status.summary.memory", 0),
+    ("GPUs", "string", ".status.summary.gpus", 0),
+    ("Min", "string", ".status.summary.min", 0),
+    ("Max", "string", ".status.summary.max", 0),
+];
+const SIZING_DETAIL: [Column; 4] = [
+    ("Applied", "string", ".status.conditions[?(@.type==\"Applied\")].reason", 0),
+    ("Autoscalable", "string", ".status.conditions[?(@.type==\"Autoscalable\")].reason", 1),
+    ("Template", "string", ".status.infrastructure.kind", 1),
+    ("Version", "string", ".status.infrastructure.version", 1),
+];
+
+/// Every CRD, in the order of their names.
+pub fn definitions() -> Vec<Value> {
+    [
+        (ClusterSizingPolicy::crd(), [&POLICY[..], &VERDICT, &AGE]),
+        (InstanceCatalog::crd(), [&CATALOG, &VERDICT, &AGE]),
+        (NodeGroupSizing::crd(), [&SIZING, &VERDICT, &SIZING_DETAIL]),
+        (ProviderProfile::crd(), [&PROFILE, &VERDICT, &AGE]),
+        (SizingPolicy::crd(), [&POLICY, &VERDICT, &AGE]),
+    ]
+    .into_iter()
+    .map(|(crd, columns)| {
+        let mut crd = json!(crd);
+        let version = &mut crd["spec"]["versions"][0];
+        version["additionalPrinterColumns"] = columns
+            .concat()
+            .into_iter()
+            .map(|(name, kind, path, priority)| json!({"name": name, "type": kind, "jsonPath": path, "priority": priority}))
+            .collect();
+        leave_unset(&mut version["schema"]["openAPIV3Schema"]);
+        crd
+    })
+    .collect()
+}
+
+/// Without defaults and nulls, a field that a user left out or left blank is stored as absent.
+fn leave_unset(schema: &mut Value) {
+    let Some(fields) = schema.as_object_mut() else { return };
+    fields.remove("default");
+    fields.remove("nullable");
+    for (keyword, value) in fields {
+        match (keyword.as_str(), value) {
+            ("enum", Value::Array(choices)) => choices.retain(|choice| !choice.is_null()),
+            ("properties", Value::Object(properties)) => properties.values_mut().for_each(leave_unset),
+            ("items" | "additionalProperties", inner) => leave_unset(inner),
+            _ => {}
+        }
+    }
+}

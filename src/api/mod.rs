@@ -1,0 +1,22 @@
+//! The custom resources of `nodecast.dev/v1alpha1`. May import `quantity`.
+//!
+//! Doc comments here are what `kubectl explain` shows. The schemas are the only statement of what is valid: files are
+//! checked against them too.
+
+mod catalog;
+mod crds;
+mod policy;
+mod profile;
+mod schema;
+mod sizing;
+mod status;
+
+pub use catalog::*;
+pub use crds::definitions;
+pub use policy::*;
+pub use profile::*;
+pub use sizing::*;
+pub use status::*;
+
+pub const GROUP: &str = "nodecast.dev";
+pub const API_VERSION: &str = "nodecast.dev/v1alpha1";

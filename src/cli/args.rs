@@ -1,0 +1,160 @@
+//! Commands and flags. All of them are a promise to users' scripts.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::cluster::Connection;
+use crate::model::{GroupKind, label};
+use crate::preflight::Release;
+
+/// Forecasts the next node of each Cluster API node group, so that the cluster autoscaler can scale it from zero
+#[derive(Parser)]
+#[command(name = "nodecast", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten, next_help_heading = "Cluster")]
+    pub connection: Connection,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run the controller
+    Run(RunArgs),
+    /// Show what the controller would report and write
+    Plan(PlanArgs),
+    /// Show one group: each value with its source, each problem with its remedy
+    Explain(ExplainArgs),
+    /// Show the version that each Kind is read at, and why
+    Versions(VersionsArgs),
+    /// Find hazards in upgrading Cluster API. Covers every namespace unless -n is given
+    Preflight(PreflightArgs),
+    /// Print nodecast's CustomResourceDefinitions
+    Crds,
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct RunArgs {
+    /// Where to serve /metrics, /healthz and /readyz
+    #[arg(long, default_value = "127.0.0.1:8080", value_name = "IP:PORT")]
+    pub http_address: SocketAddr,
+    /// Write only while holding a Lease, so that several replicas can run
+    #[arg(long, num_args = 0..=1, require_equals = true, default_value_t = false, default_missing_value = "true", action = clap::ArgAction::Set)]
+    pub leader_elect: bool,
+    /// The Lease's name, which also tells this install from others [default: nodecast, plus a digest of the scope if there is one]
+    #[arg(long, value_name = "NAME", value_parser = name)]
+    pub lease_name: Option<String>,
+    /// The Lease's namespace [default: the pod's or the context's]
+    #[arg(long, value_name = "NAMESPACE", value_parser = name)]
+    pub lease_namespace: Option<String>,
+    /// Look only at this namespace; repeatable [default: all]
+    #[arg(short, long, value_delimiter = ',', value_parser = name)]
+    pub namespace: Vec<String>,
+    /// Look only at groups whose cluster.x-k8s.io/watch-filter label has this value
+    #[arg(long, value_name = "VALUE", value_parser = label_value)]
+    pub watch_filter: Option<String>,
+    /// Let policies with learnFromNodes read Machines, kubeconfig Secrets and workload clusters' nodes
+    #[arg(long)]
+    pub learn_from_nodes: bool,
+    /// How to write logs. RUST_LOG sets the level
+    #[arg(long, value_enum, default_value_t = LogFormat::Text)]
+    pub log_format: LogFormat,
+}
+
+#[derive(Args)]
+pub struct InputArgs {
+    /// Read these files or folders (- for standard input) instead of a cluster; repeatable
+    #[arg(short = 'f', long = "filename", value_name = "PATH")]
+    pub files: Vec<PathBuf>,
+    /// The namespace [default: the context's; with -f, all]
+    #[arg(short, long, value_parser = name)]
+    pub namespace: Option<String>,
+    /// Every namespace
+    #[arg(short = 'A', long)]
+    pub all_namespaces: bool,
+}
+
+#[derive(Args)]
+pub struct PlanArgs {
+    #[command(flatten)]
+    pub input: InputArgs,
+    /// json and yaml give a List of NodeGroupSizing
+    #[arg(short, long, value_enum, default_value_t = Format::Table)]
+    pub output: Format,
+    /// Exit with 1 if a group is not Ready, or if there is none
+    #[arg(long)]
+    pub check: bool,
+}
+
+#[derive(Args)]
+pub struct ExplainArgs {
+    /// md/NAME, mp/NAME or ms/NAME
+    #[arg(value_parser = group)]
+    pub group: (GroupKind, String),
+    #[command(flatten)]
+    pub input: InputArgs,
+    /// Say whether this pod, or this workload's pod template, would wake the group; exit with 1 if not
+    #[arg(long, value_name = "FILE")]
+    pub pod: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct VersionsArgs {
+    #[command(flatten)]
+    pub input: InputArgs,
+    /// The output's format
+    #[arg(short, long, value_enum, default_value_t = Format::Table)]
+    pub output: Format,
+}
+
+#[derive(Args)]
+pub struct PreflightArgs {
+    /// The Cluster API release to upgrade to: v1.13 for its newest known patch, v1.13.2 or v1.11.0-beta.2
+    #[arg(long, value_name = "VERSION")]
+    pub target: Release,
+    /// The release that runs now [default: the tag of capi-controller-manager's image]
+    #[arg(long, value_name = "VERSION")]
+    pub from: Option<Release>,
+    #[command(flatten)]
+    pub input: InputArgs,
+    /// The output's format
+    #[arg(short, long, value_enum, default_value_t = Format::Table)]
+    pub output: Format,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    Table,
+    Wide,
+    Json,
+    Yaml,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum LogFormat {
+    Text,
+    Json,
+}
+
+fn name(text: &str) -> Result<String, &'static str> {
+    label::is_subdomain(text).then(|| text.to_owned()).ok_or("use lower-case letters, digits and '-'")
+}
+
+fn label_value(text: &str) -> Result<String, &'static str> {
+    (!text.is_empty() && label::is_value(text)).then(|| text.to_owned()).ok_or("use a label's value: letters, digits, '-', '_' and '.'")
+}
+
+/// Also takes a Kind's full name, as kubectl does, and a NodeGroupSizing's name.
+fn group(text: &str) -> Result<(GroupKind, String), &'static str> {
+    let usage = "write md/NAME, mp/NAME or ms/NAME";
+    let (kind, name) = text.split_once('/').or(text.split_once('-')).ok_or(usage)?;
+    let kind = kind.split('.').next().unwrap_or_default();
+    let is_named = |known: &GroupKind| {
+        [known.short_name(), known.name(), &format!("{}s", known.name())].iter().any(|spelling| spelling.eq_ignore_ascii_case(kind))
+    };
+    Ok((<GroupKind as strum::IntoEnumIterator>::iter().find(is_named).ok_or(usage)?, name.to_owned()))
+}

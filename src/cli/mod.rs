@@ -1,0 +1,82 @@
+//! The command line. May import any other module; none imports it.
+
+mod args;
+mod explain;
+mod input;
+mod output;
+mod plan;
+mod preflight;
+mod run;
+mod versions;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use self::args::{Cli, Command};
+use crate::{api, manifest, text};
+
+/// Whether what was checked is in order.
+type Passed = bool;
+
+#[derive(Debug, thiserror::Error)]
+enum Error {
+    #[error("{0}")]
+    Unusable(String),
+    #[error(transparent)]
+    Manifest(#[from] manifest::Error),
+    #[error("cannot write the output: {0}")]
+    Output(#[from] io::Error),
+}
+
+/// Runs the `nodecast` command line. The first argument is the program's name.
+///
+/// The status is 0, 1 when a check fails, and 2 for bad usage or unreadable input.
+pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitCode {
+    let cli = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli,
+        Err(usage) => {
+            drop(usage.print());
+            return if usage.use_stderr() { ExitCode::from(2) } else { ExitCode::SUCCESS };
+        }
+    };
+    match execute(cli) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            output::note(&format!("error: {}", text::plain(&error.to_string())));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn execute(Cli { command, connection }: Cli) -> Result<Passed, Error> {
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).thread_stack_size(8 << 20).enable_all().build();
+    let runtime = runtime.map_err(|why| Error::Unusable(format!("cannot start: {why}")))?;
+    let mut out = output::stdout();
+    let passed = runtime.block_on(async {
+        match command {
+            Command::Run(args) => run::run(&connection, args).await,
+            Command::Plan(args) => plan::run(&connection, &args, &mut out).await,
+            Command::Explain(args) => explain::run(&connection, &args, &mut out).await,
+            Command::Versions(args) => versions::run(&connection, &args, &mut out).await,
+            Command::Preflight(args) => preflight::run(&connection, &args, &mut out).await,
+            Command::Crds => {
+                api::definitions().iter().try_for_each(|crd| write!(out, "---\n{}", output::yaml(crd)?))?;
+                Ok(true)
+            }
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "nodecast", &mut script);
+                out.write_all(&script)?;
+                Ok(true)
+            }
+        }
+    });
+    // A name lookup that hangs must not hold up the exit.
+    runtime.shutdown_background();
+    out.flush()?;
+    passed
+}

@@ -1,0 +1,105 @@
+//! Standard output and standard error. Colour reaches only a terminal, and users' text stays text.
+
+use std::cell::Cell;
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::time::{Duration, Instant};
+
+use anstyle::{AnsiColor, Style};
+use serde::Serialize;
+use tabwriter::TabWriter;
+
+use super::args::Format;
+use crate::api::Severity;
+use crate::text::plain;
+
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default();
+pub const WARY: Style = AnsiColor::Yellow.on_default();
+pub const HEADING: Style = Style::new().bold();
+
+pub fn stdout() -> impl Write {
+    BufWriter::new(UntilClosed(anstream::stdout()))
+}
+
+/// A reader that has seen enough, such as `head`, is no error and does not change the exit status.
+struct UntilClosed<W>(W);
+
+impl<W: Write> Write for UntilClosed<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        unless_closed(self.0.write_all(bytes)).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        unless_closed(self.0.flush())
+    }
+}
+
+fn unless_closed(result: io::Result<()>) -> io::Result<()> {
+    result.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+}
+
+pub fn note(line: &str) {
+    drop(writeln!(io::stderr(), "{}", plain(line)));
+}
+
+pub fn styled(style: Style, text: &str) -> String {
+    format!("{style}{}{style:#}", plain(text))
+}
+
+pub fn severity(severity: Severity) -> String {
+    let style = match severity {
+        Severity::Error => BAD,
+        Severity::Warning => WARY,
+        Severity::Info => Style::new(),
+    };
+    styled(style, &severity.to_string())
+}
+
+/// A cell of users' text, or a dash.
+pub fn cell(text: Option<impl AsRef<str>>) -> String {
+    text.map(|text| plain(text.as_ref())).filter(|text| !text.is_empty()).unwrap_or_else(|| "-".into())
+}
+
+/// Aligns cells that are already safe to print.
+pub fn table(out: &mut impl Write, indent: &str, rows: impl IntoIterator<Item = Vec<String>>) -> io::Result<()> {
+    let mut aligned = TabWriter::new(Vec::new()).padding(3).ansi(true);
+    rows.into_iter().try_for_each(|row| writeln!(aligned, "{indent}{}", row.join("\t").trim_end()))?;
+    out.write_all(&aligned.into_inner().map_err(|error| io::Error::other(error.to_string()))?)
+}
+
+pub fn header(names: &str) -> Vec<String> {
+    names.split(' ').map(str::to_owned).collect()
+}
+
+pub fn yaml(value: &impl Serialize) -> io::Result<String> {
+    serde_saphyr::to_string(value).map_err(io::Error::other)
+}
+
+/// Writes JSON or YAML, and says whether the format was one of those.
+pub fn structured(out: &mut impl Write, format: Format, value: &impl Serialize) -> io::Result<bool> {
+    match format {
+        Format::Json => {
+            serde_json::to_writer_pretty(&mut *out, value)?;
+            writeln!(out)?;
+        }
+        Format::Yaml => out.write_all(yaml(value)?.as_bytes())?,
+        Format::Table | Format::Wide => return Ok(false),
+    }
+    Ok(true)
+}
+
+/// Says on standard error what is being read, once that has taken a while.
+pub struct Progress(Cell<Instant>);
+
+impl Progress {
+    pub fn new() -> Self {
+        Self(Cell::new(Instant::now() + Duration::from_secs(2)))
+    }
+
+    pub fn tell(&self, plural: &str, count: usize) {
+        if Instant::now() >= self.0.get() {
+            self.0.set(Instant::now() + Duration::from_secs(if io::stderr().is_terminal() { 1 } else { 5 }));
+            note(&format!("reading {plural}: {count} so far"));
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! `nodecast preflight`.
+
+use std::io::Write;
+
+use serde_json::json;
+
+use super::args::PreflightArgs;
+use super::input::Live;
+use super::output::{self, HEADING, Progress, styled};
+use super::{Error, Passed};
+use crate::api::Severity;
+use crate::cluster::Connection;
+use crate::preflight::{self, Inventory};
+use crate::text::plain;
+
+pub async fn run(connection: &Connection, args: &PreflightArgs, out: &mut impl Write) -> Result<Passed, Error> {
+    let inventory = if args.input.files.is_empty() {
+        let (live, progress) = (Live::open(connection).await?, Progress::new());
+        let gathered = Inventory::of_cluster(&live.server, &live.survey.discovery, &|plural, count| progress.tell(plural, count)).await;
+        gathered.map_err(|failure| live.error(&failure))?
+    } else {
+        Inventory::of_files(args.input.objects()?)?
+    };
+    if inventory.is_empty() {
+        output::note("No object or CRD of Cluster API was found.");
+    }
+    let findings = preflight::check(&inventory, &args.target, args.from.clone(), &args.input.namespace_or(""));
+    let count = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
+    let errors = count(Severity::Error);
+
+    if !output::structured(out, args.output, &json!({"findings": findings}))? {
+        for finding in &findings {
+            let place = plain(format!("{}  {}", finding.object, finding.path).trim());
+            writeln!(out, "{} {}  {place}\n  {}\n", output::severity(finding.severity), styled(HEADING, finding.code), finding.message)?;
+        }
+        writeln!(out, "Upgrade to {}: errors {errors}, warnings {}, notes {}.", args.target, count(Severity::Warning), count(Severity::Info))?;
+    }
+    Ok(errors == 0)
+}

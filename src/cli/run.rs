@@ -1,0 +1,49 @@
+//! `nodecast run`: from flags to the controller's settings.
+
+use std::io::IsTerminal;
+use std::time::Duration;
+
+use tracing_subscriber::EnvFilter;
+use tracing_subscriber::filter::{FilterExt, filter_fn};
+use tracing_subscriber::prelude::*;
+
+use super::args::{LogFormat, RunArgs};
+use super::{Error, Passed};
+use crate::cluster::Connection;
+use crate::controller::{self, Settings};
+use crate::model::{ObjectKey, json};
+
+const DEADLINE: Duration = Duration::from_secs(30);
+
+pub async fn run(connection: &Connection, mut args: RunArgs) -> Result<Passed, Error> {
+    start_logging(args.log_format);
+    let (server, _) = connection.open(DEADLINE).await.map_err(Error::Unusable)?;
+    args.namespace.sort();
+    args.namespace.dedup();
+    // Installs with different shares of a fleet must not wait for each other's Lease.
+    let lease_name = args.lease_name.unwrap_or_else(|| match (args.namespace.join(","), args.watch_filter.as_deref()) {
+        (namespaces, None) if namespaces.is_empty() => "nodecast".into(),
+        (namespaces, filter) => format!("nodecast-{}", json::digest(&format!("{namespaces};{}", filter.unwrap_or_default()))),
+    });
+    let settings = Settings {
+        http_address: args.http_address,
+        leader_elect: args.leader_elect,
+        lease: ObjectKey::new(args.lease_namespace.as_deref().unwrap_or(server.default_namespace()), &lease_name),
+        namespaces: args.namespace.into_iter().map(Into::into).collect(),
+        watch_filter: args.watch_filter,
+        learn_from_nodes: args.learn_from_nodes,
+    };
+    controller::run(server, settings).await.map(|()| true).map_err(Error::Unusable)
+}
+
+fn start_logging(format: LogFormat) {
+    let level = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("info"));
+    // At no level may a library log: they can quote replies, and a reply can be a Secret or bootstrap data.
+    let filter = level.and(filter_fn(|event| event.target().starts_with("nodecast")));
+    let layer = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false).log_internal_errors(false);
+    let layer = match format {
+        LogFormat::Text => layer.with_ansi(std::io::stderr().is_terminal()).boxed(),
+        LogFormat::Json => layer.json().flatten_event(true).boxed(),
+    };
+    drop(tracing_subscriber::registry().with(layer.with_filter(filter)).try_init());
+}

@@ -1,0 +1,107 @@
+//! `nodecast versions`.
+
+use std::collections::BTreeSet;
+use std::io::Write;
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::args::VersionsArgs;
+use super::input::{Fleet, Origin};
+use super::output::{self, WARY, cell, styled};
+use super::{Error, Passed};
+use crate::api::VersionReason;
+use crate::cluster::Connection;
+use crate::index::{Index, Role, Source};
+use crate::model::{CLUSTER_API, KindId};
+use crate::resolve::{self, Definition, Discovery};
+use crate::text::joined;
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Row {
+    api_group: String,
+    kind: String,
+    served: BTreeSet<String>,
+    stored: BTreeSet<String>,
+    deprecated: BTreeSet<String>,
+    contract: Option<String>,
+    chosen: Option<String>,
+    reason: String,
+    preferred: Option<String>,
+    /// Whether the preferred version does not serve the Kind.
+    skew: bool,
+}
+
+pub async fn run(connection: &Connection, args: &VersionsArgs, out: &mut impl Write) -> Result<Passed, Error> {
+    let Fleet { index, origin, .. } = Fleet::read(connection, &args.input).await?;
+    let mut rows = Vec::new();
+    match origin {
+        Origin::Files(definitions) => {
+            let discovery = Discovery::of(definitions.values());
+            rows.extend(kinds(&index, &discovery).iter().map(|kind| row(kind, &index, &discovery, definitions.get(kind))));
+        }
+        Origin::Cluster(mut live) => {
+            for kind in kinds(&index, &live.survey.discovery) {
+                let definition = live.survey.definition(&live.server, &kind, None).await.map_err(|failure| live.error(&failure))?;
+                rows.push(row(&kind, &index, &live.survey.discovery, definition.as_ref()));
+            }
+        }
+    }
+    if rows.is_empty() {
+        output::note("No Kind of Cluster API or its providers was found.");
+    }
+    if !output::structured(out, args.output, &json!({"kinds": rows}))? && !rows.is_empty() {
+        let header = output::header("KIND SERVED STORED DEPRECATED CONTRACT CHOSEN WHY PREFERRED");
+        output::table(out, "", std::iter::once(header).chain(rows.iter().map(cells)))?;
+    }
+    Ok(true)
+}
+
+/// Cluster API's own Kinds, those that a group refers to, and those that one could.
+fn kinds(index: &Index, discovery: &Discovery) -> BTreeSet<KindId> {
+    let is_read = |kind: &KindId| kind.group() == CLUSTER_API && Source::essential().any(|source| source.kind == *kind);
+    let is_providers = |kind: &KindId| {
+        kind.group().ends_with(".cluster.x-k8s.io") && ["MachineTemplate", "MachinePool", "ConfigTemplate"].iter().any(|end| kind.kind().ends_with(end))
+    };
+    let in_files = index.tables().filter(|(source, table)| is_read(&source.kind) && table.rows("").next().is_some());
+    let known = discovery.kinds().filter(|kind| is_read(kind) || is_providers(kind));
+    known.chain(index.referenced_kinds()).chain(in_files.map(|(source, _)| &source.kind)).cloned().collect()
+}
+
+fn row(kind: &KindId, index: &Index, discovery: &Discovery, definition: Option<&Definition>) -> Row {
+    let tables = index.tables().filter(|(source, _)| source.kind == *kind && source.role != Role::Definition);
+    let readings: Vec<_> = tables.flat_map(|(_, table)| table.readings().chain(table.rows("").filter_map(|(key, _)| table.reading(key)))).collect();
+    let (chosen, reason) = match (resolve::choose(kind, discovery, definition), readings.first()) {
+        (Ok(choice), read) if read.is_none_or(|read| read.reason != VersionReason::ConversionFallback) => (Some(choice.version), choice.reason.to_string()),
+        (_, Some(read)) => (Some(joined(readings.iter().map(|read| &read.version).collect::<BTreeSet<_>>(), ",")), read.reason.to_string()),
+        (choice, None) => (None, choice.err().map_or("", |problem| problem.reason.into()).to_owned()),
+    };
+    Row {
+        api_group: kind.group().to_owned(),
+        kind: kind.kind().to_owned(),
+        served: discovery.served(kind).map(|served| served.versions.clone()).unwrap_or_default(),
+        stored: definition.map(|crd| crd.stored.iter().chain([&crd.storage]).cloned().collect()).unwrap_or_default(),
+        deprecated: definition.map(|crd| crd.deprecated.clone()).unwrap_or_default(),
+        contract: definition.and_then(|crd| crd.contract.as_ref()).map(|contract| format!("{}={}", contract.name, joined(&contract.versions, "_"))),
+        chosen,
+        reason,
+        preferred: discovery.preferred_version(kind.group()).map(str::to_owned),
+        skew: discovery.skew(kind).is_some(),
+    }
+}
+
+fn cells(row: &Row) -> Vec<String> {
+    let list = |versions| cell(Some(joined(versions, ",")));
+    let preferred = cell(row.preferred.as_ref());
+    vec![
+        cell(Some(format!("{}.{}", row.kind, row.api_group))),
+        list(&row.served),
+        list(&row.stored),
+        list(&row.deprecated),
+        cell(row.contract.as_ref()),
+        cell(row.chosen.as_ref()),
+        row.reason.clone(),
+        if row.skew { styled(WARY, &format!("{preferred} (skew)")) } else { preferred },
+    ]
+}

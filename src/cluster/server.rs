@@ -1,0 +1,111 @@
+//! One API server, and the ways a request to it fails.
+
+use std::time::Duration;
+
+use futures::AsyncBufRead;
+use http_body_util::{BodyExt, Limited};
+use kube::Client;
+use serde_json::Value;
+
+use crate::model::json::Json;
+use crate::text::{clipped, plain};
+
+pub(super) type Request = Result<http::Request<Vec<u8>>, kube::core::request::Error>;
+
+#[derive(Clone)]
+pub struct Server {
+    client: Client,
+    deadline: Duration,
+    largest_reply: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Failure {
+    #[error("{message} (HTTP {code})")]
+    Refused { code: u16, message: String },
+    #[error("{0}")]
+    Unreachable(String),
+    #[error("no answer within {} s", .0.as_secs())]
+    TimedOut(Duration),
+    #[error("the reply is not what an API server sends")]
+    Garbled,
+}
+
+impl Failure {
+    pub fn code(&self) -> Option<u16> {
+        if let Self::Refused { code, .. } = self { Some(*code) } else { None }
+    }
+
+    pub(super) fn from_status(code: u16, status: &Value) -> Self {
+        let message = status["message"].as_str().unwrap_or("the server refused the request");
+        Self::Refused { code, message: plain(&clipped(message, 700)) }
+    }
+
+    /// Only the innermost cause says anything to a person.
+    pub(super) fn unreachable(error: &dyn std::error::Error) -> Self {
+        let root = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
+        Self::Unreachable(plain(&clipped(&root.to_string(), 300)))
+    }
+}
+
+impl From<kube::Error> for Failure {
+    fn from(error: kube::Error) -> Self {
+        match error {
+            kube::Error::Api(status) => Self::from_status(status.code, &serde_json::json!({"message": status.message})),
+            other => Self::unreachable(&other),
+        }
+    }
+}
+
+impl Server {
+    pub(super) fn new(mut config: kube::Config, deadline: Duration, largest_reply: usize) -> Result<Self, Failure> {
+        // The client's own retries can stretch one call to five minutes.
+        config.default_retry = false;
+        config.connect_timeout = Some(Duration::from_secs(5));
+        let agent = http::HeaderValue::from_static(concat!("nodecast/", env!("CARGO_PKG_VERSION")));
+        config.headers.push((http::header::USER_AGENT, agent));
+        Ok(Self { client: Client::try_from(config)?, deadline, largest_reply })
+    }
+
+    pub fn with_deadline(&self, deadline: Duration) -> Self {
+        Self { deadline, ..self.clone() }
+    }
+
+    pub fn default_namespace(&self) -> &str {
+        self.client.default_namespace()
+    }
+
+    pub(super) async fn bytes(&self, request: Request) -> Result<Vec<u8>, Failure> {
+        self.in_time(async {
+            let request = request.map_err(|error| Failure::unreachable(&error))?;
+            let (head, body) = self.client.send(request.map(Into::into)).await?.into_parts();
+            let body = Limited::new(body, self.largest_reply).collect().await.map_err(|error| Failure::unreachable(&*error))?;
+            let body = Vec::from(body.to_bytes());
+            if head.status.is_success() {
+                return Ok(body);
+            }
+            Err(Failure::from_status(head.status.as_u16(), &serde_json::from_slice(&body).unwrap_or_default()))
+        })
+        .await
+    }
+
+    pub(super) async fn json(&self, request: Request) -> Result<Value, Failure> {
+        let bytes = self.bytes(request).await?;
+        Ok(super::Decoded::of(serde_json::from_slice(&bytes).map_err(|_| Failure::Garbled)?).object)
+    }
+
+    /// The deadline covers the reply's headers.
+    pub(super) async fn stream(&self, request: Request) -> Result<impl AsyncBufRead + use<>, Failure> {
+        let request = request.map_err(|error| Failure::unreachable(&error))?;
+        self.in_time(async { Ok(self.client.request_stream(request).await?) }).await
+    }
+
+    async fn in_time<T>(&self, work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
+        tokio::time::timeout(self.deadline, work).await.unwrap_or(Err(Failure::TimedOut(self.deadline)))
+    }
+}
+
+/// A watch's `ERROR` event holds a `Status`.
+pub(super) fn failure_in(status: &Value) -> Failure {
+    Failure::from_status(status.at("code").as_u64().and_then(|code| code.try_into().ok()).unwrap_or(500), status)
+}

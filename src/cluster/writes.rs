@@ -1,0 +1,95 @@
+//! The writes that nodecast can make. Each one to an existing object carries its UID and revision, so it never
+//! overwrites a concurrent edit, recreates a deleted object or lands on a namesake.
+
+use kube::api::{DeleteParams, Patch, PatchParams, PostParams, Preconditions};
+use serde_json::{Value, json};
+
+use super::server::Request;
+use super::{Collection, Failure, Server};
+use crate::model::ObjectKey;
+use crate::model::managed::FIELD_MANAGER;
+
+/// An object as it was last seen.
+#[derive(Clone)]
+pub struct Target {
+    pub collection: Collection,
+    pub kind: String,
+    pub key: ObjectKey,
+    pub uid: Option<String>,
+    pub revision: String,
+}
+
+pub struct Write(Request);
+
+fn posting() -> PostParams {
+    PostParams { field_manager: Some(FIELD_MANAGER.into()), ..PostParams::default() }
+}
+
+fn patching() -> PatchParams {
+    PatchParams { field_manager: Some(FIELD_MANAGER.into()), ..PatchParams::default() }
+}
+
+impl Write {
+    pub fn create(collection: &Collection, object: &Value) -> Self {
+        Self(collection.requests().create(&posting(), object.to_string().into()))
+    }
+
+    pub fn replace(collection: &Collection, name: &str, object: &Value) -> Self {
+        Self(collection.requests().replace(name, &posting(), object.to_string().into()))
+    }
+
+    pub async fn send(self, server: &Server) -> Result<Value, Failure> {
+        server.json(self.0).await
+    }
+}
+
+impl Target {
+    fn body(&self, mut fields: Value) -> Value {
+        fields["apiVersion"] = self.collection.api_version().into();
+        fields["kind"] = self.kind.as_str().into();
+        fields["metadata"]["name"] = (*self.key.name).into();
+        fields["metadata"]["resourceVersion"] = self.revision.as_str().into();
+        if let Some(uid) = &self.uid {
+            fields["metadata"]["uid"] = uid.as_str().into();
+        }
+        fields
+    }
+
+    /// Server-side apply. While conversion is down it fails, where a merge patch would erase `managedFields`.
+    pub fn apply(&self, fields: Value) -> Write {
+        Write(self.collection.requests().patch(&self.key.name, &patching().force(), &Patch::Apply(self.body(fields))))
+    }
+
+    pub fn apply_status(&self, fields: Value) -> Write {
+        let patch = Patch::Apply(self.body(fields));
+        Write(self.collection.requests().patch_subresource("status", &self.key.name, &patching().force(), &patch))
+    }
+
+    pub fn merge(&self, fields: Value) -> Write {
+        Write(self.collection.requests().patch(&self.key.name, &patching(), &Patch::Merge(self.body(fields))))
+    }
+
+    pub fn merge_status(&self, status: Value) -> Write {
+        let patch = Patch::Merge(self.body(json!({"status": status})));
+        Write(self.collection.requests().patch_subresource("status", &self.key.name, &patching(), &patch))
+    }
+
+    pub fn replace_status(&self, status: &Value) -> Write {
+        self.replace_subresource("status", &self.body(json!({"status": status})))
+    }
+
+    pub fn scale(&self, replicas: i64) -> Write {
+        let mut scale = self.body(json!({"spec": {"replicas": replicas}}));
+        (scale["apiVersion"], scale["kind"]) = ("autoscaling/v1".into(), "Scale".into());
+        self.replace_subresource("scale", &scale)
+    }
+
+    pub fn delete(&self) -> Write {
+        let preconditions = Preconditions { uid: self.uid.clone(), resource_version: Some(self.revision.clone()) };
+        Write(self.collection.requests().delete(&self.key.name, &DeleteParams::default().preconditions(preconditions)))
+    }
+
+    fn replace_subresource(&self, subresource: &str, body: &Value) -> Write {
+        Write(self.collection.requests().replace_subresource(subresource, &self.key.name, &posting(), body.to_string().into()))
+    }
+}

@@ -1,0 +1,187 @@
+//! One list-and-watch, kept alive through every failure.
+
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::{Stream, StreamExt};
+use tokio::time::{Instant, sleep, sleep_until};
+
+use super::backoff::Backoff;
+use super::shared::Shared;
+use crate::api::VersionReason;
+use crate::cluster::{Collection, Failure, Server, WatchEvent, problem_reading};
+use crate::index::{Health, Role, Source, Via};
+use crate::model::{ObjectKey, label};
+use crate::profile::Library;
+use crate::resolve::{Choice, Reading};
+
+/// A server that has just started refuses briefly what it will soon allow.
+const PATIENCE_WITH_REFUSALS: Duration = Duration::from_secs(2);
+const PATIENCE_WITH_OVERLOAD: Duration = Duration::from_secs(25);
+/// A hung conversion webhook holds a list for 30 s.
+const CONVERTED_LIST_DEADLINE: Duration = Duration::from_secs(10);
+const CONVERSION_CHECK_EVERY: Duration = Duration::from_secs(10);
+/// A watch that lasts this long has worked, and the backoff starts over.
+const STEADY: Duration = Duration::from_secs(10);
+
+#[derive(PartialEq)]
+pub struct Plan {
+    pub source: Source,
+    pub choice: Choice,
+    pub library: Library,
+}
+
+struct Follower {
+    shared: Arc<Shared>,
+    plan: Arc<Plan>,
+    scope: Arc<str>,
+    synced_at: Option<Instant>,
+}
+
+pub async fn follow(shared: Arc<Shared>, plan: Arc<Plan>, scope: Arc<str>) {
+    let mut follower = Follower { shared, plan: plan.clone(), scope, synced_at: None };
+    let (mut backoff, mut failing_since) = (Backoff::default(), None);
+    loop {
+        let began = Instant::now();
+        let mut failure = follower.session(plan.choice.reading()).await.err();
+        if follower.end_session() {
+            (backoff, failing_since) = (Backoff::default(), None);
+        }
+        let since = *failing_since.get_or_insert(if matches!(failure, Some(Failure::TimedOut(_))) { began } else { Instant::now() });
+
+        let is_conversion = failure.as_ref().is_some_and(|failure| failure.suggests_conversion(&plan.choice));
+        if let Some(fallback) = plan.choice.fallback_reading().filter(|_| is_conversion && since.elapsed() >= PATIENCE_WITH_REFUSALS) {
+            tracing::warn!(kind = %plan.source.kind, version = fallback.version, "conversion fails; reading the storage version");
+            failure = follower.session(fallback).await.err();
+            if follower.end_session() {
+                (backoff, failing_since) = (Backoff::default(), None);
+            }
+        }
+
+        let longest = match &failure {
+            None | Some(Failure::Refused { code: 410, .. }) => Duration::from_secs(8),
+            Some(failure) => follower.report(failure, is_conversion, &mut failing_since),
+        };
+        sleep(backoff.next(Duration::from_millis(400), longest)).await;
+    }
+}
+
+impl Follower {
+    fn collection(&self, reading: &Reading) -> Collection {
+        let role = self.plan.source.role;
+        let filter = self.shared.settings.watch_filter.as_ref().filter(|_| matches!(role, Role::Group(_)));
+        Collection {
+            label_selector: filter.map(|value| format!("{}={value}", label::WATCH_FILTER)),
+            is_metadata_only: role == Role::Definition,
+            ..Collection::of(&self.plan.source.kind, reading).within(&self.scope)
+        }
+    }
+
+    fn is_converted(&self) -> bool {
+        self.plan.choice.has_conversion_webhook && self.plan.choice.fallback.is_some()
+    }
+
+    fn server(&self) -> Server {
+        if self.is_converted() { self.shared.server.with_deadline(CONVERTED_LIST_DEADLINE) } else { self.shared.server.clone() }
+    }
+
+    fn set_health(&self, health: Health) {
+        self.shared.update(|index| index.set_health(&self.plan.source, &self.scope, health));
+    }
+
+    /// Lists, then watches. It ends well only when a fallback is no longer needed.
+    async fn session(&mut self, reading: Reading) -> Result<(), Failure> {
+        let (shared, server, collection) = (self.shared.clone(), self.server(), self.collection(&reading));
+        let Plan { source, library, .. } = &*self.plan.clone();
+        let mark = shared.update(|index| index.begin_list(source));
+        let listed = collection.list(&server, |decoded| {
+            let entry = decoded.entry(source, library);
+            shared.update(|index| index.put(source, entry, Via::List));
+        });
+        let mut revision = listed.await?;
+        // Synced only once the watch is allowed too.
+        let mut events = collection.watch(&server, &revision).await?;
+        let is_fallback = reading.reason == VersionReason::ConversionFallback;
+        shared.update(|index| index.finish_list(source, &self.scope, mark, reading));
+        self.synced_at = Some(Instant::now());
+
+        let watching = async {
+            loop {
+                let began = Instant::now();
+                self.consume(events, &mut revision).await?;
+                sleep_until(began + Duration::from_secs(1)).await;
+                events = collection.watch(&server, &revision).await?;
+            }
+        };
+        tokio::select! {
+            ended = watching => ended,
+            ended = self.check_conversion(is_fallback) => ended,
+        }
+    }
+
+    async fn consume(&self, events: impl Stream<Item = Result<WatchEvent, Failure>>, revision: &mut String) -> Result<(), Failure> {
+        let Plan { source, library, .. } = &*self.plan;
+        let mut events = pin!(events);
+        while let Some(event) = events.next().await.transpose()? {
+            event.revision().clone_into(revision);
+            match event {
+                WatchEvent::Applied(decoded) => {
+                    let entry = decoded.entry(source, library);
+                    self.shared.update(|index| index.put(source, entry, Via::Watch));
+                }
+                WatchEvent::Deleted(object) => self.shared.update(|index| index.remove(source, &ObjectKey::of(&object))),
+                WatchEvent::Bookmark(_) => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// A watch can stop advancing in silence when conversion breaks, and says nothing when it is mended, so only a list
+    /// tells. Kinds that are read at their storage version need no such check.
+    async fn check_conversion(&self, is_fallback: bool) -> Result<(), Failure> {
+        let (server, chosen) = (self.server(), self.collection(&self.plan.choice.reading()));
+        while is_fallback || self.is_converted() {
+            sleep(CONVERSION_CHECK_EVERY).await;
+            if !is_fallback {
+                chosen.probe(&server).await?;
+            } else if chosen.list(&server, drop).await.is_ok() {
+                tracing::info!(kind = %self.plan.source.kind, "conversion works again");
+                return Ok(());
+            }
+        }
+        std::future::pending().await
+    }
+
+    /// Says whether the session had worked for a while.
+    fn end_session(&mut self) -> bool {
+        let Some(synced_at) = self.synced_at.take() else { return false };
+        self.set_health(Health::Pending);
+        synced_at.elapsed() >= STEADY
+    }
+
+    /// Marks the Kind as failed once that has lasted, and returns the longest pause before the next try.
+    fn report(&self, failure: &Failure, is_conversion: bool, failing_since: &mut Option<Instant>) -> Duration {
+        self.shared.metrics.count_error("watch");
+        let patience = match failure {
+            // Nothing can be reported while the server is away, and its absence says nothing about this Kind.
+            Failure::Unreachable(_) => {
+                *failing_since = None;
+                Duration::MAX
+            }
+            Failure::Refused { code: 404 | 429 | 502..=504, .. } if !is_conversion => PATIENCE_WITH_OVERLOAD,
+            _ => PATIENCE_WITH_REFUSALS,
+        };
+        if failure.code() == Some(404) {
+            self.shared.definitions_changed.notify_one();
+        }
+        let has_lasted = failing_since.is_some_and(|since| since.elapsed() >= patience);
+        if has_lasted || matches!(failure, Failure::Unreachable(_)) {
+            tracing::warn!(kind = %self.plan.source.kind, namespace = &*self.scope, %failure, "cannot list or watch");
+        }
+        if has_lasted {
+            self.set_health(Health::Failed(problem_reading(&self.collection(&self.plan.choice.reading()), failure)));
+        }
+        Duration::from_secs(if has_lasted { 20 } else { 5 })
+    }
+}

@@ -1,0 +1,142 @@
+//! Finding a group's teacher: its oldest Ready node that was made from its current templates.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use k8s_openapi::jiff::Timestamp;
+use serde_json::Value;
+
+use crate::api::{Lesson, Source as ValueSource, Syllabus};
+use crate::cluster::{Collection, Failure, Survey, Workload};
+use crate::controller::shared::{self, Shared};
+use crate::controller::steps::View;
+use crate::index::{Role, Source};
+use crate::model::json::{self, Json};
+use crate::model::{Code, Finding, Group, GroupKey, GroupKind, Machine, ObjectKey, Reference, label};
+use crate::resolve;
+use crate::sizing::{self, Decision};
+
+const MOST_NODES_READ: usize = 32;
+const ENOUGH_READY_NODES: usize = 4;
+
+pub struct Study {
+    pub cluster: ObjectKey,
+    key: GroupKey,
+    group: Arc<Group>,
+    syllabus: Syllabus,
+    /// Oldest first. A MachinePool's nodes may have no Machines.
+    candidates: Vec<(Arc<str>, Option<Arc<Machine>>)>,
+    /// A pool's Machines do not show what they were made from, but a node of another type is surely an old one.
+    instance_type: Option<String>,
+}
+
+impl Study {
+    pub fn of(view: &View, decision: &Decision) -> Option<Self> {
+        let (key, group) = (view.inputs.key.clone(), view.inputs.group.clone());
+        let (node, syllabus) = (decision.status.node.as_ref()?, decision.status.learning.clone()?);
+        let mut machines = view.machines.clone();
+        machines.sort_by_key(|machine| machine.created);
+        let mut candidates: Vec<_> = machines.into_iter().map(|machine| (machine.node.clone(), Some(machine))).collect();
+        if candidates.is_empty() {
+            candidates.extend(group.pool_nodes.iter().map(|node| (node.clone(), None)));
+        }
+        let stated_type = node.labels.get(label::INSTANCE_TYPE).filter(|label| label.origin.source == ValueSource::Profile);
+        let instance_type = stated_type.filter(|_| key.kind == GroupKind::Pool).map(|label| label.value.clone());
+        Some(Self { cluster: key.object.beside(group.cluster_name.clone()), key, group, syllabus, candidates, instance_type })
+    }
+
+    pub fn subject(&self) -> u64 {
+        json::fingerprint(&(&self.syllabus.templates, &self.group.failure_domain))
+    }
+
+    pub fn candidates(&self) -> u64 {
+        json::fingerprint(&self.candidates.iter().map(|(node, _)| node).collect::<Vec<_>>())
+    }
+
+    pub fn has_node(&self, name: &str) -> bool {
+        self.candidates.iter().any(|(node, _)| **node == *name)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.candidates.is_empty()
+    }
+
+    pub async fn run(&self, shared: &Shared) -> Result<Option<Box<Lesson>>, Finding> {
+        let names = self.current_nodes(shared).await.map_err(|failure| {
+            let what = format!("nodecast cannot tell which Machines were made from the current templates (HTTP {})", failure.code().unwrap_or(0));
+            Finding::new(Code::NodesUnreadable, what, "Let it get MachineSets and the provider's machines")
+        })?;
+        if names.is_empty() {
+            return Ok(None);
+        }
+        let workload = Workload::connect(&shared.server, &self.cluster).await?;
+        let mut lessons = Vec::new();
+        for name in names {
+            if let Some(node) = workload.node(name).await?.filter(|node| self.may_teach(node)) {
+                let lesson = sizing::lesson_from(&node, &self.syllabus, self.group.failure_domain.as_deref());
+                lessons.extend(lesson.map(|lesson| (node.time("metadata.creationTimestamp"), Lesson { node: name.to_owned(), ..lesson })));
+            }
+            if lessons.len() == ENOUGH_READY_NODES {
+                break;
+            }
+        }
+        Ok(lessons.into_iter().min_by_key(|(created, _)| *created).map(|(_, lesson)| lesson.into()))
+    }
+
+    fn is_recent(&self, created: Option<Timestamp>) -> bool {
+        self.syllabus.changed_time.as_ref().is_none_or(|changed| created >= Some(changed.0))
+    }
+
+    fn may_teach(&self, node: &Value) -> bool {
+        let real_type = node.at("metadata.labels")[label::INSTANCE_TYPE].as_str();
+        node.list("status.conditions").iter().any(|condition| condition["type"] == "Ready" && condition["status"] == "True")
+            && !node.has("metadata.deletionTimestamp")
+            && self.is_recent(node.time("metadata.creationTimestamp"))
+            && self.instance_type.as_ref().zip(real_type).is_none_or(|(stated, real)| stated.eq_ignore_ascii_case(real))
+    }
+
+    async fn current_nodes(&self, shared: &Shared) -> Result<Vec<&str>, Failure> {
+        let (mut names, mut sets, mut survey) = (Vec::new(), BTreeMap::new(), None);
+        for (node, machine) in &self.candidates {
+            let is_current = match (machine, self.key.kind) {
+                (Some(machine), _) if !self.is_recent(machine.created) => false,
+                (Some(machine), GroupKind::Deployment) => match (&machine.set, sets.get(&machine.set).copied()) {
+                    (_, Some(is_current)) => is_current,
+                    (Some(set), None) => *sets.entry(machine.set.clone()).or_insert(self.is_current_set(shared, set).await?),
+                    (None, None) => false,
+                },
+                (Some(machine), GroupKind::Set) => self.is_current_clone(shared, machine, &mut survey).await?,
+                _ => true,
+            };
+            names.extend(is_current.then_some(&**node));
+            if names.len() == MOST_NODES_READ {
+                break;
+            }
+        }
+        Ok(names)
+    }
+
+    async fn is_current_set(&self, shared: &Shared, name: &str) -> Result<bool, Failure> {
+        let sets = shared.read(|index| shared::collection(index, Source::fixed(Role::Group(GroupKind::Set)), &self.key.object));
+        let Some(set) = sets.ok_or(Failure::Garbled)?.get(&shared.server, name).await? else { return Ok(false) };
+        let spec = set.at("spec.template.spec");
+        let theirs = ["infrastructureRef", "bootstrap.configRef"].map(|field| Reference::read(spec, field).ok());
+        let named = |reference: &Reference| (reference.kind.clone(), reference.name.clone());
+        let is_same_domain = self.group.failure_domain.as_deref().unwrap_or_default() == spec.text("failureDomain");
+        Ok(is_same_domain && theirs.iter().flatten().map(named).eq(self.group.references().map(named)))
+    }
+
+    /// A lone MachineSet can be pointed at another template without replacing its Machines.
+    async fn is_current_clone(&self, shared: &Shared, machine: &Machine, survey: &mut Option<Survey>) -> Result<bool, Failure> {
+        let (Some(clone), Some(template)) = (&machine.infrastructure, &self.group.infrastructure) else { return Ok(true) };
+        let survey = match survey {
+            Some(survey) => survey,
+            None => survey.insert(Survey::of(&shared.server).await?),
+        };
+        let definition = survey.definition(&shared.server, &clone.kind, None).await?;
+        let Ok(choice) = resolve::choose(&clone.kind, &survey.discovery, definition.as_ref()) else { return Ok(true) };
+        let clones = Collection::of(&clone.kind, &choice.reading()).within(&self.key.object.namespace);
+        let object = clones.get(&shared.server, &clone.name).await?.unwrap_or_default();
+        Ok(object.at("metadata.annotations")["cluster.x-k8s.io/cloned-from-name"].as_str().is_none_or(|from| *from == *template.name))
+    }
+}

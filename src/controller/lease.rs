@@ -1,0 +1,134 @@
+//! Leader election on a Lease. Every write to it carries a revision, and no wall clock is compared with another.
+
+use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
+use std::time::Duration;
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::MicroTime;
+use k8s_openapi::jiff::Timestamp;
+use serde_json::{Value, json};
+use tokio::time::{Instant, sleep};
+use tokio_util::sync::CancellationToken;
+
+use super::backoff::Backoff;
+use super::shared::Shared;
+use crate::cluster::{Collection, Failure, Server, Write};
+use crate::model::json::Json;
+
+const LEASE_DURATION: Duration = Duration::from_secs(15);
+/// A leader stops writing this long after its last renewal began, well before anyone may take over.
+const RENEW_DEADLINE: Duration = Duration::from_secs(10);
+const RENEW_EVERY: Duration = Duration::from_secs(3);
+const STANDBY_POLL: Duration = Duration::from_millis(750);
+
+struct Elector {
+    shared: Arc<Shared>,
+    server: Server,
+    leases: Collection,
+    identity: String,
+    /// The Lease as this replica last wrote it.
+    held: Option<Value>,
+    /// Another holder's last renewal, and when it was made by this replica's clock.
+    observed: Option<(Value, Instant)>,
+}
+
+/// Contends for the Lease until `stopped`, and then releases it.
+pub async fn hold(shared: Arc<Shared>, stopped: CancellationToken) {
+    if !shared.settings.leader_elect {
+        return stopped.cancelled().await;
+    }
+    let host = std::env::var("HOSTNAME").unwrap_or_else(|_| "nodecast".into());
+    let mut elector = Elector {
+        server: shared.server.with_deadline(Duration::from_secs(4)),
+        leases: Collection::new("coordination.k8s.io", "v1", "leases").within(&shared.settings.lease.namespace),
+        identity: format!("{host}_{:016x}", RandomState::new().hash_one(())),
+        held: None,
+        observed: None,
+        shared,
+    };
+    let mut backoff = Backoff::default();
+    loop {
+        let pause = match elector.contend().await {
+            Ok(pause) => {
+                backoff = Backoff::default();
+                pause
+            }
+            // Another replica was quicker.
+            Err(failure) if failure.code() == Some(409) => STANDBY_POLL,
+            Err(failure) => {
+                elector.shared.metrics.count_error("lease");
+                tracing::warn!(lease = %elector.shared.settings.lease, %failure, "cannot read or write the Lease");
+                backoff.next(STANDBY_POLL, RENEW_EVERY)
+            }
+        };
+        if stopped.run_until_cancelled(sleep(pause)).await.is_none() {
+            return elector.release().await;
+        }
+    }
+}
+
+impl Elector {
+    /// Renews or takes the Lease if it can, and says how long to wait before the next try.
+    async fn contend(&mut self) -> Result<Duration, Failure> {
+        let name = &*self.shared.settings.lease.name.clone();
+        let standing = match self.held.take() {
+            Some(held) => Some(held),
+            None => self.leases.get(&self.server, name).await?,
+        };
+        if let Some(wait) = self.time_left(standing.as_ref()) {
+            if self.shared.leadership.is_held() {
+                tracing::warn!("lost the Lease");
+            }
+            self.shared.leadership.set(None);
+            return Ok(wait.min(STANDBY_POLL));
+        }
+
+        let (began, now) = (Instant::now(), json!(MicroTime(Timestamp::now())));
+        let is_new = standing.is_none();
+        let mut lease = standing.unwrap_or_else(|| json!({"apiVersion": "coordination.k8s.io/v1", "kind": "Lease", "metadata": {"name": name}}));
+        if lease.text("spec.holderIdentity") != self.identity {
+            let transitions = lease.at("spec.leaseTransitions").as_i64().map_or(0, |count| (count + 1) % i64::from(i32::MAX));
+            lease["spec"] = json!({"holderIdentity": self.identity, "acquireTime": now, "leaseTransitions": transitions});
+        }
+        lease["spec"]["renewTime"] = now;
+        lease["spec"]["leaseDurationSeconds"] = LEASE_DURATION.as_secs().into();
+        let write = if is_new { Write::create(&self.leases, &lease) } else { Write::replace(&self.leases, name, &lease) };
+        self.held = Some(write.send(&self.server).await?);
+        self.observed = None;
+
+        let was_held = self.shared.leadership.is_held();
+        self.shared.leadership.set(Some(began + RENEW_DEADLINE));
+        if !was_held {
+            tracing::info!(identity = self.identity, "leading");
+            self.shared.wake_everything();
+        }
+        Ok(RENEW_EVERY)
+    }
+
+    /// How much longer another replica's claim lasts. Deleting the Lease does not end a claim: its holder cannot know.
+    fn time_left(&mut self, lease: Option<&Value>) -> Option<Duration> {
+        if let Some(spec) = lease.map(|lease| &lease["spec"]) {
+            if ["", self.identity.as_str()].contains(&spec.text("holderIdentity")) {
+                return None;
+            }
+            if self.observed.as_ref().is_none_or(|(seen, _)| seen != spec) {
+                // It was renewed at some time since the last poll. The renew deadline leaves room to assume the earliest.
+                let now = Instant::now();
+                self.observed = Some((spec.clone(), now.checked_sub(STANDBY_POLL + STANDBY_POLL / 2).unwrap_or(now)));
+            }
+        }
+        let (spec, renewed) = self.observed.as_ref()?;
+        let duration = spec["leaseDurationSeconds"].as_u64().map_or(LEASE_DURATION, Duration::from_secs);
+        duration.checked_sub(renewed.elapsed())
+    }
+
+    async fn release(mut self) {
+        self.shared.leadership.set(None);
+        let Some(mut lease) = self.held.take() else { return };
+        lease["spec"]["holderIdentity"] = "".into();
+        match Write::replace(&self.leases, &self.shared.settings.lease.name, &lease).send(&self.server).await {
+            Ok(_) => tracing::info!("released the Lease"),
+            Err(failure) => tracing::warn!(%failure, "cannot release the Lease; it will expire"),
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! What the controller's tasks share. No lock is held across an await.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use kube::runtime::reflector::store::Writer;
+use kube::runtime::watcher;
+use parking_lot::Mutex;
+use serde_json::Value;
+use tokio::sync::Notify;
+
+use super::Settings;
+use super::history::History;
+use super::leadership::Leadership;
+use super::learner::Learner;
+use super::metrics::Metrics;
+use super::queue::{self, Handle, Lane, Queue};
+use crate::cluster::{Collection, Failure, Server, Target, Write};
+use crate::index::{Entry, Index, Source, Via};
+use crate::model::{GroupKey, ObjectKey};
+use crate::profile::Library;
+
+pub const WRITE_DEADLINE: Duration = Duration::from_secs(20);
+
+pub struct Shared {
+    pub server: Server,
+    pub settings: Settings,
+    pub queue: Arc<Queue>,
+    pub leadership: Leadership,
+    pub learner: Learner,
+    pub metrics: Metrics,
+    pub sources_changed: Notify,
+    pub definitions_changed: Notify,
+    pub counts_changed: Notify,
+    pub orphans_possible: Notify,
+    index: Mutex<Index>,
+    groups: Mutex<Writer<Handle>>,
+    histories: Mutex<BTreeMap<GroupKey, History>>,
+}
+
+impl Shared {
+    pub fn new(server: Server, settings: Settings, mut groups: Writer<Handle>) -> Self {
+        // The index says when a group may be looked at, so the store is ready at once and never relists.
+        groups.apply_watcher_event(&watcher::Event::Init);
+        groups.apply_watcher_event(&watcher::Event::InitDone);
+        Self {
+            server,
+            leadership: Leadership::new(settings.leader_elect),
+            settings,
+            queue: Arc::default(),
+            learner: Learner::default(),
+            metrics: Metrics::default(),
+            sources_changed: Notify::new(),
+            definitions_changed: Notify::new(),
+            counts_changed: Notify::new(),
+            orphans_possible: Notify::new(),
+            index: Mutex::default(),
+            groups: groups.into(),
+            histories: Mutex::default(),
+        }
+    }
+
+    pub fn read<T>(&self, look: impl FnOnce(&Index) -> T) -> T {
+        look(&self.index.lock())
+    }
+
+    /// Changes the index, and wakes whatever that bears on.
+    pub fn update<T>(&self, change: impl FnOnce(&mut Index) -> T) -> T {
+        let mut index = self.index.lock();
+        let result = change(&mut index);
+        let effects = index.take_effects();
+        for key in &effects.added {
+            self.groups.lock().apply_watcher_event(&watcher::Event::Apply(queue::handle_of(key)));
+        }
+        for key in &effects.removed {
+            self.groups.lock().apply_watcher_event(&watcher::Event::Delete(queue::handle_of(key)));
+            self.histories.lock().remove(key);
+            self.learner.forget(key);
+        }
+        drop(index);
+
+        let is_regrouped = !effects.removed.is_empty() || effects.configuration_changed;
+        for (is_due, signal) in [
+            (effects.sources_changed, &self.sources_changed),
+            (effects.definitions_changed, &self.definitions_changed),
+            (is_regrouped, &self.counts_changed),
+            (is_regrouped, &self.orphans_possible),
+        ] {
+            if is_due {
+                signal.notify_one();
+            }
+        }
+        self.queue.push(Lane::Fresh, effects.fresh);
+        self.queue.push(Lane::Backlog, effects.backlog);
+        result
+    }
+
+    pub fn wake_everything(&self) {
+        self.queue.push(Lane::Backlog, self.read(|index| index.groups().collect()));
+        self.counts_changed.notify_one();
+        self.orphans_possible.notify_one();
+    }
+
+    pub fn history<T>(&self, key: &GroupKey, use_it: impl FnOnce(&mut History) -> T) -> T {
+        use_it(self.histories.lock().entry(key.clone()).or_default())
+    }
+
+    pub fn forget_history(&self, key: &GroupKey) {
+        self.histories.lock().remove(key);
+    }
+
+    /// Every write but the lease's goes through here. It is abandoned the moment that leadership lapses.
+    pub async fn write(&self, sort: &'static str, write: Write) -> Result<Value, Failure> {
+        let server = self.server.with_deadline(WRITE_DEADLINE);
+        let reply = tokio::select! {
+            biased;
+            () = self.leadership.lapsed() => return Err(Failure::Unreachable("this replica is not the leader".into())),
+            reply = write.send(&server) => reply,
+        };
+        self.metrics.count_write(sort, &reply);
+        reply
+    }
+
+    /// Writes, and puts the reply in the index so that the next decision need not wait for the watch.
+    pub async fn write_to(&self, source: &Source, sort: &'static str, write: Write, via: Via) -> Result<Value, Failure> {
+        let reply = self.write(sort, write).await?;
+        let entry = Entry::read(source, &Library::default(), &reply);
+        self.update(|index| index.put(source, entry, via));
+        Ok(reply)
+    }
+}
+
+/// Where the source's objects in `key`'s namespace are.
+pub fn collection(index: &Index, source: &Source, key: &ObjectKey) -> Option<Collection> {
+    Some(Collection::of(&source.kind, index.table(source)?.reading(key)?).within(&key.namespace))
+}
+
+/// The object as the index has it.
+pub fn target(index: &Index, source: &Source, key: &ObjectKey) -> Option<Target> {
+    let table = index.table(source)?;
+    let record = table.get(key)?;
+    let uid = record.group().map(|group| &group.uid).or(record.report().map(|report| &report.uid));
+    Some(Target {
+        collection: collection(index, source, key)?,
+        kind: source.kind.kind().to_owned(),
+        key: key.clone(),
+        uid: uid.map(|uid| uid.to_string()),
+        revision: table.revision(key)?.to_owned(),
+    })
+}

@@ -1,0 +1,194 @@
+//! Starts, stops and restarts the watches as references, CRDs and profiles come and go.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep_until};
+
+use super::backoff::Backoff;
+use super::follow::{Plan, follow};
+use super::shared::Shared;
+use crate::api::VersionReason;
+use crate::cluster::{Failure, Survey};
+use crate::index::{Health, Index, Record, Role, Source};
+use crate::model::{ObjectKey, Problem, Reason};
+use crate::profile::Library;
+use crate::resolve::Choice;
+
+/// Discovery trails a CRD's change, so it is asked again after each of these delays.
+const REDISCOVERIES: [Duration; 3] = [Duration::from_millis(100), Duration::from_secs(1), Duration::from_secs(4)];
+
+struct Supervisor {
+    shared: Arc<Shared>,
+    survey: Survey,
+    running: BTreeMap<Source, Running>,
+}
+
+struct Running {
+    plan: Result<Arc<Plan>, Problem>,
+    /// The CRD's name and revision when the plan was made.
+    definition: Option<(String, u64)>,
+    watches: JoinSet<()>,
+}
+
+pub async fn supervise(shared: Arc<Shared>) {
+    let mut supervisor = Supervisor { shared: shared.clone(), survey: Survey::default(), running: BTreeMap::new() };
+    let _definitions = supervisor.start(&Arc::new(definitions_plan()));
+    let (mut rediscoveries, mut backoff) = (Vec::<Instant>::new(), Backoff::default());
+    loop {
+        let due = rediscoveries.first().copied();
+        let is_due = tokio::select! {
+            () = sleep_until(due.unwrap_or_else(Instant::now)), if due.is_some() => true,
+            () = shared.definitions_changed.notified() => {
+                // A stream of changes must not put off the next look for ever.
+                let times = REDISCOVERIES.map(|delay| Instant::now() + delay);
+                rediscoveries = vec![due.map_or(times[0], |due| due.min(times[0])), times[1], times[2]];
+                continue;
+            }
+            () = shared.sources_changed.notified() => false,
+        };
+        if is_due {
+            rediscoveries.remove(0);
+        }
+        let delay = match supervisor.adjust(is_due).await {
+            Ok(true) => {
+                backoff = Backoff::default();
+                continue;
+            }
+            Ok(false) => backoff.next(Duration::from_secs(1), Duration::from_secs(20)),
+            Err(failure) => {
+                shared.metrics.count_error("discovery");
+                tracing::warn!(%failure, "cannot discover the API");
+                backoff.next(Duration::from_millis(500), Duration::from_secs(8))
+            }
+        };
+        if rediscoveries.is_empty() {
+            rediscoveries.push(Instant::now() + delay);
+        }
+    }
+}
+
+fn definitions_plan() -> Plan {
+    let choice = Choice {
+        plural: "customresourcedefinitions".into(),
+        is_namespaced: false,
+        version: "v1".into(),
+        reason: VersionReason::HighestServed,
+        fallback: None,
+        has_conversion_webhook: false,
+        skew: None,
+    };
+    Plan { source: Source::fixed(Role::Definition).clone(), choice, library: Library::default() }
+}
+
+fn health(index: &Index, role: Role) -> Health {
+    index.table(Source::fixed(role)).map_or(Health::Pending, |table| table.health("").clone())
+}
+
+impl Supervisor {
+    /// Makes the running watches the wanted ones. False if discovery should be asked again without a CRD changing.
+    async fn adjust(&mut self, rediscover: bool) -> Result<bool, Failure> {
+        let shared = self.shared.clone();
+        let definitions = shared.read(|index| health(index, Role::Definition));
+        if definitions == Health::Pending {
+            return Ok(true);
+        }
+        if rediscover || self.running.is_empty() {
+            self.survey.rediscover(&shared.server).await?;
+        }
+
+        let wanted = shared.read(|index| self.wanted(index));
+        for source in self.running.keys().filter(|source| !wanted.contains(source)).cloned().collect::<Vec<_>>() {
+            self.stop(&source).await;
+            shared.update(|index| index.close(&source));
+            tracing::info!(kind = %source.kind, "stopped watching");
+        }
+        let mut is_certain = definitions == Health::Synced;
+        let mut failure = None;
+        for source in &wanted {
+            match self.adjust_one(source).await {
+                Ok(is_this_certain) => is_certain &= is_this_certain,
+                Err(this) => failure = Some(this),
+            }
+        }
+        failure.map_or(Ok(is_certain), Err)
+    }
+
+    fn wanted(&self, index: &Index) -> Vec<Source> {
+        let mut wanted: Vec<_> = Source::essential().cloned().collect();
+        // Templates are read through the profiles, so those come first.
+        if health(index, Role::Profile) == Health::Pending {
+            wanted.extend(self.running.keys().filter(|source| source.role == Role::Template).cloned());
+        } else {
+            wanted.extend(index.referenced_kinds().map(Source::template));
+        }
+        if self.shared.settings.learn_from_nodes && index.policies("").any(|policy| policy.spec.learn_from_nodes == Some(true)) {
+            wanted.push(Source::fixed(Role::Machine).clone());
+        }
+        wanted
+    }
+
+    async fn adjust_one(&mut self, source: &Source) -> Result<bool, Failure> {
+        let shared = self.shared.clone();
+        let revision_of = |name: &str| {
+            shared.read(|index| match index.table(Source::fixed(Role::Definition))?.get(&ObjectKey::new("", name))? {
+                Record::Definition(revision) => Some(*revision),
+                _ => None,
+            })
+        };
+        let name = self.survey.discovery.definition_name(&source.kind);
+        let known = self.running.get(source).and_then(|running| running.definition.as_ref());
+        // A server that has just started may not list a Kind yet, although its CRD is unchanged.
+        if name.is_none() && known.is_some_and(|(name, revision)| revision_of(name) == Some(*revision)) {
+            return Ok(false);
+        }
+
+        let definition = name.and_then(|name| Some((name.clone(), revision_of(&name)?)));
+        let choice = self.survey.choose(&shared.server, source, definition.as_ref().map(|(_, revision)| *revision)).await?;
+        let library = if source.role == Role::Template { shared.read(|index| index.library(&source.kind)) } else { Library::default() };
+        let plan = choice.map(|choice| Arc::new(Plan { source: source.clone(), choice, library }));
+        let is_certain = !plan.as_ref().is_err_and(|problem| matches!(problem.reason, Reason::Forbidden | Reason::Unreadable));
+        if let Some(running) = self.running.get_mut(source).filter(|running| running.plan == plan) {
+            running.definition = definition;
+            return Ok(is_certain);
+        }
+
+        self.stop(source).await;
+        let watches = match &plan {
+            Ok(plan) => self.start(plan),
+            Err(problem) => {
+                report_unwatched(source, problem);
+                shared.update(|index| index.shut(source, problem.clone()));
+                JoinSet::new()
+            }
+        };
+        self.running.insert(source.clone(), Running { plan, definition, watches });
+        Ok(is_certain)
+    }
+
+    fn start(&self, plan: &Arc<Plan>) -> JoinSet<()> {
+        let namespaces = &self.shared.settings.namespaces;
+        let scopes = if plan.source.is_namespaced() && !namespaces.is_empty() { namespaces.clone() } else { vec!["".into()] };
+        tracing::info!(kind = %plan.source.kind, version = plan.choice.version, reason = %plan.choice.reason, "watching");
+        self.shared.update(|index| index.open(&plan.source, &scopes, &plan.choice.reading(), plan.library.clone()));
+        scopes.into_iter().map(|scope| follow(self.shared.clone(), plan.clone(), scope)).collect()
+    }
+
+    /// Waits, so that no event of the old watch lands after the new one's list.
+    async fn stop(&mut self, source: &Source) {
+        if let Some(mut running) = self.running.remove(source) {
+            running.watches.shutdown().await;
+        }
+    }
+}
+
+fn report_unwatched(source: &Source, problem: &Problem) {
+    let kind = &source.kind;
+    match (source.role, problem.reason) {
+        (Role::Group(_) | Role::Cluster | Role::Machine, Reason::KindNotServed) => tracing::info!(%kind, "not installed; waiting for it"),
+        (Role::Template, _) | (_, Reason::Forbidden | Reason::Unreadable) => tracing::warn!(%kind, "{}", problem.message),
+        _ => tracing::warn!(%kind, "its CRD is missing. Install the chart, or run: nodecast crds | kubectl apply --server-side -f -"),
+    }
+}

@@ -1,0 +1,234 @@
+//! The records of every watched or listed object, and who depends on them. May import `sizing` and below.
+//!
+//! ```text
+//! Cluster ──┐                     ┌── infrastructure template ◄── profiles
+//!           ├──► node group ◄─────┤
+//! policies ─┘        │            └── bootstrap template ◄─────── profiles
+//!                    └── NodeGroupSizing, Machines
+//! ```
+//!
+//! Only a table whose list is complete and whose watch is running may say that an object is missing.
+
+mod dependents;
+mod record;
+mod snapshot;
+mod source;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+pub use record::{Config, Entry, Record, Rules};
+pub use source::{Role, Source};
+pub use table::{Health, Table};
+
+use self::dependents::Dependents;
+use crate::model::{GroupKey, KindId, Machine, ObjectKey, Problem};
+use crate::profile::Library;
+use crate::resolve::Reading;
+
+/// What the changes since the last look call for.
+#[derive(Default)]
+pub struct Effects {
+    /// Groups that one object's change bears on.
+    pub fresh: Vec<GroupKey>,
+    /// Groups that a fleet-wide change or a list bears on.
+    pub backlog: Vec<GroupKey>,
+    pub added: Vec<GroupKey>,
+    pub removed: Vec<GroupKey>,
+    /// The set of Kinds to read, or the way to read one, may have changed.
+    pub sources_changed: bool,
+    pub definitions_changed: bool,
+    pub configuration_changed: bool,
+}
+
+/// How an object came to be known, which decides whether it may replace what is held.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Via {
+    /// Authoritative, even if etcd was restored and revisions went back.
+    List,
+    Watch,
+    /// The reply to nodecast's own update. It may arrive after the object's deletion, and wakes nobody.
+    OwnUpdate,
+    OwnCreate,
+}
+
+#[derive(Default)]
+pub struct Index {
+    tables: BTreeMap<Source, Table>,
+    dependents: Dependents,
+    machines: BTreeSet<(GroupKey, Arc<str>)>,
+    effects: Effects,
+}
+
+impl Index {
+    /// Starts a table afresh. Its rows stay until a list shows which are gone.
+    pub fn open(&mut self, source: &Source, scopes: &[Arc<str>], reading: &Reading, library: Library) {
+        let table = self.tables.entry(source.clone()).or_default();
+        table.readings = scopes.iter().map(|scope| (scope.clone(), reading.clone().into())).collect();
+        table.library = library;
+        table.health = scopes.iter().map(|scope| (scope.clone(), Health::Pending)).collect();
+    }
+
+    /// For a Kind that cannot be read at all. If the server does not have it, it has no objects either.
+    pub fn shut(&mut self, source: &Source, problem: Problem) {
+        if problem.reason == crate::model::Reason::KindNotServed {
+            self.prune(source, "", u32::MAX);
+        }
+        let table = self.tables.entry(source.clone()).or_default();
+        table.readings.clear();
+        table.health.retain(|scope, _| scope.is_empty());
+        self.set_health(source, &"".into(), Health::Failed(problem));
+    }
+
+    pub fn close(&mut self, source: &Source) {
+        self.prune(source, "", u32::MAX);
+        self.tables.remove(source);
+    }
+
+    /// Returns the mark that [`Self::finish_list`] needs.
+    pub fn begin_list(&mut self, source: &Source) -> u32 {
+        self.tables.get_mut(source).map_or(0, |table| {
+            table.epoch += 1;
+            table.epoch
+        })
+    }
+
+    /// Drops what the list did not have.
+    pub fn finish_list(&mut self, source: &Source, scope: &Arc<str>, mark: u32, reading: Reading) {
+        self.prune(source, scope, mark);
+        if let Some(table) = self.tables.get_mut(source) {
+            table.readings.insert(scope.clone(), reading.into());
+        }
+        self.set_health(source, scope, Health::Synced);
+    }
+
+    pub fn set_health(&mut self, source: &Source, scope: &Arc<str>, health: Health) {
+        let table = self.tables.entry(source.clone()).or_default();
+        let is_pending = health == Health::Pending;
+        if table.health.insert(scope.clone(), health.clone()) != Some(health) && !is_pending {
+            self.wake_all(source, scope);
+        }
+    }
+
+    pub fn put(&mut self, source: &Source, entry: Entry, via: Via) {
+        let Some(record) = entry.record else { return self.remove(source, &entry.key) };
+        let Some(table) = self.tables.get_mut(source) else { return };
+        if let Some(old) = table.put(&entry.key, entry.revision, record.clone(), via) {
+            self.changed(source, &entry.key, old, Some(record), via);
+        }
+    }
+
+    pub fn remove(&mut self, source: &Source, key: &ObjectKey) {
+        if let Some(old) = self.tables.get_mut(source).and_then(|table| table.remove(key)) {
+            self.changed(source, key, Some(old), None, Via::Watch);
+        }
+    }
+
+    pub fn take_effects(&mut self) -> Effects {
+        std::mem::take(&mut self.effects)
+    }
+
+    pub fn table(&self, source: &Source) -> Option<&Table> {
+        self.tables.get(source)
+    }
+
+    pub fn tables(&self) -> impl Iterator<Item = (&Source, &Table)> {
+        self.tables.iter()
+    }
+
+    pub fn records(&self, role: Role) -> impl Iterator<Item = (&ObjectKey, &Record)> {
+        self.tables.get(Source::fixed(role)).into_iter().flat_map(|table| table.rows(""))
+    }
+
+    pub fn groups(&self) -> impl Iterator<Item = GroupKey> {
+        Role::GROUPS.into_iter().flat_map(|kind| self.records(Role::Group(kind)).map(move |(key, _)| GroupKey { kind, object: key.clone() }))
+    }
+
+    /// The Kinds that some group refers to.
+    pub fn referenced_kinds(&self) -> impl Iterator<Item = &KindId> {
+        self.dependents.kinds()
+    }
+
+    pub fn machines_of(&self, group: &GroupKey) -> Vec<Arc<Machine>> {
+        let names = self.machines.range((group.clone(), "".into())..).take_while(|(owner, _)| owner == group);
+        let table = self.tables.get(Source::fixed(Role::Machine));
+        let machine = |(_, name): &(_, Arc<str>)| match table?.get(&group.object.beside(name.clone()))? {
+            Record::Machine(machine) => Some(machine.clone()),
+            _ => None,
+        };
+        names.filter_map(machine).collect()
+    }
+
+    fn prune(&mut self, source: &Source, scope: &str, mark: u32) {
+        for key in self.tables.get(source).map(|table| table.older_than(scope, mark)).unwrap_or_default() {
+            if let Some(old) = self.tables.get_mut(source).and_then(|table| table.remove(&key)) {
+                self.changed(source, &key, Some(old), None, Via::List);
+            }
+        }
+    }
+
+    fn changed(&mut self, source: &Source, key: &ObjectKey, old: Option<Record>, new: Option<Record>, via: Via) {
+        let mut woken = Vec::new();
+        match source.role {
+            Role::Group(kind) => {
+                let group = GroupKey { kind, object: key.clone() };
+                self.effects.sources_changed |= self.dependents.update(&group, old.as_ref().and_then(Record::group), new.as_ref().and_then(Record::group));
+                match (&old, &new) {
+                    (None, _) => self.effects.added.push(group.clone()),
+                    (_, None) => self.effects.removed.push(group.clone()),
+                    _ => {}
+                }
+                woken.extend(new.is_some().then_some(group));
+            }
+            Role::Template | Role::Cluster => woken.extend(self.dependents.of(&source.kind, key)),
+            Role::Sizing => {
+                let subject = new.iter().chain(&old).find_map(|record| record.report()?.subject.clone());
+                woken.extend(subject.into_iter().chain(GroupKey::from_prefixed_name(&key.namespace, &key.name)));
+            }
+            Role::Machine => {
+                if let Some(Record::Machine(machine)) = &old {
+                    self.machines.remove(&(machine.group.clone(), key.name.clone()));
+                    woken.push(machine.group.clone());
+                }
+                if let Some(Record::Machine(machine)) = &new {
+                    self.machines.insert((machine.group.clone(), key.name.clone()));
+                    woken.push(machine.group.clone());
+                }
+            }
+            Role::Definition => self.effects.definitions_changed = true,
+            Role::Policy | Role::ClusterPolicy | Role::Profile | Role::Catalog => {
+                self.effects.configuration_changed = true;
+                let rules = |record: &Option<Record>| record.as_ref().and_then(Record::config).map(|config| config.rules.clone());
+                if rules(&old) != rules(&new) {
+                    self.effects.sources_changed = true;
+                    if via == Via::Watch {
+                        self.wake_all(source, &key.namespace);
+                    }
+                }
+            }
+        }
+        // A list wakes everyone when it is complete.
+        if via == Via::Watch {
+            self.effects.fresh.extend(woken);
+        }
+    }
+
+    fn wake_all(&mut self, source: &Source, scope: &str) {
+        self.effects.definitions_changed |= source.role == Role::Definition;
+        self.effects.sources_changed |= source.role != Role::Template;
+        self.effects.configuration_changed = true;
+        let uses = |record: &Record| record.group().is_some_and(|group| group.references().any(|reference| reference.kind == source.kind));
+        for kind in Role::GROUPS {
+            let rows = self.tables.get(Source::fixed(Role::Group(kind))).into_iter().flat_map(|table| table.rows(scope));
+            let woken = rows.filter(|(_, record)| match source.role {
+                Role::Template => uses(record),
+                Role::Group(listed) => listed == kind,
+                role => role != Role::Definition,
+            });
+            self.effects.backlog.extend(woken.map(|(key, _)| GroupKey { kind, object: key.clone() }));
+        }
+    }
+}

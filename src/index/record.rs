@@ -1,0 +1,94 @@
+//! From an object to its record.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::{Role, Source};
+use crate::api::PolicyStatus;
+use crate::model::json::{self, Json};
+use crate::model::{Cluster, Group, Machine, ObjectKey, Problem, Reason, Report, Template};
+use crate::policy::Policy;
+use crate::profile::{Catalog, Library, Profile};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Record {
+    /// Only its revision matters: it says when the CRD must be fetched again.
+    Definition(u64),
+    Config(Arc<Config>),
+    Report(Arc<Report>),
+    Cluster(Arc<Cluster>),
+    Group(Arc<Group>),
+    Machine(Arc<Machine>),
+    Template(Arc<Template>),
+}
+
+/// An object of one of the four configuration Kinds.
+#[derive(Debug, PartialEq)]
+pub struct Config {
+    pub generation: i64,
+    pub status: PolicyStatus,
+    pub rules: Rules,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Rules {
+    Policy(Arc<Policy>),
+    Profile(Arc<Profile>),
+    Catalog(Arc<Catalog>),
+}
+
+pub struct Entry {
+    pub key: ObjectKey,
+    pub revision: Box<str>,
+    /// None for an object that is of no interest.
+    pub record: Option<Record>,
+}
+
+impl Entry {
+    pub fn read(source: &Source, library: &Library, object: &Value) -> Self {
+        let config = |rules| {
+            let generation = object.at("metadata.generation").as_i64().unwrap_or_default();
+            Some(Record::Config(Config { generation, status: json::decode(&object["status"], "").unwrap_or_default(), rules }.into()))
+        };
+        let revision = object.text("metadata.resourceVersion");
+        let record = match source.role {
+            Role::Definition => Some(Record::Definition(json::fingerprint(&revision))),
+            Role::Policy | Role::ClusterPolicy => config(Rules::Policy(Policy::read(object).into())),
+            Role::Profile => config(Rules::Profile(Profile::read(object).into())),
+            Role::Catalog => config(Rules::Catalog(Catalog::read(object).into())),
+            Role::Sizing => Some(Record::Report(Report::read(object).into())),
+            Role::Cluster => Some(Record::Cluster(Cluster::read(object).into())),
+            Role::Group(kind) => Group::read(kind, object).map(|group| Record::Group(group.into())),
+            Role::Machine => Machine::read(object).map(|machine| Record::Machine(machine.into())),
+            Role::Template => Some(Record::Template(library.read(&source.kind, object).into())),
+        };
+        Self { key: ObjectKey::of(object), revision: revision.into(), record }
+    }
+
+    /// For an object of which only `salvaged`, its outer levels, could be decoded.
+    pub fn undecodable(source: &Source, library: &Library, salvaged: &Value, why: &str) -> Self {
+        let mut entry = Self::read(source, library, salvaged);
+        let problem = Problem::new(Reason::Unreadable, format_args!("the object cannot be decoded: {why}"), "Correct or replace it");
+        match &mut entry.record {
+            Some(Record::Template(template)) => *template = Template::undecodable(problem).into(),
+            Some(Record::Group(group)) => Arc::make_mut(group).defect = Some(problem.into()),
+            _ => {}
+        }
+        entry
+    }
+}
+
+impl Record {
+    pub fn group(&self) -> Option<&Arc<Group>> {
+        if let Self::Group(group) = self { Some(group) } else { None }
+    }
+
+    pub fn report(&self) -> Option<&Arc<Report>> {
+        if let Self::Report(report) = self { Some(report) } else { None }
+    }
+
+    pub fn config(&self) -> Option<&Arc<Config>> {
+        if let Self::Config(config) = self { Some(config) } else { None }
+    }
+}

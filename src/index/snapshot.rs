@@ -1,0 +1,137 @@
+//! One group's inputs, gathered from the tables.
+
+use std::sync::Arc;
+
+use super::{Entry, Health, Index, Record, Role, Rules, Source, Table, Via};
+use crate::api::VersionReason;
+use crate::model::{Cluster, Group, GroupKey, KindId, Lookup, ObjectKey, Problem, Reason, Reference, Report};
+use crate::policy::Policy;
+use crate::profile::{Catalogs, Library};
+use crate::resolve::Reading;
+use crate::sizing::{Inputs, Referenced};
+
+impl Index {
+    /// None if the group is gone, or must be left alone until a list is complete.
+    pub fn inputs(&self, key: &GroupKey) -> Option<Inputs> {
+        let namespace = &*key.object.namespace;
+        let synced = |role| self.table(Source::fixed(role)).filter(|table| *table.health(namespace) == Health::Synced);
+        let groups = synced(Role::Group(key.kind))?;
+        let group = groups.get(&key.object)?.group()?.clone();
+
+        let mut blind = None;
+        for role in [Role::Sizing, Role::Cluster].into_iter().chain(Role::CONFIGURATION) {
+            match self.table(Source::fixed(role))?.health(namespace) {
+                Health::Pending => return None,
+                Health::Failed(problem) if problem.reason != Reason::KindNotServed => blind = blind.or(Some(problem.clone())),
+                _ => {}
+            }
+        }
+        let referenced = |reference: &Option<Reference>| match reference {
+            Some(reference) => self.referenced(&key.object, reference).map(Some),
+            None => Some(None),
+        };
+        let used = [Role::Group(key.kind), Role::Cluster].map(|role| Source::fixed(role).clone());
+        let used = used.into_iter().chain(group.references().map(|reference| Source::template(&reference.kind)));
+        let is_fallback = |source: &Source| {
+            let reading = self.table(source).and_then(|table| table.reading(&key.object));
+            reading.is_some_and(|reading| reading.reason == VersionReason::ConversionFallback)
+        };
+        let catalogs = self.rules(Role::Catalog, "").filter_map(|rules| match rules {
+            Rules::Catalog(catalog) => Some(catalog.clone()),
+            _ => None,
+        });
+
+        Some(Inputs {
+            key: key.clone(),
+            group_reading: groups.reading(&key.object)?.clone(),
+            cluster: self.cluster_of(key).cloned(),
+            infrastructure: referenced(&group.infrastructure)?,
+            bootstrap: referenced(&group.bootstrap)?,
+            policies: self.policies(namespace).cloned().collect(),
+            catalogs: Catalogs(catalogs.collect()),
+            blind,
+            fallbacks: used.filter(is_fallback).map(|source| source.kind).collect(),
+            previous: self.report_of(key).cloned(),
+            group,
+        })
+    }
+
+    pub fn group(&self, key: &GroupKey) -> Option<&Arc<Group>> {
+        self.table(Source::fixed(Role::Group(key.kind)))?.get(&key.object)?.group()
+    }
+
+    pub fn has_group(&self, key: &GroupKey) -> bool {
+        self.group(key).is_some()
+    }
+
+    pub fn cluster_of(&self, key: &GroupKey) -> Option<&Arc<Cluster>> {
+        match self.table(Source::fixed(Role::Cluster))?.get(&key.object.beside(self.group(key)?.cluster_name.clone()))? {
+            Record::Cluster(cluster) => Some(cluster),
+            _ => None,
+        }
+    }
+
+    pub fn report_of(&self, key: &GroupKey) -> Option<&Arc<Report>> {
+        self.table(Source::fixed(Role::Sizing))?.get(&key.sizing())?.report()
+    }
+
+    fn referenced(&self, group: &ObjectKey, reference: &Reference) -> Option<Referenced> {
+        let table = self.table(&Source::template(&reference.kind))?;
+        let key = group.beside(reference.name.clone());
+        let template = match (table.health(&key.namespace), table.get(&key)) {
+            (Health::Failed(problem), _) => Lookup::Unknown(problem.clone()),
+            (Health::Pending, _) => return None,
+            _ if table.library != self.library(&reference.kind) => return None,
+            (_, Some(Record::Template(template))) => Lookup::Found(template.clone()),
+            _ => Lookup::Missing,
+        };
+        Some(Referenced { reading: table.reading(&key).cloned(), template })
+    }
+
+    fn rules<'a>(&'a self, role: Role, scope: &'a str) -> impl Iterator<Item = &'a Rules> {
+        let rows = self.table(Source::fixed(role)).into_iter().flat_map(move |table| table.rows(scope));
+        rows.filter_map(|(_, record)| Some(&record.config()?.rules))
+    }
+
+    /// The policies that can reach a namespace, or all of them.
+    pub fn policies<'a>(&'a self, scope: &'a str) -> impl Iterator<Item = &'a Arc<Policy>> {
+        self.rules(Role::ClusterPolicy, "").chain(self.rules(Role::Policy, scope)).filter_map(|rules| match rules {
+            Rules::Policy(policy) => Some(policy),
+            _ => None,
+        })
+    }
+
+    /// The profiles that a Kind's objects should be read with.
+    pub fn library(&self, kind: &KindId) -> Library {
+        let own = self.rules(Role::Profile, "").filter_map(|rules| match rules {
+            Rules::Profile(profile) => Some(profile),
+            _ => None,
+        });
+        Library::for_kind(kind, own)
+    }
+
+    /// Fills a table from files, where each object has a version of its own.
+    pub fn load(&mut self, source: &Source, library: Library, entries: impl IntoIterator<Item = (Entry, Arc<Reading>)>) {
+        self.tables.entry(source.clone()).or_default().library = library;
+        self.set_health(source, &"".into(), Health::Synced);
+        for (entry, reading) in entries {
+            self.tables.get_mut(source).map(|table| table.written_as.insert(entry.key.clone(), reading));
+            self.put(source, entry, Via::List);
+        }
+    }
+
+    /// Why an essential Kind cannot be read, other than that it is not installed.
+    pub fn essential_failure(&self) -> Option<&Problem> {
+        let tables = Source::essential().filter_map(|source| self.table(source));
+        tables.flat_map(Table::healths).find_map(|health| match health {
+            Health::Failed(problem) if problem.reason != Reason::KindNotServed => Some(problem),
+            _ => None,
+        })
+    }
+
+    /// Whether every table that should be there has been listed, or has failed to be.
+    pub fn is_settled(&self) -> bool {
+        let mut sources = Source::essential().cloned().chain(self.referenced_kinds().map(Source::template));
+        sources.all(|source| self.table(&source).is_some_and(|table| table.healths().all(|health| *health != Health::Pending)))
+    }
+}

@@ -1,0 +1,70 @@
+//! The Kinds that nodecast reads, and what for.
+
+use std::sync::LazyLock;
+
+use crate::api;
+use crate::model::{CLUSTER_API, GroupKind, KindId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    Definition,
+    Profile,
+    Catalog,
+    ClusterPolicy,
+    Policy,
+    Sizing,
+    Cluster,
+    Group(GroupKind),
+    Machine,
+    /// Any Kind that a group refers to.
+    Template,
+}
+
+impl Role {
+    pub const GROUPS: [GroupKind; 3] = [GroupKind::Deployment, GroupKind::Pool, GroupKind::Set];
+    pub const CONFIGURATION: [Self; 4] = [Self::Profile, Self::Catalog, Self::ClusterPolicy, Self::Policy];
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Source {
+    pub role: Role,
+    pub kind: KindId,
+}
+
+static FIXED: LazyLock<[Source; 11]> = LazyLock::new(|| {
+    let group = |kind: GroupKind| (Role::Group(kind), CLUSTER_API, kind.name());
+    [
+        (Role::Definition, "apiextensions.k8s.io", "CustomResourceDefinition"),
+        (Role::Profile, api::GROUP, "ProviderProfile"),
+        (Role::Catalog, api::GROUP, "InstanceCatalog"),
+        (Role::ClusterPolicy, api::GROUP, "ClusterSizingPolicy"),
+        (Role::Policy, api::GROUP, "SizingPolicy"),
+        (Role::Sizing, api::GROUP, "NodeGroupSizing"),
+        (Role::Cluster, CLUSTER_API, "Cluster"),
+        group(GroupKind::Deployment),
+        group(GroupKind::Pool),
+        group(GroupKind::Set),
+        (Role::Machine, CLUSTER_API, "Machine"),
+    ]
+    .map(|(role, group, kind)| Source { role, kind: KindId::new(group, kind) })
+});
+
+impl Source {
+    /// The source of any role but `Template`.
+    pub fn fixed(role: Role) -> &'static Self {
+        FIXED.iter().find(|source| source.role == role).unwrap_or(&FIXED[0])
+    }
+
+    /// What every decision reads, configuration first.
+    pub fn essential() -> impl Iterator<Item = &'static Self> {
+        FIXED.iter().filter(|source| !matches!(source.role, Role::Definition | Role::Machine))
+    }
+
+    pub fn template(kind: &KindId) -> Self {
+        Self { role: Role::Template, kind: kind.clone() }
+    }
+
+    pub fn is_namespaced(&self) -> bool {
+        !matches!(self.role, Role::Definition | Role::Profile | Role::Catalog | Role::ClusterPolicy)
+    }
+}

@@ -1,0 +1,94 @@
+//! One Kind's records, and how far they can be trusted. A scope is a namespace, or empty for all.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Record, Via};
+use crate::model::{ObjectKey, Problem};
+use crate::profile::Library;
+use crate::resolve::Reading;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Health {
+    /// A list is under way, or the server is away: groups that depend on it are left alone.
+    Pending,
+    Synced,
+    Failed(Problem),
+}
+
+#[derive(Default)]
+pub struct Table {
+    pub(super) health: BTreeMap<Arc<str>, Health>,
+    pub(super) readings: BTreeMap<Arc<str>, Arc<Reading>>,
+    /// The profiles that its records were made with.
+    pub(super) library: Library,
+    pub(super) epoch: u32,
+    rows: BTreeMap<ObjectKey, Row>,
+    /// Files may hold one Kind at several versions.
+    pub(super) written_as: BTreeMap<ObjectKey, Arc<Reading>>,
+}
+
+struct Row {
+    record: Record,
+    revision: Box<str>,
+    epoch: u32,
+}
+
+impl Table {
+    pub fn health(&self, namespace: &str) -> &Health {
+        self.health.get(namespace).or(self.health.get("")).unwrap_or(&Health::Pending)
+    }
+
+    pub fn healths(&self) -> impl Iterator<Item = &Health> {
+        self.health.values()
+    }
+
+    pub fn reading(&self, key: &ObjectKey) -> Option<&Arc<Reading>> {
+        self.written_as.get(key).or(self.readings.get(&key.namespace)).or(self.readings.get(""))
+    }
+
+    pub fn readings(&self) -> impl Iterator<Item = &Arc<Reading>> {
+        self.readings.values()
+    }
+
+    pub fn get(&self, key: &ObjectKey) -> Option<&Record> {
+        self.rows.get(key).map(|row| &row.record)
+    }
+
+    pub fn revision(&self, key: &ObjectKey) -> Option<&str> {
+        self.rows.get(key).map(|row| &*row.revision)
+    }
+
+    pub fn rows<'a>(&'a self, scope: &'a str) -> impl Iterator<Item = (&'a ObjectKey, &'a Record)> {
+        self.within(scope).map(|(key, row)| (key, &row.record))
+    }
+
+    fn within<'a>(&'a self, scope: &'a str) -> impl Iterator<Item = (&'a ObjectKey, &'a Row)> {
+        self.rows.range(ObjectKey::new(scope, "")..).take_while(move |(key, _)| scope.is_empty() || *key.namespace == *scope)
+    }
+
+    /// If the record changed, the one that was there before.
+    pub(super) fn put(&mut self, key: &ObjectKey, revision: Box<str>, record: Record, via: Via) -> Option<Option<Record>> {
+        let Some(row) = self.rows.get_mut(key) else {
+            return (via != Via::OwnUpdate).then(|| {
+                self.rows.insert(key.clone(), Row { record, revision, epoch: self.epoch });
+                None
+            });
+        };
+        row.epoch = self.epoch;
+        // A write's reply overtakes the watch. Revisions of one resource are decimal numbers that only grow.
+        if via != Via::List && (revision.len(), &revision) < (row.revision.len(), &row.revision) {
+            return None;
+        }
+        row.revision = revision;
+        (row.record != record).then(|| Some(std::mem::replace(&mut row.record, record)))
+    }
+
+    pub(super) fn remove(&mut self, key: &ObjectKey) -> Option<Record> {
+        self.rows.remove(key).map(|row| row.record)
+    }
+
+    pub(super) fn older_than(&self, scope: &str, epoch: u32) -> Vec<ObjectKey> {
+        self.within(scope).filter(|(_, row)| row.epoch < epoch).map(|(key, _)| key.clone()).collect()
+    }
+}

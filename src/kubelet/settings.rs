@@ -1,0 +1,243 @@
+//! Flags and a configuration file, combined as the kubelet combines them: a flag replaces the file's whole field.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+
+use super::{document, flags};
+use crate::model::json::{Json, scalar_text};
+use crate::model::{Claims, Fact, Reservation, Threshold, resource};
+use crate::quantity::Quantity;
+
+pub(super) const FLAGS: [&str; 8] = [
+    "node-labels",
+    "register-with-taints",
+    "max-pods",
+    "pods-per-core",
+    "kube-reserved",
+    "system-reserved",
+    "reserved-cpus",
+    "eviction-hard",
+];
+const MOST_CPUS: u32 = 8192;
+
+#[derive(Default)]
+pub struct Settings {
+    flags: Vec<Flag>,
+    config: Value,
+    config_from: String,
+}
+
+struct Flag {
+    name: String,
+    value: String,
+    from: String,
+}
+
+impl Settings {
+    pub fn add_flags(&mut self, spelled: &Value, from: &str) {
+        for (name, value) in flags::read(spelled) {
+            // K3s and RKE2 accept `name+=value` to add to a list.
+            let name = name.trim_end_matches('+').replace('_', "-");
+            if FLAGS.contains(&name.as_str()) {
+                self.flags.push(Flag { from: format!("{from} --{name}"), name, value });
+            }
+        }
+    }
+
+    /// A KubeletConfiguration, as a map or as YAML text.
+    pub fn add_config(&mut self, config: &Value, from: &str) -> Result<(), String> {
+        let documents = match config {
+            Value::String(text) => document::parse(text).map_err(|why| format!("{from} {why}"))?,
+            _ => vec![config.clone()],
+        };
+        for document in documents.iter().filter(|document| document.is_object()) {
+            document::merge(&mut self.config, document, document::Lists::Replace);
+            from.clone_into(&mut self.config_from);
+        }
+        Ok(())
+    }
+
+    pub(super) fn has_flag(&self, name: &str) -> bool {
+        self.given(name).next().is_some()
+    }
+
+    pub(super) fn has_field(&self, name: &str) -> bool {
+        self.config.has(name)
+    }
+
+    pub fn add_to(&self, claims: &mut Claims) {
+        for flag in self.given("node-labels").rev() {
+            claims.labels(&flag.value.as_str().into(), &flag.from);
+        }
+        if let Some((taints, from)) = self.last("register-with-taints", "registerWithTaints") {
+            claims.taints(&taints, &from);
+        }
+        if let Some((pods, from)) = self.count("max-pods", "maxPods", claims) {
+            claims.capacity(resource::PODS, Quantity::units(pods), &from);
+        }
+        if let Some((pods, from)) = self.count("pods-per-core", "podsPerCore", claims) {
+            claims.push(Fact::PodsPerCore(pods), &from);
+        }
+        self.add_reservations(claims);
+        self.add_eviction(claims);
+    }
+
+    fn given<'a>(&'a self, name: &'a str) -> impl DoubleEndedIterator<Item = &'a Flag> {
+        self.flags.iter().filter(move |flag| flag.name == name)
+    }
+
+    fn last(&self, flag: &str, field: &str) -> Option<(Value, String)> {
+        match self.given(flag).next_back() {
+            Some(flag) => Some((flag.value.as_str().into(), flag.from.clone())),
+            None => self.has_field(field).then(|| (self.config[field].clone(), format!("{} {field}", self.config_from))),
+        }
+    }
+
+    /// Zero means "the default" to the kubelet.
+    fn count(&self, flag: &str, field: &str, claims: &mut Claims) -> Option<(i64, String)> {
+        let (value, from) = self.last(flag, field)?;
+        let Some(count) = scalar_text(&value).and_then(|text| text.parse::<i32>().ok()) else {
+            claims.incomplete(format_args!("{from} is left out: it is not a whole number"));
+            return None;
+        };
+        (count > 0).then_some((count.into(), from))
+    }
+
+    /// A map-valued setting. Repeats of its flag add up.
+    fn map(&self, flag: &str, separator: char, field: &str) -> Option<(BTreeMap<String, String>, String)> {
+        let (value, from) = self.last(flag, field)?;
+        let from_file = value.entries("").map(|(key, value)| (key.clone(), scalar_text(value).unwrap_or_default()));
+        let from_flags = self.given(flag).flat_map(|flag| flag.value.split(',')).filter(|entry| !entry.trim().is_empty());
+        let from_flags = from_flags.map(|entry| entry.split_once(separator).unwrap_or((entry, "")));
+        Some((from_file.chain(from_flags.map(|(key, value)| (key.trim().into(), value.trim().into()))).collect(), from))
+    }
+
+    fn add_reservations(&self, claims: &mut Claims) {
+        for (reservation, field) in [(Reservation::KubeReserved, "kubeReserved"), (Reservation::SystemReserved, "systemReserved")] {
+            let Some((amounts, from)) = self.map(&reservation.to_string(), '=', field) else { continue };
+            for name in [resource::CPU, resource::MEMORY, resource::DISK] {
+                match amounts.get(name).map(|amount| non_negative(amount)) {
+                    Some(Some(amount)) => claims.push(Fact::Reserved(reservation, name.into(), amount.into()), &from),
+                    Some(None) => claims.incomplete(format_args!("The {name} of {from} is left out: it is not a quantity")),
+                    None => {}
+                }
+            }
+        }
+        if let Some((set, from)) = self.last("reserved-cpus", "reservedSystemCPUs").filter(|(set, _)| set != "") {
+            match scalar_text(&set).as_deref().and_then(count_cpus) {
+                Some(count) => {
+                    let amount = Quantity::units(count).into();
+                    claims.push(Fact::Reserved(Reservation::ReservedCpus, resource::CPU.into(), amount), &from);
+                }
+                None => claims.incomplete(format_args!("{from} is left out: it is not a set of CPUs such as 0-1,4")),
+            }
+        }
+    }
+
+    fn add_eviction(&self, claims: &mut Claims) {
+        let Some((signals, from)) = self.map("eviction-hard", '<', "evictionHard") else { return };
+        // The kubelet merges its defaults into the file's thresholds before it reads the flags.
+        let mut keeps_defaults = !self.has_flag("eviction-hard") && self.config["mergeDefaultEvictionSettings"] == true;
+        let mut thresholds = Vec::new();
+        for (signal, name) in [("memory.available", resource::MEMORY), ("nodefs.available", resource::DISK)] {
+            match signals.get(signal).map(|text| threshold(text)) {
+                Some(Some(threshold)) => thresholds.push((name, threshold)),
+                Some(None) => {
+                    keeps_defaults = true;
+                    claims.incomplete(format_args!("The {signal} of {from} is left out: it is not a quantity or a percentage"));
+                }
+                None => {}
+            }
+        }
+        claims.push(Fact::Eviction { thresholds, keeps_defaults }, &from);
+    }
+}
+
+fn non_negative(text: &str) -> Option<Quantity> {
+    text.parse().ok().filter(|amount| *amount >= Quantity::ZERO)
+}
+
+fn threshold(text: &str) -> Option<Threshold> {
+    match text.strip_suffix('%') {
+        None => non_negative(text).map(|amount| Threshold::Fixed(amount.into())),
+        // Like 0%, this switches the signal off.
+        Some("100") => Some(Threshold::Millionths(0)),
+        Some(percent) => {
+            let percent = percent.parse::<f64>().ok().filter(|percent| (0.0..=100.0).contains(percent))?;
+            Some(Threshold::Millionths((percent * 10_000.0).round() as u32))
+        }
+    }
+}
+
+fn count_cpus(set: &str) -> Option<i64> {
+    let mut cpus = BTreeSet::new();
+    for range in set.split(',').take(256) {
+        let (first, last) = range.split_once('-').unwrap_or((range, range));
+        let id = |text: &str| text.trim().parse::<u32>().ok().filter(|id| *id < MOST_CPUS);
+        cpus.extend(id(first)?..=id(last)?);
+    }
+    cpus.len().try_into().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use super::*;
+    use crate::model::label;
+
+    fn facts(flags: Value, config: Value) -> Vec<Fact> {
+        let (mut settings, mut claims) = (Settings::default(), Claims::default());
+        settings.add_flags(&flags, "flags");
+        settings.add_config(&config, "file").unwrap();
+        settings.add_to(&mut claims);
+        claims.iter().map(|claim| claim.fact.clone()).collect()
+    }
+
+    #[test]
+    fn a_flag_replaces_the_files_whole_map_and_its_repeats_add_up() {
+        let reserved = |name: &str, amount: &str| {
+            Fact::Reserved(Reservation::KubeReserved, name.into(), amount.parse::<Quantity>().unwrap().into())
+        };
+        assert_eq!(
+            facts(json!(["kube-reserved=cpu=1", "kube-reserved=ephemeral-storage=1Gi"]), json!({"kubeReserved": {"memory": "1Gi"}})),
+            [reserved("cpu", "1"), reserved("ephemeral-storage", "1Gi")],
+        );
+    }
+
+    #[test]
+    fn thresholds_of_0_and_100_percent_take_nothing() {
+        assert_eq!(
+            ["0%", "100%", "7.5%", "101%", "NaN%", "-1Gi"].map(threshold),
+            [Some(Threshold::Millionths(0)), Some(Threshold::Millionths(0)), Some(Threshold::Millionths(75_000)), None, None, None],
+        );
+    }
+
+    proptest! {
+        #![proptest_config(crate::model::testing::seeded())]
+
+        #[test]
+        fn any_flags_give_only_labels_and_taints_that_the_autoscaler_reads_back(
+            words in prop::collection::vec(
+                "(--)?(node-labels|register-with-taints|max-pods|kube-reserved|reserved-cpus|eviction-hard)[= ]\
+                 ([a-c=,:<%'\" {}é0-9-]|NoSchedule|memory|memory.available){0,9}",
+                0..5,
+            )
+        ) {
+            for fact in [json!(words), json!(words.join(" "))].into_iter().flat_map(|flags| facts(flags, Value::Null)) {
+                match fact {
+                    Fact::Label(key, value) => {
+                        let written = format!("{key}={value}");
+                        prop_assert_eq!(label::parse_labels(&written).collect::<Vec<_>>(), [(&*key, &*value)]);
+                    }
+                    Fact::Taint(taint) => {
+                        prop_assert_eq!(label::parse_taint(&label::format_taint(&taint.key, &taint.value, taint.effect)), Some(taint));
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Talos machine configuration: `data`, then JSON patches, then strategic patches.
+
+use serde_json::{Value, json};
+
+use super::Settings;
+use super::document::{self, Lists};
+use crate::model::Claims;
+use crate::model::json::{Json, scalar_text};
+
+const MOST_PATCHES: usize = 64;
+
+pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Claims) -> Result<(), String> {
+    if spec.list("strategicPatches").len() > MOST_PATCHES {
+        return Err(format!("{path}.strategicPatches has more than the limit of {MOST_PATCHES} entries"));
+    }
+    let mut config = json!({});
+    if spec["generateType"] == "none" {
+        merge_text(&mut config, spec.text("data"), &format!("{path}.data"))?;
+    }
+    for (position, operation) in spec.list("configPatches").iter().enumerate() {
+        if !document::patch(&mut config, operation) {
+            claims.incomplete(format_args!("{path}.configPatches[{position}] copies or moves a value that is known only at boot"));
+        }
+    }
+    for (position, patch) in spec.list("strategicPatches").iter().enumerate() {
+        merge_text(&mut config, patch.text(""), &format!("{path}.strategicPatches[{position}]"))?;
+    }
+
+    let from = |field: &str| format!("{path} (machine.{field})");
+    let machine = &config["machine"];
+    claims.labels(&machine["nodeLabels"], &from("nodeLabels"));
+    for (key, rest) in machine.entries("nodeTaints") {
+        let rest = scalar_text(rest).unwrap_or_default();
+        let (value, effect) = rest.split_once(':').unwrap_or(("", &rest));
+        claims.taints(&json!({"key": key, "value": value, "effect": effect}), &from("nodeTaints"));
+    }
+    settings.add_flags(machine.at("kubelet.extraArgs"), &from("kubelet.extraArgs"));
+    settings.add_config(machine.at("kubelet.extraConfig"), &from("kubelet.extraConfig"))?;
+    if !settings.has_flag("system-reserved") && !settings.has_field("systemReserved") {
+        claims.incomplete("Talos reserves some cpu, memory and disk by default, in amounts that depend on its release");
+    }
+    Ok(())
+}
+
+fn merge_text(config: &mut Value, text: &str, field: &str) -> Result<(), String> {
+    for patch in document::parse(text).map_err(|why| format!("{field} {why}"))? {
+        // Newer releases moved these settings into documents of their own.
+        let machine = match patch.text("kind") {
+            "" => patch["machine"].clone(),
+            "KubeletConfig" => json!({"kubelet": present(&patch, [("extraConfig", "config"), ("extraArgs", "extraArgs")])}),
+            "KubeNodeConfig" => present(&patch, [("nodeLabels", "labels"), ("nodeTaints", "taints")]),
+            _ => Value::Null,
+        };
+        if machine.is_object() {
+            document::merge(config, &json!({"machine": machine}), Lists::Append);
+        }
+    }
+    Ok(())
+}
+
+fn present(document: &Value, renames: [(&str, &str); 2]) -> Value {
+    renames.into_iter().filter(|(_, field)| document.has(field)).map(|(name, field)| (name, document[field].clone())).collect()
+}

@@ -1,0 +1,24 @@
+//! nodecast forecasts the next node of each Cluster API node group and writes it back as the cluster autoscaler's
+//! annotations.
+//!
+//! The product's interface is its command line and its custom resources, so the library offers only [`main`].
+//! `docs/architecture.md` describes the modules.
+
+mod api;
+mod cli;
+mod cluster;
+mod controller;
+mod forecast;
+mod index;
+mod kubelet;
+mod manifest;
+mod model;
+mod policy;
+mod preflight;
+mod profile;
+mod quantity;
+mod resolve;
+mod sizing;
+mod text;
+
+pub use cli::main;

@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    nodecast::main(std::env::args_os())
+}

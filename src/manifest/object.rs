@@ -1,0 +1,116 @@
+//! Objects held as compact text: a parsed tree takes ten times the memory.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use crate::model::json::{self, Json};
+use crate::model::{KindId, ObjectKey};
+use crate::resolve::Definition;
+
+const CLUSTER_SCOPED: [&str; 7] = [
+    "ClusterSizingPolicy",
+    "ProviderProfile",
+    "InstanceCatalog",
+    "CustomResourceDefinition",
+    "ClusterRole",
+    "ClusterRoleBinding",
+    "ExtensionConfig",
+];
+
+pub struct Object {
+    pub kind: KindId,
+    pub version: Box<str>,
+    pub key: ObjectKey,
+    /// Whether it named no namespace, and so is taken to be in `default`.
+    pub is_namespace_assumed: bool,
+    pub file: Arc<str>,
+    text: Box<str>,
+}
+
+#[derive(Default)]
+pub struct Objects(BTreeMap<KindId, BTreeMap<ObjectKey, Object>>);
+
+impl Object {
+    /// None for anything that is not a Kubernetes object, and for Secrets, which are never kept.
+    pub fn of(mut value: Value) -> Option<Self> {
+        if value.text("apiVersion").is_empty() || ["", "Secret", "ConfigMap"].contains(&value.text("kind")) {
+            return None;
+        }
+        json::drop_nulls(&mut value);
+        if !value["metadata"].is_object() {
+            value["metadata"] = json!({});
+        }
+        let is_cluster_scoped = CLUSTER_SCOPED.contains(&value.text("kind"));
+        let is_namespace_assumed = !is_cluster_scoped && value.at("metadata.namespace").as_str().map_or(!value.has("metadata.namespace"), str::is_empty);
+        // kustomize gives a namespace to every Kind that it does not know, and the API server ignores it.
+        if is_cluster_scoped || is_namespace_assumed {
+            value["metadata"]["namespace"] = if is_cluster_scoped { "" } else { "default" }.into();
+        }
+        slim(&mut value["metadata"]);
+        Some(Self {
+            kind: KindId::of(&value),
+            version: value.group_version().1.into(),
+            key: ObjectKey::of(&value),
+            is_namespace_assumed,
+            file: Arc::default(),
+            text: value.to_string().into(),
+        })
+    }
+
+    pub fn value(&self) -> Value {
+        serde_json::from_str(&self.text).unwrap_or_default()
+    }
+
+    pub(super) fn mentions(&self, text: &str) -> bool {
+        self.text.contains(text)
+    }
+
+    pub fn title(&self) -> String {
+        format!("{} {}", self.kind.kind(), self.key)
+    }
+}
+
+/// Of `managedFields`, only who holds which annotation and who has edited the spec is ever read.
+fn slim(metadata: &mut Value) {
+    for entry in metadata.get_mut("managedFields").and_then(Value::as_array_mut).into_iter().flatten().filter(|e| e.is_object()) {
+        let mut kept = json!({"f:metadata": {"f:annotations": entry.at("fieldsV1.f:metadata.f:annotations")}});
+        if entry.has("fieldsV1.f:spec") {
+            kept["f:spec"] = json!({});
+        }
+        entry["fieldsV1"] = kept;
+    }
+    if let Some(annotations) = metadata.get_mut("annotations").and_then(Value::as_object_mut) {
+        annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
+    }
+}
+
+impl Objects {
+    /// Returns the object of the same name that it replaces, if that one differs.
+    pub fn insert(&mut self, object: Object) -> Option<Object> {
+        let (of_kind, key) = (self.0.entry(object.kind.clone()).or_default(), object.key.clone());
+        let replaced = of_kind.insert(key.clone(), object)?;
+        of_kind.get(&key).is_some_and(|kept| kept.text != replaced.text).then_some(replaced)
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Object> {
+        self.0.values().flat_map(BTreeMap::values)
+    }
+
+    pub fn of(&self, kind: &KindId) -> impl Iterator<Item = &Object> + use<'_> {
+        self.0.get(kind).into_iter().flat_map(BTreeMap::values)
+    }
+
+    pub fn get(&self, kind: &KindId, key: &ObjectKey) -> Option<&Object> {
+        self.0.get(kind)?.get(key)
+    }
+
+    pub fn crds(&self) -> impl Iterator<Item = &Object> {
+        self.of(&KindId::new("apiextensions.k8s.io", "CustomResourceDefinition"))
+    }
+
+    pub fn definitions(&self) -> BTreeMap<KindId, Definition> {
+        self.crds().map(|crd| Definition::read(&crd.value())).map(|definition| (definition.kind.clone(), definition)).collect()
+    }
+}

@@ -1,0 +1,43 @@
+//! What is kept of a Cluster, at v1beta1 or v1beta2.
+
+use serde_json::Value;
+
+use super::json::Json;
+use super::{Group, GroupKind, ObjectKey};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Cluster {
+    pub is_paused: bool,
+    pub class: Option<ObjectKey>,
+    /// Topology entries that set `replicas`.
+    pinned: Box<[(GroupKind, Box<str>)]>,
+}
+
+impl Cluster {
+    pub fn read(object: &Value) -> Self {
+        let topology = object.at("spec.topology");
+        let first_of = |paths: [&str; 2]| paths.into_iter().map(|path| topology.text(path)).find(|text| !text.is_empty());
+        let class_namespace = first_of(["classRef.namespace", "classNamespace"]).unwrap_or(object.text("metadata.namespace"));
+        let pinned = |kind, field| {
+            let entries = topology.list(field).iter().filter(|entry| entry.has("replicas"));
+            entries.map(move |entry| (kind, entry.text("name").into()))
+        };
+        Self {
+            is_paused: object.at("spec.paused") == true,
+            class: first_of(["classRef.name", "class"]).map(|name| ObjectKey::new(class_namespace, name)),
+            pinned: pinned(GroupKind::Deployment, "workers.machineDeployments")
+                .chain(pinned(GroupKind::Pool, "workers.machinePools"))
+                .collect(),
+        }
+    }
+
+    /// The name of the topology entry that sets this group's replicas.
+    pub fn pins<'a>(&self, kind: GroupKind, group: &'a Group) -> Option<&'a str> {
+        let entry = group.labels.get(match kind {
+            GroupKind::Deployment => "topology.cluster.x-k8s.io/deployment-name",
+            GroupKind::Pool => "topology.cluster.x-k8s.io/pool-name",
+            GroupKind::Set => return None,
+        })?;
+        self.pinned.iter().any(|(pinned_kind, name)| *pinned_kind == kind && **name == *entry).then_some(entry)
+    }
+}

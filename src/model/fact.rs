@@ -1,0 +1,167 @@
+//! What a source says about a node. Every source speaks in the same facts, so the forecast only has to rank them.
+
+use internment::ArcIntern;
+use serde_json::Value;
+
+use super::json::{Json, scalar_text};
+use super::{Code, Finding, label};
+use crate::api::Taint;
+use crate::quantity::Quantity;
+use crate::text::{clipped, quoted};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Fact {
+    Capacity(String, Amount),
+    Allocatable(String, Amount),
+    Reserved(Reservation, String, Amount),
+    /// All hard eviction thresholds, by resource. Naming any signal drops the kubelet's defaults unless asked not to.
+    Eviction { thresholds: Vec<(&'static str, Threshold)>, keeps_defaults: bool },
+    PodsPerCore(i64),
+    Label(String, String),
+    Taint(Taint),
+    CatalogName(String),
+    FailureDomainIsZone,
+    WhenUnsized(String),
+    Note(Finding),
+}
+
+/// A quantity that is equal to another only in the same notation, so that sharing it never changes what is printed.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Amount(Box<str>);
+
+impl Amount {
+    pub fn quantity(&self) -> Quantity {
+        self.0.parse().unwrap_or_default()
+    }
+}
+
+impl From<Quantity> for Amount {
+    fn from(quantity: Quantity) -> Self {
+        Self(quantity.to_string().into())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Reservation {
+    /// A policy's figure, which replaces all others.
+    Reserved,
+    /// Replaces the cpu of the two below.
+    ReservedCpus,
+    KubeReserved,
+    SystemReserved,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Threshold {
+    Fixed(Amount),
+    Millionths(u32),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Claim {
+    pub fact: Fact,
+    /// The field or object that says so.
+    pub from: String,
+}
+
+/// One source's claims, strongest first. Like objects share them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Claims(Vec<ArcIntern<Claim>>);
+
+impl Claims {
+    /// A status with more would approach the API server's size limit, and no real node has as many.
+    const MOST: usize = 400;
+
+    pub fn iter(&self) -> impl Iterator<Item = &Claim> {
+        self.0.iter().map(|claim| &**claim)
+    }
+
+    pub fn push(&mut self, fact: Fact, from: &str) {
+        let is_repeatable = matches!(fact, Fact::Label(..) | Fact::Taint(_) | Fact::Note(_));
+        let fact = match self.0.len() {
+            Self::MOST if is_repeatable => Fact::Note(Finding::new(
+                Code::LabelSkipped,
+                format_args!("{from} has more than {} labels and taints, and the rest are left out", Self::MOST),
+                "Use fewer",
+            )),
+            count if count > Self::MOST && is_repeatable => return,
+            _ => fact,
+        };
+        self.0.push(ArcIntern::new(Claim { fact, from: from.to_owned() }));
+    }
+
+    pub fn capacity(&mut self, resource: &str, amount: Quantity, from: &str) {
+        self.push(Fact::Capacity(resource.to_owned(), amount.into()), from);
+    }
+
+    pub fn incomplete(&mut self, what: impl std::fmt::Display) {
+        let remedy = "If that affects the node's labels, taints, pod limit or reservations, state them under a policy's spec.node";
+        self.push(Fact::Note(Finding::new(Code::ForecastIncomplete, what, remedy)), "");
+    }
+
+    pub fn label(&mut self, key: &str, value: &str, from: &str) {
+        if label::is_key(key) && label::is_value(value) {
+            self.push(Fact::Label(key.to_owned(), value.to_owned()), from);
+        } else {
+            self.skip("label", key, from, "labels");
+        }
+    }
+
+    /// Labels as a map, a list of `{key, value}`, or strings of comma-separated `key=value`. The last of a key wins.
+    pub fn labels(&mut self, labels: &Value, from: &str) {
+        match labels {
+            Value::Null => {}
+            Value::Object(map) => {
+                map.iter().for_each(|(key, value)| self.label(key, &scalar_text(value).unwrap_or_default(), from));
+            }
+            Value::Array(entries) => entries.iter().rev().for_each(|entry| match entry {
+                Value::Object(_) => self.label(entry.text("key"), &scalar_text(&entry["value"]).unwrap_or_default(), from),
+                _ => self.labels(entry, from),
+            }),
+            text => {
+                for entry in scalar_text(text).unwrap_or_default().rsplit(',').filter(|entry| !entry.trim().is_empty()) {
+                    let (key, value) = entry.split_once('=').unwrap_or((entry, ""));
+                    self.label(key.trim(), value.trim(), from);
+                }
+            }
+        }
+    }
+
+    /// Taints as `{key, value, effect}`, as comma-separated `key=value:Effect`, or as a list of either.
+    pub fn taints(&mut self, taints: &Value, from: &str) {
+        match taints {
+            Value::Null => {}
+            Value::Array(entries) => entries.iter().for_each(|entry| self.taints(entry, from)),
+            Value::Object(_) => {
+                let (key, value) = (taints.text("key"), scalar_text(&taints["value"]).unwrap_or_default());
+                self.taint(label::taint(key, &value, taints.text("effect")), key, from);
+            }
+            text => {
+                for entry in scalar_text(text).unwrap_or_default().split(',').map(str::trim).filter(|e| !e.is_empty()) {
+                    self.taint(label::parse_taint(entry), entry.split(['=', ':']).next().unwrap_or_default(), from);
+                }
+            }
+        }
+    }
+
+    fn taint(&mut self, taint: Option<Taint>, key: &str, from: &str) {
+        match taint {
+            Some(taint) => self.push(Fact::Taint(taint), from),
+            None => self.skip("taint", key, from, "taints"),
+        }
+    }
+
+    /// Names the key only: the value is bootstrap content.
+    fn skip(&mut self, sort: &str, key: &str, from: &str, field: &str) {
+        let key = quoted(&clipped(key, 100));
+        let what = format!("The {sort} {key} in {from} is left out: it is not valid, or is filled in only at boot");
+        let remedy = format!("If pods depend on it, correct it or state it under a policy's spec.node.{field}");
+        self.push(Fact::Note(Finding::new(Code::LabelSkipped, what, remedy)), from);
+    }
+
+    pub fn compact(mut self) -> Self {
+        self.0.shrink_to_fit();
+        self
+    }
+}

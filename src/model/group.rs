@@ -1,0 +1,259 @@
+//! What is kept of a MachineDeployment, MachinePool or MachineSet, at v1beta1 or v1beta2.
+
+use std::sync::Arc;
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
+use k8s_openapi::jiff::Timestamp;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::annotation::{Annotations, Key};
+use super::json::{self, Json};
+use super::managed::{self, Fault, Notes, Record};
+use super::{CLUSTER_API, Claims, GroupKind, KindId, Problem, Reason, Truth, label};
+use crate::text::{self, quoted};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Group {
+    pub uid: Box<str>,
+    pub labels: Labels,
+    pub annotations: Box<[Annotation]>,
+    pub record: Option<Recorded>,
+    pub is_paused: bool,
+    pub is_deleting: bool,
+    pub has_managed_replicas: bool,
+    pub cluster_name: Arc<str>,
+    pub replicas: Option<i64>,
+    pub infrastructure: Option<Reference>,
+    pub bootstrap: Option<Reference>,
+    pub has_bootstrap_secret: bool,
+    /// The failure domain, if there is exactly one.
+    pub failure_domain: Option<Box<str>>,
+    /// The labels and taints that Cluster API puts on the node.
+    pub claims: Claims,
+    /// The nodes of a MachinePool, which may have no Machines.
+    pub pool_nodes: Box<[Arc<str>]>,
+    pub mirror: Option<Mirror>,
+    /// Why the object cannot be used.
+    pub defect: Option<Box<Problem>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Annotation {
+    pub key: Key,
+    pub value: Box<str>,
+    /// Whether the value is the recorded one.
+    pub is_ours: bool,
+    /// Whether it would outlast an apply that leaves it out, as it does after a restore.
+    pub lingers: bool,
+    /// The field managers of someone else's value.
+    pub managers: Box<[Box<str>]>,
+}
+
+/// `nodecast.dev/managed`, less the values.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Recorded {
+    pub fingerprint: u64,
+    pub lingers: bool,
+    pub fault: Option<Fault>,
+    pub notes: Option<Box<Notes>>,
+}
+
+/// The `SizingReady` condition as it stands.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mirror {
+    pub truth: Truth,
+    pub since: Option<Timestamp>,
+    fingerprint: u64,
+}
+
+impl Mirror {
+    pub fn says(&self, condition: &Condition) -> bool {
+        self.fingerprint == json::fingerprint(&(&*condition.status, &*condition.reason, &*condition.message))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reference {
+    pub kind: KindId,
+    pub name: Arc<str>,
+    /// Whether it has an `apiVersion`. nodecast ignores that version, but the autoscaler does not.
+    pub is_versioned: bool,
+}
+
+/// Labels in one allocation.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Labels(Box<str>);
+
+impl Labels {
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.0.split('\n').find_map(|entry| entry.strip_prefix(key)?.strip_prefix('='))
+    }
+}
+
+/// The fields whose types are checked. The rest are read leniently.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Spec {
+    cluster_name: Option<String>,
+    replicas: Option<i64>,
+    failure_domains: Option<Vec<String>>,
+}
+
+impl Group {
+    /// None for a MachineSet that a MachineDeployment owns.
+    pub fn read(kind: GroupKind, object: &Value) -> Option<Self> {
+        if kind == GroupKind::Set && is_owned_by_deployment(object) {
+            return None;
+        }
+        let annotations = object.at("metadata.annotations");
+        let record_text = annotations[managed::ANNOTATION].as_str();
+        let record = record_text.map(Record::parse);
+        let labels = object.entries("metadata.labels").filter_map(|(key, value)| Some(format!("{key}={}", value.as_str()?)));
+        let mut group = Self {
+            uid: object.text("metadata.uid").into(),
+            labels: Labels(text::joined(labels, "\n").into()),
+            annotations: read_annotations(object, record.as_ref().and_then(|record| record.as_ref().ok())),
+            record: record.map(|record| Recorded {
+                fingerprint: json::fingerprint(&record_text),
+                lingers: lingers(object, managed::ANNOTATION),
+                fault: record.as_ref().err().copied(),
+                notes: record.ok().map(|record| record.notes).filter(|notes| *notes != Notes::default()).map(Box::new),
+            }),
+            is_paused: !annotations["cluster.x-k8s.io/paused"].is_null(),
+            is_deleting: object.has("metadata.deletionTimestamp"),
+            has_managed_replicas: annotations["cluster.x-k8s.io/replicas-managed-by"].as_str().is_some_and(|by| by != "false"),
+            pool_nodes: object.list("status.nodeRefs").iter().map(|node| node.text("name").into()).collect(),
+            mirror: read_mirror(object),
+            ..Self::default()
+        };
+        group.defect = group.read_spec(object).err().map(Box::new);
+        Some(group)
+    }
+
+    fn read_spec(&mut self, object: &Value) -> Result<(), Problem> {
+        let unreadable = |what: String| Problem::new(Reason::Unreadable, what, "Correct that field");
+        let spec: Spec = json::decode(object.at("spec"), "spec").map_err(unreadable)?;
+        self.cluster_name = spec.cluster_name.unwrap_or_default().into();
+        self.replicas = spec.replicas;
+        for field in ["metadata.labels", "metadata.annotations", "spec.template.metadata.labels"] {
+            if let Some((key, _)) = object.entries(field).find(|(_, value)| !value.is_string() && !value.is_null()) {
+                let what = format!("{field}[{}] is not a string", quoted(key));
+                return Err(Problem::new(Reason::Unreadable, what, "Put the value in quotes"));
+            }
+        }
+
+        let machine = object.at("spec.template.spec");
+        let mut domains = spec.failure_domains.unwrap_or_default();
+        if domains.is_empty() {
+            domains.extend(machine["failureDomain"].as_str().map(str::to_owned));
+        }
+        domains.dedup();
+        self.failure_domain = domains.pop().filter(|only| domains.is_empty() && !only.is_empty()).map(Into::into);
+
+        let mut claims = Claims::default();
+        for (key, value) in object.entries("spec.template.metadata.labels").filter(|(key, _)| label::is_synced(key)) {
+            claims.label(key, value.as_str().unwrap_or_default(), "spec.template.metadata.labels");
+        }
+        for taint in machine.list("taints").iter().filter(|taint| taint["propagation"] == "Always") {
+            claims.taints(taint, "spec.template.spec.taints");
+        }
+        self.claims = claims.compact();
+
+        self.infrastructure = Some(Reference::read(machine, "infrastructureRef")?);
+        // Go writes an unset v1beta2 reference as an empty one.
+        if machine.at("bootstrap.configRef").as_object().map_or(machine.has("bootstrap.configRef"), |r| !r.is_empty()) {
+            self.bootstrap = Some(Reference::read(machine, "bootstrap.configRef")?);
+        }
+        self.has_bootstrap_secret = self.bootstrap.is_none() && !machine.text("bootstrap.dataSecretName").is_empty();
+        Ok(())
+    }
+
+    pub fn references(&self) -> impl Iterator<Item = &Reference> {
+        self.infrastructure.iter().chain(&self.bootstrap)
+    }
+
+    pub fn annotation(&self, key: Key) -> Option<&Annotation> {
+        self.annotations.iter().find(|annotation| annotation.key == key)
+    }
+
+    pub fn values(&self, which: impl Fn(&Annotation) -> bool) -> Annotations {
+        self.annotations.iter().filter(|a| which(a)).map(|a| (a.key, a.value.to_string())).collect()
+    }
+
+    pub fn notes(&self) -> Option<&Notes> {
+        self.record.as_ref()?.notes.as_deref()
+    }
+}
+
+impl Reference {
+    pub fn read(machine: &Value, field: &str) -> Result<Self, Problem> {
+        let reference = machine.at(field);
+        let invalid = |what: &str| {
+            let remedy = "Point it at a provider's object in the same namespace, by API group, kind and name";
+            Err(Problem::new(Reason::InvalidReference, format_args!("spec.template.spec.{field} {what}"), remedy))
+        };
+        let is_versioned = reference.text("apiGroup").is_empty();
+        let group = if is_versioned { reference.group_version().0 } else { reference.text("apiGroup") };
+        let (kind, name) = (reference.text("kind"), reference.text("name"));
+        if kind.is_empty() || !label::is_value(kind) {
+            return invalid("has no valid kind");
+        }
+        if !label::is_subdomain(name) {
+            return invalid("has no valid name");
+        }
+        // Every custom resource's group has a dot.
+        if !label::is_subdomain(group) || !group.contains('.') {
+            return invalid(&format!("names a {kind} in API group {}, which is not a custom resource's", quoted(group)));
+        }
+        Ok(Self { kind: KindId::new(group, kind), name: name.into(), is_versioned })
+    }
+}
+
+impl std::fmt::Display for Reference {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}/{}", self.kind.kind(), self.name)
+    }
+}
+
+fn is_owned_by_deployment(object: &Value) -> bool {
+    let mut owners = object.list("metadata.ownerReferences").iter();
+    owners.any(|owner| owner["kind"] == GroupKind::Deployment.name() && owner.group_version().0 == CLUSTER_API)
+}
+
+fn read_annotations(object: &Value, record: Option<&Record>) -> Box<[Annotation]> {
+    let read = |(name, value): (&String, &Value)| {
+        let (key, value) = (name.parse().ok()?, value.as_str()?);
+        let is_ours = record.and_then(|record| record.annotations.get(name)).is_some_and(|recorded| recorded == value);
+        let managers = if is_ours { Box::default() } else { managers_of(object, name) };
+        Some(Annotation { key, value: value.into(), is_ours, lingers: lingers(object, name), managers })
+    };
+    object.entries("metadata.annotations").filter_map(read).collect()
+}
+
+fn owners<'a>(object: &'a Value, annotation: &str) -> impl Iterator<Item = &'a Value> {
+    let field = format!("f:{annotation}");
+    let entries = object.list("metadata.managedFields").iter();
+    entries.filter(move |entry| !entry["fieldsV1"]["f:metadata"]["f:annotations"][&field].is_null())
+}
+
+fn lingers(object: &Value, annotation: &str) -> bool {
+    let mut are_ours = owners(object, annotation).map(|entry| entry["manager"] == managed::FIELD_MANAGER && entry["operation"] == "Apply");
+    (are_ours.next(), are_ours.next()) != (Some(true), None)
+}
+
+fn managers_of(object: &Value, annotation: &str) -> Box<[Box<str>]> {
+    let mut managers: Vec<Box<str>> = owners(object, annotation).map(|entry| entry.text("manager").into()).collect();
+    managers.sort();
+    managers.dedup();
+    managers.into()
+}
+
+fn read_mirror(object: &Value) -> Option<Mirror> {
+    let condition = object.list("status.conditions").iter().find(|condition| condition["type"] == managed::CONDITION)?;
+    Some(Mirror {
+        truth: condition.text("status").parse().unwrap_or(Truth::Unknown),
+        since: condition.time("lastTransitionTime"),
+        fingerprint: json::fingerprint(&(condition.text("status"), condition.text("reason"), condition.text("message"))),
+    })
+}

@@ -1,0 +1,87 @@
+//! Lenient reads of other people's objects: a field of the wrong type reads as absent.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use k8s_openapi::jiff::Timestamp;
+use serde::Deserialize;
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+pub trait Json {
+    /// The value at a dotted path, or null.
+    fn at(&self, path: &str) -> &Value;
+
+    fn text(&self, path: &str) -> &str {
+        self.at(path).as_str().unwrap_or_default()
+    }
+
+    fn list(&self, path: &str) -> &[Value] {
+        self.at(path).as_array().map_or(&[], Vec::as_slice)
+    }
+
+    fn entries(&self, path: &str) -> impl Iterator<Item = (&String, &Value)> {
+        self.at(path).as_object().into_iter().flatten()
+    }
+
+    fn has(&self, path: &str) -> bool {
+        !self.at(path).is_null()
+    }
+
+    fn time(&self, path: &str) -> Option<Timestamp> {
+        self.text(path).parse().ok()
+    }
+
+    /// The API group and version of an object, or of a reference that has an `apiVersion`.
+    fn group_version(&self) -> (&str, &str) {
+        let api_version = self.text("apiVersion");
+        api_version.split_once('/').unwrap_or(("", api_version))
+    }
+}
+
+impl Json for Value {
+    fn at(&self, path: &str) -> &Value {
+        path.split('.').filter(|step| !step.is_empty()).fold(self, |value, step| &value[step])
+    }
+}
+
+/// Decodes strictly. The error names the field, below `root`.
+pub fn decode<'a, T: Deserialize<'a>>(value: &'a Value, root: &str) -> Result<T, String> {
+    // Tracking the path costs time, so it is done only to explain a failure.
+    T::deserialize(value).or_else(|_| serde_path_to_error::deserialize(value)).map_err(|error| {
+        let path = error.path().to_string();
+        format!("{}: {}", format!("{root}.{path}").trim_matches('.'), error.inner())
+    })
+}
+
+/// Removes null fields, as the API server does.
+pub fn drop_nulls(value: &mut Value) {
+    match value {
+        Value::Object(fields) => {
+            fields.retain(|_, field| !field.is_null());
+            fields.values_mut().for_each(drop_nulls);
+        }
+        Value::Array(items) => items.iter_mut().for_each(drop_nulls),
+        _ => {}
+    }
+}
+
+/// A string, number or boolean as text.
+pub fn scalar_text(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.clone()),
+        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
+        _ => None,
+    }
+}
+
+/// A digest that may be stored: it is the same in every release.
+pub fn digest(text: &str) -> String {
+    Sha256::digest(text)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// A digest for comparisons within one process.
+pub fn fingerprint(value: &impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}

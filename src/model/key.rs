@@ -1,0 +1,177 @@
+//! The names of Kinds, objects and node groups.
+
+use std::fmt;
+use std::sync::Arc;
+
+use internment::ArcIntern;
+use serde_json::Value;
+use strum::IntoEnumIterator;
+
+use super::json::{self, Json};
+use crate::api::SizingSpec;
+
+pub const CLUSTER_API: &str = "cluster.x-k8s.io";
+const LONGEST_NAME: usize = 253;
+
+/// A Kind in its API group, at no particular version.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct KindId(ArcIntern<(String, String)>);
+
+impl KindId {
+    pub fn new(group: &str, kind: &str) -> Self {
+        Self(ArcIntern::new((group.to_owned(), kind.to_owned())))
+    }
+
+    pub fn of(object: &Value) -> Self {
+        Self::new(object.group_version().0, object.text("kind"))
+    }
+
+    pub fn group(&self) -> &str {
+        &self.0.0
+    }
+
+    pub fn kind(&self) -> &str {
+        &self.0.1
+    }
+
+    /// Whether `name` is `Kind` or `Kind.group`.
+    pub fn is_named(&self, name: &str) -> bool {
+        match name.split_once('.') {
+            Some((kind, group)) => kind == self.kind() && group == self.group(),
+            None => name == self.kind(),
+        }
+    }
+
+    pub fn is_template(&self) -> bool {
+        self.kind().ends_with("Template")
+    }
+
+    /// Where the fields that describe one machine are.
+    pub fn spec_path(&self) -> &'static str {
+        if self.is_template() { "spec.template.spec" } else { "spec" }
+    }
+}
+
+impl fmt::Display for KindId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.group() {
+            "" => f.write_str(self.kind()),
+            group => write!(f, "{}.{group}", self.kind()),
+        }
+    }
+}
+
+/// An object within its Kind. The namespace of a cluster-scoped object is empty.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ObjectKey {
+    pub namespace: Arc<str>,
+    pub name: Arc<str>,
+}
+
+impl ObjectKey {
+    pub fn new(namespace: &str, name: &str) -> Self {
+        Self { namespace: namespace.into(), name: name.into() }
+    }
+
+    pub fn of(object: &Value) -> Self {
+        Self::new(object.text("metadata.namespace"), object.text("metadata.name"))
+    }
+
+    /// Another object in the same namespace.
+    pub fn beside(&self, name: impl Into<Arc<str>>) -> Self {
+        Self { namespace: self.namespace.clone(), name: name.into() }
+    }
+}
+
+impl fmt::Display for ObjectKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &*self.namespace {
+            "" => f.write_str(&self.name),
+            namespace => write!(f, "{namespace}/{}", self.name),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::EnumIter)]
+pub enum GroupKind {
+    Deployment,
+    Pool,
+    Set,
+}
+
+impl GroupKind {
+    pub fn named(kind: &str) -> Option<Self> {
+        Self::iter().find(|known| known.name() == kind)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Deployment => "MachineDeployment",
+            Self::Pool => "MachinePool",
+            Self::Set => "MachineSet",
+        }
+    }
+
+    pub fn short_name(self) -> &'static str {
+        match self {
+            Self::Deployment => "md",
+            Self::Pool => "mp",
+            Self::Set => "ms",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct GroupKey {
+    pub kind: GroupKind,
+    pub object: ObjectKey,
+}
+
+impl GroupKey {
+    /// `md-NAME`, however long.
+    pub fn prefixed_name(&self) -> String {
+        format!("{}-{}", self.kind.short_name(), self.object.name)
+    }
+
+    pub fn from_prefixed_name(namespace: &str, name: &str) -> Option<Self> {
+        let (prefix, name) = name.split_once('-')?;
+        let kind = GroupKind::iter().find(|kind| kind.short_name() == prefix)?;
+        Some(Self { kind, object: ObjectKey::new(namespace, name) })
+    }
+
+    pub fn sizing_spec(&self) -> SizingSpec {
+        SizingSpec { group_kind: self.kind.name().to_owned(), group_name: self.object.name.to_string() }
+    }
+
+    /// The group's `NodeGroupSizing`. A name that the prefix makes too long ends in a digest.
+    pub fn sizing(&self) -> ObjectKey {
+        let name = self.prefixed_name();
+        if name.len() <= LONGEST_NAME {
+            return self.object.beside(name);
+        }
+        let digest = json::digest(&name);
+        let start = &name[..name.floor_char_boundary(LONGEST_NAME - digest.len() - 1)];
+        self.object.beside(format!("{}-{digest}", start.trim_end_matches('.')))
+    }
+}
+
+impl fmt::Display for GroupKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.kind.name(), self.object)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_longest_names_give_distinct_valid_sizing_names() {
+        let sizing = |last: char| {
+            let name = format!("{}{last}", "a".repeat(252));
+            GroupKey { kind: GroupKind::Pool, object: ObjectKey::new("default", &name) }.sizing().name
+        };
+        assert_eq!(sizing('x').len(), 253);
+        assert_ne!(sizing('x'), sizing('y'));
+    }
+}

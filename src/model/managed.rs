@@ -1,0 +1,90 @@
+//! `nodecast.dev/managed`: what nodecast wrote, recorded on the group itself so that it travels with the group.
+//!
+//! This is a stored format. Add optional fields freely; anything else needs a new `version` and a migration.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::api::Lesson;
+
+pub const ANNOTATION: &str = "nodecast.dev/managed";
+pub const FIELD_MANAGER: &str = "nodecast";
+pub const CONDITION: &str = "SizingReady";
+const VERSION: u64 = 1;
+
+/// What must be remembered besides the values.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Notes {
+    /// Keys that `adopt` has taken once already.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub adopted: BTreeSet<String>,
+    /// The min and max for which replicas were moved already.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub enforced: Option<(i64, i64)>,
+    /// A copy of `status.learned`, which a move or a restore leaves behind.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub learned: Option<Lesson>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    pub annotations: BTreeMap<String, String>,
+    #[serde(flatten)]
+    pub notes: Notes,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fault {
+    Corrupt,
+    TooNew,
+}
+
+impl Record {
+    pub fn parse(text: &str) -> Result<Self, Fault> {
+        let value: Value = serde_json::from_str(text).map_err(|_| Fault::Corrupt)?;
+        match value["version"].as_u64() {
+            Some(VERSION) => Self::deserialize(value).map_err(|_| Fault::Corrupt),
+            Some(version) if version > VERSION => Err(Fault::TooNew),
+            _ => Err(Fault::Corrupt),
+        }
+    }
+
+    /// The annotation's value, or none if there is nothing to remember.
+    pub fn to_text(&self) -> Option<String> {
+        (*self != Self::default()).then(|| {
+            let mut value = json!(self);
+            value["version"] = VERSION.into();
+            value.to_string()
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_version_1_record_opens_whole_and_is_written_back_byte_for_byte() {
+        let stored = concat!(
+            r#"{"adopted":["capacity.cluster-autoscaler.kubernetes.io/cpu"],"#,
+            r#""annotations":{"capacity.cluster-autoscaler.kubernetes.io/cpu":"4"},"enforced":[3,9],"#,
+            r#""learned":{"allocatable":{"cpu":"3900m"},"capacity":{"cpu":"4"},"failureDomain":"a","#,
+            r#""labels":{"kubernetes.io/arch":"arm64"},"node":"n","#,
+            r#""templates":[{"digest":"00","name":"T/t","revision":"u/1"}]},"version":1}"#,
+        );
+        let record = Record::parse(stored).unwrap();
+        assert_eq!(record.notes.enforced, Some((3, 9)));
+        assert_eq!(record.to_text().unwrap(), stored);
+    }
+
+    #[test]
+    fn a_later_format_is_told_from_a_damaged_one() {
+        assert_eq!(Record::parse(r#"{"version":2,"annotations":7}"#), Err(Fault::TooNew));
+        for damaged in ["", "[]", "{}", r#"{"version":1,"annotations":7}"#] {
+            assert_eq!(Record::parse(damaged), Err(Fault::Corrupt), "{damaged}");
+        }
+    }
+}

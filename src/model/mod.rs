@@ -1,0 +1,28 @@
+//! Slim records of the objects that a decision reads, and the words it answers in. May import `api` and below.
+//!
+//! Reading a record never fails: what is wrong with the object becomes part of the record.
+
+pub mod annotation;
+mod cluster;
+mod fact;
+mod group;
+pub mod json;
+mod key;
+pub mod label;
+mod machine;
+pub mod managed;
+mod problem;
+mod report;
+pub mod resource;
+mod template;
+#[cfg(test)]
+pub mod testing;
+
+pub use cluster::Cluster;
+pub use fact::{Claim, Claims, Fact, Reservation, Threshold};
+pub use group::{Annotation, Group, Reference};
+pub use key::{CLUSTER_API, GroupKey, GroupKind, KindId, ObjectKey};
+pub use machine::Machine;
+pub use problem::{Code, Finding, Lookup, Problem, Reason};
+pub use report::{ConditionType, Report, Truth};
+pub use template::{Published, Template};

@@ -1,0 +1,177 @@
+//! Reasons and findings: closed sets shared by conditions, Events, metrics and `docs/troubleshooting.md`.
+
+use std::fmt::Display;
+
+use crate::api::{ReportedFinding, Severity};
+use crate::text;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::EnumIter, strum::EnumString)]
+pub enum Reason {
+    Resolved,
+    InvalidReference,
+    KindNotServed,
+    TemplateNotFound,
+    Forbidden,
+    ConversionFailed,
+    Unreadable,
+
+    Derived,
+    Annotated,
+    NoCapacitySource,
+    UnknownInstanceType,
+    ProfileFailed,
+    NothingAllocatable,
+    ReferencesUnresolved,
+
+    UpToDate,
+    NoPolicy,
+    ObserveOnly,
+    Removed,
+    Paused,
+    Blocked,
+    WriteFailed,
+    Contested,
+
+    FromZero,
+    AboveZero,
+    NoBounds,
+    InvalidBounds,
+    InvalidAnnotation,
+    NoCapacity,
+    ReplicasPinned,
+
+    Ready,
+    BoundsWithheld,
+    InvalidPolicy,
+    RecordTooNew,
+
+    Accepted,
+    NoGroupsSelected,
+    Invalid,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(strum::IntoStaticStr, strum::EnumIter, strum::EnumString)]
+pub enum Code {
+    InvalidPolicy,
+    RecordTooNew,
+    InvalidBounds,
+    InvalidAnnotation,
+    BoundsWithheld,
+    ReplicasPinned,
+
+    VersionSkew,
+    AnnotationDrift,
+    UnitlessQuantity,
+    ReplicasOutOfBounds,
+    ResourceNotExpressible,
+    Contested,
+    ConversionFallback,
+    RecordUnreadable,
+    GpuCountUnknown,
+    TaintsOverridden,
+    LearningDisabled,
+    KubeconfigRefused,
+    KubeconfigMissing,
+    NodesUnreadable,
+    ForecastMismatch,
+
+    LabelSkipped,
+    ForecastIncomplete,
+    CachedNodeShape,
+}
+
+impl Code {
+    /// For an Error, the reason that it gives `Ready`.
+    pub fn failure(self) -> Option<Reason> {
+        match self {
+            Self::InvalidPolicy => Some(Reason::InvalidPolicy),
+            Self::RecordTooNew => Some(Reason::RecordTooNew),
+            Self::InvalidBounds => Some(Reason::InvalidBounds),
+            Self::InvalidAnnotation => Some(Reason::InvalidAnnotation),
+            Self::BoundsWithheld => Some(Reason::BoundsWithheld),
+            Self::ReplicasPinned => Some(Reason::ReplicasPinned),
+            _ => None,
+        }
+    }
+
+    pub fn severity(self) -> Severity {
+        match self {
+            Self::LabelSkipped | Self::ForecastIncomplete | Self::CachedNodeShape => Severity::Info,
+            _ if self.failure().is_some() => Severity::Error,
+            _ => Severity::Warning,
+        }
+    }
+
+    /// Whether the finding comes from an attempt to read a workload cluster.
+    pub fn is_from_reading_nodes(self) -> bool {
+        matches!(self, Self::KubeconfigRefused | Self::KubeconfigMissing | Self::NodesUnreadable)
+    }
+}
+
+/// Why a condition does not hold.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Problem {
+    pub reason: Reason,
+    pub message: String,
+}
+
+impl Problem {
+    pub fn new(reason: Reason, what: impl Display, remedy: impl Display) -> Self {
+        Self { reason, message: text::with_remedy(what, remedy) }
+    }
+
+    /// The same problem, with the object that has it named first.
+    pub fn of(&self, object: impl Display) -> Self {
+        Self { reason: self.reason, message: format!("{}: {}", text::plain(&object.to_string()), self.message) }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Finding {
+    pub code: Code,
+    pub message: String,
+}
+
+impl Finding {
+    pub fn new(code: Code, what: impl Display, remedy: impl Display) -> Self {
+        Self { code, message: text::with_remedy(what, remedy) }
+    }
+
+    pub fn reported(&self) -> ReportedFinding {
+        let code: &str = self.code.into();
+        ReportedFinding { code: code.to_owned(), severity: self.code.severity(), message: self.message.clone() }
+    }
+}
+
+/// Only a complete, current list may answer `Missing`.
+#[derive(Clone, Debug)]
+pub enum Lookup<T> {
+    Found(T),
+    Missing,
+    Unknown(Problem),
+}
+
+impl<T> Lookup<T> {
+    pub fn found(&self) -> Option<&T> {
+        match self {
+            Self::Found(value) => Some(value),
+            _ => None,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use strum::IntoEnumIterator;
+
+    use super::*;
+
+    #[test]
+    fn the_manual_explains_every_reason_and_finding() {
+        let manual = include_str!("../../docs/troubleshooting.md");
+        for name in Reason::iter().map(<&str>::from).chain(Code::iter().map(<&str>::from)) {
+            assert!(manual.contains(&format!("`{name}`")), "docs/troubleshooting.md lacks {name}");
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! What is kept of a `NodeGroupSizing`: enough to see that it is up to date, and what it remembers for nodecast.
+
+use k8s_openapi::jiff::Timestamp;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::json::{self, Json};
+use super::{Code, Finding, GroupKey, GroupKind, ObjectKey, Reason};
+use crate::api::{Lesson, Syllabus};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::EnumString, strum::EnumIter)]
+pub enum ConditionType {
+    ReferencesResolved,
+    CapacityKnown,
+    Applied,
+    Autoscalable,
+    Ready,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::EnumString)]
+pub enum Truth {
+    True,
+    False,
+    Unknown,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Judged {
+    pub condition: ConditionType,
+    pub truth: Truth,
+    pub reason: Option<Reason>,
+    pub since: Timestamp,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Report {
+    pub uid: Box<str>,
+    pub generation: Option<i64>,
+    pub is_deleting: bool,
+    /// The group that its spec names.
+    pub subject: Option<GroupKey>,
+    owner: u64,
+    status: u64,
+    pub conditions: Box<[Judged]>,
+    pub findings: Box<[Code]>,
+    pub last_node_shape: Option<Box<str>>,
+    pub contested_write: Option<Timestamp>,
+    pub learning: Option<Box<Learning>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Learning {
+    pub syllabus: Option<Syllabus>,
+    pub lesson: Option<Lesson>,
+    pub failure: Option<Finding>,
+}
+
+impl Report {
+    pub fn read(object: &Value) -> Self {
+        let status = &object["status"];
+        let findings = || {
+            let coded = |finding: &Value| {
+                Some(Finding { code: finding.text("code").parse().ok()?, message: finding.text("message").into() })
+            };
+            status.list("findings").iter().filter_map(coded)
+        };
+        let judged = |condition: &Value| {
+            Some(Judged {
+                condition: condition.text("type").parse().ok()?,
+                truth: condition.text("status").parse().ok()?,
+                reason: condition.text("reason").parse().ok(),
+                since: condition.time("lastTransitionTime")?,
+            })
+        };
+        let group = ObjectKey::new(object.text("metadata.namespace"), object.text("spec.groupName"));
+        let owner = &object.at("metadata.ownerReferences")[0];
+        Self {
+            uid: object.text("metadata.uid").into(),
+            generation: object.at("metadata.generation").as_i64(),
+            is_deleting: object.has("metadata.deletionTimestamp"),
+            subject: GroupKind::named(object.text("spec.groupKind")).map(|kind| GroupKey { kind, object: group }),
+            owner: json::fingerprint(&(owner.text("uid"), owner.group_version().1)),
+            status: json::fingerprint(status),
+            conditions: status.list("conditions").iter().filter_map(judged).collect(),
+            findings: findings().map(|finding| finding.code).collect(),
+            last_node_shape: status["lastNodeShape"].as_str().map(Into::into),
+            contested_write: status.time("contestedWriteTime"),
+            learning: (status.has("learning") || status.has("learned")).then(|| {
+                Box::new(Learning {
+                    syllabus: Syllabus::deserialize(&status["learning"]).ok(),
+                    lesson: Lesson::deserialize(&status["learned"]).ok(),
+                    failure: findings().find(|finding| finding.code.is_from_reading_nodes()),
+                })
+            }),
+        }
+    }
+
+    pub fn is_owned_by(&self, uid: &str, version: &str) -> bool {
+        self.owner == json::fingerprint(&(uid, version))
+    }
+
+    pub fn has_status(&self, status: &Value) -> bool {
+        self.status == json::fingerprint(status)
+    }
+
+    pub fn condition(&self, condition: ConditionType) -> Option<&Judged> {
+        self.conditions.iter().find(|judged| judged.condition == condition)
+    }
+}

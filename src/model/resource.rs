@@ -1,0 +1,26 @@
+//! The names of a node's resources.
+
+use super::label;
+
+pub const CPU: &str = "cpu";
+pub const MEMORY: &str = "memory";
+pub const DISK: &str = "ephemeral-storage";
+pub const PODS: &str = "pods";
+pub const NVIDIA_GPU: &str = "nvidia.com/gpu";
+
+pub fn is_hugepages(name: &str) -> bool {
+    name.starts_with("hugepages-") && label::is_key(name)
+}
+
+pub fn is_extended(name: &str) -> bool {
+    name.contains('/') && label::is_key(name)
+}
+
+pub fn is_bytes(name: &str) -> bool {
+    name == MEMORY || name == DISK || is_hugepages(name)
+}
+
+/// Whether a pod can request it. Providers also publish names such as `storage`, which no node has.
+pub fn is_schedulable(name: &str) -> bool {
+    name == CPU || name == PODS || is_bytes(name) || is_extended(name)
+}

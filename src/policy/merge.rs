@@ -1,0 +1,132 @@
+//! The field-by-field merge. Defaults apply only after it.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Display;
+use std::sync::Arc;
+
+use serde_json::json;
+
+use super::{Policy, Subject};
+use crate::api::{AutoscalerOptions, Enforce, Mode, PolicySpec, Publish, Setting};
+use crate::model::annotation::{Annotations, Key};
+use crate::model::{Claims, Fact, Reservation};
+use crate::text::joined;
+
+pub struct Effective {
+    /// Strongest first.
+    pub policies: Vec<Arc<Policy>>,
+    /// None if no policy selects the group.
+    pub mode: Option<Mode>,
+    /// The bounds and the autoscaler's options.
+    pub annotations: Annotations,
+    pub enforce: Enforce,
+    pub publish: Publish,
+    pub adopt: bool,
+    pub learn: bool,
+    pub claims: Claims,
+    pub ignored_taints: BTreeSet<String>,
+    pub zone_labels: BTreeSet<String>,
+    pub csi_drivers: BTreeMap<String, i32>,
+    pub dra_driver: Option<String>,
+    pub ignored_findings: BTreeSet<String>,
+    pub settings: BTreeMap<String, Setting>,
+}
+
+type OptionField = fn(&AutoscalerOptions) -> &Option<String>;
+
+const OPTIONS: [(Key, &str, OptionField); 6] = [
+    (Key::UtilizationThreshold, "scaleDownUtilizationThreshold", |o| &o.scale_down_utilization_threshold),
+    (Key::GpuUtilizationThreshold, "scaleDownGpuUtilizationThreshold", |o| &o.scale_down_gpu_utilization_threshold),
+    (Key::UnneededTime, "scaleDownUnneededTime", |o| &o.scale_down_unneeded_time),
+    (Key::UnreadyTime, "scaleDownUnreadyTime", |o| &o.scale_down_unready_time),
+    (Key::ProvisionTime, "maxNodeProvisionTime", |o| &o.max_node_provision_time),
+    (Key::StartupTime, "maxNodeStartupTime", |o| &o.max_node_startup_time),
+];
+
+impl Effective {
+    pub fn of(subject: &Subject<'_>, candidates: &[Arc<Policy>]) -> Self {
+        let mut policies: Vec<_> = candidates.iter().filter(|policy| policy.selects(subject)).cloned().collect();
+        policies.sort_by_key(|policy| (Reverse(policy.spec.priority.unwrap_or(0)), policy.is_cluster_wide(), policy.key.name.clone()));
+        let mut merge = Merge { policies: &policies, settings: BTreeMap::new() };
+
+        let mut annotations = Annotations::new();
+        annotations.extend(merge.first("bounds.min", |spec| spec.bounds.min).map(|min| (Key::Min, min.to_string())));
+        annotations.extend(merge.first("bounds.max", |spec| spec.bounds.max).map(|max| (Key::Max, max.to_string())));
+        for (key, name, field) in OPTIONS {
+            let value = merge.first(format_args!("autoscalerOptions.{name}"), |spec| field(&spec.autoscaler_options).clone());
+            annotations.extend(value.map(|value| (key, value)));
+        }
+        let drivers: BTreeSet<_> = policies.iter().flat_map(|policy| policy.spec.node.csi_drivers.keys()).collect();
+        let limit = |driver: &String| {
+            Some((driver.clone(), merge.first(format_args!("node.csiDrivers[{driver}]"), |spec| spec.node.csi_drivers.get(driver).copied())?))
+        };
+
+        Self {
+            csi_drivers: drivers.into_iter().filter_map(limit).collect(),
+            annotations,
+            mode: merge.mode(),
+            enforce: merge.first("bounds.enforce", |spec| spec.bounds.enforce).unwrap_or(Enforce::None),
+            publish: merge.first("publish", |spec| spec.publish).unwrap_or(Publish::Allocatable),
+            adopt: merge.first("adopt", |spec| spec.adopt).unwrap_or(false),
+            learn: merge.first("learnFromNodes", |spec| spec.learn_from_nodes).unwrap_or(false),
+            dra_driver: merge.first("node.draDriver", |spec| spec.node.dra_driver.clone()),
+            ignored_taints: merge.union("node.ignoreTaints", |spec| &spec.node.ignore_taints),
+            zone_labels: merge.union("node.zoneLabels", |spec| &spec.node.zone_labels),
+            ignored_findings: merge.union("ignoreFindings", |spec| &spec.ignore_findings),
+            claims: claims(&policies),
+            settings: merge.settings,
+            policies,
+        }
+    }
+}
+
+struct Merge<'a> {
+    policies: &'a [Arc<Policy>],
+    settings: BTreeMap<String, Setting>,
+}
+
+impl Merge<'_> {
+    fn first<T: Display>(&mut self, field: impl Display, pick: impl Fn(&PolicySpec) -> Option<T>) -> Option<T> {
+        let (policy, value) = self.policies.iter().find_map(|policy| Some((policy, pick(&policy.spec)?)))?;
+        self.settings.insert(field.to_string(), Setting { value: value.to_string(), policy: policy.title() });
+        Some(value)
+    }
+
+    fn union(&mut self, field: &str, pick: impl Fn(&PolicySpec) -> &Vec<String>) -> BTreeSet<String> {
+        let givers = self.policies.iter().filter(|policy| !pick(&policy.spec).is_empty());
+        let all: BTreeSet<_> = givers.clone().flat_map(|policy| pick(&policy.spec)).cloned().collect();
+        if !all.is_empty() {
+            let policy = joined(givers.map(|policy| policy.title()), ", ");
+            self.settings.insert(field.to_owned(), Setting { value: joined(&all, ","), policy });
+        }
+        all
+    }
+
+    /// An administrator's Observe or Remove is final, whatever a tenant's priority.
+    fn mode(&mut self) -> Option<Mode> {
+        let mut cluster_wide = self.policies.iter().filter(|policy| policy.is_cluster_wide());
+        match cluster_wide.find_map(|policy| Some((policy, policy.spec.mode?))) {
+            Some((policy, mode)) if mode != Mode::Apply => {
+                self.settings.insert("mode".into(), Setting { value: mode.to_string(), policy: policy.title() });
+                Some(mode)
+            }
+            _ => self.first("mode", |spec| spec.mode).or((!self.policies.is_empty()).then_some(Mode::Apply)),
+        }
+    }
+}
+
+/// In the policies' order, so that the forecast's "first source wins" merges maps and taints by key.
+fn claims(policies: &[Arc<Policy>]) -> Claims {
+    let mut claims = Claims::default();
+    for policy in policies {
+        let (node, from) = (&policy.spec.node, policy.title());
+        node.capacity.iter().for_each(|(name, amount)| claims.capacity(name, *amount, &from));
+        for (name, amount) in &node.reserved {
+            claims.push(Fact::Reserved(Reservation::Reserved, name.clone(), (*amount).into()), &from);
+        }
+        node.labels.iter().for_each(|(key, value)| claims.label(key, value, &from));
+        claims.taints(&json!(node.taints), &from);
+    }
+    claims
+}

@@ -1,0 +1,43 @@
+//! Selectors.
+
+use super::Policy;
+use crate::api::{LabelRequirement, Operator};
+use crate::model::{Cluster, Group, ObjectKey};
+
+/// A group, as a selector sees it.
+pub struct Subject<'a> {
+    pub key: &'a ObjectKey,
+    pub group: &'a Group,
+    pub cluster: Option<&'a Cluster>,
+}
+
+impl Policy {
+    pub fn selects(&self, Subject { key, group, cluster }: &Subject<'_>) -> bool {
+        let selector = &self.spec.selector;
+        let allows = |names: &[String], name: &str| names.is_empty() || names.iter().any(|listed| listed == name);
+        let class = cluster.and_then(|cluster| cluster.class.as_ref());
+        let kinds = &selector.infrastructure_kinds;
+
+        (self.is_cluster_wide() || self.key.namespace == key.namespace)
+            && allows(&selector.namespaces, &key.namespace)
+            && allows(&selector.names, &key.name)
+            && allows(&selector.cluster_names, &group.cluster_name)
+            && selector.match_labels.iter().all(|(key, value)| group.labels.get(key) == Some(value))
+            && selector.match_expressions.iter().all(|requirement| holds(requirement, group))
+            && selector.cluster_class.as_ref().is_none_or(|wanted| {
+                class.is_some_and(|class| *class.name == wanted.name && allows(wanted.namespace.as_slice(), &class.namespace))
+            })
+            && (kinds.is_empty() || group.infrastructure.iter().any(|r| kinds.iter().any(|kind| r.kind.is_named(kind))))
+    }
+}
+
+fn holds(requirement: &LabelRequirement, group: &Group) -> bool {
+    let value = group.labels.get(&requirement.key);
+    let is_listed = value.is_some_and(|value| requirement.values.iter().any(|listed| listed == value));
+    match requirement.operator {
+        Operator::In => is_listed,
+        Operator::NotIn => !is_listed,
+        Operator::Exists => value.is_some(),
+        Operator::DoesNotExist => value.is_none(),
+    }
+}

@@ -1,0 +1,173 @@
+//! What the rules look at, from files or from a cluster.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+
+use super::{Release, references};
+use crate::cluster::{Collection, Decoded, Failure, Progress, Server};
+use crate::manifest::{self, Object, Objects};
+use crate::model::json::Json;
+use crate::model::{CLUSTER_API, KindId};
+use crate::resolve::{self, Definition, Discovery};
+
+pub const RBAC: &str = "rbac.authorization.k8s.io";
+
+#[derive(Default)]
+pub struct Inventory {
+    pub objects: Objects,
+    pub definitions: BTreeMap<KindId, Definition>,
+    pub discovery: Discovery,
+    /// In a cluster, what is not there does not exist. Files may be only a part.
+    pub is_live: bool,
+    pub forbidden: BTreeSet<KindId>,
+    /// Served versions whose list fails, with the server's words.
+    pub unlistable: Vec<(KindId, String, String)>,
+    /// Conversion webhooks' Services, as `namespace/name`, that have no ready endpoint.
+    pub idle_services: BTreeSet<String>,
+}
+
+/// Whether Cluster API's own release ships this Kind.
+pub fn is_core(kind: &KindId) -> bool {
+    let name = kind.kind();
+    match kind.group().strip_suffix(CLUSTER_API) {
+        Some("" | "runtime.") => true,
+        Some("bootstrap." | "controlplane.") => name.starts_with("Kubeadm"),
+        Some("addons.") => name.starts_with("ClusterResourceSet"),
+        Some("ipam.") => name.starts_with("IPAddress"),
+        _ => false,
+    }
+}
+
+impl Inventory {
+    pub fn of_files(objects: Objects) -> Result<Self, manifest::Error> {
+        objects.all().filter(|object| is_core(&object.kind)).try_for_each(Object::check_filled_in)?;
+        let definitions = objects.definitions();
+        Ok(Self { discovery: Discovery::of(definitions.values()), definitions, objects, ..Self::default() })
+    }
+
+    /// Only gets and lists.
+    pub async fn of_cluster(server: &Server, discovery: &Discovery, progress: Progress<'_>) -> Result<Self, Failure> {
+        let mut inventory = Self { is_live: true, discovery: discovery.clone(), ..Self::default() };
+        let family = |kind: &&KindId| kind.group().ends_with(CLUSTER_API) && !kind.group().starts_with("clusterctl.");
+        for kind in discovery.kinds().filter(family) {
+            inventory.gather(server, kind, is_core(kind), progress).await?;
+        }
+        let referenced: BTreeSet<_> = references::all(&inventory).filter_map(|link| link.kind()).filter(|kind| !is_core(kind)).collect();
+        for kind in &referenced {
+            inventory.gather(server, kind, kind.is_template() || kind.kind().ends_with("Pool"), progress).await?;
+        }
+        let others = [("apps", "Deployment"), (RBAC, "Role"), (RBAC, "ClusterRole"), (RBAC, "RoleBinding"), (RBAC, "ClusterRoleBinding")];
+        for (group, name) in others {
+            let (kind, plural) = (KindId::new(group, name), format!("{}s", name.to_lowercase()));
+            match inventory.list(server, &kind, &Collection::new(group, "v1", &plural), progress).await {
+                Err(failure) if failure.code() == Some(403) => drop(inventory.forbidden.insert(kind)),
+                listed => listed?,
+            }
+        }
+        Ok(inventory)
+    }
+
+    /// Takes in a Kind's CRD, tries each of its versions, and keeps its objects if they are wanted.
+    async fn gather(&mut self, server: &Server, kind: &KindId, wants_objects: bool, progress: Progress<'_>) -> Result<(), Failure> {
+        let Some(name) = self.discovery.definition_name(kind) else { return Ok(()) };
+        let is_new = !self.definitions.contains_key(kind);
+        if is_new {
+            let Some(crd) = Collection::definitions().get(server, &name).await? else { return Ok(()) };
+            self.check_webhook(server, crd.at("spec.conversion.webhook.clientConfig.service")).await?;
+            self.definitions.insert(kind.clone(), Definition::read(&crd));
+            Object::of(crd).map(|crd| self.objects.insert(crd));
+        }
+        let Some(definition) = self.definitions.get(kind).cloned() else { return Ok(()) };
+        let stored = definition.served.get(&definition.storage).map(String::as_str);
+        let kept = stored.or(resolve::highest(definition.served.iter().map(String::as_str))).filter(|_| wants_objects);
+        for version in &definition.served {
+            let collection = Collection::new(kind.group(), version, &definition.plural);
+            let outcome = match kept == Some(version) {
+                true => self.list(server, kind, &collection, progress).await,
+                false if is_new && definition.has_conversion_webhook => collection.list_once(server, progress, drop).await,
+                false => Ok(()),
+            };
+            match outcome {
+                Err(failure @ Failure::Unreachable(_)) => return Err(failure),
+                Err(failure) if failure.code() == Some(403) && kind.group() == CLUSTER_API => return Err(failure),
+                Err(failure) if failure.code() == Some(403) => drop(self.forbidden.insert(kind.clone())),
+                Err(failure) => self.unlistable.push((kind.clone(), version.clone(), failure.to_string())),
+                Ok(()) => {}
+            }
+        }
+        Ok(())
+    }
+
+    async fn list(&mut self, server: &Server, kind: &KindId, collection: &Collection, progress: Progress<'_>) -> Result<(), Failure> {
+        let keep = |Decoded { mut object, .. }: Decoded| {
+            // A built-in Kind's items do not say what they are.
+            if let Some(fields) = object.as_object_mut() {
+                fields.extend([("apiVersion".into(), collection.api_version().into()), ("kind".into(), kind.kind().into())]);
+            }
+            Object::of(object).map(|object| self.objects.insert(object));
+        };
+        collection.list_once(server, progress, keep).await
+    }
+
+    async fn check_webhook(&mut self, server: &Server, service: &Value) -> Result<(), Failure> {
+        let (namespace, name) = (service.text("namespace"), service.text("name"));
+        if ![namespace, name].into_iter().all(crate::model::label::is_subdomain) {
+            return Ok(());
+        }
+        let label_selector = Some(format!("kubernetes.io/service-name={name}"));
+        let slices = Collection { label_selector, ..Collection::new("discovery.k8s.io", "v1", "endpointslices").within(namespace) };
+        let mut is_ready = false;
+        let look = |slice: Decoded| is_ready |= slice.object.list("endpoints").iter().any(|endpoint| endpoint.at("conditions.ready") != false);
+        match slices.list(server, look).await {
+            Err(failure) if failure.code() == Some(403) => drop(self.forbidden.insert(KindId::new("discovery.k8s.io", "EndpointSlice"))),
+            Err(failure) => return Err(failure),
+            Ok(_) => self.idle_services.extend((!is_ready).then(|| format!("{namespace}/{name}"))),
+        }
+        Ok(())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.definitions.is_empty() && !self.objects.all().any(|object| object.kind.group().ends_with(CLUSTER_API))
+    }
+
+    /// Cluster API's own objects of these Kinds, or of all if none is named.
+    pub fn core<'a>(&'a self, kinds: &'a [&str]) -> impl Iterator<Item = (&'a Object, Value)> {
+        let is_wanted = move |object: &&Object| (kinds.is_empty() || kinds.contains(&object.kind.kind())) && is_core(&object.kind);
+        self.objects.all().filter(is_wanted).map(|object| (object, object.value()))
+    }
+
+    pub fn v1beta1<'a>(&'a self, kinds: &'a [&str]) -> impl Iterator<Item = (&'a Object, Value)> {
+        self.core(kinds).filter(|(object, _)| &*object.version == "v1beta1")
+    }
+
+    pub fn deployments(&self) -> impl Iterator<Item = (&Object, Value)> {
+        self.objects.of(&KindId::new("apps", "Deployment")).map(|object| (object, object.value()))
+    }
+
+    pub(super) fn running_release(&self) -> Option<Release> {
+        let is_manager = |(object, value): &(&Object, Value)| {
+            &*object.key.name == "capi-controller-manager" || value.at("metadata.labels")["cluster.x-k8s.io/provider"] == "cluster-api"
+        };
+        let (_, manager) = self.deployments().find(is_manager)?;
+        manager.list("spec.template.spec.containers").iter().find_map(|container| Release::of_image(container.text("image")))
+    }
+}
+
+/// The values at a dotted path, where `[]` stands for every item of a list, each with its own path.
+pub fn select<'a>(value: &'a Value, pattern: &str) -> Vec<(String, &'a Value)> {
+    let mut found = vec![(String::new(), value)];
+    for step in pattern.split('.') {
+        let name = step.trim_end_matches("[]");
+        let follow = |(path, value): (String, &'a Value)| -> Vec<(String, &'a Value)> {
+            let path = if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") };
+            match &value[name] {
+                Value::Null => Vec::new(),
+                list if name != step => list.list("").iter().enumerate().map(|(at, item)| (format!("{path}[{at}]"), item)).collect(),
+                inner => vec![(path, inner)],
+            }
+        };
+        found = found.into_iter().flat_map(follow).collect();
+    }
+    found
+}

@@ -1,0 +1,123 @@
+//! What is known about the releases of Cluster API and of the cluster autoscaler.
+
+use std::fmt;
+use std::str::FromStr;
+
+use semver::Version;
+
+/// Cluster API's newest known patch, by minor.
+const NEWEST_PATCHES: [(u64, u64); 5] = [(10, 10), (11, 12), (12, 11), (13, 8), (14, 4)];
+pub const MOST_MINORS_AT_ONCE: u64 = 3;
+
+pub const EVERY_RELEASE: Span = Span { first: None, fixed: None };
+/// v1beta2 is the storage version and the contract.
+pub const V1BETA2: Span = Span { first: Some("1.11.0-0"), fixed: None };
+pub const STRATEGY_TYPE_NOT_FILLED_IN: Span = Span { fixed: Some("1.11.0-rc.1"), ..V1BETA2 };
+pub const TIMEOUT_BREAKS_BOOTSTRAP: Span = STRATEGY_TYPE_NOT_FILLED_IN;
+pub const TIMEOUT_ROLLS_CONTROL_PLANE: Span = Span { fixed: Some("1.11.4"), ..V1BETA2 };
+/// v1alpha3 and v1alpha4 have left the CRDs, and runtime hooks get a v1beta2 Cluster.
+pub const ALPHA_VERSIONS_REMOVED: Span = Span { first: Some("1.13.0-0"), fixed: None };
+pub const HOOKS_GET_V1BETA2: Span = ALPHA_VERSIONS_REMOVED;
+/// As planned upstream: v1beta1 is no longer served, and its provider contract is dropped.
+pub const V1BETA1_REMOVED: Span = Span { first: Some("1.16.0-0"), fixed: None };
+
+/// By the autoscaler's minor: the first patch that follows a reference without a version.
+const FIRST_TO_FOLLOW_API_GROUP: [(u64, u64); 4] = [(30, 6), (31, 4), (32, 3), (33, 1)];
+const FIRST_TO_RESOLVE_PER_KIND: (u64, u64) = (35, 1);
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Release(Version);
+
+pub struct Span {
+    first: Option<&'static str>,
+    fixed: Option<&'static str>,
+}
+
+/// What an autoscaler does with a reference that has only an API group.
+#[derive(Debug, PartialEq)]
+pub enum Resolution {
+    SkipsIt,
+    UsesGroupsPreferredVersion,
+    ResolvesPerKind,
+}
+
+impl Release {
+    pub fn minor(&self) -> u64 {
+        self.0.minor
+    }
+
+    pub fn is_known(&self) -> bool {
+        NEWEST_PATCHES.iter().any(|(minor, _)| self.minor() <= *minor)
+    }
+
+    /// The release that an image's tag names, without any vendor's suffix.
+    pub fn of_image(image: &str) -> Option<Self> {
+        let tag = image.split('@').next()?.rsplit('/').next()?.split_once(':')?.1;
+        let version = Version::parse(tag.trim_start_matches('v')).ok().filter(|version| version.major == 1)?;
+        Some(Self(Version::new(1, version.minor, version.patch)))
+    }
+
+    pub fn as_autoscaler(&self) -> Resolution {
+        let release = (self.0.minor, self.0.patch);
+        let branch = FIRST_TO_FOLLOW_API_GROUP.iter().find(|(minor, _)| release.0 <= *minor);
+        match branch {
+            Some(first) if release < *first => Resolution::SkipsIt,
+            _ if release < FIRST_TO_RESOLVE_PER_KIND => Resolution::UsesGroupsPreferredVersion,
+            _ => Resolution::ResolvesPerKind,
+        }
+    }
+}
+
+impl FromStr for Release {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let text = text.strip_prefix('v').unwrap_or(text);
+        let minor = text.strip_prefix("1.").and_then(|minor| minor.parse::<u64>().ok());
+        let newest = |minor| NEWEST_PATCHES.iter().find(|(known, _)| *known == minor).map_or(0, |(_, patch)| *patch);
+        let version = minor.map(|minor| Version::new(1, minor, newest(minor))).or_else(|| Version::parse(text).ok());
+        version.filter(|version| version.major == 1).map(Self).ok_or("write a Cluster API release such as v1.13, v1.13.2 or v1.11.0-rc.1")
+    }
+}
+
+impl fmt::Display for Release {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "v{}", self.0)
+    }
+}
+
+impl Span {
+    pub fn contains(&self, release: &Release) -> bool {
+        let is_reached = |text: &str| Version::parse(text).is_ok_and(|version| release.0 >= version);
+        self.first.is_none_or(is_reached) && !self.fixed.is_some_and(is_reached)
+    }
+}
+
+impl fmt::Display for Span {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.first.map(|first| first.trim_end_matches(".0-0")), self.fixed) {
+            (None, _) => f.write_str("every release"),
+            (Some(first), None) => write!(f, "v{first} and later"),
+            (Some(first), Some(fixed)) => write!(f, "v{first} before v{fixed}"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_autoscaler_branch_changes_at_its_own_patch() {
+        for (expected, tags) in [
+            (Resolution::SkipsIt, "v1.29.9 v1.30.5 v1.31.3 v1.32.2 v1.33.0"),
+            (Resolution::UsesGroupsPreferredVersion, "v1.30.6 v1.31.4 v1.32.3 v1.33.1 v1.34.0 v1.34.5 v1.35.0"),
+            (Resolution::ResolvesPerKind, "v1.35.1 v1.35.1-vendor.2 1.36.0@sha256:00"),
+        ] {
+            for tag in tags.split(' ') {
+                assert_eq!(Release::of_image(&format!("host:5000/autoscaler:{tag}")).unwrap().as_autoscaler(), expected, "{tag}");
+            }
+        }
+        assert_eq!(Release::of_image("host:5000/autoscaler"), None);
+    }
+}

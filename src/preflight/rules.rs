@@ -1,0 +1,143 @@
+//! The table of rules. To add one, write its `find` beside the like ones, add a row, and list it in `docs/preflight.md`.
+
+use super::releases::{self, EVERY_RELEASE, Span, V1BETA1_REMOVED, V1BETA2};
+use super::{Check, autoscalers, classes, crds, fields, kubeadm, references, writers};
+use crate::api::Severity::{self, Error, Info, Warning};
+
+pub struct Rule {
+    pub code: &'static str,
+    pub find: fn(&mut Check<'_>),
+    pub releases: Span,
+    /// When the target is among those releases.
+    pub severity: Severity,
+    /// When it is not.
+    pub otherwise: Option<Severity>,
+    /// Whether the harm is done on entering those releases, so that an upgrade within them adds none.
+    pub is_once: bool,
+    pub remedy: &'static str,
+}
+
+const fn rule(code: &'static str, find: fn(&mut Check<'_>), severity: Severity, releases: Span, remedy: &'static str) -> Rule {
+    Rule { code, find, releases, severity, otherwise: None, is_once: false, remedy }
+}
+
+impl Rule {
+    const fn otherwise(self, severity: Severity) -> Self {
+        Self { otherwise: Some(severity), ..self }
+    }
+
+    const fn once(self) -> Self {
+        Self { is_once: true, ..self }
+    }
+}
+
+#[rustfmt::skip]
+pub const RULES: &[Rule] = &[
+    rule("UnsupportedUpgrade", upgrade_path, Error, EVERY_RELEASE,
+        "Upgrade forward, at most three minor releases at a time"),
+    rule("NotChecked", not_checked, Info, EVERY_RELEASE,
+        "Check that by hand"),
+    rule("RightsMissing", rights_missing, Warning, EVERY_RELEASE,
+        "Run preflight with the right to list that across the cluster"),
+
+    rule("RolloutStrategyWithoutType", kubeadm::strategy_without_type, Error, releases::STRATEGY_TYPE_NOT_FILLED_IN,
+        "Add type: RollingUpdate").otherwise(Warning),
+    rule("TimeoutForControlPlane", kubeadm::timeout_for_control_plane, Error, releases::TIMEOUT_ROLLS_CONTROL_PLANE,
+        "Upgrade to v1.11.4 or later; in v1beta2, set timeouts.controlPlaneComponentHealthCheckSeconds to the same value in the init and join configurations").otherwise(Warning),
+    rule("KubeadmOverrideDropped", kubeadm::override_dropped, Error, V1BETA2,
+        "Put the value that the cluster really runs with on the Cluster or in spec.version, then remove the override").once(),
+    rule("WorkerStrategyWithoutType", fields::worker_strategy_without_type, Warning, V1BETA2,
+        "Add type: RollingUpdate"),
+    rule("FractionalDuration", fields::fractional_durations, Warning, V1BETA2,
+        "Write whole seconds"),
+    rule("RemovedField", fields::removed, Warning, V1BETA2,
+        "Remove it from the manifest"),
+    rule("V1beta1NotServed", fields::written_as_v1beta1, Error, V1BETA1_REMOVED,
+        "Rewrite the manifest as v1beta2 first"),
+
+    rule("MalformedReference", references::malformed, Error, V1BETA2,
+        "Give the reference an apiVersion of the form group/version, a kind and a name"),
+    rule("ReferenceToOtherNamespace", references::other_namespace, Error, V1BETA2,
+        "Put the referenced object in the same namespace, and remove the field").once(),
+    rule("ReferencedKindUnusable", references::kind_unusable, Error, V1BETA2,
+        "Install the provider from its release, whose CRDs carry the contract labels, or remove the reference"),
+    rule("TemplateVersionNotServed", references::version_not_served, Error, EVERY_RELEASE,
+        "Change the apiVersion to a served one, here and in the patch selectors that name it"),
+
+    rule("RemovedBuiltinVariable", classes::removed_builtins, Error, V1BETA2,
+        "Use a variable of the ClusterClass's own for the IP family, and builtin.cluster.topology.classRef for the class"),
+    rule("PatchSelectsNothing", classes::patch_selects_nothing, Warning, EVERY_RELEASE,
+        "Make the selector's apiVersion and kind exactly those of the template's reference"),
+    rule("ClusterClassMissing", classes::missing, Error, EVERY_RELEASE,
+        "Create the ClusterClass there, or correct the class's name or namespace"),
+    rule("RuntimeExtension", classes::extensions, Warning, releases::HOOKS_GET_V1BETA2,
+        "Check that the extension is built against a release that decodes v1beta2"),
+
+    rule("StoredVersionRemoved", crds::stored_version_removed, Error, releases::ALPHA_VERSIONS_REMOVED,
+        "Run v1.10 to v1.12 until its storage migration has taken that version out of storedVersions").otherwise(Warning),
+    rule("StorageMigrationUnfinished", crds::migration_unfinished, Warning, V1BETA2,
+        "Let the manager's CRD migration finish, and check that --skip-crd-migration-phases is not set"),
+    rule("OldProviderContract", crds::old_contract, Error, V1BETA1_REMOVED,
+        "Upgrade the provider to a release that implements the v1beta2 contract").otherwise(Info),
+    rule("ContractLabelUnusable", crds::contract_unusable, Error, EVERY_RELEASE,
+        "Install the provider from its release, or correct the label so that its highest version is served"),
+    rule("IrregularCrdName", crds::irregular_name, Error, V1BETA2,
+        "Ask the provider for a CRD whose plural is the regular one"),
+    rule("ConversionBroken", crds::conversion_broken, Error, EVERY_RELEASE,
+        "Repair the provider's conversion webhook and its CA injection before upgrading"),
+    rule("ManagedFieldsAtOldVersion", writers::at_unserved_version, Error, releases::ALPHA_VERSIONS_REMOVED,
+        "Remove that managedFields entry, or let the manager's CRD migration do so").otherwise(Warning),
+    rule("V1beta1Writer", writers::at_v1beta1, Error, V1BETA1_REMOVED,
+        "Move that client to v1beta2; clients that only read do not show here").otherwise(Info),
+
+    rule("AutoscalerHangs", autoscalers::hangs, Error, V1BETA2,
+        "Upgrade the autoscaler to 1.35.1 or later, or set its CAPI_VERSION=v1beta1"),
+    rule("AutoscalerSkipsTemplate", autoscalers::skips_template, Error, V1BETA2,
+        "Upgrade the autoscaler to 1.35.1 or later, or let nodecast write the capacity annotations first"),
+    rule("AutoscalerOnV1beta1", autoscalers::on_v1beta1, Error, V1BETA1_REMOVED,
+        "Upgrade the autoscaler to 1.35.1 or later, then unset CAPI_VERSION").otherwise(Warning),
+    rule("AutoscalerMayNotReadTemplates", autoscalers::may_not_read, Error, EVERY_RELEASE,
+        "Grant its ServiceAccount get, list and watch on that resource"),
+    rule("NoAutoscalerFound", autoscalers::none_found, Info, EVERY_RELEASE,
+        "If one runs elsewhere, pass its manifest with -f beside a dump of the CRDs and groups"),
+];
+
+fn upgrade_path(check: &mut Check<'_>) {
+    let target = check.target;
+    match check.current {
+        Some(current) if target.minor() < current.minor() => check.report(Error, "Cluster API", "", format_args!("{current} to {target} is a downgrade")),
+        Some(current) if target.minor() - current.minor() > releases::MOST_MINORS_AT_ONCE => {
+            check.report(Error, "Cluster API", "", format_args!("{current} to {target} skips too many minor releases"));
+        }
+        _ => {}
+    }
+}
+
+fn not_checked(check: &mut Check<'_>) {
+    let gaps = [
+        (check.current.is_none(), "The running release is not known (pass --from), so the size of the step is not checked"),
+        (!check.target.is_known(), "The target is newer than any release that nodecast knows, so only upstream's plans are checked"),
+        (check.inventory.definitions.is_empty(), "There are no CRDs in the input, so contracts, stored versions and version skew are not checked"),
+    ];
+    for (_, what) in gaps.into_iter().filter(|(applies, _)| *applies) {
+        check.report(Info, "Cluster API", "", what);
+    }
+}
+
+fn rights_missing(check: &mut Check<'_>) {
+    for kind in &check.inventory.forbidden {
+        check.report(Warning, &kind.to_string(), "", "It may not be listed, so the rules that need it were not checked");
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_rule_is_in_the_manual_and_has_a_test() {
+        for code in super::RULES.iter().map(|rule| rule.code) {
+            assert!(include_str!("../../docs/preflight.md").contains(&format!("`{code}`")), "docs/preflight.md lacks {code}");
+            let tests = [include_str!("../../tests/fixtures/preflight.yaml"), include_str!("../../tests/live/commands.rs")];
+            assert!(tests.iter().any(|text| text.contains(code)), "no test names {code}");
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! The sizes of instance types: users' catalogs, then the built-in ones.
+
+use std::sync::{Arc, OnceLock};
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::library::FILES;
+use crate::api::CatalogSpec;
+use crate::model::json::{self, Json};
+use crate::model::{Claims, Code, Fact, Finding, KindId, Problem, Reason, label, resource};
+use crate::quantity::Quantity;
+use crate::text::quoted;
+
+/// A user's catalog.
+#[derive(Debug, PartialEq)]
+pub struct Catalog {
+    name: String,
+    kinds: Vec<String>,
+    spec: Result<CatalogSpec, Problem>,
+}
+
+/// Users' catalogs, in the order of their names.
+#[derive(Clone, Debug, Default)]
+pub struct Catalogs(pub Vec<Arc<Catalog>>);
+
+struct BuiltIn {
+    name: &'static str,
+    kinds: &'static [&'static str],
+    ignores_case: bool,
+    rows: OnceLock<Vec<Row>>,
+}
+
+#[derive(Deserialize)]
+struct Row {
+    name: Box<str>,
+    vcpu: u32,
+    memory_mib: u32,
+    gpu_count: Option<u32>,
+    gpu_vendor: Option<Vendor>,
+    arch: Box<str>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Vendor {
+    Nvidia,
+    Amd,
+    Habana,
+}
+
+const fn built_in(name: &'static str, kinds: &'static [&'static str], ignores_case: bool) -> BuiltIn {
+    BuiltIn { name, kinds, ignores_case, rows: OnceLock::new() }
+}
+
+static BUILT_IN: [BuiltIn; 4] = [
+    built_in("aws", &["AWSMachineTemplate", "AWSMachinePool", "AWSManagedMachinePool"], false),
+    built_in("azure", &["AzureMachineTemplate", "AzureMachinePool", "AzureManagedMachinePool", "AzureASOManagedMachinePool"], true),
+    built_in("gcp", &["GCPMachineTemplate", "GCPMachinePool", "GCPManagedMachinePool"], false),
+    built_in("hetzner", &["HCloudMachineTemplate"], false),
+];
+
+impl Catalog {
+    pub fn read(object: &Value) -> Self {
+        let spec = json::decode::<CatalogSpec>(&object["spec"], "spec");
+        Self {
+            name: object.text("metadata.name").to_owned(),
+            kinds: object.list("spec.kinds").iter().map(|kind| kind.text("").to_owned()).collect(),
+            spec: spec.map_err(|what| Problem::new(Reason::Invalid, what, "Correct that field")),
+        }
+    }
+
+    pub fn problem(&self) -> Option<Problem> {
+        match &self.spec {
+            Ok(spec) => spec.instance_types.iter().find_map(|(name, entry)| unknown_resource(name, entry)),
+            Err(problem) => Some(problem.clone()),
+        }
+    }
+}
+
+fn unknown_resource(name: &str, entry: &crate::api::InstanceType) -> Option<Problem> {
+    let unknown = entry.capacity.keys().find(|resource| !resource::is_schedulable(resource))?;
+    let what = format!("spec.instanceTypes[{}].capacity has the unknown resource {}", quoted(name), quoted(unknown));
+    Some(Problem::new(Reason::Invalid, what, "Use cpu, memory, ephemeral-storage, pods, hugepages-SIZE or a name such as nvidia.com/gpu"))
+}
+
+impl Catalogs {
+    /// What is known of the type, if anything. An error if the catalog that might hold it is broken.
+    pub fn look_up(&self, kind: &KindId, name: &str) -> Result<Option<Claims>, Problem> {
+        let built_in = BUILT_IN.iter().find(|catalog| kind.group() == "infrastructure.cluster.x-k8s.io" && catalog.kinds.contains(&kind.kind()));
+        let ignores_case = built_in.is_some_and(|catalog| catalog.ignores_case);
+        let mut claims = Claims::default();
+
+        for catalog in self.0.iter().filter(|catalog| catalog.kinds.iter().any(|listed| kind.is_named(listed))) {
+            let title = format!("InstanceCatalog/{}", catalog.name);
+            let broken = |problem: &Problem| Problem { reason: Reason::ProfileFailed, ..problem.of(&title) };
+            let types = &catalog.spec.as_ref().map_err(broken)?.instance_types;
+            let in_any_case = || types.iter().find(|(known, _)| ignores_case && known.eq_ignore_ascii_case(name));
+            let Some((name, entry)) = types.get_key_value(name).or_else(in_any_case) else { continue };
+            if let Some(problem) = unknown_resource(name, entry) {
+                return Err(broken(&problem));
+            }
+            let from = format!("{name} in {title}");
+            entry.capacity.iter().for_each(|(resource, amount)| claims.capacity(resource, *amount, &from));
+            if let Some(architecture) = &entry.architecture {
+                claims.label(label::ARCH, &label::architecture(architecture), &from);
+            }
+            return Ok(Some(claims));
+        }
+
+        let Some((catalog, row)) = built_in.and_then(|catalog| Some((catalog, catalog.row(name)?))) else { return Ok(None) };
+        row.add_to(&mut claims, &format!("{} in the built-in {} catalog", row.name, catalog.name));
+        Ok(Some(claims))
+    }
+}
+
+impl BuiltIn {
+    #[expect(clippy::expect_used, reason = "the files are part of the binary, and a test loads each one")]
+    fn rows(&self) -> &[Row] {
+        self.rows.get_or_init(|| {
+            let file = FILES.get_file(format!("catalogs/{}.csv", self.name)).expect("a built-in catalog has a file");
+            let rows = csv::Reader::from_reader(file.contents()).into_deserialize().collect::<Result<_, _>>();
+            rows.expect("a built-in catalog is valid")
+        })
+    }
+
+    fn row(&self, name: &str) -> Option<&Row> {
+        self.rows().iter().find(|row| *row.name == *name || self.ignores_case && row.name.eq_ignore_ascii_case(name))
+    }
+}
+
+impl Row {
+    fn add_to(&self, claims: &mut Claims, from: &str) {
+        claims.capacity(resource::CPU, Quantity::units(self.vcpu.into()), from);
+        claims.capacity(resource::MEMORY, Quantity::mebibytes(self.memory_mib), from);
+        claims.label(label::ARCH, &self.arch, from);
+        let gpu = match self.gpu_vendor {
+            None => return,
+            Some(Vendor::Nvidia) => resource::NVIDIA_GPU,
+            Some(Vendor::Amd) => "amd.com/gpu",
+            Some(Vendor::Habana) => "habana.ai/gaudi",
+        };
+        match self.gpu_count {
+            Some(count) => claims.capacity(gpu, Quantity::units(count.into()), from),
+            None => {
+                let what = format!("{} has GPUs, but the built-in catalog does not know how many a node sees", self.name);
+                let remedy = format!("State {gpu} in an InstanceCatalog or under a policy's spec.node.capacity");
+                claims.push(Fact::Note(Finding::new(Code::GpuCountUnknown, what, remedy)), from);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn every_built_in_row_is_a_distinct_real_size() {
+        for catalog in &BUILT_IN {
+            let names: BTreeSet<_> = catalog.rows().iter().map(|row| row.name.to_lowercase()).collect();
+            assert_eq!(names.len(), catalog.rows().len(), "{} repeats a name", catalog.name);
+            for row in catalog.rows() {
+                assert!(row.vcpu > 0 && row.memory_mib >= 512 && ["amd64", "arm64"].contains(&&*row.arch), "{}", row.name);
+                assert_eq!(row.gpu_vendor.is_none(), row.gpu_count == Some(0), "{}", row.name);
+            }
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! One profile, ready to run on objects.
+
+use std::sync::OnceLock;
+
+use serde_json::Value;
+
+use super::{Expression, Scope};
+use crate::api::ProfileSpec;
+use crate::kubelet::{self, Settings};
+use crate::model::json::{self, Json};
+use crate::model::{Claims, Fact, KindId, Problem, Reason, Template, label, resource};
+use crate::quantity::Quantity;
+use crate::text::{clipped, joined};
+
+#[derive(Debug)]
+pub struct Profile {
+    /// How messages refer to it.
+    pub title: String,
+    pub spec: ProfileSpec,
+    /// Why the object is not a valid profile, apart from its expressions.
+    defect: Option<String>,
+    /// Compiled on first use: most built-in profiles are never needed.
+    expressions: OnceLock<Result<Vec<(&'static str, Expression)>, String>>,
+}
+
+/// What a profile's expressions yield for one object.
+struct Yield<'a> {
+    field: &'static str,
+    value: &'a Value,
+    from: String,
+}
+
+impl Profile {
+    pub fn new(title: String, spec: ProfileSpec) -> Self {
+        Self { title, spec, defect: None, expressions: OnceLock::new() }
+    }
+
+    /// A user's profile. A broken one still claims its Kind, so that nothing else is used in its place.
+    pub fn read(object: &Value) -> Self {
+        let title = format!("ProviderProfile/{}", object.text("metadata.name"));
+        match json::decode(&object["spec"], "spec") {
+            Ok(spec) => Self::new(title, spec),
+            Err(defect) => {
+                let (api_group, kind) = (object.text("spec.apiGroup").into(), object.text("spec.kind").into());
+                Self { defect: Some(defect), ..Self::new(title, ProfileSpec { api_group, kind, ..ProfileSpec::default() }) }
+            }
+        }
+    }
+
+    pub fn covers(&self, kind: &KindId) -> bool {
+        let spec = &self.spec;
+        spec.api_group == kind.group() && std::iter::once(&spec.kind).chain(&spec.also_kinds).any(|name| name == kind.kind())
+    }
+
+    pub fn covers_version(&self, version: &str) -> bool {
+        self.spec.versions.is_empty() || self.spec.versions.iter().any(|covered| covered == version)
+    }
+
+    pub fn problem(&self) -> Option<Problem> {
+        self.expressions().err().map(|what| Problem::new(Reason::Invalid, what, "Correct that field"))
+    }
+
+    fn expressions(&self) -> Result<&[(&'static str, Expression)], &String> {
+        let node = &self.spec.node;
+        let sources = [
+            ("cpu", &node.cpu),
+            ("memory", &node.memory),
+            ("ephemeralStorage", &node.ephemeral_storage),
+            ("pods", &node.pods),
+            ("gpuCount", &node.gpu_count),
+            ("gpuType", &node.gpu_type),
+            ("architecture", &node.architecture),
+            ("operatingSystem", &node.operating_system),
+            ("catalogName", &node.catalog_name),
+            ("instanceType", &node.instance_type),
+            ("labels", &node.labels),
+            ("taints", &node.taints),
+            ("kubeletFlags", &node.kubelet_flags),
+            ("kubeletConfig", &node.kubelet_config),
+            ("caveat", &node.caveat),
+        ];
+        let compile = |(field, source): (&'static str, &Option<String>)| {
+            let compiled = Expression::compile(source.as_ref()?, &["spec", "object"]);
+            Some(compiled.map(|expression| (field, expression)).map_err(|why| format!("spec.node.{field} {why}")))
+        };
+        let compile_all = || self.defect.clone().map_or_else(|| sources.into_iter().filter_map(compile).collect(), Err);
+        self.expressions.get_or_init(compile_all).as_deref()
+    }
+
+    /// Adds what the profile derives from `object` to its record.
+    pub fn derive(&self, kind: &KindId, object: &Value, template: &mut Template) -> Result<(), Problem> {
+        let failed = |what: String| {
+            Problem::new(Reason::ProfileFailed, format_args!("{}: {what}", self.title), "Correct the object, or the profile")
+        };
+        let expressions = self.expressions().map_err(|what| failed(what.clone()))?;
+        let spec = object.at(kind.spec_path());
+        let mut values = Vec::new();
+        let variables = visible(expressions, spec, object);
+        let scope = Scope::new(variables.iter().map(|(name, value)| (*name, value)));
+        for (field, expression) in expressions {
+            let from = origin(expression, kind, object);
+            let value = expression.evaluate(&scope).map_err(|why| failed(format!("spec.node.{field} fails on {from}: {why}")))?;
+            if !value.is_null() && value != "" {
+                values.push((*field, value, from));
+            }
+        }
+
+        let gpu_type = values.iter().find(|(field, ..)| *field == "gpuType").map_or(resource::NVIDIA_GPU, |(_, name, _)| name.text(""));
+        let (mut corrections, mut derived, mut settings) = (Claims::default(), Claims::default(), Settings::default());
+        for (field, value, from) in &values {
+            let claims = if self.overrides(field) { &mut corrections } else { &mut derived };
+            let outcome = Yield { field, value, from: from.clone() }.add_to(claims, &mut settings, gpu_type);
+            outcome.map_err(|why| failed(format!("spec.node.{field} on {from}: {why}")))?;
+        }
+        if let Some(parser) = self.spec.parser {
+            kubelet::parse(parser, spec, kind.spec_path(), &mut settings, &mut derived)
+                .map_err(|what| Problem::new(Reason::Unreadable, what, "Correct that field"))?;
+        }
+        settings.add_to(if self.overrides("kubeletFlags") || self.overrides("kubeletConfig") { &mut corrections } else { &mut derived });
+        if self.spec.failure_domain_is_zone {
+            derived.push(Fact::FailureDomainIsZone, "");
+        }
+        if let Some(advice) = &self.spec.when_unsized {
+            derived.push(Fact::WhenUnsized(advice.clone()), "");
+        }
+        (template.corrections, template.derived) = (corrections.compact(), derived.compact());
+        Ok(())
+    }
+
+    fn overrides(&self, field: &str) -> bool {
+        self.spec.overrides_status.iter().any(|overridden| <&str>::from(overridden) == field)
+    }
+}
+
+impl Yield<'_> {
+    fn add_to(&self, claims: &mut Claims, settings: &mut Settings, gpu_type: &str) -> Result<(), String> {
+        let Self { field, value, from } = self;
+        let text = || value.as_str().ok_or("it does not yield a string");
+        match *field {
+            "cpu" => self.amount(resource::CPU, claims)?,
+            "memory" => self.amount(resource::MEMORY, claims)?,
+            "ephemeralStorage" => self.amount(resource::DISK, claims)?,
+            "pods" => self.amount(resource::PODS, claims)?,
+            "gpuCount" => self.amount(gpu_type, claims)?,
+            "gpuType" if !resource::is_extended(text()?) => return Err("it is not a resource name such as amd.com/gpu".into()),
+            "architecture" => claims.label(label::ARCH, &label::architecture(text()?), from),
+            "operatingSystem" => claims.label(label::OS, &text()?.to_ascii_lowercase(), from),
+            "catalogName" => claims.push(Fact::CatalogName(clipped(text()?, 253)), from),
+            "instanceType" => {
+                claims.push(Fact::CatalogName(clipped(text()?, 253)), from);
+                claims.label(label::INSTANCE_TYPE, text()?, from);
+            }
+            "labels" => claims.labels(value, from),
+            "taints" => claims.taints(value, from),
+            "kubeletFlags" => settings.add_flags(value, from),
+            "kubeletConfig" => settings.add_config(value, from)?,
+            "caveat" => claims.incomplete(text()?),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Providers write zero for "unset".
+    fn amount(&self, name: &str, claims: &mut Claims) -> Result<(), String> {
+        let amount = Quantity::from_json(self.value).map_err(|error| format!("the result is {error}"))?;
+        if amount < Quantity::ZERO {
+            return Err("the result is negative".into());
+        }
+        if amount.is_positive() {
+            claims.capacity(name, amount, &self.from);
+        }
+        Ok(())
+    }
+}
+
+/// The variables, cut down to the top-level fields that are read: bootstrap objects are mostly files.
+fn visible(expressions: &[(&str, Expression)], spec: &Value, object: &Value) -> [(&'static str, Value); 2] {
+    [("spec", spec), ("object", object)].map(|(name, whole)| {
+        let reads = || expressions.iter().flat_map(|(_, expression)| &expression.reads).map(|path| path.split('.'));
+        let is_read = |field: &str| reads().any(|mut steps| steps.next() == Some(name) && steps.next().is_none_or(|step| step == field));
+        (name, whole.entries("").filter(|(field, _)| is_read(field)).map(|(field, value)| (field.clone(), value.clone())).collect())
+    })
+}
+
+/// The fields of this object that the expression reads.
+fn origin(expression: &Expression, kind: &KindId, object: &Value) -> String {
+    let paths = expression.reads.iter().map(|path| match path.strip_prefix("spec") {
+        Some(rest) => format!("{}{rest}", kind.spec_path()),
+        None => path.trim_start_matches("object").trim_start_matches('.').to_owned(),
+    });
+    let present = joined(paths.filter(|path| !path.is_empty() && object.has(path)), ", ");
+    if present.is_empty() { "the provider's default".into() } else { clipped(&present, 300) }
+}
+
+impl PartialEq for Profile {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.title, &self.spec, &self.defect) == (&other.title, &other.spec, &other.defect)
+    }
+}

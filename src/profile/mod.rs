@@ -1,0 +1,13 @@
+//! What nodecast knows about providers: profiles and catalogs. May import `kubelet`, `model` and below.
+//!
+//! This is the only module that uses CEL.
+
+mod catalog;
+mod cel;
+mod compiled;
+mod library;
+
+pub use catalog::{Catalog, Catalogs};
+pub use cel::{Expression, Scope};
+pub use compiled::Profile;
+pub use library::Library;

@@ -1,0 +1,104 @@
+//! Findings about the annotations that a group has, whoever set them.
+
+use std::collections::BTreeSet;
+
+use super::capacity::Capacity;
+use super::ownership::Plan;
+use super::{Inputs, autoscaler, bounds};
+use crate::model::annotation::{Annotations, Key, by_full_name};
+use crate::model::managed::Fault;
+use crate::model::{Annotation, Code, Finding, json};
+use crate::policy::Effective;
+use crate::quantity::Quantity;
+use crate::text::{joined, quoted};
+
+const DRIFT_PERCENT: u8 = 15;
+/// 16 MiB: a bare number below this was meant as Ki, Mi or Gi.
+const FEWEST_PLAUSIBLE_BYTES: i64 = 1 << 24;
+
+pub const CACHED_NODE: &str = "The autoscaler may go on using its memory of the group's last real node";
+pub const CACHED_NODE_REMEDY: &str = "Restart the autoscaler, or shorten its --node-info-cache-expire-time";
+
+pub fn findings(inputs: &Inputs, policy: &Effective, capacity: &Capacity, applying: &Plan, after: &Annotations) -> Vec<Finding> {
+    let group = &inputs.group;
+    let mut findings = Vec::new();
+    match bounds::parse(after) {
+        Err(why) => findings.push(Finding { code: Code::InvalidBounds, message: autoscaler::invalid_bounds(&why).message }),
+        Ok(pair) if bounds::scale(inputs, policy, applying).is_none() => findings.extend(out_of_bounds(group.replicas, pair)),
+        Ok(_) => {}
+    }
+    findings.extend(bounds::pinned(inputs, policy, after).map(|problem| Finding { code: Code::ReplicasPinned, message: problem.message }));
+    if group.record.as_ref().is_some_and(|record| record.fault == Some(Fault::Corrupt)) {
+        let what = "nodecast.dev/managed cannot be read, so every annotation counts as someone else's";
+        findings.push(Finding::new(Code::RecordUnreadable, what, "Set adopt: true in a policy to take them back"));
+    }
+
+    for theirs in group.annotations.iter().filter(|annotation| !annotation.is_ours) {
+        if after.get(&theirs.key).is_none_or(|value| **value != *theirs.value) {
+            continue;
+        }
+        if let Some(problem) = autoscaler::fault(theirs.key, &theirs.value) {
+            findings.push(Finding { code: Code::InvalidAnnotation, message: problem.message });
+            continue;
+        }
+        let forecast = capacity.annotations.as_ref().and_then(|forecast| forecast.get(&theirs.key));
+        findings.extend(forecast.or(policy.annotations.get(&theirs.key)).and_then(|expected| drift(theirs, expected)));
+        findings.extend(unitless(theirs));
+    }
+    findings
+}
+
+fn out_of_bounds(replicas: Option<i64>, (min, max): (i64, i64)) -> Option<Finding> {
+    // Without the count, so that scaling outside the bounds does not rewrite the status at every step.
+    let side = match replicas.filter(|_| max > 0)? {
+        replicas if replicas < min => format!("below min {min}"),
+        replicas if replicas > max => format!("above max {max}"),
+        _ => return None,
+    };
+    let what = format!("Replicas are {side}, and the autoscaler will not move them into the bounds by itself");
+    Some(Finding::new(Code::ReplicasOutOfBounds, what, "Scale the group, or set bounds.enforce in a policy, which acts once per pair of bounds"))
+}
+
+fn drift(theirs: &Annotation, expected: &str) -> Option<Finding> {
+    let entries = |list: &str| list.split(',').filter(|entry| !entry.is_empty()).map(|entry| entry.replace("=:", ":")).collect::<BTreeSet<_>>();
+    let differs = match (theirs.key, theirs.value.parse::<Quantity>(), expected.parse()) {
+        (Key::Labels | Key::Taints | Key::CsiDriver, ..) => entries(&theirs.value) != entries(expected),
+        (Key::Cpu | Key::Memory | Key::Disk | Key::MaxPods | Key::GpuCount, Ok(value), Ok(expected)) => value.differs_from(expected, DRIFT_PERCENT),
+        _ => *theirs.value != *expected,
+    };
+    differs.then(|| {
+        let by = match &*theirs.managers {
+            [] => "someone else".to_owned(),
+            managers => format!("field manager {}", joined(managers.iter().map(|manager| quoted(manager)), " and ")),
+        };
+        Finding::new(
+            Code::AnnotationDrift,
+            format_args!("{} is {}, set by {by}; nodecast would write {}", theirs.key, quoted(&theirs.value), quoted(expected)),
+            "If nodecast is right, remove the annotation where it is set, or set adopt: true in a policy",
+        )
+    })
+}
+
+fn unitless(theirs: &Annotation) -> Option<Finding> {
+    let number = theirs.value.parse::<f64>().ok().filter(|_| matches!(theirs.key, Key::Memory | Key::Disk))?;
+    (number > 0.0 && number < FEWEST_PLAUSIBLE_BYTES as f64).then(|| {
+        let what = format!("{} is {}, which the autoscaler reads as bytes", theirs.key, quoted(&theirs.value));
+        Finding::new(Code::UnitlessQuantity, what, "Add the unit, such as Mi or Gi")
+    })
+}
+
+/// The digest to keep in the status, and a finding if the empty group's shape has changed since.
+pub fn last_node_shape(inputs: &Inputs, capacity: &Capacity, findings: &mut Vec<Finding>) -> Option<String> {
+    let last = inputs.previous.as_ref().and_then(|report| report.last_node_shape.as_deref()).map(str::to_owned);
+    let has_replicas = inputs.group.replicas.is_some_and(|replicas| replicas > 0);
+    let Some(forecast) = capacity.annotations.as_ref().filter(|_| has_replicas || last.is_some()) else { return last };
+    let shape = json::digest(&serde_json::json!(by_full_name(forecast)).to_string());
+    if has_replicas {
+        return Some(shape);
+    }
+    if last.as_ref() != Some(&shape) {
+        let what = format!("The group's shape has changed since it last had nodes. {CACHED_NODE}");
+        findings.push(Finding::new(Code::CachedNodeShape, what, CACHED_NODE_REMEDY));
+    }
+    last
+}

@@ -1,0 +1,134 @@
+//! The group as the cluster autoscaler sees it.
+
+use std::collections::BTreeMap;
+
+use super::status::Verdict;
+use super::{Inputs, bounds};
+use crate::api::Taint;
+use crate::model::annotation::{Annotations, Key};
+use crate::model::{Fact, Lookup, Problem, Reason, Truth, label, resource};
+use crate::policy::Effective;
+use crate::quantity::Quantity;
+use crate::text::quoted;
+
+/// The node that the autoscaler simulates for an empty group.
+pub struct SimulatedNode {
+    pub resources: BTreeMap<String, Quantity>,
+    pub labels: BTreeMap<String, String>,
+    pub taints: Vec<Taint>,
+}
+
+impl SimulatedNode {
+    pub fn of(inputs: &Inputs, annotations: &Annotations) -> Self {
+        let text = |key| annotations.get(&key).map_or("", String::as_str);
+        let mut node = Self {
+            resources: BTreeMap::new(),
+            labels: BTreeMap::new(),
+            taints: text(Key::Taints).split(',').filter_map(label::parse_taint).collect(),
+        };
+        for claim in inputs.published().iter().flat_map(|published| published.claims.iter()) {
+            match &claim.fact {
+                Fact::Capacity(name, amount) => node.resources.extend([(name.clone(), amount.quantity())]),
+                Fact::Label(key, value) => node.labels.extend([(key.clone(), value.clone())]),
+                _ => {}
+            }
+        }
+        node.resources.insert(resource::PODS.into(), Quantity::units(110));
+        for (key, name) in [
+            (Key::Cpu, resource::CPU),
+            (Key::Memory, resource::MEMORY),
+            (Key::Disk, resource::DISK),
+            (Key::MaxPods, resource::PODS),
+            (Key::GpuCount, text(Key::GpuType)),
+        ] {
+            node.resources.extend(amount(annotations, key).filter(|_| !name.is_empty()).map(|amount| (name.to_owned(), amount)));
+        }
+        node.labels.extend(label::parse_labels(text(Key::Labels)).map(|(key, value)| (key.to_owned(), value.to_owned())));
+        node
+    }
+}
+
+/// A numeric annotation, unless it is absent, zero or unparsable.
+pub fn amount(annotations: &Annotations, key: Key) -> Option<Quantity> {
+    let text = annotations.get(&key).filter(|text| fatal_fault(key, text).is_none())?;
+    text.parse().ok().filter(|amount: &Quantity| amount.is_positive())
+}
+
+/// A value that makes the autoscaler give up on sizing the group.
+fn fatal_fault(key: Key, text: &str) -> Option<&'static str> {
+    match key {
+        _ if text.is_empty() => None,
+        Key::Cpu | Key::Memory | Key::Disk => text.parse::<Quantity>().err().map(|_| "a quantity such as 4, 500m or 16Gi"),
+        Key::MaxPods | Key::GpuCount => text.parse::<i64>().err().map(|_| "a whole number"),
+        _ => None,
+    }
+}
+
+/// What is wrong with a value that the autoscaler cannot parse, wholly or in part.
+pub fn fault(key: Key, text: &str) -> Option<Problem> {
+    let any_entry = |is_bad: fn(&str) -> bool| text.split(',').any(|entry| !entry.is_empty() && is_bad(entry));
+    let expected = fatal_fault(key, text).or(match key {
+        Key::Labels if any_entry(|entry| !entry.split_once('=').is_some_and(|(key, _)| label::is_key(key))) => {
+            Some("key=value pairs joined by commas without spaces")
+        }
+        Key::Taints if any_entry(|entry| label::parse_taint(entry).is_none()) => {
+            Some("key=value:Effect entries joined by commas without spaces")
+        }
+        _ => None,
+    })?;
+    Some(Problem::new(
+        Reason::InvalidAnnotation,
+        format_args!("{key} is {}, which the autoscaler cannot parse and does not complain of", quoted(text)),
+        format_args!("Write {expected}, or delete the annotation so that nodecast writes it"),
+    ))
+}
+
+fn first_fatal(annotations: &Annotations) -> Option<Problem> {
+    annotations.iter().filter(|(key, text)| fatal_fault(**key, text).is_some()).find_map(|(key, text)| fault(*key, text))
+}
+
+/// None if that depends on a template that nodecast cannot read.
+pub fn can_size(inputs: &Inputs, annotations: &Annotations) -> Option<bool> {
+    if first_fatal(annotations).is_some() {
+        return Some(false);
+    }
+    let resources = SimulatedNode::of(inputs, annotations).resources;
+    let is_sized = resources.contains_key(resource::CPU) && resources.contains_key(resource::MEMORY);
+    let is_hidden = inputs.infrastructure.as_ref().is_some_and(|referenced| {
+        matches!(&referenced.template, Lookup::Unknown(why) if !matches!(why.reason, Reason::KindNotServed | Reason::InvalidReference))
+    });
+    (is_sized || !is_hidden).then_some(is_sized)
+}
+
+pub fn invalid_bounds(why: &str) -> Problem {
+    Problem::new(
+        Reason::InvalidBounds,
+        format_args!("The bounds are invalid: {why}. One such group makes the autoscaler see no groups at all"),
+        "Set both annotations to whole numbers with min no greater than max, or delete both",
+    )
+}
+
+pub fn verdict(inputs: &Inputs, policy: &Effective, after: &Annotations) -> Verdict {
+    let problem = match (bounds::parse(after), bounds::pinned(inputs, policy, after)) {
+        (Err(why), _) => invalid_bounds(&why),
+        (_, Some(pinned)) => pinned,
+        (Ok((_, 0)), _) => Problem::new(
+            Reason::NoBounds,
+            "The group has no max size above 0, so the autoscaler leaves it alone",
+            "To autoscale it, set spec.bounds in a policy in Apply mode",
+        ),
+        (Ok((1.., _)), _) => return Verdict::of(None, Reason::AboveZero, "The autoscaler can scale the group, but not to zero."),
+        (Ok(_), _) => first_fatal(after).unwrap_or_else(|| {
+            let what = "min is 0, but the autoscaler finds no cpu and memory, so it cannot wake the empty group";
+            Problem::new(Reason::NoCapacity, what, "See the CapacityKnown and Applied conditions")
+        }),
+    };
+    match (problem.reason, can_size(inputs, after)) {
+        (Reason::NoCapacity, Some(true)) => Verdict::of(None, Reason::FromZero, "The autoscaler can scale the group to and from zero."),
+        (Reason::NoCapacity, None) => {
+            let what = "The annotations give no size, and nodecast cannot see whether the template's status does";
+            Verdict { truth: Truth::Unknown, ..Verdict::against(&Problem::new(Reason::ReferencesUnresolved, what, "See ReferencesResolved")) }
+        }
+        _ => Verdict::against(&problem),
+    }
+}

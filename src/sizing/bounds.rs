@@ -1,0 +1,91 @@
+//! Min and max, judged as a pair: one bad pair makes the autoscaler see no group at all.
+
+use super::ownership::Plan;
+use super::{Inputs, Scale, autoscaler};
+use crate::api::Enforce;
+use crate::model::annotation::{Annotations, Key};
+use crate::model::{Code, Finding, Problem, Reason};
+use crate::policy::Effective;
+use crate::text::quoted;
+
+/// Min and max as the autoscaler reads them: an absent one is 0. The error says what is wrong.
+pub fn parse(annotations: &Annotations) -> Result<(i64, i64), String> {
+    let read = |key: Key| match annotations.get(&key) {
+        None => Ok(0),
+        Some(text) => text.parse().ok().filter(|size| *size >= 0).ok_or_else(|| format!("{key} is {}, not a whole number of 0 or more", quoted(text))),
+    };
+    match (read(Key::Min)?, read(Key::Max)?) {
+        (min, max) if min <= max => Ok((min, max)),
+        (min, _) if !annotations.contains_key(&Key::Max) => Err(format!("min is {min} and there is no max, which counts as 0")),
+        (min, max) => Err(format!("min {min} is above max {max}")),
+    }
+}
+
+/// Puts the bounds back as they stand if the planned ones would do harm, and says why.
+pub fn settle(inputs: &Inputs, plan: &mut Plan) -> Option<Finding> {
+    let group = &*inputs.group;
+    let ours = group.values(|annotation| annotation.is_ours && annotation.key.is_bound());
+    let standing = group.values(|annotation| annotation.key.is_bound());
+    let planned = plan.result(group);
+    let is_wanted = plan.owned.keys().any(|key| key.is_bound());
+    let is_change = planned.iter().filter(|(key, _)| key.is_bound()).ne(&standing);
+
+    let withheld = |what: String, remedy: &str| Some(Finding::new(Code::BoundsWithheld, what, remedy));
+    let finding = match parse(&planned) {
+        Err(why) if is_wanted => withheld(
+            format!("The policy's bounds are not written, because then {why}"),
+            "Give the policy both min and max, and correct or delete any half that was set by hand",
+        ),
+        Err(why) if parse(&standing).is_ok() => withheld(
+            format!("nodecast keeps its half of the bounds, because without it {why}"),
+            "Delete the other half, or set this one by hand",
+        ),
+        // `ReplicasPinned` tells of this one.
+        _ if is_wanted && inputs.pinned_by().is_some() => None,
+        Ok((0, 1..)) if is_wanted && is_change && autoscaler::can_size(inputs, &planned) != Some(true) => withheld(
+            "The policy's bounds are not written: min would be 0, and the autoscaler could not size the group once it is empty".into(),
+            "Make cpu and memory known and every capacity annotation valid, or set min to 1 or more",
+        ),
+        _ => return None,
+    };
+
+    let mut keeps_valid = |kept: &[Key]| {
+        plan.owned.retain(|key, _| !key.is_bound());
+        plan.owned.extend(ours.clone().into_iter().filter(|(key, _)| kept.contains(key)));
+        parse(&plan.result(group)).is_ok()
+    };
+    // Withdraw our own half only where that repairs the pair; otherwise keep both.
+    let both = &[Key::Min, Key::Max][..];
+    [both, &[Key::Max], &[], both].into_iter().any(&mut keeps_valid);
+    finding
+}
+
+pub fn pinned(inputs: &Inputs, policy: &Effective, after: &Annotations) -> Option<Problem> {
+    let entry = inputs.pinned_by().filter(|_| after.keys().chain(policy.annotations.keys()).any(|key| key.is_bound()))?;
+    Some(Problem::new(
+        Reason::ReplicasPinned,
+        format_args!(
+            "The topology entry {} of Cluster {} sets replicas, which undoes every scaling, so no policy's bounds are written",
+            quoted(entry),
+            inputs.group.cluster_name,
+        ),
+        "In one edit, remove replicas from that entry and give it min and max annotations around the current size; \
+         removing replicas alone resets the group to one node",
+    ))
+}
+
+pub fn scale(inputs: &Inputs, policy: &Effective, plan: &Plan) -> Option<Scale> {
+    let group = &inputs.group;
+    let bounds @ (min, max) = parse(&plan.result(group)).ok()?;
+    let is_barred = plan.withheld.is_some() || inputs.pinned_by().is_some() || group.has_managed_replicas;
+    // A max of 0 takes the group away from the autoscaler; it does not ask for an empty group.
+    if is_barred || max == 0 || plan.notes.enforced == Some(bounds) {
+        return None;
+    }
+    let replicas = match (policy.enforce, group.replicas?) {
+        (Enforce::Min | Enforce::Both, replicas) if replicas < min => min,
+        (Enforce::Both, replicas) if replicas > max => max,
+        _ => return None,
+    };
+    Some(Scale { replicas, bounds })
+}

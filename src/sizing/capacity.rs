@@ -1,0 +1,77 @@
+//! Whether the node's size is known, and the annotations that say it.
+
+use super::references::Templates;
+use super::status::Verdict;
+use super::{Inputs, autoscaler, lesson};
+use crate::api::{Lesson, Node};
+use crate::forecast::{self, Publishing, Sources};
+use crate::model::annotation::{Annotations, Key};
+use crate::model::{Claims, Finding, Problem, Reason, Truth};
+use crate::policy::Effective;
+
+pub struct Capacity {
+    pub node: Option<Node>,
+    /// None while the `capacity.…` annotations must stay as they are.
+    pub annotations: Option<Annotations>,
+    pub verdict: Verdict,
+}
+
+impl Capacity {
+    pub fn of(
+        inputs: &Inputs,
+        templates: Option<&Templates<'_>>,
+        policy: &Effective,
+        lesson: Option<&Lesson>,
+        findings: &mut Vec<Finding>,
+    ) -> Self {
+        let Some(templates) = templates else {
+            let problem = Problem::new(Reason::ReferencesUnresolved, "The references are not resolved", "See ReferencesResolved");
+            return Self { node: None, annotations: None, verdict: Verdict { truth: Truth::Unknown, ..Verdict::against(&problem) } };
+        };
+        let unknown = |node, problem: &Problem| Self { node, annotations: None, verdict: Verdict::against(problem) };
+        let learned = lesson.map(|lesson| lesson::claims(lesson, &inputs.group)).unwrap_or_default();
+        let sources = Sources {
+            policy: &policy.claims,
+            ignored_taints: &policy.ignored_taints,
+            zone_labels: &policy.zone_labels,
+            learned: &learned,
+            group: &inputs.group,
+            bootstrap: templates.bootstrap,
+            infrastructure: templates.infrastructure,
+            catalogs: &inputs.catalogs,
+        };
+        let mut forecast = match forecast::forecast(&sources) {
+            Ok(forecast) => forecast,
+            Err(problem) => return unknown(None, &problem),
+        };
+        findings.append(&mut forecast.findings);
+        if let Some(lesson) = lesson
+            && let Ok(unlearned) = forecast::forecast(&Sources { learned: &Claims::default(), ..sources })
+        {
+            findings.extend(lesson::mismatch(lesson, &unlearned.node));
+        }
+
+        let publishing = Publishing {
+            figure: policy.publish,
+            dra_driver: policy.dra_driver.as_deref(),
+            csi_drivers: &policy.csi_drivers,
+            status: &templates.infrastructure.1.published,
+        };
+        let (annotations, unsaid) = match forecast::annotations(&forecast.node, &publishing) {
+            Ok(published) => published,
+            Err(problem) => return unknown(Some(forecast.node), &problem),
+        };
+        findings.extend(unsaid);
+
+        let theirs = inputs.group.values(|annotation| !annotation.is_ours);
+        let is_known = |key| annotations.contains_key(&key) || autoscaler::amount(&theirs, key).is_some();
+        let verdict = match &forecast.gap {
+            None => Verdict::of(None, Reason::Derived, "cpu and memory are forecast; status.node has their sources."),
+            Some(_) if is_known(Key::Cpu) && is_known(Key::Memory) => {
+                Verdict::of(None, Reason::Annotated, "Someone's own annotations give the cpu or memory that no source does.")
+            }
+            Some(gap) => return unknown(Some(forecast.node), gap),
+        };
+        Self { node: Some(forecast.node), annotations: Some(annotations), verdict }
+    }
+}

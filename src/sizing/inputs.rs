@@ -1,0 +1,74 @@
+//! Everything that a decision may depend on.
+
+use std::sync::Arc;
+
+use k8s_openapi::jiff::Timestamp;
+
+use crate::api::{Lesson, VersionReason};
+use crate::model::{Cluster, Finding, Group, GroupKey, KindId, Lookup, Problem, Published, Report, Template};
+use crate::policy::Policy;
+use crate::profile::Catalogs;
+use crate::resolve::Reading;
+
+/// One group and what bears on it, at one moment.
+#[derive(Clone)]
+pub struct Inputs {
+    pub key: GroupKey,
+    pub group: Arc<Group>,
+    pub group_reading: Arc<Reading>,
+    pub cluster: Option<Arc<Cluster>>,
+    pub infrastructure: Option<Referenced>,
+    pub bootstrap: Option<Referenced>,
+    pub policies: Vec<Arc<Policy>>,
+    pub catalogs: Catalogs,
+    /// Why the Cluster, the policies, the profiles or the catalogs cannot be seen. Nothing is then safe to write.
+    pub blind: Option<Problem>,
+    /// The Kinds among all these that are read at their storage version because conversion fails.
+    pub fallbacks: Vec<KindId>,
+    pub previous: Option<Arc<Report>>,
+}
+
+#[derive(Clone)]
+pub struct Referenced {
+    pub reading: Option<Arc<Reading>>,
+    pub template: Lookup<Arc<Template>>,
+}
+
+/// What the controller knows from its own recent work. A command has none of it.
+#[derive(Clone, Default)]
+pub struct Recall {
+    pub write_failure: Option<String>,
+    pub contested_write: Option<Timestamp>,
+    /// The bounds for which replicas were just moved, until the record says so.
+    pub scaled_for: Option<(i64, i64)>,
+    pub learning: Learning,
+    /// When the group's newest Machine was made.
+    pub newest_machine: Option<Timestamp>,
+}
+
+#[derive(Clone, Default)]
+pub enum Learning {
+    /// The controller was started without the right to learn.
+    Disabled,
+    /// No node has been read yet; what is stored stands.
+    #[default]
+    Stored,
+    /// The outcome of the last attempt: a lesson, no node fit to teach, or a failure.
+    Read(Result<Option<Box<Lesson>>, Finding>),
+}
+
+impl Inputs {
+    pub fn pinned_by(&self) -> Option<&str> {
+        self.cluster.as_ref()?.pins(self.key.kind, &self.group)
+    }
+
+    pub fn is_offline(&self) -> bool {
+        self.group_reading.reason == VersionReason::Manifest
+    }
+
+    /// The template's status, if the autoscaler reads it.
+    pub fn published(&self) -> Option<&Published> {
+        let template = self.infrastructure.as_ref()?.template.found()?;
+        template.published.is_read_by_autoscaler.then_some(&template.published)
+    }
+}

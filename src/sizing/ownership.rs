@@ -1,0 +1,70 @@
+//! Which annotations nodecast should own next. A key is its own while the value is the recorded one.
+
+use super::capacity::Capacity;
+use super::{Inputs, Recall, bounds};
+use crate::api::Lesson;
+use crate::model::annotation::{Annotations, Key};
+use crate::model::managed::Notes;
+use crate::model::{Finding, Group, Problem, Reason};
+use crate::policy::Effective;
+
+pub struct Plan {
+    pub owned: Annotations,
+    pub notes: Notes,
+    /// Why a policy's bounds are not among them.
+    pub withheld: Option<Finding>,
+    /// Why some keys are left as they are.
+    pub shortfall: Option<Problem>,
+}
+
+impl Plan {
+    pub fn to_apply(inputs: &Inputs, policy: &Effective, capacity: &Capacity, lesson: Option<&Lesson>, recall: &Recall) -> Self {
+        let group = &*inputs.group;
+        let current = group.values(|annotation| annotation.is_ours);
+        let mut notes = group.notes().cloned().unwrap_or_default();
+        let mut shortfall = None;
+
+        let mut owned = policy.annotations.clone();
+        match &capacity.annotations {
+            Some(forecast) => owned.extend(forecast.clone()),
+            None => {
+                owned.extend(current.clone().into_iter().filter(|(key, _)| key.is_capacity()));
+                let what = "The node cannot be forecast, so the capacity annotations stay as they are";
+                shortfall = Some(Problem::new(Reason::Blocked, what, "See the Ready condition"));
+            }
+        }
+
+        if !policy.adopt {
+            notes.adopted.clear();
+        }
+        let is_theirs = |key: Key| group.annotation(key).is_some_and(|annotation| !annotation.is_ours);
+        let only_adds = !inputs.fallbacks.is_empty();
+        owned.retain(|key, _| !is_theirs(*key) || policy.adopt && !only_adds && !notes.adopted.contains(key.full_name()));
+        if only_adds && current.iter().any(|(key, value)| owned.get(key) != Some(value)) {
+            owned.extend(current);
+            let what = "Conversion fails, so annotations are added but not changed or removed";
+            shortfall.get_or_insert(Problem::new(Reason::Blocked, what, "See the ConversionFallback finding"));
+        }
+
+        let mut plan = Self { owned, notes, withheld: None, shortfall };
+        plan.withheld = bounds::settle(inputs, &mut plan);
+        plan.notes.adopted.extend(plan.owned.keys().filter(|key| is_theirs(**key)).map(|key| key.full_name().to_owned()));
+        plan.notes.learned = lesson.cloned();
+        let pair = bounds::parse(&plan.result(group)).ok();
+        plan.notes.enforced = [recall.scaled_for, plan.notes.enforced].into_iter().flatten().find(|done| Some(*done) == pair);
+        plan
+    }
+
+    pub fn to_remove(inputs: &Inputs) -> Self {
+        let mut plan = Self { owned: Annotations::new(), notes: Notes::default(), withheld: None, shortfall: None };
+        plan.withheld = bounds::settle(inputs, &mut plan);
+        plan
+    }
+
+    /// All of the group's autoscaler annotations once the plan is carried out.
+    pub fn result(&self, group: &Group) -> Annotations {
+        let mut all = group.values(|annotation| !annotation.is_ours);
+        all.extend(self.owned.clone());
+        all
+    }
+}

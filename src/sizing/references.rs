@@ -1,0 +1,82 @@
+//! A group's references: found, or why not.
+
+use super::{Inputs, Referenced};
+use crate::api::ResolvedReference;
+use crate::model::{Code, Finding, Lookup, Problem, Reason, Reference, Template};
+
+pub struct Templates<'a> {
+    pub infrastructure: (&'a Reference, &'a Template),
+    pub bootstrap: Option<(&'a Reference, &'a Template)>,
+}
+
+pub fn templates(inputs: &Inputs) -> Result<Templates<'_>, Problem> {
+    if let Some(defect) = &inputs.group.defect {
+        return Err(defect.of(&inputs.key));
+    }
+    if let Some(problem) = &inputs.blind {
+        return Err(problem.clone());
+    }
+    let infrastructure = template(inputs, &inputs.group.infrastructure, &inputs.infrastructure)?;
+    let no_reference = || Problem::new(Reason::InvalidReference, "The group has no infrastructureRef", "Give it one");
+    Ok(Templates {
+        infrastructure: infrastructure.ok_or_else(no_reference)?,
+        bootstrap: template(inputs, &inputs.group.bootstrap, &inputs.bootstrap)?,
+    })
+}
+
+fn template<'a>(
+    inputs: &Inputs,
+    reference: &'a Option<Reference>,
+    referenced: &'a Option<Referenced>,
+) -> Result<Option<(&'a Reference, &'a Template)>, Problem> {
+    let (Some(reference), Some(referenced)) = (reference, referenced) else { return Ok(None) };
+    match &referenced.template {
+        Lookup::Found(template) => match &template.defect {
+            Some(defect) if defect.reason == Reason::Unreadable => Err(defect.of(reference)),
+            _ => Ok(Some((reference, template))),
+        },
+        Lookup::Missing => Err(Problem::new(
+            Reason::TemplateNotFound,
+            format_args!("{reference} is not in namespace {}", inputs.key.object.namespace),
+            if inputs.is_offline() { "Pass its file too, or correct the reference" } else { "Create it there, or correct the reference" },
+        )),
+        Lookup::Unknown(problem) => Err(problem.clone()),
+    }
+}
+
+pub fn resolved(reference: Option<&Reference>, referenced: Option<&Referenced>) -> Option<ResolvedReference> {
+    let reading = referenced.and_then(|referenced| referenced.reading.as_ref());
+    reference.map(|reference| ResolvedReference {
+        api_group: reference.kind.group().to_owned(),
+        kind: reference.kind.kind().to_owned(),
+        name: reference.name.to_string(),
+        version: reading.map(|reading| reading.version.clone()),
+        reason: reading.map(|reading| reading.reason),
+    })
+}
+
+pub fn findings(inputs: &Inputs) -> Vec<Finding> {
+    let fallback = |kind| {
+        Finding::new(
+            Code::ConversionFallback,
+            format_args!("Conversion of {kind} fails, so it is read at its storage version, and annotations are only added"),
+            "Repair the provider's conversion webhook; nodecast goes back by itself",
+        )
+    };
+    inputs.fallbacks.iter().map(fallback).chain(skew(inputs)).collect()
+}
+
+fn skew(inputs: &Inputs) -> Option<Finding> {
+    let kind = &inputs.group.infrastructure.as_ref().filter(|reference| !reference.is_versioned)?.kind;
+    let preferred = inputs.infrastructure.as_ref()?.reading.as_ref()?.skew.as_ref()?;
+    Some(Finding::new(
+        Code::VersionSkew,
+        format_args!(
+            "{} prefers {preferred}, which does not serve {}. Autoscalers from 1.30.6, 1.31.4, 1.32.3 and 1.33.1 up to \
+             1.35.0 then hang, for every group, whatever the annotations say",
+            kind.group(),
+            kind.kind(),
+        ),
+        "Upgrade the autoscaler to 1.35.1 or later, or set its CAPI_VERSION=v1beta1; then add VersionSkew to a policy's ignoreFindings",
+    ))
+}

@@ -1,0 +1,56 @@
+//! Users' text, made safe for messages and terminals. Imports nothing from this crate.
+
+use std::fmt::Display;
+
+/// Escapes whatever could move a cursor, start a new log line or reorder the text around it.
+pub fn plain(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+            safe.extend(c.escape_default());
+        } else {
+            safe.push(c);
+        }
+    }
+    safe
+}
+
+/// At most `limit` characters, with an ellipsis where some were cut.
+pub fn clipped(text: &str, limit: usize) -> String {
+    match text.char_indices().nth(limit) {
+        Some((end, _)) => format!("{}...", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// A value as it stands in a message.
+pub fn quoted(text: &str) -> String {
+    format!("{:?}", clipped(text, 300))
+}
+
+pub fn joined<T: Display>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+}
+
+/// What is wrong, then what to do. Only the first part is ever cut.
+pub fn with_remedy(what: impl Display, remedy: impl Display) -> String {
+    let what = clipped(&what.to_string(), 1500);
+    plain(&format!("{}. {remedy}.", what.trim_end_matches('.')))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn control_characters_stay_text() {
+        assert_eq!(plain("a\x1b[2Jb\n\u{202e}é"), "a\\u{1b}[2Jb\\n\\u{202e}é");
+    }
+
+    #[test]
+    fn a_long_message_keeps_its_remedy() {
+        let message = with_remedy("é".repeat(9000), "Fix it");
+        assert!(message.ends_with("é. Fix it."));
+        assert!(message.chars().count() < 1600);
+    }
+}
