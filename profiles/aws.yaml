@@ -48,5 +48,6 @@ spec:
     labels: spec.?labels
     taints: >-
       spec.?taints.orValue([]).map(taint, {'key': taint.key, 'value': taint.?value.orValue(''), 'effect':
-        {'no-schedule': 'NoSchedule', 'no-execute': 'NoExecute', 'prefer-no-schedule': 'PreferNoSchedule'}[?taint.effect].orValue(taint.effect)})
+        {'no-schedule': 'NoSchedule', 'no-execute': 'NoExecute', 'prefer-no-schedule': 'PreferNoSchedule'}[?taint.effect]
+          .orValue(taint.effect)})
     caveat: "'EKS sets the pod limit and reservations from the instance type, at boot'"

@@ -51,12 +51,16 @@ spec:
   kind: AzureASOManagedMachinePool
   whenUnsized: The size is spec.vmSize of the ManagedClustersAgentPool in spec.resources.
   node:
-    instanceType: spec.?resources.orValue([]).filter(r, r.?kind.orValue('') == 'ManagedClustersAgentPool')[?0].?spec.?vmSize
+    instanceType: >-
+      spec.?resources.orValue([]).filter(r, r.?kind.orValue('') == 'ManagedClustersAgentPool')[?0].?spec.?vmSize
     ephemeralStorage: >-
       spec.?resources.orValue([]).filter(r, r.?kind.orValue('') == 'ManagedClustersAgentPool')[?0].?spec.?osDiskSizeGB
         .optMap(size, string(size) + 'Gi')
-    operatingSystem: spec.?resources.orValue([]).filter(r, r.?kind.orValue('') == 'ManagedClustersAgentPool')[?0].?spec.?osType
+    operatingSystem: >-
+      spec.?resources.orValue([]).filter(r, r.?kind.orValue('') == 'ManagedClustersAgentPool')[?0].?spec.?osType
     pods: spec.?resources.orValue([]).filter(r, r.?kind.orValue('') == 'ManagedClustersAgentPool')[?0].?spec.?maxPods
-    labels: spec.?resources.orValue([]).filter(r, r.?kind.orValue('') == 'ManagedClustersAgentPool')[?0].?spec.?nodeLabels
-    taints: spec.?resources.orValue([]).filter(r, r.?kind.orValue('') == 'ManagedClustersAgentPool')[?0].?spec.?nodeTaints
+    labels: >-
+      spec.?resources.orValue([]).filter(r, r.?kind.orValue('') == 'ManagedClustersAgentPool')[?0].?spec.?nodeLabels
+    taints: >-
+      spec.?resources.orValue([]).filter(r, r.?kind.orValue('') == 'ManagedClustersAgentPool')[?0].?spec.?nodeTaints
     caveat: "'AKS reserves cpu and memory by its own rules'"

@@ -32,10 +32,12 @@ spec:
     instanceType: spec.?instanceType.or(spec.?machineType).orValue('e2-medium')
     # A custom type spells its size. The shared-core ones show two CPUs.
     cpu: >-
-      spec.?instanceType.or(spec.?machineType).optFlatMap(name, name.captures('custom-(?:([0-9]+)|micro|small|medium)-[0-9]+(?:-ext)?$'))
+      spec.?instanceType.or(spec.?machineType)
+        .optFlatMap(name, name.captures('custom-(?:([0-9]+)|micro|small|medium)-[0-9]+(?:-ext)?$'))
         .optMap(parts, parts[1] == '' ? '2' : parts[1])
     memory: >-
-      spec.?instanceType.or(spec.?machineType).optFlatMap(name, name.captures('custom-[a-z0-9]+-([0-9]+)(?:-ext)?$'))
+      spec.?instanceType.or(spec.?machineType)
+        .optFlatMap(name, name.captures('custom-[a-z0-9]+-([0-9]+)(?:-ext)?$'))
         .optMap(parts, parts[1] + 'Mi')
     architecture: "spec.?instanceType.or(spec.?machineType).orValue('').matches('^(t2a|c4a|n4a|a4x)-') ? 'arm64' : null"
     ephemeralStorage: string(spec.?diskSizeGB.or(spec.?diskSizeGb).orValue(100)) + 'Gi'

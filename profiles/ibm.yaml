@@ -32,5 +32,6 @@ spec:
     ephemeralStorage: spec.?bootVolume.?sizeGiB.optMap(size, string(size) + 'Gi')
     gpuCount: spec.?profile.optFlatMap(name, name.captures('^g.*-[0-9]+x[0-9]+x([0-9]+)[a-z]')).optMap(parts, parts[1])
     gpuType: >-
-      spec.?profile.optMap(name, name.endsWith('mi300x') ? 'amd.com/gpu' : name.endsWith('gaudi3') ? 'habana.ai/gaudi' : '')
+      spec.?profile.optMap(name,
+        name.endsWith('mi300x') ? 'amd.com/gpu' : name.endsWith('gaudi3') ? 'habana.ai/gaudi' : '')
     architecture: "spec.?profile.orValue('').matches('^[a-z]z') ? 's390x' : null"

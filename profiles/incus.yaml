@@ -5,7 +5,9 @@ metadata:
 spec:
   apiGroup: infrastructure.cluster.x-k8s.io
   kind: LXCMachineTemplate
-  whenUnsized: An instance without a flavor such as c2-m4, or limits.cpu and limits.memory in config, has no size in the template.
+  whenUnsized: >-
+    An instance without a flavor such as c2-m4, or limits.cpu and limits.memory in config, has no size in the
+    template.
   node:
     catalogName: spec.?flavor
     # config beats the flavor. limits.cpu is a count, or a set such as 0-3,8.

@@ -31,6 +31,6 @@ spec:
     # hostDevices may be anything, so only gpus count.
     gpuCount: size(spec.?virtualMachineTemplate.?spec.?template.?spec.?domain.?devices.?gpus.orValue([]))
     gpuType: >-
-      spec.?virtualMachineTemplate.?spec.?template.?spec.?domain.?devices.?gpus[?0].?deviceName.orValue('').startsWith('amd.com/')
-        ? 'amd.com/gpu' : null
+      spec.?virtualMachineTemplate.?spec.?template.?spec.?domain.?devices.?gpus[?0].?deviceName.orValue('')
+        .startsWith('amd.com/') ? 'amd.com/gpu' : null
     architecture: spec.?virtualMachineTemplate.?spec.?template.?spec.?architecture

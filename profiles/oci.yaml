@@ -33,10 +33,13 @@ spec:
       spec.?instanceConfiguration.?shapeConfig.?ocpus.optMap(ocpus,
         amount(ocpus) * (spec.?instanceConfiguration.?shape.orValue('').matches('[.](A1|Ampere)[.]') ? 1.0 : 2.0))
     memory: spec.?instanceConfiguration.?shapeConfig.?memoryInGBs.optMap(size, string(size) + 'Gi')
-    ephemeralStorage: spec.?instanceConfiguration.?instanceSourceViaImageConfig.?bootVolumeSizeInGBs.optMap(size, string(size) + 'Gi')
-    gpuCount: spec.?instanceConfiguration.?shape.optFlatMap(name, name.captures('[.]GPU.*[.]([0-9]+)$')).optMap(parts, parts[1])
+    ephemeralStorage: >-
+      spec.?instanceConfiguration.?instanceSourceViaImageConfig.?bootVolumeSizeInGBs.optMap(size, string(size) + 'Gi')
+    gpuCount: >-
+      spec.?instanceConfiguration.?shape.optFlatMap(name, name.captures('[.]GPU.*[.]([0-9]+)$')).optMap(parts, parts[1])
     gpuType: "spec.?instanceConfiguration.?shape.orValue('').contains('.MI3') ? 'amd.com/gpu' : null"
-    architecture: "spec.?instanceConfiguration.?shape.orValue('').matches('Standard[.](A[0-9]|Ampere)[.]|GPU[.]GB') ? 'arm64' : null"
+    architecture: >-
+      spec.?instanceConfiguration.?shape.orValue('').matches('Standard[.](A[0-9]|Ampere)[.]|GPU[.]GB') ? 'arm64' : null
 ---
 apiVersion: nodecast.dev/v1alpha1
 kind: ProviderProfile

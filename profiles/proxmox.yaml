@@ -7,7 +7,9 @@ spec:
   apiGroup: infrastructure.cluster.x-k8s.io
   kind: ProxmoxMachineTemplate
   versions: [v1alpha1, v1alpha2]
-  whenUnsized: Whichever of numSockets, numCores and memoryMiB is not set is inherited from the VM template, which nodecast cannot see.
+  whenUnsized: >-
+    Whichever of numSockets, numCores and memoryMiB is not set is inherited from the VM template, which nodecast
+    cannot see.
   node:
     cpu: spec.?numSockets.orValue(0) * spec.?numCores.orValue(0)
     memory: spec.?memoryMiB.optMap(size, string(size) + 'Mi')

@@ -8,8 +8,10 @@ spec:
   kind: ScalewayMachineTemplate
   node:
     instanceType: spec.?commercialType.orValue('PRO2-S')
-    cpu: spec.?commercialType.optFlatMap(name, name.captures('(?i-u)[-_][ax]?([0-9]+)c[-_][0-9]+g')).optMap(parts, parts[1])
-    memory: spec.?commercialType.optFlatMap(name, name.captures('(?i-u)[0-9]c[-_]([0-9]+)g')).optMap(parts, parts[1] + 'Gi')
+    cpu: >-
+      spec.?commercialType.optFlatMap(name, name.captures('(?i-u)[-_][ax]?([0-9]+)c[-_][0-9]+g')).optMap(parts, parts[1])
+    memory: >-
+      spec.?commercialType.optFlatMap(name, name.captures('(?i-u)[0-9]c[-_]([0-9]+)g')).optMap(parts, parts[1] + 'Gi')
     architecture: "spec.?commercialType.orValue('').matches('(?i-u)^coparm|[-_]a[0-9]+c[-_]') ? 'arm64' : null"
     ephemeralStorage: string(spec.?rootVolume.?size.orValue(20)) + 'G'
 ---

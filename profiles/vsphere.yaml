@@ -10,11 +10,13 @@ spec:
     cpu: math.greatest(spec.?numCPUs.orValue(2), 2)
     memory: "string(spec.?memoryMiB.orValue(0) > 0 ? spec.memoryMiB : 2048) + 'Mi'"
     # A linked clone, which is the default, keeps the image's disk.
-    ephemeralStorage: "spec.?cloneMode.orValue('') == 'fullClone' ? spec.?diskGiB.optMap(size, string(size) + 'Gi') : null"
+    ephemeralStorage: >-
+      spec.?cloneMode.orValue('') == 'fullClone' ? spec.?diskGiB.optMap(size, string(size) + 'Gi') : null
     operatingSystem: spec.?os
     # PCI vendors: 4318 is NVIDIA and 4098 is AMD.
     gpuCount: >-
-      size(spec.?pciDevices.orValue([]).filter(d, d.?vGPUProfile.orValue('') != '' || d.?vendorId.orValue(0) in [4318, 4098]))
+      size(spec.?pciDevices.orValue([])
+        .filter(d, d.?vGPUProfile.orValue('') != '' || d.?vendorId.orValue(0) in [4318, 4098]))
     gpuType: "spec.?pciDevices.orValue([]).exists(d, d.?vendorId.orValue(0) == 4098) ? 'amd.com/gpu' : null"
 ---
 apiVersion: nodecast.dev/v1alpha1
