@@ -18,11 +18,40 @@ macro_rules! kind {
     };
 }
 
-kind!(NamespacedPolicy, "SizingPolicy", "PolicySpec", "PolicyStatus", "Governs node groups in its own namespace.", namespaced, shortname = "szp");
-kind!(ClusterPolicy, "ClusterSizingPolicy", "PolicySpec", "PolicyStatus", "Governs node groups in every namespace.", shortname = "cszp");
-kind!(Profile, "ProviderProfile", "ProfileSpec", "ConfigStatus", "Teaches nodecast an infrastructure or bootstrap Kind.");
+kind!(
+    NamespacedPolicy,
+    "SizingPolicy",
+    "PolicySpec",
+    "PolicyStatus",
+    "Governs node groups in its own namespace.",
+    namespaced,
+    shortname = "szp"
+);
+kind!(
+    ClusterPolicy,
+    "ClusterSizingPolicy",
+    "PolicySpec",
+    "PolicyStatus",
+    "Governs node groups in every namespace.",
+    shortname = "cszp"
+);
+kind!(
+    Profile,
+    "ProviderProfile",
+    "ProfileSpec",
+    "ConfigStatus",
+    "Teaches nodecast an infrastructure or bootstrap Kind."
+);
 kind!(Catalog, "InstanceCatalog", "CatalogSpec", "ConfigStatus", "Teaches nodecast the sizes of instance types.");
-kind!(Sizing, "NodeGroupSizing", "SizingSpec", "SizingStatus", "nodecast's report on one node group.", namespaced, shortname = "ngs");
+kind!(
+    Sizing,
+    "NodeGroupSizing",
+    "SizingSpec",
+    "SizingStatus",
+    "nodecast's report on one node group.",
+    namespaced,
+    shortname = "ngs"
+);
 
 const READY: &str = ".status.conditions[?(@.type==\"Ready\")].status";
 const REASON: &str = ".status.conditions[?(@.type==\"Ready\")].reason";

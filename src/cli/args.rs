@@ -145,7 +145,9 @@ fn name(text: &str) -> Result<String, &'static str> {
 }
 
 fn label_value(text: &str) -> Result<String, &'static str> {
-    (!text.is_empty() && label::is_value(text)).then(|| text.to_owned()).ok_or("use a label's value: letters, digits, '-', '_' and '.'")
+    (!text.is_empty() && label::is_value(text))
+        .then(|| text.to_owned())
+        .ok_or("use a label's value: letters, digits, '-', '_' and '.'")
 }
 
 /// Also takes a Kind's full name, as kubectl does, and a NodeGroupSizing's name.
@@ -154,7 +156,9 @@ fn group(text: &str) -> Result<(GroupKind, String), &'static str> {
     let (kind, name) = text.split_once('/').or(text.split_once('-')).ok_or(usage)?;
     let kind = kind.split('.').next().unwrap_or_default();
     let is_named = |known: &GroupKind| {
-        [known.short_name(), known.name(), &format!("{}s", known.name())].iter().any(|spelling| spelling.eq_ignore_ascii_case(kind))
+        [known.short_name(), known.name(), &format!("{}s", known.name())]
+            .iter()
+            .any(|spelling| spelling.eq_ignore_ascii_case(kind))
     };
     Ok((<GroupKind as strum::IntoEnumIterator>::iter().find(is_named).ok_or(usage)?, name.to_owned()))
 }

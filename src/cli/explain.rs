@@ -24,24 +24,53 @@ pub async fn run(connection: &Connection, args: &ExplainArgs, out: &mut impl Wri
 
     writeln!(out, "{}, of Cluster {}", styled(HEADING, &inputs.key.to_string()), cell(Some(&status.cluster_name)))?;
     let references = [("infrastructure", &status.infrastructure), ("bootstrap", &status.bootstrap)];
-    section(out, "References", references.into_iter().filter_map(|(role, resolved)| Some(reference(role, resolved.as_ref()?))).collect())?;
+    section(
+        out,
+        "References",
+        references.into_iter().filter_map(|(role, resolved)| Some(reference(role, resolved.as_ref()?))).collect(),
+    )?;
     section(out, "Policies, strongest first", status.policies.iter().map(|policy| vec![plain(policy)]).collect())?;
-    section(out, "Settings", status.settings.iter().map(|(field, given)| cells([field, &given.value, &given.policy])).collect())?;
+    section(
+        out,
+        "Settings",
+        status.settings.iter().map(|(field, given)| cells([field, &given.value, &given.policy])).collect(),
+    )?;
     if let Some(node) = &status.node {
         section(out, "Resources", resources(node))?;
-        section(out, "Labels", node.labels.iter().map(|(key, label)| sourced(&format!("{key}={}", label.value), &label.origin)).collect())?;
-        section(out, "Taints", node.taints.iter().map(|t| sourced(&label::format_taint(&t.key, &t.value, t.effect), &t.origin)).collect())?;
+        section(
+            out,
+            "Labels",
+            node.labels.iter().map(|(key, label)| sourced(&format!("{key}={}", label.value), &label.origin)).collect(),
+        )?;
+        section(
+            out,
+            "Taints",
+            node.taints.iter().map(|t| sourced(&label::format_taint(&t.key, &t.value, t.effect), &t.origin)).collect(),
+        )?;
     }
-    section(out, "Annotations that nodecast owns, or would in Apply mode", status.annotations.iter().map(|(key, value)| cells([key, value])).collect())?;
-    let theirs = inputs.group.annotations.iter().filter(|annotation| !status.annotations.contains_key(annotation.key.full_name()) && !annotation.is_ours);
-    let theirs = theirs.map(|annotation| cells([annotation.key.full_name(), &annotation.value, &joined(&annotation.managers, ", ")]));
+    section(
+        out,
+        "Annotations that nodecast owns, or would in Apply mode",
+        status.annotations.iter().map(|(key, value)| cells([key, value])).collect(),
+    )?;
+    let theirs = inputs
+        .group
+        .annotations
+        .iter()
+        .filter(|annotation| !status.annotations.contains_key(annotation.key.full_name()) && !annotation.is_ours);
+    let theirs = theirs
+        .map(|annotation| cells([annotation.key.full_name(), &annotation.value, &joined(&annotation.managers, ", ")]));
     section(out, "Annotations that are someone else's, and their field managers", theirs.collect())?;
     let verdicts = status.conditions.iter().map(|condition| {
         let truth = styled(if condition.status == "True" { GOOD } else { WARY }, &condition.status);
         vec![condition.type_.clone(), truth, condition.reason.clone(), plain(&condition.message)]
     });
     section(out, "Verdict", verdicts.collect())?;
-    section(out, "Findings", status.findings.iter().map(|f| vec![output::severity(f.severity), f.code.clone(), plain(&f.message)]).collect())?;
+    section(
+        out,
+        "Findings",
+        status.findings.iter().map(|f| vec![output::severity(f.severity), f.code.clone(), plain(&f.message)]).collect(),
+    )?;
 
     let mut would_all_wake = true;
     for (title, pod) in &pods {
@@ -55,28 +84,54 @@ pub async fn run(connection: &Connection, args: &ExplainArgs, out: &mut impl Wri
 
 fn find(fleet: &Fleet, args: &ExplainArgs) -> Result<Inputs, Error> {
     let (kind, name) = &args.group;
-    let mut found: Vec<_> = fleet.groups().filter(|inputs| inputs.key.kind == *kind && *inputs.key.object.name == **name).collect();
+    let mut found: Vec<_> =
+        fleet.groups().filter(|inputs| inputs.key.kind == *kind && *inputs.key.object.name == **name).collect();
     if found.len() > 1 {
         let namespaces = joined(found.iter().map(|inputs| &inputs.key.object.namespace), ", ");
-        return Err(Error::Unusable(format!("{} {name} is in several namespaces. Pass -n with one of: {namespaces}", kind.name())));
+        return Err(Error::Unusable(format!(
+            "{} {name} is in several namespaces. Pass -n with one of: {namespaces}",
+            kind.name()
+        )));
     }
-    found.pop().ok_or_else(|| Error::Unusable(format!("no node group {} {name} was found {}. nodecast plan lists them", kind.name(), fleet.place())))
+    found.pop().ok_or_else(|| {
+        Error::Unusable(format!(
+            "no node group {} {name} was found {}. nodecast plan lists them",
+            kind.name(),
+            fleet.place()
+        ))
+    })
 }
 
 fn read_pods(file: &PathBuf) -> Result<Vec<(String, serde_json::Value)>, Error> {
     let objects = manifest::read(std::slice::from_ref(file), &|warning| output::note(&format!("warning: {warning}")))?;
-    let pods: Vec<_> = objects.all().filter_map(|object| Some((object.title(), sizing::pod_spec(&object.value())?.clone()))).collect();
+    let pods: Vec<_> =
+        objects.all().filter_map(|object| Some((object.title(), sizing::pod_spec(&object.value())?.clone()))).collect();
     if pods.is_empty() {
-        return Err(Error::Unusable(format!("{}: it holds no Pod, and no workload with a pod template", file.display())));
+        return Err(Error::Unusable(format!(
+            "{}: it holds no Pod, and no workload with a pod template",
+            file.display()
+        )));
     }
     Ok(pods)
 }
 
-fn answer(out: &mut impl Write, title: &str, pod: &serde_json::Value, inputs: &Inputs, decision: &Decision) -> Result<Passed, Error> {
-    let obstacles = |annotations| sizing::obstacles(pod, inputs, annotations).map_err(|what| Error::Unusable(format!("{title}: {what}")));
+fn answer(
+    out: &mut impl Write,
+    title: &str,
+    pod: &serde_json::Value,
+    inputs: &Inputs,
+    decision: &Decision,
+) -> Result<Passed, Error> {
+    let obstacles = |annotations| {
+        sizing::obstacles(pod, inputs, annotations).map_err(|what| Error::Unusable(format!("{title}: {what}")))
+    };
     let (standing, previewed) = (obstacles(&decision.after)?, obstacles(&decision.preview)?);
     let mut tell = |lead: &str, obstacles: &[String]| {
-        let verdict = if obstacles.is_empty() { styled(GOOD, "would wake this group") } else { styled(BAD, "would not wake this group") };
+        let verdict = if obstacles.is_empty() {
+            styled(GOOD, "would wake this group")
+        } else {
+            styled(BAD, "would not wake this group")
+        };
         writeln!(out, "\n{lead} {verdict}")?;
         obstacles.iter().try_for_each(|obstacle| writeln!(out, "  {}", plain(obstacle)))
     };
@@ -105,7 +160,9 @@ fn sourced(text: &str, origin: &Origin) -> Vec<String> {
 
 fn reference(role: &str, resolved: &ResolvedReference) -> Vec<String> {
     let why = match resolved.reason {
-        Some(VersionReason::ContractLabel) => "ContractLabel: the CRD's contract label names it, so Cluster API reads it too",
+        Some(VersionReason::ContractLabel) => {
+            "ContractLabel: the CRD's contract label names it, so Cluster API reads it too"
+        }
         Some(VersionReason::HighestServed) => "HighestServed: no contract label names a version that serves the Kind",
         Some(VersionReason::ConversionFallback) => "ConversionFallback: the storage version, because conversion fails",
         Some(VersionReason::Manifest) => "Manifest: the version that it is written in",
@@ -118,15 +175,25 @@ fn reference(role: &str, resolved: &ResolvedReference) -> Vec<String> {
 fn resources(node: &Node) -> Rows {
     let mut rows = Vec::new();
     let mut row = |name: &str, step: String, what: &str, origin: Option<&Origin>| {
-        rows.push([cells([name, &step]), origin.map_or_else(|| cells([what]), |origin| sourced(what, origin))].concat());
+        rows.push(
+            [cells([name, &step]), origin.map_or_else(|| cells([what]), |origin| sourced(what, origin))].concat(),
+        );
     };
     for (name, capacity) in &node.capacity {
         row(name, format!("  {}", capacity.value), "capacity", Some(&capacity.origin));
-        let Some(allocatable) = node.allocatable.get(name).filter(|allocatable| allocatable.value != capacity.value) else { continue };
+        let Some(allocatable) = node.allocatable.get(name).filter(|allocatable| allocatable.value != capacity.value)
+        else {
+            continue;
+        };
         for deduction in &allocatable.deductions {
             row("", format!("- {}", deduction.amount.value), &deduction.name, Some(&deduction.amount.origin));
         }
-        row("", format!("= {}", allocatable.value), "allocatable", allocatable.deductions.is_empty().then_some(&capacity.origin));
+        row(
+            "",
+            format!("= {}", allocatable.value),
+            "allocatable",
+            allocatable.deductions.is_empty().then_some(&capacity.origin),
+        );
     }
     rows
 }

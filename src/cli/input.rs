@@ -38,9 +38,15 @@ pub struct Live {
 
 impl Live {
     pub async fn open(connection: &Connection) -> Result<Self, Error> {
-        let (server, address) = connection.open(DEADLINE).await.map_err(|why| Error::Unusable(format!("{why}, or pass -f to read files")))?;
+        let (server, address) = connection
+            .open(DEADLINE)
+            .await
+            .map_err(|why| Error::Unusable(format!("{why}, or pass -f to read files")))?;
         let mut live = Self { server, survey: Survey::default(), address };
-        live.survey.rediscover(&live.server.with_deadline(FIRST_ANSWER)).await.map_err(|failure| live.error(&failure))?;
+        live.survey
+            .rediscover(&live.server.with_deadline(FIRST_ANSWER))
+            .await
+            .map_err(|failure| live.error(&failure))?;
         Ok(live)
     }
 
@@ -69,11 +75,18 @@ impl Fleet {
     pub async fn read(connection: &Connection, args: &InputArgs) -> Result<Self, Error> {
         if !args.files.is_empty() {
             let objects = args.objects()?;
-            return Ok(Self { index: manifest::index(&objects)?, origin: Origin::Files(objects.definitions()), namespace: args.namespace_or("") });
+            return Ok(Self {
+                index: manifest::index(&objects)?,
+                origin: Origin::Files(objects.definitions()),
+                namespace: args.namespace_or(""),
+            });
         }
         let mut live = Live::open(connection).await?;
         let (namespace, progress) = (args.namespace_or(live.server.default_namespace()), Progress::new());
-        let index = cluster::snapshot(&live.server, &mut live.survey, &namespace, &|plural, count| progress.tell(plural, count)).await;
+        let index = cluster::snapshot(&live.server, &mut live.survey, &namespace, &|plural, count| {
+            progress.tell(plural, count)
+        })
+        .await;
         let index = index.map_err(|failure| live.error(&failure))?;
         match index.essential_failure() {
             Some(problem) => Err(Error::Unusable(problem.message.clone())),
@@ -83,7 +96,11 @@ impl Fleet {
 
     /// By namespace, Kind and name.
     pub fn groups(&self) -> impl Iterator<Item = Inputs> {
-        let mut keys: Vec<_> = self.index.groups().filter(|key| self.namespace.is_empty() || *key.object.namespace == self.namespace).collect();
+        let mut keys: Vec<_> = self
+            .index
+            .groups()
+            .filter(|key| self.namespace.is_empty() || *key.object.namespace == self.namespace)
+            .collect();
         keys.sort_by(|a, b| a.object.namespace.cmp(&b.object.namespace));
         keys.into_iter().filter_map(|key| self.index.inputs(&key))
     }
@@ -101,6 +118,10 @@ impl Fleet {
 pub fn decide(inputs: &Inputs) -> Decision {
     let mut decision = sizing::decide(inputs, &Recall::default(), Timestamp::now());
     // Nothing has made a transition, and the same input should give the same bytes.
-    decision.status.conditions.iter_mut().for_each(|condition| condition.last_transition_time.0 = Timestamp::UNIX_EPOCH);
+    decision
+        .status
+        .conditions
+        .iter_mut()
+        .for_each(|condition| condition.last_transition_time.0 = Timestamp::UNIX_EPOCH);
     decision
 }

@@ -53,7 +53,8 @@ pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) ->
 }
 
 fn execute(Cli { command, connection }: Cli) -> Result<Passed, Error> {
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).thread_stack_size(8 << 20).enable_all().build();
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(2).thread_stack_size(8 << 20).enable_all().build();
     let runtime = runtime.map_err(|why| Error::Unusable(format!("cannot start: {why}")))?;
     let mut out = output::stdout();
     let passed = runtime.block_on(async {

@@ -25,7 +25,10 @@ pub async fn run(connection: &Connection, args: &PlanArgs, out: &mut impl Write)
         write_table(&plan, args.output == Format::Wide, out)?;
     }
     if is_empty {
-        output::note(&format!("No node group (MachineDeployment, MachinePool or lone MachineSet) was found {}.", fleet.place()));
+        output::note(&format!(
+            "No node group (MachineDeployment, MachinePool or lone MachineSet) was found {}.",
+            fleet.place()
+        ));
     }
     Ok(!args.check || !is_empty && plan.are_all_ready.get())
 }
@@ -70,7 +73,9 @@ impl Serialize for Plan<'_> {
 }
 
 fn write_table(plan: &Plan<'_>, is_wide: bool, out: &mut impl Write) -> Result<(), Error> {
-    let mut header = output::header("NAMESPACE NAME CLUSTER CPU MEMORY GPUS MIN MAX READY REASON APPLIED AUTOSCALABLE TEMPLATE VERSION");
+    let mut header = output::header(
+        "NAMESPACE NAME CLUSTER CPU MEMORY GPUS MIN MAX READY REASON APPLIED AUTOSCALABLE TEMPLATE VERSION",
+    );
     let columns = usize::from(!plan.fleet.namespace.is_empty())..header.len() - if is_wide { 0 } else { 3 };
     let (mut rows, mut details) = (vec![header.drain(columns.clone()).collect()], Vec::new());
     for (inputs, decision) in plan.decisions() {
@@ -108,9 +113,13 @@ fn write_details(inputs: &Inputs, decision: &Decision, out: &mut impl Write) -> 
     let applied = status.condition(ConditionType::Applied.into()).and_then(|applied| applied.reason.parse().ok());
     let is_preview = matches!(applied, Some(Reason::NoPolicy | Reason::ObserveOnly | Reason::Paused));
     let before = inputs.group.values(|_| true);
-    let mut lines: Vec<_> = annotation::changes(&before, if is_preview { &decision.preview } else { &decision.after }).map(change).collect();
+    let mut lines: Vec<_> = annotation::changes(&before, if is_preview { &decision.preview } else { &decision.after })
+        .map(change)
+        .collect();
     let caption = if is_preview && !lines.is_empty() { " (preview: nothing is written)" } else { "" };
-    lines.extend(decision.scale.as_ref().map(|Scale { replicas, .. }| styled(WARY, &format!("~ replicas: {} -> {replicas}", inputs.group.replicas.unwrap_or(0)))));
+    lines.extend(decision.scale.as_ref().map(|Scale { replicas, .. }| {
+        styled(WARY, &format!("~ replicas: {} -> {replicas}", inputs.group.replicas.unwrap_or(0)))
+    }));
 
     let ready = status.condition(ConditionType::Ready.into()).filter(|_| !decision.is_ready());
     if let Some(ready) = ready.filter(|ready| status.findings.iter().all(|finding| finding.message != ready.message)) {

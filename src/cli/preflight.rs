@@ -16,7 +16,9 @@ use crate::text::plain;
 pub async fn run(connection: &Connection, args: &PreflightArgs, out: &mut impl Write) -> Result<Passed, Error> {
     let inventory = if args.input.files.is_empty() {
         let (live, progress) = (Live::open(connection).await?, Progress::new());
-        let gathered = Inventory::of_cluster(&live.server, &live.survey.discovery, &|plural, count| progress.tell(plural, count)).await;
+        let gathered =
+            Inventory::of_cluster(&live.server, &live.survey.discovery, &|plural, count| progress.tell(plural, count))
+                .await;
         gathered.map_err(|failure| live.error(&failure))?
     } else {
         Inventory::of_files(args.input.objects()?)?
@@ -31,9 +33,21 @@ pub async fn run(connection: &Connection, args: &PreflightArgs, out: &mut impl W
     if !output::structured(out, args.output, &json!({"findings": findings}))? {
         for finding in &findings {
             let place = plain(format!("{}  {}", finding.object, finding.path).trim());
-            writeln!(out, "{} {}  {place}\n  {}\n", output::severity(finding.severity), styled(HEADING, finding.code), finding.message)?;
+            writeln!(
+                out,
+                "{} {}  {place}\n  {}\n",
+                output::severity(finding.severity),
+                styled(HEADING, finding.code),
+                finding.message
+            )?;
         }
-        writeln!(out, "Upgrade to {}: errors {errors}, warnings {}, notes {}.", args.target, count(Severity::Warning), count(Severity::Info))?;
+        writeln!(
+            out,
+            "Upgrade to {}: errors {errors}, warnings {}, notes {}.",
+            args.target,
+            count(Severity::Warning),
+            count(Severity::Info)
+        )?;
     }
     Ok(errors == 0)
 }

@@ -21,10 +21,13 @@ pub async fn run(connection: &Connection, mut args: RunArgs) -> Result<Passed, E
     args.namespace.sort();
     args.namespace.dedup();
     // Installs with different shares of a fleet must not wait for each other's Lease.
-    let lease_name = args.lease_name.unwrap_or_else(|| match (args.namespace.join(","), args.watch_filter.as_deref()) {
-        (namespaces, None) if namespaces.is_empty() => "nodecast".into(),
-        (namespaces, filter) => format!("nodecast-{}", json::digest(&format!("{namespaces};{}", filter.unwrap_or_default()))),
-    });
+    let lease_name =
+        args.lease_name.unwrap_or_else(|| match (args.namespace.join(","), args.watch_filter.as_deref()) {
+            (namespaces, None) if namespaces.is_empty() => "nodecast".into(),
+            (namespaces, filter) => {
+                format!("nodecast-{}", json::digest(&format!("{namespaces};{}", filter.unwrap_or_default())))
+            }
+        });
     let settings = Settings {
         http_address: args.http_address,
         leader_elect: args.leader_elect,
@@ -40,7 +43,8 @@ fn start_logging(format: LogFormat) {
     let level = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("info"));
     // At no level may a library log: they can quote replies, and a reply can be a Secret or bootstrap data.
     let filter = level.and(filter_fn(|event| event.target().starts_with("nodecast")));
-    let layer = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false).log_internal_errors(false);
+    let layer =
+        tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false).log_internal_errors(false);
     let layer = match format {
         LogFormat::Text => layer.with_ansi(std::io::stderr().is_terminal()).boxed(),
         LogFormat::Json => layer.json().flatten_event(true).boxed(),

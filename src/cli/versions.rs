@@ -39,11 +39,14 @@ pub async fn run(connection: &Connection, args: &VersionsArgs, out: &mut impl Wr
     match origin {
         Origin::Files(definitions) => {
             let discovery = Discovery::of(definitions.values());
-            rows.extend(kinds(&index, &discovery).iter().map(|kind| row(kind, &index, &discovery, definitions.get(kind))));
+            rows.extend(
+                kinds(&index, &discovery).iter().map(|kind| row(kind, &index, &discovery, definitions.get(kind))),
+            );
         }
         Origin::Cluster(mut live) => {
             for kind in kinds(&index, &live.survey.discovery) {
-                let definition = live.survey.definition(&live.server, &kind, None).await.map_err(|failure| live.error(&failure))?;
+                let definition =
+                    live.survey.definition(&live.server, &kind, None).await.map_err(|failure| live.error(&failure))?;
                 rows.push(row(&kind, &index, &live.survey.discovery, definition.as_ref()));
             }
         }
@@ -62,7 +65,8 @@ pub async fn run(connection: &Connection, args: &VersionsArgs, out: &mut impl Wr
 fn kinds(index: &Index, discovery: &Discovery) -> BTreeSet<KindId> {
     let is_read = |kind: &KindId| kind.group() == CLUSTER_API && Source::essential().any(|source| source.kind == *kind);
     let is_providers = |kind: &KindId| {
-        kind.group().ends_with(".cluster.x-k8s.io") && ["MachineTemplate", "MachinePool", "ConfigTemplate"].iter().any(|end| kind.kind().ends_with(end))
+        kind.group().ends_with(".cluster.x-k8s.io")
+            && ["MachineTemplate", "MachinePool", "ConfigTemplate"].iter().any(|end| kind.kind().ends_with(end))
     };
     let in_files = index.tables().filter(|(source, table)| is_read(&source.kind) && table.rows("").next().is_some());
     let known = discovery.kinds().filter(|kind| is_read(kind) || is_providers(kind));
@@ -71,10 +75,17 @@ fn kinds(index: &Index, discovery: &Discovery) -> BTreeSet<KindId> {
 
 fn row(kind: &KindId, index: &Index, discovery: &Discovery, definition: Option<&Definition>) -> Row {
     let tables = index.tables().filter(|(source, _)| source.kind == *kind && source.role != Role::Definition);
-    let readings: Vec<_> = tables.flat_map(|(_, table)| table.readings().chain(table.rows("").filter_map(|(key, _)| table.reading(key)))).collect();
+    let readings: Vec<_> = tables
+        .flat_map(|(_, table)| table.readings().chain(table.rows("").filter_map(|(key, _)| table.reading(key))))
+        .collect();
     let (chosen, reason) = match (resolve::choose(kind, discovery, definition), readings.first()) {
-        (Ok(choice), read) if read.is_none_or(|read| read.reason != VersionReason::ConversionFallback) => (Some(choice.version), choice.reason.to_string()),
-        (_, Some(read)) => (Some(joined(readings.iter().map(|read| &read.version).collect::<BTreeSet<_>>(), ",")), read.reason.to_string()),
+        (Ok(choice), read) if read.is_none_or(|read| read.reason != VersionReason::ConversionFallback) => {
+            (Some(choice.version), choice.reason.to_string())
+        }
+        (_, Some(read)) => (
+            Some(joined(readings.iter().map(|read| &read.version).collect::<BTreeSet<_>>(), ",")),
+            read.reason.to_string(),
+        ),
         (choice, None) => (None, choice.err().map_or("", |problem| problem.reason.into()).to_owned()),
     };
     Row {
@@ -83,7 +94,9 @@ fn row(kind: &KindId, index: &Index, discovery: &Discovery, definition: Option<&
         served: discovery.served(kind).map(|served| served.versions.clone()).unwrap_or_default(),
         stored: definition.map(|crd| crd.stored.iter().chain([&crd.storage]).cloned().collect()).unwrap_or_default(),
         deprecated: definition.map(|crd| crd.deprecated.clone()).unwrap_or_default(),
-        contract: definition.and_then(|crd| crd.contract.as_ref()).map(|contract| format!("{}={}", contract.name, joined(&contract.versions, "_"))),
+        contract: definition
+            .and_then(|crd| crd.contract.as_ref())
+            .map(|contract| format!("{}={}", contract.name, joined(&contract.versions, "_"))),
         chosen,
         reason,
         preferred: discovery.preferred_version(kind.group()).map(str::to_owned),

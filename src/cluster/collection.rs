@@ -12,9 +12,9 @@ use serde_json::value::RawValue;
 use super::server::failure_in;
 use super::{Failure, Server};
 use crate::index::{Entry, Source};
+use crate::model::json::Json;
 use crate::model::{KindId, label};
 use crate::profile::Library;
-use crate::model::json::Json;
 use crate::resolve::Reading;
 
 /// A page is held whole, so this bounds the memory of a list.
@@ -107,9 +107,14 @@ impl Collection {
 
     /// Hands over each object, and returns the revision to watch from.
     pub async fn list(&self, server: &Server, mut each: impl FnMut(Decoded)) -> Result<String, Failure> {
-        let mut params = ListParams { label_selector: self.label_selector.clone(), limit: Some(PAGE_SIZE), ..ListParams::default() };
+        let mut params =
+            ListParams { label_selector: self.label_selector.clone(), limit: Some(PAGE_SIZE), ..ListParams::default() };
         loop {
-            let request = if self.is_metadata_only { self.requests().list_metadata(&params) } else { self.requests().list(&params) };
+            let request = if self.is_metadata_only {
+                self.requests().list_metadata(&params)
+            } else {
+                self.requests().list(&params)
+            };
             let bytes = server.bytes(request).await?;
             let page: Page<'_> = serde_json::from_slice(&bytes).map_err(|_| Failure::Garbled)?;
             for item in page.items.unwrap_or_default() {
@@ -124,7 +129,12 @@ impl Collection {
     }
 
     /// For a command. It waits out the 429 that a server gives while it warms its cache of a Kind, but nothing else.
-    pub async fn list_once(&self, server: &Server, progress: Progress<'_>, mut each: impl FnMut(Decoded)) -> Result<(), Failure> {
+    pub async fn list_once(
+        &self,
+        server: &Server,
+        progress: Progress<'_>,
+        mut each: impl FnMut(Decoded),
+    ) -> Result<(), Failure> {
         let mut retries = 0..3;
         loop {
             let mut count = 0;
@@ -134,18 +144,33 @@ impl Collection {
                 progress(&self.plural, count);
             });
             match listed.await {
-                Err(failure) if failure.code() == Some(429) && retries.next().is_some() => tokio::time::sleep(Duration::from_secs(1)).await,
+                Err(failure) if failure.code() == Some(429) && retries.next().is_some() => {
+                    tokio::time::sleep(Duration::from_secs(1)).await
+                }
                 listed => return listed.map(drop),
             }
         }
     }
 
     /// The stream ends when the server closes it, when the connection breaks, and at the latest soon after its time.
-    pub async fn watch(&self, server: &Server, revision: &str) -> Result<impl Stream<Item = Result<WatchEvent, Failure>> + use<>, Failure> {
-        let params = WatchParams { label_selector: self.label_selector.clone(), timeout: Some(WATCH_SECONDS), ..WatchParams::default() };
-        let request = if self.is_metadata_only { self.requests().watch_metadata(&params, revision) } else { self.requests().watch(&params, revision) };
+    pub async fn watch(
+        &self,
+        server: &Server,
+        revision: &str,
+    ) -> Result<impl Stream<Item = Result<WatchEvent, Failure>> + use<>, Failure> {
+        let params = WatchParams {
+            label_selector: self.label_selector.clone(),
+            timeout: Some(WATCH_SECONDS),
+            ..WatchParams::default()
+        };
+        let request = if self.is_metadata_only {
+            self.requests().watch_metadata(&params, revision)
+        } else {
+            self.requests().watch(&params, revision)
+        };
         let lines = server.stream(request).await?.lines();
-        let events = lines.take_while(|line| std::future::ready(line.is_ok())).map(|line| event(&line.unwrap_or_default()));
+        let events =
+            lines.take_while(|line| std::future::ready(line.is_ok())).map(|line| event(&line.unwrap_or_default()));
         Ok(events.take_until(tokio::time::sleep(Duration::from_secs((WATCH_SECONDS + 10).into()))))
     }
 }
@@ -172,7 +197,10 @@ impl Decoded {
     pub(super) fn of(raw: &RawValue) -> Self {
         match serde_json::from_str(raw.get()) {
             Ok(object) => Self { object, fault: None },
-            Err(_) => Self { object: salvage(raw, SALVAGED_LEVELS), fault: Some("it nests more than 127 levels deep, or holds an impossible value") },
+            Err(_) => Self {
+                object: salvage(raw, SALVAGED_LEVELS),
+                fault: Some("it nests more than 127 levels deep, or holds an impossible value"),
+            },
         }
     }
 
@@ -187,6 +215,9 @@ impl Decoded {
 /// Everything but the fields that cannot be decoded.
 fn salvage(raw: &RawValue, levels: u8) -> Value {
     let Ok(fields) = serde_json::from_str::<BTreeMap<String, &RawValue>>(raw.get()) else { return Value::Null };
-    let field = |raw: &RawValue| serde_json::from_str(raw.get()).unwrap_or_else(|_| levels.checked_sub(1).map_or(Value::Null, |levels| salvage(raw, levels)));
+    let field = |raw: &RawValue| {
+        serde_json::from_str(raw.get())
+            .unwrap_or_else(|_| levels.checked_sub(1).map_or(Value::Null, |levels| salvage(raw, levels)))
+    };
     fields.into_iter().map(|(name, raw)| (name, field(raw))).collect()
 }

@@ -25,22 +25,32 @@ impl Connection {
         let config = self.config().await?;
         let address = config.cluster_url.to_string();
         let server = Server::new(config, deadline, LARGEST_REPLY);
-        Ok((server.map_err(|why| format!("the credentials for {address} cannot be used: {why}. Check the kubeconfig's user"))?, address))
+        Ok((
+            server.map_err(|why| {
+                format!("the credentials for {address} cannot be used: {why}. Check the kubeconfig's user")
+            })?,
+            address,
+        ))
     }
 
     async fn config(&self) -> Result<Config, String> {
         let kubeconfig = match self.kubeconfig.as_ref().map_or_else(Kubeconfig::read, Kubeconfig::read_from) {
             Ok(kubeconfig) => kubeconfig,
             Err(error) => {
-                let is_unasked = self.kubeconfig.is_none() && self.context.is_none() && std::env::var_os("KUBECONFIG").is_none();
+                let is_unasked =
+                    self.kubeconfig.is_none() && self.context.is_none() && std::env::var_os("KUBECONFIG").is_none();
                 return is_unasked.then(Config::incluster).and_then(Result::ok).ok_or_else(|| unreadable(&error));
             }
         };
         let known = crate::text::joined(kubeconfig.contexts.iter().map(|context| &context.name), ", ");
         let options = KubeConfigOptions { context: self.context.clone(), ..KubeConfigOptions::default() };
         Config::from_custom_kubeconfig(kubeconfig, &options).await.map_err(|error| match error {
-            KubeconfigError::LoadContext(name) => format!("the kubeconfig has no context {name:?}. Pass --context with one of: {known}"),
-            KubeconfigError::CurrentContextNotSet => format!("the kubeconfig has no current context. Pass --context with one of: {known}"),
+            KubeconfigError::LoadContext(name) => {
+                format!("the kubeconfig has no context {name:?}. Pass --context with one of: {known}")
+            }
+            KubeconfigError::CurrentContextNotSet => {
+                format!("the kubeconfig has no current context. Pass --context with one of: {known}")
+            }
             other => unreadable(&other),
         })
     }
@@ -48,6 +58,10 @@ impl Connection {
 
 fn unreadable(error: &KubeconfigError) -> String {
     // A parser's message would quote the file, and with it a credential.
-    let why = if matches!(error, KubeconfigError::Parse(_)) { "it is not a valid kubeconfig".to_owned() } else { error.to_string() };
+    let why = if matches!(error, KubeconfigError::Parse(_)) {
+        "it is not a valid kubeconfig".to_owned()
+    } else {
+        error.to_string()
+    };
     format!("no cluster to talk to: {why}. Pass --kubeconfig or set KUBECONFIG")
 }

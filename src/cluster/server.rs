@@ -79,7 +79,10 @@ impl Server {
         self.in_time(async {
             let request = request.map_err(|error| Failure::unreachable(&error))?;
             let (head, body) = self.client.send(request.map(Into::into)).await?.into_parts();
-            let body = Limited::new(body, self.largest_reply).collect().await.map_err(|error| Failure::unreachable(&*error))?;
+            let body = Limited::new(body, self.largest_reply)
+                .collect()
+                .await
+                .map_err(|error| Failure::unreachable(&*error))?;
             let body = Vec::from(body.to_bytes());
             if head.status.is_success() {
                 return Ok(body);

@@ -7,7 +7,12 @@ use crate::index::{Health, Index, Source, Via};
 use crate::resolve::Reading;
 
 /// `namespace` is empty for all.
-pub async fn snapshot(server: &Server, survey: &mut Survey, namespace: &str, progress: Progress<'_>) -> Result<Index, Failure> {
+pub async fn snapshot(
+    server: &Server,
+    survey: &mut Survey,
+    namespace: &str,
+    progress: Progress<'_>,
+) -> Result<Index, Failure> {
     let mut reader = Reader { server, survey, index: Index::default(), namespace, progress };
     for source in Source::essential() {
         reader.read(source).await?;

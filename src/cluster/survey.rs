@@ -24,7 +24,8 @@ impl Survey {
     }
 
     pub async fn rediscover(&mut self, server: &Server) -> Result<(), Failure> {
-        let request = http::Request::get("/apis").header(http::header::ACCEPT, ACCEPT_AGGREGATED_DISCOVERY_V2).body(Vec::new());
+        let request =
+            http::Request::get("/apis").header(http::header::ACCEPT, ACCEPT_AGGREGATED_DISCOVERY_V2).body(Vec::new());
         let reply = server.json(request.map_err(kube::core::request::Error::BuildRequest)).await?;
         let too_old = || Failure::Unreachable("it has no aggregated discovery, which needs Kubernetes 1.30".into());
         self.discovery = Discovery::read(&reply).ok_or_else(too_old)?;
@@ -32,7 +33,12 @@ impl Survey {
     }
 
     /// Fetches the Kind's CRD unless it is held for this `revision`.
-    pub async fn definition(&mut self, server: &Server, kind: &KindId, revision: Option<u64>) -> Result<Option<Definition>, Failure> {
+    pub async fn definition(
+        &mut self,
+        server: &Server,
+        kind: &KindId,
+        revision: Option<u64>,
+    ) -> Result<Option<Definition>, Failure> {
         let Some(name) = self.discovery.definition_name(kind) else { return Ok(None) };
         if let Some((_, held)) = self.definitions.get(&name).filter(|(held, _)| *held == revision) {
             return Ok(Some(held.clone()));
@@ -43,9 +49,16 @@ impl Survey {
     }
 
     /// The outer error means that the server did not say.
-    pub async fn choose(&mut self, server: &Server, source: &Source, revision: Option<u64>) -> Result<Result<Choice, Problem>, Failure> {
+    pub async fn choose(
+        &mut self,
+        server: &Server,
+        source: &Source,
+        revision: Option<u64>,
+    ) -> Result<Result<Choice, Problem>, Failure> {
         let definition = match self.definition(server, &source.kind, revision).await {
-            Err(failure) if failure.code() == Some(403) => return Ok(Err(problem_reading(&Collection::definitions(), &failure))),
+            Err(failure) if failure.code() == Some(403) => {
+                return Ok(Err(problem_reading(&Collection::definitions(), &failure)));
+            }
             definition => definition?,
         };
         Ok(resolve::choose(&source.kind, &self.discovery, definition.as_ref()).and_then(|choice| match source.role {
@@ -65,7 +78,9 @@ impl Failure {
     pub fn suggests_conversion(&self, choice: &Choice) -> bool {
         match self {
             Self::Refused { code: 500, message } => choice.fallback.is_some() || message.contains("conversion"),
-            Self::Refused { code: 429 | 504, .. } | Self::TimedOut(_) => choice.has_conversion_webhook && choice.fallback.is_some(),
+            Self::Refused { code: 429 | 504, .. } | Self::TimedOut(_) => {
+                choice.has_conversion_webhook && choice.fallback.is_some()
+            }
             _ => false,
         }
     }
@@ -75,17 +90,26 @@ impl Failure {
 pub fn problem_reading(collection: &Collection, failure: &Failure) -> Problem {
     let Collection { group, plural, version, namespace, .. } = collection;
     let name = if group.is_empty() { plural.clone() } else { format!("{plural}.{group}") };
-    let check = format!("Try kubectl get {plural}.{version}.{group} -A, and check the API server and the provider's webhook");
+    let check =
+        format!("Try kubectl get {plural}.{version}.{group} -A, and check the API server and the provider's webhook");
     match failure {
         Failure::Refused { code: 403, .. } => {
-            let scope = if namespace.is_empty() { "across the cluster".to_owned() } else { format!("in namespace {namespace}") };
-            let remedy = format!("Grant the rule {{apiGroups: [\"{group}\"], resources: [\"{plural}\"], verbs: [\"get\", \"list\", \"watch\"]}}");
+            let scope = if namespace.is_empty() {
+                "across the cluster".to_owned()
+            } else {
+                format!("in namespace {namespace}")
+            };
+            let remedy = format!(
+                "Grant the rule {{apiGroups: [\"{group}\"], resources: [\"{plural}\"], verbs: [\"get\", \"list\", \"watch\"]}}"
+            );
             Problem::new(Reason::Forbidden, format_args!("nodecast's credentials may not read {name} {scope}"), remedy)
         }
         Failure::Refused { message, .. } if message.contains("conversion") => {
             Problem::new(Reason::ConversionFailed, format_args!("{name} cannot be converted to {version}"), check)
         }
-        Failure::Refused { code, .. } => Problem::new(Reason::Unreadable, format_args!("Listing {name} at {version} gives HTTP {code}"), check),
+        Failure::Refused { code, .. } => {
+            Problem::new(Reason::Unreadable, format_args!("Listing {name} at {version} gives HTTP {code}"), check)
+        }
         other => Problem::new(Reason::Unreadable, format_args!("{name} cannot be listed at {version}: {other}"), check),
     }
 }

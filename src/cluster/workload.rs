@@ -16,9 +16,11 @@ use crate::model::{Code, Finding, ObjectKey};
 const DEADLINE: Duration = Duration::from_secs(10);
 const LARGEST_NODE: usize = 2 << 20;
 
-const CLUSTER_FIELDS: [&str; 4] = ["server", "certificate-authority-data", "insecure-skip-tls-verify", "tls-server-name"];
+const CLUSTER_FIELDS: [&str; 4] =
+    ["server", "certificate-authority-data", "insecure-skip-tls-verify", "tls-server-name"];
 const USER_FIELDS: [&str; 5] = ["client-certificate-data", "client-key-data", "token", "username", "password"];
-const REFUSED_FIELDS: [&str; 7] = ["exec", "auth-provider", "proxy-url", "certificate-authority", "client-certificate", "client-key", "tokenFile"];
+const REFUSED_FIELDS: [&str; 7] =
+    ["exec", "auth-provider", "proxy-url", "certificate-authority", "client-certificate", "client-key", "tokenFile"];
 
 pub struct Workload {
     server: Server,
@@ -29,33 +31,58 @@ impl Workload {
     /// Fetches the Cluster's kubeconfig by name. It is dropped with this value.
     pub async fn connect(management: &Server, cluster: &ObjectKey) -> Result<Self, Finding> {
         let secret = cluster.beside(format!("{}-kubeconfig", cluster.name));
-        let missing = |what: &str, remedy: &str| Finding::new(Code::KubeconfigMissing, format_args!("Secret {secret} {what}"), remedy);
-        let object = match Collection::new("", "v1", "secrets").within(&secret.namespace).get(management, &secret.name).await {
+        let missing = |what: &str, remedy: &str| {
+            Finding::new(Code::KubeconfigMissing, format_args!("Secret {secret} {what}"), remedy)
+        };
+        let object = match Collection::new("", "v1", "secrets")
+            .within(&secret.namespace)
+            .get(management, &secret.name)
+            .await
+        {
             Ok(Some(object)) => object,
-            Ok(None) => return Err(missing("does not exist", "Wait until the control plane provider has made it, or restore it")),
-            Err(failure) if failure.code() == Some(403) => {
-                return Err(missing("may not be read", "Grant nodecast get on secrets, as the chart value learnFromNodes does"));
+            Ok(None) => {
+                return Err(missing(
+                    "does not exist",
+                    "Wait until the control plane provider has made it, or restore it",
+                ));
             }
-            Err(_) => return Err(missing("could not be fetched", "nodecast retries; if this lasts, check the API server")),
+            Err(failure) if failure.code() == Some(403) => {
+                return Err(missing(
+                    "may not be read",
+                    "Grant nodecast get on secrets, as the chart value learnFromNodes does",
+                ));
+            }
+            Err(_) => {
+                return Err(missing("could not be fetched", "nodecast retries; if this lasts, check the API server"));
+            }
         };
 
         let refused = |what: &str| {
-            let remedy = "Give it an https server and only inline credentials: a client certificate and key as data, or a token";
+            let remedy =
+                "Give it an https server and only inline credentials: a client certificate and key as data, or a token";
             Finding::new(Code::KubeconfigRefused, format_args!("The kubeconfig in Secret {secret} {what}"), remedy)
         };
         let bytes = STANDARD.decode(object.text("data.value")).unwrap_or_default();
         let kubeconfig = inline_only(&bytes).map_err(|what| refused(&what))?;
         let config = Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await.ok();
         let server = config.and_then(|config| Server::new(config, DEADLINE, LARGEST_NODE).ok());
-        Ok(Self { server: server.ok_or_else(|| refused("has a server, certificate or key that cannot be used"))?, secret })
+        Ok(Self {
+            server: server.ok_or_else(|| refused("has a server, certificate or key that cannot be used"))?,
+            secret,
+        })
     }
 
     pub async fn node(&self, name: &str) -> Result<Option<Value>, Finding> {
         Collection::new("", "v1", "nodes").get(&self.server, name).await.map_err(|failure| {
             let (what, remedy) = match failure {
                 Failure::Refused { code: 401, .. } => ("refuses the credentials", "Renew the kubeconfig"),
-                Failure::Refused { code: 403, .. } => ("does not let those credentials get nodes", "Grant that right there"),
-                _ => ("cannot be reached, or gives no usable answer in 10 s", "Check the network path and the cluster's health"),
+                Failure::Refused { code: 403, .. } => {
+                    ("does not let those credentials get nodes", "Grant that right there")
+                }
+                _ => (
+                    "cannot be reached, or gives no usable answer in 10 s",
+                    "Check the network path and the cluster's health",
+                ),
             };
             let what = format!("The workload cluster named in Secret {} {what}. What was learned stays", self.secret);
             Finding::new(Code::NodesUnreadable, what, remedy)
@@ -67,20 +94,27 @@ impl Workload {
 fn inline_only(bytes: &[u8]) -> Result<Kubeconfig, String> {
     let unusable = || "is missing from the key \"value\", or is not a kubeconfig with a current context".to_owned();
     let given: Value = serde_saphyr::from_slice(bytes).map_err(|_| unusable())?;
-    let entries = |list: &'static str, inner: &'static str| given.list(list).iter().map(move |entry| (&entry["name"], &entry[inner]));
+    let entries = |list: &'static str, inner: &'static str| {
+        given.list(list).iter().map(move |entry| (&entry["name"], &entry[inner]))
+    };
     for (_, entry) in entries("clusters", "cluster").chain(entries("users", "user")) {
         if let Some(field) = REFUSED_FIELDS.iter().find(|field| entry.has(field) && entry[field] != "") {
             return Err(format!("uses {field}, which could run a program, read a file or redirect traffic"));
         }
     }
 
-    let named = |list, inner, name: &Value| entries(list, inner).find(|(own, _)| *own == name).map(|(_, entry)| entry).ok_or_else(unusable);
+    let named = |list, inner, name: &Value| {
+        entries(list, inner).find(|(own, _)| *own == name).map(|(_, entry)| entry).ok_or_else(unusable)
+    };
     let context = named("contexts", "context", &given["current-context"])?;
-    let (cluster, user) = (named("clusters", "cluster", &context["cluster"])?, named("users", "user", &context["user"])?);
+    let (cluster, user) =
+        (named("clusters", "cluster", &context["cluster"])?, named("users", "user", &context["user"])?);
     if !cluster.text("server").starts_with("https://") {
         return Err("has a server that is not https".into());
     }
-    let only = |entry: &Value, fields: &[&str]| -> Value { fields.iter().filter(|f| entry.has(f)).map(|f| (*f, entry[f].clone())).collect() };
+    let only = |entry: &Value, fields: &[&str]| -> Value {
+        fields.iter().filter(|f| entry.has(f)).map(|f| (*f, entry[f].clone())).collect()
+    };
     serde_json::from_value(json!({
         "current-context": "c",
         "contexts": [{"name": "c", "context": {"cluster": "c", "user": "c"}}],

@@ -90,6 +90,11 @@ impl Target {
     }
 
     fn replace_subresource(&self, subresource: &str, body: &Value) -> Write {
-        Write(self.collection.requests().replace_subresource(subresource, &self.key.name, &posting(), body.to_string().into()))
+        Write(self.collection.requests().replace_subresource(
+            subresource,
+            &self.key.name,
+            &posting(),
+            body.to_string().into(),
+        ))
     }
 }

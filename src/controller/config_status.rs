@@ -32,7 +32,8 @@ pub async fn maintain(shared: Arc<Shared>) {
         }
 
         // The end of a list and a new leader both notify again.
-        let is_due = shared.leadership.is_held() && shared.read(|index| index.is_settled() && index.essential_failure().is_none());
+        let is_due = shared.leadership.is_held()
+            && shared.read(|index| index.is_settled() && index.essential_failure().is_none());
         let outdated = if is_due { shared.read(|index| outdated(&shared, index)) } else { Vec::new() };
         if outdated.is_empty() {
             backoff = Backoff::default();
@@ -40,7 +41,9 @@ pub async fn maintain(shared: Arc<Shared>) {
         }
         let mut pause = PAUSE_AFTER_WRITING;
         for (source, target, status) in outdated {
-            if let Err(failure) = shared.write_to(source, "configuration", target.replace_status(&status), Via::OwnUpdate).await {
+            if let Err(failure) =
+                shared.write_to(source, "configuration", target.replace_status(&status), Via::OwnUpdate).await
+            {
                 if failure.code() != Some(409) {
                     tracing::warn!(kind = target.kind, name = %target.key, %failure, "cannot write the status");
                     pause = backoff.next(PAUSE_AFTER_WRITING, Duration::from_secs(20));
@@ -55,13 +58,15 @@ pub async fn maintain(shared: Arc<Shared>) {
 fn outdated(shared: &Shared, index: &Index) -> Vec<(&'static Source, Target, serde_json::Value)> {
     let counts = count_groups(index);
     let settings = &shared.settings;
-    let install = (!settings.namespaces.is_empty() || settings.watch_filter.is_some()).then(|| settings.lease.to_string());
+    let install =
+        (!settings.namespaces.is_empty() || settings.watch_filter.is_some()).then(|| settings.lease.to_string());
     let mut outdated = Vec::new();
     for role in Role::CONFIGURATION {
         for (key, config) in index.records(role).filter_map(|(key, record)| Some((key, record.config()?))) {
             let status = status(config, counts.get(key).copied().unwrap_or_default(), install.as_deref());
             if let Some(target) = shared::target(index, Source::fixed(role), key).filter(|_| status != config.status) {
-                let status = if matches!(config.rules, Rules::Policy(_)) { json!(status) } else { json!(status.common) };
+                let status =
+                    if matches!(config.rules, Rules::Policy(_)) { json!(status) } else { json!(status.common) };
                 outdated.push((Source::fixed(role), target, status));
             }
         }
@@ -97,16 +102,24 @@ fn status(config: &Config, (selected_groups, ready_groups): (i64, i64), install:
             if let Some(name) = install {
                 // Each edit of the policy starts the list afresh, which drops installs that are gone.
                 let is_current = standing.common.observed_generation == config.generation;
-                status.installs.extend(standing.installs.iter().filter(|other| is_current && other.name != name).cloned());
+                status
+                    .installs
+                    .extend(standing.installs.iter().filter(|other| is_current && other.name != name).cloned());
                 status.installs.push(InstallCount { name: name.to_owned(), selected_groups, ready_groups });
                 status.installs.sort_by(|a, b| a.name.cmp(&b.name));
-                let total = |count: fn(&InstallCount) -> i64| status.installs.iter().map(count).fold(0, i64::saturating_add);
-                (status.selected_groups, status.ready_groups) = (total(|i| i.selected_groups), total(|i| i.ready_groups));
+                let total =
+                    |count: fn(&InstallCount) -> i64| status.installs.iter().map(count).fold(0, i64::saturating_add);
+                (status.selected_groups, status.ready_groups) =
+                    (total(|i| i.selected_groups), total(|i| i.ready_groups));
             }
             policy_verdict(policy, status.selected_groups)
         }
     };
-    let was = standing.common.conditions.first().and_then(|ready| Some((ready.status.parse().ok()?, ready.last_transition_time.0)));
+    let was = standing
+        .common
+        .conditions
+        .first()
+        .and_then(|ready| Some((ready.status.parse().ok()?, ready.last_transition_time.0)));
     let ready = verdict.condition(ConditionType::Ready.into(), was, Some(config.generation), Timestamp::now());
     PolicyStatus { common: ConfigStatus { observed_generation: config.generation, conditions: vec![ready] }, ..status }
 }
@@ -119,7 +132,9 @@ fn accepted(problem: Option<&Problem>) -> Verdict {
 fn policy_verdict(policy: &Policy, selected: i64) -> Verdict {
     let message = match (selected, policy.is_cluster_wide() || policy.spec.selector.namespaces.is_empty()) {
         (0, true) => "It selects no node group. If it should, check spec.selector: all given parts must match.",
-        (0, false) => "It selects no node group: a SizingPolicy never reaches outside its namespace. Use a ClusterSizingPolicy.",
+        (0, false) => {
+            "It selects no node group: a SizingPolicy never reaches outside its namespace. Use a ClusterSizingPolicy."
+        }
         _ => return accepted(policy.defect.as_ref()),
     };
     Verdict::of(policy.defect.as_ref(), Reason::NoGroupsSelected, message)

@@ -48,10 +48,16 @@ pub async fn follow(shared: Arc<Shared>, plan: Arc<Plan>, scope: Arc<str>) {
         if follower.end_session() {
             (backoff, failing_since) = (Backoff::default(), None);
         }
-        let since = *failing_since.get_or_insert(if matches!(failure, Some(Failure::TimedOut(_))) { began } else { Instant::now() });
+        let since = *failing_since.get_or_insert(if matches!(failure, Some(Failure::TimedOut(_))) {
+            began
+        } else {
+            Instant::now()
+        });
 
         let is_conversion = failure.as_ref().is_some_and(|failure| failure.suggests_conversion(&plan.choice));
-        if let Some(fallback) = plan.choice.fallback_reading().filter(|_| is_conversion && since.elapsed() >= PATIENCE_WITH_REFUSALS) {
+        if let Some(fallback) =
+            plan.choice.fallback_reading().filter(|_| is_conversion && since.elapsed() >= PATIENCE_WITH_REFUSALS)
+        {
             tracing::warn!(kind = %plan.source.kind, version = fallback.version, "conversion fails; reading the storage version");
             failure = follower.session(fallback).await.err();
             if follower.end_session() {
@@ -60,7 +66,11 @@ pub async fn follow(shared: Arc<Shared>, plan: Arc<Plan>, scope: Arc<str>) {
         }
 
         let longest = match &failure {
-            None | Some(Failure::Refused { code: 410, .. }) => Duration::from_secs(8),
+            None => Duration::ZERO,
+            Some(Failure::Refused { code: 410, .. }) => {
+                tracing::debug!(kind = %plan.source.kind, "the watch has expired; listing again");
+                Duration::from_secs(5)
+            }
             Some(failure) => follower.report(failure, is_conversion, &mut failing_since),
         };
         sleep(backoff.next(Duration::from_millis(400), longest)).await;
@@ -83,7 +93,11 @@ impl Follower {
     }
 
     fn server(&self) -> Server {
-        if self.is_converted() { self.shared.server.with_deadline(CONVERTED_LIST_DEADLINE) } else { self.shared.server.clone() }
+        if self.is_converted() {
+            self.shared.server.with_deadline(CONVERTED_LIST_DEADLINE)
+        } else {
+            self.shared.server.clone()
+        }
     }
 
     fn set_health(&self, health: Health) {
@@ -120,7 +134,11 @@ impl Follower {
         }
     }
 
-    async fn consume(&self, events: impl Stream<Item = Result<WatchEvent, Failure>>, revision: &mut String) -> Result<(), Failure> {
+    async fn consume(
+        &self,
+        events: impl Stream<Item = Result<WatchEvent, Failure>>,
+        revision: &mut String,
+    ) -> Result<(), Failure> {
         let Plan { source, library, .. } = &*self.plan;
         let mut events = pin!(events);
         while let Some(event) = events.next().await.transpose()? {
@@ -130,7 +148,9 @@ impl Follower {
                     let entry = decoded.entry(source, library);
                     self.shared.update(|index| index.put(source, entry, Via::Watch));
                 }
-                WatchEvent::Deleted(object) => self.shared.update(|index| index.remove(source, &ObjectKey::of(&object))),
+                WatchEvent::Deleted(object) => {
+                    self.shared.update(|index| index.remove(source, &ObjectKey::of(&object)))
+                }
                 WatchEvent::Bookmark(_) => {}
             }
         }

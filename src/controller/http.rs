@@ -14,7 +14,8 @@ use super::shared::Shared;
 use crate::index::{Health, Index, Role, Source};
 
 pub async fn serve(listener: TcpListener, shared: Arc<Shared>) {
-    let routes = Router::new().route("/healthz", get(healthz)).route("/readyz", get(readyz)).route("/metrics", get(scrape));
+    let routes =
+        Router::new().route("/healthz", get(healthz)).route("/readyz", get(readyz)).route("/metrics", get(scrape));
     if let Err(error) = axum::serve(listener, routes.with_state(shared)).await {
         tracing::error!(%error, "the HTTP server stopped");
     }

@@ -65,7 +65,8 @@ impl Learner {
             self.forget(key);
         }
         let study = Study::of(view, decision).filter(|_| shared.settings.learn_from_nodes)?;
-        let machines = shared.read(|index| Some(index.table(Source::fixed(Role::Machine))?.health(&key.object.namespace).clone()));
+        let machines =
+            shared.read(|index| Some(index.table(Source::fixed(Role::Machine))?.health(&key.object.namespace).clone()));
         let blind = match machines.filter(|health| *health != Health::Pending)? {
             Health::Failed(problem) => Some(Finding { code: Code::NodesUnreadable, message: problem.message }),
             _ => None,
@@ -74,10 +75,14 @@ impl Learner {
         let mut attempts = self.attempts.lock();
         let (subject, candidates) = (study.subject(), study.candidates());
         if let Some(attempt) = attempts.get(key) {
-            let has_teacher = matches!(&attempt.outcome, Learning::Read(Ok(Some(lesson))) if study.has_node(&lesson.node));
+            let has_teacher =
+                matches!(&attempt.outcome, Learning::Read(Ok(Some(lesson))) if study.has_node(&lesson.node));
             let is_same = attempt.subject == subject && (has_teacher || attempt.candidates == candidates);
             let wait = attempt.due?.checked_duration_since(Instant::now());
-            if is_same && (wait.is_some() || study.is_empty() && blind.is_none() && matches!(attempt.outcome, Learning::Read(Ok(_)))) {
+            if is_same
+                && (wait.is_some()
+                    || study.is_empty() && blind.is_none() && matches!(attempt.outcome, Learning::Read(Ok(_))))
+            {
                 return wait.filter(|_| !study.is_empty());
             }
             if !is_same {

@@ -85,14 +85,19 @@ impl Elector {
 
         let (began, now) = (Instant::now(), json!(MicroTime(Timestamp::now())));
         let is_new = standing.is_none();
-        let mut lease = standing.unwrap_or_else(|| json!({"apiVersion": "coordination.k8s.io/v1", "kind": "Lease", "metadata": {"name": name}}));
+        let mut lease = standing.unwrap_or_else(
+            || json!({"apiVersion": "coordination.k8s.io/v1", "kind": "Lease", "metadata": {"name": name}}),
+        );
         if lease.text("spec.holderIdentity") != self.identity {
-            let transitions = lease.at("spec.leaseTransitions").as_i64().map_or(0, |count| (count + 1) % i64::from(i32::MAX));
-            lease["spec"] = json!({"holderIdentity": self.identity, "acquireTime": now, "leaseTransitions": transitions});
+            let transitions =
+                lease.at("spec.leaseTransitions").as_i64().map_or(0, |count| (count + 1) % i64::from(i32::MAX));
+            lease["spec"] =
+                json!({"holderIdentity": self.identity, "acquireTime": now, "leaseTransitions": transitions});
         }
         lease["spec"]["renewTime"] = now;
         lease["spec"]["leaseDurationSeconds"] = LEASE_DURATION.as_secs().into();
-        let write = if is_new { Write::create(&self.leases, &lease) } else { Write::replace(&self.leases, name, &lease) };
+        let write =
+            if is_new { Write::create(&self.leases, &lease) } else { Write::replace(&self.leases, name, &lease) };
         self.held = Some(write.send(&self.server).await?);
         self.observed = None;
 

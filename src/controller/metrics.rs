@@ -65,7 +65,11 @@ pub fn render(shared: &Shared) -> Result<String, std::fmt::Error> {
     let Metrics { writes, errors, reconciles } = &shared.metrics;
     registry.register("writes", "Writes to the API server, other than the Lease's", writes.clone());
     registry.register("errors", "Failed operations", errors.clone());
-    registry.register("reconcile_duration_seconds", "Time to decide on one group and write the result", reconciles.clone());
+    registry.register(
+        "reconcile_duration_seconds",
+        "Time to decide on one group and write the result",
+        reconciles.clone(),
+    );
     let mut gauge = |name: &str, help: &str, value: usize| {
         let gauge: Gauge = Gauge::default();
         gauge.set(value.try_into().unwrap_or(i64::MAX));
@@ -82,12 +86,20 @@ pub fn render(shared: &Shared) -> Result<String, std::fmt::Error> {
 
 fn register_fleet(index: &Index, registry: &mut Registry) {
     let [groups, findings, kinds]: [Family<Labels, Gauge>; 3] = Default::default();
-    let finding = |code: Code| findings.get_or_create_owned(&labels([("code", code.into()), ("severity", &code.severity().to_string())]));
+    let finding = |code: Code| {
+        findings.get_or_create_owned(&labels([("code", code.into()), ("severity", &code.severity().to_string())]))
+    };
     Code::iter().for_each(|code| drop(finding(code)));
     for report in index.groups().filter_map(|key| index.report_of(&key)) {
         for judged in &report.conditions {
             let reason = judged.reason.map_or("Other", Into::into);
-            groups.get_or_create(&labels([("condition", judged.condition.into()), ("status", judged.truth.into()), ("reason", reason)])).inc();
+            groups
+                .get_or_create(&labels([
+                    ("condition", judged.condition.into()),
+                    ("status", judged.truth.into()),
+                    ("reason", reason),
+                ]))
+                .inc();
         }
         for alike in report.findings.chunk_by(PartialEq::eq) {
             finding(alike[0]).inc();
@@ -96,7 +108,12 @@ fn register_fleet(index: &Index, registry: &mut Registry) {
     // A Kind that is not served has no reading, so a mistyped reference cannot add a series.
     for (source, table) in index.tables() {
         for reading in table.readings() {
-            let names = [("group", source.kind.group()), ("kind", source.kind.kind()), ("version", &reading.version), ("reason", &reading.reason.to_string())];
+            let names = [
+                ("group", source.kind.group()),
+                ("kind", source.kind.kind()),
+                ("version", &reading.version),
+                ("reason", &reading.reason.to_string()),
+            ];
             kinds.get_or_create(&labels(names)).set(table.healths().all(|health| *health == Health::Synced).into());
         }
     }

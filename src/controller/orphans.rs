@@ -42,7 +42,8 @@ fn suspects(index: &Index) -> Vec<(GroupKey, Collection, Target)> {
 }
 
 async fn delete_if_adopted(shared: &Shared, key: &GroupKey, sets: &Collection, sizing: &Target) -> Result<(), Failure> {
-    if sets.get(&shared.server, &key.object.name).await?.is_some_and(|set| Group::read(GroupKind::Set, &set).is_none()) {
+    if sets.get(&shared.server, &key.object.name).await?.is_some_and(|set| Group::read(GroupKind::Set, &set).is_none())
+    {
         shared.write("sizing", sizing.delete()).await?;
     }
     Ok(())

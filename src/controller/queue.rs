@@ -18,7 +18,11 @@ use crate::model::GroupKey;
 pub type Handle = PartialObjectMeta<ConfigMap>;
 
 pub fn handle_of(key: &GroupKey) -> Handle {
-    let metadata = ObjectMeta { name: Some(key.prefixed_name()), namespace: Some(key.object.namespace.to_string()), ..ObjectMeta::default() };
+    let metadata = ObjectMeta {
+        name: Some(key.prefixed_name()),
+        namespace: Some(key.object.namespace.to_string()),
+        ..ObjectMeta::default()
+    };
     Handle { metadata, ..Handle::default() }
 }
 

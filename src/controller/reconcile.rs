@@ -68,14 +68,19 @@ impl Pass<'_> {
                 // The reply is not the group, so the watch must bring the new revision.
                 Ok(()) if step == Step::Scale => return Some(Duration::from_secs(1)),
                 Ok(()) => {}
-                Err(failure) if is_outdated(&failure) || matches!(failure, Failure::Unreachable(_)) => return Some(self.backoff(&failure)),
+                Err(failure) if is_outdated(&failure) || matches!(failure, Failure::Unreachable(_)) => {
+                    return Some(self.backoff(&failure));
+                }
                 Err(failure) => {
                     tracing::warn!(group = %self.key, write = step.name(), %failure, "write failed");
                     if !step.is_on_group() {
                         return Some(self.backoff(&failure));
                     }
                     self.has_mirror_failed |= step == Step::Mirror;
-                    self.failure.get_or_insert((format!("Writing the {} of {} failed: {failure}", step.name(), self.key), failure));
+                    self.failure.get_or_insert((
+                        format!("Writing the {} of {} failed: {failure}", step.name(), self.key),
+                        failure,
+                    ));
                 }
             }
         }
@@ -97,7 +102,8 @@ impl Pass<'_> {
         let is_contested = decision.status.contested_write_time.is_some();
         let newly_contested = self.shared.history(self.key, |history| {
             if !is_contested {
-                history.contested_write = decision.annotations.as_ref().and_then(|write| history.annotations.needed(write.target, now));
+                history.contested_write =
+                    decision.annotations.as_ref().and_then(|write| history.annotations.needed(write.target, now));
             }
             history.contested_write.filter(|_| !is_contested)
         });
@@ -114,8 +120,12 @@ impl Pass<'_> {
             let held_until = match step {
                 Step::Annotations | Step::Scale if self.failure.is_some() => continue,
                 Step::Mirror if self.has_mirror_failed => continue,
-                Step::Mirror => self.shared.history(self.key, |history| history.mirror.held_until(step.target(decision), now)),
-                Step::Status => self.shared.history(self.key, |history| history.status.held_until(step.target(decision), now)),
+                Step::Mirror => {
+                    self.shared.history(self.key, |history| history.mirror.held_until(step.target(decision), now))
+                }
+                Step::Status => {
+                    self.shared.history(self.key, |history| history.status.held_until(step.target(decision), now))
+                }
                 _ => None,
             };
             match held_until {
@@ -135,7 +145,9 @@ impl Pass<'_> {
                 None
             }),
         };
-        let until = |time: Timestamp| time.duration_since(Timestamp::now()).try_into().unwrap_or(Duration::ZERO) + Duration::from_secs(1);
+        let until = |time: Timestamp| {
+            time.duration_since(Timestamp::now()).try_into().unwrap_or(Duration::ZERO) + Duration::from_secs(1)
+        };
         let next_reading = self.shared.learner.attend(self.shared, view, decision);
         [retry, next_reading, decision.expires.map(until), self.wake_at.map(until)].into_iter().flatten().min()
     }
@@ -143,7 +155,9 @@ impl Pass<'_> {
     fn backoff(&self, failure: &Failure) -> Duration {
         let (first, longest) = match failure {
             _ if is_outdated(failure) => (Duration::from_millis(50), 10),
-            Failure::Unreachable(_) | Failure::Refused { code: 429 | 502..=504, .. } => (Duration::from_millis(500), 10),
+            Failure::Unreachable(_) | Failure::Refused { code: 429 | 502..=504, .. } => {
+                (Duration::from_millis(500), 10)
+            }
             _ => (Duration::from_secs(1), 120),
         };
         self.shared.history(self.key, |history| history.backoff.next(first, Duration::from_secs(longest)))

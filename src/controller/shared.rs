@@ -123,7 +123,13 @@ impl Shared {
     }
 
     /// Writes, and puts the reply in the index so that the next decision need not wait for the watch.
-    pub async fn write_to(&self, source: &Source, sort: &'static str, write: Write, via: Via) -> Result<Value, Failure> {
+    pub async fn write_to(
+        &self,
+        source: &Source,
+        sort: &'static str,
+        write: Write,
+        via: Via,
+    ) -> Result<Value, Failure> {
         let reply = self.write(sort, write).await?;
         let entry = Entry::read(source, &Library::default(), &reply);
         self.update(|index| index.put(source, entry, via));

@@ -66,7 +66,9 @@ impl Step {
         let sizing = match &view.inputs.previous {
             None => Some(Self::CreateSizing),
             Some(report) if report.is_deleting => None,
-            Some(report) if !report.is_owned_by(&view.inputs.group.uid, &view.group.collection.version) => Some(Self::RepairSizing),
+            Some(report) if !report.is_owned_by(&view.inputs.group.uid, &view.group.collection.version) => {
+                Some(Self::RepairSizing)
+            }
             Some(report) if report.subject.as_ref() != Some(&view.inputs.key) => Some(Self::RepairSizing),
             Some(report) => (!report.has_status(&json!(decision.status))).then_some(Self::Status),
         };
@@ -95,7 +97,9 @@ impl Step {
     /// The same for two conditions or statuses that say the same, whenever they were made.
     pub fn target(self, decision: &Decision) -> u64 {
         match (self, &decision.mirror) {
-            (Self::Mirror, Some(MirrorWrite::Set(condition))) => json::fingerprint(&(&condition.reason, &condition.message)),
+            (Self::Mirror, Some(MirrorWrite::Set(condition))) => {
+                json::fingerprint(&(&condition.reason, &condition.message))
+            }
             (Self::Mirror, _) => 1,
             _ => json::fingerprint(&json!(decision.status)),
         }
@@ -124,14 +128,18 @@ impl Step {
                 shared.history(key, |history| history.mirror.wrote(self.target(decision), Timestamp::now()));
             }
             (Self::CreateSizing, ..) => {
-                shared.write_to(sizings, self.name(), Write::create(&view.sizings, &view.sizing_frame()), Via::OwnCreate).await?;
+                shared
+                    .write_to(sizings, self.name(), Write::create(&view.sizings, &view.sizing_frame()), Via::OwnCreate)
+                    .await?;
                 shared.history(key, |history| history.status = Default::default());
             }
             (Self::RepairSizing, _, Some(sizing)) => {
                 shared.write_to(sizings, self.name(), sizing.merge(view.sizing_frame()), Via::OwnUpdate).await?;
             }
             (Self::Status, _, Some(sizing)) => {
-                let written = shared.write_to(sizings, self.name(), sizing.replace_status(&json!(decision.status)), Via::OwnUpdate).await;
+                let written = shared
+                    .write_to(sizings, self.name(), sizing.replace_status(&json!(decision.status)), Via::OwnUpdate)
+                    .await;
                 if written.as_ref().is_err_and(|failure| failure.code() == Some(404)) {
                     shared.update(|index| index.remove(sizings, &sizing.key));
                 }
@@ -148,7 +156,8 @@ impl Step {
 
 /// Writes to the group, and returns the reply and the group at its new revision.
 async fn write_group(shared: &Shared, view: &View, step: Step, write: Write) -> Result<(Value, Target), Failure> {
-    let reply = shared.write_to(Source::fixed(Role::Group(view.inputs.key.kind)), step.name(), write, Via::OwnUpdate).await?;
+    let reply =
+        shared.write_to(Source::fixed(Role::Group(view.inputs.key.kind)), step.name(), write, Via::OwnUpdate).await?;
     let target = Target { revision: reply.text("metadata.resourceVersion").to_owned(), ..view.group.clone() };
     Ok((reply, target))
 }
@@ -158,7 +167,13 @@ async fn annotate(shared: &Shared, view: &View, write: &AnnotationWrite) -> Resu
     let fields = if write.apply.is_empty() { json!({}) } else { json!({"metadata": {"annotations": write.apply}}) };
     let (_, applied) = write_group(shared, view, Step::Annotations, view.group.apply(fields)).await?;
     if !write.cleanup.is_empty() {
-        write_group(shared, view, Step::Annotations, applied.merge(json!({"metadata": {"annotations": write.cleanup}}))).await?;
+        write_group(
+            shared,
+            view,
+            Step::Annotations,
+            applied.merge(json!({"metadata": {"annotations": write.cleanup}})),
+        )
+        .await?;
     }
     let changes = plain(&joined(annotation::changes(&view.inputs.group.values(|_| true), &write.result), "; "));
     match write.notice {
@@ -175,7 +190,8 @@ async fn mirror(shared: &Shared, view: &View, write: &MirrorWrite) -> Result<(),
     };
     let (reply, applied) = write_group(shared, view, Step::Mirror, view.group.apply_status(fields)).await?;
     // After a restore another manager holds the condition.
-    let (ours, others): (Vec<_>, Vec<_>) = reply.list("status.conditions").iter().partition(|c| c["type"] == managed::CONDITION);
+    let (ours, others): (Vec<_>, Vec<_>) =
+        reply.list("status.conditions").iter().partition(|c| c["type"] == managed::CONDITION);
     if matches!(write, MirrorWrite::Withdraw) && !ours.is_empty() {
         write_group(shared, view, Step::Mirror, applied.merge_status(json!({"conditions": others}))).await?;
     }

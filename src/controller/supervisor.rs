@@ -124,7 +124,9 @@ impl Supervisor {
         } else {
             wanted.extend(index.referenced_kinds().map(Source::template));
         }
-        if self.shared.settings.learn_from_nodes && index.policies("").any(|policy| policy.spec.learn_from_nodes == Some(true)) {
+        if self.shared.settings.learn_from_nodes
+            && index.policies("").any(|policy| policy.spec.learn_from_nodes == Some(true))
+        {
             wanted.push(Source::fixed(Role::Machine).clone());
         }
         wanted
@@ -146,10 +148,16 @@ impl Supervisor {
         }
 
         let definition = name.and_then(|name| Some((name.clone(), revision_of(&name)?)));
-        let choice = self.survey.choose(&shared.server, source, definition.as_ref().map(|(_, revision)| *revision)).await?;
-        let library = if source.role == Role::Template { shared.read(|index| index.library(&source.kind)) } else { Library::default() };
+        let choice =
+            self.survey.choose(&shared.server, source, definition.as_ref().map(|(_, revision)| *revision)).await?;
+        let library = if source.role == Role::Template {
+            shared.read(|index| index.library(&source.kind))
+        } else {
+            Library::default()
+        };
         let plan = choice.map(|choice| Arc::new(Plan { source: source.clone(), choice, library }));
-        let is_certain = !plan.as_ref().is_err_and(|problem| matches!(problem.reason, Reason::Forbidden | Reason::Unreadable));
+        let is_certain =
+            !plan.as_ref().is_err_and(|problem| matches!(problem.reason, Reason::Forbidden | Reason::Unreadable));
         if let Some(running) = self.running.get_mut(source).filter(|running| running.plan == plan) {
             running.definition = definition;
             return Ok(is_certain);
@@ -170,7 +178,8 @@ impl Supervisor {
 
     fn start(&self, plan: &Arc<Plan>) -> JoinSet<()> {
         let namespaces = &self.shared.settings.namespaces;
-        let scopes = if plan.source.is_namespaced() && !namespaces.is_empty() { namespaces.clone() } else { vec!["".into()] };
+        let scopes =
+            if plan.source.is_namespaced() && !namespaces.is_empty() { namespaces.clone() } else { vec!["".into()] };
         tracing::info!(kind = %plan.source.kind, version = plan.choice.version, reason = %plan.choice.reason, "watching");
         self.shared.update(|index| index.open(&plan.source, &scopes, &plan.choice.reading(), plan.library.clone()));
         scopes.into_iter().map(|scope| follow(self.shared.clone(), plan.clone(), scope)).collect()
@@ -187,8 +196,14 @@ impl Supervisor {
 fn report_unwatched(source: &Source, problem: &Problem) {
     let kind = &source.kind;
     match (source.role, problem.reason) {
-        (Role::Group(_) | Role::Cluster | Role::Machine, Reason::KindNotServed) => tracing::info!(%kind, "not installed; waiting for it"),
-        (Role::Template, _) | (_, Reason::Forbidden | Reason::Unreadable) => tracing::warn!(%kind, "{}", problem.message),
-        _ => tracing::warn!(%kind, "its CRD is missing. Install the chart, or run: nodecast crds | kubectl apply --server-side -f -"),
+        (Role::Group(_) | Role::Cluster | Role::Machine, Reason::KindNotServed) => {
+            tracing::info!(%kind, "not installed; waiting for it")
+        }
+        (Role::Template, _) | (_, Reason::Forbidden | Reason::Unreadable) => {
+            tracing::warn!(%kind, "{}", problem.message)
+        }
+        _ => {
+            tracing::warn!(%kind, "its CRD is missing. Install the chart, or run: nodecast crds | kubectl apply --server-side -f -")
+        }
     }
 }

@@ -14,27 +14,34 @@ pub(super) fn of(node: &Node, ranked: &Ranked<'_>) -> BTreeMap<String, Allocatab
 fn one(name: &str, capacity: &Amount, node: &Node, ranked: &Ranked<'_>) -> Allocatable {
     let reserved = |wanted: Reservation| {
         let found = ranked.first(|fact| match fact {
-            Fact::Reserved(reservation, resource, amount) if *reservation == wanted && resource == name => Some(amount.quantity()),
+            Fact::Reserved(reservation, resource, amount) if *reservation == wanted && resource == name => {
+                Some(amount.quantity())
+            }
             _ => None,
         });
         found.map(|(value, origin)| Deduction { name: wanted.to_string(), amount: Amount { value, origin } })
     };
     let learned = ranked.first(|fact| match fact {
-        Fact::Allocatable(resource, amount) if resource == name && capacity.origin.source == Source::Learned => Some(amount.quantity()),
+        Fact::Allocatable(resource, amount) if resource == name && capacity.origin.source == Source::Learned => {
+            Some(amount.quantity())
+        }
         _ => None,
     });
 
-    let mut deductions: Vec<Deduction> = match (reserved(Reservation::Reserved), learned, reserved(Reservation::ReservedCpus)) {
-        (Some(stated), ..) => vec![stated],
-        (None, Some((value, _)), _) => return Allocatable { value, source: Source::Learned, deductions: Vec::new() },
-        (None, None, Some(cpus)) => vec![cpus],
-        (None, None, None) => [reserved(Reservation::KubeReserved), reserved(Reservation::SystemReserved)]
-            .into_iter()
-            .chain([eviction(name, capacity.value, node, ranked)])
-            .flatten()
-            .chain(hugepages(name, node))
-            .collect(),
-    };
+    let mut deductions: Vec<Deduction> =
+        match (reserved(Reservation::Reserved), learned, reserved(Reservation::ReservedCpus)) {
+            (Some(stated), ..) => vec![stated],
+            (None, Some((value, _)), _) => {
+                return Allocatable { value, source: Source::Learned, deductions: Vec::new() };
+            }
+            (None, None, Some(cpus)) => vec![cpus],
+            (None, None, None) => [reserved(Reservation::KubeReserved), reserved(Reservation::SystemReserved)]
+                .into_iter()
+                .chain([eviction(name, capacity.value, node, ranked)])
+                .flatten()
+                .chain(hugepages(name, node))
+                .collect(),
+        };
     deductions.retain(|deduction| deduction.amount.value.is_positive());
 
     let mut value = deductions.iter().fold(capacity.value, |left, deduction| left - deduction.amount.value);
@@ -46,9 +53,10 @@ fn one(name: &str, capacity: &Amount, node: &Node, ranked: &Ranked<'_>) -> Alloc
 
 fn eviction(name: &str, capacity: Quantity, node: &Node, ranked: &Ranked<'_>) -> Option<Deduction> {
     let configured = ranked.first(|fact| match fact {
-        Fact::Eviction { thresholds, keeps_defaults } => {
-            Some((thresholds.iter().find(|(resource, _)| *resource == name).map(|(_, threshold)| threshold), *keeps_defaults))
-        }
+        Fact::Eviction { thresholds, keeps_defaults } => Some((
+            thresholds.iter().find(|(resource, _)| *resource == name).map(|(_, threshold)| threshold),
+            *keeps_defaults,
+        )),
         _ => None,
     });
     let (threshold, origin) = match configured {

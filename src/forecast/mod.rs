@@ -63,7 +63,11 @@ pub fn forecast(sources: &Sources<'_>) -> Result<Forecast, Problem> {
     let entry = type_name.map(|name| sources.catalogs.look_up(&reference.kind, name)).transpose()?.flatten();
     let caveats = caveats(sources);
 
-    let mut layers = vec![(Source::Policy, sources.policy), (Source::Learned, sources.learned), (Source::Group, &sources.group.claims)];
+    let mut layers = vec![
+        (Source::Policy, sources.policy),
+        (Source::Learned, sources.learned),
+        (Source::Group, &sources.group.claims),
+    ];
     if let Some((_, bootstrap)) = sources.bootstrap {
         layers.extend([(Source::Bootstrap, &bootstrap.corrections), (Source::Bootstrap, &bootstrap.derived)]);
     }
@@ -74,7 +78,9 @@ pub fn forecast(sources: &Sources<'_>) -> Result<Forecast, Problem> {
     ]);
     layers.extend(entry.iter().map(|entry| (Source::Catalog, entry)));
     layers.push((Source::Assumed, &caveats));
-    let ranked = Ranked(layers.into_iter().flat_map(|(source, claims)| claims.iter().map(move |claim| (source, claim))).collect());
+    let ranked = Ranked(
+        layers.into_iter().flat_map(|(source, claims)| claims.iter().map(move |claim| (source, claim))).collect(),
+    );
 
     let (mut node, mut findings) = merge(&ranked, sources.ignored_taints);
     add_zone(&mut node, &ranked, sources);
@@ -112,7 +118,9 @@ fn merge(ranked: &Ranked<'_>, ignored_taints: &BTreeSet<String>) -> (Node, Vec<F
             }
             Fact::Taint(taint) => {
                 let is_for_start_up = taint.key.ends_with("/uninitialized") || ignored_taints.contains(&taint.key);
-                if !is_for_start_up && !node.taints.iter().any(|known| known.key == taint.key && known.effect == taint.effect) {
+                if !is_for_start_up
+                    && !node.taints.iter().any(|known| known.key == taint.key && known.effect == taint.effect)
+                {
                     let (key, value) = (taint.key.clone(), taint.value.clone());
                     node.taints.push(NodeTaint { key, value, effect: taint.effect, origin: origin() });
                 }
@@ -122,7 +130,8 @@ fn merge(ranked: &Ranked<'_>, ignored_taints: &BTreeSet<String>) -> (Node, Vec<F
         }
     }
     // A zero cancels a weaker source's resource. For cpu and memory it stays, to be reported.
-    node.capacity.retain(|name, amount| amount.value.is_positive() || name == resource::CPU || name == resource::MEMORY);
+    node.capacity
+        .retain(|name, amount| amount.value.is_positive() || name == resource::CPU || name == resource::MEMORY);
     node.taints.sort_by(|a, b| (&a.key, a.effect).cmp(&(&b.key, b.effect)));
     (node, findings)
 }
@@ -142,7 +151,9 @@ fn add_zone(node: &mut Node, ranked: &Ranked<'_>, sources: &Sources<'_>) {
 
 fn add_assumptions(node: &mut Node, ranked: &Ranked<'_>) {
     for (key, value) in [(label::OS, "linux"), (label::ARCH, "amd64")] {
-        node.labels.entry(key.into()).or_insert_with(|| LabelValue { value: value.into(), origin: origin(Source::Assumed, "") });
+        node.labels
+            .entry(key.into())
+            .or_insert_with(|| LabelValue { value: value.into(), origin: origin(Source::Assumed, "") });
     }
     let cores = node.capacity.get(resource::CPU).map_or(0, |cpu| cpu.value.whole());
     let assumed = Amount { value: Quantity::units(DEFAULT_PODS), origin: origin(Source::Assumed, "") };
@@ -159,8 +170,14 @@ fn add_assumptions(node: &mut Node, ranked: &Ranked<'_>) {
     }
 }
 
-fn gap(node: &Node, ranked: &Ranked<'_>, (reference, template): (&Reference, &Template), unknown_type: Option<&str>) -> Option<Problem> {
-    let missing: Vec<_> = [resource::CPU, resource::MEMORY].into_iter().filter(|name| !node.capacity.contains_key(*name)).collect();
+fn gap(
+    node: &Node,
+    ranked: &Ranked<'_>,
+    (reference, template): (&Reference, &Template),
+    unknown_type: Option<&str>,
+) -> Option<Problem> {
+    let missing: Vec<_> =
+        [resource::CPU, resource::MEMORY].into_iter().filter(|name| !node.capacity.contains_key(*name)).collect();
     if missing.is_empty() {
         return None;
     }
@@ -173,8 +190,14 @@ fn gap(node: &Node, ranked: &Ranked<'_>, (reference, template): (&Reference, &Te
     Some(match unknown_type {
         Some(name) => Problem::new(
             Reason::UnknownInstanceType,
-            format_args!("{reference} gives no {missing}, and its instance type {} is in no catalog{advice}", quoted(name)),
-            format_args!("Add the type to an InstanceCatalog for {}, or set spec.node.capacity in a policy", reference.kind.kind()),
+            format_args!(
+                "{reference} gives no {missing}, and its instance type {} is in no catalog{advice}",
+                quoted(name)
+            ),
+            format_args!(
+                "Add the type to an InstanceCatalog for {}, or set spec.node.capacity in a policy",
+                reference.kind.kind()
+            ),
         ),
         None if template.has_profile => Problem::new(
             Reason::NoCapacitySource,
@@ -183,7 +206,10 @@ fn gap(node: &Node, ranked: &Ranked<'_>, (reference, template): (&Reference, &Te
         ),
         None => Problem::new(
             Reason::NoCapacitySource,
-            format_args!("{reference} has no {missing} in status.capacity, and no profile says how to read {}", reference.kind),
+            format_args!(
+                "{reference} has no {missing} in status.capacity, and no profile says how to read {}",
+                reference.kind
+            ),
             "Add a ProviderProfile, set spec.node.capacity in a policy, or turn on learnFromNodes",
         ),
     })

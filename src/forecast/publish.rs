@@ -22,7 +22,9 @@ pub fn annotations(node: &Node, how: &Publishing<'_>) -> Result<(Annotations, Op
         Publish::Allocatable => node.allocatable.iter().map(|(name, amount)| (&**name, amount.value)).collect(),
         Publish::Capacity => node.capacity.iter().map(|(name, amount)| (&**name, amount.value)).collect(),
     };
-    if let Some(name) = [resource::CPU, resource::MEMORY].into_iter().find(|name| amounts.get(name) == Some(&Quantity::ZERO)) {
+    if let Some(name) =
+        [resource::CPU, resource::MEMORY].into_iter().find(|name| amounts.get(name) == Some(&Quantity::ZERO))
+    {
         return Err(nothing_allocatable(node, name));
     }
     amounts.retain(|name, amount| if resource::is_extended(name) { amount.whole() > 0 } else { amount.is_positive() });
@@ -37,10 +39,12 @@ pub fn annotations(node: &Node, how: &Publishing<'_>) -> Result<(Annotations, Op
     let extended = || amounts.keys().copied().filter(|name| resource::is_extended(name));
     if let Some(gpu) = extended().find(|name| name.ends_with("/gpu")).or_else(|| extended().next()) {
         annotations.extend(amounts.remove(gpu).map(|count| (Key::GpuCount, count.whole().to_string())));
-        annotations.extend([how.dra_driver.map_or((Key::GpuType, gpu.into()), |driver| (Key::DraDriver, driver.into()))]);
+        annotations
+            .extend([how.dra_driver.map_or((Key::GpuType, gpu.into()), |driver| (Key::DraDriver, driver.into()))]);
     }
 
-    let mut taints: Vec<_> = node.taints.iter().map(|taint| label::format_taint(&taint.key, &taint.value, taint.effect)).collect();
+    let mut taints: Vec<_> =
+        node.taints.iter().map(|taint| label::format_taint(&taint.key, &taint.value, taint.effect)).collect();
     taints.sort();
     annotations.extend([
         (Key::Labels, joined(node.labels.iter().map(|(key, label)| format!("{key}={}", label.value)), ",")),
@@ -56,19 +60,28 @@ fn nothing_allocatable(node: &Node, name: &str) -> Problem {
     let deductions = node.allocatable.get(name).into_iter().flat_map(|allocatable| &allocatable.deductions);
     let less = joined(deductions.map(|deduction| format!(" - {} {}", deduction.amount.value, deduction.name)), "");
     let what = format!("No {name} is left for pods: {capacity} capacity{less}");
-    Problem::new(Reason::NothingAllocatable, what, "Check the units of those figures, lower the reservations or use a larger machine")
+    Problem::new(
+        Reason::NothingAllocatable,
+        what,
+        "Check the units of those figures, lower the reservations or use a larger machine",
+    )
 }
 
 fn not_expressible<'a>(left_over: impl Iterator<Item = &'a str>, status: &Published) -> Option<Finding> {
     let is_in_status = |name: &str| {
         status.is_read_by_autoscaler
-            && status.claims.iter().any(|claim| matches!(&claim.fact, Fact::Capacity(published, _) if published == name))
+            && status
+                .claims
+                .iter()
+                .any(|claim| matches!(&claim.fact, Fact::Capacity(published, _) if published == name))
     };
     let unseen = joined(left_over.filter(|name| !is_in_status(name)), ", ");
     (!unseen.is_empty()).then(|| {
         Finding::new(
             Code::ResourceNotExpressible,
-            format_args!("The annotations have no place for {unseen}, so a pod that requests it will not wake the empty group"),
+            format_args!(
+                "The annotations have no place for {unseen}, so a pod that requests it will not wake the empty group"
+            ),
             "Put it in the template's status.capacity as a string, or keep min at 1 or more",
         )
     })

@@ -36,7 +36,10 @@ impl Dependents {
     pub fn of(&self, kind: &KindId, key: &ObjectKey) -> impl Iterator<Item = GroupKey> {
         let wanted = target(kind, &key.namespace, &key.name);
         let first = GroupKey { kind: GroupKind::Deployment, object: ObjectKey::new("", "") };
-        self.links.range((wanted, first)..).take_while(move |(target, _)| *target == wanted).map(|(_, group)| group.clone())
+        self.links
+            .range((wanted, first)..)
+            .take_while(move |(target, _)| *target == wanted)
+            .map(|(_, group)| group.clone())
     }
 
     pub fn kinds(&self) -> impl Iterator<Item = &KindId> {

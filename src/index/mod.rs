@@ -144,7 +144,9 @@ impl Index {
     }
 
     pub fn groups(&self) -> impl Iterator<Item = GroupKey> {
-        Role::GROUPS.into_iter().flat_map(|kind| self.records(Role::Group(kind)).map(move |(key, _)| GroupKey { kind, object: key.clone() }))
+        Role::GROUPS.into_iter().flat_map(|kind| {
+            self.records(Role::Group(kind)).map(move |(key, _)| GroupKey { kind, object: key.clone() })
+        })
     }
 
     /// The Kinds that some group refers to.
@@ -175,7 +177,11 @@ impl Index {
         match source.role {
             Role::Group(kind) => {
                 let group = GroupKey { kind, object: key.clone() };
-                self.effects.sources_changed |= self.dependents.update(&group, old.as_ref().and_then(Record::group), new.as_ref().and_then(Record::group));
+                self.effects.sources_changed |= self.dependents.update(
+                    &group,
+                    old.as_ref().and_then(Record::group),
+                    new.as_ref().and_then(Record::group),
+                );
                 match (&old, &new) {
                     (None, _) => self.effects.added.push(group.clone()),
                     (_, None) => self.effects.removed.push(group.clone()),
@@ -201,7 +207,9 @@ impl Index {
             Role::Definition => self.effects.definitions_changed = true,
             Role::Policy | Role::ClusterPolicy | Role::Profile | Role::Catalog => {
                 self.effects.configuration_changed = true;
-                let rules = |record: &Option<Record>| record.as_ref().and_then(Record::config).map(|config| config.rules.clone());
+                let rules = |record: &Option<Record>| {
+                    record.as_ref().and_then(Record::config).map(|config| config.rules.clone())
+                };
                 if rules(&old) != rules(&new) {
                     self.effects.sources_changed = true;
                     if via == Via::Watch {
@@ -220,9 +228,12 @@ impl Index {
         self.effects.definitions_changed |= source.role == Role::Definition;
         self.effects.sources_changed |= source.role != Role::Template;
         self.effects.configuration_changed = true;
-        let uses = |record: &Record| record.group().is_some_and(|group| group.references().any(|reference| reference.kind == source.kind));
+        let uses = |record: &Record| {
+            record.group().is_some_and(|group| group.references().any(|reference| reference.kind == source.kind))
+        };
         for kind in Role::GROUPS {
-            let rows = self.tables.get(Source::fixed(Role::Group(kind))).into_iter().flat_map(|table| table.rows(scope));
+            let rows =
+                self.tables.get(Source::fixed(Role::Group(kind))).into_iter().flat_map(|table| table.rows(scope));
             let woken = rows.filter(|(_, record)| match source.role {
                 Role::Template => uses(record),
                 Role::Group(listed) => listed == kind,

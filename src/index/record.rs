@@ -49,7 +49,9 @@ impl Entry {
     pub fn read(source: &Source, library: &Library, object: &Value) -> Self {
         let config = |rules| {
             let generation = object.at("metadata.generation").as_i64().unwrap_or_default();
-            Some(Record::Config(Config { generation, status: json::decode(&object["status"], "").unwrap_or_default(), rules }.into()))
+            Some(Record::Config(
+                Config { generation, status: json::decode(&object["status"], "").unwrap_or_default(), rules }.into(),
+            ))
         };
         let revision = object.text("metadata.resourceVersion");
         let record = match source.role {
@@ -69,7 +71,11 @@ impl Entry {
     /// For an object of which only `salvaged`, its outer levels, could be decoded.
     pub fn undecodable(source: &Source, library: &Library, salvaged: &Value, why: &str) -> Self {
         let mut entry = Self::read(source, library, salvaged);
-        let problem = Problem::new(Reason::Unreadable, format_args!("the object cannot be decoded: {why}"), "Correct or replace it");
+        let problem = Problem::new(
+            Reason::Unreadable,
+            format_args!("the object cannot be decoded: {why}"),
+            "Correct or replace it",
+        );
         match &mut entry.record {
             Some(Record::Template(template)) => *template = Template::undecodable(problem).into(),
             Some(Record::Group(group)) => Arc::make_mut(group).defect = Some(problem.into()),

@@ -22,7 +22,9 @@ impl Index {
         for role in [Role::Sizing, Role::Cluster].into_iter().chain(Role::CONFIGURATION) {
             match self.table(Source::fixed(role))?.health(namespace) {
                 Health::Pending => return None,
-                Health::Failed(problem) if problem.reason != Reason::KindNotServed => blind = blind.or(Some(problem.clone())),
+                Health::Failed(problem) if problem.reason != Reason::KindNotServed => {
+                    blind = blind.or(Some(problem.clone()))
+                }
                 _ => {}
             }
         }
@@ -65,7 +67,10 @@ impl Index {
     }
 
     pub fn cluster_of(&self, key: &GroupKey) -> Option<&Arc<Cluster>> {
-        match self.table(Source::fixed(Role::Cluster))?.get(&key.object.beside(self.group(key)?.cluster_name.clone()))? {
+        match self
+            .table(Source::fixed(Role::Cluster))?
+            .get(&key.object.beside(self.group(key)?.cluster_name.clone()))?
+        {
             Record::Cluster(cluster) => Some(cluster),
             _ => None,
         }
@@ -111,7 +116,12 @@ impl Index {
     }
 
     /// Fills a table from files, where each object has a version of its own.
-    pub fn load(&mut self, source: &Source, library: Library, entries: impl IntoIterator<Item = (Entry, Arc<Reading>)>) {
+    pub fn load(
+        &mut self,
+        source: &Source,
+        library: Library,
+        entries: impl IntoIterator<Item = (Entry, Arc<Reading>)>,
+    ) {
         self.tables.entry(source.clone()).or_default().library = library;
         self.set_health(source, &"".into(), Health::Synced);
         for (entry, reading) in entries {
@@ -132,6 +142,8 @@ impl Index {
     /// Whether every table that should be there has been listed, or has failed to be.
     pub fn is_settled(&self) -> bool {
         let mut sources = Source::essential().cloned().chain(self.referenced_kinds().map(Source::template));
-        sources.all(|source| self.table(&source).is_some_and(|table| table.healths().all(|health| *health != Health::Pending)))
+        sources.all(|source| {
+            self.table(&source).is_some_and(|table| table.healths().all(|health| *health != Health::Pending))
+        })
     }
 }

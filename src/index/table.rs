@@ -64,11 +64,19 @@ impl Table {
     }
 
     fn within<'a>(&'a self, scope: &'a str) -> impl Iterator<Item = (&'a ObjectKey, &'a Row)> {
-        self.rows.range(ObjectKey::new(scope, "")..).take_while(move |(key, _)| scope.is_empty() || *key.namespace == *scope)
+        self.rows
+            .range(ObjectKey::new(scope, "")..)
+            .take_while(move |(key, _)| scope.is_empty() || *key.namespace == *scope)
     }
 
     /// If the record changed, the one that was there before.
-    pub(super) fn put(&mut self, key: &ObjectKey, revision: Box<str>, record: Record, via: Via) -> Option<Option<Record>> {
+    pub(super) fn put(
+        &mut self,
+        key: &ObjectKey,
+        revision: Box<str>,
+        record: Record,
+        via: Via,
+    ) -> Option<Option<Record>> {
         let Some(row) = self.rows.get_mut(key) else {
             return (via != Via::OwnUpdate).then(|| {
                 self.rows.insert(key.clone(), Row { record, revision, epoch: self.epoch });

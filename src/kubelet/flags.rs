@@ -12,7 +12,9 @@ pub fn read(flags: &Value) -> Vec<(String, String)> {
         Value::Array(entries) if entries.iter().all(Value::is_object) => {
             entries.iter().flat_map(|entry| named(entry.text("name"), &entry["value"])).collect()
         }
-        Value::Array(entries) => from_words(entries.iter().filter_map(scalar_text).flat_map(|entry| entry_words(&entry))),
+        Value::Array(entries) => {
+            from_words(entries.iter().filter_map(scalar_text).flat_map(|entry| entry_words(&entry)))
+        }
         _ => Vec::new(),
     }
 }
@@ -41,7 +43,11 @@ fn words(line: &str) -> Vec<String> {
 fn entry_words(entry: &str) -> Vec<String> {
     let entry = entry.trim();
     let name = entry.split('=').next().unwrap_or_default();
-    if entry.starts_with('-') && name.contains(' ') || entry.contains(" --") { words(entry) } else { vec![entry.to_owned()] }
+    if entry.starts_with('-') && name.contains(' ') || entry.contains(" --") {
+        words(entry)
+    } else {
+        vec![entry.to_owned()]
+    }
 }
 
 fn from_words(words: impl IntoIterator<Item = String>) -> Vec<(String, String)> {
@@ -71,7 +77,8 @@ mod tests {
 
     #[test]
     fn every_spelling_gives_the_same_flags() {
-        let expected = [("max-pods", "50"), ("node-labels", "a=b,c=d")].map(|(name, value)| (name.to_owned(), value.to_owned()));
+        let expected =
+            [("max-pods", "50"), ("node-labels", "a=b,c=d")].map(|(name, value)| (name.to_owned(), value.to_owned()));
         for spelling in [
             json!({"max-pods": "50", "node-labels": "a=b,c=d"}),
             json!({"--max-pods": 50, "--node-labels": "'a=b,c=d'", "--v": null}),

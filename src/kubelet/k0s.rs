@@ -22,7 +22,9 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Clai
         match name.as_str() {
             "labels" => claims.labels(&value.into(), &from),
             "taints" => claims.taints(&value.into(), &from),
-            "profile" => claims.incomplete(format_args!("{from} names a worker profile, which is kept in the workload cluster")),
+            "profile" => {
+                claims.incomplete(format_args!("{from} names a worker profile, which is kept in the workload cluster"))
+            }
             _ => {}
         }
     }

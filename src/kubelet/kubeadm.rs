@@ -20,12 +20,19 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Clai
             "{path}.joinConfiguration.nodeRegistration has both taints and a register-with-taints flag. The forecast has \
              all of them, but kubeadm gives the node only the flag's"
         );
-        claims.push(Fact::Note(Finding::new(Code::TaintsOverridden, what, "Move the flag's taints into the taints list")), "");
+        claims.push(
+            Fact::Note(Finding::new(Code::TaintsOverridden, what, "Move the flag's taints into the taints list")),
+            "",
+        );
     }
 
     let directory = spec.text("joinConfiguration.patches.directory");
-    let mut files: Vec<_> =
-        spec.list("files").iter().enumerate().filter(|(_, file)| is_kubelet_patch(directory, file.text("path"))).collect();
+    let mut files: Vec<_> = spec
+        .list("files")
+        .iter()
+        .enumerate()
+        .filter(|(_, file)| is_kubelet_patch(directory, file.text("path")))
+        .collect();
     if files.len() > MOST_FILES {
         return Err(format!("{path}.files has more than the limit of {MOST_FILES} kubelet patches"));
     }
@@ -35,7 +42,9 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Clai
     for (position, file) in files {
         let field = format!("{path}.files[{position}]");
         if file.has("contentFrom") {
-            claims.incomplete(format_args!("The kubelet patch {field} is held in a Secret, which nodecast does not read"));
+            claims.incomplete(format_args!(
+                "The kubelet patch {field} is held in a Secret, which nodecast does not read"
+            ));
             continue;
         }
         let text = content(file).map_err(|why| format!("{field}.content {why}"))?;
@@ -53,7 +62,9 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Clai
             }
             for operation in patch.list("").iter().filter(|_| is_json_patch) {
                 if !document::patch(&mut config, operation) {
-                    claims.incomplete(format_args!("The kubelet patch {field} copies or moves a value that is known only at boot"));
+                    claims.incomplete(format_args!(
+                        "The kubelet patch {field} copies or moves a value that is known only at boot"
+                    ));
                 }
             }
         }
@@ -77,7 +88,8 @@ fn content(file: &Value) -> Result<String, String> {
     }
     // JSON cannot hold raw gzip bytes, so plain `gzip` arrives as base64 too.
     let bytes = STANDARD.decode(text.split_whitespace().collect::<String>()).map_err(|_| "is not base64")?;
-    let reader: Box<dyn Read> = if encoding.contains("gzip") { Box::new(MultiGzDecoder::new(&*bytes)) } else { Box::new(&*bytes) };
+    let reader: Box<dyn Read> =
+        if encoding.contains("gzip") { Box::new(MultiGzDecoder::new(&*bytes)) } else { Box::new(&*bytes) };
     let mut decoded = Vec::new();
     reader.take(LARGEST_TEXT as u64 + 1).read_to_end(&mut decoded).map_err(|_| "is not gzip")?;
     if decoded.len() > LARGEST_TEXT {

@@ -17,7 +17,13 @@ use crate::api::Parser;
 use crate::model::Claims;
 
 /// Reads `spec`, which stands at `path` in its object. An error names the field that cannot be read.
-pub fn parse(parser: Parser, spec: &Value, path: &str, settings: &mut Settings, claims: &mut Claims) -> Result<(), String> {
+pub fn parse(
+    parser: Parser,
+    spec: &Value,
+    path: &str,
+    settings: &mut Settings,
+    claims: &mut Claims,
+) -> Result<(), String> {
     match parser {
         Parser::KubeadmPatches => kubeadm::read(spec, path, settings, claims),
         Parser::Talos => talos::read(spec, path, settings, claims),

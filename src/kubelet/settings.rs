@@ -90,7 +90,9 @@ impl Settings {
     fn last(&self, flag: &str, field: &str) -> Option<(Value, String)> {
         match self.given(flag).next_back() {
             Some(flag) => Some((flag.value.as_str().into(), flag.from.clone())),
-            None => self.has_field(field).then(|| (self.config[field].clone(), format!("{} {field}", self.config_from))),
+            None => {
+                self.has_field(field).then(|| (self.config[field].clone(), format!("{} {field}", self.config_from)))
+            }
         }
     }
 
@@ -108,18 +110,23 @@ impl Settings {
     fn map(&self, flag: &str, separator: char, field: &str) -> Option<(BTreeMap<String, String>, String)> {
         let (value, from) = self.last(flag, field)?;
         let from_file = value.entries("").map(|(key, value)| (key.clone(), scalar_text(value).unwrap_or_default()));
-        let from_flags = self.given(flag).flat_map(|flag| flag.value.split(',')).filter(|entry| !entry.trim().is_empty());
+        let from_flags =
+            self.given(flag).flat_map(|flag| flag.value.split(',')).filter(|entry| !entry.trim().is_empty());
         let from_flags = from_flags.map(|entry| entry.split_once(separator).unwrap_or((entry, "")));
         Some((from_file.chain(from_flags.map(|(key, value)| (key.trim().into(), value.trim().into()))).collect(), from))
     }
 
     fn add_reservations(&self, claims: &mut Claims) {
-        for (reservation, field) in [(Reservation::KubeReserved, "kubeReserved"), (Reservation::SystemReserved, "systemReserved")] {
+        for (reservation, field) in
+            [(Reservation::KubeReserved, "kubeReserved"), (Reservation::SystemReserved, "systemReserved")]
+        {
             let Some((amounts, from)) = self.map(&reservation.to_string(), '=', field) else { continue };
             for name in [resource::CPU, resource::MEMORY, resource::DISK] {
                 match amounts.get(name).map(|amount| non_negative(amount)) {
                     Some(Some(amount)) => claims.push(Fact::Reserved(reservation, name.into(), amount.into()), &from),
-                    Some(None) => claims.incomplete(format_args!("The {name} of {from} is left out: it is not a quantity")),
+                    Some(None) => {
+                        claims.incomplete(format_args!("The {name} of {from} is left out: it is not a quantity"))
+                    }
                     None => {}
                 }
             }
@@ -145,7 +152,9 @@ impl Settings {
                 Some(Some(threshold)) => thresholds.push((name, threshold)),
                 Some(None) => {
                     keeps_defaults = true;
-                    claims.incomplete(format_args!("The {signal} of {from} is left out: it is not a quantity or a percentage"));
+                    claims.incomplete(format_args!(
+                        "The {signal} of {from} is left out: it is not a quantity or a percentage"
+                    ));
                 }
                 None => {}
             }
@@ -202,7 +211,10 @@ mod tests {
             Fact::Reserved(Reservation::KubeReserved, name.into(), amount.parse::<Quantity>().unwrap().into())
         };
         assert_eq!(
-            facts(json!(["kube-reserved=cpu=1", "kube-reserved=ephemeral-storage=1Gi"]), json!({"kubeReserved": {"memory": "1Gi"}})),
+            facts(
+                json!(["kube-reserved=cpu=1", "kube-reserved=ephemeral-storage=1Gi"]),
+                json!({"kubeReserved": {"memory": "1Gi"}})
+            ),
             [reserved("cpu", "1"), reserved("ephemeral-storage", "1Gi")],
         );
     }
@@ -211,7 +223,14 @@ mod tests {
     fn thresholds_of_0_and_100_percent_take_nothing() {
         assert_eq!(
             ["0%", "100%", "7.5%", "101%", "NaN%", "-1Gi"].map(threshold),
-            [Some(Threshold::Millionths(0)), Some(Threshold::Millionths(0)), Some(Threshold::Millionths(75_000)), None, None, None],
+            [
+                Some(Threshold::Millionths(0)),
+                Some(Threshold::Millionths(0)),
+                Some(Threshold::Millionths(75_000)),
+                None,
+                None,
+                None
+            ],
         );
     }
 

@@ -19,7 +19,9 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Clai
     }
     for (position, operation) in spec.list("configPatches").iter().enumerate() {
         if !document::patch(&mut config, operation) {
-            claims.incomplete(format_args!("{path}.configPatches[{position}] copies or moves a value that is known only at boot"));
+            claims.incomplete(format_args!(
+                "{path}.configPatches[{position}] copies or moves a value that is known only at boot"
+            ));
         }
     }
     for (position, patch) in spec.list("strategicPatches").iter().enumerate() {
@@ -47,7 +49,9 @@ fn merge_text(config: &mut Value, text: &str, field: &str) -> Result<(), String>
         // Newer releases moved these settings into documents of their own.
         let machine = match patch.text("kind") {
             "" => patch["machine"].clone(),
-            "KubeletConfig" => json!({"kubelet": present(&patch, [("extraConfig", "config"), ("extraArgs", "extraArgs")])}),
+            "KubeletConfig" => {
+                json!({"kubelet": present(&patch, [("extraConfig", "config"), ("extraArgs", "extraArgs")])})
+            }
             "KubeNodeConfig" => present(&patch, [("nodeLabels", "labels"), ("nodeTaints", "taints")]),
             _ => Value::Null,
         };
@@ -59,5 +63,9 @@ fn merge_text(config: &mut Value, text: &str, field: &str) -> Result<(), String>
 }
 
 fn present(document: &Value, renames: [(&str, &str); 2]) -> Value {
-    renames.into_iter().filter(|(_, field)| document.has(field)).map(|(name, field)| (name, document[field].clone())).collect()
+    renames
+        .into_iter()
+        .filter(|(_, field)| document.has(field))
+        .map(|(name, field)| (name, document[field].clone()))
+        .collect()
 }

@@ -27,8 +27,11 @@ impl Admission {
             return Err(format!("apiVersion must be {}", api::API_VERSION));
         }
         let kinds = || self.definitions.iter().map(|crd| crd.text("spec.names.kind"));
-        let position = kinds().position(|kind| object["kind"] == kind).ok_or_else(|| format!("kind must be one of {}", joined(kinds(), ", ")))?;
-        let schema = self.definitions[position].list("spec.versions")[0].at("schema.openAPIV3Schema.properties.spec").clone();
+        let position = kinds()
+            .position(|kind| object["kind"] == kind)
+            .ok_or_else(|| format!("kind must be one of {}", joined(kinds(), ", ")))?;
+        let schema =
+            self.definitions[position].list("spec.versions")[0].at("schema.openAPIV3Schema.properties.spec").clone();
         let known = ["apiVersion", "kind", "metadata", "spec", "status"];
         if let Some((field, _)) = object.entries("").find(|(field, _)| !known.contains(&field.as_str())) {
             return Err(format!("{field} is an unknown field. Move it under spec, or remove it"));
@@ -44,18 +47,25 @@ impl Admission {
         let complaint = match (schema.text("type"), value) {
             ("object", Value::Object(_)) => self.object(value, schema, path)?,
             ("array", Value::Array(items)) => {
-                items.iter().enumerate().try_for_each(|(at, item)| self.value(item, &schema["items"], &format!("{path}[{at}]")))?;
+                items
+                    .iter()
+                    .enumerate()
+                    .try_for_each(|(at, item)| self.value(item, &schema["items"], &format!("{path}[{at}]")))?;
                 out_of_range(items.len() as i64, schema, ["minItems", "maxItems"], " items")
             }
             ("string" | "", Value::String(text)) => self.text(text, schema),
-            ("integer" | "", Value::Number(number)) if number.is_i64() => out_of_range(number.as_i64().unwrap_or(0), schema, ["minimum", "maximum"], ""),
+            ("integer" | "", Value::Number(number)) if number.is_i64() => {
+                out_of_range(number.as_i64().unwrap_or(0), schema, ["minimum", "maximum"], "")
+            }
             ("boolean", Value::Bool(_)) => None,
             _ if is_quantity => Some("must be a whole number, or a quantity in quotes such as \"0.5\"".into()),
             ("string", _) => Some("must be a string. Put it in quotes".into()),
             (expected, _) => Some(format!("must be of type {expected}")),
         };
         let mut rules = schema.list("x-kubernetes-validations").iter();
-        match complaint.or_else(|| Some(rules.find(|rule| !self.holds(rule.text("rule"), value))?.text("message").to_owned())) {
+        match complaint
+            .or_else(|| Some(rules.find(|rule| !self.holds(rule.text("rule"), value))?.text("message").to_owned()))
+        {
             None => Ok(()),
             Some(complaint) => Err(match scalar_text(value) {
                 Some(text) => format!("{path} is {}, but {complaint}", quoted(&text)),
@@ -77,7 +87,12 @@ impl Admission {
         }
         match schema.list("required").iter().map(|name| name.text("")).find(|name| object[name].is_null()) {
             Some(name) => Err(format!("{path}.{name} is required")),
-            None => Ok(out_of_range(object.entries("").count() as i64, schema, ["minProperties", "maxProperties"], " entries")),
+            None => Ok(out_of_range(
+                object.entries("").count() as i64,
+                schema,
+                ["minProperties", "maxProperties"],
+                " entries",
+            )),
         }
     }
 
@@ -90,7 +105,11 @@ impl Admission {
         let compiled = self.patterns.entry(pattern.to_owned()).or_insert_with(|| Regex::new(pattern).ok());
         if !compiled.as_ref().is_some_and(|compiled| compiled.is_match(text)) {
             let is_quantity = schema.has("x-kubernetes-int-or-string");
-            return Some(if is_quantity { "must be a quantity of 0 or more, such as 4, 500m or 16Gi".into() } else { format!("must match {pattern}") });
+            return Some(if is_quantity {
+                "must be a quantity of 0 or more, such as 4, 500m or 16Gi".into()
+            } else {
+                format!("must match {pattern}")
+            });
         }
         out_of_range(text.chars().count() as i64, schema, ["minLength", "maxLength"], " characters")
     }

@@ -14,7 +14,10 @@ pub fn index(objects: &Objects) -> Result<Index, Error> {
     let mut admission = None;
     for object in objects.all().filter(|object| object.kind.group() == api::GROUP) {
         object.check_filled_in()?;
-        admission.get_or_insert_with(Admission::new).check(&object.value()).map_err(|what| Error::in_object(object, what))?;
+        admission
+            .get_or_insert_with(Admission::new)
+            .check(&object.value())
+            .map_err(|what| Error::in_object(object, what))?;
     }
 
     // Skew can be judged only if the files hold the CRDs too.
@@ -29,7 +32,10 @@ pub fn index(objects: &Objects) -> Result<Index, Error> {
     }
     for key in index.groups() {
         for reference in index.group(&key).into_iter().flat_map(|group| group.references()) {
-            objects.get(&reference.kind, &key.object.beside(reference.name.clone())).map(Object::check_filled_in).transpose()?;
+            objects
+                .get(&reference.kind, &key.object.beside(reference.name.clone()))
+                .map(Object::check_filled_in)
+                .transpose()?;
         }
     }
     for source in index.referenced_kinds().map(Source::template).collect::<Vec<_>>() {
@@ -45,7 +51,8 @@ fn check_name(object: &Object) -> Result<(), Error> {
         key if !label::is_subdomain(&key.namespace) && value()["metadata"]["namespace"] != "" => "namespace",
         _ => return Ok(()),
     };
-    let what = format!("metadata.{field} is missing or invalid. Use a string of lower-case letters, digits, '-' and '.'");
+    let what =
+        format!("metadata.{field} is missing or invalid. Use a string of lower-case letters, digits, '-' and '.'");
     Err(Error::in_object(object, what))
 }
 
@@ -55,7 +62,12 @@ fn load(index: &mut Index, source: &Source, objects: &Objects, discovery: &Disco
     let entries = objects.of(&source.kind).map(|object| {
         let reading = readings.entry(&object.version).or_insert_with(|| {
             let skew = discovery.skew(&source.kind).map(str::to_owned);
-            Arc::new(Reading { plural: String::new(), version: object.version.to_string(), reason: VersionReason::Manifest, skew })
+            Arc::new(Reading {
+                plural: String::new(),
+                version: object.version.to_string(),
+                reason: VersionReason::Manifest,
+                skew,
+            })
         });
         (Entry::read(source, &library, &object.value()), reading.clone())
     });

@@ -43,7 +43,8 @@ impl Object {
             value["metadata"] = json!({});
         }
         let is_cluster_scoped = CLUSTER_SCOPED.contains(&value.text("kind"));
-        let is_namespace_assumed = !is_cluster_scoped && value.at("metadata.namespace").as_str().map_or(!value.has("metadata.namespace"), str::is_empty);
+        let is_namespace_assumed = !is_cluster_scoped
+            && value.at("metadata.namespace").as_str().map_or(!value.has("metadata.namespace"), str::is_empty);
         // kustomize gives a namespace to every Kind that it does not know, and the API server ignores it.
         if is_cluster_scoped || is_namespace_assumed {
             value["metadata"]["namespace"] = if is_cluster_scoped { "" } else { "default" }.into();
@@ -74,7 +75,9 @@ impl Object {
 
 /// Of `managedFields`, only who holds which annotation and who has edited the spec is ever read.
 fn slim(metadata: &mut Value) {
-    for entry in metadata.get_mut("managedFields").and_then(Value::as_array_mut).into_iter().flatten().filter(|e| e.is_object()) {
+    for entry in
+        metadata.get_mut("managedFields").and_then(Value::as_array_mut).into_iter().flatten().filter(|e| e.is_object())
+    {
         let mut kept = json!({"f:metadata": {"f:annotations": entry.at("fieldsV1.f:metadata.f:annotations")}});
         if entry.has("fieldsV1.f:spec") {
             kept["f:spec"] = json!({});
@@ -111,6 +114,9 @@ impl Objects {
     }
 
     pub fn definitions(&self) -> BTreeMap<KindId, Definition> {
-        self.crds().map(|crd| Definition::read(&crd.value())).map(|definition| (definition.kind.clone(), definition)).collect()
+        self.crds()
+            .map(|crd| Definition::read(&crd.value()))
+            .map(|definition| (definition.kind.clone(), definition))
+            .collect()
     }
 }

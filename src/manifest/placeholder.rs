@@ -7,7 +7,8 @@ use crate::model::json::Json;
 use crate::text::clipped;
 
 /// Where `${NAME}` is meant for a shell or an init system on the node.
-const FOR_THE_NODE: [&str; 8] = ["annotations", "files", "kubeadmConfigSpec", "ignition", "patches", "variables", "nodeRegistration", "userData"];
+const FOR_THE_NODE: [&str; 8] =
+    ["annotations", "files", "kubeadmConfigSpec", "ignition", "patches", "variables", "nodeRegistration", "userData"];
 
 impl Object {
     /// An object that a server has stored is taken as it is.
@@ -23,7 +24,10 @@ impl Object {
             Some((path, variable)) => {
                 let path = format!("{root}{path}");
                 let what = format!("{} holds {variable}, which was not filled in", path.trim_start_matches('.'));
-                Err(Error::in_object(self, format_args!("{what}. Render the file first, with clusterctl generate or envsubst")))
+                Err(Error::in_object(
+                    self,
+                    format_args!("{what}. Render the file first, with clusterctl generate or envsubst"),
+                ))
             }
         }
     }
@@ -37,7 +41,10 @@ fn find(value: &Value) -> Option<(String, String)> {
             let name = from_dollar[2..].split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()?;
             (!name.is_empty()).then(|| (String::new(), format!("${{{}}}", clipped(name, 80))))
         }
-        Value::Array(items) => items.iter().enumerate().find_map(|(at, item)| find(item).map(|(path, name)| (format!("[{at}]{path}"), name))),
+        Value::Array(items) => items
+            .iter()
+            .enumerate()
+            .find_map(|(at, item)| find(item).map(|(path, name)| (format!("[{at}]{path}"), name))),
         Value::Object(fields) => fields
             .iter()
             .filter(|(field, _)| !FOR_THE_NODE.contains(&field.as_str()) && !field.ends_with("Commands"))

@@ -24,7 +24,8 @@ const SAMPLE: u64 = 1 << 20;
 pub fn read(paths: &[PathBuf], warn: &dyn Fn(String)) -> Result<Objects, Error> {
     let mut objects = Objects::default();
     for path in paths.iter().map(|path| files(path)).collect::<Result<Vec<_>, _>>()?.concat() {
-        let name: Arc<str> = if path == Path::new("-") { "standard input".into() } else { path.to_string_lossy().into() };
+        let name: Arc<str> =
+            if path == Path::new("-") { "standard input".into() } else { path.to_string_lossy().into() };
         let found = open(&path).map_err(|why| why.to_string()).and_then(parse).map_err(|why| Error::new(&name, why))?;
         for mut object in found {
             object.file = name.clone();
@@ -40,9 +41,13 @@ fn files(path: &Path) -> Result<Vec<PathBuf>, Error> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
-    let is_visible = |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
+    let is_visible =
+        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
     let is_manifest = |file: &PathBuf| {
-        file.is_file() && file.extension().is_some_and(|ending| ["yaml", "yml", "json"].iter().any(|known| ending.eq_ignore_ascii_case(known)))
+        file.is_file()
+            && file
+                .extension()
+                .is_some_and(|ending| ["yaml", "yml", "json"].iter().any(|known| ending.eq_ignore_ascii_case(known)))
     };
     let entries = WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_visible);
     let paths: Result<Vec<_>, _> = entries.map(|entry| entry.map(walkdir::DirEntry::into_path)).collect();
@@ -71,7 +76,9 @@ fn parse(bytes: impl Read) -> Result<Vec<Object>, String> {
     let documents: Result<Vec<Document>, String> = if is_json(&sample) {
         serde_json::Deserializer::from_reader(text).into_iter().collect::<Result<_, _>>().map_err(|why| why.to_string())
     } else {
-        serde_saphyr::read_with_options(&mut text, yaml_options()).collect::<Result<_, _>>().map_err(|why| describe(&why))
+        serde_saphyr::read_with_options(&mut text, yaml_options())
+            .collect::<Result<_, _>>()
+            .map_err(|why| describe(&why))
     };
     if limited.limit() == 0 {
         return Err(too_large());
@@ -106,9 +113,12 @@ fn yaml_options() -> serde_saphyr::Options {
 }
 
 fn describe(error: &serde_saphyr::Error) -> String {
-    let message = crate::text::clipped(&error.without_snippet().render_with_formatter(&serde_saphyr::UserMessageFormatter), 300);
+    let message =
+        crate::text::clipped(&error.without_snippet().render_with_formatter(&serde_saphyr::UserMessageFormatter), 300);
     if message.contains("budget") || message.contains("limit") {
-        return format!("{message}. The limits are {DEEPEST} levels, and {MOST_VALUES_FROM_ALIASES} values from aliases in one document");
+        return format!(
+            "{message}. The limits are {DEEPEST} levels, and {MOST_VALUES_FROM_ALIASES} values from aliases in one document"
+        );
     }
     message
 }

@@ -5,8 +5,9 @@ use std::fmt;
 
 pub type Annotations = BTreeMap<Key, String>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[derive(strum::EnumIter, strum::EnumString, strum::IntoStaticStr)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::EnumIter, strum::EnumString, strum::IntoStaticStr,
+)]
 pub enum Key {
     #[strum(serialize = "capacity.cluster-autoscaler.kubernetes.io/cpu")]
     Cpu,
@@ -85,7 +86,11 @@ pub struct Change<'a> {
 
 pub fn changes<'a>(before: &'a Annotations, after: &'a Annotations) -> impl Iterator<Item = Change<'a>> {
     <Key as strum::IntoEnumIterator>::iter()
-        .map(|key| Change { key, before: before.get(&key).map(String::as_str), after: after.get(&key).map(String::as_str) })
+        .map(|key| Change {
+            key,
+            before: before.get(&key).map(String::as_str),
+            after: after.get(&key).map(String::as_str),
+        })
         .filter(|change| change.before != change.after)
 }
 

@@ -16,8 +16,10 @@ pub struct Cluster {
 impl Cluster {
     pub fn read(object: &Value) -> Self {
         let topology = object.at("spec.topology");
-        let first_of = |paths: [&str; 2]| paths.into_iter().map(|path| topology.text(path)).find(|text| !text.is_empty());
-        let class_namespace = first_of(["classRef.namespace", "classNamespace"]).unwrap_or(object.text("metadata.namespace"));
+        let first_of =
+            |paths: [&str; 2]| paths.into_iter().map(|path| topology.text(path)).find(|text| !text.is_empty());
+        let class_namespace =
+            first_of(["classRef.namespace", "classNamespace"]).unwrap_or(object.text("metadata.namespace"));
         let pinned = |kind, field| {
             let entries = topology.list(field).iter().filter(|entry| entry.has("replicas"));
             entries.map(move |entry| (kind, entry.text("name").into()))

@@ -15,7 +15,10 @@ pub enum Fact {
     Allocatable(String, Amount),
     Reserved(Reservation, String, Amount),
     /// All hard eviction thresholds, by resource. Naming any signal drops the kubelet's defaults unless asked not to.
-    Eviction { thresholds: Vec<(&'static str, Threshold)>, keeps_defaults: bool },
+    Eviction {
+        thresholds: Vec<(&'static str, Threshold)>,
+        keeps_defaults: bool,
+    },
     PodsPerCore(i64),
     Label(String, String),
     Taint(Taint),
@@ -116,11 +119,14 @@ impl Claims {
                 map.iter().for_each(|(key, value)| self.label(key, &scalar_text(value).unwrap_or_default(), from));
             }
             Value::Array(entries) => entries.iter().rev().for_each(|entry| match entry {
-                Value::Object(_) => self.label(entry.text("key"), &scalar_text(&entry["value"]).unwrap_or_default(), from),
+                Value::Object(_) => {
+                    self.label(entry.text("key"), &scalar_text(&entry["value"]).unwrap_or_default(), from)
+                }
                 _ => self.labels(entry, from),
             }),
             text => {
-                for entry in scalar_text(text).unwrap_or_default().rsplit(',').filter(|entry| !entry.trim().is_empty()) {
+                for entry in scalar_text(text).unwrap_or_default().rsplit(',').filter(|entry| !entry.trim().is_empty())
+                {
                     let (key, value) = entry.split_once('=').unwrap_or((entry, ""));
                     self.label(key.trim(), value.trim(), from);
                 }

@@ -109,7 +109,8 @@ impl Group {
         let annotations = object.at("metadata.annotations");
         let record_text = annotations[managed::ANNOTATION].as_str();
         let record = record_text.map(Record::parse);
-        let labels = object.entries("metadata.labels").filter_map(|(key, value)| Some(format!("{key}={}", value.as_str()?)));
+        let labels =
+            object.entries("metadata.labels").filter_map(|(key, value)| Some(format!("{key}={}", value.as_str()?)));
         let mut group = Self {
             uid: object.text("metadata.uid").into(),
             labels: Labels(text::joined(labels, "\n").into()),
@@ -122,7 +123,9 @@ impl Group {
             }),
             is_paused: !annotations["cluster.x-k8s.io/paused"].is_null(),
             is_deleting: object.has("metadata.deletionTimestamp"),
-            has_managed_replicas: annotations["cluster.x-k8s.io/replicas-managed-by"].as_str().is_some_and(|by| by != "false"),
+            has_managed_replicas: annotations["cluster.x-k8s.io/replicas-managed-by"]
+                .as_str()
+                .is_some_and(|by| by != "false"),
             pool_nodes: object.list("status.nodeRefs").iter().map(|node| node.text("name").into()).collect(),
             mirror: read_mirror(object),
             ..Self::default()
@@ -204,7 +207,10 @@ impl Reference {
         }
         // Every custom resource's group has a dot.
         if !label::is_subdomain(group) || !group.contains('.') {
-            return invalid(&format!("names a {kind} in API group {}, which is not a custom resource's", quoted(group)));
+            return invalid(&format!(
+                "names a {kind} in API group {}, which is not a custom resource's",
+                quoted(group)
+            ));
         }
         Ok(Self { kind: KindId::new(group, kind), name: name.into(), is_versioned })
     }
@@ -238,7 +244,8 @@ fn owners<'a>(object: &'a Value, annotation: &str) -> impl Iterator<Item = &'a V
 }
 
 fn lingers(object: &Value, annotation: &str) -> bool {
-    let mut are_ours = owners(object, annotation).map(|entry| entry["manager"] == managed::FIELD_MANAGER && entry["operation"] == "Apply");
+    let mut are_ours = owners(object, annotation)
+        .map(|entry| entry["manager"] == managed::FIELD_MANAGER && entry["operation"] == "Apply");
     (are_ours.next(), are_ours.next()) != (Some(true), None)
 }
 
@@ -250,10 +257,15 @@ fn managers_of(object: &Value, annotation: &str) -> Box<[Box<str>]> {
 }
 
 fn read_mirror(object: &Value) -> Option<Mirror> {
-    let condition = object.list("status.conditions").iter().find(|condition| condition["type"] == managed::CONDITION)?;
+    let condition =
+        object.list("status.conditions").iter().find(|condition| condition["type"] == managed::CONDITION)?;
     Some(Mirror {
         truth: condition.text("status").parse().unwrap_or(Truth::Unknown),
         since: condition.time("lastTransitionTime"),
-        fingerprint: json::fingerprint(&(condition.text("status"), condition.text("reason"), condition.text("message"))),
+        fingerprint: json::fingerprint(&(
+            condition.text("status"),
+            condition.text("reason"),
+            condition.text("message"),
+        )),
     })
 }

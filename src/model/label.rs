@@ -13,7 +13,9 @@ fn has_alphanumeric_ends(text: &str) -> bool {
 }
 
 fn is_name(text: &str) -> bool {
-    text.len() <= 63 && has_alphanumeric_ends(text) && text.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_.".contains(&b))
+    text.len() <= 63
+        && has_alphanumeric_ends(text)
+        && text.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_.".contains(&b))
 }
 
 pub fn is_subdomain(text: &str) -> bool {
@@ -38,7 +40,9 @@ pub fn is_value(text: &str) -> bool {
 pub fn is_synced(key: &str) -> bool {
     let domain = key.split('/').next().unwrap_or_default();
     let is_within = |parent: &str| domain.strip_suffix(parent).is_some_and(|sub| sub.is_empty() || sub.ends_with('.'));
-    domain == "node-role.kubernetes.io" || is_within("node-restriction.kubernetes.io") || is_within("node.cluster.x-k8s.io")
+    domain == "node-role.kubernetes.io"
+        || is_within("node-restriction.kubernetes.io")
+        || is_within("node.cluster.x-k8s.io")
 }
 
 /// Providers name architectures as `uname` does too.
@@ -82,7 +86,8 @@ mod tests {
         for key in ["node-role.kubernetes.io/worker", "a.node.cluster.x-k8s.io/b", "node-restriction.kubernetes.io/c"] {
             assert!(is_synced(key), "{key}");
         }
-        for key in ["team", "a.node-role.kubernetes.io/b", "mynode.cluster.x-k8s.io/b", "cluster.x-k8s.io/cluster-name"] {
+        for key in ["team", "a.node-role.kubernetes.io/b", "mynode.cluster.x-k8s.io/b", "cluster.x-k8s.io/cluster-name"]
+        {
             assert!(!is_synced(key), "{key}");
         }
     }

@@ -94,7 +94,8 @@ fn read_status(object: &Value) -> Result<Published, String> {
         return Err(format!("status.capacity has more than {MOST_RESOURCES} resources"));
     }
     let mut claims = Claims::default();
-    for (name, value) in capacity.entries("").filter(|(name, value)| resource::is_schedulable(name) && !value.is_null()) {
+    for (name, value) in capacity.entries("").filter(|(name, value)| resource::is_schedulable(name) && !value.is_null())
+    {
         let amount = Quantity::from_json(value).map_err(|error| {
             format!("status.capacity.{name} is {}, {error}", quoted(&json::scalar_text(value).unwrap_or_default()))
         })?;

@@ -47,19 +47,27 @@ const OPTIONS: [(Key, &str, OptionField); 6] = [
 impl Effective {
     pub fn of(subject: &Subject<'_>, candidates: &[Arc<Policy>]) -> Self {
         let mut policies: Vec<_> = candidates.iter().filter(|policy| policy.selects(subject)).cloned().collect();
-        policies.sort_by_key(|policy| (Reverse(policy.spec.priority.unwrap_or(0)), policy.is_cluster_wide(), policy.key.name.clone()));
+        policies.sort_by_key(|policy| {
+            (Reverse(policy.spec.priority.unwrap_or(0)), policy.is_cluster_wide(), policy.key.name.clone())
+        });
         let mut merge = Merge { policies: &policies, settings: BTreeMap::new() };
 
         let mut annotations = Annotations::new();
         annotations.extend(merge.first("bounds.min", |spec| spec.bounds.min).map(|min| (Key::Min, min.to_string())));
         annotations.extend(merge.first("bounds.max", |spec| spec.bounds.max).map(|max| (Key::Max, max.to_string())));
         for (key, name, field) in OPTIONS {
-            let value = merge.first(format_args!("autoscalerOptions.{name}"), |spec| field(&spec.autoscaler_options).clone());
+            let value =
+                merge.first(format_args!("autoscalerOptions.{name}"), |spec| field(&spec.autoscaler_options).clone());
             annotations.extend(value.map(|value| (key, value)));
         }
         let drivers: BTreeSet<_> = policies.iter().flat_map(|policy| policy.spec.node.csi_drivers.keys()).collect();
         let limit = |driver: &String| {
-            Some((driver.clone(), merge.first(format_args!("node.csiDrivers[{driver}]"), |spec| spec.node.csi_drivers.get(driver).copied())?))
+            Some((
+                driver.clone(),
+                merge.first(format_args!("node.csiDrivers[{driver}]"), |spec| {
+                    spec.node.csi_drivers.get(driver).copied()
+                })?,
+            ))
         };
 
         Self {

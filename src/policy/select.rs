@@ -25,7 +25,9 @@ impl Policy {
             && selector.match_labels.iter().all(|(key, value)| group.labels.get(key) == Some(value))
             && selector.match_expressions.iter().all(|requirement| holds(requirement, group))
             && selector.cluster_class.as_ref().is_none_or(|wanted| {
-                class.is_some_and(|class| *class.name == wanted.name && allows(wanted.namespace.as_slice(), &class.namespace))
+                class.is_some_and(|class| {
+                    *class.name == wanted.name && allows(wanted.namespace.as_slice(), &class.namespace)
+                })
             })
             && (kinds.is_empty() || group.infrastructure.iter().any(|r| kinds.iter().any(|kind| r.kind.is_named(kind))))
     }

@@ -35,14 +35,20 @@ fn all(inventory: &Inventory) -> impl Iterator<Item = Crd<'_>> {
 fn providers(inventory: &Inventory) -> impl Iterator<Item = Crd<'_>> {
     all(inventory).filter(|crd| {
         let kind = &crd.definition.kind;
-        !is_core(kind) && (crd.most == Severity::Error || ["MachineTemplate", "MachinePool", "ConfigTemplate"].iter().any(|end| kind.kind().ends_with(end)))
+        !is_core(kind)
+            && (crd.most == Severity::Error
+                || ["MachineTemplate", "MachinePool", "ConfigTemplate"].iter().any(|end| kind.kind().ends_with(end)))
     })
 }
 
 pub fn stored_version_removed(check: &mut Check<'_>) {
     for crd in all(check.inventory).filter(|crd| is_core(&crd.definition.kind)) {
         for version in ["v1alpha3", "v1alpha4"].into_iter().filter(|version| crd.definition.stored.contains(*version)) {
-            check.hit(crd.object, "status.storedVersions", format_args!("It still names {version}, so a CRD without that version is refused"));
+            check.hit(
+                crd.object,
+                "status.storedVersions",
+                format_args!("It still names {version}, so a CRD without that version is refused"),
+            );
         }
     }
 }
@@ -56,21 +62,40 @@ pub fn migration_unfinished(check: &mut Check<'_>) {
 }
 
 pub fn old_contract(check: &mut Check<'_>) {
-    for crd in providers(check.inventory).filter(|crd| crd.definition.contract.as_ref().is_some_and(|contract| contract.name == "v1beta1")) {
-        check.hit_at_most(crd.most, crd.object, "metadata.labels", "It declares only the v1beta1 contract, which Cluster API will drop");
+    for crd in providers(check.inventory)
+        .filter(|crd| crd.definition.contract.as_ref().is_some_and(|contract| contract.name == "v1beta1"))
+    {
+        check.hit_at_most(
+            crd.most,
+            crd.object,
+            "metadata.labels",
+            "It declares only the v1beta1 contract, which Cluster API will drop",
+        );
     }
 }
 
 pub fn contract_unusable(check: &mut Check<'_>) {
     for Crd { object, definition, most, .. } in providers(check.inventory) {
         let Some(contract) = &definition.contract else {
-            check.hit_at_most(most, object, "metadata.labels", "It has no contract label, so Cluster API cannot choose a version");
+            check.hit_at_most(
+                most,
+                object,
+                "metadata.labels",
+                "It has no contract label, so Cluster API cannot choose a version",
+            );
             continue;
         };
         // Cluster API takes the highest that is named, served or not.
-        if let Some(version) = resolve::highest(contract.versions.iter().map(String::as_str)).filter(|v| !definition.served.contains(*v)) {
+        if let Some(version) =
+            resolve::highest(contract.versions.iter().map(String::as_str)).filter(|v| !definition.served.contains(*v))
+        {
             let path = format!("metadata.labels[cluster.x-k8s.io/{}]", contract.name);
-            check.hit_at_most(most, object, &path, format_args!("The label makes Cluster API read {version}, which is not served"));
+            check.hit_at_most(
+                most,
+                object,
+                &path,
+                format_args!("The label makes Cluster API read {version}, which is not served"),
+            );
         }
     }
 }
@@ -84,7 +109,12 @@ pub fn irregular_name(check: &mut Check<'_>) {
             _ => format!("{singular}s"),
         };
         if definition.plural != plural {
-            check.hit_at_most(most, object, "metadata.name", format_args!("Cluster API looks for {plural}.{}, and cannot find this CRD", definition.kind.group()));
+            check.hit_at_most(
+                most,
+                object,
+                "metadata.name",
+                format_args!("Cluster API looks for {plural}.{}, and cannot find this CRD", definition.kind.group()),
+            );
         }
     }
 }
@@ -97,15 +127,30 @@ pub fn conversion_broken(check: &mut Check<'_>) {
         let served = value.list("spec.versions").iter().filter(|version| version["served"] == true);
         let schemas: Vec<_> = served.map(|version| without_descriptions(&version["schema"])).collect();
         if !definition.has_conversion_webhook && schemas.windows(2).any(|pair| pair[0] != pair[1]) {
-            let what = "Its served versions have different schemas and no conversion, so objects are misread at all but one";
+            let what =
+                "Its served versions have different schemas and no conversion, so objects are misread at all but one";
             check.hit_at_most(Severity::Warning, object, "spec.conversion.strategy", what);
         }
         // In a manifest the bundle is yet to be injected.
-        if definition.has_conversion_webhook && client.text("caBundle").is_empty() && client.has("service") && value.has("metadata.uid") {
-            check.hit_at_most(most, object, "spec.conversion.webhook.clientConfig.caBundle", "The conversion webhook has no CA bundle");
+        if definition.has_conversion_webhook
+            && client.text("caBundle").is_empty()
+            && client.has("service")
+            && value.has("metadata.uid")
+        {
+            check.hit_at_most(
+                most,
+                object,
+                "spec.conversion.webhook.clientConfig.caBundle",
+                "The conversion webhook has no CA bundle",
+            );
         }
         if inventory.idle_services.contains(&service) {
-            check.hit_at_most(most, object, "spec.conversion.webhook.clientConfig.service", format_args!("Service {service} has no ready endpoint"));
+            check.hit_at_most(
+                most,
+                object,
+                "spec.conversion.webhook.clientConfig.service",
+                format_args!("Service {service} has no ready endpoint"),
+            );
         }
         for (_, version, why) in inventory.unlistable.iter().filter(|(kind, ..)| *kind == definition.kind) {
             check.hit_at_most(most, object, "spec.versions", format_args!("Listing at {version} fails: {why}"));

@@ -43,9 +43,13 @@ const DURATIONS: [&str; 9] = [
 
 pub fn worker_strategy_without_type(check: &mut Check<'_>) {
     for (object, value) in check.inventory.v1beta1(&["Cluster", "ClusterClass"]) {
-        for pattern in ["spec.topology.workers.machineDeployments[].strategy", "spec.workers.machineDeployments[].strategy"] {
+        for pattern in
+            ["spec.topology.workers.machineDeployments[].strategy", "spec.workers.machineDeployments[].strategy"]
+        {
             for (path, strategy) in select(&value, pattern) {
-                if strategy.text("type").is_empty() && (strategy.has("rollingUpdate.maxSurge") || strategy.has("rollingUpdate.maxUnavailable")) {
+                if strategy.text("type").is_empty()
+                    && (strategy.has("rollingUpdate.maxSurge") || strategy.has("rollingUpdate.maxUnavailable"))
+                {
                     let what = "The strategy has no type. Conversion does not fill it in, so a later write as v1beta2 can be refused";
                     check.hit(object, &format!("{path}.type"), what);
                 }
@@ -60,11 +64,18 @@ pub fn removed(check: &mut Check<'_>) {
     for (object, value) in check.inventory.v1beta1(&[]).filter(|(_, value)| !value.has("metadata.uid")) {
         let (kind, spec) = (object.kind.kind(), object.kind.spec_path());
         let own = REMOVED.iter().filter(|(of, _)| *of == kind).map(|(_, pattern)| (*pattern).to_owned());
-        let root = if kind.starts_with("KubeadmControlPlane") { format!("{spec}.kubeadmConfigSpec") } else { spec.to_owned() };
-        let kubeadm = REMOVED_FROM_KUBEADM.iter().filter(|_| kind.starts_with("Kubeadm")).map(|field| format!("{root}.{field}"));
-        own.chain(kubeadm).flat_map(|pattern| select(&value, &pattern)).for_each(|(path, _)| check.hit(object, &path, what));
+        let root =
+            if kind.starts_with("KubeadmControlPlane") { format!("{spec}.kubeadmConfigSpec") } else { spec.to_owned() };
+        let kubeadm =
+            REMOVED_FROM_KUBEADM.iter().filter(|_| kind.starts_with("Kubeadm")).map(|field| format!("{root}.{field}"));
+        own.chain(kubeadm)
+            .flat_map(|pattern| select(&value, &pattern))
+            .for_each(|(path, _)| check.hit(object, &path, what));
         for link in references::of(object, &value) {
-            for field in ["namespace", "uid", "resourceVersion", "fieldPath"].into_iter().filter(|field| link.reference.has(field)) {
+            for field in ["namespace", "uid", "resourceVersion", "fieldPath"]
+                .into_iter()
+                .filter(|field| link.reference.has(field))
+            {
                 check.hit_at_most(Severity::Info, object, &format!("{}.{field}", link.path), what);
             }
         }
@@ -80,8 +91,18 @@ pub fn written_as_v1beta1(check: &mut Check<'_>) {
 pub fn fractional_durations(check: &mut Check<'_>) {
     for (object, value) in check.inventory.v1beta1(&[]) {
         visit_durations(&value["spec"], "spec", &mut |path, text| {
-            if let Some(duration) = text.parse::<k8s_openapi::jiff::SignedDuration>().ok().filter(|duration| duration.subsec_nanos() != 0) {
-                check.hit(object, path, format_args!("{} is cut to {} s, and GitOps tools then report drift", quoted(text), duration.as_secs()));
+            if let Some(duration) =
+                text.parse::<k8s_openapi::jiff::SignedDuration>().ok().filter(|duration| duration.subsec_nanos() != 0)
+            {
+                check.hit(
+                    object,
+                    path,
+                    format_args!(
+                        "{} is cut to {} s, and GitOps tools then report drift",
+                        quoted(text),
+                        duration.as_secs()
+                    ),
+                );
             }
         });
     }
@@ -92,7 +113,10 @@ fn visit_durations(value: &Value, path: &str, found: &mut impl FnMut(&str, &str)
         visit_durations(item, &format!("{path}[{at}]"), found);
     }
     // Variables and patches hold the user's own data.
-    for (name, field) in value.entries("").filter(|(name, _)| !["variables", "patches", "metadata"].contains(&name.as_str()) && !name.ends_with("Args")) {
+    for (name, field) in value
+        .entries("")
+        .filter(|(name, _)| !["variables", "patches", "metadata"].contains(&name.as_str()) && !name.ends_with("Args"))
+    {
         match field {
             Value::String(text) if DURATIONS.contains(&name.as_str()) => found(&format!("{path}.{name}"), text),
             Value::Object(_) | Value::Array(_) => visit_durations(field, &format!("{path}.{name}"), found),

@@ -53,11 +53,18 @@ impl Inventory {
         for kind in discovery.kinds().filter(family) {
             inventory.gather(server, kind, is_core(kind), progress).await?;
         }
-        let referenced: BTreeSet<_> = references::all(&inventory).filter_map(|link| link.kind()).filter(|kind| !is_core(kind)).collect();
+        let referenced: BTreeSet<_> =
+            references::all(&inventory).filter_map(|link| link.kind()).filter(|kind| !is_core(kind)).collect();
         for kind in &referenced {
             inventory.gather(server, kind, kind.is_template() || kind.kind().ends_with("Pool"), progress).await?;
         }
-        let others = [("apps", "Deployment"), (RBAC, "Role"), (RBAC, "ClusterRole"), (RBAC, "RoleBinding"), (RBAC, "ClusterRoleBinding")];
+        let others = [
+            ("apps", "Deployment"),
+            (RBAC, "Role"),
+            (RBAC, "ClusterRole"),
+            (RBAC, "RoleBinding"),
+            (RBAC, "ClusterRoleBinding"),
+        ];
         for (group, name) in others {
             let (kind, plural) = (KindId::new(group, name), format!("{}s", name.to_lowercase()));
             match inventory.list(server, &kind, &Collection::new(group, "v1", &plural), progress).await {
@@ -69,7 +76,13 @@ impl Inventory {
     }
 
     /// Takes in a Kind's CRD, tries each of its versions, and keeps its objects if they are wanted.
-    async fn gather(&mut self, server: &Server, kind: &KindId, wants_objects: bool, progress: Progress<'_>) -> Result<(), Failure> {
+    async fn gather(
+        &mut self,
+        server: &Server,
+        kind: &KindId,
+        wants_objects: bool,
+        progress: Progress<'_>,
+    ) -> Result<(), Failure> {
         let Some(name) = self.discovery.definition_name(kind) else { return Ok(()) };
         let is_new = !self.definitions.contains_key(kind);
         if is_new {
@@ -85,7 +98,9 @@ impl Inventory {
             let collection = Collection::new(kind.group(), version, &definition.plural);
             let outcome = match kept == Some(version) {
                 true => self.list(server, kind, &collection, progress).await,
-                false if is_new && definition.has_conversion_webhook => collection.list_once(server, progress, drop).await,
+                false if is_new && definition.has_conversion_webhook => {
+                    collection.list_once(server, progress, drop).await
+                }
                 false => Ok(()),
             };
             match outcome {
@@ -99,11 +114,20 @@ impl Inventory {
         Ok(())
     }
 
-    async fn list(&mut self, server: &Server, kind: &KindId, collection: &Collection, progress: Progress<'_>) -> Result<(), Failure> {
+    async fn list(
+        &mut self,
+        server: &Server,
+        kind: &KindId,
+        collection: &Collection,
+        progress: Progress<'_>,
+    ) -> Result<(), Failure> {
         let keep = |Decoded { mut object, .. }: Decoded| {
             // A built-in Kind's items do not say what they are.
             if let Some(fields) = object.as_object_mut() {
-                fields.extend([("apiVersion".into(), collection.api_version().into()), ("kind".into(), kind.kind().into())]);
+                fields.extend([
+                    ("apiVersion".into(), collection.api_version().into()),
+                    ("kind".into(), kind.kind().into()),
+                ]);
             }
             Object::of(object).map(|object| self.objects.insert(object));
         };
@@ -116,11 +140,18 @@ impl Inventory {
             return Ok(());
         }
         let label_selector = Some(format!("kubernetes.io/service-name={name}"));
-        let slices = Collection { label_selector, ..Collection::new("discovery.k8s.io", "v1", "endpointslices").within(namespace) };
+        let slices = Collection {
+            label_selector,
+            ..Collection::new("discovery.k8s.io", "v1", "endpointslices").within(namespace)
+        };
         let mut is_ready = false;
-        let look = |slice: Decoded| is_ready |= slice.object.list("endpoints").iter().any(|endpoint| endpoint.at("conditions.ready") != false);
+        let look = |slice: Decoded| {
+            is_ready |= slice.object.list("endpoints").iter().any(|endpoint| endpoint.at("conditions.ready") != false)
+        };
         match slices.list(server, look).await {
-            Err(failure) if failure.code() == Some(403) => drop(self.forbidden.insert(KindId::new("discovery.k8s.io", "EndpointSlice"))),
+            Err(failure) if failure.code() == Some(403) => {
+                drop(self.forbidden.insert(KindId::new("discovery.k8s.io", "EndpointSlice")))
+            }
             Err(failure) => return Err(failure),
             Ok(_) => self.idle_services.extend((!is_ready).then(|| format!("{namespace}/{name}"))),
         }
@@ -133,7 +164,8 @@ impl Inventory {
 
     /// Cluster API's own objects of these Kinds, or of all if none is named.
     pub fn core<'a>(&'a self, kinds: &'a [&str]) -> impl Iterator<Item = (&'a Object, Value)> {
-        let is_wanted = move |object: &&Object| (kinds.is_empty() || kinds.contains(&object.kind.kind())) && is_core(&object.kind);
+        let is_wanted =
+            move |object: &&Object| (kinds.is_empty() || kinds.contains(&object.kind.kind())) && is_core(&object.kind);
         self.objects.all().filter(is_wanted).map(|object| (object, object.value()))
     }
 
@@ -147,10 +179,14 @@ impl Inventory {
 
     pub(super) fn running_release(&self) -> Option<Release> {
         let is_manager = |(object, value): &(&Object, Value)| {
-            &*object.key.name == "capi-controller-manager" || value.at("metadata.labels")["cluster.x-k8s.io/provider"] == "cluster-api"
+            &*object.key.name == "capi-controller-manager"
+                || value.at("metadata.labels")["cluster.x-k8s.io/provider"] == "cluster-api"
         };
         let (_, manager) = self.deployments().find(is_manager)?;
-        manager.list("spec.template.spec.containers").iter().find_map(|container| Release::of_image(container.text("image")))
+        manager
+            .list("spec.template.spec.containers")
+            .iter()
+            .find_map(|container| Release::of_image(container.text("image")))
     }
 }
 
@@ -163,7 +199,9 @@ pub fn select<'a>(value: &'a Value, pattern: &str) -> Vec<(String, &'a Value)> {
             let path = if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") };
             match &value[name] {
                 Value::Null => Vec::new(),
-                list if name != step => list.list("").iter().enumerate().map(|(at, item)| (format!("{path}[{at}]"), item)).collect(),
+                list if name != step => {
+                    list.list("").iter().enumerate().map(|(at, item)| (format!("{path}[{at}]"), item)).collect()
+                }
                 inner => vec![(path, inner)],
             }
         };

@@ -52,7 +52,9 @@ impl Check<'_> {
 
     /// For a hit that is less certain, or less harmful, than its rule's worst.
     fn hit_at_most(&mut self, most: Severity, object: &Object, path: &str, what: impl Display) {
-        let is_in_scope = self.namespace.is_empty() || object.kind.group() == "apps" || ["", self.namespace].contains(&&*object.key.namespace);
+        let is_in_scope = self.namespace.is_empty()
+            || object.kind.group() == "apps"
+            || ["", self.namespace].contains(&&*object.key.namespace);
         if is_in_scope {
             self.report(most, &object.title(), path, what);
         }
@@ -61,11 +63,18 @@ impl Check<'_> {
     fn report(&mut self, most: Severity, object: &str, path: &str, what: impl Display) {
         let rule = self.rule;
         // Harm that the running release already does is not the upgrade's.
-        let is_new = rule.releases.contains(self.target) && !(rule.is_once && self.current.is_some_and(|now| rule.releases.contains(now)));
+        let is_new = rule.releases.contains(self.target)
+            && !(rule.is_once && self.current.is_some_and(|now| rule.releases.contains(now)));
         let milder = if rule.releases.contains(self.target) { Some(Severity::Warning) } else { rule.otherwise };
         if let Some(severity) = if is_new { Some(rule.severity) } else { milder } {
             let message = text::with_remedy(format_args!("{what}. Affects {}", rule.releases), rule.remedy);
-            self.findings.push(Finding { severity: severity.max(most), code: rule.code, object: text::plain(object), path: text::plain(path), message });
+            self.findings.push(Finding {
+                severity: severity.max(most),
+                code: rule.code,
+                object: text::plain(object),
+                path: text::plain(path),
+                message,
+            });
         }
     }
 }
@@ -75,7 +84,14 @@ pub fn check(inventory: &Inventory, target: &Release, current: Option<Release>, 
     let current = current.or_else(|| inventory.running_release());
     let mut findings = Vec::new();
     for rule in rules::RULES {
-        (rule.find)(&mut Check { inventory, target, current: current.as_ref(), namespace, rule, findings: &mut findings });
+        (rule.find)(&mut Check {
+            inventory,
+            target,
+            current: current.as_ref(),
+            namespace,
+            rule,
+            findings: &mut findings,
+        });
     }
     findings.sort();
     findings.dedup();

@@ -22,10 +22,15 @@ impl Rights {
             }
             let kind = binding.text("roleRef.kind");
             let key = ObjectKey::new(if kind == "Role" { scope } else { "" }, binding.text("roleRef.name"));
-            let Some(role) = inventory.objects.get(&KindId::new(RBAC, kind), &key).map(|role| role.value()) else { continue };
+            let Some(role) = inventory.objects.get(&KindId::new(RBAC, kind), &key).map(|role| role.value()) else {
+                continue;
+            };
             let selectors = role.list("aggregationRule.clusterRoleSelectors");
             let is_part = |part: &Value| {
-                selectors.iter().any(|selector| selector.has("matchLabels") && selector.entries("matchLabels").all(|(key, value)| part.at("metadata.labels")[key] == *value))
+                selectors.iter().any(|selector| {
+                    selector.has("matchLabels")
+                        && selector.entries("matchLabels").all(|(key, value)| part.at("metadata.labels")[key] == *value)
+                })
             };
             for role in of_kind("ClusterRole").filter(is_part).chain([role.clone()]) {
                 rights.extend(role.list("rules").iter().map(|rule| (scope.to_owned(), rule.clone())));
@@ -37,7 +42,8 @@ impl Rights {
     /// In one namespace, or else across the cluster.
     pub fn allow(&self, verb: &str, group: &str, resource: &str, namespace: Option<&String>) -> bool {
         self.0.iter().any(|(scope, rule)| {
-            let has = |field: &str, wanted: &str| rule.list(field).iter().any(|listed| listed == wanted || listed == "*");
+            let has =
+                |field: &str, wanted: &str| rule.list(field).iter().any(|listed| listed == wanted || listed == "*");
             (scope.is_empty() || Some(scope) == namespace)
                 && has("verbs", verb)
                 && has("apiGroups", group)
@@ -50,8 +56,11 @@ impl Rights {
 fn is_account(subject: &Value, binding_namespace: &str, account: &ObjectKey) -> bool {
     let (name, namespace) = (subject.text("name"), &account.namespace);
     match subject.text("kind") {
-        "ServiceAccount" => ObjectKey::new(subject["namespace"].as_str().unwrap_or(binding_namespace), name) == *account,
+        "ServiceAccount" => {
+            ObjectKey::new(subject["namespace"].as_str().unwrap_or(binding_namespace), name) == *account
+        }
         "User" => name == format!("system:serviceaccount:{namespace}:{}", account.name),
-        _ => ["system:authenticated", "system:serviceaccounts", &format!("system:serviceaccounts:{namespace}")].contains(&name),
+        _ => ["system:authenticated", "system:serviceaccounts", &format!("system:serviceaccounts:{namespace}")]
+            .contains(&name),
     }
 }

@@ -42,7 +42,8 @@ pub struct Link<'a> {
 impl Link<'_> {
     pub fn kind(&self) -> Option<KindId> {
         let group = self.reference["apiGroup"].as_str().unwrap_or(self.reference.group_version().0);
-        (!group.is_empty() && !self.reference.text("kind").is_empty()).then(|| KindId::new(group, self.reference.text("kind")))
+        (!group.is_empty() && !self.reference.text("kind").is_empty())
+            .then(|| KindId::new(group, self.reference.text("kind")))
     }
 
     /// These keep their `apiVersion` in v1beta2, and it is used as written.
@@ -56,7 +57,9 @@ pub fn of<'a>(object: &'a Object, value: &Value) -> Vec<Link<'a>> {
         "Cluster" => &["spec.infrastructureRef", "spec.controlPlaneRef"],
         "MachineDeployment" | "MachineSet" | "MachinePool" => IN_GROUPS,
         "Machine" => &["spec.infrastructureRef", "spec.bootstrap.configRef"],
-        "KubeadmControlPlane" => &["spec.machineTemplate.infrastructureRef", "spec.machineTemplate.spec.infrastructureRef"],
+        "KubeadmControlPlane" => {
+            &["spec.machineTemplate.infrastructureRef", "spec.machineTemplate.spec.infrastructureRef"]
+        }
         "MachineHealthCheck" => &["spec.remediationTemplate", "spec.remediation.templateRef"],
         "ClusterClass" => IN_CLASSES,
         _ => &[],
@@ -78,7 +81,10 @@ pub fn malformed(check: &mut Check<'_>) {
             ("name", link.reference.text("name").is_empty()),
         ];
         for (field, _) in faults.into_iter().filter(|(_, is_faulty)| *is_faulty) {
-            let what = format!("{field} is {}, so the object cannot be converted to a valid v1beta2 one", quoted(link.reference.text(field)));
+            let what = format!(
+                "{field} is {}, so the object cannot be converted to a valid v1beta2 one",
+                quoted(link.reference.text(field))
+            );
             check.hit(link.object, &format!("{}.{field}", link.path), what);
         }
     }
@@ -90,7 +96,10 @@ pub fn other_namespace(check: &mut Check<'_>) {
         if !namespace.is_empty() && *namespace != *link.object.key.namespace {
             // A manifest without a namespace may well be applied to that one.
             let most = if link.object.is_namespace_assumed { Severity::Warning } else { Severity::Error };
-            let what = format!("The namespace {} is dropped, and the reference then resolves in the object's own", quoted(namespace));
+            let what = format!(
+                "The namespace {} is dropped, and the reference then resolves in the object's own",
+                quoted(namespace)
+            );
             check.hit_at_most(most, link.object, &format!("{}.namespace", link.path), what);
         }
     }
@@ -104,7 +113,13 @@ pub fn kind_unusable(check: &mut Check<'_>) {
             Some(definition) if definition.contract.is_none() && !is_core(&kind) => "contract label on its CRD",
             _ => continue,
         };
-        check.hit(link.object, &link.path, format_args!("{kind} has no {lack}, so reconciling fails, and so does any list of the referring Kind as v1beta1"));
+        check.hit(
+            link.object,
+            &link.path,
+            format_args!(
+                "{kind} has no {lack}, so reconciling fails, and so does any list of the referring Kind as v1beta1"
+            ),
+        );
     }
 }
 
@@ -112,12 +127,18 @@ pub fn version_not_served(check: &mut Check<'_>) {
     for link in all(check.inventory).filter(Link::is_to_template) {
         let (Some(kind), version) = (link.kind(), link.reference.group_version().1) else { continue };
         let is_served = match (is_core(&kind), check.inventory.definitions.get(&kind)) {
-            (true, _) => !version.starts_with("v1alpha") && !(version == "v1beta1" && V1BETA1_REMOVED.contains(check.target)),
+            (true, _) => {
+                !version.starts_with("v1alpha") && !(version == "v1beta1" && V1BETA1_REMOVED.contains(check.target))
+            }
             (false, Some(definition)) => definition.served.contains(version),
             (false, None) => !check.inventory.is_live,
         };
         if !is_served {
-            let what = format!("{kind} is not served at {} on {}, and this reference is used as written", quoted(version), check.target);
+            let what = format!(
+                "{kind} is not served at {} on {}, and this reference is used as written",
+                quoted(version),
+                check.target
+            );
             check.hit(link.object, &format!("{}.apiVersion", link.path), what);
         }
     }

@@ -76,7 +76,10 @@ impl FromStr for Release {
         let minor = text.strip_prefix("1.").and_then(|minor| minor.parse::<u64>().ok());
         let newest = |minor| NEWEST_PATCHES.iter().find(|(known, _)| *known == minor).map_or(0, |(_, patch)| *patch);
         let version = minor.map(|minor| Version::new(1, minor, newest(minor))).or_else(|| Version::parse(text).ok());
-        version.filter(|version| version.major == 1).map(Self).ok_or("write a Cluster API release such as v1.13, v1.13.2 or v1.11.0-rc.1")
+        version
+            .filter(|version| version.major == 1)
+            .map(Self)
+            .ok_or("write a Cluster API release such as v1.13, v1.13.2 or v1.11.0-rc.1")
     }
 }
 
@@ -115,7 +118,11 @@ mod tests {
             (Resolution::ResolvesPerKind, "v1.35.1 v1.35.1-vendor.2 1.36.0@sha256:00"),
         ] {
             for tag in tags.split(' ') {
-                assert_eq!(Release::of_image(&format!("host:5000/autoscaler:{tag}")).unwrap().as_autoscaler(), expected, "{tag}");
+                assert_eq!(
+                    Release::of_image(&format!("host:5000/autoscaler:{tag}")).unwrap().as_autoscaler(),
+                    expected,
+                    "{tag}"
+                );
             }
         }
         assert_eq!(Release::of_image("host:5000/autoscaler"), None);

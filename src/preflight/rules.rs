@@ -17,7 +17,13 @@ pub struct Rule {
     pub remedy: &'static str,
 }
 
-const fn rule(code: &'static str, find: fn(&mut Check<'_>), severity: Severity, releases: Span, remedy: &'static str) -> Rule {
+const fn rule(
+    code: &'static str,
+    find: fn(&mut Check<'_>),
+    severity: Severity,
+    releases: Span,
+    remedy: &'static str,
+) -> Rule {
     Rule { code, find, releases, severity, otherwise: None, is_once: false, remedy }
 }
 
@@ -105,7 +111,9 @@ pub const RULES: &[Rule] = &[
 fn upgrade_path(check: &mut Check<'_>) {
     let target = check.target;
     match check.current {
-        Some(current) if target.minor() < current.minor() => check.report(Error, "Cluster API", "", format_args!("{current} to {target} is a downgrade")),
+        Some(current) if target.minor() < current.minor() => {
+            check.report(Error, "Cluster API", "", format_args!("{current} to {target} is a downgrade"))
+        }
         Some(current) if target.minor() - current.minor() > releases::MOST_MINORS_AT_ONCE => {
             check.report(Error, "Cluster API", "", format_args!("{current} to {target} skips too many minor releases"));
         }
@@ -115,9 +123,18 @@ fn upgrade_path(check: &mut Check<'_>) {
 
 fn not_checked(check: &mut Check<'_>) {
     let gaps = [
-        (check.current.is_none(), "The running release is not known (pass --from), so the size of the step is not checked"),
-        (!check.target.is_known(), "The target is newer than any release that nodecast knows, so only upstream's plans are checked"),
-        (check.inventory.definitions.is_empty(), "There are no CRDs in the input, so contracts, stored versions and version skew are not checked"),
+        (
+            check.current.is_none(),
+            "The running release is not known (pass --from), so the size of the step is not checked",
+        ),
+        (
+            !check.target.is_known(),
+            "The target is newer than any release that nodecast knows, so only upstream's plans are checked",
+        ),
+        (
+            check.inventory.definitions.is_empty(),
+            "There are no CRDs in the input, so contracts, stored versions and version skew are not checked",
+        ),
     ];
     for (_, what) in gaps.into_iter().filter(|(applies, _)| *applies) {
         check.report(Info, "Cluster API", "", what);
@@ -126,7 +143,12 @@ fn not_checked(check: &mut Check<'_>) {
 
 fn rights_missing(check: &mut Check<'_>) {
     for kind in &check.inventory.forbidden {
-        check.report(Warning, &kind.to_string(), "", "It may not be listed, so the rules that need it were not checked");
+        check.report(
+            Warning,
+            &kind.to_string(),
+            "",
+            "It may not be listed, so the rules that need it were not checked",
+        );
     }
 }
 
@@ -135,8 +157,12 @@ mod tests {
     #[test]
     fn every_rule_is_in_the_manual_and_has_a_test() {
         for code in super::RULES.iter().map(|rule| rule.code) {
-            assert!(include_str!("../../docs/preflight.md").contains(&format!("`{code}`")), "docs/preflight.md lacks {code}");
-            let tests = [include_str!("../../tests/fixtures/preflight.yaml"), include_str!("../../tests/live/commands.rs")];
+            assert!(
+                include_str!("../../docs/preflight.md").contains(&format!("`{code}`")),
+                "docs/preflight.md lacks {code}"
+            );
+            let tests =
+                [include_str!("../../tests/fixtures/preflight.yaml"), include_str!("../../tests/live/commands.rs")];
             assert!(tests.iter().any(|text| text.contains(code)), "no test names {code}");
         }
     }

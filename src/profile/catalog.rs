@@ -55,7 +55,11 @@ const fn built_in(name: &'static str, kinds: &'static [&'static str], ignores_ca
 
 static BUILT_IN: [BuiltIn; 4] = [
     built_in("aws", &["AWSMachineTemplate", "AWSMachinePool", "AWSManagedMachinePool"], false),
-    built_in("azure", &["AzureMachineTemplate", "AzureMachinePool", "AzureManagedMachinePool", "AzureASOManagedMachinePool"], true),
+    built_in(
+        "azure",
+        &["AzureMachineTemplate", "AzureMachinePool", "AzureManagedMachinePool", "AzureASOManagedMachinePool"],
+        true,
+    ),
     built_in("gcp", &["GCPMachineTemplate", "GCPMachinePool", "GCPManagedMachinePool"], false),
     built_in("hetzner", &["HCloudMachineTemplate"], false),
 ];
@@ -81,13 +85,19 @@ impl Catalog {
 fn unknown_resource(name: &str, entry: &crate::api::InstanceType) -> Option<Problem> {
     let unknown = entry.capacity.keys().find(|resource| !resource::is_schedulable(resource))?;
     let what = format!("spec.instanceTypes[{}].capacity has the unknown resource {}", quoted(name), quoted(unknown));
-    Some(Problem::new(Reason::Invalid, what, "Use cpu, memory, ephemeral-storage, pods, hugepages-SIZE or a name such as nvidia.com/gpu"))
+    Some(Problem::new(
+        Reason::Invalid,
+        what,
+        "Use cpu, memory, ephemeral-storage, pods, hugepages-SIZE or a name such as nvidia.com/gpu",
+    ))
 }
 
 impl Catalogs {
     /// What is known of the type, if anything. An error if the catalog that might hold it is broken.
     pub fn look_up(&self, kind: &KindId, name: &str) -> Result<Option<Claims>, Problem> {
-        let built_in = BUILT_IN.iter().find(|catalog| kind.group() == "infrastructure.cluster.x-k8s.io" && catalog.kinds.contains(&kind.kind()));
+        let built_in = BUILT_IN
+            .iter()
+            .find(|catalog| kind.group() == "infrastructure.cluster.x-k8s.io" && catalog.kinds.contains(&kind.kind()));
         let ignores_case = built_in.is_some_and(|catalog| catalog.ignores_case);
         let mut claims = Claims::default();
 
@@ -108,7 +118,9 @@ impl Catalogs {
             return Ok(Some(claims));
         }
 
-        let Some((catalog, row)) = built_in.and_then(|catalog| Some((catalog, catalog.row(name)?))) else { return Ok(None) };
+        let Some((catalog, row)) = built_in.and_then(|catalog| Some((catalog, catalog.row(name)?))) else {
+            return Ok(None);
+        };
         row.add_to(&mut claims, &format!("{} in the built-in {} catalog", row.name, catalog.name));
         Ok(Some(claims))
     }
@@ -143,7 +155,8 @@ impl Row {
         match self.gpu_count {
             Some(count) => claims.capacity(gpu, Quantity::units(count.into()), from),
             None => {
-                let what = format!("{} has GPUs, but the built-in catalog does not know how many a node sees", self.name);
+                let what =
+                    format!("{} has GPUs, but the built-in catalog does not know how many a node sees", self.name);
                 let remedy = format!("State {gpu} in an InstanceCatalog or under a policy's spec.node.capacity");
                 claims.push(Fact::Note(Finding::new(Code::GpuCountUnknown, what, remedy)), from);
             }
@@ -163,7 +176,11 @@ mod tests {
             let names: BTreeSet<_> = catalog.rows().iter().map(|row| row.name.to_lowercase()).collect();
             assert_eq!(names.len(), catalog.rows().len(), "{} repeats a name", catalog.name);
             for row in catalog.rows() {
-                assert!(row.vcpu > 0 && row.memory_mib >= 512 && ["amd64", "arm64"].contains(&&*row.arch), "{}", row.name);
+                assert!(
+                    row.vcpu > 0 && row.memory_mib >= 512 && ["amd64", "arm64"].contains(&&*row.arch),
+                    "{}",
+                    row.name
+                );
                 assert_eq!(row.gpu_vendor.is_none(), row.gpu_count == Some(0), "{}", row.name);
             }
         }

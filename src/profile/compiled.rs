@@ -42,14 +42,18 @@ impl Profile {
             Ok(spec) => Self::new(title, spec),
             Err(defect) => {
                 let (api_group, kind) = (object.text("spec.apiGroup").into(), object.text("spec.kind").into());
-                Self { defect: Some(defect), ..Self::new(title, ProfileSpec { api_group, kind, ..ProfileSpec::default() }) }
+                Self {
+                    defect: Some(defect),
+                    ..Self::new(title, ProfileSpec { api_group, kind, ..ProfileSpec::default() })
+                }
             }
         }
     }
 
     pub fn covers(&self, kind: &KindId) -> bool {
         let spec = &self.spec;
-        spec.api_group == kind.group() && std::iter::once(&spec.kind).chain(&spec.also_kinds).any(|name| name == kind.kind())
+        spec.api_group == kind.group()
+            && std::iter::once(&spec.kind).chain(&spec.also_kinds).any(|name| name == kind.kind())
     }
 
     pub fn covers_version(&self, version: &str) -> bool {
@@ -90,7 +94,11 @@ impl Profile {
     /// Adds what the profile derives from `object` to its record.
     pub fn derive(&self, kind: &KindId, object: &Value, template: &mut Template) -> Result<(), Problem> {
         let failed = |what: String| {
-            Problem::new(Reason::ProfileFailed, format_args!("{}: {what}", self.title), "Correct the object, or the profile")
+            Problem::new(
+                Reason::ProfileFailed,
+                format_args!("{}: {what}", self.title),
+                "Correct the object, or the profile",
+            )
         };
         let expressions = self.expressions().map_err(|what| failed(what.clone()))?;
         let spec = object.at(kind.spec_path());
@@ -99,13 +107,18 @@ impl Profile {
         let scope = Scope::new(variables.iter().map(|(name, value)| (*name, value)));
         for (field, expression) in expressions {
             let from = origin(expression, kind, object);
-            let value = expression.evaluate(&scope).map_err(|why| failed(format!("spec.node.{field} fails on {from}: {why}")))?;
+            let value = expression
+                .evaluate(&scope)
+                .map_err(|why| failed(format!("spec.node.{field} fails on {from}: {why}")))?;
             if !value.is_null() && value != "" {
                 values.push((*field, value, from));
             }
         }
 
-        let gpu_type = values.iter().find(|(field, ..)| *field == "gpuType").map_or(resource::NVIDIA_GPU, |(_, name, _)| name.text(""));
+        let gpu_type = values
+            .iter()
+            .find(|(field, ..)| *field == "gpuType")
+            .map_or(resource::NVIDIA_GPU, |(_, name, _)| name.text(""));
         let (mut corrections, mut derived, mut settings) = (Claims::default(), Claims::default(), Settings::default());
         for (field, value, from) in &values {
             let claims = if self.overrides(field) { &mut corrections } else { &mut derived };
@@ -116,7 +129,11 @@ impl Profile {
             kubelet::parse(parser, spec, kind.spec_path(), &mut settings, &mut derived)
                 .map_err(|what| Problem::new(Reason::Unreadable, what, "Correct that field"))?;
         }
-        settings.add_to(if self.overrides("kubeletFlags") || self.overrides("kubeletConfig") { &mut corrections } else { &mut derived });
+        settings.add_to(if self.overrides("kubeletFlags") || self.overrides("kubeletConfig") {
+            &mut corrections
+        } else {
+            &mut derived
+        });
         if self.spec.failure_domain_is_zone {
             derived.push(Fact::FailureDomainIsZone, "");
         }
@@ -142,7 +159,9 @@ impl Yield<'_> {
             "ephemeralStorage" => self.amount(resource::DISK, claims)?,
             "pods" => self.amount(resource::PODS, claims)?,
             "gpuCount" => self.amount(gpu_type, claims)?,
-            "gpuType" if !resource::is_extended(text()?) => return Err("it is not a resource name such as amd.com/gpu".into()),
+            "gpuType" if !resource::is_extended(text()?) => {
+                return Err("it is not a resource name such as amd.com/gpu".into());
+            }
             "architecture" => claims.label(label::ARCH, &label::architecture(text()?), from),
             "operatingSystem" => claims.label(label::OS, &text()?.to_ascii_lowercase(), from),
             "catalogName" => claims.push(Fact::CatalogName(clipped(text()?, 253)), from),
@@ -177,8 +196,17 @@ impl Yield<'_> {
 fn visible(expressions: &[(&str, Expression)], spec: &Value, object: &Value) -> [(&'static str, Value); 2] {
     [("spec", spec), ("object", object)].map(|(name, whole)| {
         let reads = || expressions.iter().flat_map(|(_, expression)| &expression.reads).map(|path| path.split('.'));
-        let is_read = |field: &str| reads().any(|mut steps| steps.next() == Some(name) && steps.next().is_none_or(|step| step == field));
-        (name, whole.entries("").filter(|(field, _)| is_read(field)).map(|(field, value)| (field.clone(), value.clone())).collect())
+        let is_read = |field: &str| {
+            reads().any(|mut steps| steps.next() == Some(name) && steps.next().is_none_or(|step| step == field))
+        };
+        (
+            name,
+            whole
+                .entries("")
+                .filter(|(field, _)| is_read(field))
+                .map(|(field, value)| (field.clone(), value.clone()))
+                .collect(),
+        )
     })
 }
 

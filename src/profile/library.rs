@@ -14,7 +14,8 @@ pub(super) static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/profiles");
 #[expect(clippy::expect_used, reason = "the files are part of the binary, and a test loads each one")]
 static BUILT_IN: LazyLock<Vec<Arc<Profile>>> = LazyLock::new(|| {
     let texts = FILES.files().filter_map(|file| file.contents_utf8());
-    let objects = texts.flat_map(|text| serde_saphyr::from_multiple::<Value>(text).expect("a built-in profile is YAML"));
+    let objects =
+        texts.flat_map(|text| serde_saphyr::from_multiple::<Value>(text).expect("a built-in profile is YAML"));
     let profile = |object: Value| {
         let spec = json::decode(&object["spec"], "spec").expect("a built-in profile is valid");
         Arc::new(Profile::new(format!("the built-in profile {}", object.text("metadata.name")), spec))

@@ -28,7 +28,12 @@ pub struct Reading {
 
 impl Choice {
     pub fn reading(&self) -> Reading {
-        Reading { plural: self.plural.clone(), version: self.version.clone(), reason: self.reason, skew: self.skew.clone() }
+        Reading {
+            plural: self.plural.clone(),
+            version: self.version.clone(),
+            reason: self.reason,
+            skew: self.skew.clone(),
+        }
     }
 
     pub fn fallback_reading(&self) -> Option<Reading> {
@@ -55,9 +60,10 @@ pub fn choose(kind: &KindId, discovery: &Discovery, definition: Option<&Definiti
     };
 
     let mut candidates: Vec<&str> = served.versions.iter().map(String::as_str).collect();
-    let by_contract = definition.contract.as_ref().is_some_and(|contract| {
-        narrow(&mut candidates, |version| contract.versions.contains(version))
-    });
+    let by_contract = definition
+        .contract
+        .as_ref()
+        .is_some_and(|contract| narrow(&mut candidates, |version| contract.versions.contains(version)));
     narrow(&mut candidates, |version| !definition.deprecated.contains(version));
     let version = highest(candidates).ok_or_else(not_served)?;
     Ok(Choice {
@@ -108,12 +114,16 @@ mod tests {
     #[test]
     fn the_newest_contract_label_narrows_before_deprecation_does() {
         let labels = json!({"cluster.x-k8s.io/v1beta1": "v2", "cluster.x-k8s.io/v1beta2": "v1beta1_v9"});
-        assert_eq!(chosen(&crd(&["v1beta1", "v2"], &["v1beta1"], labels)), ("v1beta1".into(), VersionReason::ContractLabel));
+        assert_eq!(
+            chosen(&crd(&["v1beta1", "v2"], &["v1beta1"], labels)),
+            ("v1beta1".into(), VersionReason::ContractLabel)
+        );
     }
 
     #[test]
     fn a_stale_group_is_unknown_and_a_legacy_reply_is_no_answer() {
-        let other = json!({"metadata": {"name": "a"}, "versions": [{"version": "v1", "resources": [{"resource": "bs"}]}]});
+        let other =
+            json!({"metadata": {"name": "a"}, "versions": [{"version": "v1", "resources": [{"resource": "bs"}]}]});
         let stale = json!({"metadata": {"name": "g"}, "versions": [{"version": "v1", "freshness": "Stale"}]});
         let discovery = Discovery::read(&json!({"items": [other, stale]})).unwrap();
         assert_eq!(choose(&KindId::new("g", "Thing"), &discovery, None).unwrap_err().reason, Reason::Unreadable);

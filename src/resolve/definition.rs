@@ -35,7 +35,8 @@ impl Definition {
             flagged.map(|version| version.text("name").to_owned()).collect()
         };
         let contract = |name: &'static str| {
-            let label = crd.at("metadata.labels")[format!("cluster.x-k8s.io/{name}")].as_str().filter(|l| !l.is_empty())?;
+            let label =
+                crd.at("metadata.labels")[format!("cluster.x-k8s.io/{name}")].as_str().filter(|l| !l.is_empty())?;
             Some(Contract { name, versions: label.split('_').map(str::to_owned).collect() })
         };
         Self {

@@ -35,7 +35,12 @@ impl Discovery {
                 }
                 for resource in version.list("resources") {
                     let kind = KindId::new(name, resource.text("responseKind.kind"));
-                    discovery.add(kind, resource.text("resource"), resource["scope"] == "Namespaced", version.text("version"));
+                    discovery.add(
+                        kind,
+                        resource.text("resource"),
+                        resource["scope"] == "Namespaced",
+                        version.text("version"),
+                    );
                 }
             }
         }

@@ -19,15 +19,28 @@ const FEWEST_PLAUSIBLE_BYTES: i64 = 1 << 24;
 pub const CACHED_NODE: &str = "The autoscaler may go on using its memory of the group's last real node";
 pub const CACHED_NODE_REMEDY: &str = "Restart the autoscaler, or shorten its --node-info-cache-expire-time";
 
-pub fn findings(inputs: &Inputs, policy: &Effective, capacity: &Capacity, applying: &Plan, after: &Annotations) -> Vec<Finding> {
+pub fn findings(
+    inputs: &Inputs,
+    policy: &Effective,
+    capacity: &Capacity,
+    applying: &Plan,
+    after: &Annotations,
+) -> Vec<Finding> {
     let group = &inputs.group;
     let mut findings = Vec::new();
     match bounds::parse(after) {
-        Err(why) => findings.push(Finding { code: Code::InvalidBounds, message: autoscaler::invalid_bounds(&why).message }),
-        Ok(pair) if bounds::scale(inputs, policy, applying).is_none() => findings.extend(out_of_bounds(group.replicas, pair)),
+        Err(why) => {
+            findings.push(Finding { code: Code::InvalidBounds, message: autoscaler::invalid_bounds(&why).message })
+        }
+        Ok(pair) if bounds::scale(inputs, policy, applying).is_none() => {
+            findings.extend(out_of_bounds(group.replicas, pair))
+        }
         Ok(_) => {}
     }
-    findings.extend(bounds::pinned(inputs, policy, after).map(|problem| Finding { code: Code::ReplicasPinned, message: problem.message }));
+    findings.extend(
+        bounds::pinned(inputs, policy, after)
+            .map(|problem| Finding { code: Code::ReplicasPinned, message: problem.message }),
+    );
     if group.record.as_ref().is_some_and(|record| record.fault == Some(Fault::Corrupt)) {
         let what = "nodecast.dev/managed cannot be read, so every annotation counts as someone else's";
         findings.push(Finding::new(Code::RecordUnreadable, what, "Set adopt: true in a policy to take them back"));
@@ -56,14 +69,22 @@ fn out_of_bounds(replicas: Option<i64>, (min, max): (i64, i64)) -> Option<Findin
         _ => return None,
     };
     let what = format!("Replicas are {side}, and the autoscaler will not move them into the bounds by itself");
-    Some(Finding::new(Code::ReplicasOutOfBounds, what, "Scale the group, or set bounds.enforce in a policy, which acts once per pair of bounds"))
+    Some(Finding::new(
+        Code::ReplicasOutOfBounds,
+        what,
+        "Scale the group, or set bounds.enforce in a policy, which acts once per pair of bounds",
+    ))
 }
 
 fn drift(theirs: &Annotation, expected: &str) -> Option<Finding> {
-    let entries = |list: &str| list.split(',').filter(|entry| !entry.is_empty()).map(|entry| entry.replace("=:", ":")).collect::<BTreeSet<_>>();
+    let entries = |list: &str| {
+        list.split(',').filter(|entry| !entry.is_empty()).map(|entry| entry.replace("=:", ":")).collect::<BTreeSet<_>>()
+    };
     let differs = match (theirs.key, theirs.value.parse::<Quantity>(), expected.parse()) {
         (Key::Labels | Key::Taints | Key::CsiDriver, ..) => entries(&theirs.value) != entries(expected),
-        (Key::Cpu | Key::Memory | Key::Disk | Key::MaxPods | Key::GpuCount, Ok(value), Ok(expected)) => value.differs_from(expected, DRIFT_PERCENT),
+        (Key::Cpu | Key::Memory | Key::Disk | Key::MaxPods | Key::GpuCount, Ok(value), Ok(expected)) => {
+            value.differs_from(expected, DRIFT_PERCENT)
+        }
         _ => *theirs.value != *expected,
     };
     differs.then(|| {
@@ -73,7 +94,12 @@ fn drift(theirs: &Annotation, expected: &str) -> Option<Finding> {
         };
         Finding::new(
             Code::AnnotationDrift,
-            format_args!("{} is {}, set by {by}; nodecast would write {}", theirs.key, quoted(&theirs.value), quoted(expected)),
+            format_args!(
+                "{} is {}, set by {by}; nodecast would write {}",
+                theirs.key,
+                quoted(&theirs.value),
+                quoted(expected)
+            ),
             "If nodecast is right, remove the annotation where it is set, or set adopt: true in a policy",
         )
     })

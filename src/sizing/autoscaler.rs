@@ -41,9 +41,11 @@ impl SimulatedNode {
             (Key::MaxPods, resource::PODS),
             (Key::GpuCount, text(Key::GpuType)),
         ] {
-            node.resources.extend(amount(annotations, key).filter(|_| !name.is_empty()).map(|amount| (name.to_owned(), amount)));
+            node.resources
+                .extend(amount(annotations, key).filter(|_| !name.is_empty()).map(|amount| (name.to_owned(), amount)));
         }
-        node.labels.extend(label::parse_labels(text(Key::Labels)).map(|(key, value)| (key.to_owned(), value.to_owned())));
+        node.labels
+            .extend(label::parse_labels(text(Key::Labels)).map(|(key, value)| (key.to_owned(), value.to_owned())));
         node
     }
 }
@@ -58,7 +60,9 @@ pub fn amount(annotations: &Annotations, key: Key) -> Option<Quantity> {
 fn fatal_fault(key: Key, text: &str) -> Option<&'static str> {
     match key {
         _ if text.is_empty() => None,
-        Key::Cpu | Key::Memory | Key::Disk => text.parse::<Quantity>().err().map(|_| "a quantity such as 4, 500m or 16Gi"),
+        Key::Cpu | Key::Memory | Key::Disk => {
+            text.parse::<Quantity>().err().map(|_| "a quantity such as 4, 500m or 16Gi")
+        }
         Key::MaxPods | Key::GpuCount => text.parse::<i64>().err().map(|_| "a whole number"),
         _ => None,
     }
@@ -84,7 +88,10 @@ pub fn fault(key: Key, text: &str) -> Option<Problem> {
 }
 
 fn first_fatal(annotations: &Annotations) -> Option<Problem> {
-    annotations.iter().filter(|(key, text)| fatal_fault(**key, text).is_some()).find_map(|(key, text)| fault(*key, text))
+    annotations
+        .iter()
+        .filter(|(key, text)| fatal_fault(**key, text).is_some())
+        .find_map(|(key, text)| fault(*key, text))
 }
 
 /// None if that depends on a template that nodecast cannot read.
@@ -117,17 +124,24 @@ pub fn verdict(inputs: &Inputs, policy: &Effective, after: &Annotations) -> Verd
             "The group has no max size above 0, so the autoscaler leaves it alone",
             "To autoscale it, set spec.bounds in a policy in Apply mode",
         ),
-        (Ok((1.., _)), _) => return Verdict::of(None, Reason::AboveZero, "The autoscaler can scale the group, but not to zero."),
+        (Ok((1.., _)), _) => {
+            return Verdict::of(None, Reason::AboveZero, "The autoscaler can scale the group, but not to zero.");
+        }
         (Ok(_), _) => first_fatal(after).unwrap_or_else(|| {
             let what = "min is 0, but the autoscaler finds no cpu and memory, so it cannot wake the empty group";
             Problem::new(Reason::NoCapacity, what, "See the CapacityKnown and Applied conditions")
         }),
     };
     match (problem.reason, can_size(inputs, after)) {
-        (Reason::NoCapacity, Some(true)) => Verdict::of(None, Reason::FromZero, "The autoscaler can scale the group to and from zero."),
+        (Reason::NoCapacity, Some(true)) => {
+            Verdict::of(None, Reason::FromZero, "The autoscaler can scale the group to and from zero.")
+        }
         (Reason::NoCapacity, None) => {
             let what = "The annotations give no size, and nodecast cannot see whether the template's status does";
-            Verdict { truth: Truth::Unknown, ..Verdict::against(&Problem::new(Reason::ReferencesUnresolved, what, "See ReferencesResolved")) }
+            Verdict {
+                truth: Truth::Unknown,
+                ..Verdict::against(&Problem::new(Reason::ReferencesUnresolved, what, "See ReferencesResolved"))
+            }
         }
         _ => Verdict::against(&problem),
     }

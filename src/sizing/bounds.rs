@@ -12,11 +12,17 @@ use crate::text::quoted;
 pub fn parse(annotations: &Annotations) -> Result<(i64, i64), String> {
     let read = |key: Key| match annotations.get(&key) {
         None => Ok(0),
-        Some(text) => text.parse().ok().filter(|size| *size >= 0).ok_or_else(|| format!("{key} is {}, not a whole number of 0 or more", quoted(text))),
+        Some(text) => text
+            .parse()
+            .ok()
+            .filter(|size| *size >= 0)
+            .ok_or_else(|| format!("{key} is {}, not a whole number of 0 or more", quoted(text))),
     };
     match (read(Key::Min)?, read(Key::Max)?) {
         (min, max) if min <= max => Ok((min, max)),
-        (min, _) if !annotations.contains_key(&Key::Max) => Err(format!("min is {min} and there is no max, which counts as 0")),
+        (min, _) if !annotations.contains_key(&Key::Max) => {
+            Err(format!("min is {min} and there is no max, which counts as 0"))
+        }
         (min, max) => Err(format!("min {min} is above max {max}")),
     }
 }
@@ -61,7 +67,8 @@ pub fn settle(inputs: &Inputs, plan: &mut Plan) -> Option<Finding> {
 }
 
 pub fn pinned(inputs: &Inputs, policy: &Effective, after: &Annotations) -> Option<Problem> {
-    let entry = inputs.pinned_by().filter(|_| after.keys().chain(policy.annotations.keys()).any(|key| key.is_bound()))?;
+    let entry =
+        inputs.pinned_by().filter(|_| after.keys().chain(policy.annotations.keys()).any(|key| key.is_bound()))?;
     Some(Problem::new(
         Reason::ReplicasPinned,
         format_args!(

@@ -25,8 +25,13 @@ impl Capacity {
         findings: &mut Vec<Finding>,
     ) -> Self {
         let Some(templates) = templates else {
-            let problem = Problem::new(Reason::ReferencesUnresolved, "The references are not resolved", "See ReferencesResolved");
-            return Self { node: None, annotations: None, verdict: Verdict { truth: Truth::Unknown, ..Verdict::against(&problem) } };
+            let problem =
+                Problem::new(Reason::ReferencesUnresolved, "The references are not resolved", "See ReferencesResolved");
+            return Self {
+                node: None,
+                annotations: None,
+                verdict: Verdict { truth: Truth::Unknown, ..Verdict::against(&problem) },
+            };
         };
         let unknown = |node, problem: &Problem| Self { node, annotations: None, verdict: Verdict::against(problem) };
         let learned = lesson.map(|lesson| lesson::claims(lesson, &inputs.group)).unwrap_or_default();
@@ -67,9 +72,11 @@ impl Capacity {
         let is_known = |key| annotations.contains_key(&key) || autoscaler::amount(&theirs, key).is_some();
         let verdict = match &forecast.gap {
             None => Verdict::of(None, Reason::Derived, "cpu and memory are forecast; status.node has their sources."),
-            Some(_) if is_known(Key::Cpu) && is_known(Key::Memory) => {
-                Verdict::of(None, Reason::Annotated, "Someone's own annotations give the cpu or memory that no source does.")
-            }
+            Some(_) if is_known(Key::Cpu) && is_known(Key::Memory) => Verdict::of(
+                None,
+                Reason::Annotated,
+                "Someone's own annotations give the cpu or memory that no source does.",
+            ),
             Some(gap) => return unknown(Some(forecast.node), gap),
         };
         Self { node: Some(forecast.node), annotations: Some(annotations), verdict }

@@ -31,12 +31,19 @@ pub fn obstacles(pod: &Value, inputs: &Inputs, annotations: &Annotations) -> Res
     match bounds::parse(annotations) {
         Err(why) => obstacles.push(format!("bounds: {why}")),
         Ok((_, 0)) => obstacles.push("bounds: the group has no max size, so the autoscaler leaves it alone".into()),
-        Ok((_, max)) if inputs.group.replicas >= Some(max) => obstacles.push(format!("bounds: the group is at its max of {max}")),
+        Ok((_, max)) if inputs.group.replicas >= Some(max) => {
+            obstacles.push(format!("bounds: the group is at its max of {max}"))
+        }
         Ok(_) => {}
     }
-    obstacles.extend(inputs.pinned_by().map(|_| "replicas: the Cluster's topology sets them, and undoes every scaling".into()));
-    obstacles.extend(pod["nodeName"].as_str().map(|_| "nodeName: the pod is bound to a node, so it is never pending".into()));
-    obstacles.extend(pod.list("schedulingGates").first().map(|_| "schedulingGates: a gated pod is not yet pending".into()));
+    obstacles.extend(
+        inputs.pinned_by().map(|_| "replicas: the Cluster's topology sets them, and undoes every scaling".into()),
+    );
+    obstacles.extend(
+        pod["nodeName"].as_str().map(|_| "nodeName: the pod is bound to a node, so it is never pending".into()),
+    );
+    obstacles
+        .extend(pod.list("schedulingGates").first().map(|_| "schedulingGates: a gated pod is not yet pending".into()));
     if autoscaler::can_size(inputs, annotations) != Some(true) {
         obstacles.push("size: the autoscaler finds no usable cpu and memory for the group".into());
         return Ok(obstacles);
@@ -46,15 +53,19 @@ pub fn obstacles(pod: &Value, inputs: &Inputs, annotations: &Annotations) -> Res
     node.labels.entry("kubernetes.io/hostname".into()).or_insert_with(|| "(not yet known)".into());
     for (name, wanted) in requests {
         match node.resources.get(&name) {
-            Some(offered) if wanted > *offered => obstacles.push(format!("request: {name} {wanted}, but the node offers {offered}")),
+            Some(offered) if wanted > *offered => {
+                obstacles.push(format!("request: {name} {wanted}, but the node offers {offered}"))
+            }
             None if wanted.is_positive() => {
-                let note = if annotations.contains_key(&Key::DraDriver) && name.contains('/') { " outside DRA" } else { "" };
+                let note =
+                    if annotations.contains_key(&Key::DraDriver) && name.contains('/') { " outside DRA" } else { "" };
                 obstacles.push(format!("request: {name} {wanted}, but the node offers none{note}"));
             }
             _ => {}
         }
     }
-    for (key, wanted) in pod.entries("nodeSelector").map(|(key, wanted)| (key, scalar_text(wanted).unwrap_or_default())) {
+    for (key, wanted) in pod.entries("nodeSelector").map(|(key, wanted)| (key, scalar_text(wanted).unwrap_or_default()))
+    {
         if node.labels.get(key) != Some(&wanted) {
             obstacles.push(format!("nodeSelector: {key}={wanted}, but {}", node_has(&node, key)));
         }
@@ -62,7 +73,10 @@ pub fn obstacles(pod: &Value, inputs: &Inputs, annotations: &Annotations) -> Res
     obstacles.extend(unmet_affinity(pod, &node));
     for taint in node.taints.iter().filter(|taint| taint.effect != Effect::PreferNoSchedule) {
         if !pod.list("tolerations").iter().any(|toleration| tolerates(toleration, taint)) {
-            obstacles.push(format!("taint: {} is not tolerated", label::format_taint(&taint.key, &taint.value, taint.effect)));
+            obstacles.push(format!(
+                "taint: {} is not tolerated",
+                label::format_taint(&taint.key, &taint.value, taint.effect)
+            ));
         }
     }
     Ok(obstacles)
@@ -107,7 +121,9 @@ fn amounts(map: &Value, path: &str) -> Result<Requests, String> {
 }
 
 fn node_has(node: &SimulatedNode, key: &str) -> String {
-    node.labels.get(key).map_or_else(|| format!("the node has no label {key}"), |value| format!("the node has {key}={value}"))
+    node.labels
+        .get(key)
+        .map_or_else(|| format!("the node has no label {key}"), |value| format!("the node has {key}={value}"))
 }
 
 /// One term is enough, and all of a term's requirements must hold.
@@ -124,7 +140,9 @@ fn unmet_affinity(pod: &Value, node: &SimulatedNode) -> Option<String> {
             let (key, operator) = (requirement.text("key"), requirement.text("operator"));
             let values: Vec<_> = requirement.list("values").iter().filter_map(scalar_text).collect();
             let label = node.labels.get(key);
-            let numbers = label.and_then(|label| label.parse::<i64>().ok()).zip(values.first().and_then(|v| v.parse::<i64>().ok()));
+            let numbers = label
+                .and_then(|label| label.parse::<i64>().ok())
+                .zip(values.first().and_then(|v| v.parse::<i64>().ok()));
             let holds = match operator {
                 "In" => label.is_some_and(|label| values.contains(label)),
                 "NotIn" => label.is_none_or(|label| !values.contains(label)),
@@ -137,12 +155,16 @@ fn unmet_affinity(pod: &Value, node: &SimulatedNode) -> Option<String> {
             (!holds).then(|| format!("{key} {operator} ({}), but {}", values.join(", "), node_has(node, key)))
         })
     };
-    let reasons: Vec<_> = required.as_object().and(required.list("nodeSelectorTerms").iter().map(unmet).collect::<Option<_>>())?;
+    let reasons: Vec<_> =
+        required.as_object().and(required.list("nodeSelectorTerms").iter().map(unmet).collect::<Option<_>>())?;
     Some(format!("required node affinity: {}", joined(reasons, "; or ")))
 }
 
 fn tolerates(toleration: &Value, taint: &Taint) -> bool {
     let (key, effect) = (toleration.text("key"), toleration.text("effect"));
-    let value_fits = toleration["operator"] == "Exists" || scalar_text(&toleration["value"]).unwrap_or_default() == taint.value;
-    (key == taint.key || key.is_empty() && toleration["operator"] == "Exists") && (effect.is_empty() || effect.parse() == Ok(taint.effect)) && value_fits
+    let value_fits =
+        toleration["operator"] == "Exists" || scalar_text(&toleration["value"]).unwrap_or_default() == taint.value;
+    (key == taint.key || key.is_empty() && toleration["operator"] == "Exists")
+        && (effect.is_empty() || effect.parse() == Ok(taint.effect))
+        && value_fits
 }

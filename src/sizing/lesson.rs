@@ -27,8 +27,12 @@ pub struct Schooling {
 /// A node's shape, and nothing else about it: a cordon must never be learned. None if it reports no size.
 pub fn lesson_from(node: &Value, syllabus: &Syllabus, failure_domain: Option<&str>) -> Option<Lesson> {
     let amounts = |field: &str| -> BTreeMap<String, Quantity> {
-        let parsed = node.entries(field).filter_map(|(name, amount)| Some((name.clone(), Quantity::from_json(amount).ok()?)));
-        parsed.filter(|(name, amount)| resource::is_schedulable(name) && amount.is_positive()).take(MOST_RESOURCES).collect()
+        let parsed =
+            node.entries(field).filter_map(|(name, amount)| Some((name.clone(), Quantity::from_json(amount).ok()?)));
+        parsed
+            .filter(|(name, amount)| resource::is_schedulable(name) && amount.is_positive())
+            .take(MOST_RESOURCES)
+            .collect()
     };
     let (mut capacity, mut allocatable) = (amounts("status.capacity"), amounts("status.allocatable"));
     capacity.retain(|name, _| allocatable.contains_key(name));
@@ -41,7 +45,9 @@ pub fn lesson_from(node: &Value, syllabus: &Syllabus, failure_domain: Option<&st
         (label::INSTANCE_TYPE, labelled(label::INSTANCE_TYPE)),
         (label::ZONE, failure_domain.and(labelled(label::ZONE))),
     ];
-    let valid = |(key, value): (&str, Option<&str>)| Some((key.to_owned(), value.filter(|v| !v.is_empty() && label::is_value(v))?.to_owned()));
+    let valid = |(key, value): (&str, Option<&str>)| {
+        Some((key.to_owned(), value.filter(|v| !v.is_empty() && label::is_value(v))?.to_owned()))
+    };
     (capacity.contains_key(resource::CPU) && capacity.contains_key(resource::MEMORY)).then(|| Lesson {
         node: crate::text::clipped(node.text("metadata.name"), 253),
         templates: syllabus.templates.clone(),
@@ -63,7 +69,11 @@ pub fn recall(
 ) -> Schooling {
     let kept = inputs.previous.as_ref().and_then(|report| report.learning.as_deref());
     let syllabus = kept.and_then(|kept| kept.syllabus.clone());
-    let stored = || kept.and_then(|kept| kept.lesson.as_ref()).into_iter().chain(inputs.group.notes().and_then(|notes| notes.learned.as_ref()));
+    let stored = || {
+        kept.and_then(|kept| kept.lesson.as_ref())
+            .into_iter()
+            .chain(inputs.group.notes().and_then(|notes| notes.learned.as_ref()))
+    };
     let is_unsure = inputs.blind.is_some() || policy.policies.iter().any(|policy| policy.defect.is_some());
     if !policy.learn && !is_unsure {
         return Schooling::default();
@@ -71,7 +81,11 @@ pub fn recall(
     let read = match &recall.learning {
         Learning::Disabled if policy.learn => {
             let what = "A policy sets learnFromNodes, but the controller runs without --learn-from-nodes";
-            findings.push(Finding::new(Code::LearningDisabled, what, "Set the chart value learnFromNodes=true, or unset the field"));
+            findings.push(Finding::new(
+                Code::LearningDisabled,
+                what,
+                "Set the chart value learnFromNodes=true, or unset the field",
+            ));
             return Schooling::default();
         }
         Learning::Disabled => None,
@@ -89,7 +103,8 @@ pub fn recall(
     };
 
     // Times are whole seconds, and a Machine that is already there was made before any change that is seen now.
-    let after_every_machine = recall.newest_machine.and_then(|made| made.checked_add(SignedDuration::from_secs(1)).ok());
+    let after_every_machine =
+        recall.newest_machine.and_then(|made| made.checked_add(SignedDuration::from_secs(1)).ok());
     let now = after_every_machine.map_or(now, |after| after.max(now));
     let syllabus = next_syllabus(inputs.key.kind, templates, syllabus.as_ref(), stored().next(), now);
     let holds = |lesson: &&Lesson| are_same(&lesson.templates, &syllabus.templates);
@@ -97,14 +112,24 @@ pub fn recall(
         (Some(stored), Some(read)) => Some(revised(stored, read)),
         (stored, read) => stored.or(read).cloned(),
     };
-    Schooling { lesson: lesson.map(|lesson| Lesson { templates: syllabus.templates.clone(), ..lesson }), syllabus: Some(syllabus) }
+    Schooling {
+        lesson: lesson.map(|lesson| Lesson { templates: syllabus.templates.clone(), ..lesson }),
+        syllabus: Some(syllabus),
+    }
 }
 
 fn are_same(a: &[TemplateStamp], b: &[TemplateStamp]) -> bool {
-    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.name == b.name && (a.digest == b.digest || a.revision == b.revision))
+    a.len() == b.len()
+        && a.iter().zip(b).all(|(a, b)| a.name == b.name && (a.digest == b.digest || a.revision == b.revision))
 }
 
-fn next_syllabus(kind: GroupKind, current: &Templates<'_>, previous: Option<&Syllabus>, lesson: Option<&Lesson>, now: Timestamp) -> Syllabus {
+fn next_syllabus(
+    kind: GroupKind,
+    current: &Templates<'_>,
+    previous: Option<&Syllabus>,
+    lesson: Option<&Lesson>,
+    now: Timestamp,
+) -> Syllabus {
     let all = || std::iter::once(current.infrastructure).chain(current.bootstrap);
     let templates: Vec<_> = all()
         .map(|(reference, template)| TemplateStamp {
@@ -115,9 +140,16 @@ fn next_syllabus(kind: GroupKind, current: &Templates<'_>, previous: Option<&Syl
         .collect();
     let last_edit = all().filter_map(|(_, template)| template.edited).max().map(whole_seconds);
     let changed_time = match previous.map(|syllabus| &syllabus.templates).or(lesson.map(|lesson| &lesson.templates)) {
-        Some(before) if are_same(before, &templates) => previous.map_or(last_edit, |syllabus| syllabus.changed_time.clone()),
+        Some(before) if are_same(before, &templates) => {
+            previous.map_or(last_edit, |syllabus| syllabus.changed_time.clone())
+        }
         // A MachineDeployment's MachineSets show which template names a Machine was made from.
-        Some(before) if kind == GroupKind::Deployment && before.iter().map(|t| &t.name).ne(templates.iter().map(|t| &t.name)) => last_edit,
+        Some(before)
+            if kind == GroupKind::Deployment
+                && before.iter().map(|t| &t.name).ne(templates.iter().map(|t| &t.name)) =>
+        {
+            last_edit
+        }
         Some(_) => Some(whole_seconds(now)),
         None => last_edit,
     };
@@ -126,7 +158,8 @@ fn next_syllabus(kind: GroupKind, current: &Templates<'_>, previous: Option<&Syl
 
 /// Takes over only real news: a resource that is absent or nearly the same stays as it was learned.
 fn revised(stored: &Lesson, read: &Lesson) -> Lesson {
-    let mut lesson = Lesson { labels: read.labels.clone(), failure_domain: read.failure_domain.clone(), ..stored.clone() };
+    let mut lesson =
+        Lesson { labels: read.labels.clone(), failure_domain: read.failure_domain.clone(), ..stored.clone() };
     for (known, fresh) in [(&mut lesson.capacity, &read.capacity), (&mut lesson.allocatable, &read.allocatable)] {
         for (name, amount) in fresh {
             if known.get(name).is_none_or(|known| amount.differs_from(*known, LIKE_NODES_PERCENT)) {
@@ -143,7 +176,9 @@ fn revised(stored: &Lesson, read: &Lesson) -> Lesson {
 pub fn claims(lesson: &Lesson, group: &Group) -> Claims {
     let from = format!("Node/{}", crate::text::plain(&lesson.node));
     let mut claims = Claims::default();
-    for (name, amount) in lesson.capacity.iter().filter(|(name, _)| resource::is_schedulable(name)).take(2 * MOST_RESOURCES) {
+    for (name, amount) in
+        lesson.capacity.iter().filter(|(name, _)| resource::is_schedulable(name)).take(2 * MOST_RESOURCES)
+    {
         claims.capacity(name, *amount, &from);
         if let Some(allocatable) = lesson.allocatable.get(name) {
             claims.push(Fact::Allocatable(name.clone(), (*allocatable).into()), &from);
@@ -174,6 +209,10 @@ pub fn mismatch(lesson: &Lesson, forecast: &Node) -> Option<Finding> {
     }
     (!differences.is_empty()).then(|| {
         let what = format!("Node {} differs from the forecast: it has {}", lesson.node, differences.join("; "));
-        Finding::new(Code::ForecastMismatch, what, "Correct the source in brackets; only a policy beats what was learned")
+        Finding::new(
+            Code::ForecastMismatch,
+            what,
+            "Correct the source in brackets; only a policy beats what was learned",
+        )
     })
 }

@@ -7,8 +7,8 @@ mod audit;
 mod autoscaler;
 mod bounds;
 mod capacity;
-mod inputs;
 mod fit;
+mod inputs;
 mod lesson;
 mod notice;
 mod ownership;
@@ -85,17 +85,24 @@ pub fn decide(inputs: &Inputs, recall: &Recall, now: Timestamp) -> Decision {
     let wanted = AnnotationWrite::of(group, plan).filter(|_| refusal.is_none());
     let contested = recall.contested_write.max(inputs.previous.as_ref().and_then(|report| report.contested_write));
     let contested = contested.filter(|last| wanted.is_some() || now.duration_since(*last) < CONTEST_WINDOW);
-    let held = contested.filter(|last| wanted.is_some() && now.duration_since(*last) < CONTEST_PAUSE).map(|_| contest());
+    let held =
+        contested.filter(|last| wanted.is_some() && now.duration_since(*last) < CONTEST_PAUSE).map(|_| contest());
     findings.extend(contested.map(|_| Finding { code: Code::Contested, message: contest().message }));
     let failure = recall.write_failure.as_ref().map(|why| {
-        Problem::new(Reason::WriteFailed, why, "nodecast retries; if this lasts, check its rights and the admission webhooks")
+        Problem::new(
+            Reason::WriteFailed,
+            why,
+            "nodecast retries; if this lasts, check its rights and the admission webhooks",
+        )
     });
 
     let is_written = refusal.is_none() && held.is_none() && failure.is_none();
     let after = if is_written { plan.result(group) } else { group.values(|_| true) };
     findings.extend(audit::findings(inputs, &policy, &capacity, &applying, &after));
     let last_node_shape = audit::last_node_shape(inputs, &capacity, &mut findings);
-    findings.retain(|finding| finding.code.failure().is_some() || !policy.ignored_findings.contains(<&str>::from(finding.code)));
+    findings.retain(|finding| {
+        finding.code.failure().is_some() || !policy.ignored_findings.contains(<&str>::from(finding.code))
+    });
     findings.sort();
     findings.dedup();
 
@@ -135,7 +142,8 @@ pub fn decide(inputs: &Inputs, recall: &Recall, now: Timestamp) -> Decision {
             settings: policy.settings.clone(),
         },
         scale: bounds::scale(inputs, &policy, &applying).filter(|_| may_scale),
-        expires: contested.and_then(|last| last.checked_add(if held.is_some() { CONTEST_PAUSE } else { CONTEST_WINDOW }).ok()),
+        expires: contested
+            .and_then(|last| last.checked_add(if held.is_some() { CONTEST_PAUSE } else { CONTEST_WINDOW }).ok()),
         annotations: wanted.filter(|_| held.is_none()),
         mirror,
         after,
@@ -155,13 +163,24 @@ fn refusal(inputs: &Inputs, policy: &Effective, findings: &mut Vec<Finding>) -> 
     let mut errors: Vec<Finding> = policy
         .policies
         .iter()
-        .filter_map(|policy| Some(Finding { code: Code::InvalidPolicy, message: policy.defect.as_ref()?.of(policy.title()).message }))
+        .filter_map(|policy| {
+            Some(Finding { code: Code::InvalidPolicy, message: policy.defect.as_ref()?.of(policy.title()).message })
+        })
         .collect();
     if group.record.as_ref().is_some_and(|record| record.fault == Some(Fault::TooNew)) {
-        errors.push(Finding::new(Code::RecordTooNew, "nodecast.dev/managed was written by a later release", "Upgrade nodecast"));
+        errors.push(Finding::new(
+            Code::RecordTooNew,
+            "nodecast.dev/managed was written by a later release",
+            "Upgrade nodecast",
+        ));
     }
-    let blocked = errors.first().map(|finding| &finding.message).or(inputs.blind.as_ref().map(|problem| &problem.message));
-    let blocked = blocked.or(group.defect.as_ref().filter(|defect| defect.reason == Reason::Unreadable).map(|defect| &defect.message));
+    let blocked =
+        errors.first().map(|finding| &finding.message).or(inputs.blind.as_ref().map(|problem| &problem.message));
+    let blocked = blocked.or(group
+        .defect
+        .as_ref()
+        .filter(|defect| defect.reason == Reason::Unreadable)
+        .map(|defect| &defect.message));
     let blocked = blocked.map(|message| Problem { reason: Reason::Blocked, message: message.clone() });
     findings.append(&mut errors);
 
@@ -175,11 +194,16 @@ fn refusal(inputs: &Inputs, policy: &Effective, findings: &mut Vec<Finding>) -> 
         )),
         Some(Mode::Observe) => Some(Problem::new(
             Reason::ObserveOnly,
-            format_args!("{} says Observe, so nothing is written", policy.settings.get("mode").map_or("", |mode| &mode.policy)),
+            format_args!(
+                "{} says Observe, so nothing is written",
+                policy.settings.get("mode").map_or("", |mode| &mode.policy)
+            ),
             "To apply the forecast, set its mode to Apply",
         )),
         _ if group.is_deleting => paused("The group is being deleted", "Nothing needs doing"),
-        _ if group.is_paused => paused("The group is paused", "Writes resume when its cluster.x-k8s.io/paused annotation is removed"),
+        _ if group.is_paused => {
+            paused("The group is paused", "Writes resume when its cluster.x-k8s.io/paused annotation is removed")
+        }
         _ if inputs.cluster.as_ref().is_some_and(|cluster| cluster.is_paused) => {
             paused("The group's Cluster is paused", "Writes resume when the Cluster's spec.paused is unset")
         }
@@ -196,5 +220,9 @@ fn contest() -> Problem {
 }
 
 fn removed() -> Problem {
-    Problem::new(Reason::Removed, "A policy says Remove, and nodecast has taken back what it wrote", "To write again, set the mode to Apply")
+    Problem::new(
+        Reason::Removed,
+        "A policy says Remove, and nodecast has taken back what it wrote",
+        "To write again, set the mode to Apply",
+    )
 }

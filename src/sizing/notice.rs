@@ -22,12 +22,17 @@ impl Notice {
 
     pub fn of_scale(scale: &Scale) -> Self {
         let (min, max) = scale.bounds;
-        Self::new(false, "ReplicasEnforced", &format!("Set replicas to {} for the bounds {min} to {max}.", scale.replicas))
+        Self::new(
+            false,
+            "ReplicasEnforced",
+            &format!("Set replicas to {} for the bounds {min} to {max}.", scale.replicas),
+        )
     }
 
     /// With a word on the autoscaler's memory, if the group has had nodes.
     pub fn for_group(mut self, inputs: &Inputs) -> Self {
-        let had_nodes = inputs.group.replicas > Some(0) || inputs.previous.as_ref().is_some_and(|report| report.last_node_shape.is_some());
+        let had_nodes = inputs.group.replicas > Some(0)
+            || inputs.previous.as_ref().is_some_and(|report| report.last_node_shape.is_some());
         if self.is_new_shape && had_nodes {
             self.note = format!("{} {CACHED_NODE}. {CACHED_NODE_REMEDY}.", self.note);
         }
@@ -37,7 +42,9 @@ impl Notice {
     /// How the status is about to change. A first status is no change.
     pub fn of_status(inputs: &Inputs, decision: &Decision) -> Vec<Self> {
         let Some(previous) = &inputs.previous else { return Vec::new() };
-        let (Some(was), Some(ready)) = (previous.condition(ConditionType::Ready), decision.status.condition(ConditionType::Ready.into())) else {
+        let (Some(was), Some(ready)) =
+            (previous.condition(ConditionType::Ready), decision.status.condition(ConditionType::Ready.into()))
+        else {
             return Vec::new();
         };
         let mut notices = Vec::new();

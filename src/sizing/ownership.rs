@@ -18,7 +18,13 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn to_apply(inputs: &Inputs, policy: &Effective, capacity: &Capacity, lesson: Option<&Lesson>, recall: &Recall) -> Self {
+    pub fn to_apply(
+        inputs: &Inputs,
+        policy: &Effective,
+        capacity: &Capacity,
+        lesson: Option<&Lesson>,
+        recall: &Recall,
+    ) -> Self {
         let group = &*inputs.group;
         let current = group.values(|annotation| annotation.is_ours);
         let mut notes = group.notes().cloned().unwrap_or_default();
@@ -39,7 +45,9 @@ impl Plan {
         }
         let is_theirs = |key: Key| group.annotation(key).is_some_and(|annotation| !annotation.is_ours);
         let only_adds = !inputs.fallbacks.is_empty();
-        owned.retain(|key, _| !is_theirs(*key) || policy.adopt && !only_adds && !notes.adopted.contains(key.full_name()));
+        owned.retain(|key, _| {
+            !is_theirs(*key) || policy.adopt && !only_adds && !notes.adopted.contains(key.full_name())
+        });
         if only_adds && current.iter().any(|(key, value)| owned.get(key) != Some(value)) {
             owned.extend(current);
             let what = "Conversion fails, so annotations are added but not changed or removed";
@@ -48,10 +56,13 @@ impl Plan {
 
         let mut plan = Self { owned, notes, withheld: None, shortfall };
         plan.withheld = bounds::settle(inputs, &mut plan);
-        plan.notes.adopted.extend(plan.owned.keys().filter(|key| is_theirs(**key)).map(|key| key.full_name().to_owned()));
+        plan.notes
+            .adopted
+            .extend(plan.owned.keys().filter(|key| is_theirs(**key)).map(|key| key.full_name().to_owned()));
         plan.notes.learned = lesson.cloned();
         let pair = bounds::parse(&plan.result(group)).ok();
-        plan.notes.enforced = [recall.scaled_for, plan.notes.enforced].into_iter().flatten().find(|done| Some(*done) == pair);
+        plan.notes.enforced =
+            [recall.scaled_for, plan.notes.enforced].into_iter().flatten().find(|done| Some(*done) == pair);
         plan
     }
 

@@ -38,7 +38,11 @@ fn template<'a>(
         Lookup::Missing => Err(Problem::new(
             Reason::TemplateNotFound,
             format_args!("{reference} is not in namespace {}", inputs.key.object.namespace),
-            if inputs.is_offline() { "Pass its file too, or correct the reference" } else { "Create it there, or correct the reference" },
+            if inputs.is_offline() {
+                "Pass its file too, or correct the reference"
+            } else {
+                "Create it there, or correct the reference"
+            },
         )),
         Lookup::Unknown(problem) => Err(problem.clone()),
     }
@@ -59,7 +63,9 @@ pub fn findings(inputs: &Inputs) -> Vec<Finding> {
     let fallback = |kind| {
         Finding::new(
             Code::ConversionFallback,
-            format_args!("Conversion of {kind} fails, so it is read at its storage version, and annotations are only added"),
+            format_args!(
+                "Conversion of {kind} fails, so it is read at its storage version, and annotations are only added"
+            ),
             "Repair the provider's conversion webhook; nodecast goes back by itself",
         )
     };

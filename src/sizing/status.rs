@@ -32,12 +32,24 @@ impl Verdict {
         if let Some(unmet) = needed.into_iter().find(|verdict| verdict.truth != Truth::True) {
             return unmet.clone();
         }
-        let error = findings.iter().find_map(|finding| Some(Problem { reason: finding.code.failure()?, message: finding.message.clone() }));
-        Self::of(write_failure.or(error.as_ref()), Reason::Ready, "The node is forecast, and nothing stands in the way.")
+        let error = findings
+            .iter()
+            .find_map(|finding| Some(Problem { reason: finding.code.failure()?, message: finding.message.clone() }));
+        Self::of(
+            write_failure.or(error.as_ref()),
+            Reason::Ready,
+            "The node is forecast, and nothing stands in the way.",
+        )
     }
 
     /// Keeps the transition time while the truth stays the same.
-    pub fn condition(&self, name: &str, previous: Option<(Truth, Timestamp)>, generation: Option<i64>, now: Timestamp) -> Condition {
+    pub fn condition(
+        &self,
+        name: &str,
+        previous: Option<(Truth, Timestamp)>,
+        generation: Option<i64>,
+        now: Timestamp,
+    ) -> Condition {
         let since = previous.filter(|(truth, _)| *truth == self.truth).map_or(now, |(_, since)| since);
         Condition {
             type_: name.to_owned(),
@@ -50,7 +62,11 @@ impl Verdict {
     }
 }
 
-pub fn conditions(verdicts: [(ConditionType, Verdict); 5], previous: Option<&Report>, now: Timestamp) -> Vec<Condition> {
+pub fn conditions(
+    verdicts: [(ConditionType, Verdict); 5],
+    previous: Option<&Report>,
+    now: Timestamp,
+) -> Vec<Condition> {
     let generation = previous.and_then(|report| report.generation);
     let condition = |(name, verdict): (ConditionType, Verdict)| {
         let was = previous.and_then(|report| report.condition(name)).map(|judged| (judged.truth, judged.since));
@@ -74,7 +90,13 @@ pub fn mirror(inputs: &Inputs, mode: Option<Mode>, ready: &Verdict, now: Timesta
 
 pub fn summary(annotations: &Annotations) -> Summary {
     let cell = |key| annotations.get(&key).map(|value: &String| plain(&clipped(value, 24)));
-    Summary { cpu: cell(Key::Cpu), memory: cell(Key::Memory), gpus: cell(Key::GpuCount), min: cell(Key::Min), max: cell(Key::Max) }
+    Summary {
+        cpu: cell(Key::Cpu),
+        memory: cell(Key::Memory),
+        gpus: cell(Key::GpuCount),
+        min: cell(Key::Min),
+        max: cell(Key::Max),
+    }
 }
 
 pub fn reported(sorted: &[Finding]) -> Vec<ReportedFinding> {

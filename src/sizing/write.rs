@@ -48,7 +48,8 @@ impl AnnotationWrite {
             }
         }
         apply.extend(record.to_text().map(|text| (managed::ANNOTATION.to_owned(), text)));
-        if !cleanup.is_empty() || final_text.is_none() && group.record.as_ref().is_some_and(|standing| standing.lingers) {
+        if !cleanup.is_empty() || final_text.is_none() && group.record.as_ref().is_some_and(|standing| standing.lingers)
+        {
             cleanup.insert(managed::ANNOTATION.to_owned(), final_text);
         }
 

@@ -36,13 +36,22 @@ impl Study {
         let (node, syllabus) = (decision.status.node.as_ref()?, decision.status.learning.clone()?);
         let mut machines = view.machines.clone();
         machines.sort_by_key(|machine| machine.created);
-        let mut candidates: Vec<_> = machines.into_iter().map(|machine| (machine.node.clone(), Some(machine))).collect();
+        let mut candidates: Vec<_> =
+            machines.into_iter().map(|machine| (machine.node.clone(), Some(machine))).collect();
         if candidates.is_empty() {
             candidates.extend(group.pool_nodes.iter().map(|node| (node.clone(), None)));
         }
-        let stated_type = node.labels.get(label::INSTANCE_TYPE).filter(|label| label.origin.source == ValueSource::Profile);
+        let stated_type =
+            node.labels.get(label::INSTANCE_TYPE).filter(|label| label.origin.source == ValueSource::Profile);
         let instance_type = stated_type.filter(|_| key.kind == GroupKind::Pool).map(|label| label.value.clone());
-        Some(Self { cluster: key.object.beside(group.cluster_name.clone()), key, group, syllabus, candidates, instance_type })
+        Some(Self {
+            cluster: key.object.beside(group.cluster_name.clone()),
+            key,
+            group,
+            syllabus,
+            candidates,
+            instance_type,
+        })
     }
 
     pub fn subject(&self) -> u64 {
@@ -63,7 +72,10 @@ impl Study {
 
     pub async fn run(&self, shared: &Shared) -> Result<Option<Box<Lesson>>, Finding> {
         let names = self.current_nodes(shared).await.map_err(|failure| {
-            let what = format!("nodecast cannot tell which Machines were made from the current templates (HTTP {})", failure.code().unwrap_or(0));
+            let what = format!(
+                "nodecast cannot tell which Machines were made from the current templates (HTTP {})",
+                failure.code().unwrap_or(0)
+            );
             Finding::new(Code::NodesUnreadable, what, "Let it get MachineSets and the provider's machines")
         })?;
         if names.is_empty() {
@@ -74,7 +86,9 @@ impl Study {
         for name in names {
             if let Some(node) = workload.node(name).await?.filter(|node| self.may_teach(node)) {
                 let lesson = sizing::lesson_from(&node, &self.syllabus, self.group.failure_domain.as_deref());
-                lessons.extend(lesson.map(|lesson| (node.time("metadata.creationTimestamp"), Lesson { node: name.to_owned(), ..lesson })));
+                lessons.extend(lesson.map(|lesson| {
+                    (node.time("metadata.creationTimestamp"), Lesson { node: name.to_owned(), ..lesson })
+                }));
             }
             if lessons.len() == ENOUGH_READY_NODES {
                 break;
@@ -89,7 +103,9 @@ impl Study {
 
     fn may_teach(&self, node: &Value) -> bool {
         let real_type = node.at("metadata.labels")[label::INSTANCE_TYPE].as_str();
-        node.list("status.conditions").iter().any(|condition| condition["type"] == "Ready" && condition["status"] == "True")
+        node.list("status.conditions")
+            .iter()
+            .any(|condition| condition["type"] == "Ready" && condition["status"] == "True")
             && !node.has("metadata.deletionTimestamp")
             && self.is_recent(node.time("metadata.creationTimestamp"))
             && self.instance_type.as_ref().zip(real_type).is_none_or(|(stated, real)| stated.eq_ignore_ascii_case(real))
@@ -102,7 +118,9 @@ impl Study {
                 (Some(machine), _) if !self.is_recent(machine.created) => false,
                 (Some(machine), GroupKind::Deployment) => match (&machine.set, sets.get(&machine.set).copied()) {
                     (_, Some(is_current)) => is_current,
-                    (Some(set), None) => *sets.entry(machine.set.clone()).or_insert(self.is_current_set(shared, set).await?),
+                    (Some(set), None) => {
+                        *sets.entry(machine.set.clone()).or_insert(self.is_current_set(shared, set).await?)
+                    }
                     (None, None) => false,
                 },
                 (Some(machine), GroupKind::Set) => self.is_current_clone(shared, machine, &mut survey).await?,
@@ -117,7 +135,8 @@ impl Study {
     }
 
     async fn is_current_set(&self, shared: &Shared, name: &str) -> Result<bool, Failure> {
-        let sets = shared.read(|index| shared::collection(index, Source::fixed(Role::Group(GroupKind::Set)), &self.key.object));
+        let sets = shared
+            .read(|index| shared::collection(index, Source::fixed(Role::Group(GroupKind::Set)), &self.key.object));
         let Some(set) = sets.ok_or(Failure::Garbled)?.get(&shared.server, name).await? else { return Ok(false) };
         let spec = set.at("spec.template.spec");
         let theirs = ["infrastructureRef", "bootstrap.configRef"].map(|field| Reference::read(spec, field).ok());
@@ -127,8 +146,15 @@ impl Study {
     }
 
     /// A lone MachineSet can be pointed at another template without replacing its Machines.
-    async fn is_current_clone(&self, shared: &Shared, machine: &Machine, survey: &mut Option<Survey>) -> Result<bool, Failure> {
-        let (Some(clone), Some(template)) = (&machine.infrastructure, &self.group.infrastructure) else { return Ok(true) };
+    async fn is_current_clone(
+        &self,
+        shared: &Shared,
+        machine: &Machine,
+        survey: &mut Option<Survey>,
+    ) -> Result<bool, Failure> {
+        let (Some(clone), Some(template)) = (&machine.infrastructure, &self.group.infrastructure) else {
+            return Ok(true);
+        };
         let survey = match survey {
             Some(survey) => survey,
             None => survey.insert(Survey::of(&shared.server).await?),
@@ -137,6 +163,8 @@ impl Study {
         let Ok(choice) = resolve::choose(&clone.kind, &survey.discovery, definition.as_ref()) else { return Ok(true) };
         let clones = Collection::of(&clone.kind, &choice.reading()).within(&self.key.object.namespace);
         let object = clones.get(&shared.server, &clone.name).await?.unwrap_or_default();
-        Ok(object.at("metadata.annotations")["cluster.x-k8s.io/cloned-from-name"].as_str().is_none_or(|from| *from == *template.name))
+        Ok(object.at("metadata.annotations")["cluster.x-k8s.io/cloned-from-name"]
+            .as_str()
+            .is_none_or(|from| *from == *template.name))
     }
 }

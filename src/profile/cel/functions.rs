@@ -11,10 +11,42 @@ use crate::quantity::Quantity;
 
 /// Functions whose work and result grow no faster than their arguments.
 pub const LINEAR: &[&str] = &[
-    "amount", "bool", "charAt", "contains", "double", "dyn", "endsWith", "first", "flatten", "hasValue", "int", "last",
-    "lowerAscii", "math.abs", "math.ceil", "math.floor", "math.round", "math.trunc", "optional.none", "optional.of",
-    "optional.ofNonZeroValue", "or", "orValue", "reverse", "size", "slice", "sort", "startsWith", "string", "substring", "sum",
-    "trim", "type", "uint", "upperAscii", "value",
+    "amount",
+    "bool",
+    "charAt",
+    "contains",
+    "double",
+    "dyn",
+    "endsWith",
+    "first",
+    "flatten",
+    "hasValue",
+    "int",
+    "last",
+    "lowerAscii",
+    "math.abs",
+    "math.ceil",
+    "math.floor",
+    "math.round",
+    "math.trunc",
+    "optional.none",
+    "optional.of",
+    "optional.ofNonZeroValue",
+    "or",
+    "orValue",
+    "reverse",
+    "size",
+    "slice",
+    "sort",
+    "startsWith",
+    "string",
+    "substring",
+    "sum",
+    "trim",
+    "type",
+    "uint",
+    "upperAscii",
+    "value",
 ];
 /// Functions whose work or result can be the product of their arguments' sizes.
 pub const QUADRATIC: &[&str] = &["distinct", "indexOf", "join", "lastIndexOf", "replace", "split"];
@@ -102,13 +134,16 @@ fn amount<'b, 'v>(arguments: Vec<CowVal<'b, 'v>>) -> Outcome<'b, 'v> {
     let text = value.downcast_ref::<CelString>().and_then(|text| text.parse::<Quantity>().ok()).map(Quantity::as_f64);
     let whole = value.downcast_ref::<CelInt>().map(|whole| *whole.inner() as f64);
     let number = text.or(whole).or(value.downcast_ref::<CelDouble>().map(|number| *number.inner()));
-    Ok(CowVal::owned(CelDouble::from(number.ok_or_else(|| ExecutionError::function_error("amount", "not a quantity"))?)))
+    Ok(CowVal::owned(CelDouble::from(
+        number.ok_or_else(|| ExecutionError::function_error("amount", "not a quantity"))?,
+    )))
 }
 
 /// Of a list of whole numbers.
 fn sum<'b, 'v>(arguments: Vec<CowVal<'b, 'v>>) -> Outcome<'b, 'v> {
     let list = only(arguments)?;
     let add = |total: i64, item: &dyn Val| total.checked_add(*item.downcast_ref::<CelInt>()?.inner());
-    let total = list.downcast_ref::<CelList>().and_then(|list| list.iter().try_fold(0, |total, item| add(total, &**item)));
+    let total =
+        list.downcast_ref::<CelList>().and_then(|list| list.iter().try_fold(0, |total, item| add(total, &**item)));
     Ok(CowVal::owned(CelInt::from(total.ok_or_else(|| ExecutionError::function_error("sum", "not whole numbers"))?)))
 }

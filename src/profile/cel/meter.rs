@@ -24,7 +24,11 @@ pub fn within_budget<T>(patterns: &Arc<[Regex]>, evaluate: impl FnOnce() -> T) -
     REMAINING.set(BUDGET);
     PATTERNS.set(patterns.clone());
     panic::catch_unwind(AssertUnwindSafe(evaluate)).map_err(|cause| {
-        if cause.is::<Exhausted>() { format!("it exceeds the work limit of {BUDGET} units") } else { "it cannot be evaluated".into() }
+        if cause.is::<Exhausted>() {
+            format!("it exceeds the work limit of {BUDGET} units")
+        } else {
+            "it cannot be evaluated".into()
+        }
     })
 }
 

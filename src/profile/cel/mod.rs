@@ -53,7 +53,8 @@ impl Expression {
             let parsed = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| parser.parse(source)));
             let mut tree = parsed.map_err(|_| "is not valid CEL".to_owned())?.map_err(|failure| {
                 let first = failure.errors.first();
-                let why = first.map(|error| format!("at {}:{}, {}", error.pos.0, error.pos.1, clipped(&error.msg, 200)));
+                let why =
+                    first.map(|error| format!("at {}:{}, {}", error.pos.0, error.pos.1, clipped(&error.msg, 200)));
                 format!("is not CEL of at most {DEEPEST_BRACKETS} nested levels: {}", why.unwrap_or_default())
             })?;
             let (patterns, reads) = rewrite::make_safe(&mut tree, variables)?;
@@ -171,7 +172,8 @@ mod tests {
 
     #[test]
     fn an_error_does_not_quote_the_objects_values() {
-        for source in ["spec.name * 2", "int(spec.name)", "spec.name < 1", "amount(spec.name)", "spec.list[spec.name]"] {
+        for source in ["spec.name * 2", "int(spec.name)", "spec.name < 1", "amount(spec.name)", "spec.list[spec.name]"]
+        {
             let error = run(source).unwrap_err();
             assert!(!error.contains("n2-8"), "{source}: {error}");
         }

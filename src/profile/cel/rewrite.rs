@@ -17,7 +17,8 @@ const NAMESPACES: [&str; 2] = ["math", "optional"];
 
 /// Returns the compiled patterns, which calls now name by position, and the field paths that are read.
 pub fn make_safe(tree: &mut IdedExpr, variables: &[&str]) -> Result<(Vec<Regex>, Vec<String>), String> {
-    let mut rewriter = Rewriter { variables, locals: Vec::new(), patterns: Vec::new(), reads: BTreeSet::new(), depth: 0 };
+    let mut rewriter =
+        Rewriter { variables, locals: Vec::new(), patterns: Vec::new(), reads: BTreeSet::new(), depth: 0 };
     rewriter.metered(tree, "@meter")?;
     Ok((rewriter.patterns, rewriter.reads.into_iter().collect()))
 }
@@ -41,7 +42,8 @@ impl Rewriter<'_> {
     }
 
     fn note_read(&mut self, node: &IdedExpr) {
-        let is_variable = |path: &String| self.variables.iter().any(|variable| path.split('.').next() == Some(variable));
+        let is_variable =
+            |path: &String| self.variables.iter().any(|variable| path.split('.').next() == Some(variable));
         self.reads.extend(field_path(node).filter(is_variable));
     }
 
@@ -62,7 +64,10 @@ impl Rewriter<'_> {
         match &mut node.expr {
             Expr::Literal(_) => {}
             Expr::Ident(name) => {
-                if !self.variables.contains(&name.as_str()) && !self.locals.contains(name) && !TYPE_NAMES.contains(&name.as_str()) {
+                if !self.variables.contains(&name.as_str())
+                    && !self.locals.contains(name)
+                    && !TYPE_NAMES.contains(&name.as_str())
+                {
                     return Err(format!("uses the unknown variable {}", clipped(name, 60)));
                 }
             }
@@ -90,7 +95,8 @@ impl Rewriter<'_> {
             _ => None,
         };
         let is_namespaced = namespace.is_some();
-        let name = namespace.map_or_else(|| call.func_name.clone(), |namespace| format!("{namespace}.{}", call.func_name));
+        let name =
+            namespace.map_or_else(|| call.func_name.clone(), |namespace| format!("{namespace}.{}", call.func_name));
         let is_from_parser = name.contains('@') || !name.contains(|c: char| c.is_ascii_alphabetic());
         let meter = match name.as_str() {
             "matches" | "captures" => return self.search(call),
@@ -185,7 +191,8 @@ fn field_path(mut node: &IdedExpr) -> Option<String> {
                 node = &select.operand;
             }
             Expr::Call(call) if call.func_name == operators::OPT_SELECT => {
-                let [operand, IdedExpr { expr: Expr::Literal(LiteralValue::String(field)), .. }] = call.args.as_slice() else {
+                let [operand, IdedExpr { expr: Expr::Literal(LiteralValue::String(field)), .. }] = call.args.as_slice()
+                else {
                     return None;
                 };
                 steps.push(field.inner());

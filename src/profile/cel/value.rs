@@ -20,7 +20,8 @@ pub fn from_json(json: &Value) -> Box<dyn Val> {
         Value::Array(items) => Box::new(CelList::from(items.iter().map(from_json).collect::<Vec<_>>())),
         Value::Object(fields) => {
             let present = fields.iter().filter(|(_, field)| !field.is_null());
-            let fields: HashMap<_, _> = present.map(|(name, field)| (CelMapKey::from(name.clone()), from_json(field))).collect();
+            let fields: HashMap<_, _> =
+                present.map(|(name, field)| (CelMapKey::from(name.clone()), from_json(field))).collect();
             Box::new(CelMap::from(fields))
         }
     }

@@ -1,0 +1,65 @@
+{{- define "nodecast.name" -}}
+{{ default .Chart.Name .Values.nameOverride | trunc 63 | trimSuffix "-" }}
+{{- end }}
+
+{{/* Also a Service's name, which must start with a letter and have no dot. */}}
+{{- define "nodecast.fullname" -}}
+{{- $name := include "nodecast.name" . -}}
+{{- $full := .Values.fullnameOverride | default (ternary .Release.Name (printf "%s-%s" .Release.Name $name) (contains $name .Release.Name)) -}}
+{{ regexReplaceAll "^([0-9])" ($full | replace "." "-") "r${1}" | trunc 63 | trimSuffix "-" }}
+{{- end }}
+
+{{/* For what lives outside the release's namespace, where a namesake release may exist. */}}
+{{- define "nodecast.uniqueName" -}}
+{{ include "nodecast.fullname" . }}.{{ .Release.Namespace }}
+{{- end }}
+
+{{- define "nodecast.serviceAccountName" -}}
+{{ .Values.serviceAccount.name | default (ternary (include "nodecast.fullname" .) "default" .Values.serviceAccount.create) }}
+{{- end }}
+
+{{- define "nodecast.selectorLabels" -}}
+app.kubernetes.io/name: {{ include "nodecast.name" . | quote }}
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end }}
+
+{{- define "nodecast.labels" -}}
+{{ include "nodecast.selectorLabels" . }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+helm.sh/chart: {{ printf "%s-%s" .Chart.Name .Chart.Version | replace "+" "_" | trunc 63 | quote }}
+{{- end }}
+
+{{- define "nodecast.metadata" -}}
+name: {{ include "nodecast.fullname" . | quote }}
+namespace: {{ .Release.Namespace | quote }}
+labels:
+  {{- include "nodecast.labels" . | nindent 2 }}
+{{- end }}
+
+{{/* A role and its binding. Takes root, name, rules and, for a Role, namespace. */}}
+{{- define "nodecast.grant" -}}
+{{- $kind := ternary "Role" "ClusterRole" (hasKey . "namespace") -}}
+{{- range $suffix := list "" "Binding" }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}{{ $suffix }}
+metadata:
+  name: {{ $.name | quote }}
+  {{- with $.namespace }}
+  namespace: {{ . | quote }}
+  {{- end }}
+  labels:
+    {{- include "nodecast.labels" $.root | nindent 4 }}
+{{- if $suffix }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: {{ $kind }}, name: {{ $.name | quote }}}
+subjects:
+  - kind: ServiceAccount
+    name: {{ include "nodecast.serviceAccountName" $.root | quote }}
+    namespace: {{ $.root.Release.Namespace | quote }}
+{{- else }}
+rules:
+  {{- $.rules | trim | nindent 2 }}
+{{- end }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,97 @@
+image:
+  # No image is published: build the Dockerfile, push it, and name it here.
+  repository: nodecast
+  # Default: the chart's appVersion.
+  tag: ""
+  # Replaces the tag.
+  digest: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# One writes; the others stand by with a warm index.
+replicaCount: 2
+
+# Look only at these namespaces, with Roles in place of cluster-wide rights. Default: all.
+namespaces: []
+# Look only at groups whose cluster.x-k8s.io/watch-filter label has this value.
+watchFilter: ""
+# Let policies learn from real nodes. This grants get on every Secret in scope: see docs/learning.md.
+learnFromNodes: false
+# text or json.
+logFormat: text
+extraArgs: []
+extraEnv: []
+
+crds:
+  # Turn off for every release but one, if there are several.
+  enabled: true
+  # Keep the CRDs, and so every policy, on uninstall.
+  keep: true
+
+# A first ClusterSizingPolicy. Without any policy, nodecast only observes.
+policy:
+  create: false
+  spec: {}
+
+serviceAccount:
+  create: true
+  # Default: the release's full name.
+  name: ""
+  annotations: {}
+
+rbac:
+  create: true
+  # API groups of further providers, whose objects nodecast may then read.
+  extraReadGroups: []
+  # Let the view role, and so edit and admin, read nodecast's objects.
+  aggregateToView: true
+
+# Enough for 10,000 groups: see docs/performance.md.
+resources:
+  requests:
+    cpu: 20m
+    memory: 64Mi
+  limits:
+    memory: 192Mi
+
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  seccompProfile:
+    type: RuntimeDefault
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+
+podDisruptionBudget:
+  enabled: true
+  maxUnavailable: 1
+
+podAnnotations: {}
+podLabels: {}
+priorityClassName: ""
+nodeSelector:
+  kubernetes.io/os: linux
+tolerations: []
+# Default: prefer a different node for each replica.
+affinity: {}
+topologySpreadConstraints: []
+
+metrics:
+  # "[::]" in an IPv6 cluster.
+  host: 0.0.0.0
+  port: 8080
+  # These two need the Prometheus Operator's CRDs.
+  serviceMonitor:
+    enabled: false
+    interval: 60s
+    labels: {}
+  prometheusRule:
+    enabled: false
+    labels: {}
+
+nameOverride: ""
+fullnameOverride: ""

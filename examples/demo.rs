@@ -1,0 +1,85 @@
+//! Starts a real etcd and kube-apiserver, loads `examples/fleet`, runs the real controller and shows what kubectl sees.
+//! With `--keep`, all of it stays up until Ctrl-C.
+
+#[path = "../tests/support/mod.rs"]
+mod support;
+
+use std::env;
+use std::process::{Command, ExitCode};
+
+use serde_json::{Value, json};
+use support::api::{items, text};
+use support::controller::Controller;
+use support::objects::{annotations, aws, deployment, sizing_of, verdict};
+use support::plane::Plane;
+use support::{assets, documents, eventually_eq, repository, standins};
+
+fn main() -> std::io::Result<ExitCode> {
+    let keep = match env::args().nth(1).as_deref() {
+        // The demo runs itself as the controller, so that nothing else has to be built.
+        Some("run") => return Ok(nodecast::main(env::args())),
+        Some("--keep") => true,
+        None => false,
+        Some(_) => {
+            eprintln!("usage: cargo run --example demo [-- --keep]");
+            return Ok(ExitCode::from(2));
+        }
+    };
+    println!("Starting etcd and kube-apiserver on loopback, with stand-ins for Cluster API's CRDs.");
+    let plane = Plane::start();
+    plane.install(standins::management_cluster());
+    let fleet = documents(&repository("examples/fleet"));
+    plane.apply_all(&fleet);
+    let controller =
+        Controller::spawn(Command::new(env::current_exe()?).arg("run"), &plane.kubeconfig("nodecast"), &plane);
+    let wait_until = |is_done: fn(&str) -> bool| {
+        for group in fleet.iter().filter(|object| object["kind"] == "MachineDeployment") {
+            eventually_eq(true, || is_done(&verdict(&plane.get(&sizing_of(group)), "Applied")));
+        }
+        controller.wait_until_idle();
+    };
+    let show = |arguments: &str| print!("$ kubectl {arguments}\n{}", plane.kubectl(arguments));
+
+    println!("\n1. With no policy, nodecast forecasts and writes nothing.\n");
+    wait_until(|applied| applied == "False/NoPolicy");
+    show("get ngs");
+
+    println!("\n2. A policy makes it write the autoscaler's annotations.\n");
+    show("apply -f examples/policy.yaml");
+    wait_until(|applied| applied != "False/NoPolicy");
+    show("get ngs -o wide");
+    let web = deployment(&aws("web", "m7g.xlarge"));
+    print_annotations(&plane.get(&web));
+
+    println!("\n3. The web group's template changes to m7g.4xlarge, and the annotations follow.\n");
+    plane.patch(
+        &aws("web", "m7g.xlarge"),
+        "",
+        json!({"spec": {"template": {"spec": {"instanceType": "m7g.4xlarge"}}}}),
+    );
+    eventually_eq("15900m", || annotations(&plane.get(&web), "cpu"));
+    controller.wait_until_idle();
+    show("get ngs");
+    for condition in items(&plane.get(&sizing_of(&deployment(&aws("metal", "any")))), "/status/conditions")
+        .iter()
+        .filter(|c| c["type"] == "Ready")
+    {
+        println!("\nWhy metal is not Ready: {}", text(condition, "/message"));
+    }
+
+    if keep {
+        let programs = assets::program("kubectl").with_file_name("");
+        println!("\nEverything is still running; Ctrl-C stops it. In another terminal:\n");
+        println!("  export KUBECONFIG={} PATH=$PATH:{}", plane.kubeconfig("admin").display(), programs.display());
+        tokio::runtime::Runtime::new()?.block_on(tokio::signal::ctrl_c())?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn print_annotations(group: &Value) {
+    println!("\nOn MachineDeployment {}:", text(group, "/metadata/name"));
+    let annotations = group["metadata"]["annotations"].as_object().into_iter().flatten();
+    for (key, value) in annotations.filter(|(key, _)| !key.starts_with("nodecast.dev/")) {
+        println!("  {key}: {}", text(value, ""));
+    }
+}

@@ -1,0 +1,144 @@
+//! The chart, with real helm, and the controller as the chart would run it.
+
+use crate::binary::command;
+use crate::prelude::*;
+use crate::support::controller::Controller;
+
+fn helm(plane: &Plane, arguments: &str) -> String {
+    let ran = plane.tool("helm", &format!("{arguments} --namespace ops"), "");
+    assert!(!ran.err.contains("PodSecurity"), "{}", ran.err);
+    ran.ok()
+}
+
+fn management_cluster() -> Plane {
+    let plane = Plane::empty(true);
+    plane.install(standins::management_cluster());
+    plane.apply(&with(
+        namespace("ops"),
+        json!({"metadata": {"labels": {"pod-security.kubernetes.io/warn": "restricted"}}}),
+    ));
+    plane
+}
+
+/// With the Deployment's own arguments, but for the address, and its ServiceAccount's token.
+fn run_deployed(plane: &Plane) -> Controller {
+    let pod =
+        plane.get(&object("apps/v1", "Deployment", "ops/sizer-nodecast", Value::Null))["spec"]["template"]["spec"]
+            .take();
+    let token = plane.kubectl(&format!("create token {} -n ops", text(&pod, "/serviceAccountName")));
+    let arguments = items(&pod, "/containers/0/args")
+        .iter()
+        .map(|word| text(word, ""))
+        .filter(|word| !word.starts_with("--http-address"));
+    Controller::spawn(
+        command("").args(arguments),
+        &plane.kubeconfig_with(&token[token.len() - 9..token.len() - 1], token.trim()),
+        plane,
+    )
+}
+
+fn may(plane: &Plane, what: &str) -> bool {
+    plane.tool("kubectl", &format!("auth can-i {what} --as system:serviceaccount:ops:sizer-nodecast"), "").code == 0
+}
+
+fn policies(plane: &Plane) -> Vec<Value> {
+    items(&plane.request("GET", "/apis/nodecast.dev/v1alpha1/clustersizingpolicies", None).unwrap(), "/items").to_vec()
+}
+
+#[test]
+fn a_fresh_install_observes_and_an_upgrade_with_a_policy_does_the_whole_job() {
+    let plane = management_cluster();
+    let [group, doomed] = ["a", "doomed"].map(|name| plane.add(&aws(name, "m5.large")));
+    assert!(helm(&plane, "install sizer charts/nodecast").contains("kubectl get nodegroupsizings -A"));
+    let controller = run_deployed(&plane);
+    plane.await_verdict(&group, "Applied", "False/NoPolicy");
+    for what in [
+        "get secrets",
+        "list machines.cluster.x-k8s.io",
+        "create machinedeployments",
+        "delete machinedeployments",
+        "patch clusters",
+        "patch awsmachinetemplates",
+        "update clustersizingpolicies",
+    ] {
+        assert!(!may(&plane, what), "{what}");
+    }
+
+    helm(
+        &plane,
+        "upgrade sizer charts/nodecast --set policy.create=true,policy.spec.bounds.min=1,policy.spec.bounds.max=3,policy.spec.bounds.enforce=Min",
+    );
+    eventually_eq(1, || plane.get(&group)["spec"]["replicas"].clone());
+    eventually_eq(2, || policies(&plane)[0]["status"]["readyGroups"].clone());
+    assert_eq!(
+        (plane.annotations(&group, "cpu min max"), verdict(&plane.get(&group), "SizingReady")),
+        ("2 1 3".into(), "True/Ready".into())
+    );
+    assert!(plane.events("a").iter().any(|event| event.starts_with("ReplicasEnforced")));
+
+    let _manager = plane.start_controller_manager();
+    plane.delete(&sizing_of(&group));
+    plane.await_verdict(&group, "Ready", "True/Ready");
+    plane.delete(&doomed);
+    eventually_eq(Value::Null, || plane.sizing(&doomed));
+    let rules_of = |role: &str| {
+        plane.kubectl(&format!(
+            "get clusterrole {role} -o jsonpath={{.rules[?(@.apiGroups[0]==\\'nodecast.dev\\')].verbs}}"
+        ))
+    };
+    ["view", "edit"].into_iter().for_each(|role| eventually_eq(r#"["get","list","watch"]"#, || rules_of(role)));
+    assert!(!controller.process().log().contains("WARN"), "{}", controller.process().log());
+    controller.stop();
+
+    helm(&plane, "uninstall sizer");
+    assert_eq!((policies(&plane).len(), plane.annotations(&group, "cpu min max")), (0, "2 1 3".into()));
+    assert_ne!(plane.sizing(&group), Value::Null, "the CRDs stay");
+}
+
+#[test]
+fn a_namespaced_install_with_a_first_policy_needs_only_roles() {
+    let plane = management_cluster();
+    plane.apply_all([&namespace("one"), &namespace("two")]);
+    let [one, two, outside] = ["one/a", "two/a", "a"].map(|name| plane.add(&aws(name, "m5.large")));
+    let values = "charts/nodecast --set namespaces={one,two},logFormat=json,learnFromNodes=true,policy.create=true";
+    helm(&plane, &format!("install sizer {values}"));
+    let controller = run_deployed(&plane);
+    [&one, &two].into_iter().for_each(|group| plane.await_annotations(group, "cpu", "2"));
+    assert_eq!(
+        ["list machinedeployments -n default", "list secrets -n one", "get secrets -n one"]
+            .map(|what| may(&plane, what)),
+        [false, false, true]
+    );
+
+    let uid = policies(&plane)[0]["metadata"]["uid"].clone();
+    helm(&plane, &format!("upgrade sizer {values},policy.spec.mode=Remove"));
+    assert_eq!(policies(&plane)[0]["metadata"]["uid"], uid, "the policy is never absent");
+    plane.await_annotations(&one, &format!("cpu {RECORD}"), "- -");
+    assert_eq!(plane.sizing(&outside), Value::Null);
+    for line in controller.process().log().lines() {
+        assert_eq!(serde_json::from_str::<Value>(line).unwrap()["level"], "INFO", "{line}");
+    }
+    helm(&plane, "uninstall sizer");
+    assert!(policies(&plane).is_empty());
+}
+
+#[test]
+fn a_first_policy_goes_with_its_value_or_its_release_and_wrong_values_are_refused() {
+    let plane = management_cluster();
+    plane.install(["ServiceMonitor", "PrometheusRule"].map(|kind| crd("monitoring.coreos.com", kind, &["v1"])));
+    let monitored = "metrics.serviceMonitor.enabled=true,metrics.prometheusRule.enabled=true";
+    for removal in ["upgrade 1st.release charts/nodecast --set policy.create=false", "uninstall 1st.release"] {
+        helm(&plane, &format!("upgrade --install 1st.release charts/nodecast --set policy.create=true,{monitored}"));
+        assert_eq!(policies(&plane).len(), 1);
+        helm(&plane, removal);
+        assert!(policies(&plane).is_empty(), "{removal}");
+        plane.tool("helm", "uninstall 1st.release --namespace ops --ignore-not-found", "").ok();
+        plane.kubectl("delete -f crds");
+    }
+    for wrong in ["replicas=3", "logFormat=xml", "rbac.extraReadGroups={*}"] {
+        assert!(
+            plane.tool("helm", &format!("template x charts/nodecast --set {wrong}"), "").err.contains("schema"),
+            "{wrong}"
+        );
+    }
+}

@@ -1,0 +1,32 @@
+//! The real binary against a real etcd and kube-apiserver. Each test has a control plane of its own.
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+#[path = "../support/binary.rs"]
+mod binary;
+#[path = "../support/mod.rs"]
+mod support;
+
+mod admission;
+mod chart;
+mod commands;
+mod faults;
+mod forecasts;
+mod learning;
+mod ownership;
+mod policies;
+mod replicas;
+mod upstream;
+mod versions;
+mod waits;
+mod webhook;
+
+/// What nearly every test here needs.
+mod prelude {
+    pub use serde_json::{Value, json};
+
+    pub use crate::support::api::{items, text};
+    pub use crate::support::objects::*;
+    pub use crate::support::plane::Plane;
+    pub use crate::support::standins::{self, CORE, INFRASTRUCTURE, crd, with_contract};
+    pub use crate::support::{documents, eventually, eventually_eq, repository, yaml};
+}

@@ -1,0 +1,82 @@
+//! Several controllers: standbys, and installs that split a fleet.
+
+use std::time::{Duration, Instant};
+
+use crate::prelude::*;
+use crate::support::controller::Controller;
+use crate::waits::{CAPACITY, retype};
+use crate::webhook::{Mood, Webhook};
+
+fn await_leading(controller: &Controller, is_leading: bool) {
+    eventually_eq(f64::from(is_leading), || controller.metric("leader", ""));
+}
+
+#[test]
+fn one_replica_writes_and_a_standby_takes_over_without_rewriting() {
+    let mut plane = Plane::with_policy(CAPACITY);
+    let [steady, changing] = ["steady", "changing"].map(|name| plane.add(&aws(name, "m5.large")));
+    let first = plane.run_as("nodecast", "--leader-elect");
+    await_leading(&first, true);
+    let second = plane.run_as("standby", "--leader-elect");
+    second.wait_until_idle();
+    plane.await_verdict(&steady, "Ready", "True/Ready");
+    eventually_eq(2, || plane.get(&policy("all", "{}"))["status"]["readyGroups"].clone());
+    let steady_writes = plane.writes_to("steady");
+
+    // SIGTERM arrives while a write is in flight, and that write still lands.
+    let gate = Webhook::start(Mood::Willing);
+    gate.admit(&plane, &changing);
+    let calls = gate.calls();
+    gate.set(Mood::Hanging);
+    retype(&plane, "changing", "m5.xlarge");
+    eventually_eq(true, || gate.calls() > calls);
+    first.process().signal(crate::support::process::Signal::TERM);
+    eventually_eq(true, || first.process().log().contains("stopping"));
+    gate.set(Mood::Willing);
+    first.stop();
+    let stopped = Instant::now();
+    await_leading(&second, true);
+    assert!(stopped.elapsed() < Duration::from_secs(2));
+    second.wait_until_idle();
+    assert_eq!(plane.annotations(&changing, "cpu"), "4");
+    assert!(plane.writes().iter().all(|write| write.user == "nodecast"));
+
+    let third = plane.run_as("nodecast", "--leader-elect");
+    third.wait_until_idle();
+    drop(second);
+    let killed = Instant::now();
+    retype(&plane, "changing", "m5.2xlarge");
+    await_leading(&third, true);
+    assert!((Duration::from_secs(10)..Duration::from_secs(15)).contains(&killed.elapsed()), "{:?}", killed.elapsed());
+    plane.await_annotations(&changing, "cpu", "8");
+    assert_eq!(plane.writes_to("steady"), steady_writes);
+
+    plane.kill_server();
+    let cut_off = Instant::now();
+    await_leading(&third, false);
+    assert!(cut_off.elapsed() < Duration::from_secs(12), "it must stop before its lease can end");
+}
+
+#[test]
+fn installs_that_split_a_fleet_leave_each_other_alone() {
+    let plane = Plane::with_policy(CAPACITY);
+    plane.apply(&namespace("team"));
+    let labelled = |value: &str| json!({"metadata": {"labels": {"cluster.x-k8s.io/watch-filter": value}}});
+    let blue = plane.add_with(&aws("blue", "m5.large"), labelled("blue"));
+    let (team, nobodys) =
+        (plane.add(&aws("team/team", "m5.large")), plane.add_with(&aws("green", "m5.large"), labelled("green")));
+    let _installs = [
+        plane.run_as("nodecast", "--leader-elect --watch-filter blue"),
+        plane.run_as("standby", "--leader-elect --namespace team"),
+    ];
+    [&blue, &team].into_iter().for_each(|group| plane.await_annotations(group, "cpu", "2"));
+    eventually_eq(2, || plane.get(&policy("all", "{}"))["status"]["readyGroups"].clone());
+
+    assert_eq!(plane.sizing(&nobodys), Value::Null);
+    for write in plane.writes().iter().filter(|write| write.name != "all") {
+        assert_eq!(write.user == "standby", write.uri.contains("/namespaces/team/"), "{write:?}");
+    }
+    plane.patch(&nobodys, "", labelled("blue"));
+    eventually_eq(3, || plane.get(&policy("all", "{}"))["status"]["readyGroups"].clone());
+    assert!(plane.writes_to("all").len() <= 8);
+}

@@ -1,0 +1,33 @@
+//! The `nodecast` binary that cargo built for this test or benchmark.
+
+use std::process::Command;
+
+use crate::support::controller::Controller;
+use crate::support::plane::Plane;
+use crate::support::process::{self, Ran};
+use crate::support::repository;
+
+/// Runs in the repository, and never against the developer's own cluster.
+pub fn command(arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_nodecast"));
+    command.args(shlex::split(arguments).unwrap()).current_dir(repository("")).env("KUBECONFIG", "/nonexistent");
+    command
+}
+
+pub fn nodecast(arguments: &str, input: impl AsRef<[u8]>) -> Ran {
+    process::run(&mut command(arguments), input.as_ref())
+}
+
+impl Plane {
+    pub fn run_as(&self, user: &str, flags: &str) -> Controller {
+        Controller::spawn(command(&format!("run {flags}")).env("RUST_LOG", "debug"), &self.kubeconfig(user), self)
+    }
+
+    pub fn run(&self) -> Controller {
+        self.run_as("nodecast", "")
+    }
+
+    pub fn cli(&self, user: &str, arguments: &str) -> Ran {
+        process::run(command(arguments).env("KUBECONFIG", self.kubeconfig(user)), b"")
+    }
+}
