@@ -53,12 +53,14 @@ spec:
                         x-kubernetes-int-or-string: true
                       description: "The nominal size, by resource: cpu, memory, ephemeral-storage, pods, hugepages-SIZE or an extended resource."
                       maxProperties: 64
+                      nullable: true
                       type: object
                   required:
                   - capacity
                   type: object
                 description: The types, by name. An entry replaces the built-in one of that name.
                 maxProperties: 5000
+                nullable: true
                 type: object
               kinds:
                 description: The infrastructure Kinds that use these names, as Kind or Kind.group.

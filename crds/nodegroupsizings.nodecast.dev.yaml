@@ -89,6 +89,7 @@ spec:
                 additionalProperties:
                   type: string
                 description: The autoscaler annotations that nodecast owns, or would own in Apply mode.
+                nullable: true
                 type: object
               bootstrap:
                 description: The bootstrap reference, and the version it is read at.
@@ -225,11 +226,13 @@ spec:
                     additionalProperties:
                       x-kubernetes-int-or-string: true
                     description: Its allocatable, by resource.
+                    nullable: true
                     type: object
                   capacity:
                     additionalProperties:
                       x-kubernetes-int-or-string: true
                     description: Its capacity, by resource.
+                    nullable: true
                     type: object
                   failureDomain:
                     description: The group's only failure domain at the time. The zone holds only for that one.
@@ -238,6 +241,7 @@ spec:
                     additionalProperties:
                       type: string
                     description: Its OS, architecture, instance type and zone labels.
+                    nullable: true
                     type: object
                   node:
                     description: The node that taught.
@@ -301,6 +305,7 @@ spec:
                 type: object
               node:
                 description: The node that the group would make.
+                nullable: true
                 properties:
                   allocatable:
                     additionalProperties:
@@ -358,6 +363,7 @@ spec:
                       - value
                       type: object
                     description: What is left for pods, by resource.
+                    nullable: true
                     type: object
                   capacity:
                     additionalProperties:
@@ -385,6 +391,7 @@ spec:
                       - value
                       type: object
                     description: The nominal size, by resource.
+                    nullable: true
                     type: object
                   labels:
                     additionalProperties:
@@ -412,6 +419,7 @@ spec:
                       - value
                       type: object
                     description: The node's labels, by key.
+                    nullable: true
                     type: object
                   taints:
                     description: The node's lasting taints.
@@ -473,9 +481,11 @@ spec:
                 description: >-
                   Which policy gave each setting, by field. Labels, taints and resources name
                   theirs under `node`.
+                nullable: true
                 type: object
               summary:
                 description: "The printer columns: the annotations as they are, or would be in Apply mode, whoever set them."
+                nullable: true
                 properties:
                   cpu:
                     description: CPU of one node.

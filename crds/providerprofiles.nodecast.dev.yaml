@@ -72,6 +72,7 @@ spec:
                 description: >-
                   CEL expressions. `spec` is spec.template.spec of a template and spec of
                   anything else; `object` is the whole object. Null or an empty optional means "not known".
+                nullable: true
                 properties:
                   architecture:
                     description: The kubernetes.io/arch label. x86_64 and aarch64 are understood too.

@@ -50,6 +50,7 @@ spec:
         description: Governs node groups in its own namespace.
         properties:
           spec:
+            default: {}
             description: "Which node groups are governed, and how. Every field is optional: `spec: {}` applies the forecast to every group in scope."
             properties:
               adopt:
@@ -59,6 +60,7 @@ spec:
                 type: boolean
               autoscalerOptions:
                 description: The autoscaler's per-group options.
+                nullable: true
                 properties:
                   maxNodeProvisionTime:
                     description: How long the autoscaler waits for a node to register.
@@ -107,6 +109,7 @@ spec:
                 type: object
               bounds:
                 description: The autoscaler's minimum and maximum size for each group.
+                nullable: true
                 properties:
                   enforce:
                     description: >-
@@ -159,6 +162,7 @@ spec:
                 type: string
               node:
                 description: Facts about the node that beat every other source.
+                nullable: true
                 properties:
                   capacity:
                     additionalProperties:
@@ -170,6 +174,7 @@ spec:
                       The node's capacity, by resource. Zero cancels a resource that another source
                       gives.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: >-
@@ -186,6 +191,7 @@ spec:
                       type: integer
                     description: The most volumes that each CSI driver can attach.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: every key must be a CSI driver's name such as ebs.csi.aws.com
@@ -222,6 +228,7 @@ spec:
                         rule: self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$')
                     description: Labels that the node will have.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: every key must be a label key such as pool or example.com/pool
@@ -238,6 +245,7 @@ spec:
                       What is not available to pods, by resource. It replaces all derived deductions
                       for that resource.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: >-
@@ -308,6 +316,7 @@ spec:
                 type: string
               selector:
                 description: The groups that the policy governs. All given parts must match.
+                nullable: true
                 properties:
                   clusterClass:
                     description: The ClusterClass of the group's Cluster.
@@ -394,6 +403,7 @@ spec:
                         rule: self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$')
                     description: Labels that the group itself must have.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: every key must be a label key such as pool or example.com/pool
@@ -496,8 +506,6 @@ spec:
                 format: int64
                 type: integer
             type: object
-        required:
-        - spec
         title: SizingPolicy
         type: object
     served: true

@@ -102,22 +102,33 @@ pub fn definitions() -> Vec<Value> {
             .into_iter()
             .map(|(name, kind, path, priority)| json!({"name": name, "type": kind, "jsonPath": path, "priority": priority}))
             .collect();
-        leave_unset(&mut version["schema"]["openAPIV3Schema"]);
+        let schema = &mut version["schema"]["openAPIV3Schema"];
+        ["spec", "status"].into_iter().for_each(|part| leave_unset(&mut schema["properties"][part], false));
+        if schema["properties"]["spec"]["required"].is_null() {
+            schema.as_object_mut().map(|schema| schema.remove("required"));
+            schema["properties"]["spec"]["default"] = json!({});
+        }
         crd
     })
     .collect()
 }
 
-/// Without defaults and nulls, a field that a user left out or left blank is stored as absent.
-fn leave_unset(schema: &mut Value) {
+/// Without defaults and nulls, a field that a user left out or left blank is stored as absent. Only an object may be
+/// null, because server-side apply turns one that is emptied into that.
+fn leave_unset(schema: &mut Value, is_emptiable: bool) {
     let Some(fields) = schema.as_object_mut() else { return };
     fields.remove("default");
     fields.remove("nullable");
+    if is_emptiable && !fields.contains_key("required") && fields.get("type").is_some_and(|kind| kind == "object") {
+        fields.insert("nullable".into(), true.into());
+    }
     for (keyword, value) in fields {
         match (keyword.as_str(), value) {
             ("enum", Value::Array(choices)) => choices.retain(|choice| !choice.is_null()),
-            ("properties", Value::Object(properties)) => properties.values_mut().for_each(leave_unset),
-            ("items" | "additionalProperties", inner) => leave_unset(inner),
+            ("properties", Value::Object(properties)) => {
+                properties.values_mut().for_each(|field| leave_unset(field, true))
+            }
+            ("items" | "additionalProperties", inner) => leave_unset(inner, false),
             _ => {}
         }
     }

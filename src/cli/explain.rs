@@ -176,7 +176,8 @@ fn resources(node: &Node) -> Rows {
     let mut rows = Vec::new();
     let mut row = |name: &str, step: String, what: &str, origin: Option<&Origin>| {
         rows.push(
-            [cells([name, &step]), origin.map_or_else(|| cells([what]), |origin| sourced(what, origin))].concat(),
+            [cells([name, &step]), origin.map_or_else(|| cells([what, "", ""]), |origin| sourced(what, origin))]
+                .concat(),
         );
     };
     for (name, capacity) in &node.capacity {

@@ -63,8 +63,9 @@ pub fn cell(text: Option<impl AsRef<str>>) -> String {
 /// Aligns cells that are already safe to print.
 pub fn table(out: &mut impl Write, indent: &str, rows: impl IntoIterator<Item = Vec<String>>) -> io::Result<()> {
     let mut aligned = TabWriter::new(Vec::new()).padding(3).ansi(true);
-    rows.into_iter().try_for_each(|row| writeln!(aligned, "{indent}{}", row.join("\t").trim_end()))?;
-    out.write_all(&aligned.into_inner().map_err(|error| io::Error::other(error.to_string()))?)
+    rows.into_iter().try_for_each(|row| writeln!(aligned, "{indent}{}", row.join("\t")))?;
+    let aligned = aligned.into_inner().map_err(|error| io::Error::other(error.to_string()))?;
+    String::from_utf8_lossy(&aligned).lines().try_for_each(|line| writeln!(out, "{}", line.trim_end()))
 }
 
 pub fn header(names: &str) -> Vec<String> {

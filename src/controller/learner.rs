@@ -16,6 +16,7 @@ use super::backoff::Backoff;
 use super::queue::Lane;
 use super::shared::Shared;
 use super::steps::View;
+use crate::api::Lesson;
 use crate::index::{Health, Role, Source};
 use crate::model::{Code, Finding, GroupKey, ObjectKey};
 use crate::sizing::{Decision, Learning};
@@ -34,7 +35,7 @@ pub struct Learner {
 struct Attempt {
     subject: u64,
     candidates: u64,
-    outcome: Learning,
+    outcome: Option<Result<Option<Box<Lesson>>, Finding>>,
     /// None while the nodes are being read.
     due: Option<Instant>,
     backoff: Backoff,
@@ -51,7 +52,11 @@ impl Learner {
         if !settings.learn_from_nodes {
             return Learning::Disabled;
         }
-        self.attempts.lock().get(key).map(|attempt| attempt.outcome.clone()).unwrap_or_default()
+        self.attempts
+            .lock()
+            .get(key)
+            .and_then(|attempt| attempt.outcome.clone())
+            .map_or(Learning::Stored, Learning::Read)
     }
 
     pub fn forget(&self, key: &GroupKey) {
@@ -75,13 +80,11 @@ impl Learner {
         let mut attempts = self.attempts.lock();
         let (subject, candidates) = (study.subject(), study.candidates());
         if let Some(attempt) = attempts.get(key) {
-            let has_teacher =
-                matches!(&attempt.outcome, Learning::Read(Ok(Some(lesson))) if study.has_node(&lesson.node));
+            let has_teacher = matches!(&attempt.outcome, Some(Ok(Some(lesson))) if study.has_node(&lesson.node));
             let is_same = attempt.subject == subject && (has_teacher || attempt.candidates == candidates);
             let wait = attempt.due?.checked_duration_since(Instant::now());
             if is_same
-                && (wait.is_some()
-                    || study.is_empty() && blind.is_none() && matches!(attempt.outcome, Learning::Read(Ok(_))))
+                && (wait.is_some() || study.is_empty() && blind.is_none() && matches!(attempt.outcome, Some(Ok(_))))
             {
                 return wait.filter(|_| !study.is_empty());
             }
@@ -130,7 +133,7 @@ async fn read(shared: Arc<Shared>, key: GroupKey, study: Study, blind: Option<Fi
     };
     if let Some(attempt) = learner.attempts.lock().get_mut(&key) {
         attempt.due = Some(Instant::now() + attempt.backoff.next(FIRST_PAUSE, Duration::from_secs(longest)));
-        attempt.outcome = Learning::Read(outcome);
+        attempt.outcome = Some(outcome);
     }
     shared.queue.push(Lane::Backlog, vec![key]);
 }

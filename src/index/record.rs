@@ -54,10 +54,15 @@ impl Entry {
             ))
         };
         let revision = object.text("metadata.resourceVersion");
+        let without_nulls = || {
+            let mut object = object.clone();
+            json::drop_nulls(&mut object);
+            object
+        };
         let record = match source.role {
             Role::Definition => Some(Record::Definition(json::fingerprint(&revision))),
-            Role::Policy | Role::ClusterPolicy => config(Rules::Policy(Policy::read(object).into())),
-            Role::Profile => config(Rules::Profile(Profile::read(object).into())),
+            Role::Policy | Role::ClusterPolicy => config(Rules::Policy(Policy::read(&without_nulls()).into())),
+            Role::Profile => config(Rules::Profile(Profile::read(&without_nulls()).into())),
             Role::Catalog => config(Rules::Catalog(Catalog::read(object).into())),
             Role::Sizing => Some(Record::Report(Report::read(object).into())),
             Role::Cluster => Some(Record::Cluster(Cluster::read(object).into())),

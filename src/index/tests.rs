@@ -1,1 +1,106 @@
+use proptest::prelude::*;
+use serde_json::json;
 
+use super::*;
+use crate::api::VersionReason;
+use crate::model::{GroupKind, Lookup, Reason};
+
+fn groups() -> &'static Source {
+    Source::fixed(Role::Group(GroupKind::Deployment))
+}
+
+fn templates() -> Source {
+    Source::template(&KindId::new("g.example", "T"))
+}
+
+fn entry(source: &Source, name: u8, revision: u32, template: u8) -> Entry {
+    let reference = json!({"apiGroup": "g.example", "kind": "T", "name": format!("n{template}")});
+    let metadata = json!({"namespace": "ns", "name": format!("n{name}"), "resourceVersion": revision.to_string()});
+    Entry::read(
+        source,
+        &Library::default(),
+        &json!({"metadata": metadata, "spec": {"template": {"spec": {"infrastructureRef": reference}}}}),
+    )
+}
+
+fn key(name: u8) -> GroupKey {
+    GroupKey { kind: GroupKind::Deployment, object: ObjectKey::new("ns", &format!("n{name}")) }
+}
+
+fn reading() -> Reading {
+    Reading { plural: "things".into(), version: "v1".into(), reason: VersionReason::HighestServed, skew: None }
+}
+
+fn list(index: &mut Index, source: &Source, entries: impl IntoIterator<Item = Entry>, is_finished: bool) {
+    index.open(source, &["".into()], &reading(), Library::default());
+    let mark = index.begin_list(source);
+    entries.into_iter().for_each(|entry| index.put(source, entry, Via::List));
+    if is_finished {
+        index.finish_list(source, &"".into(), mark, reading());
+    }
+}
+
+fn synced() -> Index {
+    let mut index = Index::default();
+    Source::essential().for_each(|source| list(&mut index, source, [], true));
+    index
+}
+
+#[test]
+fn only_a_complete_list_may_say_missing() {
+    let mut index = synced();
+    index.put(groups(), entry(groups(), 0, 1, 0), Via::Watch);
+    let template = |index: &Index| Some(index.inputs(&key(0))?.infrastructure?.template);
+    list(&mut index, &templates(), [], false);
+    assert!(template(&index).is_none());
+    index.set_health(&templates(), &"".into(), Health::Failed(Problem::new(Reason::Forbidden, "", "")));
+    assert!(matches!(template(&index), Some(Lookup::Unknown(_))));
+    list(&mut index, &templates(), [], true);
+    assert!(matches!(template(&index), Some(Lookup::Missing)));
+}
+
+#[test]
+fn a_late_event_or_reply_neither_turns_a_record_back_nor_revives_it() {
+    let mut index = synced();
+    index.put(groups(), entry(groups(), 0, 8, 0), Via::Watch);
+    index.put(groups(), entry(groups(), 0, 10, 1), Via::OwnUpdate);
+    index.put(groups(), entry(groups(), 0, 9, 2), Via::Watch);
+    assert_eq!(&*index.group(&key(0)).unwrap().references().next().unwrap().name, "n1");
+    index.remove(groups(), &key(0).object);
+    index.put(groups(), entry(groups(), 0, 11, 1), Via::OwnUpdate);
+    assert!(!index.has_group(&key(0)));
+}
+
+proptest! {
+    #![proptest_config(crate::model::testing::seeded())]
+
+    /// Each step changes the server, and the index hears of it by a watch, by a broken-off list, or not at all.
+    #[test]
+    fn after_any_history_a_list_leaves_exactly_the_servers_groups_and_links(
+        steps in prop::collection::vec((0u8..5, prop::option::of(0u8..3), 0u8..3), 0..25),
+    ) {
+        let (mut index, mut server) = (synced(), BTreeMap::new());
+        let all = |server: &BTreeMap<u8, (u32, u8)>| -> Vec<_> {
+            server.iter().map(|(name, (revision, template))| entry(groups(), *name, *revision, *template)).collect()
+        };
+        for (revision, (name, template, delivery)) in (1..).zip(steps) {
+            server.remove(&name);
+            server.extend(template.map(|template| (name, (revision, template))));
+            match (delivery, template) {
+                (0, Some(template)) => index.put(groups(), entry(groups(), name, revision, template), Via::Watch),
+                (0, None) => index.remove(groups(), &key(name).object),
+                (1, _) => list(&mut index, groups(), all(&server).into_iter().take(2), false),
+                _ => {}
+            }
+        }
+        list(&mut index, groups(), all(&server), true);
+        prop_assert!(index.groups().eq(server.keys().map(|name| key(*name))));
+        prop_assert_eq!(index.referenced_kinds().count(), usize::from(!server.is_empty()));
+
+        list(&mut index, &templates(), [], true);
+        index.take_effects();
+        index.put(&templates(), entry(&templates(), 1, 99, 0), Via::Watch);
+        let users: Vec<_> = server.iter().filter(|(_, (_, template))| *template == 1).map(|(name, _)| key(*name)).collect();
+        prop_assert_eq!(index.take_effects().fresh, users);
+    }
+}

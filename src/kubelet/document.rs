@@ -39,7 +39,17 @@ pub enum Lists {
 /// A merge patch, with the `$patch` directives of a strategic one.
 pub fn merge(target: &mut Value, patch: &Value, lists: Lists) {
     match (target, patch) {
-        (Value::Array(items), Value::Array(more)) if lists == Lists::Append => items.extend_from_slice(more),
+        (Value::Array(items), Value::Array(more)) if lists == Lists::Append => {
+            for item in more {
+                let is_named =
+                    |known: &Value| item.entries("").all(|(field, value)| field == "$patch" || known[field] == *value);
+                if item["$patch"] == "delete" {
+                    items.retain(|known| !is_named(known))
+                } else {
+                    items.push(item.clone())
+                }
+            }
+        }
         (target, Value::Object(changes)) => {
             if !target.is_object() || patch["$patch"] == "replace" {
                 *target = Map::new().into();

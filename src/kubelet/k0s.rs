@@ -4,23 +4,26 @@ use serde_json::Value;
 
 use super::{Settings, flags};
 use crate::model::Claims;
+use crate::model::json::Json;
 
 pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Claims) {
-    let (nested, own): (Vec<Value>, Vec<Value>) = spec["args"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .cloned()
-        .partition(|arg| arg.as_str().is_some_and(|arg| arg.starts_with("--kubelet-extra-args")));
-
-    for arg in nested.iter().filter_map(Value::as_str) {
-        let line = arg.trim_start_matches("--kubelet-extra-args").trim_start_matches(['=', ' ']);
-        settings.add_flags(&flags::unquoted(line).into(), &format!("{path}.args"));
+    let (mut own, mut nested) = (Vec::new(), Vec::new());
+    let mut args = spec.list("args").iter().map(|arg| arg.text(""));
+    while let Some(arg) = args.next() {
+        match arg.strip_prefix("--kubelet-extra-args").map(|rest| rest.trim_start_matches(['=', ' '])) {
+            Some("") => nested.extend(args.next()),
+            Some(line) => nested.push(line),
+            None => own.push(arg),
+        }
     }
+
+    // k0s keeps these in a map, so the last of a name wins, even over its own --labels.
+    let nested: Value = nested.into_iter().flat_map(|line| flags::read(&flags::unquoted(line).into())).collect();
+    settings.add_flags(&nested, &format!("{path}.args"));
     for (name, value) in flags::read(&own.into()).into_iter().rev() {
         let from = format!("{path}.args --{name}");
         match name.as_str() {
-            "labels" => claims.labels(&value.into(), &from),
+            "labels" if !nested.has("node-labels") => claims.labels(&value.into(), &from),
             "taints" => claims.taints(&value.into(), &from),
             "profile" => {
                 claims.incomplete(format_args!("{from} names a worker profile, which is kept in the workload cluster"))

@@ -26,6 +26,10 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Clai
         );
     }
 
+    // kubeadm patches only its own file.
+    if settings.flag_value("config").is_some_and(|file| file != "/var/lib/kubelet/config.yaml") {
+        return Ok(());
+    }
     let directory = spec.text("joinConfiguration.patches.directory");
     let mut files: Vec<_> = spec
         .list("files")

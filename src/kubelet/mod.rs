@@ -33,3 +33,47 @@ pub fn parse(
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Fact;
+    use crate::model::testing::yaml;
+
+    /// The labels, taints and pod limit, in the order of their claims.
+    fn summary(parser: Parser, flags: &str, spec: &str) -> Vec<String> {
+        let (mut settings, mut claims) = (Settings::default(), Claims::default());
+        settings.add_flags(&flags.into(), "flags");
+        parse(parser, &yaml(spec), "spec", &mut settings, &mut claims).unwrap();
+        settings.add_to(&mut claims);
+        let shown = |claim: &crate::model::Claim| match &claim.fact {
+            Fact::Label(key, _) => Some(key.clone()),
+            Fact::Taint(taint) => Some(taint.key.clone()),
+            Fact::Capacity(_, pods) => Some(pods.quantity().to_string()),
+            _ => None,
+        };
+        claims.iter().filter_map(shown).collect()
+    }
+
+    #[test]
+    fn the_last_of_a_nested_k0s_flag_wins_wherever_its_value_stands() {
+        let spec =
+            "args: [--labels=own=1, --kubelet-extra-args, \"'--node-labels=a=1 --node-labels=b=1 --max-pods=60'\"]";
+        assert_eq!(summary(Parser::K0s, "", spec), ["b", "60"]);
+    }
+
+    #[test]
+    fn a_talos_patch_deletes_a_list_item() {
+        let patch = |taints| format!("'machine: {{kubelet: {{extraConfig: {{registerWithTaints: [{taints}]}}}}}}'");
+        let (added, deleted) =
+            (patch("{key: a, effect: NoSchedule}, {key: b, effect: NoSchedule}"), patch("{key: a, $patch: delete}"));
+        assert_eq!(summary(Parser::Talos, "", &format!("strategicPatches: [{added}, {deleted}]")), ["b"]);
+    }
+
+    #[test]
+    fn kubeadms_patches_do_not_reach_another_config_file() {
+        let spec = "{joinConfiguration: {patches: {directory: /p}}, files: [{path: /p/kubeletconfiguration.yaml, content: 'maxPods: 7'}]}";
+        assert_eq!(summary(Parser::KubeadmPatches, "--node-labels-=a=1", spec), ["a", "7"]);
+        assert_eq!(summary(Parser::KubeadmPatches, "--config=/etc/own.yaml", spec), [""; 0]);
+    }
+}

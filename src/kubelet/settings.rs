@@ -9,7 +9,8 @@ use crate::model::json::{Json, scalar_text};
 use crate::model::{Claims, Fact, Reservation, Threshold, resource};
 use crate::quantity::Quantity;
 
-pub(super) const FLAGS: [&str; 8] = [
+pub(super) const FLAGS: [&str; 9] = [
+    "config",
     "node-labels",
     "register-with-taints",
     "max-pods",
@@ -37,8 +38,8 @@ struct Flag {
 impl Settings {
     pub fn add_flags(&mut self, spelled: &Value, from: &str) {
         for (name, value) in flags::read(spelled) {
-            // K3s and RKE2 accept `name+=value` to add to a list.
-            let name = name.trim_end_matches('+').replace('_', "-");
+            // K3s and RKE2 accept `name+=value` and `name-=value` to add to a list.
+            let name = name.trim_end_matches(['+', '-']).replace('_', "-");
             if FLAGS.contains(&name.as_str()) {
                 self.flags.push(Flag { from: format!("{from} --{name}"), name, value });
             }
@@ -60,6 +61,10 @@ impl Settings {
 
     pub(super) fn has_flag(&self, name: &str) -> bool {
         self.given(name).next().is_some()
+    }
+
+    pub(super) fn flag_value(&self, name: &'static str) -> Option<&str> {
+        self.given(name).next_back().map(|flag| flag.value.as_str())
     }
 
     pub(super) fn has_field(&self, name: &str) -> bool {

@@ -36,10 +36,7 @@ impl Admission {
         if let Some((field, _)) = object.entries("").find(|(field, _)| !known.contains(&field.as_str())) {
             return Err(format!("{field} is an unknown field. Move it under spec, or remove it"));
         }
-        if !object.has("spec") {
-            return Err("spec is required. Write spec: {} for the defaults".into());
-        }
-        self.value(&object["spec"], &schema, "spec")
+        self.value(object.get("spec").unwrap_or(&serde_json::json!({})), &schema, "spec")
     }
 
     fn value(&mut self, value: &Value, schema: &Value, path: &str) -> Result<(), String> {

@@ -27,9 +27,12 @@ pub fn read(paths: &[PathBuf], warn: &dyn Fn(String)) -> Result<Objects, Error> 
         let name: Arc<str> =
             if path == Path::new("-") { "standard input".into() } else { path.to_string_lossy().into() };
         let found = open(&path).map_err(|why| why.to_string()).and_then(parse).map_err(|why| Error::new(&name, why))?;
-        for mut object in found {
+        for (position, mut object) in found.into_iter().enumerate() {
             object.file = name.clone();
-            if let Some(replaced) = objects.insert(object).filter(|replaced| !replaced.key.name.is_empty()) {
+            if object.key.name.is_empty() {
+                object.key.name = format!("(unnamed object {} of {name})", position + 1).into();
+            }
+            if let Some(replaced) = objects.insert(object) {
                 warn(format!("{} in {name} replaces the one in {}", replaced.title(), replaced.file));
             }
         }

@@ -193,7 +193,8 @@ impl Reference {
     pub fn read(machine: &Value, field: &str) -> Result<Self, Problem> {
         let reference = machine.at(field);
         let invalid = |what: &str| {
-            let remedy = "Point it at a provider's object in the same namespace, by API group, kind and name";
+            let remedy =
+                "Point it at a provider's object in the same namespace, by apiGroup (without a version), kind and name";
             Err(Problem::new(Reason::InvalidReference, format_args!("spec.template.spec.{field} {what}"), remedy))
         };
         let is_versioned = reference.text("apiGroup").is_empty();
@@ -205,12 +206,12 @@ impl Reference {
         if !label::is_subdomain(name) {
             return invalid("has no valid name");
         }
+        if group.contains('/') {
+            return invalid(&format!("has a version in its apiGroup, {}", quoted(group)));
+        }
         // Every custom resource's group has a dot.
         if !label::is_subdomain(group) || !group.contains('.') {
-            return invalid(&format!(
-                "names a {kind} in API group {}, which is not a custom resource's",
-                quoted(group)
-            ));
+            return invalid(&format!("names {kind} in API group {}, which is not a custom resource's", quoted(group)));
         }
         Ok(Self { kind: KindId::new(group, kind), name: name.into(), is_versioned })
     }

@@ -88,6 +88,18 @@ pub fn written_as_v1beta1(check: &mut Check<'_>) {
     }
 }
 
+pub fn written_as_alpha(check: &mut Check<'_>) {
+    for (object, _) in
+        check.inventory.core(&[]).filter(|(object, _)| ["v1alpha3", "v1alpha4"].contains(&&*object.version))
+    {
+        check.hit(
+            object,
+            "apiVersion",
+            format_args!("{} is not served, so the manifest cannot be applied", object.version),
+        );
+    }
+}
+
 pub fn fractional_durations(check: &mut Check<'_>) {
     for (object, value) in check.inventory.v1beta1(&[]) {
         visit_durations(&value["spec"], "spec", &mut |path, text| {

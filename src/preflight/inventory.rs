@@ -150,7 +150,7 @@ impl Inventory {
         };
         match slices.list(server, look).await {
             Err(failure) if failure.code() == Some(403) => {
-                drop(self.forbidden.insert(KindId::new("discovery.k8s.io", "EndpointSlice")))
+                self.forbidden.insert(KindId::new("discovery.k8s.io", "EndpointSlice"));
             }
             Err(failure) => return Err(failure),
             Ok(_) => self.idle_services.extend((!is_ready).then(|| format!("{namespace}/{name}"))),

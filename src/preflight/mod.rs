@@ -67,7 +67,9 @@ impl Check<'_> {
             && !(rule.is_once && self.current.is_some_and(|now| rule.releases.contains(now)));
         let milder = if rule.releases.contains(self.target) { Some(Severity::Warning) } else { rule.otherwise };
         if let Some(severity) = if is_new { Some(rule.severity) } else { milder } {
-            let message = text::with_remedy(format_args!("{what}. Affects {}", rule.releases), rule.remedy);
+            let reach =
+                if rule.severity == Severity::Info { String::new() } else { format!(". Affects {}", rule.releases) };
+            let message = text::with_remedy(format_args!("{what}{reach}"), rule.remedy);
             self.findings.push(Finding {
                 severity: severity.max(most),
                 code: rule.code,

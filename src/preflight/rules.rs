@@ -60,6 +60,8 @@ pub const RULES: &[Rule] = &[
         "Remove it from the manifest"),
     rule("V1beta1NotServed", fields::written_as_v1beta1, Error, V1BETA1_REMOVED,
         "Rewrite the manifest as v1beta2 first"),
+    rule("AlphaVersionNotServed", fields::written_as_alpha, Error, V1BETA2,
+        "Rewrite the manifest as v1beta2"),
 
     rule("MalformedReference", references::malformed, Error, V1BETA2,
         "Give the reference an apiVersion of the form group/version, a kind and a name"),
@@ -71,7 +73,7 @@ pub const RULES: &[Rule] = &[
         "Change the apiVersion to a served one, here and in the patch selectors that name it"),
 
     rule("RemovedBuiltinVariable", classes::removed_builtins, Error, V1BETA2,
-        "Use a variable of the ClusterClass's own for the IP family, and builtin.cluster.topology.classRef for the class"),
+        "Use a variable of the ClusterClass's own for the IP family, and builtin.cluster.topology.classRef for the class").once(),
     rule("PatchSelectsNothing", classes::patch_selects_nothing, Warning, EVERY_RELEASE,
         "Make the selector's apiVersion and kind exactly those of the template's reference"),
     rule("ClusterClassMissing", classes::missing, Error, EVERY_RELEASE,
@@ -113,6 +115,10 @@ fn upgrade_path(check: &mut Check<'_>) {
     match check.current {
         Some(current) if target.minor() < current.minor() => {
             check.report(Error, "Cluster API", "", format_args!("{current} to {target} is a downgrade"))
+        }
+        // A bare minor stands for a patch that may be older than the running one.
+        Some(current) if target < current => {
+            check.report(Warning, "Cluster API", "", format_args!("{current} is newer than {target}"))
         }
         Some(current) if target.minor() - current.minor() > releases::MOST_MINORS_AT_ONCE => {
             check.report(Error, "Cluster API", "", format_args!("{current} to {target} skips too many minor releases"));

@@ -60,9 +60,10 @@ pub fn settle(inputs: &Inputs, plan: &mut Plan) -> Option<Finding> {
         plan.owned.extend(ours.clone().into_iter().filter(|(key, _)| kept.contains(key)));
         parse(&plan.result(group)).is_ok()
     };
-    // Withdraw our own half only where that repairs the pair; otherwise keep both.
+    // Withdraw our own half only where that repairs the pair, and never during a fallback; otherwise keep both.
     let both = &[Key::Min, Key::Max][..];
-    [both, &[Key::Max], &[], both].into_iter().any(&mut keeps_valid);
+    let repairs = [&[Key::Max][..], &[]].into_iter().filter(|_| inputs.fallbacks.is_empty());
+    [both].into_iter().chain(repairs).chain([both]).any(&mut keeps_valid);
     finding
 }
 

@@ -50,8 +50,10 @@ pub struct Recall {
 pub enum Learning {
     /// The controller was started without the right to learn.
     Disabled,
-    /// No node has been read yet; what is stored stands.
+    /// A command cannot tell, and goes by what the controller last reported.
     #[default]
+    AsReported,
+    /// No node has been read yet; what is stored stands.
     Stored,
     /// The outcome of the last attempt: a lesson, no node fit to teach, or a failure.
     Read(Result<Option<Box<Lesson>>, Finding>),

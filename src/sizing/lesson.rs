@@ -22,6 +22,8 @@ const MOST_RESOURCES: usize = 32;
 pub struct Schooling {
     pub syllabus: Option<Syllabus>,
     pub lesson: Option<Lesson>,
+    /// The lesson is kept but not used, so that one start without the flag loses nothing.
+    pub is_suspended: bool,
 }
 
 /// A node's shape, and nothing else about it: a cordon must never be learned. None if it reports no size.
@@ -78,18 +80,21 @@ pub fn recall(
     if !policy.learn && !is_unsure {
         return Schooling::default();
     }
+    let was_disabled = inputs.previous.as_ref().is_some_and(|report| report.findings.contains(&Code::LearningDisabled));
+    let is_disabled =
+        matches!((&recall.learning, was_disabled), (Learning::Disabled, _) | (Learning::AsReported, true));
     let read = match &recall.learning {
-        Learning::Disabled if policy.learn => {
+        _ if is_disabled && policy.learn => {
             let what = "A policy sets learnFromNodes, but the controller runs without --learn-from-nodes";
             findings.push(Finding::new(
                 Code::LearningDisabled,
                 what,
                 "Set the chart value learnFromNodes=true, or unset the field",
             ));
-            return Schooling::default();
+            return Schooling { syllabus, lesson: stored().next().cloned(), is_suspended: true };
         }
         Learning::Disabled => None,
-        Learning::Stored => {
+        Learning::Stored | Learning::AsReported => {
             findings.extend(kept.and_then(|kept| kept.failure.clone()));
             None
         }
@@ -99,7 +104,7 @@ pub fn recall(
         }
     };
     let Some(templates) = templates.filter(|_| !is_unsure) else {
-        return Schooling { syllabus, lesson: stored().next().cloned() };
+        return Schooling { syllabus, lesson: stored().next().cloned(), is_suspended: false };
     };
 
     // Times are whole seconds, and a Machine that is already there was made before any change that is seen now.
@@ -115,6 +120,7 @@ pub fn recall(
     Schooling {
         lesson: lesson.map(|lesson| Lesson { templates: syllabus.templates.clone(), ..lesson }),
         syllabus: Some(syllabus),
+        is_suspended: false,
     }
 }
 

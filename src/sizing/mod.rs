@@ -73,7 +73,8 @@ pub fn decide(inputs: &Inputs, recall: &Recall, now: Timestamp) -> Decision {
 
     let templates = references::templates(inputs);
     let schooling = lesson::recall(inputs, templates.as_ref().ok(), &policy, recall, now, &mut findings);
-    let capacity = Capacity::of(inputs, templates.as_ref().ok(), &policy, schooling.lesson.as_ref(), &mut findings);
+    let lesson = schooling.lesson.as_ref().filter(|_| !schooling.is_suspended);
+    let capacity = Capacity::of(inputs, templates.as_ref().ok(), &policy, lesson, &mut findings);
 
     // The Apply plan is made in every mode: it is the preview.
     let applying = Plan::to_apply(inputs, &policy, &capacity, schooling.lesson.as_ref(), recall);

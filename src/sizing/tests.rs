@@ -1,1 +1,165 @@
+//! What must hold of the decision for any policies and any annotations.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use proptest::option::of as maybe;
+use proptest::prelude::*;
+use proptest::sample::select;
+use serde_json::{Value, json};
+
+use super::*;
+use crate::api::VersionReason;
+use crate::model::annotation::Key;
+use crate::model::managed::{ANNOTATION, Record};
+use crate::model::{Group, GroupKey, GroupKind, KindId, Lookup, ObjectKey, Report, Template, json};
+use crate::policy::Policy;
+use crate::resolve::Reading;
+
+type Stored = BTreeMap<String, String>;
+
+#[derive(Clone, Debug)]
+struct World {
+    policies: Vec<Value>,
+    /// None for a missing template.
+    cpu: Option<&'static str>,
+    is_fallback: bool,
+}
+
+impl World {
+    /// The group has no managedFields, as after a restore: an apply then deletes nothing.
+    fn decide(&self, annotations: &Stored, status: Option<&SizingStatus>) -> Decision {
+        let kind = KindId::new("g.example", "T");
+        let machine = json!({"infrastructureRef": {"apiGroup": "g.example", "kind": "T", "name": "t"}});
+        let group =
+            json!({"metadata": {"annotations": annotations}, "spec": {"replicas": 2, "template": {"spec": machine}}});
+        let template =
+            |cpu| Arc::new(Template::read(&kind, &json!({"status": {"capacity": {"cpu": cpu, "memory": "8Gi"}}})));
+        let inputs = Inputs {
+            key: GroupKey { kind: GroupKind::Deployment, object: ObjectKey::new("ns", "a") },
+            group: Group::read(GroupKind::Deployment, &group).unwrap().into(),
+            group_reading: Reading {
+                plural: "".into(),
+                version: "v1beta2".into(),
+                reason: VersionReason::Manifest,
+                skew: None,
+            }
+            .into(),
+            cluster: None,
+            infrastructure: Some(Referenced {
+                reading: None,
+                template: self.cpu.map(template).map_or(Lookup::Missing, Lookup::Found),
+            }),
+            bootstrap: None,
+            policies: self.policies.iter().map(|policy| Policy::read(policy).into()).collect(),
+            catalogs: Default::default(),
+            blind: None,
+            fallbacks: self.is_fallback.then(|| kind.clone()).into_iter().collect(),
+            previous: status.map(|status| Report::read(&json!({"status": status})).into()),
+        };
+        decide(&inputs, &Recall::default(), Timestamp::UNIX_EPOCH)
+    }
+}
+
+fn carry_out(decision: &Decision, annotations: &Stored) -> Stored {
+    let mut after = annotations.clone();
+    if let Some(write) = &decision.annotations {
+        after.extend(write.apply.clone());
+        for (key, value) in &write.cleanup {
+            after.remove(key);
+            after.extend(value.clone().map(|value| (key.clone(), value)));
+        }
+    }
+    after
+}
+
+fn has_valid_bounds(annotations: &Stored) -> bool {
+    let size = |key: Key| annotations.get(key.full_name()).map_or(Some(0), |text| text.parse::<u32>().ok());
+    size(Key::Min).zip(size(Key::Max)).is_some_and(|(min, max)| min <= max)
+}
+
+fn policies() -> impl Strategy<Value = Vec<Value>> {
+    let modes = select(&["Apply", "Apply", "Observe", "Remove"][..]);
+    let fields = (
+        any::<bool>(),
+        maybe(0..2),
+        prop::option::weighted(0.3, modes),
+        maybe(0..4),
+        maybe(0..4),
+        maybe(any::<bool>()),
+        maybe(1..3),
+    );
+    prop::collection::vec(fields, 0..4).prop_map(|policies| {
+        let policy = |(n, (is_namespaced, priority, mode, min, max, adopt, gpus)): (usize, _)| {
+            let mut policy = json!({
+                "metadata": {"name": format!("p{n}"), "namespace": if is_namespaced { "ns" } else { "" }},
+                "spec": {
+                    "priority": priority, "mode": mode, "bounds": {"min": min, "max": max}, "adopt": adopt,
+                    "node": {"capacity": {"nvidia.com/gpu": gpus}, "labels": {"from": format!("p{n}")}},
+                },
+            });
+            json::drop_nulls(&mut policy);
+            policy
+        };
+        policies.into_iter().enumerate().map(policy).collect()
+    })
+}
+
+/// Annotations, and those of them that are someone else's.
+fn annotations() -> impl Strategy<Value = (Stored, Stored)> {
+    let keys = select(&[Key::Min, Key::Max, Key::Min, Key::Max, Key::Cpu, Key::Memory, Key::GpuCount][..]);
+    let values = select(&["0", "1", "2", "3", "5", "x", "-1"][..]);
+    prop::collection::btree_map(keys, (values, any::<bool>()), 0..5).prop_map(|given| {
+        let whose = |ours: bool| -> Stored {
+            given
+                .iter()
+                .filter(|(_, (_, is_ours))| *is_ours == ours)
+                .map(|(key, (value, _))| (key.to_string(), (*value).to_owned()))
+                .collect()
+        };
+        let record = Record { annotations: whose(true), ..Record::default() }.to_text();
+        (
+            whose(true)
+                .into_iter()
+                .chain(whose(false))
+                .chain(record.map(|text| (ANNOTATION.to_owned(), text)))
+                .collect(),
+            whose(false),
+        )
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 3000, ..crate::model::testing::seeded() })]
+
+    #[test]
+    fn a_pass_is_order_free_final_and_harmless(
+        (policies, shuffled) in policies().prop_flat_map(|policies| (Just(policies.clone()), Just(policies).prop_shuffle())),
+        (before, theirs) in annotations(),
+        cpu in maybe(select(&["0", "4"][..])),
+        is_fallback in prop::bool::weighted(0.2),
+    ) {
+        let world = World { policies, cpu, is_fallback };
+        let first = world.decide(&before, None);
+        let after = carry_out(&first, &before);
+
+        let reordered = World { policies: shuffled, ..world.clone() }.decide(&before, None);
+        prop_assert_eq!((&reordered.status, &carry_out(&reordered, &before)), (&first.status, &after));
+
+        let second = world.decide(&after, Some(&first.status));
+        prop_assert!(second.annotations.is_none(), "{after:?} is written again as {:?}", carry_out(&second, &after));
+        prop_assert!(has_valid_bounds(&after) || !has_valid_bounds(&before), "{before:?} became {after:?}");
+
+        let setting = |field: &str| first.status.settings.get(field).map(|setting| setting.value.as_str());
+        if setting("adopt") != Some("true") {
+            prop_assert!(theirs.iter().all(|(key, value)| after.get(key) == Some(value)));
+        }
+        if world.policies.is_empty() || setting("mode") == Some("Observe") {
+            prop_assert_eq!(&after, &before);
+        }
+        if cpu.is_none() && setting("mode") != Some("Remove") {
+            let capacity = |annotations: &Stored| annotations.clone().into_iter().filter(|(key, _)| key.starts_with("capacity")).collect::<Stored>();
+            prop_assert_eq!(capacity(&after), capacity(&before));
+        }
+    }
+}

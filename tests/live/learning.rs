@@ -109,6 +109,11 @@ fn bare_metal_is_learned_and_remembered_at_zero_until_its_template_changes() {
     assert!(plane.cli("cli", "explain md/a").ok().contains("Node/n1"));
     controller.stop();
 
+    let controller = plane.run();
+    plane.await_finding(&group, "LearningDisabled");
+    assert_eq!(plane.sizing(&group)["status"]["learned"]["node"], "n1", "a start without the flag loses nothing");
+    controller.stop();
+
     // A move gives new UIDs, and leaves the NodeGroupSizing behind.
     let moved = [&template, &group].map(|object| backup(plane.get(object)));
     [&template, &group, &sizing_of(&group)].into_iter().for_each(|object| plane.delete(object));

@@ -35,7 +35,7 @@ impl Webhook {
         let identity = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
         let key = PrivateKeyDer::Pkcs8(identity.signing_key.serialize_der().into());
         let tls = Arc::new(
-            ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into())
+            ServerConfig::builder_with_provider(rustls::crypto::CryptoProvider::get_default().unwrap().clone())
                 .with_safe_default_protocol_versions()
                 .unwrap()
                 .with_no_client_auth()

@@ -1,4 +1,5 @@
 //! The `nodecast` binary that cargo built for this test or benchmark.
+#![allow(dead_code, reason = "each of its users needs only a part")]
 
 use std::process::Command;
 

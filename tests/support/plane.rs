@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::ops::Deref;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use base64::Engine;
@@ -65,23 +65,8 @@ impl Plane {
         write("tokens.csv", &USERS.iter().enumerate().map(token).collect::<String>());
         write("audit.yaml", super::audit::POLICY);
 
-        let [etcd_url, peer_url] = [free_port(), free_port()].map(|port| format!("http://127.0.0.1:{port}"));
-        let mut etcd = Command::new(program("etcd"));
-        etcd.current_dir(&folder).env("ETCD_UNSUPPORTED_ARCH", "arm64").args([
-            "--data-dir=etcd",
-            "--unsafe-no-fsync",
-            "--quota-backend-bytes=8000000000",
-        ]);
-        etcd.args([
-            "--listen-client-urls",
-            &etcd_url,
-            "--advertise-client-urls",
-            &etcd_url,
-            "--listen-peer-urls",
-            &peer_url,
-        ]);
-        let etcd = Process::start(&mut etcd, &folder.path().join("etcd.log"));
-
+        let etcd_url = format!("http://127.0.0.1:{}", free_port());
+        let etcd = start_etcd(folder.path(), &etcd_url);
         let url = format!("https://127.0.0.1:{}", free_port());
         let api = Api::new(&kubeconfig(&url, &certificate.cert.pem(), &format!("admin-{secret}")));
         let mut plane = Self { api, server: None, etcd, etcd_url, url, secret, is_audited, folder };
@@ -121,6 +106,17 @@ impl Plane {
 
     pub fn kill_server(&mut self) {
         self.server = None;
+    }
+
+    /// Stops both programs, copies one folder over another, and starts them again. etcd's data is in `etcd`.
+    pub fn restart_copying(&mut self, from: &str, to: &str) {
+        self.kill_server();
+        self.etcd.signal(process::Signal::TERM);
+        eventually("etcd has stopped", || self.etcd.has_exited().then_some(()).ok_or(()));
+        drop(fs::remove_dir_all(self.path(to)));
+        process::run(Command::new("cp").arg("-R").args([self.path(from), self.path(to)]), b"").ok();
+        self.etcd = start_etcd(self.folder.path(), &self.etcd_url);
+        self.start_server();
     }
 
     pub fn start_controller_manager(&self) -> Process {
@@ -175,6 +171,18 @@ impl Plane {
     pub fn kubectl(&self, arguments: &str) -> String {
         self.tool("kubectl", arguments, "").ok()
     }
+}
+
+fn start_etcd(folder: &Path, url: &str) -> Process {
+    let peer_url = format!("http://127.0.0.1:{}", free_port());
+    let mut etcd = Command::new(program("etcd"));
+    etcd.current_dir(folder).env("ETCD_UNSUPPORTED_ARCH", "arm64").args([
+        "--data-dir=etcd",
+        "--unsafe-no-fsync",
+        "--quota-backend-bytes=8000000000",
+    ]);
+    etcd.args(["--listen-client-urls", url, "--advertise-client-urls", url, "--listen-peer-urls", &peer_url]);
+    Process::start(&mut etcd, &folder.join("etcd.log"))
 }
 
 fn kubeconfig(url: &str, certificate: &str, token: &str) -> Value {

@@ -40,9 +40,13 @@ impl Process {
         self.child.wait().unwrap()
     }
 
+    pub fn has_exited(&mut self) -> bool {
+        self.child.try_wait().unwrap().is_some()
+    }
+
     #[track_caller]
     pub fn assert_running(&mut self) {
-        assert!(self.child.try_wait().unwrap().is_none(), "it has exited:\n{}", self.log_tail());
+        assert!(!self.has_exited(), "it has exited:\n{}", self.log_tail());
     }
 
     pub fn log(&self) -> String {

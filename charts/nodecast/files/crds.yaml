@@ -50,6 +50,7 @@ spec:
         description: Governs node groups in every namespace.
         properties:
           spec:
+            default: {}
             description: "Which node groups are governed, and how. Every field is optional: `spec: {}` applies the forecast to every group in scope."
             properties:
               adopt:
@@ -59,6 +60,7 @@ spec:
                 type: boolean
               autoscalerOptions:
                 description: The autoscaler's per-group options.
+                nullable: true
                 properties:
                   maxNodeProvisionTime:
                     description: How long the autoscaler waits for a node to register.
@@ -107,6 +109,7 @@ spec:
                 type: object
               bounds:
                 description: The autoscaler's minimum and maximum size for each group.
+                nullable: true
                 properties:
                   enforce:
                     description: >-
@@ -159,6 +162,7 @@ spec:
                 type: string
               node:
                 description: Facts about the node that beat every other source.
+                nullable: true
                 properties:
                   capacity:
                     additionalProperties:
@@ -170,6 +174,7 @@ spec:
                       The node's capacity, by resource. Zero cancels a resource that another source
                       gives.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: >-
@@ -186,6 +191,7 @@ spec:
                       type: integer
                     description: The most volumes that each CSI driver can attach.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: every key must be a CSI driver's name such as ebs.csi.aws.com
@@ -222,6 +228,7 @@ spec:
                         rule: self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$')
                     description: Labels that the node will have.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: every key must be a label key such as pool or example.com/pool
@@ -238,6 +245,7 @@ spec:
                       What is not available to pods, by resource. It replaces all derived deductions
                       for that resource.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: >-
@@ -308,6 +316,7 @@ spec:
                 type: string
               selector:
                 description: The groups that the policy governs. All given parts must match.
+                nullable: true
                 properties:
                   clusterClass:
                     description: The ClusterClass of the group's Cluster.
@@ -394,6 +403,7 @@ spec:
                         rule: self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$')
                     description: Labels that the group itself must have.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: every key must be a label key such as pool or example.com/pool
@@ -496,8 +506,6 @@ spec:
                 format: int64
                 type: integer
             type: object
-        required:
-        - spec
         title: ClusterSizingPolicy
         type: object
     served: true
@@ -559,12 +567,14 @@ spec:
                         x-kubernetes-int-or-string: true
                       description: "The nominal size, by resource: cpu, memory, ephemeral-storage, pods, hugepages-SIZE or an extended resource."
                       maxProperties: 64
+                      nullable: true
                       type: object
                   required:
                   - capacity
                   type: object
                 description: The types, by name. An entry replaces the built-in one of that name.
                 maxProperties: 5000
+                nullable: true
                 type: object
               kinds:
                 description: The infrastructure Kinds that use these names, as Kind or Kind.group.
@@ -728,6 +738,7 @@ spec:
                 additionalProperties:
                   type: string
                 description: The autoscaler annotations that nodecast owns, or would own in Apply mode.
+                nullable: true
                 type: object
               bootstrap:
                 description: The bootstrap reference, and the version it is read at.
@@ -864,11 +875,13 @@ spec:
                     additionalProperties:
                       x-kubernetes-int-or-string: true
                     description: Its allocatable, by resource.
+                    nullable: true
                     type: object
                   capacity:
                     additionalProperties:
                       x-kubernetes-int-or-string: true
                     description: Its capacity, by resource.
+                    nullable: true
                     type: object
                   failureDomain:
                     description: The group's only failure domain at the time. The zone holds only for that one.
@@ -877,6 +890,7 @@ spec:
                     additionalProperties:
                       type: string
                     description: Its OS, architecture, instance type and zone labels.
+                    nullable: true
                     type: object
                   node:
                     description: The node that taught.
@@ -940,6 +954,7 @@ spec:
                 type: object
               node:
                 description: The node that the group would make.
+                nullable: true
                 properties:
                   allocatable:
                     additionalProperties:
@@ -997,6 +1012,7 @@ spec:
                       - value
                       type: object
                     description: What is left for pods, by resource.
+                    nullable: true
                     type: object
                   capacity:
                     additionalProperties:
@@ -1024,6 +1040,7 @@ spec:
                       - value
                       type: object
                     description: The nominal size, by resource.
+                    nullable: true
                     type: object
                   labels:
                     additionalProperties:
@@ -1051,6 +1068,7 @@ spec:
                       - value
                       type: object
                     description: The node's labels, by key.
+                    nullable: true
                     type: object
                   taints:
                     description: The node's lasting taints.
@@ -1112,9 +1130,11 @@ spec:
                 description: >-
                   Which policy gave each setting, by field. Labels, taints and resources name
                   theirs under `node`.
+                nullable: true
                 type: object
               summary:
                 description: "The printer columns: the annotations as they are, or would be in Apply mode, whoever set them."
+                nullable: true
                 properties:
                   cpu:
                     description: CPU of one node.
@@ -1216,6 +1236,7 @@ spec:
                 description: >-
                   CEL expressions. `spec` is spec.template.spec of a template and spec of
                   anything else; `object` is the whole object. Null or an empty optional means "not known".
+                nullable: true
                 properties:
                   architecture:
                     description: The kubernetes.io/arch label. x86_64 and aarch64 are understood too.
@@ -1414,6 +1435,7 @@ spec:
         description: Governs node groups in its own namespace.
         properties:
           spec:
+            default: {}
             description: "Which node groups are governed, and how. Every field is optional: `spec: {}` applies the forecast to every group in scope."
             properties:
               adopt:
@@ -1423,6 +1445,7 @@ spec:
                 type: boolean
               autoscalerOptions:
                 description: The autoscaler's per-group options.
+                nullable: true
                 properties:
                   maxNodeProvisionTime:
                     description: How long the autoscaler waits for a node to register.
@@ -1471,6 +1494,7 @@ spec:
                 type: object
               bounds:
                 description: The autoscaler's minimum and maximum size for each group.
+                nullable: true
                 properties:
                   enforce:
                     description: >-
@@ -1523,6 +1547,7 @@ spec:
                 type: string
               node:
                 description: Facts about the node that beat every other source.
+                nullable: true
                 properties:
                   capacity:
                     additionalProperties:
@@ -1534,6 +1559,7 @@ spec:
                       The node's capacity, by resource. Zero cancels a resource that another source
                       gives.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: >-
@@ -1550,6 +1576,7 @@ spec:
                       type: integer
                     description: The most volumes that each CSI driver can attach.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: every key must be a CSI driver's name such as ebs.csi.aws.com
@@ -1586,6 +1613,7 @@ spec:
                         rule: self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$')
                     description: Labels that the node will have.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: every key must be a label key such as pool or example.com/pool
@@ -1602,6 +1630,7 @@ spec:
                       What is not available to pods, by resource. It replaces all derived deductions
                       for that resource.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: >-
@@ -1672,6 +1701,7 @@ spec:
                 type: string
               selector:
                 description: The groups that the policy governs. All given parts must match.
+                nullable: true
                 properties:
                   clusterClass:
                     description: The ClusterClass of the group's Cluster.
@@ -1758,6 +1788,7 @@ spec:
                         rule: self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$')
                     description: Labels that the group itself must have.
                     maxProperties: 64
+                    nullable: true
                     type: object
                     x-kubernetes-validations:
                     - message: every key must be a label key such as pool or example.com/pool
@@ -1860,8 +1891,6 @@ spec:
                 format: int64
                 type: integer
             type: object
-        required:
-        - spec
         title: SizingPolicy
         type: object
     served: true

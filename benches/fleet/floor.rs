@@ -1,0 +1,68 @@
+//! A bare client: nodecast's lists and writes, with the answers already known, and no watch, index or decision.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::measure::{in_parallel, list};
+use crate::support::objects::condition;
+use crate::support::plane::Plane;
+use crate::workload::{self, GROUPS, SIZINGS};
+
+/// Each group and its `NodeGroupSizing`, as nodecast left them.
+pub struct Written(Vec<(Value, Value)>);
+
+impl Written {
+    pub fn of(plane: &Plane) -> Self {
+        Self(list(plane, GROUPS).into_iter().zip(list(plane, SIZINGS)).collect())
+    }
+}
+
+/// Every Kind at once, in pages of the same size.
+pub fn lists(plane: &Plane) {
+    #[derive(Deserialize)]
+    struct Page {
+        metadata: Value,
+    }
+    std::thread::scope(|scope| {
+        for path in workload::collections() {
+            scope.spawn(move || {
+                let mut token = Some(String::new());
+                while let Some(next) = token {
+                    let page: Page = serde_json::from_str(
+                        &plane.raw("GET", &format!("{path}?limit=200&continue={next}"), None).unwrap(),
+                    )
+                    .unwrap();
+                    token = page.metadata["continue"].as_str().filter(|token| !token.is_empty()).map(str::to_owned);
+                }
+            });
+        }
+    });
+}
+
+pub fn first_pass(plane: &Plane, Written(written): &Written) {
+    lists(plane);
+    in_parallel(written.len(), |n| {
+        let (group, sizing) = &written[n];
+        let frame = |object: &Value| json!({"apiVersion": object["apiVersion"], "kind": object["kind"], "metadata": {"name": object["metadata"]["name"]}});
+        let send = |method, path: String, body: &Value| {
+            plane.request(method, &format!("{path}fieldManager=nodecast"), Some(body)).unwrap()
+        };
+
+        let mut body = frame(group);
+        let annotations = group["metadata"]["annotations"].as_object().unwrap().clone();
+        body["metadata"]["annotations"] =
+            annotations.into_iter().filter(|(key, _)| key.contains("autoscaler") || key.contains("nodecast")).collect();
+        send("APPLY", format!("{}?force=true&", plane.path_of(group)), &body);
+        let mut body = frame(group);
+        body["status"] = json!({"conditions": [condition(group, "SizingReady")]});
+        send("APPLY", format!("{}/status?force=true&", plane.path_of(group)), &body);
+
+        let mut body = frame(sizing);
+        (body["spec"], body["metadata"]["ownerReferences"]) =
+            (sizing["spec"].clone(), sizing["metadata"]["ownerReferences"].clone());
+        let mut created = send("POST", format!("{}?", plane.collection(sizing)), &body);
+        created["metadata"]["managedFields"].take();
+        created["status"] = sizing["status"].clone();
+        send("PUT", format!("{}/status?", plane.path_of(sizing)), &created);
+    });
+}

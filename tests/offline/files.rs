@@ -1,0 +1,117 @@
+//! Manifests as people save them, and as they break them.
+
+use std::fs;
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use crate::binary::{command, nodecast};
+use crate::support::objects::{annotating, aws, deployment, with};
+use crate::support::{documents, repository};
+
+fn fleet() -> Vec<Value> {
+    [documents(&repository("examples/fleet")), documents(&repository("examples/policy.yaml"))].concat()
+}
+
+fn as_yaml(objects: &[Value]) -> String {
+    objects.iter().map(|object| format!("---\n{}", serde_saphyr::to_string(object).unwrap())).collect()
+}
+
+#[test]
+fn every_way_of_saving_gives_the_same_plan() {
+    let clean = nodecast("plan -o json -f examples/fleet -f examples/policy.yaml", "").ok();
+    assert!(clean.contains("15772Mi"));
+    let (objects, yaml) = (fleet(), as_yaml(&fleet()));
+    let list = json!({"apiVersion": "v1", "items": objects, "kind": "List"});
+    let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect::<Vec<_>>()
+    };
+    let kustomized: Vec<_> =
+        objects.iter().rev().map(|o| with(o.clone(), json!({"metadata": {"namespace": "default"}}))).collect();
+    let anchored = yaml
+        .replace("  clusterName: demo\n  replicas: 0", "  <<: {replicas: 0}\n  clusterName: &cluster demo")
+        .replace("      clusterName: demo", "      clusterName: *cluster");
+    assert!(anchored.contains("&cluster") && anchored.contains("*cluster"));
+    let variants: [(&str, Vec<u8>); 13] = [
+        ("helm", yaml.replace("---\n", "---\n# Source: a.yaml\n\n---\n---\n# Source: b.yaml\n").into()),
+        ("anchors", anchored.into()),
+        ("kustomize, in another order", as_yaml(&kustomized).into()),
+        ("other Kinds", format!("{yaml}---\napiVersion: v1\nkind: Secret\n---\nreplicas: 3\n---\n- op: add\n").into()),
+        ("YAML List", serde_saphyr::to_string(&list).unwrap().into()),
+        ("JSON List", serde_json::to_string_pretty(&list).unwrap().into()),
+        ("JSON stream", objects.iter().map(|object| format!("{object}\n")).collect::<String>().into()),
+        ("JSON between dashes", objects.iter().map(|object| format!("{object}\n---\n")).collect::<String>().into()),
+        ("CRLF", yaml.replace('\n', "\r\n").into()),
+        ("byte-order mark", format!("\u{feff}{yaml}").into()),
+        (
+            "JSON with a byte-order mark",
+            format!("\u{feff}{}", objects.iter().map(Value::to_string).collect::<String>()).into(),
+        ),
+        ("PowerShell", utf16(&yaml.replace('\n', "\r\n"), u16::to_le_bytes)),
+        ("UTF-16BE JSON", utf16(&list.to_string(), u16::to_be_bytes)),
+    ];
+    for (name, bytes) in variants {
+        let ran = nodecast("plan -o json -f -", bytes);
+        assert!(ran.out == clean && ran.err.is_empty(), "{name}: {}", ran.err);
+    }
+}
+
+#[test]
+fn unusable_input_is_named_with_its_place() {
+    let folder = tempfile::tempdir().unwrap();
+    let group = as_yaml(&[deployment(&aws("a", "m5.large"))]);
+    let bomb: String =
+        (1..12).map(|n| format!("a{n}: &a{n} [{}]\n", vec![format!("*a{}", n - 1); 9].join(", "))).collect();
+    for (text, cause) in [
+        ("kind: A\nmetadata:\n  name: [a\nspec: {}\n".to_owned(), "line"),
+        ("kind: A\n---\na: 1\n\tb: 2\n".into(), "line 3"),
+        ("{\"kind\": \"A\",\n \"spec\": ".into(), "line 2"),
+        ("a password\n".into(), "plain text"),
+        (group.replace("replicas: 0", "replicas: ${COUNT:=3}"), "spec.replicas holds ${COUNT}"),
+        (group.clone() + &as_yaml(&[aws("a", "'${TYPE}'")]), "spec.template.spec.instanceType holds ${TYPE}"),
+        (group.replace("  name: a\n  namespace", "  namespace"), "metadata.name"),
+        ("apiVersion: nodecast.dev/v1alpha1\nkind: Policy\nmetadata: {name: a}\n".into(), "kind must be one of"),
+        (format!("a: {}", "[".repeat(5000)), "limit"),
+        (format!("a0: &a0 x\n{bomb}"), "limit"),
+    ] {
+        fs::write(folder.path().join("broken.yaml"), &text).unwrap();
+        let ran = nodecast(&format!("plan -f {}", folder.path().display()), "");
+        assert!(
+            ran.code == 2
+                && ran.err.lines().count() == 1
+                && ran.err.contains("broken.yaml: ")
+                && ran.err.contains(cause),
+            "{cause}: {ran:?}"
+        );
+        assert!(!ran.err.contains("password"));
+    }
+    let huge = folder.path().join("huge.yaml");
+    fs::File::create(&huge).unwrap().set_len(2 << 30).unwrap();
+    assert!(nodecast(&format!("plan -f {}", huge.display()), "").err.contains("limit of 1 GiB"));
+    assert_eq!(nodecast("plan -f absent.yaml", "").code, 2);
+}
+
+#[test]
+fn nothing_to_plan_is_said_plainly_and_fails_a_check() {
+    let ran = nodecast("plan -f examples/pod.yaml", "");
+    assert!(ran.code == 0 && ran.err.starts_with("No node group"), "{ran:?}");
+    assert_eq!(nodecast("plan --check -f examples/fleet -n other", "").code, 1);
+    assert_eq!(nodecast("plan -o json -f -", "").json()["items"], json!([]));
+    assert_eq!(nodecast("plan --check -f examples/fleet/web.yaml", "").code, 0);
+}
+
+#[test]
+fn users_text_stays_text_and_a_closed_pipe_is_no_error() {
+    let template = aws("a", "\"x\\e[2J\"");
+    let group = with(deployment(&template), annotating("{cpu: \"\\e]0;title\\a\", labels: \"a=\\n\\tb\"}"));
+    for arguments in ["plan -o wide -f -", "explain md/a -f -"] {
+        let shown = nodecast(arguments, format!("{template}{group}")).ok();
+        assert!(shown.contains("title") && shown.chars().all(|c| c == '\n' || !c.is_control()), "{shown:?}");
+    }
+
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let ran = command("crds").stdout(writer).stderr(Stdio::piped()).output().unwrap();
+    assert_eq!((ran.status.code(), ran.stderr), (Some(0), Vec::new()));
+    assert!(nodecast("completions bash", "").ok().contains("--watch-filter"));
+}

@@ -1,0 +1,13 @@
+//! The real binary on files, with no cluster.
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+#[path = "../support/binary.rs"]
+mod binary;
+#[path = "../support/mod.rs"]
+mod support;
+
+mod cases;
+mod envtest;
+mod explain;
+mod files;
+mod generated;
