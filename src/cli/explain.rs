@@ -58,8 +58,9 @@ pub async fn run(connection: &Connection, args: &ExplainArgs, out: &mut impl Wri
         .annotations
         .iter()
         .filter(|annotation| !status.annotations.contains_key(annotation.key.full_name()) && !annotation.is_ours);
-    let theirs = theirs
-        .map(|annotation| cells([annotation.key.full_name(), &annotation.value, &joined(&annotation.managers, ", ")]));
+    let theirs = theirs.map(|annotation| {
+        cells([annotation.key.full_name(), &annotation.value, &joined(annotation.managers.iter(), ", ")])
+    });
     section(out, "Annotations that are someone else's, and their field managers", theirs.collect())?;
     let verdicts = status.conditions.iter().map(|condition| {
         let truth = styled(if condition.status == "True" { GOOD } else { WARY }, &condition.status);

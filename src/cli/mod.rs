@@ -53,8 +53,8 @@ pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) ->
 }
 
 fn execute(Cli { command, connection }: Cli) -> Result<Passed, Error> {
-    let runtime =
-        tokio::runtime::Builder::new_multi_thread().worker_threads(2).thread_stack_size(8 << 20).enable_all().build();
+    // The API server is the bottleneck, and each further thread would get a heap of its own.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let runtime = runtime.map_err(|why| Error::Unusable(format!("cannot start: {why}")))?;
     let mut out = output::stdout();
     let passed = runtime.block_on(async {

@@ -18,7 +18,7 @@ use crate::profile::Library;
 use crate::resolve::Reading;
 
 /// A page is held whole, so this bounds the memory of a list.
-const PAGE_SIZE: u32 = 200;
+const PAGE_SIZE: u32 = 100;
 /// Rights are checked only when a watch starts, so this bounds how long a revoked one goes unnoticed.
 const WATCH_SECONDS: u32 = 55;
 const SALVAGED_LEVELS: u8 = 6;
@@ -119,7 +119,8 @@ impl Collection {
             let page: Page<'_> = serde_json::from_slice(&bytes).map_err(|_| Failure::Garbled)?;
             for item in page.items.unwrap_or_default() {
                 each(Decoded::of(item));
-                tokio::task::consume_budget().await;
+                // A costly profile must not hold up the Lease or the other Kinds.
+                tokio::task::yield_now().await;
             }
             match page.metadata.text("continue") {
                 "" => return Ok(page.metadata.text("resourceVersion").to_owned()),

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use futures::AsyncBufRead;
+use futures::{AsyncBufRead, TryStreamExt};
 use http_body_util::{BodyExt, Limited};
 use kube::Client;
 use serde_json::Value;
@@ -79,11 +79,15 @@ impl Server {
         self.in_time(async {
             let request = request.map_err(|error| Failure::unreachable(&error))?;
             let (head, body) = self.client.send(request.map(Into::into)).await?.into_parts();
-            let body = Limited::new(body, self.largest_reply)
-                .collect()
-                .await
-                .map_err(|error| Failure::unreachable(&*error))?;
-            let body = Vec::from(body.to_bytes());
+            // `collect` would hold every chunk and then a copy of them all.
+            let chunks = Limited::new(body, self.largest_reply)
+                .into_data_stream()
+                .map_err(|error| Failure::unreachable(&*error));
+            let append = |mut body: Vec<u8>, chunk| {
+                body.extend_from_slice(AsRef::as_ref(&chunk));
+                std::future::ready(Ok(body))
+            };
+            let body = chunks.try_fold(Vec::new(), append).await?;
             if head.status.is_success() {
                 return Ok(body);
             }

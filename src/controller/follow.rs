@@ -153,6 +153,7 @@ impl Follower {
                 }
                 WatchEvent::Bookmark(_) => {}
             }
+            tokio::task::yield_now().await;
         }
         Ok(())
     }

@@ -56,7 +56,7 @@ pub async fn run(server: Server, settings: Settings) -> Result<(), String> {
     tracing::info!(version = env!("CARGO_PKG_VERSION"), address = %listener.local_addr().unwrap_or(address), "started");
 
     let (groups, writer) = store();
-    let shared = Arc::new(Shared::new(server, settings, writer));
+    let shared = Arc::new(Shared::new(server, settings, Queue::new(writer)));
     let (stopping, stopped) = (CancellationToken::new(), CancellationToken::new());
     let mut election = tokio::spawn(lease::hold(shared.clone(), stopped.clone()));
     let mut tasks = JoinSet::new();
@@ -70,12 +70,8 @@ pub async fn run(server: Server, settings: Settings) -> Result<(), String> {
         .reconcile_on(Queue::triggers(shared.queue.clone()))
         .graceful_shutdown_on(stopping.clone().cancelled_owned())
         .run(reconcile::reconcile, |_: Arc<Handle>, never: &Infallible, _| match *never {}, shared.clone())
-        .for_each(|outcome| {
-            if let Err(controller::Error::ObjectNotFound(gone)) = outcome {
-                queue::key_of(gone.namespace.as_deref(), &gone.name).inspect(|key| shared.queue.done(key));
-            }
-            std::future::ready(())
-        });
+        // The only possible error is a timer that is no longer needed.
+        .for_each(|_| std::future::ready(()));
     let mut reconciles = std::pin::pin!(reconciles);
 
     // None of these ends by itself. If one does, a restart is safer than running on without it.

@@ -8,16 +8,18 @@ use futures::Stream;
 use k8s_openapi::api::core::v1::ConfigMap;
 use kube::api::{ObjectMeta, PartialObjectMeta};
 use kube::runtime::reflector::ObjectRef;
+use kube::runtime::reflector::store::Writer;
+use kube::runtime::watcher::Event;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
 use crate::model::GroupKey;
 
 /// A group in the `Controller`'s store: only its name, `md-NAME`. The three Kinds share that store, so the type that it
-/// stands for is arbitrary.
+/// stands for is arbitrary. An entry costs 800 bytes, so a group has one only while it is in flight or has a timer.
 pub type Handle = PartialObjectMeta<ConfigMap>;
 
-pub fn handle_of(key: &GroupKey) -> Handle {
+fn handle_of(key: &GroupKey) -> Handle {
     let metadata = ObjectMeta {
         name: Some(key.prefixed_name()),
         namespace: Some(key.object.namespace.to_string()),
@@ -36,14 +38,13 @@ pub enum Lane {
     Backlog,
 }
 
-#[derive(Default)]
 pub struct Queue {
     state: Mutex<State>,
     changed: Notify,
 }
 
-#[derive(Default)]
 struct State {
+    store: Writer<Handle>,
     /// By lane. An entry counts only while `waiting` agrees.
     lines: [VecDeque<GroupKey>; 2],
     waiting: HashMap<GroupKey, Lane>,
@@ -54,6 +55,14 @@ struct State {
 impl Queue {
     pub const MOST_IN_FLIGHT: u16 = 16;
     const MOST_PER_LANE: usize = Self::MOST_IN_FLIGHT as usize / 2;
+
+    pub fn new(mut store: Writer<Handle>) -> Self {
+        // The index says when a group may be looked at, so the store is ready at once and never relists.
+        store.apply_watcher_event(&Event::Init);
+        store.apply_watcher_event(&Event::InitDone);
+        let state = State { store, lines: Default::default(), waiting: HashMap::new(), in_flight: HashMap::new() };
+        Self { state: state.into(), changed: Notify::new() }
+    }
 
     pub fn push(&self, lane: Lane, keys: Vec<GroupKey>) {
         if !keys.is_empty() {
@@ -67,8 +76,11 @@ impl Queue {
         self.state.lock().in_flight.contains_key(key)
     }
 
-    pub fn done(&self, key: &GroupKey) {
+    pub fn done(&self, key: &GroupKey, has_timer: bool) {
         let mut state = self.state.lock();
+        if !has_timer {
+            state.store.apply_watcher_event(&Event::Delete(handle_of(key)));
+        }
         if let Some((_, Some(lane))) = state.in_flight.remove(key) {
             state.push(lane, key.clone());
         }
@@ -117,6 +129,7 @@ impl State {
                 if self.waiting.get(&key) == Some(&lane) {
                     self.waiting.remove(&key);
                     self.in_flight.insert(key.clone(), (lane, None));
+                    self.store.apply_watcher_event(&Event::Apply(handle_of(&key)));
                     return Some(key);
                 }
             }
@@ -132,14 +145,14 @@ mod tests {
     #[test]
     fn a_fresh_change_overtakes_a_full_backlog_and_no_trigger_is_lost() {
         let key = |n: usize| key_of(Some("default"), &format!("md-{n}")).unwrap();
-        let queue = Queue::default();
+        let queue = Queue::new(Writer::default());
         let pop = || queue.state.lock().pop();
         queue.push(Lane::Backlog, (0..1000).map(key).collect());
         assert_eq!(std::iter::from_fn(pop).count(), Queue::MOST_PER_LANE);
 
         queue.push(Lane::Fresh, vec![key(0), key(900)]);
         assert_eq!((pop(), pop()), (Some(key(900)), None), "0 is in flight, and waits for itself");
-        queue.done(&key(0));
+        queue.done(&key(0), false);
         assert_eq!(pop(), Some(key(0)));
         assert_eq!(queue.depth(), 1000);
     }

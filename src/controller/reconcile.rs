@@ -37,7 +37,7 @@ pub async fn reconcile(handle: Arc<Handle>, shared: Arc<Shared>) -> Result<Actio
         shared.metrics.time_reconcile(began.elapsed());
         shared.counts_changed.notify_one();
     }
-    shared.queue.done(&key);
+    shared.queue.done(&key, next.is_some());
     Ok(next.map_or_else(Action::await_change, Action::requeue))
 }
 

@@ -4,8 +4,6 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use kube::runtime::reflector::store::Writer;
-use kube::runtime::watcher;
 use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::sync::Notify;
@@ -15,7 +13,7 @@ use super::history::History;
 use super::leadership::Leadership;
 use super::learner::Learner;
 use super::metrics::Metrics;
-use super::queue::{self, Handle, Lane, Queue};
+use super::queue::{Lane, Queue};
 use crate::cluster::{Collection, Failure, Server, Target, Write};
 use crate::index::{Entry, Index, Source, Via};
 use crate::model::{GroupKey, ObjectKey};
@@ -35,20 +33,16 @@ pub struct Shared {
     pub counts_changed: Notify,
     pub orphans_possible: Notify,
     index: Mutex<Index>,
-    groups: Mutex<Writer<Handle>>,
     histories: Mutex<BTreeMap<GroupKey, History>>,
 }
 
 impl Shared {
-    pub fn new(server: Server, settings: Settings, mut groups: Writer<Handle>) -> Self {
-        // The index says when a group may be looked at, so the store is ready at once and never relists.
-        groups.apply_watcher_event(&watcher::Event::Init);
-        groups.apply_watcher_event(&watcher::Event::InitDone);
+    pub fn new(server: Server, settings: Settings, queue: Queue) -> Self {
         Self {
             server,
             leadership: Leadership::new(settings.leader_elect),
             settings,
-            queue: Arc::default(),
+            queue: queue.into(),
             learner: Learner::default(),
             metrics: Metrics::default(),
             sources_changed: Notify::new(),
@@ -56,7 +50,6 @@ impl Shared {
             counts_changed: Notify::new(),
             orphans_possible: Notify::new(),
             index: Mutex::default(),
-            groups: groups.into(),
             histories: Mutex::default(),
         }
     }
@@ -70,11 +63,7 @@ impl Shared {
         let mut index = self.index.lock();
         let result = change(&mut index);
         let effects = index.take_effects();
-        for key in &effects.added {
-            self.groups.lock().apply_watcher_event(&watcher::Event::Apply(queue::handle_of(key)));
-        }
         for key in &effects.removed {
-            self.groups.lock().apply_watcher_event(&watcher::Event::Delete(queue::handle_of(key)));
             self.histories.lock().remove(key);
             self.learner.forget(key);
         }

@@ -36,7 +36,6 @@ pub struct Effects {
     pub fresh: Vec<GroupKey>,
     /// Groups that a fleet-wide change or a list bears on.
     pub backlog: Vec<GroupKey>,
-    pub added: Vec<GroupKey>,
     pub removed: Vec<GroupKey>,
     /// The set of Kinds to read, or the way to read one, may have changed.
     pub sources_changed: bool,
@@ -182,12 +181,7 @@ impl Index {
                     old.as_ref().and_then(Record::group),
                     new.as_ref().and_then(Record::group),
                 );
-                match (&old, &new) {
-                    (None, _) => self.effects.added.push(group.clone()),
-                    (_, None) => self.effects.removed.push(group.clone()),
-                    _ => {}
-                }
-                woken.extend(new.is_some().then_some(group));
+                if new.is_some() { woken.push(group) } else { self.effects.removed.push(group) }
             }
             Role::Template | Role::Cluster => woken.extend(self.dependents.of(&source.kind, key)),
             Role::Sizing => {

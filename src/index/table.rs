@@ -79,7 +79,11 @@ impl Table {
     ) -> Option<Option<Record>> {
         let Some(row) = self.rows.get_mut(key) else {
             return (via != Via::OwnUpdate).then(|| {
-                self.rows.insert(key.clone(), Row { record, revision, epoch: self.epoch });
+                // Neighbours share one copy of their namespace's name.
+                let neighbour =
+                    self.rows.range(..key).next_back().filter(|(neighbour, _)| neighbour.namespace == key.namespace);
+                let key = neighbour.map_or_else(|| key.clone(), |(neighbour, _)| neighbour.beside(key.name.clone()));
+                self.rows.insert(key, Row { record, revision, epoch: self.epoch });
                 None
             });
         };

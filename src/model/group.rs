@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use internment::ArcIntern;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use k8s_openapi::jiff::Timestamp;
 use serde::Deserialize;
@@ -41,13 +42,13 @@ pub struct Group {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Annotation {
     pub key: Key,
-    pub value: Box<str>,
+    pub value: ArcIntern<String>,
     /// Whether the value is the recorded one.
     pub is_ours: bool,
     /// Whether it would outlast an apply that leaves it out, as it does after a restore.
     pub lingers: bool,
     /// The field managers of someone else's value.
-    pub managers: Box<[Box<str>]>,
+    pub managers: ArcIntern<Vec<String>>,
 }
 
 /// `nodecast.dev/managed`, less the values.
@@ -232,8 +233,8 @@ fn read_annotations(object: &Value, record: Option<&Record>) -> Box<[Annotation]
     let read = |(name, value): (&String, &Value)| {
         let (key, value) = (name.parse().ok()?, value.as_str()?);
         let is_ours = record.and_then(|record| record.annotations.get(name)).is_some_and(|recorded| recorded == value);
-        let managers = if is_ours { Box::default() } else { managers_of(object, name) };
-        Some(Annotation { key, value: value.into(), is_ours, lingers: lingers(object, name), managers })
+        let managers = ArcIntern::new(if is_ours { Vec::new() } else { managers_of(object, name) });
+        Some(Annotation { key, value: ArcIntern::from_ref(value), is_ours, lingers: lingers(object, name), managers })
     };
     object.entries("metadata.annotations").filter_map(read).collect()
 }
@@ -250,11 +251,11 @@ fn lingers(object: &Value, annotation: &str) -> bool {
     (are_ours.next(), are_ours.next()) != (Some(true), None)
 }
 
-fn managers_of(object: &Value, annotation: &str) -> Box<[Box<str>]> {
-    let mut managers: Vec<Box<str>> = owners(object, annotation).map(|entry| entry.text("manager").into()).collect();
+fn managers_of(object: &Value, annotation: &str) -> Vec<String> {
+    let mut managers: Vec<String> = owners(object, annotation).map(|entry| entry.text("manager").into()).collect();
     managers.sort();
     managers.dedup();
-    managers.into()
+    managers
 }
 
 fn read_mirror(object: &Value) -> Option<Mirror> {

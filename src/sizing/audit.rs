@@ -47,7 +47,7 @@ pub fn findings(
     }
 
     for theirs in group.annotations.iter().filter(|annotation| !annotation.is_ours) {
-        if after.get(&theirs.key).is_none_or(|value| **value != *theirs.value) {
+        if after.get(&theirs.key).is_none_or(|value| *value != *theirs.value) {
             continue;
         }
         if let Some(problem) = autoscaler::fault(theirs.key, &theirs.value) {
@@ -88,7 +88,7 @@ fn drift(theirs: &Annotation, expected: &str) -> Option<Finding> {
         _ => *theirs.value != *expected,
     };
     differs.then(|| {
-        let by = match &*theirs.managers {
+        let by = match theirs.managers.as_slice() {
             [] => "someone else".to_owned(),
             managers => format!("field manager {}", joined(managers.iter().map(|manager| quoted(manager)), " and ")),
         };

@@ -47,7 +47,7 @@ impl Controller {
         series
             .filter(|rest| rest.starts_with([' ', '{']) && rest.contains(labels))
             .map(|rest| rest.rsplit(' ').next().unwrap().parse::<f64>().unwrap())
-            .sum()
+            .fold(0.0, |sum, value| sum + value)
     }
 
     #[track_caller]
