@@ -13,6 +13,7 @@ use support::controller::Controller;
 use support::objects::{annotations, aws, deployment, sizing_of, verdict};
 use support::plane::Plane;
 use support::{assets, documents, eventually_eq, repository, standins};
+use tokio::signal::unix::{SignalKind, signal};
 
 fn main() -> std::io::Result<ExitCode> {
     let keep = match env::args().nth(1).as_deref() {
@@ -71,7 +72,13 @@ fn main() -> std::io::Result<ExitCode> {
         let programs = assets::program("kubectl").with_file_name("");
         println!("\nEverything is still running; Ctrl-C stops it. In another terminal:\n");
         println!("  export KUBECONFIG={} PATH=$PATH:{}", plane.kubeconfig("admin").display(), programs.display());
-        tokio::runtime::Runtime::new()?.block_on(tokio::signal::ctrl_c())?;
+        tokio::runtime::Runtime::new()?.block_on(async {
+            let mut terminate = signal(SignalKind::terminate())?;
+            tokio::select! {
+                interrupted = tokio::signal::ctrl_c() => interrupted,
+                _ = terminate.recv() => Ok(()),
+            }
+        })?;
     }
     Ok(ExitCode::SUCCESS)
 }

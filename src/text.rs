@@ -1,6 +1,10 @@
 //! Users' text, made safe for messages and terminals. Imports nothing from this crate.
 
+use std::borrow::Cow;
 use std::fmt::Display;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 /// Escapes whatever could move a cursor, start a new log line or reorder the text around it.
 pub fn plain(text: &str) -> String {
@@ -26,6 +30,17 @@ pub fn clipped(text: &str, limit: usize) -> String {
 /// A value as it stands in a message.
 pub fn quoted(text: &str) -> String {
     format!("{:?}", clipped(text, 300))
+}
+
+/// Replaces what is filled in at boot with one word that is valid nowhere, so that the commas, colons and secrets in
+/// it are not read as something else.
+pub fn without_placeholders(text: &str) -> Cow<'_, str> {
+    static PLACEHOLDER: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r"\{\{.*?\}\}|\$\([^)\n]*\)|\$\{[^}\n]*\}").ok());
+    match text.contains(['{', '$']).then(|| PLACEHOLDER.as_ref()).flatten() {
+        Some(placeholder) => placeholder.replace_all(text, "<boot>"),
+        None => text.into(),
+    }
 }
 
 pub fn joined<T: Display>(items: impl IntoIterator<Item = T>, separator: &str) -> String {

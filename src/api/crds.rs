@@ -77,8 +77,9 @@ const SIZING: [Column; 6] = [
     ("Min", "string", ".status.summary.min", 0),
     ("Max", "string", ".status.summary.max", 0),
 ];
-const SIZING_DETAIL: [Column; 4] = [
+const SIZING_DETAIL: [Column; 5] = [
     ("Applied", "string", ".status.conditions[?(@.type==\"Applied\")].reason", 0),
+    ("Warnings", "string", ".status.summary.warnings", 0),
     ("Autoscalable", "string", ".status.conditions[?(@.type==\"Autoscalable\")].reason", 1),
     ("Template", "string", ".status.infrastructure.kind", 1),
     ("Version", "string", ".status.infrastructure.version", 1),

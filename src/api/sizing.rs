@@ -26,7 +26,7 @@ pub struct SizingSpec {
 pub struct SizingStatus {
     /// The group's Cluster.
     pub cluster_name: String,
-    /// The printer columns: the annotations as they are, or would be in Apply mode, whoever set them.
+    /// The printer columns. The size is as it is or would be in Apply mode, and the bounds are as they are, whoever set them.
     pub summary: Summary,
     /// The infrastructure reference, and the version it is read at.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -82,6 +82,9 @@ pub struct Summary {
     /// The maximum size.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max: Option<String>,
+    /// The codes of the Warning findings.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warnings: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

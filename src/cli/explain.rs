@@ -53,6 +53,15 @@ pub async fn run(connection: &Connection, args: &ExplainArgs, out: &mut impl Wri
         "Annotations that nodecast owns, or would in Apply mode",
         status.annotations.iter().map(|(key, value)| cells([key, value])).collect(),
     )?;
+    let left = decision.after.iter().filter(|(key, value)| {
+        inputs.group.annotation(**key).is_some_and(|annotation| annotation.is_ours)
+            && status.annotations.get(key.full_name()) != Some(value)
+    });
+    section(
+        out,
+        "Annotations that nodecast wrote earlier, and leaves as they are",
+        left.map(|(key, value)| cells([key.full_name(), value])).collect(),
+    )?;
     let theirs = inputs
         .group
         .annotations

@@ -27,7 +27,7 @@ pub struct Fleet {
 
 pub enum Origin {
     Files(BTreeMap<KindId, Definition>),
-    Cluster(Live),
+    Cluster(Box<Live>),
 }
 
 pub struct Live {
@@ -90,7 +90,7 @@ impl Fleet {
         let index = index.map_err(|failure| live.error(&failure))?;
         match index.essential_failure() {
             Some(problem) => Err(Error::Unusable(problem.message.clone())),
-            None => Ok(Self { index, origin: Origin::Cluster(live), namespace }),
+            None => Ok(Self { index, origin: Origin::Cluster(live.into()), namespace }),
         }
     }
 

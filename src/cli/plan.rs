@@ -24,6 +24,20 @@ pub async fn run(connection: &Connection, args: &PlanArgs, out: &mut impl Write)
     if !output::structured(out, args.output, &List { api_version: "v1", kind: "List", items: &plan })? && !is_empty {
         write_table(&plan, args.output == Format::Wide, out)?;
     }
+    for policy in fleet
+        .index
+        .policies(&fleet.namespace)
+        .filter(|_| !is_empty && args.output != Format::Json && args.output != Format::Yaml)
+    {
+        let selects = |key| fleet.index.subject(&key).is_some_and(|subject| policy.selects(&subject));
+        if !fleet.index.groups().any(selects) {
+            output::note(&format!(
+                "warning: {} selects no node group {}. Names in a selector have no md- prefix.",
+                policy.title(),
+                fleet.place()
+            ));
+        }
+    }
     if is_empty {
         output::note(&format!(
             "No node group (MachineDeployment, MachinePool or lone MachineSet) was found {}.",
@@ -100,7 +114,7 @@ fn row(inputs: &Inputs, decision: &Decision) -> Vec<String> {
         cell(summary.max.as_ref()),
         if decision.is_ready() { styled(GOOD, "True") } else { styled(BAD, "False") },
         reason(ConditionType::Ready),
-        reason(ConditionType::Applied),
+        if decision.annotations.is_some() { "Pending".into() } else { reason(ConditionType::Applied) },
         reason(ConditionType::Autoscalable),
         cell(status.infrastructure.as_ref().map(|reference| &reference.kind)),
         cell(status.infrastructure.as_ref().and_then(|reference| reference.version.as_ref())),

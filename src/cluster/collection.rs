@@ -115,7 +115,13 @@ impl Collection {
             } else {
                 self.requests().list(&params)
             };
-            let bytes = server.bytes(request).await?;
+            let bytes = match server.bytes(request).await {
+                Err(Failure::TooLarge) if params.limit > Some(1) => {
+                    params.limit = params.limit.map(|limit| limit.div_ceil(10));
+                    continue;
+                }
+                bytes => bytes?,
+            };
             let page: Page<'_> = serde_json::from_slice(&bytes).map_err(|_| Failure::Garbled)?;
             for item in page.items.unwrap_or_default() {
                 each(Decoded::of(item));

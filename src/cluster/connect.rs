@@ -7,7 +7,8 @@ use kube::config::{Config, KubeConfigOptions, Kubeconfig, KubeconfigError};
 
 use super::Server;
 
-const LARGEST_REPLY: usize = 512 << 20;
+/// Several times the largest object that etcd stores. A larger page of a list is asked for again in parts.
+const LARGEST_REPLY: usize = 16 << 20;
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct Connection {

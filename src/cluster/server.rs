@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use futures::{AsyncBufRead, TryStreamExt};
-use http_body_util::{BodyExt, Limited};
+use http_body_util::{BodyExt, LengthLimitError, Limited};
 use kube::Client;
 use serde_json::Value;
 
@@ -27,6 +27,8 @@ pub enum Failure {
     Unreachable(String),
     #[error("no answer within {} s", .0.as_secs())]
     TimedOut(Duration),
+    #[error("the reply is too large")]
+    TooLarge,
     #[error("the reply is not what an API server sends")]
     Garbled,
 }
@@ -80,9 +82,9 @@ impl Server {
             let request = request.map_err(|error| Failure::unreachable(&error))?;
             let (head, body) = self.client.send(request.map(Into::into)).await?.into_parts();
             // `collect` would hold every chunk and then a copy of them all.
-            let chunks = Limited::new(body, self.largest_reply)
-                .into_data_stream()
-                .map_err(|error| Failure::unreachable(&*error));
+            let chunks = Limited::new(body, self.largest_reply).into_data_stream().map_err(|error| {
+                if error.is::<LengthLimitError>() { Failure::TooLarge } else { Failure::unreachable(&*error) }
+            });
             let append = |mut body: Vec<u8>, chunk| {
                 body.extend_from_slice(AsRef::as_ref(&chunk));
                 std::future::ready(Ok(body))

@@ -14,7 +14,7 @@ use crate::api::{ConfigStatus, InstallCount, PolicyStatus};
 use crate::cluster::Target;
 use crate::index::{Config, Index, Role, Rules, Source, Via};
 use crate::model::{ConditionType, ObjectKey, Problem, Reason, Truth};
-use crate::policy::{Policy, Subject};
+use crate::policy::Policy;
 use crate::sizing::Verdict;
 
 const LOOK_EVERY: Duration = Duration::from_millis(300);
@@ -79,8 +79,7 @@ fn count_groups(index: &Index) -> BTreeMap<&ObjectKey, (i64, i64)> {
     let policies: Vec<_> = index.policies("").collect();
     let mut counts: BTreeMap<_, (i64, i64)> = BTreeMap::new();
     for key in index.groups() {
-        let Some(group) = index.group(&key) else { continue };
-        let subject = Subject { key: &key.object, group, cluster: index.cluster_of(&key).map(|cluster| &**cluster) };
+        let Some(subject) = index.subject(&key) else { continue };
         let ready = index.report_of(&key).and_then(|report| report.condition(ConditionType::Ready));
         for policy in policies.iter().filter(|policy| policy.selects(&subject)) {
             let count = counts.entry(&policy.key).or_default();

@@ -1,5 +1,5 @@
-//! Two lanes of triggers in front of the `Controller`, whose own queue has no priorities: a fleet-wide change must not
-//! starve a fresh one.
+//! Three lanes of triggers in front of the `Controller`, whose own queue has no priorities: a fleet-wide change must not
+//! starve a fresh one, and retries must starve neither.
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
@@ -36,6 +36,7 @@ pub fn key_of(namespace: Option<&str>, name: &str) -> Option<GroupKey> {
 pub enum Lane {
     Fresh,
     Backlog,
+    Retry,
 }
 
 pub struct Queue {
@@ -46,15 +47,15 @@ pub struct Queue {
 struct State {
     store: Writer<Handle>,
     /// By lane. An entry counts only while `waiting` agrees.
-    lines: [VecDeque<GroupKey>; 2],
+    lines: [VecDeque<GroupKey>; 3],
     waiting: HashMap<GroupKey, Lane>,
     /// The groups handed out, with the lane they came from and the one to rejoin if they were triggered meanwhile.
     in_flight: HashMap<GroupKey, (Lane, Option<Lane>)>,
 }
 
 impl Queue {
-    pub const MOST_IN_FLIGHT: u16 = 16;
-    const MOST_PER_LANE: usize = Self::MOST_IN_FLIGHT as usize / 2;
+    pub const MOST_IN_FLIGHT: u16 = 24;
+    const MOST_PER_LANE: usize = Self::MOST_IN_FLIGHT as usize / 3;
 
     pub fn new(mut store: Writer<Handle>) -> Self {
         // The index says when a group may be looked at, so the store is ready at once and never relists.
@@ -121,7 +122,7 @@ impl State {
     }
 
     fn pop(&mut self) -> Option<GroupKey> {
-        for lane in [Lane::Fresh, Lane::Backlog] {
+        for lane in [Lane::Fresh, Lane::Backlog, Lane::Retry] {
             if self.in_flight.values().filter(|(from, _)| *from == lane).count() >= Queue::MOST_PER_LANE {
                 continue;
             }

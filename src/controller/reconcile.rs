@@ -23,9 +23,9 @@ pub async fn reconcile(handle: Arc<Handle>, shared: Arc<Shared>) -> Result<Actio
     let Some(key) = queue::key_of(metadata.namespace.as_deref(), metadata.name.as_deref().unwrap_or_default()) else {
         return Ok(Action::await_change());
     };
-    // A timer woke it. Retries wait their turn in the backlog, so that sick groups cannot take every slot.
+    // A timer woke it. Retries wait in a lane of their own, so that sick groups cannot take every slot.
     if !shared.queue.is_in_flight(&key) {
-        shared.queue.push(Lane::Backlog, vec![key]);
+        shared.queue.push(Lane::Retry, vec![key]);
         return Ok(Action::await_change());
     }
 
@@ -102,8 +102,11 @@ impl Pass<'_> {
         let is_contested = decision.status.contested_write_time.is_some();
         let newly_contested = self.shared.history(self.key, |history| {
             if !is_contested {
-                history.contested_write =
-                    decision.annotations.as_ref().and_then(|write| history.annotations.needed(write.target, now));
+                history.contested_write = decision
+                    .annotations
+                    .as_ref()
+                    .filter(|write| !write.is_for_notes)
+                    .and_then(|write| history.annotations.needed(write.target, now));
             }
             history.contested_write.filter(|_| !is_contested)
         });

@@ -142,8 +142,10 @@ impl Supervisor {
         };
         let name = self.survey.discovery.definition_name(&source.kind);
         let known = self.running.get(source).and_then(|running| running.definition.as_ref());
-        // A server that has just started may not list a Kind yet, although its CRD is unchanged.
-        if name.is_none() && known.is_some_and(|(name, revision)| revision_of(name) == Some(*revision)) {
+        // A server that has just started may not list a Kind yet. To take that for "no policies" would remove values.
+        let is_unchanged = known.is_some_and(|(name, revision)| revision_of(name) == Some(*revision));
+        let is_vital = !matches!(source.role, Role::Template | Role::Group(_));
+        if name.is_none() && (is_unchanged || is_vital && revision_of(&source.kind.regular_crd_name()).is_some()) {
             return Ok(false);
         }
 

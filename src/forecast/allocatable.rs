@@ -59,14 +59,17 @@ fn eviction(name: &str, capacity: Quantity, node: &Node, ranked: &Ranked<'_>) ->
         )),
         _ => None,
     });
-    let (threshold, origin) = match configured {
+    let (threshold, mut origin) = match configured {
         Some(((Some(threshold), _), origin)) => (threshold.clone(), origin),
         Some(((None, false), _)) => return None,
         _ => (default_threshold(name, node)?, origin(Source::Assumed, "the kubelet's default")),
     };
     let value = match threshold {
         Threshold::Fixed(amount) => amount.quantity(),
-        Threshold::Millionths(share) => capacity.millionths(share),
+        Threshold::Millionths(share) => {
+            origin.from = format!("{} ({}%)", origin.from, f64::from(share) / 10_000.0);
+            capacity.millionths(share)
+        }
     };
     Some(Deduction { name: "eviction-hard".into(), amount: Amount { value, origin } })
 }

@@ -202,7 +202,7 @@ fn gap(
         None if template.has_profile => Problem::new(
             Reason::NoCapacitySource,
             format_args!("{reference} gives no {missing}{advice}"),
-            "Set spec.node.capacity in a policy, or turn on learnFromNodes",
+            "Set spec.node.capacity in a policy, or let one real node teach it (learnFromNodes)",
         ),
         None => Problem::new(
             Reason::NoCapacitySource,
@@ -210,7 +210,7 @@ fn gap(
                 "{reference} has no {missing} in status.capacity, and no profile says how to read {}",
                 reference.kind
             ),
-            "Add a ProviderProfile, set spec.node.capacity in a policy, or turn on learnFromNodes",
+            "Add a ProviderProfile, set spec.node.capacity in a policy, or let one real node teach it (learnFromNodes)",
         ),
     })
 }

@@ -16,8 +16,8 @@ pub struct Publishing<'a> {
     pub status: &'a Published,
 }
 
-/// The `capacity.…` annotations, and a finding for what they cannot say.
-pub fn annotations(node: &Node, how: &Publishing<'_>) -> Result<(Annotations, Option<Finding>), Problem> {
+/// The `capacity.…` annotations, and findings for what they cannot say.
+pub fn annotations(node: &Node, how: &Publishing<'_>) -> Result<(Annotations, Vec<Finding>), Problem> {
     let mut amounts: BTreeMap<&str, Quantity> = match how.figure {
         Publish::Allocatable => node.allocatable.iter().map(|(name, amount)| (&**name, amount.value)).collect(),
         Publish::Capacity => node.capacity.iter().map(|(name, amount)| (&**name, amount.value)).collect(),
@@ -52,7 +52,8 @@ pub fn annotations(node: &Node, how: &Publishing<'_>) -> Result<(Annotations, Op
         (Key::CsiDriver, joined(how.csi_drivers.iter().map(|(driver, limit)| format!("{driver}={limit}")), ",")),
     ]);
     annotations.retain(|_, value| !value.is_empty());
-    Ok((annotations, not_expressible(amounts.into_keys(), how.status)))
+    let findings = [not_expressible(amounts.into_keys(), how.status), not_cancellable(node, how.status)];
+    Ok((annotations, findings.into_iter().flatten().collect()))
 }
 
 fn nothing_allocatable(node: &Node, name: &str) -> Problem {
@@ -85,4 +86,16 @@ fn not_expressible<'a>(left_over: impl Iterator<Item = &'a str>, status: &Publis
             "Put it in the template's status.capacity as a string, or keep min at 1 or more",
         )
     })
+}
+
+/// The autoscaler reads a zero as "unset", and then falls back on the template's status.
+fn not_cancellable(node: &Node, status: &Published) -> Option<Finding> {
+    let cancelled =
+        status.claims.iter().filter(|_| status.is_read_by_autoscaler).find_map(|claim| match &claim.fact {
+            Fact::Capacity(name, _) if !node.capacity.contains_key(name) => Some(name),
+            _ => None,
+        })?;
+    let what =
+        format!("No annotation can cancel {cancelled}, which the autoscaler still reads in the template's status");
+    Some(Finding::new(Code::ResourceNotExpressible, what, "Use a template without it"))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Entry, Health, Index, Record, Role, Rules, Source, Table, Via};
 use crate::api::VersionReason;
 use crate::model::{Cluster, Group, GroupKey, KindId, Lookup, ObjectKey, Problem, Reason, Reference, Report};
-use crate::policy::Policy;
+use crate::policy::{Policy, Subject};
 use crate::profile::{Catalogs, Library};
 use crate::resolve::Reading;
 use crate::sizing::{Inputs, Referenced};
@@ -66,7 +66,7 @@ impl Index {
         self.group(key).is_some()
     }
 
-    pub fn cluster_of(&self, key: &GroupKey) -> Option<&Arc<Cluster>> {
+    fn cluster_of(&self, key: &GroupKey) -> Option<&Arc<Cluster>> {
         match self
             .table(Source::fixed(Role::Cluster))?
             .get(&key.object.beside(self.group(key)?.cluster_name.clone()))?
@@ -74,6 +74,14 @@ impl Index {
             Record::Cluster(cluster) => Some(cluster),
             _ => None,
         }
+    }
+
+    pub fn subject<'a>(&'a self, key: &'a GroupKey) -> Option<Subject<'a>> {
+        Some(Subject {
+            key: &key.object,
+            group: self.group(key)?,
+            cluster: self.cluster_of(key).map(|cluster| &**cluster),
+        })
     }
 
     pub fn report_of(&self, key: &GroupKey) -> Option<&Arc<Report>> {

@@ -6,7 +6,7 @@ use crate::model::json::Json;
 
 pub const LARGEST_TEXT: usize = 256 << 10;
 const DEEPEST: usize = 32;
-const MOST_NODES: usize = 20_000;
+pub const MOST_NODES: usize = 20_000;
 
 /// The documents in `text`. The error continues a sentence that starts with the field's name.
 pub fn parse(text: &str) -> Result<Vec<Value>, String> {
@@ -24,6 +24,10 @@ pub fn parse(text: &str) -> Result<Vec<Value>, String> {
         let line = error.location().map_or(1, |location| location.line());
         format!("is not YAML of at most {MOST_NODES} values and {DEEPEST} levels (line {line})")
     })
+}
+
+pub fn count_values(value: &Value) -> usize {
+    1 + value.list("").iter().chain(value.entries("").map(|(_, field)| field)).map(count_values).sum::<usize>()
 }
 
 pub fn too_large() -> String {

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::model::json::{Json, scalar_text};
+use crate::text::without_placeholders;
 
 /// Names without dashes and their values, in the order given.
 pub fn read(flags: &Value) -> Vec<(String, String)> {
@@ -36,6 +37,7 @@ pub fn unquoted(text: &str) -> &str {
 }
 
 fn words(line: &str) -> Vec<String> {
+    let line = &*without_placeholders(line);
     shlex::split(line).unwrap_or_else(|| line.split_whitespace().map(str::to_owned).collect())
 }
 

@@ -11,6 +11,7 @@ use super::Settings;
 use super::document::{self, LARGEST_TEXT, Lists};
 use crate::model::json::Json;
 use crate::model::{Claims, Code, Fact, Finding};
+use crate::text::without_placeholders;
 
 const MOST_FILES: usize = 32;
 
@@ -52,11 +53,12 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Clai
             continue;
         }
         let text = content(file).map_err(|why| format!("{field}.content {why}"))?;
-        let documents = match document::parse(&text) {
-            Err(_) if text.contains("{{") && text.len() <= LARGEST_TEXT => {
-                claims.incomplete(format_args!("The kubelet patch {field} is a template that is filled in later"));
-                continue;
-            }
+        let is_template = text.contains("{{");
+        if is_template {
+            claims.incomplete(format_args!("Parts of the kubelet patch {field} are filled in later"));
+        }
+        let documents = match document::parse(&without_placeholders(&text)) {
+            Err(_) if is_template && text.len() <= LARGEST_TEXT => continue,
             documents => documents.map_err(|why| format!("{field}.content {why}"))?,
         };
         let is_json_patch = file.text("path").rsplit_once('.').is_some_and(|(stem, _)| stem.ends_with("+json"));

@@ -71,6 +71,21 @@ mod tests {
     }
 
     #[test]
+    fn a_placeholder_costs_only_its_own_value() {
+        let file = "{path: /p/kubeletconfiguration.yaml, content: \"providerID: {{ a.b }}/x\\nmaxPods: 7\"}";
+        let spec = format!("{{joinConfiguration: {{patches: {{directory: /p}}}}, files: [{file}]}}");
+        assert_eq!(summary(Parser::KubeadmPatches, "--node-labels=a={{ x | f(1, true, y) }},b=1", &spec), ["b", "7"]);
+    }
+
+    #[test]
+    fn talos_patches_share_one_limit() {
+        let patch = format!("machine: {{a: [{}]}}", "1,".repeat(15_000));
+        let spec = serde_json::json!({"strategicPatches": [patch, patch]});
+        let refusal = parse(Parser::Talos, &spec, "spec", &mut Settings::default(), &mut Claims::default());
+        assert!(refusal.unwrap_err().contains("limit of 20000 values"));
+    }
+
+    #[test]
     fn kubeadms_patches_do_not_reach_another_config_file() {
         let spec = "{joinConfiguration: {patches: {directory: /p}}, files: [{path: /p/kubeletconfiguration.yaml, content: 'maxPods: 7'}]}";
         assert_eq!(summary(Parser::KubeadmPatches, "--node-labels-=a=1", spec), ["a", "7"]);

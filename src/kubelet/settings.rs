@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{document, flags};
 use crate::model::json::{Json, scalar_text};
-use crate::model::{Claims, Fact, Reservation, Threshold, resource};
+use crate::model::{Claims, Code, Fact, Finding, Reservation, Threshold, resource};
 use crate::quantity::Quantity;
 
 pub(super) const FLAGS: [&str; 9] = [
@@ -105,7 +105,7 @@ impl Settings {
     fn count(&self, flag: &str, field: &str, claims: &mut Claims) -> Option<(i64, String)> {
         let (value, from) = self.last(flag, field)?;
         let Some(count) = scalar_text(&value).and_then(|text| text.parse::<i32>().ok()) else {
-            claims.incomplete(format_args!("{from} is left out: it is not a whole number"));
+            invalid(claims, format_args!("{from} is left out: it is not a whole number"));
             return None;
         };
         (count > 0).then_some((count.into(), from))
@@ -130,7 +130,7 @@ impl Settings {
                 match amounts.get(name).map(|amount| non_negative(amount)) {
                     Some(Some(amount)) => claims.push(Fact::Reserved(reservation, name.into(), amount.into()), &from),
                     Some(None) => {
-                        claims.incomplete(format_args!("The {name} of {from} is left out: it is not a quantity"))
+                        invalid(claims, format_args!("The {name} of {from} is left out: it is not a quantity"))
                     }
                     None => {}
                 }
@@ -142,7 +142,7 @@ impl Settings {
                     let amount = Quantity::units(count).into();
                     claims.push(Fact::Reserved(Reservation::ReservedCpus, resource::CPU.into(), amount), &from);
                 }
-                None => claims.incomplete(format_args!("{from} is left out: it is not a set of CPUs such as 0-1,4")),
+                None => invalid(claims, format_args!("{from} is left out: it is not a set of CPUs such as 0-1,4")),
             }
         }
     }
@@ -157,15 +157,21 @@ impl Settings {
                 Some(Some(threshold)) => thresholds.push((name, threshold)),
                 Some(None) => {
                     keeps_defaults = true;
-                    claims.incomplete(format_args!(
-                        "The {signal} of {from} is left out: it is not a quantity or a percentage"
-                    ));
+                    invalid(
+                        claims,
+                        format_args!("The {signal} of {from} is left out: it is not a quantity or a percentage"),
+                    );
                 }
                 None => {}
             }
         }
         claims.push(Fact::Eviction { thresholds, keeps_defaults }, &from);
     }
+}
+
+fn invalid(claims: &mut Claims, what: std::fmt::Arguments<'_>) {
+    let remedy = "Correct it, or if it is filled in at boot, state it under a policy's spec.node";
+    claims.push(Fact::Note(Finding::new(Code::KubeletValueInvalid, what, remedy)), "");
 }
 
 fn non_negative(text: &str) -> Option<Quantity> {

@@ -13,6 +13,15 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Clai
     if spec.list("strategicPatches").len() > MOST_PATCHES {
         return Err(format!("{path}.strategicPatches has more than the limit of {MOST_PATCHES} entries"));
     }
+    // Deleting from a list is quadratic, so the patches share one limit.
+    let mut values_left = document::MOST_NODES;
+    let mut merge_text = |config: &mut Value, text: &str, field: &str| {
+        let patches = document::parse(text).map_err(|why| format!("{field} {why}"))?;
+        let too_many = || format!("{path} has more than the limit of {} values in its patches", document::MOST_NODES);
+        values_left = values_left.checked_sub(patches.iter().map(document::count_values).sum()).ok_or_else(too_many)?;
+        patches.iter().for_each(|patch| merge(config, patch));
+        Ok::<_, String>(())
+    };
     let mut config = json!({});
     if spec["generateType"] == "none" {
         merge_text(&mut config, spec.text("data"), &format!("{path}.data"))?;
@@ -44,22 +53,17 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Clai
     Ok(())
 }
 
-fn merge_text(config: &mut Value, text: &str, field: &str) -> Result<(), String> {
-    for patch in document::parse(text).map_err(|why| format!("{field} {why}"))? {
-        // Newer releases moved these settings into documents of their own.
-        let machine = match patch.text("kind") {
-            "" => patch["machine"].clone(),
-            "KubeletConfig" => {
-                json!({"kubelet": present(&patch, [("extraConfig", "config"), ("extraArgs", "extraArgs")])})
-            }
-            "KubeNodeConfig" => present(&patch, [("nodeLabels", "labels"), ("nodeTaints", "taints")]),
-            _ => Value::Null,
-        };
-        if machine.is_object() {
-            document::merge(config, &json!({"machine": machine}), Lists::Append);
-        }
+fn merge(config: &mut Value, patch: &Value) {
+    // Newer releases moved these settings into documents of their own.
+    let machine = match patch.text("kind") {
+        "" => patch["machine"].clone(),
+        "KubeletConfig" => json!({"kubelet": present(patch, [("extraConfig", "config"), ("extraArgs", "extraArgs")])}),
+        "KubeNodeConfig" => present(patch, [("nodeLabels", "labels"), ("nodeTaints", "taints")]),
+        _ => Value::Null,
+    };
+    if machine.is_object() {
+        document::merge(config, &json!({"machine": machine}), Lists::Append);
     }
-    Ok(())
 }
 
 fn present(document: &Value, renames: [(&str, &str); 2]) -> Value {

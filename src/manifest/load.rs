@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use super::admission::Admission;
 use super::{Error, Object, Objects};
-use crate::api::{self, VersionReason};
+use crate::api::VersionReason;
 use crate::index::{Entry, Index, Source};
 use crate::model::label;
 use crate::resolve::{Discovery, Reading};
 
 pub fn index(objects: &Objects) -> Result<Index, Error> {
     let mut admission = None;
-    for object in objects.all().filter(|object| object.kind.group() == api::GROUP) {
+    for object in objects.all().filter(|object| object.kind.group().starts_with("nodecast.")) {
         object.check_filled_in()?;
         admission
             .get_or_insert_with(Admission::new)

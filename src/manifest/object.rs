@@ -38,6 +38,10 @@ impl Object {
         if value.text("apiVersion").is_empty() || ["", "Secret", "ConfigMap"].contains(&value.text("kind")) {
             return None;
         }
+        // Helm prints these too, but they are no part of what it installs.
+        if value.at("metadata.annotations")["helm.sh/hook"].as_str().is_some_and(|hook| hook.ends_with("-delete")) {
+            return None;
+        }
         json::drop_nulls(&mut value);
         if !value["metadata"].is_object() {
             value["metadata"] = json!({});

@@ -7,7 +7,7 @@ use super::json::{Json, scalar_text};
 use super::{Code, Finding, label};
 use crate::api::Taint;
 use crate::quantity::Quantity;
-use crate::text::{clipped, quoted};
+use crate::text::{quoted, without_placeholders};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Fact {
@@ -125,7 +125,9 @@ impl Claims {
                 _ => self.labels(entry, from),
             }),
             text => {
-                for entry in scalar_text(text).unwrap_or_default().rsplit(',').filter(|entry| !entry.trim().is_empty())
+                for entry in without_placeholders(&scalar_text(text).unwrap_or_default())
+                    .rsplit(',')
+                    .filter(|entry| !entry.trim().is_empty())
                 {
                     let (key, value) = entry.split_once('=').unwrap_or((entry, ""));
                     self.label(key.trim(), value.trim(), from);
@@ -144,7 +146,11 @@ impl Claims {
                 self.taint(label::taint(key, &value, taints.text("effect")), key, from);
             }
             text => {
-                for entry in scalar_text(text).unwrap_or_default().split(',').map(str::trim).filter(|e| !e.is_empty()) {
+                for entry in without_placeholders(&scalar_text(text).unwrap_or_default())
+                    .split(',')
+                    .map(str::trim)
+                    .filter(|e| !e.is_empty())
+                {
                     self.taint(label::parse_taint(entry), entry.split(['=', ':']).next().unwrap_or_default(), from);
                 }
             }
@@ -158,9 +164,9 @@ impl Claims {
         }
     }
 
-    /// Names the key only: the value is bootstrap content.
+    /// Names only a valid key: anything else is bootstrap content.
     fn skip(&mut self, sort: &str, key: &str, from: &str, field: &str) {
-        let key = quoted(&clipped(key, 100));
+        let key = if label::is_key(key) { quoted(key) } else { "with an invalid key".into() };
         let what = format!("The {sort} {key} in {from} is left out: it is not valid, or is filled in only at boot");
         let remedy = format!("If pods depend on it, correct it or state it under a policy's spec.node.{field}");
         self.push(Fact::Note(Finding::new(Code::LabelSkipped, what, remedy)), from);

@@ -57,6 +57,8 @@ pub struct Recorded {
     pub fingerprint: u64,
     pub lingers: bool,
     pub fault: Option<Fault>,
+    /// Recorded keys that someone has deleted.
+    pub deleted: Box<[(Key, String)]>,
     pub notes: Option<Box<Notes>>,
 }
 
@@ -119,6 +121,12 @@ impl Group {
             record: record.map(|record| Recorded {
                 fingerprint: json::fingerprint(&record_text),
                 lingers: lingers(object, managed::ANNOTATION),
+                deleted: record
+                    .iter()
+                    .flat_map(|record| &record.annotations)
+                    .filter(|(name, _)| annotations[name].is_null())
+                    .filter_map(|(name, value)| Some((name.parse().ok()?, value.clone())))
+                    .collect(),
                 fault: record.as_ref().err().copied(),
                 notes: record.ok().map(|record| record.notes).filter(|notes| *notes != Notes::default()).map(Box::new),
             }),

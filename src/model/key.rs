@@ -42,6 +42,17 @@ impl KindId {
         }
     }
 
+    /// The name that Cluster API expects the Kind's CRD to have.
+    pub fn regular_crd_name(&self) -> String {
+        let singular = self.kind().to_lowercase();
+        let plural = match singular.strip_suffix('y') {
+            Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
+            _ if ["s", "x", "ch", "sh"].iter().any(|end| singular.ends_with(end)) => format!("{singular}es"),
+            _ => format!("{singular}s"),
+        };
+        format!("{plural}.{}", self.group())
+    }
+
     pub fn is_template(&self) -> bool {
         self.kind().ends_with("Template")
     }

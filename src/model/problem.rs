@@ -71,6 +71,7 @@ pub enum Code {
     RecordUnreadable,
     GpuCountUnknown,
     TaintsOverridden,
+    KubeletValueInvalid,
     LearningDisabled,
     KubeconfigRefused,
     KubeconfigMissing,

@@ -10,7 +10,8 @@ use serde_json::json;
 use super::{Policy, Subject};
 use crate::api::{AutoscalerOptions, Enforce, Mode, PolicySpec, Publish, Setting};
 use crate::model::annotation::{Annotations, Key};
-use crate::model::{Claims, Fact, Reservation};
+use crate::model::{Claims, Code, Fact, Finding, Reservation, resource};
+use crate::quantity::Quantity;
 use crate::text::joined;
 
 pub struct Effective {
@@ -132,6 +133,13 @@ fn claims(policies: &[Arc<Policy>]) -> Claims {
         node.capacity.iter().for_each(|(name, amount)| claims.capacity(name, *amount, &from));
         for (name, amount) in &node.reserved {
             claims.push(Fact::Reserved(Reservation::Reserved, name.clone(), (*amount).into()), &from);
+        }
+        for (name, amount) in node.capacity.iter().chain(&node.reserved) {
+            if resource::is_bytes(name) && amount.is_positive() && *amount < Quantity::mebibytes(1) {
+                let what = format!("{from} gives {name} as {amount}, which is less than 1Mi");
+                claims
+                    .push(Fact::Note(Finding::new(Code::UnitlessQuantity, what, "Write the unit as Mi or Gi")), &from);
+            }
         }
         node.labels.iter().for_each(|(key, value)| claims.label(key, value, &from));
         claims.taints(&json!(node.taints), &from);

@@ -102,18 +102,13 @@ pub fn contract_unusable(check: &mut Check<'_>) {
 
 pub fn irregular_name(check: &mut Check<'_>) {
     for Crd { object, definition, most, .. } in providers(check.inventory) {
-        let singular = definition.kind.kind().to_lowercase();
-        let plural = match singular.strip_suffix('y') {
-            Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
-            _ if ["s", "x", "ch", "sh"].iter().any(|end| singular.ends_with(end)) => format!("{singular}es"),
-            _ => format!("{singular}s"),
-        };
-        if definition.plural != plural {
+        let expected = definition.kind.regular_crd_name();
+        if format!("{}.{}", definition.plural, definition.kind.group()) != expected {
             check.hit_at_most(
                 most,
                 object,
                 "metadata.name",
-                format_args!("Cluster API looks for {plural}.{}, and cannot find this CRD", definition.kind.group()),
+                format_args!("Cluster API looks for {expected}, and cannot find this CRD"),
             );
         }
     }

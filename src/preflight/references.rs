@@ -128,7 +128,7 @@ pub fn version_not_served(check: &mut Check<'_>) {
         let (Some(kind), version) = (link.kind(), link.reference.group_version().1) else { continue };
         let is_served = match (is_core(&kind), check.inventory.definitions.get(&kind)) {
             (true, _) => {
-                !version.starts_with("v1alpha") && !(version == "v1beta1" && V1BETA1_REMOVED.contains(check.target))
+                !(version.starts_with("v1alpha") || version == "v1beta1" && V1BETA1_REMOVED.contains(check.target))
             }
             (false, Some(definition)) => definition.served.contains(version),
             (false, None) => !check.inventory.is_live,

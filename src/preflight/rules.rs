@@ -1,4 +1,4 @@
-//! The table of rules. To add one, write its `find` beside the like ones, add a row, and list it in `docs/preflight.md`.
+//! The table of rules. To add one, write its `find` beside the like ones, add a row, and list it in `docs/upgrading-cluster-api.md`.
 
 use super::releases::{self, EVERY_RELEASE, Span, V1BETA1_REMOVED, V1BETA2};
 use super::{Check, autoscalers, classes, crds, fields, kubeadm, references, writers};
@@ -164,8 +164,8 @@ mod tests {
     fn every_rule_is_in_the_manual_and_has_a_test() {
         for code in super::RULES.iter().map(|rule| rule.code) {
             assert!(
-                include_str!("../../docs/preflight.md").contains(&format!("`{code}`")),
-                "docs/preflight.md lacks {code}"
+                include_str!("../../docs/upgrading-cluster-api.md").contains(&format!("`{code}`")),
+                "docs/upgrading-cluster-api.md lacks {code}"
             );
             let tests =
                 [include_str!("../../tests/fixtures/preflight.yaml"), include_str!("../../tests/live/commands.rs")];

@@ -2,7 +2,7 @@
 
 use super::ownership::Plan;
 use super::{Inputs, Scale, autoscaler};
-use crate::api::Enforce;
+use crate::api::{Enforce, Mode};
 use crate::model::annotation::{Annotations, Key};
 use crate::model::{Code, Finding, Problem, Reason};
 use crate::policy::Effective;
@@ -28,19 +28,20 @@ pub fn parse(annotations: &Annotations) -> Result<(i64, i64), String> {
 }
 
 /// Puts the bounds back as they stand if the planned ones would do harm, and says why.
-pub fn settle(inputs: &Inputs, plan: &mut Plan) -> Option<Finding> {
+pub fn settle(inputs: &Inputs, plan: &mut Plan, mode: Mode) -> Option<Finding> {
     let group = &*inputs.group;
     let ours = group.values(|annotation| annotation.is_ours && annotation.key.is_bound());
     let standing = group.values(|annotation| annotation.key.is_bound());
     let planned = plan.result(group);
     let is_wanted = plan.owned.keys().any(|key| key.is_bound());
     let is_change = planned.iter().filter(|(key, _)| key.is_bound()).ne(&standing);
+    let lowers_min = mode == Mode::Apply && parse(&standing).is_ok_and(|(min, _)| min > 0);
 
     let withheld = |what: String, remedy: &str| Some(Finding::new(Code::BoundsWithheld, what, remedy));
     let finding = match parse(&planned) {
         Err(why) if is_wanted => withheld(
             format!("The policy's bounds are not written, because then {why}"),
-            "Give the policy both min and max, and correct or delete any half that was set by hand",
+            "Correct or delete any half that was set by hand, or make the policies give a valid min and max",
         ),
         Err(why) if parse(&standing).is_ok() => withheld(
             format!("nodecast keeps its half of the bounds, because without it {why}"),
@@ -48,7 +49,7 @@ pub fn settle(inputs: &Inputs, plan: &mut Plan) -> Option<Finding> {
         ),
         // `ReplicasPinned` tells of this one.
         _ if is_wanted && inputs.pinned_by().is_some() => None,
-        Ok((0, 1..)) if is_wanted && is_change && autoscaler::can_size(inputs, &planned) != Some(true) => withheld(
+        Ok((0, 1..)) if (is_wanted || lowers_min) && is_change && autoscaler::can_size(inputs, &planned) != Some(true) => withheld(
             "The policy's bounds are not written: min would be 0, and the autoscaler could not size the group once it is empty".into(),
             "Make cpu and memory known and every capacity annotation valid, or set min to 1 or more",
         ),

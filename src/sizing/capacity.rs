@@ -6,7 +6,7 @@ use super::{Inputs, autoscaler, lesson};
 use crate::api::{Lesson, Node};
 use crate::forecast::{self, Publishing, Sources};
 use crate::model::annotation::{Annotations, Key};
-use crate::model::{Claims, Finding, Problem, Reason, Truth};
+use crate::model::{Claims, Code, Finding, Problem, Reason, Truth};
 use crate::policy::Effective;
 
 pub struct Capacity {
@@ -72,11 +72,17 @@ impl Capacity {
         let is_known = |key| annotations.contains_key(&key) || autoscaler::amount(&theirs, key).is_some();
         let verdict = match &forecast.gap {
             None => Verdict::of(None, Reason::Derived, "cpu and memory are forecast; status.node has their sources."),
-            Some(_) if is_known(Key::Cpu) && is_known(Key::Memory) => Verdict::of(
-                None,
-                Reason::Annotated,
-                "Someone's own annotations give the cpu or memory that no source does.",
-            ),
+            Some(gap) if is_known(Key::Cpu) && is_known(Key::Memory) => {
+                if gap.reason == Reason::UnknownInstanceType {
+                    let message = format!("The node's GPUs and architecture may be unknown. {}", gap.message);
+                    findings.push(Finding { code: Code::ForecastIncomplete, message });
+                }
+                Verdict::of(
+                    None,
+                    Reason::Annotated,
+                    "Someone's own annotations give the cpu or memory that no source does.",
+                )
+            }
             Some(gap) => return unknown(Some(forecast.node), gap),
         };
         Self { node: Some(forecast.node), annotations: Some(annotations), verdict }

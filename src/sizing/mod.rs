@@ -128,7 +128,7 @@ pub fn decide(inputs: &Inputs, recall: &Recall, now: Timestamp) -> Decision {
     Decision {
         status: SizingStatus {
             cluster_name: group.cluster_name.to_string(),
-            summary: status::summary(&preview),
+            summary: status::summary(if removing.is_some() { &after } else { &preview }, &after, &findings),
             infrastructure: references::resolved(group.infrastructure.as_ref(), inputs.infrastructure.as_ref()),
             bootstrap: references::resolved(group.bootstrap.as_ref(), inputs.bootstrap.as_ref()),
             policies: policy.policies.iter().map(|policy| policy.title()).collect(),

@@ -2,7 +2,7 @@
 
 use super::capacity::Capacity;
 use super::{Inputs, Recall, bounds};
-use crate::api::Lesson;
+use crate::api::{Lesson, Mode};
 use crate::model::annotation::{Annotations, Key};
 use crate::model::managed::Notes;
 use crate::model::{Finding, Group, Problem, Reason};
@@ -30,11 +30,13 @@ impl Plan {
         let mut notes = group.notes().cloned().unwrap_or_default();
         let mut shortfall = None;
 
-        let mut owned = policy.annotations.clone();
+        // A group that cannot be read may have slipped out of a policy's selector, so its bounds stay too.
+        let mut owned = if group.defect.is_some() { current.clone() } else { policy.annotations.clone() };
         match &capacity.annotations {
             Some(forecast) => owned.extend(forecast.clone()),
             None => {
-                owned.extend(current.clone().into_iter().filter(|(key, _)| key.is_capacity()));
+                let deleted = group.record.iter().flat_map(|record| record.deleted.iter().cloned());
+                owned.extend(current.clone().into_iter().chain(deleted).filter(|(key, _)| key.is_capacity()));
                 let what = "The node cannot be forecast, so the capacity annotations stay as they are";
                 shortfall = Some(Problem::new(Reason::Blocked, what, "See the Ready condition"));
             }
@@ -48,6 +50,12 @@ impl Plan {
         owned.retain(|key, _| {
             !is_theirs(*key) || policy.adopt && !only_adds && !notes.adopted.contains(key.full_name())
         });
+        // GPUs are offered one way or the other.
+        for (ours, other) in [(Key::GpuType, Key::DraDriver), (Key::DraDriver, Key::GpuType)] {
+            if is_theirs(other) && capacity.annotations.is_some() {
+                owned.remove(&ours);
+            }
+        }
         if only_adds && current.iter().any(|(key, value)| owned.get(key) != Some(value)) {
             owned.extend(current);
             let what = "Conversion fails, so annotations are added but not changed or removed";
@@ -55,7 +63,7 @@ impl Plan {
         }
 
         let mut plan = Self { owned, notes, withheld: None, shortfall };
-        plan.withheld = bounds::settle(inputs, &mut plan);
+        plan.withheld = bounds::settle(inputs, &mut plan, Mode::Apply);
         plan.notes
             .adopted
             .extend(plan.owned.keys().filter(|key| is_theirs(**key)).map(|key| key.full_name().to_owned()));
@@ -68,7 +76,7 @@ impl Plan {
 
     pub fn to_remove(inputs: &Inputs) -> Self {
         let mut plan = Self { owned: Annotations::new(), notes: Notes::default(), withheld: None, shortfall: None };
-        plan.withheld = bounds::settle(inputs, &mut plan);
+        plan.withheld = bounds::settle(inputs, &mut plan, Mode::Remove);
         plan
     }
 

@@ -4,10 +4,10 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use k8s_openapi::jiff::Timestamp;
 
 use super::{Inputs, MirrorWrite};
-use crate::api::{Mode, ReportedFinding, Summary, whole_seconds};
+use crate::api::{Mode, ReportedFinding, Severity, Summary, whole_seconds};
 use crate::model::annotation::{Annotations, Key};
 use crate::model::{ConditionType, Finding, Problem, Reason, Report, Truth, managed};
-use crate::text::{clipped, plain};
+use crate::text::{clipped, joined, plain};
 
 const MOST_FINDINGS_OF_A_CODE: usize = 12;
 
@@ -88,14 +88,17 @@ pub fn mirror(inputs: &Inputs, mode: Option<Mode>, ready: &Verdict, now: Timesta
     standing.is_none_or(|mirror| !mirror.says(&condition)).then(|| MirrorWrite::Set(condition.into()))
 }
 
-pub fn summary(annotations: &Annotations) -> Summary {
-    let cell = |key| annotations.get(&key).map(|value: &String| plain(&clipped(value, 24)));
+pub fn summary(size: &Annotations, bounds: &Annotations, findings: &[Finding]) -> Summary {
+    let cell = |annotations: &Annotations, key| annotations.get(&key).map(|value| plain(&clipped(value, 24)));
+    let codes = findings.chunk_by(|a, b| a.code == b.code).map(|alike| alike[0].code);
+    let warnings = joined(codes.filter(|code| code.severity() == Severity::Warning).map(<&str>::from), ",");
     Summary {
-        cpu: cell(Key::Cpu),
-        memory: cell(Key::Memory),
-        gpus: cell(Key::GpuCount),
-        min: cell(Key::Min),
-        max: cell(Key::Max),
+        cpu: cell(size, Key::Cpu),
+        memory: cell(size, Key::Memory),
+        gpus: cell(size, Key::GpuCount),
+        min: cell(bounds, Key::Min),
+        max: cell(bounds, Key::Max),
+        warnings: (!warnings.is_empty()).then_some(warnings),
     }
 }
 

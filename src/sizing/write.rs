@@ -13,8 +13,10 @@ pub struct AnnotationWrite {
     pub apply: BTreeMap<String, String>,
     /// A merge patch to follow, for what the apply cannot delete because another manager holds it.
     pub cleanup: BTreeMap<String, Option<String>>,
-    /// The same for two writes that aim at the same state.
+    /// The same for two writes of the same values.
     pub target: u64,
+    /// Whether only the record's notes change, which is no sign that a write was undone.
+    pub is_for_notes: bool,
     /// The autoscaler's annotations after the write, whoever set them.
     pub result: Annotations,
     pub notice: Option<Notice>,
@@ -26,12 +28,13 @@ impl AnnotationWrite {
         let current = group.values(|annotation| annotation.is_ours);
         let mut record = Record { annotations: by_full_name(&plan.owned), notes: plan.notes.clone() };
         let final_text = record.to_text();
-        let target = json::fingerprint(&final_text.as_deref());
-        let is_recorded = group.record.as_ref().map_or(final_text.is_none(), |standing| standing.fingerprint == target);
+        let wanted = json::fingerprint(&final_text.as_deref());
+        let is_recorded = group.record.as_ref().map_or(final_text.is_none(), |standing| standing.fingerprint == wanted);
         if is_recorded && current == plan.owned {
             return None;
         }
 
+        let final_is_kept = final_text.is_some();
         let mut apply = record.annotations.clone();
         let mut cleanup = BTreeMap::new();
         for left in group.annotations.iter().filter(|annotation| !plan.owned.contains_key(&annotation.key)) {
@@ -57,6 +60,7 @@ impl AnnotationWrite {
         let changes: Vec<_> = annotation::changes(&before, &result).collect();
         let is_first = group.record.is_none() && changes.iter().all(|change| change.before.is_none());
         let notice = notice::of_changes(&changes).filter(|_| !is_first);
-        Some(Self { apply, cleanup, target, notice, result })
+        let is_for_notes = current == plan.owned && group.record.is_some() && final_is_kept;
+        Some(Self { apply, cleanup, target: json::fingerprint(&plan.owned), is_for_notes, notice, result })
     }
 }

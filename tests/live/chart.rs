@@ -49,7 +49,9 @@ fn policies(plane: &Plane) -> Vec<Value> {
 fn a_fresh_install_observes_and_an_upgrade_with_a_policy_does_the_whole_job() {
     let plane = management_cluster();
     let [group, doomed] = ["a", "doomed"].map(|name| plane.add(&aws(name, "m5.large")));
-    assert!(helm(&plane, "install sizer charts/nodecast").contains("kubectl get nodegroupsizings -A"));
+    // As after trying nodecast without Helm.
+    plane.tool("kubectl", "apply --server-side -f -", &crate::binary::nodecast("crds", "").ok()).ok();
+    assert!(helm(&plane, "install sizer charts/nodecast --take-ownership").contains("kubectl get nodegroupsizings -A"));
     let controller = run_deployed(&plane);
     plane.await_verdict(&group, "Applied", "False/NoPolicy");
     for what in [

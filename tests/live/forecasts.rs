@@ -190,3 +190,14 @@ fn profiles_and_catalogs_take_effect_as_they_are_created_edited_broken_and_delet
     }
     assert!(!format!("{}{}", controller.process().log(), plane.sizing(&group)).contains("hunter2"));
 }
+
+#[test]
+fn objects_too_large_for_one_page_are_still_listed() {
+    let plane = Plane::with_policy(CAPACITY);
+    let padded = |n| with(aws(&format!("g{n}"), "m5.large"), json!({"spec": {"padding": "x".repeat(1 << 20)}}));
+    plane.apply_all(&(0..20).map(padded).collect::<Vec<_>>());
+    let group = plane.add(&aws("last", "m5.large"));
+    let _controller = plane.run();
+    plane.await_annotations(&group, "cpu", "2");
+    assert!(plane.requests().iter().any(|request| request.uri.ends_with("limit=10")));
+}

@@ -92,7 +92,7 @@ fn after_a_restore_only_its_own_keys_are_changed_and_removed() {
 
 #[test]
 fn a_tool_that_keeps_replacing_the_object_causes_no_write_loop() {
-    let plane = Plane::with_policy(CAPACITY);
+    let plane = Plane::with_policy("bounds: {min: 1, max: 2, enforce: Min}");
     let group = plane.add(&aws("a", "m5.large"));
     let mut controller = plane.run();
     let replace = || {
@@ -102,7 +102,8 @@ fn a_tool_that_keeps_replacing_the_object_causes_no_write_loop() {
         })
     };
     for _ in 0..3 {
-        plane.await_annotations(&group, "cpu", "2");
+        eventually_eq(true, || plane.annotations(&group, RECORD).contains("enforced"));
+        plane.catch_up(&controller);
         replace();
     }
     plane.await_finding(&group, "Contested");
@@ -115,6 +116,6 @@ fn a_tool_that_keeps_replacing_the_object_causes_no_write_loop() {
     plane.catch_up(&controller);
     assert_eq!(plane.annotations(&group, "cpu"), "-");
     plane.await_verdict(&group, "Applied", "False/Contested");
-    let stored = plane.writes_to("a").iter().filter(|resource| *resource == "machinedeployments").count();
+    let stored = plane.writes_to("a").iter().filter(|resource| *resource == "machinedeployments/scale").count();
     assert_eq!(stored, 3);
 }

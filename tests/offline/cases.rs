@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::binary::nodecast;
 use crate::support::api::{items, text};
 use crate::support::expect::{cases, differences};
-use crate::support::objects::{annotating, aws, deployment, finding, policy, verdict, with};
+use crate::support::objects::{annotating, annotations, aws, deployment, finding, key, object, policy, verdict, with};
 use crate::support::{documents, repository};
 
 #[test]
@@ -74,8 +74,7 @@ node.kubernetes.io/instance-type=Standard_NC24ads_A100_v4,pool=gpu,topology.ebs.
 #[test]
 fn what_would_hurt_is_withheld_or_reported() {
     let pinned = "topology: {class: base, workers: {machineDeployments: [{name: w, replicas: 3}]}}";
-    let cluster =
-        crate::support::objects::object("cluster.x-k8s.io/v1beta1", "Cluster", "demo", crate::support::yaml(pinned));
+    let cluster = object("cluster.x-k8s.io/v1beta1", "Cluster", "demo", crate::support::yaml(pinned));
     let in_topology = json!({"metadata": {"labels": {"topology.cluster.x-k8s.io/deployment-name": "w"}}});
     let too_new = annotating(r#"nodecast.dev/managed: '{"version": 2}'"#);
     for (spec, instance_type, group, code, ready, autoscalable) in [
@@ -120,6 +119,7 @@ fn what_would_hurt_is_withheld_or_reported() {
             "True/Ready",
             "False/NoBounds",
         ),
+        ("node: {reserved: {memory: 512m}}", "m5.large", json!({}), "UnitlessQuantity", "True/Ready", "False/NoBounds"),
         ("{}", "m5.large", too_new, "RecordTooNew", "False/RecordTooNew", "False/NoBounds"),
     ] {
         let template = aws("a", instance_type);
@@ -135,5 +135,34 @@ fn what_would_hurt_is_withheld_or_reported() {
             (vec![code], ready, autoscalable),
             "{spec}"
         );
+    }
+}
+
+#[test]
+fn what_nodecast_owns_is_kept_where_a_change_would_be_a_guess() {
+    let owning = |values: &str| {
+        let own = annotating(values);
+        let record = json!({"version": 1, "annotations": own["metadata"]["annotations"]}).to_string();
+        with(own, json!({"metadata": {"annotations": {"nodecast.dev/managed": record}}}))
+    };
+    let typo = json!({"spec": {"template": {"spec": {"infrastructureRef": {"apiGroup": "a.example/v1"}}}}});
+    for (instance_type, group, shorts, expected) in [
+        ("unknown", with(owning("min: '2'"), annotating("max: '9'")), "min", "2"),
+        ("m5.large", with(owning("{min: '1', max: '9'}"), typo), "min max", "1 9"),
+        (
+            "unknown",
+            with(owning("taints: 'a:NoSchedule'"), json!({"metadata": {"annotations": {key("taints"): null}}})),
+            "taints",
+            "a:NoSchedule",
+        ),
+        ("g5.xlarge", annotating("dra-driver: gpu.nvidia.com"), "gpu-count gpu-type", "1 -"),
+    ] {
+        let template = aws("a", instance_type);
+        let plan = nodecast(
+            "plan -o json -f -",
+            format!("{}{template}{}", policy("p", "{}"), with(deployment(&template), group)),
+        )
+        .json();
+        assert_eq!(annotations(&json!({"metadata": plan["items"][0]["status"]}), shorts), expected);
     }
 }

@@ -6,7 +6,7 @@ use std::process::Stdio;
 use serde_json::{Value, json};
 
 use crate::binary::{command, nodecast};
-use crate::support::objects::{annotating, aws, deployment, with};
+use crate::support::objects::{annotating, aws, deployment, policy, with};
 use crate::support::{documents, repository};
 
 fn fleet() -> Vec<Value> {
@@ -114,4 +114,15 @@ fn users_text_stays_text_and_a_closed_pipe_is_no_error() {
     let ran = command("crds").stdout(writer).stderr(Stdio::piped()).output().unwrap();
     assert_eq!((ran.status.code(), ran.stderr), (Some(0), Vec::new()));
     assert!(nodecast("completions bash", "").ok().contains("--watch-filter"));
+}
+
+#[test]
+fn plan_tells_of_a_policy_that_selects_nothing_and_passes_over_helms_deletion_hooks() {
+    let hook = with(policy("p", "mode: Observe"), annotating("helm.sh/hook: post-delete"));
+    let objects = format!("{}{hook}{}", policy("p", "{}"), policy("typo", "selector: {names: [md-web]}"));
+    let ran = nodecast("plan -f examples/fleet/web.yaml -f -", objects);
+    assert!(
+        ran.out.contains("Pending") && ran.err.lines().count() == 1 && ran.err.contains("typo selects no node group"),
+        "{ran:?}"
+    );
 }

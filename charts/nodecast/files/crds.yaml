@@ -701,6 +701,10 @@ spec:
       name: Applied
       priority: 0
       type: string
+    - jsonPath: .status.summary.warnings
+      name: Warnings
+      priority: 0
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Autoscalable")].reason
       name: Autoscalable
       priority: 1
@@ -1133,7 +1137,9 @@ spec:
                 nullable: true
                 type: object
               summary:
-                description: "The printer columns: the annotations as they are, or would be in Apply mode, whoever set them."
+                description: >-
+                  The printer columns. The size is as it is or would be in Apply mode, and the
+                  bounds are as they are, whoever set them.
                 nullable: true
                 properties:
                   cpu:
@@ -1150,6 +1156,9 @@ spec:
                     type: string
                   min:
                     description: The minimum size.
+                    type: string
+                  warnings:
+                    description: The codes of the Warning findings.
                     type: string
                 type: object
             type: object
