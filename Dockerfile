@@ -2,10 +2,12 @@ FROM rust:1.95-bookworm AS build
 WORKDIR /src
 COPY . .
 RUN cargo build --release --locked
+# The image is the binary, the libraries that it links and the public CA certificates.
+RUN install -D target/release/nodecast /image/nodecast \
+ && cp --parents --dereference $(ldd /image/nodecast | grep -o '/[^ ]*') /etc/ssl/certs/ca-certificates.crt /image
 
-# The same Debian release as the build, for the C library.
-FROM gcr.io/distroless/cc-debian12:nonroot
-COPY --from=build /src/target/release/nodecast /nodecast
+FROM scratch
+COPY --from=build /image /
 USER 65532:65532
 ENTRYPOINT ["/nodecast"]
 CMD ["run"]

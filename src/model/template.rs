@@ -50,9 +50,13 @@ impl Template {
     /// Everything but what a profile derives.
     pub fn read(kind: &KindId, object: &Value) -> Self {
         let generation = object.at("metadata.generation").as_i64().unwrap_or_default();
+        let digest = digest(kind, object);
+        // A pool's generation also counts its volatile fields, and would cost a write for each new member.
+        let revision =
+            if kind.is_template() { format!("{}/{generation}", object.text("metadata.uid")) } else { digest.clone() };
         let mut template = Self {
-            digest: digest(kind, object).into(),
-            revision: format!("{}/{generation}", object.text("metadata.uid")).into(),
+            digest: digest.into(),
+            revision: revision.into(),
             edited: (kind.is_template() && generation > 1).then(|| last_spec_edit(object)).flatten(),
             ..Self::default()
         };
@@ -130,7 +134,11 @@ mod tests {
 
     #[test]
     fn a_pools_digest_ignores_its_members_and_its_join_token() {
-        let digest = |text| Template::read(&KindId::new("g", "Pool"), &yaml(text)).digest;
+        let digest = |text: &str| {
+            let pool = yaml(&format!("metadata: {{generation: {}}}\n{text}", text.len()));
+            let Template { digest, revision, .. } = Template::read(&KindId::new("g", "Pool"), &pool);
+            (digest, revision)
+        };
         let before = digest("spec: {size: 1, joinConfiguration: {discovery: {token: a}}}");
         assert_eq!(before, digest("spec: {size: 1, providerIDList: [a], joinConfiguration: {discovery: {token: b}}}"));
         assert_ne!(before, digest("spec: {size: 2, joinConfiguration: {}}"));
