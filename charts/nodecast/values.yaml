@@ -50,7 +50,7 @@ rbac:
 resources:
   requests:
     cpu: 20m
-    memory: 64Mi
+    memory: 80Mi
   limits:
     memory: 192Mi
 
