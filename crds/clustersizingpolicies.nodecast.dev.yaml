@@ -18,7 +18,6 @@ spec:
   - additionalPrinterColumns:
     - jsonPath: .spec.mode
       name: Mode
-      priority: 0
       type: string
     - jsonPath: .spec.priority
       name: Priority
@@ -26,23 +25,18 @@ spec:
       type: integer
     - jsonPath: .status.selectedGroups
       name: Groups
-      priority: 0
       type: integer
     - jsonPath: .status.readyGroups
       name: Groups-Ready
-      priority: 0
       type: integer
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
-      priority: 0
       type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Reason
-      priority: 0
       type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
-      priority: 0
       type: date
     name: v1alpha1
     schema:

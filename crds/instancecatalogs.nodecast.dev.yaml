@@ -16,19 +16,15 @@ spec:
   - additionalPrinterColumns:
     - jsonPath: .spec.kinds
       name: Kinds
-      priority: 0
       type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
-      priority: 0
       type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Reason
-      priority: 0
       type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
-      priority: 0
       type: date
     name: v1alpha1
     schema:

@@ -18,43 +18,33 @@ spec:
   - additionalPrinterColumns:
     - jsonPath: .status.clusterName
       name: Cluster
-      priority: 0
       type: string
     - jsonPath: .status.summary.cpu
       name: CPU
-      priority: 0
       type: string
     - jsonPath: .status.summary.memory
       name: Memory
-      priority: 0
       type: string
     - jsonPath: .status.summary.gpus
       name: GPUs
-      priority: 0
       type: string
     - jsonPath: .status.summary.min
       name: Min
-      priority: 0
       type: string
     - jsonPath: .status.summary.max
       name: Max
-      priority: 0
       type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
-      priority: 0
       type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Reason
-      priority: 0
       type: string
     - jsonPath: .status.conditions[?(@.type=="Applied")].reason
       name: Applied
-      priority: 0
       type: string
     - jsonPath: .status.summary.warnings
       name: Warnings
-      priority: 0
       type: string
     - jsonPath: .status.conditions[?(@.type=="Autoscalable")].reason
       name: Autoscalable

@@ -16,7 +16,6 @@ spec:
   - additionalPrinterColumns:
     - jsonPath: .spec.kind
       name: Kind
-      priority: 0
       type: string
     - jsonPath: .spec.apiGroup
       name: API-Group
@@ -24,15 +23,12 @@ spec:
       type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
-      priority: 0
       type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Reason
-      priority: 0
       type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
-      priority: 0
       type: date
     name: v1alpha1
     schema:

@@ -98,11 +98,7 @@ pub fn definitions() -> Vec<Value> {
     .map(|(crd, columns)| {
         let mut crd = json!(crd);
         let version = &mut crd["spec"]["versions"][0];
-        version["additionalPrinterColumns"] = columns
-            .concat()
-            .into_iter()
-            .map(|(name, kind, path, priority)| json!({"name": name, "type": kind, "jsonPath": path, "priority": priority}))
-            .collect();
+        version["additionalPrinterColumns"] = columns.concat().into_iter().map(printer_column).collect();
         let schema = &mut version["schema"]["openAPIV3Schema"];
         ["spec", "status"].into_iter().for_each(|part| leave_unset(&mut schema["properties"][part], false));
         if schema["properties"]["spec"]["required"].is_null() {
@@ -112,6 +108,15 @@ pub fn definitions() -> Vec<Value> {
         crd
     })
     .collect()
+}
+
+/// The server drops a priority of 0, and appliers would see that as drift.
+fn printer_column((name, kind, path, priority): Column) -> Value {
+    let mut column = json!({"name": name, "type": kind, "jsonPath": path});
+    if priority > 0 {
+        column["priority"] = priority.into();
+    }
+    column
 }
 
 /// Without defaults and nulls, a field that a user left out or left blank is stored as absent. Only an object may be

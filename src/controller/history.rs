@@ -23,21 +23,32 @@ pub struct History {
 #[derive(Default)]
 pub struct Repeats {
     last_target: u64,
-    last_time: Timestamp,
-    undone: Box<[Timestamp]>,
+    /// Boxed, since nearly every group has none.
+    contest: Option<Box<Contest>>,
+}
+
+#[derive(Default)]
+struct Contest {
+    last_write: Timestamp,
+    undone: Vec<Timestamp>,
 }
 
 impl Repeats {
     pub fn wrote(&mut self, target: u64, now: Timestamp) {
-        (self.last_target, self.last_time) = (target, now);
+        self.last_target = target;
+        if let Some(contest) = &mut self.contest {
+            contest.last_write = now;
+        }
     }
 
     /// Notes that a write is needed. If too many were undone lately, the time of the last one.
     pub fn needed(&mut self, target: u64, now: Timestamp) -> Option<Timestamp> {
-        let is_undone = std::mem::take(&mut self.last_target) == target;
-        let lately = self.undone.iter().copied().filter(|time| now.duration_since(*time) < CONTEST_WINDOW);
-        self.undone = lately.chain(is_undone.then_some(now)).collect();
-        (self.undone.len() >= UNDONE_LIMIT).then_some(self.last_time)
+        if std::mem::take(&mut self.last_target) == target {
+            self.contest.get_or_insert_default().undone.push(now);
+        }
+        let contest = self.contest.as_mut()?;
+        contest.undone.retain(|time| now.duration_since(*time) < CONTEST_WINDOW);
+        (contest.undone.len() >= UNDONE_LIMIT).then_some(contest.last_write)
     }
 
     /// For a status or a condition: when it may be written, if not now.
@@ -68,5 +79,16 @@ mod tests {
         assert_eq!(contested(&[(0, 1), (1, 1), (2, 1), (3, 1)]), [false, false, false, true]);
         assert_eq!(contested(&[(0, 1), (6, 1), (12, 1), (18, 1), (24, 1)]), [false; 5]);
         assert_eq!(contested(&[(0, 1), (0, 2), (0, 1), (0, 2), (0, 1)]), [false; 5]);
+    }
+
+    #[test]
+    fn a_contested_status_waits_a_minute_from_its_last_write() {
+        let (mut repeats, at) = (Repeats::default(), |second| Timestamp::from_second(second).unwrap());
+        for second in [100, 110, 120] {
+            assert_eq!(repeats.held_until(1, at(second)), None);
+            repeats.wrote(1, at(second));
+        }
+        assert_eq!(repeats.held_until(1, at(130)), Some(at(180)));
+        assert_eq!(repeats.held_until(1, at(180)), None);
     }
 }

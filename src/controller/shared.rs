@@ -16,7 +16,7 @@ use super::metrics::Metrics;
 use super::queue::{Lane, Queue};
 use crate::cluster::{Collection, Failure, Server, Target, Write};
 use crate::index::{Entry, Index, Source, Via};
-use crate::model::{GroupKey, ObjectKey};
+use crate::model::{GroupKey, ObjectKey, json};
 use crate::profile::Library;
 
 pub const WRITE_DEADLINE: Duration = Duration::from_secs(20);
@@ -33,7 +33,8 @@ pub struct Shared {
     pub counts_changed: Notify,
     pub orphans_possible: Notify,
     index: Mutex<Index>,
-    histories: Mutex<BTreeMap<GroupKey, History>>,
+    /// By a hash of the group's key, which would be larger than its history.
+    histories: Mutex<BTreeMap<u64, History>>,
 }
 
 impl Shared {
@@ -64,7 +65,7 @@ impl Shared {
         let result = change(&mut index);
         let effects = index.take_effects();
         for key in &effects.removed {
-            self.histories.lock().remove(key);
+            self.forget_history(key);
             self.learner.forget(key);
         }
         drop(index);
@@ -92,11 +93,11 @@ impl Shared {
     }
 
     pub fn history<T>(&self, key: &GroupKey, use_it: impl FnOnce(&mut History) -> T) -> T {
-        use_it(self.histories.lock().entry(key.clone()).or_default())
+        use_it(self.histories.lock().entry(json::fingerprint(key)).or_default())
     }
 
     pub fn forget_history(&self, key: &GroupKey) {
-        self.histories.lock().remove(key);
+        self.histories.lock().remove(&json::fingerprint(key));
     }
 
     /// Every write but the lease's goes through here. It is abandoned the moment that leadership lapses.

@@ -18,7 +18,6 @@ spec:
   - additionalPrinterColumns:
     - jsonPath: .spec.mode
       name: Mode
-      priority: 0
       type: string
     - jsonPath: .spec.priority
       name: Priority
@@ -26,23 +25,18 @@ spec:
       type: integer
     - jsonPath: .status.selectedGroups
       name: Groups
-      priority: 0
       type: integer
     - jsonPath: .status.readyGroups
       name: Groups-Ready
-      priority: 0
       type: integer
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
-      priority: 0
       type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Reason
-      priority: 0
       type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
-      priority: 0
       type: date
     name: v1alpha1
     schema:
@@ -530,19 +524,15 @@ spec:
   - additionalPrinterColumns:
     - jsonPath: .spec.kinds
       name: Kinds
-      priority: 0
       type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
-      priority: 0
       type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Reason
-      priority: 0
       type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
-      priority: 0
       type: date
     name: v1alpha1
     schema:
@@ -667,43 +657,33 @@ spec:
   - additionalPrinterColumns:
     - jsonPath: .status.clusterName
       name: Cluster
-      priority: 0
       type: string
     - jsonPath: .status.summary.cpu
       name: CPU
-      priority: 0
       type: string
     - jsonPath: .status.summary.memory
       name: Memory
-      priority: 0
       type: string
     - jsonPath: .status.summary.gpus
       name: GPUs
-      priority: 0
       type: string
     - jsonPath: .status.summary.min
       name: Min
-      priority: 0
       type: string
     - jsonPath: .status.summary.max
       name: Max
-      priority: 0
       type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
-      priority: 0
       type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Reason
-      priority: 0
       type: string
     - jsonPath: .status.conditions[?(@.type=="Applied")].reason
       name: Applied
-      priority: 0
       type: string
     - jsonPath: .status.summary.warnings
       name: Warnings
-      priority: 0
       type: string
     - jsonPath: .status.conditions[?(@.type=="Autoscalable")].reason
       name: Autoscalable
@@ -1189,7 +1169,6 @@ spec:
   - additionalPrinterColumns:
     - jsonPath: .spec.kind
       name: Kind
-      priority: 0
       type: string
     - jsonPath: .spec.apiGroup
       name: API-Group
@@ -1197,15 +1176,12 @@ spec:
       type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
-      priority: 0
       type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Reason
-      priority: 0
       type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
-      priority: 0
       type: date
     name: v1alpha1
     schema:
@@ -1412,7 +1388,6 @@ spec:
   - additionalPrinterColumns:
     - jsonPath: .spec.mode
       name: Mode
-      priority: 0
       type: string
     - jsonPath: .spec.priority
       name: Priority
@@ -1420,23 +1395,18 @@ spec:
       type: integer
     - jsonPath: .status.selectedGroups
       name: Groups
-      priority: 0
       type: integer
     - jsonPath: .status.readyGroups
       name: Groups-Ready
-      priority: 0
       type: integer
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
-      priority: 0
       type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Reason
-      priority: 0
       type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
-      priority: 0
       type: date
     name: v1alpha1
     schema:
