@@ -131,7 +131,7 @@ fn a_first_policy_goes_with_its_value_or_its_release_and_wrong_values_are_refuse
     let monitored = "metrics.serviceMonitor.enabled=true,metrics.prometheusRule.enabled=true";
     for removal in ["upgrade 1st.release charts/nodecast --set policy.create=false", "uninstall 1st.release"] {
         helm(&plane, &format!("upgrade --install 1st.release charts/nodecast --set policy.create=true,{monitored}"));
-        assert_eq!(policies(&plane).len(), 1);
+        assert_eq!((policies(&plane).len(), plane.kubectl("get configmaps -n ops -o name")), (1, String::new()));
         helm(&plane, removal);
         assert!(policies(&plane).is_empty(), "{removal}");
         plane.tool("helm", "uninstall 1st.release --namespace ops --ignore-not-found", "").ok();
