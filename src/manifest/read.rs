@@ -1,15 +1,16 @@
-//! Files, folders and standard input, streamed: a dump of a large fleet is never in memory whole.
+//! Files, folders and standard input. A file is held as text, but never as a whole tree, which is ten times as large.
 
 use std::fmt;
 use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use encoding_rs_io::DecodeReaderBytes;
-use serde::de::{self, IgnoredAny, MapAccess, SeqAccess};
+use encoding_rs::UTF_8;
+use serde::de::{self, MapAccess, SeqAccess};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
+use serde_saphyr::Spanned;
 use walkdir::WalkDir;
 
 use super::{Error, Object, Objects};
@@ -17,8 +18,6 @@ use super::{Error, Object, Objects};
 const LARGEST_FILE: u64 = 1 << 30;
 const DEEPEST: usize = 100;
 const MOST_VALUES_FROM_ALIASES: usize = 1_000_000;
-/// Enough of a file to tell a JSON stream from YAML in flow style.
-const SAMPLE: u64 = 1 << 20;
 
 /// A later copy of an object replaces an earlier one, as with `kubectl apply`; `warn` is told when they differ.
 pub fn read(paths: &[PathBuf], warn: &dyn Fn(String)) -> Result<Objects, Error> {
@@ -26,7 +25,9 @@ pub fn read(paths: &[PathBuf], warn: &dyn Fn(String)) -> Result<Objects, Error> 
     for path in paths.iter().map(|path| files(path)).collect::<Result<Vec<_>, _>>()?.concat() {
         let name: Arc<str> =
             if path == Path::new("-") { "standard input".into() } else { path.to_string_lossy().into() };
-        let found = open(&path).map_err(|why| why.to_string()).and_then(parse).map_err(|why| Error::new(&name, why))?;
+        let bytes = bytes_of(&path).map_err(|why| Error::new(&name, why))?;
+        let found = parse(&UTF_8.decode(&bytes).0).map_err(|why| Error::new(&name, why))?;
+        drop(bytes);
         for (position, mut object) in found.into_iter().enumerate() {
             object.file = name.clone();
             if object.key.name.is_empty() {
@@ -57,41 +58,40 @@ fn files(path: &Path) -> Result<Vec<PathBuf>, Error> {
     Ok(paths.map_err(|why| Error::new(&path.to_string_lossy(), why))?.into_iter().filter(is_manifest).collect())
 }
 
-fn open(path: &Path) -> io::Result<Box<dyn Read>> {
-    if path == Path::new("-") {
-        return Ok(Box::new(io::stdin()));
-    }
-    let file = File::open(path)?;
-    if file.metadata()?.len() > LARGEST_FILE { Err(io::Error::other(too_large())) } else { Ok(Box::new(file)) }
-}
-
-fn too_large() -> String {
-    format!("it is larger than the limit of {} GiB. Split it, for example by namespace", LARGEST_FILE >> 30)
-}
-
-fn parse(bytes: impl Read) -> Result<Vec<Object>, String> {
-    let mut limited = bytes.take(LARGEST_FILE + 1);
-    let mut text = DecodeReaderBytes::new(&mut limited);
-    let mut sample = Vec::new();
-    text.by_ref().take(SAMPLE).read_to_end(&mut sample).map_err(|why| why.to_string())?;
-    let mut text = BufReader::with_capacity(1 << 16, sample.as_slice().chain(text));
-
-    let documents: Result<Vec<Document>, String> = if is_json(&sample) {
-        serde_json::Deserializer::from_reader(text).into_iter().collect::<Result<_, _>>().map_err(|why| why.to_string())
-    } else {
-        serde_saphyr::read_with_options(&mut text, yaml_options())
-            .collect::<Result<_, _>>()
-            .map_err(|why| describe(&why))
+fn bytes_of(path: &Path) -> io::Result<Vec<u8>> {
+    let too_large = || {
+        let limit = LARGEST_FILE >> 30;
+        io::Error::other(format!("it is larger than the limit of {limit} GiB. Split it, for example by namespace"))
     };
-    if limited.limit() == 0 {
-        return Err(too_large());
-    }
-    Ok(documents?.into_iter().flat_map(|document| document.0).collect())
+    let source: Box<dyn Read> = match path.to_str() {
+        Some("-") => Box::new(io::stdin()),
+        _ if path.metadata()?.len() > LARGEST_FILE => return Err(too_large()),
+        _ => Box::new(File::open(path)?),
+    };
+    let mut bytes = Vec::new();
+    let length = source.take(LARGEST_FILE + 1).read_to_end(&mut bytes)?;
+    if length as u64 > LARGEST_FILE { Err(too_large()) } else { Ok(bytes) }
 }
 
-fn is_json(sample: &[u8]) -> bool {
-    let first_error = || serde_json::Deserializer::from_slice(sample).into_iter::<IgnoredAny>().find_map(Result::err);
-    sample.trim_ascii_start().starts_with(b"{") && first_error().is_none_or(|error| error.is_eof())
+fn parse(text: &str) -> Result<Vec<Object>, String> {
+    // A stream of JSON objects is not YAML.
+    let not_json = match serde_json::Deserializer::from_str(text).into_iter().collect::<Result<Vec<Document>, _>>() {
+        Ok(documents) => return Ok(documents.into_iter().flat_map(Document::objects).collect()),
+        Err(why) => why,
+    };
+    let documents: Vec<Spanned<Document>> =
+        serde_saphyr::from_multiple_with_options(text, yaml_options()).map_err(|not_yaml| {
+            match not_yaml.location() {
+                // The parser that got further is the right one.
+                Some(place) if place.line() < not_json.line() as u64 => not_json.to_string(),
+                _ => describe(&not_yaml),
+            }
+        })?;
+    // The text itself may be a secret, so it is not quoted.
+    if let Some(stray) = documents.iter().find(|document| matches!(document.value, Document::Text)) {
+        return Err(format!("line {} has plain text where a Kubernetes object should be", stray.referenced.line()));
+    }
+    Ok(documents.into_iter().flat_map(|document| document.value.objects()).collect())
 }
 
 /// The file's size bounds everything but nesting and aliases.
@@ -99,12 +99,13 @@ fn yaml_options() -> serde_saphyr::Options {
     serde_saphyr::options! {
         budget: serde_saphyr::budget! {
             max_depth: DEEPEST,
-            max_reader_input_bytes: None,
             max_events: usize::MAX,
             max_nodes: usize::MAX,
             max_documents: usize::MAX,
             max_total_scalar_bytes: LARGEST_FILE as usize,
+            max_total_comment_bytes: usize::MAX,
             max_aliases: MOST_VALUES_FROM_ALIASES,
+            max_anchors: MOST_VALUES_FROM_ALIASES,
             max_merge_keys: MOST_VALUES_FROM_ALIASES,
             enforce_alias_anchor_ratio: false,
         },
@@ -120,14 +121,23 @@ fn describe(error: &serde_saphyr::Error) -> String {
         crate::text::clipped(&error.without_snippet().render_with_formatter(&serde_saphyr::UserMessageFormatter), 300);
     if message.contains("budget") || message.contains("limit") {
         return format!(
-            "{message}. The limits are {DEEPEST} levels, and {MOST_VALUES_FROM_ALIASES} values from aliases in one document"
+            "{message}. The limits are {DEEPEST} levels, and {MOST_VALUES_FROM_ALIASES} values from aliases"
         );
     }
     message
 }
 
-/// An object, a `List` or an array. Items are made compact one by one, as they are read.
-struct Document(Vec<Object>);
+enum Document {
+    /// Of an object, a `List` or an array. Items are made compact one by one, as they are read.
+    Objects(Vec<Object>),
+    Text,
+}
+
+impl Document {
+    fn objects(self) -> Vec<Object> {
+        if let Self::Objects(objects) = self { objects } else { Vec::new() }
+    }
+}
 
 impl<'de> Deserialize<'de> for Document {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -145,12 +155,11 @@ impl<'de> de::Visitor<'de> for DocumentVisitor {
     }
 
     fn visit_unit<E>(self) -> Result<Document, E> {
-        Ok(Document(Vec::new()))
+        Ok(Document::Objects(Vec::new()))
     }
 
-    /// The default error would quote the text, which may be a secret.
-    fn visit_str<E: de::Error>(self, _: &str) -> Result<Document, E> {
-        Err(E::custom("found plain text where a Kubernetes object should be"))
+    fn visit_str<E>(self, _: &str) -> Result<Document, E> {
+        Ok(Document::Text)
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Document, A::Error> {
@@ -158,20 +167,20 @@ impl<'de> de::Visitor<'de> for DocumentVisitor {
         while let Some(item) = items.next_element()? {
             add(item, &mut objects);
         }
-        Ok(Document(objects))
+        Ok(Document::Objects(objects))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Document, A::Error> {
         let (mut fields, mut objects) = (Map::new(), Vec::new());
         while let Some(name) = entries.next_key::<String>()? {
             if name == "items" {
-                objects = entries.next_value::<Document>()?.0;
+                objects = entries.next_value::<Document>()?.objects();
             } else {
                 fields.insert(name, entries.next_value()?);
             }
         }
         objects.extend(Object::of(fields.into()).filter(|object| !object.kind.kind().ends_with("List")));
-        Ok(Document(objects))
+        Ok(Document::Objects(objects))
     }
 }
 

@@ -32,7 +32,7 @@ fn every_way_of_saving_gives_the_same_plan() {
         .replace("  clusterName: demo\n  replicas: 0", "  <<: {replicas: 0}\n  clusterName: &cluster demo")
         .replace("      clusterName: demo", "      clusterName: *cluster");
     assert!(anchored.contains("&cluster") && anchored.contains("*cluster"));
-    let variants: [(&str, Vec<u8>); 13] = [
+    let variants: [(&str, Vec<u8>); 14] = [
         ("helm", yaml.replace("---\n", "---\n# Source: a.yaml\n\n---\n---\n# Source: b.yaml\n").into()),
         ("anchors", anchored.into()),
         ("kustomize, in another order", as_yaml(&kustomized).into()),
@@ -41,6 +41,7 @@ fn every_way_of_saving_gives_the_same_plan() {
         ("JSON List", serde_json::to_string_pretty(&list).unwrap().into()),
         ("JSON stream", objects.iter().map(|object| format!("{object}\n")).collect::<String>().into()),
         ("JSON between dashes", objects.iter().map(|object| format!("{object}\n---\n")).collect::<String>().into()),
+        ("a comment in Windows-1252", [b"# caf\xe9\n", yaml.as_bytes()].concat()),
         ("CRLF", yaml.replace('\n', "\r\n").into()),
         ("byte-order mark", format!("\u{feff}{yaml}").into()),
         (
@@ -66,7 +67,8 @@ fn unusable_input_is_named_with_its_place() {
         ("kind: A\nmetadata:\n  name: [a\nspec: {}\n".to_owned(), "line"),
         ("kind: A\n---\na: 1\n\tb: 2\n".into(), "line 3"),
         ("{\"kind\": \"A\",\n \"spec\": ".into(), "line 2"),
-        ("a password\n".into(), "plain text"),
+        ("{\"a\": 1}\n{\"a\": 2}\n{\"a\": ,}".into(), "line 3"),
+        ("a: 1\n---\n\na password\n".into(), "line 4 has plain text"),
         (group.replace("replicas: 0", "replicas: ${COUNT:=3}"), "spec.replicas holds ${COUNT}"),
         (group.clone() + &as_yaml(&[aws("a", "'${TYPE}'")]), "spec.template.spec.instanceType holds ${TYPE}"),
         (group.replace("  name: a\n  namespace", "  namespace"), "metadata.name"),
