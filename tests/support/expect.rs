@@ -1,7 +1,8 @@
 //! Cases: `NAME.yaml`, and in `NAME.expect.yaml` what each group's `NodeGroupSizing` must say.
 //!
 //! An expectation names `annotations`, `labels`, `taints`, `conditions`, `findings`, `noFindings` and `version`. Null
-//! means absent, and what is not named is not checked.
+//! means absent or `Assumed`, and what is not named is not checked. Amounts are stated before the `overhead` estimate,
+//! which is held against real nodes instead.
 
 use std::path::{Path, PathBuf};
 
@@ -46,14 +47,16 @@ fn compare(sizing: &Value, wanted: &Value) -> Vec<String> {
     let mut check = |holds: bool, what: String| wrong.extend((!holds).then_some(what));
 
     for (short, value) in entries("annotations") {
-        let is_same_size = annotation(short)
-            .and_then(size)
-            .zip(value.as_str().and_then(size))
-            .is_some_and(|(a, b)| (a - b).abs() <= b / 1000.0);
-        check(
-            is_same_size || annotation(short) == value.as_str(),
-            format!("{short} is {:?}, not {value}", annotation(short)),
-        );
+        let resource = if short == "ephemeral-disk" { "ephemeral-storage" } else { short };
+        let is_assumed = sizing["status"]["node"]["capacity"][resource]["source"] == "Assumed";
+        let is_same = match (annotation(short), value.as_str()) {
+            (Some(found), Some(wanted)) if ["cpu", "memory", "ephemeral-storage"].contains(&resource) => {
+                is_same_amount(&sizing["status"]["node"], resource, found, wanted)
+            }
+            (_, None) if is_assumed => true,
+            (found, wanted) => found == wanted,
+        };
+        check(is_same, format!("{short} is {:?}, not {value}", annotation(short)));
     }
     for (label, value) in entries("labels") {
         let found = list("labels").find_map(|entry| entry.strip_prefix(label.as_str())?.strip_prefix('='));
@@ -79,8 +82,19 @@ fn compare(sizing: &Value, wanted: &Value) -> Vec<String> {
     wrong
 }
 
+fn is_same_amount(node: &Value, resource: &str, found: &str, wanted: &str) -> bool {
+    let Some((found, wanted)) = size(found).zip(size(wanted)) else { return false };
+    let allocatable = &node["allocatable"][resource];
+    let overhead = items(allocatable, "/deductions").iter().find(|deduction| deduction["name"] == "overhead");
+    let is_deducted = size(text(allocatable, "/value")) == Some(found);
+    let lost = overhead.filter(|_| is_deducted).and_then(|overhead| size(text(overhead, "/value"))).unwrap_or(0.0);
+    let rounding = (wanted / 1000.0).max(if resource == "cpu" { 0.0 } else { f64::from(2 << 20) });
+    // A threshold in percent shrinks with the overhead.
+    (-rounding..=rounding + lost * 0.15).contains(&(found + lost - wanted))
+}
+
 /// Read here without nodecast's own parser, so that it cannot vouch for itself.
-fn size(quantity: &str) -> Option<f64> {
+pub fn size(quantity: &str) -> Option<f64> {
     let (number, suffix) = quantity.split_at(quantity.find(char::is_alphabetic).unwrap_or(quantity.len()));
     let power = |base: f64, letter: &str| Some(base.powi("KMGT".find(letter)? as i32 + 1));
     let unit = match suffix {
