@@ -117,7 +117,7 @@ fn merge(ranked: &Ranked<'_>, ignored_taints: &BTreeSet<String>) -> (Node, Vec<F
                 node.labels.insert(key.clone(), LabelValue { value: value.clone(), origin: origin() });
             }
             Fact::Taint(taint) => {
-                let is_for_start_up = taint.key.ends_with("/uninitialized") || ignored_taints.contains(&taint.key);
+                let is_for_start_up = label::is_startup_taint(&taint.key) || ignored_taints.contains(&taint.key);
                 if !is_for_start_up
                     && !node.taints.iter().any(|known| known.key == taint.key && known.effect == taint.effect)
                 {

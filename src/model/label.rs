@@ -39,10 +39,22 @@ pub fn is_value(text: &str) -> bool {
 /// Whether Cluster API copies this Machine label to the node.
 pub fn is_synced(key: &str) -> bool {
     let domain = key.split('/').next().unwrap_or_default();
-    let is_within = |parent: &str| domain.strip_suffix(parent).is_some_and(|sub| sub.is_empty() || sub.ends_with('.'));
     domain == "node-role.kubernetes.io"
-        || is_within("node-restriction.kubernetes.io")
-        || is_within("node.cluster.x-k8s.io")
+        || is_within(domain, "node-restriction.kubernetes.io")
+        || is_within(domain, "node.cluster.x-k8s.io")
+}
+
+fn is_within(domain: &str, parent: &str) -> bool {
+    domain.strip_suffix(parent).is_some_and(|sub| sub.is_empty() || sub.ends_with('.'))
+}
+
+/// Whether something removes this taint once the node is ready. To publish it would keep every pod away.
+pub fn is_startup_taint(key: &str) -> bool {
+    let Some((domain, name)) = key.split_once('/') else { return false };
+    let for_autoscaler = domain.strip_suffix("-taint.cluster-autoscaler.kubernetes.io");
+    matches!(name, "agent-not-ready" | "uninitialized")
+        || matches!((domain, name), ("cni.istio.io" | "node.kubernetes.io", "not-ready") | ("readiness.k8s.io", _))
+        || matches!(for_autoscaler, Some("startup" | "ignore" | "status"))
 }
 
 /// Providers name architectures as `uname` does too.
@@ -89,6 +101,26 @@ mod tests {
         for key in ["team", "a.node-role.kubernetes.io/b", "mynode.cluster.x-k8s.io/b", "cluster.x-k8s.io/cluster-name"]
         {
             assert!(!is_synced(key), "{key}");
+        }
+    }
+
+    #[test]
+    fn only_taints_that_a_daemon_removes_are_startup_taints() {
+        for key in [
+            "node.cilium.io/agent-not-ready",
+            "disk.csi.azure.com/agent-not-ready",
+            "cni.istio.io/not-ready",
+            "node.kubernetes.io/not-ready",
+            "readiness.k8s.io/network",
+            "node.cloudprovider.kubernetes.io/uninitialized",
+            "startup-taint.cluster-autoscaler.kubernetes.io/a",
+            "ignore-taint.cluster-autoscaler.kubernetes.io/a",
+            "status-taint.cluster-autoscaler.kubernetes.io/a",
+        ] {
+            assert!(is_startup_taint(key), "{key}");
+        }
+        for key in ["agent-not-ready", "example.com/not-ready", "a.readiness.k8s.io/b", "a.example/agent-not-ready-2"] {
+            assert!(!is_startup_taint(key), "{key}");
         }
     }
 
