@@ -9,10 +9,10 @@ spec:
   overridesStatus: [memory]
   node:
     instanceType: spec.?type
-    # The status has the decimal suffix; the catalog's binary figure should hold whether or not it is filled in.
+    # Hetzner's GB is 1000 MiB (dmidecode output in SpareCores/sc-inspector-data), and the status writes it as G.
     memory: >-
       object.?status.?capacity.?memory.optFlatMap(size, string(size).captures('^([0-9.]+)G$'))
-        .optMap(parts, parts[1] + 'Gi')
+        .optMap(parts, amount(parts[1]) * 1000.0 * amount('1Mi'))
     architecture: "spec.?type.orValue('').startsWith('cax') ? 'arm64' : null"
 ---
 apiVersion: nodecast.dev/v1alpha1
