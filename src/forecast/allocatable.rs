@@ -12,6 +12,9 @@ pub(super) fn of(node: &Node, ranked: &Ranked<'_>) -> BTreeMap<String, Allocatab
 }
 
 fn one(name: &str, capacity: &Amount, node: &Node, ranked: &Ranked<'_>) -> Allocatable {
+    if name == resource::DISK && capacity.origin.source == Source::Assumed {
+        return Allocatable { value: capacity.value, source: Source::Assumed, deductions: Vec::new() };
+    }
     let reserved = |wanted: Reservation| {
         let found = ranked.first(|fact| match fact {
             Fact::Reserved(reservation, resource, amount) if *reservation == wanted && resource == name => {

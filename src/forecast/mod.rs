@@ -16,6 +16,8 @@ use crate::quantity::Quantity;
 use crate::text::quoted;
 
 const DEFAULT_PODS: i64 = 110;
+/// Any image leaves this much. Without a figure, no pod that requests ephemeral storage could wake the group.
+const ASSUMED_DISK_MIB: u32 = 4096;
 
 pub struct Sources<'a> {
     pub policy: &'a Claims,
@@ -26,6 +28,8 @@ pub struct Sources<'a> {
     pub bootstrap: Option<(&'a Reference, &'a Template)>,
     pub infrastructure: (&'a Reference, &'a Template),
     pub catalogs: &'a Catalogs,
+    /// Whether someone's annotation gives the disk, which an assumption must not contradict or replace.
+    pub is_disk_annotated: bool,
 }
 
 pub struct Forecast {
@@ -85,6 +89,9 @@ pub fn forecast(sources: &Sources<'_>) -> Result<Forecast, Problem> {
     let (mut node, mut findings) = merge(&ranked, sources.ignored_taints);
     add_zone(&mut node, &ranked, sources);
     add_assumptions(&mut node, &ranked);
+    if !sources.is_disk_annotated {
+        findings.extend(assume_disk(&mut node, &ranked));
+    }
     node.allocatable = allocatable::of(&node, &ranked);
     if node.capacity.keys().any(|name| resource::is_extended(name)) {
         findings.retain(|finding| finding.code != Code::GpuCountUnknown);
@@ -168,6 +175,21 @@ fn add_assumptions(node: &mut Node, ranked: &Ranked<'_>) {
     {
         *pods = Amount { value, origin };
     }
+}
+
+fn assume_disk(node: &mut Node, ranked: &Ranked<'_>) -> Option<Finding> {
+    // A policy's zero is a statement too.
+    let stated = ranked.first(|fact| matches!(fact, Fact::Capacity(name, _) if name == resource::DISK).then_some(()));
+    if stated.is_some() || node.capacity.contains_key(resource::DISK) {
+        return None;
+    }
+    let value = Quantity::mebibytes(ASSUMED_DISK_MIB);
+    node.capacity.insert(resource::DISK.into(), Amount { value, origin: origin(Source::Assumed, "") });
+    Some(Finding::new(
+        Code::DiskAssumed,
+        format_args!("No field gives the disk's size, so {value} is assumed to be free for pods"),
+        "If pods request more ephemeral storage, set the size in the template or in a policy's spec.node.capacity",
+    ))
 }
 
 fn gap(

@@ -81,6 +81,7 @@ pub enum Code {
     LabelSkipped,
     ForecastIncomplete,
     CachedNodeShape,
+    DiskAssumed,
 }
 
 impl Code {
@@ -99,7 +100,7 @@ impl Code {
 
     pub fn severity(self) -> Severity {
         match self {
-            Self::LabelSkipped | Self::ForecastIncomplete | Self::CachedNodeShape => Severity::Info,
+            Self::LabelSkipped | Self::ForecastIncomplete | Self::CachedNodeShape | Self::DiskAssumed => Severity::Info,
             _ if self.failure().is_some() => Severity::Error,
             _ => Severity::Warning,
         }

@@ -35,7 +35,9 @@ impl Capacity {
         };
         let unknown = |node, problem: &Problem| Self { node, annotations: None, verdict: Verdict::against(problem) };
         let learned = lesson.map(|lesson| lesson::claims(lesson, &inputs.group)).unwrap_or_default();
+        let theirs = inputs.group.values(|annotation| !annotation.is_ours);
         let sources = Sources {
+            is_disk_annotated: autoscaler::amount(&theirs, Key::Disk).is_some(),
             policy: &policy.claims,
             ignored_taints: &policy.ignored_taints,
             zone_labels: &policy.zone_labels,
@@ -68,7 +70,6 @@ impl Capacity {
         };
         findings.extend(unsaid);
 
-        let theirs = inputs.group.values(|annotation| !annotation.is_ours);
         let is_known = |key| annotations.contains_key(&key) || autoscaler::amount(&theirs, key).is_some();
         let verdict = match &forecast.gap {
             None => Verdict::of(None, Reason::Derived, "cpu and memory are forecast; status.node has their sources."),
