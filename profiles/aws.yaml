@@ -7,6 +7,7 @@ spec:
   kind: AWSMachineTemplate
   failureDomainIsZone: true
   node:
+    defaults: "'aws'"
     instanceType: spec.?instanceType
     ephemeralStorage: spec.?rootVolume.?size.optMap(size, string(size) + 'Gi')
 ---
@@ -19,6 +20,7 @@ spec:
   kind: AWSMachinePool
   failureDomainIsZone: true
   node:
+    defaults: "'aws'"
     # Overrides replace the launch template's type, and the first has the highest priority.
     instanceType: spec.?mixedInstancesPolicy.?overrides[?0].?instanceType.or(spec.?awsLaunchTemplate.?instanceType)
     ephemeralStorage: spec.?awsLaunchTemplate.?rootVolume.?size.optMap(size, string(size) + 'Gi')
@@ -36,6 +38,7 @@ spec:
   kind: AWSManagedMachinePool
   failureDomainIsZone: true
   node:
+    defaults: "'aws'"
     instanceType: spec.?instanceType.or(spec.?awsLaunchTemplate.?instanceType).orValue('t3.medium')
     # With a launch template, the image decides the default.
     ephemeralStorage: >-

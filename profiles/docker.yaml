@@ -7,3 +7,5 @@ spec:
   kind: DockerMachineTemplate
   alsoKinds: [DockerMachinePool, DevMachineTemplate, DevMachinePool]
   whenUnsized: A container has no size of its own; from v1beta2 the provider puts the host's in a template's status.
+  node:
+    defaults: "'container'"

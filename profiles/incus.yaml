@@ -9,6 +9,7 @@ spec:
     An instance without a flavor such as c2-m4, or limits.cpu and limits.memory in config, has no size in the
     template.
   node:
+    defaults: "spec.?instanceType.orValue('') == 'virtual-machine' ? null : 'container'"
     catalogName: spec.?flavor
     # config beats the flavor. limits.cpu is a count, or a set such as 0-3,8.
     cpu: >-

@@ -70,6 +70,10 @@ impl Quantity {
         Self { nanos: self.nanos - self.nanos.rem_euclid(MEBIBYTE), binary: true }
     }
 
+    pub fn floor_millis(self) -> Self {
+        Self { nanos: self.nanos - self.nanos.rem_euclid(NANOS / 1000), binary: false }
+    }
+
     /// This many millionths, in whole units.
     pub fn millionths(self, share: u32) -> Self {
         self.with_nanos(self.nanos / NANOS * i128::from(share) / 1_000_000 * NANOS)

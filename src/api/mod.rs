@@ -5,6 +5,7 @@
 
 mod catalog;
 mod crds;
+mod defaults;
 mod policy;
 mod profile;
 mod schema;
@@ -13,6 +14,7 @@ mod status;
 
 pub use catalog::*;
 pub use crds::definitions;
+pub use defaults::*;
 pub use policy::*;
 pub use profile::*;
 pub use sizing::*;

@@ -1,9 +1,11 @@
 //! `ProviderProfile`.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::schema;
+use super::{NodeDefaults, schema};
 
 /// How to read a node's shape from the objects of one Kind.
 #[derive(Clone, Debug, Default, PartialEq, Hash, Deserialize, JsonSchema)]
@@ -26,6 +28,10 @@ pub struct ProfileSpec {
     /// CEL expressions. `spec` is spec.template.spec of a template and spec of anything else; `object` is the whole object. Null or an empty optional means "not known".
     #[serde(default)]
     pub node: NodeExpressions,
+    /// Sets of figures that `node.defaults` can name. One that is named like a built-in set replaces it for this Kind.
+    #[serde(default)]
+    #[schemars(extend("maxProperties" = 16))]
+    pub defaults: BTreeMap<String, NodeDefaults>,
     /// A bootstrap format that nodecast parses itself, besides the expressions.
     pub parser: Option<Parser>,
     /// Whether a failure domain's name is the node's topology.kubernetes.io/zone label.
@@ -70,6 +76,8 @@ pub struct NodeExpressions {
     pub kubelet_flags: Option<String>,
     /// A KubeletConfiguration: a map, or YAML text.
     pub kubelet_config: Option<String>,
+    /// What the machine, distribution or service does unasked: the name of a set of defaults, or a list, strongest first.
+    pub defaults: Option<String>,
     /// Why the forecast for this object may be incomplete. The text becomes a ForecastIncomplete finding.
     pub caveat: Option<String>,
 }

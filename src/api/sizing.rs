@@ -176,7 +176,7 @@ pub struct Allocatable {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Deduction {
-    /// reserved, kube-reserved, system-reserved, reserved-cpus, eviction-hard or a hugepages resource.
+    /// reserved, overhead, kube-reserved, system-reserved, reserved-cpus, eviction-hard or a hugepages resource.
     pub name: String,
     #[serde(flatten)]
     pub amount: Amount,

@@ -2,91 +2,132 @@
 
 use std::collections::BTreeMap;
 
-use super::{Ranked, origin};
-use crate::api::{Allocatable, Amount, Deduction, Node, Source};
-use crate::model::{Fact, Reservation, Threshold, label, resource};
+use super::defaults::Applicable;
+use super::facts::{Ranked, origin};
+use crate::api::{Allocatable, Amount, Deduction, Node, Origin, Override, Source};
+use crate::model::{Deducted, Fact, Problem, Threshold, label, resource};
+use crate::profile::DefaultField;
 use crate::quantity::Quantity;
 
-pub(super) fn of(node: &Node, ranked: &Ranked<'_>) -> BTreeMap<String, Allocatable> {
-    node.capacity.iter().map(|(name, capacity)| (name.clone(), one(name, capacity, node, ranked))).collect()
+pub(super) struct Deductions<'a> {
+    pub node: &'a Node,
+    pub ranked: &'a Ranked<'a>,
+    pub defaults: &'a Applicable,
 }
 
-fn one(name: &str, capacity: &Amount, node: &Node, ranked: &Ranked<'_>) -> Allocatable {
-    if name == resource::DISK && capacity.origin.source == Source::Assumed {
-        return Allocatable { value: capacity.value, source: Source::Assumed, deductions: Vec::new() };
+impl Deductions<'_> {
+    pub fn allocatable(&self) -> Result<BTreeMap<String, Allocatable>, Problem> {
+        self.node.capacity.iter().map(|(name, capacity)| Ok((name.clone(), self.one(name, capacity)?))).collect()
     }
-    let reserved = |wanted: Reservation| {
-        let found = ranked.first(|fact| match fact {
-            Fact::Reserved(reservation, resource, amount) if *reservation == wanted && resource == name => {
+
+    fn one(&self, name: &str, capacity: &Amount) -> Result<Allocatable, Problem> {
+        let source = capacity.origin.source;
+        let stated = self.ranked.first(|fact| match fact {
+            Fact::Reserved(resource, amount) if resource == name => Some(amount.quantity()),
+            _ => None,
+        });
+        let learned = self.ranked.first(|fact| match fact {
+            Fact::Allocatable(resource, amount) if resource == name && source == Source::Learned => {
                 Some(amount.quantity())
             }
             _ => None,
         });
-        found.map(|(value, origin)| Deduction { name: wanted.to_string(), amount: Amount { value, origin } })
-    };
-    let learned = ranked.first(|fact| match fact {
-        Fact::Allocatable(resource, amount) if resource == name && capacity.origin.source == Source::Learned => {
-            Some(amount.quantity())
-        }
-        _ => None,
-    });
+        let reserved_cpus = self.ranked.first(|fact| match fact {
+            Fact::ReservedCpus(count) if name == resource::CPU => Some(Quantity::units(*count)),
+            _ => None,
+        });
+        let kubelet_resource = resource::RESERVABLE.into_iter().find(|reservable| *reservable == name);
 
-    let mut deductions: Vec<Deduction> =
-        match (reserved(Reservation::Reserved), learned, reserved(Reservation::ReservedCpus)) {
-            (Some(stated), ..) => vec![stated],
-            (None, Some((value, _)), _) => {
-                return Allocatable { value, source: Source::Learned, deductions: Vec::new() };
-            }
-            (None, None, Some(cpus)) => vec![cpus],
-            (None, None, None) => [reserved(Reservation::KubeReserved), reserved(Reservation::SystemReserved)]
-                .into_iter()
-                .chain([eviction(name, capacity.value, node, ranked)])
-                .flatten()
-                .chain(hugepages(name, node))
-                .collect(),
+        let mut deductions = match (stated, learned, reserved_cpus, kubelet_resource) {
+            _ if name == resource::DISK && source == Source::Assumed => Vec::new(),
+            (Some(stated), ..) => vec![deduction("reserved", stated)],
+            (_, Some((value, _)), ..) => return Ok(Allocatable { value, source, deductions: Vec::new() }),
+            (_, _, Some(cpus), _) => vec![deduction("reserved-cpus", cpus)],
+            (.., Some(name)) => self.derived(name, capacity)?,
+            _ => Vec::new(),
         };
-    deductions.retain(|deduction| deduction.amount.value.is_positive());
+        deductions.retain(|deduction| deduction.amount.value.is_positive());
 
-    let mut value = deductions.iter().fold(capacity.value, |left, deduction| left - deduction.amount.value);
-    if resource::is_bytes(name) && !deductions.is_empty() {
-        value = value.floor_mebibytes();
-    }
-    Allocatable { value: value.max(Quantity::ZERO), source: capacity.origin.source, deductions }
-}
-
-fn eviction(name: &str, capacity: Quantity, node: &Node, ranked: &Ranked<'_>) -> Option<Deduction> {
-    let configured = ranked.first(|fact| match fact {
-        Fact::Eviction { thresholds, keeps_defaults } => Some((
-            thresholds.iter().find(|(resource, _)| *resource == name).map(|(_, threshold)| threshold),
-            *keeps_defaults,
-        )),
-        _ => None,
-    });
-    let (threshold, mut origin) = match configured {
-        Some(((Some(threshold), _), origin)) => (threshold.clone(), origin),
-        Some(((None, false), _)) => return None,
-        _ => (default_threshold(name, node)?, origin(Source::Assumed, "the kubelet's default")),
-    };
-    let value = match threshold {
-        Threshold::Fixed(amount) => amount.quantity(),
-        Threshold::Millionths(share) => {
-            origin.from = format!("{} ({}%)", origin.from, f64::from(share) / 10_000.0);
-            capacity.millionths(share)
+        let mut value = deductions.iter().fold(capacity.value, |left, deduction| left - deduction.amount.value);
+        if resource::is_bytes(name) && !deductions.is_empty() {
+            value = value.floor_mebibytes();
         }
-    };
-    Some(Deduction { name: "eviction-hard".into(), amount: Amount { value, origin } })
-}
+        Ok(Allocatable { value: value.max(Quantity::ZERO), source, deductions })
+    }
 
-fn default_threshold(name: &str, node: &Node) -> Option<Threshold> {
-    let is_windows = node.labels.get(label::OS).is_some_and(|system| system.value == "windows");
-    match name {
-        resource::MEMORY => Some(Threshold::Fixed(Quantity::mebibytes(if is_windows { 500 } else { 100 }).into())),
-        resource::DISK => Some(Threshold::Millionths(100_000)),
-        _ => None,
+    fn derived(&self, name: &'static str, capacity: &Amount) -> Result<Vec<Deduction>, Problem> {
+        let mut deductions = Vec::new();
+        // What the kubelet sees, and takes its percentages of.
+        let mut visible = capacity.value;
+        for deducted in [Deducted::Overhead, Deducted::KubeReserved, Deducted::SystemReserved, Deducted::EvictionHard] {
+            let found = match deducted {
+                Deducted::Overhead if self.is_windows() || is_as_reported(capacity) => None,
+                _ => self.threshold(deducted, name)?,
+            };
+            let Some((threshold, mut origin)) = found else { continue };
+            let value = match threshold {
+                Threshold::Fixed(amount) => amount.quantity(),
+                Threshold::Millionths(share) => {
+                    origin.from = format!("{} ({}%)", origin.from, f64::from(share) / 10_000.0);
+                    visible.millionths(share)
+                }
+            };
+            if deducted == Deducted::Overhead {
+                visible = visible - value;
+            }
+            deductions.push(deduction(&deducted.to_string(), (value, origin)));
+        }
+        let hugepages =
+            self.node.capacity.iter().filter(|(pool, _)| name == resource::MEMORY && resource::is_hugepages(pool));
+        deductions.extend(hugepages.map(|(pool, amount)| Deduction { name: pool.clone(), amount: amount.clone() }));
+        Ok(deductions)
+    }
+
+    /// The user's map over the distribution's, over the kubelet's own.
+    fn threshold(&self, deducted: Deducted, name: &'static str) -> Result<Option<(Threshold, Origin)>, Problem> {
+        let distribution = self.defaults.giver_of(deducted);
+        let users = self.ranked.first(|fact| match fact {
+            Fact::KubeletMap(map) if map.deducted == deducted => Some(map),
+            _ => None,
+        });
+        let mut keeps_kubelets = true;
+        if let Some((map, origin)) = users {
+            let effect = distribution.and_then(|set| if map.is_flag { set.user_flag } else { set.user_config });
+            let own = map.entries.iter().find(|(resource, _)| *resource == name);
+            match (effect.unwrap_or_default(), own) {
+                (Override::Ignored, _) => {}
+                (_, Some((_, threshold))) => return Ok(Some((threshold.clone(), origin))),
+                (Override::Merges, None) => keeps_kubelets = map.keeps_defaults,
+                (Override::Replaces, None) => {
+                    return Ok(self.kubelets_own(deducted, name).filter(|_| map.keeps_defaults));
+                }
+            }
+        }
+        let default = self.defaults.first(DefaultField::Deduction(deducted, name))?;
+        Ok(default.or_else(|| self.kubelets_own(deducted, name).filter(|_| keeps_kubelets)))
+    }
+
+    fn kubelets_own(&self, deducted: Deducted, name: &str) -> Option<(Threshold, Origin)> {
+        let threshold = match (deducted, name) {
+            (Deducted::EvictionHard, resource::MEMORY) => {
+                Threshold::Fixed(Quantity::mebibytes(if self.is_windows() { 500 } else { 100 }).into())
+            }
+            (Deducted::EvictionHard, resource::DISK) => Threshold::Millionths(100_000),
+            _ => return None,
+        };
+        Some((threshold, origin(Source::Assumed, "the kubelet's default")))
+    }
+
+    fn is_windows(&self) -> bool {
+        self.node.labels.get(label::OS).is_some_and(|system| system.value == "windows")
     }
 }
 
-fn hugepages<'a>(name: &'a str, node: &'a Node) -> impl Iterator<Item = Deduction> + 'a {
-    let pools = node.capacity.iter().filter(move |(pool, _)| name == resource::MEMORY && resource::is_hugepages(pool));
-    pools.map(|(pool, amount)| Deduction { name: pool.clone(), amount: amount.clone() })
+/// A policy or a real node gives the capacity that a node reports, which is after the overhead.
+fn is_as_reported(capacity: &Amount) -> bool {
+    matches!(capacity.origin.source, Source::Policy | Source::Learned)
+}
+
+fn deduction(name: &str, (value, origin): (Quantity, Origin)) -> Deduction {
+    Deduction { name: name.to_owned(), amount: Amount { value, origin } }
 }

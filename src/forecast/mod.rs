@@ -3,18 +3,26 @@
 //! Sources are ranked once, and each value comes from the first that has it.
 
 mod allocatable;
+mod defaults;
+mod facts;
 mod publish;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 pub use publish::{Publishing, annotations};
 
-use crate::api::{Amount, LabelValue, Node, NodeTaint, Origin, Source};
-use crate::model::{Claim, Claims, Code, Fact, Finding, Group, Problem, Reason, Reference, Template, label, resource};
-use crate::profile::Catalogs;
+use self::allocatable::Deductions;
+use self::defaults::Applicable;
+use self::facts::{Ranked, origin};
+use crate::api::{Amount, LabelValue, Node, Source};
+use crate::model::{Claims, Code, Fact, Finding, Group, Problem, Reason, Reference, Template, label, resource};
+use crate::profile::{Catalogs, Defaults, Library};
 use crate::quantity::Quantity;
 use crate::text::quoted;
 
+/// The weakest set of defaults, which applies to every node.
+const ANY_MACHINE: &str = "linux-vm";
 const DEFAULT_PODS: i64 = 110;
 /// Any image leaves this much. Without a figure, no pod that requests ephemeral storage could wake the group.
 const ASSUMED_DISK_MIB: u32 = 4096;
@@ -25,11 +33,19 @@ pub struct Sources<'a> {
     pub zone_labels: &'a BTreeSet<String>,
     pub learned: &'a Claims,
     pub group: &'a Group,
-    pub bootstrap: Option<(&'a Reference, &'a Template)>,
-    pub infrastructure: (&'a Reference, &'a Template),
+    pub bootstrap: Option<Resolved<'a>>,
+    pub infrastructure: Resolved<'a>,
     pub catalogs: &'a Catalogs,
     /// Whether someone's annotation gives the disk, which an assumption must not contradict or replace.
     pub is_disk_annotated: bool,
+}
+
+/// A reference, the object that it names, and the profiles which that was read with.
+#[derive(Clone, Copy)]
+pub struct Resolved<'a> {
+    pub reference: &'a Reference,
+    pub template: &'a Template,
+    pub library: &'a Library,
 }
 
 pub struct Forecast {
@@ -39,28 +55,15 @@ pub struct Forecast {
     pub gap: Option<Problem>,
 }
 
-/// Every source's claims, strongest first.
-struct Ranked<'a>(Vec<(Source, &'a Claim)>);
-
-impl<'a> Ranked<'a> {
-    fn first<T>(&self, pick: impl Fn(&'a Fact) -> Option<T>) -> Option<(T, Origin)> {
-        self.0.iter().find_map(|(source, claim)| Some((pick(&claim.fact)?, origin(*source, &claim.from))))
-    }
-}
-
-fn origin(source: Source, from: &str) -> Origin {
-    Origin { source, from: from.to_owned() }
-}
-
 /// An error if a profile or a catalog that the group needs is broken.
 pub fn forecast(sources: &Sources<'_>) -> Result<Forecast, Problem> {
-    let (reference, template) = sources.infrastructure;
-    for (reference, template) in std::iter::once(sources.infrastructure).chain(sources.bootstrap) {
+    let Resolved { reference, template, .. } = sources.infrastructure;
+    for Resolved { reference, template, .. } in sources.templates() {
         if let Some(defect) = &template.defect {
             return Err(defect.of(reference));
         }
     }
-    let type_name = template.corrections.iter().chain(template.derived.iter()).find_map(|claim| match &claim.fact {
+    let type_name = template.facts().find_map(|fact| match fact {
         Fact::CatalogName(name) => Some(name.as_str()),
         _ => None,
     });
@@ -72,7 +75,7 @@ pub fn forecast(sources: &Sources<'_>) -> Result<Forecast, Problem> {
         (Source::Learned, sources.learned),
         (Source::Group, &sources.group.claims),
     ];
-    if let Some((_, bootstrap)) = sources.bootstrap {
+    if let Some(Resolved { template: bootstrap, .. }) = sources.bootstrap {
         layers.extend([(Source::Bootstrap, &bootstrap.corrections), (Source::Bootstrap, &bootstrap.derived)]);
     }
     layers.extend([
@@ -80,19 +83,26 @@ pub fn forecast(sources: &Sources<'_>) -> Result<Forecast, Problem> {
         (Source::TemplateStatus, &template.published.claims),
         (Source::Profile, &template.derived),
     ]);
-    layers.extend(entry.iter().map(|entry| (Source::Catalog, entry)));
+    layers.extend(entry.iter().map(|entry| (Source::Catalog, &entry.claims)));
     layers.push((Source::Assumed, &caveats));
-    let ranked = Ranked(
-        layers.into_iter().flat_map(|(source, claims)| claims.iter().map(move |claim| (source, claim))).collect(),
-    );
+    let ranked = Ranked::of(layers);
 
-    let (mut node, mut findings) = merge(&ranked, sources.ignored_taints);
+    let mut node = Node::default();
+    let mut findings = ranked.add_to(&mut node, sources.ignored_taints);
     add_zone(&mut node, &ranked, sources);
-    add_assumptions(&mut node, &ranked);
+    assume_platform(&mut node);
+    let defaults =
+        Applicable::complete(default_sets(sources)?, &mut node, entry.as_ref(), sources.group.minor_version)?;
+    findings.extend(Ranked::of([(Source::Profile, &defaults.claims()?)]).add_to(&mut node, sources.ignored_taints));
     if !sources.is_disk_annotated {
-        findings.extend(assume_disk(&mut node, &ranked));
+        findings.extend(assume_disk(&mut node));
     }
-    node.allocatable = allocatable::of(&node, &ranked);
+    // A zero cancels a weaker source's resource. For cpu and memory it stays, to be reported.
+    node.capacity
+        .retain(|name, amount| amount.value.is_positive() || name == resource::CPU || name == resource::MEMORY);
+    limit_pods(&mut node, &ranked);
+    node.allocatable = Deductions { node: &node, ranked: &ranked, defaults: &defaults }.allocatable()?;
+
     if node.capacity.keys().any(|name| resource::is_extended(name)) {
         findings.retain(|finding| finding.code != Code::GpuCountUnknown);
     }
@@ -100,47 +110,39 @@ pub fn forecast(sources: &Sources<'_>) -> Result<Forecast, Problem> {
     Ok(Forecast { node, findings, gap })
 }
 
+impl<'a> Sources<'a> {
+    fn templates(&self) -> impl Iterator<Item = Resolved<'a>> {
+        std::iter::once(self.infrastructure).chain(self.bootstrap)
+    }
+}
+
+/// The infrastructure's sets, then the bootstrap's. One that both name counts once, below the sets that refine it.
+fn default_sets(sources: &Sources<'_>) -> Result<Vec<Arc<Defaults>>, Problem> {
+    let mut sets: Vec<Arc<Defaults>> = Vec::new();
+    for Resolved { reference, template, library } in sources.templates() {
+        for fact in template.facts() {
+            let Fact::Defaults(name) = fact else { continue };
+            let set = library.defaults(name).ok_or_else(|| {
+                let what = format!("The profile for {reference} names the unknown defaults {}", quoted(name));
+                Problem::new(Reason::ProfileFailed, what, "Add them under its spec.defaults, or correct the name")
+            })?;
+            sets.retain(|earlier| !Arc::ptr_eq(earlier, &set));
+            sets.push(set);
+        }
+    }
+    sets.extend(sources.infrastructure.library.defaults(ANY_MACHINE));
+    Ok(sets)
+}
+
 fn caveats(sources: &Sources<'_>) -> Claims {
     let mut claims = Claims::default();
     if sources.group.has_bootstrap_secret {
         claims.incomplete("The bootstrap data is held in a Secret, which nodecast does not read");
     }
-    if let Some((reference, _)) = sources.bootstrap.filter(|(_, template)| !template.has_profile) {
+    if let Some(Resolved { reference, .. }) = sources.bootstrap.filter(|resolved| !resolved.template.has_profile) {
         claims.incomplete(format_args!("No ProviderProfile says how to read {}", reference.kind));
     }
     claims
-}
-
-fn merge(ranked: &Ranked<'_>, ignored_taints: &BTreeSet<String>) -> (Node, Vec<Finding>) {
-    let (mut node, mut findings) = (Node::default(), Vec::new());
-    for (source, claim) in &ranked.0 {
-        let origin = || origin(*source, &claim.from);
-        match &claim.fact {
-            Fact::Capacity(name, amount) if !node.capacity.contains_key(name) => {
-                let value = if resource::is_bytes(name) { amount.quantity().as_bytes() } else { amount.quantity() };
-                node.capacity.insert(name.clone(), Amount { value, origin: origin() });
-            }
-            Fact::Label(key, value) if !node.labels.contains_key(key) => {
-                node.labels.insert(key.clone(), LabelValue { value: value.clone(), origin: origin() });
-            }
-            Fact::Taint(taint) => {
-                let is_for_start_up = label::is_startup_taint(&taint.key) || ignored_taints.contains(&taint.key);
-                if !is_for_start_up
-                    && !node.taints.iter().any(|known| known.key == taint.key && known.effect == taint.effect)
-                {
-                    let (key, value) = (taint.key.clone(), taint.value.clone());
-                    node.taints.push(NodeTaint { key, value, effect: taint.effect, origin: origin() });
-                }
-            }
-            Fact::Note(finding) => findings.push(finding.clone()),
-            _ => {}
-        }
-    }
-    // A zero cancels a weaker source's resource. For cpu and memory it stays, to be reported.
-    node.capacity
-        .retain(|name, amount| amount.value.is_positive() || name == resource::CPU || name == resource::MEMORY);
-    node.taints.sort_by(|a, b| (&a.key, a.effect).cmp(&(&b.key, b.effect)));
-    (node, findings)
 }
 
 fn add_zone(node: &mut Node, ranked: &Ranked<'_>, sources: &Sources<'_>) {
@@ -156,12 +158,15 @@ fn add_zone(node: &mut Node, ranked: &Ranked<'_>, sources: &Sources<'_>) {
     }
 }
 
-fn add_assumptions(node: &mut Node, ranked: &Ranked<'_>) {
+fn assume_platform(node: &mut Node) {
     for (key, value) in [(label::OS, "linux"), (label::ARCH, "amd64")] {
         node.labels
             .entry(key.into())
             .or_insert_with(|| LabelValue { value: value.into(), origin: origin(Source::Assumed, "") });
     }
+}
+
+fn limit_pods(node: &mut Node, ranked: &Ranked<'_>) {
     let cores = node.capacity.get(resource::CPU).map_or(0, |cpu| cpu.value.whole());
     let assumed = Amount { value: Quantity::units(DEFAULT_PODS), origin: origin(Source::Assumed, "") };
     let pods = node.capacity.entry(resource::PODS.into()).or_insert(assumed);
@@ -177,10 +182,8 @@ fn add_assumptions(node: &mut Node, ranked: &Ranked<'_>) {
     }
 }
 
-fn assume_disk(node: &mut Node, ranked: &Ranked<'_>) -> Option<Finding> {
-    // A policy's zero is a statement too.
-    let stated = ranked.first(|fact| matches!(fact, Fact::Capacity(name, _) if name == resource::DISK).then_some(()));
-    if stated.is_some() || node.capacity.contains_key(resource::DISK) {
+fn assume_disk(node: &mut Node) -> Option<Finding> {
+    if node.capacity.contains_key(resource::DISK) {
         return None;
     }
     let value = Quantity::mebibytes(ASSUMED_DISK_MIB);
@@ -195,7 +198,7 @@ fn assume_disk(node: &mut Node, ranked: &Ranked<'_>) -> Option<Finding> {
 fn gap(
     node: &Node,
     ranked: &Ranked<'_>,
-    (reference, template): (&Reference, &Template),
+    Resolved { reference, template, .. }: Resolved<'_>,
     unknown_type: Option<&str>,
 ) -> Option<Problem> {
     let missing: Vec<_> =

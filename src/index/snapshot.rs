@@ -98,7 +98,7 @@ impl Index {
             (_, Some(Record::Template(template))) => Lookup::Found(template.clone()),
             _ => Lookup::Missing,
         };
-        Some(Referenced { reading: table.reading(&key).cloned(), template })
+        Some(Referenced { reading: table.reading(&key).cloned(), template, library: table.library.clone() })
     }
 
     fn rules<'a>(&'a self, role: Role, scope: &'a str) -> impl Iterator<Item = &'a Rules> {

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{document, flags};
 use crate::model::json::{Json, scalar_text};
-use crate::model::{Claims, Code, Fact, Finding, Reservation, Threshold, resource};
+use crate::model::{Claims, Code, Deducted, Fact, Finding, KubeletMap, Threshold, resource};
 use crate::quantity::Quantity;
 
 pub(super) const FLAGS: [&str; 9] = [
@@ -67,7 +67,7 @@ impl Settings {
         self.given(name).next_back().map(|flag| flag.value.as_str())
     }
 
-    pub(super) fn has_field(&self, name: &str) -> bool {
+    fn has_field(&self, name: &str) -> bool {
         self.config.has(name)
     }
 
@@ -122,26 +122,24 @@ impl Settings {
     }
 
     fn add_reservations(&self, claims: &mut Claims) {
-        for (reservation, field) in
-            [(Reservation::KubeReserved, "kubeReserved"), (Reservation::SystemReserved, "systemReserved")]
-        {
-            let Some((amounts, from)) = self.map(&reservation.to_string(), '=', field) else { continue };
-            for name in [resource::CPU, resource::MEMORY, resource::DISK] {
-                match amounts.get(name).map(|amount| non_negative(amount)) {
-                    Some(Some(amount)) => claims.push(Fact::Reserved(reservation, name.into(), amount.into()), &from),
-                    Some(None) => {
-                        invalid(claims, format_args!("The {name} of {from} is left out: it is not a quantity"))
-                    }
+        for deducted in [Deducted::KubeReserved, Deducted::SystemReserved] {
+            let Some((amounts, from)) = self.map(&deducted.to_string(), '=', deducted.field()) else { continue };
+            let is_flag = self.has_flag(&deducted.to_string());
+            let mut entries = Vec::new();
+            for name in resource::RESERVABLE {
+                match amounts.get(name).map(|amount| Threshold::parse(amount)) {
+                    Some(Some(amount @ Threshold::Fixed(_))) => entries.push((name, amount)),
+                    Some(_) => invalid(claims, format_args!("The {name} of {from} is left out: it is not a quantity")),
                     None => {}
                 }
+            }
+            if is_flag || !amounts.is_empty() {
+                claims.push(Fact::KubeletMap(KubeletMap { deducted, entries, is_flag, keeps_defaults: false }), &from);
             }
         }
         if let Some((set, from)) = self.last("reserved-cpus", "reservedSystemCPUs").filter(|(set, _)| set != "") {
             match scalar_text(&set).as_deref().and_then(count_cpus) {
-                Some(count) => {
-                    let amount = Quantity::units(count).into();
-                    claims.push(Fact::Reserved(Reservation::ReservedCpus, resource::CPU.into(), amount), &from);
-                }
+                Some(count) => claims.push(Fact::ReservedCpus(count), &from),
                 None => invalid(claims, format_args!("{from} is left out: it is not a set of CPUs such as 0-1,4")),
             }
         }
@@ -150,10 +148,11 @@ impl Settings {
     fn add_eviction(&self, claims: &mut Claims) {
         let Some((signals, from)) = self.map("eviction-hard", '<', "evictionHard") else { return };
         // The kubelet merges its defaults into the file's thresholds before it reads the flags.
-        let mut keeps_defaults = !self.has_flag("eviction-hard") && self.config["mergeDefaultEvictionSettings"] == true;
+        let is_flag = self.has_flag("eviction-hard");
+        let mut keeps_defaults = !is_flag && self.config["mergeDefaultEvictionSettings"] == true;
         let mut thresholds = Vec::new();
         for (signal, name) in [("memory.available", resource::MEMORY), ("nodefs.available", resource::DISK)] {
-            match signals.get(signal).map(|text| threshold(text)) {
+            match signals.get(signal).map(|text| Threshold::parse(text)) {
                 Some(Some(threshold)) => thresholds.push((name, threshold)),
                 Some(None) => {
                     keeps_defaults = true;
@@ -165,29 +164,14 @@ impl Settings {
                 None => {}
             }
         }
-        claims.push(Fact::Eviction { thresholds, keeps_defaults }, &from);
+        let map = KubeletMap { deducted: Deducted::EvictionHard, entries: thresholds, is_flag, keeps_defaults };
+        claims.push(Fact::KubeletMap(map), &from);
     }
 }
 
 fn invalid(claims: &mut Claims, what: std::fmt::Arguments<'_>) {
     let remedy = "Correct it, or if it is filled in at boot, state it under a policy's spec.node";
     claims.push(Fact::Note(Finding::new(Code::KubeletValueInvalid, what, remedy)), "");
-}
-
-fn non_negative(text: &str) -> Option<Quantity> {
-    text.parse().ok().filter(|amount| *amount >= Quantity::ZERO)
-}
-
-fn threshold(text: &str) -> Option<Threshold> {
-    match text.strip_suffix('%') {
-        None => non_negative(text).map(|amount| Threshold::Fixed(amount.into())),
-        // Like 0%, this switches the signal off.
-        Some("100") => Some(Threshold::Millionths(0)),
-        Some(percent) => {
-            let percent = percent.parse::<f64>().ok().filter(|percent| (0.0..=100.0).contains(percent))?;
-            Some(Threshold::Millionths((percent * 10_000.0).round() as u32))
-        }
-    }
 }
 
 fn count_cpus(set: &str) -> Option<i64> {
@@ -218,22 +202,22 @@ mod tests {
 
     #[test]
     fn a_flag_replaces_the_files_whole_map_and_its_repeats_add_up() {
-        let reserved = |name: &str, amount: &str| {
-            Fact::Reserved(Reservation::KubeReserved, name.into(), amount.parse::<Quantity>().unwrap().into())
-        };
+        let entries =
+            [("cpu", "1"), ("ephemeral-storage", "1Gi")].map(|(name, text)| (name, Threshold::parse(text).unwrap()));
+        let (deducted, entries) = (Deducted::KubeReserved, entries.into());
         assert_eq!(
             facts(
                 json!(["kube-reserved=cpu=1", "kube-reserved=ephemeral-storage=1Gi"]),
                 json!({"kubeReserved": {"memory": "1Gi"}})
             ),
-            [reserved("cpu", "1"), reserved("ephemeral-storage", "1Gi")],
+            [Fact::KubeletMap(KubeletMap { deducted, entries, is_flag: true, keeps_defaults: false })],
         );
     }
 
     #[test]
     fn thresholds_of_0_and_100_percent_take_nothing() {
         assert_eq!(
-            ["0%", "100%", "7.5%", "101%", "NaN%", "-1Gi"].map(threshold),
+            ["0%", "100%", "7.5%", "101%", "NaN%", "-1Gi"].map(Threshold::parse),
             [
                 Some(Threshold::Millionths(0)),
                 Some(Threshold::Millionths(0)),

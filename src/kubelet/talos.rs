@@ -46,11 +46,7 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Clai
         claims.taints(&json!({"key": key, "value": value, "effect": effect}), &from("nodeTaints"));
     }
     settings.add_flags(machine.at("kubelet.extraArgs"), &from("kubelet.extraArgs"));
-    settings.add_config(machine.at("kubelet.extraConfig"), &from("kubelet.extraConfig"))?;
-    if !settings.has_flag("system-reserved") && !settings.has_field("systemReserved") {
-        claims.incomplete("Talos reserves some cpu, memory and disk by default, in amounts that depend on its release");
-    }
-    Ok(())
+    settings.add_config(machine.at("kubelet.extraConfig"), &from("kubelet.extraConfig"))
 }
 
 fn merge(config: &mut Value, patch: &Value) {

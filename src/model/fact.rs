@@ -13,13 +13,14 @@ use crate::text::{quoted, without_placeholders};
 pub enum Fact {
     Capacity(String, Amount),
     Allocatable(String, Amount),
-    Reserved(Reservation, String, Amount),
-    /// All hard eviction thresholds, by resource. Naming any signal drops the kubelet's defaults unless asked not to.
-    Eviction {
-        thresholds: Vec<(&'static str, Threshold)>,
-        keeps_defaults: bool,
-    },
+    /// A policy's figure, which replaces every other deduction.
+    Reserved(String, Amount),
+    /// Replaces the cpu of both reservations.
+    ReservedCpus(i64),
+    KubeletMap(KubeletMap),
     PodsPerCore(i64),
+    /// The name of a set of node defaults.
+    Defaults(String),
     Label(String, String),
     Taint(Taint),
     CatalogName(String),
@@ -46,19 +47,58 @@ impl From<Quantity> for Amount {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
 #[strum(serialize_all = "kebab-case")]
-pub enum Reservation {
-    /// A policy's figure, which replaces all others.
-    Reserved,
-    /// Replaces the cpu of the two below.
-    ReservedCpus,
+pub enum Deducted {
+    Overhead,
     KubeReserved,
     SystemReserved,
+    EvictionHard,
+}
+
+impl Deducted {
+    /// As a KubeletConfiguration or a set of defaults spells it.
+    pub fn field(self) -> &'static str {
+        match self {
+            Self::Overhead => "overhead",
+            Self::KubeReserved => "kubeReserved",
+            Self::SystemReserved => "systemReserved",
+            Self::EvictionHard => "evictionHard",
+        }
+    }
+}
+
+/// One of the kubelet's map-valued settings, whole: what it leaves out matters too.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct KubeletMap {
+    pub deducted: Deducted,
+    pub entries: Vec<(&'static str, Threshold)>,
+    pub is_flag: bool,
+    /// Naming any eviction signal drops the kubelet's defaults for the others, unless it is asked to keep them.
+    pub keeps_defaults: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Threshold {
     Fixed(Amount),
     Millionths(u32),
+}
+
+impl Threshold {
+    /// A quantity or a percentage.
+    pub fn parse(text: &str) -> Option<Self> {
+        match text.strip_suffix('%') {
+            None => text
+                .parse()
+                .ok()
+                .filter(|amount| *amount >= Quantity::ZERO)
+                .map(|amount: Quantity| Self::Fixed(amount.into())),
+            // Like 0%, this switches the signal off.
+            Some("100") => Some(Self::Millionths(0)),
+            Some(percent) => {
+                let percent = percent.parse::<f64>().ok().filter(|percent| (0.0..=100.0).contains(percent))?;
+                Some(Self::Millionths((percent * 10_000.0).round() as u32))
+            }
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -78,6 +118,10 @@ impl Claims {
 
     pub fn iter(&self) -> impl Iterator<Item = &Claim> {
         self.0.iter().map(|claim| &**claim)
+    }
+
+    pub fn facts(&self) -> impl Iterator<Item = &Fact> {
+        self.iter().map(|claim| &claim.fact)
     }
 
     pub fn push(&mut self, fact: Fact, from: &str) {

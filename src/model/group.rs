@@ -25,6 +25,8 @@ pub struct Group {
     pub has_managed_replicas: bool,
     pub cluster_name: Arc<str>,
     pub replicas: Option<i64>,
+    /// The 34 of Kubernetes v1.34.1.
+    pub minor_version: Option<u16>,
     pub infrastructure: Option<Reference>,
     pub bootstrap: Option<Reference>,
     pub has_bootstrap_secret: bool,
@@ -156,6 +158,7 @@ impl Group {
         }
 
         let machine = object.at("spec.template.spec");
+        self.minor_version = machine.text("version").split('.').nth(1).and_then(|minor| minor.parse().ok());
         let mut domains = spec.failure_domains.unwrap_or_default();
         if domains.is_empty() {
             domains.extend(machine["failureDomain"].as_str().map(str::to_owned));

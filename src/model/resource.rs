@@ -8,6 +8,13 @@ pub const DISK: &str = "ephemeral-storage";
 pub const PODS: &str = "pods";
 pub const NVIDIA_GPU: &str = "nvidia.com/gpu";
 
+/// What a kubelet can hold back from pods.
+pub const RESERVABLE: [&str; 3] = [CPU, MEMORY, DISK];
+
+pub fn is_gpu(name: &str) -> bool {
+    name.ends_with("/gpu") || name == "habana.ai/gaudi"
+}
+
 pub fn is_hugepages(name: &str) -> bool {
     name.starts_with("hugepages-") && label::is_key(name)
 }

@@ -4,7 +4,7 @@ use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
 
 use super::json::{self, Json};
-use super::{Claims, KindId, Problem, Reason, label, resource};
+use super::{Claims, Fact, KindId, Problem, Reason, label, resource};
 use crate::quantity::Quantity;
 use crate::text::quoted;
 
@@ -65,6 +65,11 @@ impl Template {
             Err(what) => template.defect = Some(Problem::new(Reason::Unreadable, what, "Correct that field").into()),
         }
         template
+    }
+
+    /// What the profile says of the object.
+    pub fn facts(&self) -> impl Iterator<Item = &Fact> {
+        self.corrections.facts().chain(self.derived.facts())
     }
 
     pub fn undecodable(problem: Problem) -> Self {

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::{Policy, Subject};
 use crate::api::{AutoscalerOptions, Enforce, Mode, PolicySpec, Publish, Setting};
 use crate::model::annotation::{Annotations, Key};
-use crate::model::{Claims, Code, Fact, Finding, Reservation, resource};
+use crate::model::{Claims, Code, Fact, Finding, resource};
 use crate::quantity::Quantity;
 use crate::text::joined;
 
@@ -132,7 +132,7 @@ fn claims(policies: &[Arc<Policy>]) -> Claims {
         let (node, from) = (&policy.spec.node, policy.title());
         node.capacity.iter().for_each(|(name, amount)| claims.capacity(name, *amount, &from));
         for (name, amount) in &node.reserved {
-            claims.push(Fact::Reserved(Reservation::Reserved, name.clone(), (*amount).into()), &from);
+            claims.push(Fact::Reserved(name.clone(), (*amount).into()), &from);
         }
         for (name, amount) in node.capacity.iter().chain(&node.reserved) {
             if resource::is_bytes(name) && amount.is_positive() && *amount < Quantity::mebibytes(1) {

@@ -24,6 +24,16 @@ pub struct Catalog {
 #[derive(Clone, Debug, Default)]
 pub struct Catalogs(pub Vec<Arc<Catalog>>);
 
+/// What is known of one instance type.
+pub struct CatalogEntry {
+    pub name: String,
+    pub claims: Claims,
+    /// The most pods that its network interfaces have addresses for.
+    pub eks_pod_limit: Option<u32>,
+    /// Nominal memory less a real node's capacity.
+    pub memory_overhead_mib: Option<u32>,
+}
+
 struct BuiltIn {
     name: &'static str,
     kinds: &'static [&'static str],
@@ -39,6 +49,10 @@ struct Row {
     gpu_count: Option<u32>,
     gpu_vendor: Option<Vendor>,
     arch: Box<str>,
+    #[serde(default)]
+    eks_pod_limit: Option<u32>,
+    #[serde(default)]
+    memory_overhead_mib: Option<u32>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -94,11 +108,12 @@ fn unknown_resource(name: &str, entry: &crate::api::InstanceType) -> Option<Prob
 
 impl Catalogs {
     /// What is known of the type, if anything. An error if the catalog that might hold it is broken.
-    pub fn look_up(&self, kind: &KindId, name: &str) -> Result<Option<Claims>, Problem> {
+    pub fn look_up(&self, kind: &KindId, name: &str) -> Result<Option<CatalogEntry>, Problem> {
         let built_in = BUILT_IN
             .iter()
             .find(|catalog| kind.group() == "infrastructure.cluster.x-k8s.io" && catalog.kinds.contains(&kind.kind()));
         let ignores_case = built_in.is_some_and(|catalog| catalog.ignores_case);
+        let row = built_in.and_then(|catalog| catalog.row(name));
         let mut claims = Claims::default();
 
         for catalog in self.0.iter().filter(|catalog| catalog.kinds.iter().any(|listed| kind.is_named(listed))) {
@@ -115,14 +130,15 @@ impl Catalogs {
             if let Some(architecture) = &entry.architecture {
                 claims.label(label::ARCH, &label::architecture(architecture), &from);
             }
-            return Ok(Some(claims));
+            let pods = entry.capacity.get(resource::PODS).and_then(|pods| pods.whole().try_into().ok());
+            let eks_pod_limit = row.and_then(|row| row.eks_pod_limit).or(pods);
+            return Ok(Some(CatalogEntry { name: name.clone(), claims, eks_pod_limit, memory_overhead_mib: None }));
         }
 
-        let Some((catalog, row)) = built_in.and_then(|catalog| Some((catalog, catalog.row(name)?))) else {
-            return Ok(None);
-        };
+        let Some((catalog, row)) = built_in.zip(row) else { return Ok(None) };
         row.add_to(&mut claims, &format!("{} in the built-in {} catalog", row.name, catalog.name));
-        Ok(Some(claims))
+        let Row { eks_pod_limit, memory_overhead_mib, .. } = *row;
+        Ok(Some(CatalogEntry { name: row.name.to_string(), claims, eks_pod_limit, memory_overhead_mib }))
     }
 }
 

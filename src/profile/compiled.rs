@@ -1,10 +1,10 @@
 //! One profile, ready to run on objects.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 
-use super::{Expression, Scope};
+use super::{Defaults, Expression, Scope};
 use crate::api::ProfileSpec;
 use crate::kubelet::{self, Settings};
 use crate::model::json::{self, Json};
@@ -12,11 +12,14 @@ use crate::model::{Claims, Fact, KindId, Problem, Reason, Template, label, resou
 use crate::quantity::Quantity;
 use crate::text::{clipped, joined};
 
+const MOST_NAMES: usize = 64;
+
 #[derive(Debug)]
 pub struct Profile {
     /// How messages refer to it.
     pub title: String,
     pub spec: ProfileSpec,
+    pub(super) defaults: Vec<Arc<Defaults>>,
     /// Why the object is not a valid profile, apart from its expressions.
     defect: Option<String>,
     /// Compiled on first use: most built-in profiles are never needed.
@@ -32,7 +35,9 @@ struct Yield<'a> {
 
 impl Profile {
     pub fn new(title: String, spec: ProfileSpec) -> Self {
-        Self { title, spec, defect: None, expressions: OnceLock::new() }
+        let defaults =
+            spec.defaults.iter().map(|(name, set)| Defaults::new(name.clone(), set.clone()).into()).collect();
+        Self { title, spec, defaults, defect: None, expressions: OnceLock::new() }
     }
 
     /// A user's profile. A broken one still claims its Kind, so that nothing else is used in its place.
@@ -61,7 +66,8 @@ impl Profile {
     }
 
     pub fn problem(&self) -> Option<Problem> {
-        self.expressions().err().map(|what| Problem::new(Reason::Invalid, what, "Correct that field"))
+        let mistake = self.expressions().err().or_else(|| self.defaults.iter().find_map(|set| set.mistake()));
+        mistake.map(|what| Problem::new(Reason::Invalid, what, "Correct that field"))
     }
 
     fn expressions(&self) -> Result<&[(&'static str, Expression)], &String> {
@@ -81,6 +87,7 @@ impl Profile {
             ("taints", &node.taints),
             ("kubeletFlags", &node.kubelet_flags),
             ("kubeletConfig", &node.kubelet_config),
+            ("defaults", &node.defaults),
             ("caveat", &node.caveat),
         ];
         let compile = |(field, source): (&'static str, &Option<String>)| {
@@ -173,10 +180,21 @@ impl Yield<'_> {
             "taints" => claims.taints(value, from),
             "kubeletFlags" => settings.add_flags(value, from),
             "kubeletConfig" => settings.add_config(value, from)?,
+            "defaults" => self.texts()?.into_iter().for_each(|name| claims.push(Fact::Defaults(name), "")),
             "caveat" => claims.incomplete(text()?),
             _ => {}
         }
         Ok(())
+    }
+
+    /// One name or a list of them, less the empty ones.
+    fn texts(&self) -> Result<Vec<String>, String> {
+        let values = self.value.as_array().map_or(std::slice::from_ref(self.value), Vec::as_slice);
+        if values.len() > MOST_NAMES {
+            return Err(format!("it yields more than the limit of {MOST_NAMES} names"));
+        }
+        let texts = values.iter().filter(|value| *value != "").map(|value| Some(clipped(value.as_str()?, 253)));
+        texts.collect::<Option<_>>().ok_or_else(|| "it does not yield a string or a list of strings".into())
     }
 
     /// Providers write zero for "unset".

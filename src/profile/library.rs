@@ -1,11 +1,13 @@
 //! The profiles in force: users' own, then the built-in ones.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use include_dir::{Dir, include_dir};
 use serde_json::Value;
 
-use super::Profile;
+use super::{Defaults, Profile};
+use crate::api::NodeDefaults;
 use crate::model::json::{self, Json};
 use crate::model::{KindId, Template};
 
@@ -23,6 +25,15 @@ static BUILT_IN: LazyLock<Vec<Arc<Profile>>> = LazyLock::new(|| {
     objects.map(profile).collect()
 });
 
+#[expect(clippy::expect_used, reason = "the files are part of the binary, and a test loads each one")]
+static BUILT_IN_DEFAULTS: LazyLock<Vec<Arc<Defaults>>> = LazyLock::new(|| {
+    let texts = FILES.get_dir("defaults").into_iter().flat_map(Dir::files).filter_map(|file| file.contents_utf8());
+    let sets = texts.flat_map(|text| {
+        serde_saphyr::from_str::<BTreeMap<String, NodeDefaults>>(text).expect("built-in defaults are valid")
+    });
+    sets.map(|(name, spec)| Defaults::new(name, spec).into()).collect()
+});
+
 /// The profiles for one Kind, strongest first.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Library(Vec<Arc<Profile>>);
@@ -31,6 +42,11 @@ impl Library {
     /// `own` must be in the order of their names.
     pub fn for_kind<'a>(kind: &KindId, own: impl Iterator<Item = &'a Arc<Profile>>) -> Self {
         Self(own.chain(BUILT_IN.iter()).filter(|profile| profile.covers(kind)).cloned().collect())
+    }
+
+    pub fn defaults(&self, name: &str) -> Option<Arc<Defaults>> {
+        let own = self.0.iter().flat_map(|profile| &profile.defaults);
+        own.chain(BUILT_IN_DEFAULTS.iter()).find(|set| set.name == name).cloned()
     }
 
     /// The record of an object, at the version it is written in.
@@ -57,5 +73,7 @@ mod tests {
         for profile in BUILT_IN.iter() {
             assert_eq!(profile.problem(), None, "{}", profile.title);
         }
+        assert!(BUILT_IN_DEFAULTS.len() > 1);
+        BUILT_IN_DEFAULTS.iter().for_each(|set| assert_eq!(set.mistake(), None));
     }
 }

@@ -5,9 +5,11 @@
 mod catalog;
 mod cel;
 mod compiled;
+mod defaults;
 mod library;
 
-pub use catalog::{Catalog, Catalogs};
+pub use catalog::{Catalog, CatalogEntry, Catalogs};
 pub use cel::{Expression, Scope};
 pub use compiled::Profile;
+pub use defaults::{DefaultField, Defaults};
 pub use library::Library;

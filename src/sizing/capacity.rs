@@ -62,7 +62,7 @@ impl Capacity {
             figure: policy.publish,
             dra_driver: policy.dra_driver.as_deref(),
             csi_drivers: &policy.csi_drivers,
-            status: &templates.infrastructure.1.published,
+            status: &templates.infrastructure.template.published,
         };
         let (annotations, unsaid) = match forecast::annotations(&forecast.node, &publishing) {
             Ok(published) => published,

@@ -7,7 +7,7 @@ use k8s_openapi::jiff::Timestamp;
 use crate::api::{Lesson, VersionReason};
 use crate::model::{Cluster, Finding, Group, GroupKey, KindId, Lookup, Problem, Published, Report, Template};
 use crate::policy::Policy;
-use crate::profile::Catalogs;
+use crate::profile::{Catalogs, Library};
 use crate::resolve::Reading;
 
 /// One group and what bears on it, at one moment.
@@ -32,6 +32,8 @@ pub struct Inputs {
 pub struct Referenced {
     pub reading: Option<Arc<Reading>>,
     pub template: Lookup<Arc<Template>>,
+    /// The profiles that it was read with.
+    pub library: Library,
 }
 
 /// What the controller knows from its own recent work. A command has none of it.

@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::references::Templates;
 use super::{Inputs, Learning, Recall};
 use crate::api::{Lesson, Node, Source, Syllabus, TemplateStamp, whole_seconds};
+use crate::forecast::Resolved;
 use crate::model::json::Json;
 use crate::model::{Claims, Code, Fact, Finding, Group, GroupKind, label, resource};
 use crate::policy::Effective;
@@ -138,13 +139,13 @@ fn next_syllabus(
 ) -> Syllabus {
     let all = || std::iter::once(current.infrastructure).chain(current.bootstrap);
     let templates: Vec<_> = all()
-        .map(|(reference, template)| TemplateStamp {
+        .map(|Resolved { reference, template, .. }| TemplateStamp {
             name: reference.to_string(),
             digest: template.digest.to_string(),
             revision: template.revision.to_string(),
         })
         .collect();
-    let last_edit = all().filter_map(|(_, template)| template.edited).max().map(whole_seconds);
+    let last_edit = all().filter_map(|resolved| resolved.template.edited).max().map(whole_seconds);
     let changed_time = match previous.map(|syllabus| &syllabus.templates).or(lesson.map(|lesson| &lesson.templates)) {
         Some(before) if are_same(before, &templates) => {
             previous.map_or(last_edit, |syllabus| syllabus.changed_time.clone())

@@ -2,11 +2,12 @@
 
 use super::{Inputs, Referenced};
 use crate::api::ResolvedReference;
-use crate::model::{Code, Finding, Lookup, Problem, Reason, Reference, Template};
+use crate::forecast::Resolved;
+use crate::model::{Code, Finding, Lookup, Problem, Reason, Reference};
 
 pub struct Templates<'a> {
-    pub infrastructure: (&'a Reference, &'a Template),
-    pub bootstrap: Option<(&'a Reference, &'a Template)>,
+    pub infrastructure: Resolved<'a>,
+    pub bootstrap: Option<Resolved<'a>>,
 }
 
 pub fn templates(inputs: &Inputs) -> Result<Templates<'_>, Problem> {
@@ -28,12 +29,12 @@ fn template<'a>(
     inputs: &Inputs,
     reference: &'a Option<Reference>,
     referenced: &'a Option<Referenced>,
-) -> Result<Option<(&'a Reference, &'a Template)>, Problem> {
+) -> Result<Option<Resolved<'a>>, Problem> {
     let (Some(reference), Some(referenced)) = (reference, referenced) else { return Ok(None) };
     match &referenced.template {
         Lookup::Found(template) => match &template.defect {
             Some(defect) if defect.reason == Reason::Unreadable => Err(defect.of(reference)),
-            _ => Ok(Some((reference, template))),
+            _ => Ok(Some(Resolved { reference, template, library: &referenced.library })),
         },
         Lookup::Missing => Err(Problem::new(
             Reason::TemplateNotFound,

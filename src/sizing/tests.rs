@@ -48,6 +48,7 @@ impl World {
             cluster: None,
             infrastructure: Some(Referenced {
                 reading: None,
+                library: Default::default(),
                 template: self.cpu.map(template).map_or(Lookup::Missing, Lookup::Found),
             }),
             bootstrap: None,

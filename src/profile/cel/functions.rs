@@ -42,6 +42,7 @@ pub const LINEAR: &[&str] = &[
     "string",
     "substring",
     "sum",
+    "tiers",
     "trim",
     "type",
     "uint",
@@ -59,7 +60,7 @@ pub fn environment() -> Env {
     for extension in [cel::extensions::strings, cel::extensions::lists, cel::extensions::math] {
         env.add_extension(extension).expect("the extensions do not overlap");
     }
-    let own: [(&str, usize, Function); 7] = [
+    let own: [(&str, usize, Function); 8] = [
         ("@meter", 1, metered),
         ("@square", 1, squared),
         ("@range", 1, ordered_range),
@@ -67,6 +68,7 @@ pub fn environment() -> Env {
         ("@captures", 2, captures),
         ("amount", 1, amount),
         ("sum", 1, sum),
+        ("tiers", 2, tiers),
     ];
     for (name, arity, function) in own {
         env.add_overload(name, name, (0..arity).map(|_| DYN_TYPE).collect(), function).expect("the name is free");
@@ -130,13 +132,30 @@ fn captures<'b, 'v>(arguments: Vec<CowVal<'b, 'v>>) -> Outcome<'b, 'v> {
 
 /// A quantity or a number as a double.
 fn amount<'b, 'v>(arguments: Vec<CowVal<'b, 'v>>) -> Outcome<'b, 'v> {
-    let value = only(arguments)?;
+    let number =
+        number(&*only(arguments)?).ok_or_else(|| ExecutionError::function_error("amount", "not a quantity"))?;
+    Ok(CowVal::owned(CelDouble::from(number)))
+}
+
+fn number(value: &dyn Val) -> Option<f64> {
     let text = value.downcast_ref::<CelString>().and_then(|text| text.parse::<Quantity>().ok()).map(Quantity::as_f64);
     let whole = value.downcast_ref::<CelInt>().map(|whole| *whole.inner() as f64);
-    let number = text.or(whole).or(value.downcast_ref::<CelDouble>().map(|number| *number.inner()));
-    Ok(CowVal::owned(CelDouble::from(
-        number.ok_or_else(|| ExecutionError::function_error("amount", "not a quantity"))?,
-    )))
+    text.or(whole).or(value.downcast_ref::<CelDouble>().map(|number| *number.inner()))
+}
+
+/// A progressive rate, as of a tax: each `[from, rate]` applies to the part of the amount up to the next one.
+fn tiers<'b, 'v>(arguments: Vec<CowVal<'b, 'v>>) -> Outcome<'b, 'v> {
+    let total = || {
+        let [amount, tiers] = arguments.as_slice() else { return None };
+        let (mut left, mut total) = (number(&**amount)?, 0.0);
+        for tier in tiers.downcast_ref::<CelList>()?.inner().iter().rev() {
+            let [from, rate] = tier.downcast_ref::<CelList>()?.inner() else { return None };
+            let within = (left - number(&**from)?).max(0.0);
+            (left, total) = (left - within, total + within * number(&**rate)?);
+        }
+        Some(total)
+    };
+    Ok(CowVal::owned(CelDouble::from(total().ok_or_else(|| ExecutionError::function_error("tiers", "not tiers"))?)))
 }
 
 /// Of a list of whole numbers.

@@ -34,11 +34,13 @@ pub struct Scope(Context<'static, 'static>);
 
 impl Scope {
     pub fn new<'a>(variables: impl IntoIterator<Item = (&'a str, &'a Value)>) -> Self {
-        let mut context = Context::with_env(ENVIRONMENT.clone());
-        for (name, json) in variables {
-            context.add_variable_as_val(name, value::from_json(json));
-        }
-        Self(context)
+        let mut scope = Self(Context::with_env(ENVIRONMENT.clone()));
+        variables.into_iter().for_each(|(name, json)| scope.set(name, json));
+        scope
+    }
+
+    pub fn set(&mut self, name: &str, json: &Value) {
+        self.0.add_variable_as_val(name, value::from_json(json));
     }
 }
 
@@ -110,6 +112,7 @@ mod tests {
             ("spec.name.captures('^x')", json!(null)),
             ("matches(spec.name, '^n') && spec.name.matches('8$')", json!(true)),
             ("int(math.ceil(amount('1500m'))) + math.greatest(1, 3)", json!(5)),
+            ("tiers(spec.cpu, [[0, 0.5], [1, 0.25], [3, 2], [9, 100]])", json!(3)),
             ("type(spec.name) == string && has(spec.map.a) && 'a' in spec.map", json!(true)),
             ("[{'k': 2}, {'k': 1}].sortBy(e, e.k)[0]", json!({"k": 1})),
             ("{?'a': spec.?missing, 'b': spec.map['b']}", json!({"b": 2})),

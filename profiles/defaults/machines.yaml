@@ -1,0 +1,17 @@
+# What the kernel and the firmware keep of a machine's memory. The rates are fitted to the real nodes in
+# tests/fixtures/real-nodes.tsv, and lean low: a forecast that is too small strands a pod, while one that is too large
+# costs one node.
+linux-vm:
+  overhead:
+    memory: 0.016 * memory + math.least(110.0 * Mi, 0.025 * memory)
+
+# A container shares its host's kernel, and the size that a provider reports is already the host's own.
+container:
+  overhead:
+    memory: "0"
+
+# measuredOverhead is the catalog's memory_overhead_mib, which Karpenter's authors measured on Bottlerocket
+# (aws/karpenter-provider-aws, zz_generated.memory_overhead.go). Other images keep a little less.
+aws:
+  overhead:
+    memory: "measuredOverhead > 0.0 ? 0.9 * measuredOverhead : 0.02 * memory + math.least(140.0 * Mi, 0.04 * memory)"
