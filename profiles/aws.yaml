@@ -38,7 +38,6 @@ spec:
   kind: AWSManagedMachinePool
   failureDomainIsZone: true
   node:
-    defaults: "'aws'"
     instanceType: spec.?instanceType.or(spec.?awsLaunchTemplate.?instanceType).orValue('t3.medium')
     # With a launch template, the image decides the default.
     ephemeralStorage: >-
@@ -53,4 +52,7 @@ spec:
       spec.?taints.orValue([]).map(taint, {'key': taint.key, 'value': taint.?value.orValue(''), 'effect':
         {'no-schedule': 'NoSchedule', 'no-execute': 'NoExecute', 'prefer-no-schedule': 'PreferNoSchedule'}[?taint.effect]
           .orValue(taint.effect)})
-    caveat: "'EKS sets the pod limit and reservations from the instance type, at boot'"
+    defaults: >-
+      [spec.?awsLaunchTemplate.?ami.?id.hasValue() ? '' : 'eks-managed',
+        spec.?amiType.orValue('').startsWith('BOTTLEROCKET_') ? 'bottlerocket' : '', 'eks', 'aws']
+    usesBootstrapData: has(spec.awsLaunchTemplate)

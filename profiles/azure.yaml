@@ -40,7 +40,8 @@ spec:
     pods: spec.?maxPods
     labels: spec.?nodeLabels
     taints: spec.?taints
-    caveat: "'AKS reserves cpu and memory by its own rules'"
+    defaults: "[spec.?osDiskType.orValue('') == 'Ephemeral' ? 'aks-ephemeral-disk' : 'aks-managed-disk', 'aks']"
+    usesBootstrapData: "false"
 ---
 apiVersion: nodecast.dev/v1alpha1
 kind: ProviderProfile
@@ -63,4 +64,7 @@ spec:
       spec.?resources.orValue([]).filter(r, r.?kind.orValue('') == 'ManagedClustersAgentPool')[?0].?spec.?nodeLabels
     taints: >-
       spec.?resources.orValue([]).filter(r, r.?kind.orValue('') == 'ManagedClustersAgentPool')[?0].?spec.?nodeTaints
-    caveat: "'AKS reserves cpu and memory by its own rules'"
+    defaults: >-
+      spec.?resources.orValue([]).filter(r, r.?kind.orValue('') == 'ManagedClustersAgentPool')[?0].optMap(pool,
+        [pool.?spec.?osDiskType.orValue('') == 'Ephemeral' ? 'aks-ephemeral-disk' : 'aks-managed-disk', 'aks'])
+    usesBootstrapData: "false"

@@ -8,4 +8,5 @@ spec:
   kind: CK8sConfigTemplate
   alsoKinds: [CK8sConfig]
   node:
+    defaults: "'canonical-k8s'"
     kubeletFlags: spec.?extraKubeletArgs

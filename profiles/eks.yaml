@@ -8,7 +8,7 @@ spec:
   alsoKinds: [EKSConfig]
   node:
     kubeletFlags: spec.?kubeletExtraArgs
-    caveat: "'Unless flags set them, the EKS image sets the pod limit and reservations from the instance type, at boot'"
+    defaults: "[spec.?useMaxPods.orValue(true) ? '' : 'eks-without-pod-limit', 'eks']"
 ---
 apiVersion: nodecast.dev/v1alpha1
 kind: ProviderProfile
@@ -21,4 +21,4 @@ spec:
   node:
     kubeletFlags: spec.?kubelet.?flags
     kubeletConfig: spec.?kubelet.?config
-    caveat: "'Unless the config sets them, nodeadm sets the pod limit and reservations from the instance type, at boot'"
+    defaults: "'eks'"

@@ -44,4 +44,6 @@ spec:
     pods: spec.?maxPodsPerNode
     labels: spec.?kubernetesLabels
     taints: spec.?kubernetesTaints
-    caveat: "'GKE reserves cpu, memory and disk by its own rules'"
+    operatingSystem: "spec.?imageType.orValue('').upperAscii().startsWith('WINDOWS') ? 'windows' : null"
+    defaults: "[spec.?imageType.orValue('').upperAscii().startsWith('UBUNTU') ? 'gke-ubuntu' : '', 'gke']"
+    usesBootstrapData: "false"

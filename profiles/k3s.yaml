@@ -7,6 +7,7 @@ spec:
   kind: KThreesConfigTemplate
   alsoKinds: [KThreesConfig]
   node:
+    defaults: "'k3s'"
     kubeletFlags: spec.?agentConfig.?kubeletArgs
     labels: spec.?agentConfig.?nodeLabels
     taints: spec.?agentConfig.?nodeTaints

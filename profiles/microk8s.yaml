@@ -8,4 +8,5 @@ spec:
   kind: MicroK8sConfigTemplate
   alsoKinds: [MicroK8sConfig]
   node:
+    defaults: "'microk8s'"
     kubeletFlags: spec.?initConfiguration.?extraKubeletArgs

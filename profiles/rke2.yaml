@@ -7,6 +7,7 @@ spec:
   kind: RKE2ConfigTemplate
   alsoKinds: [RKE2Config]
   node:
+    defaults: "'k3s'"
     kubeletFlags: spec.?agentConfig.?kubelet.?extraArgs
     labels: spec.?agentConfig.?nodeLabels
     taints: spec.?agentConfig.?nodeTaints

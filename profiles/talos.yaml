@@ -7,3 +7,5 @@ spec:
   kind: TalosConfigTemplate
   alsoKinds: [TalosConfig]
   parser: Talos
+  node:
+    defaults: "'talos'"

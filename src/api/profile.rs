@@ -78,6 +78,8 @@ pub struct NodeExpressions {
     pub kubelet_config: Option<String>,
     /// What the machine, distribution or service does unasked: the name of a set of defaults, or a list, strongest first.
     pub defaults: Option<String>,
+    /// False for a managed service that ignores the group's bootstrap Secret. Default true.
+    pub uses_bootstrap_data: Option<String>,
     /// Why the forecast for this object may be incomplete. The text becomes a ForecastIncomplete finding.
     pub caveat: Option<String>,
 }

@@ -136,7 +136,8 @@ fn default_sets(sources: &Sources<'_>) -> Result<Vec<Arc<Defaults>>, Problem> {
 
 fn caveats(sources: &Sources<'_>) -> Claims {
     let mut claims = Claims::default();
-    if sources.group.has_bootstrap_secret {
+    let is_ignored = sources.infrastructure.template.facts().any(|fact| *fact == Fact::IgnoresBootstrapData);
+    if sources.group.has_bootstrap_secret && !is_ignored {
         claims.incomplete("The bootstrap data is held in a Secret, which nodecast does not read");
     }
     if let Some(Resolved { reference, .. }) = sources.bootstrap.filter(|resolved| !resolved.template.has_profile) {

@@ -24,6 +24,7 @@ pub enum Fact {
     Label(String, String),
     Taint(Taint),
     CatalogName(String),
+    IgnoresBootstrapData,
     FailureDomainIsZone,
     WhenUnsized(String),
     Note(Finding),

@@ -88,6 +88,7 @@ impl Profile {
             ("kubeletFlags", &node.kubelet_flags),
             ("kubeletConfig", &node.kubelet_config),
             ("defaults", &node.defaults),
+            ("usesBootstrapData", &node.uses_bootstrap_data),
             ("caveat", &node.caveat),
         ];
         let compile = |(field, source): (&'static str, &Option<String>)| {
@@ -160,6 +161,7 @@ impl Yield<'_> {
     fn add_to(&self, claims: &mut Claims, settings: &mut Settings, gpu_type: &str) -> Result<(), String> {
         let Self { field, value, from } = self;
         let text = || value.as_str().ok_or("it does not yield a string");
+        let flag = || value.as_bool().ok_or("it does not yield true or false");
         match *field {
             "cpu" => self.amount(resource::CPU, claims)?,
             "memory" => self.amount(resource::MEMORY, claims)?,
@@ -181,6 +183,7 @@ impl Yield<'_> {
             "kubeletFlags" => settings.add_flags(value, from),
             "kubeletConfig" => settings.add_config(value, from)?,
             "defaults" => self.texts()?.into_iter().for_each(|name| claims.push(Fact::Defaults(name), "")),
+            "usesBootstrapData" if !flag()? => claims.push(Fact::IgnoresBootstrapData, ""),
             "caveat" => claims.incomplete(text()?),
             _ => {}
         }
