@@ -24,6 +24,8 @@ spec:
     # Overrides replace the launch template's type, and the first has the highest priority.
     instanceType: spec.?mixedInstancesPolicy.?overrides[?0].?instanceType.or(spec.?awsLaunchTemplate.?instanceType)
     ephemeralStorage: spec.?awsLaunchTemplate.?rootVolume.?size.optMap(size, string(size) + 'Gi')
+    # Subnets decide the zones, and do not show them.
+    failureDomains: "size(spec.?subnets.orValue([])) > 0 ? [] : optional.ofNonZeroValue(spec.?availabilityZones.orValue([]))"
     caveat: >-
       size(spec.?mixedInstancesPolicy.?overrides.orValue([])) > 1
         ? 'The pool mixes instance types, and the forecast is for the first' : null
@@ -47,7 +49,12 @@ spec:
     # amiType defaults to an x86 image even beside an Arm type, so only the catalog may say amd64.
     architecture: "spec.?amiType.orValue('').contains('ARM_64') ? 'arm64' : null"
     operatingSystem: "spec.?amiType.orValue('').startsWith('WINDOWS_') ? 'windows' : null"
-    labels: spec.?labels
+    failureDomains: "size(spec.?subnetIDs.orValue([])) > 0 ? [] : optional.ofNonZeroValue(spec.?availabilityZones.orValue([]))"
+    # Source of the added labels: the EKS user guide, "Simplify node lifecycle with managed node groups".
+    labels: >-
+      spec.?labels.orValue({}).map(key, {'key': key, 'value': spec.labels[key]}) + [
+        'eks.amazonaws.com/capacityType=' + (spec.?capacityType.orValue('') == 'spot' ? 'SPOT' : 'ON_DEMAND'),
+        spec.?eksNodegroupName.orValue('') == '' ? '' : 'eks.amazonaws.com/nodegroup=' + spec.eksNodegroupName]
     taints: >-
       spec.?taints.orValue([]).map(taint, {'key': taint.key, 'value': taint.?value.orValue(''), 'effect':
         {'no-schedule': 'NoSchedule', 'no-execute': 'NoExecute', 'prefer-no-schedule': 'PreferNoSchedule'}[?taint.effect]

@@ -22,6 +22,8 @@ spec:
   apiGroup: infrastructure.cluster.x-k8s.io
   kind: AzureMachinePool
   node:
+    defaults: "'azure'"
+    zonePrefix: spec.?location.optMap(location, location.lowerAscii() + '-')
     instanceType: spec.?template.?vmSize
     ephemeralStorage: spec.?template.?osDisk.?diskSizeGB.optMap(size, string(size) + 'Gi')
     operatingSystem: spec.?template.?osDisk.?osType
@@ -38,8 +40,16 @@ spec:
     ephemeralStorage: spec.?osDiskSizeGB.optMap(size, string(size) + 'Gi')
     operatingSystem: spec.?osType
     pods: spec.?maxPods
-    labels: spec.?nodeLabels
-    taints: spec.?taints
+    # Source of the added labels and taint: MicrosoftDocs/azure-aks-docs, use-labels.md and spot-node-pool.md.
+    labels: >-
+      spec.?nodeLabels.orValue({}).map(key, {'key': key, 'value': spec.nodeLabels[key]}) + [
+        'kubernetes.azure.com/agentpool=' + (spec.?name.orValue('') == '' ? object.metadata.name : spec.name),
+        'kubernetes.azure.com/mode=' + spec.?mode.orValue('User').lowerAscii(),
+        spec.?scaleSetPriority.orValue('') == 'Spot'
+          ? 'kubernetes.azure.com/scalesetpriority=spot,kubernetes.azure.com/priority=spot' : '']
+    taints: >-
+      spec.?taints.orValue([])
+        + [spec.?scaleSetPriority.orValue('') == 'Spot' ? 'kubernetes.azure.com/scalesetpriority=spot:NoSchedule' : '']
     defaults: "[spec.?osDiskType.orValue('') == 'Ephemeral' ? 'aks-ephemeral-disk' : 'aks-managed-disk', 'aks']"
     usesBootstrapData: "false"
 ---
@@ -61,9 +71,16 @@ spec:
       spec.?resources.orValue([]).filter(r, r.?kind.orValue('') == 'ManagedClustersAgentPool')[?0].?spec.?osType
     pods: spec.?resources.orValue([]).filter(r, r.?kind.orValue('') == 'ManagedClustersAgentPool')[?0].?spec.?maxPods
     labels: >-
-      spec.?resources.orValue([]).filter(r, r.?kind.orValue('') == 'ManagedClustersAgentPool')[?0].?spec.?nodeLabels
+      spec.?resources.orValue([]).filter(r, r.?kind.orValue('') == 'ManagedClustersAgentPool')[?0].optMap(pool,
+        pool.?spec.?nodeLabels.orValue({}).map(key, {'key': key, 'value': pool.spec.nodeLabels[key]}) + [
+          pool.?spec.?azureName.or(pool.?metadata.?name).optMap(name, 'kubernetes.azure.com/agentpool=' + name).orValue(''),
+          'kubernetes.azure.com/mode=' + pool.?spec.?mode.orValue('User').lowerAscii(),
+          pool.?spec.?scaleSetPriority.orValue('') == 'Spot'
+            ? 'kubernetes.azure.com/scalesetpriority=spot,kubernetes.azure.com/priority=spot' : ''])
     taints: >-
-      spec.?resources.orValue([]).filter(r, r.?kind.orValue('') == 'ManagedClustersAgentPool')[?0].?spec.?nodeTaints
+      spec.?resources.orValue([]).filter(r, r.?kind.orValue('') == 'ManagedClustersAgentPool')[?0].?spec.optMap(pool,
+        pool.?nodeTaints.orValue([])
+          + [pool.?scaleSetPriority.orValue('') == 'Spot' ? 'kubernetes.azure.com/scalesetpriority=spot:NoSchedule' : ''])
     defaults: >-
       spec.?resources.orValue([]).filter(r, r.?kind.orValue('') == 'ManagedClustersAgentPool')[?0].optMap(pool,
         [pool.?spec.?osDiskType.orValue('') == 'Ephemeral' ? 'aks-ephemeral-disk' : 'aks-managed-disk', 'aks'])

@@ -8,6 +8,7 @@ spec:
   alsoKinds: [GCPMachinePool]
   failureDomainIsZone: true
   node:
+    defaults: "'gcp'"
     instanceType: spec.?instanceType
     # A custom type spells its size. The shared-core ones show two CPUs.
     cpu: >-
@@ -42,8 +43,13 @@ spec:
     architecture: "spec.?instanceType.or(spec.?machineType).orValue('').matches('^(t2a|c4a|n4a|a4x)-') ? 'arm64' : null"
     ephemeralStorage: string(spec.?diskSizeGB.or(spec.?diskSizeGb).orValue(100)) + 'Gi'
     pods: spec.?maxPodsPerNode
-    labels: spec.?kubernetesLabels
+    labels: >-
+      spec.?kubernetesLabels.orValue({}).map(key, {'key': key, 'value': spec.kubernetesLabels[key]}) + [
+        'cloud.google.com/gke-nodepool=' + (spec.?nodePoolName.orValue('') == '' ? object.metadata.name : spec.nodePoolName),
+        spec.?spot.orValue(false) ? 'cloud.google.com/gke-spot=true' : '',
+        spec.?preemptible.orValue(false) ? 'cloud.google.com/gke-preemptible=true' : '']
     taints: spec.?kubernetesTaints
     operatingSystem: "spec.?imageType.orValue('').upperAscii().startsWith('WINDOWS') ? 'windows' : null"
-    defaults: "[spec.?imageType.orValue('').upperAscii().startsWith('UBUNTU') ? 'gke-ubuntu' : '', 'gke']"
+    defaults: "[spec.?imageType.orValue('').upperAscii().startsWith('UBUNTU') ? 'gke-ubuntu' : '', 'gke', 'gcp']"
+    failureDomains: spec.?nodeLocations.orValue([])
     usesBootstrapData: "false"

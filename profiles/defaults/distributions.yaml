@@ -23,6 +23,8 @@ microk8s:
     ephemeralStorage: "'1Gi'"
   userConfig: Ignored
   userFlag: Merges
+  # Source: canonical/microk8s, scripts/wrappers/join.py.
+  labels: "['microk8s.io/cluster=true', 'node.kubernetes.io/microk8s-worker=microk8s-worker']"
 
 # The thresholds are a flag. Source: canonical/k8s-snap, src/k8s/pkg/k8sd/setup/kubelet.go.
 canonical-k8s:
@@ -30,3 +32,4 @@ canonical-k8s:
     memory: "'100Mi'"
     ephemeralStorage: "'1Gi'"
   userConfig: Ignored
+  labels: "['k8sd.io/role=worker', 'node-role.kubernetes.io/worker=']"

@@ -12,6 +12,16 @@ gke:
   # Source: kubernetes/autoscaler, cluster-autoscaler/cloudprovider/gce/gce_reserved.go.
   overhead:
     ephemeralStorage: 4.15 * Gi + 0.0156 * disk
+  # Sources: GKE's pages on Arm, GPU and Windows node pools. The accelerators' names were assigned by family.
+  labels: >-
+    instanceType.captures('^(a2-ultragpu|a3-megagpu|a3-ultragpu|a2|a3|a4x|a4|g2|g4)-').optMap(family,
+      'cloud.google.com/gke-accelerator=nvidia-' + {
+        'a2': 'tesla-a100', 'a2-ultragpu': 'a100-80gb', 'a3': 'h100-80gb', 'a3-megagpu': 'h100-mega-80gb',
+        'a3-ultragpu': 'h200-141gb', 'a4': 'b200', 'a4x': 'gb200', 'g2': 'l4', 'g4': 'rtx-pro-6000'}[family[1]])
+  taints: >-
+    [architecture == 'arm64' ? 'kubernetes.io/arch=arm64:NoSchedule' : '',
+      gpus > 0.0 || instanceType.startsWith('g4-') ? 'nvidia.com/gpu=present:NoSchedule' : '',
+      os == 'windows' ? 'node.kubernetes.io/os=windows:NoSchedule' : '']
   caveat: "os == 'windows' ? 'GKE reserves more on Windows, and the forecast has the figures of Linux' : null"
 
 gke-ubuntu:

@@ -15,3 +15,10 @@ container:
 aws:
   overhead:
     memory: "measuredOverhead > 0.0 ? 0.9 * measuredOverhead : 0.02 * memory + math.least(140.0 * Mi, 0.04 * memory)"
+  labels: zone.captures('^([^0-9]+[0-9]+)').optMap(parts, 'topology.kubernetes.io/region=' + parts[1])
+
+gcp:
+  labels: zone.captures('^(.+)-[a-z]$').optMap(parts, 'topology.kubernetes.io/region=' + parts[1])
+
+azure:
+  labels: zone.captures('^(.+)-[0-9]+$').optMap(parts, 'topology.kubernetes.io/region=' + parts[1])

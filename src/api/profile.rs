@@ -76,6 +76,10 @@ pub struct NodeExpressions {
     pub kubelet_flags: Option<String>,
     /// A KubeletConfiguration: a map, or YAML text.
     pub kubelet_config: Option<String>,
+    /// A pool's own failure domains, as a list that replaces the group's. An empty one means that they are not known.
+    pub failure_domains: Option<String>,
+    /// What comes before a failure domain's name in the zone label. It stands in for failureDomainIsZone.
+    pub zone_prefix: Option<String>,
     /// What the machine, distribution or service does unasked: the name of a set of defaults, or a list, strongest first.
     pub defaults: Option<String>,
     /// False for a managed service that ignores the group's bootstrap Secret. Default true.

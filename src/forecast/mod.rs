@@ -6,6 +6,7 @@ mod allocatable;
 mod defaults;
 mod facts;
 mod publish;
+mod zone;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -89,7 +90,7 @@ pub fn forecast(sources: &Sources<'_>) -> Result<Forecast, Problem> {
 
     let mut node = Node::default();
     let mut findings = ranked.add_to(&mut node, sources.ignored_taints);
-    add_zone(&mut node, &ranked, sources);
+    zone::add(&mut node, &ranked, sources);
     assume_platform(&mut node);
     let defaults =
         Applicable::complete(default_sets(sources)?, &mut node, entry.as_ref(), sources.group.minor_version)?;
@@ -144,19 +145,6 @@ fn caveats(sources: &Sources<'_>) -> Claims {
         claims.incomplete(format_args!("No ProviderProfile says how to read {}", reference.kind));
     }
     claims
-}
-
-fn add_zone(node: &mut Node, ranked: &Ranked<'_>, sources: &Sources<'_>) {
-    let is_zone = ranked.first(|fact| matches!(fact, Fact::FailureDomainIsZone).then_some(())).is_some();
-    if let Some(domain) = sources.group.failure_domain.as_deref().filter(|domain| is_zone && label::is_value(domain)) {
-        let zone = LabelValue { value: domain.to_owned(), origin: origin(Source::Group, "the only failure domain") };
-        node.labels.entry(label::ZONE.into()).or_insert(zone);
-    }
-    if let Some(zone) = node.labels.get(label::ZONE).cloned() {
-        for key in sources.zone_labels {
-            node.labels.entry(key.clone()).or_insert_with(|| zone.clone());
-        }
-    }
 }
 
 fn assume_platform(node: &mut Node) {

@@ -25,7 +25,10 @@ pub enum Fact {
     Taint(Taint),
     CatalogName(String),
     IgnoresBootstrapData,
-    FailureDomainIsZone,
+    /// What comes before a failure domain's name in the zone label. Without it, the zone is not known.
+    ZonePrefix(String),
+    /// For a pool that has failure domains of its own: the one, if it can use no other.
+    OnlyFailureDomain(Option<String>),
     WhenUnsized(String),
     Note(Finding),
 }

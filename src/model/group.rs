@@ -141,11 +141,11 @@ impl Group {
             mirror: read_mirror(object),
             ..Self::default()
         };
-        group.defect = group.read_spec(object).err().map(Box::new);
+        group.defect = group.read_spec(kind, object).err().map(Box::new);
         Some(group)
     }
 
-    fn read_spec(&mut self, object: &Value) -> Result<(), Problem> {
+    fn read_spec(&mut self, kind: GroupKind, object: &Value) -> Result<(), Problem> {
         let unreadable = |what: String| Problem::new(Reason::Unreadable, what, "Correct that field");
         let spec: Spec = json::decode(object.at("spec"), "spec").map_err(unreadable)?;
         self.cluster_name = spec.cluster_name.unwrap_or_default().into();
@@ -159,10 +159,11 @@ impl Group {
 
         let machine = object.at("spec.template.spec");
         self.minor_version = machine.text("version").split('.').nth(1).and_then(|minor| minor.parse().ok());
-        let mut domains = spec.failure_domains.unwrap_or_default();
-        if domains.is_empty() {
-            domains.extend(machine["failureDomain"].as_str().map(str::to_owned));
-        }
+        let mut domains = match kind {
+            // No provider reads the failure domain in a pool's template.
+            GroupKind::Pool => spec.failure_domains.unwrap_or_default(),
+            _ => machine["failureDomain"].as_str().map(str::to_owned).into_iter().collect(),
+        };
         domains.dedup();
         self.failure_domain = domains.pop().filter(|only| domains.is_empty() && !only.is_empty()).map(Into::into);
 

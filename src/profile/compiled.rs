@@ -87,6 +87,8 @@ impl Profile {
             ("taints", &node.taints),
             ("kubeletFlags", &node.kubelet_flags),
             ("kubeletConfig", &node.kubelet_config),
+            ("failureDomains", &node.failure_domains),
+            ("zonePrefix", &node.zone_prefix),
             ("defaults", &node.defaults),
             ("usesBootstrapData", &node.uses_bootstrap_data),
             ("caveat", &node.caveat),
@@ -143,7 +145,7 @@ impl Profile {
             &mut derived
         });
         if self.spec.failure_domain_is_zone {
-            derived.push(Fact::FailureDomainIsZone, "");
+            derived.push(Fact::ZonePrefix(String::new()), "");
         }
         if let Some(advice) = &self.spec.when_unsized {
             derived.push(Fact::WhenUnsized(advice.clone()), "");
@@ -182,6 +184,12 @@ impl Yield<'_> {
             "taints" => claims.taints(value, from),
             "kubeletFlags" => settings.add_flags(value, from),
             "kubeletConfig" => settings.add_config(value, from)?,
+            "failureDomains" => {
+                let mut domains = self.texts()?;
+                domains.dedup();
+                claims.push(Fact::OnlyFailureDomain(domains.pop().filter(|_| domains.is_empty())), from);
+            }
+            "zonePrefix" => claims.push(Fact::ZonePrefix(clipped(text()?, 63)), from),
             "defaults" => self.texts()?.into_iter().for_each(|name| claims.push(Fact::Defaults(name), "")),
             "usesBootstrapData" if !flag()? => claims.push(Fact::IgnoresBootstrapData, ""),
             "caveat" => claims.incomplete(text()?),
