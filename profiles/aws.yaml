@@ -38,13 +38,14 @@ metadata:
 spec:
   apiGroup: infrastructure.cluster.x-k8s.io
   kind: AWSManagedMachinePool
+  knownVersions: [v1beta1, v1beta2]
   failureDomainIsZone: true
   node:
-    instanceType: spec.?instanceType.or(spec.?awsLaunchTemplate.?instanceType).orValue('t3.medium')
+    instanceType: "spec.?instanceType.or(spec.?awsLaunchTemplate.?instanceType).orValue(known ? 't3.medium' : '')"
     # With a launch template, the image decides the default.
     ephemeralStorage: >-
       (has(spec.awsLaunchTemplate) ? spec.awsLaunchTemplate.?rootVolume.?size
-        : spec.?diskSize.or(optional.of(spec.?amiType.orValue('').startsWith('WINDOWS_') ? 50 : 20))
+        : spec.?diskSize.or(optional.of(!known ? 0 : spec.?amiType.orValue('').startsWith('WINDOWS_') ? 50 : 20))
       ).optMap(size, string(size) + 'Gi')
     # amiType defaults to an x86 image even beside an Arm type, so only the catalog may say amd64.
     architecture: "spec.?amiType.orValue('').contains('ARM_64') ? 'arm64' : null"

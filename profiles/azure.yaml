@@ -35,6 +35,7 @@ metadata:
 spec:
   apiGroup: infrastructure.cluster.x-k8s.io
   kind: AzureManagedMachinePool
+  knownVersions: [v1beta1]
   node:
     instanceType: spec.?sku
     ephemeralStorage: spec.?osDiskSizeGB.optMap(size, string(size) + 'Gi')
@@ -50,7 +51,8 @@ spec:
     taints: >-
       spec.?taints.orValue([])
         + [spec.?scaleSetPriority.orValue('') == 'Spot' ? 'kubernetes.azure.com/scalesetpriority=spot:NoSchedule' : '']
-    defaults: "[spec.?osDiskType.orValue('') == 'Ephemeral' ? 'aks-ephemeral-disk' : 'aks-managed-disk', 'aks']"
+    defaults: >-
+      [!known ? '' : spec.?osDiskType.orValue('') == 'Ephemeral' ? 'aks-ephemeral-disk' : 'aks-managed-disk', 'aks']
     usesBootstrapData: "false"
 ---
 apiVersion: nodecast.dev/v1alpha1
@@ -60,6 +62,7 @@ metadata:
 spec:
   apiGroup: infrastructure.cluster.x-k8s.io
   kind: AzureASOManagedMachinePool
+  knownVersions: [v1alpha1, v1beta1]
   whenUnsized: The size is spec.vmSize of the ManagedClustersAgentPool in spec.resources.
   node:
     instanceType: >-
@@ -83,5 +86,5 @@ spec:
           + [pool.?scaleSetPriority.orValue('') == 'Spot' ? 'kubernetes.azure.com/scalesetpriority=spot:NoSchedule' : ''])
     defaults: >-
       spec.?resources.orValue([]).filter(r, r.?kind.orValue('') == 'ManagedClustersAgentPool')[?0].optMap(pool,
-        [pool.?spec.?osDiskType.orValue('') == 'Ephemeral' ? 'aks-ephemeral-disk' : 'aks-managed-disk', 'aks'])
+        [!known ? '' : pool.?spec.?osDiskType.orValue('') == 'Ephemeral' ? 'aks-ephemeral-disk' : 'aks-managed-disk', 'aks'])
     usesBootstrapData: "false"

@@ -28,9 +28,10 @@ metadata:
 spec:
   apiGroup: infrastructure.cluster.x-k8s.io
   kind: GCPManagedMachinePool
+  knownVersions: [v1beta1]
   failureDomainIsZone: true
   node:
-    instanceType: spec.?instanceType.or(spec.?machineType).orValue('e2-medium')
+    instanceType: "spec.?instanceType.or(spec.?machineType).orValue(known ? 'e2-medium' : '')"
     # A custom type spells its size. The shared-core ones show two CPUs.
     cpu: >-
       spec.?instanceType.or(spec.?machineType)
@@ -41,7 +42,7 @@ spec:
         .optFlatMap(name, name.captures('custom-[a-z0-9]+-([0-9]+)(?:-ext)?$'))
         .optMap(parts, parts[1] + 'Mi')
     architecture: "spec.?instanceType.or(spec.?machineType).orValue('').matches('^(t2a|c4a|n4a|a4x)-') ? 'arm64' : null"
-    ephemeralStorage: string(spec.?diskSizeGB.or(spec.?diskSizeGb).orValue(100)) + 'Gi'
+    ephemeralStorage: "string(spec.?diskSizeGB.or(spec.?diskSizeGb).orValue(known ? 100 : 0)) + 'Gi'"
     pods: spec.?maxPodsPerNode
     labels: >-
       spec.?kubernetesLabels.orValue({}).map(key, {'key': key, 'value': spec.kubernetesLabels[key]}) + [

@@ -5,11 +5,12 @@ metadata:
 spec:
   apiGroup: infrastructure.cluster.x-k8s.io
   kind: IBMPowerVSMachineTemplate
+  knownVersions: [v1beta1, v1beta2, v1beta3]
   # The status has memoryGiB with the decimal suffix.
   overridesStatus: [memory]
   node:
-    cpu: math.ceil(amount(spec.?processors.orValue('0.25'))) * 8.0
-    memory: string(spec.?memoryGiB.orValue(2)) + 'Gi'
+    cpu: "math.ceil(amount(spec.?processors.orValue(known ? '0.25' : '0'))) * 8.0"
+    memory: "string(spec.?memoryGiB.orValue(known ? 2 : 0)) + 'Gi'"
     architecture: "'ppc64le'"
 ---
 # A profile spells its size: bx2-4x16, gx3-16x80x1l4.

@@ -5,10 +5,11 @@ metadata:
 spec:
   apiGroup: infrastructure.cluster.x-k8s.io
   kind: IonosCloudMachineTemplate
+  knownVersions: [v1alpha1]
   node:
-    cpu: spec.?numCores.orValue(1)
-    memory: string(spec.?memoryMB.orValue(3072)) + 'Mi'
-    ephemeralStorage: string(spec.?disk.?sizeGB.orValue(20)) + 'Gi'
+    cpu: "spec.?numCores.orValue(known ? 1 : 0)"
+    memory: "string(spec.?memoryMB.orValue(known ? 3072 : 0)) + 'Mi'"
+    ephemeralStorage: "string(spec.?disk.?sizeGB.orValue(known ? 20 : 0)) + 'Gi'"
     caveat: >-
       spec.?type.orValue('ENTERPRISE') == 'ENTERPRISE'
         ? 'A dedicated core may show as two CPUs, and the forecast counts it as one' : null

@@ -6,6 +6,7 @@ metadata:
 spec:
   apiGroup: infrastructure.cluster.x-k8s.io
   kind: KubevirtMachineTemplate
+  knownVersions: [v1alpha1]
   whenUnsized: With an instancetype, the size is in an object on the host cluster.
   node:
     catalogName: spec.?virtualMachineTemplate.?spec.?instancetype.?name
@@ -15,7 +16,7 @@ spec:
           ['sockets', 'cores', 'threads'].exists(factor, domain.?cpu[?factor].orValue(0) > 0)
             ? math.greatest(domain.cpu.?sockets.orValue(1), 1) * math.greatest(domain.cpu.?cores.orValue(1), 1)
               * math.greatest(domain.cpu.?threads.orValue(1), 1)
-            : math.ceil(amount(domain.?resources.?limits.?cpu.or(domain.?resources.?requests.?cpu).orValue(1))))
+            : math.ceil(amount(domain.?resources.?limits.?cpu.or(domain.?resources.?requests.?cpu).orValue(known ? 1 : 0))))
     memory: >-
       spec.?virtualMachineTemplate.?spec.?template.?spec.?domain.optFlatMap(domain,
         domain.?memory.?guest.or(domain.?resources.?requests.?memory).or(domain.?resources.?limits.?memory))

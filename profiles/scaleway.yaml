@@ -6,14 +6,15 @@ metadata:
 spec:
   apiGroup: infrastructure.cluster.x-k8s.io
   kind: ScalewayMachineTemplate
+  knownVersions: [v1alpha1, v1alpha2]
   node:
-    instanceType: spec.?commercialType.orValue('PRO2-S')
+    instanceType: "spec.?commercialType.orValue(known ? 'PRO2-S' : '')"
     cpu: >-
       spec.?commercialType.optFlatMap(name, name.captures('(?i-u)[-_][ax]?([0-9]+)c[-_][0-9]+g')).optMap(parts, parts[1])
     memory: >-
       spec.?commercialType.optFlatMap(name, name.captures('(?i-u)[0-9]c[-_]([0-9]+)g')).optMap(parts, parts[1] + 'Gi')
     architecture: "spec.?commercialType.orValue('').matches('(?i-u)^coparm|[-_]a[0-9]+c[-_]') ? 'arm64' : null"
-    ephemeralStorage: string(spec.?rootVolume.?size.orValue(20)) + 'G'
+    ephemeralStorage: "string(spec.?rootVolume.?size.orValue(known ? 20 : 0)) + 'G'"
 ---
 apiVersion: nodecast.dev/v1alpha1
 kind: ProviderProfile

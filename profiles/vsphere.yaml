@@ -6,9 +6,10 @@ metadata:
 spec:
   apiGroup: infrastructure.cluster.x-k8s.io
   kind: VSphereMachineTemplate
+  knownVersions: [v1beta1, v1beta2]
   node:
-    cpu: math.greatest(spec.?numCPUs.orValue(2), 2)
-    memory: "string(spec.?memoryMiB.orValue(0) > 0 ? spec.memoryMiB : 2048) + 'Mi'"
+    cpu: "math.greatest(spec.?numCPUs.orValue(0), known ? 2 : 0)"
+    memory: "string(spec.?memoryMiB.orValue(0) > 0 ? spec.memoryMiB : known ? 2048 : 0) + 'Mi'"
     # A linked clone, which is the default, keeps the image's disk.
     ephemeralStorage: >-
       spec.?cloneMode.orValue('') == 'fullClone' ? spec.?diskGiB.optMap(size, string(size) + 'Gi') : null

@@ -25,7 +25,11 @@ pub struct ProfileSpec {
     #[serde(default)]
     #[schemars(length(max = 16))]
     pub versions: Vec<String>,
-    /// CEL expressions. `spec` is spec.template.spec of a template and spec of anything else; `object` is the whole object. Null or an empty optional means "not known".
+    /// The versions that the profile was written for. At any other, a field may have moved: `known` is false, and the group gets ForecastIncomplete. Default: all.
+    #[serde(default)]
+    #[schemars(length(max = 16))]
+    pub known_versions: Vec<String>,
+    /// CEL expressions. `spec` is spec.template.spec of a template and spec of anything else; `object` is the whole object; `known` is whether its version is known. Null or an empty optional means "not known".
     #[serde(default)]
     pub node: NodeExpressions,
     /// Sets of figures that `node.defaults` can name. One that is named like a built-in set replaces it for this Kind.

@@ -94,7 +94,7 @@ impl Profile {
             ("caveat", &node.caveat),
         ];
         let compile = |(field, source): (&'static str, &Option<String>)| {
-            let compiled = Expression::compile(source.as_ref()?, &["spec", "object"]);
+            let compiled = Expression::compile(source.as_ref()?, &["spec", "object", "known"]);
             Some(compiled.map(|expression| (field, expression)).map_err(|why| format!("spec.node.{field} {why}")))
         };
         let compile_all = || self.defect.clone().map_or_else(|| sources.into_iter().filter_map(compile).collect(), Err);
@@ -114,7 +114,11 @@ impl Profile {
         let spec = object.at(kind.spec_path());
         let mut values = Vec::new();
         let variables = visible(expressions, spec, object);
-        let scope = Scope::new(variables.iter().map(|(name, value)| (*name, value)));
+        let mut scope = Scope::new(variables.iter().map(|(name, value)| (*name, value)));
+        let version = object.group_version().1;
+        let is_known =
+            self.spec.known_versions.is_empty() || self.spec.known_versions.iter().any(|known| known == version);
+        scope.set("known", &is_known.into());
         for (field, expression) in expressions {
             let from = origin(expression, kind, object);
             let value = expression
@@ -144,6 +148,12 @@ impl Profile {
         } else {
             &mut derived
         });
+        if !is_known {
+            let (title, version) = (&self.title, clipped(version, 63));
+            derived.incomplete(format_args!(
+                "{kind} {version} is not known to {title}, so its fields may have moved and no default size is filled in"
+            ));
+        }
         if self.spec.failure_domain_is_zone {
             derived.push(Fact::ZonePrefix(String::new()), "");
         }
@@ -241,7 +251,7 @@ fn visible(expressions: &[(&str, Expression)], spec: &Value, object: &Value) -> 
 
 /// The fields of this object that the expression reads.
 fn origin(expression: &Expression, kind: &KindId, object: &Value) -> String {
-    let paths = expression.reads.iter().map(|path| match path.strip_prefix("spec") {
+    let paths = expression.reads.iter().filter(|path| *path != "known").map(|path| match path.strip_prefix("spec") {
         Some(rest) => format!("{}{rest}", kind.spec_path()),
         None => path.trim_start_matches("object").trim_start_matches('.').to_owned(),
     });
