@@ -174,6 +174,7 @@ impl Group {
         for taint in machine.list("taints").iter().filter(|taint| taint["propagation"] == "Always") {
             claims.taints(taint, "spec.template.spec.taints");
         }
+        read_rancher_settings(object.at("spec.template.metadata.annotations"), &mut claims);
         self.claims = claims.compact();
 
         self.infrastructure = Some(Reference::read(machine, "infrastructureRef")?);
@@ -233,6 +234,19 @@ impl Reference {
 impl std::fmt::Display for Reference {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}/{}", self.kind.kind(), self.name)
+    }
+}
+
+/// Rancher keeps a pool's labels and taints as JSON, and passes them to the kubelet.
+fn read_rancher_settings(annotations: &Value, claims: &mut Claims) {
+    for key in ["rke.cattle.io/labels", "rke.cattle.io/taints"] {
+        let Some(text) = annotations[key].as_str().filter(|text| !text.is_empty()) else { continue };
+        let from = format!("spec.template.metadata.annotations[{key}]");
+        match serde_json::from_str(text) {
+            Ok(labels) if key.ends_with("labels") => claims.labels(&labels, &from),
+            Ok(taints) => claims.taints(&taints, &from),
+            Err(_) => claims.incomplete(format_args!("{from} is not JSON")),
+        }
     }
 }
 

@@ -67,8 +67,14 @@ const fn built_in(name: &'static str, kinds: &'static [&'static str], ignores_ca
     BuiltIn { name, kinds, ignores_case, rows: OnceLock::new() }
 }
 
+const PROVIDER_GROUPS: [&str; 2] = ["infrastructure.cluster.x-k8s.io", "rke-machine.cattle.io"];
+
 static BUILT_IN: [BuiltIn; 4] = [
-    built_in("aws", &["AWSMachineTemplate", "AWSMachinePool", "AWSManagedMachinePool"], false),
+    built_in(
+        "aws",
+        &["AWSMachineTemplate", "AWSMachinePool", "AWSManagedMachinePool", "Amazonec2MachineTemplate"],
+        false,
+    ),
     built_in(
         "azure",
         &["AzureMachineTemplate", "AzureMachinePool", "AzureManagedMachinePool", "AzureASOManagedMachinePool"],
@@ -111,7 +117,7 @@ impl Catalogs {
     pub fn look_up(&self, kind: &KindId, name: &str) -> Result<Option<CatalogEntry>, Problem> {
         let built_in = BUILT_IN
             .iter()
-            .find(|catalog| kind.group() == "infrastructure.cluster.x-k8s.io" && catalog.kinds.contains(&kind.kind()));
+            .find(|catalog| PROVIDER_GROUPS.contains(&kind.group()) && catalog.kinds.contains(&kind.kind()));
         let ignores_case = built_in.is_some_and(|catalog| catalog.ignores_case);
         let row = built_in.and_then(|catalog| catalog.row(name));
         let mut claims = Claims::default();

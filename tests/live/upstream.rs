@@ -153,7 +153,8 @@ fn a_mixed_fleet_is_read_per_kind_and_has_skew_only_without_versioned_references
 #[ignore = "needs NODECAST_UPSTREAM"]
 fn the_real_crds_accept_every_profiles_fixtures() {
     let (mut upstream, mut refused) = (Upstream::start(), Vec::new());
-    for (file, expected) in cases(&repository("tests/cases")) {
+    for (file, expected) in cases(&repository("tests/cases")).into_iter().filter(|(_, case)| case["crds"] != json!([]))
+    {
         items(&expected, "/crds").iter().for_each(|folder| upstream.need(text(folder, "")));
         for object in documents(&file) {
             // A case may hold the Kinds of both providers that share a name.

@@ -33,6 +33,9 @@
     {{- end }}
   resources: ["*"]
   verbs: [get, list, watch]
+- apiGroups: [rke-machine.cattle.io, rke.cattle.io]
+  resources: [amazonec2machinetemplates, rkebootstraptemplates, vmwarevspheremachinetemplates]
+  verbs: [get, list, watch]
 - apiGroups: [nodecast.dev]
   resources: [sizingpolicies]
   verbs: [get, list, watch]
