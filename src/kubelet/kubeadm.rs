@@ -1,22 +1,30 @@
-//! kubeadm's kubelet patch files.
+//! What kubeadm adds: the unit's environment file, and patches to the configuration that it writes.
 
-use std::io::Read;
+use std::path::Path;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
-use flate2::read::MultiGzDecoder;
 use serde_json::Value;
 
-use super::Settings;
-use super::document::{self, LARGEST_TEXT, Lists};
+use super::config_files::KUBEADM_CONFIG;
+use super::document::{self, Lists};
+use super::{Layer, Settings, files, flags};
 use crate::model::json::Json;
 use crate::model::{Claims, Code, Fact, Finding};
-use crate::text::without_placeholders;
 
-const MOST_FILES: usize = 32;
+const TAINTS: &str = "joinConfiguration.nodeRegistration.taints";
+/// Of the deb and the rpm package.
+const ENVIRONMENT_FILES: [&str; 2] = ["/etc/default/kubelet", "/etc/sysconfig/kubelet"];
 
 pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Claims) -> Result<(), String> {
-    if settings.has_flag("register-with-taints") && !spec.list("joinConfiguration.nodeRegistration.taints").is_empty() {
+    let has_own_taints_flag = settings.has_flag("register-with-taints");
+    let mut replaces_taints = false;
+    if let Some((line, from)) = extra_arguments(spec, path, claims)? {
+        replaces_taints = flags::read(&line).iter().any(|(name, _)| name == "register-with-taints");
+        settings.add_flags(&line, &from);
+    }
+    if !replaces_taints {
+        claims.taints(spec.at(TAINTS), &format!("{path}.{TAINTS}"));
+    }
+    if has_own_taints_flag && !replaces_taints && !spec.list(TAINTS).is_empty() {
         let what = format!(
             "{path}.joinConfiguration.nodeRegistration has both taints and a register-with-taints flag. The forecast has \
              all of them, but kubeadm gives the node only the flag's"
@@ -28,78 +36,53 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Clai
     }
 
     // kubeadm patches only its own file.
-    if settings.flag_value("config").is_some_and(|file| file != "/var/lib/kubelet/config.yaml") {
-        return Ok(());
+    if settings.flag_value("config").is_none_or(|file| file == KUBEADM_CONFIG) {
+        settings.add_document(Layer::Patches, patched(spec, path, claims)?, &format!("{path}.files (kubelet patch)"));
     }
-    let directory = spec.text("joinConfiguration.patches.directory");
-    let mut files: Vec<_> = spec
-        .list("files")
-        .iter()
-        .enumerate()
-        .filter(|(_, file)| is_kubelet_patch(directory, file.text("path")))
-        .collect();
-    if files.len() > MOST_FILES {
-        return Err(format!("{path}.files has more than the limit of {MOST_FILES} kubelet patches"));
-    }
-    files.sort_by_key(|(_, file)| file.text("path"));
+    Ok(())
+}
 
+/// The last `KUBELET_EXTRA_ARGS`, which comes after every flag of kubeadm's, and where it is set.
+fn extra_arguments(spec: &Value, path: &str, claims: &mut Claims) -> Result<Option<(Value, String)>, String> {
+    let mut last = None;
+    for file in files::matching(spec, path, |file| ENVIRONMENT_FILES.map(Path::new).contains(&file))? {
+        let text = file.text(claims)?.unwrap_or_default().replace("\\\r\n", "").replace("\\\n", "");
+        let assigned =
+            text.lines().filter_map(|line| line.split_once('=')).rfind(|(name, _)| name.trim() == "KUBELET_EXTRA_ARGS");
+        if let Some((_, value)) = assigned {
+            last = Some((flags::unquoted(value).into(), format!("{} KUBELET_EXTRA_ARGS", file.field)));
+        }
+    }
+    Ok(last)
+}
+
+fn patched(spec: &Value, path: &str, claims: &mut Claims) -> Result<Value, String> {
+    let directory = spec.text("joinConfiguration.patches.directory");
     let mut config = Value::Null;
-    for (position, file) in files {
-        let field = format!("{path}.files[{position}]");
-        if file.has("contentFrom") {
-            claims.incomplete(format_args!(
-                "The kubelet patch {field} is held in a Secret, which nodecast does not read"
-            ));
-            continue;
-        }
-        let text = content(file).map_err(|why| format!("{field}.content {why}"))?;
-        let is_template = text.contains("{{");
-        if is_template {
-            claims.incomplete(format_args!("Parts of the kubelet patch {field} are filled in later"));
-        }
-        let documents = match document::parse(&without_placeholders(&text)) {
-            Err(_) if is_template && text.len() <= LARGEST_TEXT => continue,
-            documents => documents.map_err(|why| format!("{field}.content {why}"))?,
-        };
-        let is_json_patch = file.text("path").rsplit_once('.').is_some_and(|(stem, _)| stem.ends_with("+json"));
-        for patch in &documents {
+    for file in files::matching(spec, path, |file| is_kubelet_patch(directory, file))? {
+        let is_json_patch = file.path().file_stem().is_some_and(|stem| stem.to_string_lossy().ends_with("+json"));
+        for patch in &file.documents(claims)? {
             if !is_json_patch && patch.is_object() {
                 document::merge(&mut config, patch, Lists::Replace);
             }
             for operation in patch.list("").iter().filter(|_| is_json_patch) {
                 if !document::patch(&mut config, operation) {
                     claims.incomplete(format_args!(
-                        "The kubelet patch {field} copies or moves a value that is known only at boot"
+                        "The kubelet patch {} copies or moves a value that is known only at boot",
+                        file.field
                     ));
                 }
             }
         }
     }
-    settings.add_config(&config, &format!("{path}.files (kubelet patch)"))
+    Ok(config)
 }
 
 /// `kubeletconfiguration[suffix][+type].{yaml,json}`, anywhere below the directory.
-fn is_kubelet_patch(directory: &str, path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or_default();
+fn is_kubelet_patch(directory: &str, path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
     !directory.is_empty()
-        && std::path::Path::new(path).starts_with(directory)
+        && path.starts_with(directory)
         && name.starts_with("kubeletconfiguration")
         && (name.ends_with(".yaml") || name.ends_with(".json"))
-}
-
-fn content(file: &Value) -> Result<String, String> {
-    let (text, encoding) = (file.text("content"), file.text("encoding"));
-    if encoding.is_empty() {
-        return Ok(text.to_owned());
-    }
-    // JSON cannot hold raw gzip bytes, so plain `gzip` arrives as base64 too.
-    let bytes = STANDARD.decode(text.split_whitespace().collect::<String>()).map_err(|_| "is not base64")?;
-    let reader: Box<dyn Read> =
-        if encoding.contains("gzip") { Box::new(MultiGzDecoder::new(&*bytes)) } else { Box::new(&*bytes) };
-    let mut decoded = Vec::new();
-    reader.take(LARGEST_TEXT as u64 + 1).read_to_end(&mut decoded).map_err(|_| "is not gzip")?;
-    if decoded.len() > LARGEST_TEXT {
-        return Err(document::too_large());
-    }
-    String::from_utf8(decoded).map_err(|_| "is not UTF-8 text".into())
 }

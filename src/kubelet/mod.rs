@@ -2,7 +2,9 @@
 //!
 //! No message from here quotes bootstrap content: it names fields, flags and keys only.
 
+mod config_files;
 mod document;
+mod files;
 mod flags;
 mod k0s;
 mod kubeadm;
@@ -13,25 +15,25 @@ use serde_json::Value;
 
 pub use settings::Settings;
 
+use self::settings::Layer;
 use crate::api::Parser;
 use crate::model::Claims;
 
 /// Reads `spec`, which stands at `path` in its object. An error names the field that cannot be read.
 pub fn parse(
-    parser: Parser,
+    parser: Option<Parser>,
     spec: &Value,
     path: &str,
     settings: &mut Settings,
     claims: &mut Claims,
 ) -> Result<(), String> {
     match parser {
-        Parser::KubeadmPatches => kubeadm::read(spec, path, settings, claims),
-        Parser::Talos => talos::read(spec, path, settings, claims),
-        Parser::K0s => {
-            k0s::read(spec, path, settings, claims);
-            Ok(())
-        }
+        Some(Parser::KubeadmPatches) => kubeadm::read(spec, path, settings, claims)?,
+        Some(Parser::Talos) => talos::read(spec, path, settings, claims)?,
+        Some(Parser::K0s) => k0s::read(spec, path, settings, claims),
+        None => {}
     }
+    config_files::read(spec, path, settings, claims)
 }
 
 #[cfg(test)]
@@ -44,7 +46,7 @@ mod tests {
     fn summary(parser: Parser, flags: &str, spec: &str) -> Vec<String> {
         let (mut settings, mut claims) = (Settings::default(), Claims::default());
         settings.add_flags(&flags.into(), "flags");
-        parse(parser, &yaml(spec), "spec", &mut settings, &mut claims).unwrap();
+        parse(Some(parser), &yaml(spec), "spec", &mut settings, &mut claims).unwrap();
         settings.add_to(&mut claims);
         let shown = |claim: &crate::model::Claim| match &claim.fact {
             Fact::Label(key, _) => Some(key.clone()),
@@ -81,7 +83,7 @@ mod tests {
     fn talos_patches_share_one_limit() {
         let patch = format!("machine: {{a: [{}]}}", "1,".repeat(15_000));
         let spec = serde_json::json!({"strategicPatches": [patch, patch]});
-        let refusal = parse(Parser::Talos, &spec, "spec", &mut Settings::default(), &mut Claims::default());
+        let refusal = parse(Some(Parser::Talos), &spec, "spec", &mut Settings::default(), &mut Claims::default());
         assert!(refusal.unwrap_err().contains("limit of 20000 values"));
     }
 

@@ -9,8 +9,9 @@ use crate::model::json::{Json, scalar_text};
 use crate::model::{Claims, Code, Deducted, Fact, Finding, KubeletMap, Threshold, resource};
 use crate::quantity::Quantity;
 
-pub(super) const FLAGS: [&str; 9] = [
+pub(super) const FLAGS: [&str; 10] = [
     "config",
+    "config-dir",
     "node-labels",
     "register-with-taints",
     "max-pods",
@@ -25,8 +26,17 @@ const MOST_CPUS: u32 = 8192;
 #[derive(Default)]
 pub struct Settings {
     flags: Vec<Flag>,
-    config: Value,
-    config_from: String,
+    /// KubeletConfigurations, weakest first, each with the field that holds it.
+    documents: Vec<(Layer, Value, String)>,
+}
+
+/// Where a KubeletConfiguration stands among the others, weakest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Layer {
+    ConfigFile,
+    Inline,
+    Patches,
+    DropIn,
 }
 
 struct Flag {
@@ -52,11 +62,13 @@ impl Settings {
             Value::String(text) => document::parse(text).map_err(|why| format!("{from} {why}"))?,
             _ => vec![config.clone()],
         };
-        for document in documents.iter().filter(|document| document.is_object()) {
-            document::merge(&mut self.config, document, document::Lists::Replace);
-            from.clone_into(&mut self.config_from);
-        }
+        documents.into_iter().for_each(|document| self.add_document(Layer::Inline, document, from));
         Ok(())
+    }
+
+    pub(super) fn add_document(&mut self, layer: Layer, document: Value, from: &str) {
+        let position = self.documents.partition_point(|(earlier, ..)| *earlier <= layer);
+        self.documents.insert(position, (layer, document, from.to_owned()));
     }
 
     pub(super) fn has_flag(&self, name: &str) -> bool {
@@ -67,8 +79,16 @@ impl Settings {
         self.given(name).next_back().map(|flag| flag.value.as_str())
     }
 
-    fn has_field(&self, name: &str) -> bool {
-        self.config.has(name)
+    /// The field once the documents are merged, and the last one that sets it.
+    fn field(&self, name: &str) -> Option<(Value, String)> {
+        let (mut merged, mut last) = (Value::Null, "");
+        for (_, document, from) in &self.documents {
+            if let Some(patch) = document.get(name) {
+                document::merge(&mut merged, patch, document::Lists::Replace);
+                last = from;
+            }
+        }
+        (!merged.is_null()).then(|| (merged, format!("{last} {name}")))
     }
 
     pub fn add_to(&self, claims: &mut Claims) {
@@ -95,9 +115,7 @@ impl Settings {
     fn last(&self, flag: &str, field: &str) -> Option<(Value, String)> {
         match self.given(flag).next_back() {
             Some(flag) => Some((flag.value.as_str().into(), flag.from.clone())),
-            None => {
-                self.has_field(field).then(|| (self.config[field].clone(), format!("{} {field}", self.config_from)))
-            }
+            None => self.field(field),
         }
     }
 
@@ -149,7 +167,8 @@ impl Settings {
         let Some((signals, from)) = self.map("eviction-hard", '<', "evictionHard") else { return };
         // The kubelet merges its defaults into the file's thresholds before it reads the flags.
         let is_flag = self.has_flag("eviction-hard");
-        let mut keeps_defaults = !is_flag && self.config["mergeDefaultEvictionSettings"] == true;
+        let mut keeps_defaults =
+            !is_flag && self.field("mergeDefaultEvictionSettings").is_some_and(|(merges, _)| merges == true);
         let mut thresholds = Vec::new();
         for (signal, name) in [("memory.available", resource::MEMORY), ("nodefs.available", resource::DISK)] {
             match signals.get(signal).map(|text| Threshold::parse(text)) {

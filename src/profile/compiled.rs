@@ -139,8 +139,8 @@ impl Profile {
             let outcome = Yield { field, value, from: from.clone() }.add_to(claims, &mut settings, gpu_type);
             outcome.map_err(|why| failed(format!("spec.node.{field} on {from}: {why}")))?;
         }
-        if let Some(parser) = self.spec.parser {
-            kubelet::parse(parser, spec, kind.spec_path(), &mut settings, &mut derived)
+        if self.spec.parser.is_some() || self.spec.node.kubelet_flags.is_some() {
+            kubelet::parse(self.spec.parser, spec, kind.spec_path(), &mut settings, &mut derived)
                 .map_err(|what| Problem::new(Reason::Unreadable, what, "Correct that field"))?;
         }
         settings.add_to(if self.overrides("kubeletFlags") || self.overrides("kubeletConfig") {

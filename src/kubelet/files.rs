@@ -1,0 +1,103 @@
+//! The files that a bootstrap config writes to the node.
+
+use std::borrow::Cow;
+use std::io::Read;
+use std::path::Path;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use flate2::read::MultiGzDecoder;
+use serde_json::Value;
+
+use super::document::{self, LARGEST_TEXT};
+use crate::model::Claims;
+use crate::model::json::Json;
+use crate::text::without_placeholders;
+
+/// The second is MicroK8s's.
+const LISTS: [&str; 2] = ["files", "initConfiguration.extraWriteFiles"];
+const MOST_IN_A_DIRECTORY: usize = 32;
+
+pub struct File<'a> {
+    /// Where the entry stands in its object.
+    pub field: String,
+    pub entry: &'a Value,
+}
+
+/// In the order that they are written.
+pub fn all<'a>(spec: &'a Value, path: &'a str) -> impl Iterator<Item = File<'a>> {
+    LISTS.into_iter().flat_map(move |list| {
+        let entries = spec.list(list).iter().enumerate();
+        entries.map(move |(position, entry)| File { field: format!("{path}.{list}[{position}]"), entry })
+    })
+}
+
+/// The wanted entries that last, in the order of their paths. A later entry replaces a file unless it appends.
+pub fn matching<'a>(
+    spec: &'a Value,
+    path: &'a str,
+    is_wanted: impl Fn(&Path) -> bool,
+) -> Result<Vec<File<'a>>, String> {
+    let mut files: Vec<File<'_>> = Vec::new();
+    for file in all(spec, path).filter(|file| is_wanted(file.path())) {
+        if file.entry["append"] != true {
+            files.retain(|earlier| earlier.path() != file.path());
+        }
+        files.push(file);
+        if files.len() > MOST_IN_A_DIRECTORY {
+            return Err(format!(
+                "{path}.files has more than the limit of {MOST_IN_A_DIRECTORY} kubelet patches or drop-ins"
+            ));
+        }
+    }
+    files.sort_by_key(File::path);
+    Ok(files)
+}
+
+impl<'a> File<'a> {
+    pub fn path(&self) -> &'a Path {
+        Path::new(self.entry.text("path"))
+    }
+
+    /// None, with a finding, if it is held elsewhere.
+    pub fn text(&self, claims: &mut Claims) -> Result<Option<Cow<'a, str>>, String> {
+        if self.entry.has("contentFrom") {
+            claims.incomplete(format_args!(
+                "The kubelet settings in {} are held in a Secret or a ConfigMap, which nodecast does not read",
+                self.field
+            ));
+            return Ok(None);
+        }
+        self.decoded().map(Some).map_err(|why| format!("{}.content {why}", self.field))
+    }
+
+    /// As much of its YAML as can be known before boot.
+    pub fn documents(&self, claims: &mut Claims) -> Result<Vec<Value>, String> {
+        let Some(text) = self.text(claims)? else { return Ok(Vec::new()) };
+        let is_template = text.contains("{{");
+        if is_template {
+            claims.incomplete(format_args!("Parts of the kubelet settings in {} are filled in later", self.field));
+        }
+        match document::parse(&without_placeholders(&text)) {
+            Err(_) if is_template && text.len() <= LARGEST_TEXT => Ok(Vec::new()),
+            documents => documents.map_err(|why| format!("{}.content {why}", self.field)),
+        }
+    }
+
+    pub fn decoded(&self) -> Result<Cow<'a, str>, String> {
+        let (text, encoding) = (self.entry.text("content"), self.entry.text("encoding"));
+        if encoding.is_empty() {
+            return Ok(text.into());
+        }
+        // JSON cannot hold raw gzip bytes, so plain `gzip` arrives as base64 too.
+        let bytes = STANDARD.decode(text.split_whitespace().collect::<String>()).map_err(|_| "is not base64")?;
+        let reader: Box<dyn Read> =
+            if encoding.contains("gzip") { Box::new(MultiGzDecoder::new(&*bytes)) } else { Box::new(&*bytes) };
+        let mut decoded = Vec::new();
+        reader.take(LARGEST_TEXT as u64 + 1).read_to_end(&mut decoded).map_err(|_| "is not gzip")?;
+        if decoded.len() > LARGEST_TEXT {
+            return Err(document::too_large());
+        }
+        String::from_utf8(decoded).map(Into::into).map_err(|_| "is not UTF-8 text".into())
+    }
+}
