@@ -10,3 +10,6 @@ spec:
   parser: KubeadmPatches
   node:
     kubeletFlags: spec.?joinConfiguration.?nodeRegistration.?kubeletExtraArgs
+    # EKS Anywhere's fork of the provider.
+    defaults: "spec.?format.orValue('') == 'bottlerocket' ? 'bottlerocket' : null"
+    kubeletConfig: "spec.?format.orValue('') == 'bottlerocket' ? spec.?joinConfiguration.?bottlerocket.?kubernetes : null"
