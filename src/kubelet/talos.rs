@@ -15,26 +15,25 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Clai
     }
     // Deleting from a list is quadratic, so the patches share one limit.
     let mut values_left = document::MOST_NODES;
-    let mut merge_text = |config: &mut Value, text: &str, field: &str| {
+    let mut parse = |text: &str, field: &str| {
         let patches = document::parse(text).map_err(|why| format!("{field} {why}"))?;
         let too_many = || format!("{path} has more than the limit of {} values in its patches", document::MOST_NODES);
         values_left = values_left.checked_sub(patches.iter().map(document::count_values).sum()).ok_or_else(too_many)?;
-        patches.iter().for_each(|patch| merge(config, patch));
-        Ok::<_, String>(())
+        Ok::<_, String>(patches)
     };
     let mut config = json!({});
     if spec["generateType"] == "none" {
-        merge_text(&mut config, spec.text("data"), &format!("{path}.data"))?;
+        parse(spec.text("data"), &format!("{path}.data"))?.iter().for_each(|document| merge(&mut config, document));
     }
-    for (position, operation) in spec.list("configPatches").iter().enumerate() {
-        if !document::patch(&mut config, operation) {
-            claims.incomplete(format_args!(
-                "{path}.configPatches[{position}] copies or moves a value that is known only at boot"
-            ));
+    apply_operations(&mut config, spec.list("configPatches"), &format!("{path}.configPatches"), claims);
+    for (position, text) in spec.list("strategicPatches").iter().enumerate() {
+        let field = format!("{path}.strategicPatches[{position}]");
+        for patch in parse(text.text(""), &field)? {
+            match &patch {
+                Value::Array(operations) => apply_operations(&mut config, operations, &field, claims),
+                _ => merge(&mut config, &patch),
+            }
         }
-    }
-    for (position, patch) in spec.list("strategicPatches").iter().enumerate() {
-        merge_text(&mut config, patch.text(""), &format!("{path}.strategicPatches[{position}]"))?;
     }
 
     let from = |field: &str| format!("{path} (machine.{field})");
@@ -47,6 +46,14 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Clai
     }
     settings.add_flags(machine.at("kubelet.extraArgs"), &from("kubelet.extraArgs"));
     settings.add_config(machine.at("kubelet.extraConfig"), &from("kubelet.extraConfig"))
+}
+
+fn apply_operations(config: &mut Value, operations: &[Value], field: &str, claims: &mut Claims) {
+    for (position, operation) in operations.iter().enumerate() {
+        if !document::patch(config, operation) {
+            claims.incomplete(format_args!("{field}[{position}] copies or moves a value that is known only at boot"));
+        }
+    }
 }
 
 fn merge(config: &mut Value, patch: &Value) {
