@@ -8,6 +8,7 @@ mod files;
 mod flags;
 mod k0s;
 mod kubeadm;
+mod scripts;
 mod settings;
 mod talos;
 
@@ -33,6 +34,7 @@ pub fn parse(
         Some(Parser::K0s) => k0s::read(spec, path, settings, claims),
         None => {}
     }
+    scripts::read(spec, path, claims);
     config_files::read(spec, path, settings, claims)
 }
 
