@@ -10,6 +10,9 @@ spec:
     defaults: "'aws'"
     instanceType: spec.?instanceType
     ephemeralStorage: spec.?rootVolume.?size.optMap(size, string(size) + 'Gi')
+    volumes: >-
+      spec.?nonRootVolumes.orValue([])
+        .map(volume, {'device': volume.?deviceName.orValue(''), 'size': string(volume.?size.orValue(0)) + 'Gi'})
 ---
 apiVersion: nodecast.dev/v1alpha1
 kind: ProviderProfile
@@ -24,6 +27,9 @@ spec:
     # Overrides replace the launch template's type, and the first has the highest priority.
     instanceType: spec.?mixedInstancesPolicy.?overrides[?0].?instanceType.or(spec.?awsLaunchTemplate.?instanceType)
     ephemeralStorage: spec.?awsLaunchTemplate.?rootVolume.?size.optMap(size, string(size) + 'Gi')
+    volumes: >-
+      spec.?awsLaunchTemplate.?nonRootVolumes.orValue([])
+        .map(volume, {'device': volume.?deviceName.orValue(''), 'size': string(volume.?size.orValue(0)) + 'Gi'})
     # Subnets decide the zones, and do not show them.
     failureDomains: "size(spec.?subnets.orValue([])) > 0 ? [] : optional.ofNonZeroValue(spec.?availabilityZones.orValue([]))"
     caveat: >-
@@ -47,6 +53,9 @@ spec:
       (has(spec.awsLaunchTemplate) ? spec.awsLaunchTemplate.?rootVolume.?size
         : spec.?diskSize.or(optional.of(!known ? 0 : spec.?amiType.orValue('').startsWith('WINDOWS_') ? 50 : 20))
       ).optMap(size, string(size) + 'Gi')
+    volumes: >-
+      spec.?awsLaunchTemplate.?nonRootVolumes.orValue([])
+        .map(volume, {'device': volume.?deviceName.orValue(''), 'size': string(volume.?size.orValue(0)) + 'Gi'})
     # amiType defaults to an x86 image even beside an Arm type, so only the catalog may say amd64.
     architecture: "spec.?amiType.orValue('').contains('ARM_64') ? 'arm64' : null"
     operatingSystem: "spec.?amiType.orValue('').startsWith('WINDOWS_') ? 'windows' : null"

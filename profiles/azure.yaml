@@ -12,6 +12,9 @@ spec:
     # The status has the parent size's count for a constrained size such as Standard_E8-4s_v5.
     cpu: spec.?vmSize.optFlatMap(name, name.captures('(?i-u)^standard_[a-z]+[0-9]+-([0-9]+)')).optMap(parts, parts[1])
     ephemeralStorage: spec.?osDisk.?diskSizeGB.optMap(size, string(size) + 'Gi')
+    volumes: >-
+      spec.?dataDisks.orValue([]).filter(disk, has(disk.lun)).map(disk,
+        {'device': '/dev/disk/azure/scsi1/lun' + string(disk.lun), 'size': string(disk.?diskSizeGB.orValue(0)) + 'Gi'})
     operatingSystem: spec.?osDisk.?osType
 ---
 apiVersion: nodecast.dev/v1alpha1
@@ -26,6 +29,9 @@ spec:
     zonePrefix: spec.?location.optMap(location, location.lowerAscii() + '-')
     instanceType: spec.?template.?vmSize
     ephemeralStorage: spec.?template.?osDisk.?diskSizeGB.optMap(size, string(size) + 'Gi')
+    volumes: >-
+      spec.?template.?dataDisks.orValue([]).filter(disk, has(disk.lun)).map(disk,
+        {'device': '/dev/disk/azure/scsi1/lun' + string(disk.lun), 'size': string(disk.?diskSizeGB.orValue(0)) + 'Gi'})
     operatingSystem: spec.?template.?osDisk.?osType
 ---
 apiVersion: nodecast.dev/v1alpha1

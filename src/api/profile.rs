@@ -58,6 +58,8 @@ pub struct NodeExpressions {
     pub memory: Option<String>,
     /// The root disk: a quantity, or a number of bytes.
     pub ephemeral_storage: Option<String>,
+    /// The other disks: a list of {device, size}. One that the bootstrap config mounts at the kubelet's directory replaces the root disk.
+    pub volumes: Option<String>,
     /// The most pods.
     pub pods: Option<String>,
     /// The number of GPUs.

@@ -4,6 +4,7 @@
 
 mod allocatable;
 mod defaults;
+mod disk;
 mod facts;
 mod publish;
 mod zone;
@@ -25,8 +26,6 @@ use crate::text::quoted;
 /// The weakest set of defaults, which applies to every node.
 const ANY_MACHINE: &str = "linux-vm";
 const DEFAULT_PODS: i64 = 110;
-/// Any image leaves this much. Without a figure, no pod that requests ephemeral storage could wake the group.
-const ASSUMED_DISK_MIB: u32 = 4096;
 
 pub struct Sources<'a> {
     pub policy: &'a Claims,
@@ -90,13 +89,14 @@ pub fn forecast(sources: &Sources<'_>) -> Result<Forecast, Problem> {
 
     let mut node = Node::default();
     let mut findings = ranked.add_to(&mut node, sources.ignored_taints);
+    findings.extend(disk::follow_mount(&mut node, &ranked));
     zone::add(&mut node, &ranked, sources);
     assume_platform(&mut node);
     let defaults =
         Applicable::complete(default_sets(sources)?, &mut node, entry.as_ref(), sources.group.minor_version)?;
     findings.extend(Ranked::of([(Source::Profile, &defaults.claims()?)]).add_to(&mut node, sources.ignored_taints));
     if !sources.is_disk_annotated {
-        findings.extend(assume_disk(&mut node));
+        findings.extend(disk::assume(&mut node));
     }
     // A zero cancels a weaker source's resource. For cpu and memory it stays, to be reported.
     node.capacity
@@ -169,19 +169,6 @@ fn limit_pods(node: &mut Node, ranked: &Ranked<'_>) {
     {
         *pods = Amount { value, origin };
     }
-}
-
-fn assume_disk(node: &mut Node) -> Option<Finding> {
-    if node.capacity.contains_key(resource::DISK) {
-        return None;
-    }
-    let value = Quantity::mebibytes(ASSUMED_DISK_MIB);
-    node.capacity.insert(resource::DISK.into(), Amount { value, origin: origin(Source::Assumed, "") });
-    Some(Finding::new(
-        Code::DiskAssumed,
-        format_args!("No field gives the disk's size, so {value} is assumed to be free for pods"),
-        "If pods request more ephemeral storage, set the size in the template or in a policy's spec.node.capacity",
-    ))
 }
 
 fn gap(

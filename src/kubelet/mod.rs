@@ -8,6 +8,7 @@ mod files;
 mod flags;
 mod k0s;
 mod kubeadm;
+mod mounts;
 mod scripts;
 mod settings;
 mod talos;
@@ -35,6 +36,7 @@ pub fn parse(
         None => {}
     }
     scripts::read(spec, path, claims);
+    mounts::read(spec, path, claims);
     config_files::read(spec, path, settings, claims)
 }
 

@@ -7,7 +7,7 @@ use super::json::{Json, scalar_text};
 use super::{Code, Finding, label};
 use crate::api::Taint;
 use crate::quantity::Quantity;
-use crate::text::{quoted, without_placeholders};
+use crate::text::{clipped, quoted, without_placeholders};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Fact {
@@ -19,6 +19,10 @@ pub enum Fact {
     ReservedCpus(i64),
     KubeletMap(KubeletMap),
     PodsPerCore(i64),
+    /// A disk besides the root disk, by its [`device_name`].
+    Volume(String, Amount),
+    /// The device that is mounted at the kubelet's directory.
+    KubeletDevice(String),
     /// The name of a set of node defaults.
     Defaults(String),
     Label(String, String),
@@ -31,6 +35,16 @@ pub enum Fact {
     OnlyFailureDomain(Option<String>),
     WhenUnsized(String),
     Note(Finding),
+}
+
+/// One spelling for a disk and its first partition: `/dev/xvdb1`, `/dev/sdb` and `xvdb` are all `sdb`.
+pub fn device_name(device: &str) -> String {
+    let name = device.strip_prefix("/dev/").unwrap_or(device);
+    let name = match name.strip_prefix("xvd").or(name.strip_prefix("sd")) {
+        Some(letters) => &format!("sd{}", letters.strip_suffix('1').unwrap_or(letters)),
+        None => name.strip_suffix("-part1").unwrap_or(name),
+    };
+    clipped(name, 100)
 }
 
 /// A quantity that is equal to another only in the same notation, so that sharing it never changes what is printed.

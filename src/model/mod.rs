@@ -19,7 +19,7 @@ mod template;
 pub mod testing;
 
 pub use cluster::Cluster;
-pub use fact::{Claim, Claims, Deducted, Fact, KubeletMap, Threshold};
+pub use fact::{Claim, Claims, Deducted, Fact, KubeletMap, Threshold, device_name};
 pub use group::{Annotation, Group, Reference};
 pub use key::{CLUSTER_API, GroupKey, GroupKind, KindId, ObjectKey};
 pub use machine::Machine;

@@ -8,7 +8,7 @@ use super::{Defaults, Expression, Scope};
 use crate::api::ProfileSpec;
 use crate::kubelet::{self, Settings};
 use crate::model::json::{self, Json};
-use crate::model::{Claims, Fact, KindId, Problem, Reason, Template, label, resource};
+use crate::model::{Claims, Fact, KindId, Problem, Reason, Template, device_name, label, resource};
 use crate::quantity::Quantity;
 use crate::text::{clipped, joined};
 
@@ -76,6 +76,7 @@ impl Profile {
             ("cpu", &node.cpu),
             ("memory", &node.memory),
             ("ephemeralStorage", &node.ephemeral_storage),
+            ("volumes", &node.volumes),
             ("pods", &node.pods),
             ("gpuCount", &node.gpu_count),
             ("gpuType", &node.gpu_type),
@@ -178,6 +179,14 @@ impl Yield<'_> {
             "cpu" => self.amount(resource::CPU, claims)?,
             "memory" => self.amount(resource::MEMORY, claims)?,
             "ephemeralStorage" => self.amount(resource::DISK, claims)?,
+            "volumes" => {
+                for volume in value.list("").iter().take(MOST_NAMES) {
+                    let size = Quantity::from_json(&volume["size"]).map_err(|error| format!("a size is {error}"))?;
+                    if size.is_positive() {
+                        claims.push(Fact::Volume(device_name(volume.text("device")), size.into()), from);
+                    }
+                }
+            }
             "pods" => self.amount(resource::PODS, claims)?,
             "gpuCount" => self.amount(gpu_type, claims)?,
             "gpuType" if !resource::is_extended(text()?) => {
