@@ -9,5 +9,5 @@ spec:
   node:
     defaults: "'k3s'"
     kubeletFlags: spec.?agentConfig.?kubelet.?extraArgs
-    labels: spec.?agentConfig.?nodeLabels
+    kubeletLabels: spec.?agentConfig.?nodeLabels
     taints: spec.?agentConfig.?nodeTaints

@@ -43,6 +43,12 @@ pub fn without_placeholders(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// Whether a template engine, a shell or a `sed` command may put something else here before the kubelet reads it.
+pub fn looks_like_placeholder(text: &str) -> bool {
+    let is_shouted = text.contains('_') && !text.contains(|c: char| c.is_ascii_lowercase());
+    is_shouted || text.trim_end_matches('%').contains(['{', '$', '`', '%', '>', '@']) || text.contains("__")
+}
+
 pub fn joined<T: Display>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
 }

@@ -76,6 +76,8 @@ pub struct NodeExpressions {
     pub catalog_name: Option<String>,
     /// Node labels: a map, or a list of `key=value` strings or of {key, value}.
     pub labels: Option<String>,
+    /// Node labels that are passed to the kubelet's node-labels flag, in the same forms. One that a kubelet may not set gives KubeletWouldRefuse.
+    pub kubelet_labels: Option<String>,
     /// Node taints: a list of `key=value:Effect` strings or of {key, value, effect}.
     pub taints: Option<String>,
     /// Kubelet flags: a map, a command line, or a list of `name=value` strings or of {name, value}. Leading dashes are optional.

@@ -23,7 +23,7 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Clai
     for (name, value) in flags::read(&own.into()).into_iter().rev() {
         let from = format!("{path}.args --{name}");
         match name.as_str() {
-            "labels" if !nested.has("node-labels") => claims.labels(&value.into(), &from),
+            "labels" if !nested.has("node-labels") => claims.kubelet_labels(&value.into(), &from),
             "taints" => claims.taints(&value.into(), &from),
             "profile" => {
                 claims.incomplete(format_args!("{from} names a worker profile, which is kept in the workload cluster"))

@@ -9,6 +9,7 @@ mod flags;
 mod k0s;
 mod kubeadm;
 mod mounts;
+mod refusals;
 mod scripts;
 mod settings;
 mod talos;

@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::{document, flags};
+use super::{document, flags, refusals};
 use crate::model::json::{Json, scalar_text};
 use crate::model::{Claims, Code, Deducted, Fact, Finding, KubeletMap, Threshold, resource};
 use crate::quantity::Quantity;
+use crate::text::without_placeholders;
 
 pub(super) const FLAGS: [&str; 10] = [
     "config",
@@ -93,9 +94,10 @@ impl Settings {
 
     pub fn add_to(&self, claims: &mut Claims) {
         for flag in self.given("node-labels").rev() {
-            claims.labels(&flag.value.as_str().into(), &flag.from);
+            claims.kubelet_labels(&flag.value.as_str().into(), &flag.from);
         }
         if let Some((taints, from)) = self.last("register-with-taints", "registerWithTaints") {
+            refusals::check_taints(&taints, &from, claims);
             claims.taints(&taints, &from);
         }
         if let Some((pods, from)) = self.count("max-pods", "maxPods", claims) {
@@ -122,7 +124,11 @@ impl Settings {
     /// Zero means "the default" to the kubelet.
     fn count(&self, flag: &str, field: &str, claims: &mut Claims) -> Option<(i64, String)> {
         let (value, from) = self.last(flag, field)?;
-        let Some(count) = scalar_text(&value).and_then(|text| text.parse::<i32>().ok()) else {
+        let Some(count) = scalar_text(&value).and_then(|text| text.parse::<i32>().ok()).filter(|count| *count >= 0)
+        else {
+            if refusals::is_literal(&value) {
+                claims.refused(format_args!("{from} is not a whole number of 0 or more"), "Correct it");
+            }
             invalid(claims, format_args!("{from} is left out: it is not a whole number"));
             return None;
         };
@@ -133,8 +139,8 @@ impl Settings {
     fn map(&self, flag: &str, separator: char, field: &str) -> Option<(BTreeMap<String, String>, String)> {
         let (value, from) = self.last(flag, field)?;
         let from_file = value.entries("").map(|(key, value)| (key.clone(), scalar_text(value).unwrap_or_default()));
-        let from_flags =
-            self.given(flag).flat_map(|flag| flag.value.split(',')).filter(|entry| !entry.trim().is_empty());
+        let flags: Vec<_> = self.given(flag).map(|flag| without_placeholders(&flag.value)).collect();
+        let from_flags = flags.iter().flat_map(|flag| flag.split(',')).filter(|entry| !entry.trim().is_empty());
         let from_flags = from_flags.map(|entry| entry.split_once(separator).unwrap_or((entry, "")));
         Some((from_file.chain(from_flags.map(|(key, value)| (key.trim().into(), value.trim().into()))).collect(), from))
     }
@@ -143,6 +149,7 @@ impl Settings {
         for deducted in [Deducted::KubeReserved, Deducted::SystemReserved] {
             let Some((amounts, from)) = self.map(&deducted.to_string(), '=', deducted.field()) else { continue };
             let is_flag = self.has_flag(&deducted.to_string());
+            refusals::check_map(amounts.iter(), false, &from, claims);
             let mut entries = Vec::new();
             for name in resource::RESERVABLE {
                 match amounts.get(name).map(|amount| Threshold::parse(amount)) {
@@ -158,13 +165,19 @@ impl Settings {
         if let Some((set, from)) = self.last("reserved-cpus", "reservedSystemCPUs").filter(|(set, _)| set != "") {
             match scalar_text(&set).as_deref().and_then(count_cpus) {
                 Some(count) => claims.push(Fact::ReservedCpus(count), &from),
-                None => invalid(claims, format_args!("{from} is left out: it is not a set of CPUs such as 0-1,4")),
+                None => {
+                    if refusals::is_literal(&set) {
+                        claims.refused(format_args!("{from} is not a set of CPUs"), "Write it as in 0-1,4");
+                    }
+                    invalid(claims, format_args!("{from} is left out: it is not a set of CPUs such as 0-1,4"));
+                }
             }
         }
     }
 
     fn add_eviction(&self, claims: &mut Claims) {
         let Some((signals, from)) = self.map("eviction-hard", '<', "evictionHard") else { return };
+        refusals::check_map(signals.iter(), true, &from, claims);
         // The kubelet merges its defaults into the file's thresholds before it reads the flags.
         let is_flag = self.has_flag("eviction-hard");
         let mut keeps_defaults =

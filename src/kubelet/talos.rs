@@ -4,8 +4,9 @@ use serde_json::{Value, json};
 
 use super::Settings;
 use super::document::{self, Lists};
-use crate::model::Claims;
 use crate::model::json::{Json, scalar_text};
+use crate::model::{Claims, Code, Fact, Finding, label};
+use crate::text::quoted;
 
 const MOST_PATCHES: usize = 64;
 
@@ -38,7 +39,18 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Clai
 
     let from = |field: &str| format!("{path} (machine.{field})");
     let machine = &config["machine"];
-    claims.labels(&machine["nodeLabels"], &from("nodeLabels"));
+    for (key, value) in machine.entries("nodeLabels") {
+        // Talos sets these with the kubelet's credentials, which the API server does not let set the others.
+        let is_restricted = !label::is_kubelets_to_set(key);
+        if is_restricted && label::is_key(key) {
+            let what =
+                format!("The label {} in {} is left out: a worker may not set it", quoted(key), from("nodeLabels"));
+            let remedy = "Move it to the group's spec.template.metadata.labels";
+            claims.push(Fact::Note(Finding::new(Code::LabelSkipped, what, remedy)), "");
+        } else {
+            claims.label(key, &scalar_text(value).unwrap_or_default(), &from("nodeLabels"));
+        }
+    }
     for (key, rest) in machine.entries("nodeTaints") {
         let rest = scalar_text(rest).unwrap_or_default();
         let (value, effect) = rest.split_once(':').unwrap_or(("", &rest));

@@ -7,7 +7,7 @@ use super::json::{Json, scalar_text};
 use super::{Code, Finding, label};
 use crate::api::Taint;
 use crate::quantity::Quantity;
-use crate::text::{clipped, quoted, without_placeholders};
+use crate::text::{clipped, looks_like_placeholder, quoted, without_placeholders};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Fact {
@@ -175,27 +175,32 @@ impl Claims {
 
     /// Labels as a map, a list of `{key, value}`, or strings of comma-separated `key=value`. The last of a key wins.
     pub fn labels(&mut self, labels: &Value, from: &str) {
-        match labels {
-            Value::Null => {}
-            Value::Object(map) => {
-                map.iter().for_each(|(key, value)| self.label(key, &scalar_text(value).unwrap_or_default(), from));
+        each_label(labels, &mut |key, value| self.label(key, value, from));
+    }
+
+    /// Labels that end up in the kubelet's `node-labels` flag.
+    pub fn kubelet_labels(&mut self, labels: &Value, from: &str) {
+        each_label(labels, &mut |key, value| {
+            if label::is_key(key) && !label::is_kubelets_to_set(key) {
+                let remedy = "Remove it. Cluster API sets node-role.kubernetes.io and node-restriction.kubernetes.io \
+                              labels from the group's spec.template.metadata.labels";
+                return self.refused(
+                    format_args!("{from} has the label {}, which a kubelet may not set", quoted(key)),
+                    remedy,
+                );
             }
-            Value::Array(entries) => entries.iter().rev().for_each(|entry| match entry {
-                Value::Object(_) => {
-                    self.label(entry.text("key"), &scalar_text(&entry["value"]).unwrap_or_default(), from)
-                }
-                _ => self.labels(entry, from),
-            }),
-            text => {
-                for entry in without_placeholders(&scalar_text(text).unwrap_or_default())
-                    .rsplit(',')
-                    .filter(|entry| !entry.trim().is_empty())
-                {
-                    let (key, value) = entry.split_once('=').unwrap_or((entry, ""));
-                    self.label(key.trim(), value.trim(), from);
-                }
+            let is_valid = label::is_key(key) && label::is_value(value);
+            if !is_valid && !looks_like_placeholder(key) && !looks_like_placeholder(value) {
+                let remedy = "Give each key and value at most 63 letters, digits and inner '-', '_' or '.'";
+                self.refused(format_args!("{from} has an invalid label"), remedy);
             }
-        }
+            self.label(key, value, from);
+        });
+    }
+
+    pub fn refused(&mut self, what: impl std::fmt::Display, remedy: impl std::fmt::Display) {
+        let what = format!("{what}. The kubelet would exit, and no node would join");
+        self.push(Fact::Note(Finding::new(Code::KubeletWouldRefuse, what, remedy)), "");
     }
 
     /// Taints as `{key, value, effect}`, as comma-separated `key=value:Effect`, or as a list of either.
@@ -237,5 +242,24 @@ impl Claims {
     pub fn compact(mut self) -> Self {
         self.0.shrink_to_fit();
         self
+    }
+}
+
+/// Visits the last of a list first.
+fn each_label(labels: &Value, visit: &mut impl FnMut(&str, &str)) {
+    match labels {
+        Value::Null => {}
+        Value::Object(map) => map.iter().for_each(|(key, value)| visit(key, &scalar_text(value).unwrap_or_default())),
+        Value::Array(entries) => entries.iter().rev().for_each(|entry| match entry {
+            Value::Object(_) => visit(entry.text("key"), &scalar_text(&entry["value"]).unwrap_or_default()),
+            _ => each_label(entry, visit),
+        }),
+        text => {
+            let text = scalar_text(text).unwrap_or_default();
+            for entry in without_placeholders(&text).rsplit(',').filter(|entry| !entry.trim().is_empty()) {
+                let (key, value) = entry.split_once('=').unwrap_or((entry, ""));
+                visit(key.trim(), value.trim());
+            }
+        }
     }
 }

@@ -243,7 +243,7 @@ fn read_rancher_settings(annotations: &Value, claims: &mut Claims) {
         let Some(text) = annotations[key].as_str().filter(|text| !text.is_empty()) else { continue };
         let from = format!("spec.template.metadata.annotations[{key}]");
         match serde_json::from_str(text) {
-            Ok(labels) if key.ends_with("labels") => claims.labels(&labels, &from),
+            Ok(labels) if key.ends_with("labels") => claims.kubelet_labels(&labels, &from),
             Ok(taints) => claims.taints(&taints, &from),
             Err(_) => claims.incomplete(format_args!("{from} is not JSON")),
         }

@@ -6,6 +6,7 @@ pub const OS: &str = "kubernetes.io/os";
 pub const ARCH: &str = "kubernetes.io/arch";
 pub const INSTANCE_TYPE: &str = "node.kubernetes.io/instance-type";
 pub const ZONE: &str = "topology.kubernetes.io/zone";
+pub const REGION: &str = "topology.kubernetes.io/region";
 pub const WATCH_FILTER: &str = "cluster.x-k8s.io/watch-filter";
 
 fn has_alphanumeric_ends(text: &str) -> bool {
@@ -42,6 +43,28 @@ pub fn is_synced(key: &str) -> bool {
     domain == "node-role.kubernetes.io"
         || is_within(domain, "node-restriction.kubernetes.io")
         || is_within(domain, "node.cluster.x-k8s.io")
+}
+
+/// Whether a kubelet may put this label on its own node. It exits rather than try any other.
+pub fn is_kubelets_to_set(key: &str) -> bool {
+    const WELL_KNOWN: [&str; 10] = [
+        "kubernetes.io/hostname",
+        OS,
+        ARCH,
+        ZONE,
+        REGION,
+        "beta.kubernetes.io/os",
+        "beta.kubernetes.io/arch",
+        "beta.kubernetes.io/instance-type",
+        "failure-domain.beta.kubernetes.io/zone",
+        "failure-domain.beta.kubernetes.io/region",
+    ];
+    let is_below = |parents: [&str; 2]| {
+        key.split_once('/').is_some_and(|(domain, _)| parents.iter().any(|parent| is_within(domain, parent)))
+    };
+    !is_below(["kubernetes.io", "k8s.io"])
+        || is_below(["kubelet.kubernetes.io", "node.kubernetes.io"])
+        || WELL_KNOWN.contains(&key)
 }
 
 fn is_within(domain: &str, parent: &str) -> bool {

@@ -44,6 +44,7 @@ pub enum Reason {
     BoundsWithheld,
     InvalidPolicy,
     RecordTooNew,
+    KubeletWouldRefuse,
 
     Accepted,
     NoGroupsSelected,
@@ -60,6 +61,7 @@ pub enum Code {
     InvalidAnnotation,
     BoundsWithheld,
     ReplicasPinned,
+    KubeletWouldRefuse,
 
     VersionSkew,
     AnnotationDrift,
@@ -94,6 +96,7 @@ impl Code {
             Self::InvalidAnnotation => Some(Reason::InvalidAnnotation),
             Self::BoundsWithheld => Some(Reason::BoundsWithheld),
             Self::ReplicasPinned => Some(Reason::ReplicasPinned),
+            Self::KubeletWouldRefuse => Some(Reason::KubeletWouldRefuse),
             _ => None,
         }
     }

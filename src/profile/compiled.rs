@@ -85,6 +85,7 @@ impl Profile {
             ("catalogName", &node.catalog_name),
             ("instanceType", &node.instance_type),
             ("labels", &node.labels),
+            ("kubeletLabels", &node.kubelet_labels),
             ("taints", &node.taints),
             ("kubeletFlags", &node.kubelet_flags),
             ("kubeletConfig", &node.kubelet_config),
@@ -200,6 +201,7 @@ impl Yield<'_> {
                 claims.label(label::INSTANCE_TYPE, text()?, from);
             }
             "labels" => claims.labels(value, from),
+            "kubeletLabels" => claims.kubelet_labels(value, from),
             "taints" => claims.taints(value, from),
             "kubeletFlags" => settings.add_flags(value, from),
             "kubeletConfig" => settings.add_config(value, from)?,
