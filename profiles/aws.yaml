@@ -24,17 +24,20 @@ spec:
   failureDomainIsZone: true
   node:
     defaults: "'aws'"
-    # Overrides replace the launch template's type, and the first has the highest priority.
-    instanceType: spec.?mixedInstancesPolicy.?overrides[?0].?instanceType.or(spec.?awsLaunchTemplate.?instanceType)
+    # Overrides replace the launch template's type, and a node may be of any of them.
+    catalogName: >-
+      optional.ofNonZeroValue(spec.?mixedInstancesPolicy.?overrides.orValue([]).map(o, o.?instanceType.orValue('')))
+    instanceType: >-
+      spec.?mixedInstancesPolicy.?overrides.orValue([]).exists(o, o != spec.mixedInstancesPolicy.overrides[0]) ? null
+        : spec.?mixedInstancesPolicy.?overrides[?0].?instanceType.or(spec.?awsLaunchTemplate.?instanceType)
+    minReplicas: spec.?minSize
+    maxReplicas: spec.?maxSize
     ephemeralStorage: spec.?awsLaunchTemplate.?rootVolume.?size.optMap(size, string(size) + 'Gi')
     volumes: >-
       spec.?awsLaunchTemplate.?nonRootVolumes.orValue([])
         .map(volume, {'device': volume.?deviceName.orValue(''), 'size': string(volume.?size.orValue(0)) + 'Gi'})
     # Subnets decide the zones, and do not show them.
     failureDomains: "size(spec.?subnets.orValue([])) > 0 ? [] : optional.ofNonZeroValue(spec.?availabilityZones.orValue([]))"
-    caveat: >-
-      size(spec.?mixedInstancesPolicy.?overrides.orValue([])) > 1
-        ? 'The pool mixes instance types, and the forecast is for the first' : null
 ---
 # The defaults are those of an EKS managed node group.
 apiVersion: nodecast.dev/v1alpha1
@@ -72,4 +75,6 @@ spec:
     defaults: >-
       [spec.?awsLaunchTemplate.?ami.?id.hasValue() ? '' : 'eks-managed',
         spec.?amiType.orValue('').startsWith('BOTTLEROCKET_') ? 'bottlerocket' : '', 'eks', 'aws']
+    minReplicas: spec.?scaling.?minSize
+    maxReplicas: spec.?scaling.?maxSize
     usesBootstrapData: has(spec.awsLaunchTemplate)

@@ -26,6 +26,7 @@ spec:
   kind: AzureMachinePool
   node:
     defaults: "'azure'"
+    hasMachines: "true"
     zonePrefix: spec.?location.optMap(location, location.lowerAscii() + '-')
     instanceType: spec.?template.?vmSize
     ephemeralStorage: spec.?template.?osDisk.?diskSizeGB.optMap(size, string(size) + 'Gi')
@@ -47,6 +48,8 @@ spec:
     ephemeralStorage: spec.?osDiskSizeGB.optMap(size, string(size) + 'Gi')
     operatingSystem: spec.?osType
     pods: spec.?maxPods
+    minReplicas: spec.?scaling.?minSize
+    maxReplicas: spec.?scaling.?maxSize
     # Source of the added labels and taint: MicrosoftDocs/azure-aks-docs, use-labels.md and spot-node-pool.md.
     labels: >-
       spec.?nodeLabels.orValue({}).map(key, {'key': key, 'value': spec.nodeLabels[key]}) + [

@@ -9,3 +9,4 @@ spec:
   whenUnsized: A container has no size of its own; from v1beta2 the provider puts the host's in a template's status.
   node:
     defaults: "'container'"
+    hasMachines: "true"

@@ -44,6 +44,10 @@ spec:
     architecture: "spec.?instanceType.or(spec.?machineType).orValue('').matches('^(t2a|c4a|n4a|a4x)-') ? 'arm64' : null"
     ephemeralStorage: "string(spec.?diskSizeGB.or(spec.?diskSizeGb).orValue(known ? 100 : 0)) + 'Gi'"
     pods: spec.?maxPodsPerNode
+    # Its status names its own Kind as that of its machines, and there is no object for a node.
+    hasMachines: "false"
+    minReplicas: "spec.?scaling.?enableAutoscaling.orValue(true) ? spec.?scaling.?minCount : null"
+    maxReplicas: "spec.?scaling.?enableAutoscaling.orValue(true) ? spec.?scaling.?maxCount : null"
     labels: >-
       spec.?kubernetesLabels.orValue({}).map(key, {'key': key, 'value': spec.kubernetesLabels[key]}) + [
         'cloud.google.com/gke-nodepool=' + (spec.?nodePoolName.orValue('') == '' ? object.metadata.name : spec.nodePoolName),

@@ -29,5 +29,7 @@ spec:
     memory: spec.?nodeType.optFlatMap(name, name.captures('(?i-u)[0-9]c[-_]([0-9]+)g')).optMap(parts, parts[1] + 'Gi')
     architecture: "spec.?nodeType.orValue('').matches('(?i-u)^coparm|[-_]a[0-9]+c[-_]') ? 'arm64' : null"
     ephemeralStorage: spec.?rootVolumeSizeGB.optMap(size, string(size) + 'G')
+    minReplicas: spec.?scaling.?minSize
+    maxReplicas: spec.?scaling.?maxSize
     kubeletFlags: spec.?kubeletArgs
     pods: spec.?kubeletArgs.?maxPods

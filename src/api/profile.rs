@@ -72,7 +72,7 @@ pub struct NodeExpressions {
     pub operating_system: Option<String>,
     /// The node.kubernetes.io/instance-type label, which is also looked up in the catalogs.
     pub instance_type: Option<String>,
-    /// The name to look up in the catalogs, where it is not the instance type's label.
+    /// The name to look up in the catalogs, where it is not the instance type's label. Of a list, the smallest type is forecast.
     pub catalog_name: Option<String>,
     /// Node labels: a map, or a list of `key=value` strings or of {key, value}.
     pub labels: Option<String>,
@@ -84,6 +84,12 @@ pub struct NodeExpressions {
     pub kubelet_flags: Option<String>,
     /// A KubeletConfiguration: a map, or YAML text.
     pub kubelet_config: Option<String>,
+    /// Whether a pool's nodes each have a Machine. Default: whether it has status.infrastructureMachineKind.
+    pub has_machines: Option<String>,
+    /// The fewest nodes that a pool's own settings allow.
+    pub min_replicas: Option<String>,
+    /// The most nodes that a pool's own settings allow.
+    pub max_replicas: Option<String>,
     /// A pool's own failure domains, as a list that replaces the group's. An empty one means that they are not known.
     pub failure_domains: Option<String>,
     /// What comes before a failure domain's name in the zone label. It stands in for failureDomainIsZone.

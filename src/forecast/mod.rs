@@ -6,6 +6,7 @@ mod allocatable;
 mod defaults;
 mod disk;
 mod facts;
+mod instance_type;
 mod publish;
 mod zone;
 
@@ -17,6 +18,7 @@ pub use publish::{Publishing, annotations};
 use self::allocatable::Deductions;
 use self::defaults::Applicable;
 use self::facts::{Ranked, origin};
+use self::instance_type::InstanceType;
 use crate::api::{Amount, LabelValue, Node, Source};
 use crate::model::{Claims, Code, Fact, Finding, Group, Problem, Reason, Reference, Template, label, resource};
 use crate::profile::{Catalogs, Defaults, Library};
@@ -33,6 +35,7 @@ pub struct Sources<'a> {
     pub zone_labels: &'a BTreeSet<String>,
     pub learned: &'a Claims,
     pub group: &'a Group,
+    pub is_pool: bool,
     pub bootstrap: Option<Resolved<'a>>,
     pub infrastructure: Resolved<'a>,
     pub catalogs: &'a Catalogs,
@@ -57,24 +60,23 @@ pub struct Forecast {
 
 /// An error if a profile or a catalog that the group needs is broken.
 pub fn forecast(sources: &Sources<'_>) -> Result<Forecast, Problem> {
-    let Resolved { reference, template, .. } = sources.infrastructure;
+    let template = sources.infrastructure.template;
     for Resolved { reference, template, .. } in sources.templates() {
         if let Some(defect) = &template.defect {
             return Err(defect.of(reference));
         }
     }
-    let type_name = template.facts().find_map(|fact| match fact {
-        Fact::CatalogName(name) => Some(name.as_str()),
-        _ => None,
-    });
-    let entry = type_name.map(|name| sources.catalogs.look_up(&reference.kind, name)).transpose()?.flatten();
-    let caveats = caveats(sources);
+    let instance_type = InstanceType::of(sources.infrastructure, sources.catalogs)?;
+    let entry = instance_type.entry.as_ref();
+    let learned = instance_type.admit(sources.learned);
+    let mut caveats = caveats(sources);
+    instance_type.add_caveat(&mut caveats);
 
-    let mut layers = vec![
-        (Source::Policy, sources.policy),
-        (Source::Learned, sources.learned),
-        (Source::Group, &sources.group.claims),
-    ];
+    let mut layers = vec![(Source::Policy, sources.policy), (Source::Learned, &learned)];
+    // Only the Machine controller puts the group's labels and taints on a node.
+    if template.has_machines || !sources.is_pool {
+        layers.push((Source::Group, &sources.group.claims));
+    }
     if let Some(Resolved { template: bootstrap, .. }) = sources.bootstrap {
         layers.extend([(Source::Bootstrap, &bootstrap.corrections), (Source::Bootstrap, &bootstrap.derived)]);
     }
@@ -92,8 +94,7 @@ pub fn forecast(sources: &Sources<'_>) -> Result<Forecast, Problem> {
     findings.extend(disk::follow_mount(&mut node, &ranked));
     zone::add(&mut node, &ranked, sources);
     assume_platform(&mut node);
-    let defaults =
-        Applicable::complete(default_sets(sources)?, &mut node, entry.as_ref(), sources.group.minor_version)?;
+    let defaults = Applicable::complete(default_sets(sources)?, &mut node, entry, sources.group.minor_version)?;
     findings.extend(Ranked::of([(Source::Profile, &defaults.claims()?)]).add_to(&mut node, sources.ignored_taints));
     if !sources.is_disk_annotated {
         findings.extend(disk::assume(&mut node));
@@ -107,7 +108,7 @@ pub fn forecast(sources: &Sources<'_>) -> Result<Forecast, Problem> {
     if node.capacity.keys().any(|name| resource::is_extended(name)) {
         findings.retain(|finding| finding.code != Code::GpuCountUnknown);
     }
-    let gap = gap(&node, &ranked, sources.infrastructure, type_name.filter(|_| entry.is_none()));
+    let gap = gap(&node, &ranked, sources.infrastructure, instance_type.unknown.filter(|_| entry.is_none()));
     Ok(Forecast { node, findings, gap })
 }
 

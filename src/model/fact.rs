@@ -27,7 +27,10 @@ pub enum Fact {
     Defaults(String),
     Label(String, String),
     Taint(Taint),
-    CatalogName(String),
+    /// The instance type, or each of a pool's.
+    CatalogNames(Vec<String>),
+    MinReplicas(i64),
+    MaxReplicas(i64),
     IgnoresBootstrapData,
     /// What comes before a failure domain's name in the zone label. Without it, the zone is not known.
     ZonePrefix(String),
@@ -140,6 +143,10 @@ impl Claims {
 
     pub fn facts(&self) -> impl Iterator<Item = &Fact> {
         self.iter().map(|claim| &claim.fact)
+    }
+
+    pub fn filtered(&self, is_kept: impl Fn(&Fact) -> bool) -> Self {
+        Self(self.0.iter().filter(|claim| is_kept(&claim.fact)).cloned().collect())
     }
 
     pub fn push(&mut self, fact: Fact, from: &str) {

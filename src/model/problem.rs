@@ -79,6 +79,8 @@ pub enum Code {
     KubeconfigMissing,
     NodesUnreadable,
     ForecastMismatch,
+    PoolCannotShrink,
+    PoolLimitsNarrower,
 
     LabelSkipped,
     ForecastIncomplete,

@@ -30,6 +30,8 @@ pub struct Template {
     /// From the profile.
     pub derived: Claims,
     pub has_profile: bool,
+    /// Of a pool: whether each of its nodes has a Machine.
+    pub has_machines: bool,
     /// Why the object cannot be used.
     pub defect: Option<Box<Problem>>,
     pub digest: Box<str>,
@@ -55,6 +57,7 @@ impl Template {
         let revision =
             if kind.is_template() { format!("{}/{generation}", object.text("metadata.uid")) } else { digest.clone() };
         let mut template = Self {
+            has_machines: !object.text("status.infrastructureMachineKind").is_empty(),
             digest: digest.into(),
             revision: revision.into(),
             edited: (kind.is_template() && generation > 1).then(|| last_spec_edit(object)).flatten(),

@@ -89,6 +89,9 @@ impl Profile {
             ("taints", &node.taints),
             ("kubeletFlags", &node.kubelet_flags),
             ("kubeletConfig", &node.kubelet_config),
+            ("hasMachines", &node.has_machines),
+            ("minReplicas", &node.min_replicas),
+            ("maxReplicas", &node.max_replicas),
             ("failureDomains", &node.failure_domains),
             ("zonePrefix", &node.zone_prefix),
             ("defaults", &node.defaults),
@@ -131,6 +134,9 @@ impl Profile {
             }
         }
 
+        if let Some((_, has_machines, _)) = values.iter().find(|(field, ..)| *field == "hasMachines") {
+            template.has_machines = *has_machines == true;
+        }
         let gpu_type = values
             .iter()
             .find(|(field, ..)| *field == "gpuType")
@@ -176,6 +182,7 @@ impl Yield<'_> {
         let Self { field, value, from } = self;
         let text = || value.as_str().ok_or("it does not yield a string");
         let flag = || value.as_bool().ok_or("it does not yield true or false");
+        let count = || value.as_i64().ok_or("it does not yield a whole number");
         match *field {
             "cpu" => self.amount(resource::CPU, claims)?,
             "memory" => self.amount(resource::MEMORY, claims)?,
@@ -195,9 +202,11 @@ impl Yield<'_> {
             }
             "architecture" => claims.label(label::ARCH, &label::architecture(text()?), from),
             "operatingSystem" => claims.label(label::OS, &text()?.to_ascii_lowercase(), from),
-            "catalogName" => claims.push(Fact::CatalogName(clipped(text()?, 253)), from),
+            "catalogName" => claims.push(Fact::CatalogNames(self.texts()?), from),
+            "minReplicas" => claims.push(Fact::MinReplicas(count()?), from),
+            "maxReplicas" => claims.push(Fact::MaxReplicas(count()?), from),
             "instanceType" => {
-                claims.push(Fact::CatalogName(clipped(text()?, 253)), from);
+                claims.push(Fact::CatalogNames(self.texts()?), from);
                 claims.label(label::INSTANCE_TYPE, text()?, from);
             }
             "labels" => claims.labels(value, from),

@@ -27,6 +27,12 @@ pub fn parse(annotations: &Annotations) -> Result<(i64, i64), String> {
     }
 }
 
+/// The bounds that the group has, or else those that a policy asks for.
+pub fn wanted(policy: &Effective, after: &Annotations) -> Option<(i64, i64)> {
+    let asked = (policy.mode != Some(Mode::Remove)).then_some(&policy.annotations);
+    [after].into_iter().chain(asked).find_map(|annotations| parse(annotations).ok().filter(|(_, max)| *max > 0))
+}
+
 /// Puts the bounds back as they stand if the planned ones would do harm, and says why.
 pub fn settle(inputs: &Inputs, plan: &mut Plan, mode: Mode) -> Option<Finding> {
     let group = &*inputs.group;

@@ -6,7 +6,7 @@ use super::{Inputs, autoscaler, lesson};
 use crate::api::{Lesson, Node};
 use crate::forecast::{self, Publishing, Sources};
 use crate::model::annotation::{Annotations, Key};
-use crate::model::{Claims, Code, Finding, Problem, Reason, Truth};
+use crate::model::{Claims, Code, Finding, GroupKind, Problem, Reason, Truth};
 use crate::policy::Effective;
 
 pub struct Capacity {
@@ -43,6 +43,7 @@ impl Capacity {
             zone_labels: &policy.zone_labels,
             learned: &learned,
             group: &inputs.group,
+            is_pool: inputs.key.kind == GroupKind::Pool,
             bootstrap: templates.bootstrap,
             infrastructure: templates.infrastructure,
             catalogs: &inputs.catalogs,

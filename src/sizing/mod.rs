@@ -12,6 +12,7 @@ mod inputs;
 mod lesson;
 mod notice;
 mod ownership;
+mod pool;
 mod references;
 mod status;
 #[cfg(test)]
@@ -33,7 +34,7 @@ use self::ownership::Plan;
 use crate::api::{Mode, SizingStatus, whole_seconds};
 use crate::model::annotation::{Annotations, by_full_name};
 use crate::model::managed::Fault;
-use crate::model::{Code, ConditionType, Finding, Problem, Reason, Truth};
+use crate::model::{Code, ConditionType, Finding, GroupKind, Problem, Reason, Truth};
 use crate::policy::{Effective, Subject};
 
 /// Three undone writes within this time make a group contested, and a write that lasts as long ends that.
@@ -100,6 +101,11 @@ pub fn decide(inputs: &Inputs, recall: &Recall, now: Timestamp) -> Decision {
     let is_written = refusal.is_none() && held.is_none() && failure.is_none();
     let after = if is_written { plan.result(group) } else { group.values(|_| true) };
     findings.extend(audit::findings(inputs, &policy, &capacity, &applying, &after));
+    if let (Ok(templates), GroupKind::Pool, Some(bounds)) =
+        (&templates, inputs.key.kind, bounds::wanted(&policy, &after))
+    {
+        findings.extend(pool::findings(templates.infrastructure, bounds));
+    }
     let last_node_shape = audit::last_node_shape(inputs, &capacity, &mut findings);
     findings.retain(|finding| {
         finding.code.failure().is_some() || !policy.ignored_findings.contains(<&str>::from(finding.code))
