@@ -1,5 +1,6 @@
 //! Min and max, judged as a pair: one bad pair makes the autoscaler see no group at all.
 
+use super::inputs::Pin;
 use super::ownership::Plan;
 use super::{Inputs, Scale, autoscaler};
 use crate::api::{Enforce, Mode};
@@ -70,13 +71,22 @@ pub fn settle(inputs: &Inputs, plan: &mut Plan, mode: Mode) -> Option<Finding> {
     // Withdraw our own half only where that repairs the pair, and never during a fallback; otherwise keep both.
     let both = &[Key::Min, Key::Max][..];
     let repairs = [&[Key::Max][..], &[]].into_iter().filter(|_| inputs.fallbacks.is_empty());
-    [both].into_iter().chain(repairs).chain([both]).any(&mut keeps_valid);
+    // Beside another scaler, any bounds make the autoscaler ask for nodes that never come.
+    let withdrawal =
+        (inputs.pinned_by() == Some(Pin::ExternalScaler) && inputs.fallbacks.is_empty()).then_some(&[][..]);
+    withdrawal.into_iter().chain([both]).chain(repairs).chain([both]).any(&mut keeps_valid);
     finding
 }
 
 pub fn pinned(inputs: &Inputs, policy: &Effective, after: &Annotations) -> Option<Problem> {
-    let entry =
-        inputs.pinned_by().filter(|_| after.keys().chain(policy.annotations.keys()).any(|key| key.is_bound()))?;
+    let pin = inputs.pinned_by().filter(|_| after.keys().chain(policy.annotations.keys()).any(|key| key.is_bound()))?;
+    let Pin::TopologyEntry(entry) = pin else {
+        return Some(Problem::new(
+            Reason::ReplicasPinned,
+            "The annotation cluster.x-k8s.io/replicas-managed-by says that something else scales the group, so no policy's bounds are written",
+            "Leave the group out of the policies that give bounds, or turn the other scaler off and remove that annotation",
+        ));
+    };
     Some(Problem::new(
         Reason::ReplicasPinned,
         format_args!(
@@ -92,7 +102,7 @@ pub fn pinned(inputs: &Inputs, policy: &Effective, after: &Annotations) -> Optio
 pub fn scale(inputs: &Inputs, policy: &Effective, plan: &Plan) -> Option<Scale> {
     let group = &inputs.group;
     let bounds @ (min, max) = parse(&plan.result(group)).ok()?;
-    let is_barred = plan.withheld.is_some() || inputs.pinned_by().is_some() || group.has_managed_replicas;
+    let is_barred = plan.withheld.is_some() || inputs.pinned_by().is_some();
     // A max of 0 takes the group away from the autoscaler; it does not ask for an empty group.
     if is_barred || max == 0 || plan.notes.enforced == Some(bounds) {
         return None;

@@ -36,9 +36,7 @@ pub fn obstacles(pod: &Value, inputs: &Inputs, annotations: &Annotations) -> Res
         }
         Ok(_) => {}
     }
-    obstacles.extend(
-        inputs.pinned_by().map(|_| "replicas: the Cluster's topology sets them, and undoes every scaling".into()),
-    );
+    obstacles.extend(inputs.pinned_by().map(|_| "replicas: something else sets them, and undoes every scaling".into()));
     obstacles.extend(
         pod["nodeName"].as_str().map(|_| "nodeName: the pod is bound to a node, so it is never pending".into()),
     );

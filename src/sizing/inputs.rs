@@ -61,9 +61,17 @@ pub enum Learning {
     Read(Result<Option<Box<Lesson>>, Finding>),
 }
 
+/// What sets the group's replicas, and so undoes the autoscaler's work.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pin<'a> {
+    TopologyEntry(&'a str),
+    ExternalScaler,
+}
+
 impl Inputs {
-    pub fn pinned_by(&self) -> Option<&str> {
-        self.cluster.as_ref()?.pins(self.key.kind, &self.group)
+    pub fn pinned_by(&self) -> Option<Pin<'_>> {
+        let entry = self.cluster.as_ref().and_then(|cluster| cluster.pins(self.key.kind, &self.group));
+        entry.map(Pin::TopologyEntry).or(self.group.has_managed_replicas.then_some(Pin::ExternalScaler))
     }
 
     pub fn is_offline(&self) -> bool {

@@ -61,7 +61,9 @@ fn only_enforce_moves_replicas_and_only_once_for_a_pair_of_bounds() {
     let scalings =
         |name| plane.writes_to(name).iter().filter(|resource| *resource == "machinedeployments/scale").count();
     let controller = plane.run();
-    [&low, &high, &managed].into_iter().for_each(|group| drop(plane.await_finding(group, "ReplicasOutOfBounds")));
+    [&low, &high].into_iter().for_each(|group| drop(plane.await_finding(group, "ReplicasOutOfBounds")));
+    plane.await_finding(&managed, "ReplicasPinned");
+    assert_eq!(plane.annotations(&managed, "min max"), "- -");
     assert_eq!(counts(), [1, 12, 0]);
 
     plane.apply(&policy("enforce", "{bounds: {enforce: Min}, selector: {names: [low, high, managed]}}"));
