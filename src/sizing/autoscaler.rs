@@ -124,11 +124,11 @@ pub fn verdict(inputs: &Inputs, policy: &Effective, after: &Annotations) -> Verd
             "The group has no max size above 0, so the autoscaler leaves it alone",
             "To autoscale it, set spec.bounds in a policy in Apply mode",
         ),
-        (Ok((1.., _)), _) => {
+        (Ok((1.., _)), _) if inputs.group.replicas != Some(0) || can_size(inputs, after) == Some(true) => {
             return Verdict::of(None, Reason::AboveZero, "The autoscaler can scale the group, but not to zero.");
         }
         (Ok(_), _) => first_fatal(after).unwrap_or_else(|| {
-            let what = "min is 0, but the autoscaler finds no cpu and memory, so it cannot wake the empty group";
+            let what = "The autoscaler finds no cpu and memory, so it cannot wake the group when it is empty";
             Problem::new(Reason::NoCapacity, what, "See the CapacityKnown and Applied conditions")
         }),
     };
