@@ -8,6 +8,8 @@ use crate::model::{Code, Fact, Finding, Problem, Published, Reason, label, resou
 use crate::quantity::Quantity;
 use crate::text::joined;
 
+const ACCELERATOR: &str = "cluster-api/accelerator";
+
 pub struct Publishing<'a> {
     pub figure: Publish,
     pub dra_driver: Option<&'a str>,
@@ -52,8 +54,26 @@ pub fn annotations(node: &Node, how: &Publishing<'_>) -> Result<(Annotations, Ve
         (Key::CsiDriver, joined(how.csi_drivers.iter().map(|(driver, limit)| format!("{driver}={limit}")), ",")),
     ]);
     annotations.retain(|_, value| !value.is_empty());
-    let findings = [not_expressible(amounts.into_keys(), how.status), not_cancellable(node, how.status)];
+    let findings = [
+        not_expressible(amounts.into_keys(), how.status),
+        not_cancellable(node, how.status),
+        accelerator_unlabelled(node, how),
+    ];
     Ok((annotations, findings.into_iter().flatten().collect()))
+}
+
+fn accelerator_unlabelled(node: &Node, how: &Publishing<'_>) -> Option<Finding> {
+    let has_gpus = node.capacity.keys().any(|name| resource::is_gpu(name));
+    (has_gpus && how.dra_driver.is_none() && !node.labels.contains_key(ACCELERATOR)).then(|| {
+        Finding::new(
+            Code::AcceleratorLabelMissing,
+            format_args!(
+                "The node has GPUs but no label {ACCELERATOR}, so the autoscaler takes it for ready before its GPUs \
+                 appear, and may add another"
+            ),
+            "Add that label, with any value, to the kubelet's node-labels",
+        )
+    })
 }
 
 fn nothing_allocatable(node: &Node, name: &str) -> Problem {

@@ -86,6 +86,7 @@ pub enum Code {
     ForecastIncomplete,
     CachedNodeShape,
     DiskAssumed,
+    AcceleratorLabelMissing,
 }
 
 impl Code {
@@ -105,7 +106,11 @@ impl Code {
 
     pub fn severity(self) -> Severity {
         match self {
-            Self::LabelSkipped | Self::ForecastIncomplete | Self::CachedNodeShape | Self::DiskAssumed => Severity::Info,
+            Self::LabelSkipped
+            | Self::ForecastIncomplete
+            | Self::CachedNodeShape
+            | Self::DiskAssumed
+            | Self::AcceleratorLabelMissing => Severity::Info,
             _ if self.failure().is_some() => Severity::Error,
             _ => Severity::Warning,
         }
