@@ -54,6 +54,7 @@ pub struct Resolved<'a> {
 pub struct Forecast {
     pub node: Node,
     pub findings: Vec<Finding>,
+    pub are_taints_known: bool,
     /// Why cpu or memory is not known.
     pub gap: Option<Problem>,
 }
@@ -109,10 +110,20 @@ pub fn forecast(sources: &Sources<'_>) -> Result<Forecast, Problem> {
         findings.retain(|finding| finding.code != Code::GpuCountUnknown);
     }
     let gap = gap(&node, &ranked, sources.infrastructure, instance_type.unknown.filter(|_| entry.is_none()));
-    Ok(Forecast { node, findings, gap })
+    let is_unread = |fact: &Fact| matches!(fact, Fact::Note(note) if matches!(note.code, Code::ForecastIncomplete | Code::LabelSkipped));
+    let are_taints_known = match sources.bootstrap {
+        Some(bootstrap) => bootstrap.template.has_profile && !bootstrap.template.facts().any(is_unread),
+        None => sources.is_managed(),
+    };
+    Ok(Forecast { node, findings, are_taints_known, gap })
 }
 
 impl<'a> Sources<'a> {
+    /// Whether a service sets the node up from the infrastructure object alone.
+    fn is_managed(&self) -> bool {
+        self.infrastructure.template.facts().any(|fact| *fact == Fact::IgnoresBootstrapData)
+    }
+
     fn templates(&self) -> impl Iterator<Item = Resolved<'a>> {
         std::iter::once(self.infrastructure).chain(self.bootstrap)
     }
@@ -138,8 +149,7 @@ fn default_sets(sources: &Sources<'_>) -> Result<Vec<Arc<Defaults>>, Problem> {
 
 fn caveats(sources: &Sources<'_>) -> Claims {
     let mut claims = Claims::default();
-    let is_ignored = sources.infrastructure.template.facts().any(|fact| *fact == Fact::IgnoresBootstrapData);
-    if sources.group.has_bootstrap_secret && !is_ignored {
+    if sources.group.has_bootstrap_secret && !sources.is_managed() {
         claims.incomplete("The bootstrap data is held in a Secret, which nodecast does not read");
     }
     if let Some(Resolved { reference, .. }) = sources.bootstrap.filter(|resolved| !resolved.template.has_profile) {

@@ -55,7 +55,9 @@ pub fn findings(
             continue;
         }
         let forecast = capacity.annotations.as_ref().and_then(|forecast| forecast.get(&theirs.key));
-        findings.extend(forecast.or(policy.annotations.get(&theirs.key)).and_then(|expected| drift(theirs, expected)));
+        let expected = forecast.or(policy.annotations.get(&theirs.key)).map(String::as_str);
+        let no_taints = (theirs.key == Key::Taints && capacity.are_taints_known).then_some("");
+        findings.extend(expected.or(no_taints).and_then(|expected| drift(theirs, expected)));
         findings.extend(unitless(theirs));
     }
     findings
@@ -92,6 +94,17 @@ fn drift(theirs: &Annotation, expected: &str) -> Option<Finding> {
             [] => "someone else".to_owned(),
             managers => format!("field manager {}", joined(managers.iter().map(|manager| quoted(manager)), " and ")),
         };
+        if expected.is_empty() {
+            return Finding::new(
+                Code::AnnotationDrift,
+                format_args!(
+                    "{} is {}, set by {by}, but nothing gives the node a lasting taint",
+                    theirs.key,
+                    quoted(&theirs.value)
+                ),
+                "Add the taints to the bootstrap config, or remove the annotation where it is set",
+            );
+        }
         Finding::new(
             Code::AnnotationDrift,
             format_args!(

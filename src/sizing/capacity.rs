@@ -13,6 +13,8 @@ pub struct Capacity {
     pub node: Option<Node>,
     /// None while the `capacity.…` annotations must stay as they are.
     pub annotations: Option<Annotations>,
+    /// Whether every place that could give the node a taint was read.
+    pub are_taints_known: bool,
     pub verdict: Verdict,
 }
 
@@ -30,10 +32,16 @@ impl Capacity {
             return Self {
                 node: None,
                 annotations: None,
+                are_taints_known: false,
                 verdict: Verdict { truth: Truth::Unknown, ..Verdict::against(&problem) },
             };
         };
-        let unknown = |node, problem: &Problem| Self { node, annotations: None, verdict: Verdict::against(problem) };
+        let unknown = |node, problem: &Problem| Self {
+            node,
+            annotations: None,
+            are_taints_known: false,
+            verdict: Verdict::against(problem),
+        };
         let learned = lesson.map(|lesson| lesson::claims(lesson, &inputs.group)).unwrap_or_default();
         let theirs = inputs.group.values(|annotation| !annotation.is_ours);
         let sources = Sources {
@@ -87,6 +95,11 @@ impl Capacity {
             }
             Some(gap) => return unknown(Some(forecast.node), gap),
         };
-        Self { node: Some(forecast.node), annotations: Some(annotations), verdict }
+        Self {
+            node: Some(forecast.node),
+            annotations: Some(annotations),
+            are_taints_known: forecast.are_taints_known,
+            verdict,
+        }
     }
 }
