@@ -95,6 +95,7 @@ pub fn forecast(sources: &Sources<'_>) -> Result<Forecast, Problem> {
     findings.extend(disk::follow_mount(&mut node, &ranked));
     zone::add(&mut node, &ranked, sources);
     assume_platform(&mut node);
+    check_plausible(&node)?;
     let defaults = Applicable::complete(default_sets(sources)?, &mut node, entry, sources.group.minor_version)?;
     findings.extend(Ranked::of([(Source::Profile, &defaults.claims()?)]).add_to(&mut node, sources.ignored_taints));
     if !sources.is_disk_annotated {
@@ -156,6 +157,23 @@ fn caveats(sources: &Sources<'_>) -> Claims {
         claims.incomplete(format_args!("No ProviderProfile says how to read {}", reference.kind));
     }
     claims
+}
+
+fn check_plausible(node: &Node) -> Result<(), Problem> {
+    let Some((name, amount)) = node.capacity.iter().find(|(name, amount)| amount.value > resource::largest(name))
+    else {
+        return Ok(());
+    };
+    Err(Problem::new(
+        Reason::ImplausibleSize,
+        format_args!(
+            "{} ({}) gives more {name} than the limit of {}, which no machine reaches",
+            amount.origin.from,
+            amount.origin.source,
+            resource::largest(name)
+        ),
+        "Correct the figure or its unit",
+    ))
 }
 
 fn assume_platform(node: &mut Node) {

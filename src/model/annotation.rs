@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use super::resource;
+
 pub type Annotations = BTreeMap<Key, String>;
 
 #[derive(
@@ -60,6 +62,17 @@ impl Key {
     /// Whether it describes the node, rather than how the group scales.
     pub fn is_capacity(self) -> bool {
         self < Self::Min
+    }
+
+    /// The resource that it gives the amount of. A GPU's name is in another annotation.
+    pub fn resource(self) -> Option<&'static str> {
+        match self {
+            Self::Cpu => Some(resource::CPU),
+            Self::Memory => Some(resource::MEMORY),
+            Self::Disk => Some(resource::DISK),
+            Self::MaxPods => Some(resource::PODS),
+            _ => None,
+        }
     }
 
     pub fn is_bound(self) -> bool {

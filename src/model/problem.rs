@@ -21,6 +21,7 @@ pub enum Reason {
     UnknownInstanceType,
     ProfileFailed,
     NothingAllocatable,
+    ImplausibleSize,
     ReferencesUnresolved,
 
     UpToDate,

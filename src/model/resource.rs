@@ -1,6 +1,7 @@
 //! The names of a node's resources.
 
 use super::label;
+use crate::quantity::Quantity;
 
 pub const CPU: &str = "cpu";
 pub const MEMORY: &str = "memory";
@@ -10,6 +11,17 @@ pub const NVIDIA_GPU: &str = "nvidia.com/gpu";
 
 /// What a kubelet can hold back from pods.
 pub const RESERVABLE: [&str; 3] = [CPU, MEMORY, DISK];
+
+/// The most of a resource that nodecast believes: several times the largest machine that is sold.
+pub fn largest(name: &str) -> Quantity {
+    match name {
+        CPU => Quantity::units(16_384),
+        MEMORY => Quantity::units(1 << 48).as_bytes(),
+        _ if name == PODS || is_gpu(name) => Quantity::units(100_000),
+        // Some extended resources count bytes.
+        _ => Quantity::units(1 << 53).as_bytes(),
+    }
+}
 
 pub fn is_gpu(name: &str) -> bool {
     name.ends_with("/gpu") || name == "habana.ai/gaudi"

@@ -5,8 +5,9 @@ use super::{Inputs, Recall, bounds};
 use crate::api::{Lesson, Mode};
 use crate::model::annotation::{Annotations, Key};
 use crate::model::managed::Notes;
-use crate::model::{Finding, Group, Problem, Reason};
+use crate::model::{Finding, Group, Problem, Reason, resource};
 use crate::policy::Effective;
+use crate::quantity::Quantity;
 
 pub struct Plan {
     pub owned: Annotations,
@@ -15,6 +16,12 @@ pub struct Plan {
     pub withheld: Option<Finding>,
     /// Why some keys are left as they are.
     pub shortfall: Option<Problem>,
+}
+
+/// Such a value is wrong whatever the node is, so it is not worth keeping.
+fn is_implausible(key: Key, value: &str) -> bool {
+    let largest = resource::largest(key.resource().unwrap_or_default());
+    (key == Key::GpuCount || key.resource().is_some()) && value.parse().is_ok_and(|amount: Quantity| amount > largest)
 }
 
 impl Plan {
@@ -36,7 +43,13 @@ impl Plan {
             Some(forecast) => owned.extend(forecast.clone()),
             None => {
                 let deleted = group.record.iter().flat_map(|record| record.deleted.iter().cloned());
-                owned.extend(current.clone().into_iter().chain(deleted).filter(|(key, _)| key.is_capacity()));
+                owned.extend(
+                    current
+                        .clone()
+                        .into_iter()
+                        .chain(deleted)
+                        .filter(|(key, value)| key.is_capacity() && !is_implausible(*key, value)),
+                );
                 let what = "The node cannot be forecast, so the capacity annotations stay as they are";
                 shortfall = Some(Problem::new(Reason::Blocked, what, "See the Ready condition"));
             }
