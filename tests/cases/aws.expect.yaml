@@ -24,15 +24,15 @@ groups:
     conditions: {CapacityKnown: True/Derived}
     noFindings: [ForecastIncomplete]
   default/mp-mixed:
-    annotations: {cpu: '4', memory: 16Gi}
-    labels: {node.kubernetes.io/instance-type: m5.xlarge, topology.kubernetes.io/zone: null}
+    annotations: {cpu: '2', memory: 8Gi}
+    labels: {node.kubernetes.io/instance-type: null, topology.kubernetes.io/zone: null}
     conditions: {CapacityKnown: True/Derived}
     findings: [ForecastIncomplete]
   default/mp-defaults:
     annotations: {cpu: '2', memory: 4Gi, ephemeral-disk: 20Gi}
     labels: {node.kubernetes.io/instance-type: t3.medium}
     conditions: {CapacityKnown: True/Derived}
-    findings: [ForecastIncomplete]
+    noFindings: [ForecastIncomplete]
   default/mp-tainted:
     annotations: {cpu: '2', memory: 8Gi, ephemeral-disk: 60Gi}
     labels: {kubernetes.io/arch: arm64, team: a}

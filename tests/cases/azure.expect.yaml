@@ -20,9 +20,9 @@ groups:
     labels: {kubernetes.io/os: windows, team: a}
     taints: ['a=b:NoSchedule']
     conditions: {CapacityKnown: True/Derived}
-    findings: [ForecastIncomplete]
+    noFindings: [ForecastIncomplete]
   default/mp-aks-chooses:
-    annotations: {cpu: '2', memory: 4Gi, ephemeral-disk: null}
+    annotations: {cpu: '2', memory: 4Gi, ephemeral-disk: 128Gi}
     labels: {kubernetes.io/os: linux}
     conditions: {CapacityKnown: True/Derived}
   default/mp-aso-v1alpha1:

@@ -1,7 +1,7 @@
 crds: [core-v1.13, canonical-k8s, aws]
 groups:
   default/md-flags:
-    annotations: {cpu: '3', memory: 16284Mi, ephemeral-disk: 90Gi, maxPods: '60'}
+    annotations: {cpu: '3', memory: 16284Mi, ephemeral-disk: 99Gi, maxPods: '60'}
     labels: {team: a}
     taints: []
     conditions: {CapacityKnown: True/Derived}

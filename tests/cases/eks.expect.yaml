@@ -1,11 +1,11 @@
 crds: [core-v1.13, eks, aws]
 groups:
   default/md-eks:
-    annotations: {cpu: '4', memory: 16284Mi, maxPods: '58'}
+    annotations: {cpu: 3920m, memory: 15391Mi, maxPods: '58'}
     labels: {team: a}
     taints: ['a=b:NoSchedule']
     conditions: {CapacityKnown: True/Derived}
-    findings: [ForecastIncomplete]
+    noFindings: [ForecastIncomplete]
   default/mp-eks:
     annotations: {cpu: 3920m, memory: 15391Mi}
     conditions: {CapacityKnown: True/Derived}
@@ -14,7 +14,7 @@ groups:
     labels: {team: a}
     taints: ['a=b:NoSchedule']
     conditions: {CapacityKnown: True/Derived}
-    findings: [ForecastIncomplete]
+    noFindings: [ForecastIncomplete]
   default/mp-nodeadm:
-    annotations: {cpu: '4', maxPods: '58'}
+    annotations: {cpu: 3920m, maxPods: '58'}
     conditions: {CapacityKnown: True/Derived}

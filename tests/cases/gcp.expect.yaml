@@ -21,7 +21,7 @@ groups:
     annotations: {cpu: '2', memory: 4Gi, ephemeral-disk: 100Gi}
     labels: {node.kubernetes.io/instance-type: e2-medium}
     conditions: {CapacityKnown: True/Derived}
-    findings: [ForecastIncomplete]
+    noFindings: [ForecastIncomplete]
   default/mp-both:
     annotations: {cpu: '4', memory: 16Gi, ephemeral-disk: 70Gi, maxPods: '32'}
     labels: {team: a}

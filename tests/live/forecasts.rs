@@ -201,3 +201,25 @@ fn objects_too_large_for_one_page_are_still_listed() {
     plane.await_annotations(&group, "cpu", "2");
     assert!(plane.requests().iter().any(|request| request.uri.ends_with("limit=10")));
 }
+
+#[test]
+fn what_an_earlier_release_wrote_is_corrected_in_one_write() {
+    let plane = Plane::with_policy("{}");
+    plane.install([crd(standins::BOOTSTRAP, "EKSConfigTemplate", &["v1beta2"])]);
+    let flags = json!({"kubeletExtraArgs": {"register-with-taints": "node.cilium.io/agent-not-ready=true:NoExecute"}});
+    let eks = object(&format!("{}/v1beta2", standins::BOOTSTRAP), "EKSConfigTemplate", "a", json!({"template": {"spec": flags}}));
+    let mut written =
+        annotating("{cpu: '2', memory: 3996Mi, maxPods: '110', taints: 'node.cilium.io/agent-not-ready=true:NoExecute'}");
+    written["metadata"]["annotations"][RECORD] =
+        json!({"version": 1, "annotations": written["metadata"]["annotations"]}).to_string().into();
+    plane.apply(&eks);
+    let link = json!({"spec": {"template": {"spec": {"bootstrap": {"configRef": reference(&eks)}}}}});
+    let group = plane.add_with(&aws("a", "t3.medium"), link);
+    let as_nodecast = with(with(group.clone(), json!({"spec": null})), written);
+    plane.request("APPLY", &format!("{}?fieldManager=nodecast", plane.path_of(&group)), Some(&as_nodecast)).unwrap();
+
+    let controller = plane.run();
+    plane.await_annotations(&group, "cpu memory maxPods taints ephemeral-disk", "1930m 3326Mi 17 - 4Gi");
+    plane.catch_up(&controller);
+    assert_eq!(plane.writes_to("a").iter().filter(|resource| *resource == "machinedeployments").count(), 1);
+}

@@ -56,8 +56,13 @@ fn shared_cases_give_the_same_answers_live(core: &str) {
     let _controller = upstream.plane.run();
     for (file, expected) in cases(&shared("cases")).iter().filter(|(_, expected)| expected["crds"][0] == core) {
         items(expected, "/crds").iter().for_each(|folder| upstream.need(text(folder, "")));
-        let (plane, objects) = (&upstream.plane, documents(file));
-        for object in &objects {
+        holds_live(&upstream.plane, file, &documents(file), expected);
+    }
+}
+
+/// Applies the objects, waits for the expected statuses and annotations, and deletes the objects again.
+fn holds_live(plane: &Plane, file: &Path, objects: &[Value], expected: &Value) {
+        for object in objects {
             object["metadata"]["namespace"].as_str().map(|name| plane.apply(&namespace(name)));
         }
         // Groups come last, so that none is written to under half of the policies.
@@ -83,7 +88,6 @@ fn shared_cases_give_the_same_answers_live(core: &str) {
             }
         }
         groups.iter().chain(&rest).for_each(|object| plane.delete(object));
-    }
 }
 
 #[test]
@@ -96,6 +100,26 @@ fn shared_cases_hold_on_cluster_api_1_13() {
 #[ignore = "needs NODECAST_UPSTREAM"]
 fn shared_cases_hold_on_cluster_api_1_10() {
     shared_cases_give_the_same_answers_live("core-v1.10");
+}
+
+#[test]
+#[ignore = "needs NODECAST_UPSTREAM"]
+fn the_forecasts_of_the_field_cases_are_written() {
+    // These need an unreleased version, a fork, or CRDs that are made at run time.
+    let without_crd = ["bottlerocket", "field-moved", "version-unknown", "rancher"];
+    let mut upstream = Upstream::start();
+    let folders = "core-v1.13 aws azure gcp vsphere hetzner metal3 eks talos k3s microk8s";
+    folders.split(' ').for_each(|folder| upstream.need(folder));
+    let _controller = upstream.plane.run();
+    for (file, mut expected) in cases(&shared("field-cases")) {
+        if file.file_name().unwrap().to_string_lossy().starts_with("forecast-") {
+            let is_served = |name: &str| !without_crd.iter().any(|end| name.ends_with(end));
+            let mut objects = documents(&file);
+            objects.retain(|object| is_served(text(object, "/metadata/name")));
+            expected["groups"].as_object_mut().unwrap().retain(|name, _| is_served(name));
+            holds_live(&upstream.plane, &file, &objects, &expected);
+        }
+    }
 }
 
 #[test]
@@ -184,6 +208,7 @@ fn published_templates_give_their_forecasts_and_no_false_errors() {
     let values: BTreeMap<_, _> = values.lines().filter_map(|line| line.split_once('=')).collect();
     let variable = regex::Regex::new(r"\$\{\s*(\w+)([^}]*)\}").unwrap();
     let expected = documents(&repository("tests/fixtures/published.expect.yaml")).remove(0);
+    let mut wrong = Vec::new();
     for (name, expected) in expected.as_object().unwrap() {
         let (path, folder) = (shared("upstream/manifests").join(name), name.split('/').next().unwrap());
         let texts: Vec<_> = if path.is_dir() { files(&path, ".yaml") } else { vec![path] }
@@ -195,11 +220,9 @@ fn published_templates_give_their_forecasts_and_no_false_errors() {
             given.or([":=", ":-", "="].iter().find_map(|sign| found[2].strip_prefix(sign))).unwrap_or("x").to_owned()
         };
         let rendered = variable.replace_all(&texts.join("\n---\n"), fill).into_owned();
-        assert_eq!(
-            differences(items(&nodecast("plan -f - -o json", &rendered).json(), "/items"), expected),
-            [""; 0],
-            "{name}"
-        );
+        let plan = nodecast("plan -f - -o json", &rendered).json();
+        wrong.extend(differences(items(&plan, "/items"), expected).iter().map(|what| format!("{name} {what}")));
+        assert!(!plan.to_string().contains("KubeletWouldRefuse"), "{name}");
         let findings = nodecast("preflight --target v1.13 -f - -o json", &rendered).json();
         let errors: Vec<_> = items(&findings, "/findings")
             .iter()
@@ -208,4 +231,5 @@ fn published_templates_give_their_forecasts_and_no_false_errors() {
             .collect();
         assert_eq!(errors, items(expected, "/preflightErrors"), "{name}");
     }
+    assert!(wrong.is_empty(), "{wrong:#?}");
 }

@@ -10,10 +10,13 @@ use crate::support::{documents, repository};
 
 #[test]
 fn every_case_gives_its_expected_forecast() {
+    let mut wrong = Vec::new();
     for (file, expected) in cases(&repository("tests/cases")) {
         let plan = nodecast(&format!("plan -o json -f '{}'", file.display()), "").json();
-        assert_eq!(differences(items(&plan, "/items"), &expected), [""; 0], "{file:?}");
+        let name = file.file_name().unwrap().display();
+        wrong.extend(differences(items(&plan, "/items"), &expected).iter().map(|what| format!("{name} {what}")));
     }
+    assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
 #[test]
@@ -129,7 +132,8 @@ fn what_would_hurt_is_withheld_or_reported() {
         )
         .json();
         let sizing = &plan["items"][0];
-        let warnings: Vec<_> = items(sizing, "/status/findings").iter().map(|finding| text(finding, "/code")).collect();
+        let problems = items(sizing, "/status/findings").iter().filter(|finding| finding["severity"] != "Info");
+        let warnings: Vec<_> = problems.map(|finding| text(finding, "/code")).collect();
         assert_eq!(
             (warnings, &*verdict(sizing, "Ready"), &*verdict(sizing, "Autoscalable")),
             (vec![code], ready, autoscalable),

@@ -12,8 +12,9 @@ fn each_value_has_its_source_and_arithmetic() {
     let words = nodecast(&format!("{EXPLAIN} md/web"), "").ok().split_whitespace().collect::<Vec<_>>().join(" ");
     for part in [
         "memory 16Gi capacity Catalog m7g.xlarge in the built-in aws catalog",
+        "- 632Mi overhead Assumed an estimate in the aws defaults",
         "- 512Mi kube-reserved Bootstrap spec.template.spec.joinConfiguration.nodeRegistration.kubeletExtraArgs --kube-reserved",
-        "- 100Mi eviction-hard Assumed the kubelet's default = 15772Mi allocatable",
+        "- 100Mi eviction-hard Assumed the kubelet's default = 15140Mi allocatable",
         "bounds.max 10 ClusterSizingPolicy/autoscale",
     ] {
         assert!(words.contains(part), "{part} is not in {words}");

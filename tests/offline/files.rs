@@ -20,7 +20,7 @@ fn as_yaml(objects: &[Value]) -> String {
 #[test]
 fn every_way_of_saving_gives_the_same_plan() {
     let clean = nodecast("plan -o json -f examples/fleet -f examples/policy.yaml", "").ok();
-    assert!(clean.contains("15772Mi"));
+    assert!(clean.contains("15140Mi"));
     let (objects, yaml) = (fleet(), as_yaml(&fleet()));
     let list = json!({"apiVersion": "v1", "items": objects, "kind": "List"});
     let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| {

@@ -11,3 +11,5 @@ mod envtest;
 mod explain;
 mod files;
 mod generated;
+mod real_nodes;
+mod rules;

@@ -1,6 +1,6 @@
 //! Cases: `NAME.yaml`, and in `NAME.expect.yaml` what each group's `NodeGroupSizing` must say.
 //!
-//! An expectation names `annotations`, `labels`, `taints`, `conditions`, `findings`, `noFindings` and `version`. Null
+//! An expectation names `annotations`, `labels`, `taints`, `conditions`, `findings`, `noFindings`, `overhead` and `version`. Null
 //! means absent or `Assumed`, and what is not named is not checked. Amounts are stated before the `overhead` estimate,
 //! which is held against real nodes instead.
 
@@ -38,7 +38,7 @@ pub fn differences(sizings: &[Value], expected: &Value) -> Vec<String> {
     differences
 }
 
-fn compare(sizing: &Value, wanted: &Value) -> Vec<String> {
+pub fn compare(sizing: &Value, wanted: &Value) -> Vec<String> {
     let entries = |field: &str| wanted[field].as_object().into_iter().flatten();
     let annotation = |short: &str| sizing["status"]["annotations"][key(short)].as_str();
     let list = |short: &str| annotation(short).unwrap_or_default().split(',').filter(|entry| !entry.is_empty());
@@ -77,17 +77,24 @@ fn compare(sizing: &Value, wanted: &Value) -> Vec<String> {
     items(wanted, "/noFindings")
         .iter()
         .for_each(|code| check(!codes.contains(&code), format!("unwanted finding {code}")));
+    for (resource, amount) in entries("overhead") {
+        let found = overhead(&sizing["status"]["node"], resource);
+        check(found == amount.as_str(), format!("the overhead of {resource} is {found:?}, not {amount}"));
+    }
     let version = &sizing["status"]["infrastructure"]["version"];
     check(wanted["version"].is_null() || wanted["version"] == *version, format!("read at {version}"));
     wrong
 }
 
+fn overhead<'a>(node: &'a Value, resource: &str) -> Option<&'a str> {
+    let mut deductions = items(&node["allocatable"][resource], "/deductions").iter();
+    deductions.find(|deduction| deduction["name"] == "overhead")?["value"].as_str()
+}
+
 fn is_same_amount(node: &Value, resource: &str, found: &str, wanted: &str) -> bool {
     let Some((found, wanted)) = size(found).zip(size(wanted)) else { return false };
-    let allocatable = &node["allocatable"][resource];
-    let overhead = items(allocatable, "/deductions").iter().find(|deduction| deduction["name"] == "overhead");
-    let is_deducted = size(text(allocatable, "/value")) == Some(found);
-    let lost = overhead.filter(|_| is_deducted).and_then(|overhead| size(text(overhead, "/value"))).unwrap_or(0.0);
+    let is_deducted = size(text(&node["allocatable"][resource], "/value")) == Some(found);
+    let lost = overhead(node, resource).filter(|_| is_deducted).and_then(size).unwrap_or(0.0);
     let rounding = (wanted / 1000.0).max(if resource == "cpu" { 0.0 } else { f64::from(2 << 20) });
     // A threshold in percent shrinks with the overhead.
     (-rounding..=rounding + lost * 0.15).contains(&(found + lost - wanted))
