@@ -313,8 +313,8 @@ spec:
                                 type: string
                               name:
                                 description: >-
-                                  reserved, kube-reserved, system-reserved, reserved-cpus, eviction-hard or a
-                                  hugepages resource.
+                                  reserved, overhead, kube-reserved, system-reserved, reserved-cpus,
+                                  eviction-hard or a hugepages resource.
                                 type: string
                               source:
                                 description: The sort of source that gave the value.

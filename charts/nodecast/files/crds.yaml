@@ -952,8 +952,8 @@ spec:
                                 type: string
                               name:
                                 description: >-
-                                  reserved, kube-reserved, system-reserved, reserved-cpus, eviction-hard or a
-                                  hugepages resource.
+                                  reserved, overhead, kube-reserved, system-reserved, reserved-cpus,
+                                  eviction-hard or a hugepages resource.
                                 type: string
                               source:
                                 description: The sort of source that gave the value.
@@ -1207,6 +1207,108 @@ spec:
                 - message: must be an API group without a version, such as infrastructure.cluster.x-k8s.io
                   rule: >-
                     self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
+              defaults:
+                additionalProperties:
+                  description: >-
+                    Each value is a CEL expression over the node's nominal size. Null means that
+                    the next set decides.
+                  properties:
+                    caveat:
+                      description: >-
+                        Why these figures may not hold for the node. The text becomes a
+                        ForecastIncomplete finding.
+                      type: string
+                    ephemeralStorage:
+                      description: The root disk, where the object gives none.
+                      type: string
+                    evictionHard:
+                      description: The kubelet's hard eviction thresholds, as quantities or percentages.
+                      nullable: true
+                      properties:
+                        cpu:
+                          description: A quantity, or a number of CPUs.
+                          type: string
+                        ephemeralStorage:
+                          description: A quantity, or a number of bytes.
+                          type: string
+                        memory:
+                          description: A quantity, or a number of bytes.
+                          type: string
+                      type: object
+                    kubeReserved:
+                      description: The kubelet's kubeReserved.
+                      nullable: true
+                      properties:
+                        cpu:
+                          description: A quantity, or a number of CPUs.
+                          type: string
+                        ephemeralStorage:
+                          description: A quantity, or a number of bytes.
+                          type: string
+                        memory:
+                          description: A quantity, or a number of bytes.
+                          type: string
+                      type: object
+                    labels:
+                      description: Labels that are added to the node, in any form that `node.labels` may yield.
+                      type: string
+                    overhead:
+                      description: An estimate of what the kernel, the firmware and partitions keep.
+                      nullable: true
+                      properties:
+                        cpu:
+                          description: A quantity, or a number of CPUs.
+                          type: string
+                        ephemeralStorage:
+                          description: A quantity, or a number of bytes.
+                          type: string
+                        memory:
+                          description: A quantity, or a number of bytes.
+                          type: string
+                      type: object
+                    pods:
+                      description: The most pods, where nothing else says.
+                      type: string
+                    systemReserved:
+                      description: The kubelet's systemReserved.
+                      nullable: true
+                      properties:
+                        cpu:
+                          description: A quantity, or a number of CPUs.
+                          type: string
+                        ephemeralStorage:
+                          description: A quantity, or a number of bytes.
+                          type: string
+                        memory:
+                          description: A quantity, or a number of bytes.
+                          type: string
+                      type: object
+                    taints:
+                      description: Taints that are added to the node, likewise.
+                      type: string
+                    userConfig:
+                      description: >-
+                        What a map in the user's KubeletConfiguration does to the same map here.
+                        Default Replaces.
+                      enum:
+                      - Replaces
+                      - Merges
+                      - Ignored
+                      type: string
+                    userFlag:
+                      description: What the user's kubelet flag does to the same map here. Default Replaces.
+                      enum:
+                      - Replaces
+                      - Merges
+                      - Ignored
+                      type: string
+                  type: object
+                description: >-
+                  Sets of figures that `node.defaults` can name. One that is named like a
+                  built-in set replaces it for this Kind.
+                maxProperties: 16
+                nullable: true
+                type: object
               failureDomainIsZone:
                 description: Whether a failure domain's name is the node's topology.kubernetes.io/zone label.
                 type: boolean
@@ -1217,17 +1319,26 @@ spec:
                 x-kubernetes-validations:
                 - message: must be a Kind such as AWSMachineTemplate
                   rule: self.matches('^[A-Za-z][A-Za-z0-9]*$')
+              knownVersions:
+                description: "The versions that the profile was written for. At any other, a field may have moved: `known` is false, and the group gets ForecastIncomplete. Default: all."
+                items:
+                  type: string
+                maxItems: 16
+                type: array
               node:
                 description: >-
                   CEL expressions. `spec` is spec.template.spec of a template and spec of
-                  anything else; `object` is the whole object. Null or an empty optional means "not known".
+                  anything else; `object` is the whole object; `known` is whether its version is known.
+                  Null or an empty optional means "not known".
                 nullable: true
                 properties:
                   architecture:
                     description: The kubernetes.io/arch label. x86_64 and aarch64 are understood too.
                     type: string
                   catalogName:
-                    description: The name to look up in the catalogs, where it is not the instance type's label.
+                    description: >-
+                      The name to look up in the catalogs, where it is not the instance type's label.
+                      Of a list, the smallest type is forecast.
                     type: string
                   caveat:
                     description: >-
@@ -1237,14 +1348,25 @@ spec:
                   cpu:
                     description: "Logical CPUs: a number or a quantity."
                     type: string
+                  defaults:
+                    description: "What the machine, distribution or service does unasked: the name of a set of defaults, or a list, strongest first."
+                    type: string
                   ephemeralStorage:
                     description: "The root disk: a quantity, or a number of bytes."
+                    type: string
+                  failureDomains:
+                    description: >-
+                      A pool's own failure domains, as a list that replaces the group's. An empty one
+                      means that they are not known.
                     type: string
                   gpuCount:
                     description: The number of GPUs.
                     type: string
                   gpuType:
                     description: The GPUs' resource name. Default nvidia.com/gpu.
+                    type: string
+                  hasMachines:
+                    description: "Whether a pool's nodes each have a Machine. Default: whether it has status.infrastructureMachineKind."
                     type: string
                   instanceType:
                     description: >-
@@ -1257,11 +1379,22 @@ spec:
                   kubeletFlags:
                     description: "Kubelet flags: a map, a command line, or a list of `name=value` strings or of {name, value}. Leading dashes are optional."
                     type: string
+                  kubeletLabels:
+                    description: >-
+                      Node labels that are passed to the kubelet's node-labels flag, in the same
+                      forms. One that a kubelet may not set gives KubeletWouldRefuse.
+                    type: string
                   labels:
                     description: "Node labels: a map, or a list of `key=value` strings or of {key, value}."
                     type: string
+                  maxReplicas:
+                    description: The most nodes that a pool's own settings allow.
+                    type: string
                   memory:
                     description: "Memory: a quantity, or a number of bytes."
+                    type: string
+                  minReplicas:
+                    description: The fewest nodes that a pool's own settings allow.
                     type: string
                   operatingSystem:
                     description: The kubernetes.io/os label, in any case.
@@ -1271,6 +1404,19 @@ spec:
                     type: string
                   taints:
                     description: "Node taints: a list of `key=value:Effect` strings or of {key, value, effect}."
+                    type: string
+                  usesBootstrapData:
+                    description: >-
+                      False for a managed service that ignores the group's bootstrap Secret. Default
+                      true.
+                    type: string
+                  volumes:
+                    description: "The other disks: a list of {device, size}. One that the bootstrap config mounts at the kubelet's directory replaces the root disk."
+                    type: string
+                  zonePrefix:
+                    description: >-
+                      What comes before a failure domain's name in the zone label. It stands in for
+                      failureDomainIsZone.
                     type: string
                 type: object
               overridesStatus:
