@@ -207,9 +207,15 @@ fn what_an_earlier_release_wrote_is_corrected_in_one_write() {
     let plane = Plane::with_policy("{}");
     plane.install([crd(standins::BOOTSTRAP, "EKSConfigTemplate", &["v1beta2"])]);
     let flags = json!({"kubeletExtraArgs": {"register-with-taints": "node.cilium.io/agent-not-ready=true:NoExecute"}});
-    let eks = object(&format!("{}/v1beta2", standins::BOOTSTRAP), "EKSConfigTemplate", "a", json!({"template": {"spec": flags}}));
-    let mut written =
-        annotating("{cpu: '2', memory: 3996Mi, maxPods: '110', taints: 'node.cilium.io/agent-not-ready=true:NoExecute'}");
+    let eks = object(
+        &format!("{}/v1beta2", standins::BOOTSTRAP),
+        "EKSConfigTemplate",
+        "a",
+        json!({"template": {"spec": flags}}),
+    );
+    let mut written = annotating(
+        "{cpu: '2', memory: 3996Mi, maxPods: '110', taints: 'node.cilium.io/agent-not-ready=true:NoExecute'}",
+    );
     written["metadata"]["annotations"][RECORD] =
         json!({"version": 1, "annotations": written["metadata"]["annotations"]}).to_string().into();
     plane.apply(&eks);

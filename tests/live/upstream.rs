@@ -62,32 +62,31 @@ fn shared_cases_give_the_same_answers_live(core: &str) {
 
 /// Applies the objects, waits for the expected statuses and annotations, and deletes the objects again.
 fn holds_live(plane: &Plane, file: &Path, objects: &[Value], expected: &Value) {
-        for object in objects {
-            object["metadata"]["namespace"].as_str().map(|name| plane.apply(&namespace(name)));
+    for object in objects {
+        object["metadata"]["namespace"].as_str().map(|name| plane.apply(&namespace(name)));
+    }
+    // Groups come last, so that none is written to under half of the policies.
+    let (groups, rest): (Vec<_>, Vec<_>) =
+        objects.iter().partition(|object| text(object, "/kind").starts_with("Machine"));
+    plane.apply_all(rest.iter().chain(&groups).copied());
+    let sizings = || {
+        items(&plane.request("GET", "/apis/nodecast.dev/v1alpha1/nodegroupsizings", None).unwrap(), "/items").to_vec()
+    };
+    eventually(&format!("{file:?} holds"), || {
+        Some(differences(&sizings(), expected)).filter(|wrong| !wrong.is_empty()).map_or(Ok(()), Err)
+    });
+    for group in &groups {
+        let sizing = plane.sizing(group);
+        for (key, value) in sizing["status"]["annotations"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|_| verdict(&sizing, "Applied") == "True/UpToDate")
+        {
+            eventually_eq(value.clone(), || plane.get(group)["metadata"]["annotations"][key].clone());
         }
-        // Groups come last, so that none is written to under half of the policies.
-        let (groups, rest): (Vec<_>, Vec<_>) =
-            objects.iter().partition(|object| text(object, "/kind").starts_with("Machine"));
-        plane.apply_all(rest.iter().chain(&groups).copied());
-        let sizings = || {
-            items(&plane.request("GET", "/apis/nodecast.dev/v1alpha1/nodegroupsizings", None).unwrap(), "/items")
-                .to_vec()
-        };
-        eventually(&format!("{file:?} holds"), || {
-            Some(differences(&sizings(), expected)).filter(|wrong| !wrong.is_empty()).map_or(Ok(()), Err)
-        });
-        for group in &groups {
-            let sizing = plane.sizing(group);
-            for (key, value) in sizing["status"]["annotations"]
-                .as_object()
-                .into_iter()
-                .flatten()
-                .filter(|_| verdict(&sizing, "Applied") == "True/UpToDate")
-            {
-                eventually_eq(value.clone(), || plane.get(group)["metadata"]["annotations"][key].clone());
-            }
-        }
-        groups.iter().chain(&rest).for_each(|object| plane.delete(object));
+    }
+    groups.iter().chain(&rest).for_each(|object| plane.delete(object));
 }
 
 #[test]

@@ -36,7 +36,9 @@ impl RealNode {
                 let pool = object(&format!("{INFRASTRUCTURE}/v1beta1"), "GCPManagedMachinePool", name, spec);
                 return vec![group("MachinePool", name, &pool), pool];
             }
-            (_, "aws") => machine("AWSMachineTemplate", "v1beta2", json!({"instanceType": size, "rootVolume": {"size": disk}})),
+            (_, "aws") => {
+                machine("AWSMachineTemplate", "v1beta2", json!({"instanceType": size, "rootVolume": {"size": disk}}))
+            }
             (_, "azure") => machine("AzureMachineTemplate", "v1beta1", json!({"vmSize": size})),
             (_, "gcp") => machine("GCPMachineTemplate", "v1beta1", json!({"instanceType": size})),
             (_, "hetzner") => machine("HCloudMachineTemplate", "v1beta1", json!({"type": size})),
