@@ -91,9 +91,11 @@ fn quantities_are_read_as_the_server_reads_them() {
     ] {
         let quota = object("v1", "ResourceQuota", "q", json!({"hard": {"cpu": written}}));
         let stored = plane.request("POST", &format!("{}?dryRun=All", plane.collection(&quota)), Some(&quota)).unwrap();
-        let template = sized("AnyTemplate", "v1", "a", written);
-        let planned = nodecast("plan -f - -o json", format!("{template}{}", deployment(&template))).json();
-        let canonical = text(&stored, "/spec/hard/cpu").trim_start_matches('+');
-        assert_eq!(planned["items"][0]["status"]["node"]["capacity"]["cpu"]["value"], canonical, "{written}");
+        // A reservation, because a capacity has an upper limit.
+        let (template, reserving) =
+            (aws("a", "m5.large"), policy("p", &format!("node: {{reserved: {{cpu: '{written}'}}}}")));
+        let planned = nodecast("plan -f - -o json", format!("{reserving}{template}{}", deployment(&template))).json();
+        let read = &planned["items"][0]["status"]["node"]["allocatable"]["cpu"]["deductions"][0]["value"];
+        assert_eq!(read, text(&stored, "/spec/hard/cpu").trim_start_matches('+'), "{written}");
     }
 }

@@ -59,14 +59,14 @@ fn falls_back_while_conversion_is(mood: Mood) {
     plane.await_version(&group, "v1beta2 HighestServed");
 
     webhook.set(mood);
-    plane.patch(&template, "/status", json!({"status": {"capacity": {"cpu": "4", "ephemeral-storage": "9Gi"}}}));
+    plane.patch(&template, "/status", json!({"status": {"capacity": {"cpu": "4", "nvidia.com/gpu": "1"}}}));
     plane.await_version(&group, "v1beta1 ConversionFallback");
-    plane.await_annotations(&group, "cpu ephemeral-disk", "2 9Gi");
+    plane.await_annotations(&group, "cpu gpu-count", "2 1");
     plane.await_finding(&group, "ConversionFallback");
 
     webhook.set(Mood::Willing);
     plane.await_version(&group, "v1beta2 HighestServed");
-    plane.await_annotations(&group, "cpu ephemeral-disk", "4 9Gi");
+    plane.await_annotations(&group, "cpu gpu-count", "4 1");
 }
 
 #[test]
