@@ -5,6 +5,7 @@
 //! `docs/architecture.md` describes the modules.
 
 mod api;
+mod cel;
 mod cli;
 mod cluster;
 mod controller;

@@ -6,8 +6,9 @@ use serde_json::{Value, json};
 
 use super::facts::origin;
 use crate::api::{Amount, Node, NodeDefaults, Origin, Source};
+use crate::cel::Scope;
 use crate::model::{Claims, Deducted, Problem, Reason, Threshold, label, resource};
-use crate::profile::{CatalogEntry, DefaultField, Defaults, Scope};
+use crate::profile::{CatalogEntry, DefaultField, Defaults};
 use crate::quantity::Quantity;
 
 /// The sets that apply to one node, strongest first, and the values that their expressions see.

@@ -6,8 +6,8 @@ use regex::Regex;
 use serde_json::Value;
 
 use crate::api;
+use crate::cel::{Expression, Scope};
 use crate::model::json::{Json, scalar_text};
-use crate::profile::{Expression, Scope};
 use crate::text::{joined, quoted};
 
 pub struct Admission {

@@ -4,8 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 
-use super::{Defaults, Expression, Scope};
+use super::Defaults;
 use crate::api::ProfileSpec;
+use crate::cel::{Expression, Scope};
 use crate::kubelet::{self, Settings};
 use crate::model::json::{self, Json};
 use crate::model::{Claims, Fact, KindId, Problem, Reason, Template, device_name, label, resource};
