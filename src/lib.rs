@@ -7,7 +7,7 @@
 mod api;
 mod cel;
 mod cli;
-mod cluster;
+mod client;
 mod controller;
 mod forecast;
 mod index;

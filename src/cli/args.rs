@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use crate::cluster::Connection;
+use crate::client::Connection;
 use crate::model::{GroupKind, label};
 use crate::preflight::Release;
 

@@ -8,7 +8,7 @@ use super::input::{Fleet, decide};
 use super::output::{self, BAD, GOOD, HEADING, WARY, cell, styled};
 use super::{Error, Passed};
 use crate::api::{Node, Origin, ResolvedReference, VersionReason};
-use crate::cluster::Connection;
+use crate::client::Connection;
 use crate::manifest;
 use crate::model::label;
 use crate::sizing::{self, Decision, Inputs};

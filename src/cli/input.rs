@@ -8,7 +8,7 @@ use k8s_openapi::jiff::Timestamp;
 use super::Error;
 use super::args::InputArgs;
 use super::output::{self, Progress};
-use crate::cluster::{self, Connection, Failure, Server, Survey};
+use crate::client::{self, Connection, Failure, Server, Survey};
 use crate::index::Index;
 use crate::manifest::{self, Objects};
 use crate::model::KindId;
@@ -83,10 +83,9 @@ impl Fleet {
         }
         let mut live = Live::open(connection).await?;
         let (namespace, progress) = (args.namespace_or(live.server.default_namespace()), Progress::new());
-        let index = cluster::snapshot(&live.server, &mut live.survey, &namespace, &|plural, count| {
-            progress.tell(plural, count)
-        })
-        .await;
+        let index =
+            client::snapshot(&live.server, &mut live.survey, &namespace, &|plural, count| progress.tell(plural, count))
+                .await;
         let index = index.map_err(|failure| live.error(&failure))?;
         match index.essential_failure() {
             Some(problem) => Err(Error::Unusable(problem.message.clone())),

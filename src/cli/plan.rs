@@ -11,7 +11,7 @@ use super::input::{Fleet, decide};
 use super::output::{self, BAD, GOOD, HEADING, WARY, cell, styled};
 use super::{Error, Passed};
 use crate::api::{self, Severity};
-use crate::cluster::Connection;
+use crate::client::Connection;
 use crate::model::annotation::{self, Change};
 use crate::model::{ConditionType, Reason};
 use crate::sizing::{Decision, Inputs, Scale};

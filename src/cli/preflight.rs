@@ -9,7 +9,7 @@ use super::input::Live;
 use super::output::{self, HEADING, Progress, styled};
 use super::{Error, Passed};
 use crate::api::Severity;
-use crate::cluster::Connection;
+use crate::client::Connection;
 use crate::preflight::{self, Inventory};
 use crate::text::plain;
 

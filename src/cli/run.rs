@@ -9,7 +9,7 @@ use tracing_subscriber::prelude::*;
 
 use super::args::{LogFormat, RunArgs};
 use super::{Error, Passed};
-use crate::cluster::Connection;
+use crate::client::Connection;
 use crate::controller::{self, Settings};
 use crate::model::{ObjectKey, json};
 

@@ -11,7 +11,7 @@ use super::input::{Fleet, Origin};
 use super::output::{self, WARY, cell, styled};
 use super::{Error, Passed};
 use crate::api::VersionReason;
-use crate::cluster::Connection;
+use crate::client::Connection;
 use crate::index::{Index, Role, Source};
 use crate::model::{CLUSTER_API, KindId};
 use crate::resolve::{self, Definition, Discovery};

@@ -11,7 +11,7 @@ use tokio::time::{Instant, sleep};
 use super::backoff::Backoff;
 use super::shared::{self, Shared};
 use crate::api::{ConfigStatus, InstallCount, PolicyStatus};
-use crate::cluster::Target;
+use crate::client::Target;
 use crate::index::{Config, Index, Role, Rules, Source, Via};
 use crate::model::{ConditionType, ObjectKey, Problem, Reason, Truth};
 use crate::policy::Policy;

@@ -5,7 +5,7 @@ use k8s_openapi::jiff::Timestamp;
 use serde_json::json;
 
 use super::shared::Shared;
-use crate::cluster::{Collection, Target, Write};
+use crate::client::{Collection, Target, Write};
 use crate::sizing::Notice;
 
 const LONGEST_NOTE: usize = 1024;

@@ -10,7 +10,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 use super::backoff::Backoff;
 use super::shared::Shared;
 use crate::api::VersionReason;
-use crate::cluster::{Collection, Failure, Server, WatchEvent, problem_reading};
+use crate::client::{Collection, Failure, Server, WatchEvent, problem_reading};
 use crate::index::{Health, Role, Source, Via};
 use crate::model::{ObjectKey, label};
 use crate::profile::Library;

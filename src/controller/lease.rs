@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::backoff::Backoff;
 use super::shared::Shared;
-use crate::cluster::{Collection, Failure, Server, Write};
+use crate::client::{Collection, Failure, Server, Write};
 use crate::model::json::Json;
 
 const LEASE_DURATION: Duration = Duration::from_secs(15);

@@ -10,7 +10,7 @@ use prometheus_client::registry::Registry;
 use strum::IntoEnumIterator;
 
 use super::shared::Shared;
-use crate::cluster::Failure;
+use crate::client::Failure;
 use crate::index::{Health, Index};
 use crate::model::Code;
 

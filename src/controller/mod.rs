@@ -1,4 +1,4 @@
-//! `nodecast run`: keeps the index current and carries out decisions. May import `cluster` and below.
+//! `nodecast run`: keeps the index current and carries out decisions. May import `client` and below.
 //!
 //! Every replica watches and indexes; only the leader writes.
 
@@ -32,7 +32,7 @@ use tokio_util::sync::CancellationToken;
 
 use self::queue::{Handle, Queue};
 use self::shared::Shared;
-use crate::cluster::Server;
+use crate::client::Server;
 use crate::model::ObjectKey;
 
 pub struct Settings {

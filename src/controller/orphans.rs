@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::shared::{self, Shared};
-use crate::cluster::{Collection, Failure, Target};
+use crate::client::{Collection, Failure, Target};
 use crate::index::{Index, Role, Source};
 use crate::model::{Group, GroupKey, GroupKind};
 

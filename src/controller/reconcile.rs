@@ -11,7 +11,7 @@ use super::backoff::Backoff;
 use super::queue::{self, Handle, Lane};
 use super::shared::Shared;
 use super::steps::{Step, View};
-use crate::cluster::Failure;
+use crate::client::Failure;
 use crate::model::GroupKey;
 use crate::sizing::{self, Decision, Recall};
 

@@ -14,7 +14,7 @@ use super::leadership::Leadership;
 use super::learner::Learner;
 use super::metrics::Metrics;
 use super::queue::{Lane, Queue};
-use crate::cluster::{Collection, Failure, Server, Target, Write};
+use crate::client::{Collection, Failure, Server, Target, Write};
 use crate::index::{Entry, Index, Source, Via};
 use crate::model::{GroupKey, ObjectKey, json};
 use crate::profile::Library;

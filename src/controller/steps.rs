@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::events;
 use super::shared::{self, Shared};
 use crate::api;
-use crate::cluster::{Collection, Failure, Target, Write};
+use crate::client::{Collection, Failure, Target, Write};
 use crate::index::{Health, Index, Role, Source, Via};
 use crate::model::json::{self, Json};
 use crate::model::{GroupKey, Machine, annotation, managed};

@@ -11,7 +11,7 @@ use super::backoff::Backoff;
 use super::follow::{Plan, follow};
 use super::shared::Shared;
 use crate::api::VersionReason;
-use crate::cluster::{Failure, Survey};
+use crate::client::{Failure, Survey};
 use crate::index::{Health, Index, Record, Role, Source};
 use crate::model::{ObjectKey, Problem, Reason};
 use crate::profile::Library;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use super::{Release, references};
-use crate::cluster::{Collection, Decoded, Failure, Progress, Server};
+use crate::client::{Collection, Decoded, Failure, Progress, Server};
 use crate::manifest::{self, Object, Objects};
 use crate::model::json::Json;
 use crate::model::{CLUSTER_API, KindId};

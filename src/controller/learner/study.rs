@@ -7,7 +7,7 @@ use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
 
 use crate::api::{Lesson, Source as ValueSource, Syllabus};
-use crate::cluster::{Collection, Failure, Survey, Workload};
+use crate::client::{Collection, Failure, Survey, Workload};
 use crate::controller::shared::{self, Shared};
 use crate::controller::steps::View;
 use crate::index::{Role, Source};
