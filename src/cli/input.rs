@@ -8,7 +8,7 @@ use k8s_openapi::jiff::Timestamp;
 use super::Error;
 use super::args::InputArgs;
 use super::output::{self, Progress};
-use crate::client::{self, Connection, Failure, Server, Survey};
+use crate::client::{self, ApiError, Connection, Discovery, Server};
 use crate::index::Index;
 use crate::manifest::{self, Objects};
 use crate::model::KindId;
@@ -32,7 +32,7 @@ pub enum Origin {
 
 pub struct Live {
     pub server: Server,
-    pub survey: Survey,
+    pub discovery: Discovery,
     address: String,
 }
 
@@ -42,15 +42,15 @@ impl Live {
             .open(DEADLINE)
             .await
             .map_err(|why| Error::Unusable(format!("{why}, or pass -f to read files")))?;
-        let mut live = Self { server, survey: Survey::default(), address };
-        live.survey
+        let mut live = Self { server, discovery: Discovery::default(), address };
+        live.discovery
             .rediscover(&live.server.with_deadline(FIRST_ANSWER))
             .await
             .map_err(|failure| live.error(&failure))?;
         Ok(live)
     }
 
-    pub fn error(&self, failure: &Failure) -> Error {
+    pub fn error(&self, failure: &ApiError) -> Error {
         let remedy = match failure.code() {
             Some(401) => "Log in again, or check the kubeconfig's user",
             Some(403) => "Ask for read rights",
@@ -83,9 +83,10 @@ impl Fleet {
         }
         let mut live = Live::open(connection).await?;
         let (namespace, progress) = (args.namespace_or(live.server.default_namespace()), Progress::new());
-        let index =
-            client::snapshot(&live.server, &mut live.survey, &namespace, &|plural, count| progress.tell(plural, count))
-                .await;
+        let index = client::snapshot(&live.server, &mut live.discovery, &namespace, &|plural, count| {
+            progress.tell(plural, count)
+        })
+        .await;
         let index = index.map_err(|failure| live.error(&failure))?;
         match index.essential_failure() {
             Some(problem) => Err(Error::Unusable(problem.message.clone())),

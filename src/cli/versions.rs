@@ -12,9 +12,9 @@ use super::output::{self, WARY, cell, styled};
 use super::{Error, Passed};
 use crate::api::VersionReason;
 use crate::client::Connection;
-use crate::index::{Index, Role, Source};
+use crate::index::{Index, Role, WatchedKind};
 use crate::model::{CLUSTER_API, KindId};
-use crate::resolve::{self, Definition, Discovery};
+use crate::resolve::{self, Definition, ServedKinds};
 use crate::text::joined;
 
 #[derive(Default, Serialize)]
@@ -38,16 +38,19 @@ pub async fn run(connection: &Connection, args: &VersionsArgs, out: &mut impl Wr
     let mut rows = Vec::new();
     match origin {
         Origin::Files(definitions) => {
-            let discovery = Discovery::of(definitions.values());
+            let discovery = ServedKinds::of(definitions.values());
             rows.extend(
                 kinds(&index, &discovery).iter().map(|kind| row(kind, &index, &discovery, definitions.get(kind))),
             );
         }
         Origin::Cluster(mut live) => {
-            for kind in kinds(&index, &live.survey.discovery) {
-                let definition =
-                    live.survey.definition(&live.server, &kind, None).await.map_err(|failure| live.error(&failure))?;
-                rows.push(row(&kind, &index, &live.survey.discovery, definition.as_ref()));
+            for kind in kinds(&index, &live.discovery.served) {
+                let definition = live
+                    .discovery
+                    .definition(&live.server, &kind, None)
+                    .await
+                    .map_err(|failure| live.error(&failure))?;
+                rows.push(row(&kind, &index, &live.discovery.served, definition.as_ref()));
             }
         }
     }
@@ -62,31 +65,32 @@ pub async fn run(connection: &Connection, args: &VersionsArgs, out: &mut impl Wr
 }
 
 /// Cluster API's own Kinds, those that a group refers to, and those that one could.
-fn kinds(index: &Index, discovery: &Discovery) -> BTreeSet<KindId> {
-    let is_read = |kind: &KindId| kind.group() == CLUSTER_API && Source::essential().any(|source| source.kind == *kind);
+fn kinds(index: &Index, discovery: &ServedKinds) -> BTreeSet<KindId> {
+    let is_read =
+        |kind: &KindId| kind.group() == CLUSTER_API && WatchedKind::essential().any(|watched| watched.kind == *kind);
     let is_providers = |kind: &KindId| {
         kind.group().ends_with(".cluster.x-k8s.io")
             && ["MachineTemplate", "MachinePool", "ConfigTemplate"].iter().any(|end| kind.kind().ends_with(end))
     };
-    let in_files = index.tables().filter(|(source, table)| is_read(&source.kind) && table.rows("").next().is_some());
+    let in_files = index.tables().filter(|(watched, table)| is_read(&watched.kind) && table.rows("").next().is_some());
     let known = discovery.kinds().filter(|kind| is_read(kind) || is_providers(kind));
-    known.chain(index.referenced_kinds()).chain(in_files.map(|(source, _)| &source.kind)).cloned().collect()
+    known.chain(index.referenced_kinds()).chain(in_files.map(|(watched, _)| &watched.kind)).cloned().collect()
 }
 
-fn row(kind: &KindId, index: &Index, discovery: &Discovery, definition: Option<&Definition>) -> Row {
-    let tables = index.tables().filter(|(source, _)| source.kind == *kind && source.role != Role::Definition);
-    let readings: Vec<_> = tables
-        .flat_map(|(_, table)| table.readings().chain(table.rows("").filter_map(|(key, _)| table.reading(key))))
+fn row(kind: &KindId, index: &Index, discovery: &ServedKinds, definition: Option<&Definition>) -> Row {
+    let tables = index.tables().filter(|(watched, _)| watched.kind == *kind && watched.role != Role::Definition);
+    let resources: Vec<_> = tables
+        .flat_map(|(_, table)| table.resources().chain(table.rows("").filter_map(|(key, _)| table.resource(key))))
         .collect();
-    let (chosen, reason) = match (resolve::choose(kind, discovery, definition), readings.first()) {
-        (Ok(choice), read) if read.is_none_or(|read| read.reason != VersionReason::ConversionFallback) => {
-            (Some(choice.version), choice.reason.to_string())
+    let (chosen, reason) = match (resolve::choose(kind, discovery, definition), resources.first()) {
+        (Ok(resolved), read) if read.is_none_or(|read| read.reason != VersionReason::ConversionFallback) => {
+            (Some(resolved.version), resolved.reason.to_string())
         }
         (_, Some(read)) => (
-            Some(joined(readings.iter().map(|read| &read.version).collect::<BTreeSet<_>>(), ",")),
+            Some(joined(resources.iter().map(|read| &read.version).collect::<BTreeSet<_>>(), ",")),
             read.reason.to_string(),
         ),
-        (choice, None) => (None, choice.err().map_or("", |problem| problem.reason.into()).to_owned()),
+        (resolved, None) => (None, resolved.err().map_or("", |problem| problem.reason.into()).to_owned()),
     };
     Row {
         api_group: kind.group().to_owned(),

@@ -10,12 +10,12 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::server::failure_in;
-use super::{Failure, Server};
-use crate::index::{Entry, Source};
+use super::{ApiError, Server};
+use crate::index::{Entry, WatchedKind};
 use crate::model::json::Json;
 use crate::model::{KindId, label};
 use crate::profile::Library;
-use crate::resolve::Reading;
+use crate::resolve::ApiResource;
 
 /// A page is held whole, so this bounds the memory of a list.
 const PAGE_SIZE: u32 = 100;
@@ -67,8 +67,8 @@ impl Collection {
         Self { group: group.into(), version: version.into(), plural: plural.into(), ..Self::default() }
     }
 
-    pub fn of(kind: &KindId, reading: &Reading) -> Self {
-        Self::new(kind.group(), &reading.version, &reading.plural)
+    pub fn of(kind: &KindId, resource: &ApiResource) -> Self {
+        Self::new(kind.group(), &resource.version, &resource.plural)
     }
 
     pub fn definitions() -> Self {
@@ -89,7 +89,7 @@ impl Collection {
         kube::core::Request::new(format!("/{root}/{}{scope}/{}", self.api_version(), self.plural))
     }
 
-    pub async fn get(&self, server: &Server, name: &str) -> Result<Option<Value>, Failure> {
+    pub async fn get(&self, server: &Server, name: &str) -> Result<Option<Value>, ApiError> {
         // A name comes from someone's object, and must not be able to change the path.
         if !label::is_subdomain(name) {
             return Ok(None);
@@ -101,12 +101,12 @@ impl Collection {
     }
 
     /// Whether the server can list even one object.
-    pub async fn probe(&self, server: &Server) -> Result<(), Failure> {
+    pub async fn probe(&self, server: &Server) -> Result<(), ApiError> {
         server.bytes(self.requests().list(&ListParams::default().limit(1))).await.map(drop)
     }
 
     /// Hands over each object, and returns the revision to watch from.
-    pub async fn list(&self, server: &Server, mut each: impl FnMut(Decoded)) -> Result<String, Failure> {
+    pub async fn list(&self, server: &Server, mut each: impl FnMut(Decoded)) -> Result<String, ApiError> {
         let mut params =
             ListParams { label_selector: self.label_selector.clone(), limit: Some(PAGE_SIZE), ..ListParams::default() };
         loop {
@@ -116,13 +116,13 @@ impl Collection {
                 self.requests().list(&params)
             };
             let bytes = match server.bytes(request).await {
-                Err(Failure::TooLarge) if params.limit > Some(1) => {
+                Err(ApiError::TooLarge) if params.limit > Some(1) => {
                     params.limit = params.limit.map(|limit| limit.div_ceil(10));
                     continue;
                 }
                 bytes => bytes?,
             };
-            let page: Page<'_> = serde_json::from_slice(&bytes).map_err(|_| Failure::Garbled)?;
+            let page: Page<'_> = serde_json::from_slice(&bytes).map_err(|_| ApiError::Garbled)?;
             for item in page.items.unwrap_or_default() {
                 each(Decoded::of(item));
                 // A costly profile must not hold up the Lease or the other Kinds.
@@ -141,7 +141,7 @@ impl Collection {
         server: &Server,
         progress: Progress<'_>,
         mut each: impl FnMut(Decoded),
-    ) -> Result<(), Failure> {
+    ) -> Result<(), ApiError> {
         let mut retries = 0..3;
         loop {
             let mut count = 0;
@@ -164,7 +164,7 @@ impl Collection {
         &self,
         server: &Server,
         revision: &str,
-    ) -> Result<impl Stream<Item = Result<WatchEvent, Failure>> + use<>, Failure> {
+    ) -> Result<impl Stream<Item = Result<WatchEvent, ApiError>> + use<>, ApiError> {
         let params = WatchParams {
             label_selector: self.label_selector.clone(),
             timeout: Some(WATCH_SECONDS),
@@ -182,8 +182,8 @@ impl Collection {
     }
 }
 
-fn event(line: &str) -> Result<WatchEvent, Failure> {
-    let line: Line<'_> = serde_json::from_str(line).map_err(|_| Failure::Garbled)?;
+fn event(line: &str) -> Result<WatchEvent, ApiError> {
+    let line: Line<'_> = serde_json::from_str(line).map_err(|_| ApiError::Garbled)?;
     let decoded = Decoded::of(line.object);
     match line.r#type {
         "ADDED" | "MODIFIED" => Ok(WatchEvent::Applied(decoded)),
@@ -211,10 +211,10 @@ impl Decoded {
         }
     }
 
-    pub fn entry(&self, source: &Source, library: &Library) -> Entry {
+    pub fn entry(&self, watched: &WatchedKind, library: &Library) -> Entry {
         match self.fault {
-            None => Entry::read(source, library, &self.object),
-            Some(why) => Entry::undecodable(source, library, &self.object, why),
+            None => Entry::read(watched, library, &self.object),
+            Some(why) => Entry::undecodable(watched, library, &self.object, why),
         }
     }
 }

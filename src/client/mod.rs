@@ -6,16 +6,16 @@
 
 mod collection;
 mod connect;
+mod discovery;
 mod server;
 mod snapshot;
-mod survey;
 mod workload;
 mod writes;
 
 pub use collection::{Collection, Decoded, Progress, WatchEvent};
 pub use connect::Connection;
-pub use server::{Failure, Server};
+pub use discovery::{Discovery, problem_reading};
+pub use server::{ApiError, Server};
 pub use snapshot::snapshot;
-pub use survey::{Survey, problem_reading};
 pub use workload::Workload;
 pub use writes::{Target, Write};

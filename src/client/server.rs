@@ -20,7 +20,7 @@ pub struct Server {
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum Failure {
+pub enum ApiError {
     #[error("{message} (HTTP {code})")]
     Refused { code: u16, message: String },
     #[error("{0}")]
@@ -33,7 +33,7 @@ pub enum Failure {
     Garbled,
 }
 
-impl Failure {
+impl ApiError {
     pub fn code(&self) -> Option<u16> {
         if let Self::Refused { code, .. } = self { Some(*code) } else { None }
     }
@@ -50,7 +50,7 @@ impl Failure {
     }
 }
 
-impl From<kube::Error> for Failure {
+impl From<kube::Error> for ApiError {
     fn from(error: kube::Error) -> Self {
         match error {
             kube::Error::Api(status) => Self::from_status(status.code, &serde_json::json!({"message": status.message})),
@@ -60,7 +60,7 @@ impl From<kube::Error> for Failure {
 }
 
 impl Server {
-    pub(super) fn new(mut config: kube::Config, deadline: Duration, largest_reply: usize) -> Result<Self, Failure> {
+    pub(super) fn new(mut config: kube::Config, deadline: Duration, largest_reply: usize) -> Result<Self, ApiError> {
         // The client's own retries can stretch one call to five minutes.
         config.default_retry = false;
         config.connect_timeout = Some(Duration::from_secs(5));
@@ -77,13 +77,13 @@ impl Server {
         self.client.default_namespace()
     }
 
-    pub(super) async fn bytes(&self, request: Request) -> Result<Vec<u8>, Failure> {
+    pub(super) async fn bytes(&self, request: Request) -> Result<Vec<u8>, ApiError> {
         self.in_time(async {
-            let request = request.map_err(|error| Failure::unreachable(&error))?;
+            let request = request.map_err(|error| ApiError::unreachable(&error))?;
             let (head, body) = self.client.send(request.map(Into::into)).await?.into_parts();
             // `collect` would hold every chunk and then a copy of them all.
             let chunks = Limited::new(body, self.largest_reply).into_data_stream().map_err(|error| {
-                if error.is::<LengthLimitError>() { Failure::TooLarge } else { Failure::unreachable(&*error) }
+                if error.is::<LengthLimitError>() { ApiError::TooLarge } else { ApiError::unreachable(&*error) }
             });
             let append = |mut body: Vec<u8>, chunk| {
                 body.extend_from_slice(AsRef::as_ref(&chunk));
@@ -93,28 +93,28 @@ impl Server {
             if head.status.is_success() {
                 return Ok(body);
             }
-            Err(Failure::from_status(head.status.as_u16(), &serde_json::from_slice(&body).unwrap_or_default()))
+            Err(ApiError::from_status(head.status.as_u16(), &serde_json::from_slice(&body).unwrap_or_default()))
         })
         .await
     }
 
-    pub(super) async fn json(&self, request: Request) -> Result<Value, Failure> {
+    pub(super) async fn json(&self, request: Request) -> Result<Value, ApiError> {
         let bytes = self.bytes(request).await?;
-        Ok(super::Decoded::of(serde_json::from_slice(&bytes).map_err(|_| Failure::Garbled)?).object)
+        Ok(super::Decoded::of(serde_json::from_slice(&bytes).map_err(|_| ApiError::Garbled)?).object)
     }
 
     /// The deadline covers the reply's headers.
-    pub(super) async fn stream(&self, request: Request) -> Result<impl AsyncBufRead + use<>, Failure> {
-        let request = request.map_err(|error| Failure::unreachable(&error))?;
+    pub(super) async fn stream(&self, request: Request) -> Result<impl AsyncBufRead + use<>, ApiError> {
+        let request = request.map_err(|error| ApiError::unreachable(&error))?;
         self.in_time(async { Ok(self.client.request_stream(request).await?) }).await
     }
 
-    async fn in_time<T>(&self, work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
-        tokio::time::timeout(self.deadline, work).await.unwrap_or(Err(Failure::TimedOut(self.deadline)))
+    async fn in_time<T>(&self, work: impl Future<Output = Result<T, ApiError>>) -> Result<T, ApiError> {
+        tokio::time::timeout(self.deadline, work).await.unwrap_or(Err(ApiError::TimedOut(self.deadline)))
     }
 }
 
 /// A watch's `ERROR` event holds a `Status`.
-pub(super) fn failure_in(status: &Value) -> Failure {
-    Failure::from_status(status.at("code").as_u64().and_then(|code| code.try_into().ok()).unwrap_or(500), status)
+pub(super) fn failure_in(status: &Value) -> ApiError {
+    ApiError::from_status(status.at("code").as_u64().and_then(|code| code.try_into().ok()).unwrap_or(500), status)
 }

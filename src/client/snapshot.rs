@@ -2,67 +2,67 @@
 
 use std::sync::Arc;
 
-use super::{Collection, Decoded, Failure, Progress, Server, Survey, problem_reading};
-use crate::index::{Health, Index, Source, Via};
-use crate::resolve::Reading;
+use super::{ApiError, Collection, Decoded, Discovery, Progress, Server, problem_reading};
+use crate::index::{Health, Index, Via, WatchedKind};
+use crate::resolve::ApiResource;
 
 /// `namespace` is empty for all.
 pub async fn snapshot(
     server: &Server,
-    survey: &mut Survey,
+    discovery: &mut Discovery,
     namespace: &str,
     progress: Progress<'_>,
-) -> Result<Index, Failure> {
-    let mut reader = Reader { server, survey, index: Index::default(), namespace, progress };
-    for source in Source::essential() {
-        reader.read(source).await?;
+) -> Result<Index, ApiError> {
+    let mut reader = Reader { server, discovery, index: Index::default(), namespace, progress };
+    for watched in WatchedKind::essential() {
+        reader.read(watched).await?;
     }
-    for source in reader.index.referenced_kinds().map(Source::template).collect::<Vec<_>>() {
-        reader.read(&source).await?;
+    for watched in reader.index.referenced_kinds().map(WatchedKind::template).collect::<Vec<_>>() {
+        reader.read(&watched).await?;
     }
     Ok(reader.index)
 }
 
 struct Reader<'a> {
     server: &'a Server,
-    survey: &'a mut Survey,
+    discovery: &'a mut Discovery,
     index: Index,
     namespace: &'a str,
     progress: Progress<'a>,
 }
 
 impl Reader<'_> {
-    async fn read(&mut self, source: &Source) -> Result<(), Failure> {
-        let choice = match self.survey.choose(self.server, source, None).await? {
-            Ok(choice) => choice,
+    async fn read(&mut self, watched: &WatchedKind) -> Result<(), ApiError> {
+        let resolved = match self.discovery.choose(self.server, watched, None).await? {
+            Ok(resolved) => resolved,
             Err(problem) => {
-                self.index.shut(source, problem);
+                self.index.shut(watched, problem);
                 return Ok(());
             }
         };
-        let scope: Arc<str> = if source.is_namespaced() { self.namespace } else { "" }.into();
-        self.index.open(source, std::slice::from_ref(&scope), &choice.reading(), self.index.library(&source.kind));
+        let scope: Arc<str> = if watched.is_namespaced() { self.namespace } else { "" }.into();
+        self.index.open(watched, std::slice::from_ref(&scope), &resolved.resource(), self.index.library(&watched.kind));
 
-        let Err(failure) = self.list(source, &scope, choice.reading()).await else { return Ok(()) };
-        if let Failure::Unreachable(_) = failure {
+        let Err(failure) = self.list(watched, &scope, resolved.resource()).await else { return Ok(()) };
+        if let ApiError::Unreachable(_) = failure {
             return Err(failure);
         }
-        if let Some(fallback) = choice.fallback_reading().filter(|_| failure.suggests_conversion(&choice))
-            && self.list(source, &scope, fallback).await.is_ok()
+        if let Some(fallback) = resolved.fallback_resource().filter(|_| failure.suggests_conversion(&resolved))
+            && self.list(watched, &scope, fallback).await.is_ok()
         {
             return Ok(());
         }
-        let problem = problem_reading(&Collection::of(&source.kind, &choice.reading()).within(&scope), &failure);
-        self.index.set_health(source, &scope, Health::Failed(problem));
+        let problem = problem_reading(&Collection::of(&watched.kind, &resolved.resource()).within(&scope), &failure);
+        self.index.set_health(watched, &scope, Health::Failed(problem));
         Ok(())
     }
 
-    async fn list(&mut self, source: &Source, scope: &Arc<str>, reading: Reading) -> Result<(), Failure> {
-        let (library, mark) = (self.index.library(&source.kind), self.index.begin_list(source));
-        let collection = Collection::of(&source.kind, &reading).within(scope);
-        let keep = |decoded: Decoded| self.index.put(source, decoded.entry(source, &library), Via::List);
+    async fn list(&mut self, watched: &WatchedKind, scope: &Arc<str>, resource: ApiResource) -> Result<(), ApiError> {
+        let (library, mark) = (self.index.library(&watched.kind), self.index.begin_list(watched));
+        let collection = Collection::of(&watched.kind, &resource).within(scope);
+        let keep = |decoded: Decoded| self.index.put(watched, decoded.entry(watched, &library), Via::List);
         collection.list_once(self.server, self.progress, keep).await?;
-        self.index.finish_list(source, scope, mark, reading);
+        self.index.finish_list(watched, scope, mark, resource);
         Ok(())
     }
 }

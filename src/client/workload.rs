@@ -9,7 +9,7 @@ use base64::engine::general_purpose::STANDARD;
 use kube::config::{Config, KubeConfigOptions, Kubeconfig};
 use serde_json::{Value, json};
 
-use super::{Collection, Failure, Server};
+use super::{ApiError, Collection, Server};
 use crate::model::json::Json;
 use crate::model::{Code, Finding, ObjectKey};
 
@@ -75,8 +75,8 @@ impl Workload {
     pub async fn node(&self, name: &str) -> Result<Option<Value>, Finding> {
         Collection::new("", "v1", "nodes").get(&self.server, name).await.map_err(|failure| {
             let (what, remedy) = match failure {
-                Failure::Refused { code: 401, .. } => ("refuses the credentials", "Renew the kubeconfig"),
-                Failure::Refused { code: 403, .. } => {
+                ApiError::Refused { code: 401, .. } => ("refuses the credentials", "Renew the kubeconfig"),
+                ApiError::Refused { code: 403, .. } => {
                     ("does not let those credentials get nodes", "Grant that right there")
                 }
                 _ => (

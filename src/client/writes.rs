@@ -5,7 +5,7 @@ use kube::api::{DeleteParams, Patch, PatchParams, PostParams, Preconditions};
 use serde_json::{Value, json};
 
 use super::server::Request;
-use super::{Collection, Failure, Server};
+use super::{ApiError, Collection, Server};
 use crate::model::ObjectKey;
 use crate::model::managed::FIELD_MANAGER;
 
@@ -38,7 +38,7 @@ impl Write {
         Self(collection.requests().replace(name, &posting(), object.to_string().into()))
     }
 
-    pub async fn send(self, server: &Server) -> Result<Value, Failure> {
+    pub async fn send(self, server: &Server) -> Result<Value, ApiError> {
         server.json(self.0).await
     }
 }

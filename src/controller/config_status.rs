@@ -12,7 +12,7 @@ use super::backoff::Backoff;
 use super::shared::{self, Shared};
 use crate::api::{ConfigStatus, InstallCount, PolicyStatus};
 use crate::client::Target;
-use crate::index::{Config, Index, Role, Rules, Source, Via};
+use crate::index::{Config, Index, Role, Rules, Via, WatchedKind};
 use crate::model::{ConditionType, ObjectKey, Problem, Reason, Truth};
 use crate::policy::Policy;
 use crate::sizing::Verdict;
@@ -40,9 +40,9 @@ pub async fn maintain(shared: Arc<Shared>) {
             continue;
         }
         let mut pause = PAUSE_AFTER_WRITING;
-        for (source, target, status) in outdated {
+        for (watched, target, status) in outdated {
             if let Err(failure) =
-                shared.write_to(source, "configuration", target.replace_status(&status), Via::OwnUpdate).await
+                shared.write_to(watched, "configuration", target.replace_status(&status), Via::OwnUpdate).await
             {
                 if failure.code() != Some(409) {
                     tracing::warn!(kind = target.kind, name = %target.key, %failure, "cannot write the status");
@@ -55,7 +55,7 @@ pub async fn maintain(shared: Arc<Shared>) {
     }
 }
 
-fn outdated(shared: &Shared, index: &Index) -> Vec<(&'static Source, Target, serde_json::Value)> {
+fn outdated(shared: &Shared, index: &Index) -> Vec<(&'static WatchedKind, Target, serde_json::Value)> {
     let counts = count_groups(index);
     let settings = &shared.settings;
     let install =
@@ -64,10 +64,12 @@ fn outdated(shared: &Shared, index: &Index) -> Vec<(&'static Source, Target, ser
     for role in Role::CONFIGURATION {
         for (key, config) in index.records(role).filter_map(|(key, record)| Some((key, record.config()?))) {
             let status = status(config, counts.get(key).copied().unwrap_or_default(), install.as_deref());
-            if let Some(target) = shared::target(index, Source::fixed(role), key).filter(|_| status != config.status) {
+            if let Some(target) =
+                shared::target(index, WatchedKind::fixed(role), key).filter(|_| status != config.status)
+            {
                 let status =
                     if matches!(config.rules, Rules::Policy(_)) { json!(status) } else { json!(status.common) };
-                outdated.push((Source::fixed(role), target, status));
+                outdated.push((WatchedKind::fixed(role), target, status));
             }
         }
     }

@@ -10,11 +10,11 @@ use tokio::time::{Instant, sleep, sleep_until};
 use super::backoff::Backoff;
 use super::shared::Shared;
 use crate::api::VersionReason;
-use crate::client::{Collection, Failure, Server, WatchEvent, problem_reading};
-use crate::index::{Health, Role, Source, Via};
+use crate::client::{ApiError, Collection, Server, WatchEvent, problem_reading};
+use crate::index::{Health, Role, Via, WatchedKind};
 use crate::model::{ObjectKey, label};
 use crate::profile::Library;
-use crate::resolve::{Choice, Reading};
+use crate::resolve::{ApiResource, ResolvedKind};
 
 /// A server that has just started refuses briefly what it will soon allow.
 const PATIENCE_WITH_REFUSALS: Duration = Duration::from_secs(2);
@@ -27,8 +27,8 @@ const STEADY: Duration = Duration::from_secs(10);
 
 #[derive(PartialEq)]
 pub struct Plan {
-    pub source: Source,
-    pub choice: Choice,
+    pub watched: WatchedKind,
+    pub resolved: ResolvedKind,
     pub library: Library,
 }
 
@@ -44,21 +44,21 @@ pub async fn follow(shared: Arc<Shared>, plan: Arc<Plan>, scope: Arc<str>) {
     let (mut backoff, mut failing_since) = (Backoff::default(), None);
     loop {
         let began = Instant::now();
-        let mut failure = follower.session(plan.choice.reading()).await.err();
+        let mut failure = follower.session(plan.resolved.resource()).await.err();
         if follower.end_session() {
             (backoff, failing_since) = (Backoff::default(), None);
         }
-        let since = *failing_since.get_or_insert(if matches!(failure, Some(Failure::TimedOut(_))) {
+        let since = *failing_since.get_or_insert(if matches!(failure, Some(ApiError::TimedOut(_))) {
             began
         } else {
             Instant::now()
         });
 
-        let is_conversion = failure.as_ref().is_some_and(|failure| failure.suggests_conversion(&plan.choice));
+        let is_conversion = failure.as_ref().is_some_and(|failure| failure.suggests_conversion(&plan.resolved));
         if let Some(fallback) =
-            plan.choice.fallback_reading().filter(|_| is_conversion && since.elapsed() >= PATIENCE_WITH_REFUSALS)
+            plan.resolved.fallback_resource().filter(|_| is_conversion && since.elapsed() >= PATIENCE_WITH_REFUSALS)
         {
-            tracing::warn!(kind = %plan.source.kind, version = fallback.version, "conversion fails; reading the storage version");
+            tracing::warn!(kind = %plan.watched.kind, version = fallback.version, "conversion fails; reading the storage version");
             failure = follower.session(fallback).await.err();
             if follower.end_session() {
                 (backoff, failing_since) = (Backoff::default(), None);
@@ -67,8 +67,8 @@ pub async fn follow(shared: Arc<Shared>, plan: Arc<Plan>, scope: Arc<str>) {
 
         let longest = match &failure {
             None => Duration::ZERO,
-            Some(Failure::Refused { code: 410, .. }) => {
-                tracing::debug!(kind = %plan.source.kind, "the watch has expired; listing again");
+            Some(ApiError::Refused { code: 410, .. }) => {
+                tracing::debug!(kind = %plan.watched.kind, "the watch has expired; listing again");
                 Duration::from_secs(5)
             }
             Some(failure) => follower.report(failure, is_conversion, &mut failing_since),
@@ -78,18 +78,18 @@ pub async fn follow(shared: Arc<Shared>, plan: Arc<Plan>, scope: Arc<str>) {
 }
 
 impl Follower {
-    fn collection(&self, reading: &Reading) -> Collection {
-        let role = self.plan.source.role;
+    fn collection(&self, resource: &ApiResource) -> Collection {
+        let role = self.plan.watched.role;
         let filter = self.shared.settings.watch_filter.as_ref().filter(|_| matches!(role, Role::Group(_)));
         Collection {
             label_selector: filter.map(|value| format!("{}={value}", label::WATCH_FILTER)),
             is_metadata_only: role == Role::Definition,
-            ..Collection::of(&self.plan.source.kind, reading).within(&self.scope)
+            ..Collection::of(&self.plan.watched.kind, resource).within(&self.scope)
         }
     }
 
     fn is_converted(&self) -> bool {
-        self.plan.choice.has_conversion_webhook && self.plan.choice.fallback.is_some()
+        self.plan.resolved.has_conversion_webhook && self.plan.resolved.fallback.is_some()
     }
 
     fn server(&self) -> Server {
@@ -101,23 +101,23 @@ impl Follower {
     }
 
     fn set_health(&self, health: Health) {
-        self.shared.update(|index| index.set_health(&self.plan.source, &self.scope, health));
+        self.shared.update(|index| index.set_health(&self.plan.watched, &self.scope, health));
     }
 
     /// Lists, then watches. It ends well only when a fallback is no longer needed.
-    async fn session(&mut self, reading: Reading) -> Result<(), Failure> {
-        let (shared, server, collection) = (self.shared.clone(), self.server(), self.collection(&reading));
-        let Plan { source, library, .. } = &*self.plan.clone();
-        let mark = shared.update(|index| index.begin_list(source));
+    async fn session(&mut self, resource: ApiResource) -> Result<(), ApiError> {
+        let (shared, server, collection) = (self.shared.clone(), self.server(), self.collection(&resource));
+        let Plan { watched, library, .. } = &*self.plan.clone();
+        let mark = shared.update(|index| index.begin_list(watched));
         let listed = collection.list(&server, |decoded| {
-            let entry = decoded.entry(source, library);
-            shared.update(|index| index.put(source, entry, Via::List));
+            let entry = decoded.entry(watched, library);
+            shared.update(|index| index.put(watched, entry, Via::List));
         });
         let mut revision = listed.await?;
         // Synced only once the watch is allowed too.
         let mut events = collection.watch(&server, &revision).await?;
-        let is_fallback = reading.reason == VersionReason::ConversionFallback;
-        shared.update(|index| index.finish_list(source, &self.scope, mark, reading));
+        let is_fallback = resource.reason == VersionReason::ConversionFallback;
+        shared.update(|index| index.finish_list(watched, &self.scope, mark, resource));
         self.synced_at = Some(Instant::now());
 
         let watching = async {
@@ -136,20 +136,20 @@ impl Follower {
 
     async fn consume(
         &self,
-        events: impl Stream<Item = Result<WatchEvent, Failure>>,
+        events: impl Stream<Item = Result<WatchEvent, ApiError>>,
         revision: &mut String,
-    ) -> Result<(), Failure> {
-        let Plan { source, library, .. } = &*self.plan;
+    ) -> Result<(), ApiError> {
+        let Plan { watched, library, .. } = &*self.plan;
         let mut events = pin!(events);
         while let Some(event) = events.next().await.transpose()? {
             event.revision().clone_into(revision);
             match event {
                 WatchEvent::Applied(decoded) => {
-                    let entry = decoded.entry(source, library);
-                    self.shared.update(|index| index.put(source, entry, Via::Watch));
+                    let entry = decoded.entry(watched, library);
+                    self.shared.update(|index| index.put(watched, entry, Via::Watch));
                 }
                 WatchEvent::Deleted(object) => {
-                    self.shared.update(|index| index.remove(source, &ObjectKey::of(&object)))
+                    self.shared.update(|index| index.remove(watched, &ObjectKey::of(&object)))
                 }
                 WatchEvent::Bookmark(_) => {}
             }
@@ -160,14 +160,14 @@ impl Follower {
 
     /// A watch can stop advancing in silence when conversion breaks, and says nothing when it is mended, so only a list
     /// tells. Kinds that are read at their storage version need no such check.
-    async fn check_conversion(&self, is_fallback: bool) -> Result<(), Failure> {
-        let (server, chosen) = (self.server(), self.collection(&self.plan.choice.reading()));
+    async fn check_conversion(&self, is_fallback: bool) -> Result<(), ApiError> {
+        let (server, chosen) = (self.server(), self.collection(&self.plan.resolved.resource()));
         while is_fallback || self.is_converted() {
             sleep(CONVERSION_CHECK_EVERY).await;
             if !is_fallback {
                 chosen.probe(&server).await?;
             } else if chosen.list(&server, drop).await.is_ok() {
-                tracing::info!(kind = %self.plan.source.kind, "conversion works again");
+                tracing::info!(kind = %self.plan.watched.kind, "conversion works again");
                 return Ok(());
             }
         }
@@ -182,26 +182,26 @@ impl Follower {
     }
 
     /// Marks the Kind as failed once that has lasted, and returns the longest pause before the next try.
-    fn report(&self, failure: &Failure, is_conversion: bool, failing_since: &mut Option<Instant>) -> Duration {
+    fn report(&self, failure: &ApiError, is_conversion: bool, failing_since: &mut Option<Instant>) -> Duration {
         self.shared.metrics.count_error("watch");
         let patience = match failure {
             // Nothing can be reported while the server is away, and its absence says nothing about this Kind.
-            Failure::Unreachable(_) => {
+            ApiError::Unreachable(_) => {
                 *failing_since = None;
                 Duration::MAX
             }
-            Failure::Refused { code: 404 | 429 | 502..=504, .. } if !is_conversion => PATIENCE_WITH_OVERLOAD,
+            ApiError::Refused { code: 404 | 429 | 502..=504, .. } if !is_conversion => PATIENCE_WITH_OVERLOAD,
             _ => PATIENCE_WITH_REFUSALS,
         };
         if failure.code() == Some(404) {
             self.shared.definitions_changed.notify_one();
         }
         let has_lasted = failing_since.is_some_and(|since| since.elapsed() >= patience);
-        if has_lasted || matches!(failure, Failure::Unreachable(_)) {
-            tracing::warn!(kind = %self.plan.source.kind, namespace = &*self.scope, %failure, "cannot list or watch");
+        if has_lasted || matches!(failure, ApiError::Unreachable(_)) {
+            tracing::warn!(kind = %self.plan.watched.kind, namespace = &*self.scope, %failure, "cannot list or watch");
         }
         if has_lasted {
-            self.set_health(Health::Failed(problem_reading(&self.collection(&self.plan.choice.reading()), failure)));
+            self.set_health(Health::Failed(problem_reading(&self.collection(&self.plan.resolved.resource()), failure)));
         }
         Duration::from_secs(if has_lasted { 20 } else { 5 })
     }

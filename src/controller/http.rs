@@ -11,7 +11,7 @@ use tokio::net::TcpListener;
 
 use super::metrics;
 use super::shared::Shared;
-use crate::index::{Health, Index, Role, Source};
+use crate::index::{Health, Index, Role, WatchedKind};
 
 pub async fn serve(listener: TcpListener, shared: Arc<Shared>) {
     let routes =
@@ -41,7 +41,7 @@ fn why_not_ready(index: &Index) -> Option<String> {
     if !index.is_settled() {
         return Some("Waiting for the API server, or for a list.".into());
     }
-    let sizings = index.table(Source::fixed(Role::Sizing))?;
+    let sizings = index.table(WatchedKind::fixed(Role::Sizing))?;
     sizings.healths().any(|health| *health != Health::Synced).then(|| "nodecast's CRDs are not installed.".into())
 }
 

@@ -17,7 +17,7 @@ use super::queue::Lane;
 use super::shared::Shared;
 use super::steps::View;
 use crate::api::Lesson;
-use crate::index::{Health, Role, Source};
+use crate::index::{Health, Role, WatchedKind};
 use crate::model::{Code, Finding, GroupKey, ObjectKey};
 use crate::sizing::{Decision, Learning};
 
@@ -70,8 +70,8 @@ impl Learner {
             self.forget(key);
         }
         let study = Study::of(view, decision).filter(|_| shared.settings.learn_from_nodes)?;
-        let machines =
-            shared.read(|index| Some(index.table(Source::fixed(Role::Machine))?.health(&key.object.namespace).clone()));
+        let machines = shared
+            .read(|index| Some(index.table(WatchedKind::fixed(Role::Machine))?.health(&key.object.namespace).clone()));
         let blind = match machines.filter(|health| *health != Health::Pending)? {
             Health::Failed(problem) => Some(Finding { code: Code::NodesUnreadable, message: problem.message }),
             _ => None,

@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::backoff::Backoff;
 use super::shared::Shared;
-use crate::client::{Collection, Failure, Server, Write};
+use crate::client::{ApiError, Collection, Server, Write};
 use crate::model::json::Json;
 
 const LEASE_DURATION: Duration = Duration::from_secs(15);
@@ -69,7 +69,7 @@ pub async fn hold(shared: Arc<Shared>, stopped: CancellationToken) {
 
 impl Elector {
     /// Renews or takes the Lease if it can, and says how long to wait before the next try.
-    async fn contend(&mut self) -> Result<Duration, Failure> {
+    async fn contend(&mut self) -> Result<Duration, ApiError> {
         let name = &*self.shared.settings.lease.name.clone();
         let standing = match self.held.take() {
             Some(held) => Some(held),

@@ -10,7 +10,7 @@ use prometheus_client::registry::Registry;
 use strum::IntoEnumIterator;
 
 use super::shared::Shared;
-use crate::client::Failure;
+use crate::client::ApiError;
 use crate::index::{Health, Index};
 use crate::model::Code;
 
@@ -38,8 +38,8 @@ impl Default for Metrics {
 }
 
 impl Metrics {
-    pub fn count_write<T>(&self, sort: &str, reply: &Result<T, Failure>) {
-        let result = match reply.as_ref().map_err(Failure::code) {
+    pub fn count_write<T>(&self, sort: &str, reply: &Result<T, ApiError>) {
+        let result = match reply.as_ref().map_err(ApiError::code) {
             Ok(_) => "ok",
             Err(Some(404 | 409)) => "conflict",
             Err(_) => {
@@ -106,13 +106,13 @@ fn register_fleet(index: &Index, registry: &mut Registry) {
         }
     }
     // A Kind that is not served has no reading, so a mistyped reference cannot add a series.
-    for (source, table) in index.tables() {
-        for reading in table.readings() {
+    for (watched, table) in index.tables() {
+        for resource in table.resources() {
             let names = [
-                ("group", source.kind.group()),
-                ("kind", source.kind.kind()),
-                ("version", &reading.version),
-                ("reason", &reading.reason.to_string()),
+                ("group", watched.kind.group()),
+                ("kind", watched.kind.kind()),
+                ("version", &resource.version),
+                ("reason", &resource.reason.to_string()),
             ];
             kinds.get_or_create(&labels(names)).set(table.healths().all(|health| *health == Health::Synced).into());
         }

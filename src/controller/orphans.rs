@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::shared::{self, Shared};
-use crate::client::{Collection, Failure, Target};
-use crate::index::{Index, Role, Source};
+use crate::client::{ApiError, Collection, Target};
+use crate::index::{Index, Role, WatchedKind};
 use crate::model::{Group, GroupKey, GroupKind};
 
 pub async fn sweep(shared: Arc<Shared>) {
@@ -33,7 +33,7 @@ pub async fn sweep(shared: Arc<Shared>) {
 }
 
 fn suspects(index: &Index) -> Vec<(GroupKey, Collection, Target)> {
-    let (sets, sizings) = (Source::fixed(Role::Group(GroupKind::Set)), Source::fixed(Role::Sizing));
+    let (sets, sizings) = (WatchedKind::fixed(Role::Group(GroupKind::Set)), WatchedKind::fixed(Role::Sizing));
     let suspect = |(name, record): (_, &crate::index::Record)| {
         let key = record.report()?.subject.clone().filter(|key| key.kind == GroupKind::Set && !index.has_group(key))?;
         Some((key, shared::collection(index, sets, name)?, shared::target(index, sizings, name)?))
@@ -41,7 +41,12 @@ fn suspects(index: &Index) -> Vec<(GroupKey, Collection, Target)> {
     index.records(Role::Sizing).filter_map(suspect).collect()
 }
 
-async fn delete_if_adopted(shared: &Shared, key: &GroupKey, sets: &Collection, sizing: &Target) -> Result<(), Failure> {
+async fn delete_if_adopted(
+    shared: &Shared,
+    key: &GroupKey,
+    sets: &Collection,
+    sizing: &Target,
+) -> Result<(), ApiError> {
     if sets.get(&shared.server, &key.object.name).await?.is_some_and(|set| Group::read(GroupKind::Set, &set).is_none())
     {
         shared.write("sizing", sizing.delete()).await?;

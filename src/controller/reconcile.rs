@@ -11,7 +11,7 @@ use super::backoff::Backoff;
 use super::queue::{self, Handle, Lane};
 use super::shared::Shared;
 use super::steps::{Step, View};
-use crate::client::Failure;
+use crate::client::ApiError;
 use crate::model::GroupKey;
 use crate::sizing::{self, Decision, Recall};
 
@@ -45,7 +45,7 @@ struct Pass<'a> {
     shared: &'a Arc<Shared>,
     key: &'a GroupKey,
     /// The first write to the group that was refused. Only reporting follows it.
-    failure: Option<(String, Failure)>,
+    failure: Option<(String, ApiError)>,
     has_mirror_failed: bool,
     wake_at: Option<Timestamp>,
 }
@@ -68,7 +68,7 @@ impl Pass<'_> {
                 // The reply is not the group, so the watch must bring the new revision.
                 Ok(()) if step == Step::Scale => return Some(Duration::from_secs(1)),
                 Ok(()) => {}
-                Err(failure) if is_outdated(&failure) || matches!(failure, Failure::Unreachable(_)) => {
+                Err(failure) if is_outdated(&failure) || matches!(failure, ApiError::Unreachable(_)) => {
                     return Some(self.backoff(&failure));
                 }
                 Err(failure) => {
@@ -155,10 +155,10 @@ impl Pass<'_> {
         [retry, next_reading, decision.expires.map(until), self.wake_at.map(until)].into_iter().flatten().min()
     }
 
-    fn backoff(&self, failure: &Failure) -> Duration {
+    fn backoff(&self, failure: &ApiError) -> Duration {
         let (first, longest) = match failure {
             _ if is_outdated(failure) => (Duration::from_millis(50), 10),
-            Failure::Unreachable(_) | Failure::Refused { code: 429 | 502..=504, .. } => {
+            ApiError::Unreachable(_) | ApiError::Refused { code: 429 | 502..=504, .. } => {
                 (Duration::from_millis(500), 10)
             }
             _ => (Duration::from_secs(1), 120),
@@ -168,10 +168,10 @@ impl Pass<'_> {
 }
 
 /// The object changed, went or was replaced after the index saw it. The watch is about to say so.
-fn is_outdated(failure: &Failure) -> bool {
+fn is_outdated(failure: &ApiError) -> bool {
     match failure {
-        Failure::Refused { message, .. } if message.contains("admission webhook") => false,
-        Failure::Refused { code: 422, message } => message.contains("metadata.uid"),
+        ApiError::Refused { message, .. } if message.contains("admission webhook") => false,
+        ApiError::Refused { code: 422, message } => message.contains("metadata.uid"),
         _ => matches!(failure.code(), Some(404 | 409)),
     }
 }

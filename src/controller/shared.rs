@@ -14,8 +14,8 @@ use super::leadership::Leadership;
 use super::learner::Learner;
 use super::metrics::Metrics;
 use super::queue::{Lane, Queue};
-use crate::client::{Collection, Failure, Server, Target, Write};
-use crate::index::{Entry, Index, Source, Via};
+use crate::client::{ApiError, Collection, Server, Target, Write};
+use crate::index::{Entry, Index, Via, WatchedKind};
 use crate::model::{GroupKey, ObjectKey, json};
 use crate::profile::Library;
 
@@ -28,7 +28,7 @@ pub struct Shared {
     pub leadership: Leadership,
     pub learner: Learner,
     pub metrics: Metrics,
-    pub sources_changed: Notify,
+    pub kinds_changed: Notify,
     pub definitions_changed: Notify,
     pub counts_changed: Notify,
     pub orphans_possible: Notify,
@@ -46,7 +46,7 @@ impl Shared {
             queue: queue.into(),
             learner: Learner::default(),
             metrics: Metrics::default(),
-            sources_changed: Notify::new(),
+            kinds_changed: Notify::new(),
             definitions_changed: Notify::new(),
             counts_changed: Notify::new(),
             orphans_possible: Notify::new(),
@@ -72,7 +72,7 @@ impl Shared {
 
         let is_regrouped = !effects.removed.is_empty() || effects.configuration_changed;
         for (is_due, signal) in [
-            (effects.sources_changed, &self.sources_changed),
+            (effects.kinds_changed, &self.kinds_changed),
             (effects.definitions_changed, &self.definitions_changed),
             (is_regrouped, &self.counts_changed),
             (is_regrouped, &self.orphans_possible),
@@ -101,11 +101,11 @@ impl Shared {
     }
 
     /// Every write but the lease's goes through here. It is abandoned the moment that leadership lapses.
-    pub async fn write(&self, sort: &'static str, write: Write) -> Result<Value, Failure> {
+    pub async fn write(&self, sort: &'static str, write: Write) -> Result<Value, ApiError> {
         let server = self.server.with_deadline(WRITE_DEADLINE);
         let reply = tokio::select! {
             biased;
-            () = self.leadership.lapsed() => return Err(Failure::Unreachable("this replica is not the leader".into())),
+            () = self.leadership.lapsed() => return Err(ApiError::Unreachable("this replica is not the leader".into())),
             reply = write.send(&server) => reply,
         };
         self.metrics.count_write(sort, &reply);
@@ -115,31 +115,31 @@ impl Shared {
     /// Writes, and puts the reply in the index so that the next decision need not wait for the watch.
     pub async fn write_to(
         &self,
-        source: &Source,
+        watched: &WatchedKind,
         sort: &'static str,
         write: Write,
         via: Via,
-    ) -> Result<Value, Failure> {
+    ) -> Result<Value, ApiError> {
         let reply = self.write(sort, write).await?;
-        let entry = Entry::read(source, &Library::default(), &reply);
-        self.update(|index| index.put(source, entry, via));
+        let entry = Entry::read(watched, &Library::default(), &reply);
+        self.update(|index| index.put(watched, entry, via));
         Ok(reply)
     }
 }
 
 /// Where the source's objects in `key`'s namespace are.
-pub fn collection(index: &Index, source: &Source, key: &ObjectKey) -> Option<Collection> {
-    Some(Collection::of(&source.kind, index.table(source)?.reading(key)?).within(&key.namespace))
+pub fn collection(index: &Index, watched: &WatchedKind, key: &ObjectKey) -> Option<Collection> {
+    Some(Collection::of(&watched.kind, index.table(watched)?.resource(key)?).within(&key.namespace))
 }
 
 /// The object as the index has it.
-pub fn target(index: &Index, source: &Source, key: &ObjectKey) -> Option<Target> {
-    let table = index.table(source)?;
+pub fn target(index: &Index, watched: &WatchedKind, key: &ObjectKey) -> Option<Target> {
+    let table = index.table(watched)?;
     let record = table.get(key)?;
     let uid = record.group().map(|group| &group.uid).or(record.report().map(|report| &report.uid));
     Some(Target {
-        collection: collection(index, source, key)?,
-        kind: source.kind.kind().to_owned(),
+        collection: collection(index, watched, key)?,
+        kind: watched.kind.kind().to_owned(),
         key: key.clone(),
         uid: uid.map(|uid| uid.to_string()),
         revision: table.revision(key)?.to_owned(),

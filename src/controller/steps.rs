@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use super::events;
 use super::shared::{self, Shared};
 use crate::api;
-use crate::client::{Collection, Failure, Target, Write};
-use crate::index::{Health, Index, Role, Source, Via};
+use crate::client::{ApiError, Collection, Target, Write};
+use crate::index::{Health, Index, Role, Via, WatchedKind};
 use crate::model::json::{self, Json};
 use crate::model::{GroupKey, Machine, annotation, managed};
 use crate::sizing::{AnnotationWrite, Decision, Inputs, MirrorWrite, Notice};
@@ -27,11 +27,11 @@ pub struct View {
 impl View {
     /// None if the group must be left alone.
     pub fn of(index: &Index, key: &GroupKey) -> Option<Self> {
-        let (sizings, sizing) = (Source::fixed(Role::Sizing), key.sizing());
+        let (sizings, sizing) = (WatchedKind::fixed(Role::Sizing), key.sizing());
         index.table(sizings).filter(|table| *table.health(&sizing.namespace) == Health::Synced)?;
         Some(Self {
             inputs: index.inputs(key).filter(|inputs| !inputs.group.is_deleting)?,
-            group: shared::target(index, Source::fixed(Role::Group(key.kind)), &key.object)?,
+            group: shared::target(index, WatchedKind::fixed(Role::Group(key.kind)), &key.object)?,
             machines: index.machines_of(key),
             sizings: shared::collection(index, sizings, &sizing)?,
             sizing: shared::target(index, sizings, &sizing),
@@ -105,8 +105,8 @@ impl Step {
         }
     }
 
-    pub async fn take(self, shared: &Shared, view: &View, decision: &Decision) -> Result<(), Failure> {
-        let (key, sizings) = (&view.inputs.key, Source::fixed(Role::Sizing));
+    pub async fn take(self, shared: &Shared, view: &View, decision: &Decision) -> Result<(), ApiError> {
+        let (key, sizings) = (&view.inputs.key, WatchedKind::fixed(Role::Sizing));
         let mut notices = Vec::new();
         match (self, decision, &view.sizing) {
             (Self::Annotations, Decision { annotations: Some(write), .. }, _) => {
@@ -155,14 +155,15 @@ impl Step {
 }
 
 /// Writes to the group, and returns the reply and the group at its new revision.
-async fn write_group(shared: &Shared, view: &View, step: Step, write: Write) -> Result<(Value, Target), Failure> {
-    let reply =
-        shared.write_to(Source::fixed(Role::Group(view.inputs.key.kind)), step.name(), write, Via::OwnUpdate).await?;
+async fn write_group(shared: &Shared, view: &View, step: Step, write: Write) -> Result<(Value, Target), ApiError> {
+    let reply = shared
+        .write_to(WatchedKind::fixed(Role::Group(view.inputs.key.kind)), step.name(), write, Via::OwnUpdate)
+        .await?;
     let target = Target { revision: reply.text("metadata.resourceVersion").to_owned(), ..view.group.clone() };
     Ok((reply, target))
 }
 
-async fn annotate(shared: &Shared, view: &View, write: &AnnotationWrite) -> Result<(), Failure> {
+async fn annotate(shared: &Shared, view: &View, write: &AnnotationWrite) -> Result<(), ApiError> {
     // An empty map would make nodecast a manager of `annotations` itself.
     let fields = if write.apply.is_empty() { json!({}) } else { json!({"metadata": {"annotations": write.apply}}) };
     let (_, applied) = write_group(shared, view, Step::Annotations, view.group.apply(fields)).await?;
@@ -183,7 +184,7 @@ async fn annotate(shared: &Shared, view: &View, write: &AnnotationWrite) -> Resu
     Ok(())
 }
 
-async fn mirror(shared: &Shared, view: &View, write: &MirrorWrite) -> Result<(), Failure> {
+async fn mirror(shared: &Shared, view: &View, write: &MirrorWrite) -> Result<(), ApiError> {
     let fields = match write {
         MirrorWrite::Set(condition) => json!({"status": {"conditions": [condition]}}),
         MirrorWrite::Withdraw => json!({}),

@@ -11,19 +11,19 @@ use super::backoff::Backoff;
 use super::follow::{Plan, follow};
 use super::shared::Shared;
 use crate::api::VersionReason;
-use crate::client::{Failure, Survey};
-use crate::index::{Health, Index, Record, Role, Source};
+use crate::client::{ApiError, Discovery};
+use crate::index::{Health, Index, Record, Role, WatchedKind};
 use crate::model::{ObjectKey, Problem, Reason};
 use crate::profile::Library;
-use crate::resolve::Choice;
+use crate::resolve::ResolvedKind;
 
 /// Discovery trails a CRD's change, so it is asked again after each of these delays.
 const REDISCOVERIES: [Duration; 3] = [Duration::from_millis(100), Duration::from_secs(1), Duration::from_secs(4)];
 
 struct Supervisor {
     shared: Arc<Shared>,
-    survey: Survey,
-    running: BTreeMap<Source, Running>,
+    discovery: Discovery,
+    running: BTreeMap<WatchedKind, Running>,
 }
 
 struct Running {
@@ -34,7 +34,8 @@ struct Running {
 }
 
 pub async fn supervise(shared: Arc<Shared>) {
-    let mut supervisor = Supervisor { shared: shared.clone(), survey: Survey::default(), running: BTreeMap::new() };
+    let mut supervisor =
+        Supervisor { shared: shared.clone(), discovery: Discovery::default(), running: BTreeMap::new() };
     let _definitions = supervisor.start(&Arc::new(definitions_plan()));
     let (mut rediscoveries, mut backoff) = (Vec::<Instant>::new(), Backoff::default());
     loop {
@@ -47,7 +48,7 @@ pub async fn supervise(shared: Arc<Shared>) {
                 rediscoveries = vec![due.map_or(times[0], |due| due.min(times[0])), times[1], times[2]];
                 continue;
             }
-            () = shared.sources_changed.notified() => false,
+            () = shared.kinds_changed.notified() => false,
         };
         if is_due {
             rediscoveries.remove(0);
@@ -71,7 +72,7 @@ pub async fn supervise(shared: Arc<Shared>) {
 }
 
 fn definitions_plan() -> Plan {
-    let choice = Choice {
+    let resolved = ResolvedKind {
         plural: "customresourcedefinitions".into(),
         is_namespaced: false,
         version: "v1".into(),
@@ -80,35 +81,35 @@ fn definitions_plan() -> Plan {
         has_conversion_webhook: false,
         skew: None,
     };
-    Plan { source: Source::fixed(Role::Definition).clone(), choice, library: Library::default() }
+    Plan { watched: WatchedKind::fixed(Role::Definition).clone(), resolved, library: Library::default() }
 }
 
 fn health(index: &Index, role: Role) -> Health {
-    index.table(Source::fixed(role)).map_or(Health::Pending, |table| table.health("").clone())
+    index.table(WatchedKind::fixed(role)).map_or(Health::Pending, |table| table.health("").clone())
 }
 
 impl Supervisor {
     /// Makes the running watches the wanted ones. False if discovery should be asked again without a CRD changing.
-    async fn adjust(&mut self, rediscover: bool) -> Result<bool, Failure> {
+    async fn adjust(&mut self, rediscover: bool) -> Result<bool, ApiError> {
         let shared = self.shared.clone();
         let definitions = shared.read(|index| health(index, Role::Definition));
         if definitions == Health::Pending {
             return Ok(true);
         }
         if rediscover || self.running.is_empty() {
-            self.survey.rediscover(&shared.server).await?;
+            self.discovery.rediscover(&shared.server).await?;
         }
 
         let wanted = shared.read(|index| self.wanted(index));
-        for source in self.running.keys().filter(|source| !wanted.contains(source)).cloned().collect::<Vec<_>>() {
-            self.stop(&source).await;
-            shared.update(|index| index.close(&source));
-            tracing::info!(kind = %source.kind, "stopped watching");
+        for watched in self.running.keys().filter(|watched| !wanted.contains(watched)).cloned().collect::<Vec<_>>() {
+            self.stop(&watched).await;
+            shared.update(|index| index.close(&watched));
+            tracing::info!(kind = %watched.kind, "stopped watching");
         }
         let mut is_certain = definitions == Health::Synced;
         let mut failure = None;
-        for source in &wanted {
-            match self.adjust_one(source).await {
+        for watched in &wanted {
+            match self.adjust_one(watched).await {
                 Ok(is_this_certain) => is_certain &= is_this_certain,
                 Err(this) => failure = Some(this),
             }
@@ -116,88 +117,90 @@ impl Supervisor {
         failure.map_or(Ok(is_certain), Err)
     }
 
-    fn wanted(&self, index: &Index) -> Vec<Source> {
-        let mut wanted: Vec<_> = Source::essential().cloned().collect();
+    fn wanted(&self, index: &Index) -> Vec<WatchedKind> {
+        let mut wanted: Vec<_> = WatchedKind::essential().cloned().collect();
         // Templates are read through the profiles, so those come first.
         if health(index, Role::Profile) == Health::Pending {
-            wanted.extend(self.running.keys().filter(|source| source.role == Role::Template).cloned());
+            wanted.extend(self.running.keys().filter(|watched| watched.role == Role::Template).cloned());
         } else {
-            wanted.extend(index.referenced_kinds().map(Source::template));
+            wanted.extend(index.referenced_kinds().map(WatchedKind::template));
         }
         if self.shared.settings.learn_from_nodes
             && index.policies("").any(|policy| policy.spec.learn_from_nodes == Some(true))
         {
-            wanted.push(Source::fixed(Role::Machine).clone());
+            wanted.push(WatchedKind::fixed(Role::Machine).clone());
         }
         wanted
     }
 
-    async fn adjust_one(&mut self, source: &Source) -> Result<bool, Failure> {
+    async fn adjust_one(&mut self, watched: &WatchedKind) -> Result<bool, ApiError> {
         let shared = self.shared.clone();
         let revision_of = |name: &str| {
-            shared.read(|index| match index.table(Source::fixed(Role::Definition))?.get(&ObjectKey::new("", name))? {
-                Record::Definition(revision) => Some(*revision),
-                _ => None,
+            shared.read(|index| {
+                match index.table(WatchedKind::fixed(Role::Definition))?.get(&ObjectKey::new("", name))? {
+                    Record::Definition(revision) => Some(*revision),
+                    _ => None,
+                }
             })
         };
-        let name = self.survey.discovery.definition_name(&source.kind);
-        let known = self.running.get(source).and_then(|running| running.definition.as_ref());
+        let name = self.discovery.served.definition_name(&watched.kind);
+        let known = self.running.get(watched).and_then(|running| running.definition.as_ref());
         // A server that has just started may not list a Kind yet. To take that for "no policies" would remove values.
         let is_unchanged = known.is_some_and(|(name, revision)| revision_of(name) == Some(*revision));
-        let is_vital = !matches!(source.role, Role::Template | Role::Group(_));
-        if name.is_none() && (is_unchanged || is_vital && revision_of(&source.kind.regular_crd_name()).is_some()) {
+        let is_vital = !matches!(watched.role, Role::Template | Role::Group(_));
+        if name.is_none() && (is_unchanged || is_vital && revision_of(&watched.kind.regular_crd_name()).is_some()) {
             return Ok(false);
         }
 
         let definition = name.and_then(|name| Some((name.clone(), revision_of(&name)?)));
-        let choice =
-            self.survey.choose(&shared.server, source, definition.as_ref().map(|(_, revision)| *revision)).await?;
-        let library = if source.role == Role::Template {
-            shared.read(|index| index.library(&source.kind))
+        let resolved =
+            self.discovery.choose(&shared.server, watched, definition.as_ref().map(|(_, revision)| *revision)).await?;
+        let library = if watched.role == Role::Template {
+            shared.read(|index| index.library(&watched.kind))
         } else {
             Library::default()
         };
-        let plan = choice.map(|choice| Arc::new(Plan { source: source.clone(), choice, library }));
+        let plan = resolved.map(|resolved| Arc::new(Plan { watched: watched.clone(), resolved, library }));
         let is_certain =
             !plan.as_ref().is_err_and(|problem| matches!(problem.reason, Reason::Forbidden | Reason::Unreadable));
-        if let Some(running) = self.running.get_mut(source).filter(|running| running.plan == plan) {
+        if let Some(running) = self.running.get_mut(watched).filter(|running| running.plan == plan) {
             running.definition = definition;
             return Ok(is_certain);
         }
 
-        self.stop(source).await;
+        self.stop(watched).await;
         let watches = match &plan {
             Ok(plan) => self.start(plan),
             Err(problem) => {
-                report_unwatched(source, problem);
-                shared.update(|index| index.shut(source, problem.clone()));
+                report_unwatched(watched, problem);
+                shared.update(|index| index.shut(watched, problem.clone()));
                 JoinSet::new()
             }
         };
-        self.running.insert(source.clone(), Running { plan, definition, watches });
+        self.running.insert(watched.clone(), Running { plan, definition, watches });
         Ok(is_certain)
     }
 
     fn start(&self, plan: &Arc<Plan>) -> JoinSet<()> {
         let namespaces = &self.shared.settings.namespaces;
         let scopes =
-            if plan.source.is_namespaced() && !namespaces.is_empty() { namespaces.clone() } else { vec!["".into()] };
-        tracing::info!(kind = %plan.source.kind, version = plan.choice.version, reason = %plan.choice.reason, "watching");
-        self.shared.update(|index| index.open(&plan.source, &scopes, &plan.choice.reading(), plan.library.clone()));
+            if plan.watched.is_namespaced() && !namespaces.is_empty() { namespaces.clone() } else { vec!["".into()] };
+        tracing::info!(kind = %plan.watched.kind, version = plan.resolved.version, reason = %plan.resolved.reason, "watching");
+        self.shared.update(|index| index.open(&plan.watched, &scopes, &plan.resolved.resource(), plan.library.clone()));
         scopes.into_iter().map(|scope| follow(self.shared.clone(), plan.clone(), scope)).collect()
     }
 
     /// Waits, so that no event of the old watch lands after the new one's list.
-    async fn stop(&mut self, source: &Source) {
-        if let Some(mut running) = self.running.remove(source) {
+    async fn stop(&mut self, watched: &WatchedKind) {
+        if let Some(mut running) = self.running.remove(watched) {
             running.watches.shutdown().await;
         }
     }
 }
 
-fn report_unwatched(source: &Source, problem: &Problem) {
-    let kind = &source.kind;
-    match (source.role, problem.reason) {
+fn report_unwatched(watched: &WatchedKind, problem: &Problem) {
+    let kind = &watched.kind;
+    match (watched.role, problem.reason) {
         (Role::Group(_) | Role::Cluster | Role::Machine, Reason::KindNotServed) => {
             tracing::info!(%kind, "not installed; waiting for it")
         }

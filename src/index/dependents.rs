@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::{Role, Source};
+use super::{Role, WatchedKind};
 use crate::model::{Group, GroupKey, GroupKind, KindId, ObjectKey, json};
 
 #[derive(Default)]
@@ -53,6 +53,6 @@ fn target(kind: &KindId, namespace: &str, name: &str) -> u64 {
 
 fn targets(key: &GroupKey, group: &Group) -> impl Iterator<Item = u64> {
     let references = group.references().map(|reference| (&reference.kind, &reference.name));
-    let cluster = (&Source::fixed(Role::Cluster).kind, &group.cluster_name);
+    let cluster = (&WatchedKind::fixed(Role::Cluster).kind, &group.cluster_name);
     references.chain([cluster]).map(|(kind, name)| target(kind, &key.object.namespace, name))
 }

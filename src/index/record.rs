@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Role, Source};
+use super::{Role, WatchedKind};
 use crate::api::PolicyStatus;
 use crate::model::json::{self, Json};
 use crate::model::{Cluster, Group, Machine, ObjectKey, Problem, Reason, Report, Template};
@@ -46,7 +46,7 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub fn read(source: &Source, library: &Library, object: &Value) -> Self {
+    pub fn read(watched: &WatchedKind, library: &Library, object: &Value) -> Self {
         let config = |rules| {
             let generation = object.at("metadata.generation").as_i64().unwrap_or_default();
             Some(Record::Config(
@@ -59,7 +59,7 @@ impl Entry {
             json::drop_nulls(&mut object);
             object
         };
-        let record = match source.role {
+        let record = match watched.role {
             Role::Definition => Some(Record::Definition(json::fingerprint(&revision))),
             Role::Policy | Role::ClusterPolicy => config(Rules::Policy(Policy::read(&without_nulls()).into())),
             Role::Profile => config(Rules::Profile(Profile::read(&without_nulls()).into())),
@@ -68,14 +68,14 @@ impl Entry {
             Role::Cluster => Some(Record::Cluster(Cluster::read(object).into())),
             Role::Group(kind) => Group::read(kind, object).map(|group| Record::Group(group.into())),
             Role::Machine => Machine::read(object).map(|machine| Record::Machine(machine.into())),
-            Role::Template => Some(Record::Template(library.read(&source.kind, object).into())),
+            Role::Template => Some(Record::Template(library.read(&watched.kind, object).into())),
         };
         Self { key: ObjectKey::of(object), revision: revision.into(), record }
     }
 
     /// For an object of which only `salvaged`, its outer levels, could be decoded.
-    pub fn undecodable(source: &Source, library: &Library, salvaged: &Value, why: &str) -> Self {
-        let mut entry = Self::read(source, library, salvaged);
+    pub fn undecodable(watched: &WatchedKind, library: &Library, salvaged: &Value, why: &str) -> Self {
+        let mut entry = Self::read(watched, library, salvaged);
         let problem = Problem::new(
             Reason::Unreadable,
             format_args!("the object cannot be decoded: {why}"),

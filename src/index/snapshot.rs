@@ -2,25 +2,26 @@
 
 use std::sync::Arc;
 
-use super::{Entry, Health, Index, Record, Role, Rules, Source, Table, Via};
+use super::{Entry, Health, Index, Record, Role, Rules, Table, Via, WatchedKind};
 use crate::api::VersionReason;
 use crate::model::{Cluster, Group, GroupKey, KindId, Lookup, ObjectKey, Problem, Reason, Reference, Report};
 use crate::policy::{Policy, Subject};
 use crate::profile::{Catalogs, Library};
-use crate::resolve::Reading;
+use crate::resolve::ApiResource;
 use crate::sizing::{Inputs, Referenced};
 
 impl Index {
     /// None if the group is gone, or must be left alone until a list is complete.
     pub fn inputs(&self, key: &GroupKey) -> Option<Inputs> {
         let namespace = &*key.object.namespace;
-        let synced = |role| self.table(Source::fixed(role)).filter(|table| *table.health(namespace) == Health::Synced);
+        let synced =
+            |role| self.table(WatchedKind::fixed(role)).filter(|table| *table.health(namespace) == Health::Synced);
         let groups = synced(Role::Group(key.kind))?;
         let group = groups.get(&key.object)?.group()?.clone();
 
         let mut blind = None;
         for role in [Role::Sizing, Role::Cluster].into_iter().chain(Role::CONFIGURATION) {
-            match self.table(Source::fixed(role))?.health(namespace) {
+            match self.table(WatchedKind::fixed(role))?.health(namespace) {
                 Health::Pending => return None,
                 Health::Failed(problem) if problem.reason != Reason::KindNotServed => {
                     blind = blind.or(Some(problem.clone()))
@@ -32,11 +33,11 @@ impl Index {
             Some(reference) => self.referenced(&key.object, reference).map(Some),
             None => Some(None),
         };
-        let used = [Role::Group(key.kind), Role::Cluster].map(|role| Source::fixed(role).clone());
-        let used = used.into_iter().chain(group.references().map(|reference| Source::template(&reference.kind)));
-        let is_fallback = |source: &Source| {
-            let reading = self.table(source).and_then(|table| table.reading(&key.object));
-            reading.is_some_and(|reading| reading.reason == VersionReason::ConversionFallback)
+        let used = [Role::Group(key.kind), Role::Cluster].map(|role| WatchedKind::fixed(role).clone());
+        let used = used.into_iter().chain(group.references().map(|reference| WatchedKind::template(&reference.kind)));
+        let is_fallback = |watched: &WatchedKind| {
+            let resource = self.table(watched).and_then(|table| table.resource(&key.object));
+            resource.is_some_and(|resource| resource.reason == VersionReason::ConversionFallback)
         };
         let catalogs = self.rules(Role::Catalog, "").filter_map(|rules| match rules {
             Rules::Catalog(catalog) => Some(catalog.clone()),
@@ -45,21 +46,21 @@ impl Index {
 
         Some(Inputs {
             key: key.clone(),
-            group_reading: groups.reading(&key.object)?.clone(),
+            group_resource: groups.resource(&key.object)?.clone(),
             cluster: self.cluster_of(key).cloned(),
             infrastructure: referenced(&group.infrastructure)?,
             bootstrap: referenced(&group.bootstrap)?,
             policies: self.policies(namespace).cloned().collect(),
             catalogs: Catalogs(catalogs.collect()),
             blind,
-            fallbacks: used.filter(is_fallback).map(|source| source.kind).collect(),
+            fallbacks: used.filter(is_fallback).map(|watched| watched.kind).collect(),
             previous: self.report_of(key).cloned(),
             group,
         })
     }
 
     pub fn group(&self, key: &GroupKey) -> Option<&Arc<Group>> {
-        self.table(Source::fixed(Role::Group(key.kind)))?.get(&key.object)?.group()
+        self.table(WatchedKind::fixed(Role::Group(key.kind)))?.get(&key.object)?.group()
     }
 
     pub fn has_group(&self, key: &GroupKey) -> bool {
@@ -68,7 +69,7 @@ impl Index {
 
     fn cluster_of(&self, key: &GroupKey) -> Option<&Arc<Cluster>> {
         match self
-            .table(Source::fixed(Role::Cluster))?
+            .table(WatchedKind::fixed(Role::Cluster))?
             .get(&key.object.beside(self.group(key)?.cluster_name.clone()))?
         {
             Record::Cluster(cluster) => Some(cluster),
@@ -85,11 +86,11 @@ impl Index {
     }
 
     pub fn report_of(&self, key: &GroupKey) -> Option<&Arc<Report>> {
-        self.table(Source::fixed(Role::Sizing))?.get(&key.sizing())?.report()
+        self.table(WatchedKind::fixed(Role::Sizing))?.get(&key.sizing())?.report()
     }
 
     fn referenced(&self, group: &ObjectKey, reference: &Reference) -> Option<Referenced> {
-        let table = self.table(&Source::template(&reference.kind))?;
+        let table = self.table(&WatchedKind::template(&reference.kind))?;
         let key = group.beside(reference.name.clone());
         let template = match (table.health(&key.namespace), table.get(&key)) {
             (Health::Failed(problem), _) => Lookup::Unknown(problem.clone()),
@@ -98,11 +99,11 @@ impl Index {
             (_, Some(Record::Template(template))) => Lookup::Found(template.clone()),
             _ => Lookup::Missing,
         };
-        Some(Referenced { reading: table.reading(&key).cloned(), template, library: table.library.clone() })
+        Some(Referenced { resource: table.resource(&key).cloned(), template, library: table.library.clone() })
     }
 
     fn rules<'a>(&'a self, role: Role, scope: &'a str) -> impl Iterator<Item = &'a Rules> {
-        let rows = self.table(Source::fixed(role)).into_iter().flat_map(move |table| table.rows(scope));
+        let rows = self.table(WatchedKind::fixed(role)).into_iter().flat_map(move |table| table.rows(scope));
         rows.filter_map(|(_, record)| Some(&record.config()?.rules))
     }
 
@@ -126,21 +127,21 @@ impl Index {
     /// Fills a table from files, where each object has a version of its own.
     pub fn load(
         &mut self,
-        source: &Source,
+        watched: &WatchedKind,
         library: Library,
-        entries: impl IntoIterator<Item = (Entry, Arc<Reading>)>,
+        entries: impl IntoIterator<Item = (Entry, Arc<ApiResource>)>,
     ) {
-        self.tables.entry(source.clone()).or_default().library = library;
-        self.set_health(source, &"".into(), Health::Synced);
-        for (entry, reading) in entries {
-            self.tables.get_mut(source).map(|table| table.written_as.insert(entry.key.clone(), reading));
-            self.put(source, entry, Via::List);
+        self.tables.entry(watched.clone()).or_default().library = library;
+        self.set_health(watched, &"".into(), Health::Synced);
+        for (entry, resource) in entries {
+            self.tables.get_mut(watched).map(|table| table.written_as.insert(entry.key.clone(), resource));
+            self.put(watched, entry, Via::List);
         }
     }
 
     /// Why an essential Kind cannot be read, other than that it is not installed.
     pub fn essential_failure(&self) -> Option<&Problem> {
-        let tables = Source::essential().filter_map(|source| self.table(source));
+        let tables = WatchedKind::essential().filter_map(|watched| self.table(watched));
         tables.flat_map(Table::healths).find_map(|health| match health {
             Health::Failed(problem) if problem.reason != Reason::KindNotServed => Some(problem),
             _ => None,
@@ -149,9 +150,9 @@ impl Index {
 
     /// Whether every table that should be there has been listed, or has failed to be.
     pub fn is_settled(&self) -> bool {
-        let mut sources = Source::essential().cloned().chain(self.referenced_kinds().map(Source::template));
-        sources.all(|source| {
-            self.table(&source).is_some_and(|table| table.healths().all(|health| *health != Health::Pending))
+        let mut sources = WatchedKind::essential().cloned().chain(self.referenced_kinds().map(WatchedKind::template));
+        sources.all(|watched| {
+            self.table(&watched).is_some_and(|table| table.healths().all(|health| *health != Health::Pending))
         })
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Record, Via};
 use crate::model::{ObjectKey, Problem};
 use crate::profile::Library;
-use crate::resolve::Reading;
+use crate::resolve::ApiResource;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Health {
@@ -19,13 +19,13 @@ pub enum Health {
 #[derive(Default)]
 pub struct Table {
     pub(super) health: BTreeMap<Arc<str>, Health>,
-    pub(super) readings: BTreeMap<Arc<str>, Arc<Reading>>,
+    pub(super) resources: BTreeMap<Arc<str>, Arc<ApiResource>>,
     /// The profiles that its records were made with.
     pub(super) library: Library,
     pub(super) epoch: u32,
     rows: BTreeMap<ObjectKey, Row>,
     /// Files may hold one Kind at several versions.
-    pub(super) written_as: BTreeMap<ObjectKey, Arc<Reading>>,
+    pub(super) written_as: BTreeMap<ObjectKey, Arc<ApiResource>>,
 }
 
 struct Row {
@@ -43,12 +43,12 @@ impl Table {
         self.health.values()
     }
 
-    pub fn reading(&self, key: &ObjectKey) -> Option<&Arc<Reading>> {
-        self.written_as.get(key).or(self.readings.get(&key.namespace)).or(self.readings.get(""))
+    pub fn resource(&self, key: &ObjectKey) -> Option<&Arc<ApiResource>> {
+        self.written_as.get(key).or(self.resources.get(&key.namespace)).or(self.resources.get(""))
     }
 
-    pub fn readings(&self) -> impl Iterator<Item = &Arc<Reading>> {
-        self.readings.values()
+    pub fn resources(&self) -> impl Iterator<Item = &Arc<ApiResource>> {
+        self.resources.values()
     }
 
     pub fn get(&self, key: &ObjectKey) -> Option<&Record> {

@@ -5,19 +5,19 @@ use super::*;
 use crate::api::VersionReason;
 use crate::model::{GroupKind, Lookup, Reason};
 
-fn groups() -> &'static Source {
-    Source::fixed(Role::Group(GroupKind::Deployment))
+fn groups() -> &'static WatchedKind {
+    WatchedKind::fixed(Role::Group(GroupKind::Deployment))
 }
 
-fn templates() -> Source {
-    Source::template(&KindId::new("g.example", "T"))
+fn templates() -> WatchedKind {
+    WatchedKind::template(&KindId::new("g.example", "T"))
 }
 
-fn entry(source: &Source, name: u8, revision: u32, template: u8) -> Entry {
+fn entry(watched: &WatchedKind, name: u8, revision: u32, template: u8) -> Entry {
     let reference = json!({"apiGroup": "g.example", "kind": "T", "name": format!("n{template}")});
     let metadata = json!({"namespace": "ns", "name": format!("n{name}"), "resourceVersion": revision.to_string()});
     Entry::read(
-        source,
+        watched,
         &Library::default(),
         &json!({"metadata": metadata, "spec": {"template": {"spec": {"infrastructureRef": reference}}}}),
     )
@@ -27,22 +27,22 @@ fn key(name: u8) -> GroupKey {
     GroupKey { kind: GroupKind::Deployment, object: ObjectKey::new("ns", &format!("n{name}")) }
 }
 
-fn reading() -> Reading {
-    Reading { plural: "things".into(), version: "v1".into(), reason: VersionReason::HighestServed, skew: None }
+fn resource() -> ApiResource {
+    ApiResource { plural: "things".into(), version: "v1".into(), reason: VersionReason::HighestServed, skew: None }
 }
 
-fn list(index: &mut Index, source: &Source, entries: impl IntoIterator<Item = Entry>, is_finished: bool) {
-    index.open(source, &["".into()], &reading(), Library::default());
-    let mark = index.begin_list(source);
-    entries.into_iter().for_each(|entry| index.put(source, entry, Via::List));
+fn list(index: &mut Index, watched: &WatchedKind, entries: impl IntoIterator<Item = Entry>, is_finished: bool) {
+    index.open(watched, &["".into()], &resource(), Library::default());
+    let mark = index.begin_list(watched);
+    entries.into_iter().for_each(|entry| index.put(watched, entry, Via::List));
     if is_finished {
-        index.finish_list(source, &"".into(), mark, reading());
+        index.finish_list(watched, &"".into(), mark, resource());
     }
 }
 
 fn synced() -> Index {
     let mut index = Index::default();
-    Source::essential().for_each(|source| list(&mut index, source, [], true));
+    WatchedKind::essential().for_each(|watched| list(&mut index, watched, [], true));
     index
 }
 

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::admission::Admission;
 use super::{Error, Object, Objects};
 use crate::api::VersionReason;
-use crate::index::{Entry, Index, Source};
+use crate::index::{Entry, Index, WatchedKind};
 use crate::model::label;
-use crate::resolve::{Discovery, Reading};
+use crate::resolve::{ApiResource, ServedKinds};
 
 pub fn index(objects: &Objects) -> Result<Index, Error> {
     let mut admission = None;
@@ -21,14 +21,14 @@ pub fn index(objects: &Objects) -> Result<Index, Error> {
     }
 
     // Skew can be judged only if the files hold the CRDs too.
-    let discovery = Discovery::of(objects.definitions().values());
+    let discovery = ServedKinds::of(objects.definitions().values());
     let mut index = Index::default();
-    for source in Source::essential() {
-        for object in objects.of(&source.kind) {
+    for watched in WatchedKind::essential() {
+        for object in objects.of(&watched.kind) {
             object.check_filled_in()?;
             check_name(object)?;
         }
-        load(&mut index, source, objects, &discovery);
+        load(&mut index, watched, objects, &discovery);
     }
     for key in index.groups() {
         for reference in index.group(&key).into_iter().flat_map(|group| group.references()) {
@@ -38,8 +38,8 @@ pub fn index(objects: &Objects) -> Result<Index, Error> {
                 .transpose()?;
         }
     }
-    for source in index.referenced_kinds().map(Source::template).collect::<Vec<_>>() {
-        load(&mut index, &source, objects, &discovery);
+    for watched in index.referenced_kinds().map(WatchedKind::template).collect::<Vec<_>>() {
+        load(&mut index, &watched, objects, &discovery);
     }
     Ok(index)
 }
@@ -56,20 +56,20 @@ fn check_name(object: &Object) -> Result<(), Error> {
     Err(Error::in_object(object, what))
 }
 
-fn load(index: &mut Index, source: &Source, objects: &Objects, discovery: &Discovery) {
-    let library = index.library(&source.kind);
-    let mut readings = BTreeMap::new();
-    let entries = objects.of(&source.kind).map(|object| {
-        let reading = readings.entry(&object.version).or_insert_with(|| {
-            let skew = discovery.skew(&source.kind).map(str::to_owned);
-            Arc::new(Reading {
+fn load(index: &mut Index, watched: &WatchedKind, objects: &Objects, discovery: &ServedKinds) {
+    let library = index.library(&watched.kind);
+    let mut resources = BTreeMap::new();
+    let entries = objects.of(&watched.kind).map(|object| {
+        let resource = resources.entry(&object.version).or_insert_with(|| {
+            let skew = discovery.skew(&watched.kind).map(str::to_owned);
+            Arc::new(ApiResource {
                 plural: String::new(),
                 version: object.version.to_string(),
                 reason: VersionReason::Manifest,
                 skew,
             })
         });
-        (Entry::read(source, &library, &object.value()), reading.clone())
+        (Entry::read(watched, &library, &object.value()), resource.clone())
     });
-    index.load(source, library.clone(), entries);
+    index.load(watched, library.clone(), entries);
 }

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use super::{Release, references};
-use crate::client::{Collection, Decoded, Failure, Progress, Server};
+use crate::client::{ApiError, Collection, Decoded, Progress, Server};
 use crate::manifest::{self, Object, Objects};
 use crate::model::json::Json;
 use crate::model::{CLUSTER_API, KindId};
-use crate::resolve::{self, Definition, Discovery};
+use crate::resolve::{self, Definition, ServedKinds};
 
 pub const RBAC: &str = "rbac.authorization.k8s.io";
 
@@ -17,7 +17,7 @@ pub const RBAC: &str = "rbac.authorization.k8s.io";
 pub struct Inventory {
     pub objects: Objects,
     pub definitions: BTreeMap<KindId, Definition>,
-    pub discovery: Discovery,
+    pub discovery: ServedKinds,
     /// In a cluster, what is not there does not exist. Files may be only a part.
     pub is_live: bool,
     pub forbidden: BTreeSet<KindId>,
@@ -43,11 +43,15 @@ impl Inventory {
     pub fn of_files(objects: Objects) -> Result<Self, manifest::Error> {
         objects.all().filter(|object| is_core(&object.kind)).try_for_each(Object::check_filled_in)?;
         let definitions = objects.definitions();
-        Ok(Self { discovery: Discovery::of(definitions.values()), definitions, objects, ..Self::default() })
+        Ok(Self { discovery: ServedKinds::of(definitions.values()), definitions, objects, ..Self::default() })
     }
 
     /// Only gets and lists.
-    pub async fn of_cluster(server: &Server, discovery: &Discovery, progress: Progress<'_>) -> Result<Self, Failure> {
+    pub async fn of_cluster(
+        server: &Server,
+        discovery: &ServedKinds,
+        progress: Progress<'_>,
+    ) -> Result<Self, ApiError> {
         let mut inventory = Self { is_live: true, discovery: discovery.clone(), ..Self::default() };
         let family = |kind: &&KindId| kind.group().ends_with(CLUSTER_API) && !kind.group().starts_with("clusterctl.");
         for kind in discovery.kinds().filter(family) {
@@ -82,7 +86,7 @@ impl Inventory {
         kind: &KindId,
         wants_objects: bool,
         progress: Progress<'_>,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), ApiError> {
         let Some(name) = self.discovery.definition_name(kind) else { return Ok(()) };
         let is_new = !self.definitions.contains_key(kind);
         if is_new {
@@ -104,7 +108,7 @@ impl Inventory {
                 false => Ok(()),
             };
             match outcome {
-                Err(failure @ Failure::Unreachable(_)) => return Err(failure),
+                Err(failure @ ApiError::Unreachable(_)) => return Err(failure),
                 Err(failure) if failure.code() == Some(403) && kind.group() == CLUSTER_API => return Err(failure),
                 Err(failure) if failure.code() == Some(403) => drop(self.forbidden.insert(kind.clone())),
                 Err(failure) => self.unlistable.push((kind.clone(), version.clone(), failure.to_string())),
@@ -120,7 +124,7 @@ impl Inventory {
         kind: &KindId,
         collection: &Collection,
         progress: Progress<'_>,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), ApiError> {
         let keep = |Decoded { mut object, .. }: Decoded| {
             // A built-in Kind's items do not say what they are.
             if let Some(fields) = object.as_object_mut() {
@@ -134,7 +138,7 @@ impl Inventory {
         collection.list_once(server, progress, keep).await
     }
 
-    async fn check_webhook(&mut self, server: &Server, service: &Value) -> Result<(), Failure> {
+    async fn check_webhook(&mut self, server: &Server, service: &Value) -> Result<(), ApiError> {
         let (namespace, name) = (service.text("namespace"), service.text("name"));
         if ![namespace, name].into_iter().all(crate::model::label::is_subdomain) {
             return Ok(());

@@ -2,13 +2,13 @@
 //!
 //! No answer depends on the order of a reply: everything is sorted on the way in.
 
-mod choice;
 mod definition;
-mod discovery;
+mod resolved;
+mod served;
 
-pub use choice::{Choice, Reading, choose};
 pub use definition::Definition;
-pub use discovery::Discovery;
+pub use resolved::{ApiResource, ResolvedKind, choose};
+pub use served::ServedKinds;
 
 /// The highest version in Kubernetes order: v2, v1, v1beta2, v1beta1, v1alpha1.
 pub fn highest<'a>(versions: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {

@@ -8,14 +8,14 @@ use crate::api::{Lesson, VersionReason};
 use crate::model::{Cluster, Finding, Group, GroupKey, KindId, Lookup, Problem, Published, Report, Template};
 use crate::policy::Policy;
 use crate::profile::{Catalogs, Library};
-use crate::resolve::Reading;
+use crate::resolve::ApiResource;
 
 /// One group and what bears on it, at one moment.
 #[derive(Clone)]
 pub struct Inputs {
     pub key: GroupKey,
     pub group: Arc<Group>,
-    pub group_reading: Arc<Reading>,
+    pub group_resource: Arc<ApiResource>,
     pub cluster: Option<Arc<Cluster>>,
     pub infrastructure: Option<Referenced>,
     pub bootstrap: Option<Referenced>,
@@ -30,7 +30,7 @@ pub struct Inputs {
 
 #[derive(Clone)]
 pub struct Referenced {
-    pub reading: Option<Arc<Reading>>,
+    pub resource: Option<Arc<ApiResource>>,
     pub template: Lookup<Arc<Template>>,
     /// The profiles that it was read with.
     pub library: Library,
@@ -75,7 +75,7 @@ impl Inputs {
     }
 
     pub fn is_offline(&self) -> bool {
-        self.group_reading.reason == VersionReason::Manifest
+        self.group_resource.reason == VersionReason::Manifest
     }
 
     /// The template's status, if the autoscaler reads it.

@@ -50,13 +50,13 @@ fn template<'a>(
 }
 
 pub fn resolved(reference: Option<&Reference>, referenced: Option<&Referenced>) -> Option<ResolvedReference> {
-    let reading = referenced.and_then(|referenced| referenced.reading.as_ref());
+    let resource = referenced.and_then(|referenced| referenced.resource.as_ref());
     reference.map(|reference| ResolvedReference {
         api_group: reference.kind.group().to_owned(),
         kind: reference.kind.kind().to_owned(),
         name: reference.name.to_string(),
-        version: reading.map(|reading| reading.version.clone()),
-        reason: reading.map(|reading| reading.reason),
+        version: resource.map(|resource| resource.version.clone()),
+        reason: resource.map(|resource| resource.reason),
     })
 }
 
@@ -75,7 +75,7 @@ pub fn findings(inputs: &Inputs) -> Vec<Finding> {
 
 fn skew(inputs: &Inputs) -> Option<Finding> {
     let kind = &inputs.group.infrastructure.as_ref().filter(|reference| !reference.is_versioned)?.kind;
-    let preferred = inputs.infrastructure.as_ref()?.reading.as_ref()?.skew.as_ref()?;
+    let preferred = inputs.infrastructure.as_ref()?.resource.as_ref()?.skew.as_ref()?;
     Some(Finding::new(
         Code::VersionSkew,
         format_args!(

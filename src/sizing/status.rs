@@ -78,7 +78,7 @@ pub fn conditions(
 /// `SizingReady` has no observedGeneration: every scaling would make it stale, or cost a write.
 pub fn mirror(inputs: &Inputs, mode: Option<Mode>, ready: &Verdict, now: Timestamp) -> Option<MirrorWrite> {
     // At v1beta1, `status.conditions` is an older type that Cluster API summarises.
-    let mode = mode.filter(|_| inputs.group_reading.version != "v1beta1")?;
+    let mode = mode.filter(|_| inputs.group_resource.version != "v1beta1")?;
     let standing = inputs.group.mirror.as_ref();
     if mode == Mode::Remove {
         return standing.map(|_| MirrorWrite::Withdraw);

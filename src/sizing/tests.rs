@@ -14,7 +14,7 @@ use crate::model::annotation::Key;
 use crate::model::managed::{ANNOTATION, Record};
 use crate::model::{Group, GroupKey, GroupKind, KindId, Lookup, ObjectKey, Report, Template, json};
 use crate::policy::Policy;
-use crate::resolve::Reading;
+use crate::resolve::ApiResource;
 
 type Stored = BTreeMap<String, String>;
 
@@ -38,7 +38,7 @@ impl World {
         let inputs = Inputs {
             key: GroupKey { kind: GroupKind::Deployment, object: ObjectKey::new("ns", "a") },
             group: Group::read(GroupKind::Deployment, &group).unwrap().into(),
-            group_reading: Reading {
+            group_resource: ApiResource {
                 plural: "".into(),
                 version: "v1beta2".into(),
                 reason: VersionReason::Manifest,
@@ -47,7 +47,7 @@ impl World {
             .into(),
             cluster: None,
             infrastructure: Some(Referenced {
-                reading: None,
+                resource: None,
                 library: Default::default(),
                 template: self.cpu.map(template).map_or(Lookup::Missing, Lookup::Found),
             }),

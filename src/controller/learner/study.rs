@@ -7,10 +7,10 @@ use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
 
 use crate::api::{Lesson, Source as ValueSource, Syllabus};
-use crate::client::{Collection, Failure, Survey, Workload};
+use crate::client::{ApiError, Collection, Discovery, Workload};
 use crate::controller::shared::{self, Shared};
 use crate::controller::steps::View;
-use crate::index::{Role, Source};
+use crate::index::{Role, WatchedKind};
 use crate::model::json::{self, Json};
 use crate::model::{Code, Finding, Group, GroupKey, GroupKind, Machine, ObjectKey, Reference, label};
 use crate::resolve;
@@ -111,8 +111,8 @@ impl Study {
             && self.instance_type.as_ref().zip(real_type).is_none_or(|(stated, real)| stated.eq_ignore_ascii_case(real))
     }
 
-    async fn current_nodes(&self, shared: &Shared) -> Result<Vec<&str>, Failure> {
-        let (mut names, mut sets, mut survey) = (Vec::new(), BTreeMap::new(), None);
+    async fn current_nodes(&self, shared: &Shared) -> Result<Vec<&str>, ApiError> {
+        let (mut names, mut sets, mut discovery) = (Vec::new(), BTreeMap::new(), None);
         for (node, machine) in &self.candidates {
             let is_current = match (machine, self.key.kind) {
                 (Some(machine), _) if !self.is_recent(machine.created) => false,
@@ -123,7 +123,7 @@ impl Study {
                     }
                     (None, None) => false,
                 },
-                (Some(machine), GroupKind::Set) => self.is_current_clone(shared, machine, &mut survey).await?,
+                (Some(machine), GroupKind::Set) => self.is_current_clone(shared, machine, &mut discovery).await?,
                 _ => true,
             };
             names.extend(is_current.then_some(&**node));
@@ -134,10 +134,10 @@ impl Study {
         Ok(names)
     }
 
-    async fn is_current_set(&self, shared: &Shared, name: &str) -> Result<bool, Failure> {
+    async fn is_current_set(&self, shared: &Shared, name: &str) -> Result<bool, ApiError> {
         let sets = shared
-            .read(|index| shared::collection(index, Source::fixed(Role::Group(GroupKind::Set)), &self.key.object));
-        let Some(set) = sets.ok_or(Failure::Garbled)?.get(&shared.server, name).await? else { return Ok(false) };
+            .read(|index| shared::collection(index, WatchedKind::fixed(Role::Group(GroupKind::Set)), &self.key.object));
+        let Some(set) = sets.ok_or(ApiError::Garbled)?.get(&shared.server, name).await? else { return Ok(false) };
         let spec = set.at("spec.template.spec");
         let theirs = ["infrastructureRef", "bootstrap.configRef"].map(|field| Reference::read(spec, field).ok());
         let named = |reference: &Reference| (reference.kind.clone(), reference.name.clone());
@@ -150,18 +150,20 @@ impl Study {
         &self,
         shared: &Shared,
         machine: &Machine,
-        survey: &mut Option<Survey>,
-    ) -> Result<bool, Failure> {
+        discovery: &mut Option<Discovery>,
+    ) -> Result<bool, ApiError> {
         let (Some(clone), Some(template)) = (&machine.infrastructure, &self.group.infrastructure) else {
             return Ok(true);
         };
-        let survey = match survey {
-            Some(survey) => survey,
-            None => survey.insert(Survey::of(&shared.server).await?),
+        let discovery = match discovery {
+            Some(discovery) => discovery,
+            None => discovery.insert(Discovery::of(&shared.server).await?),
         };
-        let definition = survey.definition(&shared.server, &clone.kind, None).await?;
-        let Ok(choice) = resolve::choose(&clone.kind, &survey.discovery, definition.as_ref()) else { return Ok(true) };
-        let clones = Collection::of(&clone.kind, &choice.reading()).within(&self.key.object.namespace);
+        let definition = discovery.definition(&shared.server, &clone.kind, None).await?;
+        let Ok(resolved) = resolve::choose(&clone.kind, &discovery.served, definition.as_ref()) else {
+            return Ok(true);
+        };
+        let clones = Collection::of(&clone.kind, &resolved.resource()).within(&self.key.object.namespace);
         let object = clones.get(&shared.server, &clone.name).await?.unwrap_or_default();
         Ok(object.at("metadata.annotations")["cluster.x-k8s.io/cloned-from-name"]
             .as_str()

@@ -4,31 +4,31 @@ use std::collections::BTreeMap;
 
 use kube::core::discovery::v2::ACCEPT_AGGREGATED_DISCOVERY_V2;
 
-use super::{Collection, Failure, Server};
-use crate::index::{Role, Source};
+use super::{ApiError, Collection, Server};
+use crate::index::{Role, WatchedKind};
 use crate::model::{KindId, Problem, Reason};
-use crate::resolve::{self, Choice, Definition, Discovery};
+use crate::resolve::{self, Definition, ResolvedKind, ServedKinds};
 
 #[derive(Default)]
-pub struct Survey {
-    pub discovery: Discovery,
+pub struct Discovery {
+    pub served: ServedKinds,
     /// By the CRD's name, with the revision that it was fetched for.
     definitions: BTreeMap<String, (Option<u64>, Definition)>,
 }
 
-impl Survey {
-    pub async fn of(server: &Server) -> Result<Self, Failure> {
-        let mut survey = Self::default();
-        survey.rediscover(server).await?;
-        Ok(survey)
+impl Discovery {
+    pub async fn of(server: &Server) -> Result<Self, ApiError> {
+        let mut discovery = Self::default();
+        discovery.rediscover(server).await?;
+        Ok(discovery)
     }
 
-    pub async fn rediscover(&mut self, server: &Server) -> Result<(), Failure> {
+    pub async fn rediscover(&mut self, server: &Server) -> Result<(), ApiError> {
         let request =
             http::Request::get("/apis").header(http::header::ACCEPT, ACCEPT_AGGREGATED_DISCOVERY_V2).body(Vec::new());
         let reply = server.json(request.map_err(kube::core::request::Error::BuildRequest)).await?;
-        let too_old = || Failure::Unreachable("it has no aggregated discovery, which needs Kubernetes 1.30".into());
-        self.discovery = Discovery::read(&reply).ok_or_else(too_old)?;
+        let too_old = || ApiError::Unreachable("it has no aggregated discovery, which needs Kubernetes 1.30".into());
+        self.served = ServedKinds::read(&reply).ok_or_else(too_old)?;
         Ok(())
     }
 
@@ -38,8 +38,8 @@ impl Survey {
         server: &Server,
         kind: &KindId,
         revision: Option<u64>,
-    ) -> Result<Option<Definition>, Failure> {
-        let Some(name) = self.discovery.definition_name(kind) else { return Ok(None) };
+    ) -> Result<Option<Definition>, ApiError> {
+        let Some(name) = self.served.definition_name(kind) else { return Ok(None) };
         if let Some((_, held)) = self.definitions.get(&name).filter(|(held, _)| *held == revision) {
             return Ok(Some(held.clone()));
         }
@@ -52,34 +52,34 @@ impl Survey {
     pub async fn choose(
         &mut self,
         server: &Server,
-        source: &Source,
+        watched: &WatchedKind,
         revision: Option<u64>,
-    ) -> Result<Result<Choice, Problem>, Failure> {
-        let definition = match self.definition(server, &source.kind, revision).await {
+    ) -> Result<Result<ResolvedKind, Problem>, ApiError> {
+        let definition = match self.definition(server, &watched.kind, revision).await {
             Err(failure) if failure.code() == Some(403) => {
                 return Ok(Err(problem_reading(&Collection::definitions(), &failure)));
             }
             definition => definition?,
         };
-        Ok(resolve::choose(&source.kind, &self.discovery, definition.as_ref()).and_then(|choice| match source.role {
-            Role::Template if !choice.is_namespaced => Err(Problem::new(
+        Ok(resolve::choose(&watched.kind, &self.served, definition.as_ref()).and_then(|resolved| match watched.role {
+            Role::Template if !resolved.is_namespaced => Err(Problem::new(
                 Reason::InvalidReference,
-                format_args!("{} is not namespaced", source.kind),
+                format_args!("{} is not namespaced", watched.kind),
                 "Point the reference at a provider's namespaced custom resource",
             )),
-            Role::Template => Ok(choice),
-            _ => Ok(Choice { skew: None, ..choice }),
+            Role::Template => Ok(resolved),
+            _ => Ok(ResolvedKind { skew: None, ..resolved }),
         }))
     }
 }
 
-impl Failure {
+impl ApiError {
     /// Whether this is how a list fails when objects cannot be converted to the chosen version.
-    pub fn suggests_conversion(&self, choice: &Choice) -> bool {
+    pub fn suggests_conversion(&self, resolved: &ResolvedKind) -> bool {
         match self {
-            Self::Refused { code: 500, message } => choice.fallback.is_some() || message.contains("conversion"),
+            Self::Refused { code: 500, message } => resolved.fallback.is_some() || message.contains("conversion"),
             Self::Refused { code: 429 | 504, .. } | Self::TimedOut(_) => {
-                choice.has_conversion_webhook && choice.fallback.is_some()
+                resolved.has_conversion_webhook && resolved.fallback.is_some()
             }
             _ => false,
         }
@@ -87,13 +87,13 @@ impl Failure {
 }
 
 /// The same failure gives the same words every time, so that a retry rewrites no status.
-pub fn problem_reading(collection: &Collection, failure: &Failure) -> Problem {
+pub fn problem_reading(collection: &Collection, failure: &ApiError) -> Problem {
     let Collection { group, plural, version, namespace, .. } = collection;
     let name = if group.is_empty() { plural.clone() } else { format!("{plural}.{group}") };
     let check =
         format!("Try kubectl get {plural}.{version}.{group} -A, and check the API server and the provider's webhook");
     match failure {
-        Failure::Refused { code: 403, .. } => {
+        ApiError::Refused { code: 403, .. } => {
             let scope = if namespace.is_empty() {
                 "across the cluster".to_owned()
             } else {
@@ -104,10 +104,10 @@ pub fn problem_reading(collection: &Collection, failure: &Failure) -> Problem {
             );
             Problem::new(Reason::Forbidden, format_args!("nodecast's credentials may not read {name} {scope}"), remedy)
         }
-        Failure::Refused { message, .. } if message.contains("conversion") => {
+        ApiError::Refused { message, .. } if message.contains("conversion") => {
             Problem::new(Reason::ConversionFailed, format_args!("{name} cannot be converted to {version}"), check)
         }
-        Failure::Refused { code, .. } => {
+        ApiError::Refused { code, .. } => {
             Problem::new(Reason::Unreadable, format_args!("Listing {name} at {version} gives HTTP {code}"), check)
         }
         other => Problem::new(Reason::Unreadable, format_args!("{name} cannot be listed at {version}: {other}"), check),

@@ -1,11 +1,11 @@
 //! The rule itself.
 
-use super::{Definition, Discovery, highest};
+use super::{Definition, ServedKinds, highest};
 use crate::api::VersionReason;
 use crate::model::{KindId, Problem, Reason};
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Choice {
+pub struct ResolvedKind {
     pub plural: String,
     pub is_namespaced: bool,
     pub version: String,
@@ -18,7 +18,7 @@ pub struct Choice {
 
 /// How a Kind's objects are being read.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Reading {
+pub struct ApiResource {
     pub plural: String,
     pub version: String,
     pub reason: VersionReason,
@@ -26,9 +26,9 @@ pub struct Reading {
     pub skew: Option<String>,
 }
 
-impl Choice {
-    pub fn reading(&self) -> Reading {
-        Reading {
+impl ResolvedKind {
+    pub fn resource(&self) -> ApiResource {
+        ApiResource {
             plural: self.plural.clone(),
             version: self.version.clone(),
             reason: self.reason,
@@ -36,13 +36,21 @@ impl Choice {
         }
     }
 
-    pub fn fallback_reading(&self) -> Option<Reading> {
-        Some(Reading { version: self.fallback.clone()?, reason: VersionReason::ConversionFallback, ..self.reading() })
+    pub fn fallback_resource(&self) -> Option<ApiResource> {
+        Some(ApiResource {
+            version: self.fallback.clone()?,
+            reason: VersionReason::ConversionFallback,
+            ..self.resource()
+        })
     }
 }
 
 /// `definition` is the Kind's CRD, or none if it is known to have none.
-pub fn choose(kind: &KindId, discovery: &Discovery, definition: Option<&Definition>) -> Result<Choice, Problem> {
+pub fn choose(
+    kind: &KindId,
+    discovery: &ServedKinds,
+    definition: Option<&Definition>,
+) -> Result<ResolvedKind, Problem> {
     let not_served = || {
         let what = format!("No version of API group {} serves {}", kind.group(), kind.kind());
         Problem::new(Reason::KindNotServed, what, "Install the provider that defines it, or correct the reference")
@@ -66,7 +74,7 @@ pub fn choose(kind: &KindId, discovery: &Discovery, definition: Option<&Definiti
         .is_some_and(|contract| narrow(&mut candidates, |version| contract.versions.contains(version)));
     narrow(&mut candidates, |version| !definition.deprecated.contains(version));
     let version = highest(candidates).ok_or_else(not_served)?;
-    Ok(Choice {
+    Ok(ResolvedKind {
         plural: served.plural.clone(),
         is_namespaced: served.is_namespaced,
         version: version.to_owned(),
@@ -107,8 +115,8 @@ mod tests {
     }
 
     fn chosen(definition: &Definition) -> (String, VersionReason) {
-        let choice = choose(&definition.kind, &Discovery::of([definition]), Some(definition)).unwrap();
-        (choice.version, choice.reason)
+        let resolved = choose(&definition.kind, &ServedKinds::of([definition]), Some(definition)).unwrap();
+        (resolved.version, resolved.reason)
     }
 
     #[test]
@@ -125,10 +133,10 @@ mod tests {
         let other =
             json!({"metadata": {"name": "a"}, "versions": [{"version": "v1", "resources": [{"resource": "bs"}]}]});
         let stale = json!({"metadata": {"name": "g"}, "versions": [{"version": "v1", "freshness": "Stale"}]});
-        let discovery = Discovery::read(&json!({"items": [other, stale]})).unwrap();
+        let discovery = ServedKinds::read(&json!({"items": [other, stale]})).unwrap();
         assert_eq!(choose(&KindId::new("g", "Thing"), &discovery, None).unwrap_err().reason, Reason::Unreadable);
         assert_eq!(choose(&KindId::new("h", "Thing"), &discovery, None).unwrap_err().reason, Reason::KindNotServed);
-        assert_eq!(Discovery::read(&json!({"kind": "APIGroupList", "groups": [{"name": "g"}]})), None);
+        assert_eq!(ServedKinds::read(&json!({"kind": "APIGroupList", "groups": [{"name": "g"}]})), None);
     }
 
     proptest! {
@@ -151,12 +159,12 @@ mod tests {
                 json!({"version": name, "resources": resources})
             };
             let versions: Vec<_> = reply_order.iter().map(version).collect();
-            let discovery = Discovery::read(&json!({"items": [{"metadata": {"name": "g.example"}, "versions": versions}]})).unwrap();
+            let discovery = ServedKinds::read(&json!({"items": [{"metadata": {"name": "g.example"}, "versions": versions}]})).unwrap();
             let definition = crd(&served, &deprecated, json!({"cluster.x-k8s.io/v1beta1": contract.join("_")}));
 
             let best = served.iter().min_by_key(|version| (!contract.contains(version), deprecated.contains(version)));
-            let choice = choose(&definition.kind, &discovery, Some(&definition)).unwrap();
-            prop_assert_eq!((&*choice.version, &*choice.plural), (*best.unwrap(), "thingies"));
+            let resolved = choose(&definition.kind, &discovery, Some(&definition)).unwrap();
+            prop_assert_eq!((&*resolved.version, &*resolved.plural), (*best.unwrap(), "thingies"));
             prop_assert_eq!(discovery.skew(&definition.kind), (served[0] != "v2").then_some("v2"));
         }
     }

@@ -9,7 +9,7 @@ use crate::model::KindId;
 use crate::model::json::Json;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Discovery {
+pub struct ServedKinds {
     kinds: BTreeMap<KindId, Served>,
     versions_of_group: BTreeMap<String, BTreeSet<String>>,
     /// Groups whose server is down. Their Kinds are unknown, not absent.
@@ -23,7 +23,7 @@ pub struct Served {
     pub versions: BTreeSet<String>,
 }
 
-impl Discovery {
+impl ServedKinds {
     /// Reads an aggregated discovery reply. None for any other, which would read as "nothing is served".
     pub fn read(reply: &Value) -> Option<Self> {
         let mut discovery = Self::default();

@@ -26,12 +26,12 @@ impl Role {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Source {
+pub struct WatchedKind {
     pub role: Role,
     pub kind: KindId,
 }
 
-static FIXED: LazyLock<[Source; 11]> = LazyLock::new(|| {
+static FIXED: LazyLock<[WatchedKind; 11]> = LazyLock::new(|| {
     let group = |kind: GroupKind| (Role::Group(kind), CLUSTER_API, kind.name());
     [
         (Role::Definition, "apiextensions.k8s.io", "CustomResourceDefinition"),
@@ -46,18 +46,18 @@ static FIXED: LazyLock<[Source; 11]> = LazyLock::new(|| {
         group(GroupKind::Set),
         (Role::Machine, CLUSTER_API, "Machine"),
     ]
-    .map(|(role, group, kind)| Source { role, kind: KindId::new(group, kind) })
+    .map(|(role, group, kind)| WatchedKind { role, kind: KindId::new(group, kind) })
 });
 
-impl Source {
+impl WatchedKind {
     /// The source of any role but `Template`.
     pub fn fixed(role: Role) -> &'static Self {
-        FIXED.iter().find(|source| source.role == role).unwrap_or(&FIXED[0])
+        FIXED.iter().find(|watched| watched.role == role).unwrap_or(&FIXED[0])
     }
 
     /// What every decision reads, configuration first.
     pub fn essential() -> impl Iterator<Item = &'static Self> {
-        FIXED.iter().filter(|source| !matches!(source.role, Role::Definition | Role::Machine))
+        FIXED.iter().filter(|watched| !matches!(watched.role, Role::Definition | Role::Machine))
     }
 
     pub fn template(kind: &KindId) -> Self {
