@@ -50,10 +50,10 @@ pub struct SizingStatus {
     pub findings: Vec<ReportedFinding>,
     /// What a real node of the group reported.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub learned: Option<Lesson>,
+    pub learned: Option<LearnedNode>,
     /// While learning is on: the templates that a node must have been made from to teach.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub learning: Option<Syllabus>,
+    pub learning: Option<TemplateRevisions>,
     /// A digest of the forecast's annotations when the group last had replicas.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_node_shape: Option<String>,
@@ -222,7 +222,7 @@ pub enum Severity {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Lesson {
+pub struct LearnedNode {
     /// The node that taught.
     pub node: String,
     /// The templates that it was made from.
@@ -250,7 +250,7 @@ pub struct TemplateStamp {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Syllabus {
+pub struct TemplateRevisions {
     /// The group's current templates.
     pub templates: Vec<TemplateStamp>,
     /// When they last changed in a way that a Machine does not show. Only a later node teaches.

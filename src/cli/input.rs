@@ -13,7 +13,7 @@ use crate::index::Index;
 use crate::manifest::{self, Objects};
 use crate::model::KindId;
 use crate::resolve::Definition;
-use crate::sizing::{self, Decision, Inputs, Recall};
+use crate::sizing::{self, Decision, Inputs, WriteHistory};
 
 const FIRST_ANSWER: Duration = Duration::from_secs(5);
 const DEADLINE: Duration = Duration::from_secs(15);
@@ -116,7 +116,7 @@ impl Fleet {
 }
 
 pub fn decide(inputs: &Inputs) -> Decision {
-    let mut decision = sizing::decide(inputs, &Recall::default(), Timestamp::now());
+    let mut decision = sizing::decide(inputs, &WriteHistory::default(), Timestamp::now());
     // Nothing has made a transition, and the same input should give the same bytes.
     decision
         .status

@@ -19,7 +19,7 @@ use crate::text::plain;
 
 pub async fn run(connection: &Connection, args: &PlanArgs, out: &mut impl Write) -> Result<Passed, Error> {
     let fleet = Fleet::read(connection, &args.input).await?;
-    let plan = Plan { fleet: &fleet, are_all_ready: Cell::new(true) };
+    let plan = Listing { fleet: &fleet, are_all_ready: Cell::new(true) };
     let is_empty = fleet.groups().next().is_none();
     if !output::structured(out, args.output, &List { api_version: "v1", kind: "List", items: &plan })? && !is_empty {
         write_table(&plan, args.output == Format::Wide, out)?;
@@ -52,16 +52,16 @@ pub async fn run(connection: &Connection, args: &PlanArgs, out: &mut impl Write)
 struct List<'a> {
     api_version: &'static str,
     kind: &'static str,
-    items: &'a Plan<'a>,
+    items: &'a Listing<'a>,
 }
 
 /// Decides on each group as it is printed: a large fleet's statuses do not fit in memory together.
-struct Plan<'a> {
+struct Listing<'a> {
     fleet: &'a Fleet,
     are_all_ready: Cell<bool>,
 }
 
-impl Plan<'_> {
+impl Listing<'_> {
     fn decisions(&self) -> impl Iterator<Item = (Inputs, Decision)> {
         self.fleet.groups().map(|inputs| {
             let decision = decide(&inputs);
@@ -71,7 +71,7 @@ impl Plan<'_> {
     }
 }
 
-impl Serialize for Plan<'_> {
+impl Serialize for Listing<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let sizing = |(Inputs { key, .. }, decision): (Inputs, Decision)| {
             json!({
@@ -86,7 +86,7 @@ impl Serialize for Plan<'_> {
     }
 }
 
-fn write_table(plan: &Plan<'_>, is_wide: bool, out: &mut impl Write) -> Result<(), Error> {
+fn write_table(plan: &Listing<'_>, is_wide: bool, out: &mut impl Write) -> Result<(), Error> {
     let mut header = output::header(
         "NAMESPACE NAME CLUSTER CPU MEMORY GPUS MIN MAX READY REASON APPLIED AUTOSCALABLE TEMPLATE VERSION",
     );

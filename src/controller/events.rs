@@ -6,13 +6,13 @@ use serde_json::json;
 
 use super::shared::Shared;
 use crate::client::{Collection, Target, Write};
-use crate::sizing::Notice;
+use crate::sizing::Event;
 
 const LONGEST_NOTE: usize = 1024;
 
 /// A failure is logged and goes no further: the status says the same.
-pub async fn publish(shared: &Shared, group: &Target, notices: Vec<Notice>) {
-    for Notice { is_warning, reason, note, .. } in notices {
+pub async fn publish(shared: &Shared, group: &Target, events: Vec<Event>) {
+    for Event { is_warning, reason, note, .. } in events {
         let event = json!({
             "apiVersion": "events.k8s.io/v1",
             "kind": "Event",

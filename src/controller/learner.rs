@@ -1,4 +1,4 @@
-//! When to read a group's nodes: when it has no lesson, when its teacher goes, and ever more rarely after that.
+//! When to read a group's nodes: when it has no learned node, when its sample node goes, and ever more rarely after that.
 
 mod study;
 
@@ -10,16 +10,16 @@ use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
-use self::study::Study;
+use self::study::NodeReader;
 use super::Settings;
 use super::backoff::Backoff;
 use super::queue::Lane;
 use super::shared::Shared;
 use super::steps::View;
-use crate::api::Lesson;
+use crate::api::LearnedNode;
 use crate::index::{Health, Role, WatchedKind};
 use crate::model::{Code, Finding, GroupKey, ObjectKey};
-use crate::sizing::{Decision, Learning};
+use crate::sizing::{Decision, NodeReading};
 
 const MOST_CLUSTERS_AT_ONCE: usize = 16;
 const FIRST_PAUSE: Duration = Duration::from_secs(3);
@@ -35,7 +35,7 @@ pub struct Learner {
 struct Attempt {
     subject: u64,
     candidates: u64,
-    outcome: Option<Result<Option<Box<Lesson>>, Finding>>,
+    outcome: Option<Result<Option<Box<LearnedNode>>, Finding>>,
     /// None while the nodes are being read.
     due: Option<Instant>,
     backoff: Backoff,
@@ -48,15 +48,15 @@ impl Default for Learner {
 }
 
 impl Learner {
-    pub fn outcome(&self, settings: &Settings, key: &GroupKey) -> Learning {
+    pub fn outcome(&self, settings: &Settings, key: &GroupKey) -> NodeReading {
         if !settings.learn_from_nodes {
-            return Learning::Disabled;
+            return NodeReading::Disabled;
         }
         self.attempts
             .lock()
             .get(key)
             .and_then(|attempt| attempt.outcome.clone())
-            .map_or(Learning::Stored, Learning::Read)
+            .map_or(NodeReading::Stored, NodeReading::Read)
     }
 
     pub fn forget(&self, key: &GroupKey) {
@@ -69,7 +69,7 @@ impl Learner {
         if decision.status.learning.is_none() {
             self.forget(key);
         }
-        let study = Study::of(view, decision).filter(|_| shared.settings.learn_from_nodes)?;
+        let study = NodeReader::of(view, decision).filter(|_| shared.settings.learn_from_nodes)?;
         let machines = shared
             .read(|index| Some(index.table(WatchedKind::fixed(Role::Machine))?.health(&key.object.namespace).clone()));
         let blind = match machines.filter(|health| *health != Health::Pending)? {
@@ -80,8 +80,8 @@ impl Learner {
         let mut attempts = self.attempts.lock();
         let (subject, candidates) = (study.subject(), study.candidates());
         if let Some(attempt) = attempts.get(key) {
-            let has_teacher = matches!(&attempt.outcome, Some(Ok(Some(lesson))) if study.has_node(&lesson.node));
-            let is_same = attempt.subject == subject && (has_teacher || attempt.candidates == candidates);
+            let has_sample = matches!(&attempt.outcome, Some(Ok(Some(learned))) if study.has_node(&learned.node));
+            let is_same = attempt.subject == subject && (has_sample || attempt.candidates == candidates);
             let wait = attempt.due?.checked_duration_since(Instant::now());
             if is_same
                 && (wait.is_some() || study.is_empty() && blind.is_none() && matches!(attempt.outcome, Some(Ok(_))))
@@ -107,7 +107,7 @@ impl Learner {
     }
 }
 
-async fn read(shared: Arc<Shared>, key: GroupKey, study: Study, blind: Option<Finding>) {
+async fn read(shared: Arc<Shared>, key: GroupKey, study: NodeReader, blind: Option<Finding>) {
     let learner = &shared.learner;
     let outcome = match blind {
         Some(finding) => Err(finding),

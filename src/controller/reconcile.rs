@@ -13,7 +13,7 @@ use super::shared::Shared;
 use super::steps::{Step, View};
 use crate::client::ApiError;
 use crate::model::GroupKey;
-use crate::sizing::{self, Decision, Recall};
+use crate::sizing::{self, Decision, WriteHistory};
 
 /// More than a pass can need, even one that ends in a contest.
 const MOST_STEPS: usize = 20;
@@ -88,14 +88,14 @@ impl Pass<'_> {
     }
 
     fn decide(&self, view: &View, now: Timestamp) -> Decision {
-        let mut recall = Recall {
+        let mut recall = WriteHistory {
             write_failure: self.failure.as_ref().map(|(message, _)| message.clone()),
             learning: self.shared.learner.outcome(&self.shared.settings, self.key),
             newest_machine: view.machines.iter().filter_map(|machine| machine.created).max(),
-            ..self.shared.history(self.key, |history| Recall {
+            ..self.shared.history(self.key, |history| WriteHistory {
                 contested_write: history.contested_write,
                 scaled_for: history.scaled_for,
-                ..Recall::default()
+                ..WriteHistory::default()
             })
         };
         let decision = sizing::decide(&view.inputs, &recall, now);

@@ -12,7 +12,7 @@ use crate::client::{ApiError, Collection, Target, Write};
 use crate::index::{Health, Index, Role, Via, WatchedKind};
 use crate::model::json::{self, Json};
 use crate::model::{GroupKey, Machine, annotation, managed};
-use crate::sizing::{AnnotationWrite, Decision, Inputs, MirrorWrite, Notice};
+use crate::sizing::{AnnotationWrite, ConditionWrite, Decision, Event, Inputs};
 use crate::text::{joined, plain};
 
 /// A group's inputs, and the revisions that they were seen at.
@@ -97,7 +97,7 @@ impl Step {
     /// The same for two conditions or statuses that say the same, whenever they were made.
     pub fn target(self, decision: &Decision) -> u64 {
         match (self, &decision.mirror) {
-            (Self::Mirror, Some(MirrorWrite::Set(condition))) => {
+            (Self::Mirror, Some(ConditionWrite::Set(condition))) => {
                 json::fingerprint(&(&condition.reason, &condition.message))
             }
             (Self::Mirror, _) => 1,
@@ -107,7 +107,7 @@ impl Step {
 
     pub async fn take(self, shared: &Shared, view: &View, decision: &Decision) -> Result<(), ApiError> {
         let (key, sizings) = (&view.inputs.key, WatchedKind::fixed(Role::Sizing));
-        let mut notices = Vec::new();
+        let mut events = Vec::new();
         match (self, decision, &view.sizing) {
             (Self::Annotations, Decision { annotations: Some(write), .. }, _) => {
                 annotate(shared, view, write).await?;
@@ -115,13 +115,13 @@ impl Step {
                     history.annotations.wrote(write.target, Timestamp::now());
                     history.contested_write = decision.status.contested_write_time.as_ref().map(|_| Timestamp::now());
                 });
-                notices.extend(write.notice.clone().map(|notice| notice.for_group(&view.inputs)));
+                events.extend(write.event.clone().map(|event| event.for_group(&view.inputs)));
             }
             (Self::Scale, Decision { scale: Some(scale), .. }, _) => {
                 shared.write(self.name(), view.group.scale(scale.replicas)).await?;
                 shared.history(key, |history| history.scaled_for = Some(scale.bounds));
                 tracing::info!(group = %key, replicas = scale.replicas, "enforced the bounds");
-                notices.push(Notice::of_scale(scale));
+                events.push(Event::of_scale(scale));
             }
             (Self::Mirror, Decision { mirror: Some(write), .. }, _) => {
                 mirror(shared, view, write).await?;
@@ -145,11 +145,11 @@ impl Step {
                 }
                 written?;
                 shared.history(key, |history| history.status.wrote(self.target(decision), Timestamp::now()));
-                notices = Notice::of_status(&view.inputs, decision);
+                events = Event::of_status(&view.inputs, decision);
             }
             _ => {}
         }
-        events::publish(shared, &view.group, notices).await;
+        events::publish(shared, &view.group, events).await;
         Ok(())
     }
 }
@@ -177,23 +177,23 @@ async fn annotate(shared: &Shared, view: &View, write: &AnnotationWrite) -> Resu
         .await?;
     }
     let changes = plain(&joined(annotation::changes(&view.inputs.group.values(|_| true), &write.result), "; "));
-    match write.notice {
+    match write.event {
         Some(_) => tracing::info!(group = %view.inputs.key, changes, "changed annotations"),
         None => tracing::debug!(group = %view.inputs.key, changes, "wrote annotations"),
     }
     Ok(())
 }
 
-async fn mirror(shared: &Shared, view: &View, write: &MirrorWrite) -> Result<(), ApiError> {
+async fn mirror(shared: &Shared, view: &View, write: &ConditionWrite) -> Result<(), ApiError> {
     let fields = match write {
-        MirrorWrite::Set(condition) => json!({"status": {"conditions": [condition]}}),
-        MirrorWrite::Withdraw => json!({}),
+        ConditionWrite::Set(condition) => json!({"status": {"conditions": [condition]}}),
+        ConditionWrite::Withdraw => json!({}),
     };
     let (reply, applied) = write_group(shared, view, Step::Mirror, view.group.apply_status(fields)).await?;
     // After a restore another manager holds the condition.
     let (ours, others): (Vec<_>, Vec<_>) =
         reply.list("status.conditions").iter().partition(|c| c["type"] == managed::CONDITION);
-    if matches!(write, MirrorWrite::Withdraw) && !ours.is_empty() {
+    if matches!(write, ConditionWrite::Withdraw) && !ours.is_empty() {
         write_group(shared, view, Step::Mirror, applied.merge_status(json!({"conditions": others}))).await?;
     }
     Ok(())

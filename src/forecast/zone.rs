@@ -10,7 +10,7 @@ pub(super) fn add(node: &mut Node, ranked: &Ranked<'_>, sources: &Sources<'_>) {
         Fact::OnlyFailureDomain(domain) => Some(domain.as_deref()),
         _ => None,
     });
-    // A lesson is tied to the group's failure domain, so it cannot speak for a pool that names its own.
+    // A learned node is tied to the group's failure domain, so it cannot speak for a pool that names its own.
     if pools_own.is_some() {
         node.labels.retain(|key, label| key != label::ZONE || label.origin.source != Source::Learned);
     }

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::annotation::{Annotations, Key};
 use super::json::{self, Json};
-use super::managed::{self, Fault, Notes, Record};
+use super::managed::{self, Fault, ManagedRecord, RecordedState};
 use super::{CLUSTER_API, Claims, GroupKind, KindId, Problem, Reason, Truth, label};
 use crate::text::{self, quoted};
 
@@ -36,7 +36,7 @@ pub struct Group {
     pub claims: Claims,
     /// The nodes of a MachinePool, which may have no Machines.
     pub pool_nodes: Box<[Arc<str>]>,
-    pub mirror: Option<Mirror>,
+    pub condition: Option<GroupCondition>,
     /// Why the object cannot be used.
     pub defect: Option<Box<Problem>>,
 }
@@ -61,18 +61,18 @@ pub struct Recorded {
     pub fault: Option<Fault>,
     /// Recorded keys that someone has deleted.
     pub deleted: Box<[(Key, String)]>,
-    pub notes: Option<Box<Notes>>,
+    pub state: Option<Box<RecordedState>>,
 }
 
 /// The `SizingReady` condition as it stands.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Mirror {
+pub struct GroupCondition {
     pub truth: Truth,
     pub since: Option<Timestamp>,
     fingerprint: u64,
 }
 
-impl Mirror {
+impl GroupCondition {
     pub fn says(&self, condition: &Condition) -> bool {
         self.fingerprint == json::fingerprint(&(&*condition.status, &*condition.reason, &*condition.message))
     }
@@ -113,7 +113,7 @@ impl Group {
         }
         let annotations = object.at("metadata.annotations");
         let record_text = annotations[managed::ANNOTATION].as_str();
-        let record = record_text.map(Record::parse);
+        let record = record_text.map(ManagedRecord::parse);
         let labels =
             object.entries("metadata.labels").filter_map(|(key, value)| Some(format!("{key}={}", value.as_str()?)));
         let mut group = Self {
@@ -130,7 +130,11 @@ impl Group {
                     .filter_map(|(name, value)| Some((name.parse().ok()?, value.clone())))
                     .collect(),
                 fault: record.as_ref().err().copied(),
-                notes: record.ok().map(|record| record.notes).filter(|notes| *notes != Notes::default()).map(Box::new),
+                state: record
+                    .ok()
+                    .map(|record| record.state)
+                    .filter(|state| *state != RecordedState::default())
+                    .map(Box::new),
             }),
             is_paused: !annotations["cluster.x-k8s.io/paused"].is_null(),
             is_deleting: object.has("metadata.deletionTimestamp"),
@@ -138,7 +142,7 @@ impl Group {
                 .as_str()
                 .is_some_and(|by| by != "false"),
             pool_nodes: object.list("status.nodeRefs").iter().map(|node| node.text("name").into()).collect(),
-            mirror: read_mirror(object),
+            condition: read_condition(object),
             ..Self::default()
         };
         group.defect = group.read_spec(kind, object).err().map(Box::new);
@@ -198,8 +202,8 @@ impl Group {
         self.annotations.iter().filter(|a| which(a)).map(|a| (a.key, a.value.to_string())).collect()
     }
 
-    pub fn notes(&self) -> Option<&Notes> {
-        self.record.as_ref()?.notes.as_deref()
+    pub fn state(&self) -> Option<&RecordedState> {
+        self.record.as_ref()?.state.as_deref()
     }
 }
 
@@ -255,7 +259,7 @@ fn is_owned_by_deployment(object: &Value) -> bool {
     owners.any(|owner| owner["kind"] == GroupKind::Deployment.name() && owner.group_version().0 == CLUSTER_API)
 }
 
-fn read_annotations(object: &Value, record: Option<&Record>) -> Box<[Annotation]> {
+fn read_annotations(object: &Value, record: Option<&ManagedRecord>) -> Box<[Annotation]> {
     let read = |(name, value): (&String, &Value)| {
         let (key, value) = (name.parse().ok()?, value.as_str()?);
         let is_ours = record.and_then(|record| record.annotations.get(name)).is_some_and(|recorded| recorded == value);
@@ -284,10 +288,10 @@ fn managers_of(object: &Value, annotation: &str) -> Vec<String> {
     managers
 }
 
-fn read_mirror(object: &Value) -> Option<Mirror> {
+fn read_condition(object: &Value) -> Option<GroupCondition> {
     let condition =
         object.list("status.conditions").iter().find(|condition| condition["type"] == managed::CONDITION)?;
-    Some(Mirror {
+    Some(GroupCondition {
         truth: condition.text("status").parse().unwrap_or(Truth::Unknown),
         since: condition.time("lastTransitionTime"),
         fingerprint: json::fingerprint(&(

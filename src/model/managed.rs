@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::api::Lesson;
+use crate::api::LearnedNode;
 
 pub const ANNOTATION: &str = "nodecast.dev/managed";
 pub const FIELD_MANAGER: &str = "nodecast";
@@ -17,7 +17,7 @@ const VERSION: u64 = 1;
 /// What must be remembered besides the values.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Notes {
+pub struct RecordedState {
     /// Keys that `adopt` has taken once already.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub adopted: BTreeSet<String>,
@@ -26,14 +26,14 @@ pub struct Notes {
     pub enforced: Option<(i64, i64)>,
     /// A copy of `status.learned`, which a move or a restore leaves behind.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub learned: Option<Lesson>,
+    pub learned: Option<LearnedNode>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Record {
+pub struct ManagedRecord {
     pub annotations: BTreeMap<String, String>,
     #[serde(flatten)]
-    pub notes: Notes,
+    pub state: RecordedState,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,7 +42,7 @@ pub enum Fault {
     TooNew,
 }
 
-impl Record {
+impl ManagedRecord {
     pub fn parse(text: &str) -> Result<Self, Fault> {
         let value: Value = serde_json::from_str(text).map_err(|_| Fault::Corrupt)?;
         match value["version"].as_u64() {
@@ -75,16 +75,16 @@ mod tests {
             r#""labels":{"kubernetes.io/arch":"arm64"},"node":"n","#,
             r#""templates":[{"digest":"00","name":"T/t","revision":"u/1"}]},"version":1}"#,
         );
-        let record = Record::parse(stored).unwrap();
-        assert_eq!(record.notes.enforced, Some((3, 9)));
+        let record = ManagedRecord::parse(stored).unwrap();
+        assert_eq!(record.state.enforced, Some((3, 9)));
         assert_eq!(record.to_text().unwrap(), stored);
     }
 
     #[test]
     fn a_later_format_is_told_from_a_damaged_one() {
-        assert_eq!(Record::parse(r#"{"version":2,"annotations":7}"#), Err(Fault::TooNew));
+        assert_eq!(ManagedRecord::parse(r#"{"version":2,"annotations":7}"#), Err(Fault::TooNew));
         for damaged in ["", "[]", "{}", r#"{"version":1,"annotations":7}"#] {
-            assert_eq!(Record::parse(damaged), Err(Fault::Corrupt), "{damaged}");
+            assert_eq!(ManagedRecord::parse(damaged), Err(Fault::Corrupt), "{damaged}");
         }
     }
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::json::{self, Json};
 use super::{Code, Finding, GroupKey, GroupKind, ObjectKey, Reason};
-use crate::api::{Lesson, Syllabus};
+use crate::api::{LearnedNode, TemplateRevisions};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::EnumString, strum::EnumIter)]
 pub enum ConditionType {
@@ -45,13 +45,13 @@ pub struct Report {
     pub findings: Box<[Code]>,
     pub last_node_shape: Option<Box<str>>,
     pub contested_write: Option<Timestamp>,
-    pub learning: Option<Box<Learning>>,
+    pub learning: Option<Box<StoredLearning>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Learning {
-    pub syllabus: Option<Syllabus>,
-    pub lesson: Option<Lesson>,
+pub struct StoredLearning {
+    pub revisions: Option<TemplateRevisions>,
+    pub learned: Option<LearnedNode>,
     pub failure: Option<Finding>,
 }
 
@@ -86,9 +86,9 @@ impl Report {
             last_node_shape: status["lastNodeShape"].as_str().map(Into::into),
             contested_write: status.time("contestedWriteTime"),
             learning: (status.has("learning") || status.has("learned")).then(|| {
-                Box::new(Learning {
-                    syllabus: Syllabus::deserialize(&status["learning"]).ok(),
-                    lesson: Lesson::deserialize(&status["learned"]).ok(),
+                Box::new(StoredLearning {
+                    revisions: TemplateRevisions::deserialize(&status["learning"]).ok(),
+                    learned: LearnedNode::deserialize(&status["learned"]).ok(),
                     failure: findings().find(|finding| finding.code.is_from_reading_nodes()),
                 })
             }),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::capacity::Capacity;
-use super::ownership::Plan;
+use super::ownership::Ownership;
 use super::{Inputs, autoscaler, bounds};
 use crate::model::annotation::{Annotations, Key, by_full_name};
 use crate::model::managed::Fault;
@@ -23,7 +23,7 @@ pub fn findings(
     inputs: &Inputs,
     policy: &Effective,
     capacity: &Capacity,
-    applying: &Plan,
+    applying: &Ownership,
     after: &Annotations,
 ) -> Vec<Finding> {
     let group = &inputs.group;

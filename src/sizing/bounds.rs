@@ -1,7 +1,7 @@
 //! Min and max, judged as a pair: one bad pair makes the autoscaler see no group at all.
 
 use super::inputs::Pin;
-use super::ownership::Plan;
+use super::ownership::Ownership;
 use super::{Inputs, Scale, autoscaler};
 use crate::api::{Enforce, Mode};
 use crate::model::annotation::{Annotations, Key};
@@ -35,7 +35,7 @@ pub fn wanted(policy: &Effective, after: &Annotations) -> Option<(i64, i64)> {
 }
 
 /// Puts the bounds back as they stand if the planned ones would do harm, and says why.
-pub fn settle(inputs: &Inputs, plan: &mut Plan, mode: Mode) -> Option<Finding> {
+pub fn settle(inputs: &Inputs, plan: &mut Ownership, mode: Mode) -> Option<Finding> {
     let group = &*inputs.group;
     let ours = group.values(|annotation| annotation.is_ours && annotation.key.is_bound());
     let standing = group.values(|annotation| annotation.key.is_bound());
@@ -99,12 +99,12 @@ pub fn pinned(inputs: &Inputs, policy: &Effective, after: &Annotations) -> Optio
     ))
 }
 
-pub fn scale(inputs: &Inputs, policy: &Effective, plan: &Plan) -> Option<Scale> {
+pub fn scale(inputs: &Inputs, policy: &Effective, plan: &Ownership) -> Option<Scale> {
     let group = &inputs.group;
     let bounds @ (min, max) = parse(&plan.result(group)).ok()?;
     let is_barred = plan.withheld.is_some() || inputs.pinned_by().is_some();
     // A max of 0 takes the group away from the autoscaler; it does not ask for an empty group.
-    if is_barred || max == 0 || plan.notes.enforced == Some(bounds) {
+    if is_barred || max == 0 || plan.state.enforced == Some(bounds) {
         return None;
     }
     let replicas = match (policy.enforce, group.replicas?) {

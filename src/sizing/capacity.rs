@@ -2,8 +2,8 @@
 
 use super::references::Templates;
 use super::status::Verdict;
-use super::{Inputs, autoscaler, lesson};
-use crate::api::{Lesson, Node};
+use super::{Inputs, autoscaler, learning};
+use crate::api::{LearnedNode, Node};
 use crate::forecast::{self, Publishing, Sources};
 use crate::model::annotation::{Annotations, Key};
 use crate::model::{Claims, Code, Finding, GroupKind, Problem, Reason, Truth};
@@ -23,7 +23,7 @@ impl Capacity {
         inputs: &Inputs,
         templates: Option<&Templates<'_>>,
         policy: &Effective,
-        lesson: Option<&Lesson>,
+        learned: Option<&LearnedNode>,
         findings: &mut Vec<Finding>,
     ) -> Self {
         let Some(templates) = templates else {
@@ -42,14 +42,14 @@ impl Capacity {
             are_taints_known: false,
             verdict: Verdict::against(problem),
         };
-        let learned = lesson.map(|lesson| lesson::claims(lesson, &inputs.group)).unwrap_or_default();
+        let learned_claims = learned.map(|learned| learning::claims(learned, &inputs.group)).unwrap_or_default();
         let theirs = inputs.group.values(|annotation| !annotation.is_ours);
         let sources = Sources {
             is_disk_annotated: autoscaler::amount(&theirs, Key::Disk).is_some(),
             policy: &policy.claims,
             ignored_taints: &policy.ignored_taints,
             zone_labels: &policy.zone_labels,
-            learned: &learned,
+            learned: &learned_claims,
             group: &inputs.group,
             is_pool: inputs.key.kind == GroupKind::Pool,
             bootstrap: templates.bootstrap,
@@ -61,10 +61,10 @@ impl Capacity {
             Err(problem) => return unknown(None, &problem),
         };
         findings.append(&mut forecast.findings);
-        if let Some(lesson) = lesson
+        if let Some(learned) = learned
             && let Ok(unlearned) = forecast::forecast(&Sources { learned: &Claims::default(), ..sources })
         {
-            findings.extend(lesson::mismatch(lesson, &unlearned.node));
+            findings.extend(learning::mismatch(learned, &unlearned.node));
         }
 
         let publishing = Publishing {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use k8s_openapi::jiff::Timestamp;
 
-use crate::api::{Lesson, VersionReason};
+use crate::api::{LearnedNode, VersionReason};
 use crate::model::{Cluster, Finding, Group, GroupKey, KindId, Lookup, Problem, Published, Report, Template};
 use crate::policy::Policy;
 use crate::profile::{Catalogs, Library};
@@ -38,18 +38,18 @@ pub struct Referenced {
 
 /// What the controller knows from its own recent work. A command has none of it.
 #[derive(Clone, Default)]
-pub struct Recall {
+pub struct WriteHistory {
     pub write_failure: Option<String>,
     pub contested_write: Option<Timestamp>,
     /// The bounds for which replicas were just moved, until the record says so.
     pub scaled_for: Option<(i64, i64)>,
-    pub learning: Learning,
+    pub learning: NodeReading,
     /// When the group's newest Machine was made.
     pub newest_machine: Option<Timestamp>,
 }
 
 #[derive(Clone, Default)]
-pub enum Learning {
+pub enum NodeReading {
     /// The controller was started without the right to learn.
     Disabled,
     /// A command cannot tell, and goes by what the controller last reported.
@@ -57,8 +57,8 @@ pub enum Learning {
     AsReported,
     /// No node has been read yet; what is stored stands.
     Stored,
-    /// The outcome of the last attempt: a lesson, no node fit to teach, or a failure.
-    Read(Result<Option<Box<Lesson>>, Finding>),
+    /// The outcome of the last attempt: a learned node, no node fit to teach, or a failure.
+    Read(Result<Option<Box<LearnedNode>>, Finding>),
 }
 
 /// What sets the group's replicas, and so undoes the autoscaler's work.

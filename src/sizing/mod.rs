@@ -7,30 +7,30 @@ mod audit;
 mod autoscaler;
 mod bounds;
 mod capacity;
+mod event;
 mod fit;
 mod inputs;
-mod lesson;
-mod notice;
+mod learning;
 mod ownership;
+mod patch;
 mod pool;
 mod references;
 mod status;
 #[cfg(test)]
 mod tests;
-mod write;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 
+pub use event::Event;
 pub use fit::{NOT_CONSIDERED, obstacles, pod_spec};
-pub use inputs::{Inputs, Learning, Recall, Referenced};
-pub use lesson::lesson_from;
-pub use notice::Notice;
+pub use inputs::{Inputs, NodeReading, Referenced, WriteHistory};
+pub use learning::learned_from;
+pub use patch::AnnotationWrite;
 pub use status::Verdict;
-pub use write::AnnotationWrite;
 
 use self::capacity::Capacity;
-use self::ownership::Plan;
+use self::ownership::Ownership;
 use crate::api::{Mode, SizingStatus, whole_seconds};
 use crate::model::annotation::{Annotations, by_full_name};
 use crate::model::managed::Fault;
@@ -47,7 +47,7 @@ pub struct Decision {
     pub annotations: Option<AnnotationWrite>,
     /// Only after the annotations.
     pub scale: Option<Scale>,
-    pub mirror: Option<MirrorWrite>,
+    pub mirror: Option<ConditionWrite>,
     /// The annotations that the autoscaler finds once the writes are done, whoever set them.
     pub after: Annotations,
     /// The same, if the mode were Apply.
@@ -61,36 +61,36 @@ pub struct Scale {
     pub bounds: (i64, i64),
 }
 
-pub enum MirrorWrite {
+pub enum ConditionWrite {
     Set(Box<Condition>),
     Withdraw,
 }
 
-pub fn decide(inputs: &Inputs, recall: &Recall, now: Timestamp) -> Decision {
+pub fn decide(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Decision {
     let group = &*inputs.group;
     let subject = Subject { key: &inputs.key.object, group, cluster: inputs.cluster.as_deref() };
     let policy = Effective::of(&subject, &inputs.policies);
     let mut findings = references::findings(inputs);
 
     let templates = references::templates(inputs);
-    let schooling = lesson::recall(inputs, templates.as_ref().ok(), &policy, recall, now, &mut findings);
-    let lesson = schooling.lesson.as_ref().filter(|_| !schooling.is_suspended);
-    let capacity = Capacity::of(inputs, templates.as_ref().ok(), &policy, lesson, &mut findings);
+    let learning = learning::state(inputs, templates.as_ref().ok(), &policy, history, now, &mut findings);
+    let learned = learning.learned.as_ref().filter(|_| !learning.is_suspended);
+    let capacity = Capacity::of(inputs, templates.as_ref().ok(), &policy, learned, &mut findings);
 
     // The Apply plan is made in every mode: it is the preview.
-    let applying = Plan::to_apply(inputs, &policy, &capacity, schooling.lesson.as_ref(), recall);
-    let removing = (policy.mode == Some(Mode::Remove)).then(|| Plan::to_remove(inputs));
+    let applying = Ownership::to_apply(inputs, &policy, &capacity, learning.learned.as_ref(), history);
+    let removing = (policy.mode == Some(Mode::Remove)).then(|| Ownership::to_remove(inputs));
     let plan = removing.as_ref().unwrap_or(&applying);
     findings.extend(plan.withheld.clone());
 
     let refusal = refusal(inputs, &policy, &mut findings);
     let wanted = AnnotationWrite::of(group, plan).filter(|_| refusal.is_none());
-    let contested = recall.contested_write.max(inputs.previous.as_ref().and_then(|report| report.contested_write));
+    let contested = history.contested_write.max(inputs.previous.as_ref().and_then(|report| report.contested_write));
     let contested = contested.filter(|last| wanted.is_some() || now.duration_since(*last) < CONTEST_WINDOW);
     let held =
         contested.filter(|last| wanted.is_some() && now.duration_since(*last) < CONTEST_PAUSE).map(|_| contest());
     findings.extend(contested.map(|_| Finding { code: Code::Contested, message: contest().message }));
-    let failure = recall.write_failure.as_ref().map(|why| {
+    let failure = history.write_failure.as_ref().map(|why| {
         Problem::new(
             Reason::WriteFailed,
             why,
@@ -141,8 +141,8 @@ pub fn decide(inputs: &Inputs, recall: &Recall, now: Timestamp) -> Decision {
             node: capacity.node,
             annotations: by_full_name(&applying.owned),
             findings: status::reported(&findings),
-            learned: schooling.lesson,
-            learning: schooling.syllabus,
+            learned: learning.learned,
+            learning: learning.revisions,
             last_node_shape,
             contested_write_time: contested.map(whole_seconds),
             conditions: status::conditions(verdicts, inputs.previous.as_deref(), now),

@@ -1,17 +1,17 @@
 //! Which annotations nodecast should own next. A key is its own while the value is the recorded one.
 
 use super::capacity::Capacity;
-use super::{Inputs, Recall, bounds};
-use crate::api::{Lesson, Mode};
+use super::{Inputs, WriteHistory, bounds};
+use crate::api::{LearnedNode, Mode};
 use crate::model::annotation::{Annotations, Key};
-use crate::model::managed::Notes;
+use crate::model::managed::RecordedState;
 use crate::model::{Finding, Group, Problem, Reason, resource};
 use crate::policy::Effective;
 use crate::quantity::Quantity;
 
-pub struct Plan {
+pub struct Ownership {
     pub owned: Annotations,
-    pub notes: Notes,
+    pub state: RecordedState,
     /// Why a policy's bounds are not among them.
     pub withheld: Option<Finding>,
     /// Why some keys are left as they are.
@@ -24,17 +24,17 @@ fn is_implausible(key: Key, value: &str) -> bool {
     (key == Key::GpuCount || key.resource().is_some()) && value.parse().is_ok_and(|amount: Quantity| amount > largest)
 }
 
-impl Plan {
+impl Ownership {
     pub fn to_apply(
         inputs: &Inputs,
         policy: &Effective,
         capacity: &Capacity,
-        lesson: Option<&Lesson>,
-        recall: &Recall,
+        learned: Option<&LearnedNode>,
+        history: &WriteHistory,
     ) -> Self {
         let group = &*inputs.group;
         let current = group.values(|annotation| annotation.is_ours);
-        let mut notes = group.notes().cloned().unwrap_or_default();
+        let mut state = group.state().cloned().unwrap_or_default();
         let mut shortfall = None;
 
         // A group that cannot be read may have slipped out of a policy's selector, so its bounds stay too.
@@ -56,12 +56,12 @@ impl Plan {
         }
 
         if !policy.adopt {
-            notes.adopted.clear();
+            state.adopted.clear();
         }
         let is_theirs = |key: Key| group.annotation(key).is_some_and(|annotation| !annotation.is_ours);
         let only_adds = !inputs.fallbacks.is_empty();
         owned.retain(|key, _| {
-            !is_theirs(*key) || policy.adopt && !only_adds && !notes.adopted.contains(key.full_name())
+            !is_theirs(*key) || policy.adopt && !only_adds && !state.adopted.contains(key.full_name())
         });
         // GPUs are offered one way or the other.
         for (ours, other) in [(Key::GpuType, Key::DraDriver), (Key::DraDriver, Key::GpuType)] {
@@ -75,20 +75,21 @@ impl Plan {
             shortfall.get_or_insert(Problem::new(Reason::Blocked, what, "See the ConversionFallback finding"));
         }
 
-        let mut plan = Self { owned, notes, withheld: None, shortfall };
+        let mut plan = Self { owned, state, withheld: None, shortfall };
         plan.withheld = bounds::settle(inputs, &mut plan, Mode::Apply);
-        plan.notes
+        plan.state
             .adopted
             .extend(plan.owned.keys().filter(|key| is_theirs(**key)).map(|key| key.full_name().to_owned()));
-        plan.notes.learned = lesson.cloned();
+        plan.state.learned = learned.cloned();
         let pair = bounds::parse(&plan.result(group)).ok();
-        plan.notes.enforced =
-            [recall.scaled_for, plan.notes.enforced].into_iter().flatten().find(|done| Some(*done) == pair);
+        plan.state.enforced =
+            [history.scaled_for, plan.state.enforced].into_iter().flatten().find(|done| Some(*done) == pair);
         plan
     }
 
     pub fn to_remove(inputs: &Inputs) -> Self {
-        let mut plan = Self { owned: Annotations::new(), notes: Notes::default(), withheld: None, shortfall: None };
+        let mut plan =
+            Self { owned: Annotations::new(), state: RecordedState::default(), withheld: None, shortfall: None };
         plan.withheld = bounds::settle(inputs, &mut plan, Mode::Remove);
         plan
     }

@@ -3,7 +3,7 @@
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use k8s_openapi::jiff::Timestamp;
 
-use super::{Inputs, MirrorWrite};
+use super::{ConditionWrite, Inputs};
 use crate::api::{Mode, ReportedFinding, Severity, Summary, whole_seconds};
 use crate::model::annotation::{Annotations, Key};
 use crate::model::{ConditionType, Finding, Problem, Reason, Report, Truth, managed};
@@ -76,16 +76,16 @@ pub fn conditions(
 }
 
 /// `SizingReady` has no observedGeneration: every scaling would make it stale, or cost a write.
-pub fn mirror(inputs: &Inputs, mode: Option<Mode>, ready: &Verdict, now: Timestamp) -> Option<MirrorWrite> {
+pub fn mirror(inputs: &Inputs, mode: Option<Mode>, ready: &Verdict, now: Timestamp) -> Option<ConditionWrite> {
     // At v1beta1, `status.conditions` is an older type that Cluster API summarises.
     let mode = mode.filter(|_| inputs.group_resource.version != "v1beta1")?;
-    let standing = inputs.group.mirror.as_ref();
+    let standing = inputs.group.condition.as_ref();
     if mode == Mode::Remove {
-        return standing.map(|_| MirrorWrite::Withdraw);
+        return standing.map(|_| ConditionWrite::Withdraw);
     }
     let was = standing.and_then(|mirror| Some((mirror.truth, mirror.since?)));
     let condition = ready.condition(managed::CONDITION, was, None, now);
-    standing.is_none_or(|mirror| !mirror.says(&condition)).then(|| MirrorWrite::Set(condition.into()))
+    standing.is_none_or(|mirror| !mirror.says(&condition)).then(|| ConditionWrite::Set(condition.into()))
 }
 
 pub fn summary(size: &Annotations, bounds: &Annotations, findings: &[Finding]) -> Summary {

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::*;
 use crate::api::VersionReason;
 use crate::model::annotation::Key;
-use crate::model::managed::{ANNOTATION, Record};
+use crate::model::managed::{ANNOTATION, ManagedRecord};
 use crate::model::{Group, GroupKey, GroupKind, KindId, Lookup, ObjectKey, Report, Template, json};
 use crate::policy::Policy;
 use crate::resolve::ApiResource;
@@ -58,7 +58,7 @@ impl World {
             fallbacks: self.is_fallback.then(|| kind.clone()).into_iter().collect(),
             previous: status.map(|status| Report::read(&json!({"status": status})).into()),
         };
-        decide(&inputs, &Recall::default(), Timestamp::UNIX_EPOCH)
+        decide(&inputs, &WriteHistory::default(), Timestamp::UNIX_EPOCH)
     }
 }
 
@@ -118,7 +118,7 @@ fn annotations() -> impl Strategy<Value = (Stored, Stored)> {
                 .map(|(key, (value, _))| (key.to_string(), (*value).to_owned()))
                 .collect()
         };
-        let record = Record { annotations: whose(true), ..Record::default() }.to_text();
+        let record = ManagedRecord { annotations: whose(true), ..ManagedRecord::default() }.to_text();
         (
             whose(true)
                 .into_iter()

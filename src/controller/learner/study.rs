@@ -1,4 +1,4 @@
-//! Finding a group's teacher: its oldest Ready node that was made from its current templates.
+//! Finding a group's sample node: its oldest Ready node that was made from its current templates.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
 
-use crate::api::{Lesson, Source as ValueSource, Syllabus};
+use crate::api::{LearnedNode, Source as ValueSource, TemplateRevisions};
 use crate::client::{ApiError, Collection, Discovery, Workload};
 use crate::controller::shared::{self, Shared};
 use crate::controller::steps::View;
@@ -19,21 +19,21 @@ use crate::sizing::{self, Decision};
 const MOST_NODES_READ: usize = 32;
 const ENOUGH_READY_NODES: usize = 4;
 
-pub struct Study {
+pub struct NodeReader {
     pub cluster: ObjectKey,
     key: GroupKey,
     group: Arc<Group>,
-    syllabus: Syllabus,
+    revisions: TemplateRevisions,
     /// Oldest first. A MachinePool's nodes may have no Machines.
     candidates: Vec<(Arc<str>, Option<Arc<Machine>>)>,
     /// A pool's Machines do not show what they were made from, but a node of another type is surely an old one.
     instance_type: Option<String>,
 }
 
-impl Study {
+impl NodeReader {
     pub fn of(view: &View, decision: &Decision) -> Option<Self> {
         let (key, group) = (view.inputs.key.clone(), view.inputs.group.clone());
-        let (node, syllabus) = (decision.status.node.as_ref()?, decision.status.learning.clone()?);
+        let (node, revisions) = (decision.status.node.as_ref()?, decision.status.learning.clone()?);
         let mut machines = view.machines.clone();
         machines.sort_by_key(|machine| machine.created);
         let mut candidates: Vec<_> =
@@ -48,14 +48,14 @@ impl Study {
             cluster: key.object.beside(group.cluster_name.clone()),
             key,
             group,
-            syllabus,
+            revisions,
             candidates,
             instance_type,
         })
     }
 
     pub fn subject(&self) -> u64 {
-        json::fingerprint(&(&self.syllabus.templates, &self.group.failure_domain))
+        json::fingerprint(&(&self.revisions.templates, &self.group.failure_domain))
     }
 
     pub fn candidates(&self) -> u64 {
@@ -70,7 +70,7 @@ impl Study {
         self.candidates.is_empty()
     }
 
-    pub async fn run(&self, shared: &Shared) -> Result<Option<Box<Lesson>>, Finding> {
+    pub async fn run(&self, shared: &Shared) -> Result<Option<Box<LearnedNode>>, Finding> {
         let names = self.current_nodes(shared).await.map_err(|failure| {
             let what = format!(
                 "nodecast cannot tell which Machines were made from the current templates (HTTP {})",
@@ -82,26 +82,26 @@ impl Study {
             return Ok(None);
         }
         let workload = Workload::connect(&shared.server, &self.cluster).await?;
-        let mut lessons = Vec::new();
+        let mut samples = Vec::new();
         for name in names {
-            if let Some(node) = workload.node(name).await?.filter(|node| self.may_teach(node)) {
-                let lesson = sizing::lesson_from(&node, &self.syllabus, self.group.failure_domain.as_deref());
-                lessons.extend(lesson.map(|lesson| {
-                    (node.time("metadata.creationTimestamp"), Lesson { node: name.to_owned(), ..lesson })
+            if let Some(node) = workload.node(name).await?.filter(|node| self.may_be_sample(node)) {
+                let learned = sizing::learned_from(&node, &self.revisions, self.group.failure_domain.as_deref());
+                samples.extend(learned.map(|learned| {
+                    (node.time("metadata.creationTimestamp"), LearnedNode { node: name.to_owned(), ..learned })
                 }));
             }
-            if lessons.len() == ENOUGH_READY_NODES {
+            if samples.len() == ENOUGH_READY_NODES {
                 break;
             }
         }
-        Ok(lessons.into_iter().min_by_key(|(created, _)| *created).map(|(_, lesson)| lesson.into()))
+        Ok(samples.into_iter().min_by_key(|(created, _)| *created).map(|(_, learned)| learned.into()))
     }
 
     fn is_recent(&self, created: Option<Timestamp>) -> bool {
-        self.syllabus.changed_time.as_ref().is_none_or(|changed| created >= Some(changed.0))
+        self.revisions.changed_time.as_ref().is_none_or(|changed| created >= Some(changed.0))
     }
 
-    fn may_teach(&self, node: &Value) -> bool {
+    fn may_be_sample(&self, node: &Value) -> bool {
         let real_type = node.at("metadata.labels")[label::INSTANCE_TYPE].as_str();
         node.list("status.conditions")
             .iter()

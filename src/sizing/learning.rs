@@ -1,4 +1,4 @@
-//! What a real node may teach, and for how long the lesson holds.
+//! What a real node may teach, and for how long the learned node holds.
 
 use std::collections::BTreeMap;
 
@@ -6,8 +6,8 @@ use k8s_openapi::jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
 use super::references::Templates;
-use super::{Inputs, Learning, Recall};
-use crate::api::{Lesson, Node, Source, Syllabus, TemplateStamp, whole_seconds};
+use super::{Inputs, NodeReading, WriteHistory};
+use crate::api::{LearnedNode, Node, Source, TemplateRevisions, TemplateStamp, whole_seconds};
 use crate::forecast::Resolved;
 use crate::model::json::Json;
 use crate::model::{Claims, Code, Fact, Finding, Group, GroupKind, label, resource};
@@ -20,15 +20,15 @@ const MISMATCH_PERCENT: u8 = 15;
 const MOST_RESOURCES: usize = 32;
 
 #[derive(Default)]
-pub struct Schooling {
-    pub syllabus: Option<Syllabus>,
-    pub lesson: Option<Lesson>,
-    /// The lesson is kept but not used, so that one start without the flag loses nothing.
+pub struct LearningState {
+    pub revisions: Option<TemplateRevisions>,
+    pub learned: Option<LearnedNode>,
+    /// The learned node is kept but not used, so that one start without the flag loses nothing.
     pub is_suspended: bool,
 }
 
 /// A node's shape, and nothing else about it: a cordon must never be learned. None if it reports no size.
-pub fn lesson_from(node: &Value, syllabus: &Syllabus, failure_domain: Option<&str>) -> Option<Lesson> {
+pub fn learned_from(node: &Value, revisions: &TemplateRevisions, failure_domain: Option<&str>) -> Option<LearnedNode> {
     let amounts = |field: &str| -> BTreeMap<String, Quantity> {
         let parsed =
             node.entries(field).filter_map(|(name, amount)| Some((name.clone(), Quantity::from_json(amount).ok()?)));
@@ -51,9 +51,9 @@ pub fn lesson_from(node: &Value, syllabus: &Syllabus, failure_domain: Option<&st
     let valid = |(key, value): (&str, Option<&str>)| {
         Some((key.to_owned(), value.filter(|v| !v.is_empty() && label::is_value(v))?.to_owned()))
     };
-    (capacity.contains_key(resource::CPU) && capacity.contains_key(resource::MEMORY)).then(|| Lesson {
+    (capacity.contains_key(resource::CPU) && capacity.contains_key(resource::MEMORY)).then(|| LearnedNode {
         node: crate::text::clipped(node.text("metadata.name"), 253),
-        templates: syllabus.templates.clone(),
+        templates: revisions.templates.clone(),
         capacity,
         allocatable,
         labels: labels.into_iter().filter_map(valid).collect(),
@@ -61,30 +61,30 @@ pub fn lesson_from(node: &Value, syllabus: &Syllabus, failure_domain: Option<&st
     })
 }
 
-/// The lesson in force, from what is stored and what was last read.
-pub fn recall(
+/// The learned node in force, from what is stored and what was last read.
+pub fn state(
     inputs: &Inputs,
     templates: Option<&Templates<'_>>,
     policy: &Effective,
-    recall: &Recall,
+    history: &WriteHistory,
     now: Timestamp,
     findings: &mut Vec<Finding>,
-) -> Schooling {
+) -> LearningState {
     let kept = inputs.previous.as_ref().and_then(|report| report.learning.as_deref());
-    let syllabus = kept.and_then(|kept| kept.syllabus.clone());
+    let revisions = kept.and_then(|kept| kept.revisions.clone());
     let stored = || {
-        kept.and_then(|kept| kept.lesson.as_ref())
+        kept.and_then(|kept| kept.learned.as_ref())
             .into_iter()
-            .chain(inputs.group.notes().and_then(|notes| notes.learned.as_ref()))
+            .chain(inputs.group.state().and_then(|state| state.learned.as_ref()))
     };
     let is_unsure = inputs.blind.is_some() || policy.policies.iter().any(|policy| policy.defect.is_some());
     if !policy.learn && !is_unsure {
-        return Schooling::default();
+        return LearningState::default();
     }
     let was_disabled = inputs.previous.as_ref().is_some_and(|report| report.findings.contains(&Code::LearningDisabled));
     let is_disabled =
-        matches!((&recall.learning, was_disabled), (Learning::Disabled, _) | (Learning::AsReported, true));
-    let read = match &recall.learning {
+        matches!((&history.learning, was_disabled), (NodeReading::Disabled, _) | (NodeReading::AsReported, true));
+    let read = match &history.learning {
         _ if is_disabled && policy.learn => {
             let what = "A policy sets learnFromNodes, but the controller runs without --learn-from-nodes";
             findings.push(Finding::new(
@@ -92,35 +92,35 @@ pub fn recall(
                 what,
                 "Set the chart value learnFromNodes=true, or unset the field",
             ));
-            return Schooling { syllabus, lesson: stored().next().cloned(), is_suspended: true };
+            return LearningState { revisions, learned: stored().next().cloned(), is_suspended: true };
         }
-        Learning::Disabled => None,
-        Learning::Stored | Learning::AsReported => {
+        NodeReading::Disabled => None,
+        NodeReading::Stored | NodeReading::AsReported => {
             findings.extend(kept.and_then(|kept| kept.failure.clone()));
             None
         }
-        Learning::Read(outcome) => {
+        NodeReading::Read(outcome) => {
             findings.extend(outcome.as_ref().err().cloned());
             outcome.as_ref().ok().and_then(Option::as_deref)
         }
     };
     let Some(templates) = templates.filter(|_| !is_unsure) else {
-        return Schooling { syllabus, lesson: stored().next().cloned(), is_suspended: false };
+        return LearningState { revisions, learned: stored().next().cloned(), is_suspended: false };
     };
 
     // Times are whole seconds, and a Machine that is already there was made before any change that is seen now.
     let after_every_machine =
-        recall.newest_machine.and_then(|made| made.checked_add(SignedDuration::from_secs(1)).ok());
+        history.newest_machine.and_then(|made| made.checked_add(SignedDuration::from_secs(1)).ok());
     let now = after_every_machine.map_or(now, |after| after.max(now));
-    let syllabus = next_syllabus(inputs.key.kind, templates, syllabus.as_ref(), stored().next(), now);
-    let holds = |lesson: &&Lesson| are_same(&lesson.templates, &syllabus.templates);
-    let lesson = match (stored().find(holds), read.filter(holds)) {
+    let revisions = next_revisions(inputs.key.kind, templates, revisions.as_ref(), stored().next(), now);
+    let holds = |learned: &&LearnedNode| are_same(&learned.templates, &revisions.templates);
+    let learned = match (stored().find(holds), read.filter(holds)) {
         (Some(stored), Some(read)) => Some(revised(stored, read)),
         (stored, read) => stored.or(read).cloned(),
     };
-    Schooling {
-        lesson: lesson.map(|lesson| Lesson { templates: syllabus.templates.clone(), ..lesson }),
-        syllabus: Some(syllabus),
+    LearningState {
+        learned: learned.map(|learned| LearnedNode { templates: revisions.templates.clone(), ..learned }),
+        revisions: Some(revisions),
         is_suspended: false,
     }
 }
@@ -130,13 +130,13 @@ fn are_same(a: &[TemplateStamp], b: &[TemplateStamp]) -> bool {
         && a.iter().zip(b).all(|(a, b)| a.name == b.name && (a.digest == b.digest || a.revision == b.revision))
 }
 
-fn next_syllabus(
+fn next_revisions(
     kind: GroupKind,
     current: &Templates<'_>,
-    previous: Option<&Syllabus>,
-    lesson: Option<&Lesson>,
+    previous: Option<&TemplateRevisions>,
+    learned: Option<&LearnedNode>,
     now: Timestamp,
-) -> Syllabus {
+) -> TemplateRevisions {
     let all = || std::iter::once(current.infrastructure).chain(current.bootstrap);
     let templates: Vec<_> = all()
         .map(|Resolved { reference, template, .. }| TemplateStamp {
@@ -146,68 +146,69 @@ fn next_syllabus(
         })
         .collect();
     let last_edit = all().filter_map(|resolved| resolved.template.edited).max().map(whole_seconds);
-    let changed_time = match previous.map(|syllabus| &syllabus.templates).or(lesson.map(|lesson| &lesson.templates)) {
-        Some(before) if are_same(before, &templates) => {
-            previous.map_or(last_edit, |syllabus| syllabus.changed_time.clone())
-        }
-        // A MachineDeployment's MachineSets show which template names a Machine was made from.
-        Some(before)
-            if kind == GroupKind::Deployment
-                && before.iter().map(|t| &t.name).ne(templates.iter().map(|t| &t.name)) =>
-        {
-            last_edit
-        }
-        Some(_) => Some(whole_seconds(now)),
-        None => last_edit,
-    };
-    Syllabus { templates, changed_time }
+    let changed_time =
+        match previous.map(|revisions| &revisions.templates).or(learned.map(|learned| &learned.templates)) {
+            Some(before) if are_same(before, &templates) => {
+                previous.map_or(last_edit, |revisions| revisions.changed_time.clone())
+            }
+            // A MachineDeployment's MachineSets show which template names a Machine was made from.
+            Some(before)
+                if kind == GroupKind::Deployment
+                    && before.iter().map(|t| &t.name).ne(templates.iter().map(|t| &t.name)) =>
+            {
+                last_edit
+            }
+            Some(_) => Some(whole_seconds(now)),
+            None => last_edit,
+        };
+    TemplateRevisions { templates, changed_time }
 }
 
 /// Takes over only real news: a resource that is absent or nearly the same stays as it was learned.
-fn revised(stored: &Lesson, read: &Lesson) -> Lesson {
-    let mut lesson =
-        Lesson { labels: read.labels.clone(), failure_domain: read.failure_domain.clone(), ..stored.clone() };
-    for (known, fresh) in [(&mut lesson.capacity, &read.capacity), (&mut lesson.allocatable, &read.allocatable)] {
+fn revised(stored: &LearnedNode, read: &LearnedNode) -> LearnedNode {
+    let mut learned =
+        LearnedNode { labels: read.labels.clone(), failure_domain: read.failure_domain.clone(), ..stored.clone() };
+    for (known, fresh) in [(&mut learned.capacity, &read.capacity), (&mut learned.allocatable, &read.allocatable)] {
         for (name, amount) in fresh {
             if known.get(name).is_none_or(|known| amount.differs_from(*known, LIKE_NODES_PERCENT)) {
                 known.insert(name.clone(), *amount);
             }
         }
     }
-    if lesson != *stored {
-        lesson.node.clone_from(&read.node);
+    if learned != *stored {
+        learned.node.clone_from(&read.node);
     }
-    lesson
+    learned
 }
 
-pub fn claims(lesson: &Lesson, group: &Group) -> Claims {
-    let from = format!("Node/{}", crate::text::plain(&lesson.node));
+pub fn claims(learned: &LearnedNode, group: &Group) -> Claims {
+    let from = format!("Node/{}", crate::text::plain(&learned.node));
     let mut claims = Claims::default();
     for (name, amount) in
-        lesson.capacity.iter().filter(|(name, _)| resource::is_schedulable(name)).take(2 * MOST_RESOURCES)
+        learned.capacity.iter().filter(|(name, _)| resource::is_schedulable(name)).take(2 * MOST_RESOURCES)
     {
         claims.capacity(name, *amount, &from);
-        if let Some(allocatable) = lesson.allocatable.get(name) {
+        if let Some(allocatable) = learned.allocatable.get(name) {
             claims.push(Fact::Allocatable(name.clone(), (*allocatable).into()), &from);
         }
     }
-    let zone_holds = lesson.failure_domain.as_deref() == group.failure_domain.as_deref();
-    for (key, value) in lesson.labels.iter().filter(|(key, _)| *key != label::ZONE || zone_holds) {
+    let zone_holds = learned.failure_domain.as_deref() == group.failure_domain.as_deref();
+    for (key, value) in learned.labels.iter().filter(|(key, _)| *key != label::ZONE || zone_holds) {
         claims.label(key, value, &from);
     }
     claims
 }
 
-pub fn mismatch(lesson: &Lesson, forecast: &Node) -> Option<Finding> {
+pub fn mismatch(learned: &LearnedNode, forecast: &Node) -> Option<Finding> {
     let mut differences = Vec::new();
     for (name, expected) in forecast.capacity.iter().filter(|(name, _)| *name != resource::DISK) {
-        let real = lesson.capacity.get(name).filter(|_| expected.origin.source != Source::Assumed);
+        let real = learned.capacity.get(name).filter(|_| expected.origin.source != Source::Assumed);
         if let Some(real) = real.filter(|real| real.differs_from(expected.value, MISMATCH_PERCENT)) {
             differences.push(format!("{name} {real}, not {} ({})", expected.value, expected.origin.source));
         }
     }
     for key in [label::OS, label::ARCH] {
-        if let (Some(real), Some(expected)) = (lesson.labels.get(key), forecast.labels.get(key))
+        if let (Some(real), Some(expected)) = (learned.labels.get(key), forecast.labels.get(key))
             && *real != expected.value
             && expected.origin.source != Source::Assumed
         {
@@ -215,7 +216,7 @@ pub fn mismatch(lesson: &Lesson, forecast: &Node) -> Option<Finding> {
         }
     }
     (!differences.is_empty()).then(|| {
-        let what = format!("Node {} differs from the forecast: it has {}", lesson.node, differences.join("; "));
+        let what = format!("Node {} differs from the forecast: it has {}", learned.node, differences.join("; "));
         Finding::new(
             Code::ForecastMismatch,
             what,

@@ -8,14 +8,14 @@ use crate::model::{ConditionType, Truth};
 use crate::text::{clipped, joined, plain};
 
 #[derive(Clone)]
-pub struct Notice {
+pub struct Event {
     pub is_warning: bool,
     pub reason: String,
     pub note: String,
     is_new_shape: bool,
 }
 
-impl Notice {
+impl Event {
     fn new(is_warning: bool, reason: &str, note: &str) -> Self {
         Self { is_warning, reason: reason.to_owned(), note: note.to_owned(), is_new_shape: false }
     }
@@ -47,24 +47,24 @@ impl Notice {
         else {
             return Vec::new();
         };
-        let mut notices = Vec::new();
+        let mut events = Vec::new();
         if !decision.is_ready() && was.reason != ready.reason.parse().ok() {
-            notices.push(Self::new(true, &ready.reason, &ready.message));
+            events.push(Self::new(true, &ready.reason, &ready.message));
         } else if decision.is_ready() && was.truth != Truth::True {
-            notices.push(Self::new(false, "Recovered", "The group's sizing is Ready again."));
+            events.push(Self::new(false, "Recovered", "The group's sizing is Ready again."));
         }
         for finding in decision.status.findings.iter().filter(|finding| finding.severity != Severity::Info) {
             let is_known = finding.code.parse().is_ok_and(|code| previous.findings.contains(&code));
-            if !is_known && notices.iter().all(|notice| notice.reason != finding.code) {
-                notices.push(Self::new(true, &finding.code, &finding.message));
+            if !is_known && events.iter().all(|event| event.reason != finding.code) {
+                events.push(Self::new(true, &finding.code, &finding.message));
             }
         }
-        notices
+        events
     }
 }
 
-pub fn of_changes(changes: &[Change<'_>]) -> Option<Notice> {
+pub fn of_changes(changes: &[Change<'_>]) -> Option<Event> {
     let note = format!("{}.", clipped(&plain(&joined(changes, "; ")), 750));
     let is_new_shape = changes.iter().any(|change| change.key.is_capacity());
-    (!changes.is_empty()).then(|| Notice { is_new_shape, ..Notice::new(false, "AnnotationsChanged", &note) })
+    (!changes.is_empty()).then(|| Event { is_new_shape, ..Event::new(false, "AnnotationsChanged", &note) })
 }

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::ownership::Plan;
-use super::{Notice, notice};
+use super::ownership::Ownership;
+use super::{Event, event};
 use crate::model::annotation::{self, Annotations, by_full_name};
-use crate::model::managed::{self, Record};
+use crate::model::managed::{self, ManagedRecord};
 use crate::model::{Group, json};
 
 pub struct AnnotationWrite {
@@ -19,14 +19,14 @@ pub struct AnnotationWrite {
     pub is_for_notes: bool,
     /// The autoscaler's annotations after the write, whoever set them.
     pub result: Annotations,
-    pub notice: Option<Notice>,
+    pub event: Option<Event>,
 }
 
 impl AnnotationWrite {
     /// None if the group is already as planned.
-    pub(super) fn of(group: &Group, plan: &Plan) -> Option<Self> {
+    pub(super) fn of(group: &Group, plan: &Ownership) -> Option<Self> {
         let current = group.values(|annotation| annotation.is_ours);
-        let mut record = Record { annotations: by_full_name(&plan.owned), notes: plan.notes.clone() };
+        let mut record = ManagedRecord { annotations: by_full_name(&plan.owned), state: plan.state.clone() };
         let final_text = record.to_text();
         let wanted = json::fingerprint(&final_text.as_deref());
         let is_recorded = group.record.as_ref().map_or(final_text.is_none(), |standing| standing.fingerprint == wanted);
@@ -59,8 +59,8 @@ impl AnnotationWrite {
         let (before, result) = (group.values(|_| true), plan.result(group));
         let changes: Vec<_> = annotation::changes(&before, &result).collect();
         let is_first = group.record.is_none() && changes.iter().all(|change| change.before.is_none());
-        let notice = notice::of_changes(&changes).filter(|_| !is_first);
+        let event = event::of_changes(&changes).filter(|_| !is_first);
         let is_for_notes = current == plan.owned && group.record.is_some() && final_is_kept;
-        Some(Self { apply, cleanup, target: json::fingerprint(&plan.owned), is_for_notes, notice, result })
+        Some(Self { apply, cleanup, target: json::fingerprint(&plan.owned), is_for_notes, event, result })
     }
 }
