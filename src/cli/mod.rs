@@ -3,6 +3,7 @@
 mod args;
 mod explain;
 mod input;
+mod outcome;
 mod output;
 mod plan;
 mod preflight;
@@ -10,26 +11,14 @@ mod run;
 mod versions;
 
 use std::ffi::OsString;
-use std::io::{self, Write};
+use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
 use self::args::{Cli, Command};
-use crate::{api, manifest, text};
-
-/// Whether what was checked is in order.
-type Passed = bool;
-
-#[derive(Debug, thiserror::Error)]
-enum Error {
-    #[error("{0}")]
-    Unusable(String),
-    #[error(transparent)]
-    Manifest(#[from] manifest::Error),
-    #[error("cannot write the output: {0}")]
-    Output(#[from] io::Error),
-}
+use self::outcome::{Error, Passed};
+use crate::{api, text};
 
 /// Runs the `nodecast` command line. The first argument is the program's name.
 ///

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Record, Via};
+use super::Record;
 use crate::model::{ObjectKey, Problem};
 use crate::profile::Library;
 use crate::resolve::ApiResource;
@@ -14,6 +14,17 @@ pub enum Health {
     Pending,
     Synced,
     Failed(Problem),
+}
+
+/// How an object came to be known, which decides whether it may replace what is held.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Via {
+    /// Authoritative, even if etcd was restored and revisions went back.
+    List,
+    Watch,
+    /// The reply to nodecast's own update. It may arrive after the object's deletion, and wakes nobody.
+    OwnUpdate,
+    OwnCreate,
 }
 
 #[derive(Default)]

@@ -1,9 +1,14 @@
+use std::collections::BTreeMap;
+
 use proptest::prelude::*;
 use serde_json::json;
 
 use super::*;
 use crate::api::VersionReason;
+use crate::model::{GroupKey, KindId, ObjectKey, Problem};
 use crate::model::{GroupKind, Lookup, Reason};
+use crate::profile::Library;
+use crate::resolve::ApiResource;
 
 fn groups() -> &'static WatchedKind {
     WatchedKind::fixed(Role::Group(GroupKind::Deployment))

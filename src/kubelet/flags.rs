@@ -5,6 +5,20 @@ use serde_json::Value;
 use crate::model::json::{Json, scalar_text};
 use crate::text::without_placeholders;
 
+/// The flags that bear on the forecast.
+pub const FLAGS: [&str; 10] = [
+    "config",
+    "config-dir",
+    "node-labels",
+    "register-with-taints",
+    "max-pods",
+    "pods-per-core",
+    "kube-reserved",
+    "system-reserved",
+    "reserved-cpus",
+    "eviction-hard",
+];
+
 /// Names without dashes and their values, in the order given.
 pub fn read(flags: &Value) -> Vec<(String, String)> {
     match flags {
@@ -68,7 +82,7 @@ fn from_words(words: impl IntoIterator<Item = String>) -> Vec<(String, String)> 
 /// Only a flag that matters here may take the next word: any other might be a switch.
 fn takes_a_value(word: &str) -> bool {
     let name = word.trim_start_matches('-');
-    super::settings::FLAGS.contains(&name) || ["labels", "taints", "profile"].contains(&name)
+    FLAGS.contains(&name) || ["labels", "taints", "profile"].contains(&name)
 }
 
 #[cfg(test)]

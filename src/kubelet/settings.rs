@@ -10,18 +10,6 @@ use crate::model::{Claims, Code, Deducted, Fact, Finding, KubeletMap, Threshold,
 use crate::quantity::Quantity;
 use crate::text::without_placeholders;
 
-pub(super) const FLAGS: [&str; 10] = [
-    "config",
-    "config-dir",
-    "node-labels",
-    "register-with-taints",
-    "max-pods",
-    "pods-per-core",
-    "kube-reserved",
-    "system-reserved",
-    "reserved-cpus",
-    "eviction-hard",
-];
 const MOST_CPUS: u32 = 8192;
 
 #[derive(Default)]
@@ -51,7 +39,7 @@ impl Settings {
         for (name, value) in flags::read(spelled) {
             // K3s and RKE2 accept `name+=value` and `name-=value` to add to a list.
             let name = name.trim_end_matches(['+', '-']).replace('_', "-");
-            if FLAGS.contains(&name.as_str()) {
+            if flags::FLAGS.contains(&name.as_str()) {
                 self.flags.push(Flag { from: format!("{from} --{name}"), name, value });
             }
         }

@@ -85,3 +85,23 @@ pub fn fingerprint(value: &impl Hash) -> u64 {
     value.hash(&mut hasher);
     hasher.finish()
 }
+
+/// The values at a dotted path, where `[]` stands for every item of a list, each with its own path.
+pub fn select<'a>(value: &'a Value, pattern: &str) -> Vec<(String, &'a Value)> {
+    let mut found = vec![(String::new(), value)];
+    for step in pattern.split('.') {
+        let name = step.trim_end_matches("[]");
+        let follow = |(path, value): (String, &'a Value)| -> Vec<(String, &'a Value)> {
+            let path = if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") };
+            match &value[name] {
+                Value::Null => Vec::new(),
+                list if name != step => {
+                    list.list("").iter().enumerate().map(|(at, item)| (format!("{path}[{at}]"), item)).collect()
+                }
+                inner => vec![(path, inner)],
+            }
+        };
+        found = found.into_iter().flat_map(follow).collect();
+    }
+    found
+}

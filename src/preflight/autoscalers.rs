@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::inventory::{RBAC, select};
+use super::inventory::RBAC;
 use super::releases::{Release, Resolution};
 use super::{Check, Inventory, rbac};
 use crate::api::Severity;
 use crate::manifest::Object;
 use crate::model::annotation::Key;
-use crate::model::json::Json;
+use crate::model::json::{Json, select};
 use crate::model::{Group, GroupKind, KindId, ObjectKey};
 
 struct Autoscaler<'a> {

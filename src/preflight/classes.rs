@@ -1,9 +1,9 @@
 //! Rules about ClusterClasses and their extensions.
 
-use super::inventory::select;
-use super::{Check, references};
+use super::{Check, links};
 use crate::api::Severity;
 use crate::model::json::Json;
+use crate::model::json::select;
 use crate::model::{CLUSTER_API, Cluster, KindId};
 use crate::text::joined;
 
@@ -39,7 +39,7 @@ pub fn removed_builtins(check: &mut Check<'_>) {
 
 pub fn patch_selects_nothing(check: &mut Check<'_>) {
     for (object, value) in check.inventory.core(&["ClusterClass"]) {
-        let links = references::of(object, &value);
+        let links = links::of(object, &value);
         for (path, selector) in select(&value, "spec.patches[].definitions[].selector") {
             let of_kind = links.iter().filter(|link| link.reference["kind"] == selector["kind"]);
             let versions: std::collections::BTreeSet<_> =

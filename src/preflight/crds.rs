@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::inventory::is_core;
-use super::{Check, Inventory, references};
+use super::{Check, Inventory};
 use crate::api::Severity;
 use crate::manifest::Object;
 use crate::model::json::Json;
@@ -21,7 +21,7 @@ struct Crd<'a> {
 }
 
 fn all(inventory: &Inventory) -> impl Iterator<Item = Crd<'_>> {
-    let referenced: BTreeSet<KindId> = references::all(inventory).filter_map(|link| link.kind()).collect();
+    let referenced: BTreeSet<KindId> = inventory.links().filter_map(|link| link.kind()).collect();
     inventory.objects.crds().filter_map(move |object| {
         let value = object.value();
         let definition = Definition::read(&value);

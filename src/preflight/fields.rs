@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use super::inventory::select;
-use super::{Check, references};
+use super::{Check, links};
 use crate::api::Severity;
 use crate::model::json::Json;
+use crate::model::json::select;
 use crate::text::quoted;
 
 const REMOVED: [(&str, &str); 7] = [
@@ -71,7 +71,7 @@ pub fn removed(check: &mut Check<'_>) {
         own.chain(kubeadm)
             .flat_map(|pattern| select(&value, &pattern))
             .for_each(|(path, _)| check.hit(object, &path, what));
-        for link in references::of(object, &value) {
+        for link in links::of(object, &value) {
             for field in ["namespace", "uid", "resourceVersion", "fieldPath"]
                 .into_iter()
                 .filter(|field| link.reference.has(field))

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::{Release, references};
+use super::Release;
+use super::links::{self, Link};
 use crate::client::{ApiError, Collection, Decoded, Progress, Server};
 use crate::manifest::{self, Object, Objects};
 use crate::model::json::Json;
@@ -58,7 +59,7 @@ impl Inventory {
             inventory.gather(server, kind, is_core(kind), progress).await?;
         }
         let referenced: BTreeSet<_> =
-            references::all(&inventory).filter_map(|link| link.kind()).filter(|kind| !is_core(kind)).collect();
+            inventory.links().filter_map(|link| link.kind()).filter(|kind| !is_core(kind)).collect();
         for kind in &referenced {
             inventory.gather(server, kind, kind.is_template() || kind.kind().ends_with("Pool"), progress).await?;
         }
@@ -173,6 +174,10 @@ impl Inventory {
         self.objects.all().filter(is_wanted).map(|object| (object, object.value()))
     }
 
+    pub fn links(&self) -> impl Iterator<Item = Link<'_>> {
+        self.core(&[]).flat_map(|(object, value)| links::of(object, &value))
+    }
+
     pub fn v1beta1<'a>(&'a self, kinds: &'a [&str]) -> impl Iterator<Item = (&'a Object, Value)> {
         self.core(kinds).filter(|(object, _)| &*object.version == "v1beta1")
     }
@@ -192,24 +197,4 @@ impl Inventory {
             .iter()
             .find_map(|container| Release::of_image(container.text("image")))
     }
-}
-
-/// The values at a dotted path, where `[]` stands for every item of a list, each with its own path.
-pub fn select<'a>(value: &'a Value, pattern: &str) -> Vec<(String, &'a Value)> {
-    let mut found = vec![(String::new(), value)];
-    for step in pattern.split('.') {
-        let name = step.trim_end_matches("[]");
-        let follow = |(path, value): (String, &'a Value)| -> Vec<(String, &'a Value)> {
-            let path = if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") };
-            match &value[name] {
-                Value::Null => Vec::new(),
-                list if name != step => {
-                    list.list("").iter().enumerate().map(|(at, item)| (format!("{path}[{at}]"), item)).collect()
-                }
-                inner => vec![(path, inner)],
-            }
-        };
-        found = found.into_iter().flat_map(follow).collect();
-    }
-    found
 }

@@ -1,79 +1,15 @@
 //! Rules about references to providers' objects.
 
-use serde_json::Value;
-
-use super::inventory::{is_core, select};
+use super::Check;
+use super::inventory::is_core;
+use super::links::Link;
 use super::releases::V1BETA1_REMOVED;
-use super::{Check, Inventory};
 use crate::api::Severity;
-use crate::manifest::Object;
-use crate::model::KindId;
 use crate::model::json::Json;
 use crate::text::quoted;
 
-const IN_GROUPS: &[&str] = &["spec.template.spec.infrastructureRef", "spec.template.spec.bootstrap.configRef"];
-const IN_CLASSES: &[&str] = &[
-    "spec.infrastructure.ref",
-    "spec.infrastructure.templateRef",
-    "spec.controlPlane.ref",
-    "spec.controlPlane.templateRef",
-    "spec.controlPlane.machineInfrastructure.ref",
-    "spec.controlPlane.machineInfrastructure.templateRef",
-    "spec.controlPlane.machineHealthCheck.remediationTemplate",
-    "spec.controlPlane.healthCheck.remediation.templateRef",
-    "spec.workers.machineDeployments[].template.bootstrap.ref",
-    "spec.workers.machineDeployments[].template.infrastructure.ref",
-    "spec.workers.machineDeployments[].bootstrap.templateRef",
-    "spec.workers.machineDeployments[].infrastructure.templateRef",
-    "spec.workers.machineDeployments[].machineHealthCheck.remediationTemplate",
-    "spec.workers.machineDeployments[].healthCheck.remediation.templateRef",
-    "spec.workers.machinePools[].template.bootstrap.ref",
-    "spec.workers.machinePools[].template.infrastructure.ref",
-    "spec.workers.machinePools[].bootstrap.templateRef",
-    "spec.workers.machinePools[].infrastructure.templateRef",
-];
-
-pub struct Link<'a> {
-    pub object: &'a Object,
-    pub path: String,
-    pub reference: Value,
-}
-
-impl Link<'_> {
-    pub fn kind(&self) -> Option<KindId> {
-        let group = self.reference["apiGroup"].as_str().unwrap_or(self.reference.group_version().0);
-        (!group.is_empty() && !self.reference.text("kind").is_empty())
-            .then(|| KindId::new(group, self.reference.text("kind")))
-    }
-
-    /// These keep their `apiVersion` in v1beta2, and it is used as written.
-    fn is_to_template(&self) -> bool {
-        ["ClusterClass", "MachineHealthCheck"].contains(&self.object.kind.kind())
-    }
-}
-
-pub fn of<'a>(object: &'a Object, value: &Value) -> Vec<Link<'a>> {
-    let patterns: &[&str] = match object.kind.kind() {
-        "Cluster" => &["spec.infrastructureRef", "spec.controlPlaneRef"],
-        "MachineDeployment" | "MachineSet" | "MachinePool" => IN_GROUPS,
-        "Machine" => &["spec.infrastructureRef", "spec.bootstrap.configRef"],
-        "KubeadmControlPlane" => {
-            &["spec.machineTemplate.infrastructureRef", "spec.machineTemplate.spec.infrastructureRef"]
-        }
-        "MachineHealthCheck" => &["spec.remediationTemplate", "spec.remediation.templateRef"],
-        "ClusterClass" => IN_CLASSES,
-        _ => &[],
-    };
-    let found = patterns.iter().flat_map(|pattern| select(value, pattern));
-    found.map(|(path, reference)| Link { object, path, reference: reference.clone() }).collect()
-}
-
-pub fn all(inventory: &Inventory) -> impl Iterator<Item = Link<'_>> {
-    inventory.core(&[]).flat_map(|(object, value)| of(object, &value))
-}
-
 pub fn malformed(check: &mut Check<'_>) {
-    for link in all(check.inventory).filter(|link| &*link.object.version == "v1beta1") {
+    for link in check.inventory.links().filter(|link| &*link.object.version == "v1beta1") {
         let (group, version) = link.reference.group_version();
         let faults = [
             ("apiVersion", group.is_empty() || version.is_empty() || version.contains('/')),
@@ -91,7 +27,7 @@ pub fn malformed(check: &mut Check<'_>) {
 }
 
 pub fn other_namespace(check: &mut Check<'_>) {
-    for link in all(check.inventory) {
+    for link in check.inventory.links() {
         let namespace = link.reference.text("namespace");
         if !namespace.is_empty() && *namespace != *link.object.key.namespace {
             // A manifest without a namespace may well be applied to that one.
@@ -106,7 +42,7 @@ pub fn other_namespace(check: &mut Check<'_>) {
 }
 
 pub fn kind_unusable(check: &mut Check<'_>) {
-    for link in all(check.inventory).filter(|link| !link.is_to_template()) {
+    for link in check.inventory.links().filter(|link| !link.is_to_template()) {
         let Some(kind) = link.kind() else { continue };
         let lack = match check.inventory.definitions.get(&kind) {
             None if check.inventory.is_live => "CRD",
@@ -124,7 +60,7 @@ pub fn kind_unusable(check: &mut Check<'_>) {
 }
 
 pub fn version_not_served(check: &mut Check<'_>) {
-    for link in all(check.inventory).filter(Link::is_to_template) {
+    for link in check.inventory.links().filter(Link::is_to_template) {
         let (Some(kind), version) = (link.kind(), link.reference.group_version().1) else { continue };
         let is_served = match (is_core(&kind), check.inventory.definitions.get(&kind)) {
             (true, _) => {

@@ -1,41 +1,9 @@
 //! The table of rules. To add one, write its `find` beside the like ones, add a row, and list it in `docs/upgrading-cluster-api.md`.
 
-use super::releases::{self, EVERY_RELEASE, Span, V1BETA1_REMOVED, V1BETA2};
-use super::{Check, autoscalers, classes, crds, fields, kubeadm, references, writers};
-use crate::api::Severity::{self, Error, Info, Warning};
-
-pub struct Rule {
-    pub code: &'static str,
-    pub find: fn(&mut Check<'_>),
-    pub releases: Span,
-    /// When the target is among those releases.
-    pub severity: Severity,
-    /// When it is not.
-    pub otherwise: Option<Severity>,
-    /// Whether the harm is done on entering those releases, so that an upgrade within them adds none.
-    pub is_once: bool,
-    pub remedy: &'static str,
-}
-
-const fn rule(
-    code: &'static str,
-    find: fn(&mut Check<'_>),
-    severity: Severity,
-    releases: Span,
-    remedy: &'static str,
-) -> Rule {
-    Rule { code, find, releases, severity, otherwise: None, is_once: false, remedy }
-}
-
-impl Rule {
-    const fn otherwise(self, severity: Severity) -> Self {
-        Self { otherwise: Some(severity), ..self }
-    }
-
-    const fn once(self) -> Self {
-        Self { is_once: true, ..self }
-    }
-}
+use super::releases::{self, EVERY_RELEASE, V1BETA1_REMOVED, V1BETA2};
+use super::rule::{Finding, Rule, rule};
+use super::{Check, Inventory, Release, autoscalers, classes, crds, fields, kubeadm, references, writers};
+use crate::api::Severity::{Error, Info, Warning};
 
 #[rustfmt::skip]
 pub const RULES: &[Rule] = &[
@@ -109,6 +77,25 @@ pub const RULES: &[Rule] = &[
     rule("NoAutoscalerFound", autoscalers::none_found, Info, EVERY_RELEASE,
         "If one runs elsewhere, pass its manifest with -f beside a dump of the CRDs and groups"),
 ];
+
+/// Worst first.
+pub fn check(inventory: &Inventory, target: &Release, current: Option<Release>, namespace: &str) -> Vec<Finding> {
+    let current = current.or_else(|| inventory.running_release());
+    let mut findings = Vec::new();
+    for rule in RULES {
+        (rule.find)(&mut Check {
+            inventory,
+            target,
+            current: current.as_ref(),
+            namespace,
+            rule,
+            findings: &mut findings,
+        });
+    }
+    findings.sort();
+    findings.dedup();
+    findings
+}
 
 fn upgrade_path(check: &mut Check<'_>) {
     let target = check.target;

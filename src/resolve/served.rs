@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::{Definition, highest};
+use super::Definition;
 use crate::model::KindId;
 use crate::model::json::Json;
 
@@ -90,4 +90,9 @@ impl ServedKinds {
         let served = self.served(kind)?;
         self.preferred_version(kind.group()).filter(|preferred| !served.versions.contains(*preferred))
     }
+}
+
+/// The highest version in Kubernetes order: v2, v1, v1beta2, v1beta1, v1alpha1.
+pub fn highest<'a>(versions: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    versions.into_iter().max_by_key(|version| kube::core::Version::parse(version).priority())
 }

@@ -1,0 +1,207 @@
+//! The tables together, and which groups a change to one of them bears on.
+
+use super::dependents::Dependents;
+use super::{Entry, Health, Record, Role, Table, Via, WatchedKind};
+use crate::model::{GroupKey, KindId, Machine, ObjectKey, Problem};
+use crate::profile::Library;
+use crate::resolve::ApiResource;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+/// What the changes since the last look call for.
+#[derive(Default)]
+pub struct Effects {
+    /// Groups that one object's change bears on.
+    pub fresh: Vec<GroupKey>,
+    /// Groups that a fleet-wide change or a list bears on.
+    pub backlog: Vec<GroupKey>,
+    pub removed: Vec<GroupKey>,
+    /// The set of Kinds to read, or the way to read one, may have changed.
+    pub kinds_changed: bool,
+    pub definitions_changed: bool,
+    pub configuration_changed: bool,
+}
+
+#[derive(Default)]
+pub struct Index {
+    pub(super) tables: BTreeMap<WatchedKind, Table>,
+    dependents: Dependents,
+    machines: BTreeSet<(GroupKey, Arc<str>)>,
+    effects: Effects,
+}
+
+impl Index {
+    /// Starts a table afresh. Its rows stay until a list shows which are gone.
+    pub fn open(&mut self, watched: &WatchedKind, scopes: &[Arc<str>], resource: &ApiResource, library: Library) {
+        let table = self.tables.entry(watched.clone()).or_default();
+        table.resources = scopes.iter().map(|scope| (scope.clone(), resource.clone().into())).collect();
+        table.library = library;
+        table.health = scopes.iter().map(|scope| (scope.clone(), Health::Pending)).collect();
+    }
+
+    /// For a Kind that cannot be read at all. If the server does not have it, it has no objects either.
+    pub fn shut(&mut self, watched: &WatchedKind, problem: Problem) {
+        if problem.reason == crate::model::Reason::KindNotServed {
+            self.prune(watched, "", u32::MAX);
+        }
+        let table = self.tables.entry(watched.clone()).or_default();
+        table.resources.clear();
+        table.health.retain(|scope, _| scope.is_empty());
+        self.set_health(watched, &"".into(), Health::Failed(problem));
+    }
+
+    pub fn close(&mut self, watched: &WatchedKind) {
+        self.prune(watched, "", u32::MAX);
+        self.tables.remove(watched);
+    }
+
+    /// Returns the mark that [`Self::finish_list`] needs.
+    pub fn begin_list(&mut self, watched: &WatchedKind) -> u32 {
+        self.tables.get_mut(watched).map_or(0, |table| {
+            table.epoch += 1;
+            table.epoch
+        })
+    }
+
+    /// Drops what the list did not have.
+    pub fn finish_list(&mut self, watched: &WatchedKind, scope: &Arc<str>, mark: u32, resource: ApiResource) {
+        self.prune(watched, scope, mark);
+        if let Some(table) = self.tables.get_mut(watched) {
+            table.resources.insert(scope.clone(), resource.into());
+        }
+        self.set_health(watched, scope, Health::Synced);
+    }
+
+    pub fn set_health(&mut self, watched: &WatchedKind, scope: &Arc<str>, health: Health) {
+        let table = self.tables.entry(watched.clone()).or_default();
+        let is_pending = health == Health::Pending;
+        if table.health.insert(scope.clone(), health.clone()) != Some(health) && !is_pending {
+            self.wake_all(watched, scope);
+        }
+    }
+
+    pub fn put(&mut self, watched: &WatchedKind, entry: Entry, via: Via) {
+        let Some(record) = entry.record else { return self.remove(watched, &entry.key) };
+        let Some(table) = self.tables.get_mut(watched) else { return };
+        if let Some(old) = table.put(&entry.key, entry.revision, record.clone(), via) {
+            self.changed(watched, &entry.key, old, Some(record), via);
+        }
+    }
+
+    pub fn remove(&mut self, watched: &WatchedKind, key: &ObjectKey) {
+        if let Some(old) = self.tables.get_mut(watched).and_then(|table| table.remove(key)) {
+            self.changed(watched, key, Some(old), None, Via::Watch);
+        }
+    }
+
+    pub fn take_effects(&mut self) -> Effects {
+        std::mem::take(&mut self.effects)
+    }
+
+    pub fn table(&self, watched: &WatchedKind) -> Option<&Table> {
+        self.tables.get(watched)
+    }
+
+    pub fn tables(&self) -> impl Iterator<Item = (&WatchedKind, &Table)> {
+        self.tables.iter()
+    }
+
+    pub fn records(&self, role: Role) -> impl Iterator<Item = (&ObjectKey, &Record)> {
+        self.tables.get(WatchedKind::fixed(role)).into_iter().flat_map(|table| table.rows(""))
+    }
+
+    pub fn groups(&self) -> impl Iterator<Item = GroupKey> {
+        Role::GROUPS.into_iter().flat_map(|kind| {
+            self.records(Role::Group(kind)).map(move |(key, _)| GroupKey { kind, object: key.clone() })
+        })
+    }
+
+    /// The Kinds that some group refers to.
+    pub fn referenced_kinds(&self) -> impl Iterator<Item = &KindId> {
+        self.dependents.kinds()
+    }
+
+    pub fn machines_of(&self, group: &GroupKey) -> Vec<Arc<Machine>> {
+        let names = self.machines.range((group.clone(), "".into())..).take_while(|(owner, _)| owner == group);
+        let table = self.tables.get(WatchedKind::fixed(Role::Machine));
+        let machine = |(_, name): &(_, Arc<str>)| match table?.get(&group.object.beside(name.clone()))? {
+            Record::Machine(machine) => Some(machine.clone()),
+            _ => None,
+        };
+        names.filter_map(machine).collect()
+    }
+
+    fn prune(&mut self, watched: &WatchedKind, scope: &str, mark: u32) {
+        for key in self.tables.get(watched).map(|table| table.older_than(scope, mark)).unwrap_or_default() {
+            if let Some(old) = self.tables.get_mut(watched).and_then(|table| table.remove(&key)) {
+                self.changed(watched, &key, Some(old), None, Via::List);
+            }
+        }
+    }
+
+    fn changed(&mut self, watched: &WatchedKind, key: &ObjectKey, old: Option<Record>, new: Option<Record>, via: Via) {
+        let mut woken = Vec::new();
+        match watched.role {
+            Role::Group(kind) => {
+                let group = GroupKey { kind, object: key.clone() };
+                self.effects.kinds_changed |= self.dependents.update(
+                    &group,
+                    old.as_ref().and_then(Record::group),
+                    new.as_ref().and_then(Record::group),
+                );
+                if new.is_some() { woken.push(group) } else { self.effects.removed.push(group) }
+            }
+            Role::Template | Role::Cluster => woken.extend(self.dependents.of(&watched.kind, key)),
+            Role::Sizing => {
+                let subject = new.iter().chain(&old).find_map(|record| record.report()?.subject.clone());
+                woken.extend(subject.into_iter().chain(GroupKey::from_prefixed_name(&key.namespace, &key.name)));
+            }
+            Role::Machine => {
+                if let Some(Record::Machine(machine)) = &old {
+                    self.machines.remove(&(machine.group.clone(), key.name.clone()));
+                    woken.push(machine.group.clone());
+                }
+                if let Some(Record::Machine(machine)) = &new {
+                    self.machines.insert((machine.group.clone(), key.name.clone()));
+                    woken.push(machine.group.clone());
+                }
+            }
+            Role::Definition => self.effects.definitions_changed = true,
+            Role::Policy | Role::ClusterPolicy | Role::Profile | Role::Catalog => {
+                self.effects.configuration_changed = true;
+                let rules = |record: &Option<Record>| {
+                    record.as_ref().and_then(Record::config).map(|config| config.rules.clone())
+                };
+                if rules(&old) != rules(&new) {
+                    self.effects.kinds_changed = true;
+                    if via == Via::Watch {
+                        self.wake_all(watched, &key.namespace);
+                    }
+                }
+            }
+        }
+        // A list wakes everyone when it is complete.
+        if via == Via::Watch {
+            self.effects.fresh.extend(woken);
+        }
+    }
+
+    fn wake_all(&mut self, watched: &WatchedKind, scope: &str) {
+        self.effects.definitions_changed |= watched.role == Role::Definition;
+        self.effects.kinds_changed |= watched.role != Role::Template;
+        self.effects.configuration_changed = true;
+        let uses = |record: &Record| {
+            record.group().is_some_and(|group| group.references().any(|reference| reference.kind == watched.kind))
+        };
+        for kind in Role::GROUPS {
+            let rows =
+                self.tables.get(WatchedKind::fixed(Role::Group(kind))).into_iter().flat_map(|table| table.rows(scope));
+            let woken = rows.filter(|(_, record)| match watched.role {
+                Role::Template => uses(record),
+                Role::Group(listed) => listed == kind,
+                role => role != Role::Definition,
+            });
+            self.effects.backlog.extend(woken.map(|(key, _)| GroupKey { kind, object: key.clone() }));
+        }
+    }
+}
