@@ -5,13 +5,16 @@
 //! `docs/architecture.md` describes the modules.
 
 mod api;
+mod backoff;
 mod cel;
 mod cli;
 mod client;
 mod controller;
+mod counters;
 mod forecast;
 mod index;
 mod kubelet;
+mod leader;
 mod manifest;
 mod model;
 mod policy;

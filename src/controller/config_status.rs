@@ -8,9 +8,9 @@ use k8s_openapi::jiff::Timestamp;
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
-use super::backoff::Backoff;
 use super::shared::{self, Shared};
 use crate::api::{ConfigStatus, InstallCount, PolicyStatus};
+use crate::backoff::Backoff;
 use crate::client::Target;
 use crate::index::{Config, Index, Role, Rules, Via, WatchedKind};
 use crate::model::{ConditionType, ObjectKey, Problem, Reason, Truth};

@@ -7,9 +7,9 @@ use std::time::Duration;
 use futures::{Stream, StreamExt};
 use tokio::time::{Instant, sleep, sleep_until};
 
-use super::backoff::Backoff;
 use super::shared::Shared;
 use crate::api::VersionReason;
+use crate::backoff::Backoff;
 use crate::client::{ApiError, Collection, Server, WatchEvent, problem_reading};
 use crate::index::{Health, Role, Via, WatchedKind};
 use crate::model::{ObjectKey, label};

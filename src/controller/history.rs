@@ -2,7 +2,7 @@
 
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 
-use super::backoff::Backoff;
+use crate::backoff::Backoff;
 use crate::sizing::CONTEST_WINDOW;
 
 const UNDONE_LIMIT: usize = 3;

@@ -12,11 +12,11 @@ use tokio::time::Instant;
 
 use self::study::NodeReader;
 use super::Settings;
-use super::backoff::Backoff;
 use super::queue::Lane;
 use super::shared::Shared;
 use super::steps::View;
 use crate::api::LearnedNode;
+use crate::backoff::Backoff;
 use crate::index::{Health, Role, WatchedKind};
 use crate::model::{Code, Finding, GroupKey, ObjectKey};
 use crate::sizing::{Decision, NodeReading};

@@ -1,75 +1,19 @@
 //! Prometheus metrics. No label holds an object's name or an error's text.
 
-use std::time::Duration;
-
-use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
-use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 use strum::IntoEnumIterator;
 
 use super::shared::Shared;
-use crate::client::ApiError;
+use crate::counters::{Labels, labels};
 use crate::index::{Health, Index};
 use crate::model::Code;
-
-type Labels = Vec<(&'static str, String)>;
-
-pub struct Metrics {
-    writes: Family<Labels, Counter>,
-    errors: Family<Labels, Counter>,
-    reconciles: Histogram,
-}
-
-fn labels<const N: usize>(pairs: [(&'static str, &str); N]) -> Labels {
-    pairs.map(|(name, value)| (name, value.to_owned())).into()
-}
-
-impl Default for Metrics {
-    fn default() -> Self {
-        let errors = Family::<Labels, Counter>::default();
-        // A series that starts at zero lets `increase` see its first error.
-        for operation in ["discovery", "learning", "lease", "watch", "write"] {
-            drop(errors.get_or_create(&labels([("operation", operation)])));
-        }
-        Self { writes: Family::default(), errors, reconciles: Histogram::new(exponential_buckets(0.001, 4.0, 8)) }
-    }
-}
-
-impl Metrics {
-    pub fn count_write<T>(&self, sort: &str, reply: &Result<T, ApiError>) {
-        let result = match reply.as_ref().map_err(ApiError::code) {
-            Ok(_) => "ok",
-            Err(Some(404 | 409)) => "conflict",
-            Err(_) => {
-                self.count_error("write");
-                "error"
-            }
-        };
-        self.writes.get_or_create(&labels([("what", sort), ("result", result)])).inc();
-    }
-
-    pub fn count_error(&self, operation: &str) {
-        self.errors.get_or_create(&labels([("operation", operation)])).inc();
-    }
-
-    pub fn time_reconcile(&self, time: Duration) {
-        self.reconciles.observe(time.as_secs_f64());
-    }
-}
 
 /// Gauges are counted from the index at each scrape, so none can drift.
 pub fn render(shared: &Shared) -> Result<String, std::fmt::Error> {
     let mut registry = Registry::with_prefix("nodecast");
-    let Metrics { writes, errors, reconciles } = &shared.metrics;
-    registry.register("writes", "Writes to the API server, other than the Lease's", writes.clone());
-    registry.register("errors", "Failed operations", errors.clone());
-    registry.register(
-        "reconcile_duration_seconds",
-        "Time to decide on one group and write the result",
-        reconciles.clone(),
-    );
+    shared.metrics.register(&mut registry);
     let mut gauge = |name: &str, help: &str, value: usize| {
         let gauge: Gauge = Gauge::default();
         gauge.set(value.try_into().unwrap_or(i64::MAX));

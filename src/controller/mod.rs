@@ -2,15 +2,12 @@
 //!
 //! Every replica watches and indexes; only the leader writes.
 
-mod backoff;
 mod config_status;
 mod events;
 mod follow;
 mod history;
 mod http;
-mod leadership;
 mod learner;
-mod lease;
 mod metrics;
 mod orphans;
 mod queue;
@@ -58,8 +55,22 @@ pub async fn run(server: Server, settings: Settings) -> Result<(), String> {
     let (groups, writer) = store();
     let shared = Arc::new(Shared::new(server, settings, Queue::new(writer)));
     let (stopping, stopped) = (CancellationToken::new(), CancellationToken::new());
-    let mut election = tokio::spawn(lease::hold(shared.clone(), stopped.clone()));
+    let (server, lease) = (shared.server.clone(), shared.settings.lease.clone());
+    let mut election = tokio::spawn(crate::leader::hold_lease(
+        server,
+        lease,
+        shared.leadership.clone(),
+        shared.metrics.clone(),
+        stopped.clone(),
+    ));
     let mut tasks = JoinSet::new();
+    let woken = shared.clone();
+    tasks.spawn(async move {
+        loop {
+            woken.leadership.acquired().await;
+            woken.wake_everything();
+        }
+    });
     tasks.spawn(http::serve(listener, shared.clone()));
     tasks.spawn(supervisor::supervise(shared.clone()));
     tasks.spawn(config_status::maintain(shared.clone()));

@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 use k8s_openapi::jiff::Timestamp;
 use kube::runtime::controller::Action;
 
-use super::backoff::Backoff;
 use super::queue::{self, Handle, Lane};
 use super::shared::Shared;
 use super::steps::{Step, View};
+use crate::backoff::Backoff;
 use crate::client::ApiError;
 use crate::model::GroupKey;
 use crate::sizing::{self, Decision, WriteHistory};

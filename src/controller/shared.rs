@@ -10,12 +10,12 @@ use tokio::sync::Notify;
 
 use super::Settings;
 use super::history::History;
-use super::leadership::Leadership;
 use super::learner::Learner;
-use super::metrics::Metrics;
 use super::queue::{Lane, Queue};
 use crate::client::{ApiError, Collection, Server, Target, Write};
+use crate::counters::Counters;
 use crate::index::{Entry, Index, Via, WatchedKind};
+use crate::leader::Leadership;
 use crate::model::{GroupKey, ObjectKey, json};
 use crate::profile::Library;
 
@@ -25,9 +25,9 @@ pub struct Shared {
     pub server: Server,
     pub settings: Settings,
     pub queue: Arc<Queue>,
-    pub leadership: Leadership,
+    pub leadership: Arc<Leadership>,
     pub learner: Learner,
-    pub metrics: Metrics,
+    pub metrics: Counters,
     pub kinds_changed: Notify,
     pub definitions_changed: Notify,
     pub counts_changed: Notify,
@@ -41,11 +41,11 @@ impl Shared {
     pub fn new(server: Server, settings: Settings, queue: Queue) -> Self {
         Self {
             server,
-            leadership: Leadership::new(settings.leader_elect),
+            leadership: Leadership::new(settings.leader_elect).into(),
             settings,
             queue: queue.into(),
             learner: Learner::default(),
-            metrics: Metrics::default(),
+            metrics: Counters::default(),
             kinds_changed: Notify::new(),
             definitions_changed: Notify::new(),
             counts_changed: Notify::new(),
@@ -108,7 +108,7 @@ impl Shared {
             () = self.leadership.lapsed() => return Err(ApiError::Unreachable("this replica is not the leader".into())),
             reply = write.send(&server) => reply,
         };
-        self.metrics.count_write(sort, &reply);
+        self.metrics.count_write(sort, reply.as_ref().map(drop).map_err(ApiError::code));
         reply
     }
 

@@ -7,10 +7,10 @@ use std::time::Duration;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 
-use super::backoff::Backoff;
 use super::follow::{Plan, follow};
 use super::shared::Shared;
 use crate::api::VersionReason;
+use crate::backoff::Backoff;
 use crate::client::{ApiError, Discovery};
 use crate::index::{Health, Index, Record, Role, WatchedKind};
 use crate::model::{ObjectKey, Problem, Reason};

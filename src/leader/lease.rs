@@ -10,9 +10,11 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
-use super::backoff::Backoff;
-use super::shared::Shared;
+use super::Leadership;
+use crate::backoff::Backoff;
 use crate::client::{ApiError, Collection, Server, Write};
+use crate::counters::Counters;
+use crate::model::ObjectKey;
 use crate::model::json::Json;
 
 const LEASE_DURATION: Duration = Duration::from_secs(15);
@@ -22,7 +24,8 @@ const RENEW_EVERY: Duration = Duration::from_secs(3);
 const STANDBY_POLL: Duration = Duration::from_millis(750);
 
 struct Elector {
-    shared: Arc<Shared>,
+    leadership: Arc<Leadership>,
+    name: Arc<str>,
     server: Server,
     leases: Collection,
     identity: String,
@@ -33,18 +36,25 @@ struct Elector {
 }
 
 /// Contends for the Lease until `stopped`, and then releases it.
-pub async fn hold(shared: Arc<Shared>, stopped: CancellationToken) {
-    if !shared.settings.leader_elect {
+pub async fn hold_lease(
+    server: Server,
+    lease: ObjectKey,
+    leadership: Arc<Leadership>,
+    counters: Counters,
+    stopped: CancellationToken,
+) {
+    if !leadership.is_elected {
         return stopped.cancelled().await;
     }
     let host = std::env::var("HOSTNAME").unwrap_or_else(|_| "nodecast".into());
     let mut elector = Elector {
-        server: shared.server.with_deadline(Duration::from_secs(4)),
-        leases: Collection::new("coordination.k8s.io", "v1", "leases").within(&shared.settings.lease.namespace),
+        server: server.with_deadline(Duration::from_secs(4)),
+        leases: Collection::new("coordination.k8s.io", "v1", "leases").within(&lease.namespace),
         identity: format!("{host}_{:016x}", RandomState::new().hash_one(())),
         held: None,
         observed: None,
-        shared,
+        name: lease.name.clone(),
+        leadership,
     };
     let mut backoff = Backoff::default();
     loop {
@@ -56,8 +66,8 @@ pub async fn hold(shared: Arc<Shared>, stopped: CancellationToken) {
             // Another replica was quicker.
             Err(failure) if failure.code() == Some(409) => STANDBY_POLL,
             Err(failure) => {
-                elector.shared.metrics.count_error("lease");
-                tracing::warn!(lease = %elector.shared.settings.lease, %failure, "cannot read or write the Lease");
+                counters.count_error("lease");
+                tracing::warn!(%lease, %failure, "cannot read or write the Lease");
                 backoff.next(STANDBY_POLL, RENEW_EVERY)
             }
         };
@@ -70,16 +80,16 @@ pub async fn hold(shared: Arc<Shared>, stopped: CancellationToken) {
 impl Elector {
     /// Renews or takes the Lease if it can, and says how long to wait before the next try.
     async fn contend(&mut self) -> Result<Duration, ApiError> {
-        let name = &*self.shared.settings.lease.name.clone();
+        let name = &*self.name.clone();
         let standing = match self.held.take() {
             Some(held) => Some(held),
             None => self.leases.get(&self.server, name).await?,
         };
         if let Some(wait) = self.time_left(standing.as_ref()) {
-            if self.shared.leadership.is_held() {
+            if self.leadership.is_held() {
                 tracing::warn!("lost the Lease");
             }
-            self.shared.leadership.set(None);
+            self.leadership.resign();
             return Ok(wait.min(STANDBY_POLL));
         }
 
@@ -101,12 +111,7 @@ impl Elector {
         self.held = Some(write.send(&self.server).await?);
         self.observed = None;
 
-        let was_held = self.shared.leadership.is_held();
-        self.shared.leadership.set(Some(began + RENEW_DEADLINE));
-        if !was_held {
-            tracing::info!(identity = self.identity, "leading");
-            self.shared.wake_everything();
-        }
+        self.leadership.extend(began + RENEW_DEADLINE, &self.identity);
         Ok(RENEW_EVERY)
     }
 
@@ -128,10 +133,10 @@ impl Elector {
     }
 
     async fn release(mut self) {
-        self.shared.leadership.set(None);
+        self.leadership.resign();
         let Some(mut lease) = self.held.take() else { return };
         lease["spec"]["holderIdentity"] = "".into();
-        match Write::replace(&self.leases, &self.shared.settings.lease.name, &lease).send(&self.server).await {
+        match Write::replace(&self.leases, &self.name, &lease).send(&self.server).await {
             Ok(_) => tracing::info!("released the Lease"),
             Err(failure) => tracing::warn!(%failure, "cannot release the Lease; it will expire"),
         }

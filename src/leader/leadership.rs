@@ -1,24 +1,40 @@
 //! Whether this replica may write, by its own monotonic clock.
 
 use parking_lot::Mutex;
+use tokio::sync::Notify;
 use tokio::time::Instant;
 
 pub struct Leadership {
-    is_elected: bool,
+    /// False if this replica leads without an election.
+    pub(super) is_elected: bool,
     until: Mutex<Option<Instant>>,
+    acquired: Notify,
 }
 
 impl Leadership {
     pub fn new(is_elected: bool) -> Self {
-        Self { is_elected, until: Mutex::new(None) }
+        Self { is_elected, until: Mutex::new(None), acquired: Notify::new() }
     }
 
     pub fn is_held(&self) -> bool {
         !self.is_elected || self.until.lock().is_some_and(|until| Instant::now() < until)
     }
 
-    pub fn set(&self, until: Option<Instant>) {
-        *self.until.lock() = until;
+    pub(super) fn extend(&self, until: Instant, identity: &str) {
+        if !self.is_held() {
+            tracing::info!(identity, "leading");
+            self.acquired.notify_one();
+        }
+        *self.until.lock() = Some(until);
+    }
+
+    pub(super) fn resign(&self) {
+        *self.until.lock() = None;
+    }
+
+    /// Returns each time that this replica becomes the leader. Only one task may wait for that.
+    pub async fn acquired(&self) {
+        self.acquired.notified().await;
     }
 
     pub async fn lapsed(&self) {
