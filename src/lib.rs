@@ -11,6 +11,7 @@ mod cli;
 mod client;
 mod controller;
 mod counters;
+mod fleet;
 mod forecast;
 mod index;
 mod kubelet;

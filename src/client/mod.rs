@@ -7,6 +7,7 @@
 mod collection;
 mod connect;
 mod discovery;
+mod locate;
 mod server;
 mod snapshot;
 mod workload;

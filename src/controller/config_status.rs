@@ -8,7 +8,7 @@ use k8s_openapi::jiff::Timestamp;
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
-use super::shared::{self, Shared};
+use super::shared::Shared;
 use crate::api::{ConfigStatus, InstallCount, PolicyStatus};
 use crate::backoff::Backoff;
 use crate::client::Target;
@@ -64,9 +64,7 @@ fn outdated(shared: &Shared, index: &Index) -> Vec<(&'static WatchedKind, Target
     for role in Role::CONFIGURATION {
         for (key, config) in index.records(role).filter_map(|(key, record)| Some((key, record.config()?))) {
             let status = status(config, counts.get(key).copied().unwrap_or_default(), install.as_deref());
-            if let Some(target) =
-                shared::target(index, WatchedKind::fixed(role), key).filter(|_| status != config.status)
-            {
+            if let Some(target) = Target::of(index, WatchedKind::fixed(role), key).filter(|_| status != config.status) {
                 let status =
                     if matches!(config.rules, Rules::Policy(_)) { json!(status) } else { json!(status.common) };
                 outdated.push((WatchedKind::fixed(role), target, status));

@@ -20,7 +20,7 @@ pub fn render(shared: &Shared) -> Result<String, std::fmt::Error> {
         registry.register(name, help, gauge);
     };
     gauge("leader", "1 on the replica that writes", shared.leadership.is_held().into());
-    gauge("queue_depth", "Groups waiting or being reconciled", shared.queue.depth());
+    gauge("queue_depth", "Groups waiting or being reconciled", shared.queue.depth() + shared.fleet.pending());
     shared.read(|index| register_fleet(index, &mut registry));
 
     let mut text = String::new();

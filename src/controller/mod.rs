@@ -4,7 +4,6 @@
 
 mod config_status;
 mod events;
-mod follow;
 mod history;
 mod http;
 mod learner;
@@ -14,7 +13,6 @@ mod queue;
 mod reconcile;
 mod shared;
 mod steps;
-mod supervisor;
 
 use std::convert::Infallible;
 use std::net::SocketAddr;
@@ -67,12 +65,17 @@ pub async fn run(server: Server, settings: Settings) -> Result<(), String> {
     let woken = shared.clone();
     tasks.spawn(async move {
         loop {
-            woken.leadership.acquired().await;
-            woken.wake_everything();
+            tokio::select! { () = woken.leadership.acquired() => woken.wake_everything(), changes = woken.fleet.next_changes() => woken.dispatch(changes) }
         }
     });
     tasks.spawn(http::serve(listener, shared.clone()));
-    tasks.spawn(supervisor::supervise(shared.clone()));
+    let Settings { namespaces, watch_filter, learn_from_nodes, .. } = &shared.settings;
+    let scope = crate::fleet::Scope {
+        namespaces: namespaces.clone(),
+        watch_filter: watch_filter.clone(),
+        may_learn: *learn_from_nodes,
+    };
+    tasks.spawn(crate::fleet::watch_fleet(shared.server.clone(), shared.fleet.clone(), shared.metrics.clone(), scope));
     tasks.spawn(config_status::maintain(shared.clone()));
     tasks.spawn(orphans::sweep(shared.clone()));
 

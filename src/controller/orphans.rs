@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::shared::{self, Shared};
+use super::shared::Shared;
 use crate::client::{ApiError, Collection, Target};
 use crate::index::{Index, Role, WatchedKind};
 use crate::model::{Group, GroupKey, GroupKind};
@@ -36,7 +36,7 @@ fn suspects(index: &Index) -> Vec<(GroupKey, Collection, Target)> {
     let (sets, sizings) = (WatchedKind::fixed(Role::Group(GroupKind::Set)), WatchedKind::fixed(Role::Sizing));
     let suspect = |(name, record): (_, &crate::index::Record)| {
         let key = record.report()?.subject.clone().filter(|key| key.kind == GroupKind::Set && !index.has_group(key))?;
-        Some((key, shared::collection(index, sets, name)?, shared::target(index, sizings, name)?))
+        Some((key, Collection::around(index, sets, name)?, Target::of(index, sizings, name)?))
     };
     index.records(Role::Sizing).filter_map(suspect).collect()
 }

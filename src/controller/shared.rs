@@ -12,11 +12,11 @@ use super::Settings;
 use super::history::History;
 use super::learner::Learner;
 use super::queue::{Lane, Queue};
-use crate::client::{ApiError, Collection, Server, Target, Write};
+use crate::client::{ApiError, Server, Write};
 use crate::counters::Counters;
 use crate::index::{Entry, Index, Via, WatchedKind};
 use crate::leader::Leadership;
-use crate::model::{GroupKey, ObjectKey, json};
+use crate::model::{GroupKey, json};
 use crate::profile::Library;
 
 pub const WRITE_DEADLINE: Duration = Duration::from_secs(20);
@@ -28,11 +28,9 @@ pub struct Shared {
     pub leadership: Arc<Leadership>,
     pub learner: Learner,
     pub metrics: Counters,
-    pub kinds_changed: Notify,
-    pub definitions_changed: Notify,
     pub counts_changed: Notify,
     pub orphans_possible: Notify,
-    index: Mutex<Index>,
+    pub fleet: Arc<crate::fleet::Fleet>,
     /// By a hash of the group's key, which would be larger than its history.
     histories: Mutex<BTreeMap<u64, History>>,
 }
@@ -46,44 +44,32 @@ impl Shared {
             queue: queue.into(),
             learner: Learner::default(),
             metrics: Counters::default(),
-            kinds_changed: Notify::new(),
-            definitions_changed: Notify::new(),
             counts_changed: Notify::new(),
             orphans_possible: Notify::new(),
-            index: Mutex::default(),
+            fleet: Arc::default(),
             histories: Mutex::default(),
         }
     }
 
     pub fn read<T>(&self, look: impl FnOnce(&Index) -> T) -> T {
-        look(&self.index.lock())
+        self.fleet.read(look)
     }
 
-    /// Changes the index, and wakes whatever that bears on.
     pub fn update<T>(&self, change: impl FnOnce(&mut Index) -> T) -> T {
-        let mut index = self.index.lock();
-        let result = change(&mut index);
-        let effects = index.take_effects();
-        for key in &effects.removed {
+        self.fleet.update(change)
+    }
+
+    pub fn dispatch(&self, changes: crate::fleet::Changes) {
+        for key in &changes.removed {
             self.forget_history(key);
             self.learner.forget(key);
         }
-        drop(index);
-
-        let is_regrouped = !effects.removed.is_empty() || effects.configuration_changed;
-        for (is_due, signal) in [
-            (effects.kinds_changed, &self.kinds_changed),
-            (effects.definitions_changed, &self.definitions_changed),
-            (is_regrouped, &self.counts_changed),
-            (is_regrouped, &self.orphans_possible),
-        ] {
-            if is_due {
-                signal.notify_one();
-            }
+        if !changes.removed.is_empty() || changes.configuration {
+            self.counts_changed.notify_one();
+            self.orphans_possible.notify_one();
         }
-        self.queue.push(Lane::Fresh, effects.fresh);
-        self.queue.push(Lane::Backlog, effects.backlog);
-        result
+        self.queue.push(Lane::Fresh, changes.fresh);
+        self.queue.push(Lane::Backlog, changes.backlog);
     }
 
     pub fn wake_everything(&self) {
@@ -125,23 +111,4 @@ impl Shared {
         self.update(|index| index.put(watched, entry, via));
         Ok(reply)
     }
-}
-
-/// Where the source's objects in `key`'s namespace are.
-pub fn collection(index: &Index, watched: &WatchedKind, key: &ObjectKey) -> Option<Collection> {
-    Some(Collection::of(&watched.kind, index.table(watched)?.resource(key)?).within(&key.namespace))
-}
-
-/// The object as the index has it.
-pub fn target(index: &Index, watched: &WatchedKind, key: &ObjectKey) -> Option<Target> {
-    let table = index.table(watched)?;
-    let record = table.get(key)?;
-    let uid = record.group().map(|group| &group.uid).or(record.report().map(|report| &report.uid));
-    Some(Target {
-        collection: collection(index, watched, key)?,
-        kind: watched.kind.kind().to_owned(),
-        key: key.clone(),
-        uid: uid.map(|uid| uid.to_string()),
-        revision: table.revision(key)?.to_owned(),
-    })
 }

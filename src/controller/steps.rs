@@ -6,7 +6,7 @@ use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::events;
-use super::shared::{self, Shared};
+use super::shared::Shared;
 use crate::api;
 use crate::client::{ApiError, Collection, Target, Write};
 use crate::index::{Health, Index, Role, Via, WatchedKind};
@@ -31,10 +31,10 @@ impl View {
         index.table(sizings).filter(|table| *table.health(&sizing.namespace) == Health::Synced)?;
         Some(Self {
             inputs: index.inputs(key).filter(|inputs| !inputs.group.is_deleting)?,
-            group: shared::target(index, WatchedKind::fixed(Role::Group(key.kind)), &key.object)?,
+            group: Target::of(index, WatchedKind::fixed(Role::Group(key.kind)), &key.object)?,
             machines: index.machines_of(key),
-            sizings: shared::collection(index, sizings, &sizing)?,
-            sizing: shared::target(index, sizings, &sizing),
+            sizings: Collection::around(index, sizings, &sizing)?,
+            sizing: Target::of(index, sizings, &sizing),
         })
     }
 

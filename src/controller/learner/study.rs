@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::api::{LearnedNode, Source as ValueSource, TemplateRevisions};
 use crate::client::{ApiError, Collection, Discovery, Workload};
-use crate::controller::shared::{self, Shared};
+use crate::controller::shared::Shared;
 use crate::controller::steps::View;
 use crate::index::{Role, WatchedKind};
 use crate::model::json::{self, Json};
@@ -136,7 +136,7 @@ impl NodeReader {
 
     async fn is_current_set(&self, shared: &Shared, name: &str) -> Result<bool, ApiError> {
         let sets = shared
-            .read(|index| shared::collection(index, WatchedKind::fixed(Role::Group(GroupKind::Set)), &self.key.object));
+            .read(|index| Collection::around(index, WatchedKind::fixed(Role::Group(GroupKind::Set)), &self.key.object));
         let Some(set) = sets.ok_or(ApiError::Garbled)?.get(&shared.server, name).await? else { return Ok(false) };
         let spec = set.at("spec.template.spec");
         let theirs = ["infrastructureRef", "bootstrap.configRef"].map(|field| Reference::read(spec, field).ok());

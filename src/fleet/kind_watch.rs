@@ -7,10 +7,11 @@ use std::time::Duration;
 use futures::{Stream, StreamExt};
 use tokio::time::{Instant, sleep, sleep_until};
 
-use super::shared::Shared;
+use super::Fleet;
 use crate::api::VersionReason;
 use crate::backoff::Backoff;
 use crate::client::{ApiError, Collection, Server, WatchEvent, problem_reading};
+use crate::counters::Counters;
 use crate::index::{Health, Role, Via, WatchedKind};
 use crate::model::{ObjectKey, label};
 use crate::profile::Library;
@@ -26,26 +27,34 @@ const CONVERSION_CHECK_EVERY: Duration = Duration::from_secs(10);
 const STEADY: Duration = Duration::from_secs(10);
 
 #[derive(PartialEq)]
-pub struct Plan {
+pub struct WatchSpec {
     pub watched: WatchedKind,
     pub resolved: ResolvedKind,
     pub library: Library,
 }
 
-struct Follower {
-    shared: Arc<Shared>,
-    plan: Arc<Plan>,
+/// What every watch needs.
+pub struct Context {
+    pub server: Server,
+    pub fleet: Arc<Fleet>,
+    pub counters: Counters,
+    pub watch_filter: Option<String>,
+}
+
+struct KindWatch {
+    context: Arc<Context>,
+    spec: Arc<WatchSpec>,
     scope: Arc<str>,
     synced_at: Option<Instant>,
 }
 
-pub async fn follow(shared: Arc<Shared>, plan: Arc<Plan>, scope: Arc<str>) {
-    let mut follower = Follower { shared, plan: plan.clone(), scope, synced_at: None };
+pub async fn watch_kind(context: Arc<Context>, spec: Arc<WatchSpec>, scope: Arc<str>) {
+    let mut watch = KindWatch { context, spec: spec.clone(), scope, synced_at: None };
     let (mut backoff, mut failing_since) = (Backoff::default(), None);
     loop {
         let began = Instant::now();
-        let mut failure = follower.session(plan.resolved.resource()).await.err();
-        if follower.end_session() {
+        let mut failure = watch.list_and_watch(spec.resolved.resource()).await.err();
+        if watch.end_watch() {
             (backoff, failing_since) = (Backoff::default(), None);
         }
         let since = *failing_since.get_or_insert(if matches!(failure, Some(ApiError::TimedOut(_))) {
@@ -54,13 +63,13 @@ pub async fn follow(shared: Arc<Shared>, plan: Arc<Plan>, scope: Arc<str>) {
             Instant::now()
         });
 
-        let is_conversion = failure.as_ref().is_some_and(|failure| failure.suggests_conversion(&plan.resolved));
+        let is_conversion = failure.as_ref().is_some_and(|failure| failure.suggests_conversion(&spec.resolved));
         if let Some(fallback) =
-            plan.resolved.fallback_resource().filter(|_| is_conversion && since.elapsed() >= PATIENCE_WITH_REFUSALS)
+            spec.resolved.fallback_resource().filter(|_| is_conversion && since.elapsed() >= PATIENCE_WITH_REFUSALS)
         {
-            tracing::warn!(kind = %plan.watched.kind, version = fallback.version, "conversion fails; reading the storage version");
-            failure = follower.session(fallback).await.err();
-            if follower.end_session() {
+            tracing::warn!(kind = %spec.watched.kind, version = fallback.version, "conversion fails; reading the storage version");
+            failure = watch.list_and_watch(fallback).await.err();
+            if watch.end_watch() {
                 (backoff, failing_since) = (Backoff::default(), None);
             }
         }
@@ -68,56 +77,56 @@ pub async fn follow(shared: Arc<Shared>, plan: Arc<Plan>, scope: Arc<str>) {
         let longest = match &failure {
             None => Duration::ZERO,
             Some(ApiError::Refused { code: 410, .. }) => {
-                tracing::debug!(kind = %plan.watched.kind, "the watch has expired; listing again");
+                tracing::debug!(kind = %spec.watched.kind, "the watch has expired; listing again");
                 Duration::from_secs(5)
             }
-            Some(failure) => follower.report(failure, is_conversion, &mut failing_since),
+            Some(failure) => watch.report(failure, is_conversion, &mut failing_since),
         };
         sleep(backoff.next(Duration::from_millis(400), longest)).await;
     }
 }
 
-impl Follower {
+impl KindWatch {
     fn collection(&self, resource: &ApiResource) -> Collection {
-        let role = self.plan.watched.role;
-        let filter = self.shared.settings.watch_filter.as_ref().filter(|_| matches!(role, Role::Group(_)));
+        let role = self.spec.watched.role;
+        let filter = self.context.watch_filter.as_ref().filter(|_| matches!(role, Role::Group(_)));
         Collection {
             label_selector: filter.map(|value| format!("{}={value}", label::WATCH_FILTER)),
             is_metadata_only: role == Role::Definition,
-            ..Collection::of(&self.plan.watched.kind, resource).within(&self.scope)
+            ..Collection::of(&self.spec.watched.kind, resource).within(&self.scope)
         }
     }
 
     fn is_converted(&self) -> bool {
-        self.plan.resolved.has_conversion_webhook && self.plan.resolved.fallback.is_some()
+        self.spec.resolved.has_conversion_webhook && self.spec.resolved.fallback.is_some()
     }
 
     fn server(&self) -> Server {
         if self.is_converted() {
-            self.shared.server.with_deadline(CONVERTED_LIST_DEADLINE)
+            self.context.server.with_deadline(CONVERTED_LIST_DEADLINE)
         } else {
-            self.shared.server.clone()
+            self.context.server.clone()
         }
     }
 
     fn set_health(&self, health: Health) {
-        self.shared.update(|index| index.set_health(&self.plan.watched, &self.scope, health));
+        self.context.fleet.update(|index| index.set_health(&self.spec.watched, &self.scope, health));
     }
 
     /// Lists, then watches. It ends well only when a fallback is no longer needed.
-    async fn session(&mut self, resource: ApiResource) -> Result<(), ApiError> {
-        let (shared, server, collection) = (self.shared.clone(), self.server(), self.collection(&resource));
-        let Plan { watched, library, .. } = &*self.plan.clone();
-        let mark = shared.update(|index| index.begin_list(watched));
+    async fn list_and_watch(&mut self, resource: ApiResource) -> Result<(), ApiError> {
+        let (context, server, collection) = (self.context.clone(), self.server(), self.collection(&resource));
+        let WatchSpec { watched, library, .. } = &*self.spec.clone();
+        let mark = context.fleet.update(|index| index.begin_list(watched));
         let listed = collection.list(&server, |decoded| {
             let entry = decoded.entry(watched, library);
-            shared.update(|index| index.put(watched, entry, Via::List));
+            context.fleet.update(|index| index.put(watched, entry, Via::List));
         });
         let mut revision = listed.await?;
         // Synced only once the watch is allowed too.
         let mut events = collection.watch(&server, &revision).await?;
         let is_fallback = resource.reason == VersionReason::ConversionFallback;
-        shared.update(|index| index.finish_list(watched, &self.scope, mark, resource));
+        context.fleet.update(|index| index.finish_list(watched, &self.scope, mark, resource));
         self.synced_at = Some(Instant::now());
 
         let watching = async {
@@ -139,17 +148,17 @@ impl Follower {
         events: impl Stream<Item = Result<WatchEvent, ApiError>>,
         revision: &mut String,
     ) -> Result<(), ApiError> {
-        let Plan { watched, library, .. } = &*self.plan;
+        let WatchSpec { watched, library, .. } = &*self.spec;
         let mut events = pin!(events);
         while let Some(event) = events.next().await.transpose()? {
             event.revision().clone_into(revision);
             match event {
                 WatchEvent::Applied(decoded) => {
                     let entry = decoded.entry(watched, library);
-                    self.shared.update(|index| index.put(watched, entry, Via::Watch));
+                    self.context.fleet.update(|index| index.put(watched, entry, Via::Watch));
                 }
                 WatchEvent::Deleted(object) => {
-                    self.shared.update(|index| index.remove(watched, &ObjectKey::of(&object)))
+                    self.context.fleet.update(|index| index.remove(watched, &ObjectKey::of(&object)))
                 }
                 WatchEvent::Bookmark(_) => {}
             }
@@ -161,21 +170,21 @@ impl Follower {
     /// A watch can stop advancing in silence when conversion breaks, and says nothing when it is mended, so only a list
     /// tells. Kinds that are read at their storage version need no such check.
     async fn check_conversion(&self, is_fallback: bool) -> Result<(), ApiError> {
-        let (server, chosen) = (self.server(), self.collection(&self.plan.resolved.resource()));
+        let (server, chosen) = (self.server(), self.collection(&self.spec.resolved.resource()));
         while is_fallback || self.is_converted() {
             sleep(CONVERSION_CHECK_EVERY).await;
             if !is_fallback {
                 chosen.probe(&server).await?;
             } else if chosen.list(&server, drop).await.is_ok() {
-                tracing::info!(kind = %self.plan.watched.kind, "conversion works again");
+                tracing::info!(kind = %self.spec.watched.kind, "conversion works again");
                 return Ok(());
             }
         }
         std::future::pending().await
     }
 
-    /// Says whether the session had worked for a while.
-    fn end_session(&mut self) -> bool {
+    /// Says whether the watch had worked for a while.
+    fn end_watch(&mut self) -> bool {
         let Some(synced_at) = self.synced_at.take() else { return false };
         self.set_health(Health::Pending);
         synced_at.elapsed() >= STEADY
@@ -183,7 +192,7 @@ impl Follower {
 
     /// Marks the Kind as failed once that has lasted, and returns the longest pause before the next try.
     fn report(&self, failure: &ApiError, is_conversion: bool, failing_since: &mut Option<Instant>) -> Duration {
-        self.shared.metrics.count_error("watch");
+        self.context.counters.count_error("watch");
         let patience = match failure {
             // Nothing can be reported while the server is away, and its absence says nothing about this Kind.
             ApiError::Unreachable(_) => {
@@ -194,14 +203,14 @@ impl Follower {
             _ => PATIENCE_WITH_REFUSALS,
         };
         if failure.code() == Some(404) {
-            self.shared.definitions_changed.notify_one();
+            self.context.fleet.definitions_changed.notify_one();
         }
         let has_lasted = failing_since.is_some_and(|since| since.elapsed() >= patience);
         if has_lasted || matches!(failure, ApiError::Unreachable(_)) {
-            tracing::warn!(kind = %self.plan.watched.kind, namespace = &*self.scope, %failure, "cannot list or watch");
+            tracing::warn!(kind = %self.spec.watched.kind, namespace = &*self.scope, %failure, "cannot list or watch");
         }
         if has_lasted {
-            self.set_health(Health::Failed(problem_reading(&self.collection(&self.plan.resolved.resource()), failure)));
+            self.set_health(Health::Failed(problem_reading(&self.collection(&self.spec.resolved.resource()), failure)));
         }
         Duration::from_secs(if has_lasted { 20 } else { 5 })
     }

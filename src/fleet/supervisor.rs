@@ -7,11 +7,13 @@ use std::time::Duration;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 
-use super::follow::{Plan, follow};
-use super::shared::Shared;
+use super::Fleet;
+use super::kind_watch::{Context, WatchSpec, watch_kind};
 use crate::api::VersionReason;
 use crate::backoff::Backoff;
+use crate::client::Server;
 use crate::client::{ApiError, Discovery};
+use crate::counters::Counters;
 use crate::index::{Health, Index, Record, Role, WatchedKind};
 use crate::model::{ObjectKey, Problem, Reason};
 use crate::profile::Library;
@@ -20,35 +22,47 @@ use crate::resolve::ResolvedKind;
 /// Discovery trails a CRD's change, so it is asked again after each of these delays.
 const REDISCOVERIES: [Duration; 3] = [Duration::from_millis(100), Duration::from_secs(1), Duration::from_secs(4)];
 
+/// The share of a management cluster that one install watches.
+#[derive(Clone)]
+pub struct Scope {
+    /// Empty for all.
+    pub namespaces: Vec<Arc<str>>,
+    pub watch_filter: Option<String>,
+    /// Whether a policy may have Machines watched, to learn from their nodes.
+    pub may_learn: bool,
+}
+
 struct Supervisor {
-    shared: Arc<Shared>,
+    context: Arc<Context>,
+    scope: Scope,
     discovery: Discovery,
     running: BTreeMap<WatchedKind, Running>,
 }
 
 struct Running {
-    plan: Result<Arc<Plan>, Problem>,
+    spec: Result<Arc<WatchSpec>, Problem>,
     /// The CRD's name and revision when the plan was made.
     definition: Option<(String, u64)>,
     watches: JoinSet<()>,
 }
 
-pub async fn supervise(shared: Arc<Shared>) {
+pub async fn watch_fleet(server: Server, fleet: Arc<Fleet>, counters: Counters, scope: Scope) {
+    let context = Arc::new(Context { server, fleet, counters, watch_filter: scope.watch_filter.clone() });
     let mut supervisor =
-        Supervisor { shared: shared.clone(), discovery: Discovery::default(), running: BTreeMap::new() };
-    let _definitions = supervisor.start(&Arc::new(definitions_plan()));
+        Supervisor { context: context.clone(), scope, discovery: Discovery::default(), running: BTreeMap::new() };
+    let _definitions = supervisor.start(&Arc::new(definitions_spec()));
     let (mut rediscoveries, mut backoff) = (Vec::<Instant>::new(), Backoff::default());
     loop {
         let due = rediscoveries.first().copied();
         let is_due = tokio::select! {
             () = sleep_until(due.unwrap_or_else(Instant::now)), if due.is_some() => true,
-            () = shared.definitions_changed.notified() => {
+            () = context.fleet.definitions_changed.notified() => {
                 // A stream of changes must not put off the next look for ever.
                 let times = REDISCOVERIES.map(|delay| Instant::now() + delay);
                 rediscoveries = vec![due.map_or(times[0], |due| due.min(times[0])), times[1], times[2]];
                 continue;
             }
-            () = shared.kinds_changed.notified() => false,
+            () = context.fleet.kinds_changed.notified() => false,
         };
         if is_due {
             rediscoveries.remove(0);
@@ -60,7 +74,7 @@ pub async fn supervise(shared: Arc<Shared>) {
             }
             Ok(false) => backoff.next(Duration::from_secs(1), Duration::from_secs(20)),
             Err(failure) => {
-                shared.metrics.count_error("discovery");
+                context.counters.count_error("discovery");
                 tracing::warn!(%failure, "cannot discover the API");
                 backoff.next(Duration::from_millis(500), Duration::from_secs(8))
             }
@@ -71,7 +85,7 @@ pub async fn supervise(shared: Arc<Shared>) {
     }
 }
 
-fn definitions_plan() -> Plan {
+fn definitions_spec() -> WatchSpec {
     let resolved = ResolvedKind {
         plural: "customresourcedefinitions".into(),
         is_namespaced: false,
@@ -81,7 +95,7 @@ fn definitions_plan() -> Plan {
         has_conversion_webhook: false,
         skew: None,
     };
-    Plan { watched: WatchedKind::fixed(Role::Definition).clone(), resolved, library: Library::default() }
+    WatchSpec { watched: WatchedKind::fixed(Role::Definition).clone(), resolved, library: Library::default() }
 }
 
 fn health(index: &Index, role: Role) -> Health {
@@ -91,19 +105,19 @@ fn health(index: &Index, role: Role) -> Health {
 impl Supervisor {
     /// Makes the running watches the wanted ones. False if discovery should be asked again without a CRD changing.
     async fn adjust(&mut self, rediscover: bool) -> Result<bool, ApiError> {
-        let shared = self.shared.clone();
-        let definitions = shared.read(|index| health(index, Role::Definition));
+        let context = self.context.clone();
+        let definitions = context.fleet.read(|index| health(index, Role::Definition));
         if definitions == Health::Pending {
             return Ok(true);
         }
         if rediscover || self.running.is_empty() {
-            self.discovery.rediscover(&shared.server).await?;
+            self.discovery.rediscover(&context.server).await?;
         }
 
-        let wanted = shared.read(|index| self.wanted(index));
+        let wanted = context.fleet.read(|index| self.wanted(index));
         for watched in self.running.keys().filter(|watched| !wanted.contains(watched)).cloned().collect::<Vec<_>>() {
             self.stop(&watched).await;
-            shared.update(|index| index.close(&watched));
+            context.fleet.update(|index| index.close(&watched));
             tracing::info!(kind = %watched.kind, "stopped watching");
         }
         let mut is_certain = definitions == Health::Synced;
@@ -125,18 +139,16 @@ impl Supervisor {
         } else {
             wanted.extend(index.referenced_kinds().map(WatchedKind::template));
         }
-        if self.shared.settings.learn_from_nodes
-            && index.policies("").any(|policy| policy.spec.learn_from_nodes == Some(true))
-        {
+        if self.scope.may_learn && index.policies("").any(|policy| policy.spec.learn_from_nodes == Some(true)) {
             wanted.push(WatchedKind::fixed(Role::Machine).clone());
         }
         wanted
     }
 
     async fn adjust_one(&mut self, watched: &WatchedKind) -> Result<bool, ApiError> {
-        let shared = self.shared.clone();
+        let context = self.context.clone();
         let revision_of = |name: &str| {
-            shared.read(|index| {
+            context.fleet.read(|index| {
                 match index.table(WatchedKind::fixed(Role::Definition))?.get(&ObjectKey::new("", name))? {
                     Record::Definition(revision) => Some(*revision),
                     _ => None,
@@ -154,40 +166,42 @@ impl Supervisor {
 
         let definition = name.and_then(|name| Some((name.clone(), revision_of(&name)?)));
         let resolved =
-            self.discovery.choose(&shared.server, watched, definition.as_ref().map(|(_, revision)| *revision)).await?;
+            self.discovery.choose(&context.server, watched, definition.as_ref().map(|(_, revision)| *revision)).await?;
         let library = if watched.role == Role::Template {
-            shared.read(|index| index.library(&watched.kind))
+            context.fleet.read(|index| index.library(&watched.kind))
         } else {
             Library::default()
         };
-        let plan = resolved.map(|resolved| Arc::new(Plan { watched: watched.clone(), resolved, library }));
+        let spec = resolved.map(|resolved| Arc::new(WatchSpec { watched: watched.clone(), resolved, library }));
         let is_certain =
-            !plan.as_ref().is_err_and(|problem| matches!(problem.reason, Reason::Forbidden | Reason::Unreadable));
-        if let Some(running) = self.running.get_mut(watched).filter(|running| running.plan == plan) {
+            !spec.as_ref().is_err_and(|problem| matches!(problem.reason, Reason::Forbidden | Reason::Unreadable));
+        if let Some(running) = self.running.get_mut(watched).filter(|running| running.spec == spec) {
             running.definition = definition;
             return Ok(is_certain);
         }
 
         self.stop(watched).await;
-        let watches = match &plan {
-            Ok(plan) => self.start(plan),
+        let watches = match &spec {
+            Ok(spec) => self.start(spec),
             Err(problem) => {
                 report_unwatched(watched, problem);
-                shared.update(|index| index.shut(watched, problem.clone()));
+                context.fleet.update(|index| index.shut(watched, problem.clone()));
                 JoinSet::new()
             }
         };
-        self.running.insert(watched.clone(), Running { plan, definition, watches });
+        self.running.insert(watched.clone(), Running { spec, definition, watches });
         Ok(is_certain)
     }
 
-    fn start(&self, plan: &Arc<Plan>) -> JoinSet<()> {
-        let namespaces = &self.shared.settings.namespaces;
+    fn start(&self, spec: &Arc<WatchSpec>) -> JoinSet<()> {
+        let namespaces = &self.scope.namespaces;
         let scopes =
-            if plan.watched.is_namespaced() && !namespaces.is_empty() { namespaces.clone() } else { vec!["".into()] };
-        tracing::info!(kind = %plan.watched.kind, version = plan.resolved.version, reason = %plan.resolved.reason, "watching");
-        self.shared.update(|index| index.open(&plan.watched, &scopes, &plan.resolved.resource(), plan.library.clone()));
-        scopes.into_iter().map(|scope| follow(self.shared.clone(), plan.clone(), scope)).collect()
+            if spec.watched.is_namespaced() && !namespaces.is_empty() { namespaces.clone() } else { vec!["".into()] };
+        tracing::info!(kind = %spec.watched.kind, version = spec.resolved.version, reason = %spec.resolved.reason, "watching");
+        self.context
+            .fleet
+            .update(|index| index.open(&spec.watched, &scopes, &spec.resolved.resource(), spec.library.clone()));
+        scopes.into_iter().map(|scope| watch_kind(self.context.clone(), spec.clone(), scope)).collect()
     }
 
     /// Waits, so that no event of the old watch lands after the new one's list.

@@ -1,0 +1,74 @@
+//! The index behind its lock, which is never held across an await, and the changes that wait to be taken.
+
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+
+use crate::index::Index;
+use crate::model::GroupKey;
+
+#[derive(Default)]
+pub struct Fleet {
+    index: Mutex<Index>,
+    changes: Mutex<Changes>,
+    changed: Notify,
+    /// The set of Kinds to watch, or the way to read one, may have changed.
+    pub(super) kinds_changed: Notify,
+    pub(super) definitions_changed: Notify,
+}
+
+/// What has happened since the controller last asked.
+#[derive(Default)]
+pub struct Changes {
+    /// Groups that one object's change bears on.
+    pub fresh: Vec<GroupKey>,
+    /// Groups that a fleet-wide change or a list bears on.
+    pub backlog: Vec<GroupKey>,
+    pub removed: Vec<GroupKey>,
+    /// A policy, a profile or a catalog has changed, or a Kind has been listed.
+    pub configuration: bool,
+}
+
+impl Fleet {
+    pub fn read<T>(&self, look: impl FnOnce(&Index) -> T) -> T {
+        look(&self.index.lock())
+    }
+
+    /// Changes the index, and wakes whatever that bears on.
+    pub fn update<T>(&self, change: impl FnOnce(&mut Index) -> T) -> T {
+        let mut index = self.index.lock();
+        let result = change(&mut index);
+        let effects = index.take_effects();
+        if effects.kinds_changed {
+            self.kinds_changed.notify_one();
+        }
+        if effects.definitions_changed {
+            self.definitions_changed.notify_one();
+        }
+        let mut changes = self.changes.lock();
+        changes.fresh.extend(effects.fresh);
+        changes.backlog.extend(effects.backlog);
+        changes.removed.extend(effects.removed);
+        changes.configuration |= effects.configuration_changed;
+        if changes.configuration || changes.groups() > 0 {
+            self.changed.notify_one();
+        }
+        result
+    }
+
+    /// Only one task may wait for these.
+    pub async fn next_changes(&self) -> Changes {
+        self.changed.notified().await;
+        std::mem::take(&mut self.changes.lock())
+    }
+
+    /// How many groups are in changes that have not been taken yet.
+    pub fn pending(&self) -> usize {
+        self.changes.lock().groups()
+    }
+}
+
+impl Changes {
+    fn groups(&self) -> usize {
+        self.fresh.len() + self.backlog.len() + self.removed.len()
+    }
+}

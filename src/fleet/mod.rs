@@ -1,0 +1,10 @@
+//! Watches into the index, and the changes that come out of it. May import `client` and below.
+//!
+//! Every replica runs these, leader or not.
+
+mod cache;
+mod kind_watch;
+mod supervisor;
+
+pub use cache::{Changes, Fleet};
+pub use supervisor::{Scope, watch_fleet};
