@@ -25,5 +25,6 @@ mod quantity;
 mod resolve;
 mod sizing;
 mod text;
+mod workload;
 
 pub use cli::main;

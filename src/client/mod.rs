@@ -10,7 +10,6 @@ mod discovery;
 mod locate;
 mod server;
 mod snapshot;
-mod workload;
 mod writes;
 
 pub use collection::{Collection, Decoded, Progress, WatchEvent};
@@ -18,5 +17,4 @@ pub use connect::Connection;
 pub use discovery::{Discovery, problem_reading};
 pub use server::{ApiError, Server};
 pub use snapshot::snapshot;
-pub use workload::Workload;
 pub use writes::{Target, Write};

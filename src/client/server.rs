@@ -60,7 +60,7 @@ impl From<kube::Error> for ApiError {
 }
 
 impl Server {
-    pub(super) fn new(mut config: kube::Config, deadline: Duration, largest_reply: usize) -> Result<Self, ApiError> {
+    pub fn new(mut config: kube::Config, deadline: Duration, largest_reply: usize) -> Result<Self, ApiError> {
         // The client's own retries can stretch one call to five minutes.
         config.default_retry = false;
         config.connect_timeout = Some(Duration::from_secs(5));

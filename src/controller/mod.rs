@@ -6,7 +6,6 @@ mod config_status;
 mod events;
 mod history;
 mod http;
-mod learner;
 mod metrics;
 mod orphans;
 mod queue;
@@ -76,6 +75,8 @@ pub async fn run(server: Server, settings: Settings) -> Result<(), String> {
         may_learn: *learn_from_nodes,
     };
     tasks.spawn(crate::fleet::watch_fleet(shared.server.clone(), shared.fleet.clone(), shared.metrics.clone(), scope));
+    let learning = shared.clone();
+    tasks.spawn(async move { learning.learner.run(|key| learning.queue.push(queue::Lane::Backlog, vec![key])).await });
     tasks.spawn(config_status::maintain(shared.clone()));
     tasks.spawn(orphans::sweep(shared.clone()));
 

@@ -54,12 +54,13 @@ impl Pass<'_> {
     /// Returns when to look again, if nothing else changes.
     async fn run(&mut self) -> Option<Duration> {
         for _ in 0..MOST_STEPS {
-            let Some(view) = self.shared.read(|index| View::of(index, self.key)) else {
+            let Some(mut view) = self.shared.read(|index| View::of(index, self.key)) else {
                 if !self.shared.read(|index| index.has_group(self.key)) {
                     self.shared.forget_history(self.key);
                 }
                 return None;
             };
+            view.inputs.reading = self.shared.learner.outcome(self.key);
             let now = Timestamp::now();
             let decision = self.decide(&view, now);
             let Some(step) = self.next_step(&view, &decision, now) else { return self.finish(&view, &decision) };
@@ -90,8 +91,6 @@ impl Pass<'_> {
     fn decide(&self, view: &View, now: Timestamp) -> Decision {
         let mut recall = WriteHistory {
             write_failure: self.failure.as_ref().map(|(message, _)| message.clone()),
-            learning: self.shared.learner.outcome(&self.shared.settings, self.key),
-            newest_machine: view.machines.iter().filter_map(|machine| machine.created).max(),
             ..self.shared.history(self.key, |history| WriteHistory {
                 contested_write: history.contested_write,
                 scaled_for: history.scaled_for,
@@ -151,7 +150,19 @@ impl Pass<'_> {
         let until = |time: Timestamp| {
             time.duration_since(Timestamp::now()).try_into().unwrap_or(Duration::ZERO) + Duration::from_secs(1)
         };
-        let next_reading = self.shared.learner.attend(self.shared, view, decision);
+        let next_reading =
+            decision.status.learning.as_ref().zip(decision.status.node.as_ref()).and_then(|(revisions, node)| {
+                let stated = node
+                    .labels
+                    .get(crate::model::label::INSTANCE_TYPE)
+                    .filter(|label| label.origin.source == crate::api::Source::Profile);
+                let reader =
+                    crate::workload::NodeReader::new(&view.inputs, revisions, stated.map(|label| &*label.value));
+                self.shared.learner.schedule(self.key, reader)
+            });
+        if decision.status.learning.is_none() {
+            self.shared.learner.forget(self.key);
+        }
         [retry, next_reading, decision.expires.map(until), self.wake_at.map(until)].into_iter().flatten().min()
     }
 

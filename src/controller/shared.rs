@@ -10,7 +10,6 @@ use tokio::sync::Notify;
 
 use super::Settings;
 use super::history::History;
-use super::learner::Learner;
 use super::queue::{Lane, Queue};
 use crate::client::{ApiError, Server, Write};
 use crate::counters::Counters;
@@ -18,6 +17,7 @@ use crate::index::{Entry, Index, Via, WatchedKind};
 use crate::leader::Leadership;
 use crate::model::{GroupKey, json};
 use crate::profile::Library;
+use crate::workload::Learner;
 
 pub const WRITE_DEADLINE: Duration = Duration::from_secs(20);
 
@@ -37,16 +37,17 @@ pub struct Shared {
 
 impl Shared {
     pub fn new(server: Server, settings: Settings, queue: Queue) -> Self {
+        let (fleet, metrics) = (Arc::<crate::fleet::Fleet>::default(), Counters::default());
         Self {
+            learner: Learner::new(server.clone(), fleet.clone(), metrics.clone(), settings.learn_from_nodes),
             server,
             leadership: Leadership::new(settings.leader_elect).into(),
             settings,
             queue: queue.into(),
-            learner: Learner::default(),
-            metrics: Counters::default(),
+            metrics,
             counts_changed: Notify::new(),
             orphans_possible: Notify::new(),
-            fleet: Arc::default(),
+            fleet,
             histories: Mutex::default(),
         }
     }

@@ -1,7 +1,5 @@
 //! The writes that a decision calls for, in the order they are made.
 
-use std::sync::Arc;
-
 use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
 
@@ -11,7 +9,7 @@ use crate::api;
 use crate::client::{ApiError, Collection, Target, Write};
 use crate::index::{Health, Index, Role, Via, WatchedKind};
 use crate::model::json::{self, Json};
-use crate::model::{GroupKey, Machine, annotation, managed};
+use crate::model::{GroupKey, annotation, managed};
 use crate::sizing::{AnnotationWrite, ConditionWrite, Decision, Event, Inputs};
 use crate::text::{joined, plain};
 
@@ -19,7 +17,7 @@ use crate::text::{joined, plain};
 pub struct View {
     pub inputs: Inputs,
     pub group: Target,
-    pub machines: Vec<Arc<Machine>>,
+
     sizings: Collection,
     sizing: Option<Target>,
 }
@@ -32,7 +30,7 @@ impl View {
         Some(Self {
             inputs: index.inputs(key).filter(|inputs| !inputs.group.is_deleting)?,
             group: Target::of(index, WatchedKind::fixed(Role::Group(key.kind)), &key.object)?,
-            machines: index.machines_of(key),
+
             sizings: Collection::around(index, sizings, &sizing)?,
             sizing: Target::of(index, sizings, &sizing),
         })

@@ -55,6 +55,8 @@ impl Index {
             blind,
             fallbacks: used.filter(is_fallback).map(|watched| watched.kind).collect(),
             previous: self.report_of(key).cloned(),
+            machines: self.machines_of(key),
+            reading: Default::default(),
             group,
         })
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use k8s_openapi::jiff::Timestamp;
 
 use crate::api::{LearnedNode, VersionReason};
-use crate::model::{Cluster, Finding, Group, GroupKey, KindId, Lookup, Problem, Published, Report, Template};
+use crate::model::{Cluster, Finding, Group, GroupKey, KindId, Lookup, Machine, Problem, Published, Report, Template};
 use crate::policy::Policy;
 use crate::profile::{Catalogs, Library};
 use crate::resolve::ApiResource;
@@ -26,6 +26,9 @@ pub struct Inputs {
     /// The Kinds among all these that are read at their storage version because conversion fails.
     pub fallbacks: Vec<KindId>,
     pub previous: Option<Arc<Report>>,
+    /// Those that have a node, while Machines are watched.
+    pub machines: Vec<Arc<Machine>>,
+    pub reading: NodeReading,
 }
 
 #[derive(Clone)]
@@ -43,9 +46,6 @@ pub struct WriteHistory {
     pub contested_write: Option<Timestamp>,
     /// The bounds for which replicas were just moved, until the record says so.
     pub scaled_for: Option<(i64, i64)>,
-    pub learning: NodeReading,
-    /// When the group's newest Machine was made.
-    pub newest_machine: Option<Timestamp>,
 }
 
 #[derive(Clone, Default)]

@@ -6,7 +6,7 @@ use k8s_openapi::jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
 use super::references::Templates;
-use super::{Inputs, NodeReading, WriteHistory};
+use super::{Inputs, NodeReading};
 use crate::api::{LearnedNode, Node, Source, TemplateRevisions, TemplateStamp, whole_seconds};
 use crate::forecast::Resolved;
 use crate::model::json::Json;
@@ -66,7 +66,7 @@ pub fn state(
     inputs: &Inputs,
     templates: Option<&Templates<'_>>,
     policy: &Effective,
-    history: &WriteHistory,
+
     now: Timestamp,
     findings: &mut Vec<Finding>,
 ) -> LearningState {
@@ -83,8 +83,8 @@ pub fn state(
     }
     let was_disabled = inputs.previous.as_ref().is_some_and(|report| report.findings.contains(&Code::LearningDisabled));
     let is_disabled =
-        matches!((&history.learning, was_disabled), (NodeReading::Disabled, _) | (NodeReading::AsReported, true));
-    let read = match &history.learning {
+        matches!((&inputs.reading, was_disabled), (NodeReading::Disabled, _) | (NodeReading::AsReported, true));
+    let read = match &inputs.reading {
         _ if is_disabled && policy.learn => {
             let what = "A policy sets learnFromNodes, but the controller runs without --learn-from-nodes";
             findings.push(Finding::new(
@@ -109,8 +109,12 @@ pub fn state(
     };
 
     // Times are whole seconds, and a Machine that is already there was made before any change that is seen now.
-    let after_every_machine =
-        history.newest_machine.and_then(|made| made.checked_add(SignedDuration::from_secs(1)).ok());
+    let after_every_machine = inputs
+        .machines
+        .iter()
+        .filter_map(|machine| machine.created)
+        .max()
+        .and_then(|made| made.checked_add(SignedDuration::from_secs(1)).ok());
     let now = after_every_machine.map_or(now, |after| after.max(now));
     let revisions = next_revisions(inputs.key.kind, templates, revisions.as_ref(), stored().next(), now);
     let holds = |learned: &&LearnedNode| are_same(&learned.templates, &revisions.templates);

@@ -73,7 +73,7 @@ pub fn decide(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Decisi
     let mut findings = references::findings(inputs);
 
     let templates = references::templates(inputs);
-    let learning = learning::state(inputs, templates.as_ref().ok(), &policy, history, now, &mut findings);
+    let learning = learning::state(inputs, templates.as_ref().ok(), &policy, now, &mut findings);
     let learned = learning.learned.as_ref().filter(|_| !learning.is_suspended);
     let capacity = Capacity::of(inputs, templates.as_ref().ok(), &policy, learned, &mut findings);
 

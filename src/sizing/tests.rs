@@ -55,6 +55,8 @@ impl World {
             policies: self.policies.iter().map(|policy| Policy::read(policy).into()).collect(),
             catalogs: Default::default(),
             blind: None,
+            machines: Vec::new(),
+            reading: Default::default(),
             fallbacks: self.is_fallback.then(|| kind.clone()).into_iter().collect(),
             previous: status.map(|status| Report::read(&json!({"status": status})).into()),
         };

@@ -6,15 +6,15 @@ use std::sync::Arc;
 use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
 
-use crate::api::{LearnedNode, Source as ValueSource, TemplateRevisions};
-use crate::client::{ApiError, Collection, Discovery, Workload};
-use crate::controller::shared::Shared;
-use crate::controller::steps::View;
+use super::connection::Workload;
+use crate::api::{LearnedNode, TemplateRevisions};
+use crate::client::{ApiError, Collection, Discovery, Server};
+use crate::fleet::Fleet;
 use crate::index::{Role, WatchedKind};
 use crate::model::json::{self, Json};
 use crate::model::{Code, Finding, Group, GroupKey, GroupKind, Machine, ObjectKey, Reference, label};
 use crate::resolve;
-use crate::sizing::{self, Decision};
+use crate::sizing::{self, Inputs};
 
 const MOST_NODES_READ: usize = 32;
 const ENOUGH_READY_NODES: usize = 4;
@@ -31,27 +31,19 @@ pub struct NodeReader {
 }
 
 impl NodeReader {
-    pub fn of(view: &View, decision: &Decision) -> Option<Self> {
-        let (key, group) = (view.inputs.key.clone(), view.inputs.group.clone());
-        let (node, revisions) = (decision.status.node.as_ref()?, decision.status.learning.clone()?);
-        let mut machines = view.machines.clone();
+    /// `instance_type` is the type that the forecast is for.
+    pub fn new(inputs: &Inputs, revisions: &TemplateRevisions, instance_type: Option<&str>) -> Self {
+        let (key, group) = (inputs.key.clone(), inputs.group.clone());
+        let mut machines = inputs.machines.clone();
         machines.sort_by_key(|machine| machine.created);
         let mut candidates: Vec<_> =
             machines.into_iter().map(|machine| (machine.node.clone(), Some(machine))).collect();
         if candidates.is_empty() {
             candidates.extend(group.pool_nodes.iter().map(|node| (node.clone(), None)));
         }
-        let stated_type =
-            node.labels.get(label::INSTANCE_TYPE).filter(|label| label.origin.source == ValueSource::Profile);
-        let instance_type = stated_type.filter(|_| key.kind == GroupKind::Pool).map(|label| label.value.clone());
-        Some(Self {
-            cluster: key.object.beside(group.cluster_name.clone()),
-            key,
-            group,
-            revisions,
-            candidates,
-            instance_type,
-        })
+        let instance_type = instance_type.filter(|_| key.kind == GroupKind::Pool).map(str::to_owned);
+        let cluster = key.object.beside(group.cluster_name.clone());
+        Self { cluster, key, group, revisions: revisions.clone(), candidates, instance_type }
     }
 
     pub fn subject(&self) -> u64 {
@@ -70,8 +62,8 @@ impl NodeReader {
         self.candidates.is_empty()
     }
 
-    pub async fn run(&self, shared: &Shared) -> Result<Option<Box<LearnedNode>>, Finding> {
-        let names = self.current_nodes(shared).await.map_err(|failure| {
+    pub async fn run(&self, server: &Server, fleet: &Fleet) -> Result<Option<Box<LearnedNode>>, Finding> {
+        let names = self.current_nodes(server, fleet).await.map_err(|failure| {
             let what = format!(
                 "nodecast cannot tell which Machines were made from the current templates (HTTP {})",
                 failure.code().unwrap_or(0)
@@ -81,7 +73,7 @@ impl NodeReader {
         if names.is_empty() {
             return Ok(None);
         }
-        let workload = Workload::connect(&shared.server, &self.cluster).await?;
+        let workload = Workload::connect(server, &self.cluster).await?;
         let mut samples = Vec::new();
         for name in names {
             if let Some(node) = workload.node(name).await?.filter(|node| self.may_be_sample(node)) {
@@ -111,7 +103,7 @@ impl NodeReader {
             && self.instance_type.as_ref().zip(real_type).is_none_or(|(stated, real)| stated.eq_ignore_ascii_case(real))
     }
 
-    async fn current_nodes(&self, shared: &Shared) -> Result<Vec<&str>, ApiError> {
+    async fn current_nodes(&self, server: &Server, fleet: &Fleet) -> Result<Vec<&str>, ApiError> {
         let (mut names, mut sets, mut discovery) = (Vec::new(), BTreeMap::new(), None);
         for (node, machine) in &self.candidates {
             let is_current = match (machine, self.key.kind) {
@@ -119,11 +111,11 @@ impl NodeReader {
                 (Some(machine), GroupKind::Deployment) => match (&machine.set, sets.get(&machine.set).copied()) {
                     (_, Some(is_current)) => is_current,
                     (Some(set), None) => {
-                        *sets.entry(machine.set.clone()).or_insert(self.is_current_set(shared, set).await?)
+                        *sets.entry(machine.set.clone()).or_insert(self.is_current_set(server, fleet, set).await?)
                     }
                     (None, None) => false,
                 },
-                (Some(machine), GroupKind::Set) => self.is_current_clone(shared, machine, &mut discovery).await?,
+                (Some(machine), GroupKind::Set) => self.is_current_clone(server, machine, &mut discovery).await?,
                 _ => true,
             };
             names.extend(is_current.then_some(&**node));
@@ -134,10 +126,10 @@ impl NodeReader {
         Ok(names)
     }
 
-    async fn is_current_set(&self, shared: &Shared, name: &str) -> Result<bool, ApiError> {
-        let sets = shared
+    async fn is_current_set(&self, server: &Server, fleet: &Fleet, name: &str) -> Result<bool, ApiError> {
+        let sets = fleet
             .read(|index| Collection::around(index, WatchedKind::fixed(Role::Group(GroupKind::Set)), &self.key.object));
-        let Some(set) = sets.ok_or(ApiError::Garbled)?.get(&shared.server, name).await? else { return Ok(false) };
+        let Some(set) = sets.ok_or(ApiError::Garbled)?.get(server, name).await? else { return Ok(false) };
         let spec = set.at("spec.template.spec");
         let theirs = ["infrastructureRef", "bootstrap.configRef"].map(|field| Reference::read(spec, field).ok());
         let named = |reference: &Reference| (reference.kind.clone(), reference.name.clone());
@@ -148,7 +140,7 @@ impl NodeReader {
     /// A lone MachineSet can be pointed at another template without replacing its Machines.
     async fn is_current_clone(
         &self,
-        shared: &Shared,
+        server: &Server,
         machine: &Machine,
         discovery: &mut Option<Discovery>,
     ) -> Result<bool, ApiError> {
@@ -157,14 +149,14 @@ impl NodeReader {
         };
         let discovery = match discovery {
             Some(discovery) => discovery,
-            None => discovery.insert(Discovery::of(&shared.server).await?),
+            None => discovery.insert(Discovery::of(server).await?),
         };
-        let definition = discovery.definition(&shared.server, &clone.kind, None).await?;
+        let definition = discovery.definition(server, &clone.kind, None).await?;
         let Ok(resolved) = resolve::choose(&clone.kind, &discovery.served, definition.as_ref()) else {
             return Ok(true);
         };
         let clones = Collection::of(&clone.kind, &resolved.resource()).within(&self.key.object.namespace);
-        let object = clones.get(&shared.server, &clone.name).await?.unwrap_or_default();
+        let object = clones.get(server, &clone.name).await?.unwrap_or_default();
         Ok(object.at("metadata.annotations")["cluster.x-k8s.io/cloned-from-name"]
             .as_str()
             .is_none_or(|from| *from == *template.name))

@@ -9,7 +9,7 @@ use base64::engine::general_purpose::STANDARD;
 use kube::config::{Config, KubeConfigOptions, Kubeconfig};
 use serde_json::{Value, json};
 
-use super::{ApiError, Collection, Server};
+use crate::client::{ApiError, Collection, Server};
 use crate::model::json::Json;
 use crate::model::{Code, Finding, ObjectKey};
 

@@ -1,0 +1,163 @@
+//! When to read a group's nodes: when it has no learned node, when its sample node goes, and ever more rarely after that.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use futures::StreamExt;
+use futures::stream::FuturesUnordered;
+use parking_lot::Mutex;
+use tokio::sync::{Notify, Semaphore};
+use tokio::time::Instant;
+
+use super::NodeReader;
+use crate::api::LearnedNode;
+use crate::backoff::Backoff;
+use crate::client::Server;
+use crate::counters::Counters;
+use crate::fleet::Fleet;
+use crate::index::{Health, Role, WatchedKind};
+use crate::model::{Code, Finding, GroupKey, ObjectKey};
+use crate::sizing::NodeReading;
+
+const MOST_CLUSTERS_AT_ONCE: usize = 16;
+const FIRST_PAUSE: Duration = Duration::from_secs(3);
+
+pub struct Learner {
+    server: Server,
+    fleet: Arc<Fleet>,
+    counters: Counters,
+    is_enabled: bool,
+    /// Readings that are due, each with the reason that it cannot be made if there is one.
+    due: Mutex<Vec<(GroupKey, NodeReader, Option<Finding>)>>,
+    became_due: Notify,
+    attempts: Mutex<BTreeMap<GroupKey, Attempt>>,
+    /// One group of a cluster at a time, so that a dead cluster takes only one of the permits.
+    turns: Mutex<BTreeMap<ObjectKey, Weak<Semaphore>>>,
+    permits: Semaphore,
+}
+
+#[derive(Default)]
+struct Attempt {
+    subject: u64,
+    candidates: u64,
+    outcome: Option<Result<Option<Box<LearnedNode>>, Finding>>,
+    /// None while the nodes are being read.
+    due: Option<Instant>,
+    backoff: Backoff,
+}
+
+impl Learner {
+    pub fn new(server: Server, fleet: Arc<Fleet>, counters: Counters, is_enabled: bool) -> Self {
+        Self {
+            server,
+            fleet,
+            counters,
+            is_enabled,
+            due: Mutex::default(),
+            became_due: Notify::new(),
+            attempts: Mutex::default(),
+            turns: Mutex::default(),
+            permits: Semaphore::new(MOST_CLUSTERS_AT_ONCE),
+        }
+    }
+
+    /// Makes the readings as they fall due, and tells of each group whose reading has ended.
+    pub async fn run(&self, on_read: impl Fn(GroupKey)) {
+        let mut readings = FuturesUnordered::new();
+        loop {
+            tokio::select! {
+                () = self.became_due.notified() => {
+                    let due = std::mem::take(&mut *self.due.lock());
+                    readings.extend(due.into_iter().map(|(key, reader, blind)| self.read(key, reader, blind)));
+                }
+                Some(key) = readings.next() => on_read(key),
+            }
+        }
+    }
+
+    pub fn outcome(&self, key: &GroupKey) -> NodeReading {
+        if !self.is_enabled {
+            return NodeReading::Disabled;
+        }
+        self.attempts
+            .lock()
+            .get(key)
+            .and_then(|attempt| attempt.outcome.clone())
+            .map_or(NodeReading::Stored, NodeReading::Read)
+    }
+
+    pub fn forget(&self, key: &GroupKey) {
+        self.attempts.lock().remove(key);
+    }
+
+    /// Starts a reading in the background if one is due, or says how long until it is.
+    pub fn schedule(&self, key: &GroupKey, reader: NodeReader) -> Option<Duration> {
+        let machines = self
+            .fleet
+            .read(|index| Some(index.table(WatchedKind::fixed(Role::Machine))?.health(&key.object.namespace).clone()));
+        let blind = match machines.filter(|health| *health != Health::Pending)? {
+            Health::Failed(problem) => Some(Finding { code: Code::NodesUnreadable, message: problem.message }),
+            _ => None,
+        };
+
+        let mut attempts = self.attempts.lock();
+        let (subject, candidates) = (reader.subject(), reader.candidates());
+        if let Some(attempt) = attempts.get(key) {
+            let has_sample = matches!(&attempt.outcome, Some(Ok(Some(learned))) if reader.has_node(&learned.node));
+            let is_same = attempt.subject == subject && (has_sample || attempt.candidates == candidates);
+            let wait = attempt.due?.checked_duration_since(Instant::now());
+            if is_same
+                && (wait.is_some() || reader.is_empty() && blind.is_none() && matches!(attempt.outcome, Some(Ok(_))))
+            {
+                return wait.filter(|_| !reader.is_empty());
+            }
+            if !is_same {
+                attempts.entry(key.clone()).and_modify(|attempt| attempt.backoff = Backoff::default());
+            }
+        }
+        let attempt = attempts.entry(key.clone()).or_default();
+        (attempt.subject, attempt.candidates, attempt.due) = (subject, candidates, None);
+        self.due.lock().push((key.clone(), reader, blind));
+        self.became_due.notify_one();
+        None
+    }
+
+    fn turn(&self, cluster: &ObjectKey) -> Arc<Semaphore> {
+        let mut turns = self.turns.lock();
+        turns.retain(|_, turn| turn.strong_count() > 0);
+        let turn = turns.get(cluster).and_then(Weak::upgrade).unwrap_or_else(|| Arc::new(Semaphore::new(1)));
+        turns.insert(cluster.clone(), Arc::downgrade(&turn));
+        turn
+    }
+
+    async fn read(&self, key: GroupKey, reader: NodeReader, blind: Option<Finding>) -> GroupKey {
+        let outcome = match blind {
+            Some(finding) => Err(finding),
+            None if reader.is_empty() => Ok(None),
+            None => {
+                let turn = self.turn(&reader.cluster);
+                let _turn = turn.acquire().await;
+                let _permit = self.permits.acquire().await;
+                // Learning may have been turned off during the wait.
+                if !self.attempts.lock().contains_key(&key) {
+                    return key;
+                }
+                Box::pin(reader.run(&self.server, &self.fleet)).await
+            }
+        };
+        let longest = match &outcome {
+            Ok(Some(_)) => 30 * 60,
+            Ok(None) => 60,
+            Err(_) => {
+                self.counters.count_error("learning");
+                5 * 60
+            }
+        };
+        if let Some(attempt) = self.attempts.lock().get_mut(&key) {
+            attempt.due = Some(Instant::now() + attempt.backoff.next(FIRST_PAUSE, Duration::from_secs(longest)));
+            attempt.outcome = Some(outcome);
+        }
+        key
+    }
+}

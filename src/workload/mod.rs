@@ -1,0 +1,8 @@
+//! Reading nodes in workload clusters, to learn from them. May import `fleet`, `client` and below.
+
+mod connection;
+mod learner;
+mod node_reader;
+
+pub use learner::Learner;
+pub use node_reader::NodeReader;
