@@ -5,6 +5,7 @@
 //! `docs/architecture.md` describes the modules.
 
 mod api;
+mod app;
 mod backoff;
 mod cel;
 mod cli;
@@ -26,5 +27,6 @@ mod resolve;
 mod sizing;
 mod text;
 mod workload;
+mod writer;
 
 pub use cli::main;

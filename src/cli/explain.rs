@@ -4,14 +4,15 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use super::args::ExplainArgs;
-use super::input::{Fleet, decide};
+use super::input::{Fleet, assess};
 use super::output::{self, BAD, GOOD, HEADING, WARY, cell, styled};
 use super::{Error, Passed};
-use crate::api::{Node, Origin, ResolvedReference, VersionReason};
+use crate::api::{Node, Origin, VersionReason};
 use crate::client::Connection;
 use crate::manifest;
-use crate::model::label;
-use crate::sizing::{self, Decision, Inputs};
+use crate::model::{Reference, label};
+use crate::sizing::Referenced;
+use crate::sizing::{self, Assessment, Inputs};
 use crate::text::{joined, plain};
 
 type Rows = Vec<Vec<String>>;
@@ -19,23 +20,29 @@ type Rows = Vec<Vec<String>>;
 pub async fn run(connection: &Connection, args: &ExplainArgs, out: &mut impl Write) -> Result<Passed, Error> {
     let pods = args.pod.as_ref().map(read_pods).transpose()?.unwrap_or_default();
     let inputs = find(&Fleet::read(connection, &args.input).await?, args)?;
-    let decision = decide(&inputs);
-    let status = &decision.status;
+    let assessment = assess(&inputs);
+    let group = &inputs.group;
 
-    writeln!(out, "{}, of Cluster {}", styled(HEADING, &inputs.key.to_string()), cell(Some(&status.cluster_name)))?;
-    let references = [("infrastructure", &status.infrastructure), ("bootstrap", &status.bootstrap)];
+    writeln!(out, "{}, of Cluster {}", styled(HEADING, &inputs.key.to_string()), cell(Some(&group.cluster_name)))?;
+    let references = [
+        ("infrastructure", &group.infrastructure, &inputs.infrastructure),
+        ("bootstrap", &group.bootstrap, &inputs.bootstrap),
+    ];
+    let references = references
+        .into_iter()
+        .filter_map(|(role, named, found)| Some(reference(role, named.as_ref()?, found.as_ref()?)));
+    section(out, "References", references.collect())?;
     section(
         out,
-        "References",
-        references.into_iter().filter_map(|(role, resolved)| Some(reference(role, resolved.as_ref()?))).collect(),
+        "Policies, strongest first",
+        assessment.policy.policies.iter().map(|policy| vec![plain(&policy.title())]).collect(),
     )?;
-    section(out, "Policies, strongest first", status.policies.iter().map(|policy| vec![plain(policy)]).collect())?;
     section(
         out,
         "Settings",
-        status.settings.iter().map(|(field, given)| cells([field, &given.value, &given.policy])).collect(),
+        assessment.policy.settings.iter().map(|(field, given)| cells([field, &given.value, &given.policy])).collect(),
     )?;
-    if let Some(node) = &status.node {
+    if let Some(node) = &assessment.node {
         section(out, "Resources", resources(node))?;
         section(
             out,
@@ -51,11 +58,11 @@ pub async fn run(connection: &Connection, args: &ExplainArgs, out: &mut impl Wri
     section(
         out,
         "Annotations that nodecast owns, or would in Apply mode",
-        status.annotations.iter().map(|(key, value)| cells([key, value])).collect(),
+        assessment.owned.iter().map(|(key, value)| cells([key.full_name(), value])).collect(),
     )?;
-    let left = decision.after.iter().filter(|(key, value)| {
+    let left = assessment.after.iter().filter(|(key, value)| {
         inputs.group.annotation(**key).is_some_and(|annotation| annotation.is_ours)
-            && status.annotations.get(key.full_name()) != Some(value)
+            && assessment.owned.get(key) != Some(value)
     });
     section(
         out,
@@ -66,25 +73,29 @@ pub async fn run(connection: &Connection, args: &ExplainArgs, out: &mut impl Wri
         .group
         .annotations
         .iter()
-        .filter(|annotation| !status.annotations.contains_key(annotation.key.full_name()) && !annotation.is_ours);
+        .filter(|annotation| !assessment.owned.contains_key(&annotation.key) && !annotation.is_ours);
     let theirs = theirs.map(|annotation| {
         cells([annotation.key.full_name(), &annotation.value, &joined(annotation.managers.iter(), ", ")])
     });
     section(out, "Annotations that are someone else's, and their field managers", theirs.collect())?;
-    let verdicts = status.conditions.iter().map(|condition| {
-        let truth = styled(if condition.status == "True" { GOOD } else { WARY }, &condition.status);
-        vec![condition.type_.clone(), truth, condition.reason.clone(), plain(&condition.message)]
+    let verdicts = assessment.verdicts().map(|(condition, verdict)| {
+        let truth = styled(if verdict.holds() { GOOD } else { WARY }, verdict.truth.into());
+        vec![plain(condition.into()), truth, plain(verdict.reason.into()), plain(&verdict.message)]
     });
-    section(out, "Verdict", verdicts.collect())?;
+    section(out, "Verdict", verdicts.into())?;
     section(
         out,
         "Findings",
-        status.findings.iter().map(|f| vec![output::severity(f.severity), f.code.clone(), plain(&f.message)]).collect(),
+        assessment
+            .reported_findings()
+            .iter()
+            .map(|f| vec![output::severity(f.severity), f.code.clone(), plain(&f.message)])
+            .collect(),
     )?;
 
     let mut would_all_wake = true;
     for (title, pod) in &pods {
-        would_all_wake &= answer(out, title, pod, &inputs, &decision)?;
+        would_all_wake &= answer(out, title, pod, &inputs, &assessment)?;
     }
     if !pods.is_empty() {
         writeln!(out, "\nNot considered: {}.", sizing::NOT_CONSIDERED)?;
@@ -130,12 +141,12 @@ fn answer(
     title: &str,
     pod: &serde_json::Value,
     inputs: &Inputs,
-    decision: &Decision,
+    assessment: &Assessment,
 ) -> Result<Passed, Error> {
     let obstacles = |annotations| {
         sizing::obstacles(pod, inputs, annotations).map_err(|what| Error::Unusable(format!("{title}: {what}")))
     };
-    let (standing, previewed) = (obstacles(&decision.after)?, obstacles(&decision.preview)?);
+    let (standing, previewed) = (obstacles(&assessment.after)?, obstacles(&assessment.preview)?);
     let mut tell = |lead: &str, obstacles: &[String]| {
         let verdict = if obstacles.is_empty() {
             styled(GOOD, "would wake this group")
@@ -168,8 +179,8 @@ fn sourced(text: &str, origin: &Origin) -> Vec<String> {
     cells([text, &origin.source.to_string(), &origin.from])
 }
 
-fn reference(role: &str, resolved: &ResolvedReference) -> Vec<String> {
-    let why = match resolved.reason {
+fn reference(role: &str, reference: &Reference, Referenced { resource, .. }: &Referenced) -> Vec<String> {
+    let why = match resource.as_ref().map(|resource| resource.reason) {
         Some(VersionReason::ContractLabel) => {
             "ContractLabel: the CRD's contract label names it, so Cluster API reads it too"
         }
@@ -178,8 +189,8 @@ fn reference(role: &str, resolved: &ResolvedReference) -> Vec<String> {
         Some(VersionReason::Manifest) => "Manifest: the version that it is written in",
         None => "not resolved",
     };
-    let version = format!("{}/{}", resolved.api_group, resolved.version.as_deref().unwrap_or("?"));
-    cells([role, &format!("{}/{}", resolved.kind, resolved.name), &version, why])
+    let version = resource.as_ref().map_or("?", |resource| &resource.version);
+    cells([role, &reference.to_string(), &format!("{}/{version}", reference.kind.group()), why])
 }
 
 fn resources(node: &Node) -> Rows {

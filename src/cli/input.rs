@@ -13,7 +13,7 @@ use crate::index::Index;
 use crate::manifest::{self, Objects};
 use crate::model::KindId;
 use crate::resolve::Definition;
-use crate::sizing::{self, Decision, Inputs, WriteHistory};
+use crate::sizing::{self, Assessment, Inputs, WriteHistory};
 
 const FIRST_ANSWER: Duration = Duration::from_secs(5);
 const DEADLINE: Duration = Duration::from_secs(15);
@@ -115,13 +115,6 @@ impl Fleet {
     }
 }
 
-pub fn decide(inputs: &Inputs) -> Decision {
-    let mut decision = sizing::decide(inputs, &WriteHistory::default(), Timestamp::now());
-    // Nothing has made a transition, and the same input should give the same bytes.
-    decision
-        .status
-        .conditions
-        .iter_mut()
-        .for_each(|condition| condition.last_transition_time.0 = Timestamp::UNIX_EPOCH);
-    decision
+pub fn assess(inputs: &Inputs) -> Assessment {
+    sizing::assess(inputs, &WriteHistory::default(), Timestamp::now())
 }

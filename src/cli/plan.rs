@@ -3,18 +3,19 @@
 use std::cell::Cell;
 use std::io::Write;
 
+use k8s_openapi::jiff::Timestamp;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
 use super::args::{Format, PlanArgs};
-use super::input::{Fleet, decide};
+use super::input::{Fleet, assess};
 use super::output::{self, BAD, GOOD, HEADING, WARY, cell, styled};
 use super::{Error, Passed};
 use crate::api::{self, Severity};
 use crate::client::Connection;
+use crate::model::Reason;
 use crate::model::annotation::{self, Change};
-use crate::model::{ConditionType, Reason};
-use crate::sizing::{Decision, Inputs, Scale};
+use crate::sizing::{Assessment, Inputs, Scale, Verdict};
 use crate::text::plain;
 
 pub async fn run(connection: &Connection, args: &PlanArgs, out: &mut impl Write) -> Result<Passed, Error> {
@@ -55,34 +56,38 @@ struct List<'a> {
     items: &'a Listing<'a>,
 }
 
-/// Decides on each group as it is printed: a large fleet's statuses do not fit in memory together.
+/// Assesses each group as it is printed: a large fleet's statuses do not fit in memory together.
 struct Listing<'a> {
     fleet: &'a Fleet,
     are_all_ready: Cell<bool>,
 }
 
 impl Listing<'_> {
-    fn decisions(&self) -> impl Iterator<Item = (Inputs, Decision)> {
+    fn assessments(&self) -> impl Iterator<Item = (Inputs, Assessment)> {
         self.fleet.groups().map(|inputs| {
-            let decision = decide(&inputs);
-            self.are_all_ready.set(self.are_all_ready.get() && decision.is_ready());
-            (inputs, decision)
+            let assessment = assess(&inputs);
+            self.are_all_ready.set(self.are_all_ready.get() && assessment.ready.holds());
+            (inputs, assessment)
         })
     }
 }
 
 impl Serialize for Listing<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let sizing = |(Inputs { key, .. }, decision): (Inputs, Decision)| {
+        let sizing = |(inputs, assessment): (Inputs, Assessment)| {
+            let (key, generation) = (&inputs.key, inputs.previous.as_ref().and_then(|report| report.generation));
+            let mut status = assessment.status(&inputs, generation, Timestamp::UNIX_EPOCH);
+            // Nothing has made a transition, and the same input should give the same bytes.
+            status.conditions.iter_mut().for_each(|condition| condition.last_transition_time.0 = Timestamp::UNIX_EPOCH);
             json!({
                 "apiVersion": api::API_VERSION,
                 "kind": "NodeGroupSizing",
                 "metadata": {"name": key.sizing().name, "namespace": key.object.namespace},
                 "spec": key.sizing_spec(),
-                "status": decision.status,
+                "status": status,
             })
         };
-        serializer.collect_seq(self.decisions().map(sizing))
+        serializer.collect_seq(self.assessments().map(sizing))
     }
 }
 
@@ -92,54 +97,55 @@ fn write_table(plan: &Listing<'_>, is_wide: bool, out: &mut impl Write) -> Resul
     );
     let columns = usize::from(!plan.fleet.namespace.is_empty())..header.len() - if is_wide { 0 } else { 3 };
     let (mut rows, mut details) = (vec![header.drain(columns.clone()).collect()], Vec::new());
-    for (inputs, decision) in plan.decisions() {
-        rows.push(row(&inputs, &decision).drain(columns.clone()).collect());
-        write_details(&inputs, &decision, &mut details)?;
+    for (inputs, assessment) in plan.assessments() {
+        rows.push(row(&inputs, &assessment).drain(columns.clone()).collect());
+        write_details(&inputs, &assessment, &mut details)?;
     }
     output::table(out, "", rows)?;
     Ok(out.write_all(&details)?)
 }
 
-fn row(inputs: &Inputs, decision: &Decision) -> Vec<String> {
-    let (status, summary) = (&decision.status, &decision.status.summary);
-    let reason = |condition: ConditionType| cell(status.condition(condition.into()).map(|condition| &condition.reason));
+fn row(inputs: &Inputs, assessment: &Assessment) -> Vec<String> {
+    let summary = assessment.summary();
+    let reason = |verdict: &Verdict| <&str>::from(verdict.reason).to_owned();
+    let resource = inputs.infrastructure.as_ref().and_then(|referenced| referenced.resource.as_ref());
     vec![
         plain(&inputs.key.object.namespace),
         plain(&inputs.key.sizing().name),
-        cell(Some(&status.cluster_name)),
+        cell(Some(&inputs.group.cluster_name)),
         cell(summary.cpu.as_ref()),
         cell(summary.memory.as_ref()),
         cell(summary.gpus.as_ref()),
         cell(summary.min.as_ref()),
         cell(summary.max.as_ref()),
-        if decision.is_ready() { styled(GOOD, "True") } else { styled(BAD, "False") },
-        reason(ConditionType::Ready),
-        if decision.annotations.is_some() { "Pending".into() } else { reason(ConditionType::Applied) },
-        reason(ConditionType::Autoscalable),
-        cell(status.infrastructure.as_ref().map(|reference| &reference.kind)),
-        cell(status.infrastructure.as_ref().and_then(|reference| reference.version.as_ref())),
+        if assessment.ready.holds() { styled(GOOD, "True") } else { styled(BAD, "False") },
+        reason(&assessment.ready),
+        if assessment.pending.is_some() { "Pending".into() } else { reason(&assessment.applied) },
+        reason(&assessment.autoscalable),
+        cell(inputs.group.infrastructure.as_ref().map(|reference| reference.kind.kind())),
+        cell(resource.map(|resource| &resource.version)),
     ]
 }
 
 /// What would be added, changed and removed, and what is wrong.
-fn write_details(inputs: &Inputs, decision: &Decision, out: &mut impl Write) -> std::io::Result<()> {
-    let status = &decision.status;
-    let applied = status.condition(ConditionType::Applied.into()).and_then(|applied| applied.reason.parse().ok());
-    let is_preview = matches!(applied, Some(Reason::NoPolicy | Reason::ObserveOnly | Reason::Paused));
+fn write_details(inputs: &Inputs, assessment: &Assessment, out: &mut impl Write) -> std::io::Result<()> {
+    let is_preview = matches!(assessment.applied.reason, Reason::NoPolicy | Reason::ObserveOnly | Reason::Paused);
     let before = inputs.group.values(|_| true);
-    let mut lines: Vec<_> = annotation::changes(&before, if is_preview { &decision.preview } else { &decision.after })
-        .map(change)
-        .collect();
+    let mut lines: Vec<_> =
+        annotation::changes(&before, if is_preview { &assessment.preview } else { &assessment.after })
+            .map(change)
+            .collect();
     let caption = if is_preview && !lines.is_empty() { " (preview: nothing is written)" } else { "" };
-    lines.extend(decision.scale.as_ref().map(|Scale { replicas, .. }| {
+    lines.extend(assessment.scale.as_ref().map(|Scale { replicas, .. }| {
         styled(WARY, &format!("~ replicas: {} -> {replicas}", inputs.group.replicas.unwrap_or(0)))
     }));
 
-    let ready = status.condition(ConditionType::Ready.into()).filter(|_| !decision.is_ready());
-    if let Some(ready) = ready.filter(|ready| status.findings.iter().all(|finding| finding.message != ready.message)) {
-        lines.push(format!("{} {}: {}", output::severity(Severity::Error), ready.reason, plain(&ready.message)));
+    let Assessment { ready, findings, .. } = assessment;
+    if !ready.holds() && findings.iter().all(|finding| finding.message != ready.message) {
+        let reason: &str = ready.reason.into();
+        lines.push(format!("{} {reason}: {}", output::severity(Severity::Error), plain(&ready.message)));
     }
-    for finding in status.findings.iter().filter(|finding| finding.severity != Severity::Info) {
+    for finding in assessment.reported_findings().iter().filter(|finding| finding.severity != Severity::Info) {
         lines.push(format!("{} {}: {}", output::severity(finding.severity), finding.code, plain(&finding.message)));
     }
     if !lines.is_empty() {

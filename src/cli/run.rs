@@ -9,8 +9,9 @@ use tracing_subscriber::prelude::*;
 
 use super::args::{LogFormat, RunArgs};
 use super::{Error, Passed};
+use crate::app::{self, Settings};
 use crate::client::Connection;
-use crate::controller::{self, Settings};
+use crate::fleet::Scope;
 use crate::model::{ObjectKey, json};
 
 const DEADLINE: Duration = Duration::from_secs(30);
@@ -32,11 +33,13 @@ pub async fn run(connection: &Connection, mut args: RunArgs) -> Result<Passed, E
         http_address: args.http_address,
         leader_elect: args.leader_elect,
         lease: ObjectKey::new(args.lease_namespace.as_deref().unwrap_or(server.default_namespace()), &lease_name),
-        namespaces: args.namespace.into_iter().map(Into::into).collect(),
-        watch_filter: args.watch_filter,
-        learn_from_nodes: args.learn_from_nodes,
+        scope: Scope {
+            namespaces: args.namespace.into_iter().map(Into::into).collect(),
+            watch_filter: args.watch_filter,
+            may_learn: args.learn_from_nodes,
+        },
     };
-    controller::run(server, settings).await.map(|()| true).map_err(Error::Unusable)
+    app::run(server, settings).await.map(|()| true).map_err(Error::Unusable)
 }
 
 fn start_logging(format: LogFormat) {

@@ -1,8 +1,11 @@
 //! From a row of the index to its place on the server.
 
+use serde_json::Value;
+
 use super::{Collection, Target};
 use crate::index::{Index, WatchedKind};
 use crate::model::ObjectKey;
+use crate::model::json::Json;
 
 impl Collection {
     /// Where the Kind's objects in `key`'s namespace are.
@@ -12,11 +15,22 @@ impl Collection {
 }
 
 impl Target {
+    pub fn of_object(collection: &Collection, object: &Value) -> Self {
+        Self {
+            collection: collection.clone(),
+            kind: object.text("kind").to_owned(),
+            key: ObjectKey::of(object),
+            uid: Some(object.text("metadata.uid").to_owned()),
+            revision: object.text("metadata.resourceVersion").to_owned(),
+        }
+    }
+
     /// The object as the index has it.
     pub fn of(index: &Index, watched: &WatchedKind, key: &ObjectKey) -> Option<Self> {
         let table = index.table(watched)?;
         let record = table.get(key)?;
         let uid = record.group().map(|group| &group.uid).or(record.report().map(|report| &report.uid));
+        let uid = uid.or(record.config().map(|config| &config.uid));
         Some(Self {
             collection: Collection::around(index, watched, key)?,
             kind: watched.kind.kind().to_owned(),

@@ -17,4 +17,4 @@ pub use connect::Connection;
 pub use discovery::{Discovery, problem_reading};
 pub use server::{ApiError, Server};
 pub use snapshot::snapshot;
-pub use writes::{Target, Write};
+pub use writes::{Target, WriteRequest};

@@ -38,6 +38,24 @@ impl ApiError {
         if let Self::Refused { code, .. } = self { Some(*code) } else { None }
     }
 
+    /// The object changed, went or was replaced after it was last seen.
+    pub fn is_outdated(&self) -> bool {
+        match self {
+            Self::Refused { code: 422, message } => message.contains("metadata.uid") && !self.is_from_admission(),
+            _ => matches!(self.code(), Some(404 | 409)) && !self.is_from_admission(),
+        }
+    }
+
+    /// The server cannot take any request just now.
+    pub fn is_unavailable(&self) -> bool {
+        matches!(self, Self::Unreachable(_)) || self.code() == Some(429) && !self.is_from_admission()
+    }
+
+    /// A webhook may refuse with any status that it likes.
+    fn is_from_admission(&self) -> bool {
+        matches!(self, Self::Refused { message, .. } if message.contains("admission webhook"))
+    }
+
     pub(super) fn from_status(code: u16, status: &Value) -> Self {
         let message = status["message"].as_str().unwrap_or("the server refused the request");
         Self::Refused { code, message: plain(&clipped(message, 700)) }

@@ -19,7 +19,7 @@ pub struct Target {
     pub revision: String,
 }
 
-pub struct Write(Request);
+pub struct WriteRequest(Request);
 
 fn posting() -> PostParams {
     PostParams { field_manager: Some(FIELD_MANAGER.into()), ..PostParams::default() }
@@ -29,7 +29,7 @@ fn patching() -> PatchParams {
     PatchParams { field_manager: Some(FIELD_MANAGER.into()), ..PatchParams::default() }
 }
 
-impl Write {
+impl WriteRequest {
     pub fn create(collection: &Collection, object: &Value) -> Self {
         Self(collection.requests().create(&posting(), object.to_string().into()))
     }
@@ -56,41 +56,52 @@ impl Target {
     }
 
     /// Server-side apply. While conversion is down it fails, where a merge patch would erase `managedFields`.
-    pub fn apply(&self, fields: Value) -> Write {
-        Write(self.collection.requests().patch(&self.key.name, &patching().force(), &Patch::Apply(self.body(fields))))
+    pub fn apply(&self, fields: Value) -> WriteRequest {
+        WriteRequest(self.collection.requests().patch(
+            &self.key.name,
+            &patching().force(),
+            &Patch::Apply(self.body(fields)),
+        ))
     }
 
-    pub fn apply_status(&self, fields: Value) -> Write {
+    pub fn apply_status(&self, fields: Value) -> WriteRequest {
         let patch = Patch::Apply(self.body(fields));
-        Write(self.collection.requests().patch_subresource("status", &self.key.name, &patching().force(), &patch))
+        WriteRequest(self.collection.requests().patch_subresource(
+            "status",
+            &self.key.name,
+            &patching().force(),
+            &patch,
+        ))
     }
 
-    pub fn merge(&self, fields: Value) -> Write {
-        Write(self.collection.requests().patch(&self.key.name, &patching(), &Patch::Merge(self.body(fields))))
+    pub fn merge(&self, fields: Value) -> WriteRequest {
+        WriteRequest(self.collection.requests().patch(&self.key.name, &patching(), &Patch::Merge(self.body(fields))))
     }
 
-    pub fn merge_status(&self, status: Value) -> Write {
+    pub fn merge_status(&self, status: Value) -> WriteRequest {
         let patch = Patch::Merge(self.body(json!({"status": status})));
-        Write(self.collection.requests().patch_subresource("status", &self.key.name, &patching(), &patch))
+        WriteRequest(self.collection.requests().patch_subresource("status", &self.key.name, &patching(), &patch))
     }
 
-    pub fn replace_status(&self, status: &Value) -> Write {
+    pub fn replace_status(&self, status: &Value) -> WriteRequest {
         self.replace_subresource("status", &self.body(json!({"status": status})))
     }
 
-    pub fn scale(&self, replicas: i64) -> Write {
+    pub fn scale(&self, replicas: i64) -> WriteRequest {
         let mut scale = self.body(json!({"spec": {"replicas": replicas}}));
         (scale["apiVersion"], scale["kind"]) = ("autoscaling/v1".into(), "Scale".into());
         self.replace_subresource("scale", &scale)
     }
 
-    pub fn delete(&self) -> Write {
+    pub fn delete(&self) -> WriteRequest {
         let preconditions = Preconditions { uid: self.uid.clone(), resource_version: Some(self.revision.clone()) };
-        Write(self.collection.requests().delete(&self.key.name, &DeleteParams::default().preconditions(preconditions)))
+        WriteRequest(
+            self.collection.requests().delete(&self.key.name, &DeleteParams::default().preconditions(preconditions)),
+        )
     }
 
-    fn replace_subresource(&self, subresource: &str, body: &Value) -> Write {
-        Write(self.collection.requests().replace_subresource(
+    fn replace_subresource(&self, subresource: &str, body: &Value) -> WriteRequest {
+        WriteRequest(self.collection.requests().replace_subresource(
             subresource,
             &self.key.name,
             &posting(),

@@ -8,62 +8,101 @@ use k8s_openapi::jiff::Timestamp;
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
-use super::shared::Shared;
-use crate::api::{ConfigStatus, InstallCount, PolicyStatus};
+use tokio::sync::Notify;
+
+use super::Queue;
+use crate::api::{self, ConfigStatus, InstallCount, PolicyStatus};
 use crate::backoff::Backoff;
 use crate::client::Target;
+use crate::fleet::Fleet;
 use crate::index::{Config, Index, Role, Rules, Via, WatchedKind};
 use crate::model::{ConditionType, ObjectKey, Problem, Reason, Truth};
 use crate::policy::Policy;
 use crate::sizing::Verdict;
+use crate::writer::{Intent, WriteError, WriteKind, Writer};
 
 const LOOK_EVERY: Duration = Duration::from_millis(300);
 const LONGEST_WAIT_FOR_CALM: Duration = Duration::from_secs(30);
 const PAUSE_AFTER_WRITING: Duration = Duration::from_secs(3);
 
-pub async fn maintain(shared: Arc<Shared>) {
-    let mut backoff = Backoff::default();
-    loop {
-        shared.counts_changed.notified().await;
-        let deadline = Instant::now() + LONGEST_WAIT_FOR_CALM;
-        sleep(LOOK_EVERY).await;
-        while shared.queue.depth() > 0 && Instant::now() < deadline {
-            sleep(LOOK_EVERY).await;
-        }
+pub struct ConfigReconciler {
+    fleet: Arc<Fleet>,
+    writer: Arc<Writer>,
+    groups: Arc<Queue>,
+    /// This install's name, if it has only a share of the fleet.
+    install: Option<String>,
+    woken: Notify,
+}
 
-        // The end of a list and a new leader both notify again.
-        let is_due = shared.leadership.is_held()
-            && shared.read(|index| index.is_settled() && index.essential_failure().is_none());
-        let outdated = if is_due { shared.read(|index| outdated(&shared, index)) } else { Vec::new() };
-        if outdated.is_empty() {
-            backoff = Backoff::default();
-            continue;
-        }
-        let mut pause = PAUSE_AFTER_WRITING;
-        for (watched, target, status) in outdated {
-            if let Err(failure) =
-                shared.write_to(watched, "configuration", target.replace_status(&status), Via::OwnUpdate).await
-            {
-                if failure.code() != Some(409) {
-                    tracing::warn!(kind = target.kind, name = %target.key, %failure, "cannot write the status");
-                    pause = backoff.next(PAUSE_AFTER_WRITING, Duration::from_secs(20));
+impl ConfigReconciler {
+    pub fn new(fleet: Arc<Fleet>, writer: Arc<Writer>, groups: Arc<Queue>, install: Option<String>) -> Self {
+        Self { fleet, writer, groups, install, woken: Notify::new() }
+    }
+
+    pub(super) fn wake(&self) {
+        self.woken.notify_one();
+    }
+
+    pub async fn run(&self) {
+        let (mut backoff, mut retry) = (Backoff::default(), None);
+        loop {
+            tokio::select! {
+                () = self.woken.notified() => {}
+                () = self.groups.finished() => {}
+                () = sleep(retry.unwrap_or_default()), if retry.is_some() => {}
+            }
+            let deadline = Instant::now() + LONGEST_WAIT_FOR_CALM;
+            sleep(LOOK_EVERY).await;
+            while self.groups.depth() > 0 && Instant::now() < deadline {
+                sleep(LOOK_EVERY).await;
+            }
+            retry = match self.write_outdated().await {
+                true => {
+                    backoff = Backoff::default();
+                    None
                 }
-                shared.counts_changed.notify_one();
+                false => Some(backoff.next(LOOK_EVERY, Duration::from_secs(60))),
+            };
+        }
+    }
+
+    /// Says whether all could be written.
+    async fn write_outdated(&self) -> bool {
+        // The end of a list and a new leader both wake it again.
+        let is_due = self.writer.is_leader()
+            && self.fleet.read(|index| index.is_settled() && index.essential_failure().is_none());
+        let outdated =
+            if is_due { self.fleet.read(|index| outdated(index, self.install.as_deref())) } else { Vec::new() };
+        let mut are_all_written = true;
+        for (watched, target, status) in &outdated {
+            let intent = Intent::new(
+                WriteKind::Configuration,
+                &(&target.kind, &target.key),
+                &(&target.uid, api::without_times(status)),
+            );
+            match self.writer.write(intent, target.replace_status(status)).await {
+                Ok(reply) => self.writer.store(watched, &reply, Via::OwnUpdate),
+                Err(error) => {
+                    are_all_written = false;
+                    if matches!(&error, WriteError::Api(cause) if !cause.is_outdated()) {
+                        tracing::warn!(kind = target.kind, name = %target.key, %error, "cannot write the status");
+                    }
+                }
             }
         }
-        sleep(pause).await;
+        if !outdated.is_empty() {
+            sleep(PAUSE_AFTER_WRITING).await;
+        }
+        are_all_written
     }
 }
 
-fn outdated(shared: &Shared, index: &Index) -> Vec<(&'static WatchedKind, Target, serde_json::Value)> {
+fn outdated(index: &Index, install: Option<&str>) -> Vec<(&'static WatchedKind, Target, serde_json::Value)> {
     let counts = count_groups(index);
-    let settings = &shared.settings;
-    let install =
-        (!settings.namespaces.is_empty() || settings.watch_filter.is_some()).then(|| settings.lease.to_string());
     let mut outdated = Vec::new();
     for role in Role::CONFIGURATION {
         for (key, config) in index.records(role).filter_map(|(key, record)| Some((key, record.config()?))) {
-            let status = status(config, counts.get(key).copied().unwrap_or_default(), install.as_deref());
+            let status = status(config, counts.get(key).copied().unwrap_or_default(), install);
             if let Some(target) = Target::of(index, WatchedKind::fixed(role), key).filter(|_| status != config.status) {
                 let status =
                     if matches!(config.rules, Rules::Policy(_)) { json!(status) } else { json!(status.common) };

@@ -5,51 +5,75 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::shared::Shared;
-use crate::client::{ApiError, Collection, Target};
-use crate::index::{Index, Role, WatchedKind};
-use crate::model::{Group, GroupKey, GroupKind};
+use tokio::sync::Notify;
 
-pub async fn sweep(shared: Arc<Shared>) {
-    // Those of another install's groups, which need asking about only once.
-    let mut spared = BTreeSet::new();
-    loop {
-        shared.orphans_possible.notified().await;
-        if shared.leadership.is_held() && shared.read(Index::is_settled) {
-            let suspects = shared.read(suspects);
-            spared.retain(|key| suspects.iter().any(|(suspect, ..)| suspect == key));
-            for (key, sets, sizing) in suspects {
-                if spared.contains(&key) {
-                    continue;
-                }
-                match delete_if_adopted(&shared, &key, &sets, &sizing).await {
-                    Ok(()) => drop(spared.insert(key)),
-                    Err(_) => shared.orphans_possible.notify_one(),
+use crate::backoff::Backoff;
+use crate::client::{Collection, Server, Target};
+use crate::fleet::Fleet;
+use crate::index::{Index, Record, Role, WatchedKind};
+use crate::model::{Group, GroupKey, GroupKind};
+use crate::writer::{Intent, WriteError, WriteKind, Writer};
+
+const PAUSE: Duration = Duration::from_secs(5);
+
+pub struct OrphanSweeper {
+    server: Server,
+    fleet: Arc<Fleet>,
+    writer: Arc<Writer>,
+    woken: Notify,
+}
+
+impl OrphanSweeper {
+    pub fn new(server: Server, fleet: Arc<Fleet>, writer: Arc<Writer>) -> Self {
+        Self { server, fleet, writer, woken: Notify::new() }
+    }
+
+    pub(super) fn wake(&self) {
+        self.woken.notify_one();
+    }
+
+    pub async fn run(&self) {
+        // Those of another install's groups, which need asking about only once.
+        let (mut spared, mut backoff) = (BTreeSet::new(), Backoff::default());
+        loop {
+            self.woken.notified().await;
+            let mut has_failed = false;
+            if self.writer.is_leader() && self.fleet.read(Index::is_settled) {
+                let suspects = self.fleet.read(suspects);
+                spared.retain(|key| suspects.iter().any(|(suspect, ..)| suspect == key));
+                for (key, sets, sizing) in suspects {
+                    if spared.contains(&key) {
+                        continue;
+                    }
+                    match self.delete_if_adopted(&key, &sets, &sizing).await {
+                        Ok(()) => drop(spared.insert(key)),
+                        Err(_) => has_failed = true,
+                    }
                 }
             }
+            if has_failed {
+                self.wake();
+            } else {
+                backoff = Backoff::default();
+            }
+            tokio::time::sleep(backoff.next(PAUSE, Duration::from_secs(120))).await;
         }
-        tokio::time::sleep(Duration::from_secs(5)).await;
+    }
+
+    async fn delete_if_adopted(&self, key: &GroupKey, sets: &Collection, sizing: &Target) -> Result<(), WriteError> {
+        let set = sets.get(&self.server, &key.object.name).await?;
+        if set.is_some_and(|set| Group::read(GroupKind::Set, &set).is_none()) {
+            self.writer.write(Intent::new(WriteKind::Sizing, key, &"deleted"), sizing.delete()).await?;
+        }
+        Ok(())
     }
 }
 
 fn suspects(index: &Index) -> Vec<(GroupKey, Collection, Target)> {
     let (sets, sizings) = (WatchedKind::fixed(Role::Group(GroupKind::Set)), WatchedKind::fixed(Role::Sizing));
-    let suspect = |(name, record): (_, &crate::index::Record)| {
+    let suspect = |(name, record): (_, &Record)| {
         let key = record.report()?.subject.clone().filter(|key| key.kind == GroupKind::Set && !index.has_group(key))?;
         Some((key, Collection::around(index, sets, name)?, Target::of(index, sizings, name)?))
     };
     index.records(Role::Sizing).filter_map(suspect).collect()
-}
-
-async fn delete_if_adopted(
-    shared: &Shared,
-    key: &GroupKey,
-    sets: &Collection,
-    sizing: &Target,
-) -> Result<(), ApiError> {
-    if sets.get(&shared.server, &key.object.name).await?.is_some_and(|set| Group::read(GroupKind::Set, &set).is_none())
-    {
-        shared.write("sizing", sizing.delete()).await?;
-    }
-    Ok(())
 }

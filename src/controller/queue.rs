@@ -4,33 +4,13 @@
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
-use futures::Stream;
-use k8s_openapi::api::core::v1::ConfigMap;
-use kube::api::{ObjectMeta, PartialObjectMeta};
-use kube::runtime::reflector::ObjectRef;
-use kube::runtime::reflector::store::Writer;
+use futures::{Stream, StreamExt, stream};
 use kube::runtime::watcher::Event;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
+use super::node_group::NodeGroup;
 use crate::model::GroupKey;
-
-/// A group in the `Controller`'s store: only its name, `md-NAME`. The three Kinds share that store, so the type that it
-/// stands for is arbitrary. An entry costs 800 bytes, so a group has one only while it is in flight or has a timer.
-pub type Handle = PartialObjectMeta<ConfigMap>;
-
-fn handle_of(key: &GroupKey) -> Handle {
-    let metadata = ObjectMeta {
-        name: Some(key.prefixed_name()),
-        namespace: Some(key.object.namespace.to_string()),
-        ..ObjectMeta::default()
-    };
-    Handle { metadata, ..Handle::default() }
-}
-
-pub fn key_of(namespace: Option<&str>, name: &str) -> Option<GroupKey> {
-    GroupKey::from_prefixed_name(namespace?, name)
-}
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Lane {
@@ -39,13 +19,17 @@ pub enum Lane {
     Retry,
 }
 
+#[derive(Default)]
 pub struct Queue {
     state: Mutex<State>,
     changed: Notify,
+    finished: Notify,
 }
 
+#[derive(Default)]
 struct State {
-    store: Writer<Handle>,
+    /// An entry in the `Controller`'s store costs 800 bytes, so a group has one only while it is in flight or has a timer.
+    unneeded: Vec<GroupKey>,
     /// By lane. An entry counts only while `waiting` agrees.
     lines: [VecDeque<GroupKey>; 3],
     waiting: HashMap<GroupKey, Lane>,
@@ -57,14 +41,6 @@ impl Queue {
     pub const MOST_IN_FLIGHT: u16 = 24;
     const MOST_PER_LANE: usize = Self::MOST_IN_FLIGHT as usize / 3;
 
-    pub fn new(mut store: Writer<Handle>) -> Self {
-        // The index says when a group may be looked at, so the store is ready at once and never relists.
-        store.apply_watcher_event(&Event::Init);
-        store.apply_watcher_event(&Event::InitDone);
-        let state = State { store, lines: Default::default(), waiting: HashMap::new(), in_flight: HashMap::new() };
-        Self { state: state.into(), changed: Notify::new() }
-    }
-
     pub fn push(&self, lane: Lane, keys: Vec<GroupKey>) {
         if !keys.is_empty() {
             let mut state = self.state.lock();
@@ -73,14 +49,19 @@ impl Queue {
         }
     }
 
-    pub fn is_in_flight(&self, key: &GroupKey) -> bool {
-        self.state.lock().in_flight.contains_key(key)
+    /// Whether the group was handed out. If not, a timer woke it, and it waits its turn among the retries.
+    pub(super) fn begin(&self, key: &GroupKey) -> bool {
+        let is_in_flight = self.state.lock().in_flight.contains_key(key);
+        if !is_in_flight {
+            self.push(Lane::Retry, vec![key.clone()]);
+        }
+        is_in_flight
     }
 
-    pub fn done(&self, key: &GroupKey, has_timer: bool) {
+    pub(super) fn done(&self, key: &GroupKey, has_timer: bool) {
         let mut state = self.state.lock();
         if !has_timer {
-            state.store.apply_watcher_event(&Event::Delete(handle_of(key)));
+            state.unneeded.push(key.clone());
         }
         if let Some((_, Some(lane))) = state.in_flight.remove(key) {
             state.push(lane, key.clone());
@@ -90,6 +71,12 @@ impl Queue {
             state.lines.iter_mut().for_each(|line| line.shrink_to(64));
         }
         self.changed.notify_one();
+        self.finished.notify_one();
+    }
+
+    /// Returns once a group has been reconciled. Only one task may wait for that.
+    pub(super) async fn finished(&self) {
+        self.finished.notified().await;
     }
 
     /// Waiting or in flight.
@@ -98,20 +85,30 @@ impl Queue {
         state.waiting.len() + state.in_flight.len()
     }
 
-    pub fn triggers(queue: Arc<Self>) -> impl Stream<Item = ObjectRef<Handle>> {
-        futures::stream::unfold(queue, |queue| async {
+    /// The groups whose turn it is, as the events of a watch.
+    pub(super) fn events(self: Arc<Self>) -> impl Stream<Item = Event<NodeGroup>> {
+        let turns = stream::unfold(self, |queue| async {
             loop {
-                let next = queue.state.lock().pop();
+                let next = queue.state.lock().next_event();
                 match next {
-                    Some(key) => return Some((ObjectRef::from_obj(&handle_of(&key)), queue)),
+                    Some(event) => return Some((event, queue)),
                     None => queue.changed.notified().await,
                 }
             }
-        })
+        });
+        // The index says when a group may be looked at, so the store is ready at once and never relists.
+        stream::iter([Event::Init, Event::InitDone]).chain(turns)
     }
 }
 
 impl State {
+    fn next_event(&mut self) -> Option<Event<NodeGroup>> {
+        match self.unneeded.pop() {
+            Some(key) => Some(Event::Delete(NodeGroup::new(&key))),
+            None => self.pop().map(|key| Event::Apply(NodeGroup::new(&key))),
+        }
+    }
+
     fn push(&mut self, lane: Lane, key: GroupKey) {
         if let Some((_, again)) = self.in_flight.get_mut(&key) {
             *again = Some(again.map_or(lane, |earlier| earlier.min(lane)));
@@ -130,7 +127,7 @@ impl State {
                 if self.waiting.get(&key) == Some(&lane) {
                     self.waiting.remove(&key);
                     self.in_flight.insert(key.clone(), (lane, None));
-                    self.store.apply_watcher_event(&Event::Apply(handle_of(&key)));
+
                     return Some(key);
                 }
             }
@@ -145,8 +142,8 @@ mod tests {
 
     #[test]
     fn a_fresh_change_overtakes_a_full_backlog_and_no_trigger_is_lost() {
-        let key = |n: usize| key_of(Some("default"), &format!("md-{n}")).unwrap();
-        let queue = Queue::new(Writer::default());
+        let key = |n: usize| GroupKey::from_prefixed_name("default", &format!("md-{n}")).unwrap();
+        let queue = Queue::default();
         let pop = || queue.state.lock().pop();
         queue.push(Lane::Backlog, (0..1000).map(key).collect());
         assert_eq!(std::iter::from_fn(pop).count(), Queue::MOST_PER_LANE);

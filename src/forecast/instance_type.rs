@@ -1,7 +1,7 @@
 //! The catalog's entry for the instance type, or for the smallest of several.
 
 use super::Resolved;
-use crate::model::{Claims, Fact, Problem, label, resource};
+use crate::model::{Claims, Fact, Problem, Template, label, resource};
 use crate::profile::{CatalogEntry, Catalogs};
 use crate::quantity::Quantity;
 use crate::text::quoted;
@@ -30,6 +30,15 @@ impl<'a> InstanceType<'a> {
         let entry =
             entries.into_iter().min_by_key(|entry| [resource::CPU, resource::MEMORY].map(|name| size(entry, name)));
         Ok(Self { names: names.unwrap_or_default(), entry, unknown })
+    }
+
+    /// What a node's label must say for it to be like the forecast.
+    pub fn expected(&self, template: &Template) -> Option<String> {
+        let stated = template.facts().find_map(|fact| match fact {
+            Fact::Label(key, value) if key == label::INSTANCE_TYPE => Some(value),
+            _ => None,
+        });
+        stated.or(self.entry.as_ref().filter(|_| self.is_mixed()).map(|entry| &entry.name)).cloned()
     }
 
     fn is_mixed(&self) -> bool {

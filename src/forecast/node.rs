@@ -18,6 +18,8 @@ const DEFAULT_PODS: i64 = 110;
 
 pub struct Forecast {
     pub node: Node,
+    /// The instance type that the profile states, or the smallest of a mixed pool's.
+    pub instance_type: Option<String>,
     pub findings: Vec<Finding>,
     pub are_taints_known: bool,
     /// Why cpu or memory is not known.
@@ -81,7 +83,7 @@ pub fn forecast(sources: &Sources<'_>) -> Result<Forecast, Problem> {
         Some(bootstrap) => bootstrap.template.has_profile && !bootstrap.template.facts().any(is_unread),
         None => sources.is_managed(),
     };
-    Ok(Forecast { node, findings, are_taints_known, gap })
+    Ok(Forecast { instance_type: instance_type.expected(template), node, findings, are_taints_known, gap })
 }
 
 /// The infrastructure's sets, then the bootstrap's. One that both name counts once, below the sets that refine it.

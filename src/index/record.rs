@@ -26,6 +26,7 @@ pub enum Record {
 /// An object of one of the four configuration Kinds.
 #[derive(Debug, PartialEq)]
 pub struct Config {
+    pub uid: Box<str>,
     pub generation: i64,
     pub status: PolicyStatus,
     pub rules: Rules,
@@ -50,7 +51,13 @@ impl Entry {
         let config = |rules| {
             let generation = object.at("metadata.generation").as_i64().unwrap_or_default();
             Some(Record::Config(
-                Config { generation, status: json::decode(&object["status"], "").unwrap_or_default(), rules }.into(),
+                Config {
+                    uid: object.text("metadata.uid").into(),
+                    generation,
+                    status: json::decode(&object["status"], "").unwrap_or_default(),
+                    rules,
+                }
+                .into(),
             ))
         };
         let revision = object.text("metadata.resourceVersion");

@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::Leadership;
 use crate::backoff::Backoff;
-use crate::client::{ApiError, Collection, Server, Write};
+use crate::client::{ApiError, Collection, Server, WriteRequest};
 use crate::counters::Counters;
 use crate::model::ObjectKey;
 use crate::model::json::Json;
@@ -106,8 +106,11 @@ impl Elector {
         }
         lease["spec"]["renewTime"] = now;
         lease["spec"]["leaseDurationSeconds"] = LEASE_DURATION.as_secs().into();
-        let write =
-            if is_new { Write::create(&self.leases, &lease) } else { Write::replace(&self.leases, name, &lease) };
+        let write = if is_new {
+            WriteRequest::create(&self.leases, &lease)
+        } else {
+            WriteRequest::replace(&self.leases, name, &lease)
+        };
         self.held = Some(write.send(&self.server).await?);
         self.observed = None;
 
@@ -136,7 +139,7 @@ impl Elector {
         self.leadership.resign();
         let Some(mut lease) = self.held.take() else { return };
         lease["spec"]["holderIdentity"] = "".into();
-        match Write::replace(&self.leases, &self.name, &lease).send(&self.server).await {
+        match WriteRequest::replace(&self.leases, &self.name, &lease).send(&self.server).await {
             Ok(_) => tracing::info!("released the Lease"),
             Err(failure) => tracing::warn!(%failure, "cannot release the Lease; it will expire"),
         }

@@ -68,6 +68,7 @@ pub struct Recorded {
 #[derive(Clone, Debug, PartialEq)]
 pub struct GroupCondition {
     pub truth: Truth,
+    pub reason: Option<Reason>,
     pub since: Option<Timestamp>,
     fingerprint: u64,
 }
@@ -293,6 +294,7 @@ fn read_condition(object: &Value) -> Option<GroupCondition> {
         object.list("status.conditions").iter().find(|condition| condition["type"] == managed::CONDITION)?;
     Some(GroupCondition {
         truth: condition.text("status").parse().unwrap_or(Truth::Unknown),
+        reason: condition.text("reason").parse().ok(),
         since: condition.time("lastTransitionTime"),
         fingerprint: json::fingerprint(&(
             condition.text("status"),

@@ -30,7 +30,7 @@ pub struct Effective {
     pub zone_labels: BTreeSet<String>,
     pub csi_drivers: BTreeMap<String, i32>,
     pub dra_driver: Option<String>,
-    pub ignored_findings: BTreeSet<String>,
+    ignored_findings: BTreeSet<String>,
     pub settings: BTreeMap<String, Setting>,
 }
 
@@ -46,6 +46,10 @@ const OPTIONS: [(Key, &str, OptionField); 6] = [
 ];
 
 impl Effective {
+    pub fn hides(&self, code: Code) -> bool {
+        code.failure().is_none() && self.ignored_findings.contains(<&str>::from(code))
+    }
+
     pub fn of(subject: &Subject<'_>, candidates: &[Arc<Policy>]) -> Self {
         let mut policies: Vec<_> = candidates.iter().filter(|policy| policy.selects(subject)).cloned().collect();
         policies.sort_by_key(|policy| {

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use super::capacity::Capacity;
-use super::ownership::Ownership;
 use super::{Inputs, autoscaler, bounds};
 use crate::model::annotation::{Annotations, Key, by_full_name};
 use crate::model::managed::Fault;
@@ -23,18 +22,16 @@ pub fn findings(
     inputs: &Inputs,
     policy: &Effective,
     capacity: &Capacity,
-    applying: &Ownership,
+    will_scale: bool,
     after: &Annotations,
 ) -> Vec<Finding> {
     let group = &inputs.group;
     let mut findings = Vec::new();
-    match bounds::parse(after) {
+    match autoscaler::parse_bounds(after) {
         Err(why) => {
             findings.push(Finding { code: Code::InvalidBounds, message: autoscaler::invalid_bounds(&why).message })
         }
-        Ok(pair) if bounds::scale(inputs, policy, applying).is_none() => {
-            findings.extend(out_of_bounds(group.replicas, pair))
-        }
+        Ok(pair) if !will_scale => findings.extend(out_of_bounds(group.replicas, pair)),
         Ok(_) => {}
     }
     findings.extend(

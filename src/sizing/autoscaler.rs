@@ -2,12 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::status::Verdict;
-use super::{Inputs, bounds};
+use super::Inputs;
 use crate::api::Taint;
 use crate::model::annotation::{Annotations, Key};
-use crate::model::{Fact, Lookup, Problem, Reason, Truth, label, resource};
-use crate::policy::Effective;
+use crate::model::{Fact, Lookup, Problem, Reason, label, resource};
 use crate::quantity::Quantity;
 use crate::text::quoted;
 
@@ -87,7 +85,7 @@ pub fn fault(key: Key, text: &str) -> Option<Problem> {
     ))
 }
 
-fn first_fatal(annotations: &Annotations) -> Option<Problem> {
+pub fn first_fatal(annotations: &Annotations) -> Option<Problem> {
     annotations
         .iter()
         .filter(|(key, text)| fatal_fault(**key, text).is_some())
@@ -107,42 +105,29 @@ pub fn can_size(inputs: &Inputs, annotations: &Annotations) -> Option<bool> {
     (is_sized || !is_hidden).then_some(is_sized)
 }
 
+/// Min and max as the autoscaler reads them: an absent one is 0. The error says what is wrong.
+pub fn parse_bounds(annotations: &Annotations) -> Result<(i64, i64), String> {
+    let read = |key: Key| match annotations.get(&key) {
+        None => Ok(0),
+        Some(text) => text
+            .parse()
+            .ok()
+            .filter(|size| *size >= 0)
+            .ok_or_else(|| format!("{key} is {}, not a whole number of 0 or more", quoted(text))),
+    };
+    match (read(Key::Min)?, read(Key::Max)?) {
+        (min, max) if min <= max => Ok((min, max)),
+        (min, _) if !annotations.contains_key(&Key::Max) => {
+            Err(format!("min is {min} and there is no max, which counts as 0"))
+        }
+        (min, max) => Err(format!("min {min} is above max {max}")),
+    }
+}
+
 pub fn invalid_bounds(why: &str) -> Problem {
     Problem::new(
         Reason::InvalidBounds,
         format_args!("The bounds are invalid: {why}. One such group makes the autoscaler see no groups at all"),
         "Set both annotations to whole numbers with min no greater than max, or delete both",
     )
-}
-
-pub fn verdict(inputs: &Inputs, policy: &Effective, after: &Annotations) -> Verdict {
-    let problem = match (bounds::parse(after), bounds::pinned(inputs, policy, after)) {
-        (Err(why), _) => invalid_bounds(&why),
-        (_, Some(pinned)) => pinned,
-        (Ok((_, 0)), _) => Problem::new(
-            Reason::NoBounds,
-            "The group has no max size above 0, so the autoscaler leaves it alone",
-            "To autoscale it, set spec.bounds in a policy in Apply mode",
-        ),
-        (Ok((1.., _)), _) if inputs.group.replicas != Some(0) || can_size(inputs, after) == Some(true) => {
-            return Verdict::of(None, Reason::AboveZero, "The autoscaler can scale the group, but not to zero.");
-        }
-        (Ok(_), _) => first_fatal(after).unwrap_or_else(|| {
-            let what = "The autoscaler finds no cpu and memory, so it cannot wake the group when it is empty";
-            Problem::new(Reason::NoCapacity, what, "See the CapacityKnown and Applied conditions")
-        }),
-    };
-    match (problem.reason, can_size(inputs, after)) {
-        (Reason::NoCapacity, Some(true)) => {
-            Verdict::of(None, Reason::FromZero, "The autoscaler can scale the group to and from zero.")
-        }
-        (Reason::NoCapacity, None) => {
-            let what = "The annotations give no size, and nodecast cannot see whether the template's status does";
-            Verdict {
-                truth: Truth::Unknown,
-                ..Verdict::against(&Problem::new(Reason::ReferencesUnresolved, what, "See ReferencesResolved"))
-            }
-        }
-        _ => Verdict::against(&problem),
-    }
 }

@@ -1,56 +1,38 @@
 //! Min and max, judged as a pair: one bad pair makes the autoscaler see no group at all.
 
+use super::autoscaler::{self, parse_bounds};
 use super::inputs::Pin;
 use super::ownership::Ownership;
-use super::{Inputs, Scale, autoscaler};
+use super::{Inputs, Scale};
 use crate::api::{Enforce, Mode};
 use crate::model::annotation::{Annotations, Key};
 use crate::model::{Code, Finding, Problem, Reason};
 use crate::policy::Effective;
 use crate::text::quoted;
 
-/// Min and max as the autoscaler reads them: an absent one is 0. The error says what is wrong.
-pub fn parse(annotations: &Annotations) -> Result<(i64, i64), String> {
-    let read = |key: Key| match annotations.get(&key) {
-        None => Ok(0),
-        Some(text) => text
-            .parse()
-            .ok()
-            .filter(|size| *size >= 0)
-            .ok_or_else(|| format!("{key} is {}, not a whole number of 0 or more", quoted(text))),
-    };
-    match (read(Key::Min)?, read(Key::Max)?) {
-        (min, max) if min <= max => Ok((min, max)),
-        (min, _) if !annotations.contains_key(&Key::Max) => {
-            Err(format!("min is {min} and there is no max, which counts as 0"))
-        }
-        (min, max) => Err(format!("min {min} is above max {max}")),
-    }
-}
-
 /// The bounds that the group has, or else those that a policy asks for.
 pub fn wanted(policy: &Effective, after: &Annotations) -> Option<(i64, i64)> {
     let asked = (policy.mode != Some(Mode::Remove)).then_some(&policy.annotations);
-    [after].into_iter().chain(asked).find_map(|annotations| parse(annotations).ok().filter(|(_, max)| *max > 0))
+    [after].into_iter().chain(asked).find_map(|annotations| parse_bounds(annotations).ok().filter(|(_, max)| *max > 0))
 }
 
 /// Puts the bounds back as they stand if the planned ones would do harm, and says why.
-pub fn settle(inputs: &Inputs, plan: &mut Ownership, mode: Mode) -> Option<Finding> {
+pub fn settle(inputs: &Inputs, desired: &mut Ownership, mode: Mode) -> Option<Finding> {
     let group = &*inputs.group;
     let ours = group.values(|annotation| annotation.is_ours && annotation.key.is_bound());
     let standing = group.values(|annotation| annotation.key.is_bound());
-    let planned = plan.result(group);
-    let is_wanted = plan.owned.keys().any(|key| key.is_bound());
+    let planned = desired.result(group);
+    let is_wanted = desired.owned.keys().any(|key| key.is_bound());
     let is_change = planned.iter().filter(|(key, _)| key.is_bound()).ne(&standing);
-    let lowers_min = mode == Mode::Apply && parse(&standing).is_ok_and(|(min, _)| min > 0);
+    let lowers_min = mode == Mode::Apply && parse_bounds(&standing).is_ok_and(|(min, _)| min > 0);
 
     let withheld = |what: String, remedy: &str| Some(Finding::new(Code::BoundsWithheld, what, remedy));
-    let finding = match parse(&planned) {
+    let finding = match parse_bounds(&planned) {
         Err(why) if is_wanted => withheld(
             format!("The policy's bounds are not written, because then {why}"),
             "Correct or delete any half that was set by hand, or make the policies give a valid min and max",
         ),
-        Err(why) if parse(&standing).is_ok() => withheld(
+        Err(why) if parse_bounds(&standing).is_ok() => withheld(
             format!("nodecast keeps its half of the bounds, because without it {why}"),
             "Delete the other half, or set this one by hand",
         ),
@@ -64,9 +46,9 @@ pub fn settle(inputs: &Inputs, plan: &mut Ownership, mode: Mode) -> Option<Findi
     };
 
     let mut keeps_valid = |kept: &[Key]| {
-        plan.owned.retain(|key, _| !key.is_bound());
-        plan.owned.extend(ours.clone().into_iter().filter(|(key, _)| kept.contains(key)));
-        parse(&plan.result(group)).is_ok()
+        desired.owned.retain(|key, _| !key.is_bound());
+        desired.owned.extend(ours.clone().into_iter().filter(|(key, _)| kept.contains(key)));
+        parse_bounds(&desired.result(group)).is_ok()
     };
     // Withdraw our own half only where that repairs the pair, and never during a fallback; otherwise keep both.
     let both = &[Key::Min, Key::Max][..];
@@ -99,18 +81,20 @@ pub fn pinned(inputs: &Inputs, policy: &Effective, after: &Annotations) -> Optio
     ))
 }
 
-pub fn scale(inputs: &Inputs, policy: &Effective, plan: &Ownership) -> Option<Scale> {
-    let group = &inputs.group;
-    let bounds @ (min, max) = parse(&plan.result(group)).ok()?;
-    let is_barred = plan.withheld.is_some() || inputs.pinned_by().is_some();
+/// The scaling that is due, which `desired` then records. `owed` is one that was recorded but could not be made.
+pub fn enforce(inputs: &Inputs, policy: &Effective, desired: &mut Ownership, owed: Option<Scale>) -> Option<Scale> {
+    let bounds @ (min, max) = parse_bounds(&desired.result(&inputs.group)).ok()?;
     // A max of 0 takes the group away from the autoscaler; it does not ask for an empty group.
-    if is_barred || max == 0 || plan.state.enforced == Some(bounds) {
+    if desired.withheld.is_some() || inputs.pinned_by().is_some() || max == 0 {
         return None;
     }
-    let replicas = match (policy.enforce, group.replicas?) {
-        (Enforce::Min | Enforce::Both, replicas) if replicas < min => min,
-        (Enforce::Both, replicas) if replicas > max => max,
+    let from = inputs.group.replicas?;
+    let replicas = match policy.enforce {
+        Enforce::Min | Enforce::Both if from < min => min,
+        Enforce::Both if from > max => max,
         _ => return None,
     };
-    Some(Scale { replicas, bounds })
+    let scale = Scale { from, replicas, bounds };
+    let was_recorded = desired.state.enforced.replace(bounds) == Some(bounds);
+    (!was_recorded || owed == Some(scale)).then_some(scale)
 }

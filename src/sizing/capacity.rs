@@ -1,7 +1,7 @@
 //! Whether the node's size is known, and the annotations that say it.
 
+use super::Verdict;
 use super::references::Templates;
-use super::status::Verdict;
 use super::{Inputs, autoscaler, learning};
 use crate::api::{LearnedNode, Node};
 use crate::forecast::{self, Publishing, Sources};
@@ -11,6 +11,7 @@ use crate::policy::Effective;
 
 pub struct Capacity {
     pub node: Option<Node>,
+    pub instance_type: Option<String>,
     /// None while the `capacity.…` annotations must stay as they are.
     pub annotations: Option<Annotations>,
     /// Whether every place that could give the node a taint was read.
@@ -31,6 +32,7 @@ impl Capacity {
                 Problem::new(Reason::ReferencesUnresolved, "The references are not resolved", "See ReferencesResolved");
             return Self {
                 node: None,
+                instance_type: None,
                 annotations: None,
                 are_taints_known: false,
                 verdict: Verdict { truth: Truth::Unknown, ..Verdict::against(&problem) },
@@ -38,6 +40,7 @@ impl Capacity {
         };
         let unknown = |node, problem: &Problem| Self {
             node,
+            instance_type: None,
             annotations: None,
             are_taints_known: false,
             verdict: Verdict::against(problem),
@@ -97,6 +100,7 @@ impl Capacity {
         };
         Self {
             node: Some(forecast.node),
+            instance_type: forecast.instance_type,
             annotations: Some(annotations),
             are_taints_known: forecast.are_taints_known,
             verdict,

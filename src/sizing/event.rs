@@ -1,70 +1,59 @@
 //! What is worth an Event: a changed value, a new problem and a recovery.
 
 use super::audit::{CACHED_NODE, CACHED_NODE_REMEDY};
-use super::{Decision, Inputs, Scale};
+use super::{Assessment, Inputs, Scale};
 use crate::api::Severity;
 use crate::model::annotation::Change;
-use crate::model::{ConditionType, Truth};
+use crate::model::{ConditionType, Problem, Truth};
 use crate::text::{clipped, joined, plain};
 
-#[derive(Clone)]
+#[derive(Clone, Hash)]
 pub struct Event {
     pub is_warning: bool,
-    pub reason: String,
+    pub reason: &'static str,
     pub note: String,
-    is_new_shape: bool,
 }
 
 impl Event {
-    fn new(is_warning: bool, reason: &str, note: &str) -> Self {
-        Self { is_warning, reason: reason.to_owned(), note: note.to_owned(), is_new_shape: false }
+    fn normal(reason: &'static str, note: String) -> Self {
+        Self { is_warning: false, reason, note }
     }
 
-    pub fn of_scale(scale: &Scale) -> Self {
-        let (min, max) = scale.bounds;
-        Self::new(
-            false,
-            "ReplicasEnforced",
-            &format!("Set replicas to {} for the bounds {min} to {max}.", scale.replicas),
-        )
+    pub fn of_problem(problem: &Problem) -> Self {
+        Self { is_warning: true, reason: problem.reason.into(), note: problem.message.clone() }
     }
 
-    /// With a word on the autoscaler's memory, if the group has had nodes.
-    pub fn for_group(mut self, inputs: &Inputs) -> Self {
+    pub fn of_scale(Scale { replicas, bounds: (min, max), .. }: &Scale) -> Self {
+        Self::normal("ReplicasEnforced", format!("Set replicas to {replicas} for the bounds {min} to {max}."))
+    }
+
+    /// With a word on the autoscaler's memory, if the group has had nodes of another shape.
+    pub(super) fn of_changes(inputs: &Inputs, changes: &[Change<'_>]) -> Option<Self> {
+        let mut note = format!("{}.", clipped(&plain(&joined(changes, "; ")), 750));
         let had_nodes = inputs.group.replicas > Some(0)
             || inputs.previous.as_ref().is_some_and(|report| report.last_node_shape.is_some());
-        if self.is_new_shape && had_nodes {
-            self.note = format!("{} {CACHED_NODE}. {CACHED_NODE_REMEDY}.", self.note);
+        if had_nodes && changes.iter().any(|change| change.key.is_capacity()) {
+            note = format!("{note} {CACHED_NODE}. {CACHED_NODE_REMEDY}.");
         }
-        self
+        (!changes.is_empty()).then(|| Self::normal("AnnotationsChanged", note))
     }
 
     /// How the status is about to change. A first status is no change.
-    pub fn of_status(inputs: &Inputs, decision: &Decision) -> Vec<Self> {
+    pub(super) fn of_status(inputs: &Inputs, Assessment { ready, findings, .. }: &Assessment) -> Vec<Self> {
         let Some(previous) = &inputs.previous else { return Vec::new() };
-        let (Some(was), Some(ready)) =
-            (previous.condition(ConditionType::Ready), decision.status.condition(ConditionType::Ready.into()))
-        else {
-            return Vec::new();
-        };
+        let Some(was) = previous.condition(ConditionType::Ready) else { return Vec::new() };
         let mut events = Vec::new();
-        if !decision.is_ready() && was.reason != ready.reason.parse().ok() {
-            events.push(Self::new(true, &ready.reason, &ready.message));
-        } else if decision.is_ready() && was.truth != Truth::True {
-            events.push(Self::new(false, "Recovered", "The group's sizing is Ready again."));
+        if !ready.holds() && was.reason != Some(ready.reason) {
+            events.push(Self::of_problem(&Problem { reason: ready.reason, message: ready.message.clone() }));
+        } else if ready.holds() && was.truth != Truth::True {
+            events.push(Self::normal("Recovered", "The group's sizing is Ready again.".into()));
         }
-        for finding in decision.status.findings.iter().filter(|finding| finding.severity != Severity::Info) {
-            let is_known = finding.code.parse().is_ok_and(|code| previous.findings.contains(&code));
-            if !is_known && events.iter().all(|event| event.reason != finding.code) {
-                events.push(Self::new(true, &finding.code, &finding.message));
+        for finding in findings.iter().filter(|finding| finding.code.severity() != Severity::Info) {
+            let reason = finding.code.into();
+            if !previous.findings.contains(&finding.code) && events.iter().all(|event| event.reason != reason) {
+                events.push(Self { is_warning: true, reason, note: finding.message.clone() });
             }
         }
         events
     }
-}
-
-pub fn of_changes(changes: &[Change<'_>]) -> Option<Event> {
-    let note = format!("{}.", clipped(&plain(&joined(changes, "; ")), 750));
-    let is_new_shape = changes.iter().any(|change| change.key.is_capacity());
-    (!changes.is_empty()).then(|| Event { is_new_shape, ..Event::new(false, "AnnotationsChanged", &note) })
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use super::Inputs;
 use super::autoscaler::{self, SimulatedNode};
-use super::{Inputs, bounds};
 use crate::api::{Effect, Taint};
 use crate::model::annotation::{Annotations, Key};
 use crate::model::json::{Json, scalar_text};
@@ -28,7 +28,7 @@ pub fn pod_spec(object: &Value) -> Option<&Value> {
 pub fn obstacles(pod: &Value, inputs: &Inputs, annotations: &Annotations) -> Result<Vec<String>, String> {
     let requests = requests(pod)?;
     let mut obstacles = Vec::new();
-    match bounds::parse(annotations) {
+    match autoscaler::parse_bounds(annotations) {
         Err(why) => obstacles.push(format!("bounds: {why}")),
         Ok((_, 0)) => obstacles.push("bounds: the group has no max size, so the autoscaler leaves it alone".into()),
         Ok((_, max)) if inputs.group.replicas >= Some(max) => {

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use k8s_openapi::jiff::Timestamp;
 
 use crate::api::{LearnedNode, VersionReason};
-use crate::model::{Cluster, Finding, Group, GroupKey, KindId, Lookup, Machine, Problem, Published, Report, Template};
+use crate::model::{
+    Cluster, Finding, Group, GroupKey, KindId, Lookup, Machine, Problem, Published, Reason, Report, Template,
+};
 use crate::policy::Policy;
 use crate::profile::{Catalogs, Library};
 use crate::resolve::ApiResource;
@@ -42,10 +44,26 @@ pub struct Referenced {
 /// What the controller knows from its own recent work. A command has none of it.
 #[derive(Clone, Default)]
 pub struct WriteHistory {
-    pub write_failure: Option<String>,
+    /// The write that was just refused, and why.
+    pub failure: Option<String>,
+    /// The last of several writes that were undone.
     pub contested_write: Option<Timestamp>,
-    /// The bounds for which replicas were just moved, until the record says so.
-    pub scaled_for: Option<(i64, i64)>,
+    pub owed_scale: Option<Scale>,
+}
+
+impl WriteHistory {
+    pub fn problem(&self) -> Option<Problem> {
+        let remedy = "nodecast retries; if this lasts, check its rights and the admission webhooks";
+        self.failure.as_ref().map(|why| Problem::new(Reason::WriteFailed, why, remedy))
+    }
+}
+
+/// A move of the replicas into the bounds.
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub struct Scale {
+    pub from: i64,
+    pub replicas: i64,
+    pub bounds: (i64, i64),
 }
 
 #[derive(Clone, Default)]

@@ -1,13 +1,10 @@
-//! Which annotations nodecast should own next. A key is its own while the value is the recorded one.
+//! A set of annotations for nodecast to own. A key is its own while the value is the recorded one.
 
-use super::capacity::Capacity;
-use super::{Inputs, WriteHistory, bounds};
-use crate::api::{LearnedNode, Mode};
-use crate::model::annotation::{Annotations, Key};
-use crate::model::managed::RecordedState;
-use crate::model::{Finding, Group, Problem, Reason, resource};
-use crate::policy::Effective;
-use crate::quantity::Quantity;
+use crate::model::annotation::Annotations;
+use crate::model::annotation::by_full_name;
+use crate::model::json;
+use crate::model::managed::{ManagedRecord, RecordedState};
+use crate::model::{Finding, Group, Problem};
 
 pub struct Ownership {
     pub owned: Annotations,
@@ -18,83 +15,19 @@ pub struct Ownership {
     pub shortfall: Option<Problem>,
 }
 
-/// Such a value is wrong whatever the node is, so it is not worth keeping.
-fn is_implausible(key: Key, value: &str) -> bool {
-    let largest = resource::largest(key.resource().unwrap_or_default());
-    (key == Key::GpuCount || key.resource().is_some()) && value.parse().is_ok_and(|amount: Quantity| amount > largest)
-}
-
 impl Ownership {
-    pub fn to_apply(
-        inputs: &Inputs,
-        policy: &Effective,
-        capacity: &Capacity,
-        learned: Option<&LearnedNode>,
-        history: &WriteHistory,
-    ) -> Self {
-        let group = &*inputs.group;
-        let current = group.values(|annotation| annotation.is_ours);
-        let mut state = group.state().cloned().unwrap_or_default();
-        let mut shortfall = None;
-
-        // A group that cannot be read may have slipped out of a policy's selector, so its bounds stay too.
-        let mut owned = if group.defect.is_some() { current.clone() } else { policy.annotations.clone() };
-        match &capacity.annotations {
-            Some(forecast) => owned.extend(forecast.clone()),
-            None => {
-                let deleted = group.record.iter().flat_map(|record| record.deleted.iter().cloned());
-                owned.extend(
-                    current
-                        .clone()
-                        .into_iter()
-                        .chain(deleted)
-                        .filter(|(key, value)| key.is_capacity() && !is_implausible(*key, value)),
-                );
-                let what = "The node cannot be forecast, so the capacity annotations stay as they are";
-                shortfall = Some(Problem::new(Reason::Blocked, what, "See the Ready condition"));
-            }
-        }
-
-        if !policy.adopt {
-            state.adopted.clear();
-        }
-        let is_theirs = |key: Key| group.annotation(key).is_some_and(|annotation| !annotation.is_ours);
-        let only_adds = !inputs.fallbacks.is_empty();
-        owned.retain(|key, _| {
-            !is_theirs(*key) || policy.adopt && !only_adds && !state.adopted.contains(key.full_name())
-        });
-        // GPUs are offered one way or the other.
-        for (ours, other) in [(Key::GpuType, Key::DraDriver), (Key::DraDriver, Key::GpuType)] {
-            if is_theirs(other) && capacity.annotations.is_some() {
-                owned.remove(&ours);
-            }
-        }
-        if only_adds && current.iter().any(|(key, value)| owned.get(key) != Some(value)) {
-            owned.extend(current);
-            let what = "Conversion fails, so annotations are added but not changed or removed";
-            shortfall.get_or_insert(Problem::new(Reason::Blocked, what, "See the ConversionFallback finding"));
-        }
-
-        let mut plan = Self { owned, state, withheld: None, shortfall };
-        plan.withheld = bounds::settle(inputs, &mut plan, Mode::Apply);
-        plan.state
-            .adopted
-            .extend(plan.owned.keys().filter(|key| is_theirs(**key)).map(|key| key.full_name().to_owned()));
-        plan.state.learned = learned.cloned();
-        let pair = bounds::parse(&plan.result(group)).ok();
-        plan.state.enforced =
-            [history.scaled_for, plan.state.enforced].into_iter().flatten().find(|done| Some(*done) == pair);
-        plan
+    pub fn record(&self) -> ManagedRecord {
+        ManagedRecord { annotations: by_full_name(&self.owned), state: self.state.clone() }
     }
 
-    pub fn to_remove(inputs: &Inputs) -> Self {
-        let mut plan =
-            Self { owned: Annotations::new(), state: RecordedState::default(), withheld: None, shortfall: None };
-        plan.withheld = bounds::settle(inputs, &mut plan, Mode::Remove);
-        plan
+    pub fn is_in_place(&self, group: &Group) -> bool {
+        let text = self.record().to_text();
+        let wanted = json::fingerprint(&text.as_deref());
+        let is_recorded = group.record.as_ref().map_or(text.is_none(), |standing| standing.fingerprint == wanted);
+        is_recorded && group.values(|annotation| annotation.is_ours) == self.owned
     }
 
-    /// All of the group's autoscaler annotations once the plan is carried out.
+    /// All of the group's autoscaler annotations once these are written.
     pub fn result(&self, group: &Group) -> Annotations {
         let mut all = group.values(|annotation| !annotation.is_ours);
         all.extend(self.owned.clone());

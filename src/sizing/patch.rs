@@ -1,43 +1,33 @@
-//! A plan as the patches that carry it out.
+//! A change of ownership as the patches that carry it out.
 
 use std::collections::BTreeMap;
 
 use super::ownership::Ownership;
-use super::{Event, event};
-use crate::model::annotation::{self, Annotations, by_full_name};
-use crate::model::managed::{self, ManagedRecord};
-use crate::model::{Group, json};
+use super::{Event, Inputs};
+use crate::model::{annotation, json, managed};
+use crate::text::{joined, plain};
 
-pub struct AnnotationWrite {
+pub struct AnnotationPatch {
     /// The annotations to apply, the record among them.
     pub apply: BTreeMap<String, String>,
     /// A merge patch to follow, for what the apply cannot delete because another manager holds it.
     pub cleanup: BTreeMap<String, Option<String>>,
-    /// The same for two writes of the same values.
-    pub target: u64,
-    /// Whether only the record's notes change, which is no sign that a write was undone.
-    pub is_for_notes: bool,
-    /// The autoscaler's annotations after the write, whoever set them.
-    pub result: Annotations,
+    /// The same for two patches that aim at the same values and record.
+    pub intent: u64,
+    /// For the log.
+    pub changes: String,
     pub event: Option<Event>,
 }
 
-impl AnnotationWrite {
-    /// None if the group is already as planned.
-    pub(super) fn of(group: &Group, plan: &Ownership) -> Option<Self> {
-        let current = group.values(|annotation| annotation.is_ours);
-        let mut record = ManagedRecord { annotations: by_full_name(&plan.owned), state: plan.state.clone() };
+impl AnnotationPatch {
+    pub(super) fn of(inputs: &Inputs, desired: &Ownership) -> Self {
+        let group = &*inputs.group;
+        let mut record = desired.record();
         let final_text = record.to_text();
-        let wanted = json::fingerprint(&final_text.as_deref());
-        let is_recorded = group.record.as_ref().map_or(final_text.is_none(), |standing| standing.fingerprint == wanted);
-        if is_recorded && current == plan.owned {
-            return None;
-        }
-
-        let final_is_kept = final_text.is_some();
+        let intent = json::fingerprint(&final_text);
         let mut apply = record.annotations.clone();
         let mut cleanup = BTreeMap::new();
-        for left in group.annotations.iter().filter(|annotation| !plan.owned.contains_key(&annotation.key)) {
+        for left in group.annotations.iter().filter(|annotation| !desired.owned.contains_key(&annotation.key)) {
             let (name, value) = (left.key.full_name().to_owned(), left.value.to_string());
             match (left.is_ours, left.lingers) {
                 // It stays in the record until it is gone, in case the cleanup never happens.
@@ -56,11 +46,10 @@ impl AnnotationWrite {
             cleanup.insert(managed::ANNOTATION.to_owned(), final_text);
         }
 
-        let (before, result) = (group.values(|_| true), plan.result(group));
+        let (before, result) = (group.values(|_| true), desired.result(group));
         let changes: Vec<_> = annotation::changes(&before, &result).collect();
         let is_first = group.record.is_none() && changes.iter().all(|change| change.before.is_none());
-        let event = event::of_changes(&changes).filter(|_| !is_first);
-        let is_for_notes = current == plan.owned && group.record.is_some() && final_is_kept;
-        Some(Self { apply, cleanup, target: json::fingerprint(&plan.owned), is_for_notes, event, result })
+        let event = Event::of_changes(inputs, &changes).filter(|_| !is_first);
+        Self { apply, cleanup, intent, changes: plain(&joined(&changes, "; ")), event }
     }
 }

@@ -1,15 +1,16 @@
-//! What must hold of the decision for any policies and any annotations.
+//! What must hold of a plan for any policies and any annotations.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use k8s_openapi::jiff::Timestamp;
 use proptest::option::of as maybe;
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::api::VersionReason;
+use crate::api::{SizingStatus, VersionReason};
 use crate::model::annotation::Key;
 use crate::model::managed::{ANNOTATION, ManagedRecord};
 use crate::model::{Group, GroupKey, GroupKind, KindId, Lookup, ObjectKey, Report, Template, json};
@@ -26,9 +27,14 @@ struct World {
     is_fallback: bool,
 }
 
+struct Planned {
+    status: SizingStatus,
+    annotations: Option<AnnotationPatch>,
+}
+
 impl World {
     /// The group has no managedFields, as after a restore: an apply then deletes nothing.
-    fn decide(&self, annotations: &Stored, status: Option<&SizingStatus>) -> Decision {
+    fn plan(&self, annotations: &Stored, status: Option<&SizingStatus>) -> Planned {
         let kind = KindId::new("g.example", "T");
         let machine = json!({"infrastructureRef": {"apiGroup": "g.example", "kind": "T", "name": "t"}});
         let group =
@@ -60,13 +66,18 @@ impl World {
             fallbacks: self.is_fallback.then(|| kind.clone()).into_iter().collect(),
             previous: status.map(|status| Report::read(&json!({"status": status})).into()),
         };
-        decide(&inputs, &WriteHistory::default(), Timestamp::UNIX_EPOCH)
+        let assessment = assess(&inputs, &WriteHistory::default(), Timestamp::UNIX_EPOCH);
+        let annotations = plan(&inputs, &assessment, Timestamp::UNIX_EPOCH).into_iter().find_map(|write| match write {
+            Write::Annotations(patch) => Some(patch),
+            _ => None,
+        });
+        Planned { status: assessment.status(&inputs, None, Timestamp::UNIX_EPOCH), annotations }
     }
 }
 
-fn carry_out(decision: &Decision, annotations: &Stored) -> Stored {
+fn carry_out(planned: &Planned, annotations: &Stored) -> Stored {
     let mut after = annotations.clone();
-    if let Some(write) = &decision.annotations {
+    if let Some(write) = &planned.annotations {
         after.extend(write.apply.clone());
         for (key, value) in &write.cleanup {
             after.remove(key);
@@ -143,13 +154,13 @@ proptest! {
         is_fallback in prop::bool::weighted(0.2),
     ) {
         let world = World { policies, cpu, is_fallback };
-        let first = world.decide(&before, None);
+        let first = world.plan(&before, None);
         let after = carry_out(&first, &before);
 
-        let reordered = World { policies: shuffled, ..world.clone() }.decide(&before, None);
+        let reordered = World { policies: shuffled, ..world.clone() }.plan(&before, None);
         prop_assert_eq!((&reordered.status, &carry_out(&reordered, &before)), (&first.status, &after));
 
-        let second = world.decide(&after, Some(&first.status));
+        let second = world.plan(&after, Some(&first.status));
         prop_assert!(second.annotations.is_none(), "{after:?} is written again as {:?}", carry_out(&second, &after));
         prop_assert!(has_valid_bounds(&after) || !has_valid_bounds(&before), "{before:?} became {after:?}");
 

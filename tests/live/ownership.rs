@@ -102,7 +102,7 @@ fn a_tool_that_keeps_replacing_the_object_causes_no_write_loop() {
         })
     };
     for _ in 0..3 {
-        eventually_eq(true, || plane.annotations(&group, RECORD).contains("enforced"));
+        eventually_eq(1, || plane.get(&group)["spec"]["replicas"].clone());
         plane.catch_up(&controller);
         replace();
     }

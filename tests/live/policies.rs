@@ -67,8 +67,8 @@ fn only_enforce_moves_replicas_and_only_once_for_a_pair_of_bounds() {
     assert_eq!(counts(), [1, 12, 0]);
 
     plane.apply(&policy("enforce", "{bounds: {enforce: Min}, selector: {names: [low, high, managed]}}"));
-    eventually_eq(true, || plane.annotations(&low, RECORD).contains("enforced"));
-    assert_eq!(counts(), [3, 12, 0]);
+    eventually_eq([3, 12, 0], counts);
+    assert!(plane.annotations(&low, RECORD).contains("enforced"));
     controller.stop();
     plane.patch(&low, "/scale", replicas(2));
     let controller = plane.run();

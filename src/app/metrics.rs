@@ -1,27 +1,38 @@
-//! Prometheus metrics. No label holds an object's name or an error's text.
+//! The metrics that say how things stand. They are counted from the index at each scrape, so none can drift.
+
+use std::sync::Arc;
 
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::registry::Registry;
 use strum::IntoEnumIterator;
 
-use super::shared::Shared;
+use crate::controller::Queue;
+use crate::counters::Counters;
 use crate::counters::{Labels, labels};
+use crate::fleet::Fleet;
 use crate::index::{Health, Index};
+use crate::leader::Leadership;
 use crate::model::Code;
 
-/// Gauges are counted from the index at each scrape, so none can drift.
-pub fn render(shared: &Shared) -> Result<String, std::fmt::Error> {
+pub struct Metrics {
+    pub fleet: Arc<Fleet>,
+    pub queue: Arc<Queue>,
+    pub leadership: Arc<Leadership>,
+    pub counters: Counters,
+}
+
+pub fn render(Metrics { fleet, queue, leadership, counters }: &Metrics) -> Result<String, std::fmt::Error> {
     let mut registry = Registry::with_prefix("nodecast");
-    shared.metrics.register(&mut registry);
+    counters.register(&mut registry);
     let mut gauge = |name: &str, help: &str, value: usize| {
         let gauge: Gauge = Gauge::default();
         gauge.set(value.try_into().unwrap_or(i64::MAX));
         registry.register(name, help, gauge);
     };
-    gauge("leader", "1 on the replica that writes", shared.leadership.is_held().into());
-    gauge("queue_depth", "Groups waiting or being reconciled", shared.queue.depth() + shared.fleet.pending());
-    shared.read(|index| register_fleet(index, &mut registry));
+    gauge("leader", "1 on the replica that writes", leadership.is_held().into());
+    gauge("queue_depth", "Groups waiting or being reconciled", queue.depth() + fleet.pending());
+    fleet.read(|index| register_fleet(index, &mut registry));
 
     let mut text = String::new();
     prometheus_client::encoding::text::encode(&mut text, &registry)?;

@@ -1,0 +1,96 @@
+//! Builds the parts, runs each as a task, and stops them in order.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use futures::FutureExt;
+use tokio::net::TcpListener;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
+
+use super::http;
+use super::metrics::Metrics;
+use crate::client::Server;
+use crate::controller::{ConfigReconciler, GroupReconciler, Lane, OrphanSweeper, Queue, dispatch};
+use crate::counters::Counters;
+use crate::fleet::{Fleet, Scope, watch_fleet};
+use crate::leader::{Leadership, hold_lease};
+use crate::model::ObjectKey;
+use crate::workload::Learner;
+use crate::writer::{WRITE_DEADLINE, Writer};
+
+pub struct Settings {
+    pub http_address: SocketAddr,
+    pub leader_elect: bool,
+    /// Also this install's name among those that split a fleet.
+    pub lease: ObjectKey,
+    pub scope: Scope,
+}
+
+/// Runs until SIGTERM or SIGINT. The error is one line for a person.
+pub async fn run(
+    server: Server,
+    Settings { http_address, leader_elect, lease, scope }: Settings,
+) -> Result<(), String> {
+    let listener = TcpListener::bind(http_address).await;
+    let listener =
+        listener.map_err(|why| format!("cannot listen on {http_address}: {why}. Pass another --http-address"))?;
+    let listen = |kind| signal(kind).map_err(|why| format!("cannot listen for signals: {why}"));
+    let (mut terminate, mut interrupt) = (listen(SignalKind::terminate())?, listen(SignalKind::interrupt())?);
+    let address = listener.local_addr().unwrap_or(http_address);
+    tracing::info!(version = env!("CARGO_PKG_VERSION"), %address, "started");
+
+    let (fleet, queue, counters) = (Arc::new(Fleet::default()), Arc::new(Queue::default()), Counters::default());
+    let leadership = Arc::new(Leadership::new(leader_elect));
+    let writer = Arc::new(Writer::new(&server, fleet.clone(), leadership.clone(), counters.clone(), &lease.name));
+    let learner = Arc::new(Learner::new(server.clone(), fleet.clone(), counters.clone(), scope.may_learn));
+    let groups =
+        Arc::new(GroupReconciler::new(queue.clone(), fleet.clone(), writer.clone(), learner.clone(), counters.clone()));
+    let share = (!scope.namespaces.is_empty() || scope.watch_filter.is_some()).then(|| lease.to_string());
+    let configuration = ConfigReconciler::new(fleet.clone(), writer.clone(), queue.clone(), share);
+    let orphans = OrphanSweeper::new(server.clone(), fleet.clone(), writer);
+    let metrics = Metrics {
+        fleet: fleet.clone(),
+        queue: queue.clone(),
+        leadership: leadership.clone(),
+        counters: counters.clone(),
+    };
+
+    let (stopping, stopped) = (CancellationToken::new(), CancellationToken::new());
+    let mut election =
+        tokio::spawn(hold_lease(server.clone(), lease, leadership.clone(), counters.clone(), stopped.clone()));
+    let mut reconciles = tokio::spawn(groups.clone().run(stopping.clone()));
+    let mut tasks = JoinSet::new();
+    tasks.spawn(http::serve(listener, metrics).map(|()| "the HTTP server"));
+    tasks.spawn(watch_fleet(server, fleet.clone(), counters, scope).map(|()| "the watches"));
+    tasks.spawn(async move {
+        learner.run(|key| queue.push(Lane::Backlog, vec![key])).await;
+        "learning"
+    });
+    tasks.spawn(async move {
+        tokio::select! {
+            () = dispatch(&fleet, &leadership, &groups, &configuration, &orphans) => "the dispatcher",
+            () = configuration.run() => "the policies' reconciler",
+            () = orphans.run() => "the orphans' sweeper",
+        }
+    });
+
+    // None of these ends by itself. If one does, a restart is safer than running on without it.
+    let broken = |task: &str| Err(format!("{task} ended unexpectedly; please report this with the log"));
+    tokio::select! {
+        _ = terminate.recv() => {}
+        _ = interrupt.recv() => {}
+        _ = &mut reconciles => return broken("the groups' reconciler"),
+        _ = &mut election => return broken("the leader election"),
+        Some(ended) = tasks.join_next() => return broken(ended.unwrap_or("a task")),
+    }
+    tracing::info!("stopping");
+    stopping.cancel();
+    if tokio::time::timeout(WRITE_DEADLINE, reconciles).await.is_err() {
+        tracing::warn!("gave up waiting for the writes in flight");
+    }
+    tasks.shutdown().await;
+    stopped.cancel();
+    election.await.or_else(|_| broken("the leader election"))
+}

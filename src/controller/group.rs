@@ -1,0 +1,108 @@
+//! The reconciler of node groups, on kube-runtime's `Controller`.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use futures::StreamExt;
+use kube::runtime::controller::{Action, Config};
+use kube::runtime::{Controller, WatchStreamExt, reflector};
+use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
+
+use super::node_group::NodeGroup;
+use super::pass::{Error, Pass};
+use super::{Lane, Queue};
+use crate::backoff::Backoff;
+use crate::counters::Counters;
+use crate::fleet::{Changes, Fleet};
+use crate::model::GroupKey;
+use crate::sizing::Scale;
+use crate::workload::Learner;
+use crate::writer::Writer;
+
+pub struct GroupReconciler {
+    queue: Arc<Queue>,
+    fleet: Arc<Fleet>,
+    writer: Arc<Writer>,
+    learner: Arc<Learner>,
+    counters: Counters,
+    /// Only of groups whose last pass failed.
+    backoffs: Mutex<HashMap<GroupKey, Backoff>>,
+    /// Scalings that a group's record has, but that were not made.
+    owed_scales: Mutex<HashMap<GroupKey, Scale>>,
+}
+
+impl GroupReconciler {
+    pub fn new(
+        queue: Arc<Queue>,
+        fleet: Arc<Fleet>,
+        writer: Arc<Writer>,
+        learner: Arc<Learner>,
+        counters: Counters,
+    ) -> Self {
+        Self { queue, fleet, writer, learner, counters, backoffs: Mutex::default(), owed_scales: Mutex::default() }
+    }
+
+    /// Once `stopping`, it finishes the groups in flight and returns.
+    pub async fn run(self: Arc<Self>, stopping: CancellationToken) {
+        let (store, store_writer) = reflector::store();
+        let groups = self.queue.clone().events().map(Ok).reflect(store_writer).applied_objects();
+        Controller::for_stream(groups, store)
+            .with_config(Config::default().concurrency(Queue::MOST_IN_FLIGHT))
+            .graceful_shutdown_on(stopping.cancelled_owned())
+            .run(reconcile, error_policy, self)
+            // `error_policy` has seen each failed pass. Any other error is a timer that is no longer needed.
+            .for_each(|_| std::future::ready(()))
+            .await;
+    }
+
+    pub(super) fn note(&self, changes: Changes) {
+        for key in &changes.removed {
+            self.writer.forget(key);
+            self.learner.forget(key);
+            self.backoffs.lock().remove(key);
+            self.owed_scales.lock().remove(key);
+        }
+        self.queue.push(Lane::Fresh, changes.fresh);
+        self.queue.push(Lane::Backlog, changes.backlog);
+    }
+
+    pub(super) fn start_over(&self) {
+        self.writer.forget_all();
+        self.queue.push(Lane::Backlog, self.fleet.read(|index| index.groups().collect()));
+    }
+}
+
+async fn reconcile(group: Arc<NodeGroup>, context: Arc<GroupReconciler>) -> Result<Action, Error> {
+    let Some(key) = group.key().filter(|key| context.queue.begin(key)) else { return Ok(Action::await_change()) };
+    let began = Instant::now();
+    let owed_scale = context.owed_scales.lock().remove(&key);
+    let mut pass = Pass::new(&context.fleet, &context.writer, &context.learner, &key, owed_scale);
+    let outcome = Box::pin(pass.run()).await;
+    context.counters.time_reconcile(began.elapsed());
+
+    context.owed_scales.lock().extend(pass.owed_scale().map(|scale| (key.clone(), scale)));
+    if outcome.is_ok() {
+        context.backoffs.lock().remove(&key);
+        if pass.needs_checking() {
+            context.queue.push(Lane::Backlog, vec![key.clone()]);
+        }
+    }
+    context.queue.done(&key, !matches!(outcome, Ok(None)));
+    Ok(outcome?.map_or_else(Action::await_change, Action::requeue))
+}
+
+fn error_policy(group: Arc<NodeGroup>, error: &Error, context: Arc<GroupReconciler>) -> Action {
+    let Some(key) = group.key() else { return Action::await_change() };
+    let (first, longest) = match error {
+        Error::Outdated => (Duration::from_millis(50), Duration::from_secs(10)),
+        Error::Unavailable(_) => (Duration::from_millis(500), Duration::from_secs(10)),
+        Error::Refused { .. } => (Duration::from_secs(1), Duration::from_secs(120)),
+    };
+    match error {
+        Error::Refused { .. } => tracing::warn!(group = %key, %error, "write failed"),
+        _ => tracing::debug!(group = %key, %error, "will try again"),
+    }
+    Action::requeue(context.backoffs.lock().entry(key).or_default().next(first, longest))
+}

@@ -1,0 +1,147 @@
+//! One look at one group: assess, plan, and carry out the plan. If a write is refused, say so instead of the rest.
+
+use std::time::Duration;
+
+use k8s_openapi::jiff::Timestamp;
+
+use crate::client::ApiError;
+use crate::fleet::Fleet;
+use crate::model::GroupKey;
+use crate::sizing::{self, Assessment, Event, Inputs, Scale, Write, WriteHistory};
+use crate::workload::{Learner, NodeReader};
+use crate::writer::{GroupWriter, WriteError, WriteKind, Writer};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The watch is about to say how.
+    #[error("the object has changed since it was last seen")]
+    Outdated,
+    /// It says nothing about this group, and a report of it would only add to the load.
+    #[error("the API server is away or overloaded: {0}")]
+    Unavailable(ApiError),
+    #[error("Writing the {} of {group} failed: {cause}", <&str>::from(kind))]
+    Refused { kind: WriteKind, group: GroupKey, cause: ApiError },
+}
+
+pub struct Pass<'a> {
+    fleet: &'a Fleet,
+    writer: &'a Writer,
+    learner: &'a Learner,
+    key: &'a GroupKey,
+    history: WriteHistory,
+    written: Vec<WriteKind>,
+    /// When a write that was held back may be made.
+    held_until: Option<Timestamp>,
+}
+
+impl<'a> Pass<'a> {
+    pub fn new(
+        fleet: &'a Fleet,
+        writer: &'a Writer,
+        learner: &'a Learner,
+        key: &'a GroupKey,
+        owed_scale: Option<Scale>,
+    ) -> Self {
+        let history = WriteHistory { owed_scale, ..WriteHistory::default() };
+        Self { fleet, writer, learner, key, history, written: Vec::new(), held_until: None }
+    }
+
+    pub fn owed_scale(&self) -> Option<Scale> {
+        self.history.owed_scale
+    }
+
+    /// A write's own event wakes nobody, and admission may have changed what was written. A scaling's event does wake.
+    pub fn needs_checking(&self) -> bool {
+        !self.written.is_empty() && !self.written.contains(&WriteKind::Replicas)
+    }
+
+    /// Returns when to look again, if nothing else changes.
+    pub async fn run(&mut self) -> Result<Option<Duration>, Error> {
+        let Some((inputs, mut group)) = self.look() else { return Ok(None) };
+        let assessment = sizing::assess(&inputs, &self.history, Timestamp::now());
+        // What is owed is dropped once the replicas or the bounds have moved on.
+        self.history
+            .owed_scale
+            .take_if(|_| assessment.is_writable && assessment.scale.is_none() && assessment.expires.is_none());
+        let next_reading = self.schedule_reading(&inputs, &assessment);
+
+        let mut expires = assessment.expires;
+        for write in sizing::plan(&inputs, &assessment, Timestamp::now()) {
+            match self.carry_out(&mut group, &write).await {
+                Err(error @ Error::Refused { kind, .. }) => {
+                    self.history.failure = Some(error.to_string());
+                    self.report(Some(kind)).await;
+                    return Err(error);
+                }
+                outcome => outcome?,
+            }
+            if self.history.contested_write.is_some() {
+                expires = self.report(None).await;
+                break;
+            }
+        }
+        let wait = |time: Timestamp| {
+            time.duration_since(Timestamp::now()).try_into().unwrap_or(Duration::ZERO) + Duration::from_secs(1)
+        };
+        Ok([next_reading, expires.map(wait), self.held_until.map(wait)].into_iter().flatten().min())
+    }
+
+    /// None if the group must be left alone.
+    fn look(&self) -> Option<(Inputs, GroupWriter<'a>)> {
+        let (inputs, group) =
+            self.fleet.read(|index| index.inputs(self.key).zip(GroupWriter::new(self.writer, index, self.key)))?;
+        let inputs = Inputs { reading: self.learner.outcome(self.key), ..inputs };
+        (self.writer.is_leader() && !inputs.group.is_deleting).then_some((inputs, group))
+    }
+
+    async fn carry_out(&mut self, group: &mut GroupWriter<'_>, write: &Write) -> Result<(), Error> {
+        let kind = WriteKind::of(write);
+        let outcome = group.carry_out(write).await;
+        if let Write::Replicas(scale) = write {
+            self.history.owed_scale = outcome.is_err().then_some(*scale);
+        }
+        match outcome {
+            Ok(()) => self.written.push(kind),
+            Err(WriteError::Held(hold)) if matches!(kind, WriteKind::Annotations | WriteKind::Replicas) => {
+                tracing::warn!(group = %self.key, "something keeps undoing nodecast's writes");
+                self.history.contested_write = Some(hold.last_write);
+            }
+            Err(WriteError::Held(hold)) => {
+                tracing::debug!(group = %self.key, write = <&str>::from(kind), until = %hold.until, "held back, since it keeps being undone");
+                self.held_until = Some(self.held_until.map_or(hold.until, |other| other.min(hold.until)));
+            }
+            Err(WriteError::NotLeader) => return Err(Error::Outdated),
+            Err(WriteError::Api(cause)) if cause.is_outdated() => return Err(Error::Outdated),
+            Err(WriteError::Api(cause)) if cause.is_unavailable() => return Err(Error::Unavailable(cause)),
+            Err(WriteError::Api(cause)) => return Err(Error::Refused { kind, group: self.key.clone(), cause }),
+        }
+        Ok(())
+    }
+
+    /// Tells, wherever that can still be written, why the plan was broken off. Returns when that lapses.
+    async fn report(&mut self, refused: Option<WriteKind>) -> Option<Timestamp> {
+        let (inputs, mut group) = self.look()?;
+        let assessment = sizing::assess(&inputs, &self.history, Timestamp::now());
+        for write in sizing::plan(&inputs, &assessment, Timestamp::now()) {
+            if Some(WriteKind::of(&write)) != refused
+                && let Err(error) = self.carry_out(&mut group, &write).await
+            {
+                tracing::debug!(group = %self.key, %error, "cannot report");
+            }
+        }
+        // Otherwise the change of status has made this Event.
+        if let (Some(WriteKind::Sizing | WriteKind::Status), Some(failure)) = (refused, self.history.problem()) {
+            group.publish(&[Event::of_problem(&failure)]).await;
+        }
+        assessment.expires
+    }
+
+    fn schedule_reading(&self, inputs: &Inputs, assessment: &Assessment) -> Option<Duration> {
+        let Some(revisions) = &assessment.learning.revisions else {
+            self.learner.forget(self.key);
+            return None;
+        };
+        assessment.node.as_ref()?;
+        self.learner.schedule(self.key, NodeReader::new(inputs, revisions, assessment.instance_type.as_deref()))
+    }
+}

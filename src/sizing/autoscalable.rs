@@ -1,0 +1,39 @@
+//! The `Autoscalable` condition.
+
+use super::autoscaler::{can_size, first_fatal, invalid_bounds, parse_bounds};
+use super::{Inputs, Verdict, bounds};
+use crate::model::annotation::Annotations;
+use crate::model::{Problem, Reason, Truth};
+use crate::policy::Effective;
+
+pub fn verdict(inputs: &Inputs, policy: &Effective, after: &Annotations) -> Verdict {
+    let problem = match (parse_bounds(after), bounds::pinned(inputs, policy, after)) {
+        (Err(why), _) => invalid_bounds(&why),
+        (_, Some(pinned)) => pinned,
+        (Ok((_, 0)), _) => Problem::new(
+            Reason::NoBounds,
+            "The group has no max size above 0, so the autoscaler leaves it alone",
+            "To autoscale it, set spec.bounds in a policy in Apply mode",
+        ),
+        (Ok((1.., _)), _) if inputs.group.replicas != Some(0) || can_size(inputs, after) == Some(true) => {
+            return Verdict::of(None, Reason::AboveZero, "The autoscaler can scale the group, but not to zero.");
+        }
+        (Ok(_), _) => first_fatal(after).unwrap_or_else(|| {
+            let what = "The autoscaler finds no cpu and memory, so it cannot wake the group when it is empty";
+            Problem::new(Reason::NoCapacity, what, "See the CapacityKnown and Applied conditions")
+        }),
+    };
+    match (problem.reason, can_size(inputs, after)) {
+        (Reason::NoCapacity, Some(true)) => {
+            Verdict::of(None, Reason::FromZero, "The autoscaler can scale the group to and from zero.")
+        }
+        (Reason::NoCapacity, None) => {
+            let what = "The annotations give no size, and nodecast cannot see whether the template's status does";
+            Verdict {
+                truth: Truth::Unknown,
+                ..Verdict::against(&Problem::new(Reason::ReferencesUnresolved, what, "See ReferencesResolved"))
+            }
+        }
+        _ => Verdict::against(&problem),
+    }
+}

@@ -1,0 +1,84 @@
+//! Which annotations nodecast should own next, in each mode that writes.
+
+use super::autoscaler::parse_bounds;
+use super::capacity::Capacity;
+use super::ownership::Ownership;
+use super::{Inputs, bounds};
+use crate::api::{LearnedNode, Mode};
+use crate::model::annotation::{Annotations, Key};
+use crate::model::managed::RecordedState;
+use crate::model::{Problem, Reason, resource};
+use crate::policy::Effective;
+use crate::quantity::Quantity;
+
+/// Such a value is wrong whatever the node is, so it is not worth keeping.
+fn is_implausible(key: Key, value: &str) -> bool {
+    let largest = resource::largest(key.resource().unwrap_or_default());
+    (key == Key::GpuCount || key.resource().is_some()) && value.parse().is_ok_and(|amount: Quantity| amount > largest)
+}
+
+pub fn when_applied(
+    inputs: &Inputs,
+    policy: &Effective,
+    capacity: &Capacity,
+    learned: Option<&LearnedNode>,
+) -> Ownership {
+    let group = &*inputs.group;
+    let current = group.values(|annotation| annotation.is_ours);
+    let mut state = group.state().cloned().unwrap_or_default();
+    let mut shortfall = None;
+
+    // A group that cannot be read may have slipped out of a policy's selector, so its bounds stay too.
+    let mut owned = if group.defect.is_some() { current.clone() } else { policy.annotations.clone() };
+    match &capacity.annotations {
+        Some(forecast) => owned.extend(forecast.clone()),
+        None => {
+            let deleted = group.record.iter().flat_map(|record| record.deleted.iter().cloned());
+            owned.extend(
+                current
+                    .clone()
+                    .into_iter()
+                    .chain(deleted)
+                    .filter(|(key, value)| key.is_capacity() && !is_implausible(*key, value)),
+            );
+            let what = "The node cannot be forecast, so the capacity annotations stay as they are";
+            shortfall = Some(Problem::new(Reason::Blocked, what, "See the Ready condition"));
+        }
+    }
+
+    if !policy.adopt {
+        state.adopted.clear();
+    }
+    let is_theirs = |key: Key| group.annotation(key).is_some_and(|annotation| !annotation.is_ours);
+    let only_adds = !inputs.fallbacks.is_empty();
+    owned.retain(|key, _| !is_theirs(*key) || policy.adopt && !only_adds && !state.adopted.contains(key.full_name()));
+    // GPUs are offered one way or the other.
+    for (ours, other) in [(Key::GpuType, Key::DraDriver), (Key::DraDriver, Key::GpuType)] {
+        if is_theirs(other) && capacity.annotations.is_some() {
+            owned.remove(&ours);
+        }
+    }
+    if only_adds && current.iter().any(|(key, value)| owned.get(key) != Some(value)) {
+        owned.extend(current);
+        let what = "Conversion fails, so annotations are added but not changed or removed";
+        shortfall.get_or_insert(Problem::new(Reason::Blocked, what, "See the ConversionFallback finding"));
+    }
+
+    let mut desired = Ownership { owned, state, withheld: None, shortfall };
+    desired.withheld = bounds::settle(inputs, &mut desired, Mode::Apply);
+    desired
+        .state
+        .adopted
+        .extend(desired.owned.keys().filter(|key| is_theirs(**key)).map(|key| key.full_name().to_owned()));
+    desired.state.learned = learned.cloned();
+    let pair = parse_bounds(&desired.result(group)).ok();
+    desired.state.enforced.take_if(|done| Some(*done) != pair);
+    desired
+}
+
+pub fn when_removed(inputs: &Inputs) -> Ownership {
+    let mut desired =
+        Ownership { owned: Annotations::new(), state: RecordedState::default(), withheld: None, shortfall: None };
+    desired.withheld = bounds::settle(inputs, &mut desired, Mode::Remove);
+    desired
+}

@@ -1,0 +1,159 @@
+//! Carries out one group's planned writes. Each reply gives the resource version for the next.
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
+use serde_json::{Value, json};
+
+use super::{Intent, WriteError, WriteKind, Writer, events};
+use crate::api;
+use crate::client::{Collection, Target, WriteRequest};
+use crate::index::{Health, Index, Role, Via, WatchedKind};
+use crate::model::json::Json;
+use crate::model::{GroupKey, managed};
+use crate::sizing::{AnnotationPatch, Event, Scale, StatusWrite, Write};
+
+pub struct GroupWriter<'a> {
+    writer: &'a Writer,
+    key: &'a GroupKey,
+    group: Target,
+    sizings: Collection,
+    sizing: Option<Target>,
+}
+
+impl WriteKind {
+    pub fn of(write: &Write) -> Self {
+        match write {
+            Write::Annotations(_) => Self::Annotations,
+            Write::Replicas(_) => Self::Replicas,
+            Write::CreateSizing | Write::RepairSizing => Self::Sizing,
+            Write::Condition(_) => Self::Condition,
+            Write::Status(_) => Self::Status,
+        }
+    }
+}
+
+impl<'a> GroupWriter<'a> {
+    /// For the objects as the index has them now. None until it is known whether the group has a `NodeGroupSizing`.
+    pub fn new(writer: &'a Writer, index: &Index, key: &'a GroupKey) -> Option<Self> {
+        let (sizings, sizing) = (WatchedKind::fixed(Role::Sizing), key.sizing());
+        index.table(sizings).filter(|table| *table.health(&sizing.namespace) == Health::Synced)?;
+        Some(Self {
+            writer,
+            key,
+            group: Target::of(index, WatchedKind::fixed(Role::Group(key.kind)), &key.object)?,
+            sizings: Collection::around(index, sizings, &sizing)?,
+            sizing: Target::of(index, sizings, &sizing),
+        })
+    }
+
+    pub async fn carry_out(&mut self, write: &Write) -> Result<(), WriteError> {
+        let (writer, key, kind) = (self.writer, self.key, WriteKind::of(write));
+        match write {
+            Write::Annotations(patch) => {
+                writer.limited(Intent::new(kind, key, &patch.intent), self.annotate(patch)).await?;
+                self.publish(&patch.event).await;
+            }
+            Write::Replicas(scale) => {
+                writer.limited(Intent::new(kind, key, &(scale.replicas, scale.bounds)), self.scale(scale)).await?;
+                self.publish(&[Event::of_scale(scale)]).await;
+            }
+            Write::CreateSizing | Write::RepairSizing => {
+                writer.limited(Intent::new(kind, key, &self.group.uid), self.frame_sizing()).await?;
+            }
+            Write::Condition(condition) => {
+                let goal = condition.as_ref().map(|condition| (&condition.reason, &condition.message));
+                writer.limited(Intent::new(kind, key, &goal), self.set_condition(condition.as_deref())).await?;
+            }
+            Write::Status(StatusWrite { status, events }) => {
+                // Its creation was refused or held back.
+                let Some(sizing) = &self.sizing else { return Ok(()) };
+                let intent = Intent::new(kind, key, &(&sizing.uid, api::without_times(status)));
+                writer.limited(intent, self.replace_status(sizing, status)).await?;
+                self.publish(events).await;
+            }
+        }
+        Ok(())
+    }
+
+    pub async fn publish(&self, events: impl IntoIterator<Item = &Event>) {
+        for event in events {
+            events::publish(self.writer, self.key, &self.group, event).await;
+        }
+    }
+
+    async fn send_to_group(&mut self, kind: WriteKind, request: WriteRequest) -> Result<Value, WriteError> {
+        let reply = self.writer.send(kind, request).await?;
+        reply.text("metadata.resourceVersion").clone_into(&mut self.group.revision);
+        // The reply to a scaling is not the group.
+        if kind != WriteKind::Replicas {
+            self.writer.store(WatchedKind::fixed(Role::Group(self.key.kind)), &reply, Via::OwnUpdate);
+        }
+        Ok(reply)
+    }
+
+    async fn annotate(&mut self, patch: &AnnotationPatch) -> Result<(), WriteError> {
+        // An empty map would make nodecast a manager of `annotations` itself.
+        let fields = if patch.apply.is_empty() { json!({}) } else { json!({"metadata": {"annotations": patch.apply}}) };
+        self.send_to_group(WriteKind::Annotations, self.group.apply(fields)).await?;
+        if !patch.cleanup.is_empty() {
+            let cleanup = self.group.merge(json!({"metadata": {"annotations": patch.cleanup}}));
+            self.send_to_group(WriteKind::Annotations, cleanup).await?;
+        }
+        match patch.event {
+            Some(_) => tracing::info!(group = %self.key, changes = patch.changes, "changed annotations"),
+            None => tracing::debug!(group = %self.key, changes = patch.changes, "wrote annotations"),
+        }
+        Ok(())
+    }
+
+    async fn scale(&mut self, scale: &Scale) -> Result<(), WriteError> {
+        self.send_to_group(WriteKind::Replicas, self.group.scale(scale.replicas)).await?;
+        tracing::info!(group = %self.key, replicas = scale.replicas, "enforced the bounds");
+        Ok(())
+    }
+
+    async fn set_condition(&mut self, condition: Option<&Condition>) -> Result<(), WriteError> {
+        let fields = condition.map_or(json!({}), |condition| json!({"status": {"conditions": [condition]}}));
+        let reply = self.send_to_group(WriteKind::Condition, self.group.apply_status(fields)).await?;
+        // After a restore another manager holds the condition.
+        let (ours, others): (Vec<_>, Vec<_>) =
+            reply.list("status.conditions").iter().partition(|condition| condition["type"] == managed::CONDITION);
+        if condition.is_none() && !ours.is_empty() {
+            self.send_to_group(WriteKind::Condition, self.group.merge_status(json!({"conditions": others}))).await?;
+        }
+        Ok(())
+    }
+
+    /// Writes what a `NodeGroupSizing` has besides its status. Deleting the group never waits for it.
+    async fn frame_sizing(&mut self) -> Result<(), WriteError> {
+        let (group, key, sizings) = (&self.group, self.key, WatchedKind::fixed(Role::Sizing));
+        let owner = json!({
+            "apiVersion": group.collection.api_version(), "kind": group.kind, "name": key.object.name, "uid": group.uid,
+            "controller": true,
+        });
+        let frame = json!({
+            "apiVersion": api::API_VERSION,
+            "kind": sizings.kind.kind(),
+            "metadata": {"name": key.sizing().name, "ownerReferences": [owner]},
+            "spec": key.sizing_spec(),
+        });
+        let (request, via) = match &self.sizing {
+            Some(sizing) => (sizing.merge(frame), Via::OwnUpdate),
+            None => (WriteRequest::create(&self.sizings, &frame), Via::OwnCreate),
+        };
+        let reply = self.writer.send(WriteKind::Sizing, request).await?;
+        self.writer.store(sizings, &reply, via);
+        self.sizing = Some(Target::of_object(&self.sizings, &reply));
+        Ok(())
+    }
+
+    async fn replace_status(&self, sizing: &Target, status: &Value) -> Result<(), WriteError> {
+        let sizings = WatchedKind::fixed(Role::Sizing);
+        let reply = self.writer.send(WriteKind::Status, sizing.replace_status(status)).await;
+        // A creation's reply may have reached the index after the object's deletion did.
+        if matches!(&reply, Err(WriteError::Api(error)) if error.code() == Some(404)) {
+            self.writer.fleet.update(|index| index.remove(sizings, &sizing.key));
+        }
+        self.writer.store(sizings, &reply?, Via::OwnUpdate);
+        Ok(())
+    }
+}

@@ -1,0 +1,12 @@
+//! Every write but the Lease's. May import `leader`, `fleet` and below.
+//!
+//! Each one passes the same gate: it is made only by the leader, within a deadline, and not over and over.
+
+mod events;
+mod gate;
+mod group;
+mod limiter;
+
+pub use gate::{WRITE_DEADLINE, WriteError, Writer};
+pub use group::GroupWriter;
+pub use limiter::{Intent, WriteKind};
