@@ -1,6 +1,5 @@
 //! Getting, listing and watching the objects of one Kind at one version.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use futures::{AsyncBufReadExt, Stream, StreamExt};
@@ -9,19 +8,15 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::server::failure_in;
-use super::{ApiError, Server};
-use crate::index::{Entry, WatchedKind};
+use super::{ApiError, Decoded, Server};
 use crate::model::json::Json;
 use crate::model::{KindId, label};
-use crate::profile::Library;
 use crate::resolve::ApiResource;
 
 /// A page is held whole, so this bounds the memory of a list.
 const PAGE_SIZE: u32 = 100;
 /// Rights are checked only when a watch starts, so this bounds how long a revoked one goes unnoticed.
 const WATCH_SECONDS: u32 = 55;
-const SALVAGED_LEVELS: u8 = 6;
 
 /// Told which Kind is being read, and how many of its objects so far.
 pub type Progress<'a> = &'a dyn Fn(&str, usize);
@@ -35,12 +30,6 @@ pub struct Collection {
     pub namespace: String,
     pub label_selector: Option<String>,
     pub is_metadata_only: bool,
-}
-
-/// An object, or as much of it as could be decoded and why that is not all.
-pub struct Decoded {
-    pub object: Value,
-    pub fault: Option<&'static str>,
 }
 
 pub enum WatchEvent {
@@ -200,31 +189,7 @@ impl WatchEvent {
     }
 }
 
-impl Decoded {
-    pub(super) fn of(raw: &RawValue) -> Self {
-        match serde_json::from_str(raw.get()) {
-            Ok(object) => Self { object, fault: None },
-            Err(_) => Self {
-                object: salvage(raw, SALVAGED_LEVELS),
-                fault: Some("it nests more than 127 levels deep, or holds an impossible value"),
-            },
-        }
-    }
-
-    pub fn entry(&self, watched: &WatchedKind, library: &Library) -> Entry {
-        match self.fault {
-            None => Entry::read(watched, library, &self.object),
-            Some(why) => Entry::undecodable(watched, library, &self.object, why),
-        }
-    }
-}
-
-/// Everything but the fields that cannot be decoded.
-fn salvage(raw: &RawValue, levels: u8) -> Value {
-    let Ok(fields) = serde_json::from_str::<BTreeMap<String, &RawValue>>(raw.get()) else { return Value::Null };
-    let field = |raw: &RawValue| {
-        serde_json::from_str(raw.get())
-            .unwrap_or_else(|_| levels.checked_sub(1).map_or(Value::Null, |levels| salvage(raw, levels)))
-    };
-    fields.into_iter().map(|(name, raw)| (name, field(raw))).collect()
+/// A watch's `ERROR` event holds a `Status`.
+fn failure_in(status: &Value) -> ApiError {
+    ApiError::from_status(status.at("code").as_u64().and_then(|code| code.try_into().ok()).unwrap_or(500), status)
 }

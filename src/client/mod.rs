@@ -6,15 +6,19 @@
 
 mod collection;
 mod connect;
+mod decode;
 mod discovery;
+mod error;
 mod locate;
 mod server;
 mod snapshot;
 mod writes;
 
-pub use collection::{Collection, Decoded, Progress, WatchEvent};
+pub use collection::{Collection, Progress, WatchEvent};
 pub use connect::Connection;
+pub use decode::Decoded;
 pub use discovery::{Discovery, problem_reading};
-pub use server::{ApiError, Server};
+pub use error::ApiError;
+pub use server::Server;
 pub use snapshot::snapshot;
 pub use writes::{Target, WriteRequest};
