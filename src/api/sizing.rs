@@ -257,9 +257,3 @@ pub struct TemplateRevisions {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub changed_time: Option<Time>,
 }
-
-impl SizingStatus {
-    pub fn condition(&self, name: &str) -> Option<&Condition> {
-        self.conditions.iter().find(|condition| condition.type_ == name)
-    }
-}

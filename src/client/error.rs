@@ -60,6 +60,7 @@ impl From<kube::Error> for ApiError {
         match error {
             kube::Error::Api(status) => Self::from_status(status.code, &serde_json::json!({"message": status.message})),
             kube::Error::Service(inner) => inner.downcast().map_or_else(|other| Self::unreachable(&*other), |own| *own),
+            kube::Error::SerdeError(_) | kube::Error::FromUtf8(_) => Self::Garbled,
             other => Self::unreachable(&other),
         }
     }

@@ -61,7 +61,7 @@ impl Reader<'_> {
         let (library, mark) = (self.index.library(&watched.kind), self.index.begin_list(watched));
         let collection = Collection::of(&watched.kind, &resource).within(scope);
         let keep = |decoded: Decoded| self.index.put(watched, decoded.entry(watched, &library), Via::List);
-        collection.list_once(self.server, self.progress, keep).await?;
+        collection.list_with_progress(self.server, self.progress, keep).await?;
         self.index.finish_list(watched, scope, mark, resource);
         Ok(())
     }

@@ -1,10 +1,9 @@
-//! One list-and-watch, kept alive through every failure.
+//! One Kind's watch in one scope, kept alive through every failure.
 
-use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::{Stream, StreamExt};
+use futures::StreamExt;
 use tokio::time::{Instant, sleep, sleep_until};
 
 use super::Fleet;
@@ -20,11 +19,15 @@ use crate::resolve::{ApiResource, ResolvedKind};
 /// A server that has just started refuses briefly what it will soon allow.
 const PATIENCE_WITH_REFUSALS: Duration = Duration::from_secs(2);
 const PATIENCE_WITH_OVERLOAD: Duration = Duration::from_secs(25);
+/// After this, etcd may have been restored, and a watch from a version that it has not reached yet would stay silent.
+const LONGEST_RESUMED_GAP: Duration = Duration::from_secs(30);
 /// A hung conversion webhook holds a list for 30 s.
 const CONVERTED_LIST_DEADLINE: Duration = Duration::from_secs(10);
 const CONVERSION_CHECK_EVERY: Duration = Duration::from_secs(10);
 /// A watch that lasts this long has worked, and the backoff starts over.
 const STEADY: Duration = Duration::from_secs(10);
+/// The watcher itself would reconnect without a pause to a server that closes each watch at once.
+const SHORTEST_WATCH: Duration = Duration::from_secs(1);
 
 #[derive(PartialEq)]
 pub struct WatchSpec {
@@ -41,59 +44,119 @@ pub struct Context {
     pub watch_filter: Option<String>,
 }
 
-struct KindWatch {
-    context: Arc<Context>,
-    spec: Arc<WatchSpec>,
-    scope: Arc<str>,
+pub struct KindWatch<'a> {
+    context: &'a Context,
+    spec: &'a WatchSpec,
+    scope: &'a Arc<str>,
+    /// While the table is synced, since when.
     synced_at: Option<Instant>,
+    failing_since: Option<Instant>,
+    backoff: Backoff,
 }
 
-pub async fn watch_kind(context: Arc<Context>, spec: Arc<WatchSpec>, scope: Arc<str>) {
-    let mut watch = KindWatch { context, spec: spec.clone(), scope, synced_at: None };
-    let (mut backoff, mut failing_since) = (Backoff::default(), None);
-    loop {
-        let began = Instant::now();
-        let mut failure = watch.list_and_watch(spec.resolved.resource()).await.err();
-        if watch.end_watch() {
-            (backoff, failing_since) = (Backoff::default(), None);
-        }
-        let since = *failing_since.get_or_insert(if matches!(failure, Some(ApiError::TimedOut(_))) {
-            began
-        } else {
-            Instant::now()
-        });
-
-        let is_conversion = failure.as_ref().is_some_and(|failure| failure.suggests_conversion(&spec.resolved));
-        if let Some(fallback) =
-            spec.resolved.fallback_resource().filter(|_| is_conversion && since.elapsed() >= PATIENCE_WITH_REFUSALS)
-        {
-            tracing::warn!(kind = %spec.watched.kind, version = fallback.version, "conversion fails; reading the storage version");
-            failure = watch.list_and_watch(fallback).await.err();
-            if watch.end_watch() {
-                (backoff, failing_since) = (Backoff::default(), None);
-            }
-        }
-
-        let longest = match &failure {
-            None => Duration::ZERO,
-            Some(ApiError::Refused { code: 410, .. }) => {
-                tracing::debug!(kind = %spec.watched.kind, "the watch has expired; listing again");
-                Duration::from_secs(5)
-            }
-            Some(failure) => watch.report(failure, is_conversion, &mut failing_since),
-        };
-        sleep(backoff.next(Duration::from_millis(400), longest)).await;
+impl<'a> KindWatch<'a> {
+    pub fn new(context: &'a Context, spec: &'a WatchSpec, scope: &'a Arc<str>) -> Self {
+        Self { context, spec, scope, synced_at: None, failing_since: None, backoff: Backoff::default() }
     }
-}
 
-impl KindWatch {
+    pub async fn run(mut self) {
+        let WatchSpec { watched, resolved, .. } = self.spec;
+        loop {
+            let mut outcome = self.list_and_watch(resolved.resource()).await;
+            let is_conversion = outcome.as_ref().is_err_and(|error| error.suggests_conversion(resolved));
+            if let Some(fallback) =
+                resolved.fallback_resource().filter(|_| is_conversion && self.has_failed_for(PATIENCE_WITH_REFUSALS))
+            {
+                tracing::warn!(kind = %watched.kind, version = fallback.version, "conversion fails; reading the storage version");
+                outcome = self.list_and_watch(fallback).await;
+            }
+            match outcome {
+                Ok(()) => {}
+                Err(ApiError::Refused { code: 410, .. }) => {
+                    tracing::debug!(kind = %watched.kind, "the watch has expired; listing again");
+                    self.pause(Duration::from_secs(5)).await;
+                }
+                Err(error) => {
+                    let is_reported = self.report(&error, is_conversion);
+                    self.pause(Duration::from_secs(if is_reported { 20 } else { 5 })).await;
+                }
+            }
+        }
+    }
+
+    /// It ends well only when a fallback is no longer needed.
+    async fn list_and_watch(&mut self, resource: ApiResource) -> Result<(), ApiError> {
+        let is_fallback = resource.reason == VersionReason::ConversionFallback;
+        let (server, chosen) = (self.server(), self.collection(&self.spec.resolved.resource()));
+        let needs_checking = is_fallback || self.is_converted();
+        let (kind, began) = (&self.spec.watched.kind, Instant::now());
+        let outcome = tokio::select! {
+            error = self.consume(resource) => Err(error),
+            outcome = check_conversion(&server, &chosen, is_fallback), if needs_checking => {
+                outcome.inspect(|()| tracing::info!(%kind, "conversion works again"))
+            }
+        };
+        self.interrupt(if matches!(outcome, Err(ApiError::TimedOut(_))) { began } else { Instant::now() });
+        outcome
+    }
+
+    /// Returns the error after which only a new list will do.
+    async fn consume(&mut self, resource: ApiResource) -> ApiError {
+        let (fleet, WatchSpec { watched, library, resolved }) = (&self.context.fleet, self.spec);
+        let mut events = self.collection(&resource).watch(&self.server());
+        let (mut list, mut connected_at, mut gap_began) = (None, None, None);
+        while let Some(event) = events.next().await {
+            let via = if matches!(event, WatchEvent::InitApply(_)) { Via::List } else { Via::Watch };
+            match event {
+                WatchEvent::Init => list = Some(fleet.update(|index| index.begin_list(watched))),
+                WatchEvent::InitApply(decoded) | WatchEvent::Apply(decoded) => {
+                    let entry = decoded.entry(watched, library);
+                    fleet.update(|index| index.put(watched, entry, via));
+                }
+                WatchEvent::Delete(decoded) => {
+                    fleet.update(|index| index.remove(watched, &ObjectKey::of(&decoded.object)))
+                }
+                // The table is synced only once the watch is allowed too.
+                WatchEvent::InitDone => {}
+                WatchEvent::Connected => {
+                    if let Some(last) = connected_at {
+                        sleep_until(last + SHORTEST_WATCH).await;
+                    }
+                    (connected_at, gap_began) = (Some(Instant::now()), None);
+                    self.synced_at = self.synced_at.or(connected_at);
+                    match list.take() {
+                        Some(mark) => {
+                            fleet.update(|index| index.finish_list(watched, self.scope, mark, resource.clone()))
+                        }
+                        None => self.set_health(Health::Synced),
+                    }
+                }
+                WatchEvent::Interrupted(error) => {
+                    self.interrupt(Instant::now());
+                    let gap = gap_began.get_or_insert_with(Instant::now).elapsed();
+                    if gap >= LONGEST_RESUMED_GAP
+                        || self.has_failed_for(patience(&error, error.suggests_conversion(resolved)))
+                    {
+                        return error;
+                    }
+                    self.report(&error, false);
+                    self.pause(Duration::from_secs(5)).await;
+                }
+                WatchEvent::Failed(error) => return error,
+            }
+            // A costly profile must not hold up the Lease or the other Kinds.
+            tokio::task::yield_now().await;
+        }
+        ApiError::Garbled
+    }
+
     fn collection(&self, resource: &ApiResource) -> Collection {
         let role = self.spec.watched.role;
         let filter = self.context.watch_filter.as_ref().filter(|_| matches!(role, Role::Group(_)));
         Collection {
             label_selector: filter.map(|value| format!("{}={value}", label::WATCH_FILTER)),
             is_metadata_only: role == Role::Definition,
-            ..Collection::of(&self.spec.watched.kind, resource).within(&self.scope)
+            ..Collection::of(&self.spec.watched.kind, resource).within(self.scope)
         }
     }
 
@@ -102,116 +165,73 @@ impl KindWatch {
     }
 
     fn server(&self) -> Server {
-        if self.is_converted() {
-            self.context.server.with_deadline(CONVERTED_LIST_DEADLINE)
-        } else {
-            self.context.server.clone()
-        }
+        let server = &self.context.server;
+        if self.is_converted() { server.with_deadline(CONVERTED_LIST_DEADLINE) } else { server.clone() }
     }
 
-    fn set_health(&self, health: Health) {
-        self.context.fleet.update(|index| index.set_health(&self.spec.watched, &self.scope, health));
+    pub fn set_health(&self, health: Health) {
+        self.context.fleet.update(|index| index.set_health(&self.spec.watched, self.scope, health));
     }
 
-    /// Lists, then watches. It ends well only when a fallback is no longer needed.
-    async fn list_and_watch(&mut self, resource: ApiResource) -> Result<(), ApiError> {
-        let (context, server, collection) = (self.context.clone(), self.server(), self.collection(&resource));
-        let WatchSpec { watched, library, .. } = &*self.spec.clone();
-        let mark = context.fleet.update(|index| index.begin_list(watched));
-        let listed = collection.list(&server, |decoded| {
-            let entry = decoded.entry(watched, library);
-            context.fleet.update(|index| index.put(watched, entry, Via::List));
-        });
-        let mut revision = listed.await?;
-        // Synced only once the watch is allowed too.
-        let mut events = collection.watch(&server, &revision).await?;
-        let is_fallback = resource.reason == VersionReason::ConversionFallback;
-        context.fleet.update(|index| index.finish_list(watched, &self.scope, mark, resource));
-        self.synced_at = Some(Instant::now());
-
-        let watching = async {
-            loop {
-                let began = Instant::now();
-                self.consume(events, &mut revision).await?;
-                sleep_until(began + Duration::from_secs(1)).await;
-                events = collection.watch(&server, &revision).await?;
-            }
-        };
-        tokio::select! {
-            ended = watching => ended,
-            ended = self.check_conversion(is_fallback) => ended,
-        }
-    }
-
-    async fn consume(
-        &self,
-        events: impl Stream<Item = Result<WatchEvent, ApiError>>,
-        revision: &mut String,
-    ) -> Result<(), ApiError> {
-        let WatchSpec { watched, library, .. } = &*self.spec;
-        let mut events = pin!(events);
-        while let Some(event) = events.next().await.transpose()? {
-            event.revision().clone_into(revision);
-            match event {
-                WatchEvent::Applied(decoded) => {
-                    let entry = decoded.entry(watched, library);
-                    self.context.fleet.update(|index| index.put(watched, entry, Via::Watch));
-                }
-                WatchEvent::Deleted(object) => {
-                    self.context.fleet.update(|index| index.remove(watched, &ObjectKey::of(&object)))
-                }
-                WatchEvent::Bookmark(_) => {}
-            }
-            tokio::task::yield_now().await;
-        }
-        Ok(())
-    }
-
-    /// A watch can stop advancing in silence when conversion breaks, and says nothing when it is mended, so only a list
-    /// tells. Kinds that are read at their storage version need no such check.
-    async fn check_conversion(&self, is_fallback: bool) -> Result<(), ApiError> {
-        let (server, chosen) = (self.server(), self.collection(&self.spec.resolved.resource()));
-        while is_fallback || self.is_converted() {
-            sleep(CONVERSION_CHECK_EVERY).await;
-            if !is_fallback {
-                chosen.probe(&server).await?;
-            } else if chosen.list(&server, drop).await.is_ok() {
-                tracing::info!(kind = %self.spec.watched.kind, "conversion works again");
-                return Ok(());
+    /// Notes that the table has not been following the server since `time`.
+    fn interrupt(&mut self, time: Instant) {
+        if let Some(synced_at) = self.synced_at.take() {
+            self.set_health(Health::Pending);
+            if synced_at.elapsed() >= STEADY {
+                (self.backoff, self.failing_since) = (Backoff::default(), None);
             }
         }
-        std::future::pending().await
+        self.failing_since.get_or_insert(time);
     }
 
-    /// Says whether the watch had worked for a while.
-    fn end_watch(&mut self) -> bool {
-        let Some(synced_at) = self.synced_at.take() else { return false };
-        self.set_health(Health::Pending);
-        synced_at.elapsed() >= STEADY
+    fn has_failed_for(&self, time: Duration) -> bool {
+        self.failing_since.is_some_and(|since| since.elapsed() >= time)
     }
 
-    /// Marks the Kind as failed once that has lasted, and returns the longest pause before the next try.
-    fn report(&self, failure: &ApiError, is_conversion: bool, failing_since: &mut Option<Instant>) -> Duration {
+    /// Marks the Kind as failed once that has lasted, and says whether it has.
+    fn report(&mut self, error: &ApiError, is_conversion: bool) -> bool {
         self.context.counters.count_error("watch");
-        let patience = match failure {
-            // Nothing can be reported while the server is away, and its absence says nothing about this Kind.
-            ApiError::Unreachable(_) => {
-                *failing_since = None;
-                Duration::MAX
-            }
-            ApiError::Refused { code: 404 | 429 | 502..=504, .. } if !is_conversion => PATIENCE_WITH_OVERLOAD,
-            _ => PATIENCE_WITH_REFUSALS,
-        };
-        if failure.code() == Some(404) {
+        let (has_lasted, is_away) =
+            (self.has_failed_for(patience(error, is_conversion)), matches!(error, ApiError::Unreachable(_)));
+        if has_lasted || is_away {
+            tracing::warn!(kind = %self.spec.watched.kind, namespace = &**self.scope, %error, "cannot list or watch");
+        }
+        if is_away {
+            self.failing_since = None;
+        }
+        if error.code() == Some(404) {
             self.context.fleet.definitions_changed.notify_one();
         }
-        let has_lasted = failing_since.is_some_and(|since| since.elapsed() >= patience);
-        if has_lasted || matches!(failure, ApiError::Unreachable(_)) {
-            tracing::warn!(kind = %self.spec.watched.kind, namespace = &*self.scope, %failure, "cannot list or watch");
-        }
         if has_lasted {
-            self.set_health(Health::Failed(problem_reading(&self.collection(&self.spec.resolved.resource()), failure)));
+            self.set_health(Health::Failed(problem_reading(&self.collection(&self.spec.resolved.resource()), error)));
         }
-        Duration::from_secs(if has_lasted { 20 } else { 5 })
+        has_lasted
+    }
+
+    async fn pause(&mut self, longest: Duration) {
+        sleep(self.backoff.next(Duration::from_millis(400), longest)).await;
+    }
+}
+
+fn patience(error: &ApiError, is_conversion: bool) -> Duration {
+    match error {
+        // Nothing can be reported while the server is away, and its absence says nothing about this Kind.
+        ApiError::Unreachable(_) => Duration::MAX,
+
+        ApiError::Refused { code: 404 | 429 | 500..=504, .. } if !is_conversion => PATIENCE_WITH_OVERLOAD,
+        _ => PATIENCE_WITH_REFUSALS,
+    }
+}
+
+/// A watch can stop advancing in silence when conversion breaks, and says nothing when it is mended, so only a list
+/// tells. Kinds that are read at their storage version need no such check.
+async fn check_conversion(server: &Server, chosen: &Collection, is_fallback: bool) -> Result<(), ApiError> {
+    loop {
+        sleep(CONVERSION_CHECK_EVERY).await;
+        if !is_fallback {
+            chosen.probe(server).await?;
+        } else if chosen.list(server, drop).await.is_ok() {
+            return Ok(());
+        }
     }
 }

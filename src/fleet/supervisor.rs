@@ -8,7 +8,7 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 
 use super::Fleet;
-use super::kind_watch::{Context, WatchSpec, watch_kind};
+use super::kind_watch::{Context, KindWatch, WatchSpec};
 use crate::api::VersionReason;
 use crate::backoff::Backoff;
 use crate::client::Server;
@@ -201,7 +201,11 @@ impl Supervisor {
         self.context
             .fleet
             .update(|index| index.open(&spec.watched, &scopes, &spec.resolved.resource(), spec.library.clone()));
-        scopes.into_iter().map(|scope| watch_kind(self.context.clone(), spec.clone(), scope)).collect()
+        let watch = |scope| {
+            let (context, spec) = (self.context.clone(), spec.clone());
+            async move { KindWatch::new(&context, &spec, &scope).run().await }
+        };
+        scopes.into_iter().map(watch).collect()
     }
 
     /// Waits, so that no event of the old watch lands after the new one's list.

@@ -48,7 +48,7 @@ pub async fn hold_lease(
     }
     let host = std::env::var("HOSTNAME").unwrap_or_else(|_| "nodecast".into());
     let mut elector = Elector {
-        server: server.with_deadline(Duration::from_secs(4)),
+        server: server.with_deadline(Duration::from_secs(4)).without_retries(),
         leases: Collection::new("coordination.k8s.io", "v1", "leases").within(&lease.namespace),
         identity: format!("{host}_{:016x}", RandomState::new().hash_one(())),
         held: None,

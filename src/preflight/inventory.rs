@@ -104,7 +104,7 @@ impl Inventory {
             let outcome = match kept == Some(version) {
                 true => self.list(server, kind, &collection, progress).await,
                 false if is_new && definition.has_conversion_webhook => {
-                    collection.list_once(server, progress, drop).await
+                    collection.list_with_progress(server, progress, drop).await
                 }
                 false => Ok(()),
             };
@@ -136,7 +136,7 @@ impl Inventory {
             }
             Object::of(object).map(|object| self.objects.insert(object));
         };
-        collection.list_once(server, progress, keep).await
+        collection.list_with_progress(server, progress, keep).await
     }
 
     async fn check_webhook(&mut self, server: &Server, service: &Value) -> Result<(), ApiError> {

@@ -65,7 +65,8 @@ impl Workload {
         let bytes = STANDARD.decode(object.text("data.value")).unwrap_or_default();
         let kubeconfig = inline_only(&bytes).map_err(|what| refused(&what))?;
         let config = Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await.ok();
-        let server = config.and_then(|config| Server::new(config, DEADLINE, LARGEST_NODE).ok());
+        let server =
+            config.and_then(|config| Server::new(config, DEADLINE, LARGEST_NODE).map(Server::without_retries).ok());
         Ok(Self {
             server: server.ok_or_else(|| refused("has a server, certificate or key that cannot be used"))?,
             secret,
