@@ -25,6 +25,7 @@ mod profile;
 mod quantity;
 mod resolve;
 mod sizing;
+mod supervise;
 mod text;
 mod workload;
 mod writer;

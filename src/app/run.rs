@@ -17,6 +17,7 @@ use crate::counters::Counters;
 use crate::fleet::{Fleet, Scope, watch_fleet};
 use crate::leader::{Leadership, hold_lease};
 use crate::model::ObjectKey;
+use crate::supervise;
 use crate::workload::Learner;
 use crate::writer::{WRITE_DEADLINE, Writer};
 
@@ -33,6 +34,7 @@ pub async fn run(
     server: Server,
     Settings { http_address, leader_elect, lease, scope }: Settings,
 ) -> Result<(), String> {
+    supervise::log_panics();
     let listener = TcpListener::bind(http_address).await;
     let listener =
         listener.map_err(|why| format!("cannot listen on {http_address}: {why}. Pass another --http-address"))?;

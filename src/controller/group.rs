@@ -18,6 +18,7 @@ use crate::counters::Counters;
 use crate::fleet::{Changes, Fleet};
 use crate::model::GroupKey;
 use crate::sizing::Scale;
+use crate::supervise::catching;
 use crate::workload::Learner;
 use crate::writer::Writer;
 
@@ -79,7 +80,7 @@ async fn reconcile(group: Arc<NodeGroup>, context: Arc<GroupReconciler>) -> Resu
     let began = Instant::now();
     let owed_scale = context.owed_scales.lock().remove(&key);
     let mut pass = Pass::new(&context.fleet, &context.writer, &context.learner, &key, owed_scale);
-    let outcome = Box::pin(pass.run()).await;
+    let outcome = catching(Box::pin(pass.run())).await.unwrap_or(Err(Error::Panicked));
     context.counters.time_reconcile(began.elapsed());
 
     context.owed_scales.lock().extend(pass.owed_scale().map(|scale| (key.clone(), scale)));
@@ -98,10 +99,11 @@ fn error_policy(group: Arc<NodeGroup>, error: &Error, context: Arc<GroupReconcil
     let (first, longest) = match error {
         Error::Outdated => (Duration::from_millis(50), Duration::from_secs(10)),
         Error::Unavailable(_) => (Duration::from_millis(500), Duration::from_secs(10)),
-        Error::Refused { .. } => (Duration::from_secs(1), Duration::from_secs(120)),
+        Error::Refused { .. } | Error::Panicked => (Duration::from_secs(1), Duration::from_secs(120)),
     };
     match error {
         Error::Refused { .. } => tracing::warn!(group = %key, %error, "write failed"),
+        Error::Panicked => tracing::error!(group = %key, %error, "will try again"),
         _ => tracing::debug!(group = %key, %error, "will try again"),
     }
     Action::requeue(context.backoffs.lock().entry(key).or_default().next(first, longest))

@@ -19,6 +19,8 @@ pub enum Error {
     /// It says nothing about this group, and a report of it would only add to the load.
     #[error("the API server is away or overloaded: {0}")]
     Unavailable(ApiError),
+    #[error("nodecast met an internal error")]
+    Panicked,
     #[error("Writing the {} of {group} failed: {cause}", <&str>::from(kind))]
     Refused { kind: WriteKind, group: GroupKey, cause: ApiError },
 }

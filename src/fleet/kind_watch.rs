@@ -12,9 +12,10 @@ use crate::backoff::Backoff;
 use crate::client::{ApiError, Collection, Server, WatchEvent, problem_reading};
 use crate::counters::Counters;
 use crate::index::{Health, Role, Via, WatchedKind};
-use crate::model::{ObjectKey, label};
+use crate::model::{ObjectKey, Problem, Reason, label};
 use crate::profile::Library;
 use crate::resolve::{ApiResource, ResolvedKind};
+use crate::supervise::catching;
 
 /// A server that has just started refuses briefly what it will soon allow.
 const PATIENCE_WITH_REFUSALS: Duration = Duration::from_secs(2);
@@ -55,11 +56,24 @@ pub struct KindWatch<'a> {
 }
 
 impl<'a> KindWatch<'a> {
-    pub fn new(context: &'a Context, spec: &'a WatchSpec, scope: &'a Arc<str>) -> Self {
+    /// Never returns. After a panic, the Kind counts as unreadable until a new list has worked.
+    pub async fn supervise(context: &'a Context, spec: &'a WatchSpec, scope: &'a Arc<str>) {
+        let mut backoff = Backoff::default();
+        loop {
+            catching(Self::new(context, spec, scope).run()).await;
+            context.counters.count_error("watch");
+            let what = format!("nodecast met an internal error in reading {}", spec.watched.kind);
+            let problem = Problem::new(Reason::Unreadable, what, "It tries again; please report this with its log");
+            Self::new(context, spec, scope).set_health(Health::Failed(problem));
+            sleep(backoff.next(Duration::from_secs(1), Duration::from_secs(300))).await;
+        }
+    }
+
+    fn new(context: &'a Context, spec: &'a WatchSpec, scope: &'a Arc<str>) -> Self {
         Self { context, spec, scope, synced_at: None, failing_since: None, backoff: Backoff::default() }
     }
 
-    pub async fn run(mut self) {
+    async fn run(mut self) {
         let WatchSpec { watched, resolved, .. } = self.spec;
         loop {
             let mut outcome = self.list_and_watch(resolved.resource()).await;
@@ -169,7 +183,7 @@ impl<'a> KindWatch<'a> {
         if self.is_converted() { server.with_deadline(CONVERTED_LIST_DEADLINE) } else { server.clone() }
     }
 
-    pub fn set_health(&self, health: Health) {
+    fn set_health(&self, health: Health) {
         self.context.fleet.update(|index| index.set_health(&self.spec.watched, self.scope, health));
     }
 

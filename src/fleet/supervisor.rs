@@ -203,7 +203,7 @@ impl Supervisor {
             .update(|index| index.open(&spec.watched, &scopes, &spec.resolved.resource(), spec.library.clone()));
         let watch = |scope| {
             let (context, spec) = (self.context.clone(), spec.clone());
-            async move { KindWatch::new(&context, &spec, &scope).run().await }
+            async move { KindWatch::supervise(&context, &spec, &scope).await }
         };
         scopes.into_iter().map(watch).collect()
     }

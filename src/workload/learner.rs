@@ -19,6 +19,7 @@ use crate::fleet::Fleet;
 use crate::index::{Health, Role, WatchedKind};
 use crate::model::{Code, Finding, GroupKey, ObjectKey};
 use crate::sizing::NodeReading;
+use crate::supervise::catching;
 
 const MOST_CLUSTERS_AT_ONCE: usize = 16;
 const FIRST_PAUSE: Duration = Duration::from_secs(3);
@@ -143,7 +144,10 @@ impl Learner {
                 if !self.attempts.lock().contains_key(&key) {
                     return key;
                 }
-                Box::pin(reader.run(&self.server, &self.fleet)).await
+                catching(Box::pin(reader.run(&self.server, &self.fleet))).await.unwrap_or_else(|| {
+                    let what = "nodecast met an internal error in reading the group's nodes";
+                    Err(Finding::new(Code::NodesUnreadable, what, "It tries again; please report this with its log"))
+                })
             }
         };
         let longest = match &outcome {
