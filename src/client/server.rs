@@ -10,6 +10,7 @@ use http_body_util::{BodyExt, LengthLimitError, Limited};
 use kube::Client;
 use kube::client::Body;
 use kube::client::retry::RetryPolicy;
+use secrecy::ExposeSecret;
 use serde_json::Value;
 use tower::retry::Retry;
 use tower::{BoxError, ServiceExt, service_fn};
@@ -32,6 +33,13 @@ pub struct Server {
 
 impl Server {
     pub fn new(mut config: kube::Config, deadline: Duration, largest_reply: usize) -> Result<Self, ApiError> {
+        // kube panics on a token that cannot be a header. One that was saved with `echo` ends in a newline.
+        if let Some(token) = &mut config.auth_info.token {
+            let trimmed = token.expose_secret().trim().to_owned();
+            http::HeaderValue::from_str(&trimmed)
+                .map_err(|_| ApiError::Unreachable("the token has a control character".into()))?;
+            *token = trimmed.into();
+        }
         config.default_retry = false;
         config.connect_timeout = Some(Duration::from_secs(5));
         let agent = http::HeaderValue::from_static(concat!("nodecast/", env!("CARGO_PKG_VERSION")));

@@ -68,7 +68,7 @@ impl Workload {
         let server =
             config.and_then(|config| Server::new(config, DEADLINE, LARGEST_NODE).map(Server::without_retries).ok());
         Ok(Self {
-            server: server.ok_or_else(|| refused("has a server, certificate or key that cannot be used"))?,
+            server: server.ok_or_else(|| refused("has a server, token, certificate or key that cannot be used"))?,
             secret,
         })
     }
