@@ -8,6 +8,7 @@ mod crds;
 mod defaults;
 mod policy;
 mod profile;
+mod pruning;
 mod schema;
 mod sizing;
 mod status;
@@ -17,6 +18,7 @@ pub use crds::definitions;
 pub use defaults::*;
 pub use policy::*;
 pub use profile::*;
+pub use pruning::{PrunedField, prune_status, pruned_fields};
 pub use sizing::*;
 pub use status::*;
 

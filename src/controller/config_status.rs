@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use k8s_openapi::jiff::Timestamp;
+use serde::Deserialize;
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
@@ -103,10 +104,13 @@ fn outdated(index: &Index, install: Option<&str>) -> Vec<(&'static WatchedKind, 
     for role in Role::CONFIGURATION {
         for (key, config) in index.records(role).filter_map(|(key, record)| Some((key, record.config()?))) {
             let status = status(config, counts.get(key).copied().unwrap_or_default(), install);
-            if let Some(target) = Target::of(index, WatchedKind::fixed(role), key).filter(|_| status != config.status) {
-                let status =
-                    if matches!(config.rules, Rules::Policy(_)) { json!(status) } else { json!(status.common) };
-                outdated.push((WatchedKind::fixed(role), target, status));
+            let watched = WatchedKind::fixed(role);
+            let mut status =
+                if matches!(config.rules, Rules::Policy(_)) { json!(status) } else { json!(status.common) };
+            let resource = index.table(watched).and_then(|table| table.resource(key));
+            resource.iter().for_each(|resource| api::prune_status(&mut status, &resource.pruned));
+            if PolicyStatus::deserialize(&status).is_ok_and(|status| status != config.status) {
+                outdated.extend(Target::of(index, watched, key).map(|target| (watched, target, status)));
             }
         }
     }

@@ -22,6 +22,8 @@ use crate::resolve::ResolvedKind;
 /// Discovery trails a CRD's change, so it is asked again after each of these delays.
 const REDISCOVERIES: [Duration; 3] = [Duration::from_millis(100), Duration::from_secs(1), Duration::from_secs(4)];
 
+const INSTALL_CRDS: &str = "Install or upgrade the chart, or run: nodecast crds | kubectl apply --server-side -f -";
+
 /// The share of a management cluster that one install watches.
 #[derive(Clone)]
 pub struct Scope {
@@ -37,6 +39,7 @@ struct Supervisor {
     scope: Scope,
     discovery: Discovery,
     running: BTreeMap<WatchedKind, Running>,
+    are_crds_older: bool,
 }
 
 struct Running {
@@ -48,8 +51,13 @@ struct Running {
 
 pub async fn watch_fleet(server: Server, fleet: Arc<Fleet>, counters: Counters, scope: Scope) {
     let context = Arc::new(Context { server, fleet, counters, watch_filter: scope.watch_filter.clone() });
-    let mut supervisor =
-        Supervisor { context: context.clone(), scope, discovery: Discovery::default(), running: BTreeMap::new() };
+    let mut supervisor = Supervisor {
+        context: context.clone(),
+        scope,
+        discovery: Discovery::default(),
+        running: BTreeMap::new(),
+        are_crds_older: false,
+    };
     let _definitions = supervisor.start(&Arc::new(definitions_spec()));
     let (mut rediscoveries, mut backoff) = (Vec::<Instant>::new(), Backoff::default());
     loop {
@@ -93,6 +101,7 @@ fn definitions_spec() -> WatchSpec {
         reason: VersionReason::HighestServed,
         fallback: None,
         has_conversion_webhook: false,
+        pruned: Vec::new(),
         skew: None,
     };
     WatchSpec { watched: WatchedKind::fixed(Role::Definition).clone(), resolved, library: Library::default() }
@@ -128,7 +137,19 @@ impl Supervisor {
                 Err(this) => failure = Some(this),
             }
         }
+        self.check_own_crds();
         failure.map_or(Ok(is_certain), Err)
+    }
+
+    fn check_own_crds(&mut self) {
+        let mut specs = self.running.values().filter_map(|running| running.spec.as_ref().ok());
+        let are_older = specs.any(|spec| !spec.resolved.pruned.is_empty());
+        if are_older && !self.are_crds_older {
+            tracing::warn!(
+                "the installed CRDs are older than this release, so some fields are dropped. {INSTALL_CRDS}"
+            );
+        }
+        self.are_crds_older = are_older;
     }
 
     fn wanted(&self, index: &Index) -> Vec<WatchedKind> {
@@ -226,7 +247,7 @@ fn report_unwatched(watched: &WatchedKind, problem: &Problem) {
             tracing::warn!(%kind, "{}", problem.message)
         }
         _ => {
-            tracing::warn!(%kind, "its CRD is missing. Install the chart, or run: nodecast crds | kubectl apply --server-side -f -")
+            tracing::warn!(%kind, "its CRD is missing. {INSTALL_CRDS}")
         }
     }
 }

@@ -54,6 +54,7 @@ impl Index {
             catalogs: Catalogs(catalogs.collect()),
             blind,
             fallbacks: used.filter(is_fallback).map(|watched| watched.kind).collect(),
+            sizing_resource: self.table(WatchedKind::fixed(Role::Sizing))?.resource(&key.object).cloned(),
             previous: self.report_of(key).cloned(),
             machines: self.machines_of(key),
             reading: Default::default(),

@@ -33,7 +33,13 @@ fn key(name: u8) -> GroupKey {
 }
 
 fn resource() -> ApiResource {
-    ApiResource { plural: "things".into(), version: "v1".into(), reason: VersionReason::HighestServed, skew: None }
+    ApiResource {
+        plural: "things".into(),
+        version: "v1".into(),
+        reason: VersionReason::HighestServed,
+        pruned: Vec::new(),
+        skew: None,
+    }
 }
 
 fn list(index: &mut Index, watched: &WatchedKind, entries: impl IntoIterator<Item = Entry>, is_finished: bool) {

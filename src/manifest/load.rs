@@ -66,6 +66,7 @@ fn load(index: &mut Index, watched: &WatchedKind, objects: &Objects, discovery: 
                 plural: String::new(),
                 version: object.version.to_string(),
                 reason: VersionReason::Manifest,
+                pruned: Vec::new(),
                 skew,
             })
         });

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
+use crate::api::{self, PrunedField};
 use crate::model::KindId;
 use crate::model::json::Json;
 
@@ -19,6 +20,7 @@ pub struct Definition {
     pub stored: BTreeSet<String>,
     pub has_conversion_webhook: bool,
     pub contract: Option<Contract>,
+    pub pruned: Vec<PrunedField>,
 }
 
 /// The newest Cluster API contract label.
@@ -48,6 +50,7 @@ impl Definition {
             storage: versions_that_are("storage").pop_first().unwrap_or_default(),
             stored: crd.list("status.storedVersions").iter().map(|version| version.text("").to_owned()).collect(),
             has_conversion_webhook: crd.text("spec.conversion.strategy") == "Webhook",
+            pruned: api::pruned_fields(crd),
             contract: contract("v1beta2").or_else(|| contract("v1beta1")),
         }
     }

@@ -1,7 +1,7 @@
 //! The rule itself.
 
 use super::{Definition, ServedKinds, highest};
-use crate::api::VersionReason;
+use crate::api::{PrunedField, VersionReason};
 use crate::model::{KindId, Problem, Reason};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -13,6 +13,7 @@ pub struct ResolvedKind {
     /// The storage version, if it is another one and is served: it can be read while conversion fails.
     pub fallback: Option<String>,
     pub has_conversion_webhook: bool,
+    pub pruned: Vec<PrunedField>,
     pub skew: Option<String>,
 }
 
@@ -22,6 +23,7 @@ pub struct ApiResource {
     pub plural: String,
     pub version: String,
     pub reason: VersionReason,
+    pub pruned: Vec<PrunedField>,
     /// The API group's preferred version, if that does not serve the Kind.
     pub skew: Option<String>,
 }
@@ -32,6 +34,7 @@ impl ResolvedKind {
             plural: self.plural.clone(),
             version: self.version.clone(),
             reason: self.reason,
+            pruned: self.pruned.clone(),
             skew: self.skew.clone(),
         }
     }
@@ -81,6 +84,7 @@ pub fn choose(
         reason: if by_contract { VersionReason::ContractLabel } else { VersionReason::HighestServed },
         fallback: served.versions.get(&definition.storage).filter(|storage| *storage != version).cloned(),
         has_conversion_webhook: definition.has_conversion_webhook,
+        pruned: definition.pruned.clone(),
         skew: discovery.skew(kind).map(str::to_owned),
     })
 }

@@ -27,6 +27,7 @@ pub struct Inputs {
     pub blind: Option<Problem>,
     /// The Kinds among all these that are read at their storage version because conversion fails.
     pub fallbacks: Vec<KindId>,
+    pub sizing_resource: Option<Arc<ApiResource>>,
     pub previous: Option<Arc<Report>>,
     /// Those that have a node, while Machines are watched.
     pub machines: Vec<Arc<Machine>>,

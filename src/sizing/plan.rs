@@ -5,7 +5,7 @@ use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::{AnnotationPatch, Assessment, Event, Inputs, Scale};
-use crate::api::Mode;
+use crate::api::{self, Mode};
 use crate::model::{Reason, managed};
 
 pub enum Write {
@@ -62,7 +62,8 @@ fn condition(inputs: &Inputs, assessment: &Assessment, now: Timestamp) -> Option
 fn status(inputs: &Inputs, assessment: &Assessment, now: Timestamp) -> Option<Write> {
     let previous = inputs.previous.as_ref();
     let generation = previous.map_or(Some(1), |report| report.generation);
-    let status = json!(assessment.status(inputs, generation, now));
+    let mut status = json!(assessment.status(inputs, generation, now));
+    inputs.sizing_resource.iter().for_each(|resource| api::prune_status(&mut status, &resource.pruned));
     let is_due = previous.is_none_or(|report| !report.is_deleting && !report.has_status(&status));
     is_due.then(|| Write::Status(StatusWrite { status, events: Event::of_status(inputs, assessment) }))
 }

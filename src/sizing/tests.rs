@@ -48,6 +48,7 @@ impl World {
                 plural: "".into(),
                 version: "v1beta2".into(),
                 reason: VersionReason::Manifest,
+                pruned: Vec::new(),
                 skew: None,
             }
             .into(),
@@ -60,6 +61,7 @@ impl World {
             bootstrap: None,
             policies: self.policies.iter().map(|policy| Policy::read(policy).into()).collect(),
             catalogs: Default::default(),
+            sizing_resource: None,
             blind: None,
             machines: Vec::new(),
             reading: Default::default(),
