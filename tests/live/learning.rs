@@ -249,3 +249,16 @@ fn a_dangerous_or_useless_kubeconfig_gives_a_finding_and_delays_nobody() {
     }
     assert!(!ran.exists());
 }
+
+#[test]
+fn a_token_with_a_newline_is_refused_and_one_that_ends_in_it_works() {
+    let site = Site::start();
+    let (plane, template, token) = (&site.plane, metal("a", "one"), site.workload.token("cli"));
+    plane.apply(&secret("demo", &site.workload.credentials(&format!("{token}\nmore"))));
+    let group = plane.add(&template);
+    site.join(&group, &template, &node("n1", 64, "{}"));
+    let _controller = plane.run_as("nodecast", FLAG);
+    plane.await_finding(&group, "KubeconfigRefused");
+    plane.apply(&secret("demo", &site.workload.credentials(&format!("{token}\n"))));
+    plane.await_annotations(&group, "cpu", "63500m");
+}

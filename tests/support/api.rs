@@ -8,7 +8,7 @@ use tokio::runtime::Runtime;
 
 use super::eventually;
 
-static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
+pub static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
 
 /// The HTTP status, or 0, and the server's words.
 pub type Reply = Result<Value, (u16, String)>;
@@ -27,15 +27,18 @@ pub fn items<'a>(object: &'a Value, pointer: &str) -> &'a [Value] {
     object.pointer(pointer).and_then(Value::as_array).map_or(&[], Vec::as_slice)
 }
 
+pub fn client(kubeconfig: &Value) -> kube::Client {
+    RUNTIME.block_on(async {
+        let kubeconfig = serde_json::from_value(kubeconfig.clone()).unwrap();
+        let mut config = kube::Config::from_custom_kubeconfig(kubeconfig, &Default::default()).await.unwrap();
+        (config.default_retry, config.proxy_url) = (false, None);
+        config.try_into().unwrap()
+    })
+}
+
 impl Api {
     pub fn new(kubeconfig: &Value) -> Self {
-        let client = RUNTIME.block_on(async {
-            let kubeconfig = serde_json::from_value(kubeconfig.clone()).unwrap();
-            let mut config = kube::Config::from_custom_kubeconfig(kubeconfig, &Default::default()).await.unwrap();
-            (config.default_retry, config.proxy_url) = (false, None);
-            config.try_into().unwrap()
-        });
-        Self { client, resources: Mutex::default() }
+        Self { client: client(kubeconfig), resources: Mutex::default() }
     }
 
     pub fn raw(&self, method: &str, path: &str, body: Option<&Value>) -> Result<String, (u16, String)> {

@@ -1,0 +1,88 @@
+//! A relay on loopback between nodecast and a real API server, which can answer chosen requests itself.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use axum::body::{Body, to_bytes};
+use axum::extract::{Request, State};
+use axum::response::{IntoResponse, Response};
+use futures::StreamExt;
+use http_body_util::BodyExt;
+use tokio::sync::Notify;
+
+use crate::binary::command;
+use crate::prelude::*;
+use crate::support::api::{RUNTIME, client};
+use crate::support::controller::Controller;
+
+/// Given `METHOD uri`, the status and the `Retry-After` to answer with, if the server is not to be asked.
+type Rule = Box<dyn FnMut(&str) -> Option<(u16, u32)> + Send>;
+
+pub struct Relay {
+    kubeconfig: PathBuf,
+    state: Arc<Relaying>,
+}
+
+struct Relaying {
+    server: kube::Client,
+    rule: Mutex<Rule>,
+    seen: Mutex<Vec<String>>,
+    cut: Notify,
+}
+
+impl Relay {
+    pub fn start(plane: &Plane) -> Self {
+        let server = client(&plane.credentials(&plane.token("nodecast")));
+        let state = Arc::new(Relaying {
+            server,
+            rule: Mutex::new(Box::new(|_| None)),
+            seen: Mutex::default(),
+            cut: Notify::new(),
+        });
+        let listener = RUNTIME.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+        let mut credentials = plane.credentials("none");
+        credentials["clusters"][0]["cluster"] = json!({"server": format!("http://{}", listener.local_addr().unwrap())});
+        let kubeconfig = plane.path("relay.kubeconfig");
+        std::fs::write(&kubeconfig, credentials.to_string()).unwrap();
+        RUNTIME
+            .spawn(axum::serve(listener, axum::Router::new().fallback(relay).with_state(state.clone())).into_future());
+        Self { kubeconfig, state }
+    }
+
+    pub fn run(&self, plane: &Plane) -> Controller {
+        Controller::spawn(command("run").env("RUST_LOG", "debug"), &self.kubeconfig, plane)
+    }
+
+    pub fn refuse(&self, rule: impl FnMut(&str) -> Option<(u16, u32)> + Send + 'static) {
+        *self.state.rule.lock().unwrap() = Box::new(rule);
+    }
+
+    pub fn end_watches(&self) {
+        self.state.cut.notify_waiters();
+    }
+
+    /// As `METHOD uri`.
+    pub fn requests(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
+        self.state.seen.lock().unwrap().iter().filter(|request| is_wanted(request)).cloned().collect()
+    }
+}
+
+async fn relay(State(state): State<Arc<Relaying>>, request: Request) -> Response {
+    let line = format!("{} {}", request.method(), request.uri());
+    state.seen.lock().unwrap().push(line.clone());
+    if let Some((code, seconds)) = state.rule.lock().unwrap()(&line) {
+        let status = json!({"kind": "Status", "status": "Failure", "code": code, "message": "the relay refuses"});
+        return (http::StatusCode::from_u16(code).unwrap(), [("Retry-After", seconds.to_string())], status.to_string())
+            .into_response();
+    }
+    let (mut head, body) = request.into_parts();
+    ["authorization", "host"].into_iter().for_each(|name| drop(head.headers.remove(name)));
+    let body = to_bytes(body, usize::MAX).await.unwrap_or_default();
+    match state.server.send(http::Request::from_parts(head, body.into())).await {
+        Ok(reply) if line.contains("watch=true") => reply.map(|body| {
+            Body::from_stream(body.into_data_stream().take_until(async move { state.cut.notified().await }))
+        }),
+        Ok(reply) => reply.map(Body::new),
+        Err(_) => http::StatusCode::BAD_GATEWAY.into_response(),
+    }
+}
