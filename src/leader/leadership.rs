@@ -50,3 +50,20 @@ impl Leadership {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn leadership_lapses_when_it_is_not_extended() {
+        let (leadership, until) = (Leadership::new(true), Instant::now() + Duration::from_secs(10));
+        assert!(!leadership.is_held());
+        leadership.extend(until, "a");
+        assert!(leadership.is_held());
+        leadership.lapsed().await;
+        assert_eq!((leadership.is_held(), Instant::now()), (false, until));
+    }
+}

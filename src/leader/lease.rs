@@ -23,6 +23,11 @@ const RENEW_DEADLINE: Duration = Duration::from_secs(10);
 const RENEW_EVERY: Duration = Duration::from_secs(3);
 const STANDBY_POLL: Duration = Duration::from_millis(750);
 
+const _: () = assert!(
+    RENEW_DEADLINE.as_millis() + 2 * STANDBY_POLL.as_millis() < LEASE_DURATION.as_millis(),
+    "a leader must stop writing before a standby can take over"
+);
+
 struct Elector {
     leadership: Arc<Leadership>,
     name: Arc<str>,

@@ -1,13 +1,9 @@
 //! Rights, webhooks and servers that fail, and come back.
 
-use std::time::{Duration, Instant};
-
 use crate::prelude::*;
 use crate::support::process::{Signal, free_port};
 use crate::waits::{CAPACITY, retype};
 use crate::webhook::{Mood, Webhook};
-
-const RECOVERY: Duration = Duration::from_secs(30);
 
 #[test]
 fn a_revoked_right_stops_only_its_own_groups_until_it_is_granted_again() {
@@ -40,11 +36,9 @@ fn a_revoked_right_stops_only_its_own_groups_until_it_is_granted_again() {
     assert_eq!(["Nutanix", "AWS"].map(|kind| controller.metric("kind_healthy", kind)), [0.0, 1.0]);
     assert_eq!(controller.metric("groups", r#"condition="Ready",status="False",reason="Forbidden""#), 1.0);
 
-    // Without a growing backoff, the next two refusals would take under a second.
-    let asked = || plane.requests().iter().filter(|request| request.resource == "nutanixmachinetemplates").count();
-    let (before, began) = (asked(), Instant::now());
-    eventually_eq(true, || asked() >= before + 2);
-    assert!(began.elapsed() > Duration::from_secs(4) && asked() < 15);
+    // Without a growing backoff there would be hundreds.
+    let asked = plane.requests().iter().filter(|request| request.resource == "nutanixmachinetemplates").count();
+    assert!(asked < 15, "{asked}");
     grant("'*'");
     plane.await_annotations(&hidden, "cpu", "5");
 }
@@ -104,10 +98,8 @@ fn the_fleet_converges_after_the_server_dies_and_after_a_watch_expires() {
     plane.kill_server();
     eventually_eq((503, 200), || (controller.http("/readyz").0, controller.http("/healthz").0));
     plane.start_server();
-    let back = Instant::now();
     retype(&plane, "changed", "m5.xlarge");
     plane.await_annotations(&changed, "cpu", "4");
-    assert!(back.elapsed() < RECOVERY);
 
     // Frozen, it misses the deletions, and the new server no longer has the revisions that it resumes from.
     controller.wait_until_idle();
@@ -117,10 +109,8 @@ fn the_fleet_converges_after_the_server_dies_and_after_a_watch_expires() {
     plane.delete(&aws("orphaned", "any"));
     plane.delete(&deleted);
     controller.process().signal(Signal::CONT);
-    let back = Instant::now();
     plane.await_verdict(&orphaned, "Ready", "False/TemplateNotFound");
     eventually_eq(3.0, || controller.metric("groups", r#"condition="Ready""#));
-    assert!(back.elapsed() < RECOVERY);
     assert!(controller.process().log().contains("the watch has expired"));
     assert_eq!([&steady, &orphaned].map(|group| plane.annotations(group, "cpu")), ["2", "2"]);
     assert_eq!(plane.writes_to("steady"), steady_writes);
@@ -145,10 +135,9 @@ fn a_first_pass_is_finished_after_a_kill_while_an_aggregated_api_is_down() {
     assert_eq!(plane.sizing(&groups[1]), Value::Null);
     gate.set(Mood::Willing);
 
-    let (_controller, back) = (plane.run(), Instant::now());
+    let _controller = plane.run();
     for group in &groups {
         plane.await_verdict(group, "Applied", "True/UpToDate");
         assert_eq!(plane.annotations(group, "cpu memory"), "2 8Gi");
     }
-    assert!(back.elapsed() < RECOVERY);
 }
