@@ -51,7 +51,7 @@ pub struct SizingStatus {
     /// What a real node of the group reported.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub learned: Option<LearnedNode>,
-    /// While learning is on: the templates that a node must have been made from to teach.
+    /// While learning is on: the templates that a node must have been made from to be learned from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub learning: Option<TemplateRevisions>,
     /// A digest of the forecast's annotations when the group last had replicas.
@@ -253,7 +253,7 @@ pub struct TemplateStamp {
 pub struct TemplateRevisions {
     /// The group's current templates.
     pub templates: Vec<TemplateStamp>,
-    /// When they last changed in a way that a Machine does not show. Only a later node teaches.
+    /// When they last changed in a way that a Machine does not show. Only a later node is learned from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub changed_time: Option<Time>,
 }

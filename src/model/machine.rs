@@ -19,7 +19,7 @@ pub struct Machine {
 }
 
 impl Machine {
-    /// None for a Machine that cannot teach: one without a node or a group, or on its way out.
+    /// None for a Machine that cannot be learned from: one without a node or a group, or on its way out.
     pub fn read(object: &Value) -> Option<Self> {
         let node = object.at("status.nodeRef.name").as_str().filter(|_| !object.has("metadata.deletionTimestamp"))?;
         let label = |key: &str| object.at("metadata.labels")[key].as_str();

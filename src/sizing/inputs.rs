@@ -76,7 +76,7 @@ pub enum NodeReading {
     AsReported,
     /// No node has been read yet; what is stored stands.
     Stored,
-    /// The outcome of the last attempt: a learned node, no node fit to teach, or a failure.
+    /// The outcome of the last attempt: a learned node, no sample node, or a failure.
     Read(Result<Option<Box<LearnedNode>>, Finding>),
 }
 

@@ -1,4 +1,4 @@
-//! What a real node may teach, and for how long the learned node holds.
+//! What may be learned from a real node, and for how long the learned node holds.
 
 use std::collections::BTreeMap;
 
