@@ -181,6 +181,26 @@ mod tests {
 
     use super::*;
 
+    /// What the tests demand to see. A name that a test only mentions, or forbids, does not count.
+    fn demanded() -> (String, String) {
+        let files = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests")).into_iter().flatten();
+        let tests: String = files.filter_map(|file| std::fs::read_to_string(file.path()).ok()).collect();
+        let all = |pattern: &str| {
+            let found = regex::Regex::new(pattern).unwrap().find_iter(&tests).map(|found| found.as_str()).collect::<Vec<_>>();
+            found.join(" ")
+        };
+        (all(r"(True|False|Unknown)/\w+"), all(r#"\bfindings: \[[^\]]*\]|await_finding\([^"]*"\w+""#))
+    }
+
+    #[test]
+    fn every_reason_and_finding_is_raised_by_a_test() {
+        let (reasons, findings) = demanded();
+        let lacks = |text: &str, name: &str| !text.split(|c: char| !c.is_alphanumeric()).any(|word| word == name);
+        let reasons = Reason::iter().map(<&str>::from).filter(|name| lacks(&reasons, name));
+        let findings = Code::iter().map(<&str>::from).filter(|name| lacks(&findings, name));
+        assert_eq!((reasons.collect::<Vec<_>>(), findings.collect::<Vec<_>>()), (vec![], vec![]));
+    }
+
     #[test]
     fn the_manual_explains_every_reason_and_finding() {
         let manual = include_str!("../../docs/troubleshooting.md");

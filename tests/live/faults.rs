@@ -64,6 +64,40 @@ fn falls_back_while_conversion_is(mood: Mood) {
 }
 
 #[test]
+fn failing_conversion_from_a_version_that_is_not_served_changes_nothing() {
+    let plane = Plane::with_policy(CAPACITY);
+    let definition = crd(INFRASTRUCTURE, "TwinTemplate", &["v1beta1", "v1beta2"]);
+    plane.install([definition.clone()]);
+    let group = plane.add(&sized("TwinTemplate", "v1beta2", "a", "2"));
+    let _controller = plane.run();
+    plane.await_annotations(&group, "cpu", "2");
+    let webhook = Webhook::start(Mood::Refusing);
+    let mut broken = webhook.converting(definition);
+    broken["spec"]["versions"][0]["served"] = false.into();
+    plane.apply(&broken);
+    plane.await_verdict(&group, "ReferencesResolved", "False/ConversionFailed");
+    assert_eq!(plane.annotations(&group, "cpu"), "2");
+}
+
+#[test]
+fn a_policy_that_cannot_be_read_blocks_the_groups_that_it_selects() {
+    let plane = Plane::with_policy(CAPACITY);
+    let open = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
+    plane.install(documents(&repository("crds")).into_iter().map(|mut crd| {
+        crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"] = open.clone();
+        crd
+    }));
+    let unreadable = policy("default/later", "{selector: {names: [a]}, mode: FromALaterRelease}");
+    eventually_eq(true, || plane.try_apply(&unreadable).is_ok());
+    let [selected, other] = ["a", "b"].map(|name| plane.add(&aws(name, "m5.large")));
+    let _controller = plane.run();
+    plane.await_verdict(&selected, "Ready", "False/InvalidPolicy");
+    assert!(plane.await_finding(&selected, "InvalidPolicy").contains("spec.mode"));
+    plane.await_annotations(&other, "cpu", "2");
+    assert_eq!(plane.annotations(&selected, "cpu"), "-");
+}
+
+#[test]
 fn a_refusing_conversion_webhook_means_the_storage_version_until_it_is_mended() {
     falls_back_while_conversion_is(Mood::Refusing);
 }

@@ -247,6 +247,8 @@ fn a_dangerous_or_useless_kubeconfig_gives_a_finding_and_delays_nobody() {
         assert!(plane.await_finding(group, code).contains(cause), "{name}");
         assert_eq!(plane.annotations(group, "cpu"), "-", "{name}");
     }
+    assert!(plane.await_finding(&groups[7], "NodesUnreadable").contains("silent"));
+    assert!(plane.await_finding(&groups[8], "KubeconfigMissing").contains("missing"));
     assert!(!ran.exists());
 }
 
