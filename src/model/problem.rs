@@ -186,7 +186,8 @@ mod tests {
         let files = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests")).into_iter().flatten();
         let tests: String = files.filter_map(|file| std::fs::read_to_string(file.path()).ok()).collect();
         let all = |pattern: &str| {
-            let found = regex::Regex::new(pattern).unwrap().find_iter(&tests).map(|found| found.as_str()).collect::<Vec<_>>();
+            let found =
+                regex::Regex::new(pattern).unwrap().find_iter(&tests).map(|found| found.as_str()).collect::<Vec<_>>();
             found.join(" ")
         };
         (all(r"(True|False|Unknown)/\w+"), all(r#"\bfindings: \[[^\]]*\]|await_finding\([^"]*"\w+""#))

@@ -11,5 +11,6 @@ mod envtest;
 mod explain;
 mod files;
 mod generated;
+mod layers;
 mod real_nodes;
 mod rules;
