@@ -97,6 +97,9 @@ impl<'a> Pass<'a> {
     }
 
     async fn carry_out(&mut self, group: &mut GroupWriter<'_>, write: &Write) -> Result<(), Error> {
+        if !group.can_carry_out(write) {
+            return Ok(());
+        }
         let kind = WriteKind::of(write);
         let outcome = group.carry_out(write).await;
         if let Write::Replicas(scale) = write {

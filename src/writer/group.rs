@@ -45,6 +45,11 @@ impl<'a> GroupWriter<'a> {
         })
     }
 
+    /// A status has nowhere to go if the creation of its `NodeGroupSizing` was refused or held back.
+    pub fn can_carry_out(&self, write: &Write) -> bool {
+        self.sizing.is_some() || !matches!(write, Write::Status(_))
+    }
+
     pub async fn carry_out(&mut self, write: &Write) -> Result<(), WriteError> {
         let (writer, key, kind) = (self.writer, self.key, WriteKind::of(write));
         match write {
@@ -64,7 +69,6 @@ impl<'a> GroupWriter<'a> {
                 writer.limited(Intent::new(kind, key, &goal), self.set_condition(condition.as_deref())).await?;
             }
             Write::Status(StatusWrite { status, events }) => {
-                // Its creation was refused or held back.
                 let Some(sizing) = &self.sizing else { return Ok(()) };
                 let intent = Intent::new(kind, key, &(&sizing.uid, api::without_times(status)));
                 writer.limited(intent, self.replace_status(sizing, status)).await?;
