@@ -97,10 +97,14 @@ pub fn definitions() -> Vec<Value> {
     .into_iter()
     .map(|(crd, columns)| {
         let mut crd = json!(crd);
+        let is_tenants = crd["spec"]["scope"] == "Namespaced";
         let version = &mut crd["spec"]["versions"][0];
         version["additionalPrinterColumns"] = columns.concat().into_iter().map(printer_column).collect();
         let schema = &mut version["schema"]["openAPIV3Schema"];
         ["spec", "status"].into_iter().for_each(|part| leave_unset(&mut schema["properties"][part], false));
+        if is_tenants {
+            schema["properties"]["spec"]["properties"].as_object_mut().map(|fields| fields.remove("tenantLimits"));
+        }
         if schema["properties"]["spec"]["required"].is_null() {
             schema.as_object_mut().map(|schema| schema.remove("required"));
             schema["properties"]["spec"]["default"] = json!({});

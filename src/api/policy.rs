@@ -34,6 +34,23 @@ pub struct PolicySpec {
     /// Codes of Warning and Info findings to leave out. Errors cannot be ignored.
     #[schemars(schema_with = "schema::finding_codes")]
     pub ignore_findings: Vec<String>,
+    /// The most that a SizingPolicy may ask for the selected groups. The lowest limit binds, whatever its priority.
+    pub tenant_limits: TenantLimits,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct TenantLimits {
+    /// The highest bounds.min.
+    #[schemars(range(min = 0, max = i32::MAX))]
+    pub min: Option<i32>,
+    /// The highest bounds.max.
+    #[schemars(range(min = 0, max = i32::MAX))]
+    pub max: Option<i32>,
+    /// The strongest bounds.enforce, in the order None, Min, Both.
+    pub enforce: Option<Enforce>,
+    /// If false, a SizingPolicy cannot turn learning on.
+    pub learn_from_nodes: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema, strum::Display)]
@@ -125,7 +142,7 @@ pub struct Bounds {
     pub enforce: Option<Enforce>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema, strum::Display)]
 pub enum Enforce {
     None,
     Min,

@@ -82,6 +82,7 @@ pub enum Code {
     ForecastMismatch,
     PoolCannotShrink,
     PoolLimitsNarrower,
+    Limited,
 
     LabelSkipped,
     ForecastIncomplete,

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 
+use super::limits::{self, Limit};
 use super::{Policy, Subject};
 use crate::api::{AutoscalerOptions, Enforce, Mode, PolicySpec, Publish, Setting};
 use crate::model::annotation::{Annotations, Key};
@@ -32,6 +33,7 @@ pub struct Effective {
     pub dra_driver: Option<String>,
     ignored_findings: BTreeSet<String>,
     pub settings: BTreeMap<String, Setting>,
+    pub findings: Vec<Finding>,
 }
 
 type OptionField = fn(&AutoscalerOptions) -> &Option<String>;
@@ -47,7 +49,13 @@ const OPTIONS: [(Key, &str, OptionField); 6] = [
 
 impl Effective {
     pub fn hides(&self, code: Code) -> bool {
-        code.failure().is_none() && self.ignored_findings.contains(<&str>::from(code))
+        let name = <&str>::from(code);
+        let is_administrators = |policy: &Arc<Policy>| {
+            policy.is_cluster_wide() && policy.spec.ignore_findings.iter().any(|ignored| ignored == name)
+        };
+        code.failure().is_none()
+            && self.ignored_findings.contains(name)
+            && (code != Code::Limited || self.policies.iter().any(is_administrators))
     }
 
     pub fn of(subject: &Subject<'_>, candidates: &[Arc<Policy>]) -> Self {
@@ -55,11 +63,13 @@ impl Effective {
         policies.sort_by_key(|policy| {
             (Reverse(policy.spec.priority.unwrap_or(0)), policy.is_cluster_wide(), policy.key.name.clone())
         });
-        let mut merge = Merge { policies: &policies, settings: BTreeMap::new() };
+        let mut merge = Merge { policies: &policies, settings: BTreeMap::new(), findings: Vec::new() };
 
-        let mut annotations = Annotations::new();
-        annotations.extend(merge.first("bounds.min", |spec| spec.bounds.min).map(|min| (Key::Min, min.to_string())));
-        annotations.extend(merge.first("bounds.max", |spec| spec.bounds.max).map(|max| (Key::Max, max.to_string())));
+        let mut annotations = merge.bounds();
+        let enforce_limit = limits::lowest(&policies, "enforce", |limits| limits.enforce);
+        let learning_limit = limits::lowest(&policies, "learnFromNodes", |limits| limits.learn_from_nodes);
+        let enforce = merge.limited("bounds.enforce", |spec| spec.bounds.enforce, enforce_limit.as_ref());
+        let learn = merge.limited("learnFromNodes", |spec| spec.learn_from_nodes, learning_limit.as_ref());
         for (key, name, field) in OPTIONS {
             let value =
                 merge.first(format_args!("autoscalerOptions.{name}"), |spec| field(&spec.autoscaler_options).clone());
@@ -79,16 +89,17 @@ impl Effective {
             csi_drivers: drivers.into_iter().filter_map(limit).collect(),
             annotations,
             mode: merge.mode(),
-            enforce: merge.first("bounds.enforce", |spec| spec.bounds.enforce).unwrap_or(Enforce::None),
+            enforce: enforce.unwrap_or(Enforce::None),
             publish: merge.first("publish", |spec| spec.publish).unwrap_or(Publish::Allocatable),
             adopt: merge.first("adopt", |spec| spec.adopt).unwrap_or(false),
-            learn: merge.first("learnFromNodes", |spec| spec.learn_from_nodes).unwrap_or(false),
+            learn: learn.unwrap_or(false),
             dra_driver: merge.first("node.draDriver", |spec| spec.node.dra_driver.clone()),
             ignored_taints: merge.union("node.ignoreTaints", |spec| &spec.node.ignore_taints),
             zone_labels: merge.union("node.zoneLabels", |spec| &spec.node.zone_labels),
             ignored_findings: merge.union("ignoreFindings", |spec| &spec.ignore_findings),
             claims: claims(&policies),
             settings: merge.settings,
+            findings: merge.findings,
             policies,
         }
     }
@@ -97,9 +108,36 @@ impl Effective {
 struct Merge<'a> {
     policies: &'a [Arc<Policy>],
     settings: BTreeMap<String, Setting>,
+    findings: Vec<Finding>,
 }
 
 impl Merge<'_> {
+    fn bounds(&mut self) -> Annotations {
+        let max_limit = limits::lowest(self.policies, "max", |limits| limits.max);
+        let max = self.limited("bounds.max", |spec| spec.bounds.max, max_limit.as_ref());
+        let lowered_max = max_limit.filter(|_| max < self.policies.iter().find_map(|policy| policy.spec.bounds.max));
+        let min_limit = limits::lowest(self.policies, "min", |limits| limits.min);
+        let mut min = self.limited("bounds.min", |spec| spec.bounds.min, min_limit.as_ref());
+        if let (Some(min), Some(limit)) = (&mut min, lowered_max) {
+            self.findings.extend(limit.lower("bounds.min", min, &mut self.settings));
+        }
+        [(Key::Min, min), (Key::Max, max)].into_iter().filter_map(|(key, n)| Some((key, n?.to_string()))).collect()
+    }
+
+    /// A limit binds only a value that comes from a SizingPolicy.
+    fn limited<T: Ord + Copy + Display>(
+        &mut self,
+        field: &str,
+        pick: impl Fn(&PolicySpec) -> Option<T>,
+        limit: Option<&Limit<'_, T>>,
+    ) -> Option<T> {
+        let mut value = self.first(field, &pick)?;
+        let giver = self.policies.iter().find(|policy| pick(&policy.spec).is_some())?;
+        let limit = limit.filter(|_| !giver.is_cluster_wide());
+        self.findings.extend(limit.and_then(|limit| limit.lower(field, &mut value, &mut self.settings)));
+        Some(value)
+    }
+
     fn first<T: Display>(&mut self, field: impl Display, pick: impl Fn(&PolicySpec) -> Option<T>) -> Option<T> {
         let (policy, value) = self.policies.iter().find_map(|policy| Some((policy, pick(&policy.spec)?)))?;
         self.settings.insert(field.to_string(), Setting { value: value.to_string(), policy: policy.title() });

@@ -1,5 +1,6 @@
 //! Which policies select a group, and what they come to together. May import `model` and below.
 
+mod limits;
 mod merge;
 mod read;
 mod select;

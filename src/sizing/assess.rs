@@ -51,7 +51,7 @@ pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assess
     let group = &*inputs.group;
     let subject = Subject { key: &inputs.key.object, group, cluster: inputs.cluster.as_deref() };
     let policy = Effective::of(&subject, &inputs.policies);
-    let mut findings = references::findings(inputs);
+    let mut findings = [references::findings(inputs), policy.findings.clone()].concat();
 
     let templates = references::templates(inputs);
     let learning = learning::state(inputs, templates.as_ref().ok(), &policy, now, &mut findings);
