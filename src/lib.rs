@@ -17,6 +17,7 @@ mod forecast;
 mod index;
 mod kubelet;
 mod leader;
+mod limits;
 mod manifest;
 mod model;
 mod policy;

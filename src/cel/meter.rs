@@ -32,6 +32,11 @@ pub fn within_budget<T>(patterns: &Arc<[Regex]>, evaluate: impl FnOnce() -> T) -
     })
 }
 
+/// By the last evaluation on this thread.
+pub fn spent() -> usize {
+    BUDGET - REMAINING.get()
+}
+
 /// Unwinds when the budget is spent: `||` and `exists` would swallow an error and go on.
 pub fn charge(units: usize) {
     match REMAINING.get().checked_sub(units) {

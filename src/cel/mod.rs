@@ -11,6 +11,7 @@ use cel::{Context, Env, ExecutionError, IdedExpr};
 use regex::Regex;
 use serde_json::Value;
 
+use crate::limits::{Budget, Cost};
 use crate::text::{clipped, quoted};
 
 const LONGEST: usize = 4096;
@@ -69,6 +70,14 @@ impl Expression {
         let evaluate = || meter::within_budget(&self.patterns, || scope.0.resolve(&self.tree));
         let result = stacker::maybe_grow(EVALUATOR_STACK, 2 * EVALUATOR_STACK, evaluate)?;
         value::to_json(&result.map_err(describe)?)
+    }
+
+    /// The same, with its work and its result charged to an object's budget.
+    pub fn evaluate_within(&self, scope: &Scope, budget: &Budget) -> Result<Value, String> {
+        let result = self.evaluate(scope)?;
+        budget.spend(Cost::Steps, meter::spent())?;
+        budget.hold(&result)?;
+        Ok(result)
     }
 }
 

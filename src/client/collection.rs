@@ -58,6 +58,8 @@ impl Collection {
 
     /// Whether the server can list even one object.
     pub async fn probe(&self, server: &Server) -> Result<(), ApiError> {
-        server.json(self.requests().list(&ListParams::default().limit(1))).await.map(drop)
+        let request = self.requests().list(&ListParams::default().limit(1));
+        let request = request.map_err(|error| ApiError::unreachable(&error))?;
+        server.bytes(request.map(Into::into), server.largest_reply).await.map(drop)
     }
 }

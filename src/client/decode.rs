@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
+use serde::Deserialize;
 use serde_json::value::RawValue;
+use serde_json::{Value, json};
 
-use crate::index::{Entry, WatchedKind};
+use crate::index::{Entry, Fault, WatchedKind};
+use crate::limits::{self, Budget, Cost};
 use crate::profile::Library;
 
 const SALVAGED_LEVELS: u8 = 6;
@@ -13,26 +15,52 @@ const SALVAGED_LEVELS: u8 = 6;
 /// An object, or as much of it as could be decoded and why that is not all.
 pub struct Decoded {
     pub object: Value,
-    pub fault: Option<&'static str>,
+    pub fault: Option<Fault>,
 }
 
 impl Decoded {
     pub(super) fn of(raw: &RawValue) -> Self {
+        // What has no namespace is an administrator's.
+        if limits::is_too_large(raw.get())
+            && let Some(object) = outline(raw).filter(|outline| outline["metadata"]["namespace"].is_string())
+        {
+            return Self { object, fault: Some(Fault::TooLarge) };
+        }
         match serde_json::from_str(raw.get()) {
             Ok(object) => Self { object, fault: None },
-            Err(_) => Self {
-                object: salvage(raw, SALVAGED_LEVELS),
-                fault: Some("it nests more than 127 levels deep, or holds an impossible value"),
-            },
+            Err(_) => Self { object: salvage(raw, SALVAGED_LEVELS), fault: Some(Fault::Undecodable) },
         }
     }
 
     pub fn entry(&self, watched: &WatchedKind, library: &Library) -> Entry {
         match self.fault {
             None => Entry::read(watched, library, &self.object),
-            Some(why) => Entry::undecodable(watched, library, &self.object, why),
+            Some(fault) => Entry::undecodable(watched, library, &self.object, fault),
         }
     }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Outline<'a> {
+    api_version: Option<String>,
+    kind: Option<String>,
+    #[serde(borrow)]
+    metadata: BTreeMap<String, &'a RawValue>,
+}
+
+/// What names the object, and as much of its other metadata as one budget allows.
+fn outline(raw: &RawValue) -> Option<Value> {
+    let Outline { api_version, kind, metadata } = serde_json::from_str(raw.get()).ok()?;
+    let mut fields: Vec<_> = metadata.into_iter().filter(|(name, _)| name != "managedFields").collect();
+    fields.sort_by_key(|(_, raw)| raw.get().len());
+    let (mut object, budget) = (json!({"apiVersion": api_version, "kind": kind}), Budget::default());
+    for (name, raw) in
+        fields.into_iter().take_while(|(_, raw)| budget.spend(Cost::Values, limits::count_values(*raw)).is_ok())
+    {
+        object["metadata"][name] = serde_json::from_str(raw.get()).unwrap_or_default();
+    }
+    Some(object)
 }
 
 /// Everything but the fields that cannot be decoded.

@@ -12,10 +12,13 @@ use kube::client::Body;
 use kube::client::retry::RetryPolicy;
 use secrecy::ExposeSecret;
 use serde_json::Value;
+use serde_json::value::RawValue;
 use tower::retry::Retry;
 use tower::{BoxError, ServiceExt, service_fn};
 
 use super::{ApiError, Decoded};
+use crate::index::Fault;
+use crate::limits;
 
 pub(super) type Request = Result<http::Request<Vec<u8>>, kube::core::request::Error>;
 
@@ -29,6 +32,7 @@ pub struct Server {
     deadline: Duration,
     pub(super) largest_reply: usize,
     retries: bool,
+    is_trusted: bool,
 }
 
 impl Server {
@@ -44,7 +48,7 @@ impl Server {
         config.connect_timeout = Some(Duration::from_secs(5));
         let agent = http::HeaderValue::from_static(concat!("nodecast/", env!("CARGO_PKG_VERSION")));
         config.headers.push((http::header::USER_AGENT, agent));
-        Ok(Self { client: Client::try_from(config)?, deadline, largest_reply, retries: true })
+        Ok(Self { client: Client::try_from(config)?, deadline, largest_reply, retries: true, is_trusted: true })
     }
 
     pub fn with_deadline(&self, deadline: Duration) -> Self {
@@ -59,10 +63,23 @@ impl Server {
         self.client.default_namespace()
     }
 
+    /// For a server that a tenant names: all its replies are held to the limit for one object.
+    pub fn untrusted(self) -> Self {
+        Self { is_trusted: false, ..self.without_retries() }
+    }
+
     pub(super) async fn json(&self, request: Request) -> Result<Value, ApiError> {
         let request = request.map_err(|error| ApiError::unreachable(&error))?;
         let bytes = self.bytes(request.map(Body::from), self.largest_reply).await?;
-        Ok(Decoded::of(serde_json::from_slice(&bytes).map_err(|_| ApiError::Garbled)?).object)
+        match Decoded::of(self.raw(&bytes)?) {
+            Decoded { fault: Some(Fault::TooLarge), .. } => Err(ApiError::TooLarge),
+            Decoded { object, .. } => Ok(object),
+        }
+    }
+
+    fn raw<'a>(&self, bytes: &'a [u8]) -> Result<&'a RawValue, ApiError> {
+        let raw: &RawValue = serde_json::from_slice(bytes).map_err(|_| ApiError::Garbled)?;
+        if self.is_trusted || !limits::is_too_large(raw.get()) { Ok(raw) } else { Err(ApiError::TooLarge) }
     }
 
     pub(super) async fn bytes(&self, request: http::Request<Body>, largest: usize) -> Result<Vec<u8>, ApiError> {
@@ -94,7 +111,8 @@ impl Server {
             return Ok(reply);
         }
         let (head, body) = reply.into_parts();
-        let status = serde_json::from_slice(&collect(body, self.largest_reply).await?).unwrap_or_default();
+        let body = collect(body, self.largest_reply).await?;
+        let status = self.raw(&body).map(|raw| Decoded::of(raw).object).unwrap_or_default();
         Err(ApiError::from_status(head.status.as_u16(), &status))
     }
 

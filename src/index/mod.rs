@@ -19,6 +19,6 @@ mod table;
 mod tests;
 
 pub use kind::{Role, WatchedKind};
-pub use record::{Config, Entry, Record, Rules};
+pub use record::{Config, Entry, Fault, Record, Rules};
 pub use store::Index;
 pub use table::{Health, Table, Via};

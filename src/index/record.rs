@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::{Role, WatchedKind};
 use crate::api::PolicyStatus;
+use crate::limits::{Cost, Exceeded};
 use crate::model::json::{self, Json};
 use crate::model::{Cluster, Group, Machine, ObjectKey, Problem, Reason, Report, Template};
 use crate::policy::Policy;
@@ -37,6 +38,13 @@ pub enum Rules {
     Policy(Arc<Policy>),
     Profile(Arc<Profile>),
     Catalog(Arc<Catalog>),
+}
+
+/// Why only a part of an object was decoded.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fault {
+    TooLarge,
+    Undecodable,
 }
 
 pub struct Entry {
@@ -81,14 +89,25 @@ impl Entry {
     }
 
     /// For an object of which only `salvaged`, its outer levels, could be decoded.
-    pub fn undecodable(watched: &WatchedKind, library: &Library, salvaged: &Value, why: &str) -> Self {
+    pub fn undecodable(watched: &WatchedKind, library: &Library, salvaged: &Value, fault: Fault) -> Self {
         let mut entry = Self::read(watched, library, salvaged);
-        let problem = Problem::new(
-            Reason::Unreadable,
-            format_args!("the object cannot be decoded: {why}"),
-            "Correct or replace it",
-        );
+        let problem = match fault {
+            Fault::TooLarge => Problem::over_limit(Exceeded(Cost::Values)),
+            Fault::Undecodable => Problem::new(
+                Reason::Unreadable,
+                "the object cannot be decoded: it nests more than 127 levels deep, or holds an impossible value",
+                "Correct or replace it",
+            ),
+        };
         match &mut entry.record {
+            Some(Record::Cluster(cluster)) if fault == Fault::TooLarge => {
+                Arc::make_mut(cluster).defect = Some(problem.of(format_args!("Cluster {}", entry.key)).into())
+            }
+            Some(Record::Config(config)) => {
+                if let Some(Config { rules: Rules::Policy(policy), .. }) = Arc::get_mut(config) {
+                    *policy = Policy::unreadable(entry.key.clone(), problem).into();
+                }
+            }
             Some(Record::Template(template)) => *template = Template::undecodable(problem).into(),
             Some(Record::Group(group)) => Arc::make_mut(group).defect = Some(problem.into()),
             _ => {}

@@ -19,7 +19,7 @@ impl Index {
         let groups = synced(Role::Group(key.kind))?;
         let group = groups.get(&key.object)?.group()?.clone();
 
-        let mut blind = None;
+        let mut blind = self.cluster_of(key).and_then(|cluster| cluster.defect.as_deref().cloned());
         for role in [Role::Sizing, Role::Cluster].into_iter().chain(Role::CONFIGURATION) {
             match self.table(WatchedKind::fixed(role))?.health(namespace) {
                 Health::Pending => return None,

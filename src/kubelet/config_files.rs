@@ -23,7 +23,7 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Clai
             claims.incomplete(format_args!("The kubelet's {flag} flag names a path that {path}.files does not hold"));
         }
         for file in files::matching(spec, path, |file| is_named(file) && is_read(file))? {
-            for document in file.documents(claims)? {
+            for document in file.documents(claims, &settings.budget)? {
                 settings.add_document(layer, document, &file.field);
             }
         }

@@ -1,60 +1,33 @@
-//! YAML embedded in an object, and the ways it is patched.
+//! The ways that a configuration document is patched.
 
 use serde_json::{Map, Value};
 
+use crate::limits::{Budget, Cost, Exceeded, VALUES_IN_A_MAP, count_values};
 use crate::model::json::Json;
+use crate::model::yaml::DEEPEST;
 
-pub const LARGEST_TEXT: usize = 256 << 10;
-const DEEPEST: usize = 32;
-pub const MOST_NODES: usize = 20_000;
-
-/// The documents in `text`. The error continues a sentence that starts with the field's name.
-pub fn parse(text: &str) -> Result<Vec<Value>, String> {
-    if text.len() > LARGEST_TEXT {
-        return Err(too_large());
-    }
-    let options = serde_saphyr::options! {
-        budget: serde_saphyr::budget! { max_depth: DEEPEST, max_nodes: MOST_NODES, max_total_scalar_bytes: 4 * LARGEST_TEXT },
-        alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: MOST_NODES },
-        duplicate_keys: serde_saphyr::DuplicateKeyPolicy::LastWins,
-        strict_booleans: true,
-        with_snippet: false,
-    };
-    serde_saphyr::from_multiple_with_options(text, options).map_err(|error| {
-        let line = error.location().map_or(1, |location| location.line());
-        format!("is not YAML of at most {MOST_NODES} values and {DEEPEST} levels (line {line})")
-    })
-}
-
-pub fn count_values(value: &Value) -> usize {
-    1 + value.list("").iter().chain(value.entries("").map(|(_, field)| field)).map(count_values).sum::<usize>()
-}
-
-pub fn too_large() -> String {
-    format!("is larger than the limit of {} KiB", LARGEST_TEXT >> 10)
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Lists {
+#[derive(Clone, Copy)]
+pub enum Lists<'a> {
     Replace,
-    Append,
+    /// Deleting from a list is quadratic, and stops once the budget is spent.
+    Append(&'a Budget),
 }
 
 /// A merge patch, with the `$patch` directives of a strategic one.
-pub fn merge(target: &mut Value, patch: &Value, lists: Lists) {
-    match (target, patch) {
-        (Value::Array(items), Value::Array(more)) if lists == Lists::Append => {
+pub fn merge(target: &mut Value, patch: &Value, lists: Lists<'_>) {
+    match (target, patch, lists) {
+        (Value::Array(items), Value::Array(more), Lists::Append(budget)) => {
             for item in more {
                 let is_named =
                     |known: &Value| item.entries("").all(|(field, value)| field == "$patch" || known[field] == *value);
-                if item["$patch"] == "delete" {
-                    items.retain(|known| !is_named(known))
-                } else {
-                    items.push(item.clone())
+                if item["$patch"] != "delete" {
+                    items.push(item.clone());
+                } else if budget.spend(Cost::Steps, count_values(item).saturating_mul(items.len())).is_ok() {
+                    items.retain(|known| !is_named(known));
                 }
             }
         }
-        (target, Value::Object(changes)) => {
+        (target, Value::Object(changes), _) => {
             if !target.is_object() || patch["$patch"] == "replace" {
                 *target = Map::new().into();
             }
@@ -66,22 +39,23 @@ pub fn merge(target: &mut Value, patch: &Value, lists: Lists) {
                 }
             }
         }
-        (target, _) => *target = patch.clone(),
+        (target, ..) => *target = patch.clone(),
     }
 }
 
 /// Applies one JSON Patch operation, and says whether it could.
 ///
 /// The document being patched is made at boot and cannot be seen, so a missing parent is taken to be there.
-pub fn patch(target: &mut Value, operation: &Value) -> bool {
-    let steps: Vec<String> =
-        operation.text("path").split('/').skip(1).map(|step| step.replace("~1", "/").replace("~0", "~")).collect();
+pub fn patch(target: &mut Value, operation: &Value, budget: &Budget) -> Result<bool, Exceeded> {
+    let steps = operation.text("path").split('/').skip(1).take(DEEPEST + 1);
+    let steps: Vec<String> = steps.map(|step| step.replace("~1", "/").replace("~0", "~")).collect();
     match operation.text("op") {
         verb @ ("add" | "replace" | "remove") if steps.len() <= DEEPEST => {
+            budget.spend(Cost::Values, steps.len() * VALUES_IN_A_MAP + count_values(&operation["value"]))?;
             edit(target, &steps, verb, &operation["value"]);
-            true
+            Ok(true)
         }
-        verb => verb == "test",
+        verb => Ok(verb == "test"),
     }
 }
 

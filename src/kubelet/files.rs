@@ -9,9 +9,10 @@ use base64::engine::general_purpose::STANDARD;
 use flate2::read::MultiGzDecoder;
 use serde_json::Value;
 
-use super::document::{self, LARGEST_TEXT};
+use crate::limits::{Budget, Cost};
 use crate::model::Claims;
 use crate::model::json::Json;
+use crate::model::yaml::{self, LARGEST_TEXT};
 use crate::text::without_placeholders;
 
 /// The second is MicroK8s's.
@@ -60,7 +61,7 @@ impl<'a> File<'a> {
     }
 
     /// None, with a finding, if it is held elsewhere.
-    pub fn text(&self, claims: &mut Claims) -> Result<Option<Cow<'a, str>>, String> {
+    pub fn text(&self, claims: &mut Claims, budget: &Budget) -> Result<Option<Cow<'a, str>>, String> {
         if self.entry.has("contentFrom") {
             claims.incomplete(format_args!(
                 "The kubelet settings in {} are held in a Secret or a ConfigMap, which nodecast does not read",
@@ -68,35 +69,39 @@ impl<'a> File<'a> {
             ));
             return Ok(None);
         }
-        self.decoded().map(Some).map_err(|why| format!("{}.content {why}", self.field))
+        self.decoded(budget).map(Some).map_err(|why| format!("{}.content {why}", self.field))
     }
 
     /// As much of its YAML as can be known before boot.
-    pub fn documents(&self, claims: &mut Claims) -> Result<Vec<Value>, String> {
-        let Some(text) = self.text(claims)? else { return Ok(Vec::new()) };
+    pub fn documents(&self, claims: &mut Claims, budget: &Budget) -> Result<Vec<Value>, String> {
+        let Some(text) = self.text(claims, budget)? else { return Ok(Vec::new()) };
         let is_template = text.contains("{{");
         if is_template {
             claims.incomplete(format_args!("Parts of the kubelet settings in {} are filled in later", self.field));
         }
-        match document::parse(&without_placeholders(&text)) {
+        match yaml::parse(&without_placeholders(&text), budget) {
             Err(_) if is_template && text.len() <= LARGEST_TEXT => Ok(Vec::new()),
             documents => documents.map_err(|why| format!("{}.content {why}", self.field)),
         }
     }
 
-    pub fn decoded(&self) -> Result<Cow<'a, str>, String> {
+    pub fn decoded(&self, budget: &Budget) -> Result<Cow<'a, str>, String> {
         let (text, encoding) = (self.entry.text("content"), self.entry.text("encoding"));
         if encoding.is_empty() {
             return Ok(text.into());
         }
+        // Setting up the decoder is most of the work for a small file.
+        budget.spend(Cost::Steps, 1000)?;
         // JSON cannot hold raw gzip bytes, so plain `gzip` arrives as base64 too.
         let bytes = STANDARD.decode(text.split_whitespace().collect::<String>()).map_err(|_| "is not base64")?;
         let reader: Box<dyn Read> =
             if encoding.contains("gzip") { Box::new(MultiGzDecoder::new(&*bytes)) } else { Box::new(&*bytes) };
         let mut decoded = Vec::new();
-        reader.take(LARGEST_TEXT as u64 + 1).read_to_end(&mut decoded).map_err(|_| "is not gzip")?;
+        let outcome = reader.take(LARGEST_TEXT as u64 + 1).read_to_end(&mut decoded);
+        budget.spend(Cost::Bytes, decoded.len())?;
+        outcome.map_err(|_| "is not gzip")?;
         if decoded.len() > LARGEST_TEXT {
-            return Err(document::too_large());
+            return Err(yaml::too_large());
         }
         String::from_utf8(decoded).map(Into::into).map_err(|_| "is not UTF-8 text".into())
     }

@@ -6,7 +6,8 @@ use super::{Settings, flags};
 use crate::model::Claims;
 use crate::model::json::Json;
 
-pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Claims) {
+pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Claims) -> Result<(), String> {
+    settings.budget.split(&spec["args"])?;
     let (mut own, mut nested) = (Vec::new(), Vec::new());
     let mut args = spec.list("args").iter().map(|arg| arg.text(""));
     while let Some(arg) = args.next() {
@@ -31,4 +32,5 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Clai
             _ => {}
         }
     }
+    Ok(())
 }

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::config_files::KUBEADM_CONFIG;
 use super::document::{self, Lists};
 use super::{Layer, Settings, files, flags};
+use crate::limits::Budget;
 use crate::model::json::Json;
 use crate::model::{Claims, Code, Fact, Finding};
 
@@ -17,7 +18,8 @@ const ENVIRONMENT_FILES: [&str; 2] = ["/etc/default/kubelet", "/etc/sysconfig/ku
 pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Claims) -> Result<(), String> {
     let has_own_taints_flag = settings.has_flag("register-with-taints");
     let mut replaces_taints = false;
-    if let Some((line, from)) = extra_arguments(spec, path, claims)? {
+    if let Some((line, from)) = extra_arguments(spec, path, claims, &settings.budget)? {
+        settings.budget.split(&line)?;
         replaces_taints = flags::read(&line).iter().any(|(name, _)| name == "register-with-taints");
         settings.add_flags(&line, &from);
     }
@@ -37,16 +39,22 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Clai
 
     // kubeadm patches only its own file.
     if settings.flag_value("config").is_none_or(|file| file == KUBEADM_CONFIG) {
-        settings.add_document(Layer::Patches, patched(spec, path, claims)?, &format!("{path}.files (kubelet patch)"));
+        let config = patched(spec, path, claims, &settings.budget)?;
+        settings.add_document(Layer::Patches, config, &format!("{path}.files (kubelet patch)"));
     }
     Ok(())
 }
 
 /// The last `KUBELET_EXTRA_ARGS`, which comes after every flag of kubeadm's, and where it is set.
-fn extra_arguments(spec: &Value, path: &str, claims: &mut Claims) -> Result<Option<(Value, String)>, String> {
+fn extra_arguments(
+    spec: &Value,
+    path: &str,
+    claims: &mut Claims,
+    budget: &Budget,
+) -> Result<Option<(Value, String)>, String> {
     let mut last = None;
     for file in files::matching(spec, path, |file| ENVIRONMENT_FILES.map(Path::new).contains(&file))? {
-        let text = file.text(claims)?.unwrap_or_default().replace("\\\r\n", "").replace("\\\n", "");
+        let text = file.text(claims, budget)?.unwrap_or_default().replace("\\\r\n", "").replace("\\\n", "");
         let assigned =
             text.lines().filter_map(|line| line.split_once('=')).rfind(|(name, _)| name.trim() == "KUBELET_EXTRA_ARGS");
         if let Some((_, value)) = assigned {
@@ -56,17 +64,17 @@ fn extra_arguments(spec: &Value, path: &str, claims: &mut Claims) -> Result<Opti
     Ok(last)
 }
 
-fn patched(spec: &Value, path: &str, claims: &mut Claims) -> Result<Value, String> {
+fn patched(spec: &Value, path: &str, claims: &mut Claims, budget: &Budget) -> Result<Value, String> {
     let directory = spec.text("joinConfiguration.patches.directory");
     let mut config = Value::Null;
     for file in files::matching(spec, path, |file| is_kubelet_patch(directory, file))? {
         let is_json_patch = file.path().file_stem().is_some_and(|stem| stem.to_string_lossy().ends_with("+json"));
-        for patch in &file.documents(claims)? {
+        for patch in &file.documents(claims, budget)? {
             if !is_json_patch && patch.is_object() {
                 document::merge(&mut config, patch, Lists::Replace);
             }
             for operation in patch.list("").iter().filter(|_| is_json_patch) {
-                if !document::patch(&mut config, operation) {
+                if !document::patch(&mut config, operation, budget)? {
                     claims.incomplete(format_args!(
                         "The kubelet patch {} copies or moves a value that is known only at boot",
                         file.field

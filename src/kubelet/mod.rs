@@ -33,10 +33,10 @@ pub fn parse(
     match parser {
         Some(Parser::KubeadmPatches) => kubeadm::read(spec, path, settings, claims)?,
         Some(Parser::Talos) => talos::read(spec, path, settings, claims)?,
-        Some(Parser::K0s) => k0s::read(spec, path, settings, claims),
+        Some(Parser::K0s) => k0s::read(spec, path, settings, claims)?,
         None => {}
     }
-    scripts::read(spec, path, claims);
+    scripts::read(spec, path, claims, &settings.budget);
     mounts::read(spec, path, claims);
     config_files::read(spec, path, settings, claims)
 }
@@ -87,9 +87,9 @@ mod tests {
     #[test]
     fn talos_patches_share_one_limit() {
         let patch = format!("machine: {{a: [{}]}}", "1,".repeat(15_000));
-        let spec = serde_json::json!({"strategicPatches": [patch, patch]});
+        let spec = serde_json::json!({"strategicPatches": [patch, patch, patch, patch]});
         let refusal = parse(Some(Parser::Talos), &spec, "spec", &mut Settings::default(), &mut Claims::default());
-        assert!(refusal.unwrap_err().contains("limit of 20000 values"));
+        assert!(refusal.unwrap_err().contains("limit of 100000 values"));
     }
 
     #[test]

@@ -6,6 +6,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::files::{self, File};
+use crate::limits::Budget;
 use crate::model::Claims;
 use crate::model::json::Json;
 
@@ -20,7 +21,7 @@ static SETTING: LazyLock<Option<Regex>> = LazyLock::new(|| {
 const LIVE_DIRECTORIES: [&str; 6] =
     ["/etc/systemd", "/usr/lib/systemd", "/lib/systemd", "/etc/rancher", "/var/lib/rancher", "/etc/eks"];
 
-pub fn read(spec: &Value, path: &str, claims: &mut Claims) {
+pub fn read(spec: &Value, path: &str, claims: &mut Claims, budget: &Budget) {
     let mut tell = |field: &str, setting: Option<&str>| {
         if let Some(setting) = setting {
             claims
@@ -34,7 +35,7 @@ pub fn read(spec: &Value, path: &str, claims: &mut Claims) {
         }
     }
     for file in files::all(spec, path) {
-        let text = file.decoded().unwrap_or_default();
+        let text = file.decoded(budget).unwrap_or_default();
         tell(&file.field, setting_in(&text).filter(|_| is_script(&file, &text)));
     }
 }

@@ -1,19 +1,22 @@
 //! Flags and a configuration file, combined as the kubelet combines them: a flag replaces the file's whole field.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde_json::Value;
 
 use super::{document, flags, refusals};
+use crate::limits::Budget;
 use crate::model::json::{Json, scalar_text};
-use crate::model::{Claims, Code, Deducted, Fact, Finding, KubeletMap, Threshold, resource};
+use crate::model::{Claims, Code, Deducted, Fact, Finding, KubeletMap, Threshold, resource, yaml};
 use crate::quantity::Quantity;
 use crate::text::without_placeholders;
 
-const MOST_CPUS: u32 = 8192;
+const MOST_CPUS: usize = 8192;
 
 #[derive(Default)]
 pub struct Settings {
+    /// Of the object that holds them.
+    pub(super) budget: Budget,
     flags: Vec<Flag>,
     /// KubeletConfigurations, weakest first, each with the field that holds it.
     documents: Vec<(Layer, Value, String)>,
@@ -35,7 +38,15 @@ struct Flag {
 }
 
 impl Settings {
+    pub fn within(budget: &Budget) -> Self {
+        Self { budget: budget.clone(), ..Self::default() }
+    }
+
+    /// Past the budget it adds none, and the object is refused.
     pub fn add_flags(&mut self, spelled: &Value, from: &str) {
+        if self.budget.split(spelled).is_err() {
+            return;
+        }
         for (name, value) in flags::read(spelled) {
             // K3s and RKE2 accept `name+=value` and `name-=value` to add to a list.
             let name = name.trim_end_matches(['+', '-']).replace('_', "-");
@@ -48,8 +59,8 @@ impl Settings {
     /// A KubeletConfiguration, as a map or as YAML text.
     pub fn add_config(&mut self, config: &Value, from: &str) -> Result<(), String> {
         let documents = match config {
-            Value::String(text) => document::parse(text).map_err(|why| format!("{from} {why}"))?,
-            _ => vec![config.clone()],
+            Value::String(text) => yaml::parse(text, &self.budget).map_err(|why| format!("{from} {why}"))?,
+            _ => self.budget.hold(config).map(|()| vec![config.clone()])?,
         };
         documents.into_iter().for_each(|document| self.add_document(Layer::Inline, document, from));
         Ok(())
@@ -195,13 +206,13 @@ fn invalid(claims: &mut Claims, what: std::fmt::Arguments<'_>) {
 }
 
 fn count_cpus(set: &str) -> Option<i64> {
-    let mut cpus = BTreeSet::new();
+    let mut cpus = [false; MOST_CPUS];
     for range in set.split(',').take(256) {
         let (first, last) = range.split_once('-').unwrap_or((range, range));
-        let id = |text: &str| text.trim().parse::<u32>().ok().filter(|id| *id < MOST_CPUS);
-        cpus.extend(id(first)?..=id(last)?);
+        let id = |text: &str| text.trim().parse::<usize>().ok().filter(|id| *id < MOST_CPUS);
+        cpus.get_mut(id(first)?..=id(last)?).unwrap_or_default().fill(true);
     }
-    cpus.len().try_into().ok()
+    cpus.iter().filter(|is_in_set| **is_in_set).count().try_into().ok()
 }
 
 #[cfg(test)]

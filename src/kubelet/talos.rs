@@ -4,8 +4,9 @@ use serde_json::{Value, json};
 
 use super::Settings;
 use super::document::{self, Lists};
+use crate::limits::{Budget, Exceeded};
 use crate::model::json::{Json, scalar_text};
-use crate::model::{Claims, Code, Fact, Finding, label};
+use crate::model::{Claims, Code, Fact, Finding, label, yaml};
 use crate::text::quoted;
 
 const MOST_PATCHES: usize = 64;
@@ -14,25 +15,21 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Clai
     if spec.list("strategicPatches").len() > MOST_PATCHES {
         return Err(format!("{path}.strategicPatches has more than the limit of {MOST_PATCHES} entries"));
     }
-    // Deleting from a list is quadratic, so the patches share one limit.
-    let mut values_left = document::MOST_NODES;
-    let mut parse = |text: &str, field: &str| {
-        let patches = document::parse(text).map_err(|why| format!("{field} {why}"))?;
-        let too_many = || format!("{path} has more than the limit of {} values in its patches", document::MOST_NODES);
-        values_left = values_left.checked_sub(patches.iter().map(document::count_values).sum()).ok_or_else(too_many)?;
-        Ok::<_, String>(patches)
-    };
+    let budget = &settings.budget.clone();
+    let parse = |text: &str, field: &str| yaml::parse(text, budget).map_err(|why| format!("{field} {why}"));
     let mut config = json!({});
     if spec["generateType"] == "none" {
-        parse(spec.text("data"), &format!("{path}.data"))?.iter().for_each(|document| merge(&mut config, document));
+        for document in parse(spec.text("data"), &format!("{path}.data"))? {
+            merge(&mut config, &document, budget)?;
+        }
     }
-    apply_operations(&mut config, spec.list("configPatches"), &format!("{path}.configPatches"), claims);
+    apply_operations(&mut config, spec.list("configPatches"), &format!("{path}.configPatches"), claims, budget)?;
     for (position, text) in spec.list("strategicPatches").iter().enumerate() {
         let field = format!("{path}.strategicPatches[{position}]");
         for patch in parse(text.text(""), &field)? {
             match &patch {
-                Value::Array(operations) => apply_operations(&mut config, operations, &field, claims),
-                _ => merge(&mut config, &patch),
+                Value::Array(operations) => apply_operations(&mut config, operations, &field, claims, budget)?,
+                _ => merge(&mut config, &patch, budget)?,
             }
         }
     }
@@ -60,15 +57,22 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Clai
     settings.add_config(machine.at("kubelet.extraConfig"), &from("kubelet.extraConfig"))
 }
 
-fn apply_operations(config: &mut Value, operations: &[Value], field: &str, claims: &mut Claims) {
+fn apply_operations(
+    config: &mut Value,
+    operations: &[Value],
+    field: &str,
+    claims: &mut Claims,
+    budget: &Budget,
+) -> Result<(), Exceeded> {
     for (position, operation) in operations.iter().enumerate() {
-        if !document::patch(config, operation) {
+        if !document::patch(config, operation, budget)? {
             claims.incomplete(format_args!("{field}[{position}] copies or moves a value that is known only at boot"));
         }
     }
+    Ok(())
 }
 
-fn merge(config: &mut Value, patch: &Value) {
+fn merge(config: &mut Value, patch: &Value, budget: &Budget) -> Result<(), Exceeded> {
     // Newer releases moved these settings into documents of their own.
     let machine = match patch.text("kind") {
         "" => patch["machine"].clone(),
@@ -77,8 +81,10 @@ fn merge(config: &mut Value, patch: &Value) {
         _ => Value::Null,
     };
     if machine.is_object() {
-        document::merge(config, &json!({"machine": machine}), Lists::Append);
+        budget.hold(&machine)?;
+        document::merge(config, &Value::from_iter([("machine", machine)]), Lists::Append(budget));
     }
+    budget.check()
 }
 
 fn present(document: &Value, renames: [(&str, &str); 2]) -> Value {

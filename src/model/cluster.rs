@@ -3,12 +3,14 @@
 use serde_json::Value;
 
 use super::json::Json;
-use super::{Group, GroupKind, ObjectKey};
+use super::{Group, GroupKind, ObjectKey, Problem};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Cluster {
     pub is_paused: bool,
     pub class: Option<ObjectKey>,
+    /// Why none of this is known.
+    pub defect: Option<Box<Problem>>,
     /// Topology entries that set `replicas`.
     pinned: Box<[(GroupKind, Box<str>)]>,
 }
@@ -25,6 +27,7 @@ impl Cluster {
             entries.map(move |entry| (kind, entry.text("name").into()))
         };
         Self {
+            defect: None,
             is_paused: object.at("spec.paused") == true,
             class: first_of(["classRef.name", "class"]).map(|name| ObjectKey::new(class_namespace, name)),
             pinned: pinned(GroupKind::Deployment, "workers.machineDeployments")

@@ -17,6 +17,7 @@ pub mod resource;
 mod template;
 #[cfg(test)]
 pub mod testing;
+pub mod yaml;
 
 pub use cluster::Cluster;
 pub use fact::{Claim, Claims, Deducted, Fact, KubeletMap, Threshold, device_name};

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use crate::api::{ReportedFinding, Severity};
+use crate::limits::Exceeded;
 use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::EnumIter, strum::EnumString)]
@@ -134,6 +135,11 @@ pub struct Problem {
 impl Problem {
     pub fn new(reason: Reason, what: impl Display, remedy: impl Display) -> Self {
         Self { reason, message: text::with_remedy(what, remedy) }
+    }
+
+    pub fn over_limit(exceeded: Exceeded) -> Self {
+        let remedy = "Make it smaller, for example by moving large files to a Secret";
+        Self::new(Reason::Unreadable, format_args!("reading it {exceeded}"), remedy)
     }
 
     /// The same problem, with the object that has it named first.

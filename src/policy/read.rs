@@ -30,6 +30,11 @@ impl Policy {
         }
     }
 
+    /// It selects every group that it could reach.
+    pub fn unreadable(key: ObjectKey, defect: Problem) -> Self {
+        Self { key, spec: PolicySpec::default(), defect: Some(defect) }
+    }
+
     pub fn is_cluster_wide(&self) -> bool {
         self.key.namespace.is_empty()
     }

@@ -8,6 +8,7 @@ use super::Defaults;
 use crate::api::ProfileSpec;
 use crate::cel::{Expression, Scope};
 use crate::kubelet::{self, Settings};
+use crate::limits::{Budget, Exceeded};
 use crate::model::json::{self, Json};
 use crate::model::{Claims, Fact, KindId, Problem, Reason, Template, device_name, label, resource};
 use crate::quantity::Quantity;
@@ -108,7 +109,13 @@ impl Profile {
     }
 
     /// Adds what the profile derives from `object` to its record.
-    pub fn derive(&self, kind: &KindId, object: &Value, template: &mut Template) -> Result<(), Problem> {
+    pub fn derive(
+        &self,
+        kind: &KindId,
+        object: &Value,
+        template: &mut Template,
+        budget: &Budget,
+    ) -> Result<(), Problem> {
         let failed = |what: String| {
             Problem::new(
                 Reason::ProfileFailed,
@@ -119,8 +126,7 @@ impl Profile {
         let expressions = self.expressions().map_err(|what| failed(what.clone()))?;
         let spec = object.at(kind.spec_path());
         let mut values = Vec::new();
-        let variables = visible(expressions, spec, object);
-        let mut scope = Scope::new(variables.iter().map(|(name, value)| (*name, value)));
+        let mut scope = scope(expressions, spec, object, budget).map_err(|why| failed(why.into()))?;
         let version = object.group_version().1;
         let is_known =
             self.spec.known_versions.is_empty() || self.spec.known_versions.iter().any(|known| known == version);
@@ -128,7 +134,7 @@ impl Profile {
         for (field, expression) in expressions {
             let from = origin(expression, kind, object);
             let value = expression
-                .evaluate(&scope)
+                .evaluate_within(&scope, budget)
                 .map_err(|why| failed(format!("spec.node.{field} fails on {from}: {why}")))?;
             if !value.is_null() && value != "" {
                 values.push((*field, value, from));
@@ -142,7 +148,8 @@ impl Profile {
             .iter()
             .find(|(field, ..)| *field == "gpuType")
             .map_or(resource::NVIDIA_GPU, |(_, name, _)| name.text(""));
-        let (mut corrections, mut derived, mut settings) = (Claims::default(), Claims::default(), Settings::default());
+        let (mut corrections, mut derived, mut settings) =
+            (Claims::default(), Claims::default(), Settings::within(budget));
         for (field, value, from) in &values {
             let claims = if self.overrides(field) { &mut corrections } else { &mut derived };
             let outcome = Yield { field, value, from: from.clone() }.add_to(claims, &mut settings, gpu_type);
@@ -253,21 +260,18 @@ impl Yield<'_> {
 }
 
 /// The variables, cut down to the top-level fields that are read: bootstrap objects are mostly files.
-fn visible(expressions: &[(&str, Expression)], spec: &Value, object: &Value) -> [(&'static str, Value); 2] {
-    [("spec", spec), ("object", object)].map(|(name, whole)| {
+fn scope(expressions: &[(&str, Expression)], spec: &Value, object: &Value, budget: &Budget) -> Result<Scope, Exceeded> {
+    let mut scope = Scope::new([]);
+    for (name, whole) in [("spec", spec), ("object", object)] {
         let reads = || expressions.iter().flat_map(|(_, expression)| &expression.reads).map(|path| path.split('.'));
         let is_read = |field: &str| {
             reads().any(|mut steps| steps.next() == Some(name) && steps.next().is_none_or(|step| step == field))
         };
-        (
-            name,
-            whole
-                .entries("")
-                .filter(|(field, _)| is_read(field))
-                .map(|(field, value)| (field.clone(), value.clone()))
-                .collect(),
-        )
-    })
+        let visible = || whole.entries("").filter(|(field, _)| is_read(field));
+        visible().try_for_each(|(_, value)| budget.hold(value))?;
+        scope.set(name, &visible().map(|(field, value)| (field.clone(), value.clone())).collect());
+    }
+    Ok(scope)
 }
 
 /// The fields of this object that the expression reads.

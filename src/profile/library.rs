@@ -8,8 +8,9 @@ use serde_json::Value;
 
 use super::{Defaults, Profile};
 use crate::api::NodeDefaults;
+use crate::limits::Budget;
 use crate::model::json::{self, Json};
-use crate::model::{KindId, Template};
+use crate::model::{KindId, Problem, Template};
 
 pub(super) static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/profiles");
 
@@ -51,21 +52,55 @@ impl Library {
 
     /// The record of an object, at the version it is written in.
     pub fn read(&self, kind: &KindId, object: &Value) -> Template {
+        self.read_within(kind, object, &Budget::default())
+    }
+
+    fn read_within(&self, kind: &KindId, object: &Value, budget: &Budget) -> Template {
+        let refused = |why| Template::undecodable(Problem::over_limit(why));
+        if let Err(why) = budget.hold(object) {
+            return refused(why);
+        }
         let mut template = Template::read(kind, object);
         let version = object.group_version().1;
         if let Some(profile) = self.0.iter().find(|profile| profile.covers_version(version)) {
             template.has_profile = true;
-            if let Err(problem) = profile.derive(kind, object, &mut template) {
+            if let Err(problem) = profile.derive(kind, object, &mut template, budget) {
                 template.defect.get_or_insert(problem.into());
             }
         }
-        template
+        budget.check().map_or_else(refused, |()| template)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::limits::Cost;
+
+    #[test]
+    #[ignore = "needs upstream's templates in NODECAST_UPSTREAM"]
+    fn upstream_templates_stay_within_a_tenth_of_each_limit() {
+        let folder = std::path::Path::new(&std::env::var("NODECAST_UPSTREAM").unwrap()).join("upstream/manifests");
+        let variable = regex::Regex::new(r"(?m)^\s*\$\{[^}]*\}\s*$|(\$\{[^{}]*\})").unwrap();
+        let filled = |found: &regex::Captures<'_>| if found.get(1).is_some() { "1" } else { "" };
+        let wanted = regex::Regex::new(r#"(?m)^kind: "?\w*(Template|Pool|Config|Class|Deployment)"?\s*$"#).unwrap();
+        let mut most = [(Cost::Values, 0), (Cost::Bytes, 0), (Cost::Steps, 0)];
+        let files = walkdir::WalkDir::new(folder).into_iter().map(|entry| entry.unwrap().into_path());
+        for file in files.filter(|file| file.extension().is_some_and(|ending| ending == "yaml")) {
+            let text = std::fs::read_to_string(&file).unwrap();
+            let text = variable.replace_all(&variable.replace_all(&text, filled), filled).into_owned();
+            for document in text.split("\n---").filter(|document| wanted.is_match(document)) {
+                let object: Value = serde_saphyr::from_str(document).unwrap_or_else(|why| panic!("{file:?}: {why}"));
+                let (kind, budget) = (KindId::of(&object), Budget::default());
+                if kind.group().ends_with("cluster.x-k8s.io") {
+                    Library::for_kind(&kind, [].iter()).read_within(&kind, &object, &budget);
+                    most.iter_mut().for_each(|(cost, most)| *most = budget.spent(*cost).max(*most));
+                }
+            }
+        }
+        println!("{most:?}");
+        assert!(most.iter().all(|(cost, most)| (1..=cost.limit() / 10).contains(most)), "{most:?}");
+    }
 
     #[test]
     fn every_built_in_profile_compiles() {

@@ -10,8 +10,9 @@ use kube::config::{Config, KubeConfigOptions, Kubeconfig};
 use serde_json::{Value, json};
 
 use crate::client::{ApiError, Collection, Server};
+use crate::limits::Budget;
 use crate::model::json::Json;
-use crate::model::{Code, Finding, ObjectKey};
+use crate::model::{Code, Finding, ObjectKey, yaml};
 
 const DEADLINE: Duration = Duration::from_secs(10);
 const LARGEST_NODE: usize = 2 << 20;
@@ -65,8 +66,7 @@ impl Workload {
         let bytes = STANDARD.decode(object.text("data.value")).unwrap_or_default();
         let kubeconfig = inline_only(&bytes).map_err(|what| refused(&what))?;
         let config = Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await.ok();
-        let server =
-            config.and_then(|config| Server::new(config, DEADLINE, LARGEST_NODE).map(Server::without_retries).ok());
+        let server = config.and_then(|config| Server::new(config, DEADLINE, LARGEST_NODE).map(Server::untrusted).ok());
         Ok(Self {
             server: server.ok_or_else(|| refused("has a server, token, certificate or key that cannot be used"))?,
             secret,
@@ -94,7 +94,8 @@ impl Workload {
 /// Copies the allowed fields of the current context into a new kubeconfig, so that no other can take effect.
 fn inline_only(bytes: &[u8]) -> Result<Kubeconfig, String> {
     let unusable = || "is missing from the key \"value\", or is not a kubeconfig with a current context".to_owned();
-    let given: Value = serde_saphyr::from_slice(bytes).map_err(|_| unusable())?;
+    let documents = yaml::parse(&String::from_utf8_lossy(bytes), &Budget::default());
+    let given = documents.unwrap_or_default().into_iter().next().ok_or_else(unusable)?;
     let entries = |list: &'static str, inner: &'static str| {
         given.list(list).iter().map(move |entry| (&entry["name"], &entry[inner]))
     };
