@@ -18,7 +18,7 @@ use crate::client::Target;
 use crate::fleet::Fleet;
 use crate::index::{Config, Index, Role, Rules, Via, WatchedKind};
 use crate::model::{ConditionType, ObjectKey, Problem, Reason, Truth};
-use crate::policy::Policy;
+use crate::policy::{Policy, Quota};
 use crate::sizing::Verdict;
 use crate::writer::{Intent, WriteError, WriteKind, Writer};
 
@@ -103,7 +103,7 @@ fn outdated(index: &Index, install: Option<&str>) -> Vec<(&'static WatchedKind, 
     let mut outdated = Vec::new();
     for role in Role::CONFIGURATION {
         for (key, config) in index.records(role).filter_map(|(key, record)| Some((key, record.config()?))) {
-            let status = status(config, counts.get(key).copied().unwrap_or_default(), install);
+            let status = status(config, counts.get(key).copied().unwrap_or_default(), install, index.quota());
             let watched = WatchedKind::fixed(role);
             let mut status =
                 if matches!(config.rules, Rules::Policy(_)) { json!(status) } else { json!(status.common) };
@@ -118,14 +118,13 @@ fn outdated(index: &Index, install: Option<&str>) -> Vec<(&'static WatchedKind, 
 }
 
 /// How many groups each policy selects, and how many of those are Ready.
-fn count_groups(index: &Index) -> BTreeMap<&ObjectKey, (i64, i64)> {
-    let policies: Vec<_> = index.policies("").collect();
+fn count_groups(index: &Index) -> BTreeMap<ObjectKey, (i64, i64)> {
     let mut counts: BTreeMap<_, (i64, i64)> = BTreeMap::new();
     for key in index.groups() {
         let Some(subject) = index.subject(&key) else { continue };
         let ready = index.report_of(&key).and_then(|report| report.condition(ConditionType::Ready));
-        for policy in policies.iter().filter(|policy| policy.selects(&subject)) {
-            let count = counts.entry(&policy.key).or_default();
+        for policy in index.policies(&key.object.namespace).filter(|policy| policy.selects(&subject)) {
+            let count = counts.entry(policy.key.clone()).or_default();
             *count = (count.0 + 1, count.1 + i64::from(ready.is_some_and(|ready| ready.truth == Truth::True)));
         }
     }
@@ -133,7 +132,12 @@ fn count_groups(index: &Index) -> BTreeMap<&ObjectKey, (i64, i64)> {
 }
 
 /// An install with a share of the fleet keeps the others' counts, so that all of them arrive at the same status.
-fn status(config: &Config, (selected_groups, ready_groups): (i64, i64), install: Option<&str>) -> PolicyStatus {
+fn status(
+    config: &Config,
+    (selected_groups, ready_groups): (i64, i64),
+    install: Option<&str>,
+    quota: &Quota,
+) -> PolicyStatus {
     let standing = &config.status;
     let mut status = PolicyStatus::default();
     let verdict = match &config.rules {
@@ -154,7 +158,8 @@ fn status(config: &Config, (selected_groups, ready_groups): (i64, i64), install:
                 (status.selected_groups, status.ready_groups) =
                     (total(|i| i.selected_groups), total(|i| i.ready_groups));
             }
-            policy_verdict(policy, status.selected_groups)
+            let refusal = quota.refusal(&policy.key.namespace);
+            refusal.as_ref().map_or_else(|| policy_verdict(policy, status.selected_groups), Verdict::against)
         }
     };
     let was = standing

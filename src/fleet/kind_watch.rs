@@ -9,7 +9,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 use super::Fleet;
 use crate::api::VersionReason;
 use crate::backoff::Backoff;
-use crate::client::{ApiError, Collection, Server, WatchEvent, problem_reading};
+use crate::client::{ApiError, Collection, Decoded, Server, WatchEvent, problem_reading};
 use crate::counters::Counters;
 use crate::index::{Health, Role, Via, WatchedKind};
 use crate::model::{ObjectKey, Problem, Reason, label};
@@ -158,10 +158,29 @@ impl<'a> KindWatch<'a> {
                 }
                 WatchEvent::Failed(error) => return error,
             }
+            if watched.role == Role::Policy
+                && list.is_none()
+                && let Err(error) = self.fetch_dropped_policies(&resource).await
+            {
+                return error;
+            }
             // A costly profile must not hold up the Lease or the other Kinds.
             tokio::task::yield_now().await;
         }
         ApiError::Garbled
+    }
+
+    /// For each namespace that has come back within its limits.
+    async fn fetch_dropped_policies(&self, resource: &ApiResource) -> Result<(), ApiError> {
+        let (fleet, WatchSpec { watched, library, .. }) = (&self.context.fleet, self.spec);
+        let namespaces: Vec<_> = fleet.read(|index| index.quota().incomplete().cloned().collect());
+        for namespace in namespaces.iter().filter(|namespace| self.scope.is_empty() || *namespace == self.scope) {
+            let keep = |decoded: Decoded| {
+                fleet.update(|index| index.put(watched, decoded.entry(watched, library), Via::OwnUpdate))
+            };
+            self.collection(resource).within(namespace).list(&self.server(), keep).await?;
+        }
+        Ok(())
     }
 
     fn collection(&self, resource: &ApiResource) -> Collection {

@@ -103,10 +103,8 @@ impl Entry {
             Some(Record::Cluster(cluster)) if fault == Fault::TooLarge => {
                 Arc::make_mut(cluster).defect = Some(problem.of(format_args!("Cluster {}", entry.key)).into())
             }
-            Some(Record::Config(config)) => {
-                if let Some(Config { rules: Rules::Policy(policy), .. }) = Arc::get_mut(config) {
-                    *policy = Policy::unreadable(entry.key.clone(), problem).into();
-                }
+            Some(record) if record.policy().is_some() => {
+                record.replace_policy(Policy::unreadable(entry.key.clone(), problem))
             }
             Some(Record::Template(template)) => *template = Template::undecodable(problem).into(),
             Some(Record::Group(group)) => Arc::make_mut(group).defect = Some(problem.into()),
@@ -123,6 +121,19 @@ impl Record {
 
     pub fn report(&self) -> Option<&Arc<Report>> {
         if let Self::Report(report) = self { Some(report) } else { None }
+    }
+
+    pub fn policy(&self) -> Option<&Arc<Policy>> {
+        if let Rules::Policy(policy) = &self.config()?.rules { Some(policy) } else { None }
+    }
+
+    /// For a record that nothing else holds yet.
+    pub(super) fn replace_policy(&mut self, policy: Policy) {
+        if let Self::Config(config) = self
+            && let Some(config) = Arc::get_mut(config)
+        {
+            config.rules = Rules::Policy(policy.into());
+        }
     }
 
     pub fn config(&self) -> Option<&Arc<Config>> {

@@ -19,6 +19,9 @@ impl Index {
         let groups = synced(Role::Group(key.kind))?;
         let group = groups.get(&key.object)?.group()?.clone();
 
+        if self.quota().is_incomplete(namespace) {
+            return None;
+        }
         let mut blind = self.cluster_of(key).and_then(|cluster| cluster.defect.as_deref().cloned());
         for role in [Role::Sizing, Role::Cluster].into_iter().chain(Role::CONFIGURATION) {
             match self.table(WatchedKind::fixed(role))?.health(namespace) {
@@ -51,6 +54,7 @@ impl Index {
             infrastructure: referenced(&group.infrastructure)?,
             bootstrap: referenced(&group.bootstrap)?,
             policies: self.policies(namespace).cloned().collect(),
+            refused_policies: self.quota().refusal(namespace),
             catalogs: Catalogs(catalogs.collect()),
             blind,
             fallbacks: used.filter(is_fallback).map(|watched| watched.kind).collect(),
@@ -112,7 +116,9 @@ impl Index {
 
     /// The policies that can reach a namespace, or all of them.
     pub fn policies<'a>(&'a self, scope: &'a str) -> impl Iterator<Item = &'a Arc<Policy>> {
-        self.rules(Role::ClusterPolicy, "").chain(self.rules(Role::Policy, scope)).filter_map(|rules| match rules {
+        let is_refused = self.quota().refusal(scope).is_some();
+        let tenants = self.rules(Role::Policy, scope).take_while(move |_| !is_refused);
+        self.rules(Role::ClusterPolicy, "").chain(tenants).filter_map(|rules| match rules {
             Rules::Policy(policy) => Some(policy),
             _ => None,
         })

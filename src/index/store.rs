@@ -3,6 +3,7 @@
 use super::dependents::Dependents;
 use super::{Entry, Health, Record, Role, Table, Via, WatchedKind};
 use crate::model::{GroupKey, KindId, Machine, ObjectKey, Problem};
+use crate::policy::Quota;
 use crate::profile::Library;
 use crate::resolve::ApiResource;
 use std::collections::{BTreeMap, BTreeSet};
@@ -27,6 +28,7 @@ pub struct Index {
     pub(super) tables: BTreeMap<WatchedKind, Table>,
     dependents: Dependents,
     machines: BTreeSet<(GroupKey, Arc<str>)>,
+    quota: Quota,
     effects: Effects,
 }
 
@@ -81,8 +83,13 @@ impl Index {
     }
 
     pub fn put(&mut self, watched: &WatchedKind, entry: Entry, via: Via) {
-        let Some(record) = entry.record else { return self.remove(watched, &entry.key) };
+        let Some(mut record) = entry.record else { return self.remove(watched, &entry.key) };
         let Some(table) = self.tables.get_mut(watched) else { return };
+        if let Some(policy) = record.policy().filter(|_| watched.role == Role::Policy)
+            && !self.quota.admits(table.get(&entry.key).and_then(Record::policy).map(AsRef::as_ref), policy)
+        {
+            record.replace_policy(policy.dropped());
+        }
         if let Some(old) = table.put(&entry.key, entry.revision, record.clone(), via) {
             self.changed(watched, &entry.key, old, Some(record), via);
         }
@@ -96,6 +103,10 @@ impl Index {
 
     pub fn take_effects(&mut self) -> Effects {
         std::mem::take(&mut self.effects)
+    }
+
+    pub fn quota(&self) -> &Quota {
+        &self.quota
     }
 
     pub fn table(&self, watched: &WatchedKind) -> Option<&Table> {
@@ -169,12 +180,16 @@ impl Index {
             Role::Definition => self.effects.definitions_changed = true,
             Role::Policy | Role::ClusterPolicy | Role::Profile | Role::Catalog => {
                 self.effects.configuration_changed = true;
+                if watched.role == Role::Policy {
+                    old.iter().filter_map(Record::policy).for_each(|policy| self.quota.remove(policy));
+                    new.iter().filter_map(Record::policy).for_each(|policy| self.quota.add(policy));
+                }
                 let rules = |record: &Option<Record>| {
                     record.as_ref().and_then(Record::config).map(|config| config.rules.clone())
                 };
                 if rules(&old) != rules(&new) {
                     self.effects.kinds_changed = true;
-                    if via == Via::Watch {
+                    if via != Via::List {
                         self.wake_all(watched, &key.namespace);
                     }
                 }

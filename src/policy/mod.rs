@@ -2,9 +2,11 @@
 
 mod limits;
 mod merge;
+mod quota;
 mod read;
 mod select;
 
 pub use merge::Effective;
+pub use quota::Quota;
 pub use read::Policy;
 pub use select::Subject;

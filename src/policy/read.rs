@@ -1,6 +1,7 @@
 //! One policy, as it is kept.
 
 use crate::api::{PolicySpec, Selector};
+use crate::limits;
 use crate::model::json::{self, Json};
 use crate::model::{ObjectKey, Problem, Reason};
 use serde_json::Value;
@@ -12,27 +13,37 @@ pub struct Policy {
     pub spec: PolicySpec,
     /// Why the spec cannot be read. The groups that it may select are then left as they are.
     pub defect: Option<Problem>,
+    /// The size of its spec.
+    pub values: usize,
+    /// Whether its spec was not kept, because its namespace was over its limits.
+    pub is_dropped: bool,
 }
 
 impl Policy {
     pub fn read(object: &Value) -> Self {
-        let key = ObjectKey::of(object);
+        let values = limits::count_values(&object["spec"]);
+        let empty =
+            Self { key: ObjectKey::of(object), spec: PolicySpec::default(), defect: None, values, is_dropped: false };
         if !object.has("spec") {
-            return Self { key, spec: PolicySpec::default(), defect: None };
+            return empty;
         }
         match json::decode(&object["spec"], "spec") {
-            Ok(spec) => Self { key, spec, defect: None },
+            Ok(spec) => Self { spec, ..empty },
             Err(what) => {
                 let selector: Selector = json::decode(object.at("spec.selector"), "").unwrap_or_default();
                 let defect = Problem::new(Reason::Invalid, what, "Correct that field");
-                Self { key, spec: PolicySpec { selector, ..PolicySpec::default() }, defect: Some(defect) }
+                Self { spec: PolicySpec { selector, ..PolicySpec::default() }, defect: Some(defect), ..empty }
             }
         }
     }
 
     /// It selects every group that it could reach.
     pub fn unreadable(key: ObjectKey, defect: Problem) -> Self {
-        Self { key, spec: PolicySpec::default(), defect: Some(defect) }
+        Self { key, spec: PolicySpec::default(), defect: Some(defect), values: 0, is_dropped: false }
+    }
+
+    pub fn dropped(&self) -> Self {
+        Self { key: self.key.clone(), spec: PolicySpec::default(), defect: None, values: self.values, is_dropped: true }
     }
 
     pub fn is_cluster_wide(&self) -> bool {

@@ -22,6 +22,8 @@ pub struct Inputs {
     pub infrastructure: Option<Referenced>,
     pub bootstrap: Option<Referenced>,
     pub policies: Vec<Arc<Policy>>,
+    /// Why the namespace's own policies are not among those.
+    pub refused_policies: Option<Problem>,
     pub catalogs: Catalogs,
     /// Why the Cluster, the policies, the profiles or the catalogs cannot be seen. Nothing is then safe to write.
     pub blind: Option<Problem>,

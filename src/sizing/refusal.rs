@@ -16,6 +16,8 @@ pub fn of(inputs: &Inputs, policy: &Effective, findings: &mut Vec<Finding>) -> O
             Some(Finding { code: Code::InvalidPolicy, message: policy.defect.as_ref()?.of(policy.title()).message })
         })
         .collect();
+    let refused = inputs.refused_policies.iter();
+    errors.extend(refused.map(|refusal| Finding { code: Code::InvalidPolicy, message: refusal.message.clone() }));
     if group.record.as_ref().is_some_and(|record| record.fault == Some(Fault::TooNew)) {
         errors.push(Finding::new(
             Code::RecordTooNew,

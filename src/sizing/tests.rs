@@ -63,6 +63,7 @@ impl World {
             catalogs: Default::default(),
             sizing_resource: None,
             blind: None,
+            refused_policies: None,
             machines: Vec::new(),
             reading: Default::default(),
             fallbacks: self.is_fallback.then(|| kind.clone()).into_iter().collect(),
