@@ -1,5 +1,5 @@
 //! Three lanes of triggers in front of the `Controller`, whose own queue has no priorities: a fleet-wide change must not
-//! starve a fresh one, and retries must starve neither.
+//! starve a fresh one, and retries must starve neither. Within a lane, namespaces take turns.
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
@@ -31,15 +31,46 @@ struct State {
     /// An entry in the `Controller`'s store costs 800 bytes, so a group has one only while it is in flight or has a timer.
     unneeded: Vec<GroupKey>,
     /// By lane. An entry counts only while `waiting` agrees.
-    lines: [VecDeque<GroupKey>; 3],
+    lines: [Turns; 3],
     waiting: HashMap<GroupKey, Lane>,
     /// The groups handed out, with the lane they came from and the one to rejoin if they were triggered meanwhile.
     in_flight: HashMap<GroupKey, (Lane, Option<Lane>)>,
 }
 
+/// A line for each namespace, and the order in which they are served.
+#[derive(Default)]
+struct Turns {
+    order: VecDeque<Arc<str>>,
+    lines: HashMap<Arc<str>, VecDeque<GroupKey>>,
+}
+
+impl Turns {
+    fn push(&mut self, key: GroupKey) {
+        let line = self.lines.entry(key.object.namespace.clone()).or_insert_with_key(|namespace| {
+            self.order.push_back(namespace.clone());
+            VecDeque::new()
+        });
+        line.push_back(key);
+    }
+
+    fn pop(&mut self, has_room: impl Fn(&str) -> bool) -> Option<GroupKey> {
+        let namespace = self.order.remove(self.order.iter().position(|namespace| has_room(namespace))?)?;
+        let line = self.lines.get_mut(&namespace)?;
+        let key = line.pop_front();
+        if line.is_empty() {
+            self.lines.remove(&namespace);
+        } else {
+            self.order.push_back(namespace);
+        }
+        key
+    }
+}
+
 impl Queue {
     pub const MOST_IN_FLIGHT: u16 = 24;
     const MOST_PER_LANE: usize = Self::MOST_IN_FLIGHT as usize / 3;
+    /// So that another namespace's change never waits for a place.
+    const MOST_FRESH_PER_NAMESPACE: usize = Self::MOST_PER_LANE - 2;
 
     pub fn push(&self, lane: Lane, keys: Vec<GroupKey>) {
         if !keys.is_empty() {
@@ -68,7 +99,6 @@ impl Queue {
         }
         if state.waiting.is_empty() {
             state.waiting.shrink_to(64);
-            state.lines.iter_mut().for_each(|line| line.shrink_to(64));
         }
         self.changed.notify_one();
         self.finished.notify_one();
@@ -114,16 +144,22 @@ impl State {
             *again = Some(again.map_or(lane, |earlier| earlier.min(lane)));
         } else if self.waiting.get(&key).is_none_or(|waiting_in| lane < *waiting_in) {
             self.waiting.insert(key.clone(), lane);
-            self.lines[lane as usize].push_back(key);
+            self.lines[lane as usize].push(key);
         }
     }
 
     fn pop(&mut self) -> Option<GroupKey> {
         for lane in [Lane::Fresh, Lane::Backlog, Lane::Retry] {
-            if self.in_flight.values().filter(|(from, _)| *from == lane).count() >= Queue::MOST_PER_LANE {
+            let busy = self.in_flight.iter().filter(|(_, (from, _))| *from == lane);
+            let busy: Vec<_> = busy.map(|(key, _)| key.object.namespace.clone()).collect();
+            if busy.len() >= Queue::MOST_PER_LANE {
                 continue;
             }
-            while let Some(key) = self.lines[lane as usize].pop_front() {
+            let has_room = |namespace: &str| {
+                lane != Lane::Fresh
+                    || busy.iter().filter(|other| ***other == *namespace).count() < Queue::MOST_FRESH_PER_NAMESPACE
+            };
+            while let Some(key) = self.lines[lane as usize].pop(has_room) {
                 if self.waiting.get(&key) == Some(&lane) {
                     self.waiting.remove(&key);
                     self.in_flight.insert(key.clone(), (lane, None));
@@ -153,5 +189,21 @@ mod tests {
         queue.done(&key(0), false);
         assert_eq!(pop(), Some(key(0)));
         assert_eq!(queue.depth(), 1000);
+    }
+
+    #[test]
+    fn a_namespace_with_thousands_of_changes_delays_no_other() {
+        let key = |namespace, n: usize| GroupKey::from_prefixed_name(namespace, &format!("md-{n}")).unwrap();
+        for lane in [Lane::Fresh, Lane::Backlog] {
+            let queue = Queue::default();
+            let pop = || queue.state.lock().pop();
+            queue.push(lane, (0..5000).map(|n| key("busy", n)).collect());
+            assert!(std::iter::from_fn(pop).count() > 1);
+            queue.push(lane, vec![key("quiet", 0)]);
+            if lane == Lane::Backlog {
+                (0..2).for_each(|n| queue.done(&key("busy", n), false));
+            }
+            assert_eq!(std::iter::from_fn(pop).last(), Some(key("quiet", 0)));
+        }
     }
 }

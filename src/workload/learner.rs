@@ -22,6 +22,7 @@ use crate::sizing::NodeReading;
 use crate::supervise::catching;
 
 const MOST_CLUSTERS_AT_ONCE: usize = 16;
+const MOST_CLUSTERS_OF_A_NAMESPACE: usize = 4;
 const FIRST_PAUSE: Duration = Duration::from_secs(3);
 
 pub struct Learner {
@@ -33,7 +34,7 @@ pub struct Learner {
     due: Mutex<Vec<(GroupKey, NodeReader, Option<Finding>)>>,
     became_due: Notify,
     attempts: Mutex<BTreeMap<GroupKey, Attempt>>,
-    /// One group of a cluster at a time, so that a dead cluster takes only one of the permits.
+    /// One group of a cluster at a time, and a few clusters of a namespace, so that dead ones take few of the permits.
     turns: Mutex<BTreeMap<ObjectKey, Weak<Semaphore>>>,
     permits: Semaphore,
 }
@@ -124,11 +125,11 @@ impl Learner {
         None
     }
 
-    fn turn(&self, cluster: &ObjectKey) -> Arc<Semaphore> {
+    fn turn(&self, key: &ObjectKey, places: usize) -> Arc<Semaphore> {
         let mut turns = self.turns.lock();
         turns.retain(|_, turn| turn.strong_count() > 0);
-        let turn = turns.get(cluster).and_then(Weak::upgrade).unwrap_or_else(|| Arc::new(Semaphore::new(1)));
-        turns.insert(cluster.clone(), Arc::downgrade(&turn));
+        let turn = turns.get(key).and_then(Weak::upgrade).unwrap_or_else(|| Arc::new(Semaphore::new(places)));
+        turns.insert(key.clone(), Arc::downgrade(&turn));
         turn
     }
 
@@ -137,8 +138,9 @@ impl Learner {
             Some(finding) => Err(finding),
             None if reader.is_empty() => Ok(None),
             None => {
-                let turn = self.turn(&reader.cluster);
-                let _turn = turn.acquire().await;
+                let _cluster = self.turn(&reader.cluster, 1).acquire_owned().await;
+                let _namespace =
+                    self.turn(&reader.cluster.beside(""), MOST_CLUSTERS_OF_A_NAMESPACE).acquire_owned().await;
                 let _permit = self.permits.acquire().await;
                 // Learning may have been turned off during the wait.
                 if !self.attempts.lock().contains_key(&key) {
