@@ -17,7 +17,7 @@ use crate::backoff::Backoff;
 use crate::client::Target;
 use crate::fleet::Fleet;
 use crate::index::{Config, Index, Role, Rules, Via, WatchedKind};
-use crate::model::{ConditionType, ObjectKey, Problem, Reason, Truth};
+use crate::model::{ConditionType, GroupKey, ObjectKey, Problem, Reason, Truth};
 use crate::policy::{Policy, Quota};
 use crate::sizing::Verdict;
 use crate::writer::{Intent, WriteError, WriteKind, Writer};
@@ -25,6 +25,11 @@ use crate::writer::{Intent, WriteError, WriteKind, Writer};
 const LOOK_EVERY: Duration = Duration::from_millis(300);
 const LONGEST_WAIT_FOR_CALM: Duration = Duration::from_secs(30);
 const PAUSE_AFTER_WRITING: Duration = Duration::from_secs(3);
+
+const GROUPS_AT_A_STRETCH: usize = 50;
+
+/// How many groups each policy selects, and how many of those are Ready.
+type Counts = BTreeMap<ObjectKey, (i64, i64)>;
 
 pub struct ConfigReconciler {
     fleet: Arc<Fleet>,
@@ -72,8 +77,15 @@ impl ConfigReconciler {
         // The end of a list and a new leader both wake it again.
         let is_due = self.writer.is_leader()
             && self.fleet.read(|index| index.is_settled() && index.essential_failure().is_none());
-        let outdated =
-            if is_due { self.fleet.read(|index| outdated(index, self.install.as_deref())) } else { Vec::new() };
+        if !is_due {
+            return true;
+        }
+        let mut counts = Counts::new();
+        for groups in self.fleet.read(|index| index.groups().collect::<Vec<_>>()).chunks(GROUPS_AT_A_STRETCH) {
+            self.fleet.read(|index| count_groups(index, groups, &mut counts));
+            tokio::task::yield_now().await;
+        }
+        let outdated = self.fleet.read(|index| outdated(index, &counts, self.install.as_deref()));
         let mut are_all_written = true;
         for (watched, target, status) in &outdated {
             let intent = Intent::new(
@@ -98,8 +110,11 @@ impl ConfigReconciler {
     }
 }
 
-fn outdated(index: &Index, install: Option<&str>) -> Vec<(&'static WatchedKind, Target, serde_json::Value)> {
-    let counts = count_groups(index);
+fn outdated(
+    index: &Index,
+    counts: &Counts,
+    install: Option<&str>,
+) -> Vec<(&'static WatchedKind, Target, serde_json::Value)> {
     let mut outdated = Vec::new();
     for role in Role::CONFIGURATION {
         for (key, config) in index.records(role).filter_map(|(key, record)| Some((key, record.config()?))) {
@@ -117,18 +132,15 @@ fn outdated(index: &Index, install: Option<&str>) -> Vec<(&'static WatchedKind, 
     outdated
 }
 
-/// How many groups each policy selects, and how many of those are Ready.
-fn count_groups(index: &Index) -> BTreeMap<ObjectKey, (i64, i64)> {
-    let mut counts: BTreeMap<_, (i64, i64)> = BTreeMap::new();
-    for key in index.groups() {
-        let Some(subject) = index.subject(&key) else { continue };
-        let ready = index.report_of(&key).and_then(|report| report.condition(ConditionType::Ready));
+fn count_groups(index: &Index, groups: &[GroupKey], counts: &mut Counts) {
+    for key in groups {
+        let Some(subject) = index.subject(key) else { continue };
+        let ready = index.report_of(key).and_then(|report| report.condition(ConditionType::Ready));
         for policy in index.policies(&key.object.namespace).filter(|policy| policy.selects(&subject)) {
             let count = counts.entry(policy.key.clone()).or_default();
             *count = (count.0 + 1, count.1 + i64::from(ready.is_some_and(|ready| ready.truth == Truth::True)));
         }
     }
-    counts
 }
 
 /// An install with a share of the fleet keeps the others' counts, so that all of them arrive at the same status.

@@ -77,6 +77,8 @@ impl GroupReconciler {
 
 async fn reconcile(group: Arc<NodeGroup>, context: Arc<GroupReconciler>) -> Result<Action, Error> {
     let Some(key) = group.key().filter(|key| context.queue.begin(key)) else { return Ok(Action::await_change()) };
+    // A pass with nothing to write never waits, and a run of them would hold up the Lease and the probes.
+    tokio::task::yield_now().await;
     let began = Instant::now();
     let owed_scale = context.owed_scales.lock().remove(&key);
     let mut pass = Pass::new(&context.fleet, &context.writer, &context.learner, &key, owed_scale);

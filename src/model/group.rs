@@ -1,5 +1,6 @@
 //! What is kept of a MachineDeployment, MachinePool or MachineSet, at v1beta1 or v1beta2.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use internment::ArcIntern;
@@ -87,13 +88,32 @@ pub struct Reference {
     pub is_versioned: bool,
 }
 
-/// Labels in one allocation.
+/// Labels in one allocation, as lines in the order of their keys.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Labels(Box<str>);
 
 impl Labels {
+    pub fn of(object: &Value) -> Self {
+        let line = |(key, value): (&String, &Value)| Some(format!("{key}={}", value.as_str()?));
+        Self(
+            text::joined(object.entries("metadata.labels").filter_map(line).filter(|line| !line.contains('\n')), "\n")
+                .into(),
+        )
+    }
+
     pub fn get(&self, key: &str) -> Option<&str> {
-        self.0.split('\n').find_map(|entry| entry.strip_prefix(key)?.strip_prefix('='))
+        let mut rest = &*self.0;
+        while !rest.is_empty() {
+            let start = rest[..rest.floor_char_boundary(rest.len() / 2)].rfind('\n').map_or(0, |end| end + 1);
+            let (line, after) = rest[start..].split_once('\n').unwrap_or((&rest[start..], ""));
+            let (found, value) = line.split_once('=')?;
+            rest = match key.cmp(found) {
+                Ordering::Equal => return Some(value),
+                Ordering::Less => &rest[..start.saturating_sub(1)],
+                Ordering::Greater => after,
+            };
+        }
+        None
     }
 }
 
@@ -115,11 +135,10 @@ impl Group {
         let annotations = object.at("metadata.annotations");
         let record_text = annotations[managed::ANNOTATION].as_str();
         let record = record_text.map(ManagedRecord::parse);
-        let labels =
-            object.entries("metadata.labels").filter_map(|(key, value)| Some(format!("{key}={}", value.as_str()?)));
+
         let mut group = Self {
             uid: object.text("metadata.uid").into(),
-            labels: Labels(text::joined(labels, "\n").into()),
+            labels: Labels::of(object),
             annotations: read_annotations(object, record.as_ref().and_then(|record| record.as_ref().ok())),
             record: record.map(|record| Recorded {
                 fingerprint: json::fingerprint(&record_text),
@@ -302,4 +321,22 @@ fn read_condition(object: &Value) -> Option<GroupCondition> {
             condition.text("message"),
         )),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::model::testing::seeded())]
+        #[test]
+        fn a_label_is_found_as_in_a_map(labels in prop::collection::btree_map("[a.-]{1,3}", "[é=a]{0,4}", 0..20), key in "[a.-]{1,3}") {
+            let held = Labels::of(&serde_json::json!({"metadata": {"labels": labels}}));
+            for key in labels.keys().chain([&key]) {
+                prop_assert_eq!(held.get(key), labels.get(key).map(String::as_str));
+            }
+        }
+    }
 }
