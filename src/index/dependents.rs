@@ -42,6 +42,10 @@ impl Dependents {
             .map(|(_, group)| group.clone())
     }
 
+    pub fn has_kind(&self, kind: &KindId) -> bool {
+        self.users_of_kind.contains_key(kind)
+    }
+
     pub fn kinds(&self) -> impl Iterator<Item = &KindId> {
         self.users_of_kind.keys()
     }

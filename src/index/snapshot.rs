@@ -156,12 +156,4 @@ impl Index {
             _ => None,
         })
     }
-
-    /// Whether every table that should be there has been listed, or has failed to be.
-    pub fn is_settled(&self) -> bool {
-        let mut sources = WatchedKind::essential().cloned().chain(self.referenced_kinds().map(WatchedKind::template));
-        sources.all(|watched| {
-            self.table(&watched).is_some_and(|table| table.healths().all(|health| *health != Health::Pending))
-        })
-    }
 }

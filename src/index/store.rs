@@ -29,6 +29,8 @@ pub struct Index {
     dependents: Dependents,
     machines: BTreeSet<(GroupKey, Arc<str>)>,
     quota: Quota,
+    /// The Kinds that groups referred to when they were first listed, and that are not listed yet themselves.
+    awaited: Option<BTreeSet<KindId>>,
     effects: Effects,
 }
 
@@ -102,7 +104,25 @@ impl Index {
     }
 
     pub fn take_effects(&mut self) -> Effects {
+        if self.are_essentials_listed() {
+            let mut awaited = self.awaited.take().unwrap_or_else(|| self.referenced_kinds().cloned().collect());
+            awaited.retain(|kind| self.dependents.has_kind(kind) && !self.is_listed(&WatchedKind::template(kind)));
+            self.awaited = Some(awaited);
+        }
         std::mem::take(&mut self.effects)
+    }
+
+    /// Whether the tables have been listed, or have failed to be. A later reference to a new Kind does not undo that.
+    pub fn is_settled(&self) -> bool {
+        self.are_essentials_listed() && self.awaited.as_ref().is_some_and(BTreeSet::is_empty)
+    }
+
+    fn are_essentials_listed(&self) -> bool {
+        WatchedKind::essential().all(|watched| self.is_listed(watched))
+    }
+
+    fn is_listed(&self, watched: &WatchedKind) -> bool {
+        self.table(watched).is_some_and(|table| table.healths().all(|health| *health != Health::Pending))
     }
 
     pub fn quota(&self) -> &Quota {
