@@ -154,10 +154,13 @@ impl GroupKey {
         SizingSpec { group_kind: self.kind.name().to_owned(), group_name: self.object.name.to_string() }
     }
 
-    /// The group's `NodeGroupSizing`. A name that the prefix makes too long ends in a digest.
+    /// The group's `NodeGroupSizing`. A name that the prefix makes too long ends in a digest, and so does one that looks
+    /// like such a name, so that it cannot take another group's.
     pub fn sizing(&self) -> ObjectKey {
         let name = self.prefixed_name();
-        if name.len() <= LONGEST_NAME {
+        let is_digest = |text: &str| text.len() == 16 && text.bytes().all(|digit| digit.is_ascii_hexdigit());
+        let looks_shortened = name.len() >= LONGEST_NAME - 1 && name.rsplit('-').next().is_some_and(is_digest);
+        if name.len() <= LONGEST_NAME && !looks_shortened {
             return self.object.beside(name);
         }
         let digest = json::digest(&name);
@@ -184,5 +187,8 @@ mod tests {
         };
         assert_eq!(sizing('x').len(), 253);
         assert_ne!(sizing('x'), sizing('y'));
+
+        let imitation = GroupKey::from_prefixed_name("default", &sizing('x')).unwrap();
+        assert_ne!(imitation.sizing().name, sizing('x'));
     }
 }
