@@ -18,6 +18,7 @@ use super::{Error, Object, Objects};
 const LARGEST_FILE: u64 = 1 << 30;
 const DEEPEST: usize = 100;
 const MOST_VALUES_FROM_ALIASES: usize = 1_000_000;
+const MOST_BYTES_FROM_ALIASES: usize = 16 << 20;
 
 /// A later copy of an object replaces an earlier one, as with `kubectl apply`; `warn` is told when they differ.
 pub fn read(paths: &[PathBuf], warn: &dyn Fn(String)) -> Result<Objects, Error> {
@@ -79,8 +80,8 @@ fn parse(text: &str) -> Result<Vec<Object>, String> {
         Ok(documents) => return Ok(documents.into_iter().flat_map(Document::objects).collect()),
         Err(why) => why,
     };
-    let documents: Vec<Spanned<Document>> =
-        serde_saphyr::from_multiple_with_options(text, yaml_options()).map_err(|not_yaml| {
+    let documents: Vec<Spanned<Document>> = serde_saphyr::from_multiple_with_options(text, yaml_options(text))
+        .map_err(|not_yaml| {
             match not_yaml.location() {
                 // The parser that got further is the right one.
                 Some(place) if place.line() < not_json.line() as u64 => not_json.to_string(),
@@ -95,14 +96,14 @@ fn parse(text: &str) -> Result<Vec<Object>, String> {
 }
 
 /// The file's size bounds everything but nesting and aliases.
-fn yaml_options() -> serde_saphyr::Options {
+fn yaml_options(text: &str) -> serde_saphyr::Options {
     serde_saphyr::options! {
         budget: serde_saphyr::budget! {
             max_depth: DEEPEST,
             max_events: usize::MAX,
             max_nodes: usize::MAX,
             max_documents: usize::MAX,
-            max_total_scalar_bytes: LARGEST_FILE as usize,
+            max_total_scalar_bytes: text.len() + MOST_BYTES_FROM_ALIASES,
             max_total_comment_bytes: usize::MAX,
             max_aliases: MOST_VALUES_FROM_ALIASES,
             max_anchors: MOST_VALUES_FROM_ALIASES,
@@ -121,7 +122,8 @@ fn describe(error: &serde_saphyr::Error) -> String {
         crate::text::clipped(&error.without_snippet().render_with_formatter(&serde_saphyr::UserMessageFormatter), 300);
     if message.contains("budget") || message.contains("limit") {
         return format!(
-            "{message}. The limits are {DEEPEST} levels, and {MOST_VALUES_FROM_ALIASES} values from aliases"
+            "{message}. The limits are {DEEPEST} levels, and {MOST_VALUES_FROM_ALIASES} values or {} MiB from aliases",
+            MOST_BYTES_FROM_ALIASES >> 20
         );
     }
     message

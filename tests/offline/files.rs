@@ -128,3 +128,10 @@ fn plan_tells_of_a_policy_that_selects_nothing_and_passes_over_helms_deletion_ho
         "{ran:?}"
     );
 }
+
+#[test]
+fn aliases_cannot_multiply_a_long_string() {
+    let file = format!("a: &long {}\nb: [{}]\n", "x".repeat(1 << 20), "*long, ".repeat(900));
+    let ran = nodecast("plan -f -", file);
+    assert!(ran.code == 2 && ran.err.contains("16 MiB from aliases"), "{}", ran.err);
+}
