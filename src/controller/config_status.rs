@@ -26,6 +26,8 @@ const LOOK_EVERY: Duration = Duration::from_millis(300);
 const LONGEST_WAIT_FOR_CALM: Duration = Duration::from_secs(30);
 const PAUSE_AFTER_WRITING: Duration = Duration::from_secs(3);
 
+/// In `status.installs`, an install without a scope. It overlaps every other.
+const WHOLE_FLEET: &str = "(whole fleet)";
 const GROUPS_AT_A_STRETCH: usize = 50;
 
 /// How many groups each policy selects, and how many of those are Ready.
@@ -85,12 +87,12 @@ impl ConfigReconciler {
             self.fleet.read(|index| count_groups(index, groups, &mut counts));
             tokio::task::yield_now().await;
         }
-        let outdated = self.fleet.read(|index| outdated(index, &counts, self.install.as_deref()));
+        let outdated = self.fleet.read(|index| self.outdated(index, &counts));
         let mut are_all_written = true;
         for (watched, target, status) in &outdated {
             let intent = Intent::new(
                 WriteKind::Configuration,
-                &(&target.kind, &target.key),
+                &(watched.kind.kind(), &target.key),
                 &(&target.uid, api::without_times(status)),
             );
             match self.writer.write(intent, target.replace_status(status)).await {
@@ -108,28 +110,31 @@ impl ConfigReconciler {
         }
         are_all_written
     }
-}
 
-fn outdated(
-    index: &Index,
-    counts: &Counts,
-    install: Option<&str>,
-) -> Vec<(&'static WatchedKind, Target, serde_json::Value)> {
-    let mut outdated = Vec::new();
-    for role in Role::CONFIGURATION {
-        for (key, config) in index.records(role).filter_map(|(key, record)| Some((key, record.config()?))) {
-            let status = status(config, counts.get(key).copied().unwrap_or_default(), install, index.quota());
-            let watched = WatchedKind::fixed(role);
-            let mut status =
-                if matches!(config.rules, Rules::Policy(_)) { json!(status) } else { json!(status.common) };
-            let resource = index.table(watched).and_then(|table| table.resource(key));
-            resource.iter().for_each(|resource| api::prune_status(&mut status, &resource.pruned));
-            if PolicyStatus::deserialize(&status).is_ok_and(|status| status != config.status) {
-                outdated.extend(Target::of(index, watched, key).map(|target| (watched, target, status)));
+    /// An install with the whole fleet clears the list of installs once. If entries come back, it joins them.
+    fn name_in(&self, watched: &WatchedKind, key: &ObjectKey, standing: &PolicyStatus) -> Option<&str> {
+        let is_shared = !standing.installs.is_empty() && self.writer.has_written(&(watched.kind.kind(), key));
+        self.install.as_deref().or(is_shared.then_some(WHOLE_FLEET))
+    }
+
+    fn outdated(&self, index: &Index, counts: &Counts) -> Vec<(&'static WatchedKind, Target, serde_json::Value)> {
+        let mut outdated = Vec::new();
+        for role in Role::CONFIGURATION {
+            for (key, config) in index.records(role).filter_map(|(key, record)| Some((key, record.config()?))) {
+                let watched = WatchedKind::fixed(role);
+                let install = self.name_in(watched, key, &config.status);
+                let status = status(config, counts.get(key).copied().unwrap_or_default(), install, index.quota());
+                let mut status =
+                    if matches!(config.rules, Rules::Policy(_)) { json!(status) } else { json!(status.common) };
+                let resource = index.table(watched).and_then(|table| table.resource(key));
+                resource.iter().for_each(|resource| api::prune_status(&mut status, &resource.pruned));
+                if PolicyStatus::deserialize(&status).is_ok_and(|status| status != config.status) {
+                    outdated.extend(Target::of(index, watched, key).map(|target| (watched, target, status)));
+                }
             }
         }
+        outdated
     }
-    outdated
 }
 
 fn count_groups(index: &Index, groups: &[GroupKey], counts: &mut Counts) {

@@ -5,6 +5,7 @@ mod dispatch;
 mod group;
 mod node_group;
 mod orphans;
+mod overlap;
 mod pass;
 mod queue;
 

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use k8s_openapi::jiff::Timestamp;
 
+use super::overlap::Overlaps;
 use crate::client::ApiError;
 use crate::fleet::Fleet;
 use crate::model::GroupKey;
@@ -34,6 +35,7 @@ pub struct Pass<'a> {
     written: Vec<WriteKind>,
     /// When a write that was held back may be made.
     held_until: Option<Timestamp>,
+    is_status_held: bool,
 }
 
 impl<'a> Pass<'a> {
@@ -45,7 +47,7 @@ impl<'a> Pass<'a> {
         owed_scale: Option<Scale>,
     ) -> Self {
         let history = WriteHistory { owed_scale, ..WriteHistory::default() };
-        Self { fleet, writer, learner, key, history, written: Vec::new(), held_until: None }
+        Self { fleet, writer, learner, key, history, written: Vec::new(), held_until: None, is_status_held: false }
     }
 
     pub fn owed_scale(&self) -> Option<Scale> {
@@ -58,7 +60,7 @@ impl<'a> Pass<'a> {
     }
 
     /// Returns when to look again, if nothing else changes.
-    pub async fn run(&mut self) -> Result<Option<Duration>, Error> {
+    pub async fn run(&mut self, overlaps: &Overlaps) -> Result<Option<Duration>, Error> {
         let Some((inputs, mut group)) = self.look() else { return Ok(None) };
         let assessment = sizing::assess(&inputs, &self.history, Timestamp::now());
         // What is owed is dropped once the replicas or the bounds have moved on.
@@ -66,6 +68,10 @@ impl<'a> Pass<'a> {
             .owed_scale
             .take_if(|_| assessment.is_writable && assessment.scale.is_none() && assessment.expires.is_none());
         let next_reading = self.schedule_reading(&inputs, &assessment);
+
+        if overlaps.rests(&inputs, &assessment, self.writer.has_written(self.key)) {
+            return Ok(next_reading);
+        }
 
         let mut expires = assessment.expires;
         for write in sizing::plan(&inputs, &assessment, Timestamp::now()) {
@@ -81,6 +87,10 @@ impl<'a> Pass<'a> {
                 expires = self.report(None).await;
                 break;
             }
+        }
+        // Whatever else undoes a status deletes or empties it.
+        if self.is_status_held && inputs.previous.as_ref().is_some_and(|report| !report.conditions.is_empty()) {
+            self.tell_of_overlap().await;
         }
         let wait = |time: Timestamp| {
             time.duration_since(Timestamp::now()).try_into().unwrap_or(Duration::ZERO) + Duration::from_secs(1)
@@ -113,6 +123,7 @@ impl<'a> Pass<'a> {
             }
             Err(WriteError::Held(hold)) => {
                 tracing::debug!(group = %self.key, write = <&str>::from(kind), until = %hold.until, "held back, since it keeps being undone");
+                self.is_status_held |= kind == WriteKind::Status;
                 self.held_until = Some(self.held_until.map_or(hold.until, |other| other.min(hold.until)));
             }
             Err(WriteError::NotLeader) => return Err(Error::Outdated),
@@ -139,6 +150,18 @@ impl<'a> Pass<'a> {
             group.publish(&[Event::of_problem(&failure)]).await;
         }
         assessment.expires
+    }
+
+    async fn tell_of_overlap(&mut self) {
+        let Some((inputs, group)) = self.look() else { return };
+        self.history.is_overlapped = true;
+        let assessment = sizing::assess(&inputs, &self.history, Timestamp::now());
+        if let Some(status) = sizing::status_write(&inputs, &assessment, Timestamp::now())
+            && group.tell_of_overlap(&status).await.is_ok()
+        {
+            tracing::warn!(group = %self.key, "another install of nodecast reports on this group too");
+            self.written.push(WriteKind::Status);
+        }
     }
 
     fn schedule_reading(&self, inputs: &Inputs, assessment: &Assessment) -> Option<Duration> {

@@ -84,6 +84,7 @@ pub enum Code {
     PoolCannotShrink,
     PoolLimitsNarrower,
     Limited,
+    InstallsOverlap,
 
     LabelSkipped,
     ForecastIncomplete,

@@ -85,6 +85,7 @@ pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assess
     }
     let last_node_shape = audit::last_node_shape(inputs, &capacity, &mut findings);
     findings.retain(|finding| !policy.hides(finding.code));
+    findings.extend(history.is_overlapped.then(overlap));
     findings.sort();
     findings.dedup();
 
@@ -148,6 +149,14 @@ fn contested() -> Problem {
         Reason::Contested,
         "Something keeps undoing nodecast's writes to this group, so nodecast now writes at most hourly",
         "Find the tool that replaces the whole object (kubectl get --show-managed-fields) and make it patch or apply instead",
+    )
+}
+
+fn overlap() -> Finding {
+    Finding::new(
+        Code::InstallsOverlap,
+        "Another install of nodecast reports on this group too, and disagrees. Each now writes only when its own forecast changes",
+        "Give each install its own namespaces or watchFilter, and then restart the one that keeps this group",
     )
 }
 

@@ -52,6 +52,8 @@ pub struct WriteHistory {
     /// The last of several writes that were undone.
     pub contested_write: Option<Timestamp>,
     pub owed_scale: Option<Scale>,
+    /// Whether another nodecast keeps replacing the status.
+    pub is_overlapped: bool,
 }
 
 impl WriteHistory {

@@ -30,5 +30,5 @@ pub use fit::{NOT_CONSIDERED, obstacles, pod_spec};
 pub use inputs::{Inputs, NodeReading, Referenced, Scale, WriteHistory};
 pub use learning::learned_from;
 pub use patch::AnnotationPatch;
-pub use plan::{StatusWrite, Write, plan};
+pub use plan::{StatusWrite, Write, plan, status_write};
 pub use verdict::Verdict;

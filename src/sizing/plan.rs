@@ -29,7 +29,7 @@ pub struct StatusWrite {
 pub fn plan(inputs: &Inputs, assessment: &Assessment, now: Timestamp) -> Vec<Write> {
     let annotations =
         assessment.pending.as_ref().map(|desired| Write::Annotations(AnnotationPatch::of(inputs, desired)));
-    let mut reports = [condition(inputs, assessment, now), status(inputs, assessment, now)];
+    let mut reports = [condition(inputs, assessment, now), status_write(inputs, assessment, now).map(Write::Status)];
     // Each tells of the other's refusal. The one that was refused goes first, or the other would flip on every retry.
     if inputs.group.condition.as_ref().is_some_and(|standing| standing.reason == Some(Reason::WriteFailed)) {
         reports.reverse();
@@ -59,11 +59,11 @@ fn condition(inputs: &Inputs, assessment: &Assessment, now: Timestamp) -> Option
     standing.is_none_or(|standing| !standing.says(&condition)).then(|| Write::Condition(Some(condition.into())))
 }
 
-fn status(inputs: &Inputs, assessment: &Assessment, now: Timestamp) -> Option<Write> {
+pub fn status_write(inputs: &Inputs, assessment: &Assessment, now: Timestamp) -> Option<StatusWrite> {
     let previous = inputs.previous.as_ref();
     let generation = previous.map_or(Some(1), |report| report.generation);
     let mut status = json!(assessment.status(inputs, generation, now));
     inputs.sizing_resource.iter().for_each(|resource| api::prune_status(&mut status, &resource.pruned));
     let is_due = previous.is_none_or(|report| !report.is_deleting && !report.has_status(&status));
-    is_due.then(|| Write::Status(StatusWrite { status, events: Event::of_status(inputs, assessment) }))
+    is_due.then(|| StatusWrite { status, events: Event::of_status(inputs, assessment) })
 }

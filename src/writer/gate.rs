@@ -83,6 +83,10 @@ impl Writer {
         self.fleet.update(|index| index.put(watched, entry, via));
     }
 
+    pub fn has_written(&self, subject: &impl Hash) -> bool {
+        self.limiter.lock().knows(subject)
+    }
+
     pub fn forget(&self, subject: &impl Hash) {
         self.limiter.lock().forget(subject);
     }

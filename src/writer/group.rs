@@ -78,6 +78,13 @@ impl<'a> GroupWriter<'a> {
         Ok(())
     }
 
+    /// It is made while other writes of the status are held back, so the limiter counts it apart from them.
+    pub async fn tell_of_overlap(&self, write: &StatusWrite) -> Result<(), WriteError> {
+        let Some(sizing) = &self.sizing else { return Ok(()) };
+        let intent = Intent::new(WriteKind::Status, &(self.key, "overlap"), &sizing.uid);
+        self.writer.limited(intent, self.replace_status(sizing, &write.status)).await
+    }
+
     pub async fn publish(&self, events: impl IntoIterator<Item = &Event>) {
         for event in events {
             events::publish(self.writer, self.key, &self.group, event).await;

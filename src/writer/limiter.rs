@@ -87,6 +87,10 @@ impl Limiter {
         }
     }
 
+    pub fn knows(&self, subject: &impl Hash) -> bool {
+        self.goals.contains_key(&json::fingerprint(subject))
+    }
+
     pub fn forget(&mut self, subject: &impl Hash) {
         let subject = json::fingerprint(subject);
         self.goals.remove(&subject);

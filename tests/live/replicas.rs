@@ -73,3 +73,25 @@ fn installs_that_split_a_fleet_leave_each_other_alone() {
     eventually_eq(3, || plane.get(&policy("all", "{}"))["status"]["readyGroups"].clone());
     assert!(plane.writes_to("all").len() <= 8);
 }
+
+#[test]
+fn installs_that_overlap_come_to_rest_and_say_so() {
+    let plane = Plane::with_policy("{publish: Capacity, learnFromNodes: true}");
+    let group = plane.add(&aws("a", "m5.large"));
+    let whole = plane.run_as("nodecast", "--learn-from-nodes");
+    let part = plane.run_as("standby", "--namespace default");
+    assert!(plane.await_finding(&group, "InstallsOverlap").contains("watchFilter"));
+    eventually_eq(2, || items(&plane.get(&policy("all", "{}")), "/status/installs").len());
+    [&whole, &part].into_iter().for_each(Controller::wait_until_idle);
+    let writes = plane.writes_to("a").len();
+    plane.patch(&group, "", json!({"metadata": {"labels": {"touched": "yes"}}}));
+    plane.await_finding(&plane.add(&aws("b", "m5.large")), "InstallsOverlap");
+    assert_eq!(plane.writes_to("a").len(), writes);
+
+    retype(&plane, "a", "m5.xlarge");
+    plane.await_annotations(&group, "cpu", "4");
+    drop((whole, part));
+    let _alone = plane.run_as("nodecast", "--learn-from-nodes");
+    eventually_eq("", || finding(&plane.sizing(&group), "InstallsOverlap"));
+    eventually_eq(0, || items(&plane.get(&policy("all", "{}")), "/status/installs").len());
+}
