@@ -17,6 +17,8 @@ namespaces: []
 watchFilter: ""
 # Let policies learn from real nodes. This grants get on every Secret in scope: see docs/learning.md.
 learnFromNodes: false
+# Learn only from workload clusters whose API servers are in these networks, as CIDRs. Default: any.
+learnAllowedNetworks: []
 # text or json.
 logFormat: text
 extraArgs: []
@@ -69,6 +71,15 @@ securityContext:
 podDisruptionBudget:
   enabled: true
   maxUnavailable: 1
+
+# Lets the pod reach only DNS, the API server and learnAllowedNetworks: see docs/security.md.
+networkPolicy:
+  enabled: false
+  # The CIDRs of the API server's endpoints. Required.
+  apiServerNetworks: []
+  # The peers that may scrape metrics. Default: none.
+  metricsFrom: []
+  extraEgress: []
 
 podAnnotations: {}
 podLabels: {}

@@ -18,7 +18,7 @@ use crate::fleet::{Fleet, Scope, watch_fleet};
 use crate::leader::{Leadership, hold_lease};
 use crate::model::ObjectKey;
 use crate::supervise;
-use crate::workload::Learner;
+use crate::workload::{AllowedNetworks, Learner};
 use crate::writer::{WRITE_DEADLINE, Writer};
 
 pub struct Settings {
@@ -27,12 +27,13 @@ pub struct Settings {
     /// Also this install's name among those that split a fleet.
     pub lease: ObjectKey,
     pub scope: Scope,
+    pub learn_from: AllowedNetworks,
 }
 
 /// Runs until SIGTERM or SIGINT. The error is one line for a person.
 pub async fn run(
     server: Server,
-    Settings { http_address, leader_elect, lease, scope }: Settings,
+    Settings { http_address, leader_elect, lease, scope, learn_from }: Settings,
 ) -> Result<(), String> {
     supervise::log_panics();
     let listener = TcpListener::bind(http_address).await;
@@ -46,7 +47,7 @@ pub async fn run(
     let (fleet, queue, counters) = (Arc::new(Fleet::default()), Arc::new(Queue::default()), Counters::default());
     let leadership = Arc::new(Leadership::new(leader_elect));
     let writer = Arc::new(Writer::new(&server, fleet.clone(), leadership.clone(), counters.clone(), &lease.name));
-    let learner = Arc::new(Learner::new(server.clone(), fleet.clone(), counters.clone(), scope.may_learn));
+    let learner = Arc::new(Learner::new(server.clone(), fleet.clone(), counters.clone(), scope.may_learn, learn_from));
     let groups =
         Arc::new(GroupReconciler::new(queue.clone(), fleet.clone(), writer.clone(), learner.clone(), counters.clone()));
     let share = (!scope.namespaces.is_empty() || scope.watch_filter.is_some()).then(|| lease.to_string());

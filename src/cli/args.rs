@@ -4,6 +4,7 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use ipnet::IpNet;
 
 use crate::client::Connection;
 use crate::model::{GroupKind, label};
@@ -60,6 +61,9 @@ pub struct RunArgs {
     /// Let policies with learnFromNodes read Machines, kubeconfig Secrets and workload clusters' nodes
     #[arg(long)]
     pub learn_from_nodes: bool,
+    /// Learn only from workload clusters whose API servers are in this network; repeatable [default: any]
+    #[arg(long, value_name = "CIDR", value_delimiter = ',', value_parser = network)]
+    pub learn_allowed_networks: Vec<IpNet>,
     /// How to write logs. RUST_LOG sets the level
     #[arg(long, value_enum, default_value_t = LogFormat::Text)]
     pub log_format: LogFormat,
@@ -142,6 +146,10 @@ pub enum LogFormat {
 
 fn name(text: &str) -> Result<String, &'static str> {
     label::is_subdomain(text).then(|| text.to_owned()).ok_or("use lower-case letters, digits and '-'")
+}
+
+fn network(text: &str) -> Result<IpNet, &'static str> {
+    text.trim().parse().map_err(|_| "write a network as in 10.0.0.0/8 or fd00::/8")
 }
 
 fn label_value(text: &str) -> Result<String, &'static str> {

@@ -13,6 +13,7 @@ use crate::app::{self, Settings};
 use crate::client::Connection;
 use crate::fleet::Scope;
 use crate::model::{ObjectKey, json};
+use crate::workload::AllowedNetworks;
 
 const DEADLINE: Duration = Duration::from_secs(30);
 
@@ -33,6 +34,7 @@ pub async fn run(connection: &Connection, mut args: RunArgs) -> Result<Passed, E
         http_address: args.http_address,
         leader_elect: args.leader_elect,
         lease: ObjectKey::new(args.lease_namespace.as_deref().unwrap_or(server.default_namespace()), &lease_name),
+        learn_from: AllowedNetworks(args.learn_allowed_networks),
         scope: Scope {
             namespaces: args.namespace.into_iter().map(Into::into).collect(),
             watch_filter: args.watch_filter,

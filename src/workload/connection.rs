@@ -9,7 +9,8 @@ use base64::engine::general_purpose::STANDARD;
 use kube::config::{Config, KubeConfigOptions, Kubeconfig};
 use serde_json::{Value, json};
 
-use crate::client::{ApiError, Collection, Server};
+use super::networks::{AllowedNetworks, Refusal};
+use crate::client::{Collection, Server};
 use crate::limits::Budget;
 use crate::model::json::Json;
 use crate::model::{Code, Finding, ObjectKey, yaml};
@@ -30,7 +31,11 @@ pub struct Workload {
 
 impl Workload {
     /// Fetches the Cluster's kubeconfig by name. It is dropped with this value.
-    pub async fn connect(management: &Server, cluster: &ObjectKey) -> Result<Self, Finding> {
+    pub async fn connect(
+        management: &Server,
+        cluster: &ObjectKey,
+        networks: &AllowedNetworks,
+    ) -> Result<Self, Finding> {
         let secret = cluster.beside(format!("{}-kubeconfig", cluster.name));
         let missing = |what: &str, remedy: &str| {
             Finding::new(Code::KubeconfigMissing, format_args!("Secret {secret} {what}"), remedy)
@@ -65,30 +70,38 @@ impl Workload {
         };
         let bytes = STANDARD.decode(object.text("data.value")).unwrap_or_default();
         let kubeconfig = inline_only(&bytes).map_err(|what| refused(&what))?;
-        let config = Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await.ok();
-        let server = config.and_then(|config| Server::new(config, DEADLINE, LARGEST_NODE).map(Server::untrusted).ok());
-        Ok(Self {
-            server: server.ok_or_else(|| refused("has a server, token, certificate or key that cannot be used"))?,
-            secret,
-        })
+        let unusable = || refused("has a server, token, certificate or key that cannot be used");
+        let config = Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await;
+        let mut config = config.map_err(|_| unusable())?;
+        networks.pin(&mut config).await.map_err(|refusal| match refusal {
+            Refusal::Outside => Finding::new(
+                Code::KubeconfigRefused,
+                format_args!("The server in Secret {secret} is outside the networks that nodecast may learn from"),
+                "Correct the server, or ask the administrator to add its network to learnAllowedNetworks",
+            ),
+            Refusal::Unreachable => unreadable(&secret, None),
+        })?;
+        Ok(Self { server: Server::new(config, DEADLINE, LARGEST_NODE).map_err(|_| unusable())?.untrusted(), secret })
     }
 
     pub async fn node(&self, name: &str) -> Result<Option<Value>, Finding> {
-        Collection::new("", "v1", "nodes").get(&self.server, name).await.map_err(|failure| {
-            let (what, remedy) = match failure {
-                ApiError::Refused { code: 401, .. } => ("refuses the credentials", "Renew the kubeconfig"),
-                ApiError::Refused { code: 403, .. } => {
-                    ("does not let those credentials get nodes", "Grant that right there")
-                }
-                _ => (
-                    "cannot be reached, or gives no usable answer in 10 s",
-                    "Check the network path and the cluster's health",
-                ),
-            };
-            let what = format!("The workload cluster named in Secret {} {what}. What was learned stays", self.secret);
-            Finding::new(Code::NodesUnreadable, what, remedy)
-        })
+        Collection::new("", "v1", "nodes")
+            .get(&self.server, name)
+            .await
+            .map_err(|failure| unreadable(&self.secret, failure.code()))
     }
+}
+
+fn unreadable(secret: &ObjectKey, status: Option<u16>) -> Finding {
+    let (what, remedy) = match status {
+        Some(401) => ("refuses the credentials", "Renew the kubeconfig"),
+        Some(403) => ("does not let those credentials get nodes", "Grant that right there"),
+        _ => {
+            ("cannot be reached, or gives no usable answer in 10 s", "Check the network path and the cluster's health")
+        }
+    };
+    let what = format!("The workload cluster named in Secret {secret} {what}. What was learned stays");
+    Finding::new(Code::NodesUnreadable, what, remedy)
 }
 
 /// Copies the allowed fields of the current context into a new kubeconfig, so that no other can take effect.

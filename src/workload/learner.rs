@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use tokio::sync::{Notify, Semaphore};
 use tokio::time::Instant;
 
-use super::NodeReader;
+use super::{AllowedNetworks, NodeReader};
 use crate::api::LearnedNode;
 use crate::backoff::Backoff;
 use crate::client::Server;
@@ -30,6 +30,7 @@ pub struct Learner {
     fleet: Arc<Fleet>,
     counters: Counters,
     is_enabled: bool,
+    networks: AllowedNetworks,
     /// Readings that are due, each with the reason that it cannot be made if there is one.
     due: Mutex<Vec<(GroupKey, NodeReader, Option<Finding>)>>,
     became_due: Notify,
@@ -50,12 +51,19 @@ struct Attempt {
 }
 
 impl Learner {
-    pub fn new(server: Server, fleet: Arc<Fleet>, counters: Counters, is_enabled: bool) -> Self {
+    pub fn new(
+        server: Server,
+        fleet: Arc<Fleet>,
+        counters: Counters,
+        is_enabled: bool,
+        networks: AllowedNetworks,
+    ) -> Self {
         Self {
             server,
             fleet,
             counters,
             is_enabled,
+            networks,
             due: Mutex::default(),
             became_due: Notify::new(),
             attempts: Mutex::default(),
@@ -146,7 +154,7 @@ impl Learner {
                 if !self.attempts.lock().contains_key(&key) {
                     return key;
                 }
-                catching(Box::pin(reader.run(&self.server, &self.fleet))).await.unwrap_or_else(|| {
+                catching(Box::pin(reader.run(&self.server, &self.fleet, &self.networks))).await.unwrap_or_else(|| {
                     let what = "nodecast met an internal error in reading the group's nodes";
                     Err(Finding::new(Code::NodesUnreadable, what, "It tries again; please report this with its log"))
                 })

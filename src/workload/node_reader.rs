@@ -6,6 +6,7 @@ use std::sync::Arc;
 use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
 
+use super::AllowedNetworks;
 use super::connection::Workload;
 use crate::api::{LearnedNode, TemplateRevisions};
 use crate::client::{ApiError, Collection, Discovery, Server};
@@ -62,7 +63,12 @@ impl NodeReader {
         self.candidates.is_empty()
     }
 
-    pub async fn run(&self, server: &Server, fleet: &Fleet) -> Result<Option<Box<LearnedNode>>, Finding> {
+    pub async fn run(
+        &self,
+        server: &Server,
+        fleet: &Fleet,
+        networks: &AllowedNetworks,
+    ) -> Result<Option<Box<LearnedNode>>, Finding> {
         let names = self.current_nodes(server, fleet).await.map_err(|failure| {
             let what = format!(
                 "nodecast cannot tell which Machines were made from the current templates (HTTP {})",
@@ -73,7 +79,7 @@ impl NodeReader {
         if names.is_empty() {
             return Ok(None);
         }
-        let workload = Workload::connect(server, &self.cluster).await?;
+        let workload = Workload::connect(server, &self.cluster, networks).await?;
         let mut samples = Vec::new();
         for name in names {
             if let Some(node) = workload.node(name).await?.filter(|node| self.may_be_sample(node)) {

@@ -144,3 +144,16 @@ fn a_first_policy_goes_with_its_value_or_its_release_and_wrong_values_are_refuse
         );
     }
 }
+
+#[test]
+fn the_network_policy_allows_the_api_server_and_the_learning_networks() {
+    let plane = management_cluster();
+    let values = "--set networkPolicy.enabled=true,learnFromNodes=true,learnAllowedNetworks={127.0.0.2/32}";
+    let refused = plane.tool("helm", &format!("template sizer charts/nodecast {values}"), "");
+    assert!(refused.err.contains("apiServerNetworks is empty"), "{}", refused.err);
+    helm(&plane, &format!("install sizer charts/nodecast {values},networkPolicy.apiServerNetworks={{127.0.0.1/32}}"));
+    let spec = &plane.get(&object("networking.k8s.io/v1", "NetworkPolicy", "ops/sizer-nodecast", Value::Null))["spec"];
+    assert_eq!(spec["egress"][1]["to"], yaml("[{ipBlock: {cidr: 127.0.0.1/32}}, {ipBlock: {cidr: 127.0.0.2/32}}]"));
+    assert_eq!(spec["ingress"], Value::Null);
+    run_deployed(&plane).wait_until_ready();
+}

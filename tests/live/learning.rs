@@ -264,3 +264,43 @@ fn a_token_with_a_newline_is_refused_and_one_that_ends_in_it_works() {
     plane.apply(&secret("demo", &site.workload.credentials(&format!("{token}\n"))));
     plane.await_annotations(&group, "cpu", "63500m");
 }
+
+#[test]
+fn only_a_server_in_an_allowed_network_is_asked() {
+    let site = Site::start();
+    let (plane, template) = (&site.plane, metal("a", "one"));
+    let mut kubeconfig = site.workload.credentials(&site.workload.token("cli"));
+    let cluster = &mut kubeconfig["clusters"][0]["cluster"];
+    cluster["server"] = text(cluster, "/server").replace("127.0.0.1", "localhost").into();
+    cluster["tls-server-name"] = "127.0.0.1".into();
+    plane.apply(&secret("demo", &kubeconfig));
+    let group = plane.add(&template);
+    site.join(&group, &template, &node("n1", 4, "{}"));
+
+    let controller = plane.run_as("nodecast", &format!("{FLAG} --learn-allowed-networks 127.0.0.2/32"));
+    assert!(plane.await_finding(&group, "KubeconfigRefused").contains("learnAllowedNetworks"));
+    assert_eq!(site.reads_of("n1"), 0);
+    controller.stop();
+    let _controller = plane.run_as("nodecast", &format!("{FLAG} --learn-allowed-networks 127.0.0.1/32,::1/128"));
+    plane.await_annotations(&group, "cpu", "3500m");
+}
+
+#[test]
+fn an_administrators_limits_bind_enforce_and_learning() {
+    let site = Site::start();
+    let (plane, template) = (&site.plane, aws("a", "m5.large"));
+    let limits = |limits: &str| plane.apply(&policy("all", &format!("{{publish: Capacity, tenantLimits: {limits}}}")));
+    limits("{min: 2, max: 10, enforce: None, learnFromNodes: false}");
+    plane.apply(&policy("default/mine", "{learnFromNodes: true, bounds: {min: 200, max: 300, enforce: Both}}"));
+    let group = plane.add(&template);
+    site.join(&group, &template, &node("n1", 4, "{}"));
+    let controller = plane.run_as("nodecast", FLAG);
+    assert!(plane.await_finding(&group, "Limited").contains("ClusterSizingPolicy/all"));
+    plane.await_annotations(&group, "min max cpu", "2 10 2");
+    plane.catch_up(&controller);
+    assert_eq!((plane.get(&group)["spec"]["replicas"].clone(), site.reads_of("n1")), (json!(0), 0));
+
+    limits("{min: 2, max: 10, enforce: Min}");
+    plane.await_annotations(&group, "cpu", "4");
+    eventually_eq(2, || plane.get(&group)["spec"]["replicas"].clone());
+}

@@ -57,6 +57,9 @@ spec:
             {{- if .Values.learnFromNodes }}
             - --learn-from-nodes
             {{- end }}
+            {{- range .Values.learnAllowedNetworks }}
+            - {{ print "--learn-allowed-networks=" . | quote }}
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ . | quote }}
             {{- end }}
