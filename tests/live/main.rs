@@ -18,6 +18,7 @@ mod policies;
 mod relay;
 mod repeats;
 mod replicas;
+mod tenants;
 mod upstream;
 mod versions;
 mod waits;

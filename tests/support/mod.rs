@@ -7,6 +7,7 @@ pub mod assets;
 pub mod audit;
 pub mod controller;
 pub mod expect;
+pub mod hostile;
 pub mod objects;
 pub mod plane;
 pub mod process;
