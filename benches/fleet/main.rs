@@ -9,6 +9,7 @@ mod support;
 
 mod floor;
 mod measure;
+mod tenant;
 mod workload;
 
 use std::thread::sleep;
@@ -92,6 +93,7 @@ fn run(size: usize) {
     report("peak resident memory", format!("{peak:.1} MiB"));
     controller.stop();
     plan_on_dump(&plane, size);
+    beside_a_hostile_tenant(&plane, size);
 
     plane.restart_copying("before", "etcd");
     warm_up(&plane);
@@ -130,9 +132,9 @@ fn at_rest(plane: &Plane, controller: &Controller, size: usize) {
     );
 }
 
-fn changes(plane: &Plane, controller: &Controller, size: usize) {
-    let mut turn = 0;
-    let mut change_a_template = || {
+/// Each call changes one template, and returns how long its group took to follow.
+fn template_changes(plane: &Plane, size: usize, mut turn: usize) -> impl FnMut() -> Duration {
+    move || {
         turn += 1;
         let (n, cpus) = (workload::resizable(turn * 7919, size), 100 + turn);
         let began = Instant::now();
@@ -142,7 +144,34 @@ fn changes(plane: &Plane, controller: &Controller, size: usize) {
             sleep(Duration::from_millis(4));
         }
         began.elapsed()
-    };
+    }
+}
+
+fn beside_a_hostile_tenant(plane: &Plane, size: usize) {
+    let controller = start(plane);
+    await_idle(&controller, || controller.metric("leader", "") == 1.0);
+    let before = peak_mib(controller.process().id());
+    let mut change_a_template = template_changes(plane, size, 2 * SAMPLES);
+    let (times, failed_probes) = tenant::beside(plane, &controller, || {
+        sleep(Duration::from_millis(200));
+        change_a_template()
+    });
+    let slowest = times.iter().max().map_or(0, Duration::as_millis);
+    report(
+        "beside a hostile tenant",
+        format!("{}, slowest {slowest} ms, {failed_probes} failed probes", percentiles(times)),
+    );
+    let running = peak_mib(controller.process().id()) - before;
+    controller.stop();
+    let controller = start(plane);
+    await_idle(&controller, || true);
+    let restarted = peak_mib(controller.process().id()) - before;
+    report("its added peak memory", format!("{running:.1} MiB; after a restart, {restarted:.1} MiB"));
+    controller.stop();
+}
+
+fn changes(plane: &Plane, controller: &Controller, size: usize) {
+    let mut change_a_template = template_changes(plane, size, 0);
     report("template to annotation", percentiles((0..SAMPLES).map(|_| change_a_template()).collect()));
 
     await_idle(controller, || true);
