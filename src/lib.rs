@@ -14,6 +14,8 @@ mod controller;
 mod counters;
 mod fleet;
 mod forecast;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod index;
 mod kubelet;
 mod leader;
