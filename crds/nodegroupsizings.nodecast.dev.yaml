@@ -267,12 +267,12 @@ spec:
                 - templates
                 type: object
               learning:
-                description: "While learning is on: the templates that a node must have been made from to teach."
+                description: "While learning is on: the templates that a node must have been made from to be learned from."
                 properties:
                   changedTime:
                     description: >-
                       When they last changed in a way that a Machine does not show. Only a later node
-                      teaches.
+                      is learned from.
                     format: date-time
                     type: string
                   templates:

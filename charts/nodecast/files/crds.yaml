@@ -423,6 +423,35 @@ spec:
                     maxItems: 1000
                     type: array
                 type: object
+              tenantLimits:
+                description: >-
+                  The most that a SizingPolicy may ask for the selected groups. The lowest limit
+                  binds, whatever its priority.
+                nullable: true
+                properties:
+                  enforce:
+                    description: The strongest bounds.enforce, in the order None, Min, Both.
+                    enum:
+                    - None
+                    - Min
+                    - Both
+                    type: string
+                  learnFromNodes:
+                    description: If false, a SizingPolicy cannot turn learning on.
+                    type: boolean
+                  max:
+                    description: The highest bounds.max.
+                    format: int32
+                    maximum: 2147483647.0
+                    minimum: 0.0
+                    type: integer
+                  min:
+                    description: The highest bounds.min.
+                    format: int32
+                    maximum: 2147483647.0
+                    minimum: 0.0
+                    type: integer
+                type: object
             type: object
           status:
             description: Whether nodecast can use this policy, and what it selects.
@@ -906,12 +935,12 @@ spec:
                 - templates
                 type: object
               learning:
-                description: "While learning is on: the templates that a node must have been made from to teach."
+                description: "While learning is on: the templates that a node must have been made from to be learned from."
                 properties:
                   changedTime:
                     description: >-
                       When they last changed in a way that a Machine does not show. Only a later node
-                      teaches.
+                      is learned from.
                     format: date-time
                     type: string
                   templates:
