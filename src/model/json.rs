@@ -74,6 +74,11 @@ pub fn scalar_text(value: &Value) -> Option<String> {
     }
 }
 
+/// As Go writes a float64: a whole one has no fraction.
+pub fn number(float: f64) -> Value {
+    if float.fract() == 0.0 && float.abs() < 9e15 { (float as i64).into() } else { float.into() }
+}
+
 /// A digest that may be stored: it is the same in every release.
 pub fn digest(text: &str) -> String {
     Sha256::digest(text)[..8].iter().map(|byte| format!("{byte:02x}")).collect()

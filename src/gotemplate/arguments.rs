@@ -1,0 +1,130 @@
+//! How Go hands values to a function: a typed parameter takes only its type, and sprig converts the others.
+
+use std::collections::HashMap;
+
+use gtmpl_ng::{FuncError, Number, NumberKind, Value};
+
+pub type Result<T = Value> = std::result::Result<T, FuncError>;
+pub type Functions = &'static [(&'static str, gtmpl_ng::Func)];
+
+pub const LARGEST_RESULT: usize = 256 << 10;
+
+pub fn failure(why: impl ToString) -> FuncError {
+    FuncError::Generic(why.to_string())
+}
+
+/// To be called before a result of this size is built.
+pub fn fits(size: usize) -> Result<()> {
+    (size <= LARGEST_RESULT).then_some(()).ok_or_else(|| failure(format_args!("a result exceeds the limit of {LARGEST_RESULT} bytes")))
+}
+
+pub fn exactly<const N: usize>(arguments: &[Value]) -> Result<&[Value; N]> {
+    arguments.try_into().map_err(|_| failure(format_args!("a function takes {N} arguments, not {}", arguments.len())))
+}
+
+pub fn first_and_rest(arguments: &[Value]) -> Result<(&Value, &[Value])> {
+    arguments.split_first().ok_or_else(|| failure("a function lacks its arguments"))
+}
+
+pub fn kind(value: &Value) -> &'static str {
+    match value {
+        Value::NoValue | Value::Nil => "invalid",
+        Value::Bool(_) => "bool",
+        Value::String(_) => "string",
+        Value::Object(_) | Value::Map(_) => "map",
+        Value::Array(_) => "slice",
+        Value::Function(_) => "func",
+        Value::Number(number) if number.as_f64().is_some() => "float64",
+        Value::Number(_) => "int",
+    }
+}
+
+fn mismatch(wanted: &str, found: &Value) -> FuncError {
+    let found = if is_nil(found) { "an unset value" } else { kind(found) };
+    failure(format_args!("a function takes {wanted}, and is given {found}"))
+}
+
+pub fn is_nil(value: &Value) -> bool {
+    matches!(value, Value::NoValue | Value::Nil)
+}
+
+pub fn text(value: &Value) -> Result<&str> {
+    if let Value::String(text) = value { Ok(text) } else { Err(mismatch("a string", value)) }
+}
+
+pub fn texts<const N: usize>(arguments: &[Value]) -> Result<[&str; N]> {
+    let arguments = exactly::<N>(arguments)?;
+    arguments.iter().try_for_each(|argument| text(argument).map(drop))?;
+    Ok(arguments.each_ref().map(|argument| text(argument).unwrap_or_default()))
+}
+
+pub fn int(value: &Value) -> Result<i64> {
+    if let Value::Number(number) = value { number.as_i64() } else { None }.ok_or_else(|| mismatch("an int", value))
+}
+
+pub fn list(value: &Value) -> Result<&[Value]> {
+    if let Value::Array(items) = value { Ok(items) } else { Err(mismatch("a list", value)) }
+}
+
+/// An unset value is a nil map.
+pub fn dict(value: &Value) -> Result<HashMap<String, Value>> {
+    match value {
+        Value::Map(entries) => Ok(entries.clone()),
+        Value::NoValue | Value::Nil => Ok(HashMap::new()),
+        _ => Err(mismatch("a dict", value)),
+    }
+}
+
+/// As `%v` prints it.
+pub fn shown(value: &Value) -> String {
+    if is_nil(value) { "<nil>".into() } else { value.to_string() }
+}
+
+/// A value for a list or a dict to hold.
+pub fn held(value: &Value) -> Value {
+    if is_nil(value) { Value::Nil } else { value.clone() }
+}
+
+/// What a function returns for Go's nil.
+pub fn or_unset(value: Option<&Value>) -> Value {
+    value.filter(|value| !is_nil(value)).cloned().unwrap_or(Value::NoValue)
+}
+
+pub fn is_empty(value: &Value) -> bool {
+    match value {
+        Value::NoValue | Value::Nil => true,
+        Value::Bool(flag) => !flag,
+        Value::String(text) => text.is_empty(),
+        Value::Object(entries) | Value::Map(entries) => entries.is_empty(),
+        Value::Array(items) => items.is_empty(),
+        Value::Function(_) => false,
+        Value::Number(number) => *number == Number::signed(0),
+    }
+}
+
+/// Every number is a float64, as in Cluster API.
+pub fn from_json(json: &serde_json::Value) -> Value {
+    match json {
+        serde_json::Value::Null => Value::Nil,
+        serde_json::Value::Bool(flag) => Value::Bool(*flag),
+        serde_json::Value::Number(number) => Value::Number(Number::float(number.as_f64().unwrap_or_default())),
+        serde_json::Value::String(text) => Value::String(text.clone()),
+        serde_json::Value::Array(items) => Value::Array(items.iter().map(from_json).collect()),
+        serde_json::Value::Object(fields) => Value::Map(fields.iter().map(|(name, field)| (name.clone(), from_json(field))).collect()),
+    }
+}
+
+pub fn to_json(value: &Value) -> serde_json::Value {
+    match value {
+        Value::NoValue | Value::Nil | Value::Function(_) => serde_json::Value::Null,
+        Value::Bool(flag) => (*flag).into(),
+        Value::String(text) => text.as_str().into(),
+        Value::Array(items) => items.iter().map(to_json).collect(),
+        Value::Object(entries) | Value::Map(entries) => entries.iter().map(|(name, entry)| (name, to_json(entry))).collect(),
+        Value::Number(number) => match number.kind() {
+            NumberKind::Unsigned(whole) => whole.into(),
+            NumberKind::Signed(whole) => whole.into(),
+            NumberKind::Float(float) => crate::model::json::number(float),
+        },
+    }
+}

@@ -1,0 +1,126 @@
+//! Go templates as Cluster API runs them: `text/template` and sprig's hermetic functions, on JSON data.
+
+mod arguments;
+mod comparisons;
+mod dicts;
+mod lacking;
+mod lists;
+mod numbers;
+mod strings;
+mod versions;
+
+use std::time::Duration;
+
+use gtmpl_ng::{Context, Limits};
+
+use self::arguments::LARGEST_RESULT;
+use crate::text::{clipped, plain};
+
+const MOST_ITERATIONS: usize = 100_000;
+const DEADLINE: Duration = Duration::from_secs(5);
+
+pub struct Template {
+    parsed: gtmpl_ng::Template,
+    /// What it uses that nodecast cannot run.
+    lacking: Vec<String>,
+}
+
+pub struct Data(Context);
+
+#[derive(Debug, PartialEq)]
+pub enum Failure {
+    /// Cluster API fails on it too.
+    Invalid(String),
+    /// It reached one of these, which nodecast lacks.
+    Lacking(String),
+}
+
+impl Data {
+    pub fn of(json: &serde_json::Value) -> Self {
+        Self(Context::from(arguments::from_json(json)))
+    }
+}
+
+impl Template {
+    pub fn parse(source: &str) -> Result<Self, String> {
+        let limits = Limits::default()
+            .with_iterations(MOST_ITERATIONS)
+            .with_total_iterations(MOST_ITERATIONS)
+            .with_output_bytes(LARGEST_RESULT)
+            .with_function_output(LARGEST_RESULT)
+            .with_deadline(DEADLINE);
+        let mut parsed = gtmpl_ng::Template::with_limits(limits);
+        let sets = [comparisons::ALL, dicts::ALL, lists::ALL, numbers::ALL, strings::ALL, versions::ALL];
+        sets.into_iter().for_each(|functions| parsed.add_funcs(functions));
+        lacking::FUNCTIONS.split_whitespace().for_each(|name| parsed.add_func(name, lacking::refuse));
+        let (source, lost_changes) = dicts::changes_as_assignments(source);
+        lost_changes.iter().for_each(|name| parsed.add_func(name, lacking::refuse));
+        parsed.parse(&*source).map_err(|why| described(&why))?;
+        Ok(Self { parsed, lacking: lacking::named_in(&source).chain(lost_changes).collect() })
+    }
+
+    pub fn render(&self, data: &Data) -> Result<String, Failure> {
+        self.parsed.render(&data.0).map_err(|why| match why.to_string().contains(lacking::REFUSAL) {
+            true if self.lacking.is_empty() => Failure::Lacking("one of its functions in that way".into()),
+            true => Failure::Lacking(self.lacking.join(" or ")),
+            false => Failure::Invalid(described(&why)),
+        })
+    }
+}
+
+/// The library repeats the place for each enclosing action, and puts the cause last.
+fn described(error: &impl ToString) -> String {
+    let whole = error.to_string();
+    let cause = whole.rsplit("template: :").next().unwrap_or(&whole);
+    clipped(&plain(&match cause.splitn(4, ':').collect::<Vec<_>>()[..] {
+        [line, _, _, what] if line.parse::<u32>().is_ok() => format!("line {line}: {}", what.trim()),
+        _ => cause.to_owned(),
+    }), 200)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::json::Json;
+    use crate::model::testing::yaml;
+
+    fn render(source: &str, data: &serde_json::Value) -> Result<String, Failure> {
+        Template::parse(source).map_err(Failure::Invalid)?.render(&Data::of(data))
+    }
+
+    #[test]
+    fn every_recorded_template_gives_what_go_gave() {
+        let recorded: serde_json::Value = serde_json::from_str(include_str!("../../tests/fixtures/go-templates.json")).unwrap();
+        let differs = |(source, expected): (&String, &serde_json::Value)| {
+            let found = render(source, &recorded["data"]);
+            let is_same = expected.as_str().map_or(matches!(found, Err(Failure::Invalid(_))), |text| found == Ok(text.into()));
+            (!is_same).then(|| format!("{source} gives {found:?}, not {expected}"))
+        };
+        assert!(recorded.entries("results").count() > 200);
+        assert_eq!(recorded.entries("results").filter_map(differs).collect::<Vec<_>>().join("\n"), "");
+    }
+
+    #[test]
+    fn what_cannot_be_run_is_told_from_what_is_wrong() {
+        let data = yaml("d: {a: 1}");
+        assert_eq!(render("{{ randInt 1 5 }}", &data), Err(Failure::Lacking("randInt".into())));
+        assert_eq!(render("{{ if false }}{{ randInt 1 5 }}{{ end }}", &data), Ok(String::new()));
+        assert_eq!(render(r#"{{ $_ := set .d "a" 2 }}{{ .d.a }}"#, &data), Err(Failure::Lacking("set".into())));
+    }
+
+    #[test]
+    fn no_template_runs_away() {
+        for source in [
+            r#"{{ define "r" }}{{ template "r" }}{{ template "r" }}{{ end }}{{ template "r" }}"#,
+            "{{ range until 9999 }}{{ range until 9999 }}{{ range until 9999 }}{{ end }}{{ end }}{{ end }}",
+            r#"{{ $s := "x" }}{{ range until 64 }}{{ $s = print $s $s }}{{ end }}"#,
+            r#"{{ $s := repeat 200000 "x" }}{{ replace "x" $s $s }}"#,
+            r#"{{ $s := repeat 200000 "x" }}{{ regexReplaceAll "" $s $s }}"#,
+            r#"{{ join (repeat 200000 "x") (until 99999) }}"#,
+            "{{ indent 9999999999999 `a` }}",
+            "{{ until 9999999999999 }}",
+        ] {
+            assert!(matches!(render(source, &yaml("{}")), Err(Failure::Invalid(_))), "{source}");
+        }
+    }
+}
