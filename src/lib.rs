@@ -16,6 +16,7 @@ mod fleet;
 mod forecast;
 #[cfg(fuzzing)]
 pub mod fuzzing;
+mod gotemplate;
 mod index;
 mod kubelet;
 mod leader;
@@ -30,6 +31,7 @@ mod resolve;
 mod sizing;
 mod supervise;
 mod text;
+mod topology;
 mod workload;
 mod writer;
 

@@ -149,6 +149,15 @@ impl Claims {
         Self(self.0.iter().filter(|claim| is_kept(&claim.fact)).cloned().collect())
     }
 
+    /// With more said of each claim's source, where there is more to say.
+    pub fn explained(&self, more: impl Fn(&str) -> Option<String>) -> Self {
+        let explain = |claim: &ArcIntern<Claim>| match more(&claim.from) {
+            Some(more) => ArcIntern::new(Claim { fact: claim.fact.clone(), from: format!("{} ({more})", claim.from) }),
+            None => claim.clone(),
+        };
+        Self(self.0.iter().map(explain).collect())
+    }
+
     pub fn push(&mut self, fact: Fact, from: &str) {
         let is_repeatable = matches!(fact, Fact::Label(..) | Fact::Taint(_) | Fact::Note(_));
         let fact = match self.0.len() {

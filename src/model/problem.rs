@@ -14,6 +14,8 @@ pub enum Reason {
     TemplateNotFound,
     Forbidden,
     ConversionFailed,
+    ClassNotFound,
+    TopologyInvalid,
     Unreadable,
 
     Derived,

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::json;
 use crate::limits::{Budget, Cost};
 
 pub const LARGEST_TEXT: usize = 256 << 10;
@@ -10,6 +11,26 @@ const MOST_NODES: usize = 20_000;
 
 /// The documents in `text`. The error continues a sentence that starts with the field's name.
 pub fn parse(text: &str, budget: &Budget) -> Result<Vec<Value>, String> {
+    documents(text, budget, false)
+}
+
+/// The first document, as Kubernetes' Go library reads it: `on` is true, `0644` is octal and `2e+07` is whole.
+pub fn parse_as_go(text: &str, budget: &Budget) -> Result<Value, String> {
+    let mut value = documents(text, budget, true)?.into_iter().next().unwrap_or_default();
+    make_whole(&mut value);
+    Ok(value)
+}
+
+fn make_whole(value: &mut Value) {
+    match value {
+        Value::Number(number) if number.is_f64() => *value = json::number(number.as_f64().unwrap_or_default()),
+        Value::Array(items) => items.iter_mut().for_each(make_whole),
+        Value::Object(fields) => fields.values_mut().for_each(make_whole),
+        _ => {}
+    }
+}
+
+fn documents(text: &str, budget: &Budget, is_yaml_1_1: bool) -> Result<Vec<Value>, String> {
     if text.len() > LARGEST_TEXT {
         return Err(too_large());
     }
@@ -18,7 +39,8 @@ pub fn parse(text: &str, budget: &Budget) -> Result<Vec<Value>, String> {
         budget: serde_saphyr::budget! { max_depth: DEEPEST, max_nodes: MOST_NODES, max_total_scalar_bytes: 4 * LARGEST_TEXT },
         alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: MOST_NODES },
         duplicate_keys: serde_saphyr::DuplicateKeyPolicy::LastWins,
-        strict_booleans: true,
+        strict_booleans: !is_yaml_1_1,
+        legacy_octal_numbers: is_yaml_1_1,
         with_snippet: false,
     };
     let documents: Vec<Value> = serde_saphyr::from_multiple_with_options(text, options).map_err(|error| {

@@ -1,0 +1,13 @@
+//! The groups and templates that Cluster API would make from a Cluster and its ClusterClass. It has no client in it.
+//!
+//! An error here means that Cluster API would refuse the Cluster or fail on it. What a file cannot tell is a caveat.
+
+mod class;
+mod expand;
+mod patches;
+mod schema;
+mod variables;
+
+pub use class::{Class, TemplateRef};
+pub use expand::{Expansion, Source, TemplateCopy, Worker, entries, entry_label, expand};
+pub use patches::Edit;

@@ -1,0 +1,93 @@
+//! OpenAPI schemas of variables and templates: their defaults, and the checks that need no server.
+
+use serde_json::Value;
+
+use crate::model::json::Json;
+use crate::text::{clipped, joined};
+
+pub fn fill_defaults(value: &mut Value, schema: &Value) {
+    match value {
+        Value::Object(fields) => {
+            for (name, property) in schema.entries("properties").filter(|(_, property)| property.has("default")) {
+                fields.entry(name).or_insert_with(|| property["default"].clone());
+            }
+            fields.iter_mut().for_each(|(name, field)| fill_defaults(field, of_field(schema, name)));
+        }
+        Value::Array(items) => items.iter_mut().for_each(|item| fill_defaults(item, &schema["items"])),
+        _ => {}
+    }
+}
+
+fn of_field<'a>(schema: &'a Value, name: &str) -> &'a Value {
+    schema["properties"].get(name).unwrap_or(&schema["additionalProperties"])
+}
+
+/// The error starts with the path below `path`. It never quotes the value, which may be a credential.
+pub fn check(value: &Value, schema: &Value, path: &str) -> Result<(), String> {
+    if let Some(what) = mistake(value, schema) {
+        return Err(format!("{path} {what}"));
+    }
+    let is_closed = schema["type"] == "object" && schema["x-kubernetes-preserve-unknown-fields"] != true;
+    for (name, field) in value.entries("") {
+        let (inner, path) = (of_field(schema, name), format!("{path}.{}", clipped(name, 80)));
+        if inner.is_null() && is_closed && schema.has("properties") {
+            return Err(format!("{path} is not in the schema"));
+        }
+        check(field, inner, &path)?;
+    }
+    value.list("").iter().enumerate().try_for_each(|(at, item)| check(item, &schema["items"], &format!("{path}[{at}]")))
+}
+
+fn mistake(value: &Value, schema: &Value) -> Option<String> {
+    let is_of_type = match schema.text("type") {
+        "string" => value.is_string(),
+        "integer" => value.as_f64().is_some_and(|number| number.fract() == 0.0),
+        "number" => value.is_number(),
+        "boolean" => value.is_boolean(),
+        "array" => value.is_array(),
+        "object" => value.is_object(),
+        _ => true,
+    };
+    let is_listed =
+        |choice: &Value| choice == value || choice.as_f64().is_some_and(|number| Some(number) == value.as_f64());
+    let passing = |keyword: &str| schema.list(keyword).iter().filter(|part| check(value, part, "").is_ok()).count();
+    let pattern = schema["pattern"].as_str().zip(value.as_str());
+    if !is_of_type {
+        Some(format!("is not of type {}", schema.text("type")))
+    } else if schema.has("enum") && !schema.list("enum").iter().any(is_listed) {
+        Some(format!("is not one of {}", clipped(&joined(schema.list("enum"), ", "), 300)))
+    } else if let Some(name) =
+        schema.list("required").iter().find(|name| value.is_object() && value[name.text("")].is_null())
+    {
+        Some(format!("lacks the required property {name}"))
+    } else if pattern
+        .is_some_and(|(pattern, text)| regex::Regex::new(pattern).is_ok_and(|pattern| !pattern.is_match(text)))
+    {
+        Some(format!("does not match the pattern {}", schema["pattern"]))
+    } else if passing("allOf") < schema.list("allOf").len()
+        || schema.has("anyOf") && passing("anyOf") == 0
+        || schema.has("oneOf") && passing("oneOf") != 1
+        || schema.has("not") && check(value, &schema["not"], "").is_ok()
+    {
+        Some("does not meet its allOf, anyOf, oneOf or not".into())
+    } else {
+        out_of_range(value, schema)
+    }
+}
+
+fn out_of_range(value: &Value, schema: &Value) -> Option<String> {
+    let (measure, [least, most]) = match value {
+        Value::Number(number) => (number.as_f64()?, ["minimum", "maximum"]),
+        Value::String(text) => (text.chars().count() as f64, ["minLength", "maxLength"]),
+        Value::Array(items) => (items.len() as f64, ["minItems", "maxItems"]),
+        Value::Object(fields) => (fields.len() as f64, ["minProperties", "maxProperties"]),
+        _ => return None,
+    };
+    [(least, "exclusiveMinimum", -1.0), (most, "exclusiveMaximum", 1.0)].into_iter().find_map(
+        |(keyword, exclusive, sign)| {
+            let excess = (measure - schema[keyword].as_f64()?) * sign;
+            (excess > 0.0 || excess == 0.0 && schema[exclusive] == true)
+                .then(|| format!("breaks {keyword}: {}", schema[keyword]))
+        },
+    )
+}
