@@ -1,14 +1,16 @@
 //! From objects to the index that a cluster holding them would give.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::admission::Admission;
+use super::object::Generated;
 use super::{Error, Object, Objects};
 use crate::api::VersionReason;
-use crate::index::{Entry, Index, WatchedKind};
-use crate::model::label;
+use crate::index::{Entry, Index, Record, WatchedKind};
+use crate::model::{Code, Fact, Finding, label};
 use crate::resolve::{ApiResource, ServedKinds};
+use crate::text::joined;
 
 pub fn index(objects: &Objects) -> Result<Index, Error> {
     let mut admission = None;
@@ -70,7 +72,31 @@ fn load(index: &mut Index, watched: &WatchedKind, objects: &Objects, discovery: 
                 skew,
             })
         });
-        (Entry::read(watched, &library, &object.value()), resource.clone())
+        let mut entry = Entry::read(watched, &library, &object.value());
+        if let Some((record, generated)) = entry.record.as_mut().zip(object.generated.as_deref()) {
+            add_expansion(record, generated);
+        }
+        (entry, resource.clone())
     });
     index.load(watched, library.clone(), entries);
+}
+
+fn add_expansion(record: &mut Record, Generated { problem, caveats, edits }: &Generated) {
+    match record {
+        Record::Group(group) if problem.is_some() => Arc::make_mut(group).defect = problem.clone().map(Box::new),
+        Record::Template(template) => {
+            let patches = |source: &str| {
+                let causes: BTreeSet<_> = edits.iter().filter(|edit| edit.gave(source)).map(|edit| &edit.by).collect();
+                (!causes.is_empty()).then(|| joined(causes, "; "))
+            };
+            let template = Arc::make_mut(template);
+            template.corrections = template.corrections.explained(patches);
+            template.derived = template.derived.explained(patches);
+            for caveat in caveats {
+                let remedy = "Check the group once Cluster API has made it";
+                template.derived.push(Fact::Note(Finding::new(Code::ForecastIncomplete, caveat, remedy)), "");
+            }
+        }
+        _ => {}
+    }
 }

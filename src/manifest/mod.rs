@@ -2,12 +2,16 @@
 
 mod admission;
 mod error;
+mod expand;
 mod load;
 mod object;
+mod overlay;
 mod placeholder;
 mod read;
 
 pub use error::Error;
+pub use expand::expand;
 pub use load::index;
 pub use object::{Object, Objects};
+pub use overlay::Overlay;
 pub use read::read;

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use crate::model::json::{self, Json};
-use crate::model::{KindId, ObjectKey};
+use crate::model::{KindId, ObjectKey, Problem};
 use crate::resolve::Definition;
+use crate::topology::Edit;
 
 const CLUSTER_SCOPED: [&str; 7] = [
     "ClusterSizingPolicy",
@@ -19,6 +20,7 @@ const CLUSTER_SCOPED: [&str; 7] = [
     "ExtensionConfig",
 ];
 
+#[derive(Clone)]
 pub struct Object {
     pub kind: KindId,
     pub version: Box<str>,
@@ -26,10 +28,20 @@ pub struct Object {
     /// Whether it named no namespace, and so is taken to be in `default`.
     pub is_namespace_assumed: bool,
     pub file: Arc<str>,
-    text: Box<str>,
+    /// For an object that a topology would make.
+    pub generated: Option<Box<Generated>>,
+    text: Arc<str>,
 }
 
-#[derive(Default)]
+/// What the expansion knows of an object, besides its fields.
+#[derive(Clone, Default)]
+pub struct Generated {
+    pub problem: Option<Problem>,
+    pub caveats: Vec<String>,
+    pub edits: Vec<Edit>,
+}
+
+#[derive(Clone, Default)]
 pub struct Objects(BTreeMap<KindId, BTreeMap<ObjectKey, Object>>);
 
 impl Object {
@@ -60,12 +72,17 @@ impl Object {
             key: ObjectKey::of(&value),
             is_namespace_assumed,
             file: Arc::default(),
+            generated: None,
             text: value.to_string().into(),
         })
     }
 
     pub fn value(&self) -> Value {
         serde_json::from_str(&self.text).unwrap_or_default()
+    }
+
+    pub(super) fn is_same_as(&self, other: &Self) -> bool {
+        self.text == other.text
     }
 
     pub(super) fn mentions(&self, text: &str) -> bool {
@@ -99,6 +116,10 @@ impl Objects {
         let (of_kind, key) = (self.0.entry(object.kind.clone()).or_default(), object.key.clone());
         let replaced = of_kind.insert(key.clone(), object)?;
         of_kind.get(&key).is_some_and(|kept| kept.text != replaced.text).then_some(replaced)
+    }
+
+    pub(super) fn remove(&mut self, kind: &KindId, key: &ObjectKey) {
+        self.0.get_mut(kind).map(|of_kind| of_kind.remove(key));
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Object> {

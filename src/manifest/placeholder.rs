@@ -13,7 +13,7 @@ const FOR_THE_NODE: [&str; 8] =
 impl Object {
     /// An object that a server has stored is taken as it is.
     pub fn check_filled_in(&self) -> Result<(), Error> {
-        if !self.mentions("${") {
+        if !self.mentions("${") || self.generated.is_some() {
             return Ok(());
         }
         let value = self.value();
