@@ -83,9 +83,18 @@ pub struct InputArgs {
 }
 
 #[derive(Args)]
-pub struct PlanArgs {
+pub struct FleetArgs {
     #[command(flatten)]
     pub input: InputArgs,
+    /// Read the cluster and lay the files over it, as kubectl diff would
+    #[arg(long, requires = "files")]
+    pub live: bool,
+}
+
+#[derive(Args)]
+pub struct PlanArgs {
+    #[command(flatten)]
+    pub fleet: FleetArgs,
     /// json and yaml give a List of NodeGroupSizing
     #[arg(short, long, value_enum, default_value_t = Format::Table)]
     pub output: Format,
@@ -100,7 +109,7 @@ pub struct ExplainArgs {
     #[arg(value_parser = group)]
     pub group: (GroupKind, String),
     #[command(flatten)]
-    pub input: InputArgs,
+    pub fleet: FleetArgs,
     /// Say whether this pod, or this workload's pod template, would wake the group; exit with 1 if not
     #[arg(long, value_name = "FILE")]
     pub pod: Option<PathBuf>,

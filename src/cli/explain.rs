@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use super::args::ExplainArgs;
-use super::input::{Fleet, assess};
+use super::input::Fleet;
 use super::output::{self, BAD, GOOD, HEADING, WARY, cell, styled};
 use super::{Error, Passed};
 use crate::api::{Node, Origin, VersionReason};
@@ -19,8 +19,9 @@ type Rows = Vec<Vec<String>>;
 
 pub async fn run(connection: &Connection, args: &ExplainArgs, out: &mut impl Write) -> Result<Passed, Error> {
     let pods = args.pod.as_ref().map(read_pods).transpose()?.unwrap_or_default();
-    let inputs = find(&Fleet::read(connection, &args.input).await?, args)?;
-    let assessment = assess(&inputs);
+    let fleet = Fleet::select(connection, &args.fleet).await?;
+    let inputs = find(&fleet, args)?;
+    let assessment = fleet.assess(&inputs);
     let group = &inputs.group;
 
     writeln!(out, "{}, of Cluster {}", styled(HEADING, &inputs.key.to_string()), cell(Some(&group.cluster_name)))?;
@@ -32,6 +33,10 @@ pub async fn run(connection: &Connection, args: &ExplainArgs, out: &mut impl Wri
         .into_iter()
         .filter_map(|(role, named, found)| Some(reference(role, named.as_ref()?, found.as_ref()?)));
     section(out, "References", references.collect())?;
+    let edits = fleet
+        .edits(&inputs)
+        .flat_map(|(kind, edits)| edits.iter().map(|edit| cells([kind.kind(), &edit.field, &edit.by])));
+    section(out, "Patches of the ClusterClass, in their order", edits.collect())?;
     section(
         out,
         "Policies, strongest first",

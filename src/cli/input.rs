@@ -1,63 +1,39 @@
 //! A fleet, from files or from a cluster.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use k8s_openapi::jiff::Timestamp;
 
 use super::Error;
-use super::args::InputArgs;
+use super::args::{FleetArgs, InputArgs};
+use super::live::Live;
 use super::output::{self, Progress};
-use crate::client::{self, ApiError, Connection, Discovery, Server};
+use super::overlay;
+use crate::client::{self, Connection};
 use crate::index::Index;
-use crate::manifest::{self, Objects};
-use crate::model::KindId;
+use crate::manifest::{self, Object, Objects, Overlay};
+use crate::model::{KindId, ObjectKey, Problem, Reference};
 use crate::resolve::Definition;
 use crate::sizing::{self, Assessment, Inputs, WriteHistory};
-
-const FIRST_ANSWER: Duration = Duration::from_secs(5);
-const DEADLINE: Duration = Duration::from_secs(15);
+use crate::topology::Edit;
 
 pub struct Fleet {
     pub index: Index,
     pub origin: Origin,
     /// Empty for all.
     pub namespace: String,
+    /// With `--live`, the fleet without the files.
+    pub before: Option<Index>,
+    /// Of topologies that have no group to show them.
+    pub problems: Vec<Problem>,
+    /// By each template that a topology would make, what the patches did to it.
+    edits: BTreeMap<(KindId, ObjectKey), Vec<Edit>>,
+    pub now: Timestamp,
 }
 
 pub enum Origin {
     Files(BTreeMap<KindId, Definition>),
     Cluster(Box<Live>),
-}
-
-pub struct Live {
-    pub server: Server,
-    pub discovery: Discovery,
-    address: String,
-}
-
-impl Live {
-    pub async fn open(connection: &Connection) -> Result<Self, Error> {
-        let (server, address) = connection
-            .open(DEADLINE)
-            .await
-            .map_err(|why| Error::Unusable(format!("{why}, or pass -f to read files")))?;
-        let mut live = Self { server, discovery: Discovery::default(), address };
-        live.discovery
-            .rediscover(&live.server.with_deadline(FIRST_ANSWER))
-            .await
-            .map_err(|failure| live.error(&failure))?;
-        Ok(live)
-    }
-
-    pub fn error(&self, failure: &ApiError) -> Error {
-        let remedy = match failure.code() {
-            Some(401) => "Log in again, or check the kubeconfig's user",
-            Some(403) => "Ask for read rights",
-            _ => "Check the kubeconfig's context and the network, or pass -f to read files",
-        };
-        Error::Unusable(format!("cannot read the cluster at {}: {failure}. {remedy}", self.address))
-    }
 }
 
 impl InputArgs {
@@ -72,14 +48,58 @@ impl InputArgs {
 }
 
 impl Fleet {
+    fn new(index: Index, origin: Origin, namespace: String) -> Self {
+        Self {
+            index,
+            origin,
+            namespace,
+            before: None,
+            problems: Vec::new(),
+            edits: BTreeMap::new(),
+            now: Timestamp::now(),
+        }
+    }
+
+    fn of_objects(mut objects: Objects, live: Option<&Objects>, namespace: String) -> Result<Self, Error> {
+        let problems = manifest::expand(&mut objects, live)?;
+        let edits = |object: &Object| {
+            Some(((object.kind.clone(), object.key.clone()), object.generated.as_ref()?.edits.clone()))
+        };
+        let fleet = Self::new(manifest::index(&objects)?, Origin::Files(objects.definitions()), namespace);
+        Ok(Self {
+            problems,
+            edits: objects.all().filter_map(edits).collect(),
+            before: live.map(manifest::index).transpose()?,
+            ..fleet
+        })
+    }
+
+    pub async fn select(connection: &Connection, args: &FleetArgs) -> Result<Self, Error> {
+        if args.live {
+            Self::overlaid(connection, &args.input).await
+        } else {
+            Self::read(connection, &args.input).await
+        }
+    }
+
+    async fn overlaid(connection: &Connection, args: &InputArgs) -> Result<Self, Error> {
+        let (files, mut live, namespace) = (args.objects()?, Live::open(connection).await?, args.namespace_or(""));
+        let mut overlay = Overlay::new(&files, args.namespace.as_deref().unwrap_or(live.server.default_namespace()))?;
+        let unreadable = overlay::read(&mut live, &mut overlay, &namespace).await?;
+        let mut fleet = Self::of_objects(overlay.after, Some(&overlay.before), namespace)?;
+        for (watched, problem) in unreadable {
+            output::note(&format!(
+                "warning: the groups that use {} are not forecast. {}",
+                watched.kind, problem.message
+            ));
+            fleet.before.iter_mut().chain([&mut fleet.index]).for_each(|index| index.shut(&watched, problem.clone()));
+        }
+        Ok(Self { origin: Origin::Cluster(live.into()), ..fleet })
+    }
+
     pub async fn read(connection: &Connection, args: &InputArgs) -> Result<Self, Error> {
         if !args.files.is_empty() {
-            let objects = args.objects()?;
-            return Ok(Self {
-                index: manifest::index(&objects)?,
-                origin: Origin::Files(objects.definitions()),
-                namespace: args.namespace_or(""),
-            });
+            return Self::of_objects(args.objects()?, None, args.namespace_or(""));
         }
         let mut live = Live::open(connection).await?;
         let (namespace, progress) = (args.namespace_or(live.server.default_namespace()), Progress::new());
@@ -90,7 +110,7 @@ impl Fleet {
         let index = index.map_err(|failure| live.error(&failure))?;
         match index.essential_failure() {
             Some(problem) => Err(Error::Unusable(problem.message.clone())),
-            None => Ok(Self { index, origin: Origin::Cluster(live.into()), namespace }),
+            None => Ok(Self::new(index, Origin::Cluster(live.into()), namespace)),
         }
     }
 
@@ -105,6 +125,17 @@ impl Fleet {
         keys.into_iter().filter_map(|key| self.index.inputs(&key))
     }
 
+    pub fn assess(&self, inputs: &Inputs) -> Assessment {
+        sizing::assess(inputs, &WriteHistory::default(), self.now)
+    }
+
+    /// For each of the group's templates that a topology would make, its Kind and what the patches did to it.
+    pub fn edits<'a>(&'a self, inputs: &'a Inputs) -> impl Iterator<Item = (&'a KindId, &'a Vec<Edit>)> {
+        inputs.group.references().filter_map(|Reference { kind, name, .. }| {
+            Some((kind, self.edits.get(&(kind.clone(), inputs.key.object.beside(name.clone())))?))
+        })
+    }
+
     pub fn place(&self) -> String {
         match (&self.origin, self.namespace.as_str()) {
             (Origin::Files(_), "") => "in the given files".into(),
@@ -113,8 +144,4 @@ impl Fleet {
             (Origin::Cluster(_), namespace) => format!("in namespace {namespace} (-A looks in all)"),
         }
     }
-}
-
-pub fn assess(inputs: &Inputs) -> Assessment {
-    sizing::assess(inputs, &WriteHistory::default(), Timestamp::now())
 }

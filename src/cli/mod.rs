@@ -3,9 +3,12 @@
 mod args;
 mod explain;
 mod input;
+mod live;
 mod outcome;
 mod output;
+mod overlay;
 mod plan;
+mod planned;
 mod preflight;
 mod run;
 mod versions;

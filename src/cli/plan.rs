@@ -3,49 +3,49 @@
 use std::cell::Cell;
 use std::io::Write;
 
-use k8s_openapi::jiff::Timestamp;
 use serde::{Serialize, Serializer};
-use serde_json::json;
 
 use super::args::{Format, PlanArgs};
-use super::input::{Fleet, assess};
-use super::output::{self, BAD, GOOD, HEADING, WARY, cell, styled};
+use super::input::Fleet;
+use super::output::{self, BAD, GOOD, cell, styled};
+use super::planned::Planned;
 use super::{Error, Passed};
-use crate::api::{self, Severity};
 use crate::client::Connection;
-use crate::model::Reason;
-use crate::model::annotation::{self, Change};
-use crate::sizing::{Assessment, Inputs, Scale, Verdict};
+use crate::sizing::{Assessment, Inputs, Verdict};
 use crate::text::plain;
 
 pub async fn run(connection: &Connection, args: &PlanArgs, out: &mut impl Write) -> Result<Passed, Error> {
-    let fleet = Fleet::read(connection, &args.input).await?;
+    let fleet = Fleet::select(connection, &args.fleet).await?;
     let plan = Listing { fleet: &fleet, are_all_ready: Cell::new(true) };
     let is_empty = fleet.groups().next().is_none();
     if !output::structured(out, args.output, &List { api_version: "v1", kind: "List", items: &plan })? && !is_empty {
         write_table(&plan, args.output == Format::Wide, out)?;
+        warn_of_idle_policies(&fleet);
     }
-    for policy in fleet
-        .index
-        .policies(&fleet.namespace)
-        .filter(|_| !is_empty && args.output != Format::Json && args.output != Format::Yaml)
-    {
-        let selects = |key| fleet.index.subject(&key).is_some_and(|subject| policy.selects(&subject));
-        if !fleet.index.groups().any(selects) {
-            output::note(&format!(
-                "warning: {} selects no node group {}. Names in a selector have no md- prefix.",
-                policy.title(),
-                fleet.place()
-            ));
-        }
+    let standing = fleet.before.iter().flat_map(|before| before.groups());
+    for key in standing.filter(|key| !fleet.index.has_group(key)) {
+        output::note(&format!("warning: {key} would be deleted, with its Machines."));
     }
+    fleet.problems.iter().for_each(|problem| output::note(&format!("error: {}", problem.message)));
     if is_empty {
         output::note(&format!(
-            "No node group (MachineDeployment, MachinePool or lone MachineSet) was found {}.",
+            "No node group (MachineDeployment, MachinePool, lone MachineSet or entry of a Cluster's topology) was found {}.",
             fleet.place()
         ));
     }
-    Ok(!args.check || !is_empty && plan.are_all_ready.get())
+    Ok(!args.check || !is_empty && plan.are_all_ready.get() && fleet.problems.is_empty())
+}
+
+fn warn_of_idle_policies(fleet: &Fleet) {
+    for policy in fleet.index.policies(&fleet.namespace) {
+        let selects = |key| fleet.index.subject(&key).is_some_and(|subject| policy.selects(&subject));
+        if !fleet.index.groups().any(selects) {
+            let (title, place) = (policy.title(), fleet.place());
+            output::note(&format!(
+                "warning: {title} selects no node group {place}. Names in a selector have no md- prefix."
+            ));
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -63,31 +63,15 @@ struct Listing<'a> {
 }
 
 impl Listing<'_> {
-    fn assessments(&self) -> impl Iterator<Item = (Inputs, Assessment)> {
-        self.fleet.groups().map(|inputs| {
-            let assessment = assess(&inputs);
-            self.are_all_ready.set(self.are_all_ready.get() && assessment.ready.holds());
-            (inputs, assessment)
-        })
+    fn groups(&self) -> impl Iterator<Item = Planned> {
+        let planned = self.fleet.groups().filter_map(|inputs| Planned::of(self.fleet, inputs));
+        planned.inspect(|planned| self.are_all_ready.set(self.are_all_ready.get() && planned.assessment.ready.holds()))
     }
 }
 
 impl Serialize for Listing<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let sizing = |(inputs, assessment): (Inputs, Assessment)| {
-            let (key, generation) = (&inputs.key, inputs.previous.as_ref().and_then(|report| report.generation));
-            let mut status = assessment.status(&inputs, generation, Timestamp::UNIX_EPOCH);
-            // Nothing has made a transition, and the same input should give the same bytes.
-            status.conditions.iter_mut().for_each(|condition| condition.last_transition_time.0 = Timestamp::UNIX_EPOCH);
-            json!({
-                "apiVersion": api::API_VERSION,
-                "kind": "NodeGroupSizing",
-                "metadata": {"name": key.sizing().name, "namespace": key.object.namespace},
-                "spec": key.sizing_spec(),
-                "status": status,
-            })
-        };
-        serializer.collect_seq(self.assessments().map(sizing))
+        serializer.collect_seq(self.groups().map(|planned| planned.sizing()))
     }
 }
 
@@ -97,9 +81,12 @@ fn write_table(plan: &Listing<'_>, is_wide: bool, out: &mut impl Write) -> Resul
     );
     let columns = usize::from(!plan.fleet.namespace.is_empty())..header.len() - if is_wide { 0 } else { 3 };
     let (mut rows, mut details) = (vec![header.drain(columns.clone()).collect()], Vec::new());
-    for (inputs, assessment) in plan.assessments() {
-        rows.push(row(&inputs, &assessment).drain(columns.clone()).collect());
-        write_details(&inputs, &assessment, &mut details)?;
+    for planned in plan.groups() {
+        rows.push(row(&planned.inputs, &planned.assessment).drain(columns.clone()).collect());
+        planned.write_details(&mut details)?;
+    }
+    if rows.len() == 1 {
+        return Ok(writeln!(out, "The files change no node group.")?);
     }
     output::table(out, "", rows)?;
     Ok(out.write_all(&details)?)
@@ -125,40 +112,4 @@ fn row(inputs: &Inputs, assessment: &Assessment) -> Vec<String> {
         cell(inputs.group.infrastructure.as_ref().map(|reference| reference.kind.kind())),
         cell(resource.map(|resource| &resource.version)),
     ]
-}
-
-/// What would be added, changed and removed, and what is wrong.
-fn write_details(inputs: &Inputs, assessment: &Assessment, out: &mut impl Write) -> std::io::Result<()> {
-    let is_preview = matches!(assessment.applied.reason, Reason::NoPolicy | Reason::ObserveOnly | Reason::Paused);
-    let before = inputs.group.values(|_| true);
-    let mut lines: Vec<_> =
-        annotation::changes(&before, if is_preview { &assessment.preview } else { &assessment.after })
-            .map(change)
-            .collect();
-    let caption = if is_preview && !lines.is_empty() { " (preview: nothing is written)" } else { "" };
-    lines.extend(assessment.scale.as_ref().map(|Scale { replicas, .. }| {
-        styled(WARY, &format!("~ replicas: {} -> {replicas}", inputs.group.replicas.unwrap_or(0)))
-    }));
-
-    let Assessment { ready, findings, .. } = assessment;
-    if !ready.holds() && findings.iter().all(|finding| finding.message != ready.message) {
-        let reason: &str = ready.reason.into();
-        lines.push(format!("{} {reason}: {}", output::severity(Severity::Error), plain(&ready.message)));
-    }
-    for finding in assessment.reported_findings().iter().filter(|finding| finding.severity != Severity::Info) {
-        lines.push(format!("{} {}: {}", output::severity(finding.severity), finding.code, plain(&finding.message)));
-    }
-    if !lines.is_empty() {
-        writeln!(out, "\n{}{caption}", styled(HEADING, &inputs.key.to_string()))?;
-    }
-    lines.iter().try_for_each(|line| writeln!(out, "  {line}"))
-}
-
-fn change(Change { key, before, after }: Change<'_>) -> String {
-    let name = key.short_name();
-    match (before, after) {
-        (Some(before), Some(after)) => styled(WARY, &format!("~ {name}: {before} -> {after}")),
-        (None, Some(after)) => styled(GOOD, &format!("+ {name}: {after}")),
-        (before, None) => styled(BAD, &format!("- {name}: {}", before.unwrap_or_default())),
-    }
 }

@@ -5,7 +5,7 @@ use std::io::Write;
 use serde_json::json;
 
 use super::args::PreflightArgs;
-use super::input::Live;
+use super::live::Live;
 use super::output::{self, HEADING, Progress, styled};
 use super::{Error, Passed};
 use crate::api::Severity;

@@ -1,0 +1,125 @@
+//! `--live`: reads what the files bear on from a cluster. It only gets and lists.
+
+use std::collections::BTreeSet;
+
+use super::Error;
+use super::live::Live;
+use super::output::Progress;
+use crate::client::{ApiError, Collection, problem_reading};
+use crate::index::{Role, WatchedKind};
+use crate::manifest::{Objects, Overlay};
+use crate::model::{CLUSTER_API, Cluster, Group, KindId, ObjectKey, Problem, Reason};
+use crate::topology::Class;
+
+/// Returns the referenced Kinds that cannot be read. `namespace` is empty for all.
+pub async fn read(
+    live: &mut Live,
+    overlay: &mut Overlay,
+    namespace: &str,
+) -> Result<Vec<(WatchedKind, Problem)>, Error> {
+    let touches_topology =
+        overlay.after.all().any(|object| object.kind.group() == CLUSTER_API || object.kind.is_template());
+    for watched in WatchedKind::essential() {
+        if let Some(problem) =
+            list(live, overlay, watched, namespace).await?.filter(|problem| problem.reason != Reason::KindNotServed)
+        {
+            return Err(Error::Unusable(problem.message));
+        }
+    }
+    let mut unreadable = Vec::new();
+    for watched in referenced(overlay).iter().map(WatchedKind::template) {
+        unreadable.extend(list(live, overlay, &watched, namespace).await?.map(|problem| (watched.clone(), problem)));
+    }
+    if touches_topology {
+        read_classes(live, overlay).await.map_err(|failure| live.error(&failure))?;
+    }
+    Ok(unreadable)
+}
+
+fn both(overlay: &Overlay) -> [&Objects; 2] {
+    [&overlay.before, &overlay.after]
+}
+
+fn referenced(overlay: &Overlay) -> BTreeSet<KindId> {
+    let mut kinds = BTreeSet::new();
+    for kind in Role::GROUPS {
+        let objects =
+            both(overlay).into_iter().flat_map(|objects| objects.of(&WatchedKind::fixed(Role::Group(kind)).kind));
+        for group in objects.filter_map(|object| Group::read(kind, &object.value())) {
+            kinds.extend(group.references().map(|reference| reference.kind.clone()));
+        }
+    }
+    kinds
+}
+
+async fn list(
+    live: &mut Live,
+    overlay: &mut Overlay,
+    watched: &WatchedKind,
+    namespace: &str,
+) -> Result<Option<Problem>, Error> {
+    let resolved =
+        match live.discovery.choose(&live.server, watched, None).await.map_err(|failure| live.error(&failure))? {
+            Ok(resolved) => resolved,
+            Err(problem) => return Ok(Some(problem)),
+        };
+    let collection = Collection::of(&watched.kind, &resolved.resource()).within(if watched.is_namespaced() {
+        namespace
+    } else {
+        ""
+    });
+    let progress = Progress::new();
+    match collection
+        .list_with_progress(&live.server, &|plural, count| progress.tell(plural, count), |decoded| {
+            overlay.add_live(decoded.object)
+        })
+        .await
+    {
+        Err(failure @ ApiError::Unreachable(_)) => Err(live.error(&failure)),
+        outcome => Ok(outcome.err().map(|failure| problem_reading(&collection, &failure))),
+    }
+}
+
+/// A class's templates are read at the version that it names, since its patches are written for that.
+async fn read_classes(live: &mut Live, overlay: &mut Overlay) -> Result<(), ApiError> {
+    let (clusters, classes) = (&WatchedKind::fixed(Role::Cluster).kind, KindId::new(CLUSTER_API, "ClusterClass"));
+    let named = both(overlay)
+        .into_iter()
+        .flat_map(|objects| objects.of(clusters))
+        .filter_map(|cluster| Cluster::read(&cluster.value()).class);
+    for key in named.collect::<BTreeSet<_>>() {
+        let version = overlay.after.get(&classes, &key).map(|file| file.version.to_string());
+        get(live, overlay, &classes, version, &key).await?;
+    }
+    let references = both(overlay)
+        .into_iter()
+        .rev()
+        .flat_map(|objects| objects.of(&classes))
+        .flat_map(|class| Class::read(&class.value()).references());
+    let mut seen = BTreeSet::new();
+    for reference in
+        references.filter(|reference| seen.insert((reference.kind.clone(), reference.key.clone()))).collect::<Vec<_>>()
+    {
+        get(live, overlay, &reference.kind, Some(reference.version), &reference.key).await?;
+    }
+    Ok(())
+}
+
+async fn get(
+    live: &mut Live,
+    overlay: &mut Overlay,
+    kind: &KindId,
+    version: Option<String>,
+    key: &ObjectKey,
+) -> Result<(), ApiError> {
+    let Ok(resolved) = live.discovery.choose(&live.server, &WatchedKind::template(kind), None).await? else {
+        return Ok(());
+    };
+    let mut collection = Collection::of(kind, &resolved.resource()).within(&key.namespace);
+    collection.version =
+        version.filter(|version| crate::model::label::is_subdomain(version)).unwrap_or(collection.version);
+    if crate::model::label::is_subdomain(&key.namespace) {
+        collection.get(&live.server, &key.name).await?.into_iter().for_each(|object| overlay.add_live(object));
+    }
+    Ok(())
+}

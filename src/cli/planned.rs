@@ -1,0 +1,130 @@
+//! One group in a plan: what would change, and what is wrong.
+
+use std::io::{self, Write};
+
+use serde_json::{Value, json};
+
+use super::input::Fleet;
+use super::output::{self, BAD, GOOD, HEADING, WARY, styled};
+use crate::api::{self, Severity};
+use crate::model::annotation::{self, Annotations, Change};
+use crate::model::{Code, Finding, Reason};
+use crate::sizing::{Assessment, Inputs, Scale};
+use crate::text::plain;
+
+pub struct Planned {
+    pub inputs: Inputs,
+    pub assessment: Assessment,
+    /// With `--live`, the group without the files.
+    was: Option<Assessment>,
+    is_new: bool,
+    is_generated: bool,
+}
+
+impl Planned {
+    /// None with `--live`, if the files do not change the group.
+    pub fn of(fleet: &Fleet, inputs: Inputs) -> Option<Self> {
+        let was =
+            fleet.before.as_ref().and_then(|before| before.inputs(&inputs.key)).map(|inputs| fleet.assess(&inputs));
+        let (is_new, is_generated) = (fleet.before.is_some() && was.is_none(), fleet.edits(&inputs).next().is_some());
+        let planned = Self { assessment: fleet.assess(&inputs), was, is_new, is_generated, inputs };
+        let outcome = |assessment: &Assessment| {
+            let codes =
+                planned.shown(assessment).map(|finding| finding.code).collect::<std::collections::BTreeSet<_>>();
+            (
+                assessment.after.clone(),
+                assessment.preview.clone(),
+                assessment.scale,
+                assessment.verdicts().map(|(_, verdict)| verdict.reason),
+                codes,
+            )
+        };
+        planned.was.as_ref().is_none_or(|was| outcome(was) != outcome(&planned.assessment)).then_some(planned)
+    }
+
+    /// What a topology leaves unknown is shown, though it is only Info: its size must not pass in silence.
+    fn shown<'a>(&'a self, assessment: &'a Assessment) -> impl Iterator<Item = &'a Finding> {
+        let is_shown =
+            |code: Code| code.severity() != Severity::Info || self.is_generated && code == Code::ForecastIncomplete;
+        assessment.findings.iter().filter(move |finding| is_shown(finding.code))
+    }
+
+    fn is_preview(&self) -> bool {
+        matches!(self.assessment.applied.reason, Reason::NoPolicy | Reason::ObserveOnly | Reason::Paused)
+    }
+
+    fn old_and_new(&self) -> (Annotations, &Annotations) {
+        let figures = |assessment: &Assessment| {
+            if self.is_preview() { assessment.preview.clone() } else { assessment.after.clone() }
+        };
+        let old = self
+            .was
+            .as_ref()
+            .map_or_else(|| if self.is_new { Annotations::new() } else { self.inputs.group.values(|_| true) }, figures);
+        (old, if self.is_preview() { &self.assessment.preview } else { &self.assessment.after })
+    }
+
+    pub fn sizing(&self) -> Value {
+        let (key, epoch) = (&self.inputs.key, k8s_openapi::jiff::Timestamp::UNIX_EPOCH);
+        let generation = self.inputs.previous.as_ref().and_then(|report| report.generation);
+        let mut status = self.assessment.status(&self.inputs, generation, epoch);
+        // Nothing has made a transition, and the same input should give the same bytes.
+        status.conditions.iter_mut().for_each(|condition| condition.last_transition_time.0 = epoch);
+        let mut sizing = json!({
+            "apiVersion": api::API_VERSION,
+            "kind": "NodeGroupSizing",
+            "metadata": {"name": key.sizing().name, "namespace": key.object.namespace},
+            "spec": key.sizing_spec(),
+            "status": status,
+        });
+        if self.is_new || self.was.is_some() {
+            let (old, new) = self.old_and_new();
+            let change = |Change { key, before, after }: Change<'_>| json!({"annotation": key.full_name(), "old": before, "new": after});
+            sizing["changes"] = annotation::changes(&old, new).map(change).collect();
+        }
+        sizing
+    }
+
+    pub fn write_details(&self, out: &mut impl Write) -> io::Result<()> {
+        let (old, new) = self.old_and_new();
+        let mut lines: Vec<_> = annotation::changes(&old, new).map(change).collect();
+        let caption = if self.is_preview() && !lines.is_empty() { " (preview: nothing is written)" } else { "" };
+        lines.extend(
+            self.assessment
+                .scale
+                .map(|Scale { from, replicas, .. }| styled(WARY, &format!("~ replicas: {from} -> {replicas}"))),
+        );
+        let verdicts = self.was.iter().flat_map(|was| was.verdicts().into_iter().zip(self.assessment.verdicts()));
+        for ((name, old), (_, new)) in verdicts.filter(|((_, old), (_, new))| old.reason != new.reason) {
+            lines.push(styled(WARY, &format!("~ {name:?}: {:?} -> {:?}", old.reason, new.reason)));
+        }
+        lines.extend(self.problems());
+        if !lines.is_empty() {
+            let title = format!("{}{}", self.inputs.key, if self.is_new { " (new)" } else { "" });
+            writeln!(out, "\n{}{caption}", styled(HEADING, &title))?;
+        }
+        lines.iter().try_for_each(|line| writeln!(out, "  {line}"))
+    }
+
+    fn problems(&self) -> Vec<String> {
+        let line =
+            |severity, name: &str, message: &str| format!("{} {name}: {}", output::severity(severity), plain(message));
+        let Assessment { ready, findings, .. } = &self.assessment;
+        let is_untold = !ready.holds() && findings.iter().all(|finding| finding.message != ready.message);
+        let unready = is_untold.then(|| line(Severity::Error, ready.reason.into(), &ready.message));
+        let shown = self.shown(&self.assessment).take(40);
+        unready
+            .into_iter()
+            .chain(shown.map(|finding| line(finding.code.severity(), finding.code.into(), &finding.message)))
+            .collect()
+    }
+}
+
+fn change(Change { key, before, after }: Change<'_>) -> String {
+    let name = key.short_name();
+    match (before, after) {
+        (Some(before), Some(after)) => styled(WARY, &format!("~ {name}: {before} -> {after}")),
+        (None, Some(after)) => styled(GOOD, &format!("+ {name}: {after}")),
+        (before, None) => styled(BAD, &format!("- {name}: {}", before.unwrap_or_default())),
+    }
+}
