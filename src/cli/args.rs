@@ -4,6 +4,7 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use globset::Glob;
 use ipnet::IpNet;
 
 use crate::client::Connection;
@@ -74,6 +75,9 @@ pub struct InputArgs {
     /// Read these files or folders (- for standard input) instead of a cluster; repeatable
     #[arg(short = 'f', long = "filename", value_name = "PATH")]
     pub files: Vec<PathBuf>,
+    /// In folders, leave out the files and folders whose name or path matches; repeatable
+    #[arg(long, value_name = "GLOB", requires = "files", value_parser = Glob::new)]
+    pub exclude: Vec<Glob>,
     /// The namespace [default: the context's; with -f, all]
     #[arg(short, long, value_parser = name)]
     pub namespace: Option<String>,

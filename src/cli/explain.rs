@@ -129,7 +129,9 @@ fn find(fleet: &Fleet, args: &ExplainArgs) -> Result<Inputs, Error> {
 }
 
 fn read_pods(file: &PathBuf) -> Result<Vec<(String, serde_json::Value)>, Error> {
-    let objects = manifest::read(std::slice::from_ref(file), &|warning| output::note(&format!("warning: {warning}")))?;
+    let objects = manifest::read(std::slice::from_ref(file), &Default::default(), &|warning| {
+        output::note(&format!("warning: {warning}"))
+    })?;
     let pods: Vec<_> =
         objects.all().filter_map(|object| Some((object.title(), sizing::pod_spec(&object.value())?.clone()))).collect();
     if pods.is_empty() {

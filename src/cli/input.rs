@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use globset::GlobSet;
 use k8s_openapi::jiff::Timestamp;
 
 use super::Error;
@@ -38,7 +39,8 @@ pub enum Origin {
 
 impl InputArgs {
     pub fn objects(&self) -> Result<Objects, Error> {
-        Ok(manifest::read(&self.files, &|warning| output::note(&format!("warning: {warning}")))?)
+        let excluded = GlobSet::new(&self.exclude).map_err(|why| Error::Unusable(format!("--exclude: {why}")))?;
+        Ok(manifest::read(&self.files, &excluded, &|warning| output::note(&format!("warning: {warning}")))?)
     }
 
     /// Empty for all.

@@ -15,7 +15,9 @@ pub fn failure(why: impl ToString) -> FuncError {
 
 /// To be called before a result of this size is built.
 pub fn fits(size: usize) -> Result<()> {
-    (size <= LARGEST_RESULT).then_some(()).ok_or_else(|| failure(format_args!("a result exceeds the limit of {LARGEST_RESULT} bytes")))
+    (size <= LARGEST_RESULT)
+        .then_some(())
+        .ok_or_else(|| failure(format_args!("a result exceeds the limit of {LARGEST_RESULT} bytes")))
 }
 
 pub fn exactly<const N: usize>(arguments: &[Value]) -> Result<&[Value; N]> {
@@ -110,7 +112,9 @@ pub fn from_json(json: &serde_json::Value) -> Value {
         serde_json::Value::Number(number) => Value::Number(Number::float(number.as_f64().unwrap_or_default())),
         serde_json::Value::String(text) => Value::String(text.clone()),
         serde_json::Value::Array(items) => Value::Array(items.iter().map(from_json).collect()),
-        serde_json::Value::Object(fields) => Value::Map(fields.iter().map(|(name, field)| (name.clone(), from_json(field))).collect()),
+        serde_json::Value::Object(fields) => {
+            Value::Map(fields.iter().map(|(name, field)| (name.clone(), from_json(field))).collect())
+        }
     }
 }
 
@@ -120,7 +124,9 @@ pub fn to_json(value: &Value) -> serde_json::Value {
         Value::Bool(flag) => (*flag).into(),
         Value::String(text) => text.as_str().into(),
         Value::Array(items) => items.iter().map(to_json).collect(),
-        Value::Object(entries) | Value::Map(entries) => entries.iter().map(|(name, entry)| (name, to_json(entry))).collect(),
+        Value::Object(entries) | Value::Map(entries) => {
+            entries.iter().map(|(name, entry)| (name, to_json(entry))).collect()
+        }
         Value::Number(number) => match number.kind() {
             NumberKind::Unsigned(whole) => whole.into(),
             NumberKind::Signed(whole) => whole.into(),

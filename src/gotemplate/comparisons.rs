@@ -2,7 +2,10 @@
 
 use gtmpl_ng::{Func, Value, funcs};
 
-use super::arguments::{Functions, Result, exactly, failure, first_and_rest, from_json, is_empty, is_nil, kind, or_unset, text, texts, to_json};
+use super::arguments::{
+    Functions, Result, exactly, failure, first_and_rest, from_json, is_empty, is_nil, kind, or_unset, text, texts,
+    to_json,
+};
 
 pub const ALL: Functions = &[
     ("eq", |a| equal(a).map(Value::Bool)),
@@ -11,7 +14,10 @@ pub const ALL: Functions = &[
     ("le", |a| ordered(a, funcs::le)),
     ("gt", |a| ordered(a, funcs::gt)),
     ("ge", |a| ordered(a, funcs::ge)),
-    ("default", |a| first_and_rest(a).map(|(default, given)| or_unset(given.first().filter(|given| !is_empty(given)).or(Some(default))))),
+    ("default", |a| {
+        first_and_rest(a)
+            .map(|(default, given)| or_unset(given.first().filter(|given| !is_empty(given)).or(Some(default))))
+    }),
     ("empty", |a| exactly(a).map(|[value]| is_empty(value).into())),
     ("coalesce", |a| Ok(or_unset(a.iter().find(|value| !is_empty(value))))),
     ("all", |a| Ok((!a.iter().any(is_empty)).into())),
@@ -27,7 +33,9 @@ pub const ALL: Functions = &[
     ("mustToPrettyJson", |a| exactly(a).map(|[value]| html_safe(&format!("{:#}", to_json(value))))),
     ("toRawJson", |a| exactly(a).map(|[value]| to_json(value).to_string().into())),
     ("mustToRawJson", |a| exactly(a).map(|[value]| to_json(value).to_string().into())),
-    ("fromJson", |a| texts(a).map(|[json]| or_unset(serde_json::from_str(json).ok().map(|json| from_json(&json)).as_ref()))),
+    ("fromJson", |a| {
+        texts(a).map(|[json]| or_unset(serde_json::from_str(json).ok().map(|json| from_json(&json)).as_ref()))
+    }),
     ("mustFromJson", |a| serde_json::from_str(texts::<1>(a)?[0]).map(|json| from_json(&json)).map_err(failure)),
 ];
 
@@ -59,7 +67,8 @@ fn ordered(arguments: &[Value], compare: Func) -> Result {
 }
 
 fn incomparable(left: &Value, right: &Value) -> gtmpl_ng::FuncError {
-    let hint = if [left, right].map(kind).contains(&"float64") { "; a variable's number is a float64, as 4.0 is" } else { "" };
+    let hint =
+        if [left, right].map(kind).contains(&"float64") { "; a variable's number is a float64, as 4.0 is" } else { "" };
     failure(format_args!("it cannot compare {} with {}{hint}", kind(left), kind(right)))
 }
 

@@ -7,11 +7,17 @@ use std::sync::LazyLock;
 use gtmpl_ng::Value;
 use regex::Regex;
 
-use super::arguments::{Functions, Result, dict, exactly, failure, first_and_rest, held, is_empty, is_nil, or_unset, shown, text};
+use super::arguments::{
+    Functions, Result, dict, exactly, failure, first_and_rest, held, is_empty, is_nil, or_unset, shown, text,
+};
 
 pub const ALL: Functions = &[
-    ("dict", |a| Ok(Value::Map(a.chunks(2).map(|pair| (shown(&pair[0]), pair.get(1).map_or("".into(), held))).collect()))),
-    ("get", |a| exactly(a).and_then(|[entries, key]| Ok(or_unset(dict(entries)?.get(text(key)?).or(Some(&"".into())))))),
+    ("dict", |a| {
+        Ok(Value::Map(a.chunks(2).map(|pair| (shown(&pair[0]), pair.get(1).map_or("".into(), held))).collect()))
+    }),
+    ("get", |a| {
+        exactly(a).and_then(|[entries, key]| Ok(or_unset(dict(entries)?.get(text(key)?).or(Some(&"".into())))))
+    }),
     ("hasKey", |a| exactly(a).and_then(|[entries, key]| Ok(dict(entries)?.contains_key(text(key)?).into()))),
     ("keys", |a| Ok(sorted(a)?.into_iter().map(|(key, _)| key).collect::<Vec<_>>().into())),
     ("values", |a| Ok(Value::Array(sorted(exactly::<1>(a)?)?.into_iter().map(|(_, value)| value).collect()))),
@@ -39,7 +45,8 @@ pub fn changes_as_assignments(source: &str) -> (Cow<'_, str>, Vec<String>) {
     let Some(change) = CHANGE.as_ref() else { return (source.into(), Vec::new()) };
     let mut lost = Vec::new();
     let rewritten = change.replace_all(source, |call: &regex::Captures<'_>| {
-        let (whole, result, function, changed) = (call.get_match(), call.get(1).map(|name| name.as_str()), &call[2], &call[3]);
+        let (whole, result, function, changed) =
+            (call.get_match(), call.get(1).map(|name| name.as_str()), &call[2], &call[3]);
         let (before, after) = (&source[..whole.start()], &source[whole.end()..]);
         let is_in_action = before.rfind("{{") > before.rfind("}}");
         let is_variable = changed.len() > 1 && changed.starts_with('$') && !changed.contains('.');
@@ -65,7 +72,15 @@ fn sorted(dicts: &[Value]) -> Result<Vec<(String, Value)>> {
 fn pluck(arguments: &[Value]) -> Result {
     let (key, dicts) = first_and_rest(arguments)?;
     let key = text(key)?;
-    Ok(Value::Array(dicts.iter().map(dict).collect::<Result<Vec<_>>>()?.iter_mut().filter_map(|entries| entries.remove(key)).collect()))
+    Ok(Value::Array(
+        dicts
+            .iter()
+            .map(dict)
+            .collect::<Result<Vec<_>>>()?
+            .iter_mut()
+            .filter_map(|entries| entries.remove(key))
+            .collect(),
+    ))
 }
 
 fn filtered(arguments: &[Value], keeps_named: bool) -> Result {

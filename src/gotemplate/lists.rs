@@ -2,7 +2,9 @@
 
 use gtmpl_ng::Value;
 
-use super::arguments::{Functions, Result, exactly, failure, first_and_rest, fits, held, int, is_empty, is_nil, list, or_unset, shown, text};
+use super::arguments::{
+    Functions, Result, exactly, failure, first_and_rest, fits, held, int, is_empty, is_nil, list, or_unset, shown, text,
+};
 use super::comparisons::is_same;
 use super::numbers::to_int;
 
@@ -15,19 +17,34 @@ pub const ALL: Functions = &[
     ("sortAlpha", sort_alpha),
     ("until", |a| exactly(a).and_then(|[count]| steps(0, int(count)?, if int(count)? < 0 { -1 } else { 1 }))),
     ("untilStep", |a| exactly(a).and_then(|[start, stop, step]| steps(int(start)?, int(stop)?, int(step)?))),
-    ("first", first), ("mustFirst", first),
-    ("last", last), ("mustLast", last),
-    ("rest", rest), ("mustRest", rest),
-    ("initial", initial), ("mustInitial", initial),
-    ("append", append), ("mustAppend", append), ("push", append), ("mustPush", append),
-    ("prepend", prepend), ("mustPrepend", prepend),
-    ("reverse", reverse), ("mustReverse", reverse),
-    ("uniq", uniq), ("mustUniq", uniq),
-    ("without", without), ("mustWithout", without),
-    ("has", has), ("mustHas", has),
-    ("compact", compact), ("mustCompact", compact),
-    ("slice", slice), ("mustSlice", slice),
-    ("chunk", chunk), ("mustChunk", chunk),
+    ("first", first),
+    ("mustFirst", first),
+    ("last", last),
+    ("mustLast", last),
+    ("rest", rest),
+    ("mustRest", rest),
+    ("initial", initial),
+    ("mustInitial", initial),
+    ("append", append),
+    ("mustAppend", append),
+    ("push", append),
+    ("mustPush", append),
+    ("prepend", prepend),
+    ("mustPrepend", prepend),
+    ("reverse", reverse),
+    ("mustReverse", reverse),
+    ("uniq", uniq),
+    ("mustUniq", uniq),
+    ("without", without),
+    ("mustWithout", without),
+    ("has", has),
+    ("mustHas", has),
+    ("compact", compact),
+    ("mustCompact", compact),
+    ("slice", slice),
+    ("mustSlice", slice),
+    ("chunk", chunk),
+    ("mustChunk", chunk),
 ];
 
 fn only(arguments: &[Value]) -> Result<&[Value]> {
@@ -57,7 +74,8 @@ fn sort_alpha(arguments: &[Value]) -> Result {
 }
 
 fn steps(start: i64, stop: i64, step: i64) -> Result {
-    let count = if step != 0 && (stop > start) == (step > 0) { start.abs_diff(stop).div_ceil(step.unsigned_abs()) } else { 0 };
+    let count =
+        if step != 0 && (stop > start) == (step > 0) { start.abs_diff(stop).div_ceil(step.unsigned_abs()) } else { 0 };
     fits(count.try_into().unwrap_or(usize::MAX))?;
     Ok(Value::Array((0..count as i64).map(|n| start.wrapping_add(n.wrapping_mul(step)).into()).collect()))
 }
@@ -94,7 +112,11 @@ fn reverse(arguments: &[Value]) -> Result {
 
 fn uniq(arguments: &[Value]) -> Result {
     let mut seen = std::collections::HashSet::new();
-    copied(only(arguments)?.iter().filter(|item| seen.insert((super::arguments::kind(item), super::arguments::to_json(item)))))
+    copied(
+        only(arguments)?
+            .iter()
+            .filter(|item| seen.insert((super::arguments::kind(item), super::arguments::to_json(item)))),
+    )
 }
 
 fn without(arguments: &[Value]) -> Result {
@@ -118,12 +140,17 @@ fn slice(arguments: &[Value]) -> Result {
     if items.is_empty() {
         return Ok(Value::NoValue);
     }
-    let end = |position: usize, default: usize| ends.get(position).map_or(default, |end| to_int(end).try_into().unwrap_or(usize::MAX));
+    let end = |position: usize, default: usize| {
+        ends.get(position).map_or(default, |end| to_int(end).try_into().unwrap_or(usize::MAX))
+    };
     copied(items.get(end(0, 0)..end(1, items.len())).ok_or_else(|| failure("slice reaches outside its list"))?)
 }
 
 fn chunk(arguments: &[Value]) -> Result {
     let [size, items] = exactly(arguments)?;
-    let size = usize::try_from(int(size)?).ok().filter(|size| *size > 0).ok_or_else(|| failure("chunk takes a size above 0"))?;
+    let size = usize::try_from(int(size)?)
+        .ok()
+        .filter(|size| *size > 0)
+        .ok_or_else(|| failure("chunk takes a size above 0"))?;
     Ok(Value::Array(list(items)?.chunks(size).map(|chunk| Value::Array(chunk.to_vec())).collect()))
 }

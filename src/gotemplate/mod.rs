@@ -72,10 +72,13 @@ impl Template {
 fn described(error: &impl ToString) -> String {
     let whole = error.to_string();
     let cause = whole.rsplit("template: :").next().unwrap_or(&whole);
-    clipped(&plain(&match cause.splitn(4, ':').collect::<Vec<_>>()[..] {
-        [line, _, _, what] if line.parse::<u32>().is_ok() => format!("line {line}: {}", what.trim()),
-        _ => cause.to_owned(),
-    }), 200)
+    clipped(
+        &plain(&match cause.splitn(4, ':').collect::<Vec<_>>()[..] {
+            [line, _, _, what] if line.parse::<u32>().is_ok() => format!("line {line}: {}", what.trim()),
+            _ => cause.to_owned(),
+        }),
+        200,
+    )
 }
 
 #[cfg(test)]
@@ -90,10 +93,12 @@ mod tests {
 
     #[test]
     fn every_recorded_template_gives_what_go_gave() {
-        let recorded: serde_json::Value = serde_json::from_str(include_str!("../../tests/fixtures/go-templates.json")).unwrap();
+        let recorded: serde_json::Value =
+            serde_json::from_str(include_str!("../../tests/fixtures/go-templates.json")).unwrap();
         let differs = |(source, expected): (&String, &serde_json::Value)| {
             let found = render(source, &recorded["data"]);
-            let is_same = expected.as_str().map_or(matches!(found, Err(Failure::Invalid(_))), |text| found == Ok(text.into()));
+            let is_same =
+                expected.as_str().map_or(matches!(found, Err(Failure::Invalid(_))), |text| found == Ok(text.into()));
             (!is_same).then(|| format!("{source} gives {found:?}, not {expected}"))
         };
         assert!(recorded.entries("results").count() > 200);

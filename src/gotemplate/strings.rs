@@ -27,18 +27,32 @@ pub const ALL: Functions = &[
     ("nindent", |a| indent(a).map(|text| format!("\n{text}").into())),
     ("trunc", trunc),
     ("substr", substr),
-    ("plural", |a| exactly(a).and_then(|[one, many, count]| Ok(if int(count)? == 1 { text(one)? } else { text(many)? }.into()))),
+    ("plural", |a| {
+        exactly(a).and_then(|[one, many, count]| Ok(if int(count)? == 1 { text(one)? } else { text(many)? }.into()))
+    }),
     ("toString", |a| exactly(a).map(|[value]| shown(value).into())),
     ("cat", |a| words(a, |word| Ok(word.to_owned()))),
     ("quote", |a| words(a, |word| funcs::printf(&["%q".into(), word.into()]).map(|quoted| quoted.to_string()))),
     ("squote", |a| words(a, |word| Ok(format!("'{word}'")))),
     ("splitList", |a| texts(a).map(|[separator, text]| split(text, separator, usize::MAX).into())),
     ("split", |a| texts(a).map(|[separator, text]| numbered(split(text, separator, usize::MAX)))),
-    ("splitn", |a| exactly(a).and_then(|[separator, count, whole]| Ok(numbered(split(text(whole)?, text(separator)?, limit(count)?))))),
+    ("splitn", |a| {
+        exactly(a)
+            .and_then(|[separator, count, whole]| Ok(numbered(split(text(whole)?, text(separator)?, limit(count)?))))
+    }),
     ("base", |a| texts(a).map(|[path]| base(path).into())),
     ("b64enc", |a| texts(a).map(|[text]| STANDARD.encode(text).into())),
-    ("b64dec", |a| texts(a).map(|[text]| STANDARD.decode(text).map_or_else(|why| why.to_string(), |bytes| String::from_utf8_lossy(&bytes).into()).into())),
-    ("sha256sum", |a| texts(a).map(|[text]| Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect::<String>().into())),
+    ("b64dec", |a| {
+        texts(a).map(|[text]| {
+            STANDARD
+                .decode(text)
+                .map_or_else(|why| why.to_string(), |bytes| String::from_utf8_lossy(&bytes).into())
+                .into()
+        })
+    }),
+    ("sha256sum", |a| {
+        texts(a).map(|[text]| Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect::<String>().into())
+    }),
     ("regexMatch", |a| texts(a).map(|[pattern, text]| regex(pattern).is_ok_and(|regex| regex.is_match(text)).into())),
     ("mustRegexMatch", |a| texts(a).and_then(|[pattern, text]| Ok(regex(pattern)?.is_match(text).into()))),
     ("regexFind", regex_find),
@@ -78,7 +92,10 @@ fn indent(arguments: &[Value]) -> Result<String> {
 
 /// Go cuts by bytes.
 fn bytes(text: &str, start: i64, end: i64) -> Result {
-    let part = usize::try_from(start).ok().zip(usize::try_from(end).ok()).and_then(|(start, end)| text.as_bytes().get(start..end));
+    let part = usize::try_from(start)
+        .ok()
+        .zip(usize::try_from(end).ok())
+        .and_then(|(start, end)| text.as_bytes().get(start..end));
     Ok(String::from_utf8_lossy(part.ok_or_else(|| failure("a position is outside the string"))?).into_owned().into())
 }
 
@@ -93,7 +110,11 @@ fn substr(arguments: &[Value]) -> Result {
     let [start, end, whole] = exactly(arguments)?;
     let (start, end, whole) = (int(start)?, int(end)?, text(whole)?);
     let length = whole.len() as i64;
-    if start < 0 { bytes(whole, 0, end) } else { bytes(whole, start, if (0..=length).contains(&end) { end } else { length }) }
+    if start < 0 {
+        bytes(whole, 0, end)
+    } else {
+        bytes(whole, start, if (0..=length).contains(&end) { end } else { length })
+    }
 }
 
 fn words(arguments: &[Value], spell: fn(&str) -> Result<String>) -> Result {
@@ -136,7 +157,9 @@ fn regex_find(arguments: &[Value]) -> Result {
 
 fn regex_find_all(arguments: &[Value]) -> Result {
     let [pattern, whole, count] = exactly(arguments)?;
-    Ok(Value::Array(regex(text(pattern)?)?.find_iter(text(whole)?).take(limit(count)?).map(|found| found.as_str().into()).collect()))
+    Ok(Value::Array(
+        regex(text(pattern)?)?.find_iter(text(whole)?).take(limit(count)?).map(|found| found.as_str().into()).collect(),
+    ))
 }
 
 fn regex_replace(arguments: &[Value], expands: bool) -> Result {

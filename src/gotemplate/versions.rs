@@ -25,7 +25,10 @@ fn parse(text: &str) -> Option<(Version, usize)> {
 }
 
 fn version(text: &str) -> Result<Version> {
-    parse(text).filter(|(_, given)| *given > 0).map(|(version, _)| version).ok_or_else(|| failure("a version is not semver"))
+    parse(text)
+        .filter(|(_, given)| *given > 0)
+        .map(|(version, _)| version)
+        .ok_or_else(|| failure("a version is not semver"))
 }
 
 fn fields(arguments: &[Value]) -> Result {
@@ -49,11 +52,14 @@ fn compare(arguments: &[Value]) -> Result {
     let [constraint, given] = texts(arguments)?;
     let given = version(given)?;
     let alternatives = constraint.split("||").map(|alternative| {
-        let alternative = alternative.split_once(" - ").map_or(alternative.to_owned(), |(from, to)| format!(">={from} <={to}"));
-        let comparators = COMPARATOR.as_ref()?.captures_iter(&alternative).map(|found| holds(&found[1], &found[2], &given));
+        let alternative =
+            alternative.split_once(" - ").map_or(alternative.to_owned(), |(from, to)| format!(">={from} <={to}"));
+        let comparators =
+            COMPARATOR.as_ref()?.captures_iter(&alternative).map(|found| holds(&found[1], &found[2], &given));
         comparators.collect::<Option<Vec<_>>>().filter(|all| !all.is_empty()).map(|all| !all.contains(&false))
     });
-    let alternatives = alternatives.collect::<Option<Vec<_>>>().ok_or_else(|| failure("a version constraint is not valid"))?;
+    let alternatives =
+        alternatives.collect::<Option<Vec<_>>>().ok_or_else(|| failure("a version constraint is not valid"))?;
     Ok(alternatives.contains(&true).into())
 }
 
@@ -72,7 +78,10 @@ fn holds(operator: &str, bound: &str, version: &Version) -> Option<bool> {
         ">=" | "=>" => *version >= bound,
         "<=" | "=<" => order.is_le(),
         "~" | "~>" => *version >= bound && shares(given.min(2)),
-        "^" => *version >= bound && shares(numbers(&bound).iter().position(|number| *number > 0).map_or(3, |at| at + 1).min(given)),
+        "^" => {
+            *version >= bound
+                && shares(numbers(&bound).iter().position(|number| *number > 0).map_or(3, |at| at + 1).min(given))
+        }
         _ => return None,
     };
     Some(holds && (version.pre.is_empty() || !bound.pre.is_empty()))

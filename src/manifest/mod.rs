@@ -8,6 +8,7 @@ mod object;
 mod overlay;
 mod placeholder;
 mod read;
+mod repository;
 
 pub use error::Error;
 pub use expand::expand;

@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use encoding_rs::UTF_8;
+use globset::GlobSet;
 use serde::de::{self, MapAccess, SeqAccess};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 use serde_saphyr::Spanned;
-use walkdir::WalkDir;
 
-use super::{Error, Object, Objects};
+use super::{Error, Object, Objects, repository};
 
 const LARGEST_FILE: u64 = 1 << 30;
 const DEEPEST: usize = 100;
@@ -21,13 +21,19 @@ const MOST_VALUES_FROM_ALIASES: usize = 1_000_000;
 const MOST_BYTES_FROM_ALIASES: usize = 16 << 20;
 
 /// A later copy of an object replaces an earlier one, as with `kubectl apply`; `warn` is told when they differ.
-pub fn read(paths: &[PathBuf], warn: &dyn Fn(String)) -> Result<Objects, Error> {
+pub fn read(paths: &[PathBuf], excluded: &GlobSet, warn: &dyn Fn(String)) -> Result<Objects, Error> {
     let mut objects = Objects::default();
-    for path in paths.iter().map(|path| files(path)).collect::<Result<Vec<_>, _>>()?.concat() {
+    for path in
+        paths.iter().map(|path| repository::files(path, excluded, warn)).collect::<Result<Vec<_>, _>>()?.concat()
+    {
         let name: Arc<str> =
             if path == Path::new("-") { "standard input".into() } else { path.to_string_lossy().into() };
         let bytes = bytes_of(&path).map_err(|why| Error::new(&name, why))?;
-        let found = parse(&UTF_8.decode(&bytes).0).map_err(|why| Error::new(&name, why))?;
+        let text = UTF_8.decode(&bytes).0;
+        repository::check_rendered(&path, &text, warn).map_err(|why| Error::new(&name, why))?;
+        let found =
+            parse(&text).map_err(|why| Error::new(&name, repository::as_helm_template(&text).unwrap_or(why)))?;
+        drop(text);
         drop(bytes);
         for (position, mut object) in found.into_iter().enumerate() {
             object.file = name.clone();
@@ -40,23 +46,6 @@ pub fn read(paths: &[PathBuf], warn: &dyn Fn(String)) -> Result<Objects, Error> 
         }
     }
     Ok(objects)
-}
-
-fn files(path: &Path) -> Result<Vec<PathBuf>, Error> {
-    if !path.is_dir() {
-        return Ok(vec![path.to_owned()]);
-    }
-    let is_visible =
-        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
-    let is_manifest = |file: &PathBuf| {
-        file.is_file()
-            && file
-                .extension()
-                .is_some_and(|ending| ["yaml", "yml", "json"].iter().any(|known| ending.eq_ignore_ascii_case(known)))
-    };
-    let entries = WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_visible);
-    let paths: Result<Vec<_>, _> = entries.map(|entry| entry.map(walkdir::DirEntry::into_path)).collect();
-    Ok(paths.map_err(|why| Error::new(&path.to_string_lossy(), why))?.into_iter().filter(is_manifest).collect())
 }
 
 fn bytes_of(path: &Path) -> io::Result<Vec<u8>> {
