@@ -206,6 +206,13 @@ impl Group {
         if machine.at("bootstrap.configRef").as_object().map_or(machine.has("bootstrap.configRef"), |r| !r.is_empty()) {
             self.bootstrap = Some(Reference::read(machine, "bootstrap.configRef")?);
         }
+        if let Some(reference) =
+            self.references().find(|reference| reference.is_versioned && object.group_version().1 == "v1beta2")
+        {
+            let what = format!("The reference to {reference} has no apiGroup, which v1beta2 requires");
+            let remedy = format!("Write apiGroup: {} in place of its apiVersion", reference.kind.group());
+            return Err(Problem::new(Reason::InvalidReference, what, remedy));
+        }
         self.has_bootstrap_secret = self.bootstrap.is_none() && !machine.text("bootstrap.dataSecretName").is_empty();
         Ok(())
     }
