@@ -24,7 +24,9 @@ pub async fn run(connection: &Connection, args: &PreflightArgs, out: &mut impl W
         Inventory::of_files(args.input.objects()?)?
     };
     if inventory.is_empty() {
-        output::note("No object or CRD of Cluster API was found.");
+        output::note(
+            "No object or CRD of Cluster API was found, so nothing was checked. Check -f, or the kubeconfig's context.",
+        );
     }
     let findings = preflight::check(&inventory, &args.target, args.from.clone(), &args.input.namespace_or(""));
     let count = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
@@ -49,5 +51,5 @@ pub async fn run(connection: &Connection, args: &PreflightArgs, out: &mut impl W
             count(Severity::Info)
         )?;
     }
-    Ok(errors == 0)
+    Ok(errors == 0 && !inventory.is_empty())
 }
