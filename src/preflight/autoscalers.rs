@@ -161,6 +161,15 @@ pub fn skips_template(check: &mut Check<'_>) {
     }
 }
 
+pub fn cannot_scale_to_zero(check: &mut Check<'_>) {
+    for autoscaler in all(check.inventory) {
+        if let Some(release) = autoscaler.release().filter(Release::cannot_scale_to_zero) {
+            let what = format!("Autoscaler {release} never removes a group's last node");
+            check.hit(autoscaler.object, &format!("{}.image", autoscaler.path), what);
+        }
+    }
+}
+
 pub fn on_v1beta1(check: &mut Check<'_>) {
     for autoscaler in all(check.inventory).iter().filter(|autoscaler| autoscaler.is_on_v1beta1()) {
         check.hit(

@@ -48,7 +48,7 @@ pub fn patch_selects_nothing(check: &mut Check<'_>) {
                 let actual =
                     if versions.is_empty() { "none".into() } else { format!("it as {}", joined(versions, " and ")) };
                 let what = format!(
-                    "The patch selects {} as {}, but the class refers to {actual}, so it is skipped in silence",
+                    "The patch selects {} as {}, but the class refers to {actual}, so Cluster API refuses the class",
                     selector.text("kind"),
                     selector.text("apiVersion")
                 );

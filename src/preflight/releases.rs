@@ -57,6 +57,11 @@ impl Release {
         Some(Self(Version::new(1, version.minor, version.patch)))
     }
 
+    /// kubernetes/autoscaler#8412.
+    pub fn cannot_scale_to_zero(&self) -> bool {
+        (self.0.minor, self.0.patch) == (33, 0)
+    }
+
     pub fn as_autoscaler(&self) -> Resolution {
         let release = (self.0.minor, self.0.patch);
         let branch = FIRST_TO_FOLLOW_API_GROUP.iter().find(|(minor, _)| release.0 <= *minor);

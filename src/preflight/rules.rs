@@ -2,7 +2,7 @@
 
 use super::releases::{self, EVERY_RELEASE, V1BETA1_REMOVED, V1BETA2};
 use super::rule::{Finding, Rule, rule};
-use super::{Check, Inventory, Release, autoscalers, classes, crds, fields, kubeadm, references, writers};
+use super::{Check, Inventory, Release, autoscalers, classes, crds, fields, kubeadm, references, rewrites, writers};
 use crate::api::Severity::{Error, Info, Warning};
 
 #[rustfmt::skip]
@@ -31,6 +31,11 @@ pub const RULES: &[Rule] = &[
     rule("AlphaVersionNotServed", fields::written_as_alpha, Error, V1BETA2,
         "Rewrite the manifest as v1beta2"),
 
+    rule("V1beta1FieldInV1beta2", rewrites::old_fields, Error, EVERY_RELEASE,
+        "Rewrite or remove it"),
+    rule("V1beta1PatchInV1beta2", rewrites::old_patches, Error, EVERY_RELEASE,
+        "Rewrite the patch's path and value"),
+
     rule("MalformedReference", references::malformed, Error, V1BETA2,
         "Give the reference an apiVersion of the form group/version, a kind and a name"),
     rule("ReferenceToOtherNamespace", references::other_namespace, Error, V1BETA2,
@@ -42,7 +47,7 @@ pub const RULES: &[Rule] = &[
 
     rule("RemovedBuiltinVariable", classes::removed_builtins, Error, V1BETA2,
         "Use a variable of the ClusterClass's own for the IP family, and builtin.cluster.topology.classRef for the class").once(),
-    rule("PatchSelectsNothing", classes::patch_selects_nothing, Warning, EVERY_RELEASE,
+    rule("PatchSelectsNothing", classes::patch_selects_nothing, Error, EVERY_RELEASE,
         "Make the selector's apiVersion and kind exactly those of the template's reference"),
     rule("ClusterClassMissing", classes::missing, Error, EVERY_RELEASE,
         "Create the ClusterClass there, or correct the class's name or namespace"),
@@ -70,6 +75,8 @@ pub const RULES: &[Rule] = &[
         "Upgrade the autoscaler to 1.35.1 or later, or set its CAPI_VERSION=v1beta1"),
     rule("AutoscalerSkipsTemplate", autoscalers::skips_template, Error, V1BETA2,
         "Upgrade the autoscaler to 1.35.1 or later, or let nodecast write the capacity annotations first"),
+    rule("AutoscalerCannotScaleToZero", autoscalers::cannot_scale_to_zero, Warning, EVERY_RELEASE,
+        "Upgrade the autoscaler to 1.33.1 or later"),
     rule("AutoscalerOnV1beta1", autoscalers::on_v1beta1, Error, V1BETA1_REMOVED,
         "Upgrade the autoscaler to 1.35.1 or later, then unset CAPI_VERSION").otherwise(Warning),
     rule("AutoscalerMayNotReadTemplates", autoscalers::may_not_read, Error, EVERY_RELEASE,
