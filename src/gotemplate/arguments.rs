@@ -36,7 +36,7 @@ pub fn kind(value: &Value) -> &'static str {
         Value::Object(_) | Value::Map(_) => "map",
         Value::Array(_) => "slice",
         Value::Function(_) => "func",
-        Value::Number(number) if number.as_f64().is_some() => "float64",
+        Value::Number(number) if matches!(number.kind(), NumberKind::Float(_) | NumberKind::Signed(0)) => "float64",
         Value::Number(_) => "int",
     }
 }
@@ -61,7 +61,8 @@ pub fn texts<const N: usize>(arguments: &[Value]) -> Result<[&str; N]> {
 }
 
 pub fn int(value: &Value) -> Result<i64> {
-    if let Value::Number(number) = value { number.as_i64() } else { None }.ok_or_else(|| mismatch("an int", value))
+    if let Value::Number(number) = value { number.as_i64().filter(|_| kind(value) == "int") } else { None }
+        .ok_or_else(|| mismatch("an int", value))
 }
 
 pub fn list(value: &Value) -> Result<&[Value]> {
@@ -104,12 +105,17 @@ pub fn is_empty(value: &Value) -> bool {
     }
 }
 
+/// The library takes any float for true. So zero is a signed one, which no int is: the library makes those unsigned.
+pub fn float(float: f64) -> Value {
+    Value::Number(if float == 0.0 { Number::signed(0) } else { Number::float(float) })
+}
+
 /// Every number is a float64, as in Cluster API.
 pub fn from_json(json: &serde_json::Value) -> Value {
     match json {
         serde_json::Value::Null => Value::Nil,
         serde_json::Value::Bool(flag) => Value::Bool(*flag),
-        serde_json::Value::Number(number) => Value::Number(Number::float(number.as_f64().unwrap_or_default())),
+        serde_json::Value::Number(number) => float(number.as_f64().unwrap_or_default()),
         serde_json::Value::String(text) => Value::String(text.clone()),
         serde_json::Value::Array(items) => Value::Array(items.iter().map(from_json).collect()),
         serde_json::Value::Object(fields) => {

@@ -14,6 +14,13 @@ pub const ALL: Functions = &[
     ("le", |a| ordered(a, funcs::le)),
     ("gt", |a| ordered(a, funcs::gt)),
     ("ge", |a| ordered(a, funcs::ge)),
+    ("index", |a| {
+        if a.iter().skip(1).any(|key| kind(key) == "float64") {
+            Err(failure("index takes no float64"))
+        } else {
+            funcs::index(a)
+        }
+    }),
     ("default", |a| {
         first_and_rest(a)
             .map(|(default, given)| or_unset(given.first().filter(|given| !is_empty(given)).or(Some(default))))

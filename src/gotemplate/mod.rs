@@ -5,6 +5,7 @@ mod comparisons;
 mod dicts;
 mod lacking;
 mod lists;
+mod literals;
 mod numbers;
 mod strings;
 mod versions;
@@ -53,9 +54,15 @@ impl Template {
         let sets = [comparisons::ALL, dicts::ALL, lists::ALL, numbers::ALL, strings::ALL, versions::ALL];
         sets.into_iter().for_each(|functions| parsed.add_funcs(functions));
         lacking::FUNCTIONS.split_whitespace().for_each(|name| parsed.add_func(name, lacking::refuse));
-        let (source, lost_changes) = dicts::changes_as_assignments(source);
+        let source = literals::keep_floats(source);
+        let (source, lost_changes) = dicts::changes_as_assignments(&source);
         lost_changes.iter().for_each(|name| parsed.add_func(name, lacking::refuse));
-        parsed.parse(&*source).map_err(|why| described(&why))?;
+        match parsed.parse(&*source) {
+            Err(why) if why.to_string().contains("unexpected with in else") => {
+                return Ok(Self { lacking: vec!["else with".into()], ..Self::parse("{{ hello }}")? });
+            }
+            outcome => outcome.map_err(|why| described(&why))?,
+        }
         Ok(Self { parsed, lacking: lacking::named_in(&source).chain(lost_changes).collect() })
     }
 
@@ -68,10 +75,14 @@ impl Template {
     }
 }
 
-/// The library repeats the place for each enclosing action, and puts the cause last.
+/// The library repeats the place for each enclosing action.
 fn described(error: &impl ToString) -> String {
     let whole = error.to_string();
-    let cause = whole.rsplit("template: :").next().unwrap_or(&whole);
+    let cause = whole
+        .rsplit("template: :")
+        .map(|part| part.split('\n').next().unwrap_or(part))
+        .find(|part| !part.ends_with("while evaluating"))
+        .unwrap_or(&whole);
     clipped(
         &plain(&match cause.splitn(4, ':').collect::<Vec<_>>()[..] {
             [line, _, _, what] if line.parse::<u32>().is_ok() => format!("line {line}: {}", what.trim()),
@@ -109,6 +120,10 @@ mod tests {
     fn what_cannot_be_run_is_told_from_what_is_wrong() {
         let data = yaml("d: {a: 1}");
         assert_eq!(render("{{ randInt 1 5 }}", &data), Err(Failure::Lacking("randInt".into())));
+        assert_eq!(
+            render("{{ with .a }}{{ else with .d }}{{ end }}", &data),
+            Err(Failure::Lacking("else with".into()))
+        );
         assert_eq!(render("{{ if false }}{{ randInt 1 5 }}{{ end }}", &data), Ok(String::new()));
         assert_eq!(render(r#"{{ $_ := set .d "a" 2 }}{{ .d.a }}"#, &data), Err(Failure::Lacking("set".into())));
     }

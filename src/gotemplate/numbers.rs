@@ -1,8 +1,8 @@
 //! Sprig's arithmetic. It converts whatever it is given, and takes what it cannot convert for 0.
 
-use gtmpl_ng::{Number, NumberKind, Value};
+use gtmpl_ng::{NumberKind, Value};
 
-use super::arguments::{Functions, Result, exactly, failure, first_and_rest, int, texts};
+use super::arguments::{Functions, Result, exactly, failure, first_and_rest, float, int, texts};
 
 pub const ALL: Functions = &[
     ("int", |a| exactly(a).map(|[value]| to_int(value).into())),
@@ -58,10 +58,6 @@ fn to_float(value: &Value) -> f64 {
         Value::String(text) => text.parse().unwrap_or(0.0),
         other => to_int(other) as f64,
     }
-}
-
-fn float(float: f64) -> Value {
-    Value::Number(Number::float(float))
 }
 
 fn fold(arguments: &[Value], step: fn(i64, i64) -> i64) -> Result {

@@ -11,7 +11,7 @@ use super::lacking;
 
 pub const ALL: Functions = &[("semver", fields), ("semverCompare", compare)];
 
-static COMPARATOR: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"([<>=!~^]*)\s*([^\s,]+)").ok());
+static COMPARATOR: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"([<>=!~^]*)\s*([^\s,<>=!~^]+)").ok());
 
 /// The version, and how many of its three numbers are given.
 fn parse(text: &str) -> Option<(Version, usize)> {
