@@ -127,7 +127,7 @@ impl<'a> Patching<'a> {
             Err(Failure::Invalid(why)) => Err(format!("cannot be rendered: {why}")),
             Err(Failure::Lacking(functions)) => {
                 self.doubt(format!(
-                    "The patch {patch} calls {functions}, which nodecast cannot run, so that change is left out"
+                    "The patch {patch} uses {functions}, which nodecast cannot run, so that change is left out"
                 ));
                 Ok(None)
             }

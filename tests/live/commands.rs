@@ -135,3 +135,50 @@ fn preflight_finds_what_only_a_cluster_shows() {
     assert_eq!((worst("cli", codes[4]), worst("reader", "RightsMissing")), ("-".into(), "Warning".into()));
     assert_eq!(plane.writes().len(), 0);
 }
+
+#[test]
+fn plan_live_lists_what_a_changed_variable_or_a_new_policy_would_change_and_writes_nothing() {
+    let plane = Plane::with_policy(CAPACITY);
+    plane.install([crd(CORE, "ClusterClass", &["v1beta2"])]);
+    let in_default = |object: Value| with(object, json!({"metadata": {"namespace": "default"}}));
+    let files: Vec<_> = documents(&repository("examples/topology")).into_iter().map(in_default).collect();
+    plane.apply_all(&files);
+    let real = |entry: &str, instance_type: &str| {
+        let labels = json!({"topology.cluster.x-k8s.io/deployment-name": entry});
+        plane.add_with(
+            &aws(&format!("shop-{entry}-x7k2p"), instance_type),
+            json!({"metadata": {"labels": labels}, "spec": {"clusterName": "shop"}}),
+        )
+    };
+    let groups = [real("web", "m5.large"), real("batch", "m5.2xlarge")];
+    let controller = plane.run();
+    groups.iter().for_each(|group| drop(plane.await_verdict(group, "Ready", "True/Ready")));
+    controller.stop();
+    plane.grant("reader", READ_ALL);
+    let plan = |object: &Value, flags: &str| {
+        std::fs::write(plane.path("change.json"), object.to_string()).unwrap();
+        plane.cli("reader", &format!("plan --live --check {flags} -f {}", plane.path("change.json").display()))
+    };
+    eventually_eq("The files change no node group.\n", || plan(&json!(files), "").out);
+
+    let variable = yaml("spec: {topology: {variables: [{name: instanceType, value: g5.xlarge}]}}");
+    let changed = plan(&with(files[3].clone(), variable), "").ok();
+    assert!(
+        changed.contains("md-shop-web-x7k2p") && changed.contains("~ cpu: 2 -> 4") && !changed.contains("batch"),
+        "{changed}"
+    );
+    let mut without_batch = files[3].clone();
+    without_batch["spec"]["topology"]["workers"]["machineDeployments"][1]["name"] = "jobs".into();
+    let renamed = plan(&without_batch, "");
+    assert!(
+        renamed.err.contains("shop-batch-x7k2p would be deleted") && renamed.out.contains("shop-jobs (new)"),
+        "{}",
+        renamed.out
+    );
+
+    let bounded = plan(&policy("new", "{selector: {names: [shop-batch-x7k2p]}, bounds: {max: 4}}"), "-o json").json();
+    assert_eq!(items(&bounded, "/items").len(), 1);
+    assert_eq!(bounded["items"][0]["changes"], json!([{"annotation": key("max"), "old": null, "new": "4"}]));
+    assert!(plan(&policy("all", "{}"), "").ok().contains("~ memory: 8Gi -> "), "what the file no longer sets is unset");
+    assert!(plane.writes().iter().all(|write| write.user != "reader"));
+}

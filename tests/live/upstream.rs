@@ -200,25 +200,89 @@ fn the_real_crds_accept_every_profiles_fixtures() {
     assert!(refused.is_empty(), "{refused:#?}");
 }
 
+/// A published file or folder, with its variables filled in.
+fn rendered(name: &str) -> String {
+    let values = std::fs::read_to_string(repository("tests/fixtures/published.env")).unwrap();
+    let values: BTreeMap<_, _> = values.lines().filter_map(|line| line.split_once('=')).collect();
+    let (path, folder) = (shared("upstream/manifests").join(name), name.split('/').next().unwrap());
+    let paths = if path.is_dir() { files(&path, ".yaml") } else { vec![path] };
+    let texts: Vec<_> = paths.iter().map(|file| std::fs::read_to_string(file).unwrap()).collect();
+    let fill = |found: &regex::Captures<'_>| {
+        let given = values.get(format!("{folder}/{}", &found[1]).as_str()).or(values.get(&found[1])).copied();
+        given.or([":=", ":-", "="].iter().find_map(|sign| found[2].strip_prefix(sign))).unwrap_or("x").to_owned()
+    };
+    regex::Regex::new(r"\$\{\s*(\w+)([^}]*)\}").unwrap().replace_all(&texts.join("\n---\n"), fill).into_owned()
+}
+
+/// A value that the schema allows.
+fn sample(schema: &Value) -> Value {
+    let given = [&schema["default"], &schema["enum"][0], &schema["example"]].into_iter().find(|value| !value.is_null());
+    given.cloned().unwrap_or_else(|| match text(schema, "/type") {
+        "object" => {
+            let fields = schema["properties"].as_object().into_iter().flatten().filter(|(name, _)| *name != "vrfs");
+            let most = schema["maxProperties"].as_u64().unwrap_or(1000) as usize;
+            fields.take(most).map(|(name, field)| (name, sample(field))).collect()
+        }
+        "array" => {
+            json!(vec![sample(&schema["items"]); schema["maxItems"].as_u64().map_or(3, |most| most.min(3)) as usize])
+        }
+        "integer" | "number" => schema.get("minimum").cloned().unwrap_or(8.into()),
+        "boolean" => false.into(),
+        _ => "8Gi".into(),
+    })
+}
+
+#[test]
+#[ignore = "needs NODECAST_UPSTREAM"]
+fn every_published_class_expands_or_says_why_not() {
+    // These two are broken as published.
+    let faults = [("ionoscloud/", r#"variable \"workerType\""#), ("eks/", "EKSConfigTemplate")];
+    let (root, mut classes, mut wrong) = (shared("upstream/manifests"), 0, Vec::new());
+    for file in walkdir::WalkDir::new(&root).into_iter().map(|entry| entry.unwrap().into_path()) {
+        if !std::fs::read_to_string(&file).is_ok_and(|text| text.contains("\nkind: ClusterClass")) {
+            continue;
+        }
+        let name = file.strip_prefix(&root).unwrap().to_str().unwrap();
+        let mut objects: Vec<Value> = serde_saphyr::from_multiple(&rendered(name)).unwrap();
+        objects.retain(|object| object["kind"] != "Cluster");
+        let class = objects.iter().find(|object| object["kind"] == "ClusterClass").unwrap().clone();
+        let variable = |declared: &Value| json!({"name": declared["name"], "value": sample(&declared["schema"]["openAPIV3Schema"])});
+        let entries = |list: &str| -> Value {
+            items(&class["spec"]["workers"][list], "")
+                .iter()
+                .map(|worker| json!({"name": worker["class"], "class": worker["class"]}))
+                .collect()
+        };
+        let topology = json!({
+            "classRef": {"name": class["metadata"]["name"]}, "version": "v1.34.1",
+            "variables": items(&class, "/spec/variables").iter().filter(|declared| declared["name"] != "imageName").map(variable).collect::<Value>(),
+            "workers": {"machineDeployments": entries("machineDeployments"), "machinePools": entries("machinePools")},
+        });
+        let metadata = json!({"name": "demo", "namespace": class["metadata"]["namespace"]});
+        let network = yaml("{pods: {cidrBlocks: [10.0.0.0/16]}, services: {cidrBlocks: [10.1.0.0/16]}}");
+        objects.push(json!({"apiVersion": class["apiVersion"], "kind": "Cluster", "metadata": metadata, "spec": {"clusterNetwork": network, "topology": topology}}));
+        let plan = nodecast("plan -f - -o json", json!(objects).to_string()).json();
+        assert!(!items(&plan, "/items").is_empty(), "{name}");
+        classes += 1;
+        if let Some((_, fault)) = faults.iter().find(|(folder, _)| name.starts_with(folder)) {
+            assert!(plan["items"][0]["status"]["conditions"].to_string().contains(fault), "{name}");
+            continue;
+        }
+        let unresolved =
+            items(&plan, "/items").iter().filter(|sizing| verdict(sizing, "ReferencesResolved") != "True/Resolved");
+        wrong
+            .extend(unresolved.map(|sizing| format!("{name}: {}", condition(sizing, "ReferencesResolved")["message"])));
+    }
+    assert!(classes >= 11 && wrong.is_empty(), "{classes} classes: {wrong:#?}");
+}
+
 #[test]
 #[ignore = "needs NODECAST_UPSTREAM"]
 fn published_templates_give_their_forecasts_and_no_false_errors() {
-    let values = std::fs::read_to_string(repository("tests/fixtures/published.env")).unwrap();
-    let values: BTreeMap<_, _> = values.lines().filter_map(|line| line.split_once('=')).collect();
-    let variable = regex::Regex::new(r"\$\{\s*(\w+)([^}]*)\}").unwrap();
     let expected = documents(&repository("tests/fixtures/published.expect.yaml")).remove(0);
     let mut wrong = Vec::new();
     for (name, expected) in expected.as_object().unwrap() {
-        let (path, folder) = (shared("upstream/manifests").join(name), name.split('/').next().unwrap());
-        let texts: Vec<_> = if path.is_dir() { files(&path, ".yaml") } else { vec![path] }
-            .iter()
-            .map(|file| std::fs::read_to_string(file).unwrap())
-            .collect();
-        let fill = |found: &regex::Captures<'_>| {
-            let given = values.get(format!("{folder}/{}", &found[1]).as_str()).or(values.get(&found[1])).copied();
-            given.or([":=", ":-", "="].iter().find_map(|sign| found[2].strip_prefix(sign))).unwrap_or("x").to_owned()
-        };
-        let rendered = variable.replace_all(&texts.join("\n---\n"), fill).into_owned();
+        let rendered = rendered(name);
         let plan = nodecast("plan -f - -o json", &rendered).json();
         wrong.extend(differences(items(&plan, "/items"), expected).iter().map(|what| format!("{name} {what}")));
         assert!(!plan.to_string().contains("KubeletWouldRefuse"), "{name}");

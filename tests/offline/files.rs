@@ -135,3 +135,25 @@ fn aliases_cannot_multiply_a_long_string() {
     let ran = nodecast("plan -f -", file);
     assert!(ran.code == 2 && ran.err.contains("16 MiB from aliases"), "{}", ran.err);
 }
+
+#[test]
+fn a_repository_is_read_through_links_less_what_is_excluded_or_needs_rendering() {
+    let root = tempfile::tempdir().unwrap();
+    let write = |path: &str, text: &str| {
+        std::fs::create_dir_all(root.path().join(path).parent().unwrap()).unwrap();
+        std::fs::write(root.path().join(path), text).unwrap();
+    };
+    let plan = |flags: &str| nodecast(&format!("plan -f {} {flags}", root.path().display()), "");
+    std::os::unix::fs::symlink(crate::support::repository("examples/topology"), root.path().join("linked")).unwrap();
+    std::os::unix::fs::symlink(root.path(), root.path().join("loop")).unwrap();
+    assert!(plan("").ok().contains("md-shop-web"));
+
+    write("chart/Chart.yaml", "name: c");
+    write("chart/templates/a.yaml", "name: '{{ .Values.name }}'");
+    write("site/kustomization.yaml", "namePrefix: a-");
+    assert!(plan("").err.contains("helm template"));
+    assert!(plan("--exclude chart").err.contains("kubectl kustomize"));
+    assert!(plan("--exclude 'chart/**' --exclude '*tion.yaml'").ok().contains("md-shop-web"));
+    assert!(nodecast("plan -f -", "a: {{ .Values.a }}\n{{- end }}").err.contains("helm template"));
+    assert_eq!(nodecast("preflight --target v1.13 -f -", "").code, 1);
+}

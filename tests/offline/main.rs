@@ -14,3 +14,4 @@ mod generated;
 mod layers;
 mod real_nodes;
 mod rules;
+mod topology;
