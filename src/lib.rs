@@ -28,6 +28,7 @@ mod preflight;
 mod profile;
 mod quantity;
 mod resolve;
+mod simulate;
 mod sizing;
 mod supervise;
 mod text;

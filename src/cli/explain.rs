@@ -12,7 +12,7 @@ use crate::client::Connection;
 use crate::manifest;
 use crate::model::{Reference, label};
 use crate::sizing::Referenced;
-use crate::sizing::{self, Assessment, Inputs};
+use crate::sizing::{Assessment, Inputs};
 use crate::text::{joined, plain};
 
 type Rows = Vec<Vec<String>>;
@@ -103,7 +103,7 @@ pub async fn run(connection: &Connection, args: &ExplainArgs, out: &mut impl Wri
         would_all_wake &= answer(out, title, pod, &inputs, &assessment)?;
     }
     if !pods.is_empty() {
-        writeln!(out, "\nNot considered: {}.", sizing::NOT_CONSIDERED)?;
+        writeln!(out, "\nNot considered: {}.", crate::simulate::NOT_CONSIDERED)?;
     }
     Ok(would_all_wake)
 }
@@ -132,8 +132,10 @@ fn read_pods(file: &PathBuf) -> Result<Vec<(String, serde_json::Value)>, Error> 
     let objects = manifest::read(std::slice::from_ref(file), &Default::default(), &|warning| {
         output::note(&format!("warning: {warning}"))
     })?;
-    let pods: Vec<_> =
-        objects.all().filter_map(|object| Some((object.title(), sizing::pod_spec(&object.value())?.clone()))).collect();
+    let pods: Vec<_> = objects
+        .all()
+        .filter_map(|object| Some((object.title(), crate::simulate::pod_spec(&object.value())?.clone())))
+        .collect();
     if pods.is_empty() {
         return Err(Error::Unusable(format!(
             "{}: it holds no Pod, and no workload with a pod template",
@@ -151,7 +153,7 @@ fn answer(
     assessment: &Assessment,
 ) -> Result<Passed, Error> {
     let obstacles = |annotations| {
-        sizing::obstacles(pod, inputs, annotations).map_err(|what| Error::Unusable(format!("{title}: {what}")))
+        crate::simulate::obstacles(pod, inputs, annotations).map_err(|what| Error::Unusable(format!("{title}: {what}")))
     };
     let (standing, previewed) = (obstacles(&assessment.after)?, obstacles(&assessment.preview)?);
     let mut tell = |lead: &str, obstacles: &[String]| {

@@ -5,12 +5,11 @@
 mod assess;
 mod audit;
 mod autoscalable;
-mod autoscaler;
+pub mod autoscaler;
 mod bounds;
 mod capacity;
 mod desired;
 mod event;
-mod fit;
 mod inputs;
 mod learning;
 mod ownership;
@@ -26,7 +25,6 @@ mod verdict;
 
 pub use assess::{Assessment, CONTEST_WINDOW, assess};
 pub use event::Event;
-pub use fit::{NOT_CONSIDERED, obstacles, pod_spec};
 pub use inputs::{Inputs, NodeReading, Referenced, Scale, WriteHistory};
 pub use learning::learned_from;
 pub use patch::AnnotationPatch;

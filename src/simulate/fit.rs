@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::Inputs;
-use super::autoscaler::{self, SimulatedNode};
 use crate::api::{Effect, Taint};
 use crate::model::annotation::{Annotations, Key};
 use crate::model::json::{Json, scalar_text};
 use crate::model::label;
 use crate::quantity::Quantity;
+use crate::sizing::Inputs;
+use crate::sizing::autoscaler::{self, SimulatedNode};
 use crate::text::{joined, quoted};
 
 pub const NOT_CONSIDERED: &str = "DaemonSet pods, which also take room; pod affinity and topology spread; volumes, host ports and \
