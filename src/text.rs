@@ -54,6 +54,13 @@ pub fn joined<T: Display>(items: impl IntoIterator<Item = T>, separator: &str) -
 }
 
 /// What is wrong, then what to do. Only the first part is ever cut.
+/// The first five, and how many more there are.
+pub fn first_few(names: &[impl Display]) -> String {
+    let more =
+        names.len().checked_sub(5).filter(|more| *more > 0).map_or(String::new(), |more| format!(" and {more} more"));
+    format!("{}{more}", joined(names.iter().take(5), ", "))
+}
+
 pub fn with_remedy(what: impl Display, remedy: impl Display) -> String {
     let what = clipped(&what.to_string(), 1500);
     plain(&format!("{}. {remedy}.", what.trim_end_matches('.')))

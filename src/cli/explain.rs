@@ -1,24 +1,23 @@
 //! `nodecast explain`.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
 
+use super::answer::{Answer, Group};
 use super::args::ExplainArgs;
 use super::input::Fleet;
 use super::output::{self, BAD, GOOD, HEADING, WARY, cell, styled};
-use super::{Error, Passed};
+use super::{Error, Passed, pods};
 use crate::api::{Node, Origin, VersionReason};
 use crate::client::Connection;
-use crate::manifest;
 use crate::model::{Reference, label};
-use crate::sizing::Referenced;
-use crate::sizing::{Assessment, Inputs};
+use crate::simulate::{Question, Workload};
+use crate::sizing::{Inputs, Referenced};
 use crate::text::{joined, plain};
 
 type Rows = Vec<Vec<String>>;
 
 pub async fn run(connection: &Connection, args: &ExplainArgs, out: &mut impl Write) -> Result<Passed, Error> {
-    let pods = args.pod.as_ref().map(read_pods).transpose()?.unwrap_or_default();
+    let workload = args.pod.as_deref().map(pods::from_file).transpose()?;
     let fleet = Fleet::select(connection, &args.fleet).await?;
     let inputs = find(&fleet, args)?;
     let assessment = fleet.assess(&inputs);
@@ -98,14 +97,7 @@ pub async fn run(connection: &Connection, args: &ExplainArgs, out: &mut impl Wri
             .collect(),
     )?;
 
-    let mut would_all_wake = true;
-    for (title, pod) in &pods {
-        would_all_wake &= answer(out, title, pod, &inputs, &assessment)?;
-    }
-    if !pods.is_empty() {
-        writeln!(out, "\nNot considered: {}.", crate::simulate::NOT_CONSIDERED)?;
-    }
-    Ok(would_all_wake)
+    workload.map_or(Ok(true), |workload| write_answers(out, &fleet, &inputs, &workload))
 }
 
 fn find(fleet: &Fleet, args: &ExplainArgs) -> Result<Inputs, Error> {
@@ -128,48 +120,25 @@ fn find(fleet: &Fleet, args: &ExplainArgs) -> Result<Inputs, Error> {
     })
 }
 
-fn read_pods(file: &PathBuf) -> Result<Vec<(String, serde_json::Value)>, Error> {
-    let objects = manifest::read(std::slice::from_ref(file), &Default::default(), &|warning| {
-        output::note(&format!("warning: {warning}"))
-    })?;
-    let pods: Vec<_> = objects
-        .all()
-        .filter_map(|object| Some((object.title(), crate::simulate::pod_spec(&object.value())?.clone())))
-        .collect();
-    if pods.is_empty() {
-        return Err(Error::Unusable(format!(
-            "{}: it holds no Pod, and no workload with a pod template",
-            file.display()
-        )));
-    }
-    Ok(pods)
-}
-
-fn answer(
-    out: &mut impl Write,
-    title: &str,
-    pod: &serde_json::Value,
-    inputs: &Inputs,
-    assessment: &Assessment,
-) -> Result<Passed, Error> {
-    let obstacles = |annotations| {
-        crate::simulate::obstacles(pod, inputs, annotations).map_err(|what| Error::Unusable(format!("{title}: {what}")))
-    };
-    let (standing, previewed) = (obstacles(&assessment.after)?, obstacles(&assessment.preview)?);
-    let mut tell = |lead: &str, obstacles: &[String]| {
-        let verdict = if obstacles.is_empty() {
-            styled(GOOD, "would wake this group")
-        } else {
-            styled(BAD, "would not wake this group")
+fn write_answers(out: &mut impl Write, fleet: &Fleet, inputs: &Inputs, workload: &Workload) -> Result<Passed, Error> {
+    let (groups, mut all_wake) = ([Group::new(fleet, inputs, workload, &[])], true);
+    for pod in &workload.pods {
+        let answer = Answer::new(&Question::new(pod, workload), &groups, false);
+        let verdict = match answer.wakes.is_empty() {
+            false => styled(GOOD, "would wake this group"),
+            true if answer.is_unsure() => styled(WARY, "may not wake this group"),
+            true => styled(BAD, "would not wake this group"),
         };
-        writeln!(out, "\n{lead} {verdict}")?;
-        obstacles.iter().try_for_each(|obstacle| writeln!(out, "  {}", plain(obstacle)))
-    };
-    tell(&styled(HEADING, title), &standing)?;
-    if previewed != standing {
-        tell("With the forecast applied, it", &previewed)?;
+        writeln!(out, "\n{} {verdict}", answer.title())?;
+        answer.write_obstacles(out, "  ")?;
+        answer.write_notes(out)?;
+        all_wake &= !answer.wakes.is_empty();
     }
-    Ok(standing.is_empty())
+    writeln!(
+        out,
+        "\nNot considered: other groups, which can block the whole autoscaler. nodecast why looks at those too."
+    )?;
+    Ok(all_wake)
 }
 
 fn section(out: &mut impl Write, heading: &str, rows: Rows) -> io::Result<()> {

@@ -144,6 +144,11 @@ impl GroupKey {
         format!("{}-{}", self.kind.short_name(), self.object.name)
     }
 
+    /// `md/NAME`, as commands take it.
+    pub fn short(&self) -> String {
+        format!("{}/{}", self.kind.short_name(), self.object.name)
+    }
+
     pub fn from_prefixed_name(namespace: &str, name: &str) -> Option<Self> {
         let (prefix, name) = name.split_once('-')?;
         let kind = GroupKind::iter().find(|kind| kind.short_name() == prefix)?;

@@ -21,7 +21,7 @@ pub mod yaml;
 
 pub use cluster::Cluster;
 pub use fact::{Claim, Claims, Deducted, Fact, KubeletMap, Threshold, device_name};
-pub use group::{Annotation, Group, Reference};
+pub use group::{Annotation, Group, Labels, Reference};
 pub use key::{CLUSTER_API, GroupKey, GroupKind, KindId, ObjectKey};
 pub use machine::Machine;
 pub use problem::{Code, Finding, Lookup, Problem, Reason};

@@ -1,168 +1,178 @@
 //! Whether a pending pod would make the autoscaler grow a group.
 
-use std::collections::BTreeMap;
-
-use serde_json::Value;
-
-use crate::api::{Effect, Taint};
-use crate::model::annotation::{Annotations, Key};
-use crate::model::json::{Json, scalar_text};
-use crate::model::label;
+use super::node::Node;
+use super::volumes::{self, Need};
+use super::{Candidate, Obstacle, Pod, Workload, placement};
+use crate::model::json::Json;
+use crate::model::{label, resource};
 use crate::quantity::Quantity;
-use crate::sizing::Inputs;
-use crate::sizing::autoscaler::{self, SimulatedNode};
-use crate::text::{joined, quoted};
+use crate::text::joined;
 
-pub const NOT_CONSIDERED: &str = "DaemonSet pods, which also take room; pod affinity and topology spread; volumes, host ports and \
-    resource claims; what admission adds (LimitRange, RuntimeClass); the autoscaler's own limits, expander and memory of real nodes";
+/// The default of the autoscaler's `--expendable-pods-priority-cutoff`.
+const LOWEST_PRIORITY: i64 = -10;
+const MOST_RESIDENTS_NAMED: usize = 4;
 
-type Requests = BTreeMap<String, Quantity>;
-
-/// The pod of a Pod, a PodTemplate, a CronJob, or any workload with `spec.template`.
-pub fn pod_spec(object: &Value) -> Option<&Value> {
-    let places = ["spec", "template.spec", "spec.template.spec", "spec.jobTemplate.spec.template.spec"];
-    places.into_iter().map(|place| object.at(place)).find(|spec| spec["containers"].is_array())
+/// One pod, with what can be worked out before any group is looked at.
+pub struct Question<'a> {
+    pub pod: &'a Pod,
+    /// What the pod uses, and nodecast cannot judge.
+    pub not_considered: Vec<String>,
+    /// What is in its way in every group.
+    obstacles: Vec<Obstacle>,
+    volumes: Vec<(String, Need<'a>)>,
 }
 
-/// What is in the way, given the group's annotations. An error names a field of the pod that cannot be read.
-pub fn obstacles(pod: &Value, inputs: &Inputs, annotations: &Annotations) -> Result<Vec<String>, String> {
-    let requests = requests(pod)?;
-    let mut obstacles = Vec::new();
-    match autoscaler::parse_bounds(annotations) {
-        Err(why) => obstacles.push(format!("bounds: {why}")),
-        Ok((_, 0)) => obstacles.push("bounds: the group has no max size, so the autoscaler leaves it alone".into()),
-        Ok((_, max)) if inputs.group.replicas >= Some(max) => {
-            obstacles.push(format!("bounds: the group is at its max of {max}"))
+impl<'a> Question<'a> {
+    pub fn new(pod: &'a Pod, workload: &'a Workload) -> Self {
+        let (spec, volumes) = (&pod.spec, volumes::needs(pod, workload));
+        let priority = spec["priority"].as_i64();
+        let own = [
+            (
+                !spec.text("nodeName").is_empty(),
+                "nodeName",
+                "it is bound to a node, so it is never pending",
+                "remove nodeName",
+            ),
+            (
+                !spec.list("schedulingGates").is_empty(),
+                "schedulingGates",
+                "a gated pod is not yet pending",
+                "remove its gates",
+            ),
+            (
+                priority.is_some_and(|priority| priority < LOWEST_PRIORITY),
+                "priority",
+                "the autoscaler ignores a priority below -10",
+                "raise it",
+            ),
+            (
+                pod.is_nominated,
+                "preemption",
+                "it waits for other pods to be evicted, so the autoscaler ignores it",
+                "wait for them",
+            ),
+        ];
+        let mut obstacles: Vec<_> = own
+            .into_iter()
+            .filter(|(applies, ..)| *applies)
+            .map(|(_, kind, what, change)| Obstacle::new(kind, what, change))
+            .collect();
+        let gaps = [
+            (!spec.list("resourceClaims").is_empty(), "its resource claims"),
+            (
+                spec.has("runtimeClassName") && !pod.is_stored,
+                "the overhead, selector and tolerations of its RuntimeClass",
+            ),
+            (spec.has("priorityClassName") && priority.is_none(), "the value of its PriorityClass"),
+            (!["", "default-scheduler"].contains(&spec.text("schedulerName")), "its own scheduler's rules"),
+            (
+                !workload.knows("DaemonSet") && workload.left_out.is_empty(),
+                "DaemonSets, which take room on every node; none was given",
+            ),
+        ];
+        let mut not_considered: Vec<_> =
+            gaps.into_iter().filter(|(applies, _)| *applies).map(|(_, gap)| gap.to_owned()).collect();
+        not_considered.extend(placement::not_considered(pod));
+        not_considered.extend(
+            workload
+                .left_out
+                .iter()
+                .filter(|kind| **kind == "DaemonSet")
+                .map(|_| "DaemonSets, which could not be listed".into()),
+        );
+        for (_, need) in &volumes {
+            match need {
+                Need::Impossible(obstacle) => obstacles.push(obstacle.clone()),
+                Need::Unknown(what) => not_considered.push(what.clone()),
+                _ => {}
+            }
         }
-        Ok(_) => {}
-    }
-    obstacles.extend(inputs.pinned_by().map(|_| "replicas: something else sets them, and undoes every scaling".into()));
-    obstacles.extend(
-        pod["nodeName"].as_str().map(|_| "nodeName: the pod is bound to a node, so it is never pending".into()),
-    );
-    obstacles
-        .extend(pod.list("schedulingGates").first().map(|_| "schedulingGates: a gated pod is not yet pending".into()));
-    if autoscaler::can_size(inputs, annotations) != Some(true) {
-        obstacles.push("size: the autoscaler finds no usable cpu and memory for the group".into());
-        return Ok(obstacles);
+        Self { pod, not_considered, obstacles, volumes }
     }
 
-    let mut node = SimulatedNode::of(inputs, annotations);
-    node.labels.entry("kubernetes.io/hostname".into()).or_insert_with(|| "(not yet known)".into());
-    for (name, wanted) in requests {
-        match node.resources.get(&name) {
-            Some(offered) if wanted > *offered => {
-                obstacles.push(format!("request: {name} {wanted}, but the node offers {offered}"))
-            }
-            None if wanted.is_positive() => {
-                let note =
-                    if annotations.contains_key(&Key::DraDriver) && name.contains('/') { " outside DRA" } else { "" };
-                obstacles.push(format!("request: {name} {wanted}, but the node offers none{note}"));
-            }
-            _ => {}
-        }
-    }
-    for (key, wanted) in pod.entries("nodeSelector").map(|(key, wanted)| (key, scalar_text(wanted).unwrap_or_default()))
-    {
-        if node.labels.get(key) != Some(&wanted) {
-            obstacles.push(format!("nodeSelector: {key}={wanted}, but {}", node_has(&node, key)));
-        }
-    }
-    obstacles.extend(unmet_affinity(pod, &node));
-    for taint in node.taints.iter().filter(|taint| taint.effect != Effect::PreferNoSchedule) {
-        if !pod.list("tolerations").iter().any(|toleration| tolerates(toleration, taint)) {
-            obstacles.push(format!(
-                "taint: {} is not tolerated",
-                label::format_taint(&taint.key, &taint.value, taint.effect)
+    /// None if the pod would wake the group.
+    pub fn obstacles(&self, group: &Candidate<'_>) -> Vec<Obstacle> {
+        let (pod, name) = (self.pod, &group.name);
+        let mut obstacles = [&self.obstacles[..], &group.obstacles].concat();
+        let Some(node) = &group.node else { return obstacles };
+        obstacles.extend(node.unmet(pod).map(|(kind, unmet)| group.lacks(kind, "", unmet)));
+        for taint in node.taints.iter().filter(|taint| pod.is_kept_off_by(taint)) {
+            let taint = label::format_taint(&taint.key, &taint.value, taint.effect);
+            obstacles.push(Obstacle::new(
+                "taint",
+                format_args!("does not tolerate {taint}, which {name} has"),
+                "add a toleration",
             ));
         }
-    }
-    Ok(obstacles)
-}
-
-/// As the scheduler adds them up: init containers run one at a time, beside the sidecars started before them.
-fn requests(pod: &Value) -> Result<Requests, String> {
-    let combine = |total: &mut Requests, more: &Requests, how: fn(Quantity, Quantity) -> Quantity| {
-        for (name, amount) in more {
-            let known = total.entry(name.clone()).or_default();
-            *known = how(*known, *amount);
+        obstacles.extend(pod.requests.iter().filter_map(|(resource, wanted)| shortage(resource, *wanted, name, node)));
+        let (slots, taken) =
+            (node.resources.get(resource::PODS).map_or(0, |slots| slots.whole()), node.residents().count());
+        if taken as i64 >= slots {
+            let what = format!("needs a pod slot; {name} has {slots}, and kube-proxy and DaemonSets take {taken}");
+            obstacles.push(Obstacle::new("pods", what, "raise the node's pod limit"));
         }
-    };
-    let (mut running, mut peak) = (Requests::new(), Requests::new());
-    for field in ["initContainers", "containers"] {
-        for (position, container) in pod.list(field).iter().enumerate() {
-            let path = format!("{field}[{position}].resources");
-            // A limit without a request is the request too.
-            let mut own = amounts(container.at("resources.limits"), &format!("{path}.limits"))?;
-            own.extend(amounts(container.at("resources.requests"), &format!("{path}.requests"))?);
-            combine(&mut own, &running, std::ops::Add::add);
-            combine(&mut peak, &own, Ord::max);
-            if field == "containers" || container["restartPolicy"] == "Always" {
-                running = own;
+        for port in &pod.ports {
+            if let Some(holder) =
+                node.residents().find(|resident| resident.ports.iter().any(|other| other.clashes(port)))
+            {
+                let what = format!(
+                    "needs host port {}/{}, which {} has on {name}",
+                    port.number,
+                    port.protocol,
+                    holder.title()
+                );
+                obstacles.push(Obstacle::new("hostPort", what, "use another port"));
             }
         }
-    }
-    for (name, limit) in amounts(pod.at("resources.limits"), "resources.limits")? {
-        peak.entry(name).or_insert(limit);
-    }
-    peak.extend(amounts(pod.at("resources.requests"), "resources.requests")?);
-    combine(&mut peak, &amounts(&pod["overhead"], "overhead")?, std::ops::Add::add);
-    Ok(peak)
-}
-
-fn amounts(map: &Value, path: &str) -> Result<Requests, String> {
-    let parse = |(name, amount): (&String, &Value)| match Quantity::from_json(amount) {
-        Ok(amount) => Ok((name.clone(), amount)),
-        Err(why) => Err(format!("{path}[{name}] is {}, {why}", quoted(&scalar_text(amount).unwrap_or_default()))),
-    };
-    map.entries("").map(parse).collect()
-}
-
-fn node_has(node: &SimulatedNode, key: &str) -> String {
-    node.labels
-        .get(key)
-        .map_or_else(|| format!("the node has no label {key}"), |value| format!("the node has {key}={value}"))
-}
-
-/// One term is enough, and all of a term's requirements must hold.
-fn unmet_affinity(pod: &Value, node: &SimulatedNode) -> Option<String> {
-    let required = pod.at("affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution");
-    let unmet = |term: &Value| {
-        if term.list("matchFields").iter().any(|field| field["operator"] != "NotIn") {
-            return Some("it names an existing node".to_owned());
+        for (claim, need) in &self.volumes {
+            obstacles.extend(
+                need.unmet(&node.labels)
+                    .into_iter()
+                    .map(|unmet| group.lacks("volume", &format!("the volume of claim {claim} "), unmet)),
+            );
         }
-        if term.list("matchExpressions").is_empty() && term.list("matchFields").is_empty() {
-            return Some("an empty term matches no node".to_owned());
-        }
-        term.list("matchExpressions").iter().find_map(|requirement| {
-            let (key, operator) = (requirement.text("key"), requirement.text("operator"));
-            let values: Vec<_> = requirement.list("values").iter().filter_map(scalar_text).collect();
-            let label = node.labels.get(key);
-            let numbers = label
-                .and_then(|label| label.parse::<i64>().ok())
-                .zip(values.first().and_then(|v| v.parse::<i64>().ok()));
-            let holds = match operator {
-                "In" => label.is_some_and(|label| values.contains(label)),
-                "NotIn" => label.is_none_or(|label| !values.contains(label)),
-                "Exists" => label.is_some(),
-                "DoesNotExist" => label.is_none(),
-                "Gt" => numbers.is_some_and(|(label, limit)| label > limit),
-                "Lt" => numbers.is_some_and(|(label, limit)| label < limit),
-                _ => false,
-            };
-            (!holds).then(|| format!("{key} {operator} ({}), but {}", values.join(", "), node_has(node, key)))
-        })
-    };
-    let reasons: Vec<_> =
-        required.as_object().and(required.list("nodeSelectorTerms").iter().map(unmet).collect::<Option<_>>())?;
-    Some(format!("required node affinity: {}", joined(reasons, "; or ")))
+        obstacles.extend(placement::obstacles(pod, group, node));
+        obstacles
+    }
 }
 
-fn tolerates(toleration: &Value, taint: &Taint) -> bool {
-    let (key, effect) = (toleration.text("key"), toleration.text("effect"));
-    let value_fits =
-        toleration["operator"] == "Exists" || scalar_text(&toleration["value"]).unwrap_or_default() == taint.value;
-    (key == taint.key || key.is_empty() && toleration["operator"] == "Exists")
-        && (effect.is_empty() || effect.parse() == Ok(taint.effect))
-        && value_fits
+fn shortage(resource: &str, wanted: Quantity, group: &str, node: &Node<'_>) -> Option<Obstacle> {
+    let (offered, taken) =
+        (node.resources.get(resource).copied(), node.taken.get(resource).copied().unwrap_or_default());
+    if !wanted.is_positive() || offered.is_some_and(|offered| wanted + taken <= offered) {
+        return None;
+    }
+    let needs = format!("needs {wanted} of {resource}");
+    let Some(offered) = offered else {
+        let change = match node.has_dra && resource::is_extended(resource) {
+            true => "its devices are offered through DRA, so use a resource claim",
+            false => "if its nodes have some, state it under a policy's node.capacity",
+        };
+        return Some(Obstacle {
+            distance: 220,
+            ..Obstacle::new("resource", format_args!("{needs}; the autoscaler sees none on {group}"), change)
+        });
+    };
+    let mut takers: Vec<_> = node
+        .residents()
+        .filter_map(|pod| Some((*pod.requests.get(resource).filter(|amount| amount.is_positive())?, pod)))
+        .collect();
+    takers.sort_by_key(|(amount, pod)| (pod.kind == "DaemonSet", std::cmp::Reverse(*amount)));
+    let mut parts: Vec<_> =
+        takers.iter().take(MOST_RESIDENTS_NAMED).map(|(amount, pod)| format!("{} ({amount})", pod.title())).collect();
+    parts
+        .extend((takers.len() > MOST_RESIDENTS_NAMED).then(|| format!("{} more", takers.len() - MOST_RESIDENTS_NAMED)));
+    let after = match parts.split_last() {
+        None => String::new(),
+        Some((only, [])) => format!(" after {only}"),
+        Some((last, others)) => format!(" after {} and {last}", joined(others, ", ")),
+    };
+    let free = if taken < offered { offered - taken } else { Quantity::ZERO };
+    let change = if free.is_positive() {
+        format!("request at most {free}, or use a larger machine")
+    } else {
+        "use a larger machine".into()
+    };
+    let obstacle = Obstacle::new("resource", format_args!("{needs}; {group} has {free} free{after}"), change);
+    Some(Obstacle { distance: 100 + (100.0 * (1.0 - free.as_f64() / wanted.as_f64())) as u32, ..obstacle })
 }

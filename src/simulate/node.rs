@@ -1,0 +1,210 @@
+//! A group, and the node that the autoscaler makes up for it.
+
+use super::requests::Requests;
+use super::selectors::{self, Labels, Unmet};
+use super::{Obstacle, Pod, Workload};
+use crate::api::Taint;
+use crate::model::annotation::{Annotations, Key};
+use crate::model::json::Json;
+use crate::model::label;
+use crate::quantity::Quantity;
+use crate::sizing::Inputs;
+use crate::sizing::autoscaler::{self, SimulatedNode};
+
+pub(super) const HOSTNAME: &str = "kubernetes.io/hostname";
+const DEPRECATED_LABELS: [(&str, &str); 3] = [
+    (label::INSTANCE_TYPE, "beta.kubernetes.io/instance-type"),
+    (label::ZONE, "failure-domain.beta.kubernetes.io/zone"),
+    (label::REGION, "failure-domain.beta.kubernetes.io/region"),
+];
+const CONDITION_TAINTS: [&str; 7] = [
+    "not-ready",
+    "unreachable",
+    "unschedulable",
+    "memory-pressure",
+    "disk-pressure",
+    "pid-pressure",
+    "network-unavailable",
+];
+const OTHER_PASSING_TAINTS: [&str; 6] = [
+    "node.cloudprovider.kubernetes.io/uninitialized",
+    "node.cloudprovider.kubernetes.io/shutdown",
+    "cloud.google.com/impending-node-termination",
+    "NodeWithImpairedVolumes",
+    "ToBeDeletedByClusterAutoscaler",
+    "DeletionCandidateOfClusterAutoscaler",
+];
+/// Parts of the keys that device plugins, feature discovery and CSI drivers set.
+const SET_AFTER_BOOT: [&str; 5] =
+    ["nvidia.com/", "amd.com/", "feature.node.kubernetes.io/", ".csi.", "topology.gke.io/"];
+
+pub struct Candidate<'a> {
+    /// As `md/web`.
+    pub name: String,
+    /// What keeps it from growing for any pod.
+    pub obstacles: Vec<Obstacle>,
+    pub(super) node: Option<Node<'a>>,
+}
+
+pub(super) struct Node<'a> {
+    pub resources: Requests,
+    pub labels: Labels,
+    pub taints: Vec<Taint>,
+    pub daemons: Vec<&'a Pod>,
+    pub kube_proxy: Pod,
+    pub taken: Requests,
+    pub has_dra: bool,
+}
+
+impl<'a> Candidate<'a> {
+    /// `ignored_taints` are those that the autoscaler's flags name.
+    pub fn new(inputs: &Inputs, annotations: &Annotations, workload: &'a Workload, ignored_taints: &[String]) -> Self {
+        let name = inputs.key.short();
+        let is_sized = autoscaler::can_size(inputs, annotations);
+        let mut obstacles: Vec<_> =
+            [bounds(inputs, annotations, &name), standstill(inputs, &name)].into_iter().flatten().collect();
+        if is_sized != Some(true) {
+            let change = autoscaler::first_fatal(annotations)
+                .map_or(format!("nodecast explain {name} says what is missing"), |fault| fault.message);
+            let obstacle =
+                Obstacle::new("size", format_args!("the autoscaler finds no usable cpu and memory for {name}"), change);
+            // It copies a real node where there is one.
+            obstacles.push(Obstacle {
+                is_certain: is_sized.is_some() && inputs.group.replicas.unwrap_or(0) == 0,
+                ..obstacle
+            });
+        }
+        Self {
+            node: (is_sized == Some(true)).then(|| Node::new(inputs, annotations, workload, ignored_taints)),
+            name,
+            obstacles,
+        }
+    }
+
+    pub(super) fn lacks(&self, kind: &'static str, who: &str, Unmet { key, wanted }: Unmet) -> Obstacle {
+        let (name, has) =
+            (&self.name, self.node.as_ref().and_then(|node| node.labels.get(&key)).filter(|value| !value.is_empty()));
+        let add = "add it under a policy's node.labels";
+        let lacking = |what: String, change: String| Obstacle { distance: 250, ..Obstacle::new(kind, what, change) };
+        match has {
+            _ if key.is_empty() || key == HOSTNAME => {
+                Obstacle::new(kind, format_args!("{who}wants {wanted}"), "no new node can be that one")
+            }
+            Some(value) => Obstacle::new(
+                kind,
+                format_args!("{who}wants {wanted}, and {name} has {key}={value}"),
+                "use a group that has it, or ask for less",
+            ),
+            None if SET_AFTER_BOOT.iter().any(|part| key.contains(part)) => {
+                let change = if key.ends_with("/zone") { "name its key under a policy's node.zoneLabels" } else { add };
+                lacking(
+                    format!("{who}wants label {wanted}, which a node of {name} could have only after boot"),
+                    change.into(),
+                )
+            }
+            None if key.starts_with("topology.") => lacking(
+                format!("{who}wants label {wanted}, and no {key} is known for {name}"),
+                format!("give the group one failure domain, or {add}"),
+            ),
+            None => lacking(
+                format!("{who}wants label {wanted}, which the autoscaler does not see on {name}"),
+                format!("if its nodes get it, {add}"),
+            ),
+        }
+    }
+}
+
+fn bounds(inputs: &Inputs, annotations: &Annotations, name: &str) -> Option<Obstacle> {
+    let (what, change) = match autoscaler::parse_bounds(annotations) {
+        Err(why) => (format!("the bounds of {name} are invalid, since {why}"), "correct them"),
+        Ok((_, 0)) => {
+            (format!("{name} has no max size above 0, so the autoscaler leaves it alone"), "set bounds.max in a policy")
+        }
+        Ok((_, max)) if inputs.group.replicas >= Some(max) => {
+            (format!("{name} is at its max of {max}"), "raise the max")
+        }
+        Ok(_) => return None,
+    };
+    Some(Obstacle::new("bounds", what, change))
+}
+
+fn standstill(inputs: &Inputs, name: &str) -> Option<Obstacle> {
+    let (kind, what, change) = if inputs.group.is_deleting {
+        ("deleting", "is being deleted", "use another group")
+    } else if inputs.group.is_paused {
+        ("paused", "is paused, so no Machine is made", "remove its cluster.x-k8s.io/paused annotation")
+    } else if inputs.cluster.as_ref().is_some_and(|cluster| cluster.is_paused) {
+        ("paused", "is in a paused Cluster, so no Machine is made", "unset the Cluster's spec.paused")
+    } else {
+        inputs.pinned_by()?;
+        (
+            "replicas",
+            "has its replicas set by something else, which undoes every scaling",
+            "see ReplicasPinned in nodecast's manual",
+        )
+    };
+    Some(Obstacle::new(kind, format_args!("{name} {what}"), change))
+}
+
+fn passes(key: &str) -> bool {
+    let prefix = key.split_once("-taint.cluster-autoscaler.kubernetes.io/").map(|(prefix, _)| prefix);
+    matches!(prefix, Some("startup" | "ignore" | "status"))
+        || key.strip_prefix("node.kubernetes.io/").is_some_and(|name| CONDITION_TAINTS.contains(&name))
+        || OTHER_PASSING_TAINTS.contains(&key)
+}
+
+impl<'a> Node<'a> {
+    fn new(inputs: &Inputs, annotations: &Annotations, workload: &'a Workload, ignored_taints: &[String]) -> Self {
+        let SimulatedNode { resources, mut labels, mut taints } = SimulatedNode::of(inputs, annotations);
+        taints.retain(|taint| !passes(&taint.key) && !ignored_taints.contains(&taint.key));
+        // A template without status.nodeInfo blanks the autoscaler's own defaults.
+        let has_template =
+            inputs.infrastructure.as_ref().is_some_and(|referenced| referenced.template.found().is_some());
+        for (key, default) in [(label::OS, "linux"), (label::ARCH, "amd64")] {
+            labels.entry(key.into()).or_insert_with(|| if has_template { "" } else { default }.into());
+        }
+        labels.insert(HOSTNAME.into(), "(a new name)".into());
+        for (stable, deprecated) in DEPRECATED_LABELS {
+            labels.extend(labels.get(stable).map(|value| (deprecated.to_owned(), value.clone())));
+        }
+
+        let has_dra = annotations.contains_key(&Key::DraDriver);
+        let mut node = Self {
+            resources,
+            labels,
+            taints,
+            daemons: Vec::new(),
+            kube_proxy: Pod::kube_proxy(),
+            taken: Requests::new(),
+            has_dra,
+        };
+        node.daemons = workload.daemons.iter().filter(|daemon| node.runs(daemon)).collect();
+        let mut taken = Requests::new();
+        for (name, amount) in node.residents().flat_map(|pod| &pod.requests) {
+            let total: &mut Quantity = taken.entry(name.clone()).or_default();
+            *total = *total + *amount;
+        }
+        Self { taken, ..node }
+    }
+
+    /// Even if it does not fit.
+    fn runs(&self, daemon: &Pod) -> bool {
+        !daemon.spec.has("nodeName")
+            && self.unmet(daemon).next().is_none()
+            && !self.taints.iter().any(|taint| daemon.is_kept_off_by(taint))
+    }
+
+    pub fn unmet<'p>(&'p self, pod: &'p Pod) -> impl Iterator<Item = (&'static str, Unmet)> {
+        let affinity = pod
+            .node_affinity()
+            .as_object()
+            .map(|_| selectors::unmet_terms(pod.node_affinity().list("nodeSelectorTerms"), &self.labels));
+        let selector =
+            selectors::unmet_labels(&pod.spec["nodeSelector"], &self.labels).map(|unmet| ("nodeSelector", unmet));
+        selector.chain(affinity.into_iter().flatten().map(|unmet| ("nodeAffinity", unmet)))
+    }
+
+    pub fn residents(&self) -> impl Iterator<Item = &Pod> {
+        [&self.kube_proxy].into_iter().chain(self.daemons.iter().copied())
+    }
+}
