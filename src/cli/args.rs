@@ -29,6 +29,8 @@ pub enum Command {
     Plan(PlanArgs),
     /// Show one group: each value with its source, each problem with its remedy
     Explain(ExplainArgs),
+    /// Say why a pod is pending: which groups it would wake, or the nearest miss
+    Why(WhyArgs),
     /// Show the version that each Kind is read at, and why
     Versions(VersionsArgs),
     /// Find hazards in upgrading Cluster API. Covers every namespace unless -n is given
@@ -117,6 +119,28 @@ pub struct ExplainArgs {
     /// Say whether this pod, or this workload's pod template, would wake the group; exit with 1 if not
     #[arg(long, value_name = "FILE")]
     pub pod: Option<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(group(clap::ArgGroup::new("pods").required(true)))]
+pub struct WhyArgs {
+    /// The Cluster whose groups to try
+    #[arg(long, value_name = "NAME", value_parser = name)]
+    pub cluster: String,
+    /// Pods or workloads to ask about, with any DaemonSets, claims, volumes and storage classes around them
+    #[arg(long, value_name = "FILE", group = "pods")]
+    pub pod: Option<PathBuf>,
+    /// Ask about the unschedulable pods of the workload cluster that this kubeconfig names
+    #[arg(long, value_name = "FILE", group = "pods")]
+    pub workload_kubeconfig: Option<PathBuf>,
+    /// That kubeconfig's context to use
+    #[arg(long, value_name = "NAME", conflicts_with = "pod")]
+    pub workload_context: Option<String>,
+    #[command(flatten)]
+    pub fleet: FleetArgs,
+    /// The output's format
+    #[arg(short, long, value_enum, default_value_t = Format::Table)]
+    pub output: Format,
 }
 
 #[derive(Args)]

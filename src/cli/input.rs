@@ -14,7 +14,7 @@ use crate::client::{self, Connection};
 use crate::index::Index;
 use crate::manifest::{self, Object, Objects, Overlay};
 use crate::model::{KindId, ObjectKey, Problem, Reference};
-use crate::resolve::Definition;
+
 use crate::sizing::{self, Assessment, Inputs, WriteHistory};
 use crate::topology::Edit;
 
@@ -33,7 +33,7 @@ pub struct Fleet {
 }
 
 pub enum Origin {
-    Files(BTreeMap<KindId, Definition>),
+    Files(Objects),
     Cluster(Box<Live>),
 }
 
@@ -67,13 +67,9 @@ impl Fleet {
         let edits = |object: &Object| {
             Some(((object.kind.clone(), object.key.clone()), object.generated.as_ref()?.edits.clone()))
         };
-        let fleet = Self::new(manifest::index(&objects)?, Origin::Files(objects.definitions()), namespace);
-        Ok(Self {
-            problems,
-            edits: objects.all().filter_map(edits).collect(),
-            before: live.map(manifest::index).transpose()?,
-            ..fleet
-        })
+        let edits = objects.all().filter_map(edits).collect();
+        let fleet = Self::new(manifest::index(&objects)?, Origin::Files(objects), namespace);
+        Ok(Self { problems, edits, before: live.map(manifest::index).transpose()?, ..fleet })
     }
 
     pub async fn select(connection: &Connection, args: &FleetArgs) -> Result<Self, Error> {

@@ -1,6 +1,8 @@
 //! The command line. May import any other module; none imports it.
 
+mod answer;
 mod args;
+mod blockers;
 mod explain;
 mod input;
 mod live;
@@ -9,9 +11,11 @@ mod output;
 mod overlay;
 mod plan;
 mod planned;
+mod pods;
 mod preflight;
 mod run;
 mod versions;
+mod why;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -54,6 +58,7 @@ fn execute(Cli { command, connection }: Cli) -> Result<Passed, Error> {
             Command::Run(args) => run::run(&connection, args).await,
             Command::Plan(args) => plan::run(&connection, &args, &mut out).await,
             Command::Explain(args) => explain::run(&connection, &args, &mut out).await,
+            Command::Why(args) => why::run(&connection, &args, &mut out).await,
             Command::Versions(args) => versions::run(&connection, &args, &mut out).await,
             Command::Preflight(args) => preflight::run(&connection, &args, &mut out).await,
             Command::Crds => {

@@ -37,7 +37,8 @@ pub async fn run(connection: &Connection, args: &VersionsArgs, out: &mut impl Wr
     let Fleet { index, origin, .. } = Fleet::read(connection, &args.input).await?;
     let mut rows = Vec::new();
     match origin {
-        Origin::Files(definitions) => {
+        Origin::Files(objects) => {
+            let definitions = objects.definitions();
             let discovery = ServedKinds::of(definitions.values());
             rows.extend(
                 kinds(&index, &discovery).iter().map(|kind| row(kind, &index, &discovery, definitions.get(kind))),

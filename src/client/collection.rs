@@ -15,6 +15,7 @@ pub struct Collection {
     /// Empty for all namespaces, or a cluster-scoped Kind.
     pub namespace: String,
     pub label_selector: Option<String>,
+    pub field_selector: Option<String>,
     pub is_metadata_only: bool,
 }
 

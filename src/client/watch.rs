@@ -97,7 +97,11 @@ impl Collection {
             "" => Api::all_with(client, &resource),
             namespace => Api::namespaced_with(client, namespace, &resource),
         };
-        let config = watcher::Config { label_selector: self.label_selector.clone(), ..Default::default() };
+        let config = watcher::Config {
+            label_selector: self.label_selector.clone(),
+            field_selector: self.field_selector.clone(),
+            ..Default::default()
+        };
         let events =
             watcher::watcher(api, config.page_size(PAGE_SIZE).timeout(WATCH_SECONDS)).map(|event| match event {
                 Ok(Event::Init) => WatchEvent::Init,

@@ -11,10 +11,10 @@ use crate::api::Severity;
 use crate::manifest::Object;
 use crate::model::annotation::Key;
 use crate::model::json::{Json, select};
-use crate::model::{Group, GroupKind, KindId, ObjectKey};
+use crate::model::{Group, GroupKind, KindId, Labels, ObjectKey, label};
 
-struct Autoscaler<'a> {
-    object: &'a Object,
+pub(super) struct Autoscaler<'a> {
+    pub object: &'a Object,
     /// The container's path.
     path: String,
     container: Value,
@@ -22,7 +22,7 @@ struct Autoscaler<'a> {
     account: ObjectKey,
 }
 
-fn all(inventory: &Inventory) -> Vec<Autoscaler<'_>> {
+pub(super) fn all(inventory: &Inventory) -> Vec<Autoscaler<'_>> {
     let mut found = Vec::new();
     for (object, value) in inventory.deployments() {
         let account =
@@ -49,7 +49,7 @@ fn all(inventory: &Inventory) -> Vec<Autoscaler<'_>> {
 }
 
 impl Autoscaler<'_> {
-    fn flag<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+    pub fn flag<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
         self.words.iter().enumerate().filter_map(move |(at, word)| {
             match word.trim_start_matches('-').strip_prefix(name)? {
                 "" => Some(self.words.get(at + 1).map_or("", String::as_str)),
@@ -69,18 +69,23 @@ impl Autoscaler<'_> {
         Release::of_image(self.container.text("image"))
     }
 
-    /// The groups in its discovery scope.
+    /// Without `labels`, whether it could discover any group of that Cluster.
+    pub fn discovers(&self, namespace: &str, cluster: &str, labels: Option<&Labels>) -> bool {
+        let mut scopes =
+            self.flag("node-group-auto-discovery").filter_map(|scope| scope.strip_prefix("clusterapi:")).peekable();
+        let fits = |term: &str| match term.split_once('=') {
+            Some(("namespace", name)) => name == namespace,
+            Some(("clusterName" | label::CLUSTER_NAME, name)) => name == cluster,
+            Some((key, value)) => labels.is_none_or(|labels| labels.get(key) == Some(value)),
+            None => true,
+        };
+        // The kubelet fills in $(VARIABLE), which could be anything.
+        scopes.peek().is_none() || scopes.any(|scope| scope.split(',').all(|term| term.contains("$(") || fits(term)))
+    }
+
     fn groups<'a>(&self, inventory: &'a Inventory) -> Vec<(&'a Object, Group)> {
-        let scopes: Vec<_> =
-            self.flag("node-group-auto-discovery").filter_map(|scope| scope.strip_prefix("clusterapi:")).collect();
         let is_in_scope = |(object, group): &(&Object, Group)| {
-            let fits = |term: &str| match term.split_once('=') {
-                Some(("namespace", namespace)) => *object.key.namespace == *namespace,
-                Some(("clusterName", name)) => *group.cluster_name == *name,
-                Some((label, value)) => group.labels.get(label) == Some(value),
-                None => true,
-            };
-            scopes.is_empty() || scopes.iter().any(|scope| scope.split(',').all(fits))
+            self.discovers(&object.key.namespace, &group.cluster_name, Some(&group.labels))
         };
         let objects = inventory.core(&["MachineDeployment", "MachinePool", "MachineSet"]);
         objects

@@ -13,6 +13,9 @@ use crate::model::{CLUSTER_API, KindId};
 use crate::resolve::{self, Definition, ServedKinds};
 
 pub const RBAC: &str = "rbac.authorization.k8s.io";
+const DEPLOYMENTS: [(&str, &str); 1] = [("apps", "Deployment")];
+const RIGHTS: [(&str, &str); 4] =
+    [(RBAC, "Role"), (RBAC, "ClusterRole"), (RBAC, "RoleBinding"), (RBAC, "ClusterRoleBinding")];
 
 #[derive(Default)]
 pub struct Inventory {
@@ -63,21 +66,46 @@ impl Inventory {
         for kind in &referenced {
             inventory.gather(server, kind, kind.is_template() || kind.kind().ends_with("Pool"), progress).await?;
         }
-        let others = [
-            ("apps", "Deployment"),
-            (RBAC, "Role"),
-            (RBAC, "ClusterRole"),
-            (RBAC, "RoleBinding"),
-            (RBAC, "ClusterRoleBinding"),
-        ];
-        for (group, name) in others {
-            let (kind, plural) = (KindId::new(group, name), format!("{}s", name.to_lowercase()));
-            match inventory.list(server, &kind, &Collection::new(group, "v1", &plural), progress).await {
-                Err(failure) if failure.code() == Some(403) => drop(inventory.forbidden.insert(kind)),
-                listed => listed?,
+        inventory.list_built_in(server, &DEPLOYMENTS, progress).await?;
+        inventory.list_built_in(server, &RIGHTS, progress).await?;
+        Ok(inventory)
+    }
+
+    /// Only what the rules about autoscalers read, and only if there is one.
+    pub async fn of_autoscalers(server: &Server, discovery: &ServedKinds) -> Result<Self, ApiError> {
+        let mut inventory = Self { is_live: true, discovery: discovery.clone(), ..Self::default() };
+        inventory.list_built_in(server, &DEPLOYMENTS, &|_, _| ()).await?;
+        if inventory.deployments().any(|(_, deployment)| deployment.to_string().contains("clusterapi")) {
+            inventory.list_built_in(server, &RIGHTS, &|_, _| ()).await?;
+            for kind in ["MachineDeployment", "MachinePool", "MachineSet"].map(|kind| KindId::new(CLUSTER_API, kind)) {
+                match inventory.gather(server, &kind, true, &|_, _| ()).await {
+                    Err(failure) if failure.code() == Some(403) => drop(inventory.forbidden.insert(kind)),
+                    gathered => gathered?,
+                }
             }
         }
         Ok(inventory)
+    }
+
+    /// Of a workload cluster, where an autoscaler may run too.
+    pub async fn add_autoscalers_of(&mut self, server: &Server) -> Result<(), ApiError> {
+        self.list_built_in(server, &DEPLOYMENTS, &|_, _| ()).await
+    }
+
+    async fn list_built_in(
+        &mut self,
+        server: &Server,
+        kinds: &[(&str, &str)],
+        progress: Progress<'_>,
+    ) -> Result<(), ApiError> {
+        for (group, name) in kinds {
+            let (kind, plural) = (KindId::new(group, name), format!("{}s", name.to_lowercase()));
+            match self.list(server, &kind, &Collection::new(group, "v1", &plural), progress).await {
+                Err(failure) if failure.code() == Some(403) => drop(self.forbidden.insert(kind)),
+                listed => listed?,
+            }
+        }
+        Ok(())
     }
 
     /// Takes in a Kind's CRD, tries each of its versions, and keeps its objects if they are wanted.

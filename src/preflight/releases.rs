@@ -46,6 +46,11 @@ impl Release {
         self.0.minor
     }
 
+    pub fn newest() -> Self {
+        let [.., (minor, patch)] = NEWEST_PATCHES;
+        Self(Version::new(1, minor, patch))
+    }
+
     pub fn is_known(&self) -> bool {
         NEWEST_PATCHES.iter().any(|(minor, _)| self.minor() <= *minor)
     }
