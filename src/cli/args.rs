@@ -7,6 +7,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use globset::Glob;
 use ipnet::IpNet;
 
+use super::selector::{self, LabelSelector};
 use crate::client::Connection;
 use crate::model::{GroupKind, label};
 use crate::preflight::Release;
@@ -107,6 +108,31 @@ pub struct PlanArgs {
     /// Exit with 1 if a group is not Ready, or if there is none
     #[arg(long)]
     pub check: bool,
+    /// Exit with 1 if a group has a finding of this severity or worse, or this condition is not True; repeatable
+    #[arg(long, value_enum, value_delimiter = ',', ignore_case = true, value_name = "WHAT")]
+    pub fail_on: Vec<FailOn>,
+    /// List only the groups that are not Ready, cannot wake or have a Warning
+    #[arg(long)]
+    pub problems: bool,
+    /// Only the groups of this Cluster
+    #[arg(long, value_name = "NAME", value_parser = name)]
+    pub cluster: Option<String>,
+    /// Only the groups whose labels match, as in kubectl
+    #[arg(short = 'l', long, value_parser = selector::parse)]
+    pub selector: Option<LabelSelector>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
+#[value(rename_all = "verbatim")]
+pub enum FailOn {
+    Error,
+    Warning,
+    Info,
+    ReferencesResolved,
+    CapacityKnown,
+    Applied,
+    Autoscalable,
+    Ready,
 }
 
 #[derive(Args)]

@@ -14,6 +14,8 @@ mod planned;
 mod pods;
 mod preflight;
 mod run;
+mod selector;
+mod tally;
 mod versions;
 mod why;
 

@@ -1,25 +1,28 @@
 //! `nodecast plan`.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::io::Write;
 
 use serde::{Serialize, Serializer};
 
-use super::args::{Format, PlanArgs};
+use super::args::{FailOn, Format, PlanArgs};
 use super::input::Fleet;
 use super::output::{self, BAD, GOOD, cell, styled};
 use super::planned::Planned;
+use super::tally::{self, Tally};
 use super::{Error, Passed};
 use crate::client::Connection;
+use crate::policy;
 use crate::sizing::{Assessment, Inputs, Verdict};
 use crate::text::plain;
 
 pub async fn run(connection: &Connection, args: &PlanArgs, out: &mut impl Write) -> Result<Passed, Error> {
     let fleet = Fleet::select(connection, &args.fleet).await?;
-    let plan = Listing { fleet: &fleet, are_all_ready: Cell::new(true) };
-    let is_empty = fleet.groups().next().is_none();
+    let plan = Listing { fleet: &fleet, args, tally: RefCell::default() };
+    let is_empty = plan.chosen().next().is_none();
     if !output::structured(out, args.output, &List { api_version: "v1", kind: "List", items: &plan })? && !is_empty {
-        write_table(&plan, args.output == Format::Wide, out)?;
+        write_table(&plan, out)?;
+        out.flush()?;
         warn_of_idle_policies(&fleet);
     }
     let standing = fleet.before.iter().flat_map(|before| before.groups());
@@ -27,13 +30,16 @@ pub async fn run(connection: &Connection, args: &PlanArgs, out: &mut impl Write)
         output::note(&format!("warning: {key} would be deleted, with its Machines."));
     }
     fleet.problems.iter().for_each(|problem| output::note(&format!("error: {}", problem.message)));
-    if is_empty {
+    if is_empty && fleet.groups().next().is_some() {
+        output::note(&format!("No node group {} matches --cluster and --selector.", fleet.place()));
+    } else if is_empty {
         output::note(&format!(
             "No node group (MachineDeployment, MachinePool, lone MachineSet or entry of a Cluster's topology) was found {}.",
             fleet.place()
         ));
     }
-    Ok(!args.check || !is_empty && plan.are_all_ready.get() && fleet.problems.is_empty())
+    let fails = |test: &FailOn| is_empty || !fleet.problems.is_empty() || plan.tally.borrow().fails(*test);
+    Ok(!args.fail_on.iter().chain(args.check.then_some(&FailOn::Ready)).any(fails))
 }
 
 fn warn_of_idle_policies(fleet: &Fleet) {
@@ -59,13 +65,31 @@ struct List<'a> {
 /// Assesses each group as it is printed: a large fleet's statuses do not fit in memory together.
 struct Listing<'a> {
     fleet: &'a Fleet,
-    are_all_ready: Cell<bool>,
+    args: &'a PlanArgs,
+    tally: RefCell<Tally>,
 }
 
 impl Listing<'_> {
+    fn chosen(&self) -> impl Iterator<Item = Inputs> {
+        self.fleet.groups().filter(|Inputs { group, .. }| {
+            self.args.cluster.as_ref().is_none_or(|name| **name == *group.cluster_name)
+                && self
+                    .args
+                    .selector
+                    .iter()
+                    .flat_map(|selector| &selector.0)
+                    .all(|requirement| policy::holds(requirement, &group.labels))
+        })
+    }
+
     fn groups(&self) -> impl Iterator<Item = Planned> {
-        let planned = self.fleet.groups().filter_map(|inputs| Planned::of(self.fleet, inputs));
-        planned.inspect(|planned| self.are_all_ready.set(self.are_all_ready.get() && planned.assessment.ready.holds()))
+        let planned = self.chosen().filter_map(|inputs| Planned::of(self.fleet, inputs));
+        let counted = planned.inspect(|planned| {
+            let sizing = planned.inputs.key.sizing();
+            let name = if self.fleet.namespace.is_empty() { sizing.to_string() } else { sizing.name.to_string() };
+            self.tally.borrow_mut().add(&name, &planned.assessment);
+        });
+        counted.filter(|planned| !self.args.problems || tally::has_problem(&planned.assessment))
     }
 }
 
@@ -75,21 +99,25 @@ impl Serialize for Listing<'_> {
     }
 }
 
-fn write_table(plan: &Listing<'_>, is_wide: bool, out: &mut impl Write) -> Result<(), Error> {
+fn write_table(plan: &Listing<'_>, out: &mut impl Write) -> Result<(), Error> {
     let mut header = output::header(
         "NAMESPACE NAME CLUSTER CPU MEMORY GPUS MIN MAX READY REASON APPLIED AUTOSCALABLE TEMPLATE VERSION",
     );
-    let columns = usize::from(!plan.fleet.namespace.is_empty())..header.len() - if is_wide { 0 } else { 3 };
+    let columns = usize::from(!plan.fleet.namespace.is_empty())
+        ..header.len() - if plan.args.output == Format::Wide { 0 } else { 2 };
     let (mut rows, mut details) = (vec![header.drain(columns.clone()).collect()], Vec::new());
     for planned in plan.groups() {
         rows.push(row(&planned.inputs, &planned.assessment).drain(columns.clone()).collect());
-        planned.write_details(&mut details)?;
+        planned.write_details(plan.args.problems, &mut details)?;
     }
-    if rows.len() == 1 {
+    if plan.tally.borrow().groups == 0 {
         return Ok(writeln!(out, "The files change no node group.")?);
     }
-    output::table(out, "", rows)?;
-    Ok(out.write_all(&details)?)
+    if rows.len() > 1 {
+        output::table(out, "", rows)?;
+    }
+    out.write_all(&details)?;
+    Ok(plan.tally.borrow().write(out)?)
 }
 
 fn row(inputs: &Inputs, assessment: &Assessment) -> Vec<String> {

@@ -9,7 +9,7 @@ use super::output::{self, BAD, GOOD, HEADING, WARY, styled};
 use crate::api::{self, Severity};
 use crate::model::annotation::{self, Annotations, Change};
 use crate::model::{Code, Finding, Reason};
-use crate::sizing::{Assessment, Inputs, Scale};
+use crate::sizing::{Assessment, Inputs, Scale, Verdict};
 use crate::text::plain;
 
 pub struct Planned {
@@ -85,9 +85,9 @@ impl Planned {
         sizing
     }
 
-    pub fn write_details(&self, out: &mut impl Write) -> io::Result<()> {
+    pub fn write_details(&self, only_problems: bool, out: &mut impl Write) -> io::Result<()> {
         let (old, new) = self.old_and_new();
-        let mut lines: Vec<_> = annotation::changes(&old, new).map(change).collect();
+        let mut lines: Vec<_> = annotation::changes(&old, new).filter(|_| !only_problems).map(change).collect();
         let caption = if self.is_preview() && !lines.is_empty() { " (preview: nothing is written)" } else { "" };
         lines.extend(
             self.assessment
@@ -99,6 +99,10 @@ impl Planned {
             lines.push(styled(WARY, &format!("~ {name:?}: {:?} -> {:?}", old.reason, new.reason)));
         }
         lines.extend(self.problems());
+        let Verdict { reason, message, .. } = &self.assessment.autoscalable;
+        if only_problems && matches!(reason, Reason::NoCapacity | Reason::ReferencesUnresolved) {
+            lines.push(format!("{} {reason:?}: {}", styled(BAD, "Cannot wake"), plain(message)));
+        }
         if !lines.is_empty() {
             let title = format!("{}{}", self.inputs.key, if self.is_new { " (new)" } else { "" });
             writeln!(out, "\n{}{caption}", styled(HEADING, &title))?;

@@ -9,4 +9,4 @@ mod select;
 pub use merge::Effective;
 pub use quota::Quota;
 pub use read::Policy;
-pub use select::Subject;
+pub use select::{Subject, holds};

@@ -2,7 +2,7 @@
 
 use super::Policy;
 use crate::api::{LabelRequirement, Operator};
-use crate::model::{Cluster, Group, ObjectKey};
+use crate::model::{Cluster, Group, Labels, ObjectKey};
 
 /// A group, as a selector sees it.
 pub struct Subject<'a> {
@@ -23,7 +23,7 @@ impl Policy {
             && allows(&selector.names, &key.name)
             && allows(&selector.cluster_names, &group.cluster_name)
             && selector.match_labels.iter().all(|(key, value)| group.labels.get(key) == Some(value))
-            && selector.match_expressions.iter().all(|requirement| holds(requirement, group))
+            && selector.match_expressions.iter().all(|requirement| holds(requirement, &group.labels))
             && selector.cluster_class.as_ref().is_none_or(|wanted| {
                 class.is_some_and(|class| {
                     *class.name == wanted.name && allows(wanted.namespace.as_slice(), &class.namespace)
@@ -33,8 +33,8 @@ impl Policy {
     }
 }
 
-fn holds(requirement: &LabelRequirement, group: &Group) -> bool {
-    let value = group.labels.get(&requirement.key);
+pub fn holds(requirement: &LabelRequirement, labels: &Labels) -> bool {
+    let value = labels.get(&requirement.key);
     let is_listed = value.is_some_and(|value| requirement.values.iter().any(|listed| listed == value));
     match requirement.operator {
         Operator::In => is_listed,

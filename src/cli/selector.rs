@@ -1,0 +1,45 @@
+//! `-l`, as kubectl spells it.
+
+use crate::api::{LabelRequirement, Operator};
+use crate::model::label;
+
+#[derive(Clone)]
+pub struct LabelSelector(pub Vec<LabelRequirement>);
+
+pub fn parse(text: &str) -> Result<LabelSelector, &'static str> {
+    let mut is_in_list = false;
+    let parts = text.split(|c| {
+        is_in_list = c == '(' || is_in_list && c != ')';
+        c == ',' && !is_in_list
+    });
+    let requirements: Option<_> = parts.map(|part| requirement(part.trim())).collect();
+    requirements
+        .map(LabelSelector)
+        .ok_or("write key=value, key!=value, key, !key, 'key in (a,b)' or 'key notin (a,b)', joined by commas")
+}
+
+fn requirement(text: &str) -> Option<LabelRequirement> {
+    let signs = [
+        (" notin", Operator::NotIn),
+        (" in", Operator::In),
+        ("!=", Operator::NotIn),
+        ("==", Operator::In),
+        ("=", Operator::In),
+    ];
+    let (key, operator, values) =
+        match signs.into_iter().find_map(|(sign, operator)| Some((text.split_once(sign)?, sign, operator))) {
+            Some(((key, list), " in" | " notin", operator)) => {
+                (key, operator, list.trim().strip_prefix('(')?.strip_suffix(')')?.split(',').collect())
+            }
+            Some(((key, value), _, operator)) => (key, operator, vec![value]),
+            None => text
+                .strip_prefix('!')
+                .map_or((text, Operator::Exists, Vec::new()), |key| (key, Operator::DoesNotExist, Vec::new())),
+        };
+    let values: Vec<_> = values.into_iter().map(|value: &str| value.trim().to_owned()).collect();
+    (label::is_key(key.trim()) && values.iter().all(|value| label::is_value(value))).then(|| LabelRequirement {
+        key: key.trim().into(),
+        operator,
+        values,
+    })
+}
