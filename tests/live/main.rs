@@ -23,6 +23,7 @@ mod upstream;
 mod versions;
 mod waits;
 mod webhook;
+mod why;
 
 /// What nearly every test here needs.
 mod prelude {

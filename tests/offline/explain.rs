@@ -33,24 +33,28 @@ fn what_is_in_a_pods_way_is_named() {
     let pool = |operator: &str| format!("{{matchExpressions: [{{key: pool, operator: {operator}, values: [web]}}]}}");
     let sidecar = "{restartPolicy: Always, resources: {limits: {cpu: 2}}}";
     for (group, spec, obstacle) in [
-        ("web", format!("containers: [{}]", cpu("3900m")), ""),
-        ("web", format!("containers: [{}, {}]", cpu("2"), cpu("2")), "cpu 4, but the node offers 3900m"),
+        ("web", format!("containers: [{}]", cpu("3800m")), ""),
+        (
+            "web",
+            format!("containers: [{}, {}]", cpu("2"), cpu("2")),
+            "needs 4 of cpu; md/web has 3800m free after kube-proxy (100m)",
+        ),
         ("web", format!("containers: [{}], initContainers: [{}]", cpu("2"), cpu("3")), ""),
-        ("web", format!("containers: [{}], initContainers: [{sidecar}, {}]", cpu("1"), cpu("3")), "cpu 5,"),
+        ("web", format!("containers: [{}], initContainers: [{sidecar}, {}]", cpu("1"), cpu("3")), "needs 5 of cpu"),
         (
             "web",
             "containers: [{resources: {limits: {nvidia.com/gpu: 1}}}]".into(),
-            "nvidia.com/gpu 1, but the node offers none",
+            "needs 1 of nvidia.com/gpu; the autoscaler sees none",
         ),
         (
             "web",
             "containers: [], nodeSelector: {kubernetes.io/arch: amd64}".into(),
-            "the node has kubernetes.io/arch=arm64",
+            "md/web has kubernetes.io/arch=arm64",
         ),
-        ("web", format!("containers: [], {}", affinity(&pool("NotIn"))), "required node affinity: pool NotIn (web)"),
+        ("web", format!("containers: [], {}", affinity(&pool("NotIn"))), "wants pool NotIn (web)"),
         ("web", format!("containers: [], {}", affinity(&format!("{}, {}", pool("NotIn"), pool("In")))), ""),
-        ("gpu", "containers: []".into(), "taint: nvidia.com/gpu:NoSchedule"),
-        ("gpu", "containers: [], tolerations: [{operator: Exists, effect: NoExecute}]".into(), "taint:"),
+        ("gpu", "containers: []".into(), "tolerate nvidia.com/gpu:NoSchedule"),
+        ("gpu", "containers: [], tolerations: [{operator: Exists, effect: NoExecute}]".into(), "tolerate"),
         ("gpu", "containers: [], tolerations: [{key: nvidia.com/gpu}]".into(), ""),
         ("metal", "containers: []".into(), "no usable cpu and memory"),
     ] {

@@ -15,3 +15,4 @@ mod layers;
 mod real_nodes;
 mod rules;
 mod topology;
+mod why;

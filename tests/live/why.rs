@@ -1,0 +1,64 @@
+//! `why`, with a management cluster and a workload cluster.
+
+use crate::prelude::*;
+
+#[test]
+fn why_finds_the_pending_pods_and_says_what_it_may_not_list() {
+    let (plane, workload) = (Plane::with_policy("{publish: Capacity, bounds: {max: 3}}"), Plane::empty(true));
+    let zoned = |name: &str| {
+        plane.add_with(&aws(name, "m5.large"), json!({"spec": {"template": {"spec": {"failureDomain": name}}}}))
+    };
+    let groups = ["z1", "z2"].map(zoned);
+    let controller = plane.run();
+    groups.iter().for_each(|group| plane.await_annotations(group, "max", "3"));
+    controller.stop();
+
+    let container = |cpu: &str| json!({"name": "c", "image": "i", "resources": {"requests": {"cpu": cpu}}});
+    let labels = json!({"app": "cni"});
+    let daemon = json!({"selector": {"matchLabels": labels}, "template": {"metadata": {"labels": labels}, "spec": {"containers": [container("600m")]}}});
+    let storage = "accessModes: [ReadWriteOnce]";
+    let affinity = "{required: {nodeSelectorTerms: [{matchExpressions: [{key: topology.kubernetes.io/zone, operator: In, values: [z2]}]}]}}";
+    workload.apply_all(&[
+        json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "default"}}),
+        object("apps/v1", "DaemonSet", "cilium", daemon),
+        object("v1", "PersistentVolume", "disk", yaml(&format!("{{{storage}, capacity: {{storage: 1Gi}}, csi: {{driver: d.example, volumeHandle: h}}, nodeAffinity: {affinity}}}"))),
+        object("v1", "PersistentVolumeClaim", "data", yaml(&format!("{{{storage}, volumeName: disk, resources: {{requests: {{storage: 1Gi}}}}}}"))),
+        object("v1", "Pod", "just-made", json!({"containers": [container("1")]})),
+    ]);
+    let volumes = yaml("[{name: v, persistentVolumeClaim: {claimName: data}}]");
+    for (name, spec) in [
+        ("db", json!({"containers": [container("1")], "volumes": volumes})),
+        ("large", json!({"containers": [container("1500m")]})),
+    ] {
+        let pod = workload.apply(&object("v1", "Pod", name, spec));
+        workload.patch(
+            &pod,
+            "/status",
+            yaml("status: {conditions: [{type: PodScheduled, status: 'False', reason: Unschedulable}]}"),
+        );
+    }
+
+    plane.grant("reader", "[{apiGroups: ['*'], resources: ['*'], verbs: [get, list]}]");
+    let why = || {
+        plane.cli(
+            "reader",
+            &format!("why --cluster demo -o json --workload-kubeconfig {}", workload.kubeconfig("reader").display()),
+        )
+    };
+    let wakes = || -> Value {
+        let report = serde_json::from_str(&why().out).unwrap_or_default();
+        items(&report, "/pods").iter().map(|pod| (text(pod, "/name"), pod["wakes"].clone())).collect()
+    };
+    workload.grant("reader", "[{apiGroups: ['*'], resources: ['*'], verbs: [list]}]");
+    eventually_eq(json!({"db": ["md/z2"], "large": []}), wakes);
+    assert_eq!(why().code, 1);
+
+    workload.grant("reader", "[{apiGroups: ['', storage.k8s.io], resources: ['*'], verbs: [list]}]");
+    eventually_eq(json!({"db": ["md/z2"], "large": ["md/z1", "md/z2"]}), wakes);
+    let ran = why();
+    assert!(ran.err.contains("daemonsets are left out") && ran.out.contains("DaemonSets, which could not be listed"));
+    for server in [&plane, &workload] {
+        assert!(server.requests().iter().any(|request| request.user == "reader"));
+        assert!(server.writes().iter().all(|write| write.user != "reader"));
+    }
+}
