@@ -9,6 +9,7 @@ mod support;
 
 mod floor;
 mod measure;
+mod pending;
 mod tenant;
 mod workload;
 
@@ -29,6 +30,8 @@ const CHURN_SECONDS: u32 = 10;
 
 fn main() {
     let sizes: Vec<usize> = std::env::args().filter_map(|word| word.parse().ok()).collect();
+    println!("\n1,000 pending pods, 100 groups and 20 DaemonSets");
+    pending::why().into_iter().for_each(|(format, time)| report(&format!("why -o {format}"), format!("{time:.2} s")));
     for size in if sizes.is_empty() { vec![100, 1000, 10_000] } else { sizes } {
         println!("\n{size} groups");
         run(size);

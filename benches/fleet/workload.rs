@@ -102,7 +102,7 @@ pub fn infrastructure(n: usize) -> Value {
     )
 }
 
-fn bootstrap(n: usize) -> Value {
+pub fn bootstrap(n: usize) -> Value {
     let flags = [
         ("node-labels", format!("pool=workers-{n},team=team-{}", n % 37)),
         ("kube-reserved", "cpu=200m,memory=512Mi".into()),
