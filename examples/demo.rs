@@ -17,8 +17,8 @@ use tokio::signal::unix::{SignalKind, signal};
 
 fn main() -> std::io::Result<ExitCode> {
     let keep = match env::args().nth(1).as_deref() {
-        // The demo runs itself as the controller, so that nothing else has to be built.
-        Some("run") => return Ok(nodecast::main(env::args())),
+        // The demo runs itself as nodecast, so that nothing else has to be built.
+        Some("run" | "why") => return Ok(nodecast::main(env::args())),
         Some("--keep") => true,
         None => false,
         Some(_) => {
@@ -67,6 +67,16 @@ fn main() -> std::io::Result<ExitCode> {
     {
         println!("\nWhy metal is not Ready: {}", text(condition, "/message"));
     }
+
+    let why = "why --cluster demo --pod examples/pod.yaml";
+    println!("\n4. A pod is pending, and no group grows.\n\n$ nodecast {why}");
+    let mut command = Command::new(env::current_exe()?);
+    let answer = command
+        .args(why.split(' '))
+        .current_dir(repository(""))
+        .env("KUBECONFIG", plane.kubeconfig("admin"))
+        .status()?;
+    assert_eq!(answer.code(), Some(1), "the pod should wake nothing");
 
     if keep {
         let programs = assets::program("kubectl").with_file_name("");
