@@ -84,6 +84,8 @@ pub struct Selector {
     /// Names of Clusters.
     #[schemars(schema_with = "schema::object_names")]
     pub cluster_names: Vec<String>,
+    /// The labels of the group's Cluster. A group whose Cluster does not exist never matches.
+    pub cluster_selector: Option<LabelSelector>,
     /// The ClusterClass of the group's Cluster.
     pub cluster_class: Option<ClassSelector>,
     /// Kinds of the group's infrastructure reference, as Kind or Kind.group.
@@ -114,6 +116,17 @@ pub enum Operator {
     NotIn,
     Exists,
     DoesNotExist,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct LabelSelector {
+    /// Labels that it must have.
+    #[schemars(schema_with = "schema::labels")]
+    pub match_labels: BTreeMap<String, String>,
+    /// Requirements on its labels.
+    #[schemars(length(max = 64))]
+    pub match_expressions: Vec<LabelRequirement>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]

@@ -3,10 +3,11 @@
 use serde_json::Value;
 
 use super::json::Json;
-use super::{Group, GroupKind, ObjectKey, Problem};
+use super::{Group, GroupKind, Labels, ObjectKey, Problem};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Cluster {
+    pub labels: Labels,
     pub is_paused: bool,
     pub class: Option<ObjectKey>,
     /// Why none of this is known.
@@ -28,6 +29,7 @@ impl Cluster {
         };
         Self {
             defect: None,
+            labels: Labels::of(object),
             is_paused: object.at("spec.paused") == true,
             class: first_of(["classRef.name", "class"]).map(|name| ObjectKey::new(class_namespace, name)),
             pinned: pinned(GroupKind::Deployment, "workers.machineDeployments")

@@ -1,5 +1,7 @@
 //! Selectors.
 
+use std::collections::BTreeMap;
+
 use super::Policy;
 use crate::api::{LabelRequirement, Operator};
 use crate::model::{Cluster, Group, Labels, ObjectKey};
@@ -22,8 +24,10 @@ impl Policy {
             && allows(&selector.namespaces, &key.namespace)
             && allows(&selector.names, &key.name)
             && allows(&selector.cluster_names, &group.cluster_name)
-            && selector.match_labels.iter().all(|(key, value)| group.labels.get(key) == Some(value))
-            && selector.match_expressions.iter().all(|requirement| holds(requirement, &group.labels))
+            && matches(&selector.match_labels, &selector.match_expressions, &group.labels)
+            && selector.cluster_selector.as_ref().is_none_or(|wanted| {
+                cluster.is_some_and(|cluster| matches(&wanted.match_labels, &wanted.match_expressions, &cluster.labels))
+            })
             && selector.cluster_class.as_ref().is_none_or(|wanted| {
                 class.is_some_and(|class| {
                     *class.name == wanted.name && allows(wanted.namespace.as_slice(), &class.namespace)
@@ -31,6 +35,11 @@ impl Policy {
             })
             && (kinds.is_empty() || group.infrastructure.iter().any(|r| kinds.iter().any(|kind| r.kind.is_named(kind))))
     }
+}
+
+fn matches(wanted: &BTreeMap<String, String>, requirements: &[LabelRequirement], labels: &Labels) -> bool {
+    wanted.iter().all(|(key, value)| labels.get(key) == Some(value))
+        && requirements.iter().all(|requirement| holds(requirement, labels))
 }
 
 pub fn holds(requirement: &LabelRequirement, labels: &Labels) -> bool {
