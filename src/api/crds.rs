@@ -61,9 +61,10 @@ type Column = (&'static str, &'static str, &'static str, u8);
 
 const VERDICT: [Column; 2] = [("Ready", "string", READY, 0), ("Reason", "string", REASON, 0)];
 const AGE: [Column; 1] = [("Age", "date", ".metadata.creationTimestamp", 0)];
-const POLICY: [Column; 4] = [
+const POLICY: [Column; 5] = [
     ("Mode", "string", ".spec.mode", 0),
     ("Priority", "integer", ".spec.priority", 1),
+    ("Active", "boolean", ".status.active", 1),
     ("Groups", "integer", ".status.selectedGroups", 0),
     ("Groups-Ready", "integer", ".status.readyGroups", 0),
 ];

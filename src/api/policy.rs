@@ -19,6 +19,9 @@ pub struct PolicySpec {
     pub mode: Option<Mode>,
     /// The groups that the policy governs. All given parts must match.
     pub selector: Selector,
+    /// The times at which the policy counts; any one window is enough. Omitted: always.
+    #[schemars(length(max = 16))]
+    pub active_during: Vec<Window>,
     /// The autoscaler's minimum and maximum size for each group.
     pub bounds: Bounds,
     /// Facts about the node that beat every other source.
@@ -51,6 +54,35 @@ pub struct TenantLimits {
     pub enforce: Option<Enforce>,
     /// If false, a SizingPolicy cannot turn learning on.
     pub learn_from_nodes: Option<bool>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Window {
+    /// The days on which it starts. Omitted: all.
+    #[serde(default)]
+    #[schemars(length(max = 7))]
+    pub days: Vec<Day>,
+    /// Its first minute by the wall clock, such as "08:00".
+    #[schemars(regex(pattern = "^([01]?[0-9]|2[0-3]):[0-5][0-9]$"))]
+    pub from: String,
+    /// The first minute after it. One that is not after from is on the next day.
+    #[schemars(regex(pattern = "^(([01]?[0-9]|2[0-3]):[0-5][0-9]|24:00)$"))]
+    pub to: String,
+    /// An IANA zone such as Europe/Berlin. Default UTC.
+    #[schemars(length(max = 64))]
+    pub time_zone: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+pub enum Day {
+    Mon,
+    Tue,
+    Wed,
+    Thu,
+    Fri,
+    Sat,
+    Sun,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema, strum::Display)]

@@ -30,6 +30,12 @@ pub struct PolicyStatus {
     pub selected_groups: i64,
     /// How many of those are Ready.
     pub ready_groups: i64,
+    /// With activeDuring: whether one of its windows is open.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub active: Option<bool>,
+    /// With activeDuring: when that next changes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_transition_time: Option<Time>,
     /// Where several installs split a fleet, each one's share of the counts.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub installs: Vec<InstallCount>,

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use globset::Glob;
 use ipnet::IpNet;
+use k8s_openapi::jiff::Timestamp;
 
 use super::selector::{self, LabelSelector};
 use crate::client::Connection;
@@ -96,6 +97,9 @@ pub struct FleetArgs {
     /// Read the cluster and lay the files over it, as kubectl diff would
     #[arg(long, requires = "files")]
     pub live: bool,
+    /// Judge the policies' activeDuring at this time, such as 2027-01-04T08:00:00+01:00 [default: now]
+    #[arg(long, value_name = "TIME", value_parser = time)]
+    pub at: Option<Timestamp>,
 }
 
 #[derive(Args)]
@@ -209,6 +213,10 @@ pub enum LogFormat {
 
 fn name(text: &str) -> Result<String, &'static str> {
     label::is_subdomain(text).then(|| text.to_owned()).ok_or("use lower-case letters, digits and '-'")
+}
+
+fn time(text: &str) -> Result<Timestamp, &'static str> {
+    text.parse().map_err(|_| "write an RFC 3339 time with its offset, such as 2027-01-04T08:00:00Z")
 }
 
 fn network(text: &str) -> Result<IpNet, &'static str> {

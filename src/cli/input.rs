@@ -73,11 +73,12 @@ impl Fleet {
     }
 
     pub async fn select(connection: &Connection, args: &FleetArgs) -> Result<Self, Error> {
-        if args.live {
-            Self::overlaid(connection, &args.input).await
+        let fleet = if args.live {
+            Self::overlaid(connection, &args.input).await?
         } else {
-            Self::read(connection, &args.input).await
-        }
+            Self::read(connection, &args.input).await?
+        };
+        Ok(Self { now: args.at.unwrap_or(fleet.now), ..fleet })
     }
 
     async fn overlaid(connection: &Connection, args: &InputArgs) -> Result<Self, Error> {

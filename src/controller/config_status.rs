@@ -162,6 +162,11 @@ fn status(
         Rules::Catalog(catalog) => accepted(catalog.problem().as_ref()),
         Rules::Policy(policy) => {
             (status.selected_groups, status.ready_groups) = (selected_groups, ready_groups);
+            if policy.timetable.is_timed() {
+                let now = Timestamp::now();
+                status.active = Some(policy.timetable.is_active(now));
+                status.next_transition_time = policy.timetable.next_transition(now).map(api::whole_seconds);
+            }
             if let Some(name) = install {
                 // Each edit of the policy starts the list afresh, which drops installs that are gone.
                 let is_current = standing.common.observed_generation == config.generation;

@@ -1,5 +1,6 @@
 //! Hands what changes in the fleet to the reconcilers that it bears on.
 
+use super::clock::Clock;
 use super::{ConfigReconciler, GroupReconciler, OrphanSweeper};
 use crate::fleet::Fleet;
 use crate::leader::Leadership;
@@ -11,13 +12,18 @@ pub async fn dispatch(
     configuration: &ConfigReconciler,
     orphans: &OrphanSweeper,
 ) {
+    let mut clock = Clock::new();
     loop {
         let is_regrouped = tokio::select! {
             changes = fleet.next_changes() => {
                 let is_regrouped = changes.configuration || !changes.removed.is_empty();
+                if changes.configuration {
+                    clock.reset(fleet);
+                }
                 groups.note(changes);
                 is_regrouped
             }
+            () = clock.transition(fleet) => true,
             () = leadership.acquired() => {
                 groups.start_over();
                 true

@@ -1,5 +1,6 @@
 //! The reconcilers. May import `workload`, `writer`, `fleet` and below.
 
+mod clock;
 mod config_status;
 mod dispatch;
 mod group;

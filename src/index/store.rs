@@ -9,6 +9,8 @@ use crate::resolve::ApiResource;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use k8s_openapi::jiff::Timestamp;
+
 /// What the changes since the last look call for.
 #[derive(Default)]
 pub struct Effects {
@@ -123,6 +125,15 @@ impl Index {
 
     fn is_listed(&self, watched: &WatchedKind) -> bool {
         self.table(watched).is_some_and(|table| table.healths().all(|health| *health != Health::Pending))
+    }
+
+    /// Wakes the groups within reach of each policy whose window has opened or closed.
+    pub fn note_transitions(&mut self, since: Timestamp, now: Timestamp) {
+        let turned =
+            self.policies("").filter(|policy| policy.timetable.next_transition(since).is_some_and(|time| time <= now));
+        for scope in turned.map(|policy| policy.key.namespace.clone()).collect::<BTreeSet<_>>() {
+            self.wake_all(WatchedKind::fixed(Role::Policy), &scope);
+        }
     }
 
     pub fn quota(&self) -> &Quota {

@@ -24,6 +24,9 @@ pub struct RecordedState {
     /// The min and max for which replicas were moved already.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub enforced: Option<(i64, i64)>,
+    /// Under a timed policy, the end of the window that they were moved in. The next window moves them again.
+    #[serde(rename = "enforcedUntil", skip_serializing_if = "Option::is_none")]
+    pub enforced_until: Option<String>,
     /// A copy of `status.learned`, which a move or a restore leaves behind.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub learned: Option<LearnedNode>,

@@ -87,6 +87,7 @@ pub enum Code {
     PoolLimitsNarrower,
     Limited,
     InstallsOverlap,
+    BoundsOnlyAtTimes,
 
     LabelSkipped,
     ForecastIncomplete,

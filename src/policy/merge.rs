@@ -5,11 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::sync::Arc;
 
+use k8s_openapi::jiff::Timestamp;
 use serde_json::json;
 
 use super::limits::{self, Limit};
+use super::timetable::Timetable;
 use super::{Policy, Subject};
-use crate::api::{AutoscalerOptions, Enforce, Mode, PolicySpec, Publish, Setting};
+use crate::api::{AutoscalerOptions, Bounds, Enforce, Mode, PolicySpec, Publish, Setting};
 use crate::model::annotation::{Annotations, Key};
 use crate::model::{Claims, Code, Fact, Finding, resource};
 use crate::quantity::Quantity;
@@ -23,6 +25,10 @@ pub struct Effective {
     /// The bounds and the autoscaler's options.
     pub annotations: Annotations,
     pub enforce: Enforce,
+    /// When the window ends of a policy that has a say in the bounds.
+    pub bounds_until: Option<Timestamp>,
+    /// The bounds that only timed policies give, each with one of those.
+    pub bounds_at_times: Vec<(Key, String)>,
     pub publish: Publish,
     pub adopt: bool,
     pub learn: bool,
@@ -58,11 +64,16 @@ impl Effective {
             && (code != Code::Limited || self.policies.iter().any(is_administrators))
     }
 
-    pub fn of(subject: &Subject<'_>, candidates: &[Arc<Policy>]) -> Self {
+    pub fn of(subject: &Subject<'_>, candidates: &[Arc<Policy>], now: Timestamp) -> Self {
         let mut policies: Vec<_> = candidates.iter().filter(|policy| policy.selects(subject)).cloned().collect();
         policies.sort_by_key(|policy| {
             (Reverse(policy.spec.priority.unwrap_or(0)), policy.is_cluster_wide(), policy.key.name.clone())
         });
+        let bounds_at_times =
+            [Key::Min, Key::Max].into_iter().filter_map(|key| only_at_times(&policies, key, now)).collect();
+        policies.retain(|policy| policy.timetable.is_active(now));
+        let bounding = policies.iter().filter(|policy| policy.spec.bounds != Bounds::default());
+        let bounds_until = bounding.filter_map(|policy| policy.timetable.next_transition(now)).min();
         let mut merge = Merge { policies: &policies, settings: BTreeMap::new(), findings: Vec::new() };
 
         let mut annotations = merge.bounds();
@@ -88,6 +99,8 @@ impl Effective {
         Self {
             csi_drivers: drivers.into_iter().filter_map(limit).collect(),
             annotations,
+            bounds_until,
+            bounds_at_times,
             mode: merge.mode(),
             enforce: enforce.unwrap_or(Enforce::None),
             publish: merge.first("publish", |spec| spec.publish).unwrap_or(Publish::Allocatable),
@@ -103,6 +116,16 @@ impl Effective {
             policies,
         }
     }
+}
+
+fn only_at_times(policies: &[Arc<Policy>], key: Key, now: Timestamp) -> Option<(Key, String)> {
+    let givers = || {
+        policies
+            .iter()
+            .filter(|policy| if key == Key::Min { policy.spec.bounds.min } else { policy.spec.bounds.max }.is_some())
+    };
+    let title = givers().next().filter(|_| givers().all(|policy| policy.timetable.is_timed()))?.title();
+    (!Timetable::leave_no_gap(givers().map(|policy| &policy.timetable), now)).then_some((key, title))
 }
 
 struct Merge<'a> {

@@ -5,6 +5,7 @@ mod merge;
 mod quota;
 mod read;
 mod select;
+mod timetable;
 
 pub use merge::Effective;
 pub use quota::Quota;

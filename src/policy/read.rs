@@ -1,5 +1,6 @@
 //! One policy, as it is kept.
 
+use super::timetable::Timetable;
 use crate::api::{PolicySpec, Selector};
 use crate::limits;
 use crate::model::json::{self, Json};
@@ -11,6 +12,7 @@ pub struct Policy {
     /// The namespace is empty for a ClusterSizingPolicy.
     pub key: ObjectKey,
     pub spec: PolicySpec,
+    pub timetable: Timetable,
     /// Why the spec cannot be read. The groups that it may select are then left as they are.
     pub defect: Option<Problem>,
     /// The size of its spec.
@@ -21,14 +23,14 @@ pub struct Policy {
 
 impl Policy {
     pub fn read(object: &Value) -> Self {
-        let values = limits::count_values(&object["spec"]);
-        let empty =
-            Self { key: ObjectKey::of(object), spec: PolicySpec::default(), defect: None, values, is_dropped: false };
+        let empty = Self { values: limits::count_values(&object["spec"]), ..Self::empty(ObjectKey::of(object)) };
         if !object.has("spec") {
             return empty;
         }
-        match json::decode(&object["spec"], "spec") {
-            Ok(spec) => Self { spec, ..empty },
+        match json::decode(&object["spec"], "spec")
+            .and_then(|spec: PolicySpec| Ok((Timetable::of(&spec.active_during)?, spec)))
+        {
+            Ok((timetable, spec)) => Self { spec, timetable, ..empty },
             Err(what) => {
                 let selector: Selector = json::decode(object.at("spec.selector"), "").unwrap_or_default();
                 let defect = Problem::new(Reason::Invalid, what, "Correct that field");
@@ -39,11 +41,22 @@ impl Policy {
 
     /// It selects every group that it could reach.
     pub fn unreadable(key: ObjectKey, defect: Problem) -> Self {
-        Self { key, spec: PolicySpec::default(), defect: Some(defect), values: 0, is_dropped: false }
+        Self { defect: Some(defect), ..Self::empty(key) }
     }
 
     pub fn dropped(&self) -> Self {
-        Self { key: self.key.clone(), spec: PolicySpec::default(), defect: None, values: self.values, is_dropped: true }
+        Self { values: self.values, is_dropped: true, ..Self::empty(self.key.clone()) }
+    }
+
+    fn empty(key: ObjectKey) -> Self {
+        Self {
+            key,
+            spec: PolicySpec::default(),
+            timetable: Timetable::default(),
+            defect: None,
+            values: 0,
+            is_dropped: false,
+        }
     }
 
     pub fn is_cluster_wide(&self) -> bool {

@@ -50,7 +50,7 @@ pub struct Assessment {
 pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assessment {
     let group = &*inputs.group;
     let subject = Subject { key: &inputs.key.object, group, cluster: inputs.cluster.as_deref() };
-    let policy = Effective::of(&subject, &inputs.policies);
+    let policy = Effective::of(&subject, &inputs.policies, now);
     let mut findings = [references::findings(inputs), policy.findings.clone()].concat();
 
     let templates = references::templates(inputs);
@@ -83,6 +83,7 @@ pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assess
     {
         findings.extend(pool::findings(templates.infrastructure, bounds));
     }
+    findings.extend(bounds::only_at_times(group, &policy));
     let last_node_shape = audit::last_node_shape(inputs, &capacity, &mut findings);
     findings.retain(|finding| !policy.hides(finding.code));
     findings.extend(history.is_overlapped.then(overlap));

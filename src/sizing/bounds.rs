@@ -6,7 +6,7 @@ use super::ownership::Ownership;
 use super::{Inputs, Scale};
 use crate::api::{Enforce, Mode};
 use crate::model::annotation::{Annotations, Key};
-use crate::model::{Code, Finding, Problem, Reason};
+use crate::model::{Code, Finding, Group, Problem, Reason};
 use crate::policy::Effective;
 use crate::text::quoted;
 
@@ -60,6 +60,18 @@ pub fn settle(inputs: &Inputs, desired: &mut Ownership, mode: Mode) -> Option<Fi
     finding
 }
 
+pub fn only_at_times(group: &Group, policy: &Effective) -> impl Iterator<Item = Finding> {
+    let unset = policy
+        .bounds_at_times
+        .iter()
+        .filter(|(key, _)| group.annotation(*key).is_none_or(|annotation| annotation.is_ours));
+    unset.map(|(key, title)| {
+        let what =
+            format!("Only {title} gives the group's {}, and outside its activeDuring nothing does", key.short_name());
+        Finding::new(Code::BoundsOnlyAtTimes, what, "Give the bound for the other hours in a policy of lower priority")
+    })
+}
+
 pub fn pinned(inputs: &Inputs, policy: &Effective, after: &Annotations) -> Option<Problem> {
     let pin = inputs.pinned_by().filter(|_| after.keys().chain(policy.annotations.keys()).any(|key| key.is_bound()))?;
     let Pin::TopologyEntry(entry) = pin else {
@@ -95,6 +107,8 @@ pub fn enforce(inputs: &Inputs, policy: &Effective, desired: &mut Ownership, owe
         _ => return None,
     };
     let scale = Scale { from, replicas, bounds };
-    let was_recorded = desired.state.enforced.replace(bounds) == Some(bounds);
+    let until = policy.bounds_until.map(|time| time.to_string());
+    let was_recorded = desired.state.enforced == Some(bounds) && desired.state.enforced_until == until;
+    (desired.state.enforced, desired.state.enforced_until) = (Some(bounds), until);
     (!was_recorded || owed == Some(scale)).then_some(scale)
 }

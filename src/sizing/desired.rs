@@ -72,7 +72,9 @@ pub fn when_applied(
         .extend(desired.owned.keys().filter(|key| is_theirs(**key)).map(|key| key.full_name().to_owned()));
     desired.state.learned = learned.cloned();
     let pair = parse_bounds(&desired.result(group)).ok();
-    desired.state.enforced.take_if(|done| Some(*done) != pair);
+    if desired.state.enforced != pair {
+        (desired.state.enforced, desired.state.enforced_until) = (None, None);
+    }
     desired
 }
 
