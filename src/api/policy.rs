@@ -34,6 +34,9 @@ pub struct PolicySpec {
     pub adopt: Option<bool>,
     /// Learn the shape from a real node. The controller must run with --learn-from-nodes. Default false.
     pub learn_from_nodes: Option<bool>,
+    /// Keys of further labels to learn from a real node, such as those that appear only after boot.
+    #[schemars(schema_with = "schema::label_keys")]
+    pub learn_labels: Vec<String>,
     /// Codes of Warning and Info findings to leave out. Errors cannot be ignored.
     #[schemars(schema_with = "schema::finding_codes")]
     pub ignore_findings: Vec<String>,

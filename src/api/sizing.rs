@@ -223,7 +223,7 @@ pub enum Severity {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct LearnedNode {
-    /// The node that taught.
+    /// The node that was read.
     pub node: String,
     /// The templates that it was made from.
     pub templates: Vec<TemplateStamp>,
@@ -231,7 +231,7 @@ pub struct LearnedNode {
     pub capacity: BTreeMap<String, Quantity>,
     /// Its allocatable, by resource.
     pub allocatable: BTreeMap<String, Quantity>,
-    /// Its OS, architecture, instance type and zone labels.
+    /// Its OS, architecture, instance type and zone labels, and those that learnLabels names.
     pub labels: BTreeMap<String, String>,
     /// The group's only failure domain at the time. The zone holds only for that one.
     #[serde(skip_serializing_if = "Option::is_none")]

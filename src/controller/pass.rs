@@ -170,6 +170,6 @@ impl<'a> Pass<'a> {
             return None;
         };
         assessment.node.as_ref()?;
-        self.learner.schedule(self.key, NodeReader::new(inputs, revisions, assessment.instance_type.as_deref()))
+        self.learner.schedule(self.key, NodeReader::new(inputs, revisions, assessment))
     }
 }

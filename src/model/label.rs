@@ -7,6 +7,7 @@ pub const ARCH: &str = "kubernetes.io/arch";
 pub const INSTANCE_TYPE: &str = "node.kubernetes.io/instance-type";
 pub const ZONE: &str = "topology.kubernetes.io/zone";
 pub const REGION: &str = "topology.kubernetes.io/region";
+pub const HOSTNAME: &str = "kubernetes.io/hostname";
 pub const CLUSTER_NAME: &str = "cluster.x-k8s.io/cluster-name";
 pub const WATCH_FILTER: &str = "cluster.x-k8s.io/watch-filter";
 

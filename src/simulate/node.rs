@@ -6,12 +6,11 @@ use super::{Obstacle, Pod, Workload};
 use crate::api::Taint;
 use crate::model::annotation::{Annotations, Key};
 use crate::model::json::Json;
-use crate::model::label;
+use crate::model::label::{self, HOSTNAME};
 use crate::quantity::Quantity;
 use crate::sizing::Inputs;
 use crate::sizing::autoscaler::{self, SimulatedNode};
 
-pub(super) const HOSTNAME: &str = "kubernetes.io/hostname";
 const DEPRECATED_LABELS: [(&str, &str); 3] = [
     (label::INSTANCE_TYPE, "beta.kubernetes.io/instance-type"),
     (label::ZONE, "failure-domain.beta.kubernetes.io/zone"),
@@ -96,7 +95,11 @@ impl<'a> Candidate<'a> {
                 "use a group that has it, or ask for less",
             ),
             None if SET_AFTER_BOOT.iter().any(|part| key.contains(part)) => {
-                let change = if key.ends_with("/zone") { "name its key under a policy's node.zoneLabels" } else { add };
+                let change = if key.ends_with("/zone") {
+                    "name its key under a policy's node.zoneLabels"
+                } else {
+                    "add it under a policy's node.labels, or its learnLabels"
+                };
                 lacking(
                     format!("{who}wants label {wanted}, which a node of {name} could have only after boot"),
                     change.into(),

@@ -2,10 +2,11 @@
 
 use serde_json::Value;
 
-use super::node::{HOSTNAME, Node};
+use super::node::Node;
 use super::selectors::{self, Labels, Unmet};
 use super::{Candidate, Obstacle, Pod};
 use crate::model::json::Json;
+use crate::model::label::HOSTNAME;
 
 const NAMESPACE_NAME: &str = "kubernetes.io/metadata.name";
 

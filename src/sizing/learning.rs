@@ -1,6 +1,6 @@
 //! What may be learned from a real node, and for how long the learned node holds.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
@@ -18,6 +18,7 @@ use crate::quantity::Quantity;
 const LIKE_NODES_PERCENT: u8 = 2;
 const MISMATCH_PERCENT: u8 = 15;
 const MOST_RESOURCES: usize = 32;
+const ALWAYS_LEARNED: [&str; 4] = [label::OS, label::ARCH, label::INSTANCE_TYPE, label::ZONE];
 
 #[derive(Default)]
 pub struct LearningState {
@@ -28,7 +29,12 @@ pub struct LearningState {
 }
 
 /// A node's shape, and nothing else about it: a cordon must never be learned. None if it reports no size.
-pub fn learned_from(node: &Value, revisions: &TemplateRevisions, failure_domain: Option<&str>) -> Option<LearnedNode> {
+pub fn learned_from(
+    node: &Value,
+    revisions: &TemplateRevisions,
+    failure_domain: Option<&str>,
+    more_labels: &BTreeSet<String>,
+) -> Option<LearnedNode> {
     let amounts = |field: &str| -> BTreeMap<String, Quantity> {
         let parsed =
             node.entries(field).filter_map(|(name, amount)| Some((name.clone(), Quantity::from_json(amount).ok()?)));
@@ -48,6 +54,11 @@ pub fn learned_from(node: &Value, revisions: &TemplateRevisions, failure_domain:
         (label::INSTANCE_TYPE, labelled(label::INSTANCE_TYPE)),
         (label::ZONE, failure_domain.and(labelled(label::ZONE))),
     ];
+    // The next node has another name, and may be in another zone.
+    let more_labels =
+        more_labels.iter().filter(|key| *key != label::HOSTNAME && !ALWAYS_LEARNED.contains(&key.as_str()));
+    let more_labels = more_labels
+        .filter_map(|key| Some((key.clone(), labelled(key).filter(|value| label::is_value(value))?.to_owned())));
     let valid = |(key, value): (&str, Option<&str>)| {
         Some((key.to_owned(), value.filter(|v| !v.is_empty() && label::is_value(v))?.to_owned()))
     };
@@ -56,7 +67,7 @@ pub fn learned_from(node: &Value, revisions: &TemplateRevisions, failure_domain:
         templates: revisions.templates.clone(),
         capacity,
         allocatable,
-        labels: labels.into_iter().filter_map(valid).collect(),
+        labels: labels.into_iter().filter_map(valid).chain(more_labels).collect(),
         failure_domain: failure_domain.map(str::to_owned),
     })
 }
@@ -122,11 +133,11 @@ pub fn state(
         (Some(stored), Some(read)) => Some(revised(stored, read)),
         (stored, read) => stored.or(read).cloned(),
     };
-    LearningState {
-        learned: learned.map(|learned| LearnedNode { templates: revisions.templates.clone(), ..learned }),
-        revisions: Some(revisions),
-        is_suspended: false,
-    }
+    let current = |mut learned: LearnedNode| {
+        learned.labels.retain(|key, _| ALWAYS_LEARNED.contains(&key.as_str()) || policy.learned_labels.contains(key));
+        LearnedNode { templates: revisions.templates.clone(), ..learned }
+    };
+    LearningState { learned: learned.map(current), revisions: Some(revisions), is_suspended: false }
 }
 
 fn are_same(a: &[TemplateStamp], b: &[TemplateStamp]) -> bool {
@@ -170,8 +181,10 @@ fn next_revisions(
 
 /// Takes over only real news: a resource that is absent or nearly the same stays as it was learned.
 fn revised(stored: &LearnedNode, read: &LearnedNode) -> LearnedNode {
-    let mut learned =
-        LearnedNode { labels: read.labels.clone(), failure_domain: read.failure_domain.clone(), ..stored.clone() };
+    let mut learned = LearnedNode { failure_domain: read.failure_domain.clone(), ..stored.clone() };
+    // A young node does not have its late labels yet.
+    learned.labels.retain(|key, _| !ALWAYS_LEARNED.contains(&key.as_str()));
+    learned.labels.extend(read.labels.clone());
     for (known, fresh) in [(&mut learned.capacity, &read.capacity), (&mut learned.allocatable, &read.allocatable)] {
         for (name, amount) in fresh {
             if known.get(name).is_none_or(|known| amount.differs_from(*known, LIKE_NODES_PERCENT)) {

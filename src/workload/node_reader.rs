@@ -1,6 +1,6 @@
 //! Finding a group's sample node: its oldest Ready node that was made from its current templates.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use k8s_openapi::jiff::Timestamp;
@@ -15,7 +15,7 @@ use crate::index::{Role, WatchedKind};
 use crate::model::json::{self, Json};
 use crate::model::{Code, Finding, Group, GroupKey, GroupKind, Machine, ObjectKey, Reference, label};
 use crate::resolve;
-use crate::sizing::{self, Inputs};
+use crate::sizing::{self, Assessment, Inputs};
 
 const MOST_NODES_READ: usize = 32;
 const ENOUGH_READY_NODES: usize = 4;
@@ -29,11 +29,11 @@ pub struct NodeReader {
     candidates: Vec<(Arc<str>, Option<Arc<Machine>>)>,
     /// A pool's Machines do not show what they were made from, but a node of another type is surely an old one.
     instance_type: Option<String>,
+    more_labels: BTreeSet<String>,
 }
 
 impl NodeReader {
-    /// `instance_type` is the type that the forecast is for.
-    pub fn new(inputs: &Inputs, revisions: &TemplateRevisions, instance_type: Option<&str>) -> Self {
+    pub fn new(inputs: &Inputs, revisions: &TemplateRevisions, assessment: &Assessment) -> Self {
         let (key, group) = (inputs.key.clone(), inputs.group.clone());
         let mut machines = inputs.machines.clone();
         machines.sort_by_key(|machine| machine.created);
@@ -42,13 +42,14 @@ impl NodeReader {
         if candidates.is_empty() {
             candidates.extend(group.pool_nodes.iter().map(|node| (node.clone(), None)));
         }
-        let instance_type = instance_type.filter(|_| key.kind == GroupKind::Pool).map(str::to_owned);
+        let instance_type = assessment.instance_type.clone().filter(|_| key.kind == GroupKind::Pool);
+        let more_labels = assessment.policy.learned_labels.clone();
         let cluster = key.object.beside(group.cluster_name.clone());
-        Self { cluster, key, group, revisions: revisions.clone(), candidates, instance_type }
+        Self { cluster, key, group, revisions: revisions.clone(), candidates, instance_type, more_labels }
     }
 
     pub fn subject(&self) -> u64 {
-        json::fingerprint(&(&self.revisions.templates, &self.group.failure_domain))
+        json::fingerprint(&(&self.revisions.templates, &self.group.failure_domain, &self.more_labels))
     }
 
     pub fn candidates(&self) -> u64 {
@@ -83,7 +84,12 @@ impl NodeReader {
         let mut samples = Vec::new();
         for name in names {
             if let Some(node) = workload.node(name).await?.filter(|node| self.may_be_sample(node)) {
-                let learned = sizing::learned_from(&node, &self.revisions, self.group.failure_domain.as_deref());
+                let learned = sizing::learned_from(
+                    &node,
+                    &self.revisions,
+                    self.group.failure_domain.as_deref(),
+                    &self.more_labels,
+                );
                 samples.extend(learned.map(|learned| {
                     (node.time("metadata.creationTimestamp"), LearnedNode { node: name.to_owned(), ..learned })
                 }));

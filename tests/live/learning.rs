@@ -304,3 +304,19 @@ fn an_administrators_limits_bind_enforce_and_learning() {
     plane.await_annotations(&group, "cpu", "4");
     eventually_eq(2, || plane.get(&group)["spec"]["replicas"].clone());
 }
+
+#[test]
+fn only_the_named_labels_are_learned_however_late_they_appear() {
+    let site = Site::start();
+    let (plane, template) = (&site.plane, metal("a", "one"));
+    plane.apply(&policy("late", "learnLabels: [nvidia.com/gpu.product, kubernetes.io/hostname]"));
+    let group = plane.add(&template);
+    site.join(&group, &template, &node("n1", 4, "{}"));
+    let _controller = plane.run_as("nodecast", FLAG);
+    let platform = "kubernetes.io/arch=arm64,kubernetes.io/os=linux";
+    plane.await_annotations(&group, "labels", platform);
+    site.workload.apply(&node("n1", 4, "metadata: {labels: {nvidia.com/gpu.product: A10G, other: x}}"));
+    plane.await_annotations(&group, "labels", &format!("{platform},nvidia.com/gpu.product=A10G"));
+    plane.delete(&policy("late", "{}"));
+    plane.await_annotations(&group, "labels", platform);
+}
