@@ -88,6 +88,7 @@ pub enum Code {
     Limited,
     InstallsOverlap,
     BoundsOnlyAtTimes,
+    AdoptionWouldLose,
 
     LabelSkipped,
     ForecastIncomplete,

@@ -5,7 +5,9 @@ use k8s_openapi::jiff::{SignedDuration, Timestamp};
 use super::capacity::Capacity;
 use super::learning::{self, LearningState};
 use super::ownership::Ownership;
-use super::{Inputs, Scale, Verdict, WriteHistory, audit, autoscalable, bounds, desired, pool, references, refusal};
+use super::{
+    Inputs, Scale, Verdict, WriteHistory, adoption, audit, autoscalable, bounds, desired, pool, references, refusal,
+};
 use crate::api::{Mode, Node};
 use crate::model::annotation::Annotations;
 use crate::model::{Code, Finding, GroupKind, Problem, Reason};
@@ -84,6 +86,7 @@ pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assess
         findings.extend(pool::findings(templates.infrastructure, bounds));
     }
     findings.extend(bounds::only_at_times(group, &policy));
+    findings.extend(capacity.annotations.iter().flat_map(|forecast| adoption::findings(group, forecast)));
     let last_node_shape = audit::last_node_shape(inputs, &capacity, &mut findings);
     findings.retain(|finding| !policy.hides(finding.code));
     findings.extend(history.is_overlapped.then(overlap));

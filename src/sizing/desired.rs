@@ -3,7 +3,7 @@
 use super::autoscaler::parse_bounds;
 use super::capacity::Capacity;
 use super::ownership::Ownership;
-use super::{Inputs, bounds};
+use super::{Inputs, adoption, bounds};
 use crate::api::{LearnedNode, Mode};
 use crate::model::annotation::{Annotations, Key};
 use crate::model::managed::RecordedState;
@@ -51,7 +51,11 @@ pub fn when_applied(
     }
     let is_theirs = |key: Key| group.annotation(key).is_some_and(|annotation| !annotation.is_ours);
     let only_adds = !inputs.fallbacks.is_empty();
-    owned.retain(|key, _| !is_theirs(*key) || policy.adopt && !only_adds && !state.adopted.contains(key.full_name()));
+    let loses_nothing =
+        |key| capacity.annotations.as_ref().is_none_or(|forecast| adoption::lost(group, key, forecast).is_empty());
+    let may_adopt =
+        |key: Key| policy.adopt && !only_adds && !state.adopted.contains(key.full_name()) && loses_nothing(key);
+    owned.retain(|key, _| !is_theirs(*key) || may_adopt(*key));
     // GPUs are offered one way or the other.
     for (ours, other) in [(Key::GpuType, Key::DraDriver), (Key::DraDriver, Key::GpuType)] {
         if is_theirs(other) && capacity.annotations.is_some() {

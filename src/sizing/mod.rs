@@ -2,6 +2,7 @@
 //!
 //! It has no client, clock or async in it. Every command calls [`assess`]; the controller goes on to [`plan`].
 
+mod adoption;
 mod assess;
 mod audit;
 mod autoscalable;
