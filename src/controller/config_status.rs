@@ -204,7 +204,11 @@ fn policy_verdict(policy: &Policy, selected: i64) -> Verdict {
         (0, false) => {
             "It selects no node group: a SizingPolicy never reaches outside its namespace. Use a ClusterSizingPolicy."
         }
-        _ => return accepted(policy.defect.as_ref()),
+        _ => {
+            let caveat = policy.unknown_codes().map_or(String::new(), |finding| format!(" {}", finding.message));
+            let verdict = accepted(policy.defect.as_ref());
+            return Verdict { message: verdict.message + &caveat, ..verdict };
+        }
     };
     Verdict::of(policy.defect.as_ref(), Reason::NoGroupsSelected, message)
 }

@@ -89,6 +89,8 @@ pub enum Code {
     InstallsOverlap,
     BoundsOnlyAtTimes,
     AdoptionWouldLose,
+    BoundsRemoved,
+    UnknownFinding,
 
     LabelSkipped,
     ForecastIncomplete,

@@ -75,7 +75,8 @@ impl Effective {
         policies.retain(|policy| policy.timetable.is_active(now));
         let bounding = policies.iter().filter(|policy| policy.spec.bounds != Bounds::default());
         let bounds_until = bounding.filter_map(|policy| policy.timetable.next_transition(now)).min();
-        let mut merge = Merge { policies: &policies, settings: BTreeMap::new(), findings: Vec::new() };
+        let findings = policies.iter().filter_map(|policy| policy.unknown_codes()).collect();
+        let mut merge = Merge { policies: &policies, settings: BTreeMap::new(), findings };
 
         let mut annotations = merge.bounds();
         let enforce_limit = limits::lowest(&policies, "enforce", |limits| limits.enforce);

@@ -4,7 +4,8 @@ use super::timetable::Timetable;
 use crate::api::{PolicySpec, Selector};
 use crate::limits;
 use crate::model::json::{self, Json};
-use crate::model::{ObjectKey, Problem, Reason};
+use crate::model::{Code, Finding, ObjectKey, Problem, Reason};
+use crate::text::first_few;
 use serde_json::Value;
 
 #[derive(Debug, PartialEq)]
@@ -57,6 +58,15 @@ impl Policy {
             values: 0,
             is_dropped: false,
         }
+    }
+
+    pub fn unknown_codes(&self) -> Option<Finding> {
+        let unknown: Vec<_> = self.spec.ignore_findings.iter().filter(|code| code.parse::<Code>().is_err()).collect();
+        (!unknown.is_empty()).then(|| {
+            let what =
+                format!("ignoreFindings of {} has {}, which no finding is called", self.title(), first_few(&unknown));
+            Finding::new(Code::UnknownFinding, what, "Copy the code from the finding")
+        })
     }
 
     pub fn is_cluster_wide(&self) -> bool {

@@ -85,7 +85,7 @@ pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assess
     {
         findings.extend(pool::findings(templates.infrastructure, bounds));
     }
-    findings.extend(bounds::only_at_times(group, &policy));
+    findings.extend(bounds::only_at_times(group, &policy).chain(bounds::removed(group, &after)));
     findings.extend(capacity.annotations.iter().flat_map(|forecast| adoption::findings(group, forecast)));
     let last_node_shape = audit::last_node_shape(inputs, &capacity, &mut findings);
     findings.retain(|finding| !policy.hides(finding.code));

@@ -72,6 +72,15 @@ pub fn only_at_times(group: &Group, policy: &Effective) -> impl Iterator<Item = 
     })
 }
 
+/// It lasts only until the write is made, and then lives on as an Event.
+pub fn removed(group: &Group, after: &Annotations) -> Option<Finding> {
+    let is_scaled = |annotations: &Annotations| parse_bounds(annotations).is_ok_and(|(_, max)| max > 0);
+    (is_scaled(&group.values(|_| true)) && !is_scaled(after)).then(|| {
+        let what = "The policies no longer give the group a max above 0, so the autoscaler drops it, with the nodes that it has";
+        Finding::new(Code::BoundsRemoved, what, "If that is not meant, give it bounds in a policy")
+    })
+}
+
 pub fn pinned(inputs: &Inputs, policy: &Effective, after: &Annotations) -> Option<Problem> {
     let pin = inputs.pinned_by().filter(|_| after.keys().chain(policy.annotations.keys()).any(|key| key.is_bound()))?;
     let Pin::TopologyEntry(entry) = pin else {
