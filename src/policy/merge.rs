@@ -65,6 +65,21 @@ impl Effective {
             && (code != Code::Limited || self.policies.iter().any(is_administrators))
     }
 
+    /// The policies whose settings, other than facts about the node, bear on an annotation.
+    pub fn givers(&self, key: Key) -> impl Iterator<Item = String> {
+        let option = OPTIONS.iter().find(|(own, ..)| *own == key).map(|(_, name, _)| *name);
+        let part = option.unwrap_or(match key {
+            Key::Min => "bounds.min",
+            Key::Max => "bounds.max",
+            Key::CsiDriver => "node.csiDrivers",
+            Key::DraDriver => "node.draDriver",
+            Key::Taints => "node.ignoreTaints",
+            Key::Labels => "node.zoneLabels",
+            _ => "publish",
+        });
+        self.settings.iter().filter(move |(field, _)| field.contains(part)).map(|(_, setting)| setting.policy.clone())
+    }
+
     pub fn of(subject: &Subject<'_>, candidates: &[Arc<Policy>], now: Timestamp) -> Self {
         let mut policies: Vec<_> = candidates.iter().filter(|policy| policy.selects(subject)).cloned().collect();
         policies.sort_by_key(|policy| {

@@ -5,7 +5,7 @@ use super::{Assessment, Inputs, Scale};
 use crate::api::Severity;
 use crate::model::annotation::Change;
 use crate::model::{ConditionType, Problem, Truth};
-use crate::text::{clipped, joined, plain};
+use crate::text::clipped;
 
 #[derive(Clone, Hash)]
 pub struct Event {
@@ -28,14 +28,14 @@ impl Event {
     }
 
     /// With a word on the autoscaler's memory, if the group has had nodes of another shape.
-    pub(super) fn of_changes(inputs: &Inputs, changes: &[Change<'_>]) -> Option<Self> {
-        let mut note = format!("{}.", clipped(&plain(&joined(changes, "; ")), 750));
+    pub(super) fn of_changes(inputs: &Inputs, changes: &[Change<'_>], told: &str) -> Self {
+        let mut note = format!("{}.", clipped(told, 750));
         let had_nodes = inputs.group.replicas > Some(0)
             || inputs.previous.as_ref().is_some_and(|report| report.last_node_shape.is_some());
         if had_nodes && changes.iter().any(|change| change.key.is_capacity()) {
             note = format!("{note} {CACHED_NODE}. {CACHED_NODE_REMEDY}.");
         }
-        (!changes.is_empty()).then(|| Self::normal("AnnotationsChanged", note))
+        Self::normal("AnnotationsChanged", note)
     }
 
     /// How the status is about to change. A first status is no change.

@@ -9,6 +9,7 @@ mod autoscalable;
 pub mod autoscaler;
 mod bounds;
 mod capacity;
+mod causes;
 mod desired;
 mod event;
 mod inputs;

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::ownership::Ownership;
-use super::{Event, Inputs};
+use super::{Assessment, Event, Inputs, causes};
 use crate::model::{annotation, json, managed};
-use crate::text::{joined, plain};
+use crate::text::{clipped, joined, plain};
 
 pub struct AnnotationPatch {
     /// The annotations to apply, the record among them.
@@ -20,7 +20,7 @@ pub struct AnnotationPatch {
 }
 
 impl AnnotationPatch {
-    pub(super) fn of(inputs: &Inputs, desired: &Ownership) -> Self {
+    pub(super) fn of(inputs: &Inputs, assessment: &Assessment, desired: &Ownership) -> Self {
         let group = &*inputs.group;
         let mut record = desired.record();
         let final_text = record.to_text();
@@ -49,7 +49,14 @@ impl AnnotationPatch {
         let (before, result) = (group.values(|_| true), desired.result(group));
         let changes: Vec<_> = annotation::changes(&before, &result).collect();
         let is_first = group.record.is_none() && changes.iter().all(|change| change.before.is_none());
-        let event = Event::of_changes(inputs, &changes).filter(|_| !is_first);
-        Self { apply, cleanup, intent, changes: plain(&joined(&changes, "; ")), event }
+        let told = |longest: usize| {
+            let told = changes.iter().map(|change| {
+                format!("{} ({})", clipped(&change.to_string(), longest), causes::of(change, inputs, assessment))
+            });
+            plain(&joined(told, "; "))
+        };
+        // An Event's note is short, and a long list of labels must not crowd out its cause.
+        let event = (!is_first && !changes.is_empty()).then(|| Event::of_changes(inputs, &changes, &told(300)));
+        Self { apply, cleanup, intent, changes: told(usize::MAX), event }
     }
 }
