@@ -8,7 +8,7 @@ use super::input::Fleet;
 use super::output::{self, BAD, GOOD, HEADING, WARY, styled};
 use crate::api::{self, Severity};
 use crate::model::annotation::{self, Annotations, Change};
-use crate::model::{Code, Finding, Reason};
+use crate::model::{Code, Finding, Reason, label};
 use crate::sizing::{Assessment, Inputs, Scale, Verdict};
 use crate::text::plain;
 
@@ -77,6 +77,9 @@ impl Planned {
             "spec": key.sizing_spec(),
             "status": status,
         });
+        if let Some(cluster) = self.inputs.group.cluster_label() {
+            sizing["metadata"]["labels"] = json!({label::CLUSTER_NAME: cluster});
+        }
         if self.is_new || self.was.is_some() {
             let (old, new) = self.old_and_new();
             let change = |Change { key, before, after }: Change<'_>| json!({"annotation": key.full_name(), "old": before, "new": after});

@@ -217,6 +217,11 @@ impl Group {
         Ok(())
     }
 
+    /// Its Cluster's name, if a label can hold that.
+    pub fn cluster_label(&self) -> Option<&str> {
+        Some(&*self.cluster_name).filter(|name| !name.is_empty() && label::is_value(name))
+    }
+
     pub fn references(&self) -> impl Iterator<Item = &Reference> {
         self.infrastructure.iter().chain(&self.bootstrap)
     }

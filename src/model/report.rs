@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::json::{self, Json};
-use super::{Code, Finding, GroupKey, GroupKind, ObjectKey, Reason};
+use super::{Code, Finding, Group, GroupKey, GroupKind, ObjectKey, Reason, label};
 use crate::api::{LearnedNode, TemplateRevisions};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::EnumString, strum::EnumIter)]
@@ -39,7 +39,8 @@ pub struct Report {
     pub is_deleting: bool,
     /// The group that its spec names.
     pub subject: Option<GroupKey>,
-    owner: u64,
+    /// Of its owner and its Cluster label.
+    frame: u64,
     status: u64,
     pub conditions: Box<[Judged]>,
     pub findings: Box<[Code]>,
@@ -79,7 +80,11 @@ impl Report {
             generation: object.at("metadata.generation").as_i64(),
             is_deleting: object.has("metadata.deletionTimestamp"),
             subject: GroupKind::named(object.text("spec.groupKind")).map(|kind| GroupKey { kind, object: group }),
-            owner: json::fingerprint(&(owner.text("uid"), owner.group_version().1)),
+            frame: json::fingerprint(&(
+                owner.text("uid"),
+                owner.group_version().1,
+                object.at("metadata.labels")[label::CLUSTER_NAME].as_str(),
+            )),
             status: json::fingerprint(status),
             conditions: status.list("conditions").iter().filter_map(judged).collect(),
             findings: findings().map(|finding| finding.code).collect(),
@@ -95,8 +100,8 @@ impl Report {
         }
     }
 
-    pub fn is_owned_by(&self, uid: &str, version: &str) -> bool {
-        self.owner == json::fingerprint(&(uid, version))
+    pub fn belongs_to(&self, group: &Group, version: &str) -> bool {
+        self.frame == json::fingerprint(&(&*group.uid, version, group.cluster_label()))
     }
 
     pub fn has_status(&self, status: &Value) -> bool {

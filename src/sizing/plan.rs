@@ -13,7 +13,7 @@ pub enum Write {
     Annotations(AnnotationPatch),
     Replicas(Scale),
     CreateSizing,
-    /// Its owner or its spec names another object.
+    /// Its owner, its label or its spec names another object.
     RepairSizing,
     /// `SizingReady` on the group, or none to withdraw it.
     Condition(Option<Box<Condition>>),
@@ -39,7 +39,7 @@ pub fn plan(inputs: &Inputs, assessment: &Assessment, now: Timestamp) -> Vec<Wri
 
 fn sizing(inputs: &Inputs) -> Option<Write> {
     let Some(report) = &inputs.previous else { return Some(Write::CreateSizing) };
-    let is_right = report.is_owned_by(&inputs.group.uid, &inputs.group_resource.version)
+    let is_right = report.belongs_to(&inputs.group, &inputs.group_resource.version)
         && report.subject.as_ref() == Some(&inputs.key);
     (!is_right && !report.is_deleting).then_some(Write::RepairSizing)
 }

@@ -8,13 +8,14 @@ use crate::api;
 use crate::client::{Collection, Target, WriteRequest};
 use crate::index::{Health, Index, Role, Via, WatchedKind};
 use crate::model::json::Json;
-use crate::model::{GroupKey, managed};
+use crate::model::{GroupKey, label, managed};
 use crate::sizing::{AnnotationPatch, Event, Scale, StatusWrite, Write};
 
 pub struct GroupWriter<'a> {
     writer: &'a Writer,
     key: &'a GroupKey,
     group: Target,
+    cluster: Option<String>,
     sizings: Collection,
     sizing: Option<Target>,
 }
@@ -40,6 +41,7 @@ impl<'a> GroupWriter<'a> {
             writer,
             key,
             group: Target::of(index, WatchedKind::fixed(Role::Group(key.kind)), &key.object)?,
+            cluster: index.group(key)?.cluster_label().map(str::to_owned),
             sizings: Collection::around(index, sizings, &sizing)?,
             sizing: Target::of(index, sizings, &sizing),
         })
@@ -62,7 +64,7 @@ impl<'a> GroupWriter<'a> {
                 self.publish(&[Event::of_scale(scale)]).await;
             }
             Write::CreateSizing | Write::RepairSizing => {
-                writer.limited(Intent::new(kind, key, &self.group.uid), self.frame_sizing()).await?;
+                writer.limited(Intent::new(kind, key, &(&self.group.uid, &self.cluster)), self.frame_sizing()).await?;
             }
             Write::Condition(condition) => {
                 let goal = condition.as_ref().map(|condition| (&condition.reason, &condition.message));
@@ -141,12 +143,15 @@ impl<'a> GroupWriter<'a> {
             "apiVersion": group.collection.api_version(), "kind": group.kind, "name": key.object.name, "uid": group.uid,
             "controller": true,
         });
-        let frame = json!({
+        let mut frame = json!({
             "apiVersion": api::API_VERSION,
             "kind": sizings.kind.kind(),
             "metadata": {"name": key.sizing().name, "ownerReferences": [owner]},
             "spec": key.sizing_spec(),
         });
+        if self.cluster.is_some() || self.sizing.is_some() {
+            frame["metadata"]["labels"] = json!({label::CLUSTER_NAME: self.cluster});
+        }
         let (request, via) = match &self.sizing {
             Some(sizing) => (sizing.merge(frame), Via::OwnUpdate),
             None => (WriteRequest::create(&self.sizings, &frame), Via::OwnCreate),
