@@ -103,6 +103,10 @@ metrics:
   prometheusRule:
     enabled: false
     labels: {}
+  # A ConfigMap for Grafana's sidecar, which finds it by these labels.
+  grafanaDashboard:
+    enabled: false
+    labels: {grafana_dashboard: "1"}
 
 nameOverride: ""
 fullnameOverride: ""

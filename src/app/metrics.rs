@@ -72,6 +72,7 @@ fn register_fleet(index: &Index, registry: &mut Registry) {
             kinds.get_or_create(&labels(names)).set(table.healths().all(|health| *health == Health::Synced).into());
         }
     }
+    super::problems::register(index, registry);
     registry.register("groups", "Node groups, by each condition's status and reason", groups);
     registry.register("findings", "Node groups that have each finding", findings);
     registry.register("kind_healthy", "1 if the Kind is listed and watched, with its version and why", kinds);

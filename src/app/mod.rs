@@ -2,6 +2,7 @@
 
 mod http;
 mod metrics;
+mod problems;
 mod run;
 
 pub use run::{Settings, run};

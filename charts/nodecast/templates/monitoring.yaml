@@ -15,6 +15,9 @@ spec:
 {{- with .Values.metrics.prometheusRule }}
 {{- if .enabled }}
 {{- $own := printf "job=%q,namespace=%q" (include "nodecast.fullname" $) $.Release.Namespace }}
+{{- /* Prometheus gives the group's namespace this name, since its target has a namespace too. */}}
+{{- $by := "exported_namespace, kind, name, cluster, reason" }}
+{{- $group := "{{ $labels.kind }} {{ $labels.exported_namespace }}/{{ $labels.name }} of Cluster {{ $labels.cluster }}" }}
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
@@ -30,15 +33,20 @@ spec:
           labels: {severity: warning}
           annotations: {summary: No replica of nodecast is writing. Check its pods and their logs.}
         - alert: NodecastInvalidBounds
-          expr: max(nodecast_findings{ {{- $own -}} ,code="InvalidBounds"}) > 0
+          expr: max by ({{ $by }}) (nodecast_group_problem{ {{- $own -}} ,reason="InvalidBounds"})
           for: 5m
           labels: {severity: critical}
-          annotations: {summary: A group's bounds are invalid and hide every group from the autoscaler. See kubectl get ngs -A.}
+          annotations: {summary: "The bounds of {{ $group }} are invalid, and hide every group from the autoscaler."}
         - alert: NodecastGroupsNotReady
-          expr: max by (reason) (nodecast_groups{ {{- $own -}} ,condition="Ready",status="False"}) > 0
+          expr: max by ({{ $by }}) (nodecast_group_problem{ {{- $own -}} ,reason!="InvalidBounds"})
           for: 30m
           labels: {severity: warning}
-          annotations: {summary: Node groups are not Ready. See kubectl get ngs -A.}
+          annotations: {summary: "{{ $group }} says {{ "{{ $labels.reason }}" }}. Its NodeGroupSizing has the remedy."}
+        - alert: NodecastProblemsOmitted
+          expr: max(nodecast_group_problems_omitted{ {{- $own -}} }) > 0
+          for: 30m
+          labels: {severity: warning}
+          annotations: {summary: More groups have a problem than the alerts can name. Run nodecast plan -A --problems.}
         - alert: NodecastKindUnreadable
           expr: max by (group, kind) (nodecast_kind_healthy{ {{- $own -}} }) == 0
           for: 10m

@@ -1,0 +1,58 @@
+//! The gauge that names each group with a problem.
+
+use std::collections::HashMap;
+
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::registry::Registry;
+
+use crate::counters::{Labels, labels};
+use crate::index::Index;
+use crate::model::{ConditionType, Reason, Report, Truth};
+
+const MOST_SERIES: usize = 500;
+
+/// A group without bounds is not meant to be autoscaled.
+fn reasons(report: &Report) -> Vec<Reason> {
+    let unmet = [ConditionType::Ready, ConditionType::Autoscalable]
+        .into_iter()
+        .filter_map(|name| report.condition(name).filter(|judged| judged.truth != Truth::True)?.reason);
+    let mut reasons = Vec::new();
+    for reason in unmet.chain(report.findings.iter().filter_map(|code| code.failure())) {
+        if reason != Reason::NoBounds && !reasons.contains(&reason) {
+            reasons.push(reason);
+        }
+    }
+    reasons
+}
+
+pub fn register(index: &Index, registry: &mut Registry) {
+    let (mut problems, mut counts) = (Vec::new(), HashMap::<_, usize>::new());
+    for key in index.groups() {
+        for reason in index.report_of(&key).map(|report| reasons(report)).unwrap_or_default() {
+            let count = counts.entry(key.object.namespace.clone()).or_default();
+            *count += 1;
+            problems.push((*count, key.clone(), reason));
+        }
+    }
+    // Namespaces take turns, so that one cannot crowd out the others. Bad bounds stop a whole autoscaler.
+    problems.sort_by_key(|(turn, _, reason)| (*turn > 1 && *reason != Reason::InvalidBounds, *turn));
+
+    let (named, omitted): (Family<Labels, Gauge>, Gauge) = Default::default();
+    for (_, key, reason) in problems.iter().take(MOST_SERIES) {
+        let cluster = index.group(key).and_then(|group| group.cluster_label()).unwrap_or_default();
+        let (namespace, name) = (&*key.object.namespace, &*key.object.name);
+        named
+            .get_or_create(&labels([
+                ("namespace", namespace),
+                ("kind", key.kind.name()),
+                ("name", name),
+                ("cluster", cluster),
+                ("reason", reason.into()),
+            ]))
+            .set(1);
+    }
+    omitted.set(problems.len().saturating_sub(MOST_SERIES) as i64);
+    registry.register("group_problem", "1 for each reason that a group is not Ready or cannot be autoscaled", named);
+    registry.register("group_problems_omitted", "Problems beyond the cap on nodecast_group_problem's series", omitted);
+}
