@@ -17,6 +17,7 @@ mod forecast;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod gotemplate;
+mod import;
 mod index;
 mod kubelet;
 mod leader;

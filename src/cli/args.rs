@@ -37,10 +37,24 @@ pub enum Command {
     Versions(VersionsArgs),
     /// Find hazards in upgrading Cluster API. Covers every namespace unless -n is given
     Preflight(PreflightArgs),
+    /// Print policies or a catalog that say what you already have
+    #[command(subcommand)]
+    Import(Import),
     /// Print nodecast's CustomResourceDefinitions
     Crds,
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Subcommand)]
+pub enum Import {
+    /// Print policies that say what hand-written annotations say and the forecast does not
+    Policies(InputArgs),
+    /// Print an InstanceCatalog from the output of: openstack flavor list --long -f json
+    Flavors {
+        /// That output, or - for standard input
+        file: PathBuf,
+    },
 }
 
 #[derive(Args)]

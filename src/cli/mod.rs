@@ -4,6 +4,7 @@ mod answer;
 mod args;
 mod blockers;
 mod explain;
+mod import;
 mod input;
 mod live;
 mod outcome;
@@ -61,6 +62,7 @@ fn execute(Cli { command, connection }: Cli) -> Result<Passed, Error> {
             Command::Plan(args) => plan::run(&connection, &args, &mut out).await,
             Command::Explain(args) => explain::run(&connection, &args, &mut out).await,
             Command::Why(args) => why::run(&connection, &args, &mut out).await,
+            Command::Import(what) => import::run(&connection, &what, &mut out).await,
             Command::Versions(args) => versions::run(&connection, &args, &mut out).await,
             Command::Preflight(args) => preflight::run(&connection, &args, &mut out).await,
             Command::Crds => {

@@ -10,9 +10,10 @@ mod placeholder;
 mod read;
 mod repository;
 
+pub use admission::Admission;
 pub use error::Error;
 pub use expand::expand;
 pub use load::index;
 pub use object::{Object, Objects};
 pub use overlay::Overlay;
-pub use read::read;
+pub use read::{read, text_of};

@@ -48,6 +48,10 @@ pub fn read(paths: &[PathBuf], excluded: &GlobSet, warn: &dyn Fn(String)) -> Res
     Ok(objects)
 }
 
+pub fn text_of(path: &Path) -> Result<String, Error> {
+    Ok(UTF_8.decode(&bytes_of(path).map_err(|why| Error::new(&path.to_string_lossy(), why))?).0.into_owned())
+}
+
 fn bytes_of(path: &Path) -> io::Result<Vec<u8>> {
     let too_large = || {
         let limit = LARGEST_FILE >> 30;

@@ -54,6 +54,11 @@ const OPTIONS: [(Key, &str, OptionField); 6] = [
     (Key::StartupTime, "maxNodeStartupTime", |o| &o.max_node_startup_time),
 ];
 
+/// Its field under `autoscalerOptions`.
+pub fn option_name(key: Key) -> Option<&'static str> {
+    OPTIONS.iter().find(|(own, ..)| *own == key).map(|(_, name, _)| *name)
+}
+
 impl Effective {
     pub fn hides(&self, code: Code) -> bool {
         let name = <&str>::from(code);
@@ -67,8 +72,7 @@ impl Effective {
 
     /// The policies whose settings, other than facts about the node, bear on an annotation.
     pub fn givers(&self, key: Key) -> impl Iterator<Item = String> {
-        let option = OPTIONS.iter().find(|(own, ..)| *own == key).map(|(_, name, _)| *name);
-        let part = option.unwrap_or(match key {
+        let part = option_name(key).unwrap_or(match key {
             Key::Min => "bounds.min",
             Key::Max => "bounds.max",
             Key::CsiDriver => "node.csiDrivers",

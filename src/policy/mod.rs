@@ -7,7 +7,7 @@ mod read;
 mod select;
 mod timetable;
 
-pub use merge::Effective;
+pub use merge::{Effective, option_name};
 pub use quota::Quota;
 pub use read::Policy;
 pub use select::{Subject, holds};

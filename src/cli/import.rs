@@ -1,0 +1,34 @@
+//! `nodecast import`.
+
+use std::io::Write;
+
+use super::args::Import;
+use super::input::Fleet;
+use super::{Error, Passed, output};
+use crate::client::Connection;
+use crate::import;
+use crate::manifest::{self, Admission};
+
+pub async fn run(connection: &Connection, what: &Import, out: &mut impl Write) -> Result<Passed, Error> {
+    let warn = |warning: String| output::note(&format!("warning: {warning}."));
+    let objects = match what {
+        Import::Policies(input) => {
+            let fleet = Fleet::read(connection, input).await?;
+            let policies = import::policies(&fleet.groups().collect::<Vec<_>>(), &|inputs| fleet.assess(inputs), &warn);
+            if policies.is_empty() {
+                output::note(&format!(
+                    "No annotation {} says more than the forecast and the policies do.",
+                    fleet.place()
+                ));
+            }
+            policies
+        }
+        Import::Flavors { file } => {
+            let catalog = import::catalog(&manifest::text_of(file)?, &warn)
+                .and_then(|catalog| Admission::new().check(&catalog).map(|()| catalog));
+            vec![catalog.map_err(|why| Error::Unusable(format!("{}: {why}", file.display())))?]
+        }
+    };
+    objects.iter().try_for_each(|object| write!(out, "---\n{}", output::yaml(object)?))?;
+    Ok(true)
+}

@@ -1,0 +1,8 @@
+//! Policies and catalogs made from what people already have. Nothing here writes.
+
+mod flavors;
+mod policies;
+mod wishes;
+
+pub use flavors::catalog;
+pub use policies::policies;

@@ -1,0 +1,138 @@
+//! Few policies that together grant every group's wishes, and select no other group.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use serde_json::{Value, json};
+
+use super::wishes;
+use crate::api;
+use crate::manifest::Admission;
+use crate::model::json;
+use crate::policy::{Policy, Subject};
+use crate::sizing::{Assessment, Inputs};
+use crate::topology::entry_label;
+
+/// Of the names in a selector.
+const MOST_NAMES: usize = 1000;
+/// Of the entries in one of a policy's maps or lists.
+const MOST_ENTRIES: usize = 64;
+
+/// By the positions of groups, the wishes that just those have, as JSON text.
+type Shares = BTreeMap<Vec<usize>, Vec<String>>;
+
+pub fn policies(groups: &[Inputs], assess: &dyn Fn(&Inputs) -> Assessment, warn: &dyn Fn(String)) -> Vec<Value> {
+    let (mut admission, mut verdicts) = (Admission::new(), HashMap::new());
+    let (mut by_wish, mut by_group) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
+    for (position, inputs) in groups.iter().enumerate() {
+        let mut own = BTreeSet::new();
+        for (key, wish) in wishes::of(inputs, &assess(inputs)) {
+            match verdicts.entry(wish.to_string()).or_insert_with(|| admission.check(&object("any", &wish))) {
+                Ok(()) => drop(own.insert(wish.to_string())),
+                Err(why) => warn(format!(
+                    "{}: {} is left as it is, since no policy can say it: {why}",
+                    inputs.key,
+                    key.short_name()
+                )),
+            }
+        }
+        own.iter().for_each(|wish| by_wish.entry(wish.clone()).or_default().push(position));
+        by_group.entry(Vec::from_iter(own)).or_default().push(position);
+    }
+    // One policy for each sort of group, or one for each set of groups that share wishes: whichever are fewer.
+    let whole: Shares = by_group
+        .into_iter()
+        .filter(|(wishes, _)| !wishes.is_empty())
+        .map(|(wishes, members)| (members, wishes))
+        .collect();
+    let mut layered = Shares::new();
+    by_wish.into_iter().for_each(|(wish, members)| layered.entry(members).or_default().push(wish));
+    let [(whole, whole_warnings), (layered, layered_warnings)] =
+        [whole, layered].map(|shares| granting(&shares, groups));
+    let (policies, warnings) =
+        if layered.len() < whole.len() { (layered, layered_warnings) } else { (whole, whole_warnings) };
+    warnings.into_iter().for_each(warn);
+    policies
+}
+
+fn object(name: &str, spec: &Value) -> Value {
+    json!({"apiVersion": api::API_VERSION, "kind": "ClusterSizingPolicy", "metadata": {"name": name}, "spec": spec})
+}
+
+fn granting(shares: &Shares, groups: &[Inputs]) -> (Vec<Value>, BTreeSet<String>) {
+    let (mut policies, mut warnings) = (Vec::new(), BTreeSet::new());
+    for (members, wishes) in shares {
+        let members: Vec<_> = members.iter().map(|position| &groups[*position]).collect();
+        let rivals =
+            members.iter().flat_map(|inputs| inputs.policies.iter().filter(|policy| policy.selects(&subject(inputs))));
+        let priority = rivals.map(|policy| policy.spec.priority.unwrap_or(0).saturating_add(1)).max();
+        for selector in selectors(&members, groups, &mut warnings) {
+            for wishes in wishes.chunks(MOST_ENTRIES) {
+                let mut spec = json!({"priority": priority, "selector": selector});
+                wishes.iter().for_each(|wish| add(&mut spec, serde_json::from_str(wish).unwrap_or_default()));
+                json::drop_nulls(&mut spec);
+                policies.push(object(&format!("imported-{}", &json::digest(&spec.to_string())[..8]), &spec));
+            }
+        }
+    }
+    (policies, warnings)
+}
+
+fn add(spec: &mut Value, wish: Value) {
+    match (spec, wish) {
+        (Value::Array(items), Value::Array(more)) => items.extend(more),
+        (spec, Value::Object(fields)) => fields.into_iter().for_each(|(name, field)| add(&mut spec[name], field)),
+        (spec, wish) => *spec = wish,
+    }
+}
+
+fn subject(inputs: &Inputs) -> Subject<'_> {
+    Subject { key: &inputs.key.object, group: &inputs.group, cluster: inputs.cluster.as_deref() }
+}
+
+/// Selectors that together take just these groups: one if it can, and else one for each part.
+fn selectors(members: &[&Inputs], all: &[Inputs], warnings: &mut BTreeSet<String>) -> Vec<Value> {
+    let keys: BTreeSet<_> = members.iter().map(|inputs| &inputs.key).collect();
+    let is_exact = |selector: &Value| {
+        let policy = Policy::read(&json!({"spec": {"selector": selector}}));
+        all.iter().all(|inputs| policy.selects(&subject(inputs)) == keys.contains(&inputs.key))
+    };
+    if let Some(selector) = [false, true]
+        .map(|with_kinds| selector(members, with_kinds))
+        .into_iter()
+        .find(|selector| members.len() <= MOST_NAMES && is_exact(selector))
+    {
+        return vec![selector];
+    }
+    let parts: Vec<_> = members.chunk_by(|a, b| a.key.object.namespace == b.key.object.namespace).collect();
+    let parts = match (members, parts.len()) {
+        ([only], _) => {
+            warnings.insert(format!("{} is left out: no selector tells it from another group of its name", only.key));
+            return Vec::new();
+        }
+        (_, 1) => members.chunks(members.len().div_ceil(2)).collect(),
+        _ => parts,
+    };
+    parts.into_iter().flat_map(|part| selectors(part, all, warnings)).collect()
+}
+
+fn selector(members: &[&Inputs], with_kinds: bool) -> Value {
+    let each = |field: &dyn Fn(&Inputs) -> Option<String>| {
+        members.iter().map(|inputs| field(inputs)).collect::<Option<BTreeSet<_>>>()
+    };
+    let label = members.first().map_or("", |inputs| entry_label(inputs.key.kind));
+    let mut selector = json!({"namespaces": each(&|inputs| Some(inputs.key.object.namespace.to_string()))});
+    // A topology's groups have generated names.
+    match each(&|inputs| inputs.group.labels.get(label).map(str::to_owned)) {
+        Some(entries) => {
+            selector["clusterNames"] = json!(each(&|inputs| Some(inputs.group.cluster_name.to_string())));
+            selector["matchExpressions"] = json!([{"key": label, "operator": "In", "values": entries}]);
+        }
+        None => selector["names"] = json!(each(&|inputs| Some(inputs.key.object.name.to_string()))),
+    }
+    if with_kinds {
+        selector["infrastructureKinds"] =
+            json!(each(&|inputs| Some(inputs.group.infrastructure.as_ref()?.kind.kind().to_owned())));
+    }
+    json::drop_nulls(&mut selector);
+    selector
+}

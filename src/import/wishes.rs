@@ -1,0 +1,78 @@
+//! What a group's hand-written annotations say, and its forecast and policies do not.
+
+use serde_json::{Value, json};
+
+use crate::api::Source;
+use crate::model::annotation::{Annotations, Key};
+use crate::model::{label, resource};
+use crate::policy;
+use crate::sizing::autoscaler::{amount, parse_bounds};
+use crate::sizing::{Assessment, Inputs};
+
+/// Each is a part of a policy's spec, with the annotation that it comes from.
+pub fn of(inputs: &Inputs, assessment: &Assessment) -> Vec<(Key, Value)> {
+    let theirs = inputs.group.values(|annotation| !annotation.is_ours);
+    let (node, mut wishes) = (assessment.node.as_ref(), Vec::new());
+    for (key, text) in theirs.iter().filter(|(key, text)| assessment.policy.annotations.get(key) != Some(text)) {
+        let mut wish = |spec: Value| wishes.push((*key, spec));
+        match key {
+            Key::Min | Key::Max => {
+                let bound = text.parse::<i64>().ok().filter(|_| parse_bounds(&inputs.group.values(|_| true)).is_ok());
+                wish(
+                    json!({"bounds": {if *key == Key::Min { "min" } else { "max" }: bound.map_or(json!(text), Value::from)}}),
+                );
+            }
+            Key::Labels => {
+                let is_known = |key: &str, value: &str| {
+                    node.and_then(|node| node.labels.get(key)).is_some_and(|known| known.value == value)
+                };
+                let labels: std::collections::BTreeMap<_, _> = label::parse_labels(text).collect();
+                labels
+                    .into_iter()
+                    .filter(|(key, value)| !is_known(key, value))
+                    .for_each(|(key, value)| wish(json!({"node": {"labels": {key: value}}})));
+            }
+            Key::Taints => {
+                let known = || {
+                    node.into_iter().flat_map(|node| &node.taints).map(|taint| (&taint.key, &taint.value, taint.effect))
+                };
+                // No policy can publish a start-up taint, so adoption leaves that annotation alone.
+                let taints =
+                    text.split(',').filter_map(label::parse_taint).filter(|taint| !label::is_startup_taint(&taint.key));
+                let new =
+                    taints.filter(|taint| !known().any(|known| known == (&taint.key, &taint.value, taint.effect)));
+                new.for_each(|taint| wish(json!({"node": {"taints": [taint]}})));
+            }
+            Key::CsiDriver => {
+                let limits = label::parse_labels(text).map(|(driver, limit)| (driver, limit.parse::<i32>().ok()));
+                let new = limits.filter(|(driver, limit)| assessment.policy.csi_drivers.get(*driver) != limit.as_ref());
+                new.for_each(|(driver, limit)| wish(json!({"node": {"csiDrivers": {driver: limit}}})));
+            }
+            Key::DraDriver if assessment.policy.dra_driver.as_ref() != Some(text) => {
+                wish(json!({"node": {"draDriver": text}}))
+            }
+            key => match policy::option_name(*key) {
+                Some(name) => wish(json!({"autoscalerOptions": {name: text}})),
+                None => size(*key, &theirs, assessment).into_iter().for_each(wish),
+            },
+        }
+    }
+    wishes
+}
+
+/// Only a size that nothing else knows. The annotation is what pods get, so nothing is deducted from it.
+fn size(key: Key, theirs: &Annotations, assessment: &Assessment) -> Option<Value> {
+    let gpu =
+        || theirs.get(&Key::GpuType).map(String::as_str).or(theirs.get(&Key::DraDriver).map(|_| resource::NVIDIA_GPU));
+    let (name, amount) = (if key == Key::GpuCount { gpu()? } else { key.resource()? }, amount(theirs, key)?);
+    let known = assessment.node.as_ref()?.capacity.get(name);
+    if known.is_some_and(|known| known.origin.source != Source::Assumed || known.value == amount && key == Key::MaxPods)
+    {
+        return None;
+    }
+    let mut node = json!({"capacity": {name: amount}});
+    if resource::RESERVABLE.contains(&name) {
+        node["reserved"] = json!({name: 0});
+    }
+    Some(json!({"node": node}))
+}
