@@ -29,7 +29,7 @@ pub fn lists(plane: &Plane) {
                 let mut token = Some(String::new());
                 while let Some(next) = token {
                     let page: Page = serde_json::from_str(
-                        &plane.raw("GET", &format!("{path}?limit=100&continue={next}"), None).unwrap(),
+                        &plane.raw("GET", &format!("{path}?limit=40&continue={next}"), None).unwrap(),
                     )
                     .unwrap();
                     token = page.metadata["continue"].as_str().filter(|token| !token.is_empty()).map(str::to_owned);

@@ -18,7 +18,7 @@ use super::raw::RawObject;
 use super::{ApiError, Collection, Decoded, Server};
 
 /// A page is held whole, so these two bound the memory of a list. A larger page is asked for again in parts.
-const PAGE_SIZE: u32 = 100;
+const PAGE_SIZE: u32 = 40;
 const LARGEST_PAGE: usize = 3 << 20;
 /// Rights are checked only when a watch starts, so this bounds how long a revoked one goes unnoticed.
 const WATCH_SECONDS: u32 = 55;

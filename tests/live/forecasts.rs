@@ -199,7 +199,7 @@ fn objects_too_large_for_one_page_are_still_listed() {
     let group = plane.add(&aws("last", "m5.large"));
     let _controller = plane.run();
     plane.await_annotations(&group, "cpu", "2");
-    assert!(plane.requests().iter().any(|request| request.uri.ends_with("limit=20")));
+    assert!(plane.requests().iter().any(|request| request.uri.ends_with("limit=8")));
 }
 
 #[test]
