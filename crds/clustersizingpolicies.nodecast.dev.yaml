@@ -23,6 +23,10 @@ spec:
       name: Priority
       priority: 1
       type: integer
+    - jsonPath: .status.active
+      name: Active
+      priority: 1
+      type: boolean
     - jsonPath: .status.selectedGroups
       name: Groups
       type: integer
@@ -47,6 +51,42 @@ spec:
             default: {}
             description: "Which node groups are governed, and how. Every field is optional: `spec: {}` applies the forecast to every group in scope."
             properties:
+              activeDuring:
+                description: "The times at which the policy counts; any one window is enough. Omitted: always."
+                items:
+                  properties:
+                    days:
+                      description: "The days on which it starts. Omitted: all."
+                      items:
+                        enum:
+                        - Mon
+                        - Tue
+                        - Wed
+                        - Thu
+                        - Fri
+                        - Sat
+                        - Sun
+                        type: string
+                      maxItems: 7
+                      type: array
+                    from:
+                      description: Its first minute by the wall clock, such as "08:00".
+                      pattern: ^([01]?[0-9]|2[0-3]):[0-5][0-9]$
+                      type: string
+                    timeZone:
+                      description: An IANA zone such as Europe/Berlin. Default UTC.
+                      maxLength: 64
+                      type: string
+                    to:
+                      description: The first minute after it. One that is not after from is on the next day.
+                      pattern: ^(([01]?[0-9]|2[0-3]):[0-5][0-9]|24:00)$
+                      type: string
+                  required:
+                  - from
+                  - to
+                  type: object
+                maxItems: 16
+                type: array
               adopt:
                 description: >-
                   Take over, once, each annotation that someone else set and nodecast has a value
@@ -145,6 +185,19 @@ spec:
                   Learn the shape from a real node. The controller must run with
                   --learn-from-nodes. Default false.
                 type: boolean
+              learnLabels:
+                description: >-
+                  Keys of further labels to learn from a real node, such as those that appear
+                  only after boot.
+                items:
+                  maxLength: 317
+                  type: string
+                  x-kubernetes-validations:
+                  - message: must be a label key such as pool or example.com/pool
+                    rule: >-
+                      self.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$')
+                maxItems: 64
+                type: array
               mode:
                 description: >-
                   Apply (the default) writes the annotations. Observe writes nothing. Remove
@@ -336,6 +389,70 @@ spec:
                       type: string
                     maxItems: 1000
                     type: array
+                  clusterSelector:
+                    description: >-
+                      The labels of the group's Cluster. A group whose Cluster does not exist never
+                      matches.
+                    nullable: true
+                    properties:
+                      matchExpressions:
+                        description: Requirements on its labels.
+                        items:
+                          properties:
+                            key:
+                              description: The label's key.
+                              maxLength: 317
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a label key such as pool or example.com/pool
+                                rule: >-
+                                  self.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$')
+                            operator:
+                              description: How the label relates to the values.
+                              enum:
+                              - In
+                              - NotIn
+                              - Exists
+                              - DoesNotExist
+                              type: string
+                            values:
+                              description: The values, for In and NotIn.
+                              items:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                              maxItems: 1000
+                              type: array
+                          required:
+                          - key
+                          - operator
+                          type: object
+                          x-kubernetes-validations:
+                          - message: >-
+                              values must be given with In and NotIn, and left out with Exists and
+                              DoesNotExist
+                            rule: >-
+                              (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) >
+                              0)
+                        maxItems: 64
+                        type: array
+                      matchLabels:
+                        additionalProperties:
+                          maxLength: 63
+                          type: string
+                          x-kubernetes-validations:
+                          - message: "must be a label value: letters, digits, and inner '-', '_' or '.'"
+                            rule: self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$')
+                        description: Labels that it must have.
+                        maxProperties: 64
+                        nullable: true
+                        type: object
+                        x-kubernetes-validations:
+                        - message: every key must be a label key such as pool or example.com/pool
+                          rule: >-
+                            self.all(key, size(key) <= 317 &&
+                            key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                    type: object
                   infrastructureKinds:
                     description: Kinds of the group's infrastructure reference, as Kind or Kind.group.
                     items:
@@ -456,6 +573,9 @@ spec:
           status:
             description: Whether nodecast can use this policy, and what it selects.
             properties:
+              active:
+                description: "With activeDuring: whether one of its windows is open."
+                type: boolean
               conditions:
                 description: Ready, and why not.
                 items:
@@ -516,6 +636,10 @@ spec:
                   - selectedGroups
                   type: object
                 type: array
+              nextTransitionTime:
+                description: "With activeDuring: when that next changes."
+                format: date-time
+                type: string
               observedGeneration:
                 description: The generation that this status describes.
                 format: int64

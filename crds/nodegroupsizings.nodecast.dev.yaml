@@ -234,11 +234,13 @@ spec:
                   labels:
                     additionalProperties:
                       type: string
-                    description: Its OS, architecture, instance type and zone labels.
+                    description: >-
+                      Its OS, architecture, instance type and zone labels, and those that learnLabels
+                      names.
                     nullable: true
                     type: object
                   node:
-                    description: The node that taught.
+                    description: The node that was read.
                     type: string
                   templates:
                     description: The templates that it was made from.
