@@ -17,6 +17,7 @@ mod overload;
 mod ownership;
 mod policies;
 mod relay;
+mod released;
 mod repeats;
 mod replicas;
 mod tenants;
