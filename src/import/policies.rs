@@ -25,7 +25,7 @@ pub fn policies(groups: &[Inputs], assess: &dyn Fn(&Inputs) -> Assessment, warn:
     let (mut by_wish, mut by_group) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
     for (position, inputs) in groups.iter().enumerate() {
         let mut own = BTreeSet::new();
-        for (key, wish) in wishes::of(inputs, &assess(inputs)) {
+        for (key, wish) in wishes::of(inputs, &assess(inputs), warn) {
             match verdicts.entry(wish.to_string()).or_insert_with(|| admission.check(&object("any", &wish))) {
                 Ok(()) => drop(own.insert(wish.to_string())),
                 Err(why) => warn(format!(

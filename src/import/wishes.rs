@@ -10,17 +10,18 @@ use crate::sizing::autoscaler::{amount, parse_bounds};
 use crate::sizing::{Assessment, Inputs};
 
 /// Each is a part of a policy's spec, with the annotation that it comes from.
-pub fn of(inputs: &Inputs, assessment: &Assessment) -> Vec<(Key, Value)> {
+pub fn of(inputs: &Inputs, assessment: &Assessment, warn: &dyn Fn(String)) -> Vec<(Key, Value)> {
     let theirs = inputs.group.values(|annotation| !annotation.is_ours);
     let (node, mut wishes) = (assessment.node.as_ref(), Vec::new());
     for (key, text) in theirs.iter().filter(|(key, text)| assessment.policy.annotations.get(key) != Some(text)) {
         let mut wish = |spec: Value| wishes.push((*key, spec));
         match key {
             Key::Min | Key::Max => {
-                let bound = text.parse::<i64>().ok().filter(|_| parse_bounds(&inputs.group.values(|_| true)).is_ok());
-                wish(
-                    json!({"bounds": {if *key == Key::Min { "min" } else { "max" }: bound.map_or(json!(text), Value::from)}}),
-                );
+                let field = if *key == Key::Min { "min" } else { "max" };
+                match parse_bounds(&inputs.group.values(|_| true)) {
+                    Ok((min, max)) => wish(json!({"bounds": {field: if *key == Key::Min { min } else { max }}})),
+                    Err(why) => warn(format!("{}: {} is left as it is, since {why}", inputs.key, key.short_name())),
+                }
             }
             Key::Labels => {
                 let is_known = |key: &str, value: &str| {
@@ -74,5 +75,9 @@ fn size(key: Key, theirs: &Annotations, assessment: &Assessment) -> Option<Value
     if resource::RESERVABLE.contains(&name) {
         node["reserved"] = json!({name: 0});
     }
+    // Only one device can be published, and theirs says which the node offers: a MIG slice in place of the GPU, say.
+    let devices =
+        assessment.node.iter().flat_map(|node| node.capacity.keys()).filter(|other| resource::is_extended(other));
+    devices.filter(|_| key == Key::GpuCount).for_each(|other| node["capacity"][other] = 0.into());
     Some(json!({"node": node}))
 }

@@ -102,3 +102,13 @@ fn flavors_become_a_catalog_that_sizes_a_group() {
     assert_eq!(["cpu", "memory", "ephemeral-storage"].map(capacity), ["4", "8Gi", "80Gi"]);
     assert!(nodecast("import flavors -", r#"[{"Name": "a"}]"#).err.contains("openstack flavor list --long"));
 }
+
+#[test]
+fn a_hand_written_device_survives_beside_the_catalogs_gpu() {
+    let group = with(deployment(&aws("a", "any")), annotating("{gpu-count: '7', gpu-type: nvidia.com/mig-1g.10gb}"));
+    let fleet = json!([aws("a", "g5.xlarge"), group, policy("adopt", "adopt: true")]).to_string();
+    let plan =
+        nodecast("plan -o json -f -", format!("{fleet}\n{}", nodecast("import policies -f -", &fleet).ok())).json();
+    let owned = ["gpu-count", "gpu-type"].map(|short| plan["items"][0]["status"]["annotations"][key(short)].clone());
+    assert_eq!(owned, ["7", "nvidia.com/mig-1g.10gb"]);
+}
