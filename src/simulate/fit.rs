@@ -67,7 +67,7 @@ impl<'a> Question<'a> {
             (!["", "default-scheduler"].contains(&spec.text("schedulerName")), "its own scheduler's rules"),
             (
                 !workload.knows("DaemonSet") && workload.left_out.is_empty(),
-                "DaemonSets, which take room on every node; none was given",
+                "DaemonSets, which take room on every node; put them in the --pod file",
             ),
         ];
         let mut not_considered: Vec<_> =

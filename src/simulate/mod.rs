@@ -3,6 +3,7 @@
 //! It follows cluster-autoscaler 1.35, which runs the scheduler's filters against a node that it makes up.
 
 mod fit;
+mod mistakes;
 mod node;
 mod obstacle;
 mod placement;

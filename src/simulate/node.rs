@@ -92,7 +92,7 @@ impl<'a> Candidate<'a> {
             Some(value) => Obstacle::new(
                 kind,
                 format_args!("{who}wants {wanted}, and {name} has {key}={value}"),
-                "use a group that has it, or ask for less",
+                "use a group that matches",
             ),
             None if SET_AFTER_BOOT.iter().any(|part| key.contains(part)) => {
                 let change = if key.ends_with("/zone") {

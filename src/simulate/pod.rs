@@ -48,7 +48,9 @@ impl Pod {
             .map(|place| object.at(place))
             .find(|template| template.at("spec.containers").is_array())?;
         let (spec, kind, namespace) = (&template["spec"], object.text("kind"), object.text("metadata.namespace"));
-        let requests = requests::of(spec, !is_resident).map_err(|what| format!("{kind} {namespace}/{name}: {what}"));
+        let requests = super::mistakes::check(spec)
+            .and_then(|()| requests::of(spec, !is_resident))
+            .map_err(|what| format!("{kind} {namespace}/{name}: {what}"));
         Some(requests.map(|requests| {
             Self {
                 kind: kind.into(),

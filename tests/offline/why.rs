@@ -73,11 +73,13 @@ fn the_nearest_miss_says_what_would_close_it() {
         (&affinity("podAntiAffinity", host, "cni"), DAEMON, 1, "apart from DaemonSet cilium"),
         (scratch, LOCAL_CLASS, 1, "claim p-v wants topology.kubernetes.io/zone=z2, and md/a has"),
         (scratch, "", 0, "Not considered: the default StorageClass"),
+        ("tolerations: [{operator: exists}]", "", 2, "tolerations[0].operator"),
+        ("containers: [{resources: {request: {cpu: 80}}}]", "", 2, "Use requests or limits"),
         ("priority: -11", "", 1, "priority below -10"),
         ("resourceClaims: [{name: gpu}]", "", 0, "Not considered: its resource claims"),
     ] {
         let ran = why("", json!({}), &[], pod, around);
-        assert!(ran.code == code && ran.out.contains(said), "{pod}: {}{}", ran.out, ran.err);
+        assert!(ran.code == code && format!("{}{}", ran.out, ran.err).contains(said), "{pod}: {}{}", ran.out, ran.err);
     }
 }
 
