@@ -63,7 +63,8 @@ impl Fleet {
     }
 
     fn of_objects(mut objects: Objects, live: Option<&Objects>, namespace: String) -> Result<Self, Error> {
-        let problems = manifest::expand(&mut objects, live)?;
+        let mut problems = manifest::expand(&mut objects, live)?;
+        problems.extend(objects.all().filter_map(crate::preflight::half_migrated));
         let edits = |object: &Object| {
             Some(((object.kind.clone(), object.key.clone()), object.generated.as_ref()?.edits.clone()))
         };

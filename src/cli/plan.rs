@@ -31,7 +31,7 @@ pub async fn run(connection: &Connection, args: &PlanArgs, out: &mut impl Write)
     }
     fleet.problems.iter().for_each(|problem| output::note(&format!("error: {}", problem.message)));
     if is_empty && fleet.groups().next().is_some() {
-        output::note(&format!("No node group {} matches --cluster and --selector.", fleet.place()));
+        output::note(&format!("No node group {} matches the given --cluster or --selector.", fleet.place()));
     } else if is_empty {
         output::note(&format!(
             "No node group (MachineDeployment, MachinePool, lone MachineSet or entry of a Cluster's topology) was found {}.",

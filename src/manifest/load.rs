@@ -10,7 +10,7 @@ use crate::api::VersionReason;
 use crate::index::{Entry, Index, Record, WatchedKind};
 use crate::model::{Code, Fact, Finding, label};
 use crate::resolve::{ApiResource, ServedKinds};
-use crate::text::joined;
+use crate::text::{clipped, joined, plain};
 
 pub fn index(objects: &Objects) -> Result<Index, Error> {
     let mut admission = None;
@@ -92,6 +92,10 @@ fn add_expansion(record: &mut Record, Generated { problem, caveats, edits }: &Ge
             let template = Arc::make_mut(template);
             template.corrections = template.corrections.explained(patches);
             template.derived = template.derived.explained(patches);
+            if let Some(defect) = template.defect.as_mut().filter(|_| !edits.is_empty()) {
+                let causes = joined(edits.iter().map(|edit| &edit.by).collect::<BTreeSet<_>>(), "; ");
+                defect.message = format!("{} It was made with {}.", defect.message, plain(&clipped(&causes, 300)));
+            }
             for caveat in caveats {
                 let remedy = "Check the group once Cluster API has made it";
                 template.derived.push(Fact::Note(Finding::new(Code::ForecastIncomplete, caveat, remedy)), "");

@@ -21,6 +21,7 @@ mod writers;
 
 pub use inventory::Inventory;
 pub use releases::Release;
+pub use rewrites::half_migrated;
 pub use rules::check;
 pub use serving::Autoscalers;
 

@@ -94,6 +94,8 @@ const MACHINE_HEALTH_CHECK: Fields = &[
     ("nodeStartupTimeout", Moved("checks.nodeStartupTimeoutSeconds")),
     ("unhealthyConditions", Moved("checks.unhealthyNodeConditions, with timeoutSeconds")),
     ("unhealthyMachineConditions", Moved("checks.unhealthyMachineConditions, with timeoutSeconds")),
+    ("checks.unhealthyNodeConditions[].timeout", Moved("timeoutSeconds")),
+    ("checks.nodeStartupTimeout", Moved("nodeStartupTimeoutSeconds")),
     ("maxUnhealthy", Moved("remediation.triggerIf.unhealthyLessThanOrEqualTo")),
     ("unhealthyRange", Moved("remediation.triggerIf.unhealthyInRange")),
     ("remediationTemplate", Moved("remediation.templateRef")),

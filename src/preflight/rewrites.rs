@@ -3,9 +3,10 @@
 use serde_json::{Value, json};
 
 use super::moves::{self, Change};
-use super::{Check, inventory};
-use crate::model::KindId;
+use super::{Check, inventory, links};
+use crate::manifest::Object;
 use crate::model::json::{Json, select};
+use crate::model::{KindId, Problem, Reason};
 
 pub fn old_fields(check: &mut Check<'_>) {
     for (object, value) in check.inventory.core(&[]).filter(|(object, _)| &*object.version == "v1beta2") {
@@ -17,6 +18,17 @@ pub fn old_fields(check: &mut Check<'_>) {
             );
         }
     }
+}
+
+/// The first such field of a v1beta2 Cluster or ClusterClass, whose expansion reads both spellings.
+pub fn half_migrated(object: &Object) -> Option<Problem> {
+    let is_topology = ["Cluster", "ClusterClass"].contains(&object.kind.kind()) && inventory::is_core(&object.kind);
+    let value = (is_topology && &*object.version == "v1beta2").then(|| object.value())?;
+    let (path, change) = found_in(&object.kind, &value)
+        .into_iter()
+        .find(|(path, _)| path.starts_with("spec.topology") || object.kind.kind() == "ClusterClass")?;
+    let what = format!("{}: {path} is written as in v1beta1, and {}", object.title(), change.advice());
+    Some(Problem::new(Reason::TopologyInvalid, what, "Rewrite it; nodecast preflight lists all such fields"))
 }
 
 fn found_in(kind: &KindId, object: &Value) -> Vec<(String, Change)> {

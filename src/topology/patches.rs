@@ -189,7 +189,10 @@ impl<'a> Patching<'a> {
             _ => missing.len() == 1,
         };
         let is_kubeadms = |step: &&str| self.reference.version == "v1beta1" && DEFAULTED_IN_KUBEADM.contains(step);
+        let (parent, last) = path.rsplit_once('/').unwrap_or_default();
+        let siblings = self.template.pointer(parent).into_iter().flat_map(|parent| parent.entries(""));
         is_plausible
+            && !siblings.into_iter().any(|(name, _)| name.eq_ignore_ascii_case(last))
             && !self.template.has("metadata.uid")
             && (!self.reference.kind.kind().starts_with("Kubeadm") || missing.iter().all(is_kubeadms))
     }

@@ -47,6 +47,9 @@ impl Variables {
 
     /// An override replaces the whole variable.
     pub fn overridden(&self, class: &Class, entry: &Value) -> Result<Self, String> {
+        if let Some((field, _)) = entry.entries("variables").find(|(field, _)| *field != "overrides") {
+            return Err(format!("variables has the unknown field {}, where overrides should be", quoted(field)));
+        }
         let mut variables = self.clone();
         variables.set_all(class, entry.list("variables.overrides"), "an override")?;
         Ok(variables)

@@ -39,6 +39,8 @@ fn what_cluster_api_would_refuse_fails_the_check_and_names_the_place() {
         (ENTRY, "variables: {overrides: [{name: size, value: 1}]}", r#"variable "size" is not declared"#),
         (ENTRY, "variables: {overrides: [{name: instanceType, value: t3.nano}]}", "instanceType is not one of"),
         (ENTRY, "variables: {overrides: [{name: instanceType, value: 4}]}", "instanceType is not of type string"),
+        (ENTRY, "variables: {override: []}", "where overrides should be"),
+        (OPERATION, "path: /spec/template/spec/instancetype", "finds no such path"),
         (ENTRY, bound, "it sets replicas"),
         (
             "/3/spec/topology/workers/machineDeployments",
@@ -97,6 +99,8 @@ fn a_missing_class_or_template_is_named_and_a_broken_class_needs_no_cluster() {
     let broken = alone(&class.replace("topologyName }}", "topologyName | toYaml }}"));
     assert!(broken.code == 1 && broken.err.contains(r#"ClusterClass default/base: patch "pool""#), "{}", broken.err);
     assert!(!alone(&class).err.contains("ClusterClass"));
+    let half_migrated = run("plan --check", "/3/spec/topology", "{classRef: null, class: base}");
+    assert!(half_migrated.code == 1 && half_migrated.err.contains("classRef.name"), "{}", half_migrated.err);
 }
 
 #[test]
