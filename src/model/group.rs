@@ -206,9 +206,9 @@ impl Group {
         if machine.at("bootstrap.configRef").as_object().map_or(machine.has("bootstrap.configRef"), |r| !r.is_empty()) {
             self.bootstrap = Some(Reference::read(machine, "bootstrap.configRef")?);
         }
-        if let Some(reference) =
-            self.references().find(|reference| reference.is_versioned && object.group_version().1 == "v1beta2")
-        {
+        // What a server has stored, it has checked.
+        let needs_group = object.group_version().1 == "v1beta2" && self.uid.is_empty();
+        if let Some(reference) = self.references().find(|reference| reference.is_versioned && needs_group) {
             let what = format!("The reference to {reference} has no apiGroup, which v1beta2 requires");
             let remedy = format!("Write apiGroup: {} in place of its apiVersion", reference.kind.group());
             return Err(Problem::new(Reason::InvalidReference, what, remedy));
