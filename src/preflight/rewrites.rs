@@ -17,6 +17,17 @@ pub fn old_fields(check: &mut Check<'_>) {
                 format_args!("The field is written as in v1beta1, and the API server refuses it. {}", change.advice()),
             );
         }
+        for link in links::of(object, &value).iter().filter(|link| !link.is_to_template() && link.reference.has("kind"))
+        {
+            let group = link.reference.text("apiGroup");
+            if group.contains('/') || group.is_empty() && !link.reference.has("apiVersion") {
+                check.hit(
+                    object,
+                    &format!("{}.apiGroup", link.path),
+                    "v1beta2 needs an apiGroup here, without a version",
+                );
+            }
+        }
     }
 }
 
