@@ -6,10 +6,10 @@ use serde::Serialize;
 
 use super::input::{Fleet, Origin};
 use super::output::{BAD, GOOD, HEADING, WARY, styled};
-use crate::model::Reason;
 use crate::model::annotation::Annotations;
+use crate::model::{Code, Reason};
 use crate::simulate::{Candidate, Obstacle, Question, Workload};
-use crate::sizing::{Assessment, Inputs};
+use crate::sizing::{Assessment, Inputs, Verdict};
 use crate::text::{first_few, plain};
 
 const MOST_OTHER_MISSES: usize = 3;
@@ -19,8 +19,8 @@ pub struct Group<'a> {
     /// With the forecast applied, where that is not how it stands.
     forecast: Option<Candidate<'a>>,
     has_nodes: bool,
-    /// Why a node of it would not join.
-    defect: Option<String>,
+    /// What the expansion of its topology could not tell.
+    caveats: Vec<String>,
 }
 
 /// What the autoscaler finds on the group. For files, that is once their policies are carried out.
@@ -32,18 +32,36 @@ pub fn annotations(fleet: &Fleet, inputs: &Inputs, assessment: &Assessment) -> A
 impl<'a> Group<'a> {
     pub fn new(fleet: &Fleet, inputs: &Inputs, workload: &'a Workload, ignored_taints: &[String]) -> Self {
         let assessment = fleet.assess(inputs);
-        let (mut standing, has_nodes) = (annotations(fleet, inputs, &assessment), inputs.group.replicas > Some(0));
+        let (mut standing, is_generated) =
+            (annotations(fleet, inputs, &assessment), fleet.edits(inputs).next().is_some());
+        let has_nodes = inputs.group.replicas > Some(0) && !(is_generated && inputs.group.uid.is_empty());
         // The autoscaler copies a real node where there is one, and the forecast is the best guess at that.
         if has_nodes {
             standing.extend(assessment.preview.clone().into_iter().filter(|(key, _)| key.is_capacity()));
         }
         let candidate = |annotations| Candidate::new(inputs, annotations, workload, ignored_taints);
-        Self {
+        let caveats =
+            assessment.findings.iter().filter(|finding| is_generated && finding.code == Code::ForecastIncomplete);
+        let mut group = Self {
             forecast: (assessment.preview != standing).then(|| candidate(&assessment.preview)),
             standing: candidate(&standing),
             has_nodes,
-            defect: (assessment.ready.reason == Reason::KubeletWouldRefuse).then(|| assessment.ready.message.clone()),
+            caveats: caveats.map(|finding| finding.message.trim_end_matches('.').to_owned()).collect(),
+        };
+        let (name, Verdict { reason, message, .. }) = (inputs.key.short(), &assessment.ready);
+        match reason {
+            Reason::KubeletWouldRefuse => {
+                group.obstruct(&Obstacle::new("kubelet", format_args!("{name} would grow in vain"), message))
+            }
+            // Whatever else seems to be in the way follows from this.
+            Reason::TopologyInvalid | Reason::ClassNotFound => {
+                group.has_nodes = false;
+                group.standing.obstacles =
+                    vec![Obstacle::new("topology", format_args!("{name} cannot be expanded"), message)];
+            }
+            _ => {}
         }
+        group
     }
 
     pub fn obstruct(&mut self, obstacle: &Obstacle) {
@@ -74,8 +92,6 @@ struct Fit<'a> {
     /// Only where applying the forecast changes whether the pod wakes the group.
     #[serde(skip_serializing_if = "Option::is_none")]
     obstacles_with_forecast: Option<Vec<Obstacle>>,
-    #[serde(skip)]
-    defect: Option<&'a str>,
 }
 
 impl<'a> Answer<'a> {
@@ -84,7 +100,7 @@ impl<'a> Answer<'a> {
             let obstacles = question.obstacles(&group.standing);
             let forecast = group.forecast.as_ref().map(|forecast| question.obstacles(forecast));
             let obstacles_with_forecast = forecast.filter(|others| others.is_empty() != obstacles.is_empty());
-            Fit { group: &group.standing.name, obstacles, obstacles_with_forecast, defect: group.defect.as_deref() }
+            Fit { group: &group.standing.name, obstacles, obstacles_with_forecast }
         };
         let mut fits: Vec<_> = groups.iter().map(fit).collect();
         fits.sort_by_cached_key(|fit| {
@@ -98,10 +114,12 @@ impl<'a> Answer<'a> {
         });
         let mut not_considered = question.not_considered.clone();
         let shown = fits.iter().enumerate().take_while(|(position, fit)| *position == 0 || fit.obstacles.is_empty());
-        let with_nodes: Vec<_> = shown
-            .map(|(_, fit)| fit.group)
-            .filter(|name| groups.iter().any(|group| group.has_nodes && group.standing.name == *name))
-            .collect();
+        let shown: Vec<_> =
+            shown.filter_map(|(_, fit)| groups.iter().find(|group| group.standing.name == fit.group)).collect();
+        let caveats = shown.iter().flat_map(|group| &group.caveats).cloned();
+        not_considered.extend(caveats.collect::<std::collections::BTreeSet<_>>());
+        let with_nodes: Vec<_> =
+            shown.iter().filter(|group| group.has_nodes).map(|group| &group.standing.name).collect();
         if !with_nodes.is_empty() {
             not_considered.push(format!(
                 "the real nodes of {}, which the autoscaler copies in place of any forecast",
@@ -181,11 +199,6 @@ impl<'a> Answer<'a> {
                 plain(group),
                 plain(&obstacle.message)
             )?;
-        }
-        for (group, defect) in
-            self.groups.iter().filter(|fit| fit.obstacles.is_empty()).filter_map(|fit| Some((fit.group, fit.defect?)))
-        {
-            writeln!(out, "  {} {}: {}", styled(WARY, "No node would join"), plain(group), plain(defect))?;
         }
         self.not_considered.iter().try_for_each(|gap| writeln!(out, "  Not considered: {}.", plain(gap)))
     }

@@ -46,6 +46,12 @@ impl<'a> Question<'a> {
                 "raise it",
             ),
             (
+                pod.kind == "DaemonSet",
+                "daemonSet",
+                "a DaemonSet's pods follow nodes, and never cause one",
+                "ask about another pod beside it",
+            ),
+            (
                 pod.is_nominated,
                 "preemption",
                 "it waits for other pods to be evicted, so the autoscaler ignores it",
