@@ -9,8 +9,9 @@ use walkdir::{DirEntry, WalkDir};
 use super::Error;
 use crate::model::json::Json;
 
-/// With only these, a kustomization changes none of its files.
-const PLAIN_KUSTOMIZATION: [&str; 4] = ["apiVersion", "kind", "metadata", "resources"];
+/// With one of these, a kustomization can change any field of its objects.
+const PATCHING_FIELDS: [&str; 6] =
+    ["patches", "patchesStrategicMerge", "patchesJson6902", "replacements", "components", "transformers"];
 
 pub fn files(root: &Path, excluded: &GlobSet, warn: &dyn Fn(String)) -> Result<Vec<PathBuf>, Error> {
     if !root.is_dir() {
@@ -59,9 +60,9 @@ pub fn check_rendered(file: &Path, text: &str, warn: &dyn Fn(String)) -> Result<
         let advice =
             format!("Pipe the result in: kubectl kustomize {} | nodecast … -f -", shown(file.parent().unwrap_or(file)));
         let fields: Value = serde_saphyr::from_str(text).unwrap_or_default();
-        if fields.entries("").any(|(field, _)| !PLAIN_KUSTOMIZATION.contains(&field.as_str())) {
+        if fields.entries("").any(|(field, _)| PATCHING_FIELDS.contains(&field.as_str())) {
             return Err(format!(
-                "this kustomization changes the objects beside it, and nodecast does not build it. {advice}, or pass --exclude"
+                "this kustomization patches the objects beside it, and nodecast does not build it. {advice}, or pass --exclude"
             ));
         }
         warn(format!("{} is not built, and the files in its folder are read as they stand. {advice}", file.display()));

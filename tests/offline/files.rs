@@ -150,7 +150,7 @@ fn a_repository_is_read_through_links_less_what_is_excluded_or_needs_rendering()
 
     write("chart/Chart.yaml", "name: c");
     write("chart/templates/a.yaml", "name: '{{ .Values.name }}'");
-    write("site/kustomization.yaml", "namePrefix: a-");
+    write("site/kustomization.yaml", "patches: [{path: p.yaml}]");
     assert!(plan("").err.contains("helm template"));
     assert!(plan("--exclude chart").err.contains("kubectl kustomize"));
     assert!(plan("--exclude 'chart/**' --exclude '*tion.yaml'").ok().contains("md-shop-web"));
