@@ -51,7 +51,7 @@ pub fn changes_as_assignments(source: &str) -> (Cow<'_, str>, Vec<String>) {
         let is_in_action = before.rfind("{{") > before.rfind("}}");
         let is_variable = changed.len() > 1 && changed.starts_with('$') && !changed.contains('.');
         let is_result_unused = result.is_some_and(|name| name == "$_" || !after.contains(name));
-        if is_in_action && is_variable && is_result_unused {
+        if is_in_action && is_variable && is_result_unused && has_one_name(source, changed) {
             return format!("{changed} = {function} {changed}");
         }
         if is_in_action && result != Some(changed) && (is_result_unused || after.contains(changed)) {
@@ -60,6 +60,14 @@ pub fn changes_as_assignments(source: &str) -> (Cow<'_, str>, Vec<String>) {
         whole.as_str().to_owned()
     });
     (rewritten, lost)
+}
+
+/// Whether the variable holds a dict that was made for it, and that no other variable is set to.
+fn has_one_name(source: &str, variable: &str) -> bool {
+    let name = regex::escape(variable);
+    let finds = |pattern: String| Regex::new(&pattern).is_ok_and(|pattern| pattern.is_match(source));
+    finds(format!(r"{name}\s*:=\s*\(?\s*(dict|deepCopy|mustDeepCopy|omit|pick)\b"))
+        && !finds(format!(r"=\s*{name}\s*-?\}}\}}"))
 }
 
 /// Go's order is random.

@@ -17,6 +17,8 @@ use gtmpl_ng::{Context, Limits};
 use self::arguments::LARGEST_RESULT;
 use crate::text::{clipped, plain};
 
+const LONGEST: usize = 64 << 10;
+const DEEPEST: usize = 64;
 const MOST_ITERATIONS: usize = 100_000;
 const DEADLINE: Duration = Duration::from_secs(5);
 
@@ -44,6 +46,9 @@ impl Data {
 
 impl Template {
     pub fn parse(source: &str) -> Result<Self, String> {
+        if source.len() > LONGEST || literals::deepest_parentheses(source) > DEEPEST {
+            return Err(format!("it exceeds the limit of {LONGEST} bytes or {DEEPEST} nested parentheses"));
+        }
         let limits = Limits::default()
             .with_iterations(MOST_ITERATIONS)
             .with_total_iterations(MOST_ITERATIONS)
@@ -124,6 +129,13 @@ mod tests {
             render("{{ with .a }}{{ else with .d }}{{ end }}", &data),
             Err(Failure::Lacking("else with".into()))
         );
+        for source in [
+            r#"{{ $b := .d }}{{ $_ := set $b "a" 2 }}{{ .d.a }}"#,
+            r#"{{ regexMatch `\Qa\E` "a" }}"#,
+            "{{ round 1.5 0 0.5 }}",
+        ] {
+            assert!(matches!(render(source, &data), Err(Failure::Lacking(_))), "{source}");
+        }
         assert_eq!(render("{{ if false }}{{ randInt 1 5 }}{{ end }}", &data), Ok(String::new()));
         assert_eq!(render(r#"{{ $_ := set .d "a" 2 }}{{ .d.a }}"#, &data), Err(Failure::Lacking("set".into())));
     }
@@ -139,6 +151,7 @@ mod tests {
             r#"{{ join (repeat 200000 "x") (until 99999) }}"#,
             "{{ indent 9999999999999 `a` }}",
             "{{ until 9999999999999 }}",
+            &format!("{{{{ {}", "(".repeat(5000)),
         ] {
             assert!(matches!(render(source, &yaml("{}")), Err(Failure::Invalid(_))), "{source}");
         }

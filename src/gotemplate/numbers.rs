@@ -83,6 +83,9 @@ fn fold_floats(arguments: &[Value], step: fn(f64, f64) -> f64) -> Result {
 }
 
 fn round(arguments: &[Value]) -> Result {
+    if arguments.len() > 2 {
+        return super::lacking::refuse(arguments);
+    }
     let [value, places] = exactly(arguments)?;
     let scale = 10f64.powf(int(places)? as f64);
     Ok(float((to_float(value) * scale).round() / scale))

@@ -53,7 +53,12 @@ pub const ALL: Functions = &[
     ("sha256sum", |a| {
         texts(a).map(|[text]| Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect::<String>().into())
     }),
-    ("regexMatch", |a| texts(a).map(|[pattern, text]| regex(pattern).is_ok_and(|regex| regex.is_match(text)).into())),
+    ("regexMatch", |a| {
+        texts(a).and_then(|[pattern, text]| match regex(pattern) {
+            Err(_) if !may_suit_go(pattern) => Ok(false.into()),
+            regex => Ok(regex?.is_match(text).into()),
+        })
+    }),
     ("mustRegexMatch", |a| texts(a).and_then(|[pattern, text]| Ok(regex(pattern)?.is_match(text).into()))),
     ("regexFind", regex_find),
     ("mustRegexFind", regex_find),
@@ -147,7 +152,14 @@ fn quote_meta(text: &str) -> String {
 }
 
 fn regex(pattern: &str) -> Result<Regex> {
-    Regex::new(pattern).map_err(|_| failure("a regular expression is not valid"))
+    Regex::new(pattern).map_err(|_| {
+        failure(if may_suit_go(pattern) { super::lacking::REFUSAL } else { "a regular expression is not valid" })
+    })
+}
+
+/// Go takes escapes, braces and classes that the library does not.
+fn may_suit_go(pattern: &str) -> bool {
+    pattern.contains(['\\', '{', '['])
 }
 
 fn regex_find(arguments: &[Value]) -> Result {
