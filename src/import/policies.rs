@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::wishes;
 use crate::api;
 use crate::manifest::Admission;
+use crate::model::annotation::Key;
 use crate::model::json;
 use crate::policy::{Policy, Subject};
 use crate::sizing::{Assessment, Inputs};
@@ -34,6 +35,25 @@ pub fn policies(groups: &[Inputs], assess: &dyn Fn(&Inputs) -> Assessment, warn:
                     key.short_name()
                 )),
             }
+        }
+        let limits = inputs
+            .policies
+            .iter()
+            .filter(|policy| policy.selects(&subject(inputs)))
+            .map(|policy| &policy.spec.tenant_limits);
+        let is_above = |key, limit: Option<i32>| {
+            let bound = inputs
+                .group
+                .annotation(key)
+                .filter(|bound| !bound.is_ours)
+                .and_then(|bound| bound.value.parse::<i32>().ok());
+            bound.zip(limit).is_some_and(|(bound, limit)| bound > limit)
+        };
+        if limits.into_iter().any(|limits| is_above(Key::Min, limits.min) || is_above(Key::Max, limits.max)) {
+            warn(format!(
+                "{}: its bounds are above its tenantLimits, which do not bind an imported policy",
+                inputs.key
+            ));
         }
         own.iter().for_each(|wish| by_wish.entry(wish.clone()).or_default().push(position));
         by_group.entry(Vec::from_iter(own)).or_default().push(position);
