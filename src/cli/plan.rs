@@ -20,13 +20,19 @@ pub async fn run(connection: &Connection, args: &PlanArgs, out: &mut impl Write)
     let fleet = Fleet::select(connection, &args.fleet).await?;
     let plan = Listing { fleet: &fleet, args, tally: RefCell::default() };
     let is_empty = plan.chosen().next().is_none();
-    if !output::structured(out, args.output, &List { api_version: "v1", kind: "List", items: &plan })? && !is_empty {
-        write_table(&plan, out)?;
+    let standing = fleet.before.iter().flat_map(|before| before.groups());
+    let deleted: Vec<_> = standing.filter(|key| !fleet.index.has_group(key)).map(|key| key.to_string()).collect();
+    if !output::structured(
+        out,
+        args.output,
+        &List { api_version: "v1", kind: "List", items: &plan, deleted: &deleted },
+    )? && !is_empty
+    {
+        write_table(&plan, &deleted, out)?;
         out.flush()?;
         warn_of_idle_policies(&fleet);
     }
-    let standing = fleet.before.iter().flat_map(|before| before.groups());
-    for key in standing.filter(|key| !fleet.index.has_group(key)) {
+    for key in &deleted {
         output::note(&format!("warning: {key} would be deleted, with its Machines."));
     }
     fleet.problems.iter().for_each(|problem| output::note(&format!("error: {}", problem.message)));
@@ -60,6 +66,8 @@ struct List<'a> {
     api_version: &'static str,
     kind: &'static str,
     items: &'a Listing<'a>,
+    #[serde(skip_serializing_if = "<[String]>::is_empty")]
+    deleted: &'a [String],
 }
 
 /// Assesses each group as it is printed: a large fleet's statuses do not fit in memory together.
@@ -99,7 +107,7 @@ impl Serialize for Listing<'_> {
     }
 }
 
-fn write_table(plan: &Listing<'_>, out: &mut impl Write) -> Result<(), Error> {
+fn write_table(plan: &Listing<'_>, deleted: &[String], out: &mut impl Write) -> Result<(), Error> {
     let mut header = output::header(
         "NAMESPACE NAME CLUSTER CPU MEMORY GPUS MIN MAX READY REASON APPLIED AUTOSCALABLE TEMPLATE VERSION",
     );
@@ -110,7 +118,8 @@ fn write_table(plan: &Listing<'_>, out: &mut impl Write) -> Result<(), Error> {
         rows.push(row(&planned.inputs, &planned.assessment).drain(columns.clone()).collect());
         planned.write_details(plan.args.problems, &mut details)?;
     }
-    if plan.tally.borrow().groups == 0 {
+    deleted.iter().try_for_each(|key| writeln!(details, "\n{}", styled(BAD, &format!("{key} (deleted)"))))?;
+    if plan.tally.borrow().groups == 0 && deleted.is_empty() {
         return Ok(writeln!(out, "The files change no node group.")?);
     }
     if rows.len() > 1 {
