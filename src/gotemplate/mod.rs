@@ -59,7 +59,7 @@ impl Template {
         let sets = [comparisons::ALL, dicts::ALL, lists::ALL, numbers::ALL, strings::ALL, versions::ALL];
         sets.into_iter().for_each(|functions| parsed.add_funcs(functions));
         lacking::FUNCTIONS.split_whitespace().for_each(|name| parsed.add_func(name, lacking::refuse));
-        let source = literals::keep_floats(source);
+        let source = literals::as_in_go(source).ok_or("a string or a character has an invalid escape")?;
         let (source, lost_changes) = dicts::changes_as_assignments(&source);
         lost_changes.iter().for_each(|name| parsed.add_func(name, lacking::refuse));
         match parsed.parse(&*source) {
@@ -151,6 +151,8 @@ mod tests {
             r#"{{ join (repeat 200000 "x") (until 99999) }}"#,
             "{{ indent 9999999999999 `a` }}",
             "{{ until 9999999999999 }}",
+            r#"{{ "\x" }}"#,
+            r#"{{ "\x" "#,
             &format!("{{{{ {}", "(".repeat(5000)),
         ] {
             assert!(matches!(render(source, &yaml("{}")), Err(Failure::Invalid(_))), "{source}");
