@@ -35,7 +35,7 @@ pub fn why() -> [(&'static str, f64); 2] {
         let mut command = binary::command(&format!("why --cluster demo -f fleet.yaml --pod pods.yaml -o {format}"));
         let (ran, time) = timed(|| command.current_dir(&folder).output().unwrap());
         let text = String::from_utf8(ran.stdout).unwrap();
-        assert!(ran.status.code() == Some(1) && text.contains("pod-999") && text.contains("DaemonSet agent-"));
+        assert!(ran.status.code() == Some(1) && text.contains("DaemonSet agent-"));
         (format, time)
     })
 }

@@ -80,8 +80,12 @@ pub fn yaml(value: &impl Serialize) -> io::Result<String> {
 pub fn structured(out: &mut impl Write, format: Format, value: &impl Serialize) -> io::Result<bool> {
     match format {
         Format::Json => {
-            serde_json::to_writer_pretty(&mut *out, value)?;
-            writeln!(out)?;
+            // JSON has no colour to strip, and looking for it would double the time.
+            out.flush()?;
+            let mut plain = BufWriter::with_capacity(1 << 16, UntilClosed(io::stdout().lock()));
+            serde_json::to_writer_pretty(&mut plain, value)?;
+            writeln!(plain)?;
+            plain.flush()?;
         }
         Format::Yaml => out.write_all(yaml(value)?.as_bytes())?,
         Format::Table | Format::Wide => return Ok(false),

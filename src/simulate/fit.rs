@@ -6,11 +6,9 @@ use super::{Candidate, Obstacle, Pod, Workload, placement};
 use crate::model::json::Json;
 use crate::model::{label, resource};
 use crate::quantity::Quantity;
-use crate::text::joined;
 
 /// The default of the autoscaler's `--expendable-pods-priority-cutoff`.
 const LOWEST_PRIORITY: i64 = -10;
-const MOST_RESIDENTS_NAMED: usize = 4;
 
 /// One pod, with what can be worked out before any group is looked at.
 pub struct Question<'a> {
@@ -143,8 +141,8 @@ impl<'a> Question<'a> {
 }
 
 fn shortage(resource: &str, wanted: Quantity, group: &str, node: &Node<'_>) -> Option<Obstacle> {
-    let (offered, taken) =
-        (node.resources.get(resource).copied(), node.taken.get(resource).copied().unwrap_or_default());
+    let offered = node.resources.get(resource).copied();
+    let (taken, after) = node.taken.get(resource).map_or((Quantity::ZERO, ""), |(taken, after)| (*taken, after));
     if !wanted.is_positive() || offered.is_some_and(|offered| wanted + taken <= offered) {
         return None;
     }
@@ -158,20 +156,6 @@ fn shortage(resource: &str, wanted: Quantity, group: &str, node: &Node<'_>) -> O
             distance: 220,
             ..Obstacle::new("resource", format_args!("{needs}; the autoscaler sees none on {group}"), change)
         });
-    };
-    let mut takers: Vec<_> = node
-        .residents()
-        .filter_map(|pod| Some((*pod.requests.get(resource).filter(|amount| amount.is_positive())?, pod)))
-        .collect();
-    takers.sort_by_key(|(amount, pod)| (pod.kind == "DaemonSet", std::cmp::Reverse(*amount)));
-    let mut parts: Vec<_> =
-        takers.iter().take(MOST_RESIDENTS_NAMED).map(|(amount, pod)| format!("{} ({amount})", pod.title())).collect();
-    parts
-        .extend((takers.len() > MOST_RESIDENTS_NAMED).then(|| format!("{} more", takers.len() - MOST_RESIDENTS_NAMED)));
-    let after = match parts.split_last() {
-        None => String::new(),
-        Some((only, [])) => format!(" after {only}"),
-        Some((last, others)) => format!(" after {} and {last}", joined(others, ", ")),
     };
     let free = if taken < offered { offered - taken } else { Quantity::ZERO };
     let change = if free.is_positive() {

@@ -1,5 +1,7 @@
 //! A group, and the node that the autoscaler makes up for it.
 
+use std::collections::BTreeMap;
+
 use super::requests::Requests;
 use super::selectors::{self, Labels, Unmet};
 use super::{Obstacle, Pod, Workload};
@@ -10,7 +12,9 @@ use crate::model::label::{self, HOSTNAME};
 use crate::quantity::Quantity;
 use crate::sizing::Inputs;
 use crate::sizing::autoscaler::{self, SimulatedNode};
+use crate::text::joined;
 
+const MOST_RESIDENTS_NAMED: usize = 4;
 const DEPRECATED_LABELS: [(&str, &str); 3] = [
     (label::INSTANCE_TYPE, "beta.kubernetes.io/instance-type"),
     (label::ZONE, "failure-domain.beta.kubernetes.io/zone"),
@@ -51,7 +55,8 @@ pub(super) struct Node<'a> {
     pub taints: Vec<Taint>,
     pub daemons: Vec<&'a Pod>,
     pub kube_proxy: Pod,
-    pub taken: Requests,
+    /// By resource, what the residents take, and who they are.
+    pub taken: BTreeMap<String, (Quantity, String)>,
     pub has_dra: bool,
 }
 
@@ -178,16 +183,39 @@ impl<'a> Node<'a> {
             taints,
             daemons: Vec::new(),
             kube_proxy: Pod::kube_proxy(),
-            taken: Requests::new(),
+            taken: BTreeMap::new(),
             has_dra,
         };
         node.daemons = workload.daemons.iter().filter(|daemon| node.runs(daemon)).collect();
-        let mut taken = Requests::new();
+        let mut totals = Requests::new();
         for (name, amount) in node.residents().flat_map(|pod| &pod.requests) {
-            let total: &mut Quantity = taken.entry(name.clone()).or_default();
+            let total: &mut Quantity = totals.entry(name.clone()).or_default();
             *total = *total + *amount;
         }
+        let taken = totals.into_iter().map(|(name, total)| (name.clone(), (total, node.takers(&name)))).collect();
         Self { taken, ..node }
+    }
+
+    /// As in " after kube-proxy (100m) and DaemonSet cilium (600m)".
+    fn takers(&self, resource: &str) -> String {
+        let mut takers: Vec<_> = self
+            .residents()
+            .filter_map(|pod| Some((*pod.requests.get(resource).filter(|amount| amount.is_positive())?, pod)))
+            .collect();
+        takers.sort_by_key(|(amount, pod)| (pod.kind == "DaemonSet", std::cmp::Reverse(*amount)));
+        let mut parts: Vec<_> = takers
+            .iter()
+            .take(MOST_RESIDENTS_NAMED)
+            .map(|(amount, pod)| format!("{} ({amount})", pod.title()))
+            .collect();
+        parts.extend(
+            (takers.len() > MOST_RESIDENTS_NAMED).then(|| format!("{} more", takers.len() - MOST_RESIDENTS_NAMED)),
+        );
+        match parts.split_last() {
+            None => String::new(),
+            Some((only, [])) => format!(" after {only}"),
+            Some((last, others)) => format!(" after {} and {last}", joined(others, ", ")),
+        }
     }
 
     /// Even if it does not fit.

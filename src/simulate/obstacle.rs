@@ -1,6 +1,6 @@
 //! One thing in a pod's way.
 
-use std::fmt::Display;
+use std::fmt::{Display, Write};
 
 use serde::Serialize;
 
@@ -25,6 +25,9 @@ impl Obstacle {
             "taint" | "volume" => 200,
             _ => 100,
         };
-        Self { kind, message: format!("{what}: {change}"), is_certain: true, distance }
+        // There are hundreds of thousands of these, and `format!` would grow each several times.
+        let mut message = String::with_capacity(256);
+        write!(message, "{what}: {change}").unwrap_or_default();
+        Self { kind, message, is_certain: true, distance }
     }
 }
