@@ -11,7 +11,6 @@ use crate::model::annotation::Key;
 use crate::model::json;
 use crate::policy::{Policy, Subject};
 use crate::sizing::{Assessment, Inputs};
-use crate::topology::entry_label;
 
 /// Of the names in a selector.
 const MOST_NAMES: usize = 1000;
@@ -139,7 +138,7 @@ fn selector(members: &[&Inputs], with_kinds: bool) -> Value {
     let each = |field: &dyn Fn(&Inputs) -> Option<String>| {
         members.iter().map(|inputs| field(inputs)).collect::<Option<BTreeSet<_>>>()
     };
-    let label = members.first().map_or("", |inputs| entry_label(inputs.key.kind));
+    let label = members.first().map_or("", |inputs| inputs.key.kind.entry_label());
     let mut selector = json!({"namespaces": each(&|inputs| Some(inputs.key.object.namespace.to_string()))});
     // A topology's groups have generated names.
     match each(&|inputs| inputs.group.labels.get(label).map(str::to_owned)) {

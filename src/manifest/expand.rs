@@ -127,9 +127,9 @@ pub fn expand(objects: &mut Objects, live: Option<&Objects>) -> Result<Vec<Probl
 fn real_groups(objects: &Objects) -> RealGroups {
     let mut real = RealGroups::new();
     for kind in [GroupKind::Deployment, GroupKind::Pool] {
-        for object in objects.of(&core(kind.name())).filter(|object| object.mentions(topology::entry_label(kind))) {
+        for object in objects.of(&core(kind.name())).filter(|object| object.mentions(kind.entry_label())) {
             let group = object.value();
-            if let Some(entry) = group.at("metadata.labels")[topology::entry_label(kind)].as_str() {
+            if let Some(entry) = group.at("metadata.labels")[kind.entry_label()].as_str() {
                 let cluster = object.key.beside(group.text("spec.clusterName"));
                 real.entry(cluster).or_default().insert((kind, entry.to_owned()), object.key.name.to_string());
             }

@@ -40,11 +40,7 @@ impl Cluster {
 
     /// The name of the topology entry that sets this group's replicas.
     pub fn pins<'a>(&self, kind: GroupKind, group: &'a Group) -> Option<&'a str> {
-        let entry = group.labels.get(match kind {
-            GroupKind::Deployment => "topology.cluster.x-k8s.io/deployment-name",
-            GroupKind::Pool => "topology.cluster.x-k8s.io/pool-name",
-            GroupKind::Set => return None,
-        })?;
+        let entry = group.labels.get(kind.entry_label())?;
         self.pinned.iter().any(|(pinned_kind, name)| *pinned_kind == kind && **name == *entry).then_some(entry)
     }
 }

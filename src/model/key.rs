@@ -123,6 +123,14 @@ impl GroupKind {
         }
     }
 
+    /// The label that names the topology entry of such a group. No entry makes a lone MachineSet.
+    pub fn entry_label(self) -> &'static str {
+        match self {
+            Self::Deployment | Self::Set => "topology.cluster.x-k8s.io/deployment-name",
+            Self::Pool => "topology.cluster.x-k8s.io/pool-name",
+        }
+    }
+
     pub fn short_name(self) -> &'static str {
         match self {
             Self::Deployment => "md",

@@ -50,14 +50,6 @@ pub fn entries(cluster: &Value) -> impl Iterator<Item = (GroupKind, &Value)> {
         .flat_map(move |(kind, word)| workers[format!("{word}s")].list("").iter().map(move |entry| (kind, entry)))
 }
 
-pub fn entry_label(kind: GroupKind) -> &'static str {
-    if kind == GroupKind::Pool {
-        "topology.cluster.x-k8s.io/pool-name"
-    } else {
-        "topology.cluster.x-k8s.io/deployment-name"
-    }
-}
-
 /// `name_of` gives the name of an entry's group.
 pub fn expand(
     cluster: &Value,
@@ -108,7 +100,7 @@ fn group(cluster: &Value, kind: GroupKind, entry: &Value, class: &Value, name: &
     labels.extend([
         (label::CLUSTER_NAME.into(), cluster_name.clone()),
         ("topology.cluster.x-k8s.io/owned".into(), "".into()),
-        (entry_label(kind).into(), entry["name"].clone()),
+        (kind.entry_label().into(), entry["name"].clone()),
     ]);
     let chosen = |field: &str| entry.get(field).unwrap_or(&class[field]);
     let bound = |key: Key| annotations.get(key.full_name())?.as_str()?.parse::<i64>().ok();
