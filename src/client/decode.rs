@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
@@ -11,6 +11,45 @@ use crate::limits::{self, Budget, Cost};
 use crate::profile::Library;
 
 const SALVAGED_LEVELS: u8 = 6;
+const MOST_OWNERS: usize = 16;
+
+/// An object as the server sent it.
+pub struct Undecoded(pub(super) Box<RawValue>);
+
+impl Undecoded {
+    pub fn decode(&self) -> Decoded {
+        Decoded::of(&self.0)
+    }
+
+    /// An object with only the name, the namespace and the owners' Kinds, for a fraction of the work.
+    pub fn identity(&self) -> Option<Value> {
+        let identity: Identity<'_> = serde_json::from_str(self.0.get()).ok()?;
+        // A tenant may list more owners than an object's budget has room for.
+        (identity.metadata.owner_references.len() <= MOST_OWNERS).then(|| json!(identity))
+    }
+}
+
+#[derive(Deserialize, Serialize)]
+struct Identity<'a> {
+    #[serde(borrow)]
+    metadata: Names<'a>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Names<'a> {
+    name: &'a str,
+    namespace: &'a str,
+    #[serde(default, borrow)]
+    owner_references: Vec<Owner<'a>>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Owner<'a> {
+    api_version: &'a str,
+    kind: &'a str,
+}
 
 /// An object, or as much of it as could be decoded and why that is not all.
 pub struct Decoded {

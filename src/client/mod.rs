@@ -16,7 +16,7 @@ mod writes;
 
 pub use collection::Collection;
 pub use connect::Connection;
-pub use decode::Decoded;
+pub use decode::{Decoded, Undecoded};
 pub use discovery::{Discovery, problem_reading};
 pub use error::ApiError;
 pub use server::Server;

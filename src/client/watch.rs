@@ -15,7 +15,7 @@ use kube::{Api, Client};
 use serde_json::json;
 
 use super::raw::RawObject;
-use super::{ApiError, Collection, Decoded, Server};
+use super::{ApiError, Collection, Decoded, Server, Undecoded};
 
 /// A page is held whole, so these two bound the memory of a list. A larger page is asked for again in parts.
 const PAGE_SIZE: u32 = 40;
@@ -28,12 +28,12 @@ pub type Progress<'a> = &'a dyn Fn(&str, usize);
 
 pub enum WatchEvent {
     Init,
-    InitApply(Decoded),
+    InitApply(Undecoded),
     InitDone,
     /// The server has accepted a watch, after a list or where the last one ended.
     Connected,
-    Apply(Decoded),
-    Delete(Decoded),
+    Apply(Undecoded),
+    Delete(Undecoded),
     /// The stream goes on from the last event, if it is asked to.
     Interrupted(ApiError),
     /// Only a new list can follow.
@@ -65,7 +65,7 @@ impl Collection {
         loop {
             match events.next().await {
                 Some(WatchEvent::Init) => {}
-                Some(WatchEvent::InitApply(decoded)) => each(decoded),
+                Some(WatchEvent::InitApply(object)) => each(object.decode()),
                 Some(WatchEvent::Interrupted(error) | WatchEvent::Failed(error)) => return Err(error),
                 _ => return Ok(()),
             }
@@ -105,10 +105,10 @@ impl Collection {
         let events =
             watcher::watcher(api, config.page_size(PAGE_SIZE).timeout(WATCH_SECONDS)).map(|event| match event {
                 Ok(Event::Init) => WatchEvent::Init,
-                Ok(Event::InitApply(object)) => WatchEvent::InitApply(Decoded::of(&object.json)),
+                Ok(Event::InitApply(object)) => WatchEvent::InitApply(Undecoded(object.json)),
                 Ok(Event::InitDone) => WatchEvent::InitDone,
-                Ok(Event::Apply(object)) => WatchEvent::Apply(Decoded::of(&object.json)),
-                Ok(Event::Delete(object)) => WatchEvent::Delete(Decoded::of(&object.json)),
+                Ok(Event::Apply(object)) => WatchEvent::Apply(Undecoded(object.json)),
+                Ok(Event::Delete(object)) => WatchEvent::Delete(Undecoded(object.json)),
                 Err(error) => failure(error),
             });
         events.boxed()

@@ -14,6 +14,7 @@ pub struct Fleet {
     /// The set of Kinds to watch, or the way to read one, may have changed.
     pub(super) kinds_changed: Notify,
     pub(super) definitions_changed: Notify,
+    pub(super) templates_wanted: Notify,
 }
 
 /// What has happened since the controller last asked.
@@ -44,6 +45,9 @@ impl Fleet {
         if effects.definitions_changed {
             self.definitions_changed.notify_one();
         }
+        if effects.templates_wanted {
+            self.templates_wanted.notify_waiters();
+        }
         let mut changes = self.changes.lock();
         changes.fresh.extend(effects.fresh);
         changes.backlog.extend(effects.backlog);
@@ -61,9 +65,9 @@ impl Fleet {
         std::mem::take(&mut self.changes.lock())
     }
 
-    /// How many groups are in changes that have not been taken yet.
+    /// How many groups are in changes that have not been taken yet, or wait for a template to be fetched.
     pub fn pending(&self) -> usize {
-        self.changes.lock().groups()
+        self.read(Index::templates_being_fetched) + self.changes.lock().groups()
     }
 }
 

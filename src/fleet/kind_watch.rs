@@ -7,9 +7,10 @@ use futures::StreamExt;
 use tokio::time::{Instant, sleep, sleep_until};
 
 use super::Fleet;
+use super::fetcher::Fetcher;
 use crate::api::VersionReason;
 use crate::backoff::Backoff;
-use crate::client::{ApiError, Collection, Decoded, Server, WatchEvent, problem_reading};
+use crate::client::{ApiError, Collection, Decoded, Server, Undecoded, WatchEvent, problem_reading};
 use crate::counters::Counters;
 use crate::index::{Health, Role, Via, WatchedKind};
 use crate::model::{ObjectKey, Problem, Reason, label};
@@ -119,16 +120,26 @@ impl<'a> KindWatch<'a> {
         let (fleet, WatchSpec { watched, library, resolved }) = (&self.context.fleet, self.spec);
         let mut events = self.collection(&resource).watch(&self.server());
         let (mut list, mut connected_at, mut gap_began) = (None, None, None);
-        while let Some(event) = events.next().await {
-            let via = if matches!(event, WatchEvent::InitApply(_)) { Via::List } else { Via::Watch };
+        let mut fetcher = Fetcher::new(fleet, watched, library, self.collection(&resource));
+        loop {
+            let event = tokio::select! {
+                event = events.next() => event.unwrap_or(WatchEvent::Failed(ApiError::Garbled)),
+                key = fetcher.next_wanted(), if watched.role == Role::Template && self.synced_at.is_some() => {
+                    if let Err((error, lasted)) = fetcher.fetch(&self.server(), &key).await {
+                        self.context.counters.count_error("watch");
+                        if lasted >= patience(&error, error.suggests_conversion(resolved)) {
+                            return error;
+                        }
+                    }
+                    continue;
+                }
+            };
             match event {
                 WatchEvent::Init => list = Some(fleet.update(|index| index.begin_list(watched))),
-                WatchEvent::InitApply(decoded) | WatchEvent::Apply(decoded) => {
-                    let entry = decoded.entry(watched, library);
-                    fleet.update(|index| index.put(watched, entry, via));
-                }
-                WatchEvent::Delete(decoded) => {
-                    fleet.update(|index| index.remove(watched, &ObjectKey::of(&decoded.object)))
+                WatchEvent::InitApply(object) => self.apply(&object, Via::List),
+                WatchEvent::Apply(object) => self.apply(&object, Via::Watch),
+                WatchEvent::Delete(object) => {
+                    fleet.update(|index| index.remove(watched, &ObjectKey::of(&object.decode().object)))
                 }
                 // The table is synced only once the watch is allowed too.
                 WatchEvent::InitDone => {}
@@ -167,7 +178,15 @@ impl<'a> KindWatch<'a> {
             // A costly profile must not hold up the Lease or the other Kinds.
             tokio::task::yield_now().await;
         }
-        ApiError::Garbled
+    }
+
+    fn apply(&self, object: &Undecoded, via: Via) {
+        let (fleet, WatchSpec { watched, library, .. }) = (&self.context.fleet, self.spec);
+        let identity = watched.role.is_mostly_unneeded().then(|| object.identity()).flatten();
+        if !identity.is_some_and(|identity| fleet.update(|index| index.pass_over(watched, &identity))) {
+            let entry = object.decode().entry(watched, library);
+            fleet.update(|index| index.put(watched, entry, via));
+        }
     }
 
     /// For each namespace that has come back within its limits.

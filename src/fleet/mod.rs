@@ -3,6 +3,7 @@
 //! Every replica runs these, leader or not.
 
 mod cache;
+mod fetcher;
 mod kind_watch;
 mod supervisor;
 

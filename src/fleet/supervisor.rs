@@ -14,7 +14,7 @@ use crate::backoff::Backoff;
 use crate::client::Server;
 use crate::client::{ApiError, Discovery};
 use crate::counters::Counters;
-use crate::index::{Health, Index, Record, Role, WatchedKind};
+use crate::index::{Health, Index, Record, Role, Table, WatchedKind};
 use crate::model::{ObjectKey, Problem, Reason};
 use crate::profile::Library;
 use crate::resolve::ResolvedKind;
@@ -154,8 +154,11 @@ impl Supervisor {
 
     fn wanted(&self, index: &Index) -> Vec<WatchedKind> {
         let mut wanted: Vec<_> = WatchedKind::essential().cloned().collect();
-        // Templates are read through the profiles, so those come first.
-        if health(index, Role::Profile) == Health::Pending {
+        // Templates are read through the profiles, and kept only if a group refers to them, so both come first.
+        let groups = Role::GROUPS.into_iter().filter_map(|kind| index.table(WatchedKind::fixed(Role::Group(kind))));
+        if health(index, Role::Profile) == Health::Pending
+            || groups.flat_map(Table::healths).any(|health| *health == Health::Pending)
+        {
             wanted.extend(self.running.keys().filter(|watched| watched.role == Role::Template).cloned());
         } else {
             wanted.extend(index.referenced_kinds().map(WatchedKind::template));

@@ -42,6 +42,10 @@ impl Dependents {
             .map(|(_, group)| group.clone())
     }
 
+    pub fn has_any(&self, kind: &KindId, key: &ObjectKey) -> bool {
+        self.of(kind, key).next().is_some()
+    }
+
     pub fn has_kind(&self, kind: &KindId) -> bool {
         self.users_of_kind.contains_key(kind)
     }

@@ -17,6 +17,7 @@ mod store;
 mod table;
 #[cfg(test)]
 mod tests;
+mod unreferenced;
 
 pub use kind::{Role, WatchedKind};
 pub use record::{Config, Entry, Fault, Record, Rules};

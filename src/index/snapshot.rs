@@ -11,7 +11,7 @@ use crate::resolve::ApiResource;
 use crate::sizing::{Inputs, Referenced};
 
 impl Index {
-    /// None if the group is gone, or must be left alone until a list is complete.
+    /// None if the group is gone, or must be left alone until a list is complete or its template is fetched.
     pub fn inputs(&self, key: &GroupKey) -> Option<Inputs> {
         let namespace = &*key.object.namespace;
         let synced =
@@ -104,6 +104,7 @@ impl Index {
             (Health::Pending, _) => return None,
             _ if table.library != self.library(&reference.kind) => return None,
             (_, Some(Record::Template(template))) => Lookup::Found(template.clone()),
+            _ if table.unreferenced.contains(&key) => return None,
             _ => Lookup::Missing,
         };
         Some(Referenced { resource: table.resource(&key).cloned(), template, library: table.library.clone() })

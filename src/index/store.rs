@@ -2,7 +2,7 @@
 
 use super::dependents::Dependents;
 use super::{Entry, Health, Record, Role, Table, Via, WatchedKind};
-use crate::model::{GroupKey, KindId, Machine, ObjectKey, Problem};
+use crate::model::{Group, GroupKey, KindId, Machine, ObjectKey, Problem};
 use crate::policy::Quota;
 use crate::profile::Library;
 use crate::resolve::ApiResource;
@@ -10,6 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use k8s_openapi::jiff::Timestamp;
+use serde_json::Value;
 
 /// What the changes since the last look call for.
 #[derive(Default)]
@@ -22,6 +23,8 @@ pub struct Effects {
     /// The set of Kinds to read, or the way to read one, may have changed.
     pub kinds_changed: bool,
     pub definitions_changed: bool,
+    /// A group refers to an object that was passed over.
+    pub templates_wanted: bool,
     pub configuration_changed: bool,
 }
 
@@ -86,7 +89,35 @@ impl Index {
         }
     }
 
+    /// Says whether no group needs the object, of which only the name and the owners are looked at. If so, that is noted.
+    pub fn pass_over(&mut self, watched: &WatchedKind, object: &Value) -> bool {
+        let key = ObjectKey::of(object);
+        match watched.role {
+            Role::Group(kind) if !Group::is_one(kind, object) => {
+                self.remove(watched, &key);
+                true
+            }
+            _ => self.note_if_unreferenced(watched, &key),
+        }
+    }
+
+    /// False for a template that no group refers to.
+    pub fn needs(&self, watched: &WatchedKind, key: &ObjectKey) -> bool {
+        watched.role != Role::Template || self.dependents.has_any(&watched.kind, key)
+    }
+
+    fn note_if_unreferenced(&mut self, watched: &WatchedKind, key: &ObjectKey) -> bool {
+        let is_unreferenced = !self.needs(watched, key);
+        if let Some(table) = self.tables.get_mut(watched).filter(|_| is_unreferenced) {
+            table.unreferenced.insert(key, table.epoch);
+        }
+        is_unreferenced
+    }
+
     pub fn put(&mut self, watched: &WatchedKind, entry: Entry, via: Via) {
+        if self.note_if_unreferenced(watched, &entry.key) {
+            return;
+        }
         let Some(mut record) = entry.record else { return self.remove(watched, &entry.key) };
         let Some(table) = self.tables.get_mut(watched) else { return };
         if let Some(policy) = record.policy().filter(|_| watched.role == Role::Policy)
@@ -94,14 +125,17 @@ impl Index {
         {
             record.replace_policy(policy.dropped());
         }
+        table.unreferenced.remove(&entry.key);
         if let Some(old) = table.put(&entry.key, entry.revision, record.clone(), via) {
             self.changed(watched, &entry.key, old, Some(record), via);
         }
     }
 
     pub fn remove(&mut self, watched: &WatchedKind, key: &ObjectKey) {
-        if let Some(old) = self.tables.get_mut(watched).and_then(|table| table.remove(key)) {
-            self.changed(watched, key, Some(old), None, Via::Watch);
+        let Some(table) = self.tables.get_mut(watched) else { return };
+        let (was_wanted, old) = (table.unreferenced.remove(key), table.remove(key));
+        if was_wanted || old.is_some() {
+            self.changed(watched, key, old, None, Via::Watch);
         }
     }
 
@@ -134,6 +168,13 @@ impl Index {
         for scope in turned.map(|policy| policy.key.namespace.clone()).collect::<BTreeSet<_>>() {
             self.wake_all(WatchedKind::fixed(Role::Policy), &scope);
         }
+    }
+
+    pub fn templates_being_fetched(&self) -> usize {
+        let count = |table: &Table| {
+            table.unreferenced.wanted().filter(|key| *table.health(&key.namespace) == Health::Synced).count()
+        };
+        self.tables.values().map(count).sum()
     }
 
     pub fn quota(&self) -> &Quota {
@@ -174,6 +215,9 @@ impl Index {
     }
 
     fn prune(&mut self, watched: &WatchedKind, scope: &str, mark: u32) {
+        if let Some(table) = self.tables.get_mut(watched) {
+            table.unreferenced.prune(scope, mark);
+        }
         for key in self.tables.get(watched).map(|table| table.older_than(scope, mark)).unwrap_or_default() {
             if let Some(old) = self.tables.get_mut(watched).and_then(|table| table.remove(&key)) {
                 self.changed(watched, &key, Some(old), None, Via::List);
@@ -186,11 +230,11 @@ impl Index {
         match watched.role {
             Role::Group(kind) => {
                 let group = GroupKey { kind, object: key.clone() };
-                self.effects.kinds_changed |= self.dependents.update(
-                    &group,
-                    old.as_ref().and_then(Record::group),
-                    new.as_ref().and_then(Record::group),
-                );
+                let (old, new) = (old.as_ref().and_then(Record::group), new.as_ref().and_then(Record::group));
+                self.effects.kinds_changed |= self.dependents.update(&group, old, new);
+                for reference in old.into_iter().chain(new).flat_map(|group| group.references()) {
+                    self.keep_if_referenced(&reference.kind, key.beside(reference.name.clone()));
+                }
                 if new.is_some() { woken.push(group) } else { self.effects.removed.push(group) }
             }
             Role::Template | Role::Cluster => woken.extend(self.dependents.of(&watched.kind, key)),
@@ -229,6 +273,15 @@ impl Index {
         // A list wakes everyone when it is complete.
         if via == Via::Watch {
             self.effects.fresh.extend(woken);
+        }
+    }
+
+    fn keep_if_referenced(&mut self, kind: &KindId, key: ObjectKey) {
+        let Some(table) = self.tables.get_mut(&WatchedKind::template(kind)) else { return };
+        if self.dependents.has_any(kind, &key) {
+            self.effects.templates_wanted |= table.unreferenced.want(key);
+        } else {
+            table.release(&key);
         }
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Record;
+use super::unreferenced::Unreferenced;
 use crate::model::{ObjectKey, Problem};
 use crate::profile::Library;
 use crate::resolve::ApiResource;
@@ -35,6 +36,7 @@ pub struct Table {
     pub(super) library: Library,
     pub(super) epoch: u32,
     rows: BTreeMap<ObjectKey, Row>,
+    pub(super) unreferenced: Unreferenced,
     /// Files may hold one Kind at several versions.
     pub(super) written_as: BTreeMap<ObjectKey, Arc<ApiResource>>,
 }
@@ -64,6 +66,10 @@ impl Table {
 
     pub fn get(&self, key: &ObjectKey) -> Option<&Record> {
         self.rows.get(key).map(|row| &row.record)
+    }
+
+    pub fn unreferenced(&self) -> &Unreferenced {
+        &self.unreferenced
     }
 
     pub fn revision(&self, key: &ObjectKey) -> Option<&str> {
@@ -109,6 +115,14 @@ impl Table {
 
     pub(super) fn remove(&mut self, key: &ObjectKey) -> Option<Record> {
         self.rows.remove(key).map(|row| row.record)
+    }
+
+    /// Keeps only that the object exists.
+    pub(super) fn release(&mut self, key: &ObjectKey) {
+        self.unreferenced.stop_wanting(key);
+        if let Some(row) = self.rows.remove(key) {
+            self.unreferenced.insert(key, row.epoch);
+        }
     }
 
     pub(super) fn older_than(&self, scope: &str, epoch: u32) -> Vec<ObjectKey> {

@@ -115,3 +115,62 @@ proptest! {
         prop_assert_eq!(index.take_effects().fresh, users);
     }
 }
+
+fn wanted(index: &Index, previous: &str) -> Option<ObjectKey> {
+    index.table(&templates())?.unreferenced().next_wanted("", previous).cloned()
+}
+
+proptest! {
+    #![proptest_config(crate::model::testing::seeded())]
+
+    /// Groups and templates come, change and go, and a wanted template is fetched only now and then.
+    #[test]
+    fn exactly_the_referenced_templates_are_kept_and_none_that_exists_is_missing(
+        steps in prop::collection::vec((0u8..6, 0u8..3, 0u8..4), 0..40),
+    ) {
+        let (mut index, mut references, mut existing) = (synced(), BTreeMap::new(), BTreeMap::new());
+        list(&mut index, &templates(), [], true);
+        let template = |name: u8, revision: u32| entry(&templates(), name, revision, 0);
+        for (revision, (action, group, name)) in (1..).zip(steps) {
+            match action {
+                0 => index.put(groups(), entry(groups(), group, revision, *references.entry(group).insert_entry(name).get()), Via::Watch),
+                1 => index.remove(groups(), &key(references.remove(&group).map_or(9, |_| group)).object),
+                2 => index.put(&templates(), template(name, *existing.entry(name).insert_entry(revision).get()), Via::Watch),
+                3 => index.remove(&templates(), &key(existing.remove(&name).map_or(9, |_| name)).object),
+                4 => {
+                    existing.remove(&name);
+                    list(&mut index, &templates(), existing.iter().map(|(name, revision)| template(*name, *revision)), true);
+                }
+                _ => while let Some(wanted) = wanted(&index, "") {
+                    let name = wanted.name[1..].parse().unwrap();
+                    index.put(&templates(), template(name, existing[&name]), Via::Watch);
+                },
+            }
+            let table = index.table(&templates()).unwrap();
+            let held: Vec<_> = table.rows("").map(|(key, _)| key).chain(table.unreferenced().wanted()).cloned().collect();
+            let needed = existing.keys().filter(|name| references.values().any(|referenced| referenced == *name));
+            prop_assert_eq!(held.len(), needed.clone().count());
+            prop_assert!(needed.clone().all(|name| held.contains(&key(*name).object)));
+            for (group, name) in &references {
+                let lookup = index.inputs(&key(*group)).and_then(|inputs| inputs.infrastructure);
+                let is_missing = lookup.is_some_and(|referenced| matches!(referenced.template, Lookup::Missing));
+                prop_assert_eq!(is_missing, !existing.contains_key(name));
+            }
+        }
+    }
+}
+
+#[test]
+fn namespaces_take_turns_to_have_a_template_fetched() {
+    let mut index = synced();
+    let within = |namespace: &str, entry: Entry| Entry { key: ObjectKey::new(namespace, &entry.key.name), ..entry };
+    let places = [("a", 0), ("a", 1), ("a-b", 0)];
+    list(&mut index, &templates(), places.map(|(namespace, n)| within(namespace, entry(&templates(), n, 1, 0))), true);
+    places
+        .iter()
+        .for_each(|(namespace, n)| index.put(groups(), within(namespace, entry(groups(), *n, 2, *n)), Via::Watch));
+    assert_eq!(
+        ["", "a", "a-b"].map(|previous| wanted(&index, previous).unwrap().to_string()),
+        ["a/n0", "a-b/n0", "a/n0"]
+    );
+}

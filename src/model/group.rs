@@ -127,9 +127,13 @@ struct Spec {
 }
 
 impl Group {
-    /// None for a MachineSet that a MachineDeployment owns.
+    /// A MachineSet that a MachineDeployment owns is no group.
+    pub fn is_one(kind: GroupKind, object: &Value) -> bool {
+        kind != GroupKind::Set || !is_owned_by_deployment(object)
+    }
+
     pub fn read(kind: GroupKind, object: &Value) -> Option<Self> {
-        if kind == GroupKind::Set && is_owned_by_deployment(object) {
+        if !Self::is_one(kind, object) {
             return None;
         }
         let annotations = object.at("metadata.annotations");

@@ -22,6 +22,7 @@ mod repeats;
 mod replicas;
 mod tenants;
 mod timetable;
+mod unreferenced;
 mod upstream;
 mod versions;
 mod waits;
