@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::admission::Admission;
 use super::object::Generated;
-use super::{Error, Object, Objects};
+use super::{Error, Object, Objects, parallel};
 use crate::api::VersionReason;
 use crate::index::{Entry, Index, Record, WatchedKind};
 use crate::model::{Code, Fact, Finding, label};
@@ -61,7 +61,15 @@ fn check_name(object: &Object) -> Result<(), Error> {
 fn load(index: &mut Index, watched: &WatchedKind, objects: &Objects, discovery: &ServedKinds) {
     let library = index.library(&watched.kind);
     let mut resources = BTreeMap::new();
-    let entries = objects.of(&watched.kind).map(|object| {
+    let needed: Vec<_> = objects.of(&watched.kind).filter(|object| index.needs(watched, &object.key)).collect();
+    let entries = parallel::map(&needed, |object| {
+        let mut entry = Entry::read(watched, &library, &object.value());
+        if let Some((record, generated)) = entry.record.as_mut().zip(object.generated.as_deref()) {
+            add_expansion(record, generated);
+        }
+        entry
+    });
+    let resources = needed.iter().map(|object| {
         let resource = resources.entry(&object.version).or_insert_with(|| {
             let skew = discovery.skew(&watched.kind).map(str::to_owned);
             Arc::new(ApiResource {
@@ -72,13 +80,9 @@ fn load(index: &mut Index, watched: &WatchedKind, objects: &Objects, discovery: 
                 skew,
             })
         });
-        let mut entry = Entry::read(watched, &library, &object.value());
-        if let Some((record, generated)) = entry.record.as_mut().zip(object.generated.as_deref()) {
-            add_expansion(record, generated);
-        }
-        (entry, resource.clone())
+        resource.clone()
     });
-    index.load(watched, library.clone(), entries);
+    index.load(watched, library, entries.into_iter().zip(resources));
 }
 
 fn add_expansion(record: &mut Record, Generated { problem, caveats, edits }: &Generated) {

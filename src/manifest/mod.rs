@@ -6,6 +6,7 @@ mod expand;
 mod load;
 mod object;
 mod overlay;
+mod parallel;
 mod placeholder;
 mod read;
 mod repository;

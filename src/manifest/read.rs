@@ -13,7 +13,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 use serde_saphyr::Spanned;
 
-use super::{Error, Object, Objects, repository};
+use super::{Error, Object, Objects, parallel, repository};
 
 const LARGEST_FILE: u64 = 1 << 30;
 const DEEPEST: usize = 100;
@@ -22,30 +22,36 @@ const MOST_BYTES_FROM_ALIASES: usize = 16 << 20;
 
 /// A later copy of an object replaces an earlier one, as with `kubectl apply`; `warn` is told when they differ.
 pub fn read(paths: &[PathBuf], excluded: &GlobSet, warn: &dyn Fn(String)) -> Result<Objects, Error> {
+    let files = paths.iter().map(|path| repository::files(path, excluded, warn)).collect::<Result<Vec<_>, _>>()?;
     let mut objects = Objects::default();
-    for path in
-        paths.iter().map(|path| repository::files(path, excluded, warn)).collect::<Result<Vec<_>, _>>()?.concat()
-    {
-        let name: Arc<str> =
-            if path == Path::new("-") { "standard input".into() } else { path.to_string_lossy().into() };
-        let bytes = bytes_of(&path).map_err(|why| Error::new(&name, why))?;
-        let text = UTF_8.decode(&bytes).0;
-        repository::check_rendered(&path, &text, warn).map_err(|why| Error::new(&name, why))?;
-        let found =
-            parse(&text).map_err(|why| Error::new(&name, repository::as_helm_template(&text).unwrap_or(why)))?;
-        drop(text);
-        drop(bytes);
-        for (position, mut object) in found.into_iter().enumerate() {
-            object.file = name.clone();
-            if object.key.name.is_empty() {
-                object.key.name = format!("(unnamed object {} of {name})", position + 1).into();
-            }
+    for file in parallel::map(&files.concat(), |path| read_file(path)) {
+        let (found, warning) = file?;
+        warning.map(warn);
+        for object in found {
+            let file = object.file.clone();
             if let Some(replaced) = objects.insert(object) {
-                warn(format!("{} in {name} replaces the one in {}", replaced.title(), replaced.file));
+                warn(format!("{} in {file} replaces the one in {}", replaced.title(), replaced.file));
             }
         }
     }
     Ok(objects)
+}
+
+/// Its objects, and a warning.
+fn read_file(path: &Path) -> Result<(Vec<Object>, Option<String>), Error> {
+    let name: Arc<str> = if path == Path::new("-") { "standard input".into() } else { path.to_string_lossy().into() };
+    let bytes = bytes_of(path).map_err(|why| Error::new(&name, why))?;
+    let text = UTF_8.decode(&bytes).0;
+    let warning = repository::check_rendered(path, &text).map_err(|why| Error::new(&name, why))?;
+    let mut found =
+        parse(&text).map_err(|why| Error::new(&name, repository::as_helm_template(&text).unwrap_or(why)))?;
+    for (position, object) in found.iter_mut().enumerate() {
+        object.file = name.clone();
+        if object.key.name.is_empty() {
+            object.key.name = format!("(unnamed object {} of {name})", position + 1).into();
+        }
+    }
+    Ok((found, warning))
 }
 
 pub fn text_of(path: &Path) -> Result<String, Error> {

@@ -50,8 +50,9 @@ fn is_manifest(file: &Path) -> bool {
             .is_some_and(|ending| ["yaml", "yml", "json"].iter().any(|known| ending.eq_ignore_ascii_case(known)))
 }
 
-/// An error if reading the file as it stands would give other objects than those that get applied.
-pub fn check_rendered(file: &Path, text: &str, warn: &dyn Fn(String)) -> Result<(), String> {
+/// An error if reading the file as it stands would give other objects than those that get applied, or a warning
+/// if it might.
+pub fn check_rendered(file: &Path, text: &str) -> Result<Option<String>, String> {
     let is_templates = |folder: &&Path| folder.ends_with("templates") && folder.with_file_name("Chart.yaml").is_file();
     if let Some(chart) = file.ancestors().find(is_templates).and_then(Path::parent).filter(|_| text.contains("{{")) {
         return Err(helm_advice(&shown(chart)));
@@ -65,9 +66,10 @@ pub fn check_rendered(file: &Path, text: &str, warn: &dyn Fn(String)) -> Result<
                 "this kustomization patches the objects beside it, and nodecast does not build it. {advice}, or pass --exclude"
             ));
         }
-        warn(format!("{} is not built, and the files in its folder are read as they stand. {advice}", file.display()));
+        let file = file.display();
+        return Ok(Some(format!("{file} is not built, and the files in its folder are read as they stand. {advice}")));
     }
-    Ok(())
+    Ok(None)
 }
 
 /// For text that does not parse.

@@ -1,0 +1,24 @@
+//! Work on many files or objects at once.
+
+use std::sync::LazyLock;
+
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+/// The main thread's, for which the limits on nesting are set.
+const STACK_SIZE: usize = 8 << 20;
+/// Each thread gets a heap of its own.
+const MOST_THREADS: usize = 8;
+
+static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
+    let threads = std::thread::available_parallelism().ok()?.get().min(MOST_THREADS);
+    ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_SIZE).build().ok()
+});
+
+/// The results are in the order of the items.
+pub fn map<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> U + Sync) -> Vec<U> {
+    match POOL.as_ref().filter(|_| items.len() > 1) {
+        Some(pool) => pool.install(|| items.par_iter().map(&work).collect()),
+        None => items.iter().map(work).collect(),
+    }
+}
