@@ -6,8 +6,8 @@ mod binary;
 #[path = "../support/mod.rs"]
 mod support;
 
+mod archives;
 mod cases;
-mod envtest;
 mod explain;
 mod files;
 mod generated;

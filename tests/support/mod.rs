@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 pub mod api;
+pub mod archives;
 pub mod assets;
 pub mod audit;
 pub mod controller;
