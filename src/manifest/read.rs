@@ -16,6 +16,7 @@ use serde_saphyr::Spanned;
 use super::{Error, Object, Objects, parallel, repository};
 
 const LARGEST_FILE: u64 = 1 << 30;
+const FILES_AT_ONCE: usize = 256;
 const DEEPEST: usize = 100;
 const MOST_VALUES_FROM_ALIASES: usize = 1_000_000;
 const MOST_BYTES_FROM_ALIASES: usize = 16 << 20;
@@ -24,7 +25,10 @@ const MOST_BYTES_FROM_ALIASES: usize = 16 << 20;
 pub fn read(paths: &[PathBuf], excluded: &GlobSet, warn: &dyn Fn(String)) -> Result<Objects, Error> {
     let files = paths.iter().map(|path| repository::files(path, excluded, warn)).collect::<Result<Vec<_>, _>>()?;
     let mut objects = Objects::default();
-    for file in parallel::map(&files.concat(), |path| read_file(path)) {
+    let files = files.concat();
+    // In batches, so that a bad file soon ends the reading. Standard input has one to itself.
+    let batches = files.chunk_by(|a, b| a != "-" && b != "-").flat_map(|files| files.chunks(FILES_AT_ONCE));
+    for file in batches.flat_map(|files| parallel::map(files, |path| read_file(path))) {
         let (found, warning) = file?;
         warning.map(warn);
         for object in found {
