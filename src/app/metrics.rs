@@ -31,7 +31,11 @@ pub fn render(Metrics { fleet, queue, leadership, counters }: &Metrics) -> Resul
         registry.register(name, help, gauge);
     };
     gauge("leader", "1 on the replica that writes", leadership.is_held().into());
-    gauge("queue_depth", "Groups waiting or being reconciled", queue.depth() + fleet.pending());
+    gauge(
+        "queue_depth",
+        "Groups waiting or being reconciled, and templates being fetched for them",
+        queue.depth() + fleet.pending(),
+    );
     fleet.read(|index| register_fleet(index, &mut registry));
 
     let mut text = String::new();

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Error;
 use super::live::Live;
 use super::output::Progress;
-use crate::client::{ApiError, Collection, problem_reading};
+use crate::client::{ApiError, Collection, Undecoded, problem_reading};
 use crate::index::{Role, WatchedKind};
 use crate::manifest::{Objects, Overlay};
 use crate::model::{CLUSTER_API, Cluster, Group, KindId, ObjectKey, Problem, Reason};
@@ -63,18 +63,18 @@ async fn list(
             Ok(resolved) => resolved,
             Err(problem) => return Ok(Some(problem)),
         };
-    let collection = Collection::of(&watched.kind, &resolved.resource()).within(if watched.is_namespaced() {
-        namespace
-    } else {
-        ""
-    });
-    let progress = Progress::new();
-    match collection
-        .list_with_progress(&live.server, &|plural, count| progress.tell(plural, count), |decoded| {
-            overlay.add_live(decoded.object)
-        })
-        .await
-    {
+    let (scope, progress) = (if watched.is_namespaced() { namespace } else { "" }, Progress::new());
+    let collection = Collection::of(&watched.kind, &resolved.resource()).within(scope);
+    let mut list = async |collection: &Collection| {
+        let keep = |object: Undecoded| overlay.add_live(object.decode().object);
+        collection.list_with_progress(&live.server, &|plural, count| progress.tell(plural, count), keep).await
+    };
+    let mut outcome = list(&collection).await;
+    let is_conversion = outcome.as_ref().is_err_and(|failure| failure.suggests_conversion(&resolved));
+    if let Some(fallback) = resolved.fallback_resource().filter(|_| is_conversion) {
+        outcome = list(&Collection::of(&watched.kind, &fallback).within(scope)).await.or(outcome);
+    }
+    match outcome {
         Err(failure @ ApiError::Unreachable(_)) => Err(live.error(&failure)),
         outcome => Ok(outcome.err().map(|failure| problem_reading(&collection, &failure))),
     }

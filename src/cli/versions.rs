@@ -80,9 +80,7 @@ fn kinds(index: &Index, discovery: &ServedKinds) -> BTreeSet<KindId> {
 
 fn row(kind: &KindId, index: &Index, discovery: &ServedKinds, definition: Option<&Definition>) -> Row {
     let tables = index.tables().filter(|(watched, _)| watched.kind == *kind && watched.role != Role::Definition);
-    let resources: Vec<_> = tables
-        .flat_map(|(_, table)| table.resources().chain(table.rows("").filter_map(|(key, _)| table.resource(key))))
-        .collect();
+    let resources: Vec<_> = tables.flat_map(|(_, table)| table.resources()).collect();
     let (chosen, reason) = match (resolve::choose(kind, discovery, definition), resources.first()) {
         (Ok(resolved), read) if read.is_none_or(|read| read.reason != VersionReason::ConversionFallback) => {
             (Some(resolved.version), resolved.reason.to_string())

@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use crate::index::{Entry, Fault, WatchedKind};
+use crate::index::{Entry, Fault, Index, Via, WatchedKind};
 use crate::limits::{self, Budget, Cost};
+use crate::model::{Identity, ObjectKey};
 use crate::profile::Library;
 
 const SALVAGED_LEVELS: u8 = 6;
-const MOST_OWNERS: usize = 16;
 
 /// An object as the server sent it.
 pub struct Undecoded(pub(super) Box<RawValue>);
@@ -21,34 +21,25 @@ impl Undecoded {
         Decoded::of(&self.0)
     }
 
-    /// An object with only the name, the namespace and the owners' Kinds, for a fraction of the work.
-    pub fn identity(&self) -> Option<Value> {
-        let identity: Identity<'_> = serde_json::from_str(self.0.get()).ok()?;
-        // A tenant may list more owners than an object's budget has room for.
-        (identity.metadata.owner_references.len() <= MOST_OWNERS).then(|| json!(identity))
+    pub fn key(&self) -> ObjectKey {
+        self.identity().map_or_else(|| ObjectKey::of(&self.decode().object), |identity| identity.key())
     }
-}
 
-#[derive(Deserialize, Serialize)]
-struct Identity<'a> {
-    #[serde(borrow)]
-    metadata: Names<'a>,
-}
+    /// Decodes it only if the index needs it.
+    pub fn put_into(&self, index: &mut Index, watched: &WatchedKind, library: &Library, via: Via) -> ObjectKey {
+        let identity = watched.role.is_mostly_unneeded().then(|| self.identity()).flatten();
+        if let Some(identity) = identity.filter(|identity| index.skip_if_unneeded(watched, identity)) {
+            return identity.key();
+        }
+        let entry = self.decode().entry(watched, library);
+        let key = entry.key.clone();
+        index.put(watched, entry, via);
+        key
+    }
 
-#[derive(Deserialize, Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Names<'a> {
-    name: &'a str,
-    namespace: &'a str,
-    #[serde(default, borrow)]
-    owner_references: Vec<Owner<'a>>,
-}
-
-#[derive(Deserialize, Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Owner<'a> {
-    api_version: &'a str,
-    kind: &'a str,
+    fn identity(&self) -> Option<Identity<'_>> {
+        serde_json::from_str(self.0.get()).ok()
+    }
 }
 
 /// An object, or as much of it as could be decoded and why that is not all.

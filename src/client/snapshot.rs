@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{ApiError, Collection, Decoded, Discovery, Progress, Server, problem_reading};
+use super::{ApiError, Collection, Discovery, Progress, Server, Undecoded, problem_reading};
 use crate::index::{Health, Index, Via, WatchedKind};
 use crate::resolve::ApiResource;
 
@@ -60,7 +60,7 @@ impl Reader<'_> {
     async fn list(&mut self, watched: &WatchedKind, scope: &Arc<str>, resource: ApiResource) -> Result<(), ApiError> {
         let (library, mark) = (self.index.library(&watched.kind), self.index.begin_list(watched));
         let collection = Collection::of(&watched.kind, &resource).within(scope);
-        let keep = |decoded: Decoded| self.index.put(watched, decoded.entry(watched, &library), Via::List);
+        let keep = |object: Undecoded| drop(object.put_into(&mut self.index, watched, &library, Via::List));
         collection.list_with_progress(self.server, self.progress, keep).await?;
         self.index.finish_list(watched, scope, mark, resource);
         Ok(())

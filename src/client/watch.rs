@@ -61,11 +61,15 @@ impl Collection {
 
     /// Hands over each object once.
     pub async fn list(&self, server: &Server, mut each: impl FnMut(Decoded)) -> Result<(), ApiError> {
+        self.list_undecoded(server, |object| each(object.decode())).await
+    }
+
+    async fn list_undecoded(&self, server: &Server, mut each: impl FnMut(Undecoded)) -> Result<(), ApiError> {
         let mut events = self.watch(server);
         loop {
             match events.next().await {
                 Some(WatchEvent::Init) => {}
-                Some(WatchEvent::InitApply(object)) => each(object.decode()),
+                Some(WatchEvent::InitApply(object)) => each(object),
                 Some(WatchEvent::Interrupted(error) | WatchEvent::Failed(error)) => return Err(error),
                 _ => return Ok(()),
             }
@@ -77,15 +81,15 @@ impl Collection {
         &self,
         server: &Server,
         progress: Progress<'_>,
-        mut each: impl FnMut(Decoded),
+        mut each: impl FnMut(Undecoded),
     ) -> Result<(), ApiError> {
         let mut count = 0;
-        let counted = |decoded| {
-            each(decoded);
+        let counted = |object| {
+            each(object);
             count += 1;
             progress(&self.plural, count);
         };
-        self.list(server, counted).await
+        self.list_undecoded(server, counted).await
     }
 
     fn watcher<const METADATA_ONLY: bool>(&self, transport: &Arc<Transport>) -> BoxStream<'static, WatchEvent> {

@@ -65,7 +65,7 @@ impl Fleet {
         std::mem::take(&mut self.changes.lock())
     }
 
-    /// How many groups are in changes that have not been taken yet, or wait for a template to be fetched.
+    /// How many groups are in changes that have not been taken yet, and how many templates are yet to be fetched.
     pub fn pending(&self) -> usize {
         self.read(Index::templates_being_fetched) + self.changes.lock().groups()
     }

@@ -1,76 +1,159 @@
-//! Fetches a template that was passed over, once a group refers to it. It runs between two events of the Kind's watch,
-//! so that no reply can land after a later event.
+//! Fetches, beside a Kind's watch, what the index did not keep and now needs: a template that a group has come to refer to,
+//! or the policies of a namespace that is within its limits again. A namespace has one fetch at a time, and they take turns.
 
+use std::collections::BTreeMap;
+use std::convert::Infallible;
+use std::future::poll_fn;
 use std::sync::Arc;
+use std::task::Poll;
 use std::time::Duration;
 
-use tokio::time::{Instant, sleep_until};
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use tokio::time::{Instant, sleep};
 
-use super::Fleet;
+use super::context::{Context, WatchSpec};
+use super::patience::patience;
 use crate::backoff::Backoff;
-use crate::client::{ApiError, Collection, Server};
-use crate::index::{Via, WatchedKind};
+use crate::client::{ApiError, Collection, Decoded, Server, problem_reading};
+use crate::index::{Index, Role, Via};
 use crate::model::ObjectKey;
-use crate::profile::Library;
+
+const MOST_IN_FLIGHT: usize = 8;
 
 pub struct Fetcher<'a> {
-    fleet: &'a Fleet,
-    watched: &'a WatchedKind,
-    library: &'a Library,
+    context: &'a Context,
+    spec: &'a WatchSpec,
+    server: Server,
     collection: Collection,
+    /// A key without a name stands for its whole namespace.
+    in_flight: Vec<(ObjectKey, BoxFuture<'a, Result<(), ApiError>>)>,
     previous_namespace: Arc<str>,
-    failure: Option<Failure>,
+    /// By namespace.
+    failures: BTreeMap<Arc<str>, Failure>,
 }
 
 struct Failure {
     since: Instant,
-    next_try: Instant,
     backoff: Backoff,
+    last: ObjectKey,
 }
 
 impl<'a> Fetcher<'a> {
-    pub fn new(fleet: &'a Fleet, watched: &'a WatchedKind, library: &'a Library, collection: Collection) -> Self {
-        Self { fleet, watched, library, collection, previous_namespace: "".into(), failure: None }
+    pub fn new(context: &'a Context, spec: &'a WatchSpec, server: Server, collection: Collection) -> Self {
+        let (in_flight, previous_namespace, failures) = Default::default();
+        Self { context, spec, server, collection, in_flight, previous_namespace, failures }
     }
 
-    pub async fn next_wanted(&mut self) -> ObjectKey {
-        if let Some(failure) = &self.failure {
-            sleep_until(failure.next_try).await;
-        }
+    /// It may be dropped at any time, and goes on where it was when it is called again.
+    pub async fn run(&mut self) -> Infallible {
+        let fleet = &self.context.fleet;
         loop {
-            let changed = self.fleet.templates_wanted.notified();
-            let wanted = self.fleet.read(|index| {
-                let unreferenced = index.table(self.watched)?.unreferenced();
-                unreferenced.next_wanted(&self.collection.namespace, &self.previous_namespace).cloned()
-            });
-            if let Some(key) = wanted {
-                return key;
+            let changed = fleet.templates_wanted.notified();
+            while self.in_flight.len() < MOST_IN_FLIGHT
+                && let Some(key) = fleet.read(|index| self.next_wanted(index))
+            {
+                self.start(key);
             }
-            self.failure = None;
-            changed.await;
+            if self.in_flight.is_empty() {
+                self.failures.clear();
+            }
+            tokio::select! {
+                () = changed => {}
+                (key, outcome) = self.next_reply() => self.finish(key, outcome),
+            }
         }
     }
 
-    /// With an error comes how long fetches have been failing.
-    pub async fn fetch(&mut self, server: &Server, key: &ObjectKey) -> Result<(), (ApiError, Duration)> {
-        self.previous_namespace = key.namespace.clone();
-        // A list of one name takes no right that the watch does not.
-        let field_selector = Some(format!("metadata.name={}", key.name));
-        let named = Collection { field_selector, ..self.collection.clone().within(&key.namespace) };
-        let mut entry = None;
-        if let Err(error) = named.list(server, |decoded| entry = Some(decoded.entry(self.watched, self.library))).await
-        {
-            let now = Instant::now();
-            let failure =
-                self.failure.get_or_insert(Failure { since: now, next_try: now, backoff: Backoff::default() });
-            failure.next_try = now + failure.backoff.next(Duration::from_millis(400), Duration::from_secs(5));
-            return Err((error, failure.since.elapsed()));
+    /// The watch has told of the object, and a reply that is on its way may be older than that.
+    pub fn cancel(&mut self, key: &ObjectKey) {
+        self.in_flight.retain(|(fetched, _)| fetched != key);
+    }
+
+    /// The first one that is wanted and not before `from`.
+    fn wanted_from(&self, index: &Index, from: &ObjectKey) -> Option<ObjectKey> {
+        match self.spec.watched.role {
+            Role::Policy => {
+                index.quota().incomplete().map(|namespace| ObjectKey::new(namespace, "")).find(|key| key >= from)
+            }
+            _ => index.table(&self.spec.watched)?.unreferenced().wanted_from(from).cloned(),
         }
-        self.failure = None;
-        self.fleet.update(|index| match entry.filter(|entry| entry.key == *key) {
-            Some(entry) => index.put(self.watched, entry, Via::Watch),
-            None => index.remove(self.watched, key),
-        });
-        Ok(())
+    }
+
+    fn next_wanted(&self, index: &Index) -> Option<ObjectKey> {
+        let scope = &*self.collection.namespace;
+        let from = |namespace: &str, name: &str| self.wanted_from(index, &ObjectKey::new(namespace, name));
+        let after = |namespace: &str| match scope {
+            "" => from(&format!("{namespace}\0"), "").or_else(|| from("", "")),
+            _ => from(scope, "").filter(|key| *key.namespace == *scope),
+        };
+        let first = std::iter::successors(after(&self.previous_namespace), |key| after(&key.namespace))
+            .take(MOST_IN_FLIGHT)
+            .find(|key| self.in_flight.iter().all(|(fetched, _)| fetched.namespace != key.namespace))?;
+        let failed = self.failures.get(&first.namespace).map(|failure| &failure.last);
+        let next = failed.and_then(|failed| from(&failed.namespace, &format!("{}\0", failed.name)));
+        Some(next.filter(|next| next.namespace == first.namespace).unwrap_or(first))
+    }
+
+    fn start(&mut self, key: ObjectKey) {
+        let (fleet, WatchSpec { watched, library, .. }) = (&self.context.fleet, self.spec);
+        let failure = self.failures.get_mut(&key.namespace);
+        let delay = failure.map(|failure| failure.backoff.next(Duration::from_millis(400), Duration::from_secs(5)));
+        let (server, collection, wanted) = (self.server.clone(), self.collection_of(&key), key.clone());
+        let fetch = async move {
+            if let Some(delay) = delay {
+                sleep(delay).await;
+            }
+            // The watch may have told of a policy's deletion meanwhile, and an update revives nothing.
+            let (via, mut is_found) = if wanted.name.is_empty() { (Via::OwnUpdate, true) } else { (Via::Watch, false) };
+            let keep = |decoded: Decoded| {
+                let entry = decoded.entry(watched, library);
+                is_found |= entry.key == wanted;
+                fleet.update(|index| index.put(watched, entry, via));
+            };
+            collection.list(&server, keep).await?;
+            if !is_found {
+                fleet.update(|index| index.remove(watched, &wanted));
+            }
+            Ok(())
+        };
+        self.previous_namespace = key.namespace.clone();
+        self.in_flight.push((key, fetch.boxed()));
+    }
+
+    /// A list of one name takes no right that the watch does not.
+    fn collection_of(&self, key: &ObjectKey) -> Collection {
+        let field_selector = (!key.name.is_empty()).then(|| format!("metadata.name={}", key.name));
+        Collection { field_selector, ..self.collection.clone().within(&key.namespace) }
+    }
+
+    async fn next_reply(&mut self) -> (ObjectKey, Result<(), ApiError>) {
+        poll_fn(|task| {
+            for at in 0..self.in_flight.len() {
+                if let Poll::Ready(outcome) = self.in_flight[at].1.poll_unpin(task) {
+                    return Poll::Ready((self.in_flight.swap_remove(at).0, outcome));
+                }
+            }
+            Poll::Pending
+        })
+        .await
+    }
+
+    fn finish(&mut self, key: ObjectKey, outcome: Result<(), ApiError>) {
+        let (Context { fleet, counters, .. }, watched) = (self.context, &self.spec.watched);
+        if fleet.read(|index| self.wanted_from(index, &key)).as_ref() != Some(&key) {
+            self.failures.remove(&key.namespace);
+            return;
+        }
+        let first = || Failure { since: Instant::now(), backoff: Backoff::default(), last: key.clone() };
+        let failure = self.failures.entry(key.namespace.clone()).or_insert_with(first);
+        failure.last = key.clone();
+        let Err(error) = outcome else { return };
+        counters.count_error("watch");
+        tracing::warn!(kind = %watched.kind, name = %key, %error, "cannot fetch");
+        if failure.since.elapsed() >= patience(&error, false) {
+            let problem = problem_reading(&self.collection_of(&key), &error);
+            fleet.update(|index| index.fail_fetch(watched, &key, problem));
+        }
     }
 }

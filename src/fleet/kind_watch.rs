@@ -6,21 +6,17 @@ use std::time::Duration;
 use futures::StreamExt;
 use tokio::time::{Instant, sleep, sleep_until};
 
-use super::Fleet;
+use super::context::{Context, WatchSpec};
 use super::fetcher::Fetcher;
+use super::patience::{PATIENCE_WITH_REFUSALS, patience};
 use crate::api::VersionReason;
 use crate::backoff::Backoff;
-use crate::client::{ApiError, Collection, Decoded, Server, Undecoded, WatchEvent, problem_reading};
-use crate::counters::Counters;
-use crate::index::{Health, Role, Via, WatchedKind};
+use crate::client::{ApiError, Collection, Server, Undecoded, WatchEvent, problem_reading};
+use crate::index::{Health, Role, Via};
 use crate::model::{ObjectKey, Problem, Reason, label};
-use crate::profile::Library;
-use crate::resolve::{ApiResource, ResolvedKind};
+use crate::resolve::ApiResource;
 use crate::supervise::catching;
 
-/// A server that has just started refuses briefly what it will soon allow.
-const PATIENCE_WITH_REFUSALS: Duration = Duration::from_secs(2);
-const PATIENCE_WITH_OVERLOAD: Duration = Duration::from_secs(25);
 /// After this, etcd may have been restored, and a watch from a version that it has not reached yet would stay silent.
 const LONGEST_RESUMED_GAP: Duration = Duration::from_secs(30);
 /// A hung conversion webhook holds a list for 30 s.
@@ -30,21 +26,6 @@ const CONVERSION_CHECK_EVERY: Duration = Duration::from_secs(10);
 const STEADY: Duration = Duration::from_secs(10);
 /// The watcher itself would reconnect without a pause to a server that closes each watch at once.
 const SHORTEST_WATCH: Duration = Duration::from_secs(1);
-
-#[derive(PartialEq)]
-pub struct WatchSpec {
-    pub watched: WatchedKind,
-    pub resolved: ResolvedKind,
-    pub library: Library,
-}
-
-/// What every watch needs.
-pub struct Context {
-    pub server: Server,
-    pub fleet: Arc<Fleet>,
-    pub counters: Counters,
-    pub watch_filter: Option<String>,
-}
 
 pub struct KindWatch<'a> {
     context: &'a Context,
@@ -117,29 +98,28 @@ impl<'a> KindWatch<'a> {
 
     /// Returns the error after which only a new list will do.
     async fn consume(&mut self, resource: ApiResource) -> ApiError {
-        let (fleet, WatchSpec { watched, library, resolved }) = (&self.context.fleet, self.spec);
+        let (fleet, WatchSpec { watched, resolved, .. }) = (&self.context.fleet, self.spec);
         let mut events = self.collection(&resource).watch(&self.server());
         let (mut list, mut connected_at, mut gap_began) = (None, None, None);
-        let mut fetcher = Fetcher::new(fleet, watched, library, self.collection(&resource));
+        let mut fetcher = Fetcher::new(self.context, self.spec, self.server(), self.collection(&resource));
         loop {
             let event = tokio::select! {
                 event = events.next() => event.unwrap_or(WatchEvent::Failed(ApiError::Garbled)),
-                key = fetcher.next_wanted(), if watched.role == Role::Template && self.synced_at.is_some() => {
-                    if let Err((error, lasted)) = fetcher.fetch(&self.server(), &key).await {
-                        self.context.counters.count_error("watch");
-                        if lasted >= patience(&error, error.suggests_conversion(resolved)) {
-                            return error;
-                        }
-                    }
-                    continue;
-                }
+                never = fetcher.run(), if self.synced_at.is_some() => match never {},
             };
             match event {
                 WatchEvent::Init => list = Some(fleet.update(|index| index.begin_list(watched))),
-                WatchEvent::InitApply(object) => self.apply(&object, Via::List),
-                WatchEvent::Apply(object) => self.apply(&object, Via::Watch),
+                WatchEvent::InitApply(object) => {
+                    self.apply(&object, Via::List);
+                    if matches!(watched.role, Role::Group(_)) && self.failing_since.is_none() {
+                        *self.context.groups_listed_at.lock() = Instant::now();
+                    }
+                }
+                WatchEvent::Apply(object) => fetcher.cancel(&self.apply(&object, Via::Watch)),
                 WatchEvent::Delete(object) => {
-                    fleet.update(|index| index.remove(watched, &ObjectKey::of(&object.decode().object)))
+                    let key = object.key();
+                    fleet.update(|index| index.remove(watched, &key));
+                    fetcher.cancel(&key);
                 }
                 // The table is synced only once the watch is allowed too.
                 WatchEvent::InitDone => {}
@@ -169,37 +149,14 @@ impl<'a> KindWatch<'a> {
                 }
                 WatchEvent::Failed(error) => return error,
             }
-            if watched.role == Role::Policy
-                && list.is_none()
-                && let Err(error) = self.fetch_dropped_policies(&resource).await
-            {
-                return error;
-            }
             // A costly profile must not hold up the Lease or the other Kinds.
             tokio::task::yield_now().await;
         }
     }
 
-    fn apply(&self, object: &Undecoded, via: Via) {
+    fn apply(&self, object: &Undecoded, via: Via) -> ObjectKey {
         let (fleet, WatchSpec { watched, library, .. }) = (&self.context.fleet, self.spec);
-        let identity = watched.role.is_mostly_unneeded().then(|| object.identity()).flatten();
-        if !identity.is_some_and(|identity| fleet.update(|index| index.pass_over(watched, &identity))) {
-            let entry = object.decode().entry(watched, library);
-            fleet.update(|index| index.put(watched, entry, via));
-        }
-    }
-
-    /// For each namespace that has come back within its limits.
-    async fn fetch_dropped_policies(&self, resource: &ApiResource) -> Result<(), ApiError> {
-        let (fleet, WatchSpec { watched, library, .. }) = (&self.context.fleet, self.spec);
-        let namespaces: Vec<_> = fleet.read(|index| index.quota().incomplete().cloned().collect());
-        for namespace in namespaces.iter().filter(|namespace| self.scope.is_empty() || *namespace == self.scope) {
-            let keep = |decoded: Decoded| {
-                fleet.update(|index| index.put(watched, decoded.entry(watched, library), Via::OwnUpdate))
-            };
-            self.collection(resource).within(namespace).list(&self.server(), keep).await?;
-        }
-        Ok(())
+        fleet.update(|index| object.put_into(index, watched, library, via))
     }
 
     fn collection(&self, resource: &ApiResource) -> Collection {
@@ -262,16 +219,6 @@ impl<'a> KindWatch<'a> {
 
     async fn pause(&mut self, longest: Duration) {
         sleep(self.backoff.next(Duration::from_millis(400), longest)).await;
-    }
-}
-
-fn patience(error: &ApiError, is_conversion: bool) -> Duration {
-    match error {
-        // Nothing can be reported while the server is away, and its absence says nothing about this Kind.
-        ApiError::Unreachable(_) => Duration::MAX,
-
-        ApiError::Refused { code: 404 | 429 | 500..=504, .. } if !is_conversion => PATIENCE_WITH_OVERLOAD,
-        _ => PATIENCE_WITH_REFUSALS,
     }
 }
 

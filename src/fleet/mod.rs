@@ -3,8 +3,10 @@
 //! Every replica runs these, leader or not.
 
 mod cache;
+mod context;
 mod fetcher;
 mod kind_watch;
+mod patience;
 mod supervisor;
 
 pub use cache::{Changes, Fleet};

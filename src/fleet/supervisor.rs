@@ -1,6 +1,6 @@
 //! Starts, stops and restarts the watches as references, CRDs and profiles come and go.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,7 +8,8 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 
 use super::Fleet;
-use super::kind_watch::{Context, KindWatch, WatchSpec};
+use super::context::{Context, WatchSpec};
+use super::kind_watch::KindWatch;
 use crate::api::VersionReason;
 use crate::backoff::Backoff;
 use crate::client::Server;
@@ -21,6 +22,9 @@ use crate::resolve::ResolvedKind;
 
 /// Discovery trails a CRD's change, so it is asked again after each of these delays.
 const REDISCOVERIES: [Duration; 3] = [Duration::from_millis(100), Duration::from_secs(1), Duration::from_secs(4)];
+
+/// A list of groups that gets no further for this long holds up the templates no longer.
+const LONGEST_STALL: Duration = Duration::from_secs(5);
 
 const INSTALL_CRDS: &str = "Install or upgrade the chart, or run: nodecast crds | kubectl apply --server-side -f -";
 
@@ -39,6 +43,7 @@ struct Supervisor {
     scope: Scope,
     discovery: Discovery,
     running: BTreeMap<WatchedKind, Running>,
+    templates_held_until: Option<Instant>,
     are_crds_older: bool,
 }
 
@@ -50,18 +55,20 @@ struct Running {
 }
 
 pub async fn watch_fleet(server: Server, fleet: Arc<Fleet>, counters: Counters, scope: Scope) {
-    let context = Arc::new(Context { server, fleet, counters, watch_filter: scope.watch_filter.clone() });
+    let (watch_filter, groups_listed_at) = (scope.watch_filter.clone(), Instant::now().into());
+    let context = Arc::new(Context { server, fleet, counters, watch_filter, groups_listed_at });
     let mut supervisor = Supervisor {
         context: context.clone(),
         scope,
         discovery: Discovery::default(),
         running: BTreeMap::new(),
+        templates_held_until: None,
         are_crds_older: false,
     };
     let _definitions = supervisor.start(&Arc::new(definitions_spec()));
     let (mut rediscoveries, mut backoff) = (Vec::<Instant>::new(), Backoff::default());
     loop {
-        let due = rediscoveries.first().copied();
+        let (due, held_until) = (rediscoveries.first().copied(), supervisor.templates_held_until);
         let is_due = tokio::select! {
             () = sleep_until(due.unwrap_or_else(Instant::now)), if due.is_some() => true,
             () = context.fleet.definitions_changed.notified() => {
@@ -71,6 +78,7 @@ pub async fn watch_fleet(server: Server, fleet: Arc<Fleet>, counters: Counters, 
                 continue;
             }
             () = context.fleet.kinds_changed.notified() => false,
+            () = sleep_until(held_until.unwrap_or_else(Instant::now)), if held_until.is_some() => false,
         };
         if is_due {
             rediscoveries.remove(0);
@@ -115,6 +123,7 @@ impl Supervisor {
     /// Makes the running watches the wanted ones. False if discovery should be asked again without a CRD changing.
     async fn adjust(&mut self, rediscover: bool) -> Result<bool, ApiError> {
         let context = self.context.clone();
+        self.templates_held_until = None;
         let definitions = context.fleet.read(|index| health(index, Role::Definition));
         if definitions == Health::Pending {
             return Ok(true);
@@ -123,8 +132,10 @@ impl Supervisor {
             self.discovery.rediscover(&context.server).await?;
         }
 
+        self.templates_held_until = context.fleet.read(|index| self.hold_for_groups(index));
         let wanted = context.fleet.read(|index| self.wanted(index));
-        for watched in self.running.keys().filter(|watched| !wanted.contains(watched)).cloned().collect::<Vec<_>>() {
+        let kept: BTreeSet<_> = wanted.iter().collect();
+        for watched in self.running.keys().filter(|watched| !kept.contains(watched)).cloned().collect::<Vec<_>>() {
             self.stop(&watched).await;
             context.fleet.update(|index| index.close(&watched));
             tracing::info!(kind = %watched.kind, "stopped watching");
@@ -136,6 +147,8 @@ impl Supervisor {
                 Ok(is_this_certain) => is_certain &= is_this_certain,
                 Err(this) => failure = Some(this),
             }
+            // A tenant's groups may name thousands of Kinds, and one that is not served takes no request.
+            tokio::task::yield_now().await;
         }
         self.check_own_crds();
         failure.map_or(Ok(is_certain), Err)
@@ -152,13 +165,19 @@ impl Supervisor {
         self.are_crds_older = are_older;
     }
 
+    /// A template that is listed before its group is not kept, and would have to be fetched by itself.
+    fn hold_for_groups(&self, index: &Index) -> Option<Instant> {
+        let groups = Role::GROUPS.into_iter().filter_map(|kind| index.table(WatchedKind::fixed(Role::Group(kind))));
+        let is_listing = groups.flat_map(Table::healths).any(|health| *health == Health::Pending);
+        let is_starting = self.running.keys().all(|watched| watched.role != Role::Template);
+        let until = *self.context.groups_listed_at.lock() + LONGEST_STALL;
+        (is_listing && is_starting && Instant::now() < until).then_some(until)
+    }
+
     fn wanted(&self, index: &Index) -> Vec<WatchedKind> {
         let mut wanted: Vec<_> = WatchedKind::essential().cloned().collect();
-        // Templates are read through the profiles, and kept only if a group refers to them, so both come first.
-        let groups = Role::GROUPS.into_iter().filter_map(|kind| index.table(WatchedKind::fixed(Role::Group(kind))));
-        if health(index, Role::Profile) == Health::Pending
-            || groups.flat_map(Table::healths).any(|health| *health == Health::Pending)
-        {
+        // Templates are read through the profiles, so those come first.
+        if health(index, Role::Profile) == Health::Pending || self.templates_held_until.is_some() {
             wanted.extend(self.running.keys().filter(|watched| watched.role == Role::Template).cloned());
         } else {
             wanted.extend(index.referenced_kinds().map(WatchedKind::template));
@@ -225,6 +244,9 @@ impl Supervisor {
         self.context
             .fleet
             .update(|index| index.open(&spec.watched, &scopes, &spec.resolved.resource(), spec.library.clone()));
+        if matches!(spec.watched.role, Role::Group(_)) {
+            *self.context.groups_listed_at.lock() = Instant::now();
+        }
         let watch = |scope| {
             let (context, spec) = (self.context.clone(), spec.clone());
             async move { KindWatch::supervise(&context, &spec, &scope).await }

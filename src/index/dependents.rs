@@ -6,9 +6,11 @@ use std::sync::Arc;
 use super::{Role, WatchedKind};
 use crate::model::{Group, GroupKey, GroupKind, KindId, ObjectKey, json};
 
+const NAME_BITS: u64 = u64::MAX >> 20;
+
 #[derive(Default)]
 pub struct Dependents {
-    /// By a hash of what is used: a collision costs only a needless look at a group.
+    /// By a hash of what is used, whose first bits are of its Kind alone. A collision costs only a needless look at a group.
     links: BTreeSet<(u64, GroupKey)>,
     users_of_kind: BTreeMap<KindId, usize>,
 }
@@ -21,25 +23,34 @@ impl Dependents {
         }
         self.links.extend(new.into_iter().flat_map(|group| targets(key, group)).map(|target| (target, key.clone())));
 
-        let before = self.users_of_kind.len();
+        let mut are_kinds_changed = false;
         for reference in new.into_iter().flat_map(|group| group.references()) {
-            *self.users_of_kind.entry(reference.kind.clone()).or_default() += 1;
+            let users = self.users_of_kind.entry(reference.kind.clone()).or_default();
+            *users += 1;
+            are_kinds_changed |= *users == 1;
         }
-        let most = self.users_of_kind.len();
         for reference in old.into_iter().flat_map(|group| group.references()) {
-            self.users_of_kind.entry(reference.kind.clone()).and_modify(|users| *users -= 1);
+            match self.users_of_kind.get_mut(&reference.kind) {
+                Some(users @ 2..) => *users -= 1,
+                _ => are_kinds_changed |= self.users_of_kind.remove(&reference.kind).is_some(),
+            }
         }
-        self.users_of_kind.retain(|_, users| *users > 0);
-        before != most || most != self.users_of_kind.len()
+        are_kinds_changed
     }
 
     pub fn of(&self, kind: &KindId, key: &ObjectKey) -> impl Iterator<Item = GroupKey> {
         let wanted = target(kind, &key.namespace, &key.name);
+        self.between(wanted, wanted)
+    }
+
+    pub fn of_kind(&self, kind: &KindId) -> impl Iterator<Item = GroupKey> {
+        self.between(kind_bits(kind), kind_bits(kind) | NAME_BITS)
+    }
+
+    fn between(&self, lowest: u64, highest: u64) -> impl Iterator<Item = GroupKey> {
         let first = GroupKey { kind: GroupKind::Deployment, object: ObjectKey::new("", "") };
-        self.links
-            .range((wanted, first)..)
-            .take_while(move |(target, _)| *target == wanted)
-            .map(|(_, group)| group.clone())
+        let links = self.links.range((lowest, first)..).take_while(move |(target, _)| *target <= highest);
+        links.map(|(_, group)| group.clone())
     }
 
     pub fn has_any(&self, kind: &KindId, key: &ObjectKey) -> bool {
@@ -55,8 +66,12 @@ impl Dependents {
     }
 }
 
+fn kind_bits(kind: &KindId) -> u64 {
+    json::fingerprint(&(kind.group(), kind.kind())) & !NAME_BITS
+}
+
 fn target(kind: &KindId, namespace: &str, name: &str) -> u64 {
-    json::fingerprint(&(kind.group(), kind.kind(), namespace, name))
+    kind_bits(kind) | json::fingerprint(&(namespace, name)) & NAME_BITS
 }
 
 fn targets(key: &GroupKey, group: &Group) -> impl Iterator<Item = u64> {

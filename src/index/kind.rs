@@ -24,7 +24,7 @@ impl Role {
     pub const GROUPS: [GroupKind; 3] = [GroupKind::Deployment, GroupKind::Pool, GroupKind::Set];
     pub const CONFIGURATION: [Self; 4] = [Self::Profile, Self::Catalog, Self::ClusterPolicy, Self::Policy];
 
-    /// Whether it pays to ask [`super::Index::pass_over`] before an object is decoded.
+    /// Whether it pays to ask [`super::Index::skip_if_unneeded`] before an object is decoded.
     pub fn is_mostly_unneeded(self) -> bool {
         matches!(self, Self::Template | Self::Group(GroupKind::Set))
     }

@@ -1,5 +1,6 @@
 //! One group's inputs, gathered from the tables.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Entry, Health, Index, Record, Role, Rules, Table, Via, WatchedKind};
@@ -104,7 +105,7 @@ impl Index {
             (Health::Pending, _) => return None,
             _ if table.library != self.library(&reference.kind) => return None,
             (_, Some(Record::Template(template))) => Lookup::Found(template.clone()),
-            _ if table.unreferenced.contains(&key) => return None,
+            _ if table.unreferenced.contains(&key) => Lookup::Unknown(table.unreferenced.failure(&key)?.clone()),
             _ => Lookup::Missing,
         };
         Some(Referenced { resource: table.resource(&key).cloned(), template, library: table.library.clone() })
@@ -139,14 +140,13 @@ impl Index {
         &mut self,
         watched: &WatchedKind,
         library: Library,
-        entries: impl IntoIterator<Item = (Entry, Arc<ApiResource>)>,
+        written_as: BTreeMap<ObjectKey, Arc<ApiResource>>,
+        entries: Vec<Entry>,
     ) {
-        self.tables.entry(watched.clone()).or_default().library = library;
+        let table = self.tables.entry(watched.clone()).or_default();
+        (table.library, table.written_as) = (library, written_as);
         self.set_health(watched, &"".into(), Health::Synced);
-        for (entry, resource) in entries {
-            self.tables.get_mut(watched).map(|table| table.written_as.insert(entry.key.clone(), resource));
-            self.put(watched, entry, Via::List);
-        }
+        entries.into_iter().for_each(|entry| self.put(watched, entry, Via::List));
     }
 
     /// Why an essential Kind cannot be read, other than that it is not installed.

@@ -2,7 +2,7 @@
 
 use super::dependents::Dependents;
 use super::{Entry, Health, Record, Role, Table, Via, WatchedKind};
-use crate::model::{Group, GroupKey, KindId, Machine, ObjectKey, Problem};
+use crate::model::{GroupKey, GroupKind, Identity, KindId, Machine, ObjectKey, Problem};
 use crate::policy::Quota;
 use crate::profile::Library;
 use crate::resolve::ApiResource;
@@ -10,7 +10,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use k8s_openapi::jiff::Timestamp;
-use serde_json::Value;
 
 /// What the changes since the last look call for.
 #[derive(Default)]
@@ -89,16 +88,13 @@ impl Index {
         }
     }
 
-    /// Says whether no group needs the object, of which only the name and the owners are looked at. If so, that is noted.
-    pub fn pass_over(&mut self, watched: &WatchedKind, object: &Value) -> bool {
-        let key = ObjectKey::of(object);
-        match watched.role {
-            Role::Group(kind) if !Group::is_one(kind, object) => {
-                self.remove(watched, &key);
-                true
-            }
-            _ => self.note_if_unreferenced(watched, &key),
+    /// Says whether no group needs the object. If so, that is noted.
+    pub fn skip_if_unneeded(&mut self, watched: &WatchedKind, identity: &Identity<'_>) -> bool {
+        let is_owned = watched.role == Role::Group(GroupKind::Set) && identity.is_owned_by_deployment();
+        if is_owned {
+            self.remove(watched, &identity.key());
         }
+        is_owned || self.note_if_unreferenced(watched, &identity.key())
     }
 
     /// False for a template that no group refers to.
@@ -139,10 +135,21 @@ impl Index {
         }
     }
 
+    /// Until it can be fetched, the template is unknown.
+    pub fn fail_fetch(&mut self, watched: &WatchedKind, key: &ObjectKey, problem: Problem) {
+        if self.tables.get_mut(watched).is_some_and(|table| table.unreferenced.fail(key, problem)) {
+            self.changed(watched, key, None, None, Via::Watch);
+        }
+    }
+
     pub fn take_effects(&mut self) -> Effects {
         if self.are_essentials_listed() {
             let mut awaited = self.awaited.take().unwrap_or_else(|| self.referenced_kinds().cloned().collect());
-            awaited.retain(|kind| self.dependents.has_kind(kind) && !self.is_listed(&WatchedKind::template(kind)));
+            let is_done =
+                |kind: &KindId| !self.dependents.has_kind(kind) || self.is_listed(&WatchedKind::template(kind));
+            while awaited.first().is_some_and(is_done) {
+                awaited.pop_first();
+            }
             self.awaited = Some(awaited);
         }
         std::mem::take(&mut self.effects)
@@ -172,7 +179,7 @@ impl Index {
 
     pub fn templates_being_fetched(&self) -> usize {
         let count = |table: &Table| {
-            table.unreferenced.wanted().filter(|key| *table.health(&key.namespace) == Health::Synced).count()
+            table.unreferenced.awaited().filter(|key| *table.health(&key.namespace) == Health::Synced).count()
         };
         self.tables.values().map(count).sum()
     }
@@ -233,7 +240,7 @@ impl Index {
                 let (old, new) = (old.as_ref().and_then(Record::group), new.as_ref().and_then(Record::group));
                 self.effects.kinds_changed |= self.dependents.update(&group, old, new);
                 for reference in old.into_iter().chain(new).flat_map(|group| group.references()) {
-                    self.keep_if_referenced(&reference.kind, key.beside(reference.name.clone()));
+                    self.update_retention(&reference.kind, key.beside(reference.name.clone()));
                 }
                 if new.is_some() { woken.push(group) } else { self.effects.removed.push(group) }
             }
@@ -276,7 +283,7 @@ impl Index {
         }
     }
 
-    fn keep_if_referenced(&mut self, kind: &KindId, key: ObjectKey) {
+    fn update_retention(&mut self, kind: &KindId, key: ObjectKey) {
         let Some(table) = self.tables.get_mut(&WatchedKind::template(kind)) else { return };
         if self.dependents.has_any(kind, &key) {
             self.effects.templates_wanted |= table.unreferenced.want(key);
@@ -289,17 +296,20 @@ impl Index {
         self.effects.definitions_changed |= watched.role == Role::Definition;
         self.effects.kinds_changed |= watched.role != Role::Template;
         self.effects.configuration_changed = true;
-        let uses = |record: &Record| {
-            record.group().is_some_and(|group| group.references().any(|reference| reference.kind == watched.kind))
-        };
+        if watched.role == Role::Template {
+            let users = self.dependents.of_kind(&watched.kind);
+            return self
+                .effects
+                .backlog
+                .extend(users.filter(|key| scope.is_empty() || *key.object.namespace == *scope));
+        }
         for kind in Role::GROUPS {
-            let rows =
-                self.tables.get(WatchedKind::fixed(Role::Group(kind))).into_iter().flat_map(|table| table.rows(scope));
-            let woken = rows.filter(|(_, record)| match watched.role {
-                Role::Template => uses(record),
+            let is_woken = match watched.role {
                 Role::Group(listed) => listed == kind,
                 role => role != Role::Definition,
-            });
+            };
+            let table = self.tables.get(WatchedKind::fixed(Role::Group(kind))).filter(|_| is_woken);
+            let woken = table.into_iter().flat_map(|table| table.rows(scope));
             self.effects.backlog.extend(woken.map(|(key, _)| GroupKey { kind, object: key.clone() }));
         }
     }

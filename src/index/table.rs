@@ -61,7 +61,7 @@ impl Table {
     }
 
     pub fn resources(&self) -> impl Iterator<Item = &Arc<ApiResource>> {
-        self.resources.values()
+        self.resources.values().chain(self.written_as.values())
     }
 
     pub fn get(&self, key: &ObjectKey) -> Option<&Record> {

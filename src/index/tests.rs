@@ -116,8 +116,8 @@ proptest! {
     }
 }
 
-fn wanted(index: &Index, previous: &str) -> Option<ObjectKey> {
-    index.table(&templates())?.unreferenced().next_wanted("", previous).cloned()
+fn wanted(index: &Index) -> Option<ObjectKey> {
+    index.table(&templates())?.unreferenced().wanted_from(&ObjectKey::new("", "")).cloned()
 }
 
 proptest! {
@@ -141,13 +141,13 @@ proptest! {
                     existing.remove(&name);
                     list(&mut index, &templates(), existing.iter().map(|(name, revision)| template(*name, *revision)), true);
                 }
-                _ => while let Some(wanted) = wanted(&index, "") {
+                _ => while let Some(wanted) = wanted(&index) {
                     let name = wanted.name[1..].parse().unwrap();
                     index.put(&templates(), template(name, existing[&name]), Via::Watch);
                 },
             }
             let table = index.table(&templates()).unwrap();
-            let held: Vec<_> = table.rows("").map(|(key, _)| key).chain(table.unreferenced().wanted()).cloned().collect();
+            let held: Vec<_> = table.rows("").map(|(key, _)| key).chain(table.unreferenced().awaited()).cloned().collect();
             let needed = existing.keys().filter(|name| references.values().any(|referenced| referenced == *name));
             prop_assert_eq!(held.len(), needed.clone().count());
             prop_assert!(needed.clone().all(|name| held.contains(&key(*name).object)));
@@ -158,19 +158,4 @@ proptest! {
             }
         }
     }
-}
-
-#[test]
-fn namespaces_take_turns_to_have_a_template_fetched() {
-    let mut index = synced();
-    let within = |namespace: &str, entry: Entry| Entry { key: ObjectKey::new(namespace, &entry.key.name), ..entry };
-    let places = [("a", 0), ("a", 1), ("a-b", 0)];
-    list(&mut index, &templates(), places.map(|(namespace, n)| within(namespace, entry(&templates(), n, 1, 0))), true);
-    places
-        .iter()
-        .for_each(|(namespace, n)| index.put(groups(), within(namespace, entry(groups(), *n, 2, *n)), Via::Watch));
-    assert_eq!(
-        ["", "a", "a-b"].map(|previous| wanted(&index, previous).unwrap().to_string()),
-        ["a/n0", "a-b/n0", "a/n0"]
-    );
 }

@@ -1,16 +1,16 @@
 //! The objects of a referenced Kind that are not kept. Most are of no group: old templates, and each Machine's own config.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::model::{ObjectKey, json};
+use crate::model::{ObjectKey, Problem, json};
 
 #[derive(Default)]
 pub struct Unreferenced {
     /// By namespace and a hash of the name, the list that last had the object.
     epochs: BTreeMap<Arc<str>, BTreeMap<u64, u32>>,
-    /// Those that a group has since come to refer to.
-    wanted: BTreeSet<ObjectKey>,
+    /// Those that a group has since come to refer to, with why one cannot be fetched.
+    wanted: BTreeMap<ObjectKey, Option<Box<Problem>>>,
 }
 
 impl Unreferenced {
@@ -18,17 +18,23 @@ impl Unreferenced {
         self.epochs.get(&key.namespace).is_some_and(|names| names.contains_key(&json::fingerprint(&key.name)))
     }
 
-    /// Namespaces take turns: it is in the first one after `previous`, if any of those wants one.
-    pub fn next_wanted(&self, scope: &str, previous: &str) -> Option<&ObjectKey> {
-        let first_from = |namespace: &str| self.wanted.range(ObjectKey::new(namespace, "")..).next();
-        match scope {
-            "" => first_from(&format!("{previous}\0")).or(self.wanted.first()),
-            _ => first_from(scope).filter(|key| *key.namespace == *scope),
-        }
+    /// The first that is not before `from`.
+    pub fn wanted_from(&self, from: &ObjectKey) -> Option<&ObjectKey> {
+        self.wanted.range(from..).next().map(|(key, _)| key)
     }
 
-    pub fn wanted(&self) -> impl Iterator<Item = &ObjectKey> {
-        self.wanted.iter()
+    /// Those that are wanted, and not known to fail.
+    pub(super) fn awaited(&self) -> impl Iterator<Item = &ObjectKey> {
+        self.wanted.iter().filter(|(_, failure)| failure.is_none()).map(|(key, _)| key)
+    }
+
+    pub(super) fn failure(&self, key: &ObjectKey) -> Option<&Problem> {
+        self.wanted.get(key)?.as_deref()
+    }
+
+    /// Says whether that is news.
+    pub(super) fn fail(&mut self, key: &ObjectKey, problem: Problem) -> bool {
+        self.wanted.get_mut(key).is_some_and(|failure| failure.replace(problem.into()) != *failure)
     }
 
     pub(super) fn insert(&mut self, key: &ObjectKey, epoch: u32) {
@@ -43,12 +49,12 @@ impl Unreferenced {
                 self.epochs.remove(&key.namespace);
             }
         }
-        self.wanted.remove(key)
+        self.wanted.remove(key).is_some()
     }
 
     /// Says whether it must be fetched.
     pub(super) fn want(&mut self, key: ObjectKey) -> bool {
-        self.contains(&key) && self.wanted.insert(key)
+        self.contains(&key) && self.wanted.entry(key).or_default().is_none()
     }
 
     pub(super) fn stop_wanting(&mut self, key: &ObjectKey) {
@@ -62,6 +68,6 @@ impl Unreferenced {
             }
             !names.is_empty()
         });
-        self.wanted = std::mem::take(&mut self.wanted).into_iter().filter(|key| self.contains(key)).collect();
+        self.wanted = std::mem::take(&mut self.wanted).into_iter().filter(|(key, _)| self.contains(key)).collect();
     }
 }

@@ -69,7 +69,7 @@ fn load(index: &mut Index, watched: &WatchedKind, objects: &Objects, discovery: 
         }
         entry
     });
-    let resources = needed.iter().map(|object| {
+    let written_as = objects.of(&watched.kind).map(|object| {
         let resource = resources.entry(&object.version).or_insert_with(|| {
             let skew = discovery.skew(&watched.kind).map(str::to_owned);
             Arc::new(ApiResource {
@@ -80,9 +80,9 @@ fn load(index: &mut Index, watched: &WatchedKind, objects: &Objects, discovery: 
                 skew,
             })
         });
-        resource.clone()
+        (object.key.clone(), resource.clone())
     });
-    index.load(watched, library, entries.into_iter().zip(resources));
+    index.load(watched, library, written_as.collect(), entries);
 }
 
 fn add_expansion(record: &mut Record, Generated { problem, caveats, edits }: &Generated) {

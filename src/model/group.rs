@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::annotation::{Annotations, Key};
 use super::json::{self, Json};
 use super::managed::{self, Fault, ManagedRecord, RecordedState};
-use super::{CLUSTER_API, Claims, GroupKind, KindId, Problem, Reason, Truth, label};
+use super::{Claims, GroupKind, KindId, Problem, Reason, Truth, identity, label};
 use crate::text::{self, quoted};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -127,13 +127,10 @@ struct Spec {
 }
 
 impl Group {
-    /// A MachineSet that a MachineDeployment owns is no group.
-    pub fn is_one(kind: GroupKind, object: &Value) -> bool {
-        kind != GroupKind::Set || !is_owned_by_deployment(object)
-    }
-
+    /// None for a MachineSet that a MachineDeployment owns.
     pub fn read(kind: GroupKind, object: &Value) -> Option<Self> {
-        if !Self::is_one(kind, object) {
+        let is_deployment = |owner: &Value| identity::is_deployment(owner.text("apiVersion"), owner.text("kind"));
+        if kind == GroupKind::Set && object.list("metadata.ownerReferences").iter().any(is_deployment) {
             return None;
         }
         let annotations = object.at("metadata.annotations");
@@ -288,11 +285,6 @@ fn read_rancher_settings(annotations: &Value, claims: &mut Claims) {
             Err(_) => claims.incomplete(format_args!("{from} is not JSON")),
         }
     }
-}
-
-fn is_owned_by_deployment(object: &Value) -> bool {
-    let mut owners = object.list("metadata.ownerReferences").iter();
-    owners.any(|owner| owner["kind"] == GroupKind::Deployment.name() && owner.group_version().0 == CLUSTER_API)
 }
 
 fn read_annotations(object: &Value, record: Option<&ManagedRecord>) -> Box<[Annotation]> {

@@ -154,7 +154,7 @@ impl Inventory {
         collection: &Collection,
         progress: Progress<'_>,
     ) -> Result<(), ApiError> {
-        let keep = |Decoded { mut object, .. }: Decoded| {
+        let mut keep = |Decoded { mut object, .. }: Decoded| {
             // A built-in Kind's items do not say what they are.
             if let Some(fields) = object.as_object_mut() {
                 fields.extend([
@@ -164,7 +164,7 @@ impl Inventory {
             }
             Object::of(object).map(|object| self.objects.insert(object));
         };
-        collection.list_with_progress(server, progress, keep).await
+        collection.list_with_progress(server, progress, |object| keep(object.decode())).await
     }
 
     async fn check_webhook(&mut self, server: &Server, service: &Value) -> Result<(), ApiError> {

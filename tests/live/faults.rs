@@ -57,6 +57,10 @@ fn falls_back_while_conversion_is(mood: Mood) {
     plane.await_version(&group, "v1beta1 ConversionFallback");
     plane.await_annotations(&group, "cpu gpu-count", "2 1");
     plane.await_finding(&group, "ConversionFallback");
+    if mood == Mood::Refusing {
+        let ran = plane.cli("cli", "plan --live -f examples/policies/apply-everywhere.yaml");
+        assert!(ran.code == 0 && !ran.err.contains("not forecast"), "{ran:?}");
+    }
 
     webhook.set(Mood::Willing);
     plane.await_version(&group, "v1beta2 HighestServed");

@@ -16,6 +16,7 @@ use crate::support::api::{RUNTIME, client};
 use crate::support::controller::Controller;
 
 /// Given `METHOD uri`, the status and the `Retry-After` to answer with, if the server is not to be asked.
+/// With a status of 0, no answer ever comes.
 type Rule = Box<dyn FnMut(&str) -> Option<(u16, u32)> + Send>;
 
 pub struct Relay {
@@ -70,7 +71,11 @@ impl Relay {
 async fn relay(State(state): State<Arc<Relaying>>, request: Request) -> Response {
     let line = format!("{} {}", request.method(), request.uri());
     state.seen.lock().unwrap().push(line.clone());
-    if let Some((code, seconds)) = state.rule.lock().unwrap()(&line) {
+    let refusal = state.rule.lock().unwrap()(&line);
+    if let Some((code, seconds)) = refusal {
+        if code == 0 {
+            std::future::pending::<()>().await;
+        }
         let status = json!({"kind": "Status", "status": "Failure", "code": code, "message": "the relay refuses"});
         return (http::StatusCode::from_u16(code).unwrap(), [("Retry-After", seconds.to_string())], status.to_string())
             .into_response();

@@ -38,25 +38,56 @@ fn a_first_pass_fetches_nothing_and_a_new_reference_fetches_its_template_once() 
 }
 
 #[test]
-fn a_fetch_that_fails_changes_nothing_and_holds_up_no_other_group() {
+fn a_fetch_that_hangs_holds_up_neither_the_watch_nor_another_namespace() {
     let plane = Plane::with_policy(CAPACITY);
-    let [moved, other] = ["moved", "other"].map(|name| plane.add(&aws(name, "m5.large")));
-    let spare = plane.apply(&aws("spare", "m5.xlarge"));
+    plane.apply(&namespace("other"));
+    let [stuck, edited, moved] = ["stuck", "edited", "other/moved"].map(|name| plane.add(&aws(name, "m5.large")));
+    let spares = ["spare", "other/spare"].map(|name| plane.apply(&aws(name, "m5.xlarge")));
+    let relay = Relay::start(&plane);
+    let controller = relay.run(&plane);
+    plane.await_verdict(&stuck, "Ready", "True/Ready");
+
+    relay.refuse(|request| (is_fetch(request) && request.contains("/default/")).then_some((0, 0)));
+    repoint(&plane, &stuck, &spares[0]);
+    eventually_eq(1, || relay.requests(is_fetch).len());
+    retype(&plane, "edited", "m5.2xlarge");
+    repoint(&plane, &moved, &spares[1]);
+    plane.await_annotations(&edited, "cpu", "8");
+    plane.await_annotations(&moved, "cpu", "4");
+    assert!(!controller.process().log().contains("cannot fetch"), "the others waited for its deadline");
+
+    retype(&plane, "spare", "m5.4xlarge");
+    plane.await_annotations(&stuck, "cpu", "16");
+}
+
+#[test]
+fn a_fetch_that_keeps_failing_is_reported_on_its_group_alone_and_changes_no_annotation() {
+    let plane = Plane::with_policy(CAPACITY);
+    let [refused, other] = ["refused", "other"].map(|name| plane.add(&aws(name, "m5.large")));
+    let spares = ["a-refused", "b-allowed"].map(|name| plane.apply(&aws(name, "m5.xlarge")));
     let relay = Relay::start(&plane);
     let _controller = relay.run(&plane);
-    plane.await_verdict(&moved, "Ready", "True/Ready");
+    plane.await_verdict(&refused, "Ready", "True/Ready");
 
-    relay.refuse(|request| is_fetch(request).then_some((500, 0)));
-    repoint(&plane, &moved, &spare);
-    eventually_eq(true, || relay.requests(is_fetch).len() >= 2);
-    retype(&plane, "other", "m5.2xlarge");
-    plane.await_annotations(&other, "cpu", "8");
+    relay.refuse(|request| request.contains("a-refused").then_some((403, 0)));
+    repoint(&plane, &refused, &spares[0]);
+    repoint(&plane, &other, &spares[1]);
+    plane.await_annotations(&other, "cpu", "4");
+    plane.await_verdict(&refused, "ReferencesResolved", "False/Forbidden");
     assert_eq!(
-        (plane.annotations(&moved, "cpu"), verdict(&plane.sizing(&moved), "Ready")),
+        (plane.annotations(&refused, "cpu"), verdict(&plane.sizing(&other), "Ready")),
         ("2".into(), "True/Ready".into())
     );
 
-    // A refusal that lasts is mended by listing the Kind again.
-    relay.refuse(|request| is_fetch(request).then_some((403, 0)));
-    plane.await_annotations(&moved, "cpu", "4");
+    relay.refuse(|_| None);
+    plane.await_annotations(&refused, "cpu", "4");
+}
+
+#[test]
+fn a_list_of_groups_that_never_ends_holds_up_no_other_kind() {
+    let plane = Plane::with_policy(CAPACITY);
+    let (group, relay) = (plane.add(&aws("a", "m5.large")), Relay::start(&plane));
+    relay.refuse(|request| request.contains("/machinepools?").then_some((410, 0)));
+    let _controller = relay.run(&plane);
+    plane.await_annotations(&group, "cpu", "2");
 }

@@ -157,3 +157,18 @@ fn a_repository_is_read_through_links_less_what_is_excluded_or_needs_rendering()
     assert!(nodecast("plan -f -", "a: {{ .Values.a }}\n{{- end }}").err.contains("helm template"));
     assert_eq!(nodecast("preflight --target v1.13 -f -", "").code, 1);
 }
+
+#[test]
+fn standard_input_is_read_whole_however_often_it_is_named() {
+    let groups: Vec<_> =
+        (0..300).map(|n| aws(&format!("g{n}"), "m5.large")).flat_map(|t| [deployment(&t), t]).collect();
+    assert!(nodecast("plan -f - -f -", as_yaml(&groups)).ok().contains("300 groups: 300 Ready"));
+}
+
+#[test]
+fn versions_counts_a_template_that_no_group_refers_to() {
+    let objects = json!([deployment(&aws("a", "")), aws("other", "m5.large")]);
+    let kinds = nodecast("versions -o json -f -", objects.to_string()).json()["kinds"].take();
+    let row = kinds.as_array().unwrap().iter().find(|row| row["kind"] == "AWSMachineTemplate").unwrap();
+    assert_eq!((&row["chosen"], &row["reason"]), (&json!("v1beta2"), &json!("Manifest")));
+}

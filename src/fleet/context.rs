@@ -1,0 +1,31 @@
+//! What the watches work with.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use tokio::time::Instant;
+
+use super::Fleet;
+use crate::client::Server;
+use crate::counters::Counters;
+use crate::index::WatchedKind;
+use crate::profile::Library;
+use crate::resolve::ResolvedKind;
+
+/// What one Kind's watches need.
+#[derive(PartialEq)]
+pub struct WatchSpec {
+    pub watched: WatchedKind,
+    pub resolved: ResolvedKind,
+    pub library: Library,
+}
+
+/// What every watch needs.
+pub struct Context {
+    pub server: Server,
+    pub fleet: Arc<Fleet>,
+    pub counters: Counters,
+    pub watch_filter: Option<String>,
+    /// When a list of groups that has not failed last got further.
+    pub groups_listed_at: Mutex<Instant>,
+}
