@@ -6,10 +6,11 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use crate::model::json::{self, Json};
-use crate::model::{KindId, ObjectKey, Problem};
+use crate::model::{CLUSTER_API, KindId, ObjectKey, Problem, spelling};
 use crate::resolve::Definition;
 use crate::topology::Edit;
 
+const CORE_KINDS: &str = "Cluster ClusterClass MachineDeployment MachinePool MachineSet";
 const CLUSTER_SCOPED: [&str; 7] = [
     "ClusterSizingPolicy",
     "ProviderProfile",
@@ -47,7 +48,10 @@ pub struct Objects(BTreeMap<KindId, BTreeMap<ObjectKey, Object>>);
 impl Object {
     /// None for anything that is not a Kubernetes object, and for Secrets, which are never kept.
     pub fn of(mut value: Value) -> Option<Self> {
-        if value.text("apiVersion").is_empty() || ["", "Secret", "ConfigMap"].contains(&value.text("kind")) {
+        let kind = value.text("kind");
+        let is_object =
+            !value.text("apiVersion").is_empty() || is_read(kind) && value.has("spec") && value.has("metadata");
+        if !is_object || ["", "Secret", "ConfigMap"].contains(&kind) {
             return None;
         }
         // Helm prints these too, but they are no part of what it installs.
@@ -77,6 +81,15 @@ impl Object {
         })
     }
 
+    /// To pass over such an object would pass a check that kubectl then fails.
+    pub(super) fn check_type(&self) -> Result<(), String> {
+        match spelling::meant(self.kind.kind(), CORE_KINDS).filter(|_| self.kind.group() == CLUSTER_API) {
+            Some(meant) => Err(format!("Cluster API has no such Kind. Write kind: {meant}")),
+            None if self.version.is_empty() => Err("apiVersion is missing. Add it".into()),
+            None => Ok(()),
+        }
+    }
+
     pub fn value(&self) -> Value {
         serde_json::from_str(&self.text).unwrap_or_default()
     }
@@ -92,6 +105,13 @@ impl Object {
     pub fn title(&self) -> String {
         format!("{} {}", self.kind.kind(), self.key)
     }
+}
+
+fn is_read(kind: &str) -> bool {
+    CORE_KINDS.split(' ').any(|known| known == kind)
+        || ["SizingPolicy", "ProviderProfile", "InstanceCatalog", "MachineTemplate", "ConfigTemplate"]
+            .iter()
+            .any(|end| kind.ends_with(end))
 }
 
 /// Of `managedFields`, only who holds which annotation and who has edited the spec is ever read.

@@ -54,6 +54,7 @@ fn read_file(path: &Path) -> Result<(Vec<Object>, Option<String>), Error> {
         if object.key.name.is_empty() {
             object.key.name = format!("(unnamed object {} of {name})", position + 1).into();
         }
+        object.check_type().map_err(|what| Error::in_object(object, what))?;
     }
     Ok((found, warning))
 }

@@ -12,8 +12,14 @@ use serde_json::Value;
 use super::annotation::{Annotations, Key};
 use super::json::{self, Json};
 use super::managed::{self, Fault, ManagedRecord, RecordedState};
-use super::{Claims, GroupKind, KindId, Problem, Reason, Truth, identity, label};
+use super::{Claims, GroupKind, KindId, Problem, Reason, Truth, identity, label, spelling};
 use crate::text::{self, quoted};
+
+const FIELDS: [(&str, &str); 3] = [
+    ("spec.template", "metadata"),
+    ("spec.template.spec", "bootstrap failureDomain failureDomains infrastructureRef taints"),
+    ("spec.template.spec.bootstrap", "configRef"),
+];
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Group {
@@ -175,6 +181,11 @@ impl Group {
         let spec: Spec = json::decode(object.at("spec"), "spec").map_err(unreadable)?;
         self.cluster_name = spec.cluster_name.unwrap_or_default().into();
         self.replicas = spec.replicas;
+        // What a server has stored, it has checked.
+        let is_from_file = self.uid.is_empty();
+        if is_from_file {
+            spelling::check(object, &FIELDS).map_err(unreadable)?;
+        }
         for field in ["metadata.labels", "metadata.annotations", "spec.template.metadata.labels"] {
             if let Some((key, _)) = object.entries(field).find(|(_, value)| !value.is_string() && !value.is_null()) {
                 let what = format!("{field}[{}] is not a string", quoted(key));
@@ -207,8 +218,7 @@ impl Group {
         if machine.at("bootstrap.configRef").as_object().map_or(machine.has("bootstrap.configRef"), |r| !r.is_empty()) {
             self.bootstrap = Some(Reference::read(machine, "bootstrap.configRef")?);
         }
-        // What a server has stored, it has checked.
-        let needs_group = object.group_version().1 == "v1beta2" && self.uid.is_empty();
+        let needs_group = object.group_version().1 == "v1beta2" && is_from_file;
         if let Some(reference) = self.references().find(|reference| reference.is_versioned && needs_group) {
             let what = format!("The reference to {reference} has no apiGroup, which v1beta2 requires");
             let remedy = format!("Write apiGroup: {} in place of its apiVersion", reference.kind.group());

@@ -15,6 +15,7 @@ pub mod managed;
 mod problem;
 mod report;
 pub mod resource;
+pub mod spelling;
 mod template;
 #[cfg(test)]
 pub mod testing;

@@ -6,8 +6,20 @@ use serde_json::Value;
 
 use crate::gotemplate::Template;
 use crate::model::json::Json;
-use crate::model::{GroupKind, KindId, ObjectKey};
+use crate::model::{GroupKind, KindId, ObjectKey, spelling};
 use crate::text::quoted;
+
+const FIELDS: [(&str, &str); 8] = [
+    ("spec", "patches variables workers"),
+    ("spec.workers", "machineDeployments machinePools"),
+    ("spec.workers.machineDeployments[]", WORKER_FIELDS),
+    ("spec.workers.machinePools[]", WORKER_FIELDS),
+    ("spec.variables[]", "required schema"),
+    ("spec.variables[].schema.openAPIV3Schema", "default"),
+    ("spec.patches[]", "definitions enabledIf external"),
+    ("spec.patches[].definitions[]", "jsonPatches selector"),
+];
+const WORKER_FIELDS: &str = "bootstrap infrastructure metadata failureDomain failureDomains taints";
 
 pub struct Class {
     pub key: ObjectKey,
@@ -66,8 +78,8 @@ pub(super) fn repeated<'a>(items: &'a [Value], field: &str) -> Option<&'a str> {
 impl Class {
     pub fn read(object: &Value) -> Self {
         let mut class = Self { key: ObjectKey::of(object), spec: object["spec"].clone(), patches: Ok(Vec::new()) };
-        class.patches = class
-            .check_names()
+        class.patches = spelling::check(object, &FIELDS)
+            .and_then(|()| class.check_names())
             .and_then(|()| class.spec.list("patches").iter().map(|patch| class.patch(patch)).collect());
         class
     }
@@ -141,6 +153,9 @@ impl Class {
         let definition = |(position, definition): (usize, &Value)| {
             let place = format!("patch {name}, definitions[{position}]");
             self.check_selector(&definition["selector"]).map_err(|what| format!("{place}.selector {what}"))?;
+            if !definition["jsonPatches"].is_array() {
+                return Err(format!("{place} has no jsonPatches"));
+            }
             let operations = definition.list("jsonPatches").iter().enumerate().map(|(position, operation)| {
                 self.operation(operation).map_err(|what| format!("{place}.jsonPatches[{position}] {what}"))
             });

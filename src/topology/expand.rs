@@ -8,11 +8,21 @@ use super::schema;
 use super::variables::Variables;
 use crate::model::annotation::Key;
 use crate::model::json::{self, Json};
-use crate::model::{Cluster, GroupKind, ObjectKey, Problem, Reason, label};
+use crate::model::{Cluster, GroupKind, ObjectKey, Problem, Reason, label, spelling};
 use crate::text::{clipped, joined, quoted};
 
 const NOT_PASSED_DOWN: [&str; 2] =
     ["topology.cluster.x-k8s.io/defer-upgrade", "topology.cluster.x-k8s.io/hold-upgrade-sequence"];
+
+const FIELDS: [(&str, &str); 6] = [
+    ("spec.topology", "variables workers"),
+    ("spec.topology.workers", "machineDeployments machinePools"),
+    ("spec.topology.workers.machineDeployments[]", ENTRY_FIELDS),
+    ("spec.topology.workers.machinePools[]", ENTRY_FIELDS),
+    ("spec.topology.workers.machineDeployments[].metadata", "annotations labels"),
+    ("spec.topology.workers.machinePools[].metadata", "annotations labels"),
+];
+const ENTRY_FIELDS: &str = "metadata replicas variables failureDomain failureDomains taints";
 
 pub trait Source {
     fn template(&self, reference: &TemplateRef) -> Option<Value>;
@@ -153,6 +163,7 @@ impl Expander<'_> {
     }
 
     fn check_topology(&self) -> Result<(), String> {
+        spelling::check(self.cluster, &FIELDS)?;
         let allowed = self.class.spec.list("kubernetesVersions");
         if semver::Version::parse(&self.version[1..]).is_err() {
             return Err("spec.topology.version is not a version such as v1.34.1".into());
@@ -205,6 +216,13 @@ impl Expander<'_> {
         })?;
         if !label::is_value(&worker.entry) || worker.entry.is_empty() {
             return Err("its name is not a label's value".into());
+        }
+        if entry.has("replicas") && !entry["replicas"].is_i64() {
+            return Err("its replicas is not a whole number".into());
+        }
+        let is_label = |key: &str, value: &Value| label::is_key(key) && value.as_str().is_some_and(label::is_value);
+        if let Some((key, _)) = metadata.entries("labels").find(|(key, value)| !is_label(key, value)) {
+            return Err(format!("the key or the value of its label {} is not valid", quoted(key)));
         }
         let has_bound = [Key::Min, Key::Max].iter().any(|key| !metadata["annotations"][key.full_name()].is_null());
         if kind == GroupKind::Deployment && entry.has("replicas") && has_bound {

@@ -157,6 +157,10 @@ impl<'a> Patching<'a> {
             ));
         }
 
+        if is_on_node && text.contains("<no value>") {
+            self.caveats.push(format!("The patch {name} prints <no value> for a variable that is misspelt or not set"));
+        }
+
         if !apply(&mut self.template, verb, path, &value) {
             if !self.is_unsure && !self.may_be_defaulted(verb, path) {
                 return Err("finds no such path".into());

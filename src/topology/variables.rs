@@ -96,7 +96,7 @@ impl Variables {
             return Err("the variable name builtin is reserved".into());
         }
         schema::fill_defaults(&mut value, schema_of(declared));
-        schema::check(&value, schema_of(declared), name).map_err(|what| format!("the variable {what}"))?;
+        schema::check(&value, schema_of(declared), name).map_err(|what| format!("in {origin}, the variable {what}"))?;
         self.values[name] = value;
         self.origins.insert(name.to_owned(), origin);
         Ok(())

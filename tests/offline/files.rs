@@ -172,3 +172,23 @@ fn versions_counts_a_template_that_no_group_refers_to() {
     let row = kinds.as_array().unwrap().iter().find(|row| row["kind"] == "AWSMachineTemplate").unwrap();
     assert_eq!((&row["chosen"], &row["reason"]), (&json!("v1beta2"), &json!("Manifest")));
 }
+
+#[test]
+fn a_slip_in_a_type_or_a_field_fails_the_check_and_says_what_was_meant() {
+    let group = deployment(&aws("a", "m5.large"));
+    for (object, code, said) in [
+        (with(policy("p", "mode: Apply"), json!({"apiVersion": null})), 2, "apiVersion is missing"),
+        (with(group.clone(), json!({"kind": "MachineDeploymnet"})), 2, "Write kind: MachineDeployment"),
+        (
+            with(group.clone(), json!({"spec": {"template": {"spec": {"bootstrap": {"configref": {}}}}}})),
+            1,
+            "where configRef should be",
+        ),
+        (with(group, json!({"spec": {"template": {"spec": {"ofALaterRelease": 1}}}})), 0, ""),
+        (json!({"kind": "Cluster", "nodes": []}), 0, ""),
+    ] {
+        let ran =
+            nodecast("plan --check -f examples/fleet/web.yaml -f -", json!([aws("a", "m5.large"), object]).to_string());
+        assert!(ran.code == code && format!("{}{}", ran.out, ran.err).contains(said), "{ran:?}");
+    }
+}

@@ -42,6 +42,12 @@ fn what_cluster_api_would_refuse_fails_the_check_and_names_the_place() {
         (ENTRY, "variables: {override: []}", "where overrides should be"),
         (OPERATION, "path: /spec/template/spec/instancetype", "finds no such path"),
         (ENTRY, bound, "it sets replicas"),
+        (ENTRY, "replicas: three", "its replicas is not a whole number"),
+        (ENTRY, "metadata: {labels: {a b: c}}", r#"its label "a b" is not valid"#),
+        (ENTRY, "metadata: {lables: {}}", "machineDeployments[0].metadata has the unknown field lables"),
+        ("/0/spec/patches/0/definitions/0", "{jsonPatches: null, jsonPatchs: []}", "where jsonPatches should be"),
+        ("/0/spec/patches/0/definitions/0", "{jsonPatches: null, jsonPatch: []}", "definitions[0] has no jsonPatches"),
+        ("/0/spec/variables/0/schema/openAPIV3Schema", "default: t3.nano", "in the class's default"),
         (
             "/3/spec/topology/workers/machineDeployments",
             "[{name: web, class: worker}, {name: web, class: worker}]",
@@ -160,4 +166,17 @@ fn why_tells_of_a_broken_topology_a_caveat_and_a_node_that_would_not_join() {
         let answer = run("why --cluster shop --pod examples/pod.yaml", pointer, patch).out;
         assert!(answer.contains(said) && !answer.contains("real nodes"), "{answer}");
     }
+}
+
+#[test]
+fn a_misspelt_list_of_workers_fails_the_check() {
+    let ran = run("plan --check", "/3/spec/topology/workers", "{machineDeployments: null, machineDeployment: []}");
+    assert!(ran.code == 1 && ran.err.contains("where machineDeployments should be"), "{ran:?}");
+}
+
+#[test]
+fn a_misspelt_variable_in_a_label_is_told_of() {
+    let labels = template("{name: node-labels, value: 'pool={{ .builtin.machineDeployment.topologyNam }}'}");
+    let ran = run("plan", "/0/spec/patches/1/definitions/0/jsonPatches/0", &labels);
+    assert!(ran.out.contains(r#"The patch "pool" prints <no value>"#), "{ran:?}");
 }
