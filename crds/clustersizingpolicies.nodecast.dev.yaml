@@ -113,7 +113,7 @@ spec:
                     - message: must be a duration such as 90s, 20m or 1h30m
                       rule: self.matches('^(0|([0-9]{1,6}([.][0-9]+)?(ns|us|ms|s|m|h))+)$')
                   scaleDownGpuUtilizationThreshold:
-                    description: The same, for a node with GPUs.
+                    description: The share of its GPUs below which a node may be removed.
                     maxLength: 16
                     type: string
                     x-kubernetes-validations:
@@ -127,7 +127,7 @@ spec:
                     - message: must be a duration such as 90s, 20m or 1h30m
                       rule: self.matches('^(0|([0-9]{1,6}([.][0-9]+)?(ns|us|ms|s|m|h))+)$')
                   scaleDownUnreadyTime:
-                    description: The same, for a node that is not Ready.
+                    description: How long a node that is not Ready must be unneeded before it is removed.
                     maxLength: 32
                     type: string
                     x-kubernetes-validations:

@@ -266,13 +266,13 @@ pub struct AutoscalerOptions {
     /// A node used less than this may be removed.
     #[schemars(schema_with = "schema::ratio")]
     pub scale_down_utilization_threshold: Option<String>,
-    /// The same, for a node with GPUs.
+    /// The share of its GPUs below which a node may be removed.
     #[schemars(schema_with = "schema::ratio")]
     pub scale_down_gpu_utilization_threshold: Option<String>,
     /// How long a node must be unneeded before it is removed.
     #[schemars(schema_with = "schema::duration")]
     pub scale_down_unneeded_time: Option<String>,
-    /// The same, for a node that is not Ready.
+    /// How long a node that is not Ready must be unneeded before it is removed.
     #[schemars(schema_with = "schema::duration")]
     pub scale_down_unready_time: Option<String>,
     /// How long the autoscaler waits for a node to register.
