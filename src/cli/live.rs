@@ -12,15 +12,23 @@ pub struct Live {
     pub server: Server,
     pub discovery: Discovery,
     address: String,
+    /// What to do without this cluster.
+    alternative: &'static str,
 }
 
 impl Live {
     pub async fn open(connection: &Connection) -> Result<Self, Error> {
-        let (server, address) = connection
-            .open(DEADLINE)
-            .await
-            .map_err(|why| Error::Unusable(format!("{why}, or pass -f to read files")))?;
-        let mut live = Self { server, discovery: Discovery::default(), address };
+        Self::open_by(connection, "--", "pass -f to read files").await
+    }
+
+    pub async fn open_workload(connection: &Connection) -> Result<Self, Error> {
+        Self::open_by(connection, "--workload-", "pass the pod's manifest with --pod").await
+    }
+
+    async fn open_by(connection: &Connection, flag_prefix: &str, alternative: &'static str) -> Result<Self, Error> {
+        let opened = connection.open(DEADLINE, flag_prefix).await;
+        let (server, address) = opened.map_err(|why| Error::Unusable(format!("{why}, or {alternative}")))?;
+        let mut live = Self { server, discovery: Discovery::default(), address, alternative };
         live.discovery
             .rediscover(&live.server.with_deadline(FIRST_ANSWER))
             .await
@@ -32,7 +40,7 @@ impl Live {
         let remedy = match failure.code() {
             Some(401) => "Log in again, or check the kubeconfig's user",
             Some(403) => "Ask for read rights",
-            _ => "Check the kubeconfig's context and the network, or pass -f to read files",
+            _ => &format!("Check the kubeconfig's context and the network, or {}", self.alternative),
         };
         Error::Unusable(format!("cannot read the cluster at {}: {failure}. {remedy}", self.address))
     }

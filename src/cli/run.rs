@@ -19,7 +19,7 @@ const DEADLINE: Duration = Duration::from_secs(30);
 
 pub async fn run(connection: &Connection, mut args: RunArgs) -> Result<Passed, Error> {
     start_logging(args.log_format);
-    let (server, _) = connection.open(DEADLINE).await.map_err(Error::Unusable)?;
+    let (server, _) = connection.open(DEADLINE, "--").await.map_err(Error::Unusable)?;
     args.namespace.sort();
     args.namespace.dedup();
     // Installs with different shares of a fleet must not wait for each other's Lease.

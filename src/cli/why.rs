@@ -31,11 +31,8 @@ pub async fn run(connection: &Connection, args: &WhyArgs, out: &mut impl Write) 
     let workload = match &args.pod {
         Some(file) => pods::from_file(file)?,
         None => {
-            let live = Live::open(&Connection {
-                kubeconfig: args.workload_kubeconfig.clone(),
-                context: args.workload_context.clone(),
-            })
-            .await?;
+            let (kubeconfig, context) = (args.workload_kubeconfig.clone(), args.workload_context.clone());
+            let live = Live::open_workload(&Connection { kubeconfig, context }).await?;
             inventory.add_autoscalers_of(&live.server).await.map_err(|failure| live.error(&failure))?;
             pods::from_cluster(&live).await?
         }
