@@ -53,7 +53,6 @@ pub fn joined<T: Display>(items: impl IntoIterator<Item = T>, separator: &str) -
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
 }
 
-/// What is wrong, then what to do. Only the first part is ever cut.
 /// The first five, and how many more there are.
 pub fn first_few(names: &[impl Display]) -> String {
     let more =
@@ -61,6 +60,7 @@ pub fn first_few(names: &[impl Display]) -> String {
     format!("{}{more}", joined(names.iter().take(5), ", "))
 }
 
+/// What is wrong, then what to do. Only the first part is ever cut.
 pub fn with_remedy(what: impl Display, remedy: impl Display) -> String {
     let what = clipped(&what.to_string(), 1500);
     plain(&format!("{}. {remedy}.", what.trim_end_matches('.')))

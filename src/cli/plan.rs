@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::io::Write;
+use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
@@ -12,7 +13,8 @@ use super::planned::Planned;
 use super::tally::{self, Tally};
 use super::{Error, Passed};
 use crate::client::Connection;
-use crate::policy;
+use crate::model::GroupKey;
+use crate::policy::{self, Policy};
 use crate::sizing::{Assessment, Inputs, Verdict};
 use crate::text::plain;
 
@@ -35,7 +37,10 @@ pub async fn run(connection: &Connection, args: &PlanArgs, out: &mut impl Write)
     for key in &deleted {
         output::note(&format!("warning: {key} would be deleted, with its Machines."));
     }
-    fleet.problems.iter().for_each(|problem| output::note(&format!("error: {}", problem.message)));
+    let defects = given_policies(&fleet).filter_map(|policy| Some(policy.defect.clone()?.of(policy.title())));
+    let is_from_files = !args.fleet.input.files.is_empty();
+    let problems: Vec<_> = fleet.problems.iter().cloned().chain(defects.filter(|_| is_from_files)).collect();
+    problems.iter().for_each(|problem| output::note(&format!("error: {}", problem.message)));
     if is_empty && fleet.groups().next().is_some() {
         output::note(&format!("No node group {} matches the given --cluster or --selector.", fleet.place()));
     } else if is_empty {
@@ -44,20 +49,28 @@ pub async fn run(connection: &Connection, args: &PlanArgs, out: &mut impl Write)
             fleet.place()
         ));
     }
-    let fails = |test: &FailOn| is_empty || !fleet.problems.is_empty() || plan.tally.borrow().fails(*test);
+    let fails = |test: &FailOn| is_empty || !problems.is_empty() || plan.tally.borrow().fails(*test);
     Ok(!args.fail_on.iter().chain(args.check.then_some(&FailOn::Ready)).any(fails))
 }
 
 fn warn_of_idle_policies(fleet: &Fleet) {
-    for policy in fleet.index.policies(&fleet.namespace) {
+    for policy in given_policies(fleet) {
         let selects = |key| fleet.index.subject(&key).is_some_and(|subject| policy.selects(&subject));
         if !fleet.index.groups().any(selects) {
-            let (title, place) = (policy.title(), fleet.place());
-            output::note(&format!(
-                "warning: {title} selects no node group {place}. Names in a selector have no md- prefix."
-            ));
+            let is_prefixed = |name: &String| GroupKey::from_prefixed_name("", name).is_some();
+            let is_prefixed = policy.spec.selector.names.iter().any(is_prefixed);
+            let hint = if is_prefixed { " Names in a selector have no md- prefix." } else { "" };
+            output::note(&format!("warning: {} selects no node group {}.{hint}", policy.title(), fleet.place()));
         }
     }
+}
+
+/// With `--live`, those that the files add or change.
+fn given_policies(fleet: &Fleet) -> impl Iterator<Item = &Arc<Policy>> {
+    let stands = |policy: &Arc<Policy>| {
+        fleet.before.iter().flat_map(|before| before.policies(&policy.key.namespace)).any(|standing| standing == policy)
+    };
+    fleet.index.policies(&fleet.namespace).filter(move |policy| !stands(policy))
 }
 
 #[derive(Serialize)]
@@ -116,7 +129,7 @@ fn write_table(plan: &Listing<'_>, deleted: &[String], out: &mut impl Write) -> 
     let (mut rows, mut details) = (vec![header.drain(columns.clone()).collect()], Vec::new());
     for planned in plan.groups() {
         rows.push(row(&planned.inputs, &planned.assessment).drain(columns.clone()).collect());
-        planned.write_details(plan.args.problems, &mut details)?;
+        planned.write_details(plan.args.problems, plan.args.fail_on.contains(&FailOn::Info), &mut details)?;
     }
     deleted.iter().try_for_each(|key| writeln!(details, "\n{}", styled(BAD, &format!("{key} (deleted)"))))?;
     if plan.tally.borrow().groups == 0 && deleted.is_empty() {

@@ -1,5 +1,6 @@
 //! One group in a plan: what would change, and what is wrong.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use serde_json::{Value, json};
@@ -8,7 +9,7 @@ use super::input::Fleet;
 use super::output::{self, BAD, GOOD, HEADING, WARY, styled};
 use crate::api::{self, Severity};
 use crate::model::annotation::{self, Annotations, Change};
-use crate::model::{Code, Finding, Reason, label};
+use crate::model::{Code, Reason, label};
 use crate::sizing::{Assessment, Inputs, Scale, Verdict};
 use crate::text::plain;
 
@@ -29,8 +30,8 @@ impl Planned {
         let (is_new, is_generated) = (fleet.before.is_some() && was.is_none(), fleet.edits(&inputs).next().is_some());
         let planned = Self { assessment: fleet.assess(&inputs), was, is_new, is_generated, inputs };
         let outcome = |assessment: &Assessment| {
-            let codes =
-                planned.shown(assessment).map(|finding| finding.code).collect::<std::collections::BTreeSet<_>>();
+            let codes = assessment.findings.iter().map(|finding| finding.code);
+            let codes: BTreeSet<_> = codes.filter(|code| planned.is_shown(*code)).collect();
             (
                 assessment.after.clone(),
                 assessment.preview.clone(),
@@ -43,10 +44,8 @@ impl Planned {
     }
 
     /// What a topology leaves unknown is shown, though it is only Info: its size must not pass in silence.
-    fn shown<'a>(&'a self, assessment: &'a Assessment) -> impl Iterator<Item = &'a Finding> {
-        let is_shown =
-            |code: Code| code.severity() != Severity::Info || self.is_generated && code == Code::ForecastIncomplete;
-        assessment.findings.iter().filter(move |finding| is_shown(finding.code))
+    fn is_shown(&self, code: Code) -> bool {
+        code.severity() != Severity::Info || self.is_generated && code == Code::ForecastIncomplete
     }
 
     fn is_preview(&self) -> bool {
@@ -88,7 +87,7 @@ impl Planned {
         sizing
     }
 
-    pub fn write_details(&self, only_problems: bool, out: &mut impl Write) -> io::Result<()> {
+    pub fn write_details(&self, only_problems: bool, with_info: bool, out: &mut impl Write) -> io::Result<()> {
         let (old, new) = self.old_and_new();
         let mut lines: Vec<_> = annotation::changes(&old, new).filter(|_| !only_problems).map(change).collect();
         let caption = if self.is_preview() && !lines.is_empty() { " (preview: nothing is written)" } else { "" };
@@ -101,7 +100,7 @@ impl Planned {
         for ((name, old), (_, new)) in verdicts.filter(|((_, old), (_, new))| old.reason != new.reason) {
             lines.push(styled(WARY, &format!("~ {name:?}: {:?} -> {:?}", old.reason, new.reason)));
         }
-        lines.extend(self.problems());
+        lines.extend(self.problems(with_info));
         let Verdict { reason, message, .. } = &self.assessment.autoscalable;
         if only_problems && matches!(reason, Reason::NoCapacity | Reason::ReferencesUnresolved) {
             lines.push(format!("{} {reason:?}: {}", styled(BAD, "Cannot wake"), plain(message)));
@@ -113,13 +112,13 @@ impl Planned {
         lines.iter().try_for_each(|line| writeln!(out, "  {line}"))
     }
 
-    fn problems(&self) -> Vec<String> {
+    fn problems(&self, with_info: bool) -> Vec<String> {
         let line =
             |severity, name: &str, message: &str| format!("{} {name}: {}", output::severity(severity), plain(message));
         let Assessment { ready, findings, .. } = &self.assessment;
         let is_untold = !ready.holds() && findings.iter().all(|finding| finding.message != ready.message);
         let unready = is_untold.then(|| line(Severity::Error, ready.reason.into(), &ready.message));
-        let shown = self.shown(&self.assessment).take(40);
+        let shown = findings.iter().filter(|finding| with_info || self.is_shown(finding.code)).take(40);
         unready
             .into_iter()
             .chain(shown.map(|finding| line(finding.code.severity(), finding.code.into(), &finding.message)))

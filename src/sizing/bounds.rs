@@ -76,7 +76,7 @@ pub fn only_at_times(group: &Group, policy: &Effective) -> impl Iterator<Item = 
 pub fn removed(group: &Group, after: &Annotations) -> Option<Finding> {
     let is_scaled = |annotations: &Annotations| parse_bounds(annotations).is_ok_and(|(_, max)| max > 0);
     (is_scaled(&group.values(|_| true)) && !is_scaled(after)).then(|| {
-        let what = "The policies no longer give the group a max above 0, so the autoscaler drops it, with the nodes that it has";
+        let what = "The policies no longer give the group a max above 0, so the autoscaler no longer scales it, and its nodes stay";
         Finding::new(Code::BoundsRemoved, what, "If that is not meant, give it bounds in a policy")
     })
 }
