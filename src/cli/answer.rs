@@ -13,13 +13,15 @@ use crate::sizing::{Assessment, Inputs, Verdict};
 use crate::text::{first_few, plain};
 
 const MOST_OTHER_MISSES: usize = 3;
+/// The distance that is added for a group whose node the autoscaler cannot make up.
+const UNSEEN: u32 = 50;
 
 pub struct Group<'a> {
     pub standing: Candidate<'a>,
     /// With the forecast applied, where that is not how it stands.
     forecast: Option<Candidate<'a>>,
     has_nodes: bool,
-    /// What the expansion of its topology could not tell.
+    /// What the expansion of its topology could not tell, and why a node may not be as the annotations say.
     caveats: Vec<String>,
 }
 
@@ -39,7 +41,7 @@ impl<'a> Group<'a> {
         if has_nodes {
             standing.extend(assessment.preview.clone().into_iter().filter(|(key, _)| key.is_capacity()));
         }
-        let candidate = |annotations| Candidate::new(inputs, annotations, workload, ignored_taints);
+        let candidate = |annotations| Candidate::new(inputs, &assessment, annotations, workload, ignored_taints);
         let caveats =
             assessment.findings.iter().filter(|finding| is_generated && finding.code == Code::ForecastIncomplete);
         let mut group = Self {
@@ -58,6 +60,11 @@ impl<'a> Group<'a> {
                 group.has_nodes = false;
                 group.standing.obstacles =
                     vec![Obstacle::new("topology", format_args!("{name} cannot be expanded"), message)];
+            }
+            // The autoscaler goes by the annotations, which are left as they were.
+            _ if group.standing.is_sized() && !(assessment.resolved.holds() && assessment.capacity.holds()) => {
+                let message = message.trim_end_matches('.');
+                group.caveats.push(format!("{name} is not Ready, so its node may differ or never come. {message}"));
             }
             _ => {}
         }
@@ -92,24 +99,32 @@ struct Fit<'a> {
     /// Only where applying the forecast changes whether the pod wakes the group.
     #[serde(skip_serializing_if = "Option::is_none")]
     obstacles_with_forecast: Option<Vec<Obstacle>>,
+    #[serde(skip)]
+    distance: u32,
 }
 
 impl<'a> Answer<'a> {
     pub fn new(question: &Question<'a>, groups: &'a [Group<'a>], is_blocked: bool) -> Self {
+        let distance = |obstacles: &[Obstacle]| obstacles.iter().map(|obstacle| obstacle.distance).sum::<u32>();
         let fit = |group: &'a Group<'a>| {
             let obstacles = question.obstacles(&group.standing);
             let forecast = group.forecast.as_ref().map(|forecast| question.obstacles(forecast));
+            // Of a group without a size, only the forecast shows how near it is.
+            let distance = match (group.standing.is_sized(), group.forecast.as_ref().is_some_and(Candidate::is_sized)) {
+                (true, _) => distance(&obstacles),
+                (false, true) => UNSEEN + distance(forecast.as_deref().unwrap_or_default()),
+                (false, false) => UNSEEN + distance(&obstacles),
+            };
             let obstacles_with_forecast = forecast.filter(|others| others.is_empty() != obstacles.is_empty());
-            Fit { group: &group.standing.name, obstacles, obstacles_with_forecast }
+            Fit { group: &group.standing.name, obstacles, obstacles_with_forecast, distance }
         };
         let mut fits: Vec<_> = groups.iter().map(fit).collect();
-        fits.sort_by_cached_key(|fit| {
-            let distance: u32 = fit.obstacles.iter().map(|obstacle| obstacle.distance).sum();
+        fits.sort_by_key(|fit| {
             (
-                distance > 0,
+                fit.distance > 0,
                 fit.obstacles_with_forecast.is_none(),
                 fit.obstacles.iter().any(|obstacle| obstacle.is_certain),
-                distance,
+                fit.distance,
             )
         });
         let mut not_considered = question.not_considered.clone();

@@ -108,7 +108,7 @@ impl<'a> Question<'a> {
                 "add a toleration",
             ));
         }
-        obstacles.extend(pod.requests.iter().filter_map(|(resource, wanted)| shortage(resource, *wanted, name, node)));
+        obstacles.extend(pod.requests.iter().filter_map(|(resource, wanted)| shortage(resource, *wanted, group, node)));
         let (slots, taken) =
             (node.resources.get(resource::PODS).map_or(0, |slots| slots.whole()), node.residents().count());
         if taken as i64 >= slots {
@@ -140,7 +140,8 @@ impl<'a> Question<'a> {
     }
 }
 
-fn shortage(resource: &str, wanted: Quantity, group: &str, node: &Node<'_>) -> Option<Obstacle> {
+fn shortage(resource: &str, wanted: Quantity, candidate: &Candidate<'_>, node: &Node<'_>) -> Option<Obstacle> {
+    let group = &candidate.name;
     let offered = node.resources.get(resource).copied();
     let (taken, after) = node.taken.get(resource).map_or((Quantity::ZERO, ""), |(taken, after)| (*taken, after));
     if !wanted.is_positive() || offered.is_some_and(|offered| wanted + taken <= offered) {
@@ -158,7 +159,9 @@ fn shortage(resource: &str, wanted: Quantity, group: &str, node: &Node<'_>) -> O
         });
     };
     let free = if taken < offered { offered - taken } else { Quantity::ZERO };
-    let change = if free.is_positive() {
+    let change = if resource == resource::DISK && candidate.is_disk_assumed {
+        "that size is only assumed, so state the real one in its template or under a policy's node.capacity".into()
+    } else if free.is_positive() {
         format!("request at most {free}, or use a larger machine")
     } else {
         "use a larger machine".into()

@@ -6,12 +6,13 @@ use super::requests::Requests;
 use super::selectors::{self, Labels, Unmet};
 use super::{Obstacle, Pod, Workload};
 use crate::api::Taint;
+use crate::model::Code;
 use crate::model::annotation::{Annotations, Key};
 use crate::model::json::Json;
 use crate::model::label::{self, HOSTNAME};
 use crate::quantity::Quantity;
-use crate::sizing::Inputs;
 use crate::sizing::autoscaler::{self, SimulatedNode};
+use crate::sizing::{Assessment, Inputs};
 use crate::text::joined;
 
 const MOST_RESIDENTS_NAMED: usize = 4;
@@ -47,6 +48,7 @@ pub struct Candidate<'a> {
     /// What keeps it from growing for any pod.
     pub obstacles: Vec<Obstacle>,
     pub(super) node: Option<Node<'a>>,
+    pub(super) is_disk_assumed: bool,
 }
 
 pub(super) struct Node<'a> {
@@ -62,14 +64,26 @@ pub(super) struct Node<'a> {
 
 impl<'a> Candidate<'a> {
     /// `ignored_taints` are those that the autoscaler's flags name.
-    pub fn new(inputs: &Inputs, annotations: &Annotations, workload: &'a Workload, ignored_taints: &[String]) -> Self {
+    pub fn new(
+        inputs: &Inputs,
+        assessment: &Assessment,
+        annotations: &Annotations,
+        workload: &'a Workload,
+        ignored_taints: &[String],
+    ) -> Self {
         let name = inputs.key.short();
         let is_sized = autoscaler::can_size(inputs, annotations);
-        let mut obstacles: Vec<_> =
-            [bounds(inputs, annotations, &name), standstill(inputs, &name)].into_iter().flatten().collect();
+        let has = |code: Code| assessment.findings.iter().any(|finding| finding.code == code);
+        // Withheld bounds come with the size.
+        let bounds =
+            bounds(inputs, annotations, &name).filter(|_| is_sized == Some(true) || !has(Code::BoundsWithheld));
+        let mut obstacles: Vec<_> = [bounds, standstill(inputs, &name)].into_iter().flatten().collect();
         if is_sized != Some(true) {
+            let unmet = [&assessment.resolved, &assessment.capacity].into_iter().find(|verdict| !verdict.holds());
             let change = autoscaler::first_fatal(annotations)
-                .map_or(format!("nodecast explain {name} says what is missing"), |fault| fault.message);
+                .map(|fault| fault.message)
+                .or(unmet.map(|verdict| verdict.message.clone()))
+                .unwrap_or("apply nodecast's forecast, with a policy in Apply mode".into());
             let obstacle =
                 Obstacle::new("size", format_args!("the autoscaler finds no usable cpu and memory for {name}"), change);
             // It copies a real node where there is one.
@@ -80,9 +94,14 @@ impl<'a> Candidate<'a> {
         }
         Self {
             node: (is_sized == Some(true)).then(|| Node::new(inputs, annotations, workload, ignored_taints)),
+            is_disk_assumed: has(Code::DiskAssumed),
             name,
             obstacles,
         }
+    }
+
+    pub fn is_sized(&self) -> bool {
+        self.node.is_some()
     }
 
     pub(super) fn lacks(&self, kind: &'static str, who: &str, Unmet { key, wanted }: Unmet) -> Obstacle {

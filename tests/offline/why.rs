@@ -75,6 +75,7 @@ fn the_nearest_miss_says_what_would_close_it() {
         (scratch, "", 0, "Not considered: the default StorageClass"),
         ("tolerations: [{operator: exists}]", "", 2, "tolerations[0].operator"),
         ("containers: [{resources: {request: {cpu: 80}}}]", "", 2, "Use requests or limits"),
+        ("containers: [{resources: {requests: {ephemeral-storage: 10Gi}}}]", "", 1, "that size is only assumed"),
         ("priority: -11", "", 1, "priority below -10"),
         ("resourceClaims: [{name: gpu}]", "", 0, "Not considered: its resource claims"),
     ] {
@@ -96,6 +97,45 @@ fn the_state_of_the_group_counts_and_like_pods_are_counted() {
     let observed = why("", annotating("max: '3'"), &[policy("o", "{priority: 1, mode: Observe}")], "{}", twin).out;
     assert!(observed.contains("default/p and 1 more like it would wake nothing"), "{observed}");
     assert!(observed.contains("With the forecast applied, it would wake md/a"), "{observed}");
+}
+
+#[test]
+fn a_group_that_wakes_by_old_annotations_is_said_not_to_be_ready() {
+    let gone = yaml("spec: {template: {spec: {infrastructureRef: {name: gone}}}}");
+    let ran = why("", with(annotating("{cpu: '2', memory: 8Gi, max: '3'}"), gone), &[], "{}", "");
+    assert!(
+        ran.out.contains("would wake md/a") && ran.out.contains("md/a is not Ready, so its node may differ"),
+        "{ran:?}"
+    );
+}
+
+#[test]
+fn the_nearest_miss_is_found_among_groups_without_a_size() {
+    let ask = |pool: &str, policy: &str| {
+        let pod = object("v1", "Pod", "p", json!({"containers": [], "nodeSelector": {"pool": pool}}));
+        nodecast(&format!("why --cluster demo -f examples/fleet {policy} --pod -"), pod.to_string()).out
+    };
+    let metal = ask("metal", "-f examples/policy.yaml");
+    assert!(metal.contains("Nearest miss: md/metal") && !metal.contains("set bounds.max"), "{metal}");
+    assert!(ask("web", "").contains("Nearest miss: md/web"));
+}
+
+#[test]
+fn a_missing_workload_kubeconfig_is_blamed_on_its_own_flag() {
+    let said = nodecast("why --cluster demo -f examples/fleet --workload-kubeconfig absent", "").err;
+    assert!(said.contains(": absent cannot be read") && said.contains("Pass --workload-kubeconfig, or"), "{said}");
+}
+
+#[test]
+fn what_fails_a_plan_is_printed() {
+    let ran = nodecast("plan --fail-on Info -f examples/fleet/batch.yaml", "");
+    assert!(ran.code == 1 && ran.out.contains("DiskAssumed"), "{ran:?}");
+    let idle = policy(
+        "p",
+        "{selector: {names: [none]}, activeDuring: [{from: '08:00', to: '09:00', timeZone: Europe/Berln}]}",
+    );
+    let ran = nodecast("plan --check -f examples/fleet/web.yaml -f -", idle.to_string());
+    assert!(ran.code == 1 && ran.err.contains("Berln") && !ran.err.contains("md- prefix"), "{ran:?}");
 }
 
 #[test]
