@@ -80,7 +80,9 @@ fn main() -> std::io::Result<ExitCode> {
 
     if keep {
         let programs = assets::program("kubectl").with_file_name("");
-        println!("\nEverything is still running; Ctrl-C stops it. In another terminal:\n");
+        println!(
+            "\nEverything is still running; Ctrl-C stops it. No garbage collector runs, so a deleted group's report stays. In another terminal:\n"
+        );
         println!("  export KUBECONFIG={} PATH=$PATH:{}", plane.kubeconfig("admin").display(), programs.display());
         tokio::runtime::Runtime::new()?.block_on(async {
             let mut terminate = signal(SignalKind::terminate())?;
