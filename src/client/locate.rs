@@ -36,7 +36,7 @@ impl Target {
             kind: watched.kind.kind().to_owned(),
             key: key.clone(),
             uid: uid.map(|uid| uid.to_string()),
-            revision: table.revision(key)?.to_owned(),
+            revision: table.revision(key)?.to_string(),
         })
     }
 }

@@ -72,7 +72,7 @@ impl OrphanSweeper {
 fn suspects(index: &Index) -> Vec<(GroupKey, Collection, Target)> {
     let (sets, sizings) = (WatchedKind::fixed(Role::Group(GroupKind::Set)), WatchedKind::fixed(Role::Sizing));
     let suspect = |(name, record): (_, &Record)| {
-        let key = record.report()?.subject.clone().filter(|key| key.kind == GroupKind::Set && !index.has_group(key))?;
+        let key = record.report()?.subject(name).filter(|key| key.kind == GroupKind::Set && !index.has_group(key))?;
         Some((key, Collection::around(index, sets, name)?, Target::of(index, sizings, name)?))
     };
     index.records(Role::Sizing).filter_map(suspect).collect()

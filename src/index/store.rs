@@ -76,6 +76,7 @@ impl Index {
         self.prune(watched, scope, mark);
         if let Some(table) = self.tables.get_mut(watched) {
             table.resources.insert(scope.clone(), resource.into());
+            table.compact();
         }
         self.set_health(watched, scope, Health::Synced);
     }
@@ -246,7 +247,7 @@ impl Index {
             }
             Role::Template | Role::Cluster => woken.extend(self.dependents.of(&watched.kind, key)),
             Role::Sizing => {
-                let subject = new.iter().chain(&old).find_map(|record| record.report()?.subject.clone());
+                let subject = new.iter().chain(&old).find_map(|record| record.report()?.subject(key));
                 woken.extend(subject.into_iter().chain(GroupKey::from_prefixed_name(&key.namespace, &key.name)));
             }
             Role::Machine => {

@@ -43,7 +43,7 @@ pub struct Table {
 
 struct Row {
     record: Record,
-    revision: Box<str>,
+    revision: u64,
     epoch: u32,
 }
 
@@ -72,8 +72,8 @@ impl Table {
         &self.unreferenced
     }
 
-    pub fn revision(&self, key: &ObjectKey) -> Option<&str> {
-        self.rows.get(key).map(|row| &*row.revision)
+    pub fn revision(&self, key: &ObjectKey) -> Option<u64> {
+        self.rows.get(key).map(|row| row.revision)
     }
 
     pub fn rows<'a>(&'a self, scope: &'a str) -> impl Iterator<Item = (&'a ObjectKey, &'a Record)> {
@@ -87,13 +87,7 @@ impl Table {
     }
 
     /// If the record changed, the one that was there before.
-    pub(super) fn put(
-        &mut self,
-        key: &ObjectKey,
-        revision: Box<str>,
-        record: Record,
-        via: Via,
-    ) -> Option<Option<Record>> {
+    pub(super) fn put(&mut self, key: &ObjectKey, revision: u64, record: Record, via: Via) -> Option<Option<Record>> {
         let Some(row) = self.rows.get_mut(key) else {
             return (via != Via::OwnUpdate).then(|| {
                 // Neighbours share one copy of their namespace's name.
@@ -105,8 +99,8 @@ impl Table {
             });
         };
         row.epoch = self.epoch;
-        // A write's reply overtakes the watch. Revisions of one resource are decimal numbers that only grow.
-        if via != Via::List && (revision.len(), &revision) < (row.revision.len(), &row.revision) {
+        // A write's reply overtakes the watch.
+        if via != Via::List && revision < row.revision {
             return None;
         }
         row.revision = revision;
@@ -115,6 +109,11 @@ impl Table {
 
     pub(super) fn remove(&mut self, key: &ObjectKey) -> Option<Record> {
         self.rows.remove(key).map(|row| row.record)
+    }
+
+    /// A list comes in order, which leaves every node of the tree half empty.
+    pub(super) fn compact(&mut self) {
+        self.rows = std::mem::take(&mut self.rows).into_iter().collect();
     }
 
     /// Keeps only that the object exists.

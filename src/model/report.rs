@@ -37,8 +37,8 @@ pub struct Report {
     pub uid: Box<str>,
     pub generation: Option<i64>,
     pub is_deleting: bool,
-    /// The group that its spec names.
-    pub subject: Option<GroupKey>,
+    /// The group that its spec names, if that is not the one that its own name gives.
+    other_subject: Option<Box<Option<GroupKey>>>,
     /// Of its owner and its Cluster label.
     frame: u64,
     status: u64,
@@ -74,12 +74,14 @@ impl Report {
             })
         };
         let group = ObjectKey::new(object.text("metadata.namespace"), object.text("spec.groupName"));
+        let subject = GroupKind::named(object.text("spec.groupKind")).map(|kind| GroupKey { kind, object: group });
+        let by_name = GroupKey::from_prefixed_name(object.text("metadata.namespace"), object.text("metadata.name"));
         let owner = &object.at("metadata.ownerReferences")[0];
         Self {
             uid: object.text("metadata.uid").into(),
             generation: object.at("metadata.generation").as_i64(),
             is_deleting: object.has("metadata.deletionTimestamp"),
-            subject: GroupKind::named(object.text("spec.groupKind")).map(|kind| GroupKey { kind, object: group }),
+            other_subject: (subject != by_name).then(|| subject.into()),
             frame: json::fingerprint(&(
                 owner.text("uid"),
                 owner.group_version().1,
@@ -98,6 +100,14 @@ impl Report {
                 })
             }),
         }
+    }
+
+    /// The group that its spec names, given its own key.
+    pub fn subject(&self, key: &ObjectKey) -> Option<GroupKey> {
+        self.other_subject
+            .as_deref()
+            .cloned()
+            .unwrap_or_else(|| GroupKey::from_prefixed_name(&key.namespace, &key.name))
     }
 
     pub fn belongs_to(&self, group: &Group, version: &str) -> bool {

@@ -40,7 +40,7 @@ pub fn plan(inputs: &Inputs, assessment: &Assessment, now: Timestamp) -> Vec<Wri
 fn sizing(inputs: &Inputs) -> Option<Write> {
     let Some(report) = &inputs.previous else { return Some(Write::CreateSizing) };
     let is_right = report.belongs_to(&inputs.group, &inputs.group_resource.version)
-        && report.subject.as_ref() == Some(&inputs.key);
+        && report.subject(&inputs.key.sizing()).as_ref() == Some(&inputs.key);
     (!is_right && !report.is_deleting).then_some(Write::RepairSizing)
 }
 
