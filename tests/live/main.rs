@@ -20,6 +20,7 @@ mod relay;
 mod released;
 mod repeats;
 mod replicas;
+mod stored;
 mod tenants;
 mod timetable;
 mod unreferenced;

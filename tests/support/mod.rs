@@ -7,6 +7,7 @@ pub mod archives;
 pub mod assets;
 pub mod audit;
 pub mod controller;
+mod etcd;
 pub mod expect;
 pub mod hostile;
 pub mod objects;

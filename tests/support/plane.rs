@@ -23,6 +23,7 @@ pub struct Plane {
     server: Option<Process>,
     etcd: Process,
     etcd_url: String,
+    pub(super) etcd_api: Api,
     pub url: String,
     /// Makes the tokens unguessable to the machine's other users.
     secret: String,
@@ -69,7 +70,10 @@ impl Plane {
         let etcd = start_etcd(folder.path(), &etcd_url);
         let url = format!("https://127.0.0.1:{}", free_port());
         let api = Api::new(&kubeconfig(&url, &certificate.cert.pem(), &format!("admin-{secret}")));
-        let mut plane = Self { api, server: None, etcd, etcd_url, url, secret, is_audited, folder };
+        let mut without_token = kubeconfig(&etcd_url, &certificate.cert.pem(), "");
+        without_token["users"][0]["user"] = json!({});
+        let etcd_api = Api::new(&without_token);
+        let mut plane = Self { api, server: None, etcd, etcd_url, etcd_api, url, secret, is_audited, folder };
         plane.start_server();
         plane
     }

@@ -1,0 +1,71 @@
+//! What earlier releases stored. A fixture is what the API server held after that release had run, and is never edited.
+
+use crate::prelude::*;
+use crate::support::controller::Controller;
+
+/// `adopted` had its cpu adopted, and then set to 77 by a person. `enforced` was scaled to its min of 3, and then
+/// back to 1. `learned` was taught by a node that is gone. `acme` has a profile and a catalog of the user's.
+const VERSION_1: &str = "tests/fixtures/stored-v1.jsonl";
+
+fn restored(fixture: &str) -> (Plane, Vec<Value>) {
+    let lines = std::fs::read_to_string(repository(fixture)).unwrap();
+    let objects: Vec<Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let plane = Plane::start();
+    plane.install([standins::management_cluster(), vec![crd(INFRASTRUCTURE, "AcmeMachineTemplate", &["v1"])]].concat());
+    plane.store(objects.clone());
+    (plane, objects)
+}
+
+fn named<'a>(objects: &'a [Value], name: &str) -> &'a Value {
+    objects.iter().find(|object| object["kind"] == "MachineDeployment" && object["metadata"]["name"] == name).unwrap()
+}
+
+/// But for the forecast itself, which a release may correct.
+fn record(group: &Value) -> Value {
+    with(serde_json::from_str(&annotations(group, RECORD)).unwrap(), json!({"annotations": null}))
+}
+
+fn settled(plane: &Plane) -> Controller {
+    let controller = plane.run_as("nodecast", "--learn-from-nodes");
+    plane.catch_up(&controller);
+    controller
+}
+
+#[test]
+fn what_version_1_stored_opens_whole_and_can_be_saved_again() {
+    let (plane, objects) = restored(VERSION_1);
+    for stored in objects.iter().filter(|object| text(object, "/apiVersion").starts_with("nodecast.dev/")) {
+        let opened = eventually("it is served", || plane.request("GET", &plane.path_of(stored), None));
+        assert_eq!(&with(opened.clone(), json!({"metadata": {"resourceVersion": null}})), stored);
+        // A new object gets none of the leniency that the server has for unchanged fields.
+        let copy = with(crate::waits::backup(opened), json!({"metadata": {"name": "copy"}}));
+        let path = format!("{}?dryRun=All&fieldValidation=Strict", plane.collection(stored));
+        assert_eq!(plane.request("POST", &path, Some(&copy)).unwrap()["spec"], stored["spec"]);
+    }
+}
+
+#[test]
+fn nothing_that_version_1_did_once_is_done_again_and_nothing_that_it_learned_is_lost() {
+    let (plane, objects) = restored(VERSION_1);
+    let [adopted, enforced, learned, acme] =
+        ["adopted", "enforced", "learned", "acme"].map(|name| named(&objects, name));
+    let controller = settled(&plane);
+
+    assert_eq!([adopted, learned, acme].map(|group| plane.annotations(group, "cpu")), ["77", "63500m", "6"]);
+    assert_eq!(plane.get(enforced)["spec"]["replicas"], 1);
+    for group in [adopted, enforced, learned] {
+        assert_eq!(record(&plane.get(group)), record(group));
+    }
+    let sizing = objects.iter().find(|object| object["metadata"]["name"] == "md-learned").unwrap();
+    assert_eq!(plane.sizing(learned)["status"]["learned"], sizing["status"]["learned"]);
+    assert_eq!(sizing["status"]["learned"]["node"], "n1");
+    controller.stop();
+
+    // It was the record that held both back.
+    for group in [adopted, enforced] {
+        plane.patch(group, "", annotating(&format!("{RECORD}: null")));
+    }
+    let _controller = settled(&plane);
+    plane.await_annotations(adopted, "cpu", "2");
+    eventually_eq(3, || plane.get(enforced)["spec"]["replicas"].clone());
+}
