@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::measure::{in_parallel, list};
-use crate::support::objects::condition;
+use crate::support::objects::{condition, sizing_of};
 use crate::support::plane::Plane;
 use crate::workload::{self, GROUPS, SIZINGS};
 
@@ -13,7 +13,9 @@ pub struct Written(Vec<(Value, Value)>);
 
 impl Written {
     pub fn of(plane: &Plane) -> Self {
-        Self(list(plane, GROUPS).into_iter().zip(list(plane, SIZINGS)).collect())
+        let mut groups: Vec<_> = GROUPS.iter().flat_map(|path| list(plane, path, |_| true)).collect();
+        groups.sort_by_cached_key(|group| plane.path_of(&sizing_of(group)));
+        Self(groups.into_iter().zip(list(plane, SIZINGS, |_| true)).collect())
     }
 }
 
@@ -58,8 +60,10 @@ pub fn first_pass(plane: &Plane, Written(written): &Written) {
         send("APPLY", format!("{}/status?force=true&", plane.path_of(group)), &body);
 
         let mut body = frame(sizing);
-        (body["spec"], body["metadata"]["ownerReferences"]) =
-            (sizing["spec"].clone(), sizing["metadata"]["ownerReferences"].clone());
+        body["spec"] = sizing["spec"].clone();
+        for field in ["labels", "ownerReferences"] {
+            body["metadata"][field] = sizing["metadata"][field].clone();
+        }
         let mut created = send("POST", format!("{}?", plane.collection(sizing)), &body);
         created["metadata"]["managedFields"].take();
         created["status"] = sizing["status"].clone();

@@ -7,9 +7,13 @@ mod binary;
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
+mod etcd;
+mod files;
 mod floor;
+mod history;
 mod measure;
 mod pending;
+mod policies;
 mod tenant;
 mod workload;
 
@@ -18,12 +22,16 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use self::measure::{await_idle, cpu_seconds, in_parallel, list, peak_mib, percentiles, requests_served, timed};
+use self::measure::{await_idle, cpu_seconds, in_parallel, peak_mib, percentiles, report, requests_served, timed};
 use self::support::controller::Controller;
-use self::support::objects::{annotations, policy};
+use self::support::eventually_eq;
+use self::support::objects::{annotations, namespace, reference, with};
 use self::support::plane::Plane;
-use self::support::{documents, eventually_eq, repository, standins};
+use self::workload::{GROUPS_IN_A_NAMESPACE, SHAPES};
 
+/// What a neighbour adds does not depend on the fleet, so that is measured beside one size only.
+const SIZE_WITH_NEIGHBOURS: usize = 1000;
+const UNREFERENCED: usize = 20_000;
 const SAMPLES: usize = 200;
 const REST: Duration = Duration::from_secs(60);
 const CHURN_SECONDS: u32 = 10;
@@ -34,12 +42,29 @@ fn main() {
     pending::why().into_iter().for_each(|(format, time)| report(&format!("why -o {format}"), format!("{time:.2} s")));
     for size in if sizes.is_empty() { vec![100, 1000, 10_000] } else { sizes } {
         println!("\n{size} groups");
-        run(size);
+        let ((), time) = timed(|| run(size));
+        report("this size took", format!("{:.0} minutes", time / 60.0));
     }
 }
 
-fn report(what: &str, figure: String) {
-    println!("  {what:<34}{figure}");
+/// Only the first groups go through the API server, which gives the rest their `managedFields`.
+fn load(plane: &mut Plane, size: usize) {
+    let objects = |n: usize| {
+        let own = [workload::infrastructure(n), workload::bootstrap(n), workload::group(n)];
+        own.into_iter()
+            .chain(history::of(n))
+            .chain(n.is_multiple_of(10).then(|| workload::cluster(n)))
+            .collect::<Vec<_>>()
+    };
+    plane.install(workload::definitions());
+    for n in (0..size).step_by(GROUPS_IN_A_NAMESPACE) {
+        plane.apply_all([&namespace(&workload::namespace(n))].into_iter().chain(&workload::class(n)));
+    }
+    plane.apply_all(&policies::twenty(size));
+    let shapes: Vec<Vec<_>> =
+        (0..SHAPES).map(|n| objects(n).iter().map(|object| plane.apply(object)).collect()).collect();
+    plane.kill_server();
+    in_parallel(size, |n| etcd::store(plane, objects(n), &shapes[n % SHAPES]));
 }
 
 fn start(plane: &Plane) -> Controller {
@@ -48,9 +73,7 @@ fn start(plane: &Plane) -> Controller {
 
 fn run(size: usize) {
     let mut plane = Plane::empty(false);
-    plane.install([documents(&repository("crds")), standins::management_cluster()].concat());
-    workload::load(&plane, size);
-    plane.apply(&policy("all", "bounds: {min: 0, max: 10}"));
+    load(&mut plane, size);
     plane.restart_copying("etcd", "before");
 
     warm_up(&plane);
@@ -68,7 +91,7 @@ fn run(size: usize) {
             cpu_seconds(controller.process().id())
         ),
     );
-    eventually_eq(size, || plane.get(&policy("all", "{}"))["status"]["readyGroups"].clone());
+    eventually_eq(size, || plane.get(&policies::for_all(10))["status"]["readyGroups"].clone());
     let written = floor::Written::of(&plane);
     let mut peak = peak_mib(controller.process().id());
     controller.stop();
@@ -95,8 +118,12 @@ fn run(size: usize) {
     peak = peak.max(peak_mib(controller.process().id()));
     report("peak resident memory", format!("{peak:.1} MiB"));
     controller.stop();
-    plan_on_dump(&plane, size);
-    beside_a_hostile_tenant(&plane, size);
+    files::plan_on_dumps(&plane, size);
+    files::plan_on_topologies(size);
+    if size == SIZE_WITH_NEIGHBOURS {
+        beside_a_hostile_tenant(&plane, size);
+        beside_unreferenced_objects(&plane);
+    }
 
     plane.restart_copying("before", "etcd");
     warm_up(&plane);
@@ -142,12 +169,56 @@ fn template_changes(plane: &Plane, size: usize, mut turn: usize) -> impl FnMut()
         let (n, cpus) = (workload::resizable(turn * 7919, size), 100 + turn);
         let began = Instant::now();
         plane.patch(&workload::infrastructure(n), "", json!({"spec": {"template": {"spec": {"numCPUs": cpus}}}}));
-        while annotations(&plane.get(&workload::group(n)), "cpu") != format!("{}m", cpus * 1000 - 200) {
-            assert!(began.elapsed() < REST, "group {n} did not follow its template");
-            sleep(Duration::from_millis(4));
-        }
-        began.elapsed()
+        await_cpus(plane, n, cpus, began)
     }
+}
+
+/// Points a group at a template that nothing referred to, and returns how long it took to follow. Then it points it back.
+fn rotate(plane: &Plane, turn: usize, size: usize) -> Duration {
+    let n = workload::resizable(turn * 7919, size);
+    let (current, cpus) = (workload::infrastructure(n), 2000 + turn);
+    let new =
+        with(history::renamed(current.clone(), "old"), json!({"spec": {"template": {"spec": {"numCPUs": cpus}}}}));
+    let point_at = |template| {
+        plane.patch(
+            &workload::group(n),
+            "",
+            json!({"spec": {"template": {"spec": {"infrastructureRef": reference(template)}}}}),
+        )
+    };
+    plane.apply(&new);
+    let began = Instant::now();
+    point_at(&new);
+    let time = await_cpus(plane, n, cpus, began);
+    point_at(&current);
+    time
+}
+
+fn await_cpus(plane: &Plane, n: usize, cpus: usize, began: Instant) -> Duration {
+    let group = workload::group(n);
+    while annotations(&plane.get(&group), "cpu") != format!("{}m", cpus * 1000 - 200) {
+        assert!(began.elapsed() < REST, "group {n} did not follow its template");
+        sleep(Duration::from_millis(4));
+    }
+    began.elapsed()
+}
+
+fn peak_of_a_start(plane: &Plane) -> f64 {
+    let controller = start(plane);
+    await_idle(&controller, || controller.metric("leader", "") == 1.0);
+    let peak = peak_mib(controller.process().id());
+    controller.stop();
+    peak
+}
+
+fn beside_unreferenced_objects(plane: &Plane) {
+    let (before, like) = (peak_of_a_start(plane), [plane.get(&workload::bootstrap(1))]);
+    let unreferenced = |n: usize| history::renamed(workload::bootstrap(1), &n.to_string());
+    in_parallel(UNREFERENCED / 100, |batch| {
+        etcd::store(plane, (0..100).map(|n| unreferenced(batch * 100 + n)).collect(), &like);
+    });
+    let bytes = (peak_of_a_start(plane) - before) * f64::from(1 << 20) / UNREFERENCED as f64;
+    report("an unreferenced template", format!("{bytes:.0} bytes"));
 }
 
 fn beside_a_hostile_tenant(plane: &Plane, size: usize) {
@@ -166,51 +237,23 @@ fn beside_a_hostile_tenant(plane: &Plane, size: usize) {
     );
     let running = peak_mib(controller.process().id()) - before;
     controller.stop();
-    let controller = start(plane);
-    await_idle(&controller, || true);
-    let restarted = peak_mib(controller.process().id()) - before;
+    let restarted = peak_of_a_start(plane) - before;
     report("its added peak memory", format!("{running:.1} MiB; after a restart, {restarted:.1} MiB"));
-    controller.stop();
 }
 
 fn changes(plane: &Plane, controller: &Controller, size: usize) {
     let mut change_a_template = template_changes(plane, size, 0);
     report("template to annotation", percentiles((0..SAMPLES).map(|_| change_a_template()).collect()));
 
+    report(
+        "a new template to annotation",
+        percentiles((0..SAMPLES / 4).map(|turn| rotate(plane, turn, size)).collect()),
+    );
+
     await_idle(controller, || true);
-    plane.apply(&policy("all", "bounds: {min: 0, max: 20}"));
+    plane.apply(&policies::for_all(20));
     eventually_eq(true, || controller.metric("queue_depth", "") > 0.0);
     let during = (0..SAMPLES).take_while(|_| controller.metric("queue_depth", "") > 8.0).map(|_| change_a_template());
     report("the same, during a policy change", percentiles(during.collect()));
     await_idle(controller, || true);
-}
-
-/// As `kubectl get -o yaml` and `-o json` print it: one List, without managedFields.
-fn plan_on_dump(plane: &Plane, size: usize) {
-    let mut objects: Vec<_> = workload::collections()
-        .iter()
-        .filter(|path| !path.ends_with("nodegroupsizings"))
-        .flat_map(|path| list(plane, path))
-        .collect();
-    objects.iter_mut().for_each(|object| drop(object["metadata"].as_object_mut().unwrap().remove("managedFields")));
-    let dump = json!({"apiVersion": "v1", "items": objects, "kind": "List"});
-    for (format, text) in
-        [("yaml", serde_saphyr::to_string(&dump).unwrap()), ("json", serde_json::to_string_pretty(&dump).unwrap())]
-    {
-        let (file, output) = (plane.path(&format!("dump.{format}")), plane.path("plan.txt"));
-        std::fs::write(&file, &text).unwrap();
-        let mut command = binary::command("plan --check -f");
-        let (peak, time) = timed(|| {
-            let mut child = command.arg(&file).stdout(std::fs::File::create(&output).unwrap()).spawn().unwrap();
-            let mut peak = 0.0;
-            while child.try_wait().unwrap().is_none() {
-                peak = peak_mib(child.id()).max(peak);
-                sleep(Duration::from_millis(5));
-            }
-            assert!(child.wait().unwrap().success());
-            peak
-        });
-        assert_eq!(std::fs::read_to_string(output).unwrap().matches("UpToDate").count(), size);
-        report(&format!("plan -f, {} MiB of {format}", text.len() >> 20), format!("{time:.2} s, {peak:.0} MiB"));
-    }
 }

@@ -5,12 +5,16 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use crate::support::api::items;
+use crate::support::api::{items, text};
 use crate::support::controller::Controller;
 use crate::support::plane::Plane;
 
 /// As many as the controller's backlog has in flight.
 const CLIENTS: usize = 8;
+
+pub fn report(what: &str, figure: String) {
+    println!("  {what:<34}{figure}");
+}
 
 pub fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
     let began = Instant::now();
@@ -79,6 +83,14 @@ pub fn percentiles(mut times: Vec<Duration>) -> String {
     format!("median {} ms, p99 {} ms, {} samples", at(50), at(99), times.len())
 }
 
-pub fn list(plane: &Plane, path: &str) -> Vec<Value> {
-    items(&plane.request("GET", path, None).unwrap(), "/items").to_vec()
+pub fn list(plane: &Plane, path: &str, is_wanted: impl Fn(&Value) -> bool) -> Vec<Value> {
+    let (mut objects, mut token) = (Vec::new(), String::new());
+    loop {
+        let page = plane.request("GET", &format!("{path}?limit=1000&continue={token}"), None).unwrap();
+        objects.extend(items(&page, "/items").iter().filter(|object| is_wanted(object)).cloned());
+        token = text(&page, "/metadata/continue").to_owned();
+        if token.is_empty() {
+            return objects;
+        }
+    }
 }

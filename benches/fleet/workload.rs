@@ -1,57 +1,92 @@
 //! The fleet: ten groups to a Cluster, each with templates of its own, over four providers.
 
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
-use crate::measure::in_parallel;
+use crate::support::api::text;
 use crate::support::objects::{self, object, reference, template, with};
-use crate::support::plane::Plane;
-use crate::support::standins::{BOOTSTRAP, CORE, INFRASTRUCTURE};
-use crate::support::yaml;
+use crate::support::standins::{self, BOOTSTRAP, CORE, INFRASTRUCTURE};
+use crate::support::{documents, repository, yaml};
 
-pub const GROUPS: &str = "/apis/cluster.x-k8s.io/v1beta2/machinedeployments";
+pub const GROUPS: [&str; 2] =
+    ["/apis/cluster.x-k8s.io/v1beta2/machinedeployments", "/apis/cluster.x-k8s.io/v1beta2/machinepools"];
 pub const SIZINGS: &str = "/apis/nodecast.dev/v1alpha1/nodegroupsizings";
-const GROUPS_IN_A_NAMESPACE: usize = 200;
+pub const GROUPS_IN_A_NAMESPACE: usize = 200;
+/// Groups that are this far apart have the same fields. One of them is a MachinePool.
+pub const SHAPES: usize = 20;
 
+pub fn definitions() -> Vec<Value> {
+    let more = [(CORE, "ClusterClass"), (BOOTSTRAP, "KubeadmConfig"), (INFRASTRUCTURE, "AWSMachinePool")]
+        .map(|(group, kind)| standins::crd(group, kind, &["v1beta2"]));
+    [documents(&repository("crds")), standins::management_cluster(), more.into()].concat()
+}
+
+/// All that nodecast lists.
 pub fn collections() -> Vec<String> {
     let providers = ["v1beta2/aws", "v1beta1/azure", "v1beta2/vsphere", "v1beta1/nutanix"]
         .map(|kind| format!("/apis/{INFRASTRUCTURE}/{kind}machinetemplates"));
     let others = [
-        GROUPS.into(),
         SIZINGS.into(),
         format!("/apis/{CORE}/v1beta2/clusters"),
+        format!("/apis/{CORE}/v1beta2/machinesets"),
+        format!("/apis/{INFRASTRUCTURE}/v1beta2/awsmachinepools"),
+        format!("/apis/{BOOTSTRAP}/v1beta2/kubeadmconfigs"),
         format!("/apis/{BOOTSTRAP}/v1beta2/kubeadmconfigtemplates"),
         "/apis/nodecast.dev/v1alpha1/clustersizingpolicies".into(),
+        "/apis/nodecast.dev/v1alpha1/sizingpolicies".into(),
     ];
-    others.into_iter().chain(providers).collect()
+    GROUPS.map(String::from).into_iter().chain(others).chain(providers).collect()
 }
 
-pub fn load(plane: &Plane, size: usize) {
-    for n in (0..size).step_by(GROUPS_IN_A_NAMESPACE) {
-        plane.apply(&objects::namespace(&namespace(n)));
-    }
-    in_parallel(size, |n| {
-        let cluster = (n % 10 == 0).then(|| {
-            object(
-                &format!("{CORE}/v1beta2"),
-                "Cluster",
-                &format!("{}/{}", namespace(n), cluster(n)),
-                json!({"paused": false}),
-            )
-        });
-        plane.apply_all(cluster.iter().chain(&[infrastructure(n), bootstrap(n), group(n)]));
-    });
-}
-
-fn namespace(n: usize) -> String {
+pub fn namespace(n: usize) -> String {
     format!("tenant-{:03}", n / GROUPS_IN_A_NAMESPACE)
 }
 
-fn cluster(n: usize) -> String {
+pub fn cluster_name(n: usize) -> String {
     format!("production-{:04}", n / 10)
 }
 
 fn name(n: usize) -> String {
-    format!("{}/{}-workers-{}", namespace(n), cluster(n), n % 10)
+    format!("{}/{}-workers-{}", namespace(n), cluster_name(n), n % 10)
+}
+
+pub fn uid(object: &Value) -> String {
+    let identity = ["/kind", "/metadata/namespace", "/metadata/name"].map(|field| text(object, field)).join("/");
+    Sha256::digest(identity)[..18].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+fn is_pool(n: usize) -> bool {
+    n.is_multiple_of(SHAPES)
+}
+
+fn has_class(n: usize) -> bool {
+    n % SHAPES >= 10
+}
+
+/// The namespace's ClusterClass and its templates.
+pub fn class(n: usize) -> Vec<Value> {
+    let placed = |object| with(object, json!({"metadata": {"namespace": namespace(n)}}));
+    let mut objects: Vec<_> = documents(&repository("examples/topology/class.yaml")).into_iter().map(placed).collect();
+    objects[2]["spec"]["template"]["spec"] = kubeadm_spec(n);
+    objects
+}
+
+pub fn cluster(n: usize) -> Value {
+    if has_class(n) { cluster_of_class(n) } else { with(cluster_of_class(n), json!({"spec": {"topology": null}})) }
+}
+
+pub fn cluster_of_class(n: usize) -> Value {
+    let entry = |entry: usize| {
+        let instance_type = ["m5.large", "m5.2xlarge", "g5.xlarge"][(n + entry) % 3];
+        let overrides = json!([{"name": "instanceType", "value": instance_type}]);
+        let metadata = json!({"labels": {"team": format!("team-{}", (n + entry) % 37)}});
+        json!({"name": format!("workers-{entry}"), "class": "worker", "metadata": metadata, "variables": {"overrides": overrides}})
+    };
+    let workers = json!({"machineDeployments": (0..10).map(entry).collect::<Value>()});
+    let spec =
+        json!({"paused": false, "topology": {"classRef": {"name": "base"}, "version": "v1.34.1", "workers": workers}});
+    let cluster = object(&format!("{CORE}/v1beta2"), "Cluster", &format!("{}/{}", namespace(n), cluster_name(n)), spec);
+    with(cluster, json!({"metadata": {"labels": {"region": format!("r{}", n / 10 % 12)}}}))
 }
 
 /// A group whose template has `numCPUs`.
@@ -61,6 +96,10 @@ pub fn resizable(seed: usize, size: usize) -> usize {
 
 pub fn infrastructure(n: usize) -> Value {
     let (variant, disk) = (n / 4 % 4, 40 + n % 7 * 20);
+    if is_pool(n) {
+        let spec = json!({"minSize": 0, "maxSize": 50, "awsLaunchTemplate": {"instanceType": "m5.2xlarge", "rootVolume": {"size": disk}}});
+        return object(&format!("{INFRASTRUCTURE}/v1beta2"), "AWSMachinePool", &name(n), spec);
+    }
     let (kind, version, spec) = match n % 4 {
         0 => (
             "AWS",
@@ -98,11 +137,19 @@ pub fn infrastructure(n: usize) -> Value {
         &format!("{kind}MachineTemplate"),
         version,
         &name(n),
-        &format!("{{{spec}, image: node-image-v1.34.1, additionalTags: {{cluster: {}}}}}", cluster(n)),
+        &format!("{{{spec}, image: node-image-v1.34.1, additionalTags: {{cluster: {}}}}}", cluster_name(n)),
     )
 }
 
 pub fn bootstrap(n: usize) -> Value {
+    let (kind, spec) = match kubeadm_spec(n) {
+        spec if is_pool(n) => ("KubeadmConfig", spec),
+        spec => ("KubeadmConfigTemplate", json!({"template": {"spec": spec}})),
+    };
+    object(&format!("{BOOTSTRAP}/v1beta2"), kind, &name(n), spec)
+}
+
+pub fn kubeadm_spec(n: usize) -> Value {
     let flags = [
         ("node-labels", format!("pool=workers-{n},team=team-{}", n % 37)),
         ("kube-reserved", "cpu=200m,memory=512Mi".into()),
@@ -111,7 +158,7 @@ pub fn bootstrap(n: usize) -> Value {
     let script: String = (0..30)
         .map(|line| format!("sysctl -w net.example.setting_{line}={n} # tuned for this pool of machines\n"))
         .collect();
-    let spec = json!({
+    json!({
         "joinConfiguration": {"nodeRegistration": {
             "name": "{{ local_hostname }}",
             "kubeletExtraArgs": flags.map(|(name, value)| json!({"name": name, "value": value})),
@@ -119,27 +166,26 @@ pub fn bootstrap(n: usize) -> Value {
         }},
         "files": [{"path": "/usr/local/bin/tune.sh", "permissions": "0755", "content": script}],
         "preKubeadmCommands": ["/usr/local/bin/tune.sh", "swapoff -a", "systemctl restart containerd"],
-    });
-    object(&format!("{BOOTSTRAP}/v1beta2"), "KubeadmConfigTemplate", &name(n), json!({"template": {"spec": spec}}))
+    })
+}
+
+pub fn conditions(names: &str) -> Value {
+    let condition = |name| json!({"type": name, "status": "True", "reason": name, "message": "", "observedGeneration": 1, "lastTransitionTime": "2026-01-01T00:00:00Z"});
+    names.split(' ').map(condition).collect()
 }
 
 pub fn group(n: usize) -> Value {
-    let (cluster, replicas) = (cluster(n), n % 3);
-    let labels = json!({"cluster.x-k8s.io/cluster-name": cluster, "cluster.x-k8s.io/deployment-name": format!("{cluster}-workers-{}", n % 10), "node-role.kubernetes.io/worker": ""});
-    let condition = |name| json!({"type": name, "status": "True", "reason": name, "message": "", "observedGeneration": 1, "lastTransitionTime": "2026-01-01T00:00:00Z"});
-    let conditions = [
-        "Available",
-        "MachinesReady",
-        "MachinesUpToDate",
-        "RollingOut",
-        "ScalingUp",
-        "ScalingDown",
-        "Remediating",
-        "Paused",
-        "Deleting",
-    ]
-    .map(condition);
+    let (cluster, replicas, entry) = (cluster_name(n), 3, format!("workers-{}", n % 10));
+    let mut labels = json!({"cluster.x-k8s.io/cluster-name": cluster, "cluster.x-k8s.io/deployment-name": format!("{cluster}-{entry}"), "node-role.kubernetes.io/worker": "", "team": format!("team-{}", n % 37)});
+    if has_class(n) {
+        labels["topology.cluster.x-k8s.io/owned"] = "".into();
+        labels["topology.cluster.x-k8s.io/deployment-name"] = entry.into();
+    }
+    let conditions = conditions(
+        "Available MachinesReady MachinesUpToDate RollingOut ScalingUp ScalingDown Remediating Paused Deleting",
+    );
     let details = json!({
+        "kind": if is_pool(n) { "MachinePool" } else { "MachineDeployment" },
         "metadata": {"labels": labels, "annotations": {"machinedeployment.clusters.x-k8s.io/revision": "3"}, "finalizers": ["cluster.x-k8s.io/machinedeployment"]},
         "spec": {
             "clusterName": cluster,

@@ -20,7 +20,7 @@ pub fn crd(group: &str, kind: &str, versions: &[&str]) -> Value {
     }
     let schema = json!({"openAPIV3Schema": {"type": "object", "properties": {"spec": open, "status": status}}});
     let version = |name: &&str| json!({"name": name, "served": true, "storage": *name == versions[0], "schema": schema, "subresources": subresources});
-    let plural = format!("{}s", kind.to_lowercase());
+    let plural = format!("{}{}", kind.to_lowercase(), if kind.ends_with('s') { "es" } else { "s" });
     json!({
         "apiVersion": "apiextensions.k8s.io/v1",
         "kind": "CustomResourceDefinition",

@@ -1,0 +1,81 @@
+//! `plan -f`, on the fleet in several forms.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::path::Path;
+use std::thread::sleep;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::measure::{list, peak_mib, report, timed};
+use crate::support::api::text;
+use crate::support::plane::Plane;
+use crate::{binary, policies, workload};
+
+/// The groups, their templates, the Clusters and the policies, without managedFields as kubectl prints them.
+pub fn plan_on_dumps(plane: &Plane, size: usize) {
+    let is_needed = |path: &&String| !path.ends_with("nodegroupsizings") && !path.ends_with("machinesets");
+    let is_current = |object: &Value| {
+        !object["metadata"]["ownerReferences"].is_array() && !text(object, "/metadata/name").ends_with("-old")
+    };
+    let collections = workload::collections();
+    let mut objects: Vec<_> =
+        collections.iter().filter(is_needed).flat_map(|path| list(plane, path, is_current)).collect();
+    objects.iter_mut().for_each(|object| drop(object["metadata"].as_object_mut().unwrap().remove("managedFields")));
+
+    plan("many YAML files", &tree(&objects), "UpToDate", size);
+    let dump = json!({"apiVersion": "v1", "items": objects, "kind": "List"});
+    plan("one YAML file", &[("dump.yaml".into(), serde_saphyr::to_string(&dump).unwrap())].into(), "UpToDate", size);
+    plan(
+        "one JSON file",
+        &[("dump.json".into(), serde_json::to_string_pretty(&dump).unwrap())].into(),
+        "UpToDate",
+        size,
+    );
+}
+
+/// A repository that holds no group: a Cluster of ten entries for every ten.
+pub fn plan_on_topologies(size: usize) {
+    let classes = (0..size).step_by(workload::GROUPS_IN_A_NAMESPACE).flat_map(workload::class);
+    let clusters = (0..size).step_by(10).map(workload::cluster_of_class);
+    let objects: Vec<_> = classes.chain(clusters).chain(policies::twenty(size)).collect();
+    plan(&format!("{} Clusters", size / 10), &tree(&objects), "Pending", size);
+}
+
+/// Objects of one name share a file, as a group and its templates do.
+fn tree(objects: &[Value]) -> BTreeMap<String, String> {
+    let mut files = BTreeMap::<_, String>::new();
+    for object in objects {
+        let path = format!("./{}/{}.yaml", text(object, "/metadata/namespace"), text(object, "/metadata/name"));
+        files.entry(path).or_default().push_str(&format!("---\n{}", serde_saphyr::to_string(object).unwrap()));
+    }
+    files
+}
+
+fn plan(what: &str, files: &BTreeMap<String, String>, applied: &str, groups: usize) {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(&path, text)).unwrap();
+    }
+    let output = folder.path().join("plan.txt");
+    let (peak, time) = timed(|| run(folder.path(), &output));
+    let is_row = |line: &&str| line.starts_with("tenant-") && line.contains(applied);
+    assert_eq!(fs::read_to_string(output).unwrap().lines().filter(is_row).count(), groups);
+    let mib = files.values().map(String::len).sum::<usize>() >> 20;
+    report(&format!("plan -f, {what}"), format!("{time:.2} s, {peak:.0} MiB, on {mib} MiB"));
+}
+
+/// Returns the peak memory.
+fn run(input: &Path, output: &Path) -> f64 {
+    let mut child =
+        binary::command("plan --check -f").arg(input).stdout(File::create(output).unwrap()).spawn().unwrap();
+    let mut peak = 0.0;
+    while child.try_wait().unwrap().is_none() {
+        peak = peak_mib(child.id()).max(peak);
+        sleep(Duration::from_millis(5));
+    }
+    assert!(child.wait().unwrap().success());
+    peak
+}
