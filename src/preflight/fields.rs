@@ -102,7 +102,7 @@ pub fn written_as_alpha(check: &mut Check<'_>) {
 
 pub fn fractional_durations(check: &mut Check<'_>) {
     for (object, value) in check.inventory.v1beta1(&[]) {
-        visit_durations(&value["spec"], "spec", &mut |path, text| {
+        visit_texts(&value["spec"], "spec", |name| DURATIONS.contains(&name), &mut |path, text| {
             if let Some(duration) =
                 text.parse::<k8s_openapi::jiff::SignedDuration>().ok().filter(|duration| duration.subsec_nanos() != 0)
             {
@@ -120,18 +120,17 @@ pub fn fractional_durations(check: &mut Check<'_>) {
     }
 }
 
-fn visit_durations(value: &Value, path: &str, found: &mut impl FnMut(&str, &str)) {
+/// Each string, at any depth, whose field has a wanted name.
+pub fn visit_texts(value: &Value, path: &str, is_wanted: fn(&str) -> bool, found: &mut impl FnMut(&str, &str)) {
     for (at, item) in value.list("").iter().enumerate() {
-        visit_durations(item, &format!("{path}[{at}]"), found);
+        visit_texts(item, &format!("{path}[{at}]"), is_wanted, found);
     }
-    // Variables and patches hold the user's own data.
-    for (name, field) in value
-        .entries("")
-        .filter(|(name, _)| !["variables", "patches", "metadata"].contains(&name.as_str()) && !name.ends_with("Args"))
-    {
+    let is_users_data =
+        |name: &str| ["variables", "patches", "metadata", "matchLabels"].contains(&name) || name.ends_with("Args");
+    for (name, field) in value.entries("").filter(|(name, _)| !is_users_data(name)) {
         match field {
-            Value::String(text) if DURATIONS.contains(&name.as_str()) => found(&format!("{path}.{name}"), text),
-            Value::Object(_) | Value::Array(_) => visit_durations(field, &format!("{path}.{name}"), found),
+            Value::String(text) if is_wanted(name) => found(&format!("{path}.{name}"), text),
+            Value::Object(_) | Value::Array(_) => visit_texts(field, &format!("{path}.{name}"), is_wanted, found),
             _ => {}
         }
     }

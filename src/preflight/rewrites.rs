@@ -3,10 +3,11 @@
 use serde_json::{Value, json};
 
 use super::moves::{self, Change};
-use super::{Check, inventory, links};
+use super::{Check, fields, inventory, links};
 use crate::manifest::Object;
 use crate::model::json::{Json, select};
 use crate::model::{KindId, Problem, Reason};
+use crate::text::quoted;
 
 pub fn old_fields(check: &mut Check<'_>) {
     for (object, value) in check.inventory.core(&[]).filter(|(object, _)| &*object.version == "v1beta2") {
@@ -17,6 +18,12 @@ pub fn old_fields(check: &mut Check<'_>) {
                 format_args!("The field is written as in v1beta1, and the API server refuses it. {}", change.advice()),
             );
         }
+        fields::visit_texts(&value["spec"], "spec", |name| name.ends_with("Seconds"), &mut |path, text| {
+            // clusterctl fills a variable in before the API server sees it.
+            if !text.contains("${") {
+                check.hit(object, path, format_args!("v1beta2 needs a number of seconds here, not {}", quoted(text)));
+            }
+        });
         for link in links::of(object, &value).iter().filter(|link| !link.is_to_template() && link.reference.has("kind"))
         {
             let group = link.reference.text("apiGroup");
