@@ -1,5 +1,7 @@
 //! An InstanceCatalog from `openstack flavor list --long -f json`.
 
+use std::num::NonZeroU32;
+
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
@@ -18,9 +20,9 @@ struct Flavor {
     id: String,
     name: String,
     #[serde(rename = "VCPUs")]
-    cpus: u32,
+    cpus: NonZeroU32,
     #[serde(rename = "RAM")]
-    mebibytes: u32,
+    mebibytes: NonZeroU32,
     #[serde(default)]
     disk: u32,
     /// A map, or from older clients its entries as text.

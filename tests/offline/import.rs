@@ -101,6 +101,7 @@ fn flavors_become_a_catalog_that_sizes_a_group() {
     let capacity = |name: &str| plan["items"][0]["status"]["node"]["capacity"][name]["value"].clone();
     assert_eq!(["cpu", "memory", "ephemeral-storage"].map(capacity), ["4", "8Gi", "80Gi"]);
     assert!(nodecast("import flavors -", r#"[{"Name": "a"}]"#).err.contains("openstack flavor list --long"));
+    assert!(nodecast("import flavors -", r#"[{"Name": "a", "VCPUs": 1, "RAM": 0}]"#).err.contains("[0].RAM"));
 }
 
 #[test]
