@@ -70,6 +70,12 @@ impl Effective {
             && (code != Code::Limited || self.policies.iter().any(is_administrators))
     }
 
+    /// The policy whose `tenantLimits` keep a SizingPolicy from enforcing so much.
+    pub fn forbids(&self, enforce: Enforce) -> Option<String> {
+        let limit = limits::lowest(&self.policies, "enforce", |limits| limits.enforce)?;
+        (limit.value < enforce).then(|| limit.policy.title())
+    }
+
     /// The policies whose settings, other than facts about the node, bear on an annotation.
     pub fn givers(&self, key: Key) -> impl Iterator<Item = String> {
         let part = option_name(key).unwrap_or(match key {

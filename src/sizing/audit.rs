@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::capacity::Capacity;
 use super::{Inputs, autoscaler, bounds};
+use crate::api::Enforce;
 use crate::model::annotation::{Annotations, Key, by_full_name};
 use crate::model::managed::Fault;
 use crate::model::{Annotation, Code, Finding, json};
@@ -31,7 +32,7 @@ pub fn findings(
         Err(why) => {
             findings.push(Finding { code: Code::InvalidBounds, message: autoscaler::invalid_bounds(&why).message })
         }
-        Ok(pair) if !will_scale => findings.extend(out_of_bounds(group.replicas, pair)),
+        Ok(pair) if !will_scale => findings.extend(out_of_bounds(group.replicas, pair, policy)),
         Ok(_) => {}
     }
     findings.extend(
@@ -60,19 +61,22 @@ pub fn findings(
     findings
 }
 
-fn out_of_bounds(replicas: Option<i64>, (min, max): (i64, i64)) -> Option<Finding> {
+fn out_of_bounds(replicas: Option<i64>, (min, max): (i64, i64), policy: &Effective) -> Option<Finding> {
     // Without the count, so that scaling outside the bounds does not rewrite the status at every step.
-    let side = match replicas.filter(|_| max > 0)? {
-        replicas if replicas < min => format!("below min {min}"),
-        replicas if replicas > max => format!("above max {max}"),
+    let (side, needed) = match replicas.filter(|_| max > 0)? {
+        replicas if replicas < min => (format!("below min {min}"), Enforce::Min),
+        replicas if replicas > max => (format!("above max {max}"), Enforce::Both),
         _ => return None,
     };
     let what = format!("Replicas are {side}, and the autoscaler will not move them into the bounds by itself");
-    Some(Finding::new(
-        Code::ReplicasOutOfBounds,
-        what,
-        "Scale the group, or set bounds.enforce in a policy, which acts once per pair of bounds",
-    ))
+    let remedy = match policy.forbids(needed) {
+        _ if policy.enforce >= needed => "Scale the group: bounds.enforce acts at most once per pair of bounds".into(),
+        Some(title) => format!("Scale the group: tenantLimits.enforce of {title} keeps a SizingPolicy from doing it"),
+        None => {
+            format!("Scale the group, or set bounds.enforce: {needed} in a policy, which acts once per pair of bounds")
+        }
+    };
+    Some(Finding::new(Code::ReplicasOutOfBounds, what, remedy))
 }
 
 fn drift(theirs: &Annotation, expected: &str) -> Option<Finding> {

@@ -14,6 +14,7 @@ mod generated;
 mod import;
 mod layers;
 mod real_nodes;
+mod remedies;
 mod rules;
 mod timetable;
 mod topology;
