@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::capacity::Capacity;
-use super::{Inputs, autoscaler, bounds};
+use super::{Inputs, adoption, autoscaler, bounds};
 use crate::api::Enforce;
 use crate::model::annotation::{Annotations, Key, by_full_name};
 use crate::model::managed::Fault;
-use crate::model::{Annotation, Code, Finding, json};
+use crate::model::{Annotation, Code, Finding, Group, json};
 use crate::policy::Effective;
 use crate::quantity::Quantity;
 use crate::text::{joined, quoted};
@@ -55,7 +55,8 @@ pub fn findings(
         let forecast = capacity.annotations.as_ref().and_then(|forecast| forecast.get(&theirs.key));
         let expected = forecast.or(policy.annotations.get(&theirs.key)).map(String::as_str);
         let no_taints = (theirs.key == Key::Taints && capacity.are_taints_known).then_some("");
-        findings.extend(expected.or(no_taints).and_then(|expected| drift(theirs, expected)));
+        let remedy = drift_remedy(group, theirs.key, policy, capacity);
+        findings.extend(expected.or(no_taints).and_then(|expected| drift(theirs, expected, remedy)));
         findings.extend(unitless(theirs));
     }
     findings
@@ -79,7 +80,19 @@ fn out_of_bounds(replicas: Option<i64>, (min, max): (i64, i64), policy: &Effecti
     Some(Finding::new(Code::ReplicasOutOfBounds, what, remedy))
 }
 
-fn drift(theirs: &Annotation, expected: &str) -> Option<Finding> {
+fn drift_remedy(group: &Group, key: Key, policy: &Effective, capacity: &Capacity) -> &'static str {
+    if capacity.annotations.as_ref().is_some_and(|forecast| !adoption::lost(group, key, forecast).is_empty()) {
+        "If nodecast is right, remove the annotation where it is set: adopt leaves it, as it has entries that the forecast lacks"
+    } else if !policy.adopt {
+        "If nodecast is right, remove the annotation where it is set, or set adopt: true in a policy"
+    } else if group.state().is_some_and(|state| state.adopted.contains(key.full_name())) {
+        "If nodecast is right, remove the annotation where it is set: adopt took it once, and it was set again"
+    } else {
+        "adopt has not taken it yet: see the Applied condition and the other findings"
+    }
+}
+
+fn drift(theirs: &Annotation, expected: &str, remedy: &str) -> Option<Finding> {
     let entries = |list: &str| {
         list.split(',').filter(|entry| !entry.is_empty()).map(|entry| entry.replace("=:", ":")).collect::<BTreeSet<_>>()
     };
@@ -114,7 +127,7 @@ fn drift(theirs: &Annotation, expected: &str) -> Option<Finding> {
                 quoted(&theirs.value),
                 quoted(expected)
             ),
-            "If nodecast is right, remove the annotation where it is set, or set adopt: true in a policy",
+            remedy,
         )
     })
 }

@@ -35,3 +35,17 @@ fn enforce_is_offered_only_where_it_would_move_the_replicas() {
         assert!(message.contains(remedy), "{replicas} replicas, {enforce} within {limit}: {message}");
     }
 }
+
+#[test]
+fn adopt_is_offered_only_where_it_would_take_the_annotation() {
+    for (annotations, spec, adopted, remedy) in [
+        ("cpu: '64'", "adopt: false", vec![], "or set adopt: true"),
+        ("cpu: '64'", "adopt: true", vec![key("cpu")], "adopt took it once"),
+        ("cpu: '64'", "{adopt: true, mode: Observe}", vec![], "see the Applied condition"),
+        ("labels: team=a", "adopt: false", vec![], "adopt leaves it"),
+    ] {
+        let group = group_with_record(annotations, &json!({"version": 1, "annotations": {}, "adopted": adopted}));
+        let message = message("AnnotationDrift", group, &[policy("all", spec)]);
+        assert!(message.contains(remedy), "{annotations} under {spec}: {message}");
+    }
+}
