@@ -91,7 +91,7 @@ impl Index {
 
     /// Says whether no group needs the object. If so, that is noted.
     pub fn skip_if_unneeded(&mut self, watched: &WatchedKind, identity: &Identity<'_>) -> bool {
-        let is_owned = watched.role == Role::Group(GroupKind::Set) && identity.is_owned_by_deployment();
+        let is_owned = watched.role == Role::Group(GroupKind::Set) && identity.belongs_to_deployment();
         if is_owned {
             self.remove(watched, &identity.key());
         }

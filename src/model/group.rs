@@ -133,10 +133,9 @@ struct Spec {
 }
 
 impl Group {
-    /// None for a MachineSet that a MachineDeployment owns.
+    /// None for a MachineSet that belongs to a MachineDeployment.
     pub fn read(kind: GroupKind, object: &Value) -> Option<Self> {
-        let is_deployment = |owner: &Value| identity::is_deployment(owner.text("apiVersion"), owner.text("kind"));
-        if kind == GroupKind::Set && object.list("metadata.ownerReferences").iter().any(is_deployment) {
+        if kind == GroupKind::Set && identity::belongs_to_deployment(object) {
             return None;
         }
         let annotations = object.at("metadata.annotations");

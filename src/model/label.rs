@@ -9,6 +9,7 @@ pub const ZONE: &str = "topology.kubernetes.io/zone";
 pub const REGION: &str = "topology.kubernetes.io/region";
 pub const HOSTNAME: &str = "kubernetes.io/hostname";
 pub const CLUSTER_NAME: &str = "cluster.x-k8s.io/cluster-name";
+pub const DEPLOYMENT_NAME: &str = "cluster.x-k8s.io/deployment-name";
 pub const WATCH_FILTER: &str = "cluster.x-k8s.io/watch-filter";
 
 fn has_alphanumeric_ends(text: &str) -> bool {

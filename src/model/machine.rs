@@ -30,7 +30,7 @@ impl Machine {
         let set = owner(GroupKind::Set).or(label("cluster.x-k8s.io/set-name"));
         let (kind, name) = [
             (GroupKind::Pool, owner(GroupKind::Pool).or(label("cluster.x-k8s.io/pool-name"))),
-            (GroupKind::Deployment, label("cluster.x-k8s.io/deployment-name")),
+            (GroupKind::Deployment, label(super::label::DEPLOYMENT_NAME)),
             (GroupKind::Set, set),
         ]
         .into_iter()

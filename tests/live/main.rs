@@ -11,6 +11,7 @@ mod chart;
 mod commands;
 mod faults;
 mod forecasts;
+mod harm;
 mod learning;
 mod monitoring;
 mod overload;
