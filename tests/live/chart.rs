@@ -1,8 +1,12 @@
 //! The chart, with real helm, and the controller as the chart would run it.
 
+use std::fs;
+use std::path::PathBuf;
+
 use crate::binary::command;
 use crate::prelude::*;
 use crate::support::controller::Controller;
+use crate::support::files;
 
 fn helm(plane: &Plane, arguments: &str) -> String {
     let ran = plane.tool("helm", &format!("{arguments} --namespace ops"), "");
@@ -156,4 +160,50 @@ fn the_network_policy_allows_the_api_server_and_the_learning_networks() {
     assert_eq!(spec["egress"][1]["to"], yaml("[{ipBlock: {cidr: 127.0.0.1/32}}, {ipBlock: {cidr: 127.0.0.2/32}}]"));
     assert_eq!(spec["ingress"], Value::Null);
     run_deployed(&plane).wait_until_ready();
+}
+
+const FIRST_POLICY: &str = "--set policy.create=true,policy.spec.bounds.max=3";
+
+/// A copy of the chart at this path in the plane's folder.
+fn copy_of_chart(plane: &Plane, path: &str) -> PathBuf {
+    let (chart, copy) = (repository("charts/nodecast"), plane.path(path));
+    for entry in walkdir::WalkDir::new(&chart).into_iter().map(Result::unwrap).filter(|entry| entry.path().is_file()) {
+        let file = copy.join(entry.path().strip_prefix(&chart).unwrap());
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        fs::copy(entry.path(), file).unwrap();
+    }
+    copy
+}
+
+#[test]
+fn rendered_manifests_suit_kustomize_and_store_the_policy_as_it_was_given() {
+    let plane = management_cluster();
+    let rendered = helm(&plane, &format!("template sizer charts/nodecast {FIRST_POLICY}"));
+    assert!(!rendered.contains("helm.sh/hook"));
+    fs::create_dir(plane.path("base")).unwrap();
+    fs::write(plane.path("base/rendered.yaml"), &rendered).unwrap();
+    fs::write(plane.path("base/kustomization.yaml"), "resources: [rendered.yaml]").unwrap();
+    plane.kubectl(&format!("kustomize {}", plane.path("base").display()));
+
+    eventually_eq(0, || plane.tool("kubectl", "apply -f -", &rendered).code);
+    let specs: Vec<_> = policies(&plane).iter().map(|policy| policy["spec"].clone()).collect();
+    assert_eq!(specs, [yaml("bounds: {max: 3}")]);
+}
+
+#[test]
+fn an_upgrade_keeps_the_policy_that_the_released_charts_hook_made() {
+    let plane = management_cluster();
+    let released = copy_of_chart(&plane, "released");
+    for file in files(&repository("tests/fixtures/released-chart"), ".yaml") {
+        fs::copy(&file, released.join("templates").join(file.file_name().unwrap())).unwrap();
+    }
+    helm(&plane, &format!("install sizer {} {FIRST_POLICY}", released.display()));
+    let before = policies(&plane).remove(0);
+    for _ in 0..2 {
+        helm(&plane, "upgrade sizer charts/nodecast --reset-then-reuse-values");
+        let after = policies(&plane).remove(0);
+        assert_eq!((&after["metadata"]["uid"], &after["spec"]), (&before["metadata"]["uid"], &before["spec"]));
+    }
+    helm(&plane, "uninstall sizer");
+    assert!(policies(&plane).is_empty());
 }

@@ -63,3 +63,13 @@ rules:
 {{- end }}
 {{- end }}
 {{- end }}
+
+{{/*
+Not empty if Helm is about to create the first policy together with its CRD, which takes hooks. A lookup finds nothing
+under `helm template`, whose output goes to tools that would apply the hooks as ordinary objects.
+*/}}
+{{- define "nodecast.policyNeedsHooks" -}}
+{{- if and .Values.policy.create (not (.Capabilities.APIVersions.Has "nodecast.dev/v1alpha1/ClusterSizingPolicy")) }}
+{{- if lookup "v1" "Namespace" "" "kube-system" }}true{{ end }}
+{{- end }}
+{{- end }}

@@ -2,7 +2,7 @@
 Without --wait, Helm runs the first policy's hook the moment that it has sent the CRDs, often before a busy server serves
 them. No hook can wait for that without a pod. So these empty ones run first, and take longer the busier the server is.
 */}}
-{{- if and .Values.policy.create (not (.Capabilities.APIVersions.Has "nodecast.dev/v1alpha1/ClusterSizingPolicy")) }}
+{{- if include "nodecast.policyNeedsHooks" . }}
 {{- range until 5 }}
 ---
 apiVersion: v1
