@@ -207,3 +207,17 @@ fn an_upgrade_keeps_the_policy_that_the_released_charts_hook_made() {
     helm(&plane, "uninstall sizer");
     assert!(policies(&plane).is_empty());
 }
+
+#[test]
+fn a_parent_chart_can_switch_it_on_and_off() {
+    let plane = management_cluster();
+    copy_of_chart(&plane, "parent/charts/nodecast");
+    let dependency = "{name: nodecast, version: '>=0', condition: nodecast.enabled}";
+    let chart = format!("{{apiVersion: v2, name: parent, version: 1.0.0, dependencies: [{dependency}]}}");
+    fs::write(plane.path("parent/Chart.yaml"), chart).unwrap();
+    for is_enabled in [true, false] {
+        let values = format!("--set nodecast.enabled={is_enabled},global.team=a");
+        let rendered = helm(&plane, &format!("template sizer {} {values}", plane.path("parent").display()));
+        assert_eq!(rendered.contains("kind: Deployment"), is_enabled);
+    }
+}
