@@ -17,47 +17,86 @@ pub fn wanted(policy: &Effective, after: &Annotations) -> Option<(i64, i64)> {
 }
 
 /// Puts the bounds back as they stand if the planned ones would do harm, and says why.
-pub fn settle(inputs: &Inputs, desired: &mut Ownership, mode: Mode) -> Option<Finding> {
-    let group = &*inputs.group;
-    let ours = group.values(|annotation| annotation.is_ours && annotation.key.is_bound());
-    let standing = group.values(|annotation| annotation.key.is_bound());
-    let planned = desired.result(group);
+pub fn settle(inputs: &Inputs, desired: &mut Ownership, mode: Mode) {
+    let Some(harm) = harm_in(inputs, desired, mode) else { return };
+    desired.withheld = harm.finding();
+    desired.owned.retain(|key, _| !key.is_bound());
+    desired.owned.extend(kept_bounds(inputs));
+}
+
+/// Why planned bounds must not be written.
+enum Harm {
+    /// With what is wrong with the pair.
+    InvalidPair(String),
+    /// Taking nodecast's half away would leave someone else's half invalid.
+    InvalidRemainder(String),
+    Pinned,
+    StrandedAtZero,
+}
+
+fn harm_in(inputs: &Inputs, desired: &Ownership, mode: Mode) -> Option<Harm> {
+    let current = inputs.group.values(|annotation| annotation.key.is_bound());
+    let planned = desired.result(&inputs.group);
     let is_wanted = desired.owned.keys().any(|key| key.is_bound());
-    let is_change = planned.iter().filter(|(key, _)| key.is_bound()).ne(&standing);
-    let lowers_min = mode == Mode::Apply && parse_bounds(&standing).is_ok_and(|(min, _)| min > 0);
+    let is_change = planned.iter().filter(|(key, _)| key.is_bound()).ne(&current);
+    let lowers_min = mode == Mode::Apply && parse_bounds(&current).is_ok_and(|(min, _)| min > 0);
 
-    let withheld = |what: String, remedy: &str| Some(Finding::new(Code::BoundsWithheld, what, remedy));
-    let finding = match parse_bounds(&planned) {
-        Err(why) if is_wanted => withheld(
-            format!("The policy's bounds are not written, because then {why}"),
-            "Correct or delete any half that was set by hand, or make the policies give a valid min and max",
-        ),
-        Err(why) if parse_bounds(&standing).is_ok() => withheld(
-            format!("nodecast keeps its half of the bounds, because without it {why}"),
-            "Delete the other half, or set this one by hand",
-        ),
-        // `ReplicasPinned` tells of this one.
-        _ if is_wanted && inputs.pinned_by().is_some() => None,
-        Ok((0, 1..)) if (is_wanted || lowers_min) && is_change && autoscaler::can_size(inputs, &planned) != Some(true) => withheld(
-            "The policy's bounds are not written: min would be 0, and the autoscaler could not size the group once it is empty".into(),
-            "Make cpu and memory known and every capacity annotation valid, or set min to 1 or more",
-        ),
-        _ => return None,
-    };
+    match parse_bounds(&planned) {
+        Err(why) if is_wanted => Some(Harm::InvalidPair(why)),
+        Err(why) if parse_bounds(&current).is_ok() => Some(Harm::InvalidRemainder(why)),
+        _ if is_wanted && inputs.pinned_by().is_some() => Some(Harm::Pinned),
+        Ok((0, 1..)) if is_change && (is_wanted || lowers_min) => {
+            let can_wake = autoscaler::can_size(inputs, &planned) == Some(true);
+            (!can_wake).then_some(Harm::StrandedAtZero)
+        }
+        _ => None,
+    }
+}
 
-    let mut keeps_valid = |kept: &[Key]| {
-        desired.owned.retain(|key, _| !key.is_bound());
-        desired.owned.extend(ours.clone().into_iter().filter(|(key, _)| kept.contains(key)));
-        parse_bounds(&desired.result(group)).is_ok()
+impl Harm {
+    fn finding(&self) -> Option<Finding> {
+        let (what, remedy) = match self {
+            Self::InvalidPair(why) => (
+                format!("The policy's bounds are not written, because then {why}"),
+                "Correct or delete any half that was set by hand, or make the policies give a valid min and max",
+            ),
+            Self::InvalidRemainder(why) => (
+                format!("nodecast keeps its half of the bounds, because without it {why}"),
+                "Delete the other half, or set this one by hand",
+            ),
+            Self::StrandedAtZero => (
+                "The policy's bounds are not written: min would be 0, and the autoscaler could not size the group once \
+                 it is empty"
+                    .into(),
+                "Make cpu and memory known and every capacity annotation valid, or set min to 1 or more",
+            ),
+            // `ReplicasPinned` tells of this one.
+            Self::Pinned => return None,
+        };
+        Some(Finding::new(Code::BoundsWithheld, what, remedy))
+    }
+}
+
+/// What nodecast keeps of its own bounds while new ones are withheld: both, unless withdrawing some repairs the pair.
+fn kept_bounds(inputs: &Inputs) -> Annotations {
+    let both = inputs.group.values(|annotation| annotation.is_ours && annotation.key.is_bound());
+    // Nothing is removed while conversion fails.
+    if !inputs.fallbacks.is_empty() {
+        return both;
+    }
+    let is_valid = |ours: &Annotations| {
+        let mut all = inputs.group.values(|annotation| !annotation.is_ours);
+        all.extend(ours.clone());
+        parse_bounds(&all).is_ok()
     };
-    // Withdraw our own half only where that repairs the pair, and never during a fallback; otherwise keep both.
-    let both = &[Key::Min, Key::Max][..];
-    let repairs = [&[Key::Max][..], &[]].into_iter().filter(|_| inputs.fallbacks.is_empty());
+    let neither = Annotations::new();
     // Beside another scaler, any bounds make the autoscaler ask for nodes that never come.
-    let withdrawal =
-        (inputs.pinned_by() == Some(Pin::ExternalScaler) && inputs.fallbacks.is_empty()).then_some(&[][..]);
-    withdrawal.into_iter().chain([both]).chain(repairs).chain([both]).any(&mut keeps_valid);
-    finding
+    if inputs.pinned_by() == Some(Pin::ExternalScaler) && is_valid(&neither) {
+        return neither;
+    }
+    let mut only_max = both.clone();
+    only_max.remove(&Key::Min);
+    [both.clone(), only_max, neither].into_iter().find(is_valid).unwrap_or(both)
 }
 
 pub fn only_at_times(group: &Group, policy: &Effective) -> impl Iterator<Item = Finding> {

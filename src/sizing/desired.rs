@@ -69,7 +69,7 @@ pub fn when_applied(
     }
 
     let mut desired = Ownership { owned, state, withheld: None, shortfall };
-    desired.withheld = bounds::settle(inputs, &mut desired, Mode::Apply);
+    bounds::settle(inputs, &mut desired, Mode::Apply);
     desired
         .state
         .adopted
@@ -85,6 +85,6 @@ pub fn when_applied(
 pub fn when_removed(inputs: &Inputs) -> Ownership {
     let mut desired =
         Ownership { owned: Annotations::new(), state: RecordedState::default(), withheld: None, shortfall: None };
-    desired.withheld = bounds::settle(inputs, &mut desired, Mode::Remove);
+    bounds::settle(inputs, &mut desired, Mode::Remove);
     desired
 }
