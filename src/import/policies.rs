@@ -9,7 +9,7 @@ use crate::api;
 use crate::manifest::Admission;
 use crate::model::annotation::Key;
 use crate::model::json;
-use crate::policy::{Policy, Subject};
+use crate::policy::Policy;
 use crate::sizing::{Assessment, Inputs};
 
 /// Of the names in a selector.
@@ -38,7 +38,7 @@ pub fn policies(groups: &[Inputs], assess: &dyn Fn(&Inputs) -> Assessment, warn:
         let limits = inputs
             .policies
             .iter()
-            .filter(|policy| policy.selects(&subject(inputs)))
+            .filter(|policy| policy.selects(&inputs.subject()))
             .map(|policy| &policy.spec.tenant_limits);
         let is_above = |key, limit: Option<i32>| {
             let bound = inputs
@@ -82,7 +82,7 @@ fn granting(shares: &Shares, groups: &[Inputs]) -> (Vec<Value>, BTreeSet<String>
     for (members, wishes) in shares {
         let members: Vec<_> = members.iter().map(|position| &groups[*position]).collect();
         let rivals =
-            members.iter().flat_map(|inputs| inputs.policies.iter().filter(|policy| policy.selects(&subject(inputs))));
+            members.iter().flat_map(|inputs| inputs.policies.iter().filter(|policy| policy.selects(&inputs.subject())));
         let priority = rivals.map(|policy| policy.spec.priority.unwrap_or(0).saturating_add(1)).max();
         for selector in selectors(&members, groups, &mut warnings) {
             for wishes in wishes.chunks(MOST_ENTRIES) {
@@ -104,16 +104,12 @@ fn add(spec: &mut Value, wish: Value) {
     }
 }
 
-fn subject(inputs: &Inputs) -> Subject<'_> {
-    Subject { key: &inputs.key.object, group: &inputs.group, cluster: inputs.cluster.as_deref() }
-}
-
 /// Selectors that together take just these groups: one if it can, and else one for each part.
 fn selectors(members: &[&Inputs], all: &[Inputs], warnings: &mut BTreeSet<String>) -> Vec<Value> {
     let keys: BTreeSet<_> = members.iter().map(|inputs| &inputs.key).collect();
     let is_exact = |selector: &Value| {
         let policy = Policy::read(&json!({"spec": {"selector": selector}}));
-        all.iter().all(|inputs| policy.selects(&subject(inputs)) == keys.contains(&inputs.key))
+        all.iter().all(|inputs| policy.selects(&inputs.subject()) == keys.contains(&inputs.key))
     };
     if let Some(selector) = [false, true]
         .map(|with_kinds| selector(members, with_kinds))

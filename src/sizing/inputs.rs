@@ -8,7 +8,7 @@ use crate::api::{LearnedNode, VersionReason};
 use crate::model::{
     Cluster, Finding, Group, GroupKey, KindId, Lookup, Machine, Problem, Published, Reason, Report, Template,
 };
-use crate::policy::Policy;
+use crate::policy::{Policy, Subject};
 use crate::profile::{Catalogs, Library};
 use crate::resolve::ApiResource;
 
@@ -92,6 +92,10 @@ pub enum Pin<'a> {
 }
 
 impl Inputs {
+    pub fn subject(&self) -> Subject<'_> {
+        Subject { key: &self.key.object, group: &self.group, cluster: self.cluster.as_deref() }
+    }
+
     pub fn pinned_by(&self) -> Option<Pin<'_>> {
         let entry = self.cluster.as_ref().and_then(|cluster| cluster.pins(self.key.kind, &self.group));
         entry.map(Pin::TopologyEntry).or(self.group.has_managed_replicas.then_some(Pin::ExternalScaler))

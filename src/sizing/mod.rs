@@ -10,6 +10,8 @@ pub mod autoscaler;
 mod bounds;
 mod capacity;
 mod causes;
+mod contest;
+mod decision;
 mod desired;
 mod event;
 mod inputs;
@@ -25,7 +27,8 @@ mod status;
 mod tests;
 mod verdict;
 
-pub use assess::{Assessment, CONTEST_WINDOW, assess};
+pub use assess::{Assessment, assess};
+pub use contest::CONTEST_WINDOW;
 pub use event::Event;
 pub use inputs::{Inputs, NodeReading, Referenced, Scale, WriteHistory};
 pub use learning::learned_from;
