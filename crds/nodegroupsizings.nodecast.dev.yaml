@@ -155,6 +155,9 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              contestedWriteDigest:
+                description: "While the group is contested: a digest of what is held back. Anything else is written at once."
+                type: string
               contestedWriteTime:
                 description: "While the group is contested: when nodecast last wrote to it."
                 format: date-time

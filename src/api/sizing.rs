@@ -60,6 +60,9 @@ pub struct SizingStatus {
     /// While the group is contested: when nodecast last wrote to it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub contested_write_time: Option<Time>,
+    /// While the group is contested: a digest of what is held back. Anything else is written at once.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub contested_write_digest: Option<String>,
     /// ReferencesResolved, CapacityKnown, Applied, Autoscalable and Ready.
     #[schemars(schema_with = "schema::conditions")]
     pub conditions: Vec<Condition>,

@@ -126,7 +126,7 @@ impl Fleet {
     }
 
     pub fn assess(&self, inputs: &Inputs) -> Assessment {
-        sizing::assess(inputs, &WriteHistory::default(), self.now)
+        sizing::assess(inputs, &WriteHistory::as_reported(inputs), self.now)
     }
 
     /// For each of the group's templates that a topology would make, its Kind and what the patches did to it.

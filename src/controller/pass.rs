@@ -7,7 +7,7 @@ use k8s_openapi::jiff::Timestamp;
 use super::overlap::Overlaps;
 use crate::client::ApiError;
 use crate::fleet::Fleet;
-use crate::model::GroupKey;
+use crate::model::{GroupKey, HeldWrite};
 use crate::sizing::{self, Assessment, Event, Inputs, Scale, Write, WriteHistory};
 use crate::workload::{Learner, NodeReader};
 use crate::writer::{GroupWriter, WriteError, WriteKind, Writer};
@@ -64,16 +64,15 @@ impl<'a> Pass<'a> {
         let Some((inputs, mut group)) = self.look() else { return Ok(None) };
         let assessment = sizing::assess(&inputs, &self.history, Timestamp::now());
         // What is owed is dropped once the replicas or the bounds have moved on.
-        self.history
-            .owed_scale
-            .take_if(|_| assessment.is_writable && assessment.scale.is_none() && assessment.expires.is_none());
+        if assessment.is_writable && assessment.scale.is_none() {
+            self.history.owed_scale = None;
+        }
         let next_reading = self.schedule_reading(&inputs, &assessment);
 
         if overlaps.rests(&inputs, &assessment, self.writer.has_written(self.key)) {
             return Ok(next_reading);
         }
 
-        let mut expires = assessment.expires;
         for write in sizing::plan(&inputs, &assessment, Timestamp::now()) {
             match self.carry_out(&mut group, &write).await {
                 Err(error @ Error::Refused { kind, .. }) => {
@@ -83,8 +82,8 @@ impl<'a> Pass<'a> {
                 }
                 outcome => outcome?,
             }
-            if self.history.contested_write.is_some() {
-                expires = self.report(None).await;
+            if self.history.held.is_some() {
+                self.report(None).await;
                 break;
             }
         }
@@ -95,7 +94,7 @@ impl<'a> Pass<'a> {
         let wait = |time: Timestamp| {
             time.duration_since(Timestamp::now()).try_into().unwrap_or(Duration::ZERO) + Duration::from_secs(1)
         };
-        Ok([next_reading, expires.map(wait), self.held_until.map(wait)].into_iter().flatten().min())
+        Ok([next_reading, self.held_until.map(wait)].into_iter().flatten().min())
     }
 
     /// None if the group must be left alone.
@@ -117,12 +116,12 @@ impl<'a> Pass<'a> {
         }
         match outcome {
             Ok(()) => self.written.push(kind),
-            Err(WriteError::Held(hold)) if matches!(kind, WriteKind::Annotations | WriteKind::Replicas) => {
-                tracing::warn!(group = %self.key, "something keeps undoing nodecast's writes");
-                self.history.contested_write = Some(hold.last_write);
-            }
             Err(WriteError::Held(hold)) => {
                 tracing::debug!(group = %self.key, write = <&str>::from(kind), until = %hold.until, "held back, since it keeps being undone");
+                if let Write::Annotations(patch) = write {
+                    tracing::warn!(group = %self.key, "something keeps undoing nodecast's writes");
+                    self.history.held = Some(HeldWrite { wish: patch.wish.clone(), last_write: hold.last_write });
+                }
                 self.is_status_held |= kind == WriteKind::Status;
                 self.held_until = Some(self.held_until.map_or(hold.until, |other| other.min(hold.until)));
             }
@@ -134,9 +133,9 @@ impl<'a> Pass<'a> {
         Ok(())
     }
 
-    /// Tells, wherever that can still be written, why the plan was broken off. Returns when that lapses.
-    async fn report(&mut self, refused: Option<WriteKind>) -> Option<Timestamp> {
-        let (inputs, mut group) = self.look()?;
+    /// Tells, wherever that can still be written, why the plan was broken off.
+    async fn report(&mut self, refused: Option<WriteKind>) {
+        let Some((inputs, mut group)) = self.look() else { return };
         let assessment = sizing::assess(&inputs, &self.history, Timestamp::now());
         for write in sizing::plan(&inputs, &assessment, Timestamp::now()) {
             if Some(WriteKind::of(&write)) != refused
@@ -149,7 +148,6 @@ impl<'a> Pass<'a> {
         if let (Some(WriteKind::Sizing | WriteKind::Status), Some(failure)) = (refused, self.history.problem()) {
             group.publish(&[Event::of_problem(&failure)]).await;
         }
-        assessment.expires
     }
 
     async fn tell_of_overlap(&mut self) {

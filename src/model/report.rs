@@ -8,6 +8,9 @@ use super::json::{self, Json};
 use super::{Code, Finding, Group, GroupKey, GroupKind, ObjectKey, Reason, label};
 use crate::api::{LearnedNode, TemplateRevisions};
 
+/// On a `NodeGroupSizing`. A new value ends the pause of a contested group.
+pub const RETRY_ANNOTATION: &str = "nodecast.dev/retry";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::EnumString, strum::EnumIter)]
 pub enum ConditionType {
     ReferencesResolved,
@@ -45,8 +48,18 @@ pub struct Report {
     pub conditions: Box<[Judged]>,
     pub findings: Box<[Code]>,
     pub last_node_shape: Option<Box<str>>,
-    pub contested_write: Option<Timestamp>,
+    pub held: Option<Box<HeldWrite>>,
+    /// The value of [`RETRY_ANNOTATION`], as a digest.
+    pub retry: Option<Box<str>>,
     pub learning: Option<Box<StoredLearning>>,
+}
+
+/// Annotations that are not written, because they were undone too often.
+#[derive(Clone, Debug, PartialEq)]
+pub struct HeldWrite {
+    /// A digest of what the policies and the forecast asked for.
+    pub wish: String,
+    pub last_write: Timestamp,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -91,7 +104,10 @@ impl Report {
             conditions: status.list("conditions").iter().filter_map(judged).collect(),
             findings: findings().map(|finding| finding.code).collect(),
             last_node_shape: status["lastNodeShape"].as_str().map(Into::into),
-            contested_write: status.time("contestedWriteTime"),
+            held: status
+                .time("contestedWriteTime")
+                .map(|last_write| HeldWrite { wish: status.text("contestedWriteDigest").into(), last_write }.into()),
+            retry: object.at("metadata.annotations")[RETRY_ANNOTATION].as_str().map(|text| json::digest(text).into()),
             learning: (status.has("learning") || status.has("learned")).then(|| {
                 Box::new(StoredLearning {
                     revisions: TemplateRevisions::deserialize(&status["learning"]).ok(),

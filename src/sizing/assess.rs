@@ -3,14 +3,12 @@
 use k8s_openapi::jiff::Timestamp;
 
 use super::capacity::Capacity;
-use super::contest::Contest;
-use super::decision::{Decision, Wish};
+use super::decision::{Decision, Pending, Wish};
 use super::learning::{self, LearningState};
-use super::ownership::Ownership;
 use super::{Inputs, Scale, Verdict, WriteHistory, adoption, audit, autoscalable, bounds, pool, references};
 use crate::api::Node;
 use crate::model::annotation::Annotations;
-use crate::model::{Code, Finding, GroupKind, Reason};
+use crate::model::{Code, Finding, GroupKind, HeldWrite, Reason};
 use crate::policy::Effective;
 
 /// The group as it will be once what is pending has been written.
@@ -33,16 +31,13 @@ pub struct Assessment {
     pub after: Annotations,
     /// The same, if the mode were Apply.
     pub preview: Annotations,
-    /// What nodecast should own, where the group differs from that and may be changed now.
-    pub pending: Option<Ownership>,
+    pub pending: Option<Pending>,
     pub scale: Option<Scale>,
     /// Whether a policy lets nodecast write to the group, and nothing forbids it.
     pub is_writable: bool,
     pub last_node_shape: Option<String>,
-    /// While the group is contested, when it was last written to.
-    pub contested_write: Option<Timestamp>,
-    /// When time alone changes the assessment.
-    pub expires: Option<Timestamp>,
+    /// While the group is contested.
+    pub held: Option<HeldWrite>,
 }
 
 pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assessment {
@@ -90,8 +85,7 @@ pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assess
         instance_type: capacity.instance_type,
         pending: decision.pending,
         scale: decision.scale,
-        contested_write: decision.contest.map(|contest| contest.last_write),
-        expires: decision.contest.and_then(Contest::ends),
+        held: decision.held,
         owned: decision.owned,
         preview: decision.preview,
         is_writable: decision.is_writable,

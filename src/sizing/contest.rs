@@ -1,44 +1,31 @@
-//! A group whose annotations something keeps undoing.
+//! What a group is told while its annotations are held back. The write gate alone decides when they are.
 
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 
-use super::{Inputs, WriteHistory};
-use crate::model::{Problem, Reason};
+use super::Inputs;
+use crate::api::whole_seconds;
+use crate::model::{HeldWrite, Problem, RETRY_ANNOTATION, Reason};
 
-/// Three undone writes within this time make a group contested, and a write that lasts as long ends that.
-pub const CONTEST_WINDOW: SignedDuration = SignedDuration::from_mins(10);
-const CONTEST_PAUSE: SignedDuration = SignedDuration::from_hours(1);
+/// How long after the last undone write the annotations are written again.
+pub const CONTEST_PAUSE: SignedDuration = SignedDuration::from_hours(1);
 
-/// It is kept in the status, so that it outlasts a restart.
-#[derive(Clone, Copy)]
-pub struct Contest {
-    pub last_write: Timestamp,
-    /// Whether a write has to wait.
-    pub holds: bool,
+pub fn pause_ends(held: &HeldWrite) -> Timestamp {
+    held.last_write.checked_add(CONTEST_PAUSE).unwrap_or(Timestamp::MAX)
 }
 
-impl Contest {
-    pub fn of(inputs: &Inputs, history: &WriteHistory, is_write_due: bool, now: Timestamp) -> Option<Self> {
-        let last_write =
-            history.contested_write.max(inputs.previous.as_ref().and_then(|report| report.contested_write))?;
-        let age = now.duration_since(last_write);
-        match is_write_due {
-            true if age < CONTEST_PAUSE => Some(Self { last_write, holds: true }),
-            true if history.failure.is_some() => Some(Self { last_write, holds: false }),
-            true => Some(Self { last_write: now, holds: false }),
-            false => (age < CONTEST_WINDOW).then_some(Self { last_write, holds: false }),
-        }
-    }
-
-    pub fn ends(self) -> Option<Timestamp> {
-        self.last_write.checked_add(if self.holds { CONTEST_PAUSE } else { CONTEST_WINDOW }).ok()
-    }
-}
-
-pub fn problem() -> Problem {
+/// The annotation's value is a part of the wish, so the wish's own digest is a value that it does not have yet.
+pub fn problem(inputs: &Inputs, held: &HeldWrite) -> Problem {
+    let sizing = inputs.key.sizing();
     Problem::new(
         Reason::Contested,
-        "Something keeps undoing nodecast's writes to this group, so nodecast now writes at most hourly",
-        "Find the tool that replaces the whole object (kubectl get --show-managed-fields) and make it patch or apply instead",
+        format_args!(
+            "Something keeps undoing nodecast's writes to this group, so nodecast waits until {} before it repeats them",
+            whole_seconds(pause_ends(held)).0
+        ),
+        format_args!(
+            "Find the tool that replaces the whole object (kubectl get --show-managed-fields) and make it patch or apply \
+             instead. Then end the pause: kubectl annotate --overwrite -n {} nodegroupsizing/{} {RETRY_ANNOTATION}={}",
+            sizing.namespace, sizing.name, held.wish
+        ),
     )
 }

@@ -1,14 +1,14 @@
 //! What is to be written to a group now, if anything, and what stands in the way.
 
 use k8s_openapi::jiff::Timestamp;
+use serde_json::json;
 
 use super::capacity::Capacity;
-use super::contest::Contest;
 use super::ownership::Ownership;
 use super::{Inputs, Scale, Verdict, WriteHistory, bounds, contest, desired, refusal};
 use crate::api::{LearnedNode, Mode};
-use crate::model::annotation::Annotations;
-use crate::model::{Code, Finding, Problem, Reason};
+use crate::model::annotation::{Annotations, by_full_name};
+use crate::model::{Code, Finding, HeldWrite, Problem, Reason, json};
 use crate::policy::Effective;
 
 /// What the policies and the forecast ask of the group, whatever it has now.
@@ -18,6 +18,31 @@ pub struct Wish<'a> {
     pub learned: Option<&'a LearnedNode>,
 }
 
+impl Wish<'_> {
+    /// A write under a new digest is never a repeat. It is stored while the group is contested.
+    fn digest(&self, inputs: &Inputs) -> String {
+        let policy = self.policy;
+        let parts = json!([
+            policy.mode.map(|mode| mode.to_string()),
+            by_full_name(&policy.annotations),
+            policy.enforce.to_string(),
+            policy.bounds_until.map(|time| time.as_second()),
+            policy.adopt,
+            self.capacity.annotations.as_ref().map(by_full_name),
+            self.learned,
+            inputs.previous.as_ref().and_then(|report| report.retry.as_deref()),
+        ]);
+        json::digest(&parts.to_string())
+    }
+}
+
+/// What nodecast should own, where the group differs from that and may be changed now.
+pub struct Pending {
+    pub ownership: Ownership,
+    /// The digest of the wish that it serves.
+    pub wish: String,
+}
+
 pub struct Decision {
     /// The annotations that nodecast owns, or would in Apply mode.
     pub owned: Annotations,
@@ -25,7 +50,7 @@ pub struct Decision {
     pub after: Annotations,
     /// The same, if the mode were Apply.
     pub preview: Annotations,
-    pub pending: Option<Ownership>,
+    pub pending: Option<Pending>,
     pub scale: Option<Scale>,
     /// Whether Apply mode would move the replicas into the bounds.
     pub would_scale: bool,
@@ -33,7 +58,7 @@ pub struct Decision {
     pub applied: Verdict,
     /// Why the group is not Ready, although its forecast may be sound.
     pub write_problem: Option<Problem>,
-    pub contest: Option<Contest>,
+    pub held: Option<HeldWrite>,
     pub findings: Vec<Finding>,
 }
 
@@ -53,16 +78,24 @@ impl Decision {
         let mut findings = Vec::from_iter(desired.withheld.clone());
         let refusal = refusal::of(inputs, policy, &mut findings);
         let is_writable = refusal.is_none();
-        let differs = is_writable && !desired.is_in_place(group);
+        let mut pending = None;
+        if is_writable && !desired.is_in_place(group) {
+            pending = Some(wish.digest(inputs));
+        }
         let scales = is_writable && !is_removing && scale.is_some();
 
-        let contest = Contest::of(inputs, history, differs || scales, now);
-        if contest.is_some() {
-            findings.push(Finding { code: Code::Contested, message: contest::problem().message });
+        let still_holds = |held: &HeldWrite| pending.as_ref() == Some(&held.wish) && now < contest::pause_ends(held);
+        let held = history.held.clone().filter(still_holds);
+        let contested = held.as_ref().map(|held| contest::problem(inputs, held));
+        let mut write_problem = history.problem();
+        if let Some(problem) = &contested {
+            findings.push(Finding { code: Code::Contested, message: problem.message.clone() });
+            // If only the record is held back, the autoscaler has what it needs.
+            if desired.result(group) != group.values(|_| true) {
+                write_problem.get_or_insert_with(|| problem.clone());
+            }
         }
-        let held = contest.filter(|contest| contest.holds).map(|_| contest::problem());
-        let write_problem = history.problem();
-        let blocked_by = refusal.or(held).or(write_problem.clone());
+        let blocked_by = refusal.or(contested).or(history.problem());
 
         let may_write = blocked_by.is_none();
         let applied = match &blocked_by {
@@ -72,7 +105,7 @@ impl Decision {
         };
         Self {
             after: if may_write { desired.result(group) } else { group.values(|_| true) },
-            pending: (may_write && differs).then_some(desired),
+            pending: if may_write { pending.map(|wish| Pending { ownership: desired, wish }) } else { None },
             scale: if may_write && scales { scale } else { None },
             would_scale: scale.is_some(),
             owned,
@@ -80,7 +113,7 @@ impl Decision {
             is_writable,
             applied,
             write_problem,
-            contest,
+            held,
             findings,
         }
     }

@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
-use k8s_openapi::jiff::Timestamp;
-
 use crate::api::{LearnedNode, VersionReason};
 use crate::model::{
-    Cluster, Finding, Group, GroupKey, KindId, Lookup, Machine, Problem, Published, Reason, Report, Template,
+    Cluster, Finding, Group, GroupKey, HeldWrite, KindId, Lookup, Machine, Problem, Published, Reason, Report, Template,
 };
 use crate::policy::{Policy, Subject};
 use crate::profile::{Catalogs, Library};
@@ -44,19 +42,25 @@ pub struct Referenced {
     pub library: Library,
 }
 
-/// What the controller knows from its own recent work. A command has none of it.
+/// What the controller knows from its own recent work.
 #[derive(Clone, Default)]
 pub struct WriteHistory {
     /// The write that was just refused, and why.
     pub failure: Option<String>,
-    /// The last of several writes that were undone.
-    pub contested_write: Option<Timestamp>,
+    /// The annotations that the write gate holds back.
+    pub held: Option<HeldWrite>,
     pub owed_scale: Option<Scale>,
     /// Whether another nodecast keeps replacing the status.
     pub is_overlapped: bool,
 }
 
 impl WriteHistory {
+    /// As much as the controller has put in the status, for a command or for the controller's successor.
+    pub fn as_reported(inputs: &Inputs) -> Self {
+        let held = inputs.previous.as_ref().and_then(|report| report.held.as_deref());
+        Self { held: held.cloned(), ..Self::default() }
+    }
+
     pub fn problem(&self) -> Option<Problem> {
         let remedy = "nodecast retries; if this lasts, check its rights and the admission webhooks";
         self.failure.as_ref().map(|why| Problem::new(Reason::WriteFailed, why, remedy))

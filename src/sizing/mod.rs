@@ -28,10 +28,10 @@ mod tests;
 mod verdict;
 
 pub use assess::{Assessment, assess};
-pub use contest::CONTEST_WINDOW;
+pub use contest::CONTEST_PAUSE;
 pub use event::Event;
 pub use inputs::{Inputs, NodeReading, Referenced, Scale, WriteHistory};
 pub use learning::learned_from;
-pub use patch::AnnotationPatch;
+pub use patch::{AnnotationPatch, RecordChange};
 pub use plan::{StatusWrite, Write, plan, status_write};
 pub use verdict::Verdict;

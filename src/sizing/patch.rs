@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::ownership::Ownership;
+use super::decision::Pending;
 use super::{Assessment, Event, Inputs, causes};
 use crate::model::{annotation, json, managed};
 use crate::text::{clipped, joined, plain};
@@ -12,19 +12,31 @@ pub struct AnnotationPatch {
     pub apply: BTreeMap<String, String>,
     /// A merge patch to follow, for what the apply cannot delete because another manager holds it.
     pub cleanup: BTreeMap<String, Option<String>>,
-    /// The same for two patches that aim at the same values and record.
-    pub intent: u64,
+    /// A digest of what the policies and the forecast ask for.
+    pub wish: String,
+    pub record: RecordChange,
     /// For the log.
     pub changes: String,
     pub event: Option<Event>,
 }
 
+/// Fingerprints of the record's text.
+#[derive(Clone, Copy)]
+pub struct RecordChange {
+    pub from: u64,
+    pub to: u64,
+}
+
 impl AnnotationPatch {
-    pub(super) fn of(inputs: &Inputs, assessment: &Assessment, desired: &Ownership) -> Self {
+    pub(super) fn of(inputs: &Inputs, assessment: &Assessment, pending: &Pending) -> Self {
+        let desired = &pending.ownership;
         let group = &*inputs.group;
         let mut record = desired.record();
         let final_text = record.to_text();
-        let intent = json::fingerprint(&final_text);
+        let record_change = RecordChange {
+            from: group.record.as_ref().map_or(json::fingerprint(&None::<String>), |found| found.fingerprint),
+            to: json::fingerprint(&final_text),
+        };
         let mut apply = record.annotations.clone();
         let mut cleanup = BTreeMap::new();
         for left in group.annotations.iter().filter(|annotation| !desired.owned.contains_key(&annotation.key)) {
@@ -57,6 +69,6 @@ impl AnnotationPatch {
         };
         // An Event's note is short, and a long list of labels must not crowd out its cause.
         let event = (!is_first && !changes.is_empty()).then(|| Event::of_changes(inputs, &changes, &told(300)));
-        Self { apply, cleanup, intent, changes: told(usize::MAX), event }
+        Self { apply, cleanup, wish: pending.wish.clone(), record: record_change, changes: told(usize::MAX), event }
     }
 }

@@ -28,7 +28,7 @@ pub struct StatusWrite {
 
 pub fn plan(inputs: &Inputs, assessment: &Assessment, now: Timestamp) -> Vec<Write> {
     let annotations =
-        assessment.pending.as_ref().map(|desired| Write::Annotations(AnnotationPatch::of(inputs, assessment, desired)));
+        assessment.pending.as_ref().map(|pending| Write::Annotations(AnnotationPatch::of(inputs, assessment, pending)));
     let mut reports = [condition(inputs, assessment, now), status_write(inputs, assessment, now).map(Write::Status)];
     // Each tells of the other's refusal. The one that was refused goes first, or the other would flip on every retry.
     if inputs.group.condition.as_ref().is_some_and(|standing| standing.reason == Some(Reason::WriteFailed)) {

@@ -52,7 +52,8 @@ impl Assessment {
             learned: self.learning.learned.clone(),
             learning: self.learning.revisions.clone(),
             last_node_shape: self.last_node_shape.clone(),
-            contested_write_time: self.contested_write.map(whole_seconds),
+            contested_write_time: self.held.as_ref().map(|held| whole_seconds(held.last_write)),
+            contested_write_digest: self.held.as_ref().map(|held| held.wish.clone()),
             conditions: self.verdicts().map(condition).into(),
         }
     }

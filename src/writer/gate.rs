@@ -83,6 +83,10 @@ impl Writer {
         self.fleet.update(|index| index.put(watched, entry, via));
     }
 
+    pub(super) fn resume_pause(&self, intent: Intent, last_write: Timestamp) {
+        self.limiter.lock().resume_pause(intent, last_write);
+    }
+
     pub fn has_written(&self, subject: &impl Hash) -> bool {
         self.limiter.lock().knows(subject)
     }

@@ -8,7 +8,7 @@ use crate::api;
 use crate::client::{Collection, Target, WriteRequest};
 use crate::index::{Health, Index, Role, Via, WatchedKind};
 use crate::model::json::Json;
-use crate::model::{GroupKey, label, managed};
+use crate::model::{GroupKey, HeldWrite, label, managed};
 use crate::sizing::{AnnotationPatch, Event, Scale, StatusWrite, Write};
 
 pub struct GroupWriter<'a> {
@@ -18,6 +18,8 @@ pub struct GroupWriter<'a> {
     cluster: Option<String>,
     sizings: Collection,
     sizing: Option<Target>,
+    /// As the status has it.
+    held: Option<Box<HeldWrite>>,
 }
 
 impl WriteKind {
@@ -44,6 +46,7 @@ impl<'a> GroupWriter<'a> {
             cluster: index.group(key)?.cluster_label().map(str::to_owned),
             sizings: Collection::around(index, sizings, &sizing)?,
             sizing: Target::of(index, sizings, &sizing),
+            held: index.report_of(key).and_then(|report| report.held.clone()),
         })
     }
 
@@ -56,19 +59,24 @@ impl<'a> GroupWriter<'a> {
         let (writer, key, kind) = (self.writer, self.key, WriteKind::of(write));
         match write {
             Write::Annotations(patch) => {
-                writer.limited(Intent::new(kind, key, &patch.intent), self.annotate(patch)).await?;
+                let intent = Intent::of_annotations(key, patch);
+                if let Some(held) = self.held.as_ref().filter(|held| held.wish == patch.wish) {
+                    writer.resume_pause(intent, held.last_write);
+                }
+                writer.limited(intent, self.annotate(patch)).await?;
                 self.publish(&patch.event).await;
             }
+            // Each scaling is first recorded in the annotations, so the limit on those binds it too.
             Write::Replicas(scale) => {
-                writer.limited(Intent::new(kind, key, &(scale.replicas, scale.bounds)), self.scale(scale)).await?;
+                self.scale(scale).await?;
                 self.publish(&[Event::of_scale(scale)]).await;
             }
             Write::CreateSizing | Write::RepairSizing => {
                 writer.limited(Intent::new(kind, key, &(&self.group.uid, &self.cluster)), self.frame_sizing()).await?;
             }
             Write::Condition(condition) => {
-                let goal = condition.as_ref().map(|condition| (&condition.reason, &condition.message));
-                writer.limited(Intent::new(kind, key, &goal), self.set_condition(condition.as_deref())).await?;
+                let wish = condition.as_ref().map(|condition| (&condition.reason, &condition.message));
+                writer.limited(Intent::new(kind, key, &wish), self.set_condition(condition.as_deref())).await?;
             }
             Write::Status(StatusWrite { status, events }) => {
                 let Some(sizing) = &self.sizing else { return Ok(()) };

@@ -1,4 +1,4 @@
-//! The one guard against repeats. A write that aims at the same state as the last one means that the last was undone.
+//! The one memory of undone writes. Only a write that repeats an undone one ever waits: a new wish goes at once.
 
 use std::collections::BTreeMap;
 use std::hash::Hash;
@@ -7,11 +7,12 @@ use k8s_openapi::jiff::{SignedDuration, Timestamp};
 use strum::EnumCount;
 
 use crate::model::json;
-use crate::sizing::CONTEST_WINDOW;
+use crate::sizing::{AnnotationPatch, CONTEST_PAUSE, RecordChange};
 
 const UNDONE_LIMIT: usize = 3;
+/// That many undone writes within this time start a pause, and a write that lasts as long ends the contest.
+const CONTEST_WINDOW: SignedDuration = SignedDuration::from_mins(10);
 const FIRST_PAUSE: SignedDuration = SignedDuration::from_mins(1);
-const LONGEST_PAUSE: SignedDuration = SignedDuration::from_hours(1);
 
 /// Its name is the `what` label of `nodecast_writes_total`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumCount, strum::IntoStaticStr)]
@@ -31,13 +32,20 @@ pub enum WriteKind {
 pub struct Intent {
     pub kind: WriteKind,
     subject: u64,
-    goal: u32,
+    /// Never 0, which stands for no write.
+    wish: u32,
+    /// Only of annotations, where one wish may honestly take several writes: after someone's edit, for one.
+    record: Option<RecordChange>,
 }
 
 impl Intent {
-    /// `goal` must be the same for two writes that say the same, whenever they are made.
-    pub fn new(kind: WriteKind, subject: &impl Hash, goal: &impl Hash) -> Self {
-        Self { kind, subject: json::fingerprint(subject), goal: json::fingerprint(goal) as u32 | 1 }
+    /// `wish` must be the same for two writes that say the same, whenever they are made.
+    pub fn new(kind: WriteKind, subject: &impl Hash, wish: &impl Hash) -> Self {
+        Self { kind, subject: json::fingerprint(subject), wish: json::fingerprint(wish) as u32 | 1, record: None }
+    }
+
+    pub fn of_annotations(group: &impl Hash, patch: &AnnotationPatch) -> Self {
+        Self { record: Some(patch.record), ..Self::new(WriteKind::Annotations, group, &patch.wish) }
     }
 }
 
@@ -49,9 +57,16 @@ pub struct Hold {
 
 #[derive(Default)]
 pub struct Limiter {
-    /// By subject and kind, the goal of the last write. It is 0 once that write is known to be undone.
-    goals: BTreeMap<u64, [u32; WriteKind::COUNT]>,
+    written: BTreeMap<u64, LastWrites>,
     contests: BTreeMap<(u64, WriteKind), Contest>,
+}
+
+#[derive(Default)]
+struct LastWrites {
+    /// By kind of write.
+    wishes: [u32; WriteKind::COUNT],
+    /// The record that the last write of annotations left.
+    record: u32,
 }
 
 #[derive(Default)]
@@ -64,53 +79,85 @@ struct Contest {
 }
 
 impl Limiter {
-    pub fn admit(&mut self, Intent { kind, subject, goal }: Intent, now: Timestamp) -> Result<(), Hold> {
-        let last_goal = self.goals.get_mut(&subject).map(|goals| std::mem::take(&mut goals[kind as usize]));
-        if last_goal == Some(goal) {
-            self.contests.entry((subject, kind)).or_default().note_undone(now);
+    pub fn admit(&mut self, intent: Intent, now: Timestamp) -> Result<(), Hold> {
+        let key = (intent.subject, intent.kind);
+        if self.last_of_same_wish(intent).is_none() {
+            self.contests.remove(&key);
         }
-        if self.contests.get(&(subject, kind)).is_some_and(|contest| !contest.is_last_undone && contest.has_lasted(now))
-        {
-            self.contests.remove(&(subject, kind));
+        if !self.is_repeat(intent) {
+            return Ok(());
         }
-        let Some(Contest { last_write, pause, .. }) = self.contests.get(&(subject, kind)) else { return Ok(()) };
-        match last_write.checked_add(*pause) {
-            Ok(until) if pause.is_positive() && now < until => Err(Hold { last_write: *last_write, until }),
+        let contest = self.contests.entry(key).or_default();
+        contest.note_undone(intent.kind, now);
+        match contest.last_write.checked_add(contest.pause) {
+            Ok(until) if contest.pause.is_positive() && now < until => {
+                Err(Hold { last_write: contest.last_write, until })
+            }
             _ => Ok(()),
         }
     }
 
-    pub fn wrote(&mut self, Intent { kind, subject, goal }: Intent, now: Timestamp) {
-        self.goals.entry(subject).or_default()[kind as usize] = goal;
-        if let Some(contest) = self.contests.get_mut(&(subject, kind)) {
-            (contest.last_write, contest.is_last_undone) = (now, false);
+    /// Whether the write is due only because the last one was undone.
+    pub fn is_repeat(&self, intent: Intent) -> bool {
+        let Some(last) = self.last_of_same_wish(intent) else { return false };
+        intent.record.is_none_or(|RecordChange { from, to }| to as u32 == last.record || from as u32 != last.record)
+    }
+
+    fn last_of_same_wish(&self, intent: Intent) -> Option<&LastWrites> {
+        self.written.get(&intent.subject).filter(|last| last.wishes[intent.kind as usize] == intent.wish)
+    }
+
+    pub fn wrote(&mut self, intent: Intent, now: Timestamp) {
+        let last = self.written.entry(intent.subject).or_default();
+        last.wishes[intent.kind as usize] = intent.wish;
+        if let Some(record) = intent.record {
+            last.record = record.to as u32;
+        }
+        if let Some(contest) = self.contests.get_mut(&(intent.subject, intent.kind)) {
+            contest.last_write = now;
+            contest.is_last_undone = false;
         }
     }
 
+    /// Carries on a pause that an earlier process reported, unless this one has made such a write itself.
+    pub fn resume_pause(&mut self, intent: Intent, last_write: Timestamp) {
+        if self.written.get(&intent.subject).is_some_and(|last| last.wishes[intent.kind as usize] != 0) {
+            return;
+        }
+        self.wrote(intent, last_write);
+        let contest = Contest { last_write, is_last_undone: true, undone: Vec::new(), pause: CONTEST_PAUSE };
+        self.contests.insert((intent.subject, intent.kind), contest);
+    }
+
     pub fn knows(&self, subject: &impl Hash) -> bool {
-        self.goals.contains_key(&json::fingerprint(subject))
+        self.written.contains_key(&json::fingerprint(subject))
     }
 
     pub fn forget(&mut self, subject: &impl Hash) {
         let subject = json::fingerprint(subject);
-        self.goals.remove(&subject);
+        self.written.remove(&subject);
         self.contests.retain(|(contested, _), _| *contested != subject);
     }
 }
 
 impl Contest {
-    fn has_lasted(&self, now: Timestamp) -> bool {
-        now.duration_since(self.last_write) >= CONTEST_WINDOW
-    }
-
-    fn note_undone(&mut self, now: Timestamp) {
+    /// Each write counts once, however often its repeat is asked for.
+    fn note_undone(&mut self, kind: WriteKind, now: Timestamp) {
+        if std::mem::replace(&mut self.is_last_undone, true) {
+            return;
+        }
         self.undone.retain(|time| now.duration_since(*time) < CONTEST_WINDOW);
         self.undone.push(now);
-        self.is_last_undone = true;
-        self.pause = match self.pause.is_positive() && !self.has_lasted(now) {
-            true => (self.pause * 2).min(LONGEST_PAUSE),
-            false if self.undone.len() >= UNDONE_LIMIT => FIRST_PAUSE,
-            false => SignedDuration::ZERO,
+        let has_lasted = now.duration_since(self.last_write) >= CONTEST_WINDOW;
+        self.pause = if self.pause.is_positive() && !has_lasted {
+            (self.pause * 2).min(CONTEST_PAUSE)
+        } else if self.undone.len() < UNDONE_LIMIT {
+            SignedDuration::ZERO
+        } else if kind == WriteKind::Annotations {
+            // Each of these makes Cluster API update the MachineSets, and may be followed by a scaling.
+            CONTEST_PAUSE
+        } else {
+            FIRST_PAUSE
         };
     }
 }
@@ -119,11 +166,11 @@ impl Contest {
 mod tests {
     use super::*;
 
-    /// Whether each of these writes, given as second and goal, is let through.
+    /// Whether each of these writes, given as second and wish, is let through.
     fn admitted(writes: impl IntoIterator<Item = (i64, u8)>) -> Vec<bool> {
         let mut limiter = Limiter::default();
-        let write = |(second, goal): (i64, u8)| {
-            let (intent, now) = (Intent::new(WriteKind::Status, &"a", &goal), Timestamp::from_second(second).unwrap());
+        let write = |(second, wish): (i64, u8)| {
+            let (intent, now) = (Intent::new(WriteKind::Status, &"a", &wish), Timestamp::from_second(second).unwrap());
             // Asking twice, as after a conflict, counts once.
             let is_admitted = limiter.admit(intent, now).and(limiter.admit(intent, now)).is_ok();
             if is_admitted {
@@ -139,6 +186,11 @@ mod tests {
         assert_eq!(admitted([(0, 1), (10, 1), (20, 1), (30, 1), (80, 1)]), [true, true, true, false, true]);
         assert_eq!(admitted([(0, 1), (360, 1), (720, 1), (1080, 1), (1440, 1)]), [true; 5]);
         assert_eq!(admitted([(0, 1), (0, 2), (0, 1), (0, 2), (0, 1)]), [true; 5]);
+    }
+
+    #[test]
+    fn a_new_wish_does_not_wait_for_the_pause_of_the_last() {
+        assert_eq!(admitted([(0, 1), (1, 1), (2, 1), (3, 1), (4, 2), (5, 1)]), [true, true, true, false, true, true]);
     }
 
     #[test]

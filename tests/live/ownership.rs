@@ -118,4 +118,45 @@ fn a_tool_that_keeps_replacing_the_object_causes_no_write_loop() {
     plane.await_verdict(&group, "Applied", "False/Contested");
     let stored = plane.writes_to("a").iter().filter(|resource| *resource == "machinedeployments/scale").count();
     assert_eq!(stored, 3);
+
+    let remedy = plane.await_verdict(&group, "Ready", "False/Contested");
+    assert!(plane.cli("admin", "explain md/a").ok().contains(&remedy));
+    plane.kubectl(remedy.rsplit("kubectl ").next().unwrap().trim_end_matches('.'));
+    plane.await_verdict(&group, "Ready", "True/Ready");
+    assert_eq!(plane.annotations(&group, "cpu min max"), "2 1 2");
+}
+
+#[test]
+fn a_contested_group_gets_a_new_max_and_remove_at_once() {
+    let plane = Plane::with_policy("bounds: {min: 0, max: 2}");
+    let group = plane.add(&aws("a", "m5.large"));
+    let controller = plane.run();
+    let contest = |max: &str| {
+        for _ in 0..3 {
+            plane.await_annotations(&group, "max", max);
+            plane.catch_up(&controller);
+            plane.patch(&group, "", annotating("max: null"));
+        }
+        plane.await_verdict(&group, "Ready", "False/Contested");
+    };
+    contest("2");
+    plane.apply(&policy("all", "bounds: {min: 0, max: 7}"));
+    contest("7");
+    plane.apply(&policy("all", "mode: Remove"));
+    plane.await_annotations(&group, &format!("cpu min {RECORD}"), "- - -");
+}
+
+#[test]
+fn warming_a_pool_again_and_again_is_no_fight() {
+    let plane = Plane::with_policy("bounds: {min: 0, max: 9}");
+    let group = plane.add(&aws("a", "m5.large"));
+    let _controller = plane.run();
+    for _ in 0..6 {
+        plane.apply(&policy("all", "bounds: {min: 3, max: 9, enforce: Min}"));
+        eventually_eq(3, || plane.get(&group)["spec"]["replicas"].clone());
+        plane.apply(&policy("all", "bounds: {min: 0, max: 9, enforce: Min}"));
+        plane.await_annotations(&group, "min", "0");
+        plane.patch(&group, "/scale", json!({"spec": {"replicas": 0}}));
+    }
+    plane.await_verdict(&group, "Applied", "True/UpToDate");
 }
