@@ -11,7 +11,6 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::node_group::NodeGroup;
-use super::overlap::Overlaps;
 use super::pass::{Error, Pass};
 use super::{Lane, Queue};
 use crate::backoff::Backoff;
@@ -29,7 +28,6 @@ pub struct GroupReconciler {
     writer: Arc<Writer>,
     learner: Arc<Learner>,
     counters: Counters,
-    overlaps: Overlaps,
     /// Only of groups whose last pass failed.
     backoffs: Mutex<HashMap<GroupKey, Backoff>>,
     /// Scalings that a group's record has, but that were not made.
@@ -44,16 +42,7 @@ impl GroupReconciler {
         learner: Arc<Learner>,
         counters: Counters,
     ) -> Self {
-        Self {
-            queue,
-            fleet,
-            writer,
-            learner,
-            counters,
-            overlaps: Overlaps::default(),
-            backoffs: Mutex::default(),
-            owed_scales: Mutex::default(),
-        }
+        Self { queue, fleet, writer, learner, counters, backoffs: Mutex::default(), owed_scales: Mutex::default() }
     }
 
     /// Once `stopping`, it finishes the groups in flight and returns.
@@ -73,7 +62,6 @@ impl GroupReconciler {
         for key in &changes.removed {
             self.writer.forget(key);
             self.learner.forget(key);
-            self.overlaps.forget(key);
             self.backoffs.lock().remove(key);
             self.owed_scales.lock().remove(key);
         }
@@ -94,7 +82,7 @@ async fn reconcile(group: Arc<NodeGroup>, context: Arc<GroupReconciler>) -> Resu
     let began = Instant::now();
     let owed_scale = context.owed_scales.lock().remove(&key);
     let mut pass = Pass::new(&context.fleet, &context.writer, &context.learner, &key, owed_scale);
-    let outcome = catching(Box::pin(pass.run(&context.overlaps))).await.unwrap_or(Err(Error::Panicked));
+    let outcome = catching(Box::pin(pass.run())).await.unwrap_or(Err(Error::Panicked));
     context.counters.time_reconcile(began.elapsed());
 
     context.owed_scales.lock().extend(pass.owed_scale().map(|scale| (key.clone(), scale)));

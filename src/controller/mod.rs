@@ -6,7 +6,6 @@ mod dispatch;
 mod group;
 mod node_group;
 mod orphans;
-mod overlap;
 mod pass;
 mod queue;
 

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use k8s_openapi::jiff::Timestamp;
 
-use super::overlap::Overlaps;
 use crate::client::ApiError;
 use crate::fleet::Fleet;
 use crate::model::{GroupKey, HeldWrite};
@@ -60,7 +59,7 @@ impl<'a> Pass<'a> {
     }
 
     /// Returns when to look again, if nothing else changes.
-    pub async fn run(&mut self, overlaps: &Overlaps) -> Result<Option<Duration>, Error> {
+    pub async fn run(&mut self) -> Result<Option<Duration>, Error> {
         let Some((inputs, mut group)) = self.look() else { return Ok(None) };
         let assessment = sizing::assess(&inputs, &self.history, Timestamp::now());
         // What is owed is dropped once the replicas or the bounds have moved on.
@@ -68,10 +67,6 @@ impl<'a> Pass<'a> {
             self.history.owed_scale = None;
         }
         let next_reading = self.schedule_reading(&inputs, &assessment);
-
-        if overlaps.rests(&inputs, &assessment, self.writer.has_written(self.key)) {
-            return Ok(next_reading);
-        }
 
         for write in sizing::plan(&inputs, &assessment, Timestamp::now()) {
             match self.carry_out(&mut group, &write).await {
@@ -106,7 +101,7 @@ impl<'a> Pass<'a> {
     }
 
     async fn carry_out(&mut self, group: &mut GroupWriter<'_>, write: &Write) -> Result<(), Error> {
-        if !group.can_carry_out(write) {
+        if group.passes_over(write) {
             return Ok(());
         }
         let kind = WriteKind::of(write);

@@ -100,7 +100,7 @@ pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assess
 fn overlap() -> Finding {
     Finding::new(
         Code::InstallsOverlap,
-        "Another install of nodecast reports on this group too, and disagrees. Each now writes only when its own forecast changes",
+        "Another install of nodecast reports on this group too, and disagrees. Each now writes this status only when it has something new to say",
         "Give each install its own namespaces or watchFilter, and then restart the one that keeps this group",
     )
 }

@@ -83,6 +83,10 @@ impl Writer {
         self.fleet.update(|index| index.put(watched, entry, via));
     }
 
+    pub(super) fn is_repeat(&self, intent: Intent) -> bool {
+        self.limiter.lock().is_repeat(intent)
+    }
+
     pub(super) fn resume_pause(&self, intent: Intent, last_write: Timestamp) {
         self.limiter.lock().resume_pause(intent, last_write);
     }

@@ -1,5 +1,8 @@
 //! Carries out one group's planned writes. Each reply gives the resource version for the next.
 
+use std::hash::Hash;
+use std::sync::Arc;
+
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use serde_json::{Value, json};
 
@@ -8,7 +11,7 @@ use crate::api;
 use crate::client::{Collection, Target, WriteRequest};
 use crate::index::{Health, Index, Role, Via, WatchedKind};
 use crate::model::json::Json;
-use crate::model::{GroupKey, HeldWrite, label, managed};
+use crate::model::{Code, GroupKey, Report, json, label, managed};
 use crate::sizing::{AnnotationPatch, Event, Scale, StatusWrite, Write};
 
 pub struct GroupWriter<'a> {
@@ -18,8 +21,9 @@ pub struct GroupWriter<'a> {
     cluster: Option<String>,
     sizings: Collection,
     sizing: Option<Target>,
-    /// As the status has it.
-    held: Option<Box<HeldWrite>>,
+    report: Option<Arc<Report>>,
+    /// A fingerprint of the annotations that the group was found with.
+    annotations: u64,
 }
 
 impl WriteKind {
@@ -46,13 +50,23 @@ impl<'a> GroupWriter<'a> {
             cluster: index.group(key)?.cluster_label().map(str::to_owned),
             sizings: Collection::around(index, sizings, &sizing)?,
             sizing: Target::of(index, sizings, &sizing),
-            held: index.report_of(key).and_then(|report| report.held.clone()),
+            report: index.report_of(key).cloned(),
+            annotations: json::fingerprint(&index.group(key)?.values(|_| true)),
         })
     }
 
-    /// A status has nowhere to go if the creation of its `NodeGroupSizing` was refused or held back.
-    pub fn can_carry_out(&self, write: &Write) -> bool {
-        self.sizing.is_some() || !matches!(write, Write::Status(_))
+    pub fn passes_over(&self, write: &Write) -> bool {
+        let Write::Status(StatusWrite { status, .. }) = write else { return false };
+        // A status has nowhere to go if the creation of its `NodeGroupSizing` was refused or held back.
+        let Some(sizing) = &self.sizing else { return true };
+        // Once two installs have said that they overlap, each leaves the status alone until it has something new to say.
+        let is_overlapped = self.report.as_ref().is_some_and(|report| report.findings.contains(&Code::InstallsOverlap));
+        is_overlapped && self.writer.is_repeat(self.status_intent(self.key, sizing, status))
+    }
+
+    /// A change of the annotations is news, since the status that stands may be another install's and no longer true.
+    fn status_intent(&self, subject: &impl Hash, sizing: &Target, status: &Value) -> Intent {
+        Intent::new(WriteKind::Status, subject, &(&sizing.uid, api::without_times(status), self.annotations))
     }
 
     pub async fn carry_out(&mut self, write: &Write) -> Result<(), WriteError> {
@@ -60,7 +74,8 @@ impl<'a> GroupWriter<'a> {
         match write {
             Write::Annotations(patch) => {
                 let intent = Intent::of_annotations(key, patch);
-                if let Some(held) = self.held.as_ref().filter(|held| held.wish == patch.wish) {
+                let held = self.report.as_ref().and_then(|report| report.held.as_ref());
+                if let Some(held) = held.filter(|held| held.wish == patch.wish) {
                     writer.resume_pause(intent, held.last_write);
                 }
                 writer.limited(intent, self.annotate(patch)).await?;
@@ -80,7 +95,7 @@ impl<'a> GroupWriter<'a> {
             }
             Write::Status(StatusWrite { status, events }) => {
                 let Some(sizing) = &self.sizing else { return Ok(()) };
-                let intent = Intent::new(kind, key, &(&sizing.uid, api::without_times(status)));
+                let intent = self.status_intent(key, sizing, status);
                 writer.limited(intent, self.replace_status(sizing, status)).await?;
                 self.publish(events).await;
             }
@@ -91,7 +106,7 @@ impl<'a> GroupWriter<'a> {
     /// It is made while other writes of the status are held back, so the limiter counts it apart from them.
     pub async fn tell_of_overlap(&self, write: &StatusWrite) -> Result<(), WriteError> {
         let Some(sizing) = &self.sizing else { return Ok(()) };
-        let intent = Intent::new(WriteKind::Status, &(self.key, "overlap"), &sizing.uid);
+        let intent = self.status_intent(&(self.key, "overlap"), sizing, &write.status);
         self.writer.limited(intent, self.replace_status(sizing, &write.status)).await
     }
 

@@ -95,3 +95,22 @@ fn installs_that_overlap_come_to_rest_and_say_so() {
     eventually_eq("", || finding(&plane.sizing(&group), "InstallsOverlap"));
     eventually_eq(0, || items(&plane.get(&policy("all", "{}")), "/status/installs").len());
 }
+
+#[test]
+fn the_install_that_outlives_an_overlap_repairs_and_removes() {
+    let plane = Plane::with_policy("{publish: Capacity, learnFromNodes: true}");
+    let groups = ["repaired", "removed"].map(|name| plane.add(&aws(name, "m5.large")));
+    let survivor = plane.run_as("nodecast", "--learn-from-nodes");
+    let other = plane.run_as("standby", "--namespace default");
+    groups.iter().for_each(|group| drop(plane.await_finding(group, "InstallsOverlap")));
+    other.stop();
+    survivor.wait_until_idle();
+
+    let [repaired, removed] = &groups;
+    plane.patch(repaired, "", annotating("cpu: null"));
+    plane.await_annotations(repaired, "cpu", "2");
+    eventually_eq("", || finding(&plane.sizing(repaired), "InstallsOverlap"));
+    plane.apply(&policy("out", "{mode: Remove, selector: {names: [removed]}}"));
+    plane.await_verdict(removed, "Applied", "False/Removed");
+    assert_eq!(plane.annotations(removed, "cpu"), "-");
+}
