@@ -30,7 +30,7 @@ pub struct GroupReconciler {
     counters: Counters,
     /// Only of groups whose last pass failed.
     backoffs: Mutex<HashMap<GroupKey, Backoff>>,
-    /// Scalings that a group's record has, but that were not made.
+    /// Scalings that a group's record may have, but that were not made.
     owed_scales: Mutex<HashMap<GroupKey, Scale>>,
 }
 

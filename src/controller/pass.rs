@@ -62,9 +62,9 @@ impl<'a> Pass<'a> {
     pub async fn run(&mut self) -> Result<Option<Duration>, Error> {
         let Some((inputs, mut group)) = self.look() else { return Ok(None) };
         let assessment = sizing::assess(&inputs, &self.history, Timestamp::now());
-        // What is owed is dropped once the replicas or the bounds have moved on.
-        if assessment.is_writable && assessment.scale.is_none() {
-            self.history.owed_scale = None;
+        // It is owed from before the first request: the patch that records it may land although its reply is lost.
+        if assessment.is_writable {
+            self.history.owed_scale = assessment.scale;
         }
         let next_reading = self.schedule_reading(&inputs, &assessment);
 
@@ -106,8 +106,8 @@ impl<'a> Pass<'a> {
         }
         let kind = WriteKind::of(write);
         let outcome = group.carry_out(write).await;
-        if let Write::Replicas(scale) = write {
-            self.history.owed_scale = outcome.is_err().then_some(*scale);
+        if kind == WriteKind::Replicas && outcome.is_ok() {
+            self.history.owed_scale = None;
         }
         match outcome {
             Ok(()) => self.written.push(kind),

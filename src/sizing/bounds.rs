@@ -158,5 +158,6 @@ pub fn enforce(inputs: &Inputs, policy: &Effective, desired: &mut Ownership, owe
     let until = policy.bounds_until.map(|time| time.to_string());
     let was_recorded = desired.state.enforced == Some(bounds) && desired.state.enforced_until == until;
     (desired.state.enforced, desired.state.enforced_until) = (Some(bounds), until);
-    (!was_recorded || owed == Some(scale)).then_some(scale)
+    let is_owed = owed.is_some_and(|owed| owed.bounds == bounds);
+    (!was_recorded || is_owed).then_some(scale)
 }

@@ -29,6 +29,8 @@ struct Relaying {
     rule: Mutex<Rule>,
     seen: Mutex<Vec<String>>,
     cut: Notify,
+    /// The next request whose line has this text reaches the server, and its reply is lost.
+    doomed: Mutex<Option<String>>,
 }
 
 impl Relay {
@@ -39,6 +41,7 @@ impl Relay {
             rule: Mutex::new(Box::new(|_| None)),
             seen: Mutex::default(),
             cut: Notify::new(),
+            doomed: Mutex::default(),
         });
         let listener = RUNTIME.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
         let mut credentials = plane.credentials("none");
@@ -56,6 +59,10 @@ impl Relay {
 
     pub fn refuse(&self, rule: impl FnMut(&str) -> Option<(u16, u32)> + Send + 'static) {
         *self.state.rule.lock().unwrap() = Box::new(rule);
+    }
+
+    pub fn lose_one_reply(&self, request: &str) {
+        *self.state.doomed.lock().unwrap() = Some(request.to_owned());
     }
 
     pub fn end_watches(&self) {
@@ -83,7 +90,9 @@ async fn relay(State(state): State<Arc<Relaying>>, request: Request) -> Response
     let (mut head, body) = request.into_parts();
     ["authorization", "host"].into_iter().for_each(|name| drop(head.headers.remove(name)));
     let body = to_bytes(body, usize::MAX).await.unwrap_or_default();
+    let is_lost = state.doomed.lock().unwrap().take_if(|doomed| line.contains(doomed.as_str())).is_some();
     match state.server.send(http::Request::from_parts(head, body.into())).await {
+        _ if is_lost => http::StatusCode::BAD_GATEWAY.into_response(),
         Ok(reply) if line.contains("watch=true") => reply.map(|body| {
             Body::from_stream(body.into_data_stream().take_until(async move { state.cut.notified().await }))
         }),

@@ -1,6 +1,7 @@
 //! Writes that are refused, undone or pruned. None may be repeated without end, and none may pass in silence.
 
 use crate::prelude::*;
+use crate::relay::Relay;
 use crate::waits::{CAPACITY, retype};
 
 /// Refuses nodecast's writes to these resources for which the condition holds, and returns once the server does.
@@ -122,4 +123,21 @@ fn undone_writes_of_the_record_alone_and_of_replicas_are_contested_too() {
     }
     plane.await_verdict(&group, "Applied", "False/Contested");
     assert_eq!(plane.writes_to("a").iter().filter(|resource| *resource == "machinedeployments/scale").count(), 3);
+}
+
+#[test]
+fn a_lost_reply_to_the_record_or_to_the_scaling_moves_the_replicas_once() {
+    let path = "/apis/cluster.x-k8s.io/v1beta2/namespaces/default/machinedeployments/a";
+    for request in [format!("PATCH {path}?"), format!("PUT {path}/scale")] {
+        let plane = Plane::with_policy("bounds: {min: 3, max: 9, enforce: Min}");
+        let (group, relay) = (plane.add(&aws("a", "m5.large")), Relay::start(&plane));
+        relay.lose_one_reply(&request);
+        let controller = relay.run(&plane);
+        eventually_eq(3, || plane.get(&group)["spec"]["replicas"].clone());
+        plane.await_verdict(&group, "Ready", "True/Ready");
+        assert!(controller.metric("errors_total", "write") >= 1.0, "no reply to {request} was lost");
+
+        plane.patch(&group, "/scale", json!({"spec": {"replicas": 1}}));
+        plane.await_finding(&group, "ReplicasOutOfBounds");
+    }
 }
