@@ -49,7 +49,8 @@ impl Planned {
     }
 
     fn is_preview(&self) -> bool {
-        matches!(self.assessment.applied.reason, Reason::NoPolicy | Reason::ObserveOnly | Reason::Paused)
+        let Assessment { applied, pending, .. } = &self.assessment;
+        pending.is_none() && matches!(applied.reason, Reason::NoPolicy | Reason::ObserveOnly | Reason::Paused)
     }
 
     fn old_and_new(&self) -> (Annotations, &Annotations) {

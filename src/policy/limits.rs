@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::Policy;
 use crate::api::{Setting, TenantLimits};
+use crate::model::annotation::Key;
 use crate::model::{Code, Finding};
 
 pub struct Limit<'a, T> {
@@ -37,4 +38,27 @@ impl<T: Ord + Copy + Display> Limit<'_, T> {
         *setting = Setting { value: limit.to_string(), policy: title };
         Some(Finding::new(Code::Limited, what, "Lower it, or ask the cluster's administrator to raise the limit"))
     }
+}
+
+pub struct Ceiling {
+    pub value: i32,
+    /// The title of the policy whose limit it is.
+    pub policy: String,
+}
+
+/// `policies` are strongest first. Who asked for the written value is not recorded, so one that an administrator's policy
+/// gives counts as theirs, and none is lowered further than Apply mode would lower it.
+pub fn ceiling(policies: &[Arc<Policy>], key: Key, written: i32) -> Option<Ceiling> {
+    let is_min = key == Key::Min;
+    let given_by = |policy: &Arc<Policy>| if is_min { policy.spec.bounds.min } else { policy.spec.bounds.max };
+    let limit = lowest(policies, "", |limits| if is_min { limits.min } else { limits.max })?;
+    let is_administrators = |policy: &Arc<Policy>| policy.is_cluster_wide() && given_by(policy) == Some(written);
+    if policies.iter().any(is_administrators) {
+        return None;
+    }
+    let value = match policies.iter().find_map(|policy| Some((policy, given_by(policy)?))) {
+        Some((strongest, value)) if strongest.is_cluster_wide() => value.max(limit.value),
+        _ => limit.value,
+    };
+    (written > value).then(|| Ceiling { value, policy: limit.policy.title() })
 }

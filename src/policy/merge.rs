@@ -8,7 +8,7 @@ use std::sync::Arc;
 use k8s_openapi::jiff::Timestamp;
 use serde_json::json;
 
-use super::limits::{self, Limit};
+use super::limits::{self, Ceiling, Limit};
 use super::timetable::Timetable;
 use super::{Policy, Subject};
 use crate::api::{AutoscalerOptions, Bounds, Enforce, Mode, PolicySpec, Publish, Setting};
@@ -22,6 +22,8 @@ pub struct Effective {
     pub policies: Vec<Arc<Policy>>,
     /// None if no policy selects the group.
     pub mode: Option<Mode>,
+    /// What the ClusterSizingPolicies alone come to. None if none selects the group.
+    pub administrators_mode: Option<Mode>,
     /// The bounds and the autoscaler's options.
     pub annotations: Annotations,
     pub enforce: Enforce,
@@ -74,6 +76,11 @@ impl Effective {
     pub fn forbids(&self, enforce: Enforce) -> Option<String> {
         let limit = limits::lowest(&self.policies, "enforce", |limits| limits.enforce)?;
         (limit.value < enforce).then(|| limit.policy.title())
+    }
+
+    /// What `tenantLimits` lower a bound to that nodecast wrote earlier, if it is above them.
+    pub fn ceiling(&self, key: Key, written: i32) -> Option<Ceiling> {
+        limits::ceiling(&self.policies, key, written)
     }
 
     /// The policies whose settings, other than facts about the node, bear on an annotation.
@@ -129,6 +136,7 @@ impl Effective {
             bounds_until,
             bounds_at_times,
             mode: merge.mode(),
+            administrators_mode: administrators_mode(&policies),
             enforce: enforce.unwrap_or(Enforce::None),
             publish: merge.first("publish", |spec| spec.publish).unwrap_or(Publish::Allocatable),
             adopt: merge.first("adopt", |spec| spec.adopt).unwrap_or(false),
@@ -144,6 +152,12 @@ impl Effective {
             policies,
         }
     }
+}
+
+fn administrators_mode(policies: &[Arc<Policy>]) -> Option<Mode> {
+    let mut cluster_wide = policies.iter().filter(|policy| policy.is_cluster_wide()).peekable();
+    cluster_wide.peek()?;
+    Some(cluster_wide.find_map(|policy| policy.spec.mode).unwrap_or(Mode::Apply))
 }
 
 fn only_at_times(policies: &[Arc<Policy>], key: Key, now: Timestamp) -> Option<(Key, String)> {

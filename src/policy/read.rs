@@ -1,7 +1,7 @@
 //! One policy, as it is kept.
 
 use super::timetable::Timetable;
-use crate::api::{PolicySpec, Selector};
+use crate::api::PolicySpec;
 use crate::limits;
 use crate::model::json::{self, Json};
 use crate::model::{Code, Finding, ObjectKey, Problem, Reason};
@@ -33,9 +33,14 @@ impl Policy {
         {
             Ok((timetable, spec)) => Self { spec, timetable, ..empty },
             Err(what) => {
-                let selector: Selector = json::decode(object.at("spec.selector"), "").unwrap_or_default();
-                let defect = Problem::new(Reason::Invalid, what, "Correct that field");
-                Self { spec: PolicySpec { selector, ..PolicySpec::default() }, defect: Some(defect), ..empty }
+                // Enough to tell which groups it reaches, and whether their bounds are a tenant's.
+                let spec = PolicySpec {
+                    selector: json::decode(object.at("spec.selector"), "").unwrap_or_default(),
+                    priority: json::decode(object.at("spec.priority"), "").unwrap_or_default(),
+                    bounds: json::decode(object.at("spec.bounds"), "").unwrap_or_default(),
+                    ..PolicySpec::default()
+                };
+                Self { spec, defect: Some(Problem::new(Reason::Invalid, what, "Correct that field")), ..empty }
             }
         }
     }

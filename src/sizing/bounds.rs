@@ -3,7 +3,7 @@
 use super::autoscaler::{self, parse_bounds};
 use super::inputs::Pin;
 use super::ownership::Ownership;
-use super::{Inputs, Scale};
+use super::{Inputs, Scale, tenant_limits};
 use crate::api::{Enforce, Mode};
 use crate::model::annotation::{Annotations, Key};
 use crate::model::{Code, Finding, Group, Problem, Reason};
@@ -17,11 +17,17 @@ pub fn wanted(policy: &Effective, after: &Annotations) -> Option<(i64, i64)> {
 }
 
 /// Puts the bounds back as they stand if the planned ones would do harm, and says why.
-pub fn settle(inputs: &Inputs, desired: &mut Ownership, mode: Mode) {
+pub fn settle(inputs: &Inputs, policy: &Effective, desired: &mut Ownership, mode: Mode) {
     let Some(harm) = harm_in(inputs, desired, mode) else { return };
     desired.withheld = harm.finding();
+    let mut ours = inputs.group.values(|annotation| annotation.is_ours);
+    if let Some(lowered) = tenant_limits::lowered(inputs, policy) {
+        ours = lowered.owned;
+        desired.limited_by = Some(lowered.limited_by);
+    }
+    ours.retain(|key, _| key.is_bound());
     desired.owned.retain(|key, _| !key.is_bound());
-    desired.owned.extend(kept_bounds(inputs));
+    desired.owned.extend(kept_bounds(inputs, ours));
 }
 
 /// Why planned bounds must not be written.
@@ -78,8 +84,7 @@ impl Harm {
 }
 
 /// What nodecast keeps of its own bounds while new ones are withheld: both, unless withdrawing some repairs the pair.
-fn kept_bounds(inputs: &Inputs) -> Annotations {
-    let both = inputs.group.values(|annotation| annotation.is_ours && annotation.key.is_bound());
+fn kept_bounds(inputs: &Inputs, both: Annotations) -> Annotations {
     // Nothing is removed while conversion fails.
     if !inputs.fallbacks.is_empty() {
         return both;

@@ -14,6 +14,12 @@ pub fn of(change: &Change<'_>, inputs: &Inputs, assessment: &Assessment) -> Stri
     if policy.mode == Some(Mode::Remove) {
         return format!("{} says Remove", from_policy("mode").unwrap_or_default());
     }
+    let limited_by = assessment.pending.as_ref().and_then(|pending| pending.ownership.limited_by.as_ref());
+    if let Some(title) = limited_by
+        && change.key.is_bound()
+    {
+        return format!("lowered to the tenantLimits of {title}");
+    }
     let name = |origin: &Origin| match origin.source {
         Source::Policy | Source::Learned => Some(origin.from.clone()),
         Source::Group => Some("the group's own template".into()),

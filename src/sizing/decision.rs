@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::capacity::Capacity;
 use super::ownership::Ownership;
-use super::{Inputs, Scale, Verdict, WriteHistory, bounds, contest, desired, refusal};
+use super::{Inputs, Scale, Verdict, WriteHistory, bounds, contest, desired, refusal, tenant_limits};
 use crate::api::{LearnedNode, Mode};
 use crate::model::annotation::{Annotations, by_full_name};
 use crate::model::{Code, Finding, HeldWrite, Problem, Reason, json};
@@ -73,40 +73,46 @@ impl Decision {
         let scale = bounds::enforce(inputs, policy, &mut applying, history.owed_scale);
         let owned = applying.owned.clone();
         let preview = applying.result(group);
-        let desired = if is_removing { desired::when_removed(inputs) } else { applying };
+        let desired = if is_removing { desired::when_removed(inputs, policy) } else { applying };
 
         let mut findings = Vec::from_iter(desired.withheld.clone());
         let refusal = refusal::of(inputs, policy, &mut findings);
         let is_writable = refusal.is_none();
-        let mut pending = None;
-        if is_writable && !desired.is_in_place(group) {
-            pending = Some(wish.digest(inputs));
-        }
-        let scales = is_writable && !is_removing && scale.is_some();
+        let shortfall = desired.shortfall.clone();
+        let due = match &refusal {
+            None => Some(desired).filter(|desired| !desired.is_in_place(group)),
+            Some(refusal) if refusal.is_tenants_alone => tenant_limits::when_refused(inputs, policy),
+            Some(_) => None,
+        };
+        let due = due.map(|ownership| Pending { ownership, wish: wish.digest(inputs) });
+        let current = group.values(|_| true);
+        let wanted = due.as_ref().map_or_else(|| current.clone(), |due| due.ownership.result(group));
 
-        let still_holds = |held: &HeldWrite| pending.as_ref() == Some(&held.wish) && now < contest::pause_ends(held);
+        let still_holds =
+            |held: &HeldWrite| due.as_ref().is_some_and(|due| due.wish == held.wish) && now < contest::pause_ends(held);
         let held = history.held.clone().filter(still_holds);
         let contested = held.as_ref().map(|held| contest::problem(inputs, held));
-        let mut write_problem = history.problem();
+        let failure = history.problem();
+        let may_write = contested.is_none() && failure.is_none();
+        let mut write_problem = failure.clone();
         if let Some(problem) = &contested {
             findings.push(Finding { code: Code::Contested, message: problem.message.clone() });
             // If only the record is held back, the autoscaler has what it needs.
-            if desired.result(group) != group.values(|_| true) {
+            if wanted != current {
                 write_problem.get_or_insert_with(|| problem.clone());
             }
         }
-        let blocked_by = refusal.or(contested).or(history.problem());
 
-        let may_write = blocked_by.is_none();
+        let blocked_by = refusal.map(|refusal| refusal.problem).or(contested).or(failure);
         let applied = match &blocked_by {
             Some(problem) => Verdict::against(problem),
             None if is_removing => Verdict::against(&removed()),
-            None => Verdict::of(desired.shortfall.as_ref(), Reason::UpToDate, "The annotations are up to date."),
+            None => Verdict::of(shortfall.as_ref(), Reason::UpToDate, "The annotations are up to date."),
         };
         Self {
-            after: if may_write { desired.result(group) } else { group.values(|_| true) },
-            pending: if may_write { pending.map(|wish| Pending { ownership: desired, wish }) } else { None },
-            scale: if may_write && scales { scale } else { None },
+            after: if may_write { wanted } else { current },
+            pending: if may_write { due } else { None },
+            scale: if blocked_by.is_none() && !is_removing { scale } else { None },
             would_scale: scale.is_some(),
             owned,
             preview,

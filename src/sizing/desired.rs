@@ -5,8 +5,7 @@ use super::capacity::Capacity;
 use super::ownership::Ownership;
 use super::{Inputs, adoption, bounds};
 use crate::api::{LearnedNode, Mode};
-use crate::model::annotation::{Annotations, Key};
-use crate::model::managed::RecordedState;
+use crate::model::annotation::Key;
 use crate::model::{Problem, Reason, resource};
 use crate::policy::Effective;
 use crate::quantity::Quantity;
@@ -68,8 +67,8 @@ pub fn when_applied(
         shortfall.get_or_insert(Problem::new(Reason::Blocked, what, "See the ConversionFallback finding"));
     }
 
-    let mut desired = Ownership { owned, state, withheld: None, shortfall };
-    bounds::settle(inputs, &mut desired, Mode::Apply);
+    let mut desired = Ownership { owned, state, shortfall, ..Ownership::default() };
+    bounds::settle(inputs, policy, &mut desired, Mode::Apply);
     desired
         .state
         .adopted
@@ -82,9 +81,8 @@ pub fn when_applied(
     desired
 }
 
-pub fn when_removed(inputs: &Inputs) -> Ownership {
-    let mut desired =
-        Ownership { owned: Annotations::new(), state: RecordedState::default(), withheld: None, shortfall: None };
-    bounds::settle(inputs, &mut desired, Mode::Remove);
+pub fn when_removed(inputs: &Inputs, policy: &Effective) -> Ownership {
+    let mut desired = Ownership::default();
+    bounds::settle(inputs, policy, &mut desired, Mode::Remove);
     desired
 }

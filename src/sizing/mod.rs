@@ -23,6 +23,7 @@ mod pool;
 mod references;
 mod refusal;
 mod status;
+mod tenant_limits;
 #[cfg(test)]
 mod tests;
 mod verdict;

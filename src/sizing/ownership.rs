@@ -6,6 +6,7 @@ use crate::model::json;
 use crate::model::managed::{ManagedRecord, RecordedState};
 use crate::model::{Finding, Group, Problem};
 
+#[derive(Default)]
 pub struct Ownership {
     pub owned: Annotations,
     pub state: RecordedState,
@@ -13,6 +14,8 @@ pub struct Ownership {
     pub withheld: Option<Finding>,
     /// Why some keys are left as they are.
     pub shortfall: Option<Problem>,
+    /// The policy whose `tenantLimits` lower bounds that would otherwise stay as they are.
+    pub limited_by: Option<String>,
 }
 
 impl Ownership {

@@ -6,58 +6,81 @@ use crate::model::managed::Fault;
 use crate::model::{Code, Finding, Problem, Reason};
 use crate::policy::Effective;
 
-/// Why nothing at all may be written to the group.
-pub fn of(inputs: &Inputs, policy: &Effective, findings: &mut Vec<Finding>) -> Option<Problem> {
-    let group = &inputs.group;
-    let mut errors: Vec<Finding> = policy
-        .policies
-        .iter()
-        .filter_map(|policy| {
-            Some(Finding { code: Code::InvalidPolicy, message: policy.defect.as_ref()?.of(policy.title()).message })
-        })
-        .collect();
-    let refused = inputs.refused_policies.iter();
-    errors.extend(refused.map(|refusal| Finding { code: Code::InvalidPolicy, message: refusal.message.clone() }));
-    if group.record.as_ref().is_some_and(|record| record.fault == Some(Fault::TooNew)) {
-        errors.push(Finding::new(
-            Code::RecordTooNew,
-            "nodecast.dev/managed was written by a later release",
-            "Upgrade nodecast",
-        ));
-    }
-    let blocked =
-        errors.first().map(|finding| &finding.message).or(inputs.blind.as_ref().map(|problem| &problem.message));
-    let blocked = blocked.or(group
-        .defect
-        .as_ref()
-        .filter(|defect| defect.reason == Reason::Unreadable)
-        .map(|defect| &defect.message));
-    let blocked = blocked.map(|message| Problem { reason: Reason::Blocked, message: message.clone() });
-    findings.append(&mut errors);
+pub struct Refusal {
+    pub problem: Problem,
+    /// Whether it comes from SizingPolicies alone, so that the administrator's policies would have the group written to.
+    pub is_tenants_alone: bool,
+}
 
-    let paused = |what: &str, remedy: &str| Some(Problem::new(Reason::Paused, what, remedy));
-    match policy.mode {
-        _ if blocked.is_some() => blocked,
-        None => Some(Problem::new(
+/// Why nothing may be written to the group.
+pub fn of(inputs: &Inputs, policy: &Effective, findings: &mut Vec<Finding>) -> Option<Refusal> {
+    let administrators_errors = invalid_policies(policy, true);
+    let mut tenants_errors = invalid_policies(policy, false);
+    if let Some(refusal) = &inputs.refused_policies {
+        tenants_errors.push(Finding { code: Code::InvalidPolicy, message: refusal.message.clone() });
+    }
+    let too_new = record_too_new(inputs);
+    findings.extend(administrators_errors.iter().chain(&tenants_errors).chain(&too_new).cloned());
+
+    let blocked = |message: &str| Problem { reason: Reason::Blocked, message: message.to_owned() };
+    let error = administrators_errors.first().or(too_new.as_ref()).map(|finding| &finding.message);
+    if let Some(message) = error.or(unreadable_input(inputs)) {
+        return Some(Refusal { problem: blocked(message), is_tenants_alone: false });
+    }
+
+    let paused = paused(inputs);
+    let is_tenants_alone = policy.administrators_mode == Some(Mode::Apply) && paused.is_none();
+    // No SizingPolicy could say anything that overrides the administrator's Remove, so it need not be readable.
+    if let Some(error) = tenants_errors.first()
+        && policy.administrators_mode != Some(Mode::Remove)
+    {
+        return Some(Refusal { problem: blocked(&error.message), is_tenants_alone });
+    }
+    let problem = match policy.mode {
+        None => Problem::new(
             Reason::NoPolicy,
             "No policy selects this group, so nothing is written",
             "To apply the forecast, create a ClusterSizingPolicy or a SizingPolicy with spec: {}",
-        )),
-        Some(Mode::Observe) => Some(Problem::new(
+        ),
+        Some(Mode::Observe) => Problem::new(
             Reason::ObserveOnly,
             format_args!(
                 "{} says Observe, so nothing is written",
                 policy.settings.get("mode").map_or("", |mode| &mode.policy)
             ),
             "To apply the forecast, set its mode to Apply",
-        )),
-        _ if group.is_deleting => paused("The group is being deleted", "Nothing needs doing"),
-        _ if group.is_paused => {
-            paused("The group is paused", "Writes resume when its cluster.x-k8s.io/paused annotation is removed")
-        }
-        _ if inputs.cluster.as_ref().is_some_and(|cluster| cluster.is_paused) => {
-            paused("The group's Cluster is paused", "Writes resume when the Cluster's spec.paused is unset")
-        }
-        _ => None,
-    }
+        ),
+        Some(Mode::Apply | Mode::Remove) => paused?,
+    };
+    Some(Refusal { problem, is_tenants_alone })
+}
+
+fn invalid_policies(policy: &Effective, is_cluster_wide: bool) -> Vec<Finding> {
+    let policies = policy.policies.iter().filter(|policy| policy.is_cluster_wide() == is_cluster_wide);
+    let defects = policies.filter_map(|policy| Some(policy.defect.as_ref()?.of(policy.title())));
+    defects.map(|defect| Finding { code: Code::InvalidPolicy, message: defect.message }).collect()
+}
+
+fn record_too_new(inputs: &Inputs) -> Option<Finding> {
+    let is_too_new = inputs.group.record.as_ref()?.fault == Some(Fault::TooNew);
+    let what = "nodecast.dev/managed was written by a later release";
+    is_too_new.then(|| Finding::new(Code::RecordTooNew, what, "Upgrade nodecast"))
+}
+
+fn unreadable_input(inputs: &Inputs) -> Option<&String> {
+    let own = inputs.group.defect.as_deref().filter(|defect| defect.reason == Reason::Unreadable);
+    inputs.blind.as_ref().or(own).map(|problem| &problem.message)
+}
+
+fn paused(inputs: &Inputs) -> Option<Problem> {
+    let (what, remedy) = if inputs.group.is_deleting {
+        ("The group is being deleted", "Nothing needs doing")
+    } else if inputs.group.is_paused {
+        ("The group is paused", "Writes resume when its cluster.x-k8s.io/paused annotation is removed")
+    } else if inputs.cluster.as_ref().is_some_and(|cluster| cluster.is_paused) {
+        ("The group's Cluster is paused", "Writes resume when the Cluster's spec.paused is unset")
+    } else {
+        return None;
+    };
+    Some(Problem::new(Reason::Paused, what, remedy))
 }

@@ -67,3 +67,42 @@ fn a_reference_that_keeps_changing_kind_does_not_fail_the_probe() {
         assert_eq!(controller.http("/readyz").0, 200);
     }
 }
+
+#[test]
+fn a_tenant_keeps_no_bounds_above_its_limits_and_cannot_delay_remove() {
+    let plane = Plane::with_policy(CAPACITY);
+    let misspelt = "activeDuring: [{from: '08:00', to: '08:00', timeZone: Europe/Berlim}]";
+    let evasions = [
+        ("observing", "mode: Observe, bounds: {min: 9, max: 50}", "False/ObserveOnly"),
+        ("silent", "mode: Observe", "False/ObserveOnly"),
+        ("invalid", &format!("{misspelt}, bounds: {{min: 9, max: 50}}"), "False/Blocked"),
+        ("withheld", "bounds: {min: 9}", "True/UpToDate"),
+    ];
+    let tenant_says = |name: &str, spec: &str| {
+        plane.apply(&policy(&format!("default/{name}"), &format!("{{selector: {{names: [{name}]}}, {spec}}}")));
+    };
+    let _controller = plane.run();
+    let groups = evasions.map(|(name, evasion, applied)| {
+        let group = plane.add(&aws(name, "m5.large"));
+        tenant_says(name, "bounds: {min: 9, max: 50}");
+        plane.await_annotations(&group, "min max", "9 50");
+        tenant_says(name, evasion);
+        plane.await_verdict(&group, "Applied", applied);
+        group
+    });
+    retype(&plane, "observing", "m5.xlarge");
+
+    plane.apply(&policy("limits", "tenantLimits: {max: 4}"));
+    groups.iter().for_each(|group| plane.await_annotations(group, "cpu min max", "2 4 4"));
+    let told = "max-size: 50 -> 4 (lowered to the tenantLimits of ClusterSizingPolicy/limits)";
+    eventually_eq(true, || plane.events("observing").iter().any(|event| event.contains(told)));
+
+    // Past the namespace's limit, none of its policies is read.
+    plane.apply(&hostile::wide_policy("default/wide"));
+    plane.await_verdict(&groups[0], "Ready", "False/InvalidPolicy");
+    plane.apply(&policy("out", "{mode: Remove, selector: {names: [observing]}}"));
+    plane.await_annotations(&groups[0], "cpu max", "- -");
+    plane.delete(&hostile::wide_policy("default/wide"));
+    plane.apply(&policy("out", "mode: Remove"));
+    groups.iter().for_each(|group| plane.await_annotations(group, &format!("cpu max {RECORD}"), "- - -"));
+}

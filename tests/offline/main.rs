@@ -16,6 +16,7 @@ mod layers;
 mod real_nodes;
 mod remedies;
 mod rules;
+mod tenants;
 mod timetable;
 mod topology;
 mod why;

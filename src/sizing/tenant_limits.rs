@@ -1,0 +1,47 @@
+//! `tenantLimits` on bounds that are written already. A tenant cannot keep them by stopping nodecast's other writes.
+
+use super::Inputs;
+use super::autoscaler::{can_size, parse_bounds};
+use super::ownership::Ownership;
+use crate::model::annotation::{Annotations, Key};
+use crate::policy::Effective;
+
+pub struct Lowered {
+    /// All that nodecast owns, with the bounds lowered.
+    pub owned: Annotations,
+    /// The title of the policy whose limit it is.
+    pub limited_by: String,
+}
+
+/// None if nodecast's bounds are within the limits, or if lowering them would do harm.
+pub fn lowered(inputs: &Inputs, policy: &Effective) -> Option<Lowered> {
+    // Nothing is changed while conversion fails, nor on a group that may have slipped out of a selector.
+    if !inputs.fallbacks.is_empty() || inputs.group.defect.is_some() {
+        return None;
+    }
+    let current = inputs.group.values(|_| true);
+    let (min, max) = parse_bounds(&current).ok()?;
+    let mut owned = inputs.group.values(|annotation| annotation.is_ours);
+    let ceiling = |key: Key| policy.ceiling(key, owned.get(&key)?.parse().ok()?);
+    let (min_ceiling, max_ceiling) = (ceiling(Key::Min), ceiling(Key::Max));
+    let limited_by = max_ceiling.as_ref().or(min_ceiling.as_ref())?.policy.clone();
+
+    // Someone else's min stays, and an empty group that cannot be sized never wakes.
+    let lowest_min =
+        if owned.contains_key(&Key::Min) { min.min((can_size(inputs, &current) != Some(true)).into()) } else { min };
+    let new_max = max_ceiling.map_or(max, |ceiling| ceiling.value.into()).max(lowest_min);
+    let new_min = min_ceiling.map_or(min, |ceiling| ceiling.value.into()).clamp(lowest_min, new_max);
+    for (key, old, new) in [(Key::Min, min, new_min), (Key::Max, max, new_max)] {
+        if new != old {
+            owned.insert(key, new.to_string());
+        }
+    }
+    ((new_min, new_max) != (min, max)).then_some(Lowered { owned, limited_by })
+}
+
+/// The one write that is made although a SizingPolicy says Observe or is invalid.
+pub fn when_refused(inputs: &Inputs, policy: &Effective) -> Option<Ownership> {
+    let Lowered { owned, limited_by } = lowered(inputs, policy)?;
+    let state = inputs.group.state().cloned().unwrap_or_default();
+    Some(Ownership { owned, state, limited_by: Some(limited_by), ..Ownership::default() })
+}
