@@ -6,6 +6,7 @@
 
 mod api;
 mod app;
+mod autoscaler;
 mod backoff;
 mod cel;
 mod cli;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+use crate::autoscaler::Autoscaler;
 use crate::model::json::{self, Json};
 use crate::model::{CLUSTER_API, KindId, ObjectKey, Problem, spelling};
 use crate::resolve::Definition;
@@ -156,6 +157,14 @@ impl Objects {
 
     pub fn crds(&self) -> impl Iterator<Item = &Object> {
         self.of(&KindId::new("apiextensions.k8s.io", "CustomResourceDefinition"))
+    }
+
+    /// A Deployment that the API server would refuse runs no autoscaler.
+    pub fn autoscalers(&self) -> Vec<Autoscaler> {
+        let deployments = self.of(&KindId::new("apps", "Deployment")).filter(|object| object.mentions("clusterapi"));
+        let autoscalers_in =
+            |object: &Object| Some(Autoscaler::all_in(&object.key, &serde_json::from_str(&object.text).ok()?));
+        deployments.filter_map(autoscalers_in).flatten().collect()
     }
 
     pub fn definitions(&self) -> BTreeMap<KindId, Definition> {

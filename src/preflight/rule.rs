@@ -68,9 +68,7 @@ impl Check<'_> {
 
     /// For a hit that is less certain, or less harmful, than its rule's worst.
     pub fn hit_at_most(&mut self, most: Severity, object: &Object, path: &str, what: impl Display) {
-        let is_in_scope = self.namespace.is_empty()
-            || object.kind.group() == "apps"
-            || ["", self.namespace].contains(&&*object.key.namespace);
+        let is_in_scope = self.namespace.is_empty() || ["", self.namespace].contains(&&*object.key.namespace);
         if is_in_scope {
             self.report(most, &object.title(), path, what);
         }

@@ -6,6 +6,7 @@ use super::requests::Requests;
 use super::selectors::{self, Labels, Unmet};
 use super::{Obstacle, Pod, Workload};
 use crate::api::Taint;
+use crate::autoscaler::is_always_passed_over;
 use crate::model::Code;
 use crate::model::annotation::{Annotations, Key};
 use crate::model::json::Json;
@@ -20,23 +21,6 @@ const DEPRECATED_LABELS: [(&str, &str); 3] = [
     (label::INSTANCE_TYPE, "beta.kubernetes.io/instance-type"),
     (label::ZONE, "failure-domain.beta.kubernetes.io/zone"),
     (label::REGION, "failure-domain.beta.kubernetes.io/region"),
-];
-const CONDITION_TAINTS: [&str; 7] = [
-    "not-ready",
-    "unreachable",
-    "unschedulable",
-    "memory-pressure",
-    "disk-pressure",
-    "pid-pressure",
-    "network-unavailable",
-];
-const OTHER_PASSING_TAINTS: [&str; 6] = [
-    "node.cloudprovider.kubernetes.io/uninitialized",
-    "node.cloudprovider.kubernetes.io/shutdown",
-    "cloud.google.com/impending-node-termination",
-    "NodeWithImpairedVolumes",
-    "ToBeDeletedByClusterAutoscaler",
-    "DeletionCandidateOfClusterAutoscaler",
 ];
 /// Parts of the keys that device plugins, feature discovery and CSI drivers set.
 const SET_AFTER_BOOT: [&str; 5] =
@@ -173,17 +157,10 @@ fn standstill(inputs: &Inputs, name: &str) -> Option<Obstacle> {
     Some(Obstacle::new(kind, format_args!("{name} {what}"), change))
 }
 
-fn passes(key: &str) -> bool {
-    let prefix = key.split_once("-taint.cluster-autoscaler.kubernetes.io/").map(|(prefix, _)| prefix);
-    matches!(prefix, Some("startup" | "ignore" | "status"))
-        || key.strip_prefix("node.kubernetes.io/").is_some_and(|name| CONDITION_TAINTS.contains(&name))
-        || OTHER_PASSING_TAINTS.contains(&key)
-}
-
 impl<'a> Node<'a> {
     fn new(inputs: &Inputs, annotations: &Annotations, workload: &'a Workload, ignored_taints: &[String]) -> Self {
         let SimulatedNode { resources, mut labels, mut taints } = SimulatedNode::of(inputs, annotations);
-        taints.retain(|taint| !passes(&taint.key) && !ignored_taints.contains(&taint.key));
+        taints.retain(|taint| !is_always_passed_over(&taint.key) && !ignored_taints.contains(&taint.key));
         // A template without status.nodeInfo blanks the autoscaler's own defaults.
         let has_template =
             inputs.infrastructure.as_ref().is_some_and(|referenced| referenced.template.found().is_some());

@@ -1,0 +1,56 @@
+//! An autoscaler, as its Deployment shows it.
+
+use k8s_openapi::api::apps::v1::Deployment;
+
+use super::discovery::AutoDiscovery;
+use super::flags::Flags;
+use crate::model::ObjectKey;
+
+pub struct Autoscaler {
+    pub deployment: ObjectKey,
+    /// The field that holds its container.
+    pub container_path: String,
+    pub image: String,
+    pub service_account: ObjectKey,
+    pub flags: Flags,
+    pub discovery: AutoDiscovery,
+    /// Whether `CAPI_VERSION` makes it read Cluster API at v1beta1.
+    pub is_on_v1beta1: bool,
+}
+
+impl Autoscaler {
+    /// The Deployment's containers that run with `--cloud-provider=clusterapi`.
+    pub fn all_in(key: &ObjectKey, deployment: &Deployment) -> Vec<Self> {
+        let Some(pod) = deployment.spec.as_ref().and_then(|spec| spec.template.spec.as_ref()) else {
+            return Vec::new();
+        };
+        let mut found = Vec::new();
+        for (position, container) in pod.containers.iter().enumerate() {
+            let flags = Flags::of(container);
+            if !flags.values("cloud-provider").any(|provider| provider == "clusterapi") {
+                continue;
+            }
+            let mut environment = container.env.iter().flatten();
+            found.push(Self {
+                deployment: key.clone(),
+                container_path: format!("spec.template.spec.containers[{position}]"),
+                image: container.image.clone().unwrap_or_default(),
+                service_account: key.beside(pod.service_account_name.as_deref().unwrap_or("default")),
+                discovery: AutoDiscovery::of(&flags),
+                is_on_v1beta1: environment
+                    .any(|variable| variable.name == "CAPI_VERSION" && variable.value.as_deref() == Some("v1beta1")),
+                flags,
+            });
+        }
+        found
+    }
+
+    pub fn title(&self) -> String {
+        format!("Deployment {}", self.deployment)
+    }
+
+    /// The keys that its flags name.
+    pub fn ignored_taints(&self) -> impl Iterator<Item = &str> {
+        ["startup-taint", "status-taint", "ignore-taint"].into_iter().flat_map(|flag| self.flags.values(flag))
+    }
+}
