@@ -26,7 +26,7 @@ impl Autoscaler {
         };
         let mut found = Vec::new();
         for (position, container) in pod.containers.iter().enumerate() {
-            let flags = Flags::of(container);
+            let flags = Flags::of(container, &key.namespace);
             if !flags.values("cloud-provider").any(|provider| provider == "clusterapi") {
                 continue;
             }

@@ -2,15 +2,22 @@
 
 use k8s_openapi::api::core::v1::Container;
 
+const LONGEST_VALUE: usize = 512;
+
 pub struct Flags {
     words: Vec<String>,
 }
 
 impl Flags {
-    pub fn of(container: &Container) -> Self {
-        let arguments = container.command.iter().chain(&container.args).flatten();
-        // An argument may be a whole command for a shell.
-        Self { words: arguments.flat_map(|argument| argument.split_whitespace()).map(str::to_owned).collect() }
+    /// `namespace` is the pod's own.
+    pub fn of(container: &Container, namespace: &str) -> Self {
+        let mut words = Vec::new();
+        for argument in container.command.iter().chain(&container.args).flatten() {
+            // An argument may be a whole command for a shell.
+            let line = with_variables(argument, container, namespace);
+            words.extend(line.split_whitespace().map(|word| word.replace(['"', '\''], "")));
+        }
+        Self { words }
     }
 
     /// Each value of the flag, whether it follows `=` or is the next word.
@@ -26,4 +33,19 @@ impl Flags {
     pub fn has(&self, name: &str) -> bool {
         self.values(name).next().is_some()
     }
+}
+
+/// Fills in each `$(NAME)` whose value the Deployment itself gives, as the kubelet does.
+fn with_variables(argument: &str, container: &Container, namespace: &str) -> String {
+    let mut text = argument.to_owned();
+    for variable in container.env.iter().flatten().rev() {
+        let field = variable.value_from.as_ref().and_then(|source| source.field_ref.as_ref());
+        let is_namespace = field.is_some_and(|field| field.field_path == "metadata.namespace");
+        let value = if is_namespace { Some(namespace) } else { variable.value.as_deref() };
+        // Variables that name each other could otherwise make the text grow without end.
+        if let Some(value) = value.filter(|value| value.len() <= LONGEST_VALUE && !value.contains('$')) {
+            text = text.replace(&format!("$({})", variable.name), value);
+        }
+    }
+    text
 }

@@ -3,7 +3,11 @@
 mod deployment;
 mod discovery;
 mod flags;
+mod seen;
+mod span;
 mod taints;
 
 pub use deployment::Autoscaler;
+pub use seen::SeenAutoscalers;
+pub use span::{SPAN_REMEDY, Span};
 pub use taints::is_always_passed_over;

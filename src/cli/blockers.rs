@@ -21,6 +21,10 @@ pub struct Blocker {
 
 pub fn of(fleet: &Fleet, cluster: &ObjectKey, autoscalers: &Autoscalers<'_>) -> Vec<Blocker> {
     let (mut blockers, mut skew) = (Vec::new(), None);
+    for span in fleet.autoscalers.spans.iter().filter(|span| span.includes(cluster)) {
+        let (code, message) = (Code::AutoscalerSpansClusters.into(), span.finding().message);
+        blockers.push(Blocker { code, object: span.autoscaler.title(), message, is_certain: true });
+    }
     for inputs in fleet.groups() {
         let (key, group) = (&inputs.key, &inputs.group);
         let (is_own, is_discovered) =

@@ -1,6 +1,7 @@
 //! A fleet, from files or from a cluster.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use globset::GlobSet;
 use k8s_openapi::jiff::Timestamp;
@@ -10,11 +11,12 @@ use super::args::{FleetArgs, InputArgs};
 use super::live::Live;
 use super::output::{self, Progress};
 use super::overlay;
+use crate::autoscaler::SeenAutoscalers;
 use crate::client::{self, Connection};
 use crate::index::Index;
 use crate::manifest::{self, Object, Objects, Overlay};
-use crate::model::{KindId, ObjectKey, Problem, Reference};
-
+use crate::model::{GroupKey, KindId, ObjectKey, Problem, Reference};
+use crate::preflight::Inventory;
 use crate::sizing::{self, Assessment, Inputs, WriteHistory};
 use crate::topology::Edit;
 
@@ -30,6 +32,9 @@ pub struct Fleet {
     /// By each template that a topology would make, what the patches did to it.
     edits: BTreeMap<(KindId, ObjectKey), Vec<Edit>>,
     pub now: Timestamp,
+    pub autoscalers: Arc<SeenAutoscalers>,
+    /// With `--live`, the same without the files.
+    autoscalers_before: Arc<SeenAutoscalers>,
 }
 
 pub enum Origin {
@@ -59,6 +64,8 @@ impl Fleet {
             problems: Vec::new(),
             edits: BTreeMap::new(),
             now: Timestamp::now(),
+            autoscalers: Arc::default(),
+            autoscalers_before: Arc::default(),
         }
     }
 
@@ -74,17 +81,54 @@ impl Fleet {
     }
 
     pub async fn select(connection: &Connection, args: &FleetArgs) -> Result<Self, Error> {
-        let fleet = if args.live {
-            Self::overlaid(connection, &args.input).await?
+        let (mut fleet, files) = if args.live {
+            let files = args.input.objects()?;
+            (Self::overlaid(connection, &args.input, &files).await?, files)
         } else {
-            Self::read(connection, &args.input).await?
+            (Self::read(connection, &args.input).await?, Objects::default())
         };
-        Ok(Self { now: args.at.unwrap_or(fleet.now), ..fleet })
+        fleet.now = args.at.unwrap_or(fleet.now);
+        match &fleet.origin {
+            Origin::Files(objects) => fleet.autoscalers = fleet.see(objects, &fleet.index),
+            Origin::Cluster(live) => {
+                let read = Inventory::of_deployments(&live.server, &live.discovery.served, &fleet.namespace).await;
+                let mut objects = read.map_err(|failure| live.error(&failure))?.objects;
+                if let Some(before) = &fleet.before {
+                    fleet.autoscalers_before = fleet.see(&objects, before);
+                }
+                files.of(&KindId::new("apps", "Deployment")).for_each(|object| drop(objects.insert(object.clone())));
+                fleet.autoscalers = fleet.see(&objects, &fleet.index);
+            }
+        }
+        Ok(fleet)
     }
 
-    async fn overlaid(connection: &Connection, args: &InputArgs) -> Result<Self, Error> {
-        let (files, mut live, namespace) = (args.objects()?, Live::open(connection).await?, args.namespace_or(""));
-        let mut overlay = Overlay::new(&files, args.namespace.as_deref().unwrap_or(live.server.default_namespace()))?;
+    /// Of a cluster, `objects` has the groups that are outside the namespace of `index`.
+    pub fn see(&self, objects: &Objects, index: &Index) -> Arc<SeenAutoscalers> {
+        let bounded_groups = || {
+            let mut groups = index.bounded_groups(self.now);
+            if matches!(self.origin, Origin::Cluster(_)) {
+                groups.extend(
+                    objects
+                        .groups_with_bounds()
+                        .into_iter()
+                        .filter(|(key, _)| !["", &*key.namespace].contains(&&*self.namespace)),
+                );
+            }
+            groups
+        };
+        SeenAutoscalers::new(objects.autoscalers(), bounded_groups).into()
+    }
+
+    /// With `--live`, the group without the files.
+    pub fn inputs_before(&self, key: &GroupKey) -> Option<Inputs> {
+        let inputs = self.before.as_ref()?.inputs(key)?;
+        Some(Inputs { autoscalers: Some(self.autoscalers_before.clone()), ..inputs })
+    }
+
+    async fn overlaid(connection: &Connection, args: &InputArgs, files: &Objects) -> Result<Self, Error> {
+        let (mut live, namespace) = (Live::open(connection).await?, args.namespace_or(""));
+        let mut overlay = Overlay::new(files, args.namespace.as_deref().unwrap_or(live.server.default_namespace()))?;
         let unreadable = overlay::read(&mut live, &mut overlay, &namespace).await?;
         let mut fleet = Self::of_objects(overlay.after, Some(&overlay.before), namespace)?;
         for (watched, problem) in unreadable {
@@ -122,7 +166,8 @@ impl Fleet {
             .filter(|key| self.namespace.is_empty() || *key.object.namespace == self.namespace)
             .collect();
         keys.sort_by(|a, b| a.object.namespace.cmp(&b.object.namespace));
-        keys.into_iter().filter_map(|key| self.index.inputs(&key))
+        let all = keys.into_iter().filter_map(|key| self.index.inputs(&key));
+        all.map(|inputs| Inputs { autoscalers: Some(self.autoscalers.clone()), ..inputs })
     }
 
     pub fn assess(&self, inputs: &Inputs) -> Assessment {

@@ -25,8 +25,7 @@ pub struct Planned {
 impl Planned {
     /// None with `--live`, if the files do not change the group.
     pub fn of(fleet: &Fleet, inputs: Inputs) -> Option<Self> {
-        let was =
-            fleet.before.as_ref().and_then(|before| before.inputs(&inputs.key)).map(|inputs| fleet.assess(&inputs));
+        let was = fleet.inputs_before(&inputs.key).map(|inputs| fleet.assess(&inputs));
         let (is_new, is_generated) = (fleet.before.is_some() && was.is_none(), fleet.edits(&inputs).next().is_some());
         let planned = Self { assessment: fleet.assess(&inputs), was, is_new, is_generated, inputs };
         let outcome = |assessment: &Assessment| {

@@ -20,7 +20,7 @@ use crate::simulate::{Obstacle, Question, Workload};
 use crate::text::{first_few, joined, plain};
 
 pub async fn run(connection: &Connection, args: &WhyArgs, out: &mut impl Write) -> Result<Passed, Error> {
-    let fleet = Fleet::select(connection, &args.fleet).await?;
+    let mut fleet = Fleet::select(connection, &args.fleet).await?;
     let cluster = find_cluster(&fleet, &args.cluster)?;
     let mut inventory = match &fleet.origin {
         Origin::Files(objects) => Inventory::of_files(objects.clone())?,
@@ -34,6 +34,7 @@ pub async fn run(connection: &Connection, args: &WhyArgs, out: &mut impl Write) 
             let (kubeconfig, context) = (args.workload_kubeconfig.clone(), args.workload_context.clone());
             let live = Live::open_workload(&Connection { kubeconfig, context }).await?;
             inventory.add_autoscalers_of(&live.server).await.map_err(|failure| live.error(&failure))?;
+            fleet.autoscalers = fleet.see(&inventory.objects, &fleet.index);
             pods::from_cluster(&live).await?
         }
     };

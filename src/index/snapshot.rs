@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use k8s_openapi::jiff::Timestamp;
+
 use super::{Entry, Health, Index, Record, Role, Rules, Table, Via, WatchedKind};
 use crate::api::VersionReason;
 use crate::model::{Cluster, Group, GroupKey, KindId, Lookup, ObjectKey, Problem, Reason, Reference, Report};
 use crate::policy::{Policy, Subject};
 use crate::profile::{Catalogs, Library};
 use crate::resolve::ApiResource;
-use crate::sizing::{Inputs, Referenced};
+use crate::sizing::{self, Inputs, Referenced, WriteHistory};
 
 impl Index {
     /// None if the group is gone, or must be left alone until a list is complete or its template is fetched.
@@ -63,8 +65,16 @@ impl Index {
             previous: self.report_of(key).cloned(),
             machines: self.machines_of(key),
             reading: Default::default(),
+            autoscalers: None,
             group,
         })
+    }
+
+    /// The groups that have bounds, or would get them from a policy.
+    pub fn bounded_groups(&self, now: Timestamp) -> Vec<(ObjectKey, Arc<Group>)> {
+        let all = self.groups().filter_map(|key| self.inputs(&key));
+        let bounded = all.filter(|inputs| sizing::assess(inputs, &WriteHistory::default(), now).bounds.is_some());
+        bounded.map(|inputs| (inputs.key.object, inputs.group)).collect()
     }
 
     pub fn group(&self, key: &GroupKey) -> Option<&Arc<Group>> {

@@ -6,9 +6,11 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use crate::autoscaler::Autoscaler;
+use crate::index::Role;
 use crate::model::json::{self, Json};
-use crate::model::{CLUSTER_API, KindId, ObjectKey, Problem, spelling};
+use crate::model::{CLUSTER_API, Group, KindId, ObjectKey, Problem, spelling};
 use crate::resolve::Definition;
+use crate::sizing::autoscaler::parse_bounds;
 use crate::topology::Edit;
 
 const CORE_KINDS: &str = "Cluster ClusterClass MachineDeployment MachinePool MachineSet";
@@ -165,6 +167,20 @@ impl Objects {
         let autoscalers_in =
             |object: &Object| Some(Autoscaler::all_in(&object.key, &serde_json::from_str(&object.text).ok()?));
         deployments.filter_map(autoscalers_in).flatten().collect()
+    }
+
+    /// The groups whose own annotations give them a max above 0.
+    pub fn groups_with_bounds(&self) -> Vec<(ObjectKey, Arc<Group>)> {
+        let mut bounded = Vec::new();
+        for kind in Role::GROUPS {
+            for object in self.of(&KindId::new(CLUSTER_API, kind.name())) {
+                let Some(group) = Group::read(kind, &object.value()) else { continue };
+                if parse_bounds(&group.values(|_| true)).is_ok_and(|(_, max)| max > 0) {
+                    bounded.push((object.key.clone(), group.into()));
+                }
+            }
+        }
+        bounded
     }
 
     pub fn definitions(&self) -> BTreeMap<KindId, Definition> {

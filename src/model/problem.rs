@@ -49,6 +49,7 @@ pub enum Reason {
     InvalidPolicy,
     RecordTooNew,
     KubeletWouldRefuse,
+    AutoscalerSpansClusters,
 
     Accepted,
     NoGroupsSelected,
@@ -59,6 +60,7 @@ pub enum Reason {
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::IntoStaticStr, strum::EnumIter, strum::EnumString,
 )]
 pub enum Code {
+    AutoscalerSpansClusters,
     InvalidPolicy,
     RecordTooNew,
     InvalidBounds,
@@ -103,6 +105,7 @@ impl Code {
     /// For an Error, the reason that it gives `Ready`.
     pub fn failure(self) -> Option<Reason> {
         match self {
+            Self::AutoscalerSpansClusters => Some(Reason::AutoscalerSpansClusters),
             Self::InvalidPolicy => Some(Reason::InvalidPolicy),
             Self::RecordTooNew => Some(Reason::RecordTooNew),
             Self::InvalidBounds => Some(Reason::InvalidBounds),

@@ -1,16 +1,19 @@
 //! Rules about cluster autoscalers that run as Deployments.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use k8s_openapi::jiff::Timestamp;
 
 use super::inventory::RBAC;
 use super::releases::{Release, Resolution};
 use super::{Check, Inventory, rbac};
 use crate::api::Severity;
-use crate::autoscaler::Autoscaler;
-use crate::manifest::Object;
+use crate::autoscaler::{Autoscaler, SeenAutoscalers};
+use crate::manifest::{self, Object, Objects};
 use crate::model::annotation::Key;
 use crate::model::json::Json;
-use crate::model::{Group, GroupKind, KindId};
+use crate::model::{Group, GroupKind, KindId, ObjectKey};
 
 fn groups<'a>(autoscaler: &Autoscaler, inventory: &'a Inventory) -> Vec<(&'a Object, Group)> {
     let objects = inventory.core(&["MachineDeployment", "MachinePool", "MachineSet"]);
@@ -29,6 +32,21 @@ fn template_kinds(autoscaler: &Autoscaler, inventory: &Inventory) -> BTreeMap<Ki
         }
     }
     kinds
+}
+
+pub fn spans_clusters(check: &mut Check<'_>) {
+    let objects = &check.inventory.objects;
+    // What plan would refuse to read can still be judged by its annotations.
+    let bounded_groups = || with_policies(objects.clone()).unwrap_or_else(|_| objects.groups_with_bounds());
+    for span in SeenAutoscalers::new(objects.autoscalers(), bounded_groups).spans {
+        let path = format!("{}.args", span.autoscaler.container_path);
+        check.report(Severity::Error, &span.autoscaler.title(), &path, span.describe());
+    }
+}
+
+fn with_policies(mut objects: Objects) -> Result<Vec<(ObjectKey, Arc<Group>)>, manifest::Error> {
+    manifest::expand(&mut objects, None)?;
+    Ok(manifest::index(&objects)?.bounded_groups(Timestamp::now()))
 }
 
 pub fn hangs(check: &mut Check<'_>) {
@@ -129,9 +147,7 @@ pub fn may_not_read(check: &mut Check<'_>) {
             continue;
         }
         let rights = rbac::Rights::of(inventory, &autoscaler.service_account);
-        // It watches one namespace only if its discovery names one.
-        let is_namespaced =
-            autoscaler.flags.values("node-group-auto-discovery").any(|scope| scope.contains("namespace="));
+        let is_namespaced = autoscaler.discovery.watches_one_namespace();
         for (kind, namespaces) in template_kinds(autoscaler, inventory) {
             let resource = format!("{}s", kind.kind().to_lowercase());
             let may_read = |namespace: &String| {

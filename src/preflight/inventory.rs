@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::Release;
 use super::links::{self, Link};
 use crate::client::{ApiError, Collection, Decoded, Progress, Server};
+use crate::index::{Role, WatchedKind};
 use crate::manifest::{self, Object, Objects};
 use crate::model::json::Json;
 use crate::model::{CLUSTER_API, KindId};
@@ -68,7 +69,45 @@ impl Inventory {
         }
         inventory.list_built_in(server, &DEPLOYMENTS, progress).await?;
         inventory.list_built_in(server, &RIGHTS, progress).await?;
+        if inventory.has_wide_autoscaler() {
+            let policies = [Role::ClusterPolicy, Role::Policy].map(|role| &WatchedKind::fixed(role).kind);
+            inventory.list_served(server, &policies, progress).await?;
+        }
         Ok(inventory)
+    }
+
+    /// Only the Deployments and, if an autoscaler may reach beyond `namespace`, the groups.
+    pub async fn of_deployments(server: &Server, discovery: &ServedKinds, namespace: &str) -> Result<Self, ApiError> {
+        let mut inventory = Self { is_live: true, discovery: discovery.clone(), ..Self::default() };
+        inventory.list_built_in(server, &DEPLOYMENTS, &|_, _| ()).await?;
+        if !namespace.is_empty() && inventory.has_wide_autoscaler() {
+            let groups = Role::GROUPS.map(|kind| &WatchedKind::fixed(Role::Group(kind)).kind);
+            inventory.list_served(server, &groups, &|_, _| ()).await?;
+        }
+        Ok(inventory)
+    }
+
+    fn has_wide_autoscaler(&self) -> bool {
+        self.objects.autoscalers().iter().any(|autoscaler| !autoscaler.discovery.is_of_one_cluster())
+    }
+
+    async fn list_served(
+        &mut self,
+        server: &Server,
+        kinds: &[&KindId],
+        progress: Progress<'_>,
+    ) -> Result<(), ApiError> {
+        for kind in kinds {
+            let Some(served) = self.discovery.served(kind) else { continue };
+            let version = resolve::highest(served.versions.iter().map(String::as_str)).unwrap_or_default();
+            let collection = Collection::new(kind.group(), version, &served.plural);
+            match self.list(server, kind, &collection, progress).await {
+                Err(failure @ ApiError::Unreachable(_)) => return Err(failure),
+                Err(_) => drop(self.forbidden.insert((*kind).clone())),
+                Ok(()) => {}
+            }
+        }
+        Ok(())
     }
 
     /// Only what the rules about autoscalers read, and only if there is one.

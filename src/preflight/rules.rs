@@ -4,6 +4,7 @@ use super::releases::{self, EVERY_RELEASE, V1BETA1_REMOVED, V1BETA2};
 use super::rule::{Finding, Rule, rule};
 use super::{Check, Inventory, Release, autoscalers, classes, crds, fields, kubeadm, references, rewrites, writers};
 use crate::api::Severity::{Error, Info, Warning};
+use crate::autoscaler::SPAN_REMEDY;
 
 #[rustfmt::skip]
 pub const RULES: &[Rule] = &[
@@ -71,6 +72,8 @@ pub const RULES: &[Rule] = &[
     rule("V1beta1Writer", writers::at_v1beta1, Error, V1BETA1_REMOVED,
         "Move that client to v1beta2; clients that only read do not show here").otherwise(Info),
 
+    rule("AutoscalerSpansClusters", autoscalers::spans_clusters, Error, EVERY_RELEASE,
+        SPAN_REMEDY),
     rule("AutoscalerHangs", autoscalers::hangs, Error, V1BETA2,
         "Upgrade the autoscaler to 1.35.1 or later, or set its CAPI_VERSION=v1beta1"),
     rule("AutoscalerSkipsTemplate", autoscalers::skips_template, Error, V1BETA2,
@@ -161,8 +164,11 @@ mod tests {
                 include_str!("../../docs/upgrading-cluster-api.md").contains(&format!("`{code}`")),
                 "docs/upgrading-cluster-api.md lacks {code}"
             );
-            let tests =
-                [include_str!("../../tests/fixtures/preflight.yaml"), include_str!("../../tests/live/commands.rs")];
+            let tests = [
+                include_str!("../../tests/fixtures/preflight.yaml"),
+                include_str!("../../tests/offline/autoscalers.rs"),
+                include_str!("../../tests/live/commands.rs"),
+            ];
             assert!(tests.iter().any(|text| text.contains(code)), "no test names {code}");
         }
     }

@@ -5,7 +5,7 @@ use k8s_openapi::jiff::Timestamp;
 use super::capacity::Capacity;
 use super::decision::{Decision, Pending, Wish};
 use super::learning::{self, LearningState};
-use super::{Inputs, Scale, Verdict, WriteHistory, adoption, audit, autoscalable, bounds, pool, references};
+use super::{Inputs, Scale, Verdict, WriteHistory, adoption, audit, autoscalable, bounds, hazards, pool, references};
 use crate::api::Node;
 use crate::model::annotation::Annotations;
 use crate::model::{Code, Finding, GroupKind, HeldWrite, Reason};
@@ -33,6 +33,8 @@ pub struct Assessment {
     pub preview: Annotations,
     pub pending: Option<Pending>,
     pub scale: Option<Scale>,
+    /// The min and max that the group has or would get, if the max is above 0.
+    pub bounds: Option<(i64, i64)>,
     /// Whether a policy lets nodecast write to the group, and nothing forbids it.
     pub is_writable: bool,
     pub last_node_shape: Option<String>,
@@ -67,6 +69,10 @@ pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assess
     {
         findings.extend(pool::findings(templates.infrastructure, bounds));
     }
+    let bounds = bounds::expected(inputs, &policy, &after);
+    if bounds.is_some() {
+        findings.extend(hazards::findings(inputs));
+    }
     findings.retain(|finding| !policy.hides(finding.code));
     if history.is_overlapped {
         findings.push(overlap());
@@ -85,6 +91,7 @@ pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assess
         instance_type: capacity.instance_type,
         pending: decision.pending,
         scale: decision.scale,
+        bounds,
         held: decision.held,
         owned: decision.owned,
         preview: decision.preview,

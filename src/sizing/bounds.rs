@@ -16,6 +16,14 @@ pub fn wanted(policy: &Effective, after: &Annotations) -> Option<(i64, i64)> {
     [after].into_iter().chain(asked).find_map(|annotations| parse_bounds(annotations).ok().filter(|(_, max)| *max > 0))
 }
 
+/// The same, but for those that will never be written because something else sets the replicas.
+pub fn expected(inputs: &Inputs, policy: &Effective, after: &Annotations) -> Option<(i64, i64)> {
+    match inputs.pinned_by() {
+        Some(_) => parse_bounds(after).ok().filter(|(_, max)| *max > 0),
+        None => wanted(policy, after),
+    }
+}
+
 /// Puts the bounds back as they stand if the planned ones would do harm, and says why.
 pub fn settle(inputs: &Inputs, policy: &Effective, desired: &mut Ownership, mode: Mode) {
     let Some(harm) = harm_in(inputs, desired, mode) else { return };

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::api::{LearnedNode, VersionReason};
+use crate::autoscaler::SeenAutoscalers;
 use crate::model::{
     Cluster, Finding, Group, GroupKey, HeldWrite, KindId, Lookup, Machine, Problem, Published, Reason, Report, Template,
 };
@@ -32,6 +33,8 @@ pub struct Inputs {
     /// Those that have a node, while Machines are watched.
     pub machines: Vec<Arc<Machine>>,
     pub reading: NodeReading,
+    /// None in the controller.
+    pub autoscalers: Option<Arc<SeenAutoscalers>>,
 }
 
 #[derive(Clone)]

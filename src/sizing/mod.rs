@@ -14,6 +14,7 @@ mod contest;
 mod decision;
 mod desired;
 mod event;
+mod hazards;
 mod inputs;
 mod learning;
 mod ownership;

@@ -66,6 +66,7 @@ impl World {
             refused_policies: None,
             machines: Vec::new(),
             reading: Default::default(),
+            autoscalers: None,
             fallbacks: self.is_fallback.then(|| kind.clone()).into_iter().collect(),
             previous: status.map(|status| Report::read(&json!({"status": status})).into()),
         };

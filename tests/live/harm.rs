@@ -20,3 +20,24 @@ fn a_machine_set_that_a_restore_left_without_its_owner_is_not_scaled() {
     plane.patch(&lone, "", of_deployment);
     eventually_eq(Value::Null, || plane.sizing(&lone));
 }
+
+#[test]
+fn every_command_sees_an_autoscaler_that_reaches_another_namespaces_cluster() {
+    let plane = Plane::with_policy("bounds: {min: 0, max: 5}");
+    plane.apply_all([&namespace("lab"), &autoscaler("v1.36.1", &[])]);
+    plane.add(&aws("web", "m5.large"));
+    let lab = plane.add_with(&aws("lab/work", "m5.large"), json!({"spec": {"clusterName": "lab"}}));
+    let raises = |command: &str| {
+        let ran = plane.cli("admin", command);
+        ran.code == 1 && ran.out.contains("AutoscalerSpansClusters")
+    };
+    // No bounds have been written yet.
+    assert_eq!(["plan --check -A", "preflight --target v1.13"].map(raises), [true; 2]);
+    plane.patch(&lab, "", annotating("max: '3'"));
+    assert_eq!(["plan --check", "why --cluster demo --pod examples/pod.yaml"].map(raises), [true; 2]);
+
+    let narrowed = autoscaler("v1.36.1", &["--node-group-auto-discovery=clusterapi:namespace=default"]);
+    std::fs::write(plane.path("narrowed.json"), narrowed.to_string()).unwrap();
+    let change = plane.cli("admin", &format!("plan --check --live -f {}", plane.path("narrowed.json").display())).ok();
+    assert!(change.contains("Ready: AutoscalerSpansClusters -> Ready"), "{change}");
+}

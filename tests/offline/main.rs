@@ -7,6 +7,7 @@ mod binary;
 mod support;
 
 mod archives;
+mod autoscalers;
 mod cases;
 mod explain;
 mod files;

@@ -65,6 +65,15 @@ pub fn policy(name: &str, spec: &str) -> Value {
     config(if name.contains('/') { "SizingPolicy" } else { "ClusterSizingPolicy" }, name, spec)
 }
 
+/// A Deployment in `default` that runs this release with these further flags.
+pub fn autoscaler(release: &str, flags: &[&str]) -> Value {
+    let args = [&["--cloud-provider=clusterapi"], flags].concat();
+    let container = json!({"name": "autoscaler", "image": format!("example.com/autoscaler:{release}"), "args": args});
+    let labels = json!({"app": "autoscaler"});
+    let template = json!({"metadata": {"labels": labels}, "spec": {"containers": [container]}});
+    object("apps/v1", "Deployment", "autoscaler", json!({"selector": {"matchLabels": labels}, "template": template}))
+}
+
 pub fn sizing_of(group: &Value) -> Value {
     let prefix = text(group, "/kind").replace("Machine", "m")[..2].to_lowercase();
     let name = format!(

@@ -1,0 +1,26 @@
+//! The autoscalers whose Deployments a command has read. The controller has no right to read any.
+
+use std::sync::Arc;
+
+use super::{Autoscaler, Span};
+use crate::model::{Group, ObjectKey};
+
+#[derive(Default)]
+pub struct SeenAutoscalers {
+    pub spans: Vec<Span>,
+}
+
+impl SeenAutoscalers {
+    /// `bounded_groups` gives those that have or would get bounds. It is costly, and seldom needed.
+    pub fn new(all: Vec<Autoscaler>, bounded_groups: impl FnOnce() -> Vec<(ObjectKey, Arc<Group>)>) -> Self {
+        let all: Vec<_> = all.into_iter().map(Arc::new).collect();
+        let wide: Vec<_> = all.iter().filter(|autoscaler| !autoscaler.discovery.is_of_one_cluster()).collect();
+        let groups = if wide.is_empty() { Vec::new() } else { bounded_groups() };
+        let spans = wide.into_iter().filter_map(|autoscaler| Span::of(autoscaler, &groups)).collect();
+        Self { spans }
+    }
+
+    pub fn spans_of<'a>(&'a self, key: &'a ObjectKey, group: &'a Group) -> impl Iterator<Item = &'a Span> {
+        self.spans.iter().filter(|span| span.autoscaler.discovery.surely_takes(key, group))
+    }
+}
