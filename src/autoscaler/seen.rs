@@ -7,6 +7,7 @@ use crate::model::{Group, ObjectKey};
 
 #[derive(Default)]
 pub struct SeenAutoscalers {
+    all: Vec<Arc<Autoscaler>>,
     pub spans: Vec<Span>,
 }
 
@@ -17,7 +18,11 @@ impl SeenAutoscalers {
         let wide: Vec<_> = all.iter().filter(|autoscaler| !autoscaler.discovery.is_of_one_cluster()).collect();
         let groups = if wide.is_empty() { Vec::new() } else { bounded_groups() };
         let spans = wide.into_iter().filter_map(|autoscaler| Span::of(autoscaler, &groups)).collect();
-        Self { spans }
+        Self { all, spans }
+    }
+
+    pub fn discovering<'a>(&'a self, key: &'a ObjectKey, group: &'a Group) -> impl Iterator<Item = &'a Autoscaler> {
+        self.all.iter().filter(|autoscaler| autoscaler.discovery.may_take(key, group)).map(Arc::as_ref)
     }
 
     pub fn spans_of<'a>(&'a self, key: &'a ObjectKey, group: &'a Group) -> impl Iterator<Item = &'a Span> {

@@ -44,7 +44,12 @@ impl Planned {
 
     /// What a topology leaves unknown is shown, though it is only Info: its size must not pass in silence.
     fn is_shown(&self, code: Code) -> bool {
-        code.severity() != Severity::Info || self.is_generated && code == Code::ForecastIncomplete
+        match code {
+            Code::ForecastIncomplete => self.is_generated,
+            // Only beside a cluster is it known that the group does not exist yet.
+            Code::StartsAtOne => self.is_new,
+            other => other.severity() != Severity::Info,
+        }
     }
 
     fn is_preview(&self) -> bool {

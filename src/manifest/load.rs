@@ -8,7 +8,7 @@ use super::object::Generated;
 use super::{Error, Object, Objects, parallel};
 use crate::api::VersionReason;
 use crate::index::{Entry, Index, Record, WatchedKind};
-use crate::model::{Code, Fact, Finding, label};
+use crate::model::{Code, Fact, Finding, ReplicasSource, label};
 use crate::resolve::{ApiResource, ServedKinds};
 use crate::text::{clipped, joined, plain};
 
@@ -66,6 +66,13 @@ fn load(index: &mut Index, watched: &WatchedKind, objects: &Objects, discovery: 
         let mut entry = Entry::read(watched, &library, &object.value());
         if let Some((record, generated)) = entry.record.as_mut().zip(object.generated.as_deref()) {
             add_expansion(record, generated);
+        }
+        if let Some(Record::Group(group)) = &mut entry.record {
+            Arc::make_mut(group).replicas_source = match &object.generated {
+                Some(_) if group.uid.is_empty() => ReplicasSource::NewTopologyEntry,
+                None if object.sets_replicas => ReplicasSource::Manifest,
+                _ => ReplicasSource::Stored,
+            };
         }
         entry
     });

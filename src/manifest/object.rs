@@ -31,6 +31,8 @@ pub struct Object {
     pub key: ObjectKey,
     /// Whether it named no namespace, and so is taken to be in `default`.
     pub is_namespace_assumed: bool,
+    /// Whether applying its file would set `spec.replicas`. A dump of a stored object is not meant to be applied.
+    pub sets_replicas: bool,
     pub file: Arc<str>,
     /// For an object that a topology would make.
     pub generated: Option<Box<Generated>>,
@@ -78,6 +80,7 @@ impl Object {
             version: value.group_version().1.into(),
             key: ObjectKey::of(&value),
             is_namespace_assumed,
+            sets_replicas: value.has("spec.replicas") && !value.has("metadata.uid"),
             file: Arc::default(),
             generated: None,
             text: value.to_string().into(),

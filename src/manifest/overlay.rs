@@ -37,10 +37,11 @@ impl Overlay {
     }
 
     pub fn add_live(&mut self, live: Value) {
-        let changed = self
-            .files
-            .get(&KindId::of(&live), &ObjectKey::of(&live))
-            .and_then(|file| from(&file.file, applied(&live, &file.value())));
+        let changed = self.files.get(&KindId::of(&live), &ObjectKey::of(&live)).and_then(|file| {
+            let mut changed = from(&file.file, applied(&live, &file.value()))?;
+            changed.sets_replicas = file.sets_replicas;
+            Some(changed)
+        });
         if let Some(object) = from(&self.source, live) {
             self.after.insert(changed.unwrap_or_else(|| object.clone()));
             self.before.insert(object);

@@ -27,6 +27,8 @@ pub enum Fact {
     Defaults(String),
     Label(String, String),
     Taint(Taint),
+    /// Of a Machine template. Cluster API sets it once, for something on the node to remove.
+    InitialTaint(Taint),
     /// The instance type, or each of a pool's.
     CatalogNames(Vec<String>),
     MinReplicas(i64),
@@ -159,7 +161,7 @@ impl Claims {
     }
 
     pub fn push(&mut self, fact: Fact, from: &str) {
-        let is_repeatable = matches!(fact, Fact::Label(..) | Fact::Taint(_) | Fact::Note(_));
+        let is_repeatable = matches!(fact, Fact::Label(..) | Fact::Taint(_) | Fact::InitialTaint(_) | Fact::Note(_));
         let fact = match self.0.len() {
             Self::MOST if is_repeatable => Fact::Note(Finding::new(
                 Code::LabelSkipped,

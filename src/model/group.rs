@@ -12,9 +12,10 @@ use serde_json::Value;
 use super::annotation::{Annotations, Key};
 use super::json::{self, Json};
 use super::managed::{self, Fault, ManagedRecord, RecordedState};
-use super::{Claims, GroupKind, KindId, Problem, Reason, Truth, identity, label, spelling};
+use super::{Claims, Fact, GroupKind, KindId, Problem, Reason, Truth, identity, label, spelling};
 use crate::text::{self, quoted};
 
+const TAINTS: &str = "spec.template.spec.taints";
 const FIELDS: [(&str, &str); 3] = [
     ("spec.template", "metadata"),
     ("spec.template.spec", "bootstrap failureDomain failureDomains infrastructureRef taints"),
@@ -32,6 +33,7 @@ pub struct Group {
     pub has_managed_replicas: bool,
     pub cluster_name: Arc<str>,
     pub replicas: Option<i64>,
+    pub replicas_source: ReplicasSource,
     /// The 34 of Kubernetes v1.34.1.
     pub minor_version: Option<u16>,
     pub infrastructure: Option<Reference>,
@@ -46,6 +48,17 @@ pub struct Group {
     pub condition: Option<GroupCondition>,
     /// Why the object cannot be used.
     pub defect: Option<Box<Problem>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum ReplicasSource {
+    /// The server has them, or nothing sets them.
+    #[default]
+    Stored,
+    /// A file that is meant to be applied.
+    Manifest,
+    /// What Cluster API would give the group of a topology entry that has none yet.
+    NewTopologyEntry,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -206,8 +219,12 @@ impl Group {
         for (key, value) in object.entries("spec.template.metadata.labels").filter(|(key, _)| label::is_synced(key)) {
             claims.label(key, value.as_str().unwrap_or_default(), "spec.template.metadata.labels");
         }
-        for taint in machine.list("taints").iter().filter(|taint| taint["propagation"] == "Always") {
-            claims.taints(taint, "spec.template.spec.taints");
+        for taint in machine.list("taints") {
+            if taint["propagation"] == "Always" {
+                claims.taints(taint, TAINTS);
+            } else if let Some(taint) = label::taint(taint.text("key"), taint.text("value"), taint.text("effect")) {
+                claims.push(Fact::InitialTaint(taint), TAINTS);
+            }
         }
         read_rancher_settings(object.at("spec.template.metadata.annotations"), &mut claims);
         self.claims = claims.compact();

@@ -23,7 +23,7 @@ pub mod yaml;
 
 pub use cluster::Cluster;
 pub use fact::{Claim, Claims, Deducted, Fact, KubeletMap, Threshold, device_name};
-pub use group::{Annotation, Group, Labels, Reference};
+pub use group::{Annotation, Group, Labels, Reference, ReplicasSource};
 pub use identity::Identity;
 pub use key::{CLUSTER_API, GroupKey, GroupKind, KindId, ObjectKey};
 pub use machine::Machine;

@@ -93,12 +93,16 @@ pub enum Code {
     AdoptionWouldLose,
     BoundsRemoved,
     UnknownFinding,
+    ReplicasInGit,
+    StartupTaintInSpec,
+    DraCannotWake,
 
     LabelSkipped,
     ForecastIncomplete,
     CachedNodeShape,
     DiskAssumed,
     AcceleratorLabelMissing,
+    StartsAtOne,
 }
 
 impl Code {
@@ -123,7 +127,8 @@ impl Code {
             | Self::ForecastIncomplete
             | Self::CachedNodeShape
             | Self::DiskAssumed
-            | Self::AcceleratorLabelMissing => Severity::Info,
+            | Self::AcceleratorLabelMissing
+            | Self::StartsAtOne => Severity::Info,
             _ if self.failure().is_some() => Severity::Error,
             _ => Severity::Warning,
         }

@@ -70,8 +70,8 @@ pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assess
         findings.extend(pool::findings(templates.infrastructure, bounds));
     }
     let bounds = bounds::expected(inputs, &policy, &after);
-    if bounds.is_some() {
-        findings.extend(hazards::findings(inputs));
+    if let Some((min, _)) = bounds {
+        findings.extend(hazards::findings(inputs, min, &decision.preview));
     }
     findings.retain(|finding| !policy.hides(finding.code));
     if history.is_overlapped {

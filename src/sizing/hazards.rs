@@ -1,10 +1,75 @@
 //! What goes wrong once a group has bounds, however right its annotations are.
 
 use super::Inputs;
-use crate::autoscaler::Span;
-use crate::model::Finding;
+use crate::api::Effect;
+use crate::autoscaler::{Span, is_always_passed_over};
+use crate::model::annotation::{Annotations, Key};
+use crate::model::{Code, Fact, Finding, ReplicasSource};
 
-pub fn findings(inputs: &Inputs) -> Vec<Finding> {
+/// `min` and `annotations` are those that the group has or would get.
+pub fn findings(inputs: &Inputs, min: i64, annotations: &Annotations) -> Vec<Finding> {
     let spans = inputs.autoscalers.iter().flat_map(|seen| seen.spans_of(&inputs.key.object, &inputs.group));
-    spans.map(Span::finding).collect()
+    let mut findings: Vec<_> = spans.map(Span::finding).collect();
+    findings.extend(replicas(inputs, min));
+    findings.extend(startup_taints(inputs));
+    if min == 0 && annotations.get(&Key::DraDriver).is_some_and(|driver| !driver.is_empty()) {
+        findings.push(Finding::new(
+            Code::DraCannotWake,
+            "The group offers its GPUs through a DRA driver and its min is 0. Through 1.36.1 the autoscaler allocates no \
+             claim on a node that it makes up, so no claim wakes the empty group",
+            "Set min to 1 or more, or offer the GPUs through a device plugin in place of dra-driver",
+        ));
+    }
+    findings
+}
+
+fn replicas(inputs: &Inputs, min: i64) -> Option<Finding> {
+    let starts_at_one = min == 0 && inputs.group.replicas == Some(1) && inputs.pinned_by().is_none();
+    match inputs.group.replicas_source {
+        ReplicasSource::Manifest => Some(Finding::new(
+            Code::ReplicasInGit,
+            "The manifest sets spec.replicas on a group that has or would get bounds, so each apply undoes the \
+             autoscaler's work and can delete busy nodes",
+            "Remove spec.replicas from the manifest, but only once the stored group has both its min and its max: without \
+             them, Cluster API resets it to one node",
+        )),
+        ReplicasSource::NewTopologyEntry if starts_at_one => Some(Finding::new(
+            Code::StartsAtOne,
+            "The group's min of 0 comes from a policy, which applies only once the group exists, so Cluster API creates it \
+             with one replica",
+            "To start empty, put both the min and the max annotation in the topology entry or its worker class",
+        )),
+        _ => None,
+    }
+}
+
+fn startup_taints(inputs: &Inputs) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for fact in inputs.group.claims.facts() {
+        let Fact::InitialTaint(taint) = fact else { continue };
+        if taint.effect == Effect::PreferNoSchedule || is_always_passed_over(&taint.key) {
+            continue;
+        }
+        let key = &taint.key;
+        let seen = inputs.autoscalers.iter().flat_map(|seen| seen.discovering(&inputs.key.object, &inputs.group));
+        let heeding = match &seen.collect::<Vec<_>>()[..] {
+            [] => None,
+            seen => match seen.iter().find(|autoscaler| !autoscaler.ignores_taint(key)) {
+                Some(autoscaler) => Some(autoscaler.title()),
+                None => continue,
+            },
+        };
+        let what = format!(
+            "The Machine template has the OnInitialization taint {key}. From 1.36 the autoscaler takes it for a lasting \
+             one, so no pod that does not tolerate it wakes the group"
+        );
+        let remedy = match heeding {
+            Some(deployment) => format!("Add --startup-taint={key} to the autoscaler in {deployment}"),
+            None => format!(
+                "Run the autoscaler with --startup-taint={key}; then add StartupTaintInSpec to a policy's ignoreFindings"
+            ),
+        };
+        findings.push(Finding::new(Code::StartupTaintInSpec, what, remedy));
+    }
+    findings
 }

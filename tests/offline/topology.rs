@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::binary::nodecast;
 use crate::support::api::{items, text};
 use crate::support::expect::compare;
-use crate::support::objects::{aws, condition, deployment, with};
+use crate::support::objects::{aws, condition, deployment, key, policy, with};
 use crate::support::process::Ran;
 use crate::support::{documents, repository, yaml};
 
@@ -179,4 +179,19 @@ fn a_misspelt_variable_in_a_label_is_told_of() {
     let labels = template("{name: node-labels, value: 'pool={{ .builtin.machineDeployment.topologyNam }}'}");
     let ran = run("plan", "/0/spec/patches/1/definitions/0/jsonPatches/0", &labels);
     assert!(ran.out.contains(r#"The patch "pool" prints <no value>"#), "{ran:?}");
+}
+
+#[test]
+fn an_entry_starts_at_one_unless_the_topology_has_both_bounds() {
+    for (bounds, expected) in [
+        (json!({key("min"): null, key("max"): null}), "findings: [StartsAtOne]"),
+        (json!({key("min"): "0", key("max"): null}), "findings: [StartsAtOne]"),
+        (json!({key("min"): "0", key("max"): "5"}), "noFindings: [StartsAtOne, ReplicasInGit]"),
+    ] {
+        let mut objects = json!(documents(&repository("examples/topology")));
+        let entry = objects.pointer_mut(ENTRY).unwrap();
+        *entry = with(entry.take(), json!({"metadata": {"annotations": bounds}}));
+        let plan = nodecast("plan -o json -f -", format!("{objects}\n{}", policy("all", "bounds: {min: 0, max: 5}")));
+        assert_eq!(compare(&web(&plan), &yaml(expected)), [""; 0], "{bounds}");
+    }
 }
