@@ -112,6 +112,17 @@ fn caveats(sources: &Sources<'_>) -> Claims {
     if let Some(Resolved { reference, .. }) = sources.bootstrap.filter(|resolved| !resolved.template.has_profile) {
         claims.incomplete(format_args!("No ProviderProfile says how to read {}", reference.kind));
     }
+    let all = sources
+        .templates()
+        .flat_map(|resolved| resolved.template.corrections.iter().chain(resolved.template.derived.iter()));
+    for claim in all {
+        if let Fact::RefusedFromMinor(first) = claim.fact
+            && let Some(minor) = sources.group.minor_version.filter(|minor| *minor >= first)
+        {
+            claims
+                .refused(format_args!("{} is a flag that Kubernetes 1.{minor} no longer has", claim.from), "Remove it");
+        }
+    }
     claims
 }
 

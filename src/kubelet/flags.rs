@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::removed_flags;
 use crate::model::json::{Json, scalar_text};
 use crate::text::without_placeholders;
 
@@ -74,6 +75,8 @@ fn from_words(words: impl IntoIterator<Item = String>) -> Vec<(String, String)> 
             flags.push(flag(name, value));
         } else if let Some(value) = words.next_if(|next| takes_a_value(&word) && !next.starts_with('-')) {
             flags.push(flag(&word, &value));
+        } else if word.strip_prefix("--").and_then(removed_flags::refused_from).is_some() {
+            flags.push(flag(&word, ""));
         }
     }
     flags

@@ -10,6 +10,7 @@ mod k0s;
 mod kubeadm;
 mod mounts;
 mod refusals;
+mod removed_flags;
 mod scripts;
 mod settings;
 mod talos;

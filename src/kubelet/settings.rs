@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::{document, flags, refusals};
+use super::{document, flags, refusals, removed_flags};
 use crate::limits::Budget;
 use crate::model::json::{Json, scalar_text};
 use crate::model::{Claims, Code, Deducted, Fact, Finding, KubeletMap, Threshold, resource, yaml};
@@ -50,7 +50,7 @@ impl Settings {
         for (name, value) in flags::read(spelled) {
             // K3s and RKE2 accept `name+=value` and `name-=value` to add to a list.
             let name = name.trim_end_matches(['+', '-']).replace('_', "-");
-            if flags::FLAGS.contains(&name.as_str()) {
+            if flags::FLAGS.contains(&name.as_str()) || removed_flags::refused_from(&name).is_some() {
                 self.flags.push(Flag { from: format!("{from} --{name}"), name, value });
             }
         }
@@ -104,6 +104,10 @@ impl Settings {
         }
         if let Some((pods, from)) = self.count("pods-per-core", "podsPerCore", claims) {
             claims.push(Fact::PodsPerCore(pods), &from);
+        }
+        let removed = self.flags.iter().filter_map(|flag| Some((&flag.from, removed_flags::refused_from(&flag.name)?)));
+        for (from, minor) in removed.collect::<BTreeMap<_, _>>() {
+            claims.push(Fact::RefusedFromMinor(minor), from);
         }
         self.add_reservations(claims);
         self.add_eviction(claims);

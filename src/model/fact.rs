@@ -39,6 +39,8 @@ pub enum Fact {
     /// For a pool that has failure domains of its own: the one, if it can use no other.
     OnlyFailureDomain(Option<String>),
     WhenUnsized(String),
+    /// A flag that kubelets of this minor version and later no longer have.
+    RefusedFromMinor(u16),
     Note(Finding),
 }
 
