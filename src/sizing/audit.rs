@@ -1,18 +1,14 @@
 //! Findings about the annotations that a group has, whoever set them.
 
-use std::collections::BTreeSet;
-
 use super::capacity::Capacity;
-use super::{Inputs, adoption, autoscaler, bounds};
+use super::{Inputs, autoscaler, bounds, drift};
 use crate::api::Enforce;
 use crate::model::annotation::{Annotations, Key, by_full_name};
 use crate::model::managed::Fault;
-use crate::model::{Annotation, Code, Finding, Group, json};
+use crate::model::{Annotation, Code, Finding, json};
 use crate::policy::Effective;
-use crate::quantity::Quantity;
-use crate::text::{joined, quoted};
+use crate::text::quoted;
 
-const DRIFT_PERCENT: u8 = 15;
 /// 16 MiB: a bare number below this was meant as Ki, Mi or Gi.
 const FEWEST_PLAUSIBLE_BYTES: i64 = 1 << 24;
 
@@ -52,11 +48,7 @@ pub fn findings(
             findings.push(Finding { code: Code::InvalidAnnotation, message: problem.message });
             continue;
         }
-        let forecast = capacity.annotations.as_ref().and_then(|forecast| forecast.get(&theirs.key));
-        let expected = forecast.or(policy.annotations.get(&theirs.key)).map(String::as_str);
-        let no_taints = (theirs.key == Key::Taints && capacity.are_taints_known).then_some("");
-        let remedy = drift_remedy(group, theirs.key, policy, capacity);
-        findings.extend(expected.or(no_taints).and_then(|expected| drift(theirs, expected, remedy)));
+        findings.extend(drift::finding(group, theirs, policy, capacity));
         findings.extend(unitless(theirs));
     }
     findings
@@ -78,58 +70,6 @@ fn out_of_bounds(replicas: Option<i64>, (min, max): (i64, i64), policy: &Effecti
         }
     };
     Some(Finding::new(Code::ReplicasOutOfBounds, what, remedy))
-}
-
-fn drift_remedy(group: &Group, key: Key, policy: &Effective, capacity: &Capacity) -> &'static str {
-    if capacity.annotations.as_ref().is_some_and(|forecast| !adoption::lost(group, key, forecast).is_empty()) {
-        "If nodecast is right, remove the annotation where it is set: adopt leaves it, as it has entries that the forecast lacks"
-    } else if !policy.adopt {
-        "If nodecast is right, remove the annotation where it is set, or set adopt: true in a policy"
-    } else if group.state().is_some_and(|state| state.adopted.contains(key.full_name())) {
-        "If nodecast is right, remove the annotation where it is set: adopt took it once, and it was set again"
-    } else {
-        "adopt has not taken it yet: see the Applied condition and the other findings"
-    }
-}
-
-fn drift(theirs: &Annotation, expected: &str, remedy: &str) -> Option<Finding> {
-    let entries = |list: &str| {
-        list.split(',').filter(|entry| !entry.is_empty()).map(|entry| entry.replace("=:", ":")).collect::<BTreeSet<_>>()
-    };
-    let differs = match (theirs.key, theirs.value.parse::<Quantity>(), expected.parse()) {
-        (Key::Labels | Key::Taints | Key::CsiDriver, ..) => entries(&theirs.value) != entries(expected),
-        (Key::Cpu | Key::Memory | Key::Disk | Key::MaxPods | Key::GpuCount, Ok(value), Ok(expected)) => {
-            value.differs_from(expected, DRIFT_PERCENT)
-        }
-        _ => *theirs.value != *expected,
-    };
-    differs.then(|| {
-        let by = match theirs.managers.as_slice() {
-            [] => "someone else".to_owned(),
-            managers => format!("field manager {}", joined(managers.iter().map(|manager| quoted(manager)), " and ")),
-        };
-        if expected.is_empty() {
-            return Finding::new(
-                Code::AnnotationDrift,
-                format_args!(
-                    "{} is {}, set by {by}, but nothing gives the node a lasting taint",
-                    theirs.key,
-                    quoted(&theirs.value)
-                ),
-                "Add the taints to the bootstrap config, or remove the annotation where it is set",
-            );
-        }
-        Finding::new(
-            Code::AnnotationDrift,
-            format_args!(
-                "{} is {}, set by {by}; nodecast would write {}",
-                theirs.key,
-                quoted(&theirs.value),
-                quoted(expected)
-            ),
-            remedy,
-        )
-    })
 }
 
 fn unitless(theirs: &Annotation) -> Option<Finding> {

@@ -13,6 +13,7 @@ mod causes;
 mod contest;
 mod decision;
 mod desired;
+mod drift;
 mod event;
 mod hazards;
 mod inputs;
