@@ -41,6 +41,10 @@ impl<'a> InstanceType<'a> {
         stated.or(self.entry.as_ref().filter(|_| self.is_mixed()).map(|entry| &entry.name)).cloned()
     }
 
+    pub fn has_no_gpu(&self) -> bool {
+        !self.is_mixed() && self.entry.as_ref().is_some_and(|entry| entry.has_no_gpu)
+    }
+
     fn is_mixed(&self) -> bool {
         self.names.iter().any(|name| *name != self.names[0])
     }

@@ -22,6 +22,8 @@ pub struct Forecast {
     pub instance_type: Option<String>,
     pub findings: Vec<Finding>,
     pub are_taints_known: bool,
+    /// Whether that is known, and not just that no source gives one.
+    pub has_no_gpu: bool,
     /// Why cpu or memory is not known.
     pub gap: Option<Problem>,
 }
@@ -83,7 +85,10 @@ pub fn forecast(sources: &Sources<'_>) -> Result<Forecast, Problem> {
         Some(bootstrap) => bootstrap.template.has_profile && !bootstrap.template.facts().any(is_unread),
         None => sources.is_managed(),
     };
-    Ok(Forecast { instance_type: instance_type.expected(template), node, findings, are_taints_known, gap })
+    let has_no_gpu = instance_type.has_no_gpu()
+        && !node.capacity.keys().any(|name| resource::is_extended(name))
+        && findings.iter().all(|finding| finding.code != Code::GpuCountUnknown);
+    Ok(Forecast { instance_type: instance_type.expected(template), node, findings, are_taints_known, has_no_gpu, gap })
 }
 
 /// The infrastructure's sets, then the bootstrap's. One that both name counts once, below the sets that refine it.

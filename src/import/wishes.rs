@@ -52,6 +52,9 @@ pub fn of(inputs: &Inputs, assessment: &Assessment, warn: &dyn Fn(String)) -> Ve
             Key::DraDriver if assessment.policy.dra_driver.as_ref() != Some(text) => {
                 wish(json!({"node": {"draDriver": text}}))
             }
+            Key::GpuCount if assessment.has_false_gpus => {
+                warn(format!("{}: gpu-count is left as it is, since its instance type has no GPU", inputs.key))
+            }
             key => match policy::option_name(*key) {
                 Some(name) => wish(json!({"autoscalerOptions": {name: text}})),
                 None => size(*key, &theirs, assessment).into_iter().for_each(wish),

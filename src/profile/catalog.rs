@@ -28,6 +28,8 @@ pub struct Catalogs(pub Vec<Arc<Catalog>>);
 pub struct CatalogEntry {
     pub name: String,
     pub claims: Claims,
+    /// Only the built-in catalogs know that. A user's may just leave the GPUs out.
+    pub has_no_gpu: bool,
     /// The most pods that its network interfaces have addresses for.
     pub eks_pod_limit: Option<u32>,
     /// Nominal memory less a real node's capacity.
@@ -138,13 +140,25 @@ impl Catalogs {
             }
             let pods = entry.capacity.get(resource::PODS).and_then(|pods| pods.whole().try_into().ok());
             let eks_pod_limit = row.and_then(|row| row.eks_pod_limit).or(pods);
-            return Ok(Some(CatalogEntry { name: name.clone(), claims, eks_pod_limit, memory_overhead_mib: None }));
+            return Ok(Some(CatalogEntry {
+                name: name.clone(),
+                claims,
+                has_no_gpu: false,
+                eks_pod_limit,
+                memory_overhead_mib: None,
+            }));
         }
 
         let Some((catalog, row)) = built_in.zip(row) else { return Ok(None) };
         row.add_to(&mut claims, &format!("{} in the built-in {} catalog", row.name, catalog.name));
         let Row { eks_pod_limit, memory_overhead_mib, .. } = *row;
-        Ok(Some(CatalogEntry { name: row.name.to_string(), claims, eks_pod_limit, memory_overhead_mib }))
+        Ok(Some(CatalogEntry {
+            name: row.name.to_string(),
+            claims,
+            has_no_gpu: row.gpu_vendor.is_none(),
+            eks_pod_limit,
+            memory_overhead_mib,
+        }))
     }
 }
 

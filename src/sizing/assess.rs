@@ -5,7 +5,9 @@ use k8s_openapi::jiff::Timestamp;
 use super::capacity::Capacity;
 use super::decision::{Decision, Pending, Wish};
 use super::learning::{self, LearningState};
-use super::{Inputs, Scale, Verdict, WriteHistory, adoption, audit, autoscalable, bounds, hazards, pool, references};
+use super::{
+    Inputs, Scale, Verdict, WriteHistory, adoption, audit, autoscalable, bounds, drift, hazards, pool, references,
+};
 use crate::api::Node;
 use crate::model::annotation::Annotations;
 use crate::model::{Code, Finding, GroupKind, HeldWrite, Reason};
@@ -17,6 +19,8 @@ pub struct Assessment {
     pub node: Option<Node>,
     /// The instance type that the node is forecast by.
     pub instance_type: Option<String>,
+    /// Whether someone's annotations promise GPUs that the instance type is known to lack.
+    pub has_false_gpus: bool,
     pub learning: LearningState,
     pub resolved: Verdict,
     pub capacity: Verdict,
@@ -89,6 +93,7 @@ pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assess
         capacity: capacity.verdict,
         node: capacity.node,
         instance_type: capacity.instance_type,
+        has_false_gpus: capacity.has_no_gpu && drift::promises_gpus(group),
         pending: decision.pending,
         scale: decision.scale,
         bounds,

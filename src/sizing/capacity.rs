@@ -16,6 +16,7 @@ pub struct Capacity {
     pub annotations: Option<Annotations>,
     /// Whether every place that could give the node a taint was read.
     pub are_taints_known: bool,
+    pub has_no_gpu: bool,
     pub verdict: Verdict,
 }
 
@@ -35,6 +36,7 @@ impl Capacity {
                 instance_type: None,
                 annotations: None,
                 are_taints_known: false,
+                has_no_gpu: false,
                 verdict: Verdict { truth: Truth::Unknown, ..Verdict::against(&problem) },
             };
         };
@@ -43,6 +45,7 @@ impl Capacity {
             instance_type: None,
             annotations: None,
             are_taints_known: false,
+            has_no_gpu: false,
             verdict: Verdict::against(problem),
         };
         let learned_claims = learned.map(|learned| learning::claims(learned, &inputs.group)).unwrap_or_default();
@@ -103,6 +106,7 @@ impl Capacity {
             instance_type: forecast.instance_type,
             annotations: Some(annotations),
             are_taints_known: forecast.are_taints_known,
+            has_no_gpu: forecast.has_no_gpu,
             verdict,
         }
     }

@@ -2,24 +2,76 @@
 
 use std::collections::BTreeSet;
 
-use super::adoption;
 use super::capacity::Capacity;
+use super::{adoption, autoscaler};
 use crate::model::annotation::Key;
-use crate::model::{Annotation, Code, Finding, Group};
+use crate::model::{Annotation, Code, Finding, Group, label, resource};
 use crate::policy::Effective;
 use crate::quantity::Quantity;
 use crate::text::{joined, quoted};
 
 const DRIFT_PERCENT: u8 = 15;
+/// What the autoscaler takes a node to be unless a label says otherwise.
+const DEFAULT_PLATFORM: [(&str, &str); 2] = [(label::OS, "linux"), (label::ARCH, "amd64")];
 
 pub fn finding(group: &Group, theirs: &Annotation, policy: &Effective, capacity: &Capacity) -> Option<Finding> {
     let forecast = capacity.annotations.as_ref().and_then(|forecast| forecast.get(&theirs.key));
-    let expected = forecast.or(policy.annotations.get(&theirs.key)).map(String::as_str);
-    let no_taints = (theirs.key == Key::Taints && capacity.are_taints_known).then_some("");
-    drift(theirs, expected.or(no_taints)?, drift_remedy(group, theirs.key, policy, capacity))
+    let (what, remedy) = match forecast.or(policy.annotations.get(&theirs.key)) {
+        Some(expected) if differs(theirs, expected) => {
+            (format!("; nodecast would write {}", quoted(expected)), remedy(group, theirs, policy, capacity))
+        }
+        None if theirs.key == Key::Taints && capacity.are_taints_known && !entries(&theirs.value).is_empty() => (
+            ", but nothing gives the node a lasting taint".into(),
+            "Add the taints to the bootstrap config, or remove the annotation where it is set",
+        ),
+        None if theirs.key == Key::GpuCount && capacity.has_no_gpu && promises_gpus(group) => (
+            ", but the instance type has no GPU, so a pod that asks for one buys nodes that it cannot run on".into(),
+            "Remove the gpu-count and gpu-type annotations where they are set, or use an instance type with GPUs",
+        ),
+        _ => return None,
+    };
+    let by = match theirs.managers.as_slice() {
+        [] => "someone else".to_owned(),
+        managers => format!("field manager {}", joined(managers.iter().map(|manager| quoted(manager)), " and ")),
+    };
+    let what = format!("{} is {}, set by {by}{what}", theirs.key, quoted(&theirs.value));
+    Some(Finding::new(Code::AnnotationDrift, what, remedy))
 }
 
-fn drift_remedy(group: &Group, key: Key, policy: &Effective, capacity: &Capacity) -> &'static str {
+/// People also use the GPU annotations for other devices, of which a catalog knows nothing.
+pub fn promises_gpus(group: &Group) -> bool {
+    let theirs = group.values(|annotation| !annotation.is_ours);
+    let is_gpu = |name: &String| resource::is_gpu(name) || name.starts_with("nvidia.com/");
+    autoscaler::amount(&theirs, Key::GpuCount).is_some() && theirs.get(&Key::GpuType).is_none_or(is_gpu)
+}
+
+fn entries(list: &str) -> BTreeSet<String> {
+    list.split(',').filter(|entry| !entry.is_empty()).map(|entry| entry.replace("=:", ":")).collect()
+}
+
+fn differs(theirs: &Annotation, expected: &str) -> bool {
+    match (theirs.key, theirs.value.parse::<Quantity>(), expected.parse()) {
+        (Key::Labels, ..) => labels_differ(&theirs.value, expected),
+        (Key::Taints | Key::CsiDriver, ..) => entries(&theirs.value) != entries(expected),
+        (Key::Cpu | Key::Memory | Key::Disk | Key::MaxPods | Key::GpuCount, Ok(value), Ok(expected)) => {
+            value.differs_from(expected, DRIFT_PERCENT)
+        }
+        _ => *theirs.value != *expected,
+    }
+}
+
+/// People list only the labels that their pods select, so one that nodecast would only add is no mistake.
+fn labels_differ(theirs: &str, expected: &str) -> bool {
+    let theirs: BTreeSet<_> = label::parse_labels(theirs).collect();
+    let expected: BTreeSet<_> = label::parse_labels(expected).collect();
+    let is_other_platform = |(key, value): &(&str, &str)| {
+        DEFAULT_PLATFORM.iter().any(|(platform, default)| platform == key && default != value)
+    };
+    !theirs.is_subset(&expected) || expected.difference(&theirs).any(is_other_platform)
+}
+
+fn remedy(group: &Group, theirs: &Annotation, policy: &Effective, capacity: &Capacity) -> &'static str {
+    let key = theirs.key;
     if capacity.annotations.as_ref().is_some_and(|forecast| !adoption::lost(group, key, forecast).is_empty()) {
         "If nodecast is right, remove the annotation where it is set: adopt leaves it, as it has entries that the forecast lacks"
     } else if !policy.adopt {
@@ -29,44 +81,4 @@ fn drift_remedy(group: &Group, key: Key, policy: &Effective, capacity: &Capacity
     } else {
         "adopt has not taken it yet: see the Applied condition and the other findings"
     }
-}
-
-fn drift(theirs: &Annotation, expected: &str, remedy: &str) -> Option<Finding> {
-    let entries = |list: &str| {
-        list.split(',').filter(|entry| !entry.is_empty()).map(|entry| entry.replace("=:", ":")).collect::<BTreeSet<_>>()
-    };
-    let differs = match (theirs.key, theirs.value.parse::<Quantity>(), expected.parse()) {
-        (Key::Labels | Key::Taints | Key::CsiDriver, ..) => entries(&theirs.value) != entries(expected),
-        (Key::Cpu | Key::Memory | Key::Disk | Key::MaxPods | Key::GpuCount, Ok(value), Ok(expected)) => {
-            value.differs_from(expected, DRIFT_PERCENT)
-        }
-        _ => *theirs.value != *expected,
-    };
-    differs.then(|| {
-        let by = match theirs.managers.as_slice() {
-            [] => "someone else".to_owned(),
-            managers => format!("field manager {}", joined(managers.iter().map(|manager| quoted(manager)), " and ")),
-        };
-        if expected.is_empty() {
-            return Finding::new(
-                Code::AnnotationDrift,
-                format_args!(
-                    "{} is {}, set by {by}, but nothing gives the node a lasting taint",
-                    theirs.key,
-                    quoted(&theirs.value)
-                ),
-                "Add the taints to the bootstrap config, or remove the annotation where it is set",
-            );
-        }
-        Finding::new(
-            Code::AnnotationDrift,
-            format_args!(
-                "{} is {}, set by {by}; nodecast would write {}",
-                theirs.key,
-                quoted(&theirs.value),
-                quoted(expected)
-            ),
-            remedy,
-        )
-    })
 }

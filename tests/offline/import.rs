@@ -113,3 +113,11 @@ fn a_hand_written_device_survives_beside_the_catalogs_gpu() {
     let owned = ["gpu-count", "gpu-type"].map(|short| plan["items"][0]["status"]["annotations"][key(short)].clone());
     assert_eq!(owned, ["7", "nvidia.com/mig-1g.10gb"]);
 }
+
+#[test]
+fn gpus_that_the_instance_type_lacks_are_not_made_a_policy() {
+    let machine = aws("a", "m5.large");
+    let group = with(deployment(&machine), annotating("{gpu-count: '1', gpu-type: nvidia.com/gpu}"));
+    let ran = nodecast("import policies -f -", json!([machine, group]).to_string());
+    assert!(ran.out.is_empty() && ran.err.contains("has no GPU"), "{}{}", ran.out, ran.err);
+}
