@@ -56,12 +56,19 @@ pub fn findings(
 
 fn out_of_bounds(replicas: Option<i64>, (min, max): (i64, i64), policy: &Effective) -> Option<Finding> {
     // Without the count, so that scaling outside the bounds does not rewrite the status at every step.
-    let (side, needed) = match replicas.filter(|_| max > 0)? {
-        replicas if replicas < min => (format!("below min {min}"), Enforce::Min),
-        replicas if replicas > max => (format!("above max {max}"), Enforce::Both),
+    let stays = "and the autoscaler will not move them into the bounds by itself";
+    let (what, needed) = match replicas.filter(|_| max > 0)? {
+        replicas if replicas < min - 1 => (
+            format!(
+                "Replicas are more than one below min {min}. The autoscaler refuses any step that ends below min, so the \
+                 group cannot grow at all unless pending pods need enough nodes to reach it"
+            ),
+            Enforce::Min,
+        ),
+        replicas if replicas < min => (format!("Replicas are below min {min}, {stays}"), Enforce::Min),
+        replicas if replicas > max => (format!("Replicas are above max {max}, {stays}"), Enforce::Both),
         _ => return None,
     };
-    let what = format!("Replicas are {side}, and the autoscaler will not move them into the bounds by itself");
     let remedy = match policy.forbids(needed) {
         _ if policy.enforce >= needed => "Scale the group: bounds.enforce acts at most once per pair of bounds".into(),
         Some(title) => format!("Scale the group: tenantLimits.enforce of {title} keeps a SizingPolicy from doing it"),

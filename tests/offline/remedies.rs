@@ -49,3 +49,12 @@ fn adopt_is_offered_only_where_it_would_take_the_annotation() {
         assert!(message.contains(remedy), "{annotations} under {spec}: {message}");
     }
 }
+
+#[test]
+fn a_group_far_below_its_min_is_told_that_it_cannot_grow() {
+    for (replicas, cannot_grow) in [(2, true), (4, true), (5, false)] {
+        let group = with(deployment(&aws("a", "any")), json!({"spec": {"replicas": replicas}}));
+        let message = message("ReplicasOutOfBounds", group, &[policy("all", "bounds: {min: 6, max: 9}")]);
+        assert_eq!((message.contains("below min 6"), message.contains("cannot grow at all")), (true, cannot_grow));
+    }
+}
