@@ -65,8 +65,10 @@ pub enum ReplicasSource {
 pub struct Annotation {
     pub key: Key,
     pub value: ArcIntern<String>,
-    /// Whether the value is the recorded one.
+    /// Whether the value is the recorded one, and the topology does not set it.
     pub is_ours: bool,
+    /// Cluster API puts such a value back within seconds, whoever changes it.
+    pub is_set_by_topology: bool,
     /// Whether it would outlast an apply that leaves it out, as it does after a restore.
     pub lingers: bool,
     /// The field managers of someone else's value.
@@ -316,11 +318,27 @@ fn read_rancher_settings(annotations: &Value, claims: &mut Claims) {
 fn read_annotations(object: &Value, record: Option<&ManagedRecord>) -> Box<[Annotation]> {
     let read = |(name, value): (&String, &Value)| {
         let (key, value) = (name.parse().ok()?, value.as_str()?);
-        let is_ours = record.and_then(|record| record.annotations.get(name)).is_some_and(|recorded| recorded == value);
-        let managers = ArcIntern::new(if is_ours { Vec::new() } else { managers_of(object, name) });
-        Some(Annotation { key, value: ArcIntern::from_ref(value), is_ours, lingers: lingers(object, name), managers })
+        let is_recorded =
+            record.and_then(|record| record.annotations.get(name)).is_some_and(|recorded| recorded == value);
+        let is_set_by_topology = is_set_by_topology(object, name);
+        let is_ours = is_recorded && !is_set_by_topology;
+        Some(Annotation {
+            key,
+            value: ArcIntern::from_ref(value),
+            is_ours,
+            is_set_by_topology,
+            lingers: lingers(object, name),
+            managers: ArcIntern::new(if is_ours { Vec::new() } else { managers_of(object, name) }),
+        })
     };
     object.entries("metadata.annotations").filter_map(read).collect()
+}
+
+/// Files have no `managedFields`, but a topology gives its annotations to the Machine template too.
+fn is_set_by_topology(object: &Value, annotation: &str) -> bool {
+    let is_of_topology = !object.at("metadata.labels")["topology.cluster.x-k8s.io/owned"].is_null();
+    let is_in_template = !object.at("spec.template.metadata.annotations")[annotation].is_null();
+    is_of_topology && is_in_template || owners(object, annotation).any(|entry| entry["manager"] == "capi-topology")
 }
 
 fn owners<'a>(object: &'a Value, annotation: &str) -> impl Iterator<Item = &'a Value> {

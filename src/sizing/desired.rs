@@ -52,8 +52,10 @@ pub fn when_applied(
     let only_adds = !inputs.fallbacks.is_empty();
     let loses_nothing =
         |key| capacity.annotations.as_ref().is_none_or(|forecast| adoption::lost(group, key, forecast).is_empty());
+    let would_last = |key: Key| group.annotation(key).is_none_or(|annotation| !annotation.is_set_by_topology);
+    let is_first_time = |key: Key| !state.adopted.contains(key.full_name());
     let may_adopt =
-        |key: Key| policy.adopt && !only_adds && !state.adopted.contains(key.full_name()) && loses_nothing(key);
+        |key: Key| policy.adopt && !only_adds && is_first_time(key) && would_last(key) && loses_nothing(key);
     owned.retain(|key, _| !is_theirs(*key) || may_adopt(*key));
     // GPUs are offered one way or the other.
     for (ours, other) in [(Key::GpuType, Key::DraDriver), (Key::DraDriver, Key::GpuType)] {

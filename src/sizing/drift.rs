@@ -31,6 +31,7 @@ pub fn finding(group: &Group, theirs: &Annotation, policy: &Effective, capacity:
         _ => return None,
     };
     let by = match theirs.managers.as_slice() {
+        [] if theirs.is_set_by_topology => "the Cluster's topology".to_owned(),
         [] => "someone else".to_owned(),
         managers => format!("field manager {}", joined(managers.iter().map(|manager| quoted(manager)), " and ")),
     };
@@ -72,7 +73,10 @@ fn labels_differ(theirs: &str, expected: &str) -> bool {
 
 fn remedy(group: &Group, theirs: &Annotation, policy: &Effective, capacity: &Capacity) -> &'static str {
     let key = theirs.key;
-    if capacity.annotations.as_ref().is_some_and(|forecast| !adoption::lost(group, key, forecast).is_empty()) {
+    if theirs.is_set_by_topology {
+        "If nodecast is right, correct or remove the annotation in the Cluster's topology entry or its worker class: Cluster \
+         API undoes any other change, so adopt leaves it"
+    } else if capacity.annotations.as_ref().is_some_and(|forecast| !adoption::lost(group, key, forecast).is_empty()) {
         "If nodecast is right, remove the annotation where it is set: adopt leaves it, as it has entries that the forecast lacks"
     } else if !policy.adopt {
         "If nodecast is right, remove the annotation where it is set, or set adopt: true in a policy"

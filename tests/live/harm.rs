@@ -41,3 +41,25 @@ fn every_command_sees_an_autoscaler_that_reaches_another_namespaces_cluster() {
     let change = plane.cli("admin", &format!("plan --check --live -f {}", plane.path("narrowed.json").display())).ok();
     assert!(change.contains("Ready: AutoscalerSpansClusters -> Ready"), "{change}");
 }
+
+#[test]
+fn adopt_leaves_what_the_topology_sets_until_the_topology_lets_it_go() {
+    let plane = Plane::with_policy("{adopt: true, publish: Capacity}");
+    let template = aws("a", "m5.large");
+    let group = deployment(&template);
+    let apply_as_topology = |object: Value| {
+        let path = format!("{}?fieldManager=capi-topology&force=true", plane.path_of(&group));
+        plane.request("APPLY", &path, Some(&object)).unwrap()
+    };
+    plane.apply(&template);
+    apply_as_topology(with(group.clone(), annotating("cpu: '64'")));
+    plane.patch(&group, "", annotating("memory: 1Gi"));
+    let plan = plane.cli("admin", "plan").ok();
+    assert!(plan.contains("~ memory: 1Gi -> 8Gi") && !plan.contains("~ cpu"), "{plan}");
+
+    let _controller = plane.run();
+    assert!(plane.await_finding(&group, "AnnotationDrift").contains("topology entry or its worker class"));
+    assert_eq!(plane.annotations(&group, "cpu memory"), "64 8Gi");
+    apply_as_topology(group.clone());
+    plane.await_annotations(&group, "cpu", "2");
+}

@@ -195,3 +195,12 @@ fn an_entry_starts_at_one_unless_the_topology_has_both_bounds() {
         assert_eq!(compare(&web(&plan), &yaml(expected)), [""; 0], "{bounds}");
     }
 }
+
+#[test]
+fn a_plan_promises_no_adoption_of_an_entrys_annotation() {
+    let mut objects = json!(documents(&repository("examples/topology")));
+    let entry = objects.pointer_mut(ENTRY).unwrap();
+    *entry = with(entry.take(), json!({"metadata": {"annotations": {key("cpu"): "64"}}}));
+    let plan = nodecast("plan -o json -f -", format!("{objects}\n{}", policy("all", "adopt: true")));
+    assert_eq!(compare(&web(&plan), &yaml("{annotations: {cpu: null}, findings: [AnnotationDrift]}")), [""; 0]);
+}
