@@ -2,6 +2,7 @@
 
 mod flavors;
 mod policies;
+mod selectors;
 mod wishes;
 
 pub use flavors::catalog;
