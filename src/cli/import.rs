@@ -14,7 +14,8 @@ pub async fn run(connection: &Connection, what: &Import, out: &mut impl Write) -
     let objects = match what {
         Import::Policies(input) => {
             let fleet = Fleet::read(connection, input).await?;
-            let policies = import::policies(&fleet.groups().collect::<Vec<_>>(), &|inputs| fleet.assess(inputs), &warn);
+            let groups: Vec<_> = fleet.groups().collect();
+            let policies = import::policies(&groups, &fleet.namespace, &|inputs| fleet.assess(inputs), &warn);
             if policies.is_empty() {
                 output::note(&format!(
                     "No annotation {} says more than the forecast and the policies do.",

@@ -1,5 +1,6 @@
 //! Policies and catalogs made from what people already have. Nothing here writes.
 
+mod cohorts;
 mod flavors;
 mod policies;
 mod selectors;

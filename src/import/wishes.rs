@@ -1,5 +1,7 @@
 //! What a group's hand-written annotations say, and its forecast and policies do not.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde_json::{Value, json};
 
 use crate::api::Source;
@@ -8,6 +10,19 @@ use crate::model::{label, resource};
 use crate::policy;
 use crate::sizing::autoscaler::{amount, parse_bounds};
 use crate::sizing::{Assessment, Inputs};
+
+/// Parts of a policy's spec, as JSON text.
+#[derive(Clone, Default)]
+pub struct Wishes {
+    pub bounds: BTreeSet<String>,
+    pub others: BTreeSet<String>,
+}
+
+impl Wishes {
+    pub fn all(&self) -> Vec<String> {
+        self.bounds.union(&self.others).cloned().collect()
+    }
+}
 
 /// Each is a part of a policy's spec, with the annotation that it comes from.
 pub fn of(inputs: &Inputs, assessment: &Assessment, warn: &dyn Fn(String)) -> Vec<(Key, Value)> {
@@ -27,7 +42,7 @@ pub fn of(inputs: &Inputs, assessment: &Assessment, warn: &dyn Fn(String)) -> Ve
                 let is_known = |key: &str, value: &str| {
                     node.and_then(|node| node.labels.get(key)).is_some_and(|known| known.value == value)
                 };
-                let labels: std::collections::BTreeMap<_, _> = label::parse_labels(text).collect();
+                let labels: BTreeMap<_, _> = label::parse_labels(text).collect();
                 labels
                     .into_iter()
                     .filter(|(key, value)| !is_known(key, value))

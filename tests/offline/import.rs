@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use crate::binary::nodecast;
 use crate::support::api::{items, text};
 use crate::support::objects::{annotating, aws, deployment, finding, key, policy, template, with};
+use crate::support::{documents, repository};
 
 const LABELS: [&str; 4] =
     ["nvidia.com/gpu.product=A10G", "kubernetes.io/arch=arm64", "kubernetes.io/os=linux", "empty="];
@@ -120,4 +121,36 @@ fn gpus_that_the_instance_type_lacks_are_not_made_a_policy() {
     let group = with(deployment(&machine), annotating("{gpu-count: '1', gpu-type: nvidia.com/gpu}"));
     let ran = nodecast("import policies -f -", json!([machine, group]).to_string());
     assert!(ran.out.is_empty() && ran.err.contains("has no GPU"), "{}{}", ran.out, ran.err);
+}
+
+/// The example class, and a Cluster of it for each pair of bounds, with one entry.
+fn class_fleet(bounds: &[Option<(u8, u8)>]) -> Vec<Value> {
+    let mut objects = documents(&repository("examples/topology"));
+    let example = objects.pop().unwrap();
+    for (position, bounds) in bounds.iter().enumerate() {
+        let mut cluster = with(example.clone(), json!({"metadata": {"name": format!("c{position}")}}));
+        let workers = &mut cluster["spec"]["topology"]["workers"]["machineDeployments"];
+        let annotations = bounds.map(|(min, max)| json!({key("min"): min.to_string(), key("max"): max.to_string()}));
+        *workers = json!([{"name": "web", "class": workers[0]["class"], "metadata": {"annotations": annotations}}]);
+        objects.push(cluster);
+    }
+    objects
+}
+
+#[test]
+fn imported_bounds_reach_a_new_cluster_of_the_class_and_change_no_other() {
+    for (bounds, expected) in [
+        ([Some((1, 5)), Some((1, 5)), Some((1, 5))], "1-5 1-5 1-5 1-5"),
+        ([Some((1, 5)), Some((1, 9)), Some((1, 5))], "1-5 1-9 1-5 1-5"),
+        ([Some((1, 5)), None, Some((1, 5))], "1-5 - 1-5 -"),
+    ] {
+        let imported = nodecast("import policies -f -", json!(class_fleet(&bounds)).to_string());
+        assert_eq!(imported.err.contains("a new Cluster"), expected.ends_with('-'), "{}", imported.err);
+        // The annotations have left the topologies, and there is a fourth Cluster.
+        let plan =
+            nodecast("plan -o json -f -", format!("{}\n{}", json!(class_fleet(&[None; 4])), imported.ok())).json();
+        let pair =
+            |sizing: &Value| format!("{}-{}", text(sizing, "/status/summary/min"), text(sizing, "/status/summary/max"));
+        assert_eq!(items(&plan, "/items").iter().map(pair).collect::<Vec<_>>().join(" "), expected);
+    }
 }
