@@ -17,6 +17,15 @@ impl Clock {
 
     /// To be called when the policies have changed.
     pub fn reset(&mut self, fleet: &Fleet) {
+        // A timetable remembers only the day that it was last asked about.
+        let now = Timestamp::now();
+        if self.next.is_none_or(|next| next > now) {
+            self.since = now;
+        }
+        self.find_next(fleet);
+    }
+
+    fn find_next(&mut self, fleet: &Fleet) {
         self.next = fleet
             .read(|index| index.policies("").filter_map(|policy| policy.timetable.next_transition(self.since)).min());
     }
@@ -30,6 +39,6 @@ impl Clock {
         let now = Timestamp::now();
         fleet.update(|index| index.note_transitions(self.since, now));
         self.since = now;
-        self.reset(fleet);
+        self.find_next(fleet);
     }
 }
