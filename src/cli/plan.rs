@@ -1,6 +1,7 @@
 //! `nodecast plan`.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::sync::Arc;
 
@@ -54,9 +55,12 @@ pub async fn run(connection: &Connection, args: &PlanArgs, out: &mut impl Write)
 }
 
 fn warn_of_idle_policies(fleet: &Fleet) {
+    let mut selecting = BTreeSet::new();
+    for key in fleet.index.groups() {
+        selecting.extend(fleet.index.policies_of(&key).into_iter().map(|policy| policy.key.clone()));
+    }
     for policy in given_policies(fleet) {
-        let selects = |key| fleet.index.subject(&key).is_some_and(|subject| policy.selects(&subject));
-        if !fleet.index.groups().any(selects) {
+        if !selecting.contains(&policy.key) {
             let is_prefixed = |name: &String| GroupKey::from_prefixed_name("", name).is_some();
             let is_prefixed = policy.spec.selector.names.iter().any(is_prefixed);
             let hint = if is_prefixed { " Names in a selector have no md- prefix." } else { "" };
@@ -67,9 +71,7 @@ fn warn_of_idle_policies(fleet: &Fleet) {
 
 /// With `--live`, those that the files add or change.
 fn given_policies(fleet: &Fleet) -> impl Iterator<Item = &Arc<Policy>> {
-    let stands = |policy: &Arc<Policy>| {
-        fleet.before.iter().flat_map(|before| before.policies(&policy.key.namespace)).any(|standing| standing == policy)
-    };
+    let stands = |policy: &Arc<Policy>| fleet.before.as_ref().is_some_and(|before| before.has_policy(policy));
     fleet.index.policies(&fleet.namespace).filter(move |policy| !stands(policy))
 }
 

@@ -139,9 +139,8 @@ impl ConfigReconciler {
 
 fn count_groups(index: &Index, groups: &[GroupKey], counts: &mut Counts) {
     for key in groups {
-        let Some(subject) = index.subject(key) else { continue };
         let ready = index.report_of(key).and_then(|report| report.condition(ConditionType::Ready));
-        for policy in index.policies(&key.object.namespace).filter(|policy| policy.selects(&subject)) {
+        for policy in index.policies_of(key) {
             let count = counts.entry(policy.key.clone()).or_default();
             *count = (count.0 + 1, count.1 + i64::from(ready.is_some_and(|ready| ready.truth == Truth::True)));
         }

@@ -79,8 +79,7 @@ fn warn_of_limits(inputs: &Inputs, warn: &dyn Fn(String)) {
         let theirs = inputs.group.annotation(key).filter(|bound| !bound.is_ours);
         theirs.and_then(|bound| bound.value.parse::<i32>().ok()).zip(limit).is_some_and(|(bound, limit)| bound > limit)
     };
-    let selecting = inputs.policies.iter().filter(|policy| policy.selects(&inputs.subject()));
-    let mut limits = selecting.map(|policy| &policy.spec.tenant_limits);
+    let mut limits = inputs.policies.iter().map(|policy| &policy.spec.tenant_limits);
     if limits.any(|limits| is_above(Key::Min, limits.min) || is_above(Key::Max, limits.max)) {
         warn(format!("{}: its bounds are above its tenantLimits, which do not bind an imported policy", inputs.key));
     }
@@ -119,7 +118,7 @@ fn by_name(groups: &[Inputs], wishes: &[Wishes], warn: &dyn Fn(String)) -> Vec<V
 /// Above every policy that selects one of these groups today.
 fn priority(members: &[usize], groups: &[Inputs]) -> Option<i32> {
     let members = members.iter().map(|position| &groups[*position]);
-    let rivals = members.flat_map(|inputs| inputs.policies.iter().filter(|policy| policy.selects(&inputs.subject())));
+    let rivals = members.flat_map(|inputs| &inputs.policies);
     rivals.map(|policy| policy.spec.priority.unwrap_or(0).saturating_add(1).max(0)).max()
 }
 

@@ -56,7 +56,7 @@ impl Index {
             cluster: self.cluster_of(key).cloned(),
             infrastructure: referenced(&group.infrastructure)?,
             bootstrap: referenced(&group.bootstrap)?,
-            policies: self.policies(namespace).cloned().collect(),
+            policies: self.policies_of(key).into_iter().cloned().collect(),
             refused_policies: self.quota().refusal(namespace),
             catalogs: Catalogs(catalogs.collect()),
             blind,
@@ -95,7 +95,7 @@ impl Index {
         }
     }
 
-    pub fn subject<'a>(&'a self, key: &'a GroupKey) -> Option<Subject<'a>> {
+    fn subject<'a>(&'a self, key: &'a GroupKey) -> Option<Subject<'a>> {
         Some(Subject {
             key: &key.object,
             group: self.group(key)?,
@@ -128,12 +128,44 @@ impl Index {
 
     /// The policies that can reach a namespace, or all of them.
     pub fn policies<'a>(&'a self, scope: &'a str) -> impl Iterator<Item = &'a Arc<Policy>> {
+        self.records(Role::ClusterPolicy).filter_map(|(_, record)| record.policy()).chain(self.tenant_policies(scope))
+    }
+
+    fn tenant_policies<'a>(&'a self, scope: &'a str) -> impl Iterator<Item = &'a Arc<Policy>> {
         let is_refused = self.quota().refusal(scope).is_some();
-        let tenants = self.rules(Role::Policy, scope).take_while(move |_| !is_refused);
-        self.rules(Role::ClusterPolicy, "").chain(tenants).filter_map(|rules| match rules {
-            Rules::Policy(policy) => Some(policy),
-            _ => None,
-        })
+        let table = if is_refused { None } else { self.table(WatchedKind::fixed(Role::Policy)) };
+        table.into_iter().flat_map(move |table| table.rows(scope)).filter_map(|(_, record)| record.policy())
+    }
+
+    /// Those that select the group, whether or not their windows are open.
+    pub fn policies_of<'a>(&'a self, key: &'a GroupKey) -> Vec<&'a Arc<Policy>> {
+        let Some(subject) = self.subject(key) else { return Vec::new() };
+        let mut policies = self.cluster_policies.selecting(&subject);
+        policies.extend(self.tenant_policies(&key.object.namespace).filter(|policy| policy.selects(&subject)));
+        policies
+    }
+
+    pub(super) fn selected_by<'a>(&'a self, policy: &'a Policy) -> impl Iterator<Item = GroupKey> {
+        let namespaces = &policy.spec.selector.namespaces;
+        let scopes = match policy.is_cluster_wide() && !namespaces.is_empty() {
+            true => namespaces.iter().map(String::as_str).collect(),
+            false => vec![&*policy.key.namespace],
+        };
+        let names = &policy.spec.selector.names;
+        let mut reached = Vec::new();
+        for kind in Role::GROUPS {
+            let Some(table) = self.table(WatchedKind::fixed(Role::Group(kind))) else { continue };
+            let keys = scopes.iter().flat_map(|scope| table.rows(scope)).map(|(key, _)| key);
+            let named = keys.filter(|key| names.is_empty() || names.iter().any(|name| **name == *key.name));
+            reached.extend(named.map(|key| GroupKey { kind, object: key.clone() }));
+        }
+        reached.into_iter().filter(|key| self.subject(key).is_some_and(|subject| policy.selects(&subject)))
+    }
+
+    /// Whether it has a policy that is the same in every way.
+    pub fn has_policy(&self, policy: &Arc<Policy>) -> bool {
+        let role = if policy.is_cluster_wide() { Role::ClusterPolicy } else { Role::Policy };
+        self.table(WatchedKind::fixed(role)).and_then(|table| table.get(&policy.key)?.policy()) == Some(policy)
     }
 
     /// The profiles that a Kind's objects should be read with.

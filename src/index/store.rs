@@ -3,7 +3,7 @@
 use super::dependents::Dependents;
 use super::{Entry, Health, Record, Role, Table, Via, WatchedKind};
 use crate::model::{GroupKey, GroupKind, Identity, KindId, Machine, ObjectKey, Problem};
-use crate::policy::Quota;
+use crate::policy::{Policy, PolicyIndex, Quota};
 use crate::profile::Library;
 use crate::resolve::ApiResource;
 use std::collections::{BTreeMap, BTreeSet};
@@ -33,6 +33,7 @@ pub struct Index {
     dependents: Dependents,
     machines: BTreeSet<(GroupKey, Arc<str>)>,
     quota: Quota,
+    pub(super) cluster_policies: PolicyIndex,
     /// The Kinds that groups referred to when they were first listed, and that are not listed yet themselves.
     awaited: Option<BTreeSet<KindId>>,
     effects: Effects,
@@ -169,13 +170,13 @@ impl Index {
         self.table(watched).is_some_and(|table| table.healths().all(|health| *health != Health::Pending))
     }
 
-    /// Wakes the groups within reach of each policy whose window has opened or closed.
+    /// Wakes the groups of each policy whose window has opened or closed.
     pub fn note_transitions(&mut self, since: Timestamp, now: Timestamp) {
-        let turned =
-            self.policies("").filter(|policy| policy.timetable.next_transition(since).is_some_and(|time| time <= now));
-        for scope in turned.map(|policy| policy.key.namespace.clone()).collect::<BTreeSet<_>>() {
-            self.wake_all(WatchedKind::fixed(Role::Policy), &scope);
-        }
+        let has_turned =
+            |policy: &&Arc<Policy>| policy.timetable.next_transition(since).is_some_and(|time| time <= now);
+        let turned: Vec<_> = self.policies("").filter(has_turned).cloned().collect();
+        self.effects.configuration_changed |= !turned.is_empty();
+        turned.iter().for_each(|policy| self.wake_selected(policy));
     }
 
     pub fn templates_being_fetched(&self) -> usize {
@@ -267,13 +268,25 @@ impl Index {
                     old.iter().filter_map(Record::policy).for_each(|policy| self.quota.remove(policy));
                     new.iter().filter_map(Record::policy).for_each(|policy| self.quota.add(policy));
                 }
+                if watched.role == Role::ClusterPolicy {
+                    old.iter().filter_map(Record::policy).for_each(|policy| self.cluster_policies.remove(policy));
+                    new.iter().filter_map(Record::policy).for_each(|policy| self.cluster_policies.insert(policy));
+                }
                 let rules = |record: &Option<Record>| {
                     record.as_ref().and_then(Record::config).map(|config| config.rules.clone())
                 };
                 if rules(&old) != rules(&new) {
                     self.effects.kinds_changed = true;
-                    if via != Via::List {
-                        self.wake_all(watched, &key.namespace);
+                    match (via, watched.role) {
+                        (Via::List, _) => {}
+                        (_, Role::ClusterPolicy) => {
+                            old.iter()
+                                .chain(&new)
+                                .filter_map(Record::policy)
+                                .for_each(|policy| self.wake_selected(policy));
+                        }
+                        // A SizingPolicy can take its whole namespace past a limit.
+                        _ => self.wake_all(watched, &key.namespace),
                     }
                 }
             }
@@ -291,6 +304,11 @@ impl Index {
         } else {
             table.release(&key);
         }
+    }
+
+    fn wake_selected(&mut self, policy: &Policy) {
+        let selected = self.selected_by(policy).collect::<Vec<_>>();
+        self.effects.backlog.extend(selected);
     }
 
     fn wake_all(&mut self, watched: &WatchedKind, scope: &str) {

@@ -116,6 +116,20 @@ proptest! {
     }
 }
 
+#[test]
+fn a_cluster_wide_policy_wakes_only_the_groups_that_it_selects_or_did() {
+    let mut index = synced();
+    (0..4).for_each(|name| index.put(groups(), entry(groups(), name, 1, 0), Via::Watch));
+    let policies = WatchedKind::fixed(Role::ClusterPolicy);
+    let mut select = |name: &str| {
+        index.take_effects();
+        let policy = json!({"metadata": {"name": "p"}, "spec": {"selector": {"names": [name]}}});
+        index.put(policies, Entry::read(policies, &Library::default(), &policy), Via::Watch);
+        index.take_effects().backlog
+    };
+    assert_eq!((select("n1"), select("n2")), (vec![key(1)], vec![key(1), key(2)]));
+}
+
 fn wanted(index: &Index) -> Option<ObjectKey> {
     index.table(&templates())?.unreferenced().wanted_from(&ObjectKey::new("", "")).cloned()
 }

@@ -122,6 +122,10 @@ impl Labels {
         )
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.split('\n').filter_map(|line| line.split_once('='))
+    }
+
     pub fn get(&self, key: &str) -> Option<&str> {
         let mut rest = &*self.0;
         while !rest.is_empty() {

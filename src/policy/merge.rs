@@ -8,9 +8,9 @@ use std::sync::Arc;
 use k8s_openapi::jiff::Timestamp;
 use serde_json::json;
 
+use super::Policy;
 use super::limits::{self, Ceiling, Limit};
 use super::timetable::Timetable;
-use super::{Policy, Subject};
 use crate::api::{AutoscalerOptions, Bounds, Enforce, Mode, PolicySpec, Publish, Setting};
 use crate::model::annotation::{Annotations, Key};
 use crate::model::{Claims, Code, Fact, Finding, resource};
@@ -97,8 +97,8 @@ impl Effective {
         self.settings.iter().filter(move |(field, _)| field.contains(part)).map(|(_, setting)| setting.policy.clone())
     }
 
-    pub fn of(subject: &Subject<'_>, candidates: &[Arc<Policy>], now: Timestamp) -> Self {
-        let mut policies: Vec<_> = candidates.iter().filter(|policy| policy.selects(subject)).cloned().collect();
+    pub fn of(selecting: &[Arc<Policy>], now: Timestamp) -> Self {
+        let mut policies = selecting.to_vec();
         policies.sort_by_key(|policy| {
             (Reverse(policy.spec.priority.unwrap_or(0)), policy.is_cluster_wide(), policy.key.name.clone())
         });

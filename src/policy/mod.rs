@@ -1,5 +1,6 @@
 //! Which policies select a group, and what they come to together. May import `model` and below.
 
+mod index;
 mod limits;
 mod merge;
 mod quota;
@@ -7,6 +8,7 @@ mod read;
 mod select;
 mod timetable;
 
+pub use index::PolicyIndex;
 pub use merge::{Effective, option_name};
 pub use quota::Quota;
 pub use read::Policy;

@@ -48,7 +48,7 @@ pub struct Assessment {
 
 pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assessment {
     let group = &*inputs.group;
-    let policy = Effective::of(&inputs.subject(), &inputs.policies, now);
+    let policy = Effective::of(&inputs.policies, now);
     let mut findings = [references::findings(inputs), policy.findings.clone()].concat();
 
     let templates = references::templates(inputs);

@@ -20,6 +20,7 @@ pub struct Inputs {
     pub cluster: Option<Arc<Cluster>>,
     pub infrastructure: Option<Referenced>,
     pub bootstrap: Option<Referenced>,
+    /// Those that select the group, whether or not their windows are open.
     pub policies: Vec<Arc<Policy>>,
     /// Why the namespace's own policies are not among those.
     pub refused_policies: Option<Problem>,
