@@ -1,6 +1,7 @@
 //! Refuses what `kubectl apply` would refuse, by checking against the CRDs' own schemas and rules.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use regex::Regex;
 use serde_json::Value;
@@ -11,14 +12,14 @@ use crate::model::json::{Json, scalar_text};
 use crate::text::{joined, quoted};
 
 pub struct Admission {
-    definitions: Vec<Value>,
+    definitions: Rc<[Value]>,
     patterns: BTreeMap<String, Option<Regex>>,
     rules: BTreeMap<String, Option<Expression>>,
 }
 
 impl Admission {
     pub fn new() -> Self {
-        Self { definitions: api::definitions(), patterns: BTreeMap::new(), rules: BTreeMap::new() }
+        Self { definitions: api::definitions().into(), patterns: BTreeMap::new(), rules: BTreeMap::new() }
     }
 
     /// For an object in nodecast's API group. The error names the field.
@@ -30,13 +31,13 @@ impl Admission {
         let position = kinds()
             .position(|kind| object["kind"] == kind)
             .ok_or_else(|| format!("kind must be one of {}", joined(kinds(), ", ")))?;
-        let schema =
-            self.definitions[position].list("spec.versions")[0].at("schema.openAPIV3Schema.properties.spec").clone();
+        let definitions = self.definitions.clone();
+        let schema = definitions[position].list("spec.versions")[0].at("schema.openAPIV3Schema.properties.spec");
         let known = ["apiVersion", "kind", "metadata", "spec", "status"];
         if let Some((field, _)) = object.entries("").find(|(field, _)| !known.contains(&field.as_str())) {
             return Err(format!("{field} is an unknown field. Move it under spec, or remove it"));
         }
-        self.value(object.get("spec").unwrap_or(&serde_json::json!({})), &schema, "spec")
+        self.value(object.get("spec").unwrap_or(&serde_json::json!({})), schema, "spec")
     }
 
     fn value(&mut self, value: &Value, schema: &Value, path: &str) -> Result<(), String> {

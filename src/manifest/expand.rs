@@ -1,6 +1,8 @@
 //! Adds the groups and templates that the Clusters' topologies would make.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use serde_json::Value;
 
@@ -20,25 +22,35 @@ fn core(kind: &str) -> KindId {
 struct Expander<'a> {
     objects: &'a Objects,
     classes: BTreeMap<ObjectKey, Class>,
+    /// By Kind and version. A CRD is large, and every entry of every Cluster asks for it.
+    schemas: RefCell<BTreeMap<(KindId, String), Schema>>,
 }
+
+type Schema = Option<Rc<Value>>;
 
 impl Source for Expander<'_> {
     fn template(&self, reference: &TemplateRef) -> Option<Value> {
         self.objects.get(&reference.kind, &reference.key).map(Object::value)
     }
 
-    fn schema(&self, reference: &TemplateRef) -> Option<Value> {
-        let name = reference.kind.regular_crd_name();
-        let crd = self.objects.crds().find(|crd| *crd.key.name == name)?.value();
-        let version = crd.list("spec.versions").iter().find(|version| version["name"] == reference.version)?;
-        Some(version.at("schema.openAPIV3Schema").clone())
+    fn schema(&self, reference: &TemplateRef) -> Schema {
+        let mut schemas = self.schemas.borrow_mut();
+        let key = (reference.kind.clone(), reference.version.clone());
+        schemas.entry(key).or_insert_with(|| self.read_schema(reference)).clone()
     }
 }
 
 impl<'a> Expander<'a> {
     fn new(objects: &'a Objects) -> Self {
         let classes = objects.of(&core("ClusterClass")).map(|class| (class.key.clone(), Class::read(&class.value())));
-        Self { objects, classes: classes.collect() }
+        Self { objects, classes: classes.collect(), schemas: RefCell::default() }
+    }
+
+    fn read_schema(&self, reference: &TemplateRef) -> Schema {
+        let name = reference.kind.regular_crd_name();
+        let crd = self.objects.crds().find(|crd| *crd.key.name == name)?.value();
+        let version = crd.list("spec.versions").iter().find(|version| version["name"] == reference.version)?;
+        Some(version.at("schema.openAPIV3Schema").clone().into())
     }
 
     fn class_of(&self, cluster: &Value) -> Option<&Class> {

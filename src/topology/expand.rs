@@ -1,5 +1,7 @@
 //! One Cluster's entries as groups, each with its own copies of the class's templates.
 
+use std::rc::Rc;
+
 use serde_json::{Map, Value, json};
 
 use super::class::{Class, Holder, TemplateRef, WORKER_KINDS, repeated, word};
@@ -27,7 +29,7 @@ const ENTRY_FIELDS: &str = "metadata replicas variables failureDomain failureDom
 pub trait Source {
     fn template(&self, reference: &TemplateRef) -> Option<Value>;
     /// Of the template's CRD, if that is at hand.
-    fn schema(&self, reference: &TemplateRef) -> Option<Value>;
+    fn schema(&self, reference: &TemplateRef) -> Option<Rc<Value>>;
 }
 
 pub struct Expansion {
