@@ -21,7 +21,7 @@ pub struct Autoscaler {
 impl Autoscaler {
     /// The Deployment's containers that run with `--cloud-provider=clusterapi`.
     pub fn all_in(key: &ObjectKey, deployment: &Deployment) -> Vec<Self> {
-        let Some(pod) = deployment.spec.as_ref().and_then(|spec| spec.template.spec.as_ref()) else {
+        let Some(pod) = &deployment.spec.template.spec else {
             return Vec::new();
         };
         let mut found = Vec::new();
