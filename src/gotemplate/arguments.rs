@@ -65,6 +65,11 @@ pub fn int(value: &Value) -> Result<i64> {
         .ok_or_else(|| mismatch("an int", value))
 }
 
+/// A negative count means all.
+pub fn limit(count: &Value) -> Result<usize> {
+    Ok(int(count)?.try_into().unwrap_or(usize::MAX))
+}
+
 pub fn list(value: &Value) -> Result<&[Value]> {
     if let Value::Array(items) = value { Ok(items) } else { Err(mismatch("a list", value)) }
 }

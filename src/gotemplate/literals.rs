@@ -41,6 +41,13 @@ pub fn as_in_go(source: &str) -> Option<String> {
     whole.strip_suffix(END).filter(|_| is_valid).map(str::to_owned)
 }
 
+/// `rewrite` is given each action, with its strings, names and numbers.
+pub fn rewrite_actions(source: &str, rewrite: impl Fn(&str, &[regex::Match<'_>]) -> String) -> String {
+    let Some((action, word)) = ACTION_AND_WORD.as_ref() else { return source.to_owned() };
+    let rewritten = |found: &Captures<'_>| rewrite(&found[0], &word.find_iter(&found[0]).collect::<Vec<_>>());
+    action.replace_all(source, rewritten).into_owned()
+}
+
 fn respelled(word: &str) -> Option<Cow<'_, str>> {
     let inner = word.get(1..word.len() - 1).unwrap_or_default();
     let is_number = word.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit());

@@ -6,26 +6,33 @@ mod dicts;
 mod lacking;
 mod lists;
 mod literals;
+mod meter;
 mod numbers;
+mod pattern;
+mod patterns;
 mod strings;
 mod versions;
-
-use std::time::Duration;
 
 use gtmpl_ng::{Context, Limits};
 
 use self::arguments::LARGEST_RESULT;
+
+use crate::limits::Budget;
 use crate::text::{clipped, plain};
 
-const LONGEST: usize = 64 << 10;
+/// Cluster API's own limits, in characters.
+pub const LONGEST_VALUE_TEMPLATE: usize = 10_240;
+pub const LONGEST_CONDITION: usize = 256;
 const DEEPEST: usize = 64;
 const MOST_ITERATIONS: usize = 100_000;
-const DEADLINE: Duration = Duration::from_secs(5);
+/// The library's parser recurses on each `if` and `else if`.
+const PARSER_STACK: usize = 64 << 20;
 
 pub struct Template {
     parsed: gtmpl_ng::Template,
     /// What it uses that nodecast cannot run.
     lacking: Vec<String>,
+    calls_templates: bool,
 }
 
 pub struct Data(Context);
@@ -45,38 +52,51 @@ impl Data {
 }
 
 impl Template {
-    pub fn parse(source: &str) -> Result<Self, String> {
-        if source.len() > LONGEST || literals::deepest_parentheses(source) > DEEPEST {
-            return Err(format!("it exceeds the limit of {LONGEST} bytes or {DEEPEST} nested parentheses"));
+    pub fn parse(source: &str, longest: usize) -> Result<Self, String> {
+        if source.chars().count() > longest {
+            return Err(format!("it is longer than Cluster API's limit of {longest} characters"));
+        }
+        if literals::deepest_parentheses(source) > DEEPEST {
+            return Err(format!("it exceeds the limit of {DEEPEST} nested parentheses"));
         }
         let limits = Limits::default()
             .with_iterations(MOST_ITERATIONS)
             .with_total_iterations(MOST_ITERATIONS)
             .with_output_bytes(LARGEST_RESULT)
-            .with_function_output(LARGEST_RESULT)
-            .with_deadline(DEADLINE);
+            .with_function_output(LARGEST_RESULT);
         let mut parsed = gtmpl_ng::Template::with_limits(limits);
-        let sets = [comparisons::ALL, dicts::ALL, lists::ALL, numbers::ALL, strings::ALL, versions::ALL];
-        sets.into_iter().for_each(|functions| parsed.add_funcs(functions));
+        parsed.add_funcs(meter::ALL);
         lacking::FUNCTIONS.split_whitespace().for_each(|name| parsed.add_func(name, lacking::refuse));
         let source = literals::as_in_go(source).ok_or("a string or a character has an invalid escape")?;
         let (source, lost_changes) = dicts::changes_as_assignments(&source);
         lost_changes.iter().for_each(|name| parsed.add_func(name, lacking::refuse));
-        match parsed.parse(&*source) {
+        let metered = meter::instrumented(&source, &lost_changes);
+        match stacker::grow(PARSER_STACK, || parsed.parse(metered)) {
             Err(why) if why.to_string().contains("unexpected with in else") => {
-                return Ok(Self { lacking: vec!["else with".into()], ..Self::parse("{{ hello }}")? });
+                return Ok(Self { lacking: vec!["else with".into()], ..Self::parse("{{ hello }}", longest)? });
             }
             outcome => outcome.map_err(|why| described(&why))?,
         }
-        Ok(Self { parsed, lacking: lacking::named_in(&source).chain(lost_changes).collect() })
+        let lacking = lacking::named_in(&source).chain(lost_changes).collect();
+        Ok(Self { parsed, lacking, calls_templates: source.contains("define") || source.contains("block") })
     }
 
-    pub fn render(&self, data: &Data) -> Result<String, Failure> {
-        self.parsed.render(&data.0).map_err(|why| match why.to_string().contains(lacking::REFUSAL) {
-            true if self.lacking.is_empty() => Failure::Lacking("one of its functions in that way".into()),
-            true => Failure::Lacking(self.lacking.join(" or ")),
-            false => Failure::Invalid(described(&why)),
-        })
+    pub fn render(&self, data: &Data, budget: &Budget) -> Result<String, Failure> {
+        meter::charge_to(budget);
+        self.parsed.render(&data.0).map_err(|why| self.failure(&why.to_string()))
+    }
+
+    /// The library keeps only the text of an error's cause.
+    fn failure(&self, error: &str) -> Failure {
+        if error.contains("maximum template nesting depth") && !self.calls_templates {
+            Failure::Lacking("more than 100 nested or chained conditions".into())
+        } else if !error.contains(lacking::REFUSAL) {
+            Failure::Invalid(described(&error))
+        } else if self.lacking.is_empty() {
+            Failure::Lacking("one of its functions in that way".into())
+        } else {
+            Failure::Lacking(self.lacking.join(" or "))
+        }
     }
 }
 
@@ -104,7 +124,9 @@ mod tests {
     use crate::model::testing::yaml;
 
     fn render(source: &str, data: &serde_json::Value) -> Result<String, Failure> {
-        Template::parse(source).map_err(Failure::Invalid)?.render(&Data::of(data))
+        Template::parse(source, LONGEST_VALUE_TEMPLATE)
+            .map_err(Failure::Invalid)?
+            .render(&Data::of(data), &Budget::default())
     }
 
     #[test]
@@ -131,7 +153,7 @@ mod tests {
         );
         for source in [
             r#"{{ $b := .d }}{{ $_ := set $b "a" 2 }}{{ .d.a }}"#,
-            r#"{{ regexMatch `\Qa\E` "a" }}"#,
+            &format!("{{{{if 0}}}}{}{{{{end}}}}", "{{else if 0}}".repeat(780)),
             "{{ round 1.5 0 0.5 }}",
         ] {
             assert!(matches!(render(source, &data), Err(Failure::Lacking(_))), "{source}");
@@ -151,6 +173,14 @@ mod tests {
             r#"{{ join (repeat 200000 "x") (until 99999) }}"#,
             "{{ indent 9999999999999 `a` }}",
             "{{ until 9999999999999 }}",
+            r#"{{ printf (repeat 20000 "%250000[1]d") 1 }}"#,
+            r#"{{ printf "%*v" 999999 (until 99999) }}"#,
+            &format!("{{{{ list {} }}}}", "(until 99999)".repeat(700)),
+            &format!("{{{{ $a := until 99999 }}}}{}", "{{$b:=$a}}".repeat(900)),
+            &format!("{{{{ range until 99999 }}}}{}{{{{ end }}}}", "{{if 1}}{{end}}".repeat(600)),
+            &format!("{{{{if 0}}}}{}{{{{end}}}}", "{{else if 0}}".repeat(3500)),
+            &"{{if 1}}".repeat(1280),
+            r#"{{ regexFindAll "(?s).*[^A-Z]|[A-Z]" (repeat 250000 "A") -1 | len }}"#,
             r#"{{ "\x" }}"#,
             r#"{{ "\x" "#,
             &format!("{{{{ {}", "(".repeat(5000)),

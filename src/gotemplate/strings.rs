@@ -1,20 +1,22 @@
-//! Sprig's functions on strings, regular expressions among them.
+//! Sprig's functions on strings.
+
+use std::collections::HashSet;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use gtmpl_ng::{Value, funcs};
-use regex::{NoExpand, Regex};
+
 use sha2::{Digest, Sha256};
 
-use super::arguments::{Functions, Result, exactly, failure, fits, int, is_nil, shown, text, texts};
+use super::arguments::{Functions, Result, exactly, failure, fits, int, is_nil, limit, shown, text, texts};
 
 pub const ALL: Functions = &[
     ("upper", |a| texts(a).map(|[text]| text.to_uppercase().into())),
     ("lower", |a| texts(a).map(|[text]| text.to_lowercase().into())),
     ("title", |a| texts(a).map(|[text]| title(text).into())),
     ("trim", |a| texts(a).map(|[text]| text.trim().into())),
-    ("trimAll", |a| texts(a).map(|[set, text]| text.trim_matches(|c| set.contains(c)).into())),
-    ("trimall", |a| texts(a).map(|[set, text]| text.trim_matches(|c| set.contains(c)).into())),
+    ("trimAll", |a| texts(a).map(|[set, text]| trim_all(text, set).into())),
+    ("trimall", |a| texts(a).map(|[set, text]| trim_all(text, set).into())),
     ("trimPrefix", |a| texts(a).map(|[prefix, text]| text.strip_prefix(prefix).unwrap_or(text).into())),
     ("trimSuffix", |a| texts(a).map(|[suffix, text]| text.strip_suffix(suffix).unwrap_or(text).into())),
     ("nospace", |a| texts(a).map(|[text]| text.split_whitespace().collect::<String>().into())),
@@ -53,25 +55,12 @@ pub const ALL: Functions = &[
     ("sha256sum", |a| {
         texts(a).map(|[text]| Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect::<String>().into())
     }),
-    ("regexMatch", |a| {
-        texts(a).and_then(|[pattern, text]| match regex(pattern) {
-            Err(_) if !may_suit_go(pattern) => Ok(false.into()),
-            regex => Ok(regex?.is_match(text).into()),
-        })
-    }),
-    ("mustRegexMatch", |a| texts(a).and_then(|[pattern, text]| Ok(regex(pattern)?.is_match(text).into()))),
-    ("regexFind", regex_find),
-    ("mustRegexFind", regex_find),
-    ("regexFindAll", regex_find_all),
-    ("mustRegexFindAll", regex_find_all),
-    ("regexReplaceAll", |a| regex_replace(a, true)),
-    ("mustRegexReplaceAll", |a| regex_replace(a, true)),
-    ("regexReplaceAllLiteral", |a| regex_replace(a, false)),
-    ("mustRegexReplaceAllLiteral", |a| regex_replace(a, false)),
-    ("regexSplit", regex_split),
-    ("mustRegexSplit", regex_split),
-    ("regexQuoteMeta", |a| texts(a).map(|[text]| quote_meta(text).into())),
 ];
+
+fn trim_all<'a>(text: &'a str, set: &str) -> &'a str {
+    let set: HashSet<char> = set.chars().collect();
+    text.trim_matches(|c| set.contains(&c))
+}
 
 fn title(text: &str) -> String {
     let words = text.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_');
@@ -127,11 +116,6 @@ fn words(arguments: &[Value], spell: fn(&str) -> Result<String>) -> Result {
     Ok(words.collect::<Result<Vec<_>>>()?.join(" ").into())
 }
 
-/// A negative count means all.
-fn limit(count: &Value) -> Result<usize> {
-    Ok(int(count)?.try_into().unwrap_or(usize::MAX))
-}
-
 fn split(text: &str, separator: &str, most: usize) -> Vec<String> {
     match separator {
         "" => text.chars().map(String::from).collect(),
@@ -145,43 +129,4 @@ fn numbered(parts: Vec<String>) -> Value {
 
 fn base(path: &str) -> &str {
     path.rsplit('/').find(|part| !part.is_empty()).unwrap_or(if path.is_empty() { "." } else { "/" })
-}
-
-fn quote_meta(text: &str) -> String {
-    text.chars().flat_map(|c| r"\.+*?()|[]{}^$".contains(c).then_some('\\').into_iter().chain([c])).collect()
-}
-
-fn regex(pattern: &str) -> Result<Regex> {
-    Regex::new(pattern).map_err(|_| {
-        failure(if may_suit_go(pattern) { super::lacking::REFUSAL } else { "a regular expression is not valid" })
-    })
-}
-
-/// Go takes escapes, braces and classes that the library does not.
-fn may_suit_go(pattern: &str) -> bool {
-    pattern.contains(['\\', '{', '['])
-}
-
-fn regex_find(arguments: &[Value]) -> Result {
-    let [pattern, text] = texts(arguments)?;
-    Ok(regex(pattern)?.find(text).map_or("", |found| found.as_str()).into())
-}
-
-fn regex_find_all(arguments: &[Value]) -> Result {
-    let [pattern, whole, count] = exactly(arguments)?;
-    Ok(Value::Array(
-        regex(text(pattern)?)?.find_iter(text(whole)?).take(limit(count)?).map(|found| found.as_str().into()).collect(),
-    ))
-}
-
-fn regex_replace(arguments: &[Value], expands: bool) -> Result {
-    let [pattern, text, new] = texts(arguments)?;
-    let regex = regex(pattern)?;
-    fits(regex.find_iter(text).count() * new.len() + text.len() * new.matches('$').count() / 8)?;
-    Ok(if expands { regex.replace_all(text, new) } else { regex.replace_all(text, NoExpand(new)) }.into_owned().into())
-}
-
-fn regex_split(arguments: &[Value]) -> Result {
-    let [pattern, whole, count] = exactly(arguments)?;
-    Ok(Value::Array(regex(text(pattern)?)?.splitn(text(whole)?, limit(count)?).map(Value::from).collect()))
 }

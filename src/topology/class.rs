@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::gotemplate::Template;
+use crate::gotemplate::{LONGEST_CONDITION, LONGEST_VALUE_TEMPLATE, Template};
 use crate::model::json::Json;
 use crate::model::{GroupKind, KindId, ObjectKey, spelling};
 use crate::text::quoted;
@@ -161,8 +161,8 @@ impl Class {
             });
             Ok::<_, String>((definition["selector"].clone(), operations.collect::<Result<_, _>>()?))
         };
-        let enabled_if =
-            patch["enabledIf"].as_str().filter(|source| !source.is_empty()).map(Template::parse).transpose();
+        let condition = patch["enabledIf"].as_str().filter(|source| !source.is_empty());
+        let enabled_if = condition.map(|source| Template::parse(source, LONGEST_CONDITION)).transpose();
         Ok(Patch {
             name: patch.text("name").into(),
             is_external: patch.has("external.generatePatchesExtension") || patch.has("external.generateExtension"),
@@ -212,8 +212,8 @@ impl Class {
         let source = match (operation.has("value"), variable, template) {
             (has_value, "", "") if has_value || verb == "remove" => ValueSource::Literal(operation["value"].clone()),
             (false, "", source) if !source.is_empty() => {
-                let template =
-                    Template::parse(source).map_err(|why| format!("has a template that does not parse: {why}"))?;
+                let template = Template::parse(source, LONGEST_VALUE_TEMPLATE)
+                    .map_err(|why| format!("has a template that does not parse: {why}"))?;
                 ValueSource::Template(template.into(), source.into())
             }
             (false, path, "") if !path.is_empty() => {

@@ -120,7 +120,7 @@ impl<'a> Patching<'a> {
 
     /// None, with a caveat, if nodecast cannot run it.
     fn render(&mut self, template: &Template, patch: &str) -> Result<Option<Value>, String> {
-        match template.render(&self.data) {
+        match template.render(&self.data, &self.budget) {
             Ok(text) => {
                 yaml::parse_as_go(&text, &self.budget).map(Some).map_err(|why| format!("renders text that {why}"))
             }

@@ -1,0 +1,138 @@
+//! Makes a template pay for its work and memory. The library copies a value wherever one is named, and has no hook for
+//! that, so the source is rewritten to pass each call, each read and each turn of a loop through a function here.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use gtmpl_ng::{Func, FuncError, Value, funcs};
+
+use super::arguments::{Functions, Result, exactly, failure, first_and_rest, int, text};
+use super::{comparisons, dicts, lists, literals, numbers, patterns, strings, versions};
+use crate::limits::{Budget, Cost, Exceeded};
+
+pub const ALL: Functions = &[("meteredCall", call), ("meteredRead", read), ("meteredTurn", turn)];
+const BYTES_IN_A_STEP: usize = 16;
+
+/// But for `and` and `or`, which the library must see by name to cut them short, and which build nothing.
+static FUNCTIONS: LazyLock<HashMap<&str, Func>> = LazyLock::new(|| {
+    let own = [comparisons::ALL, dicts::ALL, lists::ALL, numbers::ALL, patterns::ALL, strings::ALL, versions::ALL];
+    let mut all: HashMap<_, _> = funcs::BUILTINS.iter().chain(own.into_iter().flatten()).copied().collect();
+    all.retain(|name, _| !["and", "or"].contains(name));
+    all.insert("printf", printf);
+    all
+});
+
+thread_local! {
+    /// The library's functions are plain pointers, which can carry nothing.
+    static BUDGET: RefCell<Budget> = RefCell::default();
+}
+
+impl From<Exceeded> for FuncError {
+    fn from(exceeded: Exceeded) -> Self {
+        failure(format_args!("it {exceeded}"))
+    }
+}
+
+/// Of the template that is being rendered.
+pub fn budget() -> Budget {
+    BUDGET.with_borrow(Budget::clone)
+}
+
+pub fn charge_to(budget: &Budget) {
+    BUDGET.set(budget.clone());
+}
+
+fn spend(steps: usize) -> Result<()> {
+    Ok(budget().spend(Cost::Steps, steps)?)
+}
+
+fn size(value: &Value) -> usize {
+    1 + match value {
+        Value::String(text) => text.len() / BYTES_IN_A_STEP,
+        Value::Array(items) => items.iter().map(size).sum(),
+        Value::Map(entries) | Value::Object(entries) => {
+            entries.iter().map(|(key, entry)| 2 + key.len() / BYTES_IN_A_STEP + size(entry)).sum()
+        }
+        _ => 0,
+    }
+}
+
+fn call(arguments: &[Value]) -> Result {
+    let (name, arguments) = first_and_rest(arguments)?;
+    let function = FUNCTIONS.get(text(name)?).ok_or_else(|| failure("a function is not defined"))?;
+    // Some functions hold each item of one argument against all the others.
+    spend(arguments.iter().map(size).sum::<usize>() * (1 + arguments.len() / 16))?;
+    let result = function(arguments)?;
+    spend(size(&result))?;
+    Ok(result)
+}
+
+fn read(arguments: &[Value]) -> Result {
+    let [value] = exactly(arguments)?;
+    spend(size(value))?;
+    Ok(value.clone())
+}
+
+fn turn(arguments: &[Value]) -> Result {
+    let [steps] = exactly(arguments)?;
+    spend(int(steps)?.unsigned_abs() as usize)?;
+    Ok("".into())
+}
+
+/// Any verb may print the largest argument, and pad each of its items to the widest width.
+fn printf(arguments: &[Value]) -> Result {
+    let (format, values) = first_and_rest(arguments)?;
+    let format = text(format)?;
+    let largest = values.iter().map(size).max().unwrap_or(1);
+    let starred = values.iter().filter_map(|value| int(value).ok()).map(i64::unsigned_abs).max().unwrap_or(0);
+    for verb in format.split('%').skip(1) {
+        let options = verb.split(|c: char| c.is_alphabetic()).next().unwrap_or_default();
+        let widths = options.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse::<u64>().ok());
+        let width = widths.max().unwrap_or(0).max(if options.contains('*') { starred } else { 0 });
+        spend(largest.saturating_mul(1 + width as usize / BYTES_IN_A_STEP).saturating_add(format.len() / 256))?;
+    }
+    funcs::printf(arguments)
+}
+
+/// The functions in `refused` are left as they are.
+pub fn instrumented(source: &str, refused: &[String]) -> String {
+    let steps_of_a_turn = 1 + source.len() / BYTES_IN_A_STEP;
+    literals::rewrite_actions(source, |action, words| {
+        let mut out = String::new();
+        let mut copied = 0;
+        for (position, word) in words.iter().enumerate() {
+            let (before, after) = (action[..word.start()].trim_end(), action[word.end()..].trim_start());
+            let earlier = |back: usize| position.checked_sub(back).map_or("", |at| words[at].as_str());
+            let starts_command = position == 0
+                || before.ends_with(['(', '|', '='])
+                || ["if", "with", "range"].contains(&earlier(1))
+                || ["template", "block"].contains(&earlier(2));
+            let name = word.as_str();
+            let replacement = if FUNCTIONS.contains_key(name) && !refused.iter().any(|other| other == name) {
+                let call = format!("meteredCall \"{name}\"");
+                if starts_command { call } else { format!("({call})") }
+            } else if is_read(name, &action[..word.start()], after, starts_command) {
+                format!("(meteredRead {name})")
+            } else {
+                continue;
+            };
+            out.push_str(&action[copied..word.start()]);
+            out.push_str(&replacement);
+            copied = word.end();
+        }
+        let rest = &action[copied..];
+        if words.first().is_some_and(|word| ["range", "define", "block"].contains(&word.as_str())) {
+            let (inner, end) = rest.split_at(rest.len() - if rest.ends_with("-}}") { 3 } else { 2 });
+            return format!("{out}{inner}}}}}{{{{meteredTurn {steps_of_a_turn} {end}");
+        }
+        out + rest
+    })
+}
+
+/// Not a variable that is being set, a field of a result, or a name that is given arguments, which is an error.
+fn is_read(word: &str, before: &str, after: &str, starts_command: bool) -> bool {
+    let is_alone = after.starts_with([')', '|', '}']) || after.starts_with("-}}");
+    let is_given_arguments = starts_command && (!is_alone || before.trim_end().ends_with('|'));
+    word.starts_with(['$', '.']) && !before.ends_with(')') && !after.starts_with([':', '=', ',']) && !is_given_arguments
+}
