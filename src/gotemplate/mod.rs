@@ -17,6 +17,7 @@ use gtmpl_ng::{Context, Limits};
 
 use self::arguments::LARGEST_RESULT;
 
+pub use self::pattern::Pattern;
 use crate::limits::Budget;
 use crate::text::{clipped, plain};
 

@@ -8,6 +8,7 @@ use super::class::{Class, Holder, TemplateRef, WORKER_KINDS, repeated, word};
 use super::patches::{Edit, Patching};
 use super::schema;
 use super::variables::Variables;
+use crate::limits::Budget;
 use crate::model::annotation::Key;
 use crate::model::json::{self, Json};
 use crate::model::{Cluster, GroupKind, ObjectKey, Problem, Reason, label, spelling};
@@ -284,7 +285,10 @@ impl Expander<'_> {
         variables: &'a Variables,
     ) -> Result<Option<Patching<'a>>, String> {
         let Some(mut template) = self.source.template(reference) else { return Ok(None) };
-        self.source.schema(reference).into_iter().for_each(|schema| schema::fill_defaults(&mut template, &schema));
+        if let Some(schema) = self.source.schema(reference) {
+            schema::fill_defaults(&mut template, &schema, &Budget::default())
+                .map_err(|exceeded| format!("filling in the defaults of {} {exceeded}", reference.key.name))?;
+        }
         let mut patching = Patching::new(template, reference, variables);
         self.class.patches.iter().flatten().try_for_each(|patch| patching.apply(patch, holder))?;
         Ok(Some(patching))

@@ -2,19 +2,26 @@
 
 use serde_json::Value;
 
+use crate::gotemplate::Pattern;
+use crate::limits::{Budget, Cost, Exceeded};
 use crate::model::json::Json;
 use crate::text::{clipped, joined};
 
-pub fn fill_defaults(value: &mut Value, schema: &Value) {
+/// Defaults nest, so a small schema can ask for a vast value.
+pub fn fill_defaults(value: &mut Value, schema: &Value, budget: &Budget) -> Result<(), Exceeded> {
     match value {
         Value::Object(fields) => {
-            for (name, property) in schema.entries("properties").filter(|(_, property)| property.has("default")) {
-                fields.entry(name).or_insert_with(|| property["default"].clone());
+            for (name, property) in schema.entries("properties") {
+                budget.spend(Cost::Steps, 1)?;
+                if property.has("default") && !fields.contains_key(name) {
+                    budget.hold(&property["default"])?;
+                    fields.insert(name.clone(), property["default"].clone());
+                }
             }
-            fields.iter_mut().for_each(|(name, field)| fill_defaults(field, of_field(schema, name)));
+            fields.iter_mut().try_for_each(|(name, field)| fill_defaults(field, of_field(schema, name), budget))
         }
-        Value::Array(items) => items.iter_mut().for_each(|item| fill_defaults(item, &schema["items"])),
-        _ => {}
+        Value::Array(items) => items.iter_mut().try_for_each(|item| fill_defaults(item, &schema["items"], budget)),
+        _ => Ok(()),
     }
 }
 
@@ -23,8 +30,12 @@ fn of_field<'a>(schema: &'a Value, name: &str) -> &'a Value {
 }
 
 /// The error starts with the path below `path`. It never quotes the value, which may be a credential.
-pub fn check(value: &Value, schema: &Value, path: &str) -> Result<(), String> {
-    if let Some(what) = mistake(value, schema) {
+pub fn check(value: &Value, schema: &Value, path: &str, budget: &Budget) -> Result<(), String> {
+    let mistake = mistake(value, schema, budget);
+    // Under `not`, running out would pass for a match.
+    let listed = schema.list("enum").len() + schema.list("required").len();
+    budget.spend(Cost::Steps, 1 + listed).map_err(|exceeded| format!("{path} {exceeded}"))?;
+    if let Some(what) = mistake {
         return Err(format!("{path} {what}"));
     }
     let is_closed = schema["type"] == "object" && schema["x-kubernetes-preserve-unknown-fields"] != true;
@@ -33,12 +44,17 @@ pub fn check(value: &Value, schema: &Value, path: &str) -> Result<(), String> {
         if inner.is_null() && is_closed && schema.has("properties") {
             return Err(format!("{path} is not in the schema"));
         }
-        check(field, inner, &path)?;
+        check(field, inner, &path, budget)?;
     }
-    value.list("").iter().enumerate().try_for_each(|(at, item)| check(item, &schema["items"], &format!("{path}[{at}]")))
+    value
+        .list("")
+        .iter()
+        .enumerate()
+        .try_for_each(|(at, item)| check(item, &schema["items"], &format!("{path}[{at}]"), budget))
 }
 
-fn mistake(value: &Value, schema: &Value) -> Option<String> {
+fn mistake(value: &Value, schema: &Value, budget: &Budget) -> Option<String> {
+    budget.check().ok()?;
     let is_of_type = match schema.text("type") {
         "string" => value.is_string(),
         "integer" => value.as_f64().is_some_and(|number| number.fract() == 0.0),
@@ -50,8 +66,9 @@ fn mistake(value: &Value, schema: &Value) -> Option<String> {
     };
     let is_listed =
         |choice: &Value| choice == value || choice.as_f64().is_some_and(|number| Some(number) == value.as_f64());
-    let passing = |keyword: &str| schema.list(keyword).iter().filter(|part| check(value, part, "").is_ok()).count();
-    let pattern = schema["pattern"].as_str().zip(value.as_str());
+    let passing =
+        |keyword: &str| schema.list(keyword).iter().filter(|part| check(value, part, "", budget).is_ok()).count();
+
     if !is_of_type {
         Some(format!("is not of type {}", schema.text("type")))
     } else if schema.has("enum") && !schema.list("enum").iter().any(is_listed) {
@@ -60,18 +77,28 @@ fn mistake(value: &Value, schema: &Value) -> Option<String> {
         schema.list("required").iter().find(|name| value.is_object() && value[name.text("")].is_null())
     {
         Some(format!("lacks the required property {name}"))
-    } else if pattern
-        .is_some_and(|(pattern, text)| regex::Regex::new(pattern).is_ok_and(|pattern| !pattern.is_match(text)))
-    {
-        Some(format!("does not match the pattern {}", schema["pattern"]))
+    } else if let Some(what) = against_pattern(value, schema, budget) {
+        Some(what)
     } else if passing("allOf") < schema.list("allOf").len()
         || schema.has("anyOf") && passing("anyOf") == 0
         || schema.has("oneOf") && passing("oneOf") != 1
-        || schema.has("not") && check(value, &schema["not"], "").is_ok()
+        || schema.has("not") && check(value, &schema["not"], "", budget).is_ok()
     {
         Some("does not meet its allOf, anyOf, oneOf or not".into())
     } else {
         out_of_range(value, schema)
+    }
+}
+
+fn against_pattern(value: &Value, schema: &Value, budget: &Budget) -> Option<String> {
+    let (source, text) = (schema["pattern"].as_str()?, value.as_str()?);
+    let shown = || clipped(&schema["pattern"].to_string(), 300);
+    match Pattern::of(source, budget) {
+        Err(why) => Some(format!("has the pattern {}, which {why}", shown())),
+        Ok(pattern) => {
+            let is_match = pattern.for_one_search(text, budget).ok()?.is_match(text);
+            (!is_match).then(|| format!("does not match the pattern {}", shown()))
+        }
     }
 }
 

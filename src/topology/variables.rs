@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::class::{Class, repeated};
 use super::schema;
+use crate::limits::Budget;
 use crate::model::json::{self, Json};
 use crate::text::quoted;
 
@@ -14,6 +15,8 @@ pub struct Variables {
     pub values: Value,
     /// Where each was set.
     pub origins: BTreeMap<String, &'static str>,
+    /// For filling in defaults and checking values.
+    budget: Budget,
 }
 
 impl Variables {
@@ -27,7 +30,7 @@ impl Variables {
             "topology": {"version": version, "class": name, "classNamespace": namespace, "classRef": {"name": name, "namespace": namespace}},
             "network": {"serviceDomain": network["serviceDomain"], "services": network.at("services.cidrBlocks"), "pods": network.at("pods.cidrBlocks")},
         });
-        let mut variables = Self { values: json!({}), origins: BTreeMap::new() };
+        let mut variables = Self { values: json!({}), origins: BTreeMap::new(), budget: Budget::default() };
         variables.set_builtin("cluster", builtin);
         if cluster.group_version().1 == "v1beta1" && network.is_object() {
             variables.values["builtin"]["cluster"]["network"]["ipFamily"] = ip_family(network).into();
@@ -50,7 +53,7 @@ impl Variables {
         if let Some((field, _)) = entry.entries("variables").find(|(field, _)| *field != "overrides") {
             return Err(format!("variables has the unknown field {}, where overrides should be", quoted(field)));
         }
-        let mut variables = self.clone();
+        let mut variables = Self { budget: Budget::default(), ..self.clone() };
         variables.set_all(class, entry.list("variables.overrides"), "an override")?;
         Ok(variables)
     }
@@ -95,8 +98,10 @@ impl Variables {
         if name == "builtin" {
             return Err("the variable name builtin is reserved".into());
         }
-        schema::fill_defaults(&mut value, schema_of(declared));
-        schema::check(&value, schema_of(declared), name).map_err(|what| format!("in {origin}, the variable {what}"))?;
+        schema::fill_defaults(&mut value, schema_of(declared), &self.budget)
+            .map_err(|exceeded| format!("filling in the defaults of the variable {} {exceeded}", quoted(name)))?;
+        schema::check(&value, schema_of(declared), name, &self.budget)
+            .map_err(|what| format!("in {origin}, the variable {what}"))?;
         self.values[name] = value;
         self.origins.insert(name.to_owned(), origin);
         Ok(())

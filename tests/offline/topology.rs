@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use crate::binary::nodecast;
 use crate::support::api::{items, text};
 use crate::support::expect::compare;
+use crate::support::hostile;
 use crate::support::objects::{aws, condition, deployment, key, policy, with};
 use crate::support::process::Ran;
 use crate::support::{documents, repository, yaml};
@@ -203,4 +204,26 @@ fn a_plan_promises_no_adoption_of_an_entrys_annotation() {
     *entry = with(entry.take(), json!({"metadata": {"annotations": {key("cpu"): "64"}}}));
     let plan = nodecast("plan -o json -f -", format!("{objects}\n{}", policy("all", "adopt: true")));
     assert_eq!(compare(&web(&plan), &yaml("{annotations: {cpu: null}, findings: [AnnotationDrift]}")), [""; 0]);
+}
+
+#[test]
+fn a_class_that_would_take_minutes_or_gigabytes_is_refused_by_its_limit() {
+    for (name, objects) in hostile::costly_topologies() {
+        let ran = nodecast("plan --check -f -", objects.to_string());
+        assert!(ran.code == 1 && ran.out.contains("\"costly\"") && ran.out.contains("limit of"), "{name}: {ran:?}");
+    }
+}
+
+#[test]
+fn a_variables_pattern_is_read_as_go_reads_it_and_never_passes_unread() {
+    let plan = |pattern: &str, value: &str| {
+        let schema = json!({"openAPIV3Schema": {"type": "string", "pattern": pattern, "default": value}});
+        let objects = hostile::topology_with("variables", json!({"name": "host", "schema": schema}));
+        nodecast("plan --check -f -", objects.to_string())
+    };
+    plan(r"^[\w.-]{1,253}$", "a.example").ok();
+    for value in ["a b", "é"] {
+        assert!(plan(r"^[\w.-]{1,253}$", value).out.contains("host does not match the pattern"));
+    }
+    assert!(plan("^(?!a)", "b").out.contains("is not a valid regular expression"));
 }

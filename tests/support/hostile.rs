@@ -8,7 +8,7 @@ use flate2::write::GzEncoder;
 use serde_json::{Value, json};
 
 use super::objects::{object, policy, reference, with};
-use super::standins::{BOOTSTRAP, crd};
+use super::standins::{BOOTSTRAP, INFRASTRUCTURE, crd};
 
 fn bootstrap(kind: &str, name: &str, spec: Value) -> Value {
     object(&format!("{BOOTSTRAP}/v1beta2"), kind, name, json!({"template": {"spec": spec}}))
@@ -68,4 +68,36 @@ pub fn laden_policy(name: &str) -> Value {
     let labels: Value = keys().map(|key| (key, "x")).collect();
     let taints: Value = keys().map(|key| json!({"key": key, "effect": "NoSchedule"})).collect();
     with(policy(name, "{}"), json!({"spec": {"node": {"labels": labels, "taints": taints}}}))
+}
+
+/// `examples/topology`, with one more variable or patch in its class.
+pub fn topology_with(list: &str, item: Value) -> Value {
+    let mut objects = super::documents(&super::repository("examples/topology"));
+    objects[0]["spec"][list].as_array_mut().unwrap().push(item);
+    objects.into()
+}
+
+/// Topologies that would take minutes or gigabytes to expand, each with its name.
+pub fn costly_topologies() -> Vec<(&'static str, Value)> {
+    let patched = |template: &str| {
+        let selector = json!({
+            "apiVersion": format!("{INFRASTRUCTURE}/v1beta2"), "kind": "AWSMachineTemplate",
+            "matchResources": {"machineDeploymentClass": {"names": ["worker"]}},
+        });
+        let operation = json!({"op": "add", "path": "/spec/template/spec/a", "valueFrom": {"template": template}});
+        topology_with(
+            "patches",
+            json!({"name": "costly", "definitions": [{"selector": selector, "jsonPatches": [operation]}]}),
+        )
+    };
+    let nested = (0..8).fold(json!({"type": "string"}), |inner, _| {
+        json!({"type": "array", "default": vec![json!({}); 12], "items": {"type": "object", "properties": {"a": inner}}})
+    });
+    vec![
+        ("printf", patched(r#"{{ printf (repeat 20000 "%250000[1]d") 1 }}"#)),
+        ("copies", patched(&format!("{{{{ $a := until 99999 }}}}{}", "{{$b:=$a}}".repeat(900)))),
+        ("else if", patched(&format!("{{{{if 0}}}}{}{{{{end}}}}", "{{else if 0}}".repeat(3500)))),
+        ("regexFindAll", patched(r#"{{ regexFindAll "(?s).*[^A-Z]|[A-Z]" (repeat 250000 "A") -1 | len }}"#)),
+        ("defaults", topology_with("variables", json!({"name": "costly", "schema": {"openAPIV3Schema": nested}}))),
+    ]
 }
