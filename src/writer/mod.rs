@@ -6,6 +6,8 @@ mod events;
 mod gate;
 mod group;
 mod limiter;
+#[cfg(test)]
+mod tests;
 
 pub use gate::{WRITE_DEADLINE, WriteError, Writer};
 pub use group::GroupWriter;
