@@ -1,14 +1,11 @@
 //! `plan -f`, on the fleet in several forms.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::path::Path;
-use std::thread::sleep;
-use std::time::Duration;
+use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::measure::{list, peak_mib, report, timed};
+use crate::measure::{Usage, list, report, usage_of};
 use crate::support::api::text;
 use crate::support::plane::Plane;
 use crate::{binary, policies, workload};
@@ -60,22 +57,9 @@ fn plan(what: &str, files: &BTreeMap<String, String>, applied: &str, groups: usi
         fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(&path, text)).unwrap();
     }
     let output = folder.path().join("plan.txt");
-    let (peak, time) = timed(|| run(folder.path(), &output));
+    let Usage { seconds, peak_mib, .. } = usage_of(binary::command("plan --check -f").arg(folder.path()), &output, 0);
     let is_row = |line: &&str| line.starts_with("tenant-") && line.contains(applied);
     assert_eq!(fs::read_to_string(output).unwrap().lines().filter(is_row).count(), groups);
     let mib = files.values().map(String::len).sum::<usize>() >> 20;
-    report(&format!("plan -f, {what}"), format!("{time:.2} s, {peak:.0} MiB, on {mib} MiB"));
-}
-
-/// Returns the peak memory.
-fn run(input: &Path, output: &Path) -> f64 {
-    let mut child =
-        binary::command("plan --check -f").arg(input).stdout(File::create(output).unwrap()).spawn().unwrap();
-    let mut peak = 0.0;
-    while child.try_wait().unwrap().is_none() {
-        peak = peak_mib(child.id()).max(peak);
-        sleep(Duration::from_millis(5));
-    }
-    assert!(child.wait().unwrap().success());
-    peak
+    report(&format!("plan -f, {what}"), format!("{seconds:.2} s, {peak_mib:.0} MiB, on {mib} MiB"));
 }

@@ -1,4 +1,4 @@
-//! `cargo bench [-- SIZE...]`: the release binary on a real control plane, beside the floor that the server sets.
+//! `cargo bench [-- PART...]`: the release binary on a real control plane, beside the floor that the server sets.
 //! `docs/performance.md` has the method. It reads `/proc`, so it needs Linux.
 #![allow(clippy::unwrap_used, clippy::panic)]
 
@@ -7,6 +7,7 @@ mod binary;
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
+mod costs;
 mod etcd;
 mod files;
 mod floor;
@@ -37,13 +38,29 @@ const REST: Duration = Duration::from_secs(60);
 const CHURN_SECONDS: u32 = 10;
 
 fn main() {
-    let sizes: Vec<usize> = std::env::args().filter_map(|word| word.parse().ok()).collect();
-    println!("\n1,000 pending pods, 100 groups and 20 DaemonSets");
-    pending::why().into_iter().for_each(|(format, time)| report(&format!("why -o {format}"), format!("{time:.2} s")));
-    for size in if sizes.is_empty() { vec![100, 1000, 10_000] } else { sizes } {
-        println!("\n{size} groups");
-        let ((), time) = timed(|| run(size));
-        report("this size took", format!("{:.0} minutes", time / 60.0));
+    let mut parts: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    if parts.is_empty() {
+        parts = ["why", "costs", "100", "1000", "10000"].map(String::from).into();
+    }
+    for part in parts {
+        match (part.as_str(), part.parse()) {
+            ("why", _) => {
+                println!("\n1,000 pending pods, 100 groups and 20 DaemonSets");
+                pending::why()
+                    .into_iter()
+                    .for_each(|(format, time)| report(&format!("why -o {format}"), format!("{time:.2} s")));
+            }
+            ("costs", _) => {
+                println!("\nplan -f, on what is costly");
+                costs::run();
+            }
+            (_, Err(_)) => panic!("{part} is neither why, costs nor a number of groups"),
+            (_, Ok(size)) => {
+                println!("\n{size} groups");
+                let ((), time) = timed(|| run(size));
+                report("this size took", format!("{:.0} minutes", time / 60.0));
+            }
+        }
     }
 }
 

@@ -1,5 +1,8 @@
 //! Clocks and counters.
 
+use std::fs::File;
+use std::path::Path;
+use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
@@ -55,9 +58,41 @@ pub fn peak_mib(process: u32) -> f64 {
     kib.unwrap_or(0.0) / 1024.0
 }
 
+pub struct Usage {
+    pub seconds: f64,
+    pub cpu_seconds: f64,
+    pub peak_mib: f64,
+}
+
+/// Runs a command to its end, which must have this exit status.
+pub fn usage_of(command: &mut Command, output: &Path, status: i32) -> Usage {
+    let (began, cpu_before) = (Instant::now(), cpu_seconds_of_children());
+    let mut child = command.stdout(File::create(output).unwrap()).spawn().unwrap();
+    let mut peak = 0.0;
+    while child.try_wait().unwrap().is_none() {
+        peak = peak_mib(child.id()).max(peak);
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    assert_eq!(child.wait().unwrap().code(), Some(status), "{command:?}");
+    Usage {
+        seconds: began.elapsed().as_secs_f64(),
+        cpu_seconds: cpu_seconds_of_children() - cpu_before,
+        peak_mib: peak,
+    }
+}
+
 pub fn cpu_seconds(process: u32) -> f64 {
+    user_and_system_seconds(process, 13)
+}
+
+/// Of those that have ended.
+fn cpu_seconds_of_children() -> f64 {
+    user_and_system_seconds(std::process::id(), 15)
+}
+
+fn user_and_system_seconds(process: u32, first_field: usize) -> f64 {
     let stat = std::fs::read_to_string(format!("/proc/{process}/stat")).unwrap();
-    stat.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<f64>().unwrap()).sum::<f64>() / 100.0
+    stat.split(' ').skip(first_field).take(2).map(|ticks| ticks.parse::<f64>().unwrap()).sum::<f64>() / 100.0
 }
 
 /// By the server's own count, on every API that nodecast uses but the Lease.
