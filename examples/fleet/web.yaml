@@ -6,7 +6,6 @@ metadata:
   labels: {autoscale: "true"}
 spec:
   clusterName: demo
-  replicas: 0
   selector:
     matchLabels: {pool: web}
   template:

@@ -126,6 +126,7 @@ fn what_would_hurt_is_withheld_or_reported() {
         ("{}", "m5.large", too_new, "RecordTooNew", "False/RecordTooNew", "False/NoBounds"),
     ] {
         let template = aws("a", instance_type);
+        let group = with(group, json!({"metadata": {"uid": "stored"}}));
         let plan = nodecast(
             "plan -o json -f -",
             format!("{}{cluster}{template}{}", policy("p", spec), with(deployment(&template), group)),

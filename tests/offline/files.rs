@@ -29,7 +29,7 @@ fn every_way_of_saving_gives_the_same_plan() {
     let kustomized: Vec<_> =
         objects.iter().rev().map(|o| with(o.clone(), json!({"metadata": {"namespace": "default"}}))).collect();
     let anchored = yaml
-        .replace("  clusterName: demo\n  replicas: 0", "  <<: {replicas: 0}\n  clusterName: &cluster demo")
+        .replace("\n  clusterName: demo", "\n  <<: {minReadySeconds: 0}\n  clusterName: &cluster demo")
         .replace("      clusterName: demo", "      clusterName: *cluster");
     assert!(anchored.contains("&cluster") && anchored.contains("*cluster"));
     let variants: [(&str, Vec<u8>); 14] = [
