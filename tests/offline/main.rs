@@ -14,6 +14,7 @@ mod files;
 mod generated;
 mod import;
 mod layers;
+mod outputs;
 mod real_nodes;
 mod remedies;
 mod rules;
