@@ -1,4 +1,4 @@
-//! Kubernetes quantities, exact to the nano-unit. Imports nothing from this crate.
+//! Kubernetes quantities, exact to the nano-unit.
 //!
 //! Parsing follows Kubernetes: it rounds away from zero at the nano-unit and reads a bare suffix as zero.
 //! Magnitudes stop at 2^63 - 1 units, so no sum or difference can overflow.

@@ -1,4 +1,4 @@
-//! Users' text, made safe for messages and terminals. Imports nothing from this crate.
+//! Users' text, made safe for messages and terminals.
 
 use std::borrow::Cow;
 use std::fmt::Display;

@@ -1,4 +1,4 @@
-//! The custom resources of `nodecast.dev/v1alpha1`. May import `quantity`.
+//! The custom resources of `nodecast.dev/v1alpha1`.
 //!
 //! Doc comments here are what `kubectl explain` shows. The schemas are the only statement of what is valid: files are
 //! checked against them too.

@@ -8,8 +8,7 @@ use prometheus_client::registry::Registry;
 use strum::IntoEnumIterator;
 
 use crate::controller::Queue;
-use crate::counters::Counters;
-use crate::counters::{Labels, labels};
+use crate::counters::{Counters, Labels, labels};
 use crate::fleet::Fleet;
 use crate::index::{Health, Index};
 use crate::leader::Leadership;

@@ -1,4 +1,4 @@
-//! `nodecast run`: the wiring, the tasks and the HTTP endpoints. May import `controller` and below.
+//! `nodecast run`: the wiring, the tasks and the HTTP endpoints.
 
 mod http;
 mod metrics;

@@ -1,4 +1,4 @@
-//! What nodecast knows of the cluster autoscaler. It has no client in it. May import `model` and below.
+//! What nodecast knows of the cluster autoscaler. It has no client in it.
 
 mod deployment;
 mod discovery;

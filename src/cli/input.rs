@@ -6,11 +6,10 @@ use std::sync::Arc;
 use globset::GlobSet;
 use k8s_openapi::jiff::Timestamp;
 
-use super::Error;
 use super::args::{FleetArgs, InputArgs};
 use super::live::Live;
 use super::output::{self, Progress};
-use super::overlay;
+use super::{Error, overlay};
 use crate::autoscaler::SeenAutoscalers;
 use crate::client::{self, Connection};
 use crate::index::Index;

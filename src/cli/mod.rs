@@ -1,4 +1,4 @@
-//! The command line. May import any other module; none imports it.
+//! The command line.
 
 mod answer;
 mod args;

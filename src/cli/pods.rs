@@ -4,9 +4,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::Error;
 use super::live::Live;
-use super::output;
+use super::{Error, output};
 use crate::client::{Collection, Decoded};
 use crate::manifest;
 use crate::model::json::Json;

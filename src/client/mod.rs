@@ -1,4 +1,4 @@
-//! Everything that talks to an API server. May import `index` and below.
+//! Everything that talks to an API server.
 //!
 //! This is the only module that uses `kube::Client`. Every request has a deadline, and no reply's body is ever logged.
 

@@ -1,4 +1,4 @@
-//! The reconcilers. May import `workload`, `writer`, `fleet` and below.
+//! The reconcilers.
 
 mod clock;
 mod config_status;

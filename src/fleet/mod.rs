@@ -1,4 +1,4 @@
-//! Watches into the index, and the changes that come out of it. May import `client` and below.
+//! Watches into the index, and the changes that come out of it.
 //!
 //! Every replica runs these, leader or not.
 

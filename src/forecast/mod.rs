@@ -1,4 +1,4 @@
-//! The node that a group would make. May import `profile`, `model` and below.
+//! The node that a group would make.
 //!
 //! Sources are ranked once, and each value comes from the first that has it.
 

@@ -1,4 +1,4 @@
-//! The records of every watched or listed object, and who depends on them. May import `sizing` and below.
+//! The records of every watched or listed object, and who depends on them.
 //!
 //! ```text
 //! Cluster ──┐                     ┌── infrastructure template ◄── profiles

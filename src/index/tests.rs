@@ -5,8 +5,7 @@ use serde_json::json;
 
 use super::*;
 use crate::api::VersionReason;
-use crate::model::{GroupKey, KindId, ObjectKey, Problem};
-use crate::model::{GroupKind, Lookup, Reason};
+use crate::model::{GroupKey, GroupKind, KindId, Lookup, ObjectKey, Problem, Reason};
 use crate::profile::Library;
 use crate::resolve::ApiResource;
 

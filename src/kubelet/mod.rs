@@ -1,4 +1,4 @@
-//! The kubelet's settings, from the formats that bootstrap providers keep them in. May import `model` and below.
+//! The kubelet's settings, from the formats that bootstrap providers keep them in.
 //!
 //! No message from here quotes bootstrap content: it names fields, flags and keys only.
 

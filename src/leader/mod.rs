@@ -1,4 +1,4 @@
-//! Which replica may write. May import `client` and below.
+//! Which replica may write.
 
 mod leadership;
 mod lease;

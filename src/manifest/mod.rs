@@ -1,4 +1,4 @@
-//! Manifests, as people have them. May import `index` and below.
+//! Manifests, as people have them.
 
 mod admission;
 mod error;

@@ -1,4 +1,4 @@
-//! Slim records of the objects that a decision reads, and the words it answers in. May import `api` and below.
+//! Slim records of the objects that a decision reads, and the words it answers in.
 //!
 //! Reading a record never fails: what is wrong with the object becomes part of the record.
 

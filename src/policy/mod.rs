@@ -1,4 +1,4 @@
-//! Which policies select a group, and what they come to together. May import `model` and below.
+//! Which policies select a group, and what they come to together.
 
 mod index;
 mod limits;

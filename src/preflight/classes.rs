@@ -2,8 +2,7 @@
 
 use super::{Check, links};
 use crate::api::Severity;
-use crate::model::json::Json;
-use crate::model::json::select;
+use crate::model::json::{Json, select};
 use crate::model::{CLUSTER_API, Cluster, KindId};
 use crate::text::joined;
 

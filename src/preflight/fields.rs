@@ -4,8 +4,7 @@ use serde_json::Value;
 
 use super::{Check, links};
 use crate::api::Severity;
-use crate::model::json::Json;
-use crate::model::json::select;
+use crate::model::json::{Json, select};
 use crate::text::quoted;
 
 const REMOVED: [(&str, &str); 7] = [

@@ -5,8 +5,7 @@ use serde_json::Value;
 use super::Check;
 use super::releases::{TIMEOUT_BREAKS_BOOTSTRAP, TIMEOUT_ROLLS_CONTROL_PLANE};
 use crate::api::Severity;
-use crate::model::json::Json;
-use crate::model::json::select;
+use crate::model::json::{Json, select};
 use crate::text::{joined, quoted};
 
 const CONTROL_PLANES: [&str; 2] = ["KubeadmControlPlane", "KubeadmControlPlaneTemplate"];

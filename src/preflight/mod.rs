@@ -1,4 +1,4 @@
-//! Hazards in upgrading Cluster API. May import `client`, `manifest` and below.
+//! Hazards in upgrading Cluster API.
 //!
 //! `rules` is the table of what is checked, and `releases` holds every fact about a release.
 

@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use super::Check;
 use super::inventory::is_core;
 use crate::api::Severity;
-use crate::model::json::Json;
-use crate::model::json::select;
+use crate::model::json::{Json, select};
 use crate::text::quoted;
 
 pub fn at_unserved_version(check: &mut Check<'_>) {

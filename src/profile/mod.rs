@@ -1,4 +1,4 @@
-//! What nodecast knows about providers: profiles and catalogs. May import `kubelet`, `model` and below.
+//! What nodecast knows about providers: profiles and catalogs.
 
 mod catalog;
 mod compiled;

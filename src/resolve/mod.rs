@@ -1,4 +1,4 @@
-//! Chooses the version at which to read a Kind. May import `model` and below.
+//! Chooses the version at which to read a Kind.
 //!
 //! No answer depends on the order of a reply: everything is sorted on the way in.
 

@@ -1,8 +1,7 @@
 //! Whether the node's size is known, and the annotations that say it.
 
-use super::Verdict;
 use super::references::Templates;
-use super::{Inputs, autoscaler, learning};
+use super::{Inputs, Verdict, autoscaler, learning};
 use crate::api::{LearnedNode, Node};
 use crate::forecast::{self, Publishing, Sources};
 use crate::model::annotation::{Annotations, Key};

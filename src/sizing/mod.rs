@@ -1,4 +1,4 @@
-//! What is true of one group, and what to write about it. May import `forecast`, `policy`, `resolve` and below.
+//! What is true of one group, and what to write about it.
 //!
 //! It has no client, clock or async in it. Every command calls [`assess`]; the controller goes on to [`plan`].
 

@@ -1,10 +1,8 @@
 //! A set of annotations for nodecast to own. A key is its own while the value is the recorded one.
 
-use crate::model::annotation::Annotations;
-use crate::model::annotation::by_full_name;
-use crate::model::json;
+use crate::model::annotation::{Annotations, by_full_name};
 use crate::model::managed::{ManagedRecord, RecordedState};
-use crate::model::{Finding, Group, Problem};
+use crate::model::{Finding, Group, Problem, json};
 
 #[derive(Default)]
 pub struct Ownership {

@@ -3,10 +3,8 @@
 use k8s_openapi::jiff::Timestamp;
 
 use super::{Assessment, Inputs, Verdict, references};
-use crate::api::SizingStatus;
-use crate::api::{Mode, ReportedFinding, Severity, Summary, whole_seconds};
-use crate::model::annotation::by_full_name;
-use crate::model::annotation::{Annotations, Key};
+use crate::api::{Mode, ReportedFinding, Severity, SizingStatus, Summary, whole_seconds};
+use crate::model::annotation::{Annotations, Key, by_full_name};
 use crate::model::{ConditionType, Finding};
 use crate::text::{clipped, joined, plain};
 

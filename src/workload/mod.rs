@@ -1,4 +1,4 @@
-//! Reading nodes in workload clusters, to learn from them. May import `fleet`, `client` and below.
+//! Reading nodes in workload clusters, to learn from them.
 
 mod connection;
 mod learner;

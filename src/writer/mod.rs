@@ -1,4 +1,4 @@
-//! Every write but the Lease's. May import `leader`, `fleet` and below.
+//! Every write but the Lease's.
 //!
 //! Each one passes the same gate: it is made only by the leader, within a deadline, and not over and over.
 

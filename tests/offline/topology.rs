@@ -5,10 +5,9 @@ use serde_json::{Value, json};
 use crate::binary::nodecast;
 use crate::support::api::{items, text};
 use crate::support::expect::compare;
-use crate::support::hostile;
 use crate::support::objects::{aws, condition, deployment, key, policy, with};
 use crate::support::process::Ran;
-use crate::support::{documents, repository, yaml};
+use crate::support::{documents, hostile, repository, yaml};
 
 const OPERATION: &str = "/0/spec/patches/0/definitions/0/jsonPatches/0";
 const ENTRY: &str = "/3/spec/topology/workers/machineDeployments/0";
