@@ -2,12 +2,11 @@
 
 use serde_json::{Value, json};
 
-use crate::api::Parser;
+use crate::api::{Parser, Quantity};
 use crate::cel::{Expression, Scope};
 use crate::kubelet::{self, Settings};
 use crate::model::Claims;
 use crate::model::managed::ManagedRecord;
-use crate::quantity::Quantity;
 
 pub fn quantity(text: &str) {
     if let Ok(quantity) = text.parse::<Quantity>() {

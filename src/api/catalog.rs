@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 
-use super::schema;
-use crate::quantity::Quantity;
+use super::{Quantity, schema};
 
 /// The sizes of named instance types.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]

@@ -9,6 +9,7 @@ mod defaults;
 mod policy;
 mod profile;
 mod pruning;
+mod quantity;
 mod schema;
 mod sizing;
 mod status;
@@ -19,6 +20,7 @@ pub use defaults::*;
 pub use policy::*;
 pub use profile::*;
 pub use pruning::{PrunedField, prune_status, pruned_fields};
+pub use quantity::Quantity;
 pub use sizing::*;
 pub use status::*;
 

@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::schema;
-use crate::quantity::Quantity;
+use super::{Quantity, schema};
 
 /// Which node groups are governed, and how. Every field is optional: `spec: {}` applies the forecast to every group in scope.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]

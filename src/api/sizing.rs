@@ -6,8 +6,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Effect, schema};
-use crate::quantity::Quantity;
+use super::{Effect, Quantity, schema};
 
 /// The node group that this object reports on. nodecast sets it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Autoscaler;
+use crate::model::text::first_few;
 use crate::model::{Code, Finding, Group, ObjectKey};
-use crate::text::first_few;
 
 pub const SPAN_REMEDY: &str = "Give each Cluster an autoscaler of its own, with \
     --node-group-auto-discovery=clusterapi:namespace=NAMESPACE,clusterName=NAME. Until then, stop this one";

@@ -7,7 +7,7 @@ use cel::{Env, ExecutionError};
 use regex::Regex;
 
 use super::meter::{self, BYTES_PER_UNIT};
-use crate::quantity::Quantity;
+use crate::api::Quantity;
 
 /// Functions whose work and result grow no faster than their arguments.
 pub const LINEAR: &[&str] = &[

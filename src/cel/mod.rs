@@ -11,8 +11,8 @@ use cel::{Context, Env, ExecutionError, IdedExpr};
 use regex::Regex;
 use serde_json::Value;
 
-use crate::limits::{Budget, Cost};
-use crate::text::{clipped, quoted};
+use crate::model::limits::{Budget, Cost};
+use crate::model::text::{clipped, quoted};
 
 const LONGEST: usize = 4096;
 const DEEPEST_BRACKETS: u16 = 24;

@@ -7,7 +7,7 @@ use cel::common::ast::{CallExpr, ComprehensionExpr, EntryExpr, Expr, LiteralValu
 use regex::{Regex, RegexBuilder};
 
 use super::functions::{LINEAR, QUADRATIC};
-use crate::text::clipped;
+use crate::model::text::clipped;
 
 const DEEPEST: usize = 48;
 const MOST_PATTERNS: usize = 16;

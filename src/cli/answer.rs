@@ -7,10 +7,10 @@ use serde::Serialize;
 use super::input::{Fleet, Origin};
 use super::output::{BAD, GOOD, HEADING, WARY, styled};
 use crate::model::annotation::Annotations;
+use crate::model::text::{first_few, plain};
 use crate::model::{Code, Reason};
 use crate::simulate::{Candidate, Obstacle, Question, Workload};
 use crate::sizing::{Assessment, Inputs, Verdict};
-use crate::text::{first_few, plain};
 
 const MOST_OTHER_MISSES: usize = 3;
 /// The distance that is added for a group whose node the autoscaler cannot make up.

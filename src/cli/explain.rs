@@ -9,10 +9,10 @@ use super::output::{self, BAD, GOOD, HEADING, WARY, cell, styled};
 use super::{Error, Passed, pods};
 use crate::api::{Node, Origin, VersionReason};
 use crate::client::Connection;
+use crate::model::text::{joined, plain};
 use crate::model::{Reference, label};
 use crate::simulate::{Question, Workload};
 use crate::sizing::{Inputs, Referenced};
-use crate::text::{joined, plain};
 
 type Rows = Vec<Vec<String>>;
 

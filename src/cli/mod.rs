@@ -28,7 +28,8 @@ use clap::{CommandFactory, Parser};
 
 use self::args::{Cli, Command};
 use self::outcome::{Error, Passed};
-use crate::{api, text};
+use crate::api;
+use crate::model::text;
 
 /// Runs the `nodecast` command line. The first argument is the program's name.
 ///

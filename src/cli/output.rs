@@ -10,7 +10,7 @@ use tabwriter::TabWriter;
 
 use super::args::Format;
 use crate::api::Severity;
-use crate::text::plain;
+use crate::model::text::plain;
 
 pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default();

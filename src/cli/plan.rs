@@ -15,9 +15,9 @@ use super::tally::{self, Tally};
 use super::{Error, Passed};
 use crate::client::Connection;
 use crate::model::GroupKey;
+use crate::model::text::plain;
 use crate::policy::{self, Policy};
 use crate::sizing::{Assessment, Inputs, Verdict};
-use crate::text::plain;
 
 pub async fn run(connection: &Connection, args: &PlanArgs, out: &mut impl Write) -> Result<Passed, Error> {
     let fleet = Fleet::select(connection, &args.fleet).await?;

@@ -9,9 +9,9 @@ use super::input::Fleet;
 use super::output::{self, BAD, GOOD, HEADING, WARY, styled};
 use crate::api::{self, Severity};
 use crate::model::annotation::{self, Annotations, Change};
+use crate::model::text::plain;
 use crate::model::{Code, Reason, label};
 use crate::sizing::{Assessment, Inputs, Scale, Verdict};
-use crate::text::plain;
 
 pub struct Planned {
     pub inputs: Inputs,

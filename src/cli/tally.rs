@@ -7,8 +7,8 @@ use super::args::FailOn;
 use super::output::{self, HEADING, styled};
 use crate::api::Severity;
 use crate::model::ConditionType;
+use crate::model::text::{first_few, plain};
 use crate::sizing::Assessment;
-use crate::text::{first_few, plain};
 
 #[derive(Default)]
 pub struct Tally {

@@ -13,9 +13,9 @@ use super::{Error, Passed};
 use crate::api::VersionReason;
 use crate::client::Connection;
 use crate::index::{Index, Role, WatchedKind};
+use crate::model::resolve::{self, Definition, ServedKinds};
+use crate::model::text::joined;
 use crate::model::{CLUSTER_API, KindId};
-use crate::resolve::{self, Definition, ServedKinds};
-use crate::text::joined;
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -15,9 +15,9 @@ use super::output::{self, BAD, WARY, styled};
 use super::{Error, Passed, pods};
 use crate::client::Connection;
 use crate::model::ObjectKey;
+use crate::model::text::{first_few, joined, plain};
 use crate::preflight::{Autoscalers, Inventory};
 use crate::simulate::{Obstacle, Question, Workload};
-use crate::text::{first_few, joined, plain};
 
 pub async fn run(connection: &Connection, args: &WhyArgs, out: &mut impl Write) -> Result<Passed, Error> {
     let mut fleet = Fleet::select(connection, &args.fleet).await?;

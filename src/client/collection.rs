@@ -4,8 +4,8 @@ use kube::api::{GetParams, ListParams};
 use serde_json::Value;
 
 use super::{ApiError, Server};
+use crate::model::resolve::ApiResource;
 use crate::model::{KindId, label};
-use crate::resolve::ApiResource;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Collection {

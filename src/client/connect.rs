@@ -46,7 +46,7 @@ impl Connection {
                     .ok_or_else(|| unreadable(&error, flag_prefix));
             }
         };
-        let known = crate::text::joined(kubeconfig.contexts.iter().map(|context| &context.name), ", ");
+        let known = crate::model::text::joined(kubeconfig.contexts.iter().map(|context| &context.name), ", ");
         let options = KubeConfigOptions { context: self.context.clone(), ..KubeConfigOptions::default() };
         Config::from_custom_kubeconfig(kubeconfig, &options).await.map_err(|error| match error {
             KubeconfigError::LoadContext(name) => {

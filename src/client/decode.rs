@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use crate::index::{Entry, Fault, Index, Via, WatchedKind};
-use crate::limits::{self, Budget, Cost};
+use crate::model::limits::{self, Budget, Cost};
 use crate::model::{Identity, ObjectKey};
 use crate::profile::Library;
 

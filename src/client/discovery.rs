@@ -6,8 +6,8 @@ use kube::core::discovery::v2::ACCEPT_AGGREGATED_DISCOVERY_V2;
 
 use super::{ApiError, Collection, Server};
 use crate::index::{Role, WatchedKind};
+use crate::model::resolve::{self, Definition, ResolvedKind, ServedKinds};
 use crate::model::{KindId, Problem, Reason};
-use crate::resolve::{self, Definition, ResolvedKind, ServedKinds};
 
 #[derive(Default)]
 pub struct Discovery {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::text::{clipped, plain};
+use crate::model::text::{clipped, plain};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum ApiError {

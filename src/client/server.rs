@@ -18,7 +18,7 @@ use tower::{BoxError, ServiceExt, service_fn};
 
 use super::{ApiError, Decoded};
 use crate::index::Fault;
-use crate::limits;
+use crate::model::limits;
 
 pub(super) type Request = Result<http::Request<Vec<u8>>, kube::core::request::Error>;
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{ApiError, Collection, Discovery, Progress, Server, Undecoded, problem_reading};
 use crate::index::{Health, Index, Via, WatchedKind};
-use crate::resolve::ApiResource;
+use crate::model::resolve::ApiResource;
 
 /// `namespace` is empty for all.
 pub async fn snapshot(

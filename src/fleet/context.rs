@@ -9,8 +9,8 @@ use super::Fleet;
 use crate::client::Server;
 use crate::counters::Counters;
 use crate::index::WatchedKind;
+use crate::model::resolve::ResolvedKind;
 use crate::profile::Library;
-use crate::resolve::ResolvedKind;
 
 /// What one Kind's watches need.
 #[derive(PartialEq)]

@@ -13,8 +13,8 @@ use crate::api::VersionReason;
 use crate::backoff::Backoff;
 use crate::client::{ApiError, Collection, Server, Undecoded, WatchEvent, problem_reading};
 use crate::index::{Health, Role, Via};
+use crate::model::resolve::ApiResource;
 use crate::model::{ObjectKey, Problem, Reason, label};
-use crate::resolve::ApiResource;
 use crate::supervise::catching;
 
 /// After this, etcd may have been restored, and a watch from a version that it has not reached yet would stay silent.

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 
 use super::defaults::Applicable;
 use super::facts::{Ranked, origin};
-use crate::api::{Allocatable, Amount, Deduction, Node, Origin, Override, Source};
+use crate::api::{Allocatable, Amount, Deduction, Node, Origin, Override, Quantity, Source};
 use crate::model::{Deducted, Fact, Problem, Threshold, label, resource};
 use crate::profile::DefaultField;
-use crate::quantity::Quantity;
 
 pub(super) struct Deductions<'a> {
     pub node: &'a Node,

@@ -5,11 +5,10 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::facts::origin;
-use crate::api::{Amount, Node, NodeDefaults, Origin, Source};
+use crate::api::{Amount, Node, NodeDefaults, Origin, Quantity, Source};
 use crate::cel::Scope;
 use crate::model::{Claims, Deducted, Problem, Reason, Threshold, label, resource};
 use crate::profile::{CatalogEntry, DefaultField, Defaults};
-use crate::quantity::Quantity;
 
 /// The sets that apply to one node, strongest first, and the values that their expressions see.
 pub(super) struct Applicable {

@@ -1,9 +1,8 @@
 //! The disk that pods get, where that is not the root disk of a known size.
 
 use super::facts::{Ranked, origin};
-use crate::api::{Amount, Node, Source};
+use crate::api::{Amount, Node, Quantity, Source};
 use crate::model::{Code, Fact, Finding, resource};
-use crate::quantity::Quantity;
 
 /// Any image leaves this much. Without a figure, no pod that requests ephemeral storage could wake the group.
 const ASSUMED_MIB: u32 = 4096;

@@ -1,10 +1,10 @@
 //! The catalog's entry for the instance type, or for the smallest of several.
 
 use super::Resolved;
+use crate::api::Quantity;
+use crate::model::text::quoted;
 use crate::model::{Claims, Fact, Problem, Template, label, resource};
 use crate::profile::{CatalogEntry, Catalogs};
-use crate::quantity::Quantity;
-use crate::text::quoted;
 
 pub(super) struct InstanceType<'a> {
     /// Every type that the next node may be of.

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::api::{Node, Publish};
+use crate::api::{Node, Publish, Quantity};
 use crate::model::annotation::{Annotations, Key};
+use crate::model::text::joined;
 use crate::model::{Code, Fact, Finding, Problem, Published, Reason, label, resource};
-use crate::quantity::Quantity;
-use crate::text::joined;
 
 const ACCELERATOR: &str = "cluster-api/accelerator";
 

@@ -9,7 +9,7 @@ use gtmpl_ng::{Func, FuncError, Value, funcs};
 
 use super::arguments::{Functions, Result, exactly, failure, first_and_rest, int, text};
 use super::{comparisons, dicts, lists, literals, numbers, patterns, strings, versions};
-use crate::limits::{Budget, Cost, Exceeded};
+use crate::model::limits::{Budget, Cost, Exceeded};
 
 pub const ALL: Functions = &[("meteredCall", call), ("meteredRead", read), ("meteredTurn", turn)];
 const BYTES_IN_A_STEP: usize = 16;

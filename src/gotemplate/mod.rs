@@ -18,8 +18,8 @@ use gtmpl_ng::{Context, Limits};
 use self::arguments::LARGEST_RESULT;
 
 pub use self::pattern::Pattern;
-use crate::limits::Budget;
-use crate::text::{clipped, plain};
+use crate::model::limits::Budget;
+use crate::model::text::{clipped, plain};
 
 /// Cluster API's own limits, in characters.
 pub const LONGEST_VALUE_TEMPLATE: usize = 10_240;

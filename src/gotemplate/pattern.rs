@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use regex::{Regex, RegexBuilder};
 
-use crate::limits::{Budget, Cost, Exceeded};
+use crate::model::limits::{Budget, Cost, Exceeded};
 
 /// The library does not tell a program's size, so it is found as the first of these limits that will do.
 const PROGRAM_SIZES: [usize; 4] = [4 << 10, 64 << 10, 512 << 10, 4 << 20];

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use super::wishes::Wishes;
+use crate::model::text::quoted;
 use crate::model::{GroupKind, ObjectKey};
 use crate::sizing::Inputs;
-use crate::text::quoted;
 
 pub struct Cohort<'a> {
     class: &'a ObjectKey,

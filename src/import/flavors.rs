@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use crate::api;
 use crate::model::label;
-use crate::text::quoted;
+use crate::model::text::quoted;
 
 /// Each takes two of a catalog's entries.
 const MOST_FLAVORS: usize = 2500;

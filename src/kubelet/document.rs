@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value};
 
-use crate::limits::{Budget, Cost, Exceeded, VALUES_IN_A_MAP, count_values};
 use crate::model::json::Json;
+use crate::model::limits::{Budget, Cost, Exceeded, VALUES_IN_A_MAP, count_values};
 use crate::model::yaml::DEEPEST;
 
 #[derive(Clone, Copy)]

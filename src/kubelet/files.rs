@@ -9,11 +9,11 @@ use base64::engine::general_purpose::STANDARD;
 use flate2::read::MultiGzDecoder;
 use serde_json::Value;
 
-use crate::limits::{Budget, Cost};
 use crate::model::Claims;
 use crate::model::json::Json;
+use crate::model::limits::{Budget, Cost};
+use crate::model::text::without_placeholders;
 use crate::model::yaml::{self, LARGEST_TEXT};
-use crate::text::without_placeholders;
 
 /// The second is MicroK8s's.
 const LISTS: [&str; 2] = ["files", "initConfiguration.extraWriteFiles"];

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::removed_flags;
 use crate::model::json::{Json, scalar_text};
-use crate::text::without_placeholders;
+use crate::model::text::without_placeholders;
 
 /// The flags that bear on the forecast.
 pub const FLAGS: [&str; 10] = [

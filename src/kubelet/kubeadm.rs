@@ -7,8 +7,8 @@ use serde_json::Value;
 use super::config_files::KUBEADM_CONFIG;
 use super::document::{self, Lists};
 use super::{Layer, Settings, files, flags};
-use crate::limits::Budget;
 use crate::model::json::Json;
+use crate::model::limits::Budget;
 use crate::model::{Claims, Code, Fact, Finding};
 
 const TAINTS: &str = "joinConfiguration.nodeRegistration.taints";

@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use crate::model::json::{Json, scalar_text};
+use crate::model::text::{looks_like_placeholder, without_placeholders};
 use crate::model::{Claims, Threshold, label};
-use crate::text::{looks_like_placeholder, without_placeholders};
 
 const RESERVABLE: [&str; 4] = ["cpu", "memory", "ephemeral-storage", "pid"];
 const EVICTION_SIGNALS: [&str; 9] = [

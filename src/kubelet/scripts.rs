@@ -6,9 +6,9 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::files::{self, File};
-use crate::limits::Budget;
 use crate::model::Claims;
 use crate::model::json::Json;
+use crate::model::limits::Budget;
 
 static SETTING: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let fields = "kubeReserved|systemReserved|reservedSystemCPUs|evictionHard|maxPods|podsPerCore|registerWithTaints";

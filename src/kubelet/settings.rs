@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::{document, flags, refusals, removed_flags};
-use crate::limits::Budget;
+use crate::api::Quantity;
 use crate::model::json::{Json, scalar_text};
+use crate::model::limits::Budget;
+use crate::model::text::without_placeholders;
 use crate::model::{Claims, Code, Deducted, Fact, Finding, KubeletMap, Threshold, resource, yaml};
-use crate::quantity::Quantity;
-use crate::text::without_placeholders;
 
 const MOST_CPUS: usize = 8192;
 

@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 
 use super::Settings;
 use super::document::{self, Lists};
-use crate::limits::{Budget, Exceeded};
 use crate::model::json::{Json, scalar_text};
+use crate::model::limits::{Budget, Exceeded};
+use crate::model::text::quoted;
 use crate::model::{Claims, Code, Fact, Finding, label, yaml};
-use crate::text::quoted;
 
 const MOST_PATCHES: usize = 64;
 

@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::api;
 use crate::cel::{Expression, Scope};
 use crate::model::json::{Json, scalar_text};
-use crate::text::{joined, quoted};
+use crate::model::text::{joined, quoted};
 
 pub struct Admission {
     definitions: Rc<[Value]>,

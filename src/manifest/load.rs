@@ -8,9 +8,9 @@ use super::object::Generated;
 use super::{Error, Object, Objects, parallel};
 use crate::api::VersionReason;
 use crate::index::{Entry, Index, Record, WatchedKind};
+use crate::model::resolve::{ApiResource, ServedKinds};
+use crate::model::text::{clipped, joined, plain};
 use crate::model::{Code, Fact, Finding, ReplicasSource, label};
-use crate::resolve::{ApiResource, ServedKinds};
-use crate::text::{clipped, joined, plain};
 
 pub fn index(objects: &Objects) -> Result<Index, Error> {
     let mut admission = None;

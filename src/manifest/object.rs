@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use crate::autoscaler::Autoscaler;
 use crate::index::Role;
 use crate::model::json::{self, Json};
+use crate::model::resolve::Definition;
 use crate::model::{CLUSTER_API, Group, KindId, ObjectKey, Problem, spelling};
-use crate::resolve::Definition;
 use crate::sizing::autoscaler::parse_bounds;
 use crate::topology::Edit;
 

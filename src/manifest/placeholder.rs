@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{Error, Object};
 use crate::model::json::Json;
-use crate::text::clipped;
+use crate::model::text::clipped;
 
 /// Where `${NAME}` is meant for a shell or an init system on the node.
 const FOR_THE_NODE: [&str; 8] =

@@ -122,8 +122,10 @@ fn yaml_options(text: &str) -> serde_saphyr::Options {
 }
 
 fn describe(error: &serde_saphyr::Error) -> String {
-    let message =
-        crate::text::clipped(&error.without_snippet().render_with_formatter(&serde_saphyr::UserMessageFormatter), 300);
+    let message = crate::model::text::clipped(
+        &error.without_snippet().render_with_formatter(&serde_saphyr::UserMessageFormatter),
+        300,
+    );
     if message.contains("budget") || message.contains("limit") {
         return format!(
             "{message}. The limits are {DEEPEST} levels, and {MOST_VALUES_FROM_ALIASES} values or {} MiB from aliases",

@@ -5,9 +5,8 @@ use serde_json::Value;
 
 use super::json::{Json, scalar_text};
 use super::{Code, Finding, label};
-use crate::api::Taint;
-use crate::quantity::Quantity;
-use crate::text::{clipped, looks_like_placeholder, quoted, without_placeholders};
+use crate::api::{Quantity, Taint};
+use crate::model::text::{clipped, looks_like_placeholder, quoted, without_placeholders};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Fact {

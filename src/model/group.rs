@@ -13,7 +13,7 @@ use super::annotation::{Annotations, Key};
 use super::json::{self, Json};
 use super::managed::{self, Fault, ManagedRecord, RecordedState};
 use super::{Claims, Fact, GroupKind, KindId, Problem, Reason, Truth, identity, label, spelling};
-use crate::text::{self, quoted};
+use crate::model::text::{self, quoted};
 
 const TAINTS: &str = "spec.template.spec.taints";
 const FIELDS: [(&str, &str); 3] = [

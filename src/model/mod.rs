@@ -10,15 +10,18 @@ mod identity;
 pub mod json;
 mod key;
 pub mod label;
+pub mod limits;
 mod machine;
 pub mod managed;
 mod problem;
 mod report;
+pub mod resolve;
 pub mod resource;
 pub mod spelling;
 mod template;
 #[cfg(test)]
 pub mod testing;
+pub mod text;
 pub mod yaml;
 
 pub use cluster::Cluster;

@@ -3,8 +3,8 @@
 use std::fmt::Display;
 
 use crate::api::{ReportedFinding, Severity};
-use crate::limits::Exceeded;
-use crate::text;
+use crate::model::limits::Exceeded;
+use crate::model::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::EnumIter, strum::EnumString)]
 pub enum Reason {

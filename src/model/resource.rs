@@ -1,7 +1,7 @@
 //! The names of a node's resources.
 
 use super::label;
-use crate::quantity::Quantity;
+use crate::api::Quantity;
 
 pub const CPU: &str = "cpu";
 pub const MEMORY: &str = "memory";

@@ -5,8 +5,8 @@ use serde_json::Value;
 
 use super::json::{self, Json};
 use super::{Claims, Fact, KindId, Problem, Reason, label, resource};
-use crate::quantity::Quantity;
-use crate::text::quoted;
+use crate::api::Quantity;
+use crate::model::text::quoted;
 
 /// Fields of a pool's objects that change while its nodes stay the same.
 const VOLATILE: [&str; 9] = [

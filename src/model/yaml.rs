@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::json;
-use crate::limits::{Budget, Cost};
+use crate::model::limits::{Budget, Cost};
 
 pub const LARGEST_TEXT: usize = 256 << 10;
 pub const DEEPEST: usize = 32;

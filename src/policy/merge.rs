@@ -11,11 +11,10 @@ use serde_json::json;
 use super::Policy;
 use super::limits::{self, Ceiling, Limit};
 use super::timetable::Timetable;
-use crate::api::{AutoscalerOptions, Bounds, Enforce, Mode, PolicySpec, Publish, Setting};
+use crate::api::{AutoscalerOptions, Bounds, Enforce, Mode, PolicySpec, Publish, Quantity, Setting};
 use crate::model::annotation::{Annotations, Key};
+use crate::model::text::joined;
 use crate::model::{Claims, Code, Fact, Finding, resource};
-use crate::quantity::Quantity;
-use crate::text::joined;
 
 pub struct Effective {
     /// Strongest first.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Policy;
-use crate::limits::{MOST_POLICIES_IN_A_NAMESPACE, MOST_POLICY_VALUES_IN_A_NAMESPACE};
+use crate::model::limits::{MOST_POLICIES_IN_A_NAMESPACE, MOST_POLICY_VALUES_IN_A_NAMESPACE};
 use crate::model::{Problem, Reason};
 
 #[derive(Default)]

@@ -2,10 +2,9 @@
 
 use super::timetable::Timetable;
 use crate::api::PolicySpec;
-use crate::limits;
 use crate::model::json::{self, Json};
-use crate::model::{Code, Finding, ObjectKey, Problem, Reason};
-use crate::text::first_few;
+use crate::model::text::first_few;
+use crate::model::{Code, Finding, ObjectKey, Problem, Reason, limits};
 use serde_json::Value;
 
 #[derive(Debug, PartialEq)]

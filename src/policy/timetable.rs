@@ -10,7 +10,7 @@ use k8s_openapi::jiff::{SignedDuration, Timestamp};
 use parking_lot::Mutex;
 
 use crate::api::Window;
-use crate::text::quoted;
+use crate::model::text::quoted;
 
 const MINUTES_IN_A_DAY: i64 = 24 * 60;
 const SECONDS_IN_A_DAY: i64 = MINUTES_IN_A_DAY * 60;

@@ -3,8 +3,8 @@
 use super::{Check, links};
 use crate::api::Severity;
 use crate::model::json::{Json, select};
+use crate::model::text::joined;
 use crate::model::{CLUSTER_API, Cluster, KindId};
-use crate::text::joined;
 
 pub fn removed_builtins(check: &mut Check<'_>) {
     let places = [

@@ -9,8 +9,8 @@ use super::{Check, Inventory};
 use crate::api::Severity;
 use crate::manifest::Object;
 use crate::model::json::Json;
+use crate::model::resolve::{self, Definition};
 use crate::model::{CLUSTER_API, KindId};
-use crate::resolve::{self, Definition};
 
 struct Crd<'a> {
     object: &'a Object,

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{Check, links};
 use crate::api::Severity;
 use crate::model::json::{Json, select};
-use crate::text::quoted;
+use crate::model::text::quoted;
 
 const REMOVED: [(&str, &str); 7] = [
     ("MachineDeployment", "spec.progressDeadlineSeconds"),

@@ -10,8 +10,8 @@ use crate::client::{ApiError, Collection, Decoded, Progress, Server};
 use crate::index::{Role, WatchedKind};
 use crate::manifest::{self, Object, Objects};
 use crate::model::json::Json;
+use crate::model::resolve::{self, Definition, ServedKinds};
 use crate::model::{CLUSTER_API, KindId};
-use crate::resolve::{self, Definition, ServedKinds};
 
 pub const RBAC: &str = "rbac.authorization.k8s.io";
 const DEPLOYMENTS: [(&str, &str); 1] = [("apps", "Deployment")];

@@ -6,7 +6,7 @@ use super::Check;
 use super::releases::{TIMEOUT_BREAKS_BOOTSTRAP, TIMEOUT_ROLLS_CONTROL_PLANE};
 use crate::api::Severity;
 use crate::model::json::{Json, select};
-use crate::text::{joined, quoted};
+use crate::model::text::{joined, quoted};
 
 const CONTROL_PLANES: [&str; 2] = ["KubeadmControlPlane", "KubeadmControlPlaneTemplate"];
 

@@ -6,7 +6,7 @@ use super::links::Link;
 use super::releases::V1BETA1_REMOVED;
 use crate::api::Severity;
 use crate::model::json::Json;
-use crate::text::quoted;
+use crate::model::text::quoted;
 
 pub fn malformed(check: &mut Check<'_>) {
     for link in check.inventory.links().filter(|link| &*link.object.version == "v1beta1") {

@@ -6,8 +6,8 @@ use super::moves::{self, Change};
 use super::{Check, fields, inventory, links};
 use crate::manifest::Object;
 use crate::model::json::{Json, select};
+use crate::model::text::quoted;
 use crate::model::{KindId, Problem, Reason};
-use crate::text::quoted;
 
 pub fn old_fields(check: &mut Check<'_>) {
     for (object, value) in check.inventory.core(&[]).filter(|(object, _)| &*object.version == "v1beta2") {

@@ -4,7 +4,7 @@ use super::releases::Span;
 use super::{Inventory, Release};
 use crate::api::Severity;
 use crate::manifest::Object;
-use crate::text;
+use crate::model::text;
 use serde::Serialize;
 use std::fmt::Display;
 

@@ -6,7 +6,7 @@ use super::Check;
 use super::inventory::is_core;
 use crate::api::Severity;
 use crate::model::json::{Json, select};
-use crate::text::quoted;
+use crate::model::text::quoted;
 
 pub fn at_unserved_version(check: &mut Check<'_>) {
     let inventory = check.inventory;

@@ -6,11 +6,10 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::library::FILES;
-use crate::api::CatalogSpec;
+use crate::api::{CatalogSpec, Quantity};
 use crate::model::json::{self, Json};
+use crate::model::text::quoted;
 use crate::model::{Claims, Code, Fact, Finding, KindId, Problem, Reason, label, resource};
-use crate::quantity::Quantity;
-use crate::text::quoted;
 
 /// A user's catalog.
 #[derive(Debug, PartialEq)]

@@ -5,14 +5,13 @@ use std::sync::{Arc, OnceLock};
 use serde_json::Value;
 
 use super::Defaults;
-use crate::api::ProfileSpec;
+use crate::api::{ProfileSpec, Quantity};
 use crate::cel::{Expression, Scope};
 use crate::kubelet::{self, Settings};
-use crate::limits::{Budget, Exceeded};
 use crate::model::json::{self, Json};
+use crate::model::limits::{Budget, Exceeded};
+use crate::model::text::{clipped, joined};
 use crate::model::{Claims, Fact, KindId, Problem, Reason, Template, device_name, label, resource};
-use crate::quantity::Quantity;
-use crate::text::{clipped, joined};
 
 const MOST_NAMES: usize = 64;
 

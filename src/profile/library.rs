@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::{Defaults, Profile};
 use crate::api::NodeDefaults;
-use crate::limits::Budget;
 use crate::model::json::{self, Json};
+use crate::model::limits::Budget;
 use crate::model::{KindId, Problem, Template};
 
 pub(super) static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/profiles");
@@ -75,7 +75,7 @@ impl Library {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::limits::Cost;
+    use crate::model::limits::Cost;
 
     #[test]
     #[ignore = "needs upstream's templates in NODECAST_UPSTREAM"]

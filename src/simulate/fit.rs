@@ -3,9 +3,9 @@
 use super::node::Node;
 use super::volumes::{self, Need};
 use super::{Candidate, Obstacle, Pod, Workload, placement};
+use crate::api::Quantity;
 use crate::model::json::Json;
 use crate::model::{label, resource};
-use crate::quantity::Quantity;
 
 /// The default of the autoscaler's `--expendable-pods-priority-cutoff`.
 const LOWEST_PRIORITY: i64 = -10;

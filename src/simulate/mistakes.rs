@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::model::json::{Json, select};
-use crate::text::quoted;
+use crate::model::text::quoted;
 
 const NODE_OPERATORS: &[&str] = &["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"];
 const CHOICES: [(&str, &[&str]); 4] = [

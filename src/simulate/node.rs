@@ -5,16 +5,15 @@ use std::collections::BTreeMap;
 use super::requests::Requests;
 use super::selectors::{self, Labels, Unmet};
 use super::{Obstacle, Pod, Workload};
-use crate::api::Taint;
+use crate::api::{Quantity, Taint};
 use crate::autoscaler::is_always_passed_over;
 use crate::model::Code;
 use crate::model::annotation::{Annotations, Key};
 use crate::model::json::Json;
 use crate::model::label::{self, HOSTNAME};
-use crate::quantity::Quantity;
+use crate::model::text::joined;
 use crate::sizing::autoscaler::{self, SimulatedNode};
 use crate::sizing::{Assessment, Inputs};
-use crate::text::joined;
 
 const MOST_RESIDENTS_NAMED: usize = 4;
 const DEPRECATED_LABELS: [(&str, &str); 3] = [

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use crate::api::Quantity;
 use crate::model::json::{Json, scalar_text};
-use crate::quantity::Quantity;
-use crate::text::quoted;
+use crate::model::text::quoted;
 
 pub type Requests = BTreeMap<String, Quantity>;
 

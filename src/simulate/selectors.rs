@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use crate::model::json::{Json, scalar_text};
-use crate::text::joined;
+use crate::model::text::joined;
 
 pub type Labels = BTreeMap<String, String>;
 

@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 
 use super::selectors::{self, Labels, Unmet};
 use super::{Obstacle, Pod, Workload};
+use crate::api::Quantity;
 use crate::model::json::Json;
 use crate::model::label;
-use crate::quantity::Quantity;
 
 const ZONE_LABELS: [(&str, &str); 4] = [
     (label::ZONE, label::ZONE),

@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use crate::model::annotation::{Annotations, Key};
+use crate::model::text::{clipped, joined};
 use crate::model::{Code, Finding, Group, label};
-use crate::text::{clipped, joined};
 
 /// A label's key, or a taint's key and effect.
 fn identity(entry: &str) -> (&str, &str) {

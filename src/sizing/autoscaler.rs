@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::Inputs;
-use crate::api::Taint;
+use crate::api::{Quantity, Taint};
 use crate::model::annotation::{Annotations, Key};
+use crate::model::text::quoted;
 use crate::model::{Fact, Lookup, Problem, Reason, label, resource};
-use crate::quantity::Quantity;
-use crate::text::quoted;
 
 /// The node that the autoscaler simulates for an empty group.
 pub struct SimulatedNode {

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::{Assessment, Inputs};
 use crate::api::{Mode, Origin, Source};
 use crate::model::annotation::{Change, Key};
+use crate::model::text::joined;
 use crate::model::{label, resource};
-use crate::text::joined;
 
 pub fn of(change: &Change<'_>, inputs: &Inputs, assessment: &Assessment) -> String {
     let policy = &assessment.policy;

@@ -4,11 +4,10 @@ use super::autoscaler::parse_bounds;
 use super::capacity::Capacity;
 use super::ownership::Ownership;
 use super::{Inputs, adoption, bounds};
-use crate::api::{LearnedNode, Mode};
+use crate::api::{LearnedNode, Mode, Quantity};
 use crate::model::annotation::Key;
 use crate::model::{Problem, Reason, resource};
 use crate::policy::Effective;
-use crate::quantity::Quantity;
 
 /// Such a value is wrong whatever the node is, so it is not worth keeping.
 fn is_implausible(key: Key, value: &str) -> bool {

@@ -4,8 +4,8 @@ use super::audit::{CACHED_NODE, CACHED_NODE_REMEDY};
 use super::{Assessment, Inputs, Scale};
 use crate::api::Severity;
 use crate::model::annotation::Change;
+use crate::model::text::clipped;
 use crate::model::{ConditionType, Problem, Truth};
-use crate::text::clipped;
 
 #[derive(Clone, Hash)]
 pub struct Event {

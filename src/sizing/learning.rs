@@ -7,12 +7,11 @@ use serde_json::Value;
 
 use super::references::Templates;
 use super::{Inputs, NodeReading};
-use crate::api::{LearnedNode, Node, Source, TemplateRevisions, TemplateStamp, whole_seconds};
+use crate::api::{LearnedNode, Node, Quantity, Source, TemplateRevisions, TemplateStamp, whole_seconds};
 use crate::forecast::Resolved;
 use crate::model::json::Json;
 use crate::model::{Claims, Code, Fact, Finding, Group, GroupKind, label, resource};
 use crate::policy::Effective;
-use crate::quantity::Quantity;
 
 /// Like machines differ by this much in what their firmware and kernel keep.
 const LIKE_NODES_PERCENT: u8 = 2;
@@ -63,7 +62,7 @@ pub fn learned_from(
         Some((key.to_owned(), value.filter(|v| !v.is_empty() && label::is_value(v))?.to_owned()))
     };
     (capacity.contains_key(resource::CPU) && capacity.contains_key(resource::MEMORY)).then(|| LearnedNode {
-        node: crate::text::clipped(node.text("metadata.name"), 253),
+        node: crate::model::text::clipped(node.text("metadata.name"), 253),
         templates: revisions.templates.clone(),
         capacity,
         allocatable,
@@ -199,7 +198,7 @@ fn revised(stored: &LearnedNode, read: &LearnedNode) -> LearnedNode {
 }
 
 pub fn claims(learned: &LearnedNode, group: &Group) -> Claims {
-    let from = format!("Node/{}", crate::text::plain(&learned.node));
+    let from = format!("Node/{}", crate::model::text::plain(&learned.node));
     let mut claims = Claims::default();
     for (name, amount) in
         learned.capacity.iter().filter(|(name, _)| resource::is_schedulable(name)).take(2 * MOST_RESOURCES)

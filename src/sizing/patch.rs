@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::decision::Pending;
 use super::{Assessment, Event, Inputs, causes};
+use crate::model::text::{clipped, joined, plain};
 use crate::model::{annotation, json, managed};
-use crate::text::{clipped, joined, plain};
 
 pub struct AnnotationPatch {
     /// The annotations to apply, the record among them.

@@ -5,8 +5,8 @@ use k8s_openapi::jiff::Timestamp;
 use super::{Assessment, Inputs, Verdict, references};
 use crate::api::{Mode, ReportedFinding, Severity, SizingStatus, Summary, whole_seconds};
 use crate::model::annotation::{Annotations, Key, by_full_name};
+use crate::model::text::{clipped, joined, plain};
 use crate::model::{ConditionType, Finding};
-use crate::text::{clipped, joined, plain};
 
 const MOST_FINDINGS_OF_A_CODE: usize = 12;
 

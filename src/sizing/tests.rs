@@ -13,9 +13,9 @@ use super::*;
 use crate::api::{SizingStatus, VersionReason};
 use crate::model::annotation::Key;
 use crate::model::managed::{ANNOTATION, ManagedRecord};
+use crate::model::resolve::ApiResource;
 use crate::model::{Group, GroupKey, GroupKind, KindId, Lookup, ObjectKey, Report, Template, json};
 use crate::policy::Policy;
-use crate::resolve::ApiResource;
 
 type Stored = BTreeMap<String, String>;
 

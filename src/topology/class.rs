@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use crate::gotemplate::{LONGEST_CONDITION, LONGEST_VALUE_TEMPLATE, Template};
 use crate::model::json::Json;
+use crate::model::text::quoted;
 use crate::model::{GroupKind, KindId, ObjectKey, spelling};
-use crate::text::quoted;
 
 const FIELDS: [(&str, &str); 8] = [
     ("spec", "patches variables workers"),

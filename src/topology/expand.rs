@@ -8,11 +8,11 @@ use super::class::{Class, Holder, TemplateRef, WORKER_KINDS, repeated, word};
 use super::patches::{Edit, Patching};
 use super::schema;
 use super::variables::Variables;
-use crate::limits::Budget;
 use crate::model::annotation::Key;
 use crate::model::json::{self, Json};
+use crate::model::limits::Budget;
+use crate::model::text::{clipped, joined, quoted};
 use crate::model::{Cluster, GroupKind, ObjectKey, Problem, Reason, label, spelling};
-use crate::text::{clipped, joined, quoted};
 
 const NOT_PASSED_DOWN: [&str; 2] =
     ["topology.cluster.x-k8s.io/defer-upgrade", "topology.cluster.x-k8s.io/hold-upgrade-sequence"];

@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use crate::gotemplate::Pattern;
-use crate::limits::{Budget, Cost, Exceeded};
 use crate::model::json::Json;
-use crate::text::{clipped, joined};
+use crate::model::limits::{Budget, Cost, Exceeded};
+use crate::model::text::{clipped, joined};
 
 /// Defaults nest, so a small schema can ask for a vast value.
 pub fn fill_defaults(value: &mut Value, schema: &Value, budget: &Budget) -> Result<(), Exceeded> {

@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 
 use super::class::{Class, repeated};
 use super::schema;
-use crate::limits::Budget;
 use crate::model::json::{self, Json};
-use crate::text::quoted;
+use crate::model::limits::Budget;
+use crate::model::text::quoted;
 
 #[derive(Clone)]
 pub struct Variables {

@@ -11,8 +11,8 @@ use serde_json::{Value, json};
 
 use super::networks::{AllowedNetworks, Refusal};
 use crate::client::{Collection, Server};
-use crate::limits::Budget;
 use crate::model::json::Json;
+use crate::model::limits::Budget;
 use crate::model::{Code, Finding, ObjectKey, yaml};
 
 const DEADLINE: Duration = Duration::from_secs(10);

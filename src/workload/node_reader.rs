@@ -13,8 +13,7 @@ use crate::client::{ApiError, Collection, Discovery, Server};
 use crate::fleet::Fleet;
 use crate::index::{Role, WatchedKind};
 use crate::model::json::{self, Json};
-use crate::model::{Code, Finding, Group, GroupKey, GroupKind, Machine, ObjectKey, Reference, label};
-use crate::resolve;
+use crate::model::{Code, Finding, Group, GroupKey, GroupKind, Machine, ObjectKey, Reference, label, resolve};
 use crate::sizing::{self, Assessment, Inputs};
 
 const MOST_NODES_READ: usize = 32;

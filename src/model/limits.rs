@@ -183,7 +183,7 @@ mod tests {
 
     #[test]
     fn the_manual_lists_every_limit() {
-        let manual = include_str!("../docs/security.md").replace(',', "");
+        let manual = include_str!("../../docs/security.md").replace(',', "");
         for limit in [MOST_VALUES, MOST_STEPS, MOST_POLICIES_IN_A_NAMESPACE, MOST_POLICY_VALUES_IN_A_NAMESPACE] {
             assert!(manual.contains(&format!("| {limit} ")), "{limit}");
         }
