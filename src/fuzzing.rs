@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::api::{Parser, Quantity};
-use crate::cel::{Expression, Scope};
-use crate::kubelet::{self, Settings};
+use crate::forecast::cel::{Expression, Scope};
+use crate::forecast::kubelet::{self, Settings};
 use crate::model::Claims;
 use crate::model::managed::ManagedRecord;
 

@@ -14,9 +14,9 @@ use super::planned::Planned;
 use super::tally::{self, Tally};
 use super::{Error, Passed};
 use crate::client::Connection;
+use crate::forecast::policy::{self, Policy};
 use crate::model::GroupKey;
 use crate::model::text::plain;
-use crate::policy::{self, Policy};
 use crate::sizing::{Assessment, Inputs, Verdict};
 
 pub async fn run(connection: &Connection, args: &PlanArgs, out: &mut impl Write) -> Result<Passed, Error> {

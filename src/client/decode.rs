@@ -6,10 +6,10 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
+use crate::forecast::profile::Library;
 use crate::index::{Entry, Fault, Index, Via, WatchedKind};
 use crate::model::limits::{self, Budget, Cost};
 use crate::model::{Identity, ObjectKey};
-use crate::profile::Library;
 
 const SALVAGED_LEVELS: u8 = 6;
 

@@ -16,9 +16,9 @@ use crate::api::{self, ConfigStatus, InstallCount, PolicyStatus};
 use crate::backoff::Backoff;
 use crate::client::Target;
 use crate::fleet::Fleet;
+use crate::forecast::policy::{Policy, Quota};
 use crate::index::{Config, Index, Role, Rules, Via, WatchedKind};
 use crate::model::{ConditionType, GroupKey, ObjectKey, Problem, Reason, Truth};
-use crate::policy::{Policy, Quota};
 use crate::sizing::Verdict;
 use crate::writer::{Intent, WriteError, WriteKind, Writer};
 

@@ -8,9 +8,9 @@ use tokio::time::Instant;
 use super::Fleet;
 use crate::client::Server;
 use crate::counters::Counters;
+use crate::forecast::profile::Library;
 use crate::index::WatchedKind;
 use crate::model::resolve::ResolvedKind;
-use crate::profile::Library;
 
 /// What one Kind's watches need.
 #[derive(PartialEq)]

@@ -14,10 +14,10 @@ use crate::api::VersionReason;
 use crate::backoff::Backoff;
 use crate::client::{ApiError, Discovery, Server};
 use crate::counters::Counters;
+use crate::forecast::profile::Library;
 use crate::index::{Health, Index, Record, Role, Table, WatchedKind};
 use crate::model::resolve::ResolvedKind;
 use crate::model::{ObjectKey, Problem, Reason};
-use crate::profile::Library;
 
 /// Discovery trails a CRD's change, so it is asked again after each of these delays.
 const REDISCOVERIES: [Duration; 3] = [Duration::from_millis(100), Duration::from_secs(1), Duration::from_secs(4)];

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::defaults::Applicable;
 use super::facts::{Ranked, origin};
 use crate::api::{Allocatable, Amount, Deduction, Node, Origin, Override, Quantity, Source};
+use crate::forecast::profile::DefaultField;
 use crate::model::{Deducted, Fact, Problem, Threshold, label, resource};
-use crate::profile::DefaultField;
 
 pub(super) struct Deductions<'a> {
     pub node: &'a Node,

@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 
 use super::facts::origin;
 use crate::api::{Amount, Node, NodeDefaults, Origin, Quantity, Source};
-use crate::cel::Scope;
+use crate::forecast::cel::Scope;
+use crate::forecast::profile::{CatalogEntry, DefaultField, Defaults};
 use crate::model::{Claims, Deducted, Problem, Reason, Threshold, label, resource};
-use crate::profile::{CatalogEntry, DefaultField, Defaults};
 
 /// The sets that apply to one node, strongest first, and the values that their expressions see.
 pub(super) struct Applicable {

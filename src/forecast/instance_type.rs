@@ -2,9 +2,9 @@
 
 use super::Resolved;
 use crate::api::Quantity;
+use crate::forecast::profile::{CatalogEntry, Catalogs};
 use crate::model::text::quoted;
 use crate::model::{Claims, Fact, Problem, Template, label, resource};
-use crate::profile::{CatalogEntry, Catalogs};
 
 pub(super) struct InstanceType<'a> {
     /// Every type that the next node may be of.

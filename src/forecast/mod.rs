@@ -3,11 +3,15 @@
 //! Sources are ranked once, and each value comes from the first that has it.
 
 mod allocatable;
+pub mod cel;
 mod defaults;
 mod disk;
 mod facts;
 mod instance_type;
+pub mod kubelet;
 mod node;
+pub mod policy;
+pub mod profile;
 mod publish;
 mod sources;
 mod zone;

@@ -6,9 +6,9 @@ use super::facts::{Ranked, origin};
 use super::instance_type::InstanceType;
 use super::{Resolved, Sources, disk, zone};
 use crate::api::{Amount, LabelValue, Node, Quantity, Source};
+use crate::forecast::profile::Defaults;
 use crate::model::text::quoted;
 use crate::model::{Claims, Code, Fact, Finding, Problem, Reason, label, resource};
-use crate::profile::Defaults;
 use std::sync::Arc;
 
 /// The weakest set of defaults, which applies to every node.

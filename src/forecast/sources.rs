@@ -1,7 +1,7 @@
 //! Everything that has a say in a group's next node.
 
+use crate::forecast::profile::{Catalogs, Library};
 use crate::model::{Claims, Fact, Group, Reference, Template};
-use crate::profile::{Catalogs, Library};
 use std::collections::BTreeSet;
 
 pub struct Sources<'a> {

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
+use crate::forecast::policy::Policy;
 use crate::model::json;
-use crate::policy::Policy;
 use crate::sizing::Inputs;
 
 /// Of the names in a selector.

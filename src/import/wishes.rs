@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use crate::api::Source;
+use crate::forecast::policy;
 use crate::model::annotation::{Annotations, Key};
 use crate::model::{label, resource};
-use crate::policy;
 use crate::sizing::autoscaler::{amount, parse_bounds};
 use crate::sizing::{Assessment, Inputs};
 

@@ -6,11 +6,11 @@ use serde_json::Value;
 
 use super::{Role, WatchedKind};
 use crate::api::PolicyStatus;
+use crate::forecast::policy::Policy;
+use crate::forecast::profile::{Catalog, Library, Profile};
 use crate::model::json::{self, Json};
 use crate::model::limits::{Cost, Exceeded};
 use crate::model::{Cluster, Group, Machine, ObjectKey, Problem, Reason, Report, Template};
-use crate::policy::Policy;
-use crate::profile::{Catalog, Library, Profile};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Record {

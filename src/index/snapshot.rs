@@ -7,10 +7,10 @@ use k8s_openapi::jiff::Timestamp;
 
 use super::{Entry, Health, Index, Record, Role, Rules, Table, Via, WatchedKind};
 use crate::api::VersionReason;
+use crate::forecast::policy::{Policy, Subject};
+use crate::forecast::profile::{Catalogs, Library};
 use crate::model::resolve::ApiResource;
 use crate::model::{Cluster, Group, GroupKey, KindId, Lookup, ObjectKey, Problem, Reason, Reference, Report};
-use crate::policy::{Policy, Subject};
-use crate::profile::{Catalogs, Library};
 use crate::sizing::{self, Inputs, Referenced, WriteHistory};
 
 impl Index {

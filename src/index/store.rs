@@ -2,10 +2,10 @@
 
 use super::dependents::Dependents;
 use super::{Entry, Health, Record, Role, Table, Via, WatchedKind};
+use crate::forecast::policy::{Policy, PolicyIndex, Quota};
+use crate::forecast::profile::Library;
 use crate::model::resolve::ApiResource;
 use crate::model::{GroupKey, GroupKind, Identity, KindId, Machine, ObjectKey, Problem};
-use crate::policy::{Policy, PolicyIndex, Quota};
-use crate::profile::Library;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 

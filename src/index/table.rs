@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::Record;
 use super::unreferenced::Unreferenced;
+use crate::forecast::profile::Library;
 use crate::model::resolve::ApiResource;
 use crate::model::{ObjectKey, Problem};
-use crate::profile::Library;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Health {

@@ -5,9 +5,9 @@ use serde_json::json;
 
 use super::*;
 use crate::api::VersionReason;
+use crate::forecast::profile::Library;
 use crate::model::resolve::ApiResource;
 use crate::model::{GroupKey, GroupKind, KindId, Lookup, ObjectKey, Problem, Reason};
-use crate::profile::Library;
 
 fn groups() -> &'static WatchedKind {
     WatchedKind::fixed(Role::Group(GroupKind::Deployment))

@@ -7,7 +7,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use crate::api;
-use crate::cel::{Expression, Scope};
+use crate::forecast::cel::{Expression, Scope};
 use crate::model::json::{Json, scalar_text};
 use crate::model::text::{joined, quoted};
 

@@ -9,9 +9,9 @@ use super::{
     Inputs, Scale, Verdict, WriteHistory, adoption, audit, autoscalable, bounds, drift, hazards, pool, references,
 };
 use crate::api::Node;
+use crate::forecast::policy::Effective;
 use crate::model::annotation::Annotations;
 use crate::model::{Code, Finding, GroupKind, HeldWrite, Reason};
-use crate::policy::Effective;
 
 /// The group as it will be once what is pending has been written.
 pub struct Assessment {

@@ -3,11 +3,11 @@
 use super::capacity::Capacity;
 use super::{Inputs, autoscaler, bounds, drift};
 use crate::api::Enforce;
+use crate::forecast::policy::Effective;
 use crate::model::annotation::{Annotations, Key, by_full_name};
 use crate::model::managed::Fault;
 use crate::model::text::quoted;
 use crate::model::{Annotation, Code, Finding, json};
-use crate::policy::Effective;
 
 /// 16 MiB: a bare number below this was meant as Ki, Mi or Gi.
 const FEWEST_PLAUSIBLE_BYTES: i64 = 1 << 24;

@@ -2,9 +2,9 @@
 
 use super::autoscaler::{can_size, first_fatal, invalid_bounds, parse_bounds};
 use super::{Inputs, Verdict, bounds};
+use crate::forecast::policy::Effective;
 use crate::model::annotation::Annotations;
 use crate::model::{Problem, Reason, Truth};
-use crate::policy::Effective;
 
 pub fn verdict(inputs: &Inputs, policy: &Effective, after: &Annotations) -> Verdict {
     let problem = match (parse_bounds(after), bounds::pinned(inputs, policy, after)) {

@@ -5,10 +5,10 @@ use super::inputs::Pin;
 use super::ownership::Ownership;
 use super::{Inputs, Scale, tenant_limits};
 use crate::api::{Enforce, Mode};
+use crate::forecast::policy::Effective;
 use crate::model::annotation::{Annotations, Key};
 use crate::model::text::quoted;
 use crate::model::{Code, Finding, Group, Problem, Reason};
-use crate::policy::Effective;
 
 /// The bounds that the group has, or else those that a policy asks for.
 pub fn wanted(policy: &Effective, after: &Annotations) -> Option<(i64, i64)> {

@@ -3,10 +3,10 @@
 use super::references::Templates;
 use super::{Inputs, Verdict, autoscaler, learning};
 use crate::api::{LearnedNode, Node};
+use crate::forecast::policy::Effective;
 use crate::forecast::{self, Publishing, Sources};
 use crate::model::annotation::{Annotations, Key};
 use crate::model::{Claims, Code, Finding, GroupKind, Problem, Reason, Truth};
-use crate::policy::Effective;
 
 pub struct Capacity {
     pub node: Option<Node>,

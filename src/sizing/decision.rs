@@ -7,9 +7,9 @@ use super::capacity::Capacity;
 use super::ownership::Ownership;
 use super::{Inputs, Scale, Verdict, WriteHistory, bounds, contest, desired, refusal, tenant_limits};
 use crate::api::{LearnedNode, Mode};
+use crate::forecast::policy::Effective;
 use crate::model::annotation::{Annotations, by_full_name};
 use crate::model::{Code, Finding, HeldWrite, Problem, Reason, json};
-use crate::policy::Effective;
 
 /// What the policies and the forecast ask of the group, whatever it has now.
 pub struct Wish<'a> {

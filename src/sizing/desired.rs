@@ -5,9 +5,9 @@ use super::capacity::Capacity;
 use super::ownership::Ownership;
 use super::{Inputs, adoption, bounds};
 use crate::api::{LearnedNode, Mode, Quantity};
+use crate::forecast::policy::Effective;
 use crate::model::annotation::Key;
 use crate::model::{Problem, Reason, resource};
-use crate::policy::Effective;
 
 /// Such a value is wrong whatever the node is, so it is not worth keeping.
 fn is_implausible(key: Key, value: &str) -> bool {

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use super::capacity::Capacity;
 use super::{adoption, autoscaler};
 use crate::api::Quantity;
+use crate::forecast::policy::Effective;
 use crate::model::annotation::Key;
 use crate::model::text::{joined, quoted};
 use crate::model::{Annotation, Code, Finding, Group, label, resource};
-use crate::policy::Effective;
 
 const DRIFT_PERCENT: u8 = 15;
 /// What the autoscaler takes a node to be unless a label says otherwise.

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use crate::api::{LearnedNode, VersionReason};
 use crate::autoscaler::SeenAutoscalers;
+use crate::forecast::policy::{Policy, Subject};
+use crate::forecast::profile::{Catalogs, Library};
 use crate::model::resolve::ApiResource;
 use crate::model::{
     Cluster, Finding, Group, GroupKey, HeldWrite, KindId, Lookup, Machine, Problem, Published, Reason, Report, Template,
 };
-use crate::policy::{Policy, Subject};
-use crate::profile::{Catalogs, Library};
 
 /// One group and what bears on it, at one moment.
 #[derive(Clone)]

@@ -9,9 +9,9 @@ use super::references::Templates;
 use super::{Inputs, NodeReading};
 use crate::api::{LearnedNode, Node, Quantity, Source, TemplateRevisions, TemplateStamp, whole_seconds};
 use crate::forecast::Resolved;
+use crate::forecast::policy::Effective;
 use crate::model::json::Json;
 use crate::model::{Claims, Code, Fact, Finding, Group, GroupKind, label, resource};
-use crate::policy::Effective;
 
 /// Like machines differ by this much in what their firmware and kernel keep.
 const LIKE_NODES_PERCENT: u8 = 2;

@@ -2,9 +2,9 @@
 
 use super::Inputs;
 use crate::api::Mode;
+use crate::forecast::policy::Effective;
 use crate::model::managed::Fault;
 use crate::model::{Code, Finding, Problem, Reason};
-use crate::policy::Effective;
 
 pub struct Refusal {
     pub problem: Problem,

@@ -3,8 +3,8 @@
 use super::Inputs;
 use super::autoscaler::{can_size, parse_bounds};
 use super::ownership::Ownership;
+use crate::forecast::policy::Effective;
 use crate::model::annotation::{Annotations, Key};
-use crate::policy::Effective;
 
 pub struct Lowered {
     /// All that nodecast owns, with the bounds lowered.

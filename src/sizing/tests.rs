@@ -11,11 +11,11 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::api::{SizingStatus, VersionReason};
+use crate::forecast::policy::Policy;
 use crate::model::annotation::Key;
 use crate::model::managed::{ANNOTATION, ManagedRecord};
 use crate::model::resolve::ApiResource;
 use crate::model::{Group, GroupKey, GroupKind, KindId, Lookup, ObjectKey, Report, Template, json};
-use crate::policy::Policy;
 
 type Stored = BTreeMap<String, String>;
 

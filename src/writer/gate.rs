@@ -12,9 +12,9 @@ use super::limiter::{Hold, Intent, Limiter, WriteKind};
 use crate::client::{ApiError, Server, WriteRequest};
 use crate::counters::Counters;
 use crate::fleet::Fleet;
+use crate::forecast::profile::Library;
 use crate::index::{Entry, Via, WatchedKind};
 use crate::leader::Leadership;
-use crate::profile::Library;
 
 pub const WRITE_DEADLINE: Duration = Duration::from_secs(20);
 

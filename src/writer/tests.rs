@@ -72,7 +72,7 @@ impl World {
         let group = crate::model::Group::read(self.fixed.key.kind, &group(&self.annotations, self.replicas)).unwrap();
         Inputs {
             group: group.into(),
-            policies: vec![crate::policy::Policy::read(&policy).into()],
+            policies: vec![crate::forecast::policy::Policy::read(&policy).into()],
             ..self.fixed.clone()
         }
     }

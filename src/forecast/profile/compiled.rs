@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::Defaults;
 use crate::api::{ProfileSpec, Quantity};
-use crate::cel::{Expression, Scope};
-use crate::kubelet::{self, Settings};
+use crate::forecast::cel::{Expression, Scope};
+use crate::forecast::kubelet::{self, Settings};
 use crate::model::json::{self, Json};
 use crate::model::limits::{Budget, Exceeded};
 use crate::model::text::{clipped, joined};

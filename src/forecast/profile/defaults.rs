@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use serde_json::Value;
 
 use crate::api::{NodeDefaults, ResourceExpressions};
-use crate::cel::{Expression, Scope};
+use crate::forecast::cel::{Expression, Scope};
 use crate::model::{Deducted, resource};
 
 /// The names that the expressions may use. `docs/providers.md` says what each holds.
