@@ -11,7 +11,7 @@ use tokio::net::TcpListener;
 
 use super::metrics::{self, Metrics};
 
-use crate::index::{Health, Index, Role, WatchedKind};
+use crate::cluster::index::{Health, Index, Role, WatchedKind};
 
 pub async fn serve(listener: TcpListener, metrics: Metrics) {
     let routes =

@@ -7,10 +7,10 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::registry::Registry;
 use strum::IntoEnumIterator;
 
+use crate::cluster::index::{Health, Index};
 use crate::controller::Queue;
 use crate::counters::{Counters, Labels, labels};
 use crate::fleet::Fleet;
-use crate::index::{Health, Index};
 use crate::leader::Leadership;
 use crate::model::Code;
 

@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::http;
 use super::metrics::Metrics;
-use crate::client::Server;
+use crate::cluster::client::Server;
 use crate::controller::{ConfigReconciler, GroupReconciler, Lane, OrphanSweeper, Queue, dispatch};
 use crate::counters::Counters;
 use crate::fleet::{Fleet, Scope, watch_fleet};

@@ -9,7 +9,7 @@ use ipnet::IpNet;
 use k8s_openapi::jiff::Timestamp;
 
 use super::selector::{self, LabelSelector};
-use crate::client::Connection;
+use crate::cluster::client::Connection;
 use crate::model::{GroupKind, label};
 use crate::preflight::Release;
 

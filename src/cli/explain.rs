@@ -8,7 +8,7 @@ use super::input::Fleet;
 use super::output::{self, BAD, GOOD, HEADING, WARY, cell, styled};
 use super::{Error, Passed, pods};
 use crate::api::{Node, Origin, VersionReason};
-use crate::client::Connection;
+use crate::cluster::client::Connection;
 use crate::model::text::{joined, plain};
 use crate::model::{Reference, label};
 use crate::simulate::{Question, Workload};

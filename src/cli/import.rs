@@ -5,7 +5,7 @@ use std::io::Write;
 use super::args::Import;
 use super::input::Fleet;
 use super::{Error, Passed, output};
-use crate::client::Connection;
+use crate::cluster::client::Connection;
 use crate::import;
 use crate::manifest::{self, Admission};
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Error;
-use crate::client::{ApiError, Connection, Discovery, Server};
+use crate::cluster::client::{ApiError, Connection, Discovery, Server};
 
 const FIRST_ANSWER: Duration = Duration::from_secs(5);
 const DEADLINE: Duration = Duration::from_secs(15);

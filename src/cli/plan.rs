@@ -13,7 +13,7 @@ use super::output::{self, BAD, GOOD, cell, styled};
 use super::planned::Planned;
 use super::tally::{self, Tally};
 use super::{Error, Passed};
-use crate::client::Connection;
+use crate::cluster::client::Connection;
 use crate::forecast::policy::{self, Policy};
 use crate::model::GroupKey;
 use crate::model::text::plain;

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::live::Live;
 use super::{Error, output};
-use crate::client::{Collection, Decoded};
+use crate::cluster::client::{Collection, Decoded};
 use crate::manifest;
 use crate::model::json::Json;
 use crate::simulate::{SURROUNDINGS, Workload};

@@ -9,7 +9,7 @@ use super::live::Live;
 use super::output::{self, HEADING, Progress, styled};
 use super::{Error, Passed};
 use crate::api::Severity;
-use crate::client::Connection;
+use crate::cluster::client::Connection;
 use crate::model::text::plain;
 use crate::preflight::{self, Inventory};
 

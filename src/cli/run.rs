@@ -10,7 +10,7 @@ use tracing_subscriber::prelude::*;
 use super::args::{LogFormat, RunArgs};
 use super::{Error, Passed};
 use crate::app::{self, Settings};
-use crate::client::Connection;
+use crate::cluster::client::Connection;
 use crate::fleet::Scope;
 use crate::model::{ObjectKey, json};
 use crate::workload::AllowedNetworks;

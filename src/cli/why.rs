@@ -13,7 +13,7 @@ use super::input::{Fleet, Origin};
 use super::live::Live;
 use super::output::{self, BAD, WARY, styled};
 use super::{Error, Passed, pods};
-use crate::client::Connection;
+use crate::cluster::client::Connection;
 use crate::model::ObjectKey;
 use crate::model::text::{first_few, joined, plain};
 use crate::preflight::{Autoscalers, Inventory};

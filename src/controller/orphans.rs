@@ -8,9 +8,9 @@ use std::time::Duration;
 use tokio::sync::Notify;
 
 use crate::backoff::Backoff;
-use crate::client::{Collection, Server, Target};
+use crate::cluster::client::{Collection, Server, Target};
+use crate::cluster::index::{Index, Record, Role, WatchedKind};
 use crate::fleet::Fleet;
-use crate::index::{Index, Record, Role, WatchedKind};
 use crate::model::{Group, GroupKey, GroupKind};
 use crate::writer::{Intent, WriteError, WriteKind, Writer};
 

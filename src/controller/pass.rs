@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use k8s_openapi::jiff::Timestamp;
 
-use crate::client::ApiError;
+use crate::cluster::client::ApiError;
 use crate::fleet::Fleet;
 use crate::model::{GroupKey, HeldWrite};
 use crate::sizing::{self, Assessment, Event, Inputs, Scale, Write, WriteHistory};

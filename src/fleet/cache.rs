@@ -3,7 +3,7 @@
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-use crate::index::Index;
+use crate::cluster::index::Index;
 use crate::model::GroupKey;
 
 #[derive(Default)]

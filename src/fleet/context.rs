@@ -6,10 +6,10 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use super::Fleet;
-use crate::client::Server;
+use crate::cluster::client::Server;
+use crate::cluster::index::WatchedKind;
 use crate::counters::Counters;
 use crate::forecast::profile::Library;
-use crate::index::WatchedKind;
 use crate::model::resolve::ResolvedKind;
 
 /// What one Kind's watches need.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::client::ApiError;
+use crate::cluster::client::ApiError;
 
 /// A server that has just started refuses briefly what it will soon allow.
 pub const PATIENCE_WITH_REFUSALS: Duration = Duration::from_secs(2);

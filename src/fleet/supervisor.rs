@@ -12,10 +12,10 @@ use super::context::{Context, WatchSpec};
 use super::kind_watch::KindWatch;
 use crate::api::VersionReason;
 use crate::backoff::Backoff;
-use crate::client::{ApiError, Discovery, Server};
+use crate::cluster::client::{ApiError, Discovery, Server};
+use crate::cluster::index::{Health, Index, Record, Role, Table, WatchedKind};
 use crate::counters::Counters;
 use crate::forecast::profile::Library;
-use crate::index::{Health, Index, Record, Role, Table, WatchedKind};
 use crate::model::resolve::ResolvedKind;
 use crate::model::{ObjectKey, Problem, Reason};
 

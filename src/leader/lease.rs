@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::Leadership;
 use crate::backoff::Backoff;
-use crate::client::{ApiError, Collection, Server, WriteRequest};
+use crate::cluster::client::{ApiError, Collection, Server, WriteRequest};
 use crate::counters::Counters;
 use crate::model::ObjectKey;
 use crate::model::json::Json;

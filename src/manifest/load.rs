@@ -7,7 +7,7 @@ use super::admission::Admission;
 use super::object::Generated;
 use super::{Error, Object, Objects, parallel};
 use crate::api::VersionReason;
-use crate::index::{Entry, Index, Record, WatchedKind};
+use crate::cluster::index::{Entry, Index, Record, WatchedKind};
 use crate::model::resolve::{ApiResource, ServedKinds};
 use crate::model::text::{clipped, joined, plain};
 use crate::model::{Code, Fact, Finding, ReplicasSource, label};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use crate::autoscaler::Autoscaler;
-use crate::index::Role;
+use crate::cluster::index::Role;
 use crate::model::json::{self, Json};
 use crate::model::resolve::Definition;
 use crate::model::{CLUSTER_API, Group, KindId, ObjectKey, Problem, spelling};

@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::Release;
 use super::links::{self, Link};
-use crate::client::{ApiError, Collection, Decoded, Progress, Server};
-use crate::index::{Role, WatchedKind};
+use crate::cluster::client::{ApiError, Collection, Decoded, Progress, Server};
+use crate::cluster::index::{Role, WatchedKind};
 use crate::manifest::{self, Object, Objects};
 use crate::model::json::Json;
 use crate::model::resolve::{self, Definition, ServedKinds};

@@ -10,7 +10,7 @@ use kube::config::{Config, KubeConfigOptions, Kubeconfig};
 use serde_json::{Value, json};
 
 use super::networks::{AllowedNetworks, Refusal};
-use crate::client::{Collection, Server};
+use crate::cluster::client::{Collection, Server};
 use crate::model::json::Json;
 use crate::model::limits::Budget;
 use crate::model::{Code, Finding, ObjectKey, yaml};

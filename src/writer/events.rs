@@ -5,7 +5,7 @@ use k8s_openapi::jiff::Timestamp;
 use serde_json::json;
 
 use super::{Intent, WriteError, WriteKind, Writer};
-use crate::client::{Collection, Target, WriteRequest};
+use crate::cluster::client::{Collection, Target, WriteRequest};
 use crate::model::GroupKey;
 use crate::sizing::Event;
 

@@ -9,11 +9,11 @@ use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::limiter::{Hold, Intent, Limiter, WriteKind};
-use crate::client::{ApiError, Server, WriteRequest};
+use crate::cluster::client::{ApiError, Server, WriteRequest};
+use crate::cluster::index::{Entry, Via, WatchedKind};
 use crate::counters::Counters;
 use crate::fleet::Fleet;
 use crate::forecast::profile::Library;
-use crate::index::{Entry, Via, WatchedKind};
 use crate::leader::Leadership;
 
 pub const WRITE_DEADLINE: Duration = Duration::from_secs(20);

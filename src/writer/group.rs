@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 
 use super::{Intent, WriteError, WriteKind, Writer, events};
 use crate::api;
-use crate::client::{Collection, Target, WriteRequest};
-use crate::index::{Health, Index, Role, Via, WatchedKind};
+use crate::cluster::client::{Collection, Target, WriteRequest};
+use crate::cluster::index::{Health, Index, Role, Via, WatchedKind};
 use crate::model::json::Json;
 use crate::model::{Code, GroupKey, Report, json, label, managed};
 use crate::sizing::{AnnotationPatch, Event, Scale, StatusWrite, Write};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{ApiError, Collection, Discovery, Progress, Server, Undecoded, problem_reading};
-use crate::index::{Health, Index, Via, WatchedKind};
+use crate::cluster::index::{Health, Index, Via, WatchedKind};
 use crate::model::resolve::ApiResource;
 
 /// `namespace` is empty for all.

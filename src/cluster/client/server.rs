@@ -17,7 +17,7 @@ use tower::retry::Retry;
 use tower::{BoxError, ServiceExt, service_fn};
 
 use super::{ApiError, Decoded};
-use crate::index::Fault;
+use crate::cluster::index::Fault;
 use crate::model::limits;
 
 pub(super) type Request = Result<http::Request<Vec<u8>>, kube::core::request::Error>;

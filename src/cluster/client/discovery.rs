@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use kube::core::discovery::v2::ACCEPT_AGGREGATED_DISCOVERY_V2;
 
 use super::{ApiError, Collection, Server};
-use crate::index::{Role, WatchedKind};
+use crate::cluster::index::{Role, WatchedKind};
 use crate::model::resolve::{self, Definition, ResolvedKind, ServedKinds};
 use crate::model::{KindId, Problem, Reason};
 

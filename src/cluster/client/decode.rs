@@ -6,8 +6,8 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
+use crate::cluster::index::{Entry, Fault, Index, Via, WatchedKind};
 use crate::forecast::profile::Library;
-use crate::index::{Entry, Fault, Index, Via, WatchedKind};
 use crate::model::limits::{self, Budget, Cost};
 use crate::model::{Identity, ObjectKey};
 

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Collection, Target};
-use crate::index::{Index, WatchedKind};
+use crate::cluster::index::{Index, WatchedKind};
 use crate::model::ObjectKey;
 use crate::model::json::Json;
 

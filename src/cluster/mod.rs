@@ -1,0 +1,4 @@
+//! An API server, and the index of what was read from one.
+
+pub mod client;
+pub mod index;
