@@ -5,28 +5,20 @@
 //! `docs/architecture.md` describes the modules.
 
 mod api;
-mod app;
 mod autoscaler;
-mod backoff;
 mod cli;
 mod cluster;
 mod controller;
-mod counters;
-mod fleet;
 mod forecast;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod gotemplate;
 mod import;
-mod leader;
 mod manifest;
 mod model;
 mod preflight;
 mod simulate;
 mod sizing;
-mod supervise;
 mod topology;
-mod workload;
-mod writer;
 
 pub use cli::main;

@@ -9,11 +9,9 @@ use tracing_subscriber::prelude::*;
 
 use super::args::{LogFormat, RunArgs};
 use super::{Error, Passed};
-use crate::app::{self, Settings};
 use crate::cluster::client::Connection;
-use crate::fleet::Scope;
+use crate::controller::{self, AllowedNetworks, Scope, Settings};
 use crate::model::{ObjectKey, json};
-use crate::workload::AllowedNetworks;
 
 const DEADLINE: Duration = Duration::from_secs(30);
 
@@ -41,7 +39,7 @@ pub async fn run(connection: &Connection, mut args: RunArgs) -> Result<Passed, E
             may_learn: args.learn_from_nodes,
         },
     };
-    app::run(server, settings).await.map(|()| true).map_err(Error::Unusable)
+    controller::run(server, settings).await.map(|()| true).map_err(Error::Unusable)
 }
 
 fn start_logging(format: LogFormat) {

@@ -1,16 +1,18 @@
-//! The reconcilers.
+//! `nodecast run`: the wiring, the tasks and the HTTP endpoints.
 
-mod clock;
-mod config_status;
-mod dispatch;
-mod group;
-mod node_group;
-mod orphans;
-mod pass;
-mod queue;
+mod backoff;
+mod counters;
+mod http;
+mod leader;
+mod learning;
+mod metrics;
+mod problems;
+mod reconcilers;
+mod run;
+mod supervise;
+mod watches;
+mod writer;
 
-pub use config_status::ConfigReconciler;
-pub use dispatch::dispatch;
-pub use group::GroupReconciler;
-pub use orphans::OrphanSweeper;
-pub use queue::{Lane, Queue};
+pub use learning::AllowedNetworks;
+pub use run::{Settings, run};
+pub use watches::Scope;

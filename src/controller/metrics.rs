@@ -8,10 +8,10 @@ use prometheus_client::registry::Registry;
 use strum::IntoEnumIterator;
 
 use crate::cluster::index::{Health, Index};
-use crate::controller::Queue;
-use crate::counters::{Counters, Labels, labels};
-use crate::fleet::Fleet;
-use crate::leader::Leadership;
+use crate::controller::counters::{Counters, Labels, labels};
+use crate::controller::leader::Leadership;
+use crate::controller::reconcilers::Queue;
+use crate::controller::watches::Fleet;
 use crate::model::Code;
 
 pub struct Metrics {

@@ -2,7 +2,7 @@
 
 use k8s_openapi::jiff::Timestamp;
 
-use crate::fleet::Fleet;
+use crate::controller::watches::Fleet;
 
 pub struct Clock {
     /// The transitions up to here have been acted on.

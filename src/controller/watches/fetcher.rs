@@ -14,9 +14,9 @@ use tokio::time::{Instant, sleep};
 
 use super::context::{Context, WatchSpec};
 use super::patience::patience;
-use crate::backoff::Backoff;
 use crate::cluster::client::{ApiError, Collection, Decoded, Server, problem_reading};
 use crate::cluster::index::{Index, Role, Via};
+use crate::controller::backoff::Backoff;
 use crate::model::ObjectKey;
 
 const MOST_IN_FLIGHT: usize = 8;

@@ -2,8 +2,8 @@
 
 use super::clock::Clock;
 use super::{ConfigReconciler, GroupReconciler, OrphanSweeper};
-use crate::fleet::Fleet;
-use crate::leader::Leadership;
+use crate::controller::leader::Leadership;
+use crate::controller::watches::Fleet;
 
 pub async fn dispatch(
     fleet: &Fleet,

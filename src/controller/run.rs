@@ -12,14 +12,14 @@ use tokio_util::sync::CancellationToken;
 use super::http;
 use super::metrics::Metrics;
 use crate::cluster::client::Server;
-use crate::controller::{ConfigReconciler, GroupReconciler, Lane, OrphanSweeper, Queue, dispatch};
-use crate::counters::Counters;
-use crate::fleet::{Fleet, Scope, watch_fleet};
-use crate::leader::{Leadership, hold_lease};
+use crate::controller::counters::Counters;
+use crate::controller::leader::{Leadership, hold_lease};
+use crate::controller::learning::{AllowedNetworks, Learner};
+use crate::controller::reconcilers::{ConfigReconciler, GroupReconciler, Lane, OrphanSweeper, Queue, dispatch};
+use crate::controller::supervise;
+use crate::controller::watches::{Fleet, Scope, watch_fleet};
+use crate::controller::writer::{WRITE_DEADLINE, Writer};
 use crate::model::ObjectKey;
-use crate::supervise;
-use crate::workload::{AllowedNetworks, Learner};
-use crate::writer::{WRITE_DEADLINE, Writer};
 
 pub struct Settings {
     pub http_address: SocketAddr,

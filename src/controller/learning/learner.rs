@@ -12,14 +12,14 @@ use tokio::time::Instant;
 
 use super::{AllowedNetworks, NodeReader};
 use crate::api::LearnedNode;
-use crate::backoff::Backoff;
 use crate::cluster::client::Server;
 use crate::cluster::index::{Health, Role, WatchedKind};
-use crate::counters::Counters;
-use crate::fleet::Fleet;
+use crate::controller::backoff::Backoff;
+use crate::controller::counters::Counters;
+use crate::controller::supervise::catching;
+use crate::controller::watches::Fleet;
 use crate::model::{Code, Finding, GroupKey, ObjectKey};
 use crate::sizing::NodeReading;
-use crate::supervise::catching;
 
 const MOST_CLUSTERS_AT_ONCE: usize = 16;
 const MOST_CLUSTERS_OF_A_NAMESPACE: usize = 4;

@@ -7,7 +7,7 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::registry::Registry;
 
 use crate::cluster::index::Index;
-use crate::counters::{Labels, labels};
+use crate::controller::counters::{Labels, labels};
 use crate::model::{ConditionType, Reason, Report, Truth};
 
 const MOST_SERIES: usize = 500;

@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use super::Fleet;
 use crate::cluster::client::Server;
 use crate::cluster::index::WatchedKind;
-use crate::counters::Counters;
+use crate::controller::counters::Counters;
 use crate::forecast::profile::Library;
 use crate::model::resolve::ResolvedKind;
 

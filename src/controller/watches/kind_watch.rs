@@ -10,12 +10,12 @@ use super::context::{Context, WatchSpec};
 use super::fetcher::Fetcher;
 use super::patience::{PATIENCE_WITH_REFUSALS, patience};
 use crate::api::VersionReason;
-use crate::backoff::Backoff;
 use crate::cluster::client::{ApiError, Collection, Server, Undecoded, WatchEvent, problem_reading};
 use crate::cluster::index::{Health, Role, Via};
+use crate::controller::backoff::Backoff;
+use crate::controller::supervise::catching;
 use crate::model::resolve::ApiResource;
 use crate::model::{ObjectKey, Problem, Reason, label};
-use crate::supervise::catching;
 
 /// After this, etcd may have been restored, and a watch from a version that it has not reached yet would stay silent.
 const LONGEST_RESUMED_GAP: Duration = Duration::from_secs(30);

@@ -7,12 +7,12 @@ use std::time::Duration;
 
 use tokio::sync::Notify;
 
-use crate::backoff::Backoff;
 use crate::cluster::client::{Collection, Server, Target};
 use crate::cluster::index::{Index, Record, Role, WatchedKind};
-use crate::fleet::Fleet;
+use crate::controller::backoff::Backoff;
+use crate::controller::watches::Fleet;
+use crate::controller::writer::{Intent, WriteError, WriteKind, Writer};
 use crate::model::{Group, GroupKey, GroupKind};
-use crate::writer::{Intent, WriteError, WriteKind, Writer};
 
 const PAUSE: Duration = Duration::from_secs(5);
 

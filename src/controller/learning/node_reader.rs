@@ -11,7 +11,7 @@ use super::connection::Workload;
 use crate::api::{LearnedNode, TemplateRevisions};
 use crate::cluster::client::{ApiError, Collection, Discovery, Server};
 use crate::cluster::index::{Role, WatchedKind};
-use crate::fleet::Fleet;
+use crate::controller::watches::Fleet;
 use crate::model::json::{self, Json};
 use crate::model::{Code, Finding, Group, GroupKey, GroupKind, Machine, ObjectKey, Reference, label, resolve};
 use crate::sizing::{self, Assessment, Inputs};

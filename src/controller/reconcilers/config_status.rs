@@ -13,14 +13,14 @@ use tokio::sync::Notify;
 
 use super::Queue;
 use crate::api::{self, ConfigStatus, InstallCount, PolicyStatus};
-use crate::backoff::Backoff;
 use crate::cluster::client::Target;
 use crate::cluster::index::{Config, Index, Role, Rules, Via, WatchedKind};
-use crate::fleet::Fleet;
+use crate::controller::backoff::Backoff;
+use crate::controller::watches::Fleet;
+use crate::controller::writer::{Intent, WriteError, WriteKind, Writer};
 use crate::forecast::policy::{Policy, Quota};
 use crate::model::{ConditionType, GroupKey, ObjectKey, Problem, Reason, Truth};
 use crate::sizing::Verdict;
-use crate::writer::{Intent, WriteError, WriteKind, Writer};
 
 const LOOK_EVERY: Duration = Duration::from_millis(300);
 const LONGEST_WAIT_FOR_CALM: Duration = Duration::from_secs(30);

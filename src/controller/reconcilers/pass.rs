@@ -5,11 +5,11 @@ use std::time::Duration;
 use k8s_openapi::jiff::Timestamp;
 
 use crate::cluster::client::ApiError;
-use crate::fleet::Fleet;
+use crate::controller::learning::{Learner, NodeReader};
+use crate::controller::watches::Fleet;
+use crate::controller::writer::{GroupWriter, WriteError, WriteKind, Writer};
 use crate::model::{GroupKey, HeldWrite};
 use crate::sizing::{self, Assessment, Event, Inputs, Scale, Write, WriteHistory};
-use crate::workload::{Learner, NodeReader};
-use crate::writer::{GroupWriter, WriteError, WriteKind, Writer};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

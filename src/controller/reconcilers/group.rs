@@ -13,14 +13,14 @@ use tokio_util::sync::CancellationToken;
 use super::node_group::NodeGroup;
 use super::pass::{Error, Pass};
 use super::{Lane, Queue};
-use crate::backoff::Backoff;
-use crate::counters::Counters;
-use crate::fleet::{Changes, Fleet};
+use crate::controller::backoff::Backoff;
+use crate::controller::counters::Counters;
+use crate::controller::learning::Learner;
+use crate::controller::supervise::catching;
+use crate::controller::watches::{Changes, Fleet};
+use crate::controller::writer::Writer;
 use crate::model::GroupKey;
 use crate::sizing::Scale;
-use crate::supervise::catching;
-use crate::workload::Learner;
-use crate::writer::Writer;
 
 pub struct GroupReconciler {
     queue: Arc<Queue>,

@@ -11,10 +11,10 @@ use serde_json::Value;
 use super::limiter::{Hold, Intent, Limiter, WriteKind};
 use crate::cluster::client::{ApiError, Server, WriteRequest};
 use crate::cluster::index::{Entry, Via, WatchedKind};
-use crate::counters::Counters;
-use crate::fleet::Fleet;
+use crate::controller::counters::Counters;
+use crate::controller::leader::Leadership;
+use crate::controller::watches::Fleet;
 use crate::forecast::profile::Library;
-use crate::leader::Leadership;
 
 pub const WRITE_DEADLINE: Duration = Duration::from_secs(20);
 

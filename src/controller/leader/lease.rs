@@ -11,9 +11,9 @@ use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
 use super::Leadership;
-use crate::backoff::Backoff;
 use crate::cluster::client::{ApiError, Collection, Server, WriteRequest};
-use crate::counters::Counters;
+use crate::controller::backoff::Backoff;
+use crate::controller::counters::Counters;
 use crate::model::ObjectKey;
 use crate::model::json::Json;
 
