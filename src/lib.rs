@@ -12,13 +12,11 @@ mod controller;
 mod forecast;
 #[cfg(fuzzing)]
 pub mod fuzzing;
-mod gotemplate;
 mod import;
-mod manifest;
 mod model;
 mod preflight;
 mod simulate;
 mod sizing;
-mod topology;
+mod snapshot;
 
 pub use cli::main;

@@ -7,7 +7,7 @@ use super::input::Fleet;
 use super::{Error, Passed, output};
 use crate::cluster::client::Connection;
 use crate::import;
-use crate::manifest::{self, Admission};
+use crate::snapshot::files::{self, Admission};
 
 pub async fn run(connection: &Connection, what: &Import, out: &mut impl Write) -> Result<Passed, Error> {
     let warn = |warning: String| output::note(&format!("warning: {warning}."));
@@ -25,7 +25,7 @@ pub async fn run(connection: &Connection, what: &Import, out: &mut impl Write) -
             policies
         }
         Import::Flavors { file } => {
-            let catalog = import::catalog(&manifest::text_of(file)?, &warn)
+            let catalog = import::catalog(&files::text_of(file)?, &warn)
                 .and_then(|catalog| Admission::new().check(&catalog).map(|()| catalog));
             vec![catalog.map_err(|why| Error::Unusable(format!("{}: {why}", file.display())))?]
         }

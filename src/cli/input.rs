@@ -13,11 +13,11 @@ use super::{Error, overlay};
 use crate::autoscaler::SeenAutoscalers;
 use crate::cluster::client::{self, Connection};
 use crate::cluster::index::Index;
-use crate::manifest::{self, Object, Objects, Overlay};
 use crate::model::{GroupKey, KindId, ObjectKey, Problem, Reference};
 use crate::preflight::Inventory;
 use crate::sizing::{self, Assessment, Inputs, WriteHistory};
-use crate::topology::Edit;
+use crate::snapshot::files::{self, Object, Objects, Overlay};
+use crate::snapshot::topology::Edit;
 
 pub struct Fleet {
     pub index: Index,
@@ -44,7 +44,7 @@ pub enum Origin {
 impl InputArgs {
     pub fn objects(&self) -> Result<Objects, Error> {
         let excluded = GlobSet::new(&self.exclude).map_err(|why| Error::Unusable(format!("--exclude: {why}")))?;
-        Ok(manifest::read(&self.files, &excluded, &|warning| output::note(&format!("warning: {warning}")))?)
+        Ok(files::read(&self.files, &excluded, &|warning| output::note(&format!("warning: {warning}")))?)
     }
 
     /// Empty for all.
@@ -69,14 +69,14 @@ impl Fleet {
     }
 
     fn of_objects(mut objects: Objects, live: Option<&Objects>, namespace: String) -> Result<Self, Error> {
-        let mut problems = manifest::expand(&mut objects, live)?;
+        let mut problems = files::expand(&mut objects, live)?;
         problems.extend(objects.all().filter_map(crate::preflight::half_migrated));
         let edits = |object: &Object| {
             Some(((object.kind.clone(), object.key.clone()), object.generated.as_ref()?.edits.clone()))
         };
         let edits = objects.all().filter_map(edits).collect();
-        let fleet = Self::new(manifest::index(&objects)?, Origin::Files(objects), namespace);
-        Ok(Self { problems, edits, before: live.map(manifest::index).transpose()?, ..fleet })
+        let fleet = Self::new(files::index(&objects)?, Origin::Files(objects), namespace);
+        Ok(Self { problems, edits, before: live.map(files::index).transpose()?, ..fleet })
     }
 
     pub async fn select(connection: &Connection, args: &FleetArgs) -> Result<Self, Error> {

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::manifest;
+use crate::snapshot::files;
 
 /// Whether what was checked is in order.
 pub type Passed = bool;
@@ -12,7 +12,7 @@ pub enum Error {
     #[error("{0}")]
     Unusable(String),
     #[error(transparent)]
-    Manifest(#[from] manifest::Error),
+    Manifest(#[from] files::Error),
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
 }

@@ -7,9 +7,9 @@ use super::live::Live;
 use super::output::Progress;
 use crate::cluster::client::{ApiError, Collection, Undecoded, problem_reading};
 use crate::cluster::index::{Role, WatchedKind};
-use crate::manifest::{Objects, Overlay};
 use crate::model::{CLUSTER_API, Cluster, Group, KindId, ObjectKey, Problem, Reason};
-use crate::topology::Class;
+use crate::snapshot::files::{Objects, Overlay};
+use crate::snapshot::topology::Class;
 
 /// Returns the referenced Kinds that cannot be read. `namespace` is empty for all.
 pub async fn read(

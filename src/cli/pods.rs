@@ -7,14 +7,13 @@ use serde_json::Value;
 use super::live::Live;
 use super::{Error, output};
 use crate::cluster::client::{Collection, Decoded};
-use crate::manifest;
 use crate::model::json::Json;
 use crate::simulate::{SURROUNDINGS, Workload};
+use crate::snapshot::files;
 
 pub fn from_file(file: &Path) -> Result<Workload, Error> {
-    let objects = manifest::read(&[file.to_owned()], &Default::default(), &|warning| {
-        output::note(&format!("warning: {warning}"))
-    })?;
+    let objects =
+        files::read(&[file.to_owned()], &Default::default(), &|warning| output::note(&format!("warning: {warning}")))?;
     let mut workload = Workload::default();
     objects.all().try_for_each(|object| workload.add(object.value(), &object.key.name)).map_err(Error::Unusable)?;
     if workload.pods.is_empty() {

@@ -8,10 +8,10 @@ use super::cohorts::cohorts;
 use super::selectors::Selectors;
 use super::wishes::{self, Wishes};
 use crate::api;
-use crate::manifest::Admission;
 use crate::model::annotation::Key;
 use crate::model::json;
 use crate::sizing::{Assessment, Inputs};
+use crate::snapshot::files::Admission;
 
 /// Of the entries in one of a policy's maps or lists.
 const MOST_ENTRIES: usize = 64;

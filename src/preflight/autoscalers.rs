@@ -10,10 +10,10 @@ use super::releases::{Release, Resolution};
 use super::{Check, Inventory, rbac};
 use crate::api::Severity;
 use crate::autoscaler::{Autoscaler, SeenAutoscalers};
-use crate::manifest::{self, Object, Objects};
 use crate::model::annotation::Key;
 use crate::model::json::Json;
 use crate::model::{Group, GroupKind, KindId, ObjectKey};
+use crate::snapshot::files::{self, Object, Objects};
 
 fn groups<'a>(autoscaler: &Autoscaler, inventory: &'a Inventory) -> Vec<(&'a Object, Group)> {
     let objects = inventory.core(&["MachineDeployment", "MachinePool", "MachineSet"]);
@@ -44,9 +44,9 @@ pub fn spans_clusters(check: &mut Check<'_>) {
     }
 }
 
-fn with_policies(mut objects: Objects) -> Result<Vec<(ObjectKey, Arc<Group>)>, manifest::Error> {
-    manifest::expand(&mut objects, None)?;
-    Ok(manifest::index(&objects)?.bounded_groups(Timestamp::now()))
+fn with_policies(mut objects: Objects) -> Result<Vec<(ObjectKey, Arc<Group>)>, files::Error> {
+    files::expand(&mut objects, None)?;
+    Ok(files::index(&objects)?.bounded_groups(Timestamp::now()))
 }
 
 pub fn hangs(check: &mut Check<'_>) {

@@ -7,10 +7,10 @@ use serde_json::Value;
 use super::inventory::is_core;
 use super::{Check, Inventory};
 use crate::api::Severity;
-use crate::manifest::Object;
 use crate::model::json::Json;
 use crate::model::resolve::{self, Definition};
 use crate::model::{CLUSTER_API, KindId};
+use crate::snapshot::files::Object;
 
 struct Crd<'a> {
     object: &'a Object,

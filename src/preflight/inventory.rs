@@ -8,10 +8,10 @@ use super::Release;
 use super::links::{self, Link};
 use crate::cluster::client::{ApiError, Collection, Decoded, Progress, Server};
 use crate::cluster::index::{Role, WatchedKind};
-use crate::manifest::{self, Object, Objects};
 use crate::model::json::Json;
 use crate::model::resolve::{self, Definition, ServedKinds};
 use crate::model::{CLUSTER_API, KindId};
+use crate::snapshot::files::{self, Object, Objects};
 
 pub const RBAC: &str = "rbac.authorization.k8s.io";
 const DEPLOYMENTS: [(&str, &str); 1] = [("apps", "Deployment")];
@@ -45,7 +45,7 @@ pub fn is_core(kind: &KindId) -> bool {
 }
 
 impl Inventory {
-    pub fn of_files(objects: Objects) -> Result<Self, manifest::Error> {
+    pub fn of_files(objects: Objects) -> Result<Self, files::Error> {
         objects.all().filter(|object| is_core(&object.kind)).try_for_each(Object::check_filled_in)?;
         let definitions = objects.definitions();
         Ok(Self { discovery: ServedKinds::of(definitions.values()), definitions, objects, ..Self::default() })

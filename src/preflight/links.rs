@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use crate::manifest::Object;
 use crate::model::KindId;
 use crate::model::json::{Json, select};
+use crate::snapshot::files::Object;
 
 const IN_GROUPS: &[&str] = &["spec.template.spec.infrastructureRef", "spec.template.spec.bootstrap.configRef"];
 const IN_CLASSES: &[&str] = &[

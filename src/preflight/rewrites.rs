@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 
 use super::moves::{self, Change};
 use super::{Check, fields, inventory, links};
-use crate::manifest::Object;
 use crate::model::json::{Json, select};
 use crate::model::text::quoted;
 use crate::model::{KindId, Problem, Reason};
+use crate::snapshot::files::Object;
 
 pub fn old_fields(check: &mut Check<'_>) {
     for (object, value) in check.inventory.core(&[]).filter(|(object, _)| &*object.version == "v1beta2") {

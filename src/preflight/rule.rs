@@ -3,8 +3,8 @@
 use super::releases::Span;
 use super::{Inventory, Release};
 use crate::api::Severity;
-use crate::manifest::Object;
 use crate::model::text;
+use crate::snapshot::files::Object;
 use serde::Serialize;
 use std::fmt::Display;
 

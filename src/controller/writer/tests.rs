@@ -9,11 +9,11 @@ use serde_json::{Value, json};
 
 use super::Intent;
 use super::limiter::Limiter;
-use crate::manifest::{self, Object, Objects};
 use crate::model::HeldWrite;
 use crate::model::annotation::Key;
 use crate::model::testing::yaml;
 use crate::sizing::{self, Inputs, Write, WriteHistory};
+use crate::snapshot::files::{self, Object, Objects};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Wish {
@@ -60,7 +60,7 @@ impl World {
         for object in [template, group(&BTreeMap::new(), 0)] {
             objects.insert(Object::of(object).unwrap());
         }
-        let index = manifest::index(&objects).unwrap();
+        let index = files::index(&objects).unwrap();
         let fixed = index.inputs(&index.groups().next().unwrap()).unwrap();
         let (limiter, now) = (Limiter::default(), Timestamp::UNIX_EPOCH);
         Self { wish, annotations: BTreeMap::new(), replicas: 0, fixed, limiter, now, writes: 0, scalings: 0 }

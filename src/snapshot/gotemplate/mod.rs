@@ -133,7 +133,7 @@ mod tests {
     #[test]
     fn every_recorded_template_gives_what_go_gave() {
         let recorded: serde_json::Value =
-            serde_json::from_str(include_str!("../../tests/fixtures/go-templates.json")).unwrap();
+            serde_json::from_str(include_str!("../../../tests/fixtures/go-templates.json")).unwrap();
         let differs = |(source, expected): (&String, &serde_json::Value)| {
             let found = render(source, &recorded["data"]);
             let is_same =

@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use crate::gotemplate::Pattern;
 use crate::model::json::Json;
 use crate::model::limits::{Budget, Cost, Exceeded};
 use crate::model::text::{clipped, joined};
+use crate::snapshot::gotemplate::Pattern;
 
 /// Defaults nest, so a small schema can ask for a vast value.
 pub fn fill_defaults(value: &mut Value, schema: &Value, budget: &Budget) -> Result<(), Exceeded> {

@@ -10,7 +10,7 @@ use super::object::Generated;
 use super::{Error, Object, Objects, overlay};
 use crate::model::json::{self, Json};
 use crate::model::{CLUSTER_API, Cluster, GroupKind, KindId, ObjectKey, Problem, Reason, label};
-use crate::topology::{self, Class, Expansion, Source, TemplateRef, Worker};
+use crate::snapshot::topology::{self, Class, Expansion, Source, TemplateRef, Worker};
 
 /// By Cluster, the name of each entry's real group.
 type RealGroups = BTreeMap<ObjectKey, BTreeMap<(GroupKind, String), String>>;

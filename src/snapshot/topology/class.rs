@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::gotemplate::{LONGEST_CONDITION, LONGEST_VALUE_TEMPLATE, Template};
 use crate::model::json::Json;
 use crate::model::text::quoted;
 use crate::model::{GroupKind, KindId, ObjectKey, spelling};
+use crate::snapshot::gotemplate::{LONGEST_CONDITION, LONGEST_VALUE_TEMPLATE, Template};
 
 const FIELDS: [(&str, &str); 8] = [
     ("spec", "patches variables workers"),

@@ -11,7 +11,7 @@ use crate::model::json::{self, Json};
 use crate::model::resolve::Definition;
 use crate::model::{CLUSTER_API, Group, KindId, ObjectKey, Problem, spelling};
 use crate::sizing::autoscaler::parse_bounds;
-use crate::topology::Edit;
+use crate::snapshot::topology::Edit;
 
 const CORE_KINDS: &str = "Cluster ClusterClass MachineDeployment MachinePool MachineSet";
 const CLUSTER_SCOPED: [&str; 7] = [

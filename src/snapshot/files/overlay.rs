@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{Error, Object, Objects};
 use crate::model::json::Json;
 use crate::model::{KindId, ObjectKey, managed};
-use crate::topology::Worker;
+use crate::snapshot::topology::Worker;
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 

@@ -4,11 +4,11 @@ use serde_json::{Value, json};
 
 use super::class::{Holder, Operation, Patch, TemplateRef, ValueSource};
 use super::variables::Variables;
-use crate::gotemplate::{Data, Failure, Template};
 use crate::model::json::Json;
 use crate::model::limits::Budget;
 use crate::model::text::{joined, quoted};
 use crate::model::yaml;
+use crate::snapshot::gotemplate::{Data, Failure, Template};
 
 /// All that the server and kubeadm's own webhooks may add to its v1beta1 templates.
 const DEFAULTED_IN_KUBEADM: [&str; 14] = [

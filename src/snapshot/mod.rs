@@ -1,0 +1,5 @@
+//! What a command reads: files, a cluster or both.
+
+pub mod files;
+pub mod gotemplate;
+pub mod topology;
