@@ -8,13 +8,12 @@ mod api;
 mod autoscaler;
 mod cli;
 mod cluster;
+mod commands;
 mod controller;
 mod forecast;
 #[cfg(fuzzing)]
 pub mod fuzzing;
-mod import;
 mod model;
-mod preflight;
 mod simulate;
 mod sizing;
 mod snapshot;

@@ -10,8 +10,8 @@ use k8s_openapi::jiff::Timestamp;
 
 use super::selector::{self, LabelSelector};
 use crate::cluster::client::Connection;
+use crate::commands::preflight::Release;
 use crate::model::{GroupKind, label};
-use crate::preflight::Release;
 
 /// Forecasts the next node of each Cluster API node group, so that the cluster autoscaler can scale it from zero
 #[derive(Parser)]

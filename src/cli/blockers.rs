@@ -5,8 +5,8 @@ use serde::Serialize;
 use super::answer;
 use super::input::Fleet;
 use crate::api::Severity;
+use crate::commands::preflight::Autoscalers;
 use crate::model::{Code, ObjectKey};
-use crate::preflight::Autoscalers;
 use crate::sizing::autoscaler::{invalid_bounds, parse_bounds};
 
 #[derive(Serialize)]

@@ -6,7 +6,7 @@ use super::args::Import;
 use super::input::Fleet;
 use super::{Error, Passed, output};
 use crate::cluster::client::Connection;
-use crate::import;
+use crate::commands::import;
 use crate::snapshot::files::{self, Admission};
 
 pub async fn run(connection: &Connection, what: &Import, out: &mut impl Write) -> Result<Passed, Error> {

@@ -13,8 +13,8 @@ use super::{Error, overlay};
 use crate::autoscaler::SeenAutoscalers;
 use crate::cluster::client::{self, Connection};
 use crate::cluster::index::Index;
+use crate::commands::preflight::Inventory;
 use crate::model::{GroupKey, KindId, ObjectKey, Problem, Reference};
-use crate::preflight::Inventory;
 use crate::sizing::{self, Assessment, Inputs, WriteHistory};
 use crate::snapshot::files::{self, Object, Objects, Overlay};
 use crate::snapshot::topology::Edit;
@@ -70,7 +70,7 @@ impl Fleet {
 
     fn of_objects(mut objects: Objects, live: Option<&Objects>, namespace: String) -> Result<Self, Error> {
         let mut problems = files::expand(&mut objects, live)?;
-        problems.extend(objects.all().filter_map(crate::preflight::half_migrated));
+        problems.extend(objects.all().filter_map(crate::commands::preflight::half_migrated));
         let edits = |object: &Object| {
             Some(((object.kind.clone(), object.key.clone()), object.generated.as_ref()?.edits.clone()))
         };

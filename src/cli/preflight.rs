@@ -10,8 +10,8 @@ use super::output::{self, HEADING, Progress, styled};
 use super::{Error, Passed};
 use crate::api::Severity;
 use crate::cluster::client::Connection;
+use crate::commands::preflight::{self, Inventory};
 use crate::model::text::plain;
-use crate::preflight::{self, Inventory};
 
 pub async fn run(connection: &Connection, args: &PreflightArgs, out: &mut impl Write) -> Result<Passed, Error> {
     let inventory = if args.input.files.is_empty() {

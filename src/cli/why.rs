@@ -14,9 +14,9 @@ use super::live::Live;
 use super::output::{self, BAD, WARY, styled};
 use super::{Error, Passed, pods};
 use crate::cluster::client::Connection;
+use crate::commands::preflight::{Autoscalers, Inventory};
 use crate::model::ObjectKey;
 use crate::model::text::{first_few, joined, plain};
-use crate::preflight::{Autoscalers, Inventory};
 use crate::simulate::{Obstacle, Question, Workload};
 
 pub async fn run(connection: &Connection, args: &WhyArgs, out: &mut impl Write) -> Result<Passed, Error> {

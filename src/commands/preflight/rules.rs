@@ -161,13 +161,13 @@ mod tests {
     fn every_rule_is_in_the_manual_and_has_a_test() {
         for code in super::RULES.iter().map(|rule| rule.code) {
             assert!(
-                include_str!("../../docs/upgrading-cluster-api.md").contains(&format!("`{code}`")),
+                include_str!("../../../docs/upgrading-cluster-api.md").contains(&format!("`{code}`")),
                 "docs/upgrading-cluster-api.md lacks {code}"
             );
             let tests = [
-                include_str!("../../tests/fixtures/preflight.yaml"),
-                include_str!("../../tests/offline/autoscalers.rs"),
-                include_str!("../../tests/live/commands.rs"),
+                include_str!("../../../tests/fixtures/preflight.yaml"),
+                include_str!("../../../tests/offline/autoscalers.rs"),
+                include_str!("../../../tests/live/commands.rs"),
             ];
             assert!(tests.iter().any(|text| text.contains(code)), "no test names {code}");
         }

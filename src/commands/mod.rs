@@ -1,0 +1,4 @@
+//! One module for each command. Each returns a typed report, and none prints.
+
+pub mod import;
+pub mod preflight;
