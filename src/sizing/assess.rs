@@ -5,9 +5,9 @@ use k8s_openapi::jiff::Timestamp;
 use super::capacity::Capacity;
 use super::decision::{Decision, Pending, Wish};
 use super::learning::{self, LearningState};
-use super::{
-    Inputs, Scale, Verdict, WriteHistory, adoption, audit, autoscalable, bounds, drift, hazards, pool, references,
-};
+use super::ownership::{adoption, drift};
+use super::{Inputs, Scale, Verdict, WriteHistory, audit, autoscalable, bounds, hazards, pool, references};
+
 use crate::api::Node;
 use crate::forecast::policy::Effective;
 use crate::model::annotation::Annotations;

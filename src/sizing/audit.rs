@@ -1,7 +1,9 @@
 //! Findings about the annotations that a group has, whoever set them.
 
 use super::capacity::Capacity;
-use super::{Inputs, autoscaler, bounds, drift};
+use super::ownership::drift;
+use super::{Inputs, autoscaler, bounds};
+
 use crate::api::Enforce;
 use crate::forecast::policy::Effective;
 use crate::model::annotation::{Annotations, Key, by_full_name};

@@ -2,6 +2,7 @@
 
 use super::autoscaler::{can_size, first_fatal, invalid_bounds, parse_bounds};
 use super::{Inputs, Verdict, bounds};
+
 use crate::forecast::policy::Effective;
 use crate::model::annotation::Annotations;
 use crate::model::{Problem, Reason, Truth};

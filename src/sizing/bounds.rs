@@ -4,6 +4,7 @@ use super::autoscaler::{self, parse_bounds};
 use super::inputs::Pin;
 use super::ownership::Ownership;
 use super::{Inputs, Scale, tenant_limits};
+
 use crate::api::{Enforce, Mode};
 use crate::forecast::policy::Effective;
 use crate::model::annotation::{Annotations, Key};

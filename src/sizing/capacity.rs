@@ -2,6 +2,7 @@
 
 use super::references::Templates;
 use super::{Inputs, Verdict, autoscaler, learning};
+
 use crate::api::{LearnedNode, Node};
 use crate::forecast::policy::Effective;
 use crate::forecast::{self, Publishing, Sources};

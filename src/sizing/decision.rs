@@ -4,8 +4,9 @@ use k8s_openapi::jiff::Timestamp;
 use serde_json::json;
 
 use super::capacity::Capacity;
-use super::ownership::Ownership;
-use super::{Inputs, Scale, Verdict, WriteHistory, bounds, contest, desired, refusal, tenant_limits};
+use super::ownership::{Ownership, desired};
+use super::{Inputs, Scale, Verdict, WriteHistory, bounds, contest, refusal, tenant_limits};
+
 use crate::api::{LearnedNode, Mode};
 use crate::forecast::policy::Effective;
 use crate::model::annotation::{Annotations, by_full_name};

@@ -2,6 +2,7 @@
 
 use super::audit::{CACHED_NODE, CACHED_NODE_REMEDY};
 use super::{Assessment, Inputs, Scale};
+
 use crate::api::Severity;
 use crate::model::annotation::Change;
 use crate::model::text::clipped;

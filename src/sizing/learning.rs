@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::references::Templates;
 use super::{Inputs, NodeReading};
+
 use crate::api::{LearnedNode, Node, Quantity, Source, TemplateRevisions, TemplateStamp, whole_seconds};
 use crate::forecast::Resolved;
 use crate::forecast::policy::Effective;

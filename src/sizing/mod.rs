@@ -2,24 +2,19 @@
 //!
 //! It has no client, clock or async in it. Every command calls [`assess`]; the controller goes on to [`plan`].
 
-mod adoption;
 mod assess;
 mod audit;
 mod autoscalable;
 pub mod autoscaler;
 mod bounds;
 mod capacity;
-mod causes;
 mod contest;
 mod decision;
-mod desired;
-mod drift;
 mod event;
 mod hazards;
 mod inputs;
 mod learning;
 mod ownership;
-mod patch;
 mod plan;
 mod pool;
 mod references;
@@ -35,6 +30,6 @@ pub use contest::CONTEST_PAUSE;
 pub use event::Event;
 pub use inputs::{Inputs, NodeReading, Referenced, Scale, WriteHistory};
 pub use learning::learned_from;
-pub use patch::{AnnotationPatch, RecordChange};
+pub use ownership::{AnnotationPatch, RecordChange};
 pub use plan::{StatusWrite, Write, plan, status_write};
 pub use verdict::Verdict;

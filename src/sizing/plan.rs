@@ -5,6 +5,7 @@ use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::{AnnotationPatch, Assessment, Event, Inputs, Scale};
+
 use crate::api::{self, Mode};
 use crate::model::{Reason, managed};
 

@@ -1,6 +1,7 @@
 //! A group's references: found, or why not.
 
 use super::{Inputs, Referenced};
+
 use crate::api::ResolvedReference;
 use crate::forecast::Resolved;
 use crate::model::{Code, Finding, Lookup, Problem, Reason, Reference};

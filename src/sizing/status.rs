@@ -3,6 +3,7 @@
 use k8s_openapi::jiff::Timestamp;
 
 use super::{Assessment, Inputs, Verdict, references};
+
 use crate::api::{Mode, ReportedFinding, Severity, SizingStatus, Summary, whole_seconds};
 use crate::model::annotation::{Annotations, Key, by_full_name};
 use crate::model::text::{clipped, joined, plain};

@@ -1,9 +1,10 @@
 //! Which annotations nodecast should own next, in each mode that writes.
 
-use super::autoscaler::parse_bounds;
-use super::capacity::Capacity;
-use super::ownership::Ownership;
-use super::{Inputs, adoption, bounds};
+use super::{Ownership, adoption};
+use crate::sizing::autoscaler::parse_bounds;
+use crate::sizing::capacity::Capacity;
+use crate::sizing::{Inputs, bounds};
+
 use crate::api::{LearnedNode, Mode, Quantity};
 use crate::forecast::policy::Effective;
 use crate::model::annotation::Key;

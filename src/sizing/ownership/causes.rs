@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{Assessment, Inputs};
+use crate::sizing::{Assessment, Inputs};
+
 use crate::api::{Mode, Origin, Source};
 use crate::model::annotation::{Change, Key};
 use crate::model::text::joined;

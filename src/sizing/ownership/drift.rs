@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::capacity::Capacity;
-use super::{adoption, autoscaler};
+use super::adoption;
+use crate::sizing::autoscaler;
+use crate::sizing::capacity::Capacity;
+
 use crate::api::Quantity;
 use crate::forecast::policy::Effective;
 use crate::model::annotation::Key;

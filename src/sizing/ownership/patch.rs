@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::decision::Pending;
-use super::{Assessment, Event, Inputs, causes};
+use super::causes;
+use crate::sizing::decision::Pending;
+use crate::sizing::{Assessment, Event, Inputs};
+
 use crate::model::text::{clipped, joined, plain};
 use crate::model::{annotation, json, managed};
 
@@ -28,7 +30,7 @@ pub struct RecordChange {
 }
 
 impl AnnotationPatch {
-    pub(super) fn of(inputs: &Inputs, assessment: &Assessment, pending: &Pending) -> Self {
+    pub fn of(inputs: &Inputs, assessment: &Assessment, pending: &Pending) -> Self {
         let desired = &pending.ownership;
         let group = &*inputs.group;
         let mut record = desired.record();

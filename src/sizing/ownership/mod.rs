@@ -1,0 +1,11 @@
+//! Which annotations are nodecast's and which are someone else's, and the patches that change that.
+
+pub mod adoption;
+mod causes;
+pub mod desired;
+pub mod drift;
+mod owned;
+mod patch;
+
+pub use owned::Ownership;
+pub use patch::{AnnotationPatch, RecordChange};
