@@ -10,7 +10,7 @@ use crate::model::annotation::Annotations;
 use crate::model::text::{first_few, plain};
 use crate::model::{Code, Reason};
 use crate::simulate::{Candidate, Obstacle, Question, Workload};
-use crate::sizing::{Assessment, Inputs, Verdict};
+use crate::sizing::{Assessment, Condition, Inputs};
 
 const MOST_OTHER_MISSES: usize = 3;
 /// The distance that is added for a group whose node the autoscaler cannot make up.
@@ -50,7 +50,7 @@ impl<'a> Group<'a> {
             has_nodes,
             caveats: caveats.map(|finding| finding.message.trim_end_matches('.').to_owned()).collect(),
         };
-        let (name, Verdict { reason, message, .. }) = (inputs.key.short(), &assessment.ready);
+        let (name, Condition { reason, message, .. }) = (inputs.key.short(), &assessment.ready);
         match reason {
             Reason::KubeletWouldRefuse => {
                 group.obstruct(&Obstacle::new("kubelet", format_args!("{name} would grow in vain"), message))

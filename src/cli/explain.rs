@@ -82,11 +82,11 @@ pub async fn run(connection: &Connection, args: &ExplainArgs, out: &mut impl Wri
         cells([annotation.key.full_name(), &annotation.value, &joined(annotation.managers.iter(), ", ")])
     });
     section(out, "Annotations that are someone else's, and their field managers", theirs.collect())?;
-    let verdicts = assessment.verdicts().map(|(condition, verdict)| {
-        let truth = styled(if verdict.holds() { GOOD } else { WARY }, verdict.truth.into());
-        vec![plain(condition.into()), truth, plain(verdict.reason.into()), plain(&verdict.message)]
+    let conditions = assessment.conditions().map(|(condition, verdict)| {
+        let status = styled(if verdict.holds() { GOOD } else { WARY }, verdict.status.into());
+        vec![plain(condition.into()), status, plain(verdict.reason.into()), plain(&verdict.message)]
     });
-    section(out, "Verdict", verdicts.into())?;
+    section(out, "Verdict", conditions.into())?;
     section(
         out,
         "Findings",

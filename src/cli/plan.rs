@@ -17,7 +17,7 @@ use crate::cluster::client::Connection;
 use crate::forecast::policy::{self, Policy};
 use crate::model::GroupKey;
 use crate::model::text::plain;
-use crate::sizing::{Assessment, Inputs, Verdict};
+use crate::sizing::{Assessment, Condition, Inputs};
 
 pub async fn run(connection: &Connection, args: &PlanArgs, out: &mut impl Write) -> Result<Passed, Error> {
     let fleet = Fleet::select(connection, &args.fleet).await?;
@@ -146,7 +146,7 @@ fn write_table(plan: &Listing<'_>, deleted: &[String], out: &mut impl Write) -> 
 
 fn row(inputs: &Inputs, assessment: &Assessment) -> Vec<String> {
     let summary = assessment.summary();
-    let reason = |verdict: &Verdict| <&str>::from(verdict.reason).to_owned();
+    let reason = |verdict: &Condition| <&str>::from(verdict.reason).to_owned();
     let resource = inputs.infrastructure.as_ref().and_then(|referenced| referenced.resource.as_ref());
     vec![
         plain(&inputs.key.object.namespace),

@@ -11,7 +11,7 @@ use crate::api::{self, Severity};
 use crate::model::annotation::{self, Annotations, Change};
 use crate::model::text::plain;
 use crate::model::{Code, Reason, label};
-use crate::sizing::{Assessment, Inputs, Scale, Verdict};
+use crate::sizing::{Assessment, Condition, Inputs, Scale};
 
 pub struct Planned {
     pub inputs: Inputs,
@@ -35,7 +35,7 @@ impl Planned {
                 assessment.after.clone(),
                 assessment.preview.clone(),
                 assessment.scale,
-                assessment.verdicts().map(|(_, verdict)| verdict.reason),
+                assessment.conditions().map(|(_, verdict)| verdict.reason),
                 codes,
             )
         };
@@ -101,12 +101,12 @@ impl Planned {
                 .scale
                 .map(|Scale { from, replicas, .. }| styled(WARY, &format!("~ replicas: {from} -> {replicas}"))),
         );
-        let verdicts = self.was.iter().flat_map(|was| was.verdicts().into_iter().zip(self.assessment.verdicts()));
-        for ((name, old), (_, new)) in verdicts.filter(|((_, old), (_, new))| old.reason != new.reason) {
+        let conditions = self.was.iter().flat_map(|was| was.conditions().into_iter().zip(self.assessment.conditions()));
+        for ((name, old), (_, new)) in conditions.filter(|((_, old), (_, new))| old.reason != new.reason) {
             lines.push(styled(WARY, &format!("~ {name:?}: {:?} -> {:?}", old.reason, new.reason)));
         }
         lines.extend(self.problems(with_info));
-        let Verdict { reason, message, .. } = &self.assessment.autoscalable;
+        let Condition { reason, message, .. } = &self.assessment.autoscalable;
         if only_problems && matches!(reason, Reason::NoCapacity | Reason::ReferencesUnresolved) {
             lines.push(format!("{} {reason:?}: {}", styled(BAD, "Cannot wake"), plain(message)));
         }

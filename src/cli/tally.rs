@@ -23,20 +23,20 @@ pub fn has_problem(assessment: &Assessment) -> bool {
 }
 
 fn problems(assessment: &Assessment) -> impl Iterator<Item = (u8, &'static str, &'static str)> {
-    let verdicts = [(0, "Cannot wake", &assessment.autoscalable), (1, "Not Ready", &assessment.ready)];
-    let verdicts = verdicts
+    let conditions = [(0, "Cannot wake", &assessment.autoscalable), (1, "Not Ready", &assessment.ready)];
+    let conditions = conditions
         .into_iter()
         .filter(|(.., verdict)| !verdict.holds())
         .map(|(rank, heading, verdict)| (rank, heading, verdict.reason.into()));
     let codes = assessment.findings.chunk_by(|a, b| a.code == b.code).map(|alike| alike[0].code);
-    verdicts.chain(codes.filter(|code| code.severity() == Severity::Warning).map(|code| (2, "Warning", code.into())))
+    conditions.chain(codes.filter(|code| code.severity() == Severity::Warning).map(|code| (2, "Warning", code.into())))
 }
 
 impl Tally {
     pub fn add(&mut self, name: &str, assessment: &Assessment) {
         self.groups += 1;
         problems(assessment).for_each(|problem| self.problems.entry(problem).or_default().push(name.to_owned()));
-        for (condition, _) in assessment.verdicts().into_iter().filter(|(_, verdict)| !verdict.holds()) {
+        for (condition, _) in assessment.conditions().into_iter().filter(|(_, verdict)| !verdict.holds()) {
             self.failed.insert(match condition {
                 ConditionType::ReferencesResolved => FailOn::ReferencesResolved,
                 ConditionType::CapacityKnown => FailOn::CapacityKnown,

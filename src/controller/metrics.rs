@@ -49,12 +49,12 @@ fn register_fleet(index: &Index, registry: &mut Registry) {
     };
     Code::iter().for_each(|code| drop(finding(code)));
     for report in index.groups().filter_map(|key| index.report_of(&key)) {
-        for judged in &report.conditions {
-            let reason = judged.reason.map_or("Other", Into::into);
+        for stored in &report.conditions {
+            let reason = stored.reason.map_or("Other", Into::into);
             groups
                 .get_or_create(&labels([
-                    ("condition", judged.condition.into()),
-                    ("status", judged.truth.into()),
+                    ("condition", stored.condition.into()),
+                    ("status", stored.status.into()),
                     ("reason", reason),
                 ]))
                 .inc();

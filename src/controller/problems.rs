@@ -8,7 +8,7 @@ use prometheus_client::registry::Registry;
 
 use crate::cluster::index::Index;
 use crate::controller::counters::{Labels, labels};
-use crate::model::{ConditionType, Reason, Report, Truth};
+use crate::model::{ConditionStatus, ConditionType, Reason, Report};
 
 const MOST_SERIES: usize = 500;
 
@@ -16,7 +16,7 @@ const MOST_SERIES: usize = 500;
 fn reasons(report: &Report) -> Vec<Reason> {
     let unmet = [ConditionType::Ready, ConditionType::Autoscalable]
         .into_iter()
-        .filter_map(|name| report.condition(name).filter(|judged| judged.truth != Truth::True)?.reason);
+        .filter_map(|name| report.condition(name).filter(|stored| stored.status != ConditionStatus::True)?.reason);
     let mut reasons = Vec::new();
     for reason in unmet.chain(report.findings.iter().filter_map(|code| code.failure())) {
         if reason != Reason::NoBounds && !reasons.contains(&reason) {

@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::annotation::{Annotations, Key};
 use super::json::{self, Json};
 use super::managed::{self, Fault, ManagedRecord, RecordedState};
-use super::{Claims, Fact, GroupKind, KindId, Problem, Reason, Truth, identity, label, spelling};
+use super::{Claims, ConditionStatus, Fact, GroupKind, KindId, Problem, Reason, identity, label, spelling};
 use crate::model::text::{self, quoted};
 
 const TAINTS: &str = "spec.template.spec.taints";
@@ -89,7 +89,7 @@ pub struct Recorded {
 /// The `SizingReady` condition as it stands.
 #[derive(Clone, Debug, PartialEq)]
 pub struct GroupCondition {
-    pub truth: Truth,
+    pub status: ConditionStatus,
     pub reason: Option<Reason>,
     pub since: Option<Timestamp>,
     fingerprint: u64,
@@ -368,7 +368,7 @@ fn read_condition(object: &Value) -> Option<GroupCondition> {
     let condition =
         object.list("status.conditions").iter().find(|condition| condition["type"] == managed::CONDITION)?;
     Some(GroupCondition {
-        truth: condition.text("status").parse().unwrap_or(Truth::Unknown),
+        status: condition.text("status").parse().unwrap_or(ConditionStatus::Unknown),
         reason: condition.text("reason").parse().ok(),
         since: condition.time("lastTransitionTime"),
         fingerprint: json::fingerprint(&(

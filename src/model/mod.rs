@@ -31,5 +31,5 @@ pub use identity::Identity;
 pub use key::{CLUSTER_API, GroupKey, GroupKind, KindId, ObjectKey};
 pub use machine::Machine;
 pub use problem::{Code, Finding, Lookup, Problem, Reason};
-pub use report::{ConditionType, HeldWrite, RETRY_ANNOTATION, Report, Truth};
+pub use report::{ConditionStatus, ConditionType, HeldWrite, RETRY_ANNOTATION, Report};
 pub use template::{Published, Template};

@@ -21,16 +21,16 @@ pub enum ConditionType {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::EnumString)]
-pub enum Truth {
+pub enum ConditionStatus {
     True,
     False,
     Unknown,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Judged {
+pub struct StoredCondition {
     pub condition: ConditionType,
-    pub truth: Truth,
+    pub status: ConditionStatus,
     pub reason: Option<Reason>,
     pub since: Timestamp,
 }
@@ -45,7 +45,7 @@ pub struct Report {
     /// Of its owner and its Cluster label.
     frame: u64,
     status: u64,
-    pub conditions: Box<[Judged]>,
+    pub conditions: Box<[StoredCondition]>,
     pub findings: Box<[Code]>,
     pub last_node_shape: Option<Box<str>>,
     pub held: Option<Box<HeldWrite>>,
@@ -78,10 +78,10 @@ impl Report {
             };
             status.list("findings").iter().filter_map(coded)
         };
-        let judged = |condition: &Value| {
-            Some(Judged {
+        let stored = |condition: &Value| {
+            Some(StoredCondition {
                 condition: condition.text("type").parse().ok()?,
-                truth: condition.text("status").parse().ok()?,
+                status: condition.text("status").parse().ok()?,
                 reason: condition.text("reason").parse().ok(),
                 since: condition.time("lastTransitionTime")?,
             })
@@ -101,7 +101,7 @@ impl Report {
                 object.at("metadata.labels")[label::CLUSTER_NAME].as_str(),
             )),
             status: json::fingerprint(status),
-            conditions: status.list("conditions").iter().filter_map(judged).collect(),
+            conditions: status.list("conditions").iter().filter_map(stored).collect(),
             findings: findings().map(|finding| finding.code).collect(),
             last_node_shape: status["lastNodeShape"].as_str().map(Into::into),
             held: status
@@ -134,7 +134,7 @@ impl Report {
         self.status == json::fingerprint(status)
     }
 
-    pub fn condition(&self, condition: ConditionType) -> Option<&Judged> {
-        self.conditions.iter().find(|judged| judged.condition == condition)
+    pub fn condition(&self, condition: ConditionType) -> Option<&StoredCondition> {
+        self.conditions.iter().find(|stored| stored.condition == condition)
     }
 }

@@ -6,7 +6,7 @@ use super::capacity::Capacity;
 use super::decision::{Decision, Pending, Wish};
 use super::learning::{self, LearningState};
 use super::ownership::{adoption, drift};
-use super::{Inputs, Scale, Verdict, WriteHistory, audit, autoscalable, bounds, hazards, pool, references};
+use super::{Condition, Inputs, Scale, WriteHistory, audit, autoscalable, bounds, hazards, pool, references};
 
 use crate::api::Node;
 use crate::forecast::policy::Effective;
@@ -22,11 +22,11 @@ pub struct Assessment {
     /// Whether someone's annotations promise GPUs that the instance type is known to lack.
     pub has_false_gpus: bool,
     pub learning: LearningState,
-    pub resolved: Verdict,
-    pub capacity: Verdict,
-    pub applied: Verdict,
-    pub autoscalable: Verdict,
-    pub ready: Verdict,
+    pub resolved: Condition,
+    pub capacity: Condition,
+    pub applied: Condition,
+    pub autoscalable: Condition,
+    pub ready: Condition,
     /// Worst first.
     pub findings: Vec<Finding>,
     /// The annotations that nodecast owns, or would in Apply mode.
@@ -84,9 +84,9 @@ pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assess
     findings.sort();
     findings.dedup();
 
-    let resolved = Verdict::of(templates.err().as_ref(), Reason::Resolved, "Every reference was found and read.");
+    let resolved = Condition::of(templates.err().as_ref(), Reason::Resolved, "Every reference was found and read.");
     Assessment {
-        ready: Verdict::readiness([&resolved, &capacity.verdict], decision.write_problem.as_ref(), &findings),
+        ready: Condition::readiness([&resolved, &capacity.verdict], decision.write_problem.as_ref(), &findings),
         autoscalable: autoscalable::verdict(inputs, &policy, &after),
         resolved,
         applied: decision.applied,

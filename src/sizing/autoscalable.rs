@@ -1,13 +1,13 @@
 //! The `Autoscalable` condition.
 
 use super::autoscaler::{can_size, first_fatal, invalid_bounds, parse_bounds};
-use super::{Inputs, Verdict, bounds};
+use super::{Condition, Inputs, bounds};
 
 use crate::forecast::policy::Effective;
 use crate::model::annotation::Annotations;
-use crate::model::{Problem, Reason, Truth};
+use crate::model::{ConditionStatus, Problem, Reason};
 
-pub fn verdict(inputs: &Inputs, policy: &Effective, after: &Annotations) -> Verdict {
+pub fn verdict(inputs: &Inputs, policy: &Effective, after: &Annotations) -> Condition {
     let problem = match (parse_bounds(after), bounds::pinned(inputs, policy, after)) {
         (Err(why), _) => invalid_bounds(&why),
         (_, Some(pinned)) => pinned,
@@ -17,7 +17,7 @@ pub fn verdict(inputs: &Inputs, policy: &Effective, after: &Annotations) -> Verd
             "To autoscale it, set spec.bounds in a policy in Apply mode",
         ),
         (Ok((1.., _)), _) if inputs.group.replicas != Some(0) || can_size(inputs, after) == Some(true) => {
-            return Verdict::of(None, Reason::AboveZero, "The autoscaler can scale the group, but not to zero.");
+            return Condition::of(None, Reason::AboveZero, "The autoscaler can scale the group, but not to zero.");
         }
         (Ok(_), _) => first_fatal(after).unwrap_or_else(|| {
             let what = "The autoscaler finds no cpu and memory, so it cannot wake the group when it is empty";
@@ -26,15 +26,15 @@ pub fn verdict(inputs: &Inputs, policy: &Effective, after: &Annotations) -> Verd
     };
     match (problem.reason, can_size(inputs, after)) {
         (Reason::NoCapacity, Some(true)) => {
-            Verdict::of(None, Reason::FromZero, "The autoscaler can scale the group to and from zero.")
+            Condition::of(None, Reason::FromZero, "The autoscaler can scale the group to and from zero.")
         }
         (Reason::NoCapacity, None) => {
             let what = "The annotations give no size, and nodecast cannot see whether the template's status does";
-            Verdict {
-                truth: Truth::Unknown,
-                ..Verdict::against(&Problem::new(Reason::ReferencesUnresolved, what, "See ReferencesResolved"))
+            Condition {
+                status: ConditionStatus::Unknown,
+                ..Condition::against(&Problem::new(Reason::ReferencesUnresolved, what, "See ReferencesResolved"))
             }
         }
-        _ => Verdict::against(&problem),
+        _ => Condition::against(&problem),
     }
 }

@@ -1,13 +1,13 @@
 //! Whether the node's size is known, and the annotations that say it.
 
 use super::references::Templates;
-use super::{Inputs, Verdict, autoscaler, learning};
+use super::{Condition, Inputs, autoscaler, learning};
 
 use crate::api::{LearnedNode, Node};
 use crate::forecast::policy::Effective;
 use crate::forecast::{self, Publishing, Sources};
 use crate::model::annotation::{Annotations, Key};
-use crate::model::{Claims, Code, Finding, GroupKind, Problem, Reason, Truth};
+use crate::model::{Claims, Code, ConditionStatus, Finding, GroupKind, Problem, Reason};
 
 pub struct Capacity {
     pub node: Option<Node>,
@@ -17,7 +17,7 @@ pub struct Capacity {
     /// Whether every place that could give the node a taint was read.
     pub are_taints_known: bool,
     pub has_no_gpu: bool,
-    pub verdict: Verdict,
+    pub verdict: Condition,
 }
 
 impl Capacity {
@@ -37,7 +37,7 @@ impl Capacity {
                 annotations: None,
                 are_taints_known: false,
                 has_no_gpu: false,
-                verdict: Verdict { truth: Truth::Unknown, ..Verdict::against(&problem) },
+                verdict: Condition { status: ConditionStatus::Unknown, ..Condition::against(&problem) },
             };
         };
         let unknown = |node, problem: &Problem| Self {
@@ -46,7 +46,7 @@ impl Capacity {
             annotations: None,
             are_taints_known: false,
             has_no_gpu: false,
-            verdict: Verdict::against(problem),
+            verdict: Condition::against(problem),
         };
         let learned_claims = learned.map(|learned| learning::claims(learned, &inputs.group)).unwrap_or_default();
         let theirs = inputs.group.values(|annotation| !annotation.is_ours);
@@ -87,13 +87,13 @@ impl Capacity {
 
         let is_known = |key| annotations.contains_key(&key) || autoscaler::amount(&theirs, key).is_some();
         let verdict = match &forecast.gap {
-            None => Verdict::of(None, Reason::Derived, "cpu and memory are forecast; status.node has their sources."),
+            None => Condition::of(None, Reason::Derived, "cpu and memory are forecast; status.node has their sources."),
             Some(gap) if is_known(Key::Cpu) && is_known(Key::Memory) => {
                 if gap.reason == Reason::UnknownInstanceType {
                     let message = format!("The node's GPUs and architecture may be unknown. {}", gap.message);
                     findings.push(Finding { code: Code::ForecastIncomplete, message });
                 }
-                Verdict::of(
+                Condition::of(
                     None,
                     Reason::Annotated,
                     "Someone's own annotations give the cpu or memory that no source does.",

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::capacity::Capacity;
 use super::ownership::{Ownership, desired};
-use super::{Inputs, Scale, Verdict, WriteHistory, bounds, contest, refusal, tenant_limits};
+use super::{Condition, Inputs, Scale, WriteHistory, bounds, contest, refusal, tenant_limits};
 
 use crate::api::{LearnedNode, Mode};
 use crate::forecast::policy::Effective;
@@ -56,7 +56,7 @@ pub struct Decision {
     /// Whether Apply mode would move the replicas into the bounds.
     pub would_scale: bool,
     pub is_writable: bool,
-    pub applied: Verdict,
+    pub applied: Condition,
     /// Why the group is not Ready, although its forecast may be sound.
     pub write_problem: Option<Problem>,
     pub held: Option<HeldWrite>,
@@ -106,9 +106,9 @@ impl Decision {
 
         let blocked_by = refusal.map(|refusal| refusal.problem).or(contested).or(failure);
         let applied = match &blocked_by {
-            Some(problem) => Verdict::against(problem),
-            None if is_removing => Verdict::against(&removed()),
-            None => Verdict::of(shortfall.as_ref(), Reason::UpToDate, "The annotations are up to date."),
+            Some(problem) => Condition::against(problem),
+            None if is_removing => Condition::against(&removed()),
+            None => Condition::of(shortfall.as_ref(), Reason::UpToDate, "The annotations are up to date."),
         };
         Self {
             after: if may_write { wanted } else { current },

@@ -6,7 +6,7 @@ use super::{Assessment, Inputs, Scale};
 use crate::api::Severity;
 use crate::model::annotation::Change;
 use crate::model::text::clipped;
-use crate::model::{ConditionType, Problem, Truth};
+use crate::model::{ConditionStatus, ConditionType, Problem};
 
 #[derive(Clone, Hash)]
 pub struct Event {
@@ -46,7 +46,7 @@ impl Event {
         let mut events = Vec::new();
         if !ready.holds() && was.reason != Some(ready.reason) {
             events.push(Self::of_problem(&Problem { reason: ready.reason, message: ready.message.clone() }));
-        } else if ready.holds() && was.truth != Truth::True {
+        } else if ready.holds() && was.status != ConditionStatus::True {
             events.push(Self::normal("Recovered", "The group's sizing is Ready again.".into()));
         }
         for finding in findings.iter().filter(|finding| finding.code.severity() != Severity::Info) {

@@ -8,6 +8,7 @@ mod autoscalable;
 pub mod autoscaler;
 mod bounds;
 mod capacity;
+mod condition;
 mod contest;
 mod decision;
 mod event;
@@ -23,13 +24,12 @@ mod status;
 mod tenant_limits;
 #[cfg(test)]
 mod tests;
-mod verdict;
 
 pub use assess::{Assessment, assess};
+pub use condition::Condition;
 pub use contest::CONTEST_PAUSE;
 pub use event::Event;
 pub use inputs::{Inputs, NodeReading, Referenced, Scale, WriteHistory};
 pub use learning::learned_from;
 pub use ownership::{AnnotationPatch, RecordChange};
 pub use plan::{StatusWrite, Write, plan, status_write};
-pub use verdict::Verdict;

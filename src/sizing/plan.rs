@@ -55,7 +55,7 @@ fn condition(inputs: &Inputs, assessment: &Assessment, now: Timestamp) -> Option
     if assessment.policy.mode == Some(Mode::Remove) {
         return standing.map(|_| Write::Condition(None));
     }
-    let was = standing.and_then(|standing| Some((standing.truth, standing.since?)));
+    let was = standing.and_then(|standing| Some((standing.status, standing.since?)));
     let condition = assessment.ready.condition(managed::CONDITION, was, None, now);
     standing.is_none_or(|standing| !standing.says(&condition)).then(|| Write::Condition(Some(condition.into())))
 }

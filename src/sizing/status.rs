@@ -2,7 +2,7 @@
 
 use k8s_openapi::jiff::Timestamp;
 
-use super::{Assessment, Inputs, Verdict, references};
+use super::{Assessment, Condition, Inputs, references};
 
 use crate::api::{Mode, ReportedFinding, Severity, SizingStatus, Summary, whole_seconds};
 use crate::model::annotation::{Annotations, Key, by_full_name};
@@ -12,7 +12,7 @@ use crate::model::{ConditionType, Finding};
 const MOST_FINDINGS_OF_A_CODE: usize = 12;
 
 impl Assessment {
-    pub fn verdicts(&self) -> [(ConditionType, &Verdict); 5] {
+    pub fn conditions(&self) -> [(ConditionType, &Condition); 5] {
         [
             (ConditionType::ReferencesResolved, &self.resolved),
             (ConditionType::CapacityKnown, &self.capacity),
@@ -34,9 +34,9 @@ impl Assessment {
 
     pub fn status(&self, inputs: &Inputs, generation: Option<i64>, now: Timestamp) -> SizingStatus {
         let group = &inputs.group;
-        let condition = |(name, verdict): (ConditionType, &Verdict)| {
+        let condition = |(name, verdict): (ConditionType, &Condition)| {
             let was = inputs.previous.as_ref().and_then(|report| report.condition(name));
-            verdict.condition(name.into(), was.map(|judged| (judged.truth, judged.since)), generation, now)
+            verdict.condition(name.into(), was.map(|stored| (stored.status, stored.since)), generation, now)
         };
         SizingStatus {
             cluster_name: group.cluster_name.to_string(),
@@ -53,7 +53,7 @@ impl Assessment {
             last_node_shape: self.last_node_shape.clone(),
             contested_write_time: self.held.as_ref().map(|held| whole_seconds(held.last_write)),
             contested_write_digest: self.held.as_ref().map(|held| held.wish.clone()),
-            conditions: self.verdicts().map(condition).into(),
+            conditions: self.conditions().map(condition).into(),
         }
     }
 }

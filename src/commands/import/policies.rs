@@ -51,12 +51,12 @@ pub fn policies(
 /// Each group's wishes, less those that no policy could say.
 fn admitted_wishes(groups: &[Inputs], assess: &dyn Fn(&Inputs) -> Assessment, warn: &dyn Fn(String)) -> Vec<Wishes> {
     let mut admission = Admission::new();
-    let mut verdicts = HashMap::new();
+    let mut conditions = HashMap::new();
     let mut all = Vec::new();
     for inputs in groups {
         let mut own = Wishes::default();
         for (key, wish) in wishes::of(inputs, &assess(inputs), warn) {
-            let verdict = verdicts.entry(wish.to_string()).or_insert_with(|| admission.check(&object("any", &wish)));
+            let verdict = conditions.entry(wish.to_string()).or_insert_with(|| admission.check(&object("any", &wish)));
             if let Err(why) = verdict {
                 warn(format!(
                     "{}: {} is left as it is, since no policy can say it: {why}",

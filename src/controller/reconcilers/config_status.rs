@@ -19,8 +19,8 @@ use crate::controller::backoff::Backoff;
 use crate::controller::watches::Fleet;
 use crate::controller::writer::{Intent, WriteError, WriteKind, Writer};
 use crate::forecast::policy::{Policy, Quota};
-use crate::model::{ConditionType, GroupKey, ObjectKey, Problem, Reason, Truth};
-use crate::sizing::Verdict;
+use crate::model::{ConditionStatus, ConditionType, GroupKey, ObjectKey, Problem, Reason};
+use crate::sizing::Condition;
 
 const LOOK_EVERY: Duration = Duration::from_millis(300);
 const LONGEST_WAIT_FOR_CALM: Duration = Duration::from_secs(30);
@@ -142,7 +142,8 @@ fn count_groups(index: &Index, groups: &[GroupKey], counts: &mut Counts) {
         let ready = index.report_of(key).and_then(|report| report.condition(ConditionType::Ready));
         for policy in index.policies_of(key) {
             let count = counts.entry(policy.key.clone()).or_default();
-            *count = (count.0 + 1, count.1 + i64::from(ready.is_some_and(|ready| ready.truth == Truth::True)));
+            *count =
+                (count.0 + 1, count.1 + i64::from(ready.is_some_and(|ready| ready.status == ConditionStatus::True)));
         }
     }
 }
@@ -180,7 +181,7 @@ fn status(
                     (total(|i| i.selected_groups), total(|i| i.ready_groups));
             }
             let refusal = quota.refusal(&policy.key.namespace);
-            refusal.as_ref().map_or_else(|| policy_verdict(policy, status.selected_groups), Verdict::against)
+            refusal.as_ref().map_or_else(|| policy_verdict(policy, status.selected_groups), Condition::against)
         }
     };
     let was = standing
@@ -192,12 +193,12 @@ fn status(
     PolicyStatus { common: ConfigStatus { observed_generation: config.generation, conditions: vec![ready] }, ..status }
 }
 
-fn accepted(problem: Option<&Problem>) -> Verdict {
-    Verdict::of(problem, Reason::Accepted, "It is valid and in force.")
+fn accepted(problem: Option<&Problem>) -> Condition {
+    Condition::of(problem, Reason::Accepted, "It is valid and in force.")
 }
 
 /// A policy that selects nothing is still Ready: GitOps tools wait for that, and its groups may come later.
-fn policy_verdict(policy: &Policy, selected: i64) -> Verdict {
+fn policy_verdict(policy: &Policy, selected: i64) -> Condition {
     let message = match (selected, policy.is_cluster_wide() || policy.spec.selector.namespaces.is_empty()) {
         (0, true) => "It selects no node group. If it should, check spec.selector: all given parts must match.",
         (0, false) => {
@@ -206,8 +207,8 @@ fn policy_verdict(policy: &Policy, selected: i64) -> Verdict {
         _ => {
             let caveat = policy.unknown_codes().map_or(String::new(), |finding| format!(" {}", finding.message));
             let verdict = accepted(policy.defect.as_ref());
-            return Verdict { message: verdict.message + &caveat, ..verdict };
+            return Condition { message: verdict.message + &caveat, ..verdict };
         }
     };
-    Verdict::of(policy.defect.as_ref(), Reason::NoGroupsSelected, message)
+    Condition::of(policy.defect.as_ref(), Reason::NoGroupsSelected, message)
 }

@@ -1,29 +1,30 @@
 //! Whether a condition holds, and why.
 
 use crate::api::whole_seconds;
-use crate::model::{Finding, Problem, Reason, Truth};
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
+use crate::model::{ConditionStatus, Finding, Problem, Reason};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1 as meta;
 use k8s_openapi::jiff::Timestamp;
 
 #[derive(Clone)]
-pub struct Verdict {
-    pub truth: Truth,
+pub struct Condition {
+    pub status: ConditionStatus,
     pub reason: Reason,
     pub message: String,
 }
 
-impl Verdict {
+impl Condition {
     pub fn against(problem: &Problem) -> Self {
-        Self { truth: Truth::False, reason: problem.reason, message: problem.message.clone() }
+        Self { status: ConditionStatus::False, reason: problem.reason, message: problem.message.clone() }
     }
 
     /// True with this reason and message, unless there is a problem.
     pub fn of(problem: Option<&Problem>, reason: Reason, message: &str) -> Self {
-        problem.map_or_else(|| Self { truth: Truth::True, reason, message: message.to_owned() }, Self::against)
+        problem
+            .map_or_else(|| Self { status: ConditionStatus::True, reason, message: message.to_owned() }, Self::against)
     }
 
     pub(super) fn readiness(needed: [&Self; 2], write_failure: Option<&Problem>, findings: &[Finding]) -> Self {
-        if let Some(unmet) = needed.into_iter().find(|verdict| verdict.truth != Truth::True) {
+        if let Some(unmet) = needed.into_iter().find(|verdict| verdict.status != ConditionStatus::True) {
             return unmet.clone();
         }
         let error = findings
@@ -37,21 +38,21 @@ impl Verdict {
     }
 
     pub fn holds(&self) -> bool {
-        self.truth == Truth::True
+        self.status == ConditionStatus::True
     }
 
     /// Keeps the transition time while the truth stays the same.
     pub fn condition(
         &self,
         name: &str,
-        previous: Option<(Truth, Timestamp)>,
+        previous: Option<(ConditionStatus, Timestamp)>,
         generation: Option<i64>,
         now: Timestamp,
-    ) -> Condition {
-        let since = previous.filter(|(truth, _)| *truth == self.truth).map_or(now, |(_, since)| since);
-        Condition {
+    ) -> meta::Condition {
+        let since = previous.filter(|(status, _)| *status == self.status).map_or(now, |(_, since)| since);
+        meta::Condition {
             type_: name.to_owned(),
-            status: <&str>::from(self.truth).to_owned(),
+            status: <&str>::from(self.status).to_owned(),
             reason: <&str>::from(self.reason).to_owned(),
             message: self.message.clone(),
             last_transition_time: whole_seconds(since),
