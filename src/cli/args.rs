@@ -11,7 +11,7 @@ use k8s_openapi::jiff::Timestamp;
 use super::selector::{self, LabelSelector};
 use crate::cluster::client::Connection;
 use crate::commands::preflight::Release;
-use crate::model::{GroupKind, label};
+use crate::model::{NodeGroupKind, label};
 
 /// Forecasts the next node of each Cluster API node group, so that the cluster autoscaler can scale it from zero
 #[derive(Parser)]
@@ -157,7 +157,7 @@ pub enum FailOn {
 pub struct ExplainArgs {
     /// md/NAME, mp/NAME or ms/NAME
     #[arg(value_parser = group)]
-    pub group: (GroupKind, String),
+    pub group: (NodeGroupKind, String),
     #[command(flatten)]
     pub fleet: FleetArgs,
     /// Say whether this pod, or this workload's pod template, would wake the group; exit with 1 if not
@@ -244,14 +244,14 @@ fn label_value(text: &str) -> Result<String, &'static str> {
 }
 
 /// Also takes a Kind's full name, as kubectl does, and a NodeGroupSizing's name.
-fn group(text: &str) -> Result<(GroupKind, String), &'static str> {
+fn group(text: &str) -> Result<(NodeGroupKind, String), &'static str> {
     let usage = "write md/NAME, mp/NAME or ms/NAME";
     let (kind, name) = text.split_once('/').or(text.split_once('-')).ok_or(usage)?;
     let kind = kind.split('.').next().unwrap_or_default();
-    let is_named = |known: &GroupKind| {
+    let is_named = |known: &NodeGroupKind| {
         [known.short_name(), known.name(), &format!("{}s", known.name())]
             .iter()
             .any(|spelling| spelling.eq_ignore_ascii_case(kind))
     };
-    Ok((<GroupKind as strum::IntoEnumIterator>::iter().find(is_named).ok_or(usage)?, name.to_owned()))
+    Ok((<NodeGroupKind as strum::IntoEnumIterator>::iter().find(is_named).ok_or(usage)?, name.to_owned()))
 }

@@ -14,7 +14,7 @@ use crate::autoscaler::SeenAutoscalers;
 use crate::cluster::client::{self, Connection};
 use crate::cluster::index::Index;
 use crate::commands::preflight::Inventory;
-use crate::model::{GroupKey, KindId, ObjectKey, Problem, Reference};
+use crate::model::{GroupKey, GroupKind, ObjectKey, Problem, Reference};
 use crate::sizing::{self, Assessment, Inputs, WriteHistory};
 use crate::snapshot::files::{self, Object, Objects, Overlay};
 use crate::snapshot::topology::Edit;
@@ -29,7 +29,7 @@ pub struct Fleet {
     /// Of topologies that have no group to show them.
     pub problems: Vec<Problem>,
     /// By each template that a topology would make, what the patches did to it.
-    edits: BTreeMap<(KindId, ObjectKey), Vec<Edit>>,
+    edits: BTreeMap<(GroupKind, ObjectKey), Vec<Edit>>,
     pub now: Timestamp,
     pub autoscalers: Arc<SeenAutoscalers>,
     /// With `--live`, the same without the files.
@@ -95,7 +95,7 @@ impl Fleet {
                 if let Some(before) = &fleet.before {
                     fleet.autoscalers_before = fleet.see(&objects, before);
                 }
-                files.of(&KindId::new("apps", "Deployment")).for_each(|object| drop(objects.insert(object.clone())));
+                files.of(&GroupKind::new("apps", "Deployment")).for_each(|object| drop(objects.insert(object.clone())));
                 fleet.autoscalers = fleet.see(&objects, &fleet.index);
             }
         }
@@ -174,7 +174,7 @@ impl Fleet {
     }
 
     /// For each of the group's templates that a topology would make, its Kind and what the patches did to it.
-    pub fn edits<'a>(&'a self, inputs: &'a Inputs) -> impl Iterator<Item = (&'a KindId, &'a Vec<Edit>)> {
+    pub fn edits<'a>(&'a self, inputs: &'a Inputs) -> impl Iterator<Item = (&'a GroupKind, &'a Vec<Edit>)> {
         inputs.group.references().filter_map(|Reference { kind, name, .. }| {
             Some((kind, self.edits.get(&(kind.clone(), inputs.key.object.beside(name.clone())))?))
         })

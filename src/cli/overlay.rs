@@ -7,7 +7,7 @@ use super::live::Live;
 use super::output::Progress;
 use crate::cluster::client::{ApiError, Collection, Undecoded, problem_reading};
 use crate::cluster::index::{Role, WatchedKind};
-use crate::model::{CLUSTER_API, Cluster, Group, KindId, ObjectKey, Problem, Reason};
+use crate::model::{CLUSTER_API, Cluster, Group, GroupKind, ObjectKey, Problem, Reason};
 use crate::snapshot::files::{Objects, Overlay};
 use crate::snapshot::topology::Class;
 
@@ -40,7 +40,7 @@ fn both(overlay: &Overlay) -> [&Objects; 2] {
     [&overlay.before, &overlay.after]
 }
 
-fn referenced(overlay: &Overlay) -> BTreeSet<KindId> {
+fn referenced(overlay: &Overlay) -> BTreeSet<GroupKind> {
     let mut kinds = BTreeSet::new();
     for kind in Role::GROUPS {
         let objects =
@@ -82,7 +82,7 @@ async fn list(
 
 /// A class's templates are read at the version that it names, since its patches are written for that.
 async fn read_classes(live: &mut Live, overlay: &mut Overlay) -> Result<(), ApiError> {
-    let (clusters, classes) = (&WatchedKind::fixed(Role::Cluster).kind, KindId::new(CLUSTER_API, "ClusterClass"));
+    let (clusters, classes) = (&WatchedKind::fixed(Role::Cluster).kind, GroupKind::new(CLUSTER_API, "ClusterClass"));
     let named = both(overlay)
         .into_iter()
         .flat_map(|objects| objects.of(clusters))
@@ -108,7 +108,7 @@ async fn read_classes(live: &mut Live, overlay: &mut Overlay) -> Result<(), ApiE
 async fn get(
     live: &mut Live,
     overlay: &mut Overlay,
-    kind: &KindId,
+    kind: &GroupKind,
     version: Option<String>,
     key: &ObjectKey,
 ) -> Result<(), ApiError> {

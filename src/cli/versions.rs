@@ -15,7 +15,7 @@ use crate::cluster::client::Connection;
 use crate::cluster::index::{Index, Role, WatchedKind};
 use crate::model::resolve::{self, Definition, ServedKinds};
 use crate::model::text::joined;
-use crate::model::{CLUSTER_API, KindId};
+use crate::model::{CLUSTER_API, GroupKind};
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -66,10 +66,10 @@ pub async fn run(connection: &Connection, args: &VersionsArgs, out: &mut impl Wr
 }
 
 /// Cluster API's own Kinds, those that a group refers to, and those that one could.
-fn kinds(index: &Index, discovery: &ServedKinds) -> BTreeSet<KindId> {
+fn kinds(index: &Index, discovery: &ServedKinds) -> BTreeSet<GroupKind> {
     let is_read =
-        |kind: &KindId| kind.group() == CLUSTER_API && WatchedKind::essential().any(|watched| watched.kind == *kind);
-    let is_providers = |kind: &KindId| {
+        |kind: &GroupKind| kind.group() == CLUSTER_API && WatchedKind::essential().any(|watched| watched.kind == *kind);
+    let is_providers = |kind: &GroupKind| {
         kind.group().ends_with(".cluster.x-k8s.io")
             && ["MachineTemplate", "MachinePool", "ConfigTemplate"].iter().any(|end| kind.kind().ends_with(end))
     };
@@ -78,7 +78,7 @@ fn kinds(index: &Index, discovery: &ServedKinds) -> BTreeSet<KindId> {
     known.chain(index.referenced_kinds()).chain(in_files.map(|(watched, _)| &watched.kind)).cloned().collect()
 }
 
-fn row(kind: &KindId, index: &Index, discovery: &ServedKinds, definition: Option<&Definition>) -> Row {
+fn row(kind: &GroupKind, index: &Index, discovery: &ServedKinds, definition: Option<&Definition>) -> Row {
     let tables = index.tables().filter(|(watched, _)| watched.kind == *kind && watched.role != Role::Definition);
     let resources: Vec<_> = tables.flat_map(|(_, table)| table.resources()).collect();
     let (chosen, reason) = match (resolve::choose(kind, discovery, definition), resources.first()) {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::json::Json;
-use super::{Group, GroupKind, Labels, ObjectKey, Problem};
+use super::{Group, Labels, NodeGroupKind, ObjectKey, Problem};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Cluster {
@@ -13,7 +13,7 @@ pub struct Cluster {
     /// Why none of this is known.
     pub defect: Option<Box<Problem>>,
     /// Topology entries that set `replicas`.
-    pinned: Box<[(GroupKind, Box<str>)]>,
+    pinned: Box<[(NodeGroupKind, Box<str>)]>,
 }
 
 impl Cluster {
@@ -32,14 +32,14 @@ impl Cluster {
             labels: Labels::of(object),
             is_paused: object.at("spec.paused") == true,
             class: first_of(["classRef.name", "class"]).map(|name| ObjectKey::new(class_namespace, name)),
-            pinned: pinned(GroupKind::Deployment, "workers.machineDeployments")
-                .chain(pinned(GroupKind::Pool, "workers.machinePools"))
+            pinned: pinned(NodeGroupKind::Deployment, "workers.machineDeployments")
+                .chain(pinned(NodeGroupKind::Pool, "workers.machinePools"))
                 .collect(),
         }
     }
 
     /// The name of the topology entry that sets this group's replicas.
-    pub fn pins<'a>(&self, kind: GroupKind, group: &'a Group) -> Option<&'a str> {
+    pub fn pins<'a>(&self, kind: NodeGroupKind, group: &'a Group) -> Option<&'a str> {
         let entry = group.labels.get(kind.entry_label())?;
         self.pinned.iter().any(|(pinned_kind, name)| *pinned_kind == kind && **name == *entry).then_some(entry)
     }

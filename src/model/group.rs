@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::annotation::{Annotations, Key};
 use super::json::{self, Json};
 use super::managed::{self, Fault, ManagedRecord, RecordedState};
-use super::{Claims, ConditionStatus, Fact, GroupKind, KindId, Problem, Reason, identity, label, spelling};
+use super::{Claims, ConditionStatus, Fact, GroupKind, NodeGroupKind, Problem, Reason, identity, label, spelling};
 use crate::model::text::{self, quoted};
 
 const TAINTS: &str = "spec.template.spec.taints";
@@ -103,7 +103,7 @@ impl GroupCondition {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reference {
-    pub kind: KindId,
+    pub kind: GroupKind,
     pub name: Arc<str>,
     /// Whether it has an `apiVersion`. nodecast ignores that version, but the autoscaler does not.
     pub is_versioned: bool,
@@ -153,8 +153,8 @@ struct Spec {
 
 impl Group {
     /// None for a MachineSet that belongs to a MachineDeployment.
-    pub fn read(kind: GroupKind, object: &Value) -> Option<Self> {
-        if kind == GroupKind::Set && identity::belongs_to_deployment(object) {
+    pub fn read(kind: NodeGroupKind, object: &Value) -> Option<Self> {
+        if kind == NodeGroupKind::Set && identity::belongs_to_deployment(object) {
             return None;
         }
         let annotations = object.at("metadata.annotations");
@@ -194,7 +194,7 @@ impl Group {
         Some(group)
     }
 
-    fn read_spec(&mut self, kind: GroupKind, object: &Value) -> Result<(), Problem> {
+    fn read_spec(&mut self, kind: NodeGroupKind, object: &Value) -> Result<(), Problem> {
         let unreadable = |what: String| Problem::new(Reason::Unreadable, what, "Correct that field");
         let spec: Spec = json::decode(object.at("spec"), "spec").map_err(unreadable)?;
         self.cluster_name = spec.cluster_name.unwrap_or_default().into();
@@ -215,7 +215,7 @@ impl Group {
         self.minor_version = machine.text("version").split('.').nth(1).and_then(|minor| minor.parse().ok());
         let mut domains = match kind {
             // No provider reads the failure domain in a pool's template.
-            GroupKind::Pool => spec.failure_domains.unwrap_or_default(),
+            NodeGroupKind::Pool => spec.failure_domains.unwrap_or_default(),
             _ => machine["failureDomain"].as_str().map(str::to_owned).into_iter().collect(),
         };
         domains.dedup();
@@ -296,7 +296,7 @@ impl Reference {
         if !label::is_subdomain(group) || !group.contains('.') {
             return invalid(&format!("names {kind} in API group {}, which is not a custom resource's", quoted(group)));
         }
-        Ok(Self { kind: KindId::new(group, kind), name: name.into(), is_versioned })
+        Ok(Self { kind: GroupKind::new(group, kind), name: name.into(), is_versioned })
     }
 }
 

@@ -5,7 +5,7 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::json::Json;
-use super::{CLUSTER_API, GroupKind, ObjectKey, label};
+use super::{CLUSTER_API, NodeGroupKind, ObjectKey, label};
 
 #[derive(Deserialize)]
 pub struct Identity<'a> {
@@ -56,5 +56,6 @@ pub fn belongs_to_deployment(object: &Value) -> bool {
 }
 
 fn is_deployment(api_version: &str, kind: &str) -> bool {
-    kind == GroupKind::Deployment.name() && api_version.split_once('/').is_some_and(|(group, _)| group == CLUSTER_API)
+    kind == NodeGroupKind::Deployment.name()
+        && api_version.split_once('/').is_some_and(|(group, _)| group == CLUSTER_API)
 }

@@ -15,9 +15,9 @@ const LONGEST_NAME: usize = 253;
 
 /// A Kind in its API group, at no particular version.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct KindId(ArcIntern<(String, String)>);
+pub struct GroupKind(ArcIntern<(String, String)>);
 
-impl KindId {
+impl GroupKind {
     pub fn new(group: &str, kind: &str) -> Self {
         Self(ArcIntern::new((group.to_owned(), kind.to_owned())))
     }
@@ -63,7 +63,7 @@ impl KindId {
     }
 }
 
-impl fmt::Display for KindId {
+impl fmt::Display for GroupKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.group() {
             "" => f.write_str(self.kind()),
@@ -104,13 +104,13 @@ impl fmt::Display for ObjectKey {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::EnumIter)]
-pub enum GroupKind {
+pub enum NodeGroupKind {
     Deployment,
     Pool,
     Set,
 }
 
-impl GroupKind {
+impl NodeGroupKind {
     pub fn named(kind: &str) -> Option<Self> {
         Self::iter().find(|known| known.name() == kind)
     }
@@ -142,7 +142,7 @@ impl GroupKind {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct GroupKey {
-    pub kind: GroupKind,
+    pub kind: NodeGroupKind,
     pub object: ObjectKey,
 }
 
@@ -159,7 +159,7 @@ impl GroupKey {
 
     pub fn from_prefixed_name(namespace: &str, name: &str) -> Option<Self> {
         let (prefix, name) = name.split_once('-')?;
-        let kind = GroupKind::iter().find(|kind| kind.short_name() == prefix)?;
+        let kind = NodeGroupKind::iter().find(|kind| kind.short_name() == prefix)?;
         Some(Self { kind, object: ObjectKey::new(namespace, name) })
     }
 
@@ -196,7 +196,7 @@ mod tests {
     fn the_longest_names_give_distinct_valid_sizing_names() {
         let sizing = |last: char| {
             let name = format!("{}{last}", "a".repeat(252));
-            GroupKey { kind: GroupKind::Pool, object: ObjectKey::new("default", &name) }.sizing().name
+            GroupKey { kind: NodeGroupKind::Pool, object: ObjectKey::new("default", &name) }.sizing().name
         };
         assert_eq!(sizing('x').len(), 253);
         assert_ne!(sizing('x'), sizing('y'));

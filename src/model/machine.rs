@@ -6,7 +6,7 @@ use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
 
 use super::json::Json;
-use super::{GroupKey, GroupKind, ObjectKey, Reference};
+use super::{GroupKey, NodeGroupKind, ObjectKey, Reference};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Machine {
@@ -23,15 +23,15 @@ impl Machine {
     pub fn read(object: &Value) -> Option<Self> {
         let node = object.at("status.nodeRef.name").as_str().filter(|_| !object.has("metadata.deletionTimestamp"))?;
         let label = |key: &str| object.at("metadata.labels")[key].as_str();
-        let owner = |kind: GroupKind| {
+        let owner = |kind: NodeGroupKind| {
             let mut owners = object.list("metadata.ownerReferences").iter();
             owners.find(|owner| owner["kind"] == kind.name()).map(|owner| owner.text("name"))
         };
-        let set = owner(GroupKind::Set).or(label("cluster.x-k8s.io/set-name"));
+        let set = owner(NodeGroupKind::Set).or(label("cluster.x-k8s.io/set-name"));
         let (kind, name) = [
-            (GroupKind::Pool, owner(GroupKind::Pool).or(label("cluster.x-k8s.io/pool-name"))),
-            (GroupKind::Deployment, label(super::label::DEPLOYMENT_NAME)),
-            (GroupKind::Set, set),
+            (NodeGroupKind::Pool, owner(NodeGroupKind::Pool).or(label("cluster.x-k8s.io/pool-name"))),
+            (NodeGroupKind::Deployment, label(super::label::DEPLOYMENT_NAME)),
+            (NodeGroupKind::Set, set),
         ]
         .into_iter()
         .find_map(|(kind, name)| Some((kind, name?)))?;

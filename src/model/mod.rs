@@ -28,7 +28,7 @@ pub use cluster::Cluster;
 pub use fact::{Claim, Claims, Deducted, Fact, KubeletMap, Threshold, device_name};
 pub use group::{Annotation, Group, Labels, Reference, ReplicasSource};
 pub use identity::Identity;
-pub use key::{CLUSTER_API, GroupKey, GroupKind, KindId, ObjectKey};
+pub use key::{CLUSTER_API, GroupKey, GroupKind, NodeGroupKind, ObjectKey};
 pub use machine::Machine;
 pub use problem::{Code, Finding, Lookup, Problem, Reason};
 pub use report::{ConditionStatus, ConditionType, HeldWrite, RETRY_ANNOTATION, Report};

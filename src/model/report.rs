@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::json::{self, Json};
-use super::{Code, Finding, Group, GroupKey, GroupKind, ObjectKey, Reason, label};
+use super::{Code, Finding, Group, GroupKey, NodeGroupKind, ObjectKey, Reason, label};
 use crate::api::{LearnedNode, TemplateRevisions};
 
 /// On a `NodeGroupSizing`. A new value ends the pause of a contested group.
@@ -87,7 +87,7 @@ impl Report {
             })
         };
         let group = ObjectKey::new(object.text("metadata.namespace"), object.text("spec.groupName"));
-        let subject = GroupKind::named(object.text("spec.groupKind")).map(|kind| GroupKey { kind, object: group });
+        let subject = NodeGroupKind::named(object.text("spec.groupKind")).map(|kind| GroupKey { kind, object: group });
         let by_name = GroupKey::from_prefixed_name(object.text("metadata.namespace"), object.text("metadata.name"));
         let owner = &object.at("metadata.ownerReferences")[0];
         Self {

@@ -4,7 +4,7 @@ use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
 
 use super::json::{self, Json};
-use super::{Claims, Fact, KindId, Problem, Reason, label, resource};
+use super::{Claims, Fact, GroupKind, Problem, Reason, label, resource};
 use crate::api::Quantity;
 use crate::model::text::quoted;
 
@@ -50,7 +50,7 @@ pub struct Published {
 
 impl Template {
     /// Everything but what a profile derives.
-    pub fn read(kind: &KindId, object: &Value) -> Self {
+    pub fn read(kind: &GroupKind, object: &Value) -> Self {
         let generation = object.at("metadata.generation").as_i64().unwrap_or_default();
         let digest = digest(kind, object);
         // A pool's generation also counts its volatile fields, and would cost a write for each new member.
@@ -80,7 +80,7 @@ impl Template {
     }
 }
 
-fn digest(kind: &KindId, object: &Value) -> String {
+fn digest(kind: &GroupKind, object: &Value) -> String {
     let spec = object.at(kind.spec_path());
     if kind.is_template() {
         return json::digest(&spec.to_string());
@@ -137,14 +137,14 @@ mod tests {
     fn the_stored_digest_never_changes() {
         let template = yaml("spec: {template: {spec: {b: [1, x], a: true}}}");
         // The first 16 digits of: printf '{"a":true,"b":[1,"x"]}' | sha256sum
-        assert_eq!(&*Template::read(&KindId::new("g", "XTemplate"), &template).digest, "654427f8ddece654");
+        assert_eq!(&*Template::read(&GroupKind::new("g", "XTemplate"), &template).digest, "654427f8ddece654");
     }
 
     #[test]
     fn a_pools_digest_ignores_its_members_and_its_join_token() {
         let digest = |text: &str| {
             let pool = yaml(&format!("metadata: {{generation: {}}}\n{text}", text.len()));
-            let Template { digest, revision, .. } = Template::read(&KindId::new("g", "Pool"), &pool);
+            let Template { digest, revision, .. } = Template::read(&GroupKind::new("g", "Pool"), &pool);
             (digest, revision)
         };
         let before = digest("spec: {size: 1, joinConfiguration: {discovery: {token: a}}}");

@@ -11,7 +11,7 @@ use super::{Condition, Inputs, Scale, WriteHistory, audit, autoscalable, bounds,
 use crate::api::Node;
 use crate::forecast::policy::Effective;
 use crate::model::annotation::Annotations;
-use crate::model::{Code, Finding, GroupKind, HeldWrite, Reason};
+use crate::model::{Code, Finding, HeldWrite, NodeGroupKind, Reason};
 
 /// The group as it will be once what is pending has been written.
 pub struct Assessment {
@@ -67,7 +67,7 @@ pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assess
     if let Some(forecast) = &capacity.annotations {
         findings.extend(adoption::findings(group, forecast));
     }
-    if inputs.key.kind == GroupKind::Pool
+    if inputs.key.kind == NodeGroupKind::Pool
         && let Ok(templates) = &templates
         && let Some(bounds) = bounds::wanted(&policy, &after)
     {

@@ -7,7 +7,7 @@ use crate::api::{LearnedNode, Node};
 use crate::forecast::policy::Effective;
 use crate::forecast::{self, Publishing, Sources};
 use crate::model::annotation::{Annotations, Key};
-use crate::model::{Claims, Code, ConditionStatus, Finding, GroupKind, Problem, Reason};
+use crate::model::{Claims, Code, ConditionStatus, Finding, NodeGroupKind, Problem, Reason};
 
 pub struct Capacity {
     pub node: Option<Node>,
@@ -57,7 +57,7 @@ impl Capacity {
             zone_labels: &policy.zone_labels,
             learned: &learned_claims,
             group: &inputs.group,
-            is_pool: inputs.key.kind == GroupKind::Pool,
+            is_pool: inputs.key.kind == NodeGroupKind::Pool,
             bootstrap: templates.bootstrap,
             infrastructure: templates.infrastructure,
             catalogs: &inputs.catalogs,

@@ -8,7 +8,8 @@ use crate::forecast::policy::{Policy, Subject};
 use crate::forecast::profile::{Catalogs, Library};
 use crate::model::resolve::ApiResource;
 use crate::model::{
-    Cluster, Finding, Group, GroupKey, HeldWrite, KindId, Lookup, Machine, Problem, Published, Reason, Report, Template,
+    Cluster, Finding, Group, GroupKey, GroupKind, HeldWrite, Lookup, Machine, Problem, Published, Reason, Report,
+    Template,
 };
 
 /// One group and what bears on it, at one moment.
@@ -28,7 +29,7 @@ pub struct Inputs {
     /// Why the Cluster, the policies, the profiles or the catalogs cannot be seen. Nothing is then safe to write.
     pub blind: Option<Problem>,
     /// The Kinds among all these that are read at their storage version because conversion fails.
-    pub fallbacks: Vec<KindId>,
+    pub fallbacks: Vec<GroupKind>,
     pub sizing_resource: Option<Arc<ApiResource>>,
     pub previous: Option<Arc<Report>>,
     /// Those that have a node, while Machines are watched.

@@ -12,7 +12,7 @@ use crate::api::{LearnedNode, Node, Quantity, Source, TemplateRevisions, Templat
 use crate::forecast::Resolved;
 use crate::forecast::policy::Effective;
 use crate::model::json::Json;
-use crate::model::{Claims, Code, Fact, Finding, Group, GroupKind, label, resource};
+use crate::model::{Claims, Code, Fact, Finding, Group, NodeGroupKind, label, resource};
 
 /// Like machines differ by this much in what their firmware and kernel keep.
 const LIKE_NODES_PERCENT: u8 = 2;
@@ -146,7 +146,7 @@ fn are_same(a: &[TemplateStamp], b: &[TemplateStamp]) -> bool {
 }
 
 fn next_revisions(
-    kind: GroupKind,
+    kind: NodeGroupKind,
     current: &Templates<'_>,
     previous: Option<&TemplateRevisions>,
     learned: Option<&LearnedNode>,
@@ -168,7 +168,7 @@ fn next_revisions(
             }
             // A MachineDeployment's MachineSets show which template names a Machine was made from.
             Some(before)
-                if kind == GroupKind::Deployment
+                if kind == NodeGroupKind::Deployment
                     && before.iter().map(|t| &t.name).ne(templates.iter().map(|t| &t.name)) =>
             {
                 last_edit

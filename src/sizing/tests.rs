@@ -15,7 +15,7 @@ use crate::forecast::policy::Policy;
 use crate::model::annotation::Key;
 use crate::model::managed::{ANNOTATION, ManagedRecord};
 use crate::model::resolve::ApiResource;
-use crate::model::{Group, GroupKey, GroupKind, KindId, Lookup, ObjectKey, Report, Template, json};
+use crate::model::{Group, GroupKey, GroupKind, Lookup, NodeGroupKind, ObjectKey, Report, Template, json};
 
 type Stored = BTreeMap<String, String>;
 
@@ -35,15 +35,15 @@ struct Planned {
 impl World {
     /// The group has no managedFields, as after a restore: an apply then deletes nothing.
     fn plan(&self, annotations: &Stored, status: Option<&SizingStatus>) -> Planned {
-        let kind = KindId::new("g.example", "T");
+        let kind = GroupKind::new("g.example", "T");
         let machine = json!({"infrastructureRef": {"apiGroup": "g.example", "kind": "T", "name": "t"}});
         let group =
             json!({"metadata": {"annotations": annotations}, "spec": {"replicas": 2, "template": {"spec": machine}}});
         let template =
             |cpu| Arc::new(Template::read(&kind, &json!({"status": {"capacity": {"cpu": cpu, "memory": "8Gi"}}})));
         let inputs = Inputs {
-            key: GroupKey { kind: GroupKind::Deployment, object: ObjectKey::new("ns", "a") },
-            group: Group::read(GroupKind::Deployment, &group).unwrap().into(),
+            key: GroupKey { kind: NodeGroupKind::Deployment, object: ObjectKey::new("ns", "a") },
+            group: Group::read(NodeGroupKind::Deployment, &group).unwrap().into(),
             group_resource: ApiResource {
                 plural: "".into(),
                 version: "v1beta2".into(),

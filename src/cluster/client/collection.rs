@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::{ApiError, Server};
 use crate::model::resolve::ApiResource;
-use crate::model::{KindId, label};
+use crate::model::{GroupKind, label};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Collection {
@@ -24,7 +24,7 @@ impl Collection {
         Self { group: group.into(), version: version.into(), plural: plural.into(), ..Self::default() }
     }
 
-    pub fn of(kind: &KindId, resource: &ApiResource) -> Self {
+    pub fn of(kind: &GroupKind, resource: &ApiResource) -> Self {
         Self::new(kind.group(), &resource.version, &resource.plural)
     }
 

@@ -7,7 +7,7 @@ use kube::core::discovery::v2::ACCEPT_AGGREGATED_DISCOVERY_V2;
 use super::{ApiError, Collection, Server};
 use crate::cluster::index::{Role, WatchedKind};
 use crate::model::resolve::{self, Definition, ResolvedKind, ServedKinds};
-use crate::model::{KindId, Problem, Reason};
+use crate::model::{GroupKind, Problem, Reason};
 
 #[derive(Default)]
 pub struct Discovery {
@@ -32,19 +32,19 @@ impl Discovery {
         Ok(())
     }
 
-    /// Fetches the Kind's CRD unless it is held for this `revision`.
+    /// Fetches the Kind's CRD unless it is held for this `resource_version`.
     pub async fn definition(
         &mut self,
         server: &Server,
-        kind: &KindId,
-        revision: Option<u64>,
+        kind: &GroupKind,
+        resource_version: Option<u64>,
     ) -> Result<Option<Definition>, ApiError> {
         let Some(name) = self.served.definition_name(kind) else { return Ok(None) };
-        if let Some((_, held)) = self.definitions.get(&name).filter(|(held, _)| *held == revision) {
+        if let Some((_, held)) = self.definitions.get(&name).filter(|(held, _)| *held == resource_version) {
             return Ok(Some(held.clone()));
         }
         let definition = Collection::definitions().get(server, &name).await?.as_ref().map(Definition::read);
-        self.definitions.extend(definition.clone().map(|definition| (name, (revision, definition))));
+        self.definitions.extend(definition.clone().map(|definition| (name, (resource_version, definition))));
         Ok(definition)
     }
 
@@ -53,9 +53,9 @@ impl Discovery {
         &mut self,
         server: &Server,
         watched: &WatchedKind,
-        revision: Option<u64>,
+        resource_version: Option<u64>,
     ) -> Result<Result<ResolvedKind, Problem>, ApiError> {
-        let definition = match self.definition(server, &watched.kind, revision).await {
+        let definition = match self.definition(server, &watched.kind, resource_version).await {
             Err(failure) if failure.code() == Some(403) => {
                 return Ok(Err(problem_reading(&Collection::definitions(), &failure)));
             }

@@ -21,7 +21,7 @@ impl Target {
             kind: object.text("kind").to_owned(),
             key: ObjectKey::of(object),
             uid: Some(object.text("metadata.uid").to_owned()),
-            revision: object.text("metadata.resourceVersion").to_owned(),
+            resource_version: object.text("metadata.resourceVersion").to_owned(),
         }
     }
 
@@ -36,7 +36,7 @@ impl Target {
             kind: watched.kind.kind().to_owned(),
             key: key.clone(),
             uid: uid.map(|uid| uid.to_string()),
-            revision: table.revision(key)?.to_string(),
+            resource_version: table.resource_version(key)?.to_string(),
         })
     }
 }

@@ -16,7 +16,7 @@ pub struct Target {
     pub kind: String,
     pub key: ObjectKey,
     pub uid: Option<String>,
-    pub revision: String,
+    pub resource_version: String,
 }
 
 pub struct WriteRequest(Request);
@@ -48,7 +48,7 @@ impl Target {
         fields["apiVersion"] = self.collection.api_version().into();
         fields["kind"] = self.kind.as_str().into();
         fields["metadata"]["name"] = (*self.key.name).into();
-        fields["metadata"]["resourceVersion"] = self.revision.as_str().into();
+        fields["metadata"]["resourceVersion"] = self.resource_version.as_str().into();
         if let Some(uid) = &self.uid {
             fields["metadata"]["uid"] = uid.as_str().into();
         }
@@ -94,7 +94,8 @@ impl Target {
     }
 
     pub fn delete(&self) -> WriteRequest {
-        let preconditions = Preconditions { uid: self.uid.clone(), resource_version: Some(self.revision.clone()) };
+        let preconditions =
+            Preconditions { uid: self.uid.clone(), resource_version: Some(self.resource_version.clone()) };
         WriteRequest(
             self.collection.requests().delete(&self.key.name, &DeleteParams::default().preconditions(preconditions)),
         )

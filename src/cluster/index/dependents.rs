@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::{Role, WatchedKind};
-use crate::model::{Group, GroupKey, GroupKind, KindId, ObjectKey, json};
+use crate::model::{Group, GroupKey, GroupKind, NodeGroupKind, ObjectKey, json};
 
 const NAME_BITS: u64 = u64::MAX >> 20;
 
@@ -12,7 +12,7 @@ const NAME_BITS: u64 = u64::MAX >> 20;
 pub struct Dependents {
     /// By a hash of what is used, whose first bits are of its Kind alone. A collision costs only a needless look at a group.
     links: BTreeSet<(u64, GroupKey)>,
-    users_of_kind: BTreeMap<KindId, usize>,
+    users_of_kind: BTreeMap<GroupKind, usize>,
 }
 
 impl Dependents {
@@ -38,39 +38,39 @@ impl Dependents {
         are_kinds_changed
     }
 
-    pub fn of(&self, kind: &KindId, key: &ObjectKey) -> impl Iterator<Item = GroupKey> {
+    pub fn of(&self, kind: &GroupKind, key: &ObjectKey) -> impl Iterator<Item = GroupKey> {
         let wanted = target(kind, &key.namespace, &key.name);
         self.between(wanted, wanted)
     }
 
-    pub fn of_kind(&self, kind: &KindId) -> impl Iterator<Item = GroupKey> {
+    pub fn of_kind(&self, kind: &GroupKind) -> impl Iterator<Item = GroupKey> {
         self.between(kind_bits(kind), kind_bits(kind) | NAME_BITS)
     }
 
     fn between(&self, lowest: u64, highest: u64) -> impl Iterator<Item = GroupKey> {
-        let first = GroupKey { kind: GroupKind::Deployment, object: ObjectKey::new("", "") };
+        let first = GroupKey { kind: NodeGroupKind::Deployment, object: ObjectKey::new("", "") };
         let links = self.links.range((lowest, first)..).take_while(move |(target, _)| *target <= highest);
         links.map(|(_, group)| group.clone())
     }
 
-    pub fn has_any(&self, kind: &KindId, key: &ObjectKey) -> bool {
+    pub fn has_any(&self, kind: &GroupKind, key: &ObjectKey) -> bool {
         self.of(kind, key).next().is_some()
     }
 
-    pub fn has_kind(&self, kind: &KindId) -> bool {
+    pub fn has_kind(&self, kind: &GroupKind) -> bool {
         self.users_of_kind.contains_key(kind)
     }
 
-    pub fn kinds(&self) -> impl Iterator<Item = &KindId> {
+    pub fn kinds(&self) -> impl Iterator<Item = &GroupKind> {
         self.users_of_kind.keys()
     }
 }
 
-fn kind_bits(kind: &KindId) -> u64 {
+fn kind_bits(kind: &GroupKind) -> u64 {
     json::fingerprint(&(kind.group(), kind.kind())) & !NAME_BITS
 }
 
-fn target(kind: &KindId, namespace: &str, name: &str) -> u64 {
+fn target(kind: &GroupKind, namespace: &str, name: &str) -> u64 {
     kind_bits(kind) | json::fingerprint(&(namespace, name)) & NAME_BITS
 }
 

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use crate::api;
-use crate::model::{CLUSTER_API, GroupKind, KindId};
+use crate::model::{CLUSTER_API, GroupKind, NodeGroupKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
@@ -14,30 +14,30 @@ pub enum Role {
     Policy,
     Sizing,
     Cluster,
-    Group(GroupKind),
+    Group(NodeGroupKind),
     Machine,
     /// Any Kind that a group refers to.
     Template,
 }
 
 impl Role {
-    pub const GROUPS: [GroupKind; 3] = [GroupKind::Deployment, GroupKind::Pool, GroupKind::Set];
+    pub const GROUPS: [NodeGroupKind; 3] = [NodeGroupKind::Deployment, NodeGroupKind::Pool, NodeGroupKind::Set];
     pub const CONFIGURATION: [Self; 4] = [Self::Profile, Self::Catalog, Self::ClusterPolicy, Self::Policy];
 
     /// Whether it pays to ask [`super::Index::skip_if_unneeded`] before an object is decoded.
     pub fn is_mostly_unneeded(self) -> bool {
-        matches!(self, Self::Template | Self::Group(GroupKind::Set))
+        matches!(self, Self::Template | Self::Group(NodeGroupKind::Set))
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct WatchedKind {
     pub role: Role,
-    pub kind: KindId,
+    pub kind: GroupKind,
 }
 
 static FIXED: LazyLock<[WatchedKind; 11]> = LazyLock::new(|| {
-    let group = |kind: GroupKind| (Role::Group(kind), CLUSTER_API, kind.name());
+    let group = |kind: NodeGroupKind| (Role::Group(kind), CLUSTER_API, kind.name());
     [
         (Role::Definition, "apiextensions.k8s.io", "CustomResourceDefinition"),
         (Role::Profile, api::GROUP, "ProviderProfile"),
@@ -46,12 +46,12 @@ static FIXED: LazyLock<[WatchedKind; 11]> = LazyLock::new(|| {
         (Role::Policy, api::GROUP, "SizingPolicy"),
         (Role::Sizing, api::GROUP, "NodeGroupSizing"),
         (Role::Cluster, CLUSTER_API, "Cluster"),
-        group(GroupKind::Deployment),
-        group(GroupKind::Pool),
-        group(GroupKind::Set),
+        group(NodeGroupKind::Deployment),
+        group(NodeGroupKind::Pool),
+        group(NodeGroupKind::Set),
         (Role::Machine, CLUSTER_API, "Machine"),
     ]
-    .map(|(role, group, kind)| WatchedKind { role, kind: KindId::new(group, kind) })
+    .map(|(role, group, kind)| WatchedKind { role, kind: GroupKind::new(group, kind) })
 });
 
 impl WatchedKind {
@@ -65,7 +65,7 @@ impl WatchedKind {
         FIXED.iter().filter(|watched| !matches!(watched.role, Role::Definition | Role::Machine))
     }
 
-    pub fn template(kind: &KindId) -> Self {
+    pub fn template(kind: &GroupKind) -> Self {
         Self { role: Role::Template, kind: kind.clone() }
     }
 

@@ -50,7 +50,7 @@ pub enum Fault {
 pub struct Entry {
     pub key: ObjectKey,
     /// The resource version, which for what etcd stores is a number that only grows. 0 in a file.
-    pub revision: u64,
+    pub resource_version: u64,
     /// None for an object that is of no interest.
     pub record: Option<Record>,
 }
@@ -69,14 +69,14 @@ impl Entry {
                 .into(),
             ))
         };
-        let revision = object.text("metadata.resourceVersion").parse().unwrap_or_default();
+        let resource_version = object.text("metadata.resourceVersion").parse().unwrap_or_default();
         let without_nulls = || {
             let mut object = object.clone();
             json::drop_nulls(&mut object);
             object
         };
         let record = match watched.role {
-            Role::Definition => Some(Record::Definition(revision)),
+            Role::Definition => Some(Record::Definition(resource_version)),
             Role::Policy | Role::ClusterPolicy => config(Rules::Policy(Policy::read(&without_nulls()).into())),
             Role::Profile => config(Rules::Profile(Profile::read(&without_nulls()).into())),
             Role::Catalog => config(Rules::Catalog(Catalog::read(object).into())),
@@ -86,7 +86,7 @@ impl Entry {
             Role::Machine => Machine::read(object).map(|machine| Record::Machine(machine.into())),
             Role::Template => Some(Record::Template(library.read(&watched.kind, object).into())),
         };
-        Self { key: ObjectKey::of(object), revision, record }
+        Self { key: ObjectKey::of(object), resource_version, record }
     }
 
     /// For an object of which only `salvaged`, its outer levels, could be decoded.

@@ -10,7 +10,7 @@ use crate::api::VersionReason;
 use crate::forecast::policy::{Policy, Subject};
 use crate::forecast::profile::{Catalogs, Library};
 use crate::model::resolve::ApiResource;
-use crate::model::{Cluster, Group, GroupKey, KindId, Lookup, ObjectKey, Problem, Reason, Reference, Report};
+use crate::model::{Cluster, Group, GroupKey, GroupKind, Lookup, ObjectKey, Problem, Reason, Reference, Report};
 use crate::sizing::{self, Inputs, Referenced, WriteHistory};
 
 impl Index {
@@ -169,7 +169,7 @@ impl Index {
     }
 
     /// The profiles that a Kind's objects should be read with.
-    pub fn library(&self, kind: &KindId) -> Library {
+    pub fn library(&self, kind: &GroupKind) -> Library {
         let own = self.rules(Role::Profile, "").filter_map(|rules| match rules {
             Rules::Profile(profile) => Some(profile),
             _ => None,

@@ -5,7 +5,7 @@ use super::{Entry, Health, Record, Role, Table, Via, WatchedKind};
 use crate::forecast::policy::{Policy, PolicyIndex, Quota};
 use crate::forecast::profile::Library;
 use crate::model::resolve::ApiResource;
-use crate::model::{GroupKey, GroupKind, Identity, KindId, Machine, ObjectKey, Problem};
+use crate::model::{GroupKey, GroupKind, Identity, Machine, NodeGroupKind, ObjectKey, Problem};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -35,7 +35,7 @@ pub struct Index {
     quota: Quota,
     pub(super) cluster_policies: PolicyIndex,
     /// The Kinds that groups referred to when they were first listed, and that are not listed yet themselves.
-    awaited: Option<BTreeSet<KindId>>,
+    awaited: Option<BTreeSet<GroupKind>>,
     effects: Effects,
 }
 
@@ -92,7 +92,7 @@ impl Index {
 
     /// Says whether no group needs the object. If so, that is noted.
     pub fn skip_if_unneeded(&mut self, watched: &WatchedKind, identity: &Identity<'_>) -> bool {
-        let is_owned = watched.role == Role::Group(GroupKind::Set) && identity.belongs_to_deployment();
+        let is_owned = watched.role == Role::Group(NodeGroupKind::Set) && identity.belongs_to_deployment();
         if is_owned {
             self.remove(watched, &identity.key());
         }
@@ -124,7 +124,7 @@ impl Index {
             record.replace_policy(policy.dropped());
         }
         table.unreferenced.remove(&entry.key);
-        if let Some(old) = table.put(&entry.key, entry.revision, record.clone(), via) {
+        if let Some(old) = table.put(&entry.key, entry.resource_version, record.clone(), via) {
             self.changed(watched, &entry.key, old, Some(record), via);
         }
     }
@@ -148,7 +148,7 @@ impl Index {
         if self.are_essentials_listed() {
             let mut awaited = self.awaited.take().unwrap_or_else(|| self.referenced_kinds().cloned().collect());
             let is_done =
-                |kind: &KindId| !self.dependents.has_kind(kind) || self.is_listed(&WatchedKind::template(kind));
+                |kind: &GroupKind| !self.dependents.has_kind(kind) || self.is_listed(&WatchedKind::template(kind));
             while awaited.first().is_some_and(is_done) {
                 awaited.pop_first();
             }
@@ -209,7 +209,7 @@ impl Index {
     }
 
     /// The Kinds that some group refers to.
-    pub fn referenced_kinds(&self) -> impl Iterator<Item = &KindId> {
+    pub fn referenced_kinds(&self) -> impl Iterator<Item = &GroupKind> {
         self.dependents.kinds()
     }
 
@@ -297,7 +297,7 @@ impl Index {
         }
     }
 
-    fn update_retention(&mut self, kind: &KindId, key: ObjectKey) {
+    fn update_retention(&mut self, kind: &GroupKind, key: ObjectKey) {
         let Some(table) = self.tables.get_mut(&WatchedKind::template(kind)) else { return };
         if self.dependents.has_any(kind, &key) {
             self.effects.templates_wanted |= table.unreferenced.want(key);

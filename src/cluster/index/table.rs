@@ -43,7 +43,7 @@ pub struct Table {
 
 struct Row {
     record: Record,
-    revision: u64,
+    resource_version: u64,
     epoch: u32,
 }
 
@@ -72,8 +72,8 @@ impl Table {
         &self.unreferenced
     }
 
-    pub fn revision(&self, key: &ObjectKey) -> Option<u64> {
-        self.rows.get(key).map(|row| row.revision)
+    pub fn resource_version(&self, key: &ObjectKey) -> Option<u64> {
+        self.rows.get(key).map(|row| row.resource_version)
     }
 
     pub fn rows<'a>(&'a self, scope: &'a str) -> impl Iterator<Item = (&'a ObjectKey, &'a Record)> {
@@ -87,23 +87,29 @@ impl Table {
     }
 
     /// If the record changed, the one that was there before.
-    pub(super) fn put(&mut self, key: &ObjectKey, revision: u64, record: Record, via: Via) -> Option<Option<Record>> {
+    pub(super) fn put(
+        &mut self,
+        key: &ObjectKey,
+        resource_version: u64,
+        record: Record,
+        via: Via,
+    ) -> Option<Option<Record>> {
         let Some(row) = self.rows.get_mut(key) else {
             return (via != Via::OwnUpdate).then(|| {
                 // Neighbours share one copy of their namespace's name.
                 let neighbour =
                     self.rows.range(..key).next_back().filter(|(neighbour, _)| neighbour.namespace == key.namespace);
                 let key = neighbour.map_or_else(|| key.clone(), |(neighbour, _)| neighbour.beside(key.name.clone()));
-                self.rows.insert(key, Row { record, revision, epoch: self.epoch });
+                self.rows.insert(key, Row { record, resource_version, epoch: self.epoch });
                 None
             });
         };
         row.epoch = self.epoch;
         // A write's reply overtakes the watch.
-        if via != Via::List && revision < row.revision {
+        if via != Via::List && resource_version < row.resource_version {
             return None;
         }
-        row.revision = revision;
+        row.resource_version = resource_version;
         (row.record != record).then(|| Some(std::mem::replace(&mut row.record, record)))
     }
 

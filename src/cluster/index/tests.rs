@@ -7,19 +7,20 @@ use super::*;
 use crate::api::VersionReason;
 use crate::forecast::profile::Library;
 use crate::model::resolve::ApiResource;
-use crate::model::{GroupKey, GroupKind, KindId, Lookup, ObjectKey, Problem, Reason};
+use crate::model::{GroupKey, GroupKind, Lookup, NodeGroupKind, ObjectKey, Problem, Reason};
 
 fn groups() -> &'static WatchedKind {
-    WatchedKind::fixed(Role::Group(GroupKind::Deployment))
+    WatchedKind::fixed(Role::Group(NodeGroupKind::Deployment))
 }
 
 fn templates() -> WatchedKind {
-    WatchedKind::template(&KindId::new("g.example", "T"))
+    WatchedKind::template(&GroupKind::new("g.example", "T"))
 }
 
-fn entry(watched: &WatchedKind, name: u8, revision: u32, template: u8) -> Entry {
+fn entry(watched: &WatchedKind, name: u8, resource_version: u32, template: u8) -> Entry {
     let reference = json!({"apiGroup": "g.example", "kind": "T", "name": format!("n{template}")});
-    let metadata = json!({"namespace": "ns", "name": format!("n{name}"), "resourceVersion": revision.to_string()});
+    let metadata =
+        json!({"namespace": "ns", "name": format!("n{name}"), "resourceVersion": resource_version.to_string()});
     Entry::read(
         watched,
         &Library::default(),
@@ -28,7 +29,7 @@ fn entry(watched: &WatchedKind, name: u8, revision: u32, template: u8) -> Entry 
 }
 
 fn key(name: u8) -> GroupKey {
-    GroupKey { kind: GroupKind::Deployment, object: ObjectKey::new("ns", &format!("n{name}")) }
+    GroupKey { kind: NodeGroupKind::Deployment, object: ObjectKey::new("ns", &format!("n{name}")) }
 }
 
 fn resource() -> ApiResource {
@@ -91,13 +92,13 @@ proptest! {
     ) {
         let (mut index, mut server) = (synced(), BTreeMap::new());
         let all = |server: &BTreeMap<u8, (u32, u8)>| -> Vec<_> {
-            server.iter().map(|(name, (revision, template))| entry(groups(), *name, *revision, *template)).collect()
+            server.iter().map(|(name, (resource_version, template))| entry(groups(), *name, *resource_version, *template)).collect()
         };
-        for (revision, (name, template, delivery)) in (1..).zip(steps) {
+        for (resource_version, (name, template, delivery)) in (1..).zip(steps) {
             server.remove(&name);
-            server.extend(template.map(|template| (name, (revision, template))));
+            server.extend(template.map(|template| (name, (resource_version, template))));
             match (delivery, template) {
-                (0, Some(template)) => index.put(groups(), entry(groups(), name, revision, template), Via::Watch),
+                (0, Some(template)) => index.put(groups(), entry(groups(), name, resource_version, template), Via::Watch),
                 (0, None) => index.remove(groups(), &key(name).object),
                 (1, _) => list(&mut index, groups(), all(&server).into_iter().take(2), false),
                 _ => {}
@@ -143,16 +144,16 @@ proptest! {
     ) {
         let (mut index, mut references, mut existing) = (synced(), BTreeMap::new(), BTreeMap::new());
         list(&mut index, &templates(), [], true);
-        let template = |name: u8, revision: u32| entry(&templates(), name, revision, 0);
-        for (revision, (action, group, name)) in (1..).zip(steps) {
+        let template = |name: u8, resource_version: u32| entry(&templates(), name, resource_version, 0);
+        for (resource_version, (action, group, name)) in (1..).zip(steps) {
             match action {
-                0 => index.put(groups(), entry(groups(), group, revision, *references.entry(group).insert_entry(name).get()), Via::Watch),
+                0 => index.put(groups(), entry(groups(), group, resource_version, *references.entry(group).insert_entry(name).get()), Via::Watch),
                 1 => index.remove(groups(), &key(references.remove(&group).map_or(9, |_| group)).object),
-                2 => index.put(&templates(), template(name, *existing.entry(name).insert_entry(revision).get()), Via::Watch),
+                2 => index.put(&templates(), template(name, *existing.entry(name).insert_entry(resource_version).get()), Via::Watch),
                 3 => index.remove(&templates(), &key(existing.remove(&name).map_or(9, |_| name)).object),
                 4 => {
                     existing.remove(&name);
-                    list(&mut index, &templates(), existing.iter().map(|(name, revision)| template(*name, *revision)), true);
+                    list(&mut index, &templates(), existing.iter().map(|(name, resource_version)| template(*name, *resource_version)), true);
                 }
                 _ => while let Some(wanted) = wanted(&index) {
                     let name = wanted.name[1..].parse().unwrap();

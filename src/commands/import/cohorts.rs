@@ -6,12 +6,12 @@ use serde_json::{Value, json};
 
 use super::wishes::Wishes;
 use crate::model::text::quoted;
-use crate::model::{GroupKind, ObjectKey};
+use crate::model::{NodeGroupKind, ObjectKey};
 use crate::sizing::Inputs;
 
 pub struct Cohort<'a> {
     class: &'a ObjectKey,
-    kind: GroupKind,
+    kind: NodeGroupKind,
     entry: &'a str,
     /// Positions among all the groups.
     pub members: Vec<usize>,

@@ -12,19 +12,19 @@ use crate::api::Severity;
 use crate::autoscaler::{Autoscaler, SeenAutoscalers};
 use crate::model::annotation::Key;
 use crate::model::json::Json;
-use crate::model::{Group, GroupKind, KindId, ObjectKey};
+use crate::model::{Group, GroupKind, NodeGroupKind, ObjectKey};
 use crate::snapshot::files::{self, Object, Objects};
 
 fn groups<'a>(autoscaler: &Autoscaler, inventory: &'a Inventory) -> Vec<(&'a Object, Group)> {
     let objects = inventory.core(&["MachineDeployment", "MachinePool", "MachineSet"]);
     objects
-        .filter_map(|(object, value)| Some((object, Group::read(GroupKind::named(object.kind.kind())?, &value)?)))
+        .filter_map(|(object, value)| Some((object, Group::read(NodeGroupKind::named(object.kind.kind())?, &value)?)))
         .filter(|(object, group)| autoscaler.discovery.may_take(&object.key, group))
         .collect()
 }
 
 /// The infrastructure Kinds that it opens, and in which namespaces.
-fn template_kinds(autoscaler: &Autoscaler, inventory: &Inventory) -> BTreeMap<KindId, Vec<String>> {
+fn template_kinds(autoscaler: &Autoscaler, inventory: &Inventory) -> BTreeMap<GroupKind, Vec<String>> {
     let mut kinds: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (object, group) in groups(autoscaler, inventory) {
         if let Some(reference) = group.infrastructure {

@@ -4,7 +4,7 @@ use super::{Check, links};
 use crate::api::Severity;
 use crate::model::json::{Json, select};
 use crate::model::text::joined;
-use crate::model::{CLUSTER_API, Cluster, KindId};
+use crate::model::{CLUSTER_API, Cluster, GroupKind};
 
 pub fn removed_builtins(check: &mut Check<'_>) {
     let places = [
@@ -61,7 +61,7 @@ pub fn missing(check: &mut Check<'_>) {
     let inventory = check.inventory;
     for (object, value) in inventory.core(&["Cluster"]) {
         let Some(class) = Cluster::read(&value).class else { continue };
-        if inventory.objects.get(&KindId::new(CLUSTER_API, "ClusterClass"), &class).is_none() {
+        if inventory.objects.get(&GroupKind::new(CLUSTER_API, "ClusterClass"), &class).is_none() {
             let path =
                 if value.has("spec.topology.classRef") { "spec.topology.classRef.name" } else { "spec.topology.class" };
             let (most, place) = if inventory.is_live {

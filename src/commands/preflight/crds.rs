@@ -9,7 +9,7 @@ use super::{Check, Inventory};
 use crate::api::Severity;
 use crate::model::json::Json;
 use crate::model::resolve::{self, Definition};
-use crate::model::{CLUSTER_API, KindId};
+use crate::model::{CLUSTER_API, GroupKind};
 use crate::snapshot::files::Object;
 
 struct Crd<'a> {
@@ -21,7 +21,7 @@ struct Crd<'a> {
 }
 
 fn all(inventory: &Inventory) -> impl Iterator<Item = Crd<'_>> {
-    let referenced: BTreeSet<KindId> = inventory.links().filter_map(|link| link.kind()).collect();
+    let referenced: BTreeSet<GroupKind> = inventory.links().filter_map(|link| link.kind()).collect();
     inventory.objects.crds().filter_map(move |object| {
         let value = object.value();
         let definition = Definition::read(&value);

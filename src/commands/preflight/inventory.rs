@@ -10,7 +10,7 @@ use crate::cluster::client::{ApiError, Collection, Decoded, Progress, Server};
 use crate::cluster::index::{Role, WatchedKind};
 use crate::model::json::Json;
 use crate::model::resolve::{self, Definition, ServedKinds};
-use crate::model::{CLUSTER_API, KindId};
+use crate::model::{CLUSTER_API, GroupKind};
 use crate::snapshot::files::{self, Object, Objects};
 
 pub const RBAC: &str = "rbac.authorization.k8s.io";
@@ -21,19 +21,19 @@ const RIGHTS: [(&str, &str); 4] =
 #[derive(Default)]
 pub struct Inventory {
     pub objects: Objects,
-    pub definitions: BTreeMap<KindId, Definition>,
+    pub definitions: BTreeMap<GroupKind, Definition>,
     pub discovery: ServedKinds,
     /// In a cluster, what is not there does not exist. Files may be only a part.
     pub is_live: bool,
-    pub forbidden: BTreeSet<KindId>,
+    pub forbidden: BTreeSet<GroupKind>,
     /// Served versions whose list fails, with the server's words.
-    pub unlistable: Vec<(KindId, String, String)>,
+    pub unlistable: Vec<(GroupKind, String, String)>,
     /// Conversion webhooks' Services, as `namespace/name`, that have no ready endpoint.
     pub idle_services: BTreeSet<String>,
 }
 
 /// Whether Cluster API's own release ships this Kind.
-pub fn is_core(kind: &KindId) -> bool {
+pub fn is_core(kind: &GroupKind) -> bool {
     let name = kind.kind();
     match kind.group().strip_suffix(CLUSTER_API) {
         Some("" | "runtime.") => true,
@@ -58,7 +58,8 @@ impl Inventory {
         progress: Progress<'_>,
     ) -> Result<Self, ApiError> {
         let mut inventory = Self { is_live: true, discovery: discovery.clone(), ..Self::default() };
-        let family = |kind: &&KindId| kind.group().ends_with(CLUSTER_API) && !kind.group().starts_with("clusterctl.");
+        let family =
+            |kind: &&GroupKind| kind.group().ends_with(CLUSTER_API) && !kind.group().starts_with("clusterctl.");
         for kind in discovery.kinds().filter(family) {
             inventory.gather(server, kind, is_core(kind), progress).await?;
         }
@@ -94,7 +95,7 @@ impl Inventory {
     async fn list_served(
         &mut self,
         server: &Server,
-        kinds: &[&KindId],
+        kinds: &[&GroupKind],
         progress: Progress<'_>,
     ) -> Result<(), ApiError> {
         for kind in kinds {
@@ -116,7 +117,8 @@ impl Inventory {
         inventory.list_built_in(server, &DEPLOYMENTS, &|_, _| ()).await?;
         if inventory.deployments().any(|(_, deployment)| deployment.to_string().contains("clusterapi")) {
             inventory.list_built_in(server, &RIGHTS, &|_, _| ()).await?;
-            for kind in ["MachineDeployment", "MachinePool", "MachineSet"].map(|kind| KindId::new(CLUSTER_API, kind)) {
+            for kind in ["MachineDeployment", "MachinePool", "MachineSet"].map(|kind| GroupKind::new(CLUSTER_API, kind))
+            {
                 match inventory.gather(server, &kind, true, &|_, _| ()).await {
                     Err(failure) if failure.code() == Some(403) => drop(inventory.forbidden.insert(kind)),
                     gathered => gathered?,
@@ -138,7 +140,7 @@ impl Inventory {
         progress: Progress<'_>,
     ) -> Result<(), ApiError> {
         for (group, name) in kinds {
-            let (kind, plural) = (KindId::new(group, name), format!("{}s", name.to_lowercase()));
+            let (kind, plural) = (GroupKind::new(group, name), format!("{}s", name.to_lowercase()));
             match self.list(server, &kind, &Collection::new(group, "v1", &plural), progress).await {
                 Err(failure) if failure.code() == Some(403) => drop(self.forbidden.insert(kind)),
                 listed => listed?,
@@ -151,7 +153,7 @@ impl Inventory {
     async fn gather(
         &mut self,
         server: &Server,
-        kind: &KindId,
+        kind: &GroupKind,
         wants_objects: bool,
         progress: Progress<'_>,
     ) -> Result<(), ApiError> {
@@ -189,7 +191,7 @@ impl Inventory {
     async fn list(
         &mut self,
         server: &Server,
-        kind: &KindId,
+        kind: &GroupKind,
         collection: &Collection,
         progress: Progress<'_>,
     ) -> Result<(), ApiError> {
@@ -222,7 +224,7 @@ impl Inventory {
         };
         match slices.list(server, look).await {
             Err(failure) if failure.code() == Some(403) => {
-                self.forbidden.insert(KindId::new("discovery.k8s.io", "EndpointSlice"));
+                self.forbidden.insert(GroupKind::new("discovery.k8s.io", "EndpointSlice"));
             }
             Err(failure) => return Err(failure),
             Ok(_) => self.idle_services.extend((!is_ready).then(|| format!("{namespace}/{name}"))),
@@ -250,7 +252,7 @@ impl Inventory {
     }
 
     pub fn deployments(&self) -> impl Iterator<Item = (&Object, Value)> {
-        self.objects.of(&KindId::new("apps", "Deployment")).map(|object| (object, object.value()))
+        self.objects.of(&GroupKind::new("apps", "Deployment")).map(|object| (object, object.value()))
     }
 
     pub(super) fn running_release(&self) -> Option<Release> {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::model::KindId;
+use crate::model::GroupKind;
 use crate::model::json::{Json, select};
 use crate::snapshot::files::Object;
 
@@ -35,10 +35,10 @@ pub struct Link<'a> {
 }
 
 impl Link<'_> {
-    pub fn kind(&self) -> Option<KindId> {
+    pub fn kind(&self) -> Option<GroupKind> {
         let group = self.reference["apiGroup"].as_str().unwrap_or(self.reference.group_version().0);
         (!group.is_empty() && !self.reference.text("kind").is_empty())
-            .then(|| KindId::new(group, self.reference.text("kind")))
+            .then(|| GroupKind::new(group, self.reference.text("kind")))
     }
 
     /// These keep their `apiVersion` in v1beta2, and it is used as written.

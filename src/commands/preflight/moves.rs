@@ -1,6 +1,6 @@
 //! Each field of Cluster API's and kubeadm's v1beta1 specs that v1beta2 moves, retypes or drops.
 
-use crate::model::KindId;
+use crate::model::GroupKind;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Change {
@@ -190,7 +190,7 @@ fn paths(places: Vec<(&'static str, &'static [Fields])>) -> impl Iterator<Item =
 }
 
 /// The fields that a v1beta2 object of this Kind must not have as v1beta1 has them.
-pub fn of(kind: &KindId) -> impl Iterator<Item = (String, Change)> + use<> {
+pub fn of(kind: &GroupKind) -> impl Iterator<Item = (String, Change)> + use<> {
     paths(places(kind.kind())).chain(paths(half_moved(kind.kind())))
 }
 

@@ -6,14 +6,14 @@ use serde_json::Value;
 use super::Inventory;
 use super::inventory::RBAC;
 use crate::model::json::Json;
-use crate::model::{KindId, ObjectKey};
+use crate::model::{GroupKind, ObjectKey};
 
 /// Each rule, with the namespace that it holds in. That is empty for all.
 pub struct Rights(Vec<(String, Value)>);
 
 impl Rights {
     pub fn of(inventory: &Inventory, account: &ObjectKey) -> Self {
-        let of_kind = |kind: &str| inventory.objects.of(&KindId::new(RBAC, kind)).map(|object| object.value());
+        let of_kind = |kind: &str| inventory.objects.of(&GroupKind::new(RBAC, kind)).map(|object| object.value());
         let mut rights = Vec::new();
         for binding in of_kind("ClusterRoleBinding").chain(of_kind("RoleBinding")) {
             let scope = binding.text("metadata.namespace");
@@ -22,7 +22,7 @@ impl Rights {
             }
             let kind = binding.text("roleRef.kind");
             let key = ObjectKey::new(if kind == "Role" { scope } else { "" }, binding.text("roleRef.name"));
-            let Some(role) = inventory.objects.get(&KindId::new(RBAC, kind), &key).map(|role| role.value()) else {
+            let Some(role) = inventory.objects.get(&GroupKind::new(RBAC, kind), &key).map(|role| role.value()) else {
                 continue;
             };
             let selectors = role.list("aggregationRule.clusterRoleSelectors");

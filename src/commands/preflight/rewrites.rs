@@ -6,7 +6,7 @@ use super::moves::{self, Change};
 use super::{Check, fields, inventory, links};
 use crate::model::json::{Json, select};
 use crate::model::text::quoted;
-use crate::model::{KindId, Problem, Reason};
+use crate::model::{GroupKind, Problem, Reason};
 use crate::snapshot::files::Object;
 
 pub fn old_fields(check: &mut Check<'_>) {
@@ -49,7 +49,7 @@ pub fn half_migrated(object: &Object) -> Option<Problem> {
     Some(Problem::new(Reason::TopologyInvalid, what, "Rewrite it; nodecast preflight lists all such fields"))
 }
 
-fn found_in(kind: &KindId, object: &Value) -> Vec<(String, Change)> {
+fn found_in(kind: &GroupKind, object: &Value) -> Vec<(String, Change)> {
     let found = |(pattern, change): (String, Change)| {
         select(object, &pattern)
             .into_iter()
@@ -62,7 +62,7 @@ fn found_in(kind: &KindId, object: &Value) -> Vec<(String, Change)> {
 pub fn old_patches(check: &mut Check<'_>) {
     for (object, class) in check.inventory.core(&["ClusterClass"]) {
         for (place, definition) in select(&class, "spec.patches[].definitions[]") {
-            let kind = KindId::of(&definition["selector"]);
+            let kind = GroupKind::of(&definition["selector"]);
             if !inventory::is_core(&kind) || definition["selector"].group_version().1 != "v1beta2" {
                 continue;
             }

@@ -13,7 +13,7 @@ use crate::cluster::client::{ApiError, Collection, Discovery, Server};
 use crate::cluster::index::{Role, WatchedKind};
 use crate::controller::watches::Fleet;
 use crate::model::json::{self, Json};
-use crate::model::{Code, Finding, Group, GroupKey, GroupKind, Machine, ObjectKey, Reference, label, resolve};
+use crate::model::{Code, Finding, Group, GroupKey, Machine, NodeGroupKind, ObjectKey, Reference, label, resolve};
 use crate::sizing::{self, Assessment, Inputs};
 
 const MOST_NODES_READ: usize = 32;
@@ -41,7 +41,7 @@ impl NodeReader {
         if candidates.is_empty() {
             candidates.extend(group.pool_nodes.iter().map(|node| (node.clone(), None)));
         }
-        let instance_type = assessment.instance_type.clone().filter(|_| key.kind == GroupKind::Pool);
+        let instance_type = assessment.instance_type.clone().filter(|_| key.kind == NodeGroupKind::Pool);
         let more_labels = assessment.policy.learned_labels.clone();
         let cluster = key.object.beside(group.cluster_name.clone());
         Self { cluster, key, group, revisions: revisions.clone(), candidates, instance_type, more_labels }
@@ -119,14 +119,14 @@ impl NodeReader {
         for (node, machine) in &self.candidates {
             let is_current = match (machine, self.key.kind) {
                 (Some(machine), _) if !self.is_recent(machine.created) => false,
-                (Some(machine), GroupKind::Deployment) => match (&machine.set, sets.get(&machine.set).copied()) {
+                (Some(machine), NodeGroupKind::Deployment) => match (&machine.set, sets.get(&machine.set).copied()) {
                     (_, Some(is_current)) => is_current,
                     (Some(set), None) => {
                         *sets.entry(machine.set.clone()).or_insert(self.is_current_set(server, fleet, set).await?)
                     }
                     (None, None) => false,
                 },
-                (Some(machine), GroupKind::Set) => self.is_current_clone(server, machine, &mut discovery).await?,
+                (Some(machine), NodeGroupKind::Set) => self.is_current_clone(server, machine, &mut discovery).await?,
                 _ => true,
             };
             names.extend(is_current.then_some(&**node));
@@ -138,8 +138,9 @@ impl NodeReader {
     }
 
     async fn is_current_set(&self, server: &Server, fleet: &Fleet, name: &str) -> Result<bool, ApiError> {
-        let sets = fleet
-            .read(|index| Collection::around(index, WatchedKind::fixed(Role::Group(GroupKind::Set)), &self.key.object));
+        let sets = fleet.read(|index| {
+            Collection::around(index, WatchedKind::fixed(Role::Group(NodeGroupKind::Set)), &self.key.object)
+        });
         let Some(set) = sets.ok_or(ApiError::Garbled)?.get(server, name).await? else { return Ok(false) };
         let spec = set.at("spec.template.spec");
         let theirs = ["infrastructureRef", "bootstrap.configRef"].map(|field| Reference::read(spec, field).ok());

@@ -12,7 +12,7 @@ use crate::cluster::index::{Index, Record, Role, WatchedKind};
 use crate::controller::backoff::Backoff;
 use crate::controller::watches::Fleet;
 use crate::controller::writer::{Intent, WriteError, WriteKind, Writer};
-use crate::model::{Group, GroupKey, GroupKind};
+use crate::model::{Group, GroupKey, NodeGroupKind};
 
 const PAUSE: Duration = Duration::from_secs(5);
 
@@ -62,7 +62,7 @@ impl OrphanSweeper {
 
     async fn delete_if_adopted(&self, key: &GroupKey, sets: &Collection, sizing: &Target) -> Result<(), WriteError> {
         let set = sets.get(&self.server, &key.object.name).await?;
-        if set.is_some_and(|set| Group::read(GroupKind::Set, &set).is_none()) {
+        if set.is_some_and(|set| Group::read(NodeGroupKind::Set, &set).is_none()) {
             self.writer.write(Intent::new(WriteKind::Sizing, key, &"deleted"), sizing.delete()).await?;
         }
         Ok(())
@@ -70,9 +70,10 @@ impl OrphanSweeper {
 }
 
 fn suspects(index: &Index) -> Vec<(GroupKey, Collection, Target)> {
-    let (sets, sizings) = (WatchedKind::fixed(Role::Group(GroupKind::Set)), WatchedKind::fixed(Role::Sizing));
+    let (sets, sizings) = (WatchedKind::fixed(Role::Group(NodeGroupKind::Set)), WatchedKind::fixed(Role::Sizing));
     let suspect = |(name, record): (_, &Record)| {
-        let key = record.report()?.subject(name).filter(|key| key.kind == GroupKind::Set && !index.has_group(key))?;
+        let key =
+            record.report()?.subject(name).filter(|key| key.kind == NodeGroupKind::Set && !index.has_group(key))?;
         Some((key, Collection::around(index, sets, name)?, Target::of(index, sizings, name)?))
     };
     index.records(Role::Sizing).filter_map(suspect).collect()

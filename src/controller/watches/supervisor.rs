@@ -189,10 +189,10 @@ impl Supervisor {
 
     async fn adjust_one(&mut self, watched: &WatchedKind) -> Result<bool, ApiError> {
         let context = self.context.clone();
-        let revision_of = |name: &str| {
+        let resource_version_of = |name: &str| {
             context.fleet.read(|index| {
                 match index.table(WatchedKind::fixed(Role::Definition))?.get(&ObjectKey::new("", name))? {
-                    Record::Definition(revision) => Some(*revision),
+                    Record::Definition(resource_version) => Some(*resource_version),
                     _ => None,
                 }
             })
@@ -200,15 +200,20 @@ impl Supervisor {
         let name = self.discovery.served.definition_name(&watched.kind);
         let known = self.running.get(watched).and_then(|running| running.definition.as_ref());
         // A server that has just started may not list a Kind yet. To take that for "no policies" would remove values.
-        let is_unchanged = known.is_some_and(|(name, revision)| revision_of(name) == Some(*revision));
+        let is_unchanged =
+            known.is_some_and(|(name, resource_version)| resource_version_of(name) == Some(*resource_version));
         let is_vital = !matches!(watched.role, Role::Template | Role::Group(_));
-        if name.is_none() && (is_unchanged || is_vital && revision_of(&watched.kind.regular_crd_name()).is_some()) {
+        if name.is_none()
+            && (is_unchanged || is_vital && resource_version_of(&watched.kind.regular_crd_name()).is_some())
+        {
             return Ok(false);
         }
 
-        let definition = name.and_then(|name| Some((name.clone(), revision_of(&name)?)));
-        let resolved =
-            self.discovery.choose(&context.server, watched, definition.as_ref().map(|(_, revision)| *revision)).await?;
+        let definition = name.and_then(|name| Some((name.clone(), resource_version_of(&name)?)));
+        let resolved = self
+            .discovery
+            .choose(&context.server, watched, definition.as_ref().map(|(_, resource_version)| *resource_version))
+            .await?;
         let library = if watched.role == Role::Template {
             context.fleet.read(|index| index.library(&watched.kind))
         } else {

@@ -118,7 +118,7 @@ impl<'a> GroupWriter<'a> {
 
     async fn send_to_group(&mut self, kind: WriteKind, request: WriteRequest) -> Result<Value, WriteError> {
         let reply = self.writer.send(kind, request).await?;
-        reply.text("metadata.resourceVersion").clone_into(&mut self.group.revision);
+        reply.text("metadata.resourceVersion").clone_into(&mut self.group.resource_version);
         // The reply to a scaling is not the group.
         if kind != WriteKind::Replicas {
             self.writer.store(WatchedKind::fixed(Role::Group(self.key.kind)), &reply, Via::OwnUpdate);

@@ -109,7 +109,7 @@ mod tests {
 
     use super::*;
     use crate::model::testing::{seeded, yaml};
-    use crate::model::{Cluster, Group, GroupKind, ObjectKey};
+    use crate::model::{Cluster, Group, NodeGroupKind, ObjectKey};
 
     const PARTS: [&str; 8] = [
         "names: [a, b]",
@@ -138,7 +138,7 @@ mod tests {
             }
             let group = json!({"metadata": {"labels": {"k": label}}, "spec": {"clusterName": cluster}});
             let cluster = json!({"metadata": {"labels": {"k": cluster_label}}, "spec": {"topology": {"class": class}}});
-            let (group, cluster) = (Group::read(GroupKind::Deployment, &group).unwrap(), Cluster::read(&cluster));
+            let (group, cluster) = (Group::read(NodeGroupKind::Deployment, &group).unwrap(), Cluster::read(&cluster));
             let subject = Subject { key: &ObjectKey::new(namespace, name), group: &group, cluster: Some(&cluster) };
             prop_assert_eq!(index.selecting(&subject), kept.iter().filter(|policy| policy.selects(&subject)).collect::<Vec<_>>());
         }

@@ -9,7 +9,7 @@ use super::library::FILES;
 use crate::api::{CatalogSpec, Quantity};
 use crate::model::json::{self, Json};
 use crate::model::text::quoted;
-use crate::model::{Claims, Code, Fact, Finding, KindId, Problem, Reason, label, resource};
+use crate::model::{Claims, Code, Fact, Finding, GroupKind, Problem, Reason, label, resource};
 
 /// A user's catalog.
 #[derive(Debug, PartialEq)]
@@ -115,7 +115,7 @@ fn unknown_resource(name: &str, entry: &crate::api::InstanceType) -> Option<Prob
 
 impl Catalogs {
     /// What is known of the type, if anything. An error if the catalog that might hold it is broken.
-    pub fn look_up(&self, kind: &KindId, name: &str) -> Result<Option<CatalogEntry>, Problem> {
+    pub fn look_up(&self, kind: &GroupKind, name: &str) -> Result<Option<CatalogEntry>, Problem> {
         let built_in = BUILT_IN
             .iter()
             .find(|catalog| PROVIDER_GROUPS.contains(&kind.group()) && catalog.kinds.contains(&kind.kind()));

@@ -11,7 +11,7 @@ use crate::forecast::kubelet::{self, Settings};
 use crate::model::json::{self, Json};
 use crate::model::limits::{Budget, Exceeded};
 use crate::model::text::{clipped, joined};
-use crate::model::{Claims, Fact, KindId, Problem, Reason, Template, device_name, label, resource};
+use crate::model::{Claims, Fact, GroupKind, Problem, Reason, Template, device_name, label, resource};
 
 const MOST_NAMES: usize = 64;
 
@@ -56,7 +56,7 @@ impl Profile {
         }
     }
 
-    pub fn covers(&self, kind: &KindId) -> bool {
+    pub fn covers(&self, kind: &GroupKind) -> bool {
         let spec = &self.spec;
         spec.api_group == kind.group()
             && std::iter::once(&spec.kind).chain(&spec.also_kinds).any(|name| name == kind.kind())
@@ -110,7 +110,7 @@ impl Profile {
     /// Adds what the profile derives from `object` to its record.
     pub fn derive(
         &self,
-        kind: &KindId,
+        kind: &GroupKind,
         object: &Value,
         template: &mut Template,
         budget: &Budget,
@@ -274,7 +274,7 @@ fn scope(expressions: &[(&str, Expression)], spec: &Value, object: &Value, budge
 }
 
 /// The fields of this object that the expression reads.
-fn origin(expression: &Expression, kind: &KindId, object: &Value) -> String {
+fn origin(expression: &Expression, kind: &GroupKind, object: &Value) -> String {
     let paths = expression.reads.iter().filter(|path| *path != "known").map(|path| match path.strip_prefix("spec") {
         Some(rest) => format!("{}{rest}", kind.spec_path()),
         None => path.trim_start_matches("object").trim_start_matches('.').to_owned(),

@@ -10,7 +10,7 @@ use super::{Defaults, Profile};
 use crate::api::NodeDefaults;
 use crate::model::json::{self, Json};
 use crate::model::limits::Budget;
-use crate::model::{KindId, Problem, Template};
+use crate::model::{GroupKind, Problem, Template};
 
 pub(super) static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/profiles");
 
@@ -41,7 +41,7 @@ pub struct Library(Vec<Arc<Profile>>);
 
 impl Library {
     /// `own` must be in the order of their names.
-    pub fn for_kind<'a>(kind: &KindId, own: impl Iterator<Item = &'a Arc<Profile>>) -> Self {
+    pub fn for_kind<'a>(kind: &GroupKind, own: impl Iterator<Item = &'a Arc<Profile>>) -> Self {
         Self(own.chain(BUILT_IN.iter()).filter(|profile| profile.covers(kind)).cloned().collect())
     }
 
@@ -51,11 +51,11 @@ impl Library {
     }
 
     /// The record of an object, at the version it is written in.
-    pub fn read(&self, kind: &KindId, object: &Value) -> Template {
+    pub fn read(&self, kind: &GroupKind, object: &Value) -> Template {
         self.read_within(kind, object, &Budget::default())
     }
 
-    fn read_within(&self, kind: &KindId, object: &Value, budget: &Budget) -> Template {
+    fn read_within(&self, kind: &GroupKind, object: &Value, budget: &Budget) -> Template {
         let refused = |why| Template::undecodable(Problem::over_limit(why));
         if let Err(why) = budget.hold(object) {
             return refused(why);
@@ -91,7 +91,7 @@ mod tests {
             let text = variable.replace_all(&variable.replace_all(&text, filled), filled).into_owned();
             for document in text.split("\n---").filter(|document| wanted.is_match(document)) {
                 let object: Value = serde_saphyr::from_str(document).unwrap_or_else(|why| panic!("{file:?}: {why}"));
-                let (kind, budget) = (KindId::of(&object), Budget::default());
+                let (kind, budget) = (GroupKind::of(&object), Budget::default());
                 if kind.group().ends_with("cluster.x-k8s.io") {
                     Library::for_kind(&kind, [].iter()).read_within(&kind, &object, &budget);
                     most.iter_mut().for_each(|(cost, most)| *most = budget.spent(*cost).max(*most));

@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use crate::api::{self, PrunedField};
-use crate::model::KindId;
+use crate::model::GroupKind;
 use crate::model::json::Json;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Definition {
-    pub kind: KindId,
+    pub kind: GroupKind,
     pub plural: String,
     pub is_namespaced: bool,
     pub served: BTreeSet<String>,
@@ -42,7 +42,7 @@ impl Definition {
             Some(Contract { name, versions: label.split('_').map(str::to_owned).collect() })
         };
         Self {
-            kind: KindId::new(crd.text("spec.group"), crd.text("spec.names.kind")),
+            kind: GroupKind::new(crd.text("spec.group"), crd.text("spec.names.kind")),
             plural: crd.text("spec.names.plural").to_owned(),
             is_namespaced: crd.text("spec.scope") == "Namespaced",
             served: versions_that_are("served"),

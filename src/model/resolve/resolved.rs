@@ -2,7 +2,7 @@
 
 use super::{Definition, ServedKinds, highest};
 use crate::api::{PrunedField, VersionReason};
-use crate::model::{KindId, Problem, Reason};
+use crate::model::{GroupKind, Problem, Reason};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ResolvedKind {
@@ -50,7 +50,7 @@ impl ResolvedKind {
 
 /// `definition` is the Kind's CRD, or none if it is known to have none.
 pub fn choose(
-    kind: &KindId,
+    kind: &GroupKind,
     discovery: &ServedKinds,
     definition: Option<&Definition>,
 ) -> Result<ResolvedKind, Problem> {
@@ -138,8 +138,8 @@ mod tests {
             json!({"metadata": {"name": "a"}, "versions": [{"version": "v1", "resources": [{"resource": "bs"}]}]});
         let stale = json!({"metadata": {"name": "g"}, "versions": [{"version": "v1", "freshness": "Stale"}]});
         let discovery = ServedKinds::read(&json!({"items": [other, stale]})).unwrap();
-        assert_eq!(choose(&KindId::new("g", "Thing"), &discovery, None).unwrap_err().reason, Reason::Unreadable);
-        assert_eq!(choose(&KindId::new("h", "Thing"), &discovery, None).unwrap_err().reason, Reason::KindNotServed);
+        assert_eq!(choose(&GroupKind::new("g", "Thing"), &discovery, None).unwrap_err().reason, Reason::Unreadable);
+        assert_eq!(choose(&GroupKind::new("h", "Thing"), &discovery, None).unwrap_err().reason, Reason::KindNotServed);
         assert_eq!(ServedKinds::read(&json!({"kind": "APIGroupList", "groups": [{"name": "g"}]})), None);
     }
 

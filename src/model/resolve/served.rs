@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use super::Definition;
-use crate::model::KindId;
+use crate::model::GroupKind;
 use crate::model::json::Json;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ServedKinds {
-    kinds: BTreeMap<KindId, Served>,
+    kinds: BTreeMap<GroupKind, Served>,
     versions_of_group: BTreeMap<String, BTreeSet<String>>,
     /// Groups whose server is down. Their Kinds are unknown, not absent.
     stale_groups: BTreeSet<String>,
@@ -34,7 +34,7 @@ impl ServedKinds {
                     discovery.stale_groups.insert(name.to_owned());
                 }
                 for resource in version.list("resources") {
-                    let kind = KindId::new(name, resource.text("responseKind.kind"));
+                    let kind = GroupKind::new(name, resource.text("responseKind.kind"));
                     discovery.add(
                         kind,
                         resource.text("resource"),
@@ -58,17 +58,17 @@ impl ServedKinds {
         discovery
     }
 
-    fn add(&mut self, kind: KindId, plural: &str, is_namespaced: bool, version: &str) {
+    fn add(&mut self, kind: GroupKind, plural: &str, is_namespaced: bool, version: &str) {
         self.versions_of_group.entry(kind.group().to_owned()).or_default().insert(version.to_owned());
         let served = Served { plural: plural.to_owned(), is_namespaced, versions: BTreeSet::new() };
         self.kinds.entry(kind).or_insert(served).versions.insert(version.to_owned());
     }
 
-    pub fn served(&self, kind: &KindId) -> Option<&Served> {
+    pub fn served(&self, kind: &GroupKind) -> Option<&Served> {
         self.kinds.get(kind)
     }
 
-    pub fn kinds(&self) -> impl Iterator<Item = &KindId> {
+    pub fn kinds(&self) -> impl Iterator<Item = &GroupKind> {
         self.kinds.keys()
     }
 
@@ -77,7 +77,7 @@ impl ServedKinds {
     }
 
     /// The name that the Kind's CRD has, if it has one.
-    pub fn definition_name(&self, kind: &KindId) -> Option<String> {
+    pub fn definition_name(&self, kind: &GroupKind) -> Option<String> {
         self.served(kind).map(|served| format!("{}.{}", served.plural, kind.group()))
     }
 
@@ -86,7 +86,7 @@ impl ServedKinds {
     }
 
     /// The API group's preferred version, if that does not serve the Kind.
-    pub fn skew(&self, kind: &KindId) -> Option<&str> {
+    pub fn skew(&self, kind: &GroupKind) -> Option<&str> {
         let served = self.served(kind)?;
         self.preferred_version(kind.group()).filter(|preferred| !served.versions.contains(*preferred))
     }

@@ -9,21 +9,21 @@ use serde_json::Value;
 use super::object::Generated;
 use super::{Error, Object, Objects, overlay};
 use crate::model::json::{self, Json};
-use crate::model::{CLUSTER_API, Cluster, GroupKind, KindId, ObjectKey, Problem, Reason, label};
+use crate::model::{CLUSTER_API, Cluster, GroupKind, NodeGroupKind, ObjectKey, Problem, Reason, label};
 use crate::snapshot::topology::{self, Class, Expansion, Source, TemplateRef, Worker};
 
 /// By Cluster, the name of each entry's real group.
-type RealGroups = BTreeMap<ObjectKey, BTreeMap<(GroupKind, String), String>>;
+type RealGroups = BTreeMap<ObjectKey, BTreeMap<(NodeGroupKind, String), String>>;
 
-fn core(kind: &str) -> KindId {
-    KindId::new(CLUSTER_API, kind)
+fn core(kind: &str) -> GroupKind {
+    GroupKind::new(CLUSTER_API, kind)
 }
 
 struct Expander<'a> {
     objects: &'a Objects,
     classes: BTreeMap<ObjectKey, Class>,
     /// By Kind and version. A CRD is large, and every entry of every Cluster asks for it.
-    schemas: RefCell<BTreeMap<(KindId, String), Schema>>,
+    schemas: RefCell<BTreeMap<(GroupKind, String), Schema>>,
 }
 
 type Schema = Option<Rc<Value>>;
@@ -66,7 +66,7 @@ impl<'a> Expander<'a> {
             .filter_map(|(kind, key)| self.objects.get(&kind, &key))
     }
 
-    fn expand(&self, cluster: &Value, names: &BTreeMap<(GroupKind, String), String>) -> Expansion {
+    fn expand(&self, cluster: &Value, names: &BTreeMap<(NodeGroupKind, String), String>) -> Expansion {
         let name_of = |kind, entry: &str| names.get(&(kind, entry.to_owned())).cloned().unwrap_or_default();
         topology::expand(cluster, self.class_of(cluster), self, &name_of)
     }
@@ -138,7 +138,7 @@ pub fn expand(objects: &mut Objects, live: Option<&Objects>) -> Result<Vec<Probl
 
 fn real_groups(objects: &Objects) -> RealGroups {
     let mut real = RealGroups::new();
-    for kind in [GroupKind::Deployment, GroupKind::Pool] {
+    for kind in [NodeGroupKind::Deployment, NodeGroupKind::Pool] {
         for object in objects.of(&core(kind.name())).filter(|object| object.mentions(kind.entry_label())) {
             let group = object.value();
             if let Some(entry) = group.at("metadata.labels")[kind.entry_label()].as_str() {
@@ -153,9 +153,9 @@ fn real_groups(objects: &Objects) -> RealGroups {
 /// `CLUSTER-ENTRY`, unless that is taken or is no object's name.
 fn free_name(
     objects: &Objects,
-    taken: &mut BTreeSet<(GroupKind, ObjectKey)>,
+    taken: &mut BTreeSet<(NodeGroupKind, ObjectKey)>,
     cluster: &ObjectKey,
-    kind: GroupKind,
+    kind: NodeGroupKind,
     entry: &str,
 ) -> String {
     let name = format!("{}-{entry}", cluster.name);

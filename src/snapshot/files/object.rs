@@ -9,7 +9,7 @@ use crate::autoscaler::Autoscaler;
 use crate::cluster::index::Role;
 use crate::model::json::{self, Json};
 use crate::model::resolve::Definition;
-use crate::model::{CLUSTER_API, Group, KindId, ObjectKey, Problem, spelling};
+use crate::model::{CLUSTER_API, Group, GroupKind, ObjectKey, Problem, spelling};
 use crate::sizing::autoscaler::parse_bounds;
 use crate::snapshot::topology::Edit;
 
@@ -26,7 +26,7 @@ const CLUSTER_SCOPED: [&str; 7] = [
 
 #[derive(Clone)]
 pub struct Object {
-    pub kind: KindId,
+    pub kind: GroupKind,
     pub version: Box<str>,
     pub key: ObjectKey,
     /// Whether it named no namespace, and so is taken to be in `default`.
@@ -48,7 +48,7 @@ pub struct Generated {
 }
 
 #[derive(Clone, Default)]
-pub struct Objects(BTreeMap<KindId, BTreeMap<ObjectKey, Object>>);
+pub struct Objects(BTreeMap<GroupKind, BTreeMap<ObjectKey, Object>>);
 
 impl Object {
     /// None for anything that is not a Kubernetes object, and for Secrets, which are never kept.
@@ -76,7 +76,7 @@ impl Object {
         }
         slim(&mut value["metadata"]);
         Some(Self {
-            kind: KindId::of(&value),
+            kind: GroupKind::of(&value),
             version: value.group_version().1.into(),
             key: ObjectKey::of(&value),
             is_namespace_assumed,
@@ -144,7 +144,7 @@ impl Objects {
         of_kind.get(&key).is_some_and(|kept| kept.text != replaced.text).then_some(replaced)
     }
 
-    pub(super) fn remove(&mut self, kind: &KindId, key: &ObjectKey) {
+    pub(super) fn remove(&mut self, kind: &GroupKind, key: &ObjectKey) {
         self.0.get_mut(kind).map(|of_kind| of_kind.remove(key));
     }
 
@@ -152,21 +152,21 @@ impl Objects {
         self.0.values().flat_map(BTreeMap::values)
     }
 
-    pub fn of(&self, kind: &KindId) -> impl Iterator<Item = &Object> + use<'_> {
+    pub fn of(&self, kind: &GroupKind) -> impl Iterator<Item = &Object> + use<'_> {
         self.0.get(kind).into_iter().flat_map(BTreeMap::values)
     }
 
-    pub fn get(&self, kind: &KindId, key: &ObjectKey) -> Option<&Object> {
+    pub fn get(&self, kind: &GroupKind, key: &ObjectKey) -> Option<&Object> {
         self.0.get(kind)?.get(key)
     }
 
     pub fn crds(&self) -> impl Iterator<Item = &Object> {
-        self.of(&KindId::new("apiextensions.k8s.io", "CustomResourceDefinition"))
+        self.of(&GroupKind::new("apiextensions.k8s.io", "CustomResourceDefinition"))
     }
 
     /// A Deployment that the API server would refuse runs no autoscaler.
     pub fn autoscalers(&self) -> Vec<Autoscaler> {
-        let deployments = self.of(&KindId::new("apps", "Deployment")).filter(|object| object.mentions("clusterapi"));
+        let deployments = self.of(&GroupKind::new("apps", "Deployment")).filter(|object| object.mentions("clusterapi"));
         let autoscalers_in =
             |object: &Object| Some(Autoscaler::all_in(&object.key, &serde_json::from_str(&object.text).ok()?));
         deployments.filter_map(autoscalers_in).flatten().collect()
@@ -176,7 +176,7 @@ impl Objects {
     pub fn groups_with_bounds(&self) -> Vec<(ObjectKey, Arc<Group>)> {
         let mut bounded = Vec::new();
         for kind in Role::GROUPS {
-            for object in self.of(&KindId::new(CLUSTER_API, kind.name())) {
+            for object in self.of(&GroupKind::new(CLUSTER_API, kind.name())) {
                 let Some(group) = Group::read(kind, &object.value()) else { continue };
                 if parse_bounds(&group.values(|_| true)).is_ok_and(|(_, max)| max > 0) {
                     bounded.push((object.key.clone(), group.into()));
@@ -186,7 +186,7 @@ impl Objects {
         bounded
     }
 
-    pub fn definitions(&self) -> BTreeMap<KindId, Definition> {
+    pub fn definitions(&self) -> BTreeMap<GroupKind, Definition> {
         self.crds()
             .map(|crd| Definition::read(&crd.value()))
             .map(|definition| (definition.kind.clone(), definition))

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{Error, Object, Objects};
 use crate::model::json::Json;
-use crate::model::{KindId, ObjectKey, managed};
+use crate::model::{GroupKind, ObjectKey, managed};
 use crate::snapshot::topology::Worker;
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
@@ -37,7 +37,7 @@ impl Overlay {
     }
 
     pub fn add_live(&mut self, live: Value) {
-        let changed = self.files.get(&KindId::of(&live), &ObjectKey::of(&live)).and_then(|file| {
+        let changed = self.files.get(&GroupKind::of(&live), &ObjectKey::of(&live)).and_then(|file| {
             let mut changed = from(&file.file, applied(&live, &file.value()))?;
             changed.sets_replicas = file.sets_replicas;
             Some(changed)

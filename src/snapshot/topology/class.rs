@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::model::json::Json;
 use crate::model::text::quoted;
-use crate::model::{GroupKind, KindId, ObjectKey, spelling};
+use crate::model::{GroupKind, NodeGroupKind, ObjectKey, spelling};
 use crate::snapshot::gotemplate::{LONGEST_CONDITION, LONGEST_VALUE_TEMPLATE, Template};
 
 const FIELDS: [(&str, &str); 8] = [
@@ -30,7 +30,7 @@ pub struct Class {
 
 #[derive(Clone, PartialEq)]
 pub struct TemplateRef {
-    pub kind: KindId,
+    pub kind: GroupKind,
     pub version: String,
     pub key: ObjectKey,
 }
@@ -40,7 +40,7 @@ pub struct TemplateRef {
 pub(super) enum Holder<'a> {
     InfrastructureCluster,
     ControlPlane,
-    Worker(GroupKind, &'a str),
+    Worker(NodeGroupKind, &'a str),
 }
 
 pub(super) struct Patch {
@@ -63,11 +63,11 @@ pub(super) enum ValueSource {
     Template(Box<Template>, String),
 }
 
-pub(super) const WORKER_KINDS: [(GroupKind, &str); 2] =
-    [(GroupKind::Deployment, "machineDeployment"), (GroupKind::Pool, "machinePool")];
+pub(super) const WORKER_KINDS: [(NodeGroupKind, &str); 2] =
+    [(NodeGroupKind::Deployment, "machineDeployment"), (NodeGroupKind::Pool, "machinePool")];
 
-pub(super) fn word(kind: GroupKind) -> &'static str {
-    WORKER_KINDS[usize::from(kind == GroupKind::Pool)].1
+pub(super) fn word(kind: NodeGroupKind) -> &'static str {
+    WORKER_KINDS[usize::from(kind == NodeGroupKind::Pool)].1
 }
 
 pub(super) fn repeated<'a>(items: &'a [Value], field: &str) -> Option<&'a str> {
@@ -92,11 +92,11 @@ impl Class {
         self.holders().into_iter().flat_map(|holder| self.templates(holder)).collect()
     }
 
-    pub(super) fn workers(&self, kind: GroupKind) -> &[Value] {
+    pub(super) fn workers(&self, kind: NodeGroupKind) -> &[Value] {
         self.spec["workers"][format!("{}s", word(kind))].list("")
     }
 
-    pub(super) fn worker(&self, kind: GroupKind, name: &str) -> Option<&Value> {
+    pub(super) fn worker(&self, kind: NodeGroupKind, name: &str) -> Option<&Value> {
         self.workers(kind).iter().find(|worker| worker["class"] == name)
     }
 
@@ -108,7 +108,7 @@ impl Class {
     pub(super) fn reference(&self, holder: &Value) -> Option<TemplateRef> {
         let reference = [&holder["templateRef"], &holder["ref"]].into_iter().find(|reference| reference.is_object())?;
         let key = self.key.beside(reference.text("name"));
-        Some(TemplateRef { kind: KindId::of(reference), version: reference.group_version().1.into(), key })
+        Some(TemplateRef { kind: GroupKind::of(reference), version: reference.group_version().1.into(), key })
     }
 
     pub(super) fn worker_template(&self, worker: &Value, role: &str) -> Option<TemplateRef> {
@@ -231,7 +231,7 @@ impl Class {
 
 impl TemplateRef {
     pub(super) fn is_named_by(&self, selector: &Value) -> bool {
-        KindId::of(selector) == self.kind && selector.group_version().1 == self.version
+        GroupKind::of(selector) == self.kind && selector.group_version().1 == self.version
     }
 }
 

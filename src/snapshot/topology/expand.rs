@@ -12,7 +12,7 @@ use crate::model::annotation::Key;
 use crate::model::json::{self, Json};
 use crate::model::limits::Budget;
 use crate::model::text::{clipped, joined, quoted};
-use crate::model::{Cluster, GroupKind, ObjectKey, Problem, Reason, label, spelling};
+use crate::model::{Cluster, NodeGroupKind, ObjectKey, Problem, Reason, label, spelling};
 
 const NOT_PASSED_DOWN: [&str; 2] =
     ["topology.cluster.x-k8s.io/defer-upgrade", "topology.cluster.x-k8s.io/hold-upgrade-sequence"];
@@ -40,7 +40,7 @@ pub struct Expansion {
 }
 
 pub struct Worker {
-    pub kind: GroupKind,
+    pub kind: NodeGroupKind,
     pub entry: String,
     pub group: Value,
     pub copies: Vec<TemplateCopy>,
@@ -56,7 +56,7 @@ pub struct TemplateCopy {
     pub edits: Vec<Edit>,
 }
 
-pub fn entries(cluster: &Value) -> impl Iterator<Item = (GroupKind, &Value)> {
+pub fn entries(cluster: &Value) -> impl Iterator<Item = (NodeGroupKind, &Value)> {
     let workers = cluster.at("spec.topology.workers");
     WORKER_KINDS
         .into_iter()
@@ -68,10 +68,10 @@ pub fn expand(
     cluster: &Value,
     class: Option<&Class>,
     source: &dyn Source,
-    name_of: &dyn Fn(GroupKind, &str) -> String,
+    name_of: &dyn Fn(NodeGroupKind, &str) -> String,
 ) -> Expansion {
     let version = format!("v{}", cluster.text("spec.topology.version").trim_start_matches('v'));
-    let worker = |(kind, entry): (GroupKind, &Value)| {
+    let worker = |(kind, entry): (NodeGroupKind, &Value)| {
         let worker_class = class.and_then(|class| class.worker(kind, entry.text("class"))).unwrap_or(&Value::Null);
         let group = group(cluster, kind, entry, worker_class, &name_of(kind, entry.text("name")), &version);
         Worker { kind, entry: entry.text("name").into(), group, copies: Vec::new(), caveats: Vec::new(), missing: None }
@@ -100,7 +100,7 @@ pub fn expand(
     Expansion { workers, problem }
 }
 
-fn group(cluster: &Value, kind: GroupKind, entry: &Value, class: &Value, name: &str, version: &str) -> Value {
+fn group(cluster: &Value, kind: NodeGroupKind, entry: &Value, class: &Value, name: &str, version: &str) -> Value {
     let merged = |field: &str| -> Map<String, Value> {
         let layers = [&class["template"], class, entry].map(|layer| &layer["metadata"][field]);
         let all = layers.into_iter().flat_map(|layer| layer.entries(""));
@@ -228,7 +228,7 @@ impl Expander<'_> {
             return Err(format!("the key or the value of its label {} is not valid", quoted(key)));
         }
         let has_bound = [Key::Min, Key::Max].iter().any(|key| !metadata["annotations"][key.full_name()].is_null());
-        if kind == GroupKind::Deployment && entry.has("replicas") && has_bound {
+        if kind == NodeGroupKind::Deployment && entry.has("replicas") && has_bound {
             return Err(
                 "it sets replicas, and it or its worker class has the autoscaler's min or max annotation".into()
             );
@@ -299,13 +299,13 @@ impl Expander<'_> {
 fn copy_of(
     template: Value,
     mut edits: Vec<Edit>,
-    kind: GroupKind,
+    kind: NodeGroupKind,
     metadata: Value,
     pointer: &'static str,
 ) -> TemplateCopy {
     let spec = Some(template.at("spec.template.spec")).filter(|spec| !spec.is_null()).cloned().unwrap_or(json!({}));
     let mut object = json!({"apiVersion": template["apiVersion"], "kind": template["kind"], "metadata": metadata});
-    if kind == GroupKind::Pool {
+    if kind == NodeGroupKind::Pool {
         object["kind"] = template.text("kind").trim_end_matches("Template").into();
         object["spec"] = spec;
         edits.iter_mut().for_each(|edit| edit.field = edit.field.replacen("spec.template.spec", "spec", 1));
