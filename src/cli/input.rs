@@ -90,7 +90,7 @@ impl Fleet {
         match &fleet.origin {
             Origin::Files(objects) => fleet.autoscalers = fleet.see(objects, &fleet.index),
             Origin::Cluster(live) => {
-                let read = Inventory::of_deployments(&live.server, &live.discovery.served, &fleet.namespace).await;
+                let read = Inventory::of_deployments(&live.client, &live.discovery.served, &fleet.namespace).await;
                 let mut objects = read.map_err(|failure| live.error(&failure))?.objects;
                 if let Some(before) = &fleet.before {
                     fleet.autoscalers_before = fleet.see(&objects, before);
@@ -127,7 +127,7 @@ impl Fleet {
 
     async fn overlaid(connection: &Connection, args: &InputArgs, files: &Objects) -> Result<Self, Error> {
         let (mut live, namespace) = (Live::open(connection).await?, args.namespace_or(""));
-        let mut overlay = Overlay::new(files, args.namespace.as_deref().unwrap_or(live.server.default_namespace()))?;
+        let mut overlay = Overlay::new(files, args.namespace.as_deref().unwrap_or(live.client.default_namespace()))?;
         let unreadable = overlay::read(&mut live, &mut overlay, &namespace).await?;
         let mut fleet = Self::of_objects(overlay.after, Some(&overlay.before), namespace)?;
         for (watched, problem) in unreadable {
@@ -145,8 +145,8 @@ impl Fleet {
             return Self::of_objects(args.objects()?, None, args.namespace_or(""));
         }
         let mut live = Live::open(connection).await?;
-        let (namespace, progress) = (args.namespace_or(live.server.default_namespace()), Progress::new());
-        let index = client::snapshot(&live.server, &mut live.discovery, &namespace, &|plural, count| {
+        let (namespace, progress) = (args.namespace_or(live.client.default_namespace()), Progress::new());
+        let index = client::snapshot(&live.client, &mut live.discovery, &namespace, &|plural, count| {
             progress.tell(plural, count)
         })
         .await;

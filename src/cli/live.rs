@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use super::Error;
-use crate::cluster::client::{ApiError, Connection, Discovery, Server};
+use crate::cluster::client::{ApiError, Client, Connection, Discovery};
 
 const FIRST_ANSWER: Duration = Duration::from_secs(5);
 const DEADLINE: Duration = Duration::from_secs(15);
 
 pub struct Live {
-    pub server: Server,
+    pub client: Client,
     pub discovery: Discovery,
     address: String,
     /// What to do without this cluster.
@@ -27,10 +27,10 @@ impl Live {
 
     async fn open_by(connection: &Connection, flag_prefix: &str, alternative: &'static str) -> Result<Self, Error> {
         let opened = connection.open(DEADLINE, flag_prefix).await;
-        let (server, address) = opened.map_err(|why| Error::Unusable(format!("{why}, or {alternative}")))?;
-        let mut live = Self { server, discovery: Discovery::default(), address, alternative };
+        let (client, address) = opened.map_err(|why| Error::Unusable(format!("{why}, or {alternative}")))?;
+        let mut live = Self { client, discovery: Discovery::default(), address, alternative };
         live.discovery
-            .rediscover(&live.server.with_deadline(FIRST_ANSWER))
+            .rediscover(&live.client.with_deadline(FIRST_ANSWER))
             .await
             .map_err(|failure| live.error(&failure))?;
         Ok(live)

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Error;
 use super::live::Live;
 use super::output::Progress;
-use crate::cluster::client::{ApiError, Collection, Undecoded, problem_reading};
+use crate::cluster::client::{Api, ApiError, Undecoded, problem_reading};
 use crate::cluster::index::{Role, WatchedKind};
 use crate::model::{CLUSTER_API, Cluster, Group, GroupKind, ObjectKey, Problem, Reason};
 use crate::snapshot::files::{Objects, Overlay};
@@ -59,24 +59,24 @@ async fn list(
     namespace: &str,
 ) -> Result<Option<Problem>, Error> {
     let resolved =
-        match live.discovery.choose(&live.server, watched, None).await.map_err(|failure| live.error(&failure))? {
+        match live.discovery.choose(&live.client, watched, None).await.map_err(|failure| live.error(&failure))? {
             Ok(resolved) => resolved,
             Err(problem) => return Ok(Some(problem)),
         };
     let (scope, progress) = (if watched.is_namespaced() { namespace } else { "" }, Progress::new());
-    let collection = Collection::of(&watched.kind, &resolved.resource()).within(scope);
-    let mut list = async |collection: &Collection| {
+    let api = Api::of(&watched.kind, &resolved.resource()).within(scope);
+    let mut list = async |api: &Api| {
         let keep = |object: Undecoded| overlay.add_live(object.decode().object);
-        collection.list_with_progress(&live.server, &|plural, count| progress.tell(plural, count), keep).await
+        api.list_with_progress(&live.client, &|plural, count| progress.tell(plural, count), keep).await
     };
-    let mut outcome = list(&collection).await;
+    let mut outcome = list(&api).await;
     let is_conversion = outcome.as_ref().is_err_and(|failure| failure.suggests_conversion(&resolved));
     if let Some(fallback) = resolved.fallback_resource().filter(|_| is_conversion) {
-        outcome = list(&Collection::of(&watched.kind, &fallback).within(scope)).await.or(outcome);
+        outcome = list(&Api::of(&watched.kind, &fallback).within(scope)).await.or(outcome);
     }
     match outcome {
         Err(failure @ ApiError::Unreachable(_)) => Err(live.error(&failure)),
-        outcome => Ok(outcome.err().map(|failure| problem_reading(&collection, &failure))),
+        outcome => Ok(outcome.err().map(|failure| problem_reading(&api, &failure))),
     }
 }
 
@@ -112,14 +112,13 @@ async fn get(
     version: Option<String>,
     key: &ObjectKey,
 ) -> Result<(), ApiError> {
-    let Ok(resolved) = live.discovery.choose(&live.server, &WatchedKind::template(kind), None).await? else {
+    let Ok(resolved) = live.discovery.choose(&live.client, &WatchedKind::template(kind), None).await? else {
         return Ok(());
     };
-    let mut collection = Collection::of(kind, &resolved.resource()).within(&key.namespace);
-    collection.version =
-        version.filter(|version| crate::model::label::is_subdomain(version)).unwrap_or(collection.version);
+    let mut api = Api::of(kind, &resolved.resource()).within(&key.namespace);
+    api.version = version.filter(|version| crate::model::label::is_subdomain(version)).unwrap_or(api.version);
     if crate::model::label::is_subdomain(&key.namespace) {
-        collection.get(&live.server, &key.name).await?.into_iter().for_each(|object| overlay.add_live(object));
+        api.get(&live.client, &key.name).await?.into_iter().for_each(|object| overlay.add_live(object));
     }
     Ok(())
 }

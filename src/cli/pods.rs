@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::live::Live;
 use super::{Error, output};
-use crate::cluster::client::{Collection, Decoded};
+use crate::cluster::client::{Api, Decoded};
 use crate::model::json::Json;
 use crate::simulate::{SURROUNDINGS, Workload};
 use crate::snapshot::files;
@@ -29,7 +29,7 @@ pub fn from_file(file: &Path) -> Result<Workload, Error> {
 }
 
 pub async fn from_cluster(live: &Live) -> Result<Workload, Error> {
-    let (mut workload, mut pods) = (Workload::default(), Collection::new("", "v1", "pods"));
+    let (mut workload, mut pods) = (Workload::default(), Api::new("", "v1", "pods"));
     pods.field_selector = Some("spec.nodeName=,status.phase=Pending".into());
     let is_unschedulable = |pod: &Value| {
         let says_so = |condition: &Value| condition["type"] == "PodScheduled" && condition["reason"] == "Unschedulable";
@@ -37,9 +37,9 @@ pub async fn from_cluster(live: &Live) -> Result<Workload, Error> {
     };
     let surroundings = SURROUNDINGS.map(|(kind, group)| {
         let plural = format!("{}{}", kind.to_lowercase(), if kind.ends_with('s') { "es" } else { "s" });
-        (kind, Collection::new(group, "v1", &plural))
+        (kind, Api::new(group, "v1", &plural))
     });
-    for (kind, collection) in [("Pod", pods)].into_iter().chain(surroundings) {
+    for (kind, api) in [("Pod", pods)].into_iter().chain(surroundings) {
         let keep = |Decoded { mut object, .. }: Decoded| {
             if object.is_object() && (kind != "Pod" || is_unschedulable(&object)) {
                 // A built-in Kind's items do not say what they are.
@@ -48,12 +48,12 @@ pub async fn from_cluster(live: &Live) -> Result<Workload, Error> {
                 workload.add(object, &name).unwrap_or_else(|what| output::note(&format!("warning: left out {what}")));
             }
         };
-        match collection.list(&live.server, keep).await {
+        match api.list(&live.client, keep).await {
             Ok(()) => workload.note_complete(kind),
             Err(failure) if failure.code() == Some(403) && kind != "Pod" => {
                 output::note(&format!(
                     "warning: {} are left out, since the workload kubeconfig may not list them.",
-                    collection.plural
+                    api.plural
                 ));
                 workload.left_out.push(kind);
             }

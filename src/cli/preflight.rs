@@ -17,7 +17,7 @@ pub async fn run(connection: &Connection, args: &PreflightArgs, out: &mut impl W
     let inventory = if args.input.files.is_empty() {
         let (live, progress) = (Live::open(connection).await?, Progress::new());
         let gathered =
-            Inventory::of_cluster(&live.server, &live.discovery.served, &|plural, count| progress.tell(plural, count))
+            Inventory::of_cluster(&live.client, &live.discovery.served, &|plural, count| progress.tell(plural, count))
                 .await;
         gathered.map_err(|failure| live.error(&failure))?
     } else {

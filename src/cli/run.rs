@@ -17,7 +17,7 @@ const DEADLINE: Duration = Duration::from_secs(30);
 
 pub async fn run(connection: &Connection, mut args: RunArgs) -> Result<Passed, Error> {
     start_logging(args.log_format);
-    let (server, _) = connection.open(DEADLINE, "--").await.map_err(Error::Unusable)?;
+    let (client, _) = connection.open(DEADLINE, "--").await.map_err(Error::Unusable)?;
     args.namespace.sort();
     args.namespace.dedup();
     // Installs with different shares of a fleet must not wait for each other's Lease.
@@ -31,7 +31,7 @@ pub async fn run(connection: &Connection, mut args: RunArgs) -> Result<Passed, E
     let settings = Settings {
         http_address: args.http_address,
         leader_elect: args.leader_elect,
-        lease: ObjectKey::new(args.lease_namespace.as_deref().unwrap_or(server.default_namespace()), &lease_name),
+        lease: ObjectKey::new(args.lease_namespace.as_deref().unwrap_or(client.default_namespace()), &lease_name),
         learn_from: AllowedNetworks(args.learn_allowed_networks),
         scope: Scope {
             namespaces: args.namespace.into_iter().map(Into::into).collect(),
@@ -39,7 +39,7 @@ pub async fn run(connection: &Connection, mut args: RunArgs) -> Result<Passed, E
             may_learn: args.learn_from_nodes,
         },
     };
-    controller::run(server, settings).await.map(|()| true).map_err(Error::Unusable)
+    controller::run(client, settings).await.map(|()| true).map_err(Error::Unusable)
 }
 
 fn start_logging(format: LogFormat) {

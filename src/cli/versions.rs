@@ -13,7 +13,7 @@ use super::{Error, Passed};
 use crate::api::VersionReason;
 use crate::cluster::client::Connection;
 use crate::cluster::index::{Index, Role, WatchedKind};
-use crate::model::resolve::{self, Definition, ServedKinds};
+use crate::model::resolve::{self, Crd, ServedKinds};
 use crate::model::text::joined;
 use crate::model::{CLUSTER_API, GroupKind};
 
@@ -48,7 +48,7 @@ pub async fn run(connection: &Connection, args: &VersionsArgs, out: &mut impl Wr
             for kind in kinds(&index, &live.discovery.served) {
                 let definition = live
                     .discovery
-                    .definition(&live.server, &kind, None)
+                    .definition(&live.client, &kind, None)
                     .await
                     .map_err(|failure| live.error(&failure))?;
                 rows.push(row(&kind, &index, &live.discovery.served, definition.as_ref()));
@@ -78,8 +78,8 @@ fn kinds(index: &Index, discovery: &ServedKinds) -> BTreeSet<GroupKind> {
     known.chain(index.referenced_kinds()).chain(in_files.map(|(watched, _)| &watched.kind)).cloned().collect()
 }
 
-fn row(kind: &GroupKind, index: &Index, discovery: &ServedKinds, definition: Option<&Definition>) -> Row {
-    let tables = index.tables().filter(|(watched, _)| watched.kind == *kind && watched.role != Role::Definition);
+fn row(kind: &GroupKind, index: &Index, discovery: &ServedKinds, definition: Option<&Crd>) -> Row {
+    let tables = index.tables().filter(|(watched, _)| watched.kind == *kind && watched.role != Role::Crd);
     let resources: Vec<_> = tables.flat_map(|(_, table)| table.resources()).collect();
     let (chosen, reason) = match (resolve::choose(kind, discovery, definition), resources.first()) {
         (Ok(resolved), read) if read.is_none_or(|read| read.reason != VersionReason::ConversionFallback) => {

@@ -24,7 +24,7 @@ pub async fn run(connection: &Connection, args: &WhyArgs, out: &mut impl Write) 
     let cluster = find_cluster(&fleet, &args.cluster)?;
     let mut inventory = match &fleet.origin {
         Origin::Files(objects) => Inventory::of_files(objects.clone())?,
-        Origin::Cluster(live) => Inventory::of_autoscalers(&live.server, &live.discovery.served)
+        Origin::Cluster(live) => Inventory::of_autoscalers(&live.client, &live.discovery.served)
             .await
             .map_err(|failure| live.error(&failure))?,
     };
@@ -33,7 +33,7 @@ pub async fn run(connection: &Connection, args: &WhyArgs, out: &mut impl Write) 
         None => {
             let (kubeconfig, context) = (args.workload_kubeconfig.clone(), args.workload_context.clone());
             let live = Live::open_workload(&Connection { kubeconfig, context }).await?;
-            inventory.add_autoscalers_of(&live.server).await.map_err(|failure| live.error(&failure))?;
+            inventory.add_autoscalers_of(&live.client).await.map_err(|failure| live.error(&failure))?;
             fleet.autoscalers = fleet.see(&inventory.objects, &fleet.index);
             pods::from_cluster(&live).await?
         }

@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::http;
 use super::metrics::Metrics;
-use crate::cluster::client::Server;
+use crate::cluster::client::Client;
 use crate::controller::counters::Counters;
 use crate::controller::leader::{Leadership, hold_lease};
 use crate::controller::learning::{AllowedNetworks, Learner};
@@ -32,7 +32,7 @@ pub struct Settings {
 
 /// Runs until SIGTERM or SIGINT. The error is one line for a person.
 pub async fn run(
-    server: Server,
+    client: Client,
     Settings { http_address, leader_elect, lease, scope, learn_from }: Settings,
 ) -> Result<(), String> {
     supervise::log_panics();
@@ -46,13 +46,13 @@ pub async fn run(
 
     let (fleet, queue, counters) = (Arc::new(Fleet::default()), Arc::new(Queue::default()), Counters::default());
     let leadership = Arc::new(Leadership::new(leader_elect));
-    let writer = Arc::new(Writer::new(&server, fleet.clone(), leadership.clone(), counters.clone(), &lease.name));
-    let learner = Arc::new(Learner::new(server.clone(), fleet.clone(), counters.clone(), scope.may_learn, learn_from));
+    let writer = Arc::new(Writer::new(&client, fleet.clone(), leadership.clone(), counters.clone(), &lease.name));
+    let learner = Arc::new(Learner::new(client.clone(), fleet.clone(), counters.clone(), scope.may_learn, learn_from));
     let groups =
         Arc::new(GroupReconciler::new(queue.clone(), fleet.clone(), writer.clone(), learner.clone(), counters.clone()));
     let share = (!scope.namespaces.is_empty() || scope.watch_filter.is_some()).then(|| lease.to_string());
     let configuration = ConfigReconciler::new(fleet.clone(), writer.clone(), queue.clone(), share);
-    let orphans = OrphanSweeper::new(server.clone(), fleet.clone(), writer);
+    let orphans = OrphanSweeper::new(client.clone(), fleet.clone(), writer);
     let metrics = Metrics {
         fleet: fleet.clone(),
         queue: queue.clone(),
@@ -62,11 +62,11 @@ pub async fn run(
 
     let (stopping, stopped) = (CancellationToken::new(), CancellationToken::new());
     let mut election =
-        tokio::spawn(hold_lease(server.clone(), lease, leadership.clone(), counters.clone(), stopped.clone()));
+        tokio::spawn(hold_lease(client.clone(), lease, leadership.clone(), counters.clone(), stopped.clone()));
     let mut reconciles = tokio::spawn(groups.clone().run(stopping.clone()));
     let mut tasks = JoinSet::new();
     tasks.spawn(http::serve(listener, metrics).map(|()| "the HTTP server"));
-    tasks.spawn(watch_fleet(server, fleet.clone(), counters, scope).map(|()| "the watches"));
+    tasks.spawn(watch_fleet(client, fleet.clone(), counters, scope).map(|()| "the watches"));
     tasks.spawn(async move {
         learner.run(|key| queue.push(Lane::Backlog, vec![key])).await;
         "learning"

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use kube::config::{Config, KubeConfigOptions, Kubeconfig, KubeconfigError};
 
-use super::Server;
+use super::Client;
 
 /// Several times the largest object that etcd stores. A larger page of a list is asked for again in parts.
 const LARGEST_REPLY: usize = 16 << 20;
@@ -22,12 +22,12 @@ pub struct Connection {
 
 impl Connection {
     /// The server and its address. The error is one line for a person, and names the two flags with `flag_prefix`.
-    pub async fn open(&self, deadline: Duration, flag_prefix: &str) -> Result<(Server, String), String> {
+    pub async fn open(&self, deadline: Duration, flag_prefix: &str) -> Result<(Client, String), String> {
         let config = self.config(flag_prefix).await?;
         let address = config.cluster_url.to_string();
-        let server = Server::new(config, deadline, LARGEST_REPLY);
+        let client = Client::new(config, deadline, LARGEST_REPLY);
         Ok((
-            server.map_err(|why| {
+            client.map_err(|why| {
                 format!("the credentials for {address} cannot be used: {why}. Check the kubeconfig's user")
             })?,
             address,

@@ -4,29 +4,29 @@ use std::collections::BTreeMap;
 
 use kube::core::discovery::v2::ACCEPT_AGGREGATED_DISCOVERY_V2;
 
-use super::{ApiError, Collection, Server};
+use super::{Api, ApiError, Client};
 use crate::cluster::index::{Role, WatchedKind};
-use crate::model::resolve::{self, Definition, ResolvedKind, ServedKinds};
+use crate::model::resolve::{self, Crd, ResolvedKind, ServedKinds};
 use crate::model::{GroupKind, Problem, Reason};
 
 #[derive(Default)]
 pub struct Discovery {
     pub served: ServedKinds,
     /// By the CRD's name, with the revision that it was fetched for.
-    definitions: BTreeMap<String, (Option<u64>, Definition)>,
+    definitions: BTreeMap<String, (Option<u64>, Crd)>,
 }
 
 impl Discovery {
-    pub async fn of(server: &Server) -> Result<Self, ApiError> {
+    pub async fn of(client: &Client) -> Result<Self, ApiError> {
         let mut discovery = Self::default();
-        discovery.rediscover(server).await?;
+        discovery.rediscover(client).await?;
         Ok(discovery)
     }
 
-    pub async fn rediscover(&mut self, server: &Server) -> Result<(), ApiError> {
+    pub async fn rediscover(&mut self, client: &Client) -> Result<(), ApiError> {
         let request =
             http::Request::get("/apis").header(http::header::ACCEPT, ACCEPT_AGGREGATED_DISCOVERY_V2).body(Vec::new());
-        let reply = server.json(request.map_err(kube::core::request::Error::BuildRequest)).await?;
+        let reply = client.json(request.map_err(kube::core::request::Error::BuildRequest)).await?;
         let too_old = || ApiError::Unreachable("it has no aggregated discovery, which needs Kubernetes 1.30".into());
         self.served = ServedKinds::read(&reply).ok_or_else(too_old)?;
         Ok(())
@@ -35,15 +35,15 @@ impl Discovery {
     /// Fetches the Kind's CRD unless it is held for this `resource_version`.
     pub async fn definition(
         &mut self,
-        server: &Server,
+        client: &Client,
         kind: &GroupKind,
         resource_version: Option<u64>,
-    ) -> Result<Option<Definition>, ApiError> {
-        let Some(name) = self.served.definition_name(kind) else { return Ok(None) };
+    ) -> Result<Option<Crd>, ApiError> {
+        let Some(name) = self.served.crd_name(kind) else { return Ok(None) };
         if let Some((_, held)) = self.definitions.get(&name).filter(|(held, _)| *held == resource_version) {
             return Ok(Some(held.clone()));
         }
-        let definition = Collection::definitions().get(server, &name).await?.as_ref().map(Definition::read);
+        let definition = Api::crds().get(client, &name).await?.as_ref().map(Crd::read);
         self.definitions.extend(definition.clone().map(|definition| (name, (resource_version, definition))));
         Ok(definition)
     }
@@ -51,13 +51,13 @@ impl Discovery {
     /// The outer error means that the server did not say.
     pub async fn choose(
         &mut self,
-        server: &Server,
+        client: &Client,
         watched: &WatchedKind,
         resource_version: Option<u64>,
     ) -> Result<Result<ResolvedKind, Problem>, ApiError> {
-        let definition = match self.definition(server, &watched.kind, resource_version).await {
+        let definition = match self.definition(client, &watched.kind, resource_version).await {
             Err(failure) if failure.code() == Some(403) => {
-                return Ok(Err(problem_reading(&Collection::definitions(), &failure)));
+                return Ok(Err(problem_reading(&Api::crds(), &failure)));
             }
             definition => definition?,
         };
@@ -87,8 +87,8 @@ impl ApiError {
 }
 
 /// The same failure gives the same words every time, so that a retry rewrites no status.
-pub fn problem_reading(collection: &Collection, failure: &ApiError) -> Problem {
-    let Collection { group, plural, version, namespace, .. } = collection;
+pub fn problem_reading(api: &Api, failure: &ApiError) -> Problem {
+    let Api { group, plural, version, namespace, .. } = api;
     let name = if group.is_empty() { plural.clone() } else { format!("{plural}.{group}") };
     let check =
         format!("Try kubectl get {plural}.{version}.{group} -A, and check the API server and the provider's webhook");

@@ -2,22 +2,22 @@
 
 use serde_json::Value;
 
-use super::{Collection, Target};
+use super::{Api, ObjectRef};
 use crate::cluster::index::{Index, WatchedKind};
 use crate::model::ObjectKey;
 use crate::model::json::Json;
 
-impl Collection {
+impl Api {
     /// Where the Kind's objects in `key`'s namespace are.
     pub fn around(index: &Index, watched: &WatchedKind, key: &ObjectKey) -> Option<Self> {
         Some(Self::of(&watched.kind, index.table(watched)?.resource(key)?).within(&key.namespace))
     }
 }
 
-impl Target {
-    pub fn of_object(collection: &Collection, object: &Value) -> Self {
+impl ObjectRef {
+    pub fn of_object(api: &Api, object: &Value) -> Self {
         Self {
-            collection: collection.clone(),
+            api: api.clone(),
             kind: object.text("kind").to_owned(),
             key: ObjectKey::of(object),
             uid: Some(object.text("metadata.uid").to_owned()),
@@ -32,7 +32,7 @@ impl Target {
         let uid = record.group().map(|group| &group.uid).or(record.report().map(|report| &report.uid));
         let uid = uid.or(record.config().map(|config| &config.uid));
         Some(Self {
-            collection: Collection::around(index, watched, key)?,
+            api: Api::around(index, watched, key)?,
             kind: watched.kind.kind().to_owned(),
             key: key.clone(),
             uid: uid.map(|uid| uid.to_string()),

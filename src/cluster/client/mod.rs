@@ -2,24 +2,24 @@
 //!
 //! This is the only module that uses `kube::Client`. Every request has a deadline, and no reply's body is ever logged.
 
-mod collection;
+mod api;
 mod connect;
 mod decode;
 mod discovery;
 mod error;
 mod locate;
 mod raw;
-mod server;
 mod snapshot;
+mod transport;
 mod watch;
 mod writes;
 
-pub use collection::Collection;
+pub use api::Api;
 pub use connect::Connection;
 pub use decode::{Decoded, Undecoded};
 pub use discovery::{Discovery, problem_reading};
 pub use error::ApiError;
-pub use server::Server;
 pub use snapshot::snapshot;
+pub use transport::Client;
 pub use watch::{Progress, WatchEvent};
-pub use writes::{Target, WriteRequest};
+pub use writes::{ObjectRef, WriteRequest};

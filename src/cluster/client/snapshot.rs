@@ -2,18 +2,18 @@
 
 use std::sync::Arc;
 
-use super::{ApiError, Collection, Discovery, Progress, Server, Undecoded, problem_reading};
+use super::{Api, ApiError, Client, Discovery, Progress, Undecoded, problem_reading};
 use crate::cluster::index::{Health, Index, Via, WatchedKind};
 use crate::model::resolve::ApiResource;
 
 /// `namespace` is empty for all.
 pub async fn snapshot(
-    server: &Server,
+    client: &Client,
     discovery: &mut Discovery,
     namespace: &str,
     progress: Progress<'_>,
 ) -> Result<Index, ApiError> {
-    let mut reader = Reader { server, discovery, index: Index::default(), namespace, progress };
+    let mut reader = Reader { client, discovery, index: Index::default(), namespace, progress };
     for watched in WatchedKind::essential() {
         reader.read(watched).await?;
     }
@@ -24,7 +24,7 @@ pub async fn snapshot(
 }
 
 struct Reader<'a> {
-    server: &'a Server,
+    client: &'a Client,
     discovery: &'a mut Discovery,
     index: Index,
     namespace: &'a str,
@@ -33,7 +33,7 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     async fn read(&mut self, watched: &WatchedKind) -> Result<(), ApiError> {
-        let resolved = match self.discovery.choose(self.server, watched, None).await? {
+        let resolved = match self.discovery.choose(self.client, watched, None).await? {
             Ok(resolved) => resolved,
             Err(problem) => {
                 self.index.shut(watched, problem);
@@ -52,16 +52,16 @@ impl Reader<'_> {
         {
             return Ok(());
         }
-        let problem = problem_reading(&Collection::of(&watched.kind, &resolved.resource()).within(&scope), &failure);
+        let problem = problem_reading(&Api::of(&watched.kind, &resolved.resource()).within(&scope), &failure);
         self.index.set_health(watched, &scope, Health::Failed(problem));
         Ok(())
     }
 
     async fn list(&mut self, watched: &WatchedKind, scope: &Arc<str>, resource: ApiResource) -> Result<(), ApiError> {
         let (library, mark) = (self.index.library(&watched.kind), self.index.begin_list(watched));
-        let collection = Collection::of(&watched.kind, &resource).within(scope);
+        let api = Api::of(&watched.kind, &resource).within(scope);
         let keep = |object: Undecoded| drop(object.put_into(&mut self.index, watched, &library, Via::List));
-        collection.list_with_progress(self.server, self.progress, keep).await?;
+        api.list_with_progress(self.client, self.progress, keep).await?;
         self.index.finish_list(watched, scope, mark, resource);
         Ok(())
     }

@@ -11,11 +11,11 @@ use http::{Request, Response};
 use kube::api::ApiResource;
 use kube::client::Body;
 use kube::runtime::watcher::{self, Event};
-use kube::{Api, Client};
+
 use serde_json::json;
 
 use super::raw::RawObject;
-use super::{ApiError, Collection, Decoded, Server, Undecoded};
+use super::{Api, ApiError, Client, Decoded, Undecoded};
 
 /// A page is held whole, so these two bound the memory of a list. A larger page is asked for again in parts.
 const PAGE_SIZE: u32 = 40;
@@ -40,10 +40,10 @@ pub enum WatchEvent {
     Failed(ApiError),
 }
 
-impl Collection {
-    pub fn watch(&self, server: &Server) -> impl Stream<Item = WatchEvent> + Send + Unpin + use<> {
+impl Api {
+    pub fn watch(&self, client: &Client) -> impl Stream<Item = WatchEvent> + Send + Unpin + use<> {
         let transport =
-            Arc::new(Transport { server: server.clone(), page_size: PAGE_SIZE.into(), has_connected: false.into() });
+            Arc::new(Transport { client: client.clone(), page_size: PAGE_SIZE.into(), has_connected: false.into() });
         let mut events =
             if self.is_metadata_only { self.watcher::<true>(&transport) } else { self.watcher::<false>(&transport) };
         let mut waiting = None;
@@ -60,12 +60,12 @@ impl Collection {
     }
 
     /// Hands over each object once.
-    pub async fn list(&self, server: &Server, mut each: impl FnMut(Decoded)) -> Result<(), ApiError> {
-        self.list_undecoded(server, |object| each(object.decode())).await
+    pub async fn list(&self, client: &Client, mut each: impl FnMut(Decoded)) -> Result<(), ApiError> {
+        self.list_undecoded(client, |object| each(object.decode())).await
     }
 
-    async fn list_undecoded(&self, server: &Server, mut each: impl FnMut(Undecoded)) -> Result<(), ApiError> {
-        let mut events = self.watch(server);
+    async fn list_undecoded(&self, client: &Client, mut each: impl FnMut(Undecoded)) -> Result<(), ApiError> {
+        let mut events = self.watch(client);
         loop {
             match events.next().await {
                 Some(WatchEvent::Init) => {}
@@ -79,7 +79,7 @@ impl Collection {
 
     pub async fn list_with_progress(
         &self,
-        server: &Server,
+        client: &Client,
         progress: Progress<'_>,
         mut each: impl FnMut(Undecoded),
     ) -> Result<(), ApiError> {
@@ -89,17 +89,17 @@ impl Collection {
             count += 1;
             progress(&self.plural, count);
         };
-        self.list_undecoded(server, counted).await
+        self.list_undecoded(client, counted).await
     }
 
     fn watcher<const METADATA_ONLY: bool>(&self, transport: &Arc<Transport>) -> BoxStream<'static, WatchEvent> {
         let transport = transport.clone();
-        let client = Client::new(tower::service_fn(move |request| transport.clone().call(request)), "");
+        let client = kube::Client::new(tower::service_fn(move |request| transport.clone().call(request)), "");
         let (group, version, plural) = (self.group.clone(), self.version.clone(), self.plural.clone());
         let resource = ApiResource { group, version, api_version: self.api_version(), kind: String::new(), plural };
-        let api: Api<RawObject<METADATA_ONLY>> = match self.namespace.as_str() {
-            "" => Api::all_with(client, &resource),
-            namespace => Api::namespaced_with(client, namespace, &resource),
+        let api: kube::Api<RawObject<METADATA_ONLY>> = match self.namespace.as_str() {
+            "" => kube::Api::all_with(client, &resource),
+            namespace => kube::Api::namespaced_with(client, namespace, &resource),
         };
         let config = watcher::Config {
             label_selector: self.label_selector.clone(),
@@ -136,7 +136,7 @@ fn failure(error: watcher::Error) -> WatchEvent {
 }
 
 struct Transport {
-    server: Server,
+    client: Client,
     page_size: AtomicU32,
     has_connected: AtomicBool,
 }
@@ -144,7 +144,7 @@ struct Transport {
 impl Transport {
     async fn call(self: Arc<Self>, request: Request<Body>) -> Result<Response<Body>, ApiError> {
         if request.uri().query().is_some_and(|query| query.contains("watch=true")) {
-            let reply = self.server.stream(request).await?;
+            let reply = self.client.stream(request).await?;
             self.has_connected.store(true, Ordering::Relaxed);
             return Ok(reply);
         }
@@ -153,7 +153,7 @@ impl Transport {
             let uri = request.uri().to_string().replacen(&format!("limit={PAGE_SIZE}"), &format!("limit={size}"), 1);
             let mut page = Request::get(uri).body(Body::empty()).map_err(|error| ApiError::unreachable(&error))?;
             page.headers_mut().clone_from(request.headers());
-            match self.server.bytes(page, if size > 1 { LARGEST_PAGE } else { self.server.largest_reply }).await {
+            match self.client.bytes(page, if size > 1 { LARGEST_PAGE } else { self.client.largest_reply }).await {
                 Err(ApiError::TooLarge) if size > 1 => self.page_size.store(size.div_ceil(5), Ordering::Relaxed),
                 Err(error) => return Err(error),
                 Ok(bytes) => {

@@ -4,15 +4,15 @@
 use kube::api::{DeleteParams, Patch, PatchParams, PostParams, Preconditions};
 use serde_json::{Value, json};
 
-use super::server::Request;
-use super::{ApiError, Collection, Server};
+use super::transport::Request;
+use super::{Api, ApiError, Client};
 use crate::model::ObjectKey;
 use crate::model::managed::FIELD_MANAGER;
 
 /// An object as it was last seen.
 #[derive(Clone)]
-pub struct Target {
-    pub collection: Collection,
+pub struct ObjectRef {
+    pub api: Api,
     pub kind: String,
     pub key: ObjectKey,
     pub uid: Option<String>,
@@ -30,22 +30,22 @@ fn patching() -> PatchParams {
 }
 
 impl WriteRequest {
-    pub fn create(collection: &Collection, object: &Value) -> Self {
-        Self(collection.requests().create(&posting(), object.to_string().into()))
+    pub fn create(api: &Api, object: &Value) -> Self {
+        Self(api.requests().create(&posting(), object.to_string().into()))
     }
 
-    pub fn replace(collection: &Collection, name: &str, object: &Value) -> Self {
-        Self(collection.requests().replace(name, &posting(), object.to_string().into()))
+    pub fn replace(api: &Api, name: &str, object: &Value) -> Self {
+        Self(api.requests().replace(name, &posting(), object.to_string().into()))
     }
 
-    pub async fn send(self, server: &Server) -> Result<Value, ApiError> {
-        server.json(self.0).await
+    pub async fn send(self, client: &Client) -> Result<Value, ApiError> {
+        client.json(self.0).await
     }
 }
 
-impl Target {
+impl ObjectRef {
     fn body(&self, mut fields: Value) -> Value {
-        fields["apiVersion"] = self.collection.api_version().into();
+        fields["apiVersion"] = self.api.api_version().into();
         fields["kind"] = self.kind.as_str().into();
         fields["metadata"]["name"] = (*self.key.name).into();
         fields["metadata"]["resourceVersion"] = self.resource_version.as_str().into();
@@ -57,30 +57,21 @@ impl Target {
 
     /// Server-side apply. While conversion is down it fails, where a merge patch would erase `managedFields`.
     pub fn apply(&self, fields: Value) -> WriteRequest {
-        WriteRequest(self.collection.requests().patch(
-            &self.key.name,
-            &patching().force(),
-            &Patch::Apply(self.body(fields)),
-        ))
+        WriteRequest(self.api.requests().patch(&self.key.name, &patching().force(), &Patch::Apply(self.body(fields))))
     }
 
     pub fn apply_status(&self, fields: Value) -> WriteRequest {
         let patch = Patch::Apply(self.body(fields));
-        WriteRequest(self.collection.requests().patch_subresource(
-            "status",
-            &self.key.name,
-            &patching().force(),
-            &patch,
-        ))
+        WriteRequest(self.api.requests().patch_subresource("status", &self.key.name, &patching().force(), &patch))
     }
 
     pub fn merge(&self, fields: Value) -> WriteRequest {
-        WriteRequest(self.collection.requests().patch(&self.key.name, &patching(), &Patch::Merge(self.body(fields))))
+        WriteRequest(self.api.requests().patch(&self.key.name, &patching(), &Patch::Merge(self.body(fields))))
     }
 
     pub fn merge_status(&self, status: Value) -> WriteRequest {
         let patch = Patch::Merge(self.body(json!({"status": status})));
-        WriteRequest(self.collection.requests().patch_subresource("status", &self.key.name, &patching(), &patch))
+        WriteRequest(self.api.requests().patch_subresource("status", &self.key.name, &patching(), &patch))
     }
 
     pub fn replace_status(&self, status: &Value) -> WriteRequest {
@@ -96,13 +87,11 @@ impl Target {
     pub fn delete(&self) -> WriteRequest {
         let preconditions =
             Preconditions { uid: self.uid.clone(), resource_version: Some(self.resource_version.clone()) };
-        WriteRequest(
-            self.collection.requests().delete(&self.key.name, &DeleteParams::default().preconditions(preconditions)),
-        )
+        WriteRequest(self.api.requests().delete(&self.key.name, &DeleteParams::default().preconditions(preconditions)))
     }
 
     fn replace_subresource(&self, subresource: &str, body: &Value) -> WriteRequest {
-        WriteRequest(self.collection.requests().replace_subresource(
+        WriteRequest(self.api.requests().replace_subresource(
             subresource,
             &self.key.name,
             &posting(),

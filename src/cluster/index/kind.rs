@@ -7,7 +7,7 @@ use crate::model::{CLUSTER_API, GroupKind, NodeGroupKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
-    Definition,
+    Crd,
     Profile,
     Catalog,
     ClusterPolicy,
@@ -39,7 +39,7 @@ pub struct WatchedKind {
 static FIXED: LazyLock<[WatchedKind; 11]> = LazyLock::new(|| {
     let group = |kind: NodeGroupKind| (Role::Group(kind), CLUSTER_API, kind.name());
     [
-        (Role::Definition, "apiextensions.k8s.io", "CustomResourceDefinition"),
+        (Role::Crd, "apiextensions.k8s.io", "CustomResourceDefinition"),
         (Role::Profile, api::GROUP, "ProviderProfile"),
         (Role::Catalog, api::GROUP, "InstanceCatalog"),
         (Role::ClusterPolicy, api::GROUP, "ClusterSizingPolicy"),
@@ -62,7 +62,7 @@ impl WatchedKind {
 
     /// What every decision reads, configuration first.
     pub fn essential() -> impl Iterator<Item = &'static Self> {
-        FIXED.iter().filter(|watched| !matches!(watched.role, Role::Definition | Role::Machine))
+        FIXED.iter().filter(|watched| !matches!(watched.role, Role::Crd | Role::Machine))
     }
 
     pub fn template(kind: &GroupKind) -> Self {
@@ -70,6 +70,6 @@ impl WatchedKind {
     }
 
     pub fn is_namespaced(&self) -> bool {
-        !matches!(self.role, Role::Definition | Role::Profile | Role::Catalog | Role::ClusterPolicy)
+        !matches!(self.role, Role::Crd | Role::Profile | Role::Catalog | Role::ClusterPolicy)
     }
 }

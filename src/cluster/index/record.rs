@@ -15,7 +15,7 @@ use crate::model::{Cluster, Group, Machine, ObjectKey, Problem, Reason, Report, 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Record {
     /// Only its revision matters: it says when the CRD must be fetched again.
-    Definition(u64),
+    Crd(u64),
     Config(Arc<Config>),
     Report(Arc<Report>),
     Cluster(Arc<Cluster>),
@@ -76,7 +76,7 @@ impl Entry {
             object
         };
         let record = match watched.role {
-            Role::Definition => Some(Record::Definition(resource_version)),
+            Role::Crd => Some(Record::Crd(resource_version)),
             Role::Policy | Role::ClusterPolicy => config(Rules::Policy(Policy::read(&without_nulls()).into())),
             Role::Profile => config(Rules::Profile(Profile::read(&without_nulls()).into())),
             Role::Catalog => config(Rules::Catalog(Catalog::read(object).into())),

@@ -21,7 +21,7 @@ pub struct Effects {
     pub removed: Vec<GroupKey>,
     /// The set of Kinds to read, or the way to read one, may have changed.
     pub kinds_changed: bool,
-    pub definitions_changed: bool,
+    pub crds_changed: bool,
     /// A group refers to an object that was passed over.
     pub templates_wanted: bool,
     pub configuration_changed: bool,
@@ -261,7 +261,7 @@ impl Index {
                     woken.push(machine.group.clone());
                 }
             }
-            Role::Definition => self.effects.definitions_changed = true,
+            Role::Crd => self.effects.crds_changed = true,
             Role::Policy | Role::ClusterPolicy | Role::Profile | Role::Catalog => {
                 self.effects.configuration_changed = true;
                 if watched.role == Role::Policy {
@@ -312,7 +312,7 @@ impl Index {
     }
 
     fn wake_all(&mut self, watched: &WatchedKind, scope: &str) {
-        self.effects.definitions_changed |= watched.role == Role::Definition;
+        self.effects.crds_changed |= watched.role == Role::Crd;
         self.effects.kinds_changed |= watched.role != Role::Template;
         self.effects.configuration_changed = true;
         if watched.role == Role::Template {
@@ -325,7 +325,7 @@ impl Index {
         for kind in Role::GROUPS {
             let is_woken = match watched.role {
                 Role::Group(listed) => listed == kind,
-                role => role != Role::Definition,
+                role => role != Role::Crd,
             };
             let table = self.tables.get(WatchedKind::fixed(Role::Group(kind))).filter(|_| is_woken);
             let woken = table.into_iter().flat_map(|table| table.rows(scope));

@@ -90,28 +90,28 @@ proptest! {
     fn after_any_history_a_list_leaves_exactly_the_servers_groups_and_links(
         steps in prop::collection::vec((0u8..5, prop::option::of(0u8..3), 0u8..3), 0..25),
     ) {
-        let (mut index, mut server) = (synced(), BTreeMap::new());
-        let all = |server: &BTreeMap<u8, (u32, u8)>| -> Vec<_> {
-            server.iter().map(|(name, (resource_version, template))| entry(groups(), *name, *resource_version, *template)).collect()
+        let (mut index, mut client) = (synced(), BTreeMap::new());
+        let all = |client: &BTreeMap<u8, (u32, u8)>| -> Vec<_> {
+            client.iter().map(|(name, (resource_version, template))| entry(groups(), *name, *resource_version, *template)).collect()
         };
         for (resource_version, (name, template, delivery)) in (1..).zip(steps) {
-            server.remove(&name);
-            server.extend(template.map(|template| (name, (resource_version, template))));
+            client.remove(&name);
+            client.extend(template.map(|template| (name, (resource_version, template))));
             match (delivery, template) {
                 (0, Some(template)) => index.put(groups(), entry(groups(), name, resource_version, template), Via::Watch),
                 (0, None) => index.remove(groups(), &key(name).object),
-                (1, _) => list(&mut index, groups(), all(&server).into_iter().take(2), false),
+                (1, _) => list(&mut index, groups(), all(&client).into_iter().take(2), false),
                 _ => {}
             }
         }
-        list(&mut index, groups(), all(&server), true);
-        prop_assert!(index.groups().eq(server.keys().map(|name| key(*name))));
-        prop_assert_eq!(index.referenced_kinds().count(), usize::from(!server.is_empty()));
+        list(&mut index, groups(), all(&client), true);
+        prop_assert!(index.groups().eq(client.keys().map(|name| key(*name))));
+        prop_assert_eq!(index.referenced_kinds().count(), usize::from(!client.is_empty()));
 
         list(&mut index, &templates(), [], true);
         index.take_effects();
         index.put(&templates(), entry(&templates(), 1, 99, 0), Via::Watch);
-        let users: Vec<_> = server.iter().filter(|(_, (_, template))| *template == 1).map(|(name, _)| key(*name)).collect();
+        let users: Vec<_> = client.iter().filter(|(_, (_, template))| *template == 1).map(|(name, _)| key(*name)).collect();
         prop_assert_eq!(index.take_effects().fresh, users);
     }
 }

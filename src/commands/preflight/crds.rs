@@ -8,31 +8,36 @@ use super::inventory::is_core;
 use super::{Check, Inventory};
 use crate::api::Severity;
 use crate::model::json::Json;
-use crate::model::resolve::{self, Definition};
+use crate::model::resolve::{self, Crd};
 use crate::model::{CLUSTER_API, GroupKind};
 use crate::snapshot::files::Object;
 
-struct Crd<'a> {
+struct InspectedCrd<'a> {
     object: &'a Object,
     value: Value,
-    definition: Definition,
+    definition: Crd,
     /// An Error only where something refers to the Kind.
     most: Severity,
 }
 
-fn all(inventory: &Inventory) -> impl Iterator<Item = Crd<'_>> {
+fn all(inventory: &Inventory) -> impl Iterator<Item = InspectedCrd<'_>> {
     let referenced: BTreeSet<GroupKind> = inventory.links().filter_map(|link| link.kind()).collect();
     inventory.objects.crds().filter_map(move |object| {
         let value = object.value();
-        let definition = Definition::read(&value);
+        let definition = Crd::read(&value);
         let is_used = referenced.contains(&definition.kind) || is_core(&definition.kind);
         let most = if is_used { Severity::Error } else { Severity::Warning };
-        (is_used || definition.kind.group().ends_with(CLUSTER_API)).then_some(Crd { object, value, definition, most })
+        (is_used || definition.kind.group().ends_with(CLUSTER_API)).then_some(InspectedCrd {
+            object,
+            value,
+            definition,
+            most,
+        })
     })
 }
 
 /// Those of providers' Kinds that Cluster API refers to, or could.
-fn providers(inventory: &Inventory) -> impl Iterator<Item = Crd<'_>> {
+fn providers(inventory: &Inventory) -> impl Iterator<Item = InspectedCrd<'_>> {
     all(inventory).filter(|crd| {
         let kind = &crd.definition.kind;
         !is_core(kind)
@@ -54,7 +59,7 @@ pub fn stored_version_removed(check: &mut Check<'_>) {
 }
 
 pub fn migration_unfinished(check: &mut Check<'_>) {
-    for Crd { object, definition, .. } in all(check.inventory) {
+    for InspectedCrd { object, definition, .. } in all(check.inventory) {
         if is_core(&definition.kind) && definition.storage == "v1beta2" && definition.stored.contains("v1beta1") {
             check.hit(object, "status.storedVersions", "It still names v1beta1, which blocks that version's removal");
         }
@@ -75,7 +80,7 @@ pub fn old_contract(check: &mut Check<'_>) {
 }
 
 pub fn contract_unusable(check: &mut Check<'_>) {
-    for Crd { object, definition, most, .. } in providers(check.inventory) {
+    for InspectedCrd { object, definition, most, .. } in providers(check.inventory) {
         let Some(contract) = &definition.contract else {
             check.hit_at_most(
                 most,
@@ -101,7 +106,7 @@ pub fn contract_unusable(check: &mut Check<'_>) {
 }
 
 pub fn irregular_name(check: &mut Check<'_>) {
-    for Crd { object, definition, most, .. } in providers(check.inventory) {
+    for InspectedCrd { object, definition, most, .. } in providers(check.inventory) {
         let expected = definition.kind.regular_crd_name();
         if format!("{}.{}", definition.plural, definition.kind.group()) != expected {
             check.hit_at_most(
@@ -116,7 +121,7 @@ pub fn irregular_name(check: &mut Check<'_>) {
 
 pub fn conversion_broken(check: &mut Check<'_>) {
     let inventory = check.inventory;
-    for Crd { object, value, definition, most } in all(inventory) {
+    for InspectedCrd { object, value, definition, most } in all(inventory) {
         let client = value.at("spec.conversion.webhook.clientConfig");
         let service = format!("{}/{}", client.text("service.namespace"), client.text("service.name"));
         let served = value.list("spec.versions").iter().filter(|version| version["served"] == true);

@@ -6,10 +6,10 @@ use serde_json::Value;
 
 use super::Release;
 use super::links::{self, Link};
-use crate::cluster::client::{ApiError, Collection, Decoded, Progress, Server};
+use crate::cluster::client::{Api, ApiError, Client, Decoded, Progress};
 use crate::cluster::index::{Role, WatchedKind};
 use crate::model::json::Json;
-use crate::model::resolve::{self, Definition, ServedKinds};
+use crate::model::resolve::{self, Crd, ServedKinds};
 use crate::model::{CLUSTER_API, GroupKind};
 use crate::snapshot::files::{self, Object, Objects};
 
@@ -21,7 +21,7 @@ const RIGHTS: [(&str, &str); 4] =
 #[derive(Default)]
 pub struct Inventory {
     pub objects: Objects,
-    pub definitions: BTreeMap<GroupKind, Definition>,
+    pub definitions: BTreeMap<GroupKind, Crd>,
     pub discovery: ServedKinds,
     /// In a cluster, what is not there does not exist. Files may be only a part.
     pub is_live: bool,
@@ -53,7 +53,7 @@ impl Inventory {
 
     /// Only gets and lists.
     pub async fn of_cluster(
-        server: &Server,
+        client: &Client,
         discovery: &ServedKinds,
         progress: Progress<'_>,
     ) -> Result<Self, ApiError> {
@@ -61,29 +61,29 @@ impl Inventory {
         let family =
             |kind: &&GroupKind| kind.group().ends_with(CLUSTER_API) && !kind.group().starts_with("clusterctl.");
         for kind in discovery.kinds().filter(family) {
-            inventory.gather(server, kind, is_core(kind), progress).await?;
+            inventory.gather(client, kind, is_core(kind), progress).await?;
         }
         let referenced: BTreeSet<_> =
             inventory.links().filter_map(|link| link.kind()).filter(|kind| !is_core(kind)).collect();
         for kind in &referenced {
-            inventory.gather(server, kind, kind.is_template() || kind.kind().ends_with("Pool"), progress).await?;
+            inventory.gather(client, kind, kind.is_template() || kind.kind().ends_with("Pool"), progress).await?;
         }
-        inventory.list_built_in(server, &DEPLOYMENTS, progress).await?;
-        inventory.list_built_in(server, &RIGHTS, progress).await?;
+        inventory.list_built_in(client, &DEPLOYMENTS, progress).await?;
+        inventory.list_built_in(client, &RIGHTS, progress).await?;
         if inventory.has_wide_autoscaler() {
             let policies = [Role::ClusterPolicy, Role::Policy].map(|role| &WatchedKind::fixed(role).kind);
-            inventory.list_served(server, &policies, progress).await?;
+            inventory.list_served(client, &policies, progress).await?;
         }
         Ok(inventory)
     }
 
     /// Only the Deployments and, if an autoscaler may reach beyond `namespace`, the groups.
-    pub async fn of_deployments(server: &Server, discovery: &ServedKinds, namespace: &str) -> Result<Self, ApiError> {
+    pub async fn of_deployments(client: &Client, discovery: &ServedKinds, namespace: &str) -> Result<Self, ApiError> {
         let mut inventory = Self { is_live: true, discovery: discovery.clone(), ..Self::default() };
-        inventory.list_built_in(server, &DEPLOYMENTS, &|_, _| ()).await?;
+        inventory.list_built_in(client, &DEPLOYMENTS, &|_, _| ()).await?;
         if !namespace.is_empty() && inventory.has_wide_autoscaler() {
             let groups = Role::GROUPS.map(|kind| &WatchedKind::fixed(Role::Group(kind)).kind);
-            inventory.list_served(server, &groups, &|_, _| ()).await?;
+            inventory.list_served(client, &groups, &|_, _| ()).await?;
         }
         Ok(inventory)
     }
@@ -94,15 +94,15 @@ impl Inventory {
 
     async fn list_served(
         &mut self,
-        server: &Server,
+        client: &Client,
         kinds: &[&GroupKind],
         progress: Progress<'_>,
     ) -> Result<(), ApiError> {
         for kind in kinds {
             let Some(served) = self.discovery.served(kind) else { continue };
             let version = resolve::highest(served.versions.iter().map(String::as_str)).unwrap_or_default();
-            let collection = Collection::new(kind.group(), version, &served.plural);
-            match self.list(server, kind, &collection, progress).await {
+            let api = Api::new(kind.group(), version, &served.plural);
+            match self.list(client, kind, &api, progress).await {
                 Err(failure @ ApiError::Unreachable(_)) => return Err(failure),
                 Err(_) => drop(self.forbidden.insert((*kind).clone())),
                 Ok(()) => {}
@@ -112,14 +112,14 @@ impl Inventory {
     }
 
     /// Only what the rules about autoscalers read, and only if there is one.
-    pub async fn of_autoscalers(server: &Server, discovery: &ServedKinds) -> Result<Self, ApiError> {
+    pub async fn of_autoscalers(client: &Client, discovery: &ServedKinds) -> Result<Self, ApiError> {
         let mut inventory = Self { is_live: true, discovery: discovery.clone(), ..Self::default() };
-        inventory.list_built_in(server, &DEPLOYMENTS, &|_, _| ()).await?;
+        inventory.list_built_in(client, &DEPLOYMENTS, &|_, _| ()).await?;
         if inventory.deployments().any(|(_, deployment)| deployment.to_string().contains("clusterapi")) {
-            inventory.list_built_in(server, &RIGHTS, &|_, _| ()).await?;
+            inventory.list_built_in(client, &RIGHTS, &|_, _| ()).await?;
             for kind in ["MachineDeployment", "MachinePool", "MachineSet"].map(|kind| GroupKind::new(CLUSTER_API, kind))
             {
-                match inventory.gather(server, &kind, true, &|_, _| ()).await {
+                match inventory.gather(client, &kind, true, &|_, _| ()).await {
                     Err(failure) if failure.code() == Some(403) => drop(inventory.forbidden.insert(kind)),
                     gathered => gathered?,
                 }
@@ -129,19 +129,19 @@ impl Inventory {
     }
 
     /// Of a workload cluster, where an autoscaler may run too.
-    pub async fn add_autoscalers_of(&mut self, server: &Server) -> Result<(), ApiError> {
-        self.list_built_in(server, &DEPLOYMENTS, &|_, _| ()).await
+    pub async fn add_autoscalers_of(&mut self, client: &Client) -> Result<(), ApiError> {
+        self.list_built_in(client, &DEPLOYMENTS, &|_, _| ()).await
     }
 
     async fn list_built_in(
         &mut self,
-        server: &Server,
+        client: &Client,
         kinds: &[(&str, &str)],
         progress: Progress<'_>,
     ) -> Result<(), ApiError> {
         for (group, name) in kinds {
             let (kind, plural) = (GroupKind::new(group, name), format!("{}s", name.to_lowercase()));
-            match self.list(server, &kind, &Collection::new(group, "v1", &plural), progress).await {
+            match self.list(client, &kind, &Api::new(group, "v1", &plural), progress).await {
                 Err(failure) if failure.code() == Some(403) => drop(self.forbidden.insert(kind)),
                 listed => listed?,
             }
@@ -152,28 +152,28 @@ impl Inventory {
     /// Takes in a Kind's CRD, tries each of its versions, and keeps its objects if they are wanted.
     async fn gather(
         &mut self,
-        server: &Server,
+        client: &Client,
         kind: &GroupKind,
         wants_objects: bool,
         progress: Progress<'_>,
     ) -> Result<(), ApiError> {
-        let Some(name) = self.discovery.definition_name(kind) else { return Ok(()) };
+        let Some(name) = self.discovery.crd_name(kind) else { return Ok(()) };
         let is_new = !self.definitions.contains_key(kind);
         if is_new {
-            let Some(crd) = Collection::definitions().get(server, &name).await? else { return Ok(()) };
-            self.check_webhook(server, crd.at("spec.conversion.webhook.clientConfig.service")).await?;
-            self.definitions.insert(kind.clone(), Definition::read(&crd));
+            let Some(crd) = Api::crds().get(client, &name).await? else { return Ok(()) };
+            self.check_webhook(client, crd.at("spec.conversion.webhook.clientConfig.service")).await?;
+            self.definitions.insert(kind.clone(), Crd::read(&crd));
             Object::of(crd).map(|crd| self.objects.insert(crd));
         }
         let Some(definition) = self.definitions.get(kind).cloned() else { return Ok(()) };
         let stored = definition.served.get(&definition.storage).map(String::as_str);
         let kept = stored.or(resolve::highest(definition.served.iter().map(String::as_str))).filter(|_| wants_objects);
         for version in &definition.served {
-            let collection = Collection::new(kind.group(), version, &definition.plural);
+            let api = Api::new(kind.group(), version, &definition.plural);
             let outcome = match kept == Some(version) {
-                true => self.list(server, kind, &collection, progress).await,
+                true => self.list(client, kind, &api, progress).await,
                 false if is_new && definition.has_conversion_webhook => {
-                    collection.list_with_progress(server, progress, drop).await
+                    api.list_with_progress(client, progress, drop).await
                 }
                 false => Ok(()),
             };
@@ -190,39 +190,33 @@ impl Inventory {
 
     async fn list(
         &mut self,
-        server: &Server,
+        client: &Client,
         kind: &GroupKind,
-        collection: &Collection,
+        api: &Api,
         progress: Progress<'_>,
     ) -> Result<(), ApiError> {
         let mut keep = |Decoded { mut object, .. }: Decoded| {
             // A built-in Kind's items do not say what they are.
             if let Some(fields) = object.as_object_mut() {
-                fields.extend([
-                    ("apiVersion".into(), collection.api_version().into()),
-                    ("kind".into(), kind.kind().into()),
-                ]);
+                fields.extend([("apiVersion".into(), api.api_version().into()), ("kind".into(), kind.kind().into())]);
             }
             Object::of(object).map(|object| self.objects.insert(object));
         };
-        collection.list_with_progress(server, progress, |object| keep(object.decode())).await
+        api.list_with_progress(client, progress, |object| keep(object.decode())).await
     }
 
-    async fn check_webhook(&mut self, server: &Server, service: &Value) -> Result<(), ApiError> {
+    async fn check_webhook(&mut self, client: &Client, service: &Value) -> Result<(), ApiError> {
         let (namespace, name) = (service.text("namespace"), service.text("name"));
         if ![namespace, name].into_iter().all(crate::model::label::is_subdomain) {
             return Ok(());
         }
         let label_selector = Some(format!("kubernetes.io/service-name={name}"));
-        let slices = Collection {
-            label_selector,
-            ..Collection::new("discovery.k8s.io", "v1", "endpointslices").within(namespace)
-        };
+        let slices = Api { label_selector, ..Api::new("discovery.k8s.io", "v1", "endpointslices").within(namespace) };
         let mut is_ready = false;
         let look = |slice: Decoded| {
             is_ready |= slice.object.list("endpoints").iter().any(|endpoint| endpoint.at("conditions.ready") != false)
         };
-        match slices.list(server, look).await {
+        match slices.list(client, look).await {
             Err(failure) if failure.code() == Some(403) => {
                 self.forbidden.insert(GroupKind::new("discovery.k8s.io", "EndpointSlice"));
             }

@@ -11,7 +11,7 @@ use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
 use super::Leadership;
-use crate::cluster::client::{ApiError, Collection, Server, WriteRequest};
+use crate::cluster::client::{Api, ApiError, Client, WriteRequest};
 use crate::controller::backoff::Backoff;
 use crate::controller::counters::Counters;
 use crate::model::ObjectKey;
@@ -31,8 +31,8 @@ const _: () = assert!(
 struct Elector {
     leadership: Arc<Leadership>,
     name: Arc<str>,
-    server: Server,
-    leases: Collection,
+    client: Client,
+    leases: Api,
     identity: String,
     /// The Lease as this replica last wrote it.
     held: Option<Value>,
@@ -42,7 +42,7 @@ struct Elector {
 
 /// Contends for the Lease until `stopped`, and then releases it.
 pub async fn hold_lease(
-    server: Server,
+    client: Client,
     lease: ObjectKey,
     leadership: Arc<Leadership>,
     counters: Counters,
@@ -53,8 +53,8 @@ pub async fn hold_lease(
     }
     let host = std::env::var("HOSTNAME").unwrap_or_else(|_| "nodecast".into());
     let mut elector = Elector {
-        server: server.with_deadline(Duration::from_secs(4)).without_retries(),
-        leases: Collection::new("coordination.k8s.io", "v1", "leases").within(&lease.namespace),
+        client: client.with_deadline(Duration::from_secs(4)).without_retries(),
+        leases: Api::new("coordination.k8s.io", "v1", "leases").within(&lease.namespace),
         identity: format!("{host}_{:016x}", RandomState::new().hash_one(())),
         held: None,
         observed: None,
@@ -88,7 +88,7 @@ impl Elector {
         let name = &*self.name.clone();
         let standing = match self.held.take() {
             Some(held) => Some(held),
-            None => self.leases.get(&self.server, name).await?,
+            None => self.leases.get(&self.client, name).await?,
         };
         if let Some(wait) = self.time_left(standing.as_ref()) {
             if self.leadership.is_held() {
@@ -116,7 +116,7 @@ impl Elector {
         } else {
             WriteRequest::replace(&self.leases, name, &lease)
         };
-        self.held = Some(write.send(&self.server).await?);
+        self.held = Some(write.send(&self.client).await?);
         self.observed = None;
 
         self.leadership.extend(began + RENEW_DEADLINE, &self.identity);
@@ -144,7 +144,7 @@ impl Elector {
         self.leadership.resign();
         let Some(mut lease) = self.held.take() else { return };
         lease["spec"]["holderIdentity"] = "".into();
-        match WriteRequest::replace(&self.leases, &self.name, &lease).send(&self.server).await {
+        match WriteRequest::replace(&self.leases, &self.name, &lease).send(&self.client).await {
             Ok(_) => tracing::info!("released the Lease"),
             Err(failure) => tracing::warn!(%failure, "cannot release the Lease; it will expire"),
         }

@@ -10,7 +10,7 @@ use kube::config::{Config, KubeConfigOptions, Kubeconfig};
 use serde_json::{Value, json};
 
 use super::networks::{AllowedNetworks, Refusal};
-use crate::cluster::client::{Collection, Server};
+use crate::cluster::client::{Api, Client};
 use crate::model::json::Json;
 use crate::model::limits::Budget;
 use crate::model::{Code, Finding, ObjectKey, yaml};
@@ -25,14 +25,14 @@ const REFUSED_FIELDS: [&str; 7] =
     ["exec", "auth-provider", "proxy-url", "certificate-authority", "client-certificate", "client-key", "tokenFile"];
 
 pub struct Workload {
-    server: Server,
+    client: Client,
     secret: ObjectKey,
 }
 
 impl Workload {
     /// Fetches the Cluster's kubeconfig by name. It is dropped with this value.
     pub async fn connect(
-        management: &Server,
+        management: &Client,
         cluster: &ObjectKey,
         networks: &AllowedNetworks,
     ) -> Result<Self, Finding> {
@@ -40,11 +40,7 @@ impl Workload {
         let missing = |what: &str, remedy: &str| {
             Finding::new(Code::KubeconfigMissing, format_args!("Secret {secret} {what}"), remedy)
         };
-        let object = match Collection::new("", "v1", "secrets")
-            .within(&secret.namespace)
-            .get(management, &secret.name)
-            .await
-        {
+        let object = match Api::new("", "v1", "secrets").within(&secret.namespace).get(management, &secret.name).await {
             Ok(Some(object)) => object,
             Ok(None) => {
                 return Err(missing(
@@ -81,12 +77,12 @@ impl Workload {
             ),
             Refusal::Unreachable => unreadable(&secret, None),
         })?;
-        Ok(Self { server: Server::new(config, DEADLINE, LARGEST_NODE).map_err(|_| unusable())?.untrusted(), secret })
+        Ok(Self { client: Client::new(config, DEADLINE, LARGEST_NODE).map_err(|_| unusable())?.untrusted(), secret })
     }
 
     pub async fn node(&self, name: &str) -> Result<Option<Value>, Finding> {
-        Collection::new("", "v1", "nodes")
-            .get(&self.server, name)
+        Api::new("", "v1", "nodes")
+            .get(&self.client, name)
             .await
             .map_err(|failure| unreadable(&self.secret, failure.code()))
     }

@@ -12,7 +12,7 @@ use tokio::time::Instant;
 
 use super::{AllowedNetworks, NodeReader};
 use crate::api::LearnedNode;
-use crate::cluster::client::Server;
+use crate::cluster::client::Client;
 use crate::cluster::index::{Health, Role, WatchedKind};
 use crate::controller::backoff::Backoff;
 use crate::controller::counters::Counters;
@@ -26,7 +26,7 @@ const MOST_CLUSTERS_OF_A_NAMESPACE: usize = 4;
 const FIRST_PAUSE: Duration = Duration::from_secs(3);
 
 pub struct Learner {
-    server: Server,
+    client: Client,
     fleet: Arc<Fleet>,
     counters: Counters,
     is_enabled: bool,
@@ -52,14 +52,14 @@ struct Attempt {
 
 impl Learner {
     pub fn new(
-        server: Server,
+        client: Client,
         fleet: Arc<Fleet>,
         counters: Counters,
         is_enabled: bool,
         networks: AllowedNetworks,
     ) -> Self {
         Self {
-            server,
+            client,
             fleet,
             counters,
             is_enabled,
@@ -154,7 +154,7 @@ impl Learner {
                 if !self.attempts.lock().contains_key(&key) {
                     return key;
                 }
-                catching(Box::pin(reader.run(&self.server, &self.fleet, &self.networks))).await.unwrap_or_else(|| {
+                catching(Box::pin(reader.run(&self.client, &self.fleet, &self.networks))).await.unwrap_or_else(|| {
                     let what = "nodecast met an internal error in reading the group's nodes";
                     Err(Finding::new(Code::NodesUnreadable, what, "It tries again; please report this with its log"))
                 })

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::AllowedNetworks;
 use super::connection::Workload;
 use crate::api::{LearnedNode, TemplateRevisions};
-use crate::cluster::client::{ApiError, Collection, Discovery, Server};
+use crate::cluster::client::{Api, ApiError, Client, Discovery};
 use crate::cluster::index::{Role, WatchedKind};
 use crate::controller::watches::Fleet;
 use crate::model::json::{self, Json};
@@ -65,11 +65,11 @@ impl NodeReader {
 
     pub async fn run(
         &self,
-        server: &Server,
+        client: &Client,
         fleet: &Fleet,
         networks: &AllowedNetworks,
     ) -> Result<Option<Box<LearnedNode>>, Finding> {
-        let names = self.current_nodes(server, fleet).await.map_err(|failure| {
+        let names = self.current_nodes(client, fleet).await.map_err(|failure| {
             let what = format!(
                 "nodecast cannot tell which Machines were made from the current templates (HTTP {})",
                 failure.code().unwrap_or(0)
@@ -79,7 +79,7 @@ impl NodeReader {
         if names.is_empty() {
             return Ok(None);
         }
-        let workload = Workload::connect(server, &self.cluster, networks).await?;
+        let workload = Workload::connect(client, &self.cluster, networks).await?;
         let mut samples = Vec::new();
         for name in names {
             if let Some(node) = workload.node(name).await?.filter(|node| self.may_be_sample(node)) {
@@ -114,7 +114,7 @@ impl NodeReader {
             && self.instance_type.as_ref().zip(real_type).is_none_or(|(stated, real)| stated.eq_ignore_ascii_case(real))
     }
 
-    async fn current_nodes(&self, server: &Server, fleet: &Fleet) -> Result<Vec<&str>, ApiError> {
+    async fn current_nodes(&self, client: &Client, fleet: &Fleet) -> Result<Vec<&str>, ApiError> {
         let (mut names, mut sets, mut discovery) = (Vec::new(), BTreeMap::new(), None);
         for (node, machine) in &self.candidates {
             let is_current = match (machine, self.key.kind) {
@@ -122,11 +122,11 @@ impl NodeReader {
                 (Some(machine), NodeGroupKind::Deployment) => match (&machine.set, sets.get(&machine.set).copied()) {
                     (_, Some(is_current)) => is_current,
                     (Some(set), None) => {
-                        *sets.entry(machine.set.clone()).or_insert(self.is_current_set(server, fleet, set).await?)
+                        *sets.entry(machine.set.clone()).or_insert(self.is_current_set(client, fleet, set).await?)
                     }
                     (None, None) => false,
                 },
-                (Some(machine), NodeGroupKind::Set) => self.is_current_clone(server, machine, &mut discovery).await?,
+                (Some(machine), NodeGroupKind::Set) => self.is_current_clone(client, machine, &mut discovery).await?,
                 _ => true,
             };
             names.extend(is_current.then_some(&**node));
@@ -137,11 +137,10 @@ impl NodeReader {
         Ok(names)
     }
 
-    async fn is_current_set(&self, server: &Server, fleet: &Fleet, name: &str) -> Result<bool, ApiError> {
-        let sets = fleet.read(|index| {
-            Collection::around(index, WatchedKind::fixed(Role::Group(NodeGroupKind::Set)), &self.key.object)
-        });
-        let Some(set) = sets.ok_or(ApiError::Garbled)?.get(server, name).await? else { return Ok(false) };
+    async fn is_current_set(&self, client: &Client, fleet: &Fleet, name: &str) -> Result<bool, ApiError> {
+        let sets = fleet
+            .read(|index| Api::around(index, WatchedKind::fixed(Role::Group(NodeGroupKind::Set)), &self.key.object));
+        let Some(set) = sets.ok_or(ApiError::Garbled)?.get(client, name).await? else { return Ok(false) };
         let spec = set.at("spec.template.spec");
         let theirs = ["infrastructureRef", "bootstrap.configRef"].map(|field| Reference::read(spec, field).ok());
         let named = |reference: &Reference| (reference.kind.clone(), reference.name.clone());
@@ -152,7 +151,7 @@ impl NodeReader {
     /// A lone MachineSet can be pointed at another template without replacing its Machines.
     async fn is_current_clone(
         &self,
-        server: &Server,
+        client: &Client,
         machine: &Machine,
         discovery: &mut Option<Discovery>,
     ) -> Result<bool, ApiError> {
@@ -161,14 +160,14 @@ impl NodeReader {
         };
         let discovery = match discovery {
             Some(discovery) => discovery,
-            None => discovery.insert(Discovery::of(server).await?),
+            None => discovery.insert(Discovery::of(client).await?),
         };
-        let definition = discovery.definition(server, &clone.kind, None).await?;
+        let definition = discovery.definition(client, &clone.kind, None).await?;
         let Ok(resolved) = resolve::choose(&clone.kind, &discovery.served, definition.as_ref()) else {
             return Ok(true);
         };
-        let clones = Collection::of(&clone.kind, &resolved.resource()).within(&self.key.object.namespace);
-        let object = clones.get(server, &clone.name).await?.unwrap_or_default();
+        let clones = Api::of(&clone.kind, &resolved.resource()).within(&self.key.object.namespace);
+        let object = clones.get(client, &clone.name).await?.unwrap_or_default();
         Ok(object.at("metadata.annotations")["cluster.x-k8s.io/cloned-from-name"]
             .as_str()
             .is_none_or(|from| *from == *template.name))

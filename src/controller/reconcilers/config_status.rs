@@ -13,7 +13,7 @@ use tokio::sync::Notify;
 
 use super::Queue;
 use crate::api::{self, ConfigStatus, InstallCount, PolicyStatus};
-use crate::cluster::client::Target;
+use crate::cluster::client::ObjectRef;
 use crate::cluster::index::{Config, Index, Role, Rules, Via, WatchedKind};
 use crate::controller::backoff::Backoff;
 use crate::controller::watches::Fleet;
@@ -117,7 +117,7 @@ impl ConfigReconciler {
         self.install.as_deref().or(is_shared.then_some(WHOLE_FLEET))
     }
 
-    fn outdated(&self, index: &Index, counts: &Counts) -> Vec<(&'static WatchedKind, Target, serde_json::Value)> {
+    fn outdated(&self, index: &Index, counts: &Counts) -> Vec<(&'static WatchedKind, ObjectRef, serde_json::Value)> {
         let mut outdated = Vec::new();
         for role in Role::CONFIGURATION {
             for (key, config) in index.records(role).filter_map(|(key, record)| Some((key, record.config()?))) {
@@ -129,7 +129,7 @@ impl ConfigReconciler {
                 let resource = index.table(watched).and_then(|table| table.resource(key));
                 resource.iter().for_each(|resource| api::prune_status(&mut status, &resource.pruned));
                 if PolicyStatus::deserialize(&status).is_ok_and(|status| status != config.status) {
-                    outdated.extend(Target::of(index, watched, key).map(|target| (watched, target, status)));
+                    outdated.extend(ObjectRef::of(index, watched, key).map(|target| (watched, target, status)));
                 }
             }
         }

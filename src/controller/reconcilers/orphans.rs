@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tokio::sync::Notify;
 
-use crate::cluster::client::{Collection, Server, Target};
+use crate::cluster::client::{Api, Client, ObjectRef};
 use crate::cluster::index::{Index, Record, Role, WatchedKind};
 use crate::controller::backoff::Backoff;
 use crate::controller::watches::Fleet;
@@ -17,15 +17,15 @@ use crate::model::{Group, GroupKey, NodeGroupKind};
 const PAUSE: Duration = Duration::from_secs(5);
 
 pub struct OrphanSweeper {
-    server: Server,
+    client: Client,
     fleet: Arc<Fleet>,
     writer: Arc<Writer>,
     woken: Notify,
 }
 
 impl OrphanSweeper {
-    pub fn new(server: Server, fleet: Arc<Fleet>, writer: Arc<Writer>) -> Self {
-        Self { server, fleet, writer, woken: Notify::new() }
+    pub fn new(client: Client, fleet: Arc<Fleet>, writer: Arc<Writer>) -> Self {
+        Self { client, fleet, writer, woken: Notify::new() }
     }
 
     pub(super) fn wake(&self) {
@@ -60,8 +60,8 @@ impl OrphanSweeper {
         }
     }
 
-    async fn delete_if_adopted(&self, key: &GroupKey, sets: &Collection, sizing: &Target) -> Result<(), WriteError> {
-        let set = sets.get(&self.server, &key.object.name).await?;
+    async fn delete_if_adopted(&self, key: &GroupKey, sets: &Api, sizing: &ObjectRef) -> Result<(), WriteError> {
+        let set = sets.get(&self.client, &key.object.name).await?;
         if set.is_some_and(|set| Group::read(NodeGroupKind::Set, &set).is_none()) {
             self.writer.write(Intent::new(WriteKind::Sizing, key, &"deleted"), sizing.delete()).await?;
         }
@@ -69,12 +69,12 @@ impl OrphanSweeper {
     }
 }
 
-fn suspects(index: &Index) -> Vec<(GroupKey, Collection, Target)> {
+fn suspects(index: &Index) -> Vec<(GroupKey, Api, ObjectRef)> {
     let (sets, sizings) = (WatchedKind::fixed(Role::Group(NodeGroupKind::Set)), WatchedKind::fixed(Role::Sizing));
     let suspect = |(name, record): (_, &Record)| {
         let key =
             record.report()?.subject(name).filter(|key| key.kind == NodeGroupKind::Set && !index.has_group(key))?;
-        Some((key, Collection::around(index, sets, name)?, Target::of(index, sizings, name)?))
+        Some((key, Api::around(index, sets, name)?, ObjectRef::of(index, sizings, name)?))
     };
     index.records(Role::Sizing).filter_map(suspect).collect()
 }

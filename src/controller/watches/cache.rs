@@ -13,7 +13,7 @@ pub struct Fleet {
     changed: Notify,
     /// The set of Kinds to watch, or the way to read one, may have changed.
     pub(super) kinds_changed: Notify,
-    pub(super) definitions_changed: Notify,
+    pub(super) crds_changed: Notify,
     pub(super) templates_wanted: Notify,
 }
 
@@ -42,8 +42,8 @@ impl Fleet {
         if effects.kinds_changed {
             self.kinds_changed.notify_one();
         }
-        if effects.definitions_changed {
-            self.definitions_changed.notify_one();
+        if effects.crds_changed {
+            self.crds_changed.notify_one();
         }
         if effects.templates_wanted {
             self.templates_wanted.notify_waiters();

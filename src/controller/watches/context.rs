@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use super::Fleet;
-use crate::cluster::client::Server;
+use crate::cluster::client::Client;
 use crate::cluster::index::WatchedKind;
 use crate::controller::counters::Counters;
 use crate::forecast::profile::Library;
@@ -22,7 +22,7 @@ pub struct WatchSpec {
 
 /// What every watch needs.
 pub struct Context {
-    pub server: Server,
+    pub client: Client,
     pub fleet: Arc<Fleet>,
     pub counters: Counters,
     pub watch_filter: Option<String>,

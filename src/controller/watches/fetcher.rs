@@ -14,7 +14,7 @@ use tokio::time::{Instant, sleep};
 
 use super::context::{Context, WatchSpec};
 use super::patience::patience;
-use crate::cluster::client::{ApiError, Collection, Decoded, Server, problem_reading};
+use crate::cluster::client::{Api, ApiError, Client, Decoded, problem_reading};
 use crate::cluster::index::{Index, Role, Via};
 use crate::controller::backoff::Backoff;
 use crate::model::ObjectKey;
@@ -24,8 +24,8 @@ const MOST_IN_FLIGHT: usize = 8;
 pub struct Fetcher<'a> {
     context: &'a Context,
     spec: &'a WatchSpec,
-    server: Server,
-    collection: Collection,
+    client: Client,
+    api: Api,
     /// A key without a name stands for its whole namespace.
     in_flight: Vec<(ObjectKey, BoxFuture<'a, Result<(), ApiError>>)>,
     previous_namespace: Arc<str>,
@@ -40,9 +40,9 @@ struct Failure {
 }
 
 impl<'a> Fetcher<'a> {
-    pub fn new(context: &'a Context, spec: &'a WatchSpec, server: Server, collection: Collection) -> Self {
+    pub fn new(context: &'a Context, spec: &'a WatchSpec, client: Client, api: Api) -> Self {
         let (in_flight, previous_namespace, failures) = Default::default();
-        Self { context, spec, server, collection, in_flight, previous_namespace, failures }
+        Self { context, spec, client, api, in_flight, previous_namespace, failures }
     }
 
     /// It may be dropped at any time, and goes on where it was when it is called again.
@@ -81,7 +81,7 @@ impl<'a> Fetcher<'a> {
     }
 
     fn next_wanted(&self, index: &Index) -> Option<ObjectKey> {
-        let scope = &*self.collection.namespace;
+        let scope = &*self.api.namespace;
         let from = |namespace: &str, name: &str| self.wanted_from(index, &ObjectKey::new(namespace, name));
         let after = |namespace: &str| match scope {
             "" => from(&format!("{namespace}\0"), "").or_else(|| from("", "")),
@@ -99,7 +99,7 @@ impl<'a> Fetcher<'a> {
         let (fleet, WatchSpec { watched, library, .. }) = (&self.context.fleet, self.spec);
         let failure = self.failures.get_mut(&key.namespace);
         let delay = failure.map(|failure| failure.backoff.next(Duration::from_millis(400), Duration::from_secs(5)));
-        let (server, collection, wanted) = (self.server.clone(), self.collection_of(&key), key.clone());
+        let (client, api, wanted) = (self.client.clone(), self.collection_of(&key), key.clone());
         let fetch = async move {
             if let Some(delay) = delay {
                 sleep(delay).await;
@@ -111,7 +111,7 @@ impl<'a> Fetcher<'a> {
                 is_found |= entry.key == wanted;
                 fleet.update(|index| index.put(watched, entry, via));
             };
-            collection.list(&server, keep).await?;
+            api.list(&client, keep).await?;
             if !is_found {
                 fleet.update(|index| index.remove(watched, &wanted));
             }
@@ -122,9 +122,9 @@ impl<'a> Fetcher<'a> {
     }
 
     /// A list of one name takes no right that the watch does not.
-    fn collection_of(&self, key: &ObjectKey) -> Collection {
+    fn collection_of(&self, key: &ObjectKey) -> Api {
         let field_selector = (!key.name.is_empty()).then(|| format!("metadata.name={}", key.name));
-        Collection { field_selector, ..self.collection.clone().within(&key.namespace) }
+        Api { field_selector, ..self.api.clone().within(&key.namespace) }
     }
 
     async fn next_reply(&mut self) -> (ObjectKey, Result<(), ApiError>) {

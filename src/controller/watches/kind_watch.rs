@@ -10,7 +10,7 @@ use super::context::{Context, WatchSpec};
 use super::fetcher::Fetcher;
 use super::patience::{PATIENCE_WITH_REFUSALS, patience};
 use crate::api::VersionReason;
-use crate::cluster::client::{ApiError, Collection, Server, Undecoded, WatchEvent, problem_reading};
+use crate::cluster::client::{Api, ApiError, Client, Undecoded, WatchEvent, problem_reading};
 use crate::cluster::index::{Health, Role, Via};
 use crate::controller::backoff::Backoff;
 use crate::controller::supervise::catching;
@@ -83,12 +83,12 @@ impl<'a> KindWatch<'a> {
     /// It ends well only when a fallback is no longer needed.
     async fn list_and_watch(&mut self, resource: ApiResource) -> Result<(), ApiError> {
         let is_fallback = resource.reason == VersionReason::ConversionFallback;
-        let (server, chosen) = (self.server(), self.collection(&self.spec.resolved.resource()));
+        let (client, chosen) = (self.client(), self.api(&self.spec.resolved.resource()));
         let needs_checking = is_fallback || self.is_converted();
         let (kind, began) = (&self.spec.watched.kind, Instant::now());
         let outcome = tokio::select! {
             error = self.consume(resource) => Err(error),
-            outcome = check_conversion(&server, &chosen, is_fallback), if needs_checking => {
+            outcome = check_conversion(&client, &chosen, is_fallback), if needs_checking => {
                 outcome.inspect(|()| tracing::info!(%kind, "conversion works again"))
             }
         };
@@ -99,9 +99,9 @@ impl<'a> KindWatch<'a> {
     /// Returns the error after which only a new list will do.
     async fn consume(&mut self, resource: ApiResource) -> ApiError {
         let (fleet, WatchSpec { watched, resolved, .. }) = (&self.context.fleet, self.spec);
-        let mut events = self.collection(&resource).watch(&self.server());
+        let mut events = self.api(&resource).watch(&self.client());
         let (mut list, mut connected_at, mut gap_began) = (None, None, None);
-        let mut fetcher = Fetcher::new(self.context, self.spec, self.server(), self.collection(&resource));
+        let mut fetcher = Fetcher::new(self.context, self.spec, self.client(), self.api(&resource));
         loop {
             let event = tokio::select! {
                 event = events.next() => event.unwrap_or(WatchEvent::Failed(ApiError::Garbled)),
@@ -159,13 +159,13 @@ impl<'a> KindWatch<'a> {
         fleet.update(|index| object.put_into(index, watched, library, via))
     }
 
-    fn collection(&self, resource: &ApiResource) -> Collection {
+    fn api(&self, resource: &ApiResource) -> Api {
         let role = self.spec.watched.role;
         let filter = self.context.watch_filter.as_ref().filter(|_| matches!(role, Role::Group(_)));
-        Collection {
+        Api {
             label_selector: filter.map(|value| format!("{}={value}", label::WATCH_FILTER)),
-            is_metadata_only: role == Role::Definition,
-            ..Collection::of(&self.spec.watched.kind, resource).within(self.scope)
+            is_metadata_only: role == Role::Crd,
+            ..Api::of(&self.spec.watched.kind, resource).within(self.scope)
         }
     }
 
@@ -173,9 +173,9 @@ impl<'a> KindWatch<'a> {
         self.spec.resolved.has_conversion_webhook && self.spec.resolved.fallback.is_some()
     }
 
-    fn server(&self) -> Server {
-        let server = &self.context.server;
-        if self.is_converted() { server.with_deadline(CONVERTED_LIST_DEADLINE) } else { server.clone() }
+    fn client(&self) -> Client {
+        let client = &self.context.client;
+        if self.is_converted() { client.with_deadline(CONVERTED_LIST_DEADLINE) } else { client.clone() }
     }
 
     fn set_health(&self, health: Health) {
@@ -209,10 +209,10 @@ impl<'a> KindWatch<'a> {
             self.failing_since = None;
         }
         if error.code() == Some(404) {
-            self.context.fleet.definitions_changed.notify_one();
+            self.context.fleet.crds_changed.notify_one();
         }
         if has_lasted {
-            self.set_health(Health::Failed(problem_reading(&self.collection(&self.spec.resolved.resource()), error)));
+            self.set_health(Health::Failed(problem_reading(&self.api(&self.spec.resolved.resource()), error)));
         }
         has_lasted
     }
@@ -224,12 +224,12 @@ impl<'a> KindWatch<'a> {
 
 /// A watch can stop advancing in silence when conversion breaks, and says nothing when it is mended, so only a list
 /// tells. Kinds that are read at their storage version need no such check.
-async fn check_conversion(server: &Server, chosen: &Collection, is_fallback: bool) -> Result<(), ApiError> {
+async fn check_conversion(client: &Client, chosen: &Api, is_fallback: bool) -> Result<(), ApiError> {
     loop {
         sleep(CONVERSION_CHECK_EVERY).await;
         if !is_fallback {
-            chosen.probe(server).await?;
-        } else if chosen.list(server, drop).await.is_ok() {
+            chosen.probe(client).await?;
+        } else if chosen.list(client, drop).await.is_ok() {
             return Ok(());
         }
     }

@@ -11,7 +11,7 @@ use super::Fleet;
 use super::context::{Context, WatchSpec};
 use super::kind_watch::KindWatch;
 use crate::api::VersionReason;
-use crate::cluster::client::{ApiError, Discovery, Server};
+use crate::cluster::client::{ApiError, Client, Discovery};
 use crate::cluster::index::{Health, Index, Record, Role, Table, WatchedKind};
 use crate::controller::backoff::Backoff;
 use crate::controller::counters::Counters;
@@ -53,9 +53,9 @@ struct Running {
     watches: JoinSet<()>,
 }
 
-pub async fn watch_fleet(server: Server, fleet: Arc<Fleet>, counters: Counters, scope: Scope) {
+pub async fn watch_fleet(client: Client, fleet: Arc<Fleet>, counters: Counters, scope: Scope) {
     let (watch_filter, groups_listed_at) = (scope.watch_filter.clone(), Instant::now().into());
-    let context = Arc::new(Context { server, fleet, counters, watch_filter, groups_listed_at });
+    let context = Arc::new(Context { client, fleet, counters, watch_filter, groups_listed_at });
     let mut supervisor = Supervisor {
         context: context.clone(),
         scope,
@@ -70,7 +70,7 @@ pub async fn watch_fleet(server: Server, fleet: Arc<Fleet>, counters: Counters, 
         let (due, held_until) = (rediscoveries.first().copied(), supervisor.templates_held_until);
         let is_due = tokio::select! {
             () = sleep_until(due.unwrap_or_else(Instant::now)), if due.is_some() => true,
-            () = context.fleet.definitions_changed.notified() => {
+            () = context.fleet.crds_changed.notified() => {
                 // A stream of changes must not put off the next look for ever.
                 let times = REDISCOVERIES.map(|delay| Instant::now() + delay);
                 rediscoveries = vec![due.map_or(times[0], |due| due.min(times[0])), times[1], times[2]];
@@ -111,7 +111,7 @@ fn definitions_spec() -> WatchSpec {
         pruned: Vec::new(),
         skew: None,
     };
-    WatchSpec { watched: WatchedKind::fixed(Role::Definition).clone(), resolved, library: Library::default() }
+    WatchSpec { watched: WatchedKind::fixed(Role::Crd).clone(), resolved, library: Library::default() }
 }
 
 fn health(index: &Index, role: Role) -> Health {
@@ -123,12 +123,12 @@ impl Supervisor {
     async fn adjust(&mut self, rediscover: bool) -> Result<bool, ApiError> {
         let context = self.context.clone();
         self.templates_held_until = None;
-        let definitions = context.fleet.read(|index| health(index, Role::Definition));
+        let definitions = context.fleet.read(|index| health(index, Role::Crd));
         if definitions == Health::Pending {
             return Ok(true);
         }
         if rediscover || self.running.is_empty() {
-            self.discovery.rediscover(&context.server).await?;
+            self.discovery.rediscover(&context.client).await?;
         }
 
         self.templates_held_until = context.fleet.read(|index| self.hold_for_groups(index));
@@ -191,13 +191,13 @@ impl Supervisor {
         let context = self.context.clone();
         let resource_version_of = |name: &str| {
             context.fleet.read(|index| {
-                match index.table(WatchedKind::fixed(Role::Definition))?.get(&ObjectKey::new("", name))? {
-                    Record::Definition(resource_version) => Some(*resource_version),
+                match index.table(WatchedKind::fixed(Role::Crd))?.get(&ObjectKey::new("", name))? {
+                    Record::Crd(resource_version) => Some(*resource_version),
                     _ => None,
                 }
             })
         };
-        let name = self.discovery.served.definition_name(&watched.kind);
+        let name = self.discovery.served.crd_name(&watched.kind);
         let known = self.running.get(watched).and_then(|running| running.definition.as_ref());
         // A server that has just started may not list a Kind yet. To take that for "no policies" would remove values.
         let is_unchanged =
@@ -212,7 +212,7 @@ impl Supervisor {
         let definition = name.and_then(|name| Some((name.clone(), resource_version_of(&name)?)));
         let resolved = self
             .discovery
-            .choose(&context.server, watched, definition.as_ref().map(|(_, resource_version)| *resource_version))
+            .choose(&context.client, watched, definition.as_ref().map(|(_, resource_version)| *resource_version))
             .await?;
         let library = if watched.role == Role::Template {
             context.fleet.read(|index| index.library(&watched.kind))

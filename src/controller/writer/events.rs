@@ -5,14 +5,14 @@ use k8s_openapi::jiff::Timestamp;
 use serde_json::json;
 
 use super::{Intent, WriteError, WriteKind, Writer};
-use crate::cluster::client::{Collection, Target, WriteRequest};
+use crate::cluster::client::{Api, ObjectRef, WriteRequest};
 use crate::model::GroupKey;
 use crate::sizing::Event;
 
 const LONGEST_NOTE: usize = 1024;
 
 /// A failure is logged and goes no further: the status says the same.
-pub async fn publish(writer: &Writer, key: &GroupKey, group: &Target, event: &Event) {
+pub async fn publish(writer: &Writer, key: &GroupKey, group: &ObjectRef, event: &Event) {
     let object = json!({
         "apiVersion": "events.k8s.io/v1",
         "kind": "Event",
@@ -25,14 +25,14 @@ pub async fn publish(writer: &Writer, key: &GroupKey, group: &Target, event: &Ev
     "reason": event.reason,
     "note": shortened(&event.note),
         "regarding": {
-            "apiVersion": group.collection.api_version(),
+            "apiVersion": group.api.api_version(),
             "kind": group.kind,
             "namespace": group.key.namespace,
             "name": group.key.name,
             "uid": group.uid,
         },
     });
-    let events = Collection::new("events.k8s.io", "v1", "events").within(&group.key.namespace);
+    let events = Api::new("events.k8s.io", "v1", "events").within(&group.key.namespace);
     let written = writer.write(Intent::new(WriteKind::Event, key, event), WriteRequest::create(&events, &object)).await;
     if let Err(WriteError::Api(error)) = written {
         tracing::warn!(group = %key, %error, "cannot record an Event");

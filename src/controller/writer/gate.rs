@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::limiter::{Hold, Intent, Limiter, WriteKind};
-use crate::cluster::client::{ApiError, Server, WriteRequest};
+use crate::cluster::client::{ApiError, Client, WriteRequest};
 use crate::cluster::index::{Entry, Via, WatchedKind};
 use crate::controller::counters::Counters;
 use crate::controller::leader::Leadership;
@@ -19,7 +19,7 @@ use crate::forecast::profile::Library;
 pub const WRITE_DEADLINE: Duration = Duration::from_secs(20);
 
 pub struct Writer {
-    server: Server,
+    client: Client,
     pub(super) fleet: Arc<Fleet>,
     leadership: Arc<Leadership>,
     counters: Counters,
@@ -40,7 +40,7 @@ pub enum WriteError {
 
 impl Writer {
     pub fn new(
-        server: &Server,
+        client: &Client,
         fleet: Arc<Fleet>,
         leadership: Arc<Leadership>,
         counters: Counters,
@@ -48,7 +48,7 @@ impl Writer {
     ) -> Self {
         let instance = instance[..instance.floor_char_boundary(128)].to_owned();
         Self {
-            server: server.with_deadline(WRITE_DEADLINE),
+            client: client.with_deadline(WRITE_DEADLINE),
             fleet,
             leadership,
             counters,
@@ -109,7 +109,7 @@ impl Writer {
         let reply = tokio::select! {
             biased;
             () = self.leadership.lapsed() => return Err(WriteError::NotLeader),
-            reply = request.send(&self.server) => reply,
+            reply = request.send(&self.client) => reply,
         };
         self.counters.count_write(kind.into(), reply.as_ref().map(drop).map_err(ApiError::code));
         Ok(reply?)

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{Intent, WriteError, WriteKind, Writer, events};
 use crate::api;
-use crate::cluster::client::{Collection, Target, WriteRequest};
+use crate::cluster::client::{Api, ObjectRef, WriteRequest};
 use crate::cluster::index::{Health, Index, Role, Via, WatchedKind};
 use crate::model::json::Json;
 use crate::model::{Code, GroupKey, Report, json, label, managed};
@@ -17,10 +17,10 @@ use crate::sizing::{AnnotationPatch, Event, Scale, StatusWrite, Write};
 pub struct GroupWriter<'a> {
     writer: &'a Writer,
     key: &'a GroupKey,
-    group: Target,
+    group: ObjectRef,
     cluster: Option<String>,
-    sizings: Collection,
-    sizing: Option<Target>,
+    sizings: Api,
+    sizing: Option<ObjectRef>,
     report: Option<Arc<Report>>,
     /// A fingerprint of the annotations that the group was found with.
     annotations: u64,
@@ -46,10 +46,10 @@ impl<'a> GroupWriter<'a> {
         Some(Self {
             writer,
             key,
-            group: Target::of(index, WatchedKind::fixed(Role::Group(key.kind)), &key.object)?,
+            group: ObjectRef::of(index, WatchedKind::fixed(Role::Group(key.kind)), &key.object)?,
             cluster: index.group(key)?.cluster_label().map(str::to_owned),
-            sizings: Collection::around(index, sizings, &sizing)?,
-            sizing: Target::of(index, sizings, &sizing),
+            sizings: Api::around(index, sizings, &sizing)?,
+            sizing: ObjectRef::of(index, sizings, &sizing),
             report: index.report_of(key).cloned(),
             annotations: json::fingerprint(&index.group(key)?.values(|_| true)),
         })
@@ -65,7 +65,7 @@ impl<'a> GroupWriter<'a> {
     }
 
     /// A change of the annotations is news, since the status that stands may be another install's and no longer true.
-    fn status_intent(&self, subject: &impl Hash, sizing: &Target, status: &Value) -> Intent {
+    fn status_intent(&self, subject: &impl Hash, sizing: &ObjectRef, status: &Value) -> Intent {
         Intent::new(WriteKind::Status, subject, &(&sizing.uid, api::without_times(status), self.annotations))
     }
 
@@ -163,7 +163,7 @@ impl<'a> GroupWriter<'a> {
     async fn frame_sizing(&mut self) -> Result<(), WriteError> {
         let (group, key, sizings) = (&self.group, self.key, WatchedKind::fixed(Role::Sizing));
         let owner = json!({
-            "apiVersion": group.collection.api_version(), "kind": group.kind, "name": key.object.name, "uid": group.uid,
+            "apiVersion": group.api.api_version(), "kind": group.kind, "name": key.object.name, "uid": group.uid,
             "controller": true,
         });
         let mut frame = json!({
@@ -181,11 +181,11 @@ impl<'a> GroupWriter<'a> {
         };
         let reply = self.writer.send(WriteKind::Sizing, request).await?;
         self.writer.store(sizings, &reply, via);
-        self.sizing = Some(Target::of_object(&self.sizings, &reply));
+        self.sizing = Some(ObjectRef::of_object(&self.sizings, &reply));
         Ok(())
     }
 
-    async fn replace_status(&self, sizing: &Target, status: &Value) -> Result<(), WriteError> {
+    async fn replace_status(&self, sizing: &ObjectRef, status: &Value) -> Result<(), WriteError> {
         let sizings = WatchedKind::fixed(Role::Sizing);
         let reply = self.writer.send(WriteKind::Status, sizing.replace_status(status)).await;
         // A creation's reply may have reached the index after the object's deletion did.

@@ -2,10 +2,10 @@
 //!
 //! No answer depends on the order of a reply: everything is sorted on the way in.
 
-mod definition;
+mod crd;
 mod resolved;
 mod served;
 
-pub use definition::Definition;
+pub use crd::Crd;
 pub use resolved::{ApiResource, ResolvedKind, choose};
 pub use served::{ServedKinds, highest};

@@ -1,6 +1,6 @@
 //! The rule itself.
 
-use super::{Definition, ServedKinds, highest};
+use super::{Crd, ServedKinds, highest};
 use crate::api::{PrunedField, VersionReason};
 use crate::model::{GroupKind, Problem, Reason};
 
@@ -49,11 +49,7 @@ impl ResolvedKind {
 }
 
 /// `definition` is the Kind's CRD, or none if it is known to have none.
-pub fn choose(
-    kind: &GroupKind,
-    discovery: &ServedKinds,
-    definition: Option<&Definition>,
-) -> Result<ResolvedKind, Problem> {
+pub fn choose(kind: &GroupKind, discovery: &ServedKinds, definition: Option<&Crd>) -> Result<ResolvedKind, Problem> {
     let not_served = || {
         let what = format!("No version of API group {} serves {}", kind.group(), kind.kind());
         Problem::new(Reason::KindNotServed, what, "Install the provider that defines it, or correct the reference")
@@ -106,9 +102,9 @@ mod tests {
 
     const DESCENDING: [&str; 6] = ["v2", "v1", "v1beta10", "v1beta2", "v1beta1", "v1alpha1"];
 
-    fn crd(served: &[&str], deprecated: &[&str], labels: Value) -> Definition {
+    fn crd(served: &[&str], deprecated: &[&str], labels: Value) -> Crd {
         let version = |name| json!({"name": name, "served": true, "deprecated": deprecated.contains(name)});
-        Definition::read(&json!({
+        Crd::read(&json!({
             "metadata": {"labels": labels},
             "spec": {
                 "group": "g.example",
@@ -118,7 +114,7 @@ mod tests {
         }))
     }
 
-    fn chosen(definition: &Definition) -> (String, VersionReason) {
+    fn chosen(definition: &Crd) -> (String, VersionReason) {
         let resolved = choose(&definition.kind, &ServedKinds::of([definition]), Some(definition)).unwrap();
         (resolved.version, resolved.reason)
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::Definition;
+use super::Crd;
 use crate::model::GroupKind;
 use crate::model::json::Json;
 
@@ -48,7 +48,7 @@ impl ServedKinds {
     }
 
     /// What a server with these CRDs would answer.
-    pub fn of<'a>(definitions: impl IntoIterator<Item = &'a Definition>) -> Self {
+    pub fn of<'a>(definitions: impl IntoIterator<Item = &'a Crd>) -> Self {
         let mut discovery = Self::default();
         for definition in definitions {
             for version in &definition.served {
@@ -77,7 +77,7 @@ impl ServedKinds {
     }
 
     /// The name that the Kind's CRD has, if it has one.
-    pub fn definition_name(&self, kind: &GroupKind) -> Option<String> {
+    pub fn crd_name(&self, kind: &GroupKind) -> Option<String> {
         self.served(kind).map(|served| format!("{}.{}", served.plural, kind.group()))
     }
 

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::autoscaler::Autoscaler;
 use crate::cluster::index::Role;
 use crate::model::json::{self, Json};
-use crate::model::resolve::Definition;
+use crate::model::resolve::Crd;
 use crate::model::{CLUSTER_API, Group, GroupKind, ObjectKey, Problem, spelling};
 use crate::sizing::autoscaler::parse_bounds;
 use crate::snapshot::topology::Edit;
@@ -186,10 +186,7 @@ impl Objects {
         bounded
     }
 
-    pub fn definitions(&self) -> BTreeMap<GroupKind, Definition> {
-        self.crds()
-            .map(|crd| Definition::read(&crd.value()))
-            .map(|definition| (definition.kind.clone(), definition))
-            .collect()
+    pub fn definitions(&self) -> BTreeMap<GroupKind, Crd> {
+        self.crds().map(|crd| Crd::read(&crd.value())).map(|definition| (definition.kind.clone(), definition)).collect()
     }
 }

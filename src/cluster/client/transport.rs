@@ -7,7 +7,7 @@ use futures::future::BoxFuture;
 use futures::{FutureExt, TryStreamExt};
 use http::Response;
 use http_body_util::{BodyExt, LengthLimitError, Limited};
-use kube::Client;
+
 use kube::client::Body;
 use kube::client::retry::RetryPolicy;
 use secrecy::ExposeSecret;
@@ -27,15 +27,15 @@ static RETRIES: LazyLock<RetryPolicy> =
     LazyLock::new(|| RetryPolicy::new(Duration::from_millis(250), Duration::from_secs(2), 3, true).unwrap_or_default());
 
 #[derive(Clone)]
-pub struct Server {
-    client: Client,
+pub struct Client {
+    client: kube::Client,
     deadline: Duration,
     pub(super) largest_reply: usize,
     retries: bool,
     is_trusted: bool,
 }
 
-impl Server {
+impl Client {
     pub fn new(mut config: kube::Config, deadline: Duration, largest_reply: usize) -> Result<Self, ApiError> {
         // kube panics on a token that cannot be a header. One that was saved with `echo` ends in a newline.
         if let Some(token) = &mut config.auth_info.token {
@@ -48,7 +48,7 @@ impl Server {
         config.connect_timeout = Some(Duration::from_secs(5));
         let agent = http::HeaderValue::from_static(concat!("nodecast/", env!("CARGO_PKG_VERSION")));
         config.headers.push((http::header::USER_AGENT, agent));
-        Ok(Self { client: Client::try_from(config)?, deadline, largest_reply, retries: true, is_trusted: true })
+        Ok(Self { client: kube::Client::try_from(config)?, deadline, largest_reply, retries: true, is_trusted: true })
     }
 
     pub fn with_deadline(&self, deadline: Duration) -> Self {

@@ -9,7 +9,7 @@ use crate::model::GroupKind;
 use crate::model::json::Json;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Definition {
+pub struct Crd {
     pub kind: GroupKind,
     pub plural: String,
     pub is_namespaced: bool,
@@ -30,7 +30,7 @@ pub struct Contract {
     pub versions: BTreeSet<String>,
 }
 
-impl Definition {
+impl Crd {
     pub fn read(crd: &Value) -> Self {
         let versions_that_are = |flag: &str| -> BTreeSet<String> {
             let flagged = crd.list("spec.versions").iter().filter(|version| version[flag] == true);

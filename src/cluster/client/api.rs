@@ -3,12 +3,12 @@
 use kube::api::{GetParams, ListParams};
 use serde_json::Value;
 
-use super::{ApiError, Server};
+use super::{ApiError, Client};
 use crate::model::resolve::ApiResource;
 use crate::model::{GroupKind, label};
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Collection {
+pub struct Api {
     pub group: String,
     pub version: String,
     pub plural: String,
@@ -19,7 +19,7 @@ pub struct Collection {
     pub is_metadata_only: bool,
 }
 
-impl Collection {
+impl Api {
     pub fn new(group: &str, version: &str, plural: &str) -> Self {
         Self { group: group.into(), version: version.into(), plural: plural.into(), ..Self::default() }
     }
@@ -28,7 +28,7 @@ impl Collection {
         Self::new(kind.group(), &resource.version, &resource.plural)
     }
 
-    pub fn definitions() -> Self {
+    pub fn crds() -> Self {
         Self::new("apiextensions.k8s.io", "v1", "customresourcedefinitions")
     }
 
@@ -46,21 +46,21 @@ impl Collection {
         kube::core::Request::new(format!("/{root}/{}{scope}/{}", self.api_version(), self.plural))
     }
 
-    pub async fn get(&self, server: &Server, name: &str) -> Result<Option<Value>, ApiError> {
+    pub async fn get(&self, client: &Client, name: &str) -> Result<Option<Value>, ApiError> {
         // A name comes from someone's object, and must not be able to change the path.
         if !label::is_subdomain(name) {
             return Ok(None);
         }
-        match server.json(self.requests().get(name, &GetParams::default())).await {
+        match client.json(self.requests().get(name, &GetParams::default())).await {
             Err(failure) if failure.code() == Some(404) => Ok(None),
             reply => reply.map(Some),
         }
     }
 
     /// Whether the server can list even one object.
-    pub async fn probe(&self, server: &Server) -> Result<(), ApiError> {
+    pub async fn probe(&self, client: &Client) -> Result<(), ApiError> {
         let request = self.requests().list(&ListParams::default().limit(1));
         let request = request.map_err(|error| ApiError::unreachable(&error))?;
-        server.bytes(request.map(Into::into), server.largest_reply).await.map(drop)
+        client.bytes(request.map(Into::into), client.largest_reply).await.map(drop)
     }
 }
