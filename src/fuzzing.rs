@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::api::{Parser, Quantity};
 use crate::forecast::cel::{Expression, Scope};
 use crate::forecast::kubelet::{self, Settings};
-use crate::model::Claims;
+use crate::model::Facts;
 use crate::model::managed::ManagedRecord;
 
 pub fn quantity(text: &str) {
@@ -15,10 +15,10 @@ pub fn quantity(text: &str) {
 }
 
 fn read_kubelet(parser: Parser, flags: &Value, spec: &Value) {
-    let (mut settings, mut claims) = (Settings::default(), Claims::default());
+    let (mut settings, mut facts) = (Settings::default(), Facts::default());
     settings.add_flags(flags, "flags");
-    drop(kubelet::parse(Some(parser), spec, "spec", &mut settings, &mut claims));
-    settings.add_to(&mut claims);
+    drop(kubelet::parse(Some(parser), spec, "spec", &mut settings, &mut facts));
+    settings.add_to(&mut facts);
 }
 
 pub fn kubelet_flags(text: &str) {

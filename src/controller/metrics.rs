@@ -48,7 +48,7 @@ fn register_fleet(index: &Index, registry: &mut Registry) {
         findings.get_or_create_owned(&labels([("code", code.into()), ("severity", &code.severity().to_string())]))
     };
     Code::iter().for_each(|code| drop(finding(code)));
-    for report in index.groups().filter_map(|key| index.report_of(&key)) {
+    for report in index.groups().filter_map(|key| index.status_of(&key)) {
         for stored in &report.conditions {
             let reason = stored.reason.map_or("Other", Into::into);
             groups

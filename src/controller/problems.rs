@@ -8,12 +8,12 @@ use prometheus_client::registry::Registry;
 
 use crate::cluster::index::Index;
 use crate::controller::counters::{Labels, labels};
-use crate::model::{ConditionStatus, ConditionType, Reason, Report};
+use crate::model::{ConditionStatus, ConditionType, Reason, StoredStatus};
 
 const MOST_SERIES: usize = 500;
 
 /// A group without bounds is not meant to be autoscaled.
-fn reasons(report: &Report) -> Vec<Reason> {
+fn reasons(report: &StoredStatus) -> Vec<Reason> {
     let unmet = [ConditionType::Ready, ConditionType::Autoscalable]
         .into_iter()
         .filter_map(|name| report.condition(name).filter(|stored| stored.status != ConditionStatus::True)?.reason);
@@ -29,7 +29,7 @@ fn reasons(report: &Report) -> Vec<Reason> {
 pub fn register(index: &Index, registry: &mut Registry) {
     let (mut problems, mut counts) = (Vec::new(), HashMap::<_, usize>::new());
     for key in index.groups() {
-        for reason in index.report_of(&key).map(|report| reasons(report)).unwrap_or_default() {
+        for reason in index.status_of(&key).map(|report| reasons(report)).unwrap_or_default() {
             let count = counts.entry(key.object.namespace.clone()).or_default();
             *count += 1;
             problems.push((*count, key.clone(), reason));

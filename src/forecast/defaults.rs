@@ -8,7 +8,7 @@ use super::facts::origin;
 use crate::api::{Amount, Node, NodeDefaults, Origin, Quantity, Source};
 use crate::forecast::cel::Scope;
 use crate::forecast::profile::{CatalogEntry, DefaultField, Defaults};
-use crate::model::{Claims, Deducted, Problem, Reason, Threshold, label, resource};
+use crate::model::{Deducted, Facts, Problem, Reason, Threshold, label, resource};
 
 /// The sets that apply to one node, strongest first, and the values that their expressions see.
 pub(super) struct Applicable {
@@ -64,16 +64,16 @@ impl Applicable {
     }
 
     /// The labels, taints and caveats of every set.
-    pub fn claims(&self) -> Result<Claims, Problem> {
-        let mut claims = Claims::default();
+    pub fn facts(&self) -> Result<Facts, Problem> {
+        let mut facts = Facts::default();
         for set in &self.sets {
-            claims.labels(&self.evaluate(set, DefaultField::Labels)?, &from(set));
-            claims.taints(&self.evaluate(set, DefaultField::Taints)?, &from(set));
+            facts.labels(&self.evaluate(set, DefaultField::Labels)?, &from(set));
+            facts.taints(&self.evaluate(set, DefaultField::Taints)?, &from(set));
             if let Value::String(caveat) = self.evaluate(set, DefaultField::Caveat)? {
-                claims.incomplete(caveat);
+                facts.incomplete(caveat);
             }
         }
-        Ok(claims)
+        Ok(facts)
     }
 
     fn evaluate(&self, set: &Defaults, field: DefaultField) -> Result<Value, Problem> {

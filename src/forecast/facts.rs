@@ -3,26 +3,28 @@
 use std::collections::BTreeSet;
 
 use crate::api::{Amount, LabelValue, Node, NodeTaint, Origin, Source};
-use crate::model::{Claim, Claims, Fact, Finding, label, resource};
+use crate::model::{Fact, Facts, Finding, SourcedFact, label, resource};
 
 /// Strongest first.
-pub(super) struct Ranked<'a>(Vec<(Source, &'a Claim)>);
+pub(super) struct Ranked<'a>(Vec<(Source, &'a SourcedFact)>);
 
 impl<'a> Ranked<'a> {
-    pub fn of(layers: impl IntoIterator<Item = (Source, &'a Claims)>) -> Self {
-        Self(layers.into_iter().flat_map(|(source, claims)| claims.iter().map(move |claim| (source, claim))).collect())
+    pub fn of(layers: impl IntoIterator<Item = (Source, &'a Facts)>) -> Self {
+        Self(
+            layers.into_iter().flat_map(|(source, facts)| facts.iter().map(move |sourced| (source, sourced))).collect(),
+        )
     }
 
     pub fn first<T>(&self, pick: impl Fn(&'a Fact) -> Option<T>) -> Option<(T, Origin)> {
-        self.0.iter().find_map(|(source, claim)| Some((pick(&claim.fact)?, origin(*source, &claim.from))))
+        self.0.iter().find_map(|(source, sourced)| Some((pick(&sourced.fact)?, origin(*source, &sourced.from))))
     }
 
     /// Adds the resources, labels and taints that the node does not have yet, and returns the sources' findings.
     pub fn add_to(&self, node: &mut Node, ignored_taints: &BTreeSet<String>) -> Vec<Finding> {
         let mut findings = Vec::new();
-        for (source, claim) in &self.0 {
-            let origin = || origin(*source, &claim.from);
-            match &claim.fact {
+        for (source, sourced) in &self.0 {
+            let origin = || origin(*source, &sourced.from);
+            match &sourced.fact {
                 Fact::Capacity(name, amount) if !node.capacity.contains_key(name) => {
                     let value = if resource::is_bytes(name) { amount.quantity().as_bytes() } else { amount.quantity() };
                     node.capacity.insert(name.clone(), Amount { value, origin: origin() });

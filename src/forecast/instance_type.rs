@@ -4,7 +4,7 @@ use super::Resolved;
 use crate::api::Quantity;
 use crate::forecast::profile::{CatalogEntry, Catalogs};
 use crate::model::text::quoted;
-use crate::model::{Claims, Fact, Problem, Template, label, resource};
+use crate::model::{Fact, Facts, Problem, Template, label, resource};
 
 pub(super) struct InstanceType<'a> {
     /// Every type that the next node may be of.
@@ -50,20 +50,20 @@ impl<'a> InstanceType<'a> {
     }
 
     /// One node of a mixed pool says nothing about the next, so only one of the smallest type counts, less its label.
-    pub fn admit(&self, learned: &Claims) -> Claims {
+    pub fn admit(&self, learned: &Facts) -> Facts {
         if !self.is_mixed() {
             return learned.clone();
         }
         let is_type = |fact: &Fact| matches!(fact, Fact::Label(key, _) if key == label::INSTANCE_TYPE);
         let smallest = self.entry.as_ref().map(|entry| Fact::Label(label::INSTANCE_TYPE.into(), entry.name.clone()));
-        let is_smallest = learned.facts().any(|fact| Some(fact) == smallest.as_ref());
+        let is_smallest = learned.without_sources().any(|fact| Some(fact) == smallest.as_ref());
         learned.filtered(|fact| is_smallest && !is_type(fact))
     }
 
-    pub fn add_caveat(&self, claims: &mut Claims) {
+    pub fn add_caveat(&self, facts: &mut Facts) {
         let Some(entry) = self.entry.as_ref().filter(|_| self.is_mixed()) else { return };
         let doubt = self.unknown.map(|name| format!(", though {} is in no catalog and may be smaller", quoted(name)));
-        claims.incomplete(format_args!(
+        facts.incomplete(format_args!(
             "The pool mixes instance types. The forecast is for the smallest, {}{}",
             entry.name,
             doubt.unwrap_or_default()
@@ -72,7 +72,7 @@ impl<'a> InstanceType<'a> {
 }
 
 fn size(entry: &CatalogEntry, wanted: &str) -> Option<Quantity> {
-    entry.claims.facts().find_map(|fact| match fact {
+    entry.facts.without_sources().find_map(|fact| match fact {
         Fact::Capacity(name, amount) if name == wanted => Some(amount.quantity()),
         _ => None,
     })

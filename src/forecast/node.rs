@@ -8,7 +8,7 @@ use super::{Resolved, Sources, disk, zone};
 use crate::api::{Amount, LabelValue, Node, Quantity, Source};
 use crate::forecast::profile::Defaults;
 use crate::model::text::quoted;
-use crate::model::{Claims, Code, Fact, Finding, Problem, Reason, label, resource};
+use crate::model::{Code, Fact, Facts, Finding, Problem, Reason, label, resource};
 use std::sync::Arc;
 
 /// The weakest set of defaults, which applies to every node.
@@ -44,17 +44,17 @@ pub fn forecast(sources: &Sources<'_>) -> Result<Forecast, Problem> {
     let mut layers = vec![(Source::Policy, sources.policy), (Source::Learned, &learned)];
     // Only the Machine controller puts the group's labels and taints on a node.
     if template.has_machines || !sources.is_pool {
-        layers.push((Source::Group, &sources.group.claims));
+        layers.push((Source::Group, &sources.group.facts));
     }
     if let Some(Resolved { template: bootstrap, .. }) = sources.bootstrap {
         layers.extend([(Source::Bootstrap, &bootstrap.corrections), (Source::Bootstrap, &bootstrap.derived)]);
     }
     layers.extend([
         (Source::Profile, &template.corrections),
-        (Source::TemplateStatus, &template.published.claims),
+        (Source::TemplateStatus, &template.published.facts),
         (Source::Profile, &template.derived),
     ]);
-    layers.extend(entry.iter().map(|entry| (Source::Catalog, &entry.claims)));
+    layers.extend(entry.iter().map(|entry| (Source::Catalog, &entry.facts)));
     layers.push((Source::Assumed, &caveats));
     let ranked = Ranked::of(layers);
 
@@ -65,7 +65,7 @@ pub fn forecast(sources: &Sources<'_>) -> Result<Forecast, Problem> {
     assume_platform(&mut node);
     check_plausible(&node)?;
     let defaults = Applicable::complete(default_sets(sources)?, &mut node, entry, sources.group.minor_version)?;
-    findings.extend(Ranked::of([(Source::Profile, &defaults.claims()?)]).add_to(&mut node, sources.ignored_taints));
+    findings.extend(Ranked::of([(Source::Profile, &defaults.facts()?)]).add_to(&mut node, sources.ignored_taints));
     if !sources.is_disk_annotated {
         findings.extend(disk::assume(&mut node));
     }
@@ -93,10 +93,10 @@ pub fn forecast(sources: &Sources<'_>) -> Result<Forecast, Problem> {
 /// The infrastructure's sets, then the bootstrap's. One that both name counts once, below the sets that refine it.
 fn default_sets(sources: &Sources<'_>) -> Result<Vec<Arc<Defaults>>, Problem> {
     let mut sets: Vec<Arc<Defaults>> = Vec::new();
-    for Resolved { reference, template, library } in sources.templates() {
+    for Resolved { reference, template, profiles } in sources.templates() {
         for fact in template.facts() {
             let Fact::Defaults(name) = fact else { continue };
-            let set = library.defaults(name).ok_or_else(|| {
+            let set = profiles.defaults(name).ok_or_else(|| {
                 let what = format!("The profile for {reference} names the unknown defaults {}", quoted(name));
                 Problem::new(Reason::ProfileFailed, what, "Add them under its spec.defaults, or correct the name")
             })?;
@@ -104,30 +104,32 @@ fn default_sets(sources: &Sources<'_>) -> Result<Vec<Arc<Defaults>>, Problem> {
             sets.push(set);
         }
     }
-    sets.extend(sources.infrastructure.library.defaults(ANY_MACHINE));
+    sets.extend(sources.infrastructure.profiles.defaults(ANY_MACHINE));
     Ok(sets)
 }
 
-fn caveats(sources: &Sources<'_>) -> Claims {
-    let mut claims = Claims::default();
+fn caveats(sources: &Sources<'_>) -> Facts {
+    let mut facts = Facts::default();
     if sources.group.has_bootstrap_secret && !sources.is_managed() {
-        claims.incomplete("The bootstrap data is held in a Secret, which nodecast does not read");
+        facts.incomplete("The bootstrap data is held in a Secret, which nodecast does not read");
     }
     if let Some(Resolved { reference, .. }) = sources.bootstrap.filter(|resolved| !resolved.template.has_profile) {
-        claims.incomplete(format_args!("No ProviderProfile says how to read {}", reference.kind));
+        facts.incomplete(format_args!("No ProviderProfile says how to read {}", reference.kind));
     }
     let all = sources
         .templates()
         .flat_map(|resolved| resolved.template.corrections.iter().chain(resolved.template.derived.iter()));
-    for claim in all {
-        if let Fact::RefusedFromMinor(first) = claim.fact
+    for sourced in all {
+        if let Fact::RefusedFromMinor(first) = sourced.fact
             && let Some(minor) = sources.group.minor_version.filter(|minor| *minor >= first)
         {
-            claims
-                .refused(format_args!("{} is a flag that Kubernetes 1.{minor} no longer has", claim.from), "Remove it");
+            facts.refused(
+                format_args!("{} is a flag that Kubernetes 1.{minor} no longer has", sourced.from),
+                "Remove it",
+            );
         }
     }
-    claims
+    facts
 }
 
 fn check_plausible(node: &Node) -> Result<(), Problem> {

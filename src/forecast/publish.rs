@@ -91,9 +91,9 @@ fn not_expressible<'a>(left_over: impl Iterator<Item = &'a str>, status: &Publis
     let is_in_status = |name: &str| {
         status.is_read_by_autoscaler
             && status
-                .claims
+                .facts
                 .iter()
-                .any(|claim| matches!(&claim.fact, Fact::Capacity(published, _) if published == name))
+                .any(|sourced| matches!(&sourced.fact, Fact::Capacity(published, _) if published == name))
     };
     let unseen = joined(left_over.filter(|name| !is_in_status(name)), ", ");
     (!unseen.is_empty()).then(|| {
@@ -110,7 +110,7 @@ fn not_expressible<'a>(left_over: impl Iterator<Item = &'a str>, status: &Publis
 /// The autoscaler reads a zero as "unset", and then falls back on the template's status.
 fn not_cancellable(node: &Node, status: &Published) -> Option<Finding> {
     let cancelled =
-        status.claims.iter().filter(|_| status.is_read_by_autoscaler).find_map(|claim| match &claim.fact {
+        status.facts.iter().filter(|_| status.is_read_by_autoscaler).find_map(|sourced| match &sourced.fact {
             Fact::Capacity(name, _) if !node.capacity.contains_key(name) => Some(name),
             _ => None,
         })?;

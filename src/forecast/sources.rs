@@ -1,14 +1,14 @@
 //! Everything that has a say in a group's next node.
 
-use crate::forecast::profile::{Catalogs, Library};
-use crate::model::{Claims, Fact, Group, Reference, Template};
+use crate::forecast::profile::{Catalogs, Profiles};
+use crate::model::{Fact, Facts, Group, Reference, Template};
 use std::collections::BTreeSet;
 
 pub struct Sources<'a> {
-    pub policy: &'a Claims,
+    pub policy: &'a Facts,
     pub ignored_taints: &'a BTreeSet<String>,
     pub zone_labels: &'a BTreeSet<String>,
-    pub learned: &'a Claims,
+    pub learned: &'a Facts,
     pub group: &'a Group,
     pub is_pool: bool,
     pub bootstrap: Option<Resolved<'a>>,
@@ -23,7 +23,7 @@ pub struct Sources<'a> {
 pub struct Resolved<'a> {
     pub reference: &'a Reference,
     pub template: &'a Template,
-    pub library: &'a Library,
+    pub profiles: &'a Profiles,
 }
 
 impl<'a> Sources<'a> {

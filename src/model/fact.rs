@@ -126,7 +126,7 @@ impl Threshold {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Claim {
+pub struct SourcedFact {
     pub fact: Fact,
     /// The field or object that says so.
     pub from: String,
@@ -134,29 +134,31 @@ pub struct Claim {
 
 /// One source's claims, strongest first. Like objects share them.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Claims(Vec<ArcIntern<Claim>>);
+pub struct Facts(Vec<ArcIntern<SourcedFact>>);
 
-impl Claims {
+impl Facts {
     /// A status with more would approach the API server's size limit, and no real node has as many.
     const MOST: usize = 400;
 
-    pub fn iter(&self) -> impl Iterator<Item = &Claim> {
-        self.0.iter().map(|claim| &**claim)
+    pub fn iter(&self) -> impl Iterator<Item = &SourcedFact> {
+        self.0.iter().map(|sourced| &**sourced)
     }
 
-    pub fn facts(&self) -> impl Iterator<Item = &Fact> {
-        self.iter().map(|claim| &claim.fact)
+    pub fn without_sources(&self) -> impl Iterator<Item = &Fact> {
+        self.iter().map(|sourced| &sourced.fact)
     }
 
     pub fn filtered(&self, is_kept: impl Fn(&Fact) -> bool) -> Self {
-        Self(self.0.iter().filter(|claim| is_kept(&claim.fact)).cloned().collect())
+        Self(self.0.iter().filter(|sourced| is_kept(&sourced.fact)).cloned().collect())
     }
 
     /// With more said of each claim's source, where there is more to say.
     pub fn explained(&self, more: impl Fn(&str) -> Option<String>) -> Self {
-        let explain = |claim: &ArcIntern<Claim>| match more(&claim.from) {
-            Some(more) => ArcIntern::new(Claim { fact: claim.fact.clone(), from: format!("{} ({more})", claim.from) }),
-            None => claim.clone(),
+        let explain = |sourced: &ArcIntern<SourcedFact>| match more(&sourced.from) {
+            Some(more) => {
+                ArcIntern::new(SourcedFact { fact: sourced.fact.clone(), from: format!("{} ({more})", sourced.from) })
+            }
+            None => sourced.clone(),
         };
         Self(self.0.iter().map(explain).collect())
     }
@@ -172,7 +174,7 @@ impl Claims {
             count if count > Self::MOST && is_repeatable => return,
             _ => fact,
         };
-        self.0.push(ArcIntern::new(Claim { fact, from: from.to_owned() }));
+        self.0.push(ArcIntern::new(SourcedFact { fact, from: from.to_owned() }));
     }
 
     pub fn capacity(&mut self, resource: &str, amount: Quantity, from: &str) {

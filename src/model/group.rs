@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::annotation::{Annotations, Key};
 use super::json::{self, Json};
 use super::managed::{self, Fault, ManagedRecord, RecordedState};
-use super::{Claims, ConditionStatus, Fact, GroupKind, NodeGroupKind, Problem, Reason, identity, label, spelling};
+use super::{ConditionStatus, Fact, Facts, GroupKind, NodeGroupKind, Problem, Reason, identity, label, spelling};
 use crate::model::text::{self, quoted};
 
 const TAINTS: &str = "spec.template.spec.taints";
@@ -42,7 +42,7 @@ pub struct Group {
     /// The failure domain, if there is exactly one.
     pub failure_domain: Option<Box<str>>,
     /// The labels and taints that Cluster API puts on the node.
-    pub claims: Claims,
+    pub facts: Facts,
     /// The nodes of a MachinePool, which may have no Machines.
     pub pool_nodes: Box<[Arc<str>]>,
     pub condition: Option<GroupCondition>,
@@ -221,19 +221,19 @@ impl Group {
         domains.dedup();
         self.failure_domain = domains.pop().filter(|only| domains.is_empty() && !only.is_empty()).map(Into::into);
 
-        let mut claims = Claims::default();
+        let mut facts = Facts::default();
         for (key, value) in object.entries("spec.template.metadata.labels").filter(|(key, _)| label::is_synced(key)) {
-            claims.label(key, value.as_str().unwrap_or_default(), "spec.template.metadata.labels");
+            facts.label(key, value.as_str().unwrap_or_default(), "spec.template.metadata.labels");
         }
         for taint in machine.list("taints") {
             if taint["propagation"] == "Always" {
-                claims.taints(taint, TAINTS);
+                facts.taints(taint, TAINTS);
             } else if let Some(taint) = label::taint(taint.text("key"), taint.text("value"), taint.text("effect")) {
-                claims.push(Fact::InitialTaint(taint), TAINTS);
+                facts.push(Fact::InitialTaint(taint), TAINTS);
             }
         }
-        read_rancher_settings(object.at("spec.template.metadata.annotations"), &mut claims);
-        self.claims = claims.compact();
+        read_rancher_settings(object.at("spec.template.metadata.annotations"), &mut facts);
+        self.facts = facts.compact();
 
         self.infrastructure = Some(Reference::read(machine, "infrastructureRef")?);
         // Go writes an unset v1beta2 reference as an empty one.
@@ -307,14 +307,14 @@ impl std::fmt::Display for Reference {
 }
 
 /// Rancher keeps a pool's labels and taints as JSON, and passes them to the kubelet.
-fn read_rancher_settings(annotations: &Value, claims: &mut Claims) {
+fn read_rancher_settings(annotations: &Value, facts: &mut Facts) {
     for key in ["rke.cattle.io/labels", "rke.cattle.io/taints"] {
         let Some(text) = annotations[key].as_str().filter(|text| !text.is_empty()) else { continue };
         let from = format!("spec.template.metadata.annotations[{key}]");
         match serde_json::from_str(text) {
-            Ok(labels) if key.ends_with("labels") => claims.kubelet_labels(&labels, &from),
-            Ok(taints) => claims.taints(&taints, &from),
-            Err(_) => claims.incomplete(format_args!("{from} is not JSON")),
+            Ok(labels) if key.ends_with("labels") => facts.kubelet_labels(&labels, &from),
+            Ok(taints) => facts.taints(&taints, &from),
+            Err(_) => facts.incomplete(format_args!("{from} is not JSON")),
         }
     }
 }

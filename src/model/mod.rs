@@ -14,10 +14,10 @@ pub mod limits;
 mod machine;
 pub mod managed;
 mod problem;
-mod report;
 pub mod resolve;
 pub mod resource;
 pub mod spelling;
+mod stored_status;
 mod template;
 #[cfg(test)]
 pub mod testing;
@@ -25,11 +25,11 @@ pub mod text;
 pub mod yaml;
 
 pub use cluster::Cluster;
-pub use fact::{Claim, Claims, Deducted, Fact, KubeletMap, Threshold, device_name};
+pub use fact::{Deducted, Fact, Facts, KubeletMap, SourcedFact, Threshold, device_name};
 pub use group::{Annotation, Group, Labels, Reference, ReplicasSource};
 pub use identity::Identity;
 pub use key::{CLUSTER_API, GroupKey, GroupKind, NodeGroupKind, ObjectKey};
 pub use machine::Machine;
 pub use problem::{Code, Finding, Lookup, Problem, Reason};
-pub use report::{ConditionStatus, ConditionType, HeldWrite, RETRY_ANNOTATION, Report};
+pub use stored_status::{ConditionStatus, ConditionType, HeldWrite, RETRY_ANNOTATION, StoredStatus};
 pub use template::{Published, Template};

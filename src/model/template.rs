@@ -4,7 +4,7 @@ use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
 
 use super::json::{self, Json};
-use super::{Claims, Fact, GroupKind, Problem, Reason, label, resource};
+use super::{Fact, Facts, GroupKind, Problem, Reason, label, resource};
 use crate::api::Quantity;
 use crate::model::text::quoted;
 
@@ -26,9 +26,9 @@ const MOST_RESOURCES: usize = 64;
 pub struct Template {
     pub published: Published,
     /// From the profile, where it knows better than the status.
-    pub corrections: Claims,
+    pub corrections: Facts,
     /// From the profile.
-    pub derived: Claims,
+    pub derived: Facts,
     pub has_profile: bool,
     /// Of a pool: whether each of its nodes has a Machine.
     pub has_machines: bool,
@@ -43,7 +43,7 @@ pub struct Template {
 /// The provider's own statement in `status`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Published {
-    pub claims: Claims,
+    pub facts: Facts,
     /// The autoscaler discards the whole of `status.capacity` if one value is a number.
     pub is_read_by_autoscaler: bool,
 }
@@ -72,7 +72,7 @@ impl Template {
 
     /// What the profile says of the object.
     pub fn facts(&self) -> impl Iterator<Item = &Fact> {
-        self.corrections.facts().chain(self.derived.facts())
+        self.corrections.without_sources().chain(self.derived.without_sources())
     }
 
     pub fn undecodable(problem: Problem) -> Self {
@@ -105,27 +105,27 @@ fn read_status(object: &Value) -> Result<Published, String> {
     if capacity.entries("").count() > MOST_RESOURCES {
         return Err(format!("status.capacity has more than {MOST_RESOURCES} resources"));
     }
-    let mut claims = Claims::default();
+    let mut facts = Facts::default();
     for (name, value) in capacity.entries("").filter(|(name, value)| resource::is_schedulable(name) && !value.is_null())
     {
         let amount = Quantity::from_json(value).map_err(|error| {
             format!("status.capacity.{name} is {}, {error}", quoted(&json::scalar_text(value).unwrap_or_default()))
         })?;
         if amount.is_positive() {
-            claims.capacity(name, amount, "status.capacity");
+            facts.capacity(name, amount, "status.capacity");
         }
     }
     let architecture = label::architecture(object.text("status.nodeInfo.architecture"));
     if !architecture.is_empty() {
-        claims.label(label::ARCH, &architecture, "status.nodeInfo.architecture");
+        facts.label(label::ARCH, &architecture, "status.nodeInfo.architecture");
     }
     // OpenStack copies an image property here unchecked, and a kubelet runs on nothing else.
     let system = object.text("status.nodeInfo.operatingSystem").to_ascii_lowercase();
     if system == "linux" || system == "windows" {
-        claims.label(label::OS, &system, "status.nodeInfo.operatingSystem");
+        facts.label(label::OS, &system, "status.nodeInfo.operatingSystem");
     }
     let is_read_by_autoscaler = capacity.entries("").all(|(_, value)| value.is_string());
-    Ok(Published { claims: claims.compact(), is_read_by_autoscaler })
+    Ok(Published { facts: facts.compact(), is_read_by_autoscaler })
 }
 
 #[cfg(test)]

@@ -9,13 +9,13 @@ use super::ownership::{adoption, drift};
 use super::{Condition, Inputs, Scale, WriteHistory, audit, autoscalable, bounds, hazards, pool, references};
 
 use crate::api::Node;
-use crate::forecast::policy::Effective;
+use crate::forecast::policy::EffectivePolicy;
 use crate::model::annotation::Annotations;
 use crate::model::{Code, Finding, HeldWrite, NodeGroupKind, Reason};
 
 /// The group as it will be once what is pending has been written.
 pub struct Assessment {
-    pub policy: Effective,
+    pub policy: EffectivePolicy,
     pub node: Option<Node>,
     /// The instance type that the node is forecast by.
     pub instance_type: Option<String>,
@@ -48,7 +48,7 @@ pub struct Assessment {
 
 pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assessment {
     let group = &*inputs.group;
-    let policy = Effective::of(&inputs.policies, now);
+    let policy = EffectivePolicy::of(&inputs.policies, now);
     let mut findings = [references::findings(inputs), policy.findings.clone()].concat();
 
     let templates = references::templates(inputs);

@@ -5,7 +5,7 @@ use super::ownership::drift;
 use super::{Inputs, autoscaler, bounds};
 
 use crate::api::Enforce;
-use crate::forecast::policy::Effective;
+use crate::forecast::policy::EffectivePolicy;
 use crate::model::annotation::{Annotations, Key, by_full_name};
 use crate::model::managed::Fault;
 use crate::model::text::quoted;
@@ -19,7 +19,7 @@ pub const CACHED_NODE_REMEDY: &str = "Restart the autoscaler, or shorten its --n
 
 pub fn findings(
     inputs: &Inputs,
-    policy: &Effective,
+    policy: &EffectivePolicy,
     capacity: &Capacity,
     will_scale: bool,
     after: &Annotations,
@@ -56,7 +56,7 @@ pub fn findings(
     findings
 }
 
-fn out_of_bounds(replicas: Option<i64>, (min, max): (i64, i64), policy: &Effective) -> Option<Finding> {
+fn out_of_bounds(replicas: Option<i64>, (min, max): (i64, i64), policy: &EffectivePolicy) -> Option<Finding> {
     // Without the count, so that scaling outside the bounds does not rewrite the status at every step.
     let stays = "and the autoscaler will not move them into the bounds by itself";
     let (what, needed) = match replicas.filter(|_| max > 0)? {

@@ -3,11 +3,11 @@
 use super::autoscaler::{can_size, first_fatal, invalid_bounds, parse_bounds};
 use super::{Condition, Inputs, bounds};
 
-use crate::forecast::policy::Effective;
+use crate::forecast::policy::EffectivePolicy;
 use crate::model::annotation::Annotations;
 use crate::model::{ConditionStatus, Problem, Reason};
 
-pub fn verdict(inputs: &Inputs, policy: &Effective, after: &Annotations) -> Condition {
+pub fn verdict(inputs: &Inputs, policy: &EffectivePolicy, after: &Annotations) -> Condition {
     let problem = match (parse_bounds(after), bounds::pinned(inputs, policy, after)) {
         (Err(why), _) => invalid_bounds(&why),
         (_, Some(pinned)) => pinned,

@@ -23,8 +23,8 @@ impl SimulatedNode {
             labels: BTreeMap::new(),
             taints: text(Key::Taints).split(',').filter_map(label::parse_taint).collect(),
         };
-        for claim in inputs.published().iter().flat_map(|published| published.claims.iter()) {
-            match &claim.fact {
+        for sourced in inputs.published().iter().flat_map(|published| published.facts.iter()) {
+            match &sourced.fact {
                 Fact::Capacity(name, amount) => node.resources.extend([(name.clone(), amount.quantity())]),
                 Fact::Label(key, value) => node.labels.extend([(key.clone(), value.clone())]),
                 _ => {}

@@ -6,19 +6,19 @@ use super::ownership::Ownership;
 use super::{Inputs, Scale, tenant_limits};
 
 use crate::api::{Enforce, Mode};
-use crate::forecast::policy::Effective;
+use crate::forecast::policy::EffectivePolicy;
 use crate::model::annotation::{Annotations, Key};
 use crate::model::text::quoted;
 use crate::model::{Code, Finding, Group, Problem, Reason};
 
 /// The bounds that the group has, or else those that a policy asks for.
-pub fn wanted(policy: &Effective, after: &Annotations) -> Option<(i64, i64)> {
+pub fn wanted(policy: &EffectivePolicy, after: &Annotations) -> Option<(i64, i64)> {
     let asked = (policy.mode != Some(Mode::Remove)).then_some(&policy.annotations);
     [after].into_iter().chain(asked).find_map(|annotations| parse_bounds(annotations).ok().filter(|(_, max)| *max > 0))
 }
 
 /// The same, but for those that will never be written because something else sets the replicas.
-pub fn expected(inputs: &Inputs, policy: &Effective, after: &Annotations) -> Option<(i64, i64)> {
+pub fn expected(inputs: &Inputs, policy: &EffectivePolicy, after: &Annotations) -> Option<(i64, i64)> {
     match inputs.pinned_by() {
         Some(_) => parse_bounds(after).ok().filter(|(_, max)| *max > 0),
         None => wanted(policy, after),
@@ -26,7 +26,7 @@ pub fn expected(inputs: &Inputs, policy: &Effective, after: &Annotations) -> Opt
 }
 
 /// Puts the bounds back as they stand if the planned ones would do harm, and says why.
-pub fn settle(inputs: &Inputs, policy: &Effective, desired: &mut Ownership, mode: Mode) {
+pub fn settle(inputs: &Inputs, policy: &EffectivePolicy, desired: &mut Ownership, mode: Mode) {
     let Some(harm) = harm_in(inputs, desired, mode) else { return };
     desired.withheld = harm.finding();
     let mut ours = inputs.group.values(|annotation| annotation.is_ours);
@@ -113,7 +113,7 @@ fn kept_bounds(inputs: &Inputs, both: Annotations) -> Annotations {
     [both.clone(), only_max, neither].into_iter().find(is_valid).unwrap_or(both)
 }
 
-pub fn only_at_times(group: &Group, policy: &Effective) -> impl Iterator<Item = Finding> {
+pub fn only_at_times(group: &Group, policy: &EffectivePolicy) -> impl Iterator<Item = Finding> {
     let unset = policy
         .bounds_at_times
         .iter()
@@ -134,7 +134,7 @@ pub fn removed(group: &Group, after: &Annotations) -> Option<Finding> {
     })
 }
 
-pub fn pinned(inputs: &Inputs, policy: &Effective, after: &Annotations) -> Option<Problem> {
+pub fn pinned(inputs: &Inputs, policy: &EffectivePolicy, after: &Annotations) -> Option<Problem> {
     let pin = inputs.pinned_by().filter(|_| after.keys().chain(policy.annotations.keys()).any(|key| key.is_bound()))?;
     let Pin::TopologyEntry(entry) = pin else {
         return Some(Problem::new(
@@ -156,7 +156,12 @@ pub fn pinned(inputs: &Inputs, policy: &Effective, after: &Annotations) -> Optio
 }
 
 /// The scaling that is due, which `desired` then records. `owed` is one that was recorded but could not be made.
-pub fn enforce(inputs: &Inputs, policy: &Effective, desired: &mut Ownership, owed: Option<Scale>) -> Option<Scale> {
+pub fn enforce(
+    inputs: &Inputs,
+    policy: &EffectivePolicy,
+    desired: &mut Ownership,
+    owed: Option<Scale>,
+) -> Option<Scale> {
     let bounds @ (min, max) = parse_bounds(&desired.result(&inputs.group)).ok()?;
     // A max of 0 takes the group away from the autoscaler; it does not ask for an empty group.
     if desired.withheld.is_some() || inputs.pinned_by().is_some() || max == 0 {

@@ -4,10 +4,10 @@ use super::references::Templates;
 use super::{Condition, Inputs, autoscaler, learning};
 
 use crate::api::{LearnedNode, Node};
-use crate::forecast::policy::Effective;
+use crate::forecast::policy::EffectivePolicy;
 use crate::forecast::{self, Publishing, Sources};
 use crate::model::annotation::{Annotations, Key};
-use crate::model::{Claims, Code, ConditionStatus, Finding, NodeGroupKind, Problem, Reason};
+use crate::model::{Code, ConditionStatus, Facts, Finding, NodeGroupKind, Problem, Reason};
 
 pub struct Capacity {
     pub node: Option<Node>,
@@ -24,7 +24,7 @@ impl Capacity {
     pub fn of(
         inputs: &Inputs,
         templates: Option<&Templates<'_>>,
-        policy: &Effective,
+        policy: &EffectivePolicy,
         learned: Option<&LearnedNode>,
         findings: &mut Vec<Finding>,
     ) -> Self {
@@ -48,14 +48,14 @@ impl Capacity {
             has_no_gpu: false,
             verdict: Condition::against(problem),
         };
-        let learned_claims = learned.map(|learned| learning::claims(learned, &inputs.group)).unwrap_or_default();
+        let learned_facts = learned.map(|learned| learning::facts(learned, &inputs.group)).unwrap_or_default();
         let theirs = inputs.group.values(|annotation| !annotation.is_ours);
         let sources = Sources {
             is_disk_annotated: autoscaler::amount(&theirs, Key::Disk).is_some(),
-            policy: &policy.claims,
+            policy: &policy.facts,
             ignored_taints: &policy.ignored_taints,
             zone_labels: &policy.zone_labels,
-            learned: &learned_claims,
+            learned: &learned_facts,
             group: &inputs.group,
             is_pool: inputs.key.kind == NodeGroupKind::Pool,
             bootstrap: templates.bootstrap,
@@ -68,7 +68,7 @@ impl Capacity {
         };
         findings.append(&mut forecast.findings);
         if let Some(learned) = learned
-            && let Ok(unlearned) = forecast::forecast(&Sources { learned: &Claims::default(), ..sources })
+            && let Ok(unlearned) = forecast::forecast(&Sources { learned: &Facts::default(), ..sources })
         {
             findings.extend(learning::mismatch(learned, &unlearned.node));
         }

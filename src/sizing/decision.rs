@@ -8,13 +8,13 @@ use super::ownership::{Ownership, desired};
 use super::{Condition, Inputs, Scale, WriteHistory, bounds, contest, refusal, tenant_limits};
 
 use crate::api::{LearnedNode, Mode};
-use crate::forecast::policy::Effective;
+use crate::forecast::policy::EffectivePolicy;
 use crate::model::annotation::{Annotations, by_full_name};
 use crate::model::{Code, Finding, HeldWrite, Problem, Reason, json};
 
 /// What the policies and the forecast ask of the group, whatever it has now.
 pub struct Wish<'a> {
-    pub policy: &'a Effective,
+    pub policy: &'a EffectivePolicy,
     pub capacity: &'a Capacity,
     pub learned: Option<&'a LearnedNode>,
 }

@@ -45,7 +45,7 @@ fn replicas(inputs: &Inputs, min: i64) -> Option<Finding> {
 
 fn startup_taints(inputs: &Inputs) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for fact in inputs.group.claims.facts() {
+    for fact in inputs.group.facts.without_sources() {
         let Fact::InitialTaint(taint) = fact else { continue };
         if taint.effect == Effect::PreferNoSchedule || is_always_passed_over(&taint.key) {
             continue;

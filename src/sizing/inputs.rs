@@ -5,10 +5,10 @@ use std::sync::Arc;
 use crate::api::{LearnedNode, VersionReason};
 use crate::autoscaler::SeenAutoscalers;
 use crate::forecast::policy::{Policy, Subject};
-use crate::forecast::profile::{Catalogs, Library};
+use crate::forecast::profile::{Catalogs, Profiles};
 use crate::model::resolve::ApiResource;
 use crate::model::{
-    Cluster, Finding, Group, GroupKey, GroupKind, HeldWrite, Lookup, Machine, Problem, Published, Reason, Report,
+    Cluster, Finding, Group, GroupKey, GroupKind, HeldWrite, Lookup, Machine, Problem, Published, Reason, StoredStatus,
     Template,
 };
 
@@ -31,7 +31,7 @@ pub struct Inputs {
     /// The Kinds among all these that are read at their storage version because conversion fails.
     pub fallbacks: Vec<GroupKind>,
     pub sizing_resource: Option<Arc<ApiResource>>,
-    pub previous: Option<Arc<Report>>,
+    pub previous: Option<Arc<StoredStatus>>,
     /// Those that have a node, while Machines are watched.
     pub machines: Vec<Arc<Machine>>,
     pub reading: NodeReading,
@@ -44,7 +44,7 @@ pub struct Referenced {
     pub resource: Option<Arc<ApiResource>>,
     pub template: Lookup<Arc<Template>>,
     /// The profiles that it was read with.
-    pub library: Library,
+    pub profiles: Profiles,
 }
 
 /// What the controller knows from its own recent work.

@@ -10,9 +10,9 @@ use super::{Inputs, NodeReading};
 
 use crate::api::{LearnedNode, Node, Quantity, Source, TemplateRevisions, TemplateStamp, whole_seconds};
 use crate::forecast::Resolved;
-use crate::forecast::policy::Effective;
+use crate::forecast::policy::EffectivePolicy;
 use crate::model::json::Json;
-use crate::model::{Claims, Code, Fact, Finding, Group, NodeGroupKind, label, resource};
+use crate::model::{Code, Fact, Facts, Finding, Group, NodeGroupKind, label, resource};
 
 /// Like machines differ by this much in what their firmware and kernel keep.
 const LIKE_NODES_PERCENT: u8 = 2;
@@ -76,7 +76,7 @@ pub fn learned_from(
 pub fn state(
     inputs: &Inputs,
     templates: Option<&Templates<'_>>,
-    policy: &Effective,
+    policy: &EffectivePolicy,
 
     now: Timestamp,
     findings: &mut Vec<Finding>,
@@ -198,22 +198,22 @@ fn revised(stored: &LearnedNode, read: &LearnedNode) -> LearnedNode {
     learned
 }
 
-pub fn claims(learned: &LearnedNode, group: &Group) -> Claims {
+pub fn facts(learned: &LearnedNode, group: &Group) -> Facts {
     let from = format!("Node/{}", crate::model::text::plain(&learned.node));
-    let mut claims = Claims::default();
+    let mut facts = Facts::default();
     for (name, amount) in
         learned.capacity.iter().filter(|(name, _)| resource::is_schedulable(name)).take(2 * MOST_RESOURCES)
     {
-        claims.capacity(name, *amount, &from);
+        facts.capacity(name, *amount, &from);
         if let Some(allocatable) = learned.allocatable.get(name) {
-            claims.push(Fact::Allocatable(name.clone(), (*allocatable).into()), &from);
+            facts.push(Fact::Allocatable(name.clone(), (*allocatable).into()), &from);
         }
     }
     let zone_holds = learned.failure_domain.as_deref() == group.failure_domain.as_deref();
     for (key, value) in learned.labels.iter().filter(|(key, _)| *key != label::ZONE || zone_holds) {
-        claims.label(key, value, &from);
+        facts.label(key, value, &from);
     }
-    claims
+    facts
 }
 
 pub fn mismatch(learned: &LearnedNode, forecast: &Node) -> Option<Finding> {

@@ -35,7 +35,7 @@ fn template<'a>(
     match &referenced.template {
         Lookup::Found(template) => match &template.defect {
             Some(defect) if defect.reason == Reason::Unreadable => Err(defect.of(reference)),
-            _ => Ok(Some(Resolved { reference, template, library: &referenced.library })),
+            _ => Ok(Some(Resolved { reference, template, profiles: &referenced.profiles })),
         },
         Lookup::Missing => Err(Problem::new(
             Reason::TemplateNotFound,

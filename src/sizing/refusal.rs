@@ -2,7 +2,7 @@
 
 use super::Inputs;
 use crate::api::Mode;
-use crate::forecast::policy::Effective;
+use crate::forecast::policy::EffectivePolicy;
 use crate::model::managed::Fault;
 use crate::model::{Code, Finding, Problem, Reason};
 
@@ -13,7 +13,7 @@ pub struct Refusal {
 }
 
 /// Why nothing may be written to the group.
-pub fn of(inputs: &Inputs, policy: &Effective, findings: &mut Vec<Finding>) -> Option<Refusal> {
+pub fn of(inputs: &Inputs, policy: &EffectivePolicy, findings: &mut Vec<Finding>) -> Option<Refusal> {
     let administrators_errors = invalid_policies(policy, true);
     let mut tenants_errors = invalid_policies(policy, false);
     if let Some(refusal) = &inputs.refused_policies {
@@ -55,7 +55,7 @@ pub fn of(inputs: &Inputs, policy: &Effective, findings: &mut Vec<Finding>) -> O
     Some(Refusal { problem, is_tenants_alone })
 }
 
-fn invalid_policies(policy: &Effective, is_cluster_wide: bool) -> Vec<Finding> {
+fn invalid_policies(policy: &EffectivePolicy, is_cluster_wide: bool) -> Vec<Finding> {
     let policies = policy.policies.iter().filter(|policy| policy.is_cluster_wide() == is_cluster_wide);
     let defects = policies.filter_map(|policy| Some(policy.defect.as_ref()?.of(policy.title())));
     defects.map(|defect| Finding { code: Code::InvalidPolicy, message: defect.message }).collect()

@@ -3,7 +3,7 @@
 use super::Inputs;
 use super::autoscaler::{can_size, parse_bounds};
 use super::ownership::Ownership;
-use crate::forecast::policy::Effective;
+use crate::forecast::policy::EffectivePolicy;
 use crate::model::annotation::{Annotations, Key};
 
 pub struct Lowered {
@@ -14,7 +14,7 @@ pub struct Lowered {
 }
 
 /// None if nodecast's bounds are within the limits, or if lowering them would do harm.
-pub fn lowered(inputs: &Inputs, policy: &Effective) -> Option<Lowered> {
+pub fn lowered(inputs: &Inputs, policy: &EffectivePolicy) -> Option<Lowered> {
     // Nothing is changed while conversion fails, nor on a group that may have slipped out of a selector.
     if !inputs.fallbacks.is_empty() || inputs.group.defect.is_some() {
         return None;
@@ -40,7 +40,7 @@ pub fn lowered(inputs: &Inputs, policy: &Effective) -> Option<Lowered> {
 }
 
 /// The one write that is made although a SizingPolicy says Observe or is invalid.
-pub fn when_refused(inputs: &Inputs, policy: &Effective) -> Option<Ownership> {
+pub fn when_refused(inputs: &Inputs, policy: &EffectivePolicy) -> Option<Ownership> {
     let Lowered { owned, limited_by } = lowered(inputs, policy)?;
     let state = inputs.group.state().cloned().unwrap_or_default();
     Some(Ownership { owned, state, limited_by: Some(limited_by), ..Ownership::default() })

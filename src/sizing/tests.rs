@@ -15,7 +15,7 @@ use crate::forecast::policy::Policy;
 use crate::model::annotation::Key;
 use crate::model::managed::{ANNOTATION, ManagedRecord};
 use crate::model::resolve::ApiResource;
-use crate::model::{Group, GroupKey, GroupKind, Lookup, NodeGroupKind, ObjectKey, Report, Template, json};
+use crate::model::{Group, GroupKey, GroupKind, Lookup, NodeGroupKind, ObjectKey, StoredStatus, Template, json};
 
 type Stored = BTreeMap<String, String>;
 
@@ -55,7 +55,7 @@ impl World {
             cluster: None,
             infrastructure: Some(Referenced {
                 resource: None,
-                library: Default::default(),
+                profiles: Default::default(),
                 template: self.cpu.map(template).map_or(Lookup::Missing, Lookup::Found),
             }),
             bootstrap: None,
@@ -68,7 +68,7 @@ impl World {
             reading: Default::default(),
             autoscalers: None,
             fallbacks: self.is_fallback.then(|| kind.clone()).into_iter().collect(),
-            previous: status.map(|status| Report::read(&json!({"status": status})).into()),
+            previous: status.map(|status| StoredStatus::read(&json!({"status": status})).into()),
         };
         let assessment = assess(&inputs, &WriteHistory::default(), Timestamp::UNIX_EPOCH);
         let annotations = plan(&inputs, &assessment, Timestamp::UNIX_EPOCH).into_iter().find_map(|write| match write {

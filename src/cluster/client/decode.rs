@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use crate::cluster::index::{Entry, Fault, Index, Via, WatchedKind};
-use crate::forecast::profile::Library;
+use crate::forecast::profile::Profiles;
 use crate::model::limits::{self, Budget, Cost};
 use crate::model::{Identity, ObjectKey};
 
@@ -26,12 +26,12 @@ impl Undecoded {
     }
 
     /// Decodes it only if the index needs it.
-    pub fn put_into(&self, index: &mut Index, watched: &WatchedKind, library: &Library, via: Via) -> ObjectKey {
+    pub fn put_into(&self, index: &mut Index, watched: &WatchedKind, profiles: &Profiles, via: Via) -> ObjectKey {
         let identity = watched.role.is_mostly_unneeded().then(|| self.identity()).flatten();
         if let Some(identity) = identity.filter(|identity| index.skip_if_unneeded(watched, identity)) {
             return identity.key();
         }
-        let entry = self.decode().entry(watched, library);
+        let entry = self.decode().entry(watched, profiles);
         let key = entry.key.clone();
         index.put(watched, entry, via);
         key
@@ -62,10 +62,10 @@ impl Decoded {
         }
     }
 
-    pub fn entry(&self, watched: &WatchedKind, library: &Library) -> Entry {
+    pub fn entry(&self, watched: &WatchedKind, profiles: &Profiles) -> Entry {
         match self.fault {
-            None => Entry::read(watched, library, &self.object),
-            Some(fault) => Entry::undecodable(watched, library, &self.object, fault),
+            None => Entry::read(watched, profiles, &self.object),
+            Some(fault) => Entry::undecodable(watched, profiles, &self.object, fault),
         }
     }
 }

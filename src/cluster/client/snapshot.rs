@@ -41,7 +41,12 @@ impl Reader<'_> {
             }
         };
         let scope: Arc<str> = if watched.is_namespaced() { self.namespace } else { "" }.into();
-        self.index.open(watched, std::slice::from_ref(&scope), &resolved.resource(), self.index.library(&watched.kind));
+        self.index.open(
+            watched,
+            std::slice::from_ref(&scope),
+            &resolved.resource(),
+            self.index.profiles(&watched.kind),
+        );
 
         let Err(failure) = self.list(watched, &scope, resolved.resource()).await else { return Ok(()) };
         if let ApiError::Unreachable(_) = failure {
@@ -58,9 +63,9 @@ impl Reader<'_> {
     }
 
     async fn list(&mut self, watched: &WatchedKind, scope: &Arc<str>, resource: ApiResource) -> Result<(), ApiError> {
-        let (library, mark) = (self.index.library(&watched.kind), self.index.begin_list(watched));
+        let (profiles, mark) = (self.index.profiles(&watched.kind), self.index.begin_list(watched));
         let api = Api::of(&watched.kind, &resource).within(scope);
-        let keep = |object: Undecoded| drop(object.put_into(&mut self.index, watched, &library, Via::List));
+        let keep = |object: Undecoded| drop(object.put_into(&mut self.index, watched, &profiles, Via::List));
         api.list_with_progress(self.client, self.progress, keep).await?;
         self.index.finish_list(watched, scope, mark, resource);
         Ok(())

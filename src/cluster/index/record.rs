@@ -7,17 +7,17 @@ use serde_json::Value;
 use super::{Role, WatchedKind};
 use crate::api::PolicyStatus;
 use crate::forecast::policy::Policy;
-use crate::forecast::profile::{Catalog, Library, Profile};
+use crate::forecast::profile::{Catalog, Profile, Profiles};
 use crate::model::json::{self, Json};
 use crate::model::limits::{Cost, Exceeded};
-use crate::model::{Cluster, Group, Machine, ObjectKey, Problem, Reason, Report, Template};
+use crate::model::{Cluster, Group, Machine, ObjectKey, Problem, Reason, StoredStatus, Template};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Record {
     /// Only its revision matters: it says when the CRD must be fetched again.
     Crd(u64),
     Config(Arc<Config>),
-    Report(Arc<Report>),
+    StoredStatus(Arc<StoredStatus>),
     Cluster(Arc<Cluster>),
     Group(Arc<Group>),
     Machine(Arc<Machine>),
@@ -56,7 +56,7 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub fn read(watched: &WatchedKind, library: &Library, object: &Value) -> Self {
+    pub fn read(watched: &WatchedKind, profiles: &Profiles, object: &Value) -> Self {
         let config = |rules| {
             let generation = object.at("metadata.generation").as_i64().unwrap_or_default();
             Some(Record::Config(
@@ -80,18 +80,18 @@ impl Entry {
             Role::Policy | Role::ClusterPolicy => config(Rules::Policy(Policy::read(&without_nulls()).into())),
             Role::Profile => config(Rules::Profile(Profile::read(&without_nulls()).into())),
             Role::Catalog => config(Rules::Catalog(Catalog::read(object).into())),
-            Role::Sizing => Some(Record::Report(Report::read(object).into())),
+            Role::Sizing => Some(Record::StoredStatus(StoredStatus::read(object).into())),
             Role::Cluster => Some(Record::Cluster(Cluster::read(object).into())),
             Role::Group(kind) => Group::read(kind, object).map(|group| Record::Group(group.into())),
             Role::Machine => Machine::read(object).map(|machine| Record::Machine(machine.into())),
-            Role::Template => Some(Record::Template(library.read(&watched.kind, object).into())),
+            Role::Template => Some(Record::Template(profiles.read(&watched.kind, object).into())),
         };
         Self { key: ObjectKey::of(object), resource_version, record }
     }
 
     /// For an object of which only `salvaged`, its outer levels, could be decoded.
-    pub fn undecodable(watched: &WatchedKind, library: &Library, salvaged: &Value, fault: Fault) -> Self {
-        let mut entry = Self::read(watched, library, salvaged);
+    pub fn undecodable(watched: &WatchedKind, profiles: &Profiles, salvaged: &Value, fault: Fault) -> Self {
+        let mut entry = Self::read(watched, profiles, salvaged);
         let problem = match fault {
             Fault::TooLarge => Problem::over_limit(Exceeded(Cost::Values)),
             Fault::Undecodable => Problem::new(
@@ -120,8 +120,8 @@ impl Record {
         if let Self::Group(group) = self { Some(group) } else { None }
     }
 
-    pub fn report(&self) -> Option<&Arc<Report>> {
-        if let Self::Report(report) = self { Some(report) } else { None }
+    pub fn stored_status(&self) -> Option<&Arc<StoredStatus>> {
+        if let Self::StoredStatus(report) = self { Some(report) } else { None }
     }
 
     pub fn policy(&self) -> Option<&Arc<Policy>> {

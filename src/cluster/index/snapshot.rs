@@ -8,9 +8,9 @@ use k8s_openapi::jiff::Timestamp;
 use super::{Entry, Health, Index, Record, Role, Rules, Table, Via, WatchedKind};
 use crate::api::VersionReason;
 use crate::forecast::policy::{Policy, Subject};
-use crate::forecast::profile::{Catalogs, Library};
+use crate::forecast::profile::{Catalogs, Profiles};
 use crate::model::resolve::ApiResource;
-use crate::model::{Cluster, Group, GroupKey, GroupKind, Lookup, ObjectKey, Problem, Reason, Reference, Report};
+use crate::model::{Cluster, Group, GroupKey, GroupKind, Lookup, ObjectKey, Problem, Reason, Reference, StoredStatus};
 use crate::sizing::{self, Inputs, Referenced, WriteHistory};
 
 impl Index {
@@ -62,7 +62,7 @@ impl Index {
             blind,
             fallbacks: used.filter(is_fallback).map(|watched| watched.kind).collect(),
             sizing_resource: self.table(WatchedKind::fixed(Role::Sizing))?.resource(&key.object).cloned(),
-            previous: self.report_of(key).cloned(),
+            previous: self.status_of(key).cloned(),
             machines: self.machines_of(key),
             reading: Default::default(),
             autoscalers: None,
@@ -103,8 +103,8 @@ impl Index {
         })
     }
 
-    pub fn report_of(&self, key: &GroupKey) -> Option<&Arc<Report>> {
-        self.table(WatchedKind::fixed(Role::Sizing))?.get(&key.sizing())?.report()
+    pub fn status_of(&self, key: &GroupKey) -> Option<&Arc<StoredStatus>> {
+        self.table(WatchedKind::fixed(Role::Sizing))?.get(&key.sizing())?.stored_status()
     }
 
     fn referenced(&self, group: &ObjectKey, reference: &Reference) -> Option<Referenced> {
@@ -113,12 +113,12 @@ impl Index {
         let template = match (table.health(&key.namespace), table.get(&key)) {
             (Health::Failed(problem), _) => Lookup::Unknown(problem.clone()),
             (Health::Pending, _) => return None,
-            _ if table.library != self.library(&reference.kind) => return None,
+            _ if table.profiles != self.profiles(&reference.kind) => return None,
             (_, Some(Record::Template(template))) => Lookup::Found(template.clone()),
             _ if table.unreferenced.contains(&key) => Lookup::Unknown(table.unreferenced.failure(&key)?.clone()),
             _ => Lookup::Missing,
         };
-        Some(Referenced { resource: table.resource(&key).cloned(), template, library: table.library.clone() })
+        Some(Referenced { resource: table.resource(&key).cloned(), template, profiles: table.profiles.clone() })
     }
 
     fn rules<'a>(&'a self, role: Role, scope: &'a str) -> impl Iterator<Item = &'a Rules> {
@@ -169,24 +169,24 @@ impl Index {
     }
 
     /// The profiles that a Kind's objects should be read with.
-    pub fn library(&self, kind: &GroupKind) -> Library {
+    pub fn profiles(&self, kind: &GroupKind) -> Profiles {
         let own = self.rules(Role::Profile, "").filter_map(|rules| match rules {
             Rules::Profile(profile) => Some(profile),
             _ => None,
         });
-        Library::for_kind(kind, own)
+        Profiles::for_kind(kind, own)
     }
 
     /// Fills a table from files, where each object has a version of its own.
     pub fn load(
         &mut self,
         watched: &WatchedKind,
-        library: Library,
+        profiles: Profiles,
         written_as: BTreeMap<ObjectKey, Arc<ApiResource>>,
         entries: Vec<Entry>,
     ) {
         let table = self.tables.entry(watched.clone()).or_default();
-        (table.library, table.written_as) = (library, written_as);
+        (table.profiles, table.written_as) = (profiles, written_as);
         self.set_health(watched, &"".into(), Health::Synced);
         entries.into_iter().for_each(|entry| self.put(watched, entry, Via::List));
     }

@@ -3,7 +3,7 @@
 use super::dependents::Dependents;
 use super::{Entry, Health, Record, Role, Table, Via, WatchedKind};
 use crate::forecast::policy::{Policy, PolicyIndex, Quota};
-use crate::forecast::profile::Library;
+use crate::forecast::profile::Profiles;
 use crate::model::resolve::ApiResource;
 use crate::model::{GroupKey, GroupKind, Identity, Machine, NodeGroupKind, ObjectKey, Problem};
 use std::collections::{BTreeMap, BTreeSet};
@@ -41,10 +41,10 @@ pub struct Index {
 
 impl Index {
     /// Starts a table afresh. Its rows stay until a list shows which are gone.
-    pub fn open(&mut self, watched: &WatchedKind, scopes: &[Arc<str>], resource: &ApiResource, library: Library) {
+    pub fn open(&mut self, watched: &WatchedKind, scopes: &[Arc<str>], resource: &ApiResource, profiles: Profiles) {
         let table = self.tables.entry(watched.clone()).or_default();
         table.resources = scopes.iter().map(|scope| (scope.clone(), resource.clone().into())).collect();
-        table.library = library;
+        table.profiles = profiles;
         table.health = scopes.iter().map(|scope| (scope.clone(), Health::Pending)).collect();
     }
 
@@ -248,7 +248,7 @@ impl Index {
             }
             Role::Template | Role::Cluster => woken.extend(self.dependents.of(&watched.kind, key)),
             Role::Sizing => {
-                let subject = new.iter().chain(&old).find_map(|record| record.report()?.subject(key));
+                let subject = new.iter().chain(&old).find_map(|record| record.stored_status()?.subject(key));
                 woken.extend(subject.into_iter().chain(GroupKey::from_prefixed_name(&key.namespace, &key.name)));
             }
             Role::Machine => {

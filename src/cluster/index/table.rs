@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Record;
 use super::unreferenced::Unreferenced;
-use crate::forecast::profile::Library;
+use crate::forecast::profile::Profiles;
 use crate::model::resolve::ApiResource;
 use crate::model::{ObjectKey, Problem};
 
@@ -33,7 +33,7 @@ pub struct Table {
     pub(super) health: BTreeMap<Arc<str>, Health>,
     pub(super) resources: BTreeMap<Arc<str>, Arc<ApiResource>>,
     /// The profiles that its records were made with.
-    pub(super) library: Library,
+    pub(super) profiles: Profiles,
     pub(super) epoch: u32,
     rows: BTreeMap<ObjectKey, Row>,
     pub(super) unreferenced: Unreferenced,

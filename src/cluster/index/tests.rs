@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::*;
 use crate::api::VersionReason;
-use crate::forecast::profile::Library;
+use crate::forecast::profile::Profiles;
 use crate::model::resolve::ApiResource;
 use crate::model::{GroupKey, GroupKind, Lookup, NodeGroupKind, ObjectKey, Problem, Reason};
 
@@ -23,7 +23,7 @@ fn entry(watched: &WatchedKind, name: u8, resource_version: u32, template: u8) -
         json!({"namespace": "ns", "name": format!("n{name}"), "resourceVersion": resource_version.to_string()});
     Entry::read(
         watched,
-        &Library::default(),
+        &Profiles::default(),
         &json!({"metadata": metadata, "spec": {"template": {"spec": {"infrastructureRef": reference}}}}),
     )
 }
@@ -43,7 +43,7 @@ fn resource() -> ApiResource {
 }
 
 fn list(index: &mut Index, watched: &WatchedKind, entries: impl IntoIterator<Item = Entry>, is_finished: bool) {
-    index.open(watched, &["".into()], &resource(), Library::default());
+    index.open(watched, &["".into()], &resource(), Profiles::default());
     let mark = index.begin_list(watched);
     entries.into_iter().for_each(|entry| index.put(watched, entry, Via::List));
     if is_finished {
@@ -124,7 +124,7 @@ fn a_cluster_wide_policy_wakes_only_the_groups_that_it_selects_or_did() {
     let mut select = |name: &str| {
         index.take_effects();
         let policy = json!({"metadata": {"name": "p"}, "spec": {"selector": {"names": [name]}}});
-        index.put(policies, Entry::read(policies, &Library::default(), &policy), Via::Watch);
+        index.put(policies, Entry::read(policies, &Profiles::default(), &policy), Via::Watch);
         index.take_effects().backlog
     };
     assert_eq!((select("n1"), select("n2")), (vec![key(1)], vec![key(1), key(2)]));

@@ -139,7 +139,7 @@ impl ConfigReconciler {
 
 fn count_groups(index: &Index, groups: &[GroupKey], counts: &mut Counts) {
     for key in groups {
-        let ready = index.report_of(key).and_then(|report| report.condition(ConditionType::Ready));
+        let ready = index.status_of(key).and_then(|report| report.condition(ConditionType::Ready));
         for policy in index.policies_of(key) {
             let count = counts.entry(policy.key.clone()).or_default();
             *count =

@@ -72,8 +72,10 @@ impl OrphanSweeper {
 fn suspects(index: &Index) -> Vec<(GroupKey, Api, ObjectRef)> {
     let (sets, sizings) = (WatchedKind::fixed(Role::Group(NodeGroupKind::Set)), WatchedKind::fixed(Role::Sizing));
     let suspect = |(name, record): (_, &Record)| {
-        let key =
-            record.report()?.subject(name).filter(|key| key.kind == NodeGroupKind::Set && !index.has_group(key))?;
+        let key = record
+            .stored_status()?
+            .subject(name)
+            .filter(|key| key.kind == NodeGroupKind::Set && !index.has_group(key))?;
         Some((key, Api::around(index, sets, name)?, ObjectRef::of(index, sizings, name)?))
     };
     index.records(Role::Sizing).filter_map(suspect).collect()

@@ -9,7 +9,7 @@ use super::Fleet;
 use crate::cluster::client::Client;
 use crate::cluster::index::WatchedKind;
 use crate::controller::counters::Counters;
-use crate::forecast::profile::Library;
+use crate::forecast::profile::Profiles;
 use crate::model::resolve::ResolvedKind;
 
 /// What one Kind's watches need.
@@ -17,7 +17,7 @@ use crate::model::resolve::ResolvedKind;
 pub struct WatchSpec {
     pub watched: WatchedKind,
     pub resolved: ResolvedKind,
-    pub library: Library,
+    pub profiles: Profiles,
 }
 
 /// What every watch needs.

@@ -96,7 +96,7 @@ impl<'a> Fetcher<'a> {
     }
 
     fn start(&mut self, key: ObjectKey) {
-        let (fleet, WatchSpec { watched, library, .. }) = (&self.context.fleet, self.spec);
+        let (fleet, WatchSpec { watched, profiles, .. }) = (&self.context.fleet, self.spec);
         let failure = self.failures.get_mut(&key.namespace);
         let delay = failure.map(|failure| failure.backoff.next(Duration::from_millis(400), Duration::from_secs(5)));
         let (client, api, wanted) = (self.client.clone(), self.collection_of(&key), key.clone());
@@ -107,7 +107,7 @@ impl<'a> Fetcher<'a> {
             // The watch may have told of a policy's deletion meanwhile, and an update revives nothing.
             let (via, mut is_found) = if wanted.name.is_empty() { (Via::OwnUpdate, true) } else { (Via::Watch, false) };
             let keep = |decoded: Decoded| {
-                let entry = decoded.entry(watched, library);
+                let entry = decoded.entry(watched, profiles);
                 is_found |= entry.key == wanted;
                 fleet.update(|index| index.put(watched, entry, via));
             };

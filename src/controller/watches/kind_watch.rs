@@ -155,8 +155,8 @@ impl<'a> KindWatch<'a> {
     }
 
     fn apply(&self, object: &Undecoded, via: Via) -> ObjectKey {
-        let (fleet, WatchSpec { watched, library, .. }) = (&self.context.fleet, self.spec);
-        fleet.update(|index| object.put_into(index, watched, library, via))
+        let (fleet, WatchSpec { watched, profiles, .. }) = (&self.context.fleet, self.spec);
+        fleet.update(|index| object.put_into(index, watched, profiles, via))
     }
 
     fn api(&self, resource: &ApiResource) -> Api {

@@ -15,7 +15,7 @@ use crate::cluster::client::{ApiError, Client, Discovery};
 use crate::cluster::index::{Health, Index, Record, Role, Table, WatchedKind};
 use crate::controller::backoff::Backoff;
 use crate::controller::counters::Counters;
-use crate::forecast::profile::Library;
+use crate::forecast::profile::Profiles;
 use crate::model::resolve::ResolvedKind;
 use crate::model::{ObjectKey, Problem, Reason};
 
@@ -111,7 +111,7 @@ fn definitions_spec() -> WatchSpec {
         pruned: Vec::new(),
         skew: None,
     };
-    WatchSpec { watched: WatchedKind::fixed(Role::Crd).clone(), resolved, library: Library::default() }
+    WatchSpec { watched: WatchedKind::fixed(Role::Crd).clone(), resolved, profiles: Profiles::default() }
 }
 
 fn health(index: &Index, role: Role) -> Health {
@@ -214,12 +214,12 @@ impl Supervisor {
             .discovery
             .choose(&context.client, watched, definition.as_ref().map(|(_, resource_version)| *resource_version))
             .await?;
-        let library = if watched.role == Role::Template {
-            context.fleet.read(|index| index.library(&watched.kind))
+        let profiles = if watched.role == Role::Template {
+            context.fleet.read(|index| index.profiles(&watched.kind))
         } else {
-            Library::default()
+            Profiles::default()
         };
-        let spec = resolved.map(|resolved| Arc::new(WatchSpec { watched: watched.clone(), resolved, library }));
+        let spec = resolved.map(|resolved| Arc::new(WatchSpec { watched: watched.clone(), resolved, profiles }));
         let is_certain =
             !spec.as_ref().is_err_and(|problem| matches!(problem.reason, Reason::Forbidden | Reason::Unreadable));
         if let Some(running) = self.running.get_mut(watched).filter(|running| running.spec == spec) {
@@ -247,7 +247,7 @@ impl Supervisor {
         tracing::info!(kind = %spec.watched.kind, version = spec.resolved.version, reason = %spec.resolved.reason, "watching");
         self.context
             .fleet
-            .update(|index| index.open(&spec.watched, &scopes, &spec.resolved.resource(), spec.library.clone()));
+            .update(|index| index.open(&spec.watched, &scopes, &spec.resolved.resource(), spec.profiles.clone()));
         if matches!(spec.watched.role, Role::Group(_)) {
             *self.context.groups_listed_at.lock() = Instant::now();
         }

@@ -14,7 +14,7 @@ use crate::cluster::index::{Entry, Via, WatchedKind};
 use crate::controller::counters::Counters;
 use crate::controller::leader::Leadership;
 use crate::controller::watches::Fleet;
-use crate::forecast::profile::Library;
+use crate::forecast::profile::Profiles;
 
 pub const WRITE_DEADLINE: Duration = Duration::from_secs(20);
 
@@ -79,7 +79,7 @@ impl Writer {
 
     /// Puts a write's reply in the index, so that the next look at the object need not wait for the watch.
     pub fn store(&self, watched: &WatchedKind, reply: &Value, via: Via) {
-        let entry = Entry::read(watched, &Library::default(), reply);
+        let entry = Entry::read(watched, &Profiles::default(), reply);
         self.fleet.update(|index| index.put(watched, entry, via));
     }
 

@@ -11,7 +11,7 @@ use crate::api;
 use crate::cluster::client::{Api, ObjectRef, WriteRequest};
 use crate::cluster::index::{Health, Index, Role, Via, WatchedKind};
 use crate::model::json::Json;
-use crate::model::{Code, GroupKey, Report, json, label, managed};
+use crate::model::{Code, GroupKey, StoredStatus, json, label, managed};
 use crate::sizing::{AnnotationPatch, Event, Scale, StatusWrite, Write};
 
 pub struct GroupWriter<'a> {
@@ -21,7 +21,7 @@ pub struct GroupWriter<'a> {
     cluster: Option<String>,
     sizings: Api,
     sizing: Option<ObjectRef>,
-    report: Option<Arc<Report>>,
+    report: Option<Arc<StoredStatus>>,
     /// A fingerprint of the annotations that the group was found with.
     annotations: u64,
 }
@@ -50,7 +50,7 @@ impl<'a> GroupWriter<'a> {
             cluster: index.group(key)?.cluster_label().map(str::to_owned),
             sizings: Api::around(index, sizings, &sizing)?,
             sizing: ObjectRef::of(index, sizings, &sizing),
-            report: index.report_of(key).cloned(),
+            report: index.status_of(key).cloned(),
             annotations: json::fingerprint(&index.group(key)?.values(|_| true)),
         })
     }

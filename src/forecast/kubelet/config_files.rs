@@ -5,12 +5,12 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::{Layer, Settings, files};
-use crate::model::Claims;
+use crate::model::Facts;
 
 /// kubeadm writes this one itself.
 pub const KUBEADM_CONFIG: &str = "/var/lib/kubelet/config.yaml";
 
-pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Claims) -> Result<(), String> {
+pub fn read(spec: &Value, path: &str, settings: &mut Settings, facts: &mut Facts) -> Result<(), String> {
     for (flag, layer) in [("config", Layer::ConfigFile), ("config-dir", Layer::DropIn)] {
         let Some(named) = settings.flag_value(flag).filter(|named| !["", KUBEADM_CONFIG].contains(named)) else {
             continue;
@@ -20,10 +20,10 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Clai
         let is_read =
             |file: &Path| layer == Layer::ConfigFile || file.extension().is_some_and(|ending| ending == "conf");
         if !files::all(spec, path).any(|file| is_named(file.path())) {
-            claims.incomplete(format_args!("The kubelet's {flag} flag names a path that {path}.files does not hold"));
+            facts.incomplete(format_args!("The kubelet's {flag} flag names a path that {path}.files does not hold"));
         }
         for file in files::matching(spec, path, |file| is_named(file) && is_read(file))? {
-            for document in file.documents(claims, &settings.budget)? {
+            for document in file.documents(facts, &settings.budget)? {
                 settings.add_document(layer, document, &file.field);
             }
         }

@@ -9,7 +9,7 @@ use base64::engine::general_purpose::STANDARD;
 use flate2::read::MultiGzDecoder;
 use serde_json::Value;
 
-use crate::model::Claims;
+use crate::model::Facts;
 use crate::model::json::Json;
 use crate::model::limits::{Budget, Cost};
 use crate::model::text::without_placeholders;
@@ -61,9 +61,9 @@ impl<'a> File<'a> {
     }
 
     /// None, with a finding, if it is held elsewhere.
-    pub fn text(&self, claims: &mut Claims, budget: &Budget) -> Result<Option<Cow<'a, str>>, String> {
+    pub fn text(&self, facts: &mut Facts, budget: &Budget) -> Result<Option<Cow<'a, str>>, String> {
         if self.entry.has("contentFrom") {
-            claims.incomplete(format_args!(
+            facts.incomplete(format_args!(
                 "The kubelet settings in {} are held in a Secret or a ConfigMap, which nodecast does not read",
                 self.field
             ));
@@ -73,11 +73,11 @@ impl<'a> File<'a> {
     }
 
     /// As much of its YAML as can be known before boot.
-    pub fn documents(&self, claims: &mut Claims, budget: &Budget) -> Result<Vec<Value>, String> {
-        let Some(text) = self.text(claims, budget)? else { return Ok(Vec::new()) };
+    pub fn documents(&self, facts: &mut Facts, budget: &Budget) -> Result<Vec<Value>, String> {
+        let Some(text) = self.text(facts, budget)? else { return Ok(Vec::new()) };
         let is_template = text.contains("{{");
         if is_template {
-            claims.incomplete(format_args!("Parts of the kubelet settings in {} are filled in later", self.field));
+            facts.incomplete(format_args!("Parts of the kubelet settings in {} are filled in later", self.field));
         }
         match yaml::parse(&without_placeholders(&text), budget) {
             Err(_) if is_template && text.len() <= LARGEST_TEXT => Ok(Vec::new()),

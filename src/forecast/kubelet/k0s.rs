@@ -3,10 +3,10 @@
 use serde_json::Value;
 
 use super::{Settings, flags};
-use crate::model::Claims;
+use crate::model::Facts;
 use crate::model::json::Json;
 
-pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Claims) -> Result<(), String> {
+pub fn read(spec: &Value, path: &str, settings: &mut Settings, facts: &mut Facts) -> Result<(), String> {
     settings.budget.split(&spec["args"])?;
     let (mut own, mut nested) = (Vec::new(), Vec::new());
     let mut args = spec.list("args").iter().map(|arg| arg.text(""));
@@ -24,10 +24,10 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Clai
     for (name, value) in flags::read(&own.into()).into_iter().rev() {
         let from = format!("{path}.args --{name}");
         match name.as_str() {
-            "labels" if !nested.has("node-labels") => claims.kubelet_labels(&value.into(), &from),
-            "taints" => claims.taints(&value.into(), &from),
+            "labels" if !nested.has("node-labels") => facts.kubelet_labels(&value.into(), &from),
+            "taints" => facts.taints(&value.into(), &from),
             "profile" => {
-                claims.incomplete(format_args!("{from} names a worker profile, which is kept in the workload cluster"))
+                facts.incomplete(format_args!("{from} names a worker profile, which is kept in the workload cluster"))
             }
             _ => {}
         }

@@ -9,29 +9,29 @@ use super::document::{self, Lists};
 use super::{Layer, Settings, files, flags};
 use crate::model::json::Json;
 use crate::model::limits::Budget;
-use crate::model::{Claims, Code, Fact, Finding};
+use crate::model::{Code, Fact, Facts, Finding};
 
 const TAINTS: &str = "joinConfiguration.nodeRegistration.taints";
 /// Of the deb and the rpm package.
 const ENVIRONMENT_FILES: [&str; 2] = ["/etc/default/kubelet", "/etc/sysconfig/kubelet"];
 
-pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Claims) -> Result<(), String> {
+pub fn read(spec: &Value, path: &str, settings: &mut Settings, facts: &mut Facts) -> Result<(), String> {
     let has_own_taints_flag = settings.has_flag("register-with-taints");
     let mut replaces_taints = false;
-    if let Some((line, from)) = extra_arguments(spec, path, claims, &settings.budget)? {
+    if let Some((line, from)) = extra_arguments(spec, path, facts, &settings.budget)? {
         settings.budget.split(&line)?;
         replaces_taints = flags::read(&line).iter().any(|(name, _)| name == "register-with-taints");
         settings.add_flags(&line, &from);
     }
     if !replaces_taints {
-        claims.taints(spec.at(TAINTS), &format!("{path}.{TAINTS}"));
+        facts.taints(spec.at(TAINTS), &format!("{path}.{TAINTS}"));
     }
     if has_own_taints_flag && !replaces_taints && !spec.list(TAINTS).is_empty() {
         let what = format!(
             "{path}.joinConfiguration.nodeRegistration has both taints and a register-with-taints flag. The forecast has \
              all of them, but kubeadm gives the node only the flag's"
         );
-        claims.push(
+        facts.push(
             Fact::Note(Finding::new(Code::TaintsOverridden, what, "Move the flag's taints into the taints list")),
             "",
         );
@@ -39,7 +39,7 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Clai
 
     // kubeadm patches only its own file.
     if settings.flag_value("config").is_none_or(|file| file == KUBEADM_CONFIG) {
-        let config = patched(spec, path, claims, &settings.budget)?;
+        let config = patched(spec, path, facts, &settings.budget)?;
         settings.add_document(Layer::Patches, config, &format!("{path}.files (kubelet patch)"));
     }
     Ok(())
@@ -49,12 +49,12 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Clai
 fn extra_arguments(
     spec: &Value,
     path: &str,
-    claims: &mut Claims,
+    facts: &mut Facts,
     budget: &Budget,
 ) -> Result<Option<(Value, String)>, String> {
     let mut last = None;
     for file in files::matching(spec, path, |file| ENVIRONMENT_FILES.map(Path::new).contains(&file))? {
-        let text = file.text(claims, budget)?.unwrap_or_default().replace("\\\r\n", "").replace("\\\n", "");
+        let text = file.text(facts, budget)?.unwrap_or_default().replace("\\\r\n", "").replace("\\\n", "");
         let assigned =
             text.lines().filter_map(|line| line.split_once('=')).rfind(|(name, _)| name.trim() == "KUBELET_EXTRA_ARGS");
         if let Some((_, value)) = assigned {
@@ -64,18 +64,18 @@ fn extra_arguments(
     Ok(last)
 }
 
-fn patched(spec: &Value, path: &str, claims: &mut Claims, budget: &Budget) -> Result<Value, String> {
+fn patched(spec: &Value, path: &str, facts: &mut Facts, budget: &Budget) -> Result<Value, String> {
     let directory = spec.text("joinConfiguration.patches.directory");
     let mut config = Value::Null;
     for file in files::matching(spec, path, |file| is_kubelet_patch(directory, file))? {
         let is_json_patch = file.path().file_stem().is_some_and(|stem| stem.to_string_lossy().ends_with("+json"));
-        for patch in &file.documents(claims, budget)? {
+        for patch in &file.documents(facts, budget)? {
             if !is_json_patch && patch.is_object() {
                 document::merge(&mut config, patch, Lists::Replace);
             }
             for operation in patch.list("").iter().filter(|_| is_json_patch) {
                 if !document::patch(&mut config, operation, budget)? {
-                    claims.incomplete(format_args!(
+                    facts.incomplete(format_args!(
                         "The kubelet patch {} copies or moves a value that is known only at boot",
                         file.field
                     ));

@@ -21,7 +21,7 @@ pub use settings::Settings;
 
 use self::settings::Layer;
 use crate::api::Parser;
-use crate::model::Claims;
+use crate::model::Facts;
 
 /// Reads `spec`, which stands at `path` in its object. An error names the field that cannot be read.
 pub fn parse(
@@ -29,17 +29,17 @@ pub fn parse(
     spec: &Value,
     path: &str,
     settings: &mut Settings,
-    claims: &mut Claims,
+    facts: &mut Facts,
 ) -> Result<(), String> {
     match parser {
-        Some(Parser::KubeadmPatches) => kubeadm::read(spec, path, settings, claims)?,
-        Some(Parser::Talos) => talos::read(spec, path, settings, claims)?,
-        Some(Parser::K0s) => k0s::read(spec, path, settings, claims)?,
+        Some(Parser::KubeadmPatches) => kubeadm::read(spec, path, settings, facts)?,
+        Some(Parser::Talos) => talos::read(spec, path, settings, facts)?,
+        Some(Parser::K0s) => k0s::read(spec, path, settings, facts)?,
         None => {}
     }
-    scripts::read(spec, path, claims, &settings.budget);
-    mounts::read(spec, path, claims);
-    config_files::read(spec, path, settings, claims)
+    scripts::read(spec, path, facts, &settings.budget);
+    mounts::read(spec, path, facts);
+    config_files::read(spec, path, settings, facts)
 }
 
 #[cfg(test)]
@@ -50,17 +50,17 @@ mod tests {
 
     /// The labels, taints and pod limit, in the order of their claims.
     fn summary(parser: Parser, flags: &str, spec: &str) -> Vec<String> {
-        let (mut settings, mut claims) = (Settings::default(), Claims::default());
+        let (mut settings, mut facts) = (Settings::default(), Facts::default());
         settings.add_flags(&flags.into(), "flags");
-        parse(Some(parser), &yaml(spec), "spec", &mut settings, &mut claims).unwrap();
-        settings.add_to(&mut claims);
-        let shown = |claim: &crate::model::Claim| match &claim.fact {
+        parse(Some(parser), &yaml(spec), "spec", &mut settings, &mut facts).unwrap();
+        settings.add_to(&mut facts);
+        let shown = |sourced: &crate::model::SourcedFact| match &sourced.fact {
             Fact::Label(key, _) => Some(key.clone()),
             Fact::Taint(taint) => Some(taint.key.clone()),
             Fact::Capacity(_, pods) => Some(pods.quantity().to_string()),
             _ => None,
         };
-        claims.iter().filter_map(shown).collect()
+        facts.iter().filter_map(shown).collect()
     }
 
     #[test]
@@ -89,7 +89,7 @@ mod tests {
     fn talos_patches_share_one_limit() {
         let patch = format!("machine: {{a: [{}]}}", "1,".repeat(15_000));
         let spec = serde_json::json!({"strategicPatches": [patch, patch, patch, patch]});
-        let refusal = parse(Some(Parser::Talos), &spec, "spec", &mut Settings::default(), &mut Claims::default());
+        let refusal = parse(Some(Parser::Talos), &spec, "spec", &mut Settings::default(), &mut Facts::default());
         assert!(refusal.unwrap_err().contains("limit of 100000 values"));
     }
 

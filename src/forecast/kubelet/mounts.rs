@@ -5,12 +5,12 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::model::json::Json;
-use crate::model::{Claims, Fact, device_name};
+use crate::model::{Fact, Facts, device_name};
 
 const KUBELET_DIRECTORY: &str = "/var/lib/kubelet";
 
 /// Each of cloud-init's `mounts` is a line of fstab, as a list.
-pub fn read(spec: &Value, path: &str, claims: &mut Claims) {
+pub fn read(spec: &Value, path: &str, facts: &mut Facts) {
     let depth = |mount: &Value| {
         let point = Path::new(mount[1].text(""));
         (point.parent().is_some() && Path::new(KUBELET_DIRECTORY).starts_with(point))
@@ -23,5 +23,5 @@ pub fn read(spec: &Value, path: &str, claims: &mut Claims) {
     let label = source.strip_prefix("LABEL=").or(source.strip_prefix("/dev/disk/by-label/"));
     let labelled = spec.list("diskSetup.filesystems").iter().find(|filesystem| filesystem["label"].as_str() == label);
     let device = labelled.filter(|_| label.is_some()).map_or(source, |filesystem| filesystem.text("device"));
-    claims.push(Fact::KubeletDevice(device_name(device)), &format!("{path}.mounts[{position}]"));
+    facts.push(Fact::KubeletDevice(device_name(device)), &format!("{path}.mounts[{position}]"));
 }

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::model::json::{Json, scalar_text};
 use crate::model::text::{looks_like_placeholder, without_placeholders};
-use crate::model::{Claims, Threshold, label};
+use crate::model::{Facts, Threshold, label};
 
 const RESERVABLE: [&str; 4] = ["cpu", "memory", "ephemeral-storage", "pid"];
 const EVICTION_SIGNALS: [&str; 9] = [
@@ -24,12 +24,12 @@ pub fn is_literal(value: &Value) -> bool {
     scalar_text(value).is_some_and(|text| !looks_like_placeholder(&text))
 }
 
-pub fn check_taints(taints: &Value, from: &str, claims: &mut Claims) {
+pub fn check_taints(taints: &Value, from: &str, facts: &mut Facts) {
     let flag = without_placeholders(taints.text(""));
     let mut entries =
         flag.split(',').map(str::trim).filter(|entry| !entry.is_empty() && !looks_like_placeholder(entry));
     if entries.any(|entry| label::parse_taint(entry).is_none()) {
-        claims.refused(format_args!("{from} has an invalid taint"), "Write each as key=value:Effect or key:Effect");
+        facts.refused(format_args!("{from} has an invalid taint"), "Write each as key=value:Effect or key:Effect");
     }
 }
 
@@ -37,7 +37,7 @@ pub fn check_map<'a>(
     entries: impl Iterator<Item = (&'a String, &'a String)>,
     is_eviction: bool,
     from: &str,
-    claims: &mut Claims,
+    facts: &mut Facts,
 ) {
     let (keys, example) =
         if is_eviction { (&EVICTION_SIGNALS[..], "memory.available<500Mi") } else { (&RESERVABLE[..], "memory=500Mi") };
@@ -46,9 +46,9 @@ pub fn check_map<'a>(
             Threshold::parse(value).is_some_and(|amount| is_eviction || matches!(amount, Threshold::Fixed(_)));
         if !keys.contains(&key.as_str()) {
             let remedy = format!("Write entries such as {example}, for any of {}", keys.join(", "));
-            claims.refused(format_args!("{from} has an entry that the kubelet does not know"), remedy);
+            facts.refused(format_args!("{from} has an entry that the kubelet does not know"), remedy);
         } else if !is_amount {
-            claims.refused(
+            facts.refused(
                 format_args!("The {key} of {from} is not a valid amount"),
                 format_args!("Write it as in {example}"),
             );

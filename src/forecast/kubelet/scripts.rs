@@ -6,7 +6,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::files::{self, File};
-use crate::model::Claims;
+use crate::model::Facts;
 use crate::model::json::Json;
 use crate::model::limits::Budget;
 
@@ -21,10 +21,10 @@ static SETTING: LazyLock<Option<Regex>> = LazyLock::new(|| {
 const LIVE_DIRECTORIES: [&str; 6] =
     ["/etc/systemd", "/usr/lib/systemd", "/lib/systemd", "/etc/rancher", "/var/lib/rancher", "/etc/eks"];
 
-pub fn read(spec: &Value, path: &str, claims: &mut Claims, budget: &Budget) {
+pub fn read(spec: &Value, path: &str, facts: &mut Facts, budget: &Budget) {
     let mut tell = |field: &str, setting: Option<&str>| {
         if let Some(setting) = setting {
-            claims
+            facts
                 .incomplete(format_args!("{field} names {setting}, and nodecast does not interpret what runs at boot"));
         }
     };

@@ -9,7 +9,7 @@ use crate::api::Quantity;
 use crate::model::json::{Json, scalar_text};
 use crate::model::limits::Budget;
 use crate::model::text::without_placeholders;
-use crate::model::{Claims, Code, Deducted, Fact, Finding, KubeletMap, Threshold, resource, yaml};
+use crate::model::{Code, Deducted, Fact, Facts, Finding, KubeletMap, Threshold, resource, yaml};
 
 const MOST_CPUS: usize = 8192;
 
@@ -91,26 +91,26 @@ impl Settings {
         (!merged.is_null()).then(|| (merged, format!("{last} {name}")))
     }
 
-    pub fn add_to(&self, claims: &mut Claims) {
+    pub fn add_to(&self, facts: &mut Facts) {
         for flag in self.given("node-labels").rev() {
-            claims.kubelet_labels(&flag.value.as_str().into(), &flag.from);
+            facts.kubelet_labels(&flag.value.as_str().into(), &flag.from);
         }
         if let Some((taints, from)) = self.last("register-with-taints", "registerWithTaints") {
-            refusals::check_taints(&taints, &from, claims);
-            claims.taints(&taints, &from);
+            refusals::check_taints(&taints, &from, facts);
+            facts.taints(&taints, &from);
         }
-        if let Some((pods, from)) = self.count("max-pods", "maxPods", claims) {
-            claims.capacity(resource::PODS, Quantity::units(pods), &from);
+        if let Some((pods, from)) = self.count("max-pods", "maxPods", facts) {
+            facts.capacity(resource::PODS, Quantity::units(pods), &from);
         }
-        if let Some((pods, from)) = self.count("pods-per-core", "podsPerCore", claims) {
-            claims.push(Fact::PodsPerCore(pods), &from);
+        if let Some((pods, from)) = self.count("pods-per-core", "podsPerCore", facts) {
+            facts.push(Fact::PodsPerCore(pods), &from);
         }
         let removed = self.flags.iter().filter_map(|flag| Some((&flag.from, removed_flags::refused_from(&flag.name)?)));
         for (from, minor) in removed.collect::<BTreeMap<_, _>>() {
-            claims.push(Fact::RefusedFromMinor(minor), from);
+            facts.push(Fact::RefusedFromMinor(minor), from);
         }
-        self.add_reservations(claims);
-        self.add_eviction(claims);
+        self.add_reservations(facts);
+        self.add_eviction(facts);
     }
 
     fn given<'a>(&'a self, name: &'a str) -> impl DoubleEndedIterator<Item = &'a Flag> {
@@ -125,14 +125,14 @@ impl Settings {
     }
 
     /// Zero means "the default" to the kubelet.
-    fn count(&self, flag: &str, field: &str, claims: &mut Claims) -> Option<(i64, String)> {
+    fn count(&self, flag: &str, field: &str, facts: &mut Facts) -> Option<(i64, String)> {
         let (value, from) = self.last(flag, field)?;
         let Some(count) = scalar_text(&value).and_then(|text| text.parse::<i32>().ok()).filter(|count| *count >= 0)
         else {
             if refusals::is_literal(&value) {
-                claims.refused(format_args!("{from} is not a whole number of 0 or more"), "Correct it");
+                facts.refused(format_args!("{from} is not a whole number of 0 or more"), "Correct it");
             }
-            invalid(claims, format_args!("{from} is left out: it is not a whole number"));
+            invalid(facts, format_args!("{from} is left out: it is not a whole number"));
             return None;
         };
         (count > 0).then_some((count.into(), from))
@@ -148,39 +148,39 @@ impl Settings {
         Some((from_file.chain(from_flags.map(|(key, value)| (key.trim().into(), value.trim().into()))).collect(), from))
     }
 
-    fn add_reservations(&self, claims: &mut Claims) {
+    fn add_reservations(&self, facts: &mut Facts) {
         for deducted in [Deducted::KubeReserved, Deducted::SystemReserved] {
             let Some((amounts, from)) = self.map(&deducted.to_string(), '=', deducted.field()) else { continue };
             let is_flag = self.has_flag(&deducted.to_string());
-            refusals::check_map(amounts.iter(), false, &from, claims);
+            refusals::check_map(amounts.iter(), false, &from, facts);
             let mut entries = Vec::new();
             for name in resource::RESERVABLE {
                 match amounts.get(name).map(|amount| Threshold::parse(amount)) {
                     Some(Some(amount @ Threshold::Fixed(_))) => entries.push((name, amount)),
-                    Some(_) => invalid(claims, format_args!("The {name} of {from} is left out: it is not a quantity")),
+                    Some(_) => invalid(facts, format_args!("The {name} of {from} is left out: it is not a quantity")),
                     None => {}
                 }
             }
             if is_flag || !amounts.is_empty() {
-                claims.push(Fact::KubeletMap(KubeletMap { deducted, entries, is_flag, keeps_defaults: false }), &from);
+                facts.push(Fact::KubeletMap(KubeletMap { deducted, entries, is_flag, keeps_defaults: false }), &from);
             }
         }
         if let Some((set, from)) = self.last("reserved-cpus", "reservedSystemCPUs").filter(|(set, _)| set != "") {
             match scalar_text(&set).as_deref().and_then(count_cpus) {
-                Some(count) => claims.push(Fact::ReservedCpus(count), &from),
+                Some(count) => facts.push(Fact::ReservedCpus(count), &from),
                 None => {
                     if refusals::is_literal(&set) {
-                        claims.refused(format_args!("{from} is not a set of CPUs"), "Write it as in 0-1,4");
+                        facts.refused(format_args!("{from} is not a set of CPUs"), "Write it as in 0-1,4");
                     }
-                    invalid(claims, format_args!("{from} is left out: it is not a set of CPUs such as 0-1,4"));
+                    invalid(facts, format_args!("{from} is left out: it is not a set of CPUs such as 0-1,4"));
                 }
             }
         }
     }
 
-    fn add_eviction(&self, claims: &mut Claims) {
+    fn add_eviction(&self, facts: &mut Facts) {
         let Some((signals, from)) = self.map("eviction-hard", '<', "evictionHard") else { return };
-        refusals::check_map(signals.iter(), true, &from, claims);
+        refusals::check_map(signals.iter(), true, &from, facts);
         // The kubelet merges its defaults into the file's thresholds before it reads the flags.
         let is_flag = self.has_flag("eviction-hard");
         let mut keeps_defaults =
@@ -192,7 +192,7 @@ impl Settings {
                 Some(None) => {
                     keeps_defaults = true;
                     invalid(
-                        claims,
+                        facts,
                         format_args!("The {signal} of {from} is left out: it is not a quantity or a percentage"),
                     );
                 }
@@ -200,13 +200,13 @@ impl Settings {
             }
         }
         let map = KubeletMap { deducted: Deducted::EvictionHard, entries: thresholds, is_flag, keeps_defaults };
-        claims.push(Fact::KubeletMap(map), &from);
+        facts.push(Fact::KubeletMap(map), &from);
     }
 }
 
-fn invalid(claims: &mut Claims, what: std::fmt::Arguments<'_>) {
+fn invalid(facts: &mut Facts, what: std::fmt::Arguments<'_>) {
     let remedy = "Correct it, or if it is filled in at boot, state it under a policy's spec.node";
-    claims.push(Fact::Note(Finding::new(Code::KubeletValueInvalid, what, remedy)), "");
+    facts.push(Fact::Note(Finding::new(Code::KubeletValueInvalid, what, remedy)), "");
 }
 
 fn count_cpus(set: &str) -> Option<i64> {
@@ -228,11 +228,11 @@ mod tests {
     use crate::model::label;
 
     fn facts(flags: Value, config: Value) -> Vec<Fact> {
-        let (mut settings, mut claims) = (Settings::default(), Claims::default());
+        let (mut settings, mut facts) = (Settings::default(), Facts::default());
         settings.add_flags(&flags, "flags");
         settings.add_config(&config, "file").unwrap();
-        settings.add_to(&mut claims);
-        claims.iter().map(|claim| claim.fact.clone()).collect()
+        settings.add_to(&mut facts);
+        facts.iter().map(|sourced| sourced.fact.clone()).collect()
     }
 
     #[test]

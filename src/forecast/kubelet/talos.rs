@@ -7,11 +7,11 @@ use super::document::{self, Lists};
 use crate::model::json::{Json, scalar_text};
 use crate::model::limits::{Budget, Exceeded};
 use crate::model::text::quoted;
-use crate::model::{Claims, Code, Fact, Finding, label, yaml};
+use crate::model::{Code, Fact, Facts, Finding, label, yaml};
 
 const MOST_PATCHES: usize = 64;
 
-pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Claims) -> Result<(), String> {
+pub fn read(spec: &Value, path: &str, settings: &mut Settings, facts: &mut Facts) -> Result<(), String> {
     if spec.list("strategicPatches").len() > MOST_PATCHES {
         return Err(format!("{path}.strategicPatches has more than the limit of {MOST_PATCHES} entries"));
     }
@@ -23,12 +23,12 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Clai
             merge(&mut config, &document, budget)?;
         }
     }
-    apply_operations(&mut config, spec.list("configPatches"), &format!("{path}.configPatches"), claims, budget)?;
+    apply_operations(&mut config, spec.list("configPatches"), &format!("{path}.configPatches"), facts, budget)?;
     for (position, text) in spec.list("strategicPatches").iter().enumerate() {
         let field = format!("{path}.strategicPatches[{position}]");
         for patch in parse(text.text(""), &field)? {
             match &patch {
-                Value::Array(operations) => apply_operations(&mut config, operations, &field, claims, budget)?,
+                Value::Array(operations) => apply_operations(&mut config, operations, &field, facts, budget)?,
                 _ => merge(&mut config, &patch, budget)?,
             }
         }
@@ -43,15 +43,15 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, claims: &mut Clai
             let what =
                 format!("The label {} in {} is left out: a worker may not set it", quoted(key), from("nodeLabels"));
             let remedy = "Move it to the group's spec.template.metadata.labels";
-            claims.push(Fact::Note(Finding::new(Code::LabelSkipped, what, remedy)), "");
+            facts.push(Fact::Note(Finding::new(Code::LabelSkipped, what, remedy)), "");
         } else {
-            claims.label(key, &scalar_text(value).unwrap_or_default(), &from("nodeLabels"));
+            facts.label(key, &scalar_text(value).unwrap_or_default(), &from("nodeLabels"));
         }
     }
     for (key, rest) in machine.entries("nodeTaints") {
         let rest = scalar_text(rest).unwrap_or_default();
         let (value, effect) = rest.split_once(':').unwrap_or(("", &rest));
-        claims.taints(&json!({"key": key, "value": value, "effect": effect}), &from("nodeTaints"));
+        facts.taints(&json!({"key": key, "value": value, "effect": effect}), &from("nodeTaints"));
     }
     settings.add_flags(machine.at("kubelet.extraArgs"), &from("kubelet.extraArgs"));
     settings.add_config(machine.at("kubelet.extraConfig"), &from("kubelet.extraConfig"))
@@ -61,12 +61,12 @@ fn apply_operations(
     config: &mut Value,
     operations: &[Value],
     field: &str,
-    claims: &mut Claims,
+    facts: &mut Facts,
     budget: &Budget,
 ) -> Result<(), Exceeded> {
     for (position, operation) in operations.iter().enumerate() {
         if !document::patch(config, operation, budget)? {
-            claims.incomplete(format_args!("{field}[{position}] copies or moves a value that is known only at boot"));
+            facts.incomplete(format_args!("{field}[{position}] copies or moves a value that is known only at boot"));
         }
     }
     Ok(())

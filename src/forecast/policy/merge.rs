@@ -14,9 +14,9 @@ use super::timetable::Timetable;
 use crate::api::{AutoscalerOptions, Bounds, Enforce, Mode, PolicySpec, Publish, Quantity, Setting};
 use crate::model::annotation::{Annotations, Key};
 use crate::model::text::joined;
-use crate::model::{Claims, Code, Fact, Finding, resource};
+use crate::model::{Code, Fact, Facts, Finding, resource};
 
-pub struct Effective {
+pub struct EffectivePolicy {
     /// Strongest first.
     pub policies: Vec<Arc<Policy>>,
     /// None if no policy selects the group.
@@ -34,7 +34,7 @@ pub struct Effective {
     pub adopt: bool,
     pub learn: bool,
     pub learned_labels: BTreeSet<String>,
-    pub claims: Claims,
+    pub facts: Facts,
     pub ignored_taints: BTreeSet<String>,
     pub zone_labels: BTreeSet<String>,
     pub csi_drivers: BTreeMap<String, i32>,
@@ -60,7 +60,7 @@ pub fn option_name(key: Key) -> Option<&'static str> {
     OPTIONS.iter().find(|(own, ..)| *own == key).map(|(_, name, _)| *name)
 }
 
-impl Effective {
+impl EffectivePolicy {
     pub fn hides(&self, code: Code) -> bool {
         let name = <&str>::from(code);
         let is_administrators = |policy: &Arc<Policy>| {
@@ -145,7 +145,7 @@ impl Effective {
             ignored_taints: merge.union("node.ignoreTaints", |spec| &spec.node.ignore_taints),
             zone_labels: merge.union("node.zoneLabels", |spec| &spec.node.zone_labels),
             ignored_findings: merge.union("ignoreFindings", |spec| &spec.ignore_findings),
-            claims: claims(&policies),
+            facts: facts(&policies),
             settings: merge.settings,
             findings: merge.findings,
             policies,
@@ -232,23 +232,22 @@ impl Merge<'_> {
 }
 
 /// In the policies' order, so that the forecast's "first source wins" merges maps and taints by key.
-fn claims(policies: &[Arc<Policy>]) -> Claims {
-    let mut claims = Claims::default();
+fn facts(policies: &[Arc<Policy>]) -> Facts {
+    let mut facts = Facts::default();
     for policy in policies {
         let (node, from) = (&policy.spec.node, policy.title());
-        node.capacity.iter().for_each(|(name, amount)| claims.capacity(name, *amount, &from));
+        node.capacity.iter().for_each(|(name, amount)| facts.capacity(name, *amount, &from));
         for (name, amount) in &node.reserved {
-            claims.push(Fact::Reserved(name.clone(), (*amount).into()), &from);
+            facts.push(Fact::Reserved(name.clone(), (*amount).into()), &from);
         }
         for (name, amount) in node.capacity.iter().chain(&node.reserved) {
             if resource::is_bytes(name) && amount.is_positive() && *amount < Quantity::mebibytes(1) {
                 let what = format!("{from} gives {name} as {amount}, which is less than 1Mi");
-                claims
-                    .push(Fact::Note(Finding::new(Code::UnitlessQuantity, what, "Write the unit as Mi or Gi")), &from);
+                facts.push(Fact::Note(Finding::new(Code::UnitlessQuantity, what, "Write the unit as Mi or Gi")), &from);
             }
         }
-        node.labels.iter().for_each(|(key, value)| claims.label(key, value, &from));
-        claims.taints(&json!(node.taints), &from);
+        node.labels.iter().for_each(|(key, value)| facts.label(key, value, &from));
+        facts.taints(&json!(node.taints), &from);
     }
-    claims
+    facts
 }

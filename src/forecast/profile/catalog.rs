@@ -5,11 +5,11 @@ use std::sync::{Arc, OnceLock};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::library::FILES;
+use super::profiles::FILES;
 use crate::api::{CatalogSpec, Quantity};
 use crate::model::json::{self, Json};
 use crate::model::text::quoted;
-use crate::model::{Claims, Code, Fact, Finding, GroupKind, Problem, Reason, label, resource};
+use crate::model::{Code, Fact, Facts, Finding, GroupKind, Problem, Reason, label, resource};
 
 /// A user's catalog.
 #[derive(Debug, PartialEq)]
@@ -26,7 +26,7 @@ pub struct Catalogs(pub Vec<Arc<Catalog>>);
 /// What is known of one instance type.
 pub struct CatalogEntry {
     pub name: String,
-    pub claims: Claims,
+    pub facts: Facts,
     /// Only the built-in catalogs know that. A user's may just leave the GPUs out.
     pub has_no_gpu: bool,
     /// The most pods that its network interfaces have addresses for.
@@ -121,7 +121,7 @@ impl Catalogs {
             .find(|catalog| PROVIDER_GROUPS.contains(&kind.group()) && catalog.kinds.contains(&kind.kind()));
         let ignores_case = built_in.is_some_and(|catalog| catalog.ignores_case);
         let row = built_in.and_then(|catalog| catalog.row(name));
-        let mut claims = Claims::default();
+        let mut facts = Facts::default();
 
         for catalog in self.0.iter().filter(|catalog| catalog.kinds.iter().any(|listed| kind.is_named(listed))) {
             let title = format!("InstanceCatalog/{}", catalog.name);
@@ -133,15 +133,15 @@ impl Catalogs {
                 return Err(broken(&problem));
             }
             let from = format!("{name} in {title}");
-            entry.capacity.iter().for_each(|(resource, amount)| claims.capacity(resource, *amount, &from));
+            entry.capacity.iter().for_each(|(resource, amount)| facts.capacity(resource, *amount, &from));
             if let Some(architecture) = &entry.architecture {
-                claims.label(label::ARCH, &label::architecture(architecture), &from);
+                facts.label(label::ARCH, &label::architecture(architecture), &from);
             }
             let pods = entry.capacity.get(resource::PODS).and_then(|pods| pods.whole().try_into().ok());
             let eks_pod_limit = row.and_then(|row| row.eks_pod_limit).or(pods);
             return Ok(Some(CatalogEntry {
                 name: name.clone(),
-                claims,
+                facts,
                 has_no_gpu: false,
                 eks_pod_limit,
                 memory_overhead_mib: None,
@@ -149,11 +149,11 @@ impl Catalogs {
         }
 
         let Some((catalog, row)) = built_in.zip(row) else { return Ok(None) };
-        row.add_to(&mut claims, &format!("{} in the built-in {} catalog", row.name, catalog.name));
+        row.add_to(&mut facts, &format!("{} in the built-in {} catalog", row.name, catalog.name));
         let Row { eks_pod_limit, memory_overhead_mib, .. } = *row;
         Ok(Some(CatalogEntry {
             name: row.name.to_string(),
-            claims,
+            facts,
             has_no_gpu: row.gpu_vendor.is_none(),
             eks_pod_limit,
             memory_overhead_mib,
@@ -177,10 +177,10 @@ impl BuiltIn {
 }
 
 impl Row {
-    fn add_to(&self, claims: &mut Claims, from: &str) {
-        claims.capacity(resource::CPU, Quantity::units(self.vcpu.into()), from);
-        claims.capacity(resource::MEMORY, Quantity::mebibytes(self.memory_mib), from);
-        claims.label(label::ARCH, &self.arch, from);
+    fn add_to(&self, facts: &mut Facts, from: &str) {
+        facts.capacity(resource::CPU, Quantity::units(self.vcpu.into()), from);
+        facts.capacity(resource::MEMORY, Quantity::mebibytes(self.memory_mib), from);
+        facts.label(label::ARCH, &self.arch, from);
         let gpu = match self.gpu_vendor {
             None => return,
             Some(Vendor::Nvidia) => resource::NVIDIA_GPU,
@@ -188,12 +188,12 @@ impl Row {
             Some(Vendor::Habana) => "habana.ai/gaudi",
         };
         match self.gpu_count {
-            Some(count) => claims.capacity(gpu, Quantity::units(count.into()), from),
+            Some(count) => facts.capacity(gpu, Quantity::units(count.into()), from),
             None => {
                 let what =
                     format!("{} has GPUs, but the built-in catalog does not know how many a node sees", self.name);
                 let remedy = format!("State {gpu} in an InstanceCatalog or under a policy's spec.node.capacity");
-                claims.push(Fact::Note(Finding::new(Code::GpuCountUnknown, what, remedy)), from);
+                facts.push(Fact::Note(Finding::new(Code::GpuCountUnknown, what, remedy)), from);
             }
         }
     }

@@ -11,7 +11,7 @@ use crate::forecast::kubelet::{self, Settings};
 use crate::model::json::{self, Json};
 use crate::model::limits::{Budget, Exceeded};
 use crate::model::text::{clipped, joined};
-use crate::model::{Claims, Fact, GroupKind, Problem, Reason, Template, device_name, label, resource};
+use crate::model::{Fact, Facts, GroupKind, Problem, Reason, Template, device_name, label, resource};
 
 const MOST_NAMES: usize = 64;
 
@@ -148,10 +148,10 @@ impl Profile {
             .find(|(field, ..)| *field == "gpuType")
             .map_or(resource::NVIDIA_GPU, |(_, name, _)| name.text(""));
         let (mut corrections, mut derived, mut settings) =
-            (Claims::default(), Claims::default(), Settings::within(budget));
+            (Facts::default(), Facts::default(), Settings::within(budget));
         for (field, value, from) in &values {
-            let claims = if self.overrides(field) { &mut corrections } else { &mut derived };
-            let outcome = Yield { field, value, from: from.clone() }.add_to(claims, &mut settings, gpu_type);
+            let facts = if self.overrides(field) { &mut corrections } else { &mut derived };
+            let outcome = Yield { field, value, from: from.clone() }.add_to(facts, &mut settings, gpu_type);
             outcome.map_err(|why| failed(format!("spec.node.{field} on {from}: {why}")))?;
         }
         if self.spec.parser.is_some() || self.spec.node.kubelet_flags.is_some() {
@@ -185,51 +185,51 @@ impl Profile {
 }
 
 impl Yield<'_> {
-    fn add_to(&self, claims: &mut Claims, settings: &mut Settings, gpu_type: &str) -> Result<(), String> {
+    fn add_to(&self, facts: &mut Facts, settings: &mut Settings, gpu_type: &str) -> Result<(), String> {
         let Self { field, value, from } = self;
         let text = || value.as_str().ok_or("it does not yield a string");
         let flag = || value.as_bool().ok_or("it does not yield true or false");
         let count = || value.as_i64().ok_or("it does not yield a whole number");
         match *field {
-            "cpu" => self.amount(resource::CPU, claims)?,
-            "memory" => self.amount(resource::MEMORY, claims)?,
-            "ephemeralStorage" => self.amount(resource::DISK, claims)?,
+            "cpu" => self.amount(resource::CPU, facts)?,
+            "memory" => self.amount(resource::MEMORY, facts)?,
+            "ephemeralStorage" => self.amount(resource::DISK, facts)?,
             "volumes" => {
                 for volume in value.list("").iter().take(MOST_NAMES) {
                     let size = Quantity::from_json(&volume["size"]).map_err(|error| format!("a size is {error}"))?;
                     if size.is_positive() {
-                        claims.push(Fact::Volume(device_name(volume.text("device")), size.into()), from);
+                        facts.push(Fact::Volume(device_name(volume.text("device")), size.into()), from);
                     }
                 }
             }
-            "pods" => self.amount(resource::PODS, claims)?,
-            "gpuCount" => self.amount(gpu_type, claims)?,
+            "pods" => self.amount(resource::PODS, facts)?,
+            "gpuCount" => self.amount(gpu_type, facts)?,
             "gpuType" if !resource::is_extended(text()?) => {
                 return Err("it is not a resource name such as amd.com/gpu".into());
             }
-            "architecture" => claims.label(label::ARCH, &label::architecture(text()?), from),
-            "operatingSystem" => claims.label(label::OS, &text()?.to_ascii_lowercase(), from),
-            "catalogName" => claims.push(Fact::CatalogNames(self.texts()?), from),
-            "minReplicas" => claims.push(Fact::MinReplicas(count()?), from),
-            "maxReplicas" => claims.push(Fact::MaxReplicas(count()?), from),
+            "architecture" => facts.label(label::ARCH, &label::architecture(text()?), from),
+            "operatingSystem" => facts.label(label::OS, &text()?.to_ascii_lowercase(), from),
+            "catalogName" => facts.push(Fact::CatalogNames(self.texts()?), from),
+            "minReplicas" => facts.push(Fact::MinReplicas(count()?), from),
+            "maxReplicas" => facts.push(Fact::MaxReplicas(count()?), from),
             "instanceType" => {
-                claims.push(Fact::CatalogNames(self.texts()?), from);
-                claims.label(label::INSTANCE_TYPE, text()?, from);
+                facts.push(Fact::CatalogNames(self.texts()?), from);
+                facts.label(label::INSTANCE_TYPE, text()?, from);
             }
-            "labels" => claims.labels(value, from),
-            "kubeletLabels" => claims.kubelet_labels(value, from),
-            "taints" => claims.taints(value, from),
+            "labels" => facts.labels(value, from),
+            "kubeletLabels" => facts.kubelet_labels(value, from),
+            "taints" => facts.taints(value, from),
             "kubeletFlags" => settings.add_flags(value, from),
             "kubeletConfig" => settings.add_config(value, from)?,
             "failureDomains" => {
                 let mut domains = self.texts()?;
                 domains.dedup();
-                claims.push(Fact::OnlyFailureDomain(domains.pop().filter(|_| domains.is_empty())), from);
+                facts.push(Fact::OnlyFailureDomain(domains.pop().filter(|_| domains.is_empty())), from);
             }
-            "zonePrefix" => claims.push(Fact::ZonePrefix(clipped(text()?, 63)), from),
-            "defaults" => self.texts()?.into_iter().for_each(|name| claims.push(Fact::Defaults(name), "")),
-            "usesBootstrapData" if !flag()? => claims.push(Fact::IgnoresBootstrapData, ""),
-            "caveat" => claims.incomplete(text()?),
+            "zonePrefix" => facts.push(Fact::ZonePrefix(clipped(text()?, 63)), from),
+            "defaults" => self.texts()?.into_iter().for_each(|name| facts.push(Fact::Defaults(name), "")),
+            "usesBootstrapData" if !flag()? => facts.push(Fact::IgnoresBootstrapData, ""),
+            "caveat" => facts.incomplete(text()?),
             _ => {}
         }
         Ok(())
@@ -246,13 +246,13 @@ impl Yield<'_> {
     }
 
     /// Providers write zero for "unset".
-    fn amount(&self, name: &str, claims: &mut Claims) -> Result<(), String> {
+    fn amount(&self, name: &str, facts: &mut Facts) -> Result<(), String> {
         let amount = Quantity::from_json(self.value).map_err(|error| format!("the result is {error}"))?;
         if amount < Quantity::ZERO {
             return Err("the result is negative".into());
         }
         if amount.is_positive() {
-            claims.capacity(name, amount, &self.from);
+            facts.capacity(name, amount, &self.from);
         }
         Ok(())
     }

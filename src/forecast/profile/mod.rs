@@ -3,9 +3,9 @@
 mod catalog;
 mod compiled;
 mod defaults;
-mod library;
+mod profiles;
 
 pub use catalog::{Catalog, CatalogEntry, Catalogs};
 pub use compiled::Profile;
 pub use defaults::{DefaultField, Defaults};
-pub use library::Library;
+pub use profiles::Profiles;

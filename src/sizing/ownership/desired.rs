@@ -6,7 +6,7 @@ use crate::sizing::capacity::Capacity;
 use crate::sizing::{Inputs, bounds};
 
 use crate::api::{LearnedNode, Mode, Quantity};
-use crate::forecast::policy::Effective;
+use crate::forecast::policy::EffectivePolicy;
 use crate::model::annotation::Key;
 use crate::model::{Problem, Reason, resource};
 
@@ -18,7 +18,7 @@ fn is_implausible(key: Key, value: &str) -> bool {
 
 pub fn when_applied(
     inputs: &Inputs,
-    policy: &Effective,
+    policy: &EffectivePolicy,
     capacity: &Capacity,
     learned: Option<&LearnedNode>,
 ) -> Ownership {
@@ -83,7 +83,7 @@ pub fn when_applied(
     desired
 }
 
-pub fn when_removed(inputs: &Inputs, policy: &Effective) -> Ownership {
+pub fn when_removed(inputs: &Inputs, policy: &EffectivePolicy) -> Ownership {
     let mut desired = Ownership::default();
     bounds::settle(inputs, policy, &mut desired, Mode::Remove);
     desired

@@ -7,7 +7,7 @@ use crate::sizing::autoscaler;
 use crate::sizing::capacity::Capacity;
 
 use crate::api::Quantity;
-use crate::forecast::policy::Effective;
+use crate::forecast::policy::EffectivePolicy;
 use crate::model::annotation::Key;
 use crate::model::text::{joined, quoted};
 use crate::model::{Annotation, Code, Finding, Group, label, resource};
@@ -16,7 +16,7 @@ const DRIFT_PERCENT: u8 = 15;
 /// What the autoscaler takes a node to be unless a label says otherwise.
 const DEFAULT_PLATFORM: [(&str, &str); 2] = [(label::OS, "linux"), (label::ARCH, "amd64")];
 
-pub fn finding(group: &Group, theirs: &Annotation, policy: &Effective, capacity: &Capacity) -> Option<Finding> {
+pub fn finding(group: &Group, theirs: &Annotation, policy: &EffectivePolicy, capacity: &Capacity) -> Option<Finding> {
     let forecast = capacity.annotations.as_ref().and_then(|forecast| forecast.get(&theirs.key));
     let (what, remedy) = match forecast.or(policy.annotations.get(&theirs.key)) {
         Some(expected) if differs(theirs, expected) => {
@@ -73,7 +73,7 @@ fn labels_differ(theirs: &str, expected: &str) -> bool {
     !theirs.is_subset(&expected) || expected.difference(&theirs).any(is_other_platform)
 }
 
-fn remedy(group: &Group, theirs: &Annotation, policy: &Effective, capacity: &Capacity) -> &'static str {
+fn remedy(group: &Group, theirs: &Annotation, policy: &EffectivePolicy, capacity: &Capacity) -> &'static str {
     let key = theirs.key;
     if theirs.is_set_by_topology {
         "If nodecast is right, correct or remove the annotation in the Cluster's topology entry or its worker class: Cluster \

@@ -59,11 +59,11 @@ fn check_name(object: &Object) -> Result<(), Error> {
 }
 
 fn load(index: &mut Index, watched: &WatchedKind, objects: &Objects, discovery: &ServedKinds) {
-    let library = index.library(&watched.kind);
+    let profiles = index.profiles(&watched.kind);
     let mut resources = BTreeMap::new();
     let needed: Vec<_> = objects.of(&watched.kind).filter(|object| index.needs(watched, &object.key)).collect();
     let entries = parallel::map(&needed, |object| {
-        let mut entry = Entry::read(watched, &library, &object.value());
+        let mut entry = Entry::read(watched, &profiles, &object.value());
         if let Some((record, generated)) = entry.record.as_mut().zip(object.generated.as_deref()) {
             add_expansion(record, generated);
         }
@@ -89,7 +89,7 @@ fn load(index: &mut Index, watched: &WatchedKind, objects: &Objects, discovery: 
         });
         (object.key.clone(), resource.clone())
     });
-    index.load(watched, library, written_as.collect(), entries);
+    index.load(watched, profiles, written_as.collect(), entries);
 }
 
 fn add_expansion(record: &mut Record, Generated { problem, caveats, edits }: &Generated) {

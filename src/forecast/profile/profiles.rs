@@ -37,9 +37,9 @@ static BUILT_IN_DEFAULTS: LazyLock<Vec<Arc<Defaults>>> = LazyLock::new(|| {
 
 /// The profiles for one Kind, strongest first.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Library(Vec<Arc<Profile>>);
+pub struct Profiles(Vec<Arc<Profile>>);
 
-impl Library {
+impl Profiles {
     /// `own` must be in the order of their names.
     pub fn for_kind<'a>(kind: &GroupKind, own: impl Iterator<Item = &'a Arc<Profile>>) -> Self {
         Self(own.chain(BUILT_IN.iter()).filter(|profile| profile.covers(kind)).cloned().collect())
@@ -93,7 +93,7 @@ mod tests {
                 let object: Value = serde_saphyr::from_str(document).unwrap_or_else(|why| panic!("{file:?}: {why}"));
                 let (kind, budget) = (GroupKind::of(&object), Budget::default());
                 if kind.group().ends_with("cluster.x-k8s.io") {
-                    Library::for_kind(&kind, [].iter()).read_within(&kind, &object, &budget);
+                    Profiles::for_kind(&kind, [].iter()).read_within(&kind, &object, &budget);
                     most.iter_mut().for_each(|(cost, most)| *most = budget.spent(*cost).max(*most));
                 }
             }

@@ -36,7 +36,7 @@ pub struct StoredCondition {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Report {
+pub struct StoredStatus {
     pub uid: Box<str>,
     pub generation: Option<i64>,
     pub is_deleting: bool,
@@ -69,7 +69,7 @@ pub struct StoredLearning {
     pub failure: Option<Finding>,
 }
 
-impl Report {
+impl StoredStatus {
     pub fn read(object: &Value) -> Self {
         let status = &object["status"];
         let findings = || {
