@@ -12,7 +12,7 @@ use crate::model::{Code, Reason};
 use crate::simulate::{Candidate, Obstacle, Question, Workload};
 use crate::sizing::{Assessment, Condition, Inputs};
 
-const MOST_OTHER_MISSES: usize = 3;
+const MAX_OTHER_MISSES: usize = 3;
 /// The distance that is added for a group whose node the autoscaler cannot make up.
 const UNSEEN: u32 = 50;
 
@@ -176,7 +176,7 @@ impl<'a> Answer<'a> {
         if let Some((nearest, others)) = self.groups.split_first().filter(|_| fitting.is_empty()) {
             writeln!(out, "  Nearest miss: {}", plain(nearest.group))?;
             self.write_obstacles(out, "    ")?;
-            for fit in others.iter().take(MOST_OTHER_MISSES) {
+            for fit in others.iter().take(MAX_OTHER_MISSES) {
                 let mut kinds: Vec<_> = fit.obstacles.iter().map(|obstacle| obstacle.kind).collect();
                 kinds.dedup();
                 writeln!(out, "  Then {}, for: {}", plain(fit.group), kinds.join(", "))?;
@@ -206,7 +206,7 @@ impl<'a> Answer<'a> {
             )?;
         }
         for (group, obstacle) in
-            changed().filter_map(|(group, obstacle)| Some((group, obstacle?))).take(MOST_OTHER_MISSES)
+            changed().filter_map(|(group, obstacle)| Some((group, obstacle?))).take(MAX_OTHER_MISSES)
         {
             writeln!(
                 out,

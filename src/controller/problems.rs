@@ -10,7 +10,7 @@ use crate::cluster::index::Index;
 use crate::controller::counters::{Labels, labels};
 use crate::model::{ConditionStatus, ConditionType, Reason, StoredStatus};
 
-const MOST_SERIES: usize = 500;
+const MAX_SERIES: usize = 500;
 
 /// A group without bounds is not meant to be autoscaled.
 fn reasons(report: &StoredStatus) -> Vec<Reason> {
@@ -39,7 +39,7 @@ pub fn register(index: &Index, registry: &mut Registry) {
     problems.sort_by_key(|(turn, _, reason)| (*turn > 1 && *reason != Reason::InvalidBounds, *turn));
 
     let (named, omitted): (Family<Labels, Gauge>, Gauge) = Default::default();
-    for (_, key, reason) in problems.iter().take(MOST_SERIES) {
+    for (_, key, reason) in problems.iter().take(MAX_SERIES) {
         let cluster = index.group(key).and_then(|group| group.cluster_label()).unwrap_or_default();
         let (namespace, name) = (&*key.object.namespace, &*key.object.name);
         named
@@ -52,7 +52,7 @@ pub fn register(index: &Index, registry: &mut Registry) {
             ]))
             .set(1);
     }
-    omitted.set(problems.len().saturating_sub(MOST_SERIES) as i64);
+    omitted.set(problems.len().saturating_sub(MAX_SERIES) as i64);
     registry.register("group_problem", "1 for each reason that a group is not Ready or cannot be autoscaled", named);
     registry.register("group_problems_omitted", "Problems beyond the cap on nodecast_group_problem's series", omitted);
 }

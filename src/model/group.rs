@@ -70,7 +70,7 @@ pub struct Annotation {
     /// Cluster API puts such a value back within seconds, whoever changes it.
     pub is_set_by_topology: bool,
     /// Whether it would outlast an apply that leaves it out, as it does after a restore.
-    pub lingers: bool,
+    pub has_other_manager: bool,
     /// The field managers of someone else's value.
     pub managers: ArcIntern<Vec<String>>,
 }
@@ -79,7 +79,7 @@ pub struct Annotation {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Recorded {
     pub fingerprint: u64,
-    pub lingers: bool,
+    pub has_other_manager: bool,
     pub fault: Option<Fault>,
     /// Recorded keys that someone has deleted.
     pub deleted: Box<[(Key, String)]>,
@@ -167,7 +167,7 @@ impl Group {
             annotations: read_annotations(object, record.as_ref().and_then(|record| record.as_ref().ok())),
             record: record.map(|record| Recorded {
                 fingerprint: json::fingerprint(&record_text),
-                lingers: lingers(object, managed::ANNOTATION),
+                has_other_manager: has_other_manager(object, managed::ANNOTATION),
                 deleted: record
                     .iter()
                     .flat_map(|record| &record.annotations)
@@ -331,7 +331,7 @@ fn read_annotations(object: &Value, record: Option<&ManagedRecord>) -> Box<[Anno
             value: ArcIntern::from_ref(value),
             is_ours,
             is_set_by_topology,
-            lingers: lingers(object, name),
+            has_other_manager: has_other_manager(object, name),
             managers: ArcIntern::new(if is_ours { Vec::new() } else { managers_of(object, name) }),
         })
     };
@@ -351,7 +351,7 @@ fn owners<'a>(object: &'a Value, annotation: &str) -> impl Iterator<Item = &'a V
     entries.filter(move |entry| !entry["fieldsV1"]["f:metadata"]["f:annotations"][&field].is_null())
 }
 
-fn lingers(object: &Value, annotation: &str) -> bool {
+fn has_other_manager(object: &Value, annotation: &str) -> bool {
     let mut are_ours = owners(object, annotation)
         .map(|entry| entry["manager"] == managed::FIELD_MANAGER && entry["operation"] == "Apply");
     (are_ours.next(), are_ours.next()) != (Some(true), None)

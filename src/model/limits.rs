@@ -8,13 +8,13 @@ use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess,
 use serde_json::Value;
 
 /// For one object: its own, and all that are built in reading it.
-pub const MOST_VALUES: usize = 100_000;
+pub const MAX_VALUES: usize = 100_000;
 /// For one object: embedded files that are decoded or parsed.
-pub const MOST_BYTES: usize = 2 << 20;
+pub const MAX_BYTES: usize = 2 << 20;
 /// For one object: the work of its profile's expressions, and of its patches.
-pub const MOST_STEPS: usize = 1_000_000;
-pub const MOST_POLICIES_IN_A_NAMESPACE: usize = 500;
-pub const MOST_POLICY_VALUES_IN_A_NAMESPACE: usize = 30_000;
+pub const MAX_STEPS: usize = 1_000_000;
+pub const MAX_POLICIES_IN_A_NAMESPACE: usize = 500;
+pub const MAX_POLICY_VALUES_IN_A_NAMESPACE: usize = 30_000;
 
 /// A map takes the memory of this many plain values, even with one entry.
 pub const VALUES_IN_A_MAP: usize = 10;
@@ -30,9 +30,9 @@ pub enum Cost {
 impl Cost {
     pub fn limit(self) -> usize {
         match self {
-            Self::Values => MOST_VALUES,
-            Self::Bytes => MOST_BYTES,
-            Self::Steps => MOST_STEPS,
+            Self::Values => MAX_VALUES,
+            Self::Bytes => MAX_BYTES,
+            Self::Steps => MAX_STEPS,
         }
     }
 }
@@ -103,8 +103,8 @@ pub fn count_values<'de>(json: impl Deserializer<'de>) -> usize {
 
 pub fn is_too_large(json: &str) -> bool {
     // The densest JSON is `{},` over and over.
-    json.len() * VALUES_IN_A_MAP > 3 * MOST_VALUES
-        && count_values(&mut serde_json::Deserializer::from_str(json)) > MOST_VALUES
+    json.len() * VALUES_IN_A_MAP > 3 * MAX_VALUES
+        && count_values(&mut serde_json::Deserializer::from_str(json)) > MAX_VALUES
 }
 
 #[derive(Clone, Copy)]
@@ -184,9 +184,9 @@ mod tests {
     #[test]
     fn the_manual_lists_every_limit() {
         let manual = include_str!("../../docs/security.md").replace(',', "");
-        for limit in [MOST_VALUES, MOST_STEPS, MOST_POLICIES_IN_A_NAMESPACE, MOST_POLICY_VALUES_IN_A_NAMESPACE] {
+        for limit in [MAX_VALUES, MAX_STEPS, MAX_POLICIES_IN_A_NAMESPACE, MAX_POLICY_VALUES_IN_A_NAMESPACE] {
             assert!(manual.contains(&format!("| {limit} ")), "{limit}");
         }
-        assert!(manual.contains(&format!("| {} MiB", MOST_BYTES >> 20)));
+        assert!(manual.contains(&format!("| {} MiB", MAX_BYTES >> 20)));
     }
 }

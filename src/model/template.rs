@@ -20,7 +20,7 @@ const VOLATILE: [&str; 9] = [
     "/clusterConfiguration",
     "/resources/0/spec/count",
 ];
-const MOST_RESOURCES: usize = 64;
+const MAX_RESOURCES: usize = 64;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Template {
@@ -102,8 +102,8 @@ fn read_status(object: &Value) -> Result<Published, String> {
     if !capacity.is_null() && !capacity.is_object() {
         return Err("status.capacity is not a map of quantities".into());
     }
-    if capacity.entries("").count() > MOST_RESOURCES {
-        return Err(format!("status.capacity has more than {MOST_RESOURCES} resources"));
+    if capacity.entries("").count() > MAX_RESOURCES {
+        return Err(format!("status.capacity has more than {MAX_RESOURCES} resources"));
     }
     let mut facts = Facts::default();
     for (name, value) in capacity.entries("").filter(|(name, value)| resource::is_schedulable(name) && !value.is_null())

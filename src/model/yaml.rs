@@ -7,7 +7,7 @@ use crate::model::limits::{Budget, Cost};
 
 pub const LARGEST_TEXT: usize = 256 << 10;
 pub const DEEPEST: usize = 32;
-const MOST_NODES: usize = 20_000;
+const MAX_NODES: usize = 20_000;
 
 /// The documents in `text`. The error continues a sentence that starts with the field's name.
 pub fn parse(text: &str, budget: &Budget) -> Result<Vec<Value>, String> {
@@ -36,8 +36,8 @@ fn documents(text: &str, budget: &Budget, is_yaml_1_1: bool) -> Result<Vec<Value
     }
     budget.spend(Cost::Bytes, text.len())?;
     let options = serde_saphyr::options! {
-        budget: serde_saphyr::budget! { max_depth: DEEPEST, max_nodes: MOST_NODES, max_total_scalar_bytes: 4 * LARGEST_TEXT },
-        alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: MOST_NODES },
+        budget: serde_saphyr::budget! { max_depth: DEEPEST, max_nodes: MAX_NODES, max_total_scalar_bytes: 4 * LARGEST_TEXT },
+        alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: MAX_NODES },
         duplicate_keys: serde_saphyr::DuplicateKeyPolicy::LastWins,
         strict_booleans: !is_yaml_1_1,
         legacy_octal_numbers: is_yaml_1_1,
@@ -45,7 +45,7 @@ fn documents(text: &str, budget: &Budget, is_yaml_1_1: bool) -> Result<Vec<Value
     };
     let documents: Vec<Value> = serde_saphyr::from_multiple_with_options(text, options).map_err(|error| {
         let line = error.location().map_or(1, |location| location.line());
-        format!("is not YAML of at most {MOST_NODES} values and {DEEPEST} levels (line {line})")
+        format!("is not YAML of at most {MAX_NODES} values and {DEEPEST} levels (line {line})")
     })?;
     documents.iter().try_for_each(|document| budget.hold(document))?;
     Ok(documents)

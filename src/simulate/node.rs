@@ -15,7 +15,7 @@ use crate::model::text::joined;
 use crate::sizing::autoscaler::{self, SimulatedNode};
 use crate::sizing::{Assessment, Inputs};
 
-const MOST_RESIDENTS_NAMED: usize = 4;
+const MAX_RESIDENTS_NAMED: usize = 4;
 const DEPRECATED_LABELS: [(&str, &str); 3] = [
     (label::INSTANCE_TYPE, "beta.kubernetes.io/instance-type"),
     (label::ZONE, "failure-domain.beta.kubernetes.io/zone"),
@@ -200,11 +200,11 @@ impl<'a> Node<'a> {
         takers.sort_by_key(|(amount, pod)| (pod.kind == "DaemonSet", std::cmp::Reverse(*amount)));
         let mut parts: Vec<_> = takers
             .iter()
-            .take(MOST_RESIDENTS_NAMED)
+            .take(MAX_RESIDENTS_NAMED)
             .map(|(amount, pod)| format!("{} ({amount})", pod.title()))
             .collect();
         parts.extend(
-            (takers.len() > MOST_RESIDENTS_NAMED).then(|| format!("{} more", takers.len() - MOST_RESIDENTS_NAMED)),
+            (takers.len() > MAX_RESIDENTS_NAMED).then(|| format!("{} more", takers.len() - MAX_RESIDENTS_NAMED)),
         );
         match parts.split_last() {
             None => String::new(),

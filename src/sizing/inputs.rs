@@ -27,7 +27,7 @@ pub struct Inputs {
     pub refused_policies: Option<Problem>,
     pub catalogs: Catalogs,
     /// Why the Cluster, the policies, the profiles or the catalogs cannot be seen. Nothing is then safe to write.
-    pub blind: Option<Problem>,
+    pub unreadable_input: Option<Problem>,
     /// The Kinds among all these that are read at their storage version because conversion fails.
     pub fallbacks: Vec<GroupKind>,
     pub sizing_resource: Option<Arc<ApiResource>>,

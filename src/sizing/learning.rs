@@ -17,7 +17,7 @@ use crate::model::{Code, Fact, Facts, Finding, Group, NodeGroupKind, label, reso
 /// Like machines differ by this much in what their firmware and kernel keep.
 const LIKE_NODES_PERCENT: u8 = 2;
 const MISMATCH_PERCENT: u8 = 15;
-const MOST_RESOURCES: usize = 32;
+const MAX_RESOURCES: usize = 32;
 const ALWAYS_LEARNED: [&str; 4] = [label::OS, label::ARCH, label::INSTANCE_TYPE, label::ZONE];
 
 #[derive(Default)]
@@ -40,7 +40,7 @@ pub fn learned_from(
             node.entries(field).filter_map(|(name, amount)| Some((name.clone(), Quantity::from_json(amount).ok()?)));
         parsed
             .filter(|(name, amount)| resource::is_schedulable(name) && amount.is_positive())
-            .take(MOST_RESOURCES)
+            .take(MAX_RESOURCES)
             .collect()
     };
     let (mut capacity, mut allocatable) = (amounts("status.capacity"), amounts("status.allocatable"));
@@ -88,7 +88,7 @@ pub fn state(
             .into_iter()
             .chain(inputs.group.state().and_then(|state| state.learned.as_ref()))
     };
-    let is_unsure = inputs.blind.is_some() || policy.policies.iter().any(|policy| policy.defect.is_some());
+    let is_unsure = inputs.unreadable_input.is_some() || policy.policies.iter().any(|policy| policy.defect.is_some());
     if !policy.learn && !is_unsure {
         return LearningState::default();
     }
@@ -202,7 +202,7 @@ pub fn facts(learned: &LearnedNode, group: &Group) -> Facts {
     let from = format!("Node/{}", crate::model::text::plain(&learned.node));
     let mut facts = Facts::default();
     for (name, amount) in
-        learned.capacity.iter().filter(|(name, _)| resource::is_schedulable(name)).take(2 * MOST_RESOURCES)
+        learned.capacity.iter().filter(|(name, _)| resource::is_schedulable(name)).take(2 * MAX_RESOURCES)
     {
         facts.capacity(name, *amount, &from);
         if let Some(allocatable) = learned.allocatable.get(name) {

@@ -32,7 +32,7 @@ pub fn plan(inputs: &Inputs, assessment: &Assessment, now: Timestamp) -> Vec<Wri
         assessment.pending.as_ref().map(|pending| Write::Annotations(AnnotationPatch::of(inputs, assessment, pending)));
     let mut reports = [condition(inputs, assessment, now), status_write(inputs, assessment, now).map(Write::Status)];
     // Each tells of the other's refusal. The one that was refused goes first, or the other would flip on every retry.
-    if inputs.group.condition.as_ref().is_some_and(|standing| standing.reason == Some(Reason::WriteFailed)) {
+    if inputs.group.condition.as_ref().is_some_and(|current| current.reason == Some(Reason::WriteFailed)) {
         reports.reverse();
     }
     [annotations, assessment.scale.map(Write::Replicas), sizing(inputs)].into_iter().chain(reports).flatten().collect()
@@ -51,13 +51,13 @@ fn condition(inputs: &Inputs, assessment: &Assessment, now: Timestamp) -> Option
     if !assessment.is_writable || inputs.group_resource.version == "v1beta1" {
         return None;
     }
-    let standing = inputs.group.condition.as_ref();
+    let current = inputs.group.condition.as_ref();
     if assessment.policy.mode == Some(Mode::Remove) {
-        return standing.map(|_| Write::Condition(None));
+        return current.map(|_| Write::Condition(None));
     }
-    let was = standing.and_then(|standing| Some((standing.status, standing.since?)));
+    let was = current.and_then(|current| Some((current.status, current.since?)));
     let condition = assessment.ready.condition(managed::CONDITION, was, None, now);
-    standing.is_none_or(|standing| !standing.says(&condition)).then(|| Write::Condition(Some(condition.into())))
+    current.is_none_or(|current| !current.says(&condition)).then(|| Write::Condition(Some(condition.into())))
 }
 
 pub fn status_write(inputs: &Inputs, assessment: &Assessment, now: Timestamp) -> Option<StatusWrite> {

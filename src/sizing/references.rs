@@ -15,7 +15,7 @@ pub fn templates(inputs: &Inputs) -> Result<Templates<'_>, Problem> {
     if let Some(defect) = &inputs.group.defect {
         return Err(defect.of(&inputs.key));
     }
-    if let Some(problem) = &inputs.blind {
+    if let Some(problem) = &inputs.unreadable_input {
         return Err(problem.clone());
     }
     let infrastructure = template(inputs, &inputs.group.infrastructure, &inputs.infrastructure)?;

@@ -69,7 +69,7 @@ fn record_too_new(inputs: &Inputs) -> Option<Finding> {
 
 fn unreadable_input(inputs: &Inputs) -> Option<&String> {
     let own = inputs.group.defect.as_deref().filter(|defect| defect.reason == Reason::Unreadable);
-    inputs.blind.as_ref().or(own).map(|problem| &problem.message)
+    inputs.unreadable_input.as_ref().or(own).map(|problem| &problem.message)
 }
 
 fn paused(inputs: &Inputs) -> Option<Problem> {

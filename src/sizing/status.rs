@@ -9,7 +9,7 @@ use crate::model::annotation::{Annotations, Key, by_full_name};
 use crate::model::text::{clipped, joined, plain};
 use crate::model::{ConditionType, Finding};
 
-const MOST_FINDINGS_OF_A_CODE: usize = 12;
+const MAX_FINDINGS_OF_A_CODE: usize = 12;
 
 impl Assessment {
     pub fn conditions(&self) -> [(ConditionType, &Condition); 5] {
@@ -29,7 +29,7 @@ impl Assessment {
 
     pub fn reported_findings(&self) -> Vec<ReportedFinding> {
         let by_code = self.findings.chunk_by(|a, b| a.code == b.code);
-        by_code.flat_map(|alike| alike.iter().take(MOST_FINDINGS_OF_A_CODE)).map(Finding::reported).collect()
+        by_code.flat_map(|alike| alike.iter().take(MAX_FINDINGS_OF_A_CODE)).map(Finding::reported).collect()
     }
 
     pub fn status(&self, inputs: &Inputs, generation: Option<i64>, now: Timestamp) -> SizingStatus {

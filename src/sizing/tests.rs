@@ -62,7 +62,7 @@ impl World {
             policies: self.policies.iter().map(|policy| Policy::read(policy).into()).collect(),
             catalogs: Default::default(),
             sizing_resource: None,
-            blind: None,
+            unreadable_input: None,
             refused_policies: None,
             machines: Vec::new(),
             reading: Default::default(),

@@ -25,12 +25,12 @@ impl Index {
         if self.quota().is_incomplete(namespace) {
             return None;
         }
-        let mut blind = self.cluster_of(key).and_then(|cluster| cluster.defect.as_deref().cloned());
+        let mut unreadable_input = self.cluster_of(key).and_then(|cluster| cluster.defect.as_deref().cloned());
         for role in [Role::Sizing, Role::Cluster].into_iter().chain(Role::CONFIGURATION) {
             match self.table(WatchedKind::fixed(role))?.health(namespace) {
                 Health::Pending => return None,
                 Health::Failed(problem) if problem.reason != Reason::KindNotServed => {
-                    blind = blind.or(Some(problem.clone()))
+                    unreadable_input = unreadable_input.or(Some(problem.clone()))
                 }
                 _ => {}
             }
@@ -59,7 +59,7 @@ impl Index {
             policies: self.policies_of(key).into_iter().cloned().collect(),
             refused_policies: self.quota().refusal(namespace),
             catalogs: Catalogs(catalogs.collect()),
-            blind,
+            unreadable_input,
             fallbacks: used.filter(is_fallback).map(|watched| watched.kind).collect(),
             sizing_resource: self.table(WatchedKind::fixed(Role::Sizing))?.resource(&key.object).cloned(),
             previous: self.status_of(key).cloned(),

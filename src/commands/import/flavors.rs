@@ -10,7 +10,7 @@ use crate::model::label;
 use crate::model::text::quoted;
 
 /// Each takes two of a catalog's entries.
-const MOST_FLAVORS: usize = 2500;
+const MAX_FLAVORS: usize = 2500;
 const DEVICES: [&str; 3] = ["pci_passthrough:alias", "resources:VGPU", "resources:PGPU"];
 
 #[derive(Deserialize)]
@@ -41,8 +41,8 @@ pub fn catalog(text: &str, warn: &dyn Fn(String)) -> Result<Value, String> {
     let remedy = "Pass the output of: openstack flavor list --long -f json";
     let flavors: Vec<Flavor> = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text))
         .map_err(|why| format!("{why}. {remedy}"))?;
-    if flavors.is_empty() || flavors.len() > MOST_FLAVORS {
-        return Err(format!("it has {} flavors, and a catalog holds 1 to {MOST_FLAVORS}. {remedy}", flavors.len()));
+    if flavors.is_empty() || flavors.len() > MAX_FLAVORS {
+        return Err(format!("it has {} flavors, and a catalog holds 1 to {MAX_FLAVORS}. {remedy}", flavors.len()));
     }
     // A template may name its flavor by ID.
     let (mut types, mut by_id) = (Map::new(), Map::new());

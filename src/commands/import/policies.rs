@@ -14,7 +14,7 @@ use crate::sizing::{Assessment, Inputs};
 use crate::snapshot::files::Admission;
 
 /// Of the entries in one of a policy's maps or lists.
-const MOST_ENTRIES: usize = 64;
+const MAX_ENTRIES: usize = 64;
 /// Below the imported policies that name a Cluster, so that it reaches only new ones.
 const PRIORITY_FOR_NEW_CLUSTERS: i32 = -1;
 
@@ -129,7 +129,7 @@ fn granting(wishes: &[String], selector: &Value, priority: Option<i32>) -> Vec<V
         json::drop_nulls(&mut spec);
         object(&format!("imported-{}", &json::digest(&spec.to_string())[..8]), &spec)
     };
-    wishes.chunks(MOST_ENTRIES).map(policy).collect()
+    wishes.chunks(MAX_ENTRIES).map(policy).collect()
 }
 
 fn object(name: &str, spec: &Value) -> Value {

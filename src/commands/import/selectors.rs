@@ -9,7 +9,7 @@ use crate::model::json;
 use crate::sizing::Inputs;
 
 /// Of the names in a selector.
-const MOST_NAMES: usize = 1000;
+const MAX_NAMES: usize = 1000;
 
 pub struct Selectors<'a> {
     /// By namespace and name, and by namespace and Cluster: all that a selector with such a name can reach.
@@ -29,7 +29,7 @@ impl<'a> Selectors<'a> {
 
     /// Selectors that together take just these groups: one if it can, and else one for each part.
     pub fn taking(&self, members: &[&Inputs], warnings: &mut BTreeSet<String>) -> Vec<Value> {
-        if members.len() <= MOST_NAMES {
+        if members.len() <= MAX_NAMES {
             let mut candidates = [false, true].into_iter().map(|with_kinds| selector(members, with_kinds));
             if let Some(selector) = candidates.find(|selector| self.is_exact(selector, members)) {
                 return vec![selector];

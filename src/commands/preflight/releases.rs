@@ -7,7 +7,7 @@ use semver::Version;
 
 /// Cluster API's newest known patch, by minor.
 const NEWEST_PATCHES: [(u64, u64); 5] = [(10, 10), (11, 12), (12, 11), (13, 8), (14, 4)];
-pub const MOST_MINORS_AT_ONCE: u64 = 3;
+pub const MAX_MINORS_AT_ONCE: u64 = 3;
 
 pub const EVERY_RELEASE: Span = Span { first: None, fixed: None };
 /// v1beta2 is the storage version and the contract.

@@ -117,7 +117,7 @@ fn upgrade_path(check: &mut Check<'_>) {
         Some(current) if target < current => {
             check.report(Warning, "Cluster API", "", format_args!("{current} is newer than {target}"))
         }
-        Some(current) if target.minor() - current.minor() > releases::MOST_MINORS_AT_ONCE => {
+        Some(current) if target.minor() - current.minor() > releases::MAX_MINORS_AT_ONCE => {
             check.report(Error, "Cluster API", "", format_args!("{current} to {target} skips too many minor releases"));
         }
         _ => {}

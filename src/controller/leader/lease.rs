@@ -86,11 +86,11 @@ impl Elector {
     /// Renews or takes the Lease if it can, and says how long to wait before the next try.
     async fn contend(&mut self) -> Result<Duration, ApiError> {
         let name = &*self.name.clone();
-        let standing = match self.held.take() {
+        let current = match self.held.take() {
             Some(held) => Some(held),
             None => self.leases.get(&self.client, name).await?,
         };
-        if let Some(wait) = self.time_left(standing.as_ref()) {
+        if let Some(wait) = self.time_left(current.as_ref()) {
             if self.leadership.is_held() {
                 tracing::warn!("lost the Lease");
             }
@@ -99,8 +99,8 @@ impl Elector {
         }
 
         let (began, now) = (Instant::now(), json!(MicroTime(Timestamp::now())));
-        let is_new = standing.is_none();
-        let mut lease = standing.unwrap_or_else(
+        let is_new = current.is_none();
+        let mut lease = current.unwrap_or_else(
             || json!({"apiVersion": "coordination.k8s.io/v1", "kind": "Lease", "metadata": {"name": name}}),
         );
         if lease.text("spec.holderIdentity") != self.identity {

@@ -21,8 +21,8 @@ use crate::controller::watches::Fleet;
 use crate::model::{Code, Finding, GroupKey, ObjectKey};
 use crate::sizing::NodeReading;
 
-const MOST_CLUSTERS_AT_ONCE: usize = 16;
-const MOST_CLUSTERS_OF_A_NAMESPACE: usize = 4;
+const MAX_CLUSTERS_AT_ONCE: usize = 16;
+const MAX_CLUSTERS_OF_A_NAMESPACE: usize = 4;
 const FIRST_PAUSE: Duration = Duration::from_secs(3);
 
 pub struct Learner {
@@ -68,7 +68,7 @@ impl Learner {
             became_due: Notify::new(),
             attempts: Mutex::default(),
             turns: Mutex::default(),
-            permits: Semaphore::new(MOST_CLUSTERS_AT_ONCE),
+            permits: Semaphore::new(MAX_CLUSTERS_AT_ONCE),
         }
     }
 
@@ -79,7 +79,7 @@ impl Learner {
             tokio::select! {
                 () = self.became_due.notified() => {
                     let due = std::mem::take(&mut *self.due.lock());
-                    readings.extend(due.into_iter().map(|(key, reader, blind)| self.read(key, reader, blind)));
+                    readings.extend(due.into_iter().map(|(key, reader, unreadable_input)| self.read(key, reader, unreadable_input)));
                 }
                 Some(key) = readings.next() => on_read(key),
             }
@@ -106,7 +106,7 @@ impl Learner {
         let machines = self
             .fleet
             .read(|index| Some(index.table(WatchedKind::fixed(Role::Machine))?.health(&key.object.namespace).clone()));
-        let blind = match machines.filter(|health| *health != Health::Pending)? {
+        let unreadable_input = match machines.filter(|health| *health != Health::Pending)? {
             Health::Failed(problem) => Some(Finding { code: Code::NodesUnreadable, message: problem.message }),
             _ => None,
         };
@@ -118,7 +118,8 @@ impl Learner {
             let is_same = attempt.subject == subject && (has_sample || attempt.candidates == candidates);
             let wait = attempt.due?.checked_duration_since(Instant::now());
             if is_same
-                && (wait.is_some() || reader.is_empty() && blind.is_none() && matches!(attempt.outcome, Some(Ok(_))))
+                && (wait.is_some()
+                    || reader.is_empty() && unreadable_input.is_none() && matches!(attempt.outcome, Some(Ok(_))))
             {
                 return wait.filter(|_| !reader.is_empty());
             }
@@ -128,7 +129,7 @@ impl Learner {
         }
         let attempt = attempts.entry(key.clone()).or_default();
         (attempt.subject, attempt.candidates, attempt.due) = (subject, candidates, None);
-        self.due.lock().push((key.clone(), reader, blind));
+        self.due.lock().push((key.clone(), reader, unreadable_input));
         self.became_due.notify_one();
         None
     }
@@ -141,14 +142,14 @@ impl Learner {
         turn
     }
 
-    async fn read(&self, key: GroupKey, reader: NodeReader, blind: Option<Finding>) -> GroupKey {
-        let outcome = match blind {
+    async fn read(&self, key: GroupKey, reader: NodeReader, unreadable_input: Option<Finding>) -> GroupKey {
+        let outcome = match unreadable_input {
             Some(finding) => Err(finding),
             None if reader.is_empty() => Ok(None),
             None => {
                 let _cluster = self.turn(&reader.cluster, 1).acquire_owned().await;
                 let _namespace =
-                    self.turn(&reader.cluster.beside(""), MOST_CLUSTERS_OF_A_NAMESPACE).acquire_owned().await;
+                    self.turn(&reader.cluster.beside(""), MAX_CLUSTERS_OF_A_NAMESPACE).acquire_owned().await;
                 let _permit = self.permits.acquire().await;
                 // Learning may have been turned off during the wait.
                 if !self.attempts.lock().contains_key(&key) {

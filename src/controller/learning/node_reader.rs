@@ -16,7 +16,7 @@ use crate::model::json::{self, Json};
 use crate::model::{Code, Finding, Group, GroupKey, Machine, NodeGroupKind, ObjectKey, Reference, label, resolve};
 use crate::sizing::{self, Assessment, Inputs};
 
-const MOST_NODES_READ: usize = 32;
+const MAX_NODES_READ: usize = 32;
 const ENOUGH_READY_NODES: usize = 4;
 
 pub struct NodeReader {
@@ -130,7 +130,7 @@ impl NodeReader {
                 _ => true,
             };
             names.extend(is_current.then_some(&**node));
-            if names.len() == MOST_NODES_READ {
+            if names.len() == MAX_NODES_READ {
                 break;
             }
         }

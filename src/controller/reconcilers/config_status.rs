@@ -112,8 +112,8 @@ impl ConfigReconciler {
     }
 
     /// An install with the whole fleet clears the list of installs once. If entries come back, it joins them.
-    fn name_in(&self, watched: &WatchedKind, key: &ObjectKey, standing: &PolicyStatus) -> Option<&str> {
-        let is_shared = !standing.installs.is_empty() && self.writer.has_written(&(watched.kind.kind(), key));
+    fn name_in(&self, watched: &WatchedKind, key: &ObjectKey, current: &PolicyStatus) -> Option<&str> {
+        let is_shared = !current.installs.is_empty() && self.writer.has_written(&(watched.kind.kind(), key));
         self.install.as_deref().or(is_shared.then_some(WHOLE_FLEET))
     }
 
@@ -155,7 +155,7 @@ fn status(
     install: Option<&str>,
     quota: &Quota,
 ) -> PolicyStatus {
-    let standing = &config.status;
+    let current = &config.status;
     let mut status = PolicyStatus::default();
     let verdict = match &config.rules {
         Rules::Profile(profile) => accepted(profile.problem().as_ref()),
@@ -169,10 +169,10 @@ fn status(
             }
             if let Some(name) = install {
                 // Each edit of the policy starts the list afresh, which drops installs that are gone.
-                let is_current = standing.common.observed_generation == config.generation;
+                let is_current = current.common.observed_generation == config.generation;
                 status
                     .installs
-                    .extend(standing.installs.iter().filter(|other| is_current && other.name != name).cloned());
+                    .extend(current.installs.iter().filter(|other| is_current && other.name != name).cloned());
                 status.installs.push(InstallCount { name: name.to_owned(), selected_groups, ready_groups });
                 status.installs.sort_by(|a, b| a.name.cmp(&b.name));
                 let total =
@@ -184,7 +184,7 @@ fn status(
             refusal.as_ref().map_or_else(|| policy_verdict(policy, status.selected_groups), Condition::against)
         }
     };
-    let was = standing
+    let was = current
         .common
         .conditions
         .first()

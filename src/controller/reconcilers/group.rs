@@ -50,7 +50,7 @@ impl GroupReconciler {
         let (store, store_writer) = reflector::store();
         let groups = self.queue.clone().events().map(Ok).reflect(store_writer).applied_objects();
         Controller::for_stream(groups, store)
-            .with_config(Config::default().concurrency(Queue::MOST_IN_FLIGHT))
+            .with_config(Config::default().concurrency(Queue::MAX_IN_FLIGHT))
             .graceful_shutdown_on(stopping.cancelled_owned())
             .run(reconcile, error_policy, self)
             // `error_policy` has seen each failed pass. Any other error is a timer that is no longer needed.

@@ -67,10 +67,10 @@ impl Turns {
 }
 
 impl Queue {
-    pub const MOST_IN_FLIGHT: u16 = 24;
-    const MOST_PER_LANE: usize = Self::MOST_IN_FLIGHT as usize / 3;
+    pub const MAX_IN_FLIGHT: u16 = 24;
+    const MAX_PER_LANE: usize = Self::MAX_IN_FLIGHT as usize / 3;
     /// So that another namespace's change never waits for a place.
-    const MOST_FRESH_PER_NAMESPACE: usize = Self::MOST_PER_LANE - 2;
+    const MAX_FRESH_PER_NAMESPACE: usize = Self::MAX_PER_LANE - 2;
 
     pub fn push(&self, lane: Lane, keys: Vec<GroupKey>) {
         if !keys.is_empty() {
@@ -152,12 +152,12 @@ impl State {
         for lane in [Lane::Fresh, Lane::Backlog, Lane::Retry] {
             let busy = self.in_flight.iter().filter(|(_, (from, _))| *from == lane);
             let busy: Vec<_> = busy.map(|(key, _)| key.object.namespace.clone()).collect();
-            if busy.len() >= Queue::MOST_PER_LANE {
+            if busy.len() >= Queue::MAX_PER_LANE {
                 continue;
             }
             let has_room = |namespace: &str| {
                 lane != Lane::Fresh
-                    || busy.iter().filter(|other| ***other == *namespace).count() < Queue::MOST_FRESH_PER_NAMESPACE
+                    || busy.iter().filter(|other| ***other == *namespace).count() < Queue::MAX_FRESH_PER_NAMESPACE
             };
             while let Some(key) = self.lines[lane as usize].pop(has_room) {
                 if self.waiting.get(&key) == Some(&lane) {
@@ -182,7 +182,7 @@ mod tests {
         let queue = Queue::default();
         let pop = || queue.state.lock().pop();
         queue.push(Lane::Backlog, (0..1000).map(key).collect());
-        assert_eq!(std::iter::from_fn(pop).count(), Queue::MOST_PER_LANE);
+        assert_eq!(std::iter::from_fn(pop).count(), Queue::MAX_PER_LANE);
 
         queue.push(Lane::Fresh, vec![key(0), key(900)]);
         assert_eq!((pop(), pop()), (Some(key(900)), None), "0 is in flight, and waits for itself");

@@ -19,7 +19,7 @@ use crate::cluster::index::{Index, Role, Via};
 use crate::controller::backoff::Backoff;
 use crate::model::ObjectKey;
 
-const MOST_IN_FLIGHT: usize = 8;
+const MAX_IN_FLIGHT: usize = 8;
 
 pub struct Fetcher<'a> {
     context: &'a Context,
@@ -50,7 +50,7 @@ impl<'a> Fetcher<'a> {
         let fleet = &self.context.fleet;
         loop {
             let changed = fleet.templates_wanted.notified();
-            while self.in_flight.len() < MOST_IN_FLIGHT
+            while self.in_flight.len() < MAX_IN_FLIGHT
                 && let Some(key) = fleet.read(|index| self.next_wanted(index))
             {
                 self.start(key);
@@ -88,7 +88,7 @@ impl<'a> Fetcher<'a> {
             _ => from(scope, "").filter(|key| *key.namespace == *scope),
         };
         let first = std::iter::successors(after(&self.previous_namespace), |key| after(&key.namespace))
-            .take(MOST_IN_FLIGHT)
+            .take(MAX_IN_FLIGHT)
             .find(|key| self.in_flight.iter().all(|(fetched, _)| fetched.namespace != key.namespace))?;
         let failed = self.failures.get(&first.namespace).map(|failure| &failure.last);
         let next = failed.and_then(|failed| from(&failed.namespace, &format!("{}\0", failed.name)));

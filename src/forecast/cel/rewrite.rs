@@ -10,7 +10,7 @@ use super::functions::{LINEAR, QUADRATIC};
 use crate::model::text::clipped;
 
 const DEEPEST: usize = 48;
-const MOST_PATTERNS: usize = 16;
+const MAX_PATTERNS: usize = 16;
 const LARGEST_PATTERN: usize = 64 << 10;
 const TYPE_NAMES: [&str; 9] = ["bool", "bytes", "double", "int", "list", "map", "null_type", "string", "uint"];
 const NAMESPACES: [&str; 2] = ["math", "optional"];
@@ -132,7 +132,7 @@ impl Rewriter<'_> {
         };
         let mut builder = RegexBuilder::new(source);
         let compiled = builder.size_limit(LARGEST_PATTERN).dfa_size_limit(LARGEST_PATTERN).nest_limit(16).build().ok();
-        let compiled = compiled.filter(|regex| regex.captures_len() <= 32 && self.patterns.len() < MOST_PATTERNS);
+        let compiled = compiled.filter(|regex| regex.captures_len() <= 32 && self.patterns.len() < MAX_PATTERNS);
         let position = self.patterns.len() as i64;
         self.patterns.push(compiled.ok_or("has a pattern that is invalid or too large, or more than 16 patterns")?);
         *pattern = Expr::Literal(LiteralValue::Int(position.into()));

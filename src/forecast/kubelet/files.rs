@@ -17,7 +17,7 @@ use crate::model::yaml::{self, LARGEST_TEXT};
 
 /// The second is MicroK8s's.
 const LISTS: [&str; 2] = ["files", "initConfiguration.extraWriteFiles"];
-const MOST_IN_A_DIRECTORY: usize = 32;
+const MAX_IN_A_DIRECTORY: usize = 32;
 
 pub struct File<'a> {
     /// Where the entry stands in its object.
@@ -45,9 +45,9 @@ pub fn matching<'a>(
             files.retain(|earlier| earlier.path() != file.path());
         }
         files.push(file);
-        if files.len() > MOST_IN_A_DIRECTORY {
+        if files.len() > MAX_IN_A_DIRECTORY {
             return Err(format!(
-                "{path}.files has more than the limit of {MOST_IN_A_DIRECTORY} kubelet patches or drop-ins"
+                "{path}.files has more than the limit of {MAX_IN_A_DIRECTORY} kubelet patches or drop-ins"
             ));
         }
     }

@@ -11,7 +11,7 @@ use crate::model::limits::Budget;
 use crate::model::text::without_placeholders;
 use crate::model::{Code, Deducted, Fact, Facts, Finding, KubeletMap, Threshold, resource, yaml};
 
-const MOST_CPUS: usize = 8192;
+const MAX_CPUS: usize = 8192;
 
 #[derive(Default)]
 pub struct Settings {
@@ -210,10 +210,10 @@ fn invalid(facts: &mut Facts, what: std::fmt::Arguments<'_>) {
 }
 
 fn count_cpus(set: &str) -> Option<i64> {
-    let mut cpus = [false; MOST_CPUS];
+    let mut cpus = [false; MAX_CPUS];
     for range in set.split(',').take(256) {
         let (first, last) = range.split_once('-').unwrap_or((range, range));
-        let id = |text: &str| text.trim().parse::<usize>().ok().filter(|id| *id < MOST_CPUS);
+        let id = |text: &str| text.trim().parse::<usize>().ok().filter(|id| *id < MAX_CPUS);
         cpus.get_mut(id(first)?..=id(last)?).unwrap_or_default().fill(true);
     }
     cpus.iter().filter(|is_in_set| **is_in_set).count().try_into().ok()

@@ -9,11 +9,11 @@ use crate::model::limits::{Budget, Exceeded};
 use crate::model::text::quoted;
 use crate::model::{Code, Fact, Facts, Finding, label, yaml};
 
-const MOST_PATCHES: usize = 64;
+const MAX_PATCHES: usize = 64;
 
 pub fn read(spec: &Value, path: &str, settings: &mut Settings, facts: &mut Facts) -> Result<(), String> {
-    if spec.list("strategicPatches").len() > MOST_PATCHES {
-        return Err(format!("{path}.strategicPatches has more than the limit of {MOST_PATCHES} entries"));
+    if spec.list("strategicPatches").len() > MAX_PATCHES {
+        return Err(format!("{path}.strategicPatches has more than the limit of {MAX_PATCHES} entries"));
     }
     let budget = &settings.budget.clone();
     let parse = |text: &str, field: &str| yaml::parse(text, budget).map_err(|why| format!("{field} {why}"));

@@ -8,7 +8,7 @@ use crate::api::{LabelRequirement, Operator, Selector};
 use crate::model::json;
 
 /// The most places that one policy is filed in. Namespaces multiply them.
-const MOST_PLACES: usize = 2000;
+const MAX_PLACES: usize = 2000;
 
 /// Something that a group has, and that a selector can demand.
 #[derive(Clone, Copy, Hash)]
@@ -79,7 +79,7 @@ fn choices(selector: &Selector) -> Vec<Vec<u64>> {
     }
     let namespaces: Vec<_> = selector.namespaces.iter().map(String::as_str).collect();
     let choice = |traits: &Vec<Trait<'_>>| match namespaces.len() * traits.len() {
-        1..=MOST_PLACES => places(&namespaces, traits),
+        1..=MAX_PLACES => places(&namespaces, traits),
         _ => places(&[""], traits),
     };
     demands.iter().map(choice).collect()

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Policy;
-use crate::model::limits::{MOST_POLICIES_IN_A_NAMESPACE, MOST_POLICY_VALUES_IN_A_NAMESPACE};
+use crate::model::limits::{MAX_POLICIES_IN_A_NAMESPACE, MAX_POLICY_VALUES_IN_A_NAMESPACE};
 use crate::model::{Problem, Reason};
 
 #[derive(Default)]
@@ -63,10 +63,10 @@ impl Quota {
 
 impl Usage {
     fn excess(&self) -> Option<String> {
-        if self.policies > MOST_POLICIES_IN_A_NAMESPACE {
-            return Some(format!("{MOST_POLICIES_IN_A_NAMESPACE} policies"));
+        if self.policies > MAX_POLICIES_IN_A_NAMESPACE {
+            return Some(format!("{MAX_POLICIES_IN_A_NAMESPACE} policies"));
         }
-        (self.values > MOST_POLICY_VALUES_IN_A_NAMESPACE).then(|| format!("{MOST_POLICY_VALUES_IN_A_NAMESPACE} values"))
+        (self.values > MAX_POLICY_VALUES_IN_A_NAMESPACE).then(|| format!("{MAX_POLICY_VALUES_IN_A_NAMESPACE} values"))
     }
 
     fn is_incomplete(&self) -> bool {

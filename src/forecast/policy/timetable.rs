@@ -16,7 +16,7 @@ const MINUTES_IN_A_DAY: i64 = 24 * 60;
 const SECONDS_IN_A_DAY: i64 = MINUTES_IN_A_DAY * 60;
 /// A weekly window may fall wholly into the hour that a clock skips, so two weeks must be in sight all day long.
 const DAYS_AHEAD: i64 = 17;
-const MOST_WINDOWS_TO_JOIN: usize = 32;
+const MAX_WINDOWS_TO_JOIN: usize = 32;
 
 /// With no window, it is always active.
 #[derive(Debug, Default)]
@@ -85,7 +85,7 @@ impl Timetable {
         let mut windows = 0;
         for timetable in timetables {
             windows += timetable.periods.len();
-            if windows > MOST_WINDOWS_TO_JOIN {
+            if windows > MAX_WINDOWS_TO_JOIN {
                 return false;
             }
             outlooks.push(timetable.outlook(now));

@@ -13,7 +13,7 @@ use crate::model::limits::{Budget, Exceeded};
 use crate::model::text::{clipped, joined};
 use crate::model::{Fact, Facts, GroupKind, Problem, Reason, Template, device_name, label, resource};
 
-const MOST_NAMES: usize = 64;
+const MAX_NAMES: usize = 64;
 
 #[derive(Debug)]
 pub struct Profile {
@@ -195,7 +195,7 @@ impl Yield<'_> {
             "memory" => self.amount(resource::MEMORY, facts)?,
             "ephemeralStorage" => self.amount(resource::DISK, facts)?,
             "volumes" => {
-                for volume in value.list("").iter().take(MOST_NAMES) {
+                for volume in value.list("").iter().take(MAX_NAMES) {
                     let size = Quantity::from_json(&volume["size"]).map_err(|error| format!("a size is {error}"))?;
                     if size.is_positive() {
                         facts.push(Fact::Volume(device_name(volume.text("device")), size.into()), from);
@@ -238,8 +238,8 @@ impl Yield<'_> {
     /// One name or a list of them, less the empty ones.
     fn texts(&self) -> Result<Vec<String>, String> {
         let values = self.value.as_array().map_or(std::slice::from_ref(self.value), Vec::as_slice);
-        if values.len() > MOST_NAMES {
-            return Err(format!("it yields more than the limit of {MOST_NAMES} names"));
+        if values.len() > MAX_NAMES {
+            return Err(format!("it yields more than the limit of {MAX_NAMES} names"));
         }
         let texts = values.iter().filter(|value| *value != "").map(|value| Some(clipped(value.as_str()?, 253)));
         texts.collect::<Option<_>>().ok_or_else(|| "it does not yield a string or a list of strings".into())

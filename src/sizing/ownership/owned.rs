@@ -24,7 +24,7 @@ impl Ownership {
     pub fn is_in_place(&self, group: &Group) -> bool {
         let text = self.record().to_text();
         let wanted = json::fingerprint(&text.as_deref());
-        let is_recorded = group.record.as_ref().map_or(text.is_none(), |standing| standing.fingerprint == wanted);
+        let is_recorded = group.record.as_ref().map_or(text.is_none(), |current| current.fingerprint == wanted);
         is_recorded && group.values(|annotation| annotation.is_ours) == self.owned
     }
 

@@ -43,7 +43,7 @@ impl AnnotationPatch {
         let mut cleanup = BTreeMap::new();
         for left in group.annotations.iter().filter(|annotation| !desired.owned.contains_key(&annotation.key)) {
             let (name, value) = (left.key.full_name().to_owned(), left.value.to_string());
-            match (left.is_ours, left.lingers) {
+            match (left.is_ours, left.has_other_manager) {
                 // It stays in the record until it is gone, in case the cleanup never happens.
                 (true, true) => {
                     cleanup.insert(name.clone(), None);
@@ -55,7 +55,8 @@ impl AnnotationPatch {
             }
         }
         apply.extend(record.to_text().map(|text| (managed::ANNOTATION.to_owned(), text)));
-        if !cleanup.is_empty() || final_text.is_none() && group.record.as_ref().is_some_and(|standing| standing.lingers)
+        if !cleanup.is_empty()
+            || final_text.is_none() && group.record.as_ref().is_some_and(|current| current.has_other_manager)
         {
             cleanup.insert(managed::ANNOTATION.to_owned(), final_text);
         }

@@ -78,7 +78,7 @@ impl<'a> Expander<'a> {
 pub fn expand(objects: &mut Objects, live: Option<&Objects>) -> Result<Vec<Problem>, Error> {
     let (new, old, all_real) = (Expander::new(objects), live.map(Expander::new), real_groups(objects));
     let is_changed = |object: &Object| {
-        live.and_then(|live| live.get(&object.kind, &object.key)).is_none_or(|standing| !standing.is_same_as(object))
+        live.and_then(|live| live.get(&object.kind, &object.key)).is_none_or(|current| !current.is_same_as(object))
     };
     let (mut added, mut removed, mut problems, mut taken) = (Vec::new(), Vec::new(), Vec::new(), BTreeSet::new());
     let mut unused: BTreeSet<_> =
@@ -105,7 +105,7 @@ pub fn expand(objects: &mut Objects, live: Option<&Objects>) -> Result<Vec<Probl
                 .or_insert_with(|| free_name(objects, &mut taken, &object.key, *kind, entry));
         }
         let Expansion { workers, problem } = new.expand(&cluster, &names);
-        let standing =
+        let current =
             old.as_ref().and_then(|old| Some(old.expand(&old.objects.get(&object.kind, &object.key)?.value(), &names)));
         for mut worker in workers {
             let key = (worker.kind, worker.entry.clone());
@@ -113,8 +113,8 @@ pub fn expand(objects: &mut Objects, live: Option<&Objects>) -> Result<Vec<Probl
                 .get(&key)
                 .and_then(|name| objects.get(&core(worker.kind.name()), &object.key.beside(name.as_str())));
             if let Some(real_group) = real_group {
-                let Some(standing) = &standing else { continue };
-                let was = standing.workers.iter().find(|was| (was.kind, &was.entry) == (key.0, &key.1));
+                let Some(current) = &current else { continue };
+                let was = current.workers.iter().find(|was| (was.kind, &was.entry) == (key.0, &key.1));
                 let is_pinned = topology::entries(&cluster)
                     .any(|(kind, entry)| kind == key.0 && entry["name"] == key.1 && entry.has("replicas"));
                 overlay::onto_real_group(&mut worker, was, real_group.value(), is_pinned);

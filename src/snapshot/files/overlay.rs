@@ -116,14 +116,14 @@ fn remove(value: &mut Value, earlier: &Value) {
 /// Makes `worker` the real group with the change from `was` in it. A template that does not change stays the real one.
 pub(super) fn onto_real_group(worker: &mut Worker, was: Option<&Worker>, mut real: Value, is_pinned: bool) {
     let links = ["/spec/template/spec/infrastructureRef", "/spec/template/spec/bootstrap/configRef"];
-    let standing = links.map(|pointer| real.pointer(pointer).cloned());
+    let current = links.map(|pointer| real.pointer(pointer).cloned());
     let replicas = real.at("spec.replicas").clone();
     worker.copies.retain(|copy| {
         !was.is_some_and(|was| was.copies.iter().any(|old| old.object == copy.object) && was.caveats == worker.caveats)
     });
     was.into_iter().for_each(|was| remove_applied(&mut real, &was.group));
     json_patch::merge(&mut real, &worker.group);
-    for (pointer, link) in links.into_iter().zip(standing) {
+    for (pointer, link) in links.into_iter().zip(current) {
         let is_copied = worker.copies.iter().any(|copy| copy.pointer == pointer);
         let link = if is_copied { worker.group.pointer(pointer).cloned() } else { link };
         real.pointer_mut(pointer).into_iter().for_each(|place| *place = link.clone().unwrap_or_default());

@@ -8,10 +8,10 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 /// The main thread's, for which the limits on nesting are set.
 const STACK_SIZE: usize = 8 << 20;
 /// Each thread gets a heap of its own.
-const MOST_THREADS: usize = 8;
+const MAX_THREADS: usize = 8;
 
 static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
-    let threads = std::thread::available_parallelism().ok()?.get().min(MOST_THREADS);
+    let threads = std::thread::available_parallelism().ok()?.get().min(MAX_THREADS);
     ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_SIZE).build().ok()
 });
 

@@ -18,8 +18,8 @@ use super::{Error, Object, Objects, parallel, repository};
 const LARGEST_FILE: u64 = 1 << 30;
 const FILES_AT_ONCE: usize = 256;
 const DEEPEST: usize = 100;
-const MOST_VALUES_FROM_ALIASES: usize = 1_000_000;
-const MOST_BYTES_FROM_ALIASES: usize = 16 << 20;
+const MAX_VALUES_FROM_ALIASES: usize = 1_000_000;
+const MAX_BYTES_FROM_ALIASES: usize = 16 << 20;
 
 /// A later copy of an object replaces an earlier one, as with `kubectl apply`; `warn` is told when they differ.
 pub fn read(paths: &[PathBuf], excluded: &GlobSet, warn: &dyn Fn(String)) -> Result<Objects, Error> {
@@ -107,14 +107,14 @@ fn yaml_options(text: &str) -> serde_saphyr::Options {
             max_events: usize::MAX,
             max_nodes: usize::MAX,
             max_documents: usize::MAX,
-            max_total_scalar_bytes: text.len() + MOST_BYTES_FROM_ALIASES,
+            max_total_scalar_bytes: text.len() + MAX_BYTES_FROM_ALIASES,
             max_total_comment_bytes: usize::MAX,
-            max_aliases: MOST_VALUES_FROM_ALIASES,
-            max_anchors: MOST_VALUES_FROM_ALIASES,
-            max_merge_keys: MOST_VALUES_FROM_ALIASES,
+            max_aliases: MAX_VALUES_FROM_ALIASES,
+            max_anchors: MAX_VALUES_FROM_ALIASES,
+            max_merge_keys: MAX_VALUES_FROM_ALIASES,
             enforce_alias_anchor_ratio: false,
         },
-        alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: MOST_VALUES_FROM_ALIASES },
+        alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: MAX_VALUES_FROM_ALIASES },
         legacy_octal_numbers: true,
         emit_comments: false,
         with_snippet: false,
@@ -128,8 +128,8 @@ fn describe(error: &serde_saphyr::Error) -> String {
     );
     if message.contains("budget") || message.contains("limit") {
         return format!(
-            "{message}. The limits are {DEEPEST} levels, and {MOST_VALUES_FROM_ALIASES} values or {} MiB from aliases",
-            MOST_BYTES_FROM_ALIASES >> 20
+            "{message}. The limits are {DEEPEST} levels, and {MAX_VALUES_FROM_ALIASES} values or {} MiB from aliases",
+            MAX_BYTES_FROM_ALIASES >> 20
         );
     }
     message

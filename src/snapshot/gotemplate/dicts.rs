@@ -128,8 +128,8 @@ fn merge(target: &mut HashMap<String, Value>, source: HashMap<String, Value>, ov
     for (key, value) in source {
         match (target.get_mut(&key), value) {
             (Some(Value::Map(inner)), Value::Map(more)) => merge(inner, more, overwrites),
-            (standing, value) => {
-                if overwrites || !is_nil(&value) && standing.is_none_or(|standing| is_empty(standing)) {
+            (current, value) => {
+                if overwrites || !is_nil(&value) && current.is_none_or(|current| is_empty(current)) {
                     target.insert(key, value);
                 }
             }

@@ -25,7 +25,7 @@ use crate::model::text::{clipped, plain};
 pub const LONGEST_VALUE_TEMPLATE: usize = 10_240;
 pub const LONGEST_CONDITION: usize = 256;
 const DEEPEST: usize = 64;
-const MOST_ITERATIONS: usize = 100_000;
+const MAX_ITERATIONS: usize = 100_000;
 /// The library's parser recurses on each `if` and `else if`.
 const PARSER_STACK: usize = 64 << 20;
 
@@ -61,8 +61,8 @@ impl Template {
             return Err(format!("it exceeds the limit of {DEEPEST} nested parentheses"));
         }
         let limits = Limits::default()
-            .with_iterations(MOST_ITERATIONS)
-            .with_total_iterations(MOST_ITERATIONS)
+            .with_iterations(MAX_ITERATIONS)
+            .with_total_iterations(MAX_ITERATIONS)
             .with_output_bytes(LARGEST_RESULT)
             .with_function_output(LARGEST_RESULT);
         let mut parsed = gtmpl_ng::Template::with_limits(limits);
