@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::api::{Parser, Quantity};
-use crate::forecast::cel::{Expression, Scope};
+use crate::forecast::cel::{Bindings, Expression};
 use crate::forecast::kubelet::{self, Settings};
 use crate::model::Facts;
 use crate::model::managed::ManagedRecord;
@@ -50,7 +50,7 @@ pub fn managed_record(text: &str) {
 pub fn cel(text: &str) {
     if let Ok(expression) = Expression::compile(text, &["spec"]) {
         let spec = json!({"cpu": 4, "name": "n2-8", "map": {"a": 1}, "list": [1, 2, 3]});
-        let evaluate = || expression.evaluate(&Scope::new([("spec", &spec)]));
+        let evaluate = || expression.evaluate(&Bindings::new([("spec", &spec)]));
         assert_eq!(evaluate(), evaluate());
     }
 }

@@ -41,7 +41,7 @@ pub struct SizingStatus {
     pub settings: BTreeMap<String, Setting>,
     /// The node that the group would make.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub node: Option<Node>,
+    pub node: Option<NodeForecast>,
     /// The autoscaler annotations that nodecast owns, or would own in Apply mode.
     pub annotations: BTreeMap<String, String>,
     /// Problems and caveats, worst first.
@@ -124,7 +124,7 @@ pub struct Setting {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Node {
+pub struct NodeForecast {
     /// The nominal size, by resource.
     pub capacity: BTreeMap<String, Amount>,
     /// What is left for pods, by resource.

@@ -7,7 +7,7 @@ use super::args::ExplainArgs;
 use super::input::Fleet;
 use super::output::{self, BAD, GOOD, HEADING, WARY, cell, styled};
 use super::{Error, Passed, pods};
-use crate::api::{Node, Origin, VersionReason};
+use crate::api::{NodeForecast, Origin, VersionReason};
 use crate::cluster::client::Connection;
 use crate::model::text::{joined, plain};
 use crate::model::{Reference, label};
@@ -171,7 +171,7 @@ fn reference(role: &str, reference: &Reference, Referenced { resource, .. }: &Re
     cells([role, &reference.to_string(), &format!("{}/{version}", reference.kind.group()), why])
 }
 
-fn resources(node: &Node) -> Rows {
+fn resources(node: &NodeForecast) -> Rows {
     let mut rows = Vec::new();
     let mut row = |name: &str, step: String, what: &str, origin: Option<&Origin>| {
         rows.push(

@@ -12,7 +12,7 @@ pub enum Error {
     #[error("{0}")]
     Unusable(String),
     #[error(transparent)]
-    Manifest(#[from] files::Error),
+    Manifest(#[from] files::FileError),
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
 }

@@ -10,7 +10,7 @@ use tracing_subscriber::prelude::*;
 use super::args::{LogFormat, RunArgs};
 use super::{Error, Passed};
 use crate::cluster::client::Connection;
-use crate::controller::{self, AllowedNetworks, Scope, Settings};
+use crate::controller::{self, AllowedNetworks, RunOptions, Scope};
 use crate::model::{ObjectKey, json};
 
 const DEADLINE: Duration = Duration::from_secs(30);
@@ -28,7 +28,7 @@ pub async fn run(connection: &Connection, mut args: RunArgs) -> Result<Passed, E
                 format!("nodecast-{}", json::digest(&format!("{namespaces};{}", filter.unwrap_or_default())))
             }
         });
-    let settings = Settings {
+    let settings = RunOptions {
         http_address: args.http_address,
         leader_elect: args.leader_elect,
         lease: ObjectKey::new(args.lease_namespace.as_deref().unwrap_or(client.default_namespace()), &lease_name),

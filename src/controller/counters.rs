@@ -7,23 +7,23 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 
-pub type Labels = Vec<(&'static str, String)>;
+pub type MetricLabels = Vec<(&'static str, String)>;
 
 /// A clone counts into the same series.
 #[derive(Clone)]
 pub struct Counters {
-    writes: Family<Labels, Counter>,
-    errors: Family<Labels, Counter>,
+    writes: Family<MetricLabels, Counter>,
+    errors: Family<MetricLabels, Counter>,
     reconciles: Histogram,
 }
 
-pub fn labels<const N: usize>(pairs: [(&'static str, &str); N]) -> Labels {
+pub fn labels<const N: usize>(pairs: [(&'static str, &str); N]) -> MetricLabels {
     pairs.map(|(name, value)| (name, value.to_owned())).into()
 }
 
 impl Default for Counters {
     fn default() -> Self {
-        let errors = Family::<Labels, Counter>::default();
+        let errors = Family::<MetricLabels, Counter>::default();
         // A series that starts at zero lets `increase` see its first error.
         for operation in ["discovery", "learning", "lease", "watch", "write"] {
             drop(errors.get_or_create(&labels([("operation", operation)])));

@@ -8,7 +8,7 @@ use prometheus_client::registry::Registry;
 use strum::IntoEnumIterator;
 
 use crate::cluster::index::{Health, Index};
-use crate::controller::counters::{Counters, Labels, labels};
+use crate::controller::counters::{Counters, MetricLabels, labels};
 use crate::controller::leader::Leadership;
 use crate::controller::reconcilers::Queue;
 use crate::controller::watches::Fleet;
@@ -43,7 +43,7 @@ pub fn render(Metrics { fleet, queue, leadership, counters }: &Metrics) -> Resul
 }
 
 fn register_fleet(index: &Index, registry: &mut Registry) {
-    let [groups, findings, kinds]: [Family<Labels, Gauge>; 3] = Default::default();
+    let [groups, findings, kinds]: [Family<MetricLabels, Gauge>; 3] = Default::default();
     let finding = |code: Code| {
         findings.get_or_create_owned(&labels([("code", code.into()), ("severity", &code.severity().to_string())]))
     };

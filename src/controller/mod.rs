@@ -14,5 +14,5 @@ mod watches;
 mod writer;
 
 pub use learning::AllowedNetworks;
-pub use run::{Settings, run};
+pub use run::{RunOptions, run};
 pub use watches::Scope;

@@ -7,7 +7,7 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::registry::Registry;
 
 use crate::cluster::index::Index;
-use crate::controller::counters::{Labels, labels};
+use crate::controller::counters::{MetricLabels, labels};
 use crate::model::{ConditionStatus, ConditionType, Reason, StoredStatus};
 
 const MAX_SERIES: usize = 500;
@@ -38,7 +38,7 @@ pub fn register(index: &Index, registry: &mut Registry) {
     // Namespaces take turns, so that one cannot crowd out the others. Bad bounds stop a whole autoscaler.
     problems.sort_by_key(|(turn, _, reason)| (*turn > 1 && *reason != Reason::InvalidBounds, *turn));
 
-    let (named, omitted): (Family<Labels, Gauge>, Gauge) = Default::default();
+    let (named, omitted): (Family<MetricLabels, Gauge>, Gauge) = Default::default();
     for (_, key, reason) in problems.iter().take(MAX_SERIES) {
         let cluster = index.group(key).and_then(|group| group.cluster_label()).unwrap_or_default();
         let (namespace, name) = (&*key.object.namespace, &*key.object.name);

@@ -21,7 +21,7 @@ use crate::controller::watches::{Fleet, Scope, watch_fleet};
 use crate::controller::writer::{WRITE_DEADLINE, Writer};
 use crate::model::ObjectKey;
 
-pub struct Settings {
+pub struct RunOptions {
     pub http_address: SocketAddr,
     pub leader_elect: bool,
     /// Also this install's name among those that split a fleet.
@@ -33,7 +33,7 @@ pub struct Settings {
 /// Runs until SIGTERM or SIGINT. The error is one line for a person.
 pub async fn run(
     client: Client,
-    Settings { http_address, leader_elect, lease, scope, learn_from }: Settings,
+    RunOptions { http_address, leader_elect, lease, scope, learn_from }: RunOptions,
 ) -> Result<(), String> {
     supervise::log_panics();
     let listener = TcpListener::bind(http_address).await;

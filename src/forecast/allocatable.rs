@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use super::defaults::Applicable;
 use super::facts::{Ranked, origin};
-use crate::api::{Allocatable, Amount, Deduction, Node, Origin, Override, Quantity, Source};
+use crate::api::{Allocatable, Amount, Deduction, NodeForecast, Origin, Override, Quantity, Source};
 use crate::forecast::profile::DefaultField;
 use crate::model::{Deducted, Fact, Problem, Threshold, label, resource};
 
 pub(super) struct Deductions<'a> {
-    pub node: &'a Node,
+    pub node: &'a NodeForecast,
     pub ranked: &'a Ranked<'a>,
     pub defaults: &'a Applicable,
 }

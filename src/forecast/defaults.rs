@@ -5,22 +5,22 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::facts::origin;
-use crate::api::{Amount, Node, NodeDefaults, Origin, Quantity, Source};
-use crate::forecast::cel::Scope;
+use crate::api::{Amount, NodeDefaults, NodeForecast, Origin, Quantity, Source};
+use crate::forecast::cel::Bindings;
 use crate::forecast::profile::{CatalogEntry, DefaultField, Defaults};
 use crate::model::{Deducted, Facts, Problem, Reason, Threshold, label, resource};
 
 /// The sets that apply to one node, strongest first, and the values that their expressions see.
 pub(super) struct Applicable {
     sets: Vec<Arc<Defaults>>,
-    scope: Scope,
+    scope: Bindings,
 }
 
 impl Applicable {
     /// Gives the node its default disk and pod limit, since reservations follow from those.
     pub fn complete(
         sets: Vec<Arc<Defaults>>,
-        node: &mut Node,
+        node: &mut NodeForecast,
         entry: Option<&CatalogEntry>,
         minor_version: Option<u16>,
     ) -> Result<Self, Problem> {
@@ -102,7 +102,7 @@ fn threshold(field: DefaultField, value: &Value) -> Option<Threshold> {
     Some(Threshold::Fixed(rounded.into()))
 }
 
-fn variables(node: &Node, entry: Option<&CatalogEntry>, minor_version: Option<u16>) -> Scope {
+fn variables(node: &NodeForecast, entry: Option<&CatalogEntry>, minor_version: Option<u16>) -> Bindings {
     let amount = |name: &str| json!(node.capacity.get(name).map_or(0.0, |amount| amount.value.as_f64()));
     let labelled = |key: &str| json!(node.labels.get(key).map_or("", |label| &label.value));
     let gpus = node.capacity.iter().filter(|(name, _)| resource::is_gpu(name)).map(|(_, count)| count.value.as_f64());
@@ -126,5 +126,5 @@ fn variables(node: &Node, entry: Option<&CatalogEntry>, minor_version: Option<u1
         ("Mi", json!(mebibyte)),
         ("Gi", json!(mebibyte * 1024.0)),
     ];
-    Scope::new(variables.iter().map(|(name, value)| (*name, value)))
+    Bindings::new(variables.iter().map(|(name, value)| (*name, value)))
 }

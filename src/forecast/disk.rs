@@ -1,14 +1,14 @@
 //! The disk that pods get, where that is not the root disk of a known size.
 
 use super::facts::{Ranked, origin};
-use crate::api::{Amount, Node, Quantity, Source};
+use crate::api::{Amount, NodeForecast, Quantity, Source};
 use crate::model::{Code, Fact, Finding, resource};
 
 /// Any image leaves this much. Without a figure, no pod that requests ephemeral storage could wake the group.
 const ASSUMED_MIB: u32 = 4096;
 
 /// Takes the size of the volume that is mounted at the kubelet's directory.
-pub(super) fn follow_mount(node: &mut Node, ranked: &Ranked<'_>) -> Option<Finding> {
+pub(super) fn follow_mount(node: &mut NodeForecast, ranked: &Ranked<'_>) -> Option<Finding> {
     let is_stated = |disk: &Amount| matches!(disk.origin.source, Source::Policy | Source::Learned);
     if node.capacity.get(resource::DISK).is_some_and(is_stated) {
         return None;
@@ -37,7 +37,7 @@ pub(super) fn follow_mount(node: &mut Node, ranked: &Ranked<'_>) -> Option<Findi
     }
 }
 
-pub(super) fn assume(node: &mut Node) -> Option<Finding> {
+pub(super) fn assume(node: &mut NodeForecast) -> Option<Finding> {
     if node.capacity.contains_key(resource::DISK) {
         return None;
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::api::{Amount, LabelValue, Node, NodeTaint, Origin, Source};
+use crate::api::{Amount, LabelValue, NodeForecast, NodeTaint, Origin, Source};
 use crate::model::{Fact, Facts, Finding, SourcedFact, label, resource};
 
 /// Strongest first.
@@ -20,7 +20,7 @@ impl<'a> Ranked<'a> {
     }
 
     /// Adds the resources, labels and taints that the node does not have yet, and returns the sources' findings.
-    pub fn add_to(&self, node: &mut Node, ignored_taints: &BTreeSet<String>) -> Vec<Finding> {
+    pub fn add_to(&self, node: &mut NodeForecast, ignored_taints: &BTreeSet<String>) -> Vec<Finding> {
         let mut findings = Vec::new();
         for (source, sourced) in &self.0 {
             let origin = || origin(*source, &sourced.from);

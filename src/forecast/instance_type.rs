@@ -6,7 +6,7 @@ use crate::forecast::profile::{CatalogEntry, Catalogs};
 use crate::model::text::quoted;
 use crate::model::{Fact, Facts, Problem, Template, label, resource};
 
-pub(super) struct InstanceType<'a> {
+pub(super) struct ChosenType<'a> {
     /// Every type that the next node may be of.
     names: Vec<&'a str>,
     pub entry: Option<CatalogEntry>,
@@ -14,7 +14,7 @@ pub(super) struct InstanceType<'a> {
     pub unknown: Option<&'a str>,
 }
 
-impl<'a> InstanceType<'a> {
+impl<'a> ChosenType<'a> {
     pub fn of(Resolved { reference, template, .. }: Resolved<'a>, catalogs: &Catalogs) -> Result<Self, Problem> {
         let names = template.facts().find_map(|fact| match fact {
             Fact::CatalogNames(names) => Some(names.iter().map(String::as_str).collect::<Vec<_>>()),

@@ -3,9 +3,9 @@
 use super::allocatable::Deductions;
 use super::defaults::Applicable;
 use super::facts::{Ranked, origin};
-use super::instance_type::InstanceType;
+use super::instance_type::ChosenType;
 use super::{Resolved, Sources, disk, zone};
-use crate::api::{Amount, LabelValue, Node, Quantity, Source};
+use crate::api::{Amount, LabelValue, NodeForecast, Quantity, Source};
 use crate::forecast::profile::Defaults;
 use crate::model::text::quoted;
 use crate::model::{Code, Fact, Facts, Finding, Problem, Reason, label, resource};
@@ -16,7 +16,7 @@ const ANY_MACHINE: &str = "linux-vm";
 const DEFAULT_PODS: i64 = 110;
 
 pub struct Forecast {
-    pub node: Node,
+    pub node: NodeForecast,
     /// The instance type that the profile states, or the smallest of a mixed pool's.
     pub instance_type: Option<String>,
     pub findings: Vec<Finding>,
@@ -35,7 +35,7 @@ pub fn forecast(sources: &Sources<'_>) -> Result<Forecast, Problem> {
             return Err(defect.of(reference));
         }
     }
-    let instance_type = InstanceType::of(sources.infrastructure, sources.catalogs)?;
+    let instance_type = ChosenType::of(sources.infrastructure, sources.catalogs)?;
     let entry = instance_type.entry.as_ref();
     let learned = instance_type.admit(sources.learned);
     let mut caveats = caveats(sources);
@@ -58,7 +58,7 @@ pub fn forecast(sources: &Sources<'_>) -> Result<Forecast, Problem> {
     layers.push((Source::Assumed, &caveats));
     let ranked = Ranked::of(layers);
 
-    let mut node = Node::default();
+    let mut node = NodeForecast::default();
     let mut findings = ranked.add_to(&mut node, sources.ignored_taints);
     findings.extend(disk::follow_mount(&mut node, &ranked));
     zone::add(&mut node, &ranked, sources);
@@ -132,7 +132,7 @@ fn caveats(sources: &Sources<'_>) -> Facts {
     facts
 }
 
-fn check_plausible(node: &Node) -> Result<(), Problem> {
+fn check_plausible(node: &NodeForecast) -> Result<(), Problem> {
     let Some((name, amount)) = node.capacity.iter().find(|(name, amount)| amount.value > resource::largest(name))
     else {
         return Ok(());
@@ -149,7 +149,7 @@ fn check_plausible(node: &Node) -> Result<(), Problem> {
     ))
 }
 
-fn assume_platform(node: &mut Node) {
+fn assume_platform(node: &mut NodeForecast) {
     for (key, value) in [(label::OS, "linux"), (label::ARCH, "amd64")] {
         node.labels
             .entry(key.into())
@@ -157,7 +157,7 @@ fn assume_platform(node: &mut Node) {
     }
 }
 
-fn limit_pods(node: &mut Node, ranked: &Ranked<'_>) {
+fn limit_pods(node: &mut NodeForecast, ranked: &Ranked<'_>) {
     let cores = node.capacity.get(resource::CPU).map_or(0, |cpu| cpu.value.whole());
     let assumed = Amount { value: Quantity::units(DEFAULT_PODS), origin: origin(Source::Assumed, "") };
     let pods = node.capacity.entry(resource::PODS.into()).or_insert(assumed);
@@ -174,7 +174,7 @@ fn limit_pods(node: &mut Node, ranked: &Ranked<'_>) {
 }
 
 fn gap(
-    node: &Node,
+    node: &NodeForecast,
     ranked: &Ranked<'_>,
     Resolved { reference, template, .. }: Resolved<'_>,
     unknown_type: Option<&str>,

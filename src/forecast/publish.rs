@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::api::{Node, Publish, Quantity};
+use crate::api::{NodeForecast, Publish, Quantity};
 use crate::model::annotation::{Annotations, Key};
 use crate::model::text::joined;
 use crate::model::{Code, Fact, Finding, Problem, Published, Reason, label, resource};
@@ -18,7 +18,7 @@ pub struct Publishing<'a> {
 }
 
 /// The `capacity.…` annotations, and findings for what they cannot say.
-pub fn annotations(node: &Node, how: &Publishing<'_>) -> Result<(Annotations, Vec<Finding>), Problem> {
+pub fn annotations(node: &NodeForecast, how: &Publishing<'_>) -> Result<(Annotations, Vec<Finding>), Problem> {
     let mut amounts: BTreeMap<&str, Quantity> = match how.figure {
         Publish::Allocatable => node.allocatable.iter().map(|(name, amount)| (&**name, amount.value)).collect(),
         Publish::Capacity => node.capacity.iter().map(|(name, amount)| (&**name, amount.value)).collect(),
@@ -61,7 +61,7 @@ pub fn annotations(node: &Node, how: &Publishing<'_>) -> Result<(Annotations, Ve
     Ok((annotations, findings.into_iter().flatten().collect()))
 }
 
-fn accelerator_unlabelled(node: &Node, how: &Publishing<'_>) -> Option<Finding> {
+fn accelerator_unlabelled(node: &NodeForecast, how: &Publishing<'_>) -> Option<Finding> {
     let has_gpus = node.capacity.keys().any(|name| resource::is_gpu(name));
     (has_gpus && how.dra_driver.is_none() && !node.labels.contains_key(ACCELERATOR)).then(|| {
         Finding::new(
@@ -75,7 +75,7 @@ fn accelerator_unlabelled(node: &Node, how: &Publishing<'_>) -> Option<Finding> 
     })
 }
 
-fn nothing_allocatable(node: &Node, name: &str) -> Problem {
+fn nothing_allocatable(node: &NodeForecast, name: &str) -> Problem {
     let capacity = node.capacity.get(name).map(|amount| amount.value).unwrap_or_default();
     let deductions = node.allocatable.get(name).into_iter().flat_map(|allocatable| &allocatable.deductions);
     let less = joined(deductions.map(|deduction| format!(" - {} {}", deduction.amount.value, deduction.name)), "");
@@ -108,7 +108,7 @@ fn not_expressible<'a>(left_over: impl Iterator<Item = &'a str>, status: &Publis
 }
 
 /// The autoscaler reads a zero as "unset", and then falls back on the template's status.
-fn not_cancellable(node: &Node, status: &Published) -> Option<Finding> {
+fn not_cancellable(node: &NodeForecast, status: &Published) -> Option<Finding> {
     let cancelled =
         status.facts.iter().filter(|_| status.is_read_by_autoscaler).find_map(|sourced| match &sourced.fact {
             Fact::Capacity(name, _) if !node.capacity.contains_key(name) => Some(name),

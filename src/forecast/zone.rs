@@ -2,10 +2,10 @@
 
 use super::Sources;
 use super::facts::{Ranked, origin};
-use crate::api::{LabelValue, Node, Source};
+use crate::api::{LabelValue, NodeForecast, Source};
 use crate::model::{Fact, label};
 
-pub(super) fn add(node: &mut Node, ranked: &Ranked<'_>, sources: &Sources<'_>) {
+pub(super) fn add(node: &mut NodeForecast, ranked: &Ranked<'_>, sources: &Sources<'_>) {
     let pools_own = ranked.first(|fact| match fact {
         Fact::OnlyFailureDomain(domain) => Some(domain.as_deref()),
         _ => None,

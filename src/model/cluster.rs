@@ -3,11 +3,11 @@
 use serde_json::Value;
 
 use super::json::Json;
-use super::{Group, Labels, NodeGroupKind, ObjectKey, Problem};
+use super::{Group, NodeGroupKind, ObjectKey, PackedLabels, Problem};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Cluster {
-    pub labels: Labels,
+    pub labels: PackedLabels,
     pub is_paused: bool,
     pub class: Option<ObjectKey>,
     /// Why none of this is known.
@@ -29,7 +29,7 @@ impl Cluster {
         };
         Self {
             defect: None,
-            labels: Labels::of(object),
+            labels: PackedLabels::of(object),
             is_paused: object.at("spec.paused") == true,
             class: first_of(["classRef.name", "class"]).map(|name| ObjectKey::new(class_namespace, name)),
             pinned: pinned(NodeGroupKind::Deployment, "workers.machineDeployments")

@@ -10,16 +10,16 @@ use crate::model::text::{clipped, looks_like_placeholder, quoted, without_placeh
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Fact {
-    Capacity(String, Amount),
-    Allocatable(String, Amount),
+    Capacity(String, ExactQuantity),
+    Allocatable(String, ExactQuantity),
     /// A policy's figure, which replaces every other deduction.
-    Reserved(String, Amount),
+    Reserved(String, ExactQuantity),
     /// Replaces the cpu of both reservations.
     ReservedCpus(i64),
     KubeletMap(KubeletMap),
     PodsPerCore(i64),
     /// A disk besides the root disk, by its [`device_name`].
-    Volume(String, Amount),
+    Volume(String, ExactQuantity),
     /// The device that is mounted at the kubelet's directory.
     KubeletDevice(String),
     /// The name of a set of node defaults.
@@ -55,15 +55,15 @@ pub fn device_name(device: &str) -> String {
 
 /// A quantity that is equal to another only in the same notation, so that sharing it never changes what is printed.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Amount(Box<str>);
+pub struct ExactQuantity(Box<str>);
 
-impl Amount {
+impl ExactQuantity {
     pub fn quantity(&self) -> Quantity {
         self.0.parse().unwrap_or_default()
     }
 }
 
-impl From<Quantity> for Amount {
+impl From<Quantity> for ExactQuantity {
     fn from(quantity: Quantity) -> Self {
         Self(quantity.to_string().into())
     }
@@ -102,7 +102,7 @@ pub struct KubeletMap {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Threshold {
-    Fixed(Amount),
+    Fixed(ExactQuantity),
     Millionths(u32),
 }
 

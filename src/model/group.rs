@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::annotation::{Annotations, Key};
 use super::json::{self, Json};
-use super::managed::{self, Fault, ManagedRecord, RecordedState};
+use super::managed::{self, ManagedRecord, RecordFault, RecordedState};
 use super::{ConditionStatus, Fact, Facts, GroupKind, NodeGroupKind, Problem, Reason, identity, label, spelling};
 use crate::model::text::{self, quoted};
 
@@ -25,7 +25,7 @@ const FIELDS: [(&str, &str); 3] = [
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Group {
     pub uid: Box<str>,
-    pub labels: Labels,
+    pub labels: PackedLabels,
     pub annotations: Box<[Annotation]>,
     pub record: Option<Recorded>,
     pub is_paused: bool,
@@ -80,7 +80,7 @@ pub struct Annotation {
 pub struct Recorded {
     pub fingerprint: u64,
     pub has_other_manager: bool,
-    pub fault: Option<Fault>,
+    pub fault: Option<RecordFault>,
     /// Recorded keys that someone has deleted.
     pub deleted: Box<[(Key, String)]>,
     pub state: Option<Box<RecordedState>>,
@@ -111,9 +111,9 @@ pub struct Reference {
 
 /// Labels in one allocation, as lines in the order of their keys.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Labels(Box<str>);
+pub struct PackedLabels(Box<str>);
 
-impl Labels {
+impl PackedLabels {
     pub fn of(object: &Value) -> Self {
         let line = |(key, value): (&String, &Value)| Some(format!("{key}={}", value.as_str()?));
         Self(
@@ -163,7 +163,7 @@ impl Group {
 
         let mut group = Self {
             uid: object.text("metadata.uid").into(),
-            labels: Labels::of(object),
+            labels: PackedLabels::of(object),
             annotations: read_annotations(object, record.as_ref().and_then(|record| record.as_ref().ok())),
             record: record.map(|record| Recorded {
                 fingerprint: json::fingerprint(&record_text),
@@ -389,7 +389,7 @@ mod tests {
         #![proptest_config(crate::model::testing::seeded())]
         #[test]
         fn a_label_is_found_as_in_a_map(labels in prop::collection::btree_map("[a.-]{1,3}", "[é=a]{0,4}", 0..20), key in "[a.-]{1,3}") {
-            let held = Labels::of(&serde_json::json!({"metadata": {"labels": labels}}));
+            let held = PackedLabels::of(&serde_json::json!({"metadata": {"labels": labels}}));
             for key in labels.keys().chain([&key]) {
                 prop_assert_eq!(held.get(key), labels.get(key).map(String::as_str));
             }

@@ -40,18 +40,18 @@ pub struct ManagedRecord {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Fault {
+pub enum RecordFault {
     Corrupt,
     TooNew,
 }
 
 impl ManagedRecord {
-    pub fn parse(text: &str) -> Result<Self, Fault> {
-        let value: Value = serde_json::from_str(text).map_err(|_| Fault::Corrupt)?;
+    pub fn parse(text: &str) -> Result<Self, RecordFault> {
+        let value: Value = serde_json::from_str(text).map_err(|_| RecordFault::Corrupt)?;
         match value["version"].as_u64() {
-            Some(VERSION) => Self::deserialize(value).map_err(|_| Fault::Corrupt),
-            Some(version) if version > VERSION => Err(Fault::TooNew),
-            _ => Err(Fault::Corrupt),
+            Some(VERSION) => Self::deserialize(value).map_err(|_| RecordFault::Corrupt),
+            Some(version) if version > VERSION => Err(RecordFault::TooNew),
+            _ => Err(RecordFault::Corrupt),
         }
     }
 
@@ -85,9 +85,9 @@ mod tests {
 
     #[test]
     fn a_later_format_is_told_from_a_damaged_one() {
-        assert_eq!(ManagedRecord::parse(r#"{"version":2,"annotations":7}"#), Err(Fault::TooNew));
+        assert_eq!(ManagedRecord::parse(r#"{"version":2,"annotations":7}"#), Err(RecordFault::TooNew));
         for damaged in ["", "[]", "{}", r#"{"version":1,"annotations":7}"#] {
-            assert_eq!(ManagedRecord::parse(damaged), Err(Fault::Corrupt), "{damaged}");
+            assert_eq!(ManagedRecord::parse(damaged), Err(RecordFault::Corrupt), "{damaged}");
         }
     }
 }

@@ -26,7 +26,7 @@ pub mod yaml;
 
 pub use cluster::Cluster;
 pub use fact::{Deducted, Fact, Facts, KubeletMap, SourcedFact, Threshold, device_name};
-pub use group::{Annotation, Group, Labels, Reference, ReplicasSource};
+pub use group::{Annotation, Group, PackedLabels, Reference, ReplicasSource};
 pub use identity::Identity;
 pub use key::{CLUSTER_API, GroupKey, GroupKind, NodeGroupKind, ObjectKey};
 pub use machine::Machine;

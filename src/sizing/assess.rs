@@ -8,7 +8,7 @@ use super::learning::{self, LearningState};
 use super::ownership::{adoption, drift};
 use super::{Condition, Inputs, Scale, WriteHistory, audit, autoscalable, bounds, hazards, pool, references};
 
-use crate::api::Node;
+use crate::api::NodeForecast;
 use crate::forecast::policy::EffectivePolicy;
 use crate::model::annotation::Annotations;
 use crate::model::{Code, Finding, HeldWrite, NodeGroupKind, Reason};
@@ -16,7 +16,7 @@ use crate::model::{Code, Finding, HeldWrite, NodeGroupKind, Reason};
 /// The group as it will be once what is pending has been written.
 pub struct Assessment {
     pub policy: EffectivePolicy,
-    pub node: Option<Node>,
+    pub node: Option<NodeForecast>,
     /// The instance type that the node is forecast by.
     pub instance_type: Option<String>,
     /// Whether someone's annotations promise GPUs that the instance type is known to lack.

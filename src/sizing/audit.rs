@@ -7,7 +7,7 @@ use super::{Inputs, autoscaler, bounds};
 use crate::api::Enforce;
 use crate::forecast::policy::EffectivePolicy;
 use crate::model::annotation::{Annotations, Key, by_full_name};
-use crate::model::managed::Fault;
+use crate::model::managed::RecordFault;
 use crate::model::text::quoted;
 use crate::model::{Annotation, Code, Finding, json};
 
@@ -37,7 +37,7 @@ pub fn findings(
         bounds::pinned(inputs, policy, after)
             .map(|problem| Finding { code: Code::ReplicasPinned, message: problem.message }),
     );
-    if group.record.as_ref().is_some_and(|record| record.fault == Some(Fault::Corrupt)) {
+    if group.record.as_ref().is_some_and(|record| record.fault == Some(RecordFault::Corrupt)) {
         let what = "nodecast.dev/managed cannot be read, so every annotation counts as someone else's";
         findings.push(Finding::new(Code::RecordUnreadable, what, "Set adopt: true in a policy to take them back"));
     }

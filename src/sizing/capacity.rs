@@ -3,14 +3,14 @@
 use super::references::Templates;
 use super::{Condition, Inputs, autoscaler, learning};
 
-use crate::api::{LearnedNode, Node};
+use crate::api::{LearnedNode, NodeForecast};
 use crate::forecast::policy::EffectivePolicy;
 use crate::forecast::{self, Publishing, Sources};
 use crate::model::annotation::{Annotations, Key};
 use crate::model::{Code, ConditionStatus, Facts, Finding, NodeGroupKind, Problem, Reason};
 
 pub struct Capacity {
-    pub node: Option<Node>,
+    pub node: Option<NodeForecast>,
     pub instance_type: Option<String>,
     /// None while the `capacity.…` annotations must stay as they are.
     pub annotations: Option<Annotations>,

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::references::Templates;
 use super::{Inputs, NodeReading};
 
-use crate::api::{LearnedNode, Node, Quantity, Source, TemplateRevisions, TemplateStamp, whole_seconds};
+use crate::api::{LearnedNode, NodeForecast, Quantity, Source, TemplateRevisions, TemplateStamp, whole_seconds};
 use crate::forecast::Resolved;
 use crate::forecast::policy::EffectivePolicy;
 use crate::model::json::Json;
@@ -216,7 +216,7 @@ pub fn facts(learned: &LearnedNode, group: &Group) -> Facts {
     facts
 }
 
-pub fn mismatch(learned: &LearnedNode, forecast: &Node) -> Option<Finding> {
+pub fn mismatch(learned: &LearnedNode, forecast: &NodeForecast) -> Option<Finding> {
     let mut differences = Vec::new();
     for (name, expected) in forecast.capacity.iter().filter(|(name, _)| *name != resource::DISK) {
         let real = learned.capacity.get(name).filter(|_| expected.origin.source != Source::Assumed);

@@ -3,7 +3,7 @@
 use super::Inputs;
 use crate::api::Mode;
 use crate::forecast::policy::EffectivePolicy;
-use crate::model::managed::Fault;
+use crate::model::managed::RecordFault;
 use crate::model::{Code, Finding, Problem, Reason};
 
 pub struct Refusal {
@@ -62,7 +62,7 @@ fn invalid_policies(policy: &EffectivePolicy, is_cluster_wide: bool) -> Vec<Find
 }
 
 fn record_too_new(inputs: &Inputs) -> Option<Finding> {
-    let is_too_new = inputs.group.record.as_ref()?.fault == Some(Fault::TooNew);
+    let is_too_new = inputs.group.record.as_ref()?.fault == Some(RecordFault::TooNew);
     let what = "nodecast.dev/managed was written by a later release";
     is_too_new.then(|| Finding::new(Code::RecordTooNew, what, "Upgrade nodecast"))
 }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use crate::cluster::index::{Entry, Fault, Index, Via, WatchedKind};
+use crate::cluster::index::{DecodeFault, Entry, Index, Via, WatchedKind};
 use crate::forecast::profile::Profiles;
 use crate::model::limits::{self, Budget, Cost};
 use crate::model::{Identity, ObjectKey};
@@ -45,7 +45,7 @@ impl Undecoded {
 /// An object, or as much of it as could be decoded and why that is not all.
 pub struct Decoded {
     pub object: Value,
-    pub fault: Option<Fault>,
+    pub fault: Option<DecodeFault>,
 }
 
 impl Decoded {
@@ -54,11 +54,11 @@ impl Decoded {
         if limits::is_too_large(raw.get())
             && let Some(object) = outline(raw).filter(|outline| outline["metadata"]["namespace"].is_string())
         {
-            return Self { object, fault: Some(Fault::TooLarge) };
+            return Self { object, fault: Some(DecodeFault::TooLarge) };
         }
         match serde_json::from_str(raw.get()) {
             Ok(object) => Self { object, fault: None },
-            Err(_) => Self { object: salvage(raw, SALVAGED_LEVELS), fault: Some(Fault::Undecodable) },
+            Err(_) => Self { object: salvage(raw, SALVAGED_LEVELS), fault: Some(DecodeFault::Undecodable) },
         }
     }
 

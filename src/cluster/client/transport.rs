@@ -17,7 +17,7 @@ use tower::retry::Retry;
 use tower::{BoxError, ServiceExt, service_fn};
 
 use super::{ApiError, Decoded};
-use crate::cluster::index::Fault;
+use crate::cluster::index::DecodeFault;
 use crate::model::limits;
 
 pub(super) type Request = Result<http::Request<Vec<u8>>, kube::core::request::Error>;
@@ -72,7 +72,7 @@ impl Client {
         let request = request.map_err(|error| ApiError::unreachable(&error))?;
         let bytes = self.bytes(request.map(Body::from), self.largest_reply).await?;
         match Decoded::of(self.raw(&bytes)?) {
-            Decoded { fault: Some(Fault::TooLarge), .. } => Err(ApiError::TooLarge),
+            Decoded { fault: Some(DecodeFault::TooLarge), .. } => Err(ApiError::TooLarge),
             Decoded { object, .. } => Ok(object),
         }
     }

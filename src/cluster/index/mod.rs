@@ -20,6 +20,6 @@ mod tests;
 mod unreferenced;
 
 pub use kind::{Role, WatchedKind};
-pub use record::{Config, Entry, Fault, Record, Rules};
+pub use record::{Config, DecodeFault, Entry, Record, Rules};
 pub use store::Index;
 pub use table::{Health, Table, Via};

@@ -42,7 +42,7 @@ pub enum Rules {
 
 /// Why only a part of an object was decoded.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Fault {
+pub enum DecodeFault {
     TooLarge,
     Undecodable,
 }
@@ -90,18 +90,18 @@ impl Entry {
     }
 
     /// For an object of which only `salvaged`, its outer levels, could be decoded.
-    pub fn undecodable(watched: &WatchedKind, profiles: &Profiles, salvaged: &Value, fault: Fault) -> Self {
+    pub fn undecodable(watched: &WatchedKind, profiles: &Profiles, salvaged: &Value, fault: DecodeFault) -> Self {
         let mut entry = Self::read(watched, profiles, salvaged);
         let problem = match fault {
-            Fault::TooLarge => Problem::over_limit(Exceeded(Cost::Values)),
-            Fault::Undecodable => Problem::new(
+            DecodeFault::TooLarge => Problem::over_limit(Exceeded(Cost::Values)),
+            DecodeFault::Undecodable => Problem::new(
                 Reason::Unreadable,
                 "the object cannot be decoded: it nests more than 127 levels deep, or holds an impossible value",
                 "Correct or replace it",
             ),
         };
         match &mut entry.record {
-            Some(Record::Cluster(cluster)) if fault == Fault::TooLarge => {
+            Some(Record::Cluster(cluster)) if fault == DecodeFault::TooLarge => {
                 Arc::make_mut(cluster).defect = Some(problem.of(format_args!("Cluster {}", entry.key)).into())
             }
             Some(record) if record.policy().is_some() => {

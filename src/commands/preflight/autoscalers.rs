@@ -44,7 +44,7 @@ pub fn spans_clusters(check: &mut Check<'_>) {
     }
 }
 
-fn with_policies(mut objects: Objects) -> Result<Vec<(ObjectKey, Arc<Group>)>, files::Error> {
+fn with_policies(mut objects: Objects) -> Result<Vec<(ObjectKey, Arc<Group>)>, files::FileError> {
     files::expand(&mut objects, None)?;
     Ok(files::index(&objects)?.bounded_groups(Timestamp::now()))
 }

@@ -45,7 +45,7 @@ pub fn is_core(kind: &GroupKind) -> bool {
 }
 
 impl Inventory {
-    pub fn of_files(objects: Objects) -> Result<Self, files::Error> {
+    pub fn of_files(objects: Objects) -> Result<Self, files::FileError> {
         objects.all().filter(|object| is_core(&object.kind)).try_for_each(Object::check_filled_in)?;
         let definitions = objects.definitions();
         Ok(Self { discovery: ServedKinds::of(definitions.values()), definitions, objects, ..Self::default() })

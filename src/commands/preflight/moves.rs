@@ -3,16 +3,16 @@
 use crate::model::GroupKind;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Change {
+pub enum FieldChange {
     /// Its spelling in v1beta2.
     Moved(&'static str),
     MapToList,
     Gone,
 }
 
-use Change::{Gone, MapToList, Moved};
+use FieldChange::{Gone, MapToList, Moved};
 
-type Fields = &'static [(&'static str, Change)];
+type Fields = &'static [(&'static str, FieldChange)];
 
 const REFERENCE: Fields = &[
     ("apiVersion", Moved("apiGroup, without the version")),
@@ -180,7 +180,7 @@ fn half_moved(kind: &str) -> Vec<(&'static str, &'static [Fields])> {
     }
 }
 
-fn paths(places: Vec<(&'static str, &'static [Fields])>) -> impl Iterator<Item = (String, Change)> {
+fn paths(places: Vec<(&'static str, &'static [Fields])>) -> impl Iterator<Item = (String, FieldChange)> {
     places.into_iter().flat_map(|(place, sets)| {
         sets.iter()
             .copied()
@@ -190,11 +190,11 @@ fn paths(places: Vec<(&'static str, &'static [Fields])>) -> impl Iterator<Item =
 }
 
 /// The fields that a v1beta2 object of this Kind must not have as v1beta1 has them.
-pub fn of(kind: &GroupKind) -> impl Iterator<Item = (String, Change)> + use<> {
+pub fn of(kind: &GroupKind) -> impl Iterator<Item = (String, FieldChange)> + use<> {
     paths(places(kind.kind())).chain(paths(half_moved(kind.kind())))
 }
 
-impl Change {
+impl FieldChange {
     pub fn applies_to(self, value: &serde_json::Value) -> bool {
         self != MapToList || value.is_object()
     }

@@ -9,17 +9,17 @@ use semver::Version;
 const NEWEST_PATCHES: [(u64, u64); 5] = [(10, 10), (11, 12), (12, 11), (13, 8), (14, 4)];
 pub const MAX_MINORS_AT_ONCE: u64 = 3;
 
-pub const EVERY_RELEASE: Span = Span { first: None, fixed: None };
+pub const EVERY_RELEASE: ReleaseRange = ReleaseRange { first: None, fixed: None };
 /// v1beta2 is the storage version and the contract.
-pub const V1BETA2: Span = Span { first: Some("1.11.0-0"), fixed: None };
-pub const STRATEGY_TYPE_NOT_FILLED_IN: Span = Span { fixed: Some("1.11.0-rc.1"), ..V1BETA2 };
-pub const TIMEOUT_BREAKS_BOOTSTRAP: Span = STRATEGY_TYPE_NOT_FILLED_IN;
-pub const TIMEOUT_ROLLS_CONTROL_PLANE: Span = Span { fixed: Some("1.11.4"), ..V1BETA2 };
+pub const V1BETA2: ReleaseRange = ReleaseRange { first: Some("1.11.0-0"), fixed: None };
+pub const STRATEGY_TYPE_NOT_FILLED_IN: ReleaseRange = ReleaseRange { fixed: Some("1.11.0-rc.1"), ..V1BETA2 };
+pub const TIMEOUT_BREAKS_BOOTSTRAP: ReleaseRange = STRATEGY_TYPE_NOT_FILLED_IN;
+pub const TIMEOUT_ROLLS_CONTROL_PLANE: ReleaseRange = ReleaseRange { fixed: Some("1.11.4"), ..V1BETA2 };
 /// v1alpha3 and v1alpha4 have left the CRDs, and runtime hooks get a v1beta2 Cluster.
-pub const ALPHA_VERSIONS_REMOVED: Span = Span { first: Some("1.13.0-0"), fixed: None };
-pub const HOOKS_GET_V1BETA2: Span = ALPHA_VERSIONS_REMOVED;
+pub const ALPHA_VERSIONS_REMOVED: ReleaseRange = ReleaseRange { first: Some("1.13.0-0"), fixed: None };
+pub const HOOKS_GET_V1BETA2: ReleaseRange = ALPHA_VERSIONS_REMOVED;
 /// As planned upstream: v1beta1 is no longer served, and its provider contract is dropped.
-pub const V1BETA1_REMOVED: Span = Span { first: Some("1.16.0-0"), fixed: None };
+pub const V1BETA1_REMOVED: ReleaseRange = ReleaseRange { first: Some("1.16.0-0"), fixed: None };
 
 /// By the autoscaler's minor: the first patch that follows a reference without a version.
 const FIRST_TO_FOLLOW_API_GROUP: [(u64, u64); 4] = [(30, 6), (31, 4), (32, 3), (33, 1)];
@@ -28,7 +28,7 @@ const FIRST_TO_RESOLVE_PER_KIND: (u64, u64) = (35, 1);
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Release(Version);
 
-pub struct Span {
+pub struct ReleaseRange {
     first: Option<&'static str>,
     fixed: Option<&'static str>,
 }
@@ -99,14 +99,14 @@ impl fmt::Display for Release {
     }
 }
 
-impl Span {
+impl ReleaseRange {
     pub fn contains(&self, release: &Release) -> bool {
         let is_reached = |text: &str| Version::parse(text).is_ok_and(|version| release.0 >= version);
         self.first.is_none_or(is_reached) && !self.fixed.is_some_and(is_reached)
     }
 }
 
-impl fmt::Display for Span {
+impl fmt::Display for ReleaseRange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.first.map(|first| first.trim_end_matches(".0-0")), self.fixed) {
             (None, _) => f.write_str("every release"),

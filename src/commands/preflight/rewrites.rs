@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::moves::{self, Change};
+use super::moves::{self, FieldChange};
 use super::{Check, fields, inventory, links};
 use crate::model::json::{Json, select};
 use crate::model::text::quoted;
@@ -49,8 +49,8 @@ pub fn half_migrated(object: &Object) -> Option<Problem> {
     Some(Problem::new(Reason::TopologyInvalid, what, "Rewrite it; nodecast preflight lists all such fields"))
 }
 
-fn found_in(kind: &GroupKind, object: &Value) -> Vec<(String, Change)> {
-    let found = |(pattern, change): (String, Change)| {
+fn found_in(kind: &GroupKind, object: &Value) -> Vec<(String, FieldChange)> {
+    let found = |(pattern, change): (String, FieldChange)| {
         select(object, &pattern)
             .into_iter()
             .filter(move |(_, value)| change.applies_to(value))

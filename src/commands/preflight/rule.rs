@@ -1,6 +1,6 @@
 //! What a rule is, and how its hits become findings.
 
-use super::releases::Span;
+use super::releases::ReleaseRange;
 use super::{Inventory, Release};
 use crate::api::Severity;
 use crate::model::text;
@@ -11,7 +11,7 @@ use std::fmt::Display;
 pub struct Rule {
     pub code: &'static str,
     pub find: fn(&mut Check<'_>),
-    pub releases: Span,
+    pub releases: ReleaseRange,
     /// When the target is among those releases.
     pub severity: Severity,
     /// When it is not.
@@ -25,7 +25,7 @@ pub const fn rule(
     code: &'static str,
     find: fn(&mut Check<'_>),
     severity: Severity,
-    releases: Span,
+    releases: ReleaseRange,
     remedy: &'static str,
 ) -> Rule {
     Rule { code, find, releases, severity, otherwise: None, is_once: false, remedy }
@@ -42,7 +42,7 @@ impl Rule {
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct Finding {
+pub struct Hazard {
     pub severity: Severity,
     pub code: &'static str,
     pub object: String,
@@ -58,7 +58,7 @@ pub struct Check<'a> {
     /// Empty for all.
     pub namespace: &'a str,
     pub rule: &'a Rule,
-    pub findings: &'a mut Vec<Finding>,
+    pub findings: &'a mut Vec<Hazard>,
 }
 
 impl Check<'_> {
@@ -84,7 +84,7 @@ impl Check<'_> {
             let reach =
                 if rule.severity == Severity::Info { String::new() } else { format!(". Affects {}", rule.releases) };
             let message = text::with_remedy(format_args!("{what}{reach}"), rule.remedy);
-            self.findings.push(Finding {
+            self.findings.push(Hazard {
                 severity: severity.max(most),
                 code: rule.code,
                 object: text::plain(object),

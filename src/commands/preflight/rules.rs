@@ -1,7 +1,7 @@
 //! The table of rules. To add one, write its `find` beside the like ones, add a row, and list it in `docs/upgrading-cluster-api.md`.
 
 use super::releases::{self, EVERY_RELEASE, V1BETA1_REMOVED, V1BETA2};
-use super::rule::{Finding, Rule, rule};
+use super::rule::{Hazard, Rule, rule};
 use super::{Check, Inventory, Release, autoscalers, classes, crds, fields, kubeadm, references, rewrites, writers};
 use crate::api::Severity::{Error, Info, Warning};
 use crate::autoscaler::SPAN_REMEDY;
@@ -89,7 +89,7 @@ pub const RULES: &[Rule] = &[
 ];
 
 /// Worst first.
-pub fn check(inventory: &Inventory, target: &Release, current: Option<Release>, namespace: &str) -> Vec<Finding> {
+pub fn check(inventory: &Inventory, target: &Release, current: Option<Release>, namespace: &str) -> Vec<Hazard> {
     let current = current.or_else(|| inventory.running_release());
     let mut findings = Vec::new();
     for rule in RULES {

@@ -1,6 +1,6 @@
 //! What the autoscalers that can be seen mean for one Cluster.
 
-use super::rule::Finding;
+use super::rule::Hazard;
 use super::{Check, Inventory, Release, rules};
 use crate::autoscaler::Autoscaler;
 use crate::model::{Group, ObjectKey};
@@ -36,7 +36,7 @@ impl<'a> Autoscalers<'a> {
     }
 
     /// What makes them hang.
-    pub fn findings(&self) -> Vec<Finding> {
+    pub fn findings(&self) -> Vec<Hazard> {
         let (inventory, target, mut findings) = (self.inventory, &Release::newest(), Vec::new());
         for rule in rules::RULES.iter().filter(|rule| STOPPING_RULES.contains(&rule.code)) {
             (rule.find)(&mut Check { inventory, target, current: None, namespace: "", rule, findings: &mut findings });

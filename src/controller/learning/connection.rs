@@ -9,7 +9,7 @@ use base64::engine::general_purpose::STANDARD;
 use kube::config::{Config, KubeConfigOptions, Kubeconfig};
 use serde_json::{Value, json};
 
-use super::networks::{AllowedNetworks, Refusal};
+use super::networks::{AllowedNetworks, NetworkRefusal};
 use crate::cluster::client::{Api, Client};
 use crate::model::json::Json;
 use crate::model::limits::Budget;
@@ -24,12 +24,12 @@ const USER_FIELDS: [&str; 5] = ["client-certificate-data", "client-key-data", "t
 const REFUSED_FIELDS: [&str; 7] =
     ["exec", "auth-provider", "proxy-url", "certificate-authority", "client-certificate", "client-key", "tokenFile"];
 
-pub struct Workload {
+pub struct WorkloadClient {
     client: Client,
     secret: ObjectKey,
 }
 
-impl Workload {
+impl WorkloadClient {
     /// Fetches the Cluster's kubeconfig by name. It is dropped with this value.
     pub async fn connect(
         management: &Client,
@@ -70,12 +70,12 @@ impl Workload {
         let config = Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await;
         let mut config = config.map_err(|_| unusable())?;
         networks.pin(&mut config).await.map_err(|refusal| match refusal {
-            Refusal::Outside => Finding::new(
+            NetworkRefusal::Outside => Finding::new(
                 Code::KubeconfigRefused,
                 format_args!("The server in Secret {secret} is outside the networks that nodecast may learn from"),
                 "Correct the server, or ask the administrator to add its network to learnAllowedNetworks",
             ),
-            Refusal::Unreachable => unreadable(&secret, None),
+            NetworkRefusal::Unreachable => unreadable(&secret, None),
         })?;
         Ok(Self { client: Client::new(config, DEADLINE, LARGEST_NODE).map_err(|_| unusable())?.untrusted(), secret })
     }

@@ -7,7 +7,7 @@ use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
 
 use super::AllowedNetworks;
-use super::connection::Workload;
+use super::connection::WorkloadClient;
 use crate::api::{LearnedNode, TemplateRevisions};
 use crate::cluster::client::{Api, ApiError, Client, Discovery};
 use crate::cluster::index::{Role, WatchedKind};
@@ -79,7 +79,7 @@ impl NodeReader {
         if names.is_empty() {
             return Ok(None);
         }
-        let workload = Workload::connect(client, &self.cluster, networks).await?;
+        let workload = WorkloadClient::connect(client, &self.cluster, networks).await?;
         let mut samples = Vec::new();
         for name in names {
             if let Some(node) = workload.node(name).await?.filter(|node| self.may_be_sample(node)) {

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::node_group::NodeGroup;
-use super::pass::{Error, Pass};
+use super::pass::{Pass, PassError};
 use super::{Lane, Queue};
 use crate::controller::backoff::Backoff;
 use crate::controller::counters::Counters;
@@ -75,14 +75,14 @@ impl GroupReconciler {
     }
 }
 
-async fn reconcile(group: Arc<NodeGroup>, context: Arc<GroupReconciler>) -> Result<Action, Error> {
+async fn reconcile(group: Arc<NodeGroup>, context: Arc<GroupReconciler>) -> Result<Action, PassError> {
     let Some(key) = group.key().filter(|key| context.queue.begin(key)) else { return Ok(Action::await_change()) };
     // A pass with nothing to write never waits, and a run of them would hold up the Lease and the probes.
     tokio::task::yield_now().await;
     let began = Instant::now();
     let owed_scale = context.owed_scales.lock().remove(&key);
     let mut pass = Pass::new(&context.fleet, &context.writer, &context.learner, &key, owed_scale);
-    let outcome = catching(Box::pin(pass.run())).await.unwrap_or(Err(Error::Panicked));
+    let outcome = catching(Box::pin(pass.run())).await.unwrap_or(Err(PassError::Panicked));
     context.counters.time_reconcile(began.elapsed());
 
     context.owed_scales.lock().extend(pass.owed_scale().map(|scale| (key.clone(), scale)));
@@ -96,16 +96,16 @@ async fn reconcile(group: Arc<NodeGroup>, context: Arc<GroupReconciler>) -> Resu
     Ok(outcome?.map_or_else(Action::await_change, Action::requeue))
 }
 
-fn error_policy(group: Arc<NodeGroup>, error: &Error, context: Arc<GroupReconciler>) -> Action {
+fn error_policy(group: Arc<NodeGroup>, error: &PassError, context: Arc<GroupReconciler>) -> Action {
     let Some(key) = group.key() else { return Action::await_change() };
     let (first, longest) = match error {
-        Error::Outdated => (Duration::from_millis(50), Duration::from_secs(10)),
-        Error::Unavailable(_) => (Duration::from_millis(500), Duration::from_secs(10)),
-        Error::Refused { .. } | Error::Panicked => (Duration::from_secs(1), Duration::from_secs(120)),
+        PassError::Outdated => (Duration::from_millis(50), Duration::from_secs(10)),
+        PassError::Unavailable(_) => (Duration::from_millis(500), Duration::from_secs(10)),
+        PassError::Refused { .. } | PassError::Panicked => (Duration::from_secs(1), Duration::from_secs(120)),
     };
     match error {
-        Error::Refused { .. } => tracing::warn!(group = %key, %error, "write failed"),
-        Error::Panicked => tracing::error!(group = %key, %error, "will try again"),
+        PassError::Refused { .. } => tracing::warn!(group = %key, %error, "write failed"),
+        PassError::Panicked => tracing::error!(group = %key, %error, "will try again"),
         _ => tracing::debug!(group = %key, %error, "will try again"),
     }
     Action::requeue(context.backoffs.lock().entry(key).or_default().next(first, longest))

@@ -12,7 +12,7 @@ use crate::model::{GroupKey, HeldWrite};
 use crate::sizing::{self, Assessment, Event, Inputs, Scale, Write, WriteHistory};
 
 #[derive(Debug, thiserror::Error)]
-pub enum Error {
+pub enum PassError {
     /// The watch is about to say how.
     #[error("the object has changed since it was last seen")]
     Outdated,
@@ -59,7 +59,7 @@ impl<'a> Pass<'a> {
     }
 
     /// Returns when to look again, if nothing else changes.
-    pub async fn run(&mut self) -> Result<Option<Duration>, Error> {
+    pub async fn run(&mut self) -> Result<Option<Duration>, PassError> {
         let Some((inputs, mut group)) = self.look() else { return Ok(None) };
         let assessment = sizing::assess(&inputs, &self.history, Timestamp::now());
         // It is owed from before the first request: the patch that records it may land although its reply is lost.
@@ -70,7 +70,7 @@ impl<'a> Pass<'a> {
 
         for write in sizing::plan(&inputs, &assessment, Timestamp::now()) {
             match self.carry_out(&mut group, &write).await {
-                Err(error @ Error::Refused { kind, .. }) => {
+                Err(error @ PassError::Refused { kind, .. }) => {
                     self.history.failure = Some(error.to_string());
                     self.report(Some(kind)).await;
                     return Err(error);
@@ -100,7 +100,7 @@ impl<'a> Pass<'a> {
         (self.writer.is_leader() && !inputs.group.is_deleting).then_some((inputs, group))
     }
 
-    async fn carry_out(&mut self, group: &mut GroupWriter<'_>, write: &Write) -> Result<(), Error> {
+    async fn carry_out(&mut self, group: &mut GroupWriter<'_>, write: &Write) -> Result<(), PassError> {
         if group.passes_over(write) {
             return Ok(());
         }
@@ -120,10 +120,10 @@ impl<'a> Pass<'a> {
                 self.is_status_held |= kind == WriteKind::Status;
                 self.held_until = Some(self.held_until.map_or(hold.until, |other| other.min(hold.until)));
             }
-            Err(WriteError::NotLeader) => return Err(Error::Outdated),
-            Err(WriteError::Api(cause)) if cause.is_outdated() => return Err(Error::Outdated),
-            Err(WriteError::Api(cause)) if cause.is_unavailable() => return Err(Error::Unavailable(cause)),
-            Err(WriteError::Api(cause)) => return Err(Error::Refused { kind, group: self.key.clone(), cause }),
+            Err(WriteError::NotLeader) => return Err(PassError::Outdated),
+            Err(WriteError::Api(cause)) if cause.is_outdated() => return Err(PassError::Outdated),
+            Err(WriteError::Api(cause)) if cause.is_unavailable() => return Err(PassError::Unavailable(cause)),
+            Err(WriteError::Api(cause)) => return Err(PassError::Refused { kind, group: self.key.clone(), cause }),
         }
         Ok(())
     }

@@ -31,9 +31,9 @@ pub struct Expression {
 }
 
 /// The variables of an evaluation.
-pub struct Scope(Context<'static, 'static>);
+pub struct Bindings(Context<'static, 'static>);
 
-impl Scope {
+impl Bindings {
     pub fn new<'a>(variables: impl IntoIterator<Item = (&'a str, &'a Value)>) -> Self {
         let mut scope = Self(Context::with_env(ENVIRONMENT.clone()));
         variables.into_iter().for_each(|(name, json)| scope.set(name, json));
@@ -66,14 +66,14 @@ impl Expression {
     }
 
     /// Null stands for "not known". An error never quotes a value: it may be bootstrap content.
-    pub fn evaluate(&self, scope: &Scope) -> Result<Value, String> {
+    pub fn evaluate(&self, scope: &Bindings) -> Result<Value, String> {
         let evaluate = || meter::within_budget(&self.patterns, || scope.0.resolve(&self.tree));
         let result = stacker::maybe_grow(EVALUATOR_STACK, 2 * EVALUATOR_STACK, evaluate)?;
         value::to_json(&result.map_err(describe)?)
     }
 
     /// The same, with its work and its result charged to an object's budget.
-    pub fn evaluate_within(&self, scope: &Scope, budget: &Budget) -> Result<Value, String> {
+    pub fn evaluate_within(&self, scope: &Bindings, budget: &Budget) -> Result<Value, String> {
         let result = self.evaluate(scope)?;
         budget.spend(Cost::Steps, meter::spent())?;
         budget.hold(&result)?;
@@ -105,7 +105,7 @@ mod tests {
 
     fn run(source: &str) -> Result<Value, String> {
         let spec = json!({"cpu": 4, "unset": null, "name": "n2-8", "map": {"d": 1, "b": 2, "c": 3, "a": 4}, "list": (0..200).collect::<Vec<_>>()});
-        Expression::compile(source, &["spec"])?.evaluate(&Scope::new([("spec", &spec)]))
+        Expression::compile(source, &["spec"])?.evaluate(&Bindings::new([("spec", &spec)]))
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Policy;
 use crate::api::{LabelRequirement, Operator};
-use crate::model::{Cluster, Group, Labels, ObjectKey};
+use crate::model::{Cluster, Group, ObjectKey, PackedLabels};
 
 /// A group, as a selector sees it.
 pub struct Subject<'a> {
@@ -37,12 +37,12 @@ impl Policy {
     }
 }
 
-fn matches(wanted: &BTreeMap<String, String>, requirements: &[LabelRequirement], labels: &Labels) -> bool {
+fn matches(wanted: &BTreeMap<String, String>, requirements: &[LabelRequirement], labels: &PackedLabels) -> bool {
     wanted.iter().all(|(key, value)| labels.get(key) == Some(value))
         && requirements.iter().all(|requirement| holds(requirement, labels))
 }
 
-pub fn holds(requirement: &LabelRequirement, labels: &Labels) -> bool {
+pub fn holds(requirement: &LabelRequirement, labels: &PackedLabels) -> bool {
     let value = labels.get(&requirement.key);
     let is_listed = value.is_some_and(|value| requirement.values.iter().any(|listed| listed == value));
     match requirement.operator {

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::Defaults;
 use crate::api::{ProfileSpec, Quantity};
-use crate::forecast::cel::{Expression, Scope};
+use crate::forecast::cel::{Bindings, Expression};
 use crate::forecast::kubelet::{self, Settings};
 use crate::model::json::{self, Json};
 use crate::model::limits::{Budget, Exceeded};
@@ -259,8 +259,13 @@ impl Yield<'_> {
 }
 
 /// The variables, cut down to the top-level fields that are read: bootstrap objects are mostly files.
-fn scope(expressions: &[(&str, Expression)], spec: &Value, object: &Value, budget: &Budget) -> Result<Scope, Exceeded> {
-    let mut scope = Scope::new([]);
+fn scope(
+    expressions: &[(&str, Expression)],
+    spec: &Value,
+    object: &Value,
+    budget: &Budget,
+) -> Result<Bindings, Exceeded> {
+    let mut scope = Bindings::new([]);
     for (name, whole) in [("spec", spec), ("object", object)] {
         let reads = || expressions.iter().flat_map(|(_, expression)| &expression.reads).map(|path| path.split('.'));
         let is_read = |field: &str| {

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use serde_json::Value;
 
 use crate::api::{NodeDefaults, ResourceExpressions};
-use crate::forecast::cel::{Expression, Scope};
+use crate::forecast::cel::{Bindings, Expression};
 use crate::model::{Deducted, resource};
 
 /// The names that the expressions may use. `docs/providers.md` says what each holds.
@@ -58,7 +58,7 @@ impl Defaults {
     }
 
     /// Null if the set does not say.
-    pub fn evaluate(&self, wanted: DefaultField, scope: &Scope) -> Result<Value, String> {
+    pub fn evaluate(&self, wanted: DefaultField, scope: &Bindings) -> Result<Value, String> {
         match self.expressions().map_err(Clone::clone)?.iter().find(|(field, _)| *field == wanted) {
             Some((_, expression)) => {
                 expression.evaluate(scope).map_err(|why| self.blame(wanted, &format!("fails: {why}")))

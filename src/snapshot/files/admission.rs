@@ -7,7 +7,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use crate::api;
-use crate::forecast::cel::{Expression, Scope};
+use crate::forecast::cel::{Bindings, Expression};
 use crate::model::json::{Json, scalar_text};
 use crate::model::text::{joined, quoted};
 
@@ -114,7 +114,7 @@ impl Admission {
 
     fn holds(&mut self, rule: &str, value: &Value) -> bool {
         let compiled = self.rules.entry(rule.to_owned()).or_insert_with(|| Expression::compile(rule, &["self"]).ok());
-        compiled.as_ref().is_some_and(|rule| rule.evaluate(&Scope::new([("self", value)])) == Ok(true.into()))
+        compiled.as_ref().is_some_and(|rule| rule.evaluate(&Bindings::new([("self", value)])) == Ok(true.into()))
     }
 }
 

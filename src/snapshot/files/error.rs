@@ -5,12 +5,12 @@ use super::Object;
 /// Input that cannot be used. It reads as one line that names the file.
 #[derive(Debug, thiserror::Error)]
 #[error("{file}: {what}")]
-pub struct Error {
+pub struct FileError {
     file: String,
     what: String,
 }
 
-impl Error {
+impl FileError {
     pub(super) fn new(file: &str, what: impl std::fmt::Display) -> Self {
         Self { file: file.to_owned(), what: what.to_string() }
     }

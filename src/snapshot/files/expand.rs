@@ -7,10 +7,10 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::object::Generated;
-use super::{Error, Object, Objects, overlay};
+use super::{FileError, Object, Objects, overlay};
 use crate::model::json::{self, Json};
 use crate::model::{CLUSTER_API, Cluster, GroupKind, NodeGroupKind, ObjectKey, Problem, Reason, label};
-use crate::snapshot::topology::{self, Class, Expansion, Source, TemplateRef, Worker};
+use crate::snapshot::topology::{self, Class, Expansion, TemplateRef, TemplateSource, Worker};
 
 /// By Cluster, the name of each entry's real group.
 type RealGroups = BTreeMap<ObjectKey, BTreeMap<(NodeGroupKind, String), String>>;
@@ -28,7 +28,7 @@ struct Expander<'a> {
 
 type Schema = Option<Rc<Value>>;
 
-impl Source for Expander<'_> {
+impl TemplateSource for Expander<'_> {
     fn template(&self, reference: &TemplateRef) -> Option<Value> {
         self.objects.get(&reference.kind, &reference.key).map(Object::value)
     }
@@ -75,7 +75,7 @@ impl<'a> Expander<'a> {
 /// With `live`, the cluster as it is, only what `objects` changes is expanded, and onto the real groups.
 ///
 /// Returns the problems that no group shows.
-pub fn expand(objects: &mut Objects, live: Option<&Objects>) -> Result<Vec<Problem>, Error> {
+pub fn expand(objects: &mut Objects, live: Option<&Objects>) -> Result<Vec<Problem>, FileError> {
     let (new, old, all_real) = (Expander::new(objects), live.map(Expander::new), real_groups(objects));
     let is_changed = |object: &Object| {
         live.and_then(|live| live.get(&object.kind, &object.key)).is_none_or(|current| !current.is_same_as(object))

@@ -5,21 +5,21 @@ use std::sync::Arc;
 
 use super::admission::Admission;
 use super::object::Generated;
-use super::{Error, Object, Objects, parallel};
+use super::{FileError, Object, Objects, parallel};
 use crate::api::VersionReason;
 use crate::cluster::index::{Entry, Index, Record, WatchedKind};
 use crate::model::resolve::{ApiResource, ServedKinds};
 use crate::model::text::{clipped, joined, plain};
 use crate::model::{Code, Fact, Finding, ReplicasSource, label};
 
-pub fn index(objects: &Objects) -> Result<Index, Error> {
+pub fn index(objects: &Objects) -> Result<Index, FileError> {
     let mut admission = None;
     for object in objects.all().filter(|object| object.kind.group().starts_with("nodecast.")) {
         object.check_filled_in()?;
         admission
             .get_or_insert_with(Admission::new)
             .check(&object.value())
-            .map_err(|what| Error::in_object(object, what))?;
+            .map_err(|what| FileError::in_object(object, what))?;
     }
 
     // Skew can be judged only if the files hold the CRDs too.
@@ -46,7 +46,7 @@ pub fn index(objects: &Objects) -> Result<Index, Error> {
     Ok(index)
 }
 
-fn check_name(object: &Object) -> Result<(), Error> {
+fn check_name(object: &Object) -> Result<(), FileError> {
     let value = || object.value();
     let field = match &object.key {
         key if !label::is_subdomain(&key.name) => "name",
@@ -55,7 +55,7 @@ fn check_name(object: &Object) -> Result<(), Error> {
     };
     let what =
         format!("metadata.{field} is missing or invalid. Use a string of lower-case letters, digits, '-' and '.'");
-    Err(Error::in_object(object, what))
+    Err(FileError::in_object(object, what))
 }
 
 fn load(index: &mut Index, watched: &WatchedKind, objects: &Objects, discovery: &ServedKinds) {

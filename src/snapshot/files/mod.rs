@@ -12,7 +12,7 @@ mod read;
 mod repository;
 
 pub use admission::Admission;
-pub use error::Error;
+pub use error::FileError;
 pub use expand::expand;
 pub use load::index;
 pub use object::{Object, Objects};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::{Error, Object, Objects};
+use super::{FileError, Object, Objects};
 use crate::model::json::Json;
 use crate::model::{GroupKind, ObjectKey, managed};
 use crate::snapshot::topology::Worker;
@@ -21,7 +21,7 @@ pub struct Overlay {
 
 impl Overlay {
     /// An object without a namespace goes to `namespace`.
-    pub fn new(given: &Objects, namespace: &str) -> Result<Self, Error> {
+    pub fn new(given: &Objects, namespace: &str) -> Result<Self, FileError> {
         let mut files = Objects::default();
         for object in given.all() {
             if object.kind.group().ends_with("cluster.x-k8s.io") {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Error, Object};
+use super::{FileError, Object};
 use crate::model::json::Json;
 use crate::model::text::clipped;
 
@@ -12,7 +12,7 @@ const FOR_THE_NODE: [&str; 8] =
 
 impl Object {
     /// An object that a server has stored is taken as it is.
-    pub fn check_filled_in(&self) -> Result<(), Error> {
+    pub fn check_filled_in(&self) -> Result<(), FileError> {
         if !self.mentions("${") || self.generated.is_some() {
             return Ok(());
         }
@@ -24,7 +24,7 @@ impl Object {
             Some((path, variable)) => {
                 let path = format!("{root}{path}");
                 let what = format!("{} holds {variable}, which was not filled in", path.trim_start_matches('.'));
-                Err(Error::in_object(
+                Err(FileError::in_object(
                     self,
                     format_args!("{what}. Render the file first, with clusterctl generate or envsubst"),
                 ))

@@ -13,7 +13,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 use serde_saphyr::Spanned;
 
-use super::{Error, Object, Objects, parallel, repository};
+use super::{FileError, Object, Objects, parallel, repository};
 
 const LARGEST_FILE: u64 = 1 << 30;
 const FILES_AT_ONCE: usize = 256;
@@ -22,7 +22,7 @@ const MAX_VALUES_FROM_ALIASES: usize = 1_000_000;
 const MAX_BYTES_FROM_ALIASES: usize = 16 << 20;
 
 /// A later copy of an object replaces an earlier one, as with `kubectl apply`; `warn` is told when they differ.
-pub fn read(paths: &[PathBuf], excluded: &GlobSet, warn: &dyn Fn(String)) -> Result<Objects, Error> {
+pub fn read(paths: &[PathBuf], excluded: &GlobSet, warn: &dyn Fn(String)) -> Result<Objects, FileError> {
     let files = paths.iter().map(|path| repository::files(path, excluded, warn)).collect::<Result<Vec<_>, _>>()?;
     let mut objects = Objects::default();
     let files = files.concat();
@@ -42,25 +42,25 @@ pub fn read(paths: &[PathBuf], excluded: &GlobSet, warn: &dyn Fn(String)) -> Res
 }
 
 /// Its objects, and a warning.
-fn read_file(path: &Path) -> Result<(Vec<Object>, Option<String>), Error> {
+fn read_file(path: &Path) -> Result<(Vec<Object>, Option<String>), FileError> {
     let name: Arc<str> = if path == Path::new("-") { "standard input".into() } else { path.to_string_lossy().into() };
-    let bytes = bytes_of(path).map_err(|why| Error::new(&name, why))?;
+    let bytes = bytes_of(path).map_err(|why| FileError::new(&name, why))?;
     let text = UTF_8.decode(&bytes).0;
-    let warning = repository::check_rendered(path, &text).map_err(|why| Error::new(&name, why))?;
+    let warning = repository::check_rendered(path, &text).map_err(|why| FileError::new(&name, why))?;
     let mut found =
-        parse(&text).map_err(|why| Error::new(&name, repository::as_helm_template(&text).unwrap_or(why)))?;
+        parse(&text).map_err(|why| FileError::new(&name, repository::as_helm_template(&text).unwrap_or(why)))?;
     for (position, object) in found.iter_mut().enumerate() {
         object.file = name.clone();
         if object.key.name.is_empty() {
             object.key.name = format!("(unnamed object {} of {name})", position + 1).into();
         }
-        object.check_type().map_err(|what| Error::in_object(object, what))?;
+        object.check_type().map_err(|what| FileError::in_object(object, what))?;
     }
     Ok((found, warning))
 }
 
-pub fn text_of(path: &Path) -> Result<String, Error> {
-    Ok(UTF_8.decode(&bytes_of(path).map_err(|why| Error::new(&path.to_string_lossy(), why))?).0.into_owned())
+pub fn text_of(path: &Path) -> Result<String, FileError> {
+    Ok(UTF_8.decode(&bytes_of(path).map_err(|why| FileError::new(&path.to_string_lossy(), why))?).0.into_owned())
 }
 
 fn bytes_of(path: &Path) -> io::Result<Vec<u8>> {

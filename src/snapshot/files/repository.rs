@@ -6,14 +6,14 @@ use globset::GlobSet;
 use serde_json::Value;
 use walkdir::{DirEntry, WalkDir};
 
-use super::Error;
+use super::FileError;
 use crate::model::json::Json;
 
 /// With one of these, a kustomization can change any field of its objects.
 const PATCHING_FIELDS: [&str; 6] =
     ["patches", "patchesStrategicMerge", "patchesJson6902", "replacements", "components", "transformers"];
 
-pub fn files(root: &Path, excluded: &GlobSet, warn: &dyn Fn(String)) -> Result<Vec<PathBuf>, Error> {
+pub fn files(root: &Path, excluded: &GlobSet, warn: &dyn Fn(String)) -> Result<Vec<PathBuf>, FileError> {
     if !root.is_dir() {
         return Ok(vec![root.to_owned()]);
     }
@@ -31,7 +31,7 @@ pub fn files(root: &Path, excluded: &GlobSet, warn: &dyn Fn(String)) -> Result<V
             // What a link to a folder above leads to is read anyway.
             Err(why) if why.loop_ancestor().is_some() => {}
             Err(why) if why.path().is_some_and(Path::is_symlink) => warn(format!("a link is skipped: {why}")),
-            other => drop(other.map_err(|why| Error::new(&root.to_string_lossy(), why))?),
+            other => drop(other.map_err(|why| FileError::new(&root.to_string_lossy(), why))?),
         }
     }
     Ok(files)

@@ -29,7 +29,7 @@ const MAX_ITERATIONS: usize = 100_000;
 /// The library's parser recurses on each `if` and `else if`.
 const PARSER_STACK: usize = 64 << 20;
 
-pub struct Template {
+pub struct GoTemplate {
     parsed: gtmpl_ng::Template,
     /// What it uses that nodecast cannot run.
     lacking: Vec<String>,
@@ -39,7 +39,7 @@ pub struct Template {
 pub struct Data(Context);
 
 #[derive(Debug, PartialEq)]
-pub enum Failure {
+pub enum RenderFailure {
     /// Cluster API fails on it too.
     Invalid(String),
     /// It reached one of these, which nodecast lacks.
@@ -52,7 +52,7 @@ impl Data {
     }
 }
 
-impl Template {
+impl GoTemplate {
     pub fn parse(source: &str, longest: usize) -> Result<Self, String> {
         if source.chars().count() > longest {
             return Err(format!("it is longer than Cluster API's limit of {longest} characters"));
@@ -82,21 +82,21 @@ impl Template {
         Ok(Self { parsed, lacking, calls_templates: source.contains("define") || source.contains("block") })
     }
 
-    pub fn render(&self, data: &Data, budget: &Budget) -> Result<String, Failure> {
+    pub fn render(&self, data: &Data, budget: &Budget) -> Result<String, RenderFailure> {
         meter::charge_to(budget);
         self.parsed.render(&data.0).map_err(|why| self.failure(&why.to_string()))
     }
 
     /// The library keeps only the text of an error's cause.
-    fn failure(&self, error: &str) -> Failure {
+    fn failure(&self, error: &str) -> RenderFailure {
         if error.contains("maximum template nesting depth") && !self.calls_templates {
-            Failure::Lacking("more than 100 nested or chained conditions".into())
+            RenderFailure::Lacking("more than 100 nested or chained conditions".into())
         } else if !error.contains(lacking::REFUSAL) {
-            Failure::Invalid(described(&error))
+            RenderFailure::Invalid(described(&error))
         } else if self.lacking.is_empty() {
-            Failure::Lacking("one of its functions in that way".into())
+            RenderFailure::Lacking("one of its functions in that way".into())
         } else {
-            Failure::Lacking(self.lacking.join(" or "))
+            RenderFailure::Lacking(self.lacking.join(" or "))
         }
     }
 }
@@ -124,9 +124,9 @@ mod tests {
     use crate::model::json::Json;
     use crate::model::testing::yaml;
 
-    fn render(source: &str, data: &serde_json::Value) -> Result<String, Failure> {
-        Template::parse(source, LONGEST_VALUE_TEMPLATE)
-            .map_err(Failure::Invalid)?
+    fn render(source: &str, data: &serde_json::Value) -> Result<String, RenderFailure> {
+        GoTemplate::parse(source, LONGEST_VALUE_TEMPLATE)
+            .map_err(RenderFailure::Invalid)?
             .render(&Data::of(data), &Budget::default())
     }
 
@@ -136,8 +136,9 @@ mod tests {
             serde_json::from_str(include_str!("../../../tests/fixtures/go-templates.json")).unwrap();
         let differs = |(source, expected): (&String, &serde_json::Value)| {
             let found = render(source, &recorded["data"]);
-            let is_same =
-                expected.as_str().map_or(matches!(found, Err(Failure::Invalid(_))), |text| found == Ok(text.into()));
+            let is_same = expected
+                .as_str()
+                .map_or(matches!(found, Err(RenderFailure::Invalid(_))), |text| found == Ok(text.into()));
             (!is_same).then(|| format!("{source} gives {found:?}, not {expected}"))
         };
         assert!(recorded.entries("results").count() > 200);
@@ -147,20 +148,20 @@ mod tests {
     #[test]
     fn what_cannot_be_run_is_told_from_what_is_wrong() {
         let data = yaml("d: {a: 1}");
-        assert_eq!(render("{{ randInt 1 5 }}", &data), Err(Failure::Lacking("randInt".into())));
+        assert_eq!(render("{{ randInt 1 5 }}", &data), Err(RenderFailure::Lacking("randInt".into())));
         assert_eq!(
             render("{{ with .a }}{{ else with .d }}{{ end }}", &data),
-            Err(Failure::Lacking("else with".into()))
+            Err(RenderFailure::Lacking("else with".into()))
         );
         for source in [
             r#"{{ $b := .d }}{{ $_ := set $b "a" 2 }}{{ .d.a }}"#,
             &format!("{{{{if 0}}}}{}{{{{end}}}}", "{{else if 0}}".repeat(780)),
             "{{ round 1.5 0 0.5 }}",
         ] {
-            assert!(matches!(render(source, &data), Err(Failure::Lacking(_))), "{source}");
+            assert!(matches!(render(source, &data), Err(RenderFailure::Lacking(_))), "{source}");
         }
         assert_eq!(render("{{ if false }}{{ randInt 1 5 }}{{ end }}", &data), Ok(String::new()));
-        assert_eq!(render(r#"{{ $_ := set .d "a" 2 }}{{ .d.a }}"#, &data), Err(Failure::Lacking("set".into())));
+        assert_eq!(render(r#"{{ $_ := set .d "a" 2 }}{{ .d.a }}"#, &data), Err(RenderFailure::Lacking("set".into())));
     }
 
     #[test]
@@ -186,7 +187,7 @@ mod tests {
             r#"{{ "\x" "#,
             &format!("{{{{ {}", "(".repeat(5000)),
         ] {
-            assert!(matches!(render(source, &yaml("{}")), Err(Failure::Invalid(_))), "{source}");
+            assert!(matches!(render(source, &yaml("{}")), Err(RenderFailure::Invalid(_))), "{source}");
         }
     }
 }

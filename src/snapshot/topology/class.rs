@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::model::json::Json;
 use crate::model::text::quoted;
 use crate::model::{GroupKind, NodeGroupKind, ObjectKey, spelling};
-use crate::snapshot::gotemplate::{LONGEST_CONDITION, LONGEST_VALUE_TEMPLATE, Template};
+use crate::snapshot::gotemplate::{GoTemplate, LONGEST_CONDITION, LONGEST_VALUE_TEMPLATE};
 
 const FIELDS: [(&str, &str); 8] = [
     ("spec", "patches variables workers"),
@@ -46,7 +46,7 @@ pub(super) enum Holder<'a> {
 pub(super) struct Patch {
     pub name: String,
     pub is_external: bool,
-    pub enabled_if: Option<Template>,
+    pub enabled_if: Option<GoTemplate>,
     /// Each with its selector.
     pub definitions: Vec<(Value, Vec<Operation>)>,
 }
@@ -60,7 +60,7 @@ pub(super) struct Operation {
 pub(super) enum ValueSource {
     Literal(Value),
     Variable(String),
-    Template(Box<Template>, String),
+    GoTemplate(Box<GoTemplate>, String),
 }
 
 pub(super) const WORKER_KINDS: [(NodeGroupKind, &str); 2] =
@@ -162,7 +162,7 @@ impl Class {
             Ok::<_, String>((definition["selector"].clone(), operations.collect::<Result<_, _>>()?))
         };
         let condition = patch["enabledIf"].as_str().filter(|source| !source.is_empty());
-        let enabled_if = condition.map(|source| Template::parse(source, LONGEST_CONDITION)).transpose();
+        let enabled_if = condition.map(|source| GoTemplate::parse(source, LONGEST_CONDITION)).transpose();
         Ok(Patch {
             name: patch.text("name").into(),
             is_external: patch.has("external.generatePatchesExtension") || patch.has("external.generateExtension"),
@@ -212,9 +212,9 @@ impl Class {
         let source = match (operation.has("value"), variable, template) {
             (has_value, "", "") if has_value || verb == "remove" => ValueSource::Literal(operation["value"].clone()),
             (false, "", source) if !source.is_empty() => {
-                let template = Template::parse(source, LONGEST_VALUE_TEMPLATE)
+                let template = GoTemplate::parse(source, LONGEST_VALUE_TEMPLATE)
                     .map_err(|why| format!("has a template that does not parse: {why}"))?;
-                ValueSource::Template(template.into(), source.into())
+                ValueSource::GoTemplate(template.into(), source.into())
             }
             (false, path, "") if !path.is_empty() => {
                 let name = path.split(['.', '[']).next().unwrap_or_default();

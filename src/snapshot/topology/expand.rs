@@ -27,7 +27,7 @@ const FIELDS: [(&str, &str); 6] = [
 ];
 const ENTRY_FIELDS: &str = "metadata replicas variables failureDomain failureDomains taints";
 
-pub trait Source {
+pub trait TemplateSource {
     fn template(&self, reference: &TemplateRef) -> Option<Value>;
     /// Of the template's CRD, if that is at hand.
     fn schema(&self, reference: &TemplateRef) -> Option<Rc<Value>>;
@@ -67,7 +67,7 @@ pub fn entries(cluster: &Value) -> impl Iterator<Item = (NodeGroupKind, &Value)>
 pub fn expand(
     cluster: &Value,
     class: Option<&Class>,
-    source: &dyn Source,
+    source: &dyn TemplateSource,
     name_of: &dyn Fn(NodeGroupKind, &str) -> String,
 ) -> Expansion {
     let version = format!("v{}", cluster.text("spec.topology.version").trim_start_matches('v'));
@@ -140,7 +140,7 @@ fn group(cluster: &Value, kind: NodeGroupKind, entry: &Value, class: &Value, nam
 struct Expander<'a> {
     cluster: &'a Value,
     class: &'a Class,
-    source: &'a dyn Source,
+    source: &'a dyn TemplateSource,
     version: &'a str,
 }
 

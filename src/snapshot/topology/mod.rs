@@ -9,5 +9,5 @@ mod schema;
 mod variables;
 
 pub use class::{Class, TemplateRef};
-pub use expand::{Expansion, Source, Worker, entries, expand};
+pub use expand::{Expansion, TemplateSource, Worker, entries, expand};
 pub use patches::Edit;

@@ -8,7 +8,7 @@ use crate::model::json::Json;
 use crate::model::limits::Budget;
 use crate::model::text::{joined, quoted};
 use crate::model::yaml;
-use crate::snapshot::gotemplate::{Data, Failure, Template};
+use crate::snapshot::gotemplate::{Data, GoTemplate, RenderFailure};
 
 /// All that the server and kubeadm's own webhooks may add to its v1beta1 templates.
 const DEFAULTED_IN_KUBEADM: [&str; 14] = [
@@ -119,13 +119,13 @@ impl<'a> Patching<'a> {
     }
 
     /// None, with a caveat, if nodecast cannot run it.
-    fn render(&mut self, template: &Template, patch: &str) -> Result<Option<Value>, String> {
+    fn render(&mut self, template: &GoTemplate, patch: &str) -> Result<Option<Value>, String> {
         match template.render(&self.data, &self.budget) {
             Ok(text) => {
                 yaml::parse_as_go(&text, &self.budget).map(Some).map_err(|why| format!("renders text that {why}"))
             }
-            Err(Failure::Invalid(why)) => Err(format!("cannot be rendered: {why}")),
-            Err(Failure::Lacking(functions)) => {
+            Err(RenderFailure::Invalid(why)) => Err(format!("cannot be rendered: {why}")),
+            Err(RenderFailure::Lacking(functions)) => {
                 self.doubt(format!(
                     "The patch {patch} uses {functions}, which nodecast cannot run, so that change is left out"
                 ));
@@ -145,7 +145,7 @@ impl<'a> Patching<'a> {
                     .ok_or_else(|| format!("takes the variable {}, which is not set", quoted(path)))?;
                 (Some(value.clone()), format!(".{path}"))
             }
-            ValueSource::Template(template, source) => (self.render(template, &name)?, source.clone()),
+            ValueSource::GoTemplate(template, source) => (self.render(template, &name)?, source.clone()),
         };
         let Some(value) = value else { return Ok(()) };
         self.budget.hold(&value)?;
