@@ -4,13 +4,13 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::input::{Fleet, Origin};
 use super::output::{BAD, GOOD, HEADING, WARY, styled};
 use crate::model::annotation::Annotations;
 use crate::model::text::{first_few, plain};
 use crate::model::{Code, Reason};
 use crate::simulate::{Candidate, Obstacle, Question, Workload};
 use crate::sizing::{Assessment, Condition, Inputs};
+use crate::snapshot::Snapshot;
 
 const MAX_OTHER_MISSES: usize = 3;
 /// The distance that is added for a group whose node the autoscaler cannot make up.
@@ -26,16 +26,15 @@ pub struct Group<'a> {
 }
 
 /// What the autoscaler finds on the group. For files, that is once their policies are carried out.
-pub fn annotations(fleet: &Fleet, inputs: &Inputs, assessment: &Assessment) -> Annotations {
-    let is_as_read = matches!(fleet.origin, Origin::Cluster(_)) && fleet.before.is_none();
+pub fn annotations(snapshot: &Snapshot, inputs: &Inputs, assessment: &Assessment) -> Annotations {
+    let is_as_read = snapshot.is_live() && snapshot.before.is_none();
     if is_as_read { inputs.group.values(|_| true) } else { assessment.after.clone() }
 }
 
 impl<'a> Group<'a> {
-    pub fn new(fleet: &Fleet, inputs: &Inputs, workload: &'a Workload, ignored_taints: &[String]) -> Self {
-        let assessment = fleet.assess(inputs);
-        let (mut standing, is_generated) =
-            (annotations(fleet, inputs, &assessment), fleet.edits(inputs).next().is_some());
+    pub fn new(snapshot: &Snapshot, inputs: &Inputs, workload: &'a Workload, ignored_taints: &[String]) -> Self {
+        let assessment = snapshot.assess(inputs);
+        let (mut standing, is_generated) = (annotations(snapshot, inputs, &assessment), snapshot.is_generated(inputs));
         let has_nodes = inputs.group.replicas > Some(0) && !(is_generated && inputs.group.uid.is_empty());
         // The autoscaler copies a real node where there is one, and the forecast is the best guess at that.
         if has_nodes {

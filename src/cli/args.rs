@@ -12,6 +12,7 @@ use super::selector::{self, LabelSelector};
 use crate::cluster::client::Connection;
 use crate::commands::preflight::Release;
 use crate::model::{NodeGroupKind, label};
+use crate::snapshot::Request;
 
 /// Forecasts the next node of each Cluster API node group, so that the cluster autoscaler can scale it from zero
 #[derive(Parser)]
@@ -223,6 +224,25 @@ pub enum Format {
 pub enum LogFormat {
     Text,
     Json,
+}
+
+impl InputArgs {
+    pub fn request(&self, connection: &Connection) -> Request {
+        Request {
+            connection: connection.clone(),
+            files: self.files.clone(),
+            exclude: self.exclude.clone(),
+            namespace: self.namespace.clone(),
+            all_namespaces: self.all_namespaces,
+            ..Request::default()
+        }
+    }
+}
+
+impl FleetArgs {
+    pub fn request(&self, connection: &Connection) -> Request {
+        Request { is_overlay: self.live, at: self.at, ..self.input.request(connection) }
+    }
 }
 
 fn name(text: &str) -> Result<String, &'static str> {

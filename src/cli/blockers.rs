@@ -3,11 +3,11 @@
 use serde::Serialize;
 
 use super::answer;
-use super::input::Fleet;
 use crate::api::Severity;
 use crate::commands::preflight::Autoscalers;
 use crate::model::{Code, ObjectKey};
 use crate::sizing::autoscaler::{invalid_bounds, parse_bounds};
+use crate::snapshot::Snapshot;
 
 #[derive(Serialize)]
 pub struct Blocker {
@@ -19,13 +19,13 @@ pub struct Blocker {
     pub is_certain: bool,
 }
 
-pub fn of(fleet: &Fleet, cluster: &ObjectKey, autoscalers: &Autoscalers<'_>) -> Vec<Blocker> {
+pub fn of(snapshot: &Snapshot, cluster: &ObjectKey, autoscalers: &Autoscalers<'_>) -> Vec<Blocker> {
     let (mut blockers, mut skew) = (Vec::new(), None);
-    for span in fleet.autoscalers.spans.iter().filter(|span| span.includes(cluster)) {
+    for span in snapshot.autoscalers.spans.iter().filter(|span| span.includes(cluster)) {
         let (code, message) = (Code::AutoscalerSpansClusters.into(), span.finding().message);
         blockers.push(Blocker { code, object: span.autoscaler.title(), message, is_certain: true });
     }
-    for inputs in fleet.groups() {
+    for inputs in snapshot.groups() {
         let (key, group) = (&inputs.key, &inputs.group);
         let (is_own, is_discovered) =
             (key.object.beside(group.cluster_name.clone()) == *cluster, autoscalers.discover(&key.object, group));
@@ -40,8 +40,8 @@ pub fn of(fleet: &Fleet, cluster: &ObjectKey, autoscalers: &Autoscalers<'_>) -> 
             }
             continue;
         }
-        let assessment = fleet.assess(&inputs);
-        if let Err(why) = parse_bounds(&answer::annotations(fleet, &inputs, &assessment)) {
+        let assessment = snapshot.assess(&inputs);
+        if let Err(why) = parse_bounds(&answer::annotations(snapshot, &inputs, &assessment)) {
             let is_certain = is_own || is_discovered == Some(true);
             let proviso = if is_certain {
                 ""

@@ -4,7 +4,6 @@ use std::io::{self, Write};
 
 use super::answer::{Answer, Group};
 use super::args::ExplainArgs;
-use super::input::Fleet;
 use super::output::{self, BAD, GOOD, HEADING, WARY, cell, styled};
 use super::{Error, Passed, pods};
 use crate::api::{NodeForecast, Origin, VersionReason};
@@ -13,14 +12,15 @@ use crate::model::text::{joined, plain};
 use crate::model::{Reference, label};
 use crate::simulate::{Question, Workload};
 use crate::sizing::{Inputs, Referenced};
+use crate::snapshot::Snapshot;
 
 type Rows = Vec<Vec<String>>;
 
 pub async fn run(connection: &Connection, args: &ExplainArgs, out: &mut impl Write) -> Result<Passed, Error> {
     let workload = args.pod.as_deref().map(pods::from_file).transpose()?;
-    let fleet = Fleet::select(connection, &args.fleet).await?;
-    let inputs = find(&fleet, args)?;
-    let assessment = fleet.assess(&inputs);
+    let snapshot = Snapshot::read(&args.fleet.request(connection), output::observer()).await?;
+    let inputs = find(&snapshot, args)?;
+    let assessment = snapshot.assess(&inputs);
     let group = &inputs.group;
 
     writeln!(out, "{}, of Cluster {}", styled(HEADING, &inputs.key.to_string()), cell(Some(&group.cluster_name)))?;
@@ -32,7 +32,7 @@ pub async fn run(connection: &Connection, args: &ExplainArgs, out: &mut impl Wri
         .into_iter()
         .filter_map(|(role, named, found)| Some(reference(role, named.as_ref()?, found.as_ref()?)));
     section(out, "References", references.collect())?;
-    let edits = fleet
+    let edits = snapshot
         .edits(&inputs)
         .flat_map(|(kind, edits)| edits.iter().map(|edit| cells([kind.kind(), &edit.field, &edit.by])));
     section(out, "Patches of the ClusterClass, in their order", edits.collect())?;
@@ -97,31 +97,36 @@ pub async fn run(connection: &Connection, args: &ExplainArgs, out: &mut impl Wri
             .collect(),
     )?;
 
-    workload.map_or(Ok(true), |workload| write_answers(out, &fleet, &inputs, &workload))
+    workload.map_or(Ok(true), |workload| write_answers(out, &snapshot, &inputs, &workload))
 }
 
-fn find(fleet: &Fleet, args: &ExplainArgs) -> Result<Inputs, Error> {
+fn find(snapshot: &Snapshot, args: &ExplainArgs) -> Result<Inputs, Error> {
     let (kind, name) = &args.group;
     let mut found: Vec<_> =
-        fleet.groups().filter(|inputs| inputs.key.kind == *kind && *inputs.key.object.name == **name).collect();
+        snapshot.groups().filter(|inputs| inputs.key.kind == *kind && *inputs.key.object.name == **name).collect();
     if found.len() > 1 {
         let namespaces = joined(found.iter().map(|inputs| &inputs.key.object.namespace), ", ");
-        return Err(Error::Unusable(format!(
+        return Err(Error::unusable(format!(
             "{} {name} is in several namespaces. Pass -n with one of: {namespaces}",
             kind.name()
         )));
     }
     found.pop().ok_or_else(|| {
-        Error::Unusable(format!(
+        Error::unusable(format!(
             "no node group {} {name} was found {}. nodecast plan lists them",
             kind.name(),
-            fleet.place()
+            snapshot.place()
         ))
     })
 }
 
-fn write_answers(out: &mut impl Write, fleet: &Fleet, inputs: &Inputs, workload: &Workload) -> Result<Passed, Error> {
-    let (groups, mut all_wake) = ([Group::new(fleet, inputs, workload, &[])], true);
+fn write_answers(
+    out: &mut impl Write,
+    snapshot: &Snapshot,
+    inputs: &Inputs,
+    workload: &Workload,
+) -> Result<Passed, Error> {
+    let (groups, mut all_wake) = ([Group::new(snapshot, inputs, workload, &[])], true);
     for pod in &workload.pods {
         let answer = Answer::new(&Question::new(pod, workload), &groups, false);
         let verdict = match answer.wakes.is_empty() {

@@ -5,11 +5,8 @@ mod args;
 mod blockers;
 mod explain;
 mod import;
-mod input;
-mod live;
 mod outcome;
 mod output;
-mod overlay;
 mod plan;
 mod planned;
 mod pods;
@@ -55,7 +52,7 @@ pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) ->
 fn execute(Cli { command, connection }: Cli) -> Result<Passed, Error> {
     // The API server is the bottleneck, and each further thread would get a heap of its own.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    let runtime = runtime.map_err(|why| Error::Unusable(format!("cannot start: {why}")))?;
+    let runtime = runtime.map_err(|why| Error::unusable(format!("cannot start: {why}")))?;
     let mut out = output::stdout();
     let passed = runtime.block_on(async {
         match command {

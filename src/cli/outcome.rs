@@ -2,17 +2,21 @@
 
 use std::io;
 
-use crate::snapshot::files;
+use crate::snapshot::InputError;
 
 /// Whether what was checked is in order.
 pub type Passed = bool;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("{0}")]
-    Unusable(String),
     #[error(transparent)]
-    Manifest(#[from] files::FileError),
+    Input(#[from] InputError),
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
+}
+
+impl Error {
+    pub fn unusable(why: String) -> Self {
+        InputError::Unusable(why).into()
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use anstyle::{AnsiColor, Style};
@@ -11,6 +12,7 @@ use tabwriter::TabWriter;
 use super::args::Format;
 use crate::api::Severity;
 use crate::model::text::plain;
+use crate::snapshot::Observer;
 
 pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default();
@@ -93,18 +95,25 @@ pub fn structured(out: &mut impl Write, format: Format, value: &impl Serialize) 
     Ok(true)
 }
 
-/// Says on standard error what is being read, once that has taken a while.
-pub struct Progress(Cell<Instant>);
+/// Standard error. It says what is being read once that has taken a while.
+struct Terminal {
+    next_progress: Cell<Instant>,
+}
 
-impl Progress {
-    pub fn new() -> Self {
-        Self(Cell::new(Instant::now() + Duration::from_secs(2)))
+pub fn observer() -> Rc<dyn Observer> {
+    Rc::new(Terminal { next_progress: Cell::new(Instant::now() + Duration::from_secs(2)) })
+}
+
+impl Observer for Terminal {
+    fn warn(&self, warning: &str) {
+        note(&format!("warning: {warning}"));
     }
 
-    pub fn tell(&self, plural: &str, count: usize) {
-        if Instant::now() >= self.0.get() {
-            self.0.set(Instant::now() + Duration::from_secs(if io::stderr().is_terminal() { 1 } else { 5 }));
-            note(&format!("reading {plural}: {count} so far"));
+    fn progress(&self, what: &str, count: usize) {
+        if Instant::now() >= self.next_progress.get() {
+            self.next_progress
+                .set(Instant::now() + Duration::from_secs(if io::stderr().is_terminal() { 1 } else { 5 }));
+            note(&format!("reading {what}: {count} so far"));
         }
     }
 }

@@ -8,7 +8,6 @@ use std::sync::Arc;
 use serde::{Serialize, Serializer};
 
 use super::args::{FailOn, Format, PlanArgs};
-use super::input::Fleet;
 use super::output::{self, BAD, GOOD, cell, styled};
 use super::planned::Planned;
 use super::tally::{self, Tally};
@@ -18,13 +17,14 @@ use crate::forecast::policy::{self, Policy};
 use crate::model::GroupKey;
 use crate::model::text::plain;
 use crate::sizing::{Assessment, Condition, Inputs};
+use crate::snapshot::Snapshot;
 
 pub async fn run(connection: &Connection, args: &PlanArgs, out: &mut impl Write) -> Result<Passed, Error> {
-    let fleet = Fleet::select(connection, &args.fleet).await?;
-    let plan = Listing { fleet: &fleet, args, tally: RefCell::default() };
+    let snapshot = Snapshot::read(&args.fleet.request(connection), output::observer()).await?;
+    let plan = Listing { snapshot: &snapshot, args, tally: RefCell::default() };
     let is_empty = plan.chosen().next().is_none();
-    let standing = fleet.before.iter().flat_map(|before| before.groups());
-    let deleted: Vec<_> = standing.filter(|key| !fleet.index.has_group(key)).map(|key| key.to_string()).collect();
+    let standing = snapshot.before.iter().flat_map(|before| before.index.groups());
+    let deleted: Vec<_> = standing.filter(|key| !snapshot.index.has_group(key)).map(|key| key.to_string()).collect();
     if !output::structured(
         out,
         args.output,
@@ -33,46 +33,49 @@ pub async fn run(connection: &Connection, args: &PlanArgs, out: &mut impl Write)
     {
         write_table(&plan, &deleted, out)?;
         out.flush()?;
-        warn_of_idle_policies(&fleet);
+        warn_of_idle_policies(&snapshot);
     }
     for key in &deleted {
         output::note(&format!("warning: {key} would be deleted, with its Machines."));
     }
-    let defects = given_policies(&fleet).filter_map(|policy| Some(policy.defect.clone()?.of(policy.title())));
+    let defects = given_policies(&snapshot).filter_map(|policy| Some(policy.defect.clone()?.of(policy.title())));
     let is_from_files = !args.fleet.input.files.is_empty();
-    let problems: Vec<_> = fleet.problems.iter().cloned().chain(defects.filter(|_| is_from_files)).collect();
+    let half_migrated =
+        snapshot.objects.all().filter(|_| is_from_files).filter_map(crate::commands::preflight::half_migrated);
+    let problems: Vec<_> =
+        snapshot.problems.iter().cloned().chain(half_migrated).chain(defects.filter(|_| is_from_files)).collect();
     problems.iter().for_each(|problem| output::note(&format!("error: {}", problem.message)));
-    if is_empty && fleet.groups().next().is_some() {
-        output::note(&format!("No node group {} matches the given --cluster or --selector.", fleet.place()));
+    if is_empty && snapshot.groups().next().is_some() {
+        output::note(&format!("No node group {} matches the given --cluster or --selector.", snapshot.place()));
     } else if is_empty {
         output::note(&format!(
             "No node group (MachineDeployment, MachinePool, lone MachineSet or entry of a Cluster's topology) was found {}.",
-            fleet.place()
+            snapshot.place()
         ));
     }
     let fails = |test: &FailOn| is_empty || !problems.is_empty() || plan.tally.borrow().fails(*test);
     Ok(!args.fail_on.iter().chain(args.check.then_some(&FailOn::Ready)).any(fails))
 }
 
-fn warn_of_idle_policies(fleet: &Fleet) {
+fn warn_of_idle_policies(snapshot: &Snapshot) {
     let mut selecting = BTreeSet::new();
-    for key in fleet.index.groups() {
-        selecting.extend(fleet.index.policies_of(&key).into_iter().map(|policy| policy.key.clone()));
+    for key in snapshot.index.groups() {
+        selecting.extend(snapshot.index.policies_of(&key).into_iter().map(|policy| policy.key.clone()));
     }
-    for policy in given_policies(fleet) {
+    for policy in given_policies(snapshot) {
         if !selecting.contains(&policy.key) {
             let is_prefixed = |name: &String| GroupKey::from_prefixed_name("", name).is_some();
             let is_prefixed = policy.spec.selector.names.iter().any(is_prefixed);
             let hint = if is_prefixed { " Names in a selector have no md- prefix." } else { "" };
-            output::note(&format!("warning: {} selects no node group {}.{hint}", policy.title(), fleet.place()));
+            output::note(&format!("warning: {} selects no node group {}.{hint}", policy.title(), snapshot.place()));
         }
     }
 }
 
 /// With `--live`, those that the files add or change.
-fn given_policies(fleet: &Fleet) -> impl Iterator<Item = &Arc<Policy>> {
-    let stands = |policy: &Arc<Policy>| fleet.before.as_ref().is_some_and(|before| before.has_policy(policy));
-    fleet.index.policies(&fleet.namespace).filter(move |policy| !stands(policy))
+fn given_policies(snapshot: &Snapshot) -> impl Iterator<Item = &Arc<Policy>> {
+    let stands = |policy: &Arc<Policy>| snapshot.before.as_ref().is_some_and(|before| before.index.has_policy(policy));
+    snapshot.index.policies(&snapshot.namespace).filter(move |policy| !stands(policy))
 }
 
 #[derive(Serialize)]
@@ -87,14 +90,14 @@ struct List<'a> {
 
 /// Assesses each group as it is printed: a large fleet's statuses do not fit in memory together.
 struct Listing<'a> {
-    fleet: &'a Fleet,
+    snapshot: &'a Snapshot,
     args: &'a PlanArgs,
     tally: RefCell<Tally>,
 }
 
 impl Listing<'_> {
     fn chosen(&self) -> impl Iterator<Item = Inputs> {
-        self.fleet.groups().filter(|Inputs { group, .. }| {
+        self.snapshot.groups().filter(|Inputs { group, .. }| {
             self.args.cluster.as_ref().is_none_or(|name| **name == *group.cluster_name)
                 && self
                     .args
@@ -106,10 +109,10 @@ impl Listing<'_> {
     }
 
     fn groups(&self) -> impl Iterator<Item = Planned> {
-        let planned = self.chosen().filter_map(|inputs| Planned::of(self.fleet, inputs));
+        let planned = self.chosen().filter_map(|inputs| Planned::of(self.snapshot, inputs));
         let counted = planned.inspect(|planned| {
             let sizing = planned.inputs.key.sizing();
-            let name = if self.fleet.namespace.is_empty() { sizing.to_string() } else { sizing.name.to_string() };
+            let name = if self.snapshot.namespace.is_empty() { sizing.to_string() } else { sizing.name.to_string() };
             self.tally.borrow_mut().add(&name, &planned.assessment);
         });
         counted.filter(|planned| !self.args.problems || tally::has_problem(&planned.assessment))
@@ -126,7 +129,7 @@ fn write_table(plan: &Listing<'_>, deleted: &[String], out: &mut impl Write) -> 
     let mut header = output::header(
         "NAMESPACE NAME CLUSTER CPU MEMORY GPUS MIN MAX READY REASON APPLIED AUTOSCALABLE TEMPLATE VERSION",
     );
-    let columns = usize::from(!plan.fleet.namespace.is_empty())
+    let columns = usize::from(!plan.snapshot.namespace.is_empty())
         ..header.len() - if plan.args.output == Format::Wide { 0 } else { 2 };
     let (mut rows, mut details) = (vec![header.drain(columns.clone()).collect()], Vec::new());
     for planned in plan.groups() {

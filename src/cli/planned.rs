@@ -5,13 +5,13 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use super::input::Fleet;
 use super::output::{self, BAD, GOOD, HEADING, WARY, styled};
 use crate::api::{self, Severity};
 use crate::model::annotation::{self, Annotations, Change};
 use crate::model::text::plain;
 use crate::model::{Code, Reason, label};
 use crate::sizing::{Assessment, Condition, Inputs, Scale};
+use crate::snapshot::Snapshot;
 
 pub struct Planned {
     pub inputs: Inputs,
@@ -24,10 +24,10 @@ pub struct Planned {
 
 impl Planned {
     /// None with `--live`, if the files do not change the group.
-    pub fn of(fleet: &Fleet, inputs: Inputs) -> Option<Self> {
-        let was = fleet.inputs_before(&inputs.key).map(|inputs| fleet.assess(&inputs));
-        let (is_new, is_generated) = (fleet.before.is_some() && was.is_none(), fleet.edits(&inputs).next().is_some());
-        let planned = Self { assessment: fleet.assess(&inputs), was, is_new, is_generated, inputs };
+    pub fn of(snapshot: &Snapshot, inputs: Inputs) -> Option<Self> {
+        let was = snapshot.inputs_before(&inputs.key).map(|inputs| snapshot.assess(&inputs));
+        let (is_new, is_generated) = (snapshot.before.is_some() && was.is_none(), snapshot.is_generated(&inputs));
+        let planned = Self { assessment: snapshot.assess(&inputs), was, is_new, is_generated, inputs };
         let outcome = |assessment: &Assessment| {
             let codes = assessment.findings.iter().map(|finding| finding.code);
             let codes: BTreeSet<_> = codes.filter(|code| planned.is_shown(*code)).collect();

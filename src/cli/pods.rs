@@ -4,23 +4,28 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::live::Live;
-use super::{Error, output};
-use crate::cluster::client::{Api, Decoded};
+use super::output;
+use crate::cluster::Reader;
+use crate::cluster::client::{Decoded, Undecoded};
+use crate::model::GroupKind;
 use crate::model::json::Json;
 use crate::simulate::{SURROUNDINGS, Workload};
-use crate::snapshot::files;
+use crate::snapshot::files::Objects;
+use crate::snapshot::{InputError, files};
 
-pub fn from_file(file: &Path) -> Result<Workload, Error> {
+pub fn from_file(file: &Path) -> Result<Workload, InputError> {
     let objects =
         files::read(&[file.to_owned()], &Default::default(), &|warning| output::note(&format!("warning: {warning}")))?;
     let mut workload = Workload::default();
-    objects.all().try_for_each(|object| workload.add(object.value(), &object.key.name)).map_err(Error::Unusable)?;
+    objects
+        .all()
+        .try_for_each(|object| workload.add(object.value(), &object.key.name))
+        .map_err(InputError::Unusable)?;
     if workload.pods.is_empty() {
         workload.ask_about_daemons();
     }
     if workload.pods.is_empty() {
-        return Err(Error::Unusable(format!(
+        return Err(InputError::Unusable(format!(
             "{}: it holds no pending Pod, and no workload with a pod template",
             file.display()
         )));
@@ -28,18 +33,15 @@ pub fn from_file(file: &Path) -> Result<Workload, Error> {
     Ok(workload)
 }
 
-pub async fn from_cluster(live: &Live) -> Result<Workload, Error> {
-    let (mut workload, mut pods) = (Workload::default(), Api::new("", "v1", "pods"));
-    pods.field_selector = Some("spec.nodeName=,status.phase=Pending".into());
+pub async fn from_cluster(reader: &Reader) -> Result<Workload, InputError> {
+    let mut workload = Workload::default();
     let is_unschedulable = |pod: &Value| {
         let says_so = |condition: &Value| condition["type"] == "PodScheduled" && condition["reason"] == "Unschedulable";
         pod.list("status.conditions").iter().any(says_so) && !pod.has("metadata.deletionTimestamp")
     };
-    let surroundings = SURROUNDINGS.map(|(kind, group)| {
-        let plural = format!("{}{}", kind.to_lowercase(), if kind.ends_with('s') { "es" } else { "s" });
-        (kind, Api::new(group, "v1", &plural))
-    });
-    for (kind, api) in [("Pod", pods)].into_iter().chain(surroundings) {
+    for (kind, group) in [("Pod", "")].into_iter().chain(SURROUNDINGS) {
+        let Some(mut api) = reader.api_of(&GroupKind::new(group, kind)) else { continue };
+        api.field_selector = (kind == "Pod").then(|| "spec.nodeName=,status.phase=Pending".into());
         let keep = |Decoded { mut object, .. }: Decoded| {
             if object.is_object() && (kind != "Pod" || is_unschedulable(&object)) {
                 // A built-in Kind's items do not say what they are.
@@ -48,7 +50,7 @@ pub async fn from_cluster(live: &Live) -> Result<Workload, Error> {
                 workload.add(object, &name).unwrap_or_else(|what| output::note(&format!("warning: left out {what}")));
             }
         };
-        match api.list(&live.client, keep).await {
+        match api.list(&reader.client, keep).await {
             Ok(()) => workload.note_complete(kind),
             Err(failure) if failure.code() == Some(403) && kind != "Pod" => {
                 output::note(&format!(
@@ -57,8 +59,21 @@ pub async fn from_cluster(live: &Live) -> Result<Workload, Error> {
                 ));
                 workload.left_out.push(kind);
             }
-            Err(failure) => return Err(live.error(&failure)),
+            Err(failure) => return Err(reader.error(&failure).into()),
         }
     }
     Ok(workload)
+}
+
+pub async fn autoscalers_in(reader: &Reader) -> Result<Objects, InputError> {
+    let (kind, mut objects) = (GroupKind::new("apps", "Deployment"), Objects::default());
+    if let Some(api) = reader.api_of(&kind) {
+        let each = |object: Undecoded| {
+            if object.text().contains("clusterapi") {
+                objects.insert_listed(&object, &kind, &api);
+            }
+        };
+        reader.list_if_allowed(&api, &|_, _| (), each).await?;
+    }
+    Ok(objects)
 }

@@ -5,30 +5,23 @@ use std::io::Write;
 use serde_json::json;
 
 use super::args::PreflightArgs;
-use super::live::Live;
-use super::output::{self, HEADING, Progress, styled};
+use super::output::{self, HEADING, styled};
 use super::{Error, Passed};
 use crate::api::Severity;
 use crate::cluster::client::Connection;
 use crate::commands::preflight::{self, Inventory};
 use crate::model::text::plain;
+use crate::snapshot::Snapshot;
 
 pub async fn run(connection: &Connection, args: &PreflightArgs, out: &mut impl Write) -> Result<Passed, Error> {
-    let inventory = if args.input.files.is_empty() {
-        let (live, progress) = (Live::open(connection).await?, Progress::new());
-        let gathered =
-            Inventory::of_cluster(&live.client, &live.discovery.served, &|plural, count| progress.tell(plural, count))
-                .await;
-        gathered.map_err(|failure| live.error(&failure))?
-    } else {
-        Inventory::of_files(args.input.objects()?)?
-    };
+    let request = args.input.request(connection);
+    let inventory = Inventory::gather(Snapshot::open(&request, output::observer()).await?).await?;
     if inventory.is_empty() {
         output::note(
             "No object or CRD of Cluster API was found, so nothing was checked. Check -f, or the kubeconfig's context.",
         );
     }
-    let findings = preflight::check(&inventory, &args.target, args.from.clone(), &args.input.namespace_or(""));
+    let findings = preflight::check(&inventory, &args.target, args.from.clone(), &request.namespace_or(""));
     let count = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
     let errors = count(Severity::Error);
 

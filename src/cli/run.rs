@@ -17,7 +17,7 @@ const DEADLINE: Duration = Duration::from_secs(30);
 
 pub async fn run(connection: &Connection, mut args: RunArgs) -> Result<Passed, Error> {
     start_logging(args.log_format);
-    let (client, _) = connection.open(DEADLINE, "--").await.map_err(Error::Unusable)?;
+    let (client, _) = connection.open(DEADLINE, "--").await.map_err(Error::unusable)?;
     args.namespace.sort();
     args.namespace.dedup();
     // Installs with different shares of a fleet must not wait for each other's Lease.
@@ -39,7 +39,7 @@ pub async fn run(connection: &Connection, mut args: RunArgs) -> Result<Passed, E
             may_learn: args.learn_from_nodes,
         },
     };
-    controller::run(client, settings).await.map(|()| true).map_err(Error::Unusable)
+    controller::run(client, settings).await.map(|()| true).map_err(Error::unusable)
 }
 
 fn start_logging(format: LogFormat) {

@@ -7,7 +7,6 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::args::VersionsArgs;
-use super::input::{Fleet, Origin};
 use super::output::{self, WARY, cell, styled};
 use super::{Error, Passed};
 use crate::api::VersionReason;
@@ -16,6 +15,7 @@ use crate::cluster::index::{Index, Role, WatchedKind};
 use crate::model::resolve::{self, Crd, ServedKinds};
 use crate::model::text::joined;
 use crate::model::{CLUSTER_API, GroupKind};
+use crate::snapshot::{InputError, Snapshot};
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -34,26 +34,19 @@ struct Row {
 }
 
 pub async fn run(connection: &Connection, args: &VersionsArgs, out: &mut impl Write) -> Result<Passed, Error> {
-    let Fleet { index, origin, .. } = Fleet::read(connection, &args.input).await?;
-    let mut rows = Vec::new();
-    match origin {
-        Origin::Files(objects) => {
-            let definitions = objects.definitions();
-            let discovery = ServedKinds::of(definitions.values());
-            rows.extend(
-                kinds(&index, &discovery).iter().map(|kind| row(kind, &index, &discovery, definitions.get(kind))),
-            );
-        }
-        Origin::Cluster(mut live) => {
-            for kind in kinds(&index, &live.discovery.served) {
-                let definition = live
-                    .discovery
-                    .definition(&live.client, &kind, None)
-                    .await
-                    .map_err(|failure| live.error(&failure))?;
-                rows.push(row(&kind, &index, &live.discovery.served, definition.as_ref()));
-            }
-        }
+    let Snapshot { index, objects, served, mut reader, .. } =
+        Snapshot::read_groups(&args.input.request(connection), output::observer()).await?;
+    let (mut rows, mut in_files) = (Vec::new(), objects.definitions());
+    for kind in kinds(&index, &served) {
+        let crd = match &mut reader {
+            Some(reader) => reader
+                .discovery
+                .definition(&reader.client, &kind, None)
+                .await
+                .map_err(|failure| InputError::from(reader.error(&failure)))?,
+            None => in_files.remove(&kind),
+        };
+        rows.push(row(&kind, &index, &served, crd.as_ref()));
     }
     if rows.is_empty() {
         output::note("No Kind of Cluster API or its providers was found.");

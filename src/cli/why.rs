@@ -9,45 +9,52 @@ use serde::{Serialize, Serializer};
 use super::answer::{Answer, Group};
 use super::args::WhyArgs;
 use super::blockers::{self, Blocker};
-use super::input::{Fleet, Origin};
-use super::live::Live;
 use super::output::{self, BAD, WARY, styled};
 use super::{Error, Passed, pods};
+use crate::cluster::Reader;
 use crate::cluster::client::Connection;
 use crate::commands::preflight::{Autoscalers, Inventory};
 use crate::model::ObjectKey;
 use crate::model::text::{first_few, joined, plain};
 use crate::simulate::{Obstacle, Question, Workload};
+use crate::snapshot::Snapshot;
 
 pub async fn run(connection: &Connection, args: &WhyArgs, out: &mut impl Write) -> Result<Passed, Error> {
-    let mut fleet = Fleet::select(connection, &args.fleet).await?;
-    let cluster = find_cluster(&fleet, &args.cluster)?;
-    let mut inventory = match &fleet.origin {
-        Origin::Files(objects) => Inventory::of_files(objects.clone())?,
-        Origin::Cluster(live) => Inventory::of_autoscalers(&live.client, &live.discovery.served)
-            .await
-            .map_err(|failure| live.error(&failure))?,
-    };
+    let mut snapshot = Snapshot::read(&args.fleet.request(connection), output::observer()).await?;
+    let cluster = find_cluster(&snapshot, &args.cluster)?;
     let workload = match &args.pod {
         Some(file) => pods::from_file(file)?,
         None => {
             let (kubeconfig, context) = (args.workload_kubeconfig.clone(), args.workload_context.clone());
-            let live = Live::open_workload(&Connection { kubeconfig, context }).await?;
-            inventory.add_autoscalers_of(&live.client).await.map_err(|failure| live.error(&failure))?;
-            fleet.autoscalers = fleet.see(&inventory.objects, &fleet.index);
-            pods::from_cluster(&live).await?
+            let reader = Reader::of_workload(&Connection { kubeconfig, context })
+                .await
+                .map_err(crate::snapshot::InputError::from)?;
+            for deployment in pods::autoscalers_in(&reader).await?.all() {
+                snapshot.objects.insert(deployment.clone());
+            }
+            snapshot.add_autoscalers(Vec::new()).await?;
+            pods::from_cluster(&reader).await?
         }
     };
-    for kind in &inventory.forbidden {
+    if !snapshot.objects.autoscalers().is_empty() {
+        snapshot.keep_rights().await?;
+        for kind in crate::cluster::index::Role::GROUPS {
+            snapshot.keep(&crate::model::GroupKind::new(crate::model::CLUSTER_API, kind.name()), "").await?;
+        }
+    }
+    let inventory = Inventory::of(snapshot);
+    let snapshot = &inventory.snapshot;
+    for kind in &snapshot.forbidden {
         output::note(&format!("warning: {kind} may not be listed, so the autoscaler's own settings may be left out."));
     }
 
     let autoscalers = Autoscalers::of(&inventory, &cluster);
-    let (blockers, ignored_taints) = (blockers::of(&fleet, &cluster, &autoscalers), autoscalers.ignored_taints());
+    let (blockers, ignored_taints) = (blockers::of(snapshot, &cluster, &autoscalers), autoscalers.ignored_taints());
     let mut groups = Vec::new();
-    for inputs in fleet.groups().filter(|inputs| inputs.key.object.beside(inputs.group.cluster_name.clone()) == cluster)
+    for inputs in
+        snapshot.groups().filter(|inputs| inputs.key.object.beside(inputs.group.cluster_name.clone()) == cluster)
     {
-        let mut group = Group::new(&fleet, &inputs, &workload, &ignored_taints);
+        let mut group = Group::new(snapshot, &inputs, &workload, &ignored_taints);
         if autoscalers.discover(&inputs.key.object, &inputs.group) == Some(false) {
             let what = format!("{} is outside the autoscaler's discovery", inputs.key.short());
             group.obstruct(&Obstacle::new("scope", what, "widen its --node-group-auto-discovery"));
@@ -66,22 +73,22 @@ pub async fn run(connection: &Connection, args: &WhyArgs, out: &mut impl Write) 
     Ok(answers.all_wake.get())
 }
 
-fn find_cluster(fleet: &Fleet, name: &str) -> Result<ObjectKey, Error> {
+fn find_cluster(snapshot: &Snapshot, name: &str) -> Result<ObjectKey, Error> {
     let all: BTreeSet<_> =
-        fleet.groups().map(|inputs| inputs.key.object.beside(inputs.group.cluster_name.clone())).collect();
+        snapshot.groups().map(|inputs| inputs.key.object.beside(inputs.group.cluster_name.clone())).collect();
     match &all.iter().filter(|cluster| *cluster.name == *name).collect::<Vec<_>>()[..] {
         [only] => Ok((*only).clone()),
-        [] if all.is_empty() => Err(Error::Unusable(format!("no node group was found {}", fleet.place()))),
+        [] if all.is_empty() => Err(Error::unusable(format!("no node group was found {}", snapshot.place()))),
         [] => {
             let known = first_few(&all.iter().map(|cluster| &*cluster.name).collect::<Vec<_>>());
-            Err(Error::Unusable(format!(
+            Err(Error::unusable(format!(
                 "no node group of Cluster {name} was found {}. Pass --cluster with one of: {known}",
-                fleet.place()
+                snapshot.place()
             )))
         }
         several => {
             let namespaces = joined(several.iter().map(|cluster| &cluster.namespace), ", ");
-            Err(Error::Unusable(format!("Cluster {name} is in several namespaces. Pass -n with one of: {namespaces}")))
+            Err(Error::unusable(format!("Cluster {name} is in several namespaces. Pass -n with one of: {namespaces}")))
         }
     }
 }

@@ -2,3 +2,6 @@
 
 pub mod client;
 pub mod index;
+mod reader;
+
+pub use reader::{Access, ReadError, Reader};

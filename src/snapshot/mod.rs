@@ -1,5 +1,14 @@
 //! What a command reads: files, a cluster or both.
 
+mod autoscalers;
 pub mod files;
-pub mod gotemplate;
-pub mod topology;
+mod gotemplate;
+mod live;
+mod load;
+mod request;
+mod state;
+mod topology;
+
+pub use request::{InputError, Observer, Request};
+pub use state::Snapshot;
+pub use topology::Edit;

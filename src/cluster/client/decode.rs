@@ -21,6 +21,10 @@ impl Undecoded {
         Decoded::of(&self.0)
     }
 
+    pub fn text(&self) -> &str {
+        self.0.get()
+    }
+
     pub fn key(&self) -> ObjectKey {
         self.identity().map_or_else(|| ObjectKey::of(&self.decode().object), |identity| identity.key())
     }

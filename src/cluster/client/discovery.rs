@@ -23,12 +23,15 @@ impl Discovery {
         Ok(discovery)
     }
 
+    /// With Pods, Nodes and the other Kinds that have no API group.
+    pub async fn with_core(client: &Client) -> Result<Self, ApiError> {
+        let mut discovery = Self::of(client).await?;
+        discovery.served.extend(served_at(client, "/api").await?);
+        Ok(discovery)
+    }
+
     pub async fn rediscover(&mut self, client: &Client) -> Result<(), ApiError> {
-        let request =
-            http::Request::get("/apis").header(http::header::ACCEPT, ACCEPT_AGGREGATED_DISCOVERY_V2).body(Vec::new());
-        let reply = client.json(request.map_err(kube::core::request::Error::BuildRequest)).await?;
-        let too_old = || ApiError::Unreachable("it has no aggregated discovery, which needs Kubernetes 1.30".into());
-        self.served = ServedKinds::read(&reply).ok_or_else(too_old)?;
+        self.served = served_at(client, "/apis").await?;
         Ok(())
     }
 
@@ -71,6 +74,14 @@ impl Discovery {
             _ => Ok(ResolvedKind { skew: None, ..resolved }),
         }))
     }
+}
+
+async fn served_at(client: &Client, path: &str) -> Result<ServedKinds, ApiError> {
+    let request =
+        http::Request::get(path).header(http::header::ACCEPT, ACCEPT_AGGREGATED_DISCOVERY_V2).body(Vec::new());
+    let reply = client.json(request.map_err(kube::core::request::Error::BuildRequest)).await?;
+    let too_old = || ApiError::Unreachable("it has no aggregated discovery, which needs Kubernetes 1.30".into());
+    ServedKinds::read(&reply).ok_or_else(too_old)
 }
 
 impl ApiError {

@@ -35,7 +35,7 @@ fn template_kinds(autoscaler: &Autoscaler, inventory: &Inventory) -> BTreeMap<Gr
 }
 
 pub fn spans_clusters(check: &mut Check<'_>) {
-    let objects = &check.inventory.objects;
+    let objects = &check.inventory.snapshot.objects;
     // What plan would refuse to read can still be judged by its annotations.
     let bounded_groups = || with_policies(objects.clone()).unwrap_or_else(|_| objects.groups_with_bounds());
     for span in SeenAutoscalers::new(objects.autoscalers(), bounded_groups).spans {
@@ -46,11 +46,13 @@ pub fn spans_clusters(check: &mut Check<'_>) {
 
 fn with_policies(mut objects: Objects) -> Result<Vec<(ObjectKey, Arc<Group>)>, files::FileError> {
     files::expand(&mut objects, None)?;
-    Ok(files::index(&objects)?.bounded_groups(Timestamp::now()))
+    Ok(files::index(&objects, &Default::default(), &Default::default())?.bounded_groups(Timestamp::now()))
 }
 
 pub fn hangs(check: &mut Check<'_>) {
-    for autoscaler in check.inventory.objects.autoscalers().iter().filter(|autoscaler| !autoscaler.is_on_v1beta1) {
+    for autoscaler in
+        check.inventory.snapshot.objects.autoscalers().iter().filter(|autoscaler| !autoscaler.is_on_v1beta1)
+    {
         let (most, who) = match Release::of_image(&autoscaler.image) {
             Some(release) if release.as_autoscaler() == Resolution::UsesGroupsPreferredVersion => {
                 (Severity::Error, format!("Autoscaler {release} hangs"))
@@ -59,7 +61,7 @@ pub fn hangs(check: &mut Check<'_>) {
             None => (Severity::Warning, "The image names no release; an autoscaler before 1.35.1 can hang".to_owned()),
         };
         for kind in template_kinds(autoscaler, check.inventory).keys() {
-            if let Some(preferred) = check.inventory.discovery.skew(kind) {
+            if let Some(preferred) = check.inventory.snapshot.served.skew(kind) {
                 let what = format!(
                     "{who}, for every group, because {} prefers {preferred}, which does not serve {}",
                     kind.group(),
@@ -73,7 +75,7 @@ pub fn hangs(check: &mut Check<'_>) {
 
 pub fn skips_template(check: &mut Check<'_>) {
     let inventory = check.inventory;
-    for autoscaler in inventory.objects.autoscalers().iter().filter(|autoscaler| !autoscaler.is_on_v1beta1) {
+    for autoscaler in inventory.snapshot.objects.autoscalers().iter().filter(|autoscaler| !autoscaler.is_on_v1beta1) {
         let Some(release) =
             Release::of_image(&autoscaler.image).filter(|release| release.as_autoscaler() == Resolution::SkipsIt)
         else {
@@ -92,7 +94,7 @@ pub fn skips_template(check: &mut Check<'_>) {
             let template = group
                 .infrastructure
                 .iter()
-                .find_map(|r| inventory.objects.get(&r.kind, &object.key.beside(r.name.clone())));
+                .find_map(|r| inventory.snapshot.objects.get(&r.kind, &object.key.beside(r.name.clone())));
             let is_unsized = template
                 .map(Object::value)
                 .is_some_and(|template| template.has("metadata.uid") && !template.has("status.capacity"));
@@ -111,7 +113,7 @@ pub fn skips_template(check: &mut Check<'_>) {
 }
 
 pub fn cannot_scale_to_zero(check: &mut Check<'_>) {
-    for autoscaler in check.inventory.objects.autoscalers() {
+    for autoscaler in check.inventory.snapshot.objects.autoscalers() {
         if let Some(release) = Release::of_image(&autoscaler.image).filter(Release::cannot_scale_to_zero) {
             let what = format!("Autoscaler {release} never removes a group's last node");
             check.report(Severity::Error, &autoscaler.title(), &format!("{}.image", autoscaler.container_path), what);
@@ -120,7 +122,9 @@ pub fn cannot_scale_to_zero(check: &mut Check<'_>) {
 }
 
 pub fn on_v1beta1(check: &mut Check<'_>) {
-    for autoscaler in check.inventory.objects.autoscalers().iter().filter(|autoscaler| autoscaler.is_on_v1beta1) {
+    for autoscaler in
+        check.inventory.snapshot.objects.autoscalers().iter().filter(|autoscaler| autoscaler.is_on_v1beta1)
+    {
         check.report(
             Severity::Error,
             &autoscaler.title(),
@@ -133,8 +137,12 @@ pub fn on_v1beta1(check: &mut Check<'_>) {
 pub fn may_not_read(check: &mut Check<'_>) {
     let inventory = check.inventory;
     let path = "spec.template.spec.serviceAccountName";
-    for autoscaler in
-        inventory.objects.autoscalers().iter().filter(|_| !inventory.forbidden.iter().any(|kind| kind.group() == RBAC))
+    for autoscaler in inventory
+        .snapshot
+        .objects
+        .autoscalers()
+        .iter()
+        .filter(|_| !inventory.snapshot.forbidden.iter().any(|kind| kind.group() == RBAC))
     {
         let has = |flag| autoscaler.flags.has(flag);
         if has("cloud-config") || has("kubeconfig") && !has("clusterapi-cloud-config-authoritative") {
@@ -156,7 +164,7 @@ pub fn may_not_read(check: &mut Check<'_>) {
                     .all(|verb| rights.allow(verb, kind.group(), &resource, is_namespaced.then_some(namespace)))
             };
             if !namespaces.iter().all(may_read) {
-                let (most, by) = if inventory.is_live {
+                let (most, by) = if inventory.snapshot.is_live() {
                     (Severity::Error, "RBAC")
                 } else {
                     (Severity::Warning, "the RBAC in the given files")
@@ -173,7 +181,7 @@ pub fn may_not_read(check: &mut Check<'_>) {
 }
 
 pub fn none_found(check: &mut Check<'_>) {
-    if check.inventory.objects.autoscalers().is_empty() {
+    if check.inventory.snapshot.objects.autoscalers().is_empty() {
         check.report(
             Severity::Info,
             "cluster-autoscaler",

@@ -61,10 +61,10 @@ pub fn missing(check: &mut Check<'_>) {
     let inventory = check.inventory;
     for (object, value) in inventory.core(&["Cluster"]) {
         let Some(class) = Cluster::read(&value).class else { continue };
-        if inventory.objects.get(&GroupKind::new(CLUSTER_API, "ClusterClass"), &class).is_none() {
+        if inventory.snapshot.objects.get(&GroupKind::new(CLUSTER_API, "ClusterClass"), &class).is_none() {
             let path =
                 if value.has("spec.topology.classRef") { "spec.topology.classRef.name" } else { "spec.topology.class" };
-            let (most, place) = if inventory.is_live {
+            let (most, place) = if inventory.snapshot.is_live() {
                 (Severity::Error, "the cluster")
             } else {
                 (Severity::Warning, "the given files")

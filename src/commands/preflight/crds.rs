@@ -22,7 +22,7 @@ struct InspectedCrd<'a> {
 
 fn all(inventory: &Inventory) -> impl Iterator<Item = InspectedCrd<'_>> {
     let referenced: BTreeSet<GroupKind> = inventory.links().filter_map(|link| link.kind()).collect();
-    inventory.objects.crds().filter_map(move |object| {
+    inventory.snapshot.objects.crds().filter_map(move |object| {
         let value = object.value();
         let definition = Crd::read(&value);
         let is_used = referenced.contains(&definition.kind) || is_core(&definition.kind);

@@ -1,4 +1,4 @@
-//! What the rules look at, from files or from a cluster.
+//! What the rules look at: a snapshot, and what only an upgrade needs to know beside it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,26 +6,20 @@ use serde_json::Value;
 
 use super::Release;
 use super::links::{self, Link};
-use crate::cluster::client::{Api, ApiError, Client, Decoded, Progress};
+use crate::cluster::client::{Api, ApiError, Undecoded};
 use crate::cluster::index::{Role, WatchedKind};
+use crate::cluster::{Access, ReadError};
 use crate::model::json::Json;
-use crate::model::resolve::{self, Crd, ServedKinds};
-use crate::model::{CLUSTER_API, GroupKind};
-use crate::snapshot::files::{self, Object, Objects};
+use crate::model::resolve::{self, Crd};
+use crate::model::{CLUSTER_API, GroupKind, label};
+use crate::snapshot::files::Object;
+use crate::snapshot::{InputError, Snapshot};
 
 pub const RBAC: &str = "rbac.authorization.k8s.io";
-const DEPLOYMENTS: [(&str, &str); 1] = [("apps", "Deployment")];
-const RIGHTS: [(&str, &str); 4] =
-    [(RBAC, "Role"), (RBAC, "ClusterRole"), (RBAC, "RoleBinding"), (RBAC, "ClusterRoleBinding")];
 
-#[derive(Default)]
 pub struct Inventory {
-    pub objects: Objects,
+    pub snapshot: Snapshot,
     pub definitions: BTreeMap<GroupKind, Crd>,
-    pub discovery: ServedKinds,
-    /// In a cluster, what is not there does not exist. Files may be only a part.
-    pub is_live: bool,
-    pub forbidden: BTreeSet<GroupKind>,
     /// Served versions whose list fails, with the server's words.
     pub unlistable: Vec<(GroupKind, String, String)>,
     /// Conversion webhooks' Services, as `namespace/name`, that have no ready endpoint.
@@ -45,142 +39,69 @@ pub fn is_core(kind: &GroupKind) -> bool {
 }
 
 impl Inventory {
-    pub fn of_files(objects: Objects) -> Result<Self, files::FileError> {
-        objects.all().filter(|object| is_core(&object.kind)).try_for_each(Object::check_filled_in)?;
-        let definitions = objects.definitions();
-        Ok(Self { discovery: ServedKinds::of(definitions.values()), definitions, objects, ..Self::default() })
+    pub fn of(snapshot: Snapshot) -> Self {
+        let definitions = snapshot.objects.definitions();
+        Self { snapshot, definitions, unlistable: Vec::new(), idle_services: BTreeSet::new() }
     }
 
-    /// Only gets and lists.
-    pub async fn of_cluster(
-        client: &Client,
-        discovery: &ServedKinds,
-        progress: Progress<'_>,
-    ) -> Result<Self, ApiError> {
-        let mut inventory = Self { is_live: true, discovery: discovery.clone(), ..Self::default() };
+    pub async fn gather(snapshot: Snapshot) -> Result<Self, InputError> {
+        snapshot.objects.all().filter(|object| is_core(&object.kind)).try_for_each(Object::check_filled_in)?;
+        let mut inventory = Self::of(snapshot);
+        if !inventory.snapshot.is_live() {
+            return Ok(inventory);
+        }
         let family =
             |kind: &&GroupKind| kind.group().ends_with(CLUSTER_API) && !kind.group().starts_with("clusterctl.");
-        for kind in discovery.kinds().filter(family) {
-            inventory.gather(client, kind, is_core(kind), progress).await?;
+        for kind in inventory.snapshot.served.clone().kinds().filter(family) {
+            inventory.gather_kind(kind, is_core(kind)).await?;
         }
         let referenced: BTreeSet<_> =
             inventory.links().filter_map(|link| link.kind()).filter(|kind| !is_core(kind)).collect();
         for kind in &referenced {
-            inventory.gather(client, kind, kind.is_template() || kind.kind().ends_with("Pool"), progress).await?;
+            inventory.gather_kind(kind, kind.is_template() || kind.kind().ends_with("Pool")).await?;
         }
-        inventory.list_built_in(client, &DEPLOYMENTS, progress).await?;
-        inventory.list_built_in(client, &RIGHTS, progress).await?;
-        if inventory.has_wide_autoscaler() {
-            let policies = [Role::ClusterPolicy, Role::Policy].map(|role| &WatchedKind::fixed(role).kind);
-            inventory.list_served(client, &policies, progress).await?;
-        }
-        Ok(inventory)
-    }
 
-    /// Only the Deployments and, if an autoscaler may reach beyond `namespace`, the groups.
-    pub async fn of_deployments(client: &Client, discovery: &ServedKinds, namespace: &str) -> Result<Self, ApiError> {
-        let mut inventory = Self { is_live: true, discovery: discovery.clone(), ..Self::default() };
-        inventory.list_built_in(client, &DEPLOYMENTS, &|_, _| ()).await?;
-        if !namespace.is_empty() && inventory.has_wide_autoscaler() {
-            let groups = Role::GROUPS.map(|kind| &WatchedKind::fixed(Role::Group(kind)).kind);
-            inventory.list_served(client, &groups, &|_, _| ()).await?;
-        }
-        Ok(inventory)
-    }
-
-    fn has_wide_autoscaler(&self) -> bool {
-        self.objects.autoscalers().iter().any(|autoscaler| !autoscaler.discovery.is_of_one_cluster())
-    }
-
-    async fn list_served(
-        &mut self,
-        client: &Client,
-        kinds: &[&GroupKind],
-        progress: Progress<'_>,
-    ) -> Result<(), ApiError> {
-        for kind in kinds {
-            let Some(served) = self.discovery.served(kind) else { continue };
-            let version = resolve::highest(served.versions.iter().map(String::as_str)).unwrap_or_default();
-            let api = Api::new(kind.group(), version, &served.plural);
-            match self.list(client, kind, &api, progress).await {
-                Err(failure @ ApiError::Unreachable(_)) => return Err(failure),
-                Err(_) => drop(self.forbidden.insert((*kind).clone())),
-                Ok(()) => {}
-            }
-        }
-        Ok(())
-    }
-
-    /// Only what the rules about autoscalers read, and only if there is one.
-    pub async fn of_autoscalers(client: &Client, discovery: &ServedKinds) -> Result<Self, ApiError> {
-        let mut inventory = Self { is_live: true, discovery: discovery.clone(), ..Self::default() };
-        inventory.list_built_in(client, &DEPLOYMENTS, &|_, _| ()).await?;
-        if inventory.deployments().any(|(_, deployment)| deployment.to_string().contains("clusterapi")) {
-            inventory.list_built_in(client, &RIGHTS, &|_, _| ()).await?;
-            for kind in ["MachineDeployment", "MachinePool", "MachineSet"].map(|kind| GroupKind::new(CLUSTER_API, kind))
-            {
-                match inventory.gather(client, &kind, true, &|_, _| ()).await {
-                    Err(failure) if failure.code() == Some(403) => drop(inventory.forbidden.insert(kind)),
-                    gathered => gathered?,
-                }
+        let snapshot = &mut inventory.snapshot;
+        snapshot.keep(&GroupKind::new("apps", "Deployment"), "").await?;
+        snapshot.keep_rights().await?;
+        if snapshot.objects.autoscalers().iter().any(|autoscaler| !autoscaler.discovery.is_of_one_cluster()) {
+            for role in [Role::ClusterPolicy, Role::Policy] {
+                let kind = &WatchedKind::fixed(role).kind;
+                snapshot.keep(kind, "").await?;
             }
         }
         Ok(inventory)
-    }
-
-    /// Of a workload cluster, where an autoscaler may run too.
-    pub async fn add_autoscalers_of(&mut self, client: &Client) -> Result<(), ApiError> {
-        self.list_built_in(client, &DEPLOYMENTS, &|_, _| ()).await
-    }
-
-    async fn list_built_in(
-        &mut self,
-        client: &Client,
-        kinds: &[(&str, &str)],
-        progress: Progress<'_>,
-    ) -> Result<(), ApiError> {
-        for (group, name) in kinds {
-            let (kind, plural) = (GroupKind::new(group, name), format!("{}s", name.to_lowercase()));
-            match self.list(client, &kind, &Api::new(group, "v1", &plural), progress).await {
-                Err(failure) if failure.code() == Some(403) => drop(self.forbidden.insert(kind)),
-                listed => listed?,
-            }
-        }
-        Ok(())
     }
 
     /// Takes in a Kind's CRD, tries each of its versions, and keeps its objects if they are wanted.
-    async fn gather(
-        &mut self,
-        client: &Client,
-        kind: &GroupKind,
-        wants_objects: bool,
-        progress: Progress<'_>,
-    ) -> Result<(), ApiError> {
-        let Some(name) = self.discovery.crd_name(kind) else { return Ok(()) };
+    async fn gather_kind(&mut self, kind: &GroupKind, wants_objects: bool) -> Result<(), ReadError> {
         let is_new = !self.definitions.contains_key(kind);
         if is_new {
-            let Some(crd) = Api::crds().get(client, &name).await? else { return Ok(()) };
-            self.check_webhook(client, crd.at("spec.conversion.webhook.clientConfig.service")).await?;
-            self.definitions.insert(kind.clone(), Crd::read(&crd));
-            Object::of(crd).map(|crd| self.objects.insert(crd));
+            self.gather_crd(kind).await?;
         }
-        let Some(definition) = self.definitions.get(kind).cloned() else { return Ok(()) };
-        let stored = definition.served.get(&definition.storage).map(String::as_str);
-        let kept = stored.or(resolve::highest(definition.served.iter().map(String::as_str))).filter(|_| wants_objects);
-        for version in &definition.served {
-            let api = Api::new(kind.group(), version, &definition.plural);
-            let outcome = match kept == Some(version) {
-                true => self.list(client, kind, &api, progress).await,
-                false if is_new && definition.has_conversion_webhook => {
-                    api.list_with_progress(client, progress, drop).await
+        let Snapshot { reader: Some(reader), objects, forbidden, observer, .. } = &mut self.snapshot else {
+            return Ok(());
+        };
+        let Some(crd) = self.definitions.get(kind) else { return Ok(()) };
+        let stored = crd.served.get(&crd.storage).map(String::as_str);
+        let kept_version = stored.or(resolve::highest(crd.served.iter().map(String::as_str)));
+        for version in &crd.served {
+            let is_kept = wants_objects && kept_version == Some(version);
+            if !(is_kept || is_new && crd.has_conversion_webhook) {
+                continue;
+            }
+            let api = Api::new(kind.group(), version, &crd.plural);
+            let each = |object: Undecoded| {
+                if is_kept {
+                    objects.insert_listed(&object, kind, &api);
                 }
-                false => Ok(()),
             };
-            match outcome {
-                Err(failure @ ApiError::Unreachable(_)) => return Err(failure),
-                Err(failure) if failure.code() == Some(403) && kind.group() == CLUSTER_API => return Err(failure),
-                Err(failure) if failure.code() == Some(403) => drop(self.forbidden.insert(kind.clone())),
+            match api.list_with_progress(&reader.client, &|what, count| observer.progress(what, count), each).await {
+                Err(failure @ ApiError::Unreachable(_)) => return Err(reader.error(&failure)),
+                Err(failure) if failure.code() == Some(403) && kind.group() == CLUSTER_API => {
+                    return Err(reader.error(&failure));
+                }
+                Err(failure) if failure.code() == Some(403) => drop(forbidden.insert(kind.clone())),
                 Err(failure) => self.unlistable.push((kind.clone(), version.clone(), failure.to_string())),
                 Ok(()) => {}
             }
@@ -188,53 +109,53 @@ impl Inventory {
         Ok(())
     }
 
-    async fn list(
-        &mut self,
-        client: &Client,
-        kind: &GroupKind,
-        api: &Api,
-        progress: Progress<'_>,
-    ) -> Result<(), ApiError> {
-        let mut keep = |Decoded { mut object, .. }: Decoded| {
-            // A built-in Kind's items do not say what they are.
-            if let Some(fields) = object.as_object_mut() {
-                fields.extend([("apiVersion".into(), api.api_version().into()), ("kind".into(), kind.kind().into())]);
-            }
-            Object::of(object).map(|object| self.objects.insert(object));
+    async fn gather_crd(&mut self, kind: &GroupKind) -> Result<(), ReadError> {
+        let (Some(reader), Some(name)) = (&self.snapshot.reader, self.snapshot.served.crd_name(kind)) else {
+            return Ok(());
         };
-        api.list_with_progress(client, progress, |object| keep(object.decode())).await
+        let Some(crd) = Api::crds().get(&reader.client, &name).await.map_err(|failure| reader.error(&failure))? else {
+            return Ok(());
+        };
+        self.check_webhook(crd.at("spec.conversion.webhook.clientConfig.service")).await?;
+        self.definitions.insert(kind.clone(), Crd::read(&crd));
+        if let Some(crd) = Object::of(crd) {
+            self.snapshot.objects.insert(crd);
+        }
+        Ok(())
     }
 
-    async fn check_webhook(&mut self, client: &Client, service: &Value) -> Result<(), ApiError> {
+    async fn check_webhook(&mut self, service: &Value) -> Result<(), ReadError> {
         let (namespace, name) = (service.text("namespace"), service.text("name"));
-        if ![namespace, name].into_iter().all(crate::model::label::is_subdomain) {
+        let kind = GroupKind::new("discovery.k8s.io", "EndpointSlice");
+        let Some(reader) = &self.snapshot.reader else { return Ok(()) };
+        let Some(mut slices) = reader.api_of(&kind).filter(|_| [namespace, name].into_iter().all(label::is_subdomain))
+        else {
             return Ok(());
-        }
-        let label_selector = Some(format!("kubernetes.io/service-name={name}"));
-        let slices = Api { label_selector, ..Api::new("discovery.k8s.io", "v1", "endpointslices").within(namespace) };
-        let mut is_ready = false;
-        let look = |slice: Decoded| {
-            is_ready |= slice.object.list("endpoints").iter().any(|endpoint| endpoint.at("conditions.ready") != false)
         };
-        match slices.list(client, look).await {
-            Err(failure) if failure.code() == Some(403) => {
-                self.forbidden.insert(GroupKind::new("discovery.k8s.io", "EndpointSlice"));
-            }
-            Err(failure) => return Err(failure),
-            Ok(_) => self.idle_services.extend((!is_ready).then(|| format!("{namespace}/{name}"))),
+        slices.label_selector = Some(format!("kubernetes.io/service-name={name}"));
+        let mut is_ready = false;
+        let look = |slice: Undecoded| {
+            is_ready |=
+                slice.decode().object.list("endpoints").iter().any(|endpoint| endpoint.at("conditions.ready") != false);
+        };
+        if reader.list_if_allowed(&slices.within(namespace), &|_, _| (), look).await? == Access::Forbidden {
+            self.snapshot.forbidden.insert(kind);
+        } else if !is_ready {
+            self.idle_services.insert(format!("{namespace}/{name}"));
         }
         Ok(())
     }
 
     pub fn is_empty(&self) -> bool {
-        self.definitions.is_empty() && !self.objects.all().any(|object| object.kind.group().ends_with(CLUSTER_API))
+        self.definitions.is_empty()
+            && !self.snapshot.objects.all().any(|object| object.kind.group().ends_with(CLUSTER_API))
     }
 
     /// Cluster API's own objects of these Kinds, or of all if none is named.
     pub fn core<'a>(&'a self, kinds: &'a [&str]) -> impl Iterator<Item = (&'a Object, Value)> {
         let is_wanted =
             move |object: &&Object| (kinds.is_empty() || kinds.contains(&object.kind.kind())) && is_core(&object.kind);
-        self.objects.all().filter(is_wanted).map(|object| (object, object.value()))
+        self.snapshot.objects.all().filter(is_wanted).map(|object| (object, object.value()))
     }
 
     pub fn links(&self) -> impl Iterator<Item = Link<'_>> {
@@ -246,7 +167,7 @@ impl Inventory {
     }
 
     pub fn deployments(&self) -> impl Iterator<Item = (&Object, Value)> {
-        self.objects.of(&GroupKind::new("apps", "Deployment")).map(|object| (object, object.value()))
+        self.snapshot.objects.of(&GroupKind::new("apps", "Deployment")).map(|object| (object, object.value()))
     }
 
     pub(super) fn running_release(&self) -> Option<Release> {

@@ -13,7 +13,8 @@ pub struct Rights(Vec<(String, Value)>);
 
 impl Rights {
     pub fn of(inventory: &Inventory, account: &ObjectKey) -> Self {
-        let of_kind = |kind: &str| inventory.objects.of(&GroupKind::new(RBAC, kind)).map(|object| object.value());
+        let of_kind =
+            |kind: &str| inventory.snapshot.objects.of(&GroupKind::new(RBAC, kind)).map(|object| object.value());
         let mut rights = Vec::new();
         for binding in of_kind("ClusterRoleBinding").chain(of_kind("RoleBinding")) {
             let scope = binding.text("metadata.namespace");
@@ -22,7 +23,8 @@ impl Rights {
             }
             let kind = binding.text("roleRef.kind");
             let key = ObjectKey::new(if kind == "Role" { scope } else { "" }, binding.text("roleRef.name"));
-            let Some(role) = inventory.objects.get(&GroupKind::new(RBAC, kind), &key).map(|role| role.value()) else {
+            let Some(role) = inventory.snapshot.objects.get(&GroupKind::new(RBAC, kind), &key).map(|role| role.value())
+            else {
                 continue;
             };
             let selectors = role.list("aggregationRule.clusterRoleSelectors");

@@ -45,7 +45,7 @@ pub fn kind_unusable(check: &mut Check<'_>) {
     for link in check.inventory.links().filter(|link| !link.is_to_template()) {
         let Some(kind) = link.kind() else { continue };
         let lack = match check.inventory.definitions.get(&kind) {
-            None if check.inventory.is_live => "CRD",
+            None if check.inventory.snapshot.is_live() => "CRD",
             Some(definition) if definition.contract.is_none() && !is_core(&kind) => "contract label on its CRD",
             _ => continue,
         };
@@ -67,7 +67,7 @@ pub fn version_not_served(check: &mut Check<'_>) {
                 !(version.starts_with("v1alpha") || version == "v1beta1" && V1BETA1_REMOVED.contains(check.target))
             }
             (false, Some(definition)) => definition.served.contains(version),
-            (false, None) => !check.inventory.is_live,
+            (false, None) => !check.inventory.snapshot.is_live(),
         };
         if !is_served {
             let what = format!(

@@ -145,7 +145,7 @@ fn not_checked(check: &mut Check<'_>) {
 }
 
 fn rights_missing(check: &mut Check<'_>) {
-    for kind in &check.inventory.forbidden {
+    for kind in &check.inventory.snapshot.forbidden {
         check.report(
             Warning,
             &kind.to_string(),

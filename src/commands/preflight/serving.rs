@@ -16,7 +16,7 @@ pub struct Autoscalers<'a> {
 
 impl<'a> Autoscalers<'a> {
     pub fn of(inventory: &'a Inventory, cluster: &ObjectKey) -> Self {
-        let mut own = inventory.objects.autoscalers();
+        let mut own = inventory.snapshot.objects.autoscalers();
         let are_any_seen = !own.is_empty();
         own.retain(|autoscaler| autoscaler.discovery.may_take_a_group_of(cluster));
         Self { inventory, are_any_seen, own }

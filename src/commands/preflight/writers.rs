@@ -11,6 +11,7 @@ use crate::model::text::quoted;
 pub fn at_unserved_version(check: &mut Check<'_>) {
     let inventory = check.inventory;
     for object in inventory
+        .snapshot
         .objects
         .all()
         .filter(|object| is_core(&object.kind) || inventory.definitions.contains_key(&object.kind))

@@ -60,7 +60,7 @@ impl World {
         for object in [template, group(&BTreeMap::new(), 0)] {
             objects.insert(Object::of(object).unwrap());
         }
-        let index = files::index(&objects).unwrap();
+        let index = files::index(&objects, &Default::default(), &Default::default()).unwrap();
         let fixed = index.inputs(&index.groups().next().unwrap()).unwrap();
         let (limiter, now) = (Limiter::default(), Timestamp::UNIX_EPOCH);
         Self { wish, annotations: BTreeMap::new(), replicas: 0, fixed, limiter, now, writes: 0, scalings: 0 }

@@ -64,6 +64,13 @@ impl ServedKinds {
         self.kinds.entry(kind).or_insert(served).versions.insert(version.to_owned());
     }
 
+    /// With the Kinds of other API groups.
+    pub fn extend(&mut self, other: Self) {
+        self.kinds.extend(other.kinds);
+        self.versions_of_group.extend(other.versions_of_group);
+        self.stale_groups.extend(other.stale_groups);
+    }
+
     pub fn served(&self, kind: &GroupKind) -> Option<&Served> {
         self.kinds.get(kind)
     }

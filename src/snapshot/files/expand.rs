@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::object::Generated;
 use super::{FileError, Object, Objects, overlay};
 use crate::model::json::{self, Json};
+use crate::model::resolve::Crd;
 use crate::model::{CLUSTER_API, Cluster, GroupKind, NodeGroupKind, ObjectKey, Problem, Reason, label};
 use crate::snapshot::topology::{self, Class, Expansion, TemplateRef, TemplateSource, Worker};
 
@@ -47,8 +48,8 @@ impl<'a> Expander<'a> {
     }
 
     fn read_schema(&self, reference: &TemplateRef) -> Schema {
-        let name = reference.kind.regular_crd_name();
-        let crd = self.objects.crds().find(|crd| *crd.key.name == name)?.value();
+        let of_group = self.objects.crds().filter(|crd| crd.key.name.ends_with(reference.kind.group()));
+        let crd = of_group.map(Object::value).find(|crd| Crd::read(crd).kind == reference.kind)?;
         let version = crd.list("spec.versions").iter().find(|version| version["name"] == reference.version)?;
         Some(version.at("schema.openAPIV3Schema").clone().into())
     }

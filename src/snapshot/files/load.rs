@@ -10,9 +10,12 @@ use crate::api::VersionReason;
 use crate::cluster::index::{Entry, Index, Record, WatchedKind};
 use crate::model::resolve::{ApiResource, ServedKinds};
 use crate::model::text::{clipped, joined, plain};
-use crate::model::{Code, Fact, Finding, ReplicasSource, label};
+use crate::model::{Code, Fact, Finding, GroupKind, ReplicasSource, label};
 
-pub fn index(objects: &Objects) -> Result<Index, FileError> {
+/// How a cluster's objects of each Kind were read.
+pub type ReadVersions = BTreeMap<GroupKind, Arc<ApiResource>>;
+
+pub fn index(objects: &Objects, served: &ServedKinds, versions: &ReadVersions) -> Result<Index, FileError> {
     let mut admission = None;
     for object in objects.all().filter(|object| object.kind.group().starts_with("nodecast.")) {
         object.check_filled_in()?;
@@ -22,15 +25,13 @@ pub fn index(objects: &Objects) -> Result<Index, FileError> {
             .map_err(|what| FileError::in_object(object, what))?;
     }
 
-    // Skew can be judged only if the files hold the CRDs too.
-    let discovery = ServedKinds::of(objects.definitions().values());
     let mut index = Index::default();
     for watched in WatchedKind::essential() {
         for object in objects.of(&watched.kind) {
             object.check_filled_in()?;
             check_name(object)?;
         }
-        load(&mut index, watched, objects, &discovery);
+        load(&mut index, watched, objects, served, versions);
     }
     for key in index.groups() {
         for reference in index.group(&key).into_iter().flat_map(|group| group.references()) {
@@ -41,7 +42,7 @@ pub fn index(objects: &Objects) -> Result<Index, FileError> {
         }
     }
     for watched in index.referenced_kinds().map(WatchedKind::template).collect::<Vec<_>>() {
-        load(&mut index, &watched, objects, &discovery);
+        load(&mut index, &watched, objects, served, versions);
     }
     Ok(index)
 }
@@ -58,7 +59,7 @@ fn check_name(object: &Object) -> Result<(), FileError> {
     Err(FileError::in_object(object, what))
 }
 
-fn load(index: &mut Index, watched: &WatchedKind, objects: &Objects, discovery: &ServedKinds) {
+fn load(index: &mut Index, watched: &WatchedKind, objects: &Objects, served: &ServedKinds, versions: &ReadVersions) {
     let profiles = index.profiles(&watched.kind);
     let mut resources = BTreeMap::new();
     let needed: Vec<_> = objects.of(&watched.kind).filter(|object| index.needs(watched, &object.key)).collect();
@@ -78,7 +79,10 @@ fn load(index: &mut Index, watched: &WatchedKind, objects: &Objects, discovery: 
     });
     let written_as = objects.of(&watched.kind).map(|object| {
         let resource = resources.entry(&object.version).or_insert_with(|| {
-            let skew = discovery.skew(&watched.kind).map(str::to_owned);
+            if let Some(listed) = versions.get(&watched.kind).filter(|listed| *listed.version == *object.version) {
+                return listed.clone();
+            }
+            let skew = served.skew(&watched.kind).map(str::to_owned);
             Arc::new(ApiResource {
                 plural: String::new(),
                 version: object.version.to_string(),

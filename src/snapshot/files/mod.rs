@@ -14,7 +14,7 @@ mod repository;
 pub use admission::Admission;
 pub use error::FileError;
 pub use expand::expand;
-pub use load::index;
+pub use load::{ReadVersions, index};
 pub use object::{Object, Objects};
 pub use overlay::Overlay;
 pub use read::{read, text_of};

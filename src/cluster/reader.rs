@@ -1,0 +1,108 @@
+//! A cluster that a command reads. It only gets and lists.
+
+use std::time::Duration;
+
+use super::client::{Api, ApiError, Client, Connection, Discovery, Progress, Undecoded, problem_reading};
+use super::index::WatchedKind;
+use crate::model::resolve::{ApiResource, ResolvedKind, highest};
+use crate::model::{GroupKind, Problem};
+
+const FIRST_ANSWER: Duration = Duration::from_secs(5);
+const DEADLINE: Duration = Duration::from_secs(15);
+
+pub struct Reader {
+    pub client: Client,
+    pub discovery: Discovery,
+    address: String,
+    /// What to do without this cluster.
+    alternative: &'static str,
+}
+
+/// One line for a person, with a remedy.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct ReadError(String);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Access {
+    Granted,
+    Forbidden,
+}
+
+impl Reader {
+    pub async fn of_management(connection: &Connection) -> Result<Self, ReadError> {
+        Self::open(connection, "--", "pass -f to read files").await
+    }
+
+    pub async fn of_workload(connection: &Connection) -> Result<Self, ReadError> {
+        Self::open(connection, "--workload-", "pass the pod's manifest with --pod").await
+    }
+
+    async fn open(connection: &Connection, flag_prefix: &str, alternative: &'static str) -> Result<Self, ReadError> {
+        let opened = connection.open(DEADLINE, flag_prefix).await;
+        let (client, address) = opened.map_err(|why| ReadError(format!("{why}, or {alternative}")))?;
+        let mut reader = Self { client, discovery: Discovery::default(), address, alternative };
+        let discovered = Discovery::with_core(&reader.client.with_deadline(FIRST_ANSWER)).await;
+        reader.discovery = discovered.map_err(|failure| reader.error(&failure))?;
+        Ok(reader)
+    }
+
+    pub fn error(&self, failure: &ApiError) -> ReadError {
+        let remedy = match failure.code() {
+            Some(401) => "Log in again, or check the kubeconfig's user",
+            Some(403) => "Ask for read rights",
+            _ => &format!("Check the kubeconfig's context and the network, or {}", self.alternative),
+        };
+        ReadError(format!("cannot read the cluster at {}: {failure}. {remedy}", self.address))
+    }
+
+    /// The version to read a custom resource at. The inner error concerns only this Kind.
+    pub async fn resolve(&mut self, watched: &WatchedKind) -> Result<Result<ResolvedKind, Problem>, ReadError> {
+        self.discovery.choose(&self.client, watched, None).await.map_err(|failure| self.error(&failure))
+    }
+
+    /// Lists a custom resource, at its storage version if conversion fails, and says at which version that was.
+    /// `each` may then be given an object a second time.
+    pub async fn list_with_fallback(
+        &self,
+        kind: &GroupKind,
+        resolved: &ResolvedKind,
+        namespace: &str,
+        progress: Progress<'_>,
+        mut each: impl FnMut(Undecoded),
+    ) -> Result<Result<ApiResource, Problem>, ReadError> {
+        let api = Api::of(kind, &resolved.resource()).within(namespace);
+        let failure = match api.list_with_progress(&self.client, progress, &mut each).await {
+            Ok(()) => return Ok(Ok(resolved.resource())),
+            Err(failure @ ApiError::Unreachable(_)) => return Err(self.error(&failure)),
+            Err(failure) => failure,
+        };
+        if failure.suggests_conversion(resolved)
+            && let Some(fallback) = resolved.fallback_resource()
+            && Api::of(kind, &fallback).within(namespace).list_with_progress(&self.client, progress, each).await.is_ok()
+        {
+            return Ok(Ok(fallback));
+        }
+        Ok(Err(problem_reading(&api, &failure)))
+    }
+
+    /// At its highest version. None if the server does not have the Kind.
+    pub fn api_of(&self, kind: &GroupKind) -> Option<Api> {
+        let served = self.discovery.served.served(kind)?;
+        Some(Api::new(kind.group(), highest(served.versions.iter().map(String::as_str))?, &served.plural))
+    }
+
+    /// For a list that the command can do without.
+    pub async fn list_if_allowed(
+        &self,
+        api: &Api,
+        progress: Progress<'_>,
+        each: impl FnMut(Undecoded),
+    ) -> Result<Access, ReadError> {
+        match api.list_with_progress(&self.client, progress, each).await {
+            Ok(()) => Ok(Access::Granted),
+            Err(failure) if failure.code() == Some(403) => Ok(Access::Forbidden),
+            Err(failure) => Err(self.error(&failure)),
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! The autoscalers among a snapshot's Deployments.
+
+use std::sync::Arc;
+
+use super::files::Objects;
+use super::{InputError, Snapshot};
+use crate::autoscaler::{Autoscaler, SeenAutoscalers};
+use crate::cluster::index::{Index, Role, WatchedKind};
+use crate::model::GroupKind;
+
+impl Snapshot {
+    pub(super) async fn read_autoscalers(&mut self) -> Result<(), InputError> {
+        self.keep(&GroupKind::new("apps", "Deployment"), "").await?;
+        self.add_autoscalers(Vec::new()).await
+    }
+
+    pub async fn keep_rights(&mut self) -> Result<(), InputError> {
+        for kind in ["Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding"] {
+            self.keep(&GroupKind::new("rbac.authorization.k8s.io", kind), "").await?;
+        }
+        Ok(())
+    }
+
+    /// `others` run in a workload cluster.
+    pub async fn add_autoscalers(&mut self, others: Vec<Autoscaler>) -> Result<(), InputError> {
+        let mut all = self.objects.autoscalers();
+        all.extend(others);
+        let is_wide = |autoscaler: &Autoscaler| !autoscaler.discovery.is_of_one_cluster();
+        if !self.namespace.is_empty() && all.iter().any(is_wide) {
+            for kind in Role::GROUPS {
+                self.keep(&WatchedKind::fixed(Role::Group(kind)).kind, "").await?;
+            }
+        }
+        self.autoscalers = self.seen(all, &self.objects, &self.index);
+        if let Some(mut before) = self.before.take() {
+            before.autoscalers = self.seen(before.objects.autoscalers(), &before.objects, &before.index);
+            self.before = Some(before);
+        }
+        Ok(())
+    }
+
+    fn seen(&self, all: Vec<Autoscaler>, objects: &Objects, index: &Index) -> Arc<SeenAutoscalers> {
+        let bounded_groups = || {
+            let mut groups = index.bounded_groups(self.now);
+            // Of a cluster, the index has only the namespace that was asked for.
+            if self.is_live() {
+                groups.extend(objects.groups_with_bounds().into_iter().filter(|(key, _)| !self.covers(&key.namespace)));
+            }
+            groups
+        };
+        SeenAutoscalers::new(all, bounded_groups).into()
+    }
+}

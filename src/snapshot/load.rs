@@ -1,0 +1,147 @@
+//! Fills a snapshot from files, a cluster or both.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use globset::GlobSet;
+use k8s_openapi::jiff::Timestamp;
+
+use super::files::{self, Object, Objects, Overlay, ReadVersions};
+use super::state::Before;
+use super::{InputError, Observer, Request, Snapshot, live};
+use crate::cluster::client::{Api, Undecoded};
+use crate::cluster::index::{Index, WatchedKind};
+use crate::cluster::{Access, Reader};
+use crate::model::resolve::ServedKinds;
+use crate::model::{GroupKind, Reason};
+
+impl Snapshot {
+    /// With the node groups, and the autoscalers that can be seen.
+    pub async fn read(request: &Request, observer: Rc<dyn Observer>) -> Result<Self, InputError> {
+        let mut snapshot = Self::read_groups(request, observer).await?;
+        snapshot.read_autoscalers().await?;
+        Ok(snapshot)
+    }
+
+    pub async fn read_groups(request: &Request, observer: Rc<dyn Observer>) -> Result<Self, InputError> {
+        let mut snapshot = Self::open(request, observer).await?;
+        match &mut snapshot.reader {
+            None => snapshot.index_objects(&ReadVersions::new())?,
+            Some(_) if request.is_overlay => snapshot.lay_over_cluster(request).await?,
+            Some(reader) => snapshot.index = live::index(reader, &snapshot.namespace, &*snapshot.observer).await?,
+        }
+        Ok(snapshot)
+    }
+
+    /// The files are read and the cluster is reached, but the index is empty.
+    pub async fn open(request: &Request, observer: Rc<dyn Observer>) -> Result<Self, InputError> {
+        let excluded =
+            GlobSet::new(&request.exclude).map_err(|why| InputError::Unusable(format!("--exclude: {why}")))?;
+        let objects = files::read(&request.files, &excluded, &|warning| observer.warn(&warning))?;
+        let needs_cluster = request.files.is_empty() || request.is_overlay;
+        let reader = if needs_cluster { Some(Reader::of_management(&request.connection).await?) } else { None };
+        let namespace = match &reader {
+            Some(reader) if !request.is_overlay => request.namespace_or(reader.client.default_namespace()),
+            _ => request.namespace_or(""),
+        };
+        let served = match &reader {
+            Some(reader) => reader.discovery.served.clone(),
+            None => ServedKinds::of(objects.definitions().values()),
+        };
+        Ok(Self {
+            index: Index::default(),
+            objects,
+            served,
+            reader,
+            forbidden: BTreeSet::new(),
+            before: None,
+            namespace,
+            now: request.at.unwrap_or_else(Timestamp::now),
+            problems: Vec::new(),
+            autoscalers: Arc::default(),
+            observer,
+            edits: BTreeMap::new(),
+        })
+    }
+
+    fn index_objects(&mut self, versions: &ReadVersions) -> Result<(), InputError> {
+        self.problems = files::expand(&mut self.objects, self.before.as_ref().map(|before| &before.objects))?;
+        for object in self.objects.all() {
+            if let Some(generated) = &object.generated {
+                self.edits.insert((object.kind.clone(), object.key.clone()), generated.edits.clone());
+            }
+        }
+        self.index = files::index(&self.objects, &self.served, versions)?;
+        Ok(())
+    }
+
+    async fn lay_over_cluster(&mut self, request: &Request) -> Result<(), InputError> {
+        let Some(reader) = &mut self.reader else { return Ok(()) };
+        let default_namespace = request.namespace.as_deref().unwrap_or(reader.client.default_namespace());
+        let mut overlay = Overlay::new(&self.objects, default_namespace)?;
+        let listed = live::fill_overlay(reader, &mut overlay, &self.namespace, &*self.observer).await?;
+
+        let index = files::index(&overlay.before, &self.served, &listed.versions)?;
+        self.before = Some(Before { index, objects: overlay.before, autoscalers: Arc::default() });
+        self.objects = overlay.after;
+        self.index_objects(&listed.versions)?;
+        for (watched, problem) in listed.unreadable {
+            self.observer.warn(&format!("the groups that use {} are not forecast. {}", watched.kind, problem.message));
+            for index in self.before.iter_mut().map(|before| &mut before.index).chain([&mut self.index]) {
+                index.shut(&watched, problem.clone());
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a cluster's objects of one Kind to `objects`, but for those that the files give. `namespace` is empty for all.
+    pub async fn keep(&mut self, kind: &GroupKind, namespace: &str) -> Result<(), InputError> {
+        let Self { reader: Some(reader), objects, before, observer, .. } = self else { return Ok(()) };
+        let Some(api) = reader.api_of(kind) else { return Ok(()) };
+        let progress = |what: &str, count| observer.progress(what, count);
+        let mut kept = Objects::default();
+        let each = |object: Undecoded| kept.insert_listed(&object, kind, &api);
+
+        // Kubernetes' own API groups have no dot, or end in this.
+        let is_built_in = !kind.group().contains('.') || kind.group().ends_with(".k8s.io");
+        let access = if is_built_in {
+            reader.list_if_allowed(&api.clone().within(namespace), &progress, each).await?
+        } else {
+            let fixed = WatchedKind::essential().find(|watched| watched.kind == *kind).cloned();
+            let listed = match reader.resolve(&fixed.unwrap_or_else(|| WatchedKind::template(kind))).await? {
+                Ok(resolved) => reader.list_with_fallback(kind, &resolved, namespace, &progress, each).await?,
+                Err(problem) => Err(problem),
+            };
+            match listed {
+                Err(problem) if problem.reason != Reason::KindNotServed => Access::Forbidden,
+                _ => Access::Granted,
+            }
+        };
+        for object in kept.all() {
+            for objects in before.iter_mut().map(|before| &mut before.objects).chain([&mut *objects]) {
+                if objects.get(kind, &object.key).is_none() {
+                    objects.insert(object.clone());
+                }
+            }
+        }
+        if access == Access::Forbidden {
+            self.forbidden.insert(kind.clone());
+        }
+        Ok(())
+    }
+}
+
+impl Objects {
+    pub fn insert_listed(&mut self, listed: &Undecoded, kind: &GroupKind, api: &Api) {
+        let mut value = listed.decode().object;
+        // A built-in Kind's items do not say what they are.
+        if let Some(fields) = value.as_object_mut() {
+            fields.entry("apiVersion").or_insert_with(|| api.api_version().into());
+            fields.entry("kind").or_insert_with(|| kind.kind().into());
+        }
+        if let Some(object) = Object::of(value) {
+            self.insert(object);
+        }
+    }
+}

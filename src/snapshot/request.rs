@@ -1,0 +1,47 @@
+//! What a command asks to have read, and how the reading can end.
+
+use std::path::PathBuf;
+
+use globset::Glob;
+use k8s_openapi::jiff::Timestamp;
+
+use super::files::FileError;
+use crate::cluster::ReadError;
+use crate::cluster::client::Connection;
+
+#[derive(Clone, Default)]
+pub struct Request {
+    pub connection: Connection,
+    /// With none, the cluster is read.
+    pub files: Vec<PathBuf>,
+    pub exclude: Vec<Glob>,
+    /// Whether the files are laid over the cluster.
+    pub is_overlay: bool,
+    pub namespace: Option<String>,
+    pub all_namespaces: bool,
+    pub at: Option<Timestamp>,
+}
+
+/// Is told what a person should hear before the reading ends.
+pub trait Observer {
+    fn warn(&self, warning: &str);
+    fn progress(&self, what: &str, count: usize);
+}
+
+/// Each reads as one line, with a remedy.
+#[derive(Debug, thiserror::Error)]
+pub enum InputError {
+    #[error("{0}")]
+    Unusable(String),
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error(transparent)]
+    Cluster(#[from] ReadError),
+}
+
+impl Request {
+    /// Empty for all.
+    pub fn namespace_or(&self, default: &str) -> String {
+        if self.all_namespaces { "" } else { self.namespace.as_deref().unwrap_or(default) }.to_owned()
+    }
+}

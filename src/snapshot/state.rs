@@ -1,0 +1,98 @@
+//! A management cluster at one moment, wherever it was read from.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use k8s_openapi::jiff::Timestamp;
+
+use super::files::Objects;
+use super::{Edit, Observer};
+use crate::autoscaler::SeenAutoscalers;
+use crate::cluster::Reader;
+use crate::cluster::index::Index;
+use crate::model::resolve::ServedKinds;
+use crate::model::{GroupKey, GroupKind, ObjectKey, Problem, Reference};
+use crate::sizing::{self, Assessment, Inputs, WriteHistory};
+
+pub struct Snapshot {
+    pub index: Index,
+    /// Whole objects: all of those in the files, and of a cluster those that were asked for.
+    pub objects: Objects,
+    /// By discovery, or else by the CRDs in the files.
+    pub served: ServedKinds,
+    /// None for files alone.
+    pub reader: Option<Reader>,
+    /// The Kinds that were asked for and may not be listed.
+    pub forbidden: BTreeSet<GroupKind>,
+    /// What the files are compared with.
+    pub before: Option<Before>,
+    /// Empty for all.
+    pub namespace: String,
+    pub now: Timestamp,
+    /// Of topologies that have no group to show them.
+    pub problems: Vec<Problem>,
+    pub autoscalers: Arc<SeenAutoscalers>,
+    pub observer: Rc<dyn Observer>,
+    /// By each template that a topology would make, what the patches did to it.
+    pub(super) edits: BTreeMap<(GroupKind, ObjectKey), Vec<Edit>>,
+}
+
+pub struct Before {
+    pub index: Index,
+    pub(super) objects: Objects,
+    pub(super) autoscalers: Arc<SeenAutoscalers>,
+}
+
+impl Snapshot {
+    /// In a cluster, what is not there does not exist. Files may be only a part.
+    pub fn is_live(&self) -> bool {
+        self.reader.is_some()
+    }
+
+    /// By namespace, Kind and name.
+    pub fn groups(&self) -> impl Iterator<Item = Inputs> {
+        let mut keys: Vec<_> = self.index.groups().filter(|key| self.covers(&key.object.namespace)).collect();
+        keys.sort_by(|a, b| a.object.namespace.cmp(&b.object.namespace));
+        keys.into_iter().filter_map(|key| self.inputs(&key))
+    }
+
+    pub fn covers(&self, namespace: &str) -> bool {
+        self.namespace.is_empty() || self.namespace == namespace
+    }
+
+    pub fn inputs(&self, key: &GroupKey) -> Option<Inputs> {
+        Some(Inputs { autoscalers: Some(self.autoscalers.clone()), ..self.index.inputs(key)? })
+    }
+
+    /// The group without the files.
+    pub fn inputs_before(&self, key: &GroupKey) -> Option<Inputs> {
+        let before = self.before.as_ref()?;
+        Some(Inputs { autoscalers: Some(before.autoscalers.clone()), ..before.index.inputs(key)? })
+    }
+
+    pub fn assess(&self, inputs: &Inputs) -> Assessment {
+        sizing::assess(inputs, &WriteHistory::as_reported(inputs), self.now)
+    }
+
+    /// For each of the group's templates that a topology would make, its Kind and what the patches did to it.
+    pub fn edits<'a>(&'a self, inputs: &'a Inputs) -> impl Iterator<Item = (&'a GroupKind, &'a Vec<Edit>)> {
+        inputs.group.references().filter_map(|Reference { kind, name, .. }| {
+            Some((kind, self.edits.get(&(kind.clone(), inputs.key.object.beside(name.clone())))?))
+        })
+    }
+
+    /// Whether its templates come from expanding a topology.
+    pub fn is_generated(&self, inputs: &Inputs) -> bool {
+        self.edits(inputs).next().is_some()
+    }
+
+    pub fn place(&self) -> String {
+        match (self.is_live(), self.namespace.as_str()) {
+            (false, "") => "in the given files".into(),
+            (false, namespace) => format!("in namespace {namespace} of the given files"),
+            (true, "") => "in the cluster".into(),
+            (true, namespace) => format!("in namespace {namespace} (-A looks in all)"),
+        }
+    }
+}
