@@ -1,5 +1,6 @@
 //! What nodecast knows of the cluster autoscaler. It has no client in it.
 
+pub mod annotations;
 mod deployment;
 mod discovery;
 mod flags;

@@ -4,9 +4,9 @@ use serde::Serialize;
 
 use super::answer;
 use crate::api::Severity;
+use crate::autoscaler::annotations::{invalid_bounds, parse_bounds};
 use crate::commands::preflight::Autoscalers;
 use crate::model::{Code, ObjectKey};
-use crate::sizing::autoscaler::{invalid_bounds, parse_bounds};
 use crate::snapshot::Snapshot;
 
 #[derive(Serialize)]

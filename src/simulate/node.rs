@@ -6,13 +6,13 @@ use super::requests::Requests;
 use super::selectors::{self, Labels, Unmet};
 use super::{Obstacle, Pod, Workload};
 use crate::api::{Quantity, Taint};
+use crate::autoscaler::annotations::{self, SimulatedNode};
 use crate::autoscaler::is_always_passed_over;
 use crate::model::Code;
 use crate::model::annotation::{Annotations, Key};
 use crate::model::json::Json;
 use crate::model::label::{self, HOSTNAME};
 use crate::model::text::joined;
-use crate::sizing::autoscaler::{self, SimulatedNode};
 use crate::sizing::{Assessment, Inputs};
 
 const MAX_RESIDENTS_NAMED: usize = 4;
@@ -55,7 +55,7 @@ impl<'a> Candidate<'a> {
         ignored_taints: &[String],
     ) -> Self {
         let name = inputs.key.short();
-        let is_sized = autoscaler::can_size(inputs, annotations);
+        let is_sized = inputs.can_be_sized(annotations);
         let has = |code: Code| assessment.findings.iter().any(|finding| finding.code == code);
         // Withheld bounds come with the size.
         let bounds =
@@ -63,7 +63,7 @@ impl<'a> Candidate<'a> {
         let mut obstacles: Vec<_> = [bounds, standstill(inputs, &name)].into_iter().flatten().collect();
         if is_sized != Some(true) {
             let unmet = [&assessment.resolved, &assessment.capacity].into_iter().find(|verdict| !verdict.holds());
-            let change = autoscaler::first_fatal(annotations)
+            let change = annotations::first_fatal(annotations)
                 .map(|fault| fault.message)
                 .or(unmet.map(|verdict| verdict.message.clone()))
                 .unwrap_or("apply nodecast's forecast, with a policy in Apply mode".into());
@@ -125,7 +125,7 @@ impl<'a> Candidate<'a> {
 }
 
 fn bounds(inputs: &Inputs, annotations: &Annotations, name: &str) -> Option<Obstacle> {
-    let (what, change) = match autoscaler::parse_bounds(annotations) {
+    let (what, change) = match annotations::parse_bounds(annotations) {
         Err(why) => (format!("the bounds of {name} are invalid, since {why}"), "correct them"),
         Ok((_, 0)) => {
             (format!("{name} has no max size above 0, so the autoscaler leaves it alone"), "set bounds.max in a policy")
@@ -158,7 +158,7 @@ fn standstill(inputs: &Inputs, name: &str) -> Option<Obstacle> {
 
 impl<'a> Node<'a> {
     fn new(inputs: &Inputs, annotations: &Annotations, workload: &'a Workload, ignored_taints: &[String]) -> Self {
-        let SimulatedNode { resources, mut labels, mut taints } = SimulatedNode::of(inputs, annotations);
+        let SimulatedNode { resources, mut labels, mut taints } = SimulatedNode::of(inputs.published(), annotations);
         taints.retain(|taint| !is_always_passed_over(&taint.key) && !ignored_taints.contains(&taint.key));
         // A template without status.nodeInfo blanks the autoscaler's own defaults.
         let has_template =

@@ -2,7 +2,8 @@
 
 use super::capacity::Capacity;
 use super::ownership::drift;
-use super::{Inputs, autoscaler, bounds};
+use super::{Inputs, bounds};
+use crate::autoscaler::annotations;
 
 use crate::api::Enforce;
 use crate::forecast::policy::EffectivePolicy;
@@ -26,9 +27,9 @@ pub fn findings(
 ) -> Vec<Finding> {
     let group = &inputs.group;
     let mut findings = Vec::new();
-    match autoscaler::parse_bounds(after) {
+    match annotations::parse_bounds(after) {
         Err(why) => {
-            findings.push(Finding { code: Code::InvalidBounds, message: autoscaler::invalid_bounds(&why).message })
+            findings.push(Finding { code: Code::InvalidBounds, message: annotations::invalid_bounds(&why).message })
         }
         Ok(pair) if !will_scale => findings.extend(out_of_bounds(group.replicas, pair, policy)),
         Ok(_) => {}
@@ -46,7 +47,7 @@ pub fn findings(
         if after.get(&theirs.key).is_none_or(|value| *value != *theirs.value) {
             continue;
         }
-        if let Some(problem) = autoscaler::fault(theirs.key, &theirs.value) {
+        if let Some(problem) = annotations::fault(theirs.key, &theirs.value) {
             findings.push(Finding { code: Code::InvalidAnnotation, message: problem.message });
             continue;
         }

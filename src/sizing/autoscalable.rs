@@ -1,6 +1,7 @@
 //! The `Autoscalable` condition.
 
-use super::autoscaler::{can_size, first_fatal, invalid_bounds, parse_bounds};
+use crate::autoscaler::annotations::{first_fatal, invalid_bounds, parse_bounds};
+
 use super::{Condition, Inputs, bounds};
 
 use crate::forecast::policy::EffectivePolicy;
@@ -16,7 +17,7 @@ pub fn verdict(inputs: &Inputs, policy: &EffectivePolicy, after: &Annotations) -
             "The group has no max size above 0, so the autoscaler leaves it alone",
             "To autoscale it, set spec.bounds in a policy in Apply mode",
         ),
-        (Ok((1.., _)), _) if inputs.group.replicas != Some(0) || can_size(inputs, after) == Some(true) => {
+        (Ok((1.., _)), _) if inputs.group.replicas != Some(0) || inputs.can_be_sized(after) == Some(true) => {
             return Condition::of(None, Reason::AboveZero, "The autoscaler can scale the group, but not to zero.");
         }
         (Ok(_), _) => first_fatal(after).unwrap_or_else(|| {
@@ -24,7 +25,7 @@ pub fn verdict(inputs: &Inputs, policy: &EffectivePolicy, after: &Annotations) -
             Problem::new(Reason::NoCapacity, what, "See the CapacityKnown and Applied conditions")
         }),
     };
-    match (problem.reason, can_size(inputs, after)) {
+    match (problem.reason, inputs.can_be_sized(after)) {
         (Reason::NoCapacity, Some(true)) => {
             Condition::of(None, Reason::FromZero, "The autoscaler can scale the group to and from zero.")
         }

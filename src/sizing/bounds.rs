@@ -1,6 +1,7 @@
 //! Min and max, judged as a pair: one bad pair makes the autoscaler see no group at all.
 
-use super::autoscaler::{self, parse_bounds};
+use crate::autoscaler::annotations::parse_bounds;
+
 use super::inputs::Pin;
 use super::ownership::Ownership;
 use super::{Inputs, Scale, tenant_limits};
@@ -61,7 +62,7 @@ fn harm_in(inputs: &Inputs, desired: &Ownership, mode: Mode) -> Option<Harm> {
         Err(why) if parse_bounds(&current).is_ok() => Some(Harm::InvalidRemainder(why)),
         _ if is_wanted && inputs.pinned_by().is_some() => Some(Harm::Pinned),
         Ok((0, 1..)) if is_change && (is_wanted || lowers_min) => {
-            let can_wake = autoscaler::can_size(inputs, &planned) == Some(true);
+            let can_wake = inputs.can_be_sized(&planned) == Some(true);
             (!can_wake).then_some(Harm::StrandedAtZero)
         }
         _ => None,

@@ -1,7 +1,8 @@
 //! Whether the node's size is known, and the annotations that say it.
 
 use super::references::Templates;
-use super::{Condition, Inputs, autoscaler, learning};
+use super::{Condition, Inputs, learning};
+use crate::autoscaler::annotations;
 
 use crate::api::{LearnedNode, NodeForecast};
 use crate::forecast::policy::EffectivePolicy;
@@ -51,7 +52,7 @@ impl Capacity {
         let learned_facts = learned.map(|learned| learning::facts(learned, &inputs.group)).unwrap_or_default();
         let theirs = inputs.group.values(|annotation| !annotation.is_ours);
         let sources = Sources {
-            is_disk_annotated: autoscaler::amount(&theirs, Key::Disk).is_some(),
+            is_disk_annotated: annotations::amount(&theirs, Key::Disk).is_some(),
             policy: &policy.facts,
             ignored_taints: &policy.ignored_taints,
             zone_labels: &policy.zone_labels,
@@ -85,7 +86,7 @@ impl Capacity {
         };
         findings.extend(unsaid);
 
-        let is_known = |key| annotations.contains_key(&key) || autoscaler::amount(&theirs, key).is_some();
+        let is_known = |key| annotations.contains_key(&key) || annotations::amount(&theirs, key).is_some();
         let verdict = match &forecast.gap {
             None => Condition::of(None, Reason::Derived, "cpu and memory are forecast; status.node has their sources."),
             Some(gap) if is_known(Key::Cpu) && is_known(Key::Memory) => {

@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use crate::api::{LearnedNode, VersionReason};
 use crate::autoscaler::SeenAutoscalers;
+use crate::autoscaler::annotations::{SimulatedNode, first_fatal};
 use crate::forecast::policy::{Policy, Subject};
 use crate::forecast::profile::{Catalogs, Profiles};
+use crate::model::annotation::Annotations;
 use crate::model::resolve::ApiResource;
 use crate::model::{
     Cluster, Finding, Group, GroupKey, GroupKind, HeldWrite, Lookup, Machine, Problem, Published, Reason, StoredStatus,
-    Template,
+    Template, resource,
 };
 
 /// One group and what bears on it, at one moment.
@@ -112,6 +114,20 @@ impl Inputs {
 
     pub fn is_offline(&self) -> bool {
         self.group_resource.reason == VersionReason::Manifest
+    }
+
+    /// Whether the autoscaler finds cpu and memory. None if that depends on a template that nodecast cannot read.
+    pub fn can_be_sized(&self, annotations: &Annotations) -> Option<bool> {
+        if first_fatal(annotations).is_some() {
+            return Some(false);
+        }
+        let resources = SimulatedNode::of(self.published(), annotations).resources;
+        let is_sized = resources.contains_key(resource::CPU) && resources.contains_key(resource::MEMORY);
+        let is_hidden = match self.infrastructure.as_ref().map(|referenced| &referenced.template) {
+            Some(Lookup::Unknown(why)) => !matches!(why.reason, Reason::KindNotServed | Reason::InvalidReference),
+            _ => false,
+        };
+        (is_sized || !is_hidden).then_some(is_sized)
     }
 
     /// The template's status, if the autoscaler reads it.

@@ -5,7 +5,6 @@
 mod assess;
 mod audit;
 mod autoscalable;
-pub mod autoscaler;
 mod bounds;
 mod capacity;
 mod condition;

@@ -1,7 +1,8 @@
 //! `tenantLimits` on bounds that are written already. A tenant cannot keep them by stopping nodecast's other writes.
 
 use super::Inputs;
-use super::autoscaler::{can_size, parse_bounds};
+use crate::autoscaler::annotations::parse_bounds;
+
 use super::ownership::Ownership;
 use crate::forecast::policy::EffectivePolicy;
 use crate::model::annotation::{Annotations, Key};
@@ -28,7 +29,7 @@ pub fn lowered(inputs: &Inputs, policy: &EffectivePolicy) -> Option<Lowered> {
 
     // Someone else's min stays, and an empty group that cannot be sized never wakes.
     let lowest_min =
-        if owned.contains_key(&Key::Min) { min.min((can_size(inputs, &current) != Some(true)).into()) } else { min };
+        if owned.contains_key(&Key::Min) { min.min((inputs.can_be_sized(&current) != Some(true)).into()) } else { min };
     let new_max = max_ceiling.map_or(max, |ceiling| ceiling.value.into()).max(lowest_min);
     let new_min = min_ceiling.map_or(min, |ceiling| ceiling.value.into()).clamp(lowest_min, new_max);
     for (key, old, new) in [(Key::Min, min, new_min), (Key::Max, max, new_max)] {

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use crate::api::Source;
+use crate::autoscaler::annotations::{amount, parse_bounds};
 use crate::forecast::policy;
 use crate::model::annotation::{Annotations, Key};
 use crate::model::{label, resource};
-use crate::sizing::autoscaler::{amount, parse_bounds};
 use crate::sizing::{Assessment, Inputs};
 
 /// Parts of a policy's spec, as JSON text.

@@ -1,7 +1,8 @@
 //! Which annotations nodecast should own next, in each mode that writes.
 
 use super::{Ownership, adoption};
-use crate::sizing::autoscaler::parse_bounds;
+
+use crate::autoscaler::annotations::parse_bounds;
 use crate::sizing::capacity::Capacity;
 use crate::sizing::{Inputs, bounds};
 

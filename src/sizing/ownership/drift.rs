@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::adoption;
-use crate::sizing::autoscaler;
+use crate::autoscaler::annotations;
 use crate::sizing::capacity::Capacity;
 
 use crate::api::Quantity;
@@ -45,7 +45,7 @@ pub fn finding(group: &Group, theirs: &Annotation, policy: &EffectivePolicy, cap
 pub fn promises_gpus(group: &Group) -> bool {
     let theirs = group.values(|annotation| !annotation.is_ours);
     let is_gpu = |name: &String| resource::is_gpu(name) || name.starts_with("nvidia.com/");
-    autoscaler::amount(&theirs, Key::GpuCount).is_some() && theirs.get(&Key::GpuType).is_none_or(is_gpu)
+    annotations::amount(&theirs, Key::GpuCount).is_some() && theirs.get(&Key::GpuType).is_none_or(is_gpu)
 }
 
 fn entries(list: &str) -> BTreeSet<String> {

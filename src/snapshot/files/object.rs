@@ -6,11 +6,11 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use crate::autoscaler::Autoscaler;
+use crate::autoscaler::annotations::parse_bounds;
 use crate::cluster::index::Role;
 use crate::model::json::{self, Json};
 use crate::model::resolve::Crd;
 use crate::model::{CLUSTER_API, Group, GroupKind, ObjectKey, Problem, spelling};
-use crate::sizing::autoscaler::parse_bounds;
 use crate::snapshot::topology::Edit;
 
 const CORE_KINDS: &str = "Cluster ClusterClass MachineDeployment MachinePool MachineSet";

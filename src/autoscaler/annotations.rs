@@ -1,12 +1,11 @@
-//! The group as the cluster autoscaler sees it.
+//! A group's annotations, as the autoscaler reads them.
 
 use std::collections::BTreeMap;
 
-use super::Inputs;
 use crate::api::{Quantity, Taint};
 use crate::model::annotation::{Annotations, Key};
 use crate::model::text::quoted;
-use crate::model::{Fact, Lookup, Problem, Reason, label, resource};
+use crate::model::{Fact, Problem, Published, Reason, label, resource};
 
 /// The node that the autoscaler simulates for an empty group.
 pub struct SimulatedNode {
@@ -16,14 +15,14 @@ pub struct SimulatedNode {
 }
 
 impl SimulatedNode {
-    pub fn of(inputs: &Inputs, annotations: &Annotations) -> Self {
+    pub fn of(published: Option<&Published>, annotations: &Annotations) -> Self {
         let text = |key| annotations.get(&key).map_or("", String::as_str);
         let mut node = Self {
             resources: BTreeMap::new(),
             labels: BTreeMap::new(),
             taints: text(Key::Taints).split(',').filter_map(label::parse_taint).collect(),
         };
-        for sourced in inputs.published().iter().flat_map(|published| published.facts.iter()) {
+        for sourced in published.iter().flat_map(|published| published.facts.iter()) {
             match &sourced.fact {
                 Fact::Capacity(name, amount) => node.resources.extend([(name.clone(), amount.quantity())]),
                 Fact::Label(key, value) => node.labels.extend([(key.clone(), value.clone())]),
@@ -89,19 +88,6 @@ pub fn first_fatal(annotations: &Annotations) -> Option<Problem> {
         .iter()
         .filter(|(key, text)| fatal_fault(**key, text).is_some())
         .find_map(|(key, text)| fault(*key, text))
-}
-
-/// None if that depends on a template that nodecast cannot read.
-pub fn can_size(inputs: &Inputs, annotations: &Annotations) -> Option<bool> {
-    if first_fatal(annotations).is_some() {
-        return Some(false);
-    }
-    let resources = SimulatedNode::of(inputs, annotations).resources;
-    let is_sized = resources.contains_key(resource::CPU) && resources.contains_key(resource::MEMORY);
-    let is_hidden = inputs.infrastructure.as_ref().is_some_and(|referenced| {
-        matches!(&referenced.template, Lookup::Unknown(why) if !matches!(why.reason, Reason::KindNotServed | Reason::InvalidReference))
-    });
-    (is_sized || !is_hidden).then_some(is_sized)
 }
 
 /// Min and max as the autoscaler reads them: an absent one is 0. The error says what is wrong.
