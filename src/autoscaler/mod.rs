@@ -4,11 +4,13 @@ pub mod annotations;
 mod deployment;
 mod discovery;
 mod flags;
+mod rights;
 mod seen;
 mod span;
 mod taints;
 
 pub use deployment::Autoscaler;
+pub use rights::Rbac;
 pub use seen::SeenAutoscalers;
 pub use span::{SPAN_REMEDY, Span};
 pub use taints::is_always_passed_over;

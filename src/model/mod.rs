@@ -16,6 +16,7 @@ pub mod managed;
 mod problem;
 pub mod resolve;
 pub mod resource;
+pub mod selector;
 pub mod spelling;
 mod stored_status;
 mod template;

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use super::files::Objects;
 use super::{InputError, Snapshot};
-use crate::autoscaler::{Autoscaler, SeenAutoscalers};
+use crate::autoscaler::{Autoscaler, Rbac, SeenAutoscalers};
 use crate::cluster::index::{Index, Role, WatchedKind};
 use crate::model::GroupKind;
+
+const RBAC: &str = "rbac.authorization.k8s.io";
 
 impl Snapshot {
     pub(super) async fn read_autoscalers(&mut self) -> Result<(), InputError> {
@@ -16,9 +18,20 @@ impl Snapshot {
 
     pub async fn keep_rights(&mut self) -> Result<(), InputError> {
         for kind in ["Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding"] {
-            self.keep(&GroupKind::new("rbac.authorization.k8s.io", kind), "").await?;
+            self.keep(&GroupKind::new(RBAC, kind), "").await?;
         }
         Ok(())
+    }
+
+    /// None if any of it may not be listed.
+    pub fn rbac(&self) -> Option<Rbac> {
+        self.forbidden.iter().all(|kind| kind.group() != RBAC).then(|| Rbac {
+            roles: self.objects.typed(),
+            cluster_roles: self.objects.typed(),
+            role_bindings: self.objects.typed(),
+            cluster_role_bindings: self.objects.typed(),
+            is_complete: self.is_live(),
+        })
     }
 
     /// `others` run in a workload cluster.

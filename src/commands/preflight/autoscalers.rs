@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use k8s_openapi::jiff::Timestamp;
 
-use super::inventory::RBAC;
 use super::releases::{Release, Resolution};
-use super::{Check, Inventory, rbac};
+use super::{Check, Inventory};
 use crate::api::Severity;
 use crate::autoscaler::{Autoscaler, SeenAutoscalers};
 use crate::model::annotation::Key;
@@ -137,13 +136,8 @@ pub fn on_v1beta1(check: &mut Check<'_>) {
 pub fn may_not_read(check: &mut Check<'_>) {
     let inventory = check.inventory;
     let path = "spec.template.spec.serviceAccountName";
-    for autoscaler in inventory
-        .snapshot
-        .objects
-        .autoscalers()
-        .iter()
-        .filter(|_| !inventory.snapshot.forbidden.iter().any(|kind| kind.group() == RBAC))
-    {
+    let Some(rbac) = inventory.snapshot.rbac() else { return };
+    for autoscaler in &inventory.snapshot.objects.autoscalers() {
         let has = |flag| autoscaler.flags.has(flag);
         if has("cloud-config") || has("kubeconfig") && !has("clusterapi-cloud-config-authoritative") {
             check.report(
@@ -154,17 +148,15 @@ pub fn may_not_read(check: &mut Check<'_>) {
             );
             continue;
         }
-        let rights = rbac::Rights::of(inventory, &autoscaler.service_account);
+        let rights = rbac.rights_of(&autoscaler.service_account);
         let is_namespaced = autoscaler.discovery.watches_one_namespace();
         for (kind, namespaces) in template_kinds(autoscaler, inventory) {
             let resource = format!("{}s", kind.kind().to_lowercase());
             let may_read = |namespace: &String| {
-                ["list", "watch"]
-                    .iter()
-                    .all(|verb| rights.allow(verb, kind.group(), &resource, is_namespaced.then_some(namespace)))
+                rights.may_list_and_watch(kind.group(), &resource, is_namespaced.then_some(namespace))
             };
             if !namespaces.iter().all(may_read) {
-                let (most, by) = if inventory.snapshot.is_live() {
+                let (most, by) = if rbac.is_complete {
                     (Severity::Error, "RBAC")
                 } else {
                     (Severity::Warning, "the RBAC in the given files")

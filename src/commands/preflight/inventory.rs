@@ -15,8 +15,6 @@ use crate::model::{CLUSTER_API, GroupKind, label};
 use crate::snapshot::files::Object;
 use crate::snapshot::{InputError, Snapshot};
 
-pub const RBAC: &str = "rbac.authorization.k8s.io";
-
 pub struct Inventory {
     pub snapshot: Snapshot,
     pub definitions: BTreeMap<GroupKind, Crd>,

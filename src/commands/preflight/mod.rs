@@ -10,7 +10,6 @@ mod inventory;
 mod kubeadm;
 mod links;
 mod moves;
-mod rbac;
 mod references;
 mod releases;
 mod rewrites;

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::Policy;
-use crate::api::{LabelRequirement, Operator};
+use crate::api::LabelRequirement;
+use crate::model::selector::Relation;
 use crate::model::{Cluster, Group, ObjectKey, PackedLabels};
 
 /// A group, as a selector sees it.
@@ -43,12 +44,5 @@ fn matches(wanted: &BTreeMap<String, String>, requirements: &[LabelRequirement],
 }
 
 pub fn holds(requirement: &LabelRequirement, labels: &PackedLabels) -> bool {
-    let value = labels.get(&requirement.key);
-    let is_listed = value.is_some_and(|value| requirement.values.iter().any(|listed| listed == value));
-    match requirement.operator {
-        Operator::In => is_listed,
-        Operator::NotIn => !is_listed,
-        Operator::Exists => value.is_some(),
-        Operator::DoesNotExist => value.is_none(),
-    }
+    Relation::from(requirement.operator).holds(labels.get(&requirement.key), &requirement.values)
 }

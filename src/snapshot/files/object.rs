@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use k8s_openapi::Resource;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::autoscaler::Autoscaler;
@@ -162,6 +164,13 @@ impl Objects {
 
     pub fn crds(&self) -> impl Iterator<Item = &Object> {
         self.of(&GroupKind::new("apiextensions.k8s.io", "CustomResourceDefinition"))
+    }
+
+    /// Those of one of Kubernetes' own Kinds, but for any that the API server would refuse.
+    pub fn typed<T: Resource + DeserializeOwned>(&self) -> Vec<T> {
+        self.of(&GroupKind::new(T::GROUP, T::KIND))
+            .filter_map(|object| serde_json::from_str(&object.text).ok())
+            .collect()
     }
 
     /// A Deployment that the API server would refuse runs no autoscaler.
