@@ -4,13 +4,15 @@ use k8s_openapi::api::apps::v1::Deployment;
 
 use super::discovery::AutoDiscovery;
 use super::flags::Flags;
+use super::releases::AutoscalerRelease;
 use crate::model::ObjectKey;
 
 pub struct Autoscaler {
     pub deployment: ObjectKey,
     /// The field that holds its container.
     pub container_path: String,
-    pub image: String,
+    /// None if the image names none.
+    pub release: Option<AutoscalerRelease>,
     pub service_account: ObjectKey,
     pub flags: Flags,
     pub discovery: AutoDiscovery,
@@ -34,7 +36,7 @@ impl Autoscaler {
             found.push(Self {
                 deployment: key.clone(),
                 container_path: format!("spec.template.spec.containers[{position}]"),
-                image: container.image.clone().unwrap_or_default(),
+                release: container.image.as_deref().and_then(AutoscalerRelease::of_image),
                 service_account: key.beside(pod.service_account_name.as_deref().unwrap_or("default")),
                 discovery: AutoDiscovery::of(&flags),
                 is_on_v1beta1: environment
@@ -43,6 +45,12 @@ impl Autoscaler {
             });
         }
         found
+    }
+
+    /// If so, it is that kubeconfig's user whose rights count there, and not its ServiceAccount.
+    pub fn reads_cluster_api_by_kubeconfig(&self) -> bool {
+        self.flags.has("cloud-config")
+            || self.flags.has("kubeconfig") && !self.flags.has("clusterapi-cloud-config-authoritative")
     }
 
     pub fn title(&self) -> String {

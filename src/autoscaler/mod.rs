@@ -1,15 +1,21 @@
 //! What nodecast knows of the cluster autoscaler. It has no client in it.
 
 pub mod annotations;
+mod blockers;
 mod deployment;
 mod discovery;
 mod flags;
+mod hangs;
+mod releases;
 mod rights;
 mod seen;
 mod span;
 mod taints;
 
+pub use blockers::{AnnotatedGroup, Blocker, Management, skew_finding};
 pub use deployment::Autoscaler;
+pub use hangs::{Hang, SKEW_REMEDY, TEMPLATE_RIGHTS_REMEDY};
+pub use releases::{Behaviour, version_of_image};
 pub use rights::Rbac;
 pub use seen::SeenAutoscalers;
 pub use span::{SPAN_REMEDY, Span};

@@ -21,6 +21,20 @@ impl SeenAutoscalers {
         Self { all, spans }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
+    /// Those whose discovery does not name another Cluster or namespace.
+    pub fn serving<'a>(&'a self, cluster: &'a ObjectKey) -> impl Iterator<Item = &'a Arc<Autoscaler>> {
+        self.all.iter().filter(|autoscaler| autoscaler.discovery.may_take_a_group_of(cluster))
+    }
+
+    /// Whether one that serves the Cluster takes the group. None if no autoscaler can be seen.
+    pub fn discover(&self, cluster: &ObjectKey, key: &ObjectKey, group: &Group) -> Option<bool> {
+        (!self.is_empty()).then(|| self.serving(cluster).any(|autoscaler| autoscaler.discovery.may_take(key, group)))
+    }
+
     pub fn discovering<'a>(&'a self, key: &'a ObjectKey, group: &'a Group) -> impl Iterator<Item = &'a Autoscaler> {
         self.all.iter().filter(|autoscaler| autoscaler.discovery.may_take(key, group)).map(Arc::as_ref)
     }

@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::output::{BAD, GOOD, HEADING, WARY, styled};
-use crate::model::annotation::Annotations;
+
 use crate::model::text::{first_few, plain};
 use crate::model::{Code, Reason};
 use crate::simulate::{Candidate, Obstacle, Question, Workload};
-use crate::sizing::{Assessment, Condition, Inputs};
+use crate::sizing::{Condition, Inputs};
 use crate::snapshot::Snapshot;
 
 const MAX_OTHER_MISSES: usize = 3;
@@ -25,16 +25,10 @@ pub struct Group<'a> {
     caveats: Vec<String>,
 }
 
-/// What the autoscaler finds on the group. For files, that is once their policies are carried out.
-pub fn annotations(snapshot: &Snapshot, inputs: &Inputs, assessment: &Assessment) -> Annotations {
-    let is_as_read = snapshot.is_live() && snapshot.before.is_none();
-    if is_as_read { inputs.group.values(|_| true) } else { assessment.after.clone() }
-}
-
 impl<'a> Group<'a> {
     pub fn new(snapshot: &Snapshot, inputs: &Inputs, workload: &'a Workload, ignored_taints: &[String]) -> Self {
         let assessment = snapshot.assess(inputs);
-        let (mut standing, is_generated) = (annotations(snapshot, inputs, &assessment), snapshot.is_generated(inputs));
+        let (mut standing, is_generated) = (snapshot.annotations(inputs), snapshot.is_generated(inputs));
         let has_nodes = inputs.group.replicas > Some(0) && !(is_generated && inputs.group.uid.is_empty());
         // The autoscaler copies a real node where there is one, and the forecast is the best guess at that.
         if has_nodes {

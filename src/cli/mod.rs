@@ -2,7 +2,6 @@
 
 mod answer;
 mod args;
-mod blockers;
 mod explain;
 mod import;
 mod outcome;

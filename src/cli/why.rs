@@ -8,12 +8,11 @@ use serde::{Serialize, Serializer};
 
 use super::answer::{Answer, Group};
 use super::args::WhyArgs;
-use super::blockers::{self, Blocker};
 use super::output::{self, BAD, WARY, styled};
 use super::{Error, Passed, pods};
+use crate::autoscaler::Blocker;
 use crate::cluster::Reader;
 use crate::cluster::client::Connection;
-use crate::commands::preflight::{Autoscalers, Inventory};
 use crate::model::ObjectKey;
 use crate::model::text::{first_few, joined, plain};
 use crate::simulate::{Obstacle, Question, Workload};
@@ -38,24 +37,21 @@ pub async fn run(connection: &Connection, args: &WhyArgs, out: &mut impl Write) 
     };
     if !snapshot.objects.autoscalers().is_empty() {
         snapshot.keep_rights().await?;
-        for kind in crate::cluster::index::Role::GROUPS {
-            snapshot.keep(&crate::model::GroupKind::new(crate::model::CLUSTER_API, kind.name()), "").await?;
-        }
     }
-    let inventory = Inventory::of(snapshot);
-    let snapshot = &inventory.snapshot;
+    let snapshot = &snapshot;
     for kind in &snapshot.forbidden {
         output::note(&format!("warning: {kind} may not be listed, so the autoscaler's own settings may be left out."));
     }
 
-    let autoscalers = Autoscalers::of(&inventory, &cluster);
-    let (blockers, ignored_taints) = (blockers::of(snapshot, &cluster, &autoscalers), autoscalers.ignored_taints());
+    let blockers = snapshot.blockers(&cluster);
+    let ignored_taints: Vec<_> =
+        snapshot.autoscalers.serving(&cluster).flat_map(|it| it.ignored_taints()).map(str::to_owned).collect();
     let mut groups = Vec::new();
     for inputs in
         snapshot.groups().filter(|inputs| inputs.key.object.beside(inputs.group.cluster_name.clone()) == cluster)
     {
         let mut group = Group::new(snapshot, &inputs, &workload, &ignored_taints);
-        if autoscalers.discover(&inputs.key.object, &inputs.group) == Some(false) {
+        if snapshot.autoscalers.discover(&cluster, &inputs.key.object, &inputs.group) == Some(false) {
             let what = format!("{} is outside the autoscaler's discovery", inputs.key.short());
             group.obstruct(&Obstacle::new("scope", what, "widen its --node-group-auto-discovery"));
         }

@@ -3,6 +3,7 @@
 use super::{Inputs, Referenced};
 
 use crate::api::ResolvedReference;
+use crate::autoscaler::skew_finding;
 use crate::forecast::Resolved;
 use crate::model::{Code, Finding, Lookup, Problem, Reason, Reference};
 
@@ -77,14 +78,5 @@ pub fn findings(inputs: &Inputs) -> Vec<Finding> {
 fn skew(inputs: &Inputs) -> Option<Finding> {
     let kind = &inputs.group.infrastructure.as_ref().filter(|reference| !reference.is_versioned)?.kind;
     let preferred = inputs.infrastructure.as_ref()?.resource.as_ref()?.skew.as_ref()?;
-    Some(Finding::new(
-        Code::VersionSkew,
-        format_args!(
-            "{} prefers {preferred}, which does not serve {}. Autoscalers from 1.30.6, 1.31.4, 1.32.3 and 1.33.1 up to \
-             1.35.0 then hang, for every group, whatever the annotations say",
-            kind.group(),
-            kind.kind(),
-        ),
-        "Upgrade the autoscaler to 1.35.1 or later, or set its CAPI_VERSION=v1beta1; then add VersionSkew to a policy's ignoreFindings",
-    ))
+    Some(skew_finding(kind, preferred))
 }

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use super::files::Objects;
 use super::{InputError, Snapshot};
-use crate::autoscaler::{Autoscaler, Rbac, SeenAutoscalers};
+use crate::autoscaler::{AnnotatedGroup, Autoscaler, Blocker, Management, Rbac, SeenAutoscalers};
 use crate::cluster::index::{Index, Role, WatchedKind};
-use crate::model::GroupKind;
+use crate::model::annotation::Annotations;
+use crate::model::{GroupKind, ObjectKey};
+use crate::sizing::Inputs;
 
 const RBAC: &str = "rbac.authorization.k8s.io";
 
@@ -21,6 +23,26 @@ impl Snapshot {
             self.keep(&GroupKind::new(RBAC, kind), "").await?;
         }
         Ok(())
+    }
+
+    /// What stops this Cluster's autoscaler.
+    pub fn blockers(&self, cluster: &ObjectKey) -> Vec<Blocker> {
+        let annotated = |inputs: Inputs| AnnotatedGroup {
+            annotations: self.annotations(&inputs),
+            key: inputs.key,
+            group: inputs.group,
+        };
+        let mut groups: Vec<_> = self.groups().map(annotated).collect();
+        if self.is_live() {
+            groups.extend(self.objects.groups().filter(|it| !self.covers(&it.key.object.namespace)));
+        }
+        let (autoscalers, served, rbac) = (&self.autoscalers, &self.served, self.rbac());
+        Management { cluster, autoscalers, groups: &groups, served, rbac: rbac.as_ref() }.blockers()
+    }
+
+    /// What the autoscaler finds on the group. For files, that is once their policies are carried out.
+    pub fn annotations(&self, inputs: &Inputs) -> Annotations {
+        if self.is_live() && self.before.is_none() { inputs.group.values(|_| true) } else { self.assess(inputs).after }
     }
 
     /// None if any of it may not be listed.

@@ -62,3 +62,14 @@ fn why_finds_the_pending_pods_and_says_what_it_may_not_list() {
         assert!(server.writes().iter().all(|write| write.user != "reader"));
     }
 }
+
+#[test]
+fn files_laid_over_the_cluster_do_not_hide_an_autoscaler_that_hangs() {
+    let plane = Plane::with_policy("bounds: {max: 3}");
+    plane.add(&template("AzureMachineTemplate", "v1beta1", "web", "vmSize: Standard_D4s_v3"));
+    plane.apply(&autoscaler("v1.35.0", &[]));
+    for flags in ["", "--live -f examples/policy.yaml"] {
+        let ran = plane.cli("admin", &format!("why --cluster demo --pod examples/pod.yaml {flags}"));
+        assert!(ran.out.contains("The autoscaler is blocked: AutoscalerHangs"), "{ran:?}");
+    }
+}

@@ -1,9 +1,10 @@
-//! An autoscaler that reaches into two Clusters.
+//! What stops a whole autoscaler.
 
 use serde_json::{Value, json};
 
 use crate::binary::nodecast;
-use crate::support::objects::{autoscaler, aws, deployment, policy, verdict, with};
+use crate::support::objects::{autoscaler, aws, deployment, policy, template, verdict, with};
+use crate::support::standins;
 
 fn group_of(cluster: &str, name: &str) -> [Value; 2] {
     let template = aws(name, "m5.large");
@@ -56,5 +57,19 @@ fn it_is_raised_only_where_two_clusters_with_bounds_are_surely_discovered() {
         ("tier=b", "lab lab", bounds, false),
     ] {
         assert_eq!(spans(filters, other_group, spec), expected, "{filters} with {other_group} under {spec}");
+    }
+}
+
+#[test]
+fn a_hang_blocks_whether_or_not_its_finding_is_hidden() {
+    for spec in ["bounds: {max: 5}", "{bounds: {max: 5}, ignoreFindings: [VersionSkew]}"] {
+        let template = template("AzureMachineTemplate", "v1beta1", "web", "vmSize: Standard_D4s_v3");
+        let own = vec![deployment(&template), template, autoscaler("v1.35.0", &[]), policy("all", spec)];
+        let fleet = json!([standins::management_cluster(), own].concat());
+        let report = nodecast("why --cluster demo -f - --pod examples/pod.yaml -o json", fleet.to_string()).json();
+        assert_eq!(
+            (&report["blockers"][0]["code"], &report["blockers"][0]["certain"]),
+            (&json!("AutoscalerHangs"), &json!(true))
+        );
     }
 }

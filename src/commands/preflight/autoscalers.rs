@@ -1,17 +1,15 @@
 //! Rules about cluster autoscalers that run as Deployments.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use k8s_openapi::jiff::Timestamp;
 
-use super::releases::{Release, Resolution};
 use super::{Check, Inventory};
 use crate::api::Severity;
-use crate::autoscaler::{Autoscaler, SeenAutoscalers};
+use crate::autoscaler::{Autoscaler, Behaviour, Hang, SeenAutoscalers};
 use crate::model::annotation::Key;
 use crate::model::json::Json;
-use crate::model::{Group, GroupKind, NodeGroupKind, ObjectKey};
+use crate::model::{Group, NodeGroupKind, ObjectKey, Reference};
 use crate::snapshot::files::{self, Object, Objects};
 
 fn groups<'a>(autoscaler: &Autoscaler, inventory: &'a Inventory) -> Vec<(&'a Object, Group)> {
@@ -22,15 +20,13 @@ fn groups<'a>(autoscaler: &Autoscaler, inventory: &'a Inventory) -> Vec<(&'a Obj
         .collect()
 }
 
-/// The infrastructure Kinds that it opens, and in which namespaces.
-fn template_kinds(autoscaler: &Autoscaler, inventory: &Inventory) -> BTreeMap<GroupKind, Vec<String>> {
-    let mut kinds: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for (object, group) in groups(autoscaler, inventory) {
-        if let Some(reference) = group.infrastructure {
-            kinds.entry(reference.kind).or_default().push(object.key.namespace.to_string());
-        }
-    }
-    kinds
+fn templates<'a>(groups: &'a [(&Object, Group)]) -> Vec<(&'a ObjectKey, &'a Reference)> {
+    groups.iter().filter_map(|(object, group)| Some((&object.key, group.infrastructure.as_ref()?))).collect()
+}
+
+fn report_hang(check: &mut Check<'_>, autoscaler: &Autoscaler, path: &str, hang: Hang) {
+    let severity = if hang.is_certain { Severity::Error } else { Severity::Warning };
+    check.report(severity, &autoscaler.title(), path, hang.what);
 }
 
 pub fn spans_clusters(check: &mut Check<'_>) {
@@ -49,25 +45,11 @@ fn with_policies(mut objects: Objects) -> Result<Vec<(ObjectKey, Arc<Group>)>, f
 }
 
 pub fn hangs(check: &mut Check<'_>) {
-    for autoscaler in
-        check.inventory.snapshot.objects.autoscalers().iter().filter(|autoscaler| !autoscaler.is_on_v1beta1)
-    {
-        let (most, who) = match Release::of_image(&autoscaler.image) {
-            Some(release) if release.as_autoscaler() == Resolution::UsesGroupsPreferredVersion => {
-                (Severity::Error, format!("Autoscaler {release} hangs"))
-            }
-            Some(_) => continue,
-            None => (Severity::Warning, "The image names no release; an autoscaler before 1.35.1 can hang".to_owned()),
-        };
-        for kind in template_kinds(autoscaler, check.inventory).keys() {
-            if let Some(preferred) = check.inventory.snapshot.served.skew(kind) {
-                let what = format!(
-                    "{who}, for every group, because {} prefers {preferred}, which does not serve {}",
-                    kind.group(),
-                    kind.kind()
-                );
-                check.report(most, &autoscaler.title(), &format!("{}.image", autoscaler.container_path), what);
-            }
+    let inventory = check.inventory;
+    for autoscaler in &inventory.snapshot.objects.autoscalers() {
+        // After the upgrade, no reference has a version.
+        for hang in autoscaler.hangs_on_skew(&templates(&groups(autoscaler, inventory)), &inventory.snapshot.served) {
+            report_hang(check, autoscaler, &format!("{}.image", autoscaler.container_path), hang);
         }
     }
 }
@@ -75,9 +57,7 @@ pub fn hangs(check: &mut Check<'_>) {
 pub fn skips_template(check: &mut Check<'_>) {
     let inventory = check.inventory;
     for autoscaler in inventory.snapshot.objects.autoscalers().iter().filter(|autoscaler| !autoscaler.is_on_v1beta1) {
-        let Some(release) =
-            Release::of_image(&autoscaler.image).filter(|release| release.as_autoscaler() == Resolution::SkipsIt)
-        else {
+        let Some(release) = autoscaler.release.filter(|release| !release.has(Behaviour::FollowsApiGroup)) else {
             continue;
         };
         for (object, group) in groups(autoscaler, inventory) {
@@ -113,7 +93,7 @@ pub fn skips_template(check: &mut Check<'_>) {
 
 pub fn cannot_scale_to_zero(check: &mut Check<'_>) {
     for autoscaler in check.inventory.snapshot.objects.autoscalers() {
-        if let Some(release) = Release::of_image(&autoscaler.image).filter(Release::cannot_scale_to_zero) {
+        if let Some(release) = autoscaler.release.filter(|release| release.cannot_scale_to_zero()) {
             let what = format!("Autoscaler {release} never removes a group's last node");
             check.report(Severity::Error, &autoscaler.title(), &format!("{}.image", autoscaler.container_path), what);
         }
@@ -138,36 +118,16 @@ pub fn may_not_read(check: &mut Check<'_>) {
     let path = "spec.template.spec.serviceAccountName";
     let Some(rbac) = inventory.snapshot.rbac() else { return };
     for autoscaler in &inventory.snapshot.objects.autoscalers() {
-        let has = |flag| autoscaler.flags.has(flag);
-        if has("cloud-config") || has("kubeconfig") && !has("clusterapi-cloud-config-authoritative") {
+        if autoscaler.reads_cluster_api_by_kubeconfig() {
             check.report(
                 Severity::Info,
                 &autoscaler.title(),
                 path,
                 "It reads Cluster API through a kubeconfig, whose rights on templates cannot be checked",
             );
-            continue;
         }
-        let rights = rbac.rights_of(&autoscaler.service_account);
-        let is_namespaced = autoscaler.discovery.watches_one_namespace();
-        for (kind, namespaces) in template_kinds(autoscaler, inventory) {
-            let resource = format!("{}s", kind.kind().to_lowercase());
-            let may_read = |namespace: &String| {
-                rights.may_list_and_watch(kind.group(), &resource, is_namespaced.then_some(namespace))
-            };
-            if !namespaces.iter().all(may_read) {
-                let (most, by) = if rbac.is_complete {
-                    (Severity::Error, "RBAC")
-                } else {
-                    (Severity::Warning, "the RBAC in the given files")
-                };
-                let what = format!(
-                    "By {by}, ServiceAccount {} may not list and watch {resource}.{}, so the autoscaler hangs on an empty group",
-                    autoscaler.service_account,
-                    kind.group()
-                );
-                check.report(most, &autoscaler.title(), path, what);
-            }
+        for hang in autoscaler.hangs_without_rights(&templates(&groups(autoscaler, inventory)), &rbac) {
+            report_hang(check, autoscaler, path, hang);
         }
     }
 }

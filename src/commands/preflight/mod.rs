@@ -15,13 +15,11 @@ mod releases;
 mod rewrites;
 mod rule;
 mod rules;
-mod serving;
 mod writers;
 
 pub use inventory::Inventory;
 pub use releases::Release;
 pub use rewrites::half_migrated;
 pub use rules::check;
-pub use serving::Autoscalers;
 
 use self::rule::Check;

@@ -1,9 +1,11 @@
-//! What is known about the releases of Cluster API and of the cluster autoscaler.
+//! What is known about the releases of Cluster API .
 
 use std::fmt;
 use std::str::FromStr;
 
 use semver::Version;
+
+use crate::autoscaler::version_of_image;
 
 /// Cluster API's newest known patch, by minor.
 const NEWEST_PATCHES: [(u64, u64); 5] = [(10, 10), (11, 12), (12, 11), (13, 8), (14, 4)];
@@ -21,10 +23,6 @@ pub const HOOKS_GET_V1BETA2: ReleaseRange = ALPHA_VERSIONS_REMOVED;
 /// As planned upstream: v1beta1 is no longer served, and its provider contract is dropped.
 pub const V1BETA1_REMOVED: ReleaseRange = ReleaseRange { first: Some("1.16.0-0"), fixed: None };
 
-/// By the autoscaler's minor: the first patch that follows a reference without a version.
-const FIRST_TO_FOLLOW_API_GROUP: [(u64, u64); 4] = [(30, 6), (31, 4), (32, 3), (33, 1)];
-const FIRST_TO_RESOLVE_PER_KIND: (u64, u64) = (35, 1);
-
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Release(Version);
 
@@ -33,48 +31,17 @@ pub struct ReleaseRange {
     fixed: Option<&'static str>,
 }
 
-/// What an autoscaler does with a reference that has only an API group.
-#[derive(Debug, PartialEq)]
-pub enum Resolution {
-    SkipsIt,
-    UsesGroupsPreferredVersion,
-    ResolvesPerKind,
-}
-
 impl Release {
     pub fn minor(&self) -> u64 {
         self.0.minor
-    }
-
-    pub fn newest() -> Self {
-        let [.., (minor, patch)] = NEWEST_PATCHES;
-        Self(Version::new(1, minor, patch))
     }
 
     pub fn is_known(&self) -> bool {
         NEWEST_PATCHES.iter().any(|(minor, _)| self.minor() <= *minor)
     }
 
-    /// The release that an image's tag names, without any vendor's suffix.
     pub fn of_image(image: &str) -> Option<Self> {
-        let tag = image.split('@').next()?.rsplit('/').next()?.split_once(':')?.1;
-        let version = Version::parse(tag.trim_start_matches('v')).ok().filter(|version| version.major == 1)?;
-        Some(Self(Version::new(1, version.minor, version.patch)))
-    }
-
-    /// kubernetes/autoscaler#8412.
-    pub fn cannot_scale_to_zero(&self) -> bool {
-        (self.0.minor, self.0.patch) == (33, 0)
-    }
-
-    pub fn as_autoscaler(&self) -> Resolution {
-        let release = (self.0.minor, self.0.patch);
-        let branch = FIRST_TO_FOLLOW_API_GROUP.iter().find(|(minor, _)| release.0 <= *minor);
-        match branch {
-            Some(first) if release < *first => Resolution::SkipsIt,
-            _ if release < FIRST_TO_RESOLVE_PER_KIND => Resolution::UsesGroupsPreferredVersion,
-            _ => Resolution::ResolvesPerKind,
-        }
+        version_of_image(image).map(Self)
     }
 }
 
@@ -113,28 +80,5 @@ impl fmt::Display for ReleaseRange {
             (Some(first), None) => write!(f, "v{first} and later"),
             (Some(first), Some(fixed)) => write!(f, "v{first} before v{fixed}"),
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn each_autoscaler_branch_changes_at_its_own_patch() {
-        for (expected, tags) in [
-            (Resolution::SkipsIt, "v1.29.9 v1.30.5 v1.31.3 v1.32.2 v1.33.0"),
-            (Resolution::UsesGroupsPreferredVersion, "v1.30.6 v1.31.4 v1.32.3 v1.33.1 v1.34.0 v1.34.5 v1.35.0"),
-            (Resolution::ResolvesPerKind, "v1.35.1 v1.35.1-vendor.2 1.36.0@sha256:00"),
-        ] {
-            for tag in tags.split(' ') {
-                assert_eq!(
-                    Release::of_image(&format!("host:5000/autoscaler:{tag}")).unwrap().as_autoscaler(),
-                    expected,
-                    "{tag}"
-                );
-            }
-        }
-        assert_eq!(Release::of_image("host:5000/autoscaler"), None);
     }
 }

@@ -4,7 +4,7 @@ use super::releases::{self, EVERY_RELEASE, V1BETA1_REMOVED, V1BETA2};
 use super::rule::{Hazard, Rule, rule};
 use super::{Check, Inventory, Release, autoscalers, classes, crds, fields, kubeadm, references, rewrites, writers};
 use crate::api::Severity::{Error, Info, Warning};
-use crate::autoscaler::SPAN_REMEDY;
+use crate::autoscaler::{SKEW_REMEDY, SPAN_REMEDY, TEMPLATE_RIGHTS_REMEDY};
 
 #[rustfmt::skip]
 pub const RULES: &[Rule] = &[
@@ -75,7 +75,7 @@ pub const RULES: &[Rule] = &[
     rule("AutoscalerSpansClusters", autoscalers::spans_clusters, Error, EVERY_RELEASE,
         SPAN_REMEDY),
     rule("AutoscalerHangs", autoscalers::hangs, Error, V1BETA2,
-        "Upgrade the autoscaler to 1.35.1 or later, or set its CAPI_VERSION=v1beta1"),
+        SKEW_REMEDY),
     rule("AutoscalerSkipsTemplate", autoscalers::skips_template, Error, V1BETA2,
         "Upgrade the autoscaler to 1.35.1 or later, or let nodecast write the capacity annotations first"),
     rule("AutoscalerCannotScaleToZero", autoscalers::cannot_scale_to_zero, Warning, EVERY_RELEASE,
@@ -83,7 +83,7 @@ pub const RULES: &[Rule] = &[
     rule("AutoscalerOnV1beta1", autoscalers::on_v1beta1, Error, V1BETA1_REMOVED,
         "Upgrade the autoscaler to 1.35.1 or later, then unset CAPI_VERSION").otherwise(Warning),
     rule("AutoscalerMayNotReadTemplates", autoscalers::may_not_read, Error, EVERY_RELEASE,
-        "Grant its ServiceAccount get, list and watch on that resource"),
+        TEMPLATE_RIGHTS_REMEDY),
     rule("NoAutoscalerFound", autoscalers::none_found, Info, EVERY_RELEASE,
         "If one runs elsewhere, pass its manifest with -f beside a dump of the CRDs and groups"),
 ];

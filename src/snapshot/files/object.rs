@@ -7,12 +7,12 @@ use k8s_openapi::Resource;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::autoscaler::Autoscaler;
 use crate::autoscaler::annotations::parse_bounds;
+use crate::autoscaler::{AnnotatedGroup, Autoscaler};
 use crate::cluster::index::Role;
 use crate::model::json::{self, Json};
 use crate::model::resolve::Crd;
-use crate::model::{CLUSTER_API, Group, GroupKind, ObjectKey, Problem, spelling};
+use crate::model::{CLUSTER_API, Group, GroupKey, GroupKind, ObjectKey, Problem, spelling};
 use crate::snapshot::topology::Edit;
 
 const CORE_KINDS: &str = "Cluster ClusterClass MachineDeployment MachinePool MachineSet";
@@ -181,18 +181,23 @@ impl Objects {
         deployments.filter_map(autoscalers_in).flatten().collect()
     }
 
+    pub fn groups(&self) -> impl Iterator<Item = AnnotatedGroup> {
+        Role::GROUPS.into_iter().flat_map(move |kind| {
+            self.of(&GroupKind::new(CLUSTER_API, kind.name())).filter_map(move |object| {
+                let group = Group::read(kind, &object.value())?;
+                Some(AnnotatedGroup {
+                    key: GroupKey { kind, object: object.key.clone() },
+                    annotations: group.values(|_| true),
+                    group: group.into(),
+                })
+            })
+        })
+    }
+
     /// The groups whose own annotations give them a max above 0.
     pub fn groups_with_bounds(&self) -> Vec<(ObjectKey, Arc<Group>)> {
-        let mut bounded = Vec::new();
-        for kind in Role::GROUPS {
-            for object in self.of(&GroupKind::new(CLUSTER_API, kind.name())) {
-                let Some(group) = Group::read(kind, &object.value()) else { continue };
-                if parse_bounds(&group.values(|_| true)).is_ok_and(|(_, max)| max > 0) {
-                    bounded.push((object.key.clone(), group.into()));
-                }
-            }
-        }
-        bounded
+        let bounded = self.groups().filter(|it| parse_bounds(&it.annotations).is_ok_and(|(_, max)| max > 0));
+        bounded.map(|it| (it.key.object, it.group)).collect()
     }
 
     pub fn definitions(&self) -> BTreeMap<GroupKind, Crd> {

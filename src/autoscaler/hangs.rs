@@ -1,0 +1,75 @@
+//! What makes an autoscaler wait for ever for a template. Its main loop waits, so every group does.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Autoscaler, Behaviour, Rbac};
+use crate::model::resolve::ServedKinds;
+use crate::model::{GroupKind, ObjectKey, Reference};
+
+pub const SKEW_REMEDY: &str = "Upgrade the autoscaler to 1.35.1 or later, or set its CAPI_VERSION=v1beta1";
+pub const TEMPLATE_RIGHTS_REMEDY: &str = "Grant its ServiceAccount get, list and watch on that resource";
+
+pub struct Hang {
+    pub what: String,
+    pub is_certain: bool,
+}
+
+/// The infrastructure references of the groups that the autoscaler discovers, each with its group.
+pub type OpenedTemplates<'a> = [(&'a ObjectKey, &'a Reference)];
+
+impl Autoscaler {
+    /// If it follows each of these references by its API group alone.
+    pub fn hangs_on_skew(&self, templates: &OpenedTemplates<'_>, served: &ServedKinds) -> Vec<Hang> {
+        let who = match self.release {
+            _ if self.is_on_v1beta1 => return Vec::new(),
+            Some(release) if release.has(Behaviour::FollowsApiGroup) && !release.has(Behaviour::ResolvesPerKind) => {
+                format!("Autoscaler {release} hangs")
+            }
+            Some(_) => return Vec::new(),
+            None => "The image names no release; an autoscaler before 1.35.1 can hang".to_owned(),
+        };
+        let hang = |kind: &GroupKind| {
+            let (group, preferred) = (kind.group(), served.skew(kind)?);
+            let what = format!(
+                "{who}, for every group, because {group} prefers {preferred}, which does not serve {}",
+                kind.kind()
+            );
+            Some(Hang { what, is_certain: self.release.is_some() })
+        };
+        namespaces_by_kind(templates).into_keys().filter_map(hang).collect()
+    }
+
+    pub fn hangs_without_rights(&self, templates: &OpenedTemplates<'_>, rbac: &Rbac) -> Vec<Hang> {
+        if self.reads_cluster_api_by_kubeconfig() {
+            return Vec::new();
+        }
+        let rights = rbac.rights_of(&self.service_account);
+        let mut hangs = Vec::new();
+        for (kind, namespaces) in namespaces_by_kind(templates) {
+            // The autoscaler makes up the plural like this, whatever discovery says.
+            let resource = format!("{}s", kind.kind().to_lowercase());
+            let scope = |namespace| self.discovery.watches_one_namespace().then_some(namespace);
+            if !namespaces
+                .into_iter()
+                .all(|namespace| rights.may_list_and_watch(kind.group(), &resource, scope(namespace)))
+            {
+                let what = format!(
+                    "By {}, ServiceAccount {} may not list and watch {resource}.{}, so the autoscaler hangs on an empty group",
+                    if rbac.is_complete { "RBAC" } else { "the RBAC in the given files" },
+                    self.service_account,
+                    kind.group()
+                );
+                hangs.push(Hang { what, is_certain: rbac.is_complete });
+            }
+        }
+        hangs
+    }
+}
+
+fn namespaces_by_kind<'a>(templates: &OpenedTemplates<'a>) -> BTreeMap<&'a GroupKind, BTreeSet<&'a str>> {
+    let mut kinds = BTreeMap::<_, BTreeSet<_>>::new();
+    for (group, reference) in templates {
+        kinds.entry(&reference.kind).or_default().insert(&*group.namespace);
+    }
+    kinds
+}

@@ -1,0 +1,83 @@
+//! How the autoscaler's releases differ.
+
+use std::fmt;
+
+use semver::Version;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct AutoscalerRelease {
+    minor: u64,
+    patch: u64,
+}
+
+/// What releases do from some point on.
+#[derive(Clone, Copy, Debug)]
+pub enum Behaviour {
+    /// It opens a template by a reference that has only an API group. Before, it skipped that template.
+    FollowsApiGroup,
+    /// It does so at a version that serves the Kind. Before, it took the API group's preferred version.
+    ResolvesPerKind,
+}
+
+impl Behaviour {
+    /// The first patch of each branch that has it. Later branches have it from their start.
+    fn first_releases(self) -> &'static [(u64, u64)] {
+        match self {
+            Self::FollowsApiGroup => &[(30, 6), (31, 4), (32, 3), (33, 1)],
+            Self::ResolvesPerKind => &[(35, 1)],
+        }
+    }
+}
+
+impl AutoscalerRelease {
+    pub fn of_image(image: &str) -> Option<Self> {
+        version_of_image(image).map(|version| Self { minor: version.minor, patch: version.patch })
+    }
+
+    pub fn has(self, behaviour: Behaviour) -> bool {
+        let mut firsts = behaviour.first_releases().iter();
+        firsts.find(|(minor, _)| self.minor <= *minor).is_none_or(|first| (self.minor, self.patch) >= *first)
+    }
+
+    /// kubernetes/autoscaler#8412.
+    pub fn cannot_scale_to_zero(self) -> bool {
+        (self.minor, self.patch) == (33, 0)
+    }
+}
+
+impl fmt::Display for AutoscalerRelease {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "v1.{}.{}", self.minor, self.patch)
+    }
+}
+
+/// The 1.x release that an image's tag names, without any vendor's suffix.
+pub fn version_of_image(image: &str) -> Option<Version> {
+    let tag = image.split('@').next()?.rsplit('/').next()?.split_once(':')?.1;
+    let version = Version::parse(tag.trim_start_matches('v')).ok().filter(|version| version.major == 1)?;
+    Some(Version::new(1, version.minor, version.patch))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_branch_changes_at_its_own_patch() {
+        for (expected, tags) in [
+            ([false, false], "v1.29.9 v1.30.5 v1.31.3 v1.32.2 v1.33.0"),
+            ([true, false], "v1.30.6 v1.31.4 v1.32.3 v1.33.1 v1.34.0 v1.34.5 v1.35.0"),
+            ([true, true], "v1.35.1 v1.35.1-vendor.2 1.36.0@sha256:00"),
+        ] {
+            for tag in tags.split(' ') {
+                let release = AutoscalerRelease::of_image(&format!("host:5000/autoscaler:{tag}")).unwrap();
+                assert_eq!(
+                    [Behaviour::FollowsApiGroup, Behaviour::ResolvesPerKind].map(|it| release.has(it)),
+                    expected,
+                    "{tag}"
+                );
+            }
+        }
+        assert_eq!(AutoscalerRelease::of_image("host:5000/autoscaler"), None);
+    }
+}
