@@ -32,7 +32,7 @@ pub async fn run(connection: &Connection, args: &PreflightArgs, out: &mut impl W
                 out,
                 "{} {}  {place}\n  {}\n",
                 output::severity(finding.severity),
-                styled(HEADING, finding.code),
+                styled(HEADING, finding.code.into()),
                 finding.message
             )?;
         }

@@ -8,8 +8,49 @@ use crate::snapshot::files::Object;
 use serde::Serialize;
 use std::fmt::Display;
 
+/// In the order that findings of one severity are listed in.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::IntoStaticStr)]
+pub enum RuleCode {
+    AlphaVersionNotServed,
+    AutoscalerCannotScaleToZero,
+    AutoscalerHangs,
+    AutoscalerMayNotReadTemplates,
+    AutoscalerOnV1beta1,
+    AutoscalerSkipsTemplate,
+    AutoscalerSpansClusters,
+    ClusterClassMissing,
+    ContractLabelUnusable,
+    ConversionBroken,
+    FractionalDuration,
+    IrregularCrdName,
+    KubeadmOverrideDropped,
+    MalformedReference,
+    ManagedFieldsAtOldVersion,
+    NoAutoscalerFound,
+    NotChecked,
+    OldProviderContract,
+    PatchSelectsNothing,
+    ReferenceToOtherNamespace,
+    ReferencedKindUnusable,
+    RemovedBuiltinVariable,
+    RemovedField,
+    RightsMissing,
+    RolloutStrategyWithoutType,
+    RuntimeExtension,
+    StorageMigrationUnfinished,
+    StoredVersionRemoved,
+    TemplateVersionNotServed,
+    TimeoutForControlPlane,
+    UnsupportedUpgrade,
+    V1beta1FieldInV1beta2,
+    V1beta1NotServed,
+    V1beta1PatchInV1beta2,
+    V1beta1Writer,
+    WorkerStrategyWithoutType,
+}
+
 pub struct Rule {
-    pub code: &'static str,
+    pub code: RuleCode,
     pub find: fn(&mut Check<'_>),
     pub releases: ReleaseRange,
     /// When the target is among those releases.
@@ -22,7 +63,7 @@ pub struct Rule {
 }
 
 pub const fn rule(
-    code: &'static str,
+    code: RuleCode,
     find: fn(&mut Check<'_>),
     severity: Severity,
     releases: ReleaseRange,
@@ -44,7 +85,7 @@ impl Rule {
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Hazard {
     pub severity: Severity,
-    pub code: &'static str,
+    pub code: RuleCode,
     pub object: String,
     pub path: String,
     pub message: String,

@@ -1,90 +1,90 @@
 //! The table of rules. To add one, write its `find` beside the like ones, add a row, and list it in `docs/upgrading-cluster-api.md`.
 
 use super::releases::{self, EVERY_RELEASE, V1BETA1_REMOVED, V1BETA2};
-use super::rule::{Hazard, Rule, rule};
+use super::rule::{Hazard, Rule, RuleCode, rule};
 use super::{Check, Inventory, Release, autoscalers, classes, crds, fields, kubeadm, references, rewrites, writers};
 use crate::api::Severity::{Error, Info, Warning};
 use crate::autoscaler::{SKEW_REMEDY, SPAN_REMEDY, TEMPLATE_RIGHTS_REMEDY};
 
 #[rustfmt::skip]
 pub const RULES: &[Rule] = &[
-    rule("UnsupportedUpgrade", upgrade_path, Error, EVERY_RELEASE,
+    rule(RuleCode::UnsupportedUpgrade, upgrade_path, Error, EVERY_RELEASE,
         "Upgrade forward, at most three minor releases at a time"),
-    rule("NotChecked", not_checked, Info, EVERY_RELEASE,
+    rule(RuleCode::NotChecked, not_checked, Info, EVERY_RELEASE,
         "Check that by hand"),
-    rule("RightsMissing", rights_missing, Warning, EVERY_RELEASE,
+    rule(RuleCode::RightsMissing, rights_missing, Warning, EVERY_RELEASE,
         "Run preflight with the right to list that across the cluster"),
 
-    rule("RolloutStrategyWithoutType", kubeadm::strategy_without_type, Error, releases::STRATEGY_TYPE_NOT_FILLED_IN,
+    rule(RuleCode::RolloutStrategyWithoutType, kubeadm::strategy_without_type, Error, releases::STRATEGY_TYPE_NOT_FILLED_IN,
         "Add type: RollingUpdate").otherwise(Warning),
-    rule("TimeoutForControlPlane", kubeadm::timeout_for_control_plane, Error, releases::TIMEOUT_ROLLS_CONTROL_PLANE,
+    rule(RuleCode::TimeoutForControlPlane, kubeadm::timeout_for_control_plane, Error, releases::TIMEOUT_ROLLS_CONTROL_PLANE,
         "Upgrade to v1.11.4 or later; in v1beta2, set timeouts.controlPlaneComponentHealthCheckSeconds to the same value in the init and join configurations").otherwise(Warning),
-    rule("KubeadmOverrideDropped", kubeadm::override_dropped, Error, V1BETA2,
+    rule(RuleCode::KubeadmOverrideDropped, kubeadm::override_dropped, Error, V1BETA2,
         "Put the value that the cluster really runs with on the Cluster or in spec.version, then remove the override").once(),
-    rule("WorkerStrategyWithoutType", fields::worker_strategy_without_type, Warning, V1BETA2,
+    rule(RuleCode::WorkerStrategyWithoutType, fields::worker_strategy_without_type, Warning, V1BETA2,
         "Add type: RollingUpdate"),
-    rule("FractionalDuration", fields::fractional_durations, Warning, V1BETA2,
+    rule(RuleCode::FractionalDuration, fields::fractional_durations, Warning, V1BETA2,
         "Write whole seconds"),
-    rule("RemovedField", fields::removed, Warning, V1BETA2,
+    rule(RuleCode::RemovedField, fields::removed, Warning, V1BETA2,
         "Remove it from the manifest"),
-    rule("V1beta1NotServed", fields::written_as_v1beta1, Error, V1BETA1_REMOVED,
+    rule(RuleCode::V1beta1NotServed, fields::written_as_v1beta1, Error, V1BETA1_REMOVED,
         "Rewrite the manifest as v1beta2 first"),
-    rule("AlphaVersionNotServed", fields::written_as_alpha, Error, V1BETA2,
+    rule(RuleCode::AlphaVersionNotServed, fields::written_as_alpha, Error, V1BETA2,
         "Rewrite the manifest as v1beta2"),
 
-    rule("V1beta1FieldInV1beta2", rewrites::old_fields, Error, EVERY_RELEASE,
+    rule(RuleCode::V1beta1FieldInV1beta2, rewrites::old_fields, Error, EVERY_RELEASE,
         "Rewrite or remove it"),
-    rule("V1beta1PatchInV1beta2", rewrites::old_patches, Error, EVERY_RELEASE,
+    rule(RuleCode::V1beta1PatchInV1beta2, rewrites::old_patches, Error, EVERY_RELEASE,
         "Rewrite the patch's path and value"),
 
-    rule("MalformedReference", references::malformed, Error, V1BETA2,
+    rule(RuleCode::MalformedReference, references::malformed, Error, V1BETA2,
         "Give the reference an apiVersion of the form group/version, a kind and a name"),
-    rule("ReferenceToOtherNamespace", references::other_namespace, Error, V1BETA2,
+    rule(RuleCode::ReferenceToOtherNamespace, references::other_namespace, Error, V1BETA2,
         "Put the referenced object in the same namespace, and remove the field").once(),
-    rule("ReferencedKindUnusable", references::kind_unusable, Error, V1BETA2,
+    rule(RuleCode::ReferencedKindUnusable, references::kind_unusable, Error, V1BETA2,
         "Install the provider from its release, whose CRDs carry the contract labels, or remove the reference"),
-    rule("TemplateVersionNotServed", references::version_not_served, Error, EVERY_RELEASE,
+    rule(RuleCode::TemplateVersionNotServed, references::version_not_served, Error, EVERY_RELEASE,
         "Change the apiVersion to a served one, here and in the patch selectors that name it"),
 
-    rule("RemovedBuiltinVariable", classes::removed_builtins, Error, V1BETA2,
+    rule(RuleCode::RemovedBuiltinVariable, classes::removed_builtins, Error, V1BETA2,
         "Use a variable of the ClusterClass's own for the IP family, and builtin.cluster.topology.classRef for the class").once(),
-    rule("PatchSelectsNothing", classes::patch_selects_nothing, Error, EVERY_RELEASE,
+    rule(RuleCode::PatchSelectsNothing, classes::patch_selects_nothing, Error, EVERY_RELEASE,
         "Make the selector's apiVersion and kind exactly those of the template's reference"),
-    rule("ClusterClassMissing", classes::missing, Error, EVERY_RELEASE,
+    rule(RuleCode::ClusterClassMissing, classes::missing, Error, EVERY_RELEASE,
         "Create the ClusterClass there, or correct the class's name or namespace"),
-    rule("RuntimeExtension", classes::extensions, Warning, releases::HOOKS_GET_V1BETA2,
+    rule(RuleCode::RuntimeExtension, classes::extensions, Warning, releases::HOOKS_GET_V1BETA2,
         "Check that the extension is built against a release that decodes v1beta2"),
 
-    rule("StoredVersionRemoved", crds::stored_version_removed, Error, releases::ALPHA_VERSIONS_REMOVED,
+    rule(RuleCode::StoredVersionRemoved, crds::stored_version_removed, Error, releases::ALPHA_VERSIONS_REMOVED,
         "Run v1.10 to v1.12 until its storage migration has taken that version out of storedVersions").otherwise(Warning),
-    rule("StorageMigrationUnfinished", crds::migration_unfinished, Warning, V1BETA2,
+    rule(RuleCode::StorageMigrationUnfinished, crds::migration_unfinished, Warning, V1BETA2,
         "Let the manager's CRD migration finish, and check that --skip-crd-migration-phases is not set"),
-    rule("OldProviderContract", crds::old_contract, Error, V1BETA1_REMOVED,
+    rule(RuleCode::OldProviderContract, crds::old_contract, Error, V1BETA1_REMOVED,
         "Upgrade the provider to a release that implements the v1beta2 contract").otherwise(Info),
-    rule("ContractLabelUnusable", crds::contract_unusable, Error, EVERY_RELEASE,
+    rule(RuleCode::ContractLabelUnusable, crds::contract_unusable, Error, EVERY_RELEASE,
         "Install the provider from its release, or correct the label so that its highest version is served"),
-    rule("IrregularCrdName", crds::irregular_name, Error, V1BETA2,
+    rule(RuleCode::IrregularCrdName, crds::irregular_name, Error, V1BETA2,
         "Ask the provider for a CRD whose plural is the regular one"),
-    rule("ConversionBroken", crds::conversion_broken, Error, EVERY_RELEASE,
+    rule(RuleCode::ConversionBroken, crds::conversion_broken, Error, EVERY_RELEASE,
         "Repair the provider's conversion webhook and its CA injection before upgrading"),
-    rule("ManagedFieldsAtOldVersion", writers::at_unserved_version, Error, releases::ALPHA_VERSIONS_REMOVED,
+    rule(RuleCode::ManagedFieldsAtOldVersion, writers::at_unserved_version, Error, releases::ALPHA_VERSIONS_REMOVED,
         "Remove that managedFields entry, or let the manager's CRD migration do so").otherwise(Warning),
-    rule("V1beta1Writer", writers::at_v1beta1, Error, V1BETA1_REMOVED,
+    rule(RuleCode::V1beta1Writer, writers::at_v1beta1, Error, V1BETA1_REMOVED,
         "Move that client to v1beta2; clients that only read do not show here").otherwise(Info),
 
-    rule("AutoscalerSpansClusters", autoscalers::spans_clusters, Error, EVERY_RELEASE,
+    rule(RuleCode::AutoscalerSpansClusters, autoscalers::spans_clusters, Error, EVERY_RELEASE,
         SPAN_REMEDY),
-    rule("AutoscalerHangs", autoscalers::hangs, Error, V1BETA2,
+    rule(RuleCode::AutoscalerHangs, autoscalers::hangs, Error, V1BETA2,
         SKEW_REMEDY),
-    rule("AutoscalerSkipsTemplate", autoscalers::skips_template, Error, V1BETA2,
+    rule(RuleCode::AutoscalerSkipsTemplate, autoscalers::skips_template, Error, V1BETA2,
         "Upgrade the autoscaler to 1.35.1 or later, or let nodecast write the capacity annotations first"),
-    rule("AutoscalerCannotScaleToZero", autoscalers::cannot_scale_to_zero, Warning, EVERY_RELEASE,
+    rule(RuleCode::AutoscalerCannotScaleToZero, autoscalers::cannot_scale_to_zero, Warning, EVERY_RELEASE,
         "Upgrade the autoscaler to 1.33.1 or later"),
-    rule("AutoscalerOnV1beta1", autoscalers::on_v1beta1, Error, V1BETA1_REMOVED,
+    rule(RuleCode::AutoscalerOnV1beta1, autoscalers::on_v1beta1, Error, V1BETA1_REMOVED,
         "Upgrade the autoscaler to 1.35.1 or later, then unset CAPI_VERSION").otherwise(Warning),
-    rule("AutoscalerMayNotReadTemplates", autoscalers::may_not_read, Error, EVERY_RELEASE,
+    rule(RuleCode::AutoscalerMayNotReadTemplates, autoscalers::may_not_read, Error, EVERY_RELEASE,
         TEMPLATE_RIGHTS_REMEDY),
-    rule("NoAutoscalerFound", autoscalers::none_found, Info, EVERY_RELEASE,
+    rule(RuleCode::NoAutoscalerFound, autoscalers::none_found, Info, EVERY_RELEASE,
         "If one runs elsewhere, pass its manifest with -f beside a dump of the CRDs and groups"),
 ];
 
@@ -159,7 +159,7 @@ fn rights_missing(check: &mut Check<'_>) {
 mod tests {
     #[test]
     fn every_rule_is_in_the_manual_and_has_a_test() {
-        for code in super::RULES.iter().map(|rule| rule.code) {
+        for code in super::RULES.iter().map(|rule| <&str>::from(rule.code)) {
             assert!(
                 include_str!("../../../docs/upgrading-cluster-api.md").contains(&format!("`{code}`")),
                 "docs/upgrading-cluster-api.md lacks {code}"
