@@ -14,7 +14,6 @@ mod forecast;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod model;
-mod simulate;
 mod sizing;
 mod snapshot;
 

@@ -8,6 +8,8 @@ mod flags;
 mod hangs;
 mod releases;
 mod rights;
+pub mod scale_up;
+pub mod scheduler;
 mod seen;
 mod span;
 mod taints;

@@ -2,22 +2,24 @@
 
 use std::io::{self, Write};
 
-use super::answer::{Answer, Group};
+use super::answer::Answer;
 use super::args::ExplainArgs;
 use super::output::{self, BAD, GOOD, HEADING, WARY, cell, styled};
-use super::{Error, Passed, pods};
+use super::{Error, Passed};
 use crate::api::{NodeForecast, Origin, VersionReason};
+use crate::autoscaler::scale_up::PendingPod;
+use crate::autoscaler::scheduler::Workload;
 use crate::cluster::client::Connection;
+use crate::commands::why::GroupView;
 use crate::model::text::{joined, plain};
 use crate::model::{Reference, label};
-use crate::simulate::{Question, Workload};
 use crate::sizing::{Inputs, Referenced};
-use crate::snapshot::Snapshot;
+use crate::snapshot::{Snapshot, workload};
 
 type Rows = Vec<Vec<String>>;
 
 pub async fn run(connection: &Connection, args: &ExplainArgs, out: &mut impl Write) -> Result<Passed, Error> {
-    let workload = args.pod.as_deref().map(pods::from_file).transpose()?;
+    let workload = args.pod.as_deref().map(|file| workload::from_pod_file(file, &*output::observer())).transpose()?;
     let snapshot = Snapshot::read(&args.fleet.request(connection), output::observer()).await?;
     let inputs = find(&snapshot, args)?;
     let assessment = snapshot.assess(&inputs);
@@ -126,9 +128,9 @@ fn write_answers(
     inputs: &Inputs,
     workload: &Workload,
 ) -> Result<Passed, Error> {
-    let (groups, mut all_wake) = ([Group::new(snapshot, inputs, workload, &[])], true);
-    for pod in &workload.pods {
-        let answer = Answer::new(&Question::new(pod, workload), &groups, false);
+    let (groups, mut all_wake) = ([GroupView::new(snapshot, inputs, workload, &[])], true);
+    for pod in &workload.pending {
+        let answer = Answer::new(&PendingPod::new(pod, workload), &groups, false);
         let verdict = match answer.wakes.is_empty() {
             false => styled(GOOD, "would wake this group"),
             true if answer.is_unsure() => styled(WARY, "may not wake this group"),

@@ -8,7 +8,6 @@ mod outcome;
 mod output;
 mod plan;
 mod planned;
-mod pods;
 mod preflight;
 mod run;
 mod selector;

@@ -6,33 +6,35 @@ use std::io::Write;
 
 use serde::{Serialize, Serializer};
 
-use super::answer::{Answer, Group};
+use super::answer::Answer;
 use super::args::WhyArgs;
 use super::output::{self, BAD, WARY, styled};
-use super::{Error, Passed, pods};
+use super::{Error, Passed};
 use crate::autoscaler::Blocker;
+use crate::autoscaler::scale_up::{Obstacle, ObstacleKind, PendingPod};
+use crate::autoscaler::scheduler::Workload;
 use crate::cluster::Reader;
 use crate::cluster::client::Connection;
+use crate::commands::why::GroupView;
 use crate::model::ObjectKey;
 use crate::model::text::{first_few, joined, plain};
-use crate::simulate::{Obstacle, Question, Workload};
-use crate::snapshot::Snapshot;
+use crate::snapshot::{Snapshot, workload};
 
 pub async fn run(connection: &Connection, args: &WhyArgs, out: &mut impl Write) -> Result<Passed, Error> {
     let mut snapshot = Snapshot::read(&args.fleet.request(connection), output::observer()).await?;
     let cluster = find_cluster(&snapshot, &args.cluster)?;
     let workload = match &args.pod {
-        Some(file) => pods::from_file(file)?,
+        Some(file) => workload::from_pod_file(file, &*snapshot.observer)?,
         None => {
             let (kubeconfig, context) = (args.workload_kubeconfig.clone(), args.workload_context.clone());
             let reader = Reader::of_workload(&Connection { kubeconfig, context })
                 .await
                 .map_err(crate::snapshot::InputError::from)?;
-            for deployment in pods::autoscalers_in(&reader).await?.all() {
+            for deployment in workload::autoscalers_in(&reader).await?.all() {
                 snapshot.objects.insert(deployment.clone());
             }
             snapshot.add_autoscalers(Vec::new()).await?;
-            pods::from_cluster(&reader).await?
+            workload::from_cluster(&reader, &*snapshot.observer).await?
         }
     };
     if !snapshot.objects.autoscalers().is_empty() {
@@ -50,10 +52,10 @@ pub async fn run(connection: &Connection, args: &WhyArgs, out: &mut impl Write) 
     for inputs in
         snapshot.groups().filter(|inputs| inputs.key.object.beside(inputs.group.cluster_name.clone()) == cluster)
     {
-        let mut group = Group::new(snapshot, &inputs, &workload, &ignored_taints);
+        let mut group = GroupView::new(snapshot, &inputs, &workload, &ignored_taints);
         if snapshot.autoscalers.discover(&cluster, &inputs.key.object, &inputs.group) == Some(false) {
             let what = format!("{} is outside the autoscaler's discovery", inputs.key.short());
-            group.obstruct(&Obstacle::new("scope", what, "widen its --node-group-auto-discovery"));
+            group.obstruct(&Obstacle::new(ObstacleKind::Scope, what, "widen its --node-group-auto-discovery"));
         }
         groups.push(group);
     }
@@ -98,7 +100,7 @@ struct Report<'a> {
 /// Works out each answer as it is printed.
 struct Answers<'a> {
     workload: &'a Workload,
-    groups: &'a [Group<'a>],
+    groups: &'a [GroupView],
     is_blocked: bool,
     all_wake: Cell<bool>,
 }
@@ -107,9 +109,9 @@ impl Answers<'_> {
     fn iter(&self) -> impl Iterator<Item = Answer<'_>> {
         let answers = self
             .workload
-            .pods
+            .pending
             .iter()
-            .map(|pod| Answer::new(&Question::new(pod, self.workload), self.groups, self.is_blocked));
+            .map(|pod| Answer::new(&PendingPod::new(pod, self.workload), self.groups, self.is_blocked));
         answers.inspect(|answer| self.all_wake.set(self.all_wake.get() && !answer.wakes.is_empty()))
     }
 }

@@ -2,3 +2,4 @@
 
 pub mod import;
 pub mod preflight;
+pub mod why;

@@ -8,6 +8,7 @@ mod load;
 mod request;
 mod state;
 mod topology;
+pub mod workload;
 
 pub use request::{InputError, Observer, Request};
 pub use state::Snapshot;

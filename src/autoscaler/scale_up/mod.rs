@@ -1,0 +1,11 @@
+//! Which groups the autoscaler would grow for a pod, and what is in the way in the others.
+
+mod candidate;
+mod obstacle;
+mod pending;
+mod template_node;
+
+pub use candidate::Candidate;
+pub use obstacle::{Obstacle, ObstacleKind};
+pub use pending::PendingPod;
+pub use template_node::template_node;

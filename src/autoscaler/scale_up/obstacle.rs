@@ -1,0 +1,65 @@
+//! One thing in a pod's way.
+
+use std::fmt::{Display, Write};
+
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, strum::Display, strum::EnumIter)]
+#[serde(rename_all = "camelCase")]
+#[strum(serialize_all = "camelCase")]
+pub enum ObstacleKind {
+    // Of the pod.
+    NodeName,
+    SchedulingGates,
+    Priority,
+    DaemonSet,
+    Preemption,
+    // Of the group.
+    Bounds,
+    Size,
+    Scope,
+    Deleting,
+    Paused,
+    Replicas,
+    Kubelet,
+    Topology,
+    // Of the two together.
+    NodeSelector,
+    NodeAffinity,
+    Taint,
+    Resource,
+    Pods,
+    HostPort,
+    Volume,
+    TopologySpread,
+    PodAffinity,
+    PodAntiAffinity,
+}
+
+#[derive(Clone, PartialEq, Serialize)]
+pub struct Obstacle {
+    pub kind: ObstacleKind,
+    /// What is in the way, and the change that would remove it.
+    pub message: String,
+    /// False if something that nodecast cannot see may remove it.
+    #[serde(rename = "certain")]
+    pub is_certain: bool,
+    /// How far it leaves the group from the pod. A selector that names another value says "not this group" most plainly.
+    #[serde(skip)]
+    pub distance: u32,
+}
+
+impl Obstacle {
+    pub fn new(kind: ObstacleKind, what: impl Display, change: impl Display) -> Self {
+        let distance = match kind {
+            ObstacleKind::NodeSelector | ObstacleKind::NodeAffinity => 400,
+            ObstacleKind::Size | ObstacleKind::Scope => 300,
+            ObstacleKind::Taint | ObstacleKind::Volume => 200,
+            _ => 100,
+        };
+        // There are hundreds of thousands of these, and `format!` would grow each several times.
+        let mut message = String::with_capacity(256);
+        write!(message, "{what}: {change}").unwrap_or_default();
+        Self { kind, message, is_certain: true, distance }
+    }
+}

@@ -1,0 +1,175 @@
+//! What is kept of a pod: all that the scheduler's filters and the autoscaler read.
+
+use k8s_openapi::api::core::v1::{
+    ContainerPort, NodeSelector, PersistentVolumeClaim, PodAffinityTerm, PodResourceClaim, PodSpec, Toleration,
+    TopologySpreadConstraint, Volume,
+};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+
+use super::requests::{self, Requests};
+use crate::api::{Effect, Taint};
+use crate::model::selector::Labels;
+
+#[derive(Clone, Default)]
+pub struct Pod {
+    /// Of the Pod, or of the workload that makes it.
+    pub kind: String,
+    pub namespace: String,
+    pub name: String,
+    pub labels: Labels,
+    pub requests: Requests,
+    pub ports: Vec<HostPort>,
+    pub node_name: Option<String>,
+    pub node_selector: Labels,
+    pub node_affinity: Option<NodeSelector>,
+    pub tolerations: Vec<Toleration>,
+    /// Of these three, only what is required.
+    pub affinity: Vec<PodAffinityTerm>,
+    pub anti_affinity: Vec<PodAffinityTerm>,
+    pub spreads: Vec<TopologySpreadConstraint>,
+    pub volume_claims: Vec<VolumeClaim>,
+    pub resource_claims: Vec<PodResourceClaim>,
+    pub gates: Vec<String>,
+    pub priority: Option<i32>,
+    pub priority_class: Option<String>,
+    pub runtime_class: Option<String>,
+    /// None for the default one.
+    pub scheduler: Option<String>,
+    pub nominated_node: Option<String>,
+    /// Whether admission has been at it.
+    pub is_stored: bool,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct HostPort {
+    pub number: i32,
+    pub protocol: String,
+    /// None for all.
+    address: Option<String>,
+}
+
+#[derive(Clone)]
+pub struct VolumeClaim {
+    pub name: String,
+    /// What the claim is made from if it does not exist yet.
+    pub template: Option<Box<PersistentVolumeClaim>>,
+}
+
+impl HostPort {
+    fn of(port: &ContainerPort, is_on_host_network: bool) -> Option<Self> {
+        let number =
+            port.host_port.filter(|number| *number > 0).or(is_on_host_network.then_some(port.container_port))?;
+        let address = port.host_ip.clone().filter(|address| !["", "0.0.0.0"].contains(&address.as_str()));
+        Some(Self { number, protocol: port.protocol.clone().unwrap_or("TCP".into()), address })
+    }
+
+    pub fn clashes(&self, other: &Self) -> bool {
+        (self.number, &self.protocol) == (other.number, &other.protocol)
+            && self.address.as_ref().zip(other.address.as_ref()).is_none_or(|(own, other)| own == other)
+    }
+}
+
+impl VolumeClaim {
+    fn of(volume: &Volume, pod_name: &str) -> Option<Self> {
+        if let Some(source) = &volume.persistent_volume_claim {
+            return Some(Self { name: source.claim_name.clone(), template: None });
+        }
+        let template = volume.ephemeral.as_ref()?.volume_claim_template.clone()?;
+        let claim = PersistentVolumeClaim {
+            metadata: template.metadata.unwrap_or_default(),
+            spec: Some(template.spec),
+            status: None,
+        };
+        Some(Self { name: format!("{pod_name}-{}", volume.name), template: Some(claim.into()) })
+    }
+}
+
+impl Pod {
+    /// `metadata` has the name of the Pod or its workload, and the pod's own labels. An error names a field.
+    pub fn new(kind: &str, metadata: ObjectMeta, spec: PodSpec) -> Result<Self, String> {
+        // The autoscaler takes a DaemonSet's template as it is written, without the API server's defaults.
+        let has_defaults = kind != "DaemonSet";
+        let name = metadata.name.unwrap_or_default();
+        let sidecars = spec.init_containers.iter().flatten().filter(|container| requests::is_sidecar(container));
+        let ports = spec.containers.iter().chain(sidecars).flat_map(|container| container.ports.iter().flatten());
+        let ports =
+            ports.filter_map(|port| HostPort::of(port, has_defaults && spec.host_network == Some(true))).collect();
+        let requests = requests::of(&spec, has_defaults)?;
+        let affinity = spec.affinity.unwrap_or_default();
+        let mut spreads = spec.topology_spread_constraints.unwrap_or_default();
+        spreads.retain(|spread| spread.when_unsatisfiable != "ScheduleAnyway");
+        let given = |text: Option<String>| text.filter(|text| !text.is_empty());
+        Ok(Self {
+            kind: kind.into(),
+            namespace: metadata.namespace.unwrap_or_default(),
+            labels: metadata.labels.unwrap_or_default(),
+            requests,
+            ports,
+            node_name: given(spec.node_name),
+            node_selector: spec.node_selector.unwrap_or_default(),
+            node_affinity: affinity.node_affinity.and_then(|it| it.required_during_scheduling_ignored_during_execution),
+            tolerations: spec.tolerations.unwrap_or_default(),
+            affinity: affinity
+                .pod_affinity
+                .and_then(|it| it.required_during_scheduling_ignored_during_execution)
+                .unwrap_or_default(),
+            anti_affinity: affinity
+                .pod_anti_affinity
+                .and_then(|it| it.required_during_scheduling_ignored_during_execution)
+                .unwrap_or_default(),
+            spreads,
+            volume_claims: spec.volumes.iter().flatten().filter_map(|volume| VolumeClaim::of(volume, &name)).collect(),
+            resource_claims: spec.resource_claims.unwrap_or_default(),
+            gates: spec.scheduling_gates.into_iter().flatten().map(|gate| gate.name).collect(),
+            priority: spec.priority,
+            priority_class: given(spec.priority_class_name),
+            runtime_class: given(spec.runtime_class_name),
+            scheduler: given(spec.scheduler_name).filter(|name| name != "default-scheduler"),
+            nominated_node: None,
+            is_stored: kind == "Pod" && metadata.uid.is_some(),
+            name,
+        })
+    }
+
+    /// A StatefulSet's.
+    pub fn add_claim_template(&mut self, template: PersistentVolumeClaim) {
+        let name = template.metadata.name.clone().unwrap_or_default();
+        self.volume_claims.push(VolumeClaim { name, template: Some(template.into()) });
+    }
+
+    /// The autoscaler puts it on every node that it makes up, whatever the cluster runs.
+    pub fn kube_proxy() -> Self {
+        Self {
+            kind: "Pod".into(),
+            namespace: "kube-system".into(),
+            name: "kube-proxy".into(),
+            labels: [("component", "kube-proxy"), ("tier", "node")]
+                .map(|(key, value)| (key.into(), value.into()))
+                .into(),
+            requests: [("cpu".into(), "100m".parse().unwrap_or_default())].into(),
+            ..Self::default()
+        }
+    }
+
+    pub fn is_daemon_set(&self) -> bool {
+        self.kind == "DaemonSet"
+    }
+
+    pub fn title(&self) -> String {
+        if self.is_daemon_set() { format!("DaemonSet {}", self.name) } else { self.name.clone() }
+    }
+
+    pub fn is_kept_off_by(&self, taint: &Taint) -> bool {
+        taint.effect != Effect::PreferNoSchedule
+            && !self.tolerations.iter().any(|toleration| tolerates(toleration, taint))
+    }
+}
+
+fn tolerates(toleration: &Toleration, taint: &Taint) -> bool {
+    let [key, effect, operator, value] = [&toleration.key, &toleration.effect, &toleration.operator, &toleration.value]
+        .map(|text| text.as_deref().unwrap_or_default());
+    let is_any_value = operator == "Exists";
+    (key == taint.key || key.is_empty() && is_any_value)
+        && (effect.is_empty() || effect.parse() == Ok(taint.effect))
+        && (is_any_value || value == taint.value)
+}

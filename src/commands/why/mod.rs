@@ -1,0 +1,5 @@
+//! `nodecast why`.
+
+mod group;
+
+pub use group::GroupView;
