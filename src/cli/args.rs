@@ -8,8 +8,9 @@ use globset::Glob;
 use ipnet::IpNet;
 use k8s_openapi::jiff::Timestamp;
 
-use super::selector::{self, LabelSelector};
+use super::selector::{self, Requirements};
 use crate::cluster::client::Connection;
+use crate::commands::plan::FailOn;
 use crate::commands::preflight::Release;
 use crate::model::{NodeGroupKind, label};
 use crate::snapshot::Request;
@@ -138,20 +139,7 @@ pub struct PlanArgs {
     pub cluster: Option<String>,
     /// Only the groups whose labels match, as in kubectl
     #[arg(short = 'l', long, value_parser = selector::parse)]
-    pub selector: Option<LabelSelector>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
-#[value(rename_all = "verbatim")]
-pub enum FailOn {
-    Error,
-    Warning,
-    Info,
-    ReferencesResolved,
-    CapacityKnown,
-    Applied,
-    Autoscalable,
-    Ready,
+    pub selector: Option<Requirements>,
 }
 
 #[derive(Args)]

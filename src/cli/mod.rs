@@ -7,11 +7,9 @@ mod import;
 mod outcome;
 mod output;
 mod plan;
-mod planned;
 mod preflight;
 mod run;
 mod selector;
-mod tally;
 mod versions;
 mod why;
 

@@ -1,150 +1,74 @@
-//! `nodecast plan`.
+//! Renders `nodecast plan`.
 
-use std::cell::RefCell;
-use std::collections::BTreeSet;
-use std::io::Write;
-use std::sync::Arc;
+use std::io::{self, Write};
 
-use serde::{Serialize, Serializer};
-
-use super::args::{FailOn, Format, PlanArgs};
-use super::output::{self, BAD, GOOD, cell, styled};
-use super::planned::Planned;
-use super::tally::{self, Tally};
+use super::args::{Format, PlanArgs};
+use super::output::{self, BAD, GOOD, HEADING, WARY, cell, styled};
 use super::{Error, Passed};
 use crate::cluster::client::Connection;
-use crate::forecast::policy::{self, Policy};
-use crate::model::GroupKey;
-use crate::model::text::plain;
-use crate::sizing::{Assessment, Condition, Inputs};
+use crate::commands::plan::{FailOn, Heading, Plan, PlanOptions, PlannedGroup, Selection, Tally};
+use crate::model::annotation::{self, Change};
+use crate::model::text::{first_few, plain};
+use crate::sizing::{Assessment, Condition, Inputs, Scale};
 use crate::snapshot::Snapshot;
 
 pub async fn run(connection: &Connection, args: &PlanArgs, out: &mut impl Write) -> Result<Passed, Error> {
-    let snapshot = Snapshot::read(&args.fleet.request(connection), output::observer()).await?;
-    let plan = Listing { snapshot: &snapshot, args, tally: RefCell::default() };
-    let is_empty = plan.chosen().next().is_none();
-    let standing = snapshot.before.iter().flat_map(|before| before.index.groups());
-    let deleted: Vec<_> = standing.filter(|key| !snapshot.index.has_group(key)).map(|key| key.to_string()).collect();
-    if !output::structured(
-        out,
-        args.output,
-        &List { api_version: "v1", kind: "List", items: &plan, deleted: &deleted },
-    )? && !is_empty
-    {
-        write_table(&plan, &deleted, out)?;
+    let options = PlanOptions {
+        cluster: args.cluster.clone(),
+        selector: args.selector.clone().map(|selector| selector.0).unwrap_or_default(),
+        only_problems: args.problems,
+        fail_on: args.fail_on.iter().copied().chain(args.check.then_some(FailOn::Ready)).collect(),
+    };
+    let plan = Plan::new(Snapshot::read(&args.fleet.request(connection), output::observer()).await?, options);
+    let place = plan.snapshot.place();
+    if !output::structured(out, args.output, &plan)? && plan.selection() == Selection::Some {
+        write_table(&plan, args.output, out)?;
         out.flush()?;
-        warn_of_idle_policies(&snapshot);
-    }
-    for key in &deleted {
-        output::note(&format!("warning: {key} would be deleted, with its Machines."));
-    }
-    let defects = given_policies(&snapshot).filter_map(|policy| Some(policy.defect.clone()?.of(policy.title())));
-    let is_from_files = !args.fleet.input.files.is_empty();
-    let half_migrated =
-        snapshot.objects.all().filter(|_| is_from_files).filter_map(crate::commands::preflight::half_migrated);
-    let problems: Vec<_> =
-        snapshot.problems.iter().cloned().chain(half_migrated).chain(defects.filter(|_| is_from_files)).collect();
-    problems.iter().for_each(|problem| output::note(&format!("error: {}", problem.message)));
-    if is_empty && snapshot.groups().next().is_some() {
-        output::note(&format!("No node group {} matches the given --cluster or --selector.", snapshot.place()));
-    } else if is_empty {
-        output::note(&format!(
-            "No node group (MachineDeployment, MachinePool, lone MachineSet or entry of a Cluster's topology) was found {}.",
-            snapshot.place()
-        ));
-    }
-    let fails = |test: &FailOn| is_empty || !problems.is_empty() || plan.tally.borrow().fails(*test);
-    Ok(!args.fail_on.iter().chain(args.check.then_some(&FailOn::Ready)).any(fails))
-}
-
-fn warn_of_idle_policies(snapshot: &Snapshot) {
-    let mut selecting = BTreeSet::new();
-    for key in snapshot.index.groups() {
-        selecting.extend(snapshot.index.policies_of(&key).into_iter().map(|policy| policy.key.clone()));
-    }
-    for policy in given_policies(snapshot) {
-        if !selecting.contains(&policy.key) {
-            let is_prefixed = |name: &String| GroupKey::from_prefixed_name("", name).is_some();
-            let is_prefixed = policy.spec.selector.names.iter().any(is_prefixed);
-            let hint = if is_prefixed { " Names in a selector have no md- prefix." } else { "" };
-            output::note(&format!("warning: {} selects no node group {}.{hint}", policy.title(), snapshot.place()));
+        for policy in plan.idle_policies() {
+            let hint = if policy.has_prefixed_name { " Names in a selector have no md- prefix." } else { "" };
+            output::note(&format!("warning: {} selects no node group {place}.{hint}", policy.title));
         }
     }
-}
-
-/// With `--live`, those that the files add or change.
-fn given_policies(snapshot: &Snapshot) -> impl Iterator<Item = &Arc<Policy>> {
-    let stands = |policy: &Arc<Policy>| snapshot.before.as_ref().is_some_and(|before| before.index.has_policy(policy));
-    snapshot.index.policies(&snapshot.namespace).filter(move |policy| !stands(policy))
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct List<'a> {
-    api_version: &'static str,
-    kind: &'static str,
-    items: &'a Listing<'a>,
-    #[serde(skip_serializing_if = "<[String]>::is_empty")]
-    deleted: &'a [String],
-}
-
-/// Assesses each group as it is printed: a large fleet's statuses do not fit in memory together.
-struct Listing<'a> {
-    snapshot: &'a Snapshot,
-    args: &'a PlanArgs,
-    tally: RefCell<Tally>,
-}
-
-impl Listing<'_> {
-    fn chosen(&self) -> impl Iterator<Item = Inputs> {
-        self.snapshot.groups().filter(|Inputs { group, .. }| {
-            self.args.cluster.as_ref().is_none_or(|name| **name == *group.cluster_name)
-                && self
-                    .args
-                    .selector
-                    .iter()
-                    .flat_map(|selector| &selector.0)
-                    .all(|requirement| policy::holds(requirement, &group.labels))
-        })
+    for key in &plan.deleted {
+        output::note(&format!("warning: {key} would be deleted, with its Machines."));
     }
-
-    fn groups(&self) -> impl Iterator<Item = Planned> {
-        let planned = self.chosen().filter_map(|inputs| Planned::of(self.snapshot, inputs));
-        let counted = planned.inspect(|planned| {
-            let sizing = planned.inputs.key.sizing();
-            let name = if self.snapshot.namespace.is_empty() { sizing.to_string() } else { sizing.name.to_string() };
-            self.tally.borrow_mut().add(&name, &planned.assessment);
-        });
-        counted.filter(|planned| !self.args.problems || tally::has_problem(&planned.assessment))
+    for problem in &plan.problems {
+        output::note(&format!("error: {}", problem.message));
     }
+    match plan.selection() {
+        Selection::Some => {}
+        Selection::NoGroupMatches => {
+            output::note(&format!("No node group {place} matches the given --cluster or --selector."))
+        }
+        Selection::NoGroupExists => output::note(&format!(
+            "No node group (MachineDeployment, MachinePool, lone MachineSet or entry of a Cluster's topology) was found {place}."
+        )),
+    }
+    Ok(plan.passes())
 }
 
-impl Serialize for Listing<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.groups().map(|planned| planned.sizing()))
-    }
-}
-
-fn write_table(plan: &Listing<'_>, deleted: &[String], out: &mut impl Write) -> Result<(), Error> {
+fn write_table(plan: &Plan, format: Format, out: &mut impl Write) -> io::Result<()> {
     let mut header = output::header(
         "NAMESPACE NAME CLUSTER CPU MEMORY GPUS MIN MAX READY REASON APPLIED AUTOSCALABLE TEMPLATE VERSION",
     );
-    let columns = usize::from(!plan.snapshot.namespace.is_empty())
-        ..header.len() - if plan.args.output == Format::Wide { 0 } else { 2 };
-    let (mut rows, mut details) = (vec![header.drain(columns.clone()).collect()], Vec::new());
+    let first = if plan.snapshot.namespace.is_empty() { 0 } else { 1 };
+    let end = if format == Format::Wide { header.len() } else { header.len() - 2 };
+    let (mut rows, mut details) = (vec![header.drain(first..end).collect()], Vec::new());
     for planned in plan.groups() {
-        rows.push(row(&planned.inputs, &planned.assessment).drain(columns.clone()).collect());
-        planned.write_details(plan.args.problems, plan.args.fail_on.contains(&FailOn::Info), &mut details)?;
+        rows.push(row(&planned.inputs, &planned.assessment).drain(first..end).collect());
+        write_details(&planned, &plan.options, &mut details)?;
     }
-    deleted.iter().try_for_each(|key| writeln!(details, "\n{}", styled(BAD, &format!("{key} (deleted)"))))?;
-    if plan.tally.borrow().groups == 0 && deleted.is_empty() {
-        return Ok(writeln!(out, "The files change no node group.")?);
+    for key in &plan.deleted {
+        writeln!(details, "\n{}", styled(BAD, &format!("{key} (deleted)")))?;
+    }
+    if plan.tally().groups == 0 && plan.deleted.is_empty() {
+        return writeln!(out, "The files change no node group.");
     }
     if rows.len() > 1 {
         output::table(out, "", rows)?;
     }
     out.write_all(&details)?;
-    Ok(plan.tally.borrow().write(out)?)
+    write_tally(&plan.tally(), out)
 }
 
 fn row(inputs: &Inputs, assessment: &Assessment) -> Vec<String> {
@@ -167,4 +91,60 @@ fn row(inputs: &Inputs, assessment: &Assessment) -> Vec<String> {
         cell(inputs.group.infrastructure.as_ref().map(|reference| reference.kind.kind())),
         cell(resource.map(|resource| &resource.version)),
     ]
+}
+
+fn write_details(planned: &PlannedGroup, options: &PlanOptions, out: &mut impl Write) -> io::Result<()> {
+    let mut lines = Vec::new();
+    if !options.only_problems {
+        let (old, new) = planned.old_and_new();
+        lines.extend(annotation::changes(&old, new).map(change));
+    }
+    let caption = if planned.is_preview() && !lines.is_empty() { " (preview: nothing is written)" } else { "" };
+    if let Some(Scale { from, replicas, .. }) = planned.assessment.scale {
+        lines.push(styled(WARY, &format!("~ replicas: {from} -> {replicas}")));
+    }
+    for (name, old, new) in planned.changed_conditions() {
+        lines.push(styled(WARY, &format!("~ {name:?}: {old:?} -> {new:?}")));
+    }
+    for remark in planned.remarks(options.fail_on.contains(&FailOn::Info)) {
+        lines.push(format!("{} {}: {}", output::severity(remark.severity), remark.name, plain(&remark.message)));
+    }
+    if options.only_problems
+        && let Some(Condition { reason, message, .. }) = planned.cannot_wake()
+    {
+        lines.push(format!("{} {reason:?}: {}", styled(BAD, "Cannot wake"), plain(message)));
+    }
+    if !lines.is_empty() {
+        let title = format!("{}{}", planned.inputs.key, if planned.is_new { " (new)" } else { "" });
+        writeln!(out, "\n{}{caption}", styled(HEADING, &title))?;
+    }
+    lines.iter().try_for_each(|line| writeln!(out, "  {line}"))
+}
+
+fn change(Change { key, before, after }: Change<'_>) -> String {
+    let name = key.short_name();
+    match (before, after) {
+        (Some(before), Some(after)) => styled(WARY, &format!("~ {name}: {before} -> {after}")),
+        (None, Some(after)) => styled(GOOD, &format!("+ {name}: {after}")),
+        (before, None) => styled(BAD, &format!("- {name}: {}", before.unwrap_or_default())),
+    }
+}
+
+fn write_tally(tally: &Tally, out: &mut impl Write) -> io::Result<()> {
+    let (groups, plural) = (tally.groups, if tally.groups == 1 { "" } else { "s" });
+    let (ready, autoscalable) = (tally.without(Heading::NotReady), tally.without(Heading::CannotWake));
+    writeln!(
+        out,
+        "\n{}",
+        styled(HEADING, &format!("{groups} group{plural}: {ready} Ready, {autoscalable} autoscalable."))
+    )?;
+    let row = |((heading, reason), names): (&(Heading, &str), &Vec<String>)| {
+        let heading = match heading {
+            Heading::CannotWake => "Cannot wake",
+            Heading::NotReady => "Not Ready",
+            Heading::Warning => "Warning",
+        };
+        [heading, reason, &names.len().to_string(), &first_few(names)].map(plain).into()
+    };
+    output::table(out, "  ", tally.problems.iter().map(row))
 }

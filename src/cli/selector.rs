@@ -4,9 +4,9 @@ use crate::api::{LabelRequirement, Operator};
 use crate::model::label;
 
 #[derive(Clone)]
-pub struct LabelSelector(pub Vec<LabelRequirement>);
+pub struct Requirements(pub Vec<LabelRequirement>);
 
-pub fn parse(text: &str) -> Result<LabelSelector, &'static str> {
+pub fn parse(text: &str) -> Result<Requirements, &'static str> {
     let mut is_in_list = false;
     let parts = text.split(|c| {
         is_in_list = c == '(' || is_in_list && c != ')';
@@ -14,7 +14,7 @@ pub fn parse(text: &str) -> Result<LabelSelector, &'static str> {
     });
     let requirements: Option<_> = parts.map(|part| requirement(part.trim())).collect();
     requirements
-        .map(LabelSelector)
+        .map(Requirements)
         .ok_or("write key=value, key!=value, key, !key, 'key in (a,b)' or 'key notin (a,b)', joined by commas")
 }
 
@@ -42,4 +42,21 @@ fn requirement(text: &str) -> Option<LabelRequirement> {
         operator,
         values,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_selector_is_read_as_kubectl_reads_it() {
+        let read = |text: &str| {
+            let parts = super::parse(text)
+                .ok()?
+                .0
+                .into_iter()
+                .map(|it| format!("{} {:?} {}", it.key, it.operator, it.values.join("|")));
+            Some(parts.collect::<Vec<_>>().join("; "))
+        };
+        assert_eq!(read("a==1, b notin (x, y),!c").unwrap(), "a In 1; b NotIn x|y; c DoesNotExist ");
+        assert_eq!(["a in x", "a=b c", ""].map(read), [None, None, None]);
+    }
 }

@@ -50,6 +50,10 @@ impl Snapshot {
         self.reader.is_some()
     }
 
+    pub fn has_files(&self) -> bool {
+        !self.is_live() || self.before.is_some()
+    }
+
     /// By namespace, Kind and name.
     pub fn groups(&self) -> impl Iterator<Item = Inputs> {
         let mut keys: Vec<_> = self.index.groups().filter(|key| self.covers(&key.object.namespace)).collect();

@@ -1,28 +1,33 @@
 //! One group in a plan: what would change, and what is wrong.
 
 use std::collections::BTreeSet;
-use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use super::output::{self, BAD, GOOD, HEADING, WARY, styled};
 use crate::api::{self, Severity};
 use crate::model::annotation::{self, Annotations, Change};
-use crate::model::text::plain;
-use crate::model::{Code, Reason, label};
-use crate::sizing::{Assessment, Condition, Inputs, Scale};
+use crate::model::{Code, ConditionType, Reason, label};
+use crate::sizing::{Assessment, Condition, Inputs};
 use crate::snapshot::Snapshot;
 
-pub struct Planned {
+pub struct PlannedGroup {
     pub inputs: Inputs,
     pub assessment: Assessment,
     /// With `--live`, the group without the files.
     was: Option<Assessment>,
-    is_new: bool,
+    pub is_new: bool,
     is_generated: bool,
 }
 
-impl Planned {
+/// A finding, or the reason that the group is not Ready.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Remark {
+    pub severity: Severity,
+    pub name: &'static str,
+    pub message: String,
+}
+
+impl PlannedGroup {
     /// None with `--live`, if the files do not change the group.
     pub fn of(snapshot: &Snapshot, inputs: Inputs) -> Option<Self> {
         let was = snapshot.inputs_before(&inputs.key).map(|inputs| snapshot.assess(&inputs));
@@ -52,12 +57,12 @@ impl Planned {
         }
     }
 
-    fn is_preview(&self) -> bool {
+    pub fn is_preview(&self) -> bool {
         let Assessment { applied, pending, .. } = &self.assessment;
         pending.is_none() && matches!(applied.reason, Reason::NoPolicy | Reason::ObserveOnly | Reason::Paused)
     }
 
-    fn old_and_new(&self) -> (Annotations, &Annotations) {
+    pub fn old_and_new(&self) -> (Annotations, &Annotations) {
         let figures = |assessment: &Assessment| {
             if self.is_preview() { assessment.preview.clone() } else { assessment.after.clone() }
         };
@@ -92,50 +97,35 @@ impl Planned {
         sizing
     }
 
-    pub fn write_details(&self, only_problems: bool, with_info: bool, out: &mut impl Write) -> io::Result<()> {
-        let (old, new) = self.old_and_new();
-        let mut lines: Vec<_> = annotation::changes(&old, new).filter(|_| !only_problems).map(change).collect();
-        let caption = if self.is_preview() && !lines.is_empty() { " (preview: nothing is written)" } else { "" };
-        lines.extend(
-            self.assessment
-                .scale
-                .map(|Scale { from, replicas, .. }| styled(WARY, &format!("~ replicas: {from} -> {replicas}"))),
-        );
-        let conditions = self.was.iter().flat_map(|was| was.conditions().into_iter().zip(self.assessment.conditions()));
-        for ((name, old), (_, new)) in conditions.filter(|((_, old), (_, new))| old.reason != new.reason) {
-            lines.push(styled(WARY, &format!("~ {name:?}: {:?} -> {:?}", old.reason, new.reason)));
-        }
-        lines.extend(self.problems(with_info));
-        let Condition { reason, message, .. } = &self.assessment.autoscalable;
-        if only_problems && matches!(reason, Reason::NoCapacity | Reason::ReferencesUnresolved) {
-            lines.push(format!("{} {reason:?}: {}", styled(BAD, "Cannot wake"), plain(message)));
-        }
-        if !lines.is_empty() {
-            let title = format!("{}{}", self.inputs.key, if self.is_new { " (new)" } else { "" });
-            writeln!(out, "\n{}{caption}", styled(HEADING, &title))?;
-        }
-        lines.iter().try_for_each(|line| writeln!(out, "  {line}"))
+    /// In a comparison, each condition whose reason changes, with the old and the new.
+    pub fn changed_conditions(&self) -> Vec<(ConditionType, Reason, Reason)> {
+        let pairs = self.was.iter().flat_map(|was| was.conditions().into_iter().zip(self.assessment.conditions()));
+        pairs.map(|((name, old), (_, new))| (name, old.reason, new.reason)).filter(|(_, old, new)| old != new).collect()
     }
 
-    fn problems(&self, with_info: bool) -> Vec<String> {
-        let line =
-            |severity, name: &str, message: &str| format!("{} {name}: {}", output::severity(severity), plain(message));
+    pub fn remarks(&self, with_info: bool) -> Vec<Remark> {
         let Assessment { ready, findings, .. } = &self.assessment;
-        let is_untold = !ready.holds() && findings.iter().all(|finding| finding.message != ready.message);
-        let unready = is_untold.then(|| line(Severity::Error, ready.reason.into(), &ready.message));
-        let shown = findings.iter().filter(|finding| with_info || self.is_shown(finding.code)).take(40);
-        unready
-            .into_iter()
-            .chain(shown.map(|finding| line(finding.code.severity(), finding.code.into(), &finding.message)))
-            .collect()
+        let mut remarks = Vec::new();
+        if !ready.holds() && findings.iter().all(|finding| finding.message != ready.message) {
+            remarks.push(Remark {
+                severity: Severity::Error,
+                name: ready.reason.into(),
+                message: ready.message.clone(),
+            });
+        }
+        for finding in findings.iter().filter(|finding| with_info || self.is_shown(finding.code)).take(40) {
+            remarks.push(Remark {
+                severity: finding.code.severity(),
+                name: finding.code.into(),
+                message: finding.message.clone(),
+            });
+        }
+        remarks
     }
-}
 
-fn change(Change { key, before, after }: Change<'_>) -> String {
-    let name = key.short_name();
-    match (before, after) {
-        (Some(before), Some(after)) => styled(WARY, &format!("~ {name}: {before} -> {after}")),
-        (None, Some(after)) => styled(GOOD, &format!("+ {name}: {after}")),
-        (before, None) => styled(BAD, &format!("- {name}: {}", before.unwrap_or_default())),
+    /// Why the group cannot wake, where no remark tells of that.
+    pub fn cannot_wake(&self) -> Option<&Condition> {
+        Some(&self.assessment.autoscalable)
+            .filter(|it| matches!(it.reason, Reason::NoCapacity | Reason::ReferencesUnresolved))
     }
 }

@@ -1,0 +1,147 @@
+//! `nodecast plan`: what the controller would report and write.
+
+mod group;
+mod tally;
+
+use std::cell::{Ref, RefCell};
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use serde::{Serialize, Serializer};
+
+pub use self::group::PlannedGroup;
+pub use self::tally::{FailOn, Heading, Tally};
+use super::preflight::half_migrated;
+use crate::api::LabelRequirement;
+use crate::forecast::policy::{self, Policy};
+use crate::model::{GroupKey, Problem};
+use crate::sizing::Inputs;
+use crate::snapshot::Snapshot;
+
+pub struct PlanOptions {
+    pub cluster: Option<String>,
+    pub selector: Vec<LabelRequirement>,
+    pub only_problems: bool,
+    pub fail_on: Vec<FailOn>,
+}
+
+/// Each group is assessed as it is asked for: a large fleet's statuses do not fit in memory together.
+pub struct Plan {
+    pub snapshot: Snapshot,
+    pub options: PlanOptions,
+    /// The groups that the files would delete.
+    pub deleted: Vec<String>,
+    /// Of classes, Clusters and policies in the files, where no group shows them.
+    pub problems: Vec<Problem>,
+    tally: RefCell<Tally>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Selection {
+    NoGroupExists,
+    NoGroupMatches,
+    Some,
+}
+
+/// A policy that selects no group.
+pub struct IdlePolicy {
+    pub title: String,
+    /// Whether its selector names a group as its `NodeGroupSizing` is named.
+    pub has_prefixed_name: bool,
+}
+
+impl Plan {
+    pub fn new(snapshot: Snapshot, options: PlanOptions) -> Self {
+        let earlier = snapshot.before.iter().flat_map(|before| before.index.groups());
+        let deleted = earlier.filter(|key| !snapshot.index.has_group(key)).map(|key| key.to_string()).collect();
+        let mut problems = snapshot.problems.clone();
+        if snapshot.has_files() {
+            problems.extend(snapshot.objects.all().filter_map(half_migrated));
+            problems.extend(
+                given_policies(&snapshot).filter_map(|policy| Some(policy.defect.as_ref()?.of(policy.title()))),
+            );
+        }
+        Self { snapshot, options, deleted, problems, tally: RefCell::default() }
+    }
+
+    fn chosen(&self) -> impl Iterator<Item = Inputs> {
+        let PlanOptions { cluster, selector, .. } = &self.options;
+        self.snapshot.groups().filter(move |Inputs { group, .. }| {
+            cluster.as_ref().is_none_or(|name| **name == *group.cluster_name)
+                && selector.iter().all(|requirement| policy::holds(requirement, &group.labels))
+        })
+    }
+
+    pub fn selection(&self) -> Selection {
+        match (self.chosen().next(), self.snapshot.groups().next()) {
+            (Some(_), _) => Selection::Some,
+            (None, Some(_)) => Selection::NoGroupMatches,
+            (None, None) => Selection::NoGroupExists,
+        }
+    }
+
+    /// Those to list. They are counted on the way, so this is to be run through once, before `tally` and `passes`.
+    pub fn groups(&self) -> impl Iterator<Item = PlannedGroup> {
+        let planned = self.chosen().filter_map(|inputs| PlannedGroup::of(&self.snapshot, inputs));
+        let counted = planned.inspect(|planned| {
+            let sizing = planned.inputs.key.sizing();
+            let name = if self.snapshot.namespace.is_empty() { sizing.to_string() } else { sizing.name.to_string() };
+            self.tally.borrow_mut().add(&name, &planned.assessment);
+        });
+        counted.filter(|planned| !self.options.only_problems || tally::has_problem(&planned.assessment))
+    }
+
+    pub fn tally(&self) -> Ref<'_, Tally> {
+        self.tally.borrow()
+    }
+
+    pub fn passes(&self) -> bool {
+        let is_unusable = self.selection() != Selection::Some || !self.problems.is_empty();
+        !self.options.fail_on.iter().any(|test| is_unusable || self.tally().fails(*test))
+    }
+
+    pub fn idle_policies(&self) -> Vec<IdlePolicy> {
+        let index = &self.snapshot.index;
+        let mut selecting = BTreeSet::new();
+        for key in index.groups() {
+            selecting.extend(index.policies_of(&key).into_iter().map(|policy| policy.key.clone()));
+        }
+        let idle = |policy: &Arc<Policy>| IdlePolicy {
+            title: policy.title(),
+            has_prefixed_name: policy
+                .spec
+                .selector
+                .names
+                .iter()
+                .any(|name| GroupKey::from_prefixed_name("", name).is_some()),
+        };
+        given_policies(&self.snapshot).filter(|policy| !selecting.contains(&policy.key)).map(idle).collect()
+    }
+}
+
+/// In a comparison, those that the files add or change.
+fn given_policies(snapshot: &Snapshot) -> impl Iterator<Item = &Arc<Policy>> {
+    let is_unchanged =
+        |policy: &Arc<Policy>| snapshot.before.as_ref().is_some_and(|before| before.index.has_policy(policy));
+    snapshot.index.policies(&snapshot.namespace).filter(move |policy| !is_unchanged(policy))
+}
+
+/// As a `List` of `NodeGroupSizing`.
+impl Serialize for Plan {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        #[serde(rename_all = "camelCase")]
+        struct List<'a> {
+            api_version: &'static str,
+            kind: &'static str,
+            #[serde(serialize_with = "sizings")]
+            items: &'a Plan,
+            #[serde(skip_serializing_if = "<[String]>::is_empty")]
+            deleted: &'a [String],
+        }
+        fn sizings<S: Serializer>(plan: &&Plan, serializer: S) -> Result<S::Ok, S::Error> {
+            serializer.collect_seq(plan.groups().map(|planned| planned.sizing()))
+        }
+        List { api_version: "v1", kind: "List", items: self, deleted: &self.deleted }.serialize(serializer)
+    }
+}
