@@ -3,4 +3,5 @@
 pub mod import;
 pub mod plan;
 pub mod preflight;
+pub mod versions;
 pub mod why;

@@ -37,14 +37,10 @@ pub fn is_core(kind: &GroupKind) -> bool {
 }
 
 impl Inventory {
-    pub fn of(snapshot: Snapshot) -> Self {
-        let definitions = snapshot.objects.definitions();
-        Self { snapshot, definitions, unlistable: Vec::new(), idle_services: BTreeSet::new() }
-    }
-
     pub async fn gather(snapshot: Snapshot) -> Result<Self, InputError> {
         snapshot.objects.all().filter(|object| is_core(&object.kind)).try_for_each(Object::check_filled_in)?;
-        let mut inventory = Self::of(snapshot);
+        let definitions = snapshot.objects.definitions();
+        let mut inventory = Self { snapshot, definitions, unlistable: Vec::new(), idle_services: BTreeSet::new() };
         if !inventory.snapshot.is_live() {
             return Ok(inventory);
         }
