@@ -1,19 +1,17 @@
-//! `nodecast explain`.
+//! Renders `nodecast explain`.
 
 use std::io::{self, Write};
 
-use super::answer::Answer;
 use super::args::ExplainArgs;
 use super::output::{self, BAD, GOOD, HEADING, WARY, cell, styled};
-use super::{Error, Passed};
+use super::{Error, Passed, why};
 use crate::api::{NodeForecast, Origin, VersionReason};
-use crate::autoscaler::scale_up::PendingPod;
-use crate::autoscaler::scheduler::Workload;
 use crate::cluster::client::Connection;
-use crate::commands::why::GroupView;
+use crate::commands::explain::Explanation;
+use crate::commands::why::Answer;
 use crate::model::text::{joined, plain};
 use crate::model::{Reference, label};
-use crate::sizing::{Inputs, Referenced};
+use crate::sizing::Referenced;
 use crate::snapshot::{Snapshot, workload};
 
 type Rows = Vec<Vec<String>>;
@@ -21,8 +19,8 @@ type Rows = Vec<Vec<String>>;
 pub async fn run(connection: &Connection, args: &ExplainArgs, out: &mut impl Write) -> Result<Passed, Error> {
     let workload = args.pod.as_deref().map(|file| workload::from_pod_file(file, &*output::observer())).transpose()?;
     let snapshot = Snapshot::read(&args.fleet.request(connection), output::observer()).await?;
-    let inputs = find(&snapshot, args)?;
-    let assessment = snapshot.assess(&inputs);
+    let explanation = Explanation::of(&snapshot, args.group.0, &args.group.1, workload)?;
+    let Explanation { inputs, assessment, .. } = &explanation;
     let group = &inputs.group;
 
     writeln!(out, "{}, of Cluster {}", styled(HEADING, &inputs.key.to_string()), cell(Some(&group.cluster_name)))?;
@@ -34,9 +32,7 @@ pub async fn run(connection: &Connection, args: &ExplainArgs, out: &mut impl Wri
         .into_iter()
         .filter_map(|(role, named, found)| Some(reference(role, named.as_ref()?, found.as_ref()?)));
     section(out, "References", references.collect())?;
-    let edits = snapshot
-        .edits(&inputs)
-        .flat_map(|(kind, edits)| edits.iter().map(|edit| cells([kind.kind(), &edit.field, &edit.by])));
+    let edits = explanation.edits.iter().map(|(kind, edit)| cells([kind.kind(), &edit.field, &edit.by]));
     section(out, "Patches of the ClusterClass, in their order", edits.collect())?;
     section(
         out,
@@ -66,21 +62,12 @@ pub async fn run(connection: &Connection, args: &ExplainArgs, out: &mut impl Wri
         "Annotations that nodecast owns, or would in Apply mode",
         assessment.owned.iter().map(|(key, value)| cells([key.full_name(), value])).collect(),
     )?;
-    let left = assessment.after.iter().filter(|(key, value)| {
-        inputs.group.annotation(**key).is_some_and(|annotation| annotation.is_ours)
-            && assessment.owned.get(key) != Some(value)
-    });
     section(
         out,
         "Annotations that nodecast wrote earlier, and leaves as they are",
-        left.map(|(key, value)| cells([key.full_name(), value])).collect(),
+        explanation.left().iter().map(|(key, value)| cells([key.full_name(), value])).collect(),
     )?;
-    let theirs = inputs
-        .group
-        .annotations
-        .iter()
-        .filter(|annotation| !assessment.owned.contains_key(&annotation.key) && !annotation.is_ours);
-    let theirs = theirs.map(|annotation| {
+    let theirs = explanation.someone_elses().map(|annotation| {
         cells([annotation.key.full_name(), &annotation.value, &joined(annotation.managers.iter(), ", ")])
     });
     section(out, "Annotations that are someone else's, and their field managers", theirs.collect())?;
@@ -99,53 +86,27 @@ pub async fn run(connection: &Connection, args: &ExplainArgs, out: &mut impl Wri
             .collect(),
     )?;
 
-    workload.map_or(Ok(true), |workload| write_answers(out, &snapshot, &inputs, &workload))
-}
-
-fn find(snapshot: &Snapshot, args: &ExplainArgs) -> Result<Inputs, Error> {
-    let (kind, name) = &args.group;
-    let mut found: Vec<_> =
-        snapshot.groups().filter(|inputs| inputs.key.kind == *kind && *inputs.key.object.name == **name).collect();
-    if found.len() > 1 {
-        let namespaces = joined(found.iter().map(|inputs| &inputs.key.object.namespace), ", ");
-        return Err(Error::unusable(format!(
-            "{} {name} is in several namespaces. Pass -n with one of: {namespaces}",
-            kind.name()
-        )));
+    if args.pod.is_some() {
+        write_answers(out, &explanation.answers())?;
     }
-    found.pop().ok_or_else(|| {
-        Error::unusable(format!(
-            "no node group {} {name} was found {}. nodecast plan lists them",
-            kind.name(),
-            snapshot.place()
-        ))
-    })
+    Ok(explanation.passes())
 }
 
-fn write_answers(
-    out: &mut impl Write,
-    snapshot: &Snapshot,
-    inputs: &Inputs,
-    workload: &Workload,
-) -> Result<Passed, Error> {
-    let (groups, mut all_wake) = ([GroupView::new(snapshot, inputs, workload, &[])], true);
-    for pod in &workload.pending {
-        let answer = Answer::new(&PendingPod::new(pod, workload), &groups, false);
+fn write_answers(out: &mut impl Write, answers: &[Answer<'_>]) -> io::Result<()> {
+    for answer in answers {
         let verdict = match answer.wakes.is_empty() {
             false => styled(GOOD, "would wake this group"),
             true if answer.is_unsure() => styled(WARY, "may not wake this group"),
             true => styled(BAD, "would not wake this group"),
         };
-        writeln!(out, "\n{} {verdict}", answer.title())?;
-        answer.write_obstacles(out, "  ")?;
-        answer.write_notes(out)?;
-        all_wake &= !answer.wakes.is_empty();
+        writeln!(out, "\n{} {verdict}", why::title(answer))?;
+        why::write_obstacles(answer, out, "  ")?;
+        why::write_notes(answer, out)?;
     }
     writeln!(
         out,
         "\nNot considered: other groups, which can block the whole autoscaler. nodecast why looks at those too."
-    )?;
-    Ok(all_wake)
+    )
 }
 
 fn section(out: &mut impl Write, heading: &str, rows: Rows) -> io::Result<()> {

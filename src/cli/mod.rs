@@ -1,6 +1,5 @@
 //! The command line.
 
-mod answer;
 mod args;
 mod explain;
 mod import;

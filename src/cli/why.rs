@@ -1,128 +1,36 @@
-//! `nodecast why`.
+//! Renders `nodecast why`.
 
-use std::cell::Cell;
-use std::collections::{BTreeSet, HashMap};
-use std::io::Write;
+use std::collections::HashMap;
+use std::io::{self, Write};
 
-use serde::{Serialize, Serializer};
-
-use super::answer::Answer;
 use super::args::WhyArgs;
-use super::output::{self, BAD, WARY, styled};
+use super::output::{self, BAD, GOOD, HEADING, WARY, styled};
 use super::{Error, Passed};
 use crate::autoscaler::Blocker;
-use crate::autoscaler::scale_up::{Obstacle, ObstacleKind, PendingPod};
-use crate::autoscaler::scheduler::Workload;
-use crate::cluster::Reader;
 use crate::cluster::client::Connection;
-use crate::commands::why::GroupView;
-use crate::model::ObjectKey;
+use crate::commands::why::{Answer, PodSource, Why};
 use crate::model::text::{first_few, joined, plain};
-use crate::snapshot::{Snapshot, workload};
+use crate::snapshot::Snapshot;
+
+const MAX_OTHER_MISSES: usize = 3;
 
 pub async fn run(connection: &Connection, args: &WhyArgs, out: &mut impl Write) -> Result<Passed, Error> {
-    let mut snapshot = Snapshot::read(&args.fleet.request(connection), output::observer()).await?;
-    let cluster = find_cluster(&snapshot, &args.cluster)?;
-    let workload = match &args.pod {
-        Some(file) => workload::from_pod_file(file, &*snapshot.observer)?,
-        None => {
-            let (kubeconfig, context) = (args.workload_kubeconfig.clone(), args.workload_context.clone());
-            let reader = Reader::of_workload(&Connection { kubeconfig, context })
-                .await
-                .map_err(crate::snapshot::InputError::from)?;
-            for deployment in workload::autoscalers_in(&reader).await?.all() {
-                snapshot.objects.insert(deployment.clone());
-            }
-            snapshot.add_autoscalers(Vec::new()).await?;
-            workload::from_cluster(&reader, &*snapshot.observer).await?
-        }
+    let source = match &args.pod {
+        Some(file) => PodSource::File(file.clone()),
+        None => PodSource::Cluster(Connection {
+            kubeconfig: args.workload_kubeconfig.clone(),
+            context: args.workload_context.clone(),
+        }),
     };
-    if !snapshot.objects.autoscalers().is_empty() {
-        snapshot.keep_rights().await?;
+    let snapshot = Snapshot::read(&args.fleet.request(connection), output::observer()).await?;
+    let why = Why::of(snapshot, &args.cluster, &source).await?;
+    if !output::structured(out, args.output, &why)? {
+        write_text(&why, out)?;
     }
-    let snapshot = &snapshot;
-    for kind in &snapshot.forbidden {
-        output::note(&format!("warning: {kind} may not be listed, so the autoscaler's own settings may be left out."));
-    }
-
-    let blockers = snapshot.blockers(&cluster);
-    let ignored_taints: Vec<_> =
-        snapshot.autoscalers.serving(&cluster).flat_map(|it| it.ignored_taints()).map(str::to_owned).collect();
-    let mut groups = Vec::new();
-    for inputs in
-        snapshot.groups().filter(|inputs| inputs.key.object.beside(inputs.group.cluster_name.clone()) == cluster)
-    {
-        let mut group = GroupView::new(snapshot, &inputs, &workload, &ignored_taints);
-        if snapshot.autoscalers.discover(&cluster, &inputs.key.object, &inputs.group) == Some(false) {
-            let what = format!("{} is outside the autoscaler's discovery", inputs.key.short());
-            group.obstruct(&Obstacle::new(ObstacleKind::Scope, what, "widen its --node-group-auto-discovery"));
-        }
-        groups.push(group);
-    }
-    let answers = Answers {
-        workload: &workload,
-        groups: &groups,
-        is_blocked: blockers.iter().any(|blocker| blocker.is_certain),
-        all_wake: Cell::new(true),
-    };
-    if !output::structured(out, args.output, &Report { blockers: &blockers, pods: &answers })? {
-        write_text(&blockers, &answers, out)?;
-    }
-    Ok(answers.all_wake.get())
+    Ok(why.passes())
 }
 
-fn find_cluster(snapshot: &Snapshot, name: &str) -> Result<ObjectKey, Error> {
-    let all: BTreeSet<_> =
-        snapshot.groups().map(|inputs| inputs.key.object.beside(inputs.group.cluster_name.clone())).collect();
-    match &all.iter().filter(|cluster| *cluster.name == *name).collect::<Vec<_>>()[..] {
-        [only] => Ok((*only).clone()),
-        [] if all.is_empty() => Err(Error::unusable(format!("no node group was found {}", snapshot.place()))),
-        [] => {
-            let known = first_few(&all.iter().map(|cluster| &*cluster.name).collect::<Vec<_>>());
-            Err(Error::unusable(format!(
-                "no node group of Cluster {name} was found {}. Pass --cluster with one of: {known}",
-                snapshot.place()
-            )))
-        }
-        several => {
-            let namespaces = joined(several.iter().map(|cluster| &cluster.namespace), ", ");
-            Err(Error::unusable(format!("Cluster {name} is in several namespaces. Pass -n with one of: {namespaces}")))
-        }
-    }
-}
-
-#[derive(Serialize)]
-struct Report<'a> {
-    blockers: &'a [Blocker],
-    pods: &'a Answers<'a>,
-}
-
-/// Works out each answer as it is printed.
-struct Answers<'a> {
-    workload: &'a Workload,
-    groups: &'a [GroupView],
-    is_blocked: bool,
-    all_wake: Cell<bool>,
-}
-
-impl Answers<'_> {
-    fn iter(&self) -> impl Iterator<Item = Answer<'_>> {
-        let answers = self
-            .workload
-            .pending
-            .iter()
-            .map(|pod| Answer::new(&PendingPod::new(pod, self.workload), self.groups, self.is_blocked));
-        answers.inspect(|answer| self.all_wake.set(self.all_wake.get() && !answer.wakes.is_empty()))
-    }
-}
-
-impl Serialize for Answers<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.iter())
-    }
-}
-
-fn write_text(blockers: &[Blocker], answers: &Answers<'_>, out: &mut impl Write) -> Result<(), Error> {
+fn write_text(Why { blockers, pods: answers }: &Why, out: &mut impl Write) -> Result<(), Error> {
     for Blocker { code, object, message, is_certain } in blockers {
         let lead = if *is_certain { styled(BAD, "The autoscaler is blocked") } else { styled(WARY, "Check this") };
         writeln!(out, "{lead}: {code}, on {}\n  {}\n", plain(object), plain(message))?;
@@ -131,10 +39,10 @@ fn write_text(blockers: &[Blocker], answers: &Answers<'_>, out: &mut impl Write)
     let mut alike: HashMap<_, (bool, usize, String, usize)> = HashMap::new();
     for (position, answer) in answers.iter().enumerate() {
         let mut text = Vec::new();
-        answer.write(&mut text)?;
+        write_answer(&answer, &mut text)?;
         alike
             .entry((answer.namespace, text))
-            .or_insert_with(|| (!answer.wakes.is_empty(), position, answer.title(), 0))
+            .or_insert_with(|| (!answer.wakes.is_empty(), position, title(&answer), 0))
             .3 += 1;
     }
     let mut alike: Vec<_> = alike.into_iter().map(|((_, text), first)| (first, text)).collect();
@@ -148,4 +56,69 @@ fn write_text(blockers: &[Blocker], answers: &Answers<'_>, out: &mut impl Write)
         writeln!(out, "The scheduler has marked no pod as unschedulable.")?;
     }
     Ok(())
+}
+
+pub fn title(answer: &Answer<'_>) -> String {
+    styled(HEADING, &format!("{} {}/{}", answer.kind, answer.namespace, answer.name))
+}
+
+/// What follows the pod's title.
+pub fn write_answer(answer: &Answer<'_>, out: &mut impl Write) -> io::Result<()> {
+    let fitting: Vec<_> =
+        answer.groups.iter().take_while(|fit| fit.obstacles.is_empty()).map(|fit| fit.group).collect();
+    match (answer.wakes.is_empty(), fitting.is_empty()) {
+        (false, _) => writeln!(out, "{}", styled(GOOD, &format!("would wake {}", first_few(&fitting))))?,
+        (true, false) => writeln!(
+            out,
+            "{}\n  It fits {}, but the autoscaler is blocked.",
+            styled(BAD, "would wake nothing"),
+            plain(&first_few(&fitting))
+        )?,
+        (true, true) if answer.is_unsure() => {
+            writeln!(out, "{}", styled(WARY, "may wake a group, but nodecast cannot tell"))?
+        }
+        (true, true) => writeln!(out, "{}", styled(BAD, "would wake nothing"))?,
+    }
+    if let Some((nearest, others)) = answer.groups.split_first().filter(|_| fitting.is_empty()) {
+        writeln!(out, "  Nearest miss: {}", plain(nearest.group))?;
+        write_obstacles(answer, out, "    ")?;
+        for fit in others.iter().take(MAX_OTHER_MISSES) {
+            let mut kinds: Vec<_> = fit.obstacles.iter().map(|obstacle| obstacle.kind).collect();
+            kinds.dedup();
+            writeln!(out, "  Then {}, for: {}", plain(fit.group), joined(kinds, ", "))?;
+        }
+    }
+    write_notes(answer, out)
+}
+
+/// Of the nearest group.
+pub fn write_obstacles(answer: &Answer<'_>, out: &mut impl Write, indent: &str) -> io::Result<()> {
+    answer
+        .groups
+        .iter()
+        .take(1)
+        .flat_map(|fit| &fit.obstacles)
+        .try_for_each(|obstacle| writeln!(out, "{indent}{}", plain(&obstacle.message)))
+}
+
+pub fn write_notes(answer: &Answer<'_>, out: &mut impl Write) -> io::Result<()> {
+    let changed =
+        || answer.groups.iter().filter_map(|fit| Some((fit.group, fit.obstacles_with_forecast.as_ref()?.first())));
+    let gained: Vec<_> = changed().filter(|(_, obstacle)| obstacle.is_none()).map(|(group, _)| group).collect();
+    if !gained.is_empty() {
+        writeln!(
+            out,
+            "  With the forecast applied, it would wake {}: a policy in Apply mode does that.",
+            plain(&first_few(&gained))
+        )?;
+    }
+    for (group, obstacle) in changed().filter_map(|(group, obstacle)| Some((group, obstacle?))).take(MAX_OTHER_MISSES) {
+        writeln!(
+            out,
+            "  With the forecast applied, it would not wake {}. It {}",
+            plain(group),
+            plain(&obstacle.message)
+        )?;
+    }
+    answer.not_considered.iter().try_for_each(|gap| writeln!(out, "  Not considered: {}.", plain(gap)))
 }
