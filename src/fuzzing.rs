@@ -16,7 +16,7 @@ pub fn quantity(text: &str) {
 
 fn read_kubelet(parser: Parser, flags: &Value, spec: &Value) {
     let (mut settings, mut facts) = (Settings::default(), Facts::default());
-    settings.add_flags(flags, "flags");
+    settings.add_flags(flags, &crate::model::Provenance::field("flags"));
     drop(kubelet::parse(Some(parser), spec, "spec", &mut settings, &mut facts));
     settings.add_to(&mut facts);
 }

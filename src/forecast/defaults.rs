@@ -8,7 +8,7 @@ use super::facts::origin;
 use crate::api::{Amount, NodeDefaults, NodeForecast, Origin, Quantity, Source};
 use crate::forecast::cel::Bindings;
 use crate::forecast::profile::{CatalogEntry, DefaultField, Defaults};
-use crate::model::{Deducted, Facts, Problem, Reason, Threshold, label, resource};
+use crate::model::{Deducted, Facts, Problem, Provenance, Reason, Threshold, label, resource};
 
 /// The sets that apply to one node, strongest first, and the values that their expressions see.
 pub(super) struct Applicable {
@@ -49,9 +49,9 @@ impl Applicable {
                 threshold(field, &value).ok_or_else(|| failed(set.blame(field, "yields no amount of 0 or more")))?;
             let origin = match field {
                 DefaultField::Deduction(Deducted::Overhead, _) => {
-                    origin(Source::Assumed, &format!("an estimate in the {} defaults", set.name))
+                    origin(Source::Assumed, format!("an estimate in the {} defaults", set.name))
                 }
-                _ => origin(Source::Profile, &from(set)),
+                _ => origin(Source::Profile, from(set)),
             };
             return Ok(Some((amount, origin)));
         }
@@ -81,8 +81,8 @@ impl Applicable {
     }
 }
 
-fn from(set: &Defaults) -> String {
-    format!("the {} defaults", set.name)
+fn from(set: &Defaults) -> Provenance {
+    Provenance::named(format!("the {} defaults", set.name))
 }
 
 fn failed(what: String) -> Problem {

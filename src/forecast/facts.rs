@@ -1,6 +1,7 @@
 //! Every source's facts in one order, and the node that they add up to.
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
 
 use crate::api::{Amount, LabelValue, NodeForecast, NodeTaint, Origin, Source};
 use crate::model::{Fact, Facts, Finding, SourcedFact, label, resource};
@@ -49,6 +50,6 @@ impl<'a> Ranked<'a> {
     }
 }
 
-pub(super) fn origin(source: Source, from: &str) -> Origin {
-    Origin { source, from: from.to_owned() }
+pub(super) fn origin(source: Source, from: impl Display) -> Origin {
+    Origin { source, from: from.to_string() }
 }

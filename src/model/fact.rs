@@ -4,7 +4,7 @@ use internment::ArcIntern;
 use serde_json::Value;
 
 use super::json::{Json, scalar_text};
-use super::{Code, Finding, label};
+use super::{Code, Finding, Provenance, label};
 use crate::api::{Quantity, Taint};
 use crate::model::text::{clipped, looks_like_placeholder, quoted, without_placeholders};
 
@@ -129,7 +129,7 @@ impl Threshold {
 pub struct SourcedFact {
     pub fact: Fact,
     /// The field or object that says so.
-    pub from: String,
+    pub from: Provenance,
 }
 
 /// One source's claims, strongest first. Like objects share them.
@@ -153,17 +153,18 @@ impl Facts {
     }
 
     /// With more said of each claim's source, where there is more to say.
-    pub fn explained(&self, more: impl Fn(&str) -> Option<String>) -> Self {
+    pub fn explained(&self, more: impl Fn(&Provenance) -> Option<String>) -> Self {
         let explain = |sourced: &ArcIntern<SourcedFact>| match more(&sourced.from) {
-            Some(more) => {
-                ArcIntern::new(SourcedFact { fact: sourced.fact.clone(), from: format!("{} ({more})", sourced.from) })
-            }
+            Some(more) => ArcIntern::new(SourcedFact {
+                fact: sourced.fact.clone(),
+                from: sourced.from.with_note(format_args!("({more})")),
+            }),
             None => sourced.clone(),
         };
         Self(self.0.iter().map(explain).collect())
     }
 
-    pub fn push(&mut self, fact: Fact, from: &str) {
+    pub fn push(&mut self, fact: Fact, from: &Provenance) {
         let is_repeatable = matches!(fact, Fact::Label(..) | Fact::Taint(_) | Fact::InitialTaint(_) | Fact::Note(_));
         let fact = match self.0.len() {
             Self::MOST if is_repeatable => Fact::Note(Finding::new(
@@ -174,19 +175,19 @@ impl Facts {
             count if count > Self::MOST && is_repeatable => return,
             _ => fact,
         };
-        self.0.push(ArcIntern::new(SourcedFact { fact, from: from.to_owned() }));
+        self.0.push(ArcIntern::new(SourcedFact { fact, from: from.clone() }));
     }
 
-    pub fn capacity(&mut self, resource: &str, amount: Quantity, from: &str) {
+    pub fn capacity(&mut self, resource: &str, amount: Quantity, from: &Provenance) {
         self.push(Fact::Capacity(resource.to_owned(), amount.into()), from);
     }
 
     pub fn incomplete(&mut self, what: impl std::fmt::Display) {
         let remedy = "If that affects the node's labels, taints, pod limit or reservations, state them under a policy's spec.node";
-        self.push(Fact::Note(Finding::new(Code::ForecastIncomplete, what, remedy)), "");
+        self.push(Fact::Note(Finding::new(Code::ForecastIncomplete, what, remedy)), &Provenance::default());
     }
 
-    pub fn label(&mut self, key: &str, value: &str, from: &str) {
+    pub fn label(&mut self, key: &str, value: &str, from: &Provenance) {
         if label::is_key(key) && label::is_value(value) {
             self.push(Fact::Label(key.to_owned(), value.to_owned()), from);
         } else {
@@ -195,12 +196,12 @@ impl Facts {
     }
 
     /// Labels as a map, a list of `{key, value}`, or strings of comma-separated `key=value`. The last of a key wins.
-    pub fn labels(&mut self, labels: &Value, from: &str) {
+    pub fn labels(&mut self, labels: &Value, from: &Provenance) {
         each_label(labels, &mut |key, value| self.label(key, value, from));
     }
 
     /// Labels that end up in the kubelet's `node-labels` flag.
-    pub fn kubelet_labels(&mut self, labels: &Value, from: &str) {
+    pub fn kubelet_labels(&mut self, labels: &Value, from: &Provenance) {
         each_label(labels, &mut |key, value| {
             if label::is_key(key) && !label::is_kubelets_to_set(key) {
                 let remedy = "Remove it. Cluster API sets node-role.kubernetes.io and node-restriction.kubernetes.io \
@@ -221,11 +222,11 @@ impl Facts {
 
     pub fn refused(&mut self, what: impl std::fmt::Display, remedy: impl std::fmt::Display) {
         let what = format!("{what}. The kubelet would exit, and no node would join");
-        self.push(Fact::Note(Finding::new(Code::KubeletWouldRefuse, what, remedy)), "");
+        self.push(Fact::Note(Finding::new(Code::KubeletWouldRefuse, what, remedy)), &Provenance::default());
     }
 
     /// Taints as `{key, value, effect}`, as comma-separated `key=value:Effect`, or as a list of either.
-    pub fn taints(&mut self, taints: &Value, from: &str) {
+    pub fn taints(&mut self, taints: &Value, from: &Provenance) {
         match taints {
             Value::Null => {}
             Value::Array(entries) => entries.iter().for_each(|entry| self.taints(entry, from)),
@@ -245,7 +246,7 @@ impl Facts {
         }
     }
 
-    fn taint(&mut self, taint: Option<Taint>, key: &str, from: &str) {
+    fn taint(&mut self, taint: Option<Taint>, key: &str, from: &Provenance) {
         match taint {
             Some(taint) => self.push(Fact::Taint(taint), from),
             None => self.skip("taint", key, from, "taints"),
@@ -253,7 +254,7 @@ impl Facts {
     }
 
     /// Names only a valid key: anything else is bootstrap content.
-    fn skip(&mut self, sort: &str, key: &str, from: &str, field: &str) {
+    fn skip(&mut self, sort: &str, key: &str, from: &Provenance, field: &str) {
         let key = if label::is_key(key) { quoted(key) } else { "with an invalid key".into() };
         let what = format!("The {sort} {key} in {from} is left out: it is not valid, or is filled in only at boot");
         let remedy = format!("If pods depend on it, correct it or state it under a policy's spec.node.{field}");

@@ -12,7 +12,9 @@ use serde_json::Value;
 use super::annotation::{Annotations, Key};
 use super::json::{self, Json};
 use super::managed::{self, ManagedRecord, RecordFault, RecordedState};
-use super::{ConditionStatus, Fact, Facts, GroupKind, NodeGroupKind, Problem, Reason, identity, label, spelling};
+use super::{
+    ConditionStatus, Fact, Facts, GroupKind, NodeGroupKind, Problem, Provenance, Reason, identity, label, spelling,
+};
 use crate::model::text::{self, quoted};
 
 const TAINTS: &str = "spec.template.spec.taints";
@@ -223,13 +225,13 @@ impl Group {
 
         let mut facts = Facts::default();
         for (key, value) in object.entries("spec.template.metadata.labels").filter(|(key, _)| label::is_synced(key)) {
-            facts.label(key, value.as_str().unwrap_or_default(), "spec.template.metadata.labels");
+            facts.label(key, value.as_str().unwrap_or_default(), &Provenance::field("spec.template.metadata.labels"));
         }
         for taint in machine.list("taints") {
             if taint["propagation"] == "Always" {
-                facts.taints(taint, TAINTS);
+                facts.taints(taint, &Provenance::field(TAINTS));
             } else if let Some(taint) = label::taint(taint.text("key"), taint.text("value"), taint.text("effect")) {
-                facts.push(Fact::InitialTaint(taint), TAINTS);
+                facts.push(Fact::InitialTaint(taint), &Provenance::field(TAINTS));
             }
         }
         read_rancher_settings(object.at("spec.template.metadata.annotations"), &mut facts);
@@ -310,7 +312,7 @@ impl std::fmt::Display for Reference {
 fn read_rancher_settings(annotations: &Value, facts: &mut Facts) {
     for key in ["rke.cattle.io/labels", "rke.cattle.io/taints"] {
         let Some(text) = annotations[key].as_str().filter(|text| !text.is_empty()) else { continue };
-        let from = format!("spec.template.metadata.annotations[{key}]");
+        let from = Provenance::field(format!("spec.template.metadata.annotations[{key}]"));
         match serde_json::from_str(text) {
             Ok(labels) if key.ends_with("labels") => facts.kubelet_labels(&labels, &from),
             Ok(taints) => facts.taints(&taints, &from),

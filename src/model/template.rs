@@ -4,7 +4,7 @@ use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
 
 use super::json::{self, Json};
-use super::{Fact, Facts, GroupKind, Problem, Reason, label, resource};
+use super::{Fact, Facts, GroupKind, Problem, Provenance, Reason, label, resource};
 use crate::api::Quantity;
 use crate::model::text::quoted;
 
@@ -112,17 +112,17 @@ fn read_status(object: &Value) -> Result<Published, String> {
             format!("status.capacity.{name} is {}, {error}", quoted(&json::scalar_text(value).unwrap_or_default()))
         })?;
         if amount.is_positive() {
-            facts.capacity(name, amount, "status.capacity");
+            facts.capacity(name, amount, &Provenance::field("status.capacity"));
         }
     }
     let architecture = label::architecture(object.text("status.nodeInfo.architecture"));
     if !architecture.is_empty() {
-        facts.label(label::ARCH, &architecture, "status.nodeInfo.architecture");
+        facts.label(label::ARCH, &architecture, &Provenance::field("status.nodeInfo.architecture"));
     }
     // OpenStack copies an image property here unchecked, and a kubelet runs on nothing else.
     let system = object.text("status.nodeInfo.operatingSystem").to_ascii_lowercase();
     if system == "linux" || system == "windows" {
-        facts.label(label::OS, &system, "status.nodeInfo.operatingSystem");
+        facts.label(label::OS, &system, &Provenance::field("status.nodeInfo.operatingSystem"));
     }
     let is_read_by_autoscaler = capacity.entries("").all(|(_, value)| value.is_string());
     Ok(Published { facts: facts.compact(), is_read_by_autoscaler })

@@ -12,7 +12,7 @@ use crate::api::{LearnedNode, NodeForecast, Quantity, Source, TemplateRevisions,
 use crate::forecast::Resolved;
 use crate::forecast::policy::EffectivePolicy;
 use crate::model::json::Json;
-use crate::model::{Code, Fact, Facts, Finding, Group, NodeGroupKind, label, resource};
+use crate::model::{Code, Fact, Facts, Finding, Group, NodeGroupKind, Provenance, label, resource};
 
 /// Like machines differ by this much in what their firmware and kernel keep.
 const LIKE_NODES_PERCENT: u8 = 2;
@@ -199,7 +199,7 @@ fn revised(stored: &LearnedNode, read: &LearnedNode) -> LearnedNode {
 }
 
 pub fn facts(learned: &LearnedNode, group: &Group) -> Facts {
-    let from = format!("Node/{}", crate::model::text::plain(&learned.node));
+    let from = Provenance::named(format!("Node/{}", crate::model::text::plain(&learned.node)));
     let mut facts = Facts::default();
     for (name, amount) in
         learned.capacity.iter().filter(|(name, _)| resource::is_schedulable(name)).take(2 * MAX_RESOURCES)

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::{Layer, Settings, files};
-use crate::model::Facts;
+use crate::model::{Facts, Provenance};
 
 /// kubeadm writes this one itself.
 pub const KUBEADM_CONFIG: &str = "/var/lib/kubelet/config.yaml";
@@ -24,7 +24,7 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, facts: &mut Facts
         }
         for file in files::matching(spec, path, |file| is_named(file) && is_read(file))? {
             for document in file.documents(facts, &settings.budget)? {
-                settings.add_document(layer, document, &file.field);
+                settings.add_document(layer, document, &Provenance::field(&file.field));
             }
         }
     }

@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::{Settings, flags};
-use crate::model::Facts;
 use crate::model::json::Json;
+use crate::model::{Facts, Provenance};
 
 pub fn read(spec: &Value, path: &str, settings: &mut Settings, facts: &mut Facts) -> Result<(), String> {
     settings.budget.split(&spec["args"])?;
@@ -20,9 +20,10 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, facts: &mut Facts
 
     // k0s keeps these in a map, so the last of a name wins, even over its own --labels.
     let nested: Value = nested.into_iter().flat_map(|line| flags::read(&flags::unquoted(line).into())).collect();
-    settings.add_flags(&nested, &format!("{path}.args"));
+    let field = Provenance::field(format!("{path}.args"));
+    settings.add_flags(&nested, &field);
     for (name, value) in flags::read(&own.into()).into_iter().rev() {
-        let from = format!("{path}.args --{name}");
+        let from = field.with_flag(&name);
         match name.as_str() {
             "labels" if !nested.has("node-labels") => facts.kubelet_labels(&value.into(), &from),
             "taints" => facts.taints(&value.into(), &from),

@@ -9,7 +9,7 @@ use super::document::{self, Lists};
 use super::{Layer, Settings, files, flags};
 use crate::model::json::Json;
 use crate::model::limits::Budget;
-use crate::model::{Code, Fact, Facts, Finding};
+use crate::model::{Code, Fact, Facts, Finding, Provenance};
 
 const TAINTS: &str = "joinConfiguration.nodeRegistration.taints";
 /// Of the deb and the rpm package.
@@ -24,7 +24,7 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, facts: &mut Facts
         settings.add_flags(&line, &from);
     }
     if !replaces_taints {
-        facts.taints(spec.at(TAINTS), &format!("{path}.{TAINTS}"));
+        facts.taints(spec.at(TAINTS), &Provenance::field(format!("{path}.{TAINTS}")));
     }
     if has_own_taints_flag && !replaces_taints && !spec.list(TAINTS).is_empty() {
         let what = format!(
@@ -33,14 +33,18 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, facts: &mut Facts
         );
         facts.push(
             Fact::Note(Finding::new(Code::TaintsOverridden, what, "Move the flag's taints into the taints list")),
-            "",
+            &Provenance::default(),
         );
     }
 
     // kubeadm patches only its own file.
     if settings.flag_value("config").is_none_or(|file| file == KUBEADM_CONFIG) {
         let config = patched(spec, path, facts, &settings.budget)?;
-        settings.add_document(Layer::Patches, config, &format!("{path}.files (kubelet patch)"));
+        settings.add_document(
+            Layer::Patches,
+            config,
+            &Provenance::field(format!("{path}.files")).with_note("(kubelet patch)"),
+        );
     }
     Ok(())
 }
@@ -51,14 +55,15 @@ fn extra_arguments(
     path: &str,
     facts: &mut Facts,
     budget: &Budget,
-) -> Result<Option<(Value, String)>, String> {
+) -> Result<Option<(Value, Provenance)>, String> {
     let mut last = None;
     for file in files::matching(spec, path, |file| ENVIRONMENT_FILES.map(Path::new).contains(&file))? {
         let text = file.text(facts, budget)?.unwrap_or_default().replace("\\\r\n", "").replace("\\\n", "");
         let assigned =
             text.lines().filter_map(|line| line.split_once('=')).rfind(|(name, _)| name.trim() == "KUBELET_EXTRA_ARGS");
         if let Some((_, value)) = assigned {
-            last = Some((flags::unquoted(value).into(), format!("{} KUBELET_EXTRA_ARGS", file.field)));
+            last =
+                Some((flags::unquoted(value).into(), Provenance::field(&file.field).with_note("KUBELET_EXTRA_ARGS")));
         }
     }
     Ok(last)

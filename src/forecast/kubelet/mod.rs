@@ -51,7 +51,7 @@ mod tests {
     /// The labels, taints and pod limit, in the order of their claims.
     fn summary(parser: Parser, flags: &str, spec: &str) -> Vec<String> {
         let (mut settings, mut facts) = (Settings::default(), Facts::default());
-        settings.add_flags(&flags.into(), "flags");
+        settings.add_flags(&flags.into(), &crate::model::Provenance::field("flags"));
         parse(Some(parser), &yaml(spec), "spec", &mut settings, &mut facts).unwrap();
         settings.add_to(&mut facts);
         let shown = |sourced: &crate::model::SourcedFact| match &sourced.fact {

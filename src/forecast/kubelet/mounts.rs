@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::model::json::Json;
-use crate::model::{Fact, Facts, device_name};
+use crate::model::{Fact, Facts, Provenance, device_name};
 
 const KUBELET_DIRECTORY: &str = "/var/lib/kubelet";
 
@@ -23,5 +23,5 @@ pub fn read(spec: &Value, path: &str, facts: &mut Facts) {
     let label = source.strip_prefix("LABEL=").or(source.strip_prefix("/dev/disk/by-label/"));
     let labelled = spec.list("diskSetup.filesystems").iter().find(|filesystem| filesystem["label"].as_str() == label);
     let device = labelled.filter(|_| label.is_some()).map_or(source, |filesystem| filesystem.text("device"));
-    facts.push(Fact::KubeletDevice(device_name(device)), &format!("{path}.mounts[{position}]"));
+    facts.push(Fact::KubeletDevice(device_name(device)), &Provenance::field(format!("{path}.mounts[{position}]")));
 }

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::model::json::{Json, scalar_text};
 use crate::model::text::{looks_like_placeholder, without_placeholders};
-use crate::model::{Facts, Threshold, label};
+use crate::model::{Facts, Provenance, Threshold, label};
 
 const RESERVABLE: [&str; 4] = ["cpu", "memory", "ephemeral-storage", "pid"];
 const EVICTION_SIGNALS: [&str; 9] = [
@@ -24,7 +24,7 @@ pub fn is_literal(value: &Value) -> bool {
     scalar_text(value).is_some_and(|text| !looks_like_placeholder(&text))
 }
 
-pub fn check_taints(taints: &Value, from: &str, facts: &mut Facts) {
+pub fn check_taints(taints: &Value, from: &Provenance, facts: &mut Facts) {
     let flag = without_placeholders(taints.text(""));
     let mut entries =
         flag.split(',').map(str::trim).filter(|entry| !entry.is_empty() && !looks_like_placeholder(entry));
@@ -36,7 +36,7 @@ pub fn check_taints(taints: &Value, from: &str, facts: &mut Facts) {
 pub fn check_map<'a>(
     entries: impl Iterator<Item = (&'a String, &'a String)>,
     is_eviction: bool,
-    from: &str,
+    from: &Provenance,
     facts: &mut Facts,
 ) {
     let (keys, example) =

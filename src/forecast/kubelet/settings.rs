@@ -9,7 +9,7 @@ use crate::api::Quantity;
 use crate::model::json::{Json, scalar_text};
 use crate::model::limits::Budget;
 use crate::model::text::without_placeholders;
-use crate::model::{Code, Deducted, Fact, Facts, Finding, KubeletMap, Threshold, resource, yaml};
+use crate::model::{Code, Deducted, Fact, Facts, Finding, KubeletMap, Provenance, Threshold, resource, yaml};
 
 const MAX_CPUS: usize = 8192;
 
@@ -19,7 +19,7 @@ pub struct Settings {
     pub(super) budget: Budget,
     flags: Vec<Flag>,
     /// KubeletConfigurations, weakest first, each with the field that holds it.
-    documents: Vec<(Layer, Value, String)>,
+    documents: Vec<(Layer, Value, Provenance)>,
 }
 
 /// Where a KubeletConfiguration stands among the others, weakest first.
@@ -34,7 +34,7 @@ pub enum Layer {
 struct Flag {
     name: String,
     value: String,
-    from: String,
+    from: Provenance,
 }
 
 impl Settings {
@@ -43,7 +43,7 @@ impl Settings {
     }
 
     /// Past the budget it adds none, and the object is refused.
-    pub fn add_flags(&mut self, spelled: &Value, from: &str) {
+    pub fn add_flags(&mut self, spelled: &Value, from: &Provenance) {
         if self.budget.split(spelled).is_err() {
             return;
         }
@@ -51,13 +51,13 @@ impl Settings {
             // K3s and RKE2 accept `name+=value` and `name-=value` to add to a list.
             let name = name.trim_end_matches(['+', '-']).replace('_', "-");
             if flags::FLAGS.contains(&name.as_str()) || removed_flags::refused_from(&name).is_some() {
-                self.flags.push(Flag { from: format!("{from} --{name}"), name, value });
+                self.flags.push(Flag { from: from.with_flag(&name), name, value });
             }
         }
     }
 
     /// A KubeletConfiguration, as a map or as YAML text.
-    pub fn add_config(&mut self, config: &Value, from: &str) -> Result<(), String> {
+    pub fn add_config(&mut self, config: &Value, from: &Provenance) -> Result<(), String> {
         let documents = match config {
             Value::String(text) => yaml::parse(text, &self.budget).map_err(|why| format!("{from} {why}"))?,
             _ => self.budget.hold(config).map(|()| vec![config.clone()])?,
@@ -66,9 +66,9 @@ impl Settings {
         Ok(())
     }
 
-    pub(super) fn add_document(&mut self, layer: Layer, document: Value, from: &str) {
+    pub(super) fn add_document(&mut self, layer: Layer, document: Value, from: &Provenance) {
         let position = self.documents.partition_point(|(earlier, ..)| *earlier <= layer);
-        self.documents.insert(position, (layer, document, from.to_owned()));
+        self.documents.insert(position, (layer, document, from.clone()));
     }
 
     pub(super) fn has_flag(&self, name: &str) -> bool {
@@ -80,15 +80,16 @@ impl Settings {
     }
 
     /// The field once the documents are merged, and the last one that sets it.
-    fn field(&self, name: &str) -> Option<(Value, String)> {
-        let (mut merged, mut last) = (Value::Null, "");
+    fn field(&self, name: &str) -> Option<(Value, Provenance)> {
+        let (mut merged, mut last) = (Value::Null, None);
         for (_, document, from) in &self.documents {
             if let Some(patch) = document.get(name) {
                 document::merge(&mut merged, patch, document::Lists::Replace);
-                last = from;
+                last = Some(from);
             }
         }
-        (!merged.is_null()).then(|| (merged, format!("{last} {name}")))
+        let from = last.filter(|_| !merged.is_null())?.with_note(name);
+        Some((merged, from))
     }
 
     pub fn add_to(&self, facts: &mut Facts) {
@@ -105,9 +106,10 @@ impl Settings {
         if let Some((pods, from)) = self.count("pods-per-core", "podsPerCore", facts) {
             facts.push(Fact::PodsPerCore(pods), &from);
         }
-        let removed = self.flags.iter().filter_map(|flag| Some((&flag.from, removed_flags::refused_from(&flag.name)?)));
-        for (from, minor) in removed.collect::<BTreeMap<_, _>>() {
-            facts.push(Fact::RefusedFromMinor(minor), from);
+        for flag in &self.flags {
+            if let Some(minor) = removed_flags::refused_from(&flag.name) {
+                facts.push(Fact::RefusedFromMinor(minor), &flag.from);
+            }
         }
         self.add_reservations(facts);
         self.add_eviction(facts);
@@ -117,7 +119,7 @@ impl Settings {
         self.flags.iter().filter(move |flag| flag.name == name)
     }
 
-    fn last(&self, flag: &str, field: &str) -> Option<(Value, String)> {
+    fn last(&self, flag: &str, field: &str) -> Option<(Value, Provenance)> {
         match self.given(flag).next_back() {
             Some(flag) => Some((flag.value.as_str().into(), flag.from.clone())),
             None => self.field(field),
@@ -125,7 +127,7 @@ impl Settings {
     }
 
     /// Zero means "the default" to the kubelet.
-    fn count(&self, flag: &str, field: &str, facts: &mut Facts) -> Option<(i64, String)> {
+    fn count(&self, flag: &str, field: &str, facts: &mut Facts) -> Option<(i64, Provenance)> {
         let (value, from) = self.last(flag, field)?;
         let Some(count) = scalar_text(&value).and_then(|text| text.parse::<i32>().ok()).filter(|count| *count >= 0)
         else {
@@ -139,7 +141,7 @@ impl Settings {
     }
 
     /// A map-valued setting. Repeats of its flag add up.
-    fn map(&self, flag: &str, separator: char, field: &str) -> Option<(BTreeMap<String, String>, String)> {
+    fn map(&self, flag: &str, separator: char, field: &str) -> Option<(BTreeMap<String, String>, Provenance)> {
         let (value, from) = self.last(flag, field)?;
         let from_file = value.entries("").map(|(key, value)| (key.clone(), scalar_text(value).unwrap_or_default()));
         let flags: Vec<_> = self.given(flag).map(|flag| without_placeholders(&flag.value)).collect();
@@ -206,7 +208,7 @@ impl Settings {
 
 fn invalid(facts: &mut Facts, what: std::fmt::Arguments<'_>) {
     let remedy = "Correct it, or if it is filled in at boot, state it under a policy's spec.node";
-    facts.push(Fact::Note(Finding::new(Code::KubeletValueInvalid, what, remedy)), "");
+    facts.push(Fact::Note(Finding::new(Code::KubeletValueInvalid, what, remedy)), &Provenance::default());
 }
 
 fn count_cpus(set: &str) -> Option<i64> {
@@ -229,8 +231,8 @@ mod tests {
 
     fn facts(flags: Value, config: Value) -> Vec<Fact> {
         let (mut settings, mut facts) = (Settings::default(), Facts::default());
-        settings.add_flags(&flags, "flags");
-        settings.add_config(&config, "file").unwrap();
+        settings.add_flags(&flags, &Provenance::field("flags"));
+        settings.add_config(&config, &Provenance::field("file")).unwrap();
         settings.add_to(&mut facts);
         facts.iter().map(|sourced| sourced.fact.clone()).collect()
     }

@@ -7,7 +7,7 @@ use super::document::{self, Lists};
 use crate::model::json::{Json, scalar_text};
 use crate::model::limits::{Budget, Exceeded};
 use crate::model::text::quoted;
-use crate::model::{Code, Fact, Facts, Finding, label, yaml};
+use crate::model::{Code, Fact, Facts, Finding, Provenance, label, yaml};
 
 const MAX_PATCHES: usize = 64;
 
@@ -34,7 +34,7 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, facts: &mut Facts
         }
     }
 
-    let from = |field: &str| format!("{path} (machine.{field})");
+    let from = |field: &str| Provenance::field(path).with_note(format_args!("(machine.{field})"));
     let machine = &config["machine"];
     for (key, value) in machine.entries("nodeLabels") {
         // Talos sets these with the kubelet's credentials, which the API server does not let set the others.
@@ -43,7 +43,7 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, facts: &mut Facts
             let what =
                 format!("The label {} in {} is left out: a worker may not set it", quoted(key), from("nodeLabels"));
             let remedy = "Move it to the group's spec.template.metadata.labels";
-            facts.push(Fact::Note(Finding::new(Code::LabelSkipped, what, remedy)), "");
+            facts.push(Fact::Note(Finding::new(Code::LabelSkipped, what, remedy)), &Provenance::default());
         } else {
             facts.label(key, &scalar_text(value).unwrap_or_default(), &from("nodeLabels"));
         }

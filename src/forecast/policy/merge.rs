@@ -14,7 +14,7 @@ use super::timetable::Timetable;
 use crate::api::{AutoscalerOptions, Bounds, Enforce, Mode, PolicySpec, Publish, Quantity, Setting};
 use crate::model::annotation::{Annotations, Key};
 use crate::model::text::joined;
-use crate::model::{Code, Fact, Facts, Finding, resource};
+use crate::model::{Code, Fact, Facts, Finding, Provenance, resource};
 
 pub struct EffectivePolicy {
     /// Strongest first.
@@ -235,7 +235,7 @@ impl Merge<'_> {
 fn facts(policies: &[Arc<Policy>]) -> Facts {
     let mut facts = Facts::default();
     for policy in policies {
-        let (node, from) = (&policy.spec.node, policy.title());
+        let (node, from) = (&policy.spec.node, Provenance::named(policy.title()));
         node.capacity.iter().for_each(|(name, amount)| facts.capacity(name, *amount, &from));
         for (name, amount) in &node.reserved {
             facts.push(Fact::Reserved(name.clone(), (*amount).into()), &from);

@@ -9,7 +9,7 @@ use super::profiles::FILES;
 use crate::api::{CatalogSpec, Quantity};
 use crate::model::json::{self, Json};
 use crate::model::text::quoted;
-use crate::model::{Code, Fact, Facts, Finding, GroupKind, Problem, Reason, label, resource};
+use crate::model::{Code, Fact, Facts, Finding, GroupKind, Problem, Provenance, Reason, label, resource};
 
 /// A user's catalog.
 #[derive(Debug, PartialEq)]
@@ -132,7 +132,7 @@ impl Catalogs {
             if let Some(problem) = unknown_resource(name, entry) {
                 return Err(broken(&problem));
             }
-            let from = format!("{name} in {title}");
+            let from = Provenance::named(format!("{name} in {title}"));
             entry.capacity.iter().for_each(|(resource, amount)| facts.capacity(resource, *amount, &from));
             if let Some(architecture) = &entry.architecture {
                 facts.label(label::ARCH, &label::architecture(architecture), &from);
@@ -149,7 +149,7 @@ impl Catalogs {
         }
 
         let Some((catalog, row)) = built_in.zip(row) else { return Ok(None) };
-        row.add_to(&mut facts, &format!("{} in the built-in {} catalog", row.name, catalog.name));
+        row.add_to(&mut facts, &Provenance::named(format!("{} in the built-in {} catalog", row.name, catalog.name)));
         let Row { eks_pod_limit, memory_overhead_mib, .. } = *row;
         Ok(Some(CatalogEntry {
             name: row.name.to_string(),
@@ -177,7 +177,7 @@ impl BuiltIn {
 }
 
 impl Row {
-    fn add_to(&self, facts: &mut Facts, from: &str) {
+    fn add_to(&self, facts: &mut Facts, from: &Provenance) {
         facts.capacity(resource::CPU, Quantity::units(self.vcpu.into()), from);
         facts.capacity(resource::MEMORY, Quantity::mebibytes(self.memory_mib), from);
         facts.label(label::ARCH, &self.arch, from);

@@ -10,8 +10,8 @@ use crate::forecast::cel::{Bindings, Expression};
 use crate::forecast::kubelet::{self, Settings};
 use crate::model::json::{self, Json};
 use crate::model::limits::{Budget, Exceeded};
-use crate::model::text::{clipped, joined};
-use crate::model::{Fact, Facts, GroupKind, Problem, Reason, Template, device_name, label, resource};
+use crate::model::text::clipped;
+use crate::model::{Fact, Facts, GroupKind, Problem, Provenance, Reason, Template, device_name, label, resource};
 
 const MAX_NAMES: usize = 64;
 
@@ -31,7 +31,7 @@ pub struct Profile {
 struct Yield<'a> {
     field: &'static str,
     value: &'a Value,
-    from: String,
+    from: Provenance,
 }
 
 impl Profile {
@@ -170,10 +170,10 @@ impl Profile {
             ));
         }
         if self.spec.failure_domain_is_zone {
-            derived.push(Fact::ZonePrefix(String::new()), "");
+            derived.push(Fact::ZonePrefix(String::new()), &Provenance::default());
         }
         if let Some(advice) = &self.spec.when_unsized {
-            derived.push(Fact::WhenUnsized(advice.clone()), "");
+            derived.push(Fact::WhenUnsized(advice.clone()), &Provenance::default());
         }
         (template.corrections, template.derived) = (corrections.compact(), derived.compact());
         Ok(())
@@ -227,8 +227,10 @@ impl Yield<'_> {
                 facts.push(Fact::OnlyFailureDomain(domains.pop().filter(|_| domains.is_empty())), from);
             }
             "zonePrefix" => facts.push(Fact::ZonePrefix(clipped(text()?, 63)), from),
-            "defaults" => self.texts()?.into_iter().for_each(|name| facts.push(Fact::Defaults(name), "")),
-            "usesBootstrapData" if !flag()? => facts.push(Fact::IgnoresBootstrapData, ""),
+            "defaults" => {
+                self.texts()?.into_iter().for_each(|name| facts.push(Fact::Defaults(name), &Provenance::default()))
+            }
+            "usesBootstrapData" if !flag()? => facts.push(Fact::IgnoresBootstrapData, &Provenance::default()),
             "caveat" => facts.incomplete(text()?),
             _ => {}
         }
@@ -279,13 +281,13 @@ fn scope(
 }
 
 /// The fields of this object that the expression reads.
-fn origin(expression: &Expression, kind: &GroupKind, object: &Value) -> String {
+fn origin(expression: &Expression, kind: &GroupKind, object: &Value) -> Provenance {
     let paths = expression.reads.iter().filter(|path| *path != "known").map(|path| match path.strip_prefix("spec") {
         Some(rest) => format!("{}{rest}", kind.spec_path()),
         None => path.trim_start_matches("object").trim_start_matches('.').to_owned(),
     });
-    let present = joined(paths.filter(|path| !path.is_empty() && object.has(path)), ", ");
-    if present.is_empty() { "the provider's default".into() } else { clipped(&present, 300) }
+    let present: Vec<_> = paths.filter(|path| !path.is_empty() && object.has(path)).collect();
+    if present.is_empty() { Provenance::named("the provider's default") } else { Provenance::fields(present) }
 }
 
 impl PartialEq for Profile {

@@ -10,7 +10,7 @@ use crate::api::VersionReason;
 use crate::cluster::index::{Entry, Index, Record, WatchedKind};
 use crate::model::resolve::{ApiResource, ServedKinds};
 use crate::model::text::{clipped, joined, plain};
-use crate::model::{Code, Fact, Finding, GroupKind, ReplicasSource, label};
+use crate::model::{Code, Fact, Finding, GroupKind, Provenance, ReplicasSource, label};
 
 /// How a cluster's objects of each Kind were read.
 pub type ReadVersions = BTreeMap<GroupKind, Arc<ApiResource>>;
@@ -100,7 +100,7 @@ fn add_expansion(record: &mut Record, Generated { problem, caveats, edits }: &Ge
     match record {
         Record::Group(group) if problem.is_some() => Arc::make_mut(group).defect = problem.clone().map(Box::new),
         Record::Template(template) => {
-            let patches = |source: &str| {
+            let patches = |source: &Provenance| {
                 let causes: BTreeSet<_> = edits.iter().filter(|edit| edit.gave(source)).map(|edit| &edit.by).collect();
                 (!causes.is_empty()).then(|| joined(causes, "; "))
             };
@@ -113,7 +113,9 @@ fn add_expansion(record: &mut Record, Generated { problem, caveats, edits }: &Ge
             }
             for caveat in caveats {
                 let remedy = "Check the group once Cluster API has made it";
-                template.derived.push(Fact::Note(Finding::new(Code::ForecastIncomplete, caveat, remedy)), "");
+                template
+                    .derived
+                    .push(Fact::Note(Finding::new(Code::ForecastIncomplete, caveat, remedy)), &Provenance::default());
             }
         }
         _ => {}

@@ -7,7 +7,7 @@ use super::variables::Variables;
 use crate::model::json::Json;
 use crate::model::limits::Budget;
 use crate::model::text::{joined, quoted};
-use crate::model::yaml;
+use crate::model::{Provenance, yaml};
 use crate::snapshot::gotemplate::{Data, GoTemplate, RenderFailure};
 
 /// All that the server and kubeadm's own webhooks may add to its v1beta1 templates.
@@ -47,14 +47,8 @@ pub struct Edit {
 }
 
 impl Edit {
-    /// Whether it gave a value whose source reads `FIELD, FIELD` or `FIELD --FLAG`.
-    pub fn gave(&self, source: &str) -> bool {
-        let (fields, flag) = source.split_once(" --").unwrap_or((source, ""));
-        let holds = |outer: &str, inner: &str| {
-            inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
-        };
-        fields.split([',', ' ']).any(|field| holds(field, &self.field) || holds(&self.field, field))
-            && (self.field.contains(flag) || self.value.contains(flag))
+    pub fn gave(&self, source: &Provenance) -> bool {
+        source.is_set_by(&self.field, &self.value)
     }
 }
 
