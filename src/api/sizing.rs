@@ -53,6 +53,9 @@ pub struct SizingStatus {
     /// While learning is on: the templates that a node must have been made from to be learned from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub learning: Option<TemplateRevisions>,
+    /// True while a policy asks for learning and the controller runs without --learn-from-nodes. What was learned is kept, but not used.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub learning_suspended: Option<bool>,
     /// A digest of the forecast's annotations when the group last had replicas.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_node_shape: Option<String>,

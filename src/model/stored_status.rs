@@ -67,6 +67,7 @@ pub struct StoredLearning {
     pub revisions: Option<TemplateRevisions>,
     pub learned: Option<LearnedNode>,
     pub failure: Option<Finding>,
+    pub is_suspended: bool,
 }
 
 impl StoredStatus {
@@ -108,10 +109,11 @@ impl StoredStatus {
                 .time("contestedWriteTime")
                 .map(|last_write| HeldWrite { wish: status.text("contestedWriteDigest").into(), last_write }.into()),
             retry: object.at("metadata.annotations")[RETRY_ANNOTATION].as_str().map(|text| json::digest(text).into()),
-            learning: (status.has("learning") || status.has("learned")).then(|| {
+            learning: (status.has("learning") || status.has("learned") || status.has("learningSuspended")).then(|| {
                 Box::new(StoredLearning {
                     revisions: TemplateRevisions::deserialize(&status["learning"]).ok(),
                     learned: LearnedNode::deserialize(&status["learned"]).ok(),
+                    is_suspended: status["learningSuspended"] == true,
                     failure: findings().find(|finding| finding.code.is_from_reading_nodes()),
                 })
             }),

@@ -92,9 +92,11 @@ pub fn state(
     if !policy.learn && !is_unsure {
         return LearningState::default();
     }
-    let was_disabled = inputs.previous.as_ref().is_some_and(|report| report.findings.contains(&Code::LearningDisabled));
-    let is_disabled =
-        matches!((&inputs.reading, was_disabled), (NodeReading::Disabled, _) | (NodeReading::AsReported, true));
+    let is_disabled = match inputs.reading {
+        NodeReading::Disabled => true,
+        NodeReading::AsReported => kept.is_some_and(|kept| kept.is_suspended),
+        NodeReading::Stored | NodeReading::Read(_) => false,
+    };
     let read = match &inputs.reading {
         _ if is_disabled && policy.learn => {
             let what = "A policy sets learnFromNodes, but the controller runs without --learn-from-nodes";

@@ -50,6 +50,7 @@ impl Assessment {
             findings: self.reported_findings(),
             learned: self.learning.learned.clone(),
             learning: self.learning.revisions.clone(),
+            learning_suspended: self.learning.is_suspended.then_some(true),
             last_node_shape: self.last_node_shape.clone(),
             contested_write_time: self.held.as_ref().map(|held| whole_seconds(held.last_write)),
             contested_write_digest: self.held.as_ref().map(|held| held.wish.clone()),

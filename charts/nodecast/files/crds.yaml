@@ -1094,6 +1094,11 @@ spec:
                 required:
                 - templates
                 type: object
+              learningSuspended:
+                description: >-
+                  True while a policy asks for learning and the controller runs without
+                  --learn-from-nodes. What was learned is kept, but not used.
+                type: boolean
               node:
                 description: The node that the group would make.
                 nullable: true
