@@ -1,3 +1,22 @@
-fn main() -> std::process::ExitCode {
-    nodecast::main(std::env::args_os())
+use std::env;
+use std::os::unix::process::CommandExt;
+use std::process::{Command, ExitCode};
+
+fn main() -> ExitCode {
+    restart_without_empty_proxy_entries();
+    nodecast::main(env::args_os())
+}
+
+/// Go passes over an empty entry in `NO_PROXY`. kube refuses it, and reads it from the environment, which a process
+/// cannot safely change for itself.
+fn restart_without_empty_proxy_entries() {
+    for name in ["NO_PROXY", "no_proxy"] {
+        let given = env::var(name).unwrap_or_default();
+        let cleaned = given.split(',').filter(|entry| !entry.trim().is_empty()).collect::<Vec<_>>().join(",");
+        if cleaned != given
+            && let Ok(program) = env::current_exe()
+        {
+            drop(Command::new(program).args(env::args_os().skip(1)).env(name, cleaned).exec());
+        }
+    }
 }

@@ -9,6 +9,7 @@ mod support;
 mod admission;
 mod chart;
 mod commands;
+mod connecting;
 mod faults;
 mod forecasts;
 mod harm;

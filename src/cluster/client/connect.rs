@@ -1,8 +1,10 @@
 //! Finding the cluster, as kubectl does.
 
+use std::net::IpAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use http::Uri;
 use kube::config::{Config, KubeConfigOptions, Kubeconfig, KubeconfigError};
 
 use super::Client;
@@ -25,17 +27,20 @@ impl Connection {
     pub async fn open(&self, deadline: Duration, flag_prefix: &str) -> Result<(Client, String), String> {
         let config = self.config(flag_prefix).await?;
         let address = config.cluster_url.to_string();
-        let client = Client::new(config, deadline, LARGEST_REPLY);
-        Ok((
-            client.map_err(|why| {
-                format!("the credentials for {address} cannot be used: {why}. Check the kubeconfig's user")
-            })?,
-            address,
-        ))
+        let plugin = config.auth_info.exec.as_ref().and_then(|exec| exec.command.clone());
+        match (Client::new(config, deadline, LARGEST_REPLY), plugin) {
+            (Ok(client), _) => Ok((client, address)),
+            (Err(why), Some(plugin)) => Err(format!(
+                "the credential plugin {plugin:?} for {address} failed: {why}. Install it, or correct the kubeconfig's user"
+            )),
+            (Err(why), None) => {
+                Err(format!("the credentials for {address} cannot be used: {why}. Check the kubeconfig's user"))
+            }
+        }
     }
 
     async fn config(&self, flag_prefix: &str) -> Result<Config, String> {
-        let kubeconfig = match self.kubeconfig.as_ref().map_or_else(Kubeconfig::read, Kubeconfig::read_from) {
+        let kubeconfig = match self.kubeconfig.as_ref().map_or_else(read_default, Kubeconfig::read_from) {
             Ok(kubeconfig) => kubeconfig,
             Err(error) => {
                 let is_unasked =
@@ -48,7 +53,8 @@ impl Connection {
         };
         let known = crate::model::text::joined(kubeconfig.contexts.iter().map(|context| &context.name), ", ");
         let options = KubeConfigOptions { context: self.context.clone(), ..KubeConfigOptions::default() };
-        Config::from_custom_kubeconfig(kubeconfig, &options).await.map_err(|error| match error {
+        let own_proxy = own_proxy(&kubeconfig, self.context.as_ref());
+        let mut config = Config::from_custom_kubeconfig(kubeconfig, &options).await.map_err(|error| match error {
             KubeconfigError::LoadContext(name) => {
                 format!("the kubeconfig has no context {name:?}. Pass {flag_prefix}context with one of: {known}")
             }
@@ -56,8 +62,50 @@ impl Connection {
                 format!("the kubeconfig has no current context. Pass {flag_prefix}context with one of: {known}")
             }
             other => unreadable(&other, flag_prefix),
-        })
+        })?;
+        add_scheme(&mut config);
+        // As in Go: the kubeconfig's proxy is always used, and the environment's never for loopback.
+        if own_proxy.is_some() || is_loopback(&config.cluster_url) {
+            config.proxy_url = own_proxy;
+        }
+        Ok(config)
     }
+}
+
+/// A file in `KUBECONFIG` that does not exist is passed over, unless none does.
+fn read_default() -> Result<Kubeconfig, KubeconfigError> {
+    let listed = std::env::var_os("KUBECONFIG").unwrap_or_default();
+    let present: Vec<_> = std::env::split_paths(&listed).filter(|path| path.exists()).collect();
+    if present.is_empty() {
+        return Kubeconfig::read();
+    }
+    present.iter().try_fold(Kubeconfig::default(), |merged, path| merged.merge(Kubeconfig::read_from(path)?))
+}
+
+fn own_proxy(kubeconfig: &Kubeconfig, context: Option<&String>) -> Option<Uri> {
+    let name = context.or(kubeconfig.current_context.as_ref())?;
+    let context = kubeconfig.contexts.iter().find(|named| named.name == *name)?.context.as_ref()?;
+    let cluster = kubeconfig.clusters.iter().find(|named| named.name == context.cluster)?.cluster.as_ref()?;
+    cluster.proxy_url.as_ref()?.parse().ok()
+}
+
+/// A bare `host:port` is https if the kubeconfig says how to trust it. Otherwise it is http, which gets no credentials.
+fn add_scheme(config: &mut Config) {
+    if config.cluster_url.scheme().is_some() {
+        return;
+    }
+    let is_tls = config.root_cert.is_some() || config.accept_invalid_certs;
+    if !is_tls {
+        config.auth_info = Default::default();
+    }
+    if let Ok(url) = format!("{}://{}", if is_tls { "https" } else { "http" }, config.cluster_url).parse() {
+        config.cluster_url = url;
+    }
+}
+
+fn is_loopback(url: &Uri) -> bool {
+    let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
 }
 
 fn unreadable(error: &KubeconfigError, flag_prefix: &str) -> String {

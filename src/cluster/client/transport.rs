@@ -37,6 +37,9 @@ pub struct Client {
 
 impl Client {
     pub fn new(mut config: kube::Config, deadline: Duration, largest_reply: usize) -> Result<Self, ApiError> {
+        if config.cluster_url.scheme().is_none() || config.cluster_url.host().is_none_or(str::is_empty) {
+            return Err(ApiError::Unreachable("the server is not a URL such as https://host:6443".into()));
+        }
         // kube panics on a token that cannot be a header. One that was saved with `echo` ends in a newline.
         if let Some(token) = &mut config.auth_info.token {
             let trimmed = token.expose_secret().trim().to_owned();
