@@ -7,9 +7,13 @@ use crate::support::controller::Controller;
 /// back to 1. `learned` was taught by a node that is gone. `acme` has a profile and a catalog of the user's.
 const VERSION_1: &str = "tests/fixtures/stored-v1.jsonl";
 
-fn restored(fixture: &str) -> (Plane, Vec<Value>) {
+fn read(fixture: &str) -> Vec<Value> {
     let lines = std::fs::read_to_string(repository(fixture)).unwrap();
-    let objects: Vec<Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+fn restored(fixture: &str) -> (Plane, Vec<Value>) {
+    let objects = read(fixture);
     let plane = Plane::start();
     plane.install([standins::management_cluster(), vec![crd(INFRASTRUCTURE, "AcmeMachineTemplate", &["v1"])]].concat());
     plane.store(objects.clone());
@@ -68,4 +72,41 @@ fn nothing_that_version_1_did_once_is_done_again_and_nothing_that_it_learned_is_
     let _controller = settled(&plane);
     plane.await_annotations(adopted, "cpu", "2");
     eventually_eq(3, || plane.get(enforced)["spec"]["replicas"].clone());
+}
+
+/// What 0.1.0 left where its guards misfired. `steady` is in order. `warmed` was frozen for
+/// being warmed four times. `tenant` kept a max of 50 under a limit of 4 by saying Observe. `restored` is a MachineSet
+/// that lost its owner, and was written to.
+const GUARDED: &str = "tests/fixtures/stored-guards.jsonl";
+
+/// `plane` has the CRDs of Cluster API and of AWS.
+pub fn converges_from_what_the_guards_left(plane: &Plane) {
+    let objects = read(GUARDED);
+    plane.apply(&namespace("team"));
+    plane.store(objects.clone());
+    let [steady, warmed, tenant] = ["steady", "warmed", "tenant"].map(|name| named(&objects, name));
+    assert_eq!([warmed, tenant].map(|group| annotations(group, "max")), ["5", "50"]);
+
+    let controller = plane.run();
+    plane.await_annotations(warmed, "min max", "0 9");
+    plane.await_verdict(warmed, "Applied", "True/UpToDate");
+    plane.await_annotations(tenant, "max", "4");
+    let restored = group("MachineSet", "restored", &aws("steady", "m5.large"));
+    eventually_eq(Value::Null, || plane.sizing(&restored));
+    controller.wait_until_idle();
+    assert_eq!(plane.get(steady)["metadata"]["annotations"], steady["metadata"]["annotations"]);
+    assert_eq!(plane.writes_to("restored"), Vec::<String>::new());
+    controller.stop();
+
+    let of_groups = || plane.writes().iter().filter(|write| !write.resource.contains("policies")).count();
+    let writes = of_groups();
+    plane.run().wait_until_idle();
+    assert_eq!(of_groups(), writes);
+}
+
+#[test]
+fn what_the_guards_left_converges_and_is_then_quiet() {
+    let plane = Plane::start();
+    plane.install(standins::management_cluster());
+    converges_from_what_the_guards_left(&plane);
 }

@@ -200,6 +200,14 @@ fn the_real_crds_accept_every_profiles_fixtures() {
     assert!(refused.is_empty(), "{refused:#?}");
 }
 
+#[test]
+#[ignore = "needs NODECAST_UPSTREAM"]
+fn what_the_guards_left_converges_on_the_real_crds() {
+    let mut upstream = Upstream::start();
+    ["core-v1.13", "aws"].into_iter().for_each(|folder| upstream.need(folder));
+    crate::stored::converges_from_what_the_guards_left(&upstream.plane);
+}
+
 /// A published file or folder, with its variables filled in.
 fn rendered(name: &str) -> String {
     let values = std::fs::read_to_string(repository("tests/fixtures/published.env")).unwrap();
