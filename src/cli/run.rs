@@ -9,8 +9,11 @@ use tracing_subscriber::prelude::*;
 
 use super::args::{LogFormat, RunArgs};
 use super::{Error, Passed};
+use crate::cluster::AllowedNetworks;
 use crate::cluster::client::Connection;
-use crate::controller::{self, AllowedNetworks, RunOptions, Scope};
+use crate::controller;
+use crate::controller::{RunOptions, Scope};
+
 use crate::model::{ObjectKey, json};
 
 const DEADLINE: Duration = Duration::from_secs(30);

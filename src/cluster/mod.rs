@@ -2,6 +2,9 @@
 
 pub mod client;
 pub mod index;
+pub mod kubeconfig_secret;
+mod networks;
 mod reader;
 
+pub use networks::{AllowedNetworks, NetworkRefusal};
 pub use reader::{Access, ReadError, Reader};

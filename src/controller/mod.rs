@@ -13,6 +13,5 @@ mod supervise;
 mod watches;
 mod writer;
 
-pub use learning::AllowedNetworks;
 pub use run::{RunOptions, run};
 pub use watches::Scope;

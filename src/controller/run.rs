@@ -11,10 +11,12 @@ use tokio_util::sync::CancellationToken;
 
 use super::http;
 use super::metrics::Metrics;
+use crate::cluster::AllowedNetworks;
 use crate::cluster::client::Client;
 use crate::controller::counters::Counters;
 use crate::controller::leader::{Leadership, hold_lease};
-use crate::controller::learning::{AllowedNetworks, Learner};
+use crate::controller::learning::Learner;
+
 use crate::controller::reconcilers::{ConfigReconciler, GroupReconciler, Lane, OrphanSweeper, Queue, dispatch};
 use crate::controller::supervise;
 use crate::controller::watches::{Fleet, Scope, watch_fleet};

@@ -10,7 +10,9 @@ use parking_lot::Mutex;
 use tokio::sync::{Notify, Semaphore};
 use tokio::time::Instant;
 
-use super::{AllowedNetworks, NodeReader};
+use super::NodeReader;
+use crate::cluster::AllowedNetworks;
+
 use crate::api::LearnedNode;
 use crate::cluster::client::Client;
 use crate::cluster::index::{Health, Role, WatchedKind};

@@ -2,9 +2,7 @@
 
 mod connection;
 mod learner;
-mod networks;
 mod node_reader;
 
 pub use learner::Learner;
-pub use networks::AllowedNetworks;
 pub use node_reader::NodeReader;

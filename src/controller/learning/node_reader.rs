@@ -6,9 +6,9 @@ use std::sync::Arc;
 use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
 
-use super::AllowedNetworks;
 use super::connection::WorkloadClient;
 use crate::api::{LearnedNode, TemplateRevisions};
+use crate::cluster::AllowedNetworks;
 use crate::cluster::client::{Api, ApiError, Client, Discovery};
 use crate::cluster::index::{Role, WatchedKind};
 use crate::controller::watches::Fleet;

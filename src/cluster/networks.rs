@@ -21,7 +21,7 @@ pub enum NetworkRefusal {
 
 impl AllowedNetworks {
     /// Puts an allowed address in place of the server's name, so that a second lookup cannot give another.
-    pub(super) async fn pin(&self, config: &mut kube::Config) -> Result<(), NetworkRefusal> {
+    pub async fn pin(&self, config: &mut kube::Config) -> Result<(), NetworkRefusal> {
         if self.0.is_empty() {
             return Ok(());
         }
