@@ -59,12 +59,9 @@ impl Autoscaler {
 
     /// Whether its flags take this taint off the node that it simulates.
     pub fn ignores_taint(&self, key: &str) -> bool {
-        self.ignored_taints().any(|ignored| ignored == key)
+        let mut named =
+            ["startup-taint", "status-taint", "ignore-taint"].into_iter().flat_map(|flag| self.flags.values(flag));
+        named.any(|ignored| ignored == key)
             || self.flags.values("startup-taint-prefix").any(|prefix| key.starts_with(prefix))
-    }
-
-    /// The keys that its flags name.
-    pub fn ignored_taints(&self) -> impl Iterator<Item = &str> {
-        ["startup-taint", "status-taint", "ignore-taint"].into_iter().flat_map(|flag| self.flags.values(flag))
     }
 }

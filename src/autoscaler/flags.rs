@@ -1,9 +1,13 @@
 //! The autoscaler's command line, as its container gives it.
 
+use std::str::FromStr;
+
 use k8s_openapi::api::core::v1::Container;
+use k8s_openapi::jiff::SignedDuration;
 
 const LONGEST_VALUE: usize = 512;
 
+#[derive(Clone, Default)]
 pub struct Flags {
     words: Vec<String>,
 }
@@ -23,7 +27,7 @@ impl Flags {
     /// Each value of the flag, whether it follows `=` or is the next word.
     pub fn values<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
         self.words.iter().enumerate().filter_map(move |(position, word)| {
-            match word.trim_start_matches('-').strip_prefix(name)? {
+            match word.strip_prefix('-')?.trim_start_matches('-').strip_prefix(name)? {
                 "" => Some(self.words.get(position + 1).map_or("", String::as_str)),
                 rest => rest.strip_prefix('='),
             }
@@ -32,6 +36,25 @@ impl Flags {
 
     pub fn has(&self, name: &str) -> bool {
         self.values(name).next().is_some()
+    }
+
+    /// The last value, if it can be read.
+    pub fn parsed<T: FromStr>(&self, name: &str) -> Option<T> {
+        self.values(name).last()?.parse().ok()
+    }
+
+    pub fn duration(&self, name: &str) -> Option<SignedDuration> {
+        go_duration(self.values(name).last()?)
+    }
+
+    /// A boolean flag takes a value only after `=`.
+    pub fn switch(&self, name: &str) -> Option<bool> {
+        self.words.iter().rev().find_map(|word| {
+            match word.strip_prefix('-')?.trim_start_matches('-').strip_prefix(name)? {
+                "" => Some(true),
+                rest => Some(["1", "t", "true"].contains(&rest.strip_prefix('=')?.to_lowercase().as_str())),
+            }
+        })
     }
 }
 
@@ -48,4 +71,27 @@ fn with_variables(argument: &str, container: &Container, namespace: &str) -> Str
         }
     }
     text
+}
+
+/// As `time.ParseDuration` reads it. The library would also take words such as `10min`.
+pub fn go_duration(text: &str) -> Option<SignedDuration> {
+    let mut units = text.split(|c: char| c.is_ascii_digit() || c == '.').filter(|unit| !unit.is_empty());
+    if text == "0" {
+        return Some(SignedDuration::ZERO);
+    }
+    units.all(|unit| ["h", "m", "s", "ms", "us", "µs", "ns"].contains(&unit)).then(|| text.parse().ok()).flatten()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn flags_are_read_as_go_reads_them() {
+        let line = "ca --on --off=False --n 1 -n=2 --wait=1h30m --bad=10min --on-top=false";
+        let flags = Flags::of(&Container { args: Some(vec![line.into()]), ..Container::default() }, "");
+        assert_eq!(["on", "off", "absent"].map(|name| flags.switch(name)), [Some(true), Some(false), None]);
+        assert_eq!(flags.parsed("n"), Some(2));
+        assert_eq!(["wait", "bad"].map(|name| flags.duration(name)), [Some(SignedDuration::from_mins(90)), None]);
+    }
 }

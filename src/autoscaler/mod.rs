@@ -11,6 +11,7 @@ mod rights;
 pub mod scale_up;
 pub mod scheduler;
 mod seen;
+mod settings;
 mod span;
 mod taints;
 
@@ -20,5 +21,6 @@ pub use hangs::{Hang, SKEW_REMEDY, TEMPLATE_RIGHTS_REMEDY};
 pub use releases::{Behaviour, version_of_image};
 pub use rights::Rbac;
 pub use seen::SeenAutoscalers;
+pub use settings::AutoscalerSettings;
 pub use span::{SPAN_REMEDY, Span};
 pub use taints::is_always_passed_over;

@@ -17,6 +17,11 @@ pub enum Behaviour {
     FollowsApiGroup,
     /// It does so at a version that serves the Kind. Before, it took the API group's preferred version.
     ResolvesPerKind,
+    /// It takes the OS and the architecture from the template's `status.nodeInfo`, and leaves them blank without one.
+    ReadsNodeInfo,
+    /// It reads `spec.template.spec.taints`.
+    ReadsMachineTaints,
+    LabelsTemplateNodes,
 }
 
 impl Behaviour {
@@ -25,11 +30,15 @@ impl Behaviour {
         match self {
             Self::FollowsApiGroup => &[(30, 6), (31, 4), (32, 3), (33, 1)],
             Self::ResolvesPerKind => &[(35, 1)],
+            Self::ReadsNodeInfo => &[(35, 0)],
+            Self::ReadsMachineTaints | Self::LabelsTemplateNodes => &[(36, 0)],
         }
     }
 }
 
 impl AutoscalerRelease {
+    pub const NEWEST: Self = Self { minor: 36, patch: 1 };
+
     pub fn of_image(image: &str) -> Option<Self> {
         version_of_image(image).map(|version| Self { minor: version.minor, patch: version.patch })
     }

@@ -1,7 +1,7 @@
 //! `nodecast explain`: one group, with the source of each value and the remedy for each problem.
 
 use super::why::{Answer, GroupView};
-use crate::autoscaler::scale_up::PendingPod;
+use crate::autoscaler::scale_up::{PendingPod, TemplateNodes};
 use crate::autoscaler::scheduler::Workload;
 use crate::model::annotation::Annotations;
 use crate::model::text::joined;
@@ -14,6 +14,8 @@ pub struct Explanation {
     pub assessment: Assessment,
     /// What a ClusterClass's patches did, in their order, each with its template's Kind.
     pub edits: Vec<(GroupKind, Edit)>,
+    settings: crate::autoscaler::AutoscalerSettings,
+    now: k8s_openapi::jiff::Timestamp,
     asked: Option<(Workload, [GroupView; 1])>,
 }
 
@@ -30,11 +32,12 @@ impl Explanation {
             .edits(&inputs)
             .flat_map(|(kind, edits)| edits.iter().map(|edit| (kind.clone(), edit.clone())))
             .collect();
+        let settings = snapshot.settings(&inputs.cluster_key());
         let asked = workload.map(|workload| {
-            let group = GroupView::new(snapshot, &inputs, &workload, &[]);
+            let group = GroupView::new(snapshot, &inputs, &TemplateNodes { settings: &settings, workload: &workload });
             (workload, [group])
         });
-        Ok(Self { assessment: snapshot.assess(&inputs), inputs, edits, asked })
+        Ok(Self { assessment: snapshot.assess(&inputs), inputs, edits, asked, settings, now: snapshot.now })
     }
 
     /// What nodecast wrote earlier, and leaves as it is.
@@ -53,7 +56,11 @@ impl Explanation {
 
     pub fn answers(&self) -> Vec<Answer<'_>> {
         let Some((workload, groups)) = &self.asked else { return Vec::new() };
-        workload.pending.iter().map(|pod| Answer::new(&PendingPod::new(pod, workload), groups, false)).collect()
+        workload
+            .pending
+            .iter()
+            .map(|pod| Answer::new(&PendingPod::new(pod, workload, &self.settings, self.now), groups, false))
+            .collect()
     }
 
     pub fn passes(&self) -> bool {

@@ -15,6 +15,7 @@ use super::managed::{self, ManagedRecord, RecordFault, RecordedState};
 use super::{
     ConditionStatus, Fact, Facts, GroupKind, NodeGroupKind, Problem, Provenance, Reason, identity, label, spelling,
 };
+use crate::api::Taint;
 use crate::model::text::{self, quoted};
 
 const TAINTS: &str = "spec.template.spec.taints";
@@ -255,6 +256,16 @@ impl Group {
     /// Its Cluster's name, if a label can hold that.
     pub fn cluster_label(&self) -> Option<&str> {
         Some(&*self.cluster_name).filter(|name| !name.is_empty() && label::is_value(name))
+    }
+
+    /// Those of `spec.template.spec.taints`, whatever their propagation.
+    pub fn machine_taints(&self) -> impl Iterator<Item = &Taint> {
+        self.facts.iter().filter(|sourced| sourced.from.is_set_by(TAINTS, "")).filter_map(|sourced| {
+            match &sourced.fact {
+                Fact::Taint(taint) | Fact::InitialTaint(taint) => Some(taint),
+                _ => None,
+            }
+        })
     }
 
     pub fn references(&self) -> impl Iterator<Item = &Reference> {

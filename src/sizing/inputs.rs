@@ -10,8 +10,8 @@ use crate::forecast::profile::{Catalogs, Profiles};
 use crate::model::annotation::Annotations;
 use crate::model::resolve::ApiResource;
 use crate::model::{
-    Cluster, Finding, Group, GroupKey, GroupKind, HeldWrite, Lookup, Machine, Problem, Published, Reason, StoredStatus,
-    Template, resource,
+    Cluster, Finding, Group, GroupKey, GroupKind, HeldWrite, Lookup, Machine, ObjectKey, Problem, Published, Reason,
+    StoredStatus, Template, resource,
 };
 
 /// One group and what bears on it, at one moment.
@@ -105,6 +105,10 @@ pub enum Pin<'a> {
 impl Inputs {
     pub fn subject(&self) -> Subject<'_> {
         Subject { key: &self.key.object, group: &self.group, cluster: self.cluster.as_deref() }
+    }
+
+    pub fn cluster_key(&self) -> ObjectKey {
+        self.key.object.beside(self.group.cluster_name.clone())
     }
 
     pub fn pinned_by(&self) -> Option<Pin<'_>> {

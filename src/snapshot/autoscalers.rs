@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::files::Objects;
 use super::{InputError, Snapshot};
-use crate::autoscaler::{AnnotatedGroup, Autoscaler, Blocker, Management, Rbac, SeenAutoscalers};
+use crate::autoscaler::{AnnotatedGroup, Autoscaler, AutoscalerSettings, Blocker, Management, Rbac, SeenAutoscalers};
 use crate::cluster::index::{Index, Role, WatchedKind};
 use crate::model::annotation::Annotations;
 use crate::model::{GroupKind, ObjectKey};
@@ -23,6 +23,14 @@ impl Snapshot {
             self.keep(&GroupKind::new(RBAC, kind), "").await?;
         }
         Ok(())
+    }
+
+    /// Of the autoscaler that takes this Cluster's groups.
+    pub fn settings(&self, cluster: &ObjectKey) -> AutoscalerSettings {
+        let own: Vec<_> = self.groups_of(cluster).collect();
+        let takes_any =
+            |it: &&Arc<Autoscaler>| own.iter().any(|inputs| it.discovery.may_take(&inputs.key.object, &inputs.group));
+        AutoscalerSettings::of(self.autoscalers.serving(cluster).find(takes_any))
     }
 
     /// What stops this Cluster's autoscaler.

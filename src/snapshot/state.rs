@@ -61,6 +61,14 @@ impl Snapshot {
         keys.into_iter().filter_map(|key| self.inputs(&key))
     }
 
+    pub fn groups_of<'a>(&'a self, cluster: &'a ObjectKey) -> impl Iterator<Item = Inputs> {
+        let is_own = |key: &GroupKey| {
+            key.object.namespace == cluster.namespace
+                && self.index.group(key).is_some_and(|it| it.cluster_name == cluster.name)
+        };
+        self.index.groups().filter(is_own).filter_map(|key| self.inputs(&key))
+    }
+
     pub fn covers(&self, namespace: &str) -> bool {
         self.namespace.is_empty() || self.namespace == namespace
     }

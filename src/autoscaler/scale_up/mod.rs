@@ -1,6 +1,7 @@
 //! Which groups the autoscaler would grow for a pod, and what is in the way in the others.
 
 mod candidate;
+mod ignored;
 mod obstacle;
 mod pending;
 mod template_node;
@@ -8,4 +9,4 @@ mod template_node;
 pub use candidate::Candidate;
 pub use obstacle::{Obstacle, ObstacleKind};
 pub use pending::PendingPod;
-pub use template_node::template_node;
+pub use template_node::{Description, TemplateNodes};

@@ -14,6 +14,8 @@ pub enum ObstacleKind {
     Priority,
     DaemonSet,
     Preemption,
+    Delay,
+    Scheduler,
     // Of the group.
     Bounds,
     Size,

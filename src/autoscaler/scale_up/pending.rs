@@ -1,10 +1,11 @@
 //! A pod that waits for a node.
 
-use super::{Candidate, Obstacle, ObstacleKind};
-use crate::autoscaler::scheduler::{Coverage, Pod, Question, VolumeFault, Workload, WorkloadKind};
+use k8s_openapi::jiff::Timestamp;
 
-/// The default of the autoscaler's `--expendable-pods-priority-cutoff`.
-const LOWEST_PRIORITY: i32 = -10;
+use super::ignored::why_ignored;
+use super::{Candidate, Obstacle, ObstacleKind};
+use crate::autoscaler::AutoscalerSettings;
+use crate::autoscaler::scheduler::{Coverage, Pod, Question, VolumeFault, Workload, WorkloadKind};
 
 pub struct PendingPod<'a> {
     pub question: Question<'a>,
@@ -15,9 +16,9 @@ pub struct PendingPod<'a> {
 }
 
 impl<'a> PendingPod<'a> {
-    pub fn new(pod: &'a Pod, workload: &'a Workload) -> Self {
+    pub fn new(pod: &'a Pod, workload: &'a Workload, settings: &AutoscalerSettings, now: Timestamp) -> Self {
         let question = Question::new(pod, workload);
-        let mut obstacles = why_ignored(pod);
+        let mut obstacles = why_ignored(pod, settings, now);
         obstacles.extend(question.volume_faults().map(|(claim, fault)| volume_obstacle(claim, fault)));
         let not_considered = [not_considered(pod, workload), question.not_considered()].concat();
         Self { question, not_considered, obstacles }
@@ -31,35 +32,6 @@ impl<'a> PendingPod<'a> {
         }
         obstacles
     }
-}
-
-fn why_ignored(pod: &Pod) -> Vec<Obstacle> {
-    let mut obstacles = Vec::new();
-    let mut add = |kind, what: &str, change: &str| obstacles.push(Obstacle::new(kind, what, change));
-    if pod.node_name.is_some() {
-        add(ObstacleKind::NodeName, "it is bound to a node, so it is never pending", "remove nodeName");
-    }
-    if !pod.gates.is_empty() {
-        add(ObstacleKind::SchedulingGates, "a gated pod is not yet pending", "remove its gates");
-    }
-    if pod.priority.is_some_and(|priority| priority < LOWEST_PRIORITY) {
-        add(ObstacleKind::Priority, "the autoscaler ignores a priority below -10", "raise it");
-    }
-    if pod.is_daemon_set() {
-        add(
-            ObstacleKind::DaemonSet,
-            "a DaemonSet's pods follow nodes, and never cause one",
-            "ask about another pod beside it",
-        );
-    }
-    if pod.nominated_node.is_some() {
-        add(
-            ObstacleKind::Preemption,
-            "it waits for other pods to be evicted, so the autoscaler ignores it",
-            "wait for them",
-        );
-    }
-    obstacles
 }
 
 fn volume_obstacle(claim: &str, fault: VolumeFault<'_>) -> Obstacle {

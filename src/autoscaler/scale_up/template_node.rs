@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use crate::autoscaler::annotations::SimulatedNode;
-use crate::autoscaler::is_always_passed_over;
-use crate::autoscaler::scheduler::{Node, NodeInfo, Pod, Workload};
-use crate::model::label;
+use crate::autoscaler::scheduler::{ANNOTATION_PREFIX, Node, NodeInfo, Pod, Workload};
+use crate::autoscaler::{AutoscalerSettings, Behaviour};
+use crate::model::annotation::Annotations;
+use crate::model::{Group, Published, label};
 
 const DEPRECATED_LABELS: [(&str, &str); 3] = [
     (label::INSTANCE_TYPE, "beta.kubernetes.io/instance-type"),
@@ -13,34 +14,68 @@ const DEPRECATED_LABELS: [(&str, &str); 3] = [
     (label::REGION, "failure-domain.beta.kubernetes.io/region"),
 ];
 
-/// `ignored_taints` are those that the autoscaler's flags name.
-pub fn template_node(
-    described: SimulatedNode,
-    has_template: bool,
-    workload: &Workload,
-    ignored_taints: &[String],
-) -> NodeInfo {
-    let SimulatedNode { resources, mut labels, mut taints } = described;
-    taints.retain(|taint| !is_always_passed_over(&taint.key) && !ignored_taints.contains(&taint.key));
-    // A template without status.nodeInfo blanks the autoscaler's own defaults.
-    for (key, default) in [(label::OS, "linux"), (label::ARCH, "amd64")] {
-        labels.entry(key.into()).or_insert_with(|| if has_template { "" } else { default }.into());
-    }
-    let name = "(a new name)".to_owned();
-    labels.insert(label::HOSTNAME.into(), name.clone());
-    for (stable, deprecated) in DEPRECATED_LABELS {
-        if let Some(value) = labels.get(stable) {
-            labels.insert(deprecated.to_owned(), value.clone());
+pub struct TemplateNodes<'a> {
+    pub settings: &'a AutoscalerSettings,
+    pub workload: &'a Workload,
+}
+
+/// What the autoscaler reads of a group that has no node to copy.
+pub struct Description<'a> {
+    pub group: &'a Group,
+    pub annotations: &'a Annotations,
+    pub published: Option<&'a Published>,
+    pub has_template: bool,
+}
+
+impl TemplateNodes<'_> {
+    pub fn described(&self, described: &Description<'_>) -> NodeInfo {
+        let reads_node_info = self.settings.has(Behaviour::ReadsNodeInfo);
+        let SimulatedNode { resources, mut labels, mut taints } =
+            SimulatedNode::of(described.published, described.annotations);
+        if !reads_node_info {
+            labels = SimulatedNode::of(None, described.annotations).labels;
         }
+        for (key, default) in [(label::OS, "linux"), (label::ARCH, "amd64")] {
+            labels
+                .entry(key.into())
+                .or_insert_with(|| if described.has_template && reads_node_info { "" } else { default }.into());
+        }
+        for (stable, deprecated) in DEPRECATED_LABELS {
+            if let Some(value) = labels.get(stable) {
+                labels.insert(deprecated.to_owned(), value.clone());
+            }
+        }
+        for taint in described.group.machine_taints().filter(|_| self.settings.has(Behaviour::ReadsMachineTaints)) {
+            if !taints.iter().any(|annotated| (&annotated.key, annotated.effect) == (&taint.key, taint.effect)) {
+                taints.push(taint.clone());
+            }
+        }
+
+        let mut info = self.sanitized(Node { labels, taints, allocatable: resources, ..Node::default() });
+        info.add(Pod::kube_proxy().into());
+        self.add_daemon_sets(&mut info, |_| true);
+        info
     }
 
-    let mut info = NodeInfo::new(Rc::new(Node { name, labels, taints, allocatable: resources }));
-    info.add(Pod::kube_proxy().into());
-    for daemon in &workload.daemon_sets {
-        // Even if it does not fit.
-        if daemon.node_name.is_none() && info.node.is_selected_by(daemon) && info.node.is_tolerated_by(daemon) {
-            info.add(daemon.clone());
+    fn sanitized(&self, mut node: Node) -> NodeInfo {
+        node.name = "(a new name)".to_owned();
+        node.labels.insert(label::HOSTNAME.into(), node.name.clone());
+        if self.settings.has(Behaviour::LabelsTemplateNodes) {
+            node.labels.insert(format!("{ANNOTATION_PREFIX}template-node"), "true".into());
+        }
+        node.taints.retain(|taint| !self.settings.passes_over_taint(&taint.key));
+        NodeInfo::new(Rc::new(node))
+    }
+
+    /// Each that selects and tolerates the node, even if it does not fit.
+    fn add_daemon_sets(&self, info: &mut NodeInfo, is_wanted: impl Fn(&Pod) -> bool) {
+        for daemon in self.workload.daemon_sets.iter().filter(|daemon| daemon.node_name.is_none() && is_wanted(daemon))
+        {
+            if info.node.is_selected_by(daemon)
+                && info.node.is_tolerated_by(daemon, self.workload.compares_taint_values)
+            {
+                info.add(daemon.clone());
+            }
         }
     }
-    info
 }

@@ -36,6 +36,7 @@ pub enum Misfit<'a> {
 /// One pod, with what can be worked out before any node is looked at.
 pub struct Question<'a> {
     pub pod: &'a Pod,
+    workload: &'a Workload,
     /// By the claim's name.
     volumes: Vec<(&'a str, Need<'a>)>,
 }
@@ -44,7 +45,7 @@ impl<'a> Question<'a> {
     pub fn new(pod: &'a Pod, workload: &'a Workload) -> Self {
         let volumes =
             pod.volume_claims.iter().map(|claim| (claim.name.as_str(), Need::of(claim, &pod.namespace, workload)));
-        Self { pod, volumes: volumes.collect() }
+        Self { pod, workload, volumes: volumes.collect() }
     }
 
     /// The claims that keep the pod off every node.
@@ -71,7 +72,12 @@ impl<'a> Question<'a> {
         if let Some(affinity) = &pod.node_affinity {
             misfits.extend(unmet_terms(affinity, node).into_iter().map(Misfit::NodeAffinity));
         }
-        misfits.extend(node.taints.iter().filter(|taint| pod.is_kept_off_by(taint)).map(Misfit::Taint));
+        misfits.extend(
+            node.taints
+                .iter()
+                .filter(|taint| pod.is_kept_off_by(taint, self.workload.compares_taint_values))
+                .map(Misfit::Taint),
+        );
         for (name, wanted) in pod.requests.iter().filter(|(name, wanted)| **wanted > info.free(name)) {
             misfits.push(Misfit::Resource { name, wanted: *wanted });
         }

@@ -12,6 +12,6 @@ mod workload;
 pub use filters::{Misfit, Question};
 pub use node::{Node, NodeInfo};
 pub use node_selector::Unmet;
-pub use pod::Pod;
+pub use pod::{ANNOTATION_PREFIX, Pod};
 pub use volumes::VolumeFault;
 pub use workload::{Coverage, Workload, WorkloadKind};

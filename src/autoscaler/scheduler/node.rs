@@ -30,8 +30,8 @@ impl Node {
             && pod.node_affinity.as_ref().is_none_or(|affinity| unmet_terms(affinity, self).is_empty())
     }
 
-    pub fn is_tolerated_by(&self, pod: &Pod) -> bool {
-        !self.taints.iter().any(|taint| pod.is_kept_off_by(taint))
+    pub fn is_tolerated_by(&self, pod: &Pod, compares: bool) -> bool {
+        !self.taints.iter().any(|taint| pod.is_kept_off_by(taint, compares))
     }
 }
 

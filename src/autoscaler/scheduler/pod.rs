@@ -5,10 +5,13 @@ use k8s_openapi::api::core::v1::{
     TopologySpreadConstraint, Volume,
 };
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+use k8s_openapi::jiff::Timestamp;
 
 use super::requests::{self, Requests};
 use crate::api::{Effect, Taint};
-use crate::model::selector::Labels;
+use crate::model::selector::{Labels, Relation};
+
+pub const ANNOTATION_PREFIX: &str = "cluster-autoscaler.kubernetes.io/";
 
 #[derive(Clone, Default)]
 pub struct Pod {
@@ -38,6 +41,11 @@ pub struct Pod {
     pub nominated_node: Option<String>,
     /// Whether admission has been at it.
     pub is_stored: bool,
+    pub created: Option<Timestamp>,
+    /// Only the autoscaler's, without their prefix.
+    pub annotations: Labels,
+    /// Its Kind and name.
+    pub controller: Option<(String, String)>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -98,6 +106,8 @@ impl Pod {
         let affinity = spec.affinity.unwrap_or_default();
         let mut spreads = spec.topology_spread_constraints.unwrap_or_default();
         spreads.retain(|spread| spread.when_unsatisfiable != "ScheduleAnyway");
+        let annotations = metadata.annotations.into_iter().flatten();
+        let controller = metadata.owner_references.into_iter().flatten().find(|owner| owner.controller == Some(true));
         let given = |text: Option<String>| text.filter(|text| !text.is_empty());
         Ok(Self {
             kind: kind.into(),
@@ -127,6 +137,11 @@ impl Pod {
             scheduler: given(spec.scheduler_name).filter(|name| name != "default-scheduler"),
             nominated_node: None,
             is_stored: kind == "Pod" && metadata.uid.is_some(),
+            created: metadata.creation_timestamp.map(|time| time.0),
+            annotations: annotations
+                .filter_map(|(key, value)| Some((key.strip_prefix(ANNOTATION_PREFIX)?.to_owned(), value)))
+                .collect(),
+            controller: controller.map(|owner| (owner.kind, owner.name)),
             name,
         })
     }
@@ -155,21 +170,37 @@ impl Pod {
         self.kind == "DaemonSet"
     }
 
+    pub fn annotation(&self, name: &str) -> Option<&str> {
+        self.annotations.get(name).map(String::as_str)
+    }
+
+    /// Whether the autoscaler takes it for a pod that follows nodes.
+    pub fn is_daemon(&self) -> bool {
+        self.is_daemon_set()
+            || self.controller.as_ref().is_some_and(|(kind, _)| kind == "DaemonSet")
+            || self.annotation("daemonset-pod") == Some("true")
+    }
+
     pub fn title(&self) -> String {
         if self.is_daemon_set() { format!("DaemonSet {}", self.name) } else { self.name.clone() }
     }
 
-    pub fn is_kept_off_by(&self, taint: &Taint) -> bool {
+    /// `compares` is whether `Gt` and `Lt` are switched on.
+    pub fn is_kept_off_by(&self, taint: &Taint, compares: bool) -> bool {
         taint.effect != Effect::PreferNoSchedule
-            && !self.tolerations.iter().any(|toleration| tolerates(toleration, taint))
+            && !self.tolerations.iter().any(|toleration| tolerates(toleration, taint, compares))
     }
 }
 
-fn tolerates(toleration: &Toleration, taint: &Taint) -> bool {
+fn tolerates(toleration: &Toleration, taint: &Taint, compares: bool) -> bool {
     let [key, effect, operator, value] = [&toleration.key, &toleration.effect, &toleration.operator, &toleration.value]
         .map(|text| text.as_deref().unwrap_or_default());
-    let is_any_value = operator == "Exists";
-    (key == taint.key || key.is_empty() && is_any_value)
+    let accepts_value = match operator.parse() {
+        Ok(Relation::Exists) => true,
+        Ok(order @ (Relation::Gt | Relation::Lt)) => compares && order.holds(Some(&taint.value), &[value.to_owned()]),
+        _ => value == taint.value,
+    };
+    (key == taint.key || key.is_empty() && operator == "Exists")
         && (effect.is_empty() || effect.parse() == Ok(taint.effect))
-        && (is_any_value || value == taint.value)
+        && accepts_value
 }

@@ -56,6 +56,8 @@ pub struct Workload {
     pub volume_claims: BTreeMap<ObjectKey, PersistentVolumeClaim>,
     pub volumes: BTreeMap<String, PersistentVolume>,
     pub storage_classes: BTreeMap<String, StorageClass>,
+    /// Whether `Gt` and `Lt` tolerate anything.
+    pub compares_taint_values: bool,
     pub coverage: BTreeMap<WorkloadKind, Coverage>,
 }
 

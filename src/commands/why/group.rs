@@ -1,8 +1,8 @@
 //! One group, as the autoscaler would find it when it looks for one to grow.
 
-use crate::autoscaler::annotations::{self, SimulatedNode};
-use crate::autoscaler::scale_up::{Candidate, Obstacle, ObstacleKind, template_node};
-use crate::autoscaler::scheduler::Workload;
+use crate::autoscaler::annotations;
+use crate::autoscaler::scale_up::{Candidate, Description, Obstacle, ObstacleKind, TemplateNodes};
+
 use crate::model::annotation::{Annotations, Key};
 use crate::model::{Code, Reason};
 use crate::sizing::{Assessment, Condition, Inputs};
@@ -18,7 +18,7 @@ pub struct GroupView {
 }
 
 impl GroupView {
-    pub fn new(snapshot: &Snapshot, inputs: &Inputs, workload: &Workload, ignored_taints: &[String]) -> Self {
+    pub fn new(snapshot: &Snapshot, inputs: &Inputs, nodes: &TemplateNodes<'_>) -> Self {
         let assessment = snapshot.assess(inputs);
         let is_generated = snapshot.is_generated(inputs);
         let has_nodes = inputs.group.replicas > Some(0) && !(is_generated && inputs.group.uid.is_empty());
@@ -27,7 +27,7 @@ impl GroupView {
         if has_nodes {
             current.extend(assessment.preview.clone().into_iter().filter(|(key, _)| key.is_capacity()));
         }
-        let candidate = |annotations| candidate(inputs, &assessment, annotations, workload, ignored_taints);
+        let candidate = |annotations| candidate(inputs, &assessment, annotations, nodes);
         let caveats =
             assessment.findings.iter().filter(|finding| is_generated && finding.code == Code::ForecastIncomplete);
         let mut group = Self {
@@ -72,8 +72,7 @@ fn candidate(
     inputs: &Inputs,
     assessment: &Assessment,
     annotations: &Annotations,
-    workload: &Workload,
-    ignored_taints: &[String],
+    nodes: &TemplateNodes<'_>,
 ) -> Candidate {
     let name = inputs.key.short();
     let is_sized = inputs.can_be_sized(annotations);
@@ -90,8 +89,9 @@ fn candidate(
         obstacles.push(Obstacle { is_certain, ..no_size(assessment, annotations, &name) });
     }
     let has_template = inputs.infrastructure.as_ref().is_some_and(|referenced| referenced.template.found().is_some());
-    let node =
-        || template_node(SimulatedNode::of(inputs.published(), annotations), has_template, workload, ignored_taints);
+    let node = || {
+        nodes.described(&Description { group: &inputs.group, annotations, published: inputs.published(), has_template })
+    };
     Candidate {
         node: (is_sized == Some(true)).then(node),
         is_disk_assumed: has(Code::DiskAssumed),

@@ -7,13 +7,14 @@ use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use k8s_openapi::jiff::Timestamp;
 use serde::{Serialize, Serializer};
 
 pub use self::answer::Answer;
 pub use self::group::GroupView;
-use crate::autoscaler::Blocker;
-use crate::autoscaler::scale_up::{Obstacle, ObstacleKind, PendingPod};
+use crate::autoscaler::scale_up::{Obstacle, ObstacleKind, PendingPod, TemplateNodes};
 use crate::autoscaler::scheduler::Workload;
+use crate::autoscaler::{AutoscalerSettings, Blocker};
 use crate::cluster::Reader;
 use crate::cluster::client::Connection;
 use crate::model::ObjectKey;
@@ -34,6 +35,8 @@ pub struct Why {
 /// Each is worked out as it is asked for.
 pub struct Answers {
     workload: Workload,
+    settings: AutoscalerSettings,
+    now: Timestamp,
     groups: Vec<GroupView>,
     is_blocked: bool,
     all_wake: Cell<bool>,
@@ -42,7 +45,7 @@ pub struct Answers {
 impl Why {
     pub async fn of(mut snapshot: Snapshot, cluster: &str, source: &PodSource) -> Result<Self, InputError> {
         let cluster = find_cluster(&snapshot, cluster)?;
-        let workload = match source {
+        let mut workload = match source {
             PodSource::File(file) => workload::from_pod_file(file, &*snapshot.observer)?,
             PodSource::Cluster(connection) => {
                 let reader = Reader::of_workload(connection).await?;
@@ -60,13 +63,12 @@ impl Why {
         }
 
         let blockers = snapshot.blockers(&cluster);
-        let ignored_taints: Vec<_> =
-            snapshot.autoscalers.serving(&cluster).flat_map(|it| it.ignored_taints()).map(str::to_owned).collect();
+        let settings = snapshot.settings(&cluster);
+        workload.compares_taint_values = settings.compares_taint_values();
         let mut groups = Vec::new();
-        for inputs in
-            snapshot.groups().filter(|inputs| inputs.key.object.beside(inputs.group.cluster_name.clone()) == cluster)
-        {
-            let mut group = GroupView::new(&snapshot, &inputs, &workload, &ignored_taints);
+        for inputs in snapshot.groups_of(&cluster) {
+            let mut group =
+                GroupView::new(&snapshot, &inputs, &TemplateNodes { settings: &settings, workload: &workload });
             if snapshot.autoscalers.discover(&cluster, &inputs.key.object, &inputs.group) == Some(false) {
                 let what = format!("{} is outside the autoscaler's discovery", inputs.key.short());
                 group.obstruct(&Obstacle::new(ObstacleKind::Scope, what, "widen its --node-group-auto-discovery"));
@@ -74,7 +76,10 @@ impl Why {
             groups.push(group);
         }
         let is_blocked = blockers.iter().any(|blocker| blocker.is_certain);
-        Ok(Self { blockers, pods: Answers { workload, groups, is_blocked, all_wake: Cell::new(true) } })
+        Ok(Self {
+            blockers,
+            pods: Answers { workload, settings, now: snapshot.now, groups, is_blocked, all_wake: Cell::new(true) },
+        })
     }
 
     /// Of the answers that have been asked for.
@@ -85,7 +90,9 @@ impl Why {
 
 impl Answers {
     pub fn iter(&self) -> impl Iterator<Item = Answer<'_>> {
-        let answer = |pod| Answer::new(&PendingPod::new(pod, &self.workload), &self.groups, self.is_blocked);
+        let answer = |pod| {
+            Answer::new(&PendingPod::new(pod, &self.workload, &self.settings, self.now), &self.groups, self.is_blocked)
+        };
         let answers = self.workload.pending.iter().map(move |pod| answer(pod));
         answers.inspect(|answer| self.all_wake.set(self.all_wake.get() && !answer.wakes.is_empty()))
     }
