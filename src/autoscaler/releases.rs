@@ -31,7 +31,8 @@ impl Behaviour {
             Self::FollowsApiGroup => &[(30, 6), (31, 4), (32, 3), (33, 1)],
             Self::ResolvesPerKind => &[(35, 1)],
             Self::ReadsNodeInfo => &[(35, 0)],
-            Self::ReadsMachineTaints | Self::LabelsTemplateNodes => &[(36, 0)],
+            Self::ReadsMachineTaints => &[(36, 0)],
+            Self::LabelsTemplateNodes => &[(33, 5), (34, 4), (35, 1)],
         }
     }
 }

@@ -1,6 +1,9 @@
 //! `nodecast explain`: one group, with the source of each value and the remedy for each problem.
 
+use k8s_openapi::jiff::Timestamp;
+
 use super::why::{Answer, GroupView};
+use crate::autoscaler::AutoscalerSettings;
 use crate::autoscaler::scale_up::{PendingPod, TemplateNodes};
 use crate::autoscaler::scheduler::Workload;
 use crate::model::annotation::Annotations;
@@ -14,8 +17,8 @@ pub struct Explanation {
     pub assessment: Assessment,
     /// What a ClusterClass's patches did, in their order, each with its template's Kind.
     pub edits: Vec<(GroupKind, Edit)>,
-    settings: crate::autoscaler::AutoscalerSettings,
-    now: k8s_openapi::jiff::Timestamp,
+    settings: AutoscalerSettings,
+    now: Timestamp,
     asked: Option<(Workload, [GroupView; 1])>,
 }
 
