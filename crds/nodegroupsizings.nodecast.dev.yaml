@@ -34,6 +34,9 @@ spec:
     - jsonPath: .status.summary.max
       name: Max
       type: string
+    - jsonPath: .status.replicas
+      name: Replicas
+      type: integer
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
       type: string
@@ -469,6 +472,10 @@ spec:
                 items:
                   type: string
                 type: array
+              replicas:
+                description: How many replicas the group wants.
+                format: int64
+                type: integer
               settings:
                 additionalProperties:
                   properties:

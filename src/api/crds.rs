@@ -70,13 +70,14 @@ const POLICY: [Column; 5] = [
 ];
 const PROFILE: [Column; 2] = [("Kind", "string", ".spec.kind", 0), ("API-Group", "string", ".spec.apiGroup", 1)];
 const CATALOG: [Column; 1] = [("Kinds", "string", ".spec.kinds", 0)];
-const SIZING: [Column; 6] = [
+const SIZING: [Column; 7] = [
     ("Cluster", "string", ".status.clusterName", 0),
     ("CPU", "string", ".status.summary.cpu", 0),
     ("Memory", "string", ".status.summary.memory", 0),
     ("GPUs", "string", ".status.summary.gpus", 0),
     ("Min", "string", ".status.summary.min", 0),
     ("Max", "string", ".status.summary.max", 0),
+    ("Replicas", "integer", ".status.replicas", 0),
 ];
 const SIZING_DETAIL: [Column; 5] = [
     ("Applied", "string", ".status.conditions[?(@.type==\"Applied\")].reason", 0),

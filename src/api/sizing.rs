@@ -27,6 +27,9 @@ pub struct SizingStatus {
     pub cluster_name: String,
     /// The printer columns. The size is as it is or would be in Apply mode, and the bounds are as they are, whoever set them.
     pub summary: Summary,
+    /// How many replicas the group wants.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replicas: Option<i64>,
     /// The infrastructure reference, and the version it is read at.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub infrastructure: Option<ResolvedReference>,

@@ -9,7 +9,7 @@ use crate::api::{NodeForecast, Origin, VersionReason};
 use crate::cluster::client::Connection;
 use crate::commands::explain::Explanation;
 use crate::commands::why::Answer;
-use crate::model::text::{joined, plain};
+use crate::model::text::{counted, joined, plain};
 use crate::model::{Reference, label};
 use crate::sizing::Referenced;
 use crate::snapshot::{Snapshot, workload};
@@ -23,7 +23,9 @@ pub async fn run(connection: &Connection, args: &ExplainArgs, out: &mut impl Wri
     let Explanation { inputs, assessment, .. } = &explanation;
     let group = &inputs.group;
 
-    writeln!(out, "{}, of Cluster {}", styled(HEADING, &inputs.key.to_string()), cell(Some(&group.cluster_name)))?;
+    let replicas = group.replicas.map(|count| format!(", with {}", counted(count, "replica"))).unwrap_or_default();
+    let title = styled(HEADING, &inputs.key.to_string());
+    writeln!(out, "{title}, of Cluster {}{replicas}", cell(Some(&group.cluster_name)))?;
     let references = [
         ("infrastructure", &group.infrastructure, &inputs.infrastructure),
         ("bootstrap", &group.bootstrap, &inputs.bootstrap),

@@ -49,7 +49,7 @@ pub async fn run(connection: &Connection, args: &PlanArgs, out: &mut impl Write)
 
 fn write_table(plan: &Plan, format: Format, out: &mut impl Write) -> io::Result<()> {
     let mut header = output::header(
-        "NAMESPACE NAME CLUSTER CPU MEMORY GPUS MIN MAX READY REASON APPLIED AUTOSCALABLE TEMPLATE VERSION",
+        "NAMESPACE NAME CLUSTER CPU MEMORY GPUS MIN MAX REPLICAS READY REASON APPLIED AUTOSCALABLE TEMPLATE VERSION",
     );
     let first = if plan.snapshot.namespace.is_empty() { 0 } else { 1 };
     let end = if format == Format::Wide { header.len() } else { header.len() - 2 };
@@ -84,6 +84,7 @@ fn row(inputs: &Inputs, assessment: &Assessment) -> Vec<String> {
         cell(summary.gpus.as_ref()),
         cell(summary.min.as_ref()),
         cell(summary.max.as_ref()),
+        cell(inputs.group.replicas.map(|replicas| replicas.to_string())),
         if assessment.ready.holds() { styled(GOOD, "True") } else { styled(BAD, "False") },
         reason(&assessment.ready),
         if assessment.pending.is_some() { "Pending".into() } else { reason(&assessment.applied) },

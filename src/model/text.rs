@@ -53,6 +53,12 @@ pub fn joined<T: Display>(items: impl IntoIterator<Item = T>, separator: &str) -
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
 }
 
+/// As in "1 node" and "2 nodes".
+pub fn counted(count: impl Display, noun: &str) -> String {
+    let count = count.to_string();
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+}
+
 /// The first five, and how many more there are.
 pub fn first_few(names: &[impl Display]) -> String {
     let more =

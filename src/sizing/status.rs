@@ -41,6 +41,7 @@ impl Assessment {
         SizingStatus {
             cluster_name: group.cluster_name.to_string(),
             summary: self.summary(),
+            replicas: group.replicas,
             infrastructure: references::resolved(group.infrastructure.as_ref(), inputs.infrastructure.as_ref()),
             bootstrap: references::resolved(group.bootstrap.as_ref(), inputs.bootstrap.as_ref()),
             policies: self.policy.policies.iter().map(|policy| policy.title()).collect(),
