@@ -219,6 +219,26 @@ spec:
               lastNodeShape:
                 description: A digest of the forecast's annotations when the group last had replicas.
                 type: string
+              lastScaleUpFailure:
+                description: The last scale-up that stalled. It stays until one succeeds.
+                properties:
+                  fewestReplicas:
+                    description: >-
+                      The fewest replicas that the group has had since. A scale-up has succeeded once
+                      more than these are ready.
+                    format: int64
+                    type: integer
+                  message:
+                    description: What they said.
+                    type: string
+                  time:
+                    description: When the group's conditions began to say that replicas were missing.
+                    format: date-time
+                    type: string
+                required:
+                - message
+                - time
+                type: object
               learned:
                 description: What a real node of the group reported.
                 properties:

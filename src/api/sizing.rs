@@ -30,6 +30,9 @@ pub struct SizingStatus {
     /// How many replicas the group wants.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replicas: Option<i64>,
+    /// The last scale-up that stalled. It stays until one succeeds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_scale_up_failure: Option<ScaleUpFailure>,
     /// The infrastructure reference, and the version it is read at.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub infrastructure: Option<ResolvedReference>,
@@ -71,6 +74,18 @@ pub struct SizingStatus {
     /// ReferencesResolved, CapacityKnown, Applied, Autoscalable and Ready.
     #[schemars(schema_with = "schema::conditions")]
     pub conditions: Vec<Condition>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ScaleUpFailure {
+    /// When the group's conditions began to say that replicas were missing.
+    pub time: Time,
+    /// What they said.
+    pub message: String,
+    /// The fewest replicas that the group has had since. A scale-up has succeeded once more than these are ready.
+    #[serde(default)]
+    pub fewest_replicas: i64,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -88,6 +88,8 @@ pub async fn run(connection: &Connection, args: &ExplainArgs, out: &mut impl Wri
             .collect(),
     )?;
 
+    let failure = assessment.last_scale_up_failure.iter().map(|it| cells([&it.time.0.to_string(), &it.message]));
+    section(out, "Last scale-up that stalled", failure.collect())?;
     if args.pod.is_some() {
         write_answers(out, &explanation.answers())?;
     }

@@ -8,20 +8,23 @@ use prometheus_client::registry::Registry;
 
 use crate::cluster::index::Index;
 use crate::controller::counters::{MetricLabels, labels};
-use crate::model::{ConditionStatus, ConditionType, Reason, StoredStatus};
+use crate::model::{Code, ConditionStatus, ConditionType, Reason, StoredStatus};
 
 const MAX_SERIES: usize = 500;
 
 /// A group without bounds is not meant to be autoscaled.
-fn reasons(report: &StoredStatus) -> Vec<Reason> {
+fn reasons(report: &StoredStatus) -> Vec<&'static str> {
     let unmet = [ConditionType::Ready, ConditionType::Autoscalable]
         .into_iter()
         .filter_map(|name| report.condition(name).filter(|stored| stored.status != ConditionStatus::True)?.reason);
     let mut reasons = Vec::new();
     for reason in unmet.chain(report.findings.iter().filter_map(|code| code.failure())) {
-        if reason != Reason::NoBounds && !reasons.contains(&reason) {
-            reasons.push(reason);
+        if reason != Reason::NoBounds && !reasons.contains(&reason.into()) {
+            reasons.push(reason.into());
         }
+    }
+    if report.findings.contains(&Code::ScaleUpStalled) {
+        reasons.push(Code::ScaleUpStalled.into());
     }
     reasons
 }
@@ -36,7 +39,7 @@ pub fn register(index: &Index, registry: &mut Registry) {
         }
     }
     // Namespaces take turns, so that one cannot crowd out the others. Bad bounds stop a whole autoscaler.
-    problems.sort_by_key(|(turn, _, reason)| (*turn > 1 && *reason != Reason::InvalidBounds, *turn));
+    problems.sort_by_key(|(turn, _, reason)| (*turn > 1 && *reason != <&str>::from(Reason::InvalidBounds), *turn));
 
     let (named, omitted): (Family<MetricLabels, Gauge>, Gauge) = Default::default();
     for (_, key, reason) in problems.iter().take(MAX_SERIES) {
@@ -48,11 +51,15 @@ pub fn register(index: &Index, registry: &mut Registry) {
                 ("kind", key.kind.name()),
                 ("name", name),
                 ("cluster", cluster),
-                ("reason", reason.into()),
+                ("reason", reason),
             ]))
             .set(1);
     }
     omitted.set(problems.len().saturating_sub(MAX_SERIES) as i64);
-    registry.register("group_problem", "1 for each reason that a group is not Ready or cannot be autoscaled", named);
+    registry.register(
+        "group_problem",
+        "1 for each reason that a group is not Ready, cannot be autoscaled or has stalled",
+        named,
+    );
     registry.register("group_problems_omitted", "Problems beyond the cap on nodecast_group_problem's series", omitted);
 }

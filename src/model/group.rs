@@ -12,6 +12,7 @@ use serde_json::Value;
 use super::annotation::{Annotations, Key};
 use super::json::{self, Json};
 use super::managed::{self, ManagedRecord, RecordFault, RecordedState};
+use super::shortfall::{Shortfall, ready_replicas};
 use super::{
     ConditionStatus, Fact, Facts, GroupKind, NodeGroupKind, Problem, Provenance, Reason, identity, label, spelling,
 };
@@ -37,6 +38,8 @@ pub struct Group {
     pub cluster_name: Arc<str>,
     pub replicas: Option<i64>,
     pub replicas_source: ReplicasSource,
+    pub ready_replicas: i64,
+    pub shortfall: Option<Box<Shortfall>>,
     /// The 34 of Kubernetes v1.34.1.
     pub minor_version: Option<u16>,
     pub infrastructure: Option<Reference>,
@@ -191,6 +194,8 @@ impl Group {
                 .is_some_and(|by| by != "false"),
             pool_nodes: object.list("status.nodeRefs").iter().map(|node| node.text("name").into()).collect(),
             condition: read_condition(object),
+            ready_replicas: ready_replicas(object),
+            shortfall: Shortfall::read(object).map(Box::new),
             ..Self::default()
         };
         group.defect = group.read_spec(kind, object).err().map(Box::new);

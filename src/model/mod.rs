@@ -4,6 +4,7 @@
 
 pub mod annotation;
 mod cluster;
+pub mod conditions;
 mod fact;
 mod group;
 mod identity;
@@ -18,6 +19,7 @@ mod provenance;
 pub mod resolve;
 pub mod resource;
 pub mod selector;
+mod shortfall;
 pub mod spelling;
 mod stored_status;
 mod template;
@@ -34,5 +36,6 @@ pub use key::{CLUSTER_API, GroupKey, GroupKind, NodeGroupKind, ObjectKey};
 pub use machine::Machine;
 pub use problem::{Code, Finding, Lookup, Problem, Reason};
 pub use provenance::Provenance;
+pub use shortfall::Shortfall;
 pub use stored_status::{ConditionStatus, ConditionType, HeldWrite, RETRY_ANNOTATION, StoredStatus};
 pub use template::{Published, Template};

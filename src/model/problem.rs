@@ -68,7 +68,7 @@ pub enum Code {
     BoundsWithheld,
     ReplicasPinned,
     KubeletWouldRefuse,
-
+    ScaleUpStalled,
     VersionSkew,
     AnnotationDrift,
     UnitlessQuantity,

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::json::{self, Json};
 use super::{Code, Finding, Group, GroupKey, NodeGroupKind, ObjectKey, Reason, label};
-use crate::api::{LearnedNode, TemplateRevisions};
+use crate::api::{LearnedNode, ScaleUpFailure, TemplateRevisions};
 
 /// On a `NodeGroupSizing`. A new value ends the pause of a contested group.
 pub const RETRY_ANNOTATION: &str = "nodecast.dev/retry";
@@ -48,6 +48,7 @@ pub struct StoredStatus {
     pub conditions: Box<[StoredCondition]>,
     pub findings: Box<[Code]>,
     pub last_node_shape: Option<Box<str>>,
+    pub scale_up_failure: Option<Box<ScaleUpFailure>>,
     pub held: Option<Box<HeldWrite>>,
     /// The value of [`RETRY_ANNOTATION`], as a digest.
     pub retry: Option<Box<str>>,
@@ -105,6 +106,7 @@ impl StoredStatus {
             conditions: status.list("conditions").iter().filter_map(stored).collect(),
             findings: findings().map(|finding| finding.code).collect(),
             last_node_shape: status["lastNodeShape"].as_str().map(Into::into),
+            scale_up_failure: Deserialize::deserialize(&status["lastScaleUpFailure"]).ok(),
             held: status
                 .time("contestedWriteTime")
                 .map(|last_write| HeldWrite { wish: status.text("contestedWriteDigest").into(), last_write }.into()),

@@ -6,9 +6,9 @@ use super::capacity::Capacity;
 use super::decision::{Decision, Pending, Wish};
 use super::learning::{self, LearningState};
 use super::ownership::{adoption, drift};
-use super::{Condition, Inputs, Scale, WriteHistory, audit, autoscalable, bounds, hazards, pool, references};
+use super::{Condition, Inputs, Scale, WriteHistory, audit, autoscalable, bounds, hazards, pool, references, stall};
 
-use crate::api::NodeForecast;
+use crate::api::{NodeForecast, ScaleUpFailure};
 use crate::forecast::policy::EffectivePolicy;
 use crate::model::annotation::Annotations;
 use crate::model::{Code, Finding, HeldWrite, NodeGroupKind, Reason};
@@ -42,6 +42,9 @@ pub struct Assessment {
     /// Whether a policy lets nodecast write to the group, and nothing forbids it.
     pub is_writable: bool,
     pub last_node_shape: Option<String>,
+    pub last_scale_up_failure: Option<ScaleUpFailure>,
+    /// When time alone would make the group count as stalled.
+    pub stall_due: Option<Timestamp>,
     /// While the group is contested.
     pub held: Option<HeldWrite>,
 }
@@ -77,6 +80,7 @@ pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assess
     if let Some((min, _)) = bounds {
         findings.extend(hazards::findings(inputs, min, &decision.preview));
     }
+    findings.extend(stall::finding(inputs, now));
     findings.retain(|finding| !policy.hides(finding.code));
     if history.is_overlapped {
         findings.push(overlap());
@@ -98,6 +102,8 @@ pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assess
         scale: decision.scale,
         bounds,
         held: decision.held,
+        last_scale_up_failure: stall::last_failure(inputs, now),
+        stall_due: stall::due(inputs, now),
         owned: decision.owned,
         preview: decision.preview,
         is_writable: decision.is_writable,

@@ -19,6 +19,7 @@ mod plan;
 mod pool;
 mod references;
 mod refusal;
+mod stall;
 mod status;
 mod tenant_limits;
 #[cfg(test)]

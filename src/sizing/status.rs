@@ -42,6 +42,7 @@ impl Assessment {
             cluster_name: group.cluster_name.to_string(),
             summary: self.summary(),
             replicas: group.replicas,
+            last_scale_up_failure: self.last_scale_up_failure.clone(),
             infrastructure: references::resolved(group.infrastructure.as_ref(), inputs.infrastructure.as_ref()),
             bootstrap: references::resolved(group.bootstrap.as_ref(), inputs.bootstrap.as_ref()),
             policies: self.policy.policies.iter().map(|policy| policy.title()).collect(),

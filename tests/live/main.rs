@@ -22,6 +22,7 @@ mod relay;
 mod released;
 mod repeats;
 mod replicas;
+mod stalls;
 mod stored;
 mod tenants;
 mod timetable;

@@ -37,8 +37,14 @@ spec:
           for: 5m
           labels: {severity: critical}
           annotations: {summary: "The bounds of {{ $group }} are invalid, and hide every group from the autoscaler."}
+        - alert: NodecastScaleUpStalled
+          expr: max by ({{ $by }}) (nodecast_group_problem{ {{- $own -}} ,reason="ScaleUpStalled"})
+          # The finding has already waited ten minutes, and the autoscaler gives the Machine up after fifteen.
+          keep_firing_for: 30m
+          labels: {severity: warning}
+          annotations: {summary: "{{ $group }} has lacked a node for ten minutes. Its NodeGroupSizing says why, under lastScaleUpFailure."}
         - alert: NodecastGroupsNotReady
-          expr: max by ({{ $by }}) (nodecast_group_problem{ {{- $own -}} ,reason!="InvalidBounds"})
+          expr: max by ({{ $by }}) (nodecast_group_problem{ {{- $own -}} ,reason!~"InvalidBounds|ScaleUpStalled"})
           for: 30m
           labels: {severity: warning}
           annotations: {summary: "{{ $group }} says {{ "{{ $labels.reason }}" }}. Its NodeGroupSizing has the remedy."}

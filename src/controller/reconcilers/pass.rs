@@ -11,6 +11,9 @@ use crate::controller::writer::{GroupWriter, WriteError, WriteKind, Writer};
 use crate::model::{GroupKey, HeldWrite};
 use crate::sizing::{self, Assessment, Event, Inputs, Scale, Write, WriteHistory};
 
+/// A condition can be dated years ahead, and no timer can.
+const LONGEST_WAIT: Duration = Duration::from_secs(24 * 3600);
+
 #[derive(Debug, thiserror::Error)]
 pub enum PassError {
     /// The watch is about to say how.
@@ -87,9 +90,10 @@ impl<'a> Pass<'a> {
             self.tell_of_overlap().await;
         }
         let wait = |time: Timestamp| {
-            time.duration_since(Timestamp::now()).try_into().unwrap_or(Duration::ZERO) + Duration::from_secs(1)
+            let wait = time.duration_since(Timestamp::now()).try_into().unwrap_or(Duration::ZERO);
+            wait.min(LONGEST_WAIT) + Duration::from_secs(1)
         };
-        Ok([next_reading, self.held_until.map(wait)].into_iter().flatten().min())
+        Ok([next_reading, self.held_until.map(wait), assessment.stall_due.map(wait)].into_iter().flatten().min())
     }
 
     /// None if the group must be left alone.
