@@ -1,6 +1,7 @@
 //! Manifests, as people have them.
 
 mod admission;
+mod documents;
 mod error;
 mod expand;
 mod load;

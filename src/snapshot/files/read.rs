@@ -1,6 +1,5 @@
 //! Files, folders and standard input. A file is held as text, but never as a whole tree, which is ten times as large.
 
-use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -8,18 +7,14 @@ use std::sync::Arc;
 
 use encoding_rs::UTF_8;
 use globset::GlobSet;
-use serde::de::{self, MapAccess, SeqAccess};
-use serde::{Deserialize, Deserializer};
-use serde_json::{Map, Value};
+use serde_json::Value;
 use serde_saphyr::Spanned;
 
+use super::documents::{self, Collected, Compact};
 use super::{FileError, Object, Objects, parallel, repository};
 
 const LARGEST_FILE: u64 = 1 << 30;
 const FILES_AT_ONCE: usize = 256;
-const DEEPEST: usize = 100;
-const MAX_VALUES_FROM_ALIASES: usize = 1_000_000;
-const MAX_BYTES_FROM_ALIASES: usize = 16 << 20;
 
 /// A later copy of an object replaces an earlier one, as with `kubectl apply`; `warn` is told when they differ.
 pub fn read(paths: &[PathBuf], excluded: &GlobSet, warn: &dyn Fn(String)) -> Result<Objects, FileError> {
@@ -79,116 +74,22 @@ fn bytes_of(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 fn parse(text: &str) -> Result<Vec<Object>, String> {
+    let mut objects = Vec::new();
     // A stream of JSON objects is not YAML.
-    let not_json = match serde_json::Deserializer::from_str(text).into_iter().collect::<Result<Vec<Document>, _>>() {
-        Ok(documents) => return Ok(documents.into_iter().flat_map(Document::objects).collect()),
+    let not_json = match documents::from_json(serde_json::de::StrRead::new(text), &mut |item| add(item, &mut objects)) {
+        Ok(()) => return Ok(objects),
         Err(why) => why,
     };
-    let documents: Vec<Spanned<Document>> = serde_saphyr::from_multiple_with_options(text, yaml_options(text))
-        .map_err(|not_yaml| {
-            match not_yaml.location() {
-                // The parser that got further is the right one.
-                Some(place) if place.line() < not_json.line() as u64 => not_json.to_string(),
-                _ => describe(&not_yaml),
-            }
-        })?;
-    // The text itself may be a secret, so it is not quoted.
-    if let Some(stray) = documents.iter().find(|document| matches!(document.value, Document::Text)) {
-        return Err(format!("line {} has plain text where a Kubernetes object should be", stray.referenced.line()));
-    }
-    Ok(documents.into_iter().flat_map(|document| document.value.objects()).collect())
+    let options = documents::yaml_options(text.len());
+    let parsed: Vec<Spanned<Collected<Object>>> = serde_saphyr::from_multiple_with_options(text, options)
+        .map_err(|not_yaml| documents::describe(&not_json, &not_yaml))?;
+    let objects: Result<Vec<_>, _> = parsed.into_iter().map(documents::items_of).collect();
+    Ok(objects?.into_iter().flatten().collect())
 }
 
-/// The file's size bounds everything but nesting and aliases.
-fn yaml_options(text: &str) -> serde_saphyr::Options {
-    serde_saphyr::options! {
-        budget: serde_saphyr::budget! {
-            max_depth: DEEPEST,
-            max_events: usize::MAX,
-            max_nodes: usize::MAX,
-            max_documents: usize::MAX,
-            max_total_scalar_bytes: text.len() + MAX_BYTES_FROM_ALIASES,
-            max_total_comment_bytes: usize::MAX,
-            max_aliases: MAX_VALUES_FROM_ALIASES,
-            max_anchors: MAX_VALUES_FROM_ALIASES,
-            max_merge_keys: MAX_VALUES_FROM_ALIASES,
-            enforce_alias_anchor_ratio: false,
-        },
-        alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: MAX_VALUES_FROM_ALIASES },
-        legacy_octal_numbers: true,
-        emit_comments: false,
-        with_snippet: false,
-    }
-}
-
-fn describe(error: &serde_saphyr::Error) -> String {
-    let message = crate::model::text::clipped(
-        &error.without_snippet().render_with_formatter(&serde_saphyr::UserMessageFormatter),
-        300,
-    );
-    if message.contains("budget") || message.contains("limit") {
-        return format!(
-            "{message}. The limits are {DEEPEST} levels, and {MAX_VALUES_FROM_ALIASES} values or {} MiB from aliases",
-            MAX_BYTES_FROM_ALIASES >> 20
-        );
-    }
-    message
-}
-
-enum Document {
-    /// Of an object, a `List` or an array. Items are made compact one by one, as they are read.
-    Objects(Vec<Object>),
-    Text,
-}
-
-impl Document {
-    fn objects(self) -> Vec<Object> {
-        if let Self::Objects(objects) = self { objects } else { Vec::new() }
-    }
-}
-
-impl<'de> Deserialize<'de> for Document {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(DocumentVisitor)
-    }
-}
-
-struct DocumentVisitor;
-
-impl<'de> de::Visitor<'de> for DocumentVisitor {
-    type Value = Document;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a Kubernetes object")
-    }
-
-    fn visit_unit<E>(self) -> Result<Document, E> {
-        Ok(Document::Objects(Vec::new()))
-    }
-
-    fn visit_str<E>(self, _: &str) -> Result<Document, E> {
-        Ok(Document::Text)
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Document, A::Error> {
-        let mut objects = Vec::new();
-        while let Some(item) = items.next_element()? {
-            add(item, &mut objects);
-        }
-        Ok(Document::Objects(objects))
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Document, A::Error> {
-        let (mut fields, mut objects) = (Map::new(), Vec::new());
-        while let Some(name) = entries.next_key::<String>()? {
-            if name == "items" {
-                objects = entries.next_value::<Document>()?.objects();
-            } else {
-                fields.insert(name, entries.next_value()?);
-            }
-        }
-        objects.extend(Object::of(fields.into()).filter(|object| !object.kind.kind().ends_with("List")));
-        Ok(Document::Objects(objects))
+impl Compact for Object {
+    fn add(item: Value, objects: &mut Vec<Self>) {
+        add(item, objects);
     }
 }
 
