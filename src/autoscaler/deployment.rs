@@ -7,6 +7,7 @@ use super::flags::Flags;
 use super::releases::AutoscalerRelease;
 use crate::model::ObjectKey;
 
+#[derive(Clone)]
 pub struct Autoscaler {
     pub deployment: ObjectKey,
     /// The field that holds its container.

@@ -3,6 +3,7 @@
 use super::flags::Flags;
 use crate::model::{Group, ObjectKey, label};
 
+#[derive(Clone)]
 pub struct AutoDiscovery {
     /// A group must pass one of them. With none, every group is discovered.
     filters: Vec<Vec<Term>>,

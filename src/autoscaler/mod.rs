@@ -13,6 +13,7 @@ pub mod scheduler;
 mod seen;
 mod settings;
 mod span;
+mod status;
 mod taints;
 
 pub use blockers::{AnnotatedGroup, Blocker, Management, skew_finding};
@@ -23,4 +24,5 @@ pub use rights::Rbac;
 pub use seen::SeenAutoscalers;
 pub use settings::AutoscalerSettings;
 pub use span::{SPAN_REMEDY, Span};
+pub use status::{AutoscalerStatus, GroupStatus, ScaleUpEvent};
 pub use taints::is_always_passed_over;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::flags::Flags;
 use super::releases::AutoscalerRelease;
 use super::{Autoscaler, Behaviour, is_always_passed_over};
+use crate::model::ObjectKey;
 
 #[derive(Clone)]
 pub struct AutoscalerSettings {
@@ -29,6 +30,12 @@ impl AutoscalerSettings {
     /// For a remedy that changes a flag.
     pub fn title(&self) -> String {
         self.seen.as_ref().map_or("the autoscaler".into(), |it| it.title())
+    }
+
+    /// In the workload cluster.
+    pub fn status_config_map(&self) -> ObjectKey {
+        let flag = |name, default| self.flags.values(name).last().unwrap_or(default);
+        ObjectKey::new(flag("namespace", "kube-system"), flag("status-config-map-name", "cluster-autoscaler-status"))
     }
 
     /// Whether it takes this taint off the node that it simulates.

@@ -12,8 +12,10 @@ use super::selector::{self, Requirements};
 use crate::cluster::client::Connection;
 use crate::commands::plan::FailOn;
 use crate::commands::preflight::Release;
+use crate::commands::why::PodName;
 use crate::model::{NodeGroupKind, label};
 use crate::snapshot::Request;
+use crate::snapshot::workload::{WorkloadAccess, WorkloadSource};
 
 /// Forecasts the next node of each Cluster API node group, so that the cluster autoscaler can scale it from zero
 #[derive(Parser)]
@@ -33,7 +35,7 @@ pub enum Command {
     Plan(PlanArgs),
     /// Show one group: each value with its source, each problem with its remedy
     Explain(ExplainArgs),
-    /// Say why a pod is pending: which groups it would wake, or the nearest miss
+    /// Say why a pod is pending: the first broken link from the pod to its node
     Why(WhyArgs),
     /// Show the version that each Kind is read at, and why
     Versions(VersionsArgs),
@@ -113,7 +115,7 @@ pub struct FleetArgs {
     /// Read the cluster and lay the files over it, as kubectl diff would
     #[arg(long, requires = "files")]
     pub live: bool,
-    /// Judge the policies' activeDuring at this time, such as 2027-01-04T08:00:00+01:00 [default: now]
+    /// Judge timetables and ages at this time, such as 2027-01-04T08:00:00+01:00 [default: now]
     #[arg(long, value_name = "TIME", value_parser = time)]
     pub at: Option<Timestamp>,
 }
@@ -155,20 +157,31 @@ pub struct ExplainArgs {
 }
 
 #[derive(Args)]
-#[command(group(clap::ArgGroup::new("pods").required(true)))]
-pub struct WhyArgs {
-    /// The Cluster whose groups to try
-    #[arg(long, value_name = "NAME", value_parser = name)]
-    pub cluster: String,
-    /// Pods or workloads to ask about, with any DaemonSets, claims, volumes and storage classes around them
-    #[arg(long, value_name = "FILE", group = "pods")]
-    pub pod: Option<PathBuf>,
-    /// Ask about the unschedulable pods of the workload cluster that this kubeconfig names
-    #[arg(long, value_name = "FILE", group = "pods")]
+pub struct WorkloadArgs {
+    /// A dump of the workload cluster, or - for standard input [default: read it through the Secret CLUSTER-kubeconfig]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["workload_kubeconfig", "workload_context"])]
+    pub workload: Option<PathBuf>,
+    /// The workload cluster's kubeconfig
+    #[arg(long, value_name = "FILE")]
     pub workload_kubeconfig: Option<PathBuf>,
-    /// That kubeconfig's context to use
-    #[arg(long, value_name = "NAME", conflicts_with = "pod")]
+    /// The context for the workload cluster, in that kubeconfig or else in the usual one
+    #[arg(long, value_name = "NAME")]
     pub workload_context: Option<String>,
+}
+
+#[derive(Args)]
+pub struct WhyArgs {
+    /// NAME or NAMESPACE/NAME in the workload cluster [default: every pod that is unschedulable or gated]
+    #[arg(value_name = "POD", value_parser = pod, conflicts_with = "pod")]
+    pub named_pod: Option<PodName>,
+    /// The Cluster whose groups to try [default: the only one]
+    #[arg(long, value_name = "NAME", value_parser = name)]
+    pub cluster: Option<String>,
+    /// Ask about these pods or workloads instead. Alone, it needs no workload cluster
+    #[arg(long, value_name = "FILE")]
+    pub pod: Option<PathBuf>,
+    #[command(flatten)]
+    pub workload: WorkloadArgs,
     #[command(flatten)]
     pub fleet: FleetArgs,
     /// The output's format
@@ -231,6 +244,23 @@ impl FleetArgs {
     pub fn request(&self, connection: &Connection) -> Request {
         Request { is_overlay: self.live, at: self.at, ..self.input.request(connection) }
     }
+}
+
+impl WorkloadArgs {
+    /// None if no flag names one.
+    pub fn source(&self) -> Option<WorkloadSource> {
+        let connection =
+            Connection { kubeconfig: self.workload_kubeconfig.clone(), context: self.workload_context.clone() };
+        let has_connection = connection.kubeconfig.is_some() || connection.context.is_some();
+        let server = has_connection.then_some(WorkloadSource::Server(WorkloadAccess::Kubeconfig(connection)));
+        self.workload.clone().map(WorkloadSource::Dump).or(server)
+    }
+}
+
+/// Also takes `pod/NAME`, as kubectl prints it.
+fn pod(text: &str) -> Result<PodName, &'static str> {
+    let (namespace, own) = text.split_once('/').map_or((None, text), |(namespace, own)| (Some(namespace), own));
+    Ok(PodName { namespace: namespace.filter(|it| *it != "pod").map(name).transpose()?, name: name(own)? })
 }
 
 fn name(text: &str) -> Result<String, &'static str> {

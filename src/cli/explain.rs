@@ -12,14 +12,13 @@ use crate::commands::why::Answer;
 use crate::model::text::{counted, joined, plain};
 use crate::model::{Reference, label};
 use crate::sizing::Referenced;
-use crate::snapshot::{Snapshot, workload};
+use crate::snapshot::Snapshot;
 
 type Rows = Vec<Vec<String>>;
 
 pub async fn run(connection: &Connection, args: &ExplainArgs, out: &mut impl Write) -> Result<Passed, Error> {
-    let workload = args.pod.as_deref().map(|file| workload::from_pod_file(file, &*output::observer())).transpose()?;
     let snapshot = Snapshot::read(&args.fleet.request(connection), output::observer()).await?;
-    let explanation = Explanation::of(&snapshot, args.group.0, &args.group.1, workload)?;
+    let explanation = Explanation::of(&snapshot, args.group.0, &args.group.1, args.pod.as_deref())?;
     let Explanation { inputs, assessment, .. } = &explanation;
     let group = &inputs.group;
 

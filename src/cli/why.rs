@@ -8,22 +8,19 @@ use super::output::{self, BAD, GOOD, HEADING, WARY, styled};
 use super::{Error, Passed};
 use crate::autoscaler::Blocker;
 use crate::cluster::client::Connection;
-use crate::commands::why::{Answer, PodSource, Why};
+use crate::commands::why::{Answer, Why, WhyOptions};
 use crate::model::text::{first_few, joined, plain};
-use crate::snapshot::Snapshot;
 
 const MAX_OTHER_MISSES: usize = 3;
 
 pub async fn run(connection: &Connection, args: &WhyArgs, out: &mut impl Write) -> Result<Passed, Error> {
-    let source = match &args.pod {
-        Some(file) => PodSource::File(file.clone()),
-        None => PodSource::Cluster(Connection {
-            kubeconfig: args.workload_kubeconfig.clone(),
-            context: args.workload_context.clone(),
-        }),
+    let options = WhyOptions {
+        cluster: args.cluster.clone(),
+        pod: args.named_pod.clone(),
+        pod_file: args.pod.clone(),
+        workload: args.workload.source(),
     };
-    let snapshot = Snapshot::read(&args.fleet.request(connection), output::observer()).await?;
-    let why = Why::of(snapshot, &args.cluster, &source).await?;
+    let why = Why::of(&args.fleet.request(connection), &options, output::observer()).await?;
     if !output::structured(out, args.output, &why)? {
         write_text(&why, out)?;
     }

@@ -2,13 +2,17 @@
 
 use std::time::Duration;
 
-use super::client::{Api, ApiError, Client, Connection, Discovery, Progress, Undecoded, problem_reading};
+use super::client::{
+    Api, ApiError, Client, Connection, Discovery, Progress, Undecoded, open_directly, problem_reading,
+};
 use super::index::WatchedKind;
+use super::kubeconfig_secret::{self, SecretFault, UNUSABLE};
 use crate::model::resolve::{ApiResource, ResolvedKind, highest};
-use crate::model::{GroupKind, Problem};
+use crate::model::{GroupKind, ObjectKey, Problem};
 
 const FIRST_ANSWER: Duration = Duration::from_secs(5);
 const DEADLINE: Duration = Duration::from_secs(15);
+const DUMP_INSTEAD: &str = "pass a dump with --workload";
 
 pub struct Reader {
     pub client: Client,
@@ -35,12 +39,32 @@ impl Reader {
     }
 
     pub async fn of_workload(connection: &Connection) -> Result<Self, ReadError> {
-        Self::open(connection, "--workload-", "pass the pod's manifest with --pod").await
+        Self::open(connection, "--workload-", DUMP_INSTEAD).await
+    }
+
+    /// The Cluster's own API server. A tenant may control the Secret that names it.
+    pub async fn through_secret(&self, cluster: &ObjectKey) -> Result<Self, ReadError> {
+        let secret = kubeconfig_secret::secret_of(cluster);
+        let failure = |fault| {
+            let what = match fault {
+                SecretFault::Missing => format!("Secret {secret} does not exist"),
+                SecretFault::Forbidden => format!("you may not get Secret {secret}"),
+                SecretFault::NotFetched => format!("Secret {secret} could not be fetched"),
+                SecretFault::Refused(what) => format!("the kubeconfig in Secret {secret} {what}"),
+            };
+            ReadError(format!("{what}. Pass a kubeconfig that you trust with --workload-kubeconfig, or {DUMP_INSTEAD}"))
+        };
+        let config = kubeconfig_secret::fetch(&self.client, &secret).await.map_err(failure)?;
+        let opened = open_directly(config, DEADLINE).map_err(|_| failure(SecretFault::Refused(UNUSABLE.into())))?;
+        Self::discover(opened, DUMP_INSTEAD).await
     }
 
     async fn open(connection: &Connection, flag_prefix: &str, alternative: &'static str) -> Result<Self, ReadError> {
         let opened = connection.open(DEADLINE, flag_prefix).await;
-        let (client, address) = opened.map_err(|why| ReadError(format!("{why}, or {alternative}")))?;
+        Self::discover(opened.map_err(|why| ReadError(format!("{why}, or {alternative}")))?, alternative).await
+    }
+
+    async fn discover((client, address): (Client, String), alternative: &'static str) -> Result<Self, ReadError> {
         let mut reader = Self { client, discovery: Discovery::default(), address, alternative };
         let discovered = Discovery::with_core(&reader.client.with_deadline(FIRST_ANSWER)).await;
         reader.discovery = discovered.map_err(|failure| reader.error(&failure))?;

@@ -28,8 +28,13 @@ impl Explanation {
         snapshot: &Snapshot,
         kind: NodeGroupKind,
         name: &str,
-        workload: Option<Workload>,
+        pod_file: Option<&std::path::Path>,
     ) -> Result<Self, InputError> {
+        let mut seen = crate::snapshot::workload::WorkloadCluster::default();
+        let pods = pod_file
+            .map(|file| crate::snapshot::workload::read_pod_file(file, &mut seen, &*snapshot.observer))
+            .transpose()?;
+        let workload = pods.map(|pending| Workload { pending, ..seen.workload });
         let inputs = find(snapshot, kind, name)?;
         let edits = snapshot
             .edits(&inputs)

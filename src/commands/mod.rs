@@ -1,5 +1,6 @@
 //! One module for each command. Each returns a typed report, and none prints.
 
+mod clusters;
 pub mod explain;
 pub mod import;
 pub mod plan;

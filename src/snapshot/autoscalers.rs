@@ -3,14 +3,13 @@
 use std::sync::Arc;
 
 use super::files::Objects;
+use super::workload::{RBAC, RBAC_KINDS};
 use super::{InputError, Snapshot};
 use crate::autoscaler::{AnnotatedGroup, Autoscaler, AutoscalerSettings, Blocker, Management, Rbac, SeenAutoscalers};
 use crate::cluster::index::{Index, Role, WatchedKind};
 use crate::model::annotation::Annotations;
 use crate::model::{GroupKind, ObjectKey};
 use crate::sizing::Inputs;
-
-const RBAC: &str = "rbac.authorization.k8s.io";
 
 impl Snapshot {
     pub(super) async fn read_autoscalers(&mut self) -> Result<(), InputError> {
@@ -19,7 +18,7 @@ impl Snapshot {
     }
 
     pub async fn keep_rights(&mut self) -> Result<(), InputError> {
-        for kind in ["Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding"] {
+        for kind in RBAC_KINDS {
             self.keep(&GroupKind::new(RBAC, kind), "").await?;
         }
         Ok(())

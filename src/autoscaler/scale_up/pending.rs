@@ -5,7 +5,7 @@ use k8s_openapi::jiff::Timestamp;
 use super::ignored::why_ignored;
 use super::{Candidate, Obstacle, ObstacleKind};
 use crate::autoscaler::AutoscalerSettings;
-use crate::autoscaler::scheduler::{Coverage, Pod, Question, VolumeFault, Workload, WorkloadKind};
+use crate::autoscaler::scheduler::{Pod, Question, VolumeFault, Workload, WorkloadKind};
 
 pub struct PendingPod<'a> {
     pub question: Question<'a>,
@@ -68,10 +68,8 @@ fn not_considered(pod: &Pod, workload: &Workload) -> Vec<String> {
     if pod.scheduler.is_some() {
         gaps.push("its own scheduler's rules");
     }
-    match workload.coverage_of(WorkloadKind::DaemonSet) {
-        Coverage::NotGiven => gaps.push("DaemonSets, which take room on every node; put them in the --pod file"),
-        Coverage::Forbidden => gaps.push("DaemonSets, which could not be listed"),
-        Coverage::Complete => {}
+    if !workload.knows(WorkloadKind::DaemonSet) {
+        gaps.push("DaemonSets, which take room on every node");
     }
     gaps.into_iter().map(str::to_owned).collect()
 }

@@ -1,17 +1,24 @@
 //! The scheduler's filters, which the autoscaler runs to see whether a pod fits a node.
 
 mod affinity;
+mod devices;
 mod filters;
 mod node;
 mod node_selector;
 mod pod;
 mod requests;
+mod storage;
 mod volumes;
 mod workload;
+mod workload_kind;
 
+pub use devices::Devices;
 pub use filters::{Misfit, Question};
-pub use node::{Node, NodeInfo};
+pub use node::{Node, NodeInfo, Readiness};
 pub use node_selector::Unmet;
-pub use pod::{ANNOTATION_PREFIX, Pod};
+pub use pod::{ANNOTATION_PREFIX, Pod, Unschedulable};
+pub use requests::Requests;
+pub use storage::Storage;
 pub use volumes::VolumeFault;
-pub use workload::{Coverage, Workload, WorkloadKind};
+pub use workload::Workload;
+pub use workload_kind::WorkloadKind;

@@ -2,11 +2,16 @@
 
 use std::rc::Rc;
 
-use super::Pod;
+use k8s_openapi::api::core::v1 as core;
+use k8s_openapi::jiff::Timestamp;
+
 use super::node_selector::{unmet_labels, unmet_terms};
 use super::requests::{self, Requests};
+use super::{ANNOTATION_PREFIX, Pod};
 use crate::api::{Quantity, Taint};
+use crate::model::CLUSTER_API;
 use crate::model::selector::Labels;
+use crate::model::text::quoted;
 
 #[derive(Clone, Default)]
 pub struct Node {
@@ -14,6 +19,46 @@ pub struct Node {
     pub labels: Labels,
     pub taints: Vec<Taint>,
     pub allocatable: Requests,
+    pub capacity: Requests,
+    /// Only the autoscaler's and Cluster API's.
+    pub annotations: Labels,
+    pub provider_id: Option<String>,
+    pub created: Option<Timestamp>,
+    pub readiness: Readiness,
+    pub is_cordoned: bool,
+    pub is_deleting: bool,
+}
+
+/// By the Node's conditions.
+#[derive(Clone)]
+pub enum Readiness {
+    ReadySince(Timestamp),
+    /// With the condition that says so.
+    NotReady(String),
+}
+
+impl Default for Readiness {
+    fn default() -> Self {
+        Self::ReadySince(Timestamp::MIN)
+    }
+}
+
+impl Readiness {
+    fn of(conditions: &[core::NodeCondition]) -> Self {
+        let is_amiss = |condition: &&core::NodeCondition| match condition.type_.as_str() {
+            "Ready" => condition.status != "True",
+            "DiskPressure" | "NetworkUnavailable" => condition.status == "True",
+            _ => false,
+        };
+        if let Some(core::NodeCondition { type_, status, message, .. }) = conditions.iter().find(is_amiss) {
+            let words = message.as_deref().map(|message| format!(": {}", quoted(message))).unwrap_or_default();
+            return Self::NotReady(format!("its condition {type_} is {status}{words}"));
+        }
+        match conditions.iter().find(|condition| condition.type_ == "Ready") {
+            Some(ready) => Self::ReadySince(ready.last_transition_time.as_ref().map_or(Timestamp::MIN, |time| time.0)),
+            None => Self::NotReady("it has no Ready condition".into()),
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -24,6 +69,35 @@ pub struct NodeInfo {
 }
 
 impl Node {
+    /// An error names a field.
+    pub fn new(core::Node { metadata, spec, status }: core::Node) -> Result<Self, String> {
+        let (spec, status) = (spec.unwrap_or_default(), status.unwrap_or_default());
+        let taint = |taint: core::Taint| {
+            Some(Taint { effect: taint.effect.parse().ok()?, key: taint.key, value: taint.value.unwrap_or_default() })
+        };
+        let mut annotations = metadata.annotations.unwrap_or_default();
+        annotations.retain(|key, _| key.starts_with(ANNOTATION_PREFIX) || key.starts_with(CLUSTER_API));
+        let capacity = requests::amounts(status.capacity.as_ref(), "status.capacity")?;
+        Ok(Self {
+            name: metadata.name.unwrap_or_default(),
+            labels: metadata.labels.unwrap_or_default(),
+            taints: spec.taints.into_iter().flatten().filter_map(taint).collect(),
+            // The API server fills it in like this.
+            allocatable: requests::amounts(status.allocatable.or(status.capacity).as_ref(), "status.allocatable")?,
+            capacity,
+            annotations,
+            provider_id: spec.provider_id.filter(|id| !id.is_empty()),
+            created: metadata.creation_timestamp.map(|time| time.0),
+            readiness: Readiness::of(status.conditions.as_deref().unwrap_or_default()),
+            is_cordoned: spec.unschedulable == Some(true),
+            is_deleting: metadata.deletion_timestamp.is_some(),
+        })
+    }
+
+    pub fn taint(&self, key: &str) -> Option<&Taint> {
+        self.taints.iter().find(|taint| taint.key == key)
+    }
+
     /// Whether the pod's selector and its node affinity both allow this node.
     pub fn is_selected_by(&self, pod: &Pod) -> bool {
         unmet_labels(&pod.node_selector, self).next().is_none()

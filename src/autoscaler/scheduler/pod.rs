@@ -9,6 +9,7 @@ use k8s_openapi::jiff::Timestamp;
 
 use super::requests::{self, Requests};
 use crate::api::{Effect, Taint};
+use crate::model::ObjectKey;
 use crate::model::selector::{Labels, Relation};
 
 pub const ANNOTATION_PREFIX: &str = "cluster-autoscaler.kubernetes.io/";
@@ -46,6 +47,21 @@ pub struct Pod {
     pub annotations: Labels,
     /// Its Kind and name.
     pub controller: Option<(String, String)>,
+    /// Whether `requests` has its RuntimeClass's overhead in it.
+    pub has_overhead: bool,
+    /// How many of it a workload wants.
+    pub replicas: usize,
+    pub unschedulable: Option<Box<Unschedulable>>,
+    /// When it must have stopped, if it is being deleted.
+    pub deleted: Option<Timestamp>,
+    pub is_mirror: bool,
+}
+
+/// The scheduler's refusal of a pod.
+#[derive(Clone)]
+pub struct Unschedulable {
+    pub since: Option<Timestamp>,
+    pub message: String,
 }
 
 #[derive(Clone, PartialEq)]
@@ -106,12 +122,12 @@ impl Pod {
         let affinity = spec.affinity.unwrap_or_default();
         let mut spreads = spec.topology_spread_constraints.unwrap_or_default();
         spreads.retain(|spread| spread.when_unsatisfiable != "ScheduleAnyway");
-        let annotations = metadata.annotations.into_iter().flatten();
+        let annotations = metadata.annotations.unwrap_or_default();
         let controller = metadata.owner_references.into_iter().flatten().find(|owner| owner.controller == Some(true));
         let given = |text: Option<String>| text.filter(|text| !text.is_empty());
         Ok(Self {
             kind: kind.into(),
-            namespace: metadata.namespace.unwrap_or_default(),
+            namespace: given(metadata.namespace).unwrap_or("default".into()),
             labels: metadata.labels.unwrap_or_default(),
             requests,
             ports,
@@ -138,7 +154,13 @@ impl Pod {
             nominated_node: None,
             is_stored: kind == "Pod" && metadata.uid.is_some(),
             created: metadata.creation_timestamp.map(|time| time.0),
+            has_overhead: spec.overhead.is_some(),
+            replicas: 1,
+            unschedulable: None,
+            deleted: metadata.deletion_timestamp.map(|time| time.0),
+            is_mirror: annotations.contains_key("kubernetes.io/config.mirror"),
             annotations: annotations
+                .into_iter()
                 .filter_map(|(key, value)| Some((key.strip_prefix(ANNOTATION_PREFIX)?.to_owned(), value)))
                 .collect(),
             controller: controller.map(|owner| (owner.kind, owner.name)),
@@ -168,6 +190,10 @@ impl Pod {
 
     pub fn is_daemon_set(&self) -> bool {
         self.kind == "DaemonSet"
+    }
+
+    pub fn key(&self) -> ObjectKey {
+        ObjectKey::new(&self.namespace, &self.name)
     }
 
     pub fn annotation(&self, name: &str) -> Option<&str> {

@@ -47,7 +47,7 @@ pub fn annotation<'a>(metadata: &'a ObjectMeta, key: &str) -> Option<&'a str> {
 impl<'a> Need<'a> {
     pub fn of(wanted: &'a VolumeClaim, namespace: &str, workload: &'a Workload) -> Self {
         let key = ObjectKey::new(namespace, &wanted.name);
-        let Some(claim) = workload.volume_claims.get(&key).or(wanted.template.as_deref()) else {
+        let Some(claim) = workload.storage.claims.get(&key).or(wanted.template.as_deref()) else {
             return Self::absent(WorkloadKind::PersistentVolumeClaim, &wanted.name, workload);
         };
         let volume_name =
@@ -56,6 +56,7 @@ impl<'a> Need<'a> {
             Self::Impossible(VolumeFault::ClaimDeleted)
         } else if let Some(name) = volume_name {
             workload
+                .storage
                 .volumes
                 .get(name)
                 .map_or_else(|| Self::absent(WorkloadKind::PersistentVolume, name, workload), Self::Bound)
@@ -83,7 +84,7 @@ impl<'a> Need<'a> {
             None | Some("") => return Self::Impossible(VolumeFault::NoClass),
             Some(name) => name,
         };
-        let Some(class) = workload.storage_classes.get(class_name) else {
+        let Some(class) = workload.storage.classes.get(class_name) else {
             return Self::absent(WorkloadKind::StorageClass, class_name, workload);
         };
         if class.volume_binding_mode.as_deref() != Some("WaitForFirstConsumer") {
@@ -92,7 +93,7 @@ impl<'a> Need<'a> {
         let spec = claim.spec.clone().unwrap_or_default();
         Self::Waiting {
             class,
-            free: workload.volumes.values().filter(|volume| suits(volume, &spec, key, class_name)).collect(),
+            free: workload.storage.volumes.values().filter(|volume| suits(volume, &spec, key, class_name)).collect(),
         }
     }
 
@@ -119,7 +120,7 @@ fn default_class(workload: &Workload) -> Option<&str> {
     let is_default = |class: &StorageClass| {
         annotation(&class.metadata, "storageclass.kubernetes.io/is-default-class") == Some("true")
     };
-    let defaults = workload.storage_classes.iter().filter(|(_, class)| is_default(class));
+    let defaults = workload.storage.classes.iter().filter(|(_, class)| is_default(class));
     defaults.max_by_key(|(_, class)| &class.metadata.creation_timestamp).map(|(name, _)| name.as_str())
 }
 

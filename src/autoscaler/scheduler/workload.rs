@@ -1,72 +1,57 @@
-//! What is known of a workload cluster: the pods in question, and their surroundings.
+//! What the scheduler knows of a workload cluster.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use k8s_openapi::api::core::v1::{PersistentVolume, PersistentVolumeClaim};
-use k8s_openapi::api::storage::v1::StorageClass;
+use k8s_openapi::api::node::v1::RuntimeClass;
+use k8s_openapi::api::scheduling::v1::PriorityClass;
 
-use super::Pod;
-use crate::model::ObjectKey;
-
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    strum::Display,
-    strum::EnumIter,
-    strum::EnumString,
-    strum::IntoStaticStr,
-)]
-pub enum WorkloadKind {
-    Pod,
-    DaemonSet,
-    PersistentVolumeClaim,
-    PersistentVolume,
-    StorageClass,
-}
-
-impl WorkloadKind {
-    pub fn api_group(self) -> &'static str {
-        match self {
-            Self::Pod | Self::PersistentVolumeClaim | Self::PersistentVolume => "",
-            Self::DaemonSet => "apps",
-            Self::StorageClass => "storage.k8s.io",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Coverage {
-    #[default]
-    NotGiven,
-    Forbidden,
-    /// What is absent does not exist.
-    Complete,
-}
+use super::{Devices, Node, Pod, Storage, WorkloadKind, requests};
+use crate::model::selector::Labels;
 
 #[derive(Default)]
 pub struct Workload {
+    /// Those without a node.
     pub pending: Vec<Rc<Pod>>,
+    /// Those with a node, unless they have finished.
+    pub running: Vec<Rc<Pod>>,
+    pub nodes: BTreeMap<String, Rc<Node>>,
     pub daemon_sets: Vec<Rc<Pod>>,
-    pub volume_claims: BTreeMap<ObjectKey, PersistentVolumeClaim>,
-    pub volumes: BTreeMap<String, PersistentVolume>,
-    pub storage_classes: BTreeMap<String, StorageClass>,
+    pub namespaces: BTreeMap<String, Labels>,
+    pub priority_classes: BTreeMap<String, PriorityClass>,
+    pub runtime_classes: BTreeMap<String, RuntimeClass>,
+    pub storage: Storage,
+    pub devices: Devices,
     /// Whether `Gt` and `Lt` tolerate anything.
     pub compares_taint_values: bool,
-    pub coverage: BTreeMap<WorkloadKind, Coverage>,
+    /// The Kinds of which an absent object does not exist.
+    pub known: BTreeSet<WorkloadKind>,
 }
 
 impl Workload {
-    pub fn coverage_of(&self, kind: WorkloadKind) -> Coverage {
-        self.coverage.get(&kind).copied().unwrap_or_default()
+    pub fn knows(&self, kind: WorkloadKind) -> bool {
+        self.known.contains(&kind)
     }
 
-    pub fn knows(&self, kind: WorkloadKind) -> bool {
-        self.coverage_of(kind) == Coverage::Complete
+    /// Does what the API server's admission would, for a pod that has not been through it.
+    pub fn admit(&self, pod: &mut Rc<Pod>) {
+        if pod.is_stored || pod.is_daemon_set() {
+            return;
+        }
+        let pod = Rc::make_mut(pod);
+        let class = match &pod.priority_class {
+            Some(name) => self.priority_classes.get(name),
+            None => self.priority_classes.values().find(|class| class.global_default == Some(true)),
+        };
+        pod.priority = pod.priority.or(class.and_then(|class| class.value));
+
+        let Some(class) = pod.runtime_class.as_ref().and_then(|name| self.runtime_classes.get(name)) else { return };
+        let scheduling = class.scheduling.clone().unwrap_or_default();
+        pod.node_selector.extend(scheduling.node_selector.into_iter().flatten());
+        pod.tolerations.extend(scheduling.tolerations.into_iter().flatten());
+        if !std::mem::replace(&mut pod.has_overhead, true) {
+            let overhead = class.overhead.as_ref().and_then(|overhead| overhead.pod_fixed.as_ref());
+            requests::add(&mut pod.requests, &requests::amounts(overhead, "").unwrap_or_default());
+        }
     }
 }

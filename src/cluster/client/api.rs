@@ -48,7 +48,7 @@ impl Api {
 
     pub async fn get(&self, client: &Client, name: &str) -> Result<Option<Value>, ApiError> {
         // A name comes from someone's object, and must not be able to change the path.
-        if !label::is_subdomain(name) {
+        if !label::is_subdomain(name) || !(self.namespace.is_empty() || label::is_subdomain(&self.namespace)) {
             return Ok(None);
         }
         match client.json(self.requests().get(name, &GetParams::default())).await {

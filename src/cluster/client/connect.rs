@@ -7,7 +7,7 @@ use std::time::Duration;
 use http::Uri;
 use kube::config::{Config, KubeConfigOptions, Kubeconfig, KubeconfigError};
 
-use super::Client;
+use super::{ApiError, Client};
 
 /// Several times the largest object that etcd stores. A larger page of a list is asked for again in parts.
 const LARGEST_REPLY: usize = 16 << 20;
@@ -70,6 +70,15 @@ impl Connection {
         }
         Ok(config)
     }
+}
+
+/// For a configuration that no file of the caller's gave. Returns the server and its address.
+pub fn open_directly(mut config: Config, deadline: Duration) -> Result<(Client, String), ApiError> {
+    config.proxy_url.take_if(|_| is_loopback(&config.cluster_url));
+    // The rest of the URL may hold a credential.
+    let port = config.cluster_url.port().map(|port| format!(":{port}")).unwrap_or_default();
+    let address = format!("https://{}{port}", config.cluster_url.host().unwrap_or_default());
+    Ok((Client::new(config, deadline, LARGEST_REPLY)?, address))
 }
 
 /// A file in `KUBECONFIG` that does not exist is passed over, unless none does.

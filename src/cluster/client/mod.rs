@@ -14,7 +14,7 @@ mod watch;
 mod writes;
 
 pub use api::Api;
-pub use connect::Connection;
+pub use connect::{Connection, open_directly};
 pub use decode::{Decoded, Undecoded};
 pub use discovery::{Discovery, problem_reading};
 pub use error::ApiError;

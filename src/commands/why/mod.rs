@@ -2,29 +2,22 @@
 
 mod answer;
 mod group;
+mod request;
 
 use std::cell::Cell;
-use std::collections::BTreeSet;
-use std::path::PathBuf;
 
 use k8s_openapi::jiff::Timestamp;
 use serde::{Serialize, Serializer};
 
 pub use self::answer::Answer;
 pub use self::group::GroupView;
+pub use self::request::{PodName, WhyOptions};
+use super::clusters;
 use crate::autoscaler::scale_up::{Obstacle, ObstacleKind, PendingPod, TemplateNodes};
 use crate::autoscaler::scheduler::Workload;
 use crate::autoscaler::{AutoscalerSettings, Blocker};
-use crate::cluster::Reader;
-use crate::cluster::client::Connection;
-use crate::model::ObjectKey;
-use crate::model::text::{first_few, joined};
-use crate::snapshot::{InputError, Snapshot, workload};
-
-pub enum PodSource {
-    File(PathBuf),
-    Cluster(Connection),
-}
+use crate::snapshot::{InputError, Observer, Request};
+use std::rc::Rc;
 
 #[derive(Serialize)]
 pub struct Why {
@@ -43,16 +36,15 @@ pub struct Answers {
 }
 
 impl Why {
-    pub async fn of(mut snapshot: Snapshot, cluster: &str, source: &PodSource) -> Result<Self, InputError> {
-        let cluster = find_cluster(&snapshot, cluster)?;
-        let mut workload = match source {
-            PodSource::File(file) => workload::from_pod_file(file, &*snapshot.observer)?,
-            PodSource::Cluster(connection) => {
-                let reader = Reader::of_workload(connection).await?;
-                snapshot.add_autoscalers(workload::autoscalers_in(&reader).await?.autoscalers()).await?;
-                workload::from_cluster(&reader, &*snapshot.observer).await?
-            }
-        };
+    pub async fn of(request: &Request, options: &WhyOptions, observer: Rc<dyn Observer>) -> Result<Self, InputError> {
+        let mut snapshot = clusters::read_around(request, options.cluster.as_deref(), observer).await?;
+        let cluster = clusters::find(&snapshot, options.cluster.as_deref())?;
+        let (seen, pending) = options.read(&snapshot, &cluster).await?;
+        for unread in &seen.unread {
+            snapshot.observer.warn(&format!("{} were not read", unread.what));
+        }
+        snapshot.add_autoscalers(seen.autoscalers).await?;
+        let mut workload = Workload { pending, ..seen.workload };
         if !snapshot.autoscalers.is_empty() {
             snapshot.keep_rights().await?;
         }
@@ -101,27 +93,5 @@ impl Answers {
 impl Serialize for Answers {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(self.iter())
-    }
-}
-
-fn find_cluster(snapshot: &Snapshot, name: &str) -> Result<ObjectKey, InputError> {
-    let all: BTreeSet<_> =
-        snapshot.groups().map(|inputs| inputs.key.object.beside(inputs.group.cluster_name.clone())).collect();
-    match &all.iter().filter(|cluster| *cluster.name == *name).collect::<Vec<_>>()[..] {
-        [only] => Ok((*only).clone()),
-        [] if all.is_empty() => Err(InputError::Unusable(format!("no node group was found {}", snapshot.place()))),
-        [] => {
-            let known = first_few(&all.iter().map(|cluster| &*cluster.name).collect::<Vec<_>>());
-            Err(InputError::Unusable(format!(
-                "no node group of Cluster {name} was found {}. Pass --cluster with one of: {known}",
-                snapshot.place()
-            )))
-        }
-        several => {
-            let namespaces = joined(several.iter().map(|cluster| &cluster.namespace), ", ");
-            Err(InputError::Unusable(format!(
-                "Cluster {name} is in several namespaces. Pass -n with one of: {namespaces}"
-            )))
-        }
     }
 }

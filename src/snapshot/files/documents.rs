@@ -14,11 +14,11 @@ const MAX_VALUES_FROM_ALIASES: usize = 1_000_000;
 const MAX_BYTES_FROM_ALIASES: usize = 16 << 20;
 
 /// Objects, `List`s and arrays, one after the other.
-pub fn from_json<'de, T: DeserializeOwned>(
-    source: impl serde_json::de::Read<'de>,
+pub fn from_json<T: DeserializeOwned>(
+    source: impl std::io::Read,
     each: &mut dyn FnMut(T),
 ) -> Result<(), serde_json::Error> {
-    let mut json = serde_json::Deserializer::new(source);
+    let mut json = serde_json::Deserializer::from_reader(source);
     while json.end().is_err() {
         if Items(each).deserialize(&mut json)? == Content::Text {
             return Err(de::Error::custom("it has plain text where a Kubernetes object should be"));
@@ -70,8 +70,8 @@ pub trait Compact: Sized {
     fn add(item: Value, kept: &mut Vec<Self>);
 }
 
-/// One YAML document. That parser takes no callback, so the objects are collected.
-pub struct Collected<T>(Vec<T>, Content);
+/// One document, for a parser that takes no callback.
+pub struct Collected<T>(pub Vec<T>, Content);
 
 pub fn items_of<T>(document: Spanned<Collected<T>>) -> Result<Vec<T>, String> {
     match document.value {

@@ -1,7 +1,7 @@
 //! Manifests, as people have them.
 
 mod admission;
-mod documents;
+pub mod documents;
 mod error;
 mod expand;
 mod load;
@@ -18,4 +18,4 @@ pub use expand::expand;
 pub use load::{ReadVersions, index};
 pub use object::{Object, Objects};
 pub use overlay::Overlay;
-pub use read::{read, text_of};
+pub use read::{bytes_of, check_size, name_of, read, text_of};

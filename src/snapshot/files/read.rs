@@ -38,7 +38,7 @@ pub fn read(paths: &[PathBuf], excluded: &GlobSet, warn: &dyn Fn(String)) -> Res
 
 /// Its objects, and a warning.
 fn read_file(path: &Path) -> Result<(Vec<Object>, Option<String>), FileError> {
-    let name: Arc<str> = if path == Path::new("-") { "standard input".into() } else { path.to_string_lossy().into() };
+    let name = name_of(path);
     let bytes = bytes_of(path).map_err(|why| FileError::new(&name, why))?;
     let text = UTF_8.decode(&bytes).0;
     let warning = repository::check_rendered(path, &text).map_err(|why| FileError::new(&name, why))?;
@@ -58,28 +58,37 @@ pub fn text_of(path: &Path) -> Result<String, FileError> {
     Ok(UTF_8.decode(&bytes_of(path).map_err(|why| FileError::new(&path.to_string_lossy(), why))?).0.into_owned())
 }
 
-fn bytes_of(path: &Path) -> io::Result<Vec<u8>> {
-    let too_large = || {
-        let limit = LARGEST_FILE >> 30;
-        io::Error::other(format!("it is larger than the limit of {limit} GiB. Split it, for example by namespace"))
-    };
-    let source: Box<dyn Read> = match path.to_str() {
-        Some("-") => Box::new(io::stdin()),
-        _ if path.metadata()?.len() > LARGEST_FILE => return Err(too_large()),
-        _ => Box::new(File::open(path)?),
+pub fn name_of(path: &Path) -> Arc<str> {
+    if path == Path::new("-") { "standard input".into() } else { path.to_string_lossy().into() }
+}
+
+pub fn check_size(bytes: u64) -> io::Result<()> {
+    if bytes <= LARGEST_FILE {
+        return Ok(());
+    }
+    let limit = LARGEST_FILE >> 30;
+    Err(io::Error::other(format!("it is larger than the limit of {limit} GiB. Split it, for example by namespace")))
+}
+
+pub fn bytes_of(path: &Path) -> io::Result<Vec<u8>> {
+    let source: Box<dyn Read> = if path == Path::new("-") {
+        Box::new(io::stdin())
+    } else {
+        check_size(path.metadata()?.len())?;
+        Box::new(File::open(path)?)
     };
     let mut bytes = Vec::new();
-    let length = source.take(LARGEST_FILE + 1).read_to_end(&mut bytes)?;
-    if length as u64 > LARGEST_FILE { Err(too_large()) } else { Ok(bytes) }
+    check_size(source.take(LARGEST_FILE + 1).read_to_end(&mut bytes)? as u64)?;
+    Ok(bytes)
 }
 
 fn parse(text: &str) -> Result<Vec<Object>, String> {
-    let mut objects = Vec::new();
     // A stream of JSON objects is not YAML.
-    let not_json = match documents::from_json(serde_json::de::StrRead::new(text), &mut |item| add(item, &mut objects)) {
-        Ok(()) => return Ok(objects),
-        Err(why) => why,
-    };
+    let not_json =
+        match serde_json::Deserializer::from_str(text).into_iter().collect::<Result<Vec<Collected<Object>>, _>>() {
+            Ok(documents) => return Ok(documents.into_iter().flat_map(|document| document.0).collect()),
+            Err(why) => why,
+        };
     let options = documents::yaml_options(text.len());
     let parsed: Vec<Spanned<Collected<Object>>> = serde_saphyr::from_multiple_with_options(text, options)
         .map_err(|not_yaml| documents::describe(&not_json, &not_yaml))?;

@@ -1,45 +1,100 @@
-//! From JSON to Kubernetes' own types, and from those to what a workload keeps. An unknown field is passed over.
+//! From JSON to Kubernetes' own types, and from those to what is kept. An unknown field is passed over.
 
-use k8s_openapi::api::apps::v1::DaemonSet;
-use k8s_openapi::api::core::v1::{self as core, PersistentVolume, PersistentVolumeClaim, PodTemplateSpec};
-use k8s_openapi::api::storage::v1::StorageClass;
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+use std::collections::BTreeMap;
+
+use k8s_openapi::Metadata;
+use k8s_openapi::api::apps::v1::{DaemonSet, Deployment};
+use k8s_openapi::api::core::v1::{self as core, PodCondition, PodResourceClaimStatus, PodSpec, PodTemplateSpec};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference, Time};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 
-use super::strict::template_path;
-use crate::autoscaler::scheduler::{Coverage, Pod, Workload, WorkloadKind};
-use crate::model::ObjectKey;
-use crate::model::json::{self, Json};
+use super::WorkloadCluster;
+use crate::autoscaler::scheduler::{Node, Pod, Unschedulable, Workload, WorkloadKind};
+use crate::autoscaler::{Autoscaler, AutoscalerStatus, ScaleUpEvent};
+use crate::model::selector::Labels;
+use crate::model::{GroupKind, ObjectKey};
+
+pub const RBAC_KINDS: [&str; 4] = ["Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding"];
+pub const RBAC: &str = "rbac.authorization.k8s.io";
 
 fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     // Tracking the path costs time, so it is done only to explain a failure.
     serde_json::from_str(text)
         .or_else(|_| serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text)))
-        .map_err(|why| why.to_string())
-}
-
-fn name_of(metadata: &ObjectMeta) -> String {
-    metadata.name.clone().unwrap_or_default()
+        .map_err(|why| {
+            why.to_string().replace(&format!(" at line {} column {}", why.inner().line(), why.inner().column()), "")
+        })
 }
 
 fn key_of(metadata: &ObjectMeta) -> ObjectKey {
-    ObjectKey::new(metadata.namespace.as_deref().unwrap_or("default"), &name_of(metadata))
+    ObjectKey::new(metadata.namespace.as_deref().unwrap_or("default"), metadata.name.as_deref().unwrap_or_default())
 }
 
-/// An object as a server has it. Of pods, only those that the scheduler has refused are asked about.
+/// Without the bulky parts that nothing reads.
+fn slim<T: DeserializeOwned + Metadata<Ty = ObjectMeta>>(text: &str) -> Result<T, String> {
+    let mut object: T = parse(text)?;
+    let metadata = object.metadata_mut();
+    metadata.managed_fields = None;
+    metadata.annotations.iter_mut().for_each(|it| drop(it.remove("kubectl.kubernetes.io/last-applied-configuration")));
+    Ok(object)
+}
+
+fn by_name<T: DeserializeOwned + Metadata<Ty = ObjectMeta>>(
+    all: &mut BTreeMap<String, T>,
+    text: &str,
+) -> Result<(), String> {
+    slim(text).map(|object: T| drop(all.insert(object.metadata().name.clone().unwrap_or_default(), object)))
+}
+
+fn by_key<T: DeserializeOwned + Metadata<Ty = ObjectMeta>>(
+    all: &mut BTreeMap<ObjectKey, T>,
+    text: &str,
+) -> Result<(), String> {
+    slim(text).map(|object: T| drop(all.insert(key_of(object.metadata()), object)))
+}
+
+impl WorkloadCluster {
+    /// An object as a server has it. One of a Kind that nothing reads is passed over.
+    pub(super) fn add(&mut self, kind: &GroupKind, version: &str, text: &str) -> Result<(), String> {
+        match (kind.group(), kind.kind()) {
+            ("apps", "Deployment") if text.contains("clusterapi") => {
+                let deployment: Deployment = parse(text)?;
+                self.autoscalers.extend(Autoscaler::all_in(&key_of(&deployment.metadata), &deployment));
+            }
+            ("", "ConfigMap") if text.contains("autoscaler") => {
+                let status = AutoscalerStatus::read(&parse(text)?);
+                self.statuses.extend(status.map(|status| (status.config_map.clone(), status)));
+            }
+            ("", "Event") if text.contains("ScaleUp") => {
+                let Some((pod, event)) = ScaleUpEvent::read(parse(text)?) else { return Ok(()) };
+                let events = self.events.get_or_insert_default();
+                // Within one second, a refusal follows the scale-up that it tells of.
+                let order = |event: &ScaleUpEvent| (event.time, !event.has_triggered);
+                if events.get(&pod).is_none_or(|known| order(known) <= order(&event)) {
+                    events.insert(pod, event);
+                }
+            }
+            (RBAC, "Role") => self.rbac.roles.push(slim(text)?),
+            (RBAC, "ClusterRole") => self.rbac.cluster_roles.push(slim(text)?),
+            (RBAC, "RoleBinding") => self.rbac.role_bindings.push(slim(text)?),
+            (RBAC, "ClusterRoleBinding") => self.rbac.cluster_role_bindings.push(slim(text)?),
+            (group, name) => match name.parse::<WorkloadKind>().ok().filter(|kind| kind.api_group() == group) {
+                Some(kind) if kind.is_read_at(version) => add_stored(&mut self.workload, kind, text)?,
+                Some(kind) => drop(self.workload.known.remove(&kind)),
+                None => {}
+            },
+        }
+        Ok(())
+    }
+}
+
 pub fn add_stored(workload: &mut Workload, kind: WorkloadKind, text: &str) -> Result<(), String> {
     match kind {
-        WorkloadKind::Pod => {
-            let core::Pod { metadata, spec, status } = parse(text)?;
-            let status = status.unwrap_or_default();
-            let mut conditions = status.conditions.iter().flatten();
-            let is_refused =
-                conditions.any(|it| it.type_ == "PodScheduled" && it.reason.as_deref() == Some("Unschedulable"));
-            if is_refused && metadata.deletion_timestamp.is_none() {
-                let pod = Pod::new("Pod", metadata, spec.unwrap_or_default())?;
-                workload.pending.push(Pod { nominated_node: status.nominated_node_name, ..pod }.into());
-            }
+        WorkloadKind::Pod => add_pod(workload, parse(text)?)?,
+        WorkloadKind::Node => {
+            let node = Node::new(parse(text)?)?;
+            workload.nodes.insert(node.name.clone(), node.into());
         }
         WorkloadKind::DaemonSet => {
             let DaemonSet { metadata, spec, .. } = parse(text)?;
@@ -47,46 +102,94 @@ pub fn add_stored(workload: &mut Workload, kind: WorkloadKind, text: &str) -> Re
                 workload.daemon_sets.push(of_template("DaemonSet", metadata, spec.template)?.into());
             }
         }
-        WorkloadKind::PersistentVolumeClaim => {
-            let claim: PersistentVolumeClaim = parse(text)?;
-            workload.volume_claims.insert(key_of(&claim.metadata), claim);
+        WorkloadKind::Namespace => {
+            let core::Namespace { metadata, .. } = parse(text)?;
+            workload.namespaces.insert(metadata.name.unwrap_or_default(), metadata.labels.unwrap_or_default());
         }
-        WorkloadKind::PersistentVolume => {
-            let volume: PersistentVolume = parse(text)?;
-            workload.volumes.insert(name_of(&volume.metadata), volume);
-        }
-        WorkloadKind::StorageClass => {
-            let class: StorageClass = parse(text)?;
-            workload.storage_classes.insert(name_of(&class.metadata), class);
-        }
+        WorkloadKind::PriorityClass => by_name(&mut workload.priority_classes, text)?,
+        WorkloadKind::RuntimeClass => by_name(&mut workload.runtime_classes, text)?,
+        WorkloadKind::PersistentVolumeClaim => by_key(&mut workload.storage.claims, text)?,
+        WorkloadKind::PersistentVolume => by_name(&mut workload.storage.volumes, text)?,
+        WorkloadKind::StorageClass => by_name(&mut workload.storage.classes, text)?,
+        WorkloadKind::CsiDriver => by_name(&mut workload.storage.drivers, text)?,
+        WorkloadKind::CsiNode => by_name(&mut workload.storage.nodes, text)?,
+        WorkloadKind::CsiStorageCapacity => workload.storage.capacities.push(slim(text)?),
+        WorkloadKind::ResourceClaim => by_key(&mut workload.devices.claims, text)?,
+        WorkloadKind::ResourceClaimTemplate => by_key(&mut workload.devices.templates, text)?,
+        WorkloadKind::ResourceSlice => workload.devices.slices.push(slim(text)?),
+        WorkloadKind::DeviceClass => by_name(&mut workload.devices.classes, text)?,
     }
     Ok(())
 }
 
-/// An object of a `--pod` file. If the file has any of a Kind, that is taken to be all.
-pub fn add_manifest(workload: &mut Workload, object: &Value) -> Result<(), String> {
-    if let Ok(kind) = object.text("kind").parse::<WorkloadKind>()
-        && kind != WorkloadKind::Pod
-    {
-        workload.coverage.insert(kind, Coverage::Complete);
-        return add_stored(workload, kind, &object.to_string());
+/// A Pod less its `managedFields` and its containers' statuses, which are most of the work of decoding it.
+#[derive(Deserialize)]
+struct StoredPod {
+    metadata: PodMetadata,
+    spec: Option<PodSpec>,
+    status: Option<PodStatus>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct PodMetadata {
+    name: Option<String>,
+    namespace: Option<String>,
+    uid: Option<String>,
+    labels: Option<Labels>,
+    annotations: Option<Labels>,
+    owner_references: Option<Vec<OwnerReference>>,
+    creation_timestamp: Option<Time>,
+    deletion_timestamp: Option<Time>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct PodStatus {
+    phase: Option<String>,
+    conditions: Option<Vec<PodCondition>>,
+    nominated_node_name: Option<String>,
+    resource_claim_statuses: Option<Vec<PodResourceClaimStatus>>,
+}
+
+fn add_pod(workload: &mut Workload, StoredPod { metadata, spec, status }: StoredPod) -> Result<(), String> {
+    let status = status.unwrap_or_default();
+    if matches!(status.phase.as_deref(), Some("Succeeded" | "Failed")) {
+        return Ok(());
     }
-    let is_past_pending = ["Running", "Succeeded", "Failed"].contains(&object.text("status.phase"));
-    let Some(path) = template_path(object).filter(|_| !is_past_pending) else { return Ok(()) };
-    let mut pod = of_template(
-        object.text("kind"),
-        json::decode(&object["metadata"], "metadata")?,
-        json::decode(object.at(path), path)?,
-    )?;
-    pod.nominated_node = object.at("status.nominatedNodeName").as_str().map(Into::into);
-    for template in object.list("spec.volumeClaimTemplates") {
-        pod.add_claim_template(json::decode(template, "spec.volumeClaimTemplates")?);
+    let metadata = ObjectMeta {
+        name: metadata.name,
+        namespace: metadata.namespace,
+        uid: metadata.uid,
+        labels: metadata.labels,
+        annotations: metadata.annotations,
+        owner_references: metadata.owner_references,
+        creation_timestamp: metadata.creation_timestamp,
+        deletion_timestamp: metadata.deletion_timestamp,
+        ..ObjectMeta::default()
+    };
+    let mut pod = Pod::new("Pod", metadata, spec.unwrap_or_default()).map_err(|what| format!("spec.{what}"))?;
+    for made in status.resource_claim_statuses.into_iter().flatten() {
+        if let Some(claim) = pod.resource_claims.iter_mut().find(|claim| claim.name == made.name) {
+            claim.resource_claim_name = made.resource_claim_name;
+        }
     }
-    workload.pending.push(pod.into());
+    if pod.node_name.is_some() {
+        workload.running.push(pod.into());
+    } else if pod.deleted.is_none() {
+        let mut conditions = status.conditions.into_iter().flatten();
+        let refusal = conditions.find(|it| it.type_ == "PodScheduled" && it.reason.as_deref() == Some("Unschedulable"));
+        pod.unschedulable = refusal.map(|refusal| {
+            let since = refusal.last_transition_time.map(|time| time.0).or(pod.created);
+            Unschedulable { since, message: refusal.message.unwrap_or_default() }.into()
+        });
+        pod.nominated_node = status.nominated_node_name.filter(|name| !name.is_empty());
+        workload.pending.push(pod.into());
+    }
     Ok(())
 }
 
-fn of_template(kind: &str, owner: ObjectMeta, template: PodTemplateSpec) -> Result<Pod, String> {
+pub fn of_template(kind: &str, owner: ObjectMeta, template: PodTemplateSpec) -> Result<Pod, String> {
     let own = template.metadata.unwrap_or_default();
     Pod::new(
         kind,

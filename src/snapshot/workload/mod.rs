@@ -1,81 +1,45 @@
-//! The pods to ask about and their surroundings, from a file or from a workload cluster.
+//! A workload cluster, from a dump or from its API server.
 
+mod cluster;
 mod decode;
+mod dump;
+mod pod_file;
+mod server;
 mod strict;
 
-use std::path::Path;
+use std::path::PathBuf;
 
-use strum::IntoEnumIterator;
+pub use self::cluster::{Unread, WorkloadCluster};
+pub use self::decode::{RBAC, RBAC_KINDS};
+pub use self::dump::read_dump;
+pub use self::pod_file::read_pod_file;
+pub use self::server::{HIDDEN_BY_DEPLOYMENTS, HIDDEN_BY_RBAC, WorkloadServer};
+use super::{InputError, Snapshot};
+use crate::cluster::Reader;
+use crate::cluster::client::Connection;
+use crate::model::ObjectKey;
 
-use self::strict::Schemas;
-use super::files::{self, Objects};
-use super::{InputError, Observer};
-use crate::autoscaler::scheduler::{Coverage, Workload, WorkloadKind};
-use crate::cluster::client::Undecoded;
-use crate::cluster::{Access, Reader};
-use crate::model::GroupKind;
-
-pub fn from_pod_file(file: &Path, observer: &dyn Observer) -> Result<Workload, InputError> {
-    let objects = files::read(&[file.to_owned()], &Default::default(), &|warning| observer.warn(&warning))?;
-    let (mut workload, schemas) = (Workload::default(), Schemas::new());
-    for object in objects.all() {
-        let located = |what: &str| format!("{}: {}: {what}", object.file, object.title());
-        let mut value = object.value();
-        value["metadata"]["name"] = (*object.key.name).into();
-        for unknown in schemas.check(&value).map_err(|what| InputError::Unusable(located(&what)))? {
-            observer.warn(&located(&format!("{unknown} is a field that nodecast does not know, and is left out.")));
-        }
-        decode::add_manifest(&mut workload, &value).map_err(|what| InputError::Unusable(located(&what)))?;
-    }
-    if workload.pending.is_empty() {
-        workload.pending.append(&mut workload.daemon_sets);
-    }
-    if workload.pending.is_empty() {
-        return Err(InputError::Unusable(format!(
-            "{}: it holds no pending Pod, and no workload with a pod template",
-            file.display()
-        )));
-    }
-    Ok(workload)
+pub enum WorkloadSource {
+    Dump(PathBuf),
+    Server(WorkloadAccess),
 }
 
-pub async fn from_cluster(reader: &Reader, observer: &dyn Observer) -> Result<Workload, InputError> {
-    let mut workload = Workload::default();
-    for kind in WorkloadKind::iter() {
-        let Some(mut api) = reader.api_of(&GroupKind::new(kind.api_group(), kind.into())) else { continue };
-        if kind == WorkloadKind::Pod {
-            api.field_selector = Some("spec.nodeName=,status.phase=Pending".into());
-        }
-        let each = |object: Undecoded| {
-            if let Err(what) = decode::add_stored(&mut workload, kind, object.text()) {
-                observer.warn(&format!("left out {kind} {}: {what}", object.key()));
-            }
-        };
-        let coverage = match reader.list_if_allowed(&api, &|what, count| observer.progress(what, count), each).await? {
-            Access::Granted => Coverage::Complete,
-            Access::Forbidden if kind == WorkloadKind::Pod => {
-                return Err(InputError::Unusable("the workload kubeconfig may not list pods. Ask for that right, or pass the pod's manifest with --pod".into()));
-            }
-            Access::Forbidden => {
-                observer
-                    .warn(&format!("{} are left out, since the workload kubeconfig may not list them.", api.plural));
-                Coverage::Forbidden
-            }
-        };
-        workload.coverage.insert(kind, coverage);
-    }
-    Ok(workload)
+pub enum WorkloadAccess {
+    Kubeconfig(Connection),
+    /// `CLUSTER-kubeconfig`, in the management cluster.
+    Secret,
 }
 
-pub async fn autoscalers_in(reader: &Reader) -> Result<Objects, InputError> {
-    let (kind, mut objects) = (GroupKind::new("apps", "Deployment"), Objects::default());
-    if let Some(api) = reader.api_of(&kind) {
-        let each = |object: Undecoded| {
-            if object.text().contains("clusterapi") {
-                objects.insert_listed(&object, &kind, &api);
-            }
-        };
-        reader.list_if_allowed(&api, &|_, _| (), each).await?;
+impl WorkloadAccess {
+    pub async fn connect(&self, snapshot: &Snapshot, cluster: &ObjectKey) -> Result<Reader, InputError> {
+        match (self, &snapshot.reader) {
+            (Self::Kubeconfig(connection), _) => Ok(Reader::of_workload(connection).await?),
+            (Self::Secret, Some(management)) => Ok(management.through_secret(cluster).await?),
+            (Self::Secret, None) => Err(InputError::Unusable(
+                "with -f there is no Secret to reach the workload cluster by. Pass a dump of it with --workload, or its \
+                 kubeconfig with --workload-kubeconfig"
+                    .into(),
+            )),
+        }
     }
-    Ok(objects)
 }

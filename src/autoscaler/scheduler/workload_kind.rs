@@ -1,0 +1,75 @@
+//! The Kinds of a workload cluster that the autoscaler goes by.
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    strum::Display,
+    strum::EnumIter,
+    strum::EnumString,
+    strum::IntoStaticStr,
+)]
+pub enum WorkloadKind {
+    Pod,
+    Node,
+    DaemonSet,
+    Namespace,
+    PriorityClass,
+    RuntimeClass,
+    PersistentVolumeClaim,
+    PersistentVolume,
+    StorageClass,
+    #[strum(serialize = "CSIDriver")]
+    CsiDriver,
+    #[strum(serialize = "CSINode")]
+    CsiNode,
+    #[strum(serialize = "CSIStorageCapacity")]
+    CsiStorageCapacity,
+    ResourceClaim,
+    ResourceClaimTemplate,
+    ResourceSlice,
+    DeviceClass,
+}
+
+impl WorkloadKind {
+    pub fn api_group(self) -> &'static str {
+        match self {
+            Self::Pod | Self::Node | Self::Namespace | Self::PersistentVolumeClaim | Self::PersistentVolume => "",
+            Self::DaemonSet => "apps",
+            Self::PriorityClass => "scheduling.k8s.io",
+            Self::RuntimeClass => "node.k8s.io",
+            Self::StorageClass | Self::CsiDriver | Self::CsiNode | Self::CsiStorageCapacity => "storage.k8s.io",
+            Self::ResourceClaim | Self::ResourceClaimTemplate | Self::ResourceSlice | Self::DeviceClass => {
+                "resource.k8s.io"
+            }
+        }
+    }
+
+    /// Before v1beta2, resource claims and slices had other fields.
+    pub fn is_read_at(self, version: &str) -> bool {
+        self.api_group() != "resource.k8s.io" || ["v1", "v1beta2"].contains(&version)
+    }
+
+    /// Whether a pod refers only to those of its own namespace.
+    pub fn is_beside_pods(self) -> bool {
+        matches!(self, Self::PersistentVolumeClaim | Self::ResourceClaim | Self::ResourceClaimTemplate)
+    }
+
+    /// What cannot be ruled out without these objects.
+    pub fn hides(self) -> &'static str {
+        match self {
+            Self::Pod => "that running pods are in the way",
+            Self::Node => "that real nodes differ from the annotations, or that the cluster is unhealthy or at a limit",
+            Self::DaemonSet => "that DaemonSets leave too little room on a new node",
+            Self::Namespace | Self::PriorityClass | Self::RuntimeClass => {
+                "that a namespace's labels or a class change a pod's needs"
+            }
+            _ if self.api_group() == "resource.k8s.io" => "that a resource claim cannot be met",
+            _ => "that a volume is out of a node's reach",
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! What is kept of a workload cluster, and what could not be read.
+
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
+
+use k8s_openapi::jiff::Timestamp;
+use serde::Serialize;
+
+use crate::autoscaler::scheduler::{Pod, Workload};
+use crate::autoscaler::{Autoscaler, AutoscalerStatus, Rbac, ScaleUpEvent};
+use crate::model::ObjectKey;
+
+#[derive(Default)]
+pub struct WorkloadCluster {
+    pub workload: Workload,
+    /// The moment that it shows. For a dump, that is when the file was written.
+    pub taken: Option<Timestamp>,
+    pub autoscalers: Vec<Autoscaler>,
+    pub rbac: Rbac,
+    pub statuses: BTreeMap<ObjectKey, AutoscalerStatus>,
+    /// The latest for each pod. None if they were not read.
+    pub events: Option<HashMap<ObjectKey, ScaleUpEvent>>,
+    pub unread: Vec<Unread>,
+}
+
+/// Something that a command did without.
+#[derive(Clone, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Unread {
+    pub what: String,
+    pub cannot_rule_out: &'static str,
+}
+
+impl WorkloadCluster {
+    /// An Event that is older than the pod is about an earlier one of its name.
+    pub fn event_on(&self, pod: &Pod) -> Option<&ScaleUpEvent> {
+        self.events.as_ref()?.get(&pod.key()).filter(|event| pod.created.is_none_or(|created| event.time >= created))
+    }
+
+    /// To be called once every object is in. A dump may list an object twice, and the later one counts.
+    pub(super) fn finish(&mut self) {
+        let mut lists = [&mut self.workload.pending, &mut self.workload.running].map(std::mem::take);
+        for pods in lists.iter_mut().chain([&mut self.workload.daemon_sets]) {
+            keep_latest(pods);
+        }
+        lists.iter_mut().flatten().for_each(|pod| self.workload.admit(pod));
+        [self.workload.pending, self.workload.running] = lists;
+    }
+}
+
+fn keep_latest(pods: &mut Vec<Rc<Pod>>) {
+    pods.reverse();
+    pods.sort_by(|a, b| (&a.namespace, &a.name).cmp(&(&b.namespace, &b.name)));
+    pods.dedup_by(|a, b| (&a.namespace, &a.name) == (&b.namespace, &b.name));
+}
