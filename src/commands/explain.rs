@@ -64,10 +64,11 @@ impl Explanation {
 
     pub fn answers(&self) -> Vec<Answer<'_>> {
         let Some((workload, groups)) = &self.asked else { return Vec::new() };
+        let state = crate::autoscaler::scheduler::ClusterState::new(workload, self.settings.priority_cutoff());
         workload
             .pending
             .iter()
-            .map(|pod| Answer::new(&PendingPod::new(pod, workload, &self.settings, self.now), groups, false))
+            .map(|pod| Answer::new(&PendingPod::new(pod, &state, &self.settings, self.now), groups, false))
             .collect()
     }
 

@@ -67,26 +67,51 @@ impl Candidate {
                 );
                 Obstacle::new(ObstacleKind::HostPort, what, "use another port")
             }
-            Misfit::NoCompanion { is_per_node } => {
+            Misfit::Cordoned => {
+                Obstacle::new(ObstacleKind::Taint, format_args!("the node of {name} is cordoned"), "uncordon it")
+            }
+            Misfit::Skew { key, skew, emptiest } => {
+                let what = format!("on {name} its spread over {key} would have a skew of {skew}, above its maxSkew");
+                let change = match emptiest {
+                    Some(domain) => format!("make room where {key} is {domain}, or raise maxSkew"),
+                    None => "add a group in another domain, or lower minDomains".into(),
+                };
+                Obstacle::new(ObstacleKind::TopologySpread, what, change)
+            }
+            Misfit::NoCompanion { key: label::HOSTNAME, .. } => {
                 let what = format!(
                     "its pod affinity wants a pod beside it, and no DaemonSet puts such a pod on a new node of {name}"
                 );
-                let change = if *is_per_node {
-                    "make the affinity preferred, or widen its topologyKey"
-                } else {
-                    "it wakes the group only if one already runs in that topology"
-                };
-                Obstacle { is_certain: *is_per_node, ..Obstacle::new(ObstacleKind::PodAffinity, what, change) }
+                Obstacle::new(ObstacleKind::PodAffinity, what, "make the affinity preferred, or widen its topologyKey")
             }
-            Misfit::Repelled(resident) => {
-                let what = format!(
-                    "anti-affinity keeps it apart from {}, which runs on every node of {name}",
-                    resident.title()
+            Misfit::NoCompanion { key, is_certain } => {
+                let what =
+                    format!("its pod affinity wants a pod in the same {key} as {name}, and nodecast sees none there");
+                let obstacle = Obstacle::new(
+                    ObstacleKind::PodAffinity,
+                    what,
+                    "it wakes the group only once such a pod runs there",
                 );
+                Obstacle { is_certain: *is_certain, ..obstacle }
+            }
+            Misfit::Repelled { by, .. } if info.pods.iter().any(|resident| std::ptr::eq(&**resident, *by)) => {
+                let what =
+                    format!("anti-affinity keeps it apart from {}, which runs on every node of {name}", by.title());
                 Obstacle::new(
                     ObstacleKind::PodAntiAffinity,
                     what,
                     "narrow that term, or keep the DaemonSet off the group",
+                )
+            }
+            Misfit::Repelled { by, key } => {
+                let what = format!(
+                    "anti-affinity keeps it apart from Pod {}, which runs in the same {key} as {name}",
+                    by.key()
+                );
+                Obstacle::new(
+                    ObstacleKind::PodAntiAffinity,
+                    what,
+                    format_args!("use a group with another {key}, or narrow that term"),
                 )
             }
         }

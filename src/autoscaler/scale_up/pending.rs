@@ -5,7 +5,7 @@ use k8s_openapi::jiff::Timestamp;
 use super::ignored::why_ignored;
 use super::{Candidate, Obstacle, ObstacleKind};
 use crate::autoscaler::AutoscalerSettings;
-use crate::autoscaler::scheduler::{Pod, Question, VolumeFault, Workload, WorkloadKind};
+use crate::autoscaler::scheduler::{ClusterState, Pod, Question, VolumeFault, Workload, WorkloadKind};
 
 pub struct PendingPod<'a> {
     pub question: Question<'a>,
@@ -16,8 +16,8 @@ pub struct PendingPod<'a> {
 }
 
 impl<'a> PendingPod<'a> {
-    pub fn new(pod: &'a Pod, workload: &'a Workload, settings: &AutoscalerSettings, now: Timestamp) -> Self {
-        let question = Question::new(pod, workload);
+    pub fn new(pod: &'a Pod, state: &ClusterState<'a>, settings: &AutoscalerSettings, now: Timestamp) -> Self {
+        let (question, workload) = (Question::new(pod, state), state.workload);
         let mut obstacles = why_ignored(pod, settings, now);
         obstacles.extend(question.volume_faults().map(|(claim, fault)| volume_obstacle(claim, fault)));
         let not_considered = [not_considered(pod, workload), question.not_considered()].concat();
@@ -28,7 +28,7 @@ impl<'a> PendingPod<'a> {
     pub fn obstacles(&self, group: &Candidate) -> Vec<Obstacle> {
         let mut obstacles = [&self.obstacles[..], &group.obstacles].concat();
         if let Some(node) = &group.node {
-            obstacles.extend(self.question.misfits(node).iter().map(|misfit| group.obstacle(node, misfit)));
+            obstacles.extend(self.question.misfits(node).map(|misfit| group.obstacle(node, &misfit)));
         }
         obstacles
     }

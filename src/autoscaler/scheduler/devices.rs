@@ -13,3 +13,6 @@ pub struct Devices {
     pub classes: BTreeMap<String, DeviceClass>,
     pub slices: Vec<ResourceSlice>,
 }
+
+/// The positions of a slice, and of a device in it.
+pub type DeviceId = (usize, usize);

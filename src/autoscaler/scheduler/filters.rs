@@ -1,13 +1,18 @@
 //! Whether a pod fits a node, and every reason that it does not.
 
+use std::iter::once_with;
+
+use super::affinity::Neighbours;
 use super::node_selector::{Unmet, unmet_labels, unmet_terms};
 use super::pod::HostPort;
+use super::spread::Spread;
 use super::volumes::{Need, VolumeFault};
-use super::{NodeInfo, Pod, Workload, affinity};
-use crate::api::{Quantity, Taint};
-use crate::model::resource;
+use super::{ClusterState, NodeInfo, Pod, Workload, WorkloadKind};
+use crate::api::{Effect, Quantity, Taint};
+use crate::model::{label, resource};
 
 pub enum Misfit<'a> {
+    Cordoned,
     NodeSelector(Unmet<'a>),
     NodeAffinity(Unmet<'a>),
     Taint(&'a Taint),
@@ -26,26 +31,45 @@ pub enum Misfit<'a> {
     },
     /// The node lacks this topology key.
     SpreadKey(&'a str),
+    /// `emptiest` is None where there are fewer domains than `minDomains`.
+    Skew {
+        key: &'a str,
+        skew: usize,
+        emptiest: Option<&'a str>,
+    },
     AffinityKey(&'a str),
     NoCompanion {
-        is_per_node: bool,
+        key: &'a str,
+        is_certain: bool,
     },
-    Repelled(&'a Pod),
+    Repelled {
+        by: &'a Pod,
+        key: &'a str,
+    },
 }
 
-/// One pod, with what can be worked out before any node is looked at.
+/// One pod, with what can be worked out before any node is looked at. It holds until the cluster's state changes.
 pub struct Question<'a> {
     pub pod: &'a Pod,
     workload: &'a Workload,
     /// By the claim's name.
     volumes: Vec<(&'a str, Need<'a>)>,
+    neighbours: Neighbours<'a>,
+    spreads: Vec<Spread<'a>>,
 }
 
 impl<'a> Question<'a> {
-    pub fn new(pod: &'a Pod, workload: &'a Workload) -> Self {
+    pub fn new(pod: &'a Pod, state: &ClusterState<'a>) -> Self {
+        let workload = state.workload;
         let volumes =
             pod.volume_claims.iter().map(|claim| (claim.name.as_str(), Need::of(claim, &pod.namespace, workload)));
-        Self { pod, workload, volumes: volumes.collect() }
+        Self {
+            pod,
+            workload,
+            volumes: volumes.collect(),
+            neighbours: Neighbours::of(pod, state),
+            spreads: pod.spreads.iter().map(|constraint| Spread::of(pod, constraint, state)).collect(),
+        }
     }
 
     /// The claims that keep the pod off every node.
@@ -57,7 +81,13 @@ impl<'a> Question<'a> {
 
     /// What the pod uses, and the filters were not given.
     pub fn not_considered(&self) -> Vec<String> {
-        let mut gaps = affinity::not_considered(self.pod);
+        let mut gaps = self.neighbours.not_considered();
+        let spreads_over_nodes = self.pod.spreads.iter().any(|spread| spread.topology_key != label::HOSTNAME);
+        if spreads_over_nodes
+            && ![WorkloadKind::Pod, WorkloadKind::Node].into_iter().all(|kind| self.workload.knows(kind))
+        {
+            gaps.push("the skew of its topology spread, which depends on the pods that already run".into());
+        }
         for (_, need) in &self.volumes {
             if let Need::Unknown(what) = need {
                 gaps.push(what.clone());
@@ -66,33 +96,51 @@ impl<'a> Question<'a> {
         gaps
     }
 
-    pub fn misfits<'n>(&'n self, info: &'n NodeInfo) -> Vec<Misfit<'n>> {
+    pub fn fits(&self, info: &NodeInfo) -> bool {
+        self.shortages(info).next().is_none()
+            && self.volume_faults().next().is_none()
+            && self.misfits(info).next().is_none()
+    }
+
+    pub fn misfits<'n>(&'n self, info: &'n NodeInfo) -> impl Iterator<Item = Misfit<'n>> {
+        let volumes = self
+            .volumes
+            .iter()
+            .flat_map(|(claim, need)| need.unmet(&info.node).into_iter().map(|unmet| Misfit::Volume { claim, unmet }));
+        self.misfits_by_node_alone(info)
+            .chain(volumes)
+            .chain(self.spreads.iter().filter_map(|spread| spread.misfit(info)))
+            .chain(self.neighbours.misfits(info))
+    }
+
+    /// Placing further pods, here or elsewhere, never removes one of these.
+    pub fn misfits_by_node_alone<'n>(&'n self, info: &'n NodeInfo) -> impl Iterator<Item = Misfit<'n>> {
         let (pod, node) = (self.pod, &*info.node);
-        let mut misfits: Vec<_> = unmet_labels(&pod.node_selector, node).map(Misfit::NodeSelector).collect();
-        if let Some(affinity) = &pod.node_affinity {
-            misfits.extend(unmet_terms(affinity, node).into_iter().map(Misfit::NodeAffinity));
-        }
-        misfits.extend(
-            node.taints
-                .iter()
-                .filter(|taint| pod.is_kept_off_by(taint, self.workload.compares_taint_values))
-                .map(Misfit::Taint),
-        );
-        for (name, wanted) in pod.requests.iter().filter(|(name, wanted)| **wanted > info.free(name)) {
-            misfits.push(Misfit::Resource { name, wanted: *wanted });
-        }
-        if info.pods.len() as i64 >= node.allocatable.get(resource::PODS).map_or(0, |slots| slots.whole()) {
-            misfits.push(Misfit::PodSlots);
-        }
-        for port in &pod.ports {
-            if let Some(holder) = info.pods.iter().find(|other| other.ports.iter().any(|taken| taken.clashes(port))) {
-                misfits.push(Misfit::HostPort { port, holder });
-            }
-        }
-        for (claim, need) in &self.volumes {
-            misfits.extend(need.unmet(node).into_iter().map(|unmet| Misfit::Volume { claim, unmet }));
-        }
-        misfits.extend(affinity::misfits(pod, info));
-        misfits
+        let is_kept_off_by = |taint: &Taint| pod.is_kept_off_by(taint, self.workload.compares_taint_values);
+        let cordon = || Taint {
+            key: "node.kubernetes.io/unschedulable".into(),
+            value: String::new(),
+            effect: Effect::NoSchedule,
+        };
+        let clash = |port: &'n HostPort| {
+            let holder = info.pods.iter().find(|other| other.ports.iter().any(|taken| taken.clashes(port)))?;
+            Some(Misfit::HostPort { port, holder })
+        };
+        (node.is_cordoned && is_kept_off_by(&cordon()))
+            .then_some(Misfit::Cordoned)
+            .into_iter()
+            .chain(unmet_labels(&pod.node_selector, node).map(Misfit::NodeSelector))
+            .chain(pod.node_affinity.iter().flat_map(|affinity| unmet_terms(affinity, node)).map(Misfit::NodeAffinity))
+            .chain(node.taints.iter().filter(move |taint| is_kept_off_by(taint)).map(Misfit::Taint))
+            .chain(self.shortages(info))
+            .chain(pod.ports.iter().filter_map(clash))
+    }
+
+    fn shortages<'n>(&'n self, info: &'n NodeInfo) -> impl Iterator<Item = Misfit<'n>> {
+        let short = self.pod.requests.iter().filter(|(name, wanted)| **wanted > info.free(name));
+        let is_full =
+            || info.pods.len() as i64 >= info.node.allocatable.get(resource::PODS).map_or(0, |slots| slots.whole());
+        let slots = once_with(move || is_full().then_some(Misfit::PodSlots)).flatten();
+        short.map(|(name, wanted)| Misfit::Resource { name, wanted: *wanted }).chain(slots)
     }
 }

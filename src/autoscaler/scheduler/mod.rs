@@ -3,21 +3,25 @@
 mod affinity;
 mod devices;
 mod filters;
+mod label_index;
 mod node;
 mod node_selector;
 mod pod;
 mod requests;
+mod spread;
+mod state;
 mod storage;
 mod volumes;
 mod workload;
 mod workload_kind;
 
-pub use devices::Devices;
+pub use devices::{DeviceId, Devices};
 pub use filters::{Misfit, Question};
 pub use node::{Node, NodeInfo, Readiness};
 pub use node_selector::Unmet;
 pub use pod::{ANNOTATION_PREFIX, Pod, Unschedulable};
 pub use requests::Requests;
+pub use state::{ClusterState, NodeId};
 pub use storage::Storage;
 pub use volumes::VolumeFault;
 pub use workload::Workload;

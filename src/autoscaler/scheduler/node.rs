@@ -65,7 +65,12 @@ impl Readiness {
 pub struct NodeInfo {
     pub node: Rc<Node>,
     pub pods: Vec<Rc<Pod>>,
-    requested: Requests,
+    pub(super) requested: Requests,
+    /// None for a node that is not in the cluster's state, so that its pods are not either.
+    pub(super) id: Option<super::NodeId>,
+    pub(super) is_removed: bool,
+    /// What the simulation has given out.
+    pub(super) taken_devices: Vec<super::DeviceId>,
 }
 
 impl Node {
@@ -111,12 +116,24 @@ impl Node {
 
 impl NodeInfo {
     pub fn new(node: Rc<Node>) -> Self {
-        Self { node, pods: Vec::new(), requested: Requests::new() }
+        Self {
+            node,
+            pods: Vec::new(),
+            requested: Requests::new(),
+            id: None,
+            is_removed: false,
+            taken_devices: Vec::new(),
+        }
     }
 
     pub fn add(&mut self, pod: Rc<Pod>) {
         requests::add(&mut self.requested, &pod.requests);
         self.pods.push(pod);
+    }
+
+    /// Those that the cluster's state does not know.
+    pub(super) fn unlisted_pods(&self) -> impl Iterator<Item = &Pod> {
+        self.pods.iter().take(if self.id.is_some() { 0 } else { usize::MAX }).map(|pod| &**pod)
     }
 
     /// Never below zero, although DaemonSets may ask for more than there is.

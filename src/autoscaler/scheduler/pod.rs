@@ -192,6 +192,11 @@ impl Pod {
         self.kind == "DaemonSet"
     }
 
+    /// Whether the other pod has the same value for a label. None if this one lacks the label.
+    pub fn agrees_with(&self, other: &Self, key: &str) -> Option<bool> {
+        self.labels.get(key).map(|value| other.labels.get(key) == Some(value))
+    }
+
     pub fn key(&self) -> ObjectKey {
         ObjectKey::new(&self.namespace, &self.name)
     }

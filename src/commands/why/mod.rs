@@ -82,8 +82,9 @@ impl Why {
 
 impl Answers {
     pub fn iter(&self) -> impl Iterator<Item = Answer<'_>> {
-        let answer = |pod| {
-            Answer::new(&PendingPod::new(pod, &self.workload, &self.settings, self.now), &self.groups, self.is_blocked)
+        let state = crate::autoscaler::scheduler::ClusterState::new(&self.workload, self.settings.priority_cutoff());
+        let answer = move |pod| {
+            Answer::new(&PendingPod::new(pod, &state, &self.settings, self.now), &self.groups, self.is_blocked)
         };
         let answers = self.workload.pending.iter().map(move |pod| answer(pod));
         answers.inspect(|answer| self.all_wake.set(self.all_wake.get() && !answer.wakes.is_empty()))
