@@ -67,6 +67,31 @@ impl Candidate {
                 );
                 Obstacle::new(ObstacleKind::HostPort, what, "use another port")
             }
+            Misfit::NoFreeVolume { claim, class } => {
+                let what = format!(
+                    "claim {claim} needs a free volume of StorageClass {class}, and none that suits it is in reach of {name}"
+                );
+                Obstacle::new(
+                    ObstacleKind::Volume,
+                    what,
+                    "free one on an existing node, or use a class with a provisioner",
+                )
+            }
+            Misfit::NoStorageCapacity { claim, class } => {
+                let what = format!(
+                    "for claim {claim}, no CSIStorageCapacity of StorageClass {class} has room for a node of {name}"
+                );
+                Obstacle::new(
+                    ObstacleKind::Volume,
+                    what,
+                    "add capacity there, or set storageCapacity: false on the CSIDriver",
+                )
+            }
+            Misfit::Attachments { driver, limit, wanted } => {
+                let what =
+                    format!("it would make {wanted} volumes of {driver} on a node of {name}, which attaches {limit}");
+                Obstacle::new(ObstacleKind::Volume, what, "use fewer volumes, or a machine that attaches more")
+            }
             Misfit::Cordoned => {
                 Obstacle::new(ObstacleKind::Taint, format_args!("the node of {name} is cordoned"), "uncordon it")
             }

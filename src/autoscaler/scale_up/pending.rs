@@ -19,7 +19,7 @@ impl<'a> PendingPod<'a> {
     pub fn new(pod: &'a Pod, state: &ClusterState<'a>, settings: &AutoscalerSettings, now: Timestamp) -> Self {
         let (question, workload) = (Question::new(pod, state), state.workload);
         let mut obstacles = why_ignored(pod, settings, now);
-        obstacles.extend(question.volume_faults().map(|(claim, fault)| volume_obstacle(claim, fault)));
+        obstacles.extend(question.volumes.faults().map(|(claim, fault)| volume_obstacle(claim, fault)));
         let not_considered = [not_considered(pod, workload), question.not_considered()].concat();
         Self { question, not_considered, obstacles }
     }
@@ -34,9 +34,12 @@ impl<'a> PendingPod<'a> {
     }
 }
 
-fn volume_obstacle(claim: &str, fault: VolumeFault<'_>) -> Obstacle {
+fn volume_obstacle(claim: &str, fault: &VolumeFault<'_>) -> Obstacle {
     let (what, change) = match fault {
         VolumeFault::Missing(kind, name) => (format!("{kind} {name} does not exist"), "create it"),
+        VolumeFault::InUse(pod) => {
+            (format!("claim {claim} is ReadWriteOncePod, and Pod {pod} has it"), "wait for that pod to end")
+        }
         VolumeFault::ClaimDeleted => (format!("claim {claim} is being deleted"), "make a new one"),
         VolumeFault::ProvisionedElsewhere => {
             (format!("claim {claim} is being provisioned for an existing node"), "see the claim's Events")

@@ -1,5 +1,7 @@
 //! The node that the autoscaler makes up for a group.
 
+use crate::model::annotation::Key;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::autoscaler::annotations::SimulatedNode;
@@ -51,13 +53,19 @@ impl TemplateNodes<'_> {
             }
         }
 
-        let mut info = self.sanitized(Node { labels, taints, allocatable: resources, ..Node::default() });
+        let listed = described.annotations.get(&Key::CsiDriver).map_or("", String::as_str);
+        let limits = label::parse_labels(listed)
+            .filter_map(|(driver, limit)| Some((driver.trim().to_owned(), limit.trim().parse().ok()?)));
+        let node = Node { labels, taints, capacity: resources.clone(), allocatable: resources, ..Node::default() };
+        let mut info = self.sanitized(node, limits.collect());
         info.add(Pod::kube_proxy().into());
         self.add_daemon_sets(&mut info, |_| true);
         info
     }
 
-    fn sanitized(&self, mut node: Node) -> NodeInfo {
+    fn sanitized(&self, mut node: Node, attachment_limits: BTreeMap<String, i32>) -> NodeInfo {
+        let heeds_limits = self.settings.flags.switch("enable-csi-node-aware-scheduling") == Some(true);
+        node.attachment_limits = Some(if heeds_limits { attachment_limits } else { BTreeMap::new() });
         node.name = "(a new name)".to_owned();
         node.labels.insert(label::HOSTNAME.into(), node.name.clone());
         if self.settings.has(Behaviour::LabelsTemplateNodes) {

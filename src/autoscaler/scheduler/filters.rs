@@ -6,7 +6,7 @@ use super::affinity::Neighbours;
 use super::node_selector::{Unmet, unmet_labels, unmet_terms};
 use super::pod::HostPort;
 use super::spread::Spread;
-use super::volumes::{Need, VolumeFault};
+use super::volumes::VolumeNeeds;
 use super::{ClusterState, NodeInfo, Pod, Workload, WorkloadKind};
 use crate::api::{Effect, Quantity, Taint};
 use crate::model::{label, resource};
@@ -28,6 +28,19 @@ pub enum Misfit<'a> {
     Volume {
         claim: &'a str,
         unmet: Unmet<'a>,
+    },
+    NoFreeVolume {
+        claim: &'a str,
+        class: &'a str,
+    },
+    NoStorageCapacity {
+        claim: &'a str,
+        class: &'a str,
+    },
+    Attachments {
+        driver: String,
+        limit: i32,
+        wanted: usize,
     },
     /// The node lacks this topology key.
     SpreadKey(&'a str),
@@ -52,8 +65,7 @@ pub enum Misfit<'a> {
 pub struct Question<'a> {
     pub pod: &'a Pod,
     workload: &'a Workload,
-    /// By the claim's name.
-    volumes: Vec<(&'a str, Need<'a>)>,
+    pub volumes: VolumeNeeds<'a>,
     neighbours: Neighbours<'a>,
     spreads: Vec<Spread<'a>>,
 }
@@ -61,22 +73,14 @@ pub struct Question<'a> {
 impl<'a> Question<'a> {
     pub fn new(pod: &'a Pod, state: &ClusterState<'a>) -> Self {
         let workload = state.workload;
-        let volumes =
-            pod.volume_claims.iter().map(|claim| (claim.name.as_str(), Need::of(claim, &pod.namespace, workload)));
+
         Self {
             pod,
             workload,
-            volumes: volumes.collect(),
+            volumes: VolumeNeeds::of(pod, state),
             neighbours: Neighbours::of(pod, state),
             spreads: pod.spreads.iter().map(|constraint| Spread::of(pod, constraint, state)).collect(),
         }
-    }
-
-    /// The claims that keep the pod off every node.
-    pub fn volume_faults(&self) -> impl Iterator<Item = (&'a str, VolumeFault<'a>)> {
-        self.volumes
-            .iter()
-            .filter_map(|(claim, need)| if let Need::Impossible(fault) = need { Some((*claim, *fault)) } else { None })
     }
 
     /// What the pod uses, and the filters were not given.
@@ -88,27 +92,19 @@ impl<'a> Question<'a> {
         {
             gaps.push("the skew of its topology spread, which depends on the pods that already run".into());
         }
-        for (_, need) in &self.volumes {
-            if let Need::Unknown(what) = need {
-                gaps.push(what.clone());
-            }
-        }
+        gaps.extend(self.volumes.not_considered());
         gaps
     }
 
     pub fn fits(&self, info: &NodeInfo) -> bool {
         self.shortages(info).next().is_none()
-            && self.volume_faults().next().is_none()
+            && self.volumes.faults().next().is_none()
             && self.misfits(info).next().is_none()
     }
 
     pub fn misfits<'n>(&'n self, info: &'n NodeInfo) -> impl Iterator<Item = Misfit<'n>> {
-        let volumes = self
-            .volumes
-            .iter()
-            .flat_map(|(claim, need)| need.unmet(&info.node).into_iter().map(|unmet| Misfit::Volume { claim, unmet }));
         self.misfits_by_node_alone(info)
-            .chain(volumes)
+            .chain(once_with(|| self.volumes.misfits(info)).flatten())
             .chain(self.spreads.iter().filter_map(|spread| spread.misfit(info)))
             .chain(self.neighbours.misfits(info))
     }

@@ -27,6 +27,8 @@ pub struct Node {
     pub readiness: Readiness,
     pub is_cordoned: bool,
     pub is_deleting: bool,
+    /// Of a made-up node, by CSI driver. A real node has them in its CSINode.
+    pub attachment_limits: Option<std::collections::BTreeMap<String, i32>>,
 }
 
 /// By the Node's conditions.
@@ -96,6 +98,7 @@ impl Node {
             readiness: Readiness::of(status.conditions.as_deref().unwrap_or_default()),
             is_cordoned: spec.unschedulable == Some(true),
             is_deleting: metadata.deletion_timestamp.is_some(),
+            attachment_limits: None,
         })
     }
 

@@ -1,59 +1,129 @@
 //! Where a pod's volumes let it run.
 
-use k8s_openapi::api::core::v1::{PersistentVolume, PersistentVolumeClaim, PersistentVolumeClaimSpec};
+use std::collections::HashSet;
+
+use k8s_openapi::api::core::v1::{PersistentVolume, PersistentVolumeClaim};
 use k8s_openapi::api::storage::v1::StorageClass;
-use k8s_openapi::apimachinery::pkg::api::resource;
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 
-use super::node_selector::{Unmet, unmet_terms, unmet_topologies};
+use super::node_selector::unmet_topologies;
 use super::pod::VolumeClaim;
-use super::{Node, Workload, WorkloadKind};
-use crate::api::Quantity;
-use crate::model::{ObjectKey, label};
+use super::storage::{annotation, out_of_reach, size_of, suits};
+use super::{ClusterState, Misfit, NodeInfo, Pod, Storage, Workload, WorkloadKind};
+use crate::model::ObjectKey;
 
-const ZONE_LABELS: [(&str, &str); 4] = [
-    (label::ZONE, label::ZONE),
-    (label::REGION, label::REGION),
-    ("failure-domain.beta.kubernetes.io/zone", label::ZONE),
-    ("failure-domain.beta.kubernetes.io/region", label::REGION),
-];
+pub struct VolumeNeeds<'a> {
+    pod: &'a Pod,
+    storage: &'a Storage,
+    /// By the claim's name.
+    needs: Vec<(&'a str, Need<'a>)>,
+}
 
-pub enum Need<'a> {
+enum Need<'a> {
     Bound(&'a PersistentVolume),
-    /// One of these free volumes, or else a new one from the class.
+    /// A free volume, or else a new one from the class.
     Waiting {
+        claim: &'a PersistentVolumeClaim,
+        class_name: &'a str,
         class: &'a StorageClass,
-        free: Vec<&'a PersistentVolume>,
     },
-    /// No new node helps.
+    /// No node helps.
     Impossible(VolumeFault<'a>),
     /// What was not given.
     Unknown(String),
 }
 
-#[derive(Clone, Copy)]
 pub enum VolumeFault<'a> {
     Missing(WorkloadKind, &'a str),
     ClaimDeleted,
     ProvisionedElsewhere,
     NoClass,
     BindsAtOnce,
+    /// It is `ReadWriteOncePod`, and this pod has it.
+    InUse(ObjectKey),
 }
 
-pub fn annotation<'a>(metadata: &'a ObjectMeta, key: &str) -> Option<&'a str> {
-    metadata.annotations.as_ref()?.get(key).map(String::as_str)
+fn find<'a>(wanted: &'a VolumeClaim, pod: &Pod, storage: &'a Storage) -> Option<&'a PersistentVolumeClaim> {
+    storage.claims.get(&ObjectKey::new(&pod.namespace, &wanted.name)).or(wanted.template.as_deref())
+}
+
+impl<'a> VolumeNeeds<'a> {
+    pub fn of(pod: &'a Pod, state: &ClusterState<'a>) -> Self {
+        let needs = pod.volume_claims.iter().map(|claim| (claim.name.as_str(), Need::of(claim, pod, state)));
+        Self { pod, storage: &state.workload.storage, needs: needs.collect() }
+    }
+
+    /// The claims that keep the pod off every node.
+    pub fn faults(&self) -> impl Iterator<Item = (&'a str, &VolumeFault<'a>)> {
+        self.needs
+            .iter()
+            .filter_map(|(claim, need)| if let Need::Impossible(fault) = need { Some((*claim, fault)) } else { None })
+    }
+
+    pub fn not_considered(&self) -> impl Iterator<Item = String> {
+        self.needs.iter().filter_map(|(_, need)| if let Need::Unknown(what) = need { Some(what.clone()) } else { None })
+    }
+
+    pub fn misfits<'n>(&'n self, info: &'n NodeInfo) -> Vec<Misfit<'n>> {
+        let (node, mut misfits, mut chosen) = (&*info.node, Vec::new(), Vec::new());
+        for (name, need) in &self.needs {
+            let out_of_place = |unmet| Misfit::Volume { claim: name, unmet };
+            match need {
+                Need::Bound(volume) => misfits.extend(out_of_reach(volume, node).into_iter().map(out_of_place)),
+                Need::Waiting { claim, class_name, class } => {
+                    if let Some(free) =
+                        self.storage.free_for(claim, class_name, node).find(|free| !chosen.contains(free))
+                    {
+                        chosen.push(free);
+                    } else if class.provisioner == "kubernetes.io/no-provisioner" {
+                        misfits.push(Misfit::NoFreeVolume { claim: name, class: class_name });
+                    } else {
+                        let allowed = class.allowed_topologies.iter().filter(|terms| !terms.is_empty());
+                        misfits.extend(allowed.flat_map(|terms| unmet_topologies(terms, node)).map(out_of_place));
+                        if !self.storage.has_room(class_name, class, size_of(claim), node) {
+                            misfits.push(Misfit::NoStorageCapacity { claim: name, class: class_name });
+                        }
+                    }
+                }
+                Need::Impossible(_) | Need::Unknown(_) => {}
+            }
+        }
+        if !self.needs.is_empty() {
+            misfits.extend(self.over_attachment_limit(info));
+        }
+        misfits
+    }
+
+    fn over_attachment_limit<'n>(&self, info: &'n NodeInfo) -> Option<Misfit<'n>> {
+        let node = &*info.node;
+        let limits = node.attachment_limits.clone().unwrap_or_else(|| self.storage.attachment_limits(&node.name));
+        limits.into_iter().find_map(|(driver, limit)| {
+            // By address: pods share a stored claim, and each has its own copy of a template.
+            let volumes = |pod: &Pod| -> Vec<*const PersistentVolumeClaim> {
+                let claims = pod.volume_claims.iter().filter_map(|wanted| find(wanted, pod, self.storage));
+                claims.filter(|claim| self.storage.driver_of(claim) == Some(&driver)).map(std::ptr::from_ref).collect()
+            };
+            let mut attached: HashSet<_> = info.pods.iter().flat_map(|pod| volumes(pod)).collect();
+            let before = attached.len();
+            attached.extend(volumes(self.pod));
+            let wanted = attached.len();
+            (wanted > before && wanted as i64 > limit.into()).then_some(Misfit::Attachments { driver, limit, wanted })
+        })
+    }
 }
 
 impl<'a> Need<'a> {
-    pub fn of(wanted: &'a VolumeClaim, namespace: &str, workload: &'a Workload) -> Self {
-        let key = ObjectKey::new(namespace, &wanted.name);
-        let Some(claim) = workload.storage.claims.get(&key).or(wanted.template.as_deref()) else {
+    fn of(wanted: &'a VolumeClaim, pod: &Pod, state: &ClusterState<'a>) -> Self {
+        let (workload, key) = (state.workload, ObjectKey::new(&pod.namespace, &wanted.name));
+        let Some(claim) = find(wanted, pod, &workload.storage) else {
             return Self::absent(WorkloadKind::PersistentVolumeClaim, &wanted.name, workload);
         };
+        let mut modes = claim.spec.iter().flat_map(|spec| spec.access_modes.iter().flatten());
         let volume_name =
             claim.spec.as_ref().and_then(|spec| spec.volume_name.as_deref()).filter(|name| !name.is_empty());
         if claim.metadata.deletion_timestamp.is_some() {
             Self::Impossible(VolumeFault::ClaimDeleted)
+        } else if let Some(user) = state.user_of(&key).filter(|_| modes.any(|mode| mode == "ReadWriteOncePod")) {
+            Self::Impossible(VolumeFault::InUse(user.key()))
         } else if let Some(name) = volume_name {
             workload
                 .storage
@@ -75,87 +145,21 @@ impl<'a> Need<'a> {
     }
 
     fn of_unbound(claim: &'a PersistentVolumeClaim, key: &ObjectKey, workload: &'a Workload) -> Self {
-        let named = annotation(&claim.metadata, "volume.beta.kubernetes.io/storage-class")
-            .or(claim.spec.as_ref().and_then(|spec| spec.storage_class_name.as_deref()));
-        let class_name = match named.or_else(|| default_class(workload)) {
+        let storage = &workload.storage;
+        let class_name = match storage.class_name(claim) {
             None if !workload.knows(WorkloadKind::StorageClass) => {
                 return Self::Unknown(format!("the default StorageClass, for claim {}", key.name));
             }
             None | Some("") => return Self::Impossible(VolumeFault::NoClass),
             Some(name) => name,
         };
-        let Some(class) = workload.storage.classes.get(class_name) else {
+        let Some(class) = storage.classes.get(class_name) else {
             return Self::absent(WorkloadKind::StorageClass, class_name, workload);
         };
         if class.volume_binding_mode.as_deref() != Some("WaitForFirstConsumer") {
             return Self::Impossible(VolumeFault::BindsAtOnce);
         }
-        let spec = claim.spec.clone().unwrap_or_default();
-        Self::Waiting {
-            class,
-            free: workload.storage.volumes.values().filter(|volume| suits(volume, &spec, key, class_name)).collect(),
-        }
+        let reserved = storage.reserved_for(key).filter(|volume| suits(volume, claim));
+        reserved.map_or(Self::Waiting { claim, class_name, class }, Self::Bound)
     }
-
-    pub fn unmet(&self, node: &Node) -> Vec<Unmet<'a>> {
-        match self {
-            Self::Bound(volume) => out_of_reach(volume, node),
-            Self::Waiting { free, .. } if free.iter().any(|volume| out_of_reach(volume, node).is_empty()) => Vec::new(),
-            Self::Waiting { class, free } if class.provisioner == "kubernetes.io/no-provisioner" => {
-                match free.first() {
-                    Some(volume) => out_of_reach(volume, node),
-                    None => vec![Unmet::Never("a node with a free volume of its class")],
-                }
-            }
-            Self::Waiting { class, .. } => match class.allowed_topologies.as_deref() {
-                None | Some([]) => Vec::new(),
-                Some(terms) => unmet_topologies(terms, node),
-            },
-            Self::Impossible(_) | Self::Unknown(_) => Vec::new(),
-        }
-    }
-}
-
-fn default_class(workload: &Workload) -> Option<&str> {
-    let is_default = |class: &StorageClass| {
-        annotation(&class.metadata, "storageclass.kubernetes.io/is-default-class") == Some("true")
-    };
-    let defaults = workload.storage.classes.iter().filter(|(_, class)| is_default(class));
-    defaults.max_by_key(|(_, class)| &class.metadata.creation_timestamp).map(|(name, _)| name.as_str())
-}
-
-fn size(amount: Option<&resource::Quantity>) -> Quantity {
-    amount.and_then(|amount| amount.0.parse().ok()).unwrap_or_default()
-}
-
-fn suits(volume: &PersistentVolume, claim: &PersistentVolumeClaimSpec, key: &ObjectKey, class_name: &str) -> bool {
-    let Some(spec) = &volume.spec else { return false };
-    let wanted = claim.resources.as_ref().and_then(|resources| resources.requests.as_ref()?.get("storage"));
-    let is_free = spec.claim_ref.as_ref().is_none_or(|holder| {
-        holder.name.as_deref() == Some(&key.name) && holder.namespace.as_deref() == Some(&key.namespace)
-    });
-    spec.storage_class_name.as_deref() == Some(class_name)
-        && is_free
-        && size(spec.capacity.as_ref().and_then(|capacity| capacity.get("storage"))) >= size(wanted)
-        && claim
-            .access_modes
-            .iter()
-            .flatten()
-            .all(|mode| spec.access_modes.iter().flatten().any(|offered| offered == mode))
-}
-
-fn out_of_reach<'a>(volume: &'a PersistentVolume, node: &Node) -> Vec<Unmet<'a>> {
-    let required = volume.spec.as_ref().and_then(|spec| spec.node_affinity.as_ref()?.required.as_ref());
-    let mut unmet = required.map(|required| unmet_terms(required, node)).unwrap_or_default();
-    // Older volumes have their zone as a label, which a node without any zone is not held to.
-    if unmet.is_empty() && ZONE_LABELS.iter().any(|(key, _)| node.labels.contains_key(*key)) {
-        for (key, stable) in ZONE_LABELS {
-            let Some(zones) = volume.metadata.labels.as_ref().and_then(|labels| labels.get(key)) else { continue };
-            let key = if node.labels.contains_key(key) { key } else { stable };
-            if !zones.split("__").any(|zone| node.labels.get(key).is_some_and(|own| own == zone)) {
-                unmet.push(Unmet::Label { key, value: zones });
-            }
-        }
-    }
-    unmet
 }
