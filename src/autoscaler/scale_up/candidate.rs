@@ -92,6 +92,21 @@ impl Candidate {
                     format!("it would make {wanted} volumes of {driver} on a node of {name}, which attaches {limit}");
                 Obstacle::new(ObstacleKind::Volume, what, "use fewer volumes, or a machine that attaches more")
             }
+            Misfit::Devices { claim, is_certain } if info.node.is_described() => {
+                let what = format!(
+                    "it has the resource claim {claim}, and the autoscaler finds no devices on {name} until the group has a node to copy"
+                );
+                let obstacle = Obstacle::new(
+                    ObstacleKind::ResourceClaim,
+                    what,
+                    "keep one node, with a min of 1, or use a device plugin's resource",
+                );
+                Obstacle { is_certain: *is_certain || self.has_dra, ..obstacle }
+            }
+            Misfit::Devices { claim, .. } => {
+                let what = format!("a node of {name} has too few of the devices that resource claim {claim} asks for");
+                Obstacle::new(ObstacleKind::ResourceClaim, what, "ask for fewer, or use a group that has them")
+            }
             Misfit::Cordoned => {
                 Obstacle::new(ObstacleKind::Taint, format_args!("the node of {name} is cordoned"), "uncordon it")
             }

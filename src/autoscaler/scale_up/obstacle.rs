@@ -36,6 +36,7 @@ pub enum ObstacleKind {
     TopologySpread,
     PodAffinity,
     PodAntiAffinity,
+    ResourceClaim,
 }
 
 #[derive(Clone, PartialEq, Serialize)]

@@ -20,6 +20,10 @@ impl<'a> PendingPod<'a> {
         let (question, workload) = (Question::new(pod, state), state.workload);
         let mut obstacles = why_ignored(pod, settings, now);
         obstacles.extend(question.volumes.faults().map(|(claim, fault)| volume_obstacle(claim, fault)));
+        let missing = |(kind, name)| {
+            Obstacle::new(ObstacleKind::ResourceClaim, format_args!("{kind} {name} does not exist"), "create it")
+        };
+        obstacles.extend(question.devices.missing().map(missing));
         let not_considered = [not_considered(pod, workload), question.not_considered()].concat();
         Self { question, not_considered, obstacles }
     }
@@ -59,9 +63,7 @@ fn volume_obstacle(claim: &str, fault: &VolumeFault<'_>) -> Obstacle {
 
 fn not_considered(pod: &Pod, workload: &Workload) -> Vec<String> {
     let mut gaps = Vec::new();
-    if !pod.resource_claims.is_empty() {
-        gaps.push("its resource claims");
-    }
+
     if pod.runtime_class.is_some() && !pod.is_stored {
         gaps.push("the overhead, selector and tolerations of its RuntimeClass");
     }

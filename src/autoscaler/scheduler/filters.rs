@@ -5,6 +5,7 @@ use std::iter::once_with;
 use super::affinity::Neighbours;
 use super::node_selector::{Unmet, unmet_labels, unmet_terms};
 use super::pod::HostPort;
+use super::resource_claims::DeviceNeeds;
 use super::spread::Spread;
 use super::volumes::VolumeNeeds;
 use super::{ClusterState, NodeInfo, Pod, Workload, WorkloadKind};
@@ -59,6 +60,10 @@ pub enum Misfit<'a> {
         by: &'a Pod,
         key: &'a str,
     },
+    Devices {
+        claim: &'a str,
+        is_certain: bool,
+    },
 }
 
 /// One pod, with what can be worked out before any node is looked at. It holds until the cluster's state changes.
@@ -66,6 +71,7 @@ pub struct Question<'a> {
     pub pod: &'a Pod,
     workload: &'a Workload,
     pub volumes: VolumeNeeds<'a>,
+    pub devices: DeviceNeeds<'a>,
     neighbours: Neighbours<'a>,
     spreads: Vec<Spread<'a>>,
 }
@@ -78,6 +84,7 @@ impl<'a> Question<'a> {
             pod,
             workload,
             volumes: VolumeNeeds::of(pod, state),
+            devices: DeviceNeeds::of(pod, workload),
             neighbours: Neighbours::of(pod, state),
             spreads: pod.spreads.iter().map(|constraint| Spread::of(pod, constraint, state)).collect(),
         }
@@ -92,13 +99,14 @@ impl<'a> Question<'a> {
         {
             gaps.push("the skew of its topology spread, which depends on the pods that already run".into());
         }
-        gaps.extend(self.volumes.not_considered());
+        gaps.extend(self.volumes.not_considered().chain(self.devices.not_considered()));
         gaps
     }
 
     pub fn fits(&self, info: &NodeInfo) -> bool {
         self.shortages(info).next().is_none()
             && self.volumes.faults().next().is_none()
+            && self.devices.missing().next().is_none()
             && self.misfits(info).next().is_none()
     }
 
@@ -107,6 +115,7 @@ impl<'a> Question<'a> {
             .chain(once_with(|| self.volumes.misfits(info)).flatten())
             .chain(self.spreads.iter().filter_map(|spread| spread.misfit(info)))
             .chain(self.neighbours.misfits(info))
+            .chain(once_with(|| self.devices.allocate(info).err()).flatten())
     }
 
     /// Placing further pods, here or elsewhere, never removes one of these.

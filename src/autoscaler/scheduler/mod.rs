@@ -8,6 +8,7 @@ mod node;
 mod node_selector;
 mod pod;
 mod requests;
+mod resource_claims;
 mod spread;
 mod state;
 mod storage;

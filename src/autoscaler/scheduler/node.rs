@@ -27,6 +27,8 @@ pub struct Node {
     pub readiness: Readiness,
     pub is_cordoned: bool,
     pub is_deleting: bool,
+    /// Of a made-up node, the real one that it is like.
+    pub copy_of: Option<String>,
     /// Of a made-up node, by CSI driver. A real node has them in its CSINode.
     pub attachment_limits: Option<std::collections::BTreeMap<String, i32>>,
 }
@@ -99,7 +101,13 @@ impl Node {
             is_cordoned: spec.unschedulable == Some(true),
             is_deleting: metadata.deletion_timestamp.is_some(),
             attachment_limits: None,
+            copy_of: None,
         })
+    }
+
+    /// Whether the autoscaler has made it up from annotations.
+    pub fn is_described(&self) -> bool {
+        self.attachment_limits.is_some() && self.copy_of.is_none()
     }
 
     pub fn taint(&self, key: &str) -> Option<&Taint> {
