@@ -22,6 +22,8 @@ pub enum Behaviour {
     /// It reads `spec.template.spec.taints`.
     ReadsMachineTaints,
     LabelsTemplateNodes,
+    /// It adds a missing system-node-critical DaemonSet to its copy of a real node.
+    ExpectsCriticalDaemonSets,
 }
 
 impl Behaviour {
@@ -31,6 +33,7 @@ impl Behaviour {
             Self::FollowsApiGroup => &[(30, 6), (31, 4), (32, 3), (33, 1)],
             Self::ResolvesPerKind => &[(35, 1)],
             Self::ReadsNodeInfo => &[(35, 0)],
+            Self::ExpectsCriticalDaemonSets => &[(33, 0)],
             Self::ReadsMachineTaints => &[(36, 0)],
             Self::LabelsTemplateNodes => &[(33, 5), (34, 4), (35, 1)],
         }

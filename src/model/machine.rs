@@ -6,6 +6,7 @@ use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
 
 use super::json::Json;
+use super::machine_state::owner;
 use super::{GroupKey, NodeGroupKind, ObjectKey, Reference};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -22,24 +23,13 @@ impl Machine {
     /// None for a Machine that cannot be learned from: one without a node or a group, or on its way out.
     pub fn read(object: &Value) -> Option<Self> {
         let node = object.at("status.nodeRef.name").as_str().filter(|_| !object.has("metadata.deletionTimestamp"))?;
-        let label = |key: &str| object.at("metadata.labels")[key].as_str();
-        let owner = |kind: NodeGroupKind| {
-            let mut owners = object.list("metadata.ownerReferences").iter();
-            owners.find(|owner| owner["kind"] == kind.name()).map(|owner| owner.text("name"))
-        };
-        let set = owner(NodeGroupKind::Set).or(label("cluster.x-k8s.io/set-name"));
-        let (kind, name) = [
-            (NodeGroupKind::Pool, owner(NodeGroupKind::Pool).or(label("cluster.x-k8s.io/pool-name"))),
-            (NodeGroupKind::Deployment, label(super::label::DEPLOYMENT_NAME)),
-            (NodeGroupKind::Set, set),
-        ]
-        .into_iter()
-        .find_map(|(kind, name)| Some((kind, name?)))?;
+        let kinds = [NodeGroupKind::Pool, NodeGroupKind::Deployment, NodeGroupKind::Set];
+        let (kind, name) = kinds.into_iter().find_map(|kind| Some((kind, owner(object, kind)?)))?;
         Some(Self {
             group: GroupKey { kind, object: ObjectKey::new(object.text("metadata.namespace"), name) },
             node: node.into(),
             created: object.time("metadata.creationTimestamp"),
-            set: set.map(Into::into),
+            set: owner(object, NodeGroupKind::Set).map(Into::into),
             infrastructure: Reference::read(object.at("spec"), "infrastructureRef").ok(),
         })
     }

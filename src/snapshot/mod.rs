@@ -5,6 +5,7 @@ pub mod files;
 mod gotemplate;
 mod live;
 mod load;
+mod machines;
 mod request;
 mod state;
 mod topology;

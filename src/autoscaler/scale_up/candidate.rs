@@ -219,7 +219,7 @@ impl Candidate {
 fn takers(resource: &str, info: &NodeInfo) -> String {
     let amounts = info.pods.iter().filter_map(|pod| Some((*pod.requests.get(resource)?, pod)));
     let mut takers: Vec<_> = amounts.filter(|(amount, _)| amount.is_positive()).collect();
-    takers.sort_by_key(|(amount, pod)| (pod.is_daemon_set(), std::cmp::Reverse(*amount)));
+    takers.sort_by_key(|(amount, pod)| (pod.is_daemon(), std::cmp::Reverse(*amount)));
     let mut parts: Vec<_> =
         takers.iter().take(MAX_RESIDENTS_NAMED).map(|(amount, pod)| format!("{} ({amount})", pod.title())).collect();
     if takers.len() > MAX_RESIDENTS_NAMED {

@@ -16,6 +16,18 @@ const DEPRECATED_LABELS: [(&str, &str); 3] = [
     (label::REGION, "failure-domain.beta.kubernetes.io/region"),
 ];
 
+const TAKEN_FROM_ANY_NODE: [&str; 9] = [
+    label::ARCH,
+    "beta.kubernetes.io/arch",
+    label::OS,
+    "beta.kubernetes.io/os",
+    label::INSTANCE_TYPE,
+    "beta.kubernetes.io/instance-type",
+    label::REGION,
+    "failure-domain.beta.kubernetes.io/region",
+    "failure-domain.beta.kubernetes.io/zone",
+];
+
 pub struct TemplateNodes<'a> {
     pub settings: &'a AutoscalerSettings,
     pub workload: &'a Workload,
@@ -27,6 +39,8 @@ pub struct Description<'a> {
     pub annotations: &'a Annotations,
     pub published: Option<&'a Published>,
     pub has_template: bool,
+    /// One of its nodes, although none that can be copied.
+    pub beside: Option<&'a Node>,
 }
 
 impl TemplateNodes<'_> {
@@ -41,6 +55,9 @@ impl TemplateNodes<'_> {
             labels
                 .entry(key.into())
                 .or_insert_with(|| if described.has_template && reads_node_info { "" } else { default }.into());
+        }
+        for key in TAKEN_FROM_ANY_NODE {
+            labels.extend(described.beside.and_then(|node| Some((key.to_owned(), node.labels.get(key)?.clone()))));
         }
         for (stable, deprecated) in DEPRECATED_LABELS {
             if let Some(value) = labels.get(stable) {
@@ -60,6 +77,25 @@ impl TemplateNodes<'_> {
         let mut info = self.sanitized(node, limits.collect());
         info.add(Pod::kube_proxy().into());
         self.add_daemon_sets(&mut info, |_| true);
+        info
+    }
+
+    /// A real node, with only the pods that every node of the group gets.
+    pub fn copied(&self, real: &NodeInfo) -> NodeInfo {
+        let node = Node { copy_of: Some(real.node.name.clone()), is_cordoned: false, ..(*real.node).clone() };
+        let mut info = self.sanitized(node, self.workload.storage.attachment_limits(&real.node.name));
+        for pod in real.pods.iter().filter(|pod| (pod.is_mirror || pod.is_daemon()) && pod.deleted.is_none()) {
+            info.add(pod.clone());
+        }
+        let runs = |daemon: &Pod| {
+            real.pods.iter().any(|pod| pod.namespace == daemon.namespace && pod.daemon_set() == Some(&daemon.name))
+        };
+        let is_forced = |daemon: &Pod| {
+            self.settings.flags.switch("force-ds") == Some(true)
+                || self.settings.has(Behaviour::ExpectsCriticalDaemonSets)
+                    && daemon.priority_class.as_deref() == Some("system-node-critical")
+        };
+        self.add_daemon_sets(&mut info, |daemon| is_forced(daemon) && !runs(daemon));
         info
     }
 

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use k8s_openapi::api::core::v1 as core;
-use k8s_openapi::jiff::Timestamp;
+use k8s_openapi::jiff::{SignedDuration, Timestamp};
 
 use super::node_selector::{unmet_labels, unmet_terms};
 use super::requests::{self, Requests};
@@ -108,6 +108,14 @@ impl Node {
     /// Whether the autoscaler has made it up from annotations.
     pub fn is_described(&self) -> bool {
         self.attachment_limits.is_some() && self.copy_of.is_none()
+    }
+
+    /// Zero if it is not Ready.
+    pub fn ready_for(&self, now: Timestamp) -> SignedDuration {
+        match self.readiness {
+            Readiness::ReadySince(since) => now.duration_since(since),
+            Readiness::NotReady(_) => SignedDuration::ZERO,
+        }
     }
 
     pub fn taint(&self, key: &str) -> Option<&Taint> {

@@ -207,13 +207,17 @@ impl Pod {
 
     /// Whether the autoscaler takes it for a pod that follows nodes.
     pub fn is_daemon(&self) -> bool {
-        self.is_daemon_set()
-            || self.controller.as_ref().is_some_and(|(kind, _)| kind == "DaemonSet")
-            || self.annotation("daemonset-pod") == Some("true")
+        self.daemon_set().is_some() || self.annotation("daemonset-pod") == Some("true")
     }
 
     pub fn title(&self) -> String {
-        if self.is_daemon_set() { format!("DaemonSet {}", self.name) } else { self.name.clone() }
+        self.daemon_set().map_or_else(|| self.name.clone(), |name| format!("DaemonSet {name}"))
+    }
+
+    /// The one that it is, or that made it.
+    pub fn daemon_set(&self) -> Option<&String> {
+        let maker = self.controller.as_ref().filter(|(kind, _)| kind == "DaemonSet").map(|(_, name)| name);
+        self.is_daemon_set().then_some(&self.name).or(maker)
     }
 
     /// `compares` is whether `Gt` and `Lt` are switched on.

@@ -90,7 +90,13 @@ fn candidate(
     }
     let has_template = inputs.infrastructure.as_ref().is_some_and(|referenced| referenced.template.found().is_some());
     let node = || {
-        nodes.described(&Description { group: &inputs.group, annotations, published: inputs.published(), has_template })
+        nodes.described(&Description {
+            group: &inputs.group,
+            annotations,
+            published: inputs.published(),
+            has_template,
+            beside: None,
+        })
     };
     Candidate {
         node: (is_sized == Some(true)).then(node),
