@@ -5,21 +5,25 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::annotations::{invalid_bounds, parse_bounds};
-use super::hangs::{Hang, SKEW_REMEDY, TEMPLATE_RIGHTS_REMEDY};
+use super::hangs::{Hang, RIGHTS_REMEDY, SKEW_REMEDY, TEMPLATE_RIGHTS_REMEDY};
 use super::{Autoscaler, Rbac, SeenAutoscalers};
 use crate::model::annotation::Annotations;
 use crate::model::resolve::ServedKinds;
 use crate::model::text::with_remedy;
 use crate::model::{Finding, Group, GroupKey, GroupKind, ObjectKey};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, strum::Display, strum::EnumIter)]
+/// In the order of the chain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display, strum::EnumIter)]
 pub enum BlockerCode {
     AutoscalerSpansClusters,
+    AutoscalerLacksRights,
     InvalidBounds,
     OutsideDiscoveryScope,
     AutoscalerHangs,
     AutoscalerMayNotReadTemplates,
     VersionSkew,
+    AutoscalerNotRunning,
+    ClusterUnhealthy,
 }
 
 #[derive(Clone, Serialize)]
@@ -47,10 +51,10 @@ pub struct Management<'a> {
     pub served: &'a ServedKinds,
     /// None if it cannot be seen.
     pub rbac: Option<&'a Rbac>,
+    pub workload_rbac: &'a Rbac,
 }
 
 impl Management<'_> {
-    /// The certain ones come first.
     pub fn blockers(&self) -> Vec<Blocker> {
         let mut blockers = Vec::new();
         for span in self.autoscalers.spans.iter().filter(|span| span.includes(self.cluster)) {
@@ -64,7 +68,7 @@ impl Management<'_> {
         if self.autoscalers.is_empty() {
             blockers.extend(self.groups.iter().filter(|group| self.is_own(group)).find_map(|group| self.skew(group)));
         }
-        blockers.sort_by_key(|blocker| !blocker.is_certain);
+
         blockers
     }
 
@@ -114,7 +118,11 @@ impl Management<'_> {
         for hang in autoscaler.hangs_on_skew(&unversioned, self.served) {
             blockers.push(blocker(BlockerCode::AutoscalerHangs, hang, SKEW_REMEDY));
         }
-        for hang in self.rbac.iter().flat_map(|rbac| autoscaler.hangs_without_rights(&templates, rbac)) {
+        let rbac = if autoscaler.is_in_workload { Some(self.workload_rbac) } else { self.rbac };
+        if let Some(hang) = rbac.and_then(|rbac| autoscaler.never_starts(rbac)) {
+            blockers.push(blocker(BlockerCode::AutoscalerLacksRights, hang, RIGHTS_REMEDY));
+        }
+        for hang in rbac.iter().flat_map(|rbac| autoscaler.hangs_without_rights(&templates, rbac)) {
             blockers.push(blocker(BlockerCode::AutoscalerMayNotReadTemplates, hang, TEMPLATE_RIGHTS_REMEDY));
         }
         blockers

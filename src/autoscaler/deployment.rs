@@ -6,6 +6,7 @@ use super::discovery::AutoDiscovery;
 use super::flags::Flags;
 use super::releases::AutoscalerRelease;
 use crate::model::ObjectKey;
+use crate::model::text::quoted;
 
 #[derive(Clone)]
 pub struct Autoscaler {
@@ -19,6 +20,10 @@ pub struct Autoscaler {
     pub discovery: AutoDiscovery,
     /// Whether `CAPI_VERSION` makes it read Cluster API at v1beta1.
     pub is_on_v1beta1: bool,
+    /// Whether its Deployment is in the workload cluster.
+    pub is_in_workload: bool,
+    /// Why a stored Deployment has no available replica. A manifest says nothing of that.
+    pub outage: Option<String>,
 }
 
 impl Autoscaler {
@@ -40,6 +45,8 @@ impl Autoscaler {
                 release: container.image.as_deref().and_then(AutoscalerRelease::of_image),
                 service_account: key.beside(pod.service_account_name.as_deref().unwrap_or("default")),
                 discovery: AutoDiscovery::of(&flags),
+                is_in_workload: false,
+                outage: outage(deployment),
                 is_on_v1beta1: environment
                     .any(|variable| variable.name == "CAPI_VERSION" && variable.value.as_deref() == Some("v1beta1")),
                 flags,
@@ -65,4 +72,18 @@ impl Autoscaler {
         named.any(|ignored| ignored == key)
             || self.flags.values("startup-taint-prefix").any(|prefix| key.starts_with(prefix))
     }
+}
+
+fn outage(Deployment { metadata, spec, status }: &Deployment) -> Option<String> {
+    let status = status.clone().unwrap_or_default();
+    let is_stored = metadata.uid.is_some() || status != Default::default();
+    if !is_stored || status.available_replicas > Some(0) {
+        return None;
+    }
+    if spec.replicas == Some(0) {
+        return Some("is scaled to 0".into());
+    }
+    let failure = status.conditions.iter().flatten().find(|it| it.type_.as_deref() == Some("ReplicaFailure"));
+    let words = failure.and_then(|it| it.message.as_deref()).map(|message| format!(", and says {}", quoted(message)));
+    Some(format!("has no available replica{}", words.unwrap_or_default()))
 }

@@ -41,6 +41,13 @@ impl AutoDiscovery {
         self.watched_namespace.is_some()
     }
 
+    /// The inner None is for a name that cannot be seen.
+    pub fn watched_namespace(&self) -> Option<Option<&str>> {
+        self.watched_namespace
+            .as_ref()
+            .map(|term| if let Term::Namespace(name) = term { Some(name.as_str()) } else { None })
+    }
+
     /// Whether every group that it takes is of one Cluster, whatever groups there are.
     pub fn is_of_one_cluster(&self) -> bool {
         let names_cluster = |terms: &[Term]| terms.iter().any(|term| matches!(term, Term::ClusterName(_)));

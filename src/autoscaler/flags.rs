@@ -7,7 +7,7 @@ use k8s_openapi::jiff::SignedDuration;
 
 const LONGEST_VALUE: usize = 512;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Flags {
     words: Vec<String>,
 }

@@ -1,13 +1,26 @@
-//! What makes an autoscaler wait for ever for a template. Its main loop waits, so every group does.
+//! What makes an autoscaler wait for ever for a list. Its main loop waits, so every group does.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::releases::AutoscalerRelease;
 use super::{Autoscaler, Behaviour, Rbac};
 use crate::model::resolve::ServedKinds;
-use crate::model::{GroupKind, ObjectKey, Reference};
+use crate::model::text::joined;
+use crate::model::{CLUSTER_API, GroupKind, ObjectKey, Reference};
 
 pub const SKEW_REMEDY: &str = "Upgrade the autoscaler to 1.35.1 or later, or set its CAPI_VERSION=v1beta1";
 pub const TEMPLATE_RIGHTS_REMEDY: &str = "Grant its ServiceAccount get, list and watch on that resource";
+
+pub const RIGHTS_REMEDY: &str = "Grant its ServiceAccount list and watch on those, and restart it";
+
+/// By API group, what every release watches in the workload cluster.
+const ALWAYS_WATCHED: [(&str, &str); 5] = [
+    ("", "nodes pods namespaces services replicationcontrollers persistentvolumeclaims persistentvolumes"),
+    ("apps", "daemonsets replicasets statefulsets"),
+    ("batch", "jobs"),
+    ("policy", "poddisruptionbudgets"),
+    ("storage.k8s.io", "storageclasses csinodes csidrivers csistoragecapacities"),
+];
 
 pub struct Hang {
     pub what: String,
@@ -39,6 +52,47 @@ impl Autoscaler {
         namespaces_by_kind(templates).into_keys().filter_map(hang).collect()
     }
 
+    /// It starts its loop only once every informer has listed. `rbac` is that of the cluster that it runs in.
+    pub fn never_starts(&self, rbac: &Rbac) -> Option<Hang> {
+        let rights = rbac.rights_of(&self.service_account);
+        if rights.is_empty() && !rbac.is_complete {
+            return None;
+        }
+        let release = self.release.unwrap_or(AutoscalerRelease::NEWEST);
+        let mut watched = Vec::new();
+        if !self.reads_cluster_api_by_kubeconfig() {
+            watched.push((CLUSTER_API, "machinedeployments machinesets machines machinepools"));
+        }
+        if !self.flags.has("kubeconfig") {
+            watched.extend(ALWAYS_WATCHED);
+            watched.extend(
+                release.has(Behaviour::WatchesVolumeAttachments).then_some(("storage.k8s.io", "volumeattachments")),
+            );
+            watched.extend(
+                release
+                    .has(Behaviour::WatchesDevices)
+                    .then_some(("resource.k8s.io", "resourceclaims resourceslices deviceclasses")),
+            );
+        }
+        let mut missing = Vec::new();
+        for (group, resources) in watched {
+            // A namespace that a variable names may be any, so that the right cannot be judged.
+            let scope = match self.discovery.watched_namespace().filter(|_| group == CLUSTER_API) {
+                Some(None) => continue,
+                scope => scope.flatten(),
+            };
+            let lacking = resources.split(' ').filter(|resource| !rights.may_list_and_watch(group, resource, scope));
+            missing.extend(lacking.map(|resource| format!("{resource}.{group}").trim_end_matches('.').to_owned()));
+        }
+        let what = format!(
+            "By {}, ServiceAccount {} may not list and watch {}, so the autoscaler never starts its loop",
+            rbac.title(),
+            self.service_account,
+            joined(&missing, ", ")
+        );
+        (!missing.is_empty()).then_some(Hang { what, is_certain: rbac.is_complete && self.release.is_some() })
+    }
+
     pub fn hangs_without_rights(&self, templates: &OpenedTemplates<'_>, rbac: &Rbac) -> Vec<Hang> {
         if self.reads_cluster_api_by_kubeconfig() {
             return Vec::new();
@@ -55,7 +109,7 @@ impl Autoscaler {
             {
                 let what = format!(
                     "By {}, ServiceAccount {} may not list and watch {resource}.{}, so the autoscaler hangs on an empty group",
-                    if rbac.is_complete { "RBAC" } else { "the RBAC in the given files" },
+                    rbac.title(),
                     self.service_account,
                     kind.group()
                 );

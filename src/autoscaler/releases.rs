@@ -24,6 +24,13 @@ pub enum Behaviour {
     LabelsTemplateNodes,
     /// It adds a missing system-node-critical DaemonSet to its copy of a real node.
     ExpectsCriticalDaemonSets,
+    WatchesVolumeAttachments,
+    /// It watches resource claims, resource slices and device classes, whatever its flags.
+    WatchesDevices,
+    /// It removes no node of a MachineDeployment that is rolling out. kubernetes/autoscaler#8494.
+    SparesRollouts,
+    /// It goes on beside a Machine that has a provider ID and no Node. kubernetes/autoscaler#7928.
+    SurvivesMachinesWithoutNodes,
 }
 
 impl Behaviour {
@@ -32,8 +39,9 @@ impl Behaviour {
         match self {
             Self::FollowsApiGroup => &[(30, 6), (31, 4), (32, 3), (33, 1)],
             Self::ResolvesPerKind => &[(35, 1)],
-            Self::ReadsNodeInfo => &[(35, 0)],
-            Self::ExpectsCriticalDaemonSets => &[(33, 0)],
+            Self::ReadsNodeInfo | Self::WatchesDevices | Self::SparesRollouts => &[(35, 0)],
+            Self::WatchesVolumeAttachments => &[(32, 0)],
+            Self::ExpectsCriticalDaemonSets | Self::SurvivesMachinesWithoutNodes => &[(33, 0)],
             Self::ReadsMachineTaints => &[(36, 0)],
             Self::LabelsTemplateNodes => &[(33, 5), (34, 4), (35, 1)],
         }

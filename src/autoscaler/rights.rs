@@ -19,6 +19,10 @@ pub struct Rbac {
 pub struct Rights<'a>(Vec<(&'a str, &'a PolicyRule)>);
 
 impl Rbac {
+    pub fn title(&self) -> &'static str {
+        if self.is_complete { "RBAC" } else { "the RBAC in the given files" }
+    }
+
     pub fn rights_of(&self, account: &ObjectKey) -> Rights<'_> {
         let everywhere = self.cluster_role_bindings.iter().map(|binding| ("", &binding.role_ref, &binding.subjects));
         let namespaced = self.role_bindings.iter().map(|binding| {
@@ -56,6 +60,10 @@ impl Rbac {
 }
 
 impl Rights<'_> {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// As an informer must. In one namespace, or else across the cluster.
     pub fn may_list_and_watch(&self, group: &str, resource: &str, namespace: Option<&str>) -> bool {
         ["list", "watch"].into_iter().all(|verb| self.allow(verb, group, resource, namespace))

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::sync::LazyLock;
 
+use k8s_openapi::jiff::SignedDuration;
 use regex::Regex;
 
 /// Escapes whatever could move a cursor, start a new log line or reorder the text around it.
@@ -57,6 +58,16 @@ pub fn joined<T: Display>(items: impl IntoIterator<Item = T>, separator: &str) -
 pub fn counted(count: impl Display, noun: &str) -> String {
     let count = count.to_string();
     format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+}
+
+/// In its largest whole unit, as in "40 seconds", "12 minutes" or "3 days".
+pub fn lasting(time: SignedDuration) -> String {
+    match time.as_secs().max(0) {
+        seconds @ ..120 => counted(seconds, "second"),
+        seconds @ ..7200 => counted(seconds / 60, "minute"),
+        seconds @ ..172_800 => counted(seconds / 3600, "hour"),
+        seconds => counted(seconds / 86_400, "day"),
+    }
 }
 
 /// The first five, and how many more there are.

@@ -33,7 +33,7 @@ impl Snapshot {
     }
 
     /// What stops this Cluster's autoscaler.
-    pub fn blockers(&self, cluster: &ObjectKey) -> Vec<Blocker> {
+    pub fn blockers(&self, cluster: &ObjectKey, workload_rbac: &Rbac) -> Vec<Blocker> {
         let annotated = |inputs: Inputs| AnnotatedGroup {
             annotations: self.annotations(&inputs),
             key: inputs.key,
@@ -44,7 +44,7 @@ impl Snapshot {
             groups.extend(self.objects.groups().filter(|it| !self.covers(&it.key.object.namespace)));
         }
         let (autoscalers, served, rbac) = (&self.autoscalers, &self.served, self.rbac());
-        Management { cluster, autoscalers, groups: &groups, served, rbac: rbac.as_ref() }.blockers()
+        Management { cluster, autoscalers, groups: &groups, served, rbac: rbac.as_ref(), workload_rbac }.blockers()
     }
 
     /// What the autoscaler finds on the group. For files, that is once their policies are carried out.
@@ -64,8 +64,12 @@ impl Snapshot {
     }
 
     /// `others` run in a workload cluster.
-    pub async fn add_autoscalers(&mut self, others: Vec<Autoscaler>) -> Result<(), InputError> {
+    pub async fn add_autoscalers(&mut self, mut others: Vec<Autoscaler>) -> Result<(), InputError> {
         let mut all = self.objects.autoscalers();
+        // A cluster that manages itself is read twice.
+        others.retain(|other| {
+            !all.iter().any(|known| known.deployment == other.deployment && known.flags == other.flags)
+        });
         all.extend(others);
         let is_wide = |autoscaler: &Autoscaler| !autoscaler.discovery.is_of_one_cluster();
         if !self.namespace.is_empty() && all.iter().any(is_wide) {

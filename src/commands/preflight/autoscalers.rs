@@ -132,6 +132,36 @@ pub fn may_not_read(check: &mut Check<'_>) {
     }
 }
 
+pub fn lacks_rights(check: &mut Check<'_>) {
+    let snapshot = &check.inventory.snapshot;
+    let Some(rbac) = snapshot.rbac() else { return };
+    for autoscaler in &snapshot.objects.autoscalers() {
+        if let Some(hang) = autoscaler.never_starts(&rbac) {
+            report_hang(check, autoscaler, "spec.template.spec.serviceAccountName", hang);
+        }
+    }
+}
+
+pub fn scales_down_in_rollout(check: &mut Check<'_>) {
+    let harm =
+        "scales a group down during its rollout, and Cluster API then deletes another Machine than the drained one";
+    report_older(check, Behaviour::SparesRollouts, harm, |it| it.flags.switch("scale-down-enabled") != Some(false));
+}
+
+pub fn stops_on_machine_without_node(check: &mut Check<'_>) {
+    let harm = "can stop for every group while one Machine has a provider ID and no Node";
+    report_older(check, Behaviour::SurvivesMachinesWithoutNodes, harm, |_| true);
+}
+
+fn report_older(check: &mut Check<'_>, mended_by: Behaviour, harm: &str, is_exposed: fn(&Autoscaler) -> bool) {
+    for autoscaler in check.inventory.snapshot.objects.autoscalers().iter().filter(|it| is_exposed(it)) {
+        if let Some(release) = autoscaler.release.filter(|release| !release.has(mended_by)) {
+            let path = format!("{}.image", autoscaler.container_path);
+            check.report(Severity::Warning, &autoscaler.title(), &path, format_args!("Autoscaler {release} {harm}"));
+        }
+    }
+}
+
 pub fn none_found(check: &mut Check<'_>) {
     if check.inventory.snapshot.objects.autoscalers().is_empty() {
         check.report(

@@ -4,7 +4,7 @@ use super::releases::{self, EVERY_RELEASE, V1BETA1_REMOVED, V1BETA2};
 use super::rule::{Hazard, Rule, RuleCode, rule};
 use super::{Check, Inventory, Release, autoscalers, classes, crds, fields, kubeadm, references, rewrites, writers};
 use crate::api::Severity::{Error, Info, Warning};
-use crate::autoscaler::{SKEW_REMEDY, SPAN_REMEDY, TEMPLATE_RIGHTS_REMEDY};
+use crate::autoscaler::{RIGHTS_REMEDY, SKEW_REMEDY, SPAN_REMEDY, TEMPLATE_RIGHTS_REMEDY};
 
 #[rustfmt::skip]
 pub const RULES: &[Rule] = &[
@@ -84,6 +84,9 @@ pub const RULES: &[Rule] = &[
         "Upgrade the autoscaler to 1.35.1 or later, then unset CAPI_VERSION").otherwise(Warning),
     rule(RuleCode::AutoscalerMayNotReadTemplates, autoscalers::may_not_read, Error, EVERY_RELEASE,
         TEMPLATE_RIGHTS_REMEDY),
+    rule(RuleCode::AutoscalerLacksRights, autoscalers::lacks_rights, Error, EVERY_RELEASE, RIGHTS_REMEDY),
+    rule(RuleCode::AutoscalerScalesDownInRollout, autoscalers::scales_down_in_rollout, Warning, EVERY_RELEASE, "Upgrade the autoscaler to 1.35.0 or later, or run it with --scale-down-enabled=false while groups roll out"),
+    rule(RuleCode::AutoscalerStopsOnMachineWithoutNode, autoscalers::stops_on_machine_without_node, Warning, EVERY_RELEASE, "Upgrade the autoscaler to 1.33.1 or later"),
     rule(RuleCode::NoAutoscalerFound, autoscalers::none_found, Info, EVERY_RELEASE,
         "If one runs elsewhere, pass its manifest with -f beside a dump of the CRDs and groups"),
 ];

@@ -54,7 +54,7 @@ impl Why {
                 .warn(&format!("{kind} may not be listed, so the autoscaler's own settings may be left out."));
         }
 
-        let blockers = snapshot.blockers(&cluster);
+        let blockers = snapshot.blockers(&cluster, &seen.rbac);
         let settings = snapshot.settings(&cluster);
         workload.compares_taint_values = settings.compares_taint_values();
         let mut groups = Vec::new();

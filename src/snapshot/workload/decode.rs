@@ -60,7 +60,8 @@ impl WorkloadCluster {
         match (kind.group(), kind.kind()) {
             ("apps", "Deployment") if text.contains("clusterapi") => {
                 let deployment: Deployment = parse(text)?;
-                self.autoscalers.extend(Autoscaler::all_in(&key_of(&deployment.metadata), &deployment));
+                let found = Autoscaler::all_in(&key_of(&deployment.metadata), &deployment);
+                self.autoscalers.extend(found.into_iter().map(|it| Autoscaler { is_in_workload: true, ..it }));
             }
             ("", "ConfigMap") if text.contains("autoscaler") => {
                 let status = AutoscalerStatus::read(&parse(text)?);
