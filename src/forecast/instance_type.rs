@@ -1,7 +1,7 @@
 //! The catalog's entry for the instance type, or for the smallest of several.
 
 use super::Resolved;
-use crate::api::Quantity;
+
 use crate::forecast::profile::{CatalogEntry, Catalogs};
 use crate::model::text::quoted;
 use crate::model::{Fact, Facts, Problem, Template, label, resource};
@@ -27,8 +27,9 @@ impl<'a> ChosenType<'a> {
                 None => unknown = Some(*name),
             }
         }
-        let entry =
-            entries.into_iter().min_by_key(|entry| [resource::CPU, resource::MEMORY].map(|name| size(entry, name)));
+        let entry = entries
+            .into_iter()
+            .min_by_key(|entry| [resource::CPU, resource::MEMORY].map(|name| entry.capacity().remove(name)));
         Ok(Self { names: names.unwrap_or_default(), entry, unknown })
     }
 
@@ -69,11 +70,4 @@ impl<'a> ChosenType<'a> {
             doubt.unwrap_or_default()
         ));
     }
-}
-
-fn size(entry: &CatalogEntry, wanted: &str) -> Option<Quantity> {
-    entry.facts.without_sources().find_map(|fact| match fact {
-        Fact::Capacity(name, amount) if name == wanted => Some(amount.quantity()),
-        _ => None,
-    })
 }

@@ -1,5 +1,6 @@
 //! The sizes of instance types: users' catalogs, then the built-in ones.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use serde::Deserialize;
@@ -113,12 +114,43 @@ fn unknown_resource(name: &str, entry: &crate::api::InstanceType) -> Option<Prob
     ))
 }
 
+/// What the sizes of one family have in common: `m5.` of `m5.large`, `n2-standard-` of `n2-standard-8`, and
+/// `standard_ds_v3` of `Standard_D4s_v3`.
+fn family(name: &str) -> String {
+    let name = name.to_lowercase();
+    if let Some((family, _)) = name.rsplit_once('.') {
+        return format!("{family}.");
+    }
+    let size_from = if name.starts_with("standard_") { 0 } else { name.rfind('-').unwrap_or(0) };
+    let (start, rest) =
+        name.split_at(name[size_from..].find(|c: char| c.is_ascii_digit()).map_or(name.len(), |at| size_from + at));
+    format!("{start}{}", rest.trim_start_matches(|c: char| c.is_ascii_digit()))
+}
+
 impl Catalogs {
+    /// The types of this one's family, itself among them, each with its size. The smallest comes first.
+    pub fn family_of(&self, kind: &GroupKind, name: &str) -> Vec<(String, BTreeMap<String, Quantity>)> {
+        let own = self
+            .0
+            .iter()
+            .filter_map(|catalog| catalog.spec.as_ref().ok())
+            .flat_map(|spec| spec.instance_types.keys().map(String::as_str));
+        let built_in = BuiltIn::of(kind).into_iter().flat_map(BuiltIn::rows).map(|row| &*row.name);
+        let wanted = family(name);
+        let entries = own
+            .chain(built_in)
+            .filter(|other| family(other) == wanted)
+            .filter_map(|other| self.look_up(kind, other).ok()?);
+        let mut sizes: Vec<_> = entries.map(|entry| (entry.name.clone(), entry.capacity())).collect();
+        sizes.sort_by_key(|(name, size)| {
+            ([resource::CPU, resource::MEMORY].map(|it| size.get(it).copied()), name.contains("metal"))
+        });
+        sizes
+    }
+
     /// What is known of the type, if anything. An error if the catalog that might hold it is broken.
     pub fn look_up(&self, kind: &GroupKind, name: &str) -> Result<Option<CatalogEntry>, Problem> {
-        let built_in = BUILT_IN
-            .iter()
-            .find(|catalog| PROVIDER_GROUPS.contains(&kind.group()) && catalog.kinds.contains(&kind.kind()));
+        let built_in = BuiltIn::of(kind);
         let ignores_case = built_in.is_some_and(|catalog| catalog.ignores_case);
         let row = built_in.and_then(|catalog| catalog.row(name));
         let mut facts = Facts::default();
@@ -161,7 +193,20 @@ impl Catalogs {
     }
 }
 
+impl CatalogEntry {
+    pub fn capacity(&self) -> BTreeMap<String, Quantity> {
+        let amount = |fact: &Fact| {
+            if let Fact::Capacity(name, amount) = fact { Some((name.clone(), amount.quantity())) } else { None }
+        };
+        self.facts.without_sources().filter_map(amount).collect()
+    }
+}
+
 impl BuiltIn {
+    fn of(kind: &GroupKind) -> Option<&'static Self> {
+        BUILT_IN.iter().find(|catalog| PROVIDER_GROUPS.contains(&kind.group()) && catalog.kinds.contains(&kind.kind()))
+    }
+
     #[expect(clippy::expect_used, reason = "the files are part of the binary, and a test loads each one")]
     fn rows(&self) -> &[Row] {
         self.rows.get_or_init(|| {
@@ -204,6 +249,19 @@ mod tests {
     use std::collections::BTreeSet;
 
     use super::*;
+
+    #[test]
+    fn a_family_is_a_name_without_its_size() {
+        for (name, same, other) in [
+            ("m5.large", "m5.8xlarge", "m5a.large"),
+            ("n2-standard-8", "n2-standard-128", "n1-standard-8"),
+            ("a2-highgpu-1g", "a2-highgpu-8g", "a3-highgpu-8g"),
+            ("Standard_D4s_v3", "standard_d64s_v3", "Standard_D4s_v5"),
+            ("cpx31", "cpx51", "cax31"),
+        ] {
+            assert!(family(name) == family(same) && family(name) != family(other), "{name}");
+        }
+    }
 
     #[test]
     fn every_built_in_row_is_a_distinct_real_size() {
