@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::args::ExplainArgs;
-use super::output::{self, BAD, GOOD, HEADING, WARY, cell, styled};
+use super::output::{self, GOOD, HEADING, WARY, cell, styled};
 use super::{Error, Passed, why};
 use crate::api::{NodeForecast, Origin, VersionReason};
 use crate::cluster::client::Connection;
@@ -18,7 +18,7 @@ type Rows = Vec<Vec<String>>;
 
 pub async fn run(connection: &Connection, args: &ExplainArgs, out: &mut impl Write) -> Result<Passed, Error> {
     let snapshot = Snapshot::read(&args.fleet.request(connection), output::observer()).await?;
-    let explanation = Explanation::of(&snapshot, args.group.0, &args.group.1, args.pod.as_deref())?;
+    let explanation = Explanation::of(snapshot, args.group.0, &args.group.1, args.pod.as_deref()).await?;
     let Explanation { inputs, assessment, .. } = &explanation;
     let group = &inputs.group;
 
@@ -89,22 +89,16 @@ pub async fn run(connection: &Connection, args: &ExplainArgs, out: &mut impl Wri
 
     let failure = assessment.last_scale_up_failure.iter().map(|it| cells([&it.time.0.to_string(), &it.message]));
     section(out, "Last scale-up that stalled", failure.collect())?;
-    if args.pod.is_some() {
-        write_answers(out, &explanation.answers())?;
+    if let Some(asked) = &explanation.asked {
+        asked.with_answers(|answers| write_answers(out, answers))?;
     }
     Ok(explanation.passes())
 }
 
-fn write_answers(out: &mut impl Write, answers: &[Answer<'_>]) -> io::Result<()> {
+fn write_answers(out: &mut impl Write, answers: &mut dyn Iterator<Item = Answer<'_>>) -> io::Result<()> {
     for answer in answers {
-        let verdict = match answer.wakes.is_empty() {
-            false => styled(GOOD, "would wake this group"),
-            true if answer.is_unsure() => styled(WARY, "may not wake this group"),
-            true => styled(BAD, "would not wake this group"),
-        };
-        writeln!(out, "\n{} {verdict}", why::title(answer))?;
-        why::write_obstacles(answer, out, "  ")?;
-        why::write_notes(answer, out)?;
+        write!(out, "\n{} ", why::title(&answer))?;
+        why::write_answer(&answer, out)?;
     }
     writeln!(
         out,

@@ -8,6 +8,7 @@ mod output;
 mod plan;
 mod preflight;
 mod run;
+mod scene;
 mod selector;
 mod versions;
 mod why;

@@ -1,15 +1,14 @@
 //! `nodecast explain`: one group, with the source of each value and the remedy for each problem.
 
-use k8s_openapi::jiff::Timestamp;
+use std::path::Path;
 
-use super::why::{Answer, GroupView};
-use crate::autoscaler::AutoscalerSettings;
-use crate::autoscaler::scale_up::{PendingPod, TemplateNodes};
-use crate::autoscaler::scheduler::Workload;
+use super::scene::Scene;
+use super::why::Why;
 use crate::model::annotation::Annotations;
 use crate::model::text::joined;
 use crate::model::{Annotation, GroupKind, NodeGroupKind};
 use crate::sizing::{Assessment, Inputs};
+use crate::snapshot::workload::{WorkloadCluster, read_pod_file};
 use crate::snapshot::{Edit, InputError, Snapshot};
 
 pub struct Explanation {
@@ -17,35 +16,31 @@ pub struct Explanation {
     pub assessment: Assessment,
     /// What a ClusterClass's patches did, in their order, each with its template's Kind.
     pub edits: Vec<(GroupKind, Edit)>,
-    settings: AutoscalerSettings,
-    now: Timestamp,
-    asked: Option<(Workload, [GroupView; 1])>,
+    /// The pods of a `--pod` file, held against this group alone.
+    pub asked: Option<Why>,
 }
 
 impl Explanation {
-    /// `workload` has the pods to hold against the group.
-    pub fn of(
-        snapshot: &Snapshot,
+    pub async fn of(
+        snapshot: Snapshot,
         kind: NodeGroupKind,
         name: &str,
-        pod_file: Option<&std::path::Path>,
+        pod_file: Option<&Path>,
     ) -> Result<Self, InputError> {
-        let mut seen = crate::snapshot::workload::WorkloadCluster::default();
-        let pods = pod_file
-            .map(|file| crate::snapshot::workload::read_pod_file(file, &mut seen, &*snapshot.observer))
-            .transpose()?;
-        let workload = pods.map(|pending| Workload { pending, ..seen.workload });
-        let inputs = find(snapshot, kind, name)?;
-        let edits = snapshot
-            .edits(&inputs)
-            .flat_map(|(kind, edits)| edits.iter().map(|edit| (kind.clone(), edit.clone())))
-            .collect();
-        let settings = snapshot.settings(&inputs.cluster_key());
-        let asked = workload.map(|workload| {
-            let group = GroupView::new(snapshot, &inputs, &TemplateNodes { settings: &settings, workload: &workload });
-            (workload, [group])
-        });
-        Ok(Self { assessment: snapshot.assess(&inputs), inputs, edits, asked, settings, now: snapshot.now })
+        let inputs = find(&snapshot, kind, name)?;
+        let edits =
+            snapshot.edits(&inputs).flat_map(|(kind, edits)| edits.iter().map(|edit| (kind.clone(), edit.clone())));
+        let (edits, assessment) = (edits.collect(), snapshot.assess(&inputs));
+        let mut asked = None;
+        if let Some(file) = pod_file {
+            let mut seen = WorkloadCluster::default();
+            let pods = read_pod_file(file, &mut seen, &*snapshot.observer)?;
+            let mut scene = Scene::of(snapshot, &inputs.cluster_key(), seen, None).await?;
+            scene.groups.retain(|(other, _)| other.key == inputs.key);
+            scene.summary.blockers.clear();
+            asked = Some(Why::about(pods, scene));
+        }
+        Ok(Self { inputs, assessment, edits, asked })
     }
 
     /// What nodecast wrote earlier, and leaves as it is.
@@ -62,18 +57,8 @@ impl Explanation {
         self.inputs.group.annotations.iter().filter(|it| !it.is_ours && !self.assessment.owned.contains_key(&it.key))
     }
 
-    pub fn answers(&self) -> Vec<Answer<'_>> {
-        let Some((workload, groups)) = &self.asked else { return Vec::new() };
-        let state = crate::autoscaler::scheduler::ClusterState::new(workload, self.settings.priority_cutoff());
-        workload
-            .pending
-            .iter()
-            .map(|pod| Answer::new(&PendingPod::new(pod, &state, &self.settings, self.now), groups, false))
-            .collect()
-    }
-
     pub fn passes(&self) -> bool {
-        self.answers().iter().all(|answer| !answer.wakes.is_empty())
+        self.asked.as_ref().is_none_or(Why::passes)
     }
 }
 

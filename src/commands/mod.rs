@@ -5,5 +5,6 @@ pub mod explain;
 pub mod import;
 pub mod plan;
 pub mod preflight;
+pub mod scene;
 pub mod versions;
 pub mod why;

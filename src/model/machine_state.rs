@@ -31,7 +31,7 @@ pub struct SetState {
 }
 
 /// By an owner reference, or else by the label that outlasts a restore.
-pub(super) fn owner<'a>(object: &'a Value, kind: NodeGroupKind) -> Option<&'a str> {
+pub(super) fn owner(object: &Value, kind: NodeGroupKind) -> Option<&str> {
     let key = match kind {
         NodeGroupKind::Deployment => label::DEPLOYMENT_NAME,
         NodeGroupKind::Pool => "cluster.x-k8s.io/pool-name",

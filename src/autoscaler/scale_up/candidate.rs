@@ -2,7 +2,9 @@
 
 use super::{Obstacle, ObstacleKind};
 use crate::api::Quantity;
-use crate::autoscaler::scheduler::{Misfit, NodeInfo, Unmet};
+use crate::autoscaler::scheduler::{Misfit, Node, NodeInfo, Pod, Requests, Unmet};
+use crate::model::annotation::Key;
+use crate::model::selector::Labels;
 use crate::model::text::joined;
 use crate::model::{label, resource};
 
@@ -11,15 +13,23 @@ const MAX_RESIDENTS_NAMED: usize = 4;
 const SET_AFTER_BOOT: [&str; 5] =
     ["nvidia.com/", "amd.com/", "feature.node.kubernetes.io/", ".csi.", "topology.gke.io/"];
 
+#[derive(Clone, Default)]
 pub struct Candidate {
     /// As `md/web`.
     pub name: String,
-    /// What keeps it from growing for any pod.
+    /// What keeps it from growing for any pod, but for its max.
     pub obstacles: Vec<Obstacle>,
     /// None if the autoscaler cannot size the group.
     pub node: Option<NodeInfo>,
+    pub replicas: i64,
+    /// None unless they are valid, with a max above 0.
+    pub bounds: Option<(i64, i64)>,
     pub is_disk_assumed: bool,
     pub has_dra: bool,
+    /// Where someone's own annotation gives the labels, those that the forecast has.
+    pub labels_behind_annotation: Option<Labels>,
+    /// The larger types of its family, the smallest first, each with what it would add.
+    pub larger_types: Vec<(String, Requests)>,
 }
 
 impl Candidate {
@@ -27,7 +37,28 @@ impl Candidate {
         self.node.is_some()
     }
 
-    pub(super) fn obstacle(&self, info: &NodeInfo, misfit: &Misfit<'_>) -> Obstacle {
+    /// Whether the pod would select the node if someone's annotation did not hide labels of it.
+    pub fn selects_behind_annotation(&self, pod: &Pod, info: &NodeInfo) -> bool {
+        self.labels_behind_annotation.as_ref().is_some_and(|hidden| {
+            let labels = hidden.clone().into_iter().chain(info.node.labels.clone()).collect();
+            Node { labels, ..Node::default() }.is_selected_by(pod)
+        })
+    }
+
+    /// How many nodes it may add.
+    pub fn headroom(&self) -> i64 {
+        self.bounds.map_or(0, |(_, max)| max - self.replicas)
+    }
+
+    /// Raising the max is no remedy where the new nodes would be of no use.
+    pub(super) fn at_max(&self, is_all_that_is_wrong: bool) -> Option<Obstacle> {
+        let (_, max) = self.bounds.filter(|_| self.headroom() <= 0)?;
+        let change =
+            if is_all_that_is_wrong { "raise the max" } else { "a higher one would not help until the rest is mended" };
+        Some(Obstacle::new(ObstacleKind::Bounds, format_args!("{} is at its max of {max}", self.name), change))
+    }
+
+    pub fn obstacle(&self, pod: &Pod, info: &NodeInfo, misfit: &Misfit<'_>) -> Obstacle {
         let name = &self.name;
         match misfit {
             Misfit::NodeSelector(unmet) => self.lacks(ObstacleKind::NodeSelector, "", unmet, info),
@@ -41,7 +72,7 @@ impl Candidate {
             Misfit::AffinityKey(key) => {
                 self.lacks(ObstacleKind::PodAffinity, "its pod affinity ", &Unmet::missing(key), info)
             }
-            Misfit::Resource { name, wanted } => self.shortage(name, *wanted, info),
+            Misfit::Resource { name, wanted } => self.shortage(pod, name, *wanted, info),
             Misfit::Taint(taint) => {
                 let taint = label::format_taint(&taint.key, &taint.value, taint.effect);
                 Obstacle::new(
@@ -101,7 +132,7 @@ impl Candidate {
                     what,
                     "keep one node, with a min of 1, or use a device plugin's resource",
                 );
-                Obstacle { is_certain: *is_certain || self.has_dra, ..obstacle }
+                obstacle.certain_if(*is_certain || self.has_dra)
             }
             Misfit::Devices { claim, .. } => {
                 let what = format!("a node of {name} has too few of the devices that resource claim {claim} asks for");
@@ -132,7 +163,7 @@ impl Candidate {
                     what,
                     "it wakes the group only once such a pod runs there",
                 );
-                Obstacle { is_certain: *is_certain, ..obstacle }
+                obstacle.certain_if(*is_certain)
             }
             Misfit::Repelled { by, .. } if info.pods.iter().any(|resident| std::ptr::eq(&**resident, *by)) => {
                 let what =
@@ -169,49 +200,79 @@ impl Candidate {
                 "use a group that matches",
             );
         }
-        let (why, change) = if SET_AFTER_BOOT.iter().any(|part| key.contains(part)) {
-            let change = if key.ends_with("/zone") {
-                "name its key under a policy's node.zoneLabels"
-            } else {
-                "add it under a policy's node.labels, or its learnLabels"
-            };
-            (format!("which a node of {name} could have only after boot"), change)
-        } else if key.starts_with("topology.") {
-            (
-                format!("and no {key} is known for {name}"),
-                "give the group one failure domain, or add it under a policy's node.labels",
-            )
-        } else {
-            (
-                format!("which the autoscaler does not see on {name}"),
-                "if its nodes get it, add it under a policy's node.labels",
-            )
-        };
-        Obstacle { distance: 250, ..Obstacle::new(kind, format_args!("{who}wants label {wanted}, {why}"), change) }
+        let (why, change) = self.missing_label(key, info);
+        Obstacle::new(kind, format_args!("{who}wants label {wanted}, {why}"), change).at_distance(250)
     }
 
-    fn shortage(&self, resource: &str, wanted: Quantity, info: &NodeInfo) -> Obstacle {
+    fn missing_label(&self, key: &str, info: &NodeInfo) -> (String, String) {
         let name = &self.name;
-        if !info.node.allocatable.contains_key(resource) {
-            let change = if self.has_dra && resource::is_extended(resource) {
-                "its devices are offered through DRA, so use a resource claim"
-            } else {
-                "if its nodes have some, state it under a policy's node.capacity"
+        if let Some(real) = &info.node.copy_of {
+            let change = "put it on that Node, and have the group's kubelet set it on new ones";
+            return (format!("which Node {real} lacks, and the autoscaler copies that node for {name}"), change.into());
+        }
+        let place = if self.labels_behind_annotation.is_some() {
+            format!("to its annotation {}", Key::Labels)
+        } else {
+            "under a policy's node.labels".into()
+        };
+        if self.labels_behind_annotation.as_ref().is_some_and(|labels| labels.contains_key(key)) {
+            let change = format!("add it {place}, or remove that annotation so that nodecast writes it");
+            (format!("which the nodes of {name} get, but someone's own labels annotation leaves out"), change)
+        } else if SET_AFTER_BOOT.iter().any(|part| key.contains(part)) {
+            let change = match (&self.labels_behind_annotation, key.ends_with("/zone")) {
+                (Some(_), _) => format!("add it {place}"),
+                (None, true) => "name its key under a policy's node.zoneLabels".into(),
+                (None, false) => format!("add it {place}, or its learnLabels"),
+            };
+            (format!("which a node of {name} could have only after boot"), change)
+        } else if key.starts_with("topology.") && self.labels_behind_annotation.is_none() {
+            (
+                format!("and no {key} is known for {name}"),
+                format!("give the group one failure domain, or add it {place}"),
+            )
+        } else {
+            (format!("which the autoscaler does not see on {name}"), format!("if its nodes get it, add it {place}"))
+        }
+    }
+
+    fn shortage(&self, pod: &Pod, resource: &str, wanted: Quantity, info: &NodeInfo) -> Obstacle {
+        let name = &self.name;
+        if !info.node.allocatable.get(resource).is_some_and(|amount| amount.is_positive()) {
+            let change = match &info.node.copy_of {
+                Some(real) => format!("it copies Node {real}, so if that should have some, see its device plugin"),
+                None if self.has_dra && resource::is_extended(resource) => {
+                    "its devices are offered through DRA, which wakes no empty group, so offer them through a device plugin".into()
+                }
+                None => "if its nodes have some, state it under a policy's node.capacity".into(),
             };
             let what = format!("needs {wanted} of {resource}; the autoscaler sees none on {name}");
-            return Obstacle { distance: 220, ..Obstacle::new(ObstacleKind::Resource, what, change) };
+            return Obstacle::new(ObstacleKind::Resource, what, change).at_distance(220);
         }
         let free = info.free(resource);
-        let change = if resource == resource::DISK && self.is_disk_assumed {
+        let free = if resource::is_bytes(resource) && free.whole() >> 24 > 0 {
+            free.as_bytes().floor_mebibytes()
+        } else {
+            free
+        };
+        let is_enough = |more: &Requests| {
+            pod.requests
+                .iter()
+                .all(|(name, wanted)| *wanted <= info.free(name) + more.get(name).copied().unwrap_or_default())
+        };
+        let larger = match self.larger_types.iter().find(|(_, more)| is_enough(more)) {
+            Some((larger, _)) => format!("use a larger machine, such as {larger}"),
+            None => "use a larger machine".into(),
+        };
+        let change = if resource == resource::DISK && self.is_disk_assumed && info.node.is_described() {
             "that size is only assumed, so state the real one in its template or under a policy's node.capacity".into()
         } else if free.is_positive() {
-            format!("request at most {free}, or use a larger machine")
+            format!("request at most {free}, or {larger}")
         } else {
-            "use a larger machine".into()
+            larger
         };
         let what = format!("needs {wanted} of {resource}; {name} has {free} free{}", takers(resource, info));
-        let distance = 100 + (100.0 * (1.0 - free.as_f64() / wanted.as_f64())) as u32;
-        Obstacle { distance, ..Obstacle::new(ObstacleKind::Resource, what, change) }
+        Obstacle::new(ObstacleKind::Resource, what, change)
+            .at_distance(100 + (100.0 * (1.0 - free.as_f64() / wanted.as_f64())) as u32)
     }
 }
 

@@ -3,10 +3,14 @@
 mod candidate;
 mod ignored;
 mod obstacle;
+mod packing;
 mod pending;
 mod template_node;
+mod upcoming;
 
 pub use candidate::Candidate;
 pub use obstacle::{Obstacle, ObstacleKind};
+pub use packing::Packer;
 pub use pending::PendingPod;
 pub use template_node::{Description, TemplateNodes};
+pub use upcoming::{GroupProgress, Stage, UpcomingNode};

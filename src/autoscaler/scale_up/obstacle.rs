@@ -25,6 +25,8 @@ pub enum ObstacleKind {
     Replicas,
     Kubelet,
     Topology,
+    ControlPlane,
+    ClusterLimit,
     // Of the two together.
     NodeSelector,
     NodeAffinity,
@@ -50,6 +52,9 @@ pub struct Obstacle {
     /// How far it leaves the group from the pod. A selector that names another value says "not this group" most plainly.
     #[serde(skip)]
     pub distance: u32,
+    /// Where the change begins in the message.
+    #[serde(skip)]
+    split: usize,
 }
 
 impl Obstacle {
@@ -62,7 +67,25 @@ impl Obstacle {
         };
         // There are hundreds of thousands of these, and `format!` would grow each several times.
         let mut message = String::with_capacity(256);
-        write!(message, "{what}: {change}").unwrap_or_default();
-        Self { kind, message, is_certain: true, distance }
+        write!(message, "{what}").unwrap_or_default();
+        let split = message.len();
+        write!(message, ": {change}").unwrap_or_default();
+        Self { kind, message, is_certain: true, distance, split }
+    }
+
+    pub fn at_distance(self, distance: u32) -> Self {
+        Self { distance, ..self }
+    }
+
+    pub fn certain_if(self, is_certain: bool) -> Self {
+        Self { is_certain, ..self }
+    }
+
+    pub fn what(&self) -> &str {
+        &self.message[..self.split]
+    }
+
+    pub fn change(&self) -> &str {
+        &self.message[self.split + 2..]
     }
 }

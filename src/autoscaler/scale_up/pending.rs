@@ -5,36 +5,61 @@ use k8s_openapi::jiff::Timestamp;
 use super::ignored::why_ignored;
 use super::{Candidate, Obstacle, ObstacleKind};
 use crate::autoscaler::AutoscalerSettings;
-use crate::autoscaler::scheduler::{ClusterState, Pod, Question, VolumeFault, Workload, WorkloadKind};
+use crate::autoscaler::scheduler::{ClusterState, NodeInfo, Pod, Question, VolumeFault, Workload, WorkloadKind};
+use crate::model::resource;
 
 pub struct PendingPod<'a> {
     pub question: Question<'a>,
-    /// What the pod uses, and nodecast cannot judge.
-    pub not_considered: Vec<String>,
-    /// What is in its way in every group.
-    obstacles: Vec<Obstacle>,
+    /// Why the autoscaler passes over it.
+    pub ignored: Vec<Obstacle>,
+    /// What keeps it off every node.
+    faults: Vec<Obstacle>,
+    workload: &'a Workload,
 }
 
 impl<'a> PendingPod<'a> {
     pub fn new(pod: &'a Pod, state: &ClusterState<'a>, settings: &AutoscalerSettings, now: Timestamp) -> Self {
-        let (question, workload) = (Question::new(pod, state), state.workload);
-        let mut obstacles = why_ignored(pod, settings, now);
-        obstacles.extend(question.volumes.faults().map(|(claim, fault)| volume_obstacle(claim, fault)));
+        let question = Question::new(pod, state);
         let missing = |(kind, name)| {
             Obstacle::new(ObstacleKind::ResourceClaim, format_args!("{kind} {name} does not exist"), "create it")
         };
-        obstacles.extend(question.devices.missing().map(missing));
-        let not_considered = [not_considered(pod, workload), question.not_considered()].concat();
-        Self { question, not_considered, obstacles }
+        let of_volumes = question.volumes.faults().map(|(claim, fault)| volume_obstacle(claim, fault));
+        let faults = of_volumes.chain(question.devices.missing().map(missing)).collect();
+        Self { question, ignored: why_ignored(pod, settings, now), faults, workload: state.workload }
     }
 
     /// None if the pod would wake the group.
     pub fn obstacles(&self, group: &Candidate) -> Vec<Obstacle> {
-        let mut obstacles = [&self.obstacles[..], &group.obstacles].concat();
+        let mut obstacles = [&self.ignored[..], &self.faults, &group.obstacles].concat();
         if let Some(node) = &group.node {
-            obstacles.extend(self.question.misfits(node).map(|misfit| group.obstacle(node, &misfit)));
+            obstacles
+                .extend(self.question.misfits(node).map(|misfit| group.obstacle(self.question.pod, node, &misfit)));
         }
+        obstacles.extend(group.at_max(obstacles.iter().all(|obstacle| obstacle.kind == ObstacleKind::ClusterLimit)));
         obstacles
+    }
+
+    /// What nodecast was not given, and could still keep the pod off a node that it seems to fit.
+    pub fn not_considered(&self, node: &NodeInfo) -> Vec<String> {
+        let Self { question: Question { pod, .. }, workload, .. } = self;
+        let mut gaps = Vec::new();
+        if !pod.is_stored && pod.runtime_class.as_ref().is_some_and(|name| !workload.runtime_classes.contains_key(name))
+        {
+            gaps.push("the overhead, selector and tolerations of its RuntimeClass");
+        }
+        if pod.priority_class.as_ref().is_some_and(|name| !name.starts_with("system-")) && pod.priority.is_none() {
+            gaps.push("the value of its PriorityClass");
+        }
+        if pod.scheduler.is_some() {
+            gaps.push("its own scheduler's rules");
+        }
+        let takes_most =
+            |name: &str| pod.requests.get(name).is_some_and(|wanted| wanted.as_f64() * 2.0 > node.free(name).as_f64());
+        let is_tight = takes_most(resource::CPU) || takes_most(resource::MEMORY) || !pod.ports.is_empty();
+        if is_tight && node.node.is_described() && !workload.knows(WorkloadKind::DaemonSet) {
+            gaps.push("DaemonSets, which take room and host ports on every node");
+        }
+        gaps.into_iter().map(str::to_owned).chain(self.question.not_considered()).collect()
     }
 }
 
@@ -59,22 +84,4 @@ fn volume_obstacle(claim: &str, fault: &VolumeFault<'_>) -> Obstacle {
         ),
     };
     Obstacle::new(ObstacleKind::Volume, what, change)
-}
-
-fn not_considered(pod: &Pod, workload: &Workload) -> Vec<String> {
-    let mut gaps = Vec::new();
-
-    if pod.runtime_class.is_some() && !pod.is_stored {
-        gaps.push("the overhead, selector and tolerations of its RuntimeClass");
-    }
-    if pod.priority_class.is_some() && pod.priority.is_none() {
-        gaps.push("the value of its PriorityClass");
-    }
-    if pod.scheduler.is_some() {
-        gaps.push("its own scheduler's rules");
-    }
-    if !workload.knows(WorkloadKind::DaemonSet) {
-        gaps.push("DaemonSets, which take room on every node");
-    }
-    gaps.into_iter().map(str::to_owned).collect()
 }

@@ -5,6 +5,7 @@ use std::iter::once_with;
 use super::affinity::Neighbours;
 use super::node_selector::{Unmet, unmet_labels, unmet_terms};
 use super::pod::HostPort;
+use super::requests::cpu_and_memory;
 use super::resource_claims::DeviceNeeds;
 use super::spread::Spread;
 use super::volumes::VolumeNeeds;
@@ -72,6 +73,7 @@ pub struct Question<'a> {
     workload: &'a Workload,
     pub volumes: VolumeNeeds<'a>,
     pub devices: DeviceNeeds<'a>,
+    cpu_and_memory: [Quantity; 2],
     neighbours: Neighbours<'a>,
     spreads: Vec<Spread<'a>>,
 }
@@ -85,6 +87,7 @@ impl<'a> Question<'a> {
             workload,
             volumes: VolumeNeeds::of(pod, state),
             devices: DeviceNeeds::of(pod, workload),
+            cpu_and_memory: cpu_and_memory(&pod.requests),
             neighbours: Neighbours::of(pod, state),
             spreads: pod.spreads.iter().map(|constraint| Spread::of(pod, constraint, state)).collect(),
         }
@@ -103,11 +106,17 @@ impl<'a> Question<'a> {
         gaps
     }
 
+    /// Whatever runs on other nodes.
+    pub fn may_fit(&self, info: &NodeInfo) -> bool {
+        self.misfits_by_node_alone(info).next().is_none()
+    }
+
     pub fn fits(&self, info: &NodeInfo) -> bool {
-        self.shortages(info).next().is_none()
+        self.cpu_and_memory.iter().zip(&info.room).all(|(wanted, free)| wanted <= free)
+            && unmet_labels(&self.pod.node_selector, &info.node).next().is_none()
+            && self.misfits(info).next().is_none()
             && self.volumes.faults().next().is_none()
             && self.devices.missing().next().is_none()
-            && self.misfits(info).next().is_none()
     }
 
     pub fn misfits<'n>(&'n self, info: &'n NodeInfo) -> impl Iterator<Item = Misfit<'n>> {
@@ -118,7 +127,6 @@ impl<'a> Question<'a> {
             .chain(once_with(|| self.devices.allocate(info).err()).flatten())
     }
 
-    /// Placing further pods, here or elsewhere, never removes one of these.
     pub fn misfits_by_node_alone<'n>(&'n self, info: &'n NodeInfo) -> impl Iterator<Item = Misfit<'n>> {
         let (pod, node) = (self.pod, &*info.node);
         let is_kept_off_by = |taint: &Taint| pod.is_kept_off_by(taint, self.workload.compares_taint_values);

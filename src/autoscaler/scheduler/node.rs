@@ -6,12 +6,12 @@ use k8s_openapi::api::core::v1 as core;
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 
 use super::node_selector::{unmet_labels, unmet_terms};
-use super::requests::{self, Requests};
+use super::requests::{self, Requests, cpu_and_memory};
 use super::{ANNOTATION_PREFIX, Pod};
 use crate::api::{Quantity, Taint};
-use crate::model::CLUSTER_API;
 use crate::model::selector::Labels;
 use crate::model::text::quoted;
+use crate::model::{CLUSTER_API, resource};
 
 #[derive(Clone, Default)]
 pub struct Node {
@@ -70,6 +70,8 @@ pub struct NodeInfo {
     pub node: Rc<Node>,
     pub pods: Vec<Rc<Pod>>,
     pub(super) requested: Requests,
+    /// The free cpu and memory. Most nodes are ruled out by these, for every pod that is tried.
+    pub(super) room: [Quantity; 2],
     /// None for a node that is not in the cluster's state, so that its pods are not either.
     pub(super) id: Option<super::NodeId>,
     pub(super) is_removed: bool,
@@ -107,7 +109,11 @@ impl Node {
 
     /// Whether the autoscaler has made it up from annotations.
     pub fn is_described(&self) -> bool {
-        self.attachment_limits.is_some() && self.copy_of.is_none()
+        self.is_made_up() && self.copy_of.is_none()
+    }
+
+    pub fn is_made_up(&self) -> bool {
+        self.attachment_limits.is_some()
     }
 
     /// Zero if it is not Ready.
@@ -136,6 +142,7 @@ impl Node {
 impl NodeInfo {
     pub fn new(node: Rc<Node>) -> Self {
         Self {
+            room: cpu_and_memory(&node.allocatable),
             node,
             pods: Vec::new(),
             requested: Requests::new(),
@@ -148,6 +155,7 @@ impl NodeInfo {
     pub fn add(&mut self, pod: Rc<Pod>) {
         requests::add(&mut self.requested, &pod.requests);
         self.pods.push(pod);
+        self.room = [resource::CPU, resource::MEMORY].map(|name| self.free(name));
     }
 
     /// Those that the cluster's state does not know.

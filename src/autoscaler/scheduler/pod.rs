@@ -64,7 +64,7 @@ pub struct Unschedulable {
     pub message: String,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct HostPort {
     pub number: i32,
     pub protocol: String,

@@ -6,6 +6,7 @@ use k8s_openapi::api::core::v1::{Container, PodSpec, ResourceRequirements};
 use k8s_openapi::apimachinery::pkg::api::resource;
 
 use crate::api::Quantity;
+use crate::model::resource::{CPU, MEMORY};
 use crate::model::text::quoted;
 
 pub type Requests = BTreeMap<String, Quantity>;
@@ -41,6 +42,10 @@ pub fn of(pod: &PodSpec, limits_count: bool) -> Result<Requests, String> {
     peak.extend(requests);
     add(&mut peak, &amounts(pod.overhead.as_ref(), "overhead")?);
     Ok(peak)
+}
+
+pub fn cpu_and_memory(amounts: &Requests) -> [Quantity; 2] {
+    [CPU, MEMORY].map(|name| amounts.get(name).copied().unwrap_or_default())
 }
 
 pub fn is_sidecar(container: &Container) -> bool {

@@ -36,11 +36,14 @@ pub struct Storage {
 /// A cluster can have a free local volume, and a capacity, for every node.
 #[derive(Default)]
 struct StorageIndex {
-    /// By class, the names of volumes that reach the same nodes, the largest first.
-    free: HashMap<String, LabelIndex<std::rc::Rc<[(Quantity, String)]>>>,
+    /// By class.
+    free: HashMap<String, LabelIndex<Shelf>>,
     reserved: HashMap<ObjectKey, String>,
     capacities: HashMap<String, LabelIndex<usize>>,
 }
+
+/// The sizes and names of volumes that reach the same nodes, the largest first.
+type Shelf = std::rc::Rc<[(Quantity, String)]>;
 
 pub fn annotation<'a>(metadata: &'a ObjectMeta, key: &str) -> Option<&'a str> {
     metadata.annotations.as_ref()?.get(key).map(String::as_str)

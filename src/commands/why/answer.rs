@@ -1,13 +1,17 @@
-//! One pod held against some groups.
+//! The whole answer for one pod.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use serde::Serialize;
 
-use super::GroupView;
-use crate::autoscaler::scale_up::{Candidate, Obstacle, PendingPod};
-use crate::model::text::first_few;
-
-/// The distance that is added for a group whose node the autoscaler cannot make up.
-const UNSEEN: u32 = 50;
+use super::cause::{Cause, CauseCode, Evidence, Verdict};
+use super::chain::{Chain, Prospect};
+use super::fit::Fit;
+use super::simulation::{Place, Simulation};
+use super::{GroupView, evidence};
+use crate::autoscaler::scale_up::PendingPod;
+use crate::autoscaler::scheduler::Pod;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -15,70 +19,73 @@ pub struct Answer<'a> {
     pub kind: &'a str,
     pub namespace: &'a str,
     pub name: &'a str,
+    pub verdict: Verdict,
+    pub cause: Option<Cause>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub waiting_for: Option<String>,
+    pub evidence: Vec<Evidence>,
+    /// The groups that the autoscaler would grow for it, by the model.
     pub wakes: Vec<&'a str>,
     pub not_considered: Vec<String>,
     /// The nearest first.
     pub groups: Vec<Fit<'a>>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Fit<'a> {
-    pub group: &'a str,
-    pub obstacles: Vec<Obstacle>,
-    /// Only where applying the forecast changes whether the pod wakes the group.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub obstacles_with_forecast: Option<Vec<Obstacle>>,
+    /// Those of `wakes` that the evidence has nothing against.
     #[serde(skip)]
-    distance: u32,
+    pub sound_groups: Vec<&'a str>,
 }
 
 impl<'a> Answer<'a> {
-    pub fn new(question: &PendingPod<'a>, groups: &'a [GroupView], is_blocked: bool) -> Self {
-        let distance = |obstacles: &[Obstacle]| obstacles.iter().map(|obstacle| obstacle.distance).sum::<u32>();
-        let fit = |group: &'a GroupView| {
-            let obstacles = question.obstacles(&group.current);
-            let forecast = group.forecast.as_ref().map(|forecast| question.obstacles(forecast));
-            // Of a group without a size, only the forecast shows how near it is.
-            let distance = match (group.current.is_sized(), group.forecast.as_ref().is_some_and(Candidate::is_sized)) {
-                (true, _) => distance(&obstacles),
-                (false, true) => UNSEEN + distance(forecast.as_deref().unwrap_or_default()),
-                (false, false) => UNSEEN + distance(&obstacles),
-            };
-            let obstacles_with_forecast = forecast.filter(|others| others.is_empty() != obstacles.is_empty());
-            Fit { group: &group.current.name, obstacles, obstacles_with_forecast, distance }
+    pub fn new(simulation: &'a Simulation<'a>, pod: &'a Rc<Pod>) -> Self {
+        let scene = simulation.scene;
+        let pending = PendingPod::new(pod, &simulation.state, &scene.settings, scene.now);
+        let (fits, outcome) = (Fit::ranked(&pending, simulation.groups.iter()), simulation.outcome(pod));
+        let prospect = Chain { simulation, pending: &pending, fits: &fits, outcome: &outcome }.follow();
+
+        let needs_no_group = scene.blocker().is_some() || matches!(outcome.place, Some(Place::Existing(_)));
+        let wakes = fits.iter().filter(|fit| fit.wakes() && !needs_no_group).map(|fit| fit.group).collect();
+        let (verdict, cause, waiting_for, groups) = match prospect {
+            Prospect::WouldWake(groups) => (Verdict::WouldWake, None, None, groups),
+            Prospect::Waiting(what, group) => (Verdict::Waiting, None, Some(what), Vec::from_iter(group)),
+            Prospect::Stuck(cause, group) => (Verdict::Stuck, Some(cause), None, Vec::from_iter(group)),
         };
-        let mut fits: Vec<_> = groups.iter().map(fit).collect();
-        fits.sort_by_key(|fit| {
-            (
-                fit.distance > 0,
-                fit.obstacles_with_forecast.is_none(),
-                fit.obstacles.iter().any(|obstacle| obstacle.is_certain),
-                fit.distance,
-            )
-        });
-        let mut not_considered = question.not_considered.clone();
-        let shown = fits.iter().enumerate().take_while(|(position, fit)| *position == 0 || fit.obstacles.is_empty());
-        let shown: Vec<_> =
-            shown.filter_map(|(_, fit)| groups.iter().find(|group| group.current.name == fit.group)).collect();
-        let caveats = shown.iter().flat_map(|group| &group.caveats).cloned();
-        not_considered.extend(caveats.collect::<std::collections::BTreeSet<_>>());
-        let with_nodes: Vec<_> =
-            shown.iter().filter(|group| group.has_nodes).map(|group| &group.current.name).collect();
-        if !with_nodes.is_empty() {
-            not_considered.push(format!(
-                "the real nodes of {}, which the autoscaler copies in place of any forecast",
-                first_few(&with_nodes)
-            ));
+        // What could only turn a yes into a no does not bear on a no.
+        let rests_on_a_fit = cause.as_ref().is_none_or(|cause| cause.code == CauseCode::AutoscalerDisagrees);
+        let not_considered = if rests_on_a_fit { caveats(&pending, &groups) } else { Vec::new() };
+        Self {
+            kind: &pod.kind,
+            namespace: &pod.namespace,
+            name: &pod.name,
+            verdict,
+            cause,
+            waiting_for,
+            evidence: evidence::gather(scene, pod, groups.first().copied()),
+            wakes,
+            not_considered,
+            groups: fits,
+            sound_groups: groups.iter().map(|group| group.current.name.as_str()).collect(),
         }
-        let wakes = fits.iter().filter(|fit| fit.obstacles.is_empty() && !is_blocked).map(|fit| fit.group).collect();
-        let pod = question.question.pod;
-        Self { kind: &pod.kind, namespace: &pod.namespace, name: &pod.name, wakes, not_considered, groups: fits }
     }
 
     pub fn is_unsure(&self) -> bool {
-        let is_unsure =
-            |fit: &Fit<'_>| !fit.obstacles.is_empty() && fit.obstacles.iter().all(|obstacle| !obstacle.is_certain);
-        self.wakes.is_empty() && self.groups.iter().any(is_unsure)
+        self.wakes.is_empty() && self.groups.iter().any(Fit::is_unsure)
     }
+}
+
+/// One group of which nothing is in doubt is enough.
+fn caveats(pending: &PendingPod<'_>, groups: &[&GroupView]) -> Vec<String> {
+    let of_group = |group: &&GroupView| {
+        let mut caveats: Vec<_> = group.next_node().map(|node| pending.not_considered(node)).unwrap_or_default();
+        if group.real.iter().any(|node| !pending.question.may_fit(node)) {
+            caveats.push(format!(
+                "which node of {} the autoscaler copies, since the pod would not fit all of them",
+                group.current.name
+            ));
+        }
+        [caveats, group.caveats.clone()].concat()
+    };
+    let all: Vec<_> = groups.iter().map(of_group).collect();
+    if all.iter().any(Vec::is_empty) {
+        return Vec::new();
+    }
+    Vec::from_iter(all.into_iter().take(3).flatten().collect::<BTreeSet<_>>())
 }

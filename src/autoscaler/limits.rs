@@ -1,0 +1,96 @@
+//! The flags that limit the whole cluster's size.
+
+use super::AutoscalerSettings;
+use super::node_health::{ACCELERATOR_LABEL, gpus_of};
+use super::scheduler::Node;
+use crate::model::resource;
+
+const GIB: f64 = (1u64 << 30) as f64;
+
+#[derive(Clone)]
+pub struct ClusterLimits(Vec<Limit>);
+
+#[derive(Clone)]
+pub struct Limit {
+    /// With its value, as in `--cores-total=0:64`.
+    pub flag: String,
+    measure: Measure,
+    least: f64,
+    most: f64,
+    used: f64,
+}
+
+#[derive(Clone)]
+enum Measure {
+    Nodes,
+    Cores,
+    Memory,
+    /// On nodes whose accelerator label has this value.
+    Gpus(String),
+}
+
+impl ClusterLimits {
+    pub fn of(settings: &AutoscalerSettings) -> Self {
+        let flags = &settings.flags;
+        let limit = |name: &str, value: &str, measure, range: &str| {
+            let (least, most) = range.split_once(':').unwrap_or(("0", range));
+            Some(Limit {
+                flag: format!("--{name}={value}"),
+                measure,
+                least: least.parse().ok()?,
+                most: most.parse().ok()?,
+                used: 0.0,
+            })
+        };
+        let single = |(name, measure)| {
+            flags.values(name).last().filter(|value| *value != "0").and_then(|value| limit(name, value, measure, value))
+        };
+        let of_gpus = |value: &str| {
+            value.split_once(':').and_then(|(kind, range)| limit("gpu-total", value, Measure::Gpus(kind.into()), range))
+        };
+        let singles =
+            [("max-nodes-total", Measure::Nodes), ("cores-total", Measure::Cores), ("memory-total", Measure::Memory)];
+        Self(singles.into_iter().filter_map(single).chain(flags.values("gpu-total").filter_map(of_gpus)).collect())
+    }
+
+    /// `count` is negative for nodes that go.
+    pub fn add(&mut self, node: &Node, count: i64) {
+        self.0.iter_mut().for_each(|limit| limit.used += limit.share_of(node) * count as f64);
+    }
+
+    pub fn forbidding_one_more(&self, node: &Node) -> Option<&Limit> {
+        self.0.iter().find(|limit| limit.share_of(node) > 0.0 && limit.used + limit.share_of(node) > limit.most)
+    }
+
+    pub fn forbidding_one_less(&self, node: &Node) -> Option<&Limit> {
+        self.0.iter().find(|limit| {
+            limit.least > 0.0 && limit.share_of(node) > 0.0 && limit.used - limit.share_of(node) < limit.least
+        })
+    }
+}
+
+impl Limit {
+    fn share_of(&self, node: &Node) -> f64 {
+        let capacity = |name: &str| node.capacity.get(name).map_or(0.0, |amount| amount.as_f64());
+        match &self.measure {
+            Measure::Nodes => 1.0,
+            Measure::Cores => capacity(resource::CPU).ceil(),
+            Measure::Memory => capacity(resource::MEMORY) / GIB,
+            Measure::Gpus(kind) if node.labels.get(ACCELERATOR_LABEL) == Some(kind) => {
+                gpus_of(node).map_or(0.0, |(_, count)| count.as_f64())
+            }
+            Measure::Gpus(_) => 0.0,
+        }
+    }
+
+    /// What the cluster would have with `count` more of this node, as in "68 cores".
+    pub fn with(&self, node: &Node, count: i64) -> String {
+        let total = (self.used + self.share_of(node) * count as f64).ceil();
+        match &self.measure {
+            Measure::Nodes => format!("{total} nodes"),
+            Measure::Cores => format!("{total} cores"),
+            Measure::Memory => format!("{total} GiB of memory"),
+            Measure::Gpus(kind) => format!("{total} {kind} GPUs"),
+        }
+    }
+}
