@@ -8,10 +8,10 @@ use crate::model::resource;
 const GIB: f64 = (1u64 << 30) as f64;
 
 #[derive(Clone)]
-pub struct ClusterLimits(Vec<Limit>);
+pub struct ClusterLimits(Vec<ClusterLimit>);
 
 #[derive(Clone)]
-pub struct Limit {
+pub struct ClusterLimit {
     /// With its value, as in `--cores-total=0:64`.
     pub flag: String,
     measure: Measure,
@@ -34,7 +34,7 @@ impl ClusterLimits {
         let flags = &settings.flags;
         let limit = |name: &str, value: &str, measure, range: &str| {
             let (least, most) = range.split_once(':').unwrap_or(("0", range));
-            Some(Limit {
+            Some(ClusterLimit {
                 flag: format!("--{name}={value}"),
                 measure,
                 least: least.parse().ok()?,
@@ -58,18 +58,18 @@ impl ClusterLimits {
         self.0.iter_mut().for_each(|limit| limit.used += limit.share_of(node) * count as f64);
     }
 
-    pub fn forbidding_one_more(&self, node: &Node) -> Option<&Limit> {
+    pub fn forbidding_one_more(&self, node: &Node) -> Option<&ClusterLimit> {
         self.0.iter().find(|limit| limit.share_of(node) > 0.0 && limit.used + limit.share_of(node) > limit.most)
     }
 
-    pub fn forbidding_one_less(&self, node: &Node) -> Option<&Limit> {
+    pub fn forbidding_one_less(&self, node: &Node) -> Option<&ClusterLimit> {
         self.0.iter().find(|limit| {
             limit.least > 0.0 && limit.share_of(node) > 0.0 && limit.used - limit.share_of(node) < limit.least
         })
     }
 }
 
-impl Limit {
+impl ClusterLimit {
     fn share_of(&self, node: &Node) -> f64 {
         let capacity = |name: &str| node.capacity.get(name).map_or(0.0, |amount| amount.as_f64());
         match &self.measure {

@@ -1,6 +1,7 @@
 //! `why`, with a management cluster and a workload cluster.
 
 use crate::prelude::*;
+use crate::support::stories::*;
 
 #[test]
 fn why_finds_the_pending_pods_and_says_what_it_may_not_list() {
@@ -49,14 +50,14 @@ fn why_finds_the_pending_pods_and_says_what_it_may_not_list() {
         let report = serde_json::from_str(&why().out).unwrap_or_default();
         items(&report, "/pods").iter().map(|pod| (text(pod, "/name"), pod["wakes"].clone())).collect()
     };
-    workload.grant("reader", "[{apiGroups: ['*'], resources: ['*'], verbs: [list]}]");
+    workload.grant("reader", "[{apiGroups: ['*'], resources: ['*'], verbs: [get, list]}]");
     eventually_eq(json!({"db": ["md/z2"], "large": []}), wakes);
     assert_eq!(why().code, 1);
 
     workload.grant("reader", "[{apiGroups: ['', storage.k8s.io], resources: ['*'], verbs: [list]}]");
     eventually_eq(json!({"db": ["md/z2"], "large": ["md/z1", "md/z2"]}), wakes);
-    let ran = why();
-    assert!(ran.err.contains("daemonsets are left out") && ran.out.contains("DaemonSets, which could not be listed"));
+    assert!(items(&why().json(), "/notRead").iter().any(|unread| unread["what"] == "daemonsets"));
+
     for server in [&plane, &workload] {
         assert!(server.requests().iter().any(|request| request.user == "reader"));
         assert!(server.writes().iter().all(|write| write.user != "reader"));
@@ -71,5 +72,57 @@ fn files_laid_over_the_cluster_do_not_hide_an_autoscaler_that_hangs() {
     for flags in ["", "--live -f examples/policy.yaml"] {
         let ran = plane.cli("admin", &format!("why --cluster demo --pod examples/pod.yaml {flags}"));
         assert!(ran.out.contains("The autoscaler is blocked: AutoscalerHangs"), "{ran:?}");
+    }
+}
+
+#[test]
+fn the_secret_a_kubeconfig_and_a_dump_give_one_answer() {
+    let (plane, workload) = (Plane::empty(true), Plane::empty(true));
+    plane.install(standins::management_cluster());
+    let [group, template] = work(1).map(|object| but(object, "metadata: {namespace: team}"));
+    plane.apply_all([
+        &namespace("team"),
+        &group,
+        &template,
+        &but(joined_machine("a"), "metadata: {namespace: team, creationTimestamp: null}"),
+    ]);
+    workload.apply_story(&[
+        but(node("a"), "status: {allocatable: {cpu: '2'}}"),
+        pending("job", "3", 9),
+        with(
+            event("job", "NotTriggerScaleUp", "1 Insufficient cpu", 1),
+            json!({"lastTimestamp": "9000-01-01T00:00:00Z"}),
+        ),
+        status(0, "{}", "{}"),
+    ]);
+
+    let refused = plane.cli("admin", "why");
+    assert!(refused.code == 2 && refused.err.contains("Secret team/demo-kubeconfig does not exist"), "{refused:?}");
+    plane.apply(&kubeconfig_secret("team/demo", &workload.credentials(&workload.token("cli"))));
+    let why = |flags: &str| plane.cli("cli", &format!("why --at {NOW} {flags}")).out;
+    let expected = why("");
+    assert!(
+        expected.contains("(NodeDiffers)")
+            && expected.contains("1 Insufficient cpu")
+            && expected.contains("its status"),
+        "{expected}"
+    );
+    assert_eq!(why(&format!("--workload-kubeconfig {}", workload.kubeconfig("cli").display())), expected);
+    assert_eq!(why(&format!("--workload {}", workload.dump().display())), expected);
+
+    workload.grant("reader", "[{apiGroups: [''], resources: [pods], verbs: [list]}]");
+    let partial = eventually("the right has arrived", || {
+        Some(why(&format!("--workload-kubeconfig {}", workload.kubeconfig("reader").display())))
+            .filter(|out| !out.is_empty())
+            .ok_or(())
+    });
+    assert_eq!(
+        partial.matches("could not read nodes, so nodecast cannot rule out that real nodes differ").count(),
+        1,
+        "{partial}"
+    );
+    assert!(partial.contains("Pod default/job") && partial.contains("could not read events"), "{partial}");
+    for server in [&plane, &workload] {
+        assert!(server.writes().iter().all(|write| !["cli", "reader"].contains(&write.user.as_str())));
     }
 }

@@ -66,7 +66,7 @@ fn what_is_in_a_pods_way_is_named() {
             let pod = json!({"apiVersion": "v1", "kind": kind, "metadata": {"generateName": "p-"}, "spec": spec});
             let harmless = json!({"apiVersion": "v1", "kind": "Pod", "spec": {"containers": [], "tolerations": [{"operator": "Exists"}]}});
             let ran = nodecast(&format!("{EXPLAIN} md/{group} --pod -"), format!("{pod}{harmless}"));
-            let answer = ran.out.split_once("wake this group").unwrap().1;
+            let answer = ran.out.split_once("Verdict").unwrap().1;
             assert!(
                 ran.code == i32::from(!obstacle.is_empty())
                     && answer.contains(obstacle)

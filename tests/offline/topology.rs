@@ -154,16 +154,19 @@ fn a_v1beta1_pool_gets_objects_in_place_of_templates() {
 fn why_tells_of_a_broken_topology_a_caveat_and_a_node_that_would_not_join() {
     let refused =
         json!({"valueFrom": {"template": "{name: node-labels, value: node-role.kubernetes.io/worker=}"}}).to_string();
+    let given = tempfile::NamedTempFile::new().unwrap();
+    let objects = json!([
+        crate::support::objects::policy("all", "bounds: {max: 9}"),
+        crate::support::objects::object("v1", "Pod", "p", json!({"containers": []}))
+    ]);
+    std::fs::write(&given, objects.to_string()).unwrap();
+    let file = given.path().display();
     for (pointer, patch, said) in [
         (ENTRY, "class: gpu", "cannot be expanded"),
-        (
-            "/0/spec/patches/0",
-            "{definitions: null, external: {generatePatchesExtension: x}}",
-            "Not considered: The external patch",
-        ),
+        ("/0/spec/patches/0", "{definitions: null, external: {generatePatchesExtension: x}}", "The external patch"),
         ("/0/spec/patches/1/definitions/0/jsonPatches/0", &refused, "would grow in vain"),
     ] {
-        let answer = run("why --cluster shop --pod examples/pod.yaml", pointer, patch).out;
+        let answer = run(&format!("why -o json --cluster shop -f {file} --pod {file}"), pointer, patch).out;
         assert!(answer.contains(said) && !answer.contains("real nodes"), "{answer}");
     }
 }

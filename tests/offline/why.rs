@@ -59,7 +59,9 @@ fn the_nearest_miss_says_what_would_close_it() {
             1,
             "needs 1500m of cpu; md/a has 1300m free after kube-proxy (100m) and DaemonSet cilium (600m): request at most 1300m",
         ),
-        ("nodeSelector: {beta.kubernetes.io/instance-type: m5.large}", "", 0, "DaemonSets, which take room"),
+        ("nodeSelector: {beta.kubernetes.io/instance-type: m5.large}", "", 0, "would wake md/a\n\n"),
+        (&cpu("1500m"), "", 0, "Not considered: DaemonSets, which take room"),
+        (&cpu("20"), "", 1, "use a larger machine, such as m5.8xlarge"),
         ("nodeSelector: {nvidia.com/gpu.product: A10G}", "", 1, "only after boot: add it under a policy's node.labels"),
         ("{hostNetwork: true, containers: [{ports: [{containerPort: 80}]}]}", DAEMON, 1, "host port 80/TCP"),
         (
@@ -77,7 +79,12 @@ fn the_nearest_miss_says_what_would_close_it() {
         ("containers: [{resources: {request: {cpu: 80}}}]", "", 2, "Use requests or limits"),
         ("containers: [{resources: {requests: {ephemeral-storage: 10Gi}}}]", "", 1, "that size is only assumed"),
         ("priority: -11", "", 1, "priority below -10"),
-        ("resourceClaims: [{name: gpu}]", "", 0, "Not considered: its resource claims"),
+        (
+            "resourceClaims: [{name: gpu, resourceClaimName: c}]",
+            "",
+            1,
+            "finds no devices on md/a until the group has a node",
+        ),
     ] {
         let ran = why("", json!({}), &[], pod, around);
         assert!(ran.code == code && format!("{}{}", ran.out, ran.err).contains(said), "{pod}: {}{}", ran.out, ran.err);
@@ -88,7 +95,7 @@ fn the_nearest_miss_says_what_would_close_it() {
 fn the_state_of_the_group_counts_and_like_pods_are_counted() {
     for (patch, said) in [
         (annotating("{cluster.x-k8s.io/paused: '', cpu: '2', memory: 8Gi, max: '3'}"), "md/a is paused"),
-        (yaml("spec: {replicas: 3}"), "md/a is at its max of 3"),
+        (yaml("spec: {replicas: 3}"), "md/a is at its max of 3: raise the max"),
     ] {
         let ran = why("", patch, &[], "{}", "");
         assert!(ran.code == 1 && ran.out.contains(said), "{}", ran.out);

@@ -7,6 +7,8 @@ use crate::support::controller::Controller;
 use crate::support::plane::Plane;
 use crate::support::process::{self, Ran};
 use crate::support::repository;
+use crate::support::stories::NOW;
+use serde_json::{Value, json};
 
 /// Runs in the repository, and never against the developer's own cluster.
 pub fn command(arguments: &str) -> Command {
@@ -17,6 +19,13 @@ pub fn command(arguments: &str) -> Command {
 
 pub fn nodecast(arguments: &str, input: impl AsRef<[u8]>) -> Ran {
     process::run(&mut command(arguments), input.as_ref())
+}
+
+/// Runs a command on a management cluster's objects and a dump, at the stories' time.
+pub fn on_dump(arguments: &str, fleet: &[Value], workload: &[Value]) -> Ran {
+    let dump = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&dump, json!({"apiVersion": "v1", "kind": "List", "items": workload}).to_string()).unwrap();
+    nodecast(&format!("{arguments} -f - --workload {} --at {NOW}", dump.path().display()), json!(fleet).to_string())
 }
 
 impl Plane {

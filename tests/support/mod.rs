@@ -14,6 +14,7 @@ pub mod objects;
 pub mod plane;
 pub mod process;
 pub mod standins;
+pub mod stories;
 
 use std::fmt::Debug;
 use std::path::{Path, PathBuf};

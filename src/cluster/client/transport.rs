@@ -20,7 +20,7 @@ use super::{ApiError, Decoded};
 use crate::cluster::index::DecodeFault;
 use crate::model::limits;
 
-pub(super) type Request = Result<http::Request<Vec<u8>>, kube::core::request::Error>;
+pub(super) type BuiltRequest = Result<http::Request<Vec<u8>>, kube::core::request::Error>;
 
 /// For 429, 503 and 504, as late as `Retry-After` asks. kube's default of 15 tries can stretch one call to five minutes.
 static RETRIES: LazyLock<RetryPolicy> =
@@ -71,7 +71,7 @@ impl Client {
         Self { is_trusted: false, ..self.without_retries() }
     }
 
-    pub(super) async fn json(&self, request: Request) -> Result<Value, ApiError> {
+    pub(super) async fn json(&self, request: BuiltRequest) -> Result<Value, ApiError> {
         let request = request.map_err(|error| ApiError::unreachable(&error))?;
         let bytes = self.bytes(request.map(Body::from), self.largest_reply).await?;
         match Decoded::of(self.raw(&bytes)?) {

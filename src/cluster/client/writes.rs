@@ -4,7 +4,7 @@
 use kube::api::{DeleteParams, Patch, PatchParams, PostParams, Preconditions};
 use serde_json::{Value, json};
 
-use super::transport::Request;
+use super::transport::BuiltRequest;
 use super::{Api, ApiError, Client};
 use crate::model::ObjectKey;
 use crate::model::managed::FIELD_MANAGER;
@@ -19,7 +19,7 @@ pub struct ObjectRef {
     pub resource_version: String,
 }
 
-pub struct WriteRequest(Request);
+pub struct WriteRequest(BuiltRequest);
 
 fn posting() -> PostParams {
     PostParams { field_manager: Some(FIELD_MANAGER.into()), ..PostParams::default() }

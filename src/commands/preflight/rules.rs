@@ -170,6 +170,7 @@ mod tests {
             let tests = [
                 include_str!("../../../tests/fixtures/preflight.yaml"),
                 include_str!("../../../tests/offline/autoscalers.rs"),
+                include_str!("../../../tests/offline/incidents.rs"),
                 include_str!("../../../tests/live/commands.rs"),
             ];
             assert!(tests.iter().any(|text| text.contains(code)), "no test names {code}");

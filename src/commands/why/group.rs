@@ -84,7 +84,7 @@ impl GroupView {
 
     /// The node that an upcoming one is taken to be.
     pub fn next_node(&self) -> Option<&NodeInfo> {
-        self.current.node.as_ref().or(self.forecast.as_ref()?.node.as_ref())
+        self.current.node.as_ref().or_else(|| self.forecast.as_ref()?.node.as_ref())
     }
 
     pub fn obstruct(&mut self, obstacle: &Obstacle) {
