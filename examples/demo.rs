@@ -12,13 +12,14 @@ use support::api::{items, text};
 use support::controller::Controller;
 use support::objects::{annotations, aws, deployment, sizing_of, verdict};
 use support::plane::Plane;
+use support::stories::joined_machine;
 use support::{assets, documents, eventually_eq, repository, standins};
 use tokio::signal::unix::{SignalKind, signal};
 
 fn main() -> std::io::Result<ExitCode> {
     let keep = match env::args().nth(1).as_deref() {
         // The demo runs itself as nodecast, so that nothing else has to be built.
-        Some("run" | "why") => return Ok(nodecast::main(env::args())),
+        Some("run" | "why" | "idle") => return Ok(nodecast::main(env::args())),
         Some("--keep") => true,
         None => false,
         Some(_) => {
@@ -68,15 +69,24 @@ fn main() -> std::io::Result<ExitCode> {
         println!("\nWhy metal is not Ready: {}", text(condition, "/message"));
     }
 
-    let why = "why --cluster demo --pod examples/pod.yaml";
-    println!("\n4. A pod is pending, and no group grows.\n\n$ nodecast {why}");
-    let mut command = Command::new(env::current_exe()?);
-    let answer = command
-        .args(why.split(' '))
-        .current_dir(repository(""))
-        .env("KUBECONFIG", plane.kubeconfig("admin"))
-        .status()?;
-    assert_eq!(answer.code(), Some(1), "the pod should wake nothing");
+    let ask = |heading: &str, arguments: &str| {
+        println!("\n{heading}\n\n$ nodecast {arguments}");
+        let mut command = Command::new(env::current_exe()?);
+        command.args(arguments.split(' ')).current_dir(repository("")).env("KUBECONFIG", plane.kubeconfig("admin"));
+        command.status().map(|status| assert_eq!(status.code(), Some(1), "nodecast {arguments} should find a fault"))
+    };
+    ask("4. A pod is pending, and no group grows.", "why --pod examples/pod.yaml")?;
+
+    for name in ["gpu", "web"] {
+        let mut machine = joined_machine(&format!("{name}-1"));
+        machine["metadata"]["labels"]["cluster.x-k8s.io/deployment-name"] = name.into();
+        plane.apply_story(&[machine]);
+        plane.patch(&deployment(&aws(name, "any")), "", json!({"spec": {"replicas": 1}}));
+    }
+    ask(
+        "5. The work is done, and the GPU pool does not go back to zero.",
+        "idle --check --workload examples/workload.yaml",
+    )?;
 
     if keep {
         let programs = assets::program("kubectl").with_file_name("");

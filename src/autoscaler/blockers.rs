@@ -24,6 +24,8 @@ pub enum BlockerCode {
     VersionSkew,
     AutoscalerNotRunning,
     ClusterUnhealthy,
+    /// It stops only the removal of nodes.
+    ScaleDownOff,
 }
 
 #[derive(Clone, Serialize)]

@@ -29,6 +29,14 @@ pub struct Members {
     pub skipped_checks: String,
 }
 
+impl Members {
+    /// A MachineSet that is not the newest, and still has replicas.
+    pub fn old_set(&self) -> Option<&SetState> {
+        let newest = self.sets.iter().map(|set| set.revision).max()?;
+        self.sets.iter().find(|set| set.revision < newest && set.has_replicas)
+    }
+}
+
 impl ClusterMachines {
     pub fn add_machine(&mut self, object: &Value) {
         self.machines.push(MachineState::read(object));

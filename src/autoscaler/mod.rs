@@ -12,6 +12,7 @@ mod members;
 pub mod node_health;
 mod releases;
 mod rights;
+pub mod scale_down;
 pub mod scale_up;
 pub mod scheduler;
 mod seen;

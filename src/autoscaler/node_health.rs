@@ -7,6 +7,7 @@ use super::scheduler::{Node, Readiness};
 use crate::api::Quantity;
 
 pub const ACCELERATOR_LABEL: &str = "cluster-api/accelerator";
+pub const CANDIDATE_TAINT: &str = "DeletionCandidateOfClusterAutoscaler";
 pub const BEING_DELETED_TAINT: &str = "ToBeDeletedByClusterAutoscaler";
 
 /// In the order that it tries them.

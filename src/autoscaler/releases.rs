@@ -31,6 +31,17 @@ pub enum Behaviour {
     SparesRollouts,
     /// It goes on beside a Machine that has a provider ID and no Node. kubernetes/autoscaler#7928.
     SurvivesMachinesWithoutNodes,
+    /// It reads a group's `autoscaling-options` annotations.
+    ReadsGroupOptions,
+    /// It evicts a kube-system pod that has no budget, once that pod is old enough.
+    EvictsOldSystemPods,
+    /// A node that is exactly at the threshold may go.
+    RemovesAtThreshold,
+    CountsAmdGpus,
+    /// The node that it empties is still a domain of a topology spread.
+    KeepsEmptiedDomain,
+    WaitsForCompletion,
+    SkipsPausedGroups,
 }
 
 impl Behaviour {
@@ -41,9 +52,14 @@ impl Behaviour {
             Self::ResolvesPerKind => &[(35, 1)],
             Self::ReadsNodeInfo | Self::WatchesDevices | Self::SparesRollouts => &[(35, 0)],
             Self::WatchesVolumeAttachments => &[(32, 0)],
-            Self::ExpectsCriticalDaemonSets | Self::SurvivesMachinesWithoutNodes => &[(33, 0)],
-            Self::ReadsMachineTaints => &[(36, 0)],
-            Self::LabelsTemplateNodes => &[(33, 5), (34, 4), (35, 1)],
+            Self::ExpectsCriticalDaemonSets | Self::EvictsOldSystemPods | Self::SurvivesMachinesWithoutNodes => {
+                &[(33, 0)]
+            }
+            Self::ReadsMachineTaints | Self::WaitsForCompletion | Self::SkipsPausedGroups => &[(36, 0)],
+            Self::ReadsGroupOptions => &[(31, 0)],
+            Self::RemovesAtThreshold => &[(32, 6), (33, 4), (34, 3)],
+            Self::CountsAmdGpus => &[(34, 3)],
+            Self::LabelsTemplateNodes | Self::KeepsEmptiedDomain => &[(33, 5), (34, 4), (35, 1)],
         }
     }
 }

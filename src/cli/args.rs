@@ -37,6 +37,8 @@ pub enum Command {
     Explain(ExplainArgs),
     /// Say why a pod is pending: the first broken link from the pod to its node
     Why(WhyArgs),
+    /// Say which nodes the autoscaler would remove, and what keeps each of the others
+    Idle(IdleArgs),
     /// Show the version that each Kind is read at, and why
     Versions(VersionsArgs),
     /// Find hazards in upgrading Cluster API. Covers every namespace unless -n is given
@@ -185,6 +187,23 @@ pub struct WhyArgs {
     #[command(flatten)]
     pub fleet: FleetArgs,
     /// The output's format
+    #[arg(short, long, value_enum, default_value_t = Format::Table)]
+    pub output: Format,
+}
+
+#[derive(Args)]
+pub struct IdleArgs {
+    /// The Cluster whose nodes to judge [default: the only one]
+    #[arg(long, value_name = "NAME", value_parser = name)]
+    pub cluster: Option<String>,
+    #[command(flatten)]
+    pub workload: WorkloadArgs,
+    #[command(flatten)]
+    pub fleet: FleetArgs,
+    /// Exit with 1 if a node that is under its threshold stays above its group's min
+    #[arg(long)]
+    pub check: bool,
+    /// wide lists every node of every group
     #[arg(short, long, value_enum, default_value_t = Format::Table)]
     pub output: Format,
 }

@@ -2,6 +2,7 @@
 
 mod args;
 mod explain;
+mod idle;
 mod import;
 mod outcome;
 mod output;
@@ -56,6 +57,7 @@ fn execute(Cli { command, connection }: Cli) -> Result<Passed, Error> {
             Command::Plan(args) => plan::run(&connection, &args, &mut out).await,
             Command::Explain(args) => explain::run(&connection, &args, &mut out).await,
             Command::Why(args) => why::run(&connection, &args, &mut out).await,
+            Command::Idle(args) => idle::run(&connection, &args, &mut out).await,
             Command::Import(what) => import::run(&connection, &what, &mut out).await,
             Command::Versions(args) => versions::run(&connection, &args, &mut out).await,
             Command::Preflight(args) => preflight::run(&connection, &args, &mut out).await,

@@ -2,6 +2,7 @@
 
 mod clusters;
 pub mod explain;
+pub mod idle;
 pub mod import;
 pub mod plan;
 pub mod preflight;

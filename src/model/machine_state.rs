@@ -18,6 +18,8 @@ pub struct MachineState {
     pub created: Option<Timestamp>,
     pub deleted: Option<Timestamp>,
     pub has_instance: bool,
+    /// The annotations that hold its deletion until their owners remove them.
+    pub deletion_hooks: Vec<String>,
     /// The condition that tells what it waits for, quoted.
     pub says: Option<String>,
 }
@@ -28,6 +30,8 @@ pub struct SetState {
     pub deployment: Option<String>,
     /// Why it makes no Machine although it wants one, quoted.
     pub blocked: Option<String>,
+    pub revision: i64,
+    pub has_replicas: bool,
 }
 
 /// By an owner reference, or else by the label that outlasts a restore.
@@ -72,6 +76,12 @@ impl MachineState {
             created: object.time("metadata.creationTimestamp"),
             deleted,
             has_instance,
+            deletion_hooks: object
+                .entries("metadata.annotations")
+                .map(|(key, _)| key)
+                .filter(|key| key.contains(".delete.hook.machine.cluster.x-k8s.io"))
+                .cloned()
+                .collect(),
             says: failure.map(|words| format!("failureMessage says {}", quoted(&words))).or(telling.map(quote)),
         }
     }
@@ -89,6 +99,11 @@ impl SetState {
         Self {
             name: object.text("metadata.name").into(),
             deployment: owner(object, NodeGroupKind::Deployment).map(Into::into),
+            revision: object.at("metadata.annotations")["machinedeployment.clusters.x-k8s.io/revision"]
+                .text("")
+                .parse()
+                .unwrap_or(0),
+            has_replicas: count("spec.replicas") > 0 || count("status.replicas") > 0,
             blocked: blocked.filter(|_| count("spec.replicas") > count("status.replicas")).map(quote),
         }
     }

@@ -13,6 +13,7 @@ mod connecting;
 mod faults;
 mod forecasts;
 mod harm;
+mod idle;
 mod learning;
 mod monitoring;
 mod overload;

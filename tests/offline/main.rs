@@ -13,6 +13,7 @@ mod dumps;
 mod explain;
 mod files;
 mod generated;
+mod idle;
 mod import;
 mod incidents;
 mod layers;

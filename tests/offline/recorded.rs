@@ -32,6 +32,50 @@ fn check_pods(folder: &Path) {
     }
 }
 
+/// The autoscaler stops at its first reason, so that one must be among nodecast's.
+fn agrees(node: &Value, recorded: &Value) -> bool {
+    let reason = recorded["podReason"].as_str().unwrap_or(text(recorded, "/reason"));
+    let is_it = |own: &Value| {
+        text(own, "/code").eq_ignore_ascii_case(reason) && text(own, "/pod").ends_with(text(recorded, "/pod"))
+    };
+    match (text(recorded, "/verdict"), reason) {
+        ("removed", _) => node["removable"] == true,
+        (_, "notLongEnough") => node["removable"] == true && node["waitSeconds"] == 24 * 3600,
+        _ => node["removable"] == false && items(node, "/reasons").iter().any(is_it),
+    }
+}
+
+fn check_nodes(folder: &Path) {
+    for (recorded, report) in reports(&folder.join("nodes"), "idle") {
+        for (name, trial) in recorded["trials"].as_object().unwrap() {
+            // Of like nodes, chance picks one.
+            let mut fates: Vec<_> = trial["nodes"]
+                .as_object()
+                .unwrap()
+                .values()
+                .flat_map(|it| it.as_array().cloned().unwrap_or(vec![it.clone()]))
+                .collect();
+            let is_own = |node: &&Value| {
+                text(node, "/name")
+                    .strip_prefix(&format!("{name}-"))
+                    .is_some_and(|rest| rest.parse().is_ok_and(|n: usize| n <= fates.len()))
+            };
+            let mut nodes: Vec<_> = items(&report, "/nodes").iter().filter(is_own).collect();
+            nodes.sort_by_key(|node| node["removable"] == true);
+            fates.sort_by_key(|fate| fate["verdict"] == "removed");
+            assert!(
+                nodes.len() == fates.len() && nodes.iter().zip(&fates).all(|(node, fate)| agrees(node, fate)),
+                "{nodes:#?}, not {trial}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_same_nodes_go() {
+    check_nodes(&repository("tests/recorded"));
+}
+
 #[test]
 fn the_same_groups_wake() {
     check_pods(&repository("tests/recorded"));
@@ -42,6 +86,7 @@ fn the_same_groups_wake() {
 fn upstream_recordings() {
     let folder = Path::new(&std::env::var("NODECAST_UPSTREAM").unwrap()).join("recorded");
     check_pods(&folder);
+    check_nodes(&folder);
     for (recorded, report) in reports(&folder.join("incidents"), "why") {
         let (pod, causes) = (&report["pods"][0], items(&recorded, "/causes"));
         assert!(

@@ -3,7 +3,7 @@
 mod affinity;
 mod devices;
 mod filters;
-mod label_index;
+pub mod label_index;
 mod node;
 mod node_selector;
 mod pod;

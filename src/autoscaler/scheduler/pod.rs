@@ -54,7 +54,12 @@ pub struct Pod {
     pub unschedulable: Option<Box<Unschedulable>>,
     /// When it must have stopped, if it is being deleted.
     pub deleted: Option<Timestamp>,
+    pub grace_seconds: i64,
     pub is_mirror: bool,
+    /// The names of its `hostPath` volumes, and of its `emptyDir` volumes on disk.
+    pub local_volumes: Vec<String>,
+    /// Of a DaemonSet, what its pods request once the API server has filled requests in from limits.
+    pub defaulted_requests: Option<Box<Requests>>,
 }
 
 /// The scheduler's refusal of a pod.
@@ -158,6 +163,15 @@ impl Pod {
             replicas: 1,
             unschedulable: None,
             deleted: metadata.deletion_timestamp.map(|time| time.0),
+            grace_seconds: spec.termination_grace_period_seconds.unwrap_or(30),
+            defaulted_requests: None,
+            local_volumes: spec
+                .volumes
+                .iter()
+                .flatten()
+                .filter(|volume| is_local(volume))
+                .map(|volume| volume.name.clone())
+                .collect(),
             is_mirror: annotations.contains_key("kubernetes.io/config.mirror"),
             annotations: annotations
                 .into_iter()
@@ -225,6 +239,10 @@ impl Pod {
         taint.effect != Effect::PreferNoSchedule
             && !self.tolerations.iter().any(|toleration| tolerates(toleration, taint, compares))
     }
+}
+
+fn is_local(volume: &Volume) -> bool {
+    volume.host_path.is_some() || volume.empty_dir.as_ref().is_some_and(|dir| dir.medium.as_deref() != Some("Memory"))
 }
 
 fn tolerates(toleration: &Toleration, taint: &Taint, compares: bool) -> bool {

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use crate::model::ObjectKey;
 use k8s_openapi::api::node::v1::RuntimeClass;
+use k8s_openapi::api::policy::v1::PodDisruptionBudget;
 use k8s_openapi::api::scheduling::v1::PriorityClass;
 
 use super::{Devices, Node, Pod, Storage, WorkloadKind, requests};
@@ -20,6 +22,9 @@ pub struct Workload {
     pub namespaces: BTreeMap<String, Labels>,
     pub priority_classes: BTreeMap<String, PriorityClass>,
     pub runtime_classes: BTreeMap<String, RuntimeClass>,
+    pub budgets: BTreeMap<ObjectKey, PodDisruptionBudget>,
+    /// The replicas of each ReplicaSet, StatefulSet, Job and ReplicationController.
+    pub controllers: BTreeMap<(WorkloadKind, ObjectKey), i32>,
     pub storage: Storage,
     pub devices: Devices,
     /// Whether `Gt` and `Lt` tolerate anything.

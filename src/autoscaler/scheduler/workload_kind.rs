@@ -33,13 +33,26 @@ pub enum WorkloadKind {
     ResourceClaimTemplate,
     ResourceSlice,
     DeviceClass,
+    // Only for removing nodes.
+    PodDisruptionBudget,
+    ReplicaSet,
+    StatefulSet,
+    Job,
+    ReplicationController,
 }
 
 impl WorkloadKind {
     pub fn api_group(self) -> &'static str {
         match self {
-            Self::Pod | Self::Node | Self::Namespace | Self::PersistentVolumeClaim | Self::PersistentVolume => "",
-            Self::DaemonSet => "apps",
+            Self::Pod
+            | Self::Node
+            | Self::Namespace
+            | Self::PersistentVolumeClaim
+            | Self::PersistentVolume
+            | Self::ReplicationController => "",
+            Self::DaemonSet | Self::ReplicaSet | Self::StatefulSet => "apps",
+            Self::Job => "batch",
+            Self::PodDisruptionBudget => "policy",
             Self::PriorityClass => "scheduling.k8s.io",
             Self::RuntimeClass => "node.k8s.io",
             Self::StorageClass | Self::CsiDriver | Self::CsiNode | Self::CsiStorageCapacity => "storage.k8s.io",
@@ -47,6 +60,10 @@ impl WorkloadKind {
                 "resource.k8s.io"
             }
         }
+    }
+
+    pub fn is_for_scale_down(self) -> bool {
+        self >= Self::PodDisruptionBudget
     }
 
     /// Before v1beta2, resource claims and slices had other fields.
@@ -68,6 +85,8 @@ impl WorkloadKind {
             Self::Namespace | Self::PriorityClass | Self::RuntimeClass => {
                 "that a namespace's labels or a class change a pod's needs"
             }
+            Self::PodDisruptionBudget => "that a disruption budget keeps a node",
+            _ if self.is_for_scale_down() => "that a pod's controller is gone",
             _ if self.api_group() == "resource.k8s.io" => "that a resource claim cannot be met",
             _ => "that a volume is out of a node's reach",
         }

@@ -54,7 +54,7 @@ impl WhyOptions {
         let reader = access.connect(snapshot, cluster).await?;
         let mut server = WorkloadServer::new(&reader, &*snapshot.observer);
         server.require_some_pods(self.pod.as_ref().and_then(|pod| pod.namespace.as_deref())).await?;
-        server.add(WorkloadKind::iter().filter(|kind| *kind != WorkloadKind::Pod)).await;
+        server.add(WorkloadKind::iter().filter(|kind| *kind != WorkloadKind::Pod && !kind.is_for_scale_down())).await;
         server.add_events().await;
         server.add_autoscaler(&Vec::from_iter(snapshot.autoscalers.serving(cluster).cloned())).await;
         Ok(server.finish())

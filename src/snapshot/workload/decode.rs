@@ -100,7 +100,9 @@ pub fn add_stored(workload: &mut Workload, kind: WorkloadKind, text: &str) -> Re
         WorkloadKind::DaemonSet => {
             let DaemonSet { metadata, spec, .. } = parse(text)?;
             if metadata.deletion_timestamp.is_none() {
-                workload.daemon_sets.push(of_template("DaemonSet", metadata, spec.template)?.into());
+                let on_a_node = of_template("Pod", ObjectMeta::default(), spec.template.clone())?;
+                let daemon = of_template("DaemonSet", metadata, spec.template)?;
+                workload.daemon_sets.push(Pod { defaulted_requests: Some(on_a_node.requests.into()), ..daemon }.into());
             }
         }
         WorkloadKind::Namespace => {
@@ -119,21 +121,42 @@ pub fn add_stored(workload: &mut Workload, kind: WorkloadKind, text: &str) -> Re
         WorkloadKind::ResourceClaimTemplate => by_key(&mut workload.devices.templates, text)?,
         WorkloadKind::ResourceSlice => workload.devices.slices.push(slim(text)?),
         WorkloadKind::DeviceClass => by_name(&mut workload.devices.classes, text)?,
+        WorkloadKind::PodDisruptionBudget => by_key(&mut workload.budgets, text)?,
+        WorkloadKind::ReplicaSet
+        | WorkloadKind::StatefulSet
+        | WorkloadKind::Job
+        | WorkloadKind::ReplicationController => {
+            let StoredController { metadata, spec } = parse(text)?;
+            let key =
+                ObjectKey::new(metadata.namespace.as_deref().unwrap_or("default"), &metadata.name.unwrap_or_default());
+            workload.controllers.insert((kind, key), spec.and_then(|spec| spec.replicas).unwrap_or(1));
+        }
     }
     Ok(())
+}
+
+#[derive(Deserialize)]
+struct StoredController {
+    metadata: SlimMetadata,
+    spec: Option<Replicas>,
+}
+
+#[derive(Deserialize)]
+struct Replicas {
+    replicas: Option<i32>,
 }
 
 /// A Pod less its `managedFields` and its containers' statuses, which are most of the work of decoding it.
 #[derive(Deserialize)]
 struct StoredPod {
-    metadata: PodMetadata,
+    metadata: SlimMetadata,
     spec: Option<PodSpec>,
     status: Option<PodStatus>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct PodMetadata {
+struct SlimMetadata {
     name: Option<String>,
     namespace: Option<String>,
     uid: Option<String>,

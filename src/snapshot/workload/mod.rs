@@ -30,6 +30,12 @@ pub enum WorkloadAccess {
     Secret,
 }
 
+impl Default for WorkloadSource {
+    fn default() -> Self {
+        Self::Server(WorkloadAccess::Secret)
+    }
+}
+
 impl WorkloadAccess {
     pub async fn connect(&self, snapshot: &Snapshot, cluster: &ObjectKey) -> Result<Reader, InputError> {
         match (self, &snapshot.reader) {

@@ -52,6 +52,7 @@ pub fn read_pod_file(
 fn add_manifest(workload: &mut Workload, object: &Value) -> Result<Option<Pod>, String> {
     if let Ok(kind) = object.text("kind").parse::<WorkloadKind>()
         && kind != WorkloadKind::Pod
+        && !kind.is_for_scale_down()
         && kind.api_group() == object.group_version().0
         && kind.is_read_at(object.group_version().1)
     {

@@ -1,0 +1,170 @@
+//! One group: what the planner needs to know of it, and where it would settle.
+
+use serde::Serialize;
+
+use crate::autoscaler::annotations::parse_bounds;
+use crate::autoscaler::node_health::{CANDIDATE_TAINT, gpus_of};
+use crate::autoscaler::scale_down::{
+    GroupNode, GroupOptions, KeepCode, KeepReason, NodeFate, Remedy, ShrinkingGroup, Utilization,
+};
+use crate::autoscaler::scale_up::{Description, TemplateNodes};
+use crate::autoscaler::scheduler::{Node, Pod};
+use crate::autoscaler::{Behaviour, Members};
+use crate::commands::scene::Scene;
+use crate::model::annotation::Key;
+use crate::model::text::first_few;
+use crate::sizing::Inputs;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct IdleGroup {
+    pub group: String,
+    pub replicas: i64,
+    pub min: i64,
+    pub settles_at: i64,
+    #[serde(rename = "autoscaled")]
+    pub is_autoscaled: bool,
+    /// How many of its nodes the autoscaler's status counts as unneeded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub candidates: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fewest_changes: Option<FewestChanges>,
+    pub warnings: Vec<String>,
+    #[serde(skip)]
+    pub has_gpus: bool,
+}
+
+#[derive(Serialize)]
+pub struct FewestChanges {
+    pub node: String,
+    pub changes: Vec<Remedy>,
+}
+
+pub fn blocked(scene: &Scene) -> impl Iterator<Item = KeepReason> {
+    scene.summary.blockers.iter().filter(|blocker| blocker.is_certain).map(|blocker| {
+        let remedy = Remedy::Other(format!("Mend {}, on {}.", blocker.code, blocker.object));
+        KeepReason::new(KeepCode::Blocker(blocker.code), "The whole autoscaler removes no node", remedy)
+    })
+}
+
+pub fn shrinking(scene: &Scene, inputs: &Inputs, members: &Members) -> ShrinkingGroup {
+    let (name, annotations) = (inputs.key.short(), scene.snapshot.annotations(inputs));
+    let bounds = parse_bounds(&annotations);
+    let mut reasons: Vec<_> = blocked(scene).collect();
+    let mut add = |code, what: &str, remedy: &str| {
+        reasons.push(KeepReason::new(code, format_args!("{name} {what}"), Remedy::Other(remedy.into())))
+    };
+    if matches!(bounds, Ok((_, 0))) {
+        add(KeepCode::NotAutoscaled, "has no max above 0", &format!("Give {name} bounds in a policy."));
+    }
+    if inputs.group.is_paused && scene.settings.has(Behaviour::SkipsPausedGroups) {
+        add(
+            KeepCode::NotAutoscaled,
+            "is paused",
+            &format!("Remove the annotation cluster.x-k8s.io/paused from {name}."),
+        );
+    }
+    if scene.is_outside_discovery(inputs) {
+        add(
+            KeepCode::NotAutoscaled,
+            "is outside the autoscaler's discovery",
+            "Widen the autoscaler's --node-group-auto-discovery.",
+        );
+    }
+    if let Some(old) = members.old_set().filter(|_| scene.settings.has(Behaviour::SparesRollouts)) {
+        let what = format!("is rolling out, and its older MachineSet {} still has replicas", old.name);
+        add(KeepCode::RollingOut, &what, &format!("Let the rollout of {name} finish, or see why it does not."));
+    }
+
+    let has_candidates = candidates(scene, inputs) > Some(0);
+    let node = |(node, machine): &(std::rc::Rc<Node>, Option<usize>)| GroupNode {
+        name: node.name.clone(),
+        lacks_machine: machine.is_none() && scene.are_machines_known,
+        is_leaving: machine.is_some_and(|position| members.machines[position].deleted.is_some()),
+        is_known_unneeded: has_candidates && node.taint(CANDIDATE_TAINT).is_some(),
+    };
+    let nodes: Vec<_> = members.nodes.iter().map(node).collect();
+    // A manifest does not say how many replicas there are now.
+    let is_stored = scene.are_machines_known || !inputs.group.uid.is_empty();
+    ShrinkingGroup {
+        replicas: inputs.group.replicas.filter(|_| is_stored).unwrap_or(nodes.len() as i64),
+        min: bounds.map_or(0, |(min, _)| min),
+        options: GroupOptions::of(&annotations, &scene.settings),
+        name,
+        reasons,
+        nodes,
+    }
+}
+
+fn candidates(scene: &Scene, inputs: &Inputs) -> Option<i64> {
+    Some(scene.status.as_ref()?.group(&inputs.key)?.scale_down_candidates)
+}
+
+impl IdleGroup {
+    pub fn of(scene: &Scene, position: usize, group: &ShrinkingGroup, fates: &[NodeFate]) -> Self {
+        let (inputs, members) = &scene.groups[position];
+        let own = || fates.iter().filter(|fate| fate.group == position);
+        let settles_at =
+            group.replicas - own().filter(|fate| fate.reasons.is_empty() && !fate.is_leaving).count() as i64;
+        let is_autoscaled = group.reasons.iter().all(|reason| reason.code != KeepCode::NotAutoscaled);
+        let annotations = scene.snapshot.annotations(inputs);
+
+        let mut warnings = Vec::from_iter(daemon_sets_alone(scene, inputs, group).filter(|_| is_autoscaled));
+        if is_autoscaled && settles_at == 0 && inputs.can_be_sized(&annotations) == Some(false) {
+            warnings.push("Once it is empty it cannot wake, since the autoscaler finds no cpu and memory for it. See nodecast explain.".into());
+        }
+        if members.nodes.is_empty() && group.replicas > 0 {
+            warnings.push("No Node of the workload cluster is known to be its own, so none was judged.".into());
+        }
+        Self {
+            group: group.name.clone(),
+            replicas: group.replicas,
+            min: group.min,
+            settles_at,
+            is_autoscaled,
+            candidates: candidates(scene, inputs),
+            fewest_changes: NodeFate::easiest(own())
+                .map(|(fate, changes)| FewestChanges { node: fate.name.clone(), changes }),
+            warnings,
+            has_gpus: annotations.contains_key(&Key::GpuCount)
+                || annotations.contains_key(&Key::DraDriver)
+                || members.nodes.iter().any(|(node, _)| gpus_of(node).is_some()),
+        }
+    }
+
+    pub fn stays_above_min(&self) -> bool {
+        self.is_autoscaled && self.settles_at > self.min
+    }
+}
+
+/// By the forecast, so that it is known before the group has a node.
+fn daemon_sets_alone(scene: &Scene, inputs: &Inputs, group: &ShrinkingGroup) -> Option<String> {
+    let (settings, workload, assessment) = (&scene.settings, &scene.seen.workload, scene.snapshot.assess(inputs));
+    let description = Description {
+        group: &inputs.group,
+        annotations: &assessment.preview,
+        published: inputs.published(),
+        has_template: false,
+        beside: None,
+    };
+    let info = TemplateNodes { settings, workload }.described(&description);
+    let mut node = (*info.node).clone();
+    // The annotations may give the nominal size, and utilisation goes by what is allocatable.
+    for (name, forecast) in assessment.node.iter().flat_map(|forecast| &forecast.allocatable) {
+        node.allocatable.entry(name.clone()).and_modify(|amount| *amount = forecast.value.min(*amount));
+    }
+    let as_it_runs = |daemon: &std::rc::Rc<Pod>| {
+        Some(Pod { requests: (**daemon.defaulted_requests.as_ref()?).clone(), ..(**daemon).clone() })
+    };
+    let daemons: Vec<_> = info.pods.iter().filter_map(as_it_runs).collect();
+    let used = Utilization::of(&node, &daemons.iter().collect::<Vec<_>>(), &workload.devices, settings);
+    let threshold = used.threshold(&group.options);
+    let is_measured_by_devices = assessment.preview.contains_key(&Key::DraDriver);
+    (used.share > 0.0 && threshold.keeps(used.share, settings) && !is_measured_by_devices).then(|| {
+        format!(
+            "DaemonSets alone would keep every node of it: {} request {used}. {} Or run the autoscaler with --ignore-daemonsets-utilization.",
+            first_few(&daemons.iter().map(|daemon| &daemon.name).collect::<Vec<_>>()),
+            threshold.raise_for(used.share, &group.name, settings),
+        )
+    })
+}

@@ -1,0 +1,93 @@
+//! `nodecast idle`: which nodes the autoscaler would remove in the end, and what keeps each of the others.
+
+mod group;
+mod holds;
+mod node;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use serde::Serialize;
+use strum::IntoEnumIterator;
+
+pub use self::group::IdleGroup;
+pub use self::node::IdleNode;
+use super::clusters;
+use super::scene::{Scene, SceneSummary};
+use crate::autoscaler::scale_down::{Planner, switched_off};
+use crate::autoscaler::scheduler::WorkloadKind;
+use crate::model::ObjectKey;
+use crate::snapshot::workload::{self, WorkloadCluster, WorkloadServer, WorkloadSource};
+use crate::snapshot::{InputError, Observer, Request, Snapshot};
+
+#[derive(Serialize)]
+pub struct Idle {
+    #[serde(flatten)]
+    pub summary: SceneSummary,
+    /// Those that stay above their min come first, and among them those with GPUs.
+    pub groups: Vec<IdleGroup>,
+    pub nodes: Vec<IdleNode>,
+}
+
+impl Idle {
+    pub async fn of(
+        request: &Request,
+        cluster: Option<&str>,
+        source: &WorkloadSource,
+        observer: Rc<dyn Observer>,
+    ) -> Result<Self, InputError> {
+        let snapshot = clusters::read_around(request, cluster, observer).await?;
+        let cluster = clusters::find(&snapshot, cluster)?;
+        let seen = read_workload(&snapshot, &cluster, source).await?;
+        let mut scene = Scene::of(snapshot, &cluster, seen, request.at).await?;
+        scene.summary.blockers.extend(switched_off(&scene.settings));
+
+        let shrinking: Vec<_> =
+            scene.groups.iter().map(|(inputs, members)| group::shrinking(&scene, inputs, members)).collect();
+        let fates = Planner::new(&scene.seen.workload, &scene.settings, &shrinking, scene.now).run();
+        let mut nodes: BTreeMap<_, _> =
+            scene.seen.workload.nodes.keys().map(|name| (name, IdleNode::without_group(&scene, name))).collect();
+        nodes.extend(fates.iter().map(|fate| (&fate.name, IdleNode::of(&scene, fate))));
+        let nodes: Vec<_> = nodes.into_values().collect();
+
+        let mut groups: Vec<_> = shrinking
+            .iter()
+            .enumerate()
+            .map(|(position, group)| IdleGroup::of(&scene, position, group, &fates))
+            .collect();
+        groups.sort_by_key(|group| (!group.stays_above_min(), !group.has_gpus));
+        Ok(Self { summary: scene.summary, groups, nodes })
+    }
+
+    pub fn nodes_of<'a>(&'a self, group: &'a IdleGroup) -> impl Iterator<Item = &'a IdleNode> {
+        self.nodes.iter().filter(|node| node.group.as_ref() == Some(&group.group))
+    }
+
+    /// Whether no node that is under its threshold stays above its group's min.
+    pub fn passes(&self) -> bool {
+        let wastes = |group: &IdleGroup| {
+            let stays = |node: &IdleNode| node.is_held() || !node.is_removable && group.stays_above_min();
+            self.nodes_of(group).any(|node| node.is_underused && stays(node))
+        };
+        !self.groups.iter().any(wastes)
+    }
+}
+
+async fn read_workload(
+    snapshot: &Snapshot,
+    cluster: &ObjectKey,
+    source: &WorkloadSource,
+) -> Result<WorkloadCluster, InputError> {
+    let reader = match source {
+        WorkloadSource::Dump(file) => return workload::read_dump(file, &*snapshot.observer),
+        WorkloadSource::Server(access) => access.connect(snapshot, cluster).await?,
+    };
+    let (mut server, needed) =
+        (WorkloadServer::new(&reader, &*snapshot.observer), [WorkloadKind::Node, WorkloadKind::Pod]);
+    for kind in needed {
+        server.require(kind).await?;
+    }
+    server.add(WorkloadKind::iter().filter(|kind| !needed.contains(kind))).await;
+    server.add_autoscaler(&Vec::from_iter(snapshot.autoscalers.serving(cluster).cloned())).await;
+    Ok(server.finish())
+}
