@@ -8,6 +8,7 @@ spec:
   kind: HCloudMachineTemplate
   overridesStatus: [memory]
   node:
+    defaults: "'hetzner'"
     instanceType: spec.?type
     # Hetzner's GB is 1000 MiB (dmidecode output in SpareCores/sc-inspector-data), and the status writes it as G.
     memory: >-

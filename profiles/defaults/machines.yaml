@@ -22,3 +22,7 @@ gcp:
 
 azure:
   labels: zone.captures('^(.+)-[0-9]+$').optMap(parts, 'topology.kubernetes.io/region=' + parts[1])
+
+# Source: hetznercloud/hcloud-cloud-controller-manager, hcloud/instances.go.
+hetzner:
+  labels: "failureDomain == '' ? null : 'topology.kubernetes.io/region=' + failureDomain"

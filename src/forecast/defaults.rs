@@ -8,6 +8,7 @@ use super::facts::origin;
 use crate::api::{Amount, NodeDefaults, NodeForecast, Origin, Quantity, Source};
 use crate::forecast::cel::Bindings;
 use crate::forecast::profile::{CatalogEntry, DefaultField, Defaults};
+use crate::model::Group;
 use crate::model::{Deducted, Facts, Problem, Provenance, Reason, Threshold, label, resource};
 
 /// The sets that apply to one node, strongest first, and the values that their expressions see.
@@ -22,9 +23,9 @@ impl Applicable {
         sets: Vec<Arc<Defaults>>,
         node: &mut NodeForecast,
         entry: Option<&CatalogEntry>,
-        minor_version: Option<u16>,
+        group: &Group,
     ) -> Result<Self, Problem> {
-        let mut applicable = Self { sets, scope: variables(node, entry, minor_version) };
+        let mut applicable = Self { sets, scope: variables(node, entry, group) };
         for (field, name, variable) in
             [(DefaultField::Disk, resource::DISK, "disk"), (DefaultField::Pods, resource::PODS, "pods")]
         {
@@ -102,7 +103,7 @@ fn threshold(field: DefaultField, value: &Value) -> Option<Threshold> {
     Some(Threshold::Fixed(rounded.into()))
 }
 
-fn variables(node: &NodeForecast, entry: Option<&CatalogEntry>, minor_version: Option<u16>) -> Bindings {
+fn variables(node: &NodeForecast, entry: Option<&CatalogEntry>, group: &Group) -> Bindings {
     let amount = |name: &str| json!(node.capacity.get(name).map_or(0.0, |amount| amount.value.as_f64()));
     let labelled = |key: &str| json!(node.labels.get(key).map_or("", |label| &label.value));
     let gpus = node.capacity.iter().filter(|(name, _)| resource::is_gpu(name)).map(|(_, count)| count.value.as_f64());
@@ -117,7 +118,8 @@ fn variables(node: &NodeForecast, entry: Option<&CatalogEntry>, minor_version: O
         ("os", labelled(label::OS)),
         ("architecture", labelled(label::ARCH)),
         ("zone", labelled(label::ZONE)),
-        ("minor", json!(minor_version.unwrap_or(0))),
+        ("failureDomain", json!(group.failure_domain.as_deref().unwrap_or_default())),
+        ("minor", json!(group.minor_version.unwrap_or(0))),
         ("eksPodLimit", json!(entry.and_then(|entry| entry.eks_pod_limit).map_or(0.0, f64::from))),
         (
             "measuredOverhead",

@@ -64,7 +64,7 @@ pub fn forecast(sources: &Sources<'_>) -> Result<Forecast, Problem> {
     zone::add(&mut node, &ranked, sources);
     assume_platform(&mut node);
     check_plausible(&node)?;
-    let defaults = Applicable::complete(default_sets(sources)?, &mut node, entry, sources.group.minor_version)?;
+    let defaults = Applicable::complete(default_sets(sources)?, &mut node, entry, sources.group)?;
     findings.extend(Ranked::of([(Source::Profile, &defaults.facts()?)]).add_to(&mut node, sources.ignored_taints));
     if !sources.is_disk_annotated {
         findings.extend(disk::assume(&mut node));

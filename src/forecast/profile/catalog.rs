@@ -55,6 +55,8 @@ struct Row {
     eks_pod_limit: Option<u32>,
     #[serde(default)]
     memory_overhead_mib: Option<u32>,
+    #[serde(default)]
+    disk_mib: Option<u32>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -63,6 +65,7 @@ enum Vendor {
     Nvidia,
     Amd,
     Habana,
+    Neuron,
 }
 
 const fn built_in(name: &'static str, kinds: &'static [&'static str], ignores_case: bool) -> BuiltIn {
@@ -74,7 +77,13 @@ const PROVIDER_GROUPS: [&str; 2] = ["infrastructure.cluster.x-k8s.io", "rke-mach
 static BUILT_IN: [BuiltIn; 4] = [
     built_in(
         "aws",
-        &["AWSMachineTemplate", "AWSMachinePool", "AWSManagedMachinePool", "Amazonec2MachineTemplate"],
+        &[
+            "AWSMachineTemplate",
+            "AWSMachinePool",
+            "AWSManagedMachinePool",
+            "ROSAMachinePool",
+            "Amazonec2MachineTemplate",
+        ],
         false,
     ),
     built_in(
@@ -225,12 +234,16 @@ impl Row {
     fn add_to(&self, facts: &mut Facts, from: &Provenance) {
         facts.capacity(resource::CPU, Quantity::units(self.vcpu.into()), from);
         facts.capacity(resource::MEMORY, Quantity::mebibytes(self.memory_mib), from);
+        if let Some(size) = self.disk_mib {
+            facts.capacity(resource::DISK, Quantity::mebibytes(size), from);
+        }
         facts.label(label::ARCH, &self.arch, from);
         let gpu = match self.gpu_vendor {
             None => return,
             Some(Vendor::Nvidia) => resource::NVIDIA_GPU,
             Some(Vendor::Amd) => "amd.com/gpu",
             Some(Vendor::Habana) => "habana.ai/gaudi",
+            Some(Vendor::Neuron) => "aws.amazon.com/neuron",
         };
         match self.gpu_count {
             Some(count) => facts.capacity(gpu, Quantity::units(count.into()), from),

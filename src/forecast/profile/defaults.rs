@@ -9,7 +9,7 @@ use crate::forecast::cel::{Bindings, Expression};
 use crate::model::{Deducted, resource};
 
 /// The names that the expressions may use. `docs/providers.md` says what each holds.
-const VARIABLES: [&str; 14] = [
+const VARIABLES: [&str; 15] = [
     "cpu",
     "memory",
     "disk",
@@ -20,6 +20,7 @@ const VARIABLES: [&str; 14] = [
     "architecture",
     "zone",
     "minor",
+    "failureDomain",
     "eksPodLimit",
     "measuredOverhead",
     "Mi",
