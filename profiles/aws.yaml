@@ -7,7 +7,7 @@ spec:
   kind: AWSMachineTemplate
   failureDomainIsZone: true
   node:
-    defaults: "'aws'"
+    defaults: "[spec.?cpuOptions.?confidentialCompute.orValue('') in ['', 'Disabled'] ? '' : 'confidential', 'aws']"
     instanceType: spec.?instanceType
     ephemeralStorage: spec.?rootVolume.?size.optMap(size, string(size) + 'Gi')
     volumes: >-

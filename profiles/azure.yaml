@@ -8,6 +8,7 @@ spec:
   kind: AzureMachineTemplate
   overridesStatus: [cpu]
   node:
+    defaults: "spec.?securityProfile.?securityType.orValue('') == 'ConfidentialVM' ? 'confidential' : null"
     instanceType: spec.?vmSize
     # The status has the parent size's count for a constrained size such as Standard_E8-4s_v5.
     cpu: spec.?vmSize.optFlatMap(name, name.captures('(?i-u)^standard_[a-z]+[0-9]+-([0-9]+)')).optMap(parts, parts[1])
@@ -25,7 +26,7 @@ spec:
   apiGroup: infrastructure.cluster.x-k8s.io
   kind: AzureMachinePool
   node:
-    defaults: "'azure'"
+    defaults: "[spec.?template.?securityProfile.?securityType.orValue('') == 'ConfidentialVM' ? 'confidential' : '', 'azure']"
     hasMachines: "true"
     zonePrefix: spec.?location.optMap(location, location.lowerAscii() + '-')
     instanceType: spec.?template.?vmSize

@@ -8,7 +8,7 @@ spec:
   alsoKinds: [GCPMachinePool]
   failureDomainIsZone: true
   node:
-    defaults: "'gcp'"
+    defaults: "[spec.?confidentialCompute.orValue('') in ['', 'Disabled'] ? '' : 'confidential', 'gcp']"
     instanceType: spec.?instanceType
     # A custom type spells its size. The shared-core ones show two CPUs.
     cpu: >-

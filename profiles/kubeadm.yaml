@@ -11,5 +11,5 @@ spec:
   node:
     kubeletFlags: spec.?joinConfiguration.?nodeRegistration.?kubeletExtraArgs
     # EKS Anywhere's fork of the provider.
-    defaults: "spec.?format.orValue('') == 'bottlerocket' ? 'bottlerocket' : null"
+    defaults: "spec.?format.orValue('') == 'bottlerocket' ? ['bottlerocket', 'bottlerocket-vm'] : null"
     kubeletConfig: "spec.?format.orValue('') == 'bottlerocket' ? spec.?joinConfiguration.?bottlerocket.?kubernetes : null"

@@ -2,6 +2,9 @@
 aks:
   # With Azure CNI, the provider's default. kubenet has 110 and overlay 250, but a pool does not show which is used.
   pods: "30"
+  # The image's partitions and file system, as on GKE's Ubuntu.
+  overhead:
+    ephemeralStorage: 0.17 * Gi + 0.0308 * disk
   kubeReserved:
     cpu: tiers(cpu, [[0, 0.06], [1, 0.04], [2, 0.02], [4, 0.01]])
     memory: >-
