@@ -72,9 +72,32 @@ spec:
       spec.?taints.orValue([]).map(taint, {'key': taint.key, 'value': taint.?value.orValue(''), 'effect':
         {'no-schedule': 'NoSchedule', 'no-execute': 'NoExecute', 'prefer-no-schedule': 'PreferNoSchedule'}[?taint.effect]
           .orValue(taint.effect)})
+    # The provider gives every launch template an image, and EKS caps the pods only on its own.
     defaults: >-
-      [spec.?awsLaunchTemplate.?ami.?id.hasValue() ? '' : 'eks-managed',
+      [has(spec.awsLaunchTemplate) ? '' : 'eks-managed',
         spec.?amiType.orValue('').startsWith('BOTTLEROCKET_') ? 'bottlerocket' : '', 'eks', 'aws']
     minReplicas: spec.?scaling.?minSize
     maxReplicas: spec.?scaling.?maxSize
     usesBootstrapData: has(spec.awsLaunchTemplate)
+---
+apiVersion: nodecast.dev/v1alpha1
+kind: ProviderProfile
+metadata:
+  name: rosa-pool
+spec:
+  apiGroup: infrastructure.cluster.x-k8s.io
+  kind: ROSAMachinePool
+  knownVersions: [v1beta2]
+  failureDomainIsZone: true
+  node:
+    defaults: "'aws'"
+    instanceType: spec.?instanceType
+    ephemeralStorage: "string(spec.?volumeSize.orValue(0) > 0 ? spec.volumeSize : known ? 300 : 0) + 'Gi'"
+    operatingSystem: "spec.?imageType.orValue('') == 'Windows' ? 'windows' : null"
+    failureDomains: "[spec.?availabilityZone.orValue('')]"
+    labels: spec.?labels
+    taints: spec.?taints
+    minReplicas: spec.?autoscaling.?minReplicas
+    maxReplicas: spec.?autoscaling.?maxReplicas
+    usesBootstrapData: "false"
+    caveat: "'What ROSA reserves on a node, and its pod limit, are not known'"

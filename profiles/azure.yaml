@@ -54,7 +54,9 @@ spec:
     # Source of the added labels and taint: MicrosoftDocs/azure-aks-docs, use-labels.md and spot-node-pool.md.
     labels: >-
       spec.?nodeLabels.orValue({}).map(key, {'key': key, 'value': spec.nodeLabels[key]}) + [
-        'kubernetes.azure.com/agentpool=' + (spec.?name.orValue('') == '' ? object.metadata.name : spec.name),
+        spec.?name.orValue('') != '' ? 'kubernetes.azure.com/agentpool=' + spec.name
+          : has(object.metadata.generateName) && !has(object.metadata.uid) ? ''
+          : 'kubernetes.azure.com/agentpool=' + object.metadata.name,
         'kubernetes.azure.com/mode=' + spec.?mode.orValue('User').lowerAscii(),
         spec.?scaleSetPriority.orValue('') == 'Spot'
           ? 'kubernetes.azure.com/scalesetpriority=spot,kubernetes.azure.com/priority=spot' : '']

@@ -31,7 +31,8 @@ spec:
   knownVersions: [v1beta1]
   failureDomainIsZone: true
   node:
-    instanceType: "spec.?instanceType.or(spec.?machineType).orValue(known ? 'e2-medium' : '')"
+    instanceType: >-
+      optional.ofNonZeroValue(spec.?instanceType.or(spec.?machineType).orValue('')).orValue(known ? 'e2-medium' : '')
     # A custom type spells its size. The shared-core ones show two CPUs.
     cpu: >-
       spec.?instanceType.or(spec.?machineType)
@@ -48,9 +49,12 @@ spec:
     hasMachines: "false"
     minReplicas: "spec.?scaling.?enableAutoscaling.orValue(true) ? spec.?scaling.?minCount : null"
     maxReplicas: "spec.?scaling.?enableAutoscaling.orValue(true) ? spec.?scaling.?maxCount : null"
+    # The name of a pool that a topology has yet to make is not known.
     labels: >-
       spec.?kubernetesLabels.orValue({}).map(key, {'key': key, 'value': spec.kubernetesLabels[key]}) + [
-        'cloud.google.com/gke-nodepool=' + (spec.?nodePoolName.orValue('') == '' ? object.metadata.name : spec.nodePoolName),
+        spec.?nodePoolName.orValue('') != '' ? 'cloud.google.com/gke-nodepool=' + spec.nodePoolName
+          : has(object.metadata.generateName) && !has(object.metadata.uid) ? ''
+          : 'cloud.google.com/gke-nodepool=' + object.metadata.name,
         spec.?spot.orValue(false) ? 'cloud.google.com/gke-spot=true' : '',
         spec.?preemptible.orValue(false) ? 'cloud.google.com/gke-preemptible=true' : '']
     taints: spec.?kubernetesTaints
@@ -58,3 +62,13 @@ spec:
     defaults: "[spec.?imageType.orValue('').upperAscii().startsWith('UBUNTU') ? 'gke-ubuntu' : '', 'gke', 'gcp']"
     failureDomains: spec.?nodeLocations.orValue([])
     usesBootstrapData: "false"
+---
+# It has no fields.
+apiVersion: nodecast.dev/v1alpha1
+kind: ProviderProfile
+metadata:
+  name: gke
+spec:
+  apiGroup: bootstrap.cluster.x-k8s.io
+  kind: GKEConfigTemplate
+  alsoKinds: [GKEConfig]

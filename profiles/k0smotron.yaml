@@ -7,3 +7,5 @@ spec:
   kind: K0sWorkerConfigTemplate
   alsoKinds: [K0sWorkerConfig]
   parser: K0s
+  node:
+    operatingSystem: "spec.?provisioner.?platform.orValue('') == 'windows' ? 'windows' : null"

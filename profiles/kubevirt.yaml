@@ -7,6 +7,8 @@ spec:
   apiGroup: infrastructure.cluster.x-k8s.io
   kind: KubevirtMachineTemplate
   knownVersions: [v1alpha1]
+  # The provider's status can say 1 CPU for a larger limit.
+  overridesStatus: [cpu, memory]
   whenUnsized: With an instancetype, the size is in an object on the host cluster.
   node:
     catalogName: spec.?virtualMachineTemplate.?spec.?instancetype.?name

@@ -5,7 +5,7 @@ metadata:
 spec:
   apiGroup: infrastructure.cluster.x-k8s.io
   kind: OCIMachineTemplate
-  whenUnsized: A flexible shape needs both ocpus and memoryInGBs, and a fixed one needs a catalog.
+  whenUnsized: Set both ocpus and memoryInGBs on a flexible shape, whose default memory is not known. A fixed shape needs a catalog.
   node:
     instanceType: spec.?shape
     # An OCPU is two CPUs, except on Ampere A1.
@@ -25,7 +25,7 @@ metadata:
 spec:
   apiGroup: infrastructure.cluster.x-k8s.io
   kind: OCIMachinePool
-  whenUnsized: A flexible shape needs both ocpus and memoryInGBs, and a fixed one needs a catalog.
+  whenUnsized: Set both ocpus and memoryInGBs on a flexible shape, whose default memory is not known. A fixed shape needs a catalog.
   node:
     instanceType: spec.?instanceConfiguration.?shape
     # An OCPU is two CPUs, except on Ampere A1.
@@ -48,7 +48,7 @@ metadata:
 spec:
   apiGroup: infrastructure.cluster.x-k8s.io
   kind: OCIManagedMachinePool
-  whenUnsized: A flexible shape needs both ocpus and memoryInGBs, and a fixed one needs a catalog.
+  whenUnsized: Set both ocpus and memoryInGBs on a flexible shape, whose default memory is not known. A fixed shape needs a catalog.
   node:
     instanceType: spec.?nodeShape
     # An OCPU is two CPUs, except on Ampere A1.

@@ -308,6 +308,8 @@ fn copy_of(
     if kind == NodeGroupKind::Pool {
         object["kind"] = template.text("kind").trim_end_matches("Template").into();
         object["spec"] = spec;
+        // It tells a profile that the name is made up.
+        object["metadata"]["generateName"] = object["metadata"]["name"].clone();
         edits.iter_mut().for_each(|edit| edit.field = edit.field.replacen("spec.template.spec", "spec", 1));
     } else {
         object["spec"] = json!({"template": {"spec": spec}});
