@@ -8,4 +8,4 @@ spec:
   alsoKinds: [TalosConfig]
   parser: Talos
   node:
-    defaults: "'talos'"
+    defaults: "[spec.?talosVersion.orValue('').matches('^v?1[.][0-7]([.]|$)') ? 'talos-1.7' : '', 'talos']"

@@ -8,6 +8,10 @@ talos:
     memory: "'384Mi'"
     ephemeralStorage: "'256Mi'"
 
+talos-1.7:
+  systemReserved:
+    memory: "'192Mi'"
+
 # RKE2 runs the same agent. Source: k3s-io/k3s, pkg/daemons/agent/agent.go.
 k3s:
   evictionHard:

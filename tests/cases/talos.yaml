@@ -125,7 +125,7 @@ spec: {clusterName: demo, selector: {matchLabels: {group: delete}}, template: {m
 apiVersion: bootstrap.cluster.x-k8s.io/v1alpha3
 kind: TalosConfigTemplate
 metadata: {name: taints, namespace: default}
-spec: {template: {spec: {generateType: worker, strategicPatches:
+spec: {template: {spec: {generateType: worker, talosVersion: v1.14, strategicPatches:
   ["machine: {nodeTaints: {a: 'b:NoSchedule', c: NoExecute}}"]}}}
 ---
 apiVersion: cluster.x-k8s.io/v1beta2

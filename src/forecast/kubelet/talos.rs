@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::Settings;
 use super::document::{self, Lists};
+use crate::api::Quantity;
 use crate::model::json::{Json, scalar_text};
 use crate::model::limits::{Budget, Exceeded};
 use crate::model::text::quoted;
@@ -48,13 +49,48 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, facts: &mut Facts
             facts.label(key, &scalar_text(value).unwrap_or_default(), &from("nodeLabels"));
         }
     }
-    for (key, rest) in machine.entries("nodeTaints") {
-        let rest = scalar_text(rest).unwrap_or_default();
-        let (value, effect) = rest.split_once(':').unwrap_or(("", &rest));
-        facts.taints(&json!({"key": key, "value": value, "effect": effect}), &from("nodeTaints"));
+    if applies_node_taints(spec) {
+        for (key, rest) in machine.entries("nodeTaints") {
+            let rest = scalar_text(rest).unwrap_or_default();
+            let (value, effect) = rest.split_once(':').unwrap_or(("", &rest));
+            facts.taints(&json!({"key": key, "value": value, "effect": effect}), &from("nodeTaints"));
+        }
+    } else if machine.entries("nodeTaints").next().is_some() {
+        let what = format!(
+            "The taints in {} are left out: through Talos 1.13, a worker does not get them",
+            from("nodeTaints")
+        );
+        let remedy =
+            "Move them to machine.kubelet.extraConfig.registerWithTaints, or set talosVersion if it is 1.14 or later";
+        facts.push(Fact::Note(Finding::new(Code::LabelSkipped, what, remedy)), &Provenance::default());
     }
+    read_hugepages(machine, &from("sysctls"), facts);
     settings.add_flags(machine.at("kubelet.extraArgs"), &from("kubelet.extraArgs"));
     settings.add_config(machine.at("kubelet.extraConfig"), &from("kubelet.extraConfig"))
+}
+
+/// See siderolabs/talos#8193. Only later releases have a KubeNodeConfig.
+fn applies_node_taints(spec: &Value) -> bool {
+    let minor = spec.text("talosVersion").split('.').nth(1).and_then(|minor| minor.parse::<u16>().ok());
+    let mut texts = spec.list("strategicPatches").iter().chain([&spec["data"]]);
+    minor > Some(13) || texts.any(|text| text.text("").contains("KubeNodeConfig"))
+}
+
+fn read_hugepages(machine: &Value, from: &Provenance, facts: &mut Facts) {
+    let arguments = machine.list("install.extraKernelArgs").iter().map(|argument| argument.text(""));
+    let mut others = arguments.chain(machine.entries("sysfs").map(|(key, _)| key.as_str()));
+    let is_set_elsewhere = others
+        .any(|text| text.contains("nr_hugepages") || text.contains("hugepagesz=") || text.starts_with("hugepages="));
+    let count = scalar_text(&machine["sysctls"]["vm.nr_hugepages"]).map(|text| text.trim().parse::<u32>());
+    match count {
+        Some(Ok(count)) if !is_set_elsewhere => {
+            facts.capacity("hugepages-2Mi", Quantity::mebibytes(count.saturating_mul(2)), from)
+        }
+        None if !is_set_elsewhere => {}
+        _ => facts.incomplete(
+            "The Talos configuration reserves hugepages in a way that nodecast cannot count, and they come off memory",
+        ),
+    }
 }
 
 fn apply_operations(
