@@ -13,3 +13,6 @@ spec:
     # EKS Anywhere's fork of the provider.
     defaults: "spec.?format.orValue('') == 'bottlerocket' ? ['bottlerocket', 'bottlerocket-vm'] : null"
     kubeletConfig: "spec.?format.orValue('') == 'bottlerocket' ? spec.?joinConfiguration.?bottlerocket.?kubernetes : null"
+    caveat: >-
+      spec.?joinConfiguration.?bottlerocket.?kernel.?sysctlSettings[?'vm.nr_hugepages'].hasValue()
+        ? 'Bottlerocket reserves hugepages, which come off memory and are not counted' : null

@@ -79,7 +79,12 @@ pub fn is_startup_taint(key: &str) -> bool {
     let Some((domain, name)) = key.split_once('/') else { return false };
     let for_autoscaler = domain.strip_suffix("-taint.cluster-autoscaler.kubernetes.io");
     matches!(name, "agent-not-ready" | "uninitialized")
-        || matches!((domain, name), ("cni.istio.io" | "node.kubernetes.io", "not-ready") | ("readiness.k8s.io", _))
+        || matches!(
+            (domain, name),
+            ("cni.istio.io" | "node.kubernetes.io", "not-ready")
+                | ("readiness.k8s.io", _)
+                | ("karpenter.sh", "unregistered")
+        )
         || matches!(for_autoscaler, Some("startup" | "ignore" | "status"))
 }
 

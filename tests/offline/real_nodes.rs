@@ -76,5 +76,5 @@ fn the_forecast_is_close_to_real_nodes_and_leans_high() {
     assert_eq!(errors.len(), 74);
     assert!(errors.iter().all(|error| (-1.5..7.5).contains(error)), "{errors:.1?}");
     errors.sort_by(|a, b| a.abs().total_cmp(&b.abs()));
-    assert!(errors[69].abs() <= 3.0 && errors[37].abs() < 0.25, "{errors:.1?}");
+    assert!(errors[69].abs() <= 3.0 && errors[62].abs() <= 1.0 && errors[37].abs() < 0.25, "{errors:.1?}");
 }

@@ -38,7 +38,7 @@ pub fn parse(
         None => {}
     }
     scripts::read(spec, path, facts, &settings.budget);
-    mounts::read(spec, path, facts);
+    mounts::read(spec, path, facts, &settings.budget);
     config_files::read(spec, path, settings, facts)
 }
 

@@ -14,12 +14,22 @@ static SETTING: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let fields = "kubeReserved|systemReserved|reservedSystemCPUs|evictionHard|maxPods|podsPerCore|registerWithTaints";
     let flags = "kube-reserved|system-reserved|reserved-cpus|eviction-hard|max-pods|pods-per-core|register-with-taints";
     let carriers = "node-label|node-taint|kubelet-arg|kubelet-extra-args|KUBELET_EXTRA_ARGS";
-    Regex::new(&format!("{fields}|{flags}|{carriers}")).ok()
+    Regex::new(&format!("{fields}|{flags}|{carriers}|nr_hugepages|hugepagesz?=")).ok()
 });
 
 /// Whatever is written here takes effect without a flag that names it.
-const LIVE_DIRECTORIES: [&str; 6] =
-    ["/etc/systemd", "/usr/lib/systemd", "/lib/systemd", "/etc/rancher", "/var/lib/rancher", "/etc/eks"];
+const LIVE_DIRECTORIES: [&str; 10] = [
+    "/etc/systemd",
+    "/usr/lib/systemd",
+    "/lib/systemd",
+    "/etc/rancher",
+    "/var/lib/rancher",
+    "/etc/eks",
+    "/etc/sysctl.conf",
+    "/etc/sysctl.d",
+    "/etc/default/grub",
+    "/etc/default/grub.d",
+];
 
 pub fn read(spec: &Value, path: &str, facts: &mut Facts, budget: &Budget) {
     let mut tell = |field: &str, setting: Option<&str>| {
@@ -37,6 +47,12 @@ pub fn read(spec: &Value, path: &str, facts: &mut Facts, budget: &Budget) {
     for file in files::all(spec, path) {
         let text = file.decoded(budget).unwrap_or_default();
         tell(&file.field, setting_in(&text).filter(|_| is_script(&file, &text)));
+    }
+    for file in files::all(spec, path).filter(|file| file.entry.has("contentFrom") && is_script(file, "")) {
+        facts.incomplete(format_args!(
+            "{} runs at boot and is held in a Secret, which nodecast does not read",
+            file.field
+        ));
     }
 }
 

@@ -185,8 +185,13 @@ impl Settings {
         refusals::check_map(signals.iter(), true, &from, facts);
         // The kubelet merges its defaults into the file's thresholds before it reads the flags.
         let is_flag = self.has_flag("eviction-hard");
-        let mut keeps_defaults =
-            !is_flag && self.field("mergeDefaultEvictionSettings").is_some_and(|(merges, _)| merges == true);
+        let merges = self.field("mergeDefaultEvictionSettings").is_some_and(|(merges, _)| merges == true);
+        // It reads the drop-ins after it has filled in its defaults.
+        let is_from_drop_ins = self
+            .documents
+            .iter()
+            .all(|(layer, document, _)| *layer == Layer::DropIn || document.get("evictionHard").is_none());
+        let mut keeps_defaults = !is_flag && (merges || is_from_drop_ins);
         let mut thresholds = Vec::new();
         for (signal, name) in [("memory.available", resource::MEMORY), ("nodefs.available", resource::DISK)] {
             match signals.get(signal).map(|text| Threshold::parse(text)) {
