@@ -5,6 +5,7 @@ pub mod explain;
 pub mod idle;
 pub mod import;
 pub mod plan;
+mod policies;
 pub mod preflight;
 pub mod scene;
 pub mod versions;

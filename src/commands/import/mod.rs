@@ -1,22 +1,23 @@
 //! Policies and catalogs made from what people already have. Nothing here writes.
 
-mod cohorts;
 mod flavors;
-mod policies;
-mod selectors;
+
 mod wishes;
 
 use std::path::Path;
 
 use serde_json::Value;
 
+use super::policies;
 use crate::snapshot::files::{self, Admission};
 use crate::snapshot::{InputError, Observer, Snapshot};
 
 pub fn policies(snapshot: &Snapshot) -> Vec<Value> {
     let groups: Vec<_> = snapshot.groups().collect();
     let warn = |warning: String| snapshot.observer.warn(&format!("{warning}."));
-    policies::policies(&groups, &snapshot.namespace, &|inputs| snapshot.assess(inputs), &warn)
+    let wishes = wishes::admitted(&groups, &|inputs| snapshot.assess(inputs), &warn);
+    groups.iter().for_each(|inputs| wishes::warn_of_limits(inputs, &warn));
+    policies::granting_all(&groups, wishes, &snapshot.namespace, &warn)
 }
 
 pub fn catalog(file: &Path, observer: &dyn Observer) -> Result<Value, InputError> {

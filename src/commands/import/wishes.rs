@@ -1,31 +1,20 @@
 //! What a group's hand-written annotations say, and its forecast and policies do not.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashMap};
 
 use serde_json::{Value, json};
 
 use crate::api::Source;
 use crate::autoscaler::annotations::{amount, parse_bounds};
+use crate::commands::policies::{self, Wishes};
 use crate::forecast::policy;
 use crate::model::annotation::{Annotations, Key};
 use crate::model::{label, resource};
 use crate::sizing::{Assessment, Inputs};
-
-/// Parts of a policy's spec, as JSON text.
-#[derive(Clone, Default)]
-pub struct Wishes {
-    pub bounds: BTreeSet<String>,
-    pub others: BTreeSet<String>,
-}
-
-impl Wishes {
-    pub fn all(&self) -> Vec<String> {
-        self.bounds.union(&self.others).cloned().collect()
-    }
-}
+use crate::snapshot::files::Admission;
 
 /// Each is a part of a policy's spec, with the annotation that it comes from.
-pub fn of(inputs: &Inputs, assessment: &Assessment, warn: &dyn Fn(String)) -> Vec<(Key, Value)> {
+fn of(inputs: &Inputs, assessment: &Assessment, warn: &dyn Fn(String)) -> Vec<(Key, Value)> {
     let theirs = inputs.group.values(|annotation| !annotation.is_ours);
     let (node, mut wishes) = (assessment.node.as_ref(), Vec::new());
     for (key, text) in theirs.iter().filter(|(key, text)| assessment.policy.annotations.get(key) != Some(text)) {
@@ -98,4 +87,42 @@ fn size(key: Key, theirs: &Annotations, assessment: &Assessment) -> Option<Value
         assessment.node.iter().flat_map(|node| node.capacity.keys()).filter(|other| resource::is_extended(other));
     devices.filter(|_| key == Key::GpuCount).for_each(|other| node["capacity"][other] = 0.into());
     Some(json!({"node": node}))
+}
+
+/// Each group's wishes, less those that no policy could say.
+pub fn admitted(groups: &[Inputs], assess: &dyn Fn(&Inputs) -> Assessment, warn: &dyn Fn(String)) -> Vec<Wishes> {
+    let mut admission = Admission::new();
+    let mut conditions = HashMap::new();
+    let mut all = Vec::new();
+    for inputs in groups {
+        let mut own = Wishes::default();
+        for (key, wish) in of(inputs, &assess(inputs), warn) {
+            let verdict =
+                conditions.entry(wish.to_string()).or_insert_with(|| admission.check(&policies::object("any", &wish)));
+            if let Err(why) = verdict {
+                warn(format!(
+                    "{}: {} is left as it is, since no policy can say it: {why}",
+                    inputs.key,
+                    key.short_name()
+                ));
+            } else if key.is_bound() {
+                own.bounds.insert(wish.to_string());
+            } else {
+                own.others.insert(wish.to_string());
+            }
+        }
+        all.push(own);
+    }
+    all
+}
+
+pub fn warn_of_limits(inputs: &Inputs, warn: &dyn Fn(String)) {
+    let is_above = |key, limit: Option<i32>| {
+        let theirs = inputs.group.annotation(key).filter(|bound| !bound.is_ours);
+        theirs.and_then(|bound| bound.value.parse::<i32>().ok()).zip(limit).is_some_and(|(bound, limit)| bound > limit)
+    };
+    let mut limits = inputs.policies.iter().map(|policy| &policy.spec.tenant_limits);
+    if limits.any(|limits| is_above(Key::Min, limits.min) || is_above(Key::Max, limits.max)) {
+        warn(format!("{}: its bounds are above its tenantLimits, which do not bind an imported policy", inputs.key));
+    }
 }

@@ -1,36 +1,40 @@
 //! Few policies that together grant every group's wishes, and select no other group that exists today.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+mod cohorts;
+mod selectors;
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use super::cohorts::cohorts;
-use super::selectors::Selectors;
-use super::wishes::{self, Wishes};
+use self::cohorts::cohorts;
+use self::selectors::Selectors;
 use crate::api;
-use crate::model::annotation::Key;
 use crate::model::json;
-use crate::sizing::{Assessment, Inputs};
-use crate::snapshot::files::Admission;
+use crate::sizing::Inputs;
 
 /// Of the entries in one of a policy's maps or lists.
 const MAX_ENTRIES: usize = 64;
 /// Below the imported policies that name a Cluster, so that it reaches only new ones.
 const PRIORITY_FOR_NEW_CLUSTERS: i32 = -1;
 
+/// Parts of a policy's spec, as JSON text.
+#[derive(Clone, Default)]
+pub struct Wishes {
+    pub bounds: BTreeSet<String>,
+    pub others: BTreeSet<String>,
+}
+impl Wishes {
+    pub fn all(&self) -> Vec<String> {
+        self.bounds.union(&self.others).cloned().collect()
+    }
+}
+
 /// By the positions of groups, the wishes that just those have, as JSON text.
 type Shares = BTreeMap<Vec<usize>, Vec<String>>;
 
 /// `namespace` is the only one that `groups` were read from, or empty.
-pub fn policies(
-    groups: &[Inputs],
-    namespace: &str,
-    assess: &dyn Fn(&Inputs) -> Assessment,
-    warn: &dyn Fn(String),
-) -> Vec<Value> {
-    let mut wishes = admitted_wishes(groups, assess, warn);
-    groups.iter().for_each(|inputs| warn_of_limits(inputs, warn));
-
+pub fn granting_all(groups: &[Inputs], mut wishes: Vec<Wishes>, namespace: &str, warn: &dyn Fn(String)) -> Vec<Value> {
     let mut policies = Vec::new();
     for cohort in cohorts(groups) {
         let selector = cohort.selector(namespace);
@@ -46,43 +50,6 @@ pub fn policies(
     }
     policies.extend(by_name(groups, &wishes, warn));
     policies
-}
-
-/// Each group's wishes, less those that no policy could say.
-fn admitted_wishes(groups: &[Inputs], assess: &dyn Fn(&Inputs) -> Assessment, warn: &dyn Fn(String)) -> Vec<Wishes> {
-    let mut admission = Admission::new();
-    let mut conditions = HashMap::new();
-    let mut all = Vec::new();
-    for inputs in groups {
-        let mut own = Wishes::default();
-        for (key, wish) in wishes::of(inputs, &assess(inputs), warn) {
-            let verdict = conditions.entry(wish.to_string()).or_insert_with(|| admission.check(&object("any", &wish)));
-            if let Err(why) = verdict {
-                warn(format!(
-                    "{}: {} is left as it is, since no policy can say it: {why}",
-                    inputs.key,
-                    key.short_name()
-                ));
-            } else if key.is_bound() {
-                own.bounds.insert(wish.to_string());
-            } else {
-                own.others.insert(wish.to_string());
-            }
-        }
-        all.push(own);
-    }
-    all
-}
-
-fn warn_of_limits(inputs: &Inputs, warn: &dyn Fn(String)) {
-    let is_above = |key, limit: Option<i32>| {
-        let theirs = inputs.group.annotation(key).filter(|bound| !bound.is_ours);
-        theirs.and_then(|bound| bound.value.parse::<i32>().ok()).zip(limit).is_some_and(|(bound, limit)| bound > limit)
-    };
-    let mut limits = inputs.policies.iter().map(|policy| &policy.spec.tenant_limits);
-    if limits.any(|limits| is_above(Key::Min, limits.min) || is_above(Key::Max, limits.max)) {
-        warn(format!("{}: its bounds are above its tenantLimits, which do not bind an imported policy", inputs.key));
-    }
 }
 
 /// One policy for each sort of group, or one for each set of groups that share wishes: whichever are fewer.
@@ -132,7 +99,7 @@ fn granting(wishes: &[String], selector: &Value, priority: Option<i32>) -> Vec<V
     wishes.chunks(MAX_ENTRIES).map(policy).collect()
 }
 
-fn object(name: &str, spec: &Value) -> Value {
+pub fn object(name: &str, spec: &Value) -> Value {
     json!({"apiVersion": api::API_VERSION, "kind": "ClusterSizingPolicy", "metadata": {"name": name}, "spec": spec})
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use super::wishes::Wishes;
+use super::Wishes;
 use crate::model::text::quoted;
 use crate::model::{NodeGroupKind, ObjectKey};
 use crate::sizing::Inputs;
