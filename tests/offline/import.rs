@@ -86,6 +86,9 @@ fn groups_that_say_the_same_share_a_policy_and_what_no_policy_can_say_is_told() 
     let ran = nodecast("import policies -f -", json!(fleet).to_string());
     let expected = json!({"bounds": {"max": 3}, "selector": {"names": ["a", "b"], "namespaces": ["default", "team"]}});
     assert_eq!(crate::support::yaml(&ran.out)["spec"], expected);
+    assert!(ran.out.contains("name: imported-default-a-and-1-more\n"), "{}", ran.out);
+    let taken = policy("imported-default-a-and-1-more", "selector: {names: [other]}");
+    assert!(nodecast("import policies -f -", format!("{}{taken}", json!(fleet))).ok().contains("-1-more-2\n"));
     assert!(ran.err.contains("default/c: min-size is left as it is"), "{}", ran.err);
 }
 

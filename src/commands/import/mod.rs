@@ -17,7 +17,7 @@ pub fn policies(snapshot: &Snapshot) -> Vec<Value> {
     let warn = |warning: String| snapshot.observer.warn(&format!("{warning}."));
     let wishes = wishes::admitted(&groups, &|inputs| snapshot.assess(inputs), &warn);
     groups.iter().for_each(|inputs| wishes::warn_of_limits(inputs, &warn));
-    policies::granting_all(&groups, wishes, &snapshot.namespace, &warn)
+    policies::granting_all(snapshot, &groups, wishes, "imported")
 }
 
 pub fn catalog(file: &Path, observer: &dyn Observer) -> Result<Value, InputError> {

@@ -36,6 +36,12 @@ pub fn cohorts(groups: &[Inputs]) -> Vec<Cohort<'_>> {
 }
 
 impl Cohort<'_> {
+    /// For the names of its policies.
+    pub fn title(&self, namespace: &str) -> String {
+        let scope = if namespace.is_empty() { &self.class.namespace } else { namespace };
+        format!("{scope}-{}-{}", self.class.name, self.entry)
+    }
+
     /// `namespace` is the only one that was read, or empty.
     pub fn selector(&self, namespace: &str) -> Value {
         let mut selector = json!({
