@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::json::Json;
 use super::text::quoted;
-use super::{NodeGroupKind, conditions, label};
+use super::{Group, NodeGroupKind, Reference, conditions, label};
 
 #[derive(Clone)]
 pub struct MachineState {
@@ -18,6 +18,7 @@ pub struct MachineState {
     pub created: Option<Timestamp>,
     pub deleted: Option<Timestamp>,
     pub has_instance: bool,
+    pub infrastructure: Option<Reference>,
     /// The annotations that hold its deletion until their owners remove them.
     pub deletion_hooks: Vec<String>,
     /// The condition that tells what it waits for, quoted.
@@ -32,6 +33,8 @@ pub struct SetState {
     pub blocked: Option<String>,
     pub revision: i64,
     pub has_replicas: bool,
+    references: Vec<Reference>,
+    failure_domain: String,
 }
 
 /// By an owner reference, or else by the label that outlasts a restore.
@@ -76,6 +79,7 @@ impl MachineState {
             created: object.time("metadata.creationTimestamp"),
             deleted,
             has_instance,
+            infrastructure: Reference::read(object.at("spec"), "infrastructureRef").ok(),
             deletion_hooks: object
                 .entries("metadata.annotations")
                 .map(|(key, _)| key)
@@ -88,6 +92,13 @@ impl MachineState {
 }
 
 impl SetState {
+    /// Whether it makes its Machines as the group now would.
+    pub fn is_current_for(&self, group: &Group) -> bool {
+        let named = |reference: &Reference| (reference.kind.clone(), reference.name.clone());
+        group.failure_domain.as_deref().unwrap_or_default() == self.failure_domain
+            && self.references.iter().map(named).eq(group.references().map(named))
+    }
+
     pub fn read(object: &Value) -> Self {
         let count = |path| object.at(path).as_i64().unwrap_or(0);
         let blocked = match conditions::find(object, "ScalingUp") {
@@ -96,7 +107,11 @@ impl SetState {
             }
             None => conditions::unmet(object, "MachinesCreated"),
         };
+        let machine = object.at("spec.template.spec");
+        let references = ["infrastructureRef", "bootstrap.configRef"].map(|field| Reference::read(machine, field));
         Self {
+            references: references.into_iter().flatten().collect(),
+            failure_domain: machine.text("failureDomain").into(),
             name: object.text("metadata.name").into(),
             deployment: owner(object, NodeGroupKind::Deployment).map(Into::into),
             revision: object.at("metadata.annotations")["machinedeployment.clusters.x-k8s.io/revision"]

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
 
 use super::connection::WorkloadClient;
@@ -13,8 +12,10 @@ use crate::cluster::client::{Api, ApiError, Client, Discovery};
 use crate::cluster::index::{Role, WatchedKind};
 use crate::controller::watches::Fleet;
 use crate::model::json::{self, Json};
-use crate::model::{Code, Finding, Group, GroupKey, Machine, NodeGroupKind, ObjectKey, Reference, label, resolve};
-use crate::sizing::{self, Assessment, Inputs};
+use crate::model::{
+    Code, Finding, Group, GroupKey, Machine, NodeGroupKind, ObjectKey, SetState, conditions, label, resolve,
+};
+use crate::sizing::{self, Assessment, Inputs, SampleCandidate, SampleRules};
 
 const MAX_NODES_READ: usize = 32;
 const ENOUGH_READY_NODES: usize = 4;
@@ -26,8 +27,7 @@ pub struct NodeReader {
     revisions: TemplateRevisions,
     /// Oldest first. A MachinePool's nodes may have no Machines.
     candidates: Vec<(Arc<str>, Option<Arc<Machine>>)>,
-    /// A pool's Machines do not show what they were made from, but a node of another type is surely an old one.
-    instance_type: Option<String>,
+    rules: SampleRules,
     more_labels: BTreeSet<String>,
 }
 
@@ -41,10 +41,10 @@ impl NodeReader {
         if candidates.is_empty() {
             candidates.extend(group.pool_nodes.iter().map(|node| (node.clone(), None)));
         }
-        let instance_type = assessment.instance_type.clone().filter(|_| key.kind == NodeGroupKind::Pool);
+        let rules = SampleRules::of(inputs, assessment);
         let more_labels = assessment.policy.learned_labels.clone();
         let cluster = key.object.beside(group.cluster_name.clone());
-        Self { cluster, key, group, revisions: revisions.clone(), candidates, instance_type, more_labels }
+        Self { cluster, key, group, revisions: revisions.clone(), candidates, rules, more_labels }
     }
 
     pub fn subject(&self) -> u64 {
@@ -100,25 +100,20 @@ impl NodeReader {
         Ok(samples.into_iter().min_by_key(|(created, _)| *created).map(|(_, learned)| learned.into()))
     }
 
-    fn is_recent(&self, created: Option<Timestamp>) -> bool {
-        self.revisions.changed_time.as_ref().is_none_or(|changed| created >= Some(changed.0))
-    }
-
     fn may_be_sample(&self, node: &Value) -> bool {
-        let real_type = node.at("metadata.labels")[label::INSTANCE_TYPE].as_str();
-        node.list("status.conditions")
-            .iter()
-            .any(|condition| condition["type"] == "Ready" && condition["status"] == "True")
-            && !node.has("metadata.deletionTimestamp")
-            && self.is_recent(node.time("metadata.creationTimestamp"))
-            && self.instance_type.as_ref().zip(real_type).is_none_or(|(stated, real)| stated.eq_ignore_ascii_case(real))
+        self.rules.admits(&SampleCandidate {
+            is_ready: conditions::holding(node, "Ready").is_some(),
+            is_deleting: node.has("metadata.deletionTimestamp"),
+            created: node.time("metadata.creationTimestamp"),
+            instance_type: node.at("metadata.labels")[label::INSTANCE_TYPE].as_str(),
+        })
     }
 
     async fn current_nodes(&self, client: &Client, fleet: &Fleet) -> Result<Vec<&str>, ApiError> {
         let (mut names, mut sets, mut discovery) = (Vec::new(), BTreeMap::new(), None);
         for (node, machine) in &self.candidates {
             let is_current = match (machine, self.key.kind) {
-                (Some(machine), _) if !self.is_recent(machine.created) => false,
+                (Some(machine), _) if !self.rules.is_recent(machine.created) => false,
                 (Some(machine), NodeGroupKind::Deployment) => match (&machine.set, sets.get(&machine.set).copied()) {
                     (_, Some(is_current)) => is_current,
                     (Some(set), None) => {
@@ -140,22 +135,17 @@ impl NodeReader {
     async fn is_current_set(&self, client: &Client, fleet: &Fleet, name: &str) -> Result<bool, ApiError> {
         let sets = fleet
             .read(|index| Api::around(index, WatchedKind::fixed(Role::Group(NodeGroupKind::Set)), &self.key.object));
-        let Some(set) = sets.ok_or(ApiError::Garbled)?.get(client, name).await? else { return Ok(false) };
-        let spec = set.at("spec.template.spec");
-        let theirs = ["infrastructureRef", "bootstrap.configRef"].map(|field| Reference::read(spec, field).ok());
-        let named = |reference: &Reference| (reference.kind.clone(), reference.name.clone());
-        let is_same_domain = self.group.failure_domain.as_deref().unwrap_or_default() == spec.text("failureDomain");
-        Ok(is_same_domain && theirs.iter().flatten().map(named).eq(self.group.references().map(named)))
+        let set = sets.ok_or(ApiError::Garbled)?.get(client, name).await?;
+        Ok(set.is_some_and(|set| SetState::read(&set).is_current_for(&self.group)))
     }
 
-    /// A lone MachineSet can be pointed at another template without replacing its Machines.
     async fn is_current_clone(
         &self,
         client: &Client,
         machine: &Machine,
         discovery: &mut Option<Discovery>,
     ) -> Result<bool, ApiError> {
-        let (Some(clone), Some(template)) = (&machine.infrastructure, &self.group.infrastructure) else {
+        let Some(clone) = &machine.infrastructure else {
             return Ok(true);
         };
         let discovery = match discovery {
@@ -168,8 +158,6 @@ impl NodeReader {
         };
         let clones = Api::of(&clone.kind, &resolved.resource()).within(&self.key.object.namespace);
         let object = clones.get(client, &clone.name).await?.unwrap_or_default();
-        Ok(object.at("metadata.annotations")["cluster.x-k8s.io/cloned-from-name"]
-            .as_str()
-            .is_none_or(|from| *from == *template.name))
+        Ok(sizing::is_current_clone(&self.group, &object))
     }
 }
