@@ -88,6 +88,8 @@ fn main() -> std::io::Result<ExitCode> {
         "idle --check --workload examples/workload.yaml",
     )?;
 
+    ask("6. Are the real nodes as forecast?", "verify --workload examples/workload.yaml")?;
+
     if keep {
         let programs = assets::program("kubectl").with_file_name("");
         println!(

@@ -1,4 +1,4 @@
-# A small dump of the demo Cluster: an idle notebook holds the GPU node, and one web node is empty.
+# A small dump of the demo Cluster: an idle notebook holds the GPU node, and one web node is empty and smaller than forecast.
 apiVersion: v1
 kind: Node
 metadata:
@@ -19,8 +19,8 @@ metadata:
   labels: {pool: web, kubernetes.io/os: linux, kubernetes.io/arch: arm64, node.kubernetes.io/instance-type: m7g.xlarge}
   annotations: {cluster.x-k8s.io/owner-kind: MachineSet, cluster.x-k8s.io/owner-name: web-q9d4s}
 status:
-  capacity: {cpu: "4", memory: 15700Mi, ephemeral-storage: 50Gi, pods: "110"}
-  allocatable: {cpu: 3900m, memory: 13300Mi, ephemeral-storage: 45Gi, pods: "110"}
+  capacity: {cpu: "4", memory: 15700Mi, ephemeral-storage: 100Gi, pods: "110"}
+  allocatable: {cpu: 3900m, memory: 13300Mi, ephemeral-storage: 90Gi, pods: "110"}
   conditions: [{type: Ready, status: "True"}]
 ---
 apiVersion: v1

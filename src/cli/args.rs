@@ -12,6 +12,7 @@ use super::selector::{self, Requirements};
 use crate::cluster::client::Connection;
 use crate::commands::plan::FailOn;
 use crate::commands::preflight::Release;
+use crate::commands::verify::Tolerance;
 use crate::commands::why::PodName;
 use crate::model::{NodeGroupKind, label};
 use crate::snapshot::Request;
@@ -39,6 +40,8 @@ pub enum Command {
     Why(WhyArgs),
     /// Say which nodes the autoscaler would remove, and what keeps each of the others
     Idle(IdleArgs),
+    /// Show each group's forecast beside its real nodes
+    Verify(VerifyArgs),
     /// Show the version that each Kind is read at, and why
     Versions(VersionsArgs),
     /// Find hazards in upgrading Cluster API. Covers every namespace unless -n is given
@@ -206,6 +209,31 @@ pub struct IdleArgs {
     /// wide lists every node of every group
     #[arg(short, long, value_enum, default_value_t = Format::Table)]
     pub output: Format,
+}
+
+#[derive(Args)]
+pub struct VerifyArgs {
+    /// Only this Cluster [default: all of the namespace, or with -A of the fleet]
+    #[arg(long, value_name = "NAME", value_parser = name)]
+    pub cluster: Option<String>,
+    #[command(flatten)]
+    pub workload: WorkloadArgs,
+    #[command(flatten)]
+    pub fleet: FleetArgs,
+    /// Exit with 1 if a resource is off by more than this
+    #[arg(long, value_name = "PERCENT", default_value = "3")]
+    pub tolerance: Tolerance,
+    /// policy prints the policies that correct what differs
+    #[arg(short, long, value_enum, default_value_t = VerifyFormat::Table)]
+    pub output: VerifyFormat,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum VerifyFormat {
+    Table,
+    Json,
+    Yaml,
+    Policy,
 }
 
 #[derive(Args)]

@@ -11,6 +11,7 @@ mod preflight;
 mod run;
 mod scene;
 mod selector;
+mod verify;
 mod versions;
 mod why;
 
@@ -58,6 +59,7 @@ fn execute(Cli { command, connection }: Cli) -> Result<Passed, Error> {
             Command::Explain(args) => explain::run(&connection, &args, &mut out).await,
             Command::Why(args) => why::run(&connection, &args, &mut out).await,
             Command::Idle(args) => idle::run(&connection, &args, &mut out).await,
+            Command::Verify(args) => verify::run(&connection, &args, &mut out).await,
             Command::Import(what) => import::run(&connection, &what, &mut out).await,
             Command::Versions(args) => versions::run(&connection, &args, &mut out).await,
             Command::Preflight(args) => preflight::run(&connection, &args, &mut out).await,

@@ -8,5 +8,6 @@ pub mod plan;
 mod policies;
 pub mod preflight;
 pub mod scene;
+pub mod verify;
 pub mod versions;
 pub mod why;

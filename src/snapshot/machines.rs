@@ -77,7 +77,7 @@ impl Snapshot {
         Ok(self.get(&kind, &cluster.beside(name)).await?.as_ref().and_then(ControlPlane::read))
     }
 
-    async fn get(&self, kind: &GroupKind, key: &ObjectKey) -> Result<Option<Value>, Unread> {
+    pub async fn get(&self, kind: &GroupKind, key: &ObjectKey) -> Result<Option<Value>, Unread> {
         if let Some(object) = self.objects.get(kind, key) {
             return Ok(Some(object.value()));
         }

@@ -29,6 +29,7 @@ mod tenants;
 mod timetable;
 mod unreferenced;
 mod upstream;
+mod verify;
 mod versions;
 mod waits;
 mod webhook;

@@ -25,4 +25,5 @@ mod rules;
 mod tenants;
 mod timetable;
 mod topology;
+mod verify;
 mod why;
