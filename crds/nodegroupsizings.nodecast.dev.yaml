@@ -487,6 +487,12 @@ spec:
                       type: object
                     type: array
                 type: object
+              plainForecast:
+                additionalProperties:
+                  x-kubernetes-int-or-string: true
+                description: "Beside a learned node: what the other sources forecast as allocatable, by resource."
+                nullable: true
+                type: object
               policies:
                 description: The policies that select the group, strongest first.
                 items:

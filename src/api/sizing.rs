@@ -56,6 +56,9 @@ pub struct SizingStatus {
     /// What a real node of the group reported.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub learned: Option<LearnedNode>,
+    /// Beside a learned node: what the other sources forecast as allocatable, by resource.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub plain_forecast: BTreeMap<String, Quantity>,
     /// While learning is on: the templates that a node must have been made from to be learned from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub learning: Option<TemplateRevisions>,

@@ -5,13 +5,13 @@ use std::io::{self, Write};
 use super::args::ExplainArgs;
 use super::output::{self, GOOD, HEADING, WARY, cell, styled};
 use super::{Error, Passed, why};
-use crate::api::{NodeForecast, Origin, VersionReason};
+use crate::api::{NodeForecast, Origin, Quantity, VersionReason};
 use crate::cluster::client::Connection;
 use crate::commands::explain::Explanation;
 use crate::commands::why::Answer;
 use crate::model::text::{counted, joined, plain};
 use crate::model::{Reference, label};
-use crate::sizing::Referenced;
+use crate::sizing::{Assessment, Referenced};
 use crate::snapshot::Snapshot;
 
 type Rows = Vec<Vec<String>>;
@@ -47,6 +47,7 @@ pub async fn run(connection: &Connection, args: &ExplainArgs, out: &mut impl Wri
     )?;
     if let Some(node) = &assessment.node {
         section(out, "Resources", resources(node))?;
+        section(out, "The learned node, beside the forecast without it", learned_beside_plain(assessment))?;
         section(
             out,
             "Labels",
@@ -161,4 +162,13 @@ fn resources(node: &NodeForecast) -> Rows {
         );
     }
     rows
+}
+
+fn learned_beside_plain(assessment: &Assessment) -> Rows {
+    let row = |(name, forecast): (String, Quantity)| {
+        let real = assessment.learning.learned.as_ref()?.allocatable.get(&name)?;
+        let error = (forecast.as_f64() / real.as_f64() - 1.0) * 100.0;
+        Some(cells([&name, &format!("learned {real}"), &format!("forecast {forecast}"), &format!("{error:+.1}%")]))
+    };
+    assessment.plain_forecast().into_iter().filter_map(row).collect()
 }

@@ -1,6 +1,7 @@
 //! The metrics that say how things stand. They are counted from the index at each scrape, so none can drift.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
@@ -76,7 +77,28 @@ fn register_fleet(index: &Index, registry: &mut Registry) {
         }
     }
     super::problems::register(index, registry);
+    register_forecast_error(index, registry);
     registry.register("groups", "Node groups, by each condition's status and reason", groups);
     registry.register("findings", "Node groups that have each finding", findings);
     registry.register("kind_healthy", "1 if the Kind is listed and watched, with its version and why", kinds);
+}
+
+/// Over the groups that have a learned node. A series for each group would be too many.
+fn register_forecast_error(index: &Index, registry: &mut Registry) {
+    let mut errors: Vec<_> =
+        index.groups().filter_map(|key| index.status_of(&key)?.learning.as_ref()?.memory_error).collect();
+    errors.sort_by(f64::total_cmp);
+    let family = Family::<MetricLabels, Gauge<f64, AtomicU64>>::default();
+    for (statistic, error) in
+        [("lowest", errors.first()), ("median", errors.get(errors.len() / 2)), ("highest", errors.last())]
+    {
+        if let Some(error) = error {
+            family.get_or_create(&labels([("statistic", statistic)])).set(*error);
+        }
+    }
+    registry.register(
+        "forecast_memory_error_ratio",
+        "How much more memory was forecast than the learned nodes have",
+        family,
+    );
 }

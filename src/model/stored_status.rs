@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::json::{self, Json};
 use super::{Code, Finding, Group, GroupKey, NodeGroupKind, ObjectKey, Reason, label};
-use crate::api::{LearnedNode, ScaleUpFailure, TemplateRevisions};
+use crate::api::{LearnedNode, Quantity, ScaleUpFailure, TemplateRevisions};
 
 /// On a `NodeGroupSizing`. A new value ends the pause of a contested group.
 pub const RETRY_ANNOTATION: &str = "nodecast.dev/retry";
@@ -69,6 +69,8 @@ pub struct StoredLearning {
     pub learned: Option<LearnedNode>,
     pub failure: Option<Finding>,
     pub is_suspended: bool,
+    /// How much more memory the plain forecast has than the learned node, as a share of the latter.
+    pub memory_error: Option<f64>,
 }
 
 impl StoredStatus {
@@ -116,6 +118,7 @@ impl StoredStatus {
                     revisions: TemplateRevisions::deserialize(&status["learning"]).ok(),
                     learned: LearnedNode::deserialize(&status["learned"]).ok(),
                     is_suspended: status["learningSuspended"] == true,
+                    memory_error: memory_error(status),
                     failure: findings().find(|finding| finding.code.is_from_reading_nodes()),
                 })
             }),
@@ -141,4 +144,9 @@ impl StoredStatus {
     pub fn condition(&self, condition: ConditionType) -> Option<&StoredCondition> {
         self.conditions.iter().find(|stored| stored.condition == condition)
     }
+}
+
+fn memory_error(status: &Value) -> Option<f64> {
+    let amount = |path| Quantity::from_json(status.at(path)).ok().filter(|amount| amount.is_positive());
+    Some(amount("plainForecast.memory")?.as_f64() / amount("learned.allocatable.memory")?.as_f64() - 1.0)
 }

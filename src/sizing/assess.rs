@@ -17,6 +17,8 @@ use crate::model::{Code, Finding, HeldWrite, NodeGroupKind, Reason};
 pub struct Assessment {
     pub policy: EffectivePolicy,
     pub node: Option<NodeForecast>,
+    /// Beside a learned node, the forecast without it.
+    pub plain_node: Option<NodeForecast>,
     /// The instance type that the node is forecast by.
     pub instance_type: Option<String>,
     /// Whether someone's annotations promise GPUs that the instance type is known to lack.
@@ -96,6 +98,7 @@ pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assess
         applied: decision.applied,
         capacity: capacity.verdict,
         node: capacity.node,
+        plain_node: capacity.plain,
         instance_type: capacity.instance_type,
         has_false_gpus: capacity.has_no_gpu && drift::promises_gpus(group),
         pending: decision.pending,

@@ -12,6 +12,8 @@ use crate::model::{Code, ConditionStatus, Facts, Finding, NodeGroupKind, Problem
 
 pub struct Capacity {
     pub node: Option<NodeForecast>,
+    /// Beside a learned node, the forecast without it.
+    pub plain: Option<NodeForecast>,
     pub instance_type: Option<String>,
     /// None while the `capacity.…` annotations must stay as they are.
     pub annotations: Option<Annotations>,
@@ -34,6 +36,7 @@ impl Capacity {
                 Problem::new(Reason::ReferencesUnresolved, "The references are not resolved", "See ReferencesResolved");
             return Self {
                 node: None,
+                plain: None,
                 instance_type: None,
                 annotations: None,
                 are_taints_known: false,
@@ -43,6 +46,7 @@ impl Capacity {
         };
         let unknown = |node, problem: &Problem| Self {
             node,
+            plain: None,
             instance_type: None,
             annotations: None,
             are_taints_known: false,
@@ -68,12 +72,10 @@ impl Capacity {
             Err(problem) => return unknown(None, &problem),
         };
         findings.append(&mut forecast.findings);
-        if let Some(learned) = learned
-            && let Ok(unlearned) = forecast::forecast(&Sources { learned: &Facts::default(), ..sources })
-        {
-            findings.extend(learning::mismatch(learned, &unlearned.node));
-        }
-
+        let plain = learned
+            .and_then(|_| forecast::forecast(&Sources { learned: &Facts::default(), ..sources }).ok())
+            .map(|it| it.node);
+        findings.extend(learned.zip(plain.as_ref()).and_then(|(learned, plain)| learning::mismatch(learned, plain)));
         let publishing = Publishing {
             figure: policy.publish,
             dra_driver: policy.dra_driver.as_deref(),
@@ -104,6 +106,7 @@ impl Capacity {
         };
         Self {
             node: Some(forecast.node),
+            plain,
             instance_type: forecast.instance_type,
             annotations: Some(annotations),
             are_taints_known: forecast.are_taints_known,

@@ -8,7 +8,9 @@ use serde_json::Value;
 use super::references::Templates;
 use super::{Inputs, NodeReading};
 
-use crate::api::{LearnedNode, NodeForecast, Quantity, Source, TemplateRevisions, TemplateStamp, whole_seconds};
+use crate::api::{
+    LabelValue, LearnedNode, NodeForecast, Quantity, Source, TemplateRevisions, TemplateStamp, whole_seconds,
+};
 use crate::forecast::Resolved;
 use crate::forecast::policy::EffectivePolicy;
 use crate::model::json::Json;
@@ -17,6 +19,7 @@ use crate::model::{Code, Fact, Facts, Finding, Group, NodeGroupKind, Provenance,
 /// Like machines differ by this much in what their firmware and kernel keep.
 const LIKE_NODES_PERCENT: u8 = 2;
 const MISMATCH_PERCENT: u8 = 15;
+const MEMORY_MISMATCH_PERCENT: u8 = 5;
 const MAX_RESOURCES: usize = 32;
 const ALWAYS_LEARNED: [&str; 4] = [label::OS, label::ARCH, label::INSTANCE_TYPE, label::ZONE];
 
@@ -218,20 +221,25 @@ pub fn facts(learned: &LearnedNode, group: &Group) -> Facts {
     facts
 }
 
+/// `forecast` is the one that would be made without the learned node.
 pub fn mismatch(learned: &LearnedNode, forecast: &NodeForecast) -> Option<Finding> {
     let mut differences = Vec::new();
     for (name, expected) in forecast.capacity.iter().filter(|(name, _)| *name != resource::DISK) {
-        let real = learned.capacity.get(name).filter(|_| expected.origin.source != Source::Assumed);
-        if let Some(real) = real.filter(|real| real.differs_from(expected.value, MISMATCH_PERCENT)) {
-            differences.push(format!("{name} {real}, not {} ({})", expected.value, expected.origin.source));
+        // A node reports less memory than its nominal size, so only what is left for pods can be held so closely.
+        let (real, amount, percent) = match forecast.allocatable.get(name).filter(|_| name == resource::MEMORY) {
+            Some(allocatable) => (learned.allocatable.get(name), allocatable.value, MEMORY_MISMATCH_PERCENT),
+            None => (learned.capacity.get(name), expected.value, MISMATCH_PERCENT),
+        };
+        let source = expected.origin.source;
+        if let Some(real) = real.filter(|real| source != Source::Assumed && real.differs_from(amount, percent)) {
+            differences.push(format!("{name} {real}, not {amount} ({source})"));
         }
     }
-    for key in [label::OS, label::ARCH] {
-        if let (Some(real), Some(expected)) = (learned.labels.get(key), forecast.labels.get(key))
-            && *real != expected.value
-            && expected.origin.source != Source::Assumed
-        {
-            differences.push(format!("{key} {real}, not {} ({})", expected.value, expected.origin.source));
+    for (key, real) in &learned.labels {
+        let Some(LabelValue { value, origin }) = forecast.labels.get(key) else { continue };
+        let is_platform = [label::OS, label::ARCH].contains(&key.as_str()) && origin.source != Source::Assumed;
+        if real != value && (is_platform || origin.source == Source::Policy) {
+            differences.push(format!("{key} {real}, not {value} ({})", origin.source));
         }
     }
     (!differences.is_empty()).then(|| {
@@ -242,4 +250,32 @@ pub fn mismatch(learned: &LearnedNode, forecast: &NodeForecast) -> Option<Findin
             "Correct the source in brackets; only a policy beats what was learned",
         )
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde::Deserialize;
+
+    use super::*;
+    use crate::model::testing::yaml;
+
+    #[test]
+    fn a_node_mismatches_from_five_percent_of_memory_or_by_a_policys_label() {
+        let forecast = "{capacity: {memory: {value: 8Gi, source: Catalog}}, allocatable: {memory: {value: 7600Mi, source: Catalog}},
+            labels: {rack: {value: a, source: Policy}, pool: {value: a, source: Bootstrap}}}";
+        let forecast = NodeForecast::deserialize(yaml(forecast)).unwrap();
+        for (memory, labels, words) in [
+            ("7300Mi", "{rack: a, pool: b}", None),
+            ("7200Mi", "{}", Some("memory 7200Mi, not 7600Mi (Catalog)")),
+            ("7600Mi", "{rack: b}", Some("rack b, not a (Policy)")),
+        ] {
+            let node = format!(
+                "{{node: a, templates: [], capacity: {{memory: 7700Mi}}, allocatable: {{memory: {memory}}}, labels: {labels}}}"
+            );
+            let message = mismatch(&LearnedNode::deserialize(yaml(&node)).unwrap(), &forecast).map(|it| it.message);
+            assert!(
+                message.is_some() == words.is_some() && message.unwrap_or_default().contains(words.unwrap_or_default())
+            );
+        }
+    }
 }

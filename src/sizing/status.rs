@@ -1,10 +1,12 @@
 //! An assessment as the status of a `NodeGroupSizing`.
 
+use std::collections::BTreeMap;
+
 use k8s_openapi::jiff::Timestamp;
 
 use super::{Assessment, Condition, Inputs, references};
 
-use crate::api::{Mode, ReportedFinding, Severity, SizingStatus, Summary, whole_seconds};
+use crate::api::{Mode, Quantity, ReportedFinding, Severity, SizingStatus, Source, Summary, whole_seconds};
 use crate::model::annotation::{Annotations, Key, by_full_name};
 use crate::model::text::{clipped, joined, plain};
 use crate::model::{ConditionType, Finding};
@@ -25,6 +27,15 @@ impl Assessment {
     pub fn summary(&self) -> Summary {
         let size = if self.policy.mode == Some(Mode::Remove) { &self.after } else { &self.preview };
         summary(size, &self.after, &self.findings)
+    }
+
+    /// What would be allocatable without the learned node. An assumed amount is no forecast.
+    pub fn plain_forecast(&self) -> BTreeMap<String, Quantity> {
+        let amounts = self.plain_node.iter().flat_map(|node| &node.allocatable);
+        amounts
+            .filter(|(_, amount)| amount.source != Source::Assumed)
+            .map(|(name, amount)| (name.clone(), amount.value))
+            .collect()
     }
 
     pub fn reported_findings(&self) -> Vec<ReportedFinding> {
@@ -51,6 +62,7 @@ impl Assessment {
             annotations: by_full_name(&self.owned),
             findings: self.reported_findings(),
             learned: self.learning.learned.clone(),
+            plain_forecast: self.plain_forecast(),
             learning: self.learning.revisions.clone(),
             learning_suspended: self.learning.is_suspended.then_some(true),
             last_node_shape: self.last_node_shape.clone(),

@@ -148,7 +148,7 @@ fn unfit_nodes_and_old_machines_teach_nothing_wrong() {
     let rolling = plane.add(&new);
     site.join(&rolling, &old, &node("a-old", 2, "{}"));
     site.join(&rolling, &new, &node("b-not-ready", 3, "status: {conditions: [{type: Ready, status: 'False'}]}"));
-    let _controller = plane.run_as("nodecast", FLAG);
+    let controller = plane.run_as("nodecast", FLAG);
     site.await_two_more_reads("b-not-ready");
     assert_eq!((plane.annotations(&rolling, "cpu gpu-count"), site.reads_of("a-old")), ("4 1".into(), 0));
 
@@ -159,6 +159,9 @@ fn unfit_nodes_and_old_machines_teach_nothing_wrong() {
     let teacher = site.join(&rolling, &new, &with(node("c-cordoned", 8, &gpus(0)), yaml(cordon)));
     plane.await_annotations(&rolling, "cpu gpu-count taints", "7500m 1 -");
     assert!(plane.await_finding(&rolling, "ForecastMismatch").contains("cpu 8, not 4"));
+    assert_eq!(plane.sizing(&rolling)["status"]["plainForecast"]["cpu"], "4");
+    assert!(plane.cli("cli", "explain md/new").ok().contains("forecast 4 "));
+    eventually_eq(-94.0, || (controller.metric("forecast_memory_error_ratio", "median") * 100.0).round());
     site.workload.patch(&node("c-cordoned", 8, "{}"), "/status", yaml(&gpus(2)));
     plane.await_annotations(&rolling, "gpu-count", "2");
 
