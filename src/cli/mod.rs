@@ -24,7 +24,6 @@ use clap::{CommandFactory, Parser};
 use self::args::{Cli, Command};
 use self::outcome::{Error, Passed};
 use crate::api;
-use crate::model::text;
 
 /// Runs the `nodecast` command line. The first argument is the program's name.
 ///
@@ -41,7 +40,7 @@ pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) ->
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {
-            output::note(&format!("error: {}", text::plain(&error.to_string())));
+            error.lines().iter().for_each(|line| output::note(&format!("error: {line}")));
             ExitCode::from(2)
         }
     }

@@ -16,6 +16,13 @@ pub enum Error {
 }
 
 impl Error {
+    pub fn lines(&self) -> Vec<String> {
+        match self {
+            Self::Input(InputError::File(error)) => error.lines().to_vec(),
+            other => vec![other.to_string()],
+        }
+    }
+
     pub fn unusable(why: String) -> Self {
         InputError::Unusable(why).into()
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use globset::GlobSet;
 use k8s_openapi::jiff::Timestamp;
 
-use super::files::{self, Object, Objects, Overlay, ReadVersions};
+use super::files::{self, Manifests, Object, Objects, Overlay, ReadVersions};
 use super::state::Before;
 use super::{InputError, Observer, Request, Snapshot, live};
 use crate::cluster::client::{Api, Undecoded};
@@ -38,7 +38,8 @@ impl Snapshot {
     pub async fn open(request: &Request, observer: Rc<dyn Observer>) -> Result<Self, InputError> {
         let excluded =
             GlobSet::new(&request.exclude).map_err(|why| InputError::Unusable(format!("--exclude: {why}")))?;
-        let objects = files::read(&request.files, &excluded, &|warning| observer.warn(&warning))?;
+        let Manifests { objects, has_hidden_objects } =
+            files::read(&request.files, &excluded, &|warning| observer.warn(&warning))?;
         let needs_cluster = request.files.is_empty() || request.is_overlay;
         let reader = if needs_cluster { Some(Reader::of_management(&request.connection).await?) } else { None };
         let namespace = match &reader {
@@ -52,6 +53,7 @@ impl Snapshot {
         Ok(Self {
             index: Index::default(),
             objects,
+            has_hidden_objects,
             served,
             reader,
             forbidden: BTreeSet::new(),

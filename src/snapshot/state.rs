@@ -19,6 +19,8 @@ pub struct Snapshot {
     pub index: Index,
     /// Whole objects: all of those in the files, and of a cluster those that were asked for.
     pub objects: Objects,
+    /// Whether one environment in a folder hides objects of another.
+    pub has_hidden_objects: bool,
     /// By discovery, or else by the CRDs in the files.
     pub served: ServedKinds,
     /// None for files alone.

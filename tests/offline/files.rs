@@ -77,7 +77,7 @@ fn unusable_input_is_named_with_its_place() {
         (format!("a0: &a0 x\n{bomb}"), "limit"),
     ] {
         fs::write(folder.path().join("broken.yaml"), &text).unwrap();
-        let ran = nodecast(&format!("plan -f {}", folder.path().display()), "");
+        let ran = nodecast(&format!("plan -f {}/broken.yaml", folder.path().display()), "");
         assert!(
             ran.code == 2
                 && ran.err.lines().count() == 1
@@ -137,7 +137,7 @@ fn aliases_cannot_multiply_a_long_string() {
 }
 
 #[test]
-fn a_repository_is_read_through_links_less_what_is_excluded_or_needs_rendering() {
+fn a_repository_is_read_through_links_less_what_is_excluded() {
     let root = tempfile::tempdir().unwrap();
     let write = |path: &str, text: &str| {
         std::fs::create_dir_all(root.path().join(path).parent().unwrap()).unwrap();
@@ -148,12 +148,9 @@ fn a_repository_is_read_through_links_less_what_is_excluded_or_needs_rendering()
     std::os::unix::fs::symlink(root.path(), root.path().join("loop")).unwrap();
     assert!(plan("").ok().contains("md-shop-web"));
 
-    write("chart/Chart.yaml", "name: c");
-    write("chart/templates/a.yaml", "name: '{{ .Values.name }}'");
-    write("site/kustomization.yaml", "patches: [{path: p.yaml}]");
-    assert!(plan("").err.contains("helm template"));
-    assert!(plan("--exclude chart").err.contains("kubectl kustomize"));
-    assert!(plan("--exclude 'chart/**' --exclude '*tion.yaml'").ok().contains("md-shop-web"));
+    write("broken/a.yaml", "kind: MachineDeployment\nmetadata: {");
+    assert_eq!(plan("").code, 2);
+    assert!(plan("--exclude 'broken/**'").ok().contains("md-shop-web"));
     assert!(nodecast("plan -f -", "a: {{ .Values.a }}\n{{- end }}").err.contains("helm template"));
     assert_eq!(nodecast("preflight --target v1.13 -f -", "").code, 1);
 }

@@ -21,6 +21,7 @@ mod outputs;
 mod real_nodes;
 mod recorded;
 mod remedies;
+mod repositories;
 mod rules;
 mod tenants;
 mod timetable;

@@ -14,7 +14,7 @@ pub use self::tally::{FailOn, Heading, Tally};
 use super::preflight::half_migrated;
 use crate::api::LabelRequirement;
 use crate::forecast::policy::{self, Policy};
-use crate::model::{GroupKey, Problem};
+use crate::model::{GroupKey, Problem, Reason};
 use crate::sizing::Inputs;
 use crate::snapshot::Snapshot;
 
@@ -60,6 +60,10 @@ impl Plan {
             problems.extend(
                 given_policies(&snapshot).filter_map(|policy| Some(policy.defect.as_ref()?.of(policy.title()))),
             );
+        }
+        if snapshot.has_hidden_objects {
+            let what = "Different objects of one name lie below one -f, so only some of them were judged";
+            problems.push(Problem::new(Reason::Invalid, what, "See the warnings for their files"));
         }
         Self { snapshot, options, deleted, problems, tally: RefCell::default() }
     }

@@ -234,7 +234,7 @@ mod tests {
     fn the_table_is_the_difference_between_upstreams_schemas() {
         let folder =
             std::path::Path::new(&std::env::var("NODECAST_UPSTREAM").unwrap()).join("upstream/crds/core-v1.13");
-        let crds = crate::snapshot::files::read(&[folder], &Default::default(), &drop).unwrap();
+        let crds = crate::snapshot::files::read(&[folder], &Default::default(), &drop).unwrap().objects;
         assert!(crds.crds().count() >= 10);
         for crd in crds.crds().map(|crd| crd.value()) {
             let spec = |name: &str| {

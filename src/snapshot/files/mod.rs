@@ -10,6 +10,7 @@ mod overlay;
 mod parallel;
 mod placeholder;
 mod read;
+mod rendering;
 mod repository;
 
 pub use admission::Admission;
@@ -18,4 +19,4 @@ pub use expand::expand;
 pub use load::{ReadVersions, index};
 pub use object::{Object, Objects};
 pub use overlay::Overlay;
-pub use read::{bytes_of, check_size, name_of, read, text_of};
+pub use read::{Manifests, bytes_of, check_size, name_of, read, text_of};

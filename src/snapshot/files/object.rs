@@ -98,6 +98,19 @@ impl Object {
         }
     }
 
+    /// Whether a forecast can depend on it.
+    pub(super) fn is_read(&self) -> bool {
+        let group = self.kind.group();
+        match self.kind.kind() {
+            "Cluster" => group == CLUSTER_API,
+            kind => {
+                is_read(kind)
+                    || kind.ends_with("Pool") && group.ends_with(CLUSTER_API)
+                    || group.starts_with("bootstrap.")
+            }
+        }
+    }
+
     pub fn value(&self) -> Value {
         serde_json::from_str(&self.text).unwrap_or_default()
     }

@@ -1,5 +1,6 @@
 //! Files, folders and standard input. A file is held as text, but never as a whole tree, which is ten times as large.
 
+use std::collections::{BTreeMap, HashSet};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -11,47 +12,108 @@ use serde_json::Value;
 use serde_saphyr::Spanned;
 
 use super::documents::{self, Collected, Compact};
+use super::rendering::{self, Unrendered};
 use super::{FileError, Object, Objects, parallel, repository};
+use crate::model::text::{counted, first_few};
 
 const LARGEST_FILE: u64 = 1 << 30;
 const FILES_AT_ONCE: usize = 256;
 
+/// What the files hold.
+#[derive(Default)]
+pub struct Manifests {
+    pub objects: Objects,
+    /// Whether two different objects of one name lie below one folder, so that only the later is seen.
+    pub has_hidden_objects: bool,
+}
+
+enum Content {
+    /// With warnings.
+    Objects(Vec<Object>, Vec<String>),
+    /// It cannot be read, and cannot touch a node group.
+    PassedOver,
+}
+
 /// A later copy of an object replaces an earlier one, as with `kubectl apply`; `warn` is told when they differ.
-pub fn read(paths: &[PathBuf], excluded: &GlobSet, warn: &dyn Fn(String)) -> Result<Objects, FileError> {
-    let files = paths.iter().map(|path| repository::files(path, excluded, warn)).collect::<Result<Vec<_>, _>>()?;
-    let mut objects = Objects::default();
-    let files = files.concat();
-    // In batches, so that a bad file soon ends the reading. Standard input has one to itself.
-    let batches = files.chunk_by(|a, b| a != "-" && b != "-").flat_map(|files| files.chunks(FILES_AT_ONCE));
-    for file in batches.flat_map(|files| parallel::map(files, |path| read_file(path))) {
-        let (found, warning) = file?;
-        warning.map(warn);
-        for object in found {
-            let file = object.file.clone();
-            if let Some(replaced) = objects.insert(object) {
-                warn(format!("{} in {file} replaces the one in {}", replaced.title(), replaced.file));
+pub fn read(paths: &[PathBuf], excluded: &GlobSet, warn: &dyn Fn(String)) -> Result<Manifests, FileError> {
+    let (mut manifests, mut errors, mut passed_over) = (Manifests::default(), Vec::new(), 0);
+    // By the later file and the earlier.
+    let mut replacements = BTreeMap::<_, Vec<_>>::new();
+    for root in paths {
+        let (files, is_named) = (repository::files(root, excluded, warn)?, !root.is_dir());
+        let mut own_files = HashSet::new();
+        // In batches, so that the texts of a large folder are never held together.
+        for batch in files.chunks(FILES_AT_ONCE) {
+            for (path, content) in batch.iter().zip(parallel::map(batch, |path| read_file(path, is_named))) {
+                own_files.insert(name_of(path));
+                match content {
+                    Err(error) => errors.push(error),
+                    Ok(Content::PassedOver) => passed_over += 1,
+                    Ok(Content::Objects(objects, warnings)) => {
+                        warnings.into_iter().for_each(warn);
+                        for old in objects
+                            .into_iter()
+                            .filter_map(|object| manifests.objects.insert(object))
+                            .filter(Object::is_read)
+                        {
+                            let hides = !is_named && own_files.contains(&old.file);
+                            replacements.entry((name_of(path), old.file.clone(), hides)).or_default().push(old.title());
+                        }
+                    }
+                }
             }
         }
     }
-    Ok(objects)
+    FileError::unless_none(errors)?;
+
+    for ((later, earlier, hides), titles) in replacements {
+        let remedy = if hides { ". Check each environment by itself, or pass --exclude" } else { "" };
+        warn(format!("{} in {later} replaces the one in {earlier}{remedy}", first_few(&titles)));
+        manifests.has_hidden_objects |= hides;
+    }
+    if passed_over > 0 {
+        warn(format!(
+            "passed over {} of other applications, which cannot touch a node group",
+            counted(passed_over, "file")
+        ));
+    }
+    Ok(manifests)
 }
 
-/// Its objects, and a warning.
-fn read_file(path: &Path) -> Result<(Vec<Object>, Option<String>), FileError> {
+/// `is_named` is false for a file that was found in a folder.
+fn read_file(path: &Path, is_named: bool) -> Result<Content, FileError> {
     let name = name_of(path);
     let bytes = bytes_of(path).map_err(|why| FileError::new(&name, why))?;
     let text = UTF_8.decode(&bytes).0;
-    let warning = repository::check_rendered(path, &text).map_err(|why| FileError::new(&name, why))?;
-    let mut found =
-        parse(&text).map_err(|why| FileError::new(&name, repository::as_helm_template(&text).unwrap_or(why)))?;
-    for (position, object) in found.iter_mut().enumerate() {
+    match rendering::check(path, &text, is_named) {
+        Some(Unrendered::Wrong(error)) => return Err(error),
+        Some(Unrendered::Doubtful(warning)) => return Ok(Content::Objects(Vec::new(), vec![warning])),
+        Some(Unrendered::Harmless) => return Ok(Content::PassedOver),
+        None => {}
+    }
+    let mut objects = match parse(&text) {
+        Ok(objects) => objects,
+        Err(_) if !is_named && !repository::names_a_read_type(&text) => return Ok(Content::PassedOver),
+        Err(why) => return Err(FileError::new(&name, rendering::as_helm_template(&text).unwrap_or(why))),
+    };
+
+    let mut warnings = Vec::new();
+    for (position, object) in objects.iter_mut().enumerate() {
         object.file = name.clone();
         if object.key.name.is_empty() {
             object.key.name = format!("(unnamed object {} of {name})", position + 1).into();
         }
-        object.check_type().map_err(|what| FileError::in_object(object, what))?;
+        match object.check_type() {
+            Err(_) if !is_named && !repository::names_a_read_type(&text) => return Ok(Content::PassedOver),
+            outcome => outcome.map_err(|what| FileError::in_object(object, what))?,
+        }
+        match rendering::flux_patches(object) {
+            Some(what) if is_named => warnings.push(format!("{name}: {what}")),
+            Some(what) => return Err(FileError::new(&name, what)),
+            None => {}
+        }
     }
-    Ok((found, warning))
+    Ok(Content::Objects(objects, warnings))
 }
 
 pub fn text_of(path: &Path) -> Result<String, FileError> {

@@ -21,7 +21,7 @@ pub fn read_pod_file(
     cluster: &mut WorkloadCluster,
     observer: &dyn Observer,
 ) -> Result<Vec<Rc<Pod>>, InputError> {
-    let objects = files::read(&[file.to_owned()], &Default::default(), &|warning| observer.warn(&warning))?;
+    let objects = files::read(&[file.to_owned()], &Default::default(), &|warning| observer.warn(&warning))?.objects;
     let (schemas, mut pods, known_daemon_sets) = (Schemas::new(), Vec::new(), cluster.workload.daemon_sets.len());
     for object in objects.all() {
         let located = |what: &str| format!("{}: {}: {what}", object.file, object.title());

@@ -1,0 +1,95 @@
+//! Folders as people keep them.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::binary::command;
+use crate::support::objects::*;
+use crate::support::process::{self, Ran};
+
+/// Runs in a new folder that has these files.
+pub fn in_folder(arguments: &str, files: &[(&str, &str)]) -> Ran {
+    let root = tempfile::tempdir().unwrap();
+    for (path, text) in files {
+        fs::create_dir_all(root.path().join(path).parent().unwrap()).unwrap();
+        fs::write(root.path().join(path), text).unwrap();
+    }
+    process::run(command(arguments).current_dir(&root), b"")
+}
+
+fn web(instance_type: &str) -> String {
+    json!([deployment(&aws("web", "any")), aws("web", instance_type)]).to_string()
+}
+
+#[test]
+fn other_applications_files_are_counted_in_one_line() {
+    let namespace = |label: &str| {
+        format!("---\n{{apiVersion: v1, kind: Namespace, metadata: {{name: a, labels: {{a: {label}}}}}}}\n")
+    };
+    let ran = in_folder(
+        "plan --check -f .",
+        &[
+            ("clusters/web.yaml", &web("m5.large")),
+            (
+                "clusters/kustomization.yaml",
+                "{resources: [web.yaml], patches: [{target: {kind: Secret}, patch: '[]'}]}",
+            ),
+            ("autoscaler/Chart.yaml", "name: autoscaler"),
+            ("autoscaler/templates/role.yaml", "{{- if .Values.a }}\napiGroups: [cluster.x-k8s.io]"),
+            (
+                "wiki/kustomization.yaml",
+                "{namespace: wiki, resources: [., ../spaces.yaml], patches: [{target: {name: a}, path: p.yaml}]}",
+            ),
+            ("talos.yaml", "machine: {a: [}"),
+            ("ytt.yaml", "#@ def a():\nplain text\n"),
+            ("notes.yaml", "{apiVersion: v1, kind: ConfigMap, data: {a: b, a: c}}"),
+            ("database.yaml", "{kind: Cluster, metadata: {name: a}, spec: {}}"),
+            ("spaces.yaml", &(namespace("b") + &namespace("c"))),
+        ],
+    );
+    assert!(ran.code == 0 && ran.err.lines().count() == 1 && ran.err.contains("passed over 7 files"), "{ran:?}");
+}
+
+#[test]
+fn what_would_make_the_answer_wrong_is_named_all_at_once() {
+    let flux = "{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: shop},
+        spec: {path: ./base, patches: [{target: {kind: AWSMachineTemplate}, patch: '[]'}]}}";
+    let ran = in_folder(
+        "plan -f .",
+        &[
+            ("base/web.yaml", &web("m5.large")),
+            ("base/kustomization.yaml", "resources: [web.yaml]"),
+            ("by-file/kustomization.yaml", "patchesStrategicMerge: [p.txt]"),
+            ("by-file/p.txt", "kind: MachineDeployment"),
+            ("by-name/kustomization.yaml", "{resources: [../base], patches: [{target: {name: web}, patch: '[]'}]}"),
+            ("renaming/kustomization.yaml", "{resources: [../base], namePrefix: a}"),
+            ("chart/Chart.yaml", "name: c"),
+            ("chart/templates/a.yaml", "kind: MachinePool\nname: {{ .Values.a }}"),
+            ("chart/templates/b.yaml", "apiVersion: cluster.x-k8s.io/v1beta2\nname: {{ .Values.b }}"),
+            ("sync.yaml", flux),
+            ("torn.yaml", "kind: KubeadmConfigTemplate\nspec: {"),
+        ],
+    );
+    let advice = [
+        "kustomize ./renaming",
+        "kustomize ./by-file",
+        "kustomize ./by-name",
+        "helm template ./chart",
+        "--path ./base --kustomization-file ./sync.yaml",
+        "torn.yaml",
+    ];
+    assert!(ran.code == 2 && ran.err.lines().count() == advice.len(), "{}", ran.err);
+    ran.err.lines().zip(advice).for_each(|(line, words)| assert!(line.contains(words), "{words} is not in {line}"));
+}
+
+#[test]
+fn two_environments_of_one_name_fail_a_check_unless_each_is_named() {
+    let files = [("prod/web.yaml", &*web("m5.lrage")), ("staging/web.yaml", &web("m5.large"))];
+    let ran = in_folder("plan --check -f .", &files);
+    assert!(ran.code == 1 && ran.err.contains("in ./staging/web.yaml replaces the one in ./prod/web.yaml"), "{ran:?}");
+    assert_eq!(
+        ["plan -f .", "plan --check -f prod -f staging"].map(|arguments| in_folder(arguments, &files).code),
+        [0, 0]
+    );
+}
