@@ -7,6 +7,7 @@ use serde_json::json;
 use crate::binary::command;
 use crate::support::objects::*;
 use crate::support::process::{self, Ran};
+use crate::support::stories::but;
 
 /// Runs in a new folder that has these files.
 pub fn in_folder(arguments: &str, files: &[(&str, &str)]) -> Ran {
@@ -92,4 +93,25 @@ fn two_environments_of_one_name_fail_a_check_unless_each_is_named() {
         ["plan -f .", "plan --check -f prod -f staging"].map(|arguments| in_folder(arguments, &files).code),
         [0, 0]
     );
+}
+
+#[test]
+fn a_variable_is_refused_only_where_it_is_read() {
+    let class = fs::read_to_string(crate::support::repository("examples/topology/class.yaml")).unwrap();
+    let cluster = fs::read_to_string(crate::support::repository("examples/topology/cluster.yaml")).unwrap();
+    let fleet = |spec: &str, group: &str| {
+        let machine = template("AWSMachineTemplate", "v1beta2", "web", spec);
+        json!([but(deployment(&machine), group), machine]).to_string()
+    };
+    for (text, code, words) in [
+        (fleet("{instanceType: m5.large, sshKeyName: '${KEY}'}", "spec: {minReadySeconds: '${WAIT}'}"), 0, ""),
+        (fleet("{instanceType: '${TYPE:=m5.large}'}", "{}"), 2, "flux envsubst; GNU's"),
+        (fleet("{instanceType: m5.large, rootVolume: {size: '${DISK}'}}", "{}"), 2, "rootVolume.size holds ${DISK}"),
+        (fleet("{instanceType: m5.large}", "spec: {template: {spec: {version: '${VERSION}'}}}"), 2, "version holds"),
+        (fleet("{instanceType: m5.large}", &annotating("max: '${MAX}'").to_string()), 2, "max-size] holds"),
+        (format!("{class}\n---\n{}", cluster.replace("value: ", "value: x${TYPE}")), 2, "or from a variable"),
+    ] {
+        let ran = in_folder("plan --check -f .", &[("a.yaml", &text)]);
+        assert!(ran.code == code && ran.err.contains(words), "{words}: {ran:?}");
+    }
 }

@@ -12,6 +12,7 @@ use crate::cluster::{Access, ReadError};
 use crate::model::json::Json;
 use crate::model::resolve::{self, Crd};
 use crate::model::{CLUSTER_API, GroupKind, label};
+use crate::snapshot::files::FileError;
 use crate::snapshot::files::Object;
 use crate::snapshot::{InputError, Snapshot};
 
@@ -38,7 +39,8 @@ pub fn is_core(kind: &GroupKind) -> bool {
 
 impl Inventory {
     pub async fn gather(snapshot: Snapshot) -> Result<Self, InputError> {
-        snapshot.objects.all().filter(|object| is_core(&object.kind)).try_for_each(Object::check_filled_in)?;
+        let core = snapshot.objects.all().filter(|object| is_core(&object.kind));
+        FileError::unless_none(core.filter_map(|object| object.check_filled_in(&Default::default()).err()))?;
         let definitions = snapshot.objects.definitions();
         let mut inventory = Self { snapshot, definitions, unlistable: Vec::new(), idle_services: BTreeSet::new() };
         if !inventory.snapshot.is_live() {

@@ -179,6 +179,11 @@ impl Profile {
         Ok(())
     }
 
+    /// The dotted paths that its expressions read.
+    pub fn fields_read(&self, kind: &GroupKind) -> Vec<String> {
+        self.expressions().into_iter().flatten().flat_map(|(_, expression)| paths_read(expression, kind)).collect()
+    }
+
     fn overrides(&self, field: &str) -> bool {
         self.spec.overrides_status.iter().any(|overridden| <&str>::from(overridden) == field)
     }
@@ -280,13 +285,17 @@ fn scope(
     Ok(scope)
 }
 
-/// The fields of this object that the expression reads.
-fn origin(expression: &Expression, kind: &GroupKind, object: &Value) -> Provenance {
+fn paths_read(expression: &Expression, kind: &GroupKind) -> impl Iterator<Item = String> {
     let paths = expression.reads.iter().filter(|path| *path != "known").map(|path| match path.strip_prefix("spec") {
         Some(rest) => format!("{}{rest}", kind.spec_path()),
         None => path.trim_start_matches("object").trim_start_matches('.').to_owned(),
     });
-    let present: Vec<_> = paths.filter(|path| !path.is_empty() && object.has(path)).collect();
+    paths.filter(|path| !path.is_empty())
+}
+
+/// The fields of this object that the expression reads.
+fn origin(expression: &Expression, kind: &GroupKind, object: &Value) -> Provenance {
+    let present: Vec<_> = paths_read(expression, kind).filter(|path| object.has(path)).collect();
     if present.is_empty() { Provenance::named("the provider's default") } else { Provenance::fields(present) }
 }
 

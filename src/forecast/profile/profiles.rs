@@ -50,6 +50,10 @@ impl Profiles {
         own.chain(BUILT_IN_DEFAULTS.iter()).find(|set| set.name == name).cloned()
     }
 
+    pub fn fields_read(&self, kind: &GroupKind) -> Vec<String> {
+        self.0.iter().flat_map(|profile| profile.fields_read(kind)).collect()
+    }
+
     /// The record of an object, at the version it is written in.
     pub fn read(&self, kind: &GroupKind, object: &Value) -> Template {
         self.read_within(kind, object, &Budget::default())

@@ -82,6 +82,7 @@ pub fn expand(objects: &mut Objects, live: Option<&Objects>) -> Result<Vec<Probl
         live.and_then(|live| live.get(&object.kind, &object.key)).is_none_or(|current| !current.is_same_as(object))
     };
     let (mut added, mut removed, mut problems, mut taken) = (Vec::new(), Vec::new(), Vec::new(), BTreeSet::new());
+    let mut unfilled = Vec::new();
     let mut unused: BTreeSet<_> =
         objects.of(&core("ClusterClass")).filter(|class| is_changed(class)).map(|class| &class.key).collect();
 
@@ -97,7 +98,17 @@ pub fn expand(objects: &mut Objects, live: Option<&Objects>) -> Result<Vec<Probl
         if !is_due || !cluster.has("spec.topology") {
             continue;
         }
-        new.sources(&cluster).chain([object]).try_for_each(Object::check_filled_in)?;
+        // The templates are judged once they have been copied and patched.
+        let errors = new
+            .sources(&cluster)
+            .chain([object])
+            .filter(|it| it.kind.group() == CLUSTER_API)
+            .filter_map(|it| it.check_filled_in(&Default::default()).err());
+        let earlier = unfilled.len();
+        unfilled.extend(errors);
+        if unfilled.len() > earlier {
+            continue;
+        }
 
         let mut names = real.clone();
         for (kind, entry) in &entries {
@@ -126,6 +137,7 @@ pub fn expand(objects: &mut Objects, live: Option<&Objects>) -> Result<Vec<Probl
         let gone = real.into_iter().filter(|(entry, _)| live.is_some() && !entries.contains(entry));
         removed.extend(gone.map(|((kind, _), name)| (core(kind.name()), object.key.beside(name))));
     }
+    FileError::unless_none(unfilled)?;
     let mistakes = unused.into_iter().filter_map(|key| new.classes.get(key)?.mistake());
     problems.extend(
         mistakes

@@ -8,6 +8,7 @@ use super::object::Generated;
 use super::{FileError, Object, Objects, parallel};
 use crate::api::VersionReason;
 use crate::cluster::index::{Entry, Index, Record, WatchedKind};
+use crate::forecast::profile::Profiles;
 use crate::model::resolve::{ApiResource, ServedKinds};
 use crate::model::text::{clipped, joined, plain};
 use crate::model::{Code, Fact, Finding, GroupKind, Provenance, ReplicasSource, label};
@@ -16,31 +17,34 @@ use crate::model::{Code, Fact, Finding, GroupKind, Provenance, ReplicasSource, l
 pub type ReadVersions = BTreeMap<GroupKind, Arc<ApiResource>>;
 
 pub fn index(objects: &Objects, served: &ServedKinds, versions: &ReadVersions) -> Result<Index, FileError> {
-    let mut admission = None;
+    let (mut admission, mut errors, no_profiles) = (None, Vec::new(), Profiles::default());
     for object in objects.all().filter(|object| object.kind.group().starts_with("nodecast.")) {
-        object.check_filled_in()?;
-        admission
-            .get_or_insert_with(Admission::new)
-            .check(&object.value())
-            .map_err(|what| FileError::in_object(object, what))?;
+        let admit = |()| {
+            admission
+                .get_or_insert_with(Admission::new)
+                .check(&object.value())
+                .map_err(|what| FileError::in_object(object, what))
+        };
+        errors.extend(object.check_filled_in(&no_profiles).and_then(admit).err());
     }
 
     let mut index = Index::default();
     for watched in WatchedKind::essential() {
-        for object in objects.of(&watched.kind) {
-            object.check_filled_in()?;
-            check_name(object)?;
-        }
+        let own = objects.of(&watched.kind);
+        errors.extend(
+            own.filter_map(|object| object.check_filled_in(&no_profiles).and_then(|()| check_name(object)).err()),
+        );
         load(&mut index, watched, objects, served, versions);
     }
-    for key in index.groups() {
-        for reference in index.group(&key).into_iter().flat_map(|group| group.references()) {
-            objects
-                .get(&reference.kind, &key.object.beside(reference.name.clone()))
-                .map(Object::check_filled_in)
-                .transpose()?;
-        }
+    for watched in index.referenced_kinds().map(WatchedKind::template) {
+        let (needed, profiles) = (
+            objects.of(&watched.kind).filter(|object| index.needs(&watched, &object.key)),
+            index.profiles(&watched.kind),
+        );
+        errors.extend(needed.filter_map(|object| object.check_filled_in(&profiles).err()));
     }
+    FileError::unless_none(errors)?;
+
     for watched in index.referenced_kinds().map(WatchedKind::template).collect::<Vec<_>>() {
         load(&mut index, &watched, objects, served, versions);
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::{FileError, Object, Objects};
+use crate::forecast::profile::Profiles;
 use crate::model::json::Json;
 use crate::model::{GroupKind, ObjectKey, managed};
 use crate::snapshot::topology::Worker;
@@ -25,7 +26,7 @@ impl Overlay {
         let mut files = Objects::default();
         for object in given.all() {
             if object.kind.group().ends_with("cluster.x-k8s.io") {
-                object.check_filled_in()?;
+                object.check_filled_in(&Profiles::for_kind(&object.kind, std::iter::empty()))?;
             }
             let mut value = object.value();
             if object.is_namespace_assumed {

@@ -1,54 +1,119 @@
-//! Variables that `clusterctl generate` or `envsubst` should have filled in.
+//! Variables that `clusterctl generate` or `envsubst` should have filled in, in the fields that are read.
 
 use serde_json::Value;
 
 use super::{FileError, Object};
+use crate::api;
+use crate::forecast::profile::Profiles;
+use crate::model::CLUSTER_API;
+use crate::model::annotation::Key;
 use crate::model::json::Json;
 use crate::model::text::clipped;
 
-/// Where `${NAME}` is meant for a shell or an init system on the node.
-const FOR_THE_NODE: [&str; 8] =
-    ["annotations", "files", "kubeadmConfigSpec", "ignition", "patches", "variables", "nodeRegistration", "userData"];
+const OF_EVERY_KIND: [&str; 3] = ["metadata.name", "metadata.namespace", "status"];
+const OF_A_GROUP: [&str; 10] = [
+    "metadata.labels",
+    "spec.clusterName",
+    "spec.replicas",
+    "spec.failureDomains",
+    "spec.template.metadata.labels",
+    "spec.template.spec.version",
+    "spec.template.spec.failureDomain",
+    "spec.template.spec.infrastructureRef",
+    "spec.template.spec.bootstrap.configRef",
+    "spec.template.spec.taints",
+];
+const OF_A_CLUSTER: [&str; 7] = [
+    "metadata.labels",
+    "spec.paused",
+    "spec.topology.class",
+    "spec.topology.classRef",
+    "spec.topology.classNamespace",
+    "spec.topology.version",
+    "spec.topology.workers",
+];
+
+struct Placeholder {
+    path: String,
+    name: String,
+    has_default: bool,
+}
 
 impl Object {
-    /// An object that a server has stored is taken as it is.
-    pub fn check_filled_in(&self) -> Result<(), FileError> {
-        if !self.mentions("${") || self.generated.is_some() {
+    /// `profiles` are those of its Kind. An object that a server has stored is taken as it is.
+    pub fn check_filled_in(&self, profiles: &Profiles) -> Result<(), FileError> {
+        if !self.mentions("${") {
             return Ok(());
         }
         let value = self.value();
-        let is_bootstrap = ["bootstrap.", "controlplane."].iter().any(|prefix| self.kind.group().starts_with(prefix));
-        let root = if is_bootstrap { "metadata" } else { "" };
-        match find(value.at(root)).filter(|_| !value.has("metadata.uid")) {
-            None => Ok(()),
-            Some((path, variable)) => {
-                let path = format!("{root}{path}");
-                let what = format!("{} holds {variable}, which was not filled in", path.trim_start_matches('.'));
-                Err(FileError::in_object(
-                    self,
-                    format_args!("{what}. Render the file first, with clusterctl generate or envsubst"),
-                ))
-            }
-        }
+        let in_field = |path: &String| Some(find(value.at(path))?.below(path));
+        let is_the_autoscalers = |(key, _): &(&String, &Value)| key.parse::<Key>().is_ok();
+        let mut annotations = value.entries("metadata.annotations").filter(is_the_autoscalers);
+        let found = self.read_fields(profiles).iter().find_map(in_field);
+        let found = found.or_else(|| {
+            annotations.find_map(|(key, text)| Some(find(text)?.below(&format!("metadata.annotations[{key}]"))))
+        });
+        let Some(Placeholder { path, name, has_default }) = found.filter(|_| !value.has("metadata.uid")) else {
+            return Ok(());
+        };
+
+        let source = if self.generated.is_some() {
+            " It comes from the ClusterClass's template or from a variable."
+        } else {
+            ""
+        };
+        let tools = match has_default {
+            true => "clusterctl generate yaml or flux envsubst; GNU's envsubst leaves a variable with a default alone",
+            false => "clusterctl generate yaml, flux envsubst or envsubst",
+        };
+        Err(FileError::in_object(
+            self,
+            format_args!(
+                "{path} holds ${{{name}}}, which was not filled in.{source} Render the file first, with {tools}"
+            ),
+        ))
+    }
+
+    fn read_fields(&self, profiles: &Profiles) -> Vec<String> {
+        let (own, of_profiles): (&[&str], _) = match (self.kind.group(), self.kind.kind()) {
+            (api::GROUP, _) => (&["spec"], Vec::new()),
+            (CLUSTER_API, "Cluster") => (&OF_A_CLUSTER, Vec::new()),
+            (CLUSTER_API, "ClusterClass") => (&["spec.workers"], Vec::new()),
+            (CLUSTER_API, _) => (&OF_A_GROUP, Vec::new()),
+            // There, a variable may be meant for a shell on the node, and the kubelet's parsers allow for that.
+            (group, _) if group.starts_with("bootstrap.") => (&[], Vec::new()),
+            _ => (&[], profiles.fields_read(&self.kind)),
+        };
+        OF_EVERY_KIND.iter().chain(own).map(|path| (*path).to_owned()).chain(of_profiles).collect()
     }
 }
 
-/// The first variable and its path. Text of several lines is a script.
-fn find(value: &Value) -> Option<(String, String)> {
+impl Placeholder {
+    fn below(self, step: &str) -> Self {
+        Self { path: format!("{step}{}", self.path), ..self }
+    }
+}
+
+/// Text of several lines is a script. A topology's variable is judged in the field that it ends up in.
+fn find(value: &Value) -> Option<Placeholder> {
     match value {
         Value::String(text) if !text.contains('\n') => {
-            let from_dollar = &text[text.find("${")?..];
-            let name = from_dollar[2..].split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()?;
-            (!name.is_empty()).then(|| (String::new(), format!("${{{}}}", clipped(name, 80))))
+            let inner = text.split_once("${")?.1;
+            let (name, rest) =
+                inner.split_at(inner.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(inner.len()));
+            (!name.is_empty()).then(|| Placeholder {
+                path: String::new(),
+                name: clipped(name, 80),
+                has_default: rest.starts_with([':', '=', '-']),
+            })
         }
-        Value::Array(items) => items
-            .iter()
-            .enumerate()
-            .find_map(|(at, item)| find(item).map(|(path, name)| (format!("[{at}]{path}"), name))),
-        Value::Object(fields) => fields
-            .iter()
-            .filter(|(field, _)| !FOR_THE_NODE.contains(&field.as_str()) && !field.ends_with("Commands"))
-            .find_map(|(field, inner)| find(inner).map(|(path, name)| (format!(".{field}{path}"), name))),
+        Value::Array(items) => {
+            items.iter().enumerate().find_map(|(at, item)| Some(find(item)?.below(&format!("[{at}]"))))
+        }
+        Value::Object(fields) => {
+            let mut read = fields.iter().filter(|(field, _)| !["annotations", "variables"].contains(&field.as_str()));
+            read.find_map(|(field, inner)| Some(find(inner)?.below(&format!(".{field}"))))
+        }
         _ => None,
     }
 }

@@ -31,6 +31,10 @@ fn of_field<'a>(schema: &'a Value, name: &str) -> &'a Value {
 
 /// The error starts with the path below `path`. It never quotes the value, which may be a credential.
 pub fn check(value: &Value, schema: &Value, path: &str, budget: &Budget) -> Result<(), String> {
+    // What it will be is not known. If a forecast comes to read it, it is refused there.
+    if value.as_str().is_some_and(|text| text.contains("${") && !text.contains('\n')) {
+        return Ok(());
+    }
     let mistake = mistake(value, schema, budget);
     // Under `not`, running out would pass for a match.
     let listed = schema.list("enum").len() + schema.list("required").len();
