@@ -4,6 +4,7 @@
 
 mod class;
 mod expand;
+mod formats;
 mod patches;
 mod schema;
 mod variables;

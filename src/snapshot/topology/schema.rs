@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::formats;
 use crate::model::json::Json;
 use crate::model::limits::{Budget, Cost, Exceeded};
 use crate::model::text::{clipped, joined};
@@ -81,6 +82,8 @@ fn mistake(value: &Value, schema: &Value, budget: &Budget) -> Option<String> {
         schema.list("required").iter().find(|name| value.is_object() && value[name.text("")].is_null())
     {
         Some(format!("lacks the required property {name}"))
+    } else if value.as_str().is_some_and(|text| !formats::allows(schema.text("format"), text)) {
+        Some(format!("does not have the format {}", schema.text("format")))
     } else if let Some(what) = against_pattern(value, schema, budget) {
         Some(what)
     } else if passing("allOf") < schema.list("allOf").len()
