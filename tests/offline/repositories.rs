@@ -115,3 +115,15 @@ fn a_variable_is_refused_only_where_it_is_read() {
         assert!(ran.code == code && ran.err.contains(words), "{words}: {ran:?}");
     }
 }
+
+#[test]
+fn a_wrong_type_is_named_with_the_right_one() {
+    for (spec, words) in [
+        ("memoryMiB: 8Gi", "memoryMiB is a string, and must be a number"),
+        ("pciDevices: 1", "pciDevices is a number, and must be a list"),
+    ] {
+        let machine = template("VSphereMachineTemplate", "v1beta2", "a", spec);
+        let ran = in_folder("plan --check -f .", &[("a.json", &json!([deployment(&machine), machine]).to_string())]);
+        assert!(ran.code == 1 && ran.out.contains(words), "{ran:?}");
+    }
+}

@@ -84,7 +84,6 @@ impl Expression {
 fn describe(error: ExecutionError) -> String {
     match error {
         ExecutionError::NoSuchKey(key) => format!("the object has no field {}", quoted(&clipped(&key, 60))),
-        ExecutionError::NoSuchOverload(overload) => overload.to_string(),
         ExecutionError::UnexpectedType { got, want } => format!("it found {got} where it needs {want}"),
         ExecutionError::UnsupportedBinaryOperator(operator, left, right) => {
             format!("it cannot {operator} {} and {}", left.type_of(), right.type_of())

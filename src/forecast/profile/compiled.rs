@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Defaults;
 use crate::api::{ProfileSpec, Quantity};
@@ -132,9 +132,12 @@ impl Profile {
         scope.set("known", &is_known.into());
         for (field, expression) in expressions {
             let from = origin(expression, kind, object);
-            let value = expression
-                .evaluate_within(&scope, budget)
-                .map_err(|why| failed(format!("spec.node.{field} fails on {from}: {why}")))?;
+            let value = expression.evaluate_within(&scope, budget).map_err(|why| {
+                match wrong_type(expression, kind, object) {
+                    Some(what) => Problem::new(Reason::ProfileFailed, what, "Correct that field"),
+                    None => failed(format!("spec.node.{field} fails on {from}: {why}")),
+                }
+            })?;
             if !value.is_null() && value != "" {
                 values.push((*field, value, from));
             }
@@ -283,6 +286,35 @@ fn scope(
         scope.set(name, &visible().map(|(field, value)| (field.clone(), value.clone())).collect());
     }
     Ok(scope)
+}
+
+/// The field with which the expression would work, if that had another type.
+fn wrong_type(expression: &Expression, kind: &GroupKind, object: &Value) -> Option<String> {
+    let budget = Budget::default();
+    let works_with = |path: &str, value: &Value| {
+        budget.hold(object).ok()?;
+        let mut changed = object.clone();
+        *changed.pointer_mut(&format!("/{}", path.replace('.', "/")))? = value.clone();
+        let scope =
+            Bindings::new([("spec", changed.at(kind.spec_path())), ("object", &changed), ("known", &true.into())]);
+        expression.evaluate_within(&scope, &budget).ok()
+    };
+    let samples = [json!(1), json!("1"), json!(true), json!([]), json!({})];
+    paths_read(expression, kind).filter(|path| object.has(path)).find_map(|path| {
+        let found = type_name(object.at(&path));
+        let needed = samples.iter().find(|sample| type_name(sample) != found && works_with(&path, sample).is_some())?;
+        Some(format!("{path} is {found}, and must be {}", type_name(needed)))
+    })
+}
+
+fn type_name(value: &Value) -> &'static str {
+    match value {
+        Value::Number(_) => "a number",
+        Value::String(_) => "a string",
+        Value::Bool(_) => "true or false",
+        Value::Array(_) => "a list",
+        Value::Object(_) | Value::Null => "a map",
+    }
 }
 
 fn paths_read(expression: &Expression, kind: &GroupKind) -> impl Iterator<Item = String> {
