@@ -7,6 +7,7 @@ use super::output::{self, BAD, GOOD, HEADING, WARY, cell, styled};
 use super::{Error, Passed};
 use crate::cluster::client::Connection;
 use crate::commands::plan::{FailOn, Heading, Plan, PlanOptions, PlannedGroup, Selection, Tally};
+use crate::model::Reason;
 use crate::model::annotation::{self, Change};
 use crate::model::text::{first_few, plain};
 use crate::sizing::{Assessment, Condition, Inputs, Scale};
@@ -37,6 +38,9 @@ pub async fn run(connection: &Connection, args: &PlanArgs, out: &mut impl Write)
     }
     match plan.selection() {
         Selection::Some => {}
+        Selection::OnlyClasses => {
+            output::note("The files have no node group, so only their ClusterClasses were checked.")
+        }
         Selection::NoGroupMatches => {
             output::note(&format!("No node group {place} matches the given --cluster or --selector."))
         }
@@ -85,7 +89,11 @@ fn row(inputs: &Inputs, assessment: &Assessment) -> Vec<String> {
         cell(summary.min.as_ref()),
         cell(summary.max.as_ref()),
         cell(inputs.group.replicas.map(|replicas| replicas.to_string())),
-        if assessment.ready.holds() { styled(GOOD, "True") } else { styled(BAD, "False") },
+        match assessment.ready.reason {
+            Reason::Ready => styled(GOOD, "True"),
+            Reason::ExternalPatch => styled(WARY, "Unknown"),
+            _ => styled(BAD, "False"),
+        },
         reason(&assessment.ready),
         if assessment.pending.is_some() { "Pending".into() } else { reason(&assessment.applied) },
         reason(&assessment.autoscalable),

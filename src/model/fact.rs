@@ -33,6 +33,8 @@ pub enum Fact {
     MinReplicas(i64),
     MaxReplicas(i64),
     IgnoresBootstrapData,
+    /// Of a template that a topology would make: an extension may change any field.
+    PatchedInCluster,
     /// What comes before a failure domain's name in the zone label. Without it, the zone is not known.
     ZonePrefix(String),
     /// For a pool that has failure domains of its own: the one, if it can use no other.

@@ -26,7 +26,7 @@ pub enum Reason {
     NothingAllocatable,
     ImplausibleSize,
     ReferencesUnresolved,
-
+    ExternalPatch,
     UpToDate,
     NoPolicy,
     ObserveOnly,

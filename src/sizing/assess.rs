@@ -83,6 +83,8 @@ pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assess
         findings.extend(hazards::findings(inputs, min, &decision.preview));
     }
     findings.extend(stall::finding(inputs, now));
+    // Whether they would be withheld is not known before the patch has run.
+    findings.retain(|finding| finding.code != Code::BoundsWithheld || capacity.verdict.reason != Reason::ExternalPatch);
     findings.retain(|finding| !policy.hides(finding.code));
     if history.is_overlapped {
         findings.push(overlap());
@@ -91,8 +93,18 @@ pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assess
     findings.dedup();
 
     let resolved = Condition::of(templates.err().as_ref(), Reason::Resolved, "Every reference was found and read.");
+    let needs_no_size = group.has_managed_replicas && bounds.is_none();
+    let size = if needs_no_size && capacity.is_unsized() {
+        Condition::of(None, Reason::Ready, "")
+    } else {
+        capacity.verdict.clone()
+    };
+    let mut ready = Condition::readiness([&resolved, &size], decision.write_problem.as_ref(), &findings);
+    if ready.holds() && !capacity.verdict.holds() {
+        ready.message = "Something else scales the group, so it needs no size.".into();
+    }
     Assessment {
-        ready: Condition::readiness([&resolved, &capacity.verdict], decision.write_problem.as_ref(), &findings),
+        ready,
         autoscalable: autoscalable::verdict(inputs, &policy, &after),
         resolved,
         applied: decision.applied,

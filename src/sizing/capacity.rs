@@ -8,7 +8,7 @@ use crate::api::{LearnedNode, NodeForecast};
 use crate::forecast::policy::EffectivePolicy;
 use crate::forecast::{self, Publishing, Sources};
 use crate::model::annotation::{Annotations, Key};
-use crate::model::{Code, ConditionStatus, Facts, Finding, NodeGroupKind, Problem, Reason};
+use crate::model::{Code, ConditionStatus, Fact, Facts, Finding, NodeGroupKind, Problem, Reason};
 
 pub struct Capacity {
     pub node: Option<NodeForecast>,
@@ -24,6 +24,10 @@ pub struct Capacity {
 }
 
 impl Capacity {
+    pub fn is_unsized(&self) -> bool {
+        matches!(self.verdict.reason, Reason::NoCapacitySource | Reason::UnknownInstanceType)
+    }
+
     pub fn of(
         inputs: &Inputs,
         templates: Option<&Templates<'_>>,
@@ -101,6 +105,12 @@ impl Capacity {
                     Reason::Annotated,
                     "Someone's own annotations give the cpu or memory that no source does.",
                 )
+            }
+            Some(_) if templates.infrastructure.template.facts().any(|fact| *fact == Fact::PatchedInCluster) => {
+                let what = "The files give no size, and the class has an external patch, which runs only in a cluster and may fill it in";
+                let problem = Problem::new(Reason::ExternalPatch, what, "Check the group once Cluster API has made it");
+                let verdict = Condition { status: ConditionStatus::Unknown, ..Condition::against(&problem) };
+                return Self { verdict, ..unknown(Some(forecast.node), &problem) };
             }
             Some(gap) => return unknown(Some(forecast.node), gap),
         };

@@ -127,3 +127,23 @@ fn a_wrong_type_is_named_with_the_right_one() {
         assert!(ran.code == 1 && ran.out.contains(words), "{ran:?}");
     }
 }
+
+#[test]
+fn what_needs_no_size_or_gets_it_later_passes() {
+    let mut topology = crate::support::documents(&crate::support::repository("examples/topology"));
+    let alone = json!(topology[..topology.len() - 1]);
+    topology[0]["spec"]["patches"] = json!([{"name": "sizes", "external": {"generatePatchesExtension": "sizes"}}]);
+    topology[1]["spec"]["template"]["spec"]["instanceType"] = "filled-in-later".into();
+    topology.push(policy("all", "bounds: {max: 5}"));
+    let pool = template("KarpenterMachinePool", "v1alpha1", "flex", "{}");
+    let scaled = |annotations| json!([with(group("MachinePool", "flex", &pool), annotating(annotations)), pool]);
+    for (objects, code, words) in [
+        (alone, 0, "only their ClusterClasses"),
+        (json!(topology), 0, "ExternalPatch"),
+        (scaled("cluster.x-k8s.io/replicas-managed-by: karpenter"), 0, "1 Ready"),
+        (scaled("{}"), 1, "NoCapacitySource"),
+    ] {
+        let ran = in_folder("plan --check -f .", &[("a.json", &objects.to_string())]);
+        assert!(ran.code == code && format!("{}{}", ran.out, ran.err).contains(words), "{words}: {ran:?}");
+    }
+}

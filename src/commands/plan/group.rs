@@ -108,7 +108,7 @@ impl PlannedGroup {
         let mut remarks = Vec::new();
         if !ready.holds() && findings.iter().all(|finding| finding.message != ready.message) {
             remarks.push(Remark {
-                severity: Severity::Error,
+                severity: if ready.reason == Reason::ExternalPatch { Severity::Info } else { Severity::Error },
                 name: ready.reason.into(),
                 message: ready.message.clone(),
             });

@@ -14,7 +14,7 @@ pub use self::tally::{FailOn, Heading, Tally};
 use super::preflight::half_migrated;
 use crate::api::LabelRequirement;
 use crate::forecast::policy::{self, Policy};
-use crate::model::{GroupKey, Problem, Reason};
+use crate::model::{CLUSTER_API, GroupKey, GroupKind, Problem, Reason};
 use crate::sizing::Inputs;
 use crate::snapshot::Snapshot;
 
@@ -39,6 +39,7 @@ pub struct Plan {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Selection {
     NoGroupExists,
+    OnlyClasses,
     NoGroupMatches,
     Some,
 }
@@ -80,8 +81,16 @@ impl Plan {
         match (self.chosen().next(), self.snapshot.groups().next()) {
             (Some(_), _) => Selection::Some,
             (None, Some(_)) => Selection::NoGroupMatches,
+            (None, None) if self.has_classes() => Selection::OnlyClasses,
             (None, None) => Selection::NoGroupExists,
         }
+    }
+
+    fn has_classes(&self) -> bool {
+        self.snapshot
+            .objects
+            .of(&GroupKind::new(CLUSTER_API, "ClusterClass"))
+            .any(|class| self.snapshot.covers(&class.key.namespace))
     }
 
     /// Those to list. They are counted on the way, so this is to be run through once, before `tally` and `passes`.
@@ -100,7 +109,8 @@ impl Plan {
     }
 
     pub fn passes(&self) -> bool {
-        let is_unusable = self.selection() != Selection::Some || !self.problems.is_empty();
+        let is_unusable = matches!(self.selection(), Selection::NoGroupExists | Selection::NoGroupMatches)
+            || !self.problems.is_empty();
         !self.options.fail_on.iter().any(|test| is_unusable || self.tally().fails(*test))
     }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use clap::ValueEnum;
 
 use crate::api::Severity;
-use crate::model::ConditionType;
+use crate::model::{ConditionType, Reason};
 use crate::sizing::Assessment;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
@@ -60,7 +60,11 @@ impl Tally {
         for problem in problems(assessment) {
             self.problems.entry(problem).or_default().push(name.to_owned());
         }
-        for (condition, _) in assessment.conditions().into_iter().filter(|(_, condition)| !condition.holds()) {
+        // What only a cluster can tell fails no check.
+        let is_judged = assessment.capacity.reason != Reason::ExternalPatch;
+        for (condition, _) in
+            assessment.conditions().into_iter().filter(|(_, condition)| is_judged && !condition.holds())
+        {
             self.failed.insert(match condition {
                 ConditionType::ReferencesResolved => FailOn::ReferencesResolved,
                 ConditionType::CapacityKnown => FailOn::CapacityKnown,
@@ -69,7 +73,9 @@ impl Tally {
                 ConditionType::Ready => FailOn::Ready,
             });
         }
-        if !assessment.ready.holds() {
+        let has_error = assessment.findings.iter().any(|finding| finding.code.severity() == Severity::Error);
+        if has_error || is_judged && !assessment.ready.holds() {
+            self.failed.insert(FailOn::Ready);
             self.add_severity(Severity::Error);
         }
         for finding in &assessment.findings {

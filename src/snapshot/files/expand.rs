@@ -131,7 +131,8 @@ pub fn expand(objects: &mut Objects, live: Option<&Objects>) -> Result<Vec<Probl
                     .any(|(kind, entry)| kind == key.0 && entry["name"] == key.1 && entry.has("replicas"));
                 overlay::onto_real_group(&mut worker, was, real_group.value(), is_pinned);
             }
-            added.extend(objects_of(worker, problem.as_ref(), object));
+            let has_external_patch = new.class_of(&cluster).is_some_and(Class::has_external_patch);
+            added.extend(objects_of(worker, problem.as_ref(), object, has_external_patch));
         }
         problems.extend(problem.filter(|problem| entries.is_empty() && problem.reason != Reason::ClassNotFound));
         let gone = real.into_iter().filter(|(entry, _)| live.is_some() && !entries.contains(entry));
@@ -180,16 +181,18 @@ fn free_name(
     format!("{start}-{}", &json::digest(&format!("{cluster}/{entry}"))[..5])
 }
 
-fn objects_of(worker: Worker, problem: Option<&Problem>, cluster: &Object) -> Vec<Object> {
+fn objects_of(worker: Worker, problem: Option<&Problem>, cluster: &Object, has_external_patch: bool) -> Vec<Object> {
     let missing = worker.missing.map(|TemplateRef { kind, key, .. }| {
         let what = format!("The class's template {} {key} is not in the input", kind.kind());
         Problem::new(Reason::TemplateNotFound, what, "Pass its file too, or correct the class's reference")
     });
     let group = (worker.group, Generated { problem: problem.cloned().or(missing), ..Generated::default() });
-    let copies = worker
-        .copies
-        .into_iter()
-        .map(|copy| (copy.object, Generated { problem: None, caveats: worker.caveats.clone(), edits: copy.edits }));
+    let copies = worker.copies.into_iter().map(|copy| {
+        (
+            copy.object,
+            Generated { problem: None, caveats: worker.caveats.clone(), edits: copy.edits, has_external_patch },
+        )
+    });
     let object = |(value, generated): (Value, Generated)| {
         let mut object = Object::of(value)?;
         (object.file, object.generated) = (cluster.file.clone(), Some(generated.into()));

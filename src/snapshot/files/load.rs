@@ -100,7 +100,7 @@ fn load(index: &mut Index, watched: &WatchedKind, objects: &Objects, served: &Se
     index.load(watched, profiles, written_as.collect(), entries);
 }
 
-fn add_expansion(record: &mut Record, Generated { problem, caveats, edits }: &Generated) {
+fn add_expansion(record: &mut Record, Generated { problem, caveats, edits, has_external_patch }: &Generated) {
     match record {
         Record::Group(group) if problem.is_some() => Arc::make_mut(group).defect = problem.clone().map(Box::new),
         Record::Template(template) => {
@@ -114,6 +114,9 @@ fn add_expansion(record: &mut Record, Generated { problem, caveats, edits }: &Ge
             if let Some(defect) = template.defect.as_mut().filter(|_| !edits.is_empty()) {
                 let causes = joined(edits.iter().map(|edit| &edit.by).collect::<BTreeSet<_>>(), "; ");
                 defect.message = format!("{} It was made with {}.", defect.message, plain(&clipped(&causes, 300)));
+            }
+            if *has_external_patch {
+                template.derived.push(Fact::PatchedInCluster, &Provenance::default());
             }
             for caveat in caveats {
                 let remedy = "Check the group once Cluster API has made it";

@@ -47,6 +47,7 @@ pub struct Generated {
     pub problem: Option<Problem>,
     pub caveats: Vec<String>,
     pub edits: Vec<Edit>,
+    pub has_external_patch: bool,
 }
 
 #[derive(Clone, Default)]

@@ -88,6 +88,10 @@ impl Class {
         self.patches.as_ref().err().map(|what| format!("ClusterClass {}: {what}", self.key))
     }
 
+    pub fn has_external_patch(&self) -> bool {
+        self.patches.iter().flatten().any(|patch| patch.is_external)
+    }
+
     pub fn references(&self) -> Vec<TemplateRef> {
         self.holders().into_iter().flat_map(|holder| self.templates(holder)).collect()
     }
