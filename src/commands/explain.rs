@@ -1,11 +1,12 @@
 //! `nodecast explain`: one group, with the source of each value and the remedy for each problem.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::scene::Scene;
 use super::why::Why;
 use crate::model::annotation::Annotations;
-use crate::model::text::joined;
+use crate::model::text::{first_few, joined};
 use crate::model::{Annotation, GroupKind, NodeGroupKind};
 use crate::sizing::{Assessment, Inputs};
 use crate::snapshot::workload::{WorkloadCluster, read_pod_file};
@@ -73,10 +74,21 @@ fn find(snapshot: &Snapshot, kind: NodeGroupKind, name: &str) -> Result<Inputs, 
         )));
     }
     found.pop().ok_or_else(|| {
-        InputError::Unusable(format!(
-            "no node group {} {name} was found {}. nodecast plan lists them",
-            kind.name(),
-            snapshot.place()
-        ))
+        let advice = match near_names(snapshot, name) {
+            near if near.is_empty() => "nodecast plan lists them".to_owned(),
+            near => format!("These are near: {}", first_few(&near)),
+        };
+        InputError::Unusable(format!("no node group {} {name} was found {}. {advice}", kind.name(), snapshot.place()))
     })
+}
+
+/// Those with a slip in them, and those that a topology generates from this entry. The nearest come first.
+fn near_names(snapshot: &Snapshot, name: &str) -> Vec<String> {
+    let keys = snapshot.index.groups().filter(|key| snapshot.covers(&key.object.namespace));
+    let measured = keys.map(|key| (strsim::osa_distance(name, &key.object.name), key));
+    let near = measured.filter(|(distance, key)| {
+        *distance <= 2 || key.object.name.contains(name) || name.starts_with(&*key.object.name)
+    });
+    let near: BTreeSet<_> = near.map(|(distance, key)| (distance, key.short())).collect();
+    near.into_iter().map(|(_, name)| name).collect()
 }

@@ -147,3 +147,15 @@ fn what_needs_no_size_or_gets_it_later_passes() {
         assert!(ran.code == code && format!("{}{}", ran.out, ran.err).contains(words), "{words}: {ran:?}");
     }
 }
+
+#[test]
+fn a_wrong_name_or_release_is_answered_with_what_was_meant() {
+    for (arguments, words) in [
+        ("explain md/batch -f examples/topology", "These are near: md/shop-batch"),
+        ("explain mp/wbe -f examples/fleet", "These are near: md/web"),
+        ("preflight --target v1.35 -f examples/fleet", "release of Cluster API is unknown"),
+    ] {
+        let ran = crate::binary::nodecast(arguments, "");
+        assert!(ran.code == 2 && ran.err.contains(words), "{ran:?}");
+    }
+}

@@ -1,4 +1,4 @@
-//! What is known about the releases of Cluster API .
+//! What is known about the releases of Cluster API.
 
 use std::fmt;
 use std::str::FromStr;
@@ -9,6 +9,8 @@ use crate::autoscaler::version_of_image;
 
 /// Cluster API's newest known patch, by minor.
 const NEWEST_PATCHES: [(u64, u64); 5] = [(10, 10), (11, 12), (12, 11), (13, 8), (14, 4)];
+/// Cluster API is years from this one.
+const FIRST_KUBERNETES_LIKE_MINOR: u64 = 20;
 pub const MAX_MINORS_AT_ONCE: u64 = 3;
 
 pub const EVERY_RELEASE: ReleaseRange = ReleaseRange { first: None, fixed: None };
@@ -53,6 +55,11 @@ impl FromStr for Release {
         let minor = text.strip_prefix("1.").and_then(|minor| minor.parse::<u64>().ok());
         let newest = |minor| NEWEST_PATCHES.iter().find(|(known, _)| *known == minor).map_or(0, |(_, patch)| *patch);
         let version = minor.map(|minor| Version::new(1, minor, newest(minor))).or_else(|| Version::parse(text).ok());
+        if version.as_ref().is_some_and(|version| version.minor >= FIRST_KUBERNETES_LIKE_MINOR) {
+            return Err(
+                "that release of Cluster API is unknown, and looks like a version of Kubernetes. Write one such as v1.13",
+            );
+        }
         version
             .filter(|version| version.major == 1)
             .map(Self)
