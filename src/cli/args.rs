@@ -129,6 +129,9 @@ pub struct FleetArgs {
 pub struct PlanArgs {
     #[command(flatten)]
     pub fleet: FleetArgs,
+    /// Compare the files with these, such as a checkout of a pull request's base; repeatable
+    #[arg(long, value_name = "PATH", requires = "files", conflicts_with = "live")]
+    pub base: Vec<PathBuf>,
     /// json and yaml give a List of NodeGroupSizing
     #[arg(short, long, value_enum, default_value_t = Format::Table)]
     pub output: Format,

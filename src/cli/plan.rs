@@ -6,12 +6,12 @@ use super::args::{Format, PlanArgs};
 use super::output::{self, BAD, GOOD, HEADING, WARY, cell, styled};
 use super::{Error, Passed};
 use crate::cluster::client::Connection;
-use crate::commands::plan::{FailOn, Heading, Plan, PlanOptions, PlannedGroup, Selection, Tally};
+use crate::commands::plan::{DeletedGroup, FailOn, Heading, Plan, PlanOptions, PlannedGroup, Selection, Tally};
 use crate::model::Reason;
 use crate::model::annotation::{self, Change};
 use crate::model::text::{first_few, plain};
 use crate::sizing::{Assessment, Condition, Inputs, Scale};
-use crate::snapshot::Snapshot;
+use crate::snapshot::{Request, Snapshot};
 
 pub async fn run(connection: &Connection, args: &PlanArgs, out: &mut impl Write) -> Result<Passed, Error> {
     let options = PlanOptions {
@@ -20,7 +20,8 @@ pub async fn run(connection: &Connection, args: &PlanArgs, out: &mut impl Write)
         only_problems: args.problems,
         fail_on: args.fail_on.iter().copied().chain(args.check.then_some(FailOn::Ready)).collect(),
     };
-    let plan = Plan::new(Snapshot::read(&args.fleet.request(connection), output::observer()).await?, options);
+    let request = Request { base: args.base.clone(), ..args.fleet.request(connection) };
+    let plan = Plan::new(Snapshot::read(&request, output::observer()).await?, options);
     let place = plan.snapshot.place();
     if !output::structured(out, args.output, &plan)? && plan.selection() == Selection::Some {
         write_table(&plan, args.output, out)?;
@@ -30,7 +31,7 @@ pub async fn run(connection: &Connection, args: &PlanArgs, out: &mut impl Write)
             output::note(&format!("warning: {} selects no node group {place}.{hint}", policy.title));
         }
     }
-    for key in &plan.deleted {
+    for DeletedGroup { key, .. } in &plan.deleted {
         output::note(&format!("warning: {key} would be deleted, with its Machines."));
     }
     for problem in &plan.problems {
@@ -62,8 +63,9 @@ fn write_table(plan: &Plan, format: Format, out: &mut impl Write) -> io::Result<
         rows.push(row(&planned.inputs, &planned.assessment).drain(first..end).collect());
         write_details(&planned, &plan.options, &mut details)?;
     }
-    for key in &plan.deleted {
+    for DeletedGroup { key, finding } in &plan.deleted {
         writeln!(details, "\n{}", styled(BAD, &format!("{key} (deleted)")))?;
+        finding.iter().try_for_each(|it| writeln!(details, "  {:?}: {}", it.code, plain(&it.message)))?;
     }
     if plan.tally().groups == 0 && plan.deleted.is_empty() {
         return writeln!(out, "The files change no node group.");

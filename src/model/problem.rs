@@ -96,13 +96,14 @@ pub enum Code {
     ReplicasInGit,
     StartupTaintInSpec,
     DraCannotWake,
-
+    CapabilityLost,
     LabelSkipped,
     ForecastIncomplete,
     CachedNodeShape,
     DiskAssumed,
     AcceleratorLabelMissing,
     StartsAtOne,
+    MachinesReplaced,
 }
 
 impl Code {
@@ -128,7 +129,8 @@ impl Code {
             | Self::CachedNodeShape
             | Self::DiskAssumed
             | Self::AcceleratorLabelMissing
-            | Self::StartsAtOne => Severity::Info,
+            | Self::StartsAtOne
+            | Self::MachinesReplaced => Severity::Info,
             _ if self.failure().is_some() => Severity::Error,
             _ => Severity::Warning,
         }

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use globset::GlobSet;
 use k8s_openapi::jiff::Timestamp;
 
 use super::files::{self, Manifests, Object, Objects, Overlay, ReadVersions};
@@ -27,7 +26,10 @@ impl Snapshot {
     pub async fn read_groups(request: &Request, observer: Rc<dyn Observer>) -> Result<Self, InputError> {
         let mut snapshot = Self::open(request, observer).await?;
         match &mut snapshot.reader {
-            None => snapshot.index_objects(&ReadVersions::new())?,
+            None => {
+                snapshot.index_objects(&ReadVersions::new())?;
+                snapshot.before = snapshot.read_base(request)?;
+            }
             Some(_) if request.is_overlay => snapshot.lay_over_cluster(request).await?,
             Some(reader) => snapshot.index = live::index(reader, &snapshot.namespace, &*snapshot.observer).await?,
         }
@@ -36,10 +38,8 @@ impl Snapshot {
 
     /// The files are read and the cluster is reached, but the index is empty.
     pub async fn open(request: &Request, observer: Rc<dyn Observer>) -> Result<Self, InputError> {
-        let excluded =
-            GlobSet::new(&request.exclude).map_err(|why| InputError::Unusable(format!("--exclude: {why}")))?;
         let Manifests { objects, has_hidden_objects } =
-            files::read(&request.files, &excluded, &|warning| observer.warn(&warning))?;
+            files::read(&request.files, &request.excluded()?, &|warning| observer.warn(&warning))?;
         let needs_cluster = request.files.is_empty() || request.is_overlay;
         let reader = if needs_cluster { Some(Reader::of_management(&request.connection).await?) } else { None };
         let namespace = match &reader {
@@ -78,6 +78,31 @@ impl Snapshot {
         Ok(())
     }
 
+    /// A base that is broken counts as empty, or the change that mends it could never pass.
+    fn read_base(&self, request: &Request) -> Result<Option<Before>, InputError> {
+        if request.base.is_empty() {
+            return Ok(None);
+        }
+        if let Some(absent) = request.base.iter().find(|path| *path != "-" && !path.exists()) {
+            return Err(InputError::Unusable(format!(
+                "--base {} does not exist. Pass an empty folder if all is new",
+                absent.display()
+            )));
+        }
+        let before =
+            files::read(&request.base, &request.excluded()?, &drop).and_then(|Manifests { mut objects, .. }| {
+                let problems = files::expand(&mut objects, None)?;
+                let index =
+                    files::index(&objects, &ServedKinds::of(objects.definitions().values()), &ReadVersions::new())?;
+                Ok(Before { index, objects, problems, ..Before::default() })
+            });
+        Ok(Some(before.unwrap_or_else(|error| {
+            self.observer
+                .warn(&format!("the base cannot be read, so every group counts as new and none as deleted: {error}"));
+            Before::default()
+        })))
+    }
+
     async fn lay_over_cluster(&mut self, request: &Request) -> Result<(), InputError> {
         let Some(reader) = &mut self.reader else { return Ok(()) };
         let default_namespace = request.namespace.as_deref().unwrap_or(reader.client.default_namespace());
@@ -85,7 +110,7 @@ impl Snapshot {
         let listed = live::fill_overlay(reader, &mut overlay, &self.namespace, &*self.observer).await?;
 
         let index = files::index(&overlay.before, &self.served, &listed.versions)?;
-        self.before = Some(Before { index, objects: overlay.before, autoscalers: Arc::default() });
+        self.before = Some(Before { index, objects: overlay.before, ..Before::default() });
         self.objects = overlay.after;
         self.index_objects(&listed.versions)?;
         for (watched, problem) in listed.unreadable {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use globset::Glob;
+use globset::{Glob, GlobSet};
 use k8s_openapi::jiff::Timestamp;
 
 use super::files::FileError;
@@ -15,6 +15,8 @@ pub struct Request {
     /// With none, the cluster is read.
     pub files: Vec<PathBuf>,
     pub exclude: Vec<Glob>,
+    /// The files that `files` are compared with.
+    pub base: Vec<PathBuf>,
     /// Whether the files are laid over the cluster.
     pub is_overlay: bool,
     pub namespace: Option<String>,
@@ -40,6 +42,10 @@ pub enum InputError {
 }
 
 impl Request {
+    pub(super) fn excluded(&self) -> Result<GlobSet, InputError> {
+        GlobSet::new(&self.exclude).map_err(|why| InputError::Unusable(format!("--exclude: {why}")))
+    }
+
     /// Empty for all.
     pub fn namespace_or(&self, default: &str) -> String {
         if self.all_namespaces { "" } else { self.namespace.as_deref().unwrap_or(default) }.to_owned()

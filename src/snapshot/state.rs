@@ -40,9 +40,12 @@ pub struct Snapshot {
     pub(super) edits: BTreeMap<(GroupKind, ObjectKey), Vec<Edit>>,
 }
 
+#[derive(Default)]
 pub struct Before {
     pub index: Index,
-    pub(super) objects: Objects,
+    pub objects: Objects,
+    /// Of topologies that have no group to show them.
+    pub problems: Vec<Problem>,
     pub(super) autoscalers: Arc<SeenAutoscalers>,
 }
 

@@ -22,6 +22,7 @@ mod real_nodes;
 mod recorded;
 mod remedies;
 mod repositories;
+mod review;
 mod rules;
 mod tenants;
 mod timetable;

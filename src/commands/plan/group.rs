@@ -4,16 +4,17 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
+use super::{capabilities, rollout};
 use crate::api::{self, Severity};
 use crate::model::annotation::{self, Annotations, Change};
-use crate::model::{Code, ConditionType, Reason, label};
+use crate::model::{Code, ConditionType, Finding, GroupKey, Reason, label};
 use crate::sizing::{Assessment, Condition, Inputs};
 use crate::snapshot::Snapshot;
 
 pub struct PlannedGroup {
     pub inputs: Inputs,
     pub assessment: Assessment,
-    /// With `--live`, the group without the files.
+    /// In a comparison, the group as it was.
     was: Option<Assessment>,
     pub is_new: bool,
     is_generated: bool,
@@ -27,12 +28,30 @@ pub struct Remark {
     pub message: String,
 }
 
+pub struct DeletedGroup {
+    pub key: GroupKey,
+    pub finding: Option<Finding>,
+}
+
+impl DeletedGroup {
+    pub fn of(snapshot: &Snapshot, was: &Inputs) -> Self {
+        Self { key: was.key.clone(), finding: capabilities::lost(snapshot, was, &snapshot.assess(was), None) }
+    }
+}
+
 impl PlannedGroup {
-    /// None with `--live`, if the files do not change the group.
+    /// None in a comparison, if the files do not change the group.
     pub fn of(snapshot: &Snapshot, inputs: Inputs) -> Option<Self> {
-        let was = snapshot.inputs_before(&inputs.key).map(|inputs| snapshot.assess(&inputs));
-        let (is_new, is_generated) = (snapshot.before.is_some() && was.is_none(), snapshot.is_generated(&inputs));
-        let planned = Self { assessment: snapshot.assess(&inputs), was, is_new, is_generated, inputs };
+        let before = snapshot.inputs_before(&inputs.key).map(|inputs| (snapshot.assess(&inputs), inputs));
+        let (is_new, is_generated) = (snapshot.before.is_some() && before.is_none(), snapshot.is_generated(&inputs));
+        let mut assessment = snapshot.assess(&inputs);
+        if let Some((was, old)) = &before {
+            let lost = capabilities::lost(snapshot, old, was, Some((&inputs, &assessment)));
+            let replaced = rollout::finding(snapshot, old, &inputs).filter(|it| !assessment.policy.hides(it.code));
+            assessment.findings.extend(lost.into_iter().chain(replaced));
+            assessment.findings.sort();
+        }
+        let planned = Self { assessment, was: before.map(|(was, _)| was), is_new, is_generated, inputs };
         let outcome = |assessment: &Assessment| {
             let codes = assessment.findings.iter().map(|finding| finding.code);
             let codes: BTreeSet<_> = codes.filter(|code| planned.is_shown(*code)).collect();
@@ -51,8 +70,9 @@ impl PlannedGroup {
     fn is_shown(&self, code: Code) -> bool {
         match code {
             Code::ForecastIncomplete => self.is_generated,
-            // Only beside a cluster is it known that the group does not exist yet.
+            // Only in a comparison is it known that the group does not exist yet.
             Code::StartsAtOne => self.is_new,
+            Code::MachinesReplaced => true,
             other => other.severity() != Severity::Info,
         }
     }

@@ -1,18 +1,20 @@
 //! `nodecast plan`: what the controller would report and write.
 
+mod capabilities;
 mod group;
+mod rollout;
 mod tally;
 
 use std::cell::{Ref, RefCell};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
-pub use self::group::PlannedGroup;
+pub use self::group::{DeletedGroup, PlannedGroup};
 pub use self::tally::{FailOn, Heading, Tally};
 use super::preflight::half_migrated;
-use crate::api::LabelRequirement;
+use crate::api::{LabelRequirement, ReportedFinding};
 use crate::forecast::policy::{self, Policy};
 use crate::model::{CLUSTER_API, GroupKey, GroupKind, Problem, Reason};
 use crate::sizing::Inputs;
@@ -30,7 +32,7 @@ pub struct Plan {
     pub snapshot: Snapshot,
     pub options: PlanOptions,
     /// The groups that the files would delete.
-    pub deleted: Vec<String>,
+    pub deleted: Vec<DeletedGroup>,
     /// Of classes, Clusters and policies in the files, where no group shows them.
     pub problems: Vec<Problem>,
     tally: RefCell<Tally>,
@@ -51,10 +53,20 @@ pub struct IdlePolicy {
     pub has_prefixed_name: bool,
 }
 
+impl PlanOptions {
+    fn chooses(&self, Inputs { group, .. }: &Inputs) -> bool {
+        self.cluster.as_ref().is_none_or(|name| **name == *group.cluster_name)
+            && self.selector.iter().all(|requirement| policy::holds(requirement, &group.labels))
+    }
+}
+
 impl Plan {
     pub fn new(snapshot: Snapshot, options: PlanOptions) -> Self {
         let earlier = snapshot.before.iter().flat_map(|before| before.index.groups());
-        let deleted = earlier.filter(|key| !snapshot.index.has_group(key)).map(|key| key.to_string()).collect();
+        let gone = earlier.filter(|key| snapshot.covers(&key.object.namespace) && !snapshot.index.has_group(key));
+        let gone = gone.filter_map(|key| snapshot.inputs_before(&key)).filter(|inputs| options.chooses(inputs));
+        let deleted = gone.map(|inputs| DeletedGroup::of(&snapshot, &inputs)).collect();
+
         let mut problems = snapshot.problems.clone();
         if snapshot.has_files() {
             problems.extend(snapshot.objects.all().filter_map(half_migrated));
@@ -62,24 +74,30 @@ impl Plan {
                 given_policies(&snapshot).filter_map(|policy| Some(policy.defect.as_ref()?.of(policy.title()))),
             );
         }
+        if let Some(base) = snapshot.before.as_ref().filter(|_| !problems.is_empty() && !snapshot.is_live()) {
+            let old: HashSet<_> = base.objects.all().filter_map(half_migrated).chain(base.problems.clone()).collect();
+            problems.retain(|problem| !old.contains(problem));
+        }
         if snapshot.has_hidden_objects {
             let what = "Different objects of one name lie below one -f, so only some of them were judged";
             problems.push(Problem::new(Reason::Invalid, what, "See the warnings for their files"));
         }
-        Self { snapshot, options, deleted, problems, tally: RefCell::default() }
+        let plan = Self { snapshot, options, deleted, problems, tally: RefCell::default() };
+        plan.deleted
+            .iter()
+            .flat_map(|group| &group.finding)
+            .for_each(|it| plan.tally.borrow_mut().add_severity(it.code.severity()));
+        plan
     }
 
     fn chosen(&self) -> impl Iterator<Item = Inputs> {
-        let PlanOptions { cluster, selector, .. } = &self.options;
-        self.snapshot.groups().filter(move |Inputs { group, .. }| {
-            cluster.as_ref().is_none_or(|name| **name == *group.cluster_name)
-                && selector.iter().all(|requirement| policy::holds(requirement, &group.labels))
-        })
+        self.snapshot.groups().filter(|inputs| self.options.chooses(inputs))
     }
 
     pub fn selection(&self) -> Selection {
         match (self.chosen().next(), self.snapshot.groups().next()) {
             (Some(_), _) => Selection::Some,
+            _ if !self.deleted.is_empty() => Selection::Some,
             (None, Some(_)) => Selection::NoGroupMatches,
             (None, None) if self.has_classes() => Selection::OnlyClasses,
             (None, None) => Selection::NoGroupExists,
@@ -150,12 +168,17 @@ impl Serialize for Plan {
             kind: &'static str,
             #[serde(serialize_with = "sizings")]
             items: &'a Plan,
-            #[serde(skip_serializing_if = "<[String]>::is_empty")]
-            deleted: &'a [String],
+            #[serde(skip_serializing_if = "Vec::is_empty")]
+            deleted: Vec<String>,
+            #[serde(skip_serializing_if = "Vec::is_empty")]
+            findings_of_deleted: Vec<ReportedFinding>,
         }
         fn sizings<S: Serializer>(plan: &&Plan, serializer: S) -> Result<S::Ok, S::Error> {
             serializer.collect_seq(plan.groups().map(|planned| planned.sizing()))
         }
-        List { api_version: "v1", kind: "List", items: self, deleted: &self.deleted }.serialize(serializer)
+        let deleted = self.deleted.iter().map(|group| group.key.to_string()).collect();
+        let findings_of_deleted =
+            self.deleted.iter().filter_map(|group| Some(group.finding.as_ref()?.reported())).collect();
+        List { api_version: "v1", kind: "List", items: self, deleted, findings_of_deleted }.serialize(serializer)
     }
 }

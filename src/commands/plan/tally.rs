@@ -83,7 +83,7 @@ impl Tally {
         }
     }
 
-    fn add_severity(&mut self, severity: Severity) {
+    pub(super) fn add_severity(&mut self, severity: Severity) {
         self.failed.extend::<&[FailOn]>(match severity {
             Severity::Error => &[FailOn::Error, FailOn::Warning, FailOn::Info],
             Severity::Warning => &[FailOn::Warning, FailOn::Info],

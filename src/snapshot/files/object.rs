@@ -116,7 +116,7 @@ impl Object {
         serde_json::from_str(&self.text).unwrap_or_default()
     }
 
-    pub(super) fn is_same_as(&self, other: &Self) -> bool {
+    pub fn is_same_as(&self, other: &Self) -> bool {
         self.text == other.text
     }
 

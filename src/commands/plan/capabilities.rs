@@ -1,0 +1,58 @@
+//! What a Cluster could give to a pod before a change, and cannot after it.
+
+use std::collections::BTreeSet;
+
+use crate::autoscaler::annotations::SimulatedNode;
+use crate::model::annotation::Key;
+use crate::model::text::first_few;
+use crate::model::{CLUSTER_API, Code, Finding, GroupKind, label, resource};
+use crate::sizing::{Assessment, Inputs};
+use crate::snapshot::Snapshot;
+
+/// They follow from the instance type or the zone, and nobody chose them for a pod to select.
+const DERIVED_LABELS: [&str; 4] =
+    [label::INSTANCE_TYPE, label::ZONE, label::REGION, "cloud.google.com/gke-accelerator"];
+
+/// `inputs` and `was` are of the group before the change, and `now` of the same group after it, unless it is deleted.
+pub fn lost(
+    snapshot: &Snapshot,
+    inputs: &Inputs,
+    was: &Assessment,
+    now: Option<(&Inputs, &Assessment)>,
+) -> Option<Finding> {
+    let cluster = inputs.cluster_key();
+    let is_cluster_deleted =
+        inputs.cluster.is_some() && snapshot.objects.get(&GroupKind::new(CLUSTER_API, "Cluster"), &cluster).is_none();
+    let mut lost =
+        &offered(inputs, was) - &now.map(|(inputs, assessment)| offered(inputs, assessment)).unwrap_or_default();
+    if lost.is_empty()
+        || is_cluster_deleted && now.is_none()
+        || now.map_or(was, |(_, it)| it).policy.hides(Code::CapabilityLost)
+    {
+        return None;
+    }
+    for other in snapshot.groups_of(&cluster) {
+        lost = &lost - &offered(&other, &snapshot.assess(&other));
+    }
+    (!lost.is_empty()).then(|| {
+        let lost = first_few(&Vec::from_iter(lost));
+        let what = format!("After this change, no group of Cluster {} that can scale offers {lost}", cluster.name);
+        Finding::new(Code::CapabilityLost, what, "Make sure that no pod asks for that, or keep a group that has it")
+    })
+}
+
+/// Nothing, for a group that cannot scale.
+fn offered(inputs: &Inputs, assessment: &Assessment) -> BTreeSet<String> {
+    if assessment.bounds.is_none() {
+        return BTreeSet::new();
+    }
+    let node = SimulatedNode::of(inputs.published(), &assessment.preview);
+    let forecast = assessment.node.iter().flat_map(|node| node.allocatable.keys());
+    let devices = node.resources.keys().chain(forecast).filter(|name| resource::is_extended(name));
+    let driver = assessment.preview.get(&Key::DraDriver).map(|driver| format!("devices of {driver}"));
+
+    let is_derived =
+        |key: &String| DERIVED_LABELS.contains(&key.as_str()) || assessment.policy.zone_labels.contains(key);
+    let labels = node.labels.iter().filter(|(key, _)| !is_derived(key)).map(|(key, value)| format!("{key}={value}"));
+    devices.cloned().chain(driver).chain(labels).collect()
+}

@@ -1,0 +1,71 @@
+//! `plan --base`.
+
+use serde_json::{Value, json};
+
+use crate::repositories::in_folder;
+use crate::support::objects::*;
+use crate::support::process::Ran;
+use crate::support::stories::but;
+use crate::support::{documents, repository};
+
+fn fleet(groups: &[(&str, &str, &str)]) -> Value {
+    let group = |(name, size, patch): &(&str, &str, &str)| [but(deployment(&aws(name, size)), patch), aws(name, size)];
+    let shared = [policy("all", "{bounds: {max: 5}, ignoreFindings: [ReplicasInGit]}")];
+    groups.iter().flat_map(group).chain(group(&("steady", "m5.large", "{}"))).chain(shared).collect()
+}
+
+fn review(flags: &str, old: &Value, new: &Value) -> Ran {
+    in_folder(
+        &format!("plan --base old -f new {flags}"),
+        &[("old/a.json", &old.to_string()), ("new/a.json", &new.to_string())],
+    )
+}
+
+#[test]
+fn only_what_changes_is_listed_and_judged() {
+    let (gpu, broken) = (("gpu", "g5.xlarge", "{}"), ("broken", "unknown", "{}"));
+    let version = |version: &str| format!("spec: {{template: {{spec: {{version: {version}}}}}}}");
+    for (old, new, code, words) in [
+        (vec![broken], vec![broken], 0, "change no node group"),
+        (vec![], vec![broken], 1, "UnknownInstanceType"),
+        (
+            vec![gpu],
+            vec![("gpu", "m5.xlarge", "{}")],
+            1,
+            "no group of Cluster demo that can scale offers nvidia.com/gpu.",
+        ),
+        (vec![gpu], vec![], 1, "CapabilityLost"),
+        (vec![gpu], vec![("other", "g5.2xlarge", "{}")], 0, "gpu (deleted)"),
+        (vec![("arm", "m7g.large", "{}")], vec![("arm", "m5.large", "{}")], 1, "offers kubernetes.io/arch=arm64."),
+        (vec![("a", "m5.xlarge", "{}")], vec![("a", "m5.2xlarge", "{}")], 0, "cpu: 4 -> 8"),
+        (
+            vec![("a", "m5.large", &version("v1.34.1"))],
+            vec![("a", "m5.large", &version("v1.34.2"))],
+            0,
+            "changes the Kubernetes version",
+        ),
+    ] {
+        let ran = review("--fail-on Warning", &fleet(&old), &fleet(&new));
+        assert!(ran.code == code && ran.out.contains(words) && !ran.out.contains("steady"), "{words}: {ran:?}");
+        assert_eq!(ran.out.contains("MachinesReplaced"), words.contains("version"), "{ran:?}");
+    }
+}
+
+#[test]
+fn an_edit_of_a_classs_template_replaces_the_machines() {
+    let old = json!(documents(&repository("examples/topology")));
+    let mut new = old.clone();
+    new[1]["spec"]["template"]["spec"]["sshKeyName"] = "other".into();
+    assert_eq!(review("-o json", &old, &new).ok().matches("changes the infrastructure template").count(), 2);
+    assert!(review("", &old, &old).ok().contains("change no node group"));
+}
+
+#[test]
+fn a_change_that_mends_a_broken_base_passes() {
+    let ran = in_folder(
+        "plan --check --base old -f new",
+        &[("old/a.yaml", "kind: MachinePool\na: {"), ("new/a.json", &fleet(&[]).to_string())],
+    );
+    assert!(ran.code == 0 && ran.err.contains("the base cannot be read") && ran.out.contains("(new)"), "{ran:?}");
+    assert_eq!(in_folder("plan --base absent -f new", &[("new/a.json", "")]).code, 2);
+}
