@@ -6,12 +6,16 @@ use super::args::{Format, PlanArgs};
 use super::output::{self, BAD, GOOD, HEADING, WARY, cell, styled};
 use super::{Error, Passed};
 use crate::cluster::client::Connection;
-use crate::commands::plan::{DeletedGroup, FailOn, Heading, Plan, PlanOptions, PlannedGroup, Selection, Tally};
+use crate::commands::plan::{
+    DeletedGroup, Difference, FailOn, Heading, Plan, PlanOptions, PlannedGroup, Remark, Selection, SharedRemark, Tally,
+};
 use crate::model::Reason;
-use crate::model::annotation::{self, Change};
 use crate::model::text::{first_few, plain};
-use crate::sizing::{Assessment, Condition, Inputs, Scale};
+use crate::sizing::{Assessment, Condition, Inputs};
 use crate::snapshot::{Request, Snapshot};
+
+/// Of a remark that several groups share.
+const WIDTH: usize = 118;
 
 pub async fn run(connection: &Connection, args: &PlanArgs, out: &mut impl Write) -> Result<Passed, Error> {
     let options = PlanOptions {
@@ -59,21 +63,19 @@ fn write_table(plan: &Plan, format: Format, out: &mut impl Write) -> io::Result<
     let first = if plan.snapshot.namespace.is_empty() { 0 } else { 1 };
     let end = if format == Format::Wide { header.len() } else { header.len() - 2 };
     let (mut rows, mut details) = (vec![header.drain(first..end).collect()], Vec::new());
-    for planned in plan.groups() {
+    let remarks = plan.remarks(|planned| {
         rows.push(row(&planned.inputs, &planned.assessment).drain(first..end).collect());
-        write_details(&planned, &plan.options, &mut details)?;
-    }
-    for DeletedGroup { key, finding } in &plan.deleted {
-        writeln!(details, "\n{}", styled(BAD, &format!("{key} (deleted)")))?;
-        finding.iter().try_for_each(|it| writeln!(details, "  {:?}: {}", it.code, plain(&it.message)))?;
-    }
+        details.extend(changes(planned, &plan.options));
+    });
+    details.extend(plan.deleted.iter().map(|group| styled(BAD, &format!("{} (deleted)", group.key))));
+    details.extend(remarks.iter().map(remark));
     if plan.tally().groups == 0 && plan.deleted.is_empty() {
         return writeln!(out, "The files change no node group.");
     }
     if rows.len() > 1 {
         output::table(out, "", rows)?;
     }
-    out.write_all(&details)?;
+    details.iter().try_for_each(|paragraph| writeln!(out, "\n{paragraph}"))?;
     write_tally(&plan.tally(), out)
 }
 
@@ -104,41 +106,45 @@ fn row(inputs: &Inputs, assessment: &Assessment) -> Vec<String> {
     ]
 }
 
-fn write_details(planned: &PlannedGroup, options: &PlanOptions, out: &mut impl Write) -> io::Result<()> {
-    let mut lines = Vec::new();
-    if !options.only_problems {
-        let (old, new) = planned.old_and_new();
-        lines.extend(annotation::changes(&old, new).map(change));
-    }
-    let caption = if planned.is_preview() && !lines.is_empty() { " (preview: nothing is written)" } else { "" };
-    if let Some(Scale { from, replicas, .. }) = planned.assessment.scale {
-        lines.push(styled(WARY, &format!("~ replicas: {from} -> {replicas}")));
-    }
-    for (name, old, new) in planned.changed_conditions() {
-        lines.push(styled(WARY, &format!("~ {name:?}: {old:?} -> {new:?}")));
-    }
-    for remark in planned.remarks(options.fail_on.contains(&FailOn::Info)) {
-        lines.push(format!("{} {}: {}", output::severity(remark.severity), remark.name, plain(&remark.message)));
-    }
-    if options.only_problems
-        && let Some(Condition { reason, message, .. }) = planned.cannot_wake()
-    {
-        lines.push(format!("{} {reason:?}: {}", styled(BAD, "Cannot wake"), plain(message)));
-    }
-    if !lines.is_empty() {
-        let title = format!("{}{}", planned.inputs.key, if planned.is_new { " (new)" } else { "" });
-        writeln!(out, "\n{}{caption}", styled(HEADING, &title))?;
-    }
-    lines.iter().try_for_each(|line| writeln!(out, "  {line}"))
+/// A paragraph, if anything changes.
+fn changes(planned: &PlannedGroup, options: &PlanOptions) -> Option<String> {
+    let annotations = if options.only_problems { Vec::new() } else { planned.annotation_differences() };
+    let caption = if planned.is_preview() && !annotations.is_empty() { " (preview: nothing is written)" } else { "" };
+    let lines: Vec<_> = annotations.into_iter().chain(planned.other_differences()).map(difference).collect();
+    let title = format!("{}{}", planned.inputs.key, if planned.is_new { " (new)" } else { "" });
+    (!lines.is_empty()).then(|| format!("{}{caption}\n  {}", styled(HEADING, &title), lines.join("\n  ")))
 }
 
-fn change(Change { key, before, after }: Change<'_>) -> String {
-    let name = key.short_name();
+fn difference(Difference { what, before, after }: Difference) -> String {
     match (before, after) {
-        (Some(before), Some(after)) => styled(WARY, &format!("~ {name}: {before} -> {after}")),
-        (None, Some(after)) => styled(GOOD, &format!("+ {name}: {after}")),
-        (before, None) => styled(BAD, &format!("- {name}: {}", before.unwrap_or_default())),
+        (Some(before), Some(after)) => styled(WARY, &format!("~ {what}: {before} -> {after}")),
+        (None, Some(after)) => styled(GOOD, format!("+ {what}: {after}").trim_end()),
+        (before, None) => styled(BAD, format!("- {what}: {}", before.unwrap_or_default()).trim_end()),
     }
+}
+
+fn remark(SharedRemark { remark: Remark { severity, name, message }, groups }: &SharedRemark) -> String {
+    let severity = output::severity(*severity);
+    if let [only] = &groups[..] {
+        return format!("{severity} {name}, on {}\n  {}", plain(&only.to_string()), plain(message));
+    }
+    let names: Vec<_> = groups.iter().map(|key| key.sizing()).collect();
+    let wrapped = |text: &str| {
+        textwrap::indent(
+            &textwrap::fill(
+                &plain(text),
+                textwrap::Options::new(WIDTH).break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation),
+            ),
+            "  ",
+        )
+    };
+    let paragraph = format!(
+        "{severity} {name}, on {} groups\n{}\n{}",
+        groups.len(),
+        wrapped(message),
+        wrapped(&format!("Groups: {}", first_few(&names)))
+    );
+    paragraph.trim_end().to_owned()
 }
 
 fn write_tally(tally: &Tally, out: &mut impl Write) -> io::Result<()> {

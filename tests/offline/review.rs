@@ -69,3 +69,22 @@ fn a_change_that_mends_a_broken_base_passes() {
     assert!(ran.code == 0 && ran.err.contains("the base cannot be read") && ran.out.contains("(new)"), "{ran:?}");
     assert_eq!(in_folder("plan --base absent -f new", &[("new/a.json", "")]).code, 2);
 }
+
+#[test]
+fn a_fleets_problem_is_said_once_and_labels_change_by_key() {
+    let names: Vec<_> = (0..30).map(|n| format!("g{n}")).collect();
+    let groups: Vec<_> = names.iter().map(|name| (&**name, "unknown", "{}")).collect();
+    let out = in_folder("plan --problems -f .", &[("a.json", &fleet(&groups).to_string())]).ok();
+    assert!(
+        out.matches("is in no").count() == 1
+            && out.contains("on 30 groups")
+            && out.lines().all(|line| line.len() < 150),
+        "{out}"
+    );
+
+    let out = review("", &fleet(&[("a", "m5.large", "{}")]), &fleet(&[("a", "m5a.large", "{}")])).ok();
+    assert!(
+        out.contains("~ label node.kubernetes.io/instance-type: m5.large -> m5a.large\n") && !out.contains("linux"),
+        "{out}"
+    );
+}

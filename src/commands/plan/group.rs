@@ -28,6 +28,12 @@ pub struct Remark {
     pub message: String,
 }
 
+impl Remark {
+    pub fn of(Finding { code, message }: &Finding) -> Self {
+        Self { severity: code.severity(), name: code.into(), message: message.clone() }
+    }
+}
+
 pub struct DeletedGroup {
     pub key: GroupKey,
     pub finding: Option<Finding>,
@@ -133,19 +139,16 @@ impl PlannedGroup {
                 message: ready.message.clone(),
             });
         }
-        for finding in findings.iter().filter(|finding| with_info || self.is_shown(finding.code)).take(40) {
-            remarks.push(Remark {
-                severity: finding.code.severity(),
-                name: finding.code.into(),
-                message: finding.message.clone(),
-            });
-        }
+        remarks.extend(
+            findings.iter().filter(|finding| with_info || self.is_shown(finding.code)).take(40).map(Remark::of),
+        );
         remarks
     }
 
-    /// Why the group cannot wake, where no remark tells of that.
-    pub fn cannot_wake(&self) -> Option<&Condition> {
-        Some(&self.assessment.autoscalable)
-            .filter(|it| matches!(it.reason, Reason::NoCapacity | Reason::ReferencesUnresolved))
+    /// Why the group cannot wake, where no other remark tells of that.
+    pub fn cannot_wake(&self) -> Option<Remark> {
+        let Condition { reason, message, .. } = &self.assessment.autoscalable;
+        let remark = || Remark { severity: Severity::Info, name: reason.into(), message: message.clone() };
+        matches!(reason, Reason::NoCapacity | Reason::ReferencesUnresolved).then(remark)
     }
 }

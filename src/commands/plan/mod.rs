@@ -1,6 +1,7 @@
 //! `nodecast plan`: what the controller would report and write.
 
 mod capabilities;
+mod digest;
 mod group;
 mod rollout;
 mod tally;
@@ -11,7 +12,8 @@ use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
-pub use self::group::{DeletedGroup, PlannedGroup};
+pub use self::digest::{Difference, Remarks, SharedRemark};
+pub use self::group::{DeletedGroup, PlannedGroup, Remark};
 pub use self::tally::{FailOn, Heading, Tally};
 use super::preflight::half_migrated;
 use crate::api::{LabelRequirement, ReportedFinding};
@@ -120,6 +122,21 @@ impl Plan {
             self.tally.borrow_mut().add(&name, &planned.assessment);
         });
         counted.filter(|planned| !self.options.only_problems || tally::has_problem(&planned.assessment))
+    }
+
+    /// Hands over those to list, as `groups` does, and returns what is to be said of them and of the deleted ones.
+    pub fn remarks(&self, mut each: impl FnMut(&PlannedGroup)) -> Remarks {
+        let mut remarks = Remarks::default();
+        for planned in self.groups() {
+            each(&planned);
+            let cannot_wake = planned.cannot_wake().filter(|_| self.options.only_problems);
+            let own = planned.remarks(self.options.fail_on.contains(&FailOn::Info));
+            own.into_iter().chain(cannot_wake).for_each(|remark| remarks.add(&planned, remark));
+        }
+        for (key, finding) in self.deleted.iter().filter_map(|group| Some((&group.key, group.finding.as_ref()?))) {
+            remarks.insert(key, finding.message.clone(), Remark::of(finding));
+        }
+        remarks
     }
 
     pub fn tally(&self) -> Ref<'_, Tally> {
