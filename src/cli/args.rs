@@ -132,9 +132,9 @@ pub struct PlanArgs {
     /// Compare the files with these, such as a checkout of a pull request's base; repeatable
     #[arg(long, value_name = "PATH", requires = "files", conflicts_with = "live")]
     pub base: Vec<PathBuf>,
-    /// json and yaml give a List of NodeGroupSizing
-    #[arg(short, long, value_enum, default_value_t = Format::Table)]
-    pub output: Format,
+    /// json and yaml give a List of NodeGroupSizing, and markdown suits a comment on a pull request
+    #[arg(short, long, value_enum, default_value_t = PlanFormat::Table)]
+    pub output: PlanFormat,
     /// Exit with 1 if a group is not Ready, or if there is none
     #[arg(long)]
     pub check: bool,
@@ -150,6 +150,15 @@ pub struct PlanArgs {
     /// Only the groups whose labels match, as in kubectl
     #[arg(short = 'l', long, value_parser = selector::parse)]
     pub selector: Option<Requirements>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum PlanFormat {
+    Table,
+    Wide,
+    Json,
+    Yaml,
+    Markdown,
 }
 
 #[derive(Args)]

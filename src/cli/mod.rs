@@ -4,6 +4,7 @@ mod args;
 mod explain;
 mod idle;
 mod import;
+mod markdown;
 mod outcome;
 mod output;
 mod plan;

@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::args::{Format, PlanArgs};
+use super::args::{Format, PlanArgs, PlanFormat};
 use super::output::{self, BAD, GOOD, HEADING, WARY, cell, styled};
-use super::{Error, Passed};
+use super::{Error, Passed, markdown};
 use crate::cluster::client::Connection;
 use crate::commands::plan::{
     DeletedGroup, Difference, FailOn, Heading, Plan, PlanOptions, PlannedGroup, Remark, Selection, SharedRemark, Tally,
@@ -27,8 +27,14 @@ pub async fn run(connection: &Connection, args: &PlanArgs, out: &mut impl Write)
     let request = Request { base: args.base.clone(), ..args.fleet.request(connection) };
     let plan = Plan::new(Snapshot::read(&request, output::observer()).await?, options);
     let place = plan.snapshot.place();
-    if !output::structured(out, args.output, &plan)? && plan.selection() == Selection::Some {
-        write_table(&plan, args.output, out)?;
+    match args.output {
+        PlanFormat::Json => drop(output::structured(out, Format::Json, &plan)?),
+        PlanFormat::Yaml => drop(output::structured(out, Format::Yaml, &plan)?),
+        PlanFormat::Markdown => markdown::write_plan(&plan, out)?,
+        _ if plan.selection() != Selection::Some => {}
+        format => write_table(&plan, format, out)?,
+    }
+    if !matches!(args.output, PlanFormat::Json | PlanFormat::Yaml) && plan.selection() == Selection::Some {
         out.flush()?;
         for policy in plan.idle_policies() {
             let hint = if policy.has_prefixed_name { " Names in a selector have no md- prefix." } else { "" };
@@ -56,12 +62,12 @@ pub async fn run(connection: &Connection, args: &PlanArgs, out: &mut impl Write)
     Ok(plan.passes())
 }
 
-fn write_table(plan: &Plan, format: Format, out: &mut impl Write) -> io::Result<()> {
+fn write_table(plan: &Plan, format: PlanFormat, out: &mut impl Write) -> io::Result<()> {
     let mut header = output::header(
         "NAMESPACE NAME CLUSTER CPU MEMORY GPUS MIN MAX REPLICAS READY REASON APPLIED AUTOSCALABLE TEMPLATE VERSION",
     );
     let first = if plan.snapshot.namespace.is_empty() { 0 } else { 1 };
-    let end = if format == Format::Wide { header.len() } else { header.len() - 2 };
+    let end = if format == PlanFormat::Wide { header.len() } else { header.len() - 2 };
     let (mut rows, mut details) = (vec![header.drain(first..end).collect()], Vec::new());
     let remarks = plan.remarks(|planned| {
         rows.push(row(&planned.inputs, &planned.assessment).drain(first..end).collect());

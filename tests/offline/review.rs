@@ -88,3 +88,10 @@ fn a_fleets_problem_is_said_once_and_labels_change_by_key() {
         "{out}"
     );
 }
+
+#[test]
+fn users_text_stays_text_in_markdown() {
+    let hostile = annotating("{labels: 'a=`x` | @all <b>\n\n# b'}").to_string();
+    let out = review("-o markdown", &fleet(&[("a", "m5.large", "{}")]), &fleet(&[("a", "m5.large", &hostile)])).ok();
+    assert!(out.contains("| `label a` |  | `` `x` \\| @all <b>\\n# b `` |\n"), "{out}");
+}
