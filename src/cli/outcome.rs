@@ -18,7 +18,7 @@ pub enum Error {
 impl Error {
     pub fn lines(&self) -> Vec<String> {
         match self {
-            Self::Input(InputError::File(error)) => error.lines().to_vec(),
+            Self::Input(InputError::File(error)) => error.lines(),
             other => vec![other.to_string()],
         }
     }

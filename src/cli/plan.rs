@@ -144,12 +144,8 @@ fn remark(SharedRemark { remark: Remark { severity, name, message }, groups }: &
             "  ",
         )
     };
-    let paragraph = format!(
-        "{severity} {name}, on {} groups\n{}\n{}",
-        groups.len(),
-        wrapped(message),
-        wrapped(&format!("Groups: {}", first_few(&names)))
-    );
+    let (count, names) = (groups.len(), wrapped(&format!("{}. For the first:", first_few(&names))));
+    let paragraph = format!("{severity} {name}, on {count} groups\n{names}\n{}", wrapped(message));
     paragraph.trim_end().to_owned()
 }
 

@@ -109,7 +109,7 @@ fn a_variable_is_refused_only_where_it_is_read() {
         (fleet("{instanceType: m5.large, rootVolume: {size: '${DISK}'}}", "{}"), 2, "rootVolume.size holds ${DISK}"),
         (fleet("{instanceType: m5.large}", "spec: {template: {spec: {version: '${VERSION}'}}}"), 2, "version holds"),
         (fleet("{instanceType: m5.large}", &annotating("max: '${MAX}'").to_string()), 2, "max-size] holds"),
-        (format!("{class}\n---\n{}", cluster.replace("value: ", "value: x${TYPE}")), 2, "or from a variable"),
+        (format!("{class}\n---\n{}", cluster.replace("m5.2xlarge", "'${TYPE}'")), 2, "or from a variable"),
     ] {
         let ran = in_folder("plan --check -f .", &[("a.yaml", &text)]);
         assert!(ran.code == code && ran.err.contains(words), "{words}: {ran:?}");
@@ -135,11 +135,13 @@ fn what_needs_no_size_or_gets_it_later_passes() {
     topology[0]["spec"]["patches"] = json!([{"name": "sizes", "external": {"generatePatchesExtension": "sizes"}}]);
     topology[1]["spec"]["template"]["spec"]["instanceType"] = "filled-in-later".into();
     topology.push(policy("all", "bounds: {max: 5}"));
+    let plan = crate::binary::nodecast("plan -o json -f -", json!(topology).to_string()).json();
+    assert_eq!(verdict(&plan["items"][0], "Ready"), "Unknown/ExternalPatch");
     let pool = template("KarpenterMachinePool", "v1alpha1", "flex", "{}");
     let scaled = |annotations| json!([with(group("MachinePool", "flex", &pool), annotating(annotations)), pool]);
     for (objects, code, words) in [
         (alone, 0, "only their ClusterClasses"),
-        (json!(topology), 0, "ExternalPatch"),
+        (json!(topology), 0, "Info ExternalPatch"),
         (scaled("cluster.x-k8s.io/replicas-managed-by: karpenter"), 0, "1 Ready"),
         (scaled("{}"), 1, "NoCapacitySource"),
     ] {

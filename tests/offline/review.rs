@@ -3,10 +3,12 @@
 use serde_json::{Value, json};
 
 use crate::repositories::in_folder;
+use crate::support::api::items;
+use crate::support::expect::compare;
 use crate::support::objects::*;
 use crate::support::process::Ran;
 use crate::support::stories::but;
-use crate::support::{documents, repository};
+use crate::support::{documents, repository, yaml};
 
 fn fleet(groups: &[(&str, &str, &str)]) -> Value {
     let group = |(name, size, patch): &(&str, &str, &str)| [but(deployment(&aws(name, size)), patch), aws(name, size)];
@@ -57,6 +59,13 @@ fn an_edit_of_a_classs_template_replaces_the_machines() {
     let mut new = old.clone();
     new[1]["spec"]["template"]["spec"]["sshKeyName"] = "other".into();
     assert_eq!(review("-o json", &old, &new).ok().matches("changes the infrastructure template").count(), 2);
+    new[3]["spec"]["topology"]["workers"]["machineDeployments"][1]["variables"]["overrides"][0]["value"] =
+        "m7g.large".into();
+    new[3]["spec"]["topology"]["workers"]["machineDeployments"][0]["variables"] =
+        new[3]["spec"]["topology"]["workers"]["machineDeployments"][1]["variables"].clone();
+    let bounded = |objects: &Value| json!([items(objects, ""), &[policy("all", "bounds: {max: 5}")]].concat());
+    let sizing = &review("-o json", &bounded(&old), &bounded(&new)).json()["items"][0];
+    assert_eq!(compare(sizing, &yaml("findings: [CapabilityLost, MachinesReplaced]")), [""; 0]);
     assert!(review("", &old, &old).ok().contains("change no node group"));
 }
 

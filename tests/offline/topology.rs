@@ -90,7 +90,7 @@ fn what_a_file_cannot_tell_is_said_and_passes() {
     ] {
         let expected = json!({"annotations": {"cpu": cpu}, "findings": ["ForecastIncomplete"]});
         assert_eq!(compare(&web(&run("plan -o json", pointer, patch)), &expected), [""; 0], "{patch}");
-        assert!(run("plan --check", pointer, patch).ok().contains(caveat), "{patch}");
+        assert!(unwrapped(&run("plan --check", pointer, patch).ok()).contains(caveat), "{patch}");
     }
 }
 
@@ -225,7 +225,11 @@ fn a_variables_pattern_is_read_as_go_reads_it_and_never_passes_unread() {
     };
     plan(r"^[\w.-]{1,253}$", "a.example").ok();
     for value in ["a b", "é"] {
-        assert!(plan(r"^[\w.-]{1,253}$", value).out.contains("host does not match the pattern"));
+        assert!(unwrapped(&plan(r"^[\w.-]{1,253}$", value).out).contains("host does not match the pattern"));
     }
-    assert!(plan("^(?!a)", "b").out.contains("is not a valid regular expression"));
+    assert!(unwrapped(&plan("^(?!a)", "b").out).contains("is not a valid regular expression"));
+}
+
+fn unwrapped(text: &str) -> String {
+    text.replace("\n  ", " ")
 }

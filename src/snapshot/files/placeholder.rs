@@ -66,10 +66,10 @@ impl Object {
             true => "clusterctl generate yaml or flux envsubst; GNU's envsubst leaves a variable with a default alone",
             false => "clusterctl generate yaml, flux envsubst or envsubst",
         };
-        Err(FileError::in_object(
+        Err(FileError::unrendered(
             self,
             format_args!(
-                "{path} holds ${{{name}}}, which was not filled in.{source} Render the file first, with {tools}"
+                "{path} holds ${{{name}}}, which was not filled in.{source} Pass --exclude, or render the file first, with {tools}"
             ),
         ))
     }
