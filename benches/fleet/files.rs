@@ -38,6 +38,25 @@ pub fn plan_on_topologies(size: usize) {
     let clusters = (0..size).step_by(10).map(workload::cluster_of_class);
     let objects: Vec<_> = classes.chain(clusters).chain(policies::twenty(size)).collect();
     plan(&format!("{} Clusters", size / 10), &tree(&objects), "Pending", size);
+    if std::env::var_os("NODECAST_BINARY").is_none() {
+        review(&objects);
+    }
+}
+
+/// Every tenth Cluster gets a new Kubernetes version. Each figure is the best of three.
+fn review(objects: &[Value]) {
+    let mut changed = objects.to_vec();
+    for cluster in changed.iter_mut().filter(|object| object["kind"] == "Cluster").step_by(10) {
+        cluster["spec"]["topology"]["version"] = "v1.35.0".into();
+    }
+    let (old, new) = (write(&tree(objects)), write(&tree(&changed)));
+    let output = old.path().join("plan.txt");
+    let [alone, compared] = ["plan".to_owned(), format!("plan --base {}", old.path().display())].map(|arguments| {
+        let runs = (0..3).map(|_| usage_of(binary::command(&arguments).arg("-f").arg(new.path()), &output, 0).seconds);
+        runs.fold(f64::MAX, f64::min)
+    });
+    assert!(fs::read_to_string(output).unwrap().contains("MachinesReplaced"));
+    report("plan --base", format!("{compared:.2} s, {:.2} x one plan", compared / alone));
 }
 
 /// Objects of one name share a file, as a group and its templates do.
@@ -50,12 +69,17 @@ fn tree(objects: &[Value]) -> BTreeMap<String, String> {
     files
 }
 
-fn plan(what: &str, files: &BTreeMap<String, String>, applied: &str, groups: usize) {
+fn write(files: &BTreeMap<String, String>) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
     for (name, text) in files {
         let path = folder.path().join(name);
         fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(&path, text)).unwrap();
     }
+    folder
+}
+
+fn plan(what: &str, files: &BTreeMap<String, String>, applied: &str, groups: usize) {
+    let folder = write(files);
     let output = folder.path().join("plan.txt");
     let Usage { seconds, peak_mib, .. } = usage_of(binary::command("plan --check -f").arg(folder.path()), &output, 0);
     let is_row = |line: &&str| line.starts_with("tenant-") && line.contains(applied);

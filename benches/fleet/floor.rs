@@ -19,7 +19,7 @@ impl Written {
     }
 }
 
-/// Every Kind at once, in pages of the same size.
+/// Every Kind at once, in pages of the same size, and without what no forecast needs.
 pub fn lists(plane: &Plane) {
     #[derive(Deserialize)]
     struct Page {
@@ -28,10 +28,17 @@ pub fn lists(plane: &Plane) {
     std::thread::scope(|scope| {
         for path in workload::collections() {
             scope.spawn(move || {
+                let selector = match path.rsplit('/').next() {
+                    Some("machinesets") => "!cluster.x-k8s.io/deployment-name",
+                    Some("kubeadmconfigs") => "!cluster.x-k8s.io/set-name,!cluster.x-k8s.io/control-plane",
+                    _ => "",
+                };
                 let mut token = Some(String::new());
                 while let Some(next) = token {
                     let page: Page = serde_json::from_str(
-                        &plane.raw("GET", &format!("{path}?limit=40&continue={next}"), None).unwrap(),
+                        &plane
+                            .raw("GET", &format!("{path}?limit=40&labelSelector={selector}&continue={next}"), None)
+                            .unwrap(),
                     )
                     .unwrap();
                     token = page.metadata["continue"].as_str().filter(|token| !token.is_empty()).map(str::to_owned);

@@ -44,7 +44,12 @@ fn machine_set(group: &Value, suffix: &str) -> Value {
 }
 
 fn machine(owner: &Value, suffix: &str, n: usize) -> [Value; 2] {
-    let machine = owned_by(owner, CORE, "Machine", &format!("-{suffix}"), owner["spec"]["template"]["spec"].clone());
+    let mut machine =
+        owned_by(owner, CORE, "Machine", &format!("-{suffix}"), owner["spec"]["template"]["spec"].clone());
+    // A pool's Machines share its one config, but the fleet also has control planes, for which these stand.
+    let (key, value) =
+        if owner["kind"] == "MachineSet" { ("set-name", text(owner, "/metadata/name")) } else { ("control-plane", "") };
+    machine["metadata"]["labels"][format!("cluster.x-k8s.io/{key}")] = value.into();
     let name = text(&machine, "/metadata/name").to_owned();
     let config = owned_by(&machine, BOOTSTRAP, "KubeadmConfig", "", workload::kubeadm_spec(n));
     let status = json!({"phase": "Running", "nodeRef": {"name": name}, "conditions": conditions("Available Ready UpToDate NodeHealthy")});

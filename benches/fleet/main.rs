@@ -13,11 +13,13 @@ mod files;
 mod floor;
 mod history;
 mod measure;
+mod nodes;
 mod pending;
 mod policies;
 mod tenant;
 mod workload;
 
+use std::process::Command;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
@@ -40,7 +42,7 @@ const CHURN_SECONDS: u32 = 10;
 fn main() {
     let mut parts: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     if parts.is_empty() {
-        parts = ["why", "costs", "100", "1000", "10000"].map(String::from).into();
+        parts = ["why", "nodes", "costs", "100", "1000", "10000"].map(String::from).into();
     }
     for part in parts {
         match (part.as_str(), part.parse()) {
@@ -50,11 +52,15 @@ fn main() {
                     .into_iter()
                     .for_each(|(format, time)| report(&format!("why -o {format}"), format!("{time:.2} s")));
             }
+            ("nodes", _) => {
+                println!("\nwhy, idle and verify on 100 and 1,000 nodes");
+                nodes::run();
+            }
             ("costs", _) => {
                 println!("\nplan -f, on what is costly");
                 costs::run();
             }
-            (_, Err(_)) => panic!("{part} is neither why, costs nor a number of groups"),
+            (_, Err(_)) => panic!("{part} is neither why, nodes, costs nor a number of groups"),
             (_, Ok(size)) => {
                 println!("\n{size} groups");
                 let ((), time) = timed(|| run(size));
@@ -114,6 +120,7 @@ fn run(size: usize) {
     controller.stop();
 
     let ((), lists) = timed(|| floor::lists(&plane));
+    let listed_before = measure::bytes_listed(&plane);
     let (controller, restart) = timed(|| {
         let controller = start(&plane);
         controller.wait_until_ready();
@@ -126,6 +133,19 @@ fn run(size: usize) {
         format!("{restart:.2} s, {:.2} x the floor's {lists:.2} s, {writes} writes", restart / lists),
     );
 
+    let listed = measure::bytes_listed(&plane);
+    let [added, all] = [0, 1].map(|position| listed[position] - listed_before[position]);
+    report(
+        "MachineSets and configs add",
+        format!("{:.1}% to {:.0} MB", added / (all - added) * 100.0, (all - added) / 1e6),
+    );
+    if let Some(earlier) = std::env::var_os("NODECAST_EARLIER") {
+        let earlier = restart_of(Command::new(earlier), &plane);
+        report(
+            "the earlier binary's restart",
+            format!("{earlier:.2} s; this one's is {:.2} x that", restart / earlier),
+        );
+    }
     at_rest(&plane, &controller, size);
     changes(&plane, &controller, size);
     plane.kill_server();
@@ -146,6 +166,17 @@ fn run(size: usize) {
     warm_up(&plane);
     let ((), floor) = timed(|| floor::first_pass(&plane, &written));
     report("the floor's first pass", format!("{floor:.1} s; nodecast's is {:.2} x that", first_pass / floor));
+}
+
+/// It stands by, since the running controller holds the Lease, and so it writes nothing.
+fn restart_of(mut binary: Command, plane: &Plane) -> f64 {
+    let (controller, seconds) = timed(|| {
+        let controller = Controller::spawn(binary.args(["run", "--leader-elect"]), &plane.kubeconfig("standby"), plane);
+        controller.wait_until_ready();
+        controller
+    });
+    controller.stop();
+    seconds
 }
 
 /// A restarted server fills its cache of a Kind on first use, and whoever came first would pay for that.

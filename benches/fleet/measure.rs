@@ -129,3 +129,15 @@ pub fn list(plane: &Plane, path: &str, is_wanted: impl Fn(&Value) -> bool) -> Ve
         }
     }
 }
+
+/// What the server has sent in lists, by its own count: of MachineSets and KubeadmConfigs, and in all.
+pub fn bytes_listed(plane: &Plane) -> [f64; 2] {
+    let metrics = plane.raw("GET", "/metrics", None).unwrap();
+    let sums = metrics
+        .lines()
+        .filter(|line| line.starts_with("apiserver_response_sizes_sum{") && line.contains("verb=\"LIST\""));
+    let total = |is_counted: fn(&&str) -> bool| {
+        sums.clone().filter(is_counted).map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap()).sum()
+    };
+    [total(|line| line.contains("\"machinesets\"") || line.contains("\"kubeadmconfigs\"")), total(|_| true)]
+}

@@ -177,6 +177,9 @@ pub fn conditions(names: &str) -> Value {
 pub fn group(n: usize) -> Value {
     let (cluster, replicas, entry) = (cluster_name(n), 3, format!("workers-{}", n % 10));
     let mut labels = json!({"cluster.x-k8s.io/cluster-name": cluster, "cluster.x-k8s.io/deployment-name": format!("{cluster}-{entry}"), "node-role.kubernetes.io/worker": "", "team": format!("team-{}", n % 37)});
+    if is_pool(n) {
+        labels.as_object_mut().unwrap().remove("cluster.x-k8s.io/deployment-name");
+    }
     if has_class(n) {
         labels["topology.cluster.x-k8s.io/owned"] = "".into();
         labels["topology.cluster.x-k8s.io/deployment-name"] = entry.into();

@@ -10,9 +10,10 @@ use crate::support::repository;
 use crate::support::stories::NOW;
 use serde_json::{Value, json};
 
-/// Runs in the repository, and never against the developer's own cluster.
+/// Runs in the repository, and never against the developer's own cluster. `NODECAST_BINARY` names another build to run.
 pub fn command(arguments: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_nodecast"));
+    let mut command =
+        Command::new(std::env::var_os("NODECAST_BINARY").unwrap_or(env!("CARGO_BIN_EXE_nodecast").into()));
     command.args(shlex::split(arguments).unwrap()).current_dir(repository("")).env("KUBECONFIG", "/nonexistent");
     command
 }
