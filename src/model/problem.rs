@@ -204,6 +204,7 @@ mod tests {
     use strum::IntoEnumIterator;
 
     use super::*;
+    use crate::model::testing::released;
 
     /// What the tests demand to see. A name that a test only mentions, or forbids, does not count.
     fn demanded() -> (String, String) {
@@ -224,6 +225,12 @@ mod tests {
         let reasons = Reason::iter().map(<&str>::from).filter(|name| lacks(&reasons, name));
         let findings = Code::iter().map(<&str>::from).filter(|name| lacks(&findings, name));
         assert_eq!((reasons.collect::<Vec<_>>(), findings.collect::<Vec<_>>()), (vec![], vec![]));
+    }
+
+    #[test]
+    fn no_released_reason_or_finding_is_gone() {
+        released("reason").into_iter().for_each(|name| assert!(name.parse::<Reason>().is_ok(), "{name}"));
+        released("finding").into_iter().for_each(|name| assert!(name.parse::<Code>().is_ok(), "{name}"));
     }
 
     #[test]

@@ -10,3 +10,11 @@ pub fn seeded() -> Config {
 pub fn yaml(text: &str) -> Value {
     serde_saphyr::from_str(text).unwrap()
 }
+
+/// The names of one sort that releases have offered.
+pub fn released(sort: &str) -> Vec<&'static str> {
+    let lines = include_str!("../../tests/fixtures/released.txt").lines();
+    let names: Vec<_> = lines.filter_map(|line| line.strip_prefix(sort)?.strip_prefix(' ')).collect();
+    assert!(!names.is_empty());
+    names
+}

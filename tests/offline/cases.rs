@@ -171,3 +171,8 @@ fn what_nodecast_owns_is_kept_where_a_change_would_be_a_guess() {
         assert_eq!(annotations(&json!({"metadata": plan["items"][0]["status"]}), shorts), expected);
     }
 }
+
+#[test]
+fn a_misspelt_expectation_fails() {
+    assert_eq!(crate::support::expect::compare(&json!({}), &json!({"finding": []})).len(), 1);
+}

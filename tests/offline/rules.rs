@@ -35,6 +35,8 @@ fn manifests(rule: &Value) -> Value {
 fn every_rule_holds() {
     let mut wrong = Vec::new();
     for rule in documents(&repository("tests/fixtures/rules")).iter().flat_map(|rules| items(rules, "")) {
+        let known = ["name", "machine", "bootstrap", "group", "policy", "beside", "expect"];
+        assert!(rule.as_object().unwrap().keys().all(|key| known.contains(&key.as_str())), "{rule}");
         let plan = nodecast("plan -o json -f -", manifests(rule).to_string()).json();
         let differences = compare(&plan["items"][0], &rule["expect"]);
         wrong.extend(differences.iter().map(|what| format!("{}: {what}", rule["name"])));

@@ -12,6 +12,9 @@ use super::api::{items, text};
 use super::objects::{key, verdict};
 use super::{documents, files};
 
+const FIELDS: [&str; 8] =
+    ["annotations", "labels", "taints", "conditions", "findings", "noFindings", "overhead", "version"];
+
 /// Each case's manifests and expectations.
 pub fn cases(folder: &Path) -> Vec<(PathBuf, Value)> {
     let case =
@@ -46,6 +49,9 @@ pub fn compare(sizing: &Value, wanted: &Value) -> Vec<String> {
     let mut wrong = Vec::new();
     let mut check = |holds: bool, what: String| wrong.extend((!holds).then_some(what));
 
+    for field in wanted.as_object().unwrap().keys() {
+        check(FIELDS.contains(&field.as_str()), format!("the expectation has the unknown key {field}"));
+    }
     for (short, value) in entries("annotations") {
         let resource = if short == "ephemeral-disk" { "ephemeral-storage" } else { short };
         let is_assumed = sizing["status"]["node"]["capacity"][resource]["source"] == "Assumed";

@@ -176,4 +176,11 @@ mod tests {
             assert!(tests.iter().any(|text| text.contains(code)), "no test names {code}");
         }
     }
+
+    #[test]
+    fn no_released_rule_is_gone() {
+        for name in crate::model::testing::released("rule") {
+            assert!(super::RULES.iter().any(|rule| <&str>::from(rule.code) == name), "{name}");
+        }
+    }
 }
