@@ -6,7 +6,9 @@ use crate::api::{Parser, Quantity};
 use crate::forecast::cel::{Bindings, Expression};
 use crate::forecast::kubelet::{self, Settings};
 use crate::model::Facts;
+use crate::model::limits::Budget;
 use crate::model::managed::ManagedRecord;
+use crate::snapshot::gotemplate::{Data, GoTemplate, LONGEST_VALUE_TEMPLATE};
 
 pub fn quantity(text: &str) {
     if let Ok(quantity) = text.parse::<Quantity>() {
@@ -53,4 +55,24 @@ pub fn cel(text: &str) {
         let evaluate = || expression.evaluate(&Bindings::new([("spec", &spec)]));
         assert_eq!(evaluate(), evaluate());
     }
+}
+
+/// It covers Go's literals, and the patterns that a template names.
+pub fn go_template(text: &str) {
+    render(text, &json!({"n": 4, "name": "a", "list": [1, "b"]}));
+}
+
+pub fn version_constraint(text: &str) {
+    let (constraint, version) = text.split_once('\n').unwrap_or((text, "v1.34.1"));
+    render("{{ semverCompare .constraint .version }}", &json!({"constraint": constraint, "version": version}));
+}
+
+fn render(source: &str, variables: &Value) {
+    if let Ok(template) = GoTemplate::parse(source, LONGEST_VALUE_TEMPLATE) {
+        drop(template.render(&Data::of(variables), &Budget::default()));
+    }
+}
+
+pub fn selector(text: &str) {
+    drop(crate::cli::selector::parse(text));
 }

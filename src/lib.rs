@@ -11,7 +11,8 @@ mod cluster;
 mod commands;
 mod controller;
 mod forecast;
-#[cfg(fuzzing)]
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
 pub mod fuzzing;
 mod model;
 mod sizing;

@@ -11,7 +11,7 @@ mod plan;
 mod preflight;
 mod run;
 mod scene;
-mod selector;
+pub mod selector;
 mod verify;
 mod versions;
 mod why;

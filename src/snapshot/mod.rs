@@ -2,7 +2,7 @@
 
 mod autoscalers;
 pub mod files;
-mod gotemplate;
+pub mod gotemplate;
 mod live;
 mod load;
 mod machines;
