@@ -20,16 +20,22 @@ jobs:
           grep --quiet --line-regexp "version: ${GITHUB_REF_NAME#v}" charts/nodecast/Chart.yaml
           grep --quiet --line-regexp "appVersion: ${GITHUB_REF_NAME#v}" charts/nodecast/Chart.yaml
 
-  binaries:
+  test:
     needs: check
+    uses: ./.github/workflows/ci.yaml
+
+  binaries:
+    needs: test
     strategy:
       matrix:
         include:
-          - {runner: ubuntu-22.04, platform: linux-amd64}
-          - {runner: ubuntu-22.04-arm, platform: linux-arm64}
+          # The container keeps the binary usable with an older glibc than the runner has.
+          - {runner: ubuntu-24.04, platform: linux-amd64, container: "rust:1.95-bookworm"}
+          - {runner: ubuntu-24.04-arm, platform: linux-arm64, container: "rust:1.95-bookworm"}
           - {runner: macos-15-intel, platform: darwin-amd64}
           - {runner: macos-15, platform: darwin-arm64}
     runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.container }}
     steps:
       - uses: actions/checkout@v5
       - run: |
@@ -41,7 +47,7 @@ jobs:
         with: {name: "${{ matrix.platform }}", path: "*.tar.gz"}
 
   images:
-    needs: check
+    needs: test
     strategy:
       matrix:
         include:
