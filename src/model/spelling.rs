@@ -1,4 +1,4 @@
-//! Slips in the names of the fields that a forecast depends on. Any other unknown field may be a later release's.
+//! Misspellings in the names of the fields that a forecast depends on. Any other unknown field may be a later release's.
 
 use serde_json::Value;
 
