@@ -59,12 +59,11 @@ fn an_edit_of_a_classs_template_replaces_the_machines() {
     let mut new = old.clone();
     new[1]["spec"]["template"]["spec"]["sshKeyName"] = "other".into();
     assert_eq!(review("-o json", &old, &new).ok().matches("changes the infrastructure template").count(), 2);
-    new[3]["spec"]["topology"]["workers"]["machineDeployments"][1]["variables"]["overrides"][0]["value"] =
-        "m7g.large".into();
-    new[3]["spec"]["topology"]["workers"]["machineDeployments"][0]["variables"] =
-        new[3]["spec"]["topology"]["workers"]["machineDeployments"][1]["variables"].clone();
+    let mut with_gpu = old.clone();
+    with_gpu[3]["spec"]["topology"]["workers"]["machineDeployments"][1]["variables"]["overrides"][0]["value"] =
+        "g5.xlarge".into();
     let bounded = |objects: &Value| json!([items(objects, ""), &[policy("all", "bounds: {max: 5}")]].concat());
-    let sizing = &review("-o json", &bounded(&old), &bounded(&new)).json()["items"][0];
+    let sizing = &review("-o json", &bounded(&with_gpu), &bounded(&old)).json()["items"][0];
     assert_eq!(compare(sizing, &yaml("findings: [CapabilityLost, MachinesReplaced]")), [""; 0]);
     assert!(review("", &old, &old).ok().contains("change no node group"));
 }

@@ -20,6 +20,10 @@ pub fn lost(
     was: &Assessment,
     now: Option<(&Inputs, &Assessment)>,
 ) -> Option<Finding> {
+    // What cannot be forecast is not known to be gone, and has an error of its own.
+    if now.is_some_and(|(_, assessment)| !assessment.resolved.holds()) {
+        return None;
+    }
     let cluster = inputs.cluster_key();
     let is_cluster_deleted =
         inputs.cluster.is_some() && snapshot.objects.get(&GroupKind::new(CLUSTER_API, "Cluster"), &cluster).is_none();
