@@ -16,7 +16,7 @@ use strum::IntoEnumIterator;
 use super::WorkloadCluster;
 use crate::autoscaler::scheduler::WorkloadKind;
 use crate::model::json::Json;
-use crate::model::{GroupKind, ObjectKey};
+use crate::model::{GroupKind, ObjectKey, spelling};
 use crate::snapshot::files::documents::{self, Collected, Compact};
 use crate::snapshot::{InputError, Observer, files};
 
@@ -110,6 +110,9 @@ struct TypeMeta {
 fn add(cluster: &mut WorkloadCluster, text: &str) -> Result<(), String> {
     let Ok(TypeMeta { api_version, kind }) = serde_json::from_str(text) else { return Ok(()) };
     let outcome = match api_version.as_deref().map(|both| both.split_once('/').unwrap_or(("", both))) {
+        Some(("", _)) if spelling::meant(&kind, "Node Pod").is_some() || !kind.is_ascii() => {
+            Err("Kubernetes has no such Kind".into())
+        }
         Some((group, version)) => cluster.add(&GroupKind::new(group, &kind), version, text),
         None => Err("apiVersion is missing".into()),
     };
