@@ -40,15 +40,17 @@ impl Index {
 
     /// A list has just dropped every object that it did not have.
     pub(super) fn look_beyond_list(&mut self, watched: &WatchedKind, scope: &str) {
-        let Some(unwatched) = self.tables.get_mut(watched).and_then(|table| table.unwatched.as_mut()) else { return };
+        if self.table(watched).is_none_or(|table| table.unwatched.is_none()) {
+            return;
+        }
         let is_within = |key: &ObjectKey| scope.is_empty() || *key.namespace == *scope;
-        unwatched.retain(|key| !is_within(key));
         let mut keys = Vec::new();
         for user in self.dependents.of_kind(&watched.kind).filter(|user| is_within(&user.object)) {
             let references = self.group(&user).into_iter().flat_map(|group| group.references());
             keys.extend(references.filter(|it| it.kind == watched.kind).map(|it| user.object.beside(it.name.clone())));
         }
         keys.iter().for_each(|key| self.look_beyond_watch(watched, key));
+        self.fetch_unwatched(watched, scope);
     }
 
     fn fetch(&mut self, watched: &WatchedKind, key: ObjectKey) {

@@ -128,7 +128,12 @@ impl<'a> Fetcher<'a> {
             let keep = |decoded: Decoded| {
                 let entry = decoded.entry(watched, profiles);
                 is_found |= entry.key == wanted;
-                fleet.update(|index| index.put(watched, entry, via));
+                // If no group needs it any more, to note it would claim that the watch shows it.
+                fleet.update(|index| {
+                    if index.needs(watched, &entry.key) {
+                        index.put(watched, entry, via)
+                    }
+                });
             };
             api.list(&client, keep).await?;
             if !is_found {
