@@ -67,11 +67,7 @@ impl Snapshot {
     }
 
     pub fn groups_of<'a>(&'a self, cluster: &'a ObjectKey) -> impl Iterator<Item = Inputs> {
-        let is_own = |key: &GroupKey| {
-            key.object.namespace == cluster.namespace
-                && self.index.group(key).is_some_and(|it| it.cluster_name == cluster.name)
-        };
-        self.index.groups().filter(is_own).filter_map(|key| self.inputs(&key))
+        self.index.groups_of(cluster).filter_map(|key| self.inputs(&key))
     }
 
     pub fn covers(&self, namespace: &str) -> bool {

@@ -209,6 +209,14 @@ impl Index {
         })
     }
 
+    pub fn groups_of<'a>(&'a self, cluster: &'a ObjectKey) -> impl Iterator<Item = GroupKey> {
+        let is_own = |key: &GroupKey| {
+            key.object.namespace == cluster.namespace
+                && self.group(key).is_some_and(|it| it.cluster_name == cluster.name)
+        };
+        self.dependents.of(&WatchedKind::fixed(Role::Cluster).kind, cluster).filter(is_own)
+    }
+
     /// The Kinds that some group refers to.
     pub fn referenced_kinds(&self) -> impl Iterator<Item = &GroupKind> {
         self.dependents.kinds()

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::{capabilities, rollout};
+use super::capabilities::Capabilities;
+use super::rollout;
 use crate::api::{self, Severity};
 use crate::model::annotation::{self, Annotations, Change};
 use crate::model::{Code, ConditionType, Finding, GroupKey, Reason, label};
@@ -40,19 +41,19 @@ pub struct DeletedGroup {
 }
 
 impl DeletedGroup {
-    pub fn of(snapshot: &Snapshot, was: &Inputs) -> Self {
-        Self { key: was.key.clone(), finding: capabilities::lost(snapshot, was, &snapshot.assess(was), None) }
+    pub fn of(snapshot: &Snapshot, capabilities: &Capabilities, was: &Inputs) -> Self {
+        Self { key: was.key.clone(), finding: capabilities.lost(snapshot, was, &snapshot.assess(was), None) }
     }
 }
 
 impl PlannedGroup {
     /// None in a comparison, if the files do not change the group.
-    pub fn of(snapshot: &Snapshot, inputs: Inputs) -> Option<Self> {
+    pub fn of(snapshot: &Snapshot, capabilities: &Capabilities, inputs: Inputs) -> Option<Self> {
         let before = snapshot.inputs_before(&inputs.key).map(|inputs| (snapshot.assess(&inputs), inputs));
         let (is_new, is_generated) = (snapshot.before.is_some() && before.is_none(), snapshot.is_generated(&inputs));
         let mut assessment = snapshot.assess(&inputs);
         if let Some((was, old)) = &before {
-            let lost = capabilities::lost(snapshot, old, was, Some((&inputs, &assessment)));
+            let lost = capabilities.lost(snapshot, old, was, Some((&inputs, &assessment)));
             let replaced = rollout::finding(snapshot, old, &inputs).filter(|it| !assessment.policy.hides(it.code));
             assessment.findings.extend(lost.into_iter().chain(replaced));
             assessment.findings.sort();

@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
+use self::capabilities::Capabilities;
 pub use self::digest::{Difference, Remarks, SharedRemark};
 pub use self::group::{DeletedGroup, PlannedGroup, Remark};
 pub use self::tally::{FailOn, Heading, Tally};
@@ -37,6 +38,7 @@ pub struct Plan {
     pub deleted: Vec<DeletedGroup>,
     /// Of classes, Clusters and policies in the files, where no group shows them.
     pub problems: Vec<Problem>,
+    capabilities: Capabilities,
     tally: RefCell<Tally>,
 }
 
@@ -67,7 +69,8 @@ impl Plan {
         let earlier = snapshot.before.iter().flat_map(|before| before.index.groups());
         let gone = earlier.filter(|key| snapshot.covers(&key.object.namespace) && !snapshot.index.has_group(key));
         let gone = gone.filter_map(|key| snapshot.inputs_before(&key)).filter(|inputs| options.chooses(inputs));
-        let deleted = gone.map(|inputs| DeletedGroup::of(&snapshot, &inputs)).collect();
+        let capabilities = Capabilities::default();
+        let deleted = gone.map(|inputs| DeletedGroup::of(&snapshot, &capabilities, &inputs)).collect();
 
         let mut problems = snapshot.problems.clone();
         if snapshot.has_files() {
@@ -84,7 +87,7 @@ impl Plan {
             let what = "Different objects of one name lie below one -f, so only some of them were judged";
             problems.push(Problem::new(Reason::Invalid, what, "See the warnings for their files"));
         }
-        let plan = Self { snapshot, options, deleted, problems, tally: RefCell::default() };
+        let plan = Self { snapshot, options, deleted, problems, capabilities, tally: RefCell::default() };
         plan.deleted
             .iter()
             .flat_map(|group| &group.finding)
@@ -115,7 +118,7 @@ impl Plan {
 
     /// Those to list. They are counted on the way, so this is to be run through once, before `tally` and `passes`.
     pub fn groups(&self) -> impl Iterator<Item = PlannedGroup> {
-        let planned = self.chosen().filter_map(|inputs| PlannedGroup::of(&self.snapshot, inputs));
+        let planned = self.chosen().filter_map(|inputs| PlannedGroup::of(&self.snapshot, &self.capabilities, inputs));
         let counted = planned.inspect(|planned| {
             let sizing = planned.inputs.key.sizing();
             let name = if self.snapshot.namespace.is_empty() { sizing.to_string() } else { sizing.name.to_string() };
