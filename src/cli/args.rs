@@ -135,7 +135,7 @@ pub struct PlanArgs {
     /// json and yaml give a List of NodeGroupSizing, and markdown suits a comment on a pull request
     #[arg(short, long, value_enum, default_value_t = PlanFormat::Table)]
     pub output: PlanFormat,
-    /// Exit with 1 if a group is not Ready, or if there is none
+    /// Exit with 1 if a group is not Ready, or if there is neither a group nor a ClusterClass
     #[arg(long)]
     pub check: bool,
     /// Exit with 1 if a group has a finding of this severity or worse, or this condition is not True; repeatable

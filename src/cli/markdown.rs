@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::commands::plan::{Difference, Plan, Remark, SharedRemark};
+use crate::commands::plan::{Difference, Plan, Remark, Selection, SharedRemark};
 use crate::model::text::{clipped, counted, first_few, plain};
 
 /// GitHub refuses a comment of more than 65,536 characters.
@@ -14,7 +14,12 @@ pub fn write_plan(plan: &Plan, out: &mut impl Write) -> io::Result<()> {
         let name = format!(
             "{}{}",
             cell(Some(planned.inputs.key.sizing().to_string())),
-            if planned.is_new { " (new)" } else { "" }
+            match (planned.is_new, planned.is_preview()) {
+                (true, true) => " (new; preview: nothing is written)",
+                (true, false) => " (new)",
+                (false, true) => " (preview: nothing is written)",
+                (false, false) => "",
+            }
         );
         let differences = planned.annotation_differences().into_iter().chain(planned.other_differences());
         rows.extend(differences.map(|Difference { what, before, after }| {
@@ -24,7 +29,11 @@ pub fn write_plan(plan: &Plan, out: &mut impl Write) -> io::Result<()> {
     let deleted =
         plan.deleted.iter().map(|group| format!("- **Deleted, with its Machines:** {}", code(&group.key.to_string())));
     let problems = plan.problems.iter().map(|problem| format!("- **Error:** {}", code(&problem.message)));
-    let items: Vec<_> = problems.chain(deleted).chain(remarks.iter().map(item)).collect();
+    let base = plan.base_failure().map(|failure| format!("- **Warning:** {}", code(&clipped(failure, 1000))));
+    let is_empty = matches!(plan.selection(), Selection::NoGroupExists | Selection::NoGroupMatches);
+    let none = is_empty.then(|| "- **No node group was found in the files.**".to_owned());
+    let items: Vec<_> =
+        base.into_iter().chain(none).chain(problems).chain(deleted).chain(remarks.iter().map(item)).collect();
 
     let groups = counted(plan.tally().groups + plan.deleted.len(), "node group");
     writeln!(out, "### nodecast: {groups}{}\n", if plan.snapshot.before.is_some() { " would change" } else { "" })?;

@@ -31,7 +31,7 @@ pub async fn run(connection: &Connection, args: &PlanArgs, out: &mut impl Write)
         PlanFormat::Json => drop(output::structured(out, Format::Json, &plan)?),
         PlanFormat::Yaml => drop(output::structured(out, Format::Yaml, &plan)?),
         PlanFormat::Markdown => markdown::write_plan(&plan, out)?,
-        _ if plan.selection() != Selection::Some => {}
+        _ if plan.selection() != Selection::Some && plan.deleted.is_empty() => {}
         format => write_table(&plan, format, out)?,
     }
     if !matches!(args.output, PlanFormat::Json | PlanFormat::Yaml) && plan.selection() == Selection::Some {

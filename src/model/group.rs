@@ -285,6 +285,20 @@ impl Group {
         self.annotations.iter().filter(|a| which(a)).map(|a| (a.key, a.value.to_string())).collect()
     }
 
+    /// As if nodecast had written these, where the group has no value of its own.
+    pub fn add_own_annotations(&mut self, written: &Annotations) {
+        let own = |(key, value): (&Key, &String)| Annotation {
+            key: *key,
+            value: ArcIntern::from_ref(value),
+            is_ours: true,
+            is_set_by_topology: false,
+            has_other_manager: false,
+            managers: ArcIntern::default(),
+        };
+        let added = written.iter().filter(|(key, _)| self.annotation(**key).is_none()).map(own);
+        self.annotations = self.annotations.iter().cloned().chain(added).collect();
+    }
+
     pub fn state(&self) -> Option<&RecordedState> {
         self.record.as_ref()?.state.as_deref()
     }

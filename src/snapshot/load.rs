@@ -97,9 +97,9 @@ impl Snapshot {
                 Ok(Before { index, objects, problems, ..Before::default() })
             });
         Ok(Some(before.unwrap_or_else(|error| {
-            self.observer
-                .warn(&format!("the base cannot be read, so every group counts as new and none as deleted: {error}"));
-            Before::default()
+            let failure = format!("the base cannot be read, so every group counts as new and none as deleted: {error}");
+            self.observer.warn(&failure);
+            Before { failure: Some(failure), ..Before::default() }
         })))
     }
 

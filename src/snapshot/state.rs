@@ -44,6 +44,8 @@ pub struct Snapshot {
 pub struct Before {
     pub index: Index,
     pub objects: Objects,
+    /// Why it is empty, if it could not be read.
+    pub failure: Option<String>,
     /// Of topologies that have no group to show them.
     pub problems: Vec<Problem>,
     pub(super) autoscalers: Arc<SeenAutoscalers>,

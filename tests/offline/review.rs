@@ -103,3 +103,22 @@ fn users_text_stays_text_in_markdown() {
     let out = review("-o markdown", &fleet(&[("a", "m5.large", "{}")]), &fleet(&[("a", "m5.large", &hostile)])).ok();
     assert!(out.contains("| `label a` |  | `` `x` \\| @all <b>\\n# b `` |\n"), "{out}");
 }
+
+#[test]
+fn what_nodecast_has_written_stays_and_what_moves_replicas_is_shown() {
+    let (old, gpu) = (fleet(&[("gpu", "g5.xlarge", "{}")]), |patch| fleet(&[("gpu", "g5.xlarge", patch)]));
+    let with_policy = |spec| json!([items(&old, ""), &[policy("a", spec)]].concat());
+    let on_delete = "spec: {rollout: {strategy: {type: OnDelete}}, template: {spec: {version: v1.35.0}}}";
+    for (new, code, words) in [
+        (with_policy("mode: Observe"), 0, "`Applied` | `UpToDate` | `ObserveOnly`"),
+        (with_policy("bounds: {enforce: Both}"), 0, "`bounds.enforce` | `None` | `Both`"),
+        (gpu("spec: {replicas: 3}"), 0, "`spec.replicas` | `0` | `3`"),
+        (gpu(on_delete), 0, "0 node groups would change"),
+        (json!([]), 1, "No node group was found"),
+    ] {
+        let ran = review("--fail-on Warning,Autoscalable -o markdown", &old, &new);
+        assert!(ran.code == code && ran.out.contains(words), "{words}: {ran:?}");
+    }
+    let ran = review("--fail-on Warning -o markdown", &json!([deployment(&aws("${A}", "any"))]), &old);
+    assert!(ran.code == 1 && ran.out.contains("the base cannot be read"), "{ran:?}");
+}

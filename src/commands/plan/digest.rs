@@ -32,17 +32,25 @@ impl PlannedGroup {
 
     /// Of the replicas and the conditions.
     pub fn other_differences(&self) -> Vec<Difference> {
-        let pair =
-            |what: String, before: String, after: String| Difference { what, before: Some(before), after: Some(after) };
-        let scale = self
-            .assessment
-            .scale
-            .map(|Scale { from, replicas, .. }| pair("replicas".into(), from.to_string(), replicas.to_string()));
-        let conditions = self.changed_conditions().into_iter();
-        scale
-            .into_iter()
-            .chain(conditions.map(|(name, old, new)| pair(format!("{name:?}"), format!("{old:?}"), format!("{new:?}"))))
-            .collect()
+        let pair = |what: &str, before: String, after: String| Difference {
+            what: what.into(),
+            before: Some(before),
+            after: Some(after),
+        };
+        let mut differences = Vec::new();
+        if let Some(replicas) = self.replicas {
+            let [before, after] = replicas.map(|count| count.map(|count| count.to_string()));
+            differences.push(Difference { what: "spec.replicas".into(), before, after });
+        }
+        differences
+            .extend(self.enforce_change().map(|(old, new)| pair("bounds.enforce", old.to_string(), new.to_string())));
+        if let Some(Scale { from, replicas, .. }) = self.assessment.scale {
+            differences.push(pair("replicas", from.to_string(), replicas.to_string()));
+        }
+        for (name, old, new) in self.changed_conditions() {
+            differences.push(pair(name.into(), format!("{old:?}"), format!("{new:?}")));
+        }
+        differences
     }
 }
 

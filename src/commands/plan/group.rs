@@ -1,14 +1,15 @@
 //! One group in a plan: what would change, and what is wrong.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 
 use super::capabilities::Capabilities;
 use super::rollout;
-use crate::api::{self, Severity};
+use crate::api::{self, Enforce, Severity};
 use crate::model::annotation::{self, Annotations, Change};
-use crate::model::{Code, ConditionType, Finding, GroupKey, Reason, label};
+use crate::model::{Code, ConditionType, Finding, GroupKey, Reason, ReplicasSource, label};
 use crate::sizing::{Assessment, Condition, Inputs};
 use crate::snapshot::Snapshot;
 
@@ -19,6 +20,8 @@ pub struct PlannedGroup {
     was: Option<Assessment>,
     pub is_new: bool,
     is_generated: bool,
+    /// The old and the new, if the files change them.
+    pub(super) replicas: Option<[Option<i64>; 2]>,
 }
 
 /// A finding, or the reason that the group is not Ready.
@@ -49,28 +52,46 @@ impl DeletedGroup {
 impl PlannedGroup {
     /// None in a comparison, if the files do not change the group.
     pub fn of(snapshot: &Snapshot, capabilities: &Capabilities, inputs: Inputs) -> Option<Self> {
-        let before = snapshot.inputs_before(&inputs.key).map(|inputs| (snapshot.assess(&inputs), inputs));
-        let (is_new, is_generated) = (snapshot.before.is_some() && before.is_none(), snapshot.is_generated(&inputs));
-        let mut assessment = snapshot.assess(&inputs);
-        if let Some((was, old)) = &before {
-            let lost = capabilities.lost(snapshot, old, was, Some((&inputs, &assessment)));
-            let replaced = rollout::finding(snapshot, old, &inputs).filter(|it| !assessment.policy.hides(it.code));
-            assessment.findings.extend(lost.into_iter().chain(replaced));
-            assessment.findings.sort();
+        let old = snapshot.inputs_before(&inputs.key);
+        let mut planned = Self {
+            assessment: snapshot.assess(&inputs),
+            was: old.as_ref().map(|old| snapshot.assess(old)),
+            is_new: snapshot.before.is_some() && old.is_none(),
+            is_generated: snapshot.is_generated(&inputs),
+            replicas: old.as_ref().and_then(|old| replicas_change(old, &inputs)),
+            inputs,
+        };
+        let (Some(old), Some(was)) = (&old, &planned.was) else { return Some(planned) };
+        if !snapshot.is_live() && was.is_writable && was.after != planned.assessment.after {
+            // The change meets a group that nodecast has written to, and some of that stays whatever the files say.
+            Arc::make_mut(&mut planned.inputs.group).add_own_annotations(&was.owned);
+            planned.assessment = snapshot.assess(&planned.inputs);
         }
-        let planned = Self { assessment, was: before.map(|(was, _)| was), is_new, is_generated, inputs };
+        let Self { inputs, assessment, .. } = &planned;
+        let lost = capabilities.lost(snapshot, old, was, Some((inputs, assessment)));
+        let replaced = rollout::finding(snapshot, old, inputs).filter(|it| !assessment.policy.hides(it.code));
+        planned.assessment.findings.extend(lost.into_iter().chain(replaced));
+        planned.assessment.findings.sort();
+
         let outcome = |assessment: &Assessment| {
             let codes = assessment.findings.iter().map(|finding| finding.code);
             let codes: BTreeSet<_> = codes.filter(|code| planned.is_shown(*code)).collect();
+            let reasons = assessment.conditions().map(|(_, verdict)| verdict.reason);
             (
                 assessment.after.clone(),
                 assessment.preview.clone(),
                 assessment.scale,
-                assessment.conditions().map(|(_, verdict)| verdict.reason),
+                assessment.policy.enforce,
+                reasons,
                 codes,
             )
         };
-        planned.was.as_ref().is_none_or(|was| outcome(was) != outcome(&planned.assessment)).then_some(planned)
+        (planned.replicas.is_some() || outcome(was) != outcome(&planned.assessment)).then_some(planned)
+    }
+
+    /// The old and the new, if they differ.
+    pub fn enforce_change(&self) -> Option<(Enforce, Enforce)> {
+        Some((self.was.as_ref()?.policy.enforce, self.assessment.policy.enforce)).filter(|(old, new)| old != new)
     }
 
     /// What a topology leaves unknown is shown, though it is only Info: its size must not pass in silence.
@@ -152,4 +173,13 @@ impl PlannedGroup {
         let remark = || Remark { severity: Severity::Info, name: reason.into(), message: message.clone() };
         matches!(reason, Reason::NoCapacity | Reason::ReferencesUnresolved).then(remark)
     }
+}
+
+/// A topology's group that is not pinned gets its replicas only when it is made.
+fn replicas_change(old: &Inputs, new: &Inputs) -> Option<[Option<i64>; 2]> {
+    let is_set = |inputs: &Inputs| {
+        inputs.group.replicas_source != ReplicasSource::NewTopologyEntry || inputs.pinned_by().is_some()
+    };
+    let [before, after] = [old, new].map(|inputs| inputs.group.replicas.filter(|_| is_set(inputs)));
+    (before != after).then_some([before, after])
 }

@@ -17,7 +17,7 @@ pub use self::digest::{Difference, Remarks, SharedRemark};
 pub use self::group::{DeletedGroup, PlannedGroup, Remark};
 pub use self::tally::{FailOn, Heading, Tally};
 use super::preflight::half_migrated;
-use crate::api::{LabelRequirement, ReportedFinding};
+use crate::api::{LabelRequirement, ReportedFinding, Severity};
 use crate::forecast::policy::{self, Policy};
 use crate::model::{CLUSTER_API, GroupKey, GroupKind, Problem, Reason};
 use crate::sizing::Inputs;
@@ -84,7 +84,7 @@ impl Plan {
             problems.retain(|problem| !old.contains(problem));
         }
         if snapshot.has_hidden_objects {
-            let what = "Different objects of one name lie below one -f, so only some of them were judged";
+            let what = "Different objects of one name lie in one folder, so only some of them were judged";
             problems.push(Problem::new(Reason::Invalid, what, "See the warnings for their files"));
         }
         let plan = Self { snapshot, options, deleted, problems, capabilities, tally: RefCell::default() };
@@ -92,7 +92,14 @@ impl Plan {
             .iter()
             .flat_map(|group| &group.finding)
             .for_each(|it| plan.tally.borrow_mut().add_severity(it.code.severity()));
+        if plan.base_failure().is_some() {
+            plan.tally.borrow_mut().add_severity(Severity::Warning);
+        }
         plan
+    }
+
+    pub fn base_failure(&self) -> Option<&str> {
+        self.snapshot.before.as_ref()?.failure.as_deref()
     }
 
     fn chosen(&self) -> impl Iterator<Item = Inputs> {
@@ -102,7 +109,7 @@ impl Plan {
     pub fn selection(&self) -> Selection {
         match (self.chosen().next(), self.snapshot.groups().next()) {
             (Some(_), _) => Selection::Some,
-            _ if !self.deleted.is_empty() => Selection::Some,
+            (None, Some(_)) if !self.deleted.is_empty() => Selection::Some,
             (None, Some(_)) => Selection::NoGroupMatches,
             (None, None) if self.has_classes() => Selection::OnlyClasses,
             (None, None) => Selection::NoGroupExists,

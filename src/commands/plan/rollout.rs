@@ -8,12 +8,10 @@ use crate::model::{CLUSTER_API, Code, Finding, GroupKind, NodeGroupKind, Referen
 use crate::sizing::{Inputs, Referenced};
 use crate::snapshot::Snapshot;
 
-const FIELDS: [(&str, &str); 5] = [
+const FIELDS: [(&str, &str); 3] = [
     ("spec.template.spec.version", "the Kubernetes version"),
     ("spec.template.spec.failureDomain", "the failure domain"),
     ("spec.template.spec.bootstrap.dataSecretName", "the bootstrap Secret"),
-    ("spec.rollout.after", "rollout.after"),
-    ("spec.rolloutAfter", "rolloutAfter"),
 ];
 
 pub fn finding(snapshot: &Snapshot, was: &Inputs, now: &Inputs) -> Option<Finding> {
@@ -28,6 +26,8 @@ pub fn finding(snapshot: &Snapshot, was: &Inputs, now: &Inputs) -> Option<Findin
     if !old.is_same_as(new) {
         let (old, new): (Value, Value) = (old.value(), new.value());
         causes.extend(FIELDS.iter().filter(|(path, _)| old.text(path) != new.text(path)).map(|(_, name)| *name));
+        let after = |group: &Value| group.time("spec.rollout.after").or(group.time("spec.rolloutAfter"));
+        causes.extend((after(&new) > after(&old)).then_some("the time of its next rollout"));
     }
 
     // An edit of a MachineDeployment's template in place replaces nothing. A topology makes a new template for it.
@@ -48,7 +48,11 @@ pub fn finding(snapshot: &Snapshot, was: &Inputs, now: &Inputs) -> Option<Findin
         causes.extend((is_edited || is_repointed).then_some(name));
     }
 
-    (!causes.is_empty()).then(|| {
+    // With this strategy, a Machine is replaced only when someone deletes it.
+    let waits = |group: Value| {
+        [group.text("spec.rollout.strategy.type"), group.text("spec.strategy.type")].contains(&"OnDelete")
+    };
+    (!causes.is_empty() && !waits(new.value())).then(|| {
         let what = format!("The group's Machines will be replaced, since this changes {}", joined(causes, " and "));
         Finding::new(Code::MachinesReplaced, what, "Merge it when their pods can be drained")
     })
