@@ -42,6 +42,7 @@ fn other_applications_files_are_counted_in_one_line() {
                 "wiki/kustomization.yaml",
                 "{namespace: wiki, resources: [., ../spaces.yaml], patches: [{target: {name: a}, path: p.yaml}]}",
             ),
+            ("postgres/kustomization.yaml", "patches: [{target: {kind: Cluster}, patch: '[]'}]"),
             ("talos.yaml", "machine: {a: [}"),
             ("ytt.yaml", "#@ def a():\nplain text\n"),
             ("notes.yaml", "{apiVersion: v1, kind: ConfigMap, data: {a: b, a: c}}"),
@@ -159,5 +160,20 @@ fn a_wrong_name_or_release_is_answered_with_what_was_meant() {
     ] {
         let ran = crate::binary::nodecast(arguments, "");
         assert!(ran.code == 2 && ran.err.contains(words), "{ran:?}");
+    }
+}
+
+#[test]
+fn a_kustomization_that_may_change_the_groups_is_never_harmless() {
+    let argo = "{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: shop},
+        spec: {source: {kustomize: {patches: [{target: {kind: KubeadmConfig}}]}}}}";
+    for (file, text, code, words) in [
+        ("kustomization.yaml", "{resources: [web.yaml], components: [../elsewhere]}", 2, "kubectl kustomize"),
+        ("kustomization.yaml", "resources: [web.yaml]", 0, "is not built"),
+        ("app.yaml", argo, 2, "argocd app manifests shop"),
+    ] {
+        let unlisted = aws("other", "m5.large").to_string();
+        let ran = in_folder("plan -f .", &[("web.yaml", &web("m5.large")), ("other.json", &unlisted), (file, text)]);
+        assert!(ran.code == code && ran.err.contains(words), "{text}: {ran:?}");
     }
 }

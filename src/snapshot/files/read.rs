@@ -88,6 +88,7 @@ fn read_file(path: &Path, is_named: bool) -> Result<Content, FileError> {
     match rendering::check(path, &text, is_named) {
         Some(Unrendered::Wrong(error)) => return Err(error),
         Some(Unrendered::Doubtful(warning)) => return Ok(Content::Objects(Vec::new(), vec![warning])),
+        Some(Unrendered::Same) => return Ok(Content::Objects(Vec::new(), Vec::new())),
         Some(Unrendered::Harmless) => return Ok(Content::PassedOver),
         None => {}
     }
@@ -107,10 +108,11 @@ fn read_file(path: &Path, is_named: bool) -> Result<Content, FileError> {
             Err(_) if !is_named && !repository::names_a_read_type(&text) => return Ok(Content::PassedOver),
             outcome => outcome.map_err(|what| FileError::in_object(object, what))?,
         }
-        match rendering::flux_patches(object) {
-            Some(what) if is_named => warnings.push(format!("{name}: {what}")),
-            Some(what) => return Err(FileError::new(&name, what)),
-            None => {}
+        match rendering::check_sync(object) {
+            Some(Unrendered::Wrong(error)) if !is_named => return Err(error),
+            Some(Unrendered::Wrong(error)) => warnings.push(error.to_string()),
+            Some(Unrendered::Doubtful(warning)) => warnings.push(warning),
+            _ => {}
         }
     }
     Ok(Content::Objects(objects, warnings))

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::repository::names_a_read_type;
+use super::repository::{is_manifest, names_a_read_type};
 use super::{FileError, Object, text_of};
 use crate::model::json::Json;
 
@@ -22,6 +22,8 @@ pub enum Unrendered {
     /// The objects may differ from those that get applied.
     Doubtful(String),
     Wrong(FileError),
+    /// It only lists files that are read anyway.
+    Same,
     /// It is another application's.
     Harmless,
 }
@@ -51,25 +53,44 @@ fn check_kustomization(file: &Path, fields: &Value, is_named: bool) -> Unrendere
     let advice = format!("Pipe the result in: kubectl kustomize {} | nodecast … -f -", shown(folder));
     let has_any = |names: [&str; 6]| names.iter().any(|name| fields.has(name));
     let covers_groups = || covers_read_objects(folder, fields, &mut BTreeSet::new());
-    let is_patching =
-        PATCHING_FIELDS.iter().flat_map(|field| fields.list(field)).any(|patch| match aim(folder, patch) {
-            Aim::ReadKinds => true,
-            Aim::Anything => covers_groups(),
-            Aim::Others => false,
-        });
+    let aims = |field: &'static str| {
+        // What these do is in files of their own, which may be remote.
+        let is_opaque = ["components", "transformers"].contains(&field);
+        fields
+            .list(field)
+            .iter()
+            .map(move |patch| aim(folder, patch))
+            .map(move |aim| if is_opaque && aim == Aim::Others { Aim::Anything } else { aim })
+    };
+    let is_patching = PATCHING_FIELDS
+        .into_iter()
+        .flat_map(aims)
+        .any(|aim| aim == Aim::ReadKinds || aim == Aim::Anything && covers_groups());
     if is_patching || is_named && has_any(PATCHING_FIELDS) {
         let what = format!(
             "this kustomization patches the objects beside it, and nodecast does not build it. {advice}, or pass --exclude"
         );
         return Unrendered::Wrong(FileError::new(&shown(file), what));
     }
-    if is_named || has_any(RENAMING_FIELDS) && covers_groups() {
+    let is_about_groups = covers_groups();
+    if is_named || is_about_groups && (has_any(RENAMING_FIELDS) || leaves_out_a_neighbour(folder, fields)) {
         return Unrendered::Doubtful(format!(
             "{} is not built, and the files in its folder are read as they stand. {advice}",
             file.display()
         ));
     }
-    Unrendered::Harmless
+    if is_about_groups { Unrendered::Same } else { Unrendered::Harmless }
+}
+
+/// Such a file is read, and never applied.
+fn leaves_out_a_neighbour(folder: &Path, fields: &Value) -> bool {
+    let listed: BTreeSet<_> =
+        fields.list("resources").iter().filter_map(|resource| Path::new(resource.text("")).file_name()).collect();
+    let mut files = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    files.any(|file| {
+        let is_listed = file.file_name().is_some_and(|name| listed.contains(name));
+        is_manifest(&file) && !is_kustomization(&file) && !is_listed && names_a_read_type(&text_at(&file))
+    })
 }
 
 /// Which objects a patch can change.
@@ -83,14 +104,14 @@ enum Aim {
 /// A patch is inline, or a path, or has one.
 fn aim(folder: &Path, patch: &Value) -> Aim {
     let target = &patch["target"];
-    let is_cluster = target["kind"] == "Cluster" && !target.has("group");
     let path = patch.as_str().or(patch["path"].as_str()).map(|path| manifest_at(&folder.join(path)));
     let in_file = path.as_deref().map(text_at).unwrap_or_default();
-    if is_cluster
-        || [&patch.to_string(), patch.text(""), patch.text("patch"), &in_file].into_iter().any(names_a_read_type)
-    {
+    if [&patch.to_string(), patch.text(""), patch.text("patch"), &in_file].into_iter().any(names_a_read_type) {
         Aim::ReadKinds
-    } else if target.is_object() && !target.has("group") && (!target.has("kind") || target.text("kind").contains('*')) {
+    } else if target.is_object()
+        && !target.has("group")
+        && (["", "Cluster"].contains(&target.text("kind")) || target.text("kind").contains('*'))
+    {
         Aim::Anything
     } else {
         Aim::Others
@@ -122,20 +143,39 @@ fn text_at(file: &Path) -> String {
     if file.is_file() { text_of(file).unwrap_or_default() } else { String::new() }
 }
 
-/// What is to be said of a Flux Kustomization that patches what a forecast reads.
-pub fn flux_patches(object: &Object) -> Option<String> {
-    if object.kind.group() != "kustomize.toolkit.fluxcd.io" {
-        return None;
-    }
-    let spec = object.value()["spec"].take();
-    let mut patches = PATCHING_FIELDS.iter().flat_map(|field| spec.list(field)).filter(|patch| patch.is_object());
-    patches.any(|patch| aim(Path::new(""), patch) == Aim::ReadKinds).then(|| {
-        let (name, path, file) = (&object.key.name, spec["path"].as_str().unwrap_or("."), &object.file);
+/// For a Flux Kustomization or an Argo CD Application that patches what a forecast reads, or may.
+pub fn check_sync(object: &Object) -> Option<Unrendered> {
+    let (name, file) = (&object.key.name, &object.file);
+    let (patches_at, is_flux) = match (object.kind.group(), object.kind.kind()) {
+        ("kustomize.toolkit.fluxcd.io", _) => ("spec", true),
+        ("argoproj.io", "Application") => ("spec.source.kustomize", false),
+        _ => return None,
+    };
+    let value = object.value();
+    let patches =
+        PATCHING_FIELDS.iter().flat_map(|field| value.at(patches_at).list(field)).filter(|patch| patch.is_object());
+    let is_relevant = |patch: &Value| aim(Path::new(""), patch) == Aim::ReadKinds;
+    let (certain, others): (Vec<_>, Vec<_>) = patches.partition(|patch| is_relevant(patch));
+    // Databases have a Kind of that name too.
+    let may_patch_a_cluster =
+        others.iter().any(|patch| patch.text("target.kind") == "Cluster" && !patch.has("target.group"));
+
+    let path = value.at("spec.path").as_str().unwrap_or(".");
+    let command = match is_flux {
+        true => format!("flux build kustomization {name} --path {path} --kustomization-file {file} --dry-run"),
+        false => format!("argocd app manifests {name}"),
+    };
+    let what = |verb| {
         format!(
-            "Flux Kustomization {name} patches Cluster API objects, and nodecast does not build it. Pipe the result in: \
-             flux build kustomization {name} --path {path} --kustomization-file {file} --dry-run | nodecast … -f -, or pass --exclude"
+            "{} {name} {verb} Cluster API objects, and nodecast does not build it. Pipe the result in: {command} | nodecast … -f -, or pass --exclude",
+            object.kind.kind()
         )
-    })
+    };
+    match (certain.is_empty(), may_patch_a_cluster) {
+        (false, _) => Some(Unrendered::Wrong(FileError::new(file, what("patches")))),
+        (true, true) => Some(Unrendered::Doubtful(format!("{file}: {}", what("may patch")))),
+        (true, false) => None,
+    }
 }
 
 /// For text that does not parse.

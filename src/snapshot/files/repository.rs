@@ -12,7 +12,7 @@ use super::rendering::is_kustomization;
 
 static READ_TYPE: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let groups = r"((\w+\.)?infrastructure\.|bootstrap\.|controlplane\.)?cluster\.x-k8s\.io|nodecast\.dev";
-    let kinds = r"\w*(Machine(Deployment|Pool|Set|Template)|ConfigTemplate|ClusterClass|SizingPolicy|ProviderProfile|InstanceCatalog)";
+    let kinds = r"\w*(Machine(Deployment|Pool|Set|Template)|ConfigTemplate|(Kubeadm|EKS|Nodeadm|RKE2|KThrees|Talos|K0sWorker)Config|ClusterClass|SizingPolicy|ProviderProfile|InstanceCatalog)";
     Regex::new(&format!(r#"(?-u)\b((apiVersion|group)["']?:\s*["']?({groups})|kind["']?:\s*["']?{kinds})\b"#)).ok()
 });
 
@@ -45,7 +45,7 @@ pub fn files(root: &Path, excluded: &GlobSet, warn: &dyn Fn(String)) -> Result<V
     Ok(files)
 }
 
-fn is_manifest(file: &Path) -> bool {
+pub fn is_manifest(file: &Path) -> bool {
     is_kustomization(file)
         || file
             .extension()
