@@ -53,7 +53,7 @@ fn write_report(report: &Verification, out: &mut impl Write) -> io::Result<()> {
     }
     scene::unread_lines(&report.not_read).iter().try_for_each(|line| writeln!(out, "{}", plain(line)))?;
     if report.count(GroupVerdict::Differs) > 0 {
-        writeln!(out, "Pass -o policy for the policies that correct this.")?;
+        writeln!(out, "Pass -o policy for the policies that correct this, and for what no policy can.")?;
     }
     writeln!(out, "{}", styled(HEADING, &summary(report)))
 }

@@ -124,7 +124,7 @@ fn daemon_sets_that_would_keep_every_node_are_foreseen() {
             on_dump("idle", &[&work(0)[..], &[autoscaler("v1.36.1", flags)]].concat(), &[node("control"), daemon(cpu)])
                 .out;
         assert_eq!(
-            out.contains("DaemonSets alone would keep every node of it: agent request 52.5% of its cpu"),
+            out.contains("DaemonSets alone would keep every node of it: they (agent) request 52.5% of its cpu"),
             is_told,
             "{out}"
         );

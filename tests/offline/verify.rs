@@ -79,7 +79,7 @@ fn a_class_gets_one_readable_policy_and_what_no_policy_can_correct_is_said() {
         &group_of("work", annotating("labels: disk=ssd")),
         &[real("n", "work", 7620, "{}")],
     );
-    assert!(ran.out.is_empty() && ran.err.contains("the nodes have no disk. No policy here corrects that"), "{ran:?}");
+    assert!(ran.out.is_empty() && ran.err.contains("the nodes have no disk. No policy corrects that"), "{ran:?}");
 }
 
 proptest! {
@@ -119,4 +119,25 @@ proptest! {
 fn a_misspelt_kind_in_a_dump_is_not_passed_over() {
     let ran = on_dump("verify", &group_of("work", json!({})), &[node("a"), real("b", "work", 7620, "kind: node")]);
     assert!(ran.code == 2 && ran.err.contains("node b: Kubernetes has no such Kind"), "{ran:?}");
+}
+
+#[test]
+fn a_correction_that_could_do_harm_is_left_out_or_comes_with_a_warning() {
+    let other_type = "metadata: {labels: {node.kubernetes.io/instance-type: t3.small}}";
+    let fleet = group_of("work", json!({}));
+    assert_eq!(
+        on_dump("verify", &fleet, &[real("a", "work", 7620, "{}"), real("b", "work", 1800, other_type)]).code,
+        0
+    );
+    for (patch, has_policy, words) in [
+        (other_type, false, "of another instance type"),
+        ("spec: {taints: [{key: repair, effect: NoSchedule}]}", true, "on one node only"),
+        ("metadata: {annotations: {cluster.x-k8s.io/cluster-name: prod}}", false, "belong to Cluster prod"),
+    ] {
+        let ran = on_dump("verify -o policy", &fleet, &[real("a", "work", 7620, patch)]);
+        assert!(ran.out.is_empty() != has_policy && ran.err.contains(words), "{ran:?}");
+    }
+    let class = documents(&repository("examples/topology"));
+    let larger = on_dump("verify -o policy", &class, &[real("n", "shop-web", 9000, "{}")]).out;
+    assert!(larger.contains("capacity:") && !larger.contains("clusterClass"), "{larger}");
 }

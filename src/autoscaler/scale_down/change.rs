@@ -79,7 +79,13 @@ impl fmt::Display for Remedy {
             Self::AnnotatePod { pod, key, value, .. } => {
                 write!(f, "Annotate Pod {pod} with {ANNOTATION_PREFIX}{key}={value}.")
             }
-            Self::EndPod { pod, .. } => write!(f, "Stop Pod {pod}, or move it to another node yourself."),
+            Self::EndPod { pod, loses: Some(Loss::ThePod) } => {
+                write!(f, "Delete Pod {pod}, or make room for it on another node.")
+            }
+            Self::EndPod { pod, .. } => write!(
+                f,
+                "Scale the owner of Pod {pod} down, or let the pod fit another node. If it is only deleted, it comes back."
+            ),
             Self::AllowScaleDown { node } => {
                 write!(f, "Remove the annotation {ANNOTATION_PREFIX}scale-down-disabled from Node {node}.")
             }

@@ -162,7 +162,7 @@ fn daemon_sets_alone(scene: &Scene, inputs: &Inputs, group: &ShrinkingGroup) -> 
     let is_measured_by_devices = assessment.preview.contains_key(&Key::DraDriver);
     (used.share > 0.0 && threshold.keeps(used.share, settings) && !is_measured_by_devices).then(|| {
         format!(
-            "DaemonSets alone would keep every node of it: {} request {used}. {} Or run the autoscaler with --ignore-daemonsets-utilization.",
+            "DaemonSets alone would keep every node of it: they ({}) request {used}. {} Or run the autoscaler with --ignore-daemonsets-utilization.",
             first_few(&daemons.iter().map(|daemon| &daemon.name).collect::<Vec<_>>()),
             threshold.raise_for(used.share, &group.name, settings),
         )

@@ -79,7 +79,15 @@ async fn read_workload(
     source: &WorkloadSource,
 ) -> Result<WorkloadCluster, InputError> {
     let reader = match source {
-        WorkloadSource::Dump(file) => return workload::read_dump(file, &*snapshot.observer),
+        WorkloadSource::Dump(file) => {
+            let seen = workload::read_dump(file, cluster, &*snapshot.observer)?;
+            if seen.workload.running.is_empty() {
+                snapshot.observer.warn(
+                    "the dump has no running pod, so every node looks empty. Make it with the manual's kubectl line",
+                );
+            }
+            return Ok(seen);
+        }
         WorkloadSource::Server(access) => access.connect(snapshot, cluster).await?,
     };
     let (mut server, needed) =

@@ -56,7 +56,7 @@ impl Cohort<'_> {
 
     /// Takes from the members the wishes that all of them have. The bounds count as one, since half a pair is no use.
     pub fn take_common(&self, wishes: &mut [Wishes]) -> Wishes {
-        let mut common = wishes[self.members[0]].clone();
+        let mut common = Wishes { own: BTreeSet::new(), ..wishes[self.members[0]].clone() };
         for member in &self.members {
             common.others.retain(|wish| wishes[*member].others.contains(wish));
             if wishes[*member].bounds != common.bounds {

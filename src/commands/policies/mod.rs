@@ -26,10 +26,12 @@ const PRIORITY_FOR_NEW_CLUSTERS: i32 = -1;
 pub struct Wishes {
     pub bounds: BTreeSet<String>,
     pub others: BTreeSet<String>,
+    /// These are never given to a whole ClusterClass.
+    pub own: BTreeSet<String>,
 }
 impl Wishes {
     pub fn all(&self) -> Vec<String> {
-        self.bounds.union(&self.others).cloned().collect()
+        self.bounds.union(&self.others).chain(&self.own).cloned().collect()
     }
 }
 

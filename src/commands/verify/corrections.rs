@@ -6,10 +6,11 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::comparison::{Promises, ResourceRow};
-use super::{GroupVerdict, Verification, VerifiedGroup};
-use crate::api::{Publish, Quantity, Source};
+use super::{GroupVerdict, Verification, VerifiedGroup, samples};
+use crate::api::{Publish, Quantity, Source, Taint};
 use crate::commands::policies::{self, Wishes};
 use crate::forecast::policy::Policy;
+use crate::model::json::Json;
 use crate::model::text::first_few;
 use crate::model::{GroupKey, resource};
 use crate::sizing::{Assessment, Inputs};
@@ -30,31 +31,25 @@ impl Verification {
         let mut unwritten = Vec::new();
         for group in self.groups.iter().filter(|group| group.verdict == GroupVerdict::Differs) {
             let assessment = self.snapshot.assess(&group.inputs);
-            let mut wishes = self.wishes(group, &assessment, &mut chosen);
-            let mut left = self.left_after(group, &wishes);
-            // Adoption must not also hand over someone's bounds or options.
-            let mut theirs = group.inputs.group.annotations.iter().filter(|annotation| !annotation.is_ours);
-            let may_adopt =
-                theirs.all(|it| assessment.policy.annotations.get(&it.key).is_none_or(|own| *own == *it.value));
-            if !left.is_empty() && may_adopt {
-                let adopting = [wishes.clone(), vec![json!({"adopt": true})]].concat();
-                let left_then = self.left_after(group, &adopting);
-                if left_then.len() < left.len() {
-                    (wishes, left) = (adopting, left_then);
-                }
+            let warn = |what: String| self.snapshot.observer.warn(&format!("{}: {what}", group.inputs.key));
+            if group.samples.iter().all(|node| samples::is_of_type(node, &assessment) == Some(false)) {
+                warn("Its nodes are of another instance type than its template names, so they get no correction. Replace its Machines.".into());
+                continue;
             }
-            for what in &left {
-                let remedy = "No policy here corrects that: change it where it is set, which nodecast explain shows";
-                self.snapshot.observer.warn(&format!("{}: {what} {remedy}.", group.inputs.key));
-            }
-
+            let wishes = self.with_adoption(group, &assessment, self.wishes(group, &assessment, &mut chosen), &warn);
+            doubts(group).into_iter().for_each(warn);
             unwritten.extend(
                 (assessment.policy.mode.is_none() && !wishes.is_empty()).then(|| group.inputs.key.object.clone()),
             );
-            by_group.insert(
-                &group.inputs.key,
-                Wishes { others: wishes.iter().map(Value::to_string).collect(), ..Wishes::default() },
-            );
+
+            // Another Cluster of the class may have another instance type, which a size would be wrong for.
+            let is_size = |wish: &Value| {
+                assessment.instance_type.is_some()
+                    && wish.entries("node.capacity").any(|(name, _)| name != resource::DISK)
+            };
+            let (own, others): (Vec<_>, Vec<_>) = wishes.into_iter().partition(is_size);
+            let [own, others] = [own, others].map(|wishes| wishes.iter().map(Value::to_string).collect());
+            by_group.insert(&group.inputs.key, Wishes { own, others, ..Wishes::default() });
         }
         if !unwritten.is_empty() {
             let names = first_few(&unwritten);
@@ -65,6 +60,30 @@ impl Verification {
         let all: Vec<_> = self.snapshot.groups().collect();
         let wishes = all.iter().map(|inputs| by_group.remove(&inputs.key).unwrap_or_default()).collect();
         policies::granting_all(&self.snapshot, &all, wishes, "verified")
+    }
+
+    /// Adds `adopt` where someone's annotation is wrong, and warns of what would differ even so.
+    fn with_adoption(
+        &self,
+        group: &VerifiedGroup,
+        assessment: &Assessment,
+        mut wishes: Vec<Value>,
+        warn: &dyn Fn(String),
+    ) -> Vec<Value> {
+        let mut left = self.left_after(group, &wishes);
+        let mut remedy = "No policy corrects that: change it where it is set, which nodecast explain shows";
+        let adopting = [wishes.clone(), vec![json!({"adopt": true})]].concat();
+        let left_then = if left.is_empty() { Vec::new() } else { self.left_after(group, &adopting) };
+        if left_then.len() < left.len() {
+            let mut theirs = group.inputs.group.annotations.iter().filter(|annotation| !annotation.is_ours);
+            if theirs.all(|it| assessment.policy.annotations.get(&it.key).is_none_or(|own| *own == *it.value)) {
+                (wishes, left) = (adopting, left_then);
+            } else {
+                remedy = "adopt is left out, since it would also replace the bounds or options. Remove the annotation where it is set";
+            }
+        }
+        left.iter().for_each(|what| warn(format!("{what} {remedy}.")));
+        wishes
     }
 
     /// Parts of a policy's spec.
@@ -118,12 +137,28 @@ impl Verification {
     }
 }
 
-/// Where the nominal size is right, only what is kept from it is stated. That still holds roughly for a larger machine.
+/// A correction that may only set a passing fault in stone.
+fn doubts(VerifiedGroup { comparison, nodes, .. }: &VerifiedGroup) -> Vec<String> {
+    let absent = comparison.resources.iter().filter(|row| row.is_off && !row.actual.is_positive());
+    let device = |row: &ResourceRow| {
+        format!(
+            "No node has {}, so the policy cancels it, and no pod that asks for it will wake the group. Check the device plugin first.",
+            row.name
+        )
+    };
+    let taint = |taint: &Taint| {
+        format!("The taint {} was seen on one node only. Leave it out if someone set it by hand.", taint.key)
+    };
+    absent.map(device).chain(comparison.unannounced_taints.iter().filter(|_| *nodes == 1).map(taint)).collect()
+}
+
+/// Where it can be, only what is kept from the nominal size is stated. That still holds roughly for a larger machine.
 fn amount_wish(name: &str, Correction { capacity, allocatable }: Correction, assessment: &Assessment) -> Value {
     let nominal = assessment.node.as_ref().and_then(|node| node.capacity.get(name));
-    let is_right = |nominal: Quantity| nominal >= allocatable && !capacity.differs_from(nominal, 15);
     let nominal = nominal.filter(|it| {
-        it.origin.source != Source::Assumed && is_right(it.value) && assessment.policy.publish == Publish::Allocatable
+        it.origin.source != Source::Assumed
+            && it.value >= allocatable
+            && assessment.policy.publish == Publish::Allocatable
     });
     match nominal {
         _ if !resource::RESERVABLE.contains(&name) => json!({"node": {"capacity": {name: allocatable}}}),

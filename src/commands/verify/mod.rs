@@ -89,7 +89,10 @@ impl Verification {
         observer: Rc<dyn Observer>,
     ) -> Result<Self, InputError> {
         let mut snapshot = clusters::read_around(request, options.cluster.as_deref(), observer).await?;
+        // Nobody has asked to have every Cluster's Secret read.
+        let is_widened = snapshot.namespace.is_empty() && !request.all_namespaces;
         let is_fleet = snapshot.is_live()
+            && !is_widened
             && options.cluster.is_none()
             && matches!(options.workload, WorkloadSource::Server(WorkloadAccess::Secret));
         let chosen = match Vec::from_iter(clusters::all(&snapshot)) {
@@ -102,7 +105,17 @@ impl Verification {
         let (mut groups, mut unreachable) = (Vec::new(), Vec::new());
         let readings = chosen.iter().map(|cluster| {
             let (snapshot, machines) = (&snapshot, machines.by_cluster.remove(cluster).unwrap_or_default());
-            async move { (cluster, verify_cluster(snapshot, cluster, &machines, options).await) }
+            async move {
+                let outcome =
+                    tokio::time::timeout(CLUSTER_DEADLINE, verify_cluster(snapshot, cluster, &machines, options)).await;
+                let too_slow = || {
+                    format!(
+                        "it was not read within {} seconds. Pass a dump with --workload",
+                        CLUSTER_DEADLINE.as_secs()
+                    )
+                };
+                (cluster, outcome.unwrap_or_else(|_| Err(InputError::Unusable(too_slow()))))
+            }
         });
         let mut readings = stream::iter(readings).buffer_unordered(CLUSTERS_AT_ONCE).enumerate();
         while let Some((done, (cluster, outcome))) = readings.next().await {
@@ -156,15 +169,7 @@ async fn verify_cluster(
     machines: &ClusterMachines,
     options: &VerifyOptions,
 ) -> Result<Vec<VerifiedGroup>, InputError> {
-    let too_slow = |_| {
-        InputError::Unusable(format!(
-            "its nodes were not read within {} seconds. Pass a dump with --workload",
-            CLUSTER_DEADLINE.as_secs()
-        ))
-    };
-    let nodes = tokio::time::timeout(CLUSTER_DEADLINE, read_nodes(snapshot, cluster, &options.workload))
-        .await
-        .map_err(too_slow)??;
+    let nodes = read_nodes(snapshot, cluster, &options.workload).await?;
     let own: Vec<_> = snapshot.groups_of(cluster).collect();
     let keys: Vec<_> = own.iter().map(|inputs| inputs.key.clone()).collect();
     let mut members = machines.by_group(cluster, &keys, nodes.values());
@@ -211,7 +216,9 @@ async fn read_nodes(
     source: &WorkloadSource,
 ) -> Result<BTreeMap<String, Rc<Node>>, InputError> {
     let reader = match source {
-        WorkloadSource::Dump(file) => return Ok(workload::read_dump(file, &*snapshot.observer)?.workload.nodes),
+        WorkloadSource::Dump(file) => {
+            return Ok(workload::read_dump(file, cluster, &*snapshot.observer)?.workload.nodes);
+        }
         WorkloadSource::Server(access) => access.connect(snapshot, cluster).await?,
     };
     let mut server = WorkloadServer::new(&reader, &*snapshot.observer);

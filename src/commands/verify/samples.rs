@@ -33,11 +33,19 @@ pub async fn of(
             created: machine.and_then(|machine| machine.created).or(node.created),
             instance_type: node.labels.get(label::INSTANCE_TYPE).map(String::as_str),
         };
-        if rules.admits(&candidate) && is_from_current_templates(snapshot, inputs, members, node, machine).await {
+        if rules.admits(&candidate) && is_from_current_templates(snapshot, inputs, members, node, machine).await? {
             samples.push(node.clone());
         }
     }
-    if samples.is_empty() { Err("it has no Ready node that was made from its current templates") } else { Ok(samples) }
+    // Without MachineSets, the instance type is all that shows a rollout.
+    if members.sets.is_empty() && samples.iter().any(|node| is_of_type(node, assessment) == Some(true)) {
+        samples.retain(|node| is_of_type(node, assessment) != Some(false));
+    }
+    if samples.is_empty() {
+        Err("it has no Ready node that is healthy and was made from its current templates")
+    } else {
+        Ok(samples)
+    }
 }
 
 async fn is_from_current_templates(
@@ -46,8 +54,8 @@ async fn is_from_current_templates(
     members: &Members,
     node: &Node,
     machine: Option<&MachineState>,
-) -> bool {
-    match inputs.key.kind {
+) -> Result<bool, &'static str> {
+    Ok(match inputs.key.kind {
         // Files may have no MachineSet to tell by.
         NodeGroupKind::Deployment if !members.sets.is_empty() => {
             let owner = machine
@@ -56,10 +64,17 @@ async fn is_from_current_templates(
             members.sets.iter().any(|set| Some(&set.name) == owner && set.is_current_for(&inputs.group))
         }
         NodeGroupKind::Set => {
-            let Some(clone) = machine.and_then(|machine| machine.infrastructure.as_ref()) else { return true };
+            let Some(clone) = machine.and_then(|machine| machine.infrastructure.as_ref()) else { return Ok(true) };
             let found = snapshot.get(&clone.kind, &inputs.key.object.beside(clone.name.clone())).await;
-            found.is_ok_and(|object| sizing::is_current_clone(&inputs.group, &object.unwrap_or_default()))
+            let object = found
+                .map_err(|_| "the provider's machines could not be read, and they tell which nodes are current")?;
+            sizing::is_current_clone(&inputs.group, &object.unwrap_or_default())
         }
         _ => true,
-    }
+    })
+}
+
+/// None if the node or the forecast names no instance type.
+pub fn is_of_type(node: &Node, assessment: &Assessment) -> Option<bool> {
+    Some(node.labels.get(label::INSTANCE_TYPE)?.eq_ignore_ascii_case(assessment.instance_type.as_ref()?))
 }

@@ -32,7 +32,7 @@ impl WhyOptions {
         cluster: &ObjectKey,
     ) -> Result<(WorkloadCluster, Vec<Rc<Pod>>), InputError> {
         let mut seen = match (&self.workload, &self.pod_file) {
-            (Some(WorkloadSource::Dump(file)), _) => workload::read_dump(file, &*snapshot.observer)?,
+            (Some(WorkloadSource::Dump(file)), _) => workload::read_dump(file, cluster, &*snapshot.observer)?,
             (Some(WorkloadSource::Server(access)), _) => self.read_server(access, snapshot, cluster).await?,
             (None, None) => self.read_server(&WorkloadAccess::Secret, snapshot, cluster).await?,
             (None, Some(_)) => WorkloadCluster::default(),

@@ -1,5 +1,6 @@
 //! A dump of a workload cluster. It can be hundreds of megabytes, so it is read as a stream.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::Path;
@@ -16,12 +17,12 @@ use strum::IntoEnumIterator;
 use super::WorkloadCluster;
 use crate::autoscaler::scheduler::WorkloadKind;
 use crate::model::json::Json;
-use crate::model::{GroupKind, ObjectKey, spelling};
+use crate::model::{GroupKind, ObjectKey, label, spelling};
 use crate::snapshot::files::documents::{self, Collected, Compact};
 use crate::snapshot::{InputError, Observer, files};
 
 /// A Kind that is absent from it has no objects.
-pub fn read_dump(path: &Path, observer: &dyn Observer) -> Result<WorkloadCluster, InputError> {
+pub fn read_dump(path: &Path, of: &ObjectKey, observer: &dyn Observer) -> Result<WorkloadCluster, InputError> {
     let failure = |what: String| InputError::Unusable(format!("{}: {what}", files::name_of(path)));
     let dump = Dump::open(path).map_err(|why| failure(why.to_string()))?;
     let mut cluster = dump.read(observer).map_err(failure)?;
@@ -29,6 +30,14 @@ pub fn read_dump(path: &Path, observer: &dyn Observer) -> Result<WorkloadCluster
     if workload.nodes.is_empty() && workload.pending.is_empty() && workload.running.is_empty() {
         let remedy = "Make it in the workload cluster, with the kubectl line in the manual's page on the command line";
         return Err(failure(format!("it has no Node and no Pod, so it is no dump of a workload cluster. {remedy}")));
+    }
+    let owners: BTreeSet<_> =
+        workload.nodes.values().filter_map(|node| node.annotations.get(label::CLUSTER_NAME)).collect();
+    if let Some(other) = owners.first().filter(|_| owners.iter().all(|name| **name != *of.name)) {
+        return Err(failure(format!(
+            "its Nodes belong to Cluster {other}, not to {}. Pass another dump, or --cluster",
+            of.name
+        )));
     }
     cluster.rbac.is_complete = !cluster.rbac.cluster_role_bindings.is_empty();
     cluster.taken = dump.written;
