@@ -1,3 +1,5 @@
+# The tests have no upstream CRDs for ROSA and GKEConfig to check the objects against.
+crds: []
 groups:
   default/mp-rosa:
     annotations: {cpu: '4', ephemeral-disk: 270Gi}

@@ -26,7 +26,7 @@ fn every_kind_of_group_follows_its_template_without_a_new_generation() {
     }
 
     plane.await_verdict(&groups[0], "Ready", "True/Ready");
-    eventually_eq("md-a demo 2 8Gi True Ready UpToDate NoBounds AWSMachineTemplate v1beta2", || {
+    eventually_eq("md-a demo 2 8Gi 0 True Ready UpToDate NoBounds AWSMachineTemplate v1beta2", || {
         plane.kubectl("get ngs md-a -o wide --no-headers").split_whitespace().collect::<Vec<_>>().join(" ")
     });
     assert!(plane.kubectl("get nodecast").contains("clustersizingpolicy.nodecast.dev/all"));
@@ -56,7 +56,6 @@ fn a_new_group_costs_four_writes_and_rest_or_a_restart_none() {
     controller.wait_until_idle();
     for (n, group) in groups.iter().enumerate() {
         plane.patch(group, "/status", json!({"status": {"replicas": n}}));
-        plane.patch(group, "/scale", json!({"spec": {"replicas": 1 + n % 9}}));
     }
     assert_eq!(plane.writes().len(), writes.len());
     plane.catch_up(&controller);
@@ -67,6 +66,13 @@ fn a_new_group_costs_four_writes_and_rest_or_a_restart_none() {
         .filter(|write| write.name.starts_with('g') || write.name.starts_with("md-g"))
         .collect();
     assert!(later.is_empty(), "{later:#?}");
+
+    // Scaling costs one write, for status.replicas.
+    let before = plane.writes_to("md-g0").len();
+    plane.patch(&groups[0], "/scale", json!({"spec": {"replicas": 5}}));
+    eventually_eq(5, || plane.sizing(&groups[0])["status"]["replicas"].clone());
+    controller.wait_until_idle();
+    eventually_eq(before + 1, || plane.writes_to("md-g0").len());
     assert!(plane.writes().iter().all(|write| write.resource != "events"));
     assert!(!controller.process().log().contains("WARN"));
 }

@@ -236,6 +236,7 @@ fn sample(schema: &Value) -> Value {
         }
         "integer" | "number" => schema.get("minimum").cloned().unwrap_or(8.into()),
         "boolean" => false.into(),
+        _ if schema["format"] == "ipv4" => "10.0.0.1".into(),
         _ => "8Gi".into(),
     })
 }
