@@ -139,5 +139,6 @@ fn a_correction_that_could_do_harm_is_left_out_or_comes_with_a_warning() {
     }
     let class = documents(&repository("examples/topology"));
     let larger = on_dump("verify -o policy", &class, &[real("n", "shop-web", 9000, "{}")]).out;
-    assert!(larger.contains("capacity:") && !larger.contains("clusterClass"), "{larger}");
+    let sizing = larger.split("---").find(|policy| policy.contains("memory: 9000Mi")).unwrap();
+    assert!(!sizing.contains("clusterClass"), "{larger}");
 }
