@@ -1,7 +1,10 @@
 //! What earlier releases stored. A fixture is what the API server held after that release had run, and is never edited.
 
+use std::process::Command;
+
 use crate::prelude::*;
 use crate::support::controller::Controller;
+use crate::support::process;
 
 /// `adopted` had its cpu adopted, and then set to 77 by a person. `enforced` was scaled to its min of 3, and then
 /// back to 1. `learned` was taught by a node that is gone. `acme` has a profile and a catalog of the user's.
@@ -109,4 +112,43 @@ fn what_the_guards_left_converges_and_is_then_quiet() {
     let plane = Plane::start();
     plane.install(standins::management_cluster());
     converges_from_what_the_guards_left(&plane);
+}
+
+#[test]
+#[ignore = "needs NODECAST_EARLIER, the binary of an earlier release"]
+fn a_running_release_is_upgraded_and_rolled_back_with_nothing_lost() {
+    let earlier = || Command::new(std::env::var_os("NODECAST_EARLIER").unwrap());
+    let (plane, objects) = restored(VERSION_1);
+    let groups = ["adopted", "enforced", "learned", "acme"].map(|name| named(&objects, name));
+    let start = |mut binary: Command| {
+        let crds = process::run(Command::new(binary.get_program()).arg("crds"), b"").ok();
+        plane.install(serde_saphyr::from_multiple::<Value>(&crds).unwrap());
+        binary.args(["run", "--leader-elect", "--learn-from-nodes"]);
+        let controller = Controller::spawn(&mut binary, &plane.kubeconfig("nodecast"), &plane);
+        controller.wait_until_ready();
+        controller
+    };
+    let state = |controller: &Controller| {
+        eventually_eq(1.0, || controller.metric("leader", ""));
+        plane.catch_up(controller);
+        groups.map(|group| {
+            let (stored, sizing) = (plane.get(group), plane.sizing(group));
+            json!([
+                stored["metadata"]["annotations"],
+                stored["spec"],
+                sizing["status"]["learned"],
+                verdict(&sizing, "Ready")
+            ])
+        })
+    };
+
+    let mut leader = start(earlier());
+    let before = state(&leader);
+    for (binary, has_replicas) in [(crate::binary::command(""), true), (earlier(), false)] {
+        // The two run side by side until the leader stops.
+        let successor = start(binary);
+        std::mem::replace(&mut leader, successor).stop();
+        assert_eq!(state(&leader), before);
+        assert_eq!(plane.sizing(groups[1])["status"]["replicas"] == 1, has_replicas);
+    }
 }
