@@ -200,7 +200,8 @@ fn at_rest(plane: &Plane, controller: &Controller, size: usize) {
     let (writes, began) = (controller.metric("writes_total", ""), Instant::now());
     in_parallel(50 * CHURN_SECONDS as usize, |n| {
         sleep((Duration::from_millis(20) * n as u32).saturating_sub(began.elapsed()));
-        plane.patch(&workload::group(n % size), "/status", json!({"status": {"readyReplicas": n}}));
+        // Never fewer than the group wants, which would be a stall.
+        plane.patch(&workload::group(n % size), "/status", json!({"status": {"readyReplicas": 3 + n}}));
     });
     let rate = f64::from(50 * CHURN_SECONDS) / began.elapsed().as_secs_f64();
     await_idle(controller, || true);
