@@ -19,7 +19,7 @@ use tokio::signal::unix::{SignalKind, signal};
 fn main() -> std::io::Result<ExitCode> {
     let keep = match env::args().nth(1).as_deref() {
         // The demo runs itself as nodecast, so that nothing else has to be built.
-        Some("run" | "why" | "idle") => return Ok(nodecast::main(env::args())),
+        Some("run" | "why" | "idle" | "verify") => return Ok(nodecast::main(env::args())),
         Some("--keep") => true,
         None => false,
         Some(_) => {
@@ -88,7 +88,10 @@ fn main() -> std::io::Result<ExitCode> {
         "idle --check --workload examples/workload.yaml",
     )?;
 
-    ask("6. Are the real nodes as forecast?", "verify --workload examples/workload.yaml")?;
+    ask(
+        "6. Were the real nodes as the first templates forecast?",
+        "verify -f examples/fleet --workload examples/workload.yaml",
+    )?;
 
     if keep {
         let programs = assets::program("kubectl").with_file_name("");
