@@ -2,7 +2,6 @@
 
 use crate::prelude::*;
 use crate::relay::Relay;
-use crate::support::standins::BOOTSTRAP;
 use crate::waits::{CAPACITY, repoint, retype};
 
 fn is_fetch(request: &str) -> bool {
@@ -91,51 +90,4 @@ fn a_list_of_groups_that_never_ends_holds_up_no_other_kind() {
     relay.refuse(|request| request.contains("/machinepools?").then_some((410, 0)));
     let _controller = relay.run(&plane);
     plane.await_annotations(&group, "cpu", "2");
-}
-
-fn config(name: &str, pods: u32, labels: &str) -> Value {
-    let spec = yaml(&format!(
-        "joinConfiguration: {{nodeRegistration: {{kubeletExtraArgs: [{{name: max-pods, value: '{pods}'}}]}}}}"
-    ));
-    with(
-        object(&format!("{BOOTSTRAP}/v1beta2"), "KubeadmConfig", name, spec),
-        json!({"metadata": {"labels": yaml(labels)}}),
-    )
-}
-
-#[test]
-fn machines_configs_are_left_to_the_server_but_one_that_a_group_refers_to_is_followed() {
-    const OF_A_MACHINE: &str = "cluster.x-k8s.io/set-name: a";
-    let plane = Plane::with_policy(CAPACITY);
-    plane.install([crd(BOOTSTRAP, "KubeadmConfig", &["v1beta2"])]);
-    let machine = plane.apply(&aws("a", "m5.large"));
-    let [labelled, plain, late] = ["labelled", "plain", "late"].map(|name| {
-        let bootstrap = json!({"configRef": reference(&config(name, 0, "{}"))});
-        plane.apply(&with(
-            group("MachinePool", name, &machine),
-            json!({"spec": {"template": {"spec": {"bootstrap": bootstrap}}}}),
-        ))
-    });
-    plane.apply_all(&[config("labelled", 10, OF_A_MACHINE), config("plain", 10, "{}")]);
-    let relay = Relay::start(&plane);
-    let _controller = relay.run(&plane);
-    plane.await_annotations(&labelled, "maxPods", "10");
-    plane.await_annotations(&plain, "maxPods", "10");
-    plane.await_verdict(&late, "ReferencesResolved", "False/TemplateNotFound");
-    assert_eq!(relay.requests(|request| request.contains("kubeadmconfigs?") && request.contains("plain")), [""; 0]);
-
-    for pods in [20, 30] {
-        for (name, group) in [("labelled", &labelled), ("plain", &plain), ("late", &late)] {
-            plane.apply(&config(name, pods, OF_A_MACHINE));
-            plane.await_annotations(group, "maxPods", &pods.to_string());
-        }
-    }
-    assert!(["labelled", "plain"].iter().all(|name| !plane.events(name).concat().contains("TemplateNotFound")));
-    plane.delete(&config("labelled", 0, "{}"));
-    plane.await_verdict(&labelled, "ReferencesResolved", "False/TemplateNotFound");
-
-    let is_unfiltered = |request: &str| {
-        (request.contains("kubeadmconfigs?") || request.contains("machinesets?")) && !request.contains("Selector")
-    };
-    assert_eq!(relay.requests(is_unfiltered), [""; 0]);
 }

@@ -18,7 +18,6 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod unreferenced;
-mod unwatched;
 
 pub use kind::{Role, WatchedKind};
 pub use record::{Config, DecodeFault, Entry, Record, Rules};

@@ -30,13 +30,13 @@ pub struct Effects {
 #[derive(Default)]
 pub struct Index {
     pub(super) tables: BTreeMap<WatchedKind, Table>,
-    pub(super) dependents: Dependents,
+    dependents: Dependents,
     machines: BTreeSet<(GroupKey, Arc<str>)>,
     quota: Quota,
     pub(super) cluster_policies: PolicyIndex,
     /// The Kinds that groups referred to when they were first listed, and that are not listed yet themselves.
     awaited: Option<BTreeSet<GroupKind>>,
-    pub(super) effects: Effects,
+    effects: Effects,
 }
 
 impl Index {
@@ -79,7 +79,6 @@ impl Index {
             table.resources.insert(scope.clone(), resource.into());
             table.compact();
         }
-        self.look_beyond_list(watched, scope);
         self.set_health(watched, scope, Health::Synced);
     }
 
@@ -307,11 +306,9 @@ impl Index {
     }
 
     fn update_retention(&mut self, kind: &GroupKind, key: ObjectKey) {
-        let watched = WatchedKind::template(kind);
-        let Some(table) = self.tables.get_mut(&watched) else { return };
+        let Some(table) = self.tables.get_mut(&WatchedKind::template(kind)) else { return };
         if self.dependents.has_any(kind, &key) {
-            self.effects.templates_wanted |= table.unreferenced.want(key.clone());
-            self.look_beyond_watch(&watched, &key);
+            self.effects.templates_wanted |= table.unreferenced.want(key);
         } else {
             table.release(&key);
         }

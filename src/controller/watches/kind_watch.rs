@@ -118,12 +118,7 @@ impl<'a> KindWatch<'a> {
                 WatchEvent::Apply(object) => fetcher.cancel(&self.apply(&object, Via::Watch)),
                 WatchEvent::Delete(object) => {
                     let key = object.key();
-                    // It may only have gained a label that the watch leaves out.
-                    fleet.update(|index| {
-                        index.remove(watched, &key);
-                        index.note_watched(watched, &key);
-                        index.look_beyond_watch(watched, &key);
-                    });
+                    fleet.update(|index| index.remove(watched, &key));
                     fetcher.cancel(&key);
                 }
                 // The table is synced only once the watch is allowed too.
@@ -161,20 +156,14 @@ impl<'a> KindWatch<'a> {
 
     fn apply(&self, object: &Undecoded, via: Via) -> ObjectKey {
         let (fleet, WatchSpec { watched, profiles, .. }) = (&self.context.fleet, self.spec);
-        fleet.update(|index| {
-            let key = object.put_into(index, watched, profiles, via);
-            index.note_watched(watched, &key);
-            key
-        })
+        fleet.update(|index| object.put_into(index, watched, profiles, via))
     }
 
     fn api(&self, resource: &ApiResource) -> Api {
         let role = self.spec.watched.role;
         let filter = self.context.watch_filter.as_ref().filter(|_| matches!(role, Role::Group(_)));
-        let filter = filter.map(|value| format!("{}={value}", label::WATCH_FILTER));
-        let selectors: Vec<_> = filter.as_deref().into_iter().chain(self.spec.watched.label_selector()).collect();
         Api {
-            label_selector: (!selectors.is_empty()).then(|| selectors.join(",")),
+            label_selector: filter.map(|value| format!("{}={value}", label::WATCH_FILTER)),
             is_metadata_only: role == Role::Crd,
             ..Api::of(&self.spec.watched.kind, resource).within(self.scope)
         }
