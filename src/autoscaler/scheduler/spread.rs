@@ -1,6 +1,6 @@
 //! Topology spread constraints that must hold.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use k8s_openapi::api::core::v1::TopologySpreadConstraint;
 
@@ -18,19 +18,20 @@ pub struct Spread<'a> {
 }
 
 impl<'a> Spread<'a> {
-    pub fn of(pod: &'a Pod, constraint: &'a TopologySpreadConstraint, state: &ClusterState<'_>) -> Self {
+    pub fn of<'s>(pod: &'a Pod, constraint: &'a TopologySpreadConstraint, state: &'s ClusterState<'_>) -> Self {
         let takes_part = |node: &Node| {
             pod.spreads.iter().all(|spread| node.labels.contains_key(&spread.topology_key))
                 && (constraint.node_affinity_policy.as_deref() == Some("Ignore") || node.is_selected_by(pod))
                 && (constraint.node_taints_policy.as_deref() != Some("Honor")
                     || node.is_tolerated_by(pod, state.workload.compares_taint_values))
         };
-        let domain = |node: &'_ Node| node.labels.get(&constraint.topology_key).filter(|_| takes_part(node)).cloned();
-        let counts = state.nodes().filter_map(|(_, info)| Some((domain(&info.node)?, 0))).collect();
+        let domain = |node: &'s Node| node.labels.get(&constraint.topology_key).filter(|_| takes_part(node));
+        let domains: HashSet<_> = state.nodes().filter_map(|(_, info)| domain(&info.node)).collect();
+        let counts = domains.into_iter().map(|domain| (domain.clone(), 0)).collect();
         let mut spread = Self { pod, constraint, counts, lowest: Vec::new() };
         for (other, info) in state.pods_near(constraint.label_selector.as_ref()) {
             if let Some(domain) = spread.counts_pod(other).then(|| domain(&info.node)).flatten() {
-                *spread.counts.entry(domain).or_default() += 1;
+                *spread.counts.entry(domain.clone()).or_default() += 1;
             }
         }
         let ranked = || spread.counts.iter().map(|(domain, count)| (*count, domain));
