@@ -19,7 +19,7 @@ impl Written {
     }
 }
 
-/// Every Kind at once, in pages of the same size, and without what no forecast needs.
+/// Every Kind at once, in pages of the same size, and without what no forecast needs, which the server's cache leaves out.
 pub fn lists(plane: &Plane) {
     #[derive(Deserialize)]
     struct Page {
@@ -33,15 +33,14 @@ pub fn lists(plane: &Plane) {
                     Some("kubeadmconfigs") => "!cluster.x-k8s.io/set-name,!cluster.x-k8s.io/control-plane",
                     _ => "",
                 };
-                let mut token = Some(String::new());
-                while let Some(next) = token {
-                    let page: Page = serde_json::from_str(
-                        &plane
-                            .raw("GET", &format!("{path}?limit=40&labelSelector={selector}&continue={next}"), None)
-                            .unwrap(),
-                    )
-                    .unwrap();
-                    token = page.metadata["continue"].as_str().filter(|token| !token.is_empty()).map(str::to_owned);
+                let from_cache =
+                    if selector.is_empty() { "" } else { "resourceVersion=1&resourceVersionMatch=NotOlderThan" };
+                let mut position = Some(from_cache.to_owned());
+                while let Some(from) = position {
+                    let reply = plane.raw("GET", &format!("{path}?limit=40&labelSelector={selector}&{from}"), None);
+                    let page: Page = serde_json::from_str(&reply.unwrap()).unwrap();
+                    let token = page.metadata["continue"].as_str().filter(|token| !token.is_empty());
+                    position = token.map(|token| format!("continue={token}"));
                 }
             });
         }

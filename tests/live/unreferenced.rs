@@ -2,6 +2,7 @@
 
 use crate::prelude::*;
 use crate::relay::Relay;
+use crate::support::standins::BOOTSTRAP;
 use crate::waits::{CAPACITY, repoint, retype};
 
 fn is_fetch(request: &str) -> bool {
@@ -90,4 +91,79 @@ fn a_list_of_groups_that_never_ends_holds_up_no_other_kind() {
     relay.refuse(|request| request.contains("/machinepools?").then_some((410, 0)));
     let _controller = relay.run(&plane);
     plane.await_annotations(&group, "cpu", "2");
+}
+
+fn config(name: &str, pods: u32, labels: &str) -> Value {
+    let spec = yaml(&format!(
+        "joinConfiguration: {{nodeRegistration: {{kubeletExtraArgs: [{{name: max-pods, value: '{pods}'}}]}}}}"
+    ));
+    with(
+        object(&format!("{BOOTSTRAP}/v1beta2"), "KubeadmConfig", name, spec),
+        json!({"metadata": {"labels": yaml(labels)}}),
+    )
+}
+
+fn pool(name: &str, machine: &Value, config: &Value) -> Value {
+    let bootstrap = json!({"configRef": reference(config)});
+    with(group("MachinePool", name, machine), json!({"spec": {"template": {"spec": {"bootstrap": bootstrap}}}}))
+}
+
+#[test]
+fn machines_configs_are_left_to_the_server_but_one_that_a_group_refers_to_is_followed() {
+    const OF_A_MACHINE: &str = "cluster.x-k8s.io/set-name: a";
+    let plane = Plane::with_policy(CAPACITY);
+    plane.install([crd(BOOTSTRAP, "KubeadmConfig", &["v1beta2"])]);
+    let machine = plane.apply(&aws("a", "m5.large"));
+    let [labelled, plain, late] =
+        ["labelled", "plain", "late"].map(|name| plane.apply(&pool(name, &machine, &config(name, 0, "{}"))));
+    plane.apply_all(&[config("labelled", 10, OF_A_MACHINE), config("plain", 10, "{}")]);
+    let relay = Relay::start(&plane);
+    let _controller = relay.run(&plane);
+    plane.await_annotations(&labelled, "maxPods", "10");
+    plane.await_annotations(&plain, "maxPods", "10");
+    plane.await_verdict(&late, "ReferencesResolved", "False/TemplateNotFound");
+    assert_eq!(relay.requests(|request| request.contains("kubeadmconfigs?") && request.contains("plain")), [""; 0]);
+
+    for pods in [20, 30] {
+        for (name, group) in [("labelled", &labelled), ("plain", &plain), ("late", &late)] {
+            plane.apply(&config(name, pods, OF_A_MACHINE));
+            plane.await_annotations(group, "maxPods", &pods.to_string());
+        }
+    }
+    assert!(["labelled", "plain"].iter().all(|name| !plane.events(name).concat().contains("TemplateNotFound")));
+    plane.delete(&config("labelled", 0, "{}"));
+    plane.await_verdict(&labelled, "ReferencesResolved", "False/TemplateNotFound");
+
+    let lists = relay.requests(|request| request.contains("kubeadmconfigs?") && !request.contains("watch=true"));
+    let is_from_cache = |request: &String| request.contains("NotOlderThan");
+    assert!(lists.iter().all(|list| is_from_cache(list) != list.contains("fieldSelector")), "{lists:?}");
+    let is_unfiltered = |request: &str| {
+        (request.contains("kubeadmconfigs?") || request.contains("machinesets?")) && !request.contains("Selector")
+    };
+    assert_eq!(relay.requests(is_unfiltered), [""; 0]);
+}
+
+#[test]
+fn a_filtered_list_has_every_page_and_one_that_the_server_cannot_finish_gives_way_to_a_whole_one() {
+    let plane = Plane::with_policy(CAPACITY);
+    plane.install([crd(BOOTSTRAP, "KubeadmConfig", &["v1beta2"])]);
+    let last = plane.apply(&config("z", 10, "{}"));
+    plane.apply_all(&(0..90).map(|n| config(&format!("config-{n}"), 1, "{}")).collect::<Vec<_>>());
+    let pool = plane.apply(&pool("a", &plane.apply(&aws("a", "m5.large")), &last));
+    let is_later_page = |request: &str| request.contains("kubeadmconfigs?") && request.contains("continue=");
+    let is_filtered = |request: &str| request.contains("labelSelector");
+
+    for (pods, refusal) in [(10, None), (20, Some(410)), (30, Some(504))] {
+        plane.apply(&config("z", pods, "{}"));
+        let relay = Relay::start(&plane);
+        relay.refuse(move |request| Some((refusal.filter(|_| is_later_page(request) && is_filtered(request))?, 0)));
+        let controller = relay.run(&plane);
+        plane.await_annotations(&pool, "maxPods", &pods.to_string());
+        let whole = relay.requests(|request| is_later_page(request) && !is_filtered(request));
+        assert_eq!(whole.len(), if refusal.is_some() { 2 } else { 0 }, "{refusal:?}: {whole:?}");
+
+        plane.apply(&config("z", pods + 1, "cluster.x-k8s.io/set-name: a"));
+        plane.await_annotations(&pool, "maxPods", &(pods + 1).to_string());
+        controller.stop();
+    }
 }

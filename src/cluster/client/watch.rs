@@ -22,6 +22,8 @@ const PAGE_SIZE: u32 = 40;
 const LARGEST_PAGE: usize = 3 << 20;
 /// Rights are checked only when a watch starts, so this bounds how long a revoked one goes unnoticed.
 const WATCH_SECONDS: u32 = 55;
+/// The usual `resourceVersion=0` says the same, but the server then ignores the page size.
+const FROM_CACHE: &str = "&resourceVersion=1&resourceVersionMatch=NotOlderThan";
 
 /// Told which Kind is being read, and how many of its objects so far.
 pub type Progress<'a> = &'a dyn Fn(&str, usize);
@@ -42,8 +44,12 @@ pub enum WatchEvent {
 
 impl Api {
     pub fn watch(&self, client: &Client) -> impl Stream<Item = WatchEvent> + Send + Unpin + use<> {
-        let transport =
-            Arc::new(Transport { client: client.clone(), page_size: PAGE_SIZE.into(), has_connected: false.into() });
+        let transport = Arc::new(Transport {
+            client: client.clone(),
+            may_list_from_cache: self.may_list_from_cache,
+            page_size: PAGE_SIZE.into(),
+            has_connected: false.into(),
+        });
         let mut events =
             if self.is_metadata_only { self.watcher::<true>(&transport) } else { self.watcher::<false>(&transport) };
         let mut waiting = None;
@@ -137,20 +143,25 @@ fn failure(error: watcher::Error) -> WatchEvent {
 
 struct Transport {
     client: Client,
+    may_list_from_cache: bool,
     page_size: AtomicU32,
     has_connected: AtomicBool,
 }
 
 impl Transport {
     async fn call(self: Arc<Self>, request: Request<Body>) -> Result<Response<Body>, ApiError> {
-        if request.uri().query().is_some_and(|query| query.contains("watch=true")) {
+        let query = request.uri().query().unwrap_or_default();
+        if query.contains("watch=true") {
             let reply = self.client.stream(request).await?;
             self.has_connected.store(true, Ordering::Relaxed);
             return Ok(reply);
         }
+        // A later page has its version in its token.
+        let version = if self.may_list_from_cache && !query.contains("continue=") { FROM_CACHE } else { "" };
+        let uri = format!("{}{version}", request.uri());
         loop {
             let size = self.page_size.load(Ordering::Relaxed);
-            let uri = request.uri().to_string().replacen(&format!("limit={PAGE_SIZE}"), &format!("limit={size}"), 1);
+            let uri = uri.replacen(&format!("limit={PAGE_SIZE}"), &format!("limit={size}"), 1);
             let mut page = Request::get(uri).body(Body::empty()).map_err(|error| ApiError::unreachable(&error))?;
             page.headers_mut().clone_from(request.headers());
             match self.client.bytes(page, if size > 1 { LARGEST_PAGE } else { self.client.largest_reply }).await {

@@ -69,6 +69,19 @@ impl WatchedKind {
         Self { role: Role::Template, kind: kind.clone() }
     }
 
+    /// What the controller has the server leave out, by Cluster API's own labels: a MachineDeployment's MachineSets, a control
+    /// plane's Machines, and each Machine's own copy of its config.
+    pub fn label_selector(&self) -> Option<&'static str> {
+        match self.role {
+            Role::Group(NodeGroupKind::Set) => Some("!cluster.x-k8s.io/deployment-name"),
+            Role::Machine => Some("!cluster.x-k8s.io/control-plane"),
+            Role::Template if !self.kind.is_template() => {
+                Some("!cluster.x-k8s.io/deployment-name,!cluster.x-k8s.io/set-name,!cluster.x-k8s.io/control-plane")
+            }
+            _ => None,
+        }
+    }
+
     pub fn is_namespaced(&self) -> bool {
         !matches!(self.role, Role::Crd | Role::Profile | Role::Catalog | Role::ClusterPolicy)
     }

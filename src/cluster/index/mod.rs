@@ -18,6 +18,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod unreferenced;
+mod unwatched;
 
 pub use kind::{Role, WatchedKind};
 pub use record::{Config, DecodeFault, Entry, Record, Rules};

@@ -30,13 +30,13 @@ pub struct Effects {
 #[derive(Default)]
 pub struct Index {
     pub(super) tables: BTreeMap<WatchedKind, Table>,
-    dependents: Dependents,
+    pub(super) dependents: Dependents,
     machines: BTreeSet<(GroupKey, Arc<str>)>,
     quota: Quota,
     pub(super) cluster_policies: PolicyIndex,
     /// The Kinds that groups referred to when they were first listed, and that are not listed yet themselves.
     awaited: Option<BTreeSet<GroupKind>>,
-    effects: Effects,
+    pub(super) effects: Effects,
 }
 
 impl Index {
@@ -79,6 +79,7 @@ impl Index {
             table.resources.insert(scope.clone(), resource.into());
             table.compact();
         }
+        self.look_beyond_list(watched, scope);
         self.set_health(watched, scope, Health::Synced);
     }
 
@@ -306,9 +307,11 @@ impl Index {
     }
 
     fn update_retention(&mut self, kind: &GroupKind, key: ObjectKey) {
-        let Some(table) = self.tables.get_mut(&WatchedKind::template(kind)) else { return };
+        let watched = WatchedKind::template(kind);
+        let Some(table) = self.tables.get_mut(&watched) else { return };
         if self.dependents.has_any(kind, &key) {
-            self.effects.templates_wanted |= table.unreferenced.want(key);
+            self.effects.templates_wanted |= table.unreferenced.want(key.clone());
+            self.look_beyond_watch(&watched, &key);
         } else {
             table.release(&key);
         }

@@ -1,6 +1,6 @@
 //! One Kind's records, and how far they can be trusted. A scope is a namespace, or empty for all.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::Record;
@@ -37,6 +37,8 @@ pub struct Table {
     pub(super) epoch: u32,
     rows: BTreeMap<ObjectKey, Row>,
     pub(super) unreferenced: Unreferenced,
+    /// The referenced objects that the watch does not show. None if it shows all.
+    pub(super) unwatched: Option<BTreeSet<ObjectKey>>,
     /// Files may hold one Kind at several versions.
     pub(super) written_as: BTreeMap<ObjectKey, Arc<ApiResource>>,
 }
@@ -127,6 +129,10 @@ impl Table {
         self.unreferenced.stop_wanting(key);
         if let Some(row) = self.rows.remove(key) {
             self.unreferenced.insert(key, row.epoch);
+        }
+        // Nothing would tell of its deletion.
+        if self.unwatched.as_mut().is_some_and(|unwatched| unwatched.remove(key)) {
+            self.unreferenced.remove(key);
         }
     }
 

@@ -29,3 +29,10 @@ pub struct Context {
     /// When a list of groups that has not failed last got further.
     pub groups_listed_at: Mutex<Instant>,
 }
+
+impl WatchSpec {
+    /// Whether the Kind is read through a conversion webhook.
+    pub fn is_converted(&self) -> bool {
+        self.resolved.has_conversion_webhook && self.resolved.fallback.is_some()
+    }
+}

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use tokio::time::{Instant, sleep};
+use tokio::time::{Instant, sleep, sleep_until};
 
 use super::context::{Context, WatchSpec};
 use super::patience::patience;
@@ -20,6 +20,9 @@ use crate::controller::backoff::Backoff;
 use crate::model::ObjectKey;
 
 const MAX_IN_FLIGHT: usize = 8;
+/// Between looks at the objects that the watch does not show. Many of them get a longer pause, so that they stay cheap.
+const SHORTEST_PAUSE: Duration = Duration::from_secs(5);
+const PAUSE_FOR_EACH: Duration = Duration::from_millis(200);
 
 pub struct Fetcher<'a> {
     context: &'a Context,
@@ -31,6 +34,7 @@ pub struct Fetcher<'a> {
     previous_namespace: Arc<str>,
     /// By namespace.
     failures: BTreeMap<Arc<str>, Failure>,
+    next_look: Instant,
 }
 
 struct Failure {
@@ -42,7 +46,16 @@ struct Failure {
 impl<'a> Fetcher<'a> {
     pub fn new(context: &'a Context, spec: &'a WatchSpec, client: Client, api: Api) -> Self {
         let (in_flight, previous_namespace, failures) = Default::default();
-        Self { context, spec, client, api, in_flight, previous_namespace, failures }
+        Self {
+            context,
+            spec,
+            client,
+            api,
+            in_flight,
+            previous_namespace,
+            failures,
+            next_look: Instant::now() + SHORTEST_PAUSE,
+        }
     }
 
     /// It may be dropped at any time, and goes on where it was when it is called again.
@@ -58,8 +71,14 @@ impl<'a> Fetcher<'a> {
             if self.in_flight.is_empty() {
                 self.failures.clear();
             }
+            let watched = &self.spec.watched;
+            let has_unwatched = watched.role == Role::Template && watched.label_selector().is_some();
             tokio::select! {
                 () = changed => {}
+                () = sleep_until(self.next_look), if has_unwatched => {
+                    let count = fleet.update(|index| index.fetch_unwatched(watched, &self.api.namespace));
+                    self.next_look = Instant::now() + SHORTEST_PAUSE.max(PAUSE_FOR_EACH * count as u32);
+                }
                 (key, outcome) = self.next_reply() => self.finish(key, outcome),
             }
         }
@@ -109,7 +128,12 @@ impl<'a> Fetcher<'a> {
             let keep = |decoded: Decoded| {
                 let entry = decoded.entry(watched, profiles);
                 is_found |= entry.key == wanted;
-                fleet.update(|index| index.put(watched, entry, via));
+                // If no group needs it any more, to note it would claim that the watch shows it.
+                fleet.update(|index| {
+                    if index.needs(watched, &entry.key) {
+                        index.put(watched, entry, via)
+                    }
+                });
             };
             api.list(&client, keep).await?;
             if !is_found {
@@ -124,7 +148,12 @@ impl<'a> Fetcher<'a> {
     /// A list of one name takes no right that the watch does not.
     fn collection_of(&self, key: &ObjectKey) -> Api {
         let field_selector = (!key.name.is_empty()).then(|| format!("metadata.name={}", key.name));
-        Api { field_selector, ..self.api.clone().within(&key.namespace) }
+        Api {
+            field_selector,
+            label_selector: None,
+            may_list_from_cache: false,
+            ..self.api.clone().within(&key.namespace)
+        }
     }
 
     async fn next_reply(&mut self) -> (ObjectKey, Result<(), ApiError>) {

@@ -35,6 +35,8 @@ pub struct KindWatch<'a> {
     synced_at: Option<Instant>,
     failing_since: Option<Instant>,
     backoff: Backoff,
+    /// Whether the server is asked to leave out what the Kind's label selector does not select.
+    is_filtered: bool,
 }
 
 impl<'a> KindWatch<'a> {
@@ -52,7 +54,9 @@ impl<'a> KindWatch<'a> {
     }
 
     fn new(context: &'a Context, spec: &'a WatchSpec, scope: &'a Arc<str>) -> Self {
-        Self { context, spec, scope, synced_at: None, failing_since: None, backoff: Backoff::default() }
+        // A filtered list comes from the server's cache, which would hide a broken conversion webhook.
+        let is_filtered = spec.watched.label_selector().is_some() && !spec.is_converted();
+        Self { context, spec, scope, synced_at: None, failing_since: None, backoff: Backoff::default(), is_filtered }
     }
 
     async fn run(mut self) {
@@ -84,7 +88,7 @@ impl<'a> KindWatch<'a> {
     async fn list_and_watch(&mut self, resource: ApiResource) -> Result<(), ApiError> {
         let is_fallback = resource.reason == VersionReason::ConversionFallback;
         let (client, chosen) = (self.client(), self.api(&self.spec.resolved.resource()));
-        let needs_checking = is_fallback || self.is_converted();
+        let needs_checking = is_fallback || self.spec.is_converted();
         let (kind, began) = (&self.spec.watched.kind, Instant::now());
         let outcome = tokio::select! {
             error = self.consume(resource) => Err(error),
@@ -118,7 +122,12 @@ impl<'a> KindWatch<'a> {
                 WatchEvent::Apply(object) => fetcher.cancel(&self.apply(&object, Via::Watch)),
                 WatchEvent::Delete(object) => {
                     let key = object.key();
-                    fleet.update(|index| index.remove(watched, &key));
+                    // It may only have gained a label that the watch leaves out.
+                    fleet.update(|index| {
+                        index.remove(watched, &key);
+                        index.note_watched(watched, &key);
+                        index.look_beyond_watch(watched, &key);
+                    });
                     fetcher.cancel(&key);
                 }
                 // The table is synced only once the watch is allowed too.
@@ -147,35 +156,53 @@ impl<'a> KindWatch<'a> {
                     self.report(&error, false);
                     self.pause(Duration::from_secs(5)).await;
                 }
-                WatchEvent::Failed(error) => return error,
+                WatchEvent::Failed(error) => {
+                    if list.is_some() {
+                        self.stop_filtering_after(&error);
+                    }
+                    return error;
+                }
             }
             // A costly profile must not hold up the Lease or the other Kinds.
             tokio::task::yield_now().await;
         }
     }
 
+    /// A server that goes to etcd for a page scans until it has filled it, which can outlast any deadline. Nor does etcd
+    /// keep the version of a cache that has long been quiet. A list of everything has neither fault.
+    fn stop_filtering_after(&mut self, error: &ApiError) {
+        if self.is_filtered && matches!(error, ApiError::TimedOut(_) | ApiError::Refused { code: 410 | 504, .. }) {
+            tracing::warn!(kind = %self.spec.watched.kind, %error, "cannot list by labels; reading every object of the Kind");
+            self.is_filtered = false;
+        }
+    }
+
     fn apply(&self, object: &Undecoded, via: Via) -> ObjectKey {
         let (fleet, WatchSpec { watched, profiles, .. }) = (&self.context.fleet, self.spec);
-        fleet.update(|index| object.put_into(index, watched, profiles, via))
+        fleet.update(|index| {
+            let key = object.put_into(index, watched, profiles, via);
+            index.note_watched(watched, &key);
+            key
+        })
     }
 
     fn api(&self, resource: &ApiResource) -> Api {
         let role = self.spec.watched.role;
         let filter = self.context.watch_filter.as_ref().filter(|_| matches!(role, Role::Group(_)));
+        let filter = filter.map(|value| format!("{}={value}", label::WATCH_FILTER));
+        let own_selector = self.spec.watched.label_selector().filter(|_| self.is_filtered);
+        let selectors: Vec<_> = filter.as_deref().into_iter().chain(own_selector).collect();
         Api {
-            label_selector: filter.map(|value| format!("{}={value}", label::WATCH_FILTER)),
+            label_selector: (!selectors.is_empty()).then(|| selectors.join(",")),
             is_metadata_only: role == Role::Crd,
+            may_list_from_cache: self.is_filtered,
             ..Api::of(&self.spec.watched.kind, resource).within(self.scope)
         }
     }
 
-    fn is_converted(&self) -> bool {
-        self.spec.resolved.has_conversion_webhook && self.spec.resolved.fallback.is_some()
-    }
-
     fn client(&self) -> Client {
         let client = &self.context.client;
-        if self.is_converted() { client.with_deadline(CONVERTED_LIST_DEADLINE) } else { client.clone() }
+        if self.spec.is_converted() { client.with_deadline(CONVERTED_LIST_DEADLINE) } else { client.clone() }
     }
 
     fn set_health(&self, health: Health) {

@@ -245,9 +245,12 @@ impl Supervisor {
         let scopes =
             if spec.watched.is_namespaced() && !namespaces.is_empty() { namespaces.clone() } else { vec!["".into()] };
         tracing::info!(kind = %spec.watched.kind, version = spec.resolved.version, reason = %spec.resolved.reason, "watching");
-        self.context
-            .fleet
-            .update(|index| index.open(&spec.watched, &scopes, &spec.resolved.resource(), spec.profiles.clone()));
+        self.context.fleet.update(|index| {
+            index.open(&spec.watched, &scopes, &spec.resolved.resource(), spec.profiles.clone());
+            if spec.watched.label_selector().is_some() {
+                index.note_label_selector(&spec.watched);
+            }
+        });
         if matches!(spec.watched.role, Role::Group(_)) {
             *self.context.groups_listed_at.lock() = Instant::now();
         }
