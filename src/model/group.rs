@@ -1,6 +1,5 @@
 //! What is kept of a MachineDeployment, MachinePool or MachineSet, at v1beta1 or v1beta2.
 
-use std::cmp::Ordering;
 use std::sync::Arc;
 
 use internment::ArcIntern;
@@ -10,14 +9,16 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::annotation::{Annotations, Key};
+use super::group_annotation::{Annotation, has_other_manager, read_annotations};
 use super::json::{self, Json};
 use super::managed::{self, ManagedRecord, RecordFault, RecordedState};
 use super::shortfall::{Shortfall, ready_replicas};
 use super::{
-    ConditionStatus, Fact, Facts, GroupKind, NodeGroupKind, Problem, Provenance, Reason, identity, label, spelling,
+    ConditionStatus, Fact, Facts, NodeGroupKind, PackedLabels, Problem, Provenance, Reason, Reference, identity, label,
+    spelling,
 };
 use crate::api::Taint;
-use crate::model::text::{self, quoted};
+use crate::model::text::quoted;
 
 const TAINTS: &str = "spec.template.spec.taints";
 const FIELDS: [(&str, &str); 3] = [
@@ -67,20 +68,6 @@ pub enum ReplicasSource {
     NewTopologyEntry,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Annotation {
-    pub key: Key,
-    pub value: ArcIntern<String>,
-    /// Whether the value is the recorded one, and the topology does not set it.
-    pub is_ours: bool,
-    /// Cluster API puts such a value back within seconds, whoever changes it.
-    pub is_set_by_topology: bool,
-    /// Whether it would outlast an apply that leaves it out, as it does after a restore.
-    pub has_other_manager: bool,
-    /// The field managers of someone else's value.
-    pub managers: ArcIntern<Vec<String>>,
-}
-
 /// `nodecast.dev/managed`, less the values.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Recorded {
@@ -104,47 +91,6 @@ pub struct GroupCondition {
 impl GroupCondition {
     pub fn says(&self, condition: &Condition) -> bool {
         self.fingerprint == json::fingerprint(&(&*condition.status, &*condition.reason, &*condition.message))
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Reference {
-    pub kind: GroupKind,
-    pub name: Arc<str>,
-    /// Whether it has an `apiVersion`. nodecast ignores that version, but the autoscaler does not.
-    pub is_versioned: bool,
-}
-
-/// Labels in one allocation, as lines in the order of their keys.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct PackedLabels(Box<str>);
-
-impl PackedLabels {
-    pub fn of(object: &Value) -> Self {
-        let line = |(key, value): (&String, &Value)| Some(format!("{key}={}", value.as_str()?));
-        Self(
-            text::joined(object.entries("metadata.labels").filter_map(line).filter(|line| !line.contains('\n')), "\n")
-                .into(),
-        )
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.split('\n').filter_map(|line| line.split_once('='))
-    }
-
-    pub fn get(&self, key: &str) -> Option<&str> {
-        let mut rest = &*self.0;
-        while !rest.is_empty() {
-            let start = rest[..rest.floor_char_boundary(rest.len() / 2)].rfind('\n').map_or(0, |end| end + 1);
-            let (line, after) = rest[start..].split_once('\n').unwrap_or((&rest[start..], ""));
-            let (found, value) = line.split_once('=')?;
-            rest = match key.cmp(found) {
-                Ordering::Equal => return Some(value),
-                Ordering::Less => &rest[..start.saturating_sub(1)],
-                Ordering::Greater => after,
-            };
-        }
-        None
     }
 }
 
@@ -304,40 +250,6 @@ impl Group {
     }
 }
 
-impl Reference {
-    pub fn read(machine: &Value, field: &str) -> Result<Self, Problem> {
-        let reference = machine.at(field);
-        let invalid = |what: &str| {
-            let remedy =
-                "Point it at a provider's object in the same namespace, by apiGroup (without a version), kind and name";
-            Err(Problem::new(Reason::InvalidReference, format_args!("spec.template.spec.{field} {what}"), remedy))
-        };
-        let is_versioned = reference.text("apiGroup").is_empty();
-        let group = if is_versioned { reference.group_version().0 } else { reference.text("apiGroup") };
-        let (kind, name) = (reference.text("kind"), reference.text("name"));
-        if kind.is_empty() || !label::is_value(kind) {
-            return invalid("has no valid kind");
-        }
-        if !label::is_subdomain(name) {
-            return invalid("has no valid name");
-        }
-        if group.contains('/') {
-            return invalid(&format!("has a version in its apiGroup, {}", quoted(group)));
-        }
-        // Every custom resource's group has a dot.
-        if !label::is_subdomain(group) || !group.contains('.') {
-            return invalid(&format!("names {kind} in API group {}, which is not a custom resource's", quoted(group)));
-        }
-        Ok(Self { kind: GroupKind::new(group, kind), name: name.into(), is_versioned })
-    }
-}
-
-impl std::fmt::Display for Reference {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}/{}", self.kind.kind(), self.name)
-    }
-}
-
 /// Rancher keeps a pool's labels and taints as JSON, and passes them to the kubelet.
 fn read_rancher_settings(annotations: &Value, facts: &mut Facts) {
     for key in ["rke.cattle.io/labels", "rke.cattle.io/taints"] {
@@ -349,51 +261,6 @@ fn read_rancher_settings(annotations: &Value, facts: &mut Facts) {
             Err(_) => facts.incomplete(format_args!("{from} is not JSON")),
         }
     }
-}
-
-fn read_annotations(object: &Value, record: Option<&ManagedRecord>) -> Box<[Annotation]> {
-    let read = |(name, value): (&String, &Value)| {
-        let (key, value) = (name.parse().ok()?, value.as_str()?);
-        let is_recorded =
-            record.and_then(|record| record.annotations.get(name)).is_some_and(|recorded| recorded == value);
-        let is_set_by_topology = is_set_by_topology(object, name);
-        let is_ours = is_recorded && !is_set_by_topology;
-        Some(Annotation {
-            key,
-            value: ArcIntern::from_ref(value),
-            is_ours,
-            is_set_by_topology,
-            has_other_manager: has_other_manager(object, name),
-            managers: ArcIntern::new(if is_ours { Vec::new() } else { managers_of(object, name) }),
-        })
-    };
-    object.entries("metadata.annotations").filter_map(read).collect()
-}
-
-/// Files have no `managedFields`, but a topology gives its annotations to the Machine template too.
-fn is_set_by_topology(object: &Value, annotation: &str) -> bool {
-    let is_of_topology = !object.at("metadata.labels")["topology.cluster.x-k8s.io/owned"].is_null();
-    let is_in_template = !object.at("spec.template.metadata.annotations")[annotation].is_null();
-    is_of_topology && is_in_template || owners(object, annotation).any(|entry| entry["manager"] == "capi-topology")
-}
-
-fn owners<'a>(object: &'a Value, annotation: &str) -> impl Iterator<Item = &'a Value> {
-    let field = format!("f:{annotation}");
-    let entries = object.list("metadata.managedFields").iter();
-    entries.filter(move |entry| !entry["fieldsV1"]["f:metadata"]["f:annotations"][&field].is_null())
-}
-
-fn has_other_manager(object: &Value, annotation: &str) -> bool {
-    let mut are_ours = owners(object, annotation)
-        .map(|entry| entry["manager"] == managed::FIELD_MANAGER && entry["operation"] == "Apply");
-    (are_ours.next(), are_ours.next()) != (Some(true), None)
-}
-
-fn managers_of(object: &Value, annotation: &str) -> Vec<String> {
-    let mut managers: Vec<String> = owners(object, annotation).map(|entry| entry.text("manager").into()).collect();
-    managers.sort();
-    managers.dedup();
-    managers
 }
 
 fn read_condition(object: &Value) -> Option<GroupCondition> {
@@ -409,22 +276,4 @@ fn read_condition(object: &Value) -> Option<GroupCondition> {
             condition.text("message"),
         )),
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-
-    proptest! {
-        #![proptest_config(crate::model::testing::seeded())]
-        #[test]
-        fn a_label_is_found_as_in_a_map(labels in prop::collection::btree_map("[a.-]{1,3}", "[é=a]{0,4}", 0..20), key in "[a.-]{1,3}") {
-            let held = PackedLabels::of(&serde_json::json!({"metadata": {"labels": labels}}));
-            for key in labels.keys().chain([&key]) {
-                prop_assert_eq!(held.get(key), labels.get(key).map(String::as_str));
-            }
-        }
-    }
 }
