@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use globset::{Glob, GlobSet};
 use k8s_openapi::jiff::Timestamp;
 
-use super::files::FileError;
+use super::files::{Excluded, FileError};
 use crate::cluster::ReadError;
 use crate::cluster::client::Connection;
 
@@ -42,8 +42,9 @@ pub enum InputError {
 }
 
 impl Request {
-    pub(super) fn excluded(&self) -> Result<GlobSet, InputError> {
-        GlobSet::new(&self.exclude).map_err(|why| InputError::Unusable(format!("--exclude: {why}")))
+    pub(super) fn excluded(&self) -> Result<Excluded, InputError> {
+        let globs = GlobSet::new(&self.exclude).map_err(|why| InputError::Unusable(format!("--exclude: {why}")))?;
+        Ok(Excluded { globs, counterparts: self.base.iter().cloned().zip(self.files.iter().cloned()).collect() })
     }
 
     /// Empty for all.

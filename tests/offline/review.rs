@@ -122,3 +122,14 @@ fn what_nodecast_has_written_stays_and_what_moves_replicas_is_shown() {
     let ran = review("--fail-on Warning -o markdown", &json!([deployment(&aws("${A}", "any"))]), &old);
     assert!(ran.code == 1 && ran.out.contains("the base cannot be read"), "{ran:?}");
 }
+
+#[test]
+fn what_is_excluded_from_the_files_is_excluded_from_their_base() {
+    let [kept, other] =
+        ["a", "b"].map(|name| json!([deployment(&aws(name, "m5.large")), aws(name, "m5.large")]).to_string());
+    let files = [("old/a.json", &*kept), ("new/a.json", &kept), ("old/lab/b.json", &other), ("new/lab/b.json", &other)];
+    for glob in ["lab", "lab/**", "new/lab", "new/lab/*.json"] {
+        let ran = in_folder(&format!("plan --base old -f new --exclude {glob}"), &files);
+        assert!(format!("{}{}", ran.out, ran.err).contains("change no node group"), "{glob}: {ran:?}");
+    }
+}

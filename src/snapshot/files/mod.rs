@@ -20,3 +20,4 @@ pub use load::{ReadVersions, index};
 pub use object::{Object, Objects};
 pub use overlay::Overlay;
 pub use read::{Manifests, bytes_of, check_size, name_of, read, text_of};
+pub use repository::Excluded;

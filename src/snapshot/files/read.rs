@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use encoding_rs::UTF_8;
-use globset::GlobSet;
 use serde_json::Value;
 use serde_saphyr::Spanned;
 
 use super::documents::{self, Collected, Compact};
 use super::rendering::{self, Unrendered};
+use super::repository::Excluded;
 use super::{FileError, Object, Objects, parallel, repository};
 use crate::model::text::{counted, first_few};
 
@@ -35,7 +35,7 @@ enum Content {
 }
 
 /// A later copy of an object replaces an earlier one, as with `kubectl apply`; `warn` is told when they differ.
-pub fn read(paths: &[PathBuf], excluded: &GlobSet, warn: &dyn Fn(String)) -> Result<Manifests, FileError> {
+pub fn read(paths: &[PathBuf], excluded: &Excluded, warn: &dyn Fn(String)) -> Result<Manifests, FileError> {
     let (mut manifests, mut errors, mut passed_over) = (Manifests::default(), Vec::new(), 0);
     // By the later file and the earlier.
     let mut replacements = BTreeMap::<_, Vec<_>>::new();

@@ -1,5 +1,6 @@
 //! The manifests in a folder, and which of them can bear on a node group.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -21,16 +22,29 @@ pub fn names_a_read_type(text: &str) -> bool {
     READ_TYPE.as_ref().is_some_and(|pattern| pattern.is_match(text))
 }
 
-pub fn files(root: &Path, excluded: &GlobSet, warn: &dyn Fn(String)) -> Result<Vec<PathBuf>, FileError> {
+/// What `--exclude` leaves out of a folder.
+#[derive(Default)]
+pub struct Excluded {
+    pub globs: GlobSet,
+    /// For a `--base`, the `-f` that it is compared with. What is left out of one is left out of both.
+    pub counterparts: BTreeMap<PathBuf, PathBuf>,
+}
+
+impl Excluded {
+    fn has(&self, root: &Path, entry: &DirEntry) -> bool {
+        let relative = entry.path().strip_prefix(root).unwrap_or(entry.path());
+        let counterpart = self.counterparts.get(root).map(|other| other.join(relative));
+        let spellings = [entry.path(), relative, Path::new(entry.file_name())];
+        spellings.into_iter().chain(counterpart.as_deref()).any(|path| self.globs.is_match(path))
+    }
+}
+
+pub fn files(root: &Path, excluded: &Excluded, warn: &dyn Fn(String)) -> Result<Vec<PathBuf>, FileError> {
     if !root.is_dir() {
         return Ok(vec![root.to_owned()]);
     }
     let is_wanted = |entry: &DirEntry| {
-        let path = entry.path();
-        let spellings = [path, path.strip_prefix(root).unwrap_or(path), Path::new(entry.file_name())];
-        entry.depth() == 0
-            || !entry.file_name().to_string_lossy().starts_with('.')
-                && !spellings.iter().any(|path| excluded.is_match(path))
+        entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.') && !excluded.has(root, entry)
     };
     let mut files = Vec::new();
     for entry in WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_wanted) {
