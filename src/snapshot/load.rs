@@ -24,7 +24,9 @@ impl Snapshot {
     }
 
     pub async fn read_groups(request: &Request, observer: Rc<dyn Observer>) -> Result<Self, InputError> {
-        let mut snapshot = Self::open(request, observer).await?;
+        let manifests =
+            files::read_for_forecast(&request.files, &request.excluded()?, &|warning| observer.warn(&warning))?;
+        let mut snapshot = Self::around(manifests, request, observer).await?;
         match &mut snapshot.reader {
             None => {
                 snapshot.index_objects(&ReadVersions::new())?;
@@ -38,8 +40,12 @@ impl Snapshot {
 
     /// The files are read and the cluster is reached, but the index is empty.
     pub async fn open(request: &Request, observer: Rc<dyn Observer>) -> Result<Self, InputError> {
-        let Manifests { objects, has_hidden_objects } =
-            files::read(&request.files, &request.excluded()?, &|warning| observer.warn(&warning))?;
+        let manifests = files::read(&request.files, &request.excluded()?, &|warning| observer.warn(&warning))?;
+        Self::around(manifests, request, observer).await
+    }
+
+    async fn around(manifests: Manifests, request: &Request, observer: Rc<dyn Observer>) -> Result<Self, InputError> {
+        let Manifests { objects, has_hidden_objects, .. } = manifests;
         let needs_cluster = request.files.is_empty() || request.is_overlay;
         let reader = if needs_cluster { Some(Reader::of_management(&request.connection).await?) } else { None };
         let namespace = match &reader {
@@ -68,13 +74,13 @@ impl Snapshot {
     }
 
     fn index_objects(&mut self, versions: &ReadVersions) -> Result<(), InputError> {
-        self.problems = files::expand(&mut self.objects, self.before.as_ref().map(|before| &before.objects))?;
+        let live = self.before.as_ref().map(|before| &before.objects);
+        (self.index, self.problems) = files::expand_and_index(&mut self.objects, live, &self.served, versions)?;
         for object in self.objects.all() {
             if let Some(generated) = &object.generated {
                 self.edits.insert((object.kind.clone(), object.key.clone()), generated.edits.clone());
             }
         }
-        self.index = files::index(&self.objects, &self.served, versions)?;
         Ok(())
     }
 
@@ -91,9 +97,8 @@ impl Snapshot {
         }
         let before =
             files::read(&request.base, &request.excluded()?, &drop).and_then(|Manifests { mut objects, .. }| {
-                let problems = files::expand(&mut objects, None)?;
-                let index =
-                    files::index(&objects, &ServedKinds::of(objects.definitions().values()), &ReadVersions::new())?;
+                let served = ServedKinds::of(objects.definitions().values());
+                let (index, problems) = files::expand_and_index(&mut objects, None, &served, &ReadVersions::new())?;
                 Ok(Before { index, objects, problems, ..Before::default() })
             });
         Ok(Some(before.unwrap_or_else(|error| {

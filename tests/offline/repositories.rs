@@ -57,6 +57,9 @@ fn other_applications_files_are_counted_in_one_line() {
 fn what_would_make_the_answer_wrong_is_named_all_at_once() {
     let flux = "{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: shop},
         spec: {path: ./base, patches: [{target: {kind: AWSMachineTemplate}, patch: '[]'}]}}";
+    let unfilled_cluster = fs::read_to_string(crate::support::repository("examples/topology/cluster.yaml"))
+        .unwrap()
+        .replace("name: base", "name: '${CLASS}'");
     let ran = in_folder(
         "plan -f .",
         &[
@@ -71,6 +74,8 @@ fn what_would_make_the_answer_wrong_is_named_all_at_once() {
             ("chart/templates/b.yaml", "apiVersion: cluster.x-k8s.io/v1beta2\nname: {{ .Values.b }}"),
             ("sync.yaml", flux),
             ("torn.yaml", "kind: KubeadmConfigTemplate\nspec: {"),
+            ("unfilled-cluster.yaml", &unfilled_cluster),
+            ("unfilled-group.json", &json!([deployment(&aws("b", "any")), aws("b", "${TYPE}")]).to_string()),
         ],
     );
     let advice = [
@@ -80,6 +85,8 @@ fn what_would_make_the_answer_wrong_is_named_all_at_once() {
         "helm template ./chart",
         "--path ./base --kustomization-file ./sync.yaml",
         "torn.yaml",
+        "${CLASS}",
+        "${TYPE}",
     ];
     assert!(ran.code == 2 && ran.err.lines().count() == advice.len(), "{}", ran.err);
     ran.err.lines().zip(advice).for_each(|(line, words)| assert!(line.contains(words), "{words} is not in {line}"));

@@ -40,8 +40,8 @@ pub fn spans_clusters(check: &mut Check<'_>) {
 }
 
 fn with_policies(mut objects: Objects) -> Result<Vec<(ObjectKey, Arc<Group>)>, files::FileError> {
-    files::expand(&mut objects, None)?;
-    Ok(files::index(&objects, &Default::default(), &Default::default())?.bounded_groups(Timestamp::now()))
+    let (index, _) = files::expand_and_index(&mut objects, None, &Default::default(), &Default::default())?;
+    Ok(index.bounded_groups(Timestamp::now()))
 }
 
 pub fn hangs(check: &mut Check<'_>) {

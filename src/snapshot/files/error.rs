@@ -37,10 +37,25 @@ impl FileError {
 
     /// Fails with all of them, so that nobody mends one only to meet the next.
     pub fn unless_none(errors: impl IntoIterator<Item = Self>) -> Result<(), Self> {
+        let all = Self::in_order(errors);
+        if all.0.is_empty() { Ok(()) } else { Err(all) }
+    }
+
+    pub(super) fn and(self, other: Self) -> Self {
+        Self::in_order([self, other])
+    }
+
+    fn in_order(errors: impl IntoIterator<Item = Self>) -> Self {
         let mut faults: Vec<_> = errors.into_iter().flat_map(|error| error.0).collect();
         faults.sort();
         faults.dedup_by(|a, b| a == b || a.file == b.file && a.needs_rendering && b.needs_rendering);
-        if faults.is_empty() { Ok(()) } else { Err(Self(faults)) }
+        Self(faults)
+    }
+
+    /// Only the faults that rendering the file would mend.
+    pub(super) fn only_unrendered(mut self) -> Self {
+        self.0.retain(|fault| fault.needs_rendering);
+        self
     }
 
     pub fn lines(&self) -> Vec<String> {

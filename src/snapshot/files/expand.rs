@@ -75,7 +75,7 @@ impl<'a> Expander<'a> {
 
 /// With `live`, the cluster as it is, only what `objects` changes is expanded, and onto the real groups.
 ///
-/// Returns the problems that no group shows.
+/// Returns the problems that no group shows. A Cluster that has an unfilled variable is an error, and the others are expanded.
 pub fn expand(objects: &mut Objects, live: Option<&Objects>) -> Result<Vec<Problem>, FileError> {
     let (new, old, all_real) = (Expander::new(objects), live.map(Expander::new), real_groups(objects));
     let is_changed = |object: &Object| {
@@ -138,7 +138,6 @@ pub fn expand(objects: &mut Objects, live: Option<&Objects>) -> Result<Vec<Probl
         let gone = real.into_iter().filter(|(entry, _)| live.is_some() && !entries.contains(entry));
         removed.extend(gone.map(|((kind, _), name)| (core(kind.name()), object.key.beside(name))));
     }
-    FileError::unless_none(unfilled)?;
     let mistakes = unused.into_iter().filter_map(|key| new.classes.get(key)?.mistake());
     problems.extend(
         mistakes
@@ -147,7 +146,7 @@ pub fn expand(objects: &mut Objects, live: Option<&Objects>) -> Result<Vec<Probl
 
     removed.iter().for_each(|(kind, key)| objects.remove(kind, key));
     added.into_iter().for_each(|object| drop(objects.insert(object)));
-    Ok(problems)
+    FileError::unless_none(unfilled).map(|()| problems)
 }
 
 fn real_groups(objects: &Objects) -> RealGroups {

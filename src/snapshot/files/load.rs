@@ -5,16 +5,29 @@ use std::sync::Arc;
 
 use super::admission::Admission;
 use super::object::Generated;
-use super::{FileError, Object, Objects, parallel};
+use super::{FileError, Object, Objects, expand, parallel};
 use crate::api::VersionReason;
 use crate::cluster::index::{Entry, Index, Record, WatchedKind};
 use crate::forecast::profile::Profiles;
 use crate::model::resolve::{ApiResource, ServedKinds};
 use crate::model::text::{clipped, joined, plain};
-use crate::model::{Code, Fact, Finding, GroupKind, Provenance, ReplicasSource, label};
+use crate::model::{Code, Fact, Finding, GroupKind, Problem, Provenance, ReplicasSource, label};
 
 /// How a cluster's objects of each Kind were read.
 pub type ReadVersions = BTreeMap<GroupKind, Arc<ApiResource>>;
+
+/// [`expand`], and then [`index`]. A failure has the faults of both.
+pub fn expand_and_index(
+    objects: &mut Objects,
+    live: Option<&Objects>,
+    served: &ServedKinds,
+    versions: &ReadVersions,
+) -> Result<(Index, Vec<Problem>), FileError> {
+    match (expand(objects, live), index(objects, served, versions)) {
+        (Err(first), Err(second)) => Err(first.and(second)),
+        (problems, index) => Ok((index?, problems?)),
+    }
+}
 
 pub fn index(objects: &Objects, served: &ServedKinds, versions: &ReadVersions) -> Result<Index, FileError> {
     let (mut admission, mut errors, no_profiles) = (None, Vec::new(), Profiles::default());

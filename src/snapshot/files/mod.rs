@@ -15,9 +15,9 @@ mod repository;
 
 pub use admission::Admission;
 pub use error::FileError;
-pub use expand::expand;
-pub use load::{ReadVersions, index};
+use expand::expand;
+pub use load::{ReadVersions, expand_and_index, index};
 pub use object::{Object, Objects};
 pub use overlay::Overlay;
-pub use read::{Manifests, bytes_of, check_size, name_of, read, text_of};
+pub use read::{Manifests, bytes_of, check_size, name_of, read, read_for_forecast, text_of};
 pub use repository::Excluded;

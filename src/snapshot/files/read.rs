@@ -13,7 +13,7 @@ use serde_saphyr::Spanned;
 use super::documents::{self, Collected, Compact};
 use super::rendering::{self, Unrendered};
 use super::repository::Excluded;
-use super::{FileError, Object, Objects, parallel, repository};
+use super::{FileError, Object, Objects, expand_and_index, parallel, repository};
 use crate::model::text::{counted, first_few};
 
 const LARGEST_FILE: u64 = 1 << 30;
@@ -25,6 +25,8 @@ pub struct Manifests {
     pub objects: Objects,
     /// Whether two different objects of one name lie below one folder, so that only the later is seen.
     pub has_hidden_objects: bool,
+    /// Of the files that gave no objects.
+    errors: Vec<FileError>,
 }
 
 enum Content {
@@ -36,7 +38,26 @@ enum Content {
 
 /// A later copy of an object replaces an earlier one, as with `kubectl apply`; `warn` is told when they differ.
 pub fn read(paths: &[PathBuf], excluded: &Excluded, warn: &dyn Fn(String)) -> Result<Manifests, FileError> {
-    let (mut manifests, mut errors, mut passed_over) = (Manifests::default(), Vec::new(), 0);
+    let mut manifests = read_what_parses(paths, excluded, warn)?;
+    FileError::unless_none(manifests.errors.drain(..)).map(|()| manifests)
+}
+
+/// As [`read`], but a failure also names the unfilled variables in the other files, which would stop the next run.
+pub fn read_for_forecast(
+    paths: &[PathBuf],
+    excluded: &Excluded,
+    warn: &dyn Fn(String),
+) -> Result<Manifests, FileError> {
+    let mut manifests = read_what_parses(paths, excluded, warn)?;
+    if !manifests.errors.is_empty() {
+        let later = expand_and_index(&mut manifests.objects, None, &Default::default(), &Default::default());
+        manifests.errors.extend(later.err().map(FileError::only_unrendered));
+    }
+    FileError::unless_none(manifests.errors.drain(..)).map(|()| manifests)
+}
+
+fn read_what_parses(paths: &[PathBuf], excluded: &Excluded, warn: &dyn Fn(String)) -> Result<Manifests, FileError> {
+    let (mut manifests, mut passed_over) = (Manifests::default(), 0);
     // By the later file and the earlier.
     let mut replacements = BTreeMap::<_, Vec<_>>::new();
     for root in paths {
@@ -47,7 +68,7 @@ pub fn read(paths: &[PathBuf], excluded: &Excluded, warn: &dyn Fn(String)) -> Re
             for (path, content) in batch.iter().zip(parallel::map(batch, |path| read_file(path, is_named))) {
                 own_files.insert(name_of(path));
                 match content {
-                    Err(error) => errors.push(error),
+                    Err(error) => manifests.errors.push(error),
                     Ok(Content::PassedOver) => passed_over += 1,
                     Ok(Content::Objects(objects, warnings)) => {
                         warnings.into_iter().for_each(warn);
@@ -64,7 +85,9 @@ pub fn read(paths: &[PathBuf], excluded: &Excluded, warn: &dyn Fn(String)) -> Re
             }
         }
     }
-    FileError::unless_none(errors)?;
+    if !manifests.errors.is_empty() {
+        return Ok(manifests);
+    }
 
     for ((later, earlier, hides), titles) in replacements {
         let remedy = if hides { ". Check each environment by itself, or pass --exclude" } else { "" };
