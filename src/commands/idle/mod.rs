@@ -4,7 +4,7 @@ mod group;
 mod holds;
 mod node;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use serde::Serialize;
@@ -15,8 +15,9 @@ pub use self::node::IdleNode;
 use super::clusters;
 use super::scene::{Scene, SceneSummary};
 use crate::autoscaler::scale_down::{Planner, switched_off};
-use crate::autoscaler::scheduler::WorkloadKind;
+use crate::autoscaler::scheduler::{Workload, WorkloadKind};
 use crate::model::ObjectKey;
+use crate::model::text::joined;
 use crate::snapshot::workload::{self, WorkloadCluster, WorkloadServer, WorkloadSource};
 use crate::snapshot::{InputError, Observer, Request, Snapshot};
 
@@ -81,10 +82,8 @@ async fn read_workload(
     let reader = match source {
         WorkloadSource::Dump(file) => {
             let seen = workload::read_dump(file, cluster, &*snapshot.observer)?;
-            if seen.workload.running.is_empty() {
-                snapshot.observer.warn(
-                    "the dump has no running pod, so every node looks empty. Make it with the manual's kubectl line",
-                );
+            if let Some(gap) = gap_in_dump(&seen.workload) {
+                snapshot.observer.warn(&format!("the dump has {gap}. Make it with the manual's kubectl line"));
             }
             return Ok(seen);
         }
@@ -98,4 +97,18 @@ async fn read_workload(
     server.add(WorkloadKind::iter().filter(|kind| !needed.contains(kind))).await;
     server.add_autoscaler(&Vec::from_iter(snapshot.autoscalers.serving(cluster).cloned())).await;
     Ok(server.finish())
+}
+
+/// A Kind that a dump lacks has no objects, but more likely it was not asked for.
+fn gap_in_dump(workload: &Workload) -> Option<String> {
+    if workload.running.is_empty() {
+        return Some("no running pod, so every node looks empty".into());
+    }
+    let owners = workload.running.iter().filter_map(|pod| pod.controller.as_ref()?.0.parse().ok());
+    let mut absent: BTreeSet<WorkloadKind> = owners.collect();
+    absent.retain(|kind| match kind {
+        WorkloadKind::DaemonSet => workload.daemon_sets.is_empty(),
+        kind => kind.is_for_scale_down() && workload.controllers.keys().all(|(known, _)| known != kind),
+    });
+    (!absent.is_empty()).then(|| format!("no {}, so their pods look orphaned", joined(absent, " and no ")))
 }
