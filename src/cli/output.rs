@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+use anstream::AutoStream;
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 use tabwriter::TabWriter;
@@ -20,7 +21,12 @@ pub const WARY: Style = AnsiColor::Yellow.on_default();
 pub const HEADING: Style = Style::new().bold();
 
 pub fn stdout() -> impl Write {
-    BufWriter::new(UntilClosed(anstream::stdout()))
+    // The buffer comes after the colour is stripped, which cuts the text into a piece for each line.
+    AutoStream::new(Box::new(plain_stdout()) as Box<dyn Write>, AutoStream::choice(&io::stdout()))
+}
+
+fn plain_stdout() -> impl Write {
+    BufWriter::with_capacity(1 << 16, UntilClosed(io::stdout()))
 }
 
 /// A reader that has seen enough, such as `head`, is no error and does not change the exit status.
@@ -84,7 +90,7 @@ pub fn structured(out: &mut impl Write, format: Format, value: &impl Serialize) 
         Format::Json => {
             // JSON has no colour to strip, and looking for it would double the time.
             out.flush()?;
-            let mut plain = BufWriter::with_capacity(1 << 16, UntilClosed(io::stdout().lock()));
+            let mut plain = plain_stdout();
             serde_json::to_writer_pretty(&mut plain, value)?;
             writeln!(plain)?;
             plain.flush()?;
