@@ -277,10 +277,10 @@ fn scope(
 ) -> Result<Bindings, Exceeded> {
     let mut scope = Bindings::new([]);
     for (name, whole) in [("spec", spec), ("object", object)] {
-        let reads = || expressions.iter().flat_map(|(_, expression)| &expression.reads).map(|path| path.split('.'));
-        let is_read = |field: &str| {
-            reads().any(|mut steps| steps.next() == Some(name) && steps.next().is_none_or(|step| step == field))
-        };
+        let paths = expressions.iter().flat_map(|(_, expression)| &expression.reads).map(|path| path.split('.'));
+        // None stands for the whole variable.
+        let fields: Vec<_> = paths.filter_map(|mut steps| (steps.next()? == name).then(|| steps.next())).collect();
+        let is_read = |field: &str| fields.contains(&None) || fields.contains(&Some(field));
         let visible = || whole.entries("").filter(|(field, _)| is_read(field));
         visible().try_for_each(|(_, value)| budget.hold(value))?;
         scope.set(name, &visible().map(|(field, value)| (field.clone(), value.clone())).collect());
