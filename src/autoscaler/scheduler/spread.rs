@@ -1,6 +1,6 @@
 //! Topology spread constraints that must hold.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use k8s_openapi::api::core::v1::TopologySpreadConstraint;
 
@@ -26,8 +26,15 @@ impl<'a> Spread<'a> {
                     || node.is_tolerated_by(pod, state.workload.compares_taint_values))
         };
         let domain = |node: &'s Node| node.labels.get(&constraint.topology_key).filter(|_| takes_part(node));
-        let domains: HashSet<_> = state.nodes().filter_map(|(_, info)| domain(&info.node)).collect();
-        let counts = domains.into_iter().map(|domain| (domain.clone(), 0)).collect();
+        let mut counts = HashMap::new();
+        for (_, NodeInfo { node, .. }) in state.nodes() {
+            if let Some(domain) = node.labels.get(&constraint.topology_key)
+                && !counts.contains_key(domain)
+                && takes_part(node)
+            {
+                counts.insert(domain.clone(), 0);
+            }
+        }
         let mut spread = Self { pod, constraint, counts, lowest: Vec::new() };
         for (other, info) in state.pods_near(constraint.label_selector.as_ref()) {
             if let Some(domain) = spread.counts_pod(other).then(|| domain(&info.node)).flatten() {
