@@ -59,7 +59,8 @@ impl Object {
         let kind = value.text("kind");
         let is_object =
             !value.text("apiVersion").is_empty() || is_read(kind) && value.has("spec") && value.has("metadata");
-        if !is_object || ["", "Secret", "ConfigMap"].contains(&kind) {
+        let is_meant_for_cluster_api = value.group_version().0.ends_with(CLUSTER_API) && value.has("spec");
+        if !is_object || ["Secret", "ConfigMap"].contains(&kind) || kind.is_empty() && !is_meant_for_cluster_api {
             return None;
         }
         // Helm prints these too, but they are no part of what it installs.
@@ -95,6 +96,8 @@ impl Object {
         match spelling::meant(self.kind.kind(), CORE_KINDS).filter(|_| self.kind.group() == CLUSTER_API) {
             Some(meant) => Err(format!("Cluster API has no such Kind. Write kind: {meant}")),
             None if self.version.is_empty() => Err("apiVersion is missing. Add it".into()),
+            None if self.kind.kind().is_empty() => Err("kind is missing. Add it".into()),
+            None if !self.kind.kind().is_ascii() => Err("Kubernetes has no such Kind. Write it in ASCII".into()),
             None => Ok(()),
         }
     }
