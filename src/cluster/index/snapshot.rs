@@ -114,8 +114,9 @@ impl Index {
             (Health::Failed(problem), _) => Lookup::Unknown(problem.clone()),
             (Health::Pending, _) => return None,
             _ if table.profiles != self.profiles(&reference.kind) => return None,
+            _ if let Some(problem) = table.unreferenced.failure(&key) => Lookup::Unknown(problem.clone()),
             (_, Some(Record::Template(template))) => Lookup::Found(template.clone()),
-            _ if table.unreferenced.contains(&key) => Lookup::Unknown(table.unreferenced.failure(&key)?.clone()),
+            _ if table.unreferenced.contains(&key) => return None,
             _ => Lookup::Missing,
         };
         Some(Referenced { resource: table.resource(&key).cloned(), template, profiles: table.profiles.clone() })

@@ -124,16 +124,18 @@ impl Index {
         {
             record.replace_policy(policy.dropped());
         }
-        table.unreferenced.remove(&entry.key);
-        if let Some(old) = table.put(&entry.key, entry.resource_version, record.clone(), via) {
-            self.changed(watched, &entry.key, old, Some(record), via);
+        let was_unknown = table.unreferenced.remove(&entry.key);
+        match table.put(&entry.key, entry.resource_version, record.clone(), via) {
+            Some(old) => self.changed(watched, &entry.key, old, Some(record), via),
+            None if was_unknown => self.changed(watched, &entry.key, None, None, via),
+            None => {}
         }
     }
 
     pub fn remove(&mut self, watched: &WatchedKind, key: &ObjectKey) {
         let Some(table) = self.tables.get_mut(watched) else { return };
-        let (was_wanted, old) = (table.unreferenced.remove(key), table.remove(key));
-        if was_wanted || old.is_some() {
+        let (was_unknown, old) = (table.unreferenced.remove(key), table.remove(key));
+        if was_unknown || old.is_some() {
             self.changed(watched, key, old, None, Via::Watch);
         }
     }

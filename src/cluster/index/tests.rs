@@ -130,6 +130,58 @@ fn a_cluster_wide_policy_wakes_only_the_groups_that_it_selects_or_did() {
     assert_eq!((select("n1"), select("n2")), (vec![key(1)], vec![key(1), key(2)]));
 }
 
+/// Each group refers to the template of its number, which the watch does not show and a first fetch has not found.
+fn with_unwatched(names: std::ops::Range<u8>) -> Index {
+    let mut index = synced();
+    list(&mut index, &templates(), [], true);
+    index.note_label_selector(&templates());
+    for name in names {
+        index.put(groups(), entry(groups(), name, 1, name), Via::Watch);
+        index.remove(&templates(), &key(name).object);
+    }
+    index.take_effects();
+    index
+}
+
+#[test]
+fn a_poll_wakes_a_group_only_with_a_new_answer_and_a_failed_one_is_unknown() {
+    let mut index = with_unwatched(0..1);
+    let answer = |index: &Index| match index.inputs(&key(0)).unwrap().infrastructure.unwrap().template {
+        Lookup::Found(_) => "found",
+        Lookup::Missing => "missing",
+        Lookup::Unknown(_) => "unknown",
+    };
+    for reply in "missing found found unknown unknown found missing missing unknown missing".split(' ') {
+        let before = answer(&index);
+        index.poll_unwatched(&templates(), "", 0);
+        assert_eq!((wanted(&index), answer(&index)), (Some(key(0).object), before));
+        match reply {
+            "found" => index.put(&templates(), entry(&templates(), 0, 5, 0), Via::Watch),
+            "missing" => index.remove(&templates(), &key(0).object),
+            _ => index.fail_fetch(&templates(), &key(0).object, Problem::new(Reason::Forbidden, "", "")),
+        }
+        assert_eq!(answer(&index), reply);
+        assert_eq!(index.take_effects().fresh.len(), usize::from(reply != before), "{before} to {reply}");
+    }
+}
+
+#[test]
+fn many_polls_of_one_namespace_take_turns_and_delay_no_other() {
+    let (mut index, neighbour) = (with_unwatched(0..60), ObjectKey::new("other", "n0"));
+    index.put(groups(), Entry { key: neighbour.clone(), ..entry(groups(), 0, 1, 0) }, Via::Watch);
+    index.remove(&templates(), &neighbour);
+    let mut polled = BTreeMap::new();
+    for turn in 0..3 {
+        index.poll_unwatched(&templates(), "", turn);
+        while let Some(key) = wanted(&index) {
+            index.remove(&templates(), &key);
+            *polled.entry(key).or_insert(0) += 1;
+        }
+    }
+    assert_eq!(polled.remove(&neighbour), Some(3));
+    assert_eq!(Vec::from_iter(polled.into_values()), [1; 60]);
+}
+
 fn wanted(index: &Index) -> Option<ObjectKey> {
     index.table(&templates())?.unreferenced().wanted_from(&ObjectKey::new("", "")).cloned()
 }

@@ -9,8 +9,17 @@ use crate::model::{ObjectKey, Problem, json};
 pub struct Unreferenced {
     /// By namespace and a hash of the name, the list that last had the object.
     epochs: BTreeMap<Arc<str>, BTreeMap<u64, u32>>,
-    /// Those that a group has since come to refer to, with why one cannot be fetched.
-    wanted: BTreeMap<ObjectKey, Option<Box<Problem>>>,
+    /// Those that a group refers to, and that are to be fetched.
+    wanted: BTreeMap<ObjectKey, Fetch>,
+}
+
+#[derive(PartialEq)]
+enum Fetch {
+    /// Its groups wait for it.
+    Awaited,
+    /// The last answer stands until there is another.
+    Repeated,
+    Failed(Box<Problem>),
 }
 
 impl Unreferenced {
@@ -23,25 +32,27 @@ impl Unreferenced {
         self.wanted.range(from..).next().map(|(key, _)| key)
     }
 
-    /// Those that are wanted, and not known to fail.
     pub(super) fn awaited(&self) -> impl Iterator<Item = &ObjectKey> {
-        self.wanted.iter().filter(|(_, failure)| failure.is_none()).map(|(key, _)| key)
+        self.wanted.iter().filter(|(_, fetch)| **fetch == Fetch::Awaited).map(|(key, _)| key)
     }
 
     pub(super) fn failure(&self, key: &ObjectKey) -> Option<&Problem> {
-        self.wanted.get(key)?.as_deref()
+        match self.wanted.get(key)? {
+            Fetch::Failed(problem) => Some(problem),
+            _ => None,
+        }
     }
 
     /// Says whether that is news.
     pub(super) fn fail(&mut self, key: &ObjectKey, problem: Problem) -> bool {
-        self.wanted.get_mut(key).is_some_and(|failure| failure.replace(problem.into()) != *failure)
+        self.wanted.get_mut(key).is_some_and(|fetch| std::mem::replace(fetch, Fetch::Failed(problem.into())) != *fetch)
     }
 
     pub(super) fn insert(&mut self, key: &ObjectKey, epoch: u32) {
         self.epochs.entry(key.namespace.clone()).or_default().insert(json::fingerprint(&key.name), epoch);
     }
 
-    /// Says whether it was wanted.
+    /// Says whether its groups were without an answer.
     pub(super) fn remove(&mut self, key: &ObjectKey) -> bool {
         if let Some(names) = self.epochs.get_mut(&key.namespace) {
             names.remove(&json::fingerprint(&key.name));
@@ -49,12 +60,16 @@ impl Unreferenced {
                 self.epochs.remove(&key.namespace);
             }
         }
-        self.wanted.remove(key).is_some()
+        self.wanted.remove(key).is_some_and(|fetch| fetch != Fetch::Repeated)
     }
 
     /// Says whether it must be fetched.
     pub(super) fn want(&mut self, key: ObjectKey) -> bool {
-        self.contains(&key) && self.wanted.entry(key).or_default().is_none()
+        self.contains(&key) && *self.wanted.entry(key).or_insert(Fetch::Awaited) == Fetch::Awaited
+    }
+
+    pub(super) fn want_again(&mut self, key: ObjectKey) {
+        self.wanted.entry(key).or_insert(Fetch::Repeated);
     }
 
     pub(super) fn stop_wanting(&mut self, key: &ObjectKey) {

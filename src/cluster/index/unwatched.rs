@@ -5,6 +5,9 @@
 use super::{Index, Role, WatchedKind};
 use crate::model::ObjectKey;
 
+/// In one namespace, so that a tenant's many cost little and delay nobody else's.
+const MAX_IN_A_TURN: usize = 25;
+
 impl Index {
     /// From now on, an object that is absent from the table may still exist.
     pub fn note_label_selector(&mut self, watched: &WatchedKind) {
@@ -30,12 +33,19 @@ impl Index {
         }
     }
 
-    /// Says how many there are.
-    pub fn fetch_unwatched(&mut self, watched: &WatchedKind, scope: &str) -> usize {
+    /// Has those fetched again whose turn it is. No group waits for that, or is woken by the same answer.
+    pub fn poll_unwatched(&mut self, watched: &WatchedKind, scope: &str, turn: usize) {
+        let keys = self.unwatched(watched, scope);
+        let Some(table) = self.tables.get_mut(watched) else { return };
+        for of_namespace in keys.chunk_by(|a, b| a.namespace == b.namespace) {
+            let due = of_namespace.chunks(MAX_IN_A_TURN).nth(turn % of_namespace.len().div_ceil(MAX_IN_A_TURN));
+            due.into_iter().flatten().for_each(|key| table.unreferenced.want_again(key.clone()));
+        }
+    }
+
+    fn unwatched(&self, watched: &WatchedKind, scope: &str) -> Vec<ObjectKey> {
         let all = self.table(watched).and_then(|table| table.unwatched.as_ref()).into_iter().flatten();
-        let keys: Vec<_> = all.filter(|key| scope.is_empty() || *key.namespace == *scope).cloned().collect();
-        keys.iter().for_each(|key| self.fetch(watched, key.clone()));
-        keys.len()
+        all.filter(|key| scope.is_empty() || *key.namespace == *scope).cloned().collect()
     }
 
     /// A list has just dropped every object that it did not have.
@@ -50,7 +60,7 @@ impl Index {
             keys.extend(references.filter(|it| it.kind == watched.kind).map(|it| user.object.beside(it.name.clone())));
         }
         keys.iter().for_each(|key| self.look_beyond_watch(watched, key));
-        self.fetch_unwatched(watched, scope);
+        self.unwatched(watched, scope).into_iter().for_each(|key| self.fetch(watched, key));
     }
 
     fn fetch(&mut self, watched: &WatchedKind, key: ObjectKey) {

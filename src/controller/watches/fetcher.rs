@@ -20,9 +20,8 @@ use crate::controller::backoff::Backoff;
 use crate::model::ObjectKey;
 
 const MAX_IN_FLIGHT: usize = 8;
-/// Between looks at the objects that the watch does not show. Many of them get a longer pause, so that they stay cheap.
-const SHORTEST_PAUSE: Duration = Duration::from_secs(5);
-const PAUSE_FOR_EACH: Duration = Duration::from_millis(200);
+/// For the objects that the watch does not show.
+const POLL_EVERY: Duration = Duration::from_secs(5);
 
 pub struct Fetcher<'a> {
     context: &'a Context,
@@ -34,7 +33,8 @@ pub struct Fetcher<'a> {
     previous_namespace: Arc<str>,
     /// By namespace.
     failures: BTreeMap<Arc<str>, Failure>,
-    next_look: Instant,
+    next_poll: Instant,
+    polls: usize,
 }
 
 struct Failure {
@@ -54,7 +54,8 @@ impl<'a> Fetcher<'a> {
             in_flight,
             previous_namespace,
             failures,
-            next_look: Instant::now() + SHORTEST_PAUSE,
+            next_poll: Instant::now() + POLL_EVERY,
+            polls: 0,
         }
     }
 
@@ -72,12 +73,12 @@ impl<'a> Fetcher<'a> {
                 self.failures.clear();
             }
             let watched = &self.spec.watched;
-            let has_unwatched = watched.role == Role::Template && watched.label_selector().is_some();
+            let has_unwatched = watched.role == Role::Template && self.api.label_selector.is_some();
             tokio::select! {
                 () = changed => {}
-                () = sleep_until(self.next_look), if has_unwatched => {
-                    let count = fleet.update(|index| index.fetch_unwatched(watched, &self.api.namespace));
-                    self.next_look = Instant::now() + SHORTEST_PAUSE.max(PAUSE_FOR_EACH * count as u32);
+                () = sleep_until(self.next_poll), if has_unwatched => {
+                    fleet.update(|index| index.poll_unwatched(watched, &self.api.namespace, self.polls));
+                    (self.next_poll, self.polls) = (Instant::now() + POLL_EVERY, self.polls + 1);
                 }
                 (key, outcome) = self.next_reply() => self.finish(key, outcome),
             }
