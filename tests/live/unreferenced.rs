@@ -153,7 +153,8 @@ fn a_filtered_list_has_every_page_and_one_that_the_server_cannot_finish_gives_wa
     let is_later_page = |request: &str| request.contains("kubeadmconfigs?") && request.contains("continue=");
     let is_filtered = |request: &str| request.contains("labelSelector");
 
-    for (pods, refusal) in [(10, None), (20, Some(410)), (30, Some(504))] {
+    // A status of 0 is no reply at all.
+    for (pods, refusal) in [(10, None), (20, Some(410)), (30, Some(504)), (40, Some(0))] {
         plane.apply(&config("z", pods, "{}"));
         let relay = Relay::start(&plane);
         relay.refuse(move |request| Some((refusal.filter(|_| is_later_page(request) && is_filtered(request))?, 0)));
@@ -161,6 +162,7 @@ fn a_filtered_list_has_every_page_and_one_that_the_server_cannot_finish_gives_wa
         plane.await_annotations(&pool, "maxPods", &pods.to_string());
         let whole = relay.requests(|request| is_later_page(request) && !is_filtered(request));
         assert_eq!(whole.len(), if refusal.is_some() { 2 } else { 0 }, "{refusal:?}: {whole:?}");
+        assert!(!controller.process().log().contains("cannot list or watch"), "{refusal:?}");
 
         plane.apply(&config("z", pods + 1, "cluster.x-k8s.io/set-name: a"));
         plane.await_annotations(&pool, "maxPods", &(pods + 1).to_string());

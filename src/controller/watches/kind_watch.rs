@@ -62,7 +62,13 @@ impl<'a> KindWatch<'a> {
     async fn run(mut self) {
         let WatchSpec { watched, resolved, .. } = self.spec;
         loop {
+            let was_filtered = self.is_filtered;
             let mut outcome = self.list_and_watch(resolved.resource()).await;
+            if was_filtered && !self.is_filtered {
+                // Only the filter has failed, which is nothing to report on the groups.
+                self.failing_since = None;
+                continue;
+            }
             let is_conversion = outcome.as_ref().is_err_and(|error| error.suggests_conversion(resolved));
             if let Some(fallback) =
                 resolved.fallback_resource().filter(|_| is_conversion && self.has_failed_for(PATIENCE_WITH_REFUSALS))
