@@ -169,3 +169,23 @@ fn a_filtered_list_has_every_page_and_one_that_the_server_cannot_finish_gives_wa
         controller.stop();
     }
 }
+
+#[test]
+fn a_second_list_from_the_cache_is_no_older_than_what_is_known() {
+    let plane = Plane::with_policy(CAPACITY);
+    plane.install([crd(BOOTSTRAP, "KubeadmConfig", &["v1beta2"])]);
+    let known = plane.apply(&config("a", 10, "{}"));
+    let pool = plane.apply(&pool("a", &plane.apply(&aws("a", "m5.large")), &known));
+    let relay = Relay::start(&plane);
+    let _controller = relay.run(&plane);
+    plane.await_annotations(&pool, "maxPods", "10");
+
+    relay.refuse(|request| (request.contains("kubeadmconfigs?") && request.contains("watch=true")).then_some((410, 0)));
+    relay.end_watches();
+    let version = known["metadata"]["resourceVersion"].as_str().unwrap();
+    let bound = format!("resourceVersion={version}&resourceVersionMatch=NotOlderThan");
+    eventually_eq(false, || relay.requests(|request| request.contains(&bound)).is_empty());
+    relay.refuse(|_| None);
+    plane.apply(&config("a", 20, "{}"));
+    plane.await_annotations(&pool, "maxPods", "20");
+}

@@ -22,8 +22,6 @@ const PAGE_SIZE: u32 = 40;
 const LARGEST_PAGE: usize = 3 << 20;
 /// Rights are checked only when a watch starts, so this bounds how long a revoked one goes unnoticed.
 const WATCH_SECONDS: u32 = 55;
-/// The usual `resourceVersion=0` says the same, but the server then ignores the page size.
-const FROM_CACHE: &str = "&resourceVersion=1&resourceVersionMatch=NotOlderThan";
 
 /// Told which Kind is being read, and how many of its objects so far.
 pub type Progress<'a> = &'a dyn Fn(&str, usize);
@@ -46,7 +44,7 @@ impl Api {
     pub fn watch(&self, client: &Client) -> impl Stream<Item = WatchEvent> + Send + Unpin + use<> {
         let transport = Arc::new(Transport {
             client: client.clone(),
-            may_list_from_cache: self.may_list_from_cache,
+            not_older_than: self.not_older_than,
             page_size: PAGE_SIZE.into(),
             has_connected: false.into(),
         });
@@ -143,7 +141,7 @@ fn failure(error: watcher::Error) -> WatchEvent {
 
 struct Transport {
     client: Client,
-    may_list_from_cache: bool,
+    not_older_than: Option<u64>,
     page_size: AtomicU32,
     has_connected: AtomicBool,
 }
@@ -156,9 +154,11 @@ impl Transport {
             self.has_connected.store(true, Ordering::Relaxed);
             return Ok(reply);
         }
-        // A later page has its version in its token.
-        let version = if self.may_list_from_cache && !query.contains("continue=") { FROM_CACHE } else { "" };
-        let uri = format!("{}{version}", request.uri());
+        let mut uri = request.uri().to_string();
+        // A later page has its version in its token. With a version of 0, the server would ignore the page size.
+        if let Some(version) = self.not_older_than.filter(|_| !query.contains("continue=")) {
+            uri += &format!("&resourceVersion={}&resourceVersionMatch=NotOlderThan", version.max(1));
+        }
         loop {
             let size = self.page_size.load(Ordering::Relaxed);
             let uri = uri.replacen(&format!("limit={PAGE_SIZE}"), &format!("limit={size}"), 1);

@@ -149,12 +149,7 @@ impl<'a> Fetcher<'a> {
     /// A list of one name takes no right that the watch does not.
     fn collection_of(&self, key: &ObjectKey) -> Api {
         let field_selector = (!key.name.is_empty()).then(|| format!("metadata.name={}", key.name));
-        Api {
-            field_selector,
-            label_selector: None,
-            may_list_from_cache: false,
-            ..self.api.clone().within(&key.namespace)
-        }
+        Api { field_selector, label_selector: None, ..self.api.clone().within(&key.namespace) }
     }
 
     async fn next_reply(&mut self) -> (ObjectKey, Result<(), ApiError>) {

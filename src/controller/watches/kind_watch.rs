@@ -11,7 +11,7 @@ use super::fetcher::Fetcher;
 use super::patience::{PATIENCE_WITH_REFUSALS, patience};
 use crate::api::VersionReason;
 use crate::cluster::client::{Api, ApiError, Client, Undecoded, WatchEvent, problem_reading};
-use crate::cluster::index::{Health, Role, Via};
+use crate::cluster::index::{Health, Role, Table, Via};
 use crate::controller::backoff::Backoff;
 use crate::controller::supervise::catching;
 use crate::model::resolve::ApiResource;
@@ -109,7 +109,10 @@ impl<'a> KindWatch<'a> {
     /// Returns the error after which only a new list will do.
     async fn consume(&mut self, resource: ApiResource) -> ApiError {
         let (fleet, WatchSpec { watched, resolved, .. }) = (&self.context.fleet, self.spec);
-        let mut events = self.api(&resource).watch(&self.client());
+        // A cache that lags must not turn back what is already known.
+        let known = || fleet.read(|index| index.table(watched).map_or(0, Table::highest_resource_version));
+        let mut events =
+            Api { not_older_than: self.is_filtered.then(known), ..self.api(&resource) }.watch(&self.client());
         let (mut list, mut connected_at, mut gap_began) = (None, None, None);
         let mut fetcher = Fetcher::new(self.context, self.spec, self.client(), self.api(&resource));
         loop {
@@ -201,7 +204,6 @@ impl<'a> KindWatch<'a> {
         Api {
             label_selector: (!selectors.is_empty()).then(|| selectors.join(",")),
             is_metadata_only: role == Role::Crd,
-            may_list_from_cache: self.is_filtered,
             ..Api::of(&self.spec.watched.kind, resource).within(self.scope)
         }
     }
