@@ -70,9 +70,7 @@ impl Plane {
         let etcd = start_etcd(folder.path(), &etcd_url);
         let url = format!("https://127.0.0.1:{}", free_port());
         let api = Api::new(&kubeconfig(&url, &certificate.cert.pem(), &format!("admin-{secret}")));
-        let mut without_token = kubeconfig(&etcd_url, &certificate.cert.pem(), "");
-        without_token["users"][0]["user"] = json!({});
-        let etcd_api = Api::new(&without_token);
+        let etcd_api = client_of_etcd(folder.path(), &etcd_url);
         let mut plane = Self { api, server: None, etcd, etcd_url, etcd_api, url, secret, is_audited, folder };
         plane.start_server();
         plane
@@ -115,6 +113,8 @@ impl Plane {
     /// Stops both programs, copies one folder over another, and starts them again. etcd's data is in `etcd`.
     pub fn restart_copying(&mut self, from: &str, to: &str) {
         self.kill_server();
+        // etcd never stops while a connection is open that has sent nothing, as a spare one in a client's pool is.
+        self.etcd_api = client_of_etcd(self.folder.path(), &self.etcd_url);
         self.etcd.signal(process::Signal::TERM);
         eventually("etcd has stopped", || self.etcd.has_exited().then_some(()).ok_or(()));
         drop(fs::remove_dir_all(self.path(to)));
@@ -187,6 +187,12 @@ fn start_etcd(folder: &Path, url: &str) -> Process {
     ]);
     etcd.args(["--listen-client-urls", url, "--advertise-client-urls", url, "--listen-peer-urls", &peer_url]);
     Process::start(&mut etcd, &folder.join("etcd.log"))
+}
+
+fn client_of_etcd(folder: &Path, url: &str) -> Api {
+    let mut without_token = kubeconfig(url, &fs::read_to_string(folder.join("server.crt")).unwrap(), "");
+    without_token["users"][0]["user"] = json!({});
+    Api::new(&without_token)
 }
 
 fn kubeconfig(url: &str, certificate: &str, token: &str) -> Value {
