@@ -16,6 +16,11 @@ pub fn check(object: &Value, fields: &[(&str, &str)]) -> Result<(), String> {
     Ok(())
 }
 
+/// Whether it has a character that no Kind has.
+pub fn is_impossible_kind(kind: &str) -> bool {
+    !kind.bytes().all(|byte| byte.is_ascii_graphic())
+}
+
 /// The one of the `known` names that this one misses by its case or by one letter.
 pub fn meant<'a>(name: &str, known: &'a str) -> Option<&'a str> {
     let is_near = |known: &&str| {

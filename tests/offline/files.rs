@@ -178,6 +178,7 @@ fn a_slip_in_a_type_or_a_field_fails_the_check_and_says_what_was_meant() {
         (with(group.clone(), json!({"kind": "MachineDeploymnet"})), 2, "Write kind: MachineDeployment"),
         (with(group.clone(), json!({"kind": null})), 2, "kind is missing"),
         (with(group.clone(), json!({"kind": "Ｃｌｕｓｔｅｒ"})), 2, "Write it in ASCII"),
+        (with(group.clone(), json!({"kind": " Cluster "})), 2, "without spaces"),
         (json!({"apiVersion": "v2", "name": "a-chart", "spec": {}}), 0, ""),
         (
             with(group.clone(), json!({"spec": {"template": {"spec": {"bootstrap": {"configref": {}}}}}})),

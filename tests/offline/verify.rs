@@ -117,8 +117,11 @@ proptest! {
 
 #[test]
 fn a_misspelt_kind_in_a_dump_is_not_passed_over() {
-    let ran = on_dump("verify", &group_of("work", json!({})), &[node("a"), real("b", "work", 7620, "kind: node")]);
-    assert!(ran.code == 2 && ran.err.contains("node b: Kubernetes has no such Kind"), "{ran:?}");
+    for kind in ["node", " Node ", "Ｎｏｄｅ"] {
+        let misspelt = real("b", "work", 7620, &format!("kind: '{kind}'"));
+        let ran = on_dump("verify", &group_of("work", json!({})), &[node("a"), misspelt]);
+        assert!(ran.code == 2 && ran.err.contains(&format!("{kind} b: Kubernetes has no such Kind")), "{ran:?}");
+    }
 }
 
 #[test]

@@ -97,7 +97,9 @@ impl Object {
             Some(meant) => Err(format!("Cluster API has no such Kind. Write kind: {meant}")),
             None if self.version.is_empty() => Err("apiVersion is missing. Add it".into()),
             None if self.kind.kind().is_empty() => Err("kind is missing. Add it".into()),
-            None if !self.kind.kind().is_ascii() => Err("Kubernetes has no such Kind. Write it in ASCII".into()),
+            None if spelling::is_impossible_kind(self.kind.kind()) => {
+                Err("Kubernetes has no such Kind. Write it in ASCII, without spaces".into())
+            }
             None => Ok(()),
         }
     }

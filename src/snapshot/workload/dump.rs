@@ -119,7 +119,7 @@ struct TypeMeta {
 fn add(cluster: &mut WorkloadCluster, text: &str) -> Result<(), String> {
     let Ok(TypeMeta { api_version, kind }) = serde_json::from_str(text) else { return Ok(()) };
     let outcome = match api_version.as_deref().map(|both| both.split_once('/').unwrap_or(("", both))) {
-        Some(("", _)) if spelling::meant(&kind, "Node Pod").is_some() || !kind.is_ascii() => {
+        Some(("", _)) if spelling::meant(&kind, "Node Pod").is_some() || spelling::is_impossible_kind(&kind) => {
             Err("Kubernetes has no such Kind".into())
         }
         Some((group, version)) => cluster.add(&GroupKind::new(group, &kind), version, text),
