@@ -45,7 +45,7 @@ impl Snapshot {
     }
 
     async fn around(manifests: Manifests, request: &Request, observer: Rc<dyn Observer>) -> Result<Self, InputError> {
-        let Manifests { objects, has_hidden_objects, .. } = manifests;
+        let Manifests { objects, has_hidden_objects } = manifests;
         let needs_cluster = request.files.is_empty() || request.is_overlay;
         let reader = if needs_cluster { Some(Reader::of_management(&request.connection).await?) } else { None };
         let namespace = match &reader {

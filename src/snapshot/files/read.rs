@@ -25,8 +25,6 @@ pub struct Manifests {
     pub objects: Objects,
     /// Whether two different objects of one name lie below one folder, so that only the later is seen.
     pub has_hidden_objects: bool,
-    /// Of the files that gave no objects.
-    errors: Vec<FileError>,
 }
 
 enum Content {
@@ -38,8 +36,8 @@ enum Content {
 
 /// A later copy of an object replaces an earlier one, as with `kubectl apply`; `warn` is told when they differ.
 pub fn read(paths: &[PathBuf], excluded: &Excluded, warn: &dyn Fn(String)) -> Result<Manifests, FileError> {
-    let mut manifests = read_what_parses(paths, excluded, warn)?;
-    FileError::unless_none(manifests.errors.drain(..)).map(|()| manifests)
+    let (manifests, errors) = read_what_parses(paths, excluded, warn)?;
+    FileError::unless_none(errors).map(|()| manifests)
 }
 
 /// As [`read`], but a failure also names the unfilled variables in the other files, which would stop the next run.
@@ -48,16 +46,21 @@ pub fn read_for_forecast(
     excluded: &Excluded,
     warn: &dyn Fn(String),
 ) -> Result<Manifests, FileError> {
-    let mut manifests = read_what_parses(paths, excluded, warn)?;
-    if !manifests.errors.is_empty() {
+    let (mut manifests, mut errors) = read_what_parses(paths, excluded, warn)?;
+    if !errors.is_empty() {
         let later = expand_and_index(&mut manifests.objects, None, &Default::default(), &Default::default());
-        manifests.errors.extend(later.err().map(FileError::only_unrendered));
+        errors.extend(later.err().map(FileError::only_unrendered));
     }
-    FileError::unless_none(manifests.errors.drain(..)).map(|()| manifests)
+    FileError::unless_none(errors).map(|()| manifests)
 }
 
-fn read_what_parses(paths: &[PathBuf], excluded: &Excluded, warn: &dyn Fn(String)) -> Result<Manifests, FileError> {
-    let (mut manifests, mut passed_over) = (Manifests::default(), 0);
+/// With the errors of the files that gave no objects.
+fn read_what_parses(
+    paths: &[PathBuf],
+    excluded: &Excluded,
+    warn: &dyn Fn(String),
+) -> Result<(Manifests, Vec<FileError>), FileError> {
+    let (mut manifests, mut errors, mut passed_over) = (Manifests::default(), Vec::new(), 0);
     // By the later file and the earlier.
     let mut replacements = BTreeMap::<_, Vec<_>>::new();
     for root in paths {
@@ -68,7 +71,7 @@ fn read_what_parses(paths: &[PathBuf], excluded: &Excluded, warn: &dyn Fn(String
             for (path, content) in batch.iter().zip(parallel::map(batch, |path| read_file(path, is_named))) {
                 own_files.insert(name_of(path));
                 match content {
-                    Err(error) => manifests.errors.push(error),
+                    Err(error) => errors.push(error),
                     Ok(Content::PassedOver) => passed_over += 1,
                     Ok(Content::Objects(objects, warnings)) => {
                         warnings.into_iter().for_each(warn);
@@ -85,8 +88,8 @@ fn read_what_parses(paths: &[PathBuf], excluded: &Excluded, warn: &dyn Fn(String
             }
         }
     }
-    if !manifests.errors.is_empty() {
-        return Ok(manifests);
+    if !errors.is_empty() {
+        return Ok((manifests, errors));
     }
 
     for ((later, earlier, hides), titles) in replacements {
@@ -100,7 +103,7 @@ fn read_what_parses(paths: &[PathBuf], excluded: &Excluded, warn: &dyn Fn(String
             counted(passed_over, "file")
         ));
     }
-    Ok(manifests)
+    Ok((manifests, errors))
 }
 
 /// `is_named` is false for a file that was found in a folder.
