@@ -59,7 +59,7 @@ groups:
     conditions: {CapacityKnown: True/Derived}
   default/md-both-taints:
     annotations: {cpu: '4'}
-    taints: ['a=b:NoSchedule', 'c=d:NoExecute']
+    taints: ['c=d:NoExecute']
     conditions: {CapacityKnown: True/Derived}
     findings: [TaintsOverridden]
   default/md-left-out:

@@ -23,13 +23,13 @@ pub fn read(spec: &Value, path: &str, settings: &mut Settings, facts: &mut Facts
         replaces_taints = flags::read(&line).iter().any(|(name, _)| name == "register-with-taints");
         settings.add_flags(&line, &from);
     }
-    if !replaces_taints {
+    if !replaces_taints && !has_own_taints_flag {
         facts.taints(spec.at(TAINTS), &Provenance::field(format!("{path}.{TAINTS}")));
     }
     if has_own_taints_flag && !replaces_taints && !spec.list(TAINTS).is_empty() {
         let what = format!(
-            "{path}.joinConfiguration.nodeRegistration has both taints and a register-with-taints flag. The forecast has \
-             all of them, but kubeadm gives the node only the flag's"
+            "{path}.joinConfiguration.nodeRegistration has both taints and a register-with-taints flag. kubeadm gives \
+             the node only the flag's, so the forecast has only those"
         );
         facts.push(
             Fact::Note(Finding::new(Code::TaintsOverridden, what, "Move the flag's taints into the taints list")),
