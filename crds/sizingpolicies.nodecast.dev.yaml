@@ -362,7 +362,9 @@ spec:
                 - Capacity
                 type: string
               selector:
-                description: The groups that the policy governs. All given parts must match.
+                description: >-
+                  The groups that the policy governs. All given parts must match, and a list that
+                  is empty matches nothing.
                 nullable: true
                 properties:
                   clusterClass:
@@ -388,6 +390,7 @@ spec:
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                       type: string
                     maxItems: 1000
+                    nullable: true
                     type: array
                   clusterSelector:
                     description: >-
@@ -435,6 +438,7 @@ spec:
                               (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) >
                               0)
                         maxItems: 64
+                        nullable: true
                         type: array
                       matchLabels:
                         additionalProperties:
@@ -463,6 +467,7 @@ spec:
                         rule: >-
                           self.matches('^[A-Za-z][A-Za-z0-9]*([.][a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$')
                     maxItems: 64
+                    nullable: true
                     type: array
                   matchExpressions:
                     description: Requirements on the group's own labels.
@@ -504,6 +509,7 @@ spec:
                           (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) >
                           0)
                     maxItems: 64
+                    nullable: true
                     type: array
                   matchLabels:
                     additionalProperties:
@@ -528,6 +534,7 @@ spec:
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                       type: string
                     maxItems: 1000
+                    nullable: true
                     type: array
                   namespaces:
                     description: >-
@@ -538,6 +545,7 @@ spec:
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                       type: string
                     maxItems: 1000
+                    nullable: true
                     type: array
                 type: object
             type: object

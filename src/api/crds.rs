@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{CatalogSpec, ConfigStatus, PolicySpec, PolicyStatus, ProfileSpec, SizingSpec, SizingStatus};
+use super::{CatalogSpec, ConfigStatus, PolicySpec, PolicyStatus, ProfileSpec, Selector, SizingSpec, SizingStatus};
 
 /// Declares a Kind whose spec and status have the schemas of the given types.
 macro_rules! kind {
@@ -104,6 +104,7 @@ pub fn definitions() -> Vec<Value> {
         version["additionalPrinterColumns"] = columns.concat().into_iter().map(printer_column).collect();
         let schema = &mut version["schema"]["openAPIV3Schema"];
         ["spec", "status"].into_iter().for_each(|part| leave_unset(&mut schema["properties"][part], false));
+        keep_blank_lists(schema);
         if is_tenants {
             schema["properties"]["spec"]["properties"].as_object_mut().map(|fields| fields.remove("tenantLimits"));
         }
@@ -123,6 +124,15 @@ fn printer_column((name, kind, path, priority): Column) -> Value {
         column["priority"] = priority.into();
     }
     column
+}
+
+/// The server would drop a selector's blank list, and the policy would then select every group.
+fn keep_blank_lists(schema: &mut Value) {
+    for pointer in Selector::LISTS {
+        if let Some(list) = schema.pointer_mut(&pointer.replace('/', "/properties/")) {
+            list["nullable"] = true.into();
+        }
+    }
 }
 
 /// Without defaults and nulls, a field that a user left out or left blank is stored as absent. Only an object may be

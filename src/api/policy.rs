@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::{Quantity, schema};
 
@@ -16,7 +17,7 @@ pub struct PolicySpec {
     pub priority: Option<i32>,
     /// Apply (the default) writes the annotations. Observe writes nothing. Remove takes back all that nodecast wrote.
     pub mode: Option<Mode>,
-    /// The groups that the policy governs. All given parts must match.
+    /// The groups that the policy governs. All given parts must match, and a list that is empty matches nothing.
     pub selector: Selector,
     /// The times at which the policy counts; any one window is enough. Omitted: always.
     #[schemars(length(max = 16))]
@@ -108,23 +109,44 @@ pub struct Selector {
     pub match_labels: BTreeMap<String, String>,
     /// Requirements on the group's own labels.
     #[schemars(length(max = 64))]
-    pub match_expressions: Vec<LabelRequirement>,
+    pub match_expressions: Option<Vec<LabelRequirement>>,
     /// Names of groups.
     #[schemars(schema_with = "schema::object_names")]
-    pub names: Vec<String>,
+    pub names: Option<Vec<String>>,
     /// Namespaces, for a ClusterSizingPolicy. A SizingPolicy never reaches outside its own.
     #[schemars(schema_with = "schema::object_names")]
-    pub namespaces: Vec<String>,
+    pub namespaces: Option<Vec<String>>,
     /// Names of Clusters.
     #[schemars(schema_with = "schema::object_names")]
-    pub cluster_names: Vec<String>,
+    pub cluster_names: Option<Vec<String>>,
     /// The labels of the group's Cluster. A group whose Cluster does not exist never matches.
     pub cluster_selector: Option<LabelSelector>,
     /// The ClusterClass of the group's Cluster.
     pub cluster_class: Option<ClassSelector>,
     /// Kinds of the group's infrastructure reference, as Kind or Kind.group.
     #[schemars(schema_with = "schema::qualified_kinds")]
-    pub infrastructure_kinds: Vec<String>,
+    pub infrastructure_kinds: Option<Vec<String>>,
+}
+
+impl Selector {
+    /// Where a policy has a selector's lists, as JSON pointers.
+    pub const LISTS: [&str; 6] = [
+        "/spec/selector/matchExpressions",
+        "/spec/selector/names",
+        "/spec/selector/namespaces",
+        "/spec/selector/clusterNames",
+        "/spec/selector/clusterSelector/matchExpressions",
+        "/spec/selector/infrastructureKinds",
+    ];
+
+    /// A template that loops over nothing leaves a list blank, which YAML reads as null. That is an empty list too.
+    pub fn fill_blank_lists(policy: &mut Value) {
+        for pointer in Self::LISTS {
+            if let Some(list @ Value::Null) = policy.pointer_mut(pointer) {
+                *list = Value::Array(Vec::new());
+            }
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
@@ -160,7 +182,7 @@ pub struct LabelSelector {
     pub match_labels: BTreeMap<String, String>,
     /// Requirements on its labels.
     #[schemars(length(max = 64))]
-    pub match_expressions: Vec<LabelRequirement>,
+    pub match_expressions: Option<Vec<LabelRequirement>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]

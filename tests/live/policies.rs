@@ -99,3 +99,30 @@ fn events_tell_of_a_changed_value_a_new_problem_and_a_recovery() {
     });
     assert!(["cpu: 2 -> 4", "--node-info-cache-expire-time"].iter().all(|part| plane.events("a")[1].contains(part)));
 }
+
+#[test]
+fn a_list_that_a_template_left_empty_or_blank_selects_nothing() {
+    let plane = Plane::with_policy("{}");
+    plane.apply(&object(&format!("{CORE}/v1beta2"), "Cluster", "demo", json!({})));
+    let group = plane.add(&aws("a", "m5.large"));
+    let lists = ["names", "namespaces", "clusterNames", "infrastructureKinds", "matchExpressions"];
+    let mut selectors = Vec::from(lists.map(|list| format!("{{{list}: LIST}}")));
+    selectors.push("{clusterSelector: {matchExpressions: LIST}}".into());
+    let mut policies = Vec::new();
+    for selector in &selectors {
+        for (list, code) in [("[]", 0), ("null", 2)] {
+            let spec = format!("{{bounds: {{max: 5}}, selector: {}}}", selector.replace("LIST", list));
+            let manifest = policy(&format!("p{}", policies.len()), &spec);
+            let planned = crate::binary::nodecast("plan -f -", manifest.to_string());
+            assert_eq!((planned.code, planned.err.contains("the list is blank")), (code, code == 2), "{planned:?}");
+            plane.apply(&manifest);
+            crate::binary::nodecast("plan -f -", plane.get(&manifest).to_string()).ok();
+            policies.push(manifest);
+        }
+    }
+    let _controller = plane.run();
+    for policy in &policies {
+        eventually_eq("True/NoGroupsSelected", || verdict(&plane.get(policy), "Ready"));
+    }
+    plane.await_annotations(&group, "cpu max", "2 -");
+}

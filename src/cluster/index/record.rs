@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::{Role, WatchedKind};
-use crate::api::PolicyStatus;
+use crate::api::{PolicyStatus, Selector};
 use crate::forecast::policy::Policy;
 use crate::forecast::profile::{Catalog, Profile, Profiles};
 use crate::model::json::{self, Json};
@@ -72,6 +72,7 @@ impl Entry {
         let resource_version = object.text("metadata.resourceVersion").parse().unwrap_or_default();
         let without_nulls = || {
             let mut object = object.clone();
+            Selector::fill_blank_lists(&mut object);
             json::drop_nulls(&mut object);
             object
         };

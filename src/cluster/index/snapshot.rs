@@ -147,17 +147,16 @@ impl Index {
     }
 
     pub(super) fn selected_by<'a>(&'a self, policy: &'a Policy) -> impl Iterator<Item = GroupKey> {
-        let namespaces = &policy.spec.selector.namespaces;
-        let scopes = match policy.is_cluster_wide() && !namespaces.is_empty() {
-            true => namespaces.iter().map(String::as_str).collect(),
-            false => vec![&*policy.key.namespace],
+        let scopes = match &policy.spec.selector.namespaces {
+            Some(namespaces) if policy.is_cluster_wide() => namespaces.iter().map(String::as_str).collect(),
+            _ => vec![&*policy.key.namespace],
         };
         let names = &policy.spec.selector.names;
         let mut reached = Vec::new();
         for kind in Role::GROUPS {
             let Some(table) = self.table(WatchedKind::fixed(Role::Group(kind))) else { continue };
             let keys = scopes.iter().flat_map(|scope| table.rows(scope)).map(|(key, _)| key);
-            let named = keys.filter(|key| names.is_empty() || names.iter().any(|name| **name == *key.name));
+            let named = keys.filter(|key| names.is_none() || names.iter().flatten().any(|name| **name == *key.name));
             reached.extend(named.map(|key| GroupKey { kind, object: key.clone() }));
         }
         reached.into_iter().filter(|key| self.subject(key).is_some_and(|subject| policy.selects(&subject)))

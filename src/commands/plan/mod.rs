@@ -172,6 +172,7 @@ impl Plan {
                 .selector
                 .names
                 .iter()
+                .flatten()
                 .any(|name| GroupKey::from_prefixed_name("", name).is_some()),
         };
         given_policies(&self.snapshot).filter(|policy| !selecting.contains(&policy.key)).map(idle).collect()

@@ -51,8 +51,8 @@ impl<'a> Selectors<'a> {
         let selects = |inputs: &Inputs| policy.selects(&inputs.subject());
         let keys: BTreeSet<_> = members.iter().map(|inputs| &inputs.key).collect();
         let selector = &policy.spec.selector;
-        for namespace in &selector.namespaces {
-            for name in selector.names.iter().chain(&selector.cluster_names) {
+        for namespace in selector.namespaces.iter().flatten() {
+            for name in selector.names.iter().chain(&selector.cluster_names).flatten() {
                 let mut reached = self.neighbours.get(&(namespace.as_str(), name.as_str())).into_iter().flatten();
                 if reached.any(|inputs| selects(inputs) && !keys.contains(&inputs.key)) {
                     return false;

@@ -199,8 +199,10 @@ fn accepted(problem: Option<&Problem>) -> Condition {
 
 /// A policy that selects nothing is still Ready: GitOps tools wait for that, and its groups may come later.
 fn policy_verdict(policy: &Policy, selected: i64) -> Condition {
-    let message = match (selected, policy.is_cluster_wide() || policy.spec.selector.namespaces.is_empty()) {
-        (0, true) => "It selects no node group. If it should, check spec.selector: all given parts must match.",
+    let message = match (selected, policy.is_cluster_wide() || policy.spec.selector.namespaces.is_none()) {
+        (0, true) => {
+            "It selects no node group. If it should, check spec.selector: all given parts must match, and an empty list matches nothing."
+        }
         (0, false) => {
             "It selects no node group: a SizingPolicy never reaches outside its namespace. Use a ClusterSizingPolicy."
         }

@@ -65,8 +65,8 @@ impl PolicyIndex {
 /// Each is a set of places, in one of which every group that the selector takes will look.
 fn choices(selector: &Selector) -> Vec<Vec<u64>> {
     let mut demands: Vec<Vec<Trait<'_>>> = vec![
-        selector.names.iter().map(|name| Trait::Name(name)).collect(),
-        selector.cluster_names.iter().map(|name| Trait::ClusterName(name)).collect(),
+        selector.names.iter().flatten().map(|name| Trait::Name(name)).collect(),
+        selector.cluster_names.iter().flatten().map(|name| Trait::ClusterName(name)).collect(),
         selector.cluster_class.iter().map(|class| Trait::Class(&class.name)).collect(),
     ];
     demands.extend(label_demands(&selector.match_labels, &selector.match_expressions, Trait::Label));
@@ -77,7 +77,7 @@ fn choices(selector: &Selector) -> Vec<Vec<u64>> {
     if demands.is_empty() {
         demands.push(vec![Trait::Any]);
     }
-    let namespaces: Vec<_> = selector.namespaces.iter().map(String::as_str).collect();
+    let namespaces: Vec<_> = selector.namespaces.iter().flatten().map(String::as_str).collect();
     let choice = |traits: &Vec<Trait<'_>>| match namespaces.len() * traits.len() {
         1..=MAX_PLACES => places(&namespaces, traits),
         _ => places(&[""], traits),
@@ -87,11 +87,11 @@ fn choices(selector: &Selector) -> Vec<Vec<u64>> {
 
 fn label_demands<'a>(
     labels: &'a BTreeMap<String, String>,
-    requirements: &'a [LabelRequirement],
+    requirements: &'a Option<Vec<LabelRequirement>>,
     label: fn(&'a str, &'a str) -> Trait<'a>,
 ) -> Vec<Vec<Trait<'a>>> {
     let mut demands: Vec<_> = labels.iter().map(|(key, value)| vec![label(key, value)]).collect();
-    for requirement in requirements.iter().filter(|requirement| requirement.operator == Operator::In) {
+    for requirement in requirements.iter().flatten().filter(|requirement| requirement.operator == Operator::In) {
         demands.push(requirement.values.iter().map(|value| label(&requirement.key, value)).collect());
     }
     demands

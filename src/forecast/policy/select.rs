@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Policy;
-use crate::api::LabelRequirement;
+use crate::api::{ClassSelector, LabelRequirement};
 use crate::model::selector::Relation;
 use crate::model::{Cluster, Group, ObjectKey, PackedLabels};
 
@@ -17,9 +17,7 @@ pub struct Subject<'a> {
 impl Policy {
     pub fn selects(&self, Subject { key, group, cluster }: &Subject<'_>) -> bool {
         let selector = &self.spec.selector;
-        let allows = |names: &[String], name: &str| names.is_empty() || names.iter().any(|listed| listed == name);
         let class = cluster.and_then(|cluster| cluster.class.as_ref());
-        let kinds = &selector.infrastructure_kinds;
 
         (self.is_cluster_wide() || self.key.namespace == key.namespace)
             && allows(&selector.namespaces, &key.namespace)
@@ -29,18 +27,31 @@ impl Policy {
             && selector.cluster_selector.as_ref().is_none_or(|wanted| {
                 cluster.is_some_and(|cluster| matches(&wanted.match_labels, &wanted.match_expressions, &cluster.labels))
             })
-            && selector.cluster_class.as_ref().is_none_or(|wanted| {
-                class.is_some_and(|class| {
-                    *class.name == wanted.name && allows(wanted.namespace.as_slice(), &class.namespace)
-                })
+            && selector.cluster_class.as_ref().is_none_or(|wanted| class.is_some_and(|class| is_class(wanted, class)))
+            && selector.infrastructure_kinds.as_ref().is_none_or(|kinds| {
+                group.infrastructure.iter().any(|reference| kinds.iter().any(|kind| reference.kind.is_named(kind)))
             })
-            && (kinds.is_empty() || group.infrastructure.iter().any(|r| kinds.iter().any(|kind| r.kind.is_named(kind))))
     }
 }
 
-fn matches(wanted: &BTreeMap<String, String>, requirements: &[LabelRequirement], labels: &PackedLabels) -> bool {
+/// A list that is left out allows every name, and one that is empty allows none.
+fn allows(names: &Option<Vec<String>>, name: &str) -> bool {
+    names.as_ref().is_none_or(|names| names.iter().any(|listed| listed == name))
+}
+
+fn is_class(wanted: &ClassSelector, class: &ObjectKey) -> bool {
+    *class.name == wanted.name && wanted.namespace.as_ref().is_none_or(|namespace| **namespace == *class.namespace)
+}
+
+fn matches(
+    wanted: &BTreeMap<String, String>,
+    requirements: &Option<Vec<LabelRequirement>>,
+    labels: &PackedLabels,
+) -> bool {
     wanted.iter().all(|(key, value)| labels.get(key) == Some(value))
-        && requirements.iter().all(|requirement| holds(requirement, labels))
+        && requirements.as_ref().is_none_or(|requirements| {
+            !requirements.is_empty() && requirements.iter().all(|requirement| holds(requirement, labels))
+        })
 }
 
 pub fn holds(requirement: &LabelRequirement, labels: &PackedLabels) -> bool {

@@ -11,6 +11,9 @@ use crate::forecast::cel::{Bindings, Expression};
 use crate::model::json::{Json, scalar_text};
 use crate::model::text::{joined, quoted};
 
+const BLANK_LIST: &str = "the list is blank. Client-side apply would drop it, and the policy would select \
+    more groups. Write [] to select none, or leave the field out";
+
 pub struct Admission {
     definitions: Rc<[Value]>,
     patterns: BTreeMap<String, Option<Regex>>,
@@ -56,6 +59,7 @@ impl Admission {
                 out_of_range(number.as_i64().unwrap_or(0), schema, ["minimum", "maximum"], "")
             }
             ("boolean", Value::Bool(_)) => None,
+            ("array", Value::Null) => Some(BLANK_LIST.into()),
             _ if is_quantity => Some("must be a whole number, or a quantity in quotes such as \"0.5\"".into()),
             ("string", _) => Some("must be a string. Put it in quotes".into()),
             (expected, _) => Some(format!("must be of type {expected}")),

@@ -7,6 +7,7 @@ use k8s_openapi::Resource;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use crate::api::Selector;
 use crate::autoscaler::annotations::parse_bounds;
 use crate::autoscaler::{AnnotatedGroup, Autoscaler};
 use crate::cluster::index::Role;
@@ -67,7 +68,7 @@ impl Object {
         if value.at("metadata.annotations")["helm.sh/hook"].as_str().is_some_and(|hook| hook.ends_with("-delete")) {
             return None;
         }
-        json::drop_nulls(&mut value);
+        drop_nulls(&mut value);
         if !value["metadata"].is_object() {
             value["metadata"] = json!({});
         }
@@ -131,6 +132,20 @@ impl Object {
 
     pub fn title(&self) -> String {
         format!("{} {}", self.kind.kind(), self.key)
+    }
+}
+
+/// A blank list in a policy's manifest stays, for admission to refuse.
+fn drop_nulls(object: &mut Value) {
+    if !object.text("kind").ends_with("SizingPolicy") {
+        return json::drop_nulls(object);
+    }
+    let mut blanks = Vec::from(Selector::LISTS);
+    blanks.retain(|pointer| object.pointer(pointer) == Some(&Value::Null) && !object.has("metadata.uid"));
+    Selector::fill_blank_lists(object);
+    json::drop_nulls(object);
+    for pointer in blanks {
+        object.pointer_mut(pointer).map(Value::take);
     }
 }
 
