@@ -69,9 +69,7 @@ pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assess
     findings.extend(audit::findings(inputs, &policy, &capacity, decision.would_scale, &after));
     findings.extend(bounds::only_at_times(group, &policy));
     findings.extend(bounds::removed(group, &after));
-    if let Some(forecast) = &capacity.annotations {
-        findings.extend(adoption::findings(group, forecast));
-    }
+    findings.extend(adoption::findings(group, &capacity));
     if inputs.key.kind == NodeGroupKind::Pool
         && let Ok(templates) = &templates
         && let Some(bounds) = bounds::wanted(&policy, &after)

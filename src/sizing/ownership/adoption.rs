@@ -1,47 +1,62 @@
-//! What someone's own `labels` and `taints` annotations know, and the forecast does not.
+//! What someone's own annotations know, and the forecast does not. `adopt` leaves such an annotation alone.
 
 use serde_json::json;
 
-use crate::model::annotation::{Annotations, Key};
+use super::entry;
+use crate::api::Source;
+use crate::model::annotation::Key;
 use crate::model::text::{clipped, joined};
 use crate::model::{Code, Finding, Group, label};
+use crate::sizing::capacity::Capacity;
 
-/// A label's key, or a taint's key and effect.
-fn identity(entry: &str) -> (&str, &str) {
-    let (rest, effect) = entry.trim().rsplit_once(':').unwrap_or((entry.trim(), ""));
-    (rest.split('=').next().unwrap_or(rest), effect)
+/// The entries that taking the annotation over would drop, or replace with an assumption.
+pub fn lost<'a>(group: &'a Group, key: Key, capacity: &Capacity) -> Vec<&'a str> {
+    let theirs = group.annotation(key).filter(|annotation| !annotation.is_ours);
+    let (Some(theirs), Some(forecast), Some(node)) = (theirs, &capacity.annotations, &capacity.node) else {
+        return Vec::new();
+    };
+    let forecast = forecast.get(&key).map(|value| entry::entries(key, value)).unwrap_or_default();
+    let mut lost = Vec::new();
+    for (name, text) in entry::entries(key, &theirs.value) {
+        let is_lost = match forecast.get(&name) {
+            None => !name.is_empty(),
+            Some(own) => *own != text && entry::source(node, key, &name) == Some(Source::Assumed),
+        };
+        if is_lost {
+            lost.push(text);
+        }
+    }
+    lost
 }
 
-/// The entries that taking the annotation over would drop.
-pub fn lost<'a>(group: &'a Group, key: Key, forecast: &Annotations) -> Vec<&'a str> {
-    let theirs =
-        group.annotation(key).filter(|annotation| !annotation.is_ours && matches!(key, Key::Labels | Key::Taints));
-    let Some(theirs) = theirs else { return Vec::new() };
-    let known: Vec<_> = forecast.get(&key).into_iter().flat_map(|list| list.split(',')).map(identity).collect();
-    theirs.value.split(',').filter(|entry| entry.contains(['=', ':']) && !known.contains(&identity(entry))).collect()
+pub fn findings(group: &Group, capacity: &Capacity) -> impl Iterator<Item = Finding> {
+    [Key::Labels, Key::Taints].into_iter().filter_map(|key| finding(key, &lost(group, key, capacity)))
 }
 
-pub fn findings(group: &Group, forecast: &Annotations) -> impl Iterator<Item = Finding> {
-    [Key::Labels, Key::Taints].into_iter().filter_map(|key| {
-        let lost = lost(group, key, forecast);
-        let entries = match key {
-            Key::Labels => lost.iter().flat_map(|entry| label::parse_labels(entry.trim())).collect(),
-            _ => json!(lost.iter().filter_map(|entry| label::parse_taint(entry.trim())).collect::<Vec<_>>()),
-        };
-        let (name, keys) = (key.short_name(), clipped(&joined(lost.iter().map(|entry| identity(entry).0), ", "), 200));
-        let what = format!("The {name} annotation has {keys}, which the forecast lacks, so adopt leaves it alone");
-        let remedy = format!(
-            "Add node.{name}: {} to a policy, as nodecast import policies does, or delete those entries",
-            clipped(&entries.to_string(), 400)
-        );
-        let is_startup = |entry: &&str| key == Key::Taints && label::is_startup_taint(identity(entry).0);
-        let remedy = match lost.iter().copied().find(is_startup) {
-            Some(entry) => format!(
-                "Delete {} from it: that taint goes after boot, and keeps pods from waking the group",
-                identity(entry).0
-            ),
-            None => remedy,
-        };
-        (!lost.is_empty()).then(|| Finding::new(Code::AdoptionWouldLose, what, remedy))
-    })
+fn finding(key: Key, lost: &[&str]) -> Option<Finding> {
+    if lost.is_empty() {
+        return None;
+    }
+    let name = key.short_name();
+    let keys: Vec<_> = lost.iter().map(|text| entry::key_of(text)).collect();
+    let what = format!(
+        "The {name} annotation has {}, which the forecast lacks, so adopt leaves it alone",
+        clipped(&joined(&keys, ", "), 200)
+    );
+    if key == Key::Taints
+        && let Some(taint) = keys.iter().find(|taint| label::is_startup_taint(taint))
+    {
+        let remedy =
+            format!("Delete {taint} from it: that taint goes after boot, and keeps pods from waking the group");
+        return Some(Finding::new(Code::AdoptionWouldLose, what, remedy));
+    }
+    let entries = match key {
+        Key::Labels => lost.iter().flat_map(|text| label::parse_labels(text)).collect(),
+        _ => json!(lost.iter().filter_map(|text| label::parse_taint(text)).collect::<Vec<_>>()),
+    };
+    let remedy = format!(
+        "Add node.{name}: {} to a policy, as nodecast import policies does, or delete those entries",
+        clipped(&entries.to_string(), 400)
+    );
+    Some(Finding::new(Code::AdoptionWouldLose, what, remedy))
 }

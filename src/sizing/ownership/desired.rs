@@ -51,8 +51,7 @@ pub fn when_applied(
     }
     let is_theirs = |key: Key| group.annotation(key).is_some_and(|annotation| !annotation.is_ours);
     let only_adds = !inputs.fallbacks.is_empty();
-    let loses_nothing =
-        |key| capacity.annotations.as_ref().is_none_or(|forecast| adoption::lost(group, key, forecast).is_empty());
+    let loses_nothing = |key| adoption::lost(group, key, capacity).is_empty();
     let would_last = |key: Key| group.annotation(key).is_none_or(|annotation| !annotation.is_set_by_topology);
     let is_first_time = |key: Key| !state.adopted.contains(key.full_name());
     let may_adopt =

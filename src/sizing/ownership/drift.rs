@@ -78,8 +78,9 @@ fn remedy(group: &Group, theirs: &Annotation, policy: &EffectivePolicy, capacity
     if theirs.is_set_by_topology {
         "If nodecast is right, correct or remove the annotation in the Cluster's topology entry or its worker class: Cluster \
          API undoes any other change, so adopt leaves it"
-    } else if capacity.annotations.as_ref().is_some_and(|forecast| !adoption::lost(group, key, forecast).is_empty()) {
-        "If nodecast is right, remove the annotation where it is set: adopt leaves it, as it has entries that the forecast lacks"
+    } else if !adoption::lost(group, key, capacity).is_empty() {
+        "If nodecast is right, remove the annotation where it is set: adopt leaves it, as it says what the forecast lacks \
+         or only assumes"
     } else if !policy.adopt {
         "If nodecast is right, remove the annotation where it is set, or set adopt: true in a policy"
     } else if group.state().is_some_and(|state| state.adopted.contains(key.full_name())) {

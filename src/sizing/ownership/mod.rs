@@ -4,6 +4,7 @@ pub mod adoption;
 mod causes;
 pub mod desired;
 pub mod drift;
+mod entry;
 mod owned;
 mod patch;
 
