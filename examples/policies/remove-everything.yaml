@@ -1,4 +1,4 @@
-# Take back all that nodecast wrote; an empty group that relies on it can then no longer wake.
+# Take back all that nodecast wrote, and put back what it adopted. An empty group that relies on nodecast can then no longer wake.
 apiVersion: nodecast.dev/v1alpha1
 kind: ClusterSizingPolicy
 metadata:

@@ -1,4 +1,4 @@
-//! The autoscaler's annotations. nodecast writes no other key but its own record.
+//! The autoscaler's annotations. nodecast writes no other key but its own two, under `nodecast.dev/`.
 
 use std::collections::BTreeMap;
 use std::fmt;

@@ -12,6 +12,7 @@ use super::annotation::{Annotations, Key};
 use super::group_annotation::{Annotation, has_other_manager, read_annotations};
 use super::json::{self, Json};
 use super::managed::{self, ManagedRecord, RecordFault, RecordedState};
+use super::originals::{self, Originals};
 use super::shortfall::{Shortfall, ready_replicas};
 use super::{
     ConditionStatus, Fact, Facts, NodeGroupKind, PackedLabels, Problem, Provenance, Reason, Reference, identity, label,
@@ -33,6 +34,8 @@ pub struct Group {
     pub labels: PackedLabels,
     pub annotations: Box<[Annotation]>,
     pub record: Option<Recorded>,
+    /// `nodecast.dev/adopted`, if the group has it.
+    pub stored_originals: Option<Arc<Originals>>,
     pub is_paused: bool,
     pub is_deleting: bool,
     pub has_managed_replicas: bool,
@@ -133,6 +136,7 @@ impl Group {
                     .filter(|state| *state != RecordedState::default())
                     .map(Box::new),
             }),
+            stored_originals: annotations[originals::ANNOTATION].as_str().map(|text| originals::parse(text).into()),
             is_paused: !annotations["cluster.x-k8s.io/paused"].is_null(),
             is_deleting: object.has("metadata.deletionTimestamp"),
             has_managed_replicas: annotations["cluster.x-k8s.io/replicas-managed-by"]
@@ -239,10 +243,21 @@ impl Group {
             is_ours: true,
             is_set_by_topology: false,
             has_other_manager: false,
+            is_claimed: false,
             managers: ArcIntern::default(),
         };
         let added = written.iter().filter(|(key, _)| self.annotation(**key).is_none()).map(own);
         self.annotations = self.annotations.iter().cloned().chain(added).collect();
+    }
+
+    /// Every key that has been adopted, with the value that it had if that is known.
+    pub fn originals(&self) -> Originals {
+        let adopted = self.state().into_iter().flat_map(|state| &state.adopted);
+        let mut originals: Originals = adopted.filter_map(|name| Some((name.parse().ok()?, None))).collect();
+        if let Some(stored) = &self.stored_originals {
+            originals.extend(Originals::clone(stored));
+        }
+        originals
     }
 
     pub fn state(&self) -> Option<&RecordedState> {

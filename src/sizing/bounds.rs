@@ -37,6 +37,7 @@ pub fn settle(inputs: &Inputs, policy: &EffectivePolicy, desired: &mut Ownership
     }
     ours.retain(|key, _| key.is_bound());
     desired.owned.retain(|key, _| !key.is_bound());
+    desired.given_back.retain(|key, _| !key.is_bound());
     desired.owned.extend(kept_bounds(inputs, ours));
 }
 

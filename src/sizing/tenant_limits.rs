@@ -44,5 +44,6 @@ pub fn lowered(inputs: &Inputs, policy: &EffectivePolicy) -> Option<Lowered> {
 pub fn when_refused(inputs: &Inputs, policy: &EffectivePolicy) -> Option<Ownership> {
     let Lowered { owned, limited_by } = lowered(inputs, policy)?;
     let state = inputs.group.state().cloned().unwrap_or_default();
-    Some(Ownership { owned, state, limited_by: Some(limited_by), ..Ownership::default() })
+    let originals = inputs.group.originals();
+    Some(Ownership { owned, state, originals, limited_by: Some(limited_by), ..Ownership::default() })
 }

@@ -82,6 +82,7 @@ impl World {
 fn carry_out(planned: &Planned, annotations: &Stored) -> Stored {
     let mut after = annotations.clone();
     if let Some(write) = &planned.annotations {
+        after.extend(write.originals.clone().map(|text| (crate::model::originals::ANNOTATION.to_owned(), text)));
         after.extend(write.apply.clone());
         for (key, value) in &write.cleanup {
             after.remove(key);

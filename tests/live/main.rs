@@ -15,6 +15,7 @@ mod forecasts;
 mod harm;
 mod idle;
 mod learning;
+mod leaving;
 mod monitoring;
 mod overload;
 mod ownership;

@@ -57,7 +57,12 @@ impl ObjectRef {
 
     /// Server-side apply. While conversion is down it fails, where a merge patch would erase `managedFields`.
     pub fn apply(&self, fields: Value) -> WriteRequest {
-        WriteRequest(self.api.requests().patch(&self.key.name, &patching().force(), &Patch::Apply(self.body(fields))))
+        self.apply_as(FIELD_MANAGER, fields)
+    }
+
+    pub fn apply_as(&self, manager: &str, fields: Value) -> WriteRequest {
+        let params = PatchParams::apply(manager).force();
+        WriteRequest(self.api.requests().patch(&self.key.name, &params, &Patch::Apply(self.body(fields))))
     }
 
     pub fn apply_status(&self, fields: Value) -> WriteRequest {

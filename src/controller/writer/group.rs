@@ -11,7 +11,7 @@ use crate::api;
 use crate::cluster::client::{Api, ObjectRef, WriteRequest};
 use crate::cluster::index::{Health, Index, Role, Via, WatchedKind};
 use crate::model::json::Json;
-use crate::model::{Code, GroupKey, StoredStatus, json, label, managed};
+use crate::model::{Code, GroupKey, StoredStatus, json, label, managed, originals};
 use crate::sizing::{AnnotationPatch, Event, Scale, StatusWrite, Write};
 
 pub struct GroupWriter<'a> {
@@ -127,6 +127,10 @@ impl<'a> GroupWriter<'a> {
     }
 
     async fn annotate(&mut self, patch: &AnnotationPatch) -> Result<(), WriteError> {
+        if let Some(text) = &patch.originals {
+            let fields = json!({"metadata": {"annotations": {originals::ANNOTATION: text}}});
+            self.send_to_group(WriteKind::Annotations, self.group.apply_as(originals::FIELD_MANAGER, fields)).await?;
+        }
         // An empty map would make nodecast a manager of `annotations` itself.
         let fields = if patch.apply.is_empty() { json!({}) } else { json!({"metadata": {"annotations": patch.apply}}) };
         self.send_to_group(WriteKind::Annotations, self.group.apply(fields)).await?;

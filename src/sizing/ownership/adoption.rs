@@ -1,10 +1,11 @@
-//! What someone's own annotations know, and the forecast does not. `adopt` leaves such an annotation alone.
+//! Adoption loses nothing: it leaves an annotation that knows more than the forecast, and keeps the values that it replaces.
 
 use serde_json::json;
 
 use super::entry;
 use crate::api::Source;
-use crate::model::annotation::Key;
+use crate::model::annotation::{Annotations, Key};
+use crate::model::originals::Originals;
 use crate::model::text::{clipped, joined};
 use crate::model::{Code, Finding, Group, label};
 use crate::sizing::capacity::Capacity;
@@ -27,6 +28,33 @@ pub fn lost<'a>(group: &'a Group, key: Key, capacity: &Capacity) -> Vec<&'a str>
         }
     }
     lost
+}
+
+/// The values to keep once nodecast owns `owned`. If someone sets an adopted annotation again, their later value counts.
+pub fn originals(group: &Group, owned: &Annotations) -> Originals {
+    let mut originals = group.originals();
+    for (key, theirs) in group.values(|annotation| !annotation.is_ours) {
+        if owned.contains_key(&key) || matches!(originals.get(&key), Some(Some(_))) {
+            originals.insert(key, Some(theirs));
+        }
+    }
+    originals
+}
+
+/// What Remove leaves or puts back, of the annotations that nodecast owns or has adopted.
+pub fn given_back(group: &Group) -> Annotations {
+    let originals = group.originals();
+    let mut given_back = Annotations::new();
+    for (key, original) in &originals {
+        let current = group.annotation(*key);
+        if current.is_none_or(|annotation| annotation.is_ours)
+            && let Some(value) = original.clone().or(current.map(|annotation| annotation.value.to_string()))
+        {
+            given_back.insert(*key, value);
+        }
+    }
+    given_back.extend(group.values(|annotation| annotation.is_claimed));
+    given_back
 }
 
 pub fn findings(group: &Group, capacity: &Capacity) -> impl Iterator<Item = Finding> {

@@ -75,6 +75,7 @@ pub fn when_applied(
         .state
         .adopted
         .extend(desired.owned.keys().filter(|key| is_theirs(**key)).map(|key| key.full_name().to_owned()));
+    desired.originals = adoption::originals(group, &desired.owned);
     desired.state.learned = learned.cloned();
     let pair = parse_bounds(&desired.result(group)).ok();
     if desired.state.enforced != pair {
@@ -84,7 +85,9 @@ pub fn when_applied(
 }
 
 pub fn when_removed(inputs: &Inputs, policy: &EffectivePolicy) -> Ownership {
-    let mut desired = Ownership::default();
+    let mut desired = Ownership { given_back: adoption::given_back(&inputs.group), ..Ownership::default() };
     bounds::settle(inputs, policy, &mut desired, Mode::Remove);
+    desired.originals = inputs.group.originals();
+    desired.originals.retain(|key, _| desired.owned.contains_key(key));
     desired
 }

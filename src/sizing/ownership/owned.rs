@@ -2,12 +2,16 @@
 
 use crate::model::annotation::{Annotations, by_full_name};
 use crate::model::managed::{ManagedRecord, RecordedState};
+use crate::model::originals::Originals;
 use crate::model::{Finding, Group, Problem, json};
 
 #[derive(Default)]
 pub struct Ownership {
     pub owned: Annotations,
     pub state: RecordedState,
+    pub originals: Originals,
+    /// Under Remove, the values that stay on the group as someone else's.
+    pub given_back: Annotations,
     /// Why a policy's bounds are not among them.
     pub withheld: Option<Finding>,
     /// Why some keys are left as they are.
@@ -21,16 +25,26 @@ impl Ownership {
         ManagedRecord { annotations: by_full_name(&self.owned), state: self.state.clone() }
     }
 
+    /// What `nodecast.dev/adopted` must hold. It does not repeat what the record says.
+    pub fn originals_to_store(&self) -> Option<Originals> {
+        let mut originals = self.originals.clone();
+        originals.retain(|key, value| value.is_some() || !self.state.adopted.contains(key.full_name()));
+        if originals.is_empty() { None } else { Some(originals) }
+    }
+
     pub fn is_in_place(&self, group: &Group) -> bool {
         let text = self.record().to_text();
         let wanted = json::fingerprint(&text.as_deref());
         let is_recorded = group.record.as_ref().map_or(text.is_none(), |current| current.fingerprint == wanted);
-        is_recorded && group.values(|annotation| annotation.is_ours) == self.owned
+        is_recorded
+            && group.stored_originals.as_deref() == self.originals_to_store().as_ref()
+            && group.values(|annotation| annotation.is_ours) == self.owned
     }
 
     /// All of the group's autoscaler annotations once these are written.
     pub fn result(&self, group: &Group) -> Annotations {
         let mut all = group.values(|annotation| !annotation.is_ours);
+        all.extend(self.given_back.clone());
         all.extend(self.owned.clone());
         all
     }

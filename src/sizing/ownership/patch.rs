@@ -7,9 +7,11 @@ use crate::sizing::decision::Pending;
 use crate::sizing::{Assessment, Event, Inputs};
 
 use crate::model::text::{clipped, joined, plain};
-use crate::model::{annotation, json, managed};
+use crate::model::{annotation, json, managed, originals};
 
 pub struct AnnotationPatch {
+    /// A new text for `nodecast.dev/adopted`. It is written first, so that no value is replaced before it is safe.
+    pub originals: Option<String>,
     /// The annotations to apply, the record among them.
     pub apply: BTreeMap<String, String>,
     /// A merge patch to follow, for what the apply cannot delete because another manager holds it.
@@ -43,7 +45,7 @@ impl AnnotationPatch {
         let mut cleanup = BTreeMap::new();
         for left in group.annotations.iter().filter(|annotation| !desired.owned.contains_key(&annotation.key)) {
             let (name, value) = (left.key.full_name().to_owned(), left.value.to_string());
-            match (left.is_ours, left.has_other_manager) {
+            match (left.is_ours && !desired.given_back.contains_key(&left.key), left.has_other_manager) {
                 // It stays in the record until it is gone, in case the cleanup never happens.
                 (true, true) => {
                     cleanup.insert(name.clone(), None);
@@ -54,12 +56,25 @@ impl AnnotationPatch {
                 _ => {}
             }
         }
+        for (key, value) in &desired.given_back {
+            if group.annotation(*key).is_none_or(|current| *current.value != *value) {
+                apply.insert(key.full_name().to_owned(), value.clone());
+            }
+        }
         apply.extend(record.to_text().map(|text| (managed::ANNOTATION.to_owned(), text)));
         if !cleanup.is_empty()
             || final_text.is_none() && group.record.as_ref().is_some_and(|current| current.has_other_manager)
         {
             cleanup.insert(managed::ANNOTATION.to_owned(), final_text);
         }
+        let originals = match desired.originals_to_store() {
+            unchanged if unchanged.as_ref() == group.stored_originals.as_deref() => None,
+            Some(changed) => Some(originals::to_text(&changed)),
+            None => {
+                cleanup.insert(originals::ANNOTATION.to_owned(), None);
+                None
+            }
+        };
 
         let (before, result) = (group.values(|_| true), desired.result(group));
         let changes: Vec<_> = annotation::changes(&before, &result).collect();
@@ -72,6 +87,14 @@ impl AnnotationPatch {
         };
         // An Event's note is short, and a long list of labels must not crowd out its cause.
         let event = (!is_first && !changes.is_empty()).then(|| Event::of_changes(inputs, &changes, &told(300)));
-        Self { apply, cleanup, wish: pending.wish.clone(), record: record_change, changes: told(usize::MAX), event }
+        Self {
+            originals,
+            apply,
+            cleanup,
+            wish: pending.wish.clone(),
+            record: record_change,
+            changes: told(usize::MAX),
+            event,
+        }
     }
 }

@@ -13,7 +13,7 @@ use crate::autoscaler::{AnnotatedGroup, Autoscaler};
 use crate::cluster::index::Role;
 use crate::model::json::{self, Json};
 use crate::model::resolve::Crd;
-use crate::model::{CLUSTER_API, Group, GroupKey, GroupKind, ObjectKey, Problem, spelling};
+use crate::model::{CLUSTER_API, Group, GroupKey, GroupKind, LAST_APPLIED, ObjectKey, Problem, last_applied, spelling};
 use crate::snapshot::topology::Edit;
 
 const CORE_KINDS: &str = "Cluster ClusterClass MachineDeployment MachinePool MachineSet";
@@ -79,7 +79,7 @@ impl Object {
         if is_cluster_scoped || is_namespace_assumed {
             value["metadata"]["namespace"] = if is_cluster_scoped { "" } else { "default" }.into();
         }
-        slim(&mut value["metadata"]);
+        slim(&mut value);
         Some(Self {
             kind: GroupKind::of(&value),
             version: value.group_version().1.into(),
@@ -156,8 +156,14 @@ fn is_read(kind: &str) -> bool {
             .any(|end| kind.ends_with(end))
 }
 
-/// Of `managedFields`, only who holds which annotation and who has edited the spec is ever read.
-fn slim(metadata: &mut Value) {
+/// Of `managedFields`, only who holds which annotation and who has edited the spec is ever read. Of what
+/// kubectl applied last, only the annotations are.
+fn slim(object: &mut Value) {
+    if let Some(applied) = last_applied(object) {
+        let kept = json!({"metadata": {"annotations": applied.at("metadata.annotations")}});
+        object["metadata"]["annotations"][LAST_APPLIED] = kept.to_string().into();
+    }
+    let metadata = &mut object["metadata"];
     for entry in
         metadata.get_mut("managedFields").and_then(Value::as_array_mut).into_iter().flatten().filter(|e| e.is_object())
     {
@@ -166,9 +172,6 @@ fn slim(metadata: &mut Value) {
             kept["f:spec"] = json!({});
         }
         entry["fieldsV1"] = kept;
-    }
-    if let Some(annotations) = metadata.get_mut("annotations").and_then(Value::as_object_mut) {
-        annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
     }
 }
 

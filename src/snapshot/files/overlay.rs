@@ -7,10 +7,8 @@ use serde_json::{Value, json};
 use super::{FileError, Object, Objects};
 use crate::forecast::profile::Profiles;
 use crate::model::json::Json;
-use crate::model::{GroupKind, ObjectKey, managed};
+use crate::model::{GroupKind, ObjectKey, is_applier, last_applied};
 use crate::snapshot::topology::Worker;
-
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// A cluster as it is, and as it would be.
 pub struct Overlay {
@@ -58,17 +56,9 @@ fn from(file: &Arc<str>, value: Value) -> Option<Object> {
 
 fn applied(live: &Value, file: &Value) -> Value {
     let mut result = live.clone();
-    let last_applied =
-        live.at("metadata.annotations")[LAST_APPLIED].as_str().and_then(|text| serde_json::from_str(text).ok());
-    let is_applier = |entry: &&Value| {
-        let manager = entry.text("manager");
-        (entry["operation"] == "Apply" || manager == "helm")
-            && manager != managed::FIELD_MANAGER
-            && !manager.starts_with("capi-")
-    };
-    let owned =
-        live.list("metadata.managedFields").iter().filter(is_applier).map(|entry| owned_fields(&entry["fieldsV1"]));
-    owned.chain(last_applied).for_each(|earlier| remove_applied(&mut result, &earlier));
+    let appliers = live.list("metadata.managedFields").iter().filter(|entry| is_applier(entry));
+    let owned = appliers.map(|entry| owned_fields(&entry["fieldsV1"]));
+    owned.chain(last_applied(live)).for_each(|earlier| remove_applied(&mut result, &earlier));
     // Two versions of a spec cannot be merged.
     if live["apiVersion"] != file["apiVersion"] {
         result["spec"] = json!({"replicas": live.at("spec.replicas")});
