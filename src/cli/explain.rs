@@ -62,7 +62,7 @@ pub async fn run(connection: &Connection, args: &ExplainArgs, out: &mut impl Wri
     section(
         out,
         "Annotations that nodecast owns, or would in Apply mode",
-        assessment.owned.iter().map(|(key, value)| cells([key.full_name(), value])).collect(),
+        assessment.ownership.owned.iter().map(|(key, value)| cells([key.full_name(), value])).collect(),
     )?;
     section(
         out,

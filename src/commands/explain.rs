@@ -49,13 +49,17 @@ impl Explanation {
         let mut left = self.assessment.after.clone();
         left.retain(|key, value| {
             self.inputs.group.annotation(*key).is_some_and(|it| it.is_ours)
-                && self.assessment.owned.get(key) != Some(value)
+                && self.assessment.ownership.owned.get(key) != Some(value)
         });
         left
     }
 
     pub fn someone_elses(&self) -> impl Iterator<Item = &Annotation> {
-        self.inputs.group.annotations.iter().filter(|it| !it.is_ours && !self.assessment.owned.contains_key(&it.key))
+        self.inputs
+            .group
+            .annotations
+            .iter()
+            .filter(|it| !it.is_ours && !self.assessment.ownership.owned.contains_key(&it.key))
     }
 
     pub fn passes(&self) -> bool {

@@ -6,12 +6,12 @@ use internment::ArcIntern;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use k8s_openapi::jiff::Timestamp;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::annotation::{Annotations, Key};
 use super::group_annotation::{Annotation, has_other_manager, read_annotations};
 use super::json::{self, Json};
-use super::managed::{self, ManagedRecord, RecordFault, RecordedState};
+use super::managed::{self, GivenBy, Giver, ManagedRecord, RecordFault, RecordedState};
 use super::originals::{self, Originals};
 use super::shortfall::{Shortfall, ready_replicas};
 use super::{
@@ -72,7 +72,7 @@ pub enum ReplicasSource {
 }
 
 /// `nodecast.dev/managed`, less the values.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Recorded {
     pub fingerprint: u64,
     pub has_other_manager: bool,
@@ -80,6 +80,8 @@ pub struct Recorded {
     /// Recorded keys that someone has deleted.
     pub deleted: Box<[(Key, String)]>,
     pub state: Option<Box<RecordedState>>,
+    /// Most groups of a fleet have the same.
+    pub given_by: ArcIntern<GivenBy>,
 }
 
 /// The `SizingReady` condition as it stands.
@@ -129,6 +131,7 @@ impl Group {
                     .filter(|(name, _)| annotations[name].is_null())
                     .filter_map(|(name, value)| Some((name.parse().ok()?, value.clone())))
                     .collect(),
+                given_by: record.as_ref().map(|record| record.given_by.clone()).unwrap_or_default().into(),
                 fault: record.as_ref().err().copied(),
                 state: record
                     .ok()
@@ -235,19 +238,20 @@ impl Group {
         self.annotations.iter().filter(|a| which(a)).map(|a| (a.key, a.value.to_string())).collect()
     }
 
-    /// As if nodecast had written these, where the group has no value of its own.
-    pub fn add_own_annotations(&mut self, written: &Annotations) {
-        let own = |(key, value): (&Key, &String)| Annotation {
-            key: *key,
-            value: ArcIntern::from_ref(value),
-            is_ours: true,
-            is_set_by_topology: false,
-            has_other_manager: false,
-            is_claimed: false,
-            managers: ArcIntern::default(),
-        };
-        let added = written.iter().filter(|(key, _)| self.annotation(**key).is_none()).map(own);
-        self.annotations = self.annotations.iter().cloned().chain(added).collect();
+    /// As if nodecast had written this record, and its values where the group has none of its own.
+    pub fn add_own_annotations(&mut self, record: &ManagedRecord, originals: Originals) {
+        let mut annotations = record.annotations.clone();
+        annotations.extend(record.kept.clone());
+        annotations.retain(|name, _| name.parse().is_ok_and(|key| self.annotation(key).is_none()));
+        let object = json!({"metadata": {"annotations": annotations}});
+        self.annotations = [self.annotations.clone(), read_annotations(&object, Some(record))].concat().into();
+        self.stored_originals = Some(originals.into());
+        self.record.get_or_insert_default().given_by = record.given_by.clone().into();
+    }
+
+    /// What last gave a bound or an adopted value, by its name in the record.
+    pub fn giver(&self, name: &str) -> Option<&Giver> {
+        self.record.as_ref()?.given_by.get(name)
     }
 
     /// Every key that has been adopted, with the value that it had if that is known.

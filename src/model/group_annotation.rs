@@ -15,6 +15,8 @@ pub struct Annotation {
     pub value: ArcIntern<String>,
     /// Whether the value is the recorded one, and the topology does not set it.
     pub is_ours: bool,
+    /// Whether it is nodecast's, and stays although what gave it is gone.
+    pub is_kept: bool,
     /// Cluster API puts such a value back within seconds, whoever changes it.
     pub is_set_by_topology: bool,
     /// Whether it would outlast an apply that leaves it out, as it does after a restore.
@@ -29,14 +31,14 @@ pub(super) fn read_annotations(object: &Value, record: Option<&ManagedRecord>) -
     let last_applied = last_applied(object).unwrap_or_default();
     let read = |(name, value): (&String, &Value)| {
         let (key, value) = (name.parse().ok()?, value.as_str()?);
-        let is_recorded =
-            record.and_then(|record| record.annotations.get(name)).is_some_and(|recorded| recorded == value);
+        let is_recorded = record.and_then(|record| record.value(name)).is_some_and(|recorded| recorded == value);
         let is_set_by_topology = is_set_by_topology(object, name);
         let is_ours = is_recorded && !is_set_by_topology;
         Some(Annotation {
             key,
             value: ArcIntern::from_ref(value),
             is_ours,
+            is_kept: is_ours && record.is_some_and(|record| record.kept.contains_key(name)),
             is_set_by_topology,
             has_other_manager: has_other_manager(object, name),
             is_claimed: is_ours && is_claimed(object, last_applied.at("metadata.annotations"), name, value),

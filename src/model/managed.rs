@@ -35,8 +35,25 @@ pub struct RecordedState {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ManagedRecord {
     pub annotations: BTreeMap<String, String>,
+    /// Values that stay although what gave them is gone. Release 0.2 takes them for someone else's, and so leaves them too.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub kept: BTreeMap<String, String>,
+    #[serde(default, rename = "givenBy", skip_serializing_if = "BTreeMap::is_empty")]
+    pub given_by: GivenBy,
     #[serde(flatten)]
     pub state: RecordedState,
+}
+
+/// What gave each bound and each adopted value last, by a name such as `max-size` or `labels/pool`.
+pub type GivenBy = BTreeMap<String, Giver>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Giver {
+    /// The group itself, its templates or a catalog.
+    Templates,
+    /// The UID tells a policy that was edited from one that was deleted and made again. It is empty in a file.
+    Policy { name: String, uid: String },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,6 +70,11 @@ impl ManagedRecord {
             Some(version) if version > VERSION => Err(RecordFault::TooNew),
             _ => Err(RecordFault::Corrupt),
         }
+    }
+
+    /// The value that nodecast has noted for an annotation.
+    pub fn value(&self, name: &str) -> Option<&String> {
+        self.annotations.get(name).or(self.kept.get(name))
     }
 
     /// The annotation's value, or none if there is nothing to remember.

@@ -104,6 +104,7 @@ pub enum Code {
     AcceleratorLabelMissing,
     StartsAtOne,
     MachinesReplaced,
+    AnnotationsKept,
 }
 
 impl Code {
@@ -130,7 +131,8 @@ impl Code {
             | Self::DiskAssumed
             | Self::AcceleratorLabelMissing
             | Self::StartsAtOne
-            | Self::MachinesReplaced => Severity::Info,
+            | Self::MachinesReplaced
+            | Self::AnnotationsKept => Severity::Info,
             _ if self.failure().is_some() => Severity::Error,
             _ => Severity::Warning,
         }

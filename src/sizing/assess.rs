@@ -5,12 +5,12 @@ use k8s_openapi::jiff::Timestamp;
 use super::capacity::Capacity;
 use super::decision::{Decision, Pending, Wish};
 use super::learning::{self, LearningState};
-use super::ownership::{adoption, drift};
+use super::ownership::{Ownership, adoption, drift};
 use super::{Condition, Inputs, Scale, WriteHistory, audit, autoscalable, bounds, hazards, pool, references, stall};
 
 use crate::api::{NodeForecast, ScaleUpFailure};
 use crate::forecast::policy::EffectivePolicy;
-use crate::model::annotation::Annotations;
+use crate::model::annotation::{Annotations, Key};
 use crate::model::{Code, Finding, HeldWrite, NodeGroupKind, Reason};
 
 /// The group as it will be once what is pending has been written.
@@ -31,8 +31,8 @@ pub struct Assessment {
     pub ready: Condition,
     /// Worst first.
     pub findings: Vec<Finding>,
-    /// The annotations that nodecast owns, or would in Apply mode.
-    pub owned: Annotations,
+    /// What nodecast owns, or would in Apply mode.
+    pub ownership: Ownership,
     /// The annotations that the autoscaler finds, whoever set them.
     pub after: Annotations,
     /// The same, if the mode were Apply.
@@ -83,6 +83,9 @@ pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assess
     findings.extend(stall::finding(inputs, now));
     // Whether they would be withheld is not known before the patch has run.
     findings.retain(|finding| finding.code != Code::BoundsWithheld || capacity.verdict.reason != Reason::ExternalPatch);
+    if decision.ownership.kept.contains(&Key::Disk) {
+        findings.retain(|finding| finding.code != Code::DiskAssumed);
+    }
     findings.retain(|finding| !policy.hides(finding.code));
     if history.is_overlapped {
         findings.push(overlap());
@@ -117,7 +120,7 @@ pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assess
         held: decision.held,
         last_scale_up_failure: stall::last_failure(inputs, now),
         stall_due: stall::due(inputs, now),
-        owned: decision.owned,
+        ownership: decision.ownership,
         preview: decision.preview,
         is_writable: decision.is_writable,
         policy,

@@ -45,8 +45,8 @@ pub struct Pending {
 }
 
 pub struct Decision {
-    /// The annotations that nodecast owns, or would in Apply mode.
-    pub owned: Annotations,
+    /// What nodecast owns, or would in Apply mode.
+    pub ownership: Ownership,
     /// The annotations that the autoscaler finds once what is pending is written, whoever set them.
     pub after: Annotations,
     /// The same, if the mode were Apply.
@@ -72,11 +72,12 @@ impl Decision {
         // What Apply would own is worked out in every mode: it is the preview.
         let mut applying = desired::when_applied(inputs, policy, wish.capacity, wish.learned);
         let scale = bounds::enforce(inputs, policy, &mut applying, history.owed_scale);
-        let owned = applying.owned.clone();
+        let ownership = applying.clone();
         let preview = applying.result(group);
         let desired = if is_removing { desired::when_removed(inputs, policy) } else { applying };
 
         let mut findings = Vec::from_iter(desired.withheld.clone());
+        findings.extend(desired.findings.clone());
         let refusal = refusal::of(inputs, policy, &mut findings);
         let is_writable = refusal.is_none();
         let shortfall = desired.shortfall.clone();
@@ -115,7 +116,7 @@ impl Decision {
             pending: if may_write { due } else { None },
             scale: if blocked_by.is_none() && !is_removing { scale } else { None },
             would_scale: scale.is_some(),
-            owned,
+            ownership,
             preview,
             is_writable,
             applied,

@@ -59,7 +59,7 @@ impl Assessment {
             policies: self.policy.policies.iter().map(|policy| policy.title()).collect(),
             settings: self.policy.settings.clone(),
             node: self.node.clone(),
-            annotations: by_full_name(&self.owned),
+            annotations: by_full_name(&self.ownership.owned),
             findings: self.reported_findings(),
             learned: self.learning.learned.clone(),
             plain_forecast: self.plain_forecast(),

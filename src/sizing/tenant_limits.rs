@@ -6,6 +6,7 @@ use crate::autoscaler::annotations::parse_bounds;
 use super::ownership::Ownership;
 use crate::forecast::policy::EffectivePolicy;
 use crate::model::annotation::{Annotations, Key};
+use crate::model::managed::Giver;
 
 pub struct Lowered {
     /// All that nodecast owns, with the bounds lowered.
@@ -23,8 +24,9 @@ pub fn lowered(inputs: &Inputs, policy: &EffectivePolicy) -> Option<Lowered> {
     let current = inputs.group.values(|_| true);
     let (min, max) = parse_bounds(&current).ok()?;
     let mut owned = inputs.group.values(|annotation| annotation.is_ours);
-    let ceiling = |key: Key| policy.ceiling(key, owned.get(&key)?.parse().ok()?);
-    let (min_ceiling, max_ceiling) = (ceiling(Key::Min), ceiling(Key::Max));
+    let [min_ceiling, max_ceiling] = [Key::Min, Key::Max].map(|key| {
+        if is_left_by_administrator(inputs, key) { None } else { policy.ceiling(key, owned.get(&key)?.parse().ok()?) }
+    });
     let limited_by = max_ceiling.as_ref().or(min_ceiling.as_ref())?.policy.clone();
 
     // Someone else's min stays, and an empty group that cannot be sized never wakes.
@@ -43,7 +45,22 @@ pub fn lowered(inputs: &Inputs, policy: &EffectivePolicy) -> Option<Lowered> {
 /// The one write that is made although a SizingPolicy says Observe or is invalid.
 pub fn when_refused(inputs: &Inputs, policy: &EffectivePolicy) -> Option<Ownership> {
     let Lowered { owned, limited_by } = lowered(inputs, policy)?;
-    let state = inputs.group.state().cloned().unwrap_or_default();
-    let originals = inputs.group.originals();
-    Some(Ownership { owned, state, originals, limited_by: Some(limited_by), ..Ownership::default() })
+    Some(Ownership { owned, limited_by: Some(limited_by), ..Ownership::current(&inputs.group) })
+}
+
+/// Nor can a tenant keep bounds above the limits by deleting the policy that gave them.
+pub fn lower_kept(inputs: &Inputs, policy: &EffectivePolicy, desired: &mut Ownership) {
+    let Some(Lowered { owned, limited_by }) = lowered(inputs, policy) else { return };
+    for (key, value) in owned.into_iter().filter(|(key, _)| key.is_bound() && !policy.annotations.contains_key(key)) {
+        if let Some(kept) = desired.owned.get_mut(&key) {
+            *kept = value;
+            desired.limited_by = Some(limited_by.clone());
+        }
+    }
+}
+
+/// Whether a ClusterSizingPolicy gave the bound, and no longer selects the group.
+fn is_left_by_administrator(inputs: &Inputs, key: Key) -> bool {
+    let Some(giver @ Giver::Policy { name, .. }) = inputs.group.giver(key.short_name()) else { return false };
+    name.starts_with("ClusterSizingPolicy/") && !inputs.policies.iter().any(|policy| policy.is(giver))
 }

@@ -40,3 +40,71 @@ fn remove_puts_back_what_was_adopted_and_leaves_what_people_have_set_too() {
     plane.run().wait_until_idle();
     assert_eq!(plane.writes_to("adopted"), writes);
 }
+
+/// A pool of passed-through GPUs, of which the template knows only cpu and memory.
+const BY_HAND: &str =
+    "{cpu: '4', memory: 16Gi, ephemeral-disk: 200Gi, maxPods: '30', gpu-count: '1', gpu-type: nvidia.com/gpu,
+    labels: 'kubernetes.io/arch=arm64,pool=gpu', taints: 'gpu=yes:NoSchedule', min: '0', max: '4',
+    cluster.x-k8s.io/autoscaling-options-scaledownunneededtime: 30m}";
+const VALUES: &str = "ephemeral-disk maxPods gpu-count gpu-type labels taints min max \
+    cluster.x-k8s.io/autoscaling-options-scaledownunneededtime";
+const MOVED_IN: &str =
+    "200Gi 30 1 nvidia.com/gpu kubernetes.io/arch=arm64,kubernetes.io/os=linux,pool=gpu gpu=yes:NoSchedule 0 4 30m";
+
+/// Follows the manual's steps for one group in a namespace of this name, and returns it with the policies of each step.
+fn move_in(plane: &Plane, name: &str) -> (Value, [Vec<Value>; 3]) {
+    plane.apply(&namespace(name));
+    let machine =
+        template("VSphereMachineTemplate", "v1beta2", &format!("{name}/gpu"), "{numCPUs: 4, memoryMiB: 16384}");
+    let group = plane.add_with(&machine, annotating(BY_HAND));
+    let printed = plane.cli("admin", &format!("import policies -n {name}")).ok();
+    let imported: Vec<Value> = serde_saphyr::from_multiple(&printed).unwrap();
+    let adopt = policy(&format!("adopt-{name}"), &format!("{{adopt: true, selector: {{namespaces: [{name}]}}}}"));
+    let plain = policy(&format!("{name}/plain"), "{}");
+    let steps = [imported, vec![adopt], vec![plain]];
+    plane.apply_all(steps.iter().flatten());
+    plane.await_annotations(&group, VALUES, MOVED_IN);
+    (group, steps)
+}
+
+#[test]
+fn deleting_policies_in_any_order_takes_no_bound_and_no_adopted_value() {
+    let plane = Plane::start();
+    plane.install(standins::management_cluster());
+    let controller = plane.run();
+    for order in ["012", "021", "102", "120", "201", "210"] {
+        let (group, steps) = move_in(&plane, &format!("order-{order}"));
+        for policy in order.bytes().flat_map(|step| &steps[usize::from(step - b'0')]) {
+            let count = || items(&plane.sizing(&group), "/status/policies").len();
+            let title = format!("{}/{}", text(policy, "/kind"), text(policy, "/metadata/name"));
+            eventually_eq(true, || plane.sizing(&group)["status"]["policies"].to_string().contains(&title));
+            let before = count();
+            plane.delete(policy);
+            eventually_eq(true, || count() < before);
+            assert_eq!(plane.annotations(&group, VALUES), MOVED_IN, "{order}, after {title}");
+        }
+    }
+
+    // Several deletions at once, and a policy that comes back under its name with no content.
+    let (group, [imported, adopt, _]) = move_in(&plane, "together");
+    controller.wait_until_idle();
+    controller.stop();
+    imported.iter().chain(&adopt).for_each(|policy| plane.delete(policy));
+    plane.apply(&policy(text(&imported[0], "/metadata/name"), "{selector: {namespaces: [together]}}"));
+    let _controller = plane.run();
+    plane.await_finding(&group, "AnnotationsKept");
+    assert_eq!(plane.annotations(&group, VALUES), MOVED_IN);
+
+    // The finding's two remedies.
+    plane.patch(&group, "", annotating("{labels: null}"));
+    plane.await_annotations(&group, "labels", "kubernetes.io/arch=amd64,kubernetes.io/os=linux");
+    plane.apply(&policy("together/plain", "bounds: {min: 1, max: 9}"));
+    plane.await_annotations(&group, "min max", "1 9");
+    plane.apply(&policy("together/plain", "{}"));
+    plane.await_annotations(&group, "min max", "- -");
+
+    plane.apply(&policy("together/plain", "{mode: Remove}"));
+    eventually_eq(annotating(BY_HAND)["metadata"]["annotations"].take(), || {
+        plane.get(&group)["metadata"]["annotations"].take()
+    });
+}

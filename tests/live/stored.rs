@@ -27,9 +27,14 @@ fn named<'a>(objects: &'a [Value], name: &str) -> &'a Value {
     objects.iter().find(|object| object["kind"] == "MachineDeployment" && object["metadata"]["name"] == name).unwrap()
 }
 
-/// But for the forecast itself, which a release may correct.
+/// But for the forecast itself, which a release may correct, and the fields that version 1 has gained.
 fn record(group: &Value) -> Value {
-    with(serde_json::from_str(&annotations(group, RECORD)).unwrap(), json!({"annotations": null}))
+    with(serde_json::from_str(&annotations(group, RECORD)).unwrap(), json!({"annotations": null, "givenBy": null}))
+}
+
+/// All annotations but the record.
+fn values(group: &Value) -> Value {
+    with(group["metadata"]["annotations"].clone(), json!({RECORD: null}))
 }
 
 fn settled(plane: &Plane) -> Controller {
@@ -97,7 +102,7 @@ pub fn converges_from_what_the_guards_left(plane: &Plane) {
     let restored = group("MachineSet", "restored", &aws("steady", "m5.large"));
     eventually_eq(Value::Null, || plane.sizing(&restored));
     controller.wait_until_idle();
-    assert_eq!(plane.get(steady)["metadata"]["annotations"], steady["metadata"]["annotations"]);
+    assert_eq!(values(&plane.get(steady)), values(steady));
     assert_eq!(plane.writes_to("restored"), Vec::<String>::new());
     controller.stop();
 

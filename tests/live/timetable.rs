@@ -42,10 +42,13 @@ fn a_clusters_labels_are_followed_and_each_change_is_told_with_its_cause() {
     let controller = plane.run();
     plane.await_verdict(&group, "Ready", "True/Ready");
     assert_eq!(plane.sizing(&group)["metadata"]["labels"], json!({"cluster.x-k8s.io/cluster-name": "demo"}));
-    for (env, max) in [("staging", "7"), ("production", "-")] {
-        plane.patch(&cluster, "", json!({"metadata": {"labels": {"env": env}}}));
-        plane.await_annotations(&group, "max", max);
-    }
+    plane.patch(&cluster, "", json!({"metadata": {"labels": {"env": "staging"}}}));
+    plane.await_annotations(&group, "max", "7");
+    plane.patch(&cluster, "", json!({"metadata": {"labels": {"env": "production"}}}));
+    plane.await_finding(&group, "AnnotationsKept");
+    assert_eq!(plane.annotations(&group, "max"), "7");
+    plane.apply(&policy("canary", "{}"));
+    plane.await_annotations(&group, "max", "-");
     retype(&plane, "a", "m5.xlarge");
     for told in [
         "max-size: 7 (added) (from ClusterSizingPolicy/canary)",

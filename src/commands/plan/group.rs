@@ -64,7 +64,8 @@ impl PlannedGroup {
         let (Some(old), Some(was)) = (&old, &planned.was) else { return Some(planned) };
         if !snapshot.is_live() && was.is_writable && was.after != planned.assessment.after {
             // The change meets a group that nodecast has written to, and some of that stays whatever the files say.
-            Arc::make_mut(&mut planned.inputs.group).add_own_annotations(&was.owned);
+            Arc::make_mut(&mut planned.inputs.group)
+                .add_own_annotations(&was.ownership.record(), was.ownership.originals.clone());
             planned.assessment = snapshot.assess(&planned.inputs);
         }
         let Self { inputs, assessment, .. } = &planned;

@@ -46,8 +46,8 @@ pub struct Ceiling {
     pub policy: String,
 }
 
-/// `policies` are strongest first. Who asked for the written value is not recorded, so one that an administrator's policy
-/// gives counts as theirs, and none is lowered further than Apply mode would lower it.
+/// `policies` are strongest first. A written value that an administrator's policy gives
+/// counts as theirs, and none is lowered further than Apply mode would lower it.
 pub fn ceiling(policies: &[Arc<Policy>], key: Key, written: i32) -> Option<Ceiling> {
     let is_min = key == Key::Min;
     let given_by = |policy: &Arc<Policy>| if is_min { policy.spec.bounds.min } else { policy.spec.bounds.max };

@@ -60,6 +60,11 @@ pub fn option_name(key: Key) -> Option<&'static str> {
     OPTIONS.iter().find(|(own, ..)| *own == key).map(|(_, name, _)| *name)
 }
 
+/// Whether the policy gives this option.
+pub fn has_option(spec: &PolicySpec, key: Key) -> bool {
+    OPTIONS.iter().any(|(own, _, field)| *own == key && field(&spec.autoscaler_options).is_some())
+}
+
 impl EffectivePolicy {
     pub fn hides(&self, code: Code) -> bool {
         let name = <&str>::from(code);

@@ -9,7 +9,7 @@ mod select;
 mod timetable;
 
 pub use index::PolicyIndex;
-pub use merge::{EffectivePolicy, option_name};
+pub use merge::{EffectivePolicy, has_option, option_name};
 pub use quota::Quota;
 pub use read::Policy;
 pub use select::{Subject, holds};

@@ -3,6 +3,7 @@
 use super::timetable::Timetable;
 use crate::api::PolicySpec;
 use crate::model::json::{self, Json};
+use crate::model::managed::Giver;
 use crate::model::text::first_few;
 use crate::model::{Code, Finding, ObjectKey, Problem, Reason, limits};
 use serde_json::Value;
@@ -11,6 +12,8 @@ use serde_json::Value;
 pub struct Policy {
     /// The namespace is empty for a ClusterSizingPolicy.
     pub key: ObjectKey,
+    /// Empty in a manifest.
+    pub uid: Box<str>,
     pub spec: PolicySpec,
     pub timetable: Timetable,
     /// Why the spec cannot be read. The groups that it may select are then left as they are.
@@ -23,7 +26,11 @@ pub struct Policy {
 
 impl Policy {
     pub fn read(object: &Value) -> Self {
-        let empty = Self { values: limits::count_values(&object["spec"]), ..Self::empty(ObjectKey::of(object)) };
+        let empty = Self {
+            uid: object.text("metadata.uid").into(),
+            values: limits::count_values(&object["spec"]),
+            ..Self::empty(ObjectKey::of(object))
+        };
         if !object.has("spec") {
             return empty;
         }
@@ -56,6 +63,7 @@ impl Policy {
     fn empty(key: ObjectKey) -> Self {
         Self {
             key,
+            uid: Box::default(),
             spec: PolicySpec::default(),
             timetable: Timetable::default(),
             defect: None,
@@ -71,6 +79,16 @@ impl Policy {
                 format!("ignoreFindings of {} has {}, which no finding is called", self.title(), first_few(&unknown));
             Finding::new(Code::UnknownFinding, what, "Copy the code from the finding")
         })
+    }
+
+    pub fn as_giver(&self) -> Giver {
+        Giver::Policy { name: self.title(), uid: self.uid.to_string() }
+    }
+
+    /// A manifest stands for the stored policy of its name.
+    pub fn is(&self, giver: &Giver) -> bool {
+        let Giver::Policy { name, uid } = giver else { return false };
+        (uid.is_empty() || self.uid.is_empty() || **uid == *self.uid) && *name == self.title()
     }
 
     pub fn is_cluster_wide(&self) -> bool {

@@ -1,10 +1,11 @@
 //! Which annotations nodecast should own next, in each mode that writes.
 
+use super::retention::Retention;
 use super::{Ownership, adoption};
 
 use crate::autoscaler::annotations::parse_bounds;
 use crate::sizing::capacity::Capacity;
-use crate::sizing::{Inputs, bounds};
+use crate::sizing::{Inputs, bounds, tenant_limits};
 
 use crate::api::{LearnedNode, Mode, Quantity};
 use crate::forecast::policy::EffectivePolicy;
@@ -46,6 +47,9 @@ pub fn when_applied(
         }
     }
 
+    let retention = Retention { inputs, policy, capacity, given: owned.clone() };
+    retention.keep(&mut owned);
+
     if !policy.adopt {
         state.adopted.clear();
     }
@@ -70,12 +74,14 @@ pub fn when_applied(
     }
 
     let mut desired = Ownership { owned, state, shortfall, ..Ownership::default() };
+    tenant_limits::lower_kept(inputs, policy, &mut desired);
     bounds::settle(inputs, policy, &mut desired, Mode::Apply);
     desired
         .state
         .adopted
         .extend(desired.owned.keys().filter(|key| is_theirs(**key)).map(|key| key.full_name().to_owned()));
     desired.originals = adoption::originals(group, &desired.owned);
+    retention.note(&mut desired);
     desired.state.learned = learned.cloned();
     let pair = parse_bounds(&desired.result(group)).ok();
     if desired.state.enforced != pair {

@@ -44,8 +44,12 @@ pub fn finding(group: &Group, theirs: &Annotation, policy: &EffectivePolicy, cap
 /// People also use the GPU annotations for other devices, of which a catalog knows nothing.
 pub fn promises_gpus(group: &Group) -> bool {
     let theirs = group.values(|annotation| !annotation.is_ours);
-    let is_gpu = |name: &String| resource::is_gpu(name) || name.starts_with("nvidia.com/");
-    annotations::amount(&theirs, Key::GpuCount).is_some() && theirs.get(&Key::GpuType).is_none_or(is_gpu)
+    annotations::amount(&theirs, Key::GpuCount).is_some()
+        && theirs.get(&Key::GpuType).is_none_or(|name| is_gpu_name(name))
+}
+
+pub(super) fn is_gpu_name(name: &str) -> bool {
+    resource::is_gpu(name) || name.starts_with("nvidia.com/")
 }
 
 fn entries(list: &str) -> BTreeSet<String> {

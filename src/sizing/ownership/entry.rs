@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::api::{NodeForecast, Source};
 use crate::model::annotation::Key;
+use crate::model::resource;
 
 /// Each entry's text by its name: a label's key, a taint's key and effect, or a driver. A whole value has no name.
 pub fn entries(key: Key, value: &str) -> BTreeMap<String, &str> {
@@ -30,6 +31,7 @@ pub fn key_of(entry: &str) -> &str {
 pub fn source(node: &NodeForecast, key: Key, name: &str) -> Option<Source> {
     let origin = match key {
         Key::Labels => &node.labels.get(name)?.origin,
+        Key::GpuCount | Key::GpuType => &node.capacity.iter().find(|(name, _)| resource::is_extended(name))?.1.origin,
         _ => &node.capacity.get(key.resource()?)?.origin,
     };
     Some(origin.source)

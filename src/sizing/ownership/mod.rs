@@ -7,6 +7,7 @@ pub mod drift;
 mod entry;
 mod owned;
 mod patch;
+mod retention;
 
 pub use owned::Ownership;
 pub use patch::{AnnotationPatch, RecordChange};

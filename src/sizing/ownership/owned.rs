@@ -1,19 +1,25 @@
 //! A set of annotations for nodecast to own. A key is its own while the value is the recorded one.
 
-use crate::model::annotation::{Annotations, by_full_name};
-use crate::model::managed::{ManagedRecord, RecordedState};
+use std::collections::BTreeSet;
+
+use crate::model::annotation::{Annotations, Key, by_full_name};
+use crate::model::managed::{GivenBy, ManagedRecord, RecordedState};
 use crate::model::originals::Originals;
 use crate::model::{Finding, Group, Problem, json};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Ownership {
     pub owned: Annotations,
+    /// Those of `owned` that have something in them which is only kept.
+    pub kept: BTreeSet<Key>,
+    pub given_by: GivenBy,
     pub state: RecordedState,
     pub originals: Originals,
     /// Under Remove, the values that stay on the group as someone else's.
     pub given_back: Annotations,
     /// Why a policy's bounds are not among them.
     pub withheld: Option<Finding>,
+    pub findings: Vec<Finding>,
     /// Why some keys are left as they are.
     pub shortfall: Option<Problem>,
     /// The policy whose `tenantLimits` lower bounds that would otherwise stay as they are.
@@ -21,8 +27,26 @@ pub struct Ownership {
 }
 
 impl Ownership {
+    /// What the group has now.
+    pub fn current(group: &Group) -> Self {
+        Self {
+            owned: group.values(|annotation| annotation.is_ours),
+            kept: group.values(|annotation| annotation.is_kept).into_keys().collect(),
+            given_by: group.record.as_ref().map(|record| GivenBy::clone(&record.given_by)).unwrap_or_default(),
+            state: group.state().cloned().unwrap_or_default(),
+            originals: group.originals(),
+            ..Self::default()
+        }
+    }
+
     pub fn record(&self) -> ManagedRecord {
-        ManagedRecord { annotations: by_full_name(&self.owned), state: self.state.clone() }
+        let (kept, given) = self.owned.clone().into_iter().partition(|(key, _)| self.kept.contains(key));
+        ManagedRecord {
+            annotations: by_full_name(&given),
+            kept: by_full_name(&kept),
+            given_by: self.given_by.clone(),
+            state: self.state.clone(),
+        }
     }
 
     /// What `nodecast.dev/adopted` must hold. It does not repeat what the record says.

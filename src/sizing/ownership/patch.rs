@@ -41,7 +41,7 @@ impl AnnotationPatch {
             from: group.record.as_ref().map_or(json::fingerprint(&None::<String>), |found| found.fingerprint),
             to: json::fingerprint(&final_text),
         };
-        let mut apply = record.annotations.clone();
+        let mut apply = annotation::by_full_name(&desired.owned);
         let mut cleanup = BTreeMap::new();
         for left in group.annotations.iter().filter(|annotation| !desired.owned.contains_key(&annotation.key)) {
             let (name, value) = (left.key.full_name().to_owned(), left.value.to_string());
