@@ -1,16 +1,17 @@
 //! When to read a group's nodes: when it has no learned node, when its sample node goes, and ever more rarely after that.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 use parking_lot::Mutex;
-use tokio::sync::{Notify, Semaphore};
+use tokio::sync::Notify;
 use tokio::time::Instant;
 
 use super::NodeReader;
+use super::places::{Places, WorkloadCluster};
 use crate::cluster::AllowedNetworks;
 
 use crate::api::LearnedNode;
@@ -20,11 +21,9 @@ use crate::controller::backoff::Backoff;
 use crate::controller::counters::Counters;
 use crate::controller::supervise::catching;
 use crate::controller::watches::Fleet;
-use crate::model::{Code, Finding, GroupKey, ObjectKey};
+use crate::model::{Code, Finding, GroupKey};
 use crate::sizing::NodeReading;
 
-const MAX_CLUSTERS_AT_ONCE: usize = 16;
-const MAX_CLUSTERS_OF_A_NAMESPACE: usize = 4;
 const FIRST_PAUSE: Duration = Duration::from_secs(3);
 
 pub struct Learner {
@@ -37,9 +36,7 @@ pub struct Learner {
     due: Mutex<Vec<(GroupKey, NodeReader, Option<Finding>)>>,
     became_due: Notify,
     attempts: Mutex<BTreeMap<GroupKey, Attempt>>,
-    /// One group of a cluster at a time, and a few clusters of a namespace, so that dead ones take few of the permits.
-    turns: Mutex<BTreeMap<ObjectKey, Weak<Semaphore>>>,
-    permits: Semaphore,
+    places: Places,
 }
 
 #[derive(Default)]
@@ -50,6 +47,8 @@ struct Attempt {
     /// None while the nodes are being read.
     due: Option<Instant>,
     backoff: Backoff,
+    /// Held between readings, so that it is remembered whether the cluster answers.
+    cluster: Option<WorkloadCluster>,
 }
 
 impl Learner {
@@ -69,8 +68,7 @@ impl Learner {
             due: Mutex::default(),
             became_due: Notify::new(),
             attempts: Mutex::default(),
-            turns: Mutex::default(),
-            permits: Semaphore::new(MAX_CLUSTERS_AT_ONCE),
+            places: Places::default(),
         }
     }
 
@@ -136,32 +134,11 @@ impl Learner {
         None
     }
 
-    fn turn(&self, key: &ObjectKey, places: usize) -> Arc<Semaphore> {
-        let mut turns = self.turns.lock();
-        turns.retain(|_, turn| turn.strong_count() > 0);
-        let turn = turns.get(key).and_then(Weak::upgrade).unwrap_or_else(|| Arc::new(Semaphore::new(places)));
-        turns.insert(key.clone(), Arc::downgrade(&turn));
-        turn
-    }
-
     async fn read(&self, key: GroupKey, reader: NodeReader, unreadable_input: Option<Finding>) -> GroupKey {
         let outcome = match unreadable_input {
             Some(finding) => Err(finding),
             None if reader.is_empty() => Ok(None),
-            None => {
-                let _cluster = self.turn(&reader.cluster, 1).acquire_owned().await;
-                let _namespace =
-                    self.turn(&reader.cluster.beside(""), MAX_CLUSTERS_OF_A_NAMESPACE).acquire_owned().await;
-                let _permit = self.permits.acquire().await;
-                // Learning may have been turned off during the wait.
-                if !self.attempts.lock().contains_key(&key) {
-                    return key;
-                }
-                catching(Box::pin(reader.run(&self.client, &self.fleet, &self.networks))).await.unwrap_or_else(|| {
-                    let what = "nodecast met an internal error in reading the group's nodes";
-                    Err(Finding::new(Code::NodesUnreadable, what, "It tries again; please report this with its log"))
-                })
-            }
+            None => self.read_in_turn(&key, &reader).await,
         };
         let longest = match &outcome {
             Ok(Some(_)) => 30 * 60,
@@ -176,5 +153,23 @@ impl Learner {
             attempt.outcome = Some(outcome);
         }
         key
+    }
+
+    async fn read_in_turn(&self, key: &GroupKey, reader: &NodeReader) -> Result<Option<Box<LearnedNode>>, Finding> {
+        let cluster = self.places.cluster(&reader.cluster, reader.stored_liveness);
+        if let Some(attempt) = self.attempts.lock().get_mut(key) {
+            attempt.cluster = Some(cluster.clone());
+        }
+        let reading = async {
+            // Learning may have been turned off during the wait.
+            if !self.attempts.lock().contains_key(key) {
+                return Ok(None);
+            }
+            catching(Box::pin(reader.run(&self.client, &self.fleet, &self.networks))).await.unwrap_or_else(|| {
+                let what = "nodecast met an internal error in reading the group's nodes";
+                Err(Finding::new(Code::NodesUnreadable, what, "It tries again; please report this with its log"))
+            })
+        };
+        self.places.run(&cluster, reading).await
     }
 }

@@ -3,6 +3,7 @@
 mod connection;
 mod learner;
 mod node_reader;
+mod places;
 
 pub use learner::Learner;
 pub use node_reader::NodeReader;

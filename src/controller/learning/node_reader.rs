@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::connection::WorkloadClient;
+use super::places::Liveness;
 use crate::api::{LearnedNode, TemplateRevisions};
 use crate::cluster::AllowedNetworks;
 use crate::cluster::client::{Api, ApiError, Client, Discovery};
@@ -22,6 +23,8 @@ const ENOUGH_READY_NODES: usize = 4;
 
 pub struct NodeReader {
     pub cluster: ObjectKey,
+    /// What the group's status says of its last reading.
+    pub(super) stored_liveness: Liveness,
     key: GroupKey,
     group: Arc<Group>,
     revisions: TemplateRevisions,
@@ -44,7 +47,9 @@ impl NodeReader {
         let rules = SampleRules::of(inputs, assessment);
         let more_labels = assessment.policy.learned_labels.clone();
         let cluster = key.object.beside(group.cluster_name.clone());
-        Self { cluster, key, group, revisions: revisions.clone(), candidates, rules, more_labels }
+        let stored = inputs.previous.as_ref().and_then(|status| status.learning.as_ref());
+        let stored_liveness = Liveness::after(stored.and_then(|learning| learning.failure.as_ref()));
+        Self { cluster, stored_liveness, key, group, revisions: revisions.clone(), candidates, rules, more_labels }
     }
 
     pub fn subject(&self) -> u64 {
