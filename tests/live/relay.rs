@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex};
 use axum::body::{Body, to_bytes};
 use axum::extract::{Request, State};
 use axum::response::{IntoResponse, Response};
-use futures::StreamExt;
+use futures::{FutureExt, StreamExt};
 use http_body_util::BodyExt;
-use tokio::sync::Notify;
+use tokio::sync::{Notify, watch};
 
 use crate::binary::command;
 use crate::prelude::*;
@@ -31,6 +31,8 @@ struct Relaying {
     cut: Notify,
     /// The next request whose line has this text reaches the server, and its reply is lost.
     doomed: Mutex<Option<String>>,
+    /// The revision at which the server's watch cache seems to stand.
+    cached_revision: watch::Sender<Option<String>>,
 }
 
 impl Relay {
@@ -42,6 +44,7 @@ impl Relay {
             seen: Mutex::default(),
             cut: Notify::new(),
             doomed: Mutex::default(),
+            cached_revision: watch::Sender::new(None),
         });
         let listener = RUNTIME.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
         let mut credentials = plane.credentials("none");
@@ -63,6 +66,16 @@ impl Relay {
 
     pub fn lose_one_reply(&self, request: &str) {
         *self.state.doomed.lock().unwrap() = Some(request.to_owned());
+    }
+
+    /// Lists that allow it are answered as of this object's revision, and new filtered watches show nothing yet.
+    pub fn hold_cache_at(&self, object: &Value) {
+        self.state.cached_revision.send_replace(Some(text(object, "/metadata/resourceVersion").to_owned()));
+    }
+
+    /// The watches go on to show every change since that revision.
+    pub fn release_cache(&self) {
+        self.state.cached_revision.send_replace(None);
     }
 
     pub fn end_watches(&self) {
@@ -89,14 +102,29 @@ async fn relay(State(state): State<Arc<Relaying>>, request: Request) -> Response
     }
     let (mut head, body) = request.into_parts();
     ["authorization", "host"].into_iter().for_each(|name| drop(head.headers.remove(name)));
+    if let Some(revision) = &*state.cached_revision.borrow() {
+        let exact = format!("resourceVersion={revision}&resourceVersionMatch=Exact");
+        let uri = head.uri.to_string().replace("resourceVersion=1&resourceVersionMatch=NotOlderThan", &exact);
+        head.uri = uri.parse().unwrap();
+    }
     let body = to_bytes(body, usize::MAX).await.unwrap_or_default();
     let is_lost = state.doomed.lock().unwrap().take_if(|doomed| line.contains(doomed.as_str())).is_some();
     match state.server.send(http::Request::from_parts(head, body.into())).await {
         _ if is_lost => http::StatusCode::BAD_GATEWAY.into_response(),
-        Ok(reply) if line.contains("watch=true") => reply.map(|body| {
-            Body::from_stream(body.into_data_stream().take_until(async move { state.cut.notified().await }))
-        }),
+        Ok(reply) if line.contains("watch=true") => reply.map(|body| relay_watch(state, &line, body)),
         Ok(reply) => reply.map(Body::new),
         Err(_) => http::StatusCode::BAD_GATEWAY.into_response(),
     }
+}
+
+fn relay_watch(state: Arc<Relaying>, line: &str, body: kube::client::Body) -> Body {
+    let is_filtered = line.contains("labelSelector");
+    let mut cached_revision = state.cached_revision.subscribe();
+    let events = async move {
+        if is_filtered {
+            drop(cached_revision.wait_for(Option::is_none).await);
+        }
+        body.into_data_stream()
+    };
+    Body::from_stream(events.flatten_stream().take_until(async move { state.cut.notified().await }))
 }

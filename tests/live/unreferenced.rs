@@ -122,7 +122,7 @@ fn machines_configs_are_left_to_the_server_but_one_that_a_group_refers_to_is_fol
     plane.await_annotations(&labelled, "maxPods", "10");
     plane.await_annotations(&plain, "maxPods", "10");
     plane.await_verdict(&late, "ReferencesResolved", "False/TemplateNotFound");
-    assert_eq!(relay.requests(|request| request.contains("kubeadmconfigs?") && request.contains("plain")), [""; 0]);
+    assert_eq!(relay.requests(|request| request.contains("kubeadmconfigs?") && request.contains("plain")).len(), 1);
 
     for pods in [20, 30] {
         for (name, group) in [("labelled", &labelled), ("plain", &plain), ("late", &late)] {
@@ -171,21 +171,39 @@ fn a_filtered_list_has_every_page_and_one_that_the_server_cannot_finish_gives_wa
 }
 
 #[test]
-fn a_second_list_from_the_cache_is_no_older_than_what_is_known() {
+fn a_start_on_a_cache_that_lags_changes_no_annotation() {
     let plane = Plane::with_policy(CAPACITY);
     plane.install([crd(BOOTSTRAP, "KubeadmConfig", &["v1beta2"])]);
-    let known = plane.apply(&config("a", 10, "{}"));
-    let pool = plane.apply(&pool("a", &plane.apply(&aws("a", "m5.large")), &known));
-    let relay = Relay::start(&plane);
-    let _controller = relay.run(&plane);
-    plane.await_annotations(&pool, "maxPods", "10");
+    let [small, large] = [aws("small", "m5.large"), aws("large", "m5.xlarge")].map(|it| plane.apply(&it));
+    let [edited, remade] = ["edited", "remade"].map(|name| plane.apply(&pool(name, &small, &config(name, 0, "{}"))));
+    let set = plane.apply(&group("MachineSet", "set", &small));
+    plane.apply(&config("edited", 10, "{}"));
+    let earlier = plane.apply(&config("remade", 10, "{}"));
 
-    relay.refuse(|request| (request.contains("kubeadmconfigs?") && request.contains("watch=true")).then_some((410, 0)));
-    relay.end_watches();
-    let version = known["metadata"]["resourceVersion"].as_str().unwrap();
-    let bound = format!("resourceVersion={version}&resourceVersionMatch=NotOlderThan");
-    eventually_eq(false, || relay.requests(|request| request.contains(&bound)).is_empty());
-    relay.refuse(|_| None);
-    plane.apply(&config("a", 20, "{}"));
-    plane.await_annotations(&pool, "maxPods", "20");
+    plane.delete(&earlier);
+    for pods in [20, 30] {
+        plane.apply_all(&[config("edited", pods, "{}"), config("remade", pods, "{}")]);
+    }
+    repoint(&plane, &set, &large);
+    let controller = plane.run();
+    for group in [&edited, &remade, &set] {
+        plane.await_verdict(group, "Applied", "True/UpToDate");
+    }
+    controller.stop();
+    let since = plane.apply(&namespace("marker"));
+
+    let relay = Relay::start(&plane);
+    relay.hold_cache_at(&earlier);
+    let controller = relay.run(&plane);
+    controller.wait_until_idle();
+    eventually_eq(true, || controller.metric("writes_total", "conflict") > 0.0);
+    relay.release_cache();
+    for (name, group) in [("edited", &edited), ("remade", &remade)] {
+        plane.apply(&config(name, 40, "{}"));
+        plane.await_annotations(group, "maxPods", "40");
+        assert_eq!(plane.annotations_since(&since, group, "maxPods"), ["40".to_owned()].into(), "{name}");
+    }
+    repoint(&plane, &set, &plane.apply(&aws("huge", "m5.2xlarge")));
+    plane.await_annotations(&set, "cpu", "8");
+    assert!(!plane.annotations_since(&since, &set, "cpu").contains("2"));
 }

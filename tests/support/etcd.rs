@@ -1,12 +1,28 @@
-//! Objects put straight into etcd, as JSON.
+//! Objects put straight into etcd, as JSON, and the history that it keeps.
+
+use std::collections::BTreeSet;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
+use super::api::text;
+use super::objects::annotations;
 use super::plane::Plane;
 
 impl Plane {
+    /// The annotations of every version of the group that was stored after `since`, which may be any object.
+    pub fn annotations_since(&self, since: &Value, group: &Value, shorts: &str) -> BTreeSet<String> {
+        let revision = text(since, "/metadata/resourceVersion");
+        let name = text(group, "/metadata/name");
+        let query =
+            format!("watch=true&timeoutSeconds=2&resourceVersion={revision}&fieldSelector=metadata.name={name}");
+        let events = self.raw("GET", &format!("{}?{query}", self.collection(group)), None).unwrap();
+        let events: Vec<Value> = events.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        assert!(!events.is_empty() && events.iter().all(|event| event["type"] != "ERROR"), "{events:?}");
+        events.iter().map(|event| annotations(&event["object"], shorts)).collect()
+    }
+
     /// With their own UIDs and `managedFields`. etcd takes at most 128 at once.
     pub fn store(&self, objects: impl IntoIterator<Item = Value>) {
         let put = |object: Value| {

@@ -17,8 +17,8 @@ pub struct Api {
     pub label_selector: Option<String>,
     pub field_selector: Option<String>,
     pub is_metadata_only: bool,
-    /// With this resource version, a list may come from the server's watch cache, which can lag as a watch does.
-    pub not_older_than: Option<u64>,
+    /// A list may come from the server's watch cache, which can lag by any amount.
+    pub may_be_stale: bool,
 }
 
 impl Api {

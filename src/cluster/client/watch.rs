@@ -44,7 +44,7 @@ impl Api {
     pub fn watch(&self, client: &Client) -> impl Stream<Item = WatchEvent> + Send + Unpin + use<> {
         let transport = Arc::new(Transport {
             client: client.clone(),
-            not_older_than: self.not_older_than,
+            may_be_stale: self.may_be_stale,
             page_size: PAGE_SIZE.into(),
             has_connected: false.into(),
         });
@@ -141,7 +141,7 @@ fn failure(error: watcher::Error) -> WatchEvent {
 
 struct Transport {
     client: Client,
-    not_older_than: Option<u64>,
+    may_be_stale: bool,
     page_size: AtomicU32,
     has_connected: AtomicBool,
 }
@@ -156,8 +156,8 @@ impl Transport {
         }
         let mut uri = request.uri().to_string();
         // A later page has its version in its token. With a version of 0, the server would ignore the page size.
-        if let Some(version) = self.not_older_than.filter(|_| !query.contains("continue=")) {
-            uri += &format!("&resourceVersion={}&resourceVersionMatch=NotOlderThan", version.max(1));
+        if self.may_be_stale && !query.contains("continue=") {
+            uri += "&resourceVersion=1&resourceVersionMatch=NotOlderThan";
         }
         loop {
             let size = self.page_size.load(Ordering::Relaxed);

@@ -69,12 +69,14 @@ impl WatchedKind {
         Self { role: Role::Template, kind: kind.clone() }
     }
 
-    /// What the controller has the server leave out, by Cluster API's own labels: a MachineDeployment's MachineSets, a control
-    /// plane's Machines, and each Machine's own copy of its config.
+    /// What the controller has the server leave out, by Cluster API's own labels: a MachineDeployment's MachineSets, and each
+    /// Machine's own copy of its config.
+    ///
+    /// Such a list comes from the server's cache, which may lag. A stale MachineSet changes no annotation, since the write
+    /// carries its resource version. Any other object is fetched before it is used: see [`super::Index::confirm`].
     pub fn label_selector(&self) -> Option<&'static str> {
         match self.role {
             Role::Group(NodeGroupKind::Set) => Some("!cluster.x-k8s.io/deployment-name"),
-            Role::Machine => Some("!cluster.x-k8s.io/control-plane"),
             Role::Template if !self.kind.is_template() => {
                 Some("!cluster.x-k8s.io/deployment-name,!cluster.x-k8s.io/set-name,!cluster.x-k8s.io/control-plane")
             }

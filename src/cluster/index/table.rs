@@ -78,10 +78,6 @@ impl Table {
         self.rows.get(key).map(|row| row.resource_version)
     }
 
-    pub fn highest_resource_version(&self) -> u64 {
-        self.rows.values().map(|row| row.resource_version).max().unwrap_or(0)
-    }
-
     pub fn rows<'a>(&'a self, scope: &'a str) -> impl Iterator<Item = (&'a ObjectKey, &'a Record)> {
         self.within(scope).map(|(key, row)| (key, &row.record))
     }

@@ -1,6 +1,7 @@
 //! The objects that a group refers to, and that a watch with a label selector does not show.
 //!
 //! Such an object has a Machine's labels, or does not exist. Only a fetch by name can tell, so it is fetched again and again.
+//! An object that the watch does show is fetched once, since the watch starts from a list that may be stale.
 
 use super::{Index, Role, WatchedKind};
 use crate::model::ObjectKey;
@@ -20,6 +21,20 @@ impl Index {
     pub fn note_watched(&mut self, watched: &WatchedKind, key: &ObjectKey) {
         if let Some(unwatched) = self.tables.get_mut(watched).and_then(|table| table.unwatched.as_mut()) {
             unwatched.remove(key);
+        }
+    }
+
+    /// The server's cache has shown the object, perhaps as it was long ago. Only a fetch says what it holds, and its
+    /// groups wait for that. The fetch's resource version then keeps out the older events that are still to come.
+    pub fn confirm(&mut self, watched: &WatchedKind, key: &ObjectKey) {
+        let is_needed = self.needs(watched, key);
+        let Some(table) = self.tables.get_mut(watched) else { return };
+        table.remove(key);
+        table.unreferenced.stop_wanting(key);
+        if is_needed {
+            self.fetch(watched, key.clone());
+        } else {
+            table.unreferenced.insert(key, table.epoch);
         }
     }
 

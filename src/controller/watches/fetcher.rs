@@ -1,5 +1,6 @@
 //! Fetches, beside a Kind's watch, what the index did not keep and now needs: a template that a group has come to refer to,
-//! or the policies of a namespace that is within its limits again. A namespace has one fetch at a time, and they take turns.
+//! or that only the server's cache has shown, or the policies of a namespace that is within its limits again. A namespace has
+//! one fetch at a time, and they take turns.
 
 use std::collections::BTreeMap;
 use std::convert::Infallible;

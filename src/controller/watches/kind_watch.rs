@@ -11,7 +11,7 @@ use super::fetcher::Fetcher;
 use super::patience::{PATIENCE_WITH_REFUSALS, patience};
 use crate::api::VersionReason;
 use crate::cluster::client::{Api, ApiError, Client, Undecoded, WatchEvent, problem_reading};
-use crate::cluster::index::{Health, Role, Table, Via};
+use crate::cluster::index::{Health, Role, Via};
 use crate::controller::backoff::Backoff;
 use crate::controller::supervise::catching;
 use crate::model::resolve::ApiResource;
@@ -109,10 +109,7 @@ impl<'a> KindWatch<'a> {
     /// Returns the error after which only a new list will do.
     async fn consume(&mut self, resource: ApiResource) -> ApiError {
         let (fleet, WatchSpec { watched, resolved, .. }) = (&self.context.fleet, self.spec);
-        // A cache that lags must not turn back what is already known.
-        let known = || fleet.read(|index| index.table(watched).map_or(0, Table::highest_resource_version));
-        let mut events =
-            Api { not_older_than: self.is_filtered.then(known), ..self.api(&resource) }.watch(&self.client());
+        let mut events = Api { may_be_stale: self.is_filtered, ..self.api(&resource) }.watch(&self.client());
         let (mut list, mut connected_at, mut gap_began) = (None, None, None);
         let mut fetcher = Fetcher::new(self.context, self.spec, self.client(), self.api(&resource));
         loop {
@@ -189,6 +186,14 @@ impl<'a> KindWatch<'a> {
     fn apply(&self, object: &Undecoded, via: Via) -> ObjectKey {
         let (fleet, WatchSpec { watched, profiles, .. }) = (&self.context.fleet, self.spec);
         fleet.update(|index| {
+            if self.is_filtered && watched.role == Role::Template {
+                let key = object.key();
+                if via == Via::List || index.table(watched).is_none_or(|table| table.get(&key).is_none()) {
+                    index.confirm(watched, &key);
+                    index.note_watched(watched, &key);
+                    return key;
+                }
+            }
             let key = object.put_into(index, watched, profiles, via);
             index.note_watched(watched, &key);
             key
