@@ -125,7 +125,7 @@ fn a_rejected_write_is_reported_in_the_webhooks_words_and_retried() {
 }
 
 #[test]
-fn the_fleet_converges_after_the_server_dies_and_after_a_watch_expires() {
+fn the_fleet_converges_after_the_server_dies_and_after_it_misses_deletions() {
     let mut plane = Plane::with_policy(CAPACITY);
     let [steady, changed, orphaned, deleted] =
         ["steady", "changed", "orphaned", "deleted"].map(|name| plane.add(&aws(name, "m5.large")));
@@ -139,7 +139,7 @@ fn the_fleet_converges_after_the_server_dies_and_after_a_watch_expires() {
     retype(&plane, "changed", "m5.xlarge");
     plane.await_annotations(&changed, "cpu", "4");
 
-    // Frozen, it misses the deletions, and the new server no longer has the revisions that it resumes from.
+    // Frozen, it misses the deletions, of which no watch will ever tell.
     controller.wait_until_idle();
     controller.process().signal(Signal::STOP);
     plane.kill_server();
@@ -149,7 +149,7 @@ fn the_fleet_converges_after_the_server_dies_and_after_a_watch_expires() {
     controller.process().signal(Signal::CONT);
     plane.await_verdict(&orphaned, "Ready", "False/TemplateNotFound");
     eventually_eq(3.0, || controller.metric("groups", r#"condition="Ready""#));
-    assert!(controller.process().log().contains("the watch has expired"));
+    assert!(controller.process().log().contains("listing every Kind again"));
     assert_eq!([&steady, &orphaned].map(|group| plane.annotations(group, "cpu")), ["2", "2"]);
     assert_eq!(plane.writes_to("steady"), steady_writes);
 }

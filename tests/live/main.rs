@@ -24,6 +24,7 @@ mod relay;
 mod released;
 mod repeats;
 mod replicas;
+mod restore;
 mod stalls;
 mod stored;
 mod tenants;

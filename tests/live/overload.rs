@@ -34,7 +34,7 @@ fn writes_wait_as_long_as_retry_after_asks() {
 }
 
 #[test]
-fn a_refused_page_is_asked_for_again_and_a_broken_watch_resumes() {
+fn a_refused_page_is_asked_for_again_and_a_refused_watch_recovers() {
     let plane = Plane::with_policy("mode: Observe");
     let (groups, relay) = (add_groups(&plane, 150), Relay::start(&plane));
     let mut refusals = 0..1;
@@ -57,5 +57,4 @@ fn a_refused_page_is_asked_for_again_and_a_broken_watch_resumes() {
         eventually_eq(cpu, || plane.sizing(&groups[0])["status"]["summary"]["cpu"].clone());
         plane.catch_up(&controller);
     }
-    assert_eq!(relay.requests(is_list_of_groups), lists);
 }

@@ -6,9 +6,10 @@ use std::sync::{Arc, Mutex};
 use axum::body::{Body, to_bytes};
 use axum::extract::{Request, State};
 use axum::response::{IntoResponse, Response};
-use futures::{FutureExt, StreamExt};
+use futures::{FutureExt, StreamExt, stream};
 use http_body_util::BodyExt;
-use tokio::sync::{Notify, watch};
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
 
 use crate::binary::command;
 use crate::prelude::*;
@@ -28,11 +29,18 @@ struct Relaying {
     server: kube::Client,
     rule: Mutex<Rule>,
     seen: Mutex<Vec<String>>,
-    cut: Notify,
+    watches: Mutex<Vec<OpenWatch>>,
     /// The next request whose line has this text reaches the server, and its reply is lost.
     doomed: Mutex<Option<String>>,
     /// The revision at which the server's watch cache seems to stand.
     cached_revision: watch::Sender<Option<String>>,
+}
+
+#[derive(Clone, Default)]
+struct OpenWatch {
+    line: String,
+    silenced: CancellationToken,
+    ended: CancellationToken,
 }
 
 impl Relay {
@@ -42,7 +50,7 @@ impl Relay {
             server,
             rule: Mutex::new(Box::new(|_| None)),
             seen: Mutex::default(),
-            cut: Notify::new(),
+            watches: Mutex::default(),
             doomed: Mutex::default(),
             cached_revision: watch::Sender::new(None),
         });
@@ -79,7 +87,21 @@ impl Relay {
     }
 
     pub fn end_watches(&self) {
-        self.state.cut.notify_waiters();
+        self.end_watches_of("");
+    }
+
+    /// The open watches whose line has this text end cleanly.
+    pub fn end_watches_of(&self, text: &str) {
+        for watch in self.state.watches.lock().unwrap().iter().filter(|watch| watch.line.contains(text)) {
+            watch.ended.cancel();
+        }
+    }
+
+    /// The open watches whose line has this text stay open and show nothing more, as when a server's host vanishes.
+    pub fn silence_watches_of(&self, text: &str) {
+        for watch in self.state.watches.lock().unwrap().iter().filter(|watch| watch.line.contains(text)) {
+            watch.silenced.cancel();
+        }
     }
 
     /// As `METHOD uri`.
@@ -111,13 +133,13 @@ async fn relay(State(state): State<Arc<Relaying>>, request: Request) -> Response
     let is_lost = state.doomed.lock().unwrap().take_if(|doomed| line.contains(doomed.as_str())).is_some();
     match state.server.send(http::Request::from_parts(head, body.into())).await {
         _ if is_lost => http::StatusCode::BAD_GATEWAY.into_response(),
-        Ok(reply) if line.contains("watch=true") => reply.map(|body| relay_watch(state, &line, body)),
+        Ok(reply) if line.contains("watch=true") => reply.map(|body| relay_watch(&state, &line, body)),
         Ok(reply) => reply.map(Body::new),
         Err(_) => http::StatusCode::BAD_GATEWAY.into_response(),
     }
 }
 
-fn relay_watch(state: Arc<Relaying>, line: &str, body: kube::client::Body) -> Body {
+fn relay_watch(state: &Relaying, line: &str, body: kube::client::Body) -> Body {
     let is_filtered = line.contains("labelSelector");
     let mut cached_revision = state.cached_revision.subscribe();
     let events = async move {
@@ -126,5 +148,16 @@ fn relay_watch(state: Arc<Relaying>, line: &str, body: kube::client::Body) -> Bo
         }
         body.into_data_stream()
     };
-    Body::from_stream(events.flatten_stream().take_until(async move { state.cut.notified().await }))
+    let watch = OpenWatch { line: line.to_owned(), ..OpenWatch::default() };
+    state.watches.lock().unwrap().push(watch.clone());
+    let silence = stream::pending().take_until(unless_cancelled(watch.silenced.clone()));
+    let events = events.flatten_stream().take_until(watch.silenced.cancelled_owned()).chain(silence);
+    Body::from_stream(events.take_until(watch.ended.cancelled_owned()))
+}
+
+/// Ends at once, or never.
+async fn unless_cancelled(token: CancellationToken) {
+    if token.is_cancelled() {
+        std::future::pending::<()>().await;
+    }
 }

@@ -18,6 +18,8 @@ pub enum ApiError {
     TooLarge,
     #[error("the reply is not what an API server sends")]
     Garbled,
+    #[error("the watch did not end at its timeout")]
+    Cut,
 }
 
 impl ApiError {

@@ -1,9 +1,14 @@
-//! kube's `watcher`, over a transport that adds what it lacks: a deadline and a size limit for each page, and word that
-//! a watch has started.
+//! kube's `watcher`, over a transport that adds what it lacks: a deadline and a size limit for each page, word that a
+//! watch has started, and a refusal to resume one that broke.
+//!
+//! While a connection is broken, etcd may be restored. A server accepts a watch from a revision that it has not reached,
+//! or has reached by another history, and says nothing of what differs. So only a watch that ended at its timeout goes on.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::task::Poll;
+use std::time::Duration;
 
 use futures::stream::{self, BoxStream};
 use futures::{Stream, StreamExt};
@@ -11,8 +16,9 @@ use http::{Request, Response};
 use kube::api::ApiResource;
 use kube::client::Body;
 use kube::runtime::watcher::{self, Event};
-
+use parking_lot::Mutex;
 use serde_json::json;
+use tokio::time::{Instant, timeout};
 
 use super::raw::RawObject;
 use super::{Api, ApiError, Client, Decoded, Undecoded};
@@ -20,8 +26,11 @@ use super::{Api, ApiError, Client, Decoded, Undecoded};
 /// A page is held whole, so these two bound the memory of a list. A larger page is asked for again in parts.
 const PAGE_SIZE: u32 = 40;
 const LARGEST_PAGE: usize = 3 << 20;
-/// Rights are checked only when a watch starts, so this bounds how long a revoked one goes unnoticed.
-const WATCH_SECONDS: u32 = 55;
+/// How far from its timeout a watch may end. `watcher` gives up on a silent connection 5 s after that timeout.
+const EARLIEST_END: Duration = Duration::from_secs(1);
+const LATEST_END: Duration = Duration::from_secs(4);
+/// The next watch must be accepted sooner than etcd can be restored and a server started on it.
+const LONGEST_RESUMPTION: Duration = Duration::from_secs(10);
 
 /// Told which Kind is being read, and how many of its objects so far.
 pub type Progress<'a> = &'a dyn Fn(&str, usize);
@@ -30,23 +39,24 @@ pub enum WatchEvent {
     Init,
     InitApply(Undecoded),
     InitDone,
-    /// The server has accepted a watch, after a list or where the last one ended.
+    /// The server has accepted a watch, after a list or where the last one timed out.
     Connected,
     Apply(Undecoded),
     Delete(Undecoded),
-    /// The stream goes on from the last event, if it is asked to.
-    Interrupted(ApiError),
     /// Only a new list can follow.
     Failed(ApiError),
 }
 
 impl Api {
-    pub fn watch(&self, client: &Client) -> impl Stream<Item = WatchEvent> + Send + Unpin + use<> {
+    /// Each watch is asked to last for `seconds`.
+    pub fn watch(&self, client: &Client, seconds: u32) -> impl Stream<Item = WatchEvent> + Send + Unpin + use<> {
         let transport = Arc::new(Transport {
             client: client.clone(),
             may_be_stale: self.may_be_stale,
             page_size: PAGE_SIZE.into(),
             has_connected: false.into(),
+            watch_seconds: seconds,
+            due_to_end: Mutex::default(),
         });
         let mut events =
             if self.is_metadata_only { self.watcher::<true>(&transport) } else { self.watcher::<false>(&transport) };
@@ -69,12 +79,13 @@ impl Api {
     }
 
     async fn list_undecoded(&self, client: &Client, mut each: impl FnMut(Undecoded)) -> Result<(), ApiError> {
-        let mut events = self.watch(client);
+        // It is dropped before any watch starts.
+        let mut events = self.watch(client, 1);
         loop {
             match events.next().await {
                 Some(WatchEvent::Init) => {}
                 Some(WatchEvent::InitApply(object)) => each(object),
-                Some(WatchEvent::Interrupted(error) | WatchEvent::Failed(error)) => return Err(error),
+                Some(WatchEvent::Failed(error)) => return Err(error),
                 _ => return Ok(()),
             }
             tokio::task::yield_now().await;
@@ -97,6 +108,7 @@ impl Api {
     }
 
     fn watcher<const METADATA_ONLY: bool>(&self, transport: &Arc<Transport>) -> BoxStream<'static, WatchEvent> {
+        let seconds = transport.watch_seconds;
         let transport = transport.clone();
         let client = kube::Client::new(tower::service_fn(move |request| transport.clone().call(request)), "");
         let (group, version, plural) = (self.group.clone(), self.version.clone(), self.plural.clone());
@@ -110,32 +122,25 @@ impl Api {
             field_selector: self.field_selector.clone(),
             ..Default::default()
         };
-        let events =
-            watcher::watcher(api, config.page_size(PAGE_SIZE).timeout(WATCH_SECONDS)).map(|event| match event {
-                Ok(Event::Init) => WatchEvent::Init,
-                Ok(Event::InitApply(object)) => WatchEvent::InitApply(Undecoded(object.json)),
-                Ok(Event::InitDone) => WatchEvent::InitDone,
-                Ok(Event::Apply(object)) => WatchEvent::Apply(Undecoded(object.json)),
-                Ok(Event::Delete(object)) => WatchEvent::Delete(Undecoded(object.json)),
-                Err(error) => failure(error),
-            });
+        let events = watcher::watcher(api, config.page_size(PAGE_SIZE).timeout(seconds)).map(|event| match event {
+            Ok(Event::Init) => WatchEvent::Init,
+            Ok(Event::InitApply(object)) => WatchEvent::InitApply(Undecoded(object.json)),
+            Ok(Event::InitDone) => WatchEvent::InitDone,
+            Ok(Event::Apply(object)) => WatchEvent::Apply(Undecoded(object.json)),
+            Ok(Event::Delete(object)) => WatchEvent::Delete(Undecoded(object.json)),
+            Err(error) => WatchEvent::Failed(failure(error)),
+        });
         events.boxed()
     }
 }
 
-/// The watcher itself would go on asking for a version that is gone, of a Kind that is gone.
-fn failure(error: watcher::Error) -> WatchEvent {
-    let error = match error {
-        watcher::Error::InitialListFailed(error) => return WatchEvent::Failed(error.into()),
-        watcher::Error::NoResourceVersion => return WatchEvent::Failed(ApiError::Garbled),
-        watcher::Error::WatchStartFailed(error) | watcher::Error::WatchFailed(error) => error.into(),
+fn failure(error: watcher::Error) -> ApiError {
+    match error {
+        watcher::Error::InitialListFailed(error)
+        | watcher::Error::WatchStartFailed(error)
+        | watcher::Error::WatchFailed(error) => error.into(),
+        watcher::Error::NoResourceVersion => ApiError::Garbled,
         watcher::Error::WatchError(status) => ApiError::from_status(status.code, &json!({"message": status.message})),
-    };
-    // A garbled event is a lost one.
-    if matches!(error.code(), Some(404 | 410)) || error == ApiError::Garbled {
-        WatchEvent::Failed(error)
-    } else {
-        WatchEvent::Interrupted(error)
     }
 }
 
@@ -144,15 +149,32 @@ struct Transport {
     may_be_stale: bool,
     page_size: AtomicU32,
     has_connected: AtomicBool,
+    watch_seconds: u32,
+    /// When the last watch should end. None before the first.
+    due_to_end: Mutex<Option<RangeInclusive<Instant>>>,
 }
 
 impl Transport {
+    async fn start_watch(&self, request: Request<Body>) -> Result<Response<Body>, ApiError> {
+        let asked_at = Instant::now();
+        let due_to_end = self.due_to_end.lock().take();
+        let reply = match due_to_end {
+            None => self.client.stream(request).await?,
+            Some(due) if due.contains(&asked_at) => {
+                timeout(LONGEST_RESUMPTION, self.client.stream(request)).await.map_err(|_| ApiError::Cut)??
+            }
+            Some(_) => return Err(ApiError::Cut),
+        };
+        let length = Duration::from_secs(self.watch_seconds.into());
+        *self.due_to_end.lock() = Some(asked_at + length - EARLIEST_END..=Instant::now() + length + LATEST_END);
+        self.has_connected.store(true, Ordering::Relaxed);
+        Ok(reply)
+    }
+
     async fn call(self: Arc<Self>, request: Request<Body>) -> Result<Response<Body>, ApiError> {
         let query = request.uri().query().unwrap_or_default();
         if query.contains("watch=true") {
-            let reply = self.client.stream(request).await?;
-            self.has_connected.store(true, Ordering::Relaxed);
-            return Ok(reply);
+            return self.start_watch(request).await;
         }
         let mut uri = request.uri().to_string();
         // A later page has its version in its token. With a version of 0, the server would ignore the page size.

@@ -91,6 +91,15 @@ impl Index {
         }
     }
 
+    /// Nothing that is held may be used until its Kind has been listed again.
+    pub fn distrust_all(&mut self) {
+        for health in self.tables.values_mut().flat_map(|table| table.health.values_mut()) {
+            if *health == Health::Synced {
+                *health = Health::Pending;
+            }
+        }
+    }
+
     /// Says whether no group needs the object. If so, that is noted.
     pub fn skip_if_unneeded(&mut self, watched: &WatchedKind, identity: &Identity<'_>) -> bool {
         let is_owned = watched.role == Role::Group(NodeGroupKind::Set) && identity.belongs_to_deployment();

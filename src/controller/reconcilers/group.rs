@@ -82,7 +82,12 @@ async fn reconcile(group: Arc<NodeGroup>, context: Arc<GroupReconciler>) -> Resu
     let began = Instant::now();
     let owed_scale = context.owed_scales.lock().remove(&key);
     let mut pass = Pass::new(&context.fleet, &context.writer, &context.learner, &key, owed_scale);
-    let outcome = catching(Box::pin(pass.run())).await.unwrap_or(Err(PassError::Panicked));
+    let outcome = tokio::select! {
+        biased;
+        // A write that is being retried must not land on a restored etcd. The new list wakes the group again.
+        () = context.fleet.distrusted() => Ok(None),
+        outcome = catching(Box::pin(pass.run())) => outcome.unwrap_or(Err(PassError::Panicked)),
+    };
     context.counters.time_reconcile(began.elapsed());
 
     context.owed_scales.lock().extend(pass.owed_scale().map(|scale| (key.clone(), scale)));

@@ -11,6 +11,7 @@ pub struct Fleet {
     index: Mutex<Index>,
     changes: Mutex<Changes>,
     changed: Notify,
+    distrusted: Notify,
     /// The set of Kinds to watch, or the way to read one, may have changed.
     pub(super) kinds_changed: Notify,
     pub(super) crds_changed: Notify,
@@ -57,6 +58,18 @@ impl Fleet {
             self.changed.notify_one();
         }
         result
+    }
+
+    /// For when etcd may have been restored. All Kinds stop counting at once, so that no write combines an object of the
+    /// restored history with one of the undone history.
+    pub fn list_all_again(&self) {
+        self.update(Index::distrust_all);
+        self.distrusted.notify_waiters();
+    }
+
+    /// Ends at the first [`Self::list_all_again`] after this call. Work that rests on the index must stop then.
+    pub fn distrusted(&self) -> impl Future<Output = ()> {
+        self.distrusted.notified()
     }
 
     /// Only one task may wait for these.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::StreamExt;
-use tokio::time::{Instant, sleep, sleep_until};
+use tokio::time::{Instant, sleep};
 
 use super::context::{Context, WatchSpec};
 use super::fetcher::Fetcher;
@@ -17,15 +17,12 @@ use crate::controller::supervise::catching;
 use crate::model::resolve::ApiResource;
 use crate::model::{ObjectKey, Problem, Reason, label};
 
-/// After this, etcd may have been restored, and a watch from a version that it has not reached yet would stay silent.
-const LONGEST_RESUMED_GAP: Duration = Duration::from_secs(30);
 /// A hung conversion webhook holds a list for 30 s.
 const CONVERTED_LIST_DEADLINE: Duration = Duration::from_secs(10);
 const CONVERSION_CHECK_EVERY: Duration = Duration::from_secs(10);
 /// A watch that lasts this long has worked, and the backoff starts over.
 const STEADY: Duration = Duration::from_secs(10);
-/// The watcher itself would reconnect without a pause to a server that closes each watch at once.
-const SHORTEST_WATCH: Duration = Duration::from_secs(1);
+const WATCH_SECONDS: u32 = 55;
 
 pub struct KindWatch<'a> {
     context: &'a Context,
@@ -37,6 +34,8 @@ pub struct KindWatch<'a> {
     backoff: Backoff,
     /// Whether the server is asked to leave out what the Kind's label selector does not select.
     is_filtered: bool,
+    /// Whether its watch has broken since one last ended at its timeout.
+    has_broken: bool,
 }
 
 impl<'a> KindWatch<'a> {
@@ -56,7 +55,16 @@ impl<'a> KindWatch<'a> {
     fn new(context: &'a Context, spec: &'a WatchSpec, scope: &'a Arc<str>) -> Self {
         // A filtered list comes from the server's cache, which would hide a broken conversion webhook.
         let is_filtered = spec.watched.label_selector().is_some() && !spec.is_converted();
-        Self { context, spec, scope, synced_at: None, failing_since: None, backoff: Backoff::default(), is_filtered }
+        Self {
+            context,
+            spec,
+            scope,
+            synced_at: None,
+            failing_since: None,
+            backoff: Backoff::default(),
+            is_filtered,
+            has_broken: false,
+        }
     }
 
     async fn run(mut self) {
@@ -78,8 +86,8 @@ impl<'a> KindWatch<'a> {
             }
             match outcome {
                 Ok(()) => {}
-                Err(ApiError::Refused { code: 410, .. }) => {
-                    tracing::debug!(kind = %watched.kind, "the watch has expired; listing again");
+                Err(error @ (ApiError::Cut | ApiError::Refused { code: 410, .. })) => {
+                    tracing::debug!(kind = %watched.kind, %error, "listing again");
                     self.pause(Duration::from_secs(5)).await;
                 }
                 Err(error) => {
@@ -90,27 +98,48 @@ impl<'a> KindWatch<'a> {
         }
     }
 
-    /// It ends well only when a fallback is no longer needed.
+    /// It ends well only when every Kind is to be listed again, or a fallback is no longer needed.
     async fn list_and_watch(&mut self, resource: ApiResource) -> Result<(), ApiError> {
         let is_fallback = resource.reason == VersionReason::ConversionFallback;
         let (client, chosen) = (self.client(), self.api(&self.spec.resolved.resource()));
         let needs_checking = is_fallback || self.spec.is_converted();
         let (kind, began) = (&self.spec.watched.kind, Instant::now());
+        let distrusted = self.context.fleet.distrusted();
         let outcome = tokio::select! {
+            biased;
+            () = distrusted => Ok(()),
             error = self.consume(resource) => Err(error),
             outcome = check_conversion(&client, &chosen, is_fallback), if needs_checking => {
                 outcome.inspect(|()| tracing::info!(%kind, "conversion works again"))
             }
         };
+        if let Err(error) = &outcome
+            && self.synced_at.is_some()
+        {
+            self.note_break(error);
+        }
         self.interrupt(if matches!(outcome, Err(ApiError::TimedOut(_))) { began } else { Instant::now() });
         outcome
     }
 
-    /// Returns the error after which only a new list will do.
+    /// If etcd was restored, the other Kinds' connections may be dead without a sign of it. What they hold is harmless
+    /// only while the groups' resource versions are as stale, for then a write that matters conflicts.
+    fn note_break(&mut self, error: &ApiError) {
+        let watched = &self.spec.watched;
+        // Neither one provider's Kind nor a watch that keeps breaking may stop the whole fleet.
+        if !self.has_broken && !matches!(watched.role, Role::Template | Role::Machine) {
+            tracing::info!(kind = %watched.kind, %error, "a watch broke; listing every Kind again");
+            self.context.fleet.list_all_again();
+        }
+        self.has_broken = true;
+    }
+
+    /// Returns the first error. Only a new list will do after it.
     async fn consume(&mut self, resource: ApiResource) -> ApiError {
-        let (fleet, WatchSpec { watched, resolved, .. }) = (&self.context.fleet, self.spec);
-        let mut events = Api { may_be_stale: self.is_filtered, ..self.api(&resource) }.watch(&self.client());
-        let (mut list, mut connected_at, mut gap_began) = (None, None, None);
+        let (fleet, WatchSpec { watched, .. }) = (&self.context.fleet, self.spec);
+        let mut events =
+            Api { may_be_stale: self.is_filtered, ..self.api(&resource) }.watch(&self.client(), WATCH_SECONDS);
+        let mut list = None;
         let mut fetcher = Fetcher::new(self.context, self.spec, self.client(), self.api(&resource));
         loop {
             let event = tokio::select! {
@@ -139,28 +168,12 @@ impl<'a> KindWatch<'a> {
                 // The table is synced only once the watch is allowed too.
                 WatchEvent::InitDone => {}
                 WatchEvent::Connected => {
-                    if let Some(last) = connected_at {
-                        sleep_until(last + SHORTEST_WATCH).await;
+                    if let Some(mark) = list.take() {
+                        self.synced_at = Some(Instant::now());
+                        fleet.update(|index| index.finish_list(watched, self.scope, mark, resource.clone()));
+                    } else {
+                        self.has_broken = false;
                     }
-                    (connected_at, gap_began) = (Some(Instant::now()), None);
-                    self.synced_at = self.synced_at.or(connected_at);
-                    match list.take() {
-                        Some(mark) => {
-                            fleet.update(|index| index.finish_list(watched, self.scope, mark, resource.clone()))
-                        }
-                        None => self.set_health(Health::Synced),
-                    }
-                }
-                WatchEvent::Interrupted(error) => {
-                    self.interrupt(Instant::now());
-                    let gap = gap_began.get_or_insert_with(Instant::now).elapsed();
-                    if gap >= LONGEST_RESUMED_GAP
-                        || self.has_failed_for(patience(&error, error.suggests_conversion(resolved)))
-                    {
-                        return error;
-                    }
-                    self.report(&error, false);
-                    self.pause(Duration::from_secs(5)).await;
                 }
                 WatchEvent::Failed(error) => {
                     if list.is_some() {
