@@ -131,3 +131,21 @@ fn a_kind_whose_watch_keeps_breaking_has_the_others_listed_once_at_most() {
         assert_eq!(lists_of(&relay, "machinedeployments"), lists_of_groups, "{plural}");
     }
 }
+
+#[test]
+fn a_run_of_conflicts_is_logged_and_has_everything_listed_again() {
+    let plane = Plane::with_policy(CAPACITY);
+    let group = plane.add(&aws("a", "m5.large"));
+    let relay = Relay::start(&plane);
+    let controller = relay.run(&plane);
+    plane.await_verdict(&group, "Applied", "True/UpToDate");
+    controller.wait_until_idle();
+
+    relay.silence_watches_of("/machinedeployments?");
+    plane.patch(&group, "", json!({"spec": {"replicas": 1}}));
+    retype(&plane, "a", "m5.xlarge");
+    plane.await_annotations(&group, "cpu", "4");
+    let log = controller.process().log();
+    assert!(log.contains("writes keep conflicting") && !log.contains("a watch broke"), "{log}");
+    assert_eq!(lists_of(&relay, "clustersizingpolicies"), 2);
+}

@@ -10,6 +10,7 @@ use kube::runtime::{Controller, WatchStreamExt, reflector};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
+use super::conflicts::{Conflicts, KnownVersions};
 use super::node_group::NodeGroup;
 use super::pass::{Pass, PassError};
 use super::{Lane, Queue};
@@ -30,6 +31,7 @@ pub struct GroupReconciler {
     counters: Counters,
     /// Only of groups whose last pass failed.
     backoffs: Mutex<HashMap<GroupKey, Backoff>>,
+    conflicts: Mutex<Conflicts>,
     /// Scalings that a group's record may have, but that were not made.
     owed_scales: Mutex<HashMap<GroupKey, Scale>>,
 }
@@ -42,7 +44,16 @@ impl GroupReconciler {
         learner: Arc<Learner>,
         counters: Counters,
     ) -> Self {
-        Self { queue, fleet, writer, learner, counters, backoffs: Mutex::default(), owed_scales: Mutex::default() }
+        Self {
+            queue,
+            fleet,
+            writer,
+            learner,
+            counters,
+            backoffs: Mutex::default(),
+            conflicts: Mutex::default(),
+            owed_scales: Mutex::default(),
+        }
     }
 
     /// Once `stopping`, it finishes the groups in flight and returns.
@@ -63,10 +74,19 @@ impl GroupReconciler {
             self.writer.forget(key);
             self.learner.forget(key);
             self.backoffs.lock().remove(key);
+            self.conflicts.lock().forget(key);
             self.owed_scales.lock().remove(key);
         }
         self.queue.push(Lane::Fresh, changes.fresh);
         self.queue.push(Lane::Backlog, changes.backlog);
+    }
+
+    fn note_conflict(&self, key: &GroupKey) {
+        let known = self.fleet.read(|index| KnownVersions::read(index, key));
+        if self.conflicts.lock().note(key, known, Instant::now()) {
+            tracing::info!(group = %key, "a watch may be blind; listing every Kind again");
+            self.fleet.list_all_again();
+        }
     }
 
     pub(super) fn start_over(&self) {
@@ -93,6 +113,7 @@ async fn reconcile(group: Arc<NodeGroup>, context: Arc<GroupReconciler>) -> Resu
     context.owed_scales.lock().extend(pass.owed_scale().map(|scale| (key.clone(), scale)));
     if outcome.is_ok() {
         context.backoffs.lock().remove(&key);
+        context.conflicts.lock().forget(&key);
         if pass.needs_checking() {
             context.queue.push(Lane::Backlog, vec![key.clone()]);
         }
@@ -103,6 +124,9 @@ async fn reconcile(group: Arc<NodeGroup>, context: Arc<GroupReconciler>) -> Resu
 
 fn error_policy(group: Arc<NodeGroup>, error: &PassError, context: Arc<GroupReconciler>) -> Action {
     let Some(key) = group.key() else { return Action::await_change() };
+    if matches!(error, PassError::Outdated) {
+        context.note_conflict(&key);
+    }
     let (first, longest) = match error {
         PassError::Outdated => (Duration::from_millis(50), Duration::from_secs(10)),
         PassError::Unavailable(_) => (Duration::from_millis(500), Duration::from_secs(10)),

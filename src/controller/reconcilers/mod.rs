@@ -2,6 +2,7 @@
 
 mod clock;
 mod config_status;
+mod conflicts;
 mod dispatch;
 mod group;
 mod node_group;
