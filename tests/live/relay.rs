@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use axum::body::{Body, to_bytes};
 use axum::extract::{Request, State};
@@ -30,6 +31,7 @@ struct Relaying {
     rule: Mutex<Rule>,
     seen: Mutex<Vec<String>>,
     watches: Mutex<Vec<OpenWatch>>,
+    longest_watch: Mutex<Duration>,
     /// The next request whose line has this text reaches the server, and its reply is lost.
     doomed: Mutex<Option<String>>,
     /// The revision at which the server's watch cache seems to stand.
@@ -51,6 +53,7 @@ impl Relay {
             rule: Mutex::new(Box::new(|_| None)),
             seen: Mutex::default(),
             watches: Mutex::default(),
+            longest_watch: Mutex::new(Duration::MAX),
             doomed: Mutex::default(),
             cached_revision: watch::Sender::new(None),
         });
@@ -84,6 +87,11 @@ impl Relay {
     /// The watches go on to show every change since that revision.
     pub fn release_cache(&self) {
         self.state.cached_revision.send_replace(None);
+    }
+
+    /// As a proxy does with an idle connection.
+    pub fn cut_watches_after(&self, time: Duration) {
+        *self.state.longest_watch.lock().unwrap() = time;
     }
 
     pub fn end_watches(&self) {
@@ -152,7 +160,8 @@ fn relay_watch(state: &Relaying, line: &str, body: kube::client::Body) -> Body {
     state.watches.lock().unwrap().push(watch.clone());
     let silence = stream::pending().take_until(unless_cancelled(watch.silenced.clone()));
     let events = events.flatten_stream().take_until(watch.silenced.cancelled_owned()).chain(silence);
-    Body::from_stream(events.take_until(watch.ended.cancelled_owned()))
+    let cut = tokio::time::sleep(*state.longest_watch.lock().unwrap());
+    Body::from_stream(events.take_until(watch.ended.cancelled_owned()).take_until(cut))
 }
 
 /// Ends at once, or never.

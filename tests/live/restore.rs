@@ -1,5 +1,7 @@
 //! etcd is restored from a snapshot, and watches break or go blind.
 
+use std::time::Duration;
+
 use crate::prelude::*;
 use crate::relay::Relay;
 use crate::support::process::Signal;
@@ -148,4 +150,25 @@ fn a_run_of_conflicts_is_logged_and_has_everything_listed_again() {
     let log = controller.process().log();
     assert!(log.contains("writes keep conflicting") && !log.contains("a watch broke"), "{log}");
     assert_eq!(lists_of(&relay, "clustersizingpolicies"), 2);
+}
+
+#[test]
+fn watches_come_to_end_before_a_proxy_cuts_them_and_one_that_times_out_causes_no_list() {
+    let plane = Plane::with_policy(CAPACITY);
+    let group = plane.add(&aws("a", "m5.large"));
+    let relay = Relay::start(&plane);
+    relay.cut_watches_after(Duration::from_secs(11));
+    let _controller = relay.run(&plane);
+    eventually_eq(true, || relay.requests(is_short_watch_of_templates).len() >= 3);
+    let others = relay.requests(|request| !request.contains("watch=true"));
+    eventually_eq(true, || relay.requests(is_short_watch_of_templates).len() >= 5);
+    assert_eq!(relay.requests(|request| !request.contains("watch=true")), others);
+    retype(&plane, "a", "m5.xlarge");
+    plane.await_annotations(&group, "cpu", "4");
+}
+
+fn is_short_watch_of_templates(request: &str) -> bool {
+    request.contains("/awsmachinetemplates?")
+        && request.contains("watch=true")
+        && !request.contains("timeoutSeconds=55")
 }

@@ -6,6 +6,7 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use super::Fleet;
+use super::watch_length::WatchLength;
 use crate::cluster::client::Client;
 use crate::cluster::index::WatchedKind;
 use crate::controller::counters::Counters;
@@ -28,6 +29,7 @@ pub struct Context {
     pub watch_filter: Option<String>,
     /// When a list of groups that has not failed last got further.
     pub groups_listed_at: Mutex<Instant>,
+    pub watch_length: Mutex<WatchLength>,
 }
 
 impl WatchSpec {

@@ -22,7 +22,6 @@ const CONVERTED_LIST_DEADLINE: Duration = Duration::from_secs(10);
 const CONVERSION_CHECK_EVERY: Duration = Duration::from_secs(10);
 /// A watch that lasts this long has worked, and the backoff starts over.
 const STEADY: Duration = Duration::from_secs(10);
-const WATCH_SECONDS: u32 = 55;
 
 pub struct KindWatch<'a> {
     context: &'a Context,
@@ -137,9 +136,10 @@ impl<'a> KindWatch<'a> {
     /// Returns the first error. Only a new list will do after it.
     async fn consume(&mut self, resource: ApiResource) -> ApiError {
         let (fleet, WatchSpec { watched, .. }) = (&self.context.fleet, self.spec);
-        let mut events =
-            Api { may_be_stale: self.is_filtered, ..self.api(&resource) }.watch(&self.client(), WATCH_SECONDS);
+        let seconds = self.context.watch_length.lock().seconds();
+        let mut events = Api { may_be_stale: self.is_filtered, ..self.api(&resource) }.watch(&self.client(), seconds);
         let mut list = None;
+        let mut connected_at = None;
         let mut fetcher = Fetcher::new(self.context, self.spec, self.client(), self.api(&resource));
         loop {
             let event = tokio::select! {
@@ -168,8 +168,9 @@ impl<'a> KindWatch<'a> {
                 // The table is synced only once the watch is allowed too.
                 WatchEvent::InitDone => {}
                 WatchEvent::Connected => {
+                    connected_at = Some(Instant::now());
                     if let Some(mark) = list.take() {
-                        self.synced_at = Some(Instant::now());
+                        self.synced_at = connected_at;
                         fleet.update(|index| index.finish_list(watched, self.scope, mark, resource.clone()));
                     } else {
                         self.has_broken = false;
@@ -178,6 +179,9 @@ impl<'a> KindWatch<'a> {
                 WatchEvent::Failed(error) => {
                     if list.is_some() {
                         self.stop_filtering_after(&error);
+                    }
+                    if let Some(began) = connected_at {
+                        self.context.watch_length.lock().note_cut(began, Instant::now());
                     }
                     return error;
                 }

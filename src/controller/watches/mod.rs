@@ -8,6 +8,7 @@ mod fetcher;
 mod kind_watch;
 mod patience;
 mod supervisor;
+mod watch_length;
 
 pub use cache::{Changes, Fleet};
 pub use supervisor::{Scope, watch_fleet};

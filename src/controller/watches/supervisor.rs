@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 
@@ -55,7 +56,8 @@ struct Running {
 
 pub async fn watch_fleet(client: Client, fleet: Arc<Fleet>, counters: Counters, scope: Scope) {
     let (watch_filter, groups_listed_at) = (scope.watch_filter.clone(), Instant::now().into());
-    let context = Arc::new(Context { client, fleet, counters, watch_filter, groups_listed_at });
+    let context =
+        Arc::new(Context { client, fleet, counters, watch_filter, groups_listed_at, watch_length: Mutex::default() });
     let mut supervisor = Supervisor {
         context: context.clone(),
         scope,
