@@ -19,7 +19,7 @@ fn reasons(report: &StoredStatus) -> Vec<&'static str> {
         .filter_map(|name| report.condition(name).filter(|stored| stored.status != ConditionStatus::True)?.reason);
     let mut reasons = Vec::new();
     for reason in unmet.chain(report.findings.iter().filter_map(|code| code.failure())) {
-        if reason != Reason::NoBounds && !reasons.contains(&reason.into()) {
+        if reason != Reason::NoBounds && !is_accepted(report, reason) && !reasons.contains(&reason.into()) {
             reasons.push(reason.into());
         }
     }
@@ -27,6 +27,15 @@ fn reasons(report: &StoredStatus) -> Vec<&'static str> {
         reasons.push(Code::ScaleUpStalled.into());
     }
     reasons
+}
+
+/// `Autoscalable` goes on saying what a policy's `ignoreFindings` accepts, but nobody is to be woken for that.
+fn is_accepted(report: &StoredStatus, reason: Reason) -> bool {
+    match reason {
+        Reason::PoolCannotShrink => !report.findings.contains(&Code::PoolCannotShrink),
+        Reason::DraCannotWake => !report.findings.contains(&Code::DraCannotWake),
+        _ => false,
+    }
 }
 
 pub fn register(index: &Index, registry: &mut Registry) {

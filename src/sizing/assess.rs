@@ -6,12 +6,13 @@ use super::capacity::Capacity;
 use super::decision::{Decision, Pending, Wish};
 use super::learning::{self, LearningState};
 use super::ownership::{Ownership, adoption, drift};
+use super::traps::{self, Trap};
 use super::{Condition, Inputs, Scale, WriteHistory, audit, autoscalable, bounds, hazards, pool, references, stall};
 
-use crate::api::{NodeForecast, ScaleUpFailure};
+use crate::api::{Mode, NodeForecast, ScaleUpFailure};
 use crate::forecast::policy::EffectivePolicy;
 use crate::model::annotation::{Annotations, Key};
-use crate::model::{Code, Finding, HeldWrite, NodeGroupKind, Reason};
+use crate::model::{Code, Finding, HeldWrite, Reason};
 
 /// The group as it will be once what is pending has been written.
 pub struct Assessment {
@@ -70,15 +71,20 @@ pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assess
     findings.extend(bounds::only_at_times(group, &policy));
     findings.extend(bounds::removed(group, &after));
     findings.extend(adoption::findings(group, &capacity));
-    if inputs.key.kind == NodeGroupKind::Pool
-        && let Ok(templates) = &templates
-        && let Some(bounds) = bounds::wanted(&policy, &after)
-    {
-        findings.extend(pool::findings(templates.infrastructure, bounds));
+    let asked = match policy.mode {
+        Some(Mode::Remove) => after.clone(),
+        _ => bounds::as_asked(group, &policy, &decision.preview),
+    };
+    if let Some(bounds) = bounds::wanted(&policy, &asked) {
+        findings.extend(pool::findings(inputs, bounds));
     }
+    let traps = [traps::under(inputs, &capacity, &after), traps::under(inputs, &capacity, &asked)].concat();
     let bounds = bounds::expected(inputs, &policy, &after);
     if let Some((min, _)) = bounds {
-        findings.extend(hazards::findings(inputs, min, &decision.preview));
+        findings.extend(hazards::findings(inputs, min));
+        if traps.contains(&Trap::DraCannotWake) {
+            findings.push(hazards::dra_cannot_wake());
+        }
     }
     findings.extend(stall::finding(inputs, now));
     // Whether they would be withheld is not known before the patch has run.
@@ -106,7 +112,7 @@ pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assess
     }
     Assessment {
         ready,
-        autoscalable: autoscalable::verdict(inputs, &policy, &after),
+        autoscalable: autoscalable::verdict(inputs, &policy, &after, &traps),
         resolved,
         applied: decision.applied,
         capacity: capacity.verdict,

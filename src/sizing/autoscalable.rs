@@ -1,41 +1,55 @@
 //! The `Autoscalable` condition.
 
-use crate::autoscaler::annotations::{first_fatal, invalid_bounds, parse_bounds};
-
+use super::traps::Trap;
 use super::{Condition, Inputs, bounds};
-
+use crate::autoscaler::annotations::{first_fatal, invalid_bounds, parse_bounds};
 use crate::forecast::policy::EffectivePolicy;
 use crate::model::annotation::Annotations;
 use crate::model::{ConditionStatus, Problem, Reason};
 
-pub fn verdict(inputs: &Inputs, policy: &EffectivePolicy, after: &Annotations) -> Condition {
-    let problem = match (parse_bounds(after), bounds::pinned(inputs, policy, after)) {
-        (Err(why), _) => invalid_bounds(&why),
-        (_, Some(pinned)) => pinned,
-        (Ok((_, 0)), _) => Problem::new(
+/// `traps` are those of the bounds that the group has, and of those that its policies ask for.
+pub fn verdict(inputs: &Inputs, policy: &EffectivePolicy, after: &Annotations, traps: &[Trap]) -> Condition {
+    let (min, max) = match parse_bounds(after) {
+        Ok(bounds) => bounds,
+        Err(why) => return Condition::against(&invalid_bounds(&why)),
+    };
+    let problem = bounds::pinned(inputs, policy, after).or_else(|| traps.iter().find_map(|trap| caught(*trap, min)));
+    if let Some(problem) = problem {
+        return Condition::against(&problem);
+    }
+    if max == 0 {
+        return Condition::against(&Problem::new(
             Reason::NoBounds,
             "The group has no max size above 0, so the autoscaler leaves it alone",
             "To autoscale it, set spec.bounds in a policy in Apply mode",
-        ),
-        (Ok((1.., _)), _) if inputs.group.replicas != Some(0) || inputs.can_be_sized(after) == Some(true) => {
-            return Condition::of(None, Reason::AboveZero, "The autoscaler can scale the group, but not to zero.");
-        }
-        (Ok(_), _) => first_fatal(after).unwrap_or_else(|| {
-            let what = "The autoscaler finds no cpu and memory, so it cannot wake the group when it is empty";
-            Problem::new(Reason::NoCapacity, what, "See the CapacityKnown and Applied conditions")
-        }),
-    };
-    match (problem.reason, inputs.can_be_sized(after)) {
-        (Reason::NoCapacity, Some(true)) => {
-            Condition::of(None, Reason::FromZero, "The autoscaler can scale the group to and from zero.")
-        }
-        (Reason::NoCapacity, None) => {
-            let what = "The annotations give no size, and nodecast cannot see whether the template's status does";
-            Condition {
-                status: ConditionStatus::Unknown,
-                ..Condition::against(&Problem::new(Reason::ReferencesUnresolved, what, "See ReferencesResolved"))
-            }
-        }
-        _ => Condition::against(&problem),
+        ));
     }
+    let can_be_sized = inputs.can_be_sized(after);
+    if min > 0 && (inputs.group.replicas != Some(0) || can_be_sized == Some(true)) {
+        return Condition::of(None, Reason::AboveZero, "The autoscaler can scale the group, but not to zero.");
+    }
+    match can_be_sized {
+        Some(true) => Condition::of(None, Reason::FromZero, "The autoscaler can scale the group to and from zero."),
+        Some(false) => Condition::against(&first_fatal(after).unwrap_or_else(no_capacity)),
+        None => {
+            let what = "The annotations give no size, and nodecast cannot see whether the template's status does";
+            let problem = Problem::new(Reason::ReferencesUnresolved, what, "See ReferencesResolved");
+            Condition { status: ConditionStatus::Unknown, ..Condition::against(&problem) }
+        }
+    }
+}
+
+fn caught(trap: Trap, min: i64) -> Option<Problem> {
+    let (reason, what) = match trap {
+        Trap::PoolCannotShrink => (Reason::PoolCannotShrink, "The autoscaler cannot remove a node of this pool"),
+        Trap::KubeletWouldRefuse if min == 0 => (Reason::KubeletWouldRefuse, "No new node of the group would join"),
+        Trap::DraCannotWake if min == 0 => (Reason::DraCannotWake, "No claim wakes the group once it is empty"),
+        _ => return None,
+    };
+    Some(Problem::new(reason, what, format_args!("See the finding {reason:?}")))
+}
+
+fn no_capacity() -> Problem {
+    let what = "The autoscaler finds no cpu and memory, so it cannot wake the group when it is empty";
+    Problem::new(Reason::NoCapacity, what, "See the CapacityKnown and Applied conditions")
 }

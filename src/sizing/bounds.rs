@@ -2,8 +2,10 @@
 
 use crate::autoscaler::annotations::parse_bounds;
 
+use super::capacity::Capacity;
 use super::inputs::Pin;
 use super::ownership::Ownership;
+use super::traps::{self, Trap};
 use super::{Inputs, Scale, tenant_limits};
 
 use crate::api::{Enforce, Mode};
@@ -18,7 +20,18 @@ pub fn wanted(policy: &EffectivePolicy, after: &Annotations) -> Option<(i64, i64
     [after].into_iter().chain(asked).find_map(|annotations| parse_bounds(annotations).ok().filter(|(_, max)| *max > 0))
 }
 
-/// The same, but for those that will never be written because something else sets the replicas.
+/// The annotations as they would be if nothing were withheld or lowered. The policies' findings judge these.
+pub fn as_asked(group: &Group, policy: &EffectivePolicy, preview: &Annotations) -> Annotations {
+    let mut asked = preview.clone();
+    for (key, value) in policy.annotations.iter().filter(|(key, _)| key.is_bound()) {
+        if group.annotation(*key).is_none_or(|bound| bound.is_ours || policy.adopt && !bound.is_set_by_topology) {
+            asked.insert(*key, value.clone());
+        }
+    }
+    asked
+}
+
+/// The bounds that the group has or would get, but for those that will never be written because something else sets the replicas.
 pub fn expected(inputs: &Inputs, policy: &EffectivePolicy, after: &Annotations) -> Option<(i64, i64)> {
     match inputs.pinned_by() {
         Some(_) => parse_bounds(after).ok().filter(|(_, max)| *max > 0),
@@ -27,8 +40,8 @@ pub fn expected(inputs: &Inputs, policy: &EffectivePolicy, after: &Annotations) 
 }
 
 /// Puts the bounds back as they stand if the planned ones would do harm, and says why.
-pub fn settle(inputs: &Inputs, policy: &EffectivePolicy, desired: &mut Ownership, mode: Mode) {
-    let Some(harm) = harm_in(inputs, desired, mode) else { return };
+pub fn settle(inputs: &Inputs, policy: &EffectivePolicy, capacity: &Capacity, desired: &mut Ownership, mode: Mode) {
+    let Some(harm) = harm_in(inputs, policy, capacity, desired, mode) else { return };
     desired.withheld = harm.finding();
     let mut ours = inputs.group.values(|annotation| annotation.is_ours);
     if let Some(lowered) = tenant_limits::lowered(inputs, policy) {
@@ -49,9 +62,16 @@ enum Harm {
     InvalidRemainder(String),
     Pinned,
     StrandedAtZero,
+    Trap(Trap),
 }
 
-fn harm_in(inputs: &Inputs, desired: &Ownership, mode: Mode) -> Option<Harm> {
+fn harm_in(
+    inputs: &Inputs,
+    policy: &EffectivePolicy,
+    capacity: &Capacity,
+    desired: &Ownership,
+    mode: Mode,
+) -> Option<Harm> {
     let current = inputs.group.values(|annotation| annotation.key.is_bound());
     let planned = desired.result(&inputs.group);
     let is_wanted = desired.owned.keys().any(|key| key.is_bound());
@@ -62,10 +82,10 @@ fn harm_in(inputs: &Inputs, desired: &Ownership, mode: Mode) -> Option<Harm> {
         Err(why) if is_wanted => Some(Harm::InvalidPair(why)),
         Err(why) if parse_bounds(&current).is_ok() => Some(Harm::InvalidRemainder(why)),
         _ if is_wanted && inputs.pinned_by().is_some() => Some(Harm::Pinned),
-        Ok((0, 1..)) if is_change && (is_wanted || lowers_min) => {
-            let can_wake = inputs.can_be_sized(&planned) == Some(true);
-            (!can_wake).then_some(Harm::StrandedAtZero)
+        Ok((0, 1..)) if is_change && (is_wanted || lowers_min) && inputs.can_be_sized(&planned) != Some(true) => {
+            Some(Harm::StrandedAtZero)
         }
+        _ if mode == Mode::Apply => traps::in_change(inputs, policy, capacity, &current, &planned).map(Harm::Trap),
         _ => None,
     }
 }
@@ -87,6 +107,7 @@ impl Harm {
                     .into(),
                 "Make cpu and memory known and every capacity annotation valid, or set min to 1 or more",
             ),
+            Self::Trap(trap) => (format!("The policy's bounds are not written, because {}", trap.harm()), trap.remedy()),
             // `ReplicasPinned` tells of this one.
             Self::Pinned => return None,
         };
@@ -116,11 +137,7 @@ fn kept_bounds(inputs: &Inputs, both: Annotations) -> Annotations {
 }
 
 pub fn only_at_times(group: &Group, policy: &EffectivePolicy) -> impl Iterator<Item = Finding> {
-    let unset = policy
-        .bounds_at_times
-        .iter()
-        .filter(|(key, _)| group.annotation(*key).is_none_or(|annotation| annotation.is_ours));
-    unset.map(|(key, title)| {
+    policy.timed_bounds(group).map(|(key, title)| {
         let what =
             format!("Only {title} gives the group's {}, and outside its activeDuring nothing does", key.short_name());
         Finding::new(Code::BoundsOnlyAtTimes, what, "Give the bound for the other hours in a policy of lower priority")

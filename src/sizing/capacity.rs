@@ -20,6 +20,7 @@ pub struct Capacity {
     /// Whether every place that could give the node a taint was read.
     pub are_taints_known: bool,
     pub has_no_gpu: bool,
+    pub would_kubelet_refuse: bool,
     pub verdict: Condition,
 }
 
@@ -29,6 +30,18 @@ impl Capacity {
     }
 
     pub fn of(
+        inputs: &Inputs,
+        templates: Option<&Templates<'_>>,
+        policy: &EffectivePolicy,
+        learned: Option<&LearnedNode>,
+        findings: &mut Vec<Finding>,
+    ) -> Self {
+        let capacity = Self::forecast(inputs, templates, policy, learned, findings);
+        let would_kubelet_refuse = findings.iter().any(|finding| finding.code == Code::KubeletWouldRefuse);
+        Self { would_kubelet_refuse, ..capacity }
+    }
+
+    fn forecast(
         inputs: &Inputs,
         templates: Option<&Templates<'_>>,
         policy: &EffectivePolicy,
@@ -45,6 +58,7 @@ impl Capacity {
                 annotations: None,
                 are_taints_known: false,
                 has_no_gpu: false,
+                would_kubelet_refuse: false,
                 verdict: Condition { status: ConditionStatus::Unknown, ..Condition::against(&problem) },
             };
         };
@@ -55,6 +69,7 @@ impl Capacity {
             annotations: None,
             are_taints_known: false,
             has_no_gpu: false,
+            would_kubelet_refuse: false,
             verdict: Condition::against(problem),
         };
         let learned_facts = learned.map(|learned| learning::facts(learned, &inputs.group)).unwrap_or_default();
@@ -121,6 +136,7 @@ impl Capacity {
             annotations: Some(annotations),
             are_taints_known: forecast.are_taints_known,
             has_no_gpu: forecast.has_no_gpu,
+            would_kubelet_refuse: false,
             verdict,
         }
     }

@@ -74,7 +74,7 @@ impl Decision {
         let scale = bounds::enforce(inputs, policy, &mut applying, history.owed_scale);
         let ownership = applying.clone();
         let preview = applying.result(group);
-        let desired = if is_removing { desired::when_removed(inputs, policy) } else { applying };
+        let desired = if is_removing { desired::when_removed(inputs, policy, wish.capacity) } else { applying };
 
         let mut findings = Vec::from_iter(desired.withheld.clone());
         findings.extend(desired.findings.clone());

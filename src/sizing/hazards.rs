@@ -3,24 +3,24 @@
 use super::Inputs;
 use crate::api::Effect;
 use crate::autoscaler::{Span, is_always_passed_over};
-use crate::model::annotation::{Annotations, Key};
 use crate::model::{Code, Fact, Finding, ReplicasSource};
 
-/// `min` and `annotations` are those that the group has or would get.
-pub fn findings(inputs: &Inputs, min: i64, annotations: &Annotations) -> Vec<Finding> {
+/// `min` is the one that the group has or would get.
+pub fn findings(inputs: &Inputs, min: i64) -> Vec<Finding> {
     let spans = inputs.autoscalers.iter().flat_map(|seen| seen.spans_of(&inputs.key.object, &inputs.group));
     let mut findings: Vec<_> = spans.map(Span::finding).collect();
     findings.extend(replicas(inputs, min));
     findings.extend(startup_taints(inputs));
-    if min == 0 && annotations.get(&Key::DraDriver).is_some_and(|driver| !driver.is_empty()) {
-        findings.push(Finding::new(
-            Code::DraCannotWake,
-            "The group offers its GPUs through a DRA driver and its min is 0. Through 1.36.1 the autoscaler allocates no \
-             claim on a node that it makes up, so no claim wakes the empty group",
-            "Set min to 1 or more, or offer the GPUs through a device plugin in place of dra-driver",
-        ));
-    }
     findings
+}
+
+pub fn dra_cannot_wake() -> Finding {
+    Finding::new(
+        Code::DraCannotWake,
+        "The group offers its GPUs through a DRA driver, and has or would get a min of 0. Through 1.36.1 the autoscaler \
+         allocates no claim on a node that it makes up, so no claim wakes the empty group",
+        "Set min to 1 or more, or offer the GPUs through a device plugin in place of dra-driver",
+    )
 }
 
 fn replicas(inputs: &Inputs, min: i64) -> Option<Finding> {

@@ -25,6 +25,7 @@ mod status;
 mod tenant_limits;
 #[cfg(test)]
 mod tests;
+mod traps;
 
 pub use assess::{Assessment, assess};
 pub use condition::Condition;

@@ -1,11 +1,39 @@
 //! What a MachinePool cannot do, whatever its bounds say.
 
-use crate::forecast::Resolved;
-use crate::model::{Code, Fact, Finding};
+use super::Inputs;
+use crate::forecast::policy::EffectivePolicy;
+use crate::model::annotation::{Annotations, Key};
+use crate::model::{Code, Fact, Finding, NodeGroupKind, Template};
 
-pub fn findings(Resolved { reference, template, .. }: Resolved<'_>, (min, max): (i64, i64)) -> Vec<Finding> {
+/// The provider's pool, if the group is a MachinePool and that can be read.
+fn infrastructure(inputs: &Inputs) -> Option<&Template> {
+    let template = inputs.infrastructure.as_ref()?.template.found()?;
+    if inputs.key.kind == NodeGroupKind::Pool && template.defect.is_none() { Some(template) } else { None }
+}
+
+pub fn cannot_shrink(inputs: &Inputs) -> bool {
+    infrastructure(inputs).is_some_and(|pool| !pool.has_machines)
+}
+
+/// Lowers the policies' bounds to the pool's own maximum, past which every scaling fails.
+pub fn narrow(inputs: &Inputs, policy: &EffectivePolicy, bounds: &mut Annotations) {
+    if policy.hides(Code::PoolLimitsNarrower) {
+        return;
+    }
+    for fact in infrastructure(inputs).iter().flat_map(|pool| pool.facts()) {
+        let Fact::MaxReplicas(limit @ 0..) = *fact else { continue };
+        for key in [Key::Min, Key::Max] {
+            if bounds.get(&key).is_some_and(|bound| bound.parse().is_ok_and(|bound: i64| bound > limit)) {
+                bounds.insert(key, limit.to_string());
+            }
+        }
+    }
+}
+
+pub fn findings(inputs: &Inputs, (min, max): (i64, i64)) -> Vec<Finding> {
     let mut findings = Vec::new();
-    if !template.has_machines {
+    let (Some(pool), Some(reference)) = (infrastructure(inputs), &inputs.group.infrastructure) else { return findings };
+    if !pool.has_machines {
         findings.push(Finding::new(
             Code::PoolCannotShrink,
             format_args!(
@@ -14,18 +42,21 @@ pub fn findings(Resolved { reference, template, .. }: Resolved<'_>, (min, max): 
             "Use a MachineDeployment, turn on the provider's MachinePool Machines if it has them, or let the cloud's own autoscaler scale the pool",
         ));
     }
-    for fact in template.facts() {
-        let conflict = match *fact {
-            Fact::MinReplicas(own) if min < own => format!("min is {min}, but {reference} keeps at least {own}"),
-            Fact::MaxReplicas(own) if max > own => format!("max is {max}, but {reference} allows at most {own}"),
+    for fact in pool.facts() {
+        let what = match *fact {
+            Fact::MinReplicas(own) if min < own => {
+                format!(
+                    "The autoscaler's min is {min}, but {reference} keeps at least {own}, so scaling past that fails"
+                )
+            }
+            Fact::MaxReplicas(own) if max > own => format!(
+                "The bounds ask for a max of {max}, but {reference} allows at most {own}. Scaling past that fails, so \
+                 nodecast writes no higher max"
+            ),
             _ => continue,
         };
-        let what = format!("The autoscaler's {conflict}, so scaling past that fails");
-        findings.push(Finding::new(
-            Code::PoolLimitsNarrower,
-            what,
-            "Widen the pool's own limits, or narrow the bounds",
-        ));
+        let remedy = "Widen the pool's own limits, or narrow the bounds";
+        findings.push(Finding::new(Code::PoolLimitsNarrower, what, remedy));
     }
     findings
 }

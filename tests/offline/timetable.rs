@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::binary::nodecast;
-use crate::support::objects::{aws, deployment, key, policy};
+use crate::support::objects::{RECORD, annotations, aws, deployment, key, policy, with};
 
 #[test]
 fn a_window_follows_the_wall_clock() {
@@ -59,4 +59,27 @@ fn enforce_moves_the_replicas_once_in_each_window() {
         ["2027-01-04T12:00:00Z", "2027-01-05T07:00:00Z", "2027-01-05T08:00:00Z"].map(scales),
         [false, false, true]
     );
+}
+
+#[test]
+fn a_timed_bound_with_nothing_beneath_it_is_withheld_at_every_hour_unless_that_is_accepted() {
+    for (accepted, by_day, by_night) in [("", "- -", "- -"), ("BoundsOnlyAtTimes", "3 9", "- 9")] {
+        let spec = format!(
+            "{{bounds: {{min: 3}}, activeDuring: [{{from: '08:00', to: '18:00'}}], ignoreFindings: [{accepted}]}}"
+        );
+        let mut group = deployment(&aws("a", "any"));
+        for (hour, bounds) in [(12, by_day), (22, by_night)] {
+            let fleet =
+                json!([aws("a", "m5.large"), group, policy("base", "bounds: {max: 9}"), policy("timed", &spec)]);
+            let ran = nodecast(&format!("plan --check -o json -f - --at 2027-01-04T{hour}:00:00Z"), fleet.to_string());
+            let plan: serde_json::Value = serde_json::from_str(&ran.out).unwrap();
+            let written = &plan["items"][0]["status"]["annotations"];
+            assert_eq!(annotations(&json!({"metadata": {"annotations": written}}), "min max"), bounds);
+            assert_eq!(ran.code, i32::from(accepted.is_empty()), "{ran:?}");
+
+            let giver = json!({"policy": {"name": "ClusterSizingPolicy/timed", "uid": ""}});
+            let record = json!({"version": 1, "annotations": written, "givenBy": {"min-size": giver}});
+            group["metadata"]["annotations"] = with(written.clone(), json!({RECORD: record.to_string()}));
+        }
+    }
 }

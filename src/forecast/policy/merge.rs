@@ -14,7 +14,7 @@ use super::timetable::Timetable;
 use crate::api::{AutoscalerOptions, Bounds, Enforce, Mode, PolicySpec, Publish, Quantity, Setting};
 use crate::model::annotation::{Annotations, Key};
 use crate::model::text::joined;
-use crate::model::{Code, Fact, Facts, Finding, Provenance, resource};
+use crate::model::{Code, Fact, Facts, Finding, Group, Provenance, resource};
 
 pub struct EffectivePolicy {
     /// Strongest first.
@@ -29,7 +29,7 @@ pub struct EffectivePolicy {
     /// When the window ends of a policy that has a say in the bounds.
     pub bounds_until: Option<Timestamp>,
     /// The bounds that only timed policies give, each with one of those.
-    pub bounds_at_times: Vec<(Key, String)>,
+    bounds_at_times: Vec<(Key, String)>,
     pub publish: Publish,
     pub adopt: bool,
     pub learn: bool,
@@ -76,6 +76,11 @@ impl EffectivePolicy {
             && (code != Code::Limited || self.policies.iter().any(is_administrators))
     }
 
+    /// The bounds that only timed policies give the group, each with the title of one of those.
+    pub fn timed_bounds(&self, group: &Group) -> impl Iterator<Item = &(Key, String)> {
+        self.bounds_at_times.iter().filter(|(key, _)| group.annotation(*key).is_none_or(|bound| bound.is_ours))
+    }
+
     /// The policy whose `tenantLimits` keep a SizingPolicy from enforcing so much.
     pub fn forbids(&self, enforce: Enforce) -> Option<String> {
         let limit = limits::lowest(&self.policies, "enforce", |limits| limits.enforce)?;
@@ -106,8 +111,15 @@ impl EffectivePolicy {
         policies.sort_by_key(|policy| {
             (Reverse(policy.spec.priority.unwrap_or(0)), policy.is_cluster_wide(), policy.key.name.clone())
         });
-        let bounds_at_times =
-            [Key::Min, Key::Max].into_iter().filter_map(|key| only_at_times(&policies, key, now)).collect();
+        // A timed policy that accepts this does so for the hours in which it is absent, too.
+        let code: &str = Code::BoundsOnlyAtTimes.into();
+        let is_accepted =
+            policies.iter().flat_map(|policy| &policy.spec.ignore_findings).any(|ignored| ignored == code);
+        let mut bounds_at_times = Vec::new();
+        if !is_accepted {
+            bounds_at_times
+                .extend([Key::Min, Key::Max].into_iter().filter_map(|key| only_at_times(&policies, key, now)));
+        }
         policies.retain(|policy| policy.timetable.is_active(now));
         let bounding = policies.iter().filter(|policy| policy.spec.bounds != Bounds::default());
         let bounds_until = bounding.filter_map(|policy| policy.timetable.next_transition(now)).min();

@@ -5,7 +5,7 @@ use super::{Ownership, adoption};
 
 use crate::autoscaler::annotations::parse_bounds;
 use crate::sizing::capacity::Capacity;
-use crate::sizing::{Inputs, bounds, tenant_limits};
+use crate::sizing::{Inputs, bounds, pool, tenant_limits};
 
 use crate::api::{LearnedNode, Mode, Quantity};
 use crate::forecast::policy::EffectivePolicy;
@@ -31,6 +31,7 @@ pub fn when_applied(
 
     // A group that cannot be read may have slipped out of a policy's selector, so its bounds stay too.
     let mut owned = if group.defect.is_some() { current.clone() } else { policy.annotations.clone() };
+    pool::narrow(inputs, policy, &mut owned);
     match &capacity.annotations {
         Some(forecast) => owned.extend(forecast.clone()),
         None => {
@@ -75,7 +76,7 @@ pub fn when_applied(
 
     let mut desired = Ownership { owned, state, shortfall, ..Ownership::default() };
     tenant_limits::lower_kept(inputs, policy, &mut desired);
-    bounds::settle(inputs, policy, &mut desired, Mode::Apply);
+    bounds::settle(inputs, policy, capacity, &mut desired, Mode::Apply);
     desired
         .state
         .adopted
@@ -90,9 +91,9 @@ pub fn when_applied(
     desired
 }
 
-pub fn when_removed(inputs: &Inputs, policy: &EffectivePolicy) -> Ownership {
+pub fn when_removed(inputs: &Inputs, policy: &EffectivePolicy, capacity: &Capacity) -> Ownership {
     let mut desired = Ownership { given_back: adoption::given_back(&inputs.group), ..Ownership::default() };
-    bounds::settle(inputs, policy, &mut desired, Mode::Remove);
+    bounds::settle(inputs, policy, capacity, &mut desired, Mode::Remove);
     desired.originals = inputs.group.originals();
     desired.originals.retain(|key, _| desired.owned.contains_key(key));
     desired
