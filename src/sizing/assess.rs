@@ -10,6 +10,7 @@ use super::traps::{self, Trap};
 use super::{Condition, Inputs, Scale, WriteHistory, audit, autoscalable, bounds, hazards, pool, references, stall};
 
 use crate::api::{Mode, NodeForecast, ScaleUpFailure};
+use crate::autoscaler::annotations::parse_bounds;
 use crate::forecast::policy::EffectivePolicy;
 use crate::model::annotation::{Annotations, Key};
 use crate::model::{Code, Finding, HeldWrite, Reason};
@@ -107,12 +108,16 @@ pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assess
         capacity.verdict.clone()
     };
     let mut ready = Condition::readiness([&resolved, &size], decision.write_problem.as_ref(), &findings);
+    let autoscalable = autoscalable::verdict(inputs, &policy, &after, &traps);
+    if ready.holds() && autoscalable.reason == Reason::NoCapacity && matches!(parse_bounds(&after), Ok((0, _))) {
+        ready = autoscalable.clone();
+    }
     if ready.holds() && !capacity.verdict.holds() {
         ready.message = "Something else scales the group, so it needs no size.".into();
     }
     Assessment {
         ready,
-        autoscalable: autoscalable::verdict(inputs, &policy, &after, &traps),
+        autoscalable,
         resolved,
         applied: decision.applied,
         capacity: capacity.verdict,

@@ -2,9 +2,10 @@
 
 use super::traps::Trap;
 use super::{Condition, Inputs, bounds};
-use crate::autoscaler::annotations::{first_fatal, invalid_bounds, parse_bounds};
+use crate::autoscaler::annotations::{amount, first_fatal, invalid_bounds, parse_bounds};
 use crate::forecast::policy::EffectivePolicy;
-use crate::model::annotation::Annotations;
+use crate::model::annotation::{Annotations, Key};
+use crate::model::text::quoted;
 use crate::model::{ConditionStatus, Problem, Reason};
 
 /// `traps` are those of the bounds that the group has, and of those that its policies ask for.
@@ -30,7 +31,7 @@ pub fn verdict(inputs: &Inputs, policy: &EffectivePolicy, after: &Annotations, t
     }
     match can_be_sized {
         Some(true) => Condition::of(None, Reason::FromZero, "The autoscaler can scale the group to and from zero."),
-        Some(false) => Condition::against(&first_fatal(after).unwrap_or_else(no_capacity)),
+        Some(false) => Condition::against(&first_fatal(after).unwrap_or_else(|| no_capacity(after))),
         None => {
             let what = "The annotations give no size, and nodecast cannot see whether the template's status does";
             let problem = Problem::new(Reason::ReferencesUnresolved, what, "See ReferencesResolved");
@@ -49,7 +50,17 @@ fn caught(trap: Trap, min: i64) -> Option<Problem> {
     Some(Problem::new(reason, what, format_args!("See the finding {reason:?}")))
 }
 
-fn no_capacity() -> Problem {
+fn no_capacity(annotations: &Annotations) -> Problem {
     let what = "The autoscaler finds no cpu and memory, so it cannot wake the group when it is empty";
+    for key in [Key::Cpu, Key::Memory] {
+        if let Some(text) = annotations.get(&key).filter(|_| amount(annotations, key).is_none()) {
+            let what = format!("{what}: it takes {key}, which is {}, for unset", quoted(text));
+            return Problem::new(
+                Reason::NoCapacity,
+                what,
+                "Delete that annotation where it is set, or give it an amount",
+            );
+        }
+    }
     Problem::new(Reason::NoCapacity, what, "See the CapacityKnown and Applied conditions")
 }
