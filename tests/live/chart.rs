@@ -221,3 +221,62 @@ fn a_parent_chart_can_switch_it_on_and_off() {
         assert_eq!(rendered.contains("kind: Deployment"), is_enabled);
     }
 }
+
+#[test]
+fn a_policy_that_the_crd_would_refuse_or_that_lost_its_selector_is_refused_with_the_field_named() {
+    let plane = Plane::empty(false);
+    let render = "template sizer charts/nodecast --show-only templates/policy.yaml -f -";
+    for (spec, field) in [
+        ("selector: {matchLabel: {a: b}}", "matchLabel"),
+        ("bonds: {min: 1}", "bonds"),
+        ("mode: apply", "mode"),
+        ("bounds: {min: -1}", "min"),
+        ("bounds: {max: '3'}", "max"),
+        ("bounds: {max: 3000000000}", "max"),
+        ("bounds: {min: 5, max: 2}", "min must not be greater than max"),
+        ("node: {capacity: {memory: 16GB}}", "memory"),
+        ("node: {capacity: {gpu: 1}}", "gpu"),
+        ("node: {taints: [{key: a}]}", "effect"),
+        ("autoscalerOptions: {scaleDownUnneededTime: 20min}", "scaleDownUnneededTime"),
+        ("selector: {matchExpressions: [{key: a, operator: In}]}", "values"),
+        ("selector: {matchExpressions: [{key: a, operator: Exists, values: [b]}]}", "values"),
+        ("selector: null", "selector"),
+        ("selector: {}", "selector"),
+        ("selector: {names: null}", "selector"),
+        ("selector: {namespaces: [a], names: null}", "names"),
+        ("selector: {matchLabels: null}", "selector"),
+        ("selector: {matchLabels: {}}", "matchLabels"),
+        ("selector: {matchLabels: {a: null}}", "matchLabels"),
+        ("selector: {clusterSelector: {matchLabels: {}}}", "clusterSelector"),
+        ("activeDuring: null", "activeDuring"),
+    ] {
+        let ran = plane.tool("helm", render, &json!({"policy": {"create": true, "spec": yaml(spec)}}).to_string());
+        assert!(ran.code == 1 && ran.err.contains(field), "{spec}: {ran:?}");
+    }
+
+    let mut specs = documents(&repository("tests/fixtures/whole-policy-spec.yaml"));
+    for file in files(&repository("examples/policies"), ".yaml") {
+        specs.extend(documents(&file).iter().map(|example| example["spec"].clone()));
+    }
+    for spec in specs {
+        let rendered = plane.tool("helm", render, &json!({"policy": {"create": true, "spec": spec}}).to_string()).ok();
+        assert_eq!(yaml(&rendered)["spec"], spec);
+    }
+}
+
+#[test]
+fn an_upgrade_that_loses_the_whole_selector_is_refused_until_that_is_meant() {
+    let plane = management_cluster();
+    helm(&plane, &format!("install sizer charts/nodecast {FIRST_POLICY},policy.spec.selector.names={{a}}"));
+    let nulled = "upgrade sizer charts/nodecast --reset-then-reuse-values --set policy.spec.selector=null";
+    let forgotten = format!("upgrade sizer charts/nodecast {FIRST_POLICY}");
+    let mut refusal = String::new();
+    for upgrade in [nulled, &forgotten] {
+        refusal = plane.tool("helm", &format!("{upgrade} --namespace ops"), "").err;
+        assert!(refusal.contains("selector"), "{upgrade}: {refusal}");
+        assert_eq!(policies(&plane)[0]["spec"]["selector"], yaml("names: [a]"));
+    }
+    plane.kubectl(refusal.lines().find_map(|line| line.strip_prefix("kubectl ")).unwrap());
+    helm(&plane, &forgotten);
+    assert_eq!(policies(&plane)[0]["spec"], yaml("bounds: {max: 3}"));
+}

@@ -10,7 +10,7 @@ use crate::support::api::{items, text};
 use crate::support::{files, repository, yaml};
 
 #[track_caller]
-fn assert_current(path: &str, expected: &str) {
+pub fn assert_current(path: &str, expected: &str) {
     if std::env::var_os("NODECAST_REGENERATE").is_some() {
         fs::write(repository(path), expected).unwrap();
     }

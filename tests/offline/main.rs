@@ -27,5 +27,6 @@ mod rules;
 mod tenants;
 mod timetable;
 mod topology;
+mod values_schema;
 mod verify;
 mod why;
