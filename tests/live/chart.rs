@@ -180,6 +180,9 @@ fn rendered_manifests_suit_kustomize_and_store_the_policy_as_it_was_given() {
     let plane = management_cluster();
     let rendered = helm(&plane, &format!("template sizer charts/nodecast {FIRST_POLICY}"));
     assert!(!rendered.contains("helm.sh/hook"));
+    let versions = "--api-versions nodecast.dev/v1alpha1/ClusterSizingPolicy";
+    let for_argo = helm(&plane, &format!("template sizer charts/nodecast {FIRST_POLICY} {versions}"));
+    assert_eq!(for_argo, rendered, "Argo CD passes the cluster's API versions");
     fs::create_dir(plane.path("base")).unwrap();
     fs::write(plane.path("base/rendered.yaml"), &rendered).unwrap();
     fs::write(plane.path("base/kustomization.yaml"), "resources: [rendered.yaml]").unwrap();
@@ -188,24 +191,6 @@ fn rendered_manifests_suit_kustomize_and_store_the_policy_as_it_was_given() {
     eventually_eq(0, || plane.tool("kubectl", "apply -f -", &rendered).code);
     let specs: Vec<_> = policies(&plane).iter().map(|policy| policy["spec"].clone()).collect();
     assert_eq!(specs, [yaml("bounds: {max: 3}")]);
-}
-
-#[test]
-fn an_upgrade_keeps_the_policy_that_the_released_charts_hook_made() {
-    let plane = management_cluster();
-    let released = copy_of_chart(&plane, "released");
-    for file in files(&repository("tests/fixtures/released-chart"), ".yaml") {
-        fs::copy(&file, released.join("templates").join(file.file_name().unwrap())).unwrap();
-    }
-    helm(&plane, &format!("install sizer {} {FIRST_POLICY}", released.display()));
-    let before = policies(&plane).remove(0);
-    for _ in 0..2 {
-        helm(&plane, "upgrade sizer charts/nodecast --reset-then-reuse-values");
-        let after = policies(&plane).remove(0);
-        assert_eq!((&after["metadata"]["uid"], &after["spec"]), (&before["metadata"]["uid"], &before["spec"]));
-    }
-    helm(&plane, "uninstall sizer");
-    assert!(policies(&plane).is_empty());
 }
 
 #[test]
@@ -279,4 +264,85 @@ fn an_upgrade_that_loses_the_whole_selector_is_refused_until_that_is_meant() {
     plane.kubectl(refusal.lines().find_map(|line| line.strip_prefix("kubectl ")).unwrap());
     helm(&plane, &forgotten);
     assert_eq!(policies(&plane)[0]["spec"], yaml("bounds: {max: 3}"));
+}
+
+/// The charts as they were released. The first one's CRDs have no `clusterSelector` and no `activeDuring`.
+const CHART_0_2: &str = "tests/fixtures/released-chart/nodecast-0.2.0.tgz";
+
+/// A policy that was deleted, however briefly, has another UID.
+#[track_caller]
+fn assert_only_policy(plane: &Plane, original: &Value, spec: &str) {
+    let stored = policies(plane);
+    let stored: Vec<_> = stored.iter().map(|policy| (&policy["metadata"]["uid"], &policy["spec"])).collect();
+    assert_eq!(stored, [(&original["metadata"]["uid"], &yaml(spec))]);
+}
+
+const RAISE_MAX: &str = "upgrade sizer charts/nodecast --reset-then-reuse-values --set policy.spec.bounds.max=4";
+
+#[test]
+fn a_rollback_to_the_revision_that_brought_the_crds_keeps_the_policy_and_restores_its_spec() {
+    let plane = management_cluster();
+    helm(&plane, &format!("install sizer charts/nodecast {FIRST_POLICY}"));
+    let original = policies(&plane).remove(0);
+    helm(&plane, &format!("{RAISE_MAX},policy.spec.priority=1"));
+    assert_only_policy(&plane, &original, "{bounds: {max: 4}, priority: 1}");
+    helm(&plane, "rollback sizer");
+    assert_only_policy(&plane, &original, "bounds: {max: 3}");
+    helm(&plane, "rollback sizer 2");
+    assert_only_policy(&plane, &original, "{bounds: {max: 4}, priority: 1}");
+    helm(&plane, "rollback sizer 1");
+    assert_only_policy(&plane, &original, "bounds: {max: 3}");
+    helm(&plane, "uninstall sizer");
+    assert!(policies(&plane).is_empty());
+}
+
+#[test]
+fn a_rollback_keeps_the_policy_that_a_released_charts_hook_made() {
+    let plane = management_cluster();
+    helm(&plane, &format!("install sizer {CHART_0_2} {FIRST_POLICY}"));
+    let original = policies(&plane).remove(0);
+    helm(&plane, RAISE_MAX);
+    helm(&plane, "rollback sizer");
+    assert_only_policy(&plane, &original, "bounds: {max: 4}");
+    helm(&plane, &format!("upgrade sizer {CHART_0_2} --reset-then-reuse-values --set crds.enabled=false"));
+    assert_only_policy(&plane, &original, "bounds: {max: 3}");
+    helm(&plane, "uninstall sizer");
+    assert!(policies(&plane).is_empty());
+}
+
+#[test]
+fn only_an_upgrade_that_no_longer_asks_for_the_policy_deletes_it() {
+    let plane = management_cluster();
+    helm(&plane, "install sizer charts/nodecast");
+    helm(&plane, &format!("upgrade sizer charts/nodecast {FIRST_POLICY}"));
+    let original = policies(&plane).remove(0);
+    helm(&plane, "rollback sizer 1");
+    assert_only_policy(&plane, &original, "bounds: {max: 3}");
+
+    let of_a_parent_chart = json!({"metadata": {
+        "labels": {"helm.sh/chart": "nodecast-policies-1.0.0"},
+        "annotations": {"meta.helm.sh/release-name": "sizer", "meta.helm.sh/release-namespace": "ops"},
+    }});
+    let other = plane.apply(&with(policy("other", "{}"), of_a_parent_chart));
+    helm(&plane, &format!("upgrade sizer charts/nodecast {FIRST_POLICY},fullnameOverride=renamed"));
+    let names = plane.kubectl("get clustersizingpolicies -o jsonpath={.items[*].metadata.name}");
+    assert_eq!(names, "other renamed.ops");
+    helm(&plane, "upgrade sizer charts/nodecast --reset-then-reuse-values --set policy.create=false");
+    assert_only_policy(&plane, &other, "{}");
+}
+
+/// Helm 4 goes on applying on the client's side, as Helm 3 does, in a release that began so.
+#[test]
+fn without_server_side_apply_an_upgrade_that_would_miss_the_policy_is_refused_with_a_remedy() {
+    let plane = management_cluster();
+    helm(&plane, &format!("install sizer {CHART_0_2} {FIRST_POLICY} --server-side=false"));
+    let original = policies(&plane).remove(0);
+    let refusal = plane.tool("helm", &format!("{RAISE_MAX} --namespace ops"), "").err;
+    let (_, remedy) = refusal.split_once("kubectl replace -f - <<'EOF'").unwrap();
+    plane.tool("kubectl", "replace -f -", remedy.split_once("\nEOF").unwrap().0).ok();
+    helm(&plane, RAISE_MAX);
+    assert_only_policy(&plane, &original, "bounds: {max: 4}");
+    helm(&plane, &format!("{RAISE_MAX},policy.spec.priority=1"));
+    helm(&plane, "rollback sizer 1");
+    assert_only_policy(&plane, &original, "{bounds: {max: 4}, priority: 1}");
 }

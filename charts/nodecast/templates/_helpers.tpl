@@ -64,12 +64,26 @@ rules:
 {{- end }}
 {{- end }}
 
+{{/* Not empty if the API server serves ClusterSizingPolicies. */}}
+{{- define "nodecast.policiesAreServed" -}}
+{{- if .Capabilities.APIVersions.Has "nodecast.dev/v1alpha1/ClusterSizingPolicy" }}true{{ end }}
+{{- end }}
+
 {{/*
 Not empty if Helm is about to create the first policy together with its CRD, which takes hooks. A lookup finds nothing
 under `helm template`, whose output goes to tools that would apply the hooks as ordinary objects.
 */}}
 {{- define "nodecast.policyNeedsHooks" -}}
-{{- if and .Values.policy.create (not (.Capabilities.APIVersions.Has "nodecast.dev/v1alpha1/ClusterSizingPolicy")) }}
+{{- if and .Values.policy.create (not (include "nodecast.policiesAreServed" .)) }}
 {{- if lookup "v1" "Namespace" "" "kube-system" }}true{{ end }}
+{{- end }}
+{{- end }}
+
+{{/* Not empty if the release has a policy and Helm itself installs it, as opposed to `helm template`. */}}
+{{- define "nodecast.helmManagesPolicy" -}}
+{{- if not (include "nodecast.policiesAreServed" .) }}
+{{- include "nodecast.policyNeedsHooks" . }}
+{{- else if .Values.policy.create }}
+{{- if lookup "nodecast.dev/v1alpha1" "ClusterSizingPolicy" "" "" }}true{{ end }}
 {{- end }}
 {{- end }}

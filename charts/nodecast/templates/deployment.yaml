@@ -2,6 +2,11 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   {{- include "nodecast.metadata" . | nindent 2 }}
+  {{- if and (include "nodecast.policiesAreServed" .) (include "nodecast.helmManagesPolicy" .) }}
+  annotations:
+    {{- /* Tells the next upgrade that this revision's manifest holds the policy: see policy-adoption.yaml. */}}
+    nodecast.dev/tracked-policy: {{ include "nodecast.uniqueName" . | quote }}
+  {{- end }}
 spec:
   replicas: {{ .Values.replicaCount }}
   selector:
