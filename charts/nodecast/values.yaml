@@ -29,6 +29,8 @@ crds:
   enabled: true
   # Keep the CRDs, and so every policy, on uninstall.
   keep: true
+  # Have the API server refuse an older CRD that would erase fields from stored policies, profiles or catalogs.
+  guard: true
 
 # A first ClusterSizingPolicy. Without any policy, nodecast only observes.
 policy:

@@ -267,6 +267,7 @@ fn an_upgrade_that_loses_the_whole_selector_is_refused_until_that_is_meant() {
 }
 
 /// The charts as they were released. The first one's CRDs have no `clusterSelector` and no `activeDuring`.
+const CHART_0_1: &str = "tests/fixtures/released-chart/nodecast-0.1.0.tgz";
 const CHART_0_2: &str = "tests/fixtures/released-chart/nodecast-0.2.0.tgz";
 
 /// A policy that was deleted, however briefly, has another UID.
@@ -302,6 +303,7 @@ fn a_rollback_keeps_the_policy_that_a_released_charts_hook_made() {
     helm(&plane, &format!("install sizer {CHART_0_2} {FIRST_POLICY}"));
     let original = policies(&plane).remove(0);
     helm(&plane, RAISE_MAX);
+    await_guard(&plane);
     helm(&plane, "rollback sizer");
     assert_only_policy(&plane, &original, "bounds: {max: 4}");
     helm(&plane, &format!("upgrade sizer {CHART_0_2} --reset-then-reuse-values --set crds.enabled=false"));
@@ -345,4 +347,87 @@ fn without_server_side_apply_an_upgrade_that_would_miss_the_policy_is_refused_wi
     helm(&plane, &format!("{RAISE_MAX},policy.spec.priority=1"));
     helm(&plane, "rollback sizer 1");
     assert_only_policy(&plane, &original, "{bounds: {max: 4}, priority: 1}");
+}
+
+const LABELLED: &str = "-l app.kubernetes.io/name=nodecast -o jsonpath={.items[*].metadata.name}";
+
+const NARROW: &str = "{selector: {clusterSelector: {matchLabels: {a: b}}}, activeDuring: [{from: '8:00', to: '9:00'}]}";
+
+/// The server takes a moment to put a new ValidatingAdmissionPolicy in force.
+fn await_guard(plane: &Plane) {
+    let patch =
+        r#"[{"op": "remove", "path": "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/mode"}]"#;
+    let arguments = format!("patch crd sizingpolicies.nodecast.dev --dry-run=server --type json --patch '{patch}'");
+    eventually_eq(true, || plane.tool("kubectl", &arguments, "").err.contains("would erase"));
+}
+
+#[test]
+fn older_crds_are_refused_and_the_way_back_leaves_every_stored_field() {
+    let plane = management_cluster();
+    helm(&plane, &format!("install sizer {CHART_0_1}"));
+    helm(&plane, "upgrade sizer charts/nodecast");
+    await_guard(&plane);
+    eventually("the new CRD is served", || plane.try_apply(&policy("narrow", NARROW)));
+    let original = policies(&plane).remove(0);
+    let tenants = plane.apply(&policy("default/narrow", NARROW));
+    let crd = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/clustersizingpolicies.nodecast.dev";
+    let installed = plane.request("GET", crd, None).unwrap();
+
+    let go_back = format!("upgrade sizer {CHART_0_1} --reset-then-reuse-values");
+    for pruning in ["rollback sizer 1", &go_back] {
+        let refusal = plane.tool("helm", &format!("{pruning} --namespace ops"), "").err;
+        for words in ["activeDuring", "selector.clusterSelector", "--set crds.enabled=false"] {
+            assert!(refusal.contains(words), "{pruning}: {refusal}");
+        }
+    }
+    helm(&plane, &format!("{go_back} --set crds.enabled=false"));
+    assert!(plane.kubectl("get deployment sizer-nodecast -n ops -o yaml").contains("nodecast:0.1.0"));
+    let forgetful = plane.tool("helm", &format!("upgrade sizer {CHART_0_1} --reset-values --namespace ops"), "");
+    assert!(forgetful.err.contains("would erase"), "the guard stays with the CRDs: {forgetful:?}");
+    helm(&plane, "upgrade sizer charts/nodecast --reset-then-reuse-values --set crds.enabled=true");
+
+    assert_eq!(plane.request("GET", crd, None).unwrap()["spec"], installed["spec"]);
+    assert_only_policy(&plane, &original, NARROW);
+    assert_eq!(plane.get(&tenants)["spec"], yaml(NARROW));
+
+    helm(&plane, "uninstall sizer");
+    plane.kubectl("delete -f crds");
+    let guard = "validatingadmissionpolicy,validatingadmissionpolicybinding";
+    plane.kubectl(&format!("delete {guard} sizer-nodecast.ops.crds"));
+    assert_eq!(plane.kubectl(&format!("get crd,{guard} {LABELLED}")), "");
+}
+
+#[test]
+fn the_chart_leaves_the_crds_of_a_newer_chart_as_they_are() {
+    let plane = management_cluster();
+    let newer = copy_of_chart(&plane, "newer");
+    let mut chart = documents(&newer.join("Chart.yaml")).remove(0);
+    chart["version"] = json!("10.0.0+build.1");
+    fs::write(newer.join("Chart.yaml"), chart.to_string()).unwrap();
+    let mut crds = String::new();
+    for mut crd in documents(&newer.join("files/crds.yaml")) {
+        let spec = &mut crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"];
+        spec["properties"]["later"] = json!({"type": "string"});
+        crds = format!("{crds}---\n{crd}\n");
+    }
+    fs::write(newer.join("files/crds.yaml"), crds).unwrap();
+
+    helm(&plane, "install sizer charts/nodecast --set crds.guard=false");
+    helm(&plane, &format!("upgrade sizer {} --reset-then-reuse-values", newer.display()));
+    let original = eventually("the new CRD is served", || plane.try_apply(&policy("p", "later: kept")));
+    for _ in 0..2 {
+        helm(&plane, "upgrade sizer charts/nodecast --reset-then-reuse-values");
+        assert!(plane.kubectl("get crd clustersizingpolicies.nodecast.dev -o yaml").contains("later:"));
+        assert_only_policy(&plane, &original, "later: kept");
+    }
+}
+
+#[test]
+fn without_keep_an_uninstall_takes_the_crds_and_their_guard() {
+    let plane = management_cluster();
+    helm(&plane, &format!("install sizer charts/nodecast {FIRST_POLICY},crds.keep=false"));
+    helm(&plane, RAISE_MAX);
+    helm(&plane, "uninstall sizer");
+    let kinds = "crd,validatingadmissionpolicy,validatingadmissionpolicybinding";
+    eventually_eq("", || plane.kubectl(&format!("get {kinds} {LABELLED}")));
 }
