@@ -11,6 +11,7 @@ use crate::controller::counters::{MetricLabels, labels};
 use crate::model::{Code, ConditionStatus, ConditionType, Reason, StoredStatus};
 
 const MAX_SERIES: usize = 500;
+const ALERTING_WARNINGS: [Code; 2] = [Code::ScaleUpStalled, Code::RolloutAtRisk];
 
 /// A group without bounds is not meant to be autoscaled.
 fn reasons(report: &StoredStatus) -> Vec<&'static str> {
@@ -23,8 +24,10 @@ fn reasons(report: &StoredStatus) -> Vec<&'static str> {
             reasons.push(reason.into());
         }
     }
-    if report.findings.contains(&Code::ScaleUpStalled) {
-        reasons.push(Code::ScaleUpStalled.into());
+    for warning in ALERTING_WARNINGS {
+        if report.findings.contains(&warning) {
+            reasons.push(warning.into());
+        }
     }
     reasons
 }

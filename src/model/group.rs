@@ -11,12 +11,12 @@ use serde_json::{Value, json};
 use super::annotation::{Annotations, Key};
 use super::group_annotation::{Annotation, has_other_manager, read_annotations};
 use super::json::{self, Json};
-use super::managed::{self, GivenBy, Giver, ManagedRecord, RecordFault, RecordedState};
+use super::managed::{self, GivenBy, Giver, Hold, ManagedRecord, RecordFault, RecordedState};
 use super::originals::{self, Originals};
 use super::shortfall::{Shortfall, ready_replicas};
 use super::{
-    ConditionStatus, Fact, Facts, NodeGroupKind, PackedLabels, Problem, Provenance, Reason, Reference, identity, label,
-    spelling,
+    ConditionStatus, Fact, Facts, NodeGroupKind, PackedLabels, Problem, Provenance, Reason, Reference, Rollout,
+    identity, label, spelling,
 };
 use crate::api::Taint;
 use crate::model::text::quoted;
@@ -44,6 +44,7 @@ pub struct Group {
     pub replicas_source: ReplicasSource,
     pub ready_replicas: i64,
     pub shortfall: Option<Box<Shortfall>>,
+    pub rollout: Option<Box<Rollout>>,
     /// The 34 of Kubernetes v1.34.1.
     pub minor_version: Option<u16>,
     pub infrastructure: Option<Reference>,
@@ -149,6 +150,7 @@ impl Group {
             condition: read_condition(object),
             ready_replicas: ready_replicas(object),
             shortfall: Shortfall::read(object).map(Box::new),
+            rollout: Rollout::read(object).map(Box::new),
             ..Self::default()
         };
         group.defect = group.read_spec(kind, object).err().map(Box::new);
@@ -238,6 +240,29 @@ impl Group {
         self.annotations.iter().filter(|a| which(a)).map(|a| (a.key, a.value.to_string())).collect()
     }
 
+    /// The values that are nodecast's, with the min as it is outside a hold.
+    pub fn own_values(&self) -> Annotations {
+        let mut values = self.values(|annotation| annotation.is_ours);
+        if let Some(hold) = self.hold() {
+            values.remove(&Key::Min);
+            values.extend(hold.min.clone().map(|min| (Key::Min, min)));
+        }
+        values
+    }
+
+    /// Everyone's values, with the min as it is outside a hold.
+    pub fn unheld_values(&self) -> Annotations {
+        let mut values = self.values(|annotation| !annotation.is_ours);
+        values.extend(self.own_values());
+        values
+    }
+
+    /// A hold is over once someone else has set the min.
+    pub fn hold(&self) -> Option<&Hold> {
+        let is_ours = self.annotation(Key::Min)?.is_ours;
+        if is_ours { self.state()?.hold.as_ref() } else { None }
+    }
+
     /// As if nodecast had written this record, and its values where the group has none of its own.
     pub fn add_own_annotations(&mut self, record: &ManagedRecord, originals: Originals) {
         let mut annotations = record.annotations.clone();
@@ -246,7 +271,9 @@ impl Group {
         let object = json!({"metadata": {"annotations": annotations}});
         self.annotations = [self.annotations.clone(), read_annotations(&object, Some(record))].concat().into();
         self.stored_originals = Some(originals.into());
-        self.record.get_or_insert_default().given_by = record.given_by.clone().into();
+        let recorded = self.record.get_or_insert_default();
+        recorded.given_by = record.given_by.clone().into();
+        recorded.state.get_or_insert_default().hold.clone_from(&record.state.hold);
     }
 
     /// What last gave a bound or an adopted value, by its name in the record.

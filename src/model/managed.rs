@@ -30,6 +30,16 @@ pub struct RecordedState {
     /// A copy of `status.learned`, which a move or a restore leaves behind.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub learned: Option<LearnedNode>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hold: Option<Hold>,
+}
+
+/// The min is raised to the replicas, so that the autoscaler removes no Machine.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Hold {
+    /// The min to go back to, if the group has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub min: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -70,6 +70,7 @@ pub enum Code {
     KubeletWouldRefuse,
     BoundsWithheld,
     ReplicasPinned,
+    RolloutAtRisk,
     ScaleUpStalled,
     VersionSkew,
     AnnotationDrift,
@@ -107,6 +108,7 @@ pub enum Code {
     StartsAtOne,
     MachinesReplaced,
     AnnotationsKept,
+    MinHeld,
 }
 
 impl Code {
@@ -134,7 +136,8 @@ impl Code {
             | Self::AcceleratorLabelMissing
             | Self::StartsAtOne
             | Self::MachinesReplaced
-            | Self::AnnotationsKept => Severity::Info,
+            | Self::AnnotationsKept
+            | Self::MinHeld => Severity::Info,
             _ if self.failure().is_some() => Severity::Error,
             _ => Severity::Warning,
         }

@@ -7,7 +7,9 @@ use super::decision::{Decision, Pending, Wish};
 use super::learning::{self, LearningState};
 use super::ownership::{Ownership, adoption, drift};
 use super::traps::{self, Trap};
-use super::{Condition, Inputs, Scale, WriteHistory, audit, autoscalable, bounds, hazards, pool, references, stall};
+use super::{
+    Condition, Inputs, Scale, WriteHistory, audit, autoscalable, bounds, hazards, hold, pool, references, stall,
+};
 
 use crate::api::{Mode, NodeForecast, ScaleUpFailure};
 use crate::autoscaler::annotations::parse_bounds;
@@ -47,8 +49,8 @@ pub struct Assessment {
     pub is_writable: bool,
     pub last_node_shape: Option<String>,
     pub last_scale_up_failure: Option<ScaleUpFailure>,
-    /// When time alone would make the group count as stalled.
-    pub stall_due: Option<Timestamp>,
+    /// When time alone would make the group count as stalled, or end a hold.
+    pub next_change: Option<Timestamp>,
     /// While the group is contested.
     pub held: Option<HeldWrite>,
 }
@@ -130,7 +132,7 @@ pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assess
         bounds,
         held: decision.held,
         last_scale_up_failure: stall::last_failure(inputs, now),
-        stall_due: stall::due(inputs, now),
+        next_change: [stall::due(inputs, now), hold::ends(inputs, now)].into_iter().flatten().min(),
         ownership: decision.ownership,
         preview: decision.preview,
         is_writable: decision.is_writable,

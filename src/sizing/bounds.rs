@@ -43,7 +43,7 @@ pub fn expected(inputs: &Inputs, policy: &EffectivePolicy, after: &Annotations) 
 pub fn settle(inputs: &Inputs, policy: &EffectivePolicy, capacity: &Capacity, desired: &mut Ownership, mode: Mode) {
     let Some(harm) = harm_in(inputs, policy, capacity, desired, mode) else { return };
     desired.withheld = harm.finding();
-    let mut ours = inputs.group.values(|annotation| annotation.is_ours);
+    let mut ours = inputs.group.own_values();
     if let Some(lowered) = tenant_limits::lowered(inputs, policy) {
         ours = lowered.owned;
         desired.limited_by = Some(lowered.limited_by);
@@ -72,7 +72,8 @@ fn harm_in(
     desired: &Ownership,
     mode: Mode,
 ) -> Option<Harm> {
-    let current = inputs.group.values(|annotation| annotation.key.is_bound());
+    let mut current = inputs.group.unheld_values();
+    current.retain(|key, _| key.is_bound());
     let planned = desired.result(&inputs.group);
     let is_wanted = desired.owned.keys().any(|key| key.is_bound());
     let is_change = planned.iter().filter(|(key, _)| key.is_bound()).ne(&current);

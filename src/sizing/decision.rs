@@ -5,11 +5,12 @@ use serde_json::json;
 
 use super::capacity::Capacity;
 use super::ownership::{Ownership, desired};
-use super::{Condition, Inputs, Scale, WriteHistory, bounds, contest, refusal, tenant_limits};
+use super::refusal::{self, Refusal};
+use super::{Condition, Inputs, Scale, WriteHistory, bounds, contest, hold, tenant_limits};
 
 use crate::api::{LearnedNode, Mode};
 use crate::forecast::policy::EffectivePolicy;
-use crate::model::annotation::{Annotations, by_full_name};
+use crate::model::annotation::{Annotations, Key, by_full_name};
 use crate::model::{Code, Finding, HeldWrite, Problem, Reason, json};
 
 /// What the policies and the forecast ask of the group, whatever it has now.
@@ -21,9 +22,9 @@ pub struct Wish<'a> {
 
 impl Wish<'_> {
     /// A write under a new digest is never a repeat. It is stored while the group is contested.
-    fn digest(&self, inputs: &Inputs) -> String {
+    fn digest(&self, inputs: &Inputs, ownership: &Ownership) -> String {
         let policy = self.policy;
-        let parts = json!([
+        let mut parts = json!([
             policy.mode.map(|mode| mode.to_string()),
             by_full_name(&policy.annotations),
             policy.enforce.to_string(),
@@ -33,6 +34,9 @@ impl Wish<'_> {
             self.learned,
             inputs.previous.as_ref().and_then(|report| report.retry.as_deref()),
         ]);
+        if ownership.state.hold.is_some() {
+            parts = json!([parts, ownership.owned.get(&Key::Min)]);
+        }
         json::digest(&parts.to_string())
     }
 }
@@ -72,6 +76,7 @@ impl Decision {
         // What Apply would own is worked out in every mode: it is the preview.
         let mut applying = desired::when_applied(inputs, policy, wish.capacity, wish.learned);
         let scale = bounds::enforce(inputs, policy, &mut applying, history.owed_scale);
+        hold::apply(inputs, &mut applying, now);
         let ownership = applying.clone();
         let preview = applying.result(group);
         let desired = if is_removing { desired::when_removed(inputs, policy, wish.capacity) } else { applying };
@@ -82,11 +87,11 @@ impl Decision {
         let is_writable = refusal.is_none();
         let shortfall = desired.shortfall.clone();
         let due = match &refusal {
-            None => Some(desired).filter(|desired| !desired.is_in_place(group)),
-            Some(refusal) if refusal.is_tenants_alone => tenant_limits::when_refused(inputs, policy),
-            Some(_) => None,
+            None => Some(desired),
+            Some(refusal) => despite(refusal, inputs, policy, now),
         };
-        let due = due.map(|ownership| Pending { ownership, wish: wish.digest(inputs) });
+        let due = due.filter(|desired| !desired.is_in_place(group));
+        let due = due.map(|ownership| Pending { wish: wish.digest(inputs, &ownership), ownership });
         let current = group.values(|_| true);
         let wanted = due.as_ref().map_or_else(|| current.clone(), |due| due.ownership.result(group));
 
@@ -111,9 +116,13 @@ impl Decision {
             None if is_removing => Condition::against(&removed()),
             None => Condition::of(shortfall.as_ref(), Reason::UpToDate, "The annotations are up to date."),
         };
+        let after = if may_write { wanted } else { current };
+        let pending = if may_write { due } else { None };
+        let hold = pending.as_ref().map_or(group.hold(), |pending| pending.ownership.state.hold.as_ref());
+        findings.extend(hold::finding(inputs, hold, &after, now));
         Self {
-            after: if may_write { wanted } else { current },
-            pending: if may_write { due } else { None },
+            after,
+            pending,
             scale: if blocked_by.is_none() && !is_removing { scale } else { None },
             would_scale: scale.is_some(),
             ownership,
@@ -125,6 +134,17 @@ impl Decision {
             findings,
         }
     }
+}
+
+/// The only writes that a refusal lets through: the administrator's limits, and seeing a hold through to its end.
+fn despite(refusal: &Refusal, inputs: &Inputs, policy: &EffectivePolicy, now: Timestamp) -> Option<Ownership> {
+    let lowered = if refusal.is_tenants_alone { tenant_limits::when_refused(inputs, policy) } else { None };
+    if refusal.is_absolute || inputs.group.hold().is_none() {
+        return lowered;
+    }
+    let mut ownership = lowered.unwrap_or_else(|| Ownership::current(&inputs.group));
+    hold::apply(inputs, &mut ownership, now);
+    Some(ownership)
 }
 
 fn removed() -> Problem {

@@ -12,6 +12,7 @@ mod contest;
 mod decision;
 mod event;
 mod hazards;
+mod hold;
 mod inputs;
 mod learning;
 mod ownership;

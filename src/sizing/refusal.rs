@@ -10,6 +10,8 @@ pub struct Refusal {
     pub problem: Problem,
     /// Whether it comes from SizingPolicies alone, so that the administrator's policies would have the group written to.
     pub is_tenants_alone: bool,
+    /// Whether it forbids even the end of a hold. A hold is nodecast's own doing, and must not outlast its policy.
+    pub is_absolute: bool,
 }
 
 /// Why nothing may be written to the group.
@@ -25,16 +27,17 @@ pub fn of(inputs: &Inputs, policy: &EffectivePolicy, findings: &mut Vec<Finding>
     let blocked = |message: &str| Problem { reason: Reason::Blocked, message: message.to_owned() };
     let error = administrators_errors.first().or(too_new.as_ref()).map(|finding| &finding.message);
     if let Some(message) = error.or(unreadable_input(inputs)) {
-        return Some(Refusal { problem: blocked(message), is_tenants_alone: false });
+        return Some(Refusal { problem: blocked(message), is_tenants_alone: false, is_absolute: true });
     }
 
     let paused = paused(inputs);
     let is_tenants_alone = policy.administrators_mode == Some(Mode::Apply) && paused.is_none();
+    let is_absolute = paused.is_some();
     // No SizingPolicy could say anything that overrides the administrator's Remove, so it need not be readable.
     if let Some(error) = tenants_errors.first()
         && policy.administrators_mode != Some(Mode::Remove)
     {
-        return Some(Refusal { problem: blocked(&error.message), is_tenants_alone });
+        return Some(Refusal { problem: blocked(&error.message), is_tenants_alone, is_absolute });
     }
     let problem = match policy.mode {
         None => Problem::new(
@@ -52,7 +55,7 @@ pub fn of(inputs: &Inputs, policy: &EffectivePolicy, findings: &mut Vec<Finding>
         ),
         Some(Mode::Apply | Mode::Remove) => paused?,
     };
-    Some(Refusal { problem, is_tenants_alone })
+    Some(Refusal { problem, is_tenants_alone, is_absolute })
 }
 
 fn invalid_policies(policy: &EffectivePolicy, is_cluster_wide: bool) -> Vec<Finding> {

@@ -21,9 +21,9 @@ pub fn lowered(inputs: &Inputs, policy: &EffectivePolicy) -> Option<Lowered> {
     if !inputs.fallbacks.is_empty() || inputs.group.defect.is_some() {
         return None;
     }
-    let current = inputs.group.values(|_| true);
+    let current = inputs.group.unheld_values();
     let (min, max) = parse_bounds(&current).ok()?;
-    let mut owned = inputs.group.values(|annotation| annotation.is_ours);
+    let mut owned = inputs.group.own_values();
     let [min_ceiling, max_ceiling] = [Key::Min, Key::Max].map(|key| {
         if is_left_by_administrator(inputs, key) { None } else { policy.ceiling(key, owned.get(&key)?.parse().ok()?) }
     });

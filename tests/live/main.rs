@@ -25,6 +25,7 @@ mod released;
 mod repeats;
 mod replicas;
 mod restore;
+mod rollouts;
 mod stalls;
 mod stored;
 mod tenants;

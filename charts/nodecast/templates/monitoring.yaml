@@ -43,8 +43,14 @@ spec:
           keep_firing_for: 30m
           labels: {severity: warning}
           annotations: {summary: "{{ $group }} has lacked a node for ten minutes. Its NodeGroupSizing says why, under lastScaleUpFailure."}
+        - alert: NodecastRolloutAtRisk
+          expr: max by ({{ $by }}) (nodecast_group_problem{ {{- $own -}} ,reason="RolloutAtRisk"})
+          # The autoscaler starts to lower the replicas after fifteen minutes.
+          for: 5m
+          labels: {severity: warning}
+          annotations: {summary: "{{ $group }} can lose healthy Machines in its rollout. Its NodeGroupSizing says which min to set."}
         - alert: NodecastGroupsNotReady
-          expr: max by ({{ $by }}) (nodecast_group_problem{ {{- $own -}} ,reason!~"InvalidBounds|ScaleUpStalled"})
+          expr: max by ({{ $by }}) (nodecast_group_problem{ {{- $own -}} ,reason!~"InvalidBounds|ScaleUpStalled|RolloutAtRisk"})
           for: 30m
           labels: {severity: warning}
           annotations: {summary: "{{ $group }} says {{ "{{ $labels.reason }}" }}. Its NodeGroupSizing has the remedy."}

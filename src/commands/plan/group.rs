@@ -101,7 +101,7 @@ impl PlannedGroup {
             Code::ForecastIncomplete => self.is_generated,
             // Only in a comparison is it known that the group does not exist yet.
             Code::StartsAtOne => self.is_new,
-            Code::MachinesReplaced => true,
+            Code::MachinesReplaced | Code::MinHeld => true,
             other => other.severity() != Severity::Info,
         }
     }

@@ -93,7 +93,7 @@ impl<'a> Pass<'a> {
             let wait = time.duration_since(Timestamp::now()).try_into().unwrap_or(Duration::ZERO);
             wait.min(LONGEST_WAIT) + Duration::from_secs(1)
         };
-        Ok([next_reading, self.held_until.map(wait), assessment.stall_due.map(wait)].into_iter().flatten().min())
+        Ok([next_reading, self.held_until.map(wait), assessment.next_change.map(wait)].into_iter().flatten().min())
     }
 
     /// None if the group must be left alone.

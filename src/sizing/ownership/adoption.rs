@@ -43,14 +43,13 @@ pub fn originals(group: &Group, owned: &Annotations) -> Originals {
 
 /// What Remove leaves or puts back, of the annotations that nodecast owns or has adopted.
 pub fn given_back(group: &Group) -> Annotations {
-    let originals = group.originals();
+    let own = group.own_values();
     let mut given_back = Annotations::new();
-    for (key, original) in &originals {
-        let current = group.annotation(*key);
-        if current.is_none_or(|annotation| annotation.is_ours)
-            && let Some(value) = original.clone().or(current.map(|annotation| annotation.value.to_string()))
+    for (key, original) in group.originals() {
+        if group.annotation(key).is_none_or(|annotation| annotation.is_ours)
+            && let Some(value) = original.or(own.get(&key).cloned())
         {
-            given_back.insert(*key, value);
+            given_back.insert(key, value);
         }
     }
     given_back.extend(group.values(|annotation| annotation.is_claimed));

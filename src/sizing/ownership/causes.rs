@@ -15,6 +15,10 @@ pub fn of(change: &Change<'_>, inputs: &Inputs, assessment: &Assessment) -> Stri
     if policy.mode == Some(Mode::Remove) {
         return format!("{} says Remove", from_policy("mode").unwrap_or_default());
     }
+    let is_held = assessment.pending.as_ref().is_some_and(|pending| pending.ownership.state.hold.is_some());
+    if change.key == Key::Min && (is_held || inputs.group.hold().is_some()) {
+        return if is_held { "held during the rollout" } else { "no longer held" }.into();
+    }
     let limited_by = assessment.pending.as_ref().and_then(|pending| pending.ownership.limited_by.as_ref());
     if let Some(title) = limited_by
         && change.key.is_bound()

@@ -25,8 +25,8 @@ pub fn when_applied(
     learned: Option<&LearnedNode>,
 ) -> Ownership {
     let group = &*inputs.group;
-    let current = group.values(|annotation| annotation.is_ours);
-    let mut state = group.state().cloned().unwrap_or_default();
+    let current = group.own_values();
+    let mut state = Ownership::current(group).state;
     let mut shortfall = None;
 
     // A group that cannot be read may have slipped out of a policy's selector, so its bounds stay too.

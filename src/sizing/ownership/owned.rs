@@ -27,13 +27,13 @@ pub struct Ownership {
 }
 
 impl Ownership {
-    /// What the group has now.
+    /// What the group has now, but for a hold.
     pub fn current(group: &Group) -> Self {
         Self {
-            owned: group.values(|annotation| annotation.is_ours),
+            owned: group.own_values(),
             kept: group.values(|annotation| annotation.is_kept).into_keys().collect(),
             given_by: group.record.as_ref().map(|record| GivenBy::clone(&record.given_by)).unwrap_or_default(),
-            state: group.state().cloned().unwrap_or_default(),
+            state: RecordedState { hold: None, ..group.state().cloned().unwrap_or_default() },
             originals: group.originals(),
             ..Self::default()
         }

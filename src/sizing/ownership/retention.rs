@@ -35,7 +35,7 @@ struct Entry<'a> {
 impl Retention<'_> {
     /// Adds to `owned` what nodecast has written earlier and must not take away.
     pub fn keep(&self, owned: &mut Annotations) {
-        let current = self.inputs.group.values(|annotation| annotation.is_ours);
+        let current = self.inputs.group.own_values();
         for Entry { key, name, text } in self.orphans(&current, &self.inputs.group.originals()) {
             let mut entries = owned.get(&key).map(|value| entry::entries(key, value)).unwrap_or_default();
             entries.insert(name, text);
