@@ -11,7 +11,7 @@ use crate::controller::counters::{MetricLabels, labels};
 use crate::model::{Code, ConditionStatus, ConditionType, Reason, StoredStatus};
 
 const MAX_SERIES: usize = 500;
-const ALERTING_WARNINGS: [Code; 2] = [Code::ScaleUpStalled, Code::RolloutAtRisk];
+const ALERTING_WARNINGS: [Code; 3] = [Code::ScaleUpStalled, Code::RolloutAtRisk, Code::StaleAnnotations];
 
 /// A group without bounds is not meant to be autoscaled.
 fn reasons(report: &StoredStatus) -> Vec<&'static str> {

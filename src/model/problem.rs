@@ -71,6 +71,7 @@ pub enum Code {
     BoundsWithheld,
     ReplicasPinned,
     RolloutAtRisk,
+    StaleAnnotations,
     ScaleUpStalled,
     VersionSkew,
     AnnotationDrift,

@@ -5,7 +5,7 @@ use k8s_openapi::jiff::Timestamp;
 use super::capacity::Capacity;
 use super::decision::{Decision, Pending, Wish};
 use super::learning::{self, LearningState};
-use super::ownership::{Ownership, adoption, drift};
+use super::ownership::{Ownership, adoption, drift, stale};
 use super::traps::{self, Trap};
 use super::{
     Condition, Inputs, Scale, WriteHistory, audit, autoscalable, bounds, hazards, hold, pool, references, stall,
@@ -73,6 +73,7 @@ pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assess
     findings.extend(audit::findings(inputs, &policy, &capacity, decision.would_scale, &after));
     findings.extend(bounds::only_at_times(group, &policy));
     findings.extend(bounds::removed(group, &after));
+    findings.extend(stale::finding(group, &policy, &decision.preview));
     findings.extend(adoption::findings(group, &capacity));
     let asked = match policy.mode {
         Some(Mode::Remove) => after.clone(),

@@ -108,3 +108,26 @@ fn deleting_policies_in_any_order_takes_no_bound_and_no_adopted_value() {
         plane.get(&group)["metadata"]["annotations"].take()
     });
 }
+
+#[test]
+fn a_group_that_left_its_policy_is_reported_once_its_size_is_outdated() {
+    let plane = Plane::with_policy(
+        "{publish: Capacity, bounds: {min: 0, max: 5}, selector: {matchLabels: {autoscale: 'true'}}}",
+    );
+    let labelled = |value: Value| json!({"metadata": {"labels": {"autoscale": value}}});
+    let group = plane.add_with(&aws("a", "m5.2xlarge"), labelled("true".into()));
+    let controller = plane.run();
+    plane.await_annotations(&group, "cpu max", "8 5");
+    plane.patch(&group, "", labelled(Value::Null));
+    plane.await_verdict(&group, "Applied", "False/NoPolicy");
+    assert_eq!(finding(&plane.sizing(&group), "StaleAnnotations"), "");
+
+    plane.apply(&aws("a", "m5.large"));
+    assert!(plane.await_finding(&group, "StaleAnnotations").contains("cpu is 8, not 2"));
+    eventually_eq(1.0, || controller.metric("group_problem", "StaleAnnotations"));
+    assert_eq!(plane.annotations(&group, "cpu max"), "8 5");
+
+    plane.kubectl("apply -f examples/policies/apply-everywhere.yaml");
+    plane.await_annotations(&group, "cpu min max", "2 0 5");
+    eventually_eq(0.0, || controller.metric("group_problem", ""));
+}

@@ -49,8 +49,13 @@ spec:
           for: 5m
           labels: {severity: warning}
           annotations: {summary: "{{ $group }} can lose healthy Machines in its rollout. Its NodeGroupSizing says which min to set."}
+        - alert: NodecastStaleAnnotations
+          expr: max by ({{ $by }}) (nodecast_group_problem{ {{- $own -}} ,reason="StaleAnnotations"})
+          for: 10m
+          labels: {severity: warning}
+          annotations: {summary: "{{ $group }} is autoscaled by an outdated size. Select it with a policy again."}
         - alert: NodecastGroupsNotReady
-          expr: max by ({{ $by }}) (nodecast_group_problem{ {{- $own -}} ,reason!~"InvalidBounds|ScaleUpStalled|RolloutAtRisk"})
+          expr: max by ({{ $by }}) (nodecast_group_problem{ {{- $own -}} ,reason!~"InvalidBounds|ScaleUpStalled|RolloutAtRisk|StaleAnnotations"})
           for: 30m
           labels: {severity: warning}
           annotations: {summary: "{{ $group }} says {{ "{{ $labels.reason }}" }}. Its NodeGroupSizing has the remedy."}

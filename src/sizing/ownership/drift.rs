@@ -12,7 +12,7 @@ use crate::model::annotation::Key;
 use crate::model::text::{joined, quoted};
 use crate::model::{Annotation, Code, Finding, Group, label, resource};
 
-const DRIFT_PERCENT: u8 = 15;
+pub(super) const DRIFT_PERCENT: u8 = 15;
 /// What the autoscaler takes a node to be unless a label says otherwise.
 const DEFAULT_PLATFORM: [(&str, &str); 2] = [(label::OS, "linux"), (label::ARCH, "amd64")];
 

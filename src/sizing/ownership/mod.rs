@@ -8,6 +8,7 @@ mod entry;
 mod owned;
 mod patch;
 mod retention;
+pub mod stale;
 
 pub use owned::Ownership;
 pub use patch::{AnnotationPatch, RecordChange};
