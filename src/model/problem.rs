@@ -97,6 +97,7 @@ pub enum Code {
     AdoptionWouldLose,
     BoundsRemoved,
     UnknownFinding,
+    ReplicasWouldReset,
     ReplicasInGit,
     StartupTaintInSpec,
     DraCannotWake,

@@ -30,8 +30,8 @@ fn replicas(inputs: &Inputs, min: i64) -> Option<Finding> {
             Code::ReplicasInGit,
             "The manifest sets spec.replicas on a group that has or would get bounds, so each apply undoes the \
              autoscaler's work and can delete busy nodes",
-            "Remove spec.replicas from the manifest, but only once the stored group has both its min and its max: without \
-             them, Cluster API resets it to one node",
+            "Remove spec.replicas in a change of its own, once the stored group has both its min and its max. If either \
+             is missing, or leaves the manifest in the same change, Cluster API resets the group to one node",
         )),
         ReplicasSource::NewTopologyEntry if starts_at_one => Some(Finding::new(
             Code::StartsAtOne,

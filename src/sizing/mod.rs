@@ -32,7 +32,7 @@ pub use assess::{Assessment, assess};
 pub use condition::Condition;
 pub use contest::CONTEST_PAUSE;
 pub use event::Event;
-pub use inputs::{Inputs, NodeReading, Referenced, Scale, WriteHistory};
+pub use inputs::{Inputs, NodeReading, Pin, Referenced, Scale, WriteHistory};
 pub use learning::learned_from;
 pub use ownership::{AnnotationPatch, RecordChange};
 pub use plan::{StatusWrite, Write, plan, status_write};

@@ -131,3 +131,45 @@ fn a_group_that_left_its_policy_is_reported_once_its_size_is_outdated() {
     plane.await_annotations(&group, "cpu min max", "2 0 5");
     eventually_eq(0.0, || controller.metric("group_problem", ""));
 }
+
+/// Cluster API's webhook keeps the replicas only if the object that an apply leaves has them, or has both bounds.
+#[test]
+fn a_live_plan_knows_which_apply_resets_the_replicas() {
+    let plane = Plane::with_policy("{adopt: true, bounds: {min: 2, max: 6}}");
+    let by_hand = with(yaml("spec: {replicas: 3}"), annotating("{min: '2', max: '6'}"));
+    let (no_replicas, no_bounds) = (yaml("spec: {replicas: null}"), json!({"metadata": {"annotations": null}}));
+    let mut controller = plane.run();
+    for (name, apply, steps) in [
+        ("together", "apply", vec![(no_bounds.clone(), true)]),
+        ("in-turn", "apply", vec![(json!({}), false), (no_bounds.clone(), false)]),
+        ("server-side", "apply --server-side", vec![(no_bounds.clone(), false)]),
+    ] {
+        plane.apply(&aws(name, "m5.large"));
+        let mut manifest = with(deployment(&aws(name, "any")), by_hand.clone());
+        plane.tool("kubectl", &format!("{apply} -f -"), &manifest.to_string()).ok();
+        plane.await_verdict(&manifest, "Applied", "True/UpToDate");
+        controller.stop();
+        for (change, resets) in steps {
+            manifest = with(with(manifest, no_replicas.clone()), change);
+            let file = plane.path("group.json");
+            std::fs::write(&file, manifest.to_string()).unwrap();
+            let planned = plane.cli("admin", &format!("plan --live --fail-on Warning -f {}", file.display()));
+            assert_eq!(
+                (planned.code == 1, planned.out.contains("ReplicasWouldReset")),
+                (resets, resets),
+                "{planned:?}"
+            );
+
+            plane.kubectl(&format!("{apply} -f {}", file.display()));
+            let stored = plane.get(&manifest);
+            assert_eq!(
+                stored["spec"]["replicas"].is_null() && annotations(&stored, "min max") != "2 6",
+                resets,
+                "{name}"
+            );
+            plane.patch(&manifest, "", json!({"spec": {"replicas": 3}}));
+        }
+        controller = plane.run();
+        plane.await_annotations(&manifest, "min max", "2 6");
+    }
+}

@@ -133,3 +133,45 @@ fn what_is_excluded_from_the_files_is_excluded_from_their_base() {
         assert!(format!("{}{}", ran.out, ran.err).contains("change no node group"), "{glob}: {ran:?}");
     }
 }
+
+#[test]
+fn removing_replicas_is_safe_only_while_both_bounds_stay() {
+    let manifest = |replicas: &str, bounds: &str| {
+        with(but(deployment(&aws("a", "any")), &format!("spec: {{replicas: {replicas}}}")), annotating(bounds))
+    };
+    let (both, none, policy_gives_both) = ("{min: '2', max: '6'}", "{}", "{adopt: true, bounds: {min: 2, max: 6}}");
+    for (old, new, old_policy, new_policy, resets) in [
+        (manifest("5", both), manifest("null", none), policy_gives_both, policy_gives_both, true),
+        (manifest("1", both), manifest("null", "{max: '6'}"), "{}", "{}", true),
+        (manifest("5", none), manifest("null", none), "{}", policy_gives_both, true),
+        (manifest("5", none), manifest("null", none), "bounds: {max: 6}", "bounds: {max: 6}", true),
+        (manifest("5", none), manifest("null", none), policy_gives_both, policy_gives_both, false),
+        (manifest("5", none), manifest("null", both), "{}", "{}", false),
+        (manifest("null", both), manifest("null", none), policy_gives_both, policy_gives_both, false),
+        (manifest("1", none), manifest("null", none), "{}", "{}", false),
+    ] {
+        let [old, new] = [(old, old_policy), (new, new_policy)]
+            .map(|(group, spec)| json!([group, aws("a", "m5.large"), policy("all", spec)]));
+        let ran = review("--fail-on Warning", &old, &new);
+        assert_eq!(
+            (ran.code == 1, ran.out.contains("resets it to one node")),
+            (resets, resets),
+            "{old} to {new}: {ran:?}"
+        );
+    }
+}
+
+#[test]
+fn replicas_leave_a_topology_safely_only_beside_bounds() {
+    let with_entry = |patch: Value| {
+        let mut objects = json!(documents(&repository("examples/topology")));
+        let entry = &mut objects[3]["spec"]["topology"]["workers"]["machineDeployments"][0];
+        *entry = with(with(entry.take(), json!({"replicas": null, "metadata": null})), patch);
+        objects
+    };
+    let pinned = with_entry(json!({"replicas": 5}));
+    let sizing = &review("-o json", &pinned, &with_entry(json!({}))).json()["items"][0];
+    assert_eq!(compare(sizing, &yaml("findings: [ReplicasWouldReset]")), [""; 0]);
+    let bounded = review("", &pinned, &with_entry(annotating("{min: '1', max: '9'}"))).ok();
+    assert!(!bounded.contains("ReplicasWouldReset"), "{bounded}");
+}

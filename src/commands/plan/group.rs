@@ -6,10 +6,10 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::capabilities::Capabilities;
-use super::rollout;
+use super::{replicas, rollout};
 use crate::api::{self, Enforce, Severity};
 use crate::model::annotation::{self, Annotations, Change};
-use crate::model::{Code, ConditionType, Finding, GroupKey, Reason, ReplicasSource, label};
+use crate::model::{Code, ConditionType, Finding, GroupKey, Reason, label};
 use crate::sizing::{Assessment, Condition, Inputs};
 use crate::snapshot::Snapshot;
 
@@ -58,10 +58,11 @@ impl PlannedGroup {
             was: old.as_ref().map(|old| snapshot.assess(old)),
             is_new: snapshot.before.is_some() && old.is_none(),
             is_generated: snapshot.is_generated(&inputs),
-            replicas: old.as_ref().and_then(|old| replicas_change(old, &inputs)),
+            replicas: old.as_ref().and_then(|old| replicas::change(old, &inputs)),
             inputs,
         };
         let (Some(old), Some(was)) = (&old, &planned.was) else { return Some(planned) };
+        let reset = replicas::reset(snapshot, old, was, &planned.inputs);
         if !snapshot.is_live() && was.is_writable && was.after != planned.assessment.after {
             // The change meets a group that nodecast has written to, and some of that stays whatever the files say.
             Arc::make_mut(&mut planned.inputs.group)
@@ -70,8 +71,10 @@ impl PlannedGroup {
         }
         let Self { inputs, assessment, .. } = &planned;
         let lost = capabilities.lost(snapshot, old, was, Some((inputs, assessment)));
-        let replaced = rollout::finding(snapshot, old, inputs).filter(|it| !assessment.policy.hides(it.code));
-        planned.assessment.findings.extend(lost.into_iter().chain(replaced));
+        let replaced = rollout::finding(snapshot, old, inputs);
+        let mut findings: Vec<_> = [lost, replaced, reset].into_iter().flatten().collect();
+        findings.retain(|finding| !assessment.policy.hides(finding.code));
+        planned.assessment.findings.extend(findings);
         planned.assessment.findings.sort();
 
         let outcome = |assessment: &Assessment| {
@@ -174,13 +177,4 @@ impl PlannedGroup {
         let remark = || Remark { severity: Severity::Info, name: reason.into(), message: message.clone() };
         matches!(reason, Reason::NoCapacity | Reason::ReferencesUnresolved).then(remark)
     }
-}
-
-/// A topology's group that is not pinned gets its replicas only when it is made.
-fn replicas_change(old: &Inputs, new: &Inputs) -> Option<[Option<i64>; 2]> {
-    let is_set = |inputs: &Inputs| {
-        inputs.group.replicas_source != ReplicasSource::NewTopologyEntry || inputs.pinned_by().is_some()
-    };
-    let [before, after] = [old, new].map(|inputs| inputs.group.replicas.filter(|_| is_set(inputs)));
-    (before != after).then_some([before, after])
 }

@@ -3,6 +3,7 @@
 mod capabilities;
 mod digest;
 mod group;
+mod replicas;
 mod rollout;
 mod tally;
 

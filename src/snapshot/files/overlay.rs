@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{FileError, Object, Objects};
 use crate::forecast::profile::Profiles;
 use crate::model::json::Json;
-use crate::model::{GroupKind, ObjectKey, is_applier, last_applied};
+use crate::model::{GroupKind, ObjectKey, is_applier, last_applied, managed};
 use crate::snapshot::topology::Worker;
 
 /// A cluster as it is, and as it would be.
@@ -57,7 +57,7 @@ fn from(file: &Arc<str>, value: Value) -> Option<Object> {
 fn applied(live: &Value, file: &Value) -> Value {
     let mut result = live.clone();
     let appliers = live.list("metadata.managedFields").iter().filter(|entry| is_applier(entry));
-    let owned = appliers.map(|entry| owned_fields(&entry["fieldsV1"]));
+    let owned = appliers.map(|entry| released_fields(live, entry));
     owned.chain(last_applied(live)).for_each(|earlier| remove_applied(&mut result, &earlier));
     // Two versions of a spec cannot be merged.
     if live["apiVersion"] != file["apiVersion"] {
@@ -75,6 +75,17 @@ fn applied(live: &Value, file: &Value) -> Value {
         result["status"] = Value::Null;
     }
     result
+}
+
+/// What goes when this manager no longer applies it. Server-side apply leaves what another manager holds too.
+fn released_fields(live: &Value, manager: &Value) -> Value {
+    let mut fields = owned_fields(&manager["fieldsV1"]);
+    let entries = live.list("metadata.managedFields").iter();
+    let own = entries.filter(|entry| entry["manager"] == managed::FIELD_MANAGER && manager["operation"] == "Apply");
+    for entry in own {
+        remove_applied(&mut fields, &owned_fields(&entry["fieldsV1"]));
+    }
+    fields
 }
 
 /// A list counts as one field.
