@@ -43,13 +43,21 @@ fn write_groups(idle: &Idle, is_wide: bool, out: &mut impl Write) -> io::Result<
         }
     }
     let going = idle.nodes.iter().filter(|node| node.is_removable && !node.is_held()).count();
-    writeln!(out, "{}", styled(HEADING, &format!("{going} of {} would go.", counted(idle.nodes.len(), "node"))))
+    let mut summary = format!("{going} of {} would go.", counted(idle.nodes.len(), "node"));
+    let at_risk = idle.nodes.iter().filter(|node| !node.is_removable && !node.is_certain).count();
+    if at_risk > 0 {
+        summary += &format!(" {at_risk} more can be lost in a stalled rollout.");
+    }
+    writeln!(out, "{}", styled(HEADING, &summary))
 }
 
 fn write_group(idle: &Idle, group: &IdleGroup, is_wide: bool, out: &mut impl Write) -> io::Result<()> {
     let IdleGroup { replicas, min, settles_at, .. } = group;
     let verb = if settles_at == replicas { "stays at".to_owned() } else { format!("would go from {replicas} to") };
     let outlook = match (group.is_autoscaled, group.stays_above_min()) {
+        _ if group.is_at_risk => {
+            styled(BAD, &format!("can fall from {replicas} to its min of {min}, and lose busy nodes"))
+        }
         (false, _) => format!("is not autoscaled, and stays at {replicas}"),
         (true, true) => styled(BAD, &format!("{verb} {settles_at}, above its min of {min}")),
         (true, false) => styled(GOOD, &format!("{verb} {settles_at}, with a min of {min}")),
@@ -89,6 +97,9 @@ fn write_group(idle: &Idle, group: &IdleGroup, is_wide: bool, out: &mut impl Wri
 fn write_node(node: &IdleNode, out: &mut impl Write) -> io::Result<()> {
     let wait = lasting(SignedDuration::from_secs(node.wait_seconds));
     let fate = match (node.is_removable, node.is_held(), node.is_certain) {
+        (false, _, false) => {
+            format!("should stay by the rules, but can be lost in the rollout. Pods request {}.", node.usage)
+        }
         (false, ..) => format!("stays. Pods request {}.", node.usage),
         (true, true, _) => "is held by Cluster API, although the autoscaler lets it go.".into(),
         (true, false, true) if node.wait_seconds == 0 => "goes now.".into(),

@@ -142,3 +142,19 @@ fn a_dump_that_lacks_a_whole_kind_of_owner_gets_a_warning() {
         assert_eq!(ran.err.contains("the dump has no ReplicaSet, so their pods look orphaned"), is_warned, "{ran:?}");
     }
 }
+
+#[test]
+fn a_stalled_rollout_is_named_and_threatens_busy_nodes_above_the_min() {
+    let rolling = but(work(1)[0].clone(), "status: {conditions: [{type: RollingOut, status: 'True'}]}");
+    let held = with(rolling.clone(), annotating("min: '1'"));
+    let workload = [node("a"), running("p", "3", "a")];
+    for (group, minutes, code, words) in [
+        (&rolling, 13, 1, "md/work can fall from 1 to its min of 0"),
+        (&rolling, 13, 1, "Machine next of its rollout has no Node after 13 minutes"),
+        (&rolling, 2, 0, "Once it is 15 minutes old"),
+        (&held, 13, 0, "The min of 1 keeps the other Machines"),
+        (&work(1)[0], 13, 0, "stays at 1"),
+    ] {
+        expect(code, words, joined_machine("a"), &[group.clone(), machine("next", minutes)], &workload);
+    }
+}

@@ -59,10 +59,14 @@ impl GroupProgress<'_> {
         all
     }
 
-    fn node(&self, stage: Stage, object: String, since: Option<Timestamp>, says: Option<String>) -> UpcomingNode {
+    /// How long the autoscaler waits for a Machine's Node.
+    pub fn provision_time(&self) -> SignedDuration {
         let option = self.group.annotation(Key::ProvisionTime).and_then(|annotation| go_duration(&annotation.value));
-        let patience =
-            option.or(self.settings.flags.duration("max-node-provision-time")).unwrap_or(SignedDuration::from_mins(15));
+        option.or(self.settings.flags.duration("max-node-provision-time")).unwrap_or(SignedDuration::from_mins(15))
+    }
+
+    fn node(&self, stage: Stage, object: String, since: Option<Timestamp>, says: Option<String>) -> UpcomingNode {
+        let patience = self.provision_time();
         let age = since.map(|since| self.now.duration_since(since));
         UpcomingNode { stage, object, age, says, is_awaited: age.is_none_or(|age| age < patience.max(NODE_DUE_AFTER)) }
     }

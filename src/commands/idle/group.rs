@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::rollout;
 use crate::autoscaler::annotations::parse_bounds;
 use crate::autoscaler::node_health::{CANDIDATE_TAINT, gpus_of};
 use crate::autoscaler::scale_down::{
@@ -30,6 +31,9 @@ pub struct IdleGroup {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fewest_changes: Option<FewestChanges>,
     pub warnings: Vec<String>,
+    /// Whether a stalled rollout is about to cost it its nodes, busy or not.
+    #[serde(rename = "atRisk")]
+    pub is_at_risk: bool,
     #[serde(skip)]
     pub has_gpus: bool,
 }
@@ -104,12 +108,17 @@ impl IdleGroup {
     pub fn of(scene: &Scene, position: usize, group: &ShrinkingGroup, fates: &[NodeFate]) -> Self {
         let (inputs, members) = &scene.groups[position];
         let own = || fates.iter().filter(|fate| fate.group == position);
-        let settles_at =
-            group.replicas - own().filter(|fate| fate.reasons.is_empty() && !fate.is_leaving).count() as i64;
+        let stalled = rollout::stalled(scene, position, group);
+        let is_at_risk = stalled.as_ref().is_some_and(|stalled| stalled.threatens_nodes);
+        let removable = own().filter(|fate| fate.reasons.is_empty() && !fate.is_leaving).count() as i64;
+        let settles_at = if is_at_risk { group.min } else { group.replicas - removable };
         let is_autoscaled = group.reasons.iter().all(|reason| reason.code != KeepCode::NotAutoscaled);
         let annotations = scene.snapshot.annotations(inputs);
 
-        let mut warnings = Vec::from_iter(daemon_sets_alone(scene, inputs, group).filter(|_| is_autoscaled));
+        let mut warnings = Vec::from_iter(stalled.map(|stalled| stalled.warning));
+        if is_autoscaled {
+            warnings.extend(daemon_sets_alone(scene, inputs, group));
+        }
         if is_autoscaled && settles_at == 0 && inputs.can_be_sized(&annotations) == Some(false) {
             warnings.push("Once it is empty it cannot wake, since the autoscaler finds no cpu and memory for it. See nodecast explain.".into());
         }
@@ -126,6 +135,7 @@ impl IdleGroup {
             fewest_changes: NodeFate::easiest(own())
                 .map(|(fate, changes)| FewestChanges { node: fate.name.clone(), changes }),
             warnings,
+            is_at_risk,
             has_gpus: annotations.contains_key(&Key::GpuCount)
                 || annotations.contains_key(&Key::DraDriver)
                 || members.nodes.iter().any(|(node, _)| gpus_of(node).is_some()),

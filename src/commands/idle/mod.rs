@@ -3,6 +3,7 @@
 mod group;
 mod holds;
 mod node;
+mod rollout;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -25,7 +26,7 @@ use crate::snapshot::{InputError, Observer, Request, Snapshot};
 pub struct Idle {
     #[serde(flatten)]
     pub summary: SceneSummary,
-    /// Those that stay above their min come first, and among them those with GPUs.
+    /// Those at risk come first, then those that stay above their min, and among them those with GPUs.
     pub groups: Vec<IdleGroup>,
     pub nodes: Vec<IdleNode>,
 }
@@ -49,14 +50,18 @@ impl Idle {
         let mut nodes: BTreeMap<_, _> =
             scene.seen.workload.nodes.keys().map(|name| (name, IdleNode::without_group(&scene, name))).collect();
         nodes.extend(fates.iter().map(|fate| (&fate.name, IdleNode::of(&scene, fate))));
-        let nodes: Vec<_> = nodes.into_values().collect();
+        let mut nodes: Vec<_> = nodes.into_values().collect();
 
         let mut groups: Vec<_> = shrinking
             .iter()
             .enumerate()
             .map(|(position, group)| IdleGroup::of(&scene, position, group, &fates))
             .collect();
-        groups.sort_by_key(|group| (!group.stays_above_min(), !group.has_gpus));
+        groups.sort_by_key(|group| (!group.is_at_risk, !group.stays_above_min(), !group.has_gpus));
+        for node in &mut nodes {
+            node.is_certain &=
+                !groups.iter().any(|group| group.is_at_risk && node.group.as_ref() == Some(&group.group));
+        }
         Ok(Self { summary: scene.summary, groups, nodes })
     }
 
@@ -64,13 +69,13 @@ impl Idle {
         self.nodes.iter().filter(|node| node.group.as_ref() == Some(&group.group))
     }
 
-    /// Whether no node that is under its threshold stays above its group's min.
+    /// Whether no node that is under its threshold stays above its group's min, and no group is at risk.
     pub fn passes(&self) -> bool {
         let wastes = |group: &IdleGroup| {
             let stays = |node: &IdleNode| node.is_held() || !node.is_removable && group.stays_above_min();
             self.nodes_of(group).any(|node| node.is_underused && stays(node))
         };
-        !self.groups.iter().any(wastes)
+        !self.groups.iter().any(|group| group.is_at_risk || wastes(group))
     }
 }
 
