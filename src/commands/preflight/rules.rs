@@ -85,7 +85,7 @@ pub const RULES: &[Rule] = &[
     rule(RuleCode::AutoscalerMayNotReadTemplates, autoscalers::may_not_read, Error, EVERY_RELEASE,
         TEMPLATE_RIGHTS_REMEDY),
     rule(RuleCode::AutoscalerLacksRights, autoscalers::lacks_rights, Error, EVERY_RELEASE, RIGHTS_REMEDY),
-    rule(RuleCode::AutoscalerScalesDownInRollout, autoscalers::scales_down_in_rollout, Warning, EVERY_RELEASE, "Upgrade the autoscaler to 1.35.0 or later, or run it with --scale-down-enabled=false while groups roll out"),
+    rule(RuleCode::AutoscalerScalesDownInRollout, autoscalers::scales_down_in_rollout, Warning, EVERY_RELEASE, "Keep each group's min at its replicas while it rolls out, as nodecast does with bounds from a policy. If a new Machine gets no Node, neither a later release nor --scale-down-enabled=false keeps the healthy ones"),
     rule(RuleCode::AutoscalerStopsOnMachineWithoutNode, autoscalers::stops_on_machine_without_node, Warning, EVERY_RELEASE, "Upgrade the autoscaler to 1.33.1 or later"),
     rule(RuleCode::NoAutoscalerFound, autoscalers::none_found, Info, EVERY_RELEASE,
         "If one runs elsewhere, pass its manifest with -f beside a dump of the CRDs and groups"),
