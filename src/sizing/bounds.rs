@@ -117,7 +117,7 @@ impl Harm {
 }
 
 /// What nodecast keeps of its own bounds while new ones are withheld: both, unless withdrawing some repairs the pair.
-fn kept_bounds(inputs: &Inputs, both: Annotations) -> Annotations {
+pub fn kept_bounds(inputs: &Inputs, both: Annotations) -> Annotations {
     // Nothing is removed while conversion fails.
     if !inputs.fallbacks.is_empty() {
         return both;

@@ -11,8 +11,8 @@ use crate::model::managed::{GivenBy, Giver};
 use crate::model::originals::Originals;
 use crate::model::text::{first_few, joined};
 use crate::model::{Code, Finding, resource};
-use crate::sizing::Inputs;
 use crate::sizing::capacity::Capacity;
+use crate::sizing::{Inputs, bounds};
 
 /// A count of GPUs means nothing without the name of what it counts.
 const GPU_NAMES: [Key; 2] = [Key::GpuType, Key::DraDriver];
@@ -35,7 +35,10 @@ struct Entry<'a> {
 impl Retention<'_> {
     /// Adds to `owned` what nodecast has written earlier and must not take away.
     pub fn keep(&self, owned: &mut Annotations) {
-        let current = self.inputs.group.own_values();
+        let (bounds, mut current): (Annotations, Annotations) =
+            self.inputs.group.own_values().into_iter().partition(|(key, _)| key.is_bound());
+        // Half of an invalid pair is not worth keeping.
+        current.extend(bounds::kept_bounds(self.inputs, bounds));
         for Entry { key, name, text } in self.orphans(&current, &self.inputs.group.originals()) {
             let mut entries = owned.get(&key).map(|value| entry::entries(key, value)).unwrap_or_default();
             entries.insert(name, text);
