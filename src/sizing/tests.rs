@@ -182,3 +182,108 @@ proptest! {
         }
     }
 }
+
+/// The policies of the next test have these names, and each version of one has a UID of its own.
+const NAMES: usize = 3;
+const BY_HAND: [(Key, &str); 6] = [
+    (Key::Min, "0"),
+    (Key::Max, "4"),
+    (Key::Disk, "200Gi"),
+    (Key::MaxPods, "30"),
+    (Key::Labels, "pool=gpu"),
+    (Key::Taints, "gpu=yes:NoSchedule"),
+];
+
+#[derive(Clone, Debug)]
+enum Step {
+    /// Which keys of `BY_HAND` it gives, whether it adopts, and its priority. A policy that exists is edited.
+    Apply {
+        name: usize,
+        gives: [bool; 6],
+        adopts: bool,
+        priority: i32,
+    },
+    Delete(usize),
+    Reconcile,
+}
+
+fn steps() -> impl Strategy<Value = Vec<Step>> {
+    let apply = (0..NAMES, any::<[bool; 6]>(), any::<bool>(), 0..2);
+    let step = prop_oneof![
+        2 => apply.prop_map(|(name, gives, adopts, priority)| Step::Apply { name, gives, adopts, priority }),
+        2 => (0..NAMES).prop_map(Step::Delete),
+        3 => Just(Step::Reconcile),
+    ];
+    prop::collection::vec(step, 1..24)
+}
+
+fn spec_giving(gives: [bool; 6], name: usize) -> Value {
+    let parts = [
+        json!({"bounds": {"min": name}}),
+        json!({"bounds": {"max": 5 + name}}),
+        json!({"node": {"capacity": {"ephemeral-storage": "100Gi"}}}),
+        json!({"node": {"capacity": {"pods": 40}}}),
+        json!({"node": {"labels": {"pool": "gpu"}}}),
+        json!({"node": {"taints": [{"key": "gpu", "value": "yes", "effect": "NoSchedule"}]}}),
+    ];
+    let mut spec = json!({});
+    for (part, _) in parts.iter().zip(gives).filter(|(_, is_given)| *is_given) {
+        json_patch::merge(&mut spec, part);
+    }
+    spec
+}
+
+/// Whether the group has a value of its own or of a policy's, and not merely what nodecast assumes.
+fn has(annotations: &Stored, key: Key) -> bool {
+    annotations.get(key.full_name()).is_some_and(|value| match key {
+        Key::Disk => value != "4Gi",
+        Key::MaxPods => value != "110",
+        Key::Labels => value.contains("pool=gpu"),
+        _ => true,
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 400, ..crate::model::testing::seeded() })]
+
+    #[test]
+    fn only_an_edit_of_its_policy_or_remove_takes_a_bound_or_an_adopted_value(steps in steps(), has_bounds in any::<bool>()) {
+        let by_hand = BY_HAND.iter().filter(|(key, _)| has_bounds || !key.is_bound());
+        let by_hand: Stored = by_hand.map(|(key, value)| (key.to_string(), (*value).to_owned())).collect();
+        let mut annotations = by_hand.clone();
+        // By name: the UID, what it gives, and the object.
+        let mut policies = BTreeMap::<usize, (usize, [bool; 6], Value)>::new();
+        // For each key, the UIDs of the policies that have given it at some pass.
+        let mut givers: [Vec<usize>; 6] = Default::default();
+        let pass = |policies: Vec<Value>, annotations: &Stored| {
+            carry_out(&World { policies, cpu: Some("4"), is_fallback: false }.plan(annotations, None), annotations)
+        };
+
+        for (position, step) in steps.into_iter().enumerate() {
+            match step {
+                Step::Apply { name, gives, adopts, priority } => {
+                    let uid = policies.get(&name).map_or(position, |policy| policy.0);
+                    let mut spec = spec_giving(gives, name);
+                    json_patch::merge(&mut spec, &json!({"adopt": adopts, "priority": priority}));
+                    let object = json!({"metadata": {"name": format!("p{name}"), "uid": uid.to_string()}, "spec": spec});
+                    policies.insert(name, (uid, gives, object));
+                }
+                Step::Delete(name) => drop(policies.remove(&name)),
+                Step::Reconcile => {
+                    let objects: Vec<_> = policies.values().map(|policy| policy.2.clone()).collect();
+                    let after = pass(objects.clone(), &annotations);
+                    prop_assert_eq!(&pass(objects, &after), &after);
+                    for (at, (key, _)) in BY_HAND.into_iter().enumerate() {
+                        let was_edited = policies.values().any(|(uid, gives, _)| givers[at].contains(uid) && !gives[at]);
+                        let is_lost = has(&annotations, key) && !has(&after, key);
+                        prop_assert!(!is_lost || was_edited, "{key} went from {annotations:?} to {after:?}");
+                        givers[at].extend(policies.values().filter(|policy| policy.1[at]).map(|policy| policy.0));
+                    }
+                    annotations = after;
+                }
+            }
+        }
+        let remove = json!({"metadata": {"name": "out"}, "spec": {"mode": "Remove"}});
+        prop_assert_eq!(pass(vec![remove], &annotations), by_hand);
+    }
+}
