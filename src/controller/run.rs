@@ -63,8 +63,18 @@ pub async fn run(
     };
 
     let (stopping, stopped) = (CancellationToken::new(), CancellationToken::new());
-    let mut election =
-        tokio::spawn(hold_lease(client.clone(), lease, leadership.clone(), counters.clone(), stopped.clone()));
+    let list_all_again = {
+        let fleet = fleet.clone();
+        move || fleet.list_all_again()
+    };
+    let mut election = tokio::spawn(hold_lease(
+        client.clone(),
+        lease,
+        leadership.clone(),
+        counters.clone(),
+        stopped.clone(),
+        list_all_again,
+    ));
     let mut reconciles = tokio::spawn(groups.clone().run(stopping.clone()));
     let mut tasks = JoinSet::new();
     tasks.spawn(http::serve(listener, metrics).map(|()| "the HTTP server"));

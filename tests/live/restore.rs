@@ -172,3 +172,19 @@ fn is_short_watch_of_templates(request: &str) -> bool {
         && request.contains("watch=true")
         && !request.contains("timeoutSeconds=55")
 }
+
+/// Behind a load balancer no watch need break, but the restored Lease is not the one that its holder wrote.
+#[test]
+fn a_lease_that_changes_under_its_holder_has_everything_listed_again() {
+    let plane = Plane::with_policy("{}");
+    let controller = plane.run_as("nodecast", "--leader-elect --lease-namespace default");
+    controller.wait_until_idle();
+    eventually_eq(1.0, || controller.metric("leader", ""));
+    let lists =
+        || plane.requests().iter().filter(|it| it.verb == "list" && it.resource == "machinedeployments").count();
+    let before = lists();
+    let lease = object("coordination.k8s.io/v1", "Lease", "nodecast", Value::Null);
+    plane.patch(&lease, "", json!({"metadata": {"labels": {"restored": "true"}}}));
+    eventually_eq(true, || lists() > before);
+    plane.await_annotations(&plane.add(&aws("a", "m5.large")), "cpu", "2");
+}

@@ -40,13 +40,15 @@ struct Elector {
     observed: Option<(Value, Instant)>,
 }
 
-/// Contends for the Lease until `stopped`, and then releases it.
+/// Contends for the Lease until `stopped`, and then releases it. `on_surprise` is called if the Lease has changed under its
+/// holder, as it does when etcd is restored.
 pub async fn hold_lease(
     client: Client,
     lease: ObjectKey,
     leadership: Arc<Leadership>,
     counters: Counters,
     stopped: CancellationToken,
+    on_surprise: impl Fn(),
 ) {
     if !leadership.is_elected {
         return stopped.cancelled().await;
@@ -63,7 +65,13 @@ pub async fn hold_lease(
     };
     let mut backoff = Backoff::default();
     loop {
-        let pause = match elector.contend().await {
+        let was_held = elector.held.is_some();
+        let outcome = elector.contend().await;
+        if was_held && outcome.as_ref().is_err_and(ApiError::is_outdated) {
+            tracing::warn!(%lease, "the Lease has changed under its holder; listing everything again");
+            on_surprise();
+        }
+        let pause = match outcome {
             Ok(pause) => {
                 backoff = Backoff::default();
                 pause
