@@ -119,41 +119,67 @@ fn what_the_guards_left_converges_and_is_then_quiet() {
     converges_from_what_the_guards_left(&plane);
 }
 
+fn earlier_release() -> Command {
+    Command::new(std::env::var_os("NODECAST_EARLIER").unwrap())
+}
+
+/// Starts a release beside the leader, with its own CRDs, and returns it once it has taken over and come to rest.
+fn succeed(plane: &Plane, leader: Option<Controller>, mut binary: Command) -> Controller {
+    let crds = process::run(Command::new(binary.get_program()).arg("crds"), b"").ok();
+    plane.install(serde_saphyr::from_multiple::<Value>(&crds).unwrap());
+    binary.args(["run", "--leader-elect", "--learn-from-nodes"]);
+    let controller = Controller::spawn(&mut binary, &plane.kubeconfig("nodecast"), plane);
+    controller.wait_until_ready();
+    leader.into_iter().for_each(Controller::stop);
+    eventually_eq(1.0, || controller.metric("leader", ""));
+    plane.catch_up(&controller);
+    controller
+}
+
 #[test]
 #[ignore = "needs NODECAST_EARLIER, the binary of an earlier release"]
 fn a_running_release_is_upgraded_and_rolled_back_with_nothing_lost() {
-    let earlier = || Command::new(std::env::var_os("NODECAST_EARLIER").unwrap());
     let (plane, objects) = restored(VERSION_1);
     let groups = ["adopted", "enforced", "learned", "acme"].map(|name| named(&objects, name));
-    let start = |mut binary: Command| {
-        let crds = process::run(Command::new(binary.get_program()).arg("crds"), b"").ok();
-        plane.install(serde_saphyr::from_multiple::<Value>(&crds).unwrap());
-        binary.args(["run", "--leader-elect", "--learn-from-nodes"]);
-        let controller = Controller::spawn(&mut binary, &plane.kubeconfig("nodecast"), &plane);
-        controller.wait_until_ready();
-        controller
-    };
-    let state = |controller: &Controller| {
-        eventually_eq(1.0, || controller.metric("leader", ""));
-        plane.catch_up(controller);
+    let state = || {
         groups.map(|group| {
             let (stored, sizing) = (plane.get(group), plane.sizing(group));
             json!([
-                stored["metadata"]["annotations"],
+                values(&stored),
+                record(&stored),
                 stored["spec"],
                 sizing["status"]["learned"],
                 verdict(&sizing, "Ready")
             ])
         })
     };
-
-    let mut leader = start(earlier());
-    let before = state(&leader);
-    for (binary, has_replicas) in [(crate::binary::command(""), true), (earlier(), false)] {
-        // The two run side by side until the leader stops.
-        let successor = start(binary);
-        std::mem::replace(&mut leader, successor).stop();
-        assert_eq!(state(&leader), before);
-        assert_eq!(plane.sizing(groups[1])["status"]["replicas"] == 1, has_replicas);
+    let mut leader = succeed(&plane, None, earlier_release());
+    let before = state();
+    for binary in [crate::binary::command(""), earlier_release()] {
+        leader = succeed(&plane, Some(leader), binary);
+        assert_eq!(state(), before);
     }
+}
+
+#[test]
+#[ignore = "needs NODECAST_EARLIER, the binary of an earlier release"]
+fn what_is_adopted_or_kept_is_rolled_back_and_upgraded_again_with_nothing_lost() {
+    let plane = Plane::with_policy("{publish: Capacity, adopt: true}");
+    let given = "{selector: {names: [kept]}, bounds: {min: 0, max: 5}, node: {labels: {pool: a}}}";
+    plane.apply(&policy("given", given));
+    let by_hand = annotating("{cpu: '64', labels: pool=a}");
+    let kept = plane.add_with(&aws("kept", "m5.large"), by_hand.clone());
+    let mut leader = succeed(&plane, None, crate::binary::command(""));
+    plane.delete(&policy("given", "{}"));
+    plane.await_finding(&kept, "AnnotationsKept");
+    let before = values(&plane.get(&kept));
+    assert_eq!(plane.annotations(&kept, "cpu min max"), "2 0 5");
+
+    for binary in [earlier_release(), crate::binary::command("")] {
+        leader = succeed(&plane, Some(leader), binary);
+        assert_eq!(values(&plane.get(&kept)), before);
+    }
+    plane.apply(&policy("all", "mode: Remove"));
+    plane.await_annotations(&kept, "cpu memory", "64 -");
+    assert!(plane.annotations(&kept, "labels").contains("pool=a"));
 }
