@@ -173,3 +173,19 @@ fn a_live_plan_knows_which_apply_resets_the_replicas() {
         plane.await_annotations(&manifest, "min max", "2 6");
     }
 }
+
+#[test]
+fn the_manuals_way_out_leaves_todays_values_and_nothing_of_nodecasts() {
+    let plane = Plane::start();
+    plane.install(standins::management_cluster());
+    let controller = plane.run();
+    let (group, _) = move_in(&plane, "out");
+    controller.stop();
+    let manual = std::fs::read_to_string(repository("docs/moving-in.md")).unwrap();
+    plane.kubectl(
+        manual.lines().find_map(|line| line.strip_prefix("kubectl ").filter(|it| it.starts_with("annotate"))).unwrap(),
+    );
+    let left = plane.get(&group);
+    assert_eq!(annotations(&left, VALUES), MOVED_IN);
+    assert!(!left["metadata"]["annotations"].to_string().contains("nodecast"), "{left}");
+}
