@@ -6,7 +6,9 @@ use crate::binary::nodecast;
 use crate::prelude::*;
 use crate::waits::CAPACITY;
 
-const PRINTING: [(&str, &str); 5] = [
+const PRINTING: [(&str, &str); 7] = [
+    ("idle", "idle -f examples/fleet -f examples/policy.yaml --workload examples/workload.yaml"),
+    ("verify", "verify -f examples/fleet -f examples/policy.yaml --workload examples/workload.yaml"),
     ("plan", "plan -f examples/fleet -f examples/policy.yaml"),
     (
         "why",
