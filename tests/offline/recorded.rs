@@ -29,6 +29,10 @@ fn check_pods(folder: &Path) {
         let wakes: Value =
             items(&report, "/pods").iter().map(|pod| (text(pod, "/name"), pod["wakes"].clone())).collect();
         assert_eq!(wakes, recorded);
+        for pod in items(&report, "/pods") {
+            let has_woken = !items(&recorded[text(pod, "/name")], "").is_empty();
+            assert_eq!(pod["verdict"], if has_woken { "WouldWake" } else { "Stuck" }, "{pod}");
+        }
     }
 }
 
