@@ -27,16 +27,26 @@ fn main() -> std::io::Result<ExitCode> {
             return Ok(ExitCode::from(2));
         }
     };
-    println!("Starting etcd and kube-apiserver on loopback, with stand-ins for Cluster API's CRDs.");
+    println!(
+        "Starting etcd and kube-apiserver on loopback, with stand-ins for Cluster API's CRDs."
+    );
     let plane = Plane::start();
     plane.install(standins::management_cluster());
     let fleet = documents(&repository("examples/fleet"));
     plane.apply_all(&fleet);
-    let controller =
-        Controller::spawn(Command::new(env::current_exe()?).arg("run"), &plane.kubeconfig("nodecast"), &plane);
+    let controller = Controller::spawn(
+        Command::new(env::current_exe()?).arg("run"),
+        &plane.kubeconfig("nodecast"),
+        &plane,
+    );
     let wait_until = |is_done: fn(&str) -> bool| {
-        for group in fleet.iter().filter(|object| object["kind"] == "MachineDeployment") {
-            eventually_eq(true, || is_done(&verdict(&plane.get(&sizing_of(group)), "Applied")));
+        for group in fleet
+            .iter()
+            .filter(|object| object["kind"] == "MachineDeployment")
+        {
+            eventually_eq(true, || {
+                is_done(&verdict(&plane.get(&sizing_of(group)), "Applied"))
+            });
         }
         controller.wait_until_idle();
     };
@@ -62,9 +72,12 @@ fn main() -> std::io::Result<ExitCode> {
     eventually_eq("15900m", || annotations(&plane.get(&web), "cpu"));
     controller.wait_until_idle();
     show("get ngs");
-    for condition in items(&plane.get(&sizing_of(&deployment(&aws("metal", "any")))), "/status/conditions")
-        .iter()
-        .filter(|c| c["type"] == "Ready")
+    for condition in items(
+        &plane.get(&sizing_of(&deployment(&aws("metal", "any")))),
+        "/status/conditions",
+    )
+    .iter()
+    .filter(|c| c["type"] == "Ready")
     {
         println!("\nWhy metal is not Ready: {}", text(condition, "/message"));
     }
@@ -72,16 +85,32 @@ fn main() -> std::io::Result<ExitCode> {
     let ask = |heading: &str, arguments: &str| {
         println!("\n{heading}\n\n$ nodecast {arguments}");
         let mut command = Command::new(env::current_exe()?);
-        command.args(arguments.split(' ')).current_dir(repository("")).env("KUBECONFIG", plane.kubeconfig("admin"));
-        command.status().map(|status| assert_eq!(status.code(), Some(1), "nodecast {arguments} should find a fault"))
+        command
+            .args(arguments.split(' '))
+            .current_dir(repository(""))
+            .env("KUBECONFIG", plane.kubeconfig("admin"));
+        command.status().map(|status| {
+            assert_eq!(
+                status.code(),
+                Some(1),
+                "nodecast {arguments} should find a fault"
+            )
+        })
     };
-    ask("4. A pod is pending, and no group grows.", "why --pod examples/pod.yaml")?;
+    ask(
+        "4. A pod is pending, and no group grows.",
+        "why --pod examples/pod.yaml",
+    )?;
 
     for name in ["gpu", "web"] {
         let mut machine = joined_machine(&format!("{name}-1"));
         machine["metadata"]["labels"]["cluster.x-k8s.io/deployment-name"] = name.into();
         plane.apply_story(&[machine]);
-        plane.patch(&deployment(&aws(name, "any")), "", json!({"spec": {"replicas": 1}}));
+        plane.patch(
+            &deployment(&aws(name, "any")),
+            "",
+            json!({"spec": {"replicas": 1}}),
+        );
     }
     ask(
         "5. The work is done, and the GPU pool does not go back to zero.",
@@ -98,7 +127,11 @@ fn main() -> std::io::Result<ExitCode> {
         println!(
             "\nEverything is still running; Ctrl-C stops it. No garbage collector runs, so a deleted group's report stays. In another terminal:\n"
         );
-        println!("  export KUBECONFIG={} PATH=$PATH:{}", plane.kubeconfig("admin").display(), programs.display());
+        println!(
+            "  export KUBECONFIG={} PATH=$PATH:{}",
+            plane.kubeconfig("admin").display(),
+            programs.display()
+        );
         tokio::runtime::Runtime::new()?.block_on(async {
             let mut terminate = signal(SignalKind::terminate())?;
             tokio::select! {
@@ -112,7 +145,10 @@ fn main() -> std::io::Result<ExitCode> {
 
 fn print_annotations(group: &Value) {
     println!("\nOn MachineDeployment {}:", text(group, "/metadata/name"));
-    let annotations = group["metadata"]["annotations"].as_object().into_iter().flatten();
+    let annotations = group["metadata"]["annotations"]
+        .as_object()
+        .into_iter()
+        .flatten();
     for (key, value) in annotations.filter(|(key, _)| !key.starts_with("nodecast.dev/")) {
         println!("  {key}: {}", text(value, ""));
     }

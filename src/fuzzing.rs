@@ -12,14 +12,23 @@ use crate::snapshot::gotemplate::{Data, GoTemplate, LONGEST_VALUE_TEMPLATE};
 
 pub fn quantity(text: &str) {
     if let Ok(quantity) = text.parse::<Quantity>() {
-        assert_eq!(quantity.to_string().parse::<Quantity>().ok(), Some(quantity));
+        assert_eq!(
+            quantity.to_string().parse::<Quantity>().ok(),
+            Some(quantity)
+        );
     }
 }
 
 fn read_kubelet(parser: Parser, flags: &Value, spec: &Value) {
     let (mut settings, mut facts) = (Settings::default(), Facts::default());
     settings.add_flags(flags, &crate::model::Provenance::field("flags"));
-    drop(kubelet::parse(Some(parser), spec, "spec", &mut settings, &mut facts));
+    drop(kubelet::parse(
+        Some(parser),
+        spec,
+        "spec",
+        &mut settings,
+        &mut facts,
+    ));
     settings.add_to(&mut facts);
 }
 
@@ -34,8 +43,9 @@ pub fn kubelet_flags(text: &str) {
 }
 
 pub fn kubelet_patches(text: &str) {
-    let files =
-        ["", "+json"].map(|kind| json!({"path": format!("/p/kubeletconfiguration{kind}.yaml"), "content": text}));
+    let files = ["", "+json"].map(
+        |kind| json!({"path": format!("/p/kubeletconfiguration{kind}.yaml"), "content": text}),
+    );
     let spec = json!({"joinConfiguration": {"patches": {"directory": "/p"}}, "files": files, "strategicPatches": [text, text]});
     read_kubelet(Parser::KubeadmPatches, &Value::Null, &spec);
     read_kubelet(Parser::Talos, &Value::Null, &spec);
@@ -64,7 +74,10 @@ pub fn go_template(text: &str) {
 
 pub fn version_constraint(text: &str) {
     let (constraint, version) = text.split_once('\n').unwrap_or((text, "v1.34.1"));
-    render("{{ semverCompare .constraint .version }}", &json!({"constraint": constraint, "version": version}));
+    render(
+        "{{ semverCompare .constraint .version }}",
+        &json!({"constraint": constraint, "version": version}),
+    );
 }
 
 fn render(source: &str, variables: &Value) {

@@ -12,11 +12,20 @@ fn main() -> ExitCode {
 fn restart_without_empty_proxy_entries() {
     for name in ["NO_PROXY", "no_proxy"] {
         let given = env::var(name).unwrap_or_default();
-        let cleaned = given.split(',').filter(|entry| !entry.trim().is_empty()).collect::<Vec<_>>().join(",");
+        let cleaned = given
+            .split(',')
+            .filter(|entry| !entry.trim().is_empty())
+            .collect::<Vec<_>>()
+            .join(",");
         if cleaned != given
             && let Ok(program) = env::current_exe()
         {
-            drop(Command::new(program).args(env::args_os().skip(1)).env(name, cleaned).exec());
+            drop(
+                Command::new(program)
+                    .args(env::args_os().skip(1))
+                    .env(name, cleaned)
+                    .exec(),
+            );
         }
     }
 }

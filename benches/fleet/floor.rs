@@ -13,9 +13,17 @@ pub struct Written(Vec<(Value, Value)>);
 
 impl Written {
     pub fn of(plane: &Plane) -> Self {
-        let mut groups: Vec<_> = GROUPS.iter().flat_map(|path| list(plane, path, |_| true)).collect();
+        let mut groups: Vec<_> = GROUPS
+            .iter()
+            .flat_map(|path| list(plane, path, |_| true))
+            .collect();
         groups.sort_by_cached_key(|group| plane.path_of(&sizing_of(group)));
-        Self(groups.into_iter().zip(list(plane, SIZINGS, |_| true)).collect())
+        Self(
+            groups
+                .into_iter()
+                .zip(list(plane, SIZINGS, |_| true))
+                .collect(),
+        )
     }
 }
 
@@ -30,16 +38,27 @@ pub fn lists(plane: &Plane) {
             scope.spawn(move || {
                 let selector = match path.rsplit('/').next() {
                     Some("machinesets") => "!cluster.x-k8s.io/deployment-name",
-                    Some("kubeadmconfigs") => "!cluster.x-k8s.io/set-name,!cluster.x-k8s.io/control-plane",
+                    Some("kubeadmconfigs") => {
+                        "!cluster.x-k8s.io/set-name,!cluster.x-k8s.io/control-plane"
+                    }
                     _ => "",
                 };
-                let from_cache =
-                    if selector.is_empty() { "" } else { "resourceVersion=1&resourceVersionMatch=NotOlderThan" };
+                let from_cache = if selector.is_empty() {
+                    ""
+                } else {
+                    "resourceVersion=1&resourceVersionMatch=NotOlderThan"
+                };
                 let mut position = Some(from_cache.to_owned());
                 while let Some(from) = position {
-                    let reply = plane.raw("GET", &format!("{path}?limit=40&labelSelector={selector}&{from}"), None);
+                    let reply = plane.raw(
+                        "GET",
+                        &format!("{path}?limit=40&labelSelector={selector}&{from}"),
+                        None,
+                    );
                     let page: Page = serde_json::from_str(&reply.unwrap()).unwrap();
-                    let token = page.metadata["continue"].as_str().filter(|token| !token.is_empty());
+                    let token = page.metadata["continue"]
+                        .as_str()
+                        .filter(|token| !token.is_empty());
                     position = token.map(|token| format!("continue={token}"));
                 }
             });
@@ -53,17 +72,32 @@ pub fn first_pass(plane: &Plane, Written(written): &Written) {
         let (group, sizing) = &written[n];
         let frame = |object: &Value| json!({"apiVersion": object["apiVersion"], "kind": object["kind"], "metadata": {"name": object["metadata"]["name"]}});
         let send = |method, path: String, body: &Value| {
-            plane.request(method, &format!("{path}fieldManager=nodecast"), Some(body)).unwrap()
+            plane
+                .request(method, &format!("{path}fieldManager=nodecast"), Some(body))
+                .unwrap()
         };
 
         let mut body = frame(group);
-        let annotations = group["metadata"]["annotations"].as_object().unwrap().clone();
-        body["metadata"]["annotations"] =
-            annotations.into_iter().filter(|(key, _)| key.contains("autoscaler") || key.contains("nodecast")).collect();
-        send("APPLY", format!("{}?force=true&", plane.path_of(group)), &body);
+        let annotations = group["metadata"]["annotations"]
+            .as_object()
+            .unwrap()
+            .clone();
+        body["metadata"]["annotations"] = annotations
+            .into_iter()
+            .filter(|(key, _)| key.contains("autoscaler") || key.contains("nodecast"))
+            .collect();
+        send(
+            "APPLY",
+            format!("{}?force=true&", plane.path_of(group)),
+            &body,
+        );
         let mut body = frame(group);
         body["status"] = json!({"conditions": [condition(group, "SizingReady")]});
-        send("APPLY", format!("{}/status?force=true&", plane.path_of(group)), &body);
+        send(
+            "APPLY",
+            format!("{}/status?force=true&", plane.path_of(group)),
+            &body,
+        );
 
         let mut body = frame(sizing);
         body["spec"] = sizing["spec"].clone();
@@ -73,6 +107,10 @@ pub fn first_pass(plane: &Plane, Written(written): &Written) {
         let mut created = send("POST", format!("{}?", plane.collection(sizing)), &body);
         created["metadata"]["managedFields"].take();
         created["status"] = sizing["status"].clone();
-        send("PUT", format!("{}/status?", plane.path_of(sizing)), &created);
+        send(
+            "PUT",
+            format!("{}/status?", plane.path_of(sizing)),
+            &created,
+        );
     });
 }

@@ -45,7 +45,10 @@ pub fn await_idle(controller: &Controller, is_done: impl Fn() -> bool) {
         if depth == 0.0 && controller.http("/readyz").0 == 200 && is_done() {
             return;
         }
-        assert!(Instant::now() < deadline, "the controller never came to rest");
+        assert!(
+            Instant::now() < deadline,
+            "the controller never came to rest"
+        );
         std::thread::sleep(Duration::from_millis(30 + depth as u64 / 4));
     }
 }
@@ -53,8 +56,13 @@ pub fn await_idle(controller: &Controller, is_done: impl Fn() -> bool) {
 /// The kernel's high-water mark.
 pub fn peak_mib(process: u32) -> f64 {
     let status = std::fs::read_to_string(format!("/proc/{process}/status")).unwrap_or_default();
-    let kib =
-        status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse::<f64>().ok());
+    let kib = status.lines().find_map(|line| {
+        line.strip_prefix("VmHWM:")?
+            .split_whitespace()
+            .next()?
+            .parse::<f64>()
+            .ok()
+    });
     kib.unwrap_or(0.0) / 1024.0
 }
 
@@ -67,7 +75,10 @@ pub struct Usage {
 /// Runs a command to its end, which must have this exit status.
 pub fn usage_of(command: &mut Command, output: &Path, status: i32) -> Usage {
     let (began, cpu_before) = (Instant::now(), cpu_seconds_of_children());
-    let mut child = command.stdout(File::create(output).unwrap()).spawn().unwrap();
+    let mut child = command
+        .stdout(File::create(output).unwrap())
+        .spawn()
+        .unwrap();
     let mut peak = 0.0;
     while child.try_wait().unwrap().is_none() {
         peak = peak_mib(child.id()).max(peak);
@@ -92,37 +103,64 @@ fn cpu_seconds_of_children() -> f64 {
 
 fn user_and_system_seconds(process: u32, first_field: usize) -> f64 {
     let stat = std::fs::read_to_string(format!("/proc/{process}/stat")).unwrap();
-    stat.split(' ').skip(first_field).take(2).map(|ticks| ticks.parse::<f64>().unwrap()).sum::<f64>() / 100.0
+    stat.split(' ')
+        .skip(first_field)
+        .take(2)
+        .map(|ticks| ticks.parse::<f64>().unwrap())
+        .sum::<f64>()
+        / 100.0
 }
 
 /// By the server's own count, on every API that nodecast uses but the Lease.
 pub fn requests_served(plane: &Plane) -> f64 {
     let metrics = plane.raw("GET", "/metrics", None).unwrap();
     let is_ours = |line: &&str| {
-        ["x-k8s.io\"", "nodecast.dev\"", "customresourcedefinitions\"", "\"events.k8s.io\"", "\"/apis\""]
-            .iter()
-            .any(|api| line.contains(api))
+        [
+            "x-k8s.io\"",
+            "nodecast.dev\"",
+            "customresourcedefinitions\"",
+            "\"events.k8s.io\"",
+            "\"/apis\"",
+        ]
+        .iter()
+        .any(|api| line.contains(api))
     };
     let counters = metrics
         .lines()
         .filter(|line| line.starts_with("apiserver_request_total{") && !line.contains("WATCH"))
         .filter(is_ours);
-    counters.map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap()).sum()
+    counters
+        .map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap())
+        .sum()
 }
 
 pub fn percentiles(mut times: Vec<Duration>) -> String {
     times.sort();
     let at = |percent: usize| {
-        times.get((times.len() * percent).div_ceil(100).saturating_sub(1)).map_or(0, Duration::as_millis)
+        times
+            .get((times.len() * percent).div_ceil(100).saturating_sub(1))
+            .map_or(0, Duration::as_millis)
     };
-    format!("median {} ms, p99 {} ms, {} samples", at(50), at(99), times.len())
+    format!(
+        "median {} ms, p99 {} ms, {} samples",
+        at(50),
+        at(99),
+        times.len()
+    )
 }
 
 pub fn list(plane: &Plane, path: &str, is_wanted: impl Fn(&Value) -> bool) -> Vec<Value> {
     let (mut objects, mut token) = (Vec::new(), String::new());
     loop {
-        let page = plane.request("GET", &format!("{path}?limit=1000&continue={token}"), None).unwrap();
-        objects.extend(items(&page, "/items").iter().filter(|object| is_wanted(object)).cloned());
+        let page = plane
+            .request("GET", &format!("{path}?limit=1000&continue={token}"), None)
+            .unwrap();
+        objects.extend(
+            items(&page, "/items")
+                .iter()
+                .filter(|object| is_wanted(object))
+                .cloned(),
+        );
         token = text(&page, "/metadata/continue").to_owned();
         if token.is_empty() {
             return objects;
@@ -133,11 +171,17 @@ pub fn list(plane: &Plane, path: &str, is_wanted: impl Fn(&Value) -> bool) -> Ve
 /// What the server has sent in lists, by its own count: of MachineSets and KubeadmConfigs, and in all.
 pub fn bytes_listed(plane: &Plane) -> [f64; 2] {
     let metrics = plane.raw("GET", "/metrics", None).unwrap();
-    let sums = metrics
-        .lines()
-        .filter(|line| line.starts_with("apiserver_response_sizes_sum{") && line.contains("verb=\"LIST\""));
+    let sums = metrics.lines().filter(|line| {
+        line.starts_with("apiserver_response_sizes_sum{") && line.contains("verb=\"LIST\"")
+    });
     let total = |is_counted: fn(&&str) -> bool| {
-        sums.clone().filter(is_counted).map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap()).sum()
+        sums.clone()
+            .filter(is_counted)
+            .map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap())
+            .sum()
     };
-    [total(|line| line.contains("\"machinesets\"") || line.contains("\"kubeadmconfigs\"")), total(|_| true)]
+    [
+        total(|line| line.contains("\"machinesets\"") || line.contains("\"kubeadmconfigs\"")),
+        total(|_| true),
+    ]
 }

@@ -29,5 +29,9 @@ pub fn twenty(size: usize) -> Vec<Value> {
         );
         policy(&format!("{}/team-{team}", workload::namespace(n)), &spec)
     });
-    [for_all(10)].into_iter().chain(administrators).chain(teams).collect()
+    [for_all(10)]
+        .into_iter()
+        .chain(administrators)
+        .chain(teams)
+        .collect()
 }

@@ -8,23 +8,39 @@ use crate::support::objects::{self, object, reference, template, with};
 use crate::support::standins::{self, BOOTSTRAP, CORE, INFRASTRUCTURE};
 use crate::support::{documents, repository, yaml};
 
-pub const GROUPS: [&str; 2] =
-    ["/apis/cluster.x-k8s.io/v1beta2/machinedeployments", "/apis/cluster.x-k8s.io/v1beta2/machinepools"];
+pub const GROUPS: [&str; 2] = [
+    "/apis/cluster.x-k8s.io/v1beta2/machinedeployments",
+    "/apis/cluster.x-k8s.io/v1beta2/machinepools",
+];
 pub const SIZINGS: &str = "/apis/nodecast.dev/v1alpha1/nodegroupsizings";
 pub const GROUPS_IN_A_NAMESPACE: usize = 200;
 /// Groups that are this far apart have the same fields. One of them is a MachinePool.
 pub const SHAPES: usize = 20;
 
 pub fn definitions() -> Vec<Value> {
-    let more = [(CORE, "ClusterClass"), (BOOTSTRAP, "KubeadmConfig"), (INFRASTRUCTURE, "AWSMachinePool")]
-        .map(|(group, kind)| standins::crd(group, kind, &["v1beta2"]));
-    [documents(&repository("crds")), standins::management_cluster(), more.into()].concat()
+    let more = [
+        (CORE, "ClusterClass"),
+        (BOOTSTRAP, "KubeadmConfig"),
+        (INFRASTRUCTURE, "AWSMachinePool"),
+    ]
+    .map(|(group, kind)| standins::crd(group, kind, &["v1beta2"]));
+    [
+        documents(&repository("crds")),
+        standins::management_cluster(),
+        more.into(),
+    ]
+    .concat()
 }
 
 /// All that nodecast lists.
 pub fn collections() -> Vec<String> {
-    let providers = ["v1beta2/aws", "v1beta1/azure", "v1beta2/vsphere", "v1beta1/nutanix"]
-        .map(|kind| format!("/apis/{INFRASTRUCTURE}/{kind}machinetemplates"));
+    let providers = [
+        "v1beta2/aws",
+        "v1beta1/azure",
+        "v1beta2/vsphere",
+        "v1beta1/nutanix",
+    ]
+    .map(|kind| format!("/apis/{INFRASTRUCTURE}/{kind}machinetemplates"));
     let others = [
         SIZINGS.into(),
         format!("/apis/{CORE}/v1beta2/clusters"),
@@ -35,7 +51,12 @@ pub fn collections() -> Vec<String> {
         "/apis/nodecast.dev/v1alpha1/clustersizingpolicies".into(),
         "/apis/nodecast.dev/v1alpha1/sizingpolicies".into(),
     ];
-    GROUPS.map(String::from).into_iter().chain(others).chain(providers).collect()
+    GROUPS
+        .map(String::from)
+        .into_iter()
+        .chain(others)
+        .chain(providers)
+        .collect()
 }
 
 pub fn namespace(n: usize) -> String {
@@ -51,8 +72,13 @@ fn name(n: usize) -> String {
 }
 
 pub fn uid(object: &Value) -> String {
-    let identity = ["/kind", "/metadata/namespace", "/metadata/name"].map(|field| text(object, field)).join("/");
-    Sha256::digest(identity)[..18].iter().map(|byte| format!("{byte:02x}")).collect()
+    let identity = ["/kind", "/metadata/namespace", "/metadata/name"]
+        .map(|field| text(object, field))
+        .join("/");
+    Sha256::digest(identity)[..18]
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }
 
 fn is_pool(n: usize) -> bool {
@@ -66,13 +92,20 @@ fn has_class(n: usize) -> bool {
 /// The namespace's ClusterClass and its templates.
 pub fn class(n: usize) -> Vec<Value> {
     let placed = |object| with(object, json!({"metadata": {"namespace": namespace(n)}}));
-    let mut objects: Vec<_> = documents(&repository("examples/topology/class.yaml")).into_iter().map(placed).collect();
+    let mut objects: Vec<_> = documents(&repository("examples/topology/class.yaml"))
+        .into_iter()
+        .map(placed)
+        .collect();
     objects[2]["spec"]["template"]["spec"] = kubeadm_spec(n);
     objects
 }
 
 pub fn cluster(n: usize) -> Value {
-    if has_class(n) { cluster_of_class(n) } else { with(cluster_of_class(n), json!({"spec": {"topology": null}})) }
+    if has_class(n) {
+        cluster_of_class(n)
+    } else {
+        with(cluster_of_class(n), json!({"spec": {"topology": null}}))
+    }
 }
 
 pub fn cluster_of_class(n: usize) -> Value {
@@ -83,10 +116,17 @@ pub fn cluster_of_class(n: usize) -> Value {
         json!({"name": format!("workers-{entry}"), "class": "worker", "metadata": metadata, "variables": {"overrides": overrides}})
     };
     let workers = json!({"machineDeployments": (0..10).map(entry).collect::<Value>()});
-    let spec =
-        json!({"paused": false, "topology": {"classRef": {"name": "base"}, "version": "v1.34.1", "workers": workers}});
-    let cluster = object(&format!("{CORE}/v1beta2"), "Cluster", &format!("{}/{}", namespace(n), cluster_name(n)), spec);
-    with(cluster, json!({"metadata": {"labels": {"region": format!("r{}", n / 10 % 12)}}}))
+    let spec = json!({"paused": false, "topology": {"classRef": {"name": "base"}, "version": "v1.34.1", "workers": workers}});
+    let cluster = object(
+        &format!("{CORE}/v1beta2"),
+        "Cluster",
+        &format!("{}/{}", namespace(n), cluster_name(n)),
+        spec,
+    );
+    with(
+        cluster,
+        json!({"metadata": {"labels": {"region": format!("r{}", n / 10 % 12)}}}),
+    )
 }
 
 /// A group whose template has `numCPUs`.
@@ -98,7 +138,12 @@ pub fn infrastructure(n: usize) -> Value {
     let (variant, disk) = (n / 4 % 4, 40 + n % 7 * 20);
     if is_pool(n) {
         let spec = json!({"minSize": 0, "maxSize": 50, "awsLaunchTemplate": {"instanceType": "m5.2xlarge", "rootVolume": {"size": disk}}});
-        return object(&format!("{INFRASTRUCTURE}/v1beta2"), "AWSMachinePool", &name(n), spec);
+        return object(
+            &format!("{INFRASTRUCTURE}/v1beta2"),
+            "AWSMachinePool",
+            &name(n),
+            spec,
+        );
     }
     let (kind, version, spec) = match n % 4 {
         0 => (
@@ -112,7 +157,10 @@ pub fn infrastructure(n: usize) -> Value {
         1 => (
             "Azure",
             "v1beta1",
-            format!("vmSize: Standard_D{}s_v3, osDisk: {{osType: Linux, diskSizeGB: {disk}}}", 4 << variant),
+            format!(
+                "vmSize: Standard_D{}s_v3, osDisk: {{osType: Linux, diskSizeGB: {disk}}}",
+                4 << variant
+            ),
         ),
         2 => (
             "VSphere",
@@ -137,7 +185,10 @@ pub fn infrastructure(n: usize) -> Value {
         &format!("{kind}MachineTemplate"),
         version,
         &name(n),
-        &format!("{{{spec}, image: node-image-v1.34.1, additionalTags: {{cluster: {}}}}}", cluster_name(n)),
+        &format!(
+            "{{{spec}, image: node-image-v1.34.1, additionalTags: {{cluster: {}}}}}",
+            cluster_name(n)
+        ),
     )
 }
 
@@ -151,12 +202,17 @@ pub fn bootstrap(n: usize) -> Value {
 
 pub fn kubeadm_spec(n: usize) -> Value {
     let flags = [
-        ("node-labels", format!("pool=workers-{n},team=team-{}", n % 37)),
+        (
+            "node-labels",
+            format!("pool=workers-{n},team=team-{}", n % 37),
+        ),
         ("kube-reserved", "cpu=200m,memory=512Mi".into()),
         ("cloud-provider", "external".into()),
     ];
     let script: String = (0..30)
-        .map(|line| format!("sysctl -w net.example.setting_{line}={n} # tuned for this pool of machines\n"))
+        .map(|line| {
+            format!("sysctl -w net.example.setting_{line}={n} # tuned for this pool of machines\n")
+        })
         .collect();
     json!({
         "joinConfiguration": {"nodeRegistration": {
@@ -178,7 +234,10 @@ pub fn group(n: usize) -> Value {
     let (cluster, replicas, entry) = (cluster_name(n), 3, format!("workers-{}", n % 10));
     let mut labels = json!({"cluster.x-k8s.io/cluster-name": cluster, "cluster.x-k8s.io/deployment-name": format!("{cluster}-{entry}"), "node-role.kubernetes.io/worker": "", "team": format!("team-{}", n % 37)});
     if is_pool(n) {
-        labels.as_object_mut().unwrap().remove("cluster.x-k8s.io/deployment-name");
+        labels
+            .as_object_mut()
+            .unwrap()
+            .remove("cluster.x-k8s.io/deployment-name");
     }
     if has_class(n) {
         labels["topology.cluster.x-k8s.io/owned"] = "".into();

@@ -5,7 +5,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{CatalogSpec, ConfigStatus, PolicySpec, PolicyStatus, ProfileSpec, Selector, SizingSpec, SizingStatus};
+use super::{
+    CatalogSpec, ConfigStatus, PolicySpec, PolicyStatus, ProfileSpec, Selector, SizingSpec,
+    SizingStatus,
+};
 
 /// Declares a Kind whose spec and status have the schemas of the given types.
 macro_rules! kind {
@@ -42,7 +45,13 @@ kind!(
     "ConfigStatus",
     "Teaches nodecast an infrastructure or bootstrap Kind."
 );
-kind!(Catalog, "InstanceCatalog", "CatalogSpec", "ConfigStatus", "Teaches nodecast the sizes of instance types.");
+kind!(
+    Catalog,
+    "InstanceCatalog",
+    "CatalogSpec",
+    "ConfigStatus",
+    "Teaches nodecast the sizes of instance types."
+);
 kind!(
     Sizing,
     "NodeGroupSizing",
@@ -59,7 +68,10 @@ const REASON: &str = ".status.conditions[?(@.type==\"Ready\")].reason";
 /// A printer column's name, type, path and priority.
 type Column = (&'static str, &'static str, &'static str, u8);
 
-const VERDICT: [Column; 2] = [("Ready", "string", READY, 0), ("Reason", "string", REASON, 0)];
+const VERDICT: [Column; 2] = [
+    ("Ready", "string", READY, 0),
+    ("Reason", "string", REASON, 0),
+];
 const AGE: [Column; 1] = [("Age", "date", ".metadata.creationTimestamp", 0)];
 const POLICY: [Column; 5] = [
     ("Mode", "string", ".spec.mode", 0),
@@ -68,7 +80,10 @@ const POLICY: [Column; 5] = [
     ("Groups", "integer", ".status.selectedGroups", 0),
     ("Groups-Ready", "integer", ".status.readyGroups", 0),
 ];
-const PROFILE: [Column; 2] = [("Kind", "string", ".spec.kind", 0), ("API-Group", "string", ".spec.apiGroup", 1)];
+const PROFILE: [Column; 2] = [
+    ("Kind", "string", ".spec.kind", 0),
+    ("API-Group", "string", ".spec.apiGroup", 1),
+];
 const CATALOG: [Column; 1] = [("Kinds", "string", ".spec.kinds", 0)];
 const SIZING: [Column; 7] = [
     ("Cluster", "string", ".status.clusterName", 0),
@@ -80,9 +95,19 @@ const SIZING: [Column; 7] = [
     ("Replicas", "integer", ".status.replicas", 0),
 ];
 const SIZING_DETAIL: [Column; 5] = [
-    ("Applied", "string", ".status.conditions[?(@.type==\"Applied\")].reason", 0),
+    (
+        "Applied",
+        "string",
+        ".status.conditions[?(@.type==\"Applied\")].reason",
+        0,
+    ),
     ("Warnings", "string", ".status.summary.warnings", 0),
-    ("Autoscalable", "string", ".status.conditions[?(@.type==\"Autoscalable\")].reason", 1),
+    (
+        "Autoscalable",
+        "string",
+        ".status.conditions[?(@.type==\"Autoscalable\")].reason",
+        1,
+    ),
     ("Template", "string", ".status.infrastructure.kind", 1),
     ("Version", "string", ".status.infrastructure.version", 1),
 ];
@@ -101,15 +126,22 @@ pub fn definitions() -> Vec<Value> {
         let mut crd = json!(crd);
         let is_tenants = crd["spec"]["scope"] == "Namespaced";
         let version = &mut crd["spec"]["versions"][0];
-        version["additionalPrinterColumns"] = columns.concat().into_iter().map(printer_column).collect();
+        version["additionalPrinterColumns"] =
+            columns.concat().into_iter().map(printer_column).collect();
         let schema = &mut version["schema"]["openAPIV3Schema"];
-        ["spec", "status"].into_iter().for_each(|part| leave_unset(&mut schema["properties"][part], false));
+        ["spec", "status"]
+            .into_iter()
+            .for_each(|part| leave_unset(&mut schema["properties"][part], false));
         keep_blank_lists(schema);
         if is_tenants {
-            schema["properties"]["spec"]["properties"].as_object_mut().map(|fields| fields.remove("tenantLimits"));
+            schema["properties"]["spec"]["properties"]
+                .as_object_mut()
+                .map(|fields| fields.remove("tenantLimits"));
         }
         if schema["properties"]["spec"]["required"].is_null() {
-            schema.as_object_mut().map(|schema| schema.remove("required"));
+            schema
+                .as_object_mut()
+                .map(|schema| schema.remove("required"));
             schema["properties"]["spec"]["default"] = json!({});
         }
         crd
@@ -138,18 +170,23 @@ fn keep_blank_lists(schema: &mut Value) {
 /// Without defaults and nulls, a field that a user left out or left blank is stored as absent. Only an object may be
 /// null, because server-side apply turns one that is emptied into that.
 fn leave_unset(schema: &mut Value, is_emptiable: bool) {
-    let Some(fields) = schema.as_object_mut() else { return };
+    let Some(fields) = schema.as_object_mut() else {
+        return;
+    };
     fields.remove("default");
     fields.remove("nullable");
-    if is_emptiable && !fields.contains_key("required") && fields.get("type").is_some_and(|kind| kind == "object") {
+    if is_emptiable
+        && !fields.contains_key("required")
+        && fields.get("type").is_some_and(|kind| kind == "object")
+    {
         fields.insert("nullable".into(), true.into());
     }
     for (keyword, value) in fields {
         match (keyword.as_str(), value) {
             ("enum", Value::Array(choices)) => choices.retain(|choice| !choice.is_null()),
-            ("properties", Value::Object(properties)) => {
-                properties.values_mut().for_each(|field| leave_unset(field, true))
-            }
+            ("properties", Value::Object(properties)) => properties
+                .values_mut()
+                .for_each(|field| leave_unset(field, true)),
             ("items" | "additionalProperties", inner) => leave_unset(inner, false),
             _ => {}
         }

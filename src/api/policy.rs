@@ -211,7 +211,9 @@ pub struct Bounds {
     pub enforce: Option<Enforce>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema, strum::Display)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema, strum::Display,
+)]
 pub enum Enforce {
     None,
     Min,

@@ -29,14 +29,23 @@ pub struct Quantity {
 pub struct NotAQuantity;
 
 impl Quantity {
-    pub const ZERO: Self = Self { nanos: 0, binary: false };
+    pub const ZERO: Self = Self {
+        nanos: 0,
+        binary: false,
+    };
 
     pub fn units(count: i64) -> Self {
-        Self { nanos: i128::from(count) * NANOS, binary: false }
+        Self {
+            nanos: i128::from(count) * NANOS,
+            binary: false,
+        }
     }
 
     pub fn mebibytes(count: u32) -> Self {
-        Self { nanos: i128::from(count) * MEBIBYTE, binary: true }
+        Self {
+            nanos: i128::from(count) * MEBIBYTE,
+            binary: true,
+        }
     }
 
     /// Providers write quantities as strings or as numbers.
@@ -63,15 +72,24 @@ impl Quantity {
 
     /// The same value, printed as `16Gi` rather than `17179869184`.
     pub fn as_bytes(self) -> Self {
-        Self { binary: self.binary || self.nanos % MEBIBYTE == 0, ..self }
+        Self {
+            binary: self.binary || self.nanos % MEBIBYTE == 0,
+            ..self
+        }
     }
 
     pub fn floor_mebibytes(self) -> Self {
-        Self { nanos: self.nanos - self.nanos.rem_euclid(MEBIBYTE), binary: true }
+        Self {
+            nanos: self.nanos - self.nanos.rem_euclid(MEBIBYTE),
+            binary: true,
+        }
     }
 
     pub fn floor_millis(self) -> Self {
-        Self { nanos: self.nanos - self.nanos.rem_euclid(NANOS / 1000), binary: false }
+        Self {
+            nanos: self.nanos - self.nanos.rem_euclid(NANOS / 1000),
+            binary: false,
+        }
     }
 
     /// This many millionths, in whole units.
@@ -85,14 +103,21 @@ impl Quantity {
     }
 
     fn with_nanos(self, nanos: i128) -> Self {
-        Self { nanos: nanos.clamp(-LARGEST, LARGEST), ..self }
+        Self {
+            nanos: nanos.clamp(-LARGEST, LARGEST),
+            ..self
+        }
     }
 }
 
 impl std::ops::Add for Quantity {
     type Output = Self;
     fn add(self, other: Self) -> Self {
-        if self.nanos == 0 { other } else { self.with_nanos(self.nanos + other.nanos) }
+        if self.nanos == 0 {
+            other
+        } else {
+            self.with_nanos(self.nanos + other.nanos)
+        }
     }
 }
 
@@ -115,7 +140,12 @@ impl FromStr for Quantity {
         let (power_of_1024, power_of_ten) = parse_suffix(suffix)?;
 
         // Long multiplication keeps every digit, however many were written.
-        let mut digits: Vec<u8> = whole.bytes().chain(fraction.bytes()).rev().map(|digit| digit - b'0').collect();
+        let mut digits: Vec<u8> = whole
+            .bytes()
+            .chain(fraction.bytes())
+            .rev()
+            .map(|digit| digit - b'0')
+            .collect();
         let mut carry = 0u128;
         for digit in &mut digits {
             carry += u128::from(*digit) << (10 * power_of_1024);
@@ -127,11 +157,19 @@ impl FromStr for Quantity {
             digits.push((carry % 10) as u8);
             carry /= 10;
         }
-        let (dropped, kept) = digits.split_at(usize::try_from(-shift).unwrap_or(0).min(digits.len()));
-        let nanos = kept.iter().rev().fold(0i128, |sum, digit| (sum * 10 + i128::from(*digit)).min(LARGEST));
+        let (dropped, kept) =
+            digits.split_at(usize::try_from(-shift).unwrap_or(0).min(digits.len()));
+        let nanos = kept.iter().rev().fold(0i128, |sum, digit| {
+            (sum * 10 + i128::from(*digit)).min(LARGEST)
+        });
         let nanos = nanos.saturating_mul(10i128.pow(shift.clamp(0, 30) as u32));
-        let nanos = nanos.saturating_add(dropped.iter().any(|digit| *digit != 0).into()).min(LARGEST);
-        Ok(Self { nanos: if text.starts_with('-') { -nanos } else { nanos }, binary: power_of_1024 > 0 })
+        let nanos = nanos
+            .saturating_add(dropped.iter().any(|digit| *digit != 0).into())
+            .min(LARGEST);
+        Ok(Self {
+            nanos: if text.starts_with('-') { -nanos } else { nanos },
+            binary: power_of_1024 > 0,
+        })
     }
 }
 
@@ -146,7 +184,11 @@ fn parse_suffix(suffix: &str) -> Result<(usize, i64), NotAQuantity> {
     if let Some(step) = DECIMAL_SUFFIXES.iter().position(|known| *known == suffix) {
         return Ok((0, step as i64 * 3 - 9));
     }
-    let exponent: i32 = suffix.strip_prefix(['e', 'E']).ok_or(NotAQuantity)?.parse().map_err(|_| NotAQuantity)?;
+    let exponent: i32 = suffix
+        .strip_prefix(['e', 'E'])
+        .ok_or(NotAQuantity)?
+        .parse()
+        .map_err(|_| NotAQuantity)?;
     Ok((0, exponent.into()))
 }
 
@@ -232,13 +274,20 @@ mod tests {
             ("9007199254740993", "9007199254740993"),
             ("99Ei", "9223372036854775807"),
         ] {
-            assert_eq!(written.parse::<Quantity>().unwrap().to_string(), canonical, "{written}");
+            assert_eq!(
+                written.parse::<Quantity>().unwrap().to_string(),
+                canonical,
+                "{written}"
+            );
         }
     }
 
     #[test]
     fn refuses_what_kubernetes_refuses() {
-        for text in ["", "500mb", "16GB", "16gi", "1K", "--1", "1e3Ki", "1 Gi", " 1", "1.2.3", "1e", "0x10", "１"] {
+        for text in [
+            "", "500mb", "16GB", "16gi", "1K", "--1", "1e3Ki", "1 Gi", " 1", "1.2.3", "1e", "0x10",
+            "１",
+        ] {
             assert_eq!(text.parse::<Quantity>(), Err(NotAQuantity), "{text}");
         }
     }

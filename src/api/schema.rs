@@ -58,7 +58,11 @@ pub fn label_keys(generator: &mut SchemaGenerator) -> Schema {
 }
 
 pub fn label_value(_: &mut SchemaGenerator) -> Schema {
-    matching(&format!("({NAME})?"), 63, "a label value: letters, digits, and inner '-', '_' or '.'")
+    matching(
+        &format!("({NAME})?"),
+        63,
+        "a label value: letters, digits, and inner '-', '_' or '.'",
+    )
 }
 
 pub fn label_values(_: &mut SchemaGenerator) -> Schema {
@@ -82,14 +86,17 @@ fn amount() -> Schema {
 
 pub fn resources(_: &mut SchemaGenerator) -> Schema {
     map_of(
-        &format!("(cpu|memory|ephemeral-storage|pods|hugepages-[0-9]+[A-Za-z]*|{SUBDOMAIN}/{NAME})"),
+        &format!(
+            "(cpu|memory|ephemeral-storage|pods|hugepages-[0-9]+[A-Za-z]*|{SUBDOMAIN}/{NAME})"
+        ),
         "cpu, memory, ephemeral-storage, pods, hugepages-SIZE or an extended resource such as nvidia.com/gpu",
         amount(),
     )
 }
 
 pub fn volume_limits(_: &mut SchemaGenerator) -> Schema {
-    let limit = json_schema!({"type": "integer", "format": "int32", "minimum": 0, "maximum": i32::MAX});
+    let limit =
+        json_schema!({"type": "integer", "format": "int32", "minimum": 0, "maximum": i32::MAX});
     map_of(NAME, "a CSI driver's name such as ebs.csi.aws.com", limit)
 }
 
@@ -98,16 +105,28 @@ pub fn driver_name(_: &mut SchemaGenerator) -> Schema {
 }
 
 pub fn api_group(_: &mut SchemaGenerator) -> Schema {
-    matching(SUBDOMAIN, 253, "an API group without a version, such as infrastructure.cluster.x-k8s.io")
+    matching(
+        SUBDOMAIN,
+        253,
+        "an API group without a version, such as infrastructure.cluster.x-k8s.io",
+    )
 }
 
 pub fn kind(_: &mut SchemaGenerator) -> Schema {
-    matching("[A-Za-z][A-Za-z0-9]*", 63, "a Kind such as AWSMachineTemplate")
+    matching(
+        "[A-Za-z][A-Za-z0-9]*",
+        63,
+        "a Kind such as AWSMachineTemplate",
+    )
 }
 
 pub fn qualified_kinds(_: &mut SchemaGenerator) -> Schema {
     let advice = "Kind or Kind.group, such as AWSMachineTemplate";
-    list_of(matching(&format!("[A-Za-z][A-Za-z0-9]*([.]{SUBDOMAIN})?"), 317, advice))
+    list_of(matching(
+        &format!("[A-Za-z][A-Za-z0-9]*([.]{SUBDOMAIN})?"),
+        317,
+        advice,
+    ))
 }
 
 pub fn object_names(_: &mut SchemaGenerator) -> Schema {
@@ -116,19 +135,32 @@ pub fn object_names(_: &mut SchemaGenerator) -> Schema {
 }
 
 pub fn finding_codes(_: &mut SchemaGenerator) -> Schema {
-    list_of(matching("[A-Z][A-Za-z]*", 63, "a finding's code such as VersionSkew"))
+    list_of(matching(
+        "[A-Z][A-Za-z]*",
+        63,
+        "a finding's code such as VersionSkew",
+    ))
 }
 
 pub fn duration(_: &mut SchemaGenerator) -> Schema {
-    matching("(0|([0-9]{1,6}([.][0-9]+)?(ns|us|ms|s|m|h))+)", 32, "a duration such as 90s, 20m or 1h30m")
+    matching(
+        "(0|([0-9]{1,6}([.][0-9]+)?(ns|us|ms|s|m|h))+)",
+        32,
+        "a duration such as 90s, 20m or 1h30m",
+    )
 }
 
 pub fn ratio(_: &mut SchemaGenerator) -> Schema {
-    matching("(0|0?[.][0-9]+|1([.]0+)?)", 16, "a number from 0 to 1 in quotes, such as \"0.5\"")
+    matching(
+        "(0|0?[.][0-9]+|1([.]0+)?)",
+        16,
+        "a number from 0 to 1 in quotes, such as \"0.5\"",
+    )
 }
 
 pub fn conditions(_: &mut SchemaGenerator) -> Schema {
-    let text = |description: &str| -> Value { json!({"type": "string", "description": description}) };
+    let text =
+        |description: &str| -> Value { json!({"type": "string", "description": description}) };
     json_schema!({
         "type": "array",
         "x-kubernetes-list-type": "map",

@@ -60,7 +60,13 @@ pub fn whole_seconds(time: Timestamp) -> Time {
 /// What a status says, apart from when it came to say so.
 pub fn without_times(status: &Value) -> Value {
     let mut status = status.clone();
-    let conditions = status.get_mut("conditions").and_then(Value::as_array_mut).into_iter().flatten();
-    conditions.filter_map(Value::as_object_mut).for_each(|condition| drop(condition.remove("lastTransitionTime")));
+    let conditions = status
+        .get_mut("conditions")
+        .and_then(Value::as_array_mut)
+        .into_iter()
+        .flatten();
+    conditions
+        .filter_map(Value::as_object_mut)
+        .for_each(|condition| drop(condition.remove("lastTransitionTime")));
     status
 }

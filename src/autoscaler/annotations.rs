@@ -20,16 +20,25 @@ impl SimulatedNode {
         let mut node = Self {
             resources: BTreeMap::new(),
             labels: BTreeMap::new(),
-            taints: text(Key::Taints).split(',').filter_map(label::parse_taint).collect(),
+            taints: text(Key::Taints)
+                .split(',')
+                .filter_map(label::parse_taint)
+                .collect(),
         };
-        for sourced in published.iter().flat_map(|published| published.facts.iter()) {
+        for sourced in published
+            .iter()
+            .flat_map(|published| published.facts.iter())
+        {
             match &sourced.fact {
-                Fact::Capacity(name, amount) => node.resources.extend([(name.clone(), amount.quantity())]),
+                Fact::Capacity(name, amount) => {
+                    node.resources.extend([(name.clone(), amount.quantity())])
+                }
                 Fact::Label(key, value) => node.labels.extend([(key.clone(), value.clone())]),
                 _ => {}
             }
         }
-        node.resources.insert(resource::PODS.into(), Quantity::units(110));
+        node.resources
+            .insert(resource::PODS.into(), Quantity::units(110));
         for (key, name) in [
             (Key::Cpu, resource::CPU),
             (Key::Memory, resource::MEMORY),
@@ -37,28 +46,38 @@ impl SimulatedNode {
             (Key::MaxPods, resource::PODS),
             (Key::GpuCount, text(Key::GpuType)),
         ] {
-            node.resources
-                .extend(amount(annotations, key).filter(|_| !name.is_empty()).map(|amount| (name.to_owned(), amount)));
+            node.resources.extend(
+                amount(annotations, key)
+                    .filter(|_| !name.is_empty())
+                    .map(|amount| (name.to_owned(), amount)),
+            );
         }
-        node.labels
-            .extend(label::parse_labels(text(Key::Labels)).map(|(key, value)| (key.to_owned(), value.to_owned())));
+        node.labels.extend(
+            label::parse_labels(text(Key::Labels))
+                .map(|(key, value)| (key.to_owned(), value.to_owned())),
+        );
         node
     }
 }
 
 /// A numeric annotation, unless it is absent, zero or unparsable.
 pub fn amount(annotations: &Annotations, key: Key) -> Option<Quantity> {
-    let text = annotations.get(&key).filter(|text| fatal_fault(key, text).is_none())?;
-    text.parse().ok().filter(|amount: &Quantity| amount.is_positive())
+    let text = annotations
+        .get(&key)
+        .filter(|text| fatal_fault(key, text).is_none())?;
+    text.parse()
+        .ok()
+        .filter(|amount: &Quantity| amount.is_positive())
 }
 
 /// A value that makes the autoscaler give up on sizing the group.
 fn fatal_fault(key: Key, text: &str) -> Option<&'static str> {
     match key {
         _ if text.is_empty() => None,
-        Key::Cpu | Key::Memory | Key::Disk => {
-            text.parse::<Quantity>().err().map(|_| "a quantity such as 4, 500m or 16Gi")
-        }
+        Key::Cpu | Key::Memory | Key::Disk => text
+            .parse::<Quantity>()
+            .err()
+            .map(|_| "a quantity such as 4, 500m or 16Gi"),
         Key::MaxPods | Key::GpuCount => text.parse::<i64>().err().map(|_| "a whole number"),
         _ => None,
     }
@@ -66,9 +85,18 @@ fn fatal_fault(key: Key, text: &str) -> Option<&'static str> {
 
 /// What is wrong with a value that the autoscaler cannot parse, wholly or in part.
 pub fn fault(key: Key, text: &str) -> Option<Problem> {
-    let any_entry = |is_bad: fn(&str) -> bool| text.split(',').any(|entry| !entry.is_empty() && is_bad(entry));
+    let any_entry = |is_bad: fn(&str) -> bool| {
+        text.split(',')
+            .any(|entry| !entry.is_empty() && is_bad(entry))
+    };
     let expected = fatal_fault(key, text).or(match key {
-        Key::Labels if any_entry(|entry| !entry.split_once('=').is_some_and(|(key, _)| label::is_key(key))) => {
+        Key::Labels
+            if any_entry(|entry| {
+                !entry
+                    .split_once('=')
+                    .is_some_and(|(key, _)| label::is_key(key))
+            }) =>
+        {
             Some("key=value pairs joined by commas without spaces")
         }
         Key::Taints if any_entry(|entry| label::parse_taint(entry).is_none()) => {
@@ -78,7 +106,10 @@ pub fn fault(key: Key, text: &str) -> Option<Problem> {
     })?;
     Some(Problem::new(
         Reason::InvalidAnnotation,
-        format_args!("{key} is {}, which the autoscaler cannot parse and does not complain of", quoted(text)),
+        format_args!(
+            "{key} is {}, which the autoscaler cannot parse and does not complain of",
+            quoted(text)
+        ),
         format_args!("Write {expected}, or delete the annotation so that nodecast writes it"),
     ))
 }
@@ -92,19 +123,18 @@ pub fn first_fatal(annotations: &Annotations) -> Option<Problem> {
 
 /// Min and max as the autoscaler reads them: an absent one is 0. The error says what is wrong.
 pub fn parse_bounds(annotations: &Annotations) -> Result<(i64, i64), String> {
-    let read = |key: Key| match annotations.get(&key) {
-        None => Ok(0),
-        Some(text) => text
-            .parse()
-            .ok()
-            .filter(|size| *size >= 0)
-            .ok_or_else(|| format!("{key} is {}, not a whole number of 0 or more", quoted(text))),
-    };
+    let read =
+        |key: Key| match annotations.get(&key) {
+            None => Ok(0),
+            Some(text) => text.parse().ok().filter(|size| *size >= 0).ok_or_else(|| {
+                format!("{key} is {}, not a whole number of 0 or more", quoted(text))
+            }),
+        };
     match (read(Key::Min)?, read(Key::Max)?) {
         (min, max) if min <= max => Ok((min, max)),
-        (min, _) if !annotations.contains_key(&Key::Max) => {
-            Err(format!("min is {min} and there is no max, which counts as 0"))
-        }
+        (min, _) if !annotations.contains_key(&Key::Max) => Err(format!(
+            "min is {min} and there is no max, which counts as 0"
+        )),
         (min, max) => Err(format!("min {min} is above max {max}")),
     }
 }
@@ -112,7 +142,9 @@ pub fn parse_bounds(annotations: &Annotations) -> Result<(i64, i64), String> {
 pub fn invalid_bounds(why: &str) -> Problem {
     Problem::new(
         Reason::InvalidBounds,
-        format_args!("The bounds are invalid: {why}. One such group makes the autoscaler see no groups at all"),
+        format_args!(
+            "The bounds are invalid: {why}. One such group makes the autoscaler see no groups at all"
+        ),
         "Set both annotations to whole numbers with min no greater than max, or delete both",
     )
 }

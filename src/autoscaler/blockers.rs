@@ -13,7 +13,9 @@ use crate::model::text::with_remedy;
 use crate::model::{Finding, Group, GroupKey, GroupKind, ObjectKey};
 
 /// In the order of the chain.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display, strum::EnumIter)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display, strum::EnumIter,
+)]
 pub enum BlockerCode {
     AutoscalerSpansClusters,
     AutoscalerLacksRights,
@@ -59,16 +61,31 @@ pub struct Management<'a> {
 impl Management<'_> {
     pub fn blockers(&self) -> Vec<Blocker> {
         let mut blockers = Vec::new();
-        for span in self.autoscalers.spans.iter().filter(|span| span.includes(self.cluster)) {
+        for span in self
+            .autoscalers
+            .spans
+            .iter()
+            .filter(|span| span.includes(self.cluster))
+        {
             let (object, message) = (span.autoscaler.title(), span.finding().message);
-            blockers.push(Blocker { code: BlockerCode::AutoscalerSpansClusters, object, message, is_certain: true });
+            blockers.push(Blocker {
+                code: BlockerCode::AutoscalerSpansClusters,
+                object,
+                message,
+                is_certain: true,
+            });
         }
         blockers.extend(self.groups.iter().filter_map(|group| self.of_group(group)));
         for autoscaler in self.autoscalers.serving(self.cluster) {
             blockers.extend(self.hangs(autoscaler));
         }
         if self.autoscalers.is_empty() {
-            blockers.extend(self.groups.iter().filter(|group| self.is_own(group)).find_map(|group| self.skew(group)));
+            blockers.extend(
+                self.groups
+                    .iter()
+                    .filter(|group| self.is_own(group))
+                    .find_map(|group| self.skew(group)),
+            );
         }
 
         blockers
@@ -79,11 +96,17 @@ impl Management<'_> {
     }
 
     fn name(&self, key: &GroupKey) -> String {
-        if key.object.namespace == self.cluster.namespace { key.short() } else { key.to_string() }
+        if key.object.namespace == self.cluster.namespace {
+            key.short()
+        } else {
+            key.to_string()
+        }
     }
 
     fn of_group(&self, group: &AnnotatedGroup) -> Option<Blocker> {
-        let is_discovered = self.autoscalers.discover(self.cluster, &group.key.object, &group.group);
+        let is_discovered =
+            self.autoscalers
+                .discover(self.cluster, &group.key.object, &group.group);
         let object = self.name(&group.key);
         if is_discovered == Some(false) {
             let message =
@@ -98,17 +121,33 @@ impl Management<'_> {
         }
         let why = parse_bounds(&group.annotations).err()?;
         let is_certain = self.is_own(group) || is_discovered == Some(true);
-        let proviso =
-            if is_certain { "" } else { "It is another Cluster's, and matters only if this autoscaler discovers it. " };
+        let proviso = if is_certain {
+            ""
+        } else {
+            "It is another Cluster's, and matters only if this autoscaler discovers it. "
+        };
         let message = format!("{proviso}{}", invalid_bounds(&why).message);
-        Some(Blocker { code: BlockerCode::InvalidBounds, object, message, is_certain })
+        Some(Blocker {
+            code: BlockerCode::InvalidBounds,
+            object,
+            message,
+            is_certain,
+        })
     }
 
     fn hangs(&self, autoscaler: &Autoscaler) -> Vec<Blocker> {
-        let discovered = self.groups.iter().filter(|it| autoscaler.discovery.may_take(&it.key.object, &it.group));
-        let templates: Vec<_> =
-            discovered.filter_map(|it| Some((&it.key.object, it.group.infrastructure.as_ref()?))).collect();
-        let unversioned: Vec<_> = templates.iter().copied().filter(|(_, reference)| !reference.is_versioned).collect();
+        let discovered = self
+            .groups
+            .iter()
+            .filter(|it| autoscaler.discovery.may_take(&it.key.object, &it.group));
+        let templates: Vec<_> = discovered
+            .filter_map(|it| Some((&it.key.object, it.group.infrastructure.as_ref()?)))
+            .collect();
+        let unversioned: Vec<_> = templates
+            .iter()
+            .copied()
+            .filter(|(_, reference)| !reference.is_versioned)
+            .collect();
         let blocker = |code, Hang { what, is_certain }, remedy| Blocker {
             code,
             object: autoscaler.title(),
@@ -120,20 +159,45 @@ impl Management<'_> {
         for hang in autoscaler.hangs_on_skew(&unversioned, self.served) {
             blockers.push(blocker(BlockerCode::AutoscalerHangs, hang, SKEW_REMEDY));
         }
-        let rbac = if autoscaler.is_in_workload { Some(self.workload_rbac) } else { self.rbac };
+        let rbac = if autoscaler.is_in_workload {
+            Some(self.workload_rbac)
+        } else {
+            self.rbac
+        };
         if let Some(hang) = rbac.and_then(|rbac| autoscaler.never_starts(rbac)) {
-            blockers.push(blocker(BlockerCode::AutoscalerLacksRights, hang, RIGHTS_REMEDY));
+            blockers.push(blocker(
+                BlockerCode::AutoscalerLacksRights,
+                hang,
+                RIGHTS_REMEDY,
+            ));
         }
-        for hang in rbac.iter().flat_map(|rbac| autoscaler.hangs_without_rights(&templates, rbac)) {
-            blockers.push(blocker(BlockerCode::AutoscalerMayNotReadTemplates, hang, TEMPLATE_RIGHTS_REMEDY));
+        for hang in rbac
+            .iter()
+            .flat_map(|rbac| autoscaler.hangs_without_rights(&templates, rbac))
+        {
+            blockers.push(blocker(
+                BlockerCode::AutoscalerMayNotReadTemplates,
+                hang,
+                TEMPLATE_RIGHTS_REMEDY,
+            ));
         }
         blockers
     }
 
     fn skew(&self, group: &AnnotatedGroup) -> Option<Blocker> {
-        let kind = &group.group.infrastructure.as_ref().filter(|reference| !reference.is_versioned)?.kind;
+        let kind = &group
+            .group
+            .infrastructure
+            .as_ref()
+            .filter(|reference| !reference.is_versioned)?
+            .kind;
         let message = with_remedy(describe_skew(kind, self.served.skew(kind)?), SKEW_REMEDY);
-        Some(Blocker { code: BlockerCode::VersionSkew, object: self.name(&group.key), message, is_certain: false })
+        Some(Blocker {
+            code: BlockerCode::VersionSkew,
+            object: self.name(&group.key),
+            message,
+            is_certain: false,
+        })
     }
 }
 
@@ -149,5 +213,9 @@ fn describe_skew(kind: &GroupKind, preferred: &str) -> String {
 /// For the controller, which cannot see the autoscaler's release.
 pub fn skew_finding(kind: &GroupKind, preferred: &str) -> Finding {
     let remedy = format!("{SKEW_REMEDY}; then add VersionSkew to a policy's ignoreFindings");
-    Finding::new(crate::model::Code::VersionSkew, describe_skew(kind, preferred), remedy)
+    Finding::new(
+        crate::model::Code::VersionSkew,
+        describe_skew(kind, preferred),
+        remedy,
+    )
 }

@@ -22,13 +22,20 @@ enum Term {
 
 impl AutoDiscovery {
     pub fn of(flags: &Flags) -> Self {
-        let mut discovery = Self { filters: Vec::new(), watched_namespace: None };
+        let mut discovery = Self {
+            filters: Vec::new(),
+            watched_namespace: None,
+        };
         for value in flags.values("node-group-auto-discovery") {
             let mut terms = Vec::new();
             for text in value.trim_start_matches("clusterapi:").split(',') {
-                let Some(term) = Term::parse(text) else { continue };
+                let Some(term) = Term::parse(text) else {
+                    continue;
+                };
                 if text.starts_with("namespace=") {
-                    discovery.watched_namespace.get_or_insert_with(|| term.clone());
+                    discovery
+                        .watched_namespace
+                        .get_or_insert_with(|| term.clone());
                 }
                 terms.push(term);
             }
@@ -43,14 +50,22 @@ impl AutoDiscovery {
 
     /// The inner None is for a name that cannot be seen.
     pub fn watched_namespace(&self) -> Option<Option<&str>> {
-        self.watched_namespace
-            .as_ref()
-            .map(|term| if let Term::Namespace(name) = term { Some(name.as_str()) } else { None })
+        self.watched_namespace.as_ref().map(|term| {
+            if let Term::Namespace(name) = term {
+                Some(name.as_str())
+            } else {
+                None
+            }
+        })
     }
 
     /// Whether every group that it takes is of one Cluster, whatever groups there are.
     pub fn is_of_one_cluster(&self) -> bool {
-        let names_cluster = |terms: &[Term]| terms.iter().any(|term| matches!(term, Term::ClusterName(_)));
+        let names_cluster = |terms: &[Term]| {
+            terms
+                .iter()
+                .any(|term| matches!(term, Term::ClusterName(_)))
+        };
         self.watches_one_namespace() && matches!(&self.filters[..], [only] if names_cluster(only))
     }
 
@@ -73,7 +88,9 @@ impl AutoDiscovery {
 
     fn passes(&self, holds: impl Fn(&Term) -> bool) -> bool {
         let is_watched = self.watched_namespace.as_ref().is_none_or(&holds);
-        is_watched && (self.filters.is_empty() || self.filters.iter().any(|terms| terms.iter().all(&holds)))
+        is_watched
+            && (self.filters.is_empty()
+                || self.filters.iter().any(|terms| terms.iter().all(&holds)))
     }
 }
 

@@ -19,19 +19,29 @@ impl Flags {
         for argument in container.command.iter().chain(&container.args).flatten() {
             // An argument may be a whole command for a shell.
             let line = with_variables(argument, container, namespace);
-            words.extend(line.split_whitespace().map(|word| word.replace(['"', '\''], "")));
+            words.extend(
+                line.split_whitespace()
+                    .map(|word| word.replace(['"', '\''], "")),
+            );
         }
         Self { words }
     }
 
     /// Each value of the flag, whether it follows `=` or is the next word.
     pub fn values<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
-        self.words.iter().enumerate().filter_map(move |(position, word)| {
-            match word.strip_prefix('-')?.trim_start_matches('-').strip_prefix(name)? {
-                "" => Some(self.words.get(position + 1).map_or("", String::as_str)),
-                rest => rest.strip_prefix('='),
-            }
-        })
+        self.words
+            .iter()
+            .enumerate()
+            .filter_map(move |(position, word)| {
+                match word
+                    .strip_prefix('-')?
+                    .trim_start_matches('-')
+                    .strip_prefix(name)?
+                {
+                    "" => Some(self.words.get(position + 1).map_or("", String::as_str)),
+                    rest => rest.strip_prefix('='),
+                }
+            })
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -50,9 +60,15 @@ impl Flags {
     /// A boolean flag takes a value only after `=`.
     pub fn switch(&self, name: &str) -> Option<bool> {
         self.words.iter().rev().find_map(|word| {
-            match word.strip_prefix('-')?.trim_start_matches('-').strip_prefix(name)? {
+            match word
+                .strip_prefix('-')?
+                .trim_start_matches('-')
+                .strip_prefix(name)?
+            {
                 "" => Some(true),
-                rest => Some(["1", "t", "true"].contains(&rest.strip_prefix('=')?.to_lowercase().as_str())),
+                rest => Some(
+                    ["1", "t", "true"].contains(&rest.strip_prefix('=')?.to_lowercase().as_str()),
+                ),
             }
         })
     }
@@ -62,11 +78,20 @@ impl Flags {
 fn with_variables(argument: &str, container: &Container, namespace: &str) -> String {
     let mut text = argument.to_owned();
     for variable in container.env.iter().flatten().rev() {
-        let field = variable.value_from.as_ref().and_then(|source| source.field_ref.as_ref());
+        let field = variable
+            .value_from
+            .as_ref()
+            .and_then(|source| source.field_ref.as_ref());
         let is_namespace = field.is_some_and(|field| field.field_path == "metadata.namespace");
-        let value = if is_namespace { Some(namespace) } else { variable.value.as_deref() };
+        let value = if is_namespace {
+            Some(namespace)
+        } else {
+            variable.value.as_deref()
+        };
         // Variables that name each other could otherwise make the text grow without end.
-        if let Some(value) = value.filter(|value| value.len() <= LONGEST_VALUE && !value.contains('$')) {
+        if let Some(value) =
+            value.filter(|value| value.len() <= LONGEST_VALUE && !value.contains('$'))
+        {
             text = text.replace(&format!("$({})", variable.name), value);
         }
     }
@@ -75,11 +100,16 @@ fn with_variables(argument: &str, container: &Container, namespace: &str) -> Str
 
 /// As `time.ParseDuration` reads it. The library would also take words such as `10min`.
 pub fn go_duration(text: &str) -> Option<SignedDuration> {
-    let mut units = text.split(|c: char| c.is_ascii_digit() || c == '.').filter(|unit| !unit.is_empty());
+    let mut units = text
+        .split(|c: char| c.is_ascii_digit() || c == '.')
+        .filter(|unit| !unit.is_empty());
     if text == "0" {
         return Some(SignedDuration::ZERO);
     }
-    units.all(|unit| ["h", "m", "s", "ms", "us", "µs", "ns"].contains(&unit)).then(|| text.parse().ok()).flatten()
+    units
+        .all(|unit| ["h", "m", "s", "ms", "us", "µs", "ns"].contains(&unit))
+        .then(|| text.parse().ok())
+        .flatten()
 }
 
 #[cfg(test)]
@@ -89,9 +119,21 @@ mod tests {
     #[test]
     fn flags_are_read_as_go_reads_them() {
         let line = "ca --on --off=False --n 1 -n=2 --wait=1h30m --bad=10min --on-top=false";
-        let flags = Flags::of(&Container { args: Some(vec![line.into()]), ..Container::default() }, "");
-        assert_eq!(["on", "off", "absent"].map(|name| flags.switch(name)), [Some(true), Some(false), None]);
+        let flags = Flags::of(
+            &Container {
+                args: Some(vec![line.into()]),
+                ..Container::default()
+            },
+            "",
+        );
+        assert_eq!(
+            ["on", "off", "absent"].map(|name| flags.switch(name)),
+            [Some(true), Some(false), None]
+        );
         assert_eq!(flags.parsed("n"), Some(2));
-        assert_eq!(["wait", "bad"].map(|name| flags.duration(name)), [Some(SignedDuration::from_mins(90)), None]);
+        assert_eq!(
+            ["wait", "bad"].map(|name| flags.duration(name)),
+            [Some(SignedDuration::from_mins(90)), None]
+        );
     }
 }

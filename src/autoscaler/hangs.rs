@@ -8,18 +8,26 @@ use crate::model::resolve::ServedKinds;
 use crate::model::text::joined;
 use crate::model::{CLUSTER_API, GroupKind, ObjectKey, Reference};
 
-pub const SKEW_REMEDY: &str = "Upgrade the autoscaler to 1.35.1 or later, or set its CAPI_VERSION=v1beta1";
-pub const TEMPLATE_RIGHTS_REMEDY: &str = "Grant its ServiceAccount get, list and watch on that resource";
+pub const SKEW_REMEDY: &str =
+    "Upgrade the autoscaler to 1.35.1 or later, or set its CAPI_VERSION=v1beta1";
+pub const TEMPLATE_RIGHTS_REMEDY: &str =
+    "Grant its ServiceAccount get, list and watch on that resource";
 
 pub const RIGHTS_REMEDY: &str = "Grant its ServiceAccount list and watch on those, and restart it";
 
 /// By API group, what every release watches in the workload cluster.
 const ALWAYS_WATCHED: [(&str, &str); 5] = [
-    ("", "nodes pods namespaces services replicationcontrollers persistentvolumeclaims persistentvolumes"),
+    (
+        "",
+        "nodes pods namespaces services replicationcontrollers persistentvolumeclaims persistentvolumes",
+    ),
     ("apps", "daemonsets replicasets statefulsets"),
     ("batch", "jobs"),
     ("policy", "poddisruptionbudgets"),
-    ("storage.k8s.io", "storageclasses csinodes csidrivers csistoragecapacities"),
+    (
+        "storage.k8s.io",
+        "storageclasses csinodes csidrivers csistoragecapacities",
+    ),
 ];
 
 pub struct Hang {
@@ -32,10 +40,17 @@ pub type OpenedTemplates<'a> = [(&'a ObjectKey, &'a Reference)];
 
 impl Autoscaler {
     /// If it follows each of these references by its API group alone.
-    pub fn hangs_on_skew(&self, templates: &OpenedTemplates<'_>, served: &ServedKinds) -> Vec<Hang> {
+    pub fn hangs_on_skew(
+        &self,
+        templates: &OpenedTemplates<'_>,
+        served: &ServedKinds,
+    ) -> Vec<Hang> {
         let who = match self.release {
             _ if self.is_on_v1beta1 => return Vec::new(),
-            Some(release) if release.has(Behaviour::FollowsApiGroup) && !release.has(Behaviour::ResolvesPerKind) => {
+            Some(release)
+                if release.has(Behaviour::FollowsApiGroup)
+                    && !release.has(Behaviour::ResolvesPerKind) =>
+            {
                 format!("Autoscaler {release} hangs")
             }
             Some(_) => return Vec::new(),
@@ -47,9 +62,15 @@ impl Autoscaler {
                 "{who}, for every group, because {group} prefers {preferred}, which does not serve {}",
                 kind.kind()
             );
-            Some(Hang { what, is_certain: self.release.is_some() })
+            Some(Hang {
+                what,
+                is_certain: self.release.is_some(),
+            })
         };
-        namespaces_by_kind(templates).into_keys().filter_map(hang).collect()
+        namespaces_by_kind(templates)
+            .into_keys()
+            .filter_map(hang)
+            .collect()
     }
 
     /// It starts its loop only once every informer has listed. `rbac` is that of the cluster that it runs in.
@@ -61,28 +82,42 @@ impl Autoscaler {
         let release = self.release.unwrap_or(AutoscalerRelease::NEWEST);
         let mut watched = Vec::new();
         if !self.reads_cluster_api_by_kubeconfig() {
-            watched.push((CLUSTER_API, "machinedeployments machinesets machines machinepools"));
+            watched.push((
+                CLUSTER_API,
+                "machinedeployments machinesets machines machinepools",
+            ));
         }
         if !self.flags.has("kubeconfig") {
             watched.extend(ALWAYS_WATCHED);
             watched.extend(
-                release.has(Behaviour::WatchesVolumeAttachments).then_some(("storage.k8s.io", "volumeattachments")),
-            );
-            watched.extend(
                 release
-                    .has(Behaviour::WatchesDevices)
-                    .then_some(("resource.k8s.io", "resourceclaims resourceslices deviceclasses")),
+                    .has(Behaviour::WatchesVolumeAttachments)
+                    .then_some(("storage.k8s.io", "volumeattachments")),
             );
+            watched.extend(release.has(Behaviour::WatchesDevices).then_some((
+                "resource.k8s.io",
+                "resourceclaims resourceslices deviceclasses",
+            )));
         }
         let mut missing = Vec::new();
         for (group, resources) in watched {
             // A namespace that a variable names may be any, so that the right cannot be judged.
-            let scope = match self.discovery.watched_namespace().filter(|_| group == CLUSTER_API) {
+            let scope = match self
+                .discovery
+                .watched_namespace()
+                .filter(|_| group == CLUSTER_API)
+            {
                 Some(None) => continue,
                 scope => scope.flatten(),
             };
-            let lacking = resources.split(' ').filter(|resource| !rights.may_list_and_watch(group, resource, scope));
-            missing.extend(lacking.map(|resource| format!("{resource}.{group}").trim_end_matches('.').to_owned()));
+            let lacking = resources
+                .split(' ')
+                .filter(|resource| !rights.may_list_and_watch(group, resource, scope));
+            missing.extend(lacking.map(|resource| {
+                format!("{resource}.{group}")
+                    .trim_end_matches('.')
+                    .to_owned()
+            }));
         }
         let what = format!(
             "By {}, ServiceAccount {} may not list and watch {}, so the autoscaler never starts its loop",
@@ -90,7 +125,10 @@ impl Autoscaler {
             self.service_account,
             joined(&missing, ", ")
         );
-        (!missing.is_empty()).then_some(Hang { what, is_certain: rbac.is_complete && self.release.is_some() })
+        (!missing.is_empty()).then_some(Hang {
+            what,
+            is_certain: rbac.is_complete && self.release.is_some(),
+        })
     }
 
     pub fn hangs_without_rights(&self, templates: &OpenedTemplates<'_>, rbac: &Rbac) -> Vec<Hang> {
@@ -103,27 +141,34 @@ impl Autoscaler {
             // The autoscaler makes up the plural like this, whatever discovery says.
             let resource = format!("{}s", kind.kind().to_lowercase());
             let scope = |namespace| self.discovery.watches_one_namespace().then_some(namespace);
-            if !namespaces
-                .into_iter()
-                .all(|namespace| rights.may_list_and_watch(kind.group(), &resource, scope(namespace)))
-            {
+            if !namespaces.into_iter().all(|namespace| {
+                rights.may_list_and_watch(kind.group(), &resource, scope(namespace))
+            }) {
                 let what = format!(
                     "By {}, ServiceAccount {} may not list and watch {resource}.{}, so the autoscaler hangs on an empty group",
                     rbac.title(),
                     self.service_account,
                     kind.group()
                 );
-                hangs.push(Hang { what, is_certain: rbac.is_complete });
+                hangs.push(Hang {
+                    what,
+                    is_certain: rbac.is_complete,
+                });
             }
         }
         hangs
     }
 }
 
-fn namespaces_by_kind<'a>(templates: &OpenedTemplates<'a>) -> BTreeMap<&'a GroupKind, BTreeSet<&'a str>> {
+fn namespaces_by_kind<'a>(
+    templates: &OpenedTemplates<'a>,
+) -> BTreeMap<&'a GroupKind, BTreeSet<&'a str>> {
     let mut kinds = BTreeMap::<_, BTreeSet<_>>::new();
     for (group, reference) in templates {
-        kinds.entry(&reference.kind).or_default().insert(&*group.namespace);
+        kinds
+            .entry(&reference.kind)
+            .or_default()
+            .insert(&*group.namespace);
     }
     kinds
 }

@@ -43,35 +43,60 @@ impl ClusterLimits {
             })
         };
         let single = |(name, measure)| {
-            flags.values(name).last().filter(|value| *value != "0").and_then(|value| limit(name, value, measure, value))
+            flags
+                .values(name)
+                .last()
+                .filter(|value| *value != "0")
+                .and_then(|value| limit(name, value, measure, value))
         };
         let of_gpus = |value: &str| {
-            value.split_once(':').and_then(|(kind, range)| limit("gpu-total", value, Measure::Gpus(kind.into()), range))
+            value.split_once(':').and_then(|(kind, range)| {
+                limit("gpu-total", value, Measure::Gpus(kind.into()), range)
+            })
         };
-        let singles =
-            [("max-nodes-total", Measure::Nodes), ("cores-total", Measure::Cores), ("memory-total", Measure::Memory)];
-        Self(singles.into_iter().filter_map(single).chain(flags.values("gpu-total").filter_map(of_gpus)).collect())
+        let singles = [
+            ("max-nodes-total", Measure::Nodes),
+            ("cores-total", Measure::Cores),
+            ("memory-total", Measure::Memory),
+        ];
+        Self(
+            singles
+                .into_iter()
+                .filter_map(single)
+                .chain(flags.values("gpu-total").filter_map(of_gpus))
+                .collect(),
+        )
     }
 
     /// `count` is negative for nodes that go.
     pub fn add(&mut self, node: &Node, count: i64) {
-        self.0.iter_mut().for_each(|limit| limit.used += limit.share_of(node) * count as f64);
+        self.0
+            .iter_mut()
+            .for_each(|limit| limit.used += limit.share_of(node) * count as f64);
     }
 
     pub fn forbidding_one_more(&self, node: &Node) -> Option<&ClusterLimit> {
-        self.0.iter().find(|limit| limit.share_of(node) > 0.0 && limit.used + limit.share_of(node) > limit.most)
+        self.0.iter().find(|limit| {
+            limit.share_of(node) > 0.0 && limit.used + limit.share_of(node) > limit.most
+        })
     }
 
     pub fn forbidding_one_less(&self, node: &Node) -> Option<&ClusterLimit> {
         self.0.iter().find(|limit| {
-            limit.least > 0.0 && limit.share_of(node) > 0.0 && limit.used - limit.share_of(node) < limit.least
+            limit.least > 0.0
+                && limit.share_of(node) > 0.0
+                && limit.used - limit.share_of(node) < limit.least
         })
     }
 }
 
 impl ClusterLimit {
     fn share_of(&self, node: &Node) -> f64 {
-        let capacity = |name: &str| node.capacity.get(name).map_or(0.0, |amount| amount.as_f64());
+        let capacity = |name: &str| {
+            node.capacity
+                .get(name)
+                .map_or(0.0, |amount| amount.as_f64())
+        };
         match &self.measure {
             Measure::Nodes => 1.0,
             Measure::Cores => capacity(resource::CPU).ceil(),

@@ -25,9 +25,16 @@ pub struct Liveness<'a> {
 impl Liveness<'_> {
     /// The foreseen blockers as the evidence leaves them, and those that it adds. The certain ones come first.
     pub fn weigh(&self, mut blockers: Vec<Blocker>) -> Vec<Blocker> {
-        blockers.iter_mut().for_each(|blocker| self.confirm_or_doubt(blocker));
-        let is_explained = blockers.iter().any(|blocker| blocker.is_certain && is_hang(blocker.code));
-        blockers.extend(self.outage().or_else(|| self.silence().filter(|_| !is_explained)));
+        blockers
+            .iter_mut()
+            .for_each(|blocker| self.confirm_or_doubt(blocker));
+        let is_explained = blockers
+            .iter()
+            .any(|blocker| blocker.is_certain && is_hang(blocker.code));
+        blockers.extend(
+            self.outage()
+                .or_else(|| self.silence().filter(|_| !is_explained)),
+        );
         blockers.extend(self.unhealthy());
         blockers.sort_by_key(|blocker| (!blocker.is_certain, blocker.code));
         blockers
@@ -35,11 +42,16 @@ impl Liveness<'_> {
 
     /// The status, if a running autoscaler has just written it.
     pub fn current_status(&self) -> Option<&AutoscalerStatus> {
-        self.status.filter(|status| !status.is_initializing && !self.is_silent(status))
+        self.status
+            .filter(|status| !status.is_initializing && !self.is_silent(status))
     }
 
     fn is_silent(&self, status: &AutoscalerStatus) -> bool {
-        let three_loops = self.settings.flags.duration("scan-interval").and_then(|interval| interval.checked_mul(3));
+        let three_loops = self
+            .settings
+            .flags
+            .duration("scan-interval")
+            .and_then(|interval| interval.checked_mul(3));
         self.age(status) > LONGEST_SILENCE.max(three_loops.unwrap_or_default())
     }
 
@@ -48,7 +60,9 @@ impl Liveness<'_> {
     }
 
     fn confirm_or_doubt(&self, blocker: &mut Blocker) {
-        let Some(status) = self.status.filter(|_| is_hang(blocker.code)) else { return };
+        let Some(status) = self.status.filter(|_| is_hang(blocker.code)) else {
+            return;
+        };
         let age = lasting(self.age(status));
         let is_about_start = blocker.code == BlockerCode::AutoscalerLacksRights;
         let sign = if self.current_status().is_some() {
@@ -63,7 +77,10 @@ impl Liveness<'_> {
         } else if is_about_start && status.is_initializing && self.age(status) > LONGEST_START {
             blocker.is_certain = true;
             format!("Its status has said Initializing for {age}.")
-        } else if !is_about_start && self.is_silent(status) && blocker.code != BlockerCode::VersionSkew {
+        } else if !is_about_start
+            && self.is_silent(status)
+            && blocker.code != BlockerCode::VersionSkew
+        {
             blocker.is_certain = true;
             format!("Its status has not been written for {age}.")
         } else {
@@ -73,63 +90,133 @@ impl Liveness<'_> {
     }
 
     fn outage(&self) -> Option<Blocker> {
-        let first = self.autoscalers.first().filter(|_| self.autoscalers.iter().all(|it| it.outage.is_some()))?;
+        let first = self
+            .autoscalers
+            .first()
+            .filter(|_| self.autoscalers.iter().all(|it| it.outage.is_some()))?;
         let what = format!("{} {}", first.title(), first.outage.as_ref()?);
         let remedy = format!("Start it, or see why its pod fails: {}", logs(first));
-        Some(certain(BlockerCode::AutoscalerNotRunning, first.title(), what, &remedy))
+        Some(certain(
+            BlockerCode::AutoscalerNotRunning,
+            first.title(),
+            what,
+            &remedy,
+        ))
     }
 
     fn silence(&self) -> Option<Blocker> {
         let status = self.status.filter(|status| self.is_silent(status))?;
         let (age, title) = (lasting(self.age(status)), status.title());
         let what = match status.is_initializing {
-            true => format!("The autoscaler began to start {age} ago, and {title} still says Initializing"),
-            false => format!("The autoscaler last wrote {title} {age} ago, and it does so in every loop"),
+            true => format!(
+                "The autoscaler began to start {age} ago, and {title} still says Initializing"
+            ),
+            false => {
+                format!("The autoscaler last wrote {title} {age} ago, and it does so in every loop")
+            }
         };
-        let log = self.settings.seen.as_deref().map(|seen| format!(": {}", logs(seen))).unwrap_or_default();
-        let remedy = format!("Look in its log for a list that is forbidden, or a server that it cannot reach{log}");
-        Some(certain(BlockerCode::AutoscalerNotRunning, title, what, &remedy))
+        let log = self
+            .settings
+            .seen
+            .as_deref()
+            .map(|seen| format!(": {}", logs(seen)))
+            .unwrap_or_default();
+        let remedy = format!(
+            "Look in its log for a list that is forbidden, or a server that it cannot reach{log}"
+        );
+        Some(certain(
+            BlockerCode::AutoscalerNotRunning,
+            title,
+            what,
+            &remedy,
+        ))
     }
 
     fn unhealthy(&self) -> Option<Blocker> {
-        let Self { settings, workload, now, .. } = self;
-        let settled = workload
-            .nodes
-            .values()
-            .filter(|node| !settings.is_starting(node, *now) && node.taint(BEING_DELETED_TAINT).is_none());
-        let unready: Vec<_> =
-            settled.filter(|node| settings.why_unready(node).is_some()).map(|node| &node.name).collect();
+        let Self {
+            settings,
+            workload,
+            now,
+            ..
+        } = self;
+        let settled = workload.nodes.values().filter(|node| {
+            !settings.is_starting(node, *now) && node.taint(BEING_DELETED_TAINT).is_none()
+        });
+        let unready: Vec<_> = settled
+            .filter(|node| settings.why_unready(node).is_some())
+            .map(|node| &node.name)
+            .collect();
         let count: usize = settings.flags.parsed("ok-total-unready-count").unwrap_or(3);
-        let percentage: f64 = settings.flags.parsed("max-total-unready-percentage").unwrap_or(45.0);
-        let are_too_many =
-            unready.len() > count && unready.len() as f64 > workload.nodes.len() as f64 * percentage / 100.0;
-        if self.current_status().and_then(|status| status.is_healthy).unwrap_or(!are_too_many) {
+        let percentage: f64 = settings
+            .flags
+            .parsed("max-total-unready-percentage")
+            .unwrap_or(45.0);
+        let are_too_many = unready.len() > count
+            && unready.len() as f64 > workload.nodes.len() as f64 * percentage / 100.0;
+        if self
+            .current_status()
+            .and_then(|status| status.is_healthy)
+            .unwrap_or(!are_too_many)
+        {
             return None;
         }
         let what = match unready.len() {
-            0 => "The autoscaler's status says that too many nodes are not ready, so it does nothing".to_owned(),
+            0 => {
+                "The autoscaler's status says that too many nodes are not ready, so it does nothing"
+                    .to_owned()
+            }
             some => format!(
                 "{some} of {} nodes are not ready, so the autoscaler does nothing: {}",
                 workload.nodes.len(),
                 first_few(&unready)
             ),
         };
-        let remedy =
-            format!("Repair or delete them, or raise --ok-total-unready-count={count} in {}", settings.title());
-        Some(certain(BlockerCode::ClusterUnhealthy, "the workload cluster".into(), what, &remedy))
+        let remedy = format!(
+            "Repair or delete them, or raise --ok-total-unready-count={count} in {}",
+            settings.title()
+        );
+        Some(certain(
+            BlockerCode::ClusterUnhealthy,
+            "the workload cluster".into(),
+            what,
+            &remedy,
+        ))
     }
 }
 
 fn is_hang(code: BlockerCode) -> bool {
-    use BlockerCode::{AutoscalerHangs, AutoscalerLacksRights, AutoscalerMayNotReadTemplates, VersionSkew};
-    matches!(code, AutoscalerLacksRights | AutoscalerHangs | AutoscalerMayNotReadTemplates | VersionSkew)
+    use BlockerCode::{
+        AutoscalerHangs, AutoscalerLacksRights, AutoscalerMayNotReadTemplates, VersionSkew,
+    };
+    matches!(
+        code,
+        AutoscalerLacksRights | AutoscalerHangs | AutoscalerMayNotReadTemplates | VersionSkew
+    )
 }
 
 fn certain(code: BlockerCode, object: String, what: String, remedy: &str) -> Blocker {
-    Blocker { code, object, message: with_remedy(what, remedy), is_certain: true }
+    Blocker {
+        code,
+        object,
+        message: with_remedy(what, remedy),
+        is_certain: true,
+    }
 }
 
-fn logs(Autoscaler { deployment, is_in_workload, .. }: &Autoscaler) -> String {
-    let place = if *is_in_workload { "workload" } else { "management" };
-    format!("kubectl logs -n {} deployment/{}, in the {place} cluster", deployment.namespace, deployment.name)
+fn logs(
+    Autoscaler {
+        deployment,
+        is_in_workload,
+        ..
+    }: &Autoscaler,
+) -> String {
+    let place = if *is_in_workload {
+        "workload"
+    } else {
+        "management"
+    };
+    format!(
+        "kubectl logs -n {} deployment/{}, in the {place} cluster",
+        deployment.namespace, deployment.name
+    )
 }

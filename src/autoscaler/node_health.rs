@@ -11,13 +11,29 @@ pub const CANDIDATE_TAINT: &str = "DeletionCandidateOfClusterAutoscaler";
 pub const BEING_DELETED_TAINT: &str = "ToBeDeletedByClusterAutoscaler";
 
 /// In the order that it tries them.
-const GPUS: [&str; 5] =
-    ["nvidia.com/gpu", "habana.ai/gaudi", "gpu.intel.com/xe", "amd.com/gpu", "microsoft.com/directx"];
-const UNREADY_TAINTS: [&str; 3] =
-    ["node.kubernetes.io/not-ready", "node.kubernetes.io/disk-pressure", "node.kubernetes.io/network-unavailable"];
+const GPUS: [&str; 5] = [
+    "nvidia.com/gpu",
+    "habana.ai/gaudi",
+    "gpu.intel.com/xe",
+    "amd.com/gpu",
+    "microsoft.com/directx",
+];
+const UNREADY_TAINTS: [&str; 3] = [
+    "node.kubernetes.io/not-ready",
+    "node.kubernetes.io/disk-pressure",
+    "node.kubernetes.io/network-unavailable",
+];
 
 pub fn gpus_of(node: &Node) -> Option<(&'static str, Quantity)> {
-    GPUS.into_iter().find_map(|name| Some((name, *node.allocatable.get(name).filter(|count| count.is_positive())?)))
+    GPUS.into_iter().find_map(|name| {
+        Some((
+            name,
+            *node
+                .allocatable
+                .get(name)
+                .filter(|count| count.is_positive())?,
+        ))
+    })
 }
 
 /// The GPU that its label announces has not appeared.
@@ -31,9 +47,9 @@ impl AutoscalerSettings {
         if let Readiness::NotReady(why) = &node.readiness {
             return Some(why.clone());
         }
-        if let Some(taint) =
-            node.taints.iter().find(|taint| UNREADY_TAINTS.contains(&&*taint.key) || self.is_startup_taint(&taint.key))
-        {
+        if let Some(taint) = node.taints.iter().find(|taint| {
+            UNREADY_TAINTS.contains(&&*taint.key) || self.is_startup_taint(&taint.key)
+        }) {
             return Some(format!("it still has the taint {}", taint.key));
         }
         lacks_its_gpu(node).then(|| format!("it has the label {ACCELERATOR_LABEL} and no GPU"))
@@ -41,8 +57,12 @@ impl AutoscalerSettings {
 
     /// An unready node is given this long before it counts as broken.
     pub fn is_starting(&self, node: &Node, now: Timestamp) -> bool {
-        let allowed = self.flags.duration("max-node-startup-time").unwrap_or(SignedDuration::from_mins(15));
-        node.created.is_none_or(|created| now.duration_since(created) < allowed)
+        let allowed = self
+            .flags
+            .duration("max-node-startup-time")
+            .unwrap_or(SignedDuration::from_mins(15));
+        node.created
+            .is_none_or(|created| now.duration_since(created) < allowed)
     }
 
     /// Whether it would copy the node, in place of the group's annotations.
@@ -58,7 +78,10 @@ impl AutoscalerSettings {
             "startup-taint.cluster-autoscaler.kubernetes.io/",
             "ignore-taint.cluster-autoscaler.kubernetes.io/",
         ]);
-        self.flags.values("startup-taint").chain(self.flags.values("ignore-taint")).any(|named| named == key)
+        self.flags
+            .values("startup-taint")
+            .chain(self.flags.values("ignore-taint"))
+            .any(|named| named == key)
             || prefixes.any(|prefix| key.starts_with(prefix))
     }
 }

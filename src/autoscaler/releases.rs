@@ -52,10 +52,12 @@ impl Behaviour {
             Self::ResolvesPerKind => &[(35, 1)],
             Self::ReadsNodeInfo | Self::WatchesDevices | Self::SparesRollouts => &[(35, 0)],
             Self::WatchesVolumeAttachments => &[(32, 0)],
-            Self::ExpectsCriticalDaemonSets | Self::EvictsOldSystemPods | Self::SurvivesMachinesWithoutNodes => {
-                &[(33, 0)]
+            Self::ExpectsCriticalDaemonSets
+            | Self::EvictsOldSystemPods
+            | Self::SurvivesMachinesWithoutNodes => &[(33, 0)],
+            Self::ReadsMachineTaints | Self::WaitsForCompletion | Self::SkipsPausedGroups => {
+                &[(36, 0)]
             }
-            Self::ReadsMachineTaints | Self::WaitsForCompletion | Self::SkipsPausedGroups => &[(36, 0)],
             Self::ReadsGroupOptions => &[(31, 0)],
             Self::RemovesAtThreshold => &[(32, 6), (33, 4), (34, 3)],
             Self::CountsAmdGpus => &[(34, 3)],
@@ -65,15 +67,23 @@ impl Behaviour {
 }
 
 impl AutoscalerRelease {
-    pub const NEWEST: Self = Self { minor: 36, patch: 1 };
+    pub const NEWEST: Self = Self {
+        minor: 36,
+        patch: 1,
+    };
 
     pub fn of_image(image: &str) -> Option<Self> {
-        version_of_image(image).map(|version| Self { minor: version.minor, patch: version.patch })
+        version_of_image(image).map(|version| Self {
+            minor: version.minor,
+            patch: version.patch,
+        })
     }
 
     pub fn has(self, behaviour: Behaviour) -> bool {
         let mut firsts = behaviour.first_releases().iter();
-        firsts.find(|(minor, _)| self.minor <= *minor).is_none_or(|first| (self.minor, self.patch) >= *first)
+        firsts
+            .find(|(minor, _)| self.minor <= *minor)
+            .is_none_or(|first| (self.minor, self.patch) >= *first)
     }
 
     /// kubernetes/autoscaler#8412.
@@ -90,8 +100,16 @@ impl fmt::Display for AutoscalerRelease {
 
 /// The 1.x release that an image's tag names, without any vendor's suffix.
 pub fn version_of_image(image: &str) -> Option<Version> {
-    let tag = image.split('@').next()?.rsplit('/').next()?.split_once(':')?.1;
-    let version = Version::parse(tag.trim_start_matches('v')).ok().filter(|version| version.major == 1)?;
+    let tag = image
+        .split('@')
+        .next()?
+        .rsplit('/')
+        .next()?
+        .split_once(':')?
+        .1;
+    let version = Version::parse(tag.trim_start_matches('v'))
+        .ok()
+        .filter(|version| version.major == 1)?;
     Some(Version::new(1, version.minor, version.patch))
 }
 
@@ -103,13 +121,18 @@ mod tests {
     fn each_branch_changes_at_its_own_patch() {
         for (expected, tags) in [
             ([false, false], "v1.29.9 v1.30.5 v1.31.3 v1.32.2 v1.33.0"),
-            ([true, false], "v1.30.6 v1.31.4 v1.32.3 v1.33.1 v1.34.0 v1.34.5 v1.35.0"),
+            (
+                [true, false],
+                "v1.30.6 v1.31.4 v1.32.3 v1.33.1 v1.34.0 v1.34.5 v1.35.0",
+            ),
             ([true, true], "v1.35.1 v1.35.1-vendor.2 1.36.0@sha256:00"),
         ] {
             for tag in tags.split(' ') {
-                let release = AutoscalerRelease::of_image(&format!("host:5000/autoscaler:{tag}")).unwrap();
+                let release =
+                    AutoscalerRelease::of_image(&format!("host:5000/autoscaler:{tag}")).unwrap();
                 assert_eq!(
-                    [Behaviour::FollowsApiGroup, Behaviour::ResolvesPerKind].map(|it| release.has(it)),
+                    [Behaviour::FollowsApiGroup, Behaviour::ResolvesPerKind]
+                        .map(|it| release.has(it)),
                     expected,
                     "{tag}"
                 );

@@ -1,7 +1,9 @@
 //! A ServiceAccount's rights, worked out from roles and bindings. Asking the server would be a write, and files cannot
 //! be asked.
 
-use k8s_openapi::api::rbac::v1::{ClusterRole, ClusterRoleBinding, PolicyRule, Role, RoleBinding, RoleRef, Subject};
+use k8s_openapi::api::rbac::v1::{
+    ClusterRole, ClusterRoleBinding, PolicyRule, Role, RoleBinding, RoleRef, Subject,
+};
 
 use crate::model::{ObjectKey, selector};
 
@@ -20,18 +22,37 @@ pub struct Rights<'a>(Vec<(&'a str, &'a PolicyRule)>);
 
 impl Rbac {
     pub fn title(&self) -> &'static str {
-        if self.is_complete { "RBAC" } else { "the RBAC in the given files" }
+        if self.is_complete {
+            "RBAC"
+        } else {
+            "the RBAC in the given files"
+        }
     }
 
     pub fn rights_of(&self, account: &ObjectKey) -> Rights<'_> {
-        let everywhere = self.cluster_role_bindings.iter().map(|binding| ("", &binding.role_ref, &binding.subjects));
+        let everywhere = self
+            .cluster_role_bindings
+            .iter()
+            .map(|binding| ("", &binding.role_ref, &binding.subjects));
         let namespaced = self.role_bindings.iter().map(|binding| {
-            (binding.metadata.namespace.as_deref().unwrap_or("default"), &binding.role_ref, &binding.subjects)
+            (
+                binding.metadata.namespace.as_deref().unwrap_or("default"),
+                &binding.role_ref,
+                &binding.subjects,
+            )
         });
         let mut rights = Vec::new();
         for (scope, role, subjects) in everywhere.chain(namespaced) {
-            if subjects.iter().flatten().any(|subject| is_account(subject, scope, account)) {
-                rights.extend(self.rules_of(role, scope).into_iter().map(|rule| (scope, rule)));
+            if subjects
+                .iter()
+                .flatten()
+                .any(|subject| is_account(subject, scope, account))
+            {
+                rights.extend(
+                    self.rules_of(role, scope)
+                        .into_iter()
+                        .map(|rule| (scope, rule)),
+                );
             }
         }
         Rights(rights)
@@ -41,21 +62,40 @@ impl Rbac {
         let name = Some(role.name.as_str());
         if role.kind == "Role" {
             let is_named = |role: &&Role| {
-                role.metadata.name.as_deref() == name && role.metadata.namespace.as_deref() == Some(namespace)
+                role.metadata.name.as_deref() == name
+                    && role.metadata.namespace.as_deref() == Some(namespace)
             };
-            return self.roles.iter().filter(is_named).flat_map(|role| role.rules.iter().flatten()).collect();
+            return self
+                .roles
+                .iter()
+                .filter(is_named)
+                .flat_map(|role| role.rules.iter().flatten())
+                .collect();
         }
-        let Some(named) = self.cluster_roles.iter().find(|role| role.metadata.name.as_deref() == name) else {
+        let Some(named) = self
+            .cluster_roles
+            .iter()
+            .find(|role| role.metadata.name.as_deref() == name)
+        else {
             return Vec::new();
         };
-        let selectors = || named.aggregation_rule.iter().flat_map(|rule| rule.cluster_role_selectors.iter().flatten());
-        let is_part = |part: &&ClusterRole| {
-            part.metadata
-                .labels
-                .as_ref()
-                .is_some_and(|labels| selectors().any(|wanted| selector::matches(Some(wanted), labels)))
+        let selectors = || {
+            named
+                .aggregation_rule
+                .iter()
+                .flat_map(|rule| rule.cluster_role_selectors.iter().flatten())
         };
-        self.cluster_roles.iter().filter(is_part).chain([named]).flat_map(|role| role.rules.iter().flatten()).collect()
+        let is_part = |part: &&ClusterRole| {
+            part.metadata.labels.as_ref().is_some_and(|labels| {
+                selectors().any(|wanted| selector::matches(Some(wanted), labels))
+            })
+        };
+        self.cluster_roles
+            .iter()
+            .filter(is_part)
+            .chain([named])
+            .flat_map(|role| role.rules.iter().flatten())
+            .collect()
     }
 }
 
@@ -66,12 +106,17 @@ impl Rights<'_> {
 
     /// As an informer must. In one namespace, or else across the cluster.
     pub fn may_list_and_watch(&self, group: &str, resource: &str, namespace: Option<&str>) -> bool {
-        ["list", "watch"].into_iter().all(|verb| self.allow(verb, group, resource, namespace))
+        ["list", "watch"]
+            .into_iter()
+            .all(|verb| self.allow(verb, group, resource, namespace))
     }
 
     fn allow(&self, verb: &str, group: &str, resource: &str, namespace: Option<&str>) -> bool {
         let has = |listed: Option<&Vec<String>>, wanted: &str| {
-            listed.into_iter().flatten().any(|name| name == wanted || name == "*")
+            listed
+                .into_iter()
+                .flatten()
+                .any(|name| name == wanted || name == "*")
         };
         self.0.iter().any(|(scope, rule)| {
             (scope.is_empty() || Some(*scope) == namespace)
@@ -86,9 +131,18 @@ impl Rights<'_> {
 fn is_account(subject: &Subject, binding_namespace: &str, account: &ObjectKey) -> bool {
     let (name, namespace) = (subject.name.as_str(), &account.namespace);
     match subject.kind.as_str() {
-        "ServiceAccount" => ObjectKey::new(subject.namespace.as_deref().unwrap_or(binding_namespace), name) == *account,
+        "ServiceAccount" => {
+            ObjectKey::new(
+                subject.namespace.as_deref().unwrap_or(binding_namespace),
+                name,
+            ) == *account
+        }
         "User" => name == format!("system:serviceaccount:{namespace}:{}", account.name),
-        _ => ["system:authenticated", "system:serviceaccounts", &format!("system:serviceaccounts:{namespace}")]
-            .contains(&name),
+        _ => [
+            "system:authenticated",
+            "system:serviceaccounts",
+            &format!("system:serviceaccounts:{namespace}"),
+        ]
+        .contains(&name),
     }
 }

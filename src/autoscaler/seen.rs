@@ -13,11 +13,24 @@ pub struct SeenAutoscalers {
 
 impl SeenAutoscalers {
     /// `bounded_groups` gives those that have or would get bounds. It is costly, and seldom needed.
-    pub fn new(all: Vec<Autoscaler>, bounded_groups: impl FnOnce() -> Vec<(ObjectKey, Arc<Group>)>) -> Self {
+    pub fn new(
+        all: Vec<Autoscaler>,
+        bounded_groups: impl FnOnce() -> Vec<(ObjectKey, Arc<Group>)>,
+    ) -> Self {
         let all: Vec<_> = all.into_iter().map(Arc::new).collect();
-        let wide: Vec<_> = all.iter().filter(|autoscaler| !autoscaler.discovery.is_of_one_cluster()).collect();
-        let groups = if wide.is_empty() { Vec::new() } else { bounded_groups() };
-        let spans = wide.into_iter().filter_map(|autoscaler| Span::of(autoscaler, &groups)).collect();
+        let wide: Vec<_> = all
+            .iter()
+            .filter(|autoscaler| !autoscaler.discovery.is_of_one_cluster())
+            .collect();
+        let groups = if wide.is_empty() {
+            Vec::new()
+        } else {
+            bounded_groups()
+        };
+        let spans = wide
+            .into_iter()
+            .filter_map(|autoscaler| Span::of(autoscaler, &groups))
+            .collect();
         Self { all, spans }
     }
 
@@ -26,20 +39,41 @@ impl SeenAutoscalers {
     }
 
     /// Those whose discovery does not name another Cluster or namespace.
-    pub fn serving<'a>(&'a self, cluster: &'a ObjectKey) -> impl Iterator<Item = &'a Arc<Autoscaler>> {
-        self.all.iter().filter(|autoscaler| autoscaler.discovery.may_take_a_group_of(cluster))
+    pub fn serving<'a>(
+        &'a self,
+        cluster: &'a ObjectKey,
+    ) -> impl Iterator<Item = &'a Arc<Autoscaler>> {
+        self.all
+            .iter()
+            .filter(|autoscaler| autoscaler.discovery.may_take_a_group_of(cluster))
     }
 
     /// Whether one that serves the Cluster takes the group. None if no autoscaler can be seen.
     pub fn discover(&self, cluster: &ObjectKey, key: &ObjectKey, group: &Group) -> Option<bool> {
-        (!self.is_empty()).then(|| self.serving(cluster).any(|autoscaler| autoscaler.discovery.may_take(key, group)))
+        (!self.is_empty()).then(|| {
+            self.serving(cluster)
+                .any(|autoscaler| autoscaler.discovery.may_take(key, group))
+        })
     }
 
-    pub fn discovering<'a>(&'a self, key: &'a ObjectKey, group: &'a Group) -> impl Iterator<Item = &'a Autoscaler> {
-        self.all.iter().filter(|autoscaler| autoscaler.discovery.may_take(key, group)).map(Arc::as_ref)
+    pub fn discovering<'a>(
+        &'a self,
+        key: &'a ObjectKey,
+        group: &'a Group,
+    ) -> impl Iterator<Item = &'a Autoscaler> {
+        self.all
+            .iter()
+            .filter(|autoscaler| autoscaler.discovery.may_take(key, group))
+            .map(Arc::as_ref)
     }
 
-    pub fn spans_of<'a>(&'a self, key: &'a ObjectKey, group: &'a Group) -> impl Iterator<Item = &'a Span> {
-        self.spans.iter().filter(|span| span.autoscaler.discovery.surely_takes(key, group))
+    pub fn spans_of<'a>(
+        &'a self,
+        key: &'a ObjectKey,
+        group: &'a Group,
+    ) -> impl Iterator<Item = &'a Span> {
+        self.spans
+            .iter()
+            .filter(|span| span.autoscaler.discovery.surely_takes(key, group))
     }
 }

@@ -17,7 +17,9 @@ pub struct AutoscalerSettings {
 impl AutoscalerSettings {
     pub fn of(seen: Option<&Arc<Autoscaler>>) -> Self {
         Self {
-            release: seen.and_then(|it| it.release).unwrap_or(AutoscalerRelease::NEWEST),
+            release: seen
+                .and_then(|it| it.release)
+                .unwrap_or(AutoscalerRelease::NEWEST),
             flags: seen.map(|it| it.flags.clone()).unwrap_or_default(),
             seen: seen.cloned(),
         }
@@ -29,13 +31,18 @@ impl AutoscalerSettings {
 
     /// For a remedy that changes a flag.
     pub fn title(&self) -> String {
-        self.seen.as_ref().map_or("the autoscaler".into(), |it| it.title())
+        self.seen
+            .as_ref()
+            .map_or("the autoscaler".into(), |it| it.title())
     }
 
     /// In the workload cluster.
     pub fn status_config_map(&self) -> ObjectKey {
         let flag = |name, default| self.flags.values(name).last().unwrap_or(default);
-        ObjectKey::new(flag("namespace", "kube-system"), flag("status-config-map-name", "cluster-autoscaler-status"))
+        ObjectKey::new(
+            flag("namespace", "kube-system"),
+            flag("status-config-map-name", "cluster-autoscaler-status"),
+        )
     }
 
     /// Whether it takes this taint off the node that it simulates.
@@ -45,12 +52,17 @@ impl AutoscalerSettings {
 
     /// A pod below this is expendable.
     pub fn priority_cutoff(&self) -> i32 {
-        self.flags.parsed("expendable-pods-priority-cutoff").unwrap_or(-10)
+        self.flags
+            .parsed("expendable-pods-priority-cutoff")
+            .unwrap_or(-10)
     }
 
     /// Whether a toleration's `Gt` and `Lt` mean anything.
     pub fn compares_taint_values(&self) -> bool {
-        let mut gates = self.flags.values("feature-gates").flat_map(|gates| gates.split(','));
+        let mut gates = self
+            .flags
+            .values("feature-gates")
+            .flat_map(|gates| gates.split(','));
         gates.any(|gate| gate.eq_ignore_ascii_case("TaintTolerationComparisonOperators=true"))
     }
 }

@@ -17,11 +17,21 @@ pub struct Span {
 
 impl Span {
     /// None unless the groups that it takes, and that have or would get bounds, are of two Clusters or more.
-    pub fn of(autoscaler: &Arc<Autoscaler>, bounded_groups: &[(ObjectKey, Arc<Group>)]) -> Option<Self> {
-        let taken = bounded_groups.iter().filter(|(key, group)| autoscaler.discovery.surely_takes(key, group));
+    pub fn of(
+        autoscaler: &Arc<Autoscaler>,
+        bounded_groups: &[(ObjectKey, Arc<Group>)],
+    ) -> Option<Self> {
+        let taken = bounded_groups
+            .iter()
+            .filter(|(key, group)| autoscaler.discovery.surely_takes(key, group));
         let named = taken.filter(|(_, group)| !group.cluster_name.is_empty());
-        let clusters: BTreeSet<_> = named.map(|(key, group)| key.beside(group.cluster_name.clone())).collect();
-        (clusters.len() > 1).then(|| Self { autoscaler: autoscaler.clone(), clusters: clusters.into_iter().collect() })
+        let clusters: BTreeSet<_> = named
+            .map(|(key, group)| key.beside(group.cluster_name.clone()))
+            .collect();
+        (clusters.len() > 1).then(|| Self {
+            autoscaler: autoscaler.clone(),
+            clusters: clusters.into_iter().collect(),
+        })
     }
 
     pub fn includes(&self, cluster: &ObjectKey) -> bool {

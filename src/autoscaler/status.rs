@@ -37,8 +37,10 @@ impl AutoscalerStatus {
         let text = config_map.data.as_ref()?.get("status")?;
         let status: Value = serde_saphyr::from_str(text).unwrap_or_default();
         let metadata = &config_map.metadata;
-        let annotated =
-            metadata.annotations.as_ref().and_then(|it| it.get("cluster-autoscaler.kubernetes.io/last-updated"));
+        let annotated = metadata
+            .annotations
+            .as_ref()
+            .and_then(|it| it.get("cluster-autoscaler.kubernetes.io/last-updated"));
         let group = |group: &Value| GroupStatus {
             backoff: (group.text("scaleUp.status") == "Backoff")
                 .then(|| group.text("scaleUp.backoffInfo.errorMessage").into()),
@@ -49,8 +51,15 @@ impl AutoscalerStatus {
             config_map: ObjectKey::new(metadata.namespace.as_deref()?, metadata.name.as_deref()?),
             heartbeat: go_time(status.text("time")).or_else(|| go_time(annotated?))?,
             is_initializing: status["autoscalerStatus"] == "Initializing",
-            is_healthy: status.at("clusterWide.health.status").as_str().map(|health| health != "Unhealthy"),
-            groups: status.list("nodeGroups").iter().map(|it| (it.text("name").to_owned(), group(it))).collect(),
+            is_healthy: status
+                .at("clusterWide.health.status")
+                .as_str()
+                .map(|health| health != "Unhealthy"),
+            groups: status
+                .list("nodeGroups")
+                .iter()
+                .map(|it| (it.text("name").to_owned(), group(it)))
+                .collect(),
         })
     }
 
@@ -59,7 +68,8 @@ impl AutoscalerStatus {
     }
 
     pub fn group(&self, key: &GroupKey) -> Option<&GroupStatus> {
-        self.groups.get(&format!("{}/{}", key.kind.name(), key.object))
+        self.groups
+            .get(&format!("{}/{}", key.kind.name(), key.object))
     }
 }
 
@@ -67,7 +77,9 @@ impl AutoscalerStatus {
 fn go_time(text: &str) -> Option<Timestamp> {
     text.parse().ok().or_else(|| {
         let mut parts = text.split(' ');
-        format!("{}T{}{}", parts.next()?, parts.next()?, parts.next()?).parse().ok()
+        format!("{}T{}{}", parts.next()?, parts.next()?, parts.next()?)
+            .parse()
+            .ok()
     })
 }
 
@@ -88,11 +100,17 @@ impl ScaleUpEvent {
         };
         let times = [
             event.last_timestamp.map(|time| time.0),
-            event.series.and_then(|series| series.last_observed_time).map(|time| time.0),
+            event
+                .series
+                .and_then(|series| series.last_observed_time)
+                .map(|time| time.0),
             event.event_time.map(|time| time.0),
             event.metadata.creation_timestamp.map(|time| time.0),
         ];
-        let pod = ObjectKey::new(event.involved_object.namespace.as_deref()?, event.involved_object.name.as_deref()?);
+        let pod = ObjectKey::new(
+            event.involved_object.namespace.as_deref()?,
+            event.involved_object.name.as_deref()?,
+        );
         Some((
             pod,
             Self {

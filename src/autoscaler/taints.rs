@@ -19,8 +19,12 @@ const OTHER_PASSING_TAINTS: [&str; 6] = [
 ];
 
 pub fn is_always_passed_over(key: &str) -> bool {
-    let prefix = key.split_once("-taint.cluster-autoscaler.kubernetes.io/").map(|(prefix, _)| prefix);
+    let prefix = key
+        .split_once("-taint.cluster-autoscaler.kubernetes.io/")
+        .map(|(prefix, _)| prefix);
     matches!(prefix, Some("startup" | "ignore" | "status"))
-        || key.strip_prefix("node.kubernetes.io/").is_some_and(|name| CONDITION_TAINTS.contains(&name))
+        || key
+            .strip_prefix("node.kubernetes.io/")
+            .is_some_and(|name| CONDITION_TAINTS.contains(&name))
         || OTHER_PASSING_TAINTS.contains(&key)
 }

@@ -139,7 +139,13 @@ pub struct PlanArgs {
     #[arg(long)]
     pub check: bool,
     /// Exit with 1 if a group has a finding of this severity or worse, or this condition is not True; repeatable
-    #[arg(long, value_enum, value_delimiter = ',', ignore_case = true, value_name = "WHAT")]
+    #[arg(
+        long,
+        value_enum,
+        value_delimiter = ',',
+        ignore_case = true,
+        value_name = "WHAT"
+    )]
     pub fail_on: Vec<FailOn>,
     /// List only the groups that are not Ready, cannot wake or have a Warning
     #[arg(long)]
@@ -301,37 +307,55 @@ impl InputArgs {
 
 impl FleetArgs {
     pub fn request(&self, connection: &Connection) -> Request {
-        Request { is_overlay: self.live, at: self.at, ..self.input.request(connection) }
+        Request {
+            is_overlay: self.live,
+            at: self.at,
+            ..self.input.request(connection)
+        }
     }
 }
 
 impl WorkloadArgs {
     /// None if no flag names one.
     pub fn source(&self) -> Option<WorkloadSource> {
-        let connection =
-            Connection { kubeconfig: self.workload_kubeconfig.clone(), context: self.workload_context.clone() };
+        let connection = Connection {
+            kubeconfig: self.workload_kubeconfig.clone(),
+            context: self.workload_context.clone(),
+        };
         let has_connection = connection.kubeconfig.is_some() || connection.context.is_some();
-        let server = has_connection.then_some(WorkloadSource::Server(WorkloadAccess::Kubeconfig(connection)));
+        let server = has_connection.then_some(WorkloadSource::Server(WorkloadAccess::Kubeconfig(
+            connection,
+        )));
         self.workload.clone().map(WorkloadSource::Dump).or(server)
     }
 }
 
 /// Also takes `pod/NAME`, as kubectl prints it.
 fn pod(text: &str) -> Result<PodName, &'static str> {
-    let (namespace, own) = text.split_once('/').map_or((None, text), |(namespace, own)| (Some(namespace), own));
-    Ok(PodName { namespace: namespace.filter(|it| *it != "pod").map(name).transpose()?, name: name(own)? })
+    let (namespace, own) = text
+        .split_once('/')
+        .map_or((None, text), |(namespace, own)| (Some(namespace), own));
+    Ok(PodName {
+        namespace: namespace.filter(|it| *it != "pod").map(name).transpose()?,
+        name: name(own)?,
+    })
 }
 
 fn name(text: &str) -> Result<String, &'static str> {
-    label::is_subdomain(text).then(|| text.to_owned()).ok_or("use lower-case letters, digits and '-'")
+    label::is_subdomain(text)
+        .then(|| text.to_owned())
+        .ok_or("use lower-case letters, digits and '-'")
 }
 
 fn time(text: &str) -> Result<Timestamp, &'static str> {
-    text.parse().map_err(|_| "write an RFC 3339 time with its offset, such as 2027-01-04T08:00:00Z")
+    text.parse()
+        .map_err(|_| "write an RFC 3339 time with its offset, such as 2027-01-04T08:00:00Z")
 }
 
 fn network(text: &str) -> Result<IpNet, &'static str> {
-    text.trim().parse().map_err(|_| "write a network as in 10.0.0.0/8 or fd00::/8")
+    text.trim()
+        .parse()
+        .map_err(|_| "write a network as in 10.0.0.0/8 or fd00::/8")
 }
 
 fn label_value(text: &str) -> Result<String, &'static str> {
@@ -346,9 +370,18 @@ fn group(text: &str) -> Result<(NodeGroupKind, String), &'static str> {
     let (kind, name) = text.split_once('/').or(text.split_once('-')).ok_or(usage)?;
     let kind = kind.split('.').next().unwrap_or_default();
     let is_named = |known: &NodeGroupKind| {
-        [known.short_name(), known.name(), &format!("{}s", known.name())]
-            .iter()
-            .any(|spelling| spelling.eq_ignore_ascii_case(kind))
+        [
+            known.short_name(),
+            known.name(),
+            &format!("{}s", known.name()),
+        ]
+        .iter()
+        .any(|spelling| spelling.eq_ignore_ascii_case(kind))
     };
-    Ok((<NodeGroupKind as strum::IntoEnumIterator>::iter().find(is_named).ok_or(usage)?, name.to_owned()))
+    Ok((
+        <NodeGroupKind as strum::IntoEnumIterator>::iter()
+            .find(is_named)
+            .ok_or(usage)?,
+        name.to_owned(),
+    ))
 }

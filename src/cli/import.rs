@@ -8,10 +8,15 @@ use crate::cluster::client::Connection;
 use crate::commands::import;
 use crate::snapshot::Snapshot;
 
-pub async fn run(connection: &Connection, what: &Import, out: &mut impl Write) -> Result<Passed, Error> {
+pub async fn run(
+    connection: &Connection,
+    what: &Import,
+    out: &mut impl Write,
+) -> Result<Passed, Error> {
     let objects = match what {
         Import::Policies(input) => {
-            let snapshot = Snapshot::read_groups(&input.request(connection), output::observer()).await?;
+            let snapshot =
+                Snapshot::read_groups(&input.request(connection), output::observer()).await?;
             let policies = import::policies(&snapshot);
             if policies.is_empty() {
                 output::note(&format!(
@@ -23,6 +28,8 @@ pub async fn run(connection: &Connection, what: &Import, out: &mut impl Write) -
         }
         Import::Flavors { file } => vec![import::catalog(file, &*output::observer())?],
     };
-    objects.iter().try_for_each(|object| write!(out, "---\n{}", output::yaml(object)?))?;
+    objects
+        .iter()
+        .try_for_each(|object| write!(out, "---\n{}", output::yaml(object)?))?;
     Ok(true)
 }

@@ -34,22 +34,36 @@ pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) ->
         Ok(cli) => cli,
         Err(usage) => {
             drop(usage.print());
-            return if usage.use_stderr() { ExitCode::from(2) } else { ExitCode::SUCCESS };
+            return if usage.use_stderr() {
+                ExitCode::from(2)
+            } else {
+                ExitCode::SUCCESS
+            };
         }
     };
     match execute(cli) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {
-            error.lines().iter().for_each(|line| output::note(&format!("error: {line}")));
+            error
+                .lines()
+                .iter()
+                .for_each(|line| output::note(&format!("error: {line}")));
             ExitCode::from(2)
         }
     }
 }
 
-fn execute(Cli { command, connection }: Cli) -> Result<Passed, Error> {
+fn execute(
+    Cli {
+        command,
+        connection,
+    }: Cli,
+) -> Result<Passed, Error> {
     // The API server is the bottleneck, and each further thread would get a heap of its own.
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build();
     let runtime = runtime.map_err(|why| Error::unusable(format!("cannot start: {why}")))?;
     let mut out = output::stdout();
     let passed = runtime.block_on(async {
@@ -64,7 +78,9 @@ fn execute(Cli { command, connection }: Cli) -> Result<Passed, Error> {
             Command::Versions(args) => versions::run(&connection, &args, &mut out).await,
             Command::Preflight(args) => preflight::run(&connection, &args, &mut out).await,
             Command::Crds => {
-                api::definitions().iter().try_for_each(|crd| write!(out, "---\n{}", output::yaml(crd)?))?;
+                api::definitions()
+                    .iter()
+                    .try_for_each(|crd| write!(out, "---\n{}", output::yaml(crd)?))?;
                 Ok(true)
             }
             Command::Completions { shell } => {

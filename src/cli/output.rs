@@ -22,7 +22,10 @@ pub const HEADING: Style = Style::new().bold();
 
 pub fn stdout() -> impl Write {
     // The buffer comes after the colour is stripped, which cuts the text into a piece for each line.
-    AutoStream::new(Box::new(plain_stdout()) as Box<dyn Write>, AutoStream::choice(&io::stdout()))
+    AutoStream::new(
+        Box::new(plain_stdout()) as Box<dyn Write>,
+        AutoStream::choice(&io::stdout()),
+    )
 }
 
 fn plain_stdout() -> impl Write {
@@ -43,7 +46,13 @@ impl<W: Write> Write for UntilClosed<W> {
 }
 
 fn unless_closed(result: io::Result<()>) -> io::Result<()> {
-    result.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+    result.or_else(|error| {
+        if error.kind() == io::ErrorKind::BrokenPipe {
+            Ok(())
+        } else {
+            Err(error)
+        }
+    })
 }
 
 pub fn note(line: &str) {
@@ -65,15 +74,26 @@ pub fn severity(severity: Severity) -> String {
 
 /// A cell of users' text, or a dash.
 pub fn cell(text: Option<impl AsRef<str>>) -> String {
-    text.map(|text| plain(text.as_ref())).filter(|text| !text.is_empty()).unwrap_or_else(|| "-".into())
+    text.map(|text| plain(text.as_ref()))
+        .filter(|text| !text.is_empty())
+        .unwrap_or_else(|| "-".into())
 }
 
 /// Aligns cells that are already safe to print.
-pub fn table(out: &mut impl Write, indent: &str, rows: impl IntoIterator<Item = Vec<String>>) -> io::Result<()> {
+pub fn table(
+    out: &mut impl Write,
+    indent: &str,
+    rows: impl IntoIterator<Item = Vec<String>>,
+) -> io::Result<()> {
     let mut aligned = TabWriter::new(Vec::new()).padding(3).ansi(true);
-    rows.into_iter().try_for_each(|row| writeln!(aligned, "{indent}{}", row.join("\t")))?;
-    let aligned = aligned.into_inner().map_err(|error| io::Error::other(error.to_string()))?;
-    String::from_utf8_lossy(&aligned).lines().try_for_each(|line| writeln!(out, "{}", line.trim_end()))
+    rows.into_iter()
+        .try_for_each(|row| writeln!(aligned, "{indent}{}", row.join("\t")))?;
+    let aligned = aligned
+        .into_inner()
+        .map_err(|error| io::Error::other(error.to_string()))?;
+    String::from_utf8_lossy(&aligned)
+        .lines()
+        .try_for_each(|line| writeln!(out, "{}", line.trim_end()))
 }
 
 pub fn header(names: &str) -> Vec<String> {
@@ -85,7 +105,11 @@ pub fn yaml(value: &impl Serialize) -> io::Result<String> {
 }
 
 /// Writes JSON or YAML, and says whether the format was one of those.
-pub fn structured(out: &mut impl Write, format: Format, value: &impl Serialize) -> io::Result<bool> {
+pub fn structured(
+    out: &mut impl Write,
+    format: Format,
+    value: &impl Serialize,
+) -> io::Result<bool> {
     match format {
         Format::Json => {
             // JSON has no colour to strip, and looking for it would double the time.
@@ -107,7 +131,9 @@ struct Terminal {
 }
 
 pub fn observer() -> Rc<dyn Observer> {
-    Rc::new(Terminal { next_progress: Cell::new(Instant::now() + Duration::from_secs(2)) })
+    Rc::new(Terminal {
+        next_progress: Cell::new(Instant::now() + Duration::from_secs(2)),
+    })
 }
 
 impl Observer for Terminal {
@@ -117,8 +143,10 @@ impl Observer for Terminal {
 
     fn progress(&self, what: &str, count: usize) {
         if Instant::now() >= self.next_progress.get() {
-            self.next_progress
-                .set(Instant::now() + Duration::from_secs(if io::stderr().is_terminal() { 1 } else { 5 }));
+            self.next_progress.set(
+                Instant::now()
+                    + Duration::from_secs(if io::stderr().is_terminal() { 1 } else { 5 }),
+            );
             note(&format!("reading {what}: {count} so far"));
         }
     }

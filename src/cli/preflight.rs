@@ -11,10 +11,20 @@ use crate::commands::preflight::Preflight;
 use crate::model::text::plain;
 use crate::snapshot::Snapshot;
 
-pub async fn run(connection: &Connection, args: &PreflightArgs, out: &mut impl Write) -> Result<Passed, Error> {
+pub async fn run(
+    connection: &Connection,
+    args: &PreflightArgs,
+    out: &mut impl Write,
+) -> Result<Passed, Error> {
     let request = args.input.request(connection);
     let snapshot = Snapshot::open(&request, output::observer()).await?;
-    let report = Preflight::of(snapshot, &args.target, args.from.clone(), &request.namespace_or("")).await?;
+    let report = Preflight::of(
+        snapshot,
+        &args.target,
+        args.from.clone(),
+        &request.namespace_or(""),
+    )
+    .await?;
     if report.is_empty {
         output::note(
             "No object or CRD of Cluster API was found, so nothing was checked. Check -f, or the kubeconfig's context.",

@@ -20,21 +20,33 @@ const DEADLINE: Duration = Duration::from_secs(30);
 
 pub async fn run(connection: &Connection, mut args: RunArgs) -> Result<Passed, Error> {
     start_logging(args.log_format);
-    let (client, _) = connection.open(DEADLINE, "--").await.map_err(Error::unusable)?;
+    let (client, _) = connection
+        .open(DEADLINE, "--")
+        .await
+        .map_err(Error::unusable)?;
     args.namespace.sort();
     args.namespace.dedup();
     // Installs with different shares of a fleet must not wait for each other's Lease.
-    let lease_name =
-        args.lease_name.unwrap_or_else(|| match (args.namespace.join(","), args.watch_filter.as_deref()) {
+    let lease_name = args.lease_name.unwrap_or_else(|| {
+        match (args.namespace.join(","), args.watch_filter.as_deref()) {
             (namespaces, None) if namespaces.is_empty() => "nodecast".into(),
             (namespaces, filter) => {
-                format!("nodecast-{}", json::digest(&format!("{namespaces};{}", filter.unwrap_or_default())))
+                format!(
+                    "nodecast-{}",
+                    json::digest(&format!("{namespaces};{}", filter.unwrap_or_default()))
+                )
             }
-        });
+        }
+    });
     let settings = RunOptions {
         http_address: args.http_address,
         leader_elect: args.leader_elect,
-        lease: ObjectKey::new(args.lease_namespace.as_deref().unwrap_or(client.default_namespace()), &lease_name),
+        lease: ObjectKey::new(
+            args.lease_namespace
+                .as_deref()
+                .unwrap_or(client.default_namespace()),
+            &lease_name,
+        ),
         learn_from: AllowedNetworks(args.learn_allowed_networks),
         scope: Scope {
             namespaces: args.namespace.into_iter().map(Into::into).collect(),
@@ -42,18 +54,27 @@ pub async fn run(connection: &Connection, mut args: RunArgs) -> Result<Passed, E
             may_learn: args.learn_from_nodes,
         },
     };
-    controller::run(client, settings).await.map(|()| true).map_err(Error::unusable)
+    controller::run(client, settings)
+        .await
+        .map(|()| true)
+        .map_err(Error::unusable)
 }
 
 fn start_logging(format: LogFormat) {
     let level = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("info"));
     // At no level may a library log: they can quote replies, and a reply can be a Secret or bootstrap data.
     let filter = level.and(filter_fn(|event| event.target().starts_with("nodecast")));
-    let layer =
-        tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false).log_internal_errors(false);
+    let layer = tracing_subscriber::fmt::layer()
+        .with_writer(std::io::stderr)
+        .with_target(false)
+        .log_internal_errors(false);
     let layer = match format {
         LogFormat::Text => layer.with_ansi(std::io::stderr().is_terminal()).boxed(),
         LogFormat::Json => layer.json().flatten_event(true).boxed(),
     };
-    drop(tracing_subscriber::registry().with(layer.with_filter(filter)).try_init());
+    drop(
+        tracing_subscriber::registry()
+            .with(layer.with_filter(filter))
+            .try_init(),
+    );
 }

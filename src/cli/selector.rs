@@ -26,21 +26,36 @@ fn requirement(text: &str) -> Option<LabelRequirement> {
         ("==", Operator::In),
         ("=", Operator::In),
     ];
-    let (key, operator, values) =
-        match signs.into_iter().find_map(|(sign, operator)| Some((text.split_once(sign)?, sign, operator))) {
-            Some(((key, list), " in" | " notin", operator)) => {
-                (key, operator, list.trim().strip_prefix('(')?.strip_suffix(')')?.split(',').collect())
-            }
-            Some(((key, value), _, operator)) => (key, operator, vec![value]),
-            None => text
-                .strip_prefix('!')
-                .map_or((text, Operator::Exists, Vec::new()), |key| (key, Operator::DoesNotExist, Vec::new())),
-        };
-    let values: Vec<_> = values.into_iter().map(|value: &str| value.trim().to_owned()).collect();
-    (label::is_key(key.trim()) && values.iter().all(|value| label::is_value(value))).then(|| LabelRequirement {
-        key: key.trim().into(),
-        operator,
-        values,
+    let (key, operator, values) = match signs
+        .into_iter()
+        .find_map(|(sign, operator)| Some((text.split_once(sign)?, sign, operator)))
+    {
+        Some(((key, list), " in" | " notin", operator)) => (
+            key,
+            operator,
+            list.trim()
+                .strip_prefix('(')?
+                .strip_suffix(')')?
+                .split(',')
+                .collect(),
+        ),
+        Some(((key, value), _, operator)) => (key, operator, vec![value]),
+        None => text
+            .strip_prefix('!')
+            .map_or((text, Operator::Exists, Vec::new()), |key| {
+                (key, Operator::DoesNotExist, Vec::new())
+            }),
+    };
+    let values: Vec<_> = values
+        .into_iter()
+        .map(|value: &str| value.trim().to_owned())
+        .collect();
+    (label::is_key(key.trim()) && values.iter().all(|value| label::is_value(value))).then(|| {
+        LabelRequirement {
+            key: key.trim().into(),
+            operator,
+            values,
+        }
     })
 }
 
@@ -56,7 +71,10 @@ mod tests {
                 .map(|it| format!("{} {:?} {}", it.key, it.operator, it.values.join("|")));
             Some(parts.collect::<Vec<_>>().join("; "))
         };
-        assert_eq!(read("a==1, b notin (x, y),!c").unwrap(), "a In 1; b NotIn x|y; c DoesNotExist ");
+        assert_eq!(
+            read("a==1, b notin (x, y),!c").unwrap(),
+            "a In 1; b NotIn x|y; c DoesNotExist "
+        );
         assert_eq!(["a in x", "a=b c", ""].map(read), [None, None, None]);
     }
 }

@@ -12,14 +12,24 @@ use crate::commands::versions::{KindVersions, versions};
 use crate::model::text::joined;
 use crate::snapshot::Snapshot;
 
-pub async fn run(connection: &Connection, args: &VersionsArgs, out: &mut impl Write) -> Result<Passed, Error> {
-    let rows = versions(Snapshot::read_groups(&args.input.request(connection), output::observer()).await?).await?;
+pub async fn run(
+    connection: &Connection,
+    args: &VersionsArgs,
+    out: &mut impl Write,
+) -> Result<Passed, Error> {
+    let rows =
+        versions(Snapshot::read_groups(&args.input.request(connection), output::observer()).await?)
+            .await?;
     if rows.is_empty() {
         output::note("No Kind of Cluster API or its providers was found.");
     }
     if !output::structured(out, args.output, &json!({"kinds": rows}))? && !rows.is_empty() {
         let header = output::header("KIND SERVED STORED DEPRECATED CONTRACT CHOSEN WHY PREFERRED");
-        output::table(out, "", std::iter::once(header).chain(rows.iter().map(cells)))?;
+        output::table(
+            out,
+            "",
+            std::iter::once(header).chain(rows.iter().map(cells)),
+        )?;
     }
     Ok(true)
 }
@@ -35,6 +45,10 @@ fn cells(row: &KindVersions) -> Vec<String> {
         cell(row.contract.as_ref()),
         cell(row.chosen.as_ref()),
         row.reason.clone(),
-        if row.skew { styled(WARY, &format!("{preferred} (skew)")) } else { preferred },
+        if row.skew {
+            styled(WARY, &format!("{preferred} (skew)"))
+        } else {
+            preferred
+        },
     ]
 }

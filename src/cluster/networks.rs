@@ -26,11 +26,20 @@ impl AllowedNetworks {
             return Ok(());
         }
         let url = config.cluster_url.clone();
-        let host = url.host().ok_or(NetworkRefusal::Outside)?.trim_matches(['[', ']']);
+        let host = url
+            .host()
+            .ok_or(NetworkRefusal::Outside)?
+            .trim_matches(['[', ']']);
         let found = timeout(DEADLINE, lookup_host((host, url.port_u16().unwrap_or(443)))).await;
-        let found = found.ok().and_then(Result::ok).ok_or(NetworkRefusal::Unreachable)?;
-        let is_allowed =
-            |address: &SocketAddr| self.0.iter().any(|network| network.contains(&address.ip().to_canonical()));
+        let found = found
+            .ok()
+            .and_then(Result::ok)
+            .ok_or(NetworkRefusal::Unreachable)?;
+        let is_allowed = |address: &SocketAddr| {
+            self.0
+                .iter()
+                .any(|network| network.contains(&address.ip().to_canonical()))
+        };
         let address = match found.filter(is_allowed).collect::<Vec<_>>()[..] {
             [] => return Err(NetworkRefusal::Outside),
             [only] => only,
@@ -42,10 +51,16 @@ impl AllowedNetworks {
                     .ok_or(NetworkRefusal::Unreachable)?
             }
         };
-        config.tls_server_name.get_or_insert_with(|| host.to_owned());
-        config.headers.extend(url.authority().and_then(|name| Some((http::header::HOST, name.as_str().parse().ok()?))));
-        config.cluster_url =
-            format!("https://{address}{}", url.path()).parse::<Uri>().map_err(|_| NetworkRefusal::Outside)?;
+        config
+            .tls_server_name
+            .get_or_insert_with(|| host.to_owned());
+        config.headers.extend(
+            url.authority()
+                .and_then(|name| Some((http::header::HOST, name.as_str().parse().ok()?))),
+        );
+        config.cluster_url = format!("https://{address}{}", url.path())
+            .parse::<Uri>()
+            .map_err(|_| NetworkRefusal::Outside)?;
         Ok(())
     }
 }

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use super::client::{
-    Api, ApiError, Client, Connection, Discovery, Progress, Undecoded, open_directly, problem_reading,
+    Api, ApiError, Client, Connection, Discovery, Progress, Undecoded, open_directly,
+    problem_reading,
 };
 use super::index::WatchedKind;
 use super::kubeconfig_secret::{self, SecretFault, UNUSABLE};
@@ -52,20 +53,41 @@ impl Reader {
                 SecretFault::NotFetched => format!("Secret {secret} could not be fetched"),
                 SecretFault::Refused(what) => format!("the kubeconfig in Secret {secret} {what}"),
             };
-            ReadError(format!("{what}. Pass a kubeconfig that you trust with --workload-kubeconfig, or {DUMP_INSTEAD}"))
+            ReadError(format!(
+                "{what}. Pass a kubeconfig that you trust with --workload-kubeconfig, or {DUMP_INSTEAD}"
+            ))
         };
-        let config = kubeconfig_secret::fetch(&self.client, &secret).await.map_err(failure)?;
-        let opened = open_directly(config, DEADLINE).map_err(|_| failure(SecretFault::Refused(UNUSABLE.into())))?;
+        let config = kubeconfig_secret::fetch(&self.client, &secret)
+            .await
+            .map_err(failure)?;
+        let opened = open_directly(config, DEADLINE)
+            .map_err(|_| failure(SecretFault::Refused(UNUSABLE.into())))?;
         Self::discover(opened, DUMP_INSTEAD).await
     }
 
-    async fn open(connection: &Connection, flag_prefix: &str, alternative: &'static str) -> Result<Self, ReadError> {
+    async fn open(
+        connection: &Connection,
+        flag_prefix: &str,
+        alternative: &'static str,
+    ) -> Result<Self, ReadError> {
         let opened = connection.open(DEADLINE, flag_prefix).await;
-        Self::discover(opened.map_err(|why| ReadError(format!("{why}, or {alternative}")))?, alternative).await
+        Self::discover(
+            opened.map_err(|why| ReadError(format!("{why}, or {alternative}")))?,
+            alternative,
+        )
+        .await
     }
 
-    async fn discover((client, address): (Client, String), alternative: &'static str) -> Result<Self, ReadError> {
-        let mut reader = Self { client, discovery: Discovery::default(), address, alternative };
+    async fn discover(
+        (client, address): (Client, String),
+        alternative: &'static str,
+    ) -> Result<Self, ReadError> {
+        let mut reader = Self {
+            client,
+            discovery: Discovery::default(),
+            address,
+            alternative,
+        };
         let discovered = Discovery::with_core(&reader.client.with_deadline(FIRST_ANSWER)).await;
         reader.discovery = discovered.map_err(|failure| reader.error(&failure))?;
         Ok(reader)
@@ -75,14 +97,26 @@ impl Reader {
         let remedy = match failure.code() {
             Some(401) => "Log in again, or check the kubeconfig's user",
             Some(403) => "Ask for read rights",
-            _ => &format!("Check the kubeconfig's context and the network, or {}", self.alternative),
+            _ => &format!(
+                "Check the kubeconfig's context and the network, or {}",
+                self.alternative
+            ),
         };
-        ReadError(format!("cannot read the cluster at {}: {failure}. {remedy}", self.address))
+        ReadError(format!(
+            "cannot read the cluster at {}: {failure}. {remedy}",
+            self.address
+        ))
     }
 
     /// The version to read a custom resource at. The inner error concerns only this Kind.
-    pub async fn resolve(&mut self, watched: &WatchedKind) -> Result<Result<ResolvedKind, Problem>, ReadError> {
-        self.discovery.choose(&self.client, watched, None).await.map_err(|failure| self.error(&failure))
+    pub async fn resolve(
+        &mut self,
+        watched: &WatchedKind,
+    ) -> Result<Result<ResolvedKind, Problem>, ReadError> {
+        self.discovery
+            .choose(&self.client, watched, None)
+            .await
+            .map_err(|failure| self.error(&failure))
     }
 
     /// Lists a custom resource, at its storage version if conversion fails, and says at which version that was.
@@ -96,14 +130,21 @@ impl Reader {
         mut each: impl FnMut(Undecoded),
     ) -> Result<Result<ApiResource, Problem>, ReadError> {
         let api = Api::of(kind, &resolved.resource()).within(namespace);
-        let failure = match api.list_with_progress(&self.client, progress, &mut each).await {
+        let failure = match api
+            .list_with_progress(&self.client, progress, &mut each)
+            .await
+        {
             Ok(()) => return Ok(Ok(resolved.resource())),
             Err(failure @ ApiError::Unreachable(_)) => return Err(self.error(&failure)),
             Err(failure) => failure,
         };
         if failure.suggests_conversion(resolved)
             && let Some(fallback) = resolved.fallback_resource()
-            && Api::of(kind, &fallback).within(namespace).list_with_progress(&self.client, progress, each).await.is_ok()
+            && Api::of(kind, &fallback)
+                .within(namespace)
+                .list_with_progress(&self.client, progress, each)
+                .await
+                .is_ok()
         {
             return Ok(Ok(fallback));
         }
@@ -113,7 +154,11 @@ impl Reader {
     /// At its highest version. None if the server does not have the Kind.
     pub fn api_of(&self, kind: &GroupKind) -> Option<Api> {
         let served = self.discovery.served.served(kind)?;
-        Some(Api::new(kind.group(), highest(served.versions.iter().map(String::as_str))?, &served.plural))
+        Some(Api::new(
+            kind.group(),
+            highest(served.versions.iter().map(String::as_str))?,
+            &served.plural,
+        ))
     }
 
     /// For a list that the command can do without.

@@ -29,8 +29,9 @@ impl Explanation {
         pod_file: Option<&Path>,
     ) -> Result<Self, InputError> {
         let inputs = find(&snapshot, kind, name)?;
-        let edits =
-            snapshot.edits(&inputs).flat_map(|(kind, edits)| edits.iter().map(|edit| (kind.clone(), edit.clone())));
+        let edits = snapshot
+            .edits(&inputs)
+            .flat_map(|(kind, edits)| edits.iter().map(|edit| (kind.clone(), edit.clone())));
         let (edits, assessment) = (edits.collect(), snapshot.assess(&inputs));
         let mut asked = None;
         if let Some(file) = pod_file {
@@ -41,14 +42,22 @@ impl Explanation {
             scene.summary.blockers.clear();
             asked = Some(Why::about(pods, scene));
         }
-        Ok(Self { inputs, assessment, edits, asked })
+        Ok(Self {
+            inputs,
+            assessment,
+            edits,
+            asked,
+        })
     }
 
     /// What nodecast wrote earlier, and leaves as it is.
     pub fn left(&self) -> Annotations {
         let mut left = self.assessment.after.clone();
         left.retain(|key, value| {
-            self.inputs.group.annotation(*key).is_some_and(|it| it.is_ours)
+            self.inputs
+                .group
+                .annotation(*key)
+                .is_some_and(|it| it.is_ours)
                 && self.assessment.ownership.owned.get(key) != Some(value)
         });
         left
@@ -68,10 +77,15 @@ impl Explanation {
 }
 
 fn find(snapshot: &Snapshot, kind: NodeGroupKind, name: &str) -> Result<Inputs, InputError> {
-    let mut found: Vec<_> =
-        snapshot.groups().filter(|inputs| inputs.key.kind == kind && *inputs.key.object.name == *name).collect();
+    let mut found: Vec<_> = snapshot
+        .groups()
+        .filter(|inputs| inputs.key.kind == kind && *inputs.key.object.name == *name)
+        .collect();
     if found.len() > 1 {
-        let namespaces = joined(found.iter().map(|inputs| &inputs.key.object.namespace), ", ");
+        let namespaces = joined(
+            found.iter().map(|inputs| &inputs.key.object.namespace),
+            ", ",
+        );
         return Err(InputError::Unusable(format!(
             "{} {name} is in several namespaces. Pass -n with one of: {namespaces}",
             kind.name()
@@ -82,17 +96,26 @@ fn find(snapshot: &Snapshot, kind: NodeGroupKind, name: &str) -> Result<Inputs, 
             near if near.is_empty() => "nodecast plan lists them".to_owned(),
             near => format!("These are near: {}", first_few(&near)),
         };
-        InputError::Unusable(format!("no node group {} {name} was found {}. {advice}", kind.name(), snapshot.place()))
+        InputError::Unusable(format!(
+            "no node group {} {name} was found {}. {advice}",
+            kind.name(),
+            snapshot.place()
+        ))
     })
 }
 
 /// Those with a slip in them, and those that a topology generates from this entry. The nearest come first.
 fn near_names(snapshot: &Snapshot, name: &str) -> Vec<String> {
-    let keys = snapshot.index.groups().filter(|key| snapshot.covers(&key.object.namespace));
+    let keys = snapshot
+        .index
+        .groups()
+        .filter(|key| snapshot.covers(&key.object.namespace));
     let measured = keys.map(|key| (strsim::osa_distance(name, &key.object.name), key));
     let near = measured.filter(|(distance, key)| {
         *distance <= 2 || key.object.name.contains(name) || name.starts_with(&*key.object.name)
     });
-    let near: BTreeSet<_> = near.map(|(distance, key)| (distance, key.short())).collect();
+    let near: BTreeSet<_> = near
+        .map(|(distance, key)| (distance, key.short()))
+        .collect();
     near.into_iter().map(|(_, name)| name).collect()
 }

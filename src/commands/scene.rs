@@ -8,7 +8,9 @@ use serde::Serialize;
 use crate::autoscaler::{AutoscalerSettings, AutoscalerStatus, Blocker, Liveness, Members};
 use crate::model::{ControlPlane, GroupKey, ObjectKey};
 use crate::sizing::Inputs;
-use crate::snapshot::workload::{HIDDEN_BY_DEPLOYMENTS, HIDDEN_BY_RBAC, RBAC, Unread, WorkloadCluster};
+use crate::snapshot::workload::{
+    HIDDEN_BY_DEPLOYMENTS, HIDDEN_BY_RBAC, RBAC, Unread, WorkloadCluster,
+};
 use crate::snapshot::{InputError, Snapshot};
 
 pub struct Scene {
@@ -63,28 +65,49 @@ impl Scene {
         let inputs: Vec<_> = snapshot.groups_of(cluster).collect();
         let keys: Vec<GroupKey> = inputs.iter().map(|inputs| inputs.key.clone()).collect();
         let machines = fleet.by_cluster.remove(cluster).unwrap_or_default();
-        let mut members: BTreeMap<_, _> = machines.by_group(cluster, &keys, seen.workload.nodes.values());
-        let groups = inputs.into_iter().map(|inputs| (members.remove(&inputs.key).unwrap_or_default(), inputs));
+        let mut members: BTreeMap<_, _> =
+            machines.by_group(cluster, &keys, seen.workload.nodes.values());
+        let groups = inputs
+            .into_iter()
+            .map(|inputs| (members.remove(&inputs.key).unwrap_or_default(), inputs));
 
-        let mut not_read = [forbidden(&snapshot, settings.seen.is_some()), fleet.unread, seen.unread.clone()].concat();
-        let control_plane =
-            snapshot.control_plane(cluster).await.map_err(|unread| not_read.push(unread)).ok().flatten();
+        let mut not_read = [
+            forbidden(&snapshot, settings.seen.is_some()),
+            fleet.unread,
+            seen.unread.clone(),
+        ]
+        .concat();
+        let control_plane = snapshot
+            .control_plane(cluster)
+            .await
+            .map_err(|unread| not_read.push(unread))
+            .ok()
+            .flatten();
 
         let now = at.or(seen.taken).unwrap_or(snapshot.now);
         let writes_status = settings.flags.switch("write-status-configmap") != Some(false);
         let liveness = Liveness {
             settings: &settings,
             autoscalers: snapshot.autoscalers.serving(cluster).collect(),
-            status: seen.statuses.get(&settings.status_config_map()).filter(|_| writes_status),
+            status: seen
+                .statuses
+                .get(&settings.status_config_map())
+                .filter(|_| writes_status),
             workload: &seen.workload,
             now,
         };
         let summary = SceneSummary {
             blockers: liveness.weigh(snapshot.blockers(cluster, &seen.rbac)),
             autoscaler: ModelledAutoscaler {
-                deployment: settings.seen.as_ref().map(|autoscaler| autoscaler.deployment.to_string()),
+                deployment: settings
+                    .seen
+                    .as_ref()
+                    .map(|autoscaler| autoscaler.deployment.to_string()),
                 release: settings.release.to_string(),
-                is_release_assumed: settings.seen.as_ref().is_none_or(|autoscaler| autoscaler.release.is_none()),
+                is_release_assumed: settings
+                    .seen
+                    .as_ref()
+                    .is_none_or(|autoscaler| autoscaler.release.is_none()),
             },
             not_read,
         };
@@ -103,12 +126,18 @@ impl Scene {
 
     /// The first that stops the whole autoscaler.
     pub fn blocker(&self) -> Option<&Blocker> {
-        self.summary.blockers.iter().find(|blocker| blocker.is_certain)
+        self.summary
+            .blockers
+            .iter()
+            .find(|blocker| blocker.is_certain)
     }
 
     /// Whether the autoscaler that can be seen leaves the group out.
     pub fn is_outside_discovery(&self, inputs: &Inputs) -> bool {
-        self.snapshot.autoscalers.discover(&inputs.cluster_key(), &inputs.key.object, &inputs.group) == Some(false)
+        self.snapshot
+            .autoscalers
+            .discover(&inputs.cluster_key(), &inputs.key.object, &inputs.group)
+            == Some(false)
     }
 }
 
@@ -120,7 +149,10 @@ fn forbidden(snapshot: &Snapshot, is_autoscaler_seen: bool) -> Vec<Unread> {
             "apps" => HIDDEN_BY_DEPLOYMENTS,
             _ => "that the autoscaler takes another Cluster's groups",
         };
-        Some(Unread { what: format!("{}s of the management cluster", kind.kind().to_lowercase()), cannot_rule_out })
+        Some(Unread {
+            what: format!("{}s of the management cluster", kind.kind().to_lowercase()),
+            cannot_rule_out,
+        })
     };
     snapshot.forbidden.iter().filter_map(unread).collect()
 }

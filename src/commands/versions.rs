@@ -28,7 +28,13 @@ pub struct KindVersions {
 }
 
 pub async fn versions(
-    Snapshot { index, objects, served, mut reader, .. }: Snapshot,
+    Snapshot {
+        index,
+        objects,
+        served,
+        mut reader,
+        ..
+    }: Snapshot,
 ) -> Result<Vec<KindVersions>, InputError> {
     let (mut rows, mut in_files) = (Vec::new(), objects.definitions());
     for kind in kinds(&index, &served) {
@@ -47,36 +53,78 @@ pub async fn versions(
 
 /// Cluster API's own Kinds, those that a group refers to, and those that one could.
 fn kinds(index: &Index, discovery: &ServedKinds) -> BTreeSet<GroupKind> {
-    let is_read =
-        |kind: &GroupKind| kind.group() == CLUSTER_API && WatchedKind::essential().any(|watched| watched.kind == *kind);
+    let is_read = |kind: &GroupKind| {
+        kind.group() == CLUSTER_API && WatchedKind::essential().any(|watched| watched.kind == *kind)
+    };
     let is_providers = |kind: &GroupKind| {
         kind.group().ends_with(".cluster.x-k8s.io")
-            && ["MachineTemplate", "MachinePool", "ConfigTemplate"].iter().any(|end| kind.kind().ends_with(end))
+            && ["MachineTemplate", "MachinePool", "ConfigTemplate"]
+                .iter()
+                .any(|end| kind.kind().ends_with(end))
     };
-    let in_files = index.tables().filter(|(watched, table)| is_read(&watched.kind) && table.rows("").next().is_some());
-    let known = discovery.kinds().filter(|kind| is_read(kind) || is_providers(kind));
-    known.chain(index.referenced_kinds()).chain(in_files.map(|(watched, _)| &watched.kind)).cloned().collect()
+    let in_files = index
+        .tables()
+        .filter(|(watched, table)| is_read(&watched.kind) && table.rows("").next().is_some());
+    let known = discovery
+        .kinds()
+        .filter(|kind| is_read(kind) || is_providers(kind));
+    known
+        .chain(index.referenced_kinds())
+        .chain(in_files.map(|(watched, _)| &watched.kind))
+        .cloned()
+        .collect()
 }
 
-fn row(kind: &GroupKind, index: &Index, discovery: &ServedKinds, definition: Option<&Crd>) -> KindVersions {
-    let tables = index.tables().filter(|(watched, _)| watched.kind == *kind && watched.role != Role::Crd);
+fn row(
+    kind: &GroupKind,
+    index: &Index,
+    discovery: &ServedKinds,
+    definition: Option<&Crd>,
+) -> KindVersions {
+    let tables = index
+        .tables()
+        .filter(|(watched, _)| watched.kind == *kind && watched.role != Role::Crd);
     let resources: Vec<_> = tables.flat_map(|(_, table)| table.resources()).collect();
-    let (chosen, reason) = match (resolve::choose(kind, discovery, definition), resources.first()) {
-        (Ok(resolved), read) if read.is_none_or(|read| read.reason != VersionReason::ConversionFallback) => {
+    let (chosen, reason) = match (
+        resolve::choose(kind, discovery, definition),
+        resources.first(),
+    ) {
+        (Ok(resolved), read)
+            if read.is_none_or(|read| read.reason != VersionReason::ConversionFallback) =>
+        {
             (Some(resolved.version), resolved.reason.to_string())
         }
         (_, Some(read)) => (
-            Some(joined(resources.iter().map(|read| &read.version).collect::<BTreeSet<_>>(), ",")),
+            Some(joined(
+                resources
+                    .iter()
+                    .map(|read| &read.version)
+                    .collect::<BTreeSet<_>>(),
+                ",",
+            )),
             read.reason.to_string(),
         ),
-        (resolved, None) => (None, resolved.err().map_or("", |problem| problem.reason.into()).to_owned()),
+        (resolved, None) => (
+            None,
+            resolved
+                .err()
+                .map_or("", |problem| problem.reason.into())
+                .to_owned(),
+        ),
     };
     KindVersions {
         api_group: kind.group().to_owned(),
         kind: kind.kind().to_owned(),
-        served: discovery.served(kind).map(|served| served.versions.clone()).unwrap_or_default(),
-        stored: definition.map(|crd| crd.stored.iter().chain([&crd.storage]).cloned().collect()).unwrap_or_default(),
-        deprecated: definition.map(|crd| crd.deprecated.clone()).unwrap_or_default(),
+        served: discovery
+            .served(kind)
+            .map(|served| served.versions.clone())
+            .unwrap_or_default(),
+        stored: definition
+            .map(|crd| crd.stored.iter().chain([&crd.storage]).cloned().collect())
+            .unwrap_or_default(),
+        deprecated: definition
+            .map(|crd| crd.deprecated.clone())
+            .unwrap_or_default(),
         contract: definition
             .and_then(|crd| crd.contract.as_ref())
             .map(|contract| format!("{}={}", contract.name, joined(&contract.versions, "_"))),

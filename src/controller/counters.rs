@@ -28,7 +28,11 @@ impl Default for Counters {
         for operation in ["discovery", "learning", "lease", "watch", "write"] {
             drop(errors.get_or_create(&labels([("operation", operation)])));
         }
-        Self { writes: Family::default(), errors, reconciles: Histogram::new(exponential_buckets(0.001, 4.0, 8)) }
+        Self {
+            writes: Family::default(),
+            errors,
+            reconciles: Histogram::new(exponential_buckets(0.001, 4.0, 8)),
+        }
     }
 }
 
@@ -43,11 +47,15 @@ impl Counters {
                 "error"
             }
         };
-        self.writes.get_or_create(&labels([("what", what), ("result", result)])).inc();
+        self.writes
+            .get_or_create(&labels([("what", what), ("result", result)]))
+            .inc();
     }
 
     pub fn count_error(&self, operation: &str) {
-        self.errors.get_or_create(&labels([("operation", operation)])).inc();
+        self.errors
+            .get_or_create(&labels([("operation", operation)]))
+            .inc();
     }
 
     pub fn time_reconcile(&self, time: Duration) {
@@ -55,9 +63,21 @@ impl Counters {
     }
 
     pub fn register(&self, registry: &mut Registry) {
-        let Self { writes, errors, reconciles } = self.clone();
-        registry.register("writes", "Writes to the API server, other than the Lease's", writes);
+        let Self {
+            writes,
+            errors,
+            reconciles,
+        } = self.clone();
+        registry.register(
+            "writes",
+            "Writes to the API server, other than the Lease's",
+            writes,
+        );
         registry.register("errors", "Failed operations", errors);
-        registry.register("reconcile_duration_seconds", "Time to decide on one group and write the result", reconciles);
+        registry.register(
+            "reconcile_duration_seconds",
+            "Time to decide on one group and write the result",
+            reconciles,
+        );
     }
 }

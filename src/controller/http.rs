@@ -14,8 +14,10 @@ use super::metrics::{self, Metrics};
 use crate::cluster::index::{Health, Index, Role, WatchedKind};
 
 pub async fn serve(listener: TcpListener, metrics: Metrics) {
-    let routes =
-        Router::new().route("/healthz", get(healthz)).route("/readyz", get(readyz)).route("/metrics", get(scrape));
+    let routes = Router::new()
+        .route("/healthz", get(healthz))
+        .route("/readyz", get(readyz))
+        .route("/metrics", get(scrape));
     if let Err(error) = axum::serve(listener, routes.with_state(Arc::new(metrics))).await {
         tracing::error!(%error, "the HTTP server stopped");
     }
@@ -42,10 +44,19 @@ fn why_not_ready(index: &Index) -> Option<String> {
         return Some("Waiting for the API server, or for a list.".into());
     }
     let sizings = index.table(WatchedKind::fixed(Role::Sizing))?;
-    sizings.healths().any(|health| *health != Health::Synced).then(|| "nodecast's CRDs are not installed.".into())
+    sizings
+        .healths()
+        .any(|health| *health != Health::Synced)
+        .then(|| "nodecast's CRDs are not installed.".into())
 }
 
 async fn scrape(State(state): State<Arc<Metrics>>) -> impl IntoResponse {
     let text = metrics::render(&state).map_err(|_| StatusCode::INTERNAL_SERVER_ERROR);
-    ([(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], text)
+    (
+        [(
+            header::CONTENT_TYPE,
+            "application/openmetrics-text; version=1.0.0; charset=utf-8",
+        )],
+        text,
+    )
 }

@@ -22,7 +22,14 @@ pub struct Metrics {
     pub counters: Counters,
 }
 
-pub fn render(Metrics { fleet, queue, leadership, counters }: &Metrics) -> Result<String, std::fmt::Error> {
+pub fn render(
+    Metrics {
+        fleet,
+        queue,
+        leadership,
+        counters,
+    }: &Metrics,
+) -> Result<String, std::fmt::Error> {
     let mut registry = Registry::with_prefix("nodecast");
     counters.register(&mut registry);
     let mut gauge = |name: &str, help: &str, value: usize| {
@@ -30,7 +37,11 @@ pub fn render(Metrics { fleet, queue, leadership, counters }: &Metrics) -> Resul
         gauge.set(value.try_into().unwrap_or(i64::MAX));
         registry.register(name, help, gauge);
     };
-    gauge("leader", "1 on the replica that writes", leadership.is_held().into());
+    gauge(
+        "leader",
+        "1 on the replica that writes",
+        leadership.is_held().into(),
+    );
     gauge(
         "queue_depth",
         "Groups waiting or being reconciled, and templates being fetched for them",
@@ -46,7 +57,10 @@ pub fn render(Metrics { fleet, queue, leadership, counters }: &Metrics) -> Resul
 fn register_fleet(index: &Index, registry: &mut Registry) {
     let [groups, findings, kinds]: [Family<MetricLabels, Gauge>; 3] = Default::default();
     let finding = |code: Code| {
-        findings.get_or_create_owned(&labels([("code", code.into()), ("severity", &code.severity().to_string())]))
+        findings.get_or_create_owned(&labels([
+            ("code", code.into()),
+            ("severity", &code.severity().to_string()),
+        ]))
     };
     Code::iter().for_each(|code| drop(finding(code)));
     for report in index.groups().filter_map(|key| index.status_of(&key)) {
@@ -73,27 +87,46 @@ fn register_fleet(index: &Index, registry: &mut Registry) {
                 ("version", &resource.version),
                 ("reason", &resource.reason.to_string()),
             ];
-            kinds.get_or_create(&labels(names)).set(table.healths().all(|health| *health == Health::Synced).into());
+            kinds.get_or_create(&labels(names)).set(
+                table
+                    .healths()
+                    .all(|health| *health == Health::Synced)
+                    .into(),
+            );
         }
     }
     super::problems::register(index, registry);
     register_forecast_error(index, registry);
-    registry.register("groups", "Node groups, by each condition's status and reason", groups);
+    registry.register(
+        "groups",
+        "Node groups, by each condition's status and reason",
+        groups,
+    );
     registry.register("findings", "Node groups that have each finding", findings);
-    registry.register("kind_healthy", "1 if the Kind is listed and watched, with its version and why", kinds);
+    registry.register(
+        "kind_healthy",
+        "1 if the Kind is listed and watched, with its version and why",
+        kinds,
+    );
 }
 
 /// Over the groups that have a learned node. A series for each group would be too many.
 fn register_forecast_error(index: &Index, registry: &mut Registry) {
-    let mut errors: Vec<_> =
-        index.groups().filter_map(|key| index.status_of(&key)?.learning.as_ref()?.memory_error).collect();
+    let mut errors: Vec<_> = index
+        .groups()
+        .filter_map(|key| index.status_of(&key)?.learning.as_ref()?.memory_error)
+        .collect();
     errors.sort_by(f64::total_cmp);
     let family = Family::<MetricLabels, Gauge<f64, AtomicU64>>::default();
-    for (statistic, error) in
-        [("lowest", errors.first()), ("median", errors.get(errors.len() / 2)), ("highest", errors.last())]
-    {
+    for (statistic, error) in [
+        ("lowest", errors.first()),
+        ("median", errors.get(errors.len() / 2)),
+        ("highest", errors.last()),
+    ] {
         if let Some(error) = error {
-            family.get_or_create(&labels([("statistic", statistic)])).set(*error);
+            family
+                .get_or_create(&labels([("statistic", statistic)]))
+                .set(*error);
         }
     }
     registry.register(

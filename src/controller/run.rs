@@ -17,7 +17,9 @@ use crate::controller::counters::Counters;
 use crate::controller::leader::{Leadership, hold_lease};
 use crate::controller::learning::Learner;
 
-use crate::controller::reconcilers::{ConfigReconciler, GroupReconciler, Lane, OrphanSweeper, Queue, dispatch};
+use crate::controller::reconcilers::{
+    ConfigReconciler, GroupReconciler, Lane, OrphanSweeper, Queue, dispatch,
+};
 use crate::controller::supervise;
 use crate::controller::watches::{Fleet, Scope, watch_fleet};
 use crate::controller::writer::{WRITE_DEADLINE, Writer};
@@ -35,24 +37,56 @@ pub struct RunOptions {
 /// Runs until SIGTERM or SIGINT. The error is one line for a person.
 pub async fn run(
     client: Client,
-    RunOptions { http_address, leader_elect, lease, scope, learn_from }: RunOptions,
+    RunOptions {
+        http_address,
+        leader_elect,
+        lease,
+        scope,
+        learn_from,
+    }: RunOptions,
 ) -> Result<(), String> {
     supervise::log_panics();
     let listener = TcpListener::bind(http_address).await;
-    let listener =
-        listener.map_err(|why| format!("cannot listen on {http_address}: {why}. Pass another --http-address"))?;
+    let listener = listener.map_err(|why| {
+        format!("cannot listen on {http_address}: {why}. Pass another --http-address")
+    })?;
     let listen = |kind| signal(kind).map_err(|why| format!("cannot listen for signals: {why}"));
-    let (mut terminate, mut interrupt) = (listen(SignalKind::terminate())?, listen(SignalKind::interrupt())?);
+    let (mut terminate, mut interrupt) = (
+        listen(SignalKind::terminate())?,
+        listen(SignalKind::interrupt())?,
+    );
     let address = listener.local_addr().unwrap_or(http_address);
     tracing::info!(version = env!("CARGO_PKG_VERSION"), %address, "started");
 
-    let (fleet, queue, counters) = (Arc::new(Fleet::default()), Arc::new(Queue::default()), Counters::default());
+    let (fleet, queue, counters) = (
+        Arc::new(Fleet::default()),
+        Arc::new(Queue::default()),
+        Counters::default(),
+    );
     let leadership = Arc::new(Leadership::new(leader_elect));
-    let writer = Arc::new(Writer::new(&client, fleet.clone(), leadership.clone(), counters.clone(), &lease.name));
-    let learner = Arc::new(Learner::new(client.clone(), fleet.clone(), counters.clone(), scope.may_learn, learn_from));
-    let groups =
-        Arc::new(GroupReconciler::new(queue.clone(), fleet.clone(), writer.clone(), learner.clone(), counters.clone()));
-    let share = (!scope.namespaces.is_empty() || scope.watch_filter.is_some()).then(|| lease.to_string());
+    let writer = Arc::new(Writer::new(
+        &client,
+        fleet.clone(),
+        leadership.clone(),
+        counters.clone(),
+        &lease.name,
+    ));
+    let learner = Arc::new(Learner::new(
+        client.clone(),
+        fleet.clone(),
+        counters.clone(),
+        scope.may_learn,
+        learn_from,
+    ));
+    let groups = Arc::new(GroupReconciler::new(
+        queue.clone(),
+        fleet.clone(),
+        writer.clone(),
+        learner.clone(),
+        counters.clone(),
+    ));
+    let share =
+        (!scope.namespaces.is_empty() || scope.watch_filter.is_some()).then(|| lease.to_string());
     let configuration = ConfigReconciler::new(fleet.clone(), writer.clone(), queue.clone(), share);
     let orphans = OrphanSweeper::new(client.clone(), fleet.clone(), writer);
     let metrics = Metrics {
@@ -80,7 +114,9 @@ pub async fn run(
     tasks.spawn(http::serve(listener, metrics).map(|()| "the HTTP server"));
     tasks.spawn(watch_fleet(client, fleet.clone(), counters, scope).map(|()| "the watches"));
     tasks.spawn(async move {
-        learner.run(|key| queue.push(Lane::Backlog, vec![key])).await;
+        learner
+            .run(|key| queue.push(Lane::Backlog, vec![key]))
+            .await;
         "learning"
     });
     tasks.spawn(async move {
@@ -92,7 +128,11 @@ pub async fn run(
     });
 
     // None of these ends by itself. If one does, a restart is safer than running on without it.
-    let broken = |task: &str| Err(format!("{task} ended unexpectedly; please report this with the log"));
+    let broken = |task: &str| {
+        Err(format!(
+            "{task} ended unexpectedly; please report this with the log"
+        ))
+    };
     tokio::select! {
         _ = terminate.recv() => {}
         _ = interrupt.recv() => {}
@@ -102,7 +142,10 @@ pub async fn run(
     }
     tracing::info!("stopping");
     stopping.cancel();
-    if tokio::time::timeout(WRITE_DEADLINE, reconciles).await.is_err() {
+    if tokio::time::timeout(WRITE_DEADLINE, reconciles)
+        .await
+        .is_err()
+    {
         tracing::warn!("gave up waiting for the writes in flight");
     }
     tasks.shutdown().await;

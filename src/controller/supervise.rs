@@ -25,6 +25,9 @@ mod tests {
             tokio::task::yield_now().await;
             assert!(!is_broken);
         };
-        assert_eq!(tokio::join!(super::catching(work(true)), super::catching(work(false))), (None, Some(())));
+        assert_eq!(
+            tokio::join!(super::catching(work(true)), super::catching(work(false))),
+            (None, Some(()))
+        );
     }
 }

@@ -25,15 +25,27 @@ impl Applicable {
         entry: Option<&CatalogEntry>,
         group: &Group,
     ) -> Result<Self, Problem> {
-        let mut applicable = Self { sets, scope: variables(node, entry, group) };
-        for (field, name, variable) in
-            [(DefaultField::Disk, resource::DISK, "disk"), (DefaultField::Pods, resource::PODS, "pods")]
-        {
+        let mut applicable = Self {
+            sets,
+            scope: variables(node, entry, group),
+        };
+        for (field, name, variable) in [
+            (DefaultField::Disk, resource::DISK, "disk"),
+            (DefaultField::Pods, resource::PODS, "pods"),
+        ] {
             if !node.capacity.contains_key(name)
                 && let Some((Threshold::Fixed(amount), origin)) = applicable.first(field)?
             {
-                applicable.scope.set(variable, &amount.quantity().as_f64().into());
-                node.capacity.insert(name.into(), Amount { value: amount.quantity(), origin });
+                applicable
+                    .scope
+                    .set(variable, &amount.quantity().as_f64().into());
+                node.capacity.insert(
+                    name.into(),
+                    Amount {
+                        value: amount.quantity(),
+                        origin,
+                    },
+                );
             }
         }
         Ok(applicable)
@@ -46,12 +58,13 @@ impl Applicable {
             if value.is_null() {
                 continue;
             }
-            let amount =
-                threshold(field, &value).ok_or_else(|| failed(set.blame(field, "yields no amount of 0 or more")))?;
+            let amount = threshold(field, &value)
+                .ok_or_else(|| failed(set.blame(field, "yields no amount of 0 or more")))?;
             let origin = match field {
-                DefaultField::Deduction(Deducted::Overhead, _) => {
-                    origin(Source::Assumed, format!("an estimate in the {} defaults", set.name))
-                }
+                DefaultField::Deduction(Deducted::Overhead, _) => origin(
+                    Source::Assumed,
+                    format!("an estimate in the {} defaults", set.name),
+                ),
                 _ => origin(Source::Profile, from(set)),
             };
             return Ok(Some((amount, origin)));
@@ -61,7 +74,10 @@ impl Applicable {
 
     /// The strongest set that has this map, which says what the user's own does to it.
     pub fn giver_of(&self, deducted: Deducted) -> Option<&NodeDefaults> {
-        self.sets.iter().find(|set| set.sets(deducted)).map(|set| &set.spec)
+        self.sets
+            .iter()
+            .find(|set| set.sets(deducted))
+            .map(|set| &set.spec)
     }
 
     /// The labels, taints and caveats of every set.
@@ -78,7 +94,9 @@ impl Applicable {
     }
 
     fn evaluate(&self, set: &Defaults, field: DefaultField) -> Result<Value, Problem> {
-        set.evaluate(field, &self.scope).map(|value| if value == "" { Value::Null } else { value }).map_err(failed)
+        set.evaluate(field, &self.scope)
+            .map(|value| if value == "" { Value::Null } else { value })
+            .map_err(failed)
     }
 }
 
@@ -87,14 +105,20 @@ fn from(set: &Defaults) -> Provenance {
 }
 
 fn failed(what: String) -> Problem {
-    Problem::new(Reason::ProfileFailed, format_args!("A profile's {what}"), "Correct the ProviderProfile that has it")
+    Problem::new(
+        Reason::ProfileFailed,
+        format_args!("A profile's {what}"),
+        "Correct the ProviderProfile that has it",
+    )
 }
 
 /// A formula's result is rounded as the services round it: down to the millicore, and to the nearest MiB.
 fn threshold(field: DefaultField, value: &Value) -> Option<Threshold> {
     let amount = match value {
         Value::String(text) => return Threshold::parse(text),
-        _ => Quantity::from_json(value).ok().filter(|amount| *amount >= Quantity::ZERO)?,
+        _ => Quantity::from_json(value)
+            .ok()
+            .filter(|amount| *amount >= Quantity::ZERO)?,
     };
     let rounded = match field {
         DefaultField::Pods | DefaultField::Deduction(_, resource::CPU) => amount.floor_millis(),
@@ -104,9 +128,19 @@ fn threshold(field: DefaultField, value: &Value) -> Option<Threshold> {
 }
 
 fn variables(node: &NodeForecast, entry: Option<&CatalogEntry>, group: &Group) -> Bindings {
-    let amount = |name: &str| json!(node.capacity.get(name).map_or(0.0, |amount| amount.value.as_f64()));
+    let amount = |name: &str| {
+        json!(
+            node.capacity
+                .get(name)
+                .map_or(0.0, |amount| amount.value.as_f64())
+        )
+    };
     let labelled = |key: &str| json!(node.labels.get(key).map_or("", |label| &label.value));
-    let gpus = node.capacity.iter().filter(|(name, _)| resource::is_gpu(name)).map(|(_, count)| count.value.as_f64());
+    let gpus = node
+        .capacity
+        .iter()
+        .filter(|(name, _)| resource::is_gpu(name))
+        .map(|(_, count)| count.value.as_f64());
     let mebibyte = f64::from(1 << 20);
     let variables = [
         ("cpu", amount(resource::CPU)),
@@ -114,16 +148,34 @@ fn variables(node: &NodeForecast, entry: Option<&CatalogEntry>, group: &Group) -
         ("disk", amount(resource::DISK)),
         ("pods", amount(resource::PODS)),
         ("gpus", json!(gpus.sum::<f64>())),
-        ("instanceType", json!(entry.map_or_else(|| labelled(label::INSTANCE_TYPE), |entry| json!(entry.name)))),
+        (
+            "instanceType",
+            json!(entry.map_or_else(|| labelled(label::INSTANCE_TYPE), |entry| json!(entry.name))),
+        ),
         ("os", labelled(label::OS)),
         ("architecture", labelled(label::ARCH)),
         ("zone", labelled(label::ZONE)),
-        ("failureDomain", json!(group.failure_domain.as_deref().unwrap_or_default())),
+        (
+            "failureDomain",
+            json!(group.failure_domain.as_deref().unwrap_or_default()),
+        ),
         ("minor", json!(group.minor_version.unwrap_or(0))),
-        ("eksPodLimit", json!(entry.and_then(|entry| entry.eks_pod_limit).map_or(0.0, f64::from))),
+        (
+            "eksPodLimit",
+            json!(
+                entry
+                    .and_then(|entry| entry.eks_pod_limit)
+                    .map_or(0.0, f64::from)
+            ),
+        ),
         (
             "measuredOverhead",
-            json!(entry.and_then(|entry| entry.memory_overhead_mib).map_or(0.0, f64::from) * mebibyte),
+            json!(
+                entry
+                    .and_then(|entry| entry.memory_overhead_mib)
+                    .map_or(0.0, f64::from)
+                    * mebibyte
+            ),
         ),
         ("Mi", json!(mebibyte)),
         ("Gi", json!(mebibyte * 1024.0)),

@@ -23,7 +23,8 @@ pub(super) fn follow_mount(node: &mut NodeForecast, ranked: &Ranked<'_>) -> Opti
     });
     match volume {
         Some((value, origin)) => {
-            node.capacity.insert(resource::DISK.into(), Amount { value, origin });
+            node.capacity
+                .insert(resource::DISK.into(), Amount { value, origin });
             None
         }
         None => Some(Finding::new(
@@ -42,7 +43,13 @@ pub(super) fn assume(node: &mut NodeForecast) -> Option<Finding> {
         return None;
     }
     let value = Quantity::mebibytes(ASSUMED_MIB);
-    node.capacity.insert(resource::DISK.into(), Amount { value, origin: origin(Source::Assumed, "") });
+    node.capacity.insert(
+        resource::DISK.into(),
+        Amount {
+            value,
+            origin: origin(Source::Assumed, ""),
+        },
+    );
     Some(Finding::new(
         Code::DiskAssumed,
         format_args!("No field gives the disk's size, so {value} is assumed to be free for pods"),

@@ -15,7 +15,14 @@ pub(super) struct ChosenType<'a> {
 }
 
 impl<'a> ChosenType<'a> {
-    pub fn of(Resolved { reference, template, .. }: Resolved<'a>, catalogs: &Catalogs) -> Result<Self, Problem> {
+    pub fn of(
+        Resolved {
+            reference,
+            template,
+            ..
+        }: Resolved<'a>,
+        catalogs: &Catalogs,
+    ) -> Result<Self, Problem> {
         let names = template.facts().find_map(|fact| match fact {
             Fact::CatalogNames(names) => Some(names.iter().map(String::as_str).collect::<Vec<_>>()),
             _ => None,
@@ -27,10 +34,14 @@ impl<'a> ChosenType<'a> {
                 None => unknown = Some(*name),
             }
         }
-        let entry = entries
-            .into_iter()
-            .min_by_key(|entry| [resource::CPU, resource::MEMORY].map(|name| entry.capacity().remove(name)));
-        Ok(Self { names: names.unwrap_or_default(), entry, unknown })
+        let entry = entries.into_iter().min_by_key(|entry| {
+            [resource::CPU, resource::MEMORY].map(|name| entry.capacity().remove(name))
+        });
+        Ok(Self {
+            names: names.unwrap_or_default(),
+            entry,
+            unknown,
+        })
     }
 
     /// What a node's label must say for it to be like the forecast.
@@ -39,7 +50,13 @@ impl<'a> ChosenType<'a> {
             Fact::Label(key, value) if key == label::INSTANCE_TYPE => Some(value),
             _ => None,
         });
-        stated.or(self.entry.as_ref().filter(|_| self.is_mixed()).map(|entry| &entry.name)).cloned()
+        stated
+            .or(self
+                .entry
+                .as_ref()
+                .filter(|_| self.is_mixed())
+                .map(|entry| &entry.name))
+            .cloned()
     }
 
     pub fn has_no_gpu(&self) -> bool {
@@ -55,15 +72,28 @@ impl<'a> ChosenType<'a> {
         if !self.is_mixed() {
             return learned.clone();
         }
-        let is_type = |fact: &Fact| matches!(fact, Fact::Label(key, _) if key == label::INSTANCE_TYPE);
-        let smallest = self.entry.as_ref().map(|entry| Fact::Label(label::INSTANCE_TYPE.into(), entry.name.clone()));
-        let is_smallest = learned.without_sources().any(|fact| Some(fact) == smallest.as_ref());
+        let is_type =
+            |fact: &Fact| matches!(fact, Fact::Label(key, _) if key == label::INSTANCE_TYPE);
+        let smallest = self
+            .entry
+            .as_ref()
+            .map(|entry| Fact::Label(label::INSTANCE_TYPE.into(), entry.name.clone()));
+        let is_smallest = learned
+            .without_sources()
+            .any(|fact| Some(fact) == smallest.as_ref());
         learned.filtered(|fact| is_smallest && !is_type(fact))
     }
 
     pub fn add_caveat(&self, facts: &mut Facts) {
-        let Some(entry) = self.entry.as_ref().filter(|_| self.is_mixed()) else { return };
-        let doubt = self.unknown.map(|name| format!(", though {} is in no catalog and may be smaller", quoted(name)));
+        let Some(entry) = self.entry.as_ref().filter(|_| self.is_mixed()) else {
+            return;
+        };
+        let doubt = self.unknown.map(|name| {
+            format!(
+                ", though {} is in no catalog and may be smaller",
+                quoted(name)
+            )
+        });
         facts.incomplete(format_args!(
             "The pool mixes instance types. The forecast is for the smallest, {}{}",
             entry.name,

@@ -30,7 +30,12 @@ pub struct Forecast {
 /// An error if a profile or a catalog that the group needs is broken.
 pub fn forecast(sources: &Sources<'_>) -> Result<Forecast, Problem> {
     let template = sources.infrastructure.template;
-    for Resolved { reference, template, .. } in sources.templates() {
+    for Resolved {
+        reference,
+        template,
+        ..
+    } in sources.templates()
+    {
         if let Some(defect) = &template.defect {
             return Err(defect.of(reference));
         }
@@ -41,13 +46,23 @@ pub fn forecast(sources: &Sources<'_>) -> Result<Forecast, Problem> {
     let mut caveats = caveats(sources);
     instance_type.add_caveat(&mut caveats);
 
-    let mut layers = vec![(Source::Policy, sources.policy), (Source::Learned, &learned)];
+    let mut layers = vec![
+        (Source::Policy, sources.policy),
+        (Source::Learned, &learned),
+    ];
     // Only the Machine controller puts the group's labels and taints on a node.
     if template.has_machines || !sources.is_pool {
         layers.push((Source::Group, &sources.group.facts));
     }
-    if let Some(Resolved { template: bootstrap, .. }) = sources.bootstrap {
-        layers.extend([(Source::Bootstrap, &bootstrap.corrections), (Source::Bootstrap, &bootstrap.derived)]);
+    if let Some(Resolved {
+        template: bootstrap,
+        ..
+    }) = sources.bootstrap
+    {
+        layers.extend([
+            (Source::Bootstrap, &bootstrap.corrections),
+            (Source::Bootstrap, &bootstrap.derived),
+        ]);
     }
     layers.extend([
         (Source::Profile, &template.corrections),
@@ -65,40 +80,77 @@ pub fn forecast(sources: &Sources<'_>) -> Result<Forecast, Problem> {
     assume_platform(&mut node);
     check_plausible(&node)?;
     let defaults = Applicable::complete(default_sets(sources)?, &mut node, entry, sources.group)?;
-    findings.extend(Ranked::of([(Source::Profile, &defaults.facts()?)]).add_to(&mut node, sources.ignored_taints));
+    findings.extend(
+        Ranked::of([(Source::Profile, &defaults.facts()?)])
+            .add_to(&mut node, sources.ignored_taints),
+    );
     if !sources.is_disk_annotated {
         findings.extend(disk::assume(&mut node));
     }
     // A zero cancels a weaker source's resource. For cpu and memory it stays, to be reported.
-    node.capacity
-        .retain(|name, amount| amount.value.is_positive() || name == resource::CPU || name == resource::MEMORY);
+    node.capacity.retain(|name, amount| {
+        amount.value.is_positive() || name == resource::CPU || name == resource::MEMORY
+    });
     limit_pods(&mut node, &ranked);
-    node.allocatable = Deductions { node: &node, ranked: &ranked, defaults: &defaults }.allocatable()?;
+    node.allocatable = Deductions {
+        node: &node,
+        ranked: &ranked,
+        defaults: &defaults,
+    }
+    .allocatable()?;
 
     if node.capacity.keys().any(|name| resource::is_extended(name)) {
         findings.retain(|finding| finding.code != Code::GpuCountUnknown);
     }
-    let gap = gap(&node, &ranked, sources.infrastructure, instance_type.unknown.filter(|_| entry.is_none()));
+    let gap = gap(
+        &node,
+        &ranked,
+        sources.infrastructure,
+        instance_type.unknown.filter(|_| entry.is_none()),
+    );
     let is_unread = |fact: &Fact| matches!(fact, Fact::Note(note) if matches!(note.code, Code::ForecastIncomplete | Code::LabelSkipped));
     let are_taints_known = match sources.bootstrap {
-        Some(bootstrap) => bootstrap.template.has_profile && !bootstrap.template.facts().any(is_unread),
+        Some(bootstrap) => {
+            bootstrap.template.has_profile && !bootstrap.template.facts().any(is_unread)
+        }
         None => sources.is_managed(),
     };
     let has_no_gpu = instance_type.has_no_gpu()
         && !node.capacity.keys().any(|name| resource::is_extended(name))
-        && findings.iter().all(|finding| finding.code != Code::GpuCountUnknown);
-    Ok(Forecast { instance_type: instance_type.expected(template), node, findings, are_taints_known, has_no_gpu, gap })
+        && findings
+            .iter()
+            .all(|finding| finding.code != Code::GpuCountUnknown);
+    Ok(Forecast {
+        instance_type: instance_type.expected(template),
+        node,
+        findings,
+        are_taints_known,
+        has_no_gpu,
+        gap,
+    })
 }
 
 /// The infrastructure's sets, then the bootstrap's. One that both name counts once, below the sets that refine it.
 fn default_sets(sources: &Sources<'_>) -> Result<Vec<Arc<Defaults>>, Problem> {
     let mut sets: Vec<Arc<Defaults>> = Vec::new();
-    for Resolved { reference, template, profiles } in sources.templates() {
+    for Resolved {
+        reference,
+        template,
+        profiles,
+    } in sources.templates()
+    {
         for fact in template.facts() {
             let Fact::Defaults(name) = fact else { continue };
             let set = profiles.defaults(name).ok_or_else(|| {
-                let what = format!("The profile for {reference} names the unknown defaults {}", quoted(name));
-                Problem::new(Reason::ProfileFailed, what, "Add them under its spec.defaults, or correct the name")
+                let what = format!(
+                    "The profile for {reference} names the unknown defaults {}",
+                    quoted(name)
+                );
+                Problem::new(
+                    Reason::ProfileFailed,
+                    what,
+                    "Add them under its spec.defaults, or correct the name",
+                )
             })?;
             sets.retain(|earlier| !Arc::ptr_eq(earlier, &set));
             sets.push(set);
@@ -113,18 +165,31 @@ fn caveats(sources: &Sources<'_>) -> Facts {
     if sources.group.has_bootstrap_secret && !sources.is_managed() {
         facts.incomplete("The bootstrap data is held in a Secret, which nodecast does not read");
     }
-    if let Some(Resolved { reference, .. }) = sources.bootstrap.filter(|resolved| !resolved.template.has_profile) {
-        facts.incomplete(format_args!("No ProviderProfile says how to read {}", reference.kind));
+    if let Some(Resolved { reference, .. }) = sources
+        .bootstrap
+        .filter(|resolved| !resolved.template.has_profile)
+    {
+        facts.incomplete(format_args!(
+            "No ProviderProfile says how to read {}",
+            reference.kind
+        ));
     }
-    let all = sources
-        .templates()
-        .flat_map(|resolved| resolved.template.corrections.iter().chain(resolved.template.derived.iter()));
+    let all = sources.templates().flat_map(|resolved| {
+        resolved
+            .template
+            .corrections
+            .iter()
+            .chain(resolved.template.derived.iter())
+    });
     for sourced in all {
         if let Fact::RefusedFromMinor(first) = sourced.fact
             && let Some(minor) = sources.group.minor_version.filter(|minor| *minor >= first)
         {
             facts.refused(
-                format_args!("{} is a flag that Kubernetes 1.{minor} no longer has", sourced.from),
+                format_args!(
+                    "{} is a flag that Kubernetes 1.{minor} no longer has",
+                    sourced.from
+                ),
                 "Remove it",
             );
         }
@@ -133,7 +198,10 @@ fn caveats(sources: &Sources<'_>) -> Facts {
 }
 
 fn check_plausible(node: &NodeForecast) -> Result<(), Problem> {
-    let Some((name, amount)) = node.capacity.iter().find(|(name, amount)| amount.value > resource::largest(name))
+    let Some((name, amount)) = node
+        .capacity
+        .iter()
+        .find(|(name, amount)| amount.value > resource::largest(name))
     else {
         return Ok(());
     };
@@ -151,21 +219,32 @@ fn check_plausible(node: &NodeForecast) -> Result<(), Problem> {
 
 fn assume_platform(node: &mut NodeForecast) {
     for (key, value) in [(label::OS, "linux"), (label::ARCH, "amd64")] {
-        node.labels
-            .entry(key.into())
-            .or_insert_with(|| LabelValue { value: value.into(), origin: origin(Source::Assumed, "") });
+        node.labels.entry(key.into()).or_insert_with(|| LabelValue {
+            value: value.into(),
+            origin: origin(Source::Assumed, ""),
+        });
     }
 }
 
 fn limit_pods(node: &mut NodeForecast, ranked: &Ranked<'_>) {
-    let cores = node.capacity.get(resource::CPU).map_or(0, |cpu| cpu.value.whole());
-    let assumed = Amount { value: Quantity::units(DEFAULT_PODS), origin: origin(Source::Assumed, "") };
-    let pods = node.capacity.entry(resource::PODS.into()).or_insert(assumed);
+    let cores = node
+        .capacity
+        .get(resource::CPU)
+        .map_or(0, |cpu| cpu.value.whole());
+    let assumed = Amount {
+        value: Quantity::units(DEFAULT_PODS),
+        origin: origin(Source::Assumed, ""),
+    };
+    let pods = node
+        .capacity
+        .entry(resource::PODS.into())
+        .or_insert(assumed);
     let per_core = ranked.first(|fact| match fact {
         Fact::PodsPerCore(count) => Some(Quantity::units(count.saturating_mul(cores))),
         _ => None,
     });
-    if let Some((value, origin)) = per_core.filter(|_| !matches!(pods.origin.source, Source::Policy | Source::Learned))
+    if let Some((value, origin)) =
+        per_core.filter(|_| !matches!(pods.origin.source, Source::Policy | Source::Learned))
         && value.is_positive()
         && value < pods.value
     {
@@ -176,11 +255,17 @@ fn limit_pods(node: &mut NodeForecast, ranked: &Ranked<'_>) {
 fn gap(
     node: &NodeForecast,
     ranked: &Ranked<'_>,
-    Resolved { reference, template, .. }: Resolved<'_>,
+    Resolved {
+        reference,
+        template,
+        ..
+    }: Resolved<'_>,
     unknown_type: Option<&str>,
 ) -> Option<Problem> {
-    let missing: Vec<_> =
-        [resource::CPU, resource::MEMORY].into_iter().filter(|name| !node.capacity.contains_key(*name)).collect();
+    let missing: Vec<_> = [resource::CPU, resource::MEMORY]
+        .into_iter()
+        .filter(|name| !node.capacity.contains_key(*name))
+        .collect();
     if missing.is_empty() {
         return None;
     }

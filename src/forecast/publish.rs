@@ -18,39 +18,102 @@ pub struct Publishing<'a> {
 }
 
 /// The `capacity.…` annotations, and findings for what they cannot say.
-pub fn annotations(node: &NodeForecast, how: &Publishing<'_>) -> Result<(Annotations, Vec<Finding>), Problem> {
+pub fn annotations(
+    node: &NodeForecast,
+    how: &Publishing<'_>,
+) -> Result<(Annotations, Vec<Finding>), Problem> {
     let mut amounts: BTreeMap<&str, Quantity> = match how.figure {
-        Publish::Allocatable => node.allocatable.iter().map(|(name, amount)| (&**name, amount.value)).collect(),
-        Publish::Capacity => node.capacity.iter().map(|(name, amount)| (&**name, amount.value)).collect(),
+        Publish::Allocatable => node
+            .allocatable
+            .iter()
+            .map(|(name, amount)| (&**name, amount.value))
+            .collect(),
+        Publish::Capacity => node
+            .capacity
+            .iter()
+            .map(|(name, amount)| (&**name, amount.value))
+            .collect(),
     };
-    if let Some(name) =
-        [resource::CPU, resource::MEMORY].into_iter().find(|name| amounts.get(name) == Some(&Quantity::ZERO))
+    if let Some(name) = [resource::CPU, resource::MEMORY]
+        .into_iter()
+        .find(|name| amounts.get(name) == Some(&Quantity::ZERO))
     {
         return Err(nothing_allocatable(node, name));
     }
-    amounts.retain(|name, amount| if resource::is_extended(name) { amount.whole() > 0 } else { amount.is_positive() });
+    amounts.retain(|name, amount| {
+        if resource::is_extended(name) {
+            amount.whole() > 0
+        } else {
+            amount.is_positive()
+        }
+    });
 
     let mut annotations = Annotations::new();
-    for (key, name) in [(Key::Cpu, resource::CPU), (Key::Memory, resource::MEMORY), (Key::Disk, resource::DISK)] {
+    for (key, name) in [
+        (Key::Cpu, resource::CPU),
+        (Key::Memory, resource::MEMORY),
+        (Key::Disk, resource::DISK),
+    ] {
         annotations.extend(amounts.remove(name).map(|amount| (key, amount.to_string())));
     }
     // Zero would read as "unset", and so as 110.
-    annotations.insert(Key::MaxPods, amounts.remove(resource::PODS).map_or(0, Quantity::whole).max(1).to_string());
+    annotations.insert(
+        Key::MaxPods,
+        amounts
+            .remove(resource::PODS)
+            .map_or(0, Quantity::whole)
+            .max(1)
+            .to_string(),
+    );
 
-    let extended = || amounts.keys().copied().filter(|name| resource::is_extended(name));
-    if let Some(gpu) = extended().find(|name| name.ends_with("/gpu")).or_else(|| extended().next()) {
-        annotations.extend(amounts.remove(gpu).map(|count| (Key::GpuCount, count.whole().to_string())));
-        annotations
-            .extend([how.dra_driver.map_or((Key::GpuType, gpu.into()), |driver| (Key::DraDriver, driver.into()))]);
+    let extended = || {
+        amounts
+            .keys()
+            .copied()
+            .filter(|name| resource::is_extended(name))
+    };
+    if let Some(gpu) = extended()
+        .find(|name| name.ends_with("/gpu"))
+        .or_else(|| extended().next())
+    {
+        annotations.extend(
+            amounts
+                .remove(gpu)
+                .map(|count| (Key::GpuCount, count.whole().to_string())),
+        );
+        annotations.extend(
+            [how.dra_driver.map_or((Key::GpuType, gpu.into()), |driver| {
+                (Key::DraDriver, driver.into())
+            })],
+        );
     }
 
-    let mut taints: Vec<_> =
-        node.taints.iter().map(|taint| label::format_taint(&taint.key, &taint.value, taint.effect)).collect();
+    let mut taints: Vec<_> = node
+        .taints
+        .iter()
+        .map(|taint| label::format_taint(&taint.key, &taint.value, taint.effect))
+        .collect();
     taints.sort();
     annotations.extend([
-        (Key::Labels, joined(node.labels.iter().map(|(key, label)| format!("{key}={}", label.value)), ",")),
+        (
+            Key::Labels,
+            joined(
+                node.labels
+                    .iter()
+                    .map(|(key, label)| format!("{key}={}", label.value)),
+                ",",
+            ),
+        ),
         (Key::Taints, taints.join(",")),
-        (Key::CsiDriver, joined(how.csi_drivers.iter().map(|(driver, limit)| format!("{driver}={limit}")), ",")),
+        (
+            Key::CsiDriver,
+            joined(
+                how.csi_drivers
+                    .iter()
+                    .map(|(driver, limit)| format!("{driver}={limit}")),
+                ",",
+            ),
+        ),
     ]);
     annotations.retain(|_, value| !value.is_empty());
     let findings = [
@@ -76,9 +139,20 @@ fn accelerator_unlabelled(node: &NodeForecast, how: &Publishing<'_>) -> Option<F
 }
 
 fn nothing_allocatable(node: &NodeForecast, name: &str) -> Problem {
-    let capacity = node.capacity.get(name).map(|amount| amount.value).unwrap_or_default();
-    let deductions = node.allocatable.get(name).into_iter().flat_map(|allocatable| &allocatable.deductions);
-    let less = joined(deductions.map(|deduction| format!(" - {} {}", deduction.amount.value, deduction.name)), "");
+    let capacity = node
+        .capacity
+        .get(name)
+        .map(|amount| amount.value)
+        .unwrap_or_default();
+    let deductions = node
+        .allocatable
+        .get(name)
+        .into_iter()
+        .flat_map(|allocatable| &allocatable.deductions);
+    let less = joined(
+        deductions.map(|deduction| format!(" - {} {}", deduction.amount.value, deduction.name)),
+        "",
+    );
     let what = format!("No {name} is left for pods: {capacity} capacity{less}");
     Problem::new(
         Reason::NothingAllocatable,
@@ -87,7 +161,10 @@ fn nothing_allocatable(node: &NodeForecast, name: &str) -> Problem {
     )
 }
 
-fn not_expressible<'a>(left_over: impl Iterator<Item = &'a str>, status: &Published) -> Option<Finding> {
+fn not_expressible<'a>(
+    left_over: impl Iterator<Item = &'a str>,
+    status: &Published,
+) -> Option<Finding> {
     let is_in_status = |name: &str| {
         status.is_read_by_autoscaler
             && status
@@ -109,12 +186,20 @@ fn not_expressible<'a>(left_over: impl Iterator<Item = &'a str>, status: &Publis
 
 /// The autoscaler reads a zero as "unset", and then falls back on the template's status.
 fn not_cancellable(node: &NodeForecast, status: &Published) -> Option<Finding> {
-    let cancelled =
-        status.facts.iter().filter(|_| status.is_read_by_autoscaler).find_map(|sourced| match &sourced.fact {
+    let cancelled = status
+        .facts
+        .iter()
+        .filter(|_| status.is_read_by_autoscaler)
+        .find_map(|sourced| match &sourced.fact {
             Fact::Capacity(name, _) if !node.capacity.contains_key(name) => Some(name),
             _ => None,
         })?;
-    let what =
-        format!("No annotation can cancel {cancelled}, which the autoscaler still reads in the template's status");
-    Some(Finding::new(Code::ResourceNotExpressible, what, "Use a template without it"))
+    let what = format!(
+        "No annotation can cancel {cancelled}, which the autoscaler still reads in the template's status"
+    );
+    Some(Finding::new(
+        Code::ResourceNotExpressible,
+        what,
+        "Use a template without it",
+    ))
 }

@@ -29,7 +29,10 @@ pub struct Resolved<'a> {
 impl<'a> Sources<'a> {
     /// Whether a service sets the node up from the infrastructure object alone.
     pub(super) fn is_managed(&self) -> bool {
-        self.infrastructure.template.facts().any(|fact| *fact == Fact::IgnoresBootstrapData)
+        self.infrastructure
+            .template
+            .facts()
+            .any(|fact| *fact == Fact::IgnoresBootstrapData)
     }
 
     pub(super) fn templates(&self) -> impl Iterator<Item = Resolved<'a>> {

@@ -8,7 +8,17 @@ use super::resource;
 pub type Annotations = BTreeMap<Key, String>;
 
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::EnumIter, strum::EnumString, strum::IntoStaticStr,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::EnumIter,
+    strum::EnumString,
+    strum::IntoStaticStr,
 )]
 pub enum Key {
     #[strum(serialize = "capacity.cluster-autoscaler.kubernetes.io/cpu")]
@@ -56,7 +66,8 @@ impl Key {
 
     pub fn short_name(self) -> &'static str {
         let name = self.full_name().rsplit('/').next().unwrap_or_default();
-        name.trim_start_matches("cluster-api-autoscaler-node-group-").trim_start_matches("autoscaling-options-")
+        name.trim_start_matches("cluster-api-autoscaler-node-group-")
+            .trim_start_matches("autoscaling-options-")
     }
 
     /// Whether it describes the node, rather than how the group scales.
@@ -87,7 +98,10 @@ impl fmt::Display for Key {
 }
 
 pub fn by_full_name(annotations: &Annotations) -> BTreeMap<String, String> {
-    annotations.iter().map(|(key, value)| (key.full_name().to_owned(), value.clone())).collect()
+    annotations
+        .iter()
+        .map(|(key, value)| (key.full_name().to_owned(), value.clone()))
+        .collect()
 }
 
 /// One key's value before and after a write.
@@ -97,7 +111,10 @@ pub struct Change<'a> {
     pub after: Option<&'a str>,
 }
 
-pub fn changes<'a>(before: &'a Annotations, after: &'a Annotations) -> impl Iterator<Item = Change<'a>> {
+pub fn changes<'a>(
+    before: &'a Annotations,
+    after: &'a Annotations,
+) -> impl Iterator<Item = Change<'a>> {
     <Key as strum::IntoEnumIterator>::iter()
         .map(|key| Change {
             key,

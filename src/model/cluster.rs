@@ -19,19 +19,27 @@ pub struct Cluster {
 impl Cluster {
     pub fn read(object: &Value) -> Self {
         let topology = object.at("spec.topology");
-        let first_of =
-            |paths: [&str; 2]| paths.into_iter().map(|path| topology.text(path)).find(|text| !text.is_empty());
-        let class_namespace =
-            first_of(["classRef.namespace", "classNamespace"]).unwrap_or(object.text("metadata.namespace"));
+        let first_of = |paths: [&str; 2]| {
+            paths
+                .into_iter()
+                .map(|path| topology.text(path))
+                .find(|text| !text.is_empty())
+        };
+        let class_namespace = first_of(["classRef.namespace", "classNamespace"])
+            .unwrap_or(object.text("metadata.namespace"));
         let pinned = |kind, field| {
-            let entries = topology.list(field).iter().filter(|entry| entry.has("replicas"));
+            let entries = topology
+                .list(field)
+                .iter()
+                .filter(|entry| entry.has("replicas"));
             entries.map(move |entry| (kind, entry.text("name").into()))
         };
         Self {
             defect: None,
             labels: PackedLabels::of(object),
             is_paused: object.at("spec.paused") == true,
-            class: first_of(["classRef.name", "class"]).map(|name| ObjectKey::new(class_namespace, name)),
+            class: first_of(["classRef.name", "class"])
+                .map(|name| ObjectKey::new(class_namespace, name)),
             pinned: pinned(NodeGroupKind::Deployment, "workers.machineDeployments")
                 .chain(pinned(NodeGroupKind::Pool, "workers.machinePools"))
                 .collect(),
@@ -41,6 +49,9 @@ impl Cluster {
     /// The name of the topology entry that sets this group's replicas.
     pub fn pins<'a>(&self, kind: NodeGroupKind, group: &'a Group) -> Option<&'a str> {
         let entry = group.labels.get(kind.entry_label())?;
-        self.pinned.iter().any(|(pinned_kind, name)| *pinned_kind == kind && **name == *entry).then_some(entry)
+        self.pinned
+            .iter()
+            .any(|(pinned_kind, name)| *pinned_kind == kind && **name == *entry)
+            .then_some(entry)
     }
 }

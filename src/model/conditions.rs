@@ -5,12 +5,18 @@ use serde_json::Value;
 use super::json::Json;
 use super::text::{clipped, joined};
 
-const NEWER_FIRST: [&str; 3] =
-    ["status.v1beta2.conditions", "status.conditions", "status.deprecated.v1beta1.conditions"];
+const NEWER_FIRST: [&str; 3] = [
+    "status.v1beta2.conditions",
+    "status.conditions",
+    "status.deprecated.v1beta1.conditions",
+];
 const LONGEST_QUOTE: usize = 400;
 
 pub fn find<'a>(object: &'a Value, name: &str) -> Option<&'a Value> {
-    NEWER_FIRST.iter().flat_map(|path| object.list(path)).find(|condition| condition["type"] == name)
+    NEWER_FIRST
+        .iter()
+        .flat_map(|path| object.list(path))
+        .find(|condition| condition["type"] == name)
 }
 
 /// The condition, if it is there and not True.
@@ -24,8 +30,15 @@ pub fn holding<'a>(object: &'a Value, name: &str) -> Option<&'a Value> {
 
 /// Its message on one line, or else its reason.
 pub fn words(condition: &Value) -> String {
-    let text =
-        Some(condition.text("message")).filter(|message| !message.is_empty()).unwrap_or(condition.text("reason"));
-    let lines = text.lines().map(|line| line.trim().trim_start_matches("* ")).filter(|line| !line.is_empty());
-    clipped(&joined(lines.take(20), "; ").replace(":; ", ": "), LONGEST_QUOTE)
+    let text = Some(condition.text("message"))
+        .filter(|message| !message.is_empty())
+        .unwrap_or(condition.text("reason"));
+    let lines = text
+        .lines()
+        .map(|line| line.trim().trim_start_matches("* "))
+        .filter(|line| !line.is_empty());
+    clipped(
+        &joined(lines.take(20), "; ").replace(":; ", ": "),
+        LONGEST_QUOTE,
+    )
 }

@@ -19,7 +19,9 @@ pub struct FailedCheck {
 }
 
 fn version(text: &str) -> Option<Version> {
-    Version::parse(text.trim_start_matches('v')).ok().map(|it| Version::new(it.major, it.minor, it.patch))
+    Version::parse(text.trim_start_matches('v'))
+        .ok()
+        .map(|it| Version::new(it.major, it.minor, it.patch))
 }
 
 impl ControlPlane {
@@ -34,9 +36,20 @@ impl ControlPlane {
 
     /// `skipped` is the value of the group's `skip-preflight-checks` annotation.
     pub fn failed_check(&self, group: &Group, skipped: &str) -> Option<FailedCheck> {
-        let Self { title, version, running } = self;
-        let is_run = |name: &str| !skipped.split(',').any(|it| [name, "All"].contains(&it.trim()));
-        if let Some(running) = running.as_ref().filter(|running| *running < version && is_run("ControlPlaneIsStable")) {
+        let Self {
+            title,
+            version,
+            running,
+        } = self;
+        let is_run = |name: &str| {
+            !skipped
+                .split(',')
+                .any(|it| [name, "All"].contains(&it.trim()))
+        };
+        if let Some(running) = running
+            .as_ref()
+            .filter(|running| *running < version && is_run("ControlPlaneIsStable"))
+        {
             let why = format!("{title} is upgrading from v{running} to v{version}");
             return Some(FailedCheck {
                 name: "ControlPlaneIsStable",
@@ -45,17 +58,27 @@ impl ControlPlane {
             });
         }
         let own = u64::from(group.minor_version?);
-        let is_kubeadm = group.bootstrap.as_ref().is_some_and(|it| it.kind.kind() == "KubeadmConfigTemplate");
+        let is_kubeadm = group
+            .bootstrap
+            .as_ref()
+            .is_some_and(|it| it.kind.kind() == "KubeadmConfigTemplate");
         let skews = [
-            ("KubernetesVersionSkew", own > version.minor || own + 3 < version.minor),
+            (
+                "KubernetesVersionSkew",
+                own > version.minor || own + 3 < version.minor,
+            ),
             ("KubeadmVersionSkew", is_kubeadm && own != version.minor),
         ];
-        let (name, _) = skews.into_iter().find(|(name, fails)| *fails && is_run(name))?;
+        let (name, _) = skews
+            .into_iter()
+            .find(|(name, fails)| *fails && is_run(name))?;
         let why = format!("it is on Kubernetes 1.{own}, and {title} on v{version}");
         Some(FailedCheck {
             name,
             why,
-            remedy: format!("set the group's spec.template.spec.version to v{version}, with an image to match"),
+            remedy: format!(
+                "set the group's spec.template.spec.version to v{version}, with an image to match"
+            ),
         })
     }
 }
@@ -75,15 +98,30 @@ mod tests {
             ("v1.35.2", 32, "Talos", "", None),
             ("v1.35.2", 31, "Talos", "", Some("KubernetesVersionSkew")),
             ("v1.35.2", 36, "Talos", "", Some("KubernetesVersionSkew")),
-            ("v1.35.1+k3s1", 35, "Talos", "", Some("ControlPlaneIsStable")),
+            (
+                "v1.35.1+k3s1",
+                35,
+                "Talos",
+                "",
+                Some("ControlPlaneIsStable"),
+            ),
             ("v1.35.1", 31, "Kubeadm", "All", None),
         ] {
-            let plane =
-                ControlPlane::read(&yaml(&format!("{{spec: {{version: v1.35.2}}, status: {{version: {running}}}}}")))
-                    .unwrap();
+            let plane = ControlPlane::read(&yaml(&format!(
+                "{{spec: {{version: v1.35.2}}, status: {{version: {running}}}}}"
+            )))
+            .unwrap();
             let kind = GroupKind::new("b.example", &format!("{bootstrap}ConfigTemplate"));
-            let reference = Reference { kind, name: "a".into(), is_versioned: false };
-            let group = Group { minor_version: Some(minor), bootstrap: Some(reference), ..Group::default() };
+            let reference = Reference {
+                kind,
+                name: "a".into(),
+                is_versioned: false,
+            };
+            let group = Group {
+                minor_version: Some(minor),
+                bootstrap: Some(reference),
+                ..Group::default()
+            };
             assert_eq!(
                 plane.failed_check(&group, skipped).map(|check| check.name),
                 expected,

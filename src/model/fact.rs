@@ -120,7 +120,10 @@ impl Threshold {
             // Like 0%, this switches the signal off.
             Some("100") => Some(Self::Millionths(0)),
             Some(percent) => {
-                let percent = percent.parse::<f64>().ok().filter(|percent| (0.0..=100.0).contains(percent))?;
+                let percent = percent
+                    .parse::<f64>()
+                    .ok()
+                    .filter(|percent| (0.0..=100.0).contains(percent))?;
                 Some(Self::Millionths((percent * 10_000.0).round() as u32))
             }
         }
@@ -151,7 +154,13 @@ impl Facts {
     }
 
     pub fn filtered(&self, is_kept: impl Fn(&Fact) -> bool) -> Self {
-        Self(self.0.iter().filter(|sourced| is_kept(&sourced.fact)).cloned().collect())
+        Self(
+            self.0
+                .iter()
+                .filter(|sourced| is_kept(&sourced.fact))
+                .cloned()
+                .collect(),
+        )
     }
 
     /// With more said of each claim's source, where there is more to say.
@@ -167,17 +176,26 @@ impl Facts {
     }
 
     pub fn push(&mut self, fact: Fact, from: &Provenance) {
-        let is_repeatable = matches!(fact, Fact::Label(..) | Fact::Taint(_) | Fact::InitialTaint(_) | Fact::Note(_));
+        let is_repeatable = matches!(
+            fact,
+            Fact::Label(..) | Fact::Taint(_) | Fact::InitialTaint(_) | Fact::Note(_)
+        );
         let fact = match self.0.len() {
             Self::MOST if is_repeatable => Fact::Note(Finding::new(
                 Code::LabelSkipped,
-                format_args!("{from} has more than {} labels and taints, and the rest are left out", Self::MOST),
+                format_args!(
+                    "{from} has more than {} labels and taints, and the rest are left out",
+                    Self::MOST
+                ),
                 "Use fewer",
             )),
             count if count > Self::MOST && is_repeatable => return,
             _ => fact,
         };
-        self.0.push(ArcIntern::new(SourcedFact { fact, from: from.clone() }));
+        self.0.push(ArcIntern::new(SourcedFact {
+            fact,
+            from: from.clone(),
+        }));
     }
 
     pub fn capacity(&mut self, resource: &str, amount: Quantity, from: &Provenance) {
@@ -186,7 +204,10 @@ impl Facts {
 
     pub fn incomplete(&mut self, what: impl std::fmt::Display) {
         let remedy = "If that affects the node's labels, taints, pod limit or reservations, state them under a policy's spec.node";
-        self.push(Fact::Note(Finding::new(Code::ForecastIncomplete, what, remedy)), &Provenance::default());
+        self.push(
+            Fact::Note(Finding::new(Code::ForecastIncomplete, what, remedy)),
+            &Provenance::default(),
+        );
     }
 
     pub fn label(&mut self, key: &str, value: &str, from: &Provenance) {
@@ -209,13 +230,17 @@ impl Facts {
                 let remedy = "Remove it. Cluster API sets node-role.kubernetes.io and node-restriction.kubernetes.io \
                               labels from the group's spec.template.metadata.labels";
                 return self.refused(
-                    format_args!("{from} has the label {}, which a kubelet may not set", quoted(key)),
+                    format_args!(
+                        "{from} has the label {}, which a kubelet may not set",
+                        quoted(key)
+                    ),
                     remedy,
                 );
             }
             let is_valid = label::is_key(key) && label::is_value(value);
             if !is_valid && !looks_like_placeholder(key) && !looks_like_placeholder(value) {
-                let remedy = "Give each key and value at most 63 letters, digits and inner '-', '_' or '.'";
+                let remedy =
+                    "Give each key and value at most 63 letters, digits and inner '-', '_' or '.'";
                 self.refused(format_args!("{from} has an invalid label"), remedy);
             }
             self.label(key, value, from);
@@ -224,7 +249,10 @@ impl Facts {
 
     pub fn refused(&mut self, what: impl std::fmt::Display, remedy: impl std::fmt::Display) {
         let what = format!("{what}. The kubelet would exit, and no node would join");
-        self.push(Fact::Note(Finding::new(Code::KubeletWouldRefuse, what, remedy)), &Provenance::default());
+        self.push(
+            Fact::Note(Finding::new(Code::KubeletWouldRefuse, what, remedy)),
+            &Provenance::default(),
+        );
     }
 
     /// Taints as `{key, value, effect}`, as comma-separated `key=value:Effect`, or as a list of either.
@@ -233,7 +261,10 @@ impl Facts {
             Value::Null => {}
             Value::Array(entries) => entries.iter().for_each(|entry| self.taints(entry, from)),
             Value::Object(_) => {
-                let (key, value) = (taints.text("key"), scalar_text(&taints["value"]).unwrap_or_default());
+                let (key, value) = (
+                    taints.text("key"),
+                    scalar_text(&taints["value"]).unwrap_or_default(),
+                );
                 self.taint(label::taint(key, &value, taints.text("effect")), key, from);
             }
             text => {
@@ -242,7 +273,11 @@ impl Facts {
                     .map(str::trim)
                     .filter(|e| !e.is_empty())
                 {
-                    self.taint(label::parse_taint(entry), entry.split(['=', ':']).next().unwrap_or_default(), from);
+                    self.taint(
+                        label::parse_taint(entry),
+                        entry.split(['=', ':']).next().unwrap_or_default(),
+                        from,
+                    );
                 }
             }
         }
@@ -257,10 +292,21 @@ impl Facts {
 
     /// Names only a valid key: anything else is bootstrap content.
     fn skip(&mut self, sort: &str, key: &str, from: &Provenance, field: &str) {
-        let key = if label::is_key(key) { quoted(key) } else { "with an invalid key".into() };
-        let what = format!("The {sort} {key} in {from} is left out: it is not valid, or is filled in only at boot");
-        let remedy = format!("If pods depend on it, correct it or state it under a policy's spec.node.{field}");
-        self.push(Fact::Note(Finding::new(Code::LabelSkipped, what, remedy)), from);
+        let key = if label::is_key(key) {
+            quoted(key)
+        } else {
+            "with an invalid key".into()
+        };
+        let what = format!(
+            "The {sort} {key} in {from} is left out: it is not valid, or is filled in only at boot"
+        );
+        let remedy = format!(
+            "If pods depend on it, correct it or state it under a policy's spec.node.{field}"
+        );
+        self.push(
+            Fact::Note(Finding::new(Code::LabelSkipped, what, remedy)),
+            from,
+        );
     }
 
     pub fn compact(mut self) -> Self {
@@ -273,14 +319,22 @@ impl Facts {
 fn each_label(labels: &Value, visit: &mut impl FnMut(&str, &str)) {
     match labels {
         Value::Null => {}
-        Value::Object(map) => map.iter().for_each(|(key, value)| visit(key, &scalar_text(value).unwrap_or_default())),
+        Value::Object(map) => map
+            .iter()
+            .for_each(|(key, value)| visit(key, &scalar_text(value).unwrap_or_default())),
         Value::Array(entries) => entries.iter().rev().for_each(|entry| match entry {
-            Value::Object(_) => visit(entry.text("key"), &scalar_text(&entry["value"]).unwrap_or_default()),
+            Value::Object(_) => visit(
+                entry.text("key"),
+                &scalar_text(&entry["value"]).unwrap_or_default(),
+            ),
             _ => each_label(entry, visit),
         }),
         text => {
             let text = scalar_text(text).unwrap_or_default();
-            for entry in without_placeholders(&text).rsplit(',').filter(|entry| !entry.trim().is_empty()) {
+            for entry in without_placeholders(&text)
+                .rsplit(',')
+                .filter(|entry| !entry.trim().is_empty())
+            {
                 let (key, value) = entry.split_once('=').unwrap_or((entry, ""));
                 visit(key.trim(), value.trim());
             }

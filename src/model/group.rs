@@ -15,8 +15,8 @@ use super::managed::{self, GivenBy, Giver, Hold, ManagedRecord, RecordFault, Rec
 use super::originals::{self, Originals};
 use super::shortfall::{Shortfall, ready_replicas};
 use super::{
-    ConditionStatus, Fact, Facts, NodeGroupKind, PackedLabels, Problem, Provenance, Reason, Reference, Rollout,
-    identity, label, spelling,
+    ConditionStatus, Fact, Facts, NodeGroupKind, PackedLabels, Problem, Provenance, Reason,
+    Reference, Rollout, identity, label, spelling,
 };
 use crate::api::Taint;
 use crate::model::text::quoted;
@@ -24,7 +24,10 @@ use crate::model::text::quoted;
 const TAINTS: &str = "spec.template.spec.taints";
 const FIELDS: [(&str, &str); 3] = [
     ("spec.template", "metadata"),
-    ("spec.template.spec", "bootstrap failureDomain failureDomains infrastructureRef taints"),
+    (
+        "spec.template.spec",
+        "bootstrap failureDomain failureDomains infrastructureRef taints",
+    ),
     ("spec.template.spec.bootstrap", "configRef"),
 ];
 
@@ -96,7 +99,8 @@ pub struct GroupCondition {
 
 impl GroupCondition {
     pub fn says(&self, condition: &Condition) -> bool {
-        self.fingerprint == json::fingerprint(&(&*condition.status, &*condition.reason, &*condition.message))
+        self.fingerprint
+            == json::fingerprint(&(&*condition.status, &*condition.reason, &*condition.message))
     }
 }
 
@@ -122,7 +126,10 @@ impl Group {
         let mut group = Self {
             uid: object.text("metadata.uid").into(),
             labels: PackedLabels::of(object),
-            annotations: read_annotations(object, record.as_ref().and_then(|record| record.as_ref().ok())),
+            annotations: read_annotations(
+                object,
+                record.as_ref().and_then(|record| record.as_ref().ok()),
+            ),
             record: record.map(|record| Recorded {
                 fingerprint: json::fingerprint(&record_text),
                 has_other_manager: has_other_manager(object, managed::ANNOTATION),
@@ -132,7 +139,11 @@ impl Group {
                     .filter(|(name, _)| annotations[name].is_null())
                     .filter_map(|(name, value)| Some((name.parse().ok()?, value.clone())))
                     .collect(),
-                given_by: record.as_ref().map(|record| record.given_by.clone()).unwrap_or_default().into(),
+                given_by: record
+                    .as_ref()
+                    .map(|record| record.given_by.clone())
+                    .unwrap_or_default()
+                    .into(),
                 fault: record.as_ref().err().copied(),
                 state: record
                     .ok()
@@ -140,13 +151,19 @@ impl Group {
                     .filter(|state| *state != RecordedState::default())
                     .map(Box::new),
             }),
-            stored_originals: annotations[originals::ANNOTATION].as_str().map(|text| originals::parse(text).into()),
+            stored_originals: annotations[originals::ANNOTATION]
+                .as_str()
+                .map(|text| originals::parse(text).into()),
             is_paused: !annotations["cluster.x-k8s.io/paused"].is_null(),
             is_deleting: object.has("metadata.deletionTimestamp"),
             has_managed_replicas: annotations["cluster.x-k8s.io/replicas-managed-by"]
                 .as_str()
                 .is_some_and(|by| by != "false"),
-            pool_nodes: object.list("status.nodeRefs").iter().map(|node| node.text("name").into()).collect(),
+            pool_nodes: object
+                .list("status.nodeRefs")
+                .iter()
+                .map(|node| node.text("name").into())
+                .collect(),
             condition: read_condition(object),
             ready_replicas: ready_replicas(object),
             shortfall: Shortfall::read(object).map(Box::new),
@@ -158,7 +175,8 @@ impl Group {
     }
 
     fn read_spec(&mut self, kind: NodeGroupKind, object: &Value) -> Result<(), Problem> {
-        let unreadable = |what: String| Problem::new(Reason::Unreadable, what, "Correct that field");
+        let unreadable =
+            |what: String| Problem::new(Reason::Unreadable, what, "Correct that field");
         let spec: Spec = json::decode(object.at("spec"), "spec").map_err(unreadable)?;
         self.cluster_name = spec.cluster_name.unwrap_or_default().into();
         self.replicas = spec.replicas;
@@ -167,31 +185,62 @@ impl Group {
         if is_from_file {
             spelling::check(object, &FIELDS).map_err(unreadable)?;
         }
-        for field in ["metadata.labels", "metadata.annotations", "spec.template.metadata.labels"] {
-            if let Some((key, _)) = object.entries(field).find(|(_, value)| !value.is_string() && !value.is_null()) {
+        for field in [
+            "metadata.labels",
+            "metadata.annotations",
+            "spec.template.metadata.labels",
+        ] {
+            if let Some((key, _)) = object
+                .entries(field)
+                .find(|(_, value)| !value.is_string() && !value.is_null())
+            {
                 let what = format!("{field}[{}] is not a string", quoted(key));
-                return Err(Problem::new(Reason::Unreadable, what, "Put the value in quotes"));
+                return Err(Problem::new(
+                    Reason::Unreadable,
+                    what,
+                    "Put the value in quotes",
+                ));
             }
         }
 
         let machine = object.at("spec.template.spec");
-        self.minor_version = machine.text("version").split('.').nth(1).and_then(|minor| minor.parse().ok());
+        self.minor_version = machine
+            .text("version")
+            .split('.')
+            .nth(1)
+            .and_then(|minor| minor.parse().ok());
         let mut domains = match kind {
             // No provider reads the failure domain in a pool's template.
             NodeGroupKind::Pool => spec.failure_domains.unwrap_or_default(),
-            _ => machine["failureDomain"].as_str().map(str::to_owned).into_iter().collect(),
+            _ => machine["failureDomain"]
+                .as_str()
+                .map(str::to_owned)
+                .into_iter()
+                .collect(),
         };
         domains.dedup();
-        self.failure_domain = domains.pop().filter(|only| domains.is_empty() && !only.is_empty()).map(Into::into);
+        self.failure_domain = domains
+            .pop()
+            .filter(|only| domains.is_empty() && !only.is_empty())
+            .map(Into::into);
 
         let mut facts = Facts::default();
-        for (key, value) in object.entries("spec.template.metadata.labels").filter(|(key, _)| label::is_synced(key)) {
-            facts.label(key, value.as_str().unwrap_or_default(), &Provenance::field("spec.template.metadata.labels"));
+        for (key, value) in object
+            .entries("spec.template.metadata.labels")
+            .filter(|(key, _)| label::is_synced(key))
+        {
+            facts.label(
+                key,
+                value.as_str().unwrap_or_default(),
+                &Provenance::field("spec.template.metadata.labels"),
+            );
         }
         for taint in machine.list("taints") {
             if taint["propagation"] == "Always" {
                 facts.taints(taint, &Provenance::field(TAINTS));
-            } else if let Some(taint) = label::taint(taint.text("key"), taint.text("value"), taint.text("effect")) {
+            } else if let Some(taint) =
+                label::taint(taint.text("key"), taint.text("value"), taint.text("effect"))
+            {
                 facts.push(Fact::InitialTaint(taint), &Provenance::field(TAINTS));
             }
         }
@@ -200,16 +249,28 @@ impl Group {
 
         self.infrastructure = Some(Reference::read(machine, "infrastructureRef")?);
         // Go writes an unset v1beta2 reference as an empty one.
-        if machine.at("bootstrap.configRef").as_object().map_or(machine.has("bootstrap.configRef"), |r| !r.is_empty()) {
+        if machine
+            .at("bootstrap.configRef")
+            .as_object()
+            .map_or(machine.has("bootstrap.configRef"), |r| !r.is_empty())
+        {
             self.bootstrap = Some(Reference::read(machine, "bootstrap.configRef")?);
         }
         let needs_group = object.group_version().1 == "v1beta2" && is_from_file;
-        if let Some(reference) = self.references().find(|reference| reference.is_versioned && needs_group) {
-            let what = format!("The reference to {reference} has no apiGroup, which v1beta2 requires");
-            let remedy = format!("Write apiGroup: {} in place of its apiVersion", reference.kind.group());
+        if let Some(reference) = self
+            .references()
+            .find(|reference| reference.is_versioned && needs_group)
+        {
+            let what =
+                format!("The reference to {reference} has no apiGroup, which v1beta2 requires");
+            let remedy = format!(
+                "Write apiGroup: {} in place of its apiVersion",
+                reference.kind.group()
+            );
             return Err(Problem::new(Reason::InvalidReference, what, remedy));
         }
-        self.has_bootstrap_secret = self.bootstrap.is_none() && !machine.text("bootstrap.dataSecretName").is_empty();
+        self.has_bootstrap_secret =
+            self.bootstrap.is_none() && !machine.text("bootstrap.dataSecretName").is_empty();
         Ok(())
     }
 
@@ -220,12 +281,13 @@ impl Group {
 
     /// Those of `spec.template.spec.taints`, whatever their propagation.
     pub fn machine_taints(&self) -> impl Iterator<Item = &Taint> {
-        self.facts.iter().filter(|sourced| sourced.from.is_set_by(TAINTS, "")).filter_map(|sourced| {
-            match &sourced.fact {
+        self.facts
+            .iter()
+            .filter(|sourced| sourced.from.is_set_by(TAINTS, ""))
+            .filter_map(|sourced| match &sourced.fact {
                 Fact::Taint(taint) | Fact::InitialTaint(taint) => Some(taint),
                 _ => None,
-            }
-        })
+            })
     }
 
     pub fn references(&self) -> impl Iterator<Item = &Reference> {
@@ -233,11 +295,17 @@ impl Group {
     }
 
     pub fn annotation(&self, key: Key) -> Option<&Annotation> {
-        self.annotations.iter().find(|annotation| annotation.key == key)
+        self.annotations
+            .iter()
+            .find(|annotation| annotation.key == key)
     }
 
     pub fn values(&self, which: impl Fn(&Annotation) -> bool) -> Annotations {
-        self.annotations.iter().filter(|a| which(a)).map(|a| (a.key, a.value.to_string())).collect()
+        self.annotations
+            .iter()
+            .filter(|a| which(a))
+            .map(|a| (a.key, a.value.to_string()))
+            .collect()
     }
 
     /// The values that are nodecast's, with the min as it is outside a hold.
@@ -260,7 +328,11 @@ impl Group {
     /// A hold is over once someone else has set the min.
     pub fn hold(&self) -> Option<&Hold> {
         let is_ours = self.annotation(Key::Min)?.is_ours;
-        if is_ours { self.state()?.hold.as_ref() } else { None }
+        if is_ours {
+            self.state()?.hold.as_ref()
+        } else {
+            None
+        }
     }
 
     /// As if nodecast had written this record, and its values where the group has none of its own.
@@ -269,11 +341,20 @@ impl Group {
         annotations.extend(record.kept.clone());
         annotations.retain(|name, _| name.parse().is_ok_and(|key| self.annotation(key).is_none()));
         let object = json!({"metadata": {"annotations": annotations}});
-        self.annotations = [self.annotations.clone(), read_annotations(&object, Some(record))].concat().into();
+        self.annotations = [
+            self.annotations.clone(),
+            read_annotations(&object, Some(record)),
+        ]
+        .concat()
+        .into();
         self.stored_originals = Some(originals.into());
         let recorded = self.record.get_or_insert_default();
         recorded.given_by = record.given_by.clone().into();
-        recorded.state.get_or_insert_default().hold.clone_from(&record.state.hold);
+        recorded
+            .state
+            .get_or_insert_default()
+            .hold
+            .clone_from(&record.state.hold);
     }
 
     /// What last gave a bound or an adopted value, by its name in the record.
@@ -284,7 +365,9 @@ impl Group {
     /// Every key that has been adopted, with the value that it had if that is known.
     pub fn originals(&self) -> Originals {
         let adopted = self.state().into_iter().flat_map(|state| &state.adopted);
-        let mut originals: Originals = adopted.filter_map(|name| Some((name.parse().ok()?, None))).collect();
+        let mut originals: Originals = adopted
+            .filter_map(|name| Some((name.parse().ok()?, None)))
+            .collect();
         if let Some(stored) = &self.stored_originals {
             originals.extend(Originals::clone(stored));
         }
@@ -299,7 +382,9 @@ impl Group {
 /// Rancher keeps a pool's labels and taints as JSON, and passes them to the kubelet.
 fn read_rancher_settings(annotations: &Value, facts: &mut Facts) {
     for key in ["rke.cattle.io/labels", "rke.cattle.io/taints"] {
-        let Some(text) = annotations[key].as_str().filter(|text| !text.is_empty()) else { continue };
+        let Some(text) = annotations[key].as_str().filter(|text| !text.is_empty()) else {
+            continue;
+        };
         let from = Provenance::field(format!("spec.template.metadata.annotations[{key}]"));
         match serde_json::from_str(text) {
             Ok(labels) if key.ends_with("labels") => facts.kubelet_labels(&labels, &from),
@@ -310,10 +395,15 @@ fn read_rancher_settings(annotations: &Value, facts: &mut Facts) {
 }
 
 fn read_condition(object: &Value) -> Option<GroupCondition> {
-    let condition =
-        object.list("status.conditions").iter().find(|condition| condition["type"] == managed::CONDITION)?;
+    let condition = object
+        .list("status.conditions")
+        .iter()
+        .find(|condition| condition["type"] == managed::CONDITION)?;
     Some(GroupCondition {
-        status: condition.text("status").parse().unwrap_or(ConditionStatus::Unknown),
+        status: condition
+            .text("status")
+            .parse()
+            .unwrap_or(ConditionStatus::Unknown),
         reason: condition.text("reason").parse().ok(),
         since: condition.time("lastTransitionTime"),
         fingerprint: json::fingerprint(&(

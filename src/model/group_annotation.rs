@@ -27,11 +27,16 @@ pub struct Annotation {
     pub managers: ArcIntern<Vec<String>>,
 }
 
-pub(super) fn read_annotations(object: &Value, record: Option<&ManagedRecord>) -> Box<[Annotation]> {
+pub(super) fn read_annotations(
+    object: &Value,
+    record: Option<&ManagedRecord>,
+) -> Box<[Annotation]> {
     let last_applied = last_applied(object).unwrap_or_default();
     let read = |(name, value): (&String, &Value)| {
         let (key, value) = (name.parse().ok()?, value.as_str()?);
-        let is_recorded = record.and_then(|record| record.value(name)).is_some_and(|recorded| recorded == value);
+        let is_recorded = record
+            .and_then(|record| record.value(name))
+            .is_some_and(|recorded| recorded == value);
         let is_set_by_topology = is_set_by_topology(object, name);
         let is_ours = is_recorded && !is_set_by_topology;
         Some(Annotation {
@@ -41,11 +46,19 @@ pub(super) fn read_annotations(object: &Value, record: Option<&ManagedRecord>) -
             is_kept: is_ours && record.is_some_and(|record| record.kept.contains_key(name)),
             is_set_by_topology,
             has_other_manager: has_other_manager(object, name),
-            is_claimed: is_ours && is_claimed(object, last_applied.at("metadata.annotations"), name, value),
-            managers: ArcIntern::new(if is_ours { Vec::new() } else { managers_of(object, name) }),
+            is_claimed: is_ours
+                && is_claimed(object, last_applied.at("metadata.annotations"), name, value),
+            managers: ArcIntern::new(if is_ours {
+                Vec::new()
+            } else {
+                managers_of(object, name)
+            }),
         })
     };
-    object.entries("metadata.annotations").filter_map(read).collect()
+    object
+        .entries("metadata.annotations")
+        .filter_map(read)
+        .collect()
 }
 
 /// What client-side `kubectl apply` sent last.
@@ -76,11 +89,15 @@ pub fn is_applier(managed_fields: &Value) -> bool {
 fn is_set_by_topology(object: &Value, annotation: &str) -> bool {
     let is_of_topology = !object.at("metadata.labels")["topology.cluster.x-k8s.io/owned"].is_null();
     let is_in_template = !object.at("spec.template.metadata.annotations")[annotation].is_null();
-    is_of_topology && is_in_template || owners(object, annotation).any(|entry| entry["manager"] == "capi-topology")
+    is_of_topology && is_in_template
+        || owners(object, annotation).any(|entry| entry["manager"] == "capi-topology")
 }
 
 fn owners<'a>(object: &'a Value, annotation: &'a str) -> impl Iterator<Item = &'a Value> {
-    object.list("metadata.managedFields").iter().filter(move |entry| holds(entry, annotation))
+    object
+        .list("metadata.managedFields")
+        .iter()
+        .filter(move |entry| holds(entry, annotation))
 }
 
 fn holds(managed_fields: &Value, annotation: &str) -> bool {
@@ -94,7 +111,9 @@ pub(super) fn has_other_manager(object: &Value, annotation: &str) -> bool {
 }
 
 fn managers_of(object: &Value, annotation: &str) -> Vec<String> {
-    let mut managers: Vec<String> = owners(object, annotation).map(|entry| entry.text("manager").into()).collect();
+    let mut managers: Vec<String> = owners(object, annotation)
+        .map(|entry| entry.text("manager").into())
+        .collect();
     managers.sort();
     managers.dedup();
     managers

@@ -43,8 +43,15 @@ impl Identity<'_> {
     }
 
     pub fn belongs_to_deployment(&self) -> bool {
-        let Metadata { labels, owner_references, .. } = &self.metadata;
-        labels.name.is_some() || owner_references.iter().any(|owner| is_deployment(owner.api_version, owner.kind))
+        let Metadata {
+            labels,
+            owner_references,
+            ..
+        } = &self.metadata;
+        labels.name.is_some()
+            || owner_references
+                .iter()
+                .any(|owner| is_deployment(owner.api_version, owner.kind))
     }
 }
 
@@ -57,5 +64,7 @@ pub fn belongs_to_deployment(object: &Value) -> bool {
 
 fn is_deployment(api_version: &str, kind: &str) -> bool {
     kind == NodeGroupKind::Deployment.name()
-        && api_version.split_once('/').is_some_and(|(group, _)| group == CLUSTER_API)
+        && api_version
+            .split_once('/')
+            .is_some_and(|(group, _)| group == CLUSTER_API)
 }

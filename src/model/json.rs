@@ -40,17 +40,25 @@ pub trait Json {
 
 impl Json for Value {
     fn at(&self, path: &str) -> &Value {
-        path.split('.').filter(|step| !step.is_empty()).fold(self, |value, step| &value[step])
+        path.split('.')
+            .filter(|step| !step.is_empty())
+            .fold(self, |value, step| &value[step])
     }
 }
 
 /// Decodes strictly. The error names the field, below `root`.
 pub fn decode<'a, T: Deserialize<'a>>(value: &'a Value, root: &str) -> Result<T, String> {
     // Tracking the path costs time, so it is done only to explain a failure.
-    T::deserialize(value).or_else(|_| serde_path_to_error::deserialize(value)).map_err(|error| {
-        let path = error.path().to_string();
-        format!("{}: {}", format!("{root}.{path}").trim_matches('.'), error.inner())
-    })
+    T::deserialize(value)
+        .or_else(|_| serde_path_to_error::deserialize(value))
+        .map_err(|error| {
+            let path = error.path().to_string();
+            format!(
+                "{}: {}",
+                format!("{root}.{path}").trim_matches('.'),
+                error.inner()
+            )
+        })
 }
 
 /// Removes null fields, as the API server does.
@@ -76,12 +84,19 @@ pub fn scalar_text(value: &Value) -> Option<String> {
 
 /// As Go writes a float64: a whole one has no fraction.
 pub fn number(float: f64) -> Value {
-    if float.fract() == 0.0 && float.abs() < 9e15 { (float as i64).into() } else { float.into() }
+    if float.fract() == 0.0 && float.abs() < 9e15 {
+        (float as i64).into()
+    } else {
+        float.into()
+    }
 }
 
 /// A digest that may be stored: it is the same in every release.
 pub fn digest(text: &str) -> String {
-    Sha256::digest(text)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+    Sha256::digest(text)[..8]
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }
 
 /// A digest for comparisons within one process.
@@ -97,12 +112,19 @@ pub fn select<'a>(value: &'a Value, pattern: &str) -> Vec<(String, &'a Value)> {
     for step in pattern.split('.') {
         let name = step.trim_end_matches("[]");
         let follow = |(path, value): (String, &'a Value)| -> Vec<(String, &'a Value)> {
-            let path = if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") };
+            let path = if path.is_empty() {
+                name.to_owned()
+            } else {
+                format!("{path}.{name}")
+            };
             match &value[name] {
                 Value::Null => Vec::new(),
-                list if name != step => {
-                    list.list("").iter().enumerate().map(|(at, item)| (format!("{path}[{at}]"), item)).collect()
-                }
+                list if name != step => list
+                    .list("")
+                    .iter()
+                    .enumerate()
+                    .map(|(at, item)| (format!("{path}[{at}]"), item))
+                    .collect(),
                 inner => vec![(path, inner)],
             }
         };

@@ -47,7 +47,12 @@ impl GroupKind {
         let singular = self.kind().to_lowercase();
         let plural = match singular.strip_suffix('y') {
             Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
-            _ if ["s", "x", "ch", "sh"].iter().any(|end| singular.ends_with(end)) => format!("{singular}es"),
+            _ if ["s", "x", "ch", "sh"]
+                .iter()
+                .any(|end| singular.ends_with(end)) =>
+            {
+                format!("{singular}es")
+            }
             _ => format!("{singular}s"),
         };
         format!("{plural}.{}", self.group())
@@ -59,7 +64,11 @@ impl GroupKind {
 
     /// Where the fields that describe one machine are.
     pub fn spec_path(&self) -> &'static str {
-        if self.is_template() { "spec.template.spec" } else { "spec" }
+        if self.is_template() {
+            "spec.template.spec"
+        } else {
+            "spec"
+        }
     }
 }
 
@@ -81,16 +90,25 @@ pub struct ObjectKey {
 
 impl ObjectKey {
     pub fn new(namespace: &str, name: &str) -> Self {
-        Self { namespace: namespace.into(), name: name.into() }
+        Self {
+            namespace: namespace.into(),
+            name: name.into(),
+        }
     }
 
     pub fn of(object: &Value) -> Self {
-        Self::new(object.text("metadata.namespace"), object.text("metadata.name"))
+        Self::new(
+            object.text("metadata.namespace"),
+            object.text("metadata.name"),
+        )
     }
 
     /// Another object in the same namespace.
     pub fn beside(&self, name: impl Into<Arc<str>>) -> Self {
-        Self { namespace: self.namespace.clone(), name: name.into() }
+        Self {
+            namespace: self.namespace.clone(),
+            name: name.into(),
+        }
     }
 }
 
@@ -160,25 +178,34 @@ impl GroupKey {
     pub fn from_prefixed_name(namespace: &str, name: &str) -> Option<Self> {
         let (prefix, name) = name.split_once('-')?;
         let kind = NodeGroupKind::iter().find(|kind| kind.short_name() == prefix)?;
-        Some(Self { kind, object: ObjectKey::new(namespace, name) })
+        Some(Self {
+            kind,
+            object: ObjectKey::new(namespace, name),
+        })
     }
 
     pub fn sizing_spec(&self) -> SizingSpec {
-        SizingSpec { group_kind: self.kind.name().to_owned(), group_name: self.object.name.to_string() }
+        SizingSpec {
+            group_kind: self.kind.name().to_owned(),
+            group_name: self.object.name.to_string(),
+        }
     }
 
     /// The group's `NodeGroupSizing`. A name that the prefix makes too long ends in a digest, and so does one that looks
     /// like such a name, so that it cannot take another group's.
     pub fn sizing(&self) -> ObjectKey {
         let name = self.prefixed_name();
-        let is_digest = |text: &str| text.len() == 16 && text.bytes().all(|digit| digit.is_ascii_hexdigit());
-        let looks_shortened = name.len() >= LONGEST_NAME - 1 && name.rsplit('-').next().is_some_and(is_digest);
+        let is_digest =
+            |text: &str| text.len() == 16 && text.bytes().all(|digit| digit.is_ascii_hexdigit());
+        let looks_shortened =
+            name.len() >= LONGEST_NAME - 1 && name.rsplit('-').next().is_some_and(is_digest);
         if name.len() <= LONGEST_NAME && !looks_shortened {
             return self.object.beside(name);
         }
         let digest = json::digest(&name);
         let start = &name[..name.floor_char_boundary(LONGEST_NAME - digest.len() - 1)];
-        self.object.beside(format!("{}-{digest}", start.trim_end_matches('.')))
+        self.object
+            .beside(format!("{}-{digest}", start.trim_end_matches('.')))
     }
 }
 
@@ -196,7 +223,12 @@ mod tests {
     fn the_longest_names_give_distinct_valid_sizing_names() {
         let sizing = |last: char| {
             let name = format!("{}{last}", "a".repeat(252));
-            GroupKey { kind: NodeGroupKind::Pool, object: ObjectKey::new("default", &name) }.sizing().name
+            GroupKey {
+                kind: NodeGroupKind::Pool,
+                object: ObjectKey::new("default", &name),
+            }
+            .sizing()
+            .name
         };
         assert_eq!(sizing('x').len(), 253);
         assert_ne!(sizing('x'), sizing('y'));

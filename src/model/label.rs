@@ -13,18 +13,24 @@ pub const DEPLOYMENT_NAME: &str = "cluster.x-k8s.io/deployment-name";
 pub const WATCH_FILTER: &str = "cluster.x-k8s.io/watch-filter";
 
 fn has_alphanumeric_ends(text: &str) -> bool {
-    text.starts_with(|c: char| c.is_ascii_alphanumeric()) && text.ends_with(|c: char| c.is_ascii_alphanumeric())
+    text.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && text.ends_with(|c: char| c.is_ascii_alphanumeric())
 }
 
 fn is_name(text: &str) -> bool {
     text.len() <= 63
         && has_alphanumeric_ends(text)
-        && text.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_.".contains(&b))
+        && text
+            .bytes()
+            .all(|b| b.is_ascii_alphanumeric() || b"-_.".contains(&b))
 }
 
 pub fn is_subdomain(text: &str) -> bool {
     let is_part = |part: &str| {
-        has_alphanumeric_ends(part) && part.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b == b'-')
+        has_alphanumeric_ends(part)
+            && part
+                .bytes()
+                .all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b == b'-')
     };
     text.len() <= 253 && text.split('.').all(is_part)
 }
@@ -63,7 +69,8 @@ pub fn is_kubelets_to_set(key: &str) -> bool {
         "failure-domain.beta.kubernetes.io/region",
     ];
     let is_below = |parents: [&str; 2]| {
-        key.split_once('/').is_some_and(|(domain, _)| parents.iter().any(|parent| is_within(domain, parent)))
+        key.split_once('/')
+            .is_some_and(|(domain, _)| parents.iter().any(|parent| is_within(domain, parent)))
     };
     !is_below(["kubernetes.io", "k8s.io"])
         || is_below(["kubelet.kubernetes.io", "node.kubernetes.io"])
@@ -71,12 +78,16 @@ pub fn is_kubelets_to_set(key: &str) -> bool {
 }
 
 fn is_within(domain: &str, parent: &str) -> bool {
-    domain.strip_suffix(parent).is_some_and(|sub| sub.is_empty() || sub.ends_with('.'))
+    domain
+        .strip_suffix(parent)
+        .is_some_and(|sub| sub.is_empty() || sub.ends_with('.'))
 }
 
 /// Whether something removes this taint once the node is ready. To publish it would keep every pod away.
 pub fn is_startup_taint(key: &str) -> bool {
-    let Some((domain, name)) = key.split_once('/') else { return false };
+    let Some((domain, name)) = key.split_once('/') else {
+        return false;
+    };
     let for_autoscaler = domain.strip_suffix("-taint.cluster-autoscaler.kubernetes.io");
     matches!(name, "agent-not-ready" | "uninitialized")
         || matches!(
@@ -99,12 +110,18 @@ pub fn architecture(name: &str) -> String {
 
 /// Splits the labels annotation as the autoscaler does: nothing is trimmed, and an entry without `=` is dropped.
 pub fn parse_labels(annotation: &str) -> impl Iterator<Item = (&str, &str)> {
-    annotation.split(',').filter_map(|entry| entry.split_once('='))
+    annotation
+        .split(',')
+        .filter_map(|entry| entry.split_once('='))
 }
 
 pub fn taint(key: &str, value: &str, effect: &str) -> Option<Taint> {
     let effect = effect.parse().ok()?;
-    (is_key(key) && is_value(value)).then(|| Taint { key: key.into(), value: value.into(), effect })
+    (is_key(key) && is_value(value)).then(|| Taint {
+        key: key.into(),
+        value: value.into(),
+        effect,
+    })
 }
 
 /// Reads `key=value:Effect` or `key:Effect`.
@@ -115,7 +132,11 @@ pub fn parse_taint(text: &str) -> Option<Taint> {
 }
 
 pub fn format_taint(key: &str, value: &str, effect: Effect) -> String {
-    if value.is_empty() { format!("{key}:{effect}") } else { format!("{key}={value}:{effect}") }
+    if value.is_empty() {
+        format!("{key}:{effect}")
+    } else {
+        format!("{key}={value}:{effect}")
+    }
 }
 
 #[cfg(test)]
@@ -126,11 +147,19 @@ mod tests {
 
     #[test]
     fn only_cluster_apis_domains_are_synced() {
-        for key in ["node-role.kubernetes.io/worker", "a.node.cluster.x-k8s.io/b", "node-restriction.kubernetes.io/c"] {
+        for key in [
+            "node-role.kubernetes.io/worker",
+            "a.node.cluster.x-k8s.io/b",
+            "node-restriction.kubernetes.io/c",
+        ] {
             assert!(is_synced(key), "{key}");
         }
-        for key in ["team", "a.node-role.kubernetes.io/b", "mynode.cluster.x-k8s.io/b", "cluster.x-k8s.io/cluster-name"]
-        {
+        for key in [
+            "team",
+            "a.node-role.kubernetes.io/b",
+            "mynode.cluster.x-k8s.io/b",
+            "cluster.x-k8s.io/cluster-name",
+        ] {
             assert!(!is_synced(key), "{key}");
         }
     }
@@ -150,7 +179,12 @@ mod tests {
         ] {
             assert!(is_startup_taint(key), "{key}");
         }
-        for key in ["agent-not-ready", "example.com/not-ready", "a.readiness.k8s.io/b", "a.example/agent-not-ready-2"] {
+        for key in [
+            "agent-not-ready",
+            "example.com/not-ready",
+            "a.readiness.k8s.io/b",
+            "a.example/agent-not-ready-2",
+        ] {
             assert!(!is_startup_taint(key), "{key}");
         }
     }

@@ -48,7 +48,11 @@ impl fmt::Display for Exceeded {
             Cost::Bytes => "decoded bytes",
             Cost::Steps => "steps",
         };
-        write!(f, "takes more than the limit of {} {unit} for one object", self.0.limit())
+        write!(
+            f,
+            "takes more than the limit of {} {unit} for one object",
+            self.0.limit()
+        )
     }
 }
 
@@ -76,9 +80,11 @@ impl Budget {
     /// To be called before the text in `value` is split into words or entries.
     pub fn split(&self, value: &Value) -> Result<(), Exceeded> {
         match value {
-            Value::String(text) => {
-                self.spend(Cost::Values, text.matches(|c: char| c == ',' || c.is_whitespace()).count())
-            }
+            Value::String(text) => self.spend(
+                Cost::Values,
+                text.matches(|c: char| c == ',' || c.is_whitespace())
+                    .count(),
+            ),
             Value::Array(items) => items.iter().try_for_each(|item| self.split(item)),
             Value::Object(fields) => fields.values().try_for_each(|field| self.split(field)),
             _ => Ok(()),
@@ -91,14 +97,18 @@ impl Budget {
 
     pub fn check(&self) -> Result<(), Exceeded> {
         let mut costs = [Cost::Values, Cost::Bytes, Cost::Steps].into_iter();
-        costs.find(|cost| self.spent(*cost) > cost.limit()).map_or(Ok(()), |cost| Err(Exceeded(cost)))
+        costs
+            .find(|cost| self.spent(*cost) > cost.limit())
+            .map_or(Ok(()), |cost| Err(Exceeded(cost)))
     }
 }
 
 /// The size of a tree, or of JSON text without building its tree. What cannot be read has no bound.
 pub fn count_values<'de>(json: impl Deserializer<'de>) -> usize {
     let count = Cell::new(0);
-    Counter(&count).deserialize(json).map_or(usize::MAX, |()| count.get())
+    Counter(&count)
+        .deserialize(json)
+        .map_or(usize::MAX, |()| count.get())
 }
 
 pub fn is_too_large(json: &str) -> bool {
@@ -162,7 +172,10 @@ impl<'de> Visitor<'de> for Counter<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
-        while fields.next_entry_seed(std::marker::PhantomData::<IgnoredAny>, self)?.is_some() {}
+        while fields
+            .next_entry_seed(std::marker::PhantomData::<IgnoredAny>, self)?
+            .is_some()
+        {}
         self.add(VALUES_IN_A_MAP)
     }
 }
@@ -178,13 +191,21 @@ mod tests {
         let tree = json!({"a": [1, null, {"b": "x".repeat(600)}]});
         assert_eq!(count_values(&tree), 10 + 2 + 1 + 1 + 10 + 3);
         let maps = |count: usize| json!(vec![json!({}); count]).to_string();
-        assert_eq!([9_999, 10_000].map(|count| is_too_large(&maps(count))), [false, true]);
+        assert_eq!(
+            [9_999, 10_000].map(|count| is_too_large(&maps(count))),
+            [false, true]
+        );
     }
 
     #[test]
     fn the_manual_lists_every_limit() {
         let manual = include_str!("../../docs/security.md").replace(',', "");
-        for limit in [MAX_VALUES, MAX_STEPS, MAX_POLICIES_IN_A_NAMESPACE, MAX_POLICY_VALUES_IN_A_NAMESPACE] {
+        for limit in [
+            MAX_VALUES,
+            MAX_STEPS,
+            MAX_POLICIES_IN_A_NAMESPACE,
+            MAX_POLICY_VALUES_IN_A_NAMESPACE,
+        ] {
             assert!(manual.contains(&format!("| {limit} ")), "{limit}");
         }
         assert!(manual.contains(&format!("| {} MiB", MAX_BYTES >> 20)));

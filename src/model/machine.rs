@@ -22,11 +22,23 @@ pub struct Machine {
 impl Machine {
     /// None for a Machine that cannot be learned from: one without a node or a group, or on its way out.
     pub fn read(object: &Value) -> Option<Self> {
-        let node = object.at("status.nodeRef.name").as_str().filter(|_| !object.has("metadata.deletionTimestamp"))?;
-        let kinds = [NodeGroupKind::Pool, NodeGroupKind::Deployment, NodeGroupKind::Set];
-        let (kind, name) = kinds.into_iter().find_map(|kind| Some((kind, owner(object, kind)?)))?;
+        let node = object
+            .at("status.nodeRef.name")
+            .as_str()
+            .filter(|_| !object.has("metadata.deletionTimestamp"))?;
+        let kinds = [
+            NodeGroupKind::Pool,
+            NodeGroupKind::Deployment,
+            NodeGroupKind::Set,
+        ];
+        let (kind, name) = kinds
+            .into_iter()
+            .find_map(|kind| Some((kind, owner(object, kind)?)))?;
         Some(Self {
-            group: GroupKey { kind, object: ObjectKey::new(object.text("metadata.namespace"), name) },
+            group: GroupKey {
+                kind,
+                object: ObjectKey::new(object.text("metadata.namespace"), name),
+            },
             node: node.into(),
             created: object.time("metadata.creationTimestamp"),
             set: owner(object, NodeGroupKind::Set).map(Into::into),

@@ -48,7 +48,11 @@ pub struct ManagedRecord {
     /// Values that stay although what gave them is gone. Release 0.2 takes them for someone else's, and so leaves them too.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub kept: BTreeMap<String, String>,
-    #[serde(default, rename = "givenBy", skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(
+        default,
+        rename = "givenBy",
+        skip_serializing_if = "BTreeMap::is_empty"
+    )]
     pub given_by: GivenBy,
     #[serde(flatten)]
     pub state: RecordedState,
@@ -117,9 +121,16 @@ mod tests {
 
     #[test]
     fn a_later_format_is_told_from_a_damaged_one() {
-        assert_eq!(ManagedRecord::parse(r#"{"version":2,"annotations":7}"#), Err(RecordFault::TooNew));
+        assert_eq!(
+            ManagedRecord::parse(r#"{"version":2,"annotations":7}"#),
+            Err(RecordFault::TooNew)
+        );
         for damaged in ["", "[]", "{}", r#"{"version":1,"annotations":7}"#] {
-            assert_eq!(ManagedRecord::parse(damaged), Err(RecordFault::Corrupt), "{damaged}");
+            assert_eq!(
+                ManagedRecord::parse(damaged),
+                Err(RecordFault::Corrupt),
+                "{damaged}"
+            );
         }
     }
 }

@@ -50,5 +50,7 @@ pub use provenance::Provenance;
 pub use reference::Reference;
 pub use rollout::Rollout;
 pub use shortfall::{NODE_DUE_AFTER, Shortfall};
-pub use stored_status::{ConditionStatus, ConditionType, HeldWrite, RETRY_ANNOTATION, StoredStatus};
+pub use stored_status::{
+    ConditionStatus, ConditionType, HeldWrite, RETRY_ANNOTATION, StoredStatus,
+};
 pub use template::{Published, Template};

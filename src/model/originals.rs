@@ -16,10 +16,16 @@ pub type Originals = BTreeMap<Key, Option<String>>;
 /// Damaged text has no values. The record still says which keys were adopted.
 pub fn parse(text: &str) -> Originals {
     let by_name: BTreeMap<String, Option<String>> = serde_json::from_str(text).unwrap_or_default();
-    by_name.into_iter().filter_map(|(name, value)| Some((name.parse().ok()?, value))).collect()
+    by_name
+        .into_iter()
+        .filter_map(|(name, value)| Some((name.parse().ok()?, value)))
+        .collect()
 }
 
 pub fn to_text(originals: &Originals) -> String {
-    let by_name: BTreeMap<_, _> = originals.iter().map(|(key, value)| (key.full_name(), value)).collect();
+    let by_name: BTreeMap<_, _> = originals
+        .iter()
+        .map(|(key, value)| (key.full_name(), value))
+        .collect();
     serde_json::json!(by_name).to_string()
 }

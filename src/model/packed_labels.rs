@@ -15,8 +15,14 @@ impl PackedLabels {
     pub fn of(object: &Value) -> Self {
         let line = |(key, value): (&String, &Value)| Some(format!("{key}={}", value.as_str()?));
         Self(
-            text::joined(object.entries("metadata.labels").filter_map(line).filter(|line| !line.contains('\n')), "\n")
-                .into(),
+            text::joined(
+                object
+                    .entries("metadata.labels")
+                    .filter_map(line)
+                    .filter(|line| !line.contains('\n')),
+                "\n",
+            )
+            .into(),
         )
     }
 
@@ -27,8 +33,12 @@ impl PackedLabels {
     pub fn get(&self, key: &str) -> Option<&str> {
         let mut rest = &*self.0;
         while !rest.is_empty() {
-            let start = rest[..rest.floor_char_boundary(rest.len() / 2)].rfind('\n').map_or(0, |end| end + 1);
-            let (line, after) = rest[start..].split_once('\n').unwrap_or((&rest[start..], ""));
+            let start = rest[..rest.floor_char_boundary(rest.len() / 2)]
+                .rfind('\n')
+                .map_or(0, |end| end + 1);
+            let (line, after) = rest[start..]
+                .split_once('\n')
+                .unwrap_or((&rest[start..], ""));
             let (found, value) = line.split_once('=')?;
             rest = match key.cmp(found) {
                 Ordering::Equal => return Some(value),

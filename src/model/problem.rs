@@ -6,7 +6,17 @@ use crate::api::{ReportedFinding, Severity};
 use crate::model::limits::Exceeded;
 use crate::model::text;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::EnumIter, strum::EnumString)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    strum::IntoStaticStr,
+    strum::EnumIter,
+    strum::EnumString,
+)]
 pub enum Reason {
     Resolved,
     InvalidReference,
@@ -59,7 +69,17 @@ pub enum Reason {
 }
 
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::IntoStaticStr, strum::EnumIter, strum::EnumString,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::IntoStaticStr,
+    strum::EnumIter,
+    strum::EnumString,
 )]
 pub enum Code {
     AutoscalerSpansClusters,
@@ -147,7 +167,10 @@ impl Code {
 
     /// Whether the finding comes from an attempt to read a workload cluster.
     pub fn is_from_reading_nodes(self) -> bool {
-        matches!(self, Self::KubeconfigRefused | Self::KubeconfigMissing | Self::NodesUnreadable)
+        matches!(
+            self,
+            Self::KubeconfigRefused | Self::KubeconfigMissing | Self::NodesUnreadable
+        )
     }
 }
 
@@ -160,17 +183,27 @@ pub struct Problem {
 
 impl Problem {
     pub fn new(reason: Reason, what: impl Display, remedy: impl Display) -> Self {
-        Self { reason, message: text::with_remedy(what, remedy) }
+        Self {
+            reason,
+            message: text::with_remedy(what, remedy),
+        }
     }
 
     pub fn over_limit(exceeded: Exceeded) -> Self {
         let remedy = "Make it smaller, for example by moving large files to a Secret";
-        Self::new(Reason::Unreadable, format_args!("reading it {exceeded}"), remedy)
+        Self::new(
+            Reason::Unreadable,
+            format_args!("reading it {exceeded}"),
+            remedy,
+        )
     }
 
     /// The same problem, with the object that has it named first.
     pub fn of(&self, object: impl Display) -> Self {
-        Self { reason: self.reason, message: format!("{}: {}", text::plain(&object.to_string()), self.message) }
+        Self {
+            reason: self.reason,
+            message: format!("{}: {}", text::plain(&object.to_string()), self.message),
+        }
     }
 }
 
@@ -182,12 +215,19 @@ pub struct Finding {
 
 impl Finding {
     pub fn new(code: Code, what: impl Display, remedy: impl Display) -> Self {
-        Self { code, message: text::with_remedy(what, remedy) }
+        Self {
+            code,
+            message: text::with_remedy(what, remedy),
+        }
     }
 
     pub fn reported(&self) -> ReportedFinding {
         let code: &str = self.code.into();
-        ReportedFinding { code: code.to_owned(), severity: self.code.severity(), message: self.message.clone() }
+        ReportedFinding {
+            code: code.to_owned(),
+            severity: self.code.severity(),
+            message: self.message.clone(),
+        }
     }
 }
 
@@ -217,36 +257,67 @@ mod tests {
 
     /// What the tests demand to see. A name that a test only mentions, or forbids, does not count.
     fn demanded() -> (String, String) {
-        let files = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests")).into_iter().flatten();
-        let tests: String = files.filter_map(|file| std::fs::read_to_string(file.path()).ok()).collect();
+        let files = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests"))
+            .into_iter()
+            .flatten();
+        let tests: String = files
+            .filter_map(|file| std::fs::read_to_string(file.path()).ok())
+            .collect();
         let all = |pattern: &str| {
-            let found =
-                regex::Regex::new(pattern).unwrap().find_iter(&tests).map(|found| found.as_str()).collect::<Vec<_>>();
+            let found = regex::Regex::new(pattern)
+                .unwrap()
+                .find_iter(&tests)
+                .map(|found| found.as_str())
+                .collect::<Vec<_>>();
             found.join(" ")
         };
-        (all(r"(True|False|Unknown)/\w+"), all(r#"\bfindings: \[[^\]]*\]|await_finding\([^"]*"\w+""#))
+        (
+            all(r"(True|False|Unknown)/\w+"),
+            all(r#"\bfindings: \[[^\]]*\]|await_finding\([^"]*"\w+""#),
+        )
     }
 
     #[test]
     fn every_reason_and_finding_is_raised_by_a_test() {
         let (reasons, findings) = demanded();
-        let lacks = |text: &str, name: &str| !text.split(|c: char| !c.is_alphanumeric()).any(|word| word == name);
-        let reasons = Reason::iter().map(<&str>::from).filter(|name| lacks(&reasons, name));
-        let findings = Code::iter().map(<&str>::from).filter(|name| lacks(&findings, name));
-        assert_eq!((reasons.collect::<Vec<_>>(), findings.collect::<Vec<_>>()), (vec![], vec![]));
+        let lacks = |text: &str, name: &str| {
+            !text
+                .split(|c: char| !c.is_alphanumeric())
+                .any(|word| word == name)
+        };
+        let reasons = Reason::iter()
+            .map(<&str>::from)
+            .filter(|name| lacks(&reasons, name));
+        let findings = Code::iter()
+            .map(<&str>::from)
+            .filter(|name| lacks(&findings, name));
+        assert_eq!(
+            (reasons.collect::<Vec<_>>(), findings.collect::<Vec<_>>()),
+            (vec![], vec![])
+        );
     }
 
     #[test]
     fn no_released_reason_or_finding_is_gone() {
-        released("reason").into_iter().for_each(|name| assert!(name.parse::<Reason>().is_ok(), "{name}"));
-        released("finding").into_iter().for_each(|name| assert!(name.parse::<Code>().is_ok(), "{name}"));
+        released("reason")
+            .into_iter()
+            .for_each(|name| assert!(name.parse::<Reason>().is_ok(), "{name}"));
+        released("finding")
+            .into_iter()
+            .for_each(|name| assert!(name.parse::<Code>().is_ok(), "{name}"));
     }
 
     #[test]
     fn the_manual_explains_every_reason_and_finding() {
         let manual = include_str!("../../docs/troubleshooting.md");
-        for name in Reason::iter().map(<&str>::from).chain(Code::iter().map(<&str>::from)) {
-            assert!(manual.contains(&format!("`{name}`")), "docs/troubleshooting.md lacks {name}");
+        for name in Reason::iter()
+            .map(<&str>::from)
+            .chain(Code::iter().map(<&str>::from))
+        {
+            assert!(
+                manual.contains(&format!("`{name}`")),
+                "docs/troubleshooting.md lacks {name}"
+            );
         }
     }
 }

@@ -20,12 +20,19 @@ impl Reference {
     pub fn read(machine: &Value, field: &str) -> Result<Self, Problem> {
         let reference = machine.at(field);
         let invalid = |what: &str| {
-            let remedy =
-                "Point it at a provider's object in the same namespace, by apiGroup (without a version), kind and name";
-            Err(Problem::new(Reason::InvalidReference, format_args!("spec.template.spec.{field} {what}"), remedy))
+            let remedy = "Point it at a provider's object in the same namespace, by apiGroup (without a version), kind and name";
+            Err(Problem::new(
+                Reason::InvalidReference,
+                format_args!("spec.template.spec.{field} {what}"),
+                remedy,
+            ))
         };
         let is_versioned = reference.text("apiGroup").is_empty();
-        let group = if is_versioned { reference.group_version().0 } else { reference.text("apiGroup") };
+        let group = if is_versioned {
+            reference.group_version().0
+        } else {
+            reference.text("apiGroup")
+        };
         let (kind, name) = (reference.text("kind"), reference.text("name"));
         if kind.is_empty() || !label::is_value(kind) {
             return invalid("has no valid kind");
@@ -38,9 +45,16 @@ impl Reference {
         }
         // Every custom resource's group has a dot.
         if !label::is_subdomain(group) || !group.contains('.') {
-            return invalid(&format!("names {kind} in API group {}, which is not a custom resource's", quoted(group)));
+            return invalid(&format!(
+                "names {kind} in API group {}, which is not a custom resource's",
+                quoted(group)
+            ));
         }
-        Ok(Self { kind: GroupKind::new(group, kind), name: name.into(), is_versioned })
+        Ok(Self {
+            kind: GroupKind::new(group, kind),
+            name: name.into(),
+            is_versioned,
+        })
     }
 }
 

@@ -30,7 +30,8 @@ impl Rollout {
         if conditions::unmet(group, "MachinesReady").is_some() || ready_replicas(group) < machines {
             return Some(Self::Waiting);
         }
-        let ready_since = conditions::find(group, "MachinesReady").and_then(|ready| ready.time("lastTransitionTime"));
+        let ready_since = conditions::find(group, "MachinesReady")
+            .and_then(|ready| ready.time("lastTransitionTime"));
         Some(ready_since.map_or(Self::Unknown, Self::Calm))
     }
 }

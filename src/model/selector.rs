@@ -22,7 +22,14 @@ impl Relation {
     /// `label` is the value that the object has for the requirement's key.
     pub fn holds(self, label: Option<&str>, values: &[String]) -> bool {
         let is_listed = || label.is_some_and(|label| values.iter().any(|value| value == label));
-        let order = || Some(label?.parse::<i64>().ok()?.cmp(&values.first()?.parse().ok()?));
+        let order = || {
+            Some(
+                label?
+                    .parse::<i64>()
+                    .ok()?
+                    .cmp(&values.first()?.parse().ok()?),
+            )
+        };
         match self {
             Self::In => is_listed(),
             Self::NotIn => !is_listed(),
@@ -48,17 +55,32 @@ impl From<api::Operator> for Relation {
 /// A requirement with an unknown operator holds for nothing.
 pub fn holds(key: &str, operator: &str, values: Option<&[String]>, labels: &Labels) -> bool {
     let label = labels.get(key).map(String::as_str);
-    operator.parse::<Relation>().is_ok_and(|relation| relation.holds(label, values.unwrap_or_default()))
+    operator
+        .parse::<Relation>()
+        .is_ok_and(|relation| relation.holds(label, values.unwrap_or_default()))
 }
 
 /// An absent selector matches nothing, and an empty one everything.
 pub fn matches(selector: Option<&LabelSelector>, labels: &Labels) -> bool {
-    let Some(LabelSelector { match_labels, match_expressions }) = selector else { return false };
-    match_labels.iter().flatten().all(|(key, value)| labels.get(key) == Some(value))
-        && match_expressions
-            .iter()
-            .flatten()
-            .all(|wanted| holds(&wanted.key, &wanted.operator, wanted.values.as_deref(), labels))
+    let Some(LabelSelector {
+        match_labels,
+        match_expressions,
+    }) = selector
+    else {
+        return false;
+    };
+    match_labels
+        .iter()
+        .flatten()
+        .all(|(key, value)| labels.get(key) == Some(value))
+        && match_expressions.iter().flatten().all(|wanted| {
+            holds(
+                &wanted.key,
+                &wanted.operator,
+                wanted.values.as_deref(),
+                labels,
+            )
+        })
 }
 
 #[cfg(test)]
@@ -85,7 +107,8 @@ mod tests {
             );
         }
         assert_eq!(
-            [None, Some(&LabelSelector::default())].map(|selector| matches(selector, &Labels::new())),
+            [None, Some(&LabelSelector::default())]
+                .map(|selector| matches(selector, &Labels::new())),
             [false, true]
         );
     }

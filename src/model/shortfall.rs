@@ -42,23 +42,43 @@ impl Shortfall {
         }
         let unmet = |name| conditions::unmet(group, name);
         let mut saying: Vec<_> = match conditions::find(group, "ScalingUp") {
-            Some(_) => [unmet("MachinesReady"), conditions::holding(group, "ScalingUp"), unmet("Available")].into(),
+            Some(_) => [
+                unmet("MachinesReady"),
+                conditions::holding(group, "ScalingUp"),
+                unmet("Available"),
+            ]
+            .into(),
             None => OLDER_CONDITIONS.map(unmet).into(),
         };
-        let since = saying.iter().flatten().filter_map(|condition| condition.time("lastTransitionTime")).min()?;
+        let since = saying
+            .iter()
+            .flatten()
+            .filter_map(|condition| condition.time("lastTransitionTime"))
+            .min()?;
 
         // Of a MachineDeployment's conditions, only this older one says which check blocks its MachineSet.
-        let blocked = unmet("MachineSetReady").filter(|condition| condition["reason"] == "PreflightCheckFailed");
+        let blocked = unmet("MachineSetReady")
+            .filter(|condition| condition["reason"] == "PreflightCheckFailed");
         if !saying.contains(&blocked) {
             saying.insert(0, blocked);
         }
-        let quote =
-            |condition: &Value| format!("{} says {}", condition.text("type"), quoted(&conditions::words(condition)));
-        Some(Self { since, says: joined(saying.into_iter().flatten().take(2).map(quote), ", and ") })
+        let quote = |condition: &Value| {
+            format!(
+                "{} says {}",
+                condition.text("type"),
+                quoted(&conditions::words(condition))
+            )
+        };
+        Some(Self {
+            since,
+            says: joined(saying.into_iter().flatten().take(2).map(quote), ", and "),
+        })
     }
 
     pub fn overdue_at(&self) -> Timestamp {
-        self.since.checked_add(NODE_DUE_AFTER).unwrap_or(Timestamp::MAX)
+        self.since
+            .checked_add(NODE_DUE_AFTER)
+            .unwrap_or(Timestamp::MAX)
     }
 }
 
@@ -75,21 +95,34 @@ mod tests {
             "deprecated: {{v1beta1: {{conditions: [{{type: ReplicasReady, status: 'False', reason: Waiting, {first}}}]}}}}"
         );
         let scaling = format!("{{type: ScalingUp, status: 'True', message: up, {second}}}");
-        let blocked =
-            format!("{{type: MachineSetReady, status: 'False', reason: PreflightCheckFailed, message: skew, {first}}}");
+        let blocked = format!(
+            "{{type: MachineSetReady, status: 'False', reason: PreflightCheckFailed, message: skew, {first}}}"
+        );
         for (status, expected) in [
-            (format!("readyReplicas: 1, {pool}"), Some((1, r#"ReplicasReady says "Waiting""#))),
+            (
+                format!("readyReplicas: 1, {pool}"),
+                Some((1, r#"ReplicasReady says "Waiting""#)),
+            ),
             (format!("readyReplicas: 2, {pool}"), None),
             ("readyReplicas: 1".into(), None),
-            (format!("conditions: [{{type: ScalingUp, status: 'False', {second}}}], {pool}"), None),
+            (
+                format!("conditions: [{{type: ScalingUp, status: 'False', {second}}}], {pool}"),
+                None,
+            ),
             (
                 format!("conditions: [{blocked}], v1beta2: {{conditions: [{scaling}]}}"),
                 Some((2, r#"MachineSetReady says "skew", and ScalingUp says "up""#)),
             ),
         ] {
-            let read = Shortfall::read(&yaml(&format!("{{spec: {{replicas: 2}}, status: {{{status}}}}}")));
+            let read = Shortfall::read(&yaml(&format!(
+                "{{spec: {{replicas: 2}}, status: {{{status}}}}}"
+            )));
             let minute = |shortfall: &Shortfall| shortfall.since.as_second() / 60 % 60;
-            assert_eq!(read.as_ref().map(|it| (minute(it), it.says.as_str())), expected, "{status}");
+            assert_eq!(
+                read.as_ref().map(|it| (minute(it), it.says.as_str())),
+                expected,
+                "{status}"
+            );
         }
     }
 }

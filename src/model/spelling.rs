@@ -8,8 +8,13 @@ use super::json::{self, Json};
 pub fn check(object: &Value, fields: &[(&str, &str)]) -> Result<(), String> {
     for (pattern, known) in fields {
         for (path, parent) in json::select(object, pattern) {
-            if let Some((found, meant)) = parent.entries("").find_map(|(name, _)| Some((name, meant(name, known)?))) {
-                return Err(format!("{path} has the unknown field {found}, where {meant} should be"));
+            if let Some((found, meant)) = parent
+                .entries("")
+                .find_map(|(name, _)| Some((name, meant(name, known)?)))
+            {
+                return Err(format!(
+                    "{path} has the unknown field {found}, where {meant} should be"
+                ));
             }
         }
     }
@@ -27,5 +32,9 @@ pub fn meant<'a>(name: &str, known: &'a str) -> Option<&'a str> {
         name.len().abs_diff(known.len()) <= 1
             && strsim::osa_distance(&name.to_ascii_lowercase(), &known.to_ascii_lowercase()) <= 1
     };
-    known.split(' ').all(|known| known != name).then(|| known.split(' ').find(is_near)).flatten()
+    known
+        .split(' ')
+        .all(|known| known != name)
+        .then(|| known.split(' ').find(is_near))
+        .flatten()
 }

@@ -11,7 +11,17 @@ use crate::api::{LearnedNode, Quantity, ScaleUpFailure, TemplateRevisions};
 /// On a `NodeGroupSizing`. A new value ends the pause of a contested group.
 pub const RETRY_ANNOTATION: &str = "nodecast.dev/retry";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::EnumString, strum::EnumIter)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    strum::IntoStaticStr,
+    strum::EnumString,
+    strum::EnumIter,
+)]
 pub enum ConditionType {
     ReferencesResolved,
     CapacityKnown,
@@ -78,7 +88,10 @@ impl StoredStatus {
         let status = &object["status"];
         let findings = || {
             let coded = |finding: &Value| {
-                Some(Finding { code: finding.text("code").parse().ok()?, message: finding.text("message").into() })
+                Some(Finding {
+                    code: finding.text("code").parse().ok()?,
+                    message: finding.text("message").into(),
+                })
             };
             status.list("findings").iter().filter_map(coded)
         };
@@ -90,9 +103,18 @@ impl StoredStatus {
                 since: condition.time("lastTransitionTime")?,
             })
         };
-        let group = ObjectKey::new(object.text("metadata.namespace"), object.text("spec.groupName"));
-        let subject = NodeGroupKind::named(object.text("spec.groupKind")).map(|kind| GroupKey { kind, object: group });
-        let by_name = GroupKey::from_prefixed_name(object.text("metadata.namespace"), object.text("metadata.name"));
+        let group = ObjectKey::new(
+            object.text("metadata.namespace"),
+            object.text("spec.groupName"),
+        );
+        let subject = NodeGroupKind::named(object.text("spec.groupKind")).map(|kind| GroupKey {
+            kind,
+            object: group,
+        });
+        let by_name = GroupKey::from_prefixed_name(
+            object.text("metadata.namespace"),
+            object.text("metadata.name"),
+        );
         let owner = &object.at("metadata.ownerReferences")[0];
         Self {
             uid: object.text("metadata.uid").into(),
@@ -105,15 +127,28 @@ impl StoredStatus {
                 object.at("metadata.labels")[label::CLUSTER_NAME].as_str(),
             )),
             status: json::fingerprint(status),
-            conditions: status.list("conditions").iter().filter_map(stored).collect(),
+            conditions: status
+                .list("conditions")
+                .iter()
+                .filter_map(stored)
+                .collect(),
             findings: findings().map(|finding| finding.code).collect(),
             last_node_shape: status["lastNodeShape"].as_str().map(Into::into),
             scale_up_failure: Deserialize::deserialize(&status["lastScaleUpFailure"]).ok(),
-            held: status
-                .time("contestedWriteTime")
-                .map(|last_write| HeldWrite { wish: status.text("contestedWriteDigest").into(), last_write }.into()),
-            retry: object.at("metadata.annotations")[RETRY_ANNOTATION].as_str().map(|text| json::digest(text).into()),
-            learning: (status.has("learning") || status.has("learned") || status.has("learningSuspended")).then(|| {
+            held: status.time("contestedWriteTime").map(|last_write| {
+                HeldWrite {
+                    wish: status.text("contestedWriteDigest").into(),
+                    last_write,
+                }
+                .into()
+            }),
+            retry: object.at("metadata.annotations")[RETRY_ANNOTATION]
+                .as_str()
+                .map(|text| json::digest(text).into()),
+            learning: (status.has("learning")
+                || status.has("learned")
+                || status.has("learningSuspended"))
+            .then(|| {
                 Box::new(StoredLearning {
                     revisions: TemplateRevisions::deserialize(&status["learning"]).ok(),
                     learned: LearnedNode::deserialize(&status["learned"]).ok(),
@@ -142,11 +177,20 @@ impl StoredStatus {
     }
 
     pub fn condition(&self, condition: ConditionType) -> Option<&StoredCondition> {
-        self.conditions.iter().find(|stored| stored.condition == condition)
+        self.conditions
+            .iter()
+            .find(|stored| stored.condition == condition)
     }
 }
 
 fn memory_error(status: &Value) -> Option<f64> {
-    let amount = |path| Quantity::from_json(status.at(path)).ok().filter(|amount| amount.is_positive());
-    Some(amount("plainForecast.memory")?.as_f64() / amount("learned.allocatable.memory")?.as_f64() - 1.0)
+    let amount = |path| {
+        Quantity::from_json(status.at(path))
+            .ok()
+            .filter(|amount| amount.is_positive())
+    };
+    Some(
+        amount("plainForecast.memory")?.as_f64() / amount("learned.allocatable.memory")?.as_f64()
+            - 1.0,
+    )
 }

@@ -51,32 +51,48 @@ pub struct Published {
 impl Template {
     /// Everything but what a profile derives.
     pub fn read(kind: &GroupKind, object: &Value) -> Self {
-        let generation = object.at("metadata.generation").as_i64().unwrap_or_default();
+        let generation = object
+            .at("metadata.generation")
+            .as_i64()
+            .unwrap_or_default();
         let digest = digest(kind, object);
         // A pool's generation also counts its volatile fields, and would cost a write for each new member.
-        let revision =
-            if kind.is_template() { format!("{}/{generation}", object.text("metadata.uid")) } else { digest.clone() };
+        let revision = if kind.is_template() {
+            format!("{}/{generation}", object.text("metadata.uid"))
+        } else {
+            digest.clone()
+        };
         let mut template = Self {
             has_machines: !object.text("status.infrastructureMachineKind").is_empty(),
             digest: digest.into(),
             revision: revision.into(),
-            edited: (kind.is_template() && generation > 1).then(|| last_spec_edit(object)).flatten(),
+            edited: (kind.is_template() && generation > 1)
+                .then(|| last_spec_edit(object))
+                .flatten(),
             ..Self::default()
         };
         match read_status(object) {
             Ok(published) => template.published = published,
-            Err(what) => template.defect = Some(Problem::new(Reason::Unreadable, what, "Correct that field").into()),
+            Err(what) => {
+                template.defect =
+                    Some(Problem::new(Reason::Unreadable, what, "Correct that field").into())
+            }
         }
         template
     }
 
     /// What the profile says of the object.
     pub fn facts(&self) -> impl Iterator<Item = &Fact> {
-        self.corrections.without_sources().chain(self.derived.without_sources())
+        self.corrections
+            .without_sources()
+            .chain(self.derived.without_sources())
     }
 
     pub fn undecodable(problem: Problem) -> Self {
-        Self { defect: Some(problem.into()), ..Self::default() }
+        Self {
+            defect: Some(problem.into()),
+            ..Self::default()
+        }
     }
 }
 
@@ -86,15 +102,23 @@ fn digest(kind: &GroupKind, object: &Value) -> String {
         return json::digest(&spec.to_string());
     }
     let mut spec = spec.clone();
-    for (parent, field) in VOLATILE.iter().filter_map(|pointer| pointer.rsplit_once('/')) {
-        spec.pointer_mut(parent).and_then(Value::as_object_mut).map(|fields| fields.remove(field));
+    for (parent, field) in VOLATILE
+        .iter()
+        .filter_map(|pointer| pointer.rsplit_once('/'))
+    {
+        spec.pointer_mut(parent)
+            .and_then(Value::as_object_mut)
+            .map(|fields| fields.remove(field));
     }
     json::digest(&spec.to_string())
 }
 
 fn last_spec_edit(object: &Value) -> Option<Timestamp> {
     let entries = object.list("metadata.managedFields").iter();
-    entries.filter(|entry| entry.has("fieldsV1.f:spec")).filter_map(|entry| entry.time("time")).max()
+    entries
+        .filter(|entry| entry.has("fieldsV1.f:spec"))
+        .filter_map(|entry| entry.time("time"))
+        .max()
 }
 
 fn read_status(object: &Value) -> Result<Published, String> {
@@ -103,13 +127,20 @@ fn read_status(object: &Value) -> Result<Published, String> {
         return Err("status.capacity is not a map of quantities".into());
     }
     if capacity.entries("").count() > MAX_RESOURCES {
-        return Err(format!("status.capacity has more than {MAX_RESOURCES} resources"));
+        return Err(format!(
+            "status.capacity has more than {MAX_RESOURCES} resources"
+        ));
     }
     let mut facts = Facts::default();
-    for (name, value) in capacity.entries("").filter(|(name, value)| resource::is_schedulable(name) && !value.is_null())
+    for (name, value) in capacity
+        .entries("")
+        .filter(|(name, value)| resource::is_schedulable(name) && !value.is_null())
     {
         let amount = Quantity::from_json(value).map_err(|error| {
-            format!("status.capacity.{name} is {}, {error}", quoted(&json::scalar_text(value).unwrap_or_default()))
+            format!(
+                "status.capacity.{name} is {}, {error}",
+                quoted(&json::scalar_text(value).unwrap_or_default())
+            )
         })?;
         if amount.is_positive() {
             facts.capacity(name, amount, &Provenance::field("status.capacity"));
@@ -117,15 +148,28 @@ fn read_status(object: &Value) -> Result<Published, String> {
     }
     let architecture = label::architecture(object.text("status.nodeInfo.architecture"));
     if !architecture.is_empty() {
-        facts.label(label::ARCH, &architecture, &Provenance::field("status.nodeInfo.architecture"));
+        facts.label(
+            label::ARCH,
+            &architecture,
+            &Provenance::field("status.nodeInfo.architecture"),
+        );
     }
     // OpenStack copies an image property here unchecked, and a kubelet runs on nothing else.
-    let system = object.text("status.nodeInfo.operatingSystem").to_ascii_lowercase();
+    let system = object
+        .text("status.nodeInfo.operatingSystem")
+        .to_ascii_lowercase();
     if system == "linux" || system == "windows" {
-        facts.label(label::OS, &system, &Provenance::field("status.nodeInfo.operatingSystem"));
+        facts.label(
+            label::OS,
+            &system,
+            &Provenance::field("status.nodeInfo.operatingSystem"),
+        );
     }
     let is_read_by_autoscaler = capacity.entries("").all(|(_, value)| value.is_string());
-    Ok(Published { facts: facts.compact(), is_read_by_autoscaler })
+    Ok(Published {
+        facts: facts.compact(),
+        is_read_by_autoscaler,
+    })
 }
 
 #[cfg(test)]
@@ -137,18 +181,28 @@ mod tests {
     fn the_stored_digest_never_changes() {
         let template = yaml("spec: {template: {spec: {b: [1, x], a: true}}}");
         // The first 16 digits of: printf '{"a":true,"b":[1,"x"]}' | sha256sum
-        assert_eq!(&*Template::read(&GroupKind::new("g", "XTemplate"), &template).digest, "654427f8ddece654");
+        assert_eq!(
+            &*Template::read(&GroupKind::new("g", "XTemplate"), &template).digest,
+            "654427f8ddece654"
+        );
     }
 
     #[test]
     fn a_pools_digest_ignores_its_members_and_its_join_token() {
         let digest = |text: &str| {
             let pool = yaml(&format!("metadata: {{generation: {}}}\n{text}", text.len()));
-            let Template { digest, revision, .. } = Template::read(&GroupKind::new("g", "Pool"), &pool);
+            let Template {
+                digest, revision, ..
+            } = Template::read(&GroupKind::new("g", "Pool"), &pool);
             (digest, revision)
         };
         let before = digest("spec: {size: 1, joinConfiguration: {discovery: {token: a}}}");
-        assert_eq!(before, digest("spec: {size: 1, providerIDList: [a], joinConfiguration: {discovery: {token: b}}}"));
+        assert_eq!(
+            before,
+            digest(
+                "spec: {size: 1, providerIDList: [a], joinConfiguration: {discovery: {token: b}}}"
+            )
+        );
         assert_ne!(before, digest("spec: {size: 2, joinConfiguration: {}}"));
     }
 }

@@ -38,7 +38,11 @@ pub fn quoted(text: &str) -> String {
 pub fn without_placeholders(text: &str) -> Cow<'_, str> {
     static PLACEHOLDER: LazyLock<Option<Regex>> =
         LazyLock::new(|| Regex::new(r"\{\{.*?\}\}|\$\([^)\n]*\)|\$\{[^}\n]*\}").ok());
-    match text.contains(['{', '$']).then(|| PLACEHOLDER.as_ref()).flatten() {
+    match text
+        .contains(['{', '$'])
+        .then(|| PLACEHOLDER.as_ref())
+        .flatten()
+    {
         Some(placeholder) => placeholder.replace_all(text, "<boot>"),
         None => text.into(),
     }
@@ -47,11 +51,19 @@ pub fn without_placeholders(text: &str) -> Cow<'_, str> {
 /// Whether a template engine, a shell or a `sed` command may put something else here before the kubelet reads it.
 pub fn looks_like_placeholder(text: &str) -> bool {
     let is_shouted = text.contains('_') && !text.contains(|c: char| c.is_ascii_lowercase());
-    is_shouted || text.trim_end_matches('%').contains(['{', '$', '`', '%', '>', '@']) || text.contains("__")
+    is_shouted
+        || text
+            .trim_end_matches('%')
+            .contains(['{', '$', '`', '%', '>', '@'])
+        || text.contains("__")
 }
 
 pub fn joined<T: Display>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+    items
+        .into_iter()
+        .map(|item| item.to_string())
+        .collect::<Vec<_>>()
+        .join(separator)
 }
 
 /// As in "1 node" and "2 nodes".
@@ -72,8 +84,11 @@ pub fn lasting(time: SignedDuration) -> String {
 
 /// The first five, and how many more there are.
 pub fn first_few(names: &[impl Display]) -> String {
-    let more =
-        names.len().checked_sub(5).filter(|more| *more > 0).map_or(String::new(), |more| format!(" and {more} more"));
+    let more = names
+        .len()
+        .checked_sub(5)
+        .filter(|more| *more > 0)
+        .map_or(String::new(), |more| format!(" and {more} more"));
     format!("{}{more}", joined(names.iter().take(5), ", "))
 }
 

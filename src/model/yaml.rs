@@ -16,14 +16,19 @@ pub fn parse(text: &str, budget: &Budget) -> Result<Vec<Value>, String> {
 
 /// The first document, as Kubernetes' Go library reads it: `on` is true, `0644` is octal and `2e+07` is whole.
 pub fn parse_as_go(text: &str, budget: &Budget) -> Result<Value, String> {
-    let mut value = documents(text, budget, true)?.into_iter().next().unwrap_or_default();
+    let mut value = documents(text, budget, true)?
+        .into_iter()
+        .next()
+        .unwrap_or_default();
     make_whole(&mut value);
     Ok(value)
 }
 
 fn make_whole(value: &mut Value) {
     match value {
-        Value::Number(number) if number.is_f64() => *value = json::number(number.as_f64().unwrap_or_default()),
+        Value::Number(number) if number.is_f64() => {
+            *value = json::number(number.as_f64().unwrap_or_default())
+        }
         Value::Array(items) => items.iter_mut().for_each(make_whole),
         Value::Object(fields) => fields.values_mut().for_each(make_whole),
         _ => {}
@@ -43,11 +48,14 @@ fn documents(text: &str, budget: &Budget, is_yaml_1_1: bool) -> Result<Vec<Value
         legacy_octal_numbers: is_yaml_1_1,
         with_snippet: false,
     };
-    let documents: Vec<Value> = serde_saphyr::from_multiple_with_options(text, options).map_err(|error| {
-        let line = error.location().map_or(1, |location| location.line());
-        format!("is not YAML of at most {MAX_NODES} values and {DEEPEST} levels (line {line})")
-    })?;
-    documents.iter().try_for_each(|document| budget.hold(document))?;
+    let documents: Vec<Value> =
+        serde_saphyr::from_multiple_with_options(text, options).map_err(|error| {
+            let line = error.location().map_or(1, |location| location.line());
+            format!("is not YAML of at most {MAX_NODES} values and {DEEPEST} levels (line {line})")
+        })?;
+    documents
+        .iter()
+        .try_for_each(|document| budget.hold(document))?;
     Ok(documents)
 }
 

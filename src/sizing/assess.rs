@@ -8,7 +8,8 @@ use super::learning::{self, LearningState};
 use super::ownership::{Ownership, adoption, drift, stale};
 use super::traps::{self, Trap};
 use super::{
-    Condition, Inputs, Scale, WriteHistory, audit, autoscalable, bounds, hazards, hold, pool, references, stall,
+    Condition, Inputs, Scale, WriteHistory, audit, autoscalable, bounds, hazards, hold, pool,
+    references, stall,
 };
 
 use crate::api::{Mode, NodeForecast, ScaleUpFailure};
@@ -62,15 +63,35 @@ pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assess
 
     let templates = references::templates(inputs);
     let learning = learning::state(inputs, templates.as_ref().ok(), &policy, now, &mut findings);
-    let learned_in_use = if learning.is_suspended { None } else { learning.learned.as_ref() };
-    let capacity = Capacity::of(inputs, templates.as_ref().ok(), &policy, learned_in_use, &mut findings);
+    let learned_in_use = if learning.is_suspended {
+        None
+    } else {
+        learning.learned.as_ref()
+    };
+    let capacity = Capacity::of(
+        inputs,
+        templates.as_ref().ok(),
+        &policy,
+        learned_in_use,
+        &mut findings,
+    );
     let last_node_shape = audit::last_node_shape(inputs, &capacity, &mut findings);
 
-    let wish = Wish { policy: &policy, capacity: &capacity, learned: learning.learned.as_ref() };
+    let wish = Wish {
+        policy: &policy,
+        capacity: &capacity,
+        learned: learning.learned.as_ref(),
+    };
     let decision = Decision::of(inputs, &wish, history, now);
     let after = decision.after;
     findings.extend(decision.findings);
-    findings.extend(audit::findings(inputs, &policy, &capacity, decision.would_scale, &after));
+    findings.extend(audit::findings(
+        inputs,
+        &policy,
+        &capacity,
+        decision.would_scale,
+        &after,
+    ));
     findings.extend(bounds::only_at_times(group, &policy));
     findings.extend(bounds::removed(group, &after));
     findings.extend(stale::finding(group, &policy, &decision.preview));
@@ -82,7 +103,11 @@ pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assess
     if let Some(bounds) = bounds::wanted(&policy, &asked) {
         findings.extend(pool::findings(inputs, bounds));
     }
-    let traps = [traps::under(inputs, &capacity, &after), traps::under(inputs, &capacity, &asked)].concat();
+    let traps = [
+        traps::under(inputs, &capacity, &after),
+        traps::under(inputs, &capacity, &asked),
+    ]
+    .concat();
     let bounds = bounds::expected(inputs, &policy, &after);
     if let Some((min, _)) = bounds {
         findings.extend(hazards::findings(inputs, min));
@@ -92,7 +117,9 @@ pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assess
     }
     findings.extend(stall::finding(inputs, now));
     // Whether they would be withheld is not known before the patch has run.
-    findings.retain(|finding| finding.code != Code::BoundsWithheld || capacity.verdict.reason != Reason::ExternalPatch);
+    findings.retain(|finding| {
+        finding.code != Code::BoundsWithheld || capacity.verdict.reason != Reason::ExternalPatch
+    });
     if decision.ownership.kept.contains(&Key::Disk) {
         findings.retain(|finding| finding.code != Code::DiskAssumed);
     }
@@ -103,16 +130,27 @@ pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assess
     findings.sort();
     findings.dedup();
 
-    let resolved = Condition::of(templates.err().as_ref(), Reason::Resolved, "Every reference was found and read.");
+    let resolved = Condition::of(
+        templates.err().as_ref(),
+        Reason::Resolved,
+        "Every reference was found and read.",
+    );
     let needs_no_size = group.has_managed_replicas && bounds.is_none();
     let size = if needs_no_size && capacity.is_unsized() {
         Condition::of(None, Reason::Ready, "")
     } else {
         capacity.verdict.clone()
     };
-    let mut ready = Condition::readiness([&resolved, &size], decision.write_problem.as_ref(), &findings);
+    let mut ready = Condition::readiness(
+        [&resolved, &size],
+        decision.write_problem.as_ref(),
+        &findings,
+    );
     let autoscalable = autoscalable::verdict(inputs, &policy, &after, &traps);
-    if ready.holds() && autoscalable.reason == Reason::NoCapacity && matches!(parse_bounds(&after), Ok((0, _))) {
+    if ready.holds()
+        && autoscalable.reason == Reason::NoCapacity
+        && matches!(parse_bounds(&after), Ok((0, _)))
+    {
         ready = autoscalable.clone();
     }
     if ready.holds() && !capacity.verdict.holds() {
@@ -133,7 +171,10 @@ pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assess
         bounds,
         held: decision.held,
         last_scale_up_failure: stall::last_failure(inputs, now),
-        next_change: [stall::due(inputs, now), hold::ends(inputs, now)].into_iter().flatten().min(),
+        next_change: [stall::due(inputs, now), hold::ends(inputs, now)]
+            .into_iter()
+            .flatten()
+            .min(),
         ownership: decision.ownership,
         preview: decision.preview,
         is_writable: decision.is_writable,

@@ -17,14 +17,20 @@ use crate::model::{Code, Finding, Group, Problem, Reason};
 /// The bounds that the group has, or else those that a policy asks for.
 pub fn wanted(policy: &EffectivePolicy, after: &Annotations) -> Option<(i64, i64)> {
     let asked = (policy.mode != Some(Mode::Remove)).then_some(&policy.annotations);
-    [after].into_iter().chain(asked).find_map(|annotations| parse_bounds(annotations).ok().filter(|(_, max)| *max > 0))
+    [after]
+        .into_iter()
+        .chain(asked)
+        .find_map(|annotations| parse_bounds(annotations).ok().filter(|(_, max)| *max > 0))
 }
 
 /// The annotations as they would be if nothing were withheld or lowered. The policies' findings judge these.
 pub fn as_asked(group: &Group, policy: &EffectivePolicy, preview: &Annotations) -> Annotations {
     let mut asked = preview.clone();
     for (key, value) in policy.annotations.iter().filter(|(key, _)| key.is_bound()) {
-        if group.annotation(*key).is_none_or(|bound| bound.is_ours || policy.adopt && !bound.is_set_by_topology) {
+        if group
+            .annotation(*key)
+            .is_none_or(|bound| bound.is_ours || policy.adopt && !bound.is_set_by_topology)
+        {
             asked.insert(*key, value.clone());
         }
     }
@@ -32,7 +38,11 @@ pub fn as_asked(group: &Group, policy: &EffectivePolicy, preview: &Annotations) 
 }
 
 /// The bounds that the group has or would get, but for those that will never be written because something else sets the replicas.
-pub fn expected(inputs: &Inputs, policy: &EffectivePolicy, after: &Annotations) -> Option<(i64, i64)> {
+pub fn expected(
+    inputs: &Inputs,
+    policy: &EffectivePolicy,
+    after: &Annotations,
+) -> Option<(i64, i64)> {
     match inputs.pinned_by() {
         Some(_) => parse_bounds(after).ok().filter(|(_, max)| *max > 0),
         None => wanted(policy, after),
@@ -40,8 +50,16 @@ pub fn expected(inputs: &Inputs, policy: &EffectivePolicy, after: &Annotations) 
 }
 
 /// Puts the bounds back as they stand if the planned ones would do harm, and says why.
-pub fn settle(inputs: &Inputs, policy: &EffectivePolicy, capacity: &Capacity, desired: &mut Ownership, mode: Mode) {
-    let Some(harm) = harm_in(inputs, policy, capacity, desired, mode) else { return };
+pub fn settle(
+    inputs: &Inputs,
+    policy: &EffectivePolicy,
+    capacity: &Capacity,
+    desired: &mut Ownership,
+    mode: Mode,
+) {
+    let Some(harm) = harm_in(inputs, policy, capacity, desired, mode) else {
+        return;
+    };
     desired.withheld = harm.finding();
     let mut ours = inputs.group.own_values();
     if let Some(lowered) = tenant_limits::lowered(inputs, policy) {
@@ -76,17 +94,26 @@ fn harm_in(
     current.retain(|key, _| key.is_bound());
     let planned = desired.result(&inputs.group);
     let is_wanted = desired.owned.keys().any(|key| key.is_bound());
-    let is_change = planned.iter().filter(|(key, _)| key.is_bound()).ne(&current);
+    let is_change = planned
+        .iter()
+        .filter(|(key, _)| key.is_bound())
+        .ne(&current);
     let lowers_min = mode == Mode::Apply && parse_bounds(&current).is_ok_and(|(min, _)| min > 0);
 
     match parse_bounds(&planned) {
         Err(why) if is_wanted => Some(Harm::InvalidPair(why)),
         Err(why) if parse_bounds(&current).is_ok() => Some(Harm::InvalidRemainder(why)),
         _ if is_wanted && inputs.pinned_by().is_some() => Some(Harm::Pinned),
-        Ok((0, 1..)) if is_change && (is_wanted || lowers_min) && inputs.can_be_sized(&planned) != Some(true) => {
+        Ok((0, 1..))
+            if is_change
+                && (is_wanted || lowers_min)
+                && inputs.can_be_sized(&planned) != Some(true) =>
+        {
             Some(Harm::StrandedAtZero)
         }
-        _ if mode == Mode::Apply => traps::in_change(inputs, policy, capacity, &current, &planned).map(Harm::Trap),
+        _ if mode == Mode::Apply => {
+            traps::in_change(inputs, policy, capacity, &current, &planned).map(Harm::Trap)
+        }
         _ => None,
     }
 }
@@ -134,20 +161,30 @@ pub fn kept_bounds(inputs: &Inputs, both: Annotations) -> Annotations {
     }
     let mut only_max = both.clone();
     only_max.remove(&Key::Min);
-    [both.clone(), only_max, neither].into_iter().find(is_valid).unwrap_or(both)
+    [both.clone(), only_max, neither]
+        .into_iter()
+        .find(is_valid)
+        .unwrap_or(both)
 }
 
 pub fn only_at_times(group: &Group, policy: &EffectivePolicy) -> impl Iterator<Item = Finding> {
     policy.timed_bounds(group).map(|(key, title)| {
-        let what =
-            format!("Only {title} gives the group's {}, and outside its activeDuring nothing does", key.short_name());
-        Finding::new(Code::BoundsOnlyAtTimes, what, "Give the bound for the other hours in a policy of lower priority")
+        let what = format!(
+            "Only {title} gives the group's {}, and outside its activeDuring nothing does",
+            key.short_name()
+        );
+        Finding::new(
+            Code::BoundsOnlyAtTimes,
+            what,
+            "Give the bound for the other hours in a policy of lower priority",
+        )
     })
 }
 
 /// It lasts only until the write is made, and then lives on as an Event.
 pub fn removed(group: &Group, after: &Annotations) -> Option<Finding> {
-    let is_scaled = |annotations: &Annotations| parse_bounds(annotations).is_ok_and(|(_, max)| max > 0);
+    let is_scaled =
+        |annotations: &Annotations| parse_bounds(annotations).is_ok_and(|(_, max)| max > 0);
     (is_scaled(&group.values(|_| true)) && !is_scaled(after)).then(|| {
         let what = "The policies no longer give the group a max above 0, so the autoscaler no longer scales it, and its nodes stay";
         Finding::new(Code::BoundsRemoved, what, "If that is not meant, give it bounds in a policy")
@@ -155,7 +192,12 @@ pub fn removed(group: &Group, after: &Annotations) -> Option<Finding> {
 }
 
 pub fn pinned(inputs: &Inputs, policy: &EffectivePolicy, after: &Annotations) -> Option<Problem> {
-    let pin = inputs.pinned_by().filter(|_| after.keys().chain(policy.annotations.keys()).any(|key| key.is_bound()))?;
+    let pin = inputs.pinned_by().filter(|_| {
+        after
+            .keys()
+            .chain(policy.annotations.keys())
+            .any(|key| key.is_bound())
+    })?;
     let Pin::TopologyEntry(entry) = pin else {
         return Some(Problem::new(
             Reason::ReplicasPinned,
@@ -193,9 +235,14 @@ pub fn enforce(
         Enforce::Both if from > max => max,
         _ => return None,
     };
-    let scale = Scale { from, replicas, bounds };
+    let scale = Scale {
+        from,
+        replicas,
+        bounds,
+    };
     let until = policy.bounds_until.map(|time| time.to_string());
-    let was_recorded = desired.state.enforced == Some(bounds) && desired.state.enforced_until == until;
+    let was_recorded =
+        desired.state.enforced == Some(bounds) && desired.state.enforced_until == until;
     (desired.state.enforced, desired.state.enforced_until) = (Some(bounds), until);
     let is_owed = owed.is_some_and(|owed| owed.bounds == bounds);
     (!was_recorded || is_owed).then_some(scale)

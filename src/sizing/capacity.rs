@@ -26,7 +26,10 @@ pub struct Capacity {
 
 impl Capacity {
     pub fn is_unsized(&self) -> bool {
-        matches!(self.verdict.reason, Reason::NoCapacitySource | Reason::UnknownInstanceType)
+        matches!(
+            self.verdict.reason,
+            Reason::NoCapacitySource | Reason::UnknownInstanceType
+        )
     }
 
     pub fn of(
@@ -37,8 +40,13 @@ impl Capacity {
         findings: &mut Vec<Finding>,
     ) -> Self {
         let capacity = Self::forecast(inputs, templates, policy, learned, findings);
-        let would_kubelet_refuse = findings.iter().any(|finding| finding.code == Code::KubeletWouldRefuse);
-        Self { would_kubelet_refuse, ..capacity }
+        let would_kubelet_refuse = findings
+            .iter()
+            .any(|finding| finding.code == Code::KubeletWouldRefuse);
+        Self {
+            would_kubelet_refuse,
+            ..capacity
+        }
     }
 
     fn forecast(
@@ -49,8 +57,11 @@ impl Capacity {
         findings: &mut Vec<Finding>,
     ) -> Self {
         let Some(templates) = templates else {
-            let problem =
-                Problem::new(Reason::ReferencesUnresolved, "The references are not resolved", "See ReferencesResolved");
+            let problem = Problem::new(
+                Reason::ReferencesUnresolved,
+                "The references are not resolved",
+                "See ReferencesResolved",
+            );
             return Self {
                 node: None,
                 plain: None,
@@ -59,7 +70,10 @@ impl Capacity {
                 are_taints_known: false,
                 has_no_gpu: false,
                 would_kubelet_refuse: false,
-                verdict: Condition { status: ConditionStatus::Unknown, ..Condition::against(&problem) },
+                verdict: Condition {
+                    status: ConditionStatus::Unknown,
+                    ..Condition::against(&problem)
+                },
             };
         };
         let unknown = |node, problem: &Problem| Self {
@@ -72,7 +86,9 @@ impl Capacity {
             would_kubelet_refuse: false,
             verdict: Condition::against(problem),
         };
-        let learned_facts = learned.map(|learned| learning::facts(learned, &inputs.group)).unwrap_or_default();
+        let learned_facts = learned
+            .map(|learned| learning::facts(learned, &inputs.group))
+            .unwrap_or_default();
         let theirs = inputs.group.values(|annotation| !annotation.is_ours);
         let sources = Sources {
             is_disk_annotated: annotations::amount(&theirs, Key::Disk).is_some(),
@@ -92,9 +108,19 @@ impl Capacity {
         };
         findings.append(&mut forecast.findings);
         let plain = learned
-            .and_then(|_| forecast::forecast(&Sources { learned: &Facts::default(), ..sources }).ok())
+            .and_then(|_| {
+                forecast::forecast(&Sources {
+                    learned: &Facts::default(),
+                    ..sources
+                })
+                .ok()
+            })
             .map(|it| it.node);
-        findings.extend(learned.zip(plain.as_ref()).and_then(|(learned, plain)| learning::mismatch(learned, plain)));
+        findings.extend(
+            learned
+                .zip(plain.as_ref())
+                .and_then(|(learned, plain)| learning::mismatch(learned, plain)),
+        );
         let publishing = Publishing {
             figure: policy.publish,
             dra_driver: policy.dra_driver.as_deref(),
@@ -107,13 +133,24 @@ impl Capacity {
         };
         findings.extend(unsaid);
 
-        let is_known = |key| annotations.contains_key(&key) || annotations::amount(&theirs, key).is_some();
+        let is_known =
+            |key| annotations.contains_key(&key) || annotations::amount(&theirs, key).is_some();
         let verdict = match &forecast.gap {
-            None => Condition::of(None, Reason::Derived, "cpu and memory are forecast; status.node has their sources."),
+            None => Condition::of(
+                None,
+                Reason::Derived,
+                "cpu and memory are forecast; status.node has their sources.",
+            ),
             Some(gap) if is_known(Key::Cpu) && is_known(Key::Memory) => {
                 if gap.reason == Reason::UnknownInstanceType {
-                    let message = format!("The node's GPUs and architecture may be unknown. {}", gap.message);
-                    findings.push(Finding { code: Code::ForecastIncomplete, message });
+                    let message = format!(
+                        "The node's GPUs and architecture may be unknown. {}",
+                        gap.message
+                    );
+                    findings.push(Finding {
+                        code: Code::ForecastIncomplete,
+                        message,
+                    });
                 }
                 Condition::of(
                     None,
@@ -121,11 +158,27 @@ impl Capacity {
                     "Someone's own annotations give the cpu or memory that no source does.",
                 )
             }
-            Some(_) if templates.infrastructure.template.facts().any(|fact| *fact == Fact::PatchedInCluster) => {
+            Some(_)
+                if templates
+                    .infrastructure
+                    .template
+                    .facts()
+                    .any(|fact| *fact == Fact::PatchedInCluster) =>
+            {
                 let what = "The files give no size, and the class has an external patch, which runs only in a cluster and may fill it in";
-                let problem = Problem::new(Reason::ExternalPatch, what, "Check the group once Cluster API has made it");
-                let verdict = Condition { status: ConditionStatus::Unknown, ..Condition::against(&problem) };
-                return Self { verdict, ..unknown(Some(forecast.node), &problem) };
+                let problem = Problem::new(
+                    Reason::ExternalPatch,
+                    what,
+                    "Check the group once Cluster API has made it",
+                );
+                let verdict = Condition {
+                    status: ConditionStatus::Unknown,
+                    ..Condition::against(&problem)
+                };
+                return Self {
+                    verdict,
+                    ..unknown(Some(forecast.node), &problem)
+                };
             }
             Some(gap) => return unknown(Some(forecast.node), gap),
         };

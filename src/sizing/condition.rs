@@ -14,22 +14,42 @@ pub struct Condition {
 
 impl Condition {
     pub fn against(problem: &Problem) -> Self {
-        Self { status: ConditionStatus::False, reason: problem.reason, message: problem.message.clone() }
+        Self {
+            status: ConditionStatus::False,
+            reason: problem.reason,
+            message: problem.message.clone(),
+        }
     }
 
     /// True with this reason and message, unless there is a problem.
     pub fn of(problem: Option<&Problem>, reason: Reason, message: &str) -> Self {
-        problem
-            .map_or_else(|| Self { status: ConditionStatus::True, reason, message: message.to_owned() }, Self::against)
+        problem.map_or_else(
+            || Self {
+                status: ConditionStatus::True,
+                reason,
+                message: message.to_owned(),
+            },
+            Self::against,
+        )
     }
 
-    pub(super) fn readiness(needed: [&Self; 2], write_failure: Option<&Problem>, findings: &[Finding]) -> Self {
-        if let Some(unmet) = needed.into_iter().find(|verdict| verdict.status != ConditionStatus::True) {
+    pub(super) fn readiness(
+        needed: [&Self; 2],
+        write_failure: Option<&Problem>,
+        findings: &[Finding],
+    ) -> Self {
+        if let Some(unmet) = needed
+            .into_iter()
+            .find(|verdict| verdict.status != ConditionStatus::True)
+        {
             return unmet.clone();
         }
-        let error = findings
-            .iter()
-            .find_map(|finding| Some(Problem { reason: finding.code.failure()?, message: finding.message.clone() }));
+        let error = findings.iter().find_map(|finding| {
+            Some(Problem {
+                reason: finding.code.failure()?,
+                message: finding.message.clone(),
+            })
+        });
         Self::of(
             write_failure.or(error.as_ref()),
             Reason::Ready,
@@ -49,7 +69,9 @@ impl Condition {
         generation: Option<i64>,
         now: Timestamp,
     ) -> meta::Condition {
-        let since = previous.filter(|(status, _)| *status == self.status).map_or(now, |(_, since)| since);
+        let since = previous
+            .filter(|(status, _)| *status == self.status)
+            .map_or(now, |(_, since)| since);
         meta::Condition {
             type_: name.to_owned(),
             status: <&str>::from(self.status).to_owned(),

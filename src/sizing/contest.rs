@@ -10,7 +10,9 @@ use crate::model::{HeldWrite, Problem, RETRY_ANNOTATION, Reason};
 pub const CONTEST_PAUSE: SignedDuration = SignedDuration::from_hours(1);
 
 pub fn pause_ends(held: &HeldWrite) -> Timestamp {
-    held.last_write.checked_add(CONTEST_PAUSE).unwrap_or(Timestamp::MAX)
+    held.last_write
+        .checked_add(CONTEST_PAUSE)
+        .unwrap_or(Timestamp::MAX)
 }
 
 /// The annotation's value is a part of the wish, so the wish's own digest is a value that it does not have yet.

@@ -32,7 +32,10 @@ impl Wish<'_> {
             policy.adopt,
             self.capacity.annotations.as_ref().map(by_full_name),
             self.learned,
-            inputs.previous.as_ref().and_then(|report| report.retry.as_deref()),
+            inputs
+                .previous
+                .as_ref()
+                .and_then(|report| report.retry.as_deref()),
         ]);
         if ownership.state.hold.is_some() {
             parts = json!([parts, ownership.owned.get(&Key::Min)]);
@@ -79,7 +82,11 @@ impl Decision {
         hold::apply(inputs, &mut applying, now);
         let ownership = applying.clone();
         let preview = applying.result(group);
-        let desired = if is_removing { desired::when_removed(inputs, policy, wish.capacity) } else { applying };
+        let desired = if is_removing {
+            desired::when_removed(inputs, policy, wish.capacity)
+        } else {
+            applying
+        };
 
         let mut findings = Vec::from_iter(desired.withheld.clone());
         findings.extend(desired.findings.clone());
@@ -91,39 +98,61 @@ impl Decision {
             Some(refusal) => despite(refusal, inputs, policy, now),
         };
         let due = due.filter(|desired| !desired.is_in_place(group));
-        let due = due.map(|ownership| Pending { wish: wish.digest(inputs, &ownership), ownership });
+        let due = due.map(|ownership| Pending {
+            wish: wish.digest(inputs, &ownership),
+            ownership,
+        });
         let current = group.values(|_| true);
-        let wanted = due.as_ref().map_or_else(|| current.clone(), |due| due.ownership.result(group));
+        let wanted = due
+            .as_ref()
+            .map_or_else(|| current.clone(), |due| due.ownership.result(group));
 
-        let still_holds =
-            |held: &HeldWrite| due.as_ref().is_some_and(|due| due.wish == held.wish) && now < contest::pause_ends(held);
+        let still_holds = |held: &HeldWrite| {
+            due.as_ref().is_some_and(|due| due.wish == held.wish) && now < contest::pause_ends(held)
+        };
         let held = history.held.clone().filter(still_holds);
         let contested = held.as_ref().map(|held| contest::problem(inputs, held));
         let failure = history.problem();
         let may_write = contested.is_none() && failure.is_none();
         let mut write_problem = failure.clone();
         if let Some(problem) = &contested {
-            findings.push(Finding { code: Code::Contested, message: problem.message.clone() });
+            findings.push(Finding {
+                code: Code::Contested,
+                message: problem.message.clone(),
+            });
             // If only the record is held back, the autoscaler has what it needs.
             if wanted != current {
                 write_problem.get_or_insert_with(|| problem.clone());
             }
         }
 
-        let blocked_by = refusal.map(|refusal| refusal.problem).or(contested).or(failure);
+        let blocked_by = refusal
+            .map(|refusal| refusal.problem)
+            .or(contested)
+            .or(failure);
         let applied = match &blocked_by {
             Some(problem) => Condition::against(problem),
             None if is_removing => Condition::against(&removed()),
-            None => Condition::of(shortfall.as_ref(), Reason::UpToDate, "The annotations are up to date."),
+            None => Condition::of(
+                shortfall.as_ref(),
+                Reason::UpToDate,
+                "The annotations are up to date.",
+            ),
         };
         let after = if may_write { wanted } else { current };
         let pending = if may_write { due } else { None };
-        let hold = pending.as_ref().map_or(group.hold(), |pending| pending.ownership.state.hold.as_ref());
+        let hold = pending.as_ref().map_or(group.hold(), |pending| {
+            pending.ownership.state.hold.as_ref()
+        });
         findings.extend(hold::finding(inputs, hold, &after, now));
         Self {
             after,
             pending,
-            scale: if blocked_by.is_none() && !is_removing { scale } else { None },
+            scale: if blocked_by.is_none() && !is_removing {
+                scale
+            } else {
+                None
+            },
             would_scale: scale.is_some(),
             ownership,
             preview,
@@ -137,8 +166,17 @@ impl Decision {
 }
 
 /// The only writes that a refusal lets through: the administrator's limits, and seeing a hold through to its end.
-fn despite(refusal: &Refusal, inputs: &Inputs, policy: &EffectivePolicy, now: Timestamp) -> Option<Ownership> {
-    let lowered = if refusal.is_tenants_alone { tenant_limits::when_refused(inputs, policy) } else { None };
+fn despite(
+    refusal: &Refusal,
+    inputs: &Inputs,
+    policy: &EffectivePolicy,
+    now: Timestamp,
+) -> Option<Ownership> {
+    let lowered = if refusal.is_tenants_alone {
+        tenant_limits::when_refused(inputs, policy)
+    } else {
+        None
+    };
     if refusal.is_absolute || inputs.group.hold().is_none() {
         return lowered;
     }

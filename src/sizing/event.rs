@@ -17,22 +17,42 @@ pub struct Event {
 
 impl Event {
     fn normal(reason: &'static str, note: String) -> Self {
-        Self { is_warning: false, reason, note }
+        Self {
+            is_warning: false,
+            reason,
+            note,
+        }
     }
 
     pub fn of_problem(problem: &Problem) -> Self {
-        Self { is_warning: true, reason: problem.reason.into(), note: problem.message.clone() }
+        Self {
+            is_warning: true,
+            reason: problem.reason.into(),
+            note: problem.message.clone(),
+        }
     }
 
-    pub fn of_scale(Scale { replicas, bounds: (min, max), .. }: &Scale) -> Self {
-        Self::normal("ReplicasEnforced", format!("Set replicas to {replicas} for the bounds {min} to {max}."))
+    pub fn of_scale(
+        Scale {
+            replicas,
+            bounds: (min, max),
+            ..
+        }: &Scale,
+    ) -> Self {
+        Self::normal(
+            "ReplicasEnforced",
+            format!("Set replicas to {replicas} for the bounds {min} to {max}."),
+        )
     }
 
     /// With a word on the autoscaler's memory, if the group has had nodes of another shape.
     pub(super) fn of_changes(inputs: &Inputs, changes: &[Change<'_>], told: &str) -> Self {
         let mut note = format!("{}.", clipped(told, 750));
         let had_nodes = inputs.group.replicas > Some(0)
-            || inputs.previous.as_ref().is_some_and(|report| report.last_node_shape.is_some());
+            || inputs
+                .previous
+                .as_ref()
+                .is_some_and(|report| report.last_node_shape.is_some());
         if had_nodes && changes.iter().any(|change| change.key.is_capacity()) {
             note = format!("{note} {CACHED_NODE}. {CACHED_NODE_REMEDY}.");
         }
@@ -40,19 +60,43 @@ impl Event {
     }
 
     /// How the status is about to change. A first status is no change.
-    pub(super) fn of_status(inputs: &Inputs, Assessment { ready, findings, .. }: &Assessment) -> Vec<Self> {
-        let Some(previous) = &inputs.previous else { return Vec::new() };
-        let Some(was) = previous.condition(ConditionType::Ready) else { return Vec::new() };
+    pub(super) fn of_status(
+        inputs: &Inputs,
+        Assessment {
+            ready, findings, ..
+        }: &Assessment,
+    ) -> Vec<Self> {
+        let Some(previous) = &inputs.previous else {
+            return Vec::new();
+        };
+        let Some(was) = previous.condition(ConditionType::Ready) else {
+            return Vec::new();
+        };
         let mut events = Vec::new();
         if !ready.holds() && was.reason != Some(ready.reason) {
-            events.push(Self::of_problem(&Problem { reason: ready.reason, message: ready.message.clone() }));
+            events.push(Self::of_problem(&Problem {
+                reason: ready.reason,
+                message: ready.message.clone(),
+            }));
         } else if ready.holds() && was.status != ConditionStatus::True {
-            events.push(Self::normal("Recovered", "The group's sizing is Ready again.".into()));
+            events.push(Self::normal(
+                "Recovered",
+                "The group's sizing is Ready again.".into(),
+            ));
         }
-        for finding in findings.iter().filter(|finding| finding.code.severity() != Severity::Info) {
+        for finding in findings
+            .iter()
+            .filter(|finding| finding.code.severity() != Severity::Info)
+        {
             let reason = finding.code.into();
-            if !previous.findings.contains(&finding.code) && events.iter().all(|event| event.reason != reason) {
-                events.push(Self { is_warning: true, reason, note: finding.message.clone() });
+            if !previous.findings.contains(&finding.code)
+                && events.iter().all(|event| event.reason != reason)
+            {
+                events.push(Self {
+                    is_warning: true,
+                    reason,
+                    note: finding.message.clone(),
+                });
             }
         }
         events

@@ -7,7 +7,10 @@ use crate::model::{Code, Fact, Finding, ReplicasSource};
 
 /// `min` is the one that the group has or would get.
 pub fn findings(inputs: &Inputs, min: i64) -> Vec<Finding> {
-    let spans = inputs.autoscalers.iter().flat_map(|seen| seen.spans_of(&inputs.key.object, &inputs.group));
+    let spans = inputs
+        .autoscalers
+        .iter()
+        .flat_map(|seen| seen.spans_of(&inputs.key.object, &inputs.group));
     let mut findings: Vec<_> = spans.map(Span::finding).collect();
     findings.extend(replicas(inputs, min));
     findings.extend(startup_taints(inputs));
@@ -24,7 +27,8 @@ pub fn dra_cannot_wake() -> Finding {
 }
 
 fn replicas(inputs: &Inputs, min: i64) -> Option<Finding> {
-    let starts_at_one = min == 0 && inputs.group.replicas == Some(1) && inputs.pinned_by().is_none();
+    let starts_at_one =
+        min == 0 && inputs.group.replicas == Some(1) && inputs.pinned_by().is_none();
     match inputs.group.replicas_source {
         ReplicasSource::Manifest => Some(Finding::new(
             Code::ReplicasInGit,
@@ -46,15 +50,23 @@ fn replicas(inputs: &Inputs, min: i64) -> Option<Finding> {
 fn startup_taints(inputs: &Inputs) -> Vec<Finding> {
     let mut findings = Vec::new();
     for fact in inputs.group.facts.without_sources() {
-        let Fact::InitialTaint(taint) = fact else { continue };
+        let Fact::InitialTaint(taint) = fact else {
+            continue;
+        };
         if taint.effect == Effect::PreferNoSchedule || is_always_passed_over(&taint.key) {
             continue;
         }
         let key = &taint.key;
-        let seen = inputs.autoscalers.iter().flat_map(|seen| seen.discovering(&inputs.key.object, &inputs.group));
+        let seen = inputs
+            .autoscalers
+            .iter()
+            .flat_map(|seen| seen.discovering(&inputs.key.object, &inputs.group));
         let heeding = match &seen.collect::<Vec<_>>()[..] {
             [] => None,
-            seen => match seen.iter().find(|autoscaler| !autoscaler.ignores_taint(key)) {
+            seen => match seen
+                .iter()
+                .find(|autoscaler| !autoscaler.ignores_taint(key))
+            {
                 Some(autoscaler) => Some(autoscaler.title()),
                 None => continue,
             },
@@ -64,7 +76,9 @@ fn startup_taints(inputs: &Inputs) -> Vec<Finding> {
              one, so no pod that does not tolerate it wakes the group"
         );
         let remedy = match heeding {
-            Some(deployment) => format!("Add --startup-taint={key} to the autoscaler in {deployment}"),
+            Some(deployment) => {
+                format!("Add --startup-taint={key} to the autoscaler in {deployment}")
+            }
             None => format!(
                 "Run the autoscaler with --startup-taint={key}; then add StartupTaintInSpec to a policy's ignoreFindings"
             ),

@@ -20,15 +20,26 @@ const HARM: &str = "the autoscaler would give up a Machine that gets no Node by 
 
 /// Whether the last look at the group found that its min had to be held.
 fn has_begun(inputs: &Inputs) -> bool {
-    let was_at_risk = inputs.previous.as_ref().is_some_and(|status| status.findings.contains(&Code::RolloutAtRisk));
+    let was_at_risk = inputs
+        .previous
+        .as_ref()
+        .is_some_and(|status| status.findings.contains(&Code::RolloutAtRisk));
     was_at_risk || inputs.group.hold().is_some()
 }
 
 /// When time alone ends the hold, if that is yet to come.
 pub fn ends(inputs: &Inputs, now: Timestamp) -> Option<Timestamp> {
-    let Rollout::Calm(since) = **inputs.group.rollout.as_ref()? else { return None };
-    let end = since.checked_add(CALM_BEFORE_RELEASE).unwrap_or(Timestamp::MAX);
-    if has_begun(inputs) && now < end { Some(end) } else { None }
+    let Rollout::Calm(since) = **inputs.group.rollout.as_ref()? else {
+        return None;
+    };
+    let end = since
+        .checked_add(CALM_BEFORE_RELEASE)
+        .unwrap_or(Timestamp::MAX);
+    if has_begun(inputs) && now < end {
+        Some(end)
+    } else {
+        None
+    }
 }
 
 /// The min that would keep the group's Machines, if the one in `annotations` does not.
@@ -40,7 +51,11 @@ fn safe_min(inputs: &Inputs, annotations: &Annotations, now: Timestamp) -> Optio
     };
     let (min, max) = parse_bounds(annotations).ok()?;
     let safe = inputs.group.replicas?.min(max);
-    if is_exposed && safe > min { Some(safe) } else { None }
+    if is_exposed && safe > min {
+        Some(safe)
+    } else {
+        None
+    }
 }
 
 /// Raises the min in `desired` if that is needed. This comes last, so that nothing else sees a hold.
@@ -50,30 +65,55 @@ pub fn apply(inputs: &Inputs, desired: &mut Ownership, now: Timestamp) {
         safe_min(inputs, &desired.result(group), now).map(|min| min.to_string())
     } else {
         // Nothing is changed while conversion fails.
-        group.hold().and(group.annotation(Key::Min)).map(|min| min.value.to_string())
+        group
+            .hold()
+            .and(group.annotation(Key::Min))
+            .map(|min| min.value.to_string())
     };
     // A group that has only a max has a min of 0, which is nodecast's if the max is.
-    let is_free = desired.owned.contains_key(&Key::Max) && group.annotation(Key::Min).is_none_or(|min| min.is_ours);
+    let is_free = desired.owned.contains_key(&Key::Max)
+        && group.annotation(Key::Min).is_none_or(|min| min.is_ours);
     if let Some(held) = held
         && (is_free || desired.owned.contains_key(&Key::Min))
     {
-        desired.state.hold = Some(Hold { min: desired.owned.insert(Key::Min, held) });
+        desired.state.hold = Some(Hold {
+            min: desired.owned.insert(Key::Min, held),
+        });
         desired.kept.remove(&Key::Min);
     }
 }
 
 /// `after` are the annotations that the autoscaler will find, and `hold` is the one among them.
-pub fn finding(inputs: &Inputs, hold: Option<&Hold>, after: &Annotations, now: Timestamp) -> Option<Finding> {
+pub fn finding(
+    inputs: &Inputs,
+    hold: Option<&Hold>,
+    after: &Annotations,
+    now: Timestamp,
+) -> Option<Finding> {
     if let Some(safe) = safe_min(inputs, after, now) {
-        let (obstacle, remedy) = if inputs.group.annotations.iter().any(|it| it.key.is_bound() && !it.is_ours) {
-            ("The bounds are someone else's", "hand the bounds to a policy with adopt: true")
+        let (obstacle, remedy) = if inputs
+            .group
+            .annotations
+            .iter()
+            .any(|it| it.key.is_bound() && !it.is_ours)
+        {
+            (
+                "The bounds are someone else's",
+                "hand the bounds to a policy with adopt: true",
+            )
         } else {
-            ("nodecast may not write to the group", "mend what the Applied condition says")
+            (
+                "nodecast may not write to the group",
+                "mend what the Applied condition says",
+            )
         };
         let what = format!(
             "The group is rolling out, and a Machine is or was not ready. {obstacle}, so its min is not held: {HARM}"
         );
-        let remedy = format!("Set {} to {safe} until the rollout ends, or {remedy}", Key::Min);
+        let remedy = format!(
+            "Set {} to {safe} until the rollout ends, or {remedy}",
+            Key::Min
+        );
         return Some(Finding::new(Code::RolloutAtRisk, what, remedy));
     }
     let min = hold?.min.as_deref().unwrap_or("0");

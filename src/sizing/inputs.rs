@@ -10,8 +10,8 @@ use crate::forecast::profile::{Catalogs, Profiles};
 use crate::model::annotation::Annotations;
 use crate::model::resolve::ApiResource;
 use crate::model::{
-    Cluster, Finding, Group, GroupKey, GroupKind, HeldWrite, Lookup, Machine, ObjectKey, Problem, Published, Reason,
-    StoredStatus, Template, resource,
+    Cluster, Finding, Group, GroupKey, GroupKind, HeldWrite, Lookup, Machine, ObjectKey, Problem,
+    Published, Reason, StoredStatus, Template, resource,
 };
 
 /// One group and what bears on it, at one moment.
@@ -64,13 +64,21 @@ pub struct WriteHistory {
 impl WriteHistory {
     /// As much as the controller has put in the status, for a command or for the controller's successor.
     pub fn as_reported(inputs: &Inputs) -> Self {
-        let held = inputs.previous.as_ref().and_then(|report| report.held.as_deref());
-        Self { held: held.cloned(), ..Self::default() }
+        let held = inputs
+            .previous
+            .as_ref()
+            .and_then(|report| report.held.as_deref());
+        Self {
+            held: held.cloned(),
+            ..Self::default()
+        }
     }
 
     pub fn problem(&self) -> Option<Problem> {
         let remedy = "nodecast retries; if this lasts, check its rights and the admission webhooks";
-        self.failure.as_ref().map(|why| Problem::new(Reason::WriteFailed, why, remedy))
+        self.failure
+            .as_ref()
+            .map(|why| Problem::new(Reason::WriteFailed, why, remedy))
     }
 }
 
@@ -104,7 +112,11 @@ pub enum Pin<'a> {
 
 impl Inputs {
     pub fn subject(&self) -> Subject<'_> {
-        Subject { key: &self.key.object, group: &self.group, cluster: self.cluster.as_deref() }
+        Subject {
+            key: &self.key.object,
+            group: &self.group,
+            cluster: self.cluster.as_deref(),
+        }
     }
 
     pub fn cluster_key(&self) -> ObjectKey {
@@ -112,8 +124,14 @@ impl Inputs {
     }
 
     pub fn pinned_by(&self) -> Option<Pin<'_>> {
-        let entry = self.cluster.as_ref().and_then(|cluster| cluster.pins(self.key.kind, &self.group));
-        entry.map(Pin::TopologyEntry).or(self.group.has_managed_replicas.then_some(Pin::ExternalScaler))
+        let entry = self
+            .cluster
+            .as_ref()
+            .and_then(|cluster| cluster.pins(self.key.kind, &self.group));
+        entry.map(Pin::TopologyEntry).or(self
+            .group
+            .has_managed_replicas
+            .then_some(Pin::ExternalScaler))
     }
 
     pub fn is_offline(&self) -> bool {
@@ -126,9 +144,16 @@ impl Inputs {
             return Some(false);
         }
         let resources = SimulatedNode::of(self.published(), annotations).resources;
-        let is_sized = resources.contains_key(resource::CPU) && resources.contains_key(resource::MEMORY);
-        let is_hidden = match self.infrastructure.as_ref().map(|referenced| &referenced.template) {
-            Some(Lookup::Unknown(why)) => !matches!(why.reason, Reason::KindNotServed | Reason::InvalidReference),
+        let is_sized =
+            resources.contains_key(resource::CPU) && resources.contains_key(resource::MEMORY);
+        let is_hidden = match self
+            .infrastructure
+            .as_ref()
+            .map(|referenced| &referenced.template)
+        {
+            Some(Lookup::Unknown(why)) => {
+                !matches!(why.reason, Reason::KindNotServed | Reason::InvalidReference)
+            }
             _ => false,
         };
         (is_sized || !is_hidden).then_some(is_sized)
@@ -137,6 +162,9 @@ impl Inputs {
     /// The template's status, if the autoscaler reads it.
     pub fn published(&self) -> Option<&Published> {
         let template = self.infrastructure.as_ref()?.template.found()?;
-        template.published.is_read_by_autoscaler.then_some(&template.published)
+        template
+            .published
+            .is_read_by_autoscaler
+            .then_some(&template.published)
     }
 }

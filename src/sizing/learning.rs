@@ -9,7 +9,8 @@ use super::references::Templates;
 use super::{Inputs, NodeReading};
 
 use crate::api::{
-    LabelValue, LearnedNode, NodeForecast, Quantity, Source, TemplateRevisions, TemplateStamp, whole_seconds,
+    LabelValue, LearnedNode, NodeForecast, Quantity, Source, TemplateRevisions, TemplateStamp,
+    whole_seconds,
 };
 use crate::forecast::Resolved;
 use crate::forecast::policy::EffectivePolicy;
@@ -39,39 +40,65 @@ pub fn learned_from(
     more_labels: &BTreeSet<String>,
 ) -> Option<LearnedNode> {
     let amounts = |field: &str| -> BTreeMap<String, Quantity> {
-        let parsed =
-            node.entries(field).filter_map(|(name, amount)| Some((name.clone(), Quantity::from_json(amount).ok()?)));
+        let parsed = node
+            .entries(field)
+            .filter_map(|(name, amount)| Some((name.clone(), Quantity::from_json(amount).ok()?)));
         parsed
             .filter(|(name, amount)| resource::is_schedulable(name) && amount.is_positive())
             .take(MAX_RESOURCES)
             .collect()
     };
-    let (mut capacity, mut allocatable) = (amounts("status.capacity"), amounts("status.allocatable"));
+    let (mut capacity, mut allocatable) =
+        (amounts("status.capacity"), amounts("status.allocatable"));
     capacity.retain(|name, _| allocatable.contains_key(name));
     allocatable.retain(|name, _| capacity.contains_key(name));
 
     let labelled = |key: &str| node.at("metadata.labels")[key].as_str();
     let labels = [
-        (label::OS, labelled(label::OS).or(node.at("status.nodeInfo.operatingSystem").as_str())),
-        (label::ARCH, labelled(label::ARCH).or(node.at("status.nodeInfo.architecture").as_str())),
+        (
+            label::OS,
+            labelled(label::OS).or(node.at("status.nodeInfo.operatingSystem").as_str()),
+        ),
+        (
+            label::ARCH,
+            labelled(label::ARCH).or(node.at("status.nodeInfo.architecture").as_str()),
+        ),
         (label::INSTANCE_TYPE, labelled(label::INSTANCE_TYPE)),
         (label::ZONE, failure_domain.and(labelled(label::ZONE))),
     ];
     // The next node has another name, and may be in another zone.
-    let more_labels =
-        more_labels.iter().filter(|key| *key != label::HOSTNAME && !ALWAYS_LEARNED.contains(&key.as_str()));
     let more_labels = more_labels
-        .filter_map(|key| Some((key.clone(), labelled(key).filter(|value| label::is_value(value))?.to_owned())));
+        .iter()
+        .filter(|key| *key != label::HOSTNAME && !ALWAYS_LEARNED.contains(&key.as_str()));
+    let more_labels = more_labels.filter_map(|key| {
+        Some((
+            key.clone(),
+            labelled(key)
+                .filter(|value| label::is_value(value))?
+                .to_owned(),
+        ))
+    });
     let valid = |(key, value): (&str, Option<&str>)| {
-        Some((key.to_owned(), value.filter(|v| !v.is_empty() && label::is_value(v))?.to_owned()))
+        Some((
+            key.to_owned(),
+            value
+                .filter(|v| !v.is_empty() && label::is_value(v))?
+                .to_owned(),
+        ))
     };
-    (capacity.contains_key(resource::CPU) && capacity.contains_key(resource::MEMORY)).then(|| LearnedNode {
-        node: crate::model::text::clipped(node.text("metadata.name"), 253),
-        templates: revisions.templates.clone(),
-        capacity,
-        allocatable,
-        labels: labels.into_iter().filter_map(valid).chain(more_labels).collect(),
-        failure_domain: failure_domain.map(str::to_owned),
+    (capacity.contains_key(resource::CPU) && capacity.contains_key(resource::MEMORY)).then(|| {
+        LearnedNode {
+            node: crate::model::text::clipped(node.text("metadata.name"), 253),
+            templates: revisions.templates.clone(),
+            capacity,
+            allocatable,
+            labels: labels
+                .into_iter()
+                .filter_map(valid)
+                .chain(more_labels)
+                .collect(),
+            failure_domain: failure_domain.map(str::to_owned),
+        }
     })
 }
 
@@ -84,14 +111,23 @@ pub fn state(
     now: Timestamp,
     findings: &mut Vec<Finding>,
 ) -> LearningState {
-    let kept = inputs.previous.as_ref().and_then(|report| report.learning.as_deref());
+    let kept = inputs
+        .previous
+        .as_ref()
+        .and_then(|report| report.learning.as_deref());
     let revisions = kept.and_then(|kept| kept.revisions.clone());
     let stored = || {
         kept.and_then(|kept| kept.learned.as_ref())
             .into_iter()
-            .chain(inputs.group.state().and_then(|state| state.learned.as_ref()))
+            .chain(
+                inputs
+                    .group
+                    .state()
+                    .and_then(|state| state.learned.as_ref()),
+            )
     };
-    let is_unsure = inputs.unreadable_input.is_some() || policy.policies.iter().any(|policy| policy.defect.is_some());
+    let is_unsure = inputs.unreadable_input.is_some()
+        || policy.policies.iter().any(|policy| policy.defect.is_some());
     if !policy.learn && !is_unsure {
         return LearningState::default();
     }
@@ -102,13 +138,18 @@ pub fn state(
     };
     let read = match &inputs.reading {
         _ if is_disabled && policy.learn => {
-            let what = "A policy sets learnFromNodes, but the controller runs without --learn-from-nodes";
+            let what =
+                "A policy sets learnFromNodes, but the controller runs without --learn-from-nodes";
             findings.push(Finding::new(
                 Code::LearningDisabled,
                 what,
                 "Set the chart value learnFromNodes=true, or unset the field",
             ));
-            return LearningState { revisions, learned: stored().next().cloned(), is_suspended: true };
+            return LearningState {
+                revisions,
+                learned: stored().next().cloned(),
+                is_suspended: true,
+            };
         }
         NodeReading::Disabled => None,
         NodeReading::Stored | NodeReading::AsReported => {
@@ -121,7 +162,11 @@ pub fn state(
         }
     };
     let Some(templates) = templates.filter(|_| !is_unsure) else {
-        return LearningState { revisions, learned: stored().next().cloned(), is_suspended: false };
+        return LearningState {
+            revisions,
+            learned: stored().next().cloned(),
+            is_suspended: false,
+        };
     };
 
     // Times are whole seconds, and a Machine that is already there was made before any change that is seen now.
@@ -132,22 +177,39 @@ pub fn state(
         .max()
         .and_then(|made| made.checked_add(SignedDuration::from_secs(1)).ok());
     let now = after_every_machine.map_or(now, |after| after.max(now));
-    let revisions = next_revisions(inputs.key.kind, templates, revisions.as_ref(), stored().next(), now);
+    let revisions = next_revisions(
+        inputs.key.kind,
+        templates,
+        revisions.as_ref(),
+        stored().next(),
+        now,
+    );
     let holds = |learned: &&LearnedNode| are_same(&learned.templates, &revisions.templates);
     let learned = match (stored().find(holds), read.filter(holds)) {
         (Some(stored), Some(read)) => Some(revised(stored, read)),
         (stored, read) => stored.or(read).cloned(),
     };
     let current = |mut learned: LearnedNode| {
-        learned.labels.retain(|key, _| ALWAYS_LEARNED.contains(&key.as_str()) || policy.learned_labels.contains(key));
-        LearnedNode { templates: revisions.templates.clone(), ..learned }
+        learned.labels.retain(|key, _| {
+            ALWAYS_LEARNED.contains(&key.as_str()) || policy.learned_labels.contains(key)
+        });
+        LearnedNode {
+            templates: revisions.templates.clone(),
+            ..learned
+        }
     };
-    LearningState { learned: learned.map(current), revisions: Some(revisions), is_suspended: false }
+    LearningState {
+        learned: learned.map(current),
+        revisions: Some(revisions),
+        is_suspended: false,
+    }
 }
 
 fn are_same(a: &[TemplateStamp], b: &[TemplateStamp]) -> bool {
     a.len() == b.len()
-        && a.iter().zip(b).all(|(a, b)| a.name == b.name && (a.digest == b.digest || a.revision == b.revision))
+        && a.iter()
+            .zip(b)
+            .all(|(a, b)| a.name == b.name && (a.digest == b.digest || a.revision == b.revision))
 }
 
 fn next_revisions(
@@ -159,40 +221,68 @@ fn next_revisions(
 ) -> TemplateRevisions {
     let all = || std::iter::once(current.infrastructure).chain(current.bootstrap);
     let templates: Vec<_> = all()
-        .map(|Resolved { reference, template, .. }| TemplateStamp {
-            name: reference.to_string(),
-            digest: template.digest.to_string(),
-            revision: template.revision.to_string(),
-        })
+        .map(
+            |Resolved {
+                 reference,
+                 template,
+                 ..
+             }| TemplateStamp {
+                name: reference.to_string(),
+                digest: template.digest.to_string(),
+                revision: template.revision.to_string(),
+            },
+        )
         .collect();
-    let last_edit = all().filter_map(|resolved| resolved.template.edited).max().map(whole_seconds);
-    let changed_time =
-        match previous.map(|revisions| &revisions.templates).or(learned.map(|learned| &learned.templates)) {
-            Some(before) if are_same(before, &templates) => {
-                previous.map_or(last_edit, |revisions| revisions.changed_time.clone())
-            }
-            // A MachineDeployment's MachineSets show which template names a Machine was made from.
-            Some(before)
-                if kind == NodeGroupKind::Deployment
-                    && before.iter().map(|t| &t.name).ne(templates.iter().map(|t| &t.name)) =>
-            {
-                last_edit
-            }
-            Some(_) => Some(whole_seconds(now)),
-            None => last_edit,
-        };
-    TemplateRevisions { templates, changed_time }
+    let last_edit = all()
+        .filter_map(|resolved| resolved.template.edited)
+        .max()
+        .map(whole_seconds);
+    let changed_time = match previous
+        .map(|revisions| &revisions.templates)
+        .or(learned.map(|learned| &learned.templates))
+    {
+        Some(before) if are_same(before, &templates) => {
+            previous.map_or(last_edit, |revisions| revisions.changed_time.clone())
+        }
+        // A MachineDeployment's MachineSets show which template names a Machine was made from.
+        Some(before)
+            if kind == NodeGroupKind::Deployment
+                && before
+                    .iter()
+                    .map(|t| &t.name)
+                    .ne(templates.iter().map(|t| &t.name)) =>
+        {
+            last_edit
+        }
+        Some(_) => Some(whole_seconds(now)),
+        None => last_edit,
+    };
+    TemplateRevisions {
+        templates,
+        changed_time,
+    }
 }
 
 /// Takes over only real news: a resource that is absent or nearly the same stays as it was learned.
 fn revised(stored: &LearnedNode, read: &LearnedNode) -> LearnedNode {
-    let mut learned = LearnedNode { failure_domain: read.failure_domain.clone(), ..stored.clone() };
+    let mut learned = LearnedNode {
+        failure_domain: read.failure_domain.clone(),
+        ..stored.clone()
+    };
     // A young node does not have its late labels yet.
-    learned.labels.retain(|key, _| !ALWAYS_LEARNED.contains(&key.as_str()));
+    learned
+        .labels
+        .retain(|key, _| !ALWAYS_LEARNED.contains(&key.as_str()));
     learned.labels.extend(read.labels.clone());
-    for (known, fresh) in [(&mut learned.capacity, &read.capacity), (&mut learned.allocatable, &read.allocatable)] {
+    for (known, fresh) in [
+        (&mut learned.capacity, &read.capacity),
+        (&mut learned.allocatable, &read.allocatable),
+    ] {
         for (name, amount) in fresh {
-            if known.get(name).is_none_or(|known| amount.differs_from(*known, LIKE_NODES_PERCENT)) {
+            if known
+                .get(name)
+                .is_none_or(|known| amount.differs_from(*known, LIKE_NODES_PERCENT))
+            {
                 known.insert(name.clone(), *amount);
             }
         }
@@ -206,16 +296,26 @@ fn revised(stored: &LearnedNode, read: &LearnedNode) -> LearnedNode {
 pub fn facts(learned: &LearnedNode, group: &Group) -> Facts {
     let from = Provenance::named(format!("Node/{}", crate::model::text::plain(&learned.node)));
     let mut facts = Facts::default();
-    for (name, amount) in
-        learned.capacity.iter().filter(|(name, _)| resource::is_schedulable(name)).take(2 * MAX_RESOURCES)
+    for (name, amount) in learned
+        .capacity
+        .iter()
+        .filter(|(name, _)| resource::is_schedulable(name))
+        .take(2 * MAX_RESOURCES)
     {
         facts.capacity(name, *amount, &from);
         if let Some(allocatable) = learned.allocatable.get(name) {
-            facts.push(Fact::Allocatable(name.clone(), (*allocatable).into()), &from);
+            facts.push(
+                Fact::Allocatable(name.clone(), (*allocatable).into()),
+                &from,
+            );
         }
     }
     let zone_holds = learned.failure_domain.as_deref() == group.failure_domain.as_deref();
-    for (key, value) in learned.labels.iter().filter(|(key, _)| *key != label::ZONE || zone_holds) {
+    for (key, value) in learned
+        .labels
+        .iter()
+        .filter(|(key, _)| *key != label::ZONE || zone_holds)
+    {
         facts.label(key, value, &from);
     }
     facts
@@ -224,26 +324,47 @@ pub fn facts(learned: &LearnedNode, group: &Group) -> Facts {
 /// `forecast` is the one that would be made without the learned node.
 pub fn mismatch(learned: &LearnedNode, forecast: &NodeForecast) -> Option<Finding> {
     let mut differences = Vec::new();
-    for (name, expected) in forecast.capacity.iter().filter(|(name, _)| *name != resource::DISK) {
+    for (name, expected) in forecast
+        .capacity
+        .iter()
+        .filter(|(name, _)| *name != resource::DISK)
+    {
         // A node reports less memory than its nominal size, so only what is left for pods can be held so closely.
-        let (real, amount, percent) = match forecast.allocatable.get(name).filter(|_| name == resource::MEMORY) {
-            Some(allocatable) => (learned.allocatable.get(name), allocatable.value, MEMORY_MISMATCH_PERCENT),
+        let (real, amount, percent) = match forecast
+            .allocatable
+            .get(name)
+            .filter(|_| name == resource::MEMORY)
+        {
+            Some(allocatable) => (
+                learned.allocatable.get(name),
+                allocatable.value,
+                MEMORY_MISMATCH_PERCENT,
+            ),
             None => (learned.capacity.get(name), expected.value, MISMATCH_PERCENT),
         };
         let source = expected.origin.source;
-        if let Some(real) = real.filter(|real| source != Source::Assumed && real.differs_from(amount, percent)) {
+        if let Some(real) =
+            real.filter(|real| source != Source::Assumed && real.differs_from(amount, percent))
+        {
             differences.push(format!("{name} {real}, not {amount} ({source})"));
         }
     }
     for (key, real) in &learned.labels {
-        let Some(LabelValue { value, origin }) = forecast.labels.get(key) else { continue };
-        let is_platform = [label::OS, label::ARCH].contains(&key.as_str()) && origin.source != Source::Assumed;
+        let Some(LabelValue { value, origin }) = forecast.labels.get(key) else {
+            continue;
+        };
+        let is_platform =
+            [label::OS, label::ARCH].contains(&key.as_str()) && origin.source != Source::Assumed;
         if real != value && (is_platform || origin.source == Source::Policy) {
             differences.push(format!("{key} {real}, not {value} ({})", origin.source));
         }
     }
     (!differences.is_empty()).then(|| {
-        let what = format!("Node {} differs from the forecast: it has {}", learned.node, differences.join("; "));
+        let what = format!(
+            "Node {} differs from the forecast: it has {}",
+            learned.node,
+            differences.join("; ")
+        );
         Finding::new(
             Code::ForecastMismatch,
             what,
@@ -272,9 +393,13 @@ mod tests {
             let node = format!(
                 "{{node: a, templates: [], capacity: {{memory: 7700Mi}}, allocatable: {{memory: {memory}}}, labels: {labels}}}"
             );
-            let message = mismatch(&LearnedNode::deserialize(yaml(&node)).unwrap(), &forecast).map(|it| it.message);
+            let message = mismatch(&LearnedNode::deserialize(yaml(&node)).unwrap(), &forecast)
+                .map(|it| it.message);
             assert!(
-                message.is_some() == words.is_some() && message.unwrap_or_default().contains(words.unwrap_or_default())
+                message.is_some() == words.is_some()
+                    && message
+                        .unwrap_or_default()
+                        .contains(words.unwrap_or_default())
             );
         }
     }

@@ -28,18 +28,38 @@ pub struct StatusWrite {
 }
 
 pub fn plan(inputs: &Inputs, assessment: &Assessment, now: Timestamp) -> Vec<Write> {
-    let annotations =
-        assessment.pending.as_ref().map(|pending| Write::Annotations(AnnotationPatch::of(inputs, assessment, pending)));
-    let mut reports = [condition(inputs, assessment, now), status_write(inputs, assessment, now).map(Write::Status)];
+    let annotations = assessment
+        .pending
+        .as_ref()
+        .map(|pending| Write::Annotations(AnnotationPatch::of(inputs, assessment, pending)));
+    let mut reports = [
+        condition(inputs, assessment, now),
+        status_write(inputs, assessment, now).map(Write::Status),
+    ];
     // Each tells of the other's refusal. The one that was refused goes first, or the other would flip on every retry.
-    if inputs.group.condition.as_ref().is_some_and(|current| current.reason == Some(Reason::WriteFailed)) {
+    if inputs
+        .group
+        .condition
+        .as_ref()
+        .is_some_and(|current| current.reason == Some(Reason::WriteFailed))
+    {
         reports.reverse();
     }
-    [annotations, assessment.scale.map(Write::Replicas), sizing(inputs)].into_iter().chain(reports).flatten().collect()
+    [
+        annotations,
+        assessment.scale.map(Write::Replicas),
+        sizing(inputs),
+    ]
+    .into_iter()
+    .chain(reports)
+    .flatten()
+    .collect()
 }
 
 fn sizing(inputs: &Inputs) -> Option<Write> {
-    let Some(report) = &inputs.previous else { return Some(Write::CreateSizing) };
+    let Some(report) = &inputs.previous else {
+        return Some(Write::CreateSizing);
+    };
     let is_right = report.belongs_to(&inputs.group, &inputs.group_resource.version)
         && report.subject(&inputs.key.sizing()).as_ref() == Some(&inputs.key);
     (!is_right && !report.is_deleting).then_some(Write::RepairSizing)
@@ -56,15 +76,29 @@ fn condition(inputs: &Inputs, assessment: &Assessment, now: Timestamp) -> Option
         return current.map(|_| Write::Condition(None));
     }
     let was = current.and_then(|current| Some((current.status, current.since?)));
-    let condition = assessment.ready.condition(managed::CONDITION, was, None, now);
-    current.is_none_or(|current| !current.says(&condition)).then(|| Write::Condition(Some(condition.into())))
+    let condition = assessment
+        .ready
+        .condition(managed::CONDITION, was, None, now);
+    current
+        .is_none_or(|current| !current.says(&condition))
+        .then(|| Write::Condition(Some(condition.into())))
 }
 
-pub fn status_write(inputs: &Inputs, assessment: &Assessment, now: Timestamp) -> Option<StatusWrite> {
+pub fn status_write(
+    inputs: &Inputs,
+    assessment: &Assessment,
+    now: Timestamp,
+) -> Option<StatusWrite> {
     let previous = inputs.previous.as_ref();
     let generation = previous.map_or(Some(1), |report| report.generation);
     let mut status = json!(assessment.status(inputs, generation, now));
-    inputs.sizing_resource.iter().for_each(|resource| api::prune_status(&mut status, &resource.pruned));
+    inputs
+        .sizing_resource
+        .iter()
+        .for_each(|resource| api::prune_status(&mut status, &resource.pruned));
     let is_due = previous.is_none_or(|report| !report.is_deleting && !report.has_status(&status));
-    is_due.then(|| StatusWrite { status, events: Event::of_status(inputs, assessment) })
+    is_due.then(|| StatusWrite {
+        status,
+        events: Event::of_status(inputs, assessment),
+    })
 }

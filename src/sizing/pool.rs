@@ -8,7 +8,11 @@ use crate::model::{Code, Fact, Finding, NodeGroupKind, Template};
 /// The provider's pool, if the group is a MachinePool and that can be read.
 fn infrastructure(inputs: &Inputs) -> Option<&Template> {
     let template = inputs.infrastructure.as_ref()?.template.found()?;
-    if inputs.key.kind == NodeGroupKind::Pool && template.defect.is_none() { Some(template) } else { None }
+    if inputs.key.kind == NodeGroupKind::Pool && template.defect.is_none() {
+        Some(template)
+    } else {
+        None
+    }
 }
 
 pub fn cannot_shrink(inputs: &Inputs) -> bool {
@@ -21,9 +25,14 @@ pub fn narrow(inputs: &Inputs, policy: &EffectivePolicy, bounds: &mut Annotation
         return;
     }
     for fact in infrastructure(inputs).iter().flat_map(|pool| pool.facts()) {
-        let Fact::MaxReplicas(limit @ 0..) = *fact else { continue };
+        let Fact::MaxReplicas(limit @ 0..) = *fact else {
+            continue;
+        };
         for key in [Key::Min, Key::Max] {
-            if bounds.get(&key).is_some_and(|bound| bound.parse().is_ok_and(|bound: i64| bound > limit)) {
+            if bounds
+                .get(&key)
+                .is_some_and(|bound| bound.parse().is_ok_and(|bound: i64| bound > limit))
+            {
                 bounds.insert(key, limit.to_string());
             }
         }
@@ -32,7 +41,10 @@ pub fn narrow(inputs: &Inputs, policy: &EffectivePolicy, bounds: &mut Annotation
 
 pub fn findings(inputs: &Inputs, (min, max): (i64, i64)) -> Vec<Finding> {
     let mut findings = Vec::new();
-    let (Some(pool), Some(reference)) = (infrastructure(inputs), &inputs.group.infrastructure) else { return findings };
+    let (Some(pool), Some(reference)) = (infrastructure(inputs), &inputs.group.infrastructure)
+    else {
+        return findings;
+    };
     if !pool.has_machines {
         findings.push(Finding::new(
             Code::PoolCannotShrink,

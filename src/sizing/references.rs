@@ -20,7 +20,13 @@ pub fn templates(inputs: &Inputs) -> Result<Templates<'_>, Problem> {
         return Err(problem.clone());
     }
     let infrastructure = template(inputs, &inputs.group.infrastructure, &inputs.infrastructure)?;
-    let no_reference = || Problem::new(Reason::InvalidReference, "The group has no infrastructureRef", "Give it one");
+    let no_reference = || {
+        Problem::new(
+            Reason::InvalidReference,
+            "The group has no infrastructureRef",
+            "Give it one",
+        )
+    };
     Ok(Templates {
         infrastructure: infrastructure.ok_or_else(no_reference)?,
         bootstrap: template(inputs, &inputs.group.bootstrap, &inputs.bootstrap)?,
@@ -32,15 +38,24 @@ fn template<'a>(
     reference: &'a Option<Reference>,
     referenced: &'a Option<Referenced>,
 ) -> Result<Option<Resolved<'a>>, Problem> {
-    let (Some(reference), Some(referenced)) = (reference, referenced) else { return Ok(None) };
+    let (Some(reference), Some(referenced)) = (reference, referenced) else {
+        return Ok(None);
+    };
     match &referenced.template {
         Lookup::Found(template) => match &template.defect {
             Some(defect) if defect.reason == Reason::Unreadable => Err(defect.of(reference)),
-            _ => Ok(Some(Resolved { reference, template, profiles: &referenced.profiles })),
+            _ => Ok(Some(Resolved {
+                reference,
+                template,
+                profiles: &referenced.profiles,
+            })),
         },
         Lookup::Missing => Err(Problem::new(
             Reason::TemplateNotFound,
-            format_args!("{reference} is not in namespace {}", inputs.key.object.namespace),
+            format_args!(
+                "{reference} is not in namespace {}",
+                inputs.key.object.namespace
+            ),
             if inputs.is_offline() {
                 "Pass its file too, or correct the reference"
             } else {
@@ -51,7 +66,10 @@ fn template<'a>(
     }
 }
 
-pub fn resolved(reference: Option<&Reference>, referenced: Option<&Referenced>) -> Option<ResolvedReference> {
+pub fn resolved(
+    reference: Option<&Reference>,
+    referenced: Option<&Referenced>,
+) -> Option<ResolvedReference> {
     let resource = referenced.and_then(|referenced| referenced.resource.as_ref());
     reference.map(|reference| ResolvedReference {
         api_group: reference.kind.group().to_owned(),
@@ -72,11 +90,27 @@ pub fn findings(inputs: &Inputs) -> Vec<Finding> {
             "Repair the provider's conversion webhook; nodecast goes back by itself",
         )
     };
-    inputs.fallbacks.iter().map(fallback).chain(skew(inputs)).collect()
+    inputs
+        .fallbacks
+        .iter()
+        .map(fallback)
+        .chain(skew(inputs))
+        .collect()
 }
 
 fn skew(inputs: &Inputs) -> Option<Finding> {
-    let kind = &inputs.group.infrastructure.as_ref().filter(|reference| !reference.is_versioned)?.kind;
-    let preferred = inputs.infrastructure.as_ref()?.resource.as_ref()?.skew.as_ref()?;
+    let kind = &inputs
+        .group
+        .infrastructure
+        .as_ref()
+        .filter(|reference| !reference.is_versioned)?
+        .kind;
+    let preferred = inputs
+        .infrastructure
+        .as_ref()?
+        .resource
+        .as_ref()?
+        .skew
+        .as_ref()?;
     Some(skew_finding(kind, preferred))
 }

@@ -15,19 +15,42 @@ pub struct Refusal {
 }
 
 /// Why nothing may be written to the group.
-pub fn of(inputs: &Inputs, policy: &EffectivePolicy, findings: &mut Vec<Finding>) -> Option<Refusal> {
+pub fn of(
+    inputs: &Inputs,
+    policy: &EffectivePolicy,
+    findings: &mut Vec<Finding>,
+) -> Option<Refusal> {
     let administrators_errors = invalid_policies(policy, true);
     let mut tenants_errors = invalid_policies(policy, false);
     if let Some(refusal) = &inputs.refused_policies {
-        tenants_errors.push(Finding { code: Code::InvalidPolicy, message: refusal.message.clone() });
+        tenants_errors.push(Finding {
+            code: Code::InvalidPolicy,
+            message: refusal.message.clone(),
+        });
     }
     let too_new = record_too_new(inputs);
-    findings.extend(administrators_errors.iter().chain(&tenants_errors).chain(&too_new).cloned());
+    findings.extend(
+        administrators_errors
+            .iter()
+            .chain(&tenants_errors)
+            .chain(&too_new)
+            .cloned(),
+    );
 
-    let blocked = |message: &str| Problem { reason: Reason::Blocked, message: message.to_owned() };
-    let error = administrators_errors.first().or(too_new.as_ref()).map(|finding| &finding.message);
+    let blocked = |message: &str| Problem {
+        reason: Reason::Blocked,
+        message: message.to_owned(),
+    };
+    let error = administrators_errors
+        .first()
+        .or(too_new.as_ref())
+        .map(|finding| &finding.message);
     if let Some(message) = error.or(unreadable_input(inputs)) {
-        return Some(Refusal { problem: blocked(message), is_tenants_alone: false, is_absolute: true });
+        return Some(Refusal {
+            problem: blocked(message),
+            is_tenants_alone: false,
+            is_absolute: true,
+        });
     }
 
     let paused = paused(inputs);
@@ -37,7 +60,11 @@ pub fn of(inputs: &Inputs, policy: &EffectivePolicy, findings: &mut Vec<Finding>
     if let Some(error) = tenants_errors.first()
         && policy.administrators_mode != Some(Mode::Remove)
     {
-        return Some(Refusal { problem: blocked(&error.message), is_tenants_alone, is_absolute });
+        return Some(Refusal {
+            problem: blocked(&error.message),
+            is_tenants_alone,
+            is_absolute,
+        });
     }
     let problem = match policy.mode {
         None => Problem::new(
@@ -55,13 +82,25 @@ pub fn of(inputs: &Inputs, policy: &EffectivePolicy, findings: &mut Vec<Finding>
         ),
         Some(Mode::Apply | Mode::Remove) => paused?,
     };
-    Some(Refusal { problem, is_tenants_alone, is_absolute })
+    Some(Refusal {
+        problem,
+        is_tenants_alone,
+        is_absolute,
+    })
 }
 
 fn invalid_policies(policy: &EffectivePolicy, is_cluster_wide: bool) -> Vec<Finding> {
-    let policies = policy.policies.iter().filter(|policy| policy.is_cluster_wide() == is_cluster_wide);
+    let policies = policy
+        .policies
+        .iter()
+        .filter(|policy| policy.is_cluster_wide() == is_cluster_wide);
     let defects = policies.filter_map(|policy| Some(policy.defect.as_ref()?.of(policy.title())));
-    defects.map(|defect| Finding { code: Code::InvalidPolicy, message: defect.message }).collect()
+    defects
+        .map(|defect| Finding {
+            code: Code::InvalidPolicy,
+            message: defect.message,
+        })
+        .collect()
 }
 
 fn record_too_new(inputs: &Inputs) -> Option<Finding> {
@@ -71,17 +110,35 @@ fn record_too_new(inputs: &Inputs) -> Option<Finding> {
 }
 
 fn unreadable_input(inputs: &Inputs) -> Option<&String> {
-    let own = inputs.group.defect.as_deref().filter(|defect| defect.reason == Reason::Unreadable);
-    inputs.unreadable_input.as_ref().or(own).map(|problem| &problem.message)
+    let own = inputs
+        .group
+        .defect
+        .as_deref()
+        .filter(|defect| defect.reason == Reason::Unreadable);
+    inputs
+        .unreadable_input
+        .as_ref()
+        .or(own)
+        .map(|problem| &problem.message)
 }
 
 fn paused(inputs: &Inputs) -> Option<Problem> {
     let (what, remedy) = if inputs.group.is_deleting {
         ("The group is being deleted", "Nothing needs doing")
     } else if inputs.group.is_paused {
-        ("The group is paused", "Writes resume when its cluster.x-k8s.io/paused annotation is removed")
-    } else if inputs.cluster.as_ref().is_some_and(|cluster| cluster.is_paused) {
-        ("The group's Cluster is paused", "Writes resume when the Cluster's spec.paused is unset")
+        (
+            "The group is paused",
+            "Writes resume when its cluster.x-k8s.io/paused annotation is removed",
+        )
+    } else if inputs
+        .cluster
+        .as_ref()
+        .is_some_and(|cluster| cluster.is_paused)
+    {
+        (
+            "The group's Cluster is paused",
+            "Writes resume when the Cluster's spec.paused is unset",
+        )
     } else {
         return None;
     };

@@ -26,11 +26,16 @@ impl SampleRules {
         let templates = inputs.infrastructure.iter().chain(&inputs.bootstrap);
         let changed = match &assessment.learning.revisions {
             Some(revisions) => revisions.changed_time.as_ref().map(|time| time.0),
-            None => templates.filter_map(|referenced| referenced.template.found()?.edited).max(),
+            None => templates
+                .filter_map(|referenced| referenced.template.found()?.edited)
+                .max(),
         };
         Self {
             changed,
-            instance_type: assessment.instance_type.clone().filter(|_| inputs.key.kind == NodeGroupKind::Pool),
+            instance_type: assessment
+                .instance_type
+                .clone()
+                .filter(|_| inputs.key.kind == NodeGroupKind::Pool),
         }
     }
 
@@ -50,5 +55,7 @@ impl SampleRules {
 /// A lone MachineSet can be pointed at another template without replacing its Machines. `machine` is the provider's.
 pub fn is_current_clone(group: &Group, machine: &Value) -> bool {
     let source = machine.at("metadata.annotations")["cluster.x-k8s.io/cloned-from-name"].as_str();
-    source.zip(group.infrastructure.as_ref()).is_none_or(|(source, template)| *source == *template.name)
+    source
+        .zip(group.infrastructure.as_ref())
+        .is_none_or(|(source, template)| *source == *template.name)
 }

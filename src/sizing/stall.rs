@@ -8,12 +8,17 @@ use crate::model::text::plain;
 use crate::model::{Code, Finding, Shortfall};
 
 fn stalled(inputs: &Inputs, now: Timestamp) -> Option<&Shortfall> {
-    inputs.group.shortfall.as_deref().filter(|shortfall| shortfall.overdue_at() <= now)
+    inputs
+        .group
+        .shortfall
+        .as_deref()
+        .filter(|shortfall| shortfall.overdue_at() <= now)
 }
 
 pub fn finding(inputs: &Inputs, now: Timestamp) -> Option<Finding> {
     let Shortfall { since, says } = stalled(inputs, now)?;
-    let what = format!("The group has had fewer ready replicas than it wants since {since}. {says}");
+    let what =
+        format!("The group has had fewer ready replicas than it wants since {since}. {says}");
     let remedy = format!(
         "Mend what that names. nodecast why -n {} --cluster {} follows a pending pod to its Machine",
         inputs.key.object.namespace,
@@ -24,18 +29,29 @@ pub fn finding(inputs: &Inputs, now: Timestamp) -> Option<Finding> {
 
 pub fn last_failure(inputs: &Inputs, now: Timestamp) -> Option<ScaleUpFailure> {
     let group = &inputs.group;
-    let stored = inputs.previous.as_ref().and_then(|status| status.scale_up_failure.as_deref());
+    let stored = inputs
+        .previous
+        .as_ref()
+        .and_then(|status| status.scale_up_failure.as_deref());
     if let Some(Shortfall { since, says }) = stalled(inputs, now) {
         let time = whole_seconds(*since);
         // Replicas that become ready during one stall are worth no write.
         let same_stall = stored.filter(|stored| stored.time == time);
-        let fewest_replicas = same_stall.map_or(group.ready_replicas, |stored| stored.fewest_replicas);
-        return Some(ScaleUpFailure { time, message: plain(says), fewest_replicas });
+        let fewest_replicas =
+            same_stall.map_or(group.ready_replicas, |stored| stored.fewest_replicas);
+        return Some(ScaleUpFailure {
+            time,
+            message: plain(says),
+            fewest_replicas,
+        });
     }
     let stored = stored?;
     let wanted = group.replicas.unwrap_or(0);
     let has_grown = group.ready_replicas.min(wanted) > stored.fewest_replicas;
-    (!has_grown).then(|| ScaleUpFailure { fewest_replicas: stored.fewest_replicas.min(wanted), ..stored.clone() })
+    (!has_grown).then(|| ScaleUpFailure {
+        fewest_replicas: stored.fewest_replicas.min(wanted),
+        ..stored.clone()
+    })
 }
 
 /// When the group will count as stalled, unless it changes first.

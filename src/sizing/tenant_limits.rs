@@ -25,15 +25,30 @@ pub fn lowered(inputs: &Inputs, policy: &EffectivePolicy) -> Option<Lowered> {
     let (min, max) = parse_bounds(&current).ok()?;
     let mut owned = inputs.group.own_values();
     let [min_ceiling, max_ceiling] = [Key::Min, Key::Max].map(|key| {
-        if is_left_by_administrator(inputs, key) { None } else { policy.ceiling(key, owned.get(&key)?.parse().ok()?) }
+        if is_left_by_administrator(inputs, key) {
+            None
+        } else {
+            policy.ceiling(key, owned.get(&key)?.parse().ok()?)
+        }
     });
-    let limited_by = max_ceiling.as_ref().or(min_ceiling.as_ref())?.policy.clone();
+    let limited_by = max_ceiling
+        .as_ref()
+        .or(min_ceiling.as_ref())?
+        .policy
+        .clone();
 
     // Someone else's min stays, and an empty group that cannot be sized never wakes.
-    let lowest_min =
-        if owned.contains_key(&Key::Min) { min.min((inputs.can_be_sized(&current) != Some(true)).into()) } else { min };
-    let new_max = max_ceiling.map_or(max, |ceiling| ceiling.value.into()).max(lowest_min);
-    let new_min = min_ceiling.map_or(min, |ceiling| ceiling.value.into()).clamp(lowest_min, new_max);
+    let lowest_min = if owned.contains_key(&Key::Min) {
+        min.min((inputs.can_be_sized(&current) != Some(true)).into())
+    } else {
+        min
+    };
+    let new_max = max_ceiling
+        .map_or(max, |ceiling| ceiling.value.into())
+        .max(lowest_min);
+    let new_min = min_ceiling
+        .map_or(min, |ceiling| ceiling.value.into())
+        .clamp(lowest_min, new_max);
     for (key, old, new) in [(Key::Min, min, new_min), (Key::Max, max, new_max)] {
         if new != old {
             owned.insert(key, new.to_string());
@@ -45,13 +60,22 @@ pub fn lowered(inputs: &Inputs, policy: &EffectivePolicy) -> Option<Lowered> {
 /// The one write that is made although a SizingPolicy says Observe or is invalid.
 pub fn when_refused(inputs: &Inputs, policy: &EffectivePolicy) -> Option<Ownership> {
     let Lowered { owned, limited_by } = lowered(inputs, policy)?;
-    Some(Ownership { owned, limited_by: Some(limited_by), ..Ownership::current(&inputs.group) })
+    Some(Ownership {
+        owned,
+        limited_by: Some(limited_by),
+        ..Ownership::current(&inputs.group)
+    })
 }
 
 /// Nor can a tenant keep bounds above the limits by deleting the policy that gave them.
 pub fn lower_kept(inputs: &Inputs, policy: &EffectivePolicy, desired: &mut Ownership) {
-    let Some(Lowered { owned, limited_by }) = lowered(inputs, policy) else { return };
-    for (key, value) in owned.into_iter().filter(|(key, _)| key.is_bound() && !policy.annotations.contains_key(key)) {
+    let Some(Lowered { owned, limited_by }) = lowered(inputs, policy) else {
+        return;
+    };
+    for (key, value) in owned
+        .into_iter()
+        .filter(|(key, _)| key.is_bound() && !policy.annotations.contains_key(key))
+    {
         if let Some(kept) = desired.owned.get_mut(&key) {
             *kept = value;
             desired.limited_by = Some(limited_by.clone());
@@ -61,6 +85,9 @@ pub fn lower_kept(inputs: &Inputs, policy: &EffectivePolicy, desired: &mut Owner
 
 /// Whether a ClusterSizingPolicy gave the bound, and no longer selects the group.
 fn is_left_by_administrator(inputs: &Inputs, key: Key) -> bool {
-    let Some(giver @ Giver::Policy { name, .. }) = inputs.group.giver(key.short_name()) else { return false };
-    name.starts_with("ClusterSizingPolicy/") && !inputs.policies.iter().any(|policy| policy.is(giver))
+    let Some(giver @ Giver::Policy { name, .. }) = inputs.group.giver(key.short_name()) else {
+        return false;
+    };
+    name.starts_with("ClusterSizingPolicy/")
+        && !inputs.policies.iter().any(|policy| policy.is(giver))
 }

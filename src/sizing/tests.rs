@@ -15,7 +15,9 @@ use crate::forecast::policy::Policy;
 use crate::model::annotation::Key;
 use crate::model::managed::{ANNOTATION, ManagedRecord};
 use crate::model::resolve::ApiResource;
-use crate::model::{Group, GroupKey, GroupKind, Lookup, NodeGroupKind, ObjectKey, StoredStatus, Template, json};
+use crate::model::{
+    Group, GroupKey, GroupKind, Lookup, NodeGroupKind, ObjectKey, StoredStatus, Template, json,
+};
 
 type Stored = BTreeMap<String, String>;
 
@@ -36,14 +38,23 @@ impl World {
     /// The group has no managedFields, as after a restore: an apply then deletes nothing.
     fn plan(&self, annotations: &Stored, status: Option<&SizingStatus>) -> Planned {
         let kind = GroupKind::new("g.example", "T");
-        let machine = json!({"infrastructureRef": {"apiGroup": "g.example", "kind": "T", "name": "t"}});
-        let group =
-            json!({"metadata": {"annotations": annotations}, "spec": {"replicas": 2, "template": {"spec": machine}}});
-        let template =
-            |cpu| Arc::new(Template::read(&kind, &json!({"status": {"capacity": {"cpu": cpu, "memory": "8Gi"}}})));
+        let machine =
+            json!({"infrastructureRef": {"apiGroup": "g.example", "kind": "T", "name": "t"}});
+        let group = json!({"metadata": {"annotations": annotations}, "spec": {"replicas": 2, "template": {"spec": machine}}});
+        let template = |cpu| {
+            Arc::new(Template::read(
+                &kind,
+                &json!({"status": {"capacity": {"cpu": cpu, "memory": "8Gi"}}}),
+            ))
+        };
         let inputs = Inputs {
-            key: GroupKey { kind: NodeGroupKind::Deployment, object: ObjectKey::new("ns", "a") },
-            group: Group::read(NodeGroupKind::Deployment, &group).unwrap().into(),
+            key: GroupKey {
+                kind: NodeGroupKind::Deployment,
+                object: ObjectKey::new("ns", "a"),
+            },
+            group: Group::read(NodeGroupKind::Deployment, &group)
+                .unwrap()
+                .into(),
             group_resource: ApiResource {
                 plural: "".into(),
                 version: "v1beta2".into(),
@@ -56,10 +67,17 @@ impl World {
             infrastructure: Some(Referenced {
                 resource: None,
                 profiles: Default::default(),
-                template: self.cpu.map(template).map_or(Lookup::Missing, Lookup::Found),
+                template: self
+                    .cpu
+                    .map(template)
+                    .map_or(Lookup::Missing, Lookup::Found),
             }),
             bootstrap: None,
-            policies: self.policies.iter().map(|policy| Policy::read(policy).into()).collect(),
+            policies: self
+                .policies
+                .iter()
+                .map(|policy| Policy::read(policy).into())
+                .collect(),
             catalogs: Default::default(),
             sizing_resource: None,
             unreadable_input: None,
@@ -71,18 +89,28 @@ impl World {
             previous: status.map(|status| StoredStatus::read(&json!({"status": status})).into()),
         };
         let assessment = assess(&inputs, &WriteHistory::default(), Timestamp::UNIX_EPOCH);
-        let annotations = plan(&inputs, &assessment, Timestamp::UNIX_EPOCH).into_iter().find_map(|write| match write {
-            Write::Annotations(patch) => Some(patch),
-            _ => None,
-        });
-        Planned { status: assessment.status(&inputs, None, Timestamp::UNIX_EPOCH), annotations }
+        let annotations = plan(&inputs, &assessment, Timestamp::UNIX_EPOCH)
+            .into_iter()
+            .find_map(|write| match write {
+                Write::Annotations(patch) => Some(patch),
+                _ => None,
+            });
+        Planned {
+            status: assessment.status(&inputs, None, Timestamp::UNIX_EPOCH),
+            annotations,
+        }
     }
 }
 
 fn carry_out(planned: &Planned, annotations: &Stored) -> Stored {
     let mut after = annotations.clone();
     if let Some(write) = &planned.annotations {
-        after.extend(write.originals.clone().map(|text| (crate::model::originals::ANNOTATION.to_owned(), text)));
+        after.extend(
+            write
+                .originals
+                .clone()
+                .map(|text| (crate::model::originals::ANNOTATION.to_owned(), text)),
+        );
         after.extend(write.apply.clone());
         for (key, value) in &write.cleanup {
             after.remove(key);
@@ -93,8 +121,14 @@ fn carry_out(planned: &Planned, annotations: &Stored) -> Stored {
 }
 
 fn has_valid_bounds(annotations: &Stored) -> bool {
-    let size = |key: Key| annotations.get(key.full_name()).map_or(Some(0), |text| text.parse::<u32>().ok());
-    size(Key::Min).zip(size(Key::Max)).is_some_and(|(min, max)| min <= max)
+    let size = |key: Key| {
+        annotations
+            .get(key.full_name())
+            .map_or(Some(0), |text| text.parse::<u32>().ok())
+    };
+    size(Key::Min)
+        .zip(size(Key::Max))
+        .is_some_and(|(min, max)| min <= max)
 }
 
 fn policies() -> impl Strategy<Value = Vec<Value>> {
@@ -126,7 +160,17 @@ fn policies() -> impl Strategy<Value = Vec<Value>> {
 
 /// Annotations, and those of them that are someone else's.
 fn annotations() -> impl Strategy<Value = (Stored, Stored)> {
-    let keys = select(&[Key::Min, Key::Max, Key::Min, Key::Max, Key::Cpu, Key::Memory, Key::GpuCount][..]);
+    let keys = select(
+        &[
+            Key::Min,
+            Key::Max,
+            Key::Min,
+            Key::Max,
+            Key::Cpu,
+            Key::Memory,
+            Key::GpuCount,
+        ][..],
+    );
     let values = select(&["0", "1", "2", "3", "5", "x", "-1"][..]);
     prop::collection::btree_map(keys, (values, any::<bool>()), 0..5).prop_map(|given| {
         let whose = |ours: bool| -> Stored {
@@ -136,7 +180,11 @@ fn annotations() -> impl Strategy<Value = (Stored, Stored)> {
                 .map(|(key, (value, _))| (key.to_string(), (*value).to_owned()))
                 .collect()
         };
-        let record = ManagedRecord { annotations: whose(true), ..ManagedRecord::default() }.to_text();
+        let record = ManagedRecord {
+            annotations: whose(true),
+            ..ManagedRecord::default()
+        }
+        .to_text();
         (
             whose(true)
                 .into_iter()
@@ -235,12 +283,14 @@ fn spec_giving(gives: [bool; 6], name: usize) -> Value {
 
 /// Whether the group has a value of its own or of a policy's, and not merely what nodecast assumes.
 fn has(annotations: &Stored, key: Key) -> bool {
-    annotations.get(key.full_name()).is_some_and(|value| match key {
-        Key::Disk => value != "4Gi",
-        Key::MaxPods => value != "110",
-        Key::Labels => value.contains("pool=gpu"),
-        _ => true,
-    })
+    annotations
+        .get(key.full_name())
+        .is_some_and(|value| match key {
+            Key::Disk => value != "4Gi",
+            Key::MaxPods => value != "110",
+            Key::Labels => value.contains("pool=gpu"),
+            _ => true,
+        })
 }
 
 proptest! {

@@ -33,19 +33,31 @@ impl Trap {
     pub fn harm(self) -> &'static str {
         match self {
             Self::PoolCannotShrink => "the pool could grow and never shrink",
-            Self::KubeletWouldRefuse => "the group could lose its last node, and no new one would join",
+            Self::KubeletWouldRefuse => {
+                "the group could lose its last node, and no new one would join"
+            }
             Self::DraCannotWake => "the group could lose its last node, and no claim would wake it",
             Self::BoundsOnlyAtTimes => "nothing would replace a timed bound when its window closes",
-            Self::NotForecast => "nodecast cannot tell whether the group could shrink and grow again",
+            Self::NotForecast => {
+                "nodecast cannot tell whether the group could shrink and grow again"
+            }
         }
     }
 
     pub fn remedy(self) -> &'static str {
         match self {
-            Self::PoolCannotShrink => "Follow the finding PoolCannotShrink, or accept it in ignoreFindings",
-            Self::KubeletWouldRefuse => "Correct what the finding KubeletWouldRefuse names, or set min to 1 or more",
-            Self::DraCannotWake => "Set min to 1 or more, or accept DraCannotWake in ignoreFindings",
-            Self::BoundsOnlyAtTimes => "Follow the finding BoundsOnlyAtTimes, or accept it in ignoreFindings",
+            Self::PoolCannotShrink => {
+                "Follow the finding PoolCannotShrink, or accept it in ignoreFindings"
+            }
+            Self::KubeletWouldRefuse => {
+                "Correct what the finding KubeletWouldRefuse names, or set min to 1 or more"
+            }
+            Self::DraCannotWake => {
+                "Set min to 1 or more, or accept DraCannotWake in ignoreFindings"
+            }
+            Self::BoundsOnlyAtTimes => {
+                "Follow the finding BoundsOnlyAtTimes, or accept it in ignoreFindings"
+            }
             Self::NotForecast => "See the conditions ReferencesResolved and CapacityKnown",
         }
     }
@@ -53,7 +65,9 @@ impl Trap {
 
 /// What these annotations would lead the group into, whether or not a policy accepts it.
 pub fn under(inputs: &Inputs, capacity: &Capacity, annotations: &Annotations) -> Vec<Trap> {
-    let Ok((min, 1..)) = parse_bounds(annotations) else { return Vec::new() };
+    let Ok((min, 1..)) = parse_bounds(annotations) else {
+        return Vec::new();
+    };
     let mut traps = Vec::new();
     if pool::cannot_shrink(inputs) {
         traps.push(Trap::PoolCannotShrink);
@@ -61,7 +75,11 @@ pub fn under(inputs: &Inputs, capacity: &Capacity, annotations: &Annotations) ->
     if min == 0 && capacity.would_kubelet_refuse {
         traps.push(Trap::KubeletWouldRefuse);
     }
-    if min == 0 && annotations.get(&Key::DraDriver).is_some_and(|driver| !driver.is_empty()) {
+    if min == 0
+        && annotations
+            .get(&Key::DraDriver)
+            .is_some_and(|driver| !driver.is_empty())
+    {
         traps.push(Trap::DraCannotWake);
     }
     if capacity.node.is_none() && (min == 0 || inputs.key.kind == NodeGroupKind::Pool) {
@@ -78,16 +96,23 @@ pub fn in_change(
     current: &Annotations,
     planned: &Annotations,
 ) -> Option<Trap> {
-    let is_change = [Key::Min, Key::Max].iter().any(|key| current.get(key) != planned.get(key));
+    let is_change = [Key::Min, Key::Max]
+        .iter()
+        .any(|key| current.get(key) != planned.get(key));
     let mut traps = Vec::new();
     if is_change && !only_lowers_max(current, planned) {
         traps = under(inputs, capacity, planned);
     }
     // A bound that the group lacks is withheld outside its window too, so that a check fails at any hour.
-    if policy.timed_bounds(&inputs.group).any(|(key, _)| is_change || !current.contains_key(key)) {
+    if policy
+        .timed_bounds(&inputs.group)
+        .any(|(key, _)| is_change || !current.contains_key(key))
+    {
         traps.push(Trap::BoundsOnlyAtTimes);
     }
-    traps.into_iter().find(|trap| trap.code().is_none_or(|code| !policy.hides(code)))
+    traps
+        .into_iter()
+        .find(|trap| trap.code().is_none_or(|code| !policy.hides(code)))
 }
 
 /// That leads no further into a trap, and it is what someone on call does to stop the spending.

@@ -12,12 +12,20 @@ use crate::cluster::{ReadError, Reader};
 use crate::model::{CLUSTER_API, Cluster, Group, GroupKind, ObjectKey, Problem, Reason, label};
 
 /// Keeps no whole object. `namespace` is empty for all.
-pub async fn index(reader: &mut Reader, namespace: &str, observer: &dyn Observer) -> Result<Index, InputError> {
+pub async fn index(
+    reader: &mut Reader,
+    namespace: &str,
+    observer: &dyn Observer,
+) -> Result<Index, InputError> {
     let mut index = Index::default();
     for watched in WatchedKind::essential() {
         list_into_index(reader, &mut index, watched, namespace, observer).await?;
     }
-    for watched in index.referenced_kinds().map(WatchedKind::template).collect::<Vec<_>>() {
+    for watched in index
+        .referenced_kinds()
+        .map(WatchedKind::template)
+        .collect::<Vec<_>>()
+    {
         list_into_index(reader, &mut index, &watched, namespace, observer).await?;
     }
     match index.essential_failure() {
@@ -40,13 +48,26 @@ async fn list_into_index(
             return Ok(());
         }
     };
-    let scope: Arc<str> = if watched.is_namespaced() { namespace } else { "" }.into();
+    let scope: Arc<str> = if watched.is_namespaced() {
+        namespace
+    } else {
+        ""
+    }
+    .into();
     let profiles = index.profiles(&watched.kind);
-    index.open(watched, std::slice::from_ref(&scope), &resolved.resource(), profiles.clone());
+    index.open(
+        watched,
+        std::slice::from_ref(&scope),
+        &resolved.resource(),
+        profiles.clone(),
+    );
     let mark = index.begin_list(watched);
     let each = |object: Undecoded| drop(object.put_into(index, watched, &profiles, Via::List));
     let progress = |what: &str, count| observer.progress(what, count);
-    match reader.list_with_fallback(&watched.kind, &resolved, &scope, &progress, each).await? {
+    match reader
+        .list_with_fallback(&watched.kind, &resolved, &scope, &progress, each)
+        .await?
+    {
         Ok(resource) => index.finish_list(watched, &scope, mark, resource),
         Err(problem) => index.set_health(watched, &scope, Health::Failed(problem)),
     }
@@ -67,20 +88,36 @@ pub async fn fill_overlay(
     namespace: &str,
     observer: &dyn Observer,
 ) -> Result<Listed, InputError> {
-    let touches_topology =
-        overlay.after.all().any(|object| object.kind.group() == CLUSTER_API || object.kind.is_template());
+    let touches_topology = overlay
+        .after
+        .all()
+        .any(|object| object.kind.group() == CLUSTER_API || object.kind.is_template());
     let mut listed = Listed::default();
     let mut list = async |overlay: &mut Overlay, watched: &WatchedKind| -> Result<(), InputError> {
-        let scope = if watched.is_namespaced() { namespace } else { "" };
+        let scope = if watched.is_namespaced() {
+            namespace
+        } else {
+            ""
+        };
         let each = |object: Undecoded| overlay.add_live(object.decode().object);
         let progress = |what: &str, count| observer.progress(what, count);
         let outcome = match reader.resolve(watched).await? {
-            Ok(resolved) => reader.list_with_fallback(&watched.kind, &resolved, scope, &progress, each).await?,
+            Ok(resolved) => {
+                reader
+                    .list_with_fallback(&watched.kind, &resolved, scope, &progress, each)
+                    .await?
+            }
             Err(problem) => Err(problem),
         };
         match outcome {
-            Ok(resource) => drop(listed.versions.insert(watched.kind.clone(), resource.into())),
-            Err(problem) if watched.role == Role::Template => listed.unreadable.push((watched.clone(), problem)),
+            Ok(resource) => drop(
+                listed
+                    .versions
+                    .insert(watched.kind.clone(), resource.into()),
+            ),
+            Err(problem) if watched.role == Role::Template => {
+                listed.unreadable.push((watched.clone(), problem))
+            }
             Err(problem) if problem.reason == Reason::KindNotServed => {}
             Err(problem) => return Err(InputError::Unusable(problem.message)),
         }
@@ -105,8 +142,9 @@ fn both(overlay: &Overlay) -> [&Objects; 2] {
 fn referenced(overlay: &Overlay) -> BTreeSet<GroupKind> {
     let mut kinds = BTreeSet::new();
     for kind in Role::GROUPS {
-        let objects =
-            both(overlay).into_iter().flat_map(|objects| objects.of(&WatchedKind::fixed(Role::Group(kind)).kind));
+        let objects = both(overlay)
+            .into_iter()
+            .flat_map(|objects| objects.of(&WatchedKind::fixed(Role::Group(kind)).kind));
         for group in objects.filter_map(|object| Group::read(kind, &object.value())) {
             kinds.extend(group.references().map(|reference| reference.kind.clone()));
         }
@@ -116,13 +154,19 @@ fn referenced(overlay: &Overlay) -> BTreeSet<GroupKind> {
 
 /// A class's templates are read at the version that it names, since its patches are written for that.
 async fn read_classes(reader: &mut Reader, overlay: &mut Overlay) -> Result<(), ReadError> {
-    let (clusters, classes) = (&WatchedKind::fixed(Role::Cluster).kind, GroupKind::new(CLUSTER_API, "ClusterClass"));
+    let (clusters, classes) = (
+        &WatchedKind::fixed(Role::Cluster).kind,
+        GroupKind::new(CLUSTER_API, "ClusterClass"),
+    );
     let named = both(overlay)
         .into_iter()
         .flat_map(|objects| objects.of(clusters))
         .filter_map(|cluster| Cluster::read(&cluster.value()).class);
     for key in named.collect::<BTreeSet<_>>() {
-        let version = overlay.after.get(&classes, &key).map(|file| file.version.to_string());
+        let version = overlay
+            .after
+            .get(&classes, &key)
+            .map(|file| file.version.to_string());
         get(reader, overlay, &classes, version, &key).await?;
     }
     let references = both(overlay)
@@ -131,10 +175,18 @@ async fn read_classes(reader: &mut Reader, overlay: &mut Overlay) -> Result<(), 
         .flat_map(|objects| objects.of(&classes))
         .flat_map(|class| Class::read(&class.value()).references());
     let mut seen = BTreeSet::new();
-    for reference in
-        references.filter(|reference| seen.insert((reference.kind.clone(), reference.key.clone()))).collect::<Vec<_>>()
+    for reference in references
+        .filter(|reference| seen.insert((reference.kind.clone(), reference.key.clone())))
+        .collect::<Vec<_>>()
     {
-        get(reader, overlay, &reference.kind, Some(reference.version), &reference.key).await?;
+        get(
+            reader,
+            overlay,
+            &reference.kind,
+            Some(reference.version),
+            &reference.key,
+        )
+        .await?;
     }
     Ok(())
 }
@@ -146,11 +198,18 @@ async fn get(
     version: Option<String>,
     key: &ObjectKey,
 ) -> Result<(), ReadError> {
-    let Ok(resolved) = reader.resolve(&WatchedKind::template(kind)).await? else { return Ok(()) };
+    let Ok(resolved) = reader.resolve(&WatchedKind::template(kind)).await? else {
+        return Ok(());
+    };
     let mut api = Api::of(kind, &resolved.resource()).within(&key.namespace);
-    api.version = version.filter(|version| label::is_subdomain(version)).unwrap_or(api.version);
+    api.version = version
+        .filter(|version| label::is_subdomain(version))
+        .unwrap_or(api.version);
     if label::is_subdomain(&key.namespace)
-        && let Some(object) = api.get(&reader.client, &key.name).await.map_err(|failure| reader.error(&failure))?
+        && let Some(object) = api
+            .get(&reader.client, &key.name)
+            .await
+            .map_err(|failure| reader.error(&failure))?
     {
         overlay.add_live(object);
     }

@@ -23,9 +23,14 @@ impl Snapshot {
         Ok(snapshot)
     }
 
-    pub async fn read_groups(request: &Request, observer: Rc<dyn Observer>) -> Result<Self, InputError> {
+    pub async fn read_groups(
+        request: &Request,
+        observer: Rc<dyn Observer>,
+    ) -> Result<Self, InputError> {
         let manifests =
-            files::read_for_forecast(&request.files, &request.excluded()?, &|warning| observer.warn(&warning))?;
+            files::read_for_forecast(&request.files, &request.excluded()?, &|warning| {
+                observer.warn(&warning)
+            })?;
         let mut snapshot = Self::around(manifests, request, observer).await?;
         match &mut snapshot.reader {
             None => {
@@ -33,23 +38,41 @@ impl Snapshot {
                 snapshot.before = snapshot.read_base(request)?;
             }
             Some(_) if request.is_overlay => snapshot.lay_over_cluster(request).await?,
-            Some(reader) => snapshot.index = live::index(reader, &snapshot.namespace, &*snapshot.observer).await?,
+            Some(reader) => {
+                snapshot.index =
+                    live::index(reader, &snapshot.namespace, &*snapshot.observer).await?
+            }
         }
         Ok(snapshot)
     }
 
     /// The files are read and the cluster is reached, but the index is empty.
     pub async fn open(request: &Request, observer: Rc<dyn Observer>) -> Result<Self, InputError> {
-        let manifests = files::read(&request.files, &request.excluded()?, &|warning| observer.warn(&warning))?;
+        let manifests = files::read(&request.files, &request.excluded()?, &|warning| {
+            observer.warn(&warning)
+        })?;
         Self::around(manifests, request, observer).await
     }
 
-    async fn around(manifests: Manifests, request: &Request, observer: Rc<dyn Observer>) -> Result<Self, InputError> {
-        let Manifests { objects, has_hidden_objects } = manifests;
+    async fn around(
+        manifests: Manifests,
+        request: &Request,
+        observer: Rc<dyn Observer>,
+    ) -> Result<Self, InputError> {
+        let Manifests {
+            objects,
+            has_hidden_objects,
+        } = manifests;
         let needs_cluster = request.files.is_empty() || request.is_overlay;
-        let reader = if needs_cluster { Some(Reader::of_management(&request.connection).await?) } else { None };
+        let reader = if needs_cluster {
+            Some(Reader::of_management(&request.connection).await?)
+        } else {
+            None
+        };
         let namespace = match &reader {
-            Some(reader) if !request.is_overlay => request.namespace_or(reader.client.default_namespace()),
+            Some(reader) if !request.is_overlay => {
+                request.namespace_or(reader.client.default_namespace())
+            }
             _ => request.namespace_or(""),
         };
         let served = match &reader {
@@ -75,10 +98,14 @@ impl Snapshot {
 
     fn index_objects(&mut self, versions: &ReadVersions) -> Result<(), InputError> {
         let live = self.before.as_ref().map(|before| &before.objects);
-        (self.index, self.problems) = files::expand_and_index(&mut self.objects, live, &self.served, versions)?;
+        (self.index, self.problems) =
+            files::expand_and_index(&mut self.objects, live, &self.served, versions)?;
         for object in self.objects.all() {
             if let Some(generated) = &object.generated {
-                self.edits.insert((object.kind.clone(), object.key.clone()), generated.edits.clone());
+                self.edits.insert(
+                    (object.kind.clone(), object.key.clone()),
+                    generated.edits.clone(),
+                );
             }
         }
         Ok(())
@@ -89,38 +116,72 @@ impl Snapshot {
         if request.base.is_empty() {
             return Ok(None);
         }
-        if let Some(absent) = request.base.iter().find(|path| *path != "-" && !path.exists()) {
+        if let Some(absent) = request
+            .base
+            .iter()
+            .find(|path| *path != "-" && !path.exists())
+        {
             return Err(InputError::Unusable(format!(
                 "--base {} does not exist. Pass an empty folder if all is new",
                 absent.display()
             )));
         }
-        let before =
-            files::read(&request.base, &request.excluded()?, &drop).and_then(|Manifests { mut objects, .. }| {
+        let before = files::read(&request.base, &request.excluded()?, &drop).and_then(
+            |Manifests { mut objects, .. }| {
                 let served = ServedKinds::of(objects.definitions().values());
-                let (index, problems) = files::expand_and_index(&mut objects, None, &served, &ReadVersions::new())?;
-                Ok(Before { index, objects, problems, ..Before::default() })
-            });
+                let (index, problems) =
+                    files::expand_and_index(&mut objects, None, &served, &ReadVersions::new())?;
+                Ok(Before {
+                    index,
+                    objects,
+                    problems,
+                    ..Before::default()
+                })
+            },
+        );
         Ok(Some(before.unwrap_or_else(|error| {
-            let failure = format!("the base cannot be read, so every group counts as new and none as deleted: {error}");
+            let failure = format!(
+                "the base cannot be read, so every group counts as new and none as deleted: {error}"
+            );
             self.observer.warn(&failure);
-            Before { failure: Some(failure), ..Before::default() }
+            Before {
+                failure: Some(failure),
+                ..Before::default()
+            }
         })))
     }
 
     async fn lay_over_cluster(&mut self, request: &Request) -> Result<(), InputError> {
-        let Some(reader) = &mut self.reader else { return Ok(()) };
-        let default_namespace = request.namespace.as_deref().unwrap_or(reader.client.default_namespace());
+        let Some(reader) = &mut self.reader else {
+            return Ok(());
+        };
+        let default_namespace = request
+            .namespace
+            .as_deref()
+            .unwrap_or(reader.client.default_namespace());
         let mut overlay = Overlay::new(&self.objects, default_namespace)?;
-        let listed = live::fill_overlay(reader, &mut overlay, &self.namespace, &*self.observer).await?;
+        let listed =
+            live::fill_overlay(reader, &mut overlay, &self.namespace, &*self.observer).await?;
 
         let index = files::index(&overlay.before, &self.served, &listed.versions)?;
-        self.before = Some(Before { index, objects: overlay.before, ..Before::default() });
+        self.before = Some(Before {
+            index,
+            objects: overlay.before,
+            ..Before::default()
+        });
         self.objects = overlay.after;
         self.index_objects(&listed.versions)?;
         for (watched, problem) in listed.unreadable {
-            self.observer.warn(&format!("the groups that use {} are not forecast. {}", watched.kind, problem.message));
-            for index in self.before.iter_mut().map(|before| &mut before.index).chain([&mut self.index]) {
+            self.observer.warn(&format!(
+                "the groups that use {} are not forecast. {}",
+                watched.kind, problem.message
+            ));
+            for index in self
+                .before
+                .iter_mut()
+                .map(|before| &mut before.index)
+                .chain([&mut self.index])
+            {
                 index.shut(&watched, problem.clone());
             }
         }
@@ -129,8 +190,19 @@ impl Snapshot {
 
     /// Adds a cluster's objects of one Kind to `objects`, but for those that the files give. `namespace` is empty for all.
     pub async fn keep(&mut self, kind: &GroupKind, namespace: &str) -> Result<(), InputError> {
-        let Self { reader: Some(reader), objects, before, observer, .. } = self else { return Ok(()) };
-        let Some(api) = reader.api_of(kind) else { return Ok(()) };
+        let Self {
+            reader: Some(reader),
+            objects,
+            before,
+            observer,
+            ..
+        } = self
+        else {
+            return Ok(());
+        };
+        let Some(api) = reader.api_of(kind) else {
+            return Ok(());
+        };
         let progress = |what: &str, count| observer.progress(what, count);
         let mut kept = Objects::default();
         let each = |object: Undecoded| kept.insert_listed(&object, kind, &api);
@@ -138,11 +210,22 @@ impl Snapshot {
         // Kubernetes' own API groups have no dot, or end in this.
         let is_built_in = !kind.group().contains('.') || kind.group().ends_with(".k8s.io");
         let access = if is_built_in {
-            reader.list_if_allowed(&api.clone().within(namespace), &progress, each).await?
+            reader
+                .list_if_allowed(&api.clone().within(namespace), &progress, each)
+                .await?
         } else {
-            let fixed = WatchedKind::essential().find(|watched| watched.kind == *kind).cloned();
-            let listed = match reader.resolve(&fixed.unwrap_or_else(|| WatchedKind::template(kind))).await? {
-                Ok(resolved) => reader.list_with_fallback(kind, &resolved, namespace, &progress, each).await?,
+            let fixed = WatchedKind::essential()
+                .find(|watched| watched.kind == *kind)
+                .cloned();
+            let listed = match reader
+                .resolve(&fixed.unwrap_or_else(|| WatchedKind::template(kind)))
+                .await?
+            {
+                Ok(resolved) => {
+                    reader
+                        .list_with_fallback(kind, &resolved, namespace, &progress, each)
+                        .await?
+                }
                 Err(problem) => Err(problem),
             };
             match listed {
@@ -151,7 +234,11 @@ impl Snapshot {
             }
         };
         for object in kept.all() {
-            for objects in before.iter_mut().map(|before| &mut before.objects).chain([&mut *objects]) {
+            for objects in before
+                .iter_mut()
+                .map(|before| &mut before.objects)
+                .chain([&mut *objects])
+            {
                 if objects.get(kind, &object.key).is_none() {
                     objects.insert(object.clone());
                 }
@@ -169,7 +256,9 @@ impl Objects {
         let mut value = listed.decode().object;
         // A built-in Kind's items do not say what they are.
         if let Some(fields) = value.as_object_mut() {
-            fields.entry("apiVersion").or_insert_with(|| api.api_version().into());
+            fields
+                .entry("apiVersion")
+                .or_insert_with(|| api.api_version().into());
             fields.entry("kind").or_insert_with(|| kind.kind().into());
         }
         if let Some(object) = Object::of(value) {

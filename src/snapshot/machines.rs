@@ -23,25 +23,40 @@ pub struct FleetMachines {
 impl Snapshot {
     /// `namespace` is empty for all.
     pub async fn machines(&mut self, namespace: &str) -> Result<FleetMachines, InputError> {
-        let mut fleet = FleetMachines { is_complete: self.is_live(), ..FleetMachines::default() };
-        for role in Role::GROUPS.map(Role::Group).into_iter().chain([Role::Machine]) {
+        let mut fleet = FleetMachines {
+            is_complete: self.is_live(),
+            ..FleetMachines::default()
+        };
+        for role in Role::GROUPS
+            .map(Role::Group)
+            .into_iter()
+            .chain([Role::Machine])
+        {
             // A list that falls back to another version may give an object twice.
             let mut seen = std::collections::HashSet::new();
             let each = |object: &Value| {
                 let key = ObjectKey::of(object);
-                let machines = fleet.by_cluster.entry(key.beside(object.text("spec.clusterName"))).or_default();
+                let machines = fleet
+                    .by_cluster
+                    .entry(key.beside(object.text("spec.clusterName")))
+                    .or_default();
                 match role {
                     _ if !seen.insert(key) => {}
                     Role::Group(kind) => machines.add_group(kind, object),
                     _ => machines.add_machine(object),
                 }
             };
-            let is_read = self.each_object(WatchedKind::fixed(role), namespace, each).await?;
+            let is_read = self
+                .each_object(WatchedKind::fixed(role), namespace, each)
+                .await?;
             if role == Role::Machine && is_read {
                 fleet.is_complete |= !seen.is_empty();
             } else if role == Role::Machine {
                 fleet.is_complete = false;
-                fleet.unread.push(Unread { what: "machines".into(), cannot_rule_out: "that a Machine is stuck" });
+                fleet.unread.push(Unread {
+                    what: "machines".into(),
+                    cannot_rule_out: "that a Machine is stuck",
+                });
             }
         }
         Ok(fleet)
@@ -54,15 +69,27 @@ impl Snapshot {
         namespace: &str,
         mut each: impl FnMut(&Value),
     ) -> Result<bool, InputError> {
-        let given =
-            self.objects.of(&watched.kind).filter(|object| namespace.is_empty() || *object.key.namespace == *namespace);
+        let given = self
+            .objects
+            .of(&watched.kind)
+            .filter(|object| namespace.is_empty() || *object.key.namespace == *namespace);
         given.for_each(|object| each(&object.value()));
-        let Self { reader: Some(reader), observer, .. } = self else { return Ok(true) };
+        let Self {
+            reader: Some(reader),
+            observer,
+            ..
+        } = self
+        else {
+            return Ok(true);
+        };
         let progress = |what: &str, count| observer.progress(what, count);
         let listed = match reader.resolve(watched).await? {
             Ok(resolved) => {
                 let each = |object: Undecoded| each(&object.decode().object);
-                reader.list_with_fallback(&watched.kind, &resolved, namespace, &progress, each).await?.err()
+                reader
+                    .list_with_fallback(&watched.kind, &resolved, namespace, &progress, each)
+                    .await?
+                    .err()
             }
             Err(problem) => Some(problem),
         };
@@ -70,23 +97,40 @@ impl Snapshot {
     }
 
     pub async fn control_plane(&self, cluster: &ObjectKey) -> Result<Option<ControlPlane>, Unread> {
-        let Some(object) = self.get(&GroupKind::new(CLUSTER_API, "Cluster"), cluster).await? else { return Ok(None) };
-        let Ok(Reference { kind, name, .. }) = Reference::read(&object["spec"], "controlPlaneRef") else {
+        let Some(object) = self
+            .get(&GroupKind::new(CLUSTER_API, "Cluster"), cluster)
+            .await?
+        else {
             return Ok(None);
         };
-        Ok(self.get(&kind, &cluster.beside(name)).await?.as_ref().and_then(ControlPlane::read))
+        let Ok(Reference { kind, name, .. }) = Reference::read(&object["spec"], "controlPlaneRef")
+        else {
+            return Ok(None);
+        };
+        Ok(self
+            .get(&kind, &cluster.beside(name))
+            .await?
+            .as_ref()
+            .and_then(ControlPlane::read))
     }
 
     pub async fn get(&self, kind: &GroupKind, key: &ObjectKey) -> Result<Option<Value>, Unread> {
         if let Some(object) = self.objects.get(kind, key) {
             return Ok(Some(object.value()));
         }
-        let Some((reader, api)) = self.reader.as_ref().and_then(|reader| Some((reader, reader.api_of(kind)?))) else {
+        let Some((reader, api)) = self
+            .reader
+            .as_ref()
+            .and_then(|reader| Some((reader, reader.api_of(kind)?)))
+        else {
             return Ok(None);
         };
-        api.within(&key.namespace).get(&reader.client, &key.name).await.map_err(|_| Unread {
-            what: format!("{} {key}", kind.kind()),
-            cannot_rule_out: "that the control plane's version keeps a Machine from being made",
-        })
+        api.within(&key.namespace)
+            .get(&reader.client, &key.name)
+            .await
+            .map_err(|_| Unread {
+                what: format!("{} {key}", kind.kind()),
+                cannot_rule_out: "that the control plane's version keeps a Machine from being made",
+            })
     }
 }

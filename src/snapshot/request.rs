@@ -43,12 +43,26 @@ pub enum InputError {
 
 impl Request {
     pub(super) fn excluded(&self) -> Result<Excluded, InputError> {
-        let globs = GlobSet::new(&self.exclude).map_err(|why| InputError::Unusable(format!("--exclude: {why}")))?;
-        Ok(Excluded { globs, counterparts: self.base.iter().cloned().zip(self.files.iter().cloned()).collect() })
+        let globs = GlobSet::new(&self.exclude)
+            .map_err(|why| InputError::Unusable(format!("--exclude: {why}")))?;
+        Ok(Excluded {
+            globs,
+            counterparts: self
+                .base
+                .iter()
+                .cloned()
+                .zip(self.files.iter().cloned())
+                .collect(),
+        })
     }
 
     /// Empty for all.
     pub fn namespace_or(&self, default: &str) -> String {
-        if self.all_namespaces { "" } else { self.namespace.as_deref().unwrap_or(default) }.to_owned()
+        if self.all_namespaces {
+            ""
+        } else {
+            self.namespace.as_deref().unwrap_or(default)
+        }
+        .to_owned()
     }
 }

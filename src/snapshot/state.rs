@@ -63,13 +63,19 @@ impl Snapshot {
 
     /// By namespace, Kind and name.
     pub fn groups(&self) -> impl Iterator<Item = Inputs> {
-        let mut keys: Vec<_> = self.index.groups().filter(|key| self.covers(&key.object.namespace)).collect();
+        let mut keys: Vec<_> = self
+            .index
+            .groups()
+            .filter(|key| self.covers(&key.object.namespace))
+            .collect();
         keys.sort_by(|a, b| a.object.namespace.cmp(&b.object.namespace));
         keys.into_iter().filter_map(|key| self.inputs(&key))
     }
 
     pub fn groups_of<'a>(&'a self, cluster: &'a ObjectKey) -> impl Iterator<Item = Inputs> {
-        self.index.groups_of(cluster).filter_map(|key| self.inputs(&key))
+        self.index
+            .groups_of(cluster)
+            .filter_map(|key| self.inputs(&key))
     }
 
     pub fn covers(&self, namespace: &str) -> bool {
@@ -77,13 +83,19 @@ impl Snapshot {
     }
 
     pub fn inputs(&self, key: &GroupKey) -> Option<Inputs> {
-        Some(Inputs { autoscalers: Some(self.autoscalers.clone()), ..self.index.inputs(key)? })
+        Some(Inputs {
+            autoscalers: Some(self.autoscalers.clone()),
+            ..self.index.inputs(key)?
+        })
     }
 
     /// The group without the files.
     pub fn inputs_before(&self, key: &GroupKey) -> Option<Inputs> {
         let before = self.before.as_ref()?;
-        Some(Inputs { autoscalers: Some(before.autoscalers.clone()), ..before.index.inputs(key)? })
+        Some(Inputs {
+            autoscalers: Some(before.autoscalers.clone()),
+            ..before.index.inputs(key)?
+        })
     }
 
     pub fn assess(&self, inputs: &Inputs) -> Assessment {
@@ -91,10 +103,20 @@ impl Snapshot {
     }
 
     /// For each of the group's templates that a topology would make, its Kind and what the patches did to it.
-    pub fn edits<'a>(&'a self, inputs: &'a Inputs) -> impl Iterator<Item = (&'a GroupKind, &'a Vec<Edit>)> {
-        inputs.group.references().filter_map(|Reference { kind, name, .. }| {
-            Some((kind, self.edits.get(&(kind.clone(), inputs.key.object.beside(name.clone())))?))
-        })
+    pub fn edits<'a>(
+        &'a self,
+        inputs: &'a Inputs,
+    ) -> impl Iterator<Item = (&'a GroupKind, &'a Vec<Edit>)> {
+        inputs
+            .group
+            .references()
+            .filter_map(|Reference { kind, name, .. }| {
+                Some((
+                    kind,
+                    self.edits
+                        .get(&(kind.clone(), inputs.key.object.beside(name.clone())))?,
+                ))
+            })
     }
 
     /// Whether its templates come from expanding a topology.

@@ -14,7 +14,12 @@ struct Site {
 }
 
 fn metal(name: &str, rack: &str) -> Value {
-    template("Metal3MachineTemplate", "v1beta2", name, &format!("hostSelector: {{matchLabels: {{rack: {rack}}}}}"))
+    template(
+        "Metal3MachineTemplate",
+        "v1beta2",
+        name,
+        &format!("hostSelector: {{matchLabels: {{rack: {rack}}}}}"),
+    )
 }
 
 fn secret(cluster: &str, kubeconfig: &Value) -> Value {
@@ -42,8 +47,14 @@ fn owned_by(owner: &Value) -> Value {
 
 impl Site {
     fn start() -> Self {
-        let site = Self { plane: Plane::with_policy(LEARN), workload: Plane::empty(true) };
-        site.plane.apply(&secret("demo", &site.workload.credentials(&site.workload.token("cli"))));
+        let site = Self {
+            plane: Plane::with_policy(LEARN),
+            workload: Plane::empty(true),
+        };
+        site.plane.apply(&secret(
+            "demo",
+            &site.workload.credentials(&site.workload.token("cli")),
+        ));
         site
     }
 
@@ -57,18 +68,27 @@ impl Site {
         let mut owner = parent.clone();
         if parent["kind"] == "MachineDeployment" {
             owner = with(
-                group("MachineSet", &format!("{parent_name}-{}", text(template, "/metadata/name")), template),
+                group(
+                    "MachineSet",
+                    &format!("{parent_name}-{}", text(template, "/metadata/name")),
+                    template,
+                ),
                 owned_by(parent),
             );
             self.plane.apply(&owner);
-            machine["metadata"]["labels"] = json!({"cluster.x-k8s.io/deployment-name": parent_name});
+            machine["metadata"]["labels"] =
+                json!({"cluster.x-k8s.io/deployment-name": parent_name});
         }
         self.workload.apply(node);
         self.plane.apply(&with(machine, owned_by(&owner)))
     }
 
     fn reads_of(&self, node: &str) -> usize {
-        self.workload.requests().iter().filter(|request| request.name == node).count()
+        self.workload
+            .requests()
+            .iter()
+            .filter(|request| request.name == node)
+            .count()
     }
 
     /// A second read means that the first has been acted on.
@@ -91,35 +111,56 @@ fn bare_metal_is_learned_and_remembered_at_zero_until_its_template_changes() {
     plane.apply(&policy("all", "{}"));
     let controller = plane.run_as("nodecast", FLAG);
     eventually_eq("", || finding(&plane.sizing(&group), "LearningDisabled"));
-    assert!(plane.requests().iter().all(|request| request.resource != "secrets" && request.resource != "machines"));
+    assert!(
+        plane
+            .requests()
+            .iter()
+            .all(|request| request.resource != "secrets" && request.resource != "machines")
+    );
 
     plane.apply(&policy("all", LEARN));
     let learned = "63500m 250Gi 200 kubernetes.io/arch=arm64,kubernetes.io/os=linux 0";
     let shorts = "cpu memory maxPods labels min";
     plane.await_annotations(&group, shorts, learned);
     plane.await_verdict(&group, "Autoscalable", "True/FromZero");
-    assert!(!controller.process().log().contains(&site.workload.token("cli")));
+    assert!(
+        !controller
+            .process()
+            .log()
+            .contains(&site.workload.token("cli"))
+    );
     plane.delete(&machine);
     controller.stop();
 
     let writes = plane.writes_to("a");
     let controller = plane.run_as("nodecast", FLAG);
     plane.catch_up(&controller);
-    assert_eq!((plane.writes_to("a"), plane.annotations(&group, shorts)), (writes, learned.into()));
+    assert_eq!(
+        (plane.writes_to("a"), plane.annotations(&group, shorts)),
+        (writes, learned.into())
+    );
     assert!(plane.cli("cli", "explain md/a").ok().contains("Node/n1"));
     controller.stop();
 
     let controller = plane.run();
     plane.await_finding(&group, "LearningDisabled");
-    assert_eq!(plane.sizing(&group)["status"]["learned"]["node"], "n1", "a start without the flag loses nothing");
+    assert_eq!(
+        plane.sizing(&group)["status"]["learned"]["node"],
+        "n1",
+        "a start without the flag loses nothing"
+    );
     controller.stop();
 
     // A move gives new UIDs, and leaves the NodeGroupSizing behind.
     let moved = [&template, &group].map(|object| backup(plane.get(object)));
-    [&template, &group, &sizing_of(&group)].into_iter().for_each(|object| plane.delete(object));
+    [&template, &group, &sizing_of(&group)]
+        .into_iter()
+        .for_each(|object| plane.delete(object));
     plane.apply_all(&moved);
     let _controller = plane.run_as("nodecast", FLAG);
-    eventually_eq("n1", || plane.sizing(&group)["status"]["learned"]["node"].clone());
+    eventually_eq("n1", || {
+        plane.sizing(&group)["status"]["learned"]["node"].clone()
+    });
 
     // An edit in place: the Machine that is there was made from the old content.
     site.join(&group, &template, &node("n2", 64, "{}"));
@@ -127,17 +168,31 @@ fn bare_metal_is_learned_and_remembered_at_zero_until_its_template_changes() {
     plane.apply(&metal("a", "two"));
     plane.await_verdict(&group, "CapacityKnown", "False/NoCapacitySource");
     assert_eq!(
-        (plane.annotations(&group, shorts), &plane.sizing(&group)["status"]["learned"]),
+        (
+            plane.annotations(&group, shorts),
+            &plane.sizing(&group)["status"]["learned"]
+        ),
         (learned.into(), &Value::Null)
     );
-    let changed = text(&plane.sizing(&group), "/status/learning/changedTime").parse().unwrap();
+    let changed = text(&plane.sizing(&group), "/status/learning/changedTime")
+        .parse()
+        .unwrap();
     eventually_eq(true, || k8s_openapi::jiff::Timestamp::now() >= changed);
     site.join(&group, &template, &node("n3", 96, "{}"));
     plane.await_annotations(&group, "cpu", "95500m");
     assert!(
-        plane.requests().iter().filter(|request| request.resource == "secrets").all(|request| request.verb == "get")
+        plane
+            .requests()
+            .iter()
+            .filter(|request| request.resource == "secrets")
+            .all(|request| request.verb == "get")
     );
-    assert!(site.workload.requests().iter().all(|request| request.verb == "get" && request.resource == "nodes"));
+    assert!(
+        site.workload
+            .requests()
+            .iter()
+            .all(|request| request.verb == "get" && request.resource == "nodes")
+    );
 }
 
 #[test]
@@ -147,36 +202,83 @@ fn unfit_nodes_and_old_machines_teach_nothing_wrong() {
     plane.apply(&old);
     let rolling = plane.add(&new);
     site.join(&rolling, &old, &node("a-old", 2, "{}"));
-    site.join(&rolling, &new, &node("b-not-ready", 3, "status: {conditions: [{type: Ready, status: 'False'}]}"));
+    site.join(
+        &rolling,
+        &new,
+        &node(
+            "b-not-ready",
+            3,
+            "status: {conditions: [{type: Ready, status: 'False'}]}",
+        ),
+    );
     let controller = plane.run_as("nodecast", FLAG);
     site.await_two_more_reads("b-not-ready");
-    assert_eq!((plane.annotations(&rolling, "cpu gpu-count"), site.reads_of("a-old")), ("4 1".into(), 0));
+    assert_eq!(
+        (
+            plane.annotations(&rolling, "cpu gpu-count"),
+            site.reads_of("a-old")
+        ),
+        ("4 1".into(), 0)
+    );
 
     let gpus = |count: u8| {
-        format!("status: {{capacity: {{nvidia.com/gpu: '{count}'}}, allocatable: {{nvidia.com/gpu: '{count}'}}}}")
+        format!(
+            "status: {{capacity: {{nvidia.com/gpu: '{count}'}}, allocatable: {{nvidia.com/gpu: '{count}'}}}}"
+        )
     };
     let cordon = "spec: {unschedulable: true, taints: [{key: node.kubernetes.io/unschedulable, effect: NoSchedule}]}";
-    let teacher = site.join(&rolling, &new, &with(node("c-cordoned", 8, &gpus(0)), yaml(cordon)));
+    let teacher = site.join(
+        &rolling,
+        &new,
+        &with(node("c-cordoned", 8, &gpus(0)), yaml(cordon)),
+    );
     plane.await_annotations(&rolling, "cpu gpu-count taints", "7500m 1 -");
-    assert!(plane.await_finding(&rolling, "ForecastMismatch").contains("cpu 8, not 4"));
-    assert_eq!(plane.sizing(&rolling)["status"]["plainForecast"]["cpu"], "4");
-    assert!(plane.cli("cli", "explain md/new").ok().contains("forecast 4 "));
-    eventually_eq(-94.0, || (controller.metric("forecast_memory_error_ratio", "median") * 100.0).round());
-    site.workload.patch(&node("c-cordoned", 8, "{}"), "/status", yaml(&gpus(2)));
+    assert!(
+        plane
+            .await_finding(&rolling, "ForecastMismatch")
+            .contains("cpu 8, not 4")
+    );
+    assert_eq!(
+        plane.sizing(&rolling)["status"]["plainForecast"]["cpu"],
+        "4"
+    );
+    assert!(
+        plane
+            .cli("cli", "explain md/new")
+            .ok()
+            .contains("forecast 4 ")
+    );
+    eventually_eq(-94.0, || {
+        (controller.metric("forecast_memory_error_ratio", "median") * 100.0).round()
+    });
+    site.workload
+        .patch(&node("c-cordoned", 8, "{}"), "/status", yaml(&gpus(2)));
     plane.await_annotations(&rolling, "gpu-count", "2");
 
-    eventually_eq("2", || plane.sizing(&rolling)["status"]["learned"]["capacity"]["nvidia.com/gpu"].clone());
+    eventually_eq("2", || {
+        plane.sizing(&rolling)["status"]["learned"]["capacity"]["nvidia.com/gpu"].clone()
+    });
     let writes = plane.writes_to("new");
-    site.join(&rolling, &new, &node("d-alike", 8, "status: {allocatable: {memory: 255990Mi}}"));
+    site.join(
+        &rolling,
+        &new,
+        &node("d-alike", 8, "status: {allocatable: {memory: 255990Mi}}"),
+    );
     plane.delete(&teacher);
     site.await_two_more_reads("d-alike");
     assert_eq!(plane.writes_to("new"), writes);
 
     let template = metal("m", "one");
-    let [set, pool, bare_pool] = [("MachineSet", "set"), ("MachinePool", "pool"), ("MachinePool", "bare")]
-        .map(|(kind, name)| group(kind, name, &template));
-    let bare_pool =
-        with(bare_pool, json!({"spec": {"failureDomains": ["1"]}, "status": {"nodeRefs": [{"name": "d-alike"}]}}));
+    let [set, pool, bare_pool] = [
+        ("MachineSet", "set"),
+        ("MachinePool", "pool"),
+        ("MachinePool", "bare"),
+    ]
+    .map(|(kind, name)| group(kind, name, &template));
+    let bare_pool = with(
+        bare_pool,
+        json!({"spec": {"failureDomains": ["1"]}, "status": {"nodeRefs": [{"name": "d-alike"}]}}),
+    );
     plane.apply_all([&template, &set, &pool, &bare_pool]);
     for (group, cpu) in [(&set, 16), (&pool, 32)] {
         site.join(group, &template, &node(&format!("n{cpu}"), cpu, "{}"));
@@ -198,12 +300,25 @@ fn a_dangerous_or_useless_kubeconfig_gives_a_finding_and_delays_nobody() {
     let (plane, template) = (&site.plane, metal("a", "one"));
     let (ran, fifo) = (plane.path("a-program-ran"), plane.path("fifo"));
     // Reading a FIFO that nobody writes to would block, and so the finding would never come.
-    assert!(std::process::Command::new("mkfifo").arg(&fifo).status().unwrap().success());
+    assert!(
+        std::process::Command::new("mkfifo")
+            .arg(&fifo)
+            .status()
+            .unwrap()
+            .success()
+    );
     let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let silent_url = format!("https://{}", silent.local_addr().unwrap());
-    let exec = json!({"apiVersion": "client.authentication.k8s.io/v1", "command": "touch", "args": [ran]});
+    let exec =
+        json!({"apiVersion": "client.authentication.k8s.io/v1", "command": "touch", "args": [ran]});
     let cases = [
-        ("exec", "/users/0/user", json!({"token": null, "exec": exec}), "KubeconfigRefused", "exec"),
+        (
+            "exec",
+            "/users/0/user",
+            json!({"token": null, "exec": exec}),
+            "KubeconfigRefused",
+            "exec",
+        ),
         (
             "provider",
             "/users/0/user",
@@ -211,9 +326,27 @@ fn a_dangerous_or_useless_kubeconfig_gives_a_finding_and_delays_nobody() {
             "KubeconfigRefused",
             "auth-provider",
         ),
-        ("proxy", "/clusters/0/cluster", json!({"proxy-url": silent_url}), "KubeconfigRefused", "proxy-url"),
-        ("token-file", "/users/0/user", json!({"token": null, "tokenFile": fifo}), "KubeconfigRefused", "tokenFile"),
-        ("key-file", "/users/0/user", json!({"client-key": fifo}), "KubeconfigRefused", "client-key"),
+        (
+            "proxy",
+            "/clusters/0/cluster",
+            json!({"proxy-url": silent_url}),
+            "KubeconfigRefused",
+            "proxy-url",
+        ),
+        (
+            "token-file",
+            "/users/0/user",
+            json!({"token": null, "tokenFile": fifo}),
+            "KubeconfigRefused",
+            "tokenFile",
+        ),
+        (
+            "key-file",
+            "/users/0/user",
+            json!({"client-key": fifo}),
+            "KubeconfigRefused",
+            "client-key",
+        ),
         (
             "ca-file",
             "/clusters/0/cluster",
@@ -221,9 +354,27 @@ fn a_dangerous_or_useless_kubeconfig_gives_a_finding_and_delays_nobody() {
             "KubeconfigRefused",
             "certificate-authority",
         ),
-        ("stranger", "/users/0/user", json!({"token": "wrong"}), "NodesUnreadable", "refuses the credentials"),
-        ("silent", "/clusters/0/cluster", json!({"server": silent_url}), "NodesUnreadable", "cannot be reached"),
-        ("missing", "", Value::Null, "KubeconfigMissing", "missing-kubeconfig"),
+        (
+            "stranger",
+            "/users/0/user",
+            json!({"token": "wrong"}),
+            "NodesUnreadable",
+            "refuses the credentials",
+        ),
+        (
+            "silent",
+            "/clusters/0/cluster",
+            json!({"server": silent_url}),
+            "NodesUnreadable",
+            "cannot be reached",
+        ),
+        (
+            "missing",
+            "",
+            Value::Null,
+            "KubeconfigMissing",
+            "missing-kubeconfig",
+        ),
     ];
     let groups = cases.each_ref().map(|(name, pointer, patch, ..)| {
         let mut kubeconfig = site.workload.credentials(&site.workload.token("cli"));
@@ -231,7 +382,10 @@ fn a_dangerous_or_useless_kubeconfig_gives_a_finding_and_delays_nobody() {
             *part = with(part.take(), patch.clone());
             plane.apply(&secret(name, &kubeconfig));
         }
-        let group = with(group("MachineDeployment", name, &template), json!({"spec": {"clusterName": name}}));
+        let group = with(
+            group("MachineDeployment", name, &template),
+            json!({"spec": {"clusterName": name}}),
+        );
         plane.apply(&group);
         site.join(&group, &template, &node(name, 4, "{}"));
         group
@@ -250,8 +404,16 @@ fn a_dangerous_or_useless_kubeconfig_gives_a_finding_and_delays_nobody() {
         assert!(plane.await_finding(group, code).contains(cause), "{name}");
         assert_eq!(plane.annotations(group, "cpu"), "-", "{name}");
     }
-    assert!(plane.await_finding(&groups[7], "NodesUnreadable").contains("silent"));
-    assert!(plane.await_finding(&groups[8], "KubeconfigMissing").contains("missing"));
+    assert!(
+        plane
+            .await_finding(&groups[7], "NodesUnreadable")
+            .contains("silent")
+    );
+    assert!(
+        plane
+            .await_finding(&groups[8], "KubeconfigMissing")
+            .contains("missing")
+    );
     assert!(!ran.exists());
 }
 
@@ -259,12 +421,18 @@ fn a_dangerous_or_useless_kubeconfig_gives_a_finding_and_delays_nobody() {
 fn a_token_with_a_newline_is_refused_and_one_that_ends_in_it_works() {
     let site = Site::start();
     let (plane, template, token) = (&site.plane, metal("a", "one"), site.workload.token("cli"));
-    plane.apply(&secret("demo", &site.workload.credentials(&format!("{token}\nmore"))));
+    plane.apply(&secret(
+        "demo",
+        &site.workload.credentials(&format!("{token}\nmore")),
+    ));
     let group = plane.add(&template);
     site.join(&group, &template, &node("n1", 64, "{}"));
     let _controller = plane.run_as("nodecast", FLAG);
     plane.await_finding(&group, "KubeconfigRefused");
-    plane.apply(&secret("demo", &site.workload.credentials(&format!("{token}\n"))));
+    plane.apply(&secret(
+        "demo",
+        &site.workload.credentials(&format!("{token}\n")),
+    ));
     plane.await_annotations(&group, "cpu", "63500m");
 }
 
@@ -274,17 +442,29 @@ fn only_a_server_in_an_allowed_network_is_asked() {
     let (plane, template) = (&site.plane, metal("a", "one"));
     let mut kubeconfig = site.workload.credentials(&site.workload.token("cli"));
     let cluster = &mut kubeconfig["clusters"][0]["cluster"];
-    cluster["server"] = text(cluster, "/server").replace("127.0.0.1", "localhost").into();
+    cluster["server"] = text(cluster, "/server")
+        .replace("127.0.0.1", "localhost")
+        .into();
     cluster["tls-server-name"] = "127.0.0.1".into();
     plane.apply(&secret("demo", &kubeconfig));
     let group = plane.add(&template);
     site.join(&group, &template, &node("n1", 4, "{}"));
 
-    let controller = plane.run_as("nodecast", &format!("{FLAG} --learn-allowed-networks 127.0.0.2/32"));
-    assert!(plane.await_finding(&group, "KubeconfigRefused").contains("learnAllowedNetworks"));
+    let controller = plane.run_as(
+        "nodecast",
+        &format!("{FLAG} --learn-allowed-networks 127.0.0.2/32"),
+    );
+    assert!(
+        plane
+            .await_finding(&group, "KubeconfigRefused")
+            .contains("learnAllowedNetworks")
+    );
     assert_eq!(site.reads_of("n1"), 0);
     controller.stop();
-    let _controller = plane.run_as("nodecast", &format!("{FLAG} --learn-allowed-networks 127.0.0.1/32,::1/128"));
+    let _controller = plane.run_as(
+        "nodecast",
+        &format!("{FLAG} --learn-allowed-networks 127.0.0.1/32,::1/128"),
+    );
     plane.await_annotations(&group, "cpu", "3500m");
 }
 
@@ -292,16 +472,34 @@ fn only_a_server_in_an_allowed_network_is_asked() {
 fn an_administrators_limits_bind_enforce_and_learning() {
     let site = Site::start();
     let (plane, template) = (&site.plane, aws("a", "m5.large"));
-    let limits = |limits: &str| plane.apply(&policy("all", &format!("{{publish: Capacity, tenantLimits: {limits}}}")));
+    let limits = |limits: &str| {
+        plane.apply(&policy(
+            "all",
+            &format!("{{publish: Capacity, tenantLimits: {limits}}}"),
+        ))
+    };
     limits("{min: 2, max: 10, enforce: None, learnFromNodes: false}");
-    plane.apply(&policy("default/mine", "{learnFromNodes: true, bounds: {min: 200, max: 300, enforce: Both}}"));
+    plane.apply(&policy(
+        "default/mine",
+        "{learnFromNodes: true, bounds: {min: 200, max: 300, enforce: Both}}",
+    ));
     let group = plane.add(&template);
     site.join(&group, &template, &node("n1", 4, "{}"));
     let controller = plane.run_as("nodecast", FLAG);
-    assert!(plane.await_finding(&group, "Limited").contains("ClusterSizingPolicy/all"));
+    assert!(
+        plane
+            .await_finding(&group, "Limited")
+            .contains("ClusterSizingPolicy/all")
+    );
     plane.await_annotations(&group, "min max cpu", "2 10 2");
     plane.catch_up(&controller);
-    assert_eq!((plane.get(&group)["spec"]["replicas"].clone(), site.reads_of("n1")), (json!(0), 0));
+    assert_eq!(
+        (
+            plane.get(&group)["spec"]["replicas"].clone(),
+            site.reads_of("n1")
+        ),
+        (json!(0), 0)
+    );
 
     limits("{min: 2, max: 10, enforce: Min}");
     plane.await_annotations(&group, "cpu", "4");
@@ -312,14 +510,25 @@ fn an_administrators_limits_bind_enforce_and_learning() {
 fn only_the_named_labels_are_learned_however_late_they_appear() {
     let site = Site::start();
     let (plane, template) = (&site.plane, metal("a", "one"));
-    plane.apply(&policy("late", "learnLabels: [nvidia.com/gpu.product, kubernetes.io/hostname]"));
+    plane.apply(&policy(
+        "late",
+        "learnLabels: [nvidia.com/gpu.product, kubernetes.io/hostname]",
+    ));
     let group = plane.add(&template);
     site.join(&group, &template, &node("n1", 4, "{}"));
     let _controller = plane.run_as("nodecast", FLAG);
     let platform = "kubernetes.io/arch=arm64,kubernetes.io/os=linux";
     plane.await_annotations(&group, "labels", platform);
-    site.workload.apply(&node("n1", 4, "metadata: {labels: {nvidia.com/gpu.product: A10G, other: x}}"));
-    plane.await_annotations(&group, "labels", &format!("{platform},nvidia.com/gpu.product=A10G"));
+    site.workload.apply(&node(
+        "n1",
+        4,
+        "metadata: {labels: {nvidia.com/gpu.product: A10G, other: x}}",
+    ));
+    plane.await_annotations(
+        &group,
+        "labels",
+        &format!("{platform},nvidia.com/gpu.product=A10G"),
+    );
     plane.delete(&policy("late", "{}"));
     plane.await_annotations(&group, "labels", platform);
 }

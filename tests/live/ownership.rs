@@ -11,7 +11,12 @@ fn a_hand_set_key_is_kept_until_it_is_adopted_once() {
     plane.patch(&group, "", annotating("cpu: '64'"));
     let controller = plane.run();
     let drift = plane.await_finding(&group, "AnnotationDrift");
-    assert!(["a-person", "\"64\"", "\"2\"", &key("cpu")].iter().all(|part| drift.contains(part)), "{drift}");
+    assert!(
+        ["a-person", "\"64\"", "\"2\"", &key("cpu")]
+            .iter()
+            .all(|part| drift.contains(part)),
+        "{drift}"
+    );
     assert_eq!(plane.annotations(&group, "cpu memory"), "64 8Gi");
 
     plane.patch(&group, "", annotating("memory: null"));
@@ -33,7 +38,10 @@ fn a_write_in_flight_loses_to_an_edit_a_deletion_and_a_namesake() {
     let controller = plane.run();
     // The webhook holds nodecast's write after the server has read the object and before it stores it.
     let race = |name: &str, interfere: &dyn Fn(&Value)| {
-        let (group, gate) = (plane.add(&aws(name, "m5.large")), Webhook::start(Mood::Willing));
+        let (group, gate) = (
+            plane.add(&aws(name, "m5.large")),
+            Webhook::start(Mood::Willing),
+        );
         plane.await_verdict(&group, "Ready", "True/Ready");
         gate.admit(&plane, &group);
         let calls = gate.calls();
@@ -46,7 +54,9 @@ fn a_write_in_flight_loses_to_an_edit_a_deletion_and_a_namesake() {
         group
     };
 
-    let edited = race("edited", &|group| drop(plane.patch(group, "", annotating("cpu: '99'"))));
+    let edited = race("edited", &|group| {
+        drop(plane.patch(group, "", annotating("cpu: '99'")))
+    });
     plane.await_annotations(&edited, "cpu memory", "99 16Gi");
     let deleted = race("deleted", &|group| plane.delete(group));
     assert_eq!(plane.get(&deleted), Value::Null);
@@ -62,30 +72,48 @@ fn a_write_in_flight_loses_to_an_edit_a_deletion_and_a_namesake() {
 fn after_a_restore_only_its_own_keys_are_changed_and_removed() {
     let plane = Plane::with_policy("{publish: Capacity, bounds: {min: 0, max: 5}}");
     let theirs = annotating("{maxPods: '30', example.com/owner: team}");
-    let [restored, untouched] =
-        ["restored", "untouched"].map(|name| plane.add_with(&aws(name, "g5.xlarge"), theirs.clone()));
+    let [restored, untouched] = ["restored", "untouched"]
+        .map(|name| plane.add_with(&aws(name, "g5.xlarge"), theirs.clone()));
     let controller = plane.run();
-    [&restored, &untouched].into_iter().for_each(|group| drop(plane.await_verdict(group, "Ready", "True/Ready")));
+    [&restored, &untouched]
+        .into_iter()
+        .for_each(|group| drop(plane.await_verdict(group, "Ready", "True/Ready")));
     controller.stop();
 
     let saved = backup(plane.get(&restored));
     plane.delete(&restored);
-    plane.request("POST", &plane.collection(&restored), Some(&saved)).unwrap();
+    plane
+        .request("POST", &plane.collection(&restored), Some(&saved))
+        .unwrap();
     plane.patch(&restored, "/status", json!({"status": saved["status"]}));
-    let uid = plane.patch(&restored, "", json!({"metadata": {"managedFields": [{}]}}))["metadata"]["uid"].take();
-    assert_eq!(plane.get(&restored)["metadata"]["managedFields"], Value::Null);
+    let uid = plane.patch(&restored, "", json!({"metadata": {"managedFields": [{}]}}))["metadata"]
+        ["uid"]
+        .take();
+    assert_eq!(
+        plane.get(&restored)["metadata"]["managedFields"],
+        Value::Null
+    );
 
     retype(&plane, "restored", "m5.large");
     let _controller = plane.run();
-    plane.await_annotations(&restored, "cpu gpu-count gpu-type maxPods max", "2 - - 30 5");
-    eventually_eq(uid, || plane.sizing(&restored)["metadata"]["ownerReferences"][0]["uid"].clone());
+    plane.await_annotations(
+        &restored,
+        "cpu gpu-count gpu-type maxPods max",
+        "2 - - 30 5",
+    );
+    eventually_eq(uid, || {
+        plane.sizing(&restored)["metadata"]["ownerReferences"][0]["uid"].clone()
+    });
     assert!(!plane.annotations(&restored, RECORD).contains("gpu"));
 
     plane.apply(&policy("all", "mode: Remove"));
     plane.delete(&aws("untouched", "any"));
     for group in [&restored, &untouched] {
         plane.await_verdict(group, "Applied", "False/Removed");
-        assert_eq!(plane.get(group)["metadata"]["annotations"], theirs["metadata"]["annotations"]);
+        assert_eq!(
+            plane.get(group)["metadata"]["annotations"],
+            theirs["metadata"]["annotations"]
+        );
         assert_eq!(verdict(&plane.get(group), "SizingReady"), "/");
     }
 }
@@ -98,7 +126,11 @@ fn a_tool_that_keeps_replacing_the_object_causes_no_write_loop() {
     let replace = || {
         eventually("the replacement lands", || {
             let revision = json!({"metadata": {"resourceVersion": plane.get(&group)["metadata"]["resourceVersion"]}});
-            plane.request("PUT", &plane.path_of(&group), Some(&with(group.clone(), revision)))
+            plane.request(
+                "PUT",
+                &plane.path_of(&group),
+                Some(&with(group.clone(), revision)),
+            )
         })
     };
     for _ in 0..3 {
@@ -116,12 +148,22 @@ fn a_tool_that_keeps_replacing_the_object_causes_no_write_loop() {
     plane.catch_up(&controller);
     assert_eq!(plane.annotations(&group, "cpu"), "-");
     plane.await_verdict(&group, "Applied", "False/Contested");
-    let stored = plane.writes_to("a").iter().filter(|resource| *resource == "machinedeployments/scale").count();
+    let stored = plane
+        .writes_to("a")
+        .iter()
+        .filter(|resource| *resource == "machinedeployments/scale")
+        .count();
     assert_eq!(stored, 3);
 
     let remedy = plane.await_verdict(&group, "Ready", "False/Contested");
     assert!(plane.cli("admin", "explain md/a").ok().contains(&remedy));
-    plane.kubectl(remedy.rsplit("kubectl ").next().unwrap().trim_end_matches('.'));
+    plane.kubectl(
+        remedy
+            .rsplit("kubectl ")
+            .next()
+            .unwrap()
+            .trim_end_matches('.'),
+    );
     plane.await_verdict(&group, "Ready", "True/Ready");
     assert_eq!(plane.annotations(&group, "cpu min max"), "2 1 2");
 }

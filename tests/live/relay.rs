@@ -57,18 +57,32 @@ impl Relay {
             doomed: Mutex::default(),
             cached_revision: watch::Sender::new(None),
         });
-        let listener = RUNTIME.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+        let listener = RUNTIME
+            .block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))
+            .unwrap();
         let mut credentials = plane.credentials("none");
-        credentials["clusters"][0]["cluster"] = json!({"server": format!("http://{}", listener.local_addr().unwrap())});
+        credentials["clusters"][0]["cluster"] =
+            json!({"server": format!("http://{}", listener.local_addr().unwrap())});
         let kubeconfig = plane.path("relay.kubeconfig");
         std::fs::write(&kubeconfig, credentials.to_string()).unwrap();
-        RUNTIME
-            .spawn(axum::serve(listener, axum::Router::new().fallback(relay).with_state(state.clone())).into_future());
+        RUNTIME.spawn(
+            axum::serve(
+                listener,
+                axum::Router::new()
+                    .fallback(relay)
+                    .with_state(state.clone()),
+            )
+            .into_future(),
+        );
         Self { kubeconfig, state }
     }
 
     pub fn run(&self, plane: &Plane) -> Controller {
-        Controller::spawn(command("run").env("RUST_LOG", "debug"), &self.kubeconfig, plane)
+        Controller::spawn(
+            command("run").env("RUST_LOG", "debug"),
+            &self.kubeconfig,
+            plane,
+        )
     }
 
     pub fn refuse(&self, rule: impl FnMut(&str) -> Option<(u16, u32)> + Send + 'static) {
@@ -81,7 +95,9 @@ impl Relay {
 
     /// Lists that allow it are answered as of this object's revision, and new filtered watches show nothing yet.
     pub fn hold_cache_at(&self, object: &Value) {
-        self.state.cached_revision.send_replace(Some(text(object, "/metadata/resourceVersion").to_owned()));
+        self.state
+            .cached_revision
+            .send_replace(Some(text(object, "/metadata/resourceVersion").to_owned()));
     }
 
     /// The watches go on to show every change since that revision.
@@ -100,21 +116,42 @@ impl Relay {
 
     /// The open watches whose line has this text end cleanly.
     pub fn end_watches_of(&self, text: &str) {
-        for watch in self.state.watches.lock().unwrap().iter().filter(|watch| watch.line.contains(text)) {
+        for watch in self
+            .state
+            .watches
+            .lock()
+            .unwrap()
+            .iter()
+            .filter(|watch| watch.line.contains(text))
+        {
             watch.ended.cancel();
         }
     }
 
     /// The open watches whose line has this text stay open and show nothing more, as when a server's host vanishes.
     pub fn silence_watches_of(&self, text: &str) {
-        for watch in self.state.watches.lock().unwrap().iter().filter(|watch| watch.line.contains(text)) {
+        for watch in self
+            .state
+            .watches
+            .lock()
+            .unwrap()
+            .iter()
+            .filter(|watch| watch.line.contains(text))
+        {
             watch.silenced.cancel();
         }
     }
 
     /// As `METHOD uri`.
     pub fn requests(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
-        self.state.seen.lock().unwrap().iter().filter(|request| is_wanted(request)).cloned().collect()
+        self.state
+            .seen
+            .lock()
+            .unwrap()
+            .iter()
+            .filter(|request| is_wanted(request))
+            .cloned()
+            .collect()
     }
 }
 
@@ -127,21 +164,41 @@ async fn relay(State(state): State<Arc<Relaying>>, request: Request) -> Response
             std::future::pending::<()>().await;
         }
         let status = json!({"kind": "Status", "status": "Failure", "code": code, "message": "the relay refuses"});
-        return (http::StatusCode::from_u16(code).unwrap(), [("Retry-After", seconds.to_string())], status.to_string())
+        return (
+            http::StatusCode::from_u16(code).unwrap(),
+            [("Retry-After", seconds.to_string())],
+            status.to_string(),
+        )
             .into_response();
     }
     let (mut head, body) = request.into_parts();
-    ["authorization", "host"].into_iter().for_each(|name| drop(head.headers.remove(name)));
+    ["authorization", "host"]
+        .into_iter()
+        .for_each(|name| drop(head.headers.remove(name)));
     if let Some(revision) = &*state.cached_revision.borrow() {
         let exact = format!("resourceVersion={revision}&resourceVersionMatch=Exact");
-        let uri = head.uri.to_string().replace("resourceVersion=1&resourceVersionMatch=NotOlderThan", &exact);
+        let uri = head.uri.to_string().replace(
+            "resourceVersion=1&resourceVersionMatch=NotOlderThan",
+            &exact,
+        );
         head.uri = uri.parse().unwrap();
     }
     let body = to_bytes(body, usize::MAX).await.unwrap_or_default();
-    let is_lost = state.doomed.lock().unwrap().take_if(|doomed| line.contains(doomed.as_str())).is_some();
-    match state.server.send(http::Request::from_parts(head, body.into())).await {
+    let is_lost = state
+        .doomed
+        .lock()
+        .unwrap()
+        .take_if(|doomed| line.contains(doomed.as_str()))
+        .is_some();
+    match state
+        .server
+        .send(http::Request::from_parts(head, body.into()))
+        .await
+    {
         _ if is_lost => http::StatusCode::BAD_GATEWAY.into_response(),
-        Ok(reply) if line.contains("watch=true") => reply.map(|body| relay_watch(&state, &line, body)),
+        Ok(reply) if line.contains("watch=true") => {
+            reply.map(|body| relay_watch(&state, &line, body))
+        }
         Ok(reply) => reply.map(Body::new),
         Err(_) => http::StatusCode::BAD_GATEWAY.into_response(),
     }
@@ -156,12 +213,22 @@ fn relay_watch(state: &Relaying, line: &str, body: kube::client::Body) -> Body {
         }
         body.into_data_stream()
     };
-    let watch = OpenWatch { line: line.to_owned(), ..OpenWatch::default() };
+    let watch = OpenWatch {
+        line: line.to_owned(),
+        ..OpenWatch::default()
+    };
     state.watches.lock().unwrap().push(watch.clone());
     let silence = stream::pending().take_until(unless_cancelled(watch.silenced.clone()));
-    let events = events.flatten_stream().take_until(watch.silenced.cancelled_owned()).chain(silence);
+    let events = events
+        .flatten_stream()
+        .take_until(watch.silenced.cancelled_owned())
+        .chain(silence);
     let cut = tokio::time::sleep(*state.longest_watch.lock().unwrap());
-    Body::from_stream(events.take_until(watch.ended.cancelled_owned()).take_until(cut))
+    Body::from_stream(
+        events
+            .take_until(watch.ended.cancelled_owned())
+            .take_until(cut),
+    )
 }
 
 /// Ends at once, or never.

@@ -18,7 +18,9 @@ fn one_replica_writes_and_a_standby_takes_over_without_rewriting() {
     let second = plane.run_as("standby", "--leader-elect");
     second.wait_until_idle();
     plane.await_verdict(&steady, "Ready", "True/Ready");
-    eventually_eq(2, || plane.get(&policy("all", "{}"))["status"]["readyGroups"].clone());
+    eventually_eq(2, || {
+        plane.get(&policy("all", "{}"))["status"]["readyGroups"].clone()
+    });
     let steady_writes = plane.writes_to("steady");
 
     // SIGTERM arrives while a write is in flight, and that write still lands.
@@ -28,10 +30,14 @@ fn one_replica_writes_and_a_standby_takes_over_without_rewriting() {
     gate.set(Mood::Hanging);
     retype(&plane, "changing", "m5.xlarge");
     eventually_eq(true, || gate.calls() > calls);
-    first.process().signal(crate::support::process::Signal::TERM);
+    first
+        .process()
+        .signal(crate::support::process::Signal::TERM);
     eventually_eq(true, || first.process().log().contains("stopping"));
     gate.set(Mood::Willing);
-    eventually_eq(true, || first.process().log().contains("released the Lease"));
+    eventually_eq(true, || {
+        first.process().log().contains("released the Lease")
+    });
     first.stop();
     await_leading(&second, true);
     second.wait_until_idle();
@@ -54,23 +60,36 @@ fn one_replica_writes_and_a_standby_takes_over_without_rewriting() {
 fn installs_that_split_a_fleet_leave_each_other_alone() {
     let plane = Plane::with_policy(CAPACITY);
     plane.apply(&namespace("team"));
-    let labelled = |value: &str| json!({"metadata": {"labels": {"cluster.x-k8s.io/watch-filter": value}}});
+    let labelled =
+        |value: &str| json!({"metadata": {"labels": {"cluster.x-k8s.io/watch-filter": value}}});
     let blue = plane.add_with(&aws("blue", "m5.large"), labelled("blue"));
-    let (team, nobodys) =
-        (plane.add(&aws("team/team", "m5.large")), plane.add_with(&aws("green", "m5.large"), labelled("green")));
+    let (team, nobodys) = (
+        plane.add(&aws("team/team", "m5.large")),
+        plane.add_with(&aws("green", "m5.large"), labelled("green")),
+    );
     let _installs = [
         plane.run_as("nodecast", "--leader-elect --watch-filter blue"),
         plane.run_as("standby", "--leader-elect --namespace team"),
     ];
-    [&blue, &team].into_iter().for_each(|group| plane.await_annotations(group, "cpu", "2"));
-    eventually_eq(2, || plane.get(&policy("all", "{}"))["status"]["readyGroups"].clone());
+    [&blue, &team]
+        .into_iter()
+        .for_each(|group| plane.await_annotations(group, "cpu", "2"));
+    eventually_eq(2, || {
+        plane.get(&policy("all", "{}"))["status"]["readyGroups"].clone()
+    });
 
     assert_eq!(plane.sizing(&nobodys), Value::Null);
     for write in plane.writes().iter().filter(|write| write.name != "all") {
-        assert_eq!(write.user == "standby", write.uri.contains("/namespaces/team/"), "{write:?}");
+        assert_eq!(
+            write.user == "standby",
+            write.uri.contains("/namespaces/team/"),
+            "{write:?}"
+        );
     }
     plane.patch(&nobodys, "", labelled("blue"));
-    eventually_eq(3, || plane.get(&policy("all", "{}"))["status"]["readyGroups"].clone());
+    eventually_eq(3, || {
+        plane.get(&policy("all", "{}"))["status"]["readyGroups"].clone()
+    });
     assert!(plane.writes_to("all").len() <= 8);
 }
 
@@ -80,11 +99,23 @@ fn installs_that_overlap_come_to_rest_and_say_so() {
     let group = plane.add(&aws("a", "m5.large"));
     let whole = plane.run_as("nodecast", "--learn-from-nodes");
     let part = plane.run_as("standby", "--namespace default");
-    assert!(plane.await_finding(&group, "InstallsOverlap").contains("watchFilter"));
-    eventually_eq(2, || items(&plane.get(&policy("all", "{}")), "/status/installs").len());
-    [&whole, &part].into_iter().for_each(Controller::wait_until_idle);
+    assert!(
+        plane
+            .await_finding(&group, "InstallsOverlap")
+            .contains("watchFilter")
+    );
+    eventually_eq(2, || {
+        items(&plane.get(&policy("all", "{}")), "/status/installs").len()
+    });
+    [&whole, &part]
+        .into_iter()
+        .for_each(Controller::wait_until_idle);
     let writes = plane.writes_to("a").len();
-    plane.patch(&group, "", json!({"metadata": {"labels": {"touched": "yes"}}}));
+    plane.patch(
+        &group,
+        "",
+        json!({"metadata": {"labels": {"touched": "yes"}}}),
+    );
     plane.await_finding(&plane.add(&aws("b", "m5.large")), "InstallsOverlap");
     assert_eq!(plane.writes_to("a").len(), writes);
 
@@ -93,7 +124,9 @@ fn installs_that_overlap_come_to_rest_and_say_so() {
     drop((whole, part));
     let _alone = plane.run_as("nodecast", "--learn-from-nodes");
     eventually_eq("", || finding(&plane.sizing(&group), "InstallsOverlap"));
-    eventually_eq(0, || items(&plane.get(&policy("all", "{}")), "/status/installs").len());
+    eventually_eq(0, || {
+        items(&plane.get(&policy("all", "{}")), "/status/installs").len()
+    });
 }
 
 #[test]
@@ -102,7 +135,9 @@ fn the_install_that_outlives_an_overlap_repairs_and_removes() {
     let groups = ["repaired", "removed"].map(|name| plane.add(&aws(name, "m5.large")));
     let survivor = plane.run_as("nodecast", "--learn-from-nodes");
     let other = plane.run_as("standby", "--namespace default");
-    groups.iter().for_each(|group| drop(plane.await_finding(group, "InstallsOverlap")));
+    groups
+        .iter()
+        .for_each(|group| drop(plane.await_finding(group, "InstallsOverlap")));
     other.stop();
     survivor.wait_until_idle();
 
@@ -110,7 +145,10 @@ fn the_install_that_outlives_an_overlap_repairs_and_removes() {
     plane.patch(repaired, "", annotating("cpu: null"));
     plane.await_annotations(repaired, "cpu", "2");
     eventually_eq("", || finding(&plane.sizing(repaired), "InstallsOverlap"));
-    plane.apply(&policy("out", "{mode: Remove, selector: {names: [removed]}}"));
+    plane.apply(&policy(
+        "out",
+        "{mode: Remove, selector: {names: [removed]}}",
+    ));
     plane.await_verdict(removed, "Applied", "False/Removed");
     assert_eq!(plane.annotations(removed, "cpu"), "-");
 }

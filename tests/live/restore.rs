@@ -8,7 +8,10 @@ use crate::support::process::Signal;
 use crate::waits::{CAPACITY, retype};
 
 fn set_max(plane: &Plane, max: u32) {
-    plane.apply(&policy("all", &format!("{{publish: Capacity, bounds: {{min: 0, max: {max}}}}}")));
+    plane.apply(&policy(
+        "all",
+        &format!("{{publish: Capacity, bounds: {{min: 0, max: {max}}}}}"),
+    ));
 }
 
 /// The snapshot holds one group, with 2 cpus and a max of 5.
@@ -27,7 +30,11 @@ fn with_snapshot() -> (Plane, Value) {
 fn advance_past(plane: &Plane, object: &Value, revision: u64) -> Value {
     loop {
         let before = revision_of(&plane.get(object));
-        let stored = plane.patch(object, "", json!({"metadata": {"labels": {"touched": before.to_string()}}}));
+        let stored = plane.patch(
+            object,
+            "",
+            json!({"metadata": {"labels": {"touched": before.to_string()}}}),
+        );
         if revision_of(&stored) > revision {
             return stored;
         }
@@ -51,7 +58,12 @@ fn raise(plane: &Plane, group: &Value) -> u64 {
 /// Returns an object that was stored when the server's caches were running again.
 fn restore(plane: &mut Plane, group: &Value) -> Value {
     plane.restart_copying("snapshot", "etcd");
-    for object in [group, &sizing_of(group), &aws("a", ""), &policy("all", "{}")] {
+    for object in [
+        group,
+        &sizing_of(group),
+        &aws("a", ""),
+        &policy("all", "{}"),
+    ] {
         let watch = format!("{}?watch=true&timeoutSeconds=1", plane.collection(object));
         eventually("the cache is running", || plane.raw("GET", &watch, None));
     }
@@ -63,10 +75,16 @@ fn assert_follows_the_restored_fleet(plane: &Plane, group: &Value, restored: &Va
     plane.patch(group, "", json!({"spec": {"replicas": 1}}));
     let new = plane.add(&aws("new", "m5.2xlarge"));
     plane.await_annotations(&new, "cpu", "8");
-    assert_eq!(plane.annotations_since(restored, &new, "max"), ["-".to_owned(), "5".to_owned()].into());
+    assert_eq!(
+        plane.annotations_since(restored, &new, "max"),
+        ["-".to_owned(), "5".to_owned()].into()
+    );
     retype(plane, "a", "m5.xlarge");
     plane.await_annotations(group, "cpu", "4");
-    assert_eq!(plane.annotations_since(restored, group, "cpu max"), ["2 5".to_owned(), "4 5".to_owned()].into());
+    assert_eq!(
+        plane.annotations_since(restored, group, "cpu max"),
+        ["2 5".to_owned(), "4 5".to_owned()].into()
+    );
 }
 
 #[test]
@@ -113,7 +131,9 @@ fn one_watch_that_ends_cleanly_on_a_restored_server_discredits_those_that_are_si
 }
 
 fn lists_of(relay: &Relay, plural: &str) -> usize {
-    relay.requests(|request| request.contains(&format!("/{plural}?")) && request.contains("limit=")).len()
+    relay
+        .requests(|request| request.contains(&format!("/{plural}?")) && request.contains("limit="))
+        .len()
 }
 
 #[test]
@@ -130,7 +150,11 @@ fn a_kind_whose_watch_keeps_breaking_has_the_others_listed_once_at_most() {
             lists_of(&relay, plural) >= before + 3
         });
         plane.catch_up(&controller);
-        assert_eq!(lists_of(&relay, "machinedeployments"), lists_of_groups, "{plural}");
+        assert_eq!(
+            lists_of(&relay, "machinedeployments"),
+            lists_of_groups,
+            "{plural}"
+        );
     }
 }
 
@@ -148,7 +172,10 @@ fn a_run_of_conflicts_is_logged_and_has_everything_listed_again() {
     retype(&plane, "a", "m5.xlarge");
     plane.await_annotations(&group, "cpu", "4");
     let log = controller.process().log();
-    assert!(log.contains("writes keep conflicting") && !log.contains("a watch broke"), "{log}");
+    assert!(
+        log.contains("writes keep conflicting") && !log.contains("a watch broke"),
+        "{log}"
+    );
     assert_eq!(lists_of(&relay, "clustersizingpolicies"), 2);
 }
 
@@ -159,10 +186,17 @@ fn watches_come_to_end_before_a_proxy_cuts_them_and_one_that_times_out_causes_no
     let relay = Relay::start(&plane);
     relay.cut_watches_after(Duration::from_secs(11));
     let _controller = relay.run(&plane);
-    eventually_eq(true, || relay.requests(is_short_watch_of_templates).len() >= 3);
+    eventually_eq(true, || {
+        relay.requests(is_short_watch_of_templates).len() >= 3
+    });
     let others = relay.requests(|request| !request.contains("watch=true"));
-    eventually_eq(true, || relay.requests(is_short_watch_of_templates).len() >= 5);
-    assert_eq!(relay.requests(|request| !request.contains("watch=true")), others);
+    eventually_eq(true, || {
+        relay.requests(is_short_watch_of_templates).len() >= 5
+    });
+    assert_eq!(
+        relay.requests(|request| !request.contains("watch=true")),
+        others
+    );
     retype(&plane, "a", "m5.xlarge");
     plane.await_annotations(&group, "cpu", "4");
 }
@@ -180,11 +214,20 @@ fn a_lease_that_changes_under_its_holder_has_everything_listed_again() {
     let controller = plane.run_as("nodecast", "--leader-elect --lease-namespace default");
     controller.wait_until_idle();
     eventually_eq(1.0, || controller.metric("leader", ""));
-    let lists =
-        || plane.requests().iter().filter(|it| it.verb == "list" && it.resource == "machinedeployments").count();
+    let lists = || {
+        plane
+            .requests()
+            .iter()
+            .filter(|it| it.verb == "list" && it.resource == "machinedeployments")
+            .count()
+    };
     let before = lists();
     let lease = object("coordination.k8s.io/v1", "Lease", "nodecast", Value::Null);
-    plane.patch(&lease, "", json!({"metadata": {"labels": {"restored": "true"}}}));
+    plane.patch(
+        &lease,
+        "",
+        json!({"metadata": {"labels": {"restored": "true"}}}),
+    );
     eventually_eq(true, || lists() > before);
     plane.await_annotations(&plane.add(&aws("a", "m5.large")), "cpu", "2");
 }

@@ -13,8 +13,17 @@ fn report(plane: &Plane, group: &Value, rolling_out: &str, machines_ready: &str,
         json!({"type": "MachinesReady", "status": machines_ready, "lastTransitionTime": since}),
     ];
     let status = json!({"status": {"replicas": 3, "readyReplicas": 3, "conditions": conditions}});
-    let body = with(status, json!({"apiVersion": group["apiVersion"], "kind": group["kind"]}));
-    plane.request("APPLY", &format!("{}/status?fieldManager=capi-status", plane.path_of(group)), Some(&body)).unwrap();
+    let body = with(
+        status,
+        json!({"apiVersion": group["apiVersion"], "kind": group["kind"]}),
+    );
+    plane
+        .request(
+            "APPLY",
+            &format!("{}/status?fieldManager=capi-status", plane.path_of(group)),
+            Some(&body),
+        )
+        .unwrap();
 }
 
 fn stall(plane: &Plane, group: &Value) {
@@ -29,11 +38,19 @@ fn the_min_is_held_through_a_rollout_and_then_released() {
     plane.await_annotations(&group, "min", "0");
     report(&plane, &group, "True", "True", Timestamp::now());
     plane.catch_up(&controller);
-    assert_eq!(plane.annotations(&group, "min"), "0", "every Machine is ready");
+    assert_eq!(
+        plane.annotations(&group, "min"),
+        "0",
+        "every Machine is ready"
+    );
 
     stall(&plane, &group);
     plane.await_annotations(&group, "min max", "3 5");
-    assert!(plane.await_finding(&group, "MinHeld").contains("goes back to 0"));
+    assert!(
+        plane
+            .await_finding(&group, "MinHeld")
+            .contains("goes back to 0")
+    );
     plane.catch_up(&controller);
     let writes = plane.writes_to("a");
     for machines_ready in ["True", "False", "True", "Unknown", "True"] {
@@ -43,14 +60,24 @@ fn the_min_is_held_through_a_rollout_and_then_released() {
     controller.stop();
     controller = plane.run();
     plane.catch_up(&controller);
-    assert_eq!(plane.writes_to("a"), writes, "neither a Machine nor a restart costs a write");
+    assert_eq!(
+        plane.writes_to("a"),
+        writes,
+        "neither a Machine nor a restart costs a write"
+    );
 
     for (replicas, min) in [(4, "4"), (7, "5"), (2, "2"), (3, "3")] {
         plane.patch(&group, "", json!({"spec": {"replicas": replicas}}));
         plane.await_annotations(&group, "min", min);
     }
     // Nothing but the timer can end it.
-    report(&plane, &group, "True", "True", Timestamp::now() - SignedDuration::from_secs(597));
+    report(
+        &plane,
+        &group,
+        "True",
+        "True",
+        Timestamp::now() - SignedDuration::from_secs(597),
+    );
     plane.await_annotations(&group, "min", "0");
 
     stall(&plane, &group);
@@ -58,16 +85,30 @@ fn the_min_is_held_through_a_rollout_and_then_released() {
     report(&plane, &group, "False", "False", Timestamp::now());
     plane.await_annotations(&group, "min", "0");
     eventually_eq("", || finding(&plane.sizing(&group), "MinHeld"));
-    assert!(!plane.writes_to("a").contains(&"machinedeployments/scale".into()));
-    assert!(plane.events("a").iter().any(|event| event.contains("min-size: 0 -> 3 (held during the rollout)")));
+    assert!(
+        !plane
+            .writes_to("a")
+            .contains(&"machinedeployments/scale".into())
+    );
+    assert!(
+        plane
+            .events("a")
+            .iter()
+            .any(|event| event.contains("min-size: 0 -> 3 (held during the rollout)"))
+    );
 }
 
 #[test]
 fn a_hold_outlasts_its_policy_and_still_ends() {
-    let plane = Plane::with_policy("{bounds: {min: 1, max: 5}, selector: {names: [alone, covered]}}");
+    let plane =
+        Plane::with_policy("{bounds: {min: 1, max: 5}, selector: {names: [alone, covered]}}");
     plane.apply(&policy("plain", "selector: {names: [covered]}"));
-    plane.apply(&policy("only-max", "{bounds: {max: 5}, selector: {names: [minless]}}"));
-    let groups = ["alone", "covered", "minless"].map(|name| plane.add_with(&aws(name, "m5.large"), yaml(THREE)));
+    plane.apply(&policy(
+        "only-max",
+        "{bounds: {max: 5}, selector: {names: [minless]}}",
+    ));
+    let groups = ["alone", "covered", "minless"]
+        .map(|name| plane.add_with(&aws(name, "m5.large"), yaml(THREE)));
     let _controller = plane.run();
     for group in &groups {
         stall(&plane, group);
@@ -86,17 +127,27 @@ fn a_hold_outlasts_its_policy_and_still_ends() {
 #[test]
 fn someone_elses_min_is_not_held_and_the_remedy_ends_the_risk() {
     let plane = Plane::with_policy("bounds: {min: 0, max: 5}");
-    let group = plane.add_with(&aws("a", "m5.large"), with(yaml(THREE), annotating("{min: '0', max: '5'}")));
+    let group = plane.add_with(
+        &aws("a", "m5.large"),
+        with(yaml(THREE), annotating("{min: '0', max: '5'}")),
+    );
     let controller = plane.run();
     stall(&plane, &group);
-    assert!(plane.await_finding(&group, "RolloutAtRisk").contains("min-size to 3 until"));
+    assert!(
+        plane
+            .await_finding(&group, "RolloutAtRisk")
+            .contains("min-size to 3 until")
+    );
     eventually_eq(1.0, || controller.metric("group_problem", "RolloutAtRisk"));
     assert_eq!(plane.annotations(&group, "min"), "0");
 
     plane.apply(&policy("adopt", "adopt: true"));
     plane.await_finding(&group, "MinHeld");
     assert_eq!(
-        (plane.annotations(&group, "min"), finding(&plane.sizing(&group), "RolloutAtRisk")),
+        (
+            plane.annotations(&group, "min"),
+            finding(&plane.sizing(&group), "RolloutAtRisk")
+        ),
         ("3".into(), "".into())
     );
 }

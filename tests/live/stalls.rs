@@ -9,11 +9,17 @@ const REFUSAL: &str = "* Machine a-1:\n  * InfrastructureReady: InsufficientInst
 /// `list` is where this version keeps the newer sort of condition.
 fn stalls_and_is_remembered(version: &str, list: impl Fn(Value) -> Value) {
     let plane = Plane::start();
-    let template_crd = with_contract(crd(INFRASTRUCTURE, "AWSMachineTemplate", &["v1beta2"]), version, "v1beta2");
+    let template_crd = with_contract(
+        crd(INFRASTRUCTURE, "AWSMachineTemplate", &["v1beta2"]),
+        version,
+        "v1beta2",
+    );
     plane.install(standins::core(&[version]).into_iter().chain([template_crd]));
     let template = aws("a", "m5.large");
-    let group =
-        with(deployment(&template), json!({"apiVersion": format!("{CORE}/{version}"), "spec": {"replicas": 1}}));
+    let group = with(
+        deployment(&template),
+        json!({"apiVersion": format!("{CORE}/{version}"), "spec": {"replicas": 1}}),
+    );
     plane.apply_all([&template, &group]);
     let controller = plane.run();
     let sizing = || plane.get(&sizing_of(&group));
@@ -24,16 +30,28 @@ fn stalls_and_is_remembered(version: &str, list: impl Fn(Value) -> Value) {
             {"type": "ScalingUp", "status": "False", "lastTransitionTime": since},
             {"type": "MachinesReady", "status": status, "message": REFUSAL, "lastTransitionTime": since},
         ]);
-        plane.patch(&group, "/status", json!({"status": with(list(conditions), json!({"readyReplicas": ready}))}));
+        plane.patch(
+            &group,
+            "/status",
+            json!({"status": with(list(conditions), json!({"readyReplicas": ready}))}),
+        );
     };
     controller.wait_until_idle();
     report(0, "False", Timestamp::now());
     report(0, "False", "9999-01-01T00:00:00Z".parse().unwrap());
     // Nothing but the timer can raise the finding.
-    report(0, "False", Timestamp::now() - SignedDuration::from_secs(597));
+    report(
+        0,
+        "False",
+        Timestamp::now() - SignedDuration::from_secs(597),
+    );
     plane.await_finding(&group, "ScaleUpStalled");
     let quote = "Machine a-1: InfrastructureReady: InsufficientInstanceCapacity";
-    assert!(finding(&sizing(), "ScaleUpStalled").contains(quote), "{}", sizing());
+    assert!(
+        finding(&sizing(), "ScaleUpStalled").contains(quote),
+        "{}",
+        sizing()
+    );
     eventually_eq(1.0, || controller.metric("group_problem", "ScaleUpStalled"));
     assert_eq!(controller.metric("writes_total", "what=\"status\""), 2.0);
 
@@ -46,7 +64,9 @@ fn stalls_and_is_remembered(version: &str, list: impl Fn(Value) -> Value) {
         assert!(text(&sizing(), "/status/lastScaleUpFailure/message").contains(quote));
     }
     report(1, "True", Timestamp::now());
-    eventually_eq(Value::Null, || sizing()["status"]["lastScaleUpFailure"].take());
+    eventually_eq(Value::Null, || {
+        sizing()["status"]["lastScaleUpFailure"].take()
+    });
 }
 
 #[test]
@@ -56,5 +76,8 @@ fn at_v1beta2() {
 
 #[test]
 fn at_v1beta1() {
-    stalls_and_is_remembered("v1beta1", |conditions| json!({"v1beta2": {"conditions": conditions}}));
+    stalls_and_is_remembered(
+        "v1beta1",
+        |conditions| json!({"v1beta2": {"conditions": conditions}}),
+    );
 }

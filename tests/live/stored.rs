@@ -12,29 +12,47 @@ const VERSION_1: &str = "tests/fixtures/stored-v1.jsonl";
 
 fn read(fixture: &str) -> Vec<Value> {
     let lines = std::fs::read_to_string(repository(fixture)).unwrap();
-    lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    lines
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }
 
 fn restored(fixture: &str) -> (Plane, Vec<Value>) {
     let objects = read(fixture);
     let plane = Plane::start();
-    plane.install([standins::management_cluster(), vec![crd(INFRASTRUCTURE, "AcmeMachineTemplate", &["v1"])]].concat());
+    plane.install(
+        [
+            standins::management_cluster(),
+            vec![crd(INFRASTRUCTURE, "AcmeMachineTemplate", &["v1"])],
+        ]
+        .concat(),
+    );
     plane.store(objects.clone());
     (plane, objects)
 }
 
 fn named<'a>(objects: &'a [Value], name: &str) -> &'a Value {
-    objects.iter().find(|object| object["kind"] == "MachineDeployment" && object["metadata"]["name"] == name).unwrap()
+    objects
+        .iter()
+        .find(|object| object["kind"] == "MachineDeployment" && object["metadata"]["name"] == name)
+        .unwrap()
 }
 
 /// But for the forecast itself, which a release may correct, and the fields that version 1 has gained.
 fn record(group: &Value) -> Value {
-    with(serde_json::from_str(&annotations(group, RECORD)).unwrap(), json!({"annotations": null, "givenBy": null}))
+    with(
+        serde_json::from_str(&annotations(group, RECORD)).unwrap(),
+        json!({"annotations": null, "givenBy": null}),
+    )
 }
 
 /// All annotations but the record.
 fn values(group: &Value) -> Value {
-    with(group["metadata"]["annotations"].clone(), json!({RECORD: null}))
+    with(
+        group["metadata"]["annotations"].clone(),
+        json!({RECORD: null}),
+    )
 }
 
 fn settled(plane: &Plane) -> Controller {
@@ -46,13 +64,33 @@ fn settled(plane: &Plane) -> Controller {
 #[test]
 fn what_version_1_stored_opens_whole_and_can_be_saved_again() {
     let (plane, objects) = restored(VERSION_1);
-    for stored in objects.iter().filter(|object| text(object, "/apiVersion").starts_with("nodecast.dev/")) {
-        let opened = eventually("it is served", || plane.request("GET", &plane.path_of(stored), None));
-        assert_eq!(&with(opened.clone(), json!({"metadata": {"resourceVersion": null}})), stored);
+    for stored in objects
+        .iter()
+        .filter(|object| text(object, "/apiVersion").starts_with("nodecast.dev/"))
+    {
+        let opened = eventually("it is served", || {
+            plane.request("GET", &plane.path_of(stored), None)
+        });
+        assert_eq!(
+            &with(
+                opened.clone(),
+                json!({"metadata": {"resourceVersion": null}})
+            ),
+            stored
+        );
         // A new object gets none of the leniency that the server has for unchanged fields.
-        let copy = with(crate::waits::backup(opened), json!({"metadata": {"name": "copy"}}));
-        let path = format!("{}?dryRun=All&fieldValidation=Strict", plane.collection(stored));
-        assert_eq!(plane.request("POST", &path, Some(&copy)).unwrap()["spec"], stored["spec"]);
+        let copy = with(
+            crate::waits::backup(opened),
+            json!({"metadata": {"name": "copy"}}),
+        );
+        let path = format!(
+            "{}?dryRun=All&fieldValidation=Strict",
+            plane.collection(stored)
+        );
+        assert_eq!(
+            plane.request("POST", &path, Some(&copy)).unwrap()["spec"],
+            stored["spec"]
+        );
     }
 }
 
@@ -63,13 +101,22 @@ fn nothing_that_version_1_did_once_is_done_again_and_nothing_that_it_learned_is_
         ["adopted", "enforced", "learned", "acme"].map(|name| named(&objects, name));
     let controller = settled(&plane);
 
-    assert_eq!([adopted, learned, acme].map(|group| plane.annotations(group, "cpu")), ["77", "63500m", "6"]);
+    assert_eq!(
+        [adopted, learned, acme].map(|group| plane.annotations(group, "cpu")),
+        ["77", "63500m", "6"]
+    );
     assert_eq!(plane.get(enforced)["spec"]["replicas"], 1);
     for group in [adopted, enforced, learned] {
         assert_eq!(record(&plane.get(group)), record(group));
     }
-    let sizing = objects.iter().find(|object| object["metadata"]["name"] == "md-learned").unwrap();
-    assert_eq!(plane.sizing(learned)["status"]["learned"], sizing["status"]["learned"]);
+    let sizing = objects
+        .iter()
+        .find(|object| object["metadata"]["name"] == "md-learned")
+        .unwrap();
+    assert_eq!(
+        plane.sizing(learned)["status"]["learned"],
+        sizing["status"]["learned"]
+    );
     assert_eq!(sizing["status"]["learned"]["node"], "n1");
     controller.stop();
 
@@ -93,7 +140,10 @@ pub fn converges_from_what_the_guards_left(plane: &Plane) {
     plane.apply(&namespace("team"));
     plane.store(objects.clone());
     let [steady, warmed, tenant] = ["steady", "warmed", "tenant"].map(|name| named(&objects, name));
-    assert_eq!([warmed, tenant].map(|group| annotations(group, "max")), ["5", "50"]);
+    assert_eq!(
+        [warmed, tenant].map(|group| annotations(group, "max")),
+        ["5", "50"]
+    );
 
     let controller = plane.run();
     plane.await_annotations(warmed, "min max", "0 9");
@@ -106,7 +156,13 @@ pub fn converges_from_what_the_guards_left(plane: &Plane) {
     assert_eq!(plane.writes_to("restored"), Vec::<String>::new());
     controller.stop();
 
-    let of_groups = || plane.writes().iter().filter(|write| !write.resource.contains("policies")).count();
+    let of_groups = || {
+        plane
+            .writes()
+            .iter()
+            .filter(|write| !write.resource.contains("policies"))
+            .count()
+    };
     let writes = of_groups();
     plane.run().wait_until_idle();
     assert_eq!(of_groups(), writes);

@@ -20,24 +20,43 @@ fn an_object_past_a_limit_is_refused_and_its_group_keeps_what_it_has() {
         plane.apply(&template);
         plane.patch(&group, "", hostile::bootstrapped_by(&template));
         let told = || text(condition(&plane.sizing(&group), "Ready"), "/message").to_owned();
-        eventually_eq(true, || told().contains(text(&template, "/metadata/name")) && told().contains(limit));
+        eventually_eq(true, || {
+            told().contains(text(&template, "/metadata/name")) && told().contains(limit)
+        });
         retype(&plane, "a", "m5.xlarge");
         assert_eq!(plane.annotations(&group, "cpu"), "2");
     }
 
     let padding = json!({"spec": {"padding": vec![json!({}); 20_000]}});
     let large = plane.add_with(&aws("large", "m5.large"), padding.clone());
-    assert!(plane.await_verdict(&large, "Applied", "False/Blocked").contains("100000 values"));
-    plane.apply(&with(object(&format!("{CORE}/v1beta2"), "Cluster", "large", json!({})), padding));
-    let member = plane.add_with(&aws("member", "m5.large"), json!({"spec": {"clusterName": "large"}}));
-    assert!(plane.await_verdict(&member, "Applied", "False/Blocked").contains("Cluster default/large"));
+    assert!(
+        plane
+            .await_verdict(&large, "Applied", "False/Blocked")
+            .contains("100000 values")
+    );
+    plane.apply(&with(
+        object(&format!("{CORE}/v1beta2"), "Cluster", "large", json!({})),
+        padding,
+    ));
+    let member = plane.add_with(
+        &aws("member", "m5.large"),
+        json!({"spec": {"clusterName": "large"}}),
+    );
+    assert!(
+        plane
+            .await_verdict(&member, "Applied", "False/Blocked")
+            .contains("Cluster default/large")
+    );
 }
 
 #[test]
 fn policies_past_their_namespaces_limit_are_refused_until_enough_are_deleted() {
     let plane = Plane::with_policy(CAPACITY);
     plane.apply(&namespace("team"));
-    let (group, neighbour) = (plane.add(&aws("team/a", "m5.large")), plane.add(&aws("b", "m5.large")));
+    let (group, neighbour) = (
+        plane.add(&aws("team/a", "m5.large")),
+        plane.add(&aws("b", "m5.large")),
+    );
     let bounds = |max: u8| plane.apply(&policy("team/bounds", &format!("bounds: {{max: {max}}}")));
     bounds(5);
     let _controller = plane.run();
@@ -45,9 +64,15 @@ fn policies_past_their_namespaces_limit_are_refused_until_enough_are_deleted() {
 
     let wide = hostile::wide_policy("team/wide");
     plane.apply(&wide);
-    assert!(plane.await_verdict(&group, "Ready", "False/InvalidPolicy").contains("limit of 30000 values"));
+    assert!(
+        plane
+            .await_verdict(&group, "Ready", "False/InvalidPolicy")
+            .contains("limit of 30000 values")
+    );
     let edited = bounds(7);
-    eventually_eq(["False/Invalid"; 2], || [&wide, &edited].map(|policy| verdict(&plane.get(policy), "Ready")));
+    eventually_eq(["False/Invalid"; 2], || {
+        [&wide, &edited].map(|policy| verdict(&plane.get(policy), "Ready"))
+    });
     retype(&plane, "b", "m5.xlarge");
     plane.await_annotations(&neighbour, "cpu", "4");
     assert_eq!(plane.annotations(&group, "max"), "5");
@@ -62,8 +87,16 @@ fn a_reference_that_keeps_changing_kind_does_not_fail_the_probe() {
     let group = plane.add(&aws("a", "m5.large"));
     let controller = plane.run();
     controller.wait_until_ready();
-    for kind in ["Azure", "Nutanix", "VSphere", "Unknown"].iter().cycle().take(60) {
-        repoint(&plane, &group, &template(&format!("{kind}MachineTemplate"), "v1beta1", "a", "{}"));
+    for kind in ["Azure", "Nutanix", "VSphere", "Unknown"]
+        .iter()
+        .cycle()
+        .take(60)
+    {
+        repoint(
+            &plane,
+            &group,
+            &template(&format!("{kind}MachineTemplate"), "v1beta1", "a", "{}"),
+        );
         assert_eq!(controller.http("/readyz").0, 200);
     }
 }
@@ -73,13 +106,24 @@ fn a_tenant_keeps_no_bounds_above_its_limits_and_cannot_delay_remove() {
     let plane = Plane::with_policy(CAPACITY);
     let misspelt = "activeDuring: [{from: '08:00', to: '08:00', timeZone: Europe/Berlim}]";
     let evasions = [
-        ("observing", "mode: Observe, bounds: {min: 9, max: 50}", "False/ObserveOnly"),
+        (
+            "observing",
+            "mode: Observe, bounds: {min: 9, max: 50}",
+            "False/ObserveOnly",
+        ),
         ("silent", "mode: Observe", "False/ObserveOnly"),
-        ("invalid", &format!("{misspelt}, bounds: {{min: 9, max: 50}}"), "False/Blocked"),
+        (
+            "invalid",
+            &format!("{misspelt}, bounds: {{min: 9, max: 50}}"),
+            "False/Blocked",
+        ),
         ("withheld", "bounds: {min: 9}", "True/UpToDate"),
     ];
     let tenant_says = |name: &str, spec: &str| {
-        plane.apply(&policy(&format!("default/{name}"), &format!("{{selector: {{names: [{name}]}}, {spec}}}")));
+        plane.apply(&policy(
+            &format!("default/{name}"),
+            &format!("{{selector: {{names: [{name}]}}, {spec}}}"),
+        ));
     };
     let _controller = plane.run();
     let groups = evasions.map(|(name, evasion, applied)| {
@@ -93,16 +137,28 @@ fn a_tenant_keeps_no_bounds_above_its_limits_and_cannot_delay_remove() {
     retype(&plane, "observing", "m5.xlarge");
 
     plane.apply(&policy("limits", "tenantLimits: {max: 4}"));
-    groups.iter().for_each(|group| plane.await_annotations(group, "cpu min max", "2 4 4"));
+    groups
+        .iter()
+        .for_each(|group| plane.await_annotations(group, "cpu min max", "2 4 4"));
     let told = "max-size: 50 -> 4 (lowered to the tenantLimits of ClusterSizingPolicy/limits)";
-    eventually_eq(true, || plane.events("observing").iter().any(|event| event.contains(told)));
+    eventually_eq(true, || {
+        plane
+            .events("observing")
+            .iter()
+            .any(|event| event.contains(told))
+    });
 
     // Past the namespace's limit, none of its policies is read.
     plane.apply(&hostile::wide_policy("default/wide"));
     plane.await_verdict(&groups[0], "Ready", "False/InvalidPolicy");
-    plane.apply(&policy("out", "{mode: Remove, selector: {names: [observing]}}"));
+    plane.apply(&policy(
+        "out",
+        "{mode: Remove, selector: {names: [observing]}}",
+    ));
     plane.await_annotations(&groups[0], "cpu max", "- -");
     plane.delete(&hostile::wide_policy("default/wide"));
     plane.apply(&policy("out", "mode: Remove"));
-    groups.iter().for_each(|group| plane.await_annotations(group, &format!("cpu max {RECORD}"), "- - -"));
+    groups
+        .iter()
+        .for_each(|group| plane.await_annotations(group, &format!("cpu max {RECORD}"), "- - -"));
 }

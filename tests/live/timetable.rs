@@ -13,13 +13,18 @@ fn a_window_opens_on_time_and_a_restart_within_it_writes_nothing() {
     plane.await_annotations(&group, "min", "0");
     // The next whole minute that leaves time to see the window closed.
     let opens = Timestamp::from_second((Timestamp::now().as_second() + 8) / 60 * 60 + 60).unwrap();
-    let [from, to] = [opens, opens + SignedDuration::from_hours(1)].map(|time| time.strftime("%H:%M").to_string());
-    let spec =
-        format!("{{priority: 1, bounds: {{min: 3, enforce: Min}}, activeDuring: [{{from: '{from}', to: '{to}'}}]}}");
+    let [from, to] = [opens, opens + SignedDuration::from_hours(1)]
+        .map(|time| time.strftime("%H:%M").to_string());
+    let spec = format!(
+        "{{priority: 1, bounds: {{min: 3, enforce: Min}}, activeDuring: [{{from: '{from}', to: '{to}'}}]}}"
+    );
     let timed = plane.apply(&policy("timed", &spec));
-    let status = || ["active", "nextTransitionTime"].map(|field| plane.get(&timed)["status"][field].clone());
+    let status =
+        || ["active", "nextTransitionTime"].map(|field| plane.get(&timed)["status"][field].clone());
     eventually_eq([json!(false), json!(opens.to_string())], status);
-    eventually_eq(true, || Timestamp::now() >= opens - SignedDuration::from_secs(20));
+    eventually_eq(true, || {
+        Timestamp::now() >= opens - SignedDuration::from_secs(20)
+    });
 
     eventually_eq(3, || plane.get(&group)["spec"]["replicas"].clone());
     assert!(Timestamp::now() >= opens);
@@ -36,15 +41,34 @@ fn a_window_opens_on_time_and_a_restart_within_it_writes_nothing() {
 #[test]
 fn a_clusters_labels_are_followed_and_each_change_is_told_with_its_cause() {
     let plane = Plane::with_policy(CAPACITY);
-    plane.apply(&policy("canary", "{selector: {clusterSelector: {matchLabels: {env: staging}}}, bounds: {max: 7}}"));
-    let cluster = plane.apply(&object(&format!("{CORE}/v1beta2"), "Cluster", "demo", json!({})));
+    plane.apply(&policy(
+        "canary",
+        "{selector: {clusterSelector: {matchLabels: {env: staging}}}, bounds: {max: 7}}",
+    ));
+    let cluster = plane.apply(&object(
+        &format!("{CORE}/v1beta2"),
+        "Cluster",
+        "demo",
+        json!({}),
+    ));
     let group = plane.add(&aws("a", "m5.large"));
     let controller = plane.run();
     plane.await_verdict(&group, "Ready", "True/Ready");
-    assert_eq!(plane.sizing(&group)["metadata"]["labels"], json!({"cluster.x-k8s.io/cluster-name": "demo"}));
-    plane.patch(&cluster, "", json!({"metadata": {"labels": {"env": "staging"}}}));
+    assert_eq!(
+        plane.sizing(&group)["metadata"]["labels"],
+        json!({"cluster.x-k8s.io/cluster-name": "demo"})
+    );
+    plane.patch(
+        &cluster,
+        "",
+        json!({"metadata": {"labels": {"env": "staging"}}}),
+    );
     plane.await_annotations(&group, "max", "7");
-    plane.patch(&cluster, "", json!({"metadata": {"labels": {"env": "production"}}}));
+    plane.patch(
+        &cluster,
+        "",
+        json!({"metadata": {"labels": {"env": "production"}}}),
+    );
     plane.await_finding(&group, "AnnotationsKept");
     assert_eq!(plane.annotations(&group, "max"), "7");
     plane.apply(&policy("canary", "{}"));
@@ -56,10 +80,17 @@ fn a_clusters_labels_are_followed_and_each_change_is_told_with_its_cause() {
         "cpu: 2 -> 4 (from AWSMachineTemplate/a",
     ] {
         eventually(told, || {
-            Some(plane.events("a").join("\n")).filter(|events| !events.contains(told)).map_or(Ok(()), Err)
+            Some(plane.events("a").join("\n"))
+                .filter(|events| !events.contains(told))
+                .map_or(Ok(()), Err)
         });
     }
-    assert!(controller.process().log().contains("cpu: 2 -> 4 (from AWSMachineTemplate/a"));
+    assert!(
+        controller
+            .process()
+            .log()
+            .contains("cpu: 2 -> 4 (from AWSMachineTemplate/a")
+    );
 
     plane.delete(&aws("a", "any"));
     let series = r#"namespace="default",kind="MachineDeployment",name="a",cluster="demo",reason="TemplateNotFound""#;

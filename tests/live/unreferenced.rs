@@ -12,9 +12,14 @@ fn is_fetch(request: &str) -> bool {
 #[test]
 fn a_first_pass_fetches_nothing_and_a_new_reference_fetches_its_template_once() {
     let plane = Plane::with_policy(CAPACITY);
-    let groups: Vec<_> = (0..100).map(|n| plane.add(&aws(&format!("g{n}"), "m5.large"))).collect();
+    let groups: Vec<_> = (0..100)
+        .map(|n| plane.add(&aws(&format!("g{n}"), "m5.large")))
+        .collect();
     let (lone, spare) = (aws("lone", "m5.large"), aws("spare", "m5.xlarge"));
-    let (set, lost) = (group("MachineSet", "lone", &lone), deployment(&aws("lost", "m5.large")));
+    let (set, lost) = (
+        group("MachineSet", "lone", &lone),
+        deployment(&aws("lost", "m5.large")),
+    );
     plane.apply_all([&lone, &spare, &set, &lost]);
     let relay = Relay::start(&plane);
     let controller = relay.run(&plane);
@@ -35,14 +40,20 @@ fn a_first_pass_fetches_nothing_and_a_new_reference_fetches_its_template_once() 
     plane.await_annotations(&groups[0], "cpu", "8");
     retype(&plane, "g0", "m5.4xlarge");
     plane.await_annotations(&groups[0], "cpu", "16");
-    assert!(!plane.events("g0").iter().any(|event| event.contains("TemplateNotFound")));
+    assert!(
+        !plane
+            .events("g0")
+            .iter()
+            .any(|event| event.contains("TemplateNotFound"))
+    );
 }
 
 #[test]
 fn a_fetch_that_hangs_holds_up_neither_the_watch_nor_another_namespace() {
     let plane = Plane::with_policy(CAPACITY);
     plane.apply(&namespace("other"));
-    let [stuck, edited, moved] = ["stuck", "edited", "other/moved"].map(|name| plane.add(&aws(name, "m5.large")));
+    let [stuck, edited, moved] =
+        ["stuck", "edited", "other/moved"].map(|name| plane.add(&aws(name, "m5.large")));
     let spares = ["spare", "other/spare"].map(|name| plane.apply(&aws(name, "m5.xlarge")));
     let relay = Relay::start(&plane);
     let controller = relay.run(&plane);
@@ -55,7 +66,10 @@ fn a_fetch_that_hangs_holds_up_neither_the_watch_nor_another_namespace() {
     repoint(&plane, &moved, &spares[1]);
     plane.await_annotations(&edited, "cpu", "8");
     plane.await_annotations(&moved, "cpu", "4");
-    assert!(!controller.process().log().contains("cannot fetch"), "the others waited for its deadline");
+    assert!(
+        !controller.process().log().contains("cannot fetch"),
+        "the others waited for its deadline"
+    );
 
     retype(&plane, "spare", "m5.4xlarge");
     plane.await_annotations(&stuck, "cpu", "16");
@@ -76,7 +90,10 @@ fn a_fetch_that_keeps_failing_is_reported_on_its_group_alone_and_changes_no_anno
     plane.await_annotations(&other, "cpu", "4");
     plane.await_verdict(&refused, "ReferencesResolved", "False/Forbidden");
     assert_eq!(
-        (plane.annotations(&refused, "cpu"), verdict(&plane.sizing(&other), "Ready")),
+        (
+            plane.annotations(&refused, "cpu"),
+            verdict(&plane.sizing(&other), "Ready")
+        ),
         ("2".into(), "True/Ready".into())
     );
 
@@ -105,7 +122,10 @@ fn config(name: &str, pods: u32, labels: &str) -> Value {
 
 fn pool(name: &str, machine: &Value, config: &Value) -> Value {
     let bootstrap = json!({"configRef": reference(config)});
-    with(group("MachinePool", name, machine), json!({"spec": {"template": {"spec": {"bootstrap": bootstrap}}}}))
+    with(
+        group("MachinePool", name, machine),
+        json!({"spec": {"template": {"spec": {"bootstrap": bootstrap}}}}),
+    )
 }
 
 #[test]
@@ -114,15 +134,23 @@ fn machines_configs_are_left_to_the_server_but_one_that_a_group_refers_to_is_fol
     let plane = Plane::with_policy(CAPACITY);
     plane.install([crd(BOOTSTRAP, "KubeadmConfig", &["v1beta2"])]);
     let machine = plane.apply(&aws("a", "m5.large"));
-    let [labelled, plain, late] =
-        ["labelled", "plain", "late"].map(|name| plane.apply(&pool(name, &machine, &config(name, 0, "{}"))));
-    plane.apply_all(&[config("labelled", 10, OF_A_MACHINE), config("plain", 10, "{}")]);
+    let [labelled, plain, late] = ["labelled", "plain", "late"]
+        .map(|name| plane.apply(&pool(name, &machine, &config(name, 0, "{}"))));
+    plane.apply_all(&[
+        config("labelled", 10, OF_A_MACHINE),
+        config("plain", 10, "{}"),
+    ]);
     let relay = Relay::start(&plane);
     let _controller = relay.run(&plane);
     plane.await_annotations(&labelled, "maxPods", "10");
     plane.await_annotations(&plain, "maxPods", "10");
     plane.await_verdict(&late, "ReferencesResolved", "False/TemplateNotFound");
-    assert_eq!(relay.requests(|request| request.contains("kubeadmconfigs?") && request.contains("plain")).len(), 1);
+    assert_eq!(
+        relay
+            .requests(|request| request.contains("kubeadmconfigs?") && request.contains("plain"))
+            .len(),
+        1
+    );
 
     for pods in [20, 30] {
         for (name, group) in [("labelled", &labelled), ("plain", &plain), ("late", &late)] {
@@ -130,15 +158,26 @@ fn machines_configs_are_left_to_the_server_but_one_that_a_group_refers_to_is_fol
             plane.await_annotations(group, "maxPods", &pods.to_string());
         }
     }
-    assert!(["labelled", "plain"].iter().all(|name| !plane.events(name).concat().contains("TemplateNotFound")));
+    assert!(
+        ["labelled", "plain"]
+            .iter()
+            .all(|name| !plane.events(name).concat().contains("TemplateNotFound"))
+    );
     plane.delete(&config("labelled", 0, "{}"));
     plane.await_verdict(&labelled, "ReferencesResolved", "False/TemplateNotFound");
 
-    let lists = relay.requests(|request| request.contains("kubeadmconfigs?") && !request.contains("watch=true"));
+    let lists = relay
+        .requests(|request| request.contains("kubeadmconfigs?") && !request.contains("watch=true"));
     let is_from_cache = |request: &String| request.contains("NotOlderThan");
-    assert!(lists.iter().all(|list| is_from_cache(list) != list.contains("fieldSelector")), "{lists:?}");
+    assert!(
+        lists
+            .iter()
+            .all(|list| is_from_cache(list) != list.contains("fieldSelector")),
+        "{lists:?}"
+    );
     let is_unfiltered = |request: &str| {
-        (request.contains("kubeadmconfigs?") || request.contains("machinesets?")) && !request.contains("Selector")
+        (request.contains("kubeadmconfigs?") || request.contains("machinesets?"))
+            && !request.contains("Selector")
     };
     assert_eq!(relay.requests(is_unfiltered), [""; 0]);
 }
@@ -148,21 +187,38 @@ fn a_filtered_list_has_every_page_and_one_that_the_server_cannot_finish_gives_wa
     let plane = Plane::with_policy(CAPACITY);
     plane.install([crd(BOOTSTRAP, "KubeadmConfig", &["v1beta2"])]);
     let last = plane.apply(&config("z", 10, "{}"));
-    plane.apply_all(&(0..90).map(|n| config(&format!("config-{n}"), 1, "{}")).collect::<Vec<_>>());
+    plane.apply_all(
+        &(0..90)
+            .map(|n| config(&format!("config-{n}"), 1, "{}"))
+            .collect::<Vec<_>>(),
+    );
     let pool = plane.apply(&pool("a", &plane.apply(&aws("a", "m5.large")), &last));
-    let is_later_page = |request: &str| request.contains("kubeadmconfigs?") && request.contains("continue=");
+    let is_later_page =
+        |request: &str| request.contains("kubeadmconfigs?") && request.contains("continue=");
     let is_filtered = |request: &str| request.contains("labelSelector");
 
     // A status of 0 is no reply at all.
     for (pods, refusal) in [(10, None), (20, Some(410)), (30, Some(504)), (40, Some(0))] {
         plane.apply(&config("z", pods, "{}"));
         let relay = Relay::start(&plane);
-        relay.refuse(move |request| Some((refusal.filter(|_| is_later_page(request) && is_filtered(request))?, 0)));
+        relay.refuse(move |request| {
+            Some((
+                refusal.filter(|_| is_later_page(request) && is_filtered(request))?,
+                0,
+            ))
+        });
         let controller = relay.run(&plane);
         plane.await_annotations(&pool, "maxPods", &pods.to_string());
         let whole = relay.requests(|request| is_later_page(request) && !is_filtered(request));
-        assert_eq!(whole.len(), if refusal.is_some() { 2 } else { 0 }, "{refusal:?}: {whole:?}");
-        assert!(!controller.process().log().contains("cannot list or watch"), "{refusal:?}");
+        assert_eq!(
+            whole.len(),
+            if refusal.is_some() { 2 } else { 0 },
+            "{refusal:?}: {whole:?}"
+        );
+        assert!(
+            !controller.process().log().contains("cannot list or watch"),
+            "{refusal:?}"
+        );
 
         plane.apply(&config("z", pods + 1, "cluster.x-k8s.io/set-name: a"));
         plane.await_annotations(&pool, "maxPods", &(pods + 1).to_string());
@@ -174,8 +230,10 @@ fn a_filtered_list_has_every_page_and_one_that_the_server_cannot_finish_gives_wa
 fn a_start_on_a_cache_that_lags_changes_no_annotation() {
     let plane = Plane::with_policy(CAPACITY);
     plane.install([crd(BOOTSTRAP, "KubeadmConfig", &["v1beta2"])]);
-    let [small, large] = [aws("small", "m5.large"), aws("large", "m5.xlarge")].map(|it| plane.apply(&it));
-    let [edited, remade] = ["edited", "remade"].map(|name| plane.apply(&pool(name, &small, &config(name, 0, "{}"))));
+    let [small, large] =
+        [aws("small", "m5.large"), aws("large", "m5.xlarge")].map(|it| plane.apply(&it));
+    let [edited, remade] =
+        ["edited", "remade"].map(|name| plane.apply(&pool(name, &small, &config(name, 0, "{}"))));
     let set = plane.apply(&group("MachineSet", "set", &small));
     plane.apply(&config("edited", 10, "{}"));
     let earlier = plane.apply(&config("remade", 10, "{}"));
@@ -201,7 +259,11 @@ fn a_start_on_a_cache_that_lags_changes_no_annotation() {
     for (name, group) in [("edited", &edited), ("remade", &remade)] {
         plane.apply(&config(name, 40, "{}"));
         plane.await_annotations(group, "maxPods", "40");
-        assert_eq!(plane.annotations_since(&since, group, "maxPods"), ["40".to_owned()].into(), "{name}");
+        assert_eq!(
+            plane.annotations_since(&since, group, "maxPods"),
+            ["40".to_owned()].into(),
+            "{name}"
+        );
     }
     repoint(&plane, &set, &plane.apply(&aws("huge", "m5.2xlarge")));
     plane.await_annotations(&set, "cpu", "8");

@@ -16,14 +16,20 @@ fn a_cluster_that_hangs_or_would_run_a_program_stops_no_other() {
     workload.apply_story(&[node("a")]);
 
     let credentials = workload.credentials(&workload.token("cli"));
-    let (silent, mark) = (TcpListener::bind("127.0.0.1:0").unwrap(), plane.path("it-ran"));
+    let (silent, mark) = (
+        TcpListener::bind("127.0.0.1:0").unwrap(),
+        plane.path("it-ran"),
+    );
     let (mut hanging, mut running) = (credentials.clone(), credentials.clone());
-    hanging["clusters"][0]["cluster"]["server"] = format!("https://{}", silent.local_addr().unwrap()).into();
-    running["users"][0]["user"] =
-        json!({"exec": {"apiVersion": "client.authentication.k8s.io/v1", "command": "touch", "args": [mark]}});
+    hanging["clusters"][0]["cluster"]["server"] =
+        format!("https://{}", silent.local_addr().unwrap()).into();
+    running["users"][0]["user"] = json!({"exec": {"apiVersion": "client.authentication.k8s.io/v1", "command": "touch", "args": [mark]}});
     plane.apply(&kubeconfig_secret("demo", &credentials));
     for (name, kubeconfig) in [("a-hangs", hanging), ("b-runs", running)] {
-        plane.apply(&but(group.clone(), &format!("{{metadata: {{name: {name}}}, spec: {{clusterName: {name}}}}}")));
+        plane.apply(&but(
+            group.clone(),
+            &format!("{{metadata: {{name: {name}}}, spec: {{clusterName: {name}}}}}"),
+        ));
         plane.apply(&kubeconfig_secret(name, &kubeconfig));
     }
 

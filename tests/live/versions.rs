@@ -12,10 +12,26 @@ fn each_kind_is_read_at_its_own_best_version() {
     let irregular = json!({"metadata": {"name": format!("octopodes.{INFRASTRUCTURE}")}, "spec": {"names": {"plural": "octopodes"}}});
     let cases = [
         (deprecated, "v1beta1 HighestServed"),
-        (with_contract(two_versions("OlderTemplate"), "v1beta2", "v1beta1"), "v1beta1 ContractLabel"),
-        (with_contract(two_versions("UnservedTemplate"), "v1beta2", "v1"), "v1beta2 HighestServed"),
-        (with_contract(two_versions("PartlyTemplate"), "v1beta1", "v1alpha1_v1beta1_v1"), "v1beta1 ContractLabel"),
-        (with(crd(INFRASTRUCTURE, "Octopus", &["v1beta1"]), irregular), "v1beta1 HighestServed"),
+        (
+            with_contract(two_versions("OlderTemplate"), "v1beta2", "v1beta1"),
+            "v1beta1 ContractLabel",
+        ),
+        (
+            with_contract(two_versions("UnservedTemplate"), "v1beta2", "v1"),
+            "v1beta2 HighestServed",
+        ),
+        (
+            with_contract(
+                two_versions("PartlyTemplate"),
+                "v1beta1",
+                "v1alpha1_v1beta1_v1",
+            ),
+            "v1beta1 ContractLabel",
+        ),
+        (
+            with(crd(INFRASTRUCTURE, "Octopus", &["v1beta1"]), irregular),
+            "v1beta1 HighestServed",
+        ),
     ];
     plane.install(cases.iter().map(|(crd, _)| crd.clone()));
     let _controller = plane.run();
@@ -24,7 +40,11 @@ fn each_kind_is_read_at_its_own_best_version() {
         let group = plane.add(&sized(kind, "v1beta1", &kind.to_lowercase(), "3"));
         plane.await_annotations(&group, "cpu", "3");
         plane.await_version(&group, expected);
-        assert_eq!(finding(&plane.sizing(&group), "VersionSkew").is_empty(), kind != "Octopus", "{kind}");
+        assert_eq!(
+            finding(&plane.sizing(&group), "VersionSkew").is_empty(),
+            kind != "Octopus",
+            "{kind}"
+        );
     }
 }
 
@@ -68,17 +88,26 @@ fn cluster_api_may_come_later_without_machine_pools_and_be_upgraded() {
     let controller = plane.run();
     controller.wait_until_ready();
 
-    let without_pools =
-        |versions| standins::core(versions).into_iter().filter(|crd| crd["spec"]["names"]["kind"] != "MachinePool");
-    plane.install(without_pools(&["v1beta1"]).chain([crd(INFRASTRUCTURE, "AWSMachineTemplate", &["v1beta2"])]));
+    let without_pools = |versions| {
+        standins::core(versions)
+            .into_iter()
+            .filter(|crd| crd["spec"]["names"]["kind"] != "MachinePool")
+    };
+    plane.install(without_pools(&["v1beta1"]).chain([crd(
+        INFRASTRUCTURE,
+        "AWSMachineTemplate",
+        &["v1beta2"],
+    )]));
     // The reference's own version and namespace do not count.
-    let reference =
-        json!({"apiGroup": null, "apiVersion": format!("{INFRASTRUCTURE}/v1alpha3"), "namespace": "elsewhere"});
+    let reference = json!({"apiGroup": null, "apiVersion": format!("{INFRASTRUCTURE}/v1alpha3"), "namespace": "elsewhere"});
     let old = json!({"apiVersion": format!("{CORE}/v1beta1"), "spec": {"template": {"spec": {"infrastructureRef": reference}}}});
     let group = plane.add_with(&aws("early", "m5.large"), old);
     plane.await_verdict(&group, "Applied", "True/UpToDate");
     assert_eq!(
-        (plane.annotations(&group, "cpu"), verdict(&plane.get(&group), "SizingReady")),
+        (
+            plane.annotations(&group, "cpu"),
+            verdict(&plane.get(&group), "SizingReady")
+        ),
         ("2".into(), "/".into())
     );
 

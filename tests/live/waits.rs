@@ -41,16 +41,22 @@ impl Plane {
     /// Returns the condition's message.
     #[track_caller]
     pub fn await_verdict(&self, group: &Value, name: &str, expected: &str) -> String {
-        eventually(&format!("{name} is {expected}"), || match self.sizing(group) {
-            sizing if verdict(&sizing, name) == expected => Ok(text(condition(&sizing, name), "/message").to_owned()),
-            sizing => Err(sizing["status"]["conditions"].to_string()),
+        eventually(&format!("{name} is {expected}"), || {
+            match self.sizing(group) {
+                sizing if verdict(&sizing, name) == expected => {
+                    Ok(text(condition(&sizing, name), "/message").to_owned())
+                }
+                sizing => Err(sizing["status"]["conditions"].to_string()),
+            }
         })
     }
 
     #[track_caller]
     pub fn await_finding(&self, group: &Value, code: &str) -> String {
         eventually(&format!("there is a finding {code}"), || {
-            Some(finding(&self.sizing(group), code)).filter(|message| !message.is_empty()).ok_or(())
+            Some(finding(&self.sizing(group), code))
+                .filter(|message| !message.is_empty())
+                .ok_or(())
         })
     }
 
@@ -59,7 +65,9 @@ impl Plane {
     pub fn await_version(&self, group: &Value, expected: &str) {
         eventually_eq(expected, || {
             ["version", "reason"]
-                .map(|field| text(&self.sizing(group)["status"]["infrastructure"][field], "").to_owned())
+                .map(|field| {
+                    text(&self.sizing(group)["status"]["infrastructure"][field], "").to_owned()
+                })
                 .join(" ")
         });
     }
@@ -69,7 +77,9 @@ impl Plane {
         let marker = self.add(&aws("marker", "m5.large"));
         let cluster = format!("c{}", text(&self.get(&marker), "/metadata/resourceVersion"));
         self.patch(&marker, "", json!({"spec": {"clusterName": cluster}}));
-        eventually_eq(cluster, || self.sizing(&marker)["status"]["clusterName"].clone());
+        eventually_eq(cluster, || {
+            self.sizing(&marker)["status"]["clusterName"].clone()
+        });
         controller.wait_until_idle();
     }
 
@@ -84,10 +94,19 @@ impl Plane {
 
     /// As `Reason: note`, oldest first.
     pub fn events(&self, name: &str) -> Vec<String> {
-        let mut events = items(&self.request("GET", "/apis/events.k8s.io/v1/events", None).unwrap(), "/items").to_vec();
+        let mut events = items(
+            &self
+                .request("GET", "/apis/events.k8s.io/v1/events", None)
+                .unwrap(),
+            "/items",
+        )
+        .to_vec();
         events.retain(|event| event["regarding"]["name"] == name);
         events.sort_by_key(|event| event["eventTime"].to_string());
-        events.iter().map(|event| format!("{}: {}", text(event, "/reason"), text(event, "/note"))).collect()
+        events
+            .iter()
+            .map(|event| format!("{}: {}", text(event, "/reason"), text(event, "/note")))
+            .collect()
     }
 
     pub fn grant(&self, user: &str, rules: &str) {
@@ -98,8 +117,12 @@ impl Plane {
             )
         };
         self.apply(&rbac("ClusterRole", json!({"rules": yaml(rules)})));
-        let role = json!({"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": user});
-        self.apply(&rbac("ClusterRoleBinding", json!({"roleRef": role, "subjects": [{"kind": "User", "name": user}]})));
+        let role =
+            json!({"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": user});
+        self.apply(&rbac(
+            "ClusterRoleBinding",
+            json!({"roleRef": role, "subjects": [{"kind": "User", "name": user}]}),
+        ));
     }
 }
 
@@ -108,7 +131,11 @@ pub fn retype(plane: &Plane, name: &str, instance_type: &str) {
 }
 
 pub fn repoint(plane: &Plane, group: &Value, template: &Value) {
-    plane.patch(group, "", json!({"spec": {"template": {"spec": {"infrastructureRef": reference(template)}}}}));
+    plane.patch(
+        group,
+        "",
+        json!({"spec": {"template": {"spec": {"infrastructureRef": reference(template)}}}}),
+    );
 }
 
 /// The object as a backup holds it.

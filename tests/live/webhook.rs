@@ -35,27 +35,41 @@ impl Webhook {
         let identity = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
         let key = PrivateKeyDer::Pkcs8(identity.signing_key.serialize_der().into());
         let tls = Arc::new(
-            ServerConfig::builder_with_provider(rustls::crypto::CryptoProvider::get_default().unwrap().clone())
-                .with_safe_default_protocol_versions()
-                .unwrap()
-                .with_no_client_auth()
-                .with_single_cert(vec![identity.cert.der().clone()], key)
-                .unwrap(),
+            ServerConfig::builder_with_provider(
+                rustls::crypto::CryptoProvider::get_default()
+                    .unwrap()
+                    .clone(),
+            )
+            .with_safe_default_protocol_versions()
+            .unwrap()
+            .with_no_client_auth()
+            .with_single_cert(vec![identity.cert.der().clone()], key)
+            .unwrap(),
         );
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let bundle = base64::engine::general_purpose::STANDARD.encode(identity.cert.pem());
         let client_config = json!({"url": format!("https://{}", listener.local_addr().unwrap()), "caBundle": bundle});
-        let state = Arc::new(State { mood: mood.into(), changed: Condvar::new(), calls: 0.into() });
+        let state = Arc::new(State {
+            mood: mood.into(),
+            changed: Condvar::new(),
+            calls: 0.into(),
+        });
         let shared = state.clone();
         std::thread::spawn(move || {
             for stream in listener.incoming().flatten() {
                 let (tls, state) = (tls.clone(), shared.clone());
                 std::thread::spawn(move || {
-                    serve(StreamOwned::new(ServerConnection::new(tls).unwrap(), stream), &state)
+                    serve(
+                        StreamOwned::new(ServerConnection::new(tls).unwrap(), stream),
+                        &state,
+                    )
                 });
             }
         });
-        Self { client_config, state }
+        Self {
+            client_config,
+            state,
+        }
     }
 
     pub fn set(&self, mood: Mood) {
@@ -77,8 +91,9 @@ impl Webhook {
     /// Reviews nodecast's updates of this MachineDeployment, and returns once the server does so.
     pub fn admit(&self, plane: &Plane, group: &Value) {
         let name = text(group, "/metadata/name");
-        let only =
-            format!("object.metadata.name == '{name}' && (request.userInfo.username == 'nodecast' || request.dryRun)");
+        let only = format!(
+            "object.metadata.name == '{name}' && (request.userInfo.username == 'nodecast' || request.dryRun)"
+        );
         plane.apply(&json!({
             "apiVersion": "admissionregistration.k8s.io/v1",
             "kind": "ValidatingWebhookConfiguration",
@@ -94,7 +109,11 @@ impl Webhook {
             }],
         }));
         eventually_eq(true, || {
-            drop(plane.request("PATCH", &format!("{}?dryRun=All", plane.path_of(group)), Some(&json!({}))));
+            drop(plane.request(
+                "PATCH",
+                &format!("{}?dryRun=All", plane.path_of(group)),
+                Some(&json!({})),
+            ));
             self.calls() > 0
         });
     }
@@ -103,19 +122,32 @@ impl Webhook {
 fn serve(stream: StreamOwned<ServerConnection, TcpStream>, state: &State) -> io::Result<()> {
     let mut stream = BufReader::new(stream);
     loop {
-        let head: Vec<_> = stream.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+        let head: Vec<_> = stream
+            .by_ref()
+            .lines()
+            .map_while(Result::ok)
+            .take_while(|line| !line.is_empty())
+            .collect();
         let length = head
             .iter()
             .find_map(|line| line.strip_prefix("Content-Length: ")?.parse().ok())
             .ok_or(io::ErrorKind::UnexpectedEof)?;
         let mut review: Value = serde_json::from_reader(stream.by_ref().take(length))?;
         state.calls.fetch_add(1, Ordering::SeqCst);
-        let mood = *state.changed.wait_while(state.mood.lock().unwrap(), |mood| *mood == Mood::Hanging).unwrap();
+        let mood = *state
+            .changed
+            .wait_while(state.mood.lock().unwrap(), |mood| *mood == Mood::Hanging)
+            .unwrap();
 
         let request = review["request"].take();
         let converted: Vec<_> = items(&request, "/objects")
             .iter()
-            .map(|o| with(o.clone(), json!({"apiVersion": request["desiredAPIVersion"]})))
+            .map(|o| {
+                with(
+                    o.clone(),
+                    json!({"apiVersion": request["desiredAPIVersion"]}),
+                )
+            })
             .collect();
         review["response"] = match (text(&review, "/kind"), mood) {
             ("AdmissionReview", _) => {

@@ -5,16 +5,25 @@ use crate::support::stories::*;
 
 #[test]
 fn why_finds_the_pending_pods_and_says_what_it_may_not_list() {
-    let (plane, workload) = (Plane::with_policy("{publish: Capacity, bounds: {max: 3}}"), Plane::empty(true));
+    let (plane, workload) = (
+        Plane::with_policy("{publish: Capacity, bounds: {max: 3}}"),
+        Plane::empty(true),
+    );
     let zoned = |name: &str| {
-        plane.add_with(&aws(name, "m5.large"), json!({"spec": {"template": {"spec": {"failureDomain": name}}}}))
+        plane.add_with(
+            &aws(name, "m5.large"),
+            json!({"spec": {"template": {"spec": {"failureDomain": name}}}}),
+        )
     };
     let groups = ["z1", "z2"].map(zoned);
     let controller = plane.run();
-    groups.iter().for_each(|group| plane.await_annotations(group, "max", "3"));
+    groups
+        .iter()
+        .for_each(|group| plane.await_annotations(group, "max", "3"));
     controller.stop();
 
-    let container = |cpu: &str| json!({"name": "c", "image": "i", "resources": {"requests": {"cpu": cpu}}});
+    let container =
+        |cpu: &str| json!({"name": "c", "image": "i", "resources": {"requests": {"cpu": cpu}}});
     let labels = json!({"app": "cni"});
     let daemon = json!({"selector": {"matchLabels": labels}, "template": {"metadata": {"labels": labels}, "spec": {"containers": [container("600m")]}}});
     let storage = "accessModes: [ReadWriteOnce]";
@@ -28,7 +37,10 @@ fn why_finds_the_pending_pods_and_says_what_it_may_not_list() {
     ]);
     let volumes = yaml("[{name: v, persistentVolumeClaim: {claimName: data}}]");
     for (name, spec) in [
-        ("db", json!({"containers": [container("1")], "volumes": volumes})),
+        (
+            "db",
+            json!({"containers": [container("1")], "volumes": volumes}),
+        ),
         ("large", json!({"containers": [container("1500m")]})),
     ] {
         let pod = workload.apply(&object("v1", "Pod", name, spec));
@@ -39,27 +51,51 @@ fn why_finds_the_pending_pods_and_says_what_it_may_not_list() {
         );
     }
 
-    plane.grant("reader", "[{apiGroups: ['*'], resources: ['*'], verbs: [get, list]}]");
+    plane.grant(
+        "reader",
+        "[{apiGroups: ['*'], resources: ['*'], verbs: [get, list]}]",
+    );
     let why = || {
         plane.cli(
             "reader",
-            &format!("why --cluster demo -o json --workload-kubeconfig {}", workload.kubeconfig("reader").display()),
+            &format!(
+                "why --cluster demo -o json --workload-kubeconfig {}",
+                workload.kubeconfig("reader").display()
+            ),
         )
     };
     let wakes = || -> Value {
         let report = serde_json::from_str(&why().out).unwrap_or_default();
-        items(&report, "/pods").iter().map(|pod| (text(pod, "/name"), pod["wakes"].clone())).collect()
+        items(&report, "/pods")
+            .iter()
+            .map(|pod| (text(pod, "/name"), pod["wakes"].clone()))
+            .collect()
     };
-    workload.grant("reader", "[{apiGroups: ['*'], resources: ['*'], verbs: [get, list]}]");
+    workload.grant(
+        "reader",
+        "[{apiGroups: ['*'], resources: ['*'], verbs: [get, list]}]",
+    );
     eventually_eq(json!({"db": ["md/z2"], "large": []}), wakes);
     assert_eq!(why().code, 1);
 
-    workload.grant("reader", "[{apiGroups: ['', storage.k8s.io], resources: ['*'], verbs: [list]}]");
+    workload.grant(
+        "reader",
+        "[{apiGroups: ['', storage.k8s.io], resources: ['*'], verbs: [list]}]",
+    );
     eventually_eq(json!({"db": ["md/z2"], "large": ["md/z1", "md/z2"]}), wakes);
-    assert!(items(&why().json(), "/notRead").iter().any(|unread| unread["what"] == "daemonsets"));
+    assert!(
+        items(&why().json(), "/notRead")
+            .iter()
+            .any(|unread| unread["what"] == "daemonsets")
+    );
 
     for server in [&plane, &workload] {
-        assert!(server.requests().iter().any(|request| request.user == "reader"));
+        assert!(
+            server
+                .requests()
+                .iter()
+                .any(|request| request.user == "reader")
+        );
         assert!(server.writes().iter().all(|write| write.user != "reader"));
     }
 }
@@ -67,11 +103,23 @@ fn why_finds_the_pending_pods_and_says_what_it_may_not_list() {
 #[test]
 fn files_laid_over_the_cluster_do_not_hide_an_autoscaler_that_hangs() {
     let plane = Plane::with_policy("bounds: {max: 3}");
-    plane.add(&template("AzureMachineTemplate", "v1beta1", "web", "vmSize: Standard_D4s_v3"));
+    plane.add(&template(
+        "AzureMachineTemplate",
+        "v1beta1",
+        "web",
+        "vmSize: Standard_D4s_v3",
+    ));
     plane.apply(&autoscaler("v1.35.0", &[]));
     for flags in ["", "--live -f examples/policy.yaml"] {
-        let ran = plane.cli("admin", &format!("why --cluster demo --pod examples/pod.yaml {flags}"));
-        assert!(ran.out.contains("The autoscaler is blocked: AutoscalerHangs"), "{ran:?}");
+        let ran = plane.cli(
+            "admin",
+            &format!("why --cluster demo --pod examples/pod.yaml {flags}"),
+        );
+        assert!(
+            ran.out
+                .contains("The autoscaler is blocked: AutoscalerHangs"),
+            "{ran:?}"
+        );
     }
 }
 
@@ -84,7 +132,10 @@ fn the_secret_a_kubeconfig_and_a_dump_give_one_answer() {
         &namespace("team"),
         &group,
         &template,
-        &but(joined_machine("a"), "metadata: {namespace: team, creationTimestamp: null}"),
+        &but(
+            joined_machine("a"),
+            "metadata: {namespace: team, creationTimestamp: null}",
+        ),
     ]);
     workload.apply_story(&[
         but(node("a"), "status: {allocatable: {cpu: '2'}}"),
@@ -97,8 +148,17 @@ fn the_secret_a_kubeconfig_and_a_dump_give_one_answer() {
     ]);
 
     let refused = plane.cli("admin", "why");
-    assert!(refused.code == 2 && refused.err.contains("Secret team/demo-kubeconfig does not exist"), "{refused:?}");
-    plane.apply(&kubeconfig_secret("team/demo", &workload.credentials(&workload.token("cli"))));
+    assert!(
+        refused.code == 2
+            && refused
+                .err
+                .contains("Secret team/demo-kubeconfig does not exist"),
+        "{refused:?}"
+    );
+    plane.apply(&kubeconfig_secret(
+        "team/demo",
+        &workload.credentials(&workload.token("cli")),
+    ));
     let why = |flags: &str| plane.cli("cli", &format!("why --at {NOW} {flags}")).out;
     let expected = why("");
     assert!(
@@ -107,22 +167,47 @@ fn the_secret_a_kubeconfig_and_a_dump_give_one_answer() {
             && expected.contains("its status"),
         "{expected}"
     );
-    assert_eq!(why(&format!("--workload-kubeconfig {}", workload.kubeconfig("cli").display())), expected);
-    assert_eq!(why(&format!("--workload {}", workload.dump().display())), expected);
+    assert_eq!(
+        why(&format!(
+            "--workload-kubeconfig {}",
+            workload.kubeconfig("cli").display()
+        )),
+        expected
+    );
+    assert_eq!(
+        why(&format!("--workload {}", workload.dump().display())),
+        expected
+    );
 
-    workload.grant("reader", "[{apiGroups: [''], resources: [pods], verbs: [list]}]");
+    workload.grant(
+        "reader",
+        "[{apiGroups: [''], resources: [pods], verbs: [list]}]",
+    );
     let partial = eventually("the right has arrived", || {
-        Some(why(&format!("--workload-kubeconfig {}", workload.kubeconfig("reader").display())))
-            .filter(|out| !out.is_empty())
-            .ok_or(())
+        Some(why(&format!(
+            "--workload-kubeconfig {}",
+            workload.kubeconfig("reader").display()
+        )))
+        .filter(|out| !out.is_empty())
+        .ok_or(())
     });
     assert_eq!(
-        partial.matches("could not read nodes, so nodecast cannot rule out that real nodes differ").count(),
+        partial
+            .matches("could not read nodes, so nodecast cannot rule out that real nodes differ")
+            .count(),
         1,
         "{partial}"
     );
-    assert!(partial.contains("Pod default/job") && partial.contains("could not read events"), "{partial}");
+    assert!(
+        partial.contains("Pod default/job") && partial.contains("could not read events"),
+        "{partial}"
+    );
     for server in [&plane, &workload] {
-        assert!(server.writes().iter().all(|write| !["cli", "reader"].contains(&write.user.as_str())));
+        assert!(
+            server
+                .writes()
+                .iter()
+                .all(|write| !["cli", "reader"].contains(&write.user.as_str()))
+        );
     }
 }

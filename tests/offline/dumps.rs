@@ -9,20 +9,47 @@ use crate::support::stories::*;
 fn why(dump: &[u8], is_piped: bool) -> Ran {
     let folder = tempfile::tempdir().unwrap();
     let [fleet, file] = ["fleet.json", "dump"].map(|name| folder.path().join(name));
-    std::fs::write(&fleet, json!(work(0)).to_string()).and_then(|()| std::fs::write(&file, dump)).unwrap();
-    let source = if is_piped { "-".into() } else { file.display().to_string() };
-    nodecast(&format!("why -f {} --workload {source} --at {NOW}", fleet.display()), if is_piped { dump } else { b"" })
+    std::fs::write(&fleet, json!(work(0)).to_string())
+        .and_then(|()| std::fs::write(&file, dump))
+        .unwrap();
+    let source = if is_piped {
+        "-".into()
+    } else {
+        file.display().to_string()
+    };
+    nodecast(
+        &format!("why -f {} --workload {source} --at {NOW}", fleet.display()),
+        if is_piped { dump } else { b"" },
+    )
 }
 
 #[test]
 fn every_form_gives_the_same_answer() {
-    let (job, backoff) =
-        (pending("job", "3", 1), status(0, "{}", "scaleUp: {status: Backoff, backoffInfo: {errorMessage: é}}"));
+    let (job, backoff) = (
+        pending("job", "3", 1),
+        status(
+            0,
+            "{}",
+            "scaleUp: {status: Backoff, backoffInfo: {errorMessage: é}}",
+        ),
+    );
     let list = json!({"apiVersion": "v1", "items": [job, backoff], "kind": "List"});
-    let (pretty, yaml) = (serde_json::to_string_pretty(&list).unwrap(), serde_saphyr::to_string(&list).unwrap());
+    let (pretty, yaml) = (
+        serde_json::to_string_pretty(&list).unwrap(),
+        serde_saphyr::to_string(&list).unwrap(),
+    );
     let expected = why(pretty.as_bytes(), false).out;
-    assert!(expected.contains("(Backoff)") && expected.contains('é'), "{expected}");
-    let utf16 = |text: &str| "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    assert!(
+        expected.contains("(Backoff)") && expected.contains('é'),
+        "{expected}"
+    );
+    let utf16 = |text: &str| {
+        "\u{feff}"
+            .encode_utf16()
+            .chain(text.encode_utf16())
+            .flat_map(u16::to_le_bytes)
+            .collect()
+    };
     let forms: [Vec<u8>; 7] = [
         yaml.replace('\n', "\r\n").into(),
         format!("\u{feff}{pretty}").into(),
@@ -33,7 +60,11 @@ fn every_form_gives_the_same_answer() {
         format!("{pretty}{pretty}").into(),
     ];
     for (position, form) in forms.iter().enumerate() {
-        assert_eq!(why(form, position % 2 == 1).out, expected, "form {position}");
+        assert_eq!(
+            why(form, position % 2 == 1).out,
+            expected,
+            "form {position}"
+        );
     }
 }
 
@@ -42,10 +73,19 @@ fn a_dump_that_cannot_be_used_is_refused() {
     let good = json!([node("a"), pending("job", "3", 1)]).to_string();
     for (dump, said) in [
         (good[..good.len() - 9].to_owned(), "it breaks off"),
-        (good.replace(r#"{"pool":"work"}"#, "[]"), "Pod default/job: spec.nodeSelector: invalid type"),
-        (good.replace(r#""cpu":"3""#, r#""cpu":"many""#), "spec.containers[0].resources.requests[cpu]"),
+        (
+            good.replace(r#"{"pool":"work"}"#, "[]"),
+            "Pod default/job: spec.nodeSelector: invalid type",
+        ),
+        (
+            good.replace(r#""cpu":"3""#, r#""cpu":"many""#),
+            "spec.containers[0].resources.requests[cpu]",
+        ),
         (json!(work(0)).to_string(), "it has no Node and no Pod"),
-        ("error: You must be logged in".into(), "it has no Node and no Pod"),
+        (
+            "error: You must be logged in".into(),
+            "it has no Node and no Pod",
+        ),
     ] {
         let ran = why(dump.as_bytes(), false);
         assert!(ran.code == 2 && ran.err.contains(said), "{ran:?}");

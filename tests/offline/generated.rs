@@ -26,7 +26,10 @@ fn the_crds_the_charts_copy_and_the_api_reference_match_the_types() {
     let printed = nodecast("crds", "").ok();
     let documents: Vec<_> = printed.split("---\n").skip(1).collect();
     for document in &documents {
-        assert_current(&format!("crds/{}.yaml", text(&yaml(document), "/metadata/name")), &format!("---\n{document}"));
+        assert_current(
+            &format!("crds/{}.yaml", text(&yaml(document), "/metadata/name")),
+            &format!("---\n{document}"),
+        );
     }
     assert_eq!(files(&repository("crds"), ".yaml").len(), documents.len());
     assert_current("charts/nodecast/files/crds.yaml", &printed);
@@ -34,7 +37,10 @@ fn the_crds_the_charts_copy_and_the_api_reference_match_the_types() {
     let mut reference = "# API reference: nodecast.dev/v1alpha1\n\nGenerated from the CRDs; `kubectl explain` shows the same. A field marked * is required.\n".to_owned();
     let mut described: Vec<(Value, Value)> = Vec::new();
     for crd in documents.iter().map(|document| yaml(document)) {
-        let (kind, schema) = (&crd["spec"]["names"]["kind"], &crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]);
+        let (kind, schema) = (
+            &crd["spec"]["names"]["kind"],
+            &crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"],
+        );
         let short: String = items(&crd, "/spec/names/shortNames")
             .iter()
             .map(|name| format!(" Short name: `{}`.", text(name, "")))
@@ -47,8 +53,13 @@ fn the_crds_the_charts_copy_and_the_api_reference_match_the_types() {
             text(&crd, "/spec/scope")
         )
         .unwrap();
-        match described.iter().find(|(_, fields)| *fields == schema["properties"]) {
-            Some((twin, _)) => writeln!(reference, "Its fields are those of {}.", text(twin, "")).unwrap(),
+        match described
+            .iter()
+            .find(|(_, fields)| *fields == schema["properties"])
+        {
+            Some((twin, _)) => {
+                writeln!(reference, "Its fields are those of {}.", text(twin, "")).unwrap()
+            }
             None => {
                 reference.push_str("| Field | Type | Meaning |\n|---|---|---|\n");
                 describe(schema, "", &mut reference);
@@ -60,7 +71,10 @@ fn the_crds_the_charts_copy_and_the_api_reference_match_the_types() {
 }
 
 fn describe(schema: &Value, path: &str, table: &mut String) {
-    for (step, inner) in [("[]", &schema["items"]), ("[KEY]", &schema["additionalProperties"])] {
+    for (step, inner) in [
+        ("[]", &schema["items"]),
+        ("[KEY]", &schema["additionalProperties"]),
+    ] {
         if inner.is_object() {
             describe(inner, &format!("{path}{step}"), table);
         }
@@ -69,17 +83,31 @@ fn describe(schema: &Value, path: &str, table: &mut String) {
         let path = format!("{path}.{name}");
         let (meaning, mark) = (
             text(field, "/description"),
-            if items(schema, "/required").contains(&name.as_str().into()) { "*" } else { "" },
+            if items(schema, "/required").contains(&name.as_str().into()) {
+                "*"
+            } else {
+                ""
+            },
         );
         assert!(!meaning.is_empty(), "{path} has no description");
-        writeln!(table, "| `{}`{mark} | {} | {meaning} |", &path[1..], type_of(field)).unwrap();
+        writeln!(
+            table,
+            "| `{}`{mark} | {} | {meaning} |",
+            &path[1..],
+            type_of(field)
+        )
+        .unwrap();
         describe(field, &path, table);
     }
 }
 
 fn type_of(field: &Value) -> String {
     match (text(field, "/type"), items(field, "/enum")) {
-        (_, choices @ [_, ..]) => choices.iter().map(|choice| text(choice, "")).collect::<Vec<_>>().join(", "),
+        (_, choices @ [_, ..]) => choices
+            .iter()
+            .map(|choice| text(choice, ""))
+            .collect::<Vec<_>>()
+            .join(", "),
         ("array", _) => format!("list of {}", type_of(&field["items"])),
         ("object", _) if field["additionalProperties"].is_object() => {
             format!("map of {}", type_of(&field["additionalProperties"]))
@@ -92,6 +120,18 @@ fn type_of(field: &Value) -> String {
 #[test]
 fn the_manuals_whole_sizing_is_what_plan_prints() {
     let page = fs::read_to_string(repository("docs/concepts.md")).unwrap();
-    let plan = nodecast("plan -o json -f examples/fleet/batch.yaml -f examples/policy.yaml", "").json();
-    assert_eq!(yaml(page.split("```yaml").nth(1).unwrap().trim_end_matches(['`', '\n'])), plan["items"][0]);
+    let plan = nodecast(
+        "plan -o json -f examples/fleet/batch.yaml -f examples/policy.yaml",
+        "",
+    )
+    .json();
+    assert_eq!(
+        yaml(
+            page.split("```yaml")
+                .nth(1)
+                .unwrap()
+                .trim_end_matches(['`', '\n'])
+        ),
+        plan["items"][0]
+    );
 }

@@ -11,21 +11,53 @@ use crate::support::stories::*;
 /// md/work has the one node `a`. Checks the exit status of `--check`, and the words for people.
 #[track_caller]
 fn expect(code: i32, words: &str, machine: Value, fleet: &[Value], workload: &[Value]) {
-    let ran = on_dump("idle --check", &[&work(1)[..], &[machine], fleet].concat(), workload);
-    assert!(ran.code == code && ran.out.contains(words), "{words} is not in {}{}", ran.out, ran.err);
+    let ran = on_dump(
+        "idle --check",
+        &[&work(1)[..], &[machine], fleet].concat(),
+        workload,
+    );
+    assert!(
+        ran.code == code && ran.out.contains(words),
+        "{words} is not in {}{}",
+        ran.out,
+        ran.err
+    );
 }
 
 #[test]
 fn every_reason_is_given_at_once_with_the_fewest_changes() {
     let odd = "{metadata: {annotations: {cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'}}, spec: {volumes: [{name: v, emptyDir: {}}]}}";
     let workload = [node("a"), node("spare"), but(running("p", "3", "a"), odd)];
-    let report = on_dump("idle -o json", &[&work(1)[..], &[joined_machine("a")]].concat(), &workload).json();
-    let codes: Vec<_> = items(&report, "/nodes/0/reasons").iter().map(|reason| text(reason, "/code")).collect();
-    assert_eq!(codes, ["NotUnderutilized", "NotReplicated", "NotSafeToEvictAnnotation", "LocalStorageRequested"]);
-    let changes = items(&report, "/groups/0/fewestChanges/changes");
-    assert!(text(&changes[0], "/message").contains("scaledownutilizationthreshold=0.75"), "{changes:?}");
+    let report = on_dump(
+        "idle -o json",
+        &[&work(1)[..], &[joined_machine("a")]].concat(),
+        &workload,
+    )
+    .json();
+    let codes: Vec<_> = items(&report, "/nodes/0/reasons")
+        .iter()
+        .map(|reason| text(reason, "/code"))
+        .collect();
     assert_eq!(
-        (changes.len(), &changes[1]["losesData"], &report["nodes"][1]["group"]),
+        codes,
+        [
+            "NotUnderutilized",
+            "NotReplicated",
+            "NotSafeToEvictAnnotation",
+            "LocalStorageRequested"
+        ]
+    );
+    let changes = items(&report, "/groups/0/fewestChanges/changes");
+    assert!(
+        text(&changes[0], "/message").contains("scaledownutilizationthreshold=0.75"),
+        "{changes:?}"
+    );
+    assert_eq!(
+        (
+            changes.len(),
+            &changes[1]["losesData"],
+            &report["nodes"][1]["group"]
+        ),
         (2, &json!(true), &Value::Null)
     );
 }
@@ -34,11 +66,35 @@ fn every_reason_is_given_at_once_with_the_fewest_changes() {
 fn the_check_fails_only_on_an_underused_node_that_stays_above_min() {
     let machine = || joined_machine("a");
     expect(0, "would go from 1 to 0", machine(), &[], &[node("a")]);
-    expect(1, "NotReplicated", machine(), &[], &[node("a"), running("p", "1", "a")]);
-    expect(0, "stays at 1, above its min of 0", machine(), &[], &[node("a"), running("p", "3", "a")]);
+    expect(
+        1,
+        "NotReplicated",
+        machine(),
+        &[],
+        &[node("a"), running("p", "1", "a")],
+    );
+    expect(
+        0,
+        "stays at 1, above its min of 0",
+        machine(),
+        &[],
+        &[node("a"), running("p", "3", "a")],
+    );
     let [group, _] = work(1);
-    expect(0, "At their min: md/work", machine(), &[with(group, annotating("min: '1'"))], &[node("a")]);
-    expect(1, "AutoscalerNotRunning", machine(), &[], &[node("a"), status(9, "{}", "{}")]);
+    expect(
+        0,
+        "At their min: md/work",
+        machine(),
+        &[with(group, annotating("min: '1'"))],
+        &[node("a")],
+    );
+    expect(
+        1,
+        "AutoscalerNotRunning",
+        machine(),
+        &[],
+        &[node("a"), status(9, "{}", "{}")],
+    );
 }
 
 #[test]
@@ -61,21 +117,41 @@ fn releases_differ() {
         ("v1.33.1", &system, "from 1 to 0"),
         ("v1.33.0", &half[..1], "never removes a group's last node"),
     ] {
-        let ran = on_dump("idle", &[&work(1)[..], &[joined_machine("a"), autoscaler(release, &[])]].concat(), workload);
+        let ran = on_dump(
+            "idle",
+            &[
+                &work(1)[..],
+                &[joined_machine("a"), autoscaler(release, &[])],
+            ]
+            .concat(),
+            workload,
+        );
         assert!(ran.out.contains(words), "{release}: {ran:?}");
     }
 }
 
 #[test]
 fn cluster_api_can_hold_what_the_autoscaler_lets_go() {
-    let paused = object(&format!("{CORE}/v1beta2"), "Cluster", "demo", json!({"paused": true}));
-    expect(1, "Cluster demo is paused", joined_machine("a"), &[paused], &[node("a")]);
-    let hooked =
-        but(joined_machine("a"), "metadata: {annotations: {pre-drain.delete.hook.machine.cluster.x-k8s.io/backup: x}}");
+    let paused = object(
+        &format!("{CORE}/v1beta2"),
+        "Cluster",
+        "demo",
+        json!({"paused": true}),
+    );
+    expect(
+        1,
+        "Cluster demo is paused",
+        joined_machine("a"),
+        &[paused],
+        &[node("a")],
+    );
+    let hooked = but(
+        joined_machine("a"),
+        "metadata: {annotations: {pre-drain.delete.hook.machine.cluster.x-k8s.io/backup: x}}",
+    );
     expect(0, "DeletionHook", hooked, &[], &[node("a")]);
     let deleting = |minutes| {
-        let conditions =
-            json!([{"type": "Deleting", "status": "True", "message": "Drain not completed yet:\n* Pod db: budget"}]);
+        let conditions = json!([{"type": "Deleting", "status": "True", "message": "Drain not completed yet:\n* Pod db: budget"}]);
         with(
             joined_machine("a"),
             json!({"metadata": {"deletionTimestamp": ago(minutes)}, "status": {"conditions": conditions}}),
@@ -98,7 +174,10 @@ fn the_autoscalers_own_marks_beat_the_model() {
         let taint = json!({"key": "DeletionCandidateOfClusterAutoscaler", "value": ago(minutes).as_second().to_string(), "effect": "PreferNoSchedule"});
         with(node("a"), json!({"spec": {"taints": [taint]}}))
     };
-    let (one, none) = (status(0, "{}", "scaleDown: {candidates: 1}"), status(0, "{}", "{}"));
+    let (one, none) = (
+        status(0, "{}", "scaleDown: {candidates: 1}"),
+        status(0, "{}", "{}"),
+    );
     expect(
         0,
         "as a candidate for 3 minutes",
@@ -106,23 +185,51 @@ fn the_autoscalers_own_marks_beat_the_model() {
         &[],
         &[marked(3), one.clone(), running("p", "1", "a")],
     );
-    expect(1, "NotReplicated", joined_machine("a"), &[], &[marked(3), none.clone(), running("p", "1", "a")]);
-    expect(0, "cannot tell", joined_machine("a"), &[], &[marked(90), one]);
-    expect(0, "has no candidate in this group", joined_machine("a"), &[], &[node("a"), none]);
+    expect(
+        1,
+        "NotReplicated",
+        joined_machine("a"),
+        &[],
+        &[marked(3), none.clone(), running("p", "1", "a")],
+    );
+    expect(
+        0,
+        "cannot tell",
+        joined_machine("a"),
+        &[],
+        &[marked(90), one],
+    );
+    expect(
+        0,
+        "has no candidate in this group",
+        joined_machine("a"),
+        &[],
+        &[node("a"), none],
+    );
 }
 
 #[test]
 fn daemon_sets_that_would_keep_every_node_are_foreseen() {
     let daemon = |cpu: &str| {
         let spec = json!({"containers": [{"name": "c", "resources": {"limits": {"cpu": cpu}}}]});
-        object("apps/v1", "DaemonSet", "agent", json!({"selector": {}, "template": {"spec": spec}}))
+        object(
+            "apps/v1",
+            "DaemonSet",
+            "agent",
+            json!({"selector": {}, "template": {"spec": spec}}),
+        )
     };
-    for (cpu, flags, is_told) in
-        [("2100m", &[][..], true), ("2", &[], false), ("2100m", &["--ignore-daemonsets-utilization"], false)]
-    {
-        let out =
-            on_dump("idle", &[&work(0)[..], &[autoscaler("v1.36.1", flags)]].concat(), &[node("control"), daemon(cpu)])
-                .out;
+    for (cpu, flags, is_told) in [
+        ("2100m", &[][..], true),
+        ("2", &[], false),
+        ("2100m", &["--ignore-daemonsets-utilization"], false),
+    ] {
+        let out = on_dump(
+            "idle",
+            &[&work(0)[..], &[autoscaler("v1.36.1", flags)]].concat(),
+            &[node("control"), daemon(cpu)],
+        )
+        .out;
         assert_eq!(
             out.contains("DaemonSets alone would keep every node of it: they (agent) request 52.5% of its cpu"),
             is_told,
@@ -133,28 +240,53 @@ fn daemon_sets_that_would_keep_every_node_are_foreseen() {
 
 #[test]
 fn a_dump_that_lacks_a_whole_kind_of_owner_gets_a_warning() {
-    let owner =
-        "metadata: {ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: gone, uid: a, controller: true}]}";
-    let workload =
-        [node("a"), but(running("p", "100m", "a"), owner), object("apps/v1", "ReplicaSet", "other", json!({}))];
+    let owner = "metadata: {ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: gone, uid: a, controller: true}]}";
+    let workload = [
+        node("a"),
+        but(running("p", "100m", "a"), owner),
+        object("apps/v1", "ReplicaSet", "other", json!({})),
+    ];
     for (count, is_warned) in [(2, true), (3, false)] {
-        let ran = on_dump("idle", &[&work(1)[..], &[joined_machine("a")]].concat(), &workload[..count]);
-        assert_eq!(ran.err.contains("the dump has no ReplicaSet, so their pods look orphaned"), is_warned, "{ran:?}");
+        let ran = on_dump(
+            "idle",
+            &[&work(1)[..], &[joined_machine("a")]].concat(),
+            &workload[..count],
+        );
+        assert_eq!(
+            ran.err
+                .contains("the dump has no ReplicaSet, so their pods look orphaned"),
+            is_warned,
+            "{ran:?}"
+        );
     }
 }
 
 #[test]
 fn a_stalled_rollout_is_named_and_threatens_busy_nodes_above_the_min() {
-    let rolling = but(work(1)[0].clone(), "status: {conditions: [{type: RollingOut, status: 'True'}]}");
+    let rolling = but(
+        work(1)[0].clone(),
+        "status: {conditions: [{type: RollingOut, status: 'True'}]}",
+    );
     let held = with(rolling.clone(), annotating("min: '1'"));
     let workload = [node("a"), running("p", "3", "a")];
     for (group, minutes, code, words) in [
         (&rolling, 13, 1, "md/work can fall from 1 to its min of 0"),
-        (&rolling, 13, 1, "Machine next of its rollout has no Node after 13 minutes"),
+        (
+            &rolling,
+            13,
+            1,
+            "Machine next of its rollout has no Node after 13 minutes",
+        ),
         (&rolling, 2, 0, "Once it is 15 minutes old"),
         (&held, 13, 0, "The min of 1 keeps the other Machines"),
         (&work(1)[0], 13, 0, "stays at 1"),
     ] {
-        expect(code, words, joined_machine("a"), &[group.clone(), machine("next", minutes)], &workload);
+        expect(
+            code,
+            words,
+            joined_machine("a"),
+            &[group.clone(), machine("next", minutes)],
+            &workload,
+        );
     }
 }

@@ -13,11 +13,28 @@ use crate::support::yaml;
 #[track_caller]
 fn expect(outcome: &str, words: &str, group: [Value; 2], fleet: &[Value], workload: &[Value]) {
     let fleet = [&group, fleet].concat();
-    let workload = [&[but(node("control"), "metadata: {labels: {pool: control}}")], workload].concat();
-    let (report, told) = (on_dump("why job -o json", &fleet, &workload), on_dump("why default/job", &fleet, &workload));
+    let workload = [
+        &[but(node("control"), "metadata: {labels: {pool: control}}")],
+        workload,
+    ]
+    .concat();
+    let (report, told) = (
+        on_dump("why job -o json", &fleet, &workload),
+        on_dump("why default/job", &fleet, &workload),
+    );
     let pod = &report.json()["pods"][0];
-    assert_eq!(pod["cause"]["code"].as_str().unwrap_or(text(pod, "/verdict")), outcome, "{}", told.out);
-    assert_eq!((report.code, told.code), (i32::from(pod["verdict"] == "Stuck"), report.code));
+    assert_eq!(
+        pod["cause"]["code"]
+            .as_str()
+            .unwrap_or(text(pod, "/verdict")),
+        outcome,
+        "{}",
+        told.out
+    );
+    assert_eq!(
+        (report.code, told.code),
+        (i32::from(pod["verdict"] == "Stuck"), report.code)
+    );
     assert!(told.out.contains(words), "{words} is not in {}", told.out);
 }
 
@@ -40,29 +57,74 @@ fn at_the_pod() {
         "example.com/queue",
         work(0),
         &[],
-        &[but(job(1), "{spec: {schedulingGates: [{name: example.com/queue}]}, status: null}")],
+        &[but(
+            job(1),
+            "{spec: {schedulingGates: [{name: example.com/queue}]}, status: null}",
+        )],
     );
-    let unseen = with(job(9), json!({"metadata": {"creationTimestamp": ago(9)}, "status": null}));
+    let unseen = with(
+        job(9),
+        json!({"metadata": {"creationTimestamp": ago(9)}, "status": null}),
+    );
     expect("PodIgnored", "kube-scheduler runs", work(0), &[], &[unseen]);
     expect(
         "PodIgnored",
         "cutoff=5",
         work(0),
-        &[autoscaler("v1.36.1", &["--expendable-pods-priority-cutoff=5"])],
+        &[autoscaler(
+            "v1.36.1",
+            &["--expendable-pods-priority-cutoff=5"],
+        )],
         &[but(job(1), "spec: {priority: 0}")],
     );
     let machines = [joined_machine("a")];
-    expect("Waiting", "fits the existing Node a", work(1), &machines, &[job(1), node("a")]);
-    expect("AutoscalerDisagrees", r#"scheduler says "no room""#, work(1), &machines, &[job(9), node("a")]);
+    expect(
+        "Waiting",
+        "fits the existing Node a",
+        work(1),
+        &machines,
+        &[job(1), node("a")],
+    );
+    expect(
+        "AutoscalerDisagrees",
+        r#"scheduler says "no room""#,
+        work(1),
+        &machines,
+        &[job(9), node("a")],
+    );
 }
 
 #[test]
 fn at_the_autoscaler() {
     let deployment = |status: &str| but(autoscaler("v1.36.1", &[]), &format!("status: {status}"));
-    expect("AutoscalerNotRunning", "no available replica", work(0), &[deployment("{replicas: 1}")], &[job(1)]);
-    expect("AutoscalerNotRunning", "in the workload cluster", work(0), &[], &[job(1), deployment("{replicas: 1}")]);
-    expect("WouldWake", "", work(0), &[deployment("{}")], &[job(1), status(4, "{}", "{}")]);
-    expect("AutoscalerNotRunning", "6 minutes ago", work(0), &[], &[job(1), status(7, "{}", "{}")]);
+    expect(
+        "AutoscalerNotRunning",
+        "no available replica",
+        work(0),
+        &[deployment("{replicas: 1}")],
+        &[job(1)],
+    );
+    expect(
+        "AutoscalerNotRunning",
+        "in the workload cluster",
+        work(0),
+        &[],
+        &[job(1), deployment("{replicas: 1}")],
+    );
+    expect(
+        "WouldWake",
+        "",
+        work(0),
+        &[deployment("{}")],
+        &[job(1), status(4, "{}", "{}")],
+    );
+    expect(
+        "AutoscalerNotRunning",
+        "6 minutes ago",
+        work(0),
+        &[],
+        &[job(1), status(7, "{}", "{}")],
+    );
     expect(
         "WouldWake",
         "",
@@ -71,83 +133,208 @@ fn at_the_autoscaler() {
         &[job(1), status(7, "{}", "{}")],
     );
 
-    let broken = |name: &str| saying(but(node(name), "metadata: {labels: {pool: other}}"), "Ready", "Unknown", "gone");
+    let broken = |name: &str| {
+        saying(
+            but(node(name), "metadata: {labels: {pool: other}}"),
+            "Ready",
+            "Unknown",
+            "gone",
+        )
+    };
     let nodes = [broken("a"), broken("b"), broken("c"), broken("d"), job(1)];
     expect("ClusterUnhealthy", "4 of 5 nodes", work(0), &[], &nodes);
     expect("WouldWake", "", work(0), &[], &nodes[1..]);
-    expect("WouldWake", "", work(0), &[], &[&nodes[..], &[status(0, "{}", "{}")]].concat());
+    expect(
+        "WouldWake",
+        "",
+        work(0),
+        &[],
+        &[&nodes[..], &[status(0, "{}", "{}")]].concat(),
+    );
     expect(
         "ClusterUnhealthy",
         "",
         work(0),
         &[],
-        &[job(1), status(0, "clusterWide: {health: {status: Unhealthy}}", "{}")],
+        &[
+            job(1),
+            status(0, "clusterWide: {health: {status: Unhealthy}}", "{}"),
+        ],
     );
 }
 
 #[test]
 fn missing_rights_block_once_the_status_bears_them_out() {
-    let rbac = |kind: &str, rest: &str| but(object("rbac.authorization.k8s.io/v1", kind, "ca", Value::Null), rest);
+    let rbac = |kind: &str, rest: &str| {
+        but(
+            object("rbac.authorization.k8s.io/v1", kind, "ca", Value::Null),
+            rest,
+        )
+    };
     let groups = "['', apps, batch, policy, storage.k8s.io, cluster.x-k8s.io, infrastructure.cluster.x-k8s.io]";
-    let role = rbac("ClusterRole", &format!("rules: [{{apiGroups: {groups}, resources: ['*'], verbs: ['*']}}]"));
+    let role = rbac(
+        "ClusterRole",
+        &format!("rules: [{{apiGroups: {groups}, resources: ['*'], verbs: ['*']}}]"),
+    );
     let binding = rbac(
         "ClusterRoleBinding",
         "{roleRef: {apiGroup: a, kind: ClusterRole, name: ca}, subjects: [{kind: ServiceAccount, name: default, namespace: default}]}",
     );
-    let fleet = |release, flags: &[&str]| [autoscaler(release, flags), role.clone(), binding.clone()];
+    let fleet =
+        |release, flags: &[&str]| [autoscaler(release, flags), role.clone(), binding.clone()];
     let starting = [job(1), status(3, "autoscalerStatus: Initializing", "{}")];
-    expect("AutoscalerLacksRights", "resourceslices.resource.k8s.io", work(0), &fleet("v1.35.0", &[]), &starting);
-    expect("WouldWake", "Check this: AutoscalerLacksRights", work(0), &fleet("v1.35.0", &[]), &[job(1)]);
+    expect(
+        "AutoscalerLacksRights",
+        "resourceslices.resource.k8s.io",
+        work(0),
+        &fleet("v1.35.0", &[]),
+        &starting,
+    );
+    expect(
+        "WouldWake",
+        "Check this: AutoscalerLacksRights",
+        work(0),
+        &fleet("v1.35.0", &[]),
+        &[job(1)],
+    );
     expect("WouldWake", "", work(0), &fleet("v1.34.1", &[]), &starting);
     expect(
         "WouldWake",
         "",
         work(0),
-        &fleet("v1.35.0", &["--kubeconfig=/k", "--clusterapi-cloud-config-authoritative"]),
+        &fleet(
+            "v1.35.0",
+            &["--kubeconfig=/k", "--clusterapi-cloud-config-authoritative"],
+        ),
         &starting,
     );
-    let preflight =
-        nodecast("preflight --target v1.13 -f -", json!([&work(0)[..], &fleet("v1.35.0", &[])].concat()).to_string());
-    assert!(preflight.out.contains("AutoscalerLacksRights"), "{preflight:?}");
+    let preflight = nodecast(
+        "preflight --target v1.13 -f -",
+        json!([&work(0)[..], &fleet("v1.35.0", &[])].concat()).to_string(),
+    );
+    assert!(
+        preflight.out.contains("AutoscalerLacksRights"),
+        "{preflight:?}"
+    );
 }
 
 #[test]
 fn at_the_machine_and_the_node() {
-    let refused = |minutes| saying(machine("m", minutes), "InfrastructureReady", "False", "no \u{1b}[2J capacity");
-    expect("Waiting", "for 9 minutes", work(1), &[refused(9)], &[job(9)]);
-    expect("MachineNotReady", r"no \u{1b}[2J capacity", work(1), &[refused(10)], &[job(10)]);
-    expect("MachineNotReady", "Machine m", work(1), &[refused(600)], &[job(1)]);
+    let refused = |minutes| {
+        saying(
+            machine("m", minutes),
+            "InfrastructureReady",
+            "False",
+            "no \u{1b}[2J capacity",
+        )
+    };
+    expect(
+        "Waiting",
+        "for 9 minutes",
+        work(1),
+        &[refused(9)],
+        &[job(9)],
+    );
+    expect(
+        "MachineNotReady",
+        r"no \u{1b}[2J capacity",
+        work(1),
+        &[refused(10)],
+        &[job(10)],
+    );
+    expect(
+        "MachineNotReady",
+        "Machine m",
+        work(1),
+        &[refused(600)],
+        &[job(1)],
+    );
     let busy = [job(1), node("a"), running("busy", "3", "a")];
-    expect("WouldWake", "", work(2), &[refused(600), joined_machine("a")], &busy);
-    expect("NodeNeverJoined", "Machine m", work(1), &[but(machine("m", 11), "spec: {providerID: x}")], &[job(11)]);
+    expect(
+        "WouldWake",
+        "",
+        work(2),
+        &[refused(600), joined_machine("a")],
+        &busy,
+    );
+    expect(
+        "NodeNeverJoined",
+        "Machine m",
+        work(1),
+        &[but(machine("m", 11), "spec: {providerID: x}")],
+        &[job(11)],
+    );
 
-    let unready =
-        with(saying(node("a"), "Ready", "False", "no CNI"), json!({"metadata": {"creationTimestamp": ago(12)}}));
-    expect("NodeNeverJoined", "no CNI", work(1), &[joined_machine("a")], &[job(13), unready]);
+    let unready = with(
+        saying(node("a"), "Ready", "False", "no CNI"),
+        json!({"metadata": {"creationTimestamp": ago(12)}}),
+    );
+    expect(
+        "NodeNeverJoined",
+        "no CNI",
+        work(1),
+        &[joined_machine("a")],
+        &[job(13), unready],
+    );
 
-    let set = object(&format!("{CORE}/v1beta2"), "MachineSet", "work-1", json!({"clusterName": "demo", "replicas": 1}));
+    let set = object(
+        &format!("{CORE}/v1beta2"),
+        "MachineSet",
+        "work-1",
+        json!({"clusterName": "demo", "replicas": 1}),
+    );
     let set = saying(
-        but(set, "metadata: {labels: {cluster.x-k8s.io/deployment-name: work}}"),
+        but(
+            set,
+            "metadata: {labels: {cluster.x-k8s.io/deployment-name: work}}",
+        ),
         "ScalingUp",
         "True",
         "is blocked because: skew",
     );
-    expect("NoMachine", "blocked because: skew", work(1), &[set], &[job(1)]);
+    expect(
+        "NoMachine",
+        "blocked because: skew",
+        work(1),
+        &[set],
+        &[job(1)],
+    );
     // Without the Machines, the group's own conditions tell.
     let [group, template] = work(1);
-    expect("MachineNotReady", "quota", [saying(group, "MachinesReady", "False", "quota"), template], &[], &[job(12)]);
+    expect(
+        "MachineNotReady",
+        "quota",
+        [saying(group, "MachinesReady", "False", "quota"), template],
+        &[],
+        &[job(12)],
+    );
 }
 
 #[test]
 fn a_real_node_that_differs_is_shown_beside_the_annotations() {
     for (patch, words) in [
-        ("status: {allocatable: {cpu: '2'}}", "they say 4 of cpu, and it has 2"),
-        ("metadata: {labels: {pool: other}}", "they say pool=work, and it has pool=other"),
-        ("spec: {taints: [{key: k, effect: NoSchedule}]}", "it has the taint k:NoSchedule"),
+        (
+            "status: {allocatable: {cpu: '2'}}",
+            "they say 4 of cpu, and it has 2",
+        ),
+        (
+            "metadata: {labels: {pool: other}}",
+            "they say pool=work, and it has pool=other",
+        ),
+        (
+            "spec: {taints: [{key: k, effect: NoSchedule}]}",
+            "it has the taint k:NoSchedule",
+        ),
     ] {
         let [group, template] = work(1);
         let at_max = [with(group, annotating("max: '1'")), template];
-        expect("NodeDiffers", words, at_max, &[joined_machine("a")], &[job(1), but(node("a"), patch)]);
+        expect(
+            "NodeDiffers",
+            words,
+            at_max,
+            &[joined_machine("a")],
+            &[job(1), but(node("a"), patch)],
+        );
     }
 }
 
@@ -168,43 +355,108 @@ fn limits_backoff_and_the_autoscalers_own_word() {
             &[job(1)],
         );
     }
-    let backoff = status(0, "{}", "scaleUp: {status: Backoff, backoffInfo: {errorMessage: timed out}}");
-    expect("Backoff", "timed out", work(0), &[], &[job(1), backoff.clone()]);
-    expect("NoGroupFits", "needs 9 of cpu", work(0), &[], &[pending("job", "9", 1), backoff]);
+    let backoff = status(
+        0,
+        "{}",
+        "scaleUp: {status: Backoff, backoffInfo: {errorMessage: timed out}}",
+    );
+    expect(
+        "Backoff",
+        "timed out",
+        work(0),
+        &[],
+        &[job(1), backoff.clone()],
+    );
+    expect(
+        "NoGroupFits",
+        "needs 9 of cpu",
+        work(0),
+        &[],
+        &[pending("job", "9", 1), backoff],
+    );
 
     let refusal = |minutes| event("job", "NotTriggerScaleUp", "1 Insufficient gpu", minutes);
-    expect("AutoscalerDisagrees", "Insufficient gpu", work(0), &[], &[job(3), refusal(2)]);
+    expect(
+        "AutoscalerDisagrees",
+        "Insufficient gpu",
+        work(0),
+        &[],
+        &[job(3), refusal(2)],
+    );
     expect(
         "Waiting",
         "asked for a node",
         work(0),
         &[],
-        &[job(3), event("job", "TriggeredScaleUp", "up", 1), refusal(2)],
+        &[
+            job(3),
+            event("job", "TriggeredScaleUp", "up", 1),
+            refusal(2),
+        ],
     );
     expect(
         "WouldWake",
         "",
         work(0),
         &[],
-        &[with(job(1), json!({"metadata": {"creationTimestamp": ago(1)}})), refusal(2)],
+        &[
+            with(job(1), json!({"metadata": {"creationTimestamp": ago(1)}})),
+            refusal(2),
+        ],
     );
-    expect("AutoscalerDisagrees", "check that one runs", work(0), &[], &[job(6)]);
-    expect("AutoscalerDisagrees", "does not list md/work", work(0), &[], &[job(6), status(0, "nodeGroups: []", "{}")]);
+    expect(
+        "AutoscalerDisagrees",
+        "check that one runs",
+        work(0),
+        &[],
+        &[job(6)],
+    );
+    expect(
+        "AutoscalerDisagrees",
+        "does not list md/work",
+        work(0),
+        &[],
+        &[job(6), status(0, "nodeGroups: []", "{}")],
+    );
 }
 
 #[test]
 fn pods_count_together() {
     let [group, template] = work(2);
     let bounded = |bounds: &str| [with(group.clone(), annotating(bounds)), template.clone()];
-    let others =
-        |count: usize| (0..count).map(|n| with(pending(&format!("p{n}"), "3", 2), json!({"spec": {"priority": 9}})));
+    let others = |count: usize| {
+        (0..count).map(|n| {
+            with(
+                pending(&format!("p{n}"), "3", 2),
+                json!({"spec": {"priority": 9}}),
+            )
+        })
+    };
     let with_others = |count| others(count).chain([job(1)]).collect::<Vec<_>>();
-    expect("NoGroupFits", "ends below its min of 5", bounded("min: '5'"), &[], &with_others(1));
+    expect(
+        "NoGroupFits",
+        "ends below its min of 5",
+        bounded("min: '5'"),
+        &[],
+        &with_others(1),
+    );
     expect("WouldWake", "", bounded("min: '5'"), &[], &with_others(2));
     let coming = [machine("a", 1), machine("b", 1)];
     expect("Waiting", "", bounded("max: '2'"), &coming, &with_others(1));
-    expect("NoGroupFits", "at its max of 2: raise the max", bounded("max: '2'"), &coming, &with_others(2));
-    expect("NoGroupFits", "a higher one would not help", bounded("max: '2'"), &coming, &[pending("job", "9", 1)]);
+    expect(
+        "NoGroupFits",
+        "at its max of 2: raise the max",
+        bounded("max: '2'"),
+        &coming,
+        &with_others(2),
+    );
+    expect(
+        "NoGroupFits",
+        "a higher one would not help",
+        bounded("max: '2'"),
+        &coming,
+        &[pending("job", "9", 1)],
+    );
 }
 
 #[test]
@@ -214,14 +466,25 @@ fn a_workloads_replicas_must_all_fit() {
     for (replicas, patch, code, words) in [
         (15, "{}", 0, "would wake md/work"),
         (3, "{}", 0, "fits the existing Node a"),
-        (40, "{}", 1, "25 of its 40 replicas do not fit, since md/work stops at its max of 5. Raise the max to 14"),
+        (
+            40,
+            "{}",
+            1,
+            "25 of its 40 replicas do not fit, since md/work stops at its max of 5. Raise the max to 14",
+        ),
         (6, apart, 1, "1 of its 6 replicas"),
         (5001, "{}", 2, "past the limit of 5000"),
     ] {
         let template = json!({"spec": with(pending("p", "1", 0)["spec"].take(), yaml(patch))});
         std::fs::write(
             &file,
-            object("apps/v1", "Deployment", "d", json!({"replicas": replicas, "template": template})).to_string(),
+            object(
+                "apps/v1",
+                "Deployment",
+                "d",
+                json!({"replicas": replicas, "template": template}),
+            )
+            .to_string(),
         )
         .unwrap();
         let fleet = [&work(1)[..], &[joined_machine("a")]].concat();
@@ -229,8 +492,15 @@ fn a_workloads_replicas_must_all_fit() {
             running("agent", "100m", "a"),
             "metadata: {namespace: other, annotations: {cluster-autoscaler.kubernetes.io/daemonset-pod: 'true'}}",
         );
-        let ran = on_dump(&format!("why --pod {}", file.path().display()), &fleet, &[node("a"), daemon]);
-        assert!(ran.code == code && format!("{}{}", ran.out, ran.err).contains(words), "{replicas}: {ran:?}");
+        let ran = on_dump(
+            &format!("why --pod {}", file.path().display()),
+            &fleet,
+            &[node("a"), daemon],
+        );
+        assert!(
+            ran.code == code && format!("{}{}", ran.out, ran.err).contains(words),
+            "{replicas}: {ran:?}"
+        );
     }
 }
 
@@ -243,7 +513,10 @@ fn only_unschedulable_and_gated_pods_are_asked_about_and_a_name_must_be_clear() 
         pending("other/job", "1", 1),
         but(pending("new", "1", 0), "status: null"),
     ];
-    assert_eq!(items(&on_dump("why -o json", &work(0), &workload).json(), "/pods").len(), 2);
+    assert_eq!(
+        items(&on_dump("why -o json", &work(0), &workload).json(), "/pods").len(),
+        2
+    );
     for (name, said) in [
         ("job", "default/job, other/job"),
         ("old", "already has the node a"),

@@ -10,29 +10,59 @@ use crate::support::repository;
 /// Each file's top folder, its path, and its code without the tests.
 fn sources() -> Vec<(String, PathBuf, String)> {
     let root = repository("src");
-    let files = walkdir::WalkDir::new(&root).into_iter().map(|entry| entry.unwrap().into_path());
+    let files = walkdir::WalkDir::new(&root)
+        .into_iter()
+        .map(|entry| entry.unwrap().into_path());
     let source = |file: PathBuf| {
-        let folder = file.strip_prefix(&root).unwrap().iter().next().unwrap().to_str().unwrap().replace(".rs", "");
-        let code =
-            std::fs::read_to_string(&file).unwrap().split("#[cfg(test)]\nmod tests {").next().unwrap().to_owned();
+        let folder = file
+            .strip_prefix(&root)
+            .unwrap()
+            .iter()
+            .next()
+            .unwrap()
+            .to_str()
+            .unwrap()
+            .replace(".rs", "");
+        let code = std::fs::read_to_string(&file)
+            .unwrap()
+            .split("#[cfg(test)]\nmod tests {")
+            .next()
+            .unwrap()
+            .to_owned();
         (folder, file, code)
     };
-    files.filter(|file| file.is_file() && !file.ends_with("tests.rs")).map(source).collect()
+    files
+        .filter(|file| file.is_file() && !file.ends_with("tests.rs"))
+        .map(source)
+        .collect()
 }
 
 #[test]
 fn a_folder_uses_only_those_above_it() {
     let manual = std::fs::read_to_string(repository("docs/architecture.md")).unwrap();
-    let table = manual.split("## ").find(|section| section.starts_with("Modules")).unwrap();
-    let folders: Vec<_> = table.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next()).collect();
+    let table = manual
+        .split("## ")
+        .find(|section| section.starts_with("Modules"))
+        .unwrap();
+    let folders: Vec<_> = table
+        .lines()
+        .filter_map(|line| line.strip_prefix("| `")?.split('`').next())
+        .collect();
     let rank = |name: &str| {
-        folders.iter().position(|it| *it == name).unwrap_or_else(|| panic!("the manual does not list {name}"))
+        folders
+            .iter()
+            .position(|it| *it == name)
+            .unwrap_or_else(|| panic!("the manual does not list {name}"))
     };
     let import = Regex::new(r"\bcrate::(\w+|\{)").unwrap();
     let mut imports = 0;
     for (folder, file, code) in sources() {
         for found in import.captures_iter(&code) {
-            assert!(rank(&found[1]) <= rank(&folder), "{file:?} uses {}", &found[1]);
+            assert!(
+                rank(&found[1]) <= rank(&folder),
+                "{file:?} uses {}",
+                &found[1]
+            );
             imports += 1;
         }
     }
@@ -45,7 +75,11 @@ fn only_cli_prints_and_it_decides_nothing() {
     let decides = Regex::new(r"\bassess\(|\.index\b|\.misfits\(").unwrap();
     for (folder, file, code) in sources() {
         let forbidden = if folder == "cli" { &decides } else { &prints };
-        assert_eq!(forbidden.find(&code).map(|found| found.as_str()), None, "{file:?}");
+        assert_eq!(
+            forbidden.find(&code).map(|found| found.as_str()),
+            None,
+            "{file:?}"
+        );
     }
 }
 
@@ -55,7 +89,12 @@ fn no_two_types_that_leave_their_file_share_a_name() {
     let mut homes = BTreeMap::new();
     for (_, file, code) in sources() {
         for found in definition.captures_iter(&code) {
-            assert_eq!(homes.insert(found[1].to_owned(), file.clone()), None, "{} in {file:?}", &found[1]);
+            assert_eq!(
+                homes.insert(found[1].to_owned(), file.clone()),
+                None,
+                "{} in {file:?}",
+                &found[1]
+            );
         }
     }
     assert!(homes.len() > 100);

@@ -8,7 +8,10 @@ use crate::support::{files, repository};
 fn transcript<'a>(commands: impl IntoIterator<Item = &'a str>) -> String {
     let run = |command: &str| {
         let ran = nodecast(command, "");
-        format!("$ nodecast {command}\n{}{}(exit {})\n\n", ran.out, ran.err, ran.code)
+        format!(
+            "$ nodecast {command}\n{}{}(exit {})\n\n",
+            ran.out, ran.err, ran.code
+        )
     };
     commands.into_iter().map(run).collect()
 }
@@ -16,9 +19,14 @@ fn transcript<'a>(commands: impl IntoIterator<Item = &'a str>) -> String {
 #[test]
 fn the_manuals_examples() {
     let mut commands = BTreeSet::new();
-    for page in files(&repository("docs"), ".md").into_iter().chain([repository("README.md")]) {
+    for page in files(&repository("docs"), ".md")
+        .into_iter()
+        .chain([repository("README.md")])
+    {
         for line in std::fs::read_to_string(page).unwrap().lines() {
-            let Some(command) = line.trim_start_matches("$ ").strip_prefix("nodecast ") else { continue };
+            let Some(command) = line.trim_start_matches("$ ").strip_prefix("nodecast ") else {
+                continue;
+            };
             if command.contains("-f examples/") && !command.contains("--live") {
                 commands.insert(command.split('#').next().unwrap().trim().to_owned());
             }

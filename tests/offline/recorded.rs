@@ -11,36 +11,59 @@ use crate::support::{documents, files, repository};
 /// For each set in the folder, what was recorded and the command's report.
 fn reports(folder: &Path, command: &str) -> Vec<(Value, Value)> {
     let report = |file: PathBuf| {
-        let (stem, recorded) = (file.to_str().unwrap().trim_end_matches(".expect.json"), documents(&file).remove(0));
-        let at = recorded["at"].as_str().map(|at| format!("--at {at} --cluster shop")).unwrap_or_default();
+        let (stem, recorded) = (
+            file.to_str().unwrap().trim_end_matches(".expect.json"),
+            documents(&file).remove(0),
+        );
+        let at = recorded["at"]
+            .as_str()
+            .map(|at| format!("--at {at} --cluster shop"))
+            .unwrap_or_default();
         (
             recorded,
-            nodecast(&format!("{command} -o json -f {stem}.fleet.yaml --workload {stem}.workload.yaml {at}"), "")
-                .json(),
+            nodecast(
+                &format!(
+                    "{command} -o json -f {stem}.fleet.yaml --workload {stem}.workload.yaml {at}"
+                ),
+                "",
+            )
+            .json(),
         )
     };
-    let reports: Vec<_> = files(folder, ".expect.json").into_iter().map(report).collect();
+    let reports: Vec<_> = files(folder, ".expect.json")
+        .into_iter()
+        .map(report)
+        .collect();
     assert!(!reports.is_empty());
     reports
 }
 
 fn check_pods(folder: &Path) {
     for (recorded, report) in reports(&folder.join("pods"), "why") {
-        let wakes: Value =
-            items(&report, "/pods").iter().map(|pod| (text(pod, "/name"), pod["wakes"].clone())).collect();
+        let wakes: Value = items(&report, "/pods")
+            .iter()
+            .map(|pod| (text(pod, "/name"), pod["wakes"].clone()))
+            .collect();
         assert_eq!(wakes, recorded);
         for pod in items(&report, "/pods") {
             let has_woken = !items(&recorded[text(pod, "/name")], "").is_empty();
-            assert_eq!(pod["verdict"], if has_woken { "WouldWake" } else { "Stuck" }, "{pod}");
+            assert_eq!(
+                pod["verdict"],
+                if has_woken { "WouldWake" } else { "Stuck" },
+                "{pod}"
+            );
         }
     }
 }
 
 /// The autoscaler stops at its first reason, so that one must be among nodecast's.
 fn agrees(node: &Value, recorded: &Value) -> bool {
-    let reason = recorded["podReason"].as_str().unwrap_or(text(recorded, "/reason"));
+    let reason = recorded["podReason"]
+        .as_str()
+        .unwrap_or(text(recorded, "/reason"));
     let is_it = |own: &Value| {
-        text(own, "/code").eq_ignore_ascii_case(reason) && text(own, "/pod").ends_with(text(recorded, "/pod"))
+        text(own, "/code").eq_ignore_ascii_case(reason)
+            && text(own, "/pod").ends_with(text(recorded, "/pod"))
     };
     match (text(recorded, "/verdict"), reason) {
         ("removed", _) => node["removable"] == true,
@@ -68,7 +91,11 @@ fn check_nodes(folder: &Path) {
             nodes.sort_by_key(|node| node["removable"] == true);
             fates.sort_by_key(|fate| fate["verdict"] == "removed");
             assert!(
-                nodes.len() == fates.len() && nodes.iter().zip(&fates).all(|(node, fate)| agrees(node, fate)),
+                nodes.len() == fates.len()
+                    && nodes
+                        .iter()
+                        .zip(&fates)
+                        .all(|(node, fate)| agrees(node, fate)),
                 "{nodes:#?}, not {trial}"
             );
         }
@@ -94,7 +121,8 @@ fn upstream_recordings() {
     for (recorded, report) in reports(&folder.join("incidents"), "why") {
         let (pod, causes) = (&report["pods"][0], items(&recorded, "/causes"));
         assert!(
-            pod["verdict"] == recorded["verdict"] && (causes.is_empty() || causes.contains(&pod["cause"]["code"])),
+            pod["verdict"] == recorded["verdict"]
+                && (causes.is_empty() || causes.contains(&pod["cause"]["code"])),
             "{pod}"
         );
     }

@@ -26,7 +26,9 @@ fn web(instance_type: &str) -> String {
 #[test]
 fn other_applications_files_are_counted_in_one_line() {
     let namespace = |label: &str| {
-        format!("---\n{{apiVersion: v1, kind: Namespace, metadata: {{name: a, labels: {{a: {label}}}}}}}\n")
+        format!(
+            "---\n{{apiVersion: v1, kind: Namespace, metadata: {{name: a, labels: {{a: {label}}}}}}}\n"
+        )
     };
     let ran = in_folder(
         "plan --check -f .",
@@ -37,45 +39,80 @@ fn other_applications_files_are_counted_in_one_line() {
                 "{resources: [web.yaml], patches: [{target: {kind: Secret}, patch: '[]'}]}",
             ),
             ("autoscaler/Chart.yaml", "name: autoscaler"),
-            ("autoscaler/templates/role.yaml", "{{- if .Values.a }}\napiGroups: [cluster.x-k8s.io]"),
+            (
+                "autoscaler/templates/role.yaml",
+                "{{- if .Values.a }}\napiGroups: [cluster.x-k8s.io]",
+            ),
             (
                 "wiki/kustomization.yaml",
                 "{namespace: wiki, resources: [., ../spaces.yaml], patches: [{target: {name: a}, path: p.yaml}]}",
             ),
-            ("postgres/kustomization.yaml", "patches: [{target: {kind: Cluster}, patch: '[]'}]"),
+            (
+                "postgres/kustomization.yaml",
+                "patches: [{target: {kind: Cluster}, patch: '[]'}]",
+            ),
             ("talos.yaml", "machine: {a: [}"),
             ("ytt.yaml", "#@ def a():\nplain text\n"),
-            ("notes.yaml", "{apiVersion: v1, kind: ConfigMap, data: {a: b, a: c}}"),
-            ("database.yaml", "{kind: Cluster, metadata: {name: a}, spec: {}}"),
+            (
+                "notes.yaml",
+                "{apiVersion: v1, kind: ConfigMap, data: {a: b, a: c}}",
+            ),
+            (
+                "database.yaml",
+                "{kind: Cluster, metadata: {name: a}, spec: {}}",
+            ),
             ("spaces.yaml", &(namespace("b") + &namespace("c"))),
         ],
     );
-    assert!(ran.code == 0 && ran.err.lines().count() == 1 && ran.err.contains("passed over 7 files"), "{ran:?}");
+    assert!(
+        ran.code == 0 && ran.err.lines().count() == 1 && ran.err.contains("passed over 7 files"),
+        "{ran:?}"
+    );
 }
 
 #[test]
 fn what_would_make_the_answer_wrong_is_named_all_at_once() {
-    let flux = "{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: shop},
+    let flux =
+        "{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: shop},
         spec: {path: ./base, patches: [{target: {kind: AWSMachineTemplate}, patch: '[]'}]}}";
-    let unfilled_cluster = fs::read_to_string(crate::support::repository("examples/topology/cluster.yaml"))
-        .unwrap()
-        .replace("name: base", "name: '${CLASS}'");
+    let unfilled_cluster =
+        fs::read_to_string(crate::support::repository("examples/topology/cluster.yaml"))
+            .unwrap()
+            .replace("name: base", "name: '${CLASS}'");
     let ran = in_folder(
         "plan -f .",
         &[
             ("base/web.yaml", &web("m5.large")),
             ("base/kustomization.yaml", "resources: [web.yaml]"),
-            ("by-file/kustomization.yaml", "patchesStrategicMerge: [p.txt]"),
+            (
+                "by-file/kustomization.yaml",
+                "patchesStrategicMerge: [p.txt]",
+            ),
             ("by-file/p.txt", "kind: MachineDeployment"),
-            ("by-name/kustomization.yaml", "{resources: [../base], patches: [{target: {name: web}, patch: '[]'}]}"),
-            ("renaming/kustomization.yaml", "{resources: [../base], namePrefix: a}"),
+            (
+                "by-name/kustomization.yaml",
+                "{resources: [../base], patches: [{target: {name: web}, patch: '[]'}]}",
+            ),
+            (
+                "renaming/kustomization.yaml",
+                "{resources: [../base], namePrefix: a}",
+            ),
             ("chart/Chart.yaml", "name: c"),
-            ("chart/templates/a.yaml", "kind: MachinePool\nname: {{ .Values.a }}"),
-            ("chart/templates/b.yaml", "apiVersion: cluster.x-k8s.io/v1beta2\nname: {{ .Values.b }}"),
+            (
+                "chart/templates/a.yaml",
+                "kind: MachinePool\nname: {{ .Values.a }}",
+            ),
+            (
+                "chart/templates/b.yaml",
+                "apiVersion: cluster.x-k8s.io/v1beta2\nname: {{ .Values.b }}",
+            ),
             ("sync.yaml", flux),
             ("torn.yaml", "kind: KubeadmConfigTemplate\nspec: {"),
             ("unfilled-cluster.yaml", &unfilled_cluster),
-            ("unfilled-group.json", &json!([deployment(&aws("b", "any")), aws("b", "${TYPE}")]).to_string()),
+            (
+                "unfilled-group.json",
+                &json!([deployment(&aws("b", "any")), aws("b", "${TYPE}")]).to_string(),
+            ),
         ],
     );
     let advice = [
@@ -88,50 +125,123 @@ fn what_would_make_the_answer_wrong_is_named_all_at_once() {
         "${CLASS}",
         "${TYPE}",
     ];
-    assert!(ran.code == 2 && ran.err.lines().count() == advice.len(), "{}", ran.err);
-    ran.err.lines().zip(advice).for_each(|(line, words)| assert!(line.contains(words), "{words} is not in {line}"));
+    assert!(
+        ran.code == 2 && ran.err.lines().count() == advice.len(),
+        "{}",
+        ran.err
+    );
+    ran.err
+        .lines()
+        .zip(advice)
+        .for_each(|(line, words)| assert!(line.contains(words), "{words} is not in {line}"));
 }
 
 #[test]
 fn two_environments_of_one_name_fail_a_check_unless_each_is_named() {
-    let files = [("prod/web.yaml", &*web("m5.lrage")), ("staging/web.yaml", &web("m5.large"))];
+    let files = [
+        ("prod/web.yaml", &*web("m5.lrage")),
+        ("staging/web.yaml", &web("m5.large")),
+    ];
     let ran = in_folder("plan --check -f .", &files);
-    assert!(ran.code == 1 && ran.err.contains("in ./staging/web.yaml replaces the one in ./prod/web.yaml"), "{ran:?}");
+    assert!(
+        ran.code == 1
+            && ran
+                .err
+                .contains("in ./staging/web.yaml replaces the one in ./prod/web.yaml"),
+        "{ran:?}"
+    );
     assert_eq!(
-        ["plan -f .", "plan --check -f prod -f staging"].map(|arguments| in_folder(arguments, &files).code),
+        ["plan -f .", "plan --check -f prod -f staging"]
+            .map(|arguments| in_folder(arguments, &files).code),
         [0, 0]
     );
 }
 
 #[test]
 fn a_variable_is_refused_only_where_it_is_read() {
-    let class = fs::read_to_string(crate::support::repository("examples/topology/class.yaml")).unwrap();
-    let cluster = fs::read_to_string(crate::support::repository("examples/topology/cluster.yaml")).unwrap();
+    let class =
+        fs::read_to_string(crate::support::repository("examples/topology/class.yaml")).unwrap();
+    let cluster =
+        fs::read_to_string(crate::support::repository("examples/topology/cluster.yaml")).unwrap();
     let fleet = |spec: &str, group: &str| {
         let machine = template("AWSMachineTemplate", "v1beta2", "web", spec);
         json!([but(deployment(&machine), group), machine]).to_string()
     };
     for (text, code, words) in [
-        (fleet("{instanceType: m5.large, sshKeyName: '${KEY}'}", "spec: {minReadySeconds: '${WAIT}'}"), 0, ""),
-        (fleet("{instanceType: '${TYPE:=m5.large}'}", "{}"), 2, "flux envsubst; GNU's"),
-        (fleet("{instanceType: m5.large, rootVolume: {size: '${DISK}'}}", "{}"), 2, "rootVolume.size holds ${DISK}"),
-        (fleet("{instanceType: m5.large}", "spec: {template: {spec: {version: '${VERSION}'}}}"), 2, "version holds"),
-        (fleet("{instanceType: m5.large}", &annotating("max: '${MAX}'").to_string()), 2, "max-size] holds"),
-        (format!("{class}\n---\n{}", cluster.replace("m5.2xlarge", "'${TYPE}'")), 2, "or from a variable"),
+        (
+            fleet(
+                "{instanceType: m5.large, sshKeyName: '${KEY}'}",
+                "spec: {minReadySeconds: '${WAIT}'}",
+            ),
+            0,
+            "",
+        ),
+        (
+            fleet("{instanceType: '${TYPE:=m5.large}'}", "{}"),
+            2,
+            "flux envsubst; GNU's",
+        ),
+        (
+            fleet(
+                "{instanceType: m5.large, rootVolume: {size: '${DISK}'}}",
+                "{}",
+            ),
+            2,
+            "rootVolume.size holds ${DISK}",
+        ),
+        (
+            fleet(
+                "{instanceType: m5.large}",
+                "spec: {template: {spec: {version: '${VERSION}'}}}",
+            ),
+            2,
+            "version holds",
+        ),
+        (
+            fleet(
+                "{instanceType: m5.large}",
+                &annotating("max: '${MAX}'").to_string(),
+            ),
+            2,
+            "max-size] holds",
+        ),
+        (
+            format!(
+                "{class}\n---\n{}",
+                cluster.replace("m5.2xlarge", "'${TYPE}'")
+            ),
+            2,
+            "or from a variable",
+        ),
     ] {
         let ran = in_folder("plan --check -f .", &[("a.yaml", &text)]);
-        assert!(ran.code == code && ran.err.contains(words), "{words}: {ran:?}");
+        assert!(
+            ran.code == code && ran.err.contains(words),
+            "{words}: {ran:?}"
+        );
     }
 }
 
 #[test]
 fn a_wrong_type_is_named_with_the_right_one() {
     for (spec, words) in [
-        ("memoryMiB: 8Gi", "memoryMiB is a string, and must be a number"),
-        ("pciDevices: 1", "pciDevices is a number, and must be a list"),
+        (
+            "memoryMiB: 8Gi",
+            "memoryMiB is a string, and must be a number",
+        ),
+        (
+            "pciDevices: 1",
+            "pciDevices is a number, and must be a list",
+        ),
     ] {
         let machine = template("VSphereMachineTemplate", "v1beta2", "a", spec);
-        let ran = in_folder("plan --check -f .", &[("a.json", &json!([deployment(&machine), machine]).to_string())]);
+        let ran = in_folder(
+            "plan --check -f .",
+            &[(
+                "a.json",
+                &json!([deployment(&machine), machine]).to_string(),
+            )],
+        );
         assert!(ran.code == 1 && ran.out.contains(words), "{ran:?}");
     }
 }
@@ -140,30 +250,49 @@ fn a_wrong_type_is_named_with_the_right_one() {
 fn what_needs_no_size_or_gets_it_later_passes() {
     let mut topology = crate::support::documents(&crate::support::repository("examples/topology"));
     let alone = json!(topology[..topology.len() - 1]);
-    topology[0]["spec"]["patches"] = json!([{"name": "sizes", "external": {"generatePatchesExtension": "sizes"}}]);
+    topology[0]["spec"]["patches"] =
+        json!([{"name": "sizes", "external": {"generatePatchesExtension": "sizes"}}]);
     topology[1]["spec"]["template"]["spec"]["instanceType"] = "filled-in-later".into();
     topology.push(policy("all", "bounds: {max: 5}"));
     let plan = crate::binary::nodecast("plan -o json -f -", json!(topology).to_string()).json();
     assert_eq!(verdict(&plan["items"][0], "Ready"), "Unknown/ExternalPatch");
     let pool = template("KarpenterMachinePool", "v1alpha1", "flex", "{}");
-    let scaled = |annotations| json!([with(group("MachinePool", "flex", &pool), annotating(annotations)), pool]);
+    let scaled = |annotations| {
+        json!([
+            with(group("MachinePool", "flex", &pool), annotating(annotations)),
+            pool
+        ])
+    };
     for (objects, code, words) in [
         (alone, 0, "only their ClusterClasses"),
         (json!(topology), 0, "Info ExternalPatch"),
-        (scaled("cluster.x-k8s.io/replicas-managed-by: karpenter"), 0, "1 Ready"),
+        (
+            scaled("cluster.x-k8s.io/replicas-managed-by: karpenter"),
+            0,
+            "1 Ready",
+        ),
         (scaled("{}"), 1, "NoCapacitySource"),
     ] {
         let ran = in_folder("plan --check -f .", &[("a.json", &objects.to_string())]);
-        assert!(ran.code == code && format!("{}{}", ran.out, ran.err).contains(words), "{words}: {ran:?}");
+        assert!(
+            ran.code == code && format!("{}{}", ran.out, ran.err).contains(words),
+            "{words}: {ran:?}"
+        );
     }
 }
 
 #[test]
 fn a_wrong_name_or_release_is_answered_with_what_was_meant() {
     for (arguments, words) in [
-        ("explain md/batch -f examples/topology", "These are near: md/shop-batch"),
+        (
+            "explain md/batch -f examples/topology",
+            "These are near: md/shop-batch",
+        ),
         ("explain mp/wbe -f examples/fleet", "These are near: md/web"),
-        ("preflight --target v1.35 -f examples/fleet", "release of Cluster API is unknown"),
+        (
+            "preflight --target v1.35 -f examples/fleet",
+            "release of Cluster API is unknown",
+        ),
     ] {
         let ran = crate::binary::nodecast(arguments, "");
         assert!(ran.code == 2 && ran.err.contains(words), "{ran:?}");
@@ -175,12 +304,32 @@ fn a_kustomization_that_may_change_the_groups_is_never_harmless() {
     let argo = "{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: shop},
         spec: {source: {kustomize: {patches: [{target: {kind: KubeadmConfig}}]}}}}";
     for (file, text, code, words) in [
-        ("kustomization.yaml", "{resources: [web.yaml], components: [../elsewhere]}", 2, "kubectl kustomize"),
-        ("kustomization.yaml", "resources: [web.yaml]", 0, "is not built"),
+        (
+            "kustomization.yaml",
+            "{resources: [web.yaml], components: [../elsewhere]}",
+            2,
+            "kubectl kustomize",
+        ),
+        (
+            "kustomization.yaml",
+            "resources: [web.yaml]",
+            0,
+            "is not built",
+        ),
         ("app.yaml", argo, 2, "argocd app manifests shop"),
     ] {
         let unlisted = aws("other", "m5.large").to_string();
-        let ran = in_folder("plan -f .", &[("web.yaml", &web("m5.large")), ("other.json", &unlisted), (file, text)]);
-        assert!(ran.code == code && ran.err.contains(words), "{text}: {ran:?}");
+        let ran = in_folder(
+            "plan -f .",
+            &[
+                ("web.yaml", &web("m5.large")),
+                ("other.json", &unlisted),
+                (file, text),
+            ],
+        );
+        assert!(
+            ran.code == code && ran.err.contains(words),
+            "{text}: {ran:?}"
+        );
     }
 }

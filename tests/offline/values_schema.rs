@@ -18,8 +18,11 @@ const GENERATED: &str = "\n  \"definitions\": ";
 fn the_charts_schema_for_a_policy_matches_the_crd() {
     let printed = nodecast("crds", "").ok();
     let mut crds = printed.split("---\n").skip(1).map(yaml);
-    let crd = crds.find(|crd| crd["spec"]["names"]["kind"] == "ClusterSizingPolicy").unwrap();
-    let mut spec = json_schema(&crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"]);
+    let crd = crds
+        .find(|crd| crd["spec"]["names"]["kind"] == "ClusterSizingPolicy")
+        .unwrap();
+    let mut spec =
+        json_schema(&crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"]);
     refuse_emptiness(&mut spec["properties"]["selector"]);
     spec["description"] = json!("Generated from the CRD of ClusterSizingPolicy.");
 
@@ -35,13 +38,16 @@ fn json_schema(field: &Value) -> Value {
     for (keyword, value) in field.as_object().unwrap() {
         match keyword.as_str() {
             "type" if field["nullable"] == true => schema["type"] = json!([value, "null"]),
-            "type" | "enum" | "required" | "pattern" | "minimum" | "maximum" | "minLength" | "maxLength"
-            | "minItems" | "maxItems" | "minProperties" | "maxProperties" => schema[keyword] = value.clone(),
+            "type" | "enum" | "required" | "pattern" | "minimum" | "maximum" | "minLength"
+            | "maxLength" | "minItems" | "maxItems" | "minProperties" | "maxProperties" => {
+                schema[keyword] = value.clone()
+            }
             "items" | "additionalProperties" => schema[keyword] = json_schema(value),
             "properties" => {
                 let properties = value.as_object().unwrap().iter();
-                let properties: Map<_, _> =
-                    properties.map(|(name, property)| (name.clone(), json_schema(property))).collect();
+                let properties: Map<_, _> = properties
+                    .map(|(name, property)| (name.clone(), json_schema(property)))
+                    .collect();
                 schema["properties"] = properties.into();
                 schema["additionalProperties"] = json!(false);
             }
@@ -61,15 +67,21 @@ fn add_rule(schema: &mut Value, rule: &str) {
         schema["pattern"] = json!(pattern);
     } else if let Some(limits) = between(rule, "self.all(key, size(key) <= ", "'))") {
         let (length, pattern) = limits.split_once(" && key.matches('").unwrap();
-        schema["propertyNames"] = json!({"maxLength": length.parse::<u32>().unwrap(), "pattern": pattern});
-    } else if rule == "(self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)" {
+        schema["propertyNames"] =
+            json!({"maxLength": length.parse::<u32>().unwrap(), "pattern": pattern});
+    } else if rule
+        == "(self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)"
+    {
         schema["if"] = json!({"properties": {"operator": {"enum": ["In", "NotIn"]}}});
         schema["then"] = json!({"required": ["values"], "properties": {"values": {"minItems": 1}}});
         schema["else"] = json!({"properties": {"values": {"maxItems": 0}}});
     } else {
         // JSON Schema cannot compare two fields, so templates/policy-checks.yaml checks this one.
         let min_to_max = "!has(self.min) || !has(self.max) || self.min <= self.max";
-        assert_eq!(rule, min_to_max, "say how the values schema checks this rule");
+        assert_eq!(
+            rule, min_to_max,
+            "say how the values schema checks this rule"
+        );
     }
 }
 

@@ -12,14 +12,16 @@ use crate::support::{documents, repository};
 
 /// An m5.large, whose forecast is 2 cpu and 7589Mi.
 fn group_of(name: &str, patch: Value) -> [Value; 2] {
-    [with(deployment(&aws(name, "any")), patch), aws(name, "m5.large")]
+    [
+        with(deployment(&aws(name, "any")), patch),
+        aws(name, "m5.large"),
+    ]
 }
 
 fn real(name: &str, group: &str, mebibytes: u32, patch: &str) -> Value {
     let size = json!({"cpu": "2", "memory": format!("{mebibytes}Mi"), "ephemeral-storage": "70Gi"});
     let labels = json!({"kubernetes.io/os": "linux", "kubernetes.io/arch": "amd64", "node.kubernetes.io/instance-type": "m5.large"});
-    let owner =
-        json!({"cluster.x-k8s.io/owner-kind": "MachineSet", "cluster.x-k8s.io/owner-name": format!("{group}-x")});
+    let owner = json!({"cluster.x-k8s.io/owner-kind": "MachineSet", "cluster.x-k8s.io/owner-name": format!("{group}-x")});
     let details = json!({"metadata": {"labels": labels, "annotations": owner}, "status": {"capacity": size, "allocatable": size}});
     but(with(node(name), details), patch)
 }
@@ -31,20 +33,72 @@ fn only_what_would_mislead_the_autoscaler_fails() {
     let gpu = "status: {allocatable: {nvidia.com/gpu: '1'}}";
     let not_ready = "status: {conditions: [{type: Ready, status: 'False'}]}";
     for (flags, annotations, nodes, code, words) in [
-        ("", "{}", &[(7620, "{}")][..], 0, "The disk was only assumed"),
-        ("", "{}", &[(7620, "{}"), (6700, "{}")], 1, "+13.3% at worst"),
+        (
+            "",
+            "{}",
+            &[(7620, "{}")][..],
+            0,
+            "The disk was only assumed",
+        ),
+        (
+            "",
+            "{}",
+            &[(7620, "{}"), (6700, "{}")],
+            1,
+            "+13.3% at worst",
+        ),
         ("--tolerance 14", "{}", &[(6700, "{}")], 0, "6700Mi"),
-        ("", "memory: 8Gi", &[(7620, "{}")], 1, "annotated +7.5%, off"),
-        ("", "labels: pool=web", &[(7620, "{}")], 1, "The annotations say pool=web, and the nodes have pool=work"),
-        ("", "{}", &[(7620, &lasting)], 1, "the taint team:NoSchedule, and the forecast does not"),
-        ("", "{}", &[(7620, &lasting), (7620, &cordon)], 0, "Only some nodes"),
+        (
+            "",
+            "memory: 8Gi",
+            &[(7620, "{}")],
+            1,
+            "annotated +7.5%, off",
+        ),
+        (
+            "",
+            "labels: pool=web",
+            &[(7620, "{}")],
+            1,
+            "The annotations say pool=web, and the nodes have pool=work",
+        ),
+        (
+            "",
+            "{}",
+            &[(7620, &lasting)],
+            1,
+            "the taint team:NoSchedule, and the forecast does not",
+        ),
+        (
+            "",
+            "{}",
+            &[(7620, &lasting), (7620, &cordon)],
+            0,
+            "Only some nodes",
+        ),
         ("", "{}", &[(7620, gpu)], 1, "nvidia.com/gpu"),
-        ("", "{}", &[(1000, not_ready)], 0, "not compared, since it has no Ready node"),
+        (
+            "",
+            "{}",
+            &[(1000, not_ready)],
+            0,
+            "not compared, since it has no Ready node",
+        ),
     ] {
-        let nodes: Vec<_> =
-            nodes.iter().enumerate().map(|(n, (size, patch))| real(&format!("n{n}"), "work", *size, patch)).collect();
-        let ran = on_dump(&format!("verify {flags}"), &group_of("work", annotating(annotations)), &nodes);
-        assert!(ran.code == code && ran.out.contains(words), "{words}: {ran:?}");
+        let nodes: Vec<_> = nodes
+            .iter()
+            .enumerate()
+            .map(|(n, (size, patch))| real(&format!("n{n}"), "work", *size, patch))
+            .collect();
+        let ran = on_dump(
+            &format!("verify {flags}"),
+            &group_of("work", annotating(annotations)),
+            &nodes,
+        );
+        assert!(
+            ran.code == code && ran.out.contains(words),
+            "{words}: {ran:?}"
+        );
     }
 }
 
@@ -56,30 +110,65 @@ fn a_node_of_an_earlier_template_is_not_compared() {
             "metadata: {labels: {cluster.x-k8s.io/deployment-name: work}}",
         )
     };
-    let machine =
-        |name: &str| with(joined_machine(name), json!({"metadata": {"labels": {"cluster.x-k8s.io/set-name": name}}}));
+    let machine = |name: &str| {
+        with(
+            joined_machine(name),
+            json!({"metadata": {"labels": {"cluster.x-k8s.io/set-name": name}}}),
+        )
+    };
     let fleet = [
         &group_of("work", json!({}))[..],
-        &[set("old", "earlier"), set("new", "work"), machine("old"), machine("new")],
+        &[
+            set("old", "earlier"),
+            set("new", "work"),
+            machine("old"),
+            machine("new"),
+        ],
     ]
     .concat();
-    let report =
-        on_dump("verify -o json", &fleet, &[real("old", "work", 3000, "{}"), real("new", "work", 7620, "{}")]).json();
-    assert_eq!((&report["groups"][0]["verdict"], &report["groups"][0]["nodes"]), (&json!("Matches"), &json!(1)));
+    let report = on_dump(
+        "verify -o json",
+        &fleet,
+        &[
+            real("old", "work", 3000, "{}"),
+            real("new", "work", 7620, "{}"),
+        ],
+    )
+    .json();
+    assert_eq!(
+        (
+            &report["groups"][0]["verdict"],
+            &report["groups"][0]["nodes"]
+        ),
+        (&json!("Matches"), &json!(1))
+    );
 }
 
 #[test]
 fn a_class_gets_one_readable_policy_and_what_no_policy_can_correct_is_said() {
     let fleet = documents(&repository("examples/topology"));
-    let ran = on_dump("verify -o policy", &fleet, &[real("n", "shop-web", 6700, "{}")]);
-    assert!(ran.out.contains("name: verified-default-base-web\n") && ran.out.contains("clusterClass:"), "{ran:?}");
+    let ran = on_dump(
+        "verify -o policy",
+        &fleet,
+        &[real("n", "shop-web", 6700, "{}")],
+    );
+    assert!(
+        ran.out.contains("name: verified-default-base-web\n") && ran.out.contains("clusterClass:"),
+        "{ran:?}"
+    );
 
     let ran = on_dump(
         "verify -o policy",
         &group_of("work", annotating("labels: disk=ssd")),
         &[real("n", "work", 7620, "{}")],
     );
-    assert!(ran.out.is_empty() && ran.err.contains("the nodes have no disk. No policy corrects that"), "{ran:?}");
+    assert!(
+        ran.out.is_empty()
+            && ran
+                .err
+                .contains("the nodes have no disk. No policy corrects that"),
+        "{ran:?}"
+    );
 }
 
 proptest! {
@@ -119,8 +208,18 @@ proptest! {
 fn a_misspelt_kind_in_a_dump_is_not_passed_over() {
     for kind in ["node", " Node ", "Ｎｏｄｅ"] {
         let misspelt = real("b", "work", 7620, &format!("kind: '{kind}'"));
-        let ran = on_dump("verify", &group_of("work", json!({})), &[node("a"), misspelt]);
-        assert!(ran.code == 2 && ran.err.contains(&format!("{kind} b: Kubernetes has no such Kind")), "{ran:?}");
+        let ran = on_dump(
+            "verify",
+            &group_of("work", json!({})),
+            &[node("a"), misspelt],
+        );
+        assert!(
+            ran.code == 2
+                && ran
+                    .err
+                    .contains(&format!("{kind} b: Kubernetes has no such Kind")),
+            "{ran:?}"
+        );
     }
 }
 
@@ -129,19 +228,50 @@ fn a_correction_that_could_do_harm_is_left_out_or_comes_with_a_warning() {
     let other_type = "metadata: {labels: {node.kubernetes.io/instance-type: t3.small}}";
     let fleet = group_of("work", json!({}));
     assert_eq!(
-        on_dump("verify", &fleet, &[real("a", "work", 7620, "{}"), real("b", "work", 1800, other_type)]).code,
+        on_dump(
+            "verify",
+            &fleet,
+            &[
+                real("a", "work", 7620, "{}"),
+                real("b", "work", 1800, other_type)
+            ]
+        )
+        .code,
         0
     );
     for (patch, has_policy, words) in [
         (other_type, false, "of another instance type"),
-        ("spec: {taints: [{key: repair, effect: NoSchedule}]}", true, "on one node only"),
-        ("metadata: {annotations: {cluster.x-k8s.io/cluster-name: prod}}", false, "belong to Cluster prod"),
+        (
+            "spec: {taints: [{key: repair, effect: NoSchedule}]}",
+            true,
+            "on one node only",
+        ),
+        (
+            "metadata: {annotations: {cluster.x-k8s.io/cluster-name: prod}}",
+            false,
+            "belong to Cluster prod",
+        ),
     ] {
-        let ran = on_dump("verify -o policy", &fleet, &[real("a", "work", 7620, patch)]);
-        assert!(ran.out.is_empty() != has_policy && ran.err.contains(words), "{ran:?}");
+        let ran = on_dump(
+            "verify -o policy",
+            &fleet,
+            &[real("a", "work", 7620, patch)],
+        );
+        assert!(
+            ran.out.is_empty() != has_policy && ran.err.contains(words),
+            "{ran:?}"
+        );
     }
     let class = documents(&repository("examples/topology"));
-    let larger = on_dump("verify -o policy", &class, &[real("n", "shop-web", 9000, "{}")]).out;
-    let sizing = larger.split("---").find(|policy| policy.contains("memory: 9000Mi")).unwrap();
+    let larger = on_dump(
+        "verify -o policy",
+        &class,
+        &[real("n", "shop-web", 9000, "{}")],
+    )
+    .out;
+    let sizing = larger
+        .split("---")
+        .find(|policy| policy.contains("memory: 9000Mi"))
+        .unwrap();
     assert!(!sizing.contains("clusterClass"), "{larger}");
 }

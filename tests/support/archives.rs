@@ -53,25 +53,44 @@ pub const ARCHIVES: [Archive<'_>; 3] = [
 ];
 
 pub fn platform() -> String {
-    let architecture = env::consts::ARCH.replace("x86_64", "amd64").replace("aarch64", "arm64");
-    format!("{}-{architecture}", env::consts::OS.replace("macos", "darwin"))
+    let architecture = env::consts::ARCH
+        .replace("x86_64", "amd64")
+        .replace("aarch64", "arm64");
+    format!(
+        "{}-{architecture}",
+        env::consts::OS.replace("macos", "darwin")
+    )
 }
 
 impl Archive<'_> {
     pub fn checksum(&self) -> Option<&str> {
-        self.checksums.iter().find(|(pinned, _)| *pinned == platform()).map(|(_, checksum)| *checksum)
+        self.checksums
+            .iter()
+            .find(|(pinned, _)| *pinned == platform())
+            .map(|(_, checksum)| *checksum)
     }
 
     /// Unpacks its programs into `folder`, if its checksum is the pinned one.
     pub fn install(&self, folder: &Path) -> Result<(), String> {
         let url = self.url.replace("PLATFORM", &platform());
-        download(&url).and_then(|bytes| self.unpack(&bytes, folder)).map_err(|why| format!("{url}: {why}"))
+        download(&url)
+            .and_then(|bytes| self.unpack(&bytes, folder))
+            .map_err(|why| format!("{url}: {why}"))
     }
 
     fn unpack(&self, bytes: &[u8], folder: &Path) -> Result<(), Box<dyn Error>> {
         let pinned = self.checksum().unwrap_or_default();
-        let digest = if pinned.len() == 64 { Sha256::digest(bytes).to_vec() } else { Sha512::digest(bytes).to_vec() };
-        if digest.iter().map(|byte| format!("{byte:02x}")).collect::<String>() != pinned {
+        let digest = if pinned.len() == 64 {
+            Sha256::digest(bytes).to_vec()
+        } else {
+            Sha512::digest(bytes).to_vec()
+        };
+        if digest
+            .iter()
+            .map(|byte| format!("{byte:02x}"))
+            .collect::<String>()
+            != pinned
+        {
             return Err("it does not have the pinned checksum".into());
         }
         fs::create_dir_all(folder)?;
@@ -93,9 +112,19 @@ fn download(url: &str) -> Result<Vec<u8>, Box<dyn Error>> {
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)
         .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
-    let config = ureq::Agent::config_builder().tls_config(tls.build()).timeout_connect(Some(Duration::from_secs(30)));
-    let agent = config.timeout_global(Some(Duration::from_secs(1800))).build().new_agent();
+    let config = ureq::Agent::config_builder()
+        .tls_config(tls.build())
+        .timeout_connect(Some(Duration::from_secs(30)));
+    let agent = config
+        .timeout_global(Some(Duration::from_secs(1800)))
+        .build()
+        .new_agent();
     let mut bytes = Vec::new();
-    agent.get(url).call()?.into_body().into_reader().read_to_end(&mut bytes)?;
+    agent
+        .get(url)
+        .call()?
+        .into_body()
+        .into_reader()
+        .read_to_end(&mut bytes)?;
     Ok(bytes)
 }

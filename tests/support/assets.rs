@@ -10,13 +10,22 @@ use parking_lot::Mutex;
 
 use super::archives::{ARCHIVES, platform};
 
-const PACKAGES: [&str; 4] = ["etcd", "kubernetes-server=1.34", "kubernetes-client=1.34", "kubernetes-helm"];
+const PACKAGES: [&str; 4] = [
+    "etcd",
+    "kubernetes-server=1.34",
+    "kubernetes-client=1.34",
+    "kubernetes-helm",
+];
 
 /// Failures too, so that each test does not wait for the same one.
 static FOUND: Mutex<BTreeMap<String, Result<PathBuf, String>>> = Mutex::new(BTreeMap::new());
 
 pub fn program(name: &str) -> PathBuf {
-    let found = FOUND.lock().entry(name.to_owned()).or_insert_with(|| find(name)).clone();
+    let found = FOUND
+        .lock()
+        .entry(name.to_owned())
+        .or_insert_with(|| find(name))
+        .clone();
     found.unwrap_or_else(|why| {
         panic!("cannot get {name}: {why}. Put it in a folder that KUBEBUILDER_ASSETS names, or install micromamba")
     })
@@ -27,31 +36,46 @@ fn find(name: &str) -> Result<PathBuf, String> {
     if let Some(folder) = env::var_os("KUBEBUILDER_ASSETS").filter(|folder| !folder.is_empty()) {
         // Such a folder seldom has the chart's two programs.
         match within(folder.clone().into()) {
-            None if ["etcd", "kube-apiserver"].contains(&name) => return Err(format!("it is not in {folder:?}")),
+            None if ["etcd", "kube-apiserver"].contains(&name) => {
+                return Err(format!("it is not in {folder:?}"));
+            }
             None => {}
             Some(program) => return Ok(program),
         }
     }
     if let Some(micromamba) = on_path("micromamba")
-        && let Some(program) = within(cached("kubernetes-1.34", |prefix| create(&micromamba, prefix))?)
+        && let Some(program) = within(cached("kubernetes-1.34", |prefix| {
+            create(&micromamba, prefix)
+        })?)
     {
         return Ok(program);
     }
-    let pinned = ARCHIVES.iter().find(|archive| archive.programs.contains(&name));
+    let pinned = ARCHIVES
+        .iter()
+        .find(|archive| archive.programs.contains(&name));
     match pinned.and_then(|archive| archive.checksum().map(|checksum| (archive, checksum))) {
-        Some((archive, checksum)) => within(cached(&checksum[..16], |prefix| archive.install(&prefix.join("bin")))?)
-            .ok_or(format!("{} does not hold it", archive.url)),
+        Some((archive, checksum)) => within(cached(&checksum[..16], |prefix| {
+            archive.install(&prefix.join("bin"))
+        })?)
+        .ok_or(format!("{} does not hold it", archive.url)),
         None => on_path(name).ok_or(format!("no archive is pinned for {}", platform())),
     }
 }
 
 fn on_path(name: &str) -> Option<PathBuf> {
-    env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(name)).find(|program| program.is_file())
+    env::split_paths(&env::var_os("PATH")?)
+        .map(|folder| folder.join(name))
+        .find(|program| program.is_file())
 }
 
 /// Installs once, even if several processes ask together or an earlier one was interrupted.
-fn cached(folder: &str, install: impl FnOnce(&Path) -> Result<(), String>) -> Result<PathBuf, String> {
-    let home = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).or(env::home_dir().map(|home| home.join(".cache")));
+fn cached(
+    folder: &str,
+    install: impl FnOnce(&Path) -> Result<(), String>,
+) -> Result<PathBuf, String> {
+    let home = env::var_os("XDG_CACHE_HOME")
+        .map(PathBuf::from)
+        .or(env::home_dir().map(|home| home.join(".cache")));
     let cache = env::var_os("NODECAST_CACHE_DIR")
         .map(PathBuf::from)
         .or(home.map(|home| home.join("nodecast")))
@@ -71,9 +95,26 @@ fn cached(folder: &str, install: impl FnOnce(&Path) -> Result<(), String>) -> Re
 }
 
 fn create(micromamba: &Path, prefix: &Path) -> Result<(), String> {
-    let create = ["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"];
-    let output = Command::new(micromamba).args(create).arg(prefix).args(PACKAGES).output();
+    let create = [
+        "create",
+        "--yes",
+        "--quiet",
+        "--override-channels",
+        "--channel",
+        "conda-forge",
+        "--prefix",
+    ];
+    let output = Command::new(micromamba)
+        .args(create)
+        .arg(prefix)
+        .args(PACKAGES)
+        .output();
     let output = output.map_err(|why| format!("{micromamba:?}: {why}"))?;
-    let failure = || format!("micromamba failed: {}", String::from_utf8_lossy(&output.stderr));
+    let failure = || {
+        format!(
+            "micromamba failed: {}",
+            String::from_utf8_lossy(&output.stderr)
+        )
+    };
     output.status.success().then_some(()).ok_or_else(failure)
 }

@@ -40,9 +40,13 @@ impl Plane {
         let request = |event: Value| Request {
             user: text(&event, "/user/username").into(),
             verb: text(&event, "/verb").into(),
-            resource: format!("{}/{}", text(&event, "/objectRef/resource"), text(&event, "/objectRef/subresource"))
-                .trim_end_matches('/')
-                .into(),
+            resource: format!(
+                "{}/{}",
+                text(&event, "/objectRef/resource"),
+                text(&event, "/objectRef/subresource")
+            )
+            .trim_end_matches('/')
+            .into(),
             name: text(&event, "/objectRef/name").into(),
             uri: text(&event, "/requestURI").into(),
         };
@@ -55,12 +59,18 @@ impl Plane {
     }
 
     pub fn writes(&self) -> Vec<Request> {
-        self.requests().into_iter().filter(Request::is_write).collect()
+        self.requests()
+            .into_iter()
+            .filter(Request::is_write)
+            .collect()
     }
 
     pub fn open_watches(&self, resource: &str) -> usize {
         let count = |stage| {
-            self.audited(stage).iter().filter(|request| request.verb == "watch" && request.resource == resource).count()
+            self.audited(stage)
+                .iter()
+                .filter(|request| request.verb == "watch" && request.resource == resource)
+                .count()
         };
         let ended = count("ResponseComplete");
         count("RequestReceived") - ended

@@ -18,8 +18,16 @@ impl Controller {
     /// `command` is the program and its arguments, `run` among them. The HTTP address is added here.
     pub fn spawn(command: &mut Command, kubeconfig: &Path, plane: &Plane) -> Self {
         let port = free_port();
-        command.arg(format!("--http-address=127.0.0.1:{port}")).env("KUBECONFIG", kubeconfig);
-        Self { process: Some(Process::start(command, &plane.path(&format!("nodecast-{port}.log")))), port }
+        command
+            .arg(format!("--http-address=127.0.0.1:{port}"))
+            .env("KUBECONFIG", kubeconfig);
+        Self {
+            process: Some(Process::start(
+                command,
+                &plane.path(&format!("nodecast-{port}.log")),
+            )),
+            port,
+        }
     }
 
     pub fn process(&self) -> &Process {
@@ -37,13 +45,21 @@ impl Controller {
             );
         }
         let code = reply.split(' ').nth(1).and_then(|code| code.parse().ok());
-        (code.unwrap_or(0), reply.split_once("\r\n\r\n").map_or("", |(_, body)| body).to_owned())
+        (
+            code.unwrap_or(0),
+            reply
+                .split_once("\r\n\r\n")
+                .map_or("", |(_, body)| body)
+                .to_owned(),
+        )
     }
 
     /// The sum of the series of `nodecast_NAME` whose labels contain `labels`.
     pub fn metric(&self, name: &str, labels: &str) -> f64 {
         let (_, text) = self.http("/metrics");
-        let series = text.lines().filter_map(|line| line.strip_prefix("nodecast_")?.strip_prefix(name));
+        let series = text
+            .lines()
+            .filter_map(|line| line.strip_prefix("nodecast_")?.strip_prefix(name));
         series
             .filter(|rest| rest.starts_with([' ', '{']) && rest.contains(labels))
             .map(|rest| rest.rsplit(' ').next().unwrap().parse::<f64>().unwrap())
@@ -53,7 +69,9 @@ impl Controller {
     #[track_caller]
     pub fn wait_until_ready(&self) {
         eventually("the controller is ready", || {
-            Some(self.http("/readyz")).filter(|(code, _)| *code != 200).map_or(Ok(()), Err)
+            Some(self.http("/readyz"))
+                .filter(|(code, _)| *code != 200)
+                .map_or(Ok(()), Err)
         });
     }
 

@@ -11,7 +11,12 @@ use super::objects::{object, policy, reference, with};
 use super::standins::{BOOTSTRAP, INFRASTRUCTURE, crd};
 
 fn bootstrap(kind: &str, name: &str, spec: Value) -> Value {
-    object(&format!("{BOOTSTRAP}/v1beta2"), kind, name, json!({"template": {"spec": spec}}))
+    object(
+        &format!("{BOOTSTRAP}/v1beta2"),
+        kind,
+        name,
+        json!({"template": {"spec": spec}}),
+    )
 }
 
 pub fn bootstrapped_by(template: &Value) -> Value {
@@ -28,8 +33,12 @@ fn gzipped(path: String, content: &str) -> Value {
 /// 16 kubelet patches, each of 2,500 additions at new paths 21 levels deep.
 pub fn deep_patches(name: &str) -> Value {
     let file = |n| {
-        let add = |m| json!({"op": "add", "path": format!("/{n}-{m}{}", "/a".repeat(20)), "value": 1});
-        gzipped(format!("/p/kubeletconfiguration{n}+json.json"), &(0..2500).map(add).collect::<Value>().to_string())
+        let add =
+            |m| json!({"op": "add", "path": format!("/{n}-{m}{}", "/a".repeat(20)), "value": 1});
+        gzipped(
+            format!("/p/kubeletconfiguration{n}+json.json"),
+            &(0..2500).map(add).collect::<Value>().to_string(),
+        )
     };
     let files: Value = (0..16).map(file).collect();
     bootstrap(
@@ -51,23 +60,36 @@ pub fn nodeadm_definition() -> Value {
 
 /// A kubelet configuration of this many small maps, at eight bytes each.
 pub fn many_maps(name: &str, count: usize) -> Value {
-    bootstrap("NodeadmConfigTemplate", name, json!({"kubelet": {"config": {"a": vec![json!({"a": 1}); count]}}}))
+    bootstrap(
+        "NodeadmConfigTemplate",
+        name,
+        json!({"kubelet": {"config": {"a": vec![json!({"a": 1}); count]}}}),
+    )
 }
 
 /// 64 expressions of 1,000 values each.
 pub fn wide_policy(name: &str) -> Value {
     let values: Vec<_> = (0..1000).map(|n| format!("v{n}")).collect();
-    let expressions: Value =
-        (0..64).map(|n| json!({"key": format!("k{n}"), "operator": "NotIn", "values": values})).collect();
-    with(policy(name, "{}"), json!({"spec": {"selector": {"matchExpressions": expressions}}}))
+    let expressions: Value = (0..64)
+        .map(|n| json!({"key": format!("k{n}"), "operator": "NotIn", "values": values}))
+        .collect();
+    with(
+        policy(name, "{}"),
+        json!({"spec": {"selector": {"matchExpressions": expressions}}}),
+    )
 }
 
 /// 64 labels and 64 taints.
 pub fn laden_policy(name: &str) -> Value {
     let keys = || (0..64).map(|n| format!("{}-{n}", name.replace('/', ".")));
     let labels: Value = keys().map(|key| (key, "x")).collect();
-    let taints: Value = keys().map(|key| json!({"key": key, "effect": "NoSchedule"})).collect();
-    with(policy(name, "{}"), json!({"spec": {"node": {"labels": labels, "taints": taints}}}))
+    let taints: Value = keys()
+        .map(|key| json!({"key": key, "effect": "NoSchedule"}))
+        .collect();
+    with(
+        policy(name, "{}"),
+        json!({"spec": {"node": {"labels": labels, "taints": taints}}}),
+    )
 }
 
 /// `examples/topology`, with one more variable or patch in its class.
@@ -94,10 +116,34 @@ pub fn costly_topologies() -> Vec<(&'static str, Value)> {
         json!({"type": "array", "default": vec![json!({}); 12], "items": {"type": "object", "properties": {"a": inner}}})
     });
     vec![
-        ("printf", patched(r#"{{ printf (repeat 20000 "%250000[1]d") 1 }}"#)),
-        ("copies", patched(&format!("{{{{ $a := until 99999 }}}}{}", "{{$b:=$a}}".repeat(900)))),
-        ("else if", patched(&format!("{{{{if 0}}}}{}{{{{end}}}}", "{{else if 0}}".repeat(3500)))),
-        ("regexFindAll", patched(r#"{{ regexFindAll "(?s).*[^A-Z]|[A-Z]" (repeat 250000 "A") -1 | len }}"#)),
-        ("defaults", topology_with("variables", json!({"name": "costly", "schema": {"openAPIV3Schema": nested}}))),
+        (
+            "printf",
+            patched(r#"{{ printf (repeat 20000 "%250000[1]d") 1 }}"#),
+        ),
+        (
+            "copies",
+            patched(&format!(
+                "{{{{ $a := until 99999 }}}}{}",
+                "{{$b:=$a}}".repeat(900)
+            )),
+        ),
+        (
+            "else if",
+            patched(&format!(
+                "{{{{if 0}}}}{}{{{{end}}}}",
+                "{{else if 0}}".repeat(3500)
+            )),
+        ),
+        (
+            "regexFindAll",
+            patched(r#"{{ regexFindAll "(?s).*[^A-Z]|[A-Z]" (repeat 250000 "A") -1 | len }}"#),
+        ),
+        (
+            "defaults",
+            topology_with(
+                "variables",
+                json!({"name": "costly", "schema": {"openAPIV3Schema": nested}}),
+            ),
+        ),
     ]
 }

@@ -32,7 +32,10 @@ pub fn eventually<T, E: Debug>(what: &str, mut look: impl FnMut() -> Result<T, E
     loop {
         match look() {
             Ok(value) => return value,
-            Err(seen) => assert!(began.elapsed() < PATIENCE, "gave up waiting until {what}; last saw {seen:#?}"),
+            Err(seen) => assert!(
+                began.elapsed() < PATIENCE,
+                "gave up waiting until {what}; last saw {seen:#?}"
+            ),
         }
         std::thread::sleep(Duration::from_millis(50));
     }
@@ -40,7 +43,11 @@ pub fn eventually<T, E: Debug>(what: &str, mut look: impl FnMut() -> Result<T, E
 
 #[track_caller]
 pub fn eventually_eq<T: Debug + PartialEq<E>, E: Debug>(expected: E, mut look: impl FnMut() -> T) {
-    eventually(&format!("it is {expected:?}"), || Some(look()).filter(|seen| *seen != expected).map_or(Ok(()), Err));
+    eventually(&format!("it is {expected:?}"), || {
+        Some(look())
+            .filter(|seen| *seen != expected)
+            .map_or(Ok(()), Err)
+    });
 }
 
 pub fn repository(path: &str) -> PathBuf {
@@ -54,15 +61,21 @@ pub fn yaml(text: &str) -> Value {
 /// The documents of a file, or of every YAML file in a folder.
 pub fn documents(path: &Path) -> Vec<Value> {
     if path.is_dir() {
-        return files(path, ".yaml").iter().flat_map(|file| documents(file)).collect();
+        return files(path, ".yaml")
+            .iter()
+            .flat_map(|file| documents(file))
+            .collect();
     }
-    serde_saphyr::from_multiple(&std::fs::read_to_string(path).unwrap()).unwrap_or_else(|why| panic!("{path:?}: {why}"))
+    serde_saphyr::from_multiple(&std::fs::read_to_string(path).unwrap())
+        .unwrap_or_else(|why| panic!("{path:?}: {why}"))
 }
 
 pub fn files(folder: &Path, ending: &str) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(folder).unwrap_or_else(|why| panic!("{folder:?}: {why}"));
-    let mut files: Vec<_> =
-        entries.map(|entry| entry.unwrap().path()).filter(|path| path.to_string_lossy().ends_with(ending)).collect();
+    let mut files: Vec<_> = entries
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.to_string_lossy().ends_with(ending))
+        .collect();
     files.sort();
     files
 }

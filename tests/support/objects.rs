@@ -19,16 +19,29 @@ pub fn namespace(name: &str) -> Value {
 
 /// `name` may be `namespace/name`.
 pub fn template(kind: &str, version: &str, name: &str, spec: &str) -> Value {
-    object(&format!("{INFRASTRUCTURE}/{version}"), kind, name, json!({"template": {"spec": yaml(spec)}}))
+    object(
+        &format!("{INFRASTRUCTURE}/{version}"),
+        kind,
+        name,
+        json!({"template": {"spec": yaml(spec)}}),
+    )
 }
 
 pub fn aws(name: &str, instance_type: &str) -> Value {
-    template("AWSMachineTemplate", "v1beta2", name, &format!("instanceType: {instance_type}"))
+    template(
+        "AWSMachineTemplate",
+        "v1beta2",
+        name,
+        &format!("instanceType: {instance_type}"),
+    )
 }
 
 /// A template whose status says how many CPUs it has.
 pub fn sized(kind: &str, version: &str, name: &str, cpu: &str) -> Value {
-    with(template(kind, version, name, "{}"), json!({"status": {"capacity": {"cpu": cpu, "memory": "8Gi"}}}))
+    with(
+        template(kind, version, name, "{}"),
+        json!({"status": {"capacity": {"cpu": cpu, "memory": "8Gi"}}}),
+    )
 }
 
 pub fn reference(target: &Value) -> Value {
@@ -37,8 +50,7 @@ pub fn reference(target: &Value) -> Value {
 
 /// An empty group of Cluster `demo`, beside its template.
 pub fn group(kind: &str, name: &str, template: &Value) -> Value {
-    let machine =
-        json!({"clusterName": "demo", "infrastructureRef": reference(template), "bootstrap": {"dataSecretName": ""}});
+    let machine = json!({"clusterName": "demo", "infrastructureRef": reference(template), "bootstrap": {"dataSecretName": ""}});
     let name = format!("{}/{name}", text(template, "/metadata/namespace"));
     object(
         &format!("{CORE}/v1beta2"),
@@ -50,19 +62,34 @@ pub fn group(kind: &str, name: &str, template: &Value) -> Value {
 
 /// A MachineDeployment with its template's name.
 pub fn deployment(template: &Value) -> Value {
-    group("MachineDeployment", text(template, "/metadata/name"), template)
+    group(
+        "MachineDeployment",
+        text(template, "/metadata/name"),
+        template,
+    )
 }
 
 pub fn config(kind: &str, name: &str, spec: &str) -> Value {
     let mut config = object("nodecast.dev/v1alpha1", kind, name, yaml(spec));
     if kind != "SizingPolicy" {
-        config["metadata"].as_object_mut().unwrap().remove("namespace");
+        config["metadata"]
+            .as_object_mut()
+            .unwrap()
+            .remove("namespace");
     }
     config
 }
 
 pub fn policy(name: &str, spec: &str) -> Value {
-    config(if name.contains('/') { "SizingPolicy" } else { "ClusterSizingPolicy" }, name, spec)
+    config(
+        if name.contains('/') {
+            "SizingPolicy"
+        } else {
+            "ClusterSizingPolicy"
+        },
+        name,
+        spec,
+    )
 }
 
 /// A Deployment in `default` that runs this release with these further flags.
@@ -71,7 +98,12 @@ pub fn autoscaler(release: &str, flags: &[&str]) -> Value {
     let container = json!({"name": "autoscaler", "image": format!("example.com/autoscaler:{release}"), "args": args});
     let labels = json!({"app": "autoscaler"});
     let template = json!({"metadata": {"labels": labels}, "spec": {"containers": [container]}});
-    object("apps/v1", "Deployment", "autoscaler", json!({"selector": {"matchLabels": labels}, "template": template}))
+    object(
+        "apps/v1",
+        "Deployment",
+        "autoscaler",
+        json!({"selector": {"matchLabels": labels}, "template": template}),
+    )
 }
 
 pub fn sizing_of(group: &Value) -> Value {
@@ -81,12 +113,19 @@ pub fn sizing_of(group: &Value) -> Value {
         group["metadata"]["namespace"].as_str().unwrap_or("default"),
         text(group, "/metadata/name")
     );
-    object("nodecast.dev/v1alpha1", "NodeGroupSizing", &name, Value::Null)
+    object(
+        "nodecast.dev/v1alpha1",
+        "NodeGroupSizing",
+        &name,
+        Value::Null,
+    )
 }
 
 /// The object with a merge patch applied.
 pub fn with(mut object: Value, patch: Value) -> Value {
-    let Value::Object(changes) = patch else { return patch };
+    let Value::Object(changes) = patch else {
+        return patch;
+    };
     if !object.is_object() {
         object = json!({});
     }
@@ -110,8 +149,12 @@ pub fn key(short: &str) -> String {
 
 /// A patch that sets annotations, given in YAML by their short names.
 pub fn annotating(annotations: &str) -> Value {
-    let annotations: Value =
-        yaml(annotations).as_object().unwrap().iter().map(|(short, value)| (key(short), value.clone())).collect();
+    let annotations: Value = yaml(annotations)
+        .as_object()
+        .unwrap()
+        .iter()
+        .map(|(short, value)| (key(short), value.clone()))
+        .collect();
     json!({"metadata": {"annotations": annotations}})
 }
 
@@ -119,18 +162,29 @@ pub fn annotating(annotations: &str) -> Value {
 pub fn annotations(object: &Value, shorts: &str) -> String {
     shorts
         .split(' ')
-        .map(|short| object["metadata"]["annotations"][key(short)].as_str().unwrap_or("-"))
+        .map(|short| {
+            object["metadata"]["annotations"][key(short)]
+                .as_str()
+                .unwrap_or("-")
+        })
         .collect::<Vec<_>>()
         .join(" ")
 }
 
 pub fn condition<'a>(object: &'a Value, name: &str) -> &'a Value {
-    items(object, "/status/conditions").iter().find(|condition| condition["type"] == name).unwrap_or(&Value::Null)
+    items(object, "/status/conditions")
+        .iter()
+        .find(|condition| condition["type"] == name)
+        .unwrap_or(&Value::Null)
 }
 
 /// As `True/Ready`.
 pub fn verdict(object: &Value, name: &str) -> String {
-    format!("{}/{}", text(condition(object, name), "/status"), text(condition(object, name), "/reason"))
+    format!(
+        "{}/{}",
+        text(condition(object, name), "/status"),
+        text(condition(object, name), "/reason")
+    )
 }
 
 /// The finding's message, or nothing.

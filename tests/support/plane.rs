@@ -48,7 +48,10 @@ impl Plane {
     }
 
     pub fn empty(is_audited: bool) -> Self {
-        let folder = tempfile::Builder::new().prefix("nodecast-").tempdir().unwrap();
+        let folder = tempfile::Builder::new()
+            .prefix("nodecast-")
+            .tempdir()
+            .unwrap();
         let write = |name: &str, text: &str| fs::write(folder.path().join(name), text).unwrap();
         let key = rcgen::KeyPair::generate().unwrap();
         let secret: String = rcgen::KeyPair::generate().unwrap().public_key_raw()[1..17]
@@ -61,17 +64,37 @@ impl Plane {
         write("server.crt", &certificate.cert.pem());
         write("server.key", &certificate.signing_key.serialize_pem());
         let token = |(at, user): (usize, &&str)| {
-            format!("{user}-{secret},{user},{user},{}\n", if at < 4 { "system:masters" } else { "users" })
+            format!(
+                "{user}-{secret},{user},{user},{}\n",
+                if at < 4 { "system:masters" } else { "users" }
+            )
         };
-        write("tokens.csv", &USERS.iter().enumerate().map(token).collect::<String>());
+        write(
+            "tokens.csv",
+            &USERS.iter().enumerate().map(token).collect::<String>(),
+        );
         write("audit.yaml", super::audit::POLICY);
 
         let etcd_url = format!("http://127.0.0.1:{}", free_port());
         let etcd = start_etcd(folder.path(), &etcd_url);
         let url = format!("https://127.0.0.1:{}", free_port());
-        let api = Api::new(&kubeconfig(&url, &certificate.cert.pem(), &format!("admin-{secret}")));
+        let api = Api::new(&kubeconfig(
+            &url,
+            &certificate.cert.pem(),
+            &format!("admin-{secret}"),
+        ));
         let etcd_api = client_of_etcd(folder.path(), &etcd_url);
-        let mut plane = Self { api, server: None, etcd, etcd_url, etcd_api, url, secret, is_audited, folder };
+        let mut plane = Self {
+            api,
+            server: None,
+            etcd,
+            etcd_url,
+            etcd_api,
+            url,
+            secret,
+            is_audited,
+            folder,
+        };
         plane.start_server();
         plane
     }
@@ -95,13 +118,19 @@ impl Plane {
             "--service-account-signing-key-file=accounts.key",
         ]);
         if self.is_audited {
-            command.args(["--audit-policy-file=audit.yaml", "--audit-log-path=audit.log", "--audit-log-maxsize=10000"]);
+            command.args([
+                "--audit-policy-file=audit.yaml",
+                "--audit-log-path=audit.log",
+                "--audit-log-maxsize=10000",
+            ]);
         }
         let mut server = Process::start(&mut command, &self.path("kube-apiserver.log"));
         eventually("the API server is ready", || {
             self.etcd.assert_running();
             server.assert_running();
-            self.api.request("GET", "/readyz", None).and(self.api.request("GET", "/api/v1/namespaces/default", None))
+            self.api
+                .request("GET", "/readyz", None)
+                .and(self.api.request("GET", "/api/v1/namespaces/default", None))
         });
         self.server = Some(server);
     }
@@ -116,9 +145,17 @@ impl Plane {
         // etcd never stops while a connection is open that has sent nothing, as a spare one in a client's pool is.
         self.etcd_api = client_of_etcd(self.folder.path(), &self.etcd_url);
         self.etcd.signal(process::Signal::TERM);
-        eventually("etcd has stopped", || self.etcd.has_exited().then_some(()).ok_or(()));
+        eventually("etcd has stopped", || {
+            self.etcd.has_exited().then_some(()).ok_or(())
+        });
         drop(fs::remove_dir_all(self.path(to)));
-        process::run(Command::new("cp").arg("-R").args([self.path(from), self.path(to)]), b"").ok();
+        process::run(
+            Command::new("cp")
+                .arg("-R")
+                .args([self.path(from), self.path(to)]),
+            b"",
+        )
+        .ok();
         self.etcd = start_etcd(self.folder.path(), &self.etcd_url);
         self.start_server();
     }
@@ -131,7 +168,10 @@ impl Plane {
             "--secure-port=0",
             "--kubeconfig",
         ]);
-        Process::start(command.arg(self.kubeconfig("admin")), &self.path("kube-controller-manager.log"))
+        Process::start(
+            command.arg(self.kubeconfig("admin")),
+            &self.path("kube-controller-manager.log"),
+        )
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -143,7 +183,11 @@ impl Plane {
     }
 
     pub fn credentials(&self, token: &str) -> Value {
-        kubeconfig(&self.url, &fs::read_to_string(self.path("server.crt")).unwrap(), token)
+        kubeconfig(
+            &self.url,
+            &fs::read_to_string(self.path("server.crt")).unwrap(),
+            token,
+        )
     }
 
     pub fn kubeconfig(&self, user: &str) -> PathBuf {
@@ -166,7 +210,9 @@ impl Plane {
             .current_dir(repository(""))
             .env("KUBECONFIG", self.kubeconfig("admin"));
         process::run(
-            command.env("HOME", self.folder.path()).env("XDG_CACHE_HOME", self.folder.path()),
+            command
+                .env("HOME", self.folder.path())
+                .env("XDG_CACHE_HOME", self.folder.path()),
             input.as_bytes(),
         )
     }
@@ -180,17 +226,30 @@ impl Plane {
 fn start_etcd(folder: &Path, url: &str) -> Process {
     let peer_url = format!("http://127.0.0.1:{}", free_port());
     let mut etcd = Command::new(program("etcd"));
-    etcd.current_dir(folder).env("ETCD_UNSUPPORTED_ARCH", "arm64").args([
-        "--data-dir=etcd",
-        "--unsafe-no-fsync",
-        "--quota-backend-bytes=8000000000",
+    etcd.current_dir(folder)
+        .env("ETCD_UNSUPPORTED_ARCH", "arm64")
+        .args([
+            "--data-dir=etcd",
+            "--unsafe-no-fsync",
+            "--quota-backend-bytes=8000000000",
+        ]);
+    etcd.args([
+        "--listen-client-urls",
+        url,
+        "--advertise-client-urls",
+        url,
+        "--listen-peer-urls",
+        &peer_url,
     ]);
-    etcd.args(["--listen-client-urls", url, "--advertise-client-urls", url, "--listen-peer-urls", &peer_url]);
     Process::start(&mut etcd, &folder.join("etcd.log"))
 }
 
 fn client_of_etcd(folder: &Path, url: &str) -> Api {
-    let mut without_token = kubeconfig(url, &fs::read_to_string(folder.join("server.crt")).unwrap(), "");
+    let mut without_token = kubeconfig(
+        url,
+        &fs::read_to_string(folder.join("server.crt")).unwrap(),
+        "",
+    );
     without_token["users"][0]["user"] = json!({});
     Api::new(&without_token)
 }

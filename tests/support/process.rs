@@ -19,13 +19,35 @@ pub struct Process {
 
 impl Process {
     pub fn start(command: &mut Command, log: &Path) -> Self {
-        let file = || OpenOptions::new().create(true).append(true).open(log).unwrap();
-        let child = command.stdin(Stdio::null()).stdout(file()).stderr(file()).spawn();
-        let child = child.unwrap_or_else(|why| panic!("cannot start {:?}: {why}", command.get_program()));
+        let file = || {
+            OpenOptions::new()
+                .create(true)
+                .append(true)
+                .open(log)
+                .unwrap()
+        };
+        let child = command
+            .stdin(Stdio::null())
+            .stdout(file())
+            .stderr(file())
+            .spawn();
+        let child =
+            child.unwrap_or_else(|why| panic!("cannot start {:?}: {why}", command.get_program()));
         let mut watchdog = Command::new("sh");
-        watchdog.args(["-c", &format!("read -r done || kill -9 {}", child.id())]).process_group(0);
-        let watchdog = watchdog.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-        Self { child, watchdog, log: log.to_owned() }
+        watchdog
+            .args(["-c", &format!("read -r done || kill -9 {}", child.id())])
+            .process_group(0);
+        let watchdog = watchdog
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        Self {
+            child,
+            watchdog,
+            log: log.to_owned(),
+        }
     }
 
     pub fn id(&self) -> u32 {
@@ -33,7 +55,8 @@ impl Process {
     }
 
     pub fn signal(&self, signal: Signal) {
-        rustix::process::kill_process(rustix::process::Pid::from_child(&self.child), signal).unwrap();
+        rustix::process::kill_process(rustix::process::Pid::from_child(&self.child), signal)
+            .unwrap();
     }
 
     pub fn wait(mut self) -> ExitStatus {
@@ -62,7 +85,10 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         drop(self.child.kill());
-        self.watchdog.stdin.take().map(|mut input| input.write_all(b"\n"));
+        self.watchdog
+            .stdin
+            .take()
+            .map(|mut input| input.write_all(b"\n"));
         drop((self.watchdog.wait(), self.child.wait()));
     }
 }
@@ -70,8 +96,13 @@ impl Drop for Process {
 /// Below the range that the kernel hands out, so that a server can be restarted on the same one.
 pub fn free_port() -> u16 {
     static TAKEN: AtomicU32 = AtomicU32::new(0);
-    let next = || (12_000 + (std::process::id() % 50 * 400 + TAKEN.fetch_add(1, Ordering::Relaxed)) % 20_000) as u16;
-    std::iter::repeat_with(next).find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok()).unwrap()
+    let next = || {
+        (12_000 + (std::process::id() % 50 * 400 + TAKEN.fetch_add(1, Ordering::Relaxed)) % 20_000)
+            as u16
+    };
+    std::iter::repeat_with(next)
+        .find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok())
+        .unwrap()
 }
 
 /// What a finished command did.
@@ -83,10 +114,19 @@ pub struct Ran {
 }
 
 pub fn run(command: &mut Command, input: &[u8]) -> Ran {
-    let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-    let mut child = child.unwrap_or_else(|why| panic!("cannot start {:?}: {why}", command.get_program()));
+    let child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn();
+    let mut child =
+        child.unwrap_or_else(|why| panic!("cannot start {:?}: {why}", command.get_program()));
     let mut pipe = child.stdin.take().unwrap();
-    let Output { status, stdout, stderr } = std::thread::scope(|scope| {
+    let Output {
+        status,
+        stdout,
+        stderr,
+    } = std::thread::scope(|scope| {
         scope.spawn(move || pipe.write_all(input));
         child.wait_with_output().unwrap()
     });

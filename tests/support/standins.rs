@@ -16,11 +16,16 @@ pub fn crd(group: &str, kind: &str, versions: &[&str]) -> Value {
         let conditions = json!({"type": "array", "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["type"], "items": condition});
         status["properties"] = json!({"conditions": conditions});
         status["minProperties"] = 1.into();
-        subresources["scale"] = json!({"specReplicasPath": ".spec.replicas", "statusReplicasPath": ".status.replicas"});
+        subresources["scale"] =
+            json!({"specReplicasPath": ".spec.replicas", "statusReplicasPath": ".status.replicas"});
     }
     let schema = json!({"openAPIV3Schema": {"type": "object", "properties": {"spec": open, "status": status}}});
     let version = |name: &&str| json!({"name": name, "served": true, "storage": *name == versions[0], "schema": schema, "subresources": subresources});
-    let plural = format!("{}{}", kind.to_lowercase(), if kind.ends_with('s') { "es" } else { "s" });
+    let plural = format!(
+        "{}{}",
+        kind.to_lowercase(),
+        if kind.ends_with('s') { "es" } else { "s" }
+    );
     json!({
         "apiVersion": "apiextensions.k8s.io/v1",
         "kind": "CustomResourceDefinition",
@@ -35,9 +40,15 @@ pub fn with_contract(mut crd: Value, contract: &str, versions: &str) -> Value {
 }
 
 pub fn core(versions: &[&str]) -> Vec<Value> {
-    ["Cluster", "Machine", "MachineDeployment", "MachineSet", "MachinePool"]
-        .map(|kind| crd(CORE, kind, versions))
-        .into()
+    [
+        "Cluster",
+        "Machine",
+        "MachineDeployment",
+        "MachineSet",
+        "MachinePool",
+    ]
+    .map(|kind| crd(CORE, kind, versions))
+    .into()
 }
 
 /// Cluster API at v1beta2, kubeadm, and five providers, of which two serve only v1beta1.
@@ -46,11 +57,27 @@ pub fn management_cluster() -> Vec<Value> {
         (BOOTSTRAP, "KubeadmConfigTemplate", "v1beta2", "v1beta2"),
         (INFRASTRUCTURE, "AWSMachineTemplate", "v1beta1", "v1beta2"),
         (INFRASTRUCTURE, "AzureMachineTemplate", "v1beta1", "v1beta1"),
-        (INFRASTRUCTURE, "NutanixMachineTemplate", "v1beta1", "v1beta1"),
-        (INFRASTRUCTURE, "VSphereMachineTemplate", "v1beta2", "v1beta2"),
-        (INFRASTRUCTURE, "Metal3MachineTemplate", "v1beta2", "v1beta2"),
+        (
+            INFRASTRUCTURE,
+            "NutanixMachineTemplate",
+            "v1beta1",
+            "v1beta1",
+        ),
+        (
+            INFRASTRUCTURE,
+            "VSphereMachineTemplate",
+            "v1beta2",
+            "v1beta2",
+        ),
+        (
+            INFRASTRUCTURE,
+            "Metal3MachineTemplate",
+            "v1beta2",
+            "v1beta2",
+        ),
     ];
-    let providers = providers
-        .map(|(group, kind, contract, version)| with_contract(crd(group, kind, &[version]), contract, version));
+    let providers = providers.map(|(group, kind, contract, version)| {
+        with_contract(crd(group, kind, &[version]), contract, version)
+    });
     [core(&["v1beta2"]), providers.into()].concat()
 }

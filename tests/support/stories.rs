@@ -25,11 +25,22 @@ pub fn but(object: Value, patch: &str) -> Value {
 pub fn work(replicas: i64) -> [Value; 2] {
     let template = aws("work", "m5.xlarge");
     let annotations = annotating("{cpu: '4', memory: 15Gi, labels: pool=work, min: '0', max: '5'}");
-    [with(with(deployment(&template), annotations), json!({"spec": {"replicas": replicas}})), template]
+    [
+        with(
+            with(deployment(&template), annotations),
+            json!({"spec": {"replicas": replicas}}),
+        ),
+        template,
+    ]
 }
 
 pub fn machine(name: &str, minutes_old: i64) -> Value {
-    let machine = object(&format!("{CORE}/v1beta2"), "Machine", name, json!({"clusterName": "demo"}));
+    let machine = object(
+        &format!("{CORE}/v1beta2"),
+        "Machine",
+        name,
+        json!({"clusterName": "demo"}),
+    );
     with(
         machine,
         json!({"metadata": {"labels": {"cluster.x-k8s.io/deployment-name": "work"}, "creationTimestamp": ago(minutes_old)}}),
@@ -57,7 +68,12 @@ pub fn node(name: &str) -> Value {
 
 fn pod(name: &str, cpu: &str) -> Value {
     let container = json!({"name": "c", "image": "i", "resources": {"requests": {"cpu": cpu}}});
-    object("v1", "Pod", name, json!({"containers": [container], "nodeSelector": {"pool": "work"}}))
+    object(
+        "v1",
+        "Pod",
+        name,
+        json!({"containers": [container], "nodeSelector": {"pool": "work"}}),
+    )
 }
 
 pub fn pending(name: &str, cpu: &str, minutes: i64) -> Value {
@@ -67,7 +83,10 @@ pub fn pending(name: &str, cpu: &str, minutes: i64) -> Value {
 
 /// It has no controller.
 pub fn running(name: &str, cpu: &str, node: &str) -> Value {
-    with(pod(name, cpu), json!({"spec": {"nodeName": node}, "status": {"phase": "Running"}}))
+    with(
+        pod(name, cpu),
+        json!({"spec": {"nodeName": node}, "status": {"phase": "Running"}}),
+    )
 }
 
 pub fn event(pod: &str, reason: &str, message: &str, minutes_old: i64) -> Value {
@@ -92,7 +111,12 @@ pub fn status(minutes_old: i64, patch: &str, of_group: &str) -> Value {
 /// `cluster` may be `namespace/name`.
 pub fn kubeconfig_secret(cluster: &str, kubeconfig: &Value) -> Value {
     with(
-        object("v1", "Secret", &format!("{cluster}-kubeconfig"), Value::Null),
+        object(
+            "v1",
+            "Secret",
+            &format!("{cluster}-kubeconfig"),
+            Value::Null,
+        ),
         json!({"spec": null, "stringData": {"value": kubeconfig.to_string()}}),
     )
 }
@@ -100,20 +124,33 @@ pub fn kubeconfig_secret(cluster: &str, kubeconfig: &Value) -> Value {
 impl Plane {
     /// No controller runs, so this does what those would that a pod or a node needs.
     pub fn apply_story(&self, objects: &[Value]) {
-        self.apply(&json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "default"}}));
+        self.apply(
+            &json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "default"}}),
+        );
         for object in objects {
             self.apply(&but(object.clone(), "metadata: {creationTimestamp: null}"));
             if object["kind"] == "Node" {
-                self.patch(object, "", json!({"spec": {"taints": object["spec"]["taints"]}}));
+                self.patch(
+                    object,
+                    "",
+                    json!({"spec": {"taints": object["spec"]["taints"]}}),
+                );
             }
         }
     }
 
     /// Made with the manual's own lines.
     pub fn dump(&self) -> PathBuf {
-        let manual = std::fs::read_to_string(repository("docs/cli.md")).unwrap().replace("\\\n", "");
-        let lines = manual.lines().filter_map(|line| line.strip_prefix("kubectl ")?.strip_suffix("> workload.json"));
-        let text: String = lines.map(|arguments| self.kubectl(arguments.trim_end_matches('>'))).collect();
+        let manual = std::fs::read_to_string(repository("docs/cli.md"))
+            .unwrap()
+            .replace("\\\n", "");
+        let lines = manual.lines().filter_map(|line| {
+            line.strip_prefix("kubectl ")?
+                .strip_suffix("> workload.json")
+        });
+        let text: String = lines
+            .map(|arguments| self.kubectl(arguments.trim_end_matches('>')))
+            .collect();
         std::fs::write(self.path("workload.json"), text).unwrap();
         self.path("workload.json")
     }

@@ -56,9 +56,14 @@ pub enum Loss {
 impl Remedy {
     /// Each once. A pod that ends needs nothing else.
     pub fn fewest(reasons: &[KeepReason]) -> Vec<Self> {
-        let all = || reasons.iter().filter_map(|reason| Some((&reason.pod, reason.remedy.as_ref()?)));
-        let ends =
-            |pod: &Option<String>| all().any(|(other, remedy)| other == pod && matches!(remedy, Self::EndPod { .. }));
+        let all = || {
+            reasons
+                .iter()
+                .filter_map(|reason| Some((&reason.pod, reason.remedy.as_ref()?)))
+        };
+        let ends = |pod: &Option<String>| {
+            all().any(|(other, remedy)| other == pod && matches!(remedy, Self::EndPod { .. }))
+        };
         let mut fewest = Vec::new();
         for (pod, remedy) in all() {
             if !fewest.contains(remedy) && (matches!(remedy, Self::EndPod { .. }) || !ends(pod)) {
@@ -69,17 +74,29 @@ impl Remedy {
     }
 
     pub fn loss(&self) -> Option<Loss> {
-        if let Self::AnnotatePod { loses, .. } | Self::EndPod { loses, .. } = self { *loses } else { None }
+        if let Self::AnnotatePod { loses, .. } | Self::EndPod { loses, .. } = self {
+            *loses
+        } else {
+            None
+        }
     }
 }
 
 impl fmt::Display for Remedy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::AnnotatePod { pod, key, value, .. } => {
-                write!(f, "Annotate Pod {pod} with {ANNOTATION_PREFIX}{key}={value}.")
+            Self::AnnotatePod {
+                pod, key, value, ..
+            } => {
+                write!(
+                    f,
+                    "Annotate Pod {pod} with {ANNOTATION_PREFIX}{key}={value}."
+                )
             }
-            Self::EndPod { pod, loses: Some(Loss::ThePod) } => {
+            Self::EndPod {
+                pod,
+                loses: Some(Loss::ThePod),
+            } => {
                 write!(f, "Delete Pod {pod}, or make room for it on another node.")
             }
             Self::EndPod { pod, .. } => write!(
@@ -87,17 +104,26 @@ impl fmt::Display for Remedy {
                 "Scale the owner of Pod {pod} down, or let the pod fit another node. If it is only deleted, it comes back."
             ),
             Self::AllowScaleDown { node } => {
-                write!(f, "Remove the annotation {ANNOTATION_PREFIX}scale-down-disabled from Node {node}.")
+                write!(
+                    f,
+                    "Remove the annotation {ANNOTATION_PREFIX}scale-down-disabled from Node {node}."
+                )
             }
             Self::AnnotateGroup { group, key, value } => {
-                write!(f, "Set {key}={value} on {group}, or in the policy that gives it.")
+                write!(
+                    f,
+                    "Set {key}={value} on {group}, or in the policy that gives it."
+                )
             }
             Self::WidenBudget { budget, allowed } => write!(
                 f,
                 "Change PodDisruptionBudget {budget}, or add replicas, so that its disruptionsAllowed is {allowed}."
             ),
             Self::NarrowBudgets { pod } => {
-                write!(f, "Narrow the selectors so that only one PodDisruptionBudget covers Pod {pod}.")
+                write!(
+                    f,
+                    "Narrow the selectors so that only one PodDisruptionBudget covers Pod {pod}."
+                )
             }
             Self::SetFlag { name, value } => write!(f, "Run the autoscaler with --{name}={value}."),
             Self::Other(sentence) => f.write_str(sentence),
@@ -112,6 +138,7 @@ impl fmt::Display for Remedy {
 
 impl Serialize for Remedy {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serde_json::json!({"message": self.to_string(), "losesData": self.loss().is_some()}).serialize(serializer)
+        serde_json::json!({"message": self.to_string(), "losesData": self.loss().is_some()})
+            .serialize(serializer)
     }
 }

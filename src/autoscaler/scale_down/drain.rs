@@ -31,14 +31,18 @@ pub struct DrainRules<'a> {
 
 /// What is lost with the pod.
 pub fn loss(pod: &Pod) -> Option<Loss> {
-    pod.controller.is_none().then_some(Loss::ThePod).or((!pod.local_volumes.is_empty()).then_some(Loss::LocalData))
+    pod.controller
+        .is_none()
+        .then_some(Loss::ThePod)
+        .or((!pod.local_volumes.is_empty()).then_some(Loss::LocalData))
 }
 
 impl DrainRules<'_> {
     /// It should have stopped long ago, and counts for nothing.
     pub fn is_long_terminating(&self, pod: &Pod) -> bool {
-        pod.deleted
-            .is_some_and(|deleted| self.now.duration_since(deleted).as_secs() > pod.grace_seconds.saturating_add(30))
+        pod.deleted.is_some_and(|deleted| {
+            self.now.duration_since(deleted).as_secs() > pod.grace_seconds.saturating_add(30)
+        })
     }
 
     pub fn judge(&self, pod: &Pod, budgets: &Budgets<'_>) -> Drainability {
@@ -50,7 +54,9 @@ impl DrainRules<'_> {
         if pod.is_daemon() {
             return verdict;
         }
-        if pod.annotation(SAFE_TO_EVICT) == Some("on-completion") && self.settings.has(Behaviour::WaitsForCompletion) {
+        if pod.annotation(SAFE_TO_EVICT) == Some("on-completion")
+            && self.settings.has(Behaviour::WaitsForCompletion)
+        {
             let remedy = Remedy::Other(format!("Wait for Pod {} to finish.", pod.key()));
             verdict.delays.push(KeepReason::of_pod(
                 KeepCode::BlockedByOnCompletionPod,
@@ -62,11 +68,19 @@ impl DrainRules<'_> {
         }
 
         verdict.must_move = true;
-        let (is_safe, covering) = (pod.annotation(SAFE_TO_EVICT) == Some("true"), budgets.covering(pod));
+        let (is_safe, covering) = (
+            pod.annotation(SAFE_TO_EVICT) == Some("true"),
+            budgets.covering(pod),
+        );
         if !is_safe {
-            verdict.blocks.extend(self.objections(pod, !covering.is_empty()));
+            verdict
+                .blocks
+                .extend(self.objections(pod, !covering.is_empty()));
         }
-        for budget in covering.iter().filter(|budget| budget.spent >= budget.allowed) {
+        for budget in covering
+            .iter()
+            .filter(|budget| budget.spent >= budget.allowed)
+        {
             // The autoscaler does not ask a safe pod's budget, but the API server does.
             let (code, list) = if is_safe {
                 (KeepCode::EvictionRefused, &mut verdict.delays)
@@ -77,7 +91,9 @@ impl DrainRules<'_> {
         }
         if covering.len() > 1 {
             let names = first_few(&covering.iter().map(|budget| budget.key).collect::<Vec<_>>());
-            let what = format!("is under several PodDisruptionBudgets, {names}, so the API server refuses to evict it");
+            let what = format!(
+                "is under several PodDisruptionBudgets, {names}, so the API server refuses to evict it"
+            );
             verdict.delays.push(KeepReason::of_pod(
                 KeepCode::EvictionRefused,
                 pod,
@@ -89,15 +105,21 @@ impl DrainRules<'_> {
     }
 
     fn skips_nodes_with(&self, what: &str) -> bool {
-        self.settings.flags.switch(&format!("skip-nodes-with-{what}")) != Some(false)
+        self.settings
+            .flags
+            .switch(&format!("skip-nodes-with-{what}"))
+            != Some(false)
     }
 
     fn controller_fault(&self, pod: &Pod) -> Option<KeepReason> {
-        let (kind, name) = pod.controller.as_ref().filter(|_| self.skips_nodes_with("custom-controller-pods"))?;
-        let kind = kind
-            .parse()
-            .ok()
-            .filter(|kind| self.workload.knows(*kind) && (is_replicating(*kind) || *kind == WorkloadKind::DaemonSet))?;
+        let (kind, name) = pod
+            .controller
+            .as_ref()
+            .filter(|_| self.skips_nodes_with("custom-controller-pods"))?;
+        let kind = kind.parse().ok().filter(|kind| {
+            self.workload.knows(*kind)
+                && (is_replicating(*kind) || *kind == WorkloadKind::DaemonSet)
+        })?;
         let replicas = match kind {
             WorkloadKind::DaemonSet => self
                 .workload
@@ -105,10 +127,17 @@ impl DrainRules<'_> {
                 .iter()
                 .any(|it| it.name == *name && it.namespace == pod.namespace)
                 .then_some(1),
-            _ => self.workload.controllers.get(&(kind, ObjectKey::new(&pod.namespace, name))).copied(),
+            _ => self
+                .workload
+                .controllers
+                .get(&(kind, ObjectKey::new(&pod.namespace, name)))
+                .copied(),
         };
         let Some(replicas) = replicas else {
-            let remedy = Remedy::EndPod { pod: pod.key(), loses: Some(Loss::ThePod) };
+            let remedy = Remedy::EndPod {
+                pod: pod.key(),
+                loses: Some(Loss::ThePod),
+            };
             return Some(KeepReason::of_pod(
                 KeepCode::ControllerNotFound,
                 pod,
@@ -117,20 +146,26 @@ impl DrainRules<'_> {
             ));
         };
         let fewest: i32 = self.settings.flags.parsed("min-replica-count")?;
-        (replicas < fewest && matches!(kind, WorkloadKind::ReplicaSet | WorkloadKind::ReplicationController)).then(
-            || {
-                let what = format!(
-                    "belongs to {kind} {name}, which has {}, fewer than --min-replica-count={fewest}",
-                    counted(replicas, "replica")
-                );
-                KeepReason::of_pod(
-                    KeepCode::MinReplicasReached,
-                    pod,
-                    what,
-                    Remedy::SetFlag { name: "min-replica-count", value: "0".into() },
-                )
-            },
-        )
+        (replicas < fewest
+            && matches!(
+                kind,
+                WorkloadKind::ReplicaSet | WorkloadKind::ReplicationController
+            ))
+        .then(|| {
+            let what = format!(
+                "belongs to {kind} {name}, which has {}, fewer than --min-replica-count={fewest}",
+                counted(replicas, "replica")
+            );
+            KeepReason::of_pod(
+                KeepCode::MinReplicasReached,
+                pod,
+                what,
+                Remedy::SetFlag {
+                    name: "min-replica-count",
+                    value: "0".into(),
+                },
+            )
+        })
     }
 
     /// Those that `safe-to-evict: "true"` would lift.
@@ -139,7 +174,8 @@ impl DrainRules<'_> {
         match &pod.controller {
             None => found.push((KeepCode::NotReplicated, "has no controller".to_owned())),
             Some((kind, _))
-                if self.skips_nodes_with("custom-controller-pods") && !kind.parse().is_ok_and(is_replicating) =>
+                if self.skips_nodes_with("custom-controller-pods")
+                    && !kind.parse().is_ok_and(is_replicating) =>
             {
                 found.push((
                     KeepCode::NotReplicated,
@@ -155,22 +191,34 @@ impl DrainRules<'_> {
                 .flags
                 .duration("blocking-system-pod-distruption-timeout")
                 .unwrap_or(SignedDuration::from_hours(1));
-            let timeout = Some(timeout).filter(|_| self.settings.has(Behaviour::EvictsOldSystemPods));
-            is_old_system_pod =
-                timeout.zip(pod.created).is_some_and(|(timeout, created)| self.now.duration_since(created) > timeout);
-            let until =
-                timeout.map(|timeout| format!(", and is less than {} old", lasting(timeout))).unwrap_or_default();
+            let timeout =
+                Some(timeout).filter(|_| self.settings.has(Behaviour::EvictsOldSystemPods));
+            is_old_system_pod = timeout
+                .zip(pod.created)
+                .is_some_and(|(timeout, created)| self.now.duration_since(created) > timeout);
+            let until = timeout
+                .map(|timeout| format!(", and is less than {} old", lasting(timeout)))
+                .unwrap_or_default();
             found.extend((!is_old_system_pod).then(|| {
-                (KeepCode::UnmovableKubeSystemPod, format!("is in kube-system, has no PodDisruptionBudget{until}"))
+                (
+                    KeepCode::UnmovableKubeSystemPod,
+                    format!("is in kube-system, has no PodDisruptionBudget{until}"),
+                )
             }));
         }
         if !is_old_system_pod {
             if pod.annotation(SAFE_TO_EVICT) == Some("false") {
-                found.push((KeepCode::NotSafeToEvictAnnotation, format!("is annotated {SAFE_TO_EVICT}=false")));
+                found.push((
+                    KeepCode::NotSafeToEvictAnnotation,
+                    format!("is annotated {SAFE_TO_EVICT}=false"),
+                ));
             }
             let named = pod.annotation(LOCAL_VOLUMES).unwrap_or_default();
-            let unnamed: Vec<_> =
-                pod.local_volumes.iter().filter(|volume| !named.split(',').any(|name| name == *volume)).collect();
+            let unnamed: Vec<_> = pod
+                .local_volumes
+                .iter()
+                .filter(|volume| !named.split(',').any(|name| name == *volume))
+                .collect();
             if !unnamed.is_empty() && self.skips_nodes_with("local-storage") {
                 found.push((
                     KeepCode::LocalStorageRequested,
@@ -182,24 +230,54 @@ impl DrainRules<'_> {
             [(KeepCode::LocalStorageRequested, _)] => (LOCAL_VOLUMES, pod.local_volumes.join(",")),
             _ => (SAFE_TO_EVICT, "true".into()),
         };
-        let remedy = || Remedy::AnnotatePod { pod: pod.key(), key, value: value.clone(), loses: loss(pod) };
-        found.into_iter().map(|(code, what)| KeepReason::of_pod(code, pod, what, remedy())).collect()
+        let remedy = || Remedy::AnnotatePod {
+            pod: pod.key(),
+            key,
+            value: value.clone(),
+            loses: loss(pod),
+        };
+        found
+            .into_iter()
+            .map(|(code, what)| KeepReason::of_pod(code, pod, what, remedy()))
+            .collect()
     }
 }
 
 fn is_replicating(kind: WorkloadKind) -> bool {
     matches!(
         kind,
-        WorkloadKind::ReplicaSet | WorkloadKind::StatefulSet | WorkloadKind::Job | WorkloadKind::ReplicationController
+        WorkloadKind::ReplicaSet
+            | WorkloadKind::StatefulSet
+            | WorkloadKind::Job
+            | WorkloadKind::ReplicationController
     )
 }
 
-fn spent(code: KeepCode, pod: &Pod, BudgetState { key, allowed, spent }: &BudgetState<'_>) -> KeepReason {
+fn spent(
+    code: KeepCode,
+    pod: &Pod,
+    BudgetState {
+        key,
+        allowed,
+        spent,
+    }: &BudgetState<'_>,
+) -> KeepReason {
     let what = match allowed {
         ..=0 => format!("is under PodDisruptionBudget {key}, which allows no disruption"),
         _ => {
-            format!("is under PodDisruptionBudget {key}, and other nodes use up its {}", counted(allowed, "disruption"))
+            format!(
+                "is under PodDisruptionBudget {key}, and other nodes use up its {}",
+                counted(allowed, "disruption")
+            )
         }
     };
-    KeepReason::of_pod(code, pod, what, Remedy::WidenBudget { budget: (*key).clone(), allowed: spent + 1 })
+    KeepReason::of_pod(
+        code,
+        pod,
+        what,
+        Remedy::WidenBudget {
+            budget: (*key).clone(),
+            allowed: spent + 1,
+        },
+    )
 }

@@ -26,10 +26,20 @@ pub struct GroupOptions {
 impl GroupOptions {
     /// An annotation that does not parse is passed over.
     pub fn of(annotations: &Annotations, settings: &AutoscalerSettings) -> Self {
-        let option = |key| annotations.get(&key).filter(|_| settings.has(Behaviour::ReadsGroupOptions));
+        let option = |key| {
+            annotations
+                .get(&key)
+                .filter(|_| settings.has(Behaviour::ReadsGroupOptions))
+        };
         let threshold = |key, flag| {
-            let value = option(key).and_then(|text| text.parse().ok()).or(settings.flags.parsed(flag));
-            UtilizationThreshold { value: value.unwrap_or(0.5), key, flag }
+            let value = option(key)
+                .and_then(|text| text.parse().ok())
+                .or(settings.flags.parsed(flag));
+            UtilizationThreshold {
+                value: value.unwrap_or(0.5),
+                key,
+                flag,
+            }
         };
         let wait = |key, flag, minutes| {
             option(key)
@@ -38,8 +48,14 @@ impl GroupOptions {
                 .unwrap_or(SignedDuration::from_mins(minutes))
         };
         Self {
-            threshold: threshold(Key::UtilizationThreshold, "scale-down-utilization-threshold"),
-            gpu_threshold: threshold(Key::GpuUtilizationThreshold, "scale-down-gpu-utilization-threshold"),
+            threshold: threshold(
+                Key::UtilizationThreshold,
+                "scale-down-utilization-threshold",
+            ),
+            gpu_threshold: threshold(
+                Key::GpuUtilizationThreshold,
+                "scale-down-gpu-utilization-threshold",
+            ),
             unneeded_time: wait(Key::UnneededTime, "scale-down-unneeded-time", 10),
             unready_time: wait(Key::UnreadyTime, "scale-down-unready-time", 20),
         }
@@ -54,12 +70,23 @@ impl UtilizationThreshold {
     /// To the lowest hundredth that lets such a node go.
     pub fn raise_for(self, share: f64, group: &str, settings: &AutoscalerSettings) -> Remedy {
         let lower = (share * 100.0).floor();
-        let is_enough = !Self { value: lower / 100.0, ..self }.keeps(share, settings);
+        let is_enough = !Self {
+            value: lower / 100.0,
+            ..self
+        }
+        .keeps(share, settings);
         let value = ((lower + f64::from(!is_enough)) / 100.0).to_string();
         if settings.has(Behaviour::ReadsGroupOptions) {
-            return Remedy::AnnotateGroup { group: group.into(), key: self.key, value };
+            return Remedy::AnnotateGroup {
+                group: group.into(),
+                key: self.key,
+                value,
+            };
         }
-        Remedy::SetFlag { name: self.flag, value }
+        Remedy::SetFlag {
+            name: self.flag,
+            value,
+        }
     }
 }
 
@@ -67,7 +94,10 @@ pub fn switched_off(settings: &AutoscalerSettings) -> Option<Blocker> {
     (settings.flags.switch("scale-down-enabled") == Some(false)).then(|| Blocker {
         code: BlockerCode::ScaleDownOff,
         object: settings.title(),
-        message: with_remedy("It runs with --scale-down-enabled=false, so it removes no node", "Remove that flag"),
+        message: with_remedy(
+            "It runs with --scale-down-enabled=false, so it removes no node",
+            "Remove that flag",
+        ),
         is_certain: true,
     })
 }

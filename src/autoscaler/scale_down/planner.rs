@@ -10,7 +10,9 @@ use super::budgets::Budgets;
 use super::drain::{DrainRules, loss};
 use super::{GroupOptions, KeepCode, KeepReason, Remedy, Utilization};
 use crate::autoscaler::node_health::BEING_DELETED_TAINT;
-use crate::autoscaler::scheduler::{ANNOTATION_PREFIX, ClusterState, NodeId, Pod, Question, Workload};
+use crate::autoscaler::scheduler::{
+    ANNOTATION_PREFIX, ClusterState, NodeId, Pod, Question, Workload,
+};
 use crate::autoscaler::{AutoscalerSettings, Behaviour, ClusterLimits};
 use crate::model::annotation::Key;
 use crate::model::resource;
@@ -88,7 +90,11 @@ impl<'a> Planner<'a> {
         let mut limits = ClusterLimits::of(settings);
         workload.nodes.values().for_each(|node| limits.add(node, 1));
         Self {
-            rules: DrainRules { workload, settings, now },
+            rules: DrainRules {
+                workload,
+                settings,
+                now,
+            },
             groups,
             state: ClusterState::new(workload, settings.priority_cutoff()),
             budgets: Budgets::of(workload),
@@ -106,32 +112,54 @@ impl<'a> Planner<'a> {
             .iter()
             .enumerate()
             .flat_map(|(position, group)| group.nodes.iter().map(move |node| (position, node)));
-        let mut subjects: Vec<_> = members.filter_map(|(position, node)| self.subject(position, node)).collect();
+        let mut subjects: Vec<_> = members
+            .filter_map(|(position, node)| self.subject(position, node))
+            .collect();
         let has_work = |subject: &Subject<'_>| {
-            self.state.node(subject.id).pods.iter().any(|pod| !pod.is_daemon() && !pod.is_mirror)
+            self.state
+                .node(subject.id)
+                .pods
+                .iter()
+                .any(|pod| !pod.is_daemon() && !pod.is_mirror)
         };
-        subjects
-            .sort_by_cached_key(|subject| (has_work(subject), subject.fate.utilization.share.to_bits(), subject.id));
+        subjects.sort_by_cached_key(|subject| {
+            (
+                has_work(subject),
+                subject.fate.utilization.share.to_bits(),
+                subject.id,
+            )
+        });
 
-        let (leaving, mut staying): (Vec<_>, Vec<_>) =
-            subjects.into_iter().partition(|subject| subject.node.is_leaving);
+        let (leaving, mut staying): (Vec<_>, Vec<_>) = subjects
+            .into_iter()
+            .partition(|subject| subject.node.is_leaving);
         leaving.iter().for_each(|subject| self.remove(subject.id));
-        let turns = staying.iter().rev().enumerate().map(|(turn, subject)| (subject.id, (self.may_go(subject), turn)));
+        let turns = staying
+            .iter()
+            .rev()
+            .enumerate()
+            .map(|(turn, subject)| (subject.id, (self.may_go(subject), turn)));
         let turns: HashMap<_, _> = turns.collect();
-        let open = self
-            .state
-            .nodes()
-            .filter(|(_, info)| info.node.taint(BEING_DELETED_TAINT).is_none() && !info.node.is_deleting);
+        let open = self.state.nodes().filter(|(_, info)| {
+            info.node.taint(BEING_DELETED_TAINT).is_none() && !info.node.is_deleting
+        });
         self.destinations = open.map(|(id, _)| id).collect();
         self.destinations.sort_by_key(|id| turns.get(id));
 
         // A removal can lift what kept an earlier node, as with anti-affinity. The last round removes none, and tries every
         // node, so that its reasons are those of the end.
-        let (mut fates, mut tries_all) = (leaving.into_iter().map(|subject| subject.fate).collect::<Vec<_>>(), false);
+        let (mut fates, mut tries_all) = (
+            leaving
+                .into_iter()
+                .map(|subject| subject.fate)
+                .collect::<Vec<_>>(),
+            false,
+        );
         loop {
             let before = staying.len();
-            let gone =
-                staying.extract_if(.., |subject| (tries_all || self.may_go(subject)) && self.try_to_remove(subject));
+            let gone = staying.extract_if(.., |subject| {
+                (tries_all || self.may_go(subject)) && self.try_to_remove(subject)
+            });
             fates.extend(gone.map(|subject| subject.fate));
             if tries_all && staying.len() == before {
                 break;
@@ -139,11 +167,16 @@ impl<'a> Planner<'a> {
             tries_all = true;
         }
         self.allow_for_rivals(&mut staying);
-        fates.into_iter().chain(staying.into_iter().map(|subject| subject.fate)).collect()
+        fates
+            .into_iter()
+            .chain(staying.into_iter().map(|subject| subject.fate))
+            .collect()
     }
 
     fn place_pending_pods(&mut self) {
-        let DrainRules { workload, settings, .. } = self.rules;
+        let DrainRules {
+            workload, settings, ..
+        } = self.rules;
         let nodes: Vec<_> = self.state.nodes().map(|(id, _)| id).collect();
         let counts = |pod: &&Rc<Pod>| {
             pod.unschedulable.is_some()
@@ -156,16 +189,27 @@ impl<'a> Planner<'a> {
     }
 
     fn subject(&self, group: usize, node: &'a GroupNode) -> Option<Subject<'a>> {
-        let (id, settings, options) = (self.state.find(&node.name)?, self.rules.settings, &self.groups[group].options);
+        let (id, settings, options) = (
+            self.state.find(&node.name)?,
+            self.rules.settings,
+            &self.groups[group].options,
+        );
         let utilization = self.utilization(id, |_| true);
         let is_ready = settings.why_unready(&self.state.node(id).node).is_none();
         let fate = NodeFate {
             name: node.name.clone(),
             group,
             is_leaving: node.is_leaving,
-            is_underused: node.is_known_unneeded || !utilization.threshold(options).keeps(utilization.share, settings),
+            is_underused: node.is_known_unneeded
+                || !utilization
+                    .threshold(options)
+                    .keeps(utilization.share, settings),
             utilization,
-            wait: if is_ready { options.unneeded_time } else { options.unready_time },
+            wait: if is_ready {
+                options.unneeded_time
+            } else {
+                options.unready_time
+            },
             reasons: Vec::new(),
             not_considered: BTreeSet::new(),
         };
@@ -175,19 +219,28 @@ impl<'a> Planner<'a> {
     /// By the pods that it has of its own, and not those that the trial has moved there.
     fn utilization(&self, id: NodeId, counts: impl Fn(&Pod) -> bool) -> Utilization {
         let info = self.state.node(id);
-        let own = info
-            .pods
-            .iter()
-            .map(|pod| &**pod)
-            .filter(|pod| pod.node_name.as_ref().is_none_or(|name| *name == info.node.name));
-        let pods: Vec<_> = own.filter(|pod| !self.rules.is_long_terminating(pod) && counts(pod)).collect();
-        Utilization::of(&info.node, &pods, &self.rules.workload.devices, self.rules.settings)
+        let own = info.pods.iter().map(|pod| &**pod).filter(|pod| {
+            pod.node_name
+                .as_ref()
+                .is_none_or(|name| *name == info.node.name)
+        });
+        let pods: Vec<_> = own
+            .filter(|pod| !self.rules.is_long_terminating(pod) && counts(pod))
+            .collect();
+        Utilization::of(
+            &info.node,
+            &pods,
+            &self.rules.workload.devices,
+            self.rules.settings,
+        )
     }
 
     /// By what is quick to see.
     fn may_go(&self, Subject { id, node, fate }: &Subject<'_>) -> bool {
         let group = &self.groups[fate.group];
-        let is_free = |pod: &Rc<Pod>| node.is_known_unneeded || self.rules.judge(pod, &self.budgets).blocks.is_empty();
+        let is_free = |pod: &Rc<Pod>| {
+            node.is_known_unneeded || self.rules.judge(pod, &self.budgets).blocks.is_empty()
+        };
         fate.is_underused
             && group.reasons.is_empty()
             && self.replicas[fate.group] > group.min
@@ -210,20 +263,34 @@ impl<'a> Planner<'a> {
         }
 
         // The largest are the hardest to place.
-        moving
-            .sort_by_key(|pod| Reverse([resource::CPU, resource::MEMORY].map(|name| pod.requests.get(name).copied())));
+        moving.sort_by_key(|pod| {
+            Reverse([resource::CPU, resource::MEMORY].map(|name| pod.requests.get(name).copied()))
+        });
         let before = self.state.checkpoint();
         let homeless = self.move_away(*id, &moving, &mut fate.not_considered);
-        let (at_min, at_min_later) =
-            if group.replicas <= group.min { (self.at_min(fate.group), None) } else { (None, self.at_min(fate.group)) };
+        let (at_min, at_min_later) = if group.replicas <= group.min {
+            (self.at_min(fate.group), None)
+        } else {
+            (None, self.at_min(fate.group))
+        };
         fate.reasons = group.reasons.iter().cloned().chain(at_min).collect();
         let own_reasons = self.of_node(*id);
-        let has_objection = !fate.is_underused || !own_reasons.is_empty() || !blocks.is_empty() || !homeless.is_empty();
+        let has_objection = !fate.is_underused
+            || !own_reasons.is_empty()
+            || !blocks.is_empty()
+            || !homeless.is_empty();
         let is_needed = has_objection && !node.is_known_unneeded;
-        let late: Vec<_> =
-            at_min_later.into_iter().chain(self.at_floor(*id)).chain(delays).chain(refused(node)).collect();
+        let late: Vec<_> = at_min_later
+            .into_iter()
+            .chain(self.at_floor(*id))
+            .chain(delays)
+            .chain(refused(node))
+            .collect();
         if !is_needed && fate.reasons.is_empty() && late.is_empty() {
-            moving.iter().filter(|pod| is_own(pod)).for_each(|pod| self.budgets.spend_on(pod));
+            moving
+                .iter()
+                .filter(|pod| is_own(pod))
+                .for_each(|pod| self.budgets.spend_on(pod));
             self.replicas[fate.group] -= 1;
             self.remove(*id);
             return true;
@@ -233,7 +300,13 @@ impl<'a> Planner<'a> {
         if is_needed {
             let busy = self.busy(*id, fate, &homeless);
             let placeless = homeless.iter().map(|pod| placeless(pod, is_own(pod)));
-            fate.reasons.extend(own_reasons.into_iter().chain(busy).chain(blocks).chain(placeless));
+            fate.reasons.extend(
+                own_reasons
+                    .into_iter()
+                    .chain(busy)
+                    .chain(blocks)
+                    .chain(placeless),
+            );
         }
         fate.reasons.extend(late);
         false
@@ -245,7 +318,12 @@ impl<'a> Planner<'a> {
     }
 
     /// Returns the pods that find no place.
-    fn move_away(&mut self, from: NodeId, pods: &[&Rc<Pod>], not_considered: &mut BTreeSet<String>) -> Vec<Rc<Pod>> {
+    fn move_away(
+        &mut self,
+        from: NodeId,
+        pods: &[&Rc<Pod>],
+        not_considered: &mut BTreeSet<String>,
+    ) -> Vec<Rc<Pod>> {
         let node = self.state.node(from).node.clone();
         if self.rules.settings.has(Behaviour::KeepsEmptiedDomain) {
             self.state.empty(from)
@@ -256,11 +334,16 @@ impl<'a> Planner<'a> {
         for pod in pods.iter().filter(|pod| pod.deleted.is_none()) {
             if !pod.volume_claims.is_empty() || !pod.resource_claims.is_empty() {
                 let gaps = Question::new(pod, &self.state).not_considered();
-                not_considered.extend(gaps.into_iter().map(|gap| format!("for Pod {}, {gap}", pod.key())));
+                not_considered.extend(
+                    gaps.into_iter()
+                        .map(|gap| format!("for Pod {}, {gap}", pod.key())),
+                );
             }
             if self
                 .state
-                .place_among(pod, &self.destinations, |info| !Rc::ptr_eq(&info.node, &node) && !info.node.is_cordoned)
+                .place_among(pod, &self.destinations, |info| {
+                    !Rc::ptr_eq(&info.node, &node) && !info.node.is_cordoned
+                })
                 .is_none()
             {
                 homeless.push(Rc::clone(pod));
@@ -270,8 +353,15 @@ impl<'a> Planner<'a> {
     }
 
     fn at_min(&self, position: usize) -> Option<KeepReason> {
-        let (ShrinkingGroup { name, min, replicas: at_first, .. }, replicas) =
-            (&self.groups[position], self.replicas[position]);
+        let (
+            ShrinkingGroup {
+                name,
+                min,
+                replicas: at_first,
+                ..
+            },
+            replicas,
+        ) = (&self.groups[position], self.replicas[position]);
         if replicas == 1 && *min == 0 && self.rules.settings.release.cannot_scale_to_zero() {
             let remedy = Remedy::Other("Upgrade the autoscaler to 1.33.1 or later.".into());
             return Some(KeepReason::new(
@@ -280,11 +370,24 @@ impl<'a> Planner<'a> {
                 remedy,
             ));
         }
-        let verb = if replicas == *at_first { "has" } else { "would by then have" };
-        let what = format!("{name} {verb} {}, and its min is {min}", counted(replicas, "replica"));
+        let verb = if replicas == *at_first {
+            "has"
+        } else {
+            "would by then have"
+        };
+        let what = format!(
+            "{name} {verb} {}, and its min is {min}",
+            counted(replicas, "replica")
+        );
         let remedy = match replicas {
-            ..=0 => Remedy::Other(format!("See why Cluster API has not deleted the Machine of this node of {name}.")),
-            _ => Remedy::AnnotateGroup { group: name.clone(), key: Key::Min, value: (replicas - 1).to_string() },
+            ..=0 => Remedy::Other(format!(
+                "See why Cluster API has not deleted the Machine of this node of {name}."
+            )),
+            _ => Remedy::AnnotateGroup {
+                group: name.clone(),
+                key: Key::Min,
+                value: (replicas - 1).to_string(),
+            },
         };
         (replicas <= *min).then(|| KeepReason::new(KeepCode::NodeGroupMinSizeReached, what, remedy))
     }
@@ -292,7 +395,11 @@ impl<'a> Planner<'a> {
     fn at_floor(&self, id: NodeId) -> Option<KeepReason> {
         let node = &self.state.node(id).node;
         let limit = self.limits.forbidding_one_less(node)?;
-        let what = format!("Without it the cluster would have {}, below {}", limit.with(node, -1), limit.flag);
+        let what = format!(
+            "Without it the cluster would have {}, below {}",
+            limit.with(node, -1),
+            limit.flag
+        );
         Some(KeepReason::new(
             KeepCode::MinimalResourceLimitExceeded,
             what,
@@ -301,32 +408,57 @@ impl<'a> Planner<'a> {
     }
 
     fn of_node(&self, id: NodeId) -> Vec<KeepReason> {
-        let (node, settings, mut reasons) = (&self.state.node(id).node, self.rules.settings, Vec::new());
-        if node.annotations.get(&format!("{ANNOTATION_PREFIX}scale-down-disabled")).is_some_and(|value| value == "true")
+        let (node, settings, mut reasons) =
+            (&self.state.node(id).node, self.rules.settings, Vec::new());
+        if node
+            .annotations
+            .get(&format!("{ANNOTATION_PREFIX}scale-down-disabled"))
+            .is_some_and(|value| value == "true")
         {
-            let remedy = Remedy::AllowScaleDown { node: node.name.clone() };
+            let remedy = Remedy::AllowScaleDown {
+                node: node.name.clone(),
+            };
             reasons.push(KeepReason::new(
                 KeepCode::ScaleDownDisabledAnnotation,
                 "The Node is annotated scale-down-disabled=true",
                 remedy,
             ));
         }
-        if let Some(why) =
-            settings.why_unready(node).filter(|_| settings.flags.switch("scale-down-unready-enabled") == Some(false))
+        if let Some(why) = settings
+            .why_unready(node)
+            .filter(|_| settings.flags.switch("scale-down-unready-enabled") == Some(false))
         {
-            let what = format!("It is not ready, since {why}, and the autoscaler is told to keep such nodes");
-            let remedy = Remedy::SetFlag { name: "scale-down-unready-enabled", value: "true".into() };
-            reasons.push(KeepReason::new(KeepCode::ScaleDownUnreadyDisabled, what, remedy));
+            let what = format!(
+                "It is not ready, since {why}, and the autoscaler is told to keep such nodes"
+            );
+            let remedy = Remedy::SetFlag {
+                name: "scale-down-unready-enabled",
+                value: "true".into(),
+            };
+            reasons.push(KeepReason::new(
+                KeepCode::ScaleDownUnreadyDisabled,
+                what,
+                remedy,
+            ));
         }
         reasons
     }
 
     /// The pods without a place must end anyway, and that may be enough.
     fn busy(&self, id: NodeId, fate: &NodeFate, homeless: &[Rc<Pod>]) -> Option<KeepReason> {
-        let (group, settings, used) = (&self.groups[fate.group], self.rules.settings, &fate.utilization);
+        let (group, settings, used) = (
+            &self.groups[fate.group],
+            self.rules.settings,
+            &fate.utilization,
+        );
         let threshold = Some(used.threshold(&group.options)).filter(|_| !fate.is_underused)?;
-        let mut takers: Vec<_> =
-            self.state.node(id).pods.iter().filter_map(|pod| Some((pod.requests.get(&used.measure)?, pod))).collect();
+        let mut takers: Vec<_> = self
+            .state
+            .node(id)
+            .pods
+            .iter()
+            .filter_map(|pod| Some((pod.requests.get(&used.measure)?, pod)))
+            .collect();
         takers.sort_by_key(|(amount, _)| Reverse(**amount));
         let largest = takers
             .first()
@@ -337,10 +469,20 @@ impl<'a> Planner<'a> {
             (threshold.value * 1000.0).round() / 10.0
         );
 
-        let rest = self.utilization(id, |pod| !homeless.iter().any(|other| std::ptr::eq(&**other, pod)));
-        let reason =
-            KeepReason::new(KeepCode::NotUnderutilized, what, threshold.raise_for(rest.share, &group.name, settings));
-        Some(KeepReason { remedy: reason.remedy.filter(|_| threshold.keeps(rest.share, settings)), ..reason })
+        let rest = self.utilization(id, |pod| {
+            !homeless.iter().any(|other| std::ptr::eq(&**other, pod))
+        });
+        let reason = KeepReason::new(
+            KeepCode::NotUnderutilized,
+            what,
+            threshold.raise_for(rest.share, &group.name, settings),
+        );
+        Some(KeepReason {
+            remedy: reason
+                .remedy
+                .filter(|_| threshold.keeps(rest.share, settings)),
+            ..reason
+        })
     }
 
     /// A wider budget is spent first on the earlier nodes that wait for nothing else.
@@ -356,10 +498,16 @@ impl<'a> Planner<'a> {
             let group = &self.groups[fate.group];
             let is_lifted = |reason: &KeepReason| {
                 matches!(reason.remedy, Some(Remedy::WidenBudget { .. }))
-                    || reason.code == KeepCode::NodeGroupMinSizeReached && group.replicas > group.min
+                    || reason.code == KeepCode::NodeGroupMinSizeReached
+                        && group.replicas > group.min
             };
             if fate.reasons.iter().all(is_lifted) {
-                let covering = self.state.node(*id).pods.iter().flat_map(|pod| self.budgets.covering(pod));
+                let covering = self
+                    .state
+                    .node(*id)
+                    .pods
+                    .iter()
+                    .flat_map(|pod| self.budgets.covering(pod));
                 covering.for_each(|budget| *claimed.entry(budget.key.clone()).or_insert(0) += 1);
             }
         }
@@ -367,18 +515,45 @@ impl<'a> Planner<'a> {
 }
 
 fn placeless(pod: &Pod, is_own: bool) -> KeepReason {
-    let selects = match pod.node_selector.iter().map(|(key, value)| format!("{key}={value}")).collect::<Vec<_>>() {
+    let selects = match pod
+        .node_selector
+        .iter()
+        .map(|(key, value)| format!("{key}={value}"))
+        .collect::<Vec<_>>()
+    {
         labels if labels.is_empty() => String::new(),
         labels => format!(". It selects {}", first_few(&labels)),
     };
-    let what =
-        format!("{}fits no other node that would stay{selects}", if is_own { "" } else { "would be put here, and " });
-    KeepReason::of_pod(KeepCode::NoPlaceToMovePods, pod, what, Remedy::EndPod { pod: pod.key(), loses: loss(pod) })
+    let what = format!(
+        "{}fits no other node that would stay{selects}",
+        if is_own {
+            ""
+        } else {
+            "would be put here, and "
+        }
+    );
+    KeepReason::of_pod(
+        KeepCode::NoPlaceToMovePods,
+        pod,
+        what,
+        Remedy::EndPod {
+            pod: pod.key(),
+            loses: loss(pod),
+        },
+    )
 }
 
 fn refused(node: &GroupNode) -> Option<KeepReason> {
-    let remedy = || Remedy::Other("Turn on the provider's MachinePool Machines, or use a MachineDeployment.".into());
+    let remedy = || {
+        Remedy::Other(
+            "Turn on the provider's MachinePool Machines, or use a MachineDeployment.".into(),
+        )
+    };
     node.lacks_machine.then(|| {
-        KeepReason::new(KeepCode::DeletionRefused, "It has no Machine, so the autoscaler fails to delete it", remedy())
+        KeepReason::new(
+            KeepCode::DeletionRefused,
+            "It has no Machine, so the autoscaler fails to delete it",
+            remedy(),
+        )
     })
 }

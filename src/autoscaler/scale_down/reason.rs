@@ -61,12 +61,20 @@ pub struct KeepReason {
 
 impl KeepReason {
     pub fn new(code: KeepCode, what: impl Display, remedy: Remedy) -> Self {
-        Self { code, pod: None, message: format!("{what}."), remedy: Some(remedy) }
+        Self {
+            code,
+            pod: None,
+            message: format!("{what}."),
+            remedy: Some(remedy),
+        }
     }
 
     /// `what` follows the pod's name.
     pub fn of_pod(code: KeepCode, pod: &Pod, what: impl Display, remedy: Remedy) -> Self {
-        Self { pod: Some(pod.key().to_string()), ..Self::new(code, format_args!("Pod {} {what}", pod.key()), remedy) }
+        Self {
+            pod: Some(pod.key().to_string()),
+            ..Self::new(code, format_args!("Pod {} {what}", pod.key()), remedy)
+        }
     }
 }
 
@@ -77,7 +85,10 @@ mod tests {
     #[test]
     fn the_manual_explains_every_reason() {
         for code in super::KeepCode::iter() {
-            assert!(include_str!("../../../docs/idle.md").contains(&format!("`{code}`")), "docs/idle.md lacks {code}");
+            assert!(
+                include_str!("../../../docs/idle.md").contains(&format!("`{code}`")),
+                "docs/idle.md lacks {code}"
+            );
         }
     }
 }

@@ -28,9 +28,9 @@ fn typed<T: serde::de::DeserializeOwned>(value: Value) -> T {
 
 fn pod(position: usize, (node, tenths, app, oddity): PodRecipe) -> Pod {
     let owner = json!({"apiVersion": "", "uid": "", "kind": "ReplicaSet", "name": "set", "controller": true});
-    let mut metadata =
-        json!({"name": format!("p{position}"), "labels": {"app": app.to_string()}, "ownerReferences": [owner]});
-    let container = json!({"name": "c", "resources": {"requests": {"cpu": format!("{}m", tenths * 100)}}});
+    let mut metadata = json!({"name": format!("p{position}"), "labels": {"app": app.to_string()}, "ownerReferences": [owner]});
+    let container =
+        json!({"name": "c", "resources": {"requests": {"cpu": format!("{}m", tenths * 100)}}});
     let mut spec = json!({"nodeName": format!("n{node}"), "containers": [container]});
     match oddity {
         0 => metadata["ownerReferences"] = json!([]),
@@ -50,22 +50,33 @@ fn pod(position: usize, (node, tenths, app, oddity): PodRecipe) -> Pod {
 impl Sample {
     /// Six nodes in two groups, and one in none. The first applications have a budget each.
     fn new(pods: &[PodRecipe], mins: [i64; 2], allowed: &[i32], disabled: usize) -> Self {
-        let mut workload = Workload { known: WorkloadKind::iter().collect(), ..Workload::default() };
+        let mut workload = Workload {
+            known: WorkloadKind::iter().collect(),
+            ..Workload::default()
+        };
         for position in 0..7 {
             let name = format!("n{position}");
-            let annotations =
-                json!({"cluster-autoscaler.kubernetes.io/scale-down-disabled": (position == disabled).to_string()});
+            let annotations = json!({"cluster-autoscaler.kubernetes.io/scale-down-disabled": (position == disabled).to_string()});
             let status = json!({"capacity": {"cpu": "1", "memory": "1Gi", "pods": "9"}, "conditions": [{"type": "Ready", "status": "True"}]});
             let node = json!({"metadata": {"name": name, "labels": {"name": name}, "annotations": annotations}, "status": status});
-            workload.nodes.insert(name, Node::new(typed(node)).unwrap().into());
+            workload
+                .nodes
+                .insert(name, Node::new(typed(node)).unwrap().into());
         }
-        workload.running = pods.iter().enumerate().map(|(position, recipe)| pod(position, *recipe).into()).collect();
-        workload
-            .controllers
-            .extend(["default", "kube-system"].map(|it| ((WorkloadKind::ReplicaSet, ObjectKey::new(it, "set")), 3)));
+        workload.running = pods
+            .iter()
+            .enumerate()
+            .map(|(position, recipe)| pod(position, *recipe).into())
+            .collect();
+        workload.controllers.extend(
+            ["default", "kube-system"]
+                .map(|it| ((WorkloadKind::ReplicaSet, ObjectKey::new(it, "set")), 3)),
+        );
         for (app, allowed) in allowed.iter().enumerate() {
             let budget = json!({"spec": {"selector": {"matchLabels": {"app": app.to_string()}}}, "status": {"disruptionsAllowed": allowed}});
-            workload.budgets.insert(ObjectKey::new("default", &app.to_string()), typed(budget));
+            workload
+                .budgets
+                .insert(ObjectKey::new("default", &app.to_string()), typed(budget));
         }
         let settings = AutoscalerSettings::of(None);
         let group = |position: usize| ShrinkingGroup {
@@ -75,34 +86,61 @@ impl Sample {
             options: GroupOptions::of(&Annotations::new(), &settings),
             reasons: Vec::new(),
             nodes: (0..3)
-                .map(|own| GroupNode { name: format!("n{}", position * 3 + own), ..GroupNode::default() })
+                .map(|own| GroupNode {
+                    name: format!("n{}", position * 3 + own),
+                    ..GroupNode::default()
+                })
                 .collect(),
         };
-        Self { workload, groups: vec![group(0), group(1)], settings }
+        Self {
+            workload,
+            groups: vec![group(0), group(1)],
+            settings,
+        }
     }
 
     fn fates(&self) -> Vec<NodeFate> {
-        Planner::new(&self.workload, &self.settings, &self.groups, Timestamp::UNIX_EPOCH).run()
+        Planner::new(
+            &self.workload,
+            &self.settings,
+            &self.groups,
+            Timestamp::UNIX_EPOCH,
+        )
+        .run()
     }
 
     fn apply(&mut self, remedy: &Remedy) {
         let workload = &mut self.workload;
         match remedy {
-            Remedy::AnnotatePod { pod, key, value, .. } => {
-                let pod = workload.running.iter_mut().find(|it| it.key() == *pod).unwrap();
-                Rc::make_mut(pod).annotations.insert((*key).into(), value.clone());
+            Remedy::AnnotatePod {
+                pod, key, value, ..
+            } => {
+                let pod = workload
+                    .running
+                    .iter_mut()
+                    .find(|it| it.key() == *pod)
+                    .unwrap();
+                Rc::make_mut(pod)
+                    .annotations
+                    .insert((*key).into(), value.clone());
             }
             Remedy::EndPod { pod, .. } => workload.running.retain(|it| it.key() != *pod),
-            Remedy::AllowScaleDown { node } => Rc::make_mut(workload.nodes.get_mut(node).unwrap()).annotations.clear(),
+            Remedy::AllowScaleDown { node } => Rc::make_mut(workload.nodes.get_mut(node).unwrap())
+                .annotations
+                .clear(),
             Remedy::AnnotateGroup { group, key, value } => {
                 let group = &mut self.groups[group.parse::<usize>().unwrap()];
                 match key {
                     Key::Min => group.min = value.parse().unwrap(),
-                    _ => group.options = GroupOptions::of(&[(*key, value.clone())].into(), &self.settings),
+                    _ => {
+                        group.options =
+                            GroupOptions::of(&[(*key, value.clone())].into(), &self.settings)
+                    }
                 }
             }
             Remedy::WidenBudget { budget, allowed } => {
-                workload.budgets.get_mut(budget).unwrap().status = Some(typed(json!({"disruptionsAllowed": allowed})));
+                workload.budgets.get_mut(budget).unwrap().status =
+                    Some(typed(json!({"disruptionsAllowed": allowed})));
             }
             other => unreachable!("{other}"),
         }
@@ -111,7 +149,12 @@ impl Sample {
 
 fn recipes() -> impl Strategy<Value = (Vec<PodRecipe>, [i64; 2], Vec<i32>, usize)> {
     let pods = prop::collection::vec((0..7usize, 1..4u32, 0..4usize, 0..16usize), 0..16);
-    (pods, [0..4i64, 0..4], prop::collection::vec(0..3, 0..3), 0..12usize)
+    (
+        pods,
+        [0..4i64, 0..4],
+        prop::collection::vec(0..3, 0..3),
+        0..12usize,
+    )
 }
 
 proptest! {

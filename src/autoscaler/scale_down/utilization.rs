@@ -19,23 +19,39 @@ pub struct Utilization {
 }
 
 impl Utilization {
-    pub fn of(node: &Node, pods: &[&Pod], devices: &Devices, settings: &AutoscalerSettings) -> Self {
+    pub fn of(
+        node: &Node,
+        pods: &[&Pod],
+        devices: &Devices,
+        settings: &AutoscalerSettings,
+    ) -> Self {
         let is_left_out = |pod: &Pod| {
             let ignores = |flag| settings.flags.switch(flag) == Some(true);
             pod.is_daemon() && ignores("ignore-daemonsets-utilization")
                 || pod.is_mirror && ignores("ignore-mirror-pods-utilization")
         };
-        let (left_out, counted): (Vec<&Pod>, Vec<&Pod>) = pods.iter().partition(|pod| is_left_out(pod));
+        let (left_out, counted): (Vec<&Pod>, Vec<&Pod>) =
+            pods.iter().partition(|pod| is_left_out(pod));
         let by_requests = |name: &str, is_of_gpus| {
             let sum = |pods: &[&Pod]| {
                 pods.iter()
                     .filter_map(|pod| pod.requests.get(name))
                     .fold(Default::default(), |sum, amount| sum + *amount)
             };
-            let (wanted, offered): (crate::api::Quantity, _) =
-                (sum(&counted), node.allocatable.get(name).copied().unwrap_or_default() - sum(&left_out));
-            let share = if offered.is_positive() { wanted.as_f64() / offered.as_f64() } else { 0.0 };
-            Self { measure: name.to_owned(), share, is_of_gpus }
+            let (wanted, offered): (crate::api::Quantity, _) = (
+                sum(&counted),
+                node.allocatable.get(name).copied().unwrap_or_default() - sum(&left_out),
+            );
+            let share = if offered.is_positive() {
+                wanted.as_f64() / offered.as_f64()
+            } else {
+                0.0
+            };
+            Self {
+                measure: name.to_owned(),
+                share,
+                is_of_gpus,
+            }
         };
 
         let gpu = gpus_of(node)
@@ -45,8 +61,15 @@ impl Utilization {
             return by_requests(name, true);
         }
         Self::of_devices(node, devices).unwrap_or_else(|| {
-            let (cpu, memory) = (by_requests(resource::CPU, false), by_requests(resource::MEMORY, false));
-            if cpu.share > memory.share { cpu } else { memory }
+            let (cpu, memory) = (
+                by_requests(resource::CPU, false),
+                by_requests(resource::MEMORY, false),
+            );
+            if cpu.share > memory.share {
+                cpu
+            } else {
+                memory
+            }
         })
     }
 
@@ -63,17 +86,29 @@ impl Utilization {
             share: f64::from(taken) / f64::from(all),
             is_of_gpus: false,
         };
-        pools.into_iter().map(of_pool).max_by(|a, b| a.share.total_cmp(&b.share))
+        pools
+            .into_iter()
+            .map(of_pool)
+            .max_by(|a, b| a.share.total_cmp(&b.share))
     }
 
     pub fn threshold(&self, options: &GroupOptions) -> UtilizationThreshold {
-        if self.is_of_gpus { options.gpu_threshold } else { options.threshold }
+        if self.is_of_gpus {
+            options.gpu_threshold
+        } else {
+            options.threshold
+        }
     }
 }
 
 /// As in "52.5% of its cpu".
 impl fmt::Display for Utilization {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}% of its {}", (self.share * 1000.0 - 1e-6).ceil().abs() / 10.0, self.measure)
+        write!(
+            f,
+            "{}% of its {}",
+            (self.share * 1000.0 - 1e-6).ceil().abs() / 10.0,
+            self.measure
+        )
     }
 }

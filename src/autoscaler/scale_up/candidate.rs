@@ -10,8 +10,13 @@ use crate::model::{label, resource};
 
 const MAX_RESIDENTS_NAMED: usize = 4;
 /// Parts of the keys that device plugins, feature discovery and CSI drivers set.
-const SET_AFTER_BOOT: [&str; 5] =
-    ["nvidia.com/", "amd.com/", "feature.node.kubernetes.io/", ".csi.", "topology.gke.io/"];
+const SET_AFTER_BOOT: [&str; 5] = [
+    "nvidia.com/",
+    "amd.com/",
+    "feature.node.kubernetes.io/",
+    ".csi.",
+    "topology.gke.io/",
+];
 
 #[derive(Clone, Default)]
 pub struct Candidate {
@@ -39,10 +44,20 @@ impl Candidate {
 
     /// Whether the pod would select the node if someone's annotation did not hide labels of it.
     pub fn selects_behind_annotation(&self, pod: &Pod, info: &NodeInfo) -> bool {
-        self.labels_behind_annotation.as_ref().is_some_and(|hidden| {
-            let labels = hidden.clone().into_iter().chain(info.node.labels.clone()).collect();
-            Node { labels, ..Node::default() }.is_selected_by(pod)
-        })
+        self.labels_behind_annotation
+            .as_ref()
+            .is_some_and(|hidden| {
+                let labels = hidden
+                    .clone()
+                    .into_iter()
+                    .chain(info.node.labels.clone())
+                    .collect();
+                Node {
+                    labels,
+                    ..Node::default()
+                }
+                .is_selected_by(pod)
+            })
     }
 
     /// How many nodes it may add.
@@ -53,9 +68,16 @@ impl Candidate {
     /// Raising the max is no remedy where the new nodes would be of no use.
     pub(super) fn at_max(&self, is_all_that_is_wrong: bool) -> Option<Obstacle> {
         let (_, max) = self.bounds.filter(|_| self.headroom() <= 0)?;
-        let change =
-            if is_all_that_is_wrong { "raise the max" } else { "a higher one would not help until the rest is mended" };
-        Some(Obstacle::new(ObstacleKind::Bounds, format_args!("{} is at its max of {max}", self.name), change))
+        let change = if is_all_that_is_wrong {
+            "raise the max"
+        } else {
+            "a higher one would not help until the rest is mended"
+        };
+        Some(Obstacle::new(
+            ObstacleKind::Bounds,
+            format_args!("{} is at its max of {max}", self.name),
+            change,
+        ))
     }
 
     pub fn obstacle(&self, pod: &Pod, info: &NodeInfo, misfit: &Misfit<'_>) -> Obstacle {
@@ -63,15 +85,24 @@ impl Candidate {
         match misfit {
             Misfit::NodeSelector(unmet) => self.lacks(ObstacleKind::NodeSelector, "", unmet, info),
             Misfit::NodeAffinity(unmet) => self.lacks(ObstacleKind::NodeAffinity, "", unmet, info),
-            Misfit::Volume { claim, unmet } => {
-                self.lacks(ObstacleKind::Volume, &format!("the volume of claim {claim} "), unmet, info)
-            }
-            Misfit::SpreadKey(key) => {
-                self.lacks(ObstacleKind::TopologySpread, "its topology spread ", &Unmet::missing(key), info)
-            }
-            Misfit::AffinityKey(key) => {
-                self.lacks(ObstacleKind::PodAffinity, "its pod affinity ", &Unmet::missing(key), info)
-            }
+            Misfit::Volume { claim, unmet } => self.lacks(
+                ObstacleKind::Volume,
+                &format!("the volume of claim {claim} "),
+                unmet,
+                info,
+            ),
+            Misfit::SpreadKey(key) => self.lacks(
+                ObstacleKind::TopologySpread,
+                "its topology spread ",
+                &Unmet::missing(key),
+                info,
+            ),
+            Misfit::AffinityKey(key) => self.lacks(
+                ObstacleKind::PodAffinity,
+                "its pod affinity ",
+                &Unmet::missing(key),
+                info,
+            ),
             Misfit::Resource { name, wanted } => self.shortage(pod, name, *wanted, info),
             Misfit::Taint(taint) => {
                 let taint = label::format_taint(&taint.key, &taint.value, taint.effect);
@@ -82,7 +113,11 @@ impl Candidate {
                 )
             }
             Misfit::PodSlots => {
-                let slots = info.node.allocatable.get(resource::PODS).map_or(0, |slots| slots.whole());
+                let slots = info
+                    .node
+                    .allocatable
+                    .get(resource::PODS)
+                    .map_or(0, |slots| slots.whole());
                 let what = format!(
                     "needs a pod slot; {name} has {slots}, and kube-proxy and DaemonSets take {}",
                     info.pods.len()
@@ -118,10 +153,19 @@ impl Candidate {
                     "add capacity there, or set storageCapacity: false on the CSIDriver",
                 )
             }
-            Misfit::Attachments { driver, limit, wanted } => {
-                let what =
-                    format!("it would make {wanted} volumes of {driver} on a node of {name}, which attaches {limit}");
-                Obstacle::new(ObstacleKind::Volume, what, "use fewer volumes, or a machine that attaches more")
+            Misfit::Attachments {
+                driver,
+                limit,
+                wanted,
+            } => {
+                let what = format!(
+                    "it would make {wanted} volumes of {driver} on a node of {name}, which attaches {limit}"
+                );
+                Obstacle::new(
+                    ObstacleKind::Volume,
+                    what,
+                    "use fewer volumes, or a machine that attaches more",
+                )
             }
             Misfit::Devices { claim, is_certain } if info.node.is_described() => {
                 let what = format!(
@@ -135,29 +179,51 @@ impl Candidate {
                 obstacle.certain_if(*is_certain || self.has_dra)
             }
             Misfit::Devices { claim, .. } => {
-                let what = format!("a node of {name} has too few of the devices that resource claim {claim} asks for");
-                Obstacle::new(ObstacleKind::ResourceClaim, what, "ask for fewer, or use a group that has them")
+                let what = format!(
+                    "a node of {name} has too few of the devices that resource claim {claim} asks for"
+                );
+                Obstacle::new(
+                    ObstacleKind::ResourceClaim,
+                    what,
+                    "ask for fewer, or use a group that has them",
+                )
             }
-            Misfit::Cordoned => {
-                Obstacle::new(ObstacleKind::Taint, format_args!("the node of {name} is cordoned"), "uncordon it")
-            }
-            Misfit::Skew { key, skew, emptiest } => {
-                let what = format!("on {name} its spread over {key} would have a skew of {skew}, above its maxSkew");
+            Misfit::Cordoned => Obstacle::new(
+                ObstacleKind::Taint,
+                format_args!("the node of {name} is cordoned"),
+                "uncordon it",
+            ),
+            Misfit::Skew {
+                key,
+                skew,
+                emptiest,
+            } => {
+                let what = format!(
+                    "on {name} its spread over {key} would have a skew of {skew}, above its maxSkew"
+                );
                 let change = match emptiest {
                     Some(domain) => format!("make room where {key} is {domain}, or raise maxSkew"),
                     None => "add a group in another domain, or lower minDomains".into(),
                 };
                 Obstacle::new(ObstacleKind::TopologySpread, what, change)
             }
-            Misfit::NoCompanion { key: label::HOSTNAME, .. } => {
+            Misfit::NoCompanion {
+                key: label::HOSTNAME,
+                ..
+            } => {
                 let what = format!(
                     "its pod affinity wants a pod beside it, and no DaemonSet puts such a pod on a new node of {name}"
                 );
-                Obstacle::new(ObstacleKind::PodAffinity, what, "make the affinity preferred, or widen its topologyKey")
+                Obstacle::new(
+                    ObstacleKind::PodAffinity,
+                    what,
+                    "make the affinity preferred, or widen its topologyKey",
+                )
             }
             Misfit::NoCompanion { key, is_certain } => {
-                let what =
-                    format!("its pod affinity wants a pod in the same {key} as {name}, and nodecast sees none there");
+                let what = format!(
+                    "its pod affinity wants a pod in the same {key} as {name}, and nodecast sees none there"
+                );
                 let obstacle = Obstacle::new(
                     ObstacleKind::PodAffinity,
                     what,
@@ -165,9 +231,16 @@ impl Candidate {
                 );
                 obstacle.certain_if(*is_certain)
             }
-            Misfit::Repelled { by, .. } if info.pods.iter().any(|resident| std::ptr::eq(&**resident, *by)) => {
-                let what =
-                    format!("anti-affinity keeps it apart from {}, which runs on every node of {name}", by.title());
+            Misfit::Repelled { by, .. }
+                if info
+                    .pods
+                    .iter()
+                    .any(|resident| std::ptr::eq(&**resident, *by)) =>
+            {
+                let what = format!(
+                    "anti-affinity keeps it apart from {}, which runs on every node of {name}",
+                    by.title()
+                );
                 Obstacle::new(
                     ObstacleKind::PodAntiAffinity,
                     what,
@@ -188,10 +261,20 @@ impl Candidate {
         }
     }
 
-    fn lacks(&self, kind: ObstacleKind, who: &str, wanted: &Unmet<'_>, info: &NodeInfo) -> Obstacle {
+    fn lacks(
+        &self,
+        kind: ObstacleKind,
+        who: &str,
+        wanted: &Unmet<'_>,
+        info: &NodeInfo,
+    ) -> Obstacle {
         let name = &self.name;
         let Some(key) = wanted.key().filter(|key| *key != label::HOSTNAME) else {
-            return Obstacle::new(kind, format_args!("{who}wants {wanted}"), "no new node can be that one");
+            return Obstacle::new(
+                kind,
+                format_args!("{who}wants {wanted}"),
+                "no new node can be that one",
+            );
         };
         if let Some(value) = info.node.labels.get(key).filter(|value| !value.is_empty()) {
             return Obstacle::new(
@@ -201,43 +284,72 @@ impl Candidate {
             );
         }
         let (why, change) = self.missing_label(key, info);
-        Obstacle::new(kind, format_args!("{who}wants label {wanted}, {why}"), change).at_distance(250)
+        Obstacle::new(
+            kind,
+            format_args!("{who}wants label {wanted}, {why}"),
+            change,
+        )
+        .at_distance(250)
     }
 
     fn missing_label(&self, key: &str, info: &NodeInfo) -> (String, String) {
         let name = &self.name;
         if let Some(real) = &info.node.copy_of {
             let change = "put it on that Node, and have the group's kubelet set it on new ones";
-            return (format!("which Node {real} lacks, and the autoscaler copies that node for {name}"), change.into());
+            return (
+                format!("which Node {real} lacks, and the autoscaler copies that node for {name}"),
+                change.into(),
+            );
         }
         let place = if self.labels_behind_annotation.is_some() {
             format!("to its annotation {}", Key::Labels)
         } else {
             "under a policy's node.labels".into()
         };
-        if self.labels_behind_annotation.as_ref().is_some_and(|labels| labels.contains_key(key)) {
-            let change = format!("add it {place}, or remove that annotation so that nodecast writes it");
-            (format!("which the nodes of {name} get, but someone's own labels annotation leaves out"), change)
+        if self
+            .labels_behind_annotation
+            .as_ref()
+            .is_some_and(|labels| labels.contains_key(key))
+        {
+            let change =
+                format!("add it {place}, or remove that annotation so that nodecast writes it");
+            (
+                format!(
+                    "which the nodes of {name} get, but someone's own labels annotation leaves out"
+                ),
+                change,
+            )
         } else if SET_AFTER_BOOT.iter().any(|part| key.contains(part)) {
             let change = match (&self.labels_behind_annotation, key.ends_with("/zone")) {
                 (Some(_), _) => format!("add it {place}"),
                 (None, true) => "name its key under a policy's node.zoneLabels".into(),
                 (None, false) => format!("add it {place}, or its learnLabels"),
             };
-            (format!("which a node of {name} could have only after boot"), change)
+            (
+                format!("which a node of {name} could have only after boot"),
+                change,
+            )
         } else if key.starts_with("topology.") && self.labels_behind_annotation.is_none() {
             (
                 format!("and no {key} is known for {name}"),
                 format!("give the group one failure domain, or add it {place}"),
             )
         } else {
-            (format!("which the autoscaler does not see on {name}"), format!("if its nodes get it, add it {place}"))
+            (
+                format!("which the autoscaler does not see on {name}"),
+                format!("if its nodes get it, add it {place}"),
+            )
         }
     }
 
     fn shortage(&self, pod: &Pod, resource: &str, wanted: Quantity, info: &NodeInfo) -> Obstacle {
         let name = &self.name;
-        if !info.node.allocatable.get(resource).is_some_and(|amount| amount.is_positive()) {
+        if !info
+            .node
+            .allocatable
+            .get(resource)
+            .is_some_and(|amount| amount.is_positive())
+        {
             let change = match &info.node.copy_of {
                 Some(real) => format!("it copies Node {real}, so if that should have some, see its device plugin"),
                 None if self.has_dra && resource::is_extended(resource) => {
@@ -255,22 +367,28 @@ impl Candidate {
             free
         };
         let is_enough = |more: &Requests| {
-            pod.requests
-                .iter()
-                .all(|(name, wanted)| *wanted <= info.free(name) + more.get(name).copied().unwrap_or_default())
+            pod.requests.iter().all(|(name, wanted)| {
+                *wanted <= info.free(name) + more.get(name).copied().unwrap_or_default()
+            })
         };
         let larger = match self.larger_types.iter().find(|(_, more)| is_enough(more)) {
             Some((larger, _)) => format!("use a larger machine, such as {larger}"),
             None => "use a larger machine".into(),
         };
-        let change = if resource == resource::DISK && self.is_disk_assumed && info.node.is_described() {
+        let change = if resource == resource::DISK
+            && self.is_disk_assumed
+            && info.node.is_described()
+        {
             "that size is only assumed, so state the real one in its template or under a policy's node.capacity".into()
         } else if free.is_positive() {
             format!("request at most {free}, or {larger}")
         } else {
             larger
         };
-        let what = format!("needs {wanted} of {resource}; {name} has {free} free{}", takers(resource, info));
+        let what = format!(
+            "needs {wanted} of {resource}; {name} has {free} free{}",
+            takers(resource, info)
+        );
         Obstacle::new(ObstacleKind::Resource, what, change)
             .at_distance(100 + (100.0 * (1.0 - free.as_f64() / wanted.as_f64())) as u32)
     }
@@ -278,11 +396,17 @@ impl Candidate {
 
 /// As in " after kube-proxy (100m) and DaemonSet cilium (600m)".
 fn takers(resource: &str, info: &NodeInfo) -> String {
-    let amounts = info.pods.iter().filter_map(|pod| Some((*pod.requests.get(resource)?, pod)));
+    let amounts = info
+        .pods
+        .iter()
+        .filter_map(|pod| Some((*pod.requests.get(resource)?, pod)));
     let mut takers: Vec<_> = amounts.filter(|(amount, _)| amount.is_positive()).collect();
     takers.sort_by_key(|(amount, pod)| (pod.is_daemon(), std::cmp::Reverse(*amount)));
-    let mut parts: Vec<_> =
-        takers.iter().take(MAX_RESIDENTS_NAMED).map(|(amount, pod)| format!("{} ({amount})", pod.title())).collect();
+    let mut parts: Vec<_> = takers
+        .iter()
+        .take(MAX_RESIDENTS_NAMED)
+        .map(|(amount, pod)| format!("{} ({amount})", pod.title()))
+        .collect();
     if takers.len() > MAX_RESIDENTS_NAMED {
         parts.push(format!("{} more", takers.len() - MAX_RESIDENTS_NAMED));
     }

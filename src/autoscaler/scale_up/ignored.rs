@@ -10,21 +10,38 @@ use crate::model::text::first_few;
 
 pub fn why_ignored(pod: &Pod, settings: &AutoscalerSettings, now: Timestamp) -> Vec<Obstacle> {
     let mut obstacles = Vec::new();
-    let mut add = |kind, what: &str, change: &str| obstacles.push(Obstacle::new(kind, what, change));
+    let mut add =
+        |kind, what: &str, change: &str| obstacles.push(Obstacle::new(kind, what, change));
     if pod.node_name.is_some() {
-        add(ObstacleKind::NodeName, "it is bound to a node, so it is never pending", "remove nodeName");
+        add(
+            ObstacleKind::NodeName,
+            "it is bound to a node, so it is never pending",
+            "remove nodeName",
+        );
     }
     if !pod.gates.is_empty() {
-        let what = format!("it has the scheduling gate {}, so no node is looked for", first_few(&pod.gates));
-        add(ObstacleKind::SchedulingGates, &what, "ask the controller that set the gate why it holds the pod");
+        let what = format!(
+            "it has the scheduling gate {}, so no node is looked for",
+            first_few(&pod.gates)
+        );
+        add(
+            ObstacleKind::SchedulingGates,
+            &what,
+            "ask the controller that set the gate why it holds the pod",
+        );
     }
     let cutoff = settings.priority_cutoff();
     if let Some(priority) = pod.priority.filter(|priority| *priority < cutoff) {
-        let what = format!("its priority is {priority}, and the autoscaler ignores a priority below {cutoff}");
+        let what = format!(
+            "its priority is {priority}, and the autoscaler ignores a priority below {cutoff}"
+        );
         add(
             ObstacleKind::Priority,
             &what,
-            &format!("raise it, or lower --expendable-pods-priority-cutoff={cutoff} in {}", settings.title()),
+            &format!(
+                "raise it, or lower --expendable-pods-priority-cutoff={cutoff} in {}",
+                settings.title()
+            ),
         );
     }
     if pod.is_daemon() {
@@ -42,25 +59,53 @@ pub fn why_ignored(pod: &Pod, settings: &AutoscalerSettings, now: Timestamp) -> 
         );
     }
     let scheduler = pod.scheduler.as_deref().unwrap_or("default-scheduler");
-    let allowed: Vec<_> = settings.flags.values("allowed-scheduler-names").flat_map(|names| names.split(',')).collect();
+    let allowed: Vec<_> = settings
+        .flags
+        .values("allowed-scheduler-names")
+        .flat_map(|names| names.split(','))
+        .collect();
     if !allowed.is_empty() && !allowed.contains(&scheduler) {
-        let change = format!("add it to --allowed-scheduler-names={} in {}", allowed.join(","), settings.title());
-        add(ObstacleKind::Scheduler, &format!("the autoscaler ignores the pods of {scheduler}"), &change);
+        let change = format!(
+            "add it to --allowed-scheduler-names={} in {}",
+            allowed.join(","),
+            settings.title()
+        );
+        add(
+            ObstacleKind::Scheduler,
+            &format!("the autoscaler ignores the pods of {scheduler}"),
+            &change,
+        );
     }
     obstacles.extend(delay(pod, settings, now));
     obstacles
 }
 
 fn delay(pod: &Pod, settings: &AutoscalerSettings, now: Timestamp) -> Option<Obstacle> {
-    let by_flag = settings.flags.duration("new-pod-scale-up-delay").unwrap_or_default();
+    let by_flag = settings
+        .flags
+        .duration("new-pod-scale-up-delay")
+        .unwrap_or_default();
     let (delay, source) = match pod.annotation("pod-scale-up-delay").and_then(go_duration) {
-        Some(own) if own > by_flag => (own, format!("its annotation {ANNOTATION_PREFIX}pod-scale-up-delay")),
+        Some(own) if own > by_flag => (
+            own,
+            format!("its annotation {ANNOTATION_PREFIX}pod-scale-up-delay"),
+        ),
         // Every pod waits for the flag's delay, so it is no obstacle to one that does not exist yet.
         _ if pod.created.is_none() => return None,
-        _ => (by_flag, format!("--new-pod-scale-up-delay in {}", settings.title())),
+        _ => (
+            by_flag,
+            format!("--new-pod-scale-up-delay in {}", settings.title()),
+        ),
     };
-    let age = pod.created.map_or(SignedDuration::ZERO, |created| now.duration_since(created));
+    let age = pod
+        .created
+        .map_or(SignedDuration::ZERO, |created| now.duration_since(created));
     let what = format!("the autoscaler ignores it until it is {delay:#} old");
-    (delay.is_positive() && age <= delay)
-        .then(|| Obstacle::new(ObstacleKind::Delay, what, format_args!("wait, or shorten {source}")))
+    (delay.is_positive() && age <= delay).then(|| {
+        Obstacle::new(
+            ObstacleKind::Delay,
+            what,
+            format_args!("wait, or shorten {source}"),
+        )
+    })
 }

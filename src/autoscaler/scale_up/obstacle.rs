@@ -70,7 +70,13 @@ impl Obstacle {
         write!(message, "{what}").unwrap_or_default();
         let split = message.len();
         write!(message, ": {change}").unwrap_or_default();
-        Self { kind, message, is_certain: true, distance, split }
+        Self {
+            kind,
+            message,
+            is_certain: true,
+            distance,
+            split,
+        }
     }
 
     pub fn at_distance(self, distance: u32) -> Self {

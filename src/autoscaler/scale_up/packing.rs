@@ -16,13 +16,22 @@ pub struct Packer<'g> {
 
 impl<'g> Packer<'g> {
     pub fn new(groups: Vec<&'g Candidate>, limits: ClusterLimits) -> Self {
-        Self { groups, limits, added: Vec::new() }
+        Self {
+            groups,
+            limits,
+            added: Vec::new(),
+        }
     }
 
     /// False if there is no room for it, within the bounds and the limits.
     pub fn place(&mut self, state: &mut ClusterState<'_>, pod: &Rc<Pod>) -> bool {
         let question = Question::new(pod, state);
-        let on_added = self.added.iter().rev().map(|(id, _)| *id).find(|id| question.fits(state.node(*id)));
+        let on_added = self
+            .added
+            .iter()
+            .rev()
+            .map(|(id, _)| *id)
+            .find(|id| question.fits(state.node(*id)));
         let Some(id) = on_added.or_else(|| {
             let (position, node) = self.wanted_by(&question).find(|(position, node)| {
                 self.added_to(*position) < self.groups[*position].headroom()
@@ -34,27 +43,44 @@ impl<'g> Packer<'g> {
         }) else {
             return false;
         };
-        let devices = question.devices.allocate(state.node(id)).unwrap_or_default();
+        let devices = question
+            .devices
+            .allocate(state.node(id))
+            .unwrap_or_default();
         state.place(pod, id, &devices);
         true
     }
 
     /// The groups whose next node the pod fits.
-    pub fn wanted_by<'s>(&'s self, question: &'s Question<'_>) -> impl Iterator<Item = (usize, &'g NodeInfo)> {
-        let nodes =
-            self.groups.iter().enumerate().filter_map(|(position, group)| Some((position, group.node.as_ref()?)));
+    pub fn wanted_by<'s>(
+        &'s self,
+        question: &'s Question<'_>,
+    ) -> impl Iterator<Item = (usize, &'g NodeInfo)> {
+        let nodes = self
+            .groups
+            .iter()
+            .enumerate()
+            .filter_map(|(position, group)| Some((position, group.node.as_ref()?)));
         nodes.filter(|(_, node)| question.fits(node))
     }
 
     pub fn added_to(&self, position: usize) -> i64 {
-        self.added.iter().filter(|(_, group)| *group == position).count() as i64
+        self.added
+            .iter()
+            .filter(|(_, group)| *group == position)
+            .count() as i64
     }
 
     /// Of the pods that were placed on the group's new nodes.
     pub fn most_on_one_node(&self, state: &ClusterState<'_>, position: usize) -> usize {
-        let residents = self.groups[position].node.as_ref().map_or(0, |node| node.pods.len());
+        let residents = self.groups[position]
+            .node
+            .as_ref()
+            .map_or(0, |node| node.pods.len());
         let own = self.added.iter().filter(|(_, group)| *group == position);
-        own.map(|(id, _)| state.node(*id).pods.len() - residents).max().unwrap_or(0)
+        own.map(|(id, _)| state.node(*id).pods.len() - residents)
+            .max()
+            .unwrap_or(0)
     }
 
     pub fn limits(&self) -> &ClusterLimits {

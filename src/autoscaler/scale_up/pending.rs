@@ -5,7 +5,9 @@ use k8s_openapi::jiff::Timestamp;
 use super::ignored::why_ignored;
 use super::{Candidate, Obstacle, ObstacleKind};
 use crate::autoscaler::AutoscalerSettings;
-use crate::autoscaler::scheduler::{ClusterState, NodeInfo, Pod, Question, VolumeFault, Workload, WorkloadKind};
+use crate::autoscaler::scheduler::{
+    ClusterState, NodeInfo, Pod, Question, VolumeFault, Workload, WorkloadKind,
+};
 use crate::model::resource;
 
 pub struct PendingPod<'a> {
@@ -18,64 +20,115 @@ pub struct PendingPod<'a> {
 }
 
 impl<'a> PendingPod<'a> {
-    pub fn new(pod: &'a Pod, state: &ClusterState<'a>, settings: &AutoscalerSettings, now: Timestamp) -> Self {
+    pub fn new(
+        pod: &'a Pod,
+        state: &ClusterState<'a>,
+        settings: &AutoscalerSettings,
+        now: Timestamp,
+    ) -> Self {
         let question = Question::new(pod, state);
         let missing = |(kind, name)| {
-            Obstacle::new(ObstacleKind::ResourceClaim, format_args!("{kind} {name} does not exist"), "create it")
+            Obstacle::new(
+                ObstacleKind::ResourceClaim,
+                format_args!("{kind} {name} does not exist"),
+                "create it",
+            )
         };
-        let of_volumes = question.volumes.faults().map(|(claim, fault)| volume_obstacle(claim, fault));
-        let faults = of_volumes.chain(question.devices.missing().map(missing)).collect();
-        Self { question, ignored: why_ignored(pod, settings, now), faults, workload: state.workload }
+        let of_volumes = question
+            .volumes
+            .faults()
+            .map(|(claim, fault)| volume_obstacle(claim, fault));
+        let faults = of_volumes
+            .chain(question.devices.missing().map(missing))
+            .collect();
+        Self {
+            question,
+            ignored: why_ignored(pod, settings, now),
+            faults,
+            workload: state.workload,
+        }
     }
 
     /// None if the pod would wake the group.
     pub fn obstacles(&self, group: &Candidate) -> Vec<Obstacle> {
         let mut obstacles = [&self.ignored[..], &self.faults, &group.obstacles].concat();
         if let Some(node) = &group.node {
-            obstacles
-                .extend(self.question.misfits(node).map(|misfit| group.obstacle(self.question.pod, node, &misfit)));
+            obstacles.extend(
+                self.question
+                    .misfits(node)
+                    .map(|misfit| group.obstacle(self.question.pod, node, &misfit)),
+            );
         }
-        obstacles.extend(group.at_max(obstacles.iter().all(|obstacle| obstacle.kind == ObstacleKind::ClusterLimit)));
+        obstacles.extend(
+            group.at_max(
+                obstacles
+                    .iter()
+                    .all(|obstacle| obstacle.kind == ObstacleKind::ClusterLimit),
+            ),
+        );
         obstacles
     }
 
     /// What nodecast was not given, and could still keep the pod off a node that it seems to fit.
     pub fn not_considered(&self, node: &NodeInfo) -> Vec<String> {
-        let Self { question: Question { pod, .. }, workload, .. } = self;
+        let Self {
+            question: Question { pod, .. },
+            workload,
+            ..
+        } = self;
         let mut gaps = Vec::new();
-        if !pod.is_stored && pod.runtime_class.as_ref().is_some_and(|name| !workload.runtime_classes.contains_key(name))
+        if !pod.is_stored
+            && pod
+                .runtime_class
+                .as_ref()
+                .is_some_and(|name| !workload.runtime_classes.contains_key(name))
         {
             gaps.push("the overhead, selector and tolerations of its RuntimeClass");
         }
-        if pod.priority_class.as_ref().is_some_and(|name| !name.starts_with("system-")) && pod.priority.is_none() {
+        if pod
+            .priority_class
+            .as_ref()
+            .is_some_and(|name| !name.starts_with("system-"))
+            && pod.priority.is_none()
+        {
             gaps.push("the value of its PriorityClass");
         }
         if pod.scheduler.is_some() {
             gaps.push("its own scheduler's rules");
         }
-        let takes_most =
-            |name: &str| pod.requests.get(name).is_some_and(|wanted| wanted.as_f64() * 2.0 > node.free(name).as_f64());
-        let is_tight = takes_most(resource::CPU) || takes_most(resource::MEMORY) || !pod.ports.is_empty();
+        let takes_most = |name: &str| {
+            pod.requests
+                .get(name)
+                .is_some_and(|wanted| wanted.as_f64() * 2.0 > node.free(name).as_f64())
+        };
+        let is_tight =
+            takes_most(resource::CPU) || takes_most(resource::MEMORY) || !pod.ports.is_empty();
         if is_tight && node.node.is_described() && !workload.knows(WorkloadKind::DaemonSet) {
             gaps.push("DaemonSets, which take room and host ports on every node");
         }
-        gaps.into_iter().map(str::to_owned).chain(self.question.not_considered()).collect()
+        gaps.into_iter()
+            .map(str::to_owned)
+            .chain(self.question.not_considered())
+            .collect()
     }
 }
 
 fn volume_obstacle(claim: &str, fault: &VolumeFault<'_>) -> Obstacle {
     let (what, change) = match fault {
         VolumeFault::Missing(kind, name) => (format!("{kind} {name} does not exist"), "create it"),
-        VolumeFault::InUse(pod) => {
-            (format!("claim {claim} is ReadWriteOncePod, and Pod {pod} has it"), "wait for that pod to end")
-        }
+        VolumeFault::InUse(pod) => (
+            format!("claim {claim} is ReadWriteOncePod, and Pod {pod} has it"),
+            "wait for that pod to end",
+        ),
         VolumeFault::ClaimDeleted => (format!("claim {claim} is being deleted"), "make a new one"),
-        VolumeFault::ProvisionedElsewhere => {
-            (format!("claim {claim} is being provisioned for an existing node"), "see the claim's Events")
-        }
-        VolumeFault::NoClass => {
-            (format!("claim {claim} is unbound and has no StorageClass"), "give it a volume, or a class")
-        }
+        VolumeFault::ProvisionedElsewhere => (
+            format!("claim {claim} is being provisioned for an existing node"),
+            "see the claim's Events",
+        ),
+        VolumeFault::NoClass => (
+            format!("claim {claim} is unbound and has no StorageClass"),
+            "give it a volume, or a class",
+        ),
         VolumeFault::BindsAtOnce => (
             format!(
                 "claim {claim} is unbound and its class binds at once, so the pod waits for a volume and not for a node"

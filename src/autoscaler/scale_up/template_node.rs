@@ -46,34 +46,63 @@ pub struct Description<'a> {
 impl TemplateNodes<'_> {
     pub fn described(&self, described: &Description<'_>) -> NodeInfo {
         let reads_node_info = self.settings.has(Behaviour::ReadsNodeInfo);
-        let SimulatedNode { resources, mut labels, mut taints } =
-            SimulatedNode::of(described.published, described.annotations);
+        let SimulatedNode {
+            resources,
+            mut labels,
+            mut taints,
+        } = SimulatedNode::of(described.published, described.annotations);
         if !reads_node_info {
             labels = SimulatedNode::of(None, described.annotations).labels;
         }
         for (key, default) in [(label::OS, "linux"), (label::ARCH, "amd64")] {
-            labels
-                .entry(key.into())
-                .or_insert_with(|| if described.has_template && reads_node_info { "" } else { default }.into());
+            labels.entry(key.into()).or_insert_with(|| {
+                if described.has_template && reads_node_info {
+                    ""
+                } else {
+                    default
+                }
+                .into()
+            });
         }
         for key in TAKEN_FROM_ANY_NODE {
-            labels.extend(described.beside.and_then(|node| Some((key.to_owned(), node.labels.get(key)?.clone()))));
+            labels.extend(
+                described
+                    .beside
+                    .and_then(|node| Some((key.to_owned(), node.labels.get(key)?.clone()))),
+            );
         }
         for (stable, deprecated) in DEPRECATED_LABELS {
             if let Some(value) = labels.get(stable) {
                 labels.insert(deprecated.to_owned(), value.clone());
             }
         }
-        for taint in described.group.machine_taints().filter(|_| self.settings.has(Behaviour::ReadsMachineTaints)) {
-            if !taints.iter().any(|annotated| (&annotated.key, annotated.effect) == (&taint.key, taint.effect)) {
+        for taint in described
+            .group
+            .machine_taints()
+            .filter(|_| self.settings.has(Behaviour::ReadsMachineTaints))
+        {
+            if !taints
+                .iter()
+                .any(|annotated| (&annotated.key, annotated.effect) == (&taint.key, taint.effect))
+            {
                 taints.push(taint.clone());
             }
         }
 
-        let listed = described.annotations.get(&Key::CsiDriver).map_or("", String::as_str);
-        let limits = label::parse_labels(listed)
-            .filter_map(|(driver, limit)| Some((driver.trim().to_owned(), limit.trim().parse().ok()?)));
-        let node = Node { labels, taints, capacity: resources.clone(), allocatable: resources, ..Node::default() };
+        let listed = described
+            .annotations
+            .get(&Key::CsiDriver)
+            .map_or("", String::as_str);
+        let limits = label::parse_labels(listed).filter_map(|(driver, limit)| {
+            Some((driver.trim().to_owned(), limit.trim().parse().ok()?))
+        });
+        let node = Node {
+            labels,
+            taints,
+            capacity: resources.clone(),
+            allocatable: resources,
+            ..Node::default()
+        };
         let mut info = self.sanitized(node, limits.collect());
         info.add(Pod::kube_proxy().into());
         self.add_daemon_sets(&mut info, |_| true);
@@ -82,13 +111,26 @@ impl TemplateNodes<'_> {
 
     /// A real node, with only the pods that every node of the group gets.
     pub fn copied(&self, real: &NodeInfo) -> NodeInfo {
-        let node = Node { copy_of: Some(real.node.name.clone()), is_cordoned: false, ..(*real.node).clone() };
-        let mut info = self.sanitized(node, self.workload.storage.attachment_limits(&real.node.name));
-        for pod in real.pods.iter().filter(|pod| (pod.is_mirror || pod.is_daemon()) && pod.deleted.is_none()) {
+        let node = Node {
+            copy_of: Some(real.node.name.clone()),
+            is_cordoned: false,
+            ..(*real.node).clone()
+        };
+        let mut info = self.sanitized(
+            node,
+            self.workload.storage.attachment_limits(&real.node.name),
+        );
+        for pod in real
+            .pods
+            .iter()
+            .filter(|pod| (pod.is_mirror || pod.is_daemon()) && pod.deleted.is_none())
+        {
             info.add(pod.clone());
         }
         let runs = |daemon: &Pod| {
-            real.pods.iter().any(|pod| pod.namespace == daemon.namespace && pod.daemon_set() == Some(&daemon.name))
+            real.pods.iter().any(|pod| {
+                pod.namespace == daemon.namespace && pod.daemon_set() == Some(&daemon.name)
+            })
         };
         let is_forced = |daemon: &Pod| {
             self.settings.flags.switch("force-ds") == Some(true)
@@ -100,23 +142,40 @@ impl TemplateNodes<'_> {
     }
 
     fn sanitized(&self, mut node: Node, attachment_limits: BTreeMap<String, i32>) -> NodeInfo {
-        let heeds_limits = self.settings.flags.switch("enable-csi-node-aware-scheduling") == Some(true);
-        node.attachment_limits = Some(if heeds_limits { attachment_limits } else { BTreeMap::new() });
+        let heeds_limits = self
+            .settings
+            .flags
+            .switch("enable-csi-node-aware-scheduling")
+            == Some(true);
+        node.attachment_limits = Some(if heeds_limits {
+            attachment_limits
+        } else {
+            BTreeMap::new()
+        });
         node.name = "(a new name)".to_owned();
-        node.labels.insert(label::HOSTNAME.into(), node.name.clone());
+        node.labels
+            .insert(label::HOSTNAME.into(), node.name.clone());
         if self.settings.has(Behaviour::LabelsTemplateNodes) {
-            node.labels.insert(format!("{ANNOTATION_PREFIX}template-node"), "true".into());
+            node.labels
+                .insert(format!("{ANNOTATION_PREFIX}template-node"), "true".into());
         }
-        node.taints.retain(|taint| !self.settings.passes_over_taint(&taint.key));
+        node.taints
+            .retain(|taint| !self.settings.passes_over_taint(&taint.key));
         NodeInfo::new(Rc::new(node))
     }
 
     /// Each that selects and tolerates the node, even if it does not fit.
     fn add_daemon_sets(&self, info: &mut NodeInfo, is_wanted: impl Fn(&Pod) -> bool) {
-        for daemon in self.workload.daemon_sets.iter().filter(|daemon| daemon.node_name.is_none() && is_wanted(daemon))
+        for daemon in self
+            .workload
+            .daemon_sets
+            .iter()
+            .filter(|daemon| daemon.node_name.is_none() && is_wanted(daemon))
         {
             if info.node.is_selected_by(daemon)
-                && info.node.is_tolerated_by(daemon, self.workload.compares_taint_values)
+                && info
+                    .node
+                    .is_tolerated_by(daemon, self.workload.compares_taint_values)
             {
                 info.add(daemon.clone());
             }

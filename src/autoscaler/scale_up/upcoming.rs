@@ -61,36 +61,76 @@ impl GroupProgress<'_> {
 
     /// How long the autoscaler waits for a Machine's Node.
     pub fn provision_time(&self) -> SignedDuration {
-        let option = self.group.annotation(Key::ProvisionTime).and_then(|annotation| go_duration(&annotation.value));
-        option.or(self.settings.flags.duration("max-node-provision-time")).unwrap_or(SignedDuration::from_mins(15))
+        let option = self
+            .group
+            .annotation(Key::ProvisionTime)
+            .and_then(|annotation| go_duration(&annotation.value));
+        option
+            .or(self.settings.flags.duration("max-node-provision-time"))
+            .unwrap_or(SignedDuration::from_mins(15))
     }
 
-    fn node(&self, stage: Stage, object: String, since: Option<Timestamp>, says: Option<String>) -> UpcomingNode {
+    fn node(
+        &self,
+        stage: Stage,
+        object: String,
+        since: Option<Timestamp>,
+        says: Option<String>,
+    ) -> UpcomingNode {
         let patience = self.provision_time();
         let age = since.map(|since| self.now.duration_since(since));
-        UpcomingNode { stage, object, age, says, is_awaited: age.is_none_or(|age| age < patience.max(NODE_DUE_AFTER)) }
+        UpcomingNode {
+            stage,
+            object,
+            age,
+            says,
+            is_awaited: age.is_none_or(|age| age < patience.max(NODE_DUE_AFTER)),
+        }
     }
 
     fn of_machines(&self) -> Vec<UpcomingNode> {
-        let Members { nodes, machines, .. } = self.members;
+        let Members {
+            nodes, machines, ..
+        } = self.members;
         let mut upcoming = Vec::new();
-        for (node, _) in nodes.iter().filter(|(node, _)| !node.is_deleting && self.settings.is_starting(node, self.now))
+        for (node, _) in nodes
+            .iter()
+            .filter(|(node, _)| !node.is_deleting && self.settings.is_starting(node, self.now))
         {
-            let starting = |why| self.node(Stage::NodeStarting, format!("Node {}", node.name), node.created, Some(why));
+            let starting = |why| {
+                self.node(
+                    Stage::NodeStarting,
+                    format!("Node {}", node.name),
+                    node.created,
+                    Some(why),
+                )
+            };
             upcoming.extend(self.settings.why_unready(node).map(starting));
         }
         let has_node = |position: usize| {
-            machines[position].node.is_some() || nodes.iter().any(|(_, machine)| *machine == Some(position))
+            machines[position].node.is_some()
+                || nodes.iter().any(|(_, machine)| *machine == Some(position))
         };
         let last_success = (0..machines.len())
             .filter(|position| has_node(*position))
             .filter_map(|position| machines[position].created)
             .max();
-        for (_, machine) in
-            machines.iter().enumerate().filter(|(position, machine)| machine.deleted.is_none() && !has_node(*position))
+        for (_, machine) in machines
+            .iter()
+            .enumerate()
+            .filter(|(position, machine)| machine.deleted.is_none() && !has_node(*position))
         {
-            let stage = if machine.has_instance { Stage::NoNode } else { Stage::NoInstance };
-            let node = self.node(stage, format!("Machine {}", machine.name), machine.created, machine.says.clone());
+            let stage = if machine.has_instance {
+                Stage::NoNode
+            } else {
+                Stage::NoInstance
+            };
+            let node = self.node(
+                stage,
+                format!("Machine {}", machine.name),
+                machine.created,
+                machine.says.clone(),
+            );
             // One that was given up long ago says nothing of the next, if a later one has its node.
             if node.is_awaited || machine.created >= last_success {
                 upcoming.push(node);
@@ -100,19 +140,45 @@ impl GroupProgress<'_> {
     }
 
     fn without_machines(&self) -> Vec<UpcomingNode> {
-        let Self { key, group, members, .. } = self;
+        let Self {
+            key,
+            group,
+            members,
+            ..
+        } = self;
         let shortfall = group.shortfall.as_deref();
-        let has_machines = self.are_machines_known && (key.kind != NodeGroupKind::Pool || !members.machines.is_empty());
-        let present = if has_machines { members.machines.len() as i64 } else { group.ready_replicas };
+        let has_machines = self.are_machines_known
+            && (key.kind != NodeGroupKind::Pool || !members.machines.is_empty());
+        let present = if has_machines {
+            members.machines.len() as i64
+        } else {
+            group.ready_replicas
+        };
         let missing = group.replicas.unwrap_or(0) - present.max(members.nodes.len() as i64);
 
         let since = shortfall.map(|it| it.since);
         let says = shortfall.map(|it| it.says.clone());
         let node = match members.sets.iter().find(|set| set.blocked.is_some()) {
-            Some(set) => self.node(Stage::Blocked, format!("MachineSet {}", set.name), since, set.blocked.clone()),
+            Some(set) => self.node(
+                Stage::Blocked,
+                format!("MachineSet {}", set.name),
+                since,
+                set.blocked.clone(),
+            ),
             // A manifest's replicas are no sign that anything is on its way.
-            None if shortfall.is_none() && (group.uid.is_empty() || !has_machines) => return Vec::new(),
-            None => self.node(if has_machines { Stage::NoMachine } else { Stage::NotReady }, key.short(), since, says),
+            None if shortfall.is_none() && (group.uid.is_empty() || !has_machines) => {
+                return Vec::new();
+            }
+            None => self.node(
+                if has_machines {
+                    Stage::NoMachine
+                } else {
+                    Stage::NotReady
+                },
+                key.short(),
+                since,
+                says,
+            ),
         };
         vec![node; missing.clamp(0, MAX_UPCOMING) as usize]
     }

@@ -89,20 +89,37 @@ impl<'a> Question<'a> {
             devices: DeviceNeeds::of(pod, workload),
             cpu_and_memory: cpu_and_memory(&pod.requests),
             neighbours: Neighbours::of(pod, state),
-            spreads: pod.spreads.iter().map(|constraint| Spread::of(pod, constraint, state)).collect(),
+            spreads: pod
+                .spreads
+                .iter()
+                .map(|constraint| Spread::of(pod, constraint, state))
+                .collect(),
         }
     }
 
     /// What the pod uses, and the filters were not given.
     pub fn not_considered(&self) -> Vec<String> {
         let mut gaps = self.neighbours.not_considered();
-        let spreads_over_nodes = self.pod.spreads.iter().any(|spread| spread.topology_key != label::HOSTNAME);
+        let spreads_over_nodes = self
+            .pod
+            .spreads
+            .iter()
+            .any(|spread| spread.topology_key != label::HOSTNAME);
         if spreads_over_nodes
-            && ![WorkloadKind::Pod, WorkloadKind::Node].into_iter().all(|kind| self.workload.knows(kind))
+            && ![WorkloadKind::Pod, WorkloadKind::Node]
+                .into_iter()
+                .all(|kind| self.workload.knows(kind))
         {
-            gaps.push("the skew of its topology spread, which depends on the pods that already run".into());
+            gaps.push(
+                "the skew of its topology spread, which depends on the pods that already run"
+                    .into(),
+            );
         }
-        gaps.extend(self.volumes.not_considered().chain(self.devices.not_considered()));
+        gaps.extend(
+            self.volumes
+                .not_considered()
+                .chain(self.devices.not_considered()),
+        );
         gaps
     }
 
@@ -112,8 +129,13 @@ impl<'a> Question<'a> {
     }
 
     pub fn fits(&self, info: &NodeInfo) -> bool {
-        self.cpu_and_memory.iter().zip(&info.room).all(|(wanted, free)| wanted <= free)
-            && unmet_labels(&self.pod.node_selector, &info.node).next().is_none()
+        self.cpu_and_memory
+            .iter()
+            .zip(&info.room)
+            .all(|(wanted, free)| wanted <= free)
+            && unmet_labels(&self.pod.node_selector, &info.node)
+                .next()
+                .is_none()
             && self.misfits(info).next().is_none()
             && self.volumes.faults().next().is_none()
             && self.devices.missing().next().is_none()
@@ -127,33 +149,65 @@ impl<'a> Question<'a> {
             .chain(once_with(|| self.devices.allocate(info).err()).flatten())
     }
 
-    pub fn misfits_by_node_alone<'n>(&'n self, info: &'n NodeInfo) -> impl Iterator<Item = Misfit<'n>> {
+    pub fn misfits_by_node_alone<'n>(
+        &'n self,
+        info: &'n NodeInfo,
+    ) -> impl Iterator<Item = Misfit<'n>> {
         let (pod, node) = (self.pod, &*info.node);
-        let is_kept_off_by = |taint: &Taint| pod.is_kept_off_by(taint, self.workload.compares_taint_values);
+        let is_kept_off_by =
+            |taint: &Taint| pod.is_kept_off_by(taint, self.workload.compares_taint_values);
         let cordon = || Taint {
             key: "node.kubernetes.io/unschedulable".into(),
             value: String::new(),
             effect: Effect::NoSchedule,
         };
         let clash = |port: &'n HostPort| {
-            let holder = info.pods.iter().find(|other| other.ports.iter().any(|taken| taken.clashes(port)))?;
+            let holder = info
+                .pods
+                .iter()
+                .find(|other| other.ports.iter().any(|taken| taken.clashes(port)))?;
             Some(Misfit::HostPort { port, holder })
         };
         (node.is_cordoned && is_kept_off_by(&cordon()))
             .then_some(Misfit::Cordoned)
             .into_iter()
             .chain(unmet_labels(&pod.node_selector, node).map(Misfit::NodeSelector))
-            .chain(pod.node_affinity.iter().flat_map(|affinity| unmet_terms(affinity, node)).map(Misfit::NodeAffinity))
-            .chain(node.taints.iter().filter(move |taint| is_kept_off_by(taint)).map(Misfit::Taint))
+            .chain(
+                pod.node_affinity
+                    .iter()
+                    .flat_map(|affinity| unmet_terms(affinity, node))
+                    .map(Misfit::NodeAffinity),
+            )
+            .chain(
+                node.taints
+                    .iter()
+                    .filter(move |taint| is_kept_off_by(taint))
+                    .map(Misfit::Taint),
+            )
             .chain(self.shortages(info))
             .chain(pod.ports.iter().filter_map(clash))
     }
 
     fn shortages<'n>(&'n self, info: &'n NodeInfo) -> impl Iterator<Item = Misfit<'n>> {
-        let short = self.pod.requests.iter().filter(|(name, wanted)| **wanted > info.free(name));
-        let is_full =
-            || info.pods.len() as i64 >= info.node.allocatable.get(resource::PODS).map_or(0, |slots| slots.whole());
+        let short = self
+            .pod
+            .requests
+            .iter()
+            .filter(|(name, wanted)| **wanted > info.free(name));
+        let is_full = || {
+            info.pods.len() as i64
+                >= info
+                    .node
+                    .allocatable
+                    .get(resource::PODS)
+                    .map_or(0, |slots| slots.whole())
+        };
         let slots = once_with(move || is_full().then_some(Misfit::PodSlots)).flatten();
-        short.map(|(name, wanted)| Misfit::Resource { name, wanted: *wanted }).chain(slots)
+        short
+            .map(|(name, wanted)| Misfit::Resource {
+                name,
+                wanted: *wanted,
+            })
+            .chain(slots)
     }
 }

@@ -54,12 +54,29 @@ impl Readiness {
             "DiskPressure" | "NetworkUnavailable" => condition.status == "True",
             _ => false,
         };
-        if let Some(core::NodeCondition { type_, status, message, .. }) = conditions.iter().find(is_amiss) {
-            let words = message.as_deref().map(|message| format!(": {}", quoted(message))).unwrap_or_default();
+        if let Some(core::NodeCondition {
+            type_,
+            status,
+            message,
+            ..
+        }) = conditions.iter().find(is_amiss)
+        {
+            let words = message
+                .as_deref()
+                .map(|message| format!(": {}", quoted(message)))
+                .unwrap_or_default();
             return Self::NotReady(format!("its condition {type_} is {status}{words}"));
         }
-        match conditions.iter().find(|condition| condition.type_ == "Ready") {
-            Some(ready) => Self::ReadySince(ready.last_transition_time.as_ref().map_or(Timestamp::MIN, |time| time.0)),
+        match conditions
+            .iter()
+            .find(|condition| condition.type_ == "Ready")
+        {
+            Some(ready) => Self::ReadySince(
+                ready
+                    .last_transition_time
+                    .as_ref()
+                    .map_or(Timestamp::MIN, |time| time.0),
+            ),
             None => Self::NotReady("it has no Ready condition".into()),
         }
     }
@@ -81,20 +98,39 @@ pub struct NodeInfo {
 
 impl Node {
     /// An error names a field.
-    pub fn new(core::Node { metadata, spec, status }: core::Node) -> Result<Self, String> {
+    pub fn new(
+        core::Node {
+            metadata,
+            spec,
+            status,
+        }: core::Node,
+    ) -> Result<Self, String> {
         let (spec, status) = (spec.unwrap_or_default(), status.unwrap_or_default());
         let taint = |taint: core::Taint| {
-            Some(Taint { effect: taint.effect.parse().ok()?, key: taint.key, value: taint.value.unwrap_or_default() })
+            Some(Taint {
+                effect: taint.effect.parse().ok()?,
+                key: taint.key,
+                value: taint.value.unwrap_or_default(),
+            })
         };
         let mut annotations = metadata.annotations.unwrap_or_default();
-        annotations.retain(|key, _| key.starts_with(ANNOTATION_PREFIX) || key.starts_with(CLUSTER_API));
+        annotations
+            .retain(|key, _| key.starts_with(ANNOTATION_PREFIX) || key.starts_with(CLUSTER_API));
         let capacity = requests::amounts(status.capacity.as_ref(), "status.capacity")?;
         Ok(Self {
             name: metadata.name.unwrap_or_default(),
             labels: metadata.labels.unwrap_or_default(),
-            taints: spec.taints.into_iter().flatten().filter_map(taint).collect(),
+            taints: spec
+                .taints
+                .into_iter()
+                .flatten()
+                .filter_map(taint)
+                .collect(),
             // The API server fills it in like this.
-            allocatable: requests::amounts(status.allocatable.or(status.capacity).as_ref(), "status.allocatable")?,
+            allocatable: requests::amounts(
+                status.allocatable.or(status.capacity).as_ref(),
+                "status.allocatable",
+            )?,
             capacity,
             annotations,
             provider_id: spec.provider_id.filter(|id| !id.is_empty()),
@@ -131,11 +167,17 @@ impl Node {
     /// Whether the pod's selector and its node affinity both allow this node.
     pub fn is_selected_by(&self, pod: &Pod) -> bool {
         unmet_labels(&pod.node_selector, self).next().is_none()
-            && pod.node_affinity.as_ref().is_none_or(|affinity| unmet_terms(affinity, self).is_empty())
+            && pod
+                .node_affinity
+                .as_ref()
+                .is_none_or(|affinity| unmet_terms(affinity, self).is_empty())
     }
 
     pub fn is_tolerated_by(&self, pod: &Pod, compares: bool) -> bool {
-        !self.taints.iter().any(|taint| pod.is_kept_off_by(taint, compares))
+        !self
+            .taints
+            .iter()
+            .any(|taint| pod.is_kept_off_by(taint, compares))
     }
 }
 
@@ -160,13 +202,20 @@ impl NodeInfo {
 
     /// Those that the cluster's state does not know.
     pub(super) fn unlisted_pods(&self) -> impl Iterator<Item = &Pod> {
-        self.pods.iter().take(if self.id.is_some() { 0 } else { usize::MAX }).map(|pod| &**pod)
+        self.pods
+            .iter()
+            .take(if self.id.is_some() { 0 } else { usize::MAX })
+            .map(|pod| &**pod)
     }
 
     /// Never below zero, although DaemonSets may ask for more than there is.
     pub fn free(&self, resource: &str) -> Quantity {
-        let [offered, taken] =
-            [&self.node.allocatable, &self.requested].map(|amounts| amounts.get(resource).copied().unwrap_or_default());
-        if taken < offered { offered - taken } else { Quantity::ZERO }
+        let [offered, taken] = [&self.node.allocatable, &self.requested]
+            .map(|amounts| amounts.get(resource).copied().unwrap_or_default());
+        if taken < offered {
+            offered - taken
+        } else {
+            Quantity::ZERO
+        }
     }
 }

@@ -1,8 +1,8 @@
 //! What is kept of a pod: all that the scheduler's filters and the autoscaler read.
 
 use k8s_openapi::api::core::v1::{
-    ContainerPort, NodeSelector, PersistentVolumeClaim, PodAffinityTerm, PodResourceClaim, PodSpec, Toleration,
-    TopologySpreadConstraint, Volume,
+    ContainerPort, NodeSelector, PersistentVolumeClaim, PodAffinityTerm, PodResourceClaim, PodSpec,
+    Toleration, TopologySpreadConstraint, Volume,
 };
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use k8s_openapi::jiff::Timestamp;
@@ -86,22 +86,38 @@ pub struct VolumeClaim {
 
 impl HostPort {
     fn of(port: &ContainerPort, is_on_host_network: bool) -> Option<Self> {
-        let number =
-            port.host_port.filter(|number| *number > 0).or(is_on_host_network.then_some(port.container_port))?;
-        let address = port.host_ip.clone().filter(|address| !["", "0.0.0.0"].contains(&address.as_str()));
-        Some(Self { number, protocol: port.protocol.clone().unwrap_or("TCP".into()), address })
+        let number = port
+            .host_port
+            .filter(|number| *number > 0)
+            .or(is_on_host_network.then_some(port.container_port))?;
+        let address = port
+            .host_ip
+            .clone()
+            .filter(|address| !["", "0.0.0.0"].contains(&address.as_str()));
+        Some(Self {
+            number,
+            protocol: port.protocol.clone().unwrap_or("TCP".into()),
+            address,
+        })
     }
 
     pub fn clashes(&self, other: &Self) -> bool {
         (self.number, &self.protocol) == (other.number, &other.protocol)
-            && self.address.as_ref().zip(other.address.as_ref()).is_none_or(|(own, other)| own == other)
+            && self
+                .address
+                .as_ref()
+                .zip(other.address.as_ref())
+                .is_none_or(|(own, other)| own == other)
     }
 }
 
 impl VolumeClaim {
     fn of(volume: &Volume, pod_name: &str) -> Option<Self> {
         if let Some(source) = &volume.persistent_volume_claim {
-            return Some(Self { name: source.claim_name.clone(), template: None });
+            return Some(Self {
+                name: source.claim_name.clone(),
+                template: None,
+            });
         }
         let template = volume.ephemeral.as_ref()?.volume_claim_template.clone()?;
         let claim = PersistentVolumeClaim {
@@ -109,7 +125,10 @@ impl VolumeClaim {
             spec: Some(template.spec),
             status: None,
         };
-        Some(Self { name: format!("{pod_name}-{}", volume.name), template: Some(claim.into()) })
+        Some(Self {
+            name: format!("{pod_name}-{}", volume.name),
+            template: Some(claim.into()),
+        })
     }
 }
 
@@ -119,16 +138,29 @@ impl Pod {
         // The autoscaler takes a DaemonSet's template as it is written, without the API server's defaults.
         let has_defaults = kind != "DaemonSet";
         let name = metadata.name.unwrap_or_default();
-        let sidecars = spec.init_containers.iter().flatten().filter(|container| requests::is_sidecar(container));
-        let ports = spec.containers.iter().chain(sidecars).flat_map(|container| container.ports.iter().flatten());
-        let ports =
-            ports.filter_map(|port| HostPort::of(port, has_defaults && spec.host_network == Some(true))).collect();
+        let sidecars = spec
+            .init_containers
+            .iter()
+            .flatten()
+            .filter(|container| requests::is_sidecar(container));
+        let ports = spec
+            .containers
+            .iter()
+            .chain(sidecars)
+            .flat_map(|container| container.ports.iter().flatten());
+        let ports = ports
+            .filter_map(|port| HostPort::of(port, has_defaults && spec.host_network == Some(true)))
+            .collect();
         let requests = requests::of(&spec, has_defaults)?;
         let affinity = spec.affinity.unwrap_or_default();
         let mut spreads = spec.topology_spread_constraints.unwrap_or_default();
         spreads.retain(|spread| spread.when_unsatisfiable != "ScheduleAnyway");
         let annotations = metadata.annotations.unwrap_or_default();
-        let controller = metadata.owner_references.into_iter().flatten().find(|owner| owner.controller == Some(true));
+        let controller = metadata
+            .owner_references
+            .into_iter()
+            .flatten()
+            .find(|owner| owner.controller == Some(true));
         let given = |text: Option<String>| text.filter(|text| !text.is_empty());
         Ok(Self {
             kind: kind.into(),
@@ -138,7 +170,9 @@ impl Pod {
             ports,
             node_name: given(spec.node_name),
             node_selector: spec.node_selector.unwrap_or_default(),
-            node_affinity: affinity.node_affinity.and_then(|it| it.required_during_scheduling_ignored_during_execution),
+            node_affinity: affinity
+                .node_affinity
+                .and_then(|it| it.required_during_scheduling_ignored_during_execution),
             tolerations: spec.tolerations.unwrap_or_default(),
             affinity: affinity
                 .pod_affinity
@@ -149,9 +183,19 @@ impl Pod {
                 .and_then(|it| it.required_during_scheduling_ignored_during_execution)
                 .unwrap_or_default(),
             spreads,
-            volume_claims: spec.volumes.iter().flatten().filter_map(|volume| VolumeClaim::of(volume, &name)).collect(),
+            volume_claims: spec
+                .volumes
+                .iter()
+                .flatten()
+                .filter_map(|volume| VolumeClaim::of(volume, &name))
+                .collect(),
             resource_claims: spec.resource_claims.unwrap_or_default(),
-            gates: spec.scheduling_gates.into_iter().flatten().map(|gate| gate.name).collect(),
+            gates: spec
+                .scheduling_gates
+                .into_iter()
+                .flatten()
+                .map(|gate| gate.name)
+                .collect(),
             priority: spec.priority,
             priority_class: given(spec.priority_class_name),
             runtime_class: given(spec.runtime_class_name),
@@ -175,7 +219,9 @@ impl Pod {
             is_mirror: annotations.contains_key("kubernetes.io/config.mirror"),
             annotations: annotations
                 .into_iter()
-                .filter_map(|(key, value)| Some((key.strip_prefix(ANNOTATION_PREFIX)?.to_owned(), value)))
+                .filter_map(|(key, value)| {
+                    Some((key.strip_prefix(ANNOTATION_PREFIX)?.to_owned(), value))
+                })
                 .collect(),
             controller: controller.map(|owner| (owner.kind, owner.name)),
             name,
@@ -185,7 +231,10 @@ impl Pod {
     /// A StatefulSet's.
     pub fn add_claim_template(&mut self, template: PersistentVolumeClaim) {
         let name = template.metadata.name.clone().unwrap_or_default();
-        self.volume_claims.push(VolumeClaim { name, template: Some(template.into()) });
+        self.volume_claims.push(VolumeClaim {
+            name,
+            template: Some(template.into()),
+        });
     }
 
     /// The autoscaler puts it on every node that it makes up, whatever the cluster runs.
@@ -208,7 +257,9 @@ impl Pod {
 
     /// Whether the other pod has the same value for a label. None if this one lacks the label.
     pub fn agrees_with(&self, other: &Self, key: &str) -> Option<bool> {
-        self.labels.get(key).map(|value| other.labels.get(key) == Some(value))
+        self.labels
+            .get(key)
+            .map(|value| other.labels.get(key) == Some(value))
     }
 
     pub fn key(&self) -> ObjectKey {
@@ -225,32 +276,51 @@ impl Pod {
     }
 
     pub fn title(&self) -> String {
-        self.daemon_set().map_or_else(|| self.name.clone(), |name| format!("DaemonSet {name}"))
+        self.daemon_set()
+            .map_or_else(|| self.name.clone(), |name| format!("DaemonSet {name}"))
     }
 
     /// The one that it is, or that made it.
     pub fn daemon_set(&self) -> Option<&String> {
-        let maker = self.controller.as_ref().filter(|(kind, _)| kind == "DaemonSet").map(|(_, name)| name);
+        let maker = self
+            .controller
+            .as_ref()
+            .filter(|(kind, _)| kind == "DaemonSet")
+            .map(|(_, name)| name);
         self.is_daemon_set().then_some(&self.name).or(maker)
     }
 
     /// `compares` is whether `Gt` and `Lt` are switched on.
     pub fn is_kept_off_by(&self, taint: &Taint, compares: bool) -> bool {
         taint.effect != Effect::PreferNoSchedule
-            && !self.tolerations.iter().any(|toleration| tolerates(toleration, taint, compares))
+            && !self
+                .tolerations
+                .iter()
+                .any(|toleration| tolerates(toleration, taint, compares))
     }
 }
 
 fn is_local(volume: &Volume) -> bool {
-    volume.host_path.is_some() || volume.empty_dir.as_ref().is_some_and(|dir| dir.medium.as_deref() != Some("Memory"))
+    volume.host_path.is_some()
+        || volume
+            .empty_dir
+            .as_ref()
+            .is_some_and(|dir| dir.medium.as_deref() != Some("Memory"))
 }
 
 fn tolerates(toleration: &Toleration, taint: &Taint, compares: bool) -> bool {
-    let [key, effect, operator, value] = [&toleration.key, &toleration.effect, &toleration.operator, &toleration.value]
-        .map(|text| text.as_deref().unwrap_or_default());
+    let [key, effect, operator, value] = [
+        &toleration.key,
+        &toleration.effect,
+        &toleration.operator,
+        &toleration.value,
+    ]
+    .map(|text| text.as_deref().unwrap_or_default());
     let accepts_value = match operator.parse() {
         Ok(Relation::Exists) => true,
-        Ok(order @ (Relation::Gt | Relation::Lt)) => compares && order.holds(Some(&taint.value), &[value.to_owned()]),
+        Ok(order @ (Relation::Gt | Relation::Lt)) => {
+            compares && order.holds(Some(&taint.value), &[value.to_owned()])
+        }
         _ => value == taint.value,
     };
     (key == taint.key || key.is_empty() && operator == "Exists")

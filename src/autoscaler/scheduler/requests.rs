@@ -15,14 +15,26 @@ pub type Requests = BTreeMap<String, Quantity>;
 ///
 /// The API server fills a Pod's requests from its limits, but not a template's.
 pub fn of(pod: &PodSpec, limits_count: bool) -> Result<Requests, String> {
-    let init =
-        pod.init_containers.iter().flatten().enumerate().map(|(at, container)| ("initContainers", at, container));
-    let main = pod.containers.iter().enumerate().map(|(at, container)| ("containers", at, container));
+    let init = pod
+        .init_containers
+        .iter()
+        .flatten()
+        .enumerate()
+        .map(|(at, container)| ("initContainers", at, container));
+    let main = pod
+        .containers
+        .iter()
+        .enumerate()
+        .map(|(at, container)| ("containers", at, container));
     let (mut running, mut peak) = (Requests::new(), Requests::new());
     for (field, position, container) in init.chain(main) {
-        let (requests, limits) =
-            parse(container.resources.as_ref()).map_err(|what| format!("{field}[{position}].{what}"))?;
-        let mut total = if limits_count { limits } else { Requests::new() };
+        let (requests, limits) = parse(container.resources.as_ref())
+            .map_err(|what| format!("{field}[{position}].{what}"))?;
+        let mut total = if limits_count {
+            limits
+        } else {
+            Requests::new()
+        };
         total.extend(requests);
         add(&mut total, &running);
         for (name, amount) in &total {
@@ -63,11 +75,22 @@ pub fn add(total: &mut Requests, more: &Requests) {
 
 /// The requests and the limits.
 fn parse(resources: Option<&ResourceRequirements>) -> Result<(Requests, Requests), String> {
-    let Some(ResourceRequirements { requests, limits, .. }) = resources else { return Ok(Default::default()) };
-    Ok((amounts(requests.as_ref(), "resources.requests")?, amounts(limits.as_ref(), "resources.limits")?))
+    let Some(ResourceRequirements {
+        requests, limits, ..
+    }) = resources
+    else {
+        return Ok(Default::default());
+    };
+    Ok((
+        amounts(requests.as_ref(), "resources.requests")?,
+        amounts(limits.as_ref(), "resources.limits")?,
+    ))
 }
 
-pub fn amounts(map: Option<&BTreeMap<String, resource::Quantity>>, path: &str) -> Result<Requests, String> {
+pub fn amounts(
+    map: Option<&BTreeMap<String, resource::Quantity>>,
+    path: &str,
+) -> Result<Requests, String> {
     let parse = |(name, amount): (&String, &resource::Quantity)| match amount.0.parse() {
         Ok(amount) => Ok((name.clone(), amount)),
         Err(why) => Err(format!("{path}[{name}] is {}, {why}", quoted(&amount.0))),
@@ -86,20 +109,40 @@ mod tests {
         let (one, three) = (wants(1), wants(3));
         for (spec, limits_count, expected) in [
             (format!("containers: [{{{one}}}, {{{three}}}]"), true, "4"),
-            (format!("{{initContainers: [{{{three}}}, {{{three}}}], containers: [{{{one}}}]}}"), true, "3"),
             (
-                format!("{{initContainers: [{{{one}, restartPolicy: Always}}, {{{three}}}], containers: [{{{one}}}]}}"),
+                format!("{{initContainers: [{{{three}}}, {{{three}}}], containers: [{{{one}}}]}}"),
+                true,
+                "3",
+            ),
+            (
+                format!(
+                    "{{initContainers: [{{{one}, restartPolicy: Always}}, {{{three}}}], containers: [{{{one}}}]}}"
+                ),
                 true,
                 "4",
             ),
             (
-                format!("{{initContainers: [{{{three}}}, {{{one}, restartPolicy: Always}}], containers: [{{{one}}}]}}"),
+                format!(
+                    "{{initContainers: [{{{three}}}, {{{one}, restartPolicy: Always}}], containers: [{{{one}}}]}}"
+                ),
                 true,
                 "3",
             ),
-            (format!("{{{three}, overhead: {{cpu: 250m}}, containers: [{{{one}}}]}}"), true, "3250m"),
-            (format!("containers: [{{resources: {{limits: {{cpu: 2}}}}}}, {{{one}}}]"), true, "3"),
-            (format!("containers: [{{resources: {{limits: {{cpu: 2}}}}}}, {{{one}}}]"), false, "1"),
+            (
+                format!("{{{three}, overhead: {{cpu: 250m}}, containers: [{{{one}}}]}}"),
+                true,
+                "3250m",
+            ),
+            (
+                format!("containers: [{{resources: {{limits: {{cpu: 2}}}}}}, {{{one}}}]"),
+                true,
+                "3",
+            ),
+            (
+                format!("containers: [{{resources: {{limits: {{cpu: 2}}}}}}, {{{one}}}]"),
+                false,
+                "1",
+            ),
         ] {
             let requests = of(&serde_json::from_value(yaml(&spec)).unwrap(), limits_count).unwrap();
             assert_eq!(requests["cpu"].to_string(), expected, "{spec}");

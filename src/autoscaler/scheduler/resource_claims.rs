@@ -36,7 +36,13 @@ struct Wish<'a> {
 impl<'a> DeviceNeeds<'a> {
     pub fn of(pod: &'a Pod, workload: &'a Workload) -> Self {
         let need = |wanted: &'a PodResourceClaim| {
-            (wanted.resource_claim_name.as_deref().unwrap_or(&wanted.name), Need::of(wanted, pod, workload))
+            (
+                wanted
+                    .resource_claim_name
+                    .as_deref()
+                    .unwrap_or(&wanted.name),
+                Need::of(wanted, pod, workload),
+            )
         };
         Self {
             devices: &workload.devices,
@@ -47,15 +53,22 @@ impl<'a> DeviceNeeds<'a> {
 
     /// The objects that the pod's claims name, and that do not exist.
     pub fn missing(&self) -> impl Iterator<Item = (WorkloadKind, &'a str)> {
-        self.needs
-            .iter()
-            .filter_map(|(_, need)| if let Need::Missing(kind, name) = need { Some((*kind, *name)) } else { None })
+        self.needs.iter().filter_map(|(_, need)| {
+            if let Need::Missing(kind, name) = need {
+                Some((*kind, *name))
+            } else {
+                None
+            }
+        })
     }
 
     /// To be asked after the nodes have been tried.
     pub fn not_considered(&self) -> Option<String> {
         let is_unjudged = |(_, need): &(&str, Need<'_>)| match need {
-            Need::Open(spec) => spec.devices.iter().any(|devices| devices.constraints.iter().flatten().count() > 0),
+            Need::Open(spec) => spec
+                .devices
+                .iter()
+                .any(|devices| devices.constraints.iter().flatten().count() > 0),
             other => matches!(other, Need::Unknown),
         };
         (self.has_guessed.get() || self.needs.iter().any(is_unjudged))
@@ -67,17 +80,29 @@ impl<'a> DeviceNeeds<'a> {
         let mut taken = Vec::new();
         for (claim, need) in &self.needs {
             let is_met = match need {
-                Need::Allocated(nodes) => nodes.is_none_or(|nodes| unmet_terms(nodes, &info.node).is_empty()),
+                Need::Allocated(nodes) => {
+                    nodes.is_none_or(|nodes| unmet_terms(nodes, &info.node).is_empty())
+                }
                 Need::Open(spec) => {
-                    let mut requests = spec.devices.iter().flat_map(|devices| devices.requests.iter().flatten());
-                    requests.all(|request| wishes(request).iter().any(|wish| self.take(wish, info, &mut taken)))
+                    let mut requests = spec
+                        .devices
+                        .iter()
+                        .flat_map(|devices| devices.requests.iter().flatten());
+                    requests.all(|request| {
+                        wishes(request)
+                            .iter()
+                            .any(|wish| self.take(wish, info, &mut taken))
+                    })
                 }
                 Need::Missing(..) => true,
                 // Nearly every claim is for a node's own devices, and a node that is made up from annotations has none.
                 Need::Unknown => !info.node.is_described(),
             };
             if !is_met {
-                return Err(Misfit::Devices { claim, is_certain: !matches!(need, Need::Unknown) });
+                return Err(Misfit::Devices {
+                    claim,
+                    is_certain: !matches!(need, Need::Unknown),
+                });
             }
         }
         Ok(taken)
@@ -89,23 +114,43 @@ impl<'a> DeviceNeeds<'a> {
             .classes
             .get(wish.class)
             .into_iter()
-            .flat_map(|class| class.spec.iter().flat_map(|spec| spec.selectors.iter().flatten()));
-        let selectors: Vec<_> = of_class.chain(wish.selectors).filter_map(|selector| selector.cel.as_ref()).collect();
+            .flat_map(|class| {
+                class
+                    .spec
+                    .iter()
+                    .flat_map(|spec| spec.selectors.iter().flatten())
+            });
+        let selectors: Vec<_> = of_class
+            .chain(wish.selectors)
+            .filter_map(|selector| selector.cel.as_ref())
+            .collect();
         let is_wanted = |device: &DeviceId| {
             selectors.iter().all(|cel| {
-                devices.is_selected(*device, &cel.expression).unwrap_or_else(|| {
-                    self.has_guessed.set(true);
-                    true
-                })
+                devices
+                    .is_selected(*device, &cel.expression)
+                    .unwrap_or_else(|| {
+                        self.has_guessed.set(true);
+                        true
+                    })
             })
         };
         // A copy of a node starts with all its own devices free.
-        let local =
-            devices.local_to(&info.node).map(|id| (id, info.node.copy_of.is_some() || devices.holder(id).is_none()));
-        let shared = devices.shared_with(&info.node).map(|id| (id, devices.holder(id).is_none()));
-        let matching: Vec<_> = local.chain(shared).filter(|(id, _)| is_wanted(id)).collect();
-        let free =
-            matching.iter().filter(|(id, is_free)| *is_free && !taken.contains(id) && !info.taken_devices.contains(id));
+        let local = devices.local_to(&info.node).map(|id| {
+            (
+                id,
+                info.node.copy_of.is_some() || devices.holder(id).is_none(),
+            )
+        });
+        let shared = devices
+            .shared_with(&info.node)
+            .map(|id| (id, devices.holder(id).is_none()));
+        let matching: Vec<_> = local
+            .chain(shared)
+            .filter(|(id, _)| is_wanted(id))
+            .collect();
+        let free = matching.iter().filter(|(id, is_free)| {
+            *is_free && !taken.contains(id) && !info.taken_devices.contains(id)
+        });
 
         let count = wish.count.unwrap_or(matching.len().max(1));
         let chosen: Vec<_> = free.take(count).map(|(id, _)| *id).collect();
@@ -119,22 +164,49 @@ impl<'a> DeviceNeeds<'a> {
 
 /// In the order of preference.
 fn wishes<'a>(request: &'a DeviceRequest) -> Vec<Wish<'a>> {
-    let wish = |class: &'a String, selectors: &'a Option<Vec<_>>, mode: &Option<String>, count: Option<i64>| Wish {
+    let wish = |class: &'a String,
+                selectors: &'a Option<Vec<_>>,
+                mode: &Option<String>,
+                count: Option<i64>| Wish {
         class,
         selectors: selectors.as_deref().unwrap_or_default(),
         count: (mode.as_deref() != Some("All")).then_some(count.unwrap_or(1).max(1) as usize),
     };
-    let exact =
-        request.exactly.iter().map(|it| wish(&it.device_class_name, &it.selectors, &it.allocation_mode, it.count));
+    let exact = request.exactly.iter().map(|it| {
+        wish(
+            &it.device_class_name,
+            &it.selectors,
+            &it.allocation_mode,
+            it.count,
+        )
+    });
     let listed = request.first_available.iter().flatten();
-    exact.chain(listed.map(|it| wish(&it.device_class_name, &it.selectors, &it.allocation_mode, it.count))).collect()
+    exact
+        .chain(listed.map(|it| {
+            wish(
+                &it.device_class_name,
+                &it.selectors,
+                &it.allocation_mode,
+                it.count,
+            )
+        }))
+        .collect()
 }
 
 impl<'a> Need<'a> {
     fn of(wanted: &'a PodResourceClaim, pod: &Pod, workload: &'a Workload) -> Self {
         let devices = &workload.devices;
-        let absent = |kind, name| if workload.knows(kind) { Self::Missing(kind, name) } else { Self::Unknown };
-        let spec = match (&wanted.resource_claim_name, &wanted.resource_claim_template_name) {
+        let absent = |kind, name| {
+            if workload.knows(kind) {
+                Self::Missing(kind, name)
+            } else {
+                Self::Unknown
+            }
+        };
+        let spec = match (
+            &wanted.resource_claim_name,
+            &wanted.resource_claim_template_name,
+        ) {
             (Some(name), _) => {
                 let Some(claim) = devices.claims.get(&ObjectKey::new(&pod.namespace, name)) else {
                     return absent(WorkloadKind::ResourceClaim, name);
@@ -142,20 +214,35 @@ impl<'a> Need<'a> {
                 let status = claim.status.as_ref();
                 // A pod that moves gives up what is reserved for it alone.
                 let is_released = pod.node_name.is_some()
-                    && status.iter().flat_map(|it| it.reserved_for.iter().flatten()).count() <= 1;
-                match status.and_then(|status| status.allocation.as_ref()).filter(|_| !is_released) {
+                    && status
+                        .iter()
+                        .flat_map(|it| it.reserved_for.iter().flatten())
+                        .count()
+                        <= 1;
+                match status
+                    .and_then(|status| status.allocation.as_ref())
+                    .filter(|_| !is_released)
+                {
                     Some(allocation) => return Self::Allocated(allocation.node_selector.as_ref()),
                     None => claim.spec.as_ref(),
                 }
             }
-            (None, Some(name)) => match devices.templates.get(&ObjectKey::new(&pod.namespace, name)) {
-                Some(template) => template.spec.as_ref().and_then(|it| it.spec.as_ref()),
-                None => return absent(WorkloadKind::ResourceClaimTemplate, name),
-            },
+            (None, Some(name)) => {
+                match devices.templates.get(&ObjectKey::new(&pod.namespace, name)) {
+                    Some(template) => template.spec.as_ref().and_then(|it| it.spec.as_ref()),
+                    None => return absent(WorkloadKind::ResourceClaimTemplate, name),
+                }
+            }
             (None, None) => return Self::Allocated(None),
         };
-        let Some(spec) = spec else { return Self::Allocated(None) };
-        let mut all = spec.devices.iter().flat_map(|devices| devices.requests.iter().flatten()).flat_map(wishes);
+        let Some(spec) = spec else {
+            return Self::Allocated(None);
+        };
+        let mut all = spec
+            .devices
+            .iter()
+            .flat_map(|devices| devices.requests.iter().flatten())
+            .flat_map(wishes);
         match all.find(|wish| !devices.classes.contains_key(wish.class)) {
             Some(wish) => absent(WorkloadKind::DeviceClass, wish.class),
             None if workload.knows(WorkloadKind::ResourceSlice) => Self::Open(spec),

@@ -43,7 +43,12 @@ impl<'a> ClusterState<'a> {
         let nodes = workload.nodes.values().enumerate();
         let mut state = Self {
             workload,
-            nodes: nodes.map(|(id, node)| NodeInfo { id: Some(id), ..NodeInfo::new(node.clone()) }).collect(),
+            nodes: nodes
+                .map(|(id, node)| NodeInfo {
+                    id: Some(id),
+                    ..NodeInfo::new(node.clone())
+                })
+                .collect(),
             pods: Vec::new(),
             ids: HashMap::new(),
             by_label: HashMap::new(),
@@ -51,10 +56,17 @@ impl<'a> ClusterState<'a> {
             by_volume_claim: HashMap::new(),
             undo: Vec::new(),
         };
-        for pod in
-            workload.running.iter().chain(&workload.pending).filter(|pod| pod.priority.unwrap_or(0) >= priority_cutoff)
+        for pod in workload
+            .running
+            .iter()
+            .chain(&workload.pending)
+            .filter(|pod| pod.priority.unwrap_or(0) >= priority_cutoff)
         {
-            if let Some(node) = pod.node_name.as_ref().or(pod.nominated_node.as_ref()).and_then(|name| state.find(name))
+            if let Some(node) = pod
+                .node_name
+                .as_ref()
+                .or(pod.nominated_node.as_ref())
+                .and_then(|name| state.find(name))
             {
                 let id = state.register(pod);
                 state.pods[id].1 = Some(node);
@@ -66,7 +78,9 @@ impl<'a> ClusterState<'a> {
 
     /// A real node.
     pub fn find(&self, name: &str) -> Option<NodeId> {
-        self.nodes[..self.workload.nodes.len()].binary_search_by(|info| info.node.name.as_str().cmp(name)).ok()
+        self.nodes[..self.workload.nodes.len()]
+            .binary_search_by(|info| info.node.name.as_str().cmp(name))
+            .ok()
     }
 
     pub fn node(&self, id: NodeId) -> &NodeInfo {
@@ -74,15 +88,25 @@ impl<'a> ClusterState<'a> {
     }
 
     pub fn nodes(&self) -> impl DoubleEndedIterator<Item = (NodeId, &NodeInfo)> + Clone {
-        self.nodes.iter().enumerate().filter(|(_, info)| !info.is_removed)
+        self.nodes
+            .iter()
+            .enumerate()
+            .filter(|(_, info)| !info.is_removed)
     }
 
     /// A node like this made-up one, under a name of its own.
     pub fn add_node(&mut self, like: &NodeInfo) -> NodeId {
         let id = self.nodes.len();
-        let mut node = Node { name: format!("(new node {id})"), ..(*like.node).clone() };
-        node.labels.insert(label::HOSTNAME.into(), node.name.clone());
-        self.nodes.push(NodeInfo { id: Some(id), ..NodeInfo::new(node.into()) });
+        let mut node = Node {
+            name: format!("(new node {id})"),
+            ..(*like.node).clone()
+        };
+        node.labels
+            .insert(label::HOSTNAME.into(), node.name.clone());
+        self.nodes.push(NodeInfo {
+            id: Some(id),
+            ..NodeInfo::new(node.into())
+        });
         self.undo.push(Step::AddedNode);
         for pod in &like.pods {
             self.place(&Rc::new((**pod).clone()), id, &[]);
@@ -106,9 +130,16 @@ impl<'a> ClusterState<'a> {
         is_allowed: impl Fn(&NodeInfo) -> bool,
     ) -> Option<NodeId> {
         let question = Question::new(pod, self);
-        let takes_it = |info: &NodeInfo| !info.is_removed && question.fits(info) && is_allowed(info);
-        let id = nodes.iter().copied().find(|id| takes_it(&self.nodes[*id]))?;
-        let devices = question.devices.allocate(&self.nodes[id]).unwrap_or_default();
+        let takes_it =
+            |info: &NodeInfo| !info.is_removed && question.fits(info) && is_allowed(info);
+        let id = nodes
+            .iter()
+            .copied()
+            .find(|id| takes_it(&self.nodes[*id]))?;
+        let devices = question
+            .devices
+            .allocate(&self.nodes[id])
+            .unwrap_or_default();
         self.place(pod, id, &devices);
         Some(id)
     }
@@ -116,7 +147,14 @@ impl<'a> ClusterState<'a> {
     /// Takes every pod off the node.
     pub fn empty(&mut self, node: NodeId) {
         let info = self.change(node);
-        let pods = std::mem::replace(info, NodeInfo { id: info.id, ..NodeInfo::new(info.node.clone()) }).pods;
+        let pods = std::mem::replace(
+            info,
+            NodeInfo {
+                id: info.id,
+                ..NodeInfo::new(info.node.clone())
+            },
+        )
+        .pods;
         pods.iter().for_each(|pod| self.relocate(pod, None));
     }
 
@@ -140,13 +178,19 @@ impl<'a> ClusterState<'a> {
     }
 
     fn change(&mut self, node: NodeId) -> &mut NodeInfo {
-        self.undo.push(Step::Changed { node, was: self.nodes[node].clone() });
+        self.undo.push(Step::Changed {
+            node,
+            was: self.nodes[node].clone(),
+        });
         &mut self.nodes[node]
     }
 
     fn relocate(&mut self, pod: &Rc<Pod>, to: Option<NodeId>) {
         let id = self.register(pod);
-        self.undo.push(Step::Moved { pod: id, from: std::mem::replace(&mut self.pods[id].1, to) });
+        self.undo.push(Step::Moved {
+            pod: id,
+            from: std::mem::replace(&mut self.pods[id].1, to),
+        });
     }
 
     fn register(&mut self, pod: &Rc<Pod>) -> PodId {
@@ -156,13 +200,24 @@ impl<'a> ClusterState<'a> {
         }
         self.pods.push((pod.clone(), None));
         for label in &pod.labels {
-            self.by_label.entry(fingerprint(&label)).or_default().push(id);
+            self.by_label
+                .entry(fingerprint(&label))
+                .or_default()
+                .push(id);
         }
         for term in &pod.anti_affinity {
-            self.by_anti_affinity.insert(anchors(term.label_selector.as_ref()).next(), id);
+            self.by_anti_affinity
+                .insert(anchors(term.label_selector.as_ref()).next(), id);
         }
-        for claim in pod.volume_claims.iter().filter(|claim| claim.template.is_none()) {
-            self.by_volume_claim.entry(ObjectKey::new(&pod.namespace, &claim.name)).or_default().push(id);
+        for claim in pod
+            .volume_claims
+            .iter()
+            .filter(|claim| claim.template.is_none())
+        {
+            self.by_volume_claim
+                .entry(ObjectKey::new(&pod.namespace, &claim.name))
+                .or_default()
+                .push(id);
         }
         id
     }
@@ -175,20 +230,40 @@ impl<'a> ClusterState<'a> {
     /// Every placed pod that the selector matches, and some that it does not.
     pub(super) fn pods_near(&self, selector: Option<&LabelSelector>) -> Vec<(&Rc<Pod>, &NodeInfo)> {
         let lists = |(key, values): (&str, &[String])| -> Vec<_> {
-            values.iter().filter_map(|value| self.by_label.get(&fingerprint(&(key, value)))).collect()
+            values
+                .iter()
+                .filter_map(|value| self.by_label.get(&fingerprint(&(key, value))))
+                .collect()
         };
-        match anchors(selector).map(lists).min_by_key(|lists| lists.iter().map(|list| list.len()).sum::<usize>()) {
-            Some(lists) => lists.into_iter().flatten().filter_map(|id| self.placed(*id)).collect(),
-            None => (0..self.pods.len()).filter_map(|id| self.placed(id)).collect(),
+        match anchors(selector)
+            .map(lists)
+            .min_by_key(|lists| lists.iter().map(|list| list.len()).sum::<usize>())
+        {
+            Some(lists) => lists
+                .into_iter()
+                .flatten()
+                .filter_map(|id| self.placed(*id))
+                .collect(),
+            None => (0..self.pods.len())
+                .filter_map(|id| self.placed(id))
+                .collect(),
         }
     }
 
     /// Every placed pod whose anti-affinity is about this one, and some others.
-    pub(super) fn wary_of<'s>(&'s self, pod: &'s Pod) -> impl Iterator<Item = (&'s Rc<Pod>, &'s NodeInfo)> {
-        self.by_anti_affinity.candidates(&pod.labels).filter_map(|id| self.placed(*id))
+    pub(super) fn wary_of<'s>(
+        &'s self,
+        pod: &'s Pod,
+    ) -> impl Iterator<Item = (&'s Rc<Pod>, &'s NodeInfo)> {
+        self.by_anti_affinity
+            .candidates(&pod.labels)
+            .filter_map(|id| self.placed(*id))
     }
 
     pub(super) fn user_of(&self, claim: &ObjectKey) -> Option<&Rc<Pod>> {
-        self.by_volume_claim.get(claim)?.iter().find_map(|id| Some(self.placed(*id)?.0))
+        self.by_volume_claim
+            .get(claim)?
+            .iter()
+            .find_map(|id| Some(self.placed(*id)?.0))
     }
 }

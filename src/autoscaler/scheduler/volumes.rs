@@ -42,25 +42,49 @@ pub enum VolumeFault<'a> {
     InUse(ObjectKey),
 }
 
-fn find<'a>(wanted: &'a VolumeClaim, pod: &Pod, storage: &'a Storage) -> Option<&'a PersistentVolumeClaim> {
-    storage.claims.get(&ObjectKey::new(&pod.namespace, &wanted.name)).or(wanted.template.as_deref())
+fn find<'a>(
+    wanted: &'a VolumeClaim,
+    pod: &Pod,
+    storage: &'a Storage,
+) -> Option<&'a PersistentVolumeClaim> {
+    storage
+        .claims
+        .get(&ObjectKey::new(&pod.namespace, &wanted.name))
+        .or(wanted.template.as_deref())
 }
 
 impl<'a> VolumeNeeds<'a> {
     pub fn of(pod: &'a Pod, state: &ClusterState<'a>) -> Self {
-        let needs = pod.volume_claims.iter().map(|claim| (claim.name.as_str(), Need::of(claim, pod, state)));
-        Self { pod, storage: &state.workload.storage, needs: needs.collect() }
+        let needs = pod
+            .volume_claims
+            .iter()
+            .map(|claim| (claim.name.as_str(), Need::of(claim, pod, state)));
+        Self {
+            pod,
+            storage: &state.workload.storage,
+            needs: needs.collect(),
+        }
     }
 
     /// The claims that keep the pod off every node.
     pub fn faults(&self) -> impl Iterator<Item = (&'a str, &VolumeFault<'a>)> {
-        self.needs
-            .iter()
-            .filter_map(|(claim, need)| if let Need::Impossible(fault) = need { Some((*claim, fault)) } else { None })
+        self.needs.iter().filter_map(|(claim, need)| {
+            if let Need::Impossible(fault) = need {
+                Some((*claim, fault))
+            } else {
+                None
+            }
+        })
     }
 
     pub fn not_considered(&self) -> impl Iterator<Item = String> {
-        self.needs.iter().filter_map(|(_, need)| if let Need::Unknown(what) = need { Some(what.clone()) } else { None })
+        self.needs.iter().filter_map(|(_, need)| {
+            if let Need::Unknown(what) = need {
+                Some(what.clone())
+            } else {
+                None
+            }
+        })
     }
 
     pub fn misfits<'n>(&'n self, info: &'n NodeInfo) -> Vec<Misfit<'n>> {
@@ -68,19 +92,43 @@ impl<'a> VolumeNeeds<'a> {
         for (name, need) in &self.needs {
             let out_of_place = |unmet| Misfit::Volume { claim: name, unmet };
             match need {
-                Need::Bound(volume) => misfits.extend(out_of_reach(volume, node).into_iter().map(out_of_place)),
-                Need::Waiting { claim, class_name, class } => {
-                    if let Some(free) =
-                        self.storage.free_for(claim, class_name, node).find(|free| !chosen.contains(free))
+                Need::Bound(volume) => {
+                    misfits.extend(out_of_reach(volume, node).into_iter().map(out_of_place))
+                }
+                Need::Waiting {
+                    claim,
+                    class_name,
+                    class,
+                } => {
+                    if let Some(free) = self
+                        .storage
+                        .free_for(claim, class_name, node)
+                        .find(|free| !chosen.contains(free))
                     {
                         chosen.push(free);
                     } else if class.provisioner == "kubernetes.io/no-provisioner" {
-                        misfits.push(Misfit::NoFreeVolume { claim: name, class: class_name });
+                        misfits.push(Misfit::NoFreeVolume {
+                            claim: name,
+                            class: class_name,
+                        });
                     } else {
-                        let allowed = class.allowed_topologies.iter().filter(|terms| !terms.is_empty());
-                        misfits.extend(allowed.flat_map(|terms| unmet_topologies(terms, node)).map(out_of_place));
-                        if !self.storage.has_room(class_name, class, size_of(claim), node) {
-                            misfits.push(Misfit::NoStorageCapacity { claim: name, class: class_name });
+                        let allowed = class
+                            .allowed_topologies
+                            .iter()
+                            .filter(|terms| !terms.is_empty());
+                        misfits.extend(
+                            allowed
+                                .flat_map(|terms| unmet_topologies(terms, node))
+                                .map(out_of_place),
+                        );
+                        if !self
+                            .storage
+                            .has_room(class_name, class, size_of(claim), node)
+                        {
+                            misfits.push(Misfit::NoStorageCapacity {
+                                claim: name,
+                                class: class_name,
+                            });
                         }
                     }
                 }
@@ -95,18 +143,31 @@ impl<'a> VolumeNeeds<'a> {
 
     fn over_attachment_limit<'n>(&self, info: &'n NodeInfo) -> Option<Misfit<'n>> {
         let node = &*info.node;
-        let limits = node.attachment_limits.clone().unwrap_or_else(|| self.storage.attachment_limits(&node.name));
+        let limits = node
+            .attachment_limits
+            .clone()
+            .unwrap_or_else(|| self.storage.attachment_limits(&node.name));
         limits.into_iter().find_map(|(driver, limit)| {
             // By address: pods share a stored claim, and each has its own copy of a template.
             let volumes = |pod: &Pod| -> Vec<*const PersistentVolumeClaim> {
-                let claims = pod.volume_claims.iter().filter_map(|wanted| find(wanted, pod, self.storage));
-                claims.filter(|claim| self.storage.driver_of(claim) == Some(&driver)).map(std::ptr::from_ref).collect()
+                let claims = pod
+                    .volume_claims
+                    .iter()
+                    .filter_map(|wanted| find(wanted, pod, self.storage));
+                claims
+                    .filter(|claim| self.storage.driver_of(claim) == Some(&driver))
+                    .map(std::ptr::from_ref)
+                    .collect()
             };
             let mut attached: HashSet<_> = info.pods.iter().flat_map(|pod| volumes(pod)).collect();
             let before = attached.len();
             attached.extend(volumes(self.pod));
             let wanted = attached.len();
-            (wanted > before && wanted as i64 > limit.into()).then_some(Misfit::Attachments { driver, limit, wanted })
+            (wanted > before && wanted as i64 > limit.into()).then_some(Misfit::Attachments {
+                driver,
+                limit,
+                wanted,
+            })
         })
     }
 }
@@ -117,19 +178,27 @@ impl<'a> Need<'a> {
         let Some(claim) = find(wanted, pod, &workload.storage) else {
             return Self::absent(WorkloadKind::PersistentVolumeClaim, &wanted.name, workload);
         };
-        let mut modes = claim.spec.iter().flat_map(|spec| spec.access_modes.iter().flatten());
-        let volume_name =
-            claim.spec.as_ref().and_then(|spec| spec.volume_name.as_deref()).filter(|name| !name.is_empty());
+        let mut modes = claim
+            .spec
+            .iter()
+            .flat_map(|spec| spec.access_modes.iter().flatten());
+        let volume_name = claim
+            .spec
+            .as_ref()
+            .and_then(|spec| spec.volume_name.as_deref())
+            .filter(|name| !name.is_empty());
         if claim.metadata.deletion_timestamp.is_some() {
             Self::Impossible(VolumeFault::ClaimDeleted)
-        } else if let Some(user) = state.user_of(&key).filter(|_| modes.any(|mode| mode == "ReadWriteOncePod")) {
+        } else if let Some(user) = state
+            .user_of(&key)
+            .filter(|_| modes.any(|mode| mode == "ReadWriteOncePod"))
+        {
             Self::Impossible(VolumeFault::InUse(user.key()))
         } else if let Some(name) = volume_name {
-            workload
-                .storage
-                .volumes
-                .get(name)
-                .map_or_else(|| Self::absent(WorkloadKind::PersistentVolume, name, workload), Self::Bound)
+            workload.storage.volumes.get(name).map_or_else(
+                || Self::absent(WorkloadKind::PersistentVolume, name, workload),
+                Self::Bound,
+            )
         } else if annotation(&claim.metadata, "volume.kubernetes.io/selected-node").is_some() {
             Self::Impossible(VolumeFault::ProvisionedElsewhere)
         } else {
@@ -144,7 +213,11 @@ impl<'a> Need<'a> {
         Self::Unknown(format!("{kind} {name}, which nodecast was not given"))
     }
 
-    fn of_unbound(claim: &'a PersistentVolumeClaim, key: &ObjectKey, workload: &'a Workload) -> Self {
+    fn of_unbound(
+        claim: &'a PersistentVolumeClaim,
+        key: &ObjectKey,
+        workload: &'a Workload,
+    ) -> Self {
         let storage = &workload.storage;
         let class_name = match storage.class_name(claim) {
             None if !workload.knows(WorkloadKind::StorageClass) => {
@@ -159,7 +232,16 @@ impl<'a> Need<'a> {
         if class.volume_binding_mode.as_deref() != Some("WaitForFirstConsumer") {
             return Self::Impossible(VolumeFault::BindsAtOnce);
         }
-        let reserved = storage.reserved_for(key).filter(|volume| suits(volume, claim));
-        reserved.map_or(Self::Waiting { claim, class_name, class }, Self::Bound)
+        let reserved = storage
+            .reserved_for(key)
+            .filter(|volume| suits(volume, claim));
+        reserved.map_or(
+            Self::Waiting {
+                claim,
+                class_name,
+                class,
+            },
+            Self::Bound,
+        )
     }
 }

@@ -46,17 +46,34 @@ impl Workload {
         let pod = Rc::make_mut(pod);
         let class = match &pod.priority_class {
             Some(name) => self.priority_classes.get(name),
-            None => self.priority_classes.values().find(|class| class.global_default == Some(true)),
+            None => self
+                .priority_classes
+                .values()
+                .find(|class| class.global_default == Some(true)),
         };
         pod.priority = pod.priority.or(class.and_then(|class| class.value));
 
-        let Some(class) = pod.runtime_class.as_ref().and_then(|name| self.runtime_classes.get(name)) else { return };
+        let Some(class) = pod
+            .runtime_class
+            .as_ref()
+            .and_then(|name| self.runtime_classes.get(name))
+        else {
+            return;
+        };
         let scheduling = class.scheduling.clone().unwrap_or_default();
-        pod.node_selector.extend(scheduling.node_selector.into_iter().flatten());
-        pod.tolerations.extend(scheduling.tolerations.into_iter().flatten());
+        pod.node_selector
+            .extend(scheduling.node_selector.into_iter().flatten());
+        pod.tolerations
+            .extend(scheduling.tolerations.into_iter().flatten());
         if !std::mem::replace(&mut pod.has_overhead, true) {
-            let overhead = class.overhead.as_ref().and_then(|overhead| overhead.pod_fixed.as_ref());
-            requests::add(&mut pod.requests, &requests::amounts(overhead, "").unwrap_or_default());
+            let overhead = class
+                .overhead
+                .as_ref()
+                .and_then(|overhead| overhead.pod_fixed.as_ref());
+            requests::add(
+                &mut pod.requests,
+                &requests::amounts(overhead, "").unwrap_or_default(),
+            );
         }
     }
 }

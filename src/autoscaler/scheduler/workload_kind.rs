@@ -55,10 +55,13 @@ impl WorkloadKind {
             Self::PodDisruptionBudget => "policy",
             Self::PriorityClass => "scheduling.k8s.io",
             Self::RuntimeClass => "node.k8s.io",
-            Self::StorageClass | Self::CsiDriver | Self::CsiNode | Self::CsiStorageCapacity => "storage.k8s.io",
-            Self::ResourceClaim | Self::ResourceClaimTemplate | Self::ResourceSlice | Self::DeviceClass => {
-                "resource.k8s.io"
+            Self::StorageClass | Self::CsiDriver | Self::CsiNode | Self::CsiStorageCapacity => {
+                "storage.k8s.io"
             }
+            Self::ResourceClaim
+            | Self::ResourceClaimTemplate
+            | Self::ResourceSlice
+            | Self::DeviceClass => "resource.k8s.io",
         }
     }
 
@@ -73,14 +76,19 @@ impl WorkloadKind {
 
     /// Whether a pod refers only to those of its own namespace.
     pub fn is_beside_pods(self) -> bool {
-        matches!(self, Self::PersistentVolumeClaim | Self::ResourceClaim | Self::ResourceClaimTemplate)
+        matches!(
+            self,
+            Self::PersistentVolumeClaim | Self::ResourceClaim | Self::ResourceClaimTemplate
+        )
     }
 
     /// What cannot be ruled out without these objects.
     pub fn hides(self) -> &'static str {
         match self {
             Self::Pod => "that running pods are in the way",
-            Self::Node => "that real nodes differ from the annotations, or that the cluster is unhealthy or at a limit",
+            Self::Node => {
+                "that real nodes differ from the annotations, or that the cluster is unhealthy or at a limit"
+            }
             Self::DaemonSet => "that DaemonSets leave too little room on a new node",
             Self::Namespace | Self::PriorityClass | Self::RuntimeClass => {
                 "that a namespace's labels or a class change a pod's needs"

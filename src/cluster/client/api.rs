@@ -23,7 +23,12 @@ pub struct Api {
 
 impl Api {
     pub fn new(group: &str, version: &str, plural: &str) -> Self {
-        Self { group: group.into(), version: version.into(), plural: plural.into(), ..Self::default() }
+        Self {
+            group: group.into(),
+            version: version.into(),
+            plural: plural.into(),
+            ..Self::default()
+        }
     }
 
     pub fn of(kind: &GroupKind, resource: &ApiResource) -> Self {
@@ -35,25 +40,45 @@ impl Api {
     }
 
     pub fn within(self, namespace: &str) -> Self {
-        Self { namespace: namespace.into(), ..self }
+        Self {
+            namespace: namespace.into(),
+            ..self
+        }
     }
 
     pub fn api_version(&self) -> String {
-        if self.group.is_empty() { self.version.clone() } else { format!("{}/{}", self.group, self.version) }
+        if self.group.is_empty() {
+            self.version.clone()
+        } else {
+            format!("{}/{}", self.group, self.version)
+        }
     }
 
     pub(super) fn requests(&self) -> kube::core::Request {
         let root = if self.group.is_empty() { "api" } else { "apis" };
-        let scope = if self.namespace.is_empty() { String::new() } else { format!("/namespaces/{}", self.namespace) };
-        kube::core::Request::new(format!("/{root}/{}{scope}/{}", self.api_version(), self.plural))
+        let scope = if self.namespace.is_empty() {
+            String::new()
+        } else {
+            format!("/namespaces/{}", self.namespace)
+        };
+        kube::core::Request::new(format!(
+            "/{root}/{}{scope}/{}",
+            self.api_version(),
+            self.plural
+        ))
     }
 
     pub async fn get(&self, client: &Client, name: &str) -> Result<Option<Value>, ApiError> {
         // A name comes from someone's object, and must not be able to change the path.
-        if !label::is_subdomain(name) || !(self.namespace.is_empty() || label::is_subdomain(&self.namespace)) {
+        if !label::is_subdomain(name)
+            || !(self.namespace.is_empty() || label::is_subdomain(&self.namespace))
+        {
             return Ok(None);
         }
-        match client.json(self.requests().get(name, &GetParams::default())).await {
+        match client
+            .json(self.requests().get(name, &GetParams::default()))
+            .await
+        {
             Err(failure) if failure.code() == Some(404) => Ok(None),
             reply => reply.map(Some),
         }
@@ -63,6 +88,9 @@ impl Api {
     pub async fn probe(&self, client: &Client) -> Result<(), ApiError> {
         let request = self.requests().list(&ListParams::default().limit(1));
         let request = request.map_err(|error| ApiError::unreachable(&error))?;
-        client.bytes(request.map(Into::into), client.largest_reply).await.map(drop)
+        client
+            .bytes(request.map(Into::into), client.largest_reply)
+            .await
+            .map(drop)
     }
 }

@@ -26,13 +26,28 @@ impl Undecoded {
     }
 
     pub fn key(&self) -> ObjectKey {
-        self.identity().map_or_else(|| ObjectKey::of(&self.decode().object), |identity| identity.key())
+        self.identity().map_or_else(
+            || ObjectKey::of(&self.decode().object),
+            |identity| identity.key(),
+        )
     }
 
     /// Decodes it only if the index needs it.
-    pub fn put_into(&self, index: &mut Index, watched: &WatchedKind, profiles: &Profiles, via: Via) -> ObjectKey {
-        let identity = watched.role.is_mostly_unneeded().then(|| self.identity()).flatten();
-        if let Some(identity) = identity.filter(|identity| index.skip_if_unneeded(watched, identity)) {
+    pub fn put_into(
+        &self,
+        index: &mut Index,
+        watched: &WatchedKind,
+        profiles: &Profiles,
+        via: Via,
+    ) -> ObjectKey {
+        let identity = watched
+            .role
+            .is_mostly_unneeded()
+            .then(|| self.identity())
+            .flatten();
+        if let Some(identity) =
+            identity.filter(|identity| index.skip_if_unneeded(watched, identity))
+        {
             return identity.key();
         }
         let entry = self.decode().entry(watched, profiles);
@@ -56,13 +71,23 @@ impl Decoded {
     pub(super) fn of(raw: &RawValue) -> Self {
         // What has no namespace is an administrator's.
         if limits::is_too_large(raw.get())
-            && let Some(object) = outline(raw).filter(|outline| outline["metadata"]["namespace"].is_string())
+            && let Some(object) =
+                outline(raw).filter(|outline| outline["metadata"]["namespace"].is_string())
         {
-            return Self { object, fault: Some(DecodeFault::TooLarge) };
+            return Self {
+                object,
+                fault: Some(DecodeFault::TooLarge),
+            };
         }
         match serde_json::from_str(raw.get()) {
-            Ok(object) => Self { object, fault: None },
-            Err(_) => Self { object: salvage(raw, SALVAGED_LEVELS), fault: Some(DecodeFault::Undecodable) },
+            Ok(object) => Self {
+                object,
+                fault: None,
+            },
+            Err(_) => Self {
+                object: salvage(raw, SALVAGED_LEVELS),
+                fault: Some(DecodeFault::Undecodable),
+            },
         }
     }
 
@@ -85,13 +110,25 @@ struct Outline<'a> {
 
 /// What names the object, and as much of its other metadata as one budget allows.
 fn outline(raw: &RawValue) -> Option<Value> {
-    let Outline { api_version, kind, metadata } = serde_json::from_str(raw.get()).ok()?;
-    let mut fields: Vec<_> = metadata.into_iter().filter(|(name, _)| name != "managedFields").collect();
+    let Outline {
+        api_version,
+        kind,
+        metadata,
+    } = serde_json::from_str(raw.get()).ok()?;
+    let mut fields: Vec<_> = metadata
+        .into_iter()
+        .filter(|(name, _)| name != "managedFields")
+        .collect();
     fields.sort_by_key(|(_, raw)| raw.get().len());
-    let (mut object, budget) = (json!({"apiVersion": api_version, "kind": kind}), Budget::default());
-    for (name, raw) in
-        fields.into_iter().take_while(|(_, raw)| budget.spend(Cost::Values, limits::count_values(*raw)).is_ok())
-    {
+    let (mut object, budget) = (
+        json!({"apiVersion": api_version, "kind": kind}),
+        Budget::default(),
+    );
+    for (name, raw) in fields.into_iter().take_while(|(_, raw)| {
+        budget
+            .spend(Cost::Values, limits::count_values(*raw))
+            .is_ok()
+    }) {
         object["metadata"][name] = serde_json::from_str(raw.get()).unwrap_or_default();
     }
     Some(object)
@@ -99,10 +136,18 @@ fn outline(raw: &RawValue) -> Option<Value> {
 
 /// Everything but the fields that cannot be decoded.
 fn salvage(raw: &RawValue, levels: u8) -> Value {
-    let Ok(fields) = serde_json::from_str::<BTreeMap<String, &RawValue>>(raw.get()) else { return Value::Null };
-    let field = |raw: &RawValue| {
-        serde_json::from_str(raw.get())
-            .unwrap_or_else(|_| levels.checked_sub(1).map_or(Value::Null, |levels| salvage(raw, levels)))
+    let Ok(fields) = serde_json::from_str::<BTreeMap<String, &RawValue>>(raw.get()) else {
+        return Value::Null;
     };
-    fields.into_iter().map(|(name, raw)| (name, field(raw))).collect()
+    let field = |raw: &RawValue| {
+        serde_json::from_str(raw.get()).unwrap_or_else(|_| {
+            levels
+                .checked_sub(1)
+                .map_or(Value::Null, |levels| salvage(raw, levels))
+        })
+    };
+    fields
+        .into_iter()
+        .map(|(name, raw)| (name, field(raw)))
+        .collect()
 }

@@ -42,12 +42,26 @@ impl Discovery {
         kind: &GroupKind,
         resource_version: Option<u64>,
     ) -> Result<Option<Crd>, ApiError> {
-        let Some(name) = self.served.crd_name(kind) else { return Ok(None) };
-        if let Some((_, held)) = self.definitions.get(&name).filter(|(held, _)| *held == resource_version) {
+        let Some(name) = self.served.crd_name(kind) else {
+            return Ok(None);
+        };
+        if let Some((_, held)) = self
+            .definitions
+            .get(&name)
+            .filter(|(held, _)| *held == resource_version)
+        {
             return Ok(Some(held.clone()));
         }
-        let definition = Api::crds().get(client, &name).await?.as_ref().map(Crd::read);
-        self.definitions.extend(definition.clone().map(|definition| (name, (resource_version, definition))));
+        let definition = Api::crds()
+            .get(client, &name)
+            .await?
+            .as_ref()
+            .map(Crd::read);
+        self.definitions.extend(
+            definition
+                .clone()
+                .map(|definition| (name, (resource_version, definition))),
+        );
         Ok(definition)
     }
 
@@ -58,29 +72,44 @@ impl Discovery {
         watched: &WatchedKind,
         resource_version: Option<u64>,
     ) -> Result<Result<ResolvedKind, Problem>, ApiError> {
-        let definition = match self.definition(client, &watched.kind, resource_version).await {
+        let definition = match self
+            .definition(client, &watched.kind, resource_version)
+            .await
+        {
             Err(failure) if failure.code() == Some(403) => {
                 return Ok(Err(problem_reading(&Api::crds(), &failure)));
             }
             definition => definition?,
         };
-        Ok(resolve::choose(&watched.kind, &self.served, definition.as_ref()).and_then(|resolved| match watched.role {
-            Role::Template if !resolved.is_namespaced => Err(Problem::new(
-                Reason::InvalidReference,
-                format_args!("{} is not namespaced", watched.kind),
-                "Point the reference at a provider's namespaced custom resource",
-            )),
-            Role::Template => Ok(resolved),
-            _ => Ok(ResolvedKind { skew: None, ..resolved }),
-        }))
+        Ok(
+            resolve::choose(&watched.kind, &self.served, definition.as_ref()).and_then(
+                |resolved| match watched.role {
+                    Role::Template if !resolved.is_namespaced => Err(Problem::new(
+                        Reason::InvalidReference,
+                        format_args!("{} is not namespaced", watched.kind),
+                        "Point the reference at a provider's namespaced custom resource",
+                    )),
+                    Role::Template => Ok(resolved),
+                    _ => Ok(ResolvedKind {
+                        skew: None,
+                        ..resolved
+                    }),
+                },
+            ),
+        )
     }
 }
 
 async fn served_at(client: &Client, path: &str) -> Result<ServedKinds, ApiError> {
-    let request =
-        http::Request::get(path).header(http::header::ACCEPT, ACCEPT_AGGREGATED_DISCOVERY_V2).body(Vec::new());
-    let reply = client.json(request.map_err(kube::core::request::Error::BuildRequest)).await?;
-    let too_old = || ApiError::Unreachable("it has no aggregated discovery, which needs Kubernetes 1.30".into());
+    let request = http::Request::get(path)
+        .header(http::header::ACCEPT, ACCEPT_AGGREGATED_DISCOVERY_V2)
+        .body(Vec::new());
+    let reply = client
+        .json(request.map_err(kube::core::request::Error::BuildRequest))
+        .await?;
+    let too_old = || {
+        ApiError::Unreachable("it has no aggregated discovery, which needs Kubernetes 1.30".into())
+    };
     ServedKinds::read(&reply).ok_or_else(too_old)
 }
 
@@ -88,10 +117,13 @@ impl ApiError {
     /// Whether this is how a list fails when objects cannot be converted to the chosen version.
     pub fn suggests_conversion(&self, resolved: &ResolvedKind) -> bool {
         match self {
-            Self::Refused { code: 500, message } => resolved.fallback.is_some() || message.contains("conversion"),
-            Self::Refused { code: 429 | 504, .. } | Self::TimedOut(_) => {
-                resolved.has_conversion_webhook && resolved.fallback.is_some()
+            Self::Refused { code: 500, message } => {
+                resolved.fallback.is_some() || message.contains("conversion")
             }
+            Self::Refused {
+                code: 429 | 504, ..
+            }
+            | Self::TimedOut(_) => resolved.has_conversion_webhook && resolved.fallback.is_some(),
             _ => false,
         }
     }
@@ -99,10 +131,21 @@ impl ApiError {
 
 /// The same failure gives the same words every time, so that a retry rewrites no status.
 pub fn problem_reading(api: &Api, failure: &ApiError) -> Problem {
-    let Api { group, plural, version, namespace, .. } = api;
-    let name = if group.is_empty() { plural.clone() } else { format!("{plural}.{group}") };
-    let check =
-        format!("Try kubectl get {plural}.{version}.{group} -A, and check the API server and the provider's webhook");
+    let Api {
+        group,
+        plural,
+        version,
+        namespace,
+        ..
+    } = api;
+    let name = if group.is_empty() {
+        plural.clone()
+    } else {
+        format!("{plural}.{group}")
+    };
+    let check = format!(
+        "Try kubectl get {plural}.{version}.{group} -A, and check the API server and the provider's webhook"
+    );
     match failure {
         ApiError::Refused { code: 403, .. } => {
             let scope = if namespace.is_empty() {
@@ -113,14 +156,26 @@ pub fn problem_reading(api: &Api, failure: &ApiError) -> Problem {
             let remedy = format!(
                 "Grant the rule {{apiGroups: [\"{group}\"], resources: [\"{plural}\"], verbs: [\"get\", \"list\", \"watch\"]}}"
             );
-            Problem::new(Reason::Forbidden, format_args!("nodecast's credentials may not read {name} {scope}"), remedy)
+            Problem::new(
+                Reason::Forbidden,
+                format_args!("nodecast's credentials may not read {name} {scope}"),
+                remedy,
+            )
         }
-        ApiError::Refused { message, .. } if message.contains("conversion") => {
-            Problem::new(Reason::ConversionFailed, format_args!("{name} cannot be converted to {version}"), check)
-        }
-        ApiError::Refused { code, .. } => {
-            Problem::new(Reason::Unreadable, format_args!("Listing {name} at {version} gives HTTP {code}"), check)
-        }
-        other => Problem::new(Reason::Unreadable, format_args!("{name} cannot be listed at {version}: {other}"), check),
+        ApiError::Refused { message, .. } if message.contains("conversion") => Problem::new(
+            Reason::ConversionFailed,
+            format_args!("{name} cannot be converted to {version}"),
+            check,
+        ),
+        ApiError::Refused { code, .. } => Problem::new(
+            Reason::Unreadable,
+            format_args!("Listing {name} at {version} gives HTTP {code}"),
+            check,
+        ),
+        other => Problem::new(
+            Reason::Unreadable,
+            format_args!("{name} cannot be listed at {version}: {other}"),
+            check,
+        ),
     }
 }

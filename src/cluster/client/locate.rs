@@ -29,7 +29,10 @@ impl ObjectRef {
     pub fn of(index: &Index, watched: &WatchedKind, key: &ObjectKey) -> Option<Self> {
         let table = index.table(watched)?;
         let record = table.get(key)?;
-        let uid = record.group().map(|group| &group.uid).or(record.stored_status().map(|report| &report.uid));
+        let uid = record
+            .group()
+            .map(|group| &group.uid)
+            .or(record.stored_status().map(|report| &report.uid));
         let uid = uid.or(record.config().map(|config| &config.uid));
         Some(Self {
             api: Api::around(index, watched, key)?,

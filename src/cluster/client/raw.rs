@@ -31,8 +31,13 @@ struct Version {
 }
 
 fn metadata(json: &RawValue) -> Box<ObjectMeta> {
-    let Outline { metadata: Version { resource_version } } = serde_json::from_str(json.get()).unwrap_or_default();
-    Box::new(ObjectMeta { resource_version, ..ObjectMeta::default() })
+    let Outline {
+        metadata: Version { resource_version },
+    } = serde_json::from_str(json.get()).unwrap_or_default();
+    Box::new(ObjectMeta {
+        resource_version,
+        ..ObjectMeta::default()
+    })
 }
 
 impl<const METADATA_ONLY: bool> Resource for RawObject<METADATA_ONLY> {
@@ -66,6 +71,8 @@ impl<const METADATA_ONLY: bool> Resource for RawObject<METADATA_ONLY> {
     /// A change would not reach `json`, and nothing that is given this type makes one.
     fn meta_mut(&mut self) -> &mut ObjectMeta {
         self.meta();
-        self.metadata.get_mut().unwrap_or_else(|| unreachable!("it has just been filled"))
+        self.metadata
+            .get_mut()
+            .unwrap_or_else(|| unreachable!("it has just been filled"))
     }
 }

@@ -49,7 +49,11 @@ pub enum WatchEvent {
 
 impl Api {
     /// Each watch is asked to last for `seconds`.
-    pub fn watch(&self, client: &Client, seconds: u32) -> impl Stream<Item = WatchEvent> + Send + Unpin + use<> {
+    pub fn watch(
+        &self,
+        client: &Client,
+        seconds: u32,
+    ) -> impl Stream<Item = WatchEvent> + Send + Unpin + use<> {
         let transport = Arc::new(Transport {
             client: client.clone(),
             may_be_stale: self.may_be_stale,
@@ -58,11 +62,16 @@ impl Api {
             watch_seconds: seconds,
             due_to_end: Mutex::default(),
         });
-        let mut events =
-            if self.is_metadata_only { self.watcher::<true>(&transport) } else { self.watcher::<false>(&transport) };
+        let mut events = if self.is_metadata_only {
+            self.watcher::<true>(&transport)
+        } else {
+            self.watcher::<false>(&transport)
+        };
         let mut waiting = None;
         stream::poll_fn(move |context| {
-            let next = waiting.take().map_or_else(|| events.poll_next_unpin(context), Poll::Ready);
+            let next = waiting
+                .take()
+                .map_or_else(|| events.poll_next_unpin(context), Poll::Ready);
             if !transport.has_connected.swap(false, Ordering::Relaxed) {
                 return next;
             }
@@ -74,11 +83,20 @@ impl Api {
     }
 
     /// Hands over each object once.
-    pub async fn list(&self, client: &Client, mut each: impl FnMut(Decoded)) -> Result<(), ApiError> {
-        self.list_undecoded(client, |object| each(object.decode())).await
+    pub async fn list(
+        &self,
+        client: &Client,
+        mut each: impl FnMut(Decoded),
+    ) -> Result<(), ApiError> {
+        self.list_undecoded(client, |object| each(object.decode()))
+            .await
     }
 
-    async fn list_undecoded(&self, client: &Client, mut each: impl FnMut(Undecoded)) -> Result<(), ApiError> {
+    async fn list_undecoded(
+        &self,
+        client: &Client,
+        mut each: impl FnMut(Undecoded),
+    ) -> Result<(), ApiError> {
         // It is dropped before any watch starts.
         let mut events = self.watch(client, 1);
         loop {
@@ -107,12 +125,28 @@ impl Api {
         self.list_undecoded(client, counted).await
     }
 
-    fn watcher<const METADATA_ONLY: bool>(&self, transport: &Arc<Transport>) -> BoxStream<'static, WatchEvent> {
+    fn watcher<const METADATA_ONLY: bool>(
+        &self,
+        transport: &Arc<Transport>,
+    ) -> BoxStream<'static, WatchEvent> {
         let seconds = transport.watch_seconds;
         let transport = transport.clone();
-        let client = kube::Client::new(tower::service_fn(move |request| transport.clone().call(request)), "");
-        let (group, version, plural) = (self.group.clone(), self.version.clone(), self.plural.clone());
-        let resource = ApiResource { group, version, api_version: self.api_version(), kind: String::new(), plural };
+        let client = kube::Client::new(
+            tower::service_fn(move |request| transport.clone().call(request)),
+            "",
+        );
+        let (group, version, plural) = (
+            self.group.clone(),
+            self.version.clone(),
+            self.plural.clone(),
+        );
+        let resource = ApiResource {
+            group,
+            version,
+            api_version: self.api_version(),
+            kind: String::new(),
+            plural,
+        };
         let api: kube::Api<RawObject<METADATA_ONLY>> = match self.namespace.as_str() {
             "" => kube::Api::all_with(client, &resource),
             namespace => kube::Api::namespaced_with(client, namespace, &resource),
@@ -122,14 +156,17 @@ impl Api {
             field_selector: self.field_selector.clone(),
             ..Default::default()
         };
-        let events = watcher::watcher(api, config.page_size(PAGE_SIZE).timeout(seconds)).map(|event| match event {
-            Ok(Event::Init) => WatchEvent::Init,
-            Ok(Event::InitApply(object)) => WatchEvent::InitApply(Undecoded(object.json)),
-            Ok(Event::InitDone) => WatchEvent::InitDone,
-            Ok(Event::Apply(object)) => WatchEvent::Apply(Undecoded(object.json)),
-            Ok(Event::Delete(object)) => WatchEvent::Delete(Undecoded(object.json)),
-            Err(error) => WatchEvent::Failed(failure(error)),
-        });
+        let events =
+            watcher::watcher(api, config.page_size(PAGE_SIZE).timeout(seconds)).map(|event| {
+                match event {
+                    Ok(Event::Init) => WatchEvent::Init,
+                    Ok(Event::InitApply(object)) => WatchEvent::InitApply(Undecoded(object.json)),
+                    Ok(Event::InitDone) => WatchEvent::InitDone,
+                    Ok(Event::Apply(object)) => WatchEvent::Apply(Undecoded(object.json)),
+                    Ok(Event::Delete(object)) => WatchEvent::Delete(Undecoded(object.json)),
+                    Err(error) => WatchEvent::Failed(failure(error)),
+                }
+            });
         events.boxed()
     }
 }
@@ -140,7 +177,9 @@ fn failure(error: watcher::Error) -> ApiError {
         | watcher::Error::WatchStartFailed(error)
         | watcher::Error::WatchFailed(error) => error.into(),
         watcher::Error::NoResourceVersion => ApiError::Garbled,
-        watcher::Error::WatchError(status) => ApiError::from_status(status.code, &json!({"message": status.message})),
+        watcher::Error::WatchError(status) => {
+            ApiError::from_status(status.code, &json!({"message": status.message}))
+        }
     }
 }
 
@@ -161,12 +200,15 @@ impl Transport {
         let reply = match due_to_end {
             None => self.client.stream(request).await?,
             Some(due) if due.contains(&asked_at) => {
-                timeout(LONGEST_RESUMPTION, self.client.stream(request)).await.map_err(|_| ApiError::Cut)??
+                timeout(LONGEST_RESUMPTION, self.client.stream(request))
+                    .await
+                    .map_err(|_| ApiError::Cut)??
             }
             Some(_) => return Err(ApiError::Cut),
         };
         let length = Duration::from_secs(self.watch_seconds.into());
-        *self.due_to_end.lock() = Some(asked_at + length - EARLIEST_END..=Instant::now() + length + LATEST_END);
+        *self.due_to_end.lock() =
+            Some(asked_at + length - EARLIEST_END..=Instant::now() + length + LATEST_END);
         self.has_connected.store(true, Ordering::Relaxed);
         Ok(reply)
     }
@@ -184,14 +226,30 @@ impl Transport {
         loop {
             let size = self.page_size.load(Ordering::Relaxed);
             let uri = uri.replacen(&format!("limit={PAGE_SIZE}"), &format!("limit={size}"), 1);
-            let mut page = Request::get(uri).body(Body::empty()).map_err(|error| ApiError::unreachable(&error))?;
+            let mut page = Request::get(uri)
+                .body(Body::empty())
+                .map_err(|error| ApiError::unreachable(&error))?;
             page.headers_mut().clone_from(request.headers());
-            match self.client.bytes(page, if size > 1 { LARGEST_PAGE } else { self.client.largest_reply }).await {
-                Err(ApiError::TooLarge) if size > 1 => self.page_size.store(size.div_ceil(5), Ordering::Relaxed),
+            match self
+                .client
+                .bytes(
+                    page,
+                    if size > 1 {
+                        LARGEST_PAGE
+                    } else {
+                        self.client.largest_reply
+                    },
+                )
+                .await
+            {
+                Err(ApiError::TooLarge) if size > 1 => {
+                    self.page_size.store(size.div_ceil(5), Ordering::Relaxed)
+                }
                 Err(error) => return Err(error),
                 Ok(bytes) => {
                     if bytes.len() < LARGEST_PAGE / 4 {
-                        self.page_size.store((size * 2).min(PAGE_SIZE), Ordering::Relaxed);
+                        self.page_size
+                            .store((size * 2).min(PAGE_SIZE), Ordering::Relaxed);
                     }
                     return Ok(Response::new(bytes.into()));
                 }

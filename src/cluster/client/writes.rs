@@ -22,11 +22,17 @@ pub struct ObjectRef {
 pub struct WriteRequest(BuiltRequest);
 
 fn posting() -> PostParams {
-    PostParams { field_manager: Some(FIELD_MANAGER.into()), ..PostParams::default() }
+    PostParams {
+        field_manager: Some(FIELD_MANAGER.into()),
+        ..PostParams::default()
+    }
 }
 
 fn patching() -> PatchParams {
-    PatchParams { field_manager: Some(FIELD_MANAGER.into()), ..PatchParams::default() }
+    PatchParams {
+        field_manager: Some(FIELD_MANAGER.into()),
+        ..PatchParams::default()
+    }
 }
 
 impl WriteRequest {
@@ -35,7 +41,10 @@ impl WriteRequest {
     }
 
     pub fn replace(api: &Api, name: &str, object: &Value) -> Self {
-        Self(api.requests().replace(name, &posting(), object.to_string().into()))
+        Self(
+            api.requests()
+                .replace(name, &posting(), object.to_string().into()),
+        )
     }
 
     pub async fn send(self, client: &Client) -> Result<Value, ApiError> {
@@ -62,21 +71,39 @@ impl ObjectRef {
 
     pub fn apply_as(&self, manager: &str, fields: Value) -> WriteRequest {
         let params = PatchParams::apply(manager).force();
-        WriteRequest(self.api.requests().patch(&self.key.name, &params, &Patch::Apply(self.body(fields))))
+        WriteRequest(self.api.requests().patch(
+            &self.key.name,
+            &params,
+            &Patch::Apply(self.body(fields)),
+        ))
     }
 
     pub fn apply_status(&self, fields: Value) -> WriteRequest {
         let patch = Patch::Apply(self.body(fields));
-        WriteRequest(self.api.requests().patch_subresource("status", &self.key.name, &patching().force(), &patch))
+        WriteRequest(self.api.requests().patch_subresource(
+            "status",
+            &self.key.name,
+            &patching().force(),
+            &patch,
+        ))
     }
 
     pub fn merge(&self, fields: Value) -> WriteRequest {
-        WriteRequest(self.api.requests().patch(&self.key.name, &patching(), &Patch::Merge(self.body(fields))))
+        WriteRequest(self.api.requests().patch(
+            &self.key.name,
+            &patching(),
+            &Patch::Merge(self.body(fields)),
+        ))
     }
 
     pub fn merge_status(&self, status: Value) -> WriteRequest {
         let patch = Patch::Merge(self.body(json!({"status": status})));
-        WriteRequest(self.api.requests().patch_subresource("status", &self.key.name, &patching(), &patch))
+        WriteRequest(self.api.requests().patch_subresource(
+            "status",
+            &self.key.name,
+            &patching(),
+            &patch,
+        ))
     }
 
     pub fn replace_status(&self, status: &Value) -> WriteRequest {
@@ -90,9 +117,14 @@ impl ObjectRef {
     }
 
     pub fn delete(&self) -> WriteRequest {
-        let preconditions =
-            Preconditions { uid: self.uid.clone(), resource_version: Some(self.resource_version.clone()) };
-        WriteRequest(self.api.requests().delete(&self.key.name, &DeleteParams::default().preconditions(preconditions)))
+        let preconditions = Preconditions {
+            uid: self.uid.clone(),
+            resource_version: Some(self.resource_version.clone()),
+        };
+        WriteRequest(self.api.requests().delete(
+            &self.key.name,
+            &DeleteParams::default().preconditions(preconditions),
+        ))
     }
 
     fn replace_subresource(&self, subresource: &str, body: &Value) -> WriteRequest {

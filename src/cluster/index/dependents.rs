@@ -17,15 +17,27 @@ pub struct Dependents {
 
 impl Dependents {
     /// Says whether the set of referenced Kinds changed.
-    pub fn update(&mut self, key: &GroupKey, old: Option<&Arc<Group>>, new: Option<&Arc<Group>>) -> bool {
+    pub fn update(
+        &mut self,
+        key: &GroupKey,
+        old: Option<&Arc<Group>>,
+        new: Option<&Arc<Group>>,
+    ) -> bool {
         for target in old.into_iter().flat_map(|group| targets(key, group)) {
             self.links.remove(&(target, key.clone()));
         }
-        self.links.extend(new.into_iter().flat_map(|group| targets(key, group)).map(|target| (target, key.clone())));
+        self.links.extend(
+            new.into_iter()
+                .flat_map(|group| targets(key, group))
+                .map(|target| (target, key.clone())),
+        );
 
         let mut are_kinds_changed = false;
         for reference in new.into_iter().flat_map(|group| group.references()) {
-            let users = self.users_of_kind.entry(reference.kind.clone()).or_default();
+            let users = self
+                .users_of_kind
+                .entry(reference.kind.clone())
+                .or_default();
             *users += 1;
             are_kinds_changed |= *users == 1;
         }
@@ -48,8 +60,14 @@ impl Dependents {
     }
 
     fn between(&self, lowest: u64, highest: u64) -> impl Iterator<Item = GroupKey> {
-        let first = GroupKey { kind: NodeGroupKind::Deployment, object: ObjectKey::new("", "") };
-        let links = self.links.range((lowest, first)..).take_while(move |(target, _)| *target <= highest);
+        let first = GroupKey {
+            kind: NodeGroupKind::Deployment,
+            object: ObjectKey::new("", ""),
+        };
+        let links = self
+            .links
+            .range((lowest, first)..)
+            .take_while(move |(target, _)| *target <= highest);
         links.map(|(_, group)| group.clone())
     }
 
@@ -75,7 +93,11 @@ fn target(kind: &GroupKind, namespace: &str, name: &str) -> u64 {
 }
 
 fn targets(key: &GroupKey, group: &Group) -> impl Iterator<Item = u64> {
-    let references = group.references().map(|reference| (&reference.kind, &reference.name));
+    let references = group
+        .references()
+        .map(|reference| (&reference.kind, &reference.name));
     let cluster = (&WatchedKind::fixed(Role::Cluster).kind, &group.cluster_name);
-    references.chain([cluster]).map(|(kind, name)| target(kind, &key.object.namespace, name))
+    references
+        .chain([cluster])
+        .map(|(kind, name)| target(kind, &key.object.namespace, name))
 }

@@ -21,8 +21,17 @@ pub enum Role {
 }
 
 impl Role {
-    pub const GROUPS: [NodeGroupKind; 3] = [NodeGroupKind::Deployment, NodeGroupKind::Pool, NodeGroupKind::Set];
-    pub const CONFIGURATION: [Self; 4] = [Self::Profile, Self::Catalog, Self::ClusterPolicy, Self::Policy];
+    pub const GROUPS: [NodeGroupKind; 3] = [
+        NodeGroupKind::Deployment,
+        NodeGroupKind::Pool,
+        NodeGroupKind::Set,
+    ];
+    pub const CONFIGURATION: [Self; 4] = [
+        Self::Profile,
+        Self::Catalog,
+        Self::ClusterPolicy,
+        Self::Policy,
+    ];
 
     /// Whether it pays to ask [`super::Index::skip_if_unneeded`] before an object is decoded.
     pub fn is_mostly_unneeded(self) -> bool {
@@ -39,7 +48,11 @@ pub struct WatchedKind {
 static FIXED: LazyLock<[WatchedKind; 11]> = LazyLock::new(|| {
     let group = |kind: NodeGroupKind| (Role::Group(kind), CLUSTER_API, kind.name());
     [
-        (Role::Crd, "apiextensions.k8s.io", "CustomResourceDefinition"),
+        (
+            Role::Crd,
+            "apiextensions.k8s.io",
+            "CustomResourceDefinition",
+        ),
         (Role::Profile, api::GROUP, "ProviderProfile"),
         (Role::Catalog, api::GROUP, "InstanceCatalog"),
         (Role::ClusterPolicy, api::GROUP, "ClusterSizingPolicy"),
@@ -51,22 +64,33 @@ static FIXED: LazyLock<[WatchedKind; 11]> = LazyLock::new(|| {
         group(NodeGroupKind::Set),
         (Role::Machine, CLUSTER_API, "Machine"),
     ]
-    .map(|(role, group, kind)| WatchedKind { role, kind: GroupKind::new(group, kind) })
+    .map(|(role, group, kind)| WatchedKind {
+        role,
+        kind: GroupKind::new(group, kind),
+    })
 });
 
 impl WatchedKind {
     /// The source of any role but `Template`.
     pub fn fixed(role: Role) -> &'static Self {
-        FIXED.iter().find(|watched| watched.role == role).unwrap_or(&FIXED[0])
+        FIXED
+            .iter()
+            .find(|watched| watched.role == role)
+            .unwrap_or(&FIXED[0])
     }
 
     /// What every decision reads, configuration first.
     pub fn essential() -> impl Iterator<Item = &'static Self> {
-        FIXED.iter().filter(|watched| !matches!(watched.role, Role::Crd | Role::Machine))
+        FIXED
+            .iter()
+            .filter(|watched| !matches!(watched.role, Role::Crd | Role::Machine))
     }
 
     pub fn template(kind: &GroupKind) -> Self {
-        Self { role: Role::Template, kind: kind.clone() }
+        Self {
+            role: Role::Template,
+            kind: kind.clone(),
+        }
     }
 
     /// What the controller has the server leave out, by Cluster API's own labels: a MachineDeployment's MachineSets, and each
@@ -77,14 +101,17 @@ impl WatchedKind {
     pub fn label_selector(&self) -> Option<&'static str> {
         match self.role {
             Role::Group(NodeGroupKind::Set) => Some("!cluster.x-k8s.io/deployment-name"),
-            Role::Template if !self.kind.is_template() => {
-                Some("!cluster.x-k8s.io/deployment-name,!cluster.x-k8s.io/set-name,!cluster.x-k8s.io/control-plane")
-            }
+            Role::Template if !self.kind.is_template() => Some(
+                "!cluster.x-k8s.io/deployment-name,!cluster.x-k8s.io/set-name,!cluster.x-k8s.io/control-plane",
+            ),
             _ => None,
         }
     }
 
     pub fn is_namespaced(&self) -> bool {
-        !matches!(self.role, Role::Crd | Role::Profile | Role::Catalog | Role::ClusterPolicy)
+        !matches!(
+            self.role,
+            Role::Crd | Role::Profile | Role::Catalog | Role::ClusterPolicy
+        )
     }
 }

@@ -58,7 +58,10 @@ pub struct Entry {
 impl Entry {
     pub fn read(watched: &WatchedKind, profiles: &Profiles, object: &Value) -> Self {
         let config = |rules| {
-            let generation = object.at("metadata.generation").as_i64().unwrap_or_default();
+            let generation = object
+                .at("metadata.generation")
+                .as_i64()
+                .unwrap_or_default();
             Some(Record::Config(
                 Config {
                     uid: object.text("metadata.uid").into(),
@@ -69,7 +72,10 @@ impl Entry {
                 .into(),
             ))
         };
-        let resource_version = object.text("metadata.resourceVersion").parse().unwrap_or_default();
+        let resource_version = object
+            .text("metadata.resourceVersion")
+            .parse()
+            .unwrap_or_default();
         let without_nulls = || {
             let mut object = object.clone();
             Selector::fill_blank_lists(&mut object);
@@ -78,20 +84,33 @@ impl Entry {
         };
         let record = match watched.role {
             Role::Crd => Some(Record::Crd(resource_version)),
-            Role::Policy | Role::ClusterPolicy => config(Rules::Policy(Policy::read(&without_nulls()).into())),
+            Role::Policy | Role::ClusterPolicy => {
+                config(Rules::Policy(Policy::read(&without_nulls()).into()))
+            }
             Role::Profile => config(Rules::Profile(Profile::read(&without_nulls()).into())),
             Role::Catalog => config(Rules::Catalog(Catalog::read(object).into())),
             Role::Sizing => Some(Record::StoredStatus(StoredStatus::read(object).into())),
             Role::Cluster => Some(Record::Cluster(Cluster::read(object).into())),
             Role::Group(kind) => Group::read(kind, object).map(|group| Record::Group(group.into())),
             Role::Machine => Machine::read(object).map(|machine| Record::Machine(machine.into())),
-            Role::Template => Some(Record::Template(profiles.read(&watched.kind, object).into())),
+            Role::Template => Some(Record::Template(
+                profiles.read(&watched.kind, object).into(),
+            )),
         };
-        Self { key: ObjectKey::of(object), resource_version, record }
+        Self {
+            key: ObjectKey::of(object),
+            resource_version,
+            record,
+        }
     }
 
     /// For an object of which only `salvaged`, its outer levels, could be decoded.
-    pub fn undecodable(watched: &WatchedKind, profiles: &Profiles, salvaged: &Value, fault: DecodeFault) -> Self {
+    pub fn undecodable(
+        watched: &WatchedKind,
+        profiles: &Profiles,
+        salvaged: &Value,
+        fault: DecodeFault,
+    ) -> Self {
         let mut entry = Self::read(watched, profiles, salvaged);
         let problem = match fault {
             DecodeFault::TooLarge => Problem::over_limit(Exceeded(Cost::Values)),
@@ -103,7 +122,8 @@ impl Entry {
         };
         match &mut entry.record {
             Some(Record::Cluster(cluster)) if fault == DecodeFault::TooLarge => {
-                Arc::make_mut(cluster).defect = Some(problem.of(format_args!("Cluster {}", entry.key)).into())
+                Arc::make_mut(cluster).defect =
+                    Some(problem.of(format_args!("Cluster {}", entry.key)).into())
             }
             Some(record) if record.policy().is_some() => {
                 record.replace_policy(Policy::unreadable(entry.key.clone(), problem))
@@ -118,15 +138,27 @@ impl Entry {
 
 impl Record {
     pub fn group(&self) -> Option<&Arc<Group>> {
-        if let Self::Group(group) = self { Some(group) } else { None }
+        if let Self::Group(group) = self {
+            Some(group)
+        } else {
+            None
+        }
     }
 
     pub fn stored_status(&self) -> Option<&Arc<StoredStatus>> {
-        if let Self::StoredStatus(report) = self { Some(report) } else { None }
+        if let Self::StoredStatus(report) = self {
+            Some(report)
+        } else {
+            None
+        }
     }
 
     pub fn policy(&self) -> Option<&Arc<Policy>> {
-        if let Rules::Policy(policy) = &self.config()?.rules { Some(policy) } else { None }
+        if let Rules::Policy(policy) = &self.config()?.rules {
+            Some(policy)
+        } else {
+            None
+        }
     }
 
     /// For a record that nothing else holds yet.
@@ -139,6 +171,10 @@ impl Record {
     }
 
     pub fn config(&self) -> Option<&Arc<Config>> {
-        if let Self::Config(config) = self { Some(config) } else { None }
+        if let Self::Config(config) = self {
+            Some(config)
+        } else {
+            None
+        }
     }
 }

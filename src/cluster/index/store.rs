@@ -41,11 +41,23 @@ pub struct Index {
 
 impl Index {
     /// Starts a table afresh. Its rows stay until a list shows which are gone.
-    pub fn open(&mut self, watched: &WatchedKind, scopes: &[Arc<str>], resource: &ApiResource, profiles: Profiles) {
+    pub fn open(
+        &mut self,
+        watched: &WatchedKind,
+        scopes: &[Arc<str>],
+        resource: &ApiResource,
+        profiles: Profiles,
+    ) {
         let table = self.tables.entry(watched.clone()).or_default();
-        table.resources = scopes.iter().map(|scope| (scope.clone(), resource.clone().into())).collect();
+        table.resources = scopes
+            .iter()
+            .map(|scope| (scope.clone(), resource.clone().into()))
+            .collect();
         table.profiles = profiles;
-        table.health = scopes.iter().map(|scope| (scope.clone(), Health::Pending)).collect();
+        table.health = scopes
+            .iter()
+            .map(|scope| (scope.clone(), Health::Pending))
+            .collect();
     }
 
     /// For a Kind that cannot be read at all. If the server does not have it, it has no objects either.
@@ -73,7 +85,13 @@ impl Index {
     }
 
     /// Drops what the list did not have.
-    pub fn finish_list(&mut self, watched: &WatchedKind, scope: &Arc<str>, mark: u32, resource: ApiResource) {
+    pub fn finish_list(
+        &mut self,
+        watched: &WatchedKind,
+        scope: &Arc<str>,
+        mark: u32,
+        resource: ApiResource,
+    ) {
         self.prune(watched, scope, mark);
         if let Some(table) = self.tables.get_mut(watched) {
             table.resources.insert(scope.clone(), resource.into());
@@ -93,7 +111,11 @@ impl Index {
 
     /// Nothing that is held may be used until its Kind has been listed again.
     pub fn distrust_all(&mut self) {
-        for health in self.tables.values_mut().flat_map(|table| table.health.values_mut()) {
+        for health in self
+            .tables
+            .values_mut()
+            .flat_map(|table| table.health.values_mut())
+        {
             if *health == Health::Synced {
                 *health = Health::Pending;
             }
@@ -102,7 +124,8 @@ impl Index {
 
     /// Says whether no group needs the object. If so, that is noted.
     pub fn skip_if_unneeded(&mut self, watched: &WatchedKind, identity: &Identity<'_>) -> bool {
-        let is_owned = watched.role == Role::Group(NodeGroupKind::Set) && identity.belongs_to_deployment();
+        let is_owned =
+            watched.role == Role::Group(NodeGroupKind::Set) && identity.belongs_to_deployment();
         if is_owned {
             self.remove(watched, &identity.key());
         }
@@ -126,10 +149,20 @@ impl Index {
         if self.note_if_unreferenced(watched, &entry.key) {
             return;
         }
-        let Some(mut record) = entry.record else { return self.remove(watched, &entry.key) };
-        let Some(table) = self.tables.get_mut(watched) else { return };
+        let Some(mut record) = entry.record else {
+            return self.remove(watched, &entry.key);
+        };
+        let Some(table) = self.tables.get_mut(watched) else {
+            return;
+        };
         if let Some(policy) = record.policy().filter(|_| watched.role == Role::Policy)
-            && !self.quota.admits(table.get(&entry.key).and_then(Record::policy).map(AsRef::as_ref), policy)
+            && !self.quota.admits(
+                table
+                    .get(&entry.key)
+                    .and_then(Record::policy)
+                    .map(AsRef::as_ref),
+                policy,
+            )
         {
             record.replace_policy(policy.dropped());
         }
@@ -142,7 +175,9 @@ impl Index {
     }
 
     pub fn remove(&mut self, watched: &WatchedKind, key: &ObjectKey) {
-        let Some(table) = self.tables.get_mut(watched) else { return };
+        let Some(table) = self.tables.get_mut(watched) else {
+            return;
+        };
         let (was_unknown, old) = (table.unreferenced.remove(key), table.remove(key));
         if was_unknown || old.is_some() {
             self.changed(watched, key, old, None, Via::Watch);
@@ -151,16 +186,24 @@ impl Index {
 
     /// Until it can be fetched, the template is unknown.
     pub fn fail_fetch(&mut self, watched: &WatchedKind, key: &ObjectKey, problem: Problem) {
-        if self.tables.get_mut(watched).is_some_and(|table| table.unreferenced.fail(key, problem)) {
+        if self
+            .tables
+            .get_mut(watched)
+            .is_some_and(|table| table.unreferenced.fail(key, problem))
+        {
             self.changed(watched, key, None, None, Via::Watch);
         }
     }
 
     pub fn take_effects(&mut self) -> Effects {
         if self.are_essentials_listed() {
-            let mut awaited = self.awaited.take().unwrap_or_else(|| self.referenced_kinds().cloned().collect());
-            let is_done =
-                |kind: &GroupKind| !self.dependents.has_kind(kind) || self.is_listed(&WatchedKind::template(kind));
+            let mut awaited = self
+                .awaited
+                .take()
+                .unwrap_or_else(|| self.referenced_kinds().cloned().collect());
+            let is_done = |kind: &GroupKind| {
+                !self.dependents.has_kind(kind) || self.is_listed(&WatchedKind::template(kind))
+            };
             while awaited.first().is_some_and(is_done) {
                 awaited.pop_first();
             }
@@ -179,13 +222,18 @@ impl Index {
     }
 
     fn is_listed(&self, watched: &WatchedKind) -> bool {
-        self.table(watched).is_some_and(|table| table.healths().all(|health| *health != Health::Pending))
+        self.table(watched)
+            .is_some_and(|table| table.healths().all(|health| *health != Health::Pending))
     }
 
     /// Wakes the groups of each policy whose window has opened or closed.
     pub fn note_transitions(&mut self, since: Timestamp, now: Timestamp) {
-        let has_turned =
-            |policy: &&Arc<Policy>| policy.timetable.next_transition(since).is_some_and(|time| time <= now);
+        let has_turned = |policy: &&Arc<Policy>| {
+            policy
+                .timetable
+                .next_transition(since)
+                .is_some_and(|time| time <= now)
+        };
         let turned: Vec<_> = self.policies("").filter(has_turned).cloned().collect();
         self.effects.configuration_changed |= !turned.is_empty();
         turned.iter().for_each(|policy| self.wake_selected(policy));
@@ -193,7 +241,11 @@ impl Index {
 
     pub fn templates_being_fetched(&self) -> usize {
         let count = |table: &Table| {
-            table.unreferenced.awaited().filter(|key| *table.health(&key.namespace) == Health::Synced).count()
+            table
+                .unreferenced
+                .awaited()
+                .filter(|key| *table.health(&key.namespace) == Health::Synced)
+                .count()
         };
         self.tables.values().map(count).sum()
     }
@@ -211,21 +263,32 @@ impl Index {
     }
 
     pub fn records(&self, role: Role) -> impl Iterator<Item = (&ObjectKey, &Record)> {
-        self.tables.get(WatchedKind::fixed(role)).into_iter().flat_map(|table| table.rows(""))
+        self.tables
+            .get(WatchedKind::fixed(role))
+            .into_iter()
+            .flat_map(|table| table.rows(""))
     }
 
     pub fn groups(&self) -> impl Iterator<Item = GroupKey> {
         Role::GROUPS.into_iter().flat_map(|kind| {
-            self.records(Role::Group(kind)).map(move |(key, _)| GroupKey { kind, object: key.clone() })
+            self.records(Role::Group(kind))
+                .map(move |(key, _)| GroupKey {
+                    kind,
+                    object: key.clone(),
+                })
         })
     }
 
     pub fn groups_of<'a>(&'a self, cluster: &'a ObjectKey) -> impl Iterator<Item = GroupKey> {
         let is_own = |key: &GroupKey| {
             key.object.namespace == cluster.namespace
-                && self.group(key).is_some_and(|it| it.cluster_name == cluster.name)
+                && self
+                    .group(key)
+                    .is_some_and(|it| it.cluster_name == cluster.name)
         };
-        self.dependents.of(&WatchedKind::fixed(Role::Cluster).kind, cluster).filter(is_own)
+        self.dependents
+            .of(&WatchedKind::fixed(Role::Cluster).kind, cluster)
+            .filter(is_own)
     }
 
     /// The Kinds that some group refers to.
@@ -234,12 +297,16 @@ impl Index {
     }
 
     pub fn machines_of(&self, group: &GroupKey) -> Vec<Arc<Machine>> {
-        let names = self.machines.range((group.clone(), "".into())..).take_while(|(owner, _)| owner == group);
+        let names = self
+            .machines
+            .range((group.clone(), "".into())..)
+            .take_while(|(owner, _)| owner == group);
         let table = self.tables.get(WatchedKind::fixed(Role::Machine));
-        let machine = |(_, name): &(_, Arc<str>)| match table?.get(&group.object.beside(name.clone()))? {
-            Record::Machine(machine) => Some(machine.clone()),
-            _ => None,
-        };
+        let machine =
+            |(_, name): &(_, Arc<str>)| match table?.get(&group.object.beside(name.clone()))? {
+                Record::Machine(machine) => Some(machine.clone()),
+                _ => None,
+            };
         names.filter_map(machine).collect()
     }
 
@@ -247,37 +314,76 @@ impl Index {
         if let Some(table) = self.tables.get_mut(watched) {
             table.unreferenced.prune(scope, mark);
         }
-        for key in self.tables.get(watched).map(|table| table.older_than(scope, mark)).unwrap_or_default() {
-            if let Some(old) = self.tables.get_mut(watched).and_then(|table| table.remove(&key)) {
+        for key in self
+            .tables
+            .get(watched)
+            .map(|table| table.older_than(scope, mark))
+            .unwrap_or_default()
+        {
+            if let Some(old) = self
+                .tables
+                .get_mut(watched)
+                .and_then(|table| table.remove(&key))
+            {
                 self.changed(watched, &key, Some(old), None, Via::List);
             }
         }
     }
 
-    fn changed(&mut self, watched: &WatchedKind, key: &ObjectKey, old: Option<Record>, new: Option<Record>, via: Via) {
+    fn changed(
+        &mut self,
+        watched: &WatchedKind,
+        key: &ObjectKey,
+        old: Option<Record>,
+        new: Option<Record>,
+        via: Via,
+    ) {
         let mut woken = Vec::new();
         match watched.role {
             Role::Group(kind) => {
-                let group = GroupKey { kind, object: key.clone() };
-                let (old, new) = (old.as_ref().and_then(Record::group), new.as_ref().and_then(Record::group));
+                let group = GroupKey {
+                    kind,
+                    object: key.clone(),
+                };
+                let (old, new) = (
+                    old.as_ref().and_then(Record::group),
+                    new.as_ref().and_then(Record::group),
+                );
                 self.effects.kinds_changed |= self.dependents.update(&group, old, new);
-                for reference in old.into_iter().chain(new).flat_map(|group| group.references()) {
+                for reference in old
+                    .into_iter()
+                    .chain(new)
+                    .flat_map(|group| group.references())
+                {
                     self.update_retention(&reference.kind, key.beside(reference.name.clone()));
                 }
-                if new.is_some() { woken.push(group) } else { self.effects.removed.push(group) }
+                if new.is_some() {
+                    woken.push(group)
+                } else {
+                    self.effects.removed.push(group)
+                }
             }
             Role::Template | Role::Cluster => woken.extend(self.dependents.of(&watched.kind, key)),
             Role::Sizing => {
-                let subject = new.iter().chain(&old).find_map(|record| record.stored_status()?.subject(key));
-                woken.extend(subject.into_iter().chain(GroupKey::from_prefixed_name(&key.namespace, &key.name)));
+                let subject = new
+                    .iter()
+                    .chain(&old)
+                    .find_map(|record| record.stored_status()?.subject(key));
+                woken.extend(
+                    subject
+                        .into_iter()
+                        .chain(GroupKey::from_prefixed_name(&key.namespace, &key.name)),
+                );
             }
             Role::Machine => {
                 if let Some(Record::Machine(machine)) = &old {
-                    self.machines.remove(&(machine.group.clone(), key.name.clone()));
+                    self.machines
+                        .remove(&(machine.group.clone(), key.name.clone()));
                     woken.push(machine.group.clone());
                 }
                 if let Some(Record::Machine(machine)) = &new {
-                    self.machines.insert((machine.group.clone(), key.name.clone()));
+                    self.machines
+                        .insert((machine.group.clone(), key.name.clone()));
                     woken.push(machine.group.clone());
                 }
             }
@@ -285,15 +391,26 @@ impl Index {
             Role::Policy | Role::ClusterPolicy | Role::Profile | Role::Catalog => {
                 self.effects.configuration_changed = true;
                 if watched.role == Role::Policy {
-                    old.iter().filter_map(Record::policy).for_each(|policy| self.quota.remove(policy));
-                    new.iter().filter_map(Record::policy).for_each(|policy| self.quota.add(policy));
+                    old.iter()
+                        .filter_map(Record::policy)
+                        .for_each(|policy| self.quota.remove(policy));
+                    new.iter()
+                        .filter_map(Record::policy)
+                        .for_each(|policy| self.quota.add(policy));
                 }
                 if watched.role == Role::ClusterPolicy {
-                    old.iter().filter_map(Record::policy).for_each(|policy| self.cluster_policies.remove(policy));
-                    new.iter().filter_map(Record::policy).for_each(|policy| self.cluster_policies.insert(policy));
+                    old.iter()
+                        .filter_map(Record::policy)
+                        .for_each(|policy| self.cluster_policies.remove(policy));
+                    new.iter()
+                        .filter_map(Record::policy)
+                        .for_each(|policy| self.cluster_policies.insert(policy));
                 }
                 let rules = |record: &Option<Record>| {
-                    record.as_ref().and_then(Record::config).map(|config| config.rules.clone())
+                    record
+                        .as_ref()
+                        .and_then(Record::config)
+                        .map(|config| config.rules.clone())
                 };
                 if rules(&old) != rules(&new) {
                     self.effects.kinds_changed = true;
@@ -319,7 +436,9 @@ impl Index {
 
     fn update_retention(&mut self, kind: &GroupKind, key: ObjectKey) {
         let watched = WatchedKind::template(kind);
-        let Some(table) = self.tables.get_mut(&watched) else { return };
+        let Some(table) = self.tables.get_mut(&watched) else {
+            return;
+        };
         if self.dependents.has_any(kind, &key) {
             self.effects.templates_wanted |= table.unreferenced.want(key.clone());
             self.look_beyond_watch(&watched, &key);
@@ -349,9 +468,15 @@ impl Index {
                 Role::Group(listed) => listed == kind,
                 role => role != Role::Crd,
             };
-            let table = self.tables.get(WatchedKind::fixed(Role::Group(kind))).filter(|_| is_woken);
+            let table = self
+                .tables
+                .get(WatchedKind::fixed(Role::Group(kind)))
+                .filter(|_| is_woken);
             let woken = table.into_iter().flat_map(|table| table.rows(scope));
-            self.effects.backlog.extend(woken.map(|(key, _)| GroupKey { kind, object: key.clone() }));
+            self.effects.backlog.extend(woken.map(|(key, _)| GroupKey {
+                kind,
+                object: key.clone(),
+            }));
         }
     }
 }

@@ -51,7 +51,10 @@ struct Row {
 
 impl Table {
     pub fn health(&self, namespace: &str) -> &Health {
-        self.health.get(namespace).or(self.health.get("")).unwrap_or(&Health::Pending)
+        self.health
+            .get(namespace)
+            .or(self.health.get(""))
+            .unwrap_or(&Health::Pending)
     }
 
     pub fn healths(&self) -> impl Iterator<Item = &Health> {
@@ -59,7 +62,10 @@ impl Table {
     }
 
     pub fn resource(&self, key: &ObjectKey) -> Option<&Arc<ApiResource>> {
-        self.written_as.get(key).or(self.resources.get(&key.namespace)).or(self.resources.get(""))
+        self.written_as
+            .get(key)
+            .or(self.resources.get(&key.namespace))
+            .or(self.resources.get(""))
     }
 
     pub fn resources(&self) -> impl Iterator<Item = &Arc<ApiResource>> {
@@ -99,10 +105,23 @@ impl Table {
         let Some(row) = self.rows.get_mut(key) else {
             return (via != Via::OwnUpdate).then(|| {
                 // Neighbours share one copy of their namespace's name.
-                let neighbour =
-                    self.rows.range(..key).next_back().filter(|(neighbour, _)| neighbour.namespace == key.namespace);
-                let key = neighbour.map_or_else(|| key.clone(), |(neighbour, _)| neighbour.beside(key.name.clone()));
-                self.rows.insert(key, Row { record, resource_version, epoch: self.epoch });
+                let neighbour = self
+                    .rows
+                    .range(..key)
+                    .next_back()
+                    .filter(|(neighbour, _)| neighbour.namespace == key.namespace);
+                let key = neighbour.map_or_else(
+                    || key.clone(),
+                    |(neighbour, _)| neighbour.beside(key.name.clone()),
+                );
+                self.rows.insert(
+                    key,
+                    Row {
+                        record,
+                        resource_version,
+                        epoch: self.epoch,
+                    },
+                );
                 None
             });
         };
@@ -131,12 +150,19 @@ impl Table {
             self.unreferenced.insert(key, row.epoch);
         }
         // Nothing would tell of its deletion.
-        if self.unwatched.as_mut().is_some_and(|unwatched| unwatched.remove(key)) {
+        if self
+            .unwatched
+            .as_mut()
+            .is_some_and(|unwatched| unwatched.remove(key))
+        {
             self.unreferenced.remove(key);
         }
     }
 
     pub(super) fn older_than(&self, scope: &str, epoch: u32) -> Vec<ObjectKey> {
-        self.within(scope).filter(|(_, row)| row.epoch < epoch).map(|(key, _)| key.clone()).collect()
+        self.within(scope)
+            .filter(|(_, row)| row.epoch < epoch)
+            .map(|(key, _)| key.clone())
+            .collect()
     }
 }

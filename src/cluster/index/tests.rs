@@ -19,8 +19,7 @@ fn templates() -> WatchedKind {
 
 fn entry(watched: &WatchedKind, name: u8, resource_version: u32, template: u8) -> Entry {
     let reference = json!({"apiGroup": "g.example", "kind": "T", "name": format!("n{template}")});
-    let metadata =
-        json!({"namespace": "ns", "name": format!("n{name}"), "resourceVersion": resource_version.to_string()});
+    let metadata = json!({"namespace": "ns", "name": format!("n{name}"), "resourceVersion": resource_version.to_string()});
     Entry::read(
         watched,
         &Profiles::default(),
@@ -29,7 +28,10 @@ fn entry(watched: &WatchedKind, name: u8, resource_version: u32, template: u8) -
 }
 
 fn key(name: u8) -> GroupKey {
-    GroupKey { kind: NodeGroupKind::Deployment, object: ObjectKey::new("ns", &format!("n{name}")) }
+    GroupKey {
+        kind: NodeGroupKind::Deployment,
+        object: ObjectKey::new("ns", &format!("n{name}")),
+    }
 }
 
 fn resource() -> ApiResource {
@@ -42,10 +44,17 @@ fn resource() -> ApiResource {
     }
 }
 
-fn list(index: &mut Index, watched: &WatchedKind, entries: impl IntoIterator<Item = Entry>, is_finished: bool) {
+fn list(
+    index: &mut Index,
+    watched: &WatchedKind,
+    entries: impl IntoIterator<Item = Entry>,
+    is_finished: bool,
+) {
     index.open(watched, &["".into()], &resource(), Profiles::default());
     let mark = index.begin_list(watched);
-    entries.into_iter().for_each(|entry| index.put(watched, entry, Via::List));
+    entries
+        .into_iter()
+        .for_each(|entry| index.put(watched, entry, Via::List));
     if is_finished {
         index.finish_list(watched, &"".into(), mark, resource());
     }
@@ -64,7 +73,11 @@ fn only_a_complete_list_may_say_missing() {
     let template = |index: &Index| Some(index.inputs(&key(0))?.infrastructure?.template);
     list(&mut index, &templates(), [], false);
     assert!(template(&index).is_none());
-    index.set_health(&templates(), &"".into(), Health::Failed(Problem::new(Reason::Forbidden, "", "")));
+    index.set_health(
+        &templates(),
+        &"".into(),
+        Health::Failed(Problem::new(Reason::Forbidden, "", "")),
+    );
     assert!(matches!(template(&index), Some(Lookup::Unknown(_))));
     list(&mut index, &templates(), [], true);
     assert!(matches!(template(&index), Some(Lookup::Missing)));
@@ -76,7 +89,16 @@ fn a_late_event_or_reply_neither_turns_a_record_back_nor_revives_it() {
     index.put(groups(), entry(groups(), 0, 8, 0), Via::Watch);
     index.put(groups(), entry(groups(), 0, 10, 1), Via::OwnUpdate);
     index.put(groups(), entry(groups(), 0, 9, 2), Via::Watch);
-    assert_eq!(&*index.group(&key(0)).unwrap().references().next().unwrap().name, "n1");
+    assert_eq!(
+        &*index
+            .group(&key(0))
+            .unwrap()
+            .references()
+            .next()
+            .unwrap()
+            .name,
+        "n1"
+    );
     index.remove(groups(), &key(0).object);
     index.put(groups(), entry(groups(), 0, 11, 1), Via::OwnUpdate);
     assert!(!index.has_group(&key(0)));
@@ -124,10 +146,17 @@ fn a_cluster_wide_policy_wakes_only_the_groups_that_it_selects_or_did() {
     let mut select = |name: &str| {
         index.take_effects();
         let policy = json!({"metadata": {"name": "p"}, "spec": {"selector": {"names": [name]}}});
-        index.put(policies, Entry::read(policies, &Profiles::default(), &policy), Via::Watch);
+        index.put(
+            policies,
+            Entry::read(policies, &Profiles::default(), &policy),
+            Via::Watch,
+        );
         index.take_effects().backlog
     };
-    assert_eq!((select("n1"), select("n2")), (vec![key(1)], vec![key(1), key(2)]));
+    assert_eq!(
+        (select("n1"), select("n2")),
+        (vec![key(1)], vec![key(1), key(2)])
+    );
 }
 
 /// Each group refers to the template of its number, which the watch does not show and a first fetch has not found.
@@ -146,29 +175,55 @@ fn with_unwatched(names: std::ops::Range<u8>) -> Index {
 #[test]
 fn a_poll_wakes_a_group_only_with_a_new_answer_and_a_failed_one_is_unknown() {
     let mut index = with_unwatched(0..1);
-    let answer = |index: &Index| match index.inputs(&key(0)).unwrap().infrastructure.unwrap().template {
+    let answer = |index: &Index| match index
+        .inputs(&key(0))
+        .unwrap()
+        .infrastructure
+        .unwrap()
+        .template
+    {
         Lookup::Found(_) => "found",
         Lookup::Missing => "missing",
         Lookup::Unknown(_) => "unknown",
     };
-    for reply in "missing found found unknown unknown found missing missing unknown missing".split(' ') {
+    for reply in
+        "missing found found unknown unknown found missing missing unknown missing".split(' ')
+    {
         let before = answer(&index);
         index.poll_unwatched(&templates(), "", 0);
-        assert_eq!((wanted(&index), answer(&index)), (Some(key(0).object), before));
+        assert_eq!(
+            (wanted(&index), answer(&index)),
+            (Some(key(0).object), before)
+        );
         match reply {
             "found" => index.put(&templates(), entry(&templates(), 0, 5, 0), Via::Watch),
             "missing" => index.remove(&templates(), &key(0).object),
-            _ => index.fail_fetch(&templates(), &key(0).object, Problem::new(Reason::Forbidden, "", "")),
+            _ => index.fail_fetch(
+                &templates(),
+                &key(0).object,
+                Problem::new(Reason::Forbidden, "", ""),
+            ),
         }
         assert_eq!(answer(&index), reply);
-        assert_eq!(index.take_effects().fresh.len(), usize::from(reply != before), "{before} to {reply}");
+        assert_eq!(
+            index.take_effects().fresh.len(),
+            usize::from(reply != before),
+            "{before} to {reply}"
+        );
     }
 }
 
 #[test]
 fn many_polls_of_one_namespace_take_turns_and_delay_no_other() {
     let (mut index, neighbour) = (with_unwatched(0..60), ObjectKey::new("other", "n0"));
-    index.put(groups(), Entry { key: neighbour.clone(), ..entry(groups(), 0, 1, 0) }, Via::Watch);
+    index.put(
+        groups(),
+        Entry {
+            key: neighbour.clone(),
+            ..entry(groups(), 0, 1, 0)
+        },
+        Via::Watch,
+    );
     index.remove(&templates(), &neighbour);
     let mut polled = BTreeMap::new();
     for turn in 0..3 {
@@ -183,7 +238,11 @@ fn many_polls_of_one_namespace_take_turns_and_delay_no_other() {
 }
 
 fn wanted(index: &Index) -> Option<ObjectKey> {
-    index.table(&templates())?.unreferenced().wanted_from(&ObjectKey::new("", "")).cloned()
+    index
+        .table(&templates())?
+        .unreferenced()
+        .wanted_from(&ObjectKey::new("", ""))
+        .cloned()
 }
 
 proptest! {

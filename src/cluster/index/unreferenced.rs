@@ -24,7 +24,9 @@ enum Fetch {
 
 impl Unreferenced {
     pub fn contains(&self, key: &ObjectKey) -> bool {
-        self.epochs.get(&key.namespace).is_some_and(|names| names.contains_key(&json::fingerprint(&key.name)))
+        self.epochs
+            .get(&key.namespace)
+            .is_some_and(|names| names.contains_key(&json::fingerprint(&key.name)))
     }
 
     /// The first that is not before `from`.
@@ -33,7 +35,10 @@ impl Unreferenced {
     }
 
     pub(super) fn awaited(&self) -> impl Iterator<Item = &ObjectKey> {
-        self.wanted.iter().filter(|(_, fetch)| **fetch == Fetch::Awaited).map(|(key, _)| key)
+        self.wanted
+            .iter()
+            .filter(|(_, fetch)| **fetch == Fetch::Awaited)
+            .map(|(key, _)| key)
     }
 
     pub(super) fn failure(&self, key: &ObjectKey) -> Option<&Problem> {
@@ -45,11 +50,16 @@ impl Unreferenced {
 
     /// Says whether that is news.
     pub(super) fn fail(&mut self, key: &ObjectKey, problem: Problem) -> bool {
-        self.wanted.get_mut(key).is_some_and(|fetch| std::mem::replace(fetch, Fetch::Failed(problem.into())) != *fetch)
+        self.wanted
+            .get_mut(key)
+            .is_some_and(|fetch| std::mem::replace(fetch, Fetch::Failed(problem.into())) != *fetch)
     }
 
     pub(super) fn insert(&mut self, key: &ObjectKey, epoch: u32) {
-        self.epochs.entry(key.namespace.clone()).or_default().insert(json::fingerprint(&key.name), epoch);
+        self.epochs
+            .entry(key.namespace.clone())
+            .or_default()
+            .insert(json::fingerprint(&key.name), epoch);
     }
 
     /// Says whether its groups were without an answer.
@@ -60,7 +70,9 @@ impl Unreferenced {
                 self.epochs.remove(&key.namespace);
             }
         }
-        self.wanted.remove(key).is_some_and(|fetch| fetch != Fetch::Repeated)
+        self.wanted
+            .remove(key)
+            .is_some_and(|fetch| fetch != Fetch::Repeated)
     }
 
     /// Says whether it must be fetched.
@@ -83,6 +95,9 @@ impl Unreferenced {
             }
             !names.is_empty()
         });
-        self.wanted = std::mem::take(&mut self.wanted).into_iter().filter(|(key, _)| self.contains(key)).collect();
+        self.wanted = std::mem::take(&mut self.wanted)
+            .into_iter()
+            .filter(|(key, _)| self.contains(key))
+            .collect();
     }
 }

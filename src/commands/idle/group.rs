@@ -45,10 +45,19 @@ pub struct FewestChanges {
 }
 
 pub fn blocked(scene: &Scene) -> impl Iterator<Item = KeepReason> {
-    scene.summary.blockers.iter().filter(|blocker| blocker.is_certain).map(|blocker| {
-        let remedy = Remedy::Other(format!("Mend {}, on {}.", blocker.code, blocker.object));
-        KeepReason::new(KeepCode::Blocker(blocker.code), "The whole autoscaler removes no node", remedy)
-    })
+    scene
+        .summary
+        .blockers
+        .iter()
+        .filter(|blocker| blocker.is_certain)
+        .map(|blocker| {
+            let remedy = Remedy::Other(format!("Mend {}, on {}.", blocker.code, blocker.object));
+            KeepReason::new(
+                KeepCode::Blocker(blocker.code),
+                "The whole autoscaler removes no node",
+                remedy,
+            )
+        })
 }
 
 pub fn shrinking(scene: &Scene, inputs: &Inputs, members: &Members) -> ShrinkingGroup {
@@ -56,10 +65,18 @@ pub fn shrinking(scene: &Scene, inputs: &Inputs, members: &Members) -> Shrinking
     let bounds = parse_bounds(&annotations);
     let mut reasons: Vec<_> = blocked(scene).collect();
     let mut add = |code, what: &str, remedy: &str| {
-        reasons.push(KeepReason::new(code, format_args!("{name} {what}"), Remedy::Other(remedy.into())))
+        reasons.push(KeepReason::new(
+            code,
+            format_args!("{name} {what}"),
+            Remedy::Other(remedy.into()),
+        ))
     };
     if matches!(bounds, Ok((_, 0))) {
-        add(KeepCode::NotAutoscaled, "has no max above 0", &format!("Give {name} bounds in a policy."));
+        add(
+            KeepCode::NotAutoscaled,
+            "has no max above 0",
+            &format!("Give {name} bounds in a policy."),
+        );
     }
     if inputs.group.is_paused && scene.settings.has(Behaviour::SkipsPausedGroups) {
         add(
@@ -75,9 +92,19 @@ pub fn shrinking(scene: &Scene, inputs: &Inputs, members: &Members) -> Shrinking
             "Widen the autoscaler's --node-group-auto-discovery.",
         );
     }
-    if let Some(old) = members.old_set().filter(|_| scene.settings.has(Behaviour::SparesRollouts)) {
-        let what = format!("is rolling out, and its older MachineSet {} still has replicas", old.name);
-        add(KeepCode::RollingOut, &what, &format!("Let the rollout of {name} finish, or see why it does not."));
+    if let Some(old) = members
+        .old_set()
+        .filter(|_| scene.settings.has(Behaviour::SparesRollouts))
+    {
+        let what = format!(
+            "is rolling out, and its older MachineSet {} still has replicas",
+            old.name
+        );
+        add(
+            KeepCode::RollingOut,
+            &what,
+            &format!("Let the rollout of {name} finish, or see why it does not."),
+        );
     }
 
     let has_candidates = candidates(scene, inputs) > Some(0);
@@ -91,7 +118,11 @@ pub fn shrinking(scene: &Scene, inputs: &Inputs, members: &Members) -> Shrinking
     // A manifest does not say how many replicas there are now.
     let is_stored = scene.are_machines_known || !inputs.group.uid.is_empty();
     ShrinkingGroup {
-        replicas: inputs.group.replicas.filter(|_| is_stored).unwrap_or(nodes.len() as i64),
+        replicas: inputs
+            .group
+            .replicas
+            .filter(|_| is_stored)
+            .unwrap_or(nodes.len() as i64),
         min: bounds.map_or(0, |(min, _)| min),
         options: GroupOptions::of(&annotations, &scene.settings),
         name,
@@ -101,7 +132,13 @@ pub fn shrinking(scene: &Scene, inputs: &Inputs, members: &Members) -> Shrinking
 }
 
 fn candidates(scene: &Scene, inputs: &Inputs) -> Option<i64> {
-    Some(scene.status.as_ref()?.group(&inputs.key)?.scale_down_candidates)
+    Some(
+        scene
+            .status
+            .as_ref()?
+            .group(&inputs.key)?
+            .scale_down_candidates,
+    )
 }
 
 impl IdleGroup {
@@ -109,10 +146,21 @@ impl IdleGroup {
         let (inputs, members) = &scene.groups[position];
         let own = || fates.iter().filter(|fate| fate.group == position);
         let stalled = rollout::stalled(scene, position, group);
-        let is_at_risk = stalled.as_ref().is_some_and(|stalled| stalled.threatens_nodes);
-        let removable = own().filter(|fate| fate.reasons.is_empty() && !fate.is_leaving).count() as i64;
-        let settles_at = if is_at_risk { group.min } else { group.replicas - removable };
-        let is_autoscaled = group.reasons.iter().all(|reason| reason.code != KeepCode::NotAutoscaled);
+        let is_at_risk = stalled
+            .as_ref()
+            .is_some_and(|stalled| stalled.threatens_nodes);
+        let removable = own()
+            .filter(|fate| fate.reasons.is_empty() && !fate.is_leaving)
+            .count() as i64;
+        let settles_at = if is_at_risk {
+            group.min
+        } else {
+            group.replicas - removable
+        };
+        let is_autoscaled = group
+            .reasons
+            .iter()
+            .all(|reason| reason.code != KeepCode::NotAutoscaled);
         let annotations = scene.snapshot.annotations(inputs);
 
         let mut warnings = Vec::from_iter(stalled.map(|stalled| stalled.warning));
@@ -123,7 +171,10 @@ impl IdleGroup {
             warnings.push("Once it is empty it cannot wake, since the autoscaler finds no cpu and memory for it. See nodecast explain.".into());
         }
         if members.nodes.is_empty() && group.replicas > 0 {
-            warnings.push("No Node of the workload cluster is known to be its own, so none was judged.".into());
+            warnings.push(
+                "No Node of the workload cluster is known to be its own, so none was judged."
+                    .into(),
+            );
         }
         Self {
             group: group.name.clone(),
@@ -132,13 +183,18 @@ impl IdleGroup {
             settles_at,
             is_autoscaled,
             candidates: candidates(scene, inputs),
-            fewest_changes: NodeFate::easiest(own())
-                .map(|(fate, changes)| FewestChanges { node: fate.name.clone(), changes }),
+            fewest_changes: NodeFate::easiest(own()).map(|(fate, changes)| FewestChanges {
+                node: fate.name.clone(),
+                changes,
+            }),
             warnings,
             is_at_risk,
             has_gpus: annotations.contains_key(&Key::GpuCount)
                 || annotations.contains_key(&Key::DraDriver)
-                || members.nodes.iter().any(|(node, _)| gpus_of(node).is_some()),
+                || members
+                    .nodes
+                    .iter()
+                    .any(|(node, _)| gpus_of(node).is_some()),
         }
     }
 
@@ -149,7 +205,11 @@ impl IdleGroup {
 
 /// By the forecast, so that it is known before the group has a node.
 fn daemon_sets_alone(scene: &Scene, inputs: &Inputs, group: &ShrinkingGroup) -> Option<String> {
-    let (settings, workload, assessment) = (&scene.settings, &scene.seen.workload, scene.snapshot.assess(inputs));
+    let (settings, workload, assessment) = (
+        &scene.settings,
+        &scene.seen.workload,
+        scene.snapshot.assess(inputs),
+    );
     let description = Description {
         group: &inputs.group,
         annotations: &assessment.preview,
@@ -160,14 +220,28 @@ fn daemon_sets_alone(scene: &Scene, inputs: &Inputs, group: &ShrinkingGroup) -> 
     let info = TemplateNodes { settings, workload }.described(&description);
     let mut node = (*info.node).clone();
     // The annotations may give the nominal size, and utilisation goes by what is allocatable.
-    for (name, forecast) in assessment.node.iter().flat_map(|forecast| &forecast.allocatable) {
-        node.allocatable.entry(name.clone()).and_modify(|amount| *amount = forecast.value.min(*amount));
+    for (name, forecast) in assessment
+        .node
+        .iter()
+        .flat_map(|forecast| &forecast.allocatable)
+    {
+        node.allocatable
+            .entry(name.clone())
+            .and_modify(|amount| *amount = forecast.value.min(*amount));
     }
     let as_it_runs = |daemon: &std::rc::Rc<Pod>| {
-        Some(Pod { requests: (**daemon.defaulted_requests.as_ref()?).clone(), ..(**daemon).clone() })
+        Some(Pod {
+            requests: (**daemon.defaulted_requests.as_ref()?).clone(),
+            ..(**daemon).clone()
+        })
     };
     let daemons: Vec<_> = info.pods.iter().filter_map(as_it_runs).collect();
-    let used = Utilization::of(&node, &daemons.iter().collect::<Vec<_>>(), &workload.devices, settings);
+    let used = Utilization::of(
+        &node,
+        &daemons.iter().collect::<Vec<_>>(),
+        &workload.devices,
+        settings,
+    );
     let threshold = used.threshold(&group.options);
     let is_measured_by_devices = assessment.preview.contains_key(&Key::DraDriver);
     (used.share > 0.0 && threshold.keeps(used.share, settings) && !is_measured_by_devices).then(|| {

@@ -24,12 +24,23 @@ pub struct DeletionHold {
 
 pub fn of(scene: &Scene, inputs: &Inputs, machine: Option<&MachineState>) -> Vec<DeletionHold> {
     let (name, mut holds) = (inputs.key.short(), Vec::new());
-    let mut add =
-        |code, what: String, remedy: &str| holds.push(DeletionHold { code, message: with_remedy(what, remedy) });
-    if inputs.cluster.as_ref().is_some_and(|cluster| cluster.is_paused) {
+    let mut add = |code, what: String, remedy: &str| {
+        holds.push(DeletionHold {
+            code,
+            message: with_remedy(what, remedy),
+        })
+    };
+    if inputs
+        .cluster
+        .as_ref()
+        .is_some_and(|cluster| cluster.is_paused)
+    {
         add(
             HoldCode::Paused,
-            format!("Cluster {} is paused, so no Machine is deleted", inputs.group.cluster_name),
+            format!(
+                "Cluster {} is paused, so no Machine is deleted",
+                inputs.group.cluster_name
+            ),
             "Unset its spec.paused",
         );
     } else if inputs.group.is_paused {
@@ -40,19 +51,50 @@ pub fn of(scene: &Scene, inputs: &Inputs, machine: Option<&MachineState>) -> Vec
         );
     }
     if inputs.pinned_by().is_some() {
-        let what = format!("The Cluster's topology or another scaler sets the replicas of {name}, and puts them back");
-        add(HoldCode::ReplicasPinned, what, "See ReplicasPinned in nodecast's manual");
+        let what = format!(
+            "The Cluster's topology or another scaler sets the replicas of {name}, and puts them back"
+        );
+        add(
+            HoldCode::ReplicasPinned,
+            what,
+            "See ReplicasPinned in nodecast's manual",
+        );
     }
-    let Some(MachineState { name, deleted, says, deletion_hooks, .. }) = machine else { return holds };
-    let deleting_for = deleted.map(|deleted| scene.now.duration_since(deleted)).filter(|time| *time >= NODE_DUE_AFTER);
+    let Some(MachineState {
+        name,
+        deleted,
+        says,
+        deletion_hooks,
+        ..
+    }) = machine
+    else {
+        return holds;
+    };
+    let deleting_for = deleted
+        .map(|deleted| scene.now.duration_since(deleted))
+        .filter(|time| *time >= NODE_DUE_AFTER);
     let hooks = first_few(deletion_hooks);
     if let Some(time) = deleting_for {
-        let says = says.as_ref().map(|says| format!(": {says}")).unwrap_or_default();
+        let says = says
+            .as_ref()
+            .map(|says| format!(": {says}"))
+            .unwrap_or_default();
         let remedy = match deletion_hooks.is_empty() {
-            true => "Mend what that names. A drain has no timeout unless the group sets one".to_owned(),
-            false => format!("Mend what that names, or see why the owner of {hooks} has not removed it"),
+            true => {
+                "Mend what that names. A drain has no timeout unless the group sets one".to_owned()
+            }
+            false => {
+                format!("Mend what that names, or see why the owner of {hooks} has not removed it")
+            }
         };
-        add(HoldCode::DeletionStuck, format!("Machine {name} has been deleting for {}{says}", lasting(time)), &remedy);
+        add(
+            HoldCode::DeletionStuck,
+            format!(
+                "Machine {name} has been deleting for {}{says}",
+                lasting(time)
+            ),
+            &remedy,
+        );
     } else if !deletion_hooks.is_empty() {
         add(
             HoldCode::DeletionHook,

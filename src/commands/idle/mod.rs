@@ -44,12 +44,25 @@ impl Idle {
         let mut scene = Scene::of(snapshot, &cluster, seen, request.at).await?;
         scene.summary.blockers.extend(switched_off(&scene.settings));
 
-        let shrinking: Vec<_> =
-            scene.groups.iter().map(|(inputs, members)| group::shrinking(&scene, inputs, members)).collect();
-        let fates = Planner::new(&scene.seen.workload, &scene.settings, &shrinking, scene.now).run();
-        let mut nodes: BTreeMap<_, _> =
-            scene.seen.workload.nodes.keys().map(|name| (name, IdleNode::without_group(&scene, name))).collect();
-        nodes.extend(fates.iter().map(|fate| (&fate.name, IdleNode::of(&scene, fate))));
+        let shrinking: Vec<_> = scene
+            .groups
+            .iter()
+            .map(|(inputs, members)| group::shrinking(&scene, inputs, members))
+            .collect();
+        let fates =
+            Planner::new(&scene.seen.workload, &scene.settings, &shrinking, scene.now).run();
+        let mut nodes: BTreeMap<_, _> = scene
+            .seen
+            .workload
+            .nodes
+            .keys()
+            .map(|name| (name, IdleNode::without_group(&scene, name)))
+            .collect();
+        nodes.extend(
+            fates
+                .iter()
+                .map(|fate| (&fate.name, IdleNode::of(&scene, fate))),
+        );
         let mut nodes: Vec<_> = nodes.into_values().collect();
 
         let mut groups: Vec<_> = shrinking
@@ -59,23 +72,35 @@ impl Idle {
             .collect();
         groups.sort_by_key(|group| (!group.is_at_risk, !group.stays_above_min(), !group.has_gpus));
         for node in &mut nodes {
-            node.is_certain &=
-                !groups.iter().any(|group| group.is_at_risk && node.group.as_ref() == Some(&group.group));
+            node.is_certain &= !groups
+                .iter()
+                .any(|group| group.is_at_risk && node.group.as_ref() == Some(&group.group));
         }
-        Ok(Self { summary: scene.summary, groups, nodes })
+        Ok(Self {
+            summary: scene.summary,
+            groups,
+            nodes,
+        })
     }
 
     pub fn nodes_of<'a>(&'a self, group: &'a IdleGroup) -> impl Iterator<Item = &'a IdleNode> {
-        self.nodes.iter().filter(|node| node.group.as_ref() == Some(&group.group))
+        self.nodes
+            .iter()
+            .filter(|node| node.group.as_ref() == Some(&group.group))
     }
 
     /// Whether no node that is under its threshold stays above its group's min, and no group is at risk.
     pub fn passes(&self) -> bool {
         let wastes = |group: &IdleGroup| {
-            let stays = |node: &IdleNode| node.is_held() || !node.is_removable && group.stays_above_min();
-            self.nodes_of(group).any(|node| node.is_underused && stays(node))
+            let stays =
+                |node: &IdleNode| node.is_held() || !node.is_removable && group.stays_above_min();
+            self.nodes_of(group)
+                .any(|node| node.is_underused && stays(node))
         };
-        !self.groups.iter().any(|group| group.is_at_risk || wastes(group))
+        !self
+            .groups
+            .iter()
+            .any(|group| group.is_at_risk || wastes(group))
     }
 }
 
@@ -88,19 +113,29 @@ async fn read_workload(
         WorkloadSource::Dump(file) => {
             let seen = workload::read_dump(file, cluster, &*snapshot.observer)?;
             if let Some(gap) = gap_in_dump(&seen.workload) {
-                snapshot.observer.warn(&format!("the dump has {gap}. Make it with the manual's kubectl line"));
+                snapshot.observer.warn(&format!(
+                    "the dump has {gap}. Make it with the manual's kubectl line"
+                ));
             }
             return Ok(seen);
         }
         WorkloadSource::Server(access) => access.connect(snapshot, cluster).await?,
     };
-    let (mut server, needed) =
-        (WorkloadServer::new(&reader, &*snapshot.observer), [WorkloadKind::Node, WorkloadKind::Pod]);
+    let (mut server, needed) = (
+        WorkloadServer::new(&reader, &*snapshot.observer),
+        [WorkloadKind::Node, WorkloadKind::Pod],
+    );
     for kind in needed {
         server.require(kind).await?;
     }
-    server.add(WorkloadKind::iter().filter(|kind| !needed.contains(kind))).await;
-    server.add_autoscaler(&Vec::from_iter(snapshot.autoscalers.serving(cluster).cloned())).await;
+    server
+        .add(WorkloadKind::iter().filter(|kind| !needed.contains(kind)))
+        .await;
+    server
+        .add_autoscaler(&Vec::from_iter(
+            snapshot.autoscalers.serving(cluster).cloned(),
+        ))
+        .await;
     Ok(server.finish())
 }
 
@@ -109,11 +144,21 @@ fn gap_in_dump(workload: &Workload) -> Option<String> {
     if workload.running.is_empty() {
         return Some("no running pod, so every node looks empty".into());
     }
-    let owners = workload.running.iter().filter_map(|pod| pod.controller.as_ref()?.0.parse().ok());
+    let owners = workload
+        .running
+        .iter()
+        .filter_map(|pod| pod.controller.as_ref()?.0.parse().ok());
     let mut absent: BTreeSet<WorkloadKind> = owners.collect();
     absent.retain(|kind| match kind {
         WorkloadKind::DaemonSet => workload.daemon_sets.is_empty(),
-        kind => kind.is_for_scale_down() && workload.controllers.keys().all(|(known, _)| known != kind),
+        kind => {
+            kind.is_for_scale_down() && workload.controllers.keys().all(|(known, _)| known != kind)
+        }
     });
-    (!absent.is_empty()).then(|| format!("no {}, so their pods look orphaned", joined(absent, " and no ")))
+    (!absent.is_empty()).then(|| {
+        format!(
+            "no {}, so their pods look orphaned",
+            joined(absent, " and no ")
+        )
+    })
 }

@@ -45,7 +45,9 @@ impl IdleNode {
             name: name.to_owned(),
             group: None,
             is_removable: false,
-            wait_seconds: GroupOptions::of(&Default::default(), &scene.settings).unneeded_time.as_secs(),
+            wait_seconds: GroupOptions::of(&Default::default(), &scene.settings)
+                .unneeded_time
+                .as_secs(),
             is_underused: false,
             reasons: blocked(scene).chain([reason]).collect(),
             held_by: Vec::new(),
@@ -58,7 +60,10 @@ impl IdleNode {
 
     pub fn of(scene: &Scene, fate: &NodeFate) -> Self {
         let (inputs, members) = &scene.groups[fate.group];
-        let member = members.nodes.iter().find(|(node, _)| node.name == fate.name);
+        let member = members
+            .nodes
+            .iter()
+            .find(|(node, _)| node.name == fate.name);
         let machine = member.and_then(|(_, machine)| members.machines.get((*machine)?));
         let marked_for = |key| {
             let since = Timestamp::from_second(member?.0.taint(key)?.value.parse().ok()?).ok()?;
@@ -71,8 +76,11 @@ impl IdleNode {
             marked_for(BEING_DELETED_TAINT)
                 .map(|time| format!("The autoscaler began to remove it {} ago.", lasting(time))),
         );
-        let candidates =
-            scene.status.as_ref().and_then(|status| status.group(&inputs.key)).map(|group| group.scale_down_candidates);
+        let candidates = scene
+            .status
+            .as_ref()
+            .and_then(|status| status.group(&inputs.key))
+            .map(|group| group.scale_down_candidates);
         match marked_for(CANDIDATE_TAINT).filter(|_| !fate.is_leaving) {
             Some(time) if is_removable && time.checked_sub(USUAL_DELAY) > Some(fate.wait) => {
                 is_certain = false;
@@ -82,7 +90,10 @@ impl IdleNode {
                     lasting(time)
                 ));
             }
-            Some(time) => evidence.push(format!("The autoscaler has had it as a candidate for {}.", lasting(time))),
+            Some(time) => evidence.push(format!(
+                "The autoscaler has had it as a candidate for {}.",
+                lasting(time)
+            )),
             None if is_removable && !fate.is_leaving && candidates == Some(0) => {
                 is_certain = false;
                 evidence.push("The autoscaler's status has no candidate in this group. It looks at a node again within five minutes; after that, see its log.".into());
@@ -93,19 +104,34 @@ impl IdleNode {
             name: fate.name.clone(),
             group: Some(inputs.key.short()),
             is_removable,
-            wait_seconds: if fate.is_leaving { 0 } else { fate.wait.as_secs() },
+            wait_seconds: if fate.is_leaving {
+                0
+            } else {
+                fate.wait.as_secs()
+            },
             is_underused: fate.is_underused || fate.is_leaving,
             reasons: fate.reasons.clone(),
-            held_by: if is_removable { holds::of(scene, inputs, machine) } else { Vec::new() },
+            held_by: if is_removable {
+                holds::of(scene, inputs, machine)
+            } else {
+                Vec::new()
+            },
             evidence,
             is_certain,
-            not_considered: fate.not_considered.iter().filter(|_| is_removable).cloned().collect(),
+            not_considered: fate
+                .not_considered
+                .iter()
+                .filter(|_| is_removable)
+                .cloned()
+                .collect(),
             usage: fate.utilization.to_string(),
         }
     }
 
     /// The autoscaler would let it go, and Cluster API does not.
     pub fn is_held(&self) -> bool {
-        self.held_by.iter().any(|hold| hold.code != HoldCode::DeletionHook)
+        self.held_by
+            .iter()
+            .any(|hold| hold.code != HoldCode::DeletionHook)
     }
 }

@@ -15,7 +15,12 @@ pub struct StalledRollout {
 pub fn stalled(scene: &Scene, position: usize, group: &ShrinkingGroup) -> Option<StalledRollout> {
     let (inputs, members) = &scene.groups[position];
     let is_rolling_out = members.old_set().is_some() || inputs.group.rollout.is_some();
-    if !is_rolling_out || group.reasons.iter().any(|reason| reason.code == KeepCode::NotAutoscaled) {
+    if !is_rolling_out
+        || group
+            .reasons
+            .iter()
+            .any(|reason| reason.code == KeepCode::NotAutoscaled)
+    {
         return None;
     }
     let progress = GroupProgress {
@@ -26,16 +31,31 @@ pub fn stalled(scene: &Scene, position: usize, group: &ShrinkingGroup) -> Option
         settings: &scene.settings,
         now: scene.now,
     };
-    let without_node =
-        progress.upcoming().into_iter().filter(|it| matches!(it.stage, Stage::NoInstance | Stage::NoNode));
+    let without_node = progress
+        .upcoming()
+        .into_iter()
+        .filter(|it| matches!(it.stage, Stage::NoInstance | Stage::NoNode));
     let machine = without_node.max_by_key(|machine| machine.age)?;
 
-    let age = machine.age.map(|age| format!(" after {}", lasting(age))).unwrap_or_default();
-    let says = machine.says.as_ref().map(|says| format!(": {says}")).unwrap_or_default();
+    let age = machine
+        .age
+        .map(|age| format!(" after {}", lasting(age)))
+        .unwrap_or_default();
+    let says = machine
+        .says
+        .as_ref()
+        .map(|says| format!(": {says}"))
+        .unwrap_or_default();
     let opening = format!("{} of its rollout has no Node{age}{says}.", machine.object);
     if group.replicas <= group.min {
-        let warning = format!("{opening} The min of {} keeps the other Machines meanwhile.", group.min);
-        return Some(StalledRollout { warning, threatens_nodes: false });
+        let warning = format!(
+            "{opening} The min of {} keeps the other Machines meanwhile.",
+            group.min
+        );
+        return Some(StalledRollout {
+            warning,
+            threatens_nodes: false,
+        });
     }
     let warning = format!(
         "{opening} Once it is {} old, the autoscaler lowers the replicas for it, again and again, and Cluster API deletes \

@@ -20,11 +20,18 @@ impl PlannedGroup {
         let (old, new) = self.old_and_new();
         let mut differences = Vec::new();
         for change in annotation::changes(&old, new) {
-            let (mut before, mut after) = (entries(change.key, change.before), entries(change.key, change.after));
+            let (mut before, mut after) = (
+                entries(change.key, change.before),
+                entries(change.key, change.after),
+            );
             let names: Vec<_> = before.keys().chain(after.keys()).cloned().collect();
             for what in names {
                 let (before, after) = (before.remove(&what), after.remove(&what));
-                differences.extend((before != after).then_some(Difference { what, before, after }));
+                differences.extend((before != after).then_some(Difference {
+                    what,
+                    before,
+                    after,
+                }));
             }
         }
         differences
@@ -40,10 +47,16 @@ impl PlannedGroup {
         let mut differences = Vec::new();
         if let Some(replicas) = self.replicas {
             let [before, after] = replicas.map(|count| count.map(|count| count.to_string()));
-            differences.push(Difference { what: "spec.replicas".into(), before, after });
+            differences.push(Difference {
+                what: "spec.replicas".into(),
+                before,
+                after,
+            });
         }
-        differences
-            .extend(self.enforce_change().map(|(old, new)| pair("bounds.enforce", old.to_string(), new.to_string())));
+        differences.extend(
+            self.enforce_change()
+                .map(|(old, new)| pair("bounds.enforce", old.to_string(), new.to_string())),
+        );
         if let Some(Scale { from, replicas, .. }) = self.assessment.scale {
             differences.push(pair("replicas", from.to_string(), replicas.to_string()));
         }
@@ -56,11 +69,13 @@ impl PlannedGroup {
 
 /// Labels and taints are lists, whose entries change one by one.
 fn entries(key: Key, text: Option<&str>) -> BTreeMap<String, String> {
-    let Some(text) = text else { return BTreeMap::new() };
+    let Some(text) = text else {
+        return BTreeMap::new();
+    };
     match key {
-        Key::Labels => {
-            label::parse_labels(text).map(|(key, value)| (format!("label {key}"), value.to_owned())).collect()
-        }
+        Key::Labels => label::parse_labels(text)
+            .map(|(key, value)| (format!("label {key}"), value.to_owned()))
+            .collect(),
         Key::Taints => {
             let mut taints = BTreeMap::<_, String>::new();
             for taint in text.split(',').filter(|taint| !taint.is_empty()) {
@@ -89,11 +104,13 @@ pub struct Remarks(BTreeMap<(Severity, &'static str, String), SharedRemark>);
 impl Remarks {
     pub fn add(&mut self, planned: &PlannedGroup, remark: Remark) {
         let (key, group) = (&planned.inputs.key, &planned.inputs.group);
-        let names = group
-            .references()
-            .map(ToString::to_string)
-            .chain([key.to_string(), format!("namespace {}", key.object.namespace)]);
-        let general = names.fold(remark.message.clone(), |message, name| message.replace(&name, ""));
+        let names = group.references().map(ToString::to_string).chain([
+            key.to_string(),
+            format!("namespace {}", key.object.namespace),
+        ]);
+        let general = names.fold(remark.message.clone(), |message, name| {
+            message.replace(&name, "")
+        });
         self.insert(key, general, remark);
     }
 
@@ -101,7 +118,10 @@ impl Remarks {
         let shared = self
             .0
             .entry((remark.severity, remark.name, general))
-            .or_insert(SharedRemark { remark, groups: Vec::new() });
+            .or_insert(SharedRemark {
+                remark,
+                groups: Vec::new(),
+            });
         shared.groups.push(group.clone());
     }
 

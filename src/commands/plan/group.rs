@@ -34,7 +34,11 @@ pub struct Remark {
 
 impl Remark {
     pub fn of(Finding { code, message }: &Finding) -> Self {
-        Self { severity: code.severity(), name: code.into(), message: message.clone() }
+        Self {
+            severity: code.severity(),
+            name: code.into(),
+            message: message.clone(),
+        }
     }
 }
 
@@ -45,7 +49,10 @@ pub struct DeletedGroup {
 
 impl DeletedGroup {
     pub fn of(snapshot: &Snapshot, capabilities: &Capabilities, was: &Inputs) -> Self {
-        Self { key: was.key.clone(), finding: capabilities.lost(snapshot, was, &snapshot.assess(was), None) }
+        Self {
+            key: was.key.clone(),
+            finding: capabilities.lost(snapshot, was, &snapshot.assess(was), None),
+        }
     }
 }
 
@@ -61,7 +68,9 @@ impl PlannedGroup {
             replicas: old.as_ref().and_then(|old| replicas::change(old, &inputs)),
             inputs,
         };
-        let (Some(old), Some(was)) = (&old, &planned.was) else { return Some(planned) };
+        let (Some(old), Some(was)) = (&old, &planned.was) else {
+            return Some(planned);
+        };
         let reset = replicas::reset(snapshot, old, was, &planned.inputs);
         if !snapshot.is_live() && was.is_writable && was.after != planned.assessment.after {
             // The change meets a group that nodecast has written to, and some of that stays whatever the files say.
@@ -69,7 +78,9 @@ impl PlannedGroup {
                 .add_own_annotations(&was.ownership.record(), was.ownership.originals.clone());
             planned.assessment = snapshot.assess(&planned.inputs);
         }
-        let Self { inputs, assessment, .. } = &planned;
+        let Self {
+            inputs, assessment, ..
+        } = &planned;
         let lost = capabilities.lost(snapshot, old, was, Some((inputs, assessment)));
         let replaced = rollout::finding(snapshot, old, inputs);
         let mut findings: Vec<_> = [lost, replaced, reset].into_iter().flatten().collect();
@@ -90,12 +101,17 @@ impl PlannedGroup {
                 codes,
             )
         };
-        (planned.replicas.is_some() || outcome(was) != outcome(&planned.assessment)).then_some(planned)
+        (planned.replicas.is_some() || outcome(was) != outcome(&planned.assessment))
+            .then_some(planned)
     }
 
     /// The old and the new, if they differ.
     pub fn enforce_change(&self) -> Option<(Enforce, Enforce)> {
-        Some((self.was.as_ref()?.policy.enforce, self.assessment.policy.enforce)).filter(|(old, new)| old != new)
+        Some((
+            self.was.as_ref()?.policy.enforce,
+            self.assessment.policy.enforce,
+        ))
+        .filter(|(old, new)| old != new)
     }
 
     /// What a topology leaves unknown is shown, though it is only Info: its size must not pass in silence.
@@ -110,27 +126,57 @@ impl PlannedGroup {
     }
 
     pub fn is_preview(&self) -> bool {
-        let Assessment { applied, pending, .. } = &self.assessment;
-        pending.is_none() && matches!(applied.reason, Reason::NoPolicy | Reason::ObserveOnly | Reason::Paused)
+        let Assessment {
+            applied, pending, ..
+        } = &self.assessment;
+        pending.is_none()
+            && matches!(
+                applied.reason,
+                Reason::NoPolicy | Reason::ObserveOnly | Reason::Paused
+            )
     }
 
     pub fn old_and_new(&self) -> (Annotations, &Annotations) {
         let figures = |assessment: &Assessment| {
-            if self.is_preview() { assessment.preview.clone() } else { assessment.after.clone() }
+            if self.is_preview() {
+                assessment.preview.clone()
+            } else {
+                assessment.after.clone()
+            }
         };
-        let old = self
-            .was
-            .as_ref()
-            .map_or_else(|| if self.is_new { Annotations::new() } else { self.inputs.group.values(|_| true) }, figures);
-        (old, if self.is_preview() { &self.assessment.preview } else { &self.assessment.after })
+        let old = self.was.as_ref().map_or_else(
+            || {
+                if self.is_new {
+                    Annotations::new()
+                } else {
+                    self.inputs.group.values(|_| true)
+                }
+            },
+            figures,
+        );
+        (
+            old,
+            if self.is_preview() {
+                &self.assessment.preview
+            } else {
+                &self.assessment.after
+            },
+        )
     }
 
     pub fn sizing(&self) -> Value {
         let (key, epoch) = (&self.inputs.key, k8s_openapi::jiff::Timestamp::UNIX_EPOCH);
-        let generation = self.inputs.previous.as_ref().and_then(|report| report.generation);
+        let generation = self
+            .inputs
+            .previous
+            .as_ref()
+            .and_then(|report| report.generation);
         let mut status = self.assessment.status(&self.inputs, generation, epoch);
         // Nothing has made a transition, and the same input should give the same bytes.
-        status.conditions.iter_mut().for_each(|condition| condition.last_transition_time.0 = epoch);
+        status
+            .conditions
+            .iter_mut()
+            .for_each(|condition| condition.last_transition_time.0 = epoch);
         let mut sizing = json!({
             "apiVersion": api::API_VERSION,
             "kind": "NodeGroupSizing",
@@ -151,30 +197,57 @@ impl PlannedGroup {
 
     /// In a comparison, each condition whose reason changes, with the old and the new.
     pub fn changed_conditions(&self) -> Vec<(ConditionType, Reason, Reason)> {
-        let pairs = self.was.iter().flat_map(|was| was.conditions().into_iter().zip(self.assessment.conditions()));
-        pairs.map(|((name, old), (_, new))| (name, old.reason, new.reason)).filter(|(_, old, new)| old != new).collect()
+        let pairs = self.was.iter().flat_map(|was| {
+            was.conditions()
+                .into_iter()
+                .zip(self.assessment.conditions())
+        });
+        pairs
+            .map(|((name, old), (_, new))| (name, old.reason, new.reason))
+            .filter(|(_, old, new)| old != new)
+            .collect()
     }
 
     pub fn remarks(&self, with_info: bool) -> Vec<Remark> {
-        let Assessment { ready, findings, .. } = &self.assessment;
+        let Assessment {
+            ready, findings, ..
+        } = &self.assessment;
         let mut remarks = Vec::new();
-        if !ready.holds() && findings.iter().all(|finding| finding.message != ready.message) {
+        if !ready.holds()
+            && findings
+                .iter()
+                .all(|finding| finding.message != ready.message)
+        {
             remarks.push(Remark {
-                severity: if ready.reason == Reason::ExternalPatch { Severity::Info } else { Severity::Error },
+                severity: if ready.reason == Reason::ExternalPatch {
+                    Severity::Info
+                } else {
+                    Severity::Error
+                },
                 name: ready.reason.into(),
                 message: ready.message.clone(),
             });
         }
         remarks.extend(
-            findings.iter().filter(|finding| with_info || self.is_shown(finding.code)).take(40).map(Remark::of),
+            findings
+                .iter()
+                .filter(|finding| with_info || self.is_shown(finding.code))
+                .take(40)
+                .map(Remark::of),
         );
         remarks
     }
 
     /// Why the group cannot wake, where no other remark tells of that.
     pub fn cannot_wake(&self) -> Option<Remark> {
-        let Condition { reason, message, .. } = &self.assessment.autoscalable;
-        let remark = || Remark { severity: Severity::Info, name: reason.into(), message: message.clone() };
+        let Condition {
+            reason, message, ..
+        } = &self.assessment.autoscalable;
+        let remark = || Remark {
+            severity: Severity::Info,
+            name: reason.into(),
+            message: message.clone(),
+        };
         matches!(reason, Reason::NoCapacity | Reason::ReferencesUnresolved).then(remark)
     }
 }

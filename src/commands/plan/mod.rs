@@ -60,35 +60,70 @@ pub struct IdlePolicy {
 
 impl PlanOptions {
     fn chooses(&self, Inputs { group, .. }: &Inputs) -> bool {
-        self.cluster.as_ref().is_none_or(|name| **name == *group.cluster_name)
-            && self.selector.iter().all(|requirement| policy::holds(requirement, &group.labels))
+        self.cluster
+            .as_ref()
+            .is_none_or(|name| **name == *group.cluster_name)
+            && self
+                .selector
+                .iter()
+                .all(|requirement| policy::holds(requirement, &group.labels))
     }
 }
 
 impl Plan {
     pub fn new(snapshot: Snapshot, options: PlanOptions) -> Self {
-        let earlier = snapshot.before.iter().flat_map(|before| before.index.groups());
-        let gone = earlier.filter(|key| snapshot.covers(&key.object.namespace) && !snapshot.index.has_group(key));
-        let gone = gone.filter_map(|key| snapshot.inputs_before(&key)).filter(|inputs| options.chooses(inputs));
+        let earlier = snapshot
+            .before
+            .iter()
+            .flat_map(|before| before.index.groups());
+        let gone = earlier
+            .filter(|key| snapshot.covers(&key.object.namespace) && !snapshot.index.has_group(key));
+        let gone = gone
+            .filter_map(|key| snapshot.inputs_before(&key))
+            .filter(|inputs| options.chooses(inputs));
         let capabilities = Capabilities::default();
-        let deleted = gone.map(|inputs| DeletedGroup::of(&snapshot, &capabilities, &inputs)).collect();
+        let deleted = gone
+            .map(|inputs| DeletedGroup::of(&snapshot, &capabilities, &inputs))
+            .collect();
 
         let mut problems = snapshot.problems.clone();
         if snapshot.has_files() {
             problems.extend(snapshot.objects.all().filter_map(half_migrated));
             problems.extend(
-                given_policies(&snapshot).filter_map(|policy| Some(policy.defect.as_ref()?.of(policy.title()))),
+                given_policies(&snapshot)
+                    .filter_map(|policy| Some(policy.defect.as_ref()?.of(policy.title()))),
             );
         }
-        if let Some(base) = snapshot.before.as_ref().filter(|_| !problems.is_empty() && !snapshot.is_live()) {
-            let old: HashSet<_> = base.objects.all().filter_map(half_migrated).chain(base.problems.clone()).collect();
+        if let Some(base) = snapshot
+            .before
+            .as_ref()
+            .filter(|_| !problems.is_empty() && !snapshot.is_live())
+        {
+            let old: HashSet<_> = base
+                .objects
+                .all()
+                .filter_map(half_migrated)
+                .chain(base.problems.clone())
+                .collect();
             problems.retain(|problem| !old.contains(problem));
         }
         if snapshot.has_hidden_objects {
-            let what = "Different objects of one name lie in one folder, so only some of them were judged";
-            problems.push(Problem::new(Reason::Invalid, what, "See the warnings for their files"));
+            let what =
+                "Different objects of one name lie in one folder, so only some of them were judged";
+            problems.push(Problem::new(
+                Reason::Invalid,
+                what,
+                "See the warnings for their files",
+            ));
         }
-        let plan = Self { snapshot, options, deleted, problems, capabilities, tally: RefCell::default() };
+        let plan = Self {
+            snapshot,
+            options,
+            deleted,
+            problems,
+            capabilities,
+            tally: RefCell::default(),
+        };
         plan.deleted
             .iter()
             .flat_map(|group| &group.finding)
@@ -104,7 +139,9 @@ impl Plan {
     }
 
     fn chosen(&self) -> impl Iterator<Item = Inputs> {
-        self.snapshot.groups().filter(|inputs| self.options.chooses(inputs))
+        self.snapshot
+            .groups()
+            .filter(|inputs| self.options.chooses(inputs))
     }
 
     pub fn selection(&self) -> Selection {
@@ -126,13 +163,21 @@ impl Plan {
 
     /// Those to list. They are counted on the way, so this is to be run through once, before `tally` and `passes`.
     pub fn groups(&self) -> impl Iterator<Item = PlannedGroup> {
-        let planned = self.chosen().filter_map(|inputs| PlannedGroup::of(&self.snapshot, &self.capabilities, inputs));
+        let planned = self
+            .chosen()
+            .filter_map(|inputs| PlannedGroup::of(&self.snapshot, &self.capabilities, inputs));
         let counted = planned.inspect(|planned| {
             let sizing = planned.inputs.key.sizing();
-            let name = if self.snapshot.namespace.is_empty() { sizing.to_string() } else { sizing.name.to_string() };
+            let name = if self.snapshot.namespace.is_empty() {
+                sizing.to_string()
+            } else {
+                sizing.name.to_string()
+            };
             self.tally.borrow_mut().add(&name, &planned.assessment);
         });
-        counted.filter(|planned| !self.options.only_problems || tally::has_problem(&planned.assessment))
+        counted.filter(|planned| {
+            !self.options.only_problems || tally::has_problem(&planned.assessment)
+        })
     }
 
     /// Hands over those to list, as `groups` does, and returns what is to be said of them and of the deleted ones.
@@ -142,9 +187,15 @@ impl Plan {
             each(&planned);
             let cannot_wake = planned.cannot_wake().filter(|_| self.options.only_problems);
             let own = planned.remarks(self.options.fail_on.contains(&FailOn::Info));
-            own.into_iter().chain(cannot_wake).for_each(|remark| remarks.add(&planned, remark));
+            own.into_iter()
+                .chain(cannot_wake)
+                .for_each(|remark| remarks.add(&planned, remark));
         }
-        for (key, finding) in self.deleted.iter().filter_map(|group| Some((&group.key, group.finding.as_ref()?))) {
+        for (key, finding) in self
+            .deleted
+            .iter()
+            .filter_map(|group| Some((&group.key, group.finding.as_ref()?)))
+        {
             remarks.insert(key, finding.message.clone(), Remark::of(finding));
         }
         remarks
@@ -155,16 +206,27 @@ impl Plan {
     }
 
     pub fn passes(&self) -> bool {
-        let is_unusable = matches!(self.selection(), Selection::NoGroupExists | Selection::NoGroupMatches)
-            || !self.problems.is_empty();
-        !self.options.fail_on.iter().any(|test| is_unusable || self.tally().fails(*test))
+        let is_unusable = matches!(
+            self.selection(),
+            Selection::NoGroupExists | Selection::NoGroupMatches
+        ) || !self.problems.is_empty();
+        !self
+            .options
+            .fail_on
+            .iter()
+            .any(|test| is_unusable || self.tally().fails(*test))
     }
 
     pub fn idle_policies(&self) -> Vec<IdlePolicy> {
         let index = &self.snapshot.index;
         let mut selecting = BTreeSet::new();
         for key in index.groups() {
-            selecting.extend(index.policies_of(&key).into_iter().map(|policy| policy.key.clone()));
+            selecting.extend(
+                index
+                    .policies_of(&key)
+                    .into_iter()
+                    .map(|policy| policy.key.clone()),
+            );
         }
         let idle = |policy: &Arc<Policy>| IdlePolicy {
             title: policy.title(),
@@ -176,15 +238,25 @@ impl Plan {
                 .flatten()
                 .any(|name| GroupKey::from_prefixed_name("", name).is_some()),
         };
-        given_policies(&self.snapshot).filter(|policy| !selecting.contains(&policy.key)).map(idle).collect()
+        given_policies(&self.snapshot)
+            .filter(|policy| !selecting.contains(&policy.key))
+            .map(idle)
+            .collect()
     }
 }
 
 /// In a comparison, those that the files add or change.
 fn given_policies(snapshot: &Snapshot) -> impl Iterator<Item = &Arc<Policy>> {
-    let is_unchanged =
-        |policy: &Arc<Policy>| snapshot.before.as_ref().is_some_and(|before| before.index.has_policy(policy));
-    snapshot.index.policies(&snapshot.namespace).filter(move |policy| !is_unchanged(policy))
+    let is_unchanged = |policy: &Arc<Policy>| {
+        snapshot
+            .before
+            .as_ref()
+            .is_some_and(|before| before.index.has_policy(policy))
+    };
+    snapshot
+        .index
+        .policies(&snapshot.namespace)
+        .filter(move |policy| !is_unchanged(policy))
 }
 
 /// As a `List` of `NodeGroupSizing`.
@@ -205,9 +277,23 @@ impl Serialize for Plan {
         fn sizings<S: Serializer>(plan: &&Plan, serializer: S) -> Result<S::Ok, S::Error> {
             serializer.collect_seq(plan.groups().map(|planned| planned.sizing()))
         }
-        let deleted = self.deleted.iter().map(|group| group.key.to_string()).collect();
-        let findings_of_deleted =
-            self.deleted.iter().filter_map(|group| Some(group.finding.as_ref()?.reported())).collect();
-        List { api_version: "v1", kind: "List", items: self, deleted, findings_of_deleted }.serialize(serializer)
+        let deleted = self
+            .deleted
+            .iter()
+            .map(|group| group.key.to_string())
+            .collect();
+        let findings_of_deleted = self
+            .deleted
+            .iter()
+            .filter_map(|group| Some(group.finding.as_ref()?.reported()))
+            .collect();
+        List {
+            api_version: "v1",
+            kind: "List",
+            items: self,
+            deleted,
+            findings_of_deleted,
+        }
+        .serialize(serializer)
     }
 }

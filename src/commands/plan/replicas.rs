@@ -8,13 +8,22 @@ use crate::snapshot::Snapshot;
 /// The old and the new, if they differ.
 pub fn change(old: &Inputs, new: &Inputs) -> Option<[Option<i64>; 2]> {
     let [before, after] = [old, new].map(stated);
-    if before == after { None } else { Some([before, after]) }
+    if before == after {
+        None
+    } else {
+        Some([before, after])
+    }
 }
 
 /// A topology's group that is not pinned gets its replicas only when it is made.
 fn stated(inputs: &Inputs) -> Option<i64> {
-    let is_default = inputs.group.replicas_source == ReplicasSource::NewTopologyEntry && inputs.pinned_by().is_none();
-    if is_default { None } else { inputs.group.replicas }
+    let is_default = inputs.group.replicas_source == ReplicasSource::NewTopologyEntry
+        && inputs.pinned_by().is_none();
+    if is_default {
+        None
+    } else {
+        inputs.group.replicas
+    }
 }
 
 fn is_pinned_by_topology(inputs: &Inputs) -> bool {
@@ -26,23 +35,29 @@ fn is_pinned_by_topology(inputs: &Inputs) -> bool {
 pub fn reset(snapshot: &Snapshot, old: &Inputs, was: &Assessment, new: &Inputs) -> Option<Finding> {
     let leaves_topology = is_pinned_by_topology(old) && !is_pinned_by_topology(new);
     let was_applied = snapshot.is_live() || old.group.replicas_source == ReplicasSource::Manifest;
-    let leaves_manifest = was_applied && old.group.replicas.is_some() && new.group.replicas.is_none();
+    let leaves_manifest =
+        was_applied && old.group.replicas.is_some() && new.group.replicas.is_none();
     if !leaves_topology && !leaves_manifest {
         return None;
     }
     let keeps_both_bounds = [Key::Min, Key::Max].into_iter().all(|key| {
         // Client-side apply deletes what the old manifest had, even if nodecast has adopted it since.
-        let was_only_written =
-            !snapshot.is_live() && old.group.annotation(key).is_none() && was.after.contains_key(&key);
+        let was_only_written = !snapshot.is_live()
+            && old.group.annotation(key).is_none()
+            && was.after.contains_key(&key);
         new.group.annotation(key).is_some() || was_only_written
     });
     // A manifest does not show how far the autoscaler has moved the replicas.
-    let may_have_scaled = leaves_manifest && !snapshot.is_live() && was.after.contains_key(&Key::Max);
+    let may_have_scaled =
+        leaves_manifest && !snapshot.is_live() && was.after.contains_key(&Key::Max);
     if keeps_both_bounds || old.group.replicas == Some(1) && !may_have_scaled {
         return None;
     }
     let (place, remedy) = if leaves_topology {
-        ("its topology entry", "In the same edit, give the entry min and max annotations around the current size")
+        (
+            "its topology entry",
+            "In the same edit, give the entry min and max annotations around the current size",
+        )
     } else {
         (
             "its manifest",

@@ -42,14 +42,18 @@ pub fn has_problem(assessment: &Assessment) -> bool {
 
 fn problems(assessment: &Assessment) -> BTreeSet<(Heading, &'static str)> {
     let mut problems = BTreeSet::new();
-    for (heading, condition) in
-        [(Heading::CannotWake, &assessment.autoscalable), (Heading::NotReady, &assessment.ready)]
-    {
+    for (heading, condition) in [
+        (Heading::CannotWake, &assessment.autoscalable),
+        (Heading::NotReady, &assessment.ready),
+    ] {
         if !condition.holds() {
             problems.insert((heading, condition.reason.into()));
         }
     }
-    let warnings = assessment.findings.iter().filter(|finding| finding.code.severity() == Severity::Warning);
+    let warnings = assessment
+        .findings
+        .iter()
+        .filter(|finding| finding.code.severity() == Severity::Warning);
     problems.extend(warnings.map(|finding| (Heading::Warning, finding.code.into())));
     problems
 }
@@ -58,12 +62,17 @@ impl Tally {
     pub(super) fn add(&mut self, name: &str, assessment: &Assessment) {
         self.groups += 1;
         for problem in problems(assessment) {
-            self.problems.entry(problem).or_default().push(name.to_owned());
+            self.problems
+                .entry(problem)
+                .or_default()
+                .push(name.to_owned());
         }
         // What only a cluster can tell fails no check.
         let is_judged = assessment.capacity.reason != Reason::ExternalPatch;
-        for (condition, _) in
-            assessment.conditions().into_iter().filter(|(_, condition)| is_judged && !condition.holds())
+        for (condition, _) in assessment
+            .conditions()
+            .into_iter()
+            .filter(|(_, condition)| is_judged && !condition.holds())
         {
             self.failed.insert(match condition {
                 ConditionType::ReferencesResolved => FailOn::ReferencesResolved,
@@ -73,7 +82,10 @@ impl Tally {
                 ConditionType::Ready => FailOn::Ready,
             });
         }
-        let has_error = assessment.findings.iter().any(|finding| finding.code.severity() == Severity::Error);
+        let has_error = assessment
+            .findings
+            .iter()
+            .any(|finding| finding.code.severity() == Severity::Error);
         if has_error || is_judged && !assessment.ready.holds() {
             self.failed.insert(FailOn::Ready);
             self.add_severity(Severity::Error);
@@ -98,6 +110,11 @@ impl Tally {
     /// How many groups are not under this heading.
     pub fn without(&self, heading: Heading) -> usize {
         self.groups
-            - self.problems.iter().filter(|((own, _), _)| *own == heading).map(|(_, names)| names.len()).sum::<usize>()
+            - self
+                .problems
+                .iter()
+                .filter(|((own, _), _)| *own == heading)
+                .map(|(_, names)| names.len())
+                .sum::<usize>()
     }
 }

@@ -20,10 +20,16 @@ pub struct Cohort<'a> {
 pub fn cohorts(groups: &[Inputs]) -> Vec<Cohort<'_>> {
     let mut members = BTreeMap::<_, Vec<usize>>::new();
     for (position, inputs) in groups.iter().enumerate() {
-        let class = inputs.cluster.as_ref().and_then(|cluster| cluster.class.as_ref());
+        let class = inputs
+            .cluster
+            .as_ref()
+            .and_then(|cluster| cluster.class.as_ref());
         let entry = inputs.group.labels.get(inputs.key.kind.entry_label());
         if let (Some(class), Some(entry)) = (class, entry) {
-            members.entry((class, inputs.key.kind.entry_label(), entry)).or_default().push(position);
+            members
+                .entry((class, inputs.key.kind.entry_label(), entry))
+                .or_default()
+                .push(position);
         }
     }
     let cohort = |((class, _, entry), members): (_, Vec<usize>)| Cohort {
@@ -38,7 +44,11 @@ pub fn cohorts(groups: &[Inputs]) -> Vec<Cohort<'_>> {
 impl Cohort<'_> {
     /// For the names of its policies.
     pub fn title(&self, namespace: &str) -> String {
-        let scope = if namespace.is_empty() { &self.class.namespace } else { namespace };
+        let scope = if namespace.is_empty() {
+            &self.class.namespace
+        } else {
+            namespace
+        };
         format!("{scope}-{}-{}", self.class.name, self.entry)
     }
 
@@ -56,9 +66,14 @@ impl Cohort<'_> {
 
     /// Takes from the members the wishes that all of them have. The bounds count as one, since half a pair is no use.
     pub fn take_common(&self, wishes: &mut [Wishes]) -> Wishes {
-        let mut common = Wishes { own: BTreeSet::new(), ..wishes[self.members[0]].clone() };
+        let mut common = Wishes {
+            own: BTreeSet::new(),
+            ..wishes[self.members[0]].clone()
+        };
         for member in &self.members {
-            common.others.retain(|wish| wishes[*member].others.contains(wish));
+            common
+                .others
+                .retain(|wish| wishes[*member].others.contains(wish));
             if wishes[*member].bounds != common.bounds {
                 common.bounds.clear();
             }
@@ -74,7 +89,9 @@ impl Cohort<'_> {
     /// Where the members' bounds differ, the commonest, for a new Cluster. The error says why it gets none.
     pub fn usual_bounds(&self, wishes: &[Wishes]) -> Result<Option<BTreeSet<String>>, String> {
         let mut counts = BTreeMap::<_, usize>::new();
-        self.members.iter().for_each(|member| *counts.entry(&wishes[*member].bounds).or_default() += 1);
+        self.members
+            .iter()
+            .for_each(|member| *counts.entry(&wishes[*member].bounds).or_default() += 1);
         if counts.keys().all(|bounds| bounds.is_empty()) {
             return Ok(None);
         }
@@ -87,6 +104,9 @@ impl Cohort<'_> {
                 quoted(self.entry)
             ));
         }
-        Ok(counts.into_iter().max_by_key(|(_, count)| *count).map(|(bounds, _)| bounds.clone()))
+        Ok(counts
+            .into_iter()
+            .max_by_key(|(_, count)| *count)
+            .map(|(bounds, _)| bounds.clone()))
     }
 }

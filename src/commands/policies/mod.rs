@@ -31,7 +31,11 @@ pub struct Wishes {
 }
 impl Wishes {
     pub fn all(&self) -> Vec<String> {
-        self.bounds.union(&self.others).chain(&self.own).cloned().collect()
+        self.bounds
+            .union(&self.others)
+            .chain(&self.own)
+            .cloned()
+            .collect()
     }
 }
 
@@ -54,13 +58,26 @@ pub fn granting_all(
     let warn = |warning: String| snapshot.observer.warn(&format!("{warning}."));
     let mut drafts = Vec::new();
     for cohort in cohorts(groups) {
-        let (title, selector) = (cohort.title(&snapshot.namespace), cohort.selector(&snapshot.namespace));
+        let (title, selector) = (
+            cohort.title(&snapshot.namespace),
+            cohort.selector(&snapshot.namespace),
+        );
         let common = cohort.take_common(&mut wishes);
-        drafts.extend(granting(&title, &common.all(), &selector, priority(&cohort.members, groups)));
+        drafts.extend(granting(
+            &title,
+            &common.all(),
+            &selector,
+            priority(&cohort.members, groups),
+        ));
         match cohort.usual_bounds(&wishes) {
             Ok(Some(bounds)) => {
                 let title = format!("{title}-new-clusters");
-                drafts.extend(granting(&title, &Vec::from_iter(bounds), &selector, Some(PRIORITY_FOR_NEW_CLUSTERS)))
+                drafts.extend(granting(
+                    &title,
+                    &Vec::from_iter(bounds),
+                    &selector,
+                    Some(PRIORITY_FOR_NEW_CLUSTERS),
+                ))
             }
             Ok(None) => {}
             Err(why) => warn(why),
@@ -68,22 +85,39 @@ pub fn granting_all(
     }
     drafts.extend(by_name(groups, &wishes, &warn));
 
-    let existing = snapshot.index.policies("").map(|policy| policy.key.name.to_string());
+    let existing = snapshot
+        .index
+        .policies("")
+        .map(|policy| policy.key.name.to_string());
     let mut names = PolicyNames::new(prefix, existing.collect());
-    drafts.iter().map(|draft| object(&names.next(&draft.title), &draft.spec)).collect()
+    drafts
+        .iter()
+        .map(|draft| object(&names.next(&draft.title), &draft.spec))
+        .collect()
 }
 
 /// One policy for each sort of group, or one for each set of groups that share wishes: whichever are fewer.
 fn by_name(groups: &[Inputs], wishes: &[Wishes], warn: &dyn Fn(String)) -> Vec<Draft> {
     let mut by_wish = BTreeMap::<_, Vec<_>>::new();
     let mut by_sort = BTreeMap::<_, Vec<_>>::new();
-    for (position, own) in wishes.iter().map(Wishes::all).enumerate().filter(|(_, own)| !own.is_empty()) {
-        own.iter().for_each(|wish| by_wish.entry(wish.clone()).or_default().push(position));
+    for (position, own) in wishes
+        .iter()
+        .map(Wishes::all)
+        .enumerate()
+        .filter(|(_, own)| !own.is_empty())
+    {
+        own.iter()
+            .for_each(|wish| by_wish.entry(wish.clone()).or_default().push(position));
         by_sort.entry(own).or_default().push(position);
     }
-    let whole: Shares = by_sort.into_iter().map(|(wishes, members)| (members, wishes)).collect();
+    let whole: Shares = by_sort
+        .into_iter()
+        .map(|(wishes, members)| (members, wishes))
+        .collect();
     let mut layered = Shares::new();
-    by_wish.into_iter().for_each(|(wish, members)| layered.entry(members).or_default().push(wish));
+    by_wish
+        .into_iter()
+        .for_each(|(wish, members)| layered.entry(members).or_default().push(wish));
 
     let selectors = Selectors::among(groups);
     let [whole, layered] = [whole, layered].map(|shares| {
@@ -98,7 +132,11 @@ fn by_name(groups: &[Inputs], wishes: &[Wishes], warn: &dyn Fn(String)) -> Vec<D
         }
         (policies, warnings)
     });
-    let (policies, warnings) = if layered.0.len() < whole.0.len() { layered } else { whole };
+    let (policies, warnings) = if layered.0.len() < whole.0.len() {
+        layered
+    } else {
+        whole
+    };
     warnings.into_iter().for_each(warn);
     policies
 }
@@ -107,15 +145,22 @@ fn by_name(groups: &[Inputs], wishes: &[Wishes], warn: &dyn Fn(String)) -> Vec<D
 fn priority(members: &[usize], groups: &[Inputs]) -> Option<i32> {
     let members = members.iter().map(|position| &groups[*position]);
     let rivals = members.flat_map(|inputs| &inputs.policies);
-    rivals.map(|policy| policy.spec.priority.unwrap_or(0).saturating_add(1).max(0)).max()
+    rivals
+        .map(|policy| policy.spec.priority.unwrap_or(0).saturating_add(1).max(0))
+        .max()
 }
 
 fn granting(title: &str, wishes: &[String], selector: &Value, priority: Option<i32>) -> Vec<Draft> {
     let policy = |wishes: &[String]| {
         let mut spec = json!({"priority": priority, "selector": selector});
-        wishes.iter().for_each(|wish| add(&mut spec, serde_json::from_str(wish).unwrap_or_default()));
+        wishes
+            .iter()
+            .for_each(|wish| add(&mut spec, serde_json::from_str(wish).unwrap_or_default()));
         json::drop_nulls(&mut spec);
-        Draft { title: title.to_owned(), spec }
+        Draft {
+            title: title.to_owned(),
+            spec,
+        }
     };
     wishes.chunks(MAX_ENTRIES).map(policy).collect()
 }
@@ -127,7 +172,9 @@ pub fn object(name: &str, spec: &Value) -> Value {
 pub fn add(spec: &mut Value, wish: Value) {
     match (spec, wish) {
         (Value::Array(items), Value::Array(more)) => items.extend(more),
-        (spec, Value::Object(fields)) => fields.into_iter().for_each(|(name, field)| add(&mut spec[name], field)),
+        (spec, Value::Object(fields)) => fields
+            .into_iter()
+            .for_each(|(name, field)| add(&mut spec[name], field)),
         (spec, wish) => *spec = wish,
     }
 }

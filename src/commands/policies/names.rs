@@ -19,7 +19,13 @@ impl PolicyNames {
     }
 
     pub fn next(&mut self, title: &str) -> String {
-        let spell = |c: char| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '-' };
+        let spell = |c: char| {
+            if c.is_ascii_alphanumeric() {
+                c.to_ascii_lowercase()
+            } else {
+                '-'
+            }
+        };
         let title: String = title.chars().take(LONGEST_TITLE).map(spell).collect();
         let stem = format!("{}-{}", self.prefix, title.trim_matches('-'));
         let (mut name, mut number) = (stem.clone(), 1);
@@ -33,9 +39,18 @@ impl PolicyNames {
 
 /// By the first of them. A topology's groups have generated names, so they go by their Cluster and entry.
 pub fn title_of(groups: &[&Inputs]) -> String {
-    let Some(Inputs { key, group, .. }) = groups.first() else { return String::new() };
+    let Some(Inputs { key, group, .. }) = groups.first() else {
+        return String::new();
+    };
     let entry = group.labels.get(key.kind.entry_label());
-    let name = entry.map_or_else(|| key.object.name.to_string(), |entry| format!("{}-{entry}", group.cluster_name));
-    let others = if groups.len() > 1 { format!("-and-{}-more", groups.len() - 1) } else { String::new() };
+    let name = entry.map_or_else(
+        || key.object.name.to_string(),
+        |entry| format!("{}-{entry}", group.cluster_name),
+    );
+    let others = if groups.len() > 1 {
+        format!("-and-{}-more", groups.len() - 1)
+    } else {
+        String::new()
+    };
     format!("{}-{name}{others}", key.object.namespace)
 }

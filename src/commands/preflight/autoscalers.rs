@@ -15,32 +15,51 @@ use crate::snapshot::files::{self, Object, Objects};
 fn groups<'a>(autoscaler: &Autoscaler, inventory: &'a Inventory) -> Vec<(&'a Object, Group)> {
     let objects = inventory.core(&["MachineDeployment", "MachinePool", "MachineSet"]);
     objects
-        .filter_map(|(object, value)| Some((object, Group::read(NodeGroupKind::named(object.kind.kind())?, &value)?)))
+        .filter_map(|(object, value)| {
+            Some((
+                object,
+                Group::read(NodeGroupKind::named(object.kind.kind())?, &value)?,
+            ))
+        })
         .filter(|(object, group)| autoscaler.discovery.may_take(&object.key, group))
         .collect()
 }
 
 fn templates<'a>(groups: &'a [(&Object, Group)]) -> Vec<(&'a ObjectKey, &'a Reference)> {
-    groups.iter().filter_map(|(object, group)| Some((&object.key, group.infrastructure.as_ref()?))).collect()
+    groups
+        .iter()
+        .filter_map(|(object, group)| Some((&object.key, group.infrastructure.as_ref()?)))
+        .collect()
 }
 
 fn report_hang(check: &mut Check<'_>, autoscaler: &Autoscaler, path: &str, hang: Hang) {
-    let severity = if hang.is_certain { Severity::Error } else { Severity::Warning };
+    let severity = if hang.is_certain {
+        Severity::Error
+    } else {
+        Severity::Warning
+    };
     check.report(severity, &autoscaler.title(), path, hang.what);
 }
 
 pub fn spans_clusters(check: &mut Check<'_>) {
     let objects = &check.inventory.snapshot.objects;
     // What plan would refuse to read can still be judged by its annotations.
-    let bounded_groups = || with_policies(objects.clone()).unwrap_or_else(|_| objects.groups_with_bounds());
+    let bounded_groups =
+        || with_policies(objects.clone()).unwrap_or_else(|_| objects.groups_with_bounds());
     for span in SeenAutoscalers::new(objects.autoscalers(), bounded_groups).spans {
         let path = format!("{}.args", span.autoscaler.container_path);
-        check.report(Severity::Error, &span.autoscaler.title(), &path, span.describe());
+        check.report(
+            Severity::Error,
+            &span.autoscaler.title(),
+            &path,
+            span.describe(),
+        );
     }
 }
 
 fn with_policies(mut objects: Objects) -> Result<Vec<(ObjectKey, Arc<Group>)>, files::FileError> {
-    let (index, _) = files::expand_and_index(&mut objects, None, &Default::default(), &Default::default())?;
+    let (index, _) =
+        files::expand_and_index(&mut objects, None, &Default::default(), &Default::default())?;
     Ok(index.bounded_groups(Timestamp::now()))
 }
 
@@ -48,41 +67,70 @@ pub fn hangs(check: &mut Check<'_>) {
     let inventory = check.inventory;
     for autoscaler in &inventory.snapshot.objects.autoscalers() {
         // After the upgrade, no reference has a version.
-        for hang in autoscaler.hangs_on_skew(&templates(&groups(autoscaler, inventory)), &inventory.snapshot.served) {
-            report_hang(check, autoscaler, &format!("{}.image", autoscaler.container_path), hang);
+        for hang in autoscaler.hangs_on_skew(
+            &templates(&groups(autoscaler, inventory)),
+            &inventory.snapshot.served,
+        ) {
+            report_hang(
+                check,
+                autoscaler,
+                &format!("{}.image", autoscaler.container_path),
+                hang,
+            );
         }
     }
 }
 
 pub fn skips_template(check: &mut Check<'_>) {
     let inventory = check.inventory;
-    for autoscaler in inventory.snapshot.objects.autoscalers().iter().filter(|autoscaler| !autoscaler.is_on_v1beta1) {
-        let Some(release) = autoscaler.release.filter(|release| !release.has(Behaviour::FollowsApiGroup)) else {
+    for autoscaler in inventory
+        .snapshot
+        .objects
+        .autoscalers()
+        .iter()
+        .filter(|autoscaler| !autoscaler.is_on_v1beta1)
+    {
+        let Some(release) = autoscaler
+            .release
+            .filter(|release| !release.has(Behaviour::FollowsApiGroup))
+        else {
             continue;
         };
         for (object, group) in groups(autoscaler, inventory) {
-            let size =
-                |key| group.annotation(key).and_then(|annotation| annotation.value.parse::<i64>().ok()).unwrap_or(0);
+            let size = |key| {
+                group
+                    .annotation(key)
+                    .and_then(|annotation| annotation.value.parse::<i64>().ok())
+                    .unwrap_or(0)
+            };
             if size(Key::Min) > 0
                 || size(Key::Max) == 0
-                || [Key::Cpu, Key::Memory].into_iter().all(|key| group.annotation(key).is_some())
+                || [Key::Cpu, Key::Memory]
+                    .into_iter()
+                    .all(|key| group.annotation(key).is_some())
             {
                 continue;
             }
             // Nothing is lost if a stored template has no size to read.
-            let template = group
-                .infrastructure
-                .iter()
-                .find_map(|r| inventory.snapshot.objects.get(&r.kind, &object.key.beside(r.name.clone())));
-            let is_unsized = template
-                .map(Object::value)
-                .is_some_and(|template| template.has("metadata.uid") && !template.has("status.capacity"));
+            let template = group.infrastructure.iter().find_map(|r| {
+                inventory
+                    .snapshot
+                    .objects
+                    .get(&r.kind, &object.key.beside(r.name.clone()))
+            });
+            let is_unsized = template.map(Object::value).is_some_and(|template| {
+                template.has("metadata.uid") && !template.has("status.capacity")
+            });
             let what = format!(
                 "Autoscaler {release} ({}) skips a reference without a version, so this group cannot scale from zero",
                 autoscaler.deployment
             );
             check.hit_at_most(
-                if is_unsized { Severity::Warning } else { Severity::Error },
+                if is_unsized {
+                    Severity::Warning
+                } else {
+                    Severity::Error
+                },
                 object,
                 "metadata.annotations",
                 what,
@@ -93,16 +141,29 @@ pub fn skips_template(check: &mut Check<'_>) {
 
 pub fn cannot_scale_to_zero(check: &mut Check<'_>) {
     for autoscaler in check.inventory.snapshot.objects.autoscalers() {
-        if let Some(release) = autoscaler.release.filter(|release| release.cannot_scale_to_zero()) {
+        if let Some(release) = autoscaler
+            .release
+            .filter(|release| release.cannot_scale_to_zero())
+        {
             let what = format!("Autoscaler {release} never removes a group's last node");
-            check.report(Severity::Error, &autoscaler.title(), &format!("{}.image", autoscaler.container_path), what);
+            check.report(
+                Severity::Error,
+                &autoscaler.title(),
+                &format!("{}.image", autoscaler.container_path),
+                what,
+            );
         }
     }
 }
 
 pub fn on_v1beta1(check: &mut Check<'_>) {
-    for autoscaler in
-        check.inventory.snapshot.objects.autoscalers().iter().filter(|autoscaler| autoscaler.is_on_v1beta1)
+    for autoscaler in check
+        .inventory
+        .snapshot
+        .objects
+        .autoscalers()
+        .iter()
+        .filter(|autoscaler| autoscaler.is_on_v1beta1)
     {
         check.report(
             Severity::Error,
@@ -116,7 +177,9 @@ pub fn on_v1beta1(check: &mut Check<'_>) {
 pub fn may_not_read(check: &mut Check<'_>) {
     let inventory = check.inventory;
     let path = "spec.template.spec.serviceAccountName";
-    let Some(rbac) = inventory.snapshot.rbac() else { return };
+    let Some(rbac) = inventory.snapshot.rbac() else {
+        return;
+    };
     for autoscaler in &inventory.snapshot.objects.autoscalers() {
         if autoscaler.reads_cluster_api_by_kubeconfig() {
             check.report(
@@ -126,7 +189,9 @@ pub fn may_not_read(check: &mut Check<'_>) {
                 "It reads Cluster API through a kubeconfig, whose rights on templates cannot be checked",
             );
         }
-        for hang in autoscaler.hangs_without_rights(&templates(&groups(autoscaler, inventory)), &rbac) {
+        for hang in
+            autoscaler.hangs_without_rights(&templates(&groups(autoscaler, inventory)), &rbac)
+        {
             report_hang(check, autoscaler, path, hang);
         }
     }
@@ -137,27 +202,52 @@ pub fn lacks_rights(check: &mut Check<'_>) {
     let Some(rbac) = snapshot.rbac() else { return };
     for autoscaler in &snapshot.objects.autoscalers() {
         if let Some(hang) = autoscaler.never_starts(&rbac) {
-            report_hang(check, autoscaler, "spec.template.spec.serviceAccountName", hang);
+            report_hang(
+                check,
+                autoscaler,
+                "spec.template.spec.serviceAccountName",
+                hang,
+            );
         }
     }
 }
 
 pub fn scales_down_in_rollout(check: &mut Check<'_>) {
-    let harm =
-        "scales a group down during its rollout, and Cluster API then deletes another Machine than the drained one";
-    report_older(check, Behaviour::SparesRollouts, harm, |it| it.flags.switch("scale-down-enabled") != Some(false));
+    let harm = "scales a group down during its rollout, and Cluster API then deletes another Machine than the drained one";
+    report_older(check, Behaviour::SparesRollouts, harm, |it| {
+        it.flags.switch("scale-down-enabled") != Some(false)
+    });
 }
 
 pub fn stops_on_machine_without_node(check: &mut Check<'_>) {
     let harm = "can stop for every group while one Machine has a provider ID and no Node";
-    report_older(check, Behaviour::SurvivesMachinesWithoutNodes, harm, |_| true);
+    report_older(check, Behaviour::SurvivesMachinesWithoutNodes, harm, |_| {
+        true
+    });
 }
 
-fn report_older(check: &mut Check<'_>, mended_by: Behaviour, harm: &str, is_exposed: fn(&Autoscaler) -> bool) {
-    for autoscaler in check.inventory.snapshot.objects.autoscalers().iter().filter(|it| is_exposed(it)) {
+fn report_older(
+    check: &mut Check<'_>,
+    mended_by: Behaviour,
+    harm: &str,
+    is_exposed: fn(&Autoscaler) -> bool,
+) {
+    for autoscaler in check
+        .inventory
+        .snapshot
+        .objects
+        .autoscalers()
+        .iter()
+        .filter(|it| is_exposed(it))
+    {
         if let Some(release) = autoscaler.release.filter(|release| !release.has(mended_by)) {
             let path = format!("{}.image", autoscaler.container_path);
-            check.report(Severity::Warning, &autoscaler.title(), &path, format_args!("Autoscaler {release} {harm}"));
+            check.report(
+                Severity::Warning,
+                &autoscaler.title(),
+                &path,
+                format_args!("Autoscaler {release} {harm}"),
+            );
         }
     }
 }

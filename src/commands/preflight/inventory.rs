@@ -39,28 +39,51 @@ pub fn is_core(kind: &GroupKind) -> bool {
 
 impl Inventory {
     pub async fn gather(snapshot: Snapshot) -> Result<Self, InputError> {
-        let core = snapshot.objects.all().filter(|object| is_core(&object.kind));
-        FileError::unless_none(core.filter_map(|object| object.check_filled_in(&Default::default()).err()))?;
+        let core = snapshot
+            .objects
+            .all()
+            .filter(|object| is_core(&object.kind));
+        FileError::unless_none(
+            core.filter_map(|object| object.check_filled_in(&Default::default()).err()),
+        )?;
         let definitions = snapshot.objects.definitions();
-        let mut inventory = Self { snapshot, definitions, unlistable: Vec::new(), idle_services: BTreeSet::new() };
+        let mut inventory = Self {
+            snapshot,
+            definitions,
+            unlistable: Vec::new(),
+            idle_services: BTreeSet::new(),
+        };
         if !inventory.snapshot.is_live() {
             return Ok(inventory);
         }
-        let family =
-            |kind: &&GroupKind| kind.group().ends_with(CLUSTER_API) && !kind.group().starts_with("clusterctl.");
+        let family = |kind: &&GroupKind| {
+            kind.group().ends_with(CLUSTER_API) && !kind.group().starts_with("clusterctl.")
+        };
         for kind in inventory.snapshot.served.clone().kinds().filter(family) {
             inventory.gather_kind(kind, is_core(kind)).await?;
         }
-        let referenced: BTreeSet<_> =
-            inventory.links().filter_map(|link| link.kind()).filter(|kind| !is_core(kind)).collect();
+        let referenced: BTreeSet<_> = inventory
+            .links()
+            .filter_map(|link| link.kind())
+            .filter(|kind| !is_core(kind))
+            .collect();
         for kind in &referenced {
-            inventory.gather_kind(kind, kind.is_template() || kind.kind().ends_with("Pool")).await?;
+            inventory
+                .gather_kind(kind, kind.is_template() || kind.kind().ends_with("Pool"))
+                .await?;
         }
 
         let snapshot = &mut inventory.snapshot;
-        snapshot.keep(&GroupKind::new("apps", "Deployment"), "").await?;
+        snapshot
+            .keep(&GroupKind::new("apps", "Deployment"), "")
+            .await?;
         snapshot.keep_rights().await?;
-        if snapshot.objects.autoscalers().iter().any(|autoscaler| !autoscaler.discovery.is_of_one_cluster()) {
+        if snapshot
+            .objects
+            .autoscalers()
+            .iter()
+            .any(|autoscaler| !autoscaler.discovery.is_of_one_cluster())
+        {
             for role in [Role::ClusterPolicy, Role::Policy] {
                 let kind = &WatchedKind::fixed(role).kind;
                 snapshot.keep(kind, "").await?;
@@ -70,15 +93,28 @@ impl Inventory {
     }
 
     /// Takes in a Kind's CRD, tries each of its versions, and keeps its objects if they are wanted.
-    async fn gather_kind(&mut self, kind: &GroupKind, wants_objects: bool) -> Result<(), ReadError> {
+    async fn gather_kind(
+        &mut self,
+        kind: &GroupKind,
+        wants_objects: bool,
+    ) -> Result<(), ReadError> {
         let is_new = !self.definitions.contains_key(kind);
         if is_new {
             self.gather_crd(kind).await?;
         }
-        let Snapshot { reader: Some(reader), objects, forbidden, observer, .. } = &mut self.snapshot else {
+        let Snapshot {
+            reader: Some(reader),
+            objects,
+            forbidden,
+            observer,
+            ..
+        } = &mut self.snapshot
+        else {
             return Ok(());
         };
-        let Some(crd) = self.definitions.get(kind) else { return Ok(()) };
+        let Some(crd) = self.definitions.get(kind) else {
+            return Ok(());
+        };
         let stored = crd.served.get(&crd.storage).map(String::as_str);
         let kept_version = stored.or(resolve::highest(crd.served.iter().map(String::as_str)));
         for version in &crd.served {
@@ -92,13 +128,23 @@ impl Inventory {
                     objects.insert_listed(&object, kind, &api);
                 }
             };
-            match api.list_with_progress(&reader.client, &|what, count| observer.progress(what, count), each).await {
+            match api
+                .list_with_progress(
+                    &reader.client,
+                    &|what, count| observer.progress(what, count),
+                    each,
+                )
+                .await
+            {
                 Err(failure @ ApiError::Unreachable(_)) => return Err(reader.error(&failure)),
                 Err(failure) if failure.code() == Some(403) && kind.group() == CLUSTER_API => {
                     return Err(reader.error(&failure));
                 }
                 Err(failure) if failure.code() == Some(403) => drop(forbidden.insert(kind.clone())),
-                Err(failure) => self.unlistable.push((kind.clone(), version.clone(), failure.to_string())),
+                Err(failure) => {
+                    self.unlistable
+                        .push((kind.clone(), version.clone(), failure.to_string()))
+                }
                 Ok(()) => {}
             }
         }
@@ -106,13 +152,20 @@ impl Inventory {
     }
 
     async fn gather_crd(&mut self, kind: &GroupKind) -> Result<(), ReadError> {
-        let (Some(reader), Some(name)) = (&self.snapshot.reader, self.snapshot.served.crd_name(kind)) else {
+        let (Some(reader), Some(name)) =
+            (&self.snapshot.reader, self.snapshot.served.crd_name(kind))
+        else {
             return Ok(());
         };
-        let Some(crd) = Api::crds().get(&reader.client, &name).await.map_err(|failure| reader.error(&failure))? else {
+        let Some(crd) = Api::crds()
+            .get(&reader.client, &name)
+            .await
+            .map_err(|failure| reader.error(&failure))?
+        else {
             return Ok(());
         };
-        self.check_webhook(crd.at("spec.conversion.webhook.clientConfig.service")).await?;
+        self.check_webhook(crd.at("spec.conversion.webhook.clientConfig.service"))
+            .await?;
         self.definitions.insert(kind.clone(), Crd::read(&crd));
         if let Some(crd) = Object::of(crd) {
             self.snapshot.objects.insert(crd);
@@ -123,18 +176,30 @@ impl Inventory {
     async fn check_webhook(&mut self, service: &Value) -> Result<(), ReadError> {
         let (namespace, name) = (service.text("namespace"), service.text("name"));
         let kind = GroupKind::new("discovery.k8s.io", "EndpointSlice");
-        let Some(reader) = &self.snapshot.reader else { return Ok(()) };
-        let Some(mut slices) = reader.api_of(&kind).filter(|_| [namespace, name].into_iter().all(label::is_subdomain))
+        let Some(reader) = &self.snapshot.reader else {
+            return Ok(());
+        };
+        let Some(mut slices) = reader
+            .api_of(&kind)
+            .filter(|_| [namespace, name].into_iter().all(label::is_subdomain))
         else {
             return Ok(());
         };
         slices.label_selector = Some(format!("kubernetes.io/service-name={name}"));
         let mut is_ready = false;
         let look = |slice: Undecoded| {
-            is_ready |=
-                slice.decode().object.list("endpoints").iter().any(|endpoint| endpoint.at("conditions.ready") != false);
+            is_ready |= slice
+                .decode()
+                .object
+                .list("endpoints")
+                .iter()
+                .any(|endpoint| endpoint.at("conditions.ready") != false);
         };
-        if reader.list_if_allowed(&slices.within(namespace), &|_, _| (), look).await? == Access::Forbidden {
+        if reader
+            .list_if_allowed(&slices.within(namespace), &|_, _| (), look)
+            .await?
+            == Access::Forbidden
+        {
             self.snapshot.forbidden.insert(kind);
         } else if !is_ready {
             self.idle_services.insert(format!("{namespace}/{name}"));
@@ -144,26 +209,40 @@ impl Inventory {
 
     pub fn is_empty(&self) -> bool {
         self.definitions.is_empty()
-            && !self.snapshot.objects.all().any(|object| object.kind.group().ends_with(CLUSTER_API))
+            && !self
+                .snapshot
+                .objects
+                .all()
+                .any(|object| object.kind.group().ends_with(CLUSTER_API))
     }
 
     /// Cluster API's own objects of these Kinds, or of all if none is named.
     pub fn core<'a>(&'a self, kinds: &'a [&str]) -> impl Iterator<Item = (&'a Object, Value)> {
-        let is_wanted =
-            move |object: &&Object| (kinds.is_empty() || kinds.contains(&object.kind.kind())) && is_core(&object.kind);
-        self.snapshot.objects.all().filter(is_wanted).map(|object| (object, object.value()))
+        let is_wanted = move |object: &&Object| {
+            (kinds.is_empty() || kinds.contains(&object.kind.kind())) && is_core(&object.kind)
+        };
+        self.snapshot
+            .objects
+            .all()
+            .filter(is_wanted)
+            .map(|object| (object, object.value()))
     }
 
     pub fn links(&self) -> impl Iterator<Item = Link<'_>> {
-        self.core(&[]).flat_map(|(object, value)| links::of(object, &value))
+        self.core(&[])
+            .flat_map(|(object, value)| links::of(object, &value))
     }
 
     pub fn v1beta1<'a>(&'a self, kinds: &'a [&str]) -> impl Iterator<Item = (&'a Object, Value)> {
-        self.core(kinds).filter(|(object, _)| &*object.version == "v1beta1")
+        self.core(kinds)
+            .filter(|(object, _)| &*object.version == "v1beta1")
     }
 
     pub fn deployments(&self) -> impl Iterator<Item = (&Object, Value)> {
-        self.snapshot.objects.of(&GroupKind::new("apps", "Deployment")).map(|object| (object, object.value()))
+        self.snapshot
+            .objects
+            .of(&GroupKind::new("apps", "Deployment"))
+            .map(|object| (object, object.value()))
     }
 
     pub(super) fn running_release(&self) -> Option<Release> {

@@ -6,7 +6,10 @@ use crate::model::GroupKind;
 use crate::model::json::{Json, select};
 use crate::snapshot::files::Object;
 
-const IN_GROUPS: &[&str] = &["spec.template.spec.infrastructureRef", "spec.template.spec.bootstrap.configRef"];
+const IN_GROUPS: &[&str] = &[
+    "spec.template.spec.infrastructureRef",
+    "spec.template.spec.bootstrap.configRef",
+];
 const IN_CLASSES: &[&str] = &[
     "spec.infrastructure.ref",
     "spec.infrastructure.templateRef",
@@ -36,7 +39,9 @@ pub struct Link<'a> {
 
 impl Link<'_> {
     pub fn kind(&self) -> Option<GroupKind> {
-        let group = self.reference["apiGroup"].as_str().unwrap_or(self.reference.group_version().0);
+        let group = self.reference["apiGroup"]
+            .as_str()
+            .unwrap_or(self.reference.group_version().0);
         (!group.is_empty() && !self.reference.text("kind").is_empty())
             .then(|| GroupKind::new(group, self.reference.text("kind")))
     }
@@ -52,13 +57,20 @@ pub fn of<'a>(object: &'a Object, value: &Value) -> Vec<Link<'a>> {
         "Cluster" => &["spec.infrastructureRef", "spec.controlPlaneRef"],
         "MachineDeployment" | "MachineSet" | "MachinePool" => IN_GROUPS,
         "Machine" => &["spec.infrastructureRef", "spec.bootstrap.configRef"],
-        "KubeadmControlPlane" => {
-            &["spec.machineTemplate.infrastructureRef", "spec.machineTemplate.spec.infrastructureRef"]
-        }
+        "KubeadmControlPlane" => &[
+            "spec.machineTemplate.infrastructureRef",
+            "spec.machineTemplate.spec.infrastructureRef",
+        ],
         "MachineHealthCheck" => &["spec.remediationTemplate", "spec.remediation.templateRef"],
         "ClusterClass" => IN_CLASSES,
         _ => &[],
     };
     let found = patterns.iter().flat_map(|pattern| select(value, pattern));
-    found.map(|(path, reference)| Link { object, path, reference: reference.clone() }).collect()
+    found
+        .map(|(path, reference)| Link {
+            object,
+            path,
+            reference: reference.clone(),
+        })
+        .collect()
 }

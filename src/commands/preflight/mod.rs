@@ -46,11 +46,17 @@ impl Preflight {
         namespace: &str,
     ) -> Result<Self, InputError> {
         let inventory = Inventory::gather(snapshot).await?;
-        Ok(Self { findings: rules::check(&inventory, target, current, namespace), is_empty: inventory.is_empty() })
+        Ok(Self {
+            findings: rules::check(&inventory, target, current, namespace),
+            is_empty: inventory.is_empty(),
+        })
     }
 
     pub fn count(&self, severity: Severity) -> usize {
-        self.findings.iter().filter(|finding| finding.severity == severity).count()
+        self.findings
+            .iter()
+            .filter(|finding| finding.severity == severity)
+            .count()
     }
 
     pub fn passes(&self) -> bool {

@@ -22,49 +22,100 @@ const REFERENCE: Fields = &[
     ("fieldPath", Gone),
 ];
 const TIMEOUTS: Fields = &[
-    ("nodeDrainTimeout", Moved("deletion.nodeDrainTimeoutSeconds")),
-    ("nodeVolumeDetachTimeout", Moved("deletion.nodeVolumeDetachTimeoutSeconds")),
-    ("nodeDeletionTimeout", Moved("deletion.nodeDeletionTimeoutSeconds")),
+    (
+        "nodeDrainTimeout",
+        Moved("deletion.nodeDrainTimeoutSeconds"),
+    ),
+    (
+        "nodeVolumeDetachTimeout",
+        Moved("deletion.nodeVolumeDetachTimeoutSeconds"),
+    ),
+    (
+        "nodeDeletionTimeout",
+        Moved("deletion.nodeDeletionTimeoutSeconds"),
+    ),
 ];
 const GROUP: Fields = &[("minReadySeconds", Moved("template.spec.minReadySeconds"))];
 const MACHINE_NAMING: Fields = &[("machineNamingStrategy", Moved("machineNaming"))];
 const DEPLOYMENT: Fields = &[
-    ("strategy", Moved("rollout.strategy, with its deletePolicy as deletion.order and its remediation as remediation")),
+    (
+        "strategy",
+        Moved(
+            "rollout.strategy, with its deletePolicy as deletion.order and its remediation as remediation",
+        ),
+    ),
     ("rolloutAfter", Moved("rollout.after")),
     ("progressDeadlineSeconds", Gone),
     ("revisionHistoryLimit", Gone),
 ];
 const SET: Fields = &[("deletePolicy", Moved("deletion.order"))];
-const HEALTH_CHECK: Fields = &[("machineHealthCheck", Moved("healthCheck, with checks and remediation"))];
+const HEALTH_CHECK: Fields = &[(
+    "machineHealthCheck",
+    Moved("healthCheck, with checks and remediation"),
+)];
 const WORKER_STRATEGY: Fields = &[(
     "strategy",
-    Moved("rollout.strategy, with its deletePolicy as deletion.order and its remediation as healthCheck.remediation"),
+    Moved(
+        "rollout.strategy, with its deletePolicy as deletion.order and its remediation as healthCheck.remediation",
+    ),
 )];
 const VARIABLE: Fields = &[("definitionFrom", Gone)];
-const TOPOLOGY: Fields =
-    &[("class", Moved("classRef.name")), ("classNamespace", Moved("classRef.namespace")), ("rolloutAfter", Gone)];
+const TOPOLOGY: Fields = &[
+    ("class", Moved("classRef.name")),
+    ("classNamespace", Moved("classRef.namespace")),
+    ("rolloutAfter", Gone),
+];
 const CLASS_REFERENCE: Fields = &[("ref", Moved("templateRef"))];
 const CLASS_NAMING: Fields = &[("namingStrategy", Moved("naming"))];
-const WORKER_CLASS: Fields = &[("template", Moved("metadata, bootstrap.templateRef and infrastructure.templateRef"))];
+const WORKER_CLASS: Fields = &[(
+    "template",
+    Moved("metadata, bootstrap.templateRef and infrastructure.templateRef"),
+)];
 const CLASS: Fields = &[
-    ("infrastructureNamingStrategy", Moved("infrastructure.naming")),
-    ("patches[].external.generateExtension", Moved("generatePatchesExtension")),
-    ("patches[].external.validateExtension", Moved("validateTopologyExtension")),
+    (
+        "infrastructureNamingStrategy",
+        Moved("infrastructure.naming"),
+    ),
+    (
+        "patches[].external.generateExtension",
+        Moved("generatePatchesExtension"),
+    ),
+    (
+        "patches[].external.validateExtension",
+        Moved("validateTopologyExtension"),
+    ),
     ("variables[].metadata", Moved("deprecatedV1Beta1Metadata")),
 ];
 const KUBEADM: Fields = &[
     ("clusterConfiguration.apiServer.extraArgs", MapToList),
-    ("clusterConfiguration.controllerManager.extraArgs", MapToList),
+    (
+        "clusterConfiguration.controllerManager.extraArgs",
+        MapToList,
+    ),
     ("clusterConfiguration.scheduler.extraArgs", MapToList),
     ("clusterConfiguration.etcd.local.extraArgs", MapToList),
-    ("initConfiguration.nodeRegistration.kubeletExtraArgs", MapToList),
-    ("joinConfiguration.nodeRegistration.kubeletExtraArgs", MapToList),
+    (
+        "initConfiguration.nodeRegistration.kubeletExtraArgs",
+        MapToList,
+    ),
+    (
+        "joinConfiguration.nodeRegistration.kubeletExtraArgs",
+        MapToList,
+    ),
     (
         "clusterConfiguration.apiServer.timeoutForControlPlane",
-        Moved("timeouts.controlPlaneComponentHealthCheckSeconds of the init and join configurations"),
+        Moved(
+            "timeouts.controlPlaneComponentHealthCheckSeconds of the init and join configurations",
+        ),
     ),
-    ("initConfiguration.bootstrapTokens[].ttl", Moved("ttlSeconds")),
-    ("joinConfiguration.discovery.timeout", Moved("joinConfiguration.timeouts.tlsBootstrapSeconds")),
+    (
+        "initConfiguration.bootstrapTokens[].ttl",
+        Moved("ttlSeconds"),
+    ),
+    (
+        "joinConfiguration.discovery.timeout",
+        Moved("joinConfiguration.timeouts.tlsBootstrapSeconds"),
+    ),
     ("clusterConfiguration.clusterName", Gone),
     ("clusterConfiguration.kubernetesVersion", Gone),
     ("clusterConfiguration.networking", Gone),
@@ -80,24 +131,63 @@ const CONTROL_PLANE: Fields = &[
     ("rolloutStrategy", Moved("rollout.strategy")),
     ("rolloutBefore", Moved("rollout.before")),
     ("rolloutAfter", Moved("rollout.after")),
-    ("remediationStrategy", Moved("remediation, with its periods in seconds")),
+    (
+        "remediationStrategy",
+        Moved("remediation, with its periods in seconds"),
+    ),
     ("machineTemplate.taints", Moved("spec.taints")),
-    ("machineTemplate.nodeDrainTimeout", Moved("spec.deletion.nodeDrainTimeoutSeconds")),
-    ("machineTemplate.nodeVolumeDetachTimeout", Moved("spec.deletion.nodeVolumeDetachTimeoutSeconds")),
-    ("machineTemplate.nodeDeletionTimeout", Moved("spec.deletion.nodeDeletionTimeoutSeconds")),
+    (
+        "machineTemplate.nodeDrainTimeout",
+        Moved("spec.deletion.nodeDrainTimeoutSeconds"),
+    ),
+    (
+        "machineTemplate.nodeVolumeDetachTimeout",
+        Moved("spec.deletion.nodeVolumeDetachTimeoutSeconds"),
+    ),
+    (
+        "machineTemplate.nodeDeletionTimeout",
+        Moved("spec.deletion.nodeDeletionTimeoutSeconds"),
+    ),
 ];
 const CONTROL_PLANE_MACHINES: Fields = &[
-    ("machineTemplate.infrastructureRef", Moved("spec.infrastructureRef, with apiGroup")),
-    ("machineTemplate.readinessGates", Moved("spec.readinessGates")),
+    (
+        "machineTemplate.infrastructureRef",
+        Moved("spec.infrastructureRef, with apiGroup"),
+    ),
+    (
+        "machineTemplate.readinessGates",
+        Moved("spec.readinessGates"),
+    ),
 ];
 const MACHINE_HEALTH_CHECK: Fields = &[
-    ("nodeStartupTimeout", Moved("checks.nodeStartupTimeoutSeconds")),
-    ("unhealthyConditions", Moved("checks.unhealthyNodeConditions, with timeoutSeconds")),
-    ("unhealthyMachineConditions", Moved("checks.unhealthyMachineConditions, with timeoutSeconds")),
-    ("checks.unhealthyNodeConditions[].timeout", Moved("timeoutSeconds")),
-    ("checks.nodeStartupTimeout", Moved("nodeStartupTimeoutSeconds")),
-    ("maxUnhealthy", Moved("remediation.triggerIf.unhealthyLessThanOrEqualTo")),
-    ("unhealthyRange", Moved("remediation.triggerIf.unhealthyInRange")),
+    (
+        "nodeStartupTimeout",
+        Moved("checks.nodeStartupTimeoutSeconds"),
+    ),
+    (
+        "unhealthyConditions",
+        Moved("checks.unhealthyNodeConditions, with timeoutSeconds"),
+    ),
+    (
+        "unhealthyMachineConditions",
+        Moved("checks.unhealthyMachineConditions, with timeoutSeconds"),
+    ),
+    (
+        "checks.unhealthyNodeConditions[].timeout",
+        Moved("timeoutSeconds"),
+    ),
+    (
+        "checks.nodeStartupTimeout",
+        Moved("nodeStartupTimeoutSeconds"),
+    ),
+    (
+        "maxUnhealthy",
+        Moved("remediation.triggerIf.unhealthyLessThanOrEqualTo"),
+    ),
+    (
+        "unhealthyRange",
+        Moved("remediation.triggerIf.unhealthyInRange"),
+    ),
     ("remediationTemplate", Moved("remediation.templateRef")),
 ];
 
@@ -114,7 +204,11 @@ fn places(kind: &str) -> Vec<(&'static str, &'static [Fields])> {
         "MachineSet" => group(&[GROUP, MACHINE_NAMING, SET]),
         "MachinePool" => group(&[GROUP]),
         "Machine" => {
-            vec![("", &[TIMEOUTS]), ("infrastructureRef", &[REFERENCE]), ("bootstrap.configRef", &[REFERENCE])]
+            vec![
+                ("", &[TIMEOUTS]),
+                ("infrastructureRef", &[REFERENCE]),
+                ("bootstrap.configRef", &[REFERENCE]),
+            ]
         }
         "MachineHealthCheck" => vec![("", &[MACHINE_HEALTH_CHECK])],
         "Cluster" => vec![
@@ -124,26 +218,56 @@ fn places(kind: &str) -> Vec<(&'static str, &'static [Fields])> {
             ("topology.variables[]", &[VARIABLE]),
             ("topology.controlPlane", &[TIMEOUTS, HEALTH_CHECK]),
             ("topology.controlPlane.variables.overrides[]", &[VARIABLE]),
-            ("topology.workers.machineDeployments[]", &[TIMEOUTS, HEALTH_CHECK, WORKER_STRATEGY]),
-            ("topology.workers.machineDeployments[].variables.overrides[]", &[VARIABLE]),
+            (
+                "topology.workers.machineDeployments[]",
+                &[TIMEOUTS, HEALTH_CHECK, WORKER_STRATEGY],
+            ),
+            (
+                "topology.workers.machineDeployments[].variables.overrides[]",
+                &[VARIABLE],
+            ),
             ("topology.workers.machinePools[]", &[TIMEOUTS]),
-            ("topology.workers.machinePools[].variables.overrides[]", &[VARIABLE]),
+            (
+                "topology.workers.machinePools[].variables.overrides[]",
+                &[VARIABLE],
+            ),
         ],
         "ClusterClass" => vec![
             ("", &[CLASS]),
             ("infrastructure", &[CLASS_REFERENCE]),
-            ("controlPlane", &[CLASS_REFERENCE, CLASS_NAMING, TIMEOUTS, HEALTH_CHECK]),
+            (
+                "controlPlane",
+                &[CLASS_REFERENCE, CLASS_NAMING, TIMEOUTS, HEALTH_CHECK],
+            ),
             ("controlPlane.machineInfrastructure", &[CLASS_REFERENCE]),
-            ("workers.machineDeployments[]", &[WORKER_CLASS, CLASS_NAMING, TIMEOUTS, HEALTH_CHECK, WORKER_STRATEGY]),
-            ("workers.machinePools[]", &[WORKER_CLASS, CLASS_NAMING, TIMEOUTS]),
+            (
+                "workers.machineDeployments[]",
+                &[
+                    WORKER_CLASS,
+                    CLASS_NAMING,
+                    TIMEOUTS,
+                    HEALTH_CHECK,
+                    WORKER_STRATEGY,
+                ],
+            ),
+            (
+                "workers.machinePools[]",
+                &[WORKER_CLASS, CLASS_NAMING, TIMEOUTS],
+            ),
         ],
         "KubeadmConfig" => vec![("", &[KUBEADM])],
         "KubeadmConfigTemplate" => vec![("template.spec", &[KUBEADM])],
         "KubeadmControlPlane" => {
-            vec![("", &[CONTROL_PLANE, CONTROL_PLANE_MACHINES, MACHINE_NAMING]), ("kubeadmConfigSpec", &[KUBEADM])]
+            vec![
+                ("", &[CONTROL_PLANE, CONTROL_PLANE_MACHINES, MACHINE_NAMING]),
+                ("kubeadmConfigSpec", &[KUBEADM]),
+            ]
         }
         "KubeadmControlPlaneTemplate" => {
-            vec![("template.spec", &[CONTROL_PLANE, MACHINE_NAMING]), ("template.spec.kubeadmConfigSpec", &[KUBEADM])]
+            vec![
+                ("template.spec", &[CONTROL_PLANE, MACHINE_NAMING]),
+                ("template.spec.kubeadmConfigSpec", &[KUBEADM]),
+            ]
         }
         _ => Vec::new(),
     }
@@ -152,7 +276,10 @@ fn places(kind: &str) -> Vec<(&'static str, &'static [Fields])> {
 /// Left behind when a field is moved to its new parent, but not rewritten.
 fn half_moved(kind: &str) -> Vec<(&'static str, &'static [Fields])> {
     const OLD_STRATEGY: Fields = &[
-        ("rollingUpdate.deletePolicy", Moved("deletion.order, beside rollout")),
+        (
+            "rollingUpdate.deletePolicy",
+            Moved("deletion.order, beside rollout"),
+        ),
         ("remediation", Moved("remediation, beside rollout")),
     ];
     const TEMPLATE_REFERENCE: Fields = &[("templateRef.namespace", Gone)];
@@ -160,32 +287,57 @@ fn half_moved(kind: &str) -> Vec<(&'static str, &'static [Fields])> {
     match kind {
         "MachineDeployment" => vec![("rollout.strategy", &[OLD_STRATEGY])],
         "KubeadmControlPlane" => {
-            vec![("machineTemplate.spec", &[TIMEOUTS]), ("machineTemplate.spec.infrastructureRef", &[REFERENCE])]
+            vec![
+                ("machineTemplate.spec", &[TIMEOUTS]),
+                ("machineTemplate.spec.infrastructureRef", &[REFERENCE]),
+            ]
         }
         "Cluster" => vec![
-            ("topology.controlPlane.healthCheck", &[MACHINE_HEALTH_CHECK, OLD_CHECK]),
-            ("topology.workers.machineDeployments[].healthCheck", &[MACHINE_HEALTH_CHECK, OLD_CHECK]),
+            (
+                "topology.controlPlane.healthCheck",
+                &[MACHINE_HEALTH_CHECK, OLD_CHECK],
+            ),
+            (
+                "topology.workers.machineDeployments[].healthCheck",
+                &[MACHINE_HEALTH_CHECK, OLD_CHECK],
+            ),
         ],
         "ClusterClass" => vec![
             ("infrastructure", &[TEMPLATE_REFERENCE]),
             ("controlPlane", &[TEMPLATE_REFERENCE]),
             ("controlPlane.healthCheck", &[MACHINE_HEALTH_CHECK]),
-            ("workers.machineDeployments[].healthCheck", &[MACHINE_HEALTH_CHECK]),
-            ("workers.machineDeployments[].bootstrap", &[CLASS_REFERENCE, TEMPLATE_REFERENCE]),
-            ("workers.machineDeployments[].infrastructure", &[CLASS_REFERENCE, TEMPLATE_REFERENCE]),
-            ("workers.machinePools[].bootstrap", &[CLASS_REFERENCE, TEMPLATE_REFERENCE]),
-            ("workers.machinePools[].infrastructure", &[CLASS_REFERENCE, TEMPLATE_REFERENCE]),
+            (
+                "workers.machineDeployments[].healthCheck",
+                &[MACHINE_HEALTH_CHECK],
+            ),
+            (
+                "workers.machineDeployments[].bootstrap",
+                &[CLASS_REFERENCE, TEMPLATE_REFERENCE],
+            ),
+            (
+                "workers.machineDeployments[].infrastructure",
+                &[CLASS_REFERENCE, TEMPLATE_REFERENCE],
+            ),
+            (
+                "workers.machinePools[].bootstrap",
+                &[CLASS_REFERENCE, TEMPLATE_REFERENCE],
+            ),
+            (
+                "workers.machinePools[].infrastructure",
+                &[CLASS_REFERENCE, TEMPLATE_REFERENCE],
+            ),
         ],
         _ => Vec::new(),
     }
 }
 
-fn paths(places: Vec<(&'static str, &'static [Fields])>) -> impl Iterator<Item = (String, FieldChange)> {
+fn paths(
+    places: Vec<(&'static str, &'static [Fields])>,
+) -> impl Iterator<Item = (String, FieldChange)> {
     places.into_iter().flat_map(|(place, sets)| {
-        sets.iter()
-            .copied()
-            .flatten()
-            .map(move |(field, change)| (format!("spec.{place}.{field}").replace("..", "."), *change))
+        sets.iter().copied().flatten().map(move |(field, change)| {
+            (format!("spec.{place}.{field}").replace("..", "."), *change)
+        })
     })
 }
 
@@ -224,7 +376,12 @@ mod tests {
             differences(&old["items"], &new["items"], &format!("{path}[]"), found);
         } else {
             old.entries("properties").for_each(|(name, field)| {
-                differences(field, &new["properties"][name], &format!("{path}.{name}"), found)
+                differences(
+                    field,
+                    &new["properties"][name],
+                    &format!("{path}.{name}"),
+                    found,
+                )
             });
         }
     }
@@ -232,9 +389,11 @@ mod tests {
     #[test]
     #[ignore = "needs upstream's CRDs in NODECAST_UPSTREAM"]
     fn the_table_is_the_difference_between_upstreams_schemas() {
-        let folder =
-            std::path::Path::new(&std::env::var("NODECAST_UPSTREAM").unwrap()).join("upstream/crds/core-v1.13");
-        let crds = crate::snapshot::files::read(&[folder], &Default::default(), &drop).unwrap().objects;
+        let folder = std::path::Path::new(&std::env::var("NODECAST_UPSTREAM").unwrap())
+            .join("upstream/crds/core-v1.13");
+        let crds = crate::snapshot::files::read(&[folder], &Default::default(), &drop)
+            .unwrap()
+            .objects;
         assert!(crds.crds().count() >= 10);
         for crd in crds.crds().map(|crd| crd.value()) {
             let spec = |name: &str| {
@@ -247,19 +406,29 @@ mod tests {
             let (kind, mut found) = (crd.text("spec.names.kind"), BTreeSet::new());
             differences(spec("v1beta1"), spec("v1beta2"), "spec", &mut found);
             assert_eq!(
-                paths(places(kind)).map(|(path, change)| (path, change == MapToList)).collect::<BTreeSet<_>>(),
+                paths(places(kind))
+                    .map(|(path, change)| (path, change == MapToList))
+                    .collect::<BTreeSet<_>>(),
                 found,
                 "{kind}"
             );
 
             let mut all = BTreeSet::new();
             let schema_at = |path: &str| {
-                path.split('.').skip(1).fold(spec("v1beta2"), |schema, step| match step.strip_suffix("[]") {
-                    Some(list) => &schema["properties"][list]["items"],
-                    None => &schema["properties"][step],
-                })
+                path.split('.')
+                    .skip(1)
+                    .fold(spec("v1beta2"), |schema, step| {
+                        match step.strip_suffix("[]") {
+                            Some(list) => &schema["properties"][list]["items"],
+                            None => &schema["properties"][step],
+                        }
+                    })
             };
-            all.extend(paths(half_moved(kind)).map(|(path, _)| path).filter(|path| !schema_at(path).is_null()));
+            all.extend(
+                paths(half_moved(kind))
+                    .map(|(path, _)| path)
+                    .filter(|path| !schema_at(path).is_null()),
+            );
             assert_eq!(all, BTreeSet::new(), "v1beta2 has these");
         }
     }

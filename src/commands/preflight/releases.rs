@@ -13,17 +13,35 @@ const NEWEST_PATCHES: [(u64, u64); 5] = [(10, 10), (11, 12), (12, 11), (13, 8), 
 const FIRST_KUBERNETES_LIKE_MINOR: u64 = 20;
 pub const MAX_MINORS_AT_ONCE: u64 = 3;
 
-pub const EVERY_RELEASE: ReleaseRange = ReleaseRange { first: None, fixed: None };
+pub const EVERY_RELEASE: ReleaseRange = ReleaseRange {
+    first: None,
+    fixed: None,
+};
 /// v1beta2 is the storage version and the contract.
-pub const V1BETA2: ReleaseRange = ReleaseRange { first: Some("1.11.0-0"), fixed: None };
-pub const STRATEGY_TYPE_NOT_FILLED_IN: ReleaseRange = ReleaseRange { fixed: Some("1.11.0-rc.1"), ..V1BETA2 };
+pub const V1BETA2: ReleaseRange = ReleaseRange {
+    first: Some("1.11.0-0"),
+    fixed: None,
+};
+pub const STRATEGY_TYPE_NOT_FILLED_IN: ReleaseRange = ReleaseRange {
+    fixed: Some("1.11.0-rc.1"),
+    ..V1BETA2
+};
 pub const TIMEOUT_BREAKS_BOOTSTRAP: ReleaseRange = STRATEGY_TYPE_NOT_FILLED_IN;
-pub const TIMEOUT_ROLLS_CONTROL_PLANE: ReleaseRange = ReleaseRange { fixed: Some("1.11.4"), ..V1BETA2 };
+pub const TIMEOUT_ROLLS_CONTROL_PLANE: ReleaseRange = ReleaseRange {
+    fixed: Some("1.11.4"),
+    ..V1BETA2
+};
 /// v1alpha3 and v1alpha4 have left the CRDs, and runtime hooks get a v1beta2 Cluster.
-pub const ALPHA_VERSIONS_REMOVED: ReleaseRange = ReleaseRange { first: Some("1.13.0-0"), fixed: None };
+pub const ALPHA_VERSIONS_REMOVED: ReleaseRange = ReleaseRange {
+    first: Some("1.13.0-0"),
+    fixed: None,
+};
 pub const HOOKS_GET_V1BETA2: ReleaseRange = ALPHA_VERSIONS_REMOVED;
 /// As planned upstream: v1beta1 is no longer served, and its provider contract is dropped.
-pub const V1BETA1_REMOVED: ReleaseRange = ReleaseRange { first: Some("1.16.0-0"), fixed: None };
+pub const V1BETA1_REMOVED: ReleaseRange = ReleaseRange {
+    first: Some("1.16.0-0"),
+    fixed: None,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Release(Version);
@@ -39,7 +57,9 @@ impl Release {
     }
 
     pub fn is_known(&self) -> bool {
-        NEWEST_PATCHES.iter().any(|(minor, _)| self.minor() <= *minor)
+        NEWEST_PATCHES
+            .iter()
+            .any(|(minor, _)| self.minor() <= *minor)
     }
 
     pub fn of_image(image: &str) -> Option<Self> {
@@ -52,10 +72,22 @@ impl FromStr for Release {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let text = text.strip_prefix('v').unwrap_or(text);
-        let minor = text.strip_prefix("1.").and_then(|minor| minor.parse::<u64>().ok());
-        let newest = |minor| NEWEST_PATCHES.iter().find(|(known, _)| *known == minor).map_or(0, |(_, patch)| *patch);
-        let version = minor.map(|minor| Version::new(1, minor, newest(minor))).or_else(|| Version::parse(text).ok());
-        if version.as_ref().is_some_and(|version| version.minor >= FIRST_KUBERNETES_LIKE_MINOR) {
+        let minor = text
+            .strip_prefix("1.")
+            .and_then(|minor| minor.parse::<u64>().ok());
+        let newest = |minor| {
+            NEWEST_PATCHES
+                .iter()
+                .find(|(known, _)| *known == minor)
+                .map_or(0, |(_, patch)| *patch)
+        };
+        let version = minor
+            .map(|minor| Version::new(1, minor, newest(minor)))
+            .or_else(|| Version::parse(text).ok());
+        if version
+            .as_ref()
+            .is_some_and(|version| version.minor >= FIRST_KUBERNETES_LIKE_MINOR)
+        {
             return Err(
                 "that release of Cluster API is unknown, and looks like a version of Kubernetes. Write one such as v1.13",
             );
@@ -75,14 +107,18 @@ impl fmt::Display for Release {
 
 impl ReleaseRange {
     pub fn contains(&self, release: &Release) -> bool {
-        let is_reached = |text: &str| Version::parse(text).is_ok_and(|version| release.0 >= version);
+        let is_reached =
+            |text: &str| Version::parse(text).is_ok_and(|version| release.0 >= version);
         self.first.is_none_or(is_reached) && !self.fixed.is_some_and(is_reached)
     }
 }
 
 impl fmt::Display for ReleaseRange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.first.map(|first| first.trim_end_matches(".0-0")), self.fixed) {
+        match (
+            self.first.map(|first| first.trim_end_matches(".0-0")),
+            self.fixed,
+        ) {
             (None, _) => f.write_str("every release"),
             (Some(first), None) => write!(f, "v{first} and later"),
             (Some(first), Some(fixed)) => write!(f, "v{first} before v{fixed}"),

@@ -72,16 +72,30 @@ pub const fn rule(
     releases: ReleaseRange,
     remedy: &'static str,
 ) -> Rule {
-    Rule { code, find, releases, severity, otherwise: None, is_once: false, remedy }
+    Rule {
+        code,
+        find,
+        releases,
+        severity,
+        otherwise: None,
+        is_once: false,
+        remedy,
+    }
 }
 
 impl Rule {
     pub const fn otherwise(self, severity: Severity) -> Self {
-        Self { otherwise: Some(severity), ..self }
+        Self {
+            otherwise: Some(severity),
+            ..self
+        }
     }
 
     pub const fn once(self) -> Self {
-        Self { is_once: true, ..self }
+        Self {
+            is_once: true,
+            ..self
+        }
     }
 }
 
@@ -112,7 +126,8 @@ impl Check<'_> {
 
     /// For a hit that is less certain, or less harmful, than its rule's worst.
     pub fn hit_at_most(&mut self, most: Severity, object: &Object, path: &str, what: impl Display) {
-        let is_in_scope = self.namespace.is_empty() || ["", self.namespace].contains(&&*object.key.namespace);
+        let is_in_scope =
+            self.namespace.is_empty() || ["", self.namespace].contains(&&*object.key.namespace);
         if is_in_scope {
             self.report(most, &object.title(), path, what);
         }
@@ -123,10 +138,17 @@ impl Check<'_> {
         // Harm that the running release already does is not the upgrade's.
         let is_new = rule.releases.contains(self.target)
             && !(rule.is_once && self.current.is_some_and(|now| rule.releases.contains(now)));
-        let milder = if rule.releases.contains(self.target) { Some(Severity::Warning) } else { rule.otherwise };
+        let milder = if rule.releases.contains(self.target) {
+            Some(Severity::Warning)
+        } else {
+            rule.otherwise
+        };
         if let Some(severity) = if is_new { Some(rule.severity) } else { milder } {
-            let reach =
-                if rule.severity == Severity::Info { String::new() } else { format!(". Affects {}", rule.releases) };
+            let reach = if rule.severity == Severity::Info {
+                String::new()
+            } else {
+                format!(". Affects {}", rule.releases)
+            };
             let message = text::with_remedy(format_args!("{what}{reach}"), rule.remedy);
             self.findings.push(Hazard {
                 severity: severity.max(most),

@@ -2,7 +2,10 @@
 
 use super::releases::{self, EVERY_RELEASE, V1BETA1_REMOVED, V1BETA2};
 use super::rule::{Hazard, Rule, RuleCode, rule};
-use super::{Check, Inventory, Release, autoscalers, classes, crds, fields, kubeadm, references, rewrites, writers};
+use super::{
+    Check, Inventory, Release, autoscalers, classes, crds, fields, kubeadm, references, rewrites,
+    writers,
+};
 use crate::api::Severity::{Error, Info, Warning};
 use crate::autoscaler::{RIGHTS_REMEDY, SKEW_REMEDY, SPAN_REMEDY, TEMPLATE_RIGHTS_REMEDY};
 
@@ -92,7 +95,12 @@ pub const RULES: &[Rule] = &[
 ];
 
 /// Worst first.
-pub fn check(inventory: &Inventory, target: &Release, current: Option<Release>, namespace: &str) -> Vec<Hazard> {
+pub fn check(
+    inventory: &Inventory,
+    target: &Release,
+    current: Option<Release>,
+    namespace: &str,
+) -> Vec<Hazard> {
     let current = current.or_else(|| inventory.running_release());
     let mut findings = Vec::new();
     for rule in RULES {
@@ -113,15 +121,26 @@ pub fn check(inventory: &Inventory, target: &Release, current: Option<Release>, 
 fn upgrade_path(check: &mut Check<'_>) {
     let target = check.target;
     match check.current {
-        Some(current) if target.minor() < current.minor() => {
-            check.report(Error, "Cluster API", "", format_args!("{current} to {target} is a downgrade"))
-        }
+        Some(current) if target.minor() < current.minor() => check.report(
+            Error,
+            "Cluster API",
+            "",
+            format_args!("{current} to {target} is a downgrade"),
+        ),
         // A bare minor stands for a patch that may be older than the running one.
-        Some(current) if target < current => {
-            check.report(Warning, "Cluster API", "", format_args!("{current} is newer than {target}"))
-        }
+        Some(current) if target < current => check.report(
+            Warning,
+            "Cluster API",
+            "",
+            format_args!("{current} is newer than {target}"),
+        ),
         Some(current) if target.minor() - current.minor() > releases::MAX_MINORS_AT_ONCE => {
-            check.report(Error, "Cluster API", "", format_args!("{current} to {target} skips too many minor releases"));
+            check.report(
+                Error,
+                "Cluster API",
+                "",
+                format_args!("{current} to {target} skips too many minor releases"),
+            );
         }
         _ => {}
     }
@@ -164,7 +183,8 @@ mod tests {
     fn every_rule_is_in_the_manual_and_has_a_test() {
         for code in super::RULES.iter().map(|rule| <&str>::from(rule.code)) {
             assert!(
-                include_str!("../../../docs/upgrading-cluster-api.md").contains(&format!("`{code}`")),
+                include_str!("../../../docs/upgrading-cluster-api.md")
+                    .contains(&format!("`{code}`")),
                 "docs/upgrading-cluster-api.md lacks {code}"
             );
             let tests = [
@@ -173,14 +193,22 @@ mod tests {
                 include_str!("../../../tests/offline/incidents.rs"),
                 include_str!("../../../tests/live/commands.rs"),
             ];
-            assert!(tests.iter().any(|text| text.contains(code)), "no test names {code}");
+            assert!(
+                tests.iter().any(|text| text.contains(code)),
+                "no test names {code}"
+            );
         }
     }
 
     #[test]
     fn no_released_rule_is_gone() {
         for name in crate::model::testing::released("rule") {
-            assert!(super::RULES.iter().any(|rule| <&str>::from(rule.code) == name), "{name}");
+            assert!(
+                super::RULES
+                    .iter()
+                    .any(|rule| <&str>::from(rule.code) == name),
+                "{name}"
+            );
         }
     }
 }

@@ -23,7 +23,11 @@ impl FromStr for Tolerance {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let percent = text.trim_end_matches('%').parse().ok().filter(|percent| (0.0..=100.0).contains(percent));
+        let percent = text
+            .trim_end_matches('%')
+            .parse()
+            .ok()
+            .filter(|percent| (0.0..=100.0).contains(percent));
         percent.map(Self).ok_or("write a percentage from 0 to 100")
     }
 }
@@ -80,12 +84,32 @@ pub struct Promises<'a> {
 impl Promises<'_> {
     pub fn against(&self, nodes: &[Rc<Node>], tolerance: Tolerance) -> Comparison {
         let (mut comparison, annotated) = (Comparison::default(), self.annotated_node());
-        let forecast = self.assessment.node.iter().flat_map(|node| node.allocatable.keys());
-        let gpus = nodes.iter().flat_map(|node| node.allocatable.keys()).filter(|name| resource::is_gpu(name));
-        let others: BTreeSet<_> = forecast.chain(annotated.resources.keys()).chain(gpus).map(String::as_str).collect();
+        let forecast = self
+            .assessment
+            .node
+            .iter()
+            .flat_map(|node| node.allocatable.keys());
+        let gpus = nodes
+            .iter()
+            .flat_map(|node| node.allocatable.keys())
+            .filter(|name| resource::is_gpu(name));
+        let others: BTreeSet<_> = forecast
+            .chain(annotated.resources.keys())
+            .chain(gpus)
+            .map(String::as_str)
+            .collect();
         let first = [resource::CPU, resource::MEMORY];
-        for name in first.into_iter().chain(others.into_iter().filter(|name| !first.contains(name))) {
-            let row = self.row(name, annotated.resources.get(name).copied(), nodes, tolerance, &mut comparison.notes);
+        for name in first
+            .into_iter()
+            .chain(others.into_iter().filter(|name| !first.contains(name)))
+        {
+            let row = self.row(
+                name,
+                annotated.resources.get(name).copied(),
+                nodes,
+                tolerance,
+                &mut comparison.notes,
+            );
             comparison.resources.extend(row);
         }
         self.compare_labels(&annotated, nodes, &mut comparison);
@@ -110,25 +134,38 @@ impl Promises<'_> {
         notes: &mut Vec<String>,
     ) -> Option<ResourceRow> {
         let actual = real_amount(name, nodes.iter().map(|node| node.allocatable.get(name)))?;
-        let capacity = real_amount(name, nodes.iter().map(|node| node.capacity.get(name))).unwrap_or(actual);
-        let allocatable = self.assessment.node.as_ref().and_then(|node| node.allocatable.get(name));
+        let capacity =
+            real_amount(name, nodes.iter().map(|node| node.capacity.get(name))).unwrap_or(actual);
+        let allocatable = self
+            .assessment
+            .node
+            .as_ref()
+            .and_then(|node| node.allocatable.get(name));
         let forecast = allocatable.map(|amount| amount.value);
         // Such a GPU is no extended resource on the node.
-        let is_claimed = resource::is_gpu(name) && self.assessment.preview.contains_key(&Key::DraDriver);
+        let is_claimed =
+            resource::is_gpu(name) && self.assessment.preview.contains_key(&Key::DraDriver);
         if !actual.is_positive() && (is_claimed || forecast.or(annotated).is_none()) {
             return None;
         }
 
-        let is_assumed_disk =
-            name == resource::DISK && allocatable.is_some_and(|amount| amount.source == Source::Assumed);
-        let is_excused = |promised| is_assumed_disk && Some(promised) == forecast && promised < actual;
-        if forecast.is_some_and(|forecast| is_excused(forecast) && !tolerance.allows(forecast, actual)) {
+        let is_assumed_disk = name == resource::DISK
+            && allocatable.is_some_and(|amount| amount.source == Source::Assumed);
+        let is_excused =
+            |promised| is_assumed_disk && Some(promised) == forecast && promised < actual;
+        if forecast
+            .is_some_and(|forecast| is_excused(forecast) && !tolerance.allows(forecast, actual))
+        {
             notes.push(
                 "The disk was only assumed, and the nodes have more. A pod that requests more does not wake the group."
                     .into(),
             );
         }
-        let published = if self.assessment.policy.publish == Publish::Capacity { capacity } else { actual };
+        let published = if self.assessment.policy.publish == Publish::Capacity {
+            capacity
+        } else {
+            actual
+        };
         let is_off = |promised: Option<Quantity>, real| {
             promised.is_some_and(|it| !tolerance.allows(it, real) && !is_excused(it))
         };
@@ -136,7 +173,9 @@ impl Promises<'_> {
             name: name.to_owned(),
             error_percent: error_percent(forecast, actual),
             annotated_error_percent: error_percent(annotated, published),
-            is_off: is_off(forecast, actual) || is_off(annotated, published) || forecast.or(annotated).is_none(),
+            is_off: is_off(forecast, actual)
+                || is_off(annotated, published)
+                || forecast.or(annotated).is_none(),
             forecast,
             annotated,
             actual,
@@ -144,50 +183,84 @@ impl Promises<'_> {
         })
     }
 
-    fn compare_labels(&self, annotated: &SimulatedNode, nodes: &[Rc<Node>], comparison: &mut Comparison) {
+    fn compare_labels(
+        &self,
+        annotated: &SimulatedNode,
+        nodes: &[Rc<Node>],
+        comparison: &mut Comparison,
+    ) {
         let forecast = self.assessment.node.iter().flat_map(|node| &node.labels);
         let forecast = forecast.map(|(key, label)| (key, &label.value));
-        let mut promised: BTreeMap<_, _> =
-            annotated.labels.iter().map(|label| (label, "The annotations say")).collect();
+        let mut promised: BTreeMap<_, _> = annotated
+            .labels
+            .iter()
+            .map(|label| (label, "The annotations say"))
+            .collect();
         promised.extend(forecast.map(|label| (label, "The forecast says")));
         for ((key, value), who_says) in promised {
             let real: BTreeSet<_> = nodes.iter().map(|node| node.labels.get(key)).collect();
             let others = real.iter().filter(|real| **real != Some(value));
-            let others: Vec<_> =
-                others.map(|real| real.map_or(format!("no {key}"), |real| format!("{key}={real}"))).collect();
+            let others: Vec<_> = others
+                .map(|real| real.map_or(format!("no {key}"), |real| format!("{key}={real}")))
+                .collect();
             if others.is_empty() {
                 continue;
             }
-            let which = if real.contains(&Some(value)) { "some nodes" } else { "the nodes" };
-            comparison.differences.push(format!("{who_says} {key}={value}, and {which} have {}.", first_few(&others)));
+            let which = if real.contains(&Some(value)) {
+                "some nodes"
+            } else {
+                "the nodes"
+            };
+            comparison.differences.push(format!(
+                "{who_says} {key}={value}, and {which} have {}.",
+                first_few(&others)
+            ));
             if let (1, Some(Some(real))) = (real.len(), real.first()) {
                 comparison.real_labels.insert(key.clone(), (*real).clone());
             }
         }
     }
 
-    fn compare_taints(&self, annotated: &SimulatedNode, nodes: &[Rc<Node>], comparison: &mut Comparison) {
+    fn compare_taints(
+        &self,
+        annotated: &SimulatedNode,
+        nodes: &[Rc<Node>],
+        comparison: &mut Comparison,
+    ) {
         let forecast = self.assessment.node.iter().flat_map(|node| &node.taints);
-        let forecast: Vec<_> =
-            forecast.map(|it| Taint { key: it.key.clone(), value: it.value.clone(), effect: it.effect }).collect();
+        let forecast: Vec<_> = forecast
+            .map(|it| Taint {
+                key: it.key.clone(),
+                value: it.value.clone(),
+                effect: it.effect,
+            })
+            .collect();
         let is_annotated = self.annotations.keys().any(|key| key.is_capacity());
         let text = |taint: &Taint| label::format_taint(&taint.key, &taint.value, taint.effect);
-        let real = nodes.iter().flat_map(|node| &node.taints).filter(|taint| self.is_lasting(taint));
-        for (name, taint) in real.map(|taint| (text(taint), taint)).collect::<BTreeMap<_, _>>() {
-            let is_in_annotations =
-                annotated.taints.contains(taint) || self.group.machine_taints().any(|own| own == taint);
+        let real = nodes
+            .iter()
+            .flat_map(|node| &node.taints)
+            .filter(|taint| self.is_lasting(taint));
+        for (name, taint) in real
+            .map(|taint| (text(taint), taint))
+            .collect::<BTreeMap<_, _>>()
+        {
+            let is_in_annotations = annotated.taints.contains(taint)
+                || self.group.machine_taints().any(|own| own == taint);
             let silent = match (forecast.contains(taint), !is_annotated || is_in_annotations) {
                 (true, true) => continue,
                 (true, false) => "the annotations do",
                 (false, _) => "the forecast does",
             };
             if nodes.iter().all(|node| node.taints.contains(taint)) {
-                comparison.differences.push(format!("The nodes have the taint {name}, and {silent} not."));
+                comparison.differences.push(format!(
+                    "The nodes have the taint {name}, and {silent} not."
+                ));
                 comparison.unannounced_taints.push(taint.clone());
             } else {
-                comparison
-                    .notes
-                    .push(format!("Only some nodes have the taint {name}, so it is not taken for the group's."));
+                comparison.notes.push(format!(
+                    "Only some nodes have the taint {name}, so it is not taken for the group's."
+                ));
             }
         }
         let absent = forecast
@@ -206,22 +279,35 @@ impl Promises<'_> {
             || self.settings.passes_over_taint(key)
             || self.assessment.policy.ignored_taints.contains(key);
         !is_passing
-            && !["node.cluster.x-k8s.io/outdated-revision", "node.kubernetes.io/out-of-service"].contains(&key.as_str())
+            && ![
+                "node.cluster.x-k8s.io/outdated-revision",
+                "node.kubernetes.io/out-of-service",
+            ]
+            .contains(&key.as_str())
     }
 }
 
 /// The least that a node has, which is what a pod can count on. Devices appear late, so of them it is the most.
-fn real_amount<'a>(name: &str, amounts: impl Iterator<Item = Option<&'a Quantity>>) -> Option<Quantity> {
+fn real_amount<'a>(
+    name: &str,
+    amounts: impl Iterator<Item = Option<&'a Quantity>>,
+) -> Option<Quantity> {
     let amounts = amounts.flatten().copied();
     let amount = match name {
         resource::CPU | resource::MEMORY | resource::DISK | resource::PODS => amounts.min()?,
         _ => amounts.max().unwrap_or_default(),
     };
-    Some(if resource::is_bytes(name) { amount.floor_mebibytes() } else { amount })
+    Some(if resource::is_bytes(name) {
+        amount.floor_mebibytes()
+    } else {
+        amount
+    })
 }
 
 /// To a tenth. It is above zero if too much was promised.
 fn error_percent(promised: Option<Quantity>, actual: Quantity) -> Option<f64> {
     let share = (promised? - actual).as_f64() / actual.as_f64();
-    actual.is_positive().then(|| (share * 1000.0).round() / 10.0 + 0.0)
+    actual
+        .is_positive()
+        .then(|| (share * 1000.0).round() / 10.0 + 0.0)
 }

@@ -88,45 +88,67 @@ impl Verification {
         options: &VerifyOptions,
         observer: Rc<dyn Observer>,
     ) -> Result<Self, InputError> {
-        let mut snapshot = clusters::read_around(request, options.cluster.as_deref(), observer).await?;
+        let mut snapshot =
+            clusters::read_around(request, options.cluster.as_deref(), observer).await?;
         // Nobody has asked to have every Cluster's Secret read.
         let is_widened = snapshot.namespace.is_empty() && !request.all_namespaces;
         let is_fleet = snapshot.is_live()
             && !is_widened
             && options.cluster.is_none()
-            && matches!(options.workload, WorkloadSource::Server(WorkloadAccess::Secret));
+            && matches!(
+                options.workload,
+                WorkloadSource::Server(WorkloadAccess::Secret)
+            );
         let chosen = match Vec::from_iter(clusters::all(&snapshot)) {
             all if is_fleet && all.len() > 1 => all,
             _ => vec![clusters::find(&snapshot, options.cluster.as_deref())?],
         };
-        let namespace = if let [only] = &chosen[..] { only.namespace.to_string() } else { snapshot.namespace.clone() };
+        let namespace = if let [only] = &chosen[..] {
+            only.namespace.to_string()
+        } else {
+            snapshot.namespace.clone()
+        };
         let mut machines = snapshot.machines(&namespace).await?;
 
         let (mut groups, mut unreachable) = (Vec::new(), Vec::new());
         let readings = chosen.iter().map(|cluster| {
-            let (snapshot, machines) = (&snapshot, machines.by_cluster.remove(cluster).unwrap_or_default());
+            let (snapshot, machines) = (
+                &snapshot,
+                machines.by_cluster.remove(cluster).unwrap_or_default(),
+            );
             async move {
-                let outcome =
-                    tokio::time::timeout(CLUSTER_DEADLINE, verify_cluster(snapshot, cluster, &machines, options)).await;
+                let outcome = tokio::time::timeout(
+                    CLUSTER_DEADLINE,
+                    verify_cluster(snapshot, cluster, &machines, options),
+                )
+                .await;
                 let too_slow = || {
                     format!(
                         "it was not read within {} seconds. Pass a dump with --workload",
                         CLUSTER_DEADLINE.as_secs()
                     )
                 };
-                (cluster, outcome.unwrap_or_else(|_| Err(InputError::Unusable(too_slow()))))
+                (
+                    cluster,
+                    outcome.unwrap_or_else(|_| Err(InputError::Unusable(too_slow()))),
+                )
             }
         });
-        let mut readings = stream::iter(readings).buffer_unordered(CLUSTERS_AT_ONCE).enumerate();
+        let mut readings = stream::iter(readings)
+            .buffer_unordered(CLUSTERS_AT_ONCE)
+            .enumerate();
         while let Some((done, (cluster, outcome))) = readings.next().await {
             match outcome {
                 Ok(own) => groups.extend(own),
                 Err(error) if chosen.len() == 1 => return Err(error),
-                Err(error) => {
-                    unreachable.push(UnreachableCluster { cluster: cluster.to_string(), message: error.to_string() })
-                }
+                Err(error) => unreachable.push(UnreachableCluster {
+                    cluster: cluster.to_string(),
+                    message: error.to_string(),
+                }),
             }
-            snapshot.observer.progress(&format!("{} Clusters", chosen.len()), done + 1);
+            snapshot
+                .observer
+                .progress(&format!("{} Clusters", chosen.len()), done + 1);
         }
         drop(readings);
         groups.sort_by(|a: &VerifiedGroup, b| {
@@ -134,7 +156,10 @@ impl Verification {
         });
         unreachable.sort_by(|a, b| a.cluster.cmp(&b.cluster));
 
-        let hidden = |unread| Unread { cannot_rule_out: "that a node is taken for another group's", ..unread };
+        let hidden = |unread| Unread {
+            cannot_rule_out: "that a node is taken for another group's",
+            ..unread
+        };
         let not_read = machines.unread.into_iter().map(hidden).collect();
         Ok(Self {
             memory_error: memory_error(&groups),
@@ -147,17 +172,30 @@ impl Verification {
     }
 
     pub fn count(&self, verdict: GroupVerdict) -> usize {
-        self.groups.iter().filter(|group| group.verdict == verdict).count()
+        self.groups
+            .iter()
+            .filter(|group| group.verdict == verdict)
+            .count()
     }
 
     /// Groups with the same promises and the same outcome, together. Those that differ come first.
     pub fn alike(&self) -> Vec<Vec<&VerifiedGroup>> {
         let mut sorts = BTreeMap::<_, Vec<_>>::new();
         for group in &self.groups {
-            let Comparison { resources, differences, notes, .. } = &group.comparison;
-            let promises: Vec<_> =
-                resources.iter().map(|row| (&row.name, row.forecast, row.annotated, row.is_off)).collect();
-            sorts.entry((group.verdict, promises, differences, notes)).or_default().push(group);
+            let Comparison {
+                resources,
+                differences,
+                notes,
+                ..
+            } = &group.comparison;
+            let promises: Vec<_> = resources
+                .iter()
+                .map(|row| (&row.name, row.forecast, row.annotated, row.is_off))
+                .collect();
+            sorts
+                .entry((group.verdict, promises, differences, notes))
+                .or_default()
+                .push(group);
         }
         sorts.into_values().collect()
     }
@@ -187,12 +225,23 @@ async fn verify_cluster(
             settings: &settings,
         };
         let (verdict, comparison) = match &samples {
-            Err(why) => {
-                (GroupVerdict::NotCompared, Comparison { notes: vec![(*why).to_owned()], ..Comparison::default() })
-            }
+            Err(why) => (
+                GroupVerdict::NotCompared,
+                Comparison {
+                    notes: vec![(*why).to_owned()],
+                    ..Comparison::default()
+                },
+            ),
             Ok(samples) => {
                 let comparison = promises.against(samples, options.tolerance);
-                (if comparison.holds() { GroupVerdict::Matches } else { GroupVerdict::Differs }, comparison)
+                (
+                    if comparison.holds() {
+                        GroupVerdict::Matches
+                    } else {
+                        GroupVerdict::Differs
+                    },
+                    comparison,
+                )
             }
         };
         let samples = samples.unwrap_or_default();
@@ -201,7 +250,11 @@ async fn verify_cluster(
             cluster: cluster.name.to_string(),
             group: inputs.key.short(),
             nodes: samples.len(),
-            samples: if verdict == GroupVerdict::Differs { samples } else { Vec::new() },
+            samples: if verdict == GroupVerdict::Differs {
+                samples
+            } else {
+                Vec::new()
+            },
             verdict,
             comparison,
             inputs,
@@ -217,7 +270,9 @@ async fn read_nodes(
 ) -> Result<BTreeMap<String, Rc<Node>>, InputError> {
     let reader = match source {
         WorkloadSource::Dump(file) => {
-            return Ok(workload::read_dump(file, cluster, &*snapshot.observer)?.workload.nodes);
+            return Ok(workload::read_dump(file, cluster, &*snapshot.observer)?
+                .workload
+                .nodes);
         }
         WorkloadSource::Server(access) => access.connect(snapshot, cluster).await?,
     };
@@ -228,10 +283,15 @@ async fn read_nodes(
 
 fn memory_error(groups: &[VerifiedGroup]) -> Option<FleetError> {
     let rows = groups.iter().flat_map(|group| &group.comparison.resources);
-    let mut errors: Vec<_> =
-        rows.filter(|row| row.name == resource::MEMORY).filter_map(|row| row.error_percent).collect();
+    let mut errors: Vec<_> = rows
+        .filter(|row| row.name == resource::MEMORY)
+        .filter_map(|row| row.error_percent)
+        .collect();
     errors.sort_by(|a, b| a.abs().total_cmp(&b.abs()));
     let worst_percent = *errors.last()?;
     let middle = [(errors.len() - 1) / 2, errors.len() / 2].map(|position| errors[position].abs());
-    Some(FleetError { worst_percent, median_percent: (f64::midpoint(middle[0], middle[1]) * 10.0).round() / 10.0 })
+    Some(FleetError {
+        worst_percent,
+        median_percent: (f64::midpoint(middle[0], middle[1]) * 10.0).round() / 10.0,
+    })
 }

@@ -26,19 +26,27 @@ pub async fn of(
     for (node, machine) in &members.nodes {
         let machine = machine.and_then(|position| members.machines.get(position));
         // A node that is starting may not have its GPUs yet.
-        let is_starting = settings.why_unready(node).is_some() && settings.is_starting(node, snapshot.now);
+        let is_starting =
+            settings.why_unready(node).is_some() && settings.is_starting(node, snapshot.now);
         let candidate = SampleCandidate {
             is_ready: matches!(node.readiness, Readiness::ReadySince(_)) && !is_starting,
-            is_deleting: node.is_deleting || machine.is_some_and(|machine| machine.deleted.is_some()),
+            is_deleting: node.is_deleting
+                || machine.is_some_and(|machine| machine.deleted.is_some()),
             created: machine.and_then(|machine| machine.created).or(node.created),
             instance_type: node.labels.get(label::INSTANCE_TYPE).map(String::as_str),
         };
-        if rules.admits(&candidate) && is_from_current_templates(snapshot, inputs, members, node, machine).await? {
+        if rules.admits(&candidate)
+            && is_from_current_templates(snapshot, inputs, members, node, machine).await?
+        {
             samples.push(node.clone());
         }
     }
     // Without MachineSets, the instance type is all that shows a rollout.
-    if members.sets.is_empty() && samples.iter().any(|node| is_of_type(node, assessment) == Some(true)) {
+    if members.sets.is_empty()
+        && samples
+            .iter()
+            .any(|node| is_of_type(node, assessment) == Some(true))
+    {
         samples.retain(|node| is_of_type(node, assessment) != Some(false));
     }
     if samples.is_empty() {
@@ -61,11 +69,18 @@ async fn is_from_current_templates(
             let owner = machine
                 .and_then(|machine| machine.set.as_ref())
                 .or(node.annotations.get("cluster.x-k8s.io/owner-name"));
-            members.sets.iter().any(|set| Some(&set.name) == owner && set.is_current_for(&inputs.group))
+            members
+                .sets
+                .iter()
+                .any(|set| Some(&set.name) == owner && set.is_current_for(&inputs.group))
         }
         NodeGroupKind::Set => {
-            let Some(clone) = machine.and_then(|machine| machine.infrastructure.as_ref()) else { return Ok(true) };
-            let found = snapshot.get(&clone.kind, &inputs.key.object.beside(clone.name.clone())).await;
+            let Some(clone) = machine.and_then(|machine| machine.infrastructure.as_ref()) else {
+                return Ok(true);
+            };
+            let found = snapshot
+                .get(&clone.kind, &inputs.key.object.beside(clone.name.clone()))
+                .await;
             let object = found
                 .map_err(|_| "the provider's machines could not be read, and they tell which nodes are current")?;
             sizing::is_current_clone(&inputs.group, &object.unwrap_or_default())
@@ -76,5 +91,9 @@ async fn is_from_current_templates(
 
 /// None if the node or the forecast names no instance type.
 pub fn is_of_type(node: &Node, assessment: &Assessment) -> Option<bool> {
-    Some(node.labels.get(label::INSTANCE_TYPE)?.eq_ignore_ascii_case(assessment.instance_type.as_ref()?))
+    Some(
+        node.labels
+            .get(label::INSTANCE_TYPE)?
+            .eq_ignore_ascii_case(assessment.instance_type.as_ref()?),
+    )
 }

@@ -38,19 +38,43 @@ impl<'a> Answer<'a> {
     pub fn new(simulation: &'a Simulation<'a>, pod: &'a Rc<Pod>) -> Self {
         let scene = simulation.scene;
         let pending = PendingPod::new(pod, &simulation.state, &scene.settings, scene.now);
-        let (fits, outcome) = (Fit::ranked(&pending, simulation.groups.iter()), simulation.outcome(pod));
-        let prospect = Chain { simulation, pending: &pending, fits: &fits, outcome: &outcome }.follow();
+        let (fits, outcome) = (
+            Fit::ranked(&pending, simulation.groups.iter()),
+            simulation.outcome(pod),
+        );
+        let prospect = Chain {
+            simulation,
+            pending: &pending,
+            fits: &fits,
+            outcome: &outcome,
+        }
+        .follow();
 
-        let needs_no_group = scene.blocker().is_some() || matches!(outcome.place, Some(Place::Existing(_)));
-        let wakes = fits.iter().filter(|fit| fit.wakes() && !needs_no_group).map(|fit| fit.group).collect();
+        let needs_no_group =
+            scene.blocker().is_some() || matches!(outcome.place, Some(Place::Existing(_)));
+        let wakes = fits
+            .iter()
+            .filter(|fit| fit.wakes() && !needs_no_group)
+            .map(|fit| fit.group)
+            .collect();
         let (verdict, cause, waiting_for, groups) = match prospect {
             Prospect::WouldWake(groups) => (Verdict::WouldWake, None, None, groups),
-            Prospect::Waiting(what, group) => (Verdict::Waiting, None, Some(what), Vec::from_iter(group)),
-            Prospect::Stuck(cause, group) => (Verdict::Stuck, Some(cause), None, Vec::from_iter(group)),
+            Prospect::Waiting(what, group) => {
+                (Verdict::Waiting, None, Some(what), Vec::from_iter(group))
+            }
+            Prospect::Stuck(cause, group) => {
+                (Verdict::Stuck, Some(cause), None, Vec::from_iter(group))
+            }
         };
         // What could only turn a yes into a no does not bear on a no.
-        let rests_on_a_fit = cause.as_ref().is_none_or(|cause| cause.code == CauseCode::AutoscalerDisagrees);
-        let not_considered = if rests_on_a_fit { caveats(&pending, &groups) } else { Vec::new() };
+        let rests_on_a_fit = cause
+            .as_ref()
+            .is_none_or(|cause| cause.code == CauseCode::AutoscalerDisagrees);
+        let not_considered = if rests_on_a_fit {
+            caveats(&pending, &groups)
+        } else {
+            Vec::new()
+        };
         Self {
             kind: &pod.kind,
             namespace: &pod.namespace,
@@ -62,7 +86,10 @@ impl<'a> Answer<'a> {
             wakes,
             not_considered,
             groups: fits,
-            sound_groups: groups.iter().map(|group| group.current.name.as_str()).collect(),
+            sound_groups: groups
+                .iter()
+                .map(|group| group.current.name.as_str())
+                .collect(),
         }
     }
 
@@ -74,8 +101,15 @@ impl<'a> Answer<'a> {
 /// One group of which nothing is in doubt is enough.
 fn caveats(pending: &PendingPod<'_>, groups: &[&GroupView]) -> Vec<String> {
     let of_group = |group: &&GroupView| {
-        let mut caveats: Vec<_> = group.next_node().map(|node| pending.not_considered(node)).unwrap_or_default();
-        if group.real.iter().any(|node| !pending.question.may_fit(node)) {
+        let mut caveats: Vec<_> = group
+            .next_node()
+            .map(|node| pending.not_considered(node))
+            .unwrap_or_default();
+        if group
+            .real
+            .iter()
+            .any(|node| !pending.question.may_fit(node))
+        {
             caveats.push(format!(
                 "which node of {} the autoscaler copies, since the pod would not fit all of them",
                 group.current.name

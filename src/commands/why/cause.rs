@@ -55,15 +55,27 @@ pub struct Cause {
 }
 
 impl Cause {
-    pub fn new(code: CauseCode, object: impl Display, what: impl Display, remedy: impl Display) -> Self {
-        Self { code, object: object.to_string(), message: with_remedy(what, remedy) }
+    pub fn new(
+        code: CauseCode,
+        object: impl Display,
+        what: impl Display,
+        remedy: impl Display,
+    ) -> Self {
+        Self {
+            code,
+            object: object.to_string(),
+            message: with_remedy(what, remedy),
+        }
     }
 
     pub fn of_obstacle(code: CauseCode, object: impl Display, obstacle: &Obstacle) -> Self {
         Self {
             code,
             object: object.to_string(),
-            message: with_remedy(sentence(obstacle.what()), sentence(obstacle.change().trim_end_matches('.'))),
+            message: with_remedy(
+                sentence(obstacle.what()),
+                sentence(obstacle.change().trim_end_matches('.')),
+            ),
         }
     }
 }
@@ -73,8 +85,16 @@ fn sentence(words: &str) -> String {
     let (first, rest) = words.split_once(' ').unwrap_or((words, ""));
     match first {
         "needs" | "wants" | "does" => format!("It {words}"),
-        _ if first.contains('/') || first == "nodecast" || !first.is_ascii() || first.is_empty() => words.to_owned(),
-        _ => format!("{}{} {rest}", first[..1].to_uppercase(), &first[1..]).trim_end().to_owned(),
+        _ if first.contains('/')
+            || first == "nodecast"
+            || !first.is_ascii()
+            || first.is_empty() =>
+        {
+            words.to_owned()
+        }
+        _ => format!("{}{} {rest}", first[..1].to_uppercase(), &first[1..])
+            .trim_end()
+            .to_owned(),
     }
 }
 
@@ -104,7 +124,10 @@ mod tests {
     fn the_manual_has_a_remedy_for_every_cause() {
         let manual = include_str!("../../../docs/troubleshooting.md");
         for code in CauseCode::iter().chain(BlockerCode::iter().map(CauseCode::Blocker)) {
-            assert!(manual.contains(&format!("| `{code}` |")), "docs/troubleshooting.md lacks {code}");
+            assert!(
+                manual.contains(&format!("| `{code}` |")),
+                "docs/troubleshooting.md lacks {code}"
+            );
         }
     }
 }

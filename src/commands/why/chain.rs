@@ -42,7 +42,10 @@ impl<'a> Chain<'_, 'a> {
         } else {
             None
         };
-        if let Some(blocker) = scene.blocker().filter(|_| existing.is_none() || pod.unschedulable.is_some()) {
+        if let Some(blocker) = scene
+            .blocker()
+            .filter(|_| existing.is_none() || pod.unschedulable.is_some())
+        {
             let cause = Cause {
                 code: CauseCode::Blocker(blocker.code),
                 object: blocker.object.clone(),
@@ -58,9 +61,14 @@ impl<'a> Chain<'_, 'a> {
             return self.on_upcoming(group, &group.upcoming[position]);
         }
 
-        let waking = self.fits.iter().filter(|fit| fit.wakes()).map(|fit| fit.view);
-        let sound: Vec<_> =
-            waking.filter(|group| self.fault_in(group).is_none() && self.backoff(group).is_none()).collect();
+        let waking = self
+            .fits
+            .iter()
+            .filter(|fit| fit.wakes())
+            .map(|fit| fit.view);
+        let sound: Vec<_> = waking
+            .filter(|group| self.fault_in(group).is_none() && self.backoff(group).is_none())
+            .collect();
         if sound.is_empty() {
             return self.without_a_group();
         }
@@ -90,21 +98,41 @@ impl<'a> Chain<'_, 'a> {
     }
 
     fn event(&self) -> Option<&'a ScaleUpEvent> {
-        self.scene().seen.event_on(self.pod()).filter(|_| self.pod().unschedulable.is_some())
+        self.scene()
+            .seen
+            .event_on(self.pod())
+            .filter(|_| self.pod().unschedulable.is_some())
     }
 
     /// For how long the scheduler has refused the pod.
     fn pending_for(&self) -> Option<SignedDuration> {
-        Some(self.scene().now.duration_since(self.pod().unschedulable.as_ref()?.since?))
+        Some(
+            self.scene()
+                .now
+                .duration_since(self.pod().unschedulable.as_ref()?.since?),
+        )
     }
 
     fn ignored(&self) -> Option<Cause> {
         if let Some(obstacle) = self.pending.ignored.first() {
-            return Some(Cause::of_obstacle(CauseCode::PodIgnored, self.title(), obstacle));
+            return Some(Cause::of_obstacle(
+                CauseCode::PodIgnored,
+                self.title(),
+                obstacle,
+            ));
         }
         let pod = self.pod();
-        let is_in_cluster = || self.scene().seen.workload.pending.iter().any(|stored| std::ptr::eq(&**stored, pod));
-        let age = pod.created.map(|created| self.scene().now.duration_since(created))?;
+        let is_in_cluster = || {
+            self.scene()
+                .seen
+                .workload
+                .pending
+                .iter()
+                .any(|stored| std::ptr::eq(&**stored, pod))
+        };
+        let age = pod
+            .created
+            .map(|created| self.scene().now.duration_since(created))?;
         (pod.unschedulable.is_none() && age > SignedDuration::from_mins(1) && is_in_cluster()).then(|| {
             let what = "No scheduler has marked it unschedulable, and the autoscaler looks only at pods that are";
             let remedy = format!("Check that {} runs", pod.scheduler.as_deref().unwrap_or("kube-scheduler"));
@@ -113,10 +141,20 @@ impl<'a> Chain<'_, 'a> {
     }
 
     fn on_existing(&self, node: &Node) -> Prospect<'a> {
-        let refused_for = self.pending_for().map(|time| time.min(node.ready_for(self.scene().now)));
-        let Some(refusal) = self.pod().unschedulable.as_ref().filter(|_| refused_for > Some(LONGEST_INACTION)) else {
+        let refused_for = self
+            .pending_for()
+            .map(|time| time.min(node.ready_for(self.scene().now)));
+        let Some(refusal) = self
+            .pod()
+            .unschedulable
+            .as_ref()
+            .filter(|_| refused_for > Some(LONGEST_INACTION))
+        else {
             return Prospect::Waiting(
-                format!("It fits the existing Node {}, so no group needs to wake.", node.name),
+                format!(
+                    "It fits the existing Node {}, so no group needs to wake.",
+                    node.name
+                ),
                 None,
             );
         };
@@ -127,45 +165,82 @@ impl<'a> Chain<'_, 'a> {
         );
         let remedy = "Mend what the scheduler names. If it has plugins of its own, the autoscaler does not know them";
         Prospect::Stuck(
-            Cause::new(CauseCode::AutoscalerDisagrees, format_args!("Node {}", node.name), what, remedy),
+            Cause::new(
+                CauseCode::AutoscalerDisagrees,
+                format_args!("Node {}", node.name),
+                what,
+                remedy,
+            ),
             None,
         )
     }
 
     fn on_upcoming(&self, group: &'a GroupView, upcoming: &UpcomingNode) -> Prospect<'a> {
         // Replicas that nothing has reacted to are as old as the scale-up, or at most as old as the pod's wait.
-        let triggered =
-            self.event().filter(|event| event.has_triggered).map(|event| self.scene().now.duration_since(event.time));
-        let upcoming = UpcomingNode { age: upcoming.age.or(triggered).or(self.pending_for()), ..upcoming.clone() };
+        let triggered = self
+            .event()
+            .filter(|event| event.has_triggered)
+            .map(|event| self.scene().now.duration_since(event.time));
+        let upcoming = UpcomingNode {
+            age: upcoming.age.or(triggered).or(self.pending_for()),
+            ..upcoming.clone()
+        };
         if upcoming.is_overdue() {
             return Prospect::Stuck(overdue(group, &upcoming), Some(group));
         }
         if let Some(cause) = differences::cause(self.pending, group) {
             return Prospect::Stuck(cause, Some(group));
         }
-        let age = upcoming.age.map(|age| format!(" for {}", lasting(age))).unwrap_or_default();
+        let age = upcoming
+            .age
+            .map(|age| format!(" for {}", lasting(age)))
+            .unwrap_or_default();
         Prospect::Waiting(
-            format!("A node of {} that it fits has been on its way{age}.", group.current.name),
+            format!(
+                "A node of {} that it fits has been on its way{age}.",
+                group.current.name
+            ),
             Some(group),
         )
     }
 
     /// Why the nodes that the group makes are of no use, although the autoscaler expects the pod to fit them.
     fn fault_in(&self, group: &GroupView) -> Option<Cause> {
-        let is_meant = || group.next_node().is_some_and(|node| self.pending.question.fits(node));
-        let stalled = group.upcoming.iter().find(|upcoming| upcoming.is_overdue()).filter(|_| is_meant());
-        stalled.map(|upcoming| overdue(group, upcoming)).or_else(|| differences::cause(self.pending, group))
+        let is_meant = || {
+            group
+                .next_node()
+                .is_some_and(|node| self.pending.question.fits(node))
+        };
+        let stalled = group
+            .upcoming
+            .iter()
+            .find(|upcoming| upcoming.is_overdue())
+            .filter(|_| is_meant());
+        stalled
+            .map(|upcoming| overdue(group, upcoming))
+            .or_else(|| differences::cause(self.pending, group))
     }
 
     fn backoff(&self, group: &GroupView) -> Option<Cause> {
-        let (status, name) = (self.scene().status.as_ref()?.group(&group.key)?, &group.current.name);
+        let (status, name) = (
+            self.scene().status.as_ref()?.group(&group.key)?,
+            &group.current.name,
+        );
         let (what, remedy) = match &status.backoff {
             Some(error) => (
-                format!("The autoscaler is leaving {name} alone after a scale-up that failed: {}", quoted(error)),
-                format!("{}. It tries again within 30 minutes, or at once if you restart it", self.last_failure(group)),
+                format!(
+                    "The autoscaler is leaving {name} alone after a scale-up that failed: {}",
+                    quoted(error)
+                ),
+                format!(
+                    "{}. It tries again within 30 minutes, or at once if you restart it",
+                    self.last_failure(group)
+                ),
             ),
             None if status.is_unhealthy => (
-                format!("The autoscaler is leaving {name} alone, since too many of its nodes are not ready"),
+                format!(
+                    "The autoscaler is leaving {name} alone, since too many of its nodes are not ready"
+                ),
                 "Repair or delete those nodes".into(),
             ),
             None => return None,
@@ -174,9 +249,17 @@ impl<'a> Chain<'_, 'a> {
     }
 
     fn last_failure(&self, group: &GroupView) -> String {
-        let inputs = self.scene().groups.iter().map(|(inputs, _)| inputs).find(|inputs| inputs.key == group.key);
+        let inputs = self
+            .scene()
+            .groups
+            .iter()
+            .map(|(inputs, _)| inputs)
+            .find(|inputs| inputs.key == group.key);
         match inputs.and_then(|inputs| inputs.previous.as_ref()?.scale_up_failure.as_ref()) {
-            Some(failure) => format!("Mend what the group said at {}: {}", failure.time.0, failure.message),
+            Some(failure) => format!(
+                "Mend what the group said at {}: {}",
+                failure.time.0, failure.message
+            ),
             None => format!(
                 "Find the cause in kubectl events -n {} --for {}/{}",
                 group.key.object.namespace,
@@ -188,26 +271,51 @@ impl<'a> Chain<'_, 'a> {
 
     /// No group would grow, or none to any purpose.
     fn without_a_group(&self) -> Prospect<'a> {
-        let stuck = |cause: Option<Cause>, fit: &Fit<'a>| cause.map(|cause| Prospect::Stuck(cause, Some(fit.view)));
+        let stuck = |cause: Option<Cause>, fit: &Fit<'a>| {
+            cause.map(|cause| Prospect::Stuck(cause, Some(fit.view)))
+        };
         let at_limit = |fit: &Fit<'a>| {
-            let limit =
-                fit.obstacles.first().filter(|_| fit.obstacles.iter().all(|it| it.kind == ObstacleKind::ClusterLimit));
+            let limit = fit.obstacles.first().filter(|_| {
+                fit.obstacles
+                    .iter()
+                    .all(|it| it.kind == ObstacleKind::ClusterLimit)
+            });
             stuck(
-                limit.map(|limit| Cause::of_obstacle(CauseCode::ClusterLimit, self.scene().settings.title(), limit)),
+                limit.map(|limit| {
+                    Cause::of_obstacle(
+                        CauseCode::ClusterLimit,
+                        self.scene().settings.title(),
+                        limit,
+                    )
+                }),
                 fit,
             )
         };
         let fits = || self.fits.iter();
-        let found = fits().find_map(|fit| stuck(self.fault_in(fit.view), fit)).or_else(|| fits().find_map(at_limit));
+        let found = fits()
+            .find_map(|fit| stuck(self.fault_in(fit.view), fit))
+            .or_else(|| fits().find_map(at_limit));
         found
-            .or_else(|| fits().filter(|fit| fit.wakes()).find_map(|fit| stuck(self.backoff(fit.view), fit)))
+            .or_else(|| {
+                fits()
+                    .filter(|fit| fit.wakes())
+                    .find_map(|fit| stuck(self.backoff(fit.view), fit))
+            })
             .unwrap_or_else(|| {
-                let nearest = self.fits.first().and_then(|fit| Some((fit, fit.obstacles.first()?)));
+                let nearest = self
+                    .fits
+                    .first()
+                    .and_then(|fit| Some((fit, fit.obstacles.first()?)));
                 let cause = match nearest {
-                    Some((fit, obstacle)) => Cause::of_obstacle(CauseCode::NoGroupFits, fit.group, obstacle),
-                    None => {
-                        Cause::new(CauseCode::NoGroupFits, self.title(), "The Cluster has no node group", "Add one")
+                    Some((fit, obstacle)) => {
+                        Cause::of_obstacle(CauseCode::NoGroupFits, fit.group, obstacle)
                     }
+                    None => Cause::new(
+                        CauseCode::NoGroupFits,
+                        self.title(),
+                        "The Cluster has no node group",
+                        "Add one",
+                    ),
                 };
                 Prospect::Stuck(cause, nearest.map(|(fit, _)| fit.view))
             })
@@ -216,7 +324,12 @@ impl<'a> Chain<'_, 'a> {
     /// By the model, these groups would wake. What did the autoscaler do?
     fn against_the_autoscaler(&self, groups: Vec<&'a GroupView>) -> Prospect<'a> {
         let (scene, first) = (self.scene(), groups[0]);
-        let names = first_few(&groups.iter().map(|group| &group.current.name).collect::<Vec<_>>());
+        let names = first_few(
+            &groups
+                .iter()
+                .map(|group| &group.current.name)
+                .collect::<Vec<_>>(),
+        );
         let age = |event: &ScaleUpEvent| scene.now.duration_since(event.time);
         let (code, what, remedy) = match self.event() {
             Some(event) if !event.has_triggered => {
@@ -231,7 +344,10 @@ impl<'a> Chain<'_, 'a> {
             // Without the Machines, the autoscaler's word is the only sign of a node.
             Some(event) if age(event) < NODE_DUE_AFTER && !scene.are_machines_known => {
                 return Prospect::Waiting(
-                    format!("The autoscaler asked for a node {} ago.", lasting(age(event))),
+                    format!(
+                        "The autoscaler asked for a node {} ago.",
+                        lasting(age(event))
+                    ),
                     Some(first),
                 );
             }
@@ -252,17 +368,31 @@ impl<'a> Chain<'_, 'a> {
                     "By nodecast's model it would wake {names}, but no node has been asked for in {}",
                     lasting(self.pending_for().unwrap_or_default())
                 );
-                (CauseCode::AutoscalerDisagrees, what, self.reason_for_silence(first))
+                (
+                    CauseCode::AutoscalerDisagrees,
+                    what,
+                    self.reason_for_silence(first),
+                )
             }
             _ => return Prospect::WouldWake(groups),
         };
-        Prospect::Stuck(Cause::new(code, scene.settings.title(), what, remedy), Some(first))
+        Prospect::Stuck(
+            Cause::new(code, scene.settings.title(), what, remedy),
+            Some(first),
+        )
     }
 
     fn read_refusal(&self, words: &str, group: &GroupView) -> (CauseCode, String) {
         let (scene, name) = (self.scene(), &group.current.name);
-        if scene.settings.seen.is_none() && ["max total nodes", "max cluster"].iter().any(|sign| words.contains(sign)) {
-            return (CauseCode::ClusterLimit, "Raise its --max-nodes-total, --cores-total or --memory-total".into());
+        if scene.settings.seen.is_none()
+            && ["max total nodes", "max cluster"]
+                .iter()
+                .any(|sign| words.contains(sign))
+        {
+            return (
+                CauseCode::ClusterLimit,
+                "Raise its --max-nodes-total, --cores-total or --memory-total".into(),
+            );
         }
         if scene.status.is_none() && words.contains("backoff") {
             return (CauseCode::Backoff, self.last_failure(group));
@@ -292,7 +422,12 @@ impl<'a> Chain<'_, 'a> {
     }
 
     fn reason_for_silence(&self, group: &GroupView) -> String {
-        let Scene { settings, status, seen, .. } = self.scene();
+        let Scene {
+            settings,
+            status,
+            seen,
+            ..
+        } = self.scene();
         self.unlisted(group).unwrap_or_else(|| match (&settings.seen, status) {
             (None, None) => "nodecast sees neither an autoscaler's Deployment nor its status, so check that one runs for this Cluster".into(),
             (Some(it), None) if !it.flags.has("kubeconfig") && seen.autoscalers.is_empty() => {
@@ -303,7 +438,16 @@ impl<'a> Chain<'_, 'a> {
     }
 }
 
-fn overdue(group: &GroupView, UpcomingNode { stage, object, age, says, .. }: &UpcomingNode) -> Cause {
+fn overdue(
+    group: &GroupView,
+    UpcomingNode {
+        stage,
+        object,
+        age,
+        says,
+        ..
+    }: &UpcomingNode,
+) -> Cause {
     let (name, age) = (&group.current.name, lasting(age.unwrap_or_default()));
     let of_provider = "Mend what the provider names, such as a quota, an image or the cloud's capacity, or offer another zone or type in a second group";
     let (code, what, remedy) = match stage {
@@ -333,7 +477,12 @@ fn overdue(group: &GroupView, UpcomingNode { stage, object, age, says, .. }: &Up
     Cause::new(
         code,
         object,
-        format_args!("{what}{}", says.as_ref().map(|says| format!(": {says}")).unwrap_or_default()),
+        format_args!(
+            "{what}{}",
+            says.as_ref()
+                .map(|says| format!(": {says}"))
+                .unwrap_or_default()
+        ),
         remedy,
     )
 }

@@ -9,7 +9,11 @@ use crate::model::{label, resource};
 
 /// None unless the pod fits the promised node, and none of the real ones.
 pub fn cause(pending: &PendingPod<'_>, group: &GroupView) -> Option<Cause> {
-    let (question, promised, real) = (&pending.question, group.promised.as_ref()?, group.real.first()?);
+    let (question, promised, real) = (
+        &pending.question,
+        group.promised.as_ref()?,
+        group.real.first()?,
+    );
     if group.current.bounds.is_none()
         || !question.fits(promised)
         || group.real.iter().any(|node| question.may_fit(node))
@@ -18,43 +22,76 @@ pub fn cause(pending: &PendingPod<'_>, group: &GroupView) -> Option<Cause> {
     }
     let misfits: Vec<_> = question.misfits_by_node_alone(real).collect();
     let (name, node) = (&group.current.name, real.node.copy_of.as_ref()?);
-    let differences = joined(misfits.iter().map(|misfit| difference(misfit, promised, real)), "; ");
-    let what = format!("It fits the annotations of {name}, but not the group's real Node {node}: {differences}");
+    let differences = joined(
+        misfits
+            .iter()
+            .map(|misfit| difference(misfit, promised, real)),
+        "; ",
+    );
+    let what = format!(
+        "It fits the annotations of {name}, but not the group's real Node {node}: {differences}"
+    );
 
     let change = match misfits.first()? {
         Misfit::Taint(_) => "remove the taint, or add a toleration".to_owned(),
-        misfit => group.current.obstacle(question.pod, real, misfit).change().to_owned(),
+        misfit => group
+            .current
+            .obstacle(question.pod, real, misfit)
+            .change()
+            .to_owned(),
     };
     let remedy = format!(
         "For this pod, {change}. So that no more such nodes are bought, correct the annotations; nodecast verify shows how"
     );
-    Some(Cause::new(CauseCode::NodeDiffers, format_args!("Node {node}"), what, remedy))
+    Some(Cause::new(
+        CauseCode::NodeDiffers,
+        format_args!("Node {node}"),
+        what,
+        remedy,
+    ))
 }
 
 fn difference(misfit: &Misfit<'_>, promised: &NodeInfo, real: &NodeInfo) -> String {
     let amounts = |name: &str| {
         let [said, has] = [promised, real].map(|info| {
             let amount = info.node.allocatable.get(name).copied().unwrap_or_default();
-            if resource::is_bytes(name) { amount.as_bytes().floor_mebibytes() } else { amount }
+            if resource::is_bytes(name) {
+                amount.as_bytes().floor_mebibytes()
+            } else {
+                amount
+            }
         });
         match has < said {
             true => format!("they say {said} of {name}, and it has {has}"),
-            false => format!("its own pods leave {} of {name}, not {}", real.free(name), promised.free(name)),
+            false => format!(
+                "its own pods leave {} of {name}, not {}",
+                real.free(name),
+                promised.free(name)
+            ),
         }
     };
     match misfit {
         Misfit::Resource { name, .. } => amounts(name),
         Misfit::PodSlots => amounts(resource::PODS),
         Misfit::Taint(taint) => {
-            format!("it has the taint {}, and they do not", label::format_taint(&taint.key, &taint.value, taint.effect))
+            format!(
+                "it has the taint {}, and they do not",
+                label::format_taint(&taint.key, &taint.value, taint.effect)
+            )
         }
         Misfit::NodeSelector(unmet) | Misfit::NodeAffinity(unmet) => {
             let key = unmet.key().unwrap_or_default();
-            let [said, has] = [promised, real]
-                .map(|info| info.node.labels.get(key).map_or(format!("no {key}"), |value| format!("{key}={value}")));
+            let [said, has] = [promised, real].map(|info| {
+                info.node
+                    .labels
+                    .get(key)
+                    .map_or(format!("no {key}"), |value| format!("{key}={value}"))
+            });
             format!("they say {said}, and it has {has}")
         }
-        Misfit::HostPort { port, holder } => format!("{} has its host port {}", holder.title(), port.number),
+        Misfit::HostPort { port, holder } => {
+            format!("{} has its host port {}", holder.title(), port.number)
+        }
         _ => "it is cordoned".into(),
     }
 }

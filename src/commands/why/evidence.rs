@@ -10,18 +10,43 @@ use crate::model::text::{counted, lasting, quoted};
 /// `group` is the one that the answer is about.
 pub fn gather(scene: &Scene, pod: &Pod, group: Option<&GroupView>) -> Vec<Evidence> {
     let mut evidence = Vec::new();
-    let mut add = |link, object: &str, message| evidence.push(Evidence { link, object: object.into(), message });
+    let mut add = |link, object: &str, message| {
+        evidence.push(Evidence {
+            link,
+            object: object.into(),
+            message,
+        })
+    };
     let age = |time| lasting(scene.now.duration_since(time));
 
     if let Some(refusal) = &pod.unschedulable {
-        let since = refusal.since.map(|since| format!(" for {}", age(since))).unwrap_or_default();
-        let words = if refusal.message.is_empty() { String::new() } else { format!(": {}", quoted(&refusal.message)) };
-        add(ChainLink::Pod, &format!("Pod {}", pod.key()), format!("The scheduler has refused it{since}{words}"));
+        let since = refusal
+            .since
+            .map(|since| format!(" for {}", age(since)))
+            .unwrap_or_default();
+        let words = if refusal.message.is_empty() {
+            String::new()
+        } else {
+            format!(": {}", quoted(&refusal.message))
+        };
+        add(
+            ChainLink::Pod,
+            &format!("Pod {}", pod.key()),
+            format!("The scheduler has refused it{since}{words}"),
+        );
     }
     if let Some(status) = &scene.status {
-        add(ChainLink::Autoscaler, &status.title(), format!("It wrote its status {} ago", age(status.heartbeat)));
+        add(
+            ChainLink::Autoscaler,
+            &status.title(),
+            format!("It wrote its status {} ago", age(status.heartbeat)),
+        );
     }
-    if let Some(event) = scene.seen.event_on(pod).filter(|_| pod.unschedulable.is_some()) {
+    if let Some(event) = scene
+        .seen
+        .event_on(pod)
+        .filter(|_| pod.unschedulable.is_some())
+    {
         add(
             ChainLink::Autoscaler,
             &format!("Event on Pod {}", pod.key()),
@@ -29,16 +54,23 @@ pub fn gather(scene: &Scene, pod: &Pod, group: Option<&GroupView>) -> Vec<Eviden
         );
     }
 
-    let Some(GroupView { current, upcoming, .. }) =
-        group.filter(|group| pod.unschedulable.is_some() || !group.upcoming.is_empty())
+    let Some(GroupView {
+        current, upcoming, ..
+    }) = group.filter(|group| pod.unschedulable.is_some() || !group.upcoming.is_empty())
     else {
         return evidence;
     };
-    let bounds = current.bounds.map_or("no bounds".into(), |(min, max)| format!("a min of {min} and a max of {max}"));
+    let bounds = current.bounds.map_or("no bounds".into(), |(min, max)| {
+        format!("a min of {min} and a max of {max}")
+    });
     add(
         ChainLink::Group,
         &current.name,
-        format!("{} wants {}, with {bounds}", current.name, counted(current.replicas, "replica")),
+        format!(
+            "{} wants {}, with {bounds}",
+            current.name,
+            counted(current.replicas, "replica")
+        ),
     );
     if let Some(node) = upcoming.last() {
         let (link, state) = match node.stage {
@@ -49,10 +81,18 @@ pub fn gather(scene: &Scene, pod: &Pod, group: Option<&GroupView>) -> Vec<Eviden
             Stage::NoNode => (ChainLink::Machine, "has no Node"),
             Stage::NodeStarting => (ChainLink::Node, "is not ready"),
         };
-        let says = node.says.as_ref().map(|says| format!(": {says}")).unwrap_or_default();
+        let says = node
+            .says
+            .as_ref()
+            .map(|says| format!(": {says}"))
+            .unwrap_or_default();
         add(link, &node.object, format!("{} {state}{says}", node.object));
     }
-    if let Some(real) = current.node.as_ref().and_then(|info| info.node.copy_of.as_ref()) {
+    if let Some(real) = current
+        .node
+        .as_ref()
+        .and_then(|info| info.node.copy_of.as_ref())
+    {
         add(
             ChainLink::Node,
             &format!("Node {real}"),

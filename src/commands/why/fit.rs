@@ -37,31 +37,64 @@ impl<'a> Fit<'a> {
     pub fn ranked(pod: &PendingPod<'_>, groups: impl Iterator<Item = &'a GroupView>) -> Vec<Self> {
         let mut fits: Vec<_> = groups.map(|group| Self::of(pod, group)).collect();
         fits.sort_by_key(|fit| {
-            (!fit.wakes(), fit.selected, fit.obstacles_with_forecast.is_none(), !fit.is_unsure(), fit.distance)
+            (
+                !fit.wakes(),
+                fit.selected,
+                fit.obstacles_with_forecast.is_none(),
+                !fit.is_unsure(),
+                fit.distance,
+            )
         });
         fits
     }
 
     fn of(pod: &PendingPod<'_>, view: &'a GroupView) -> Self {
         let obstacles = pod.obstacles(&view.current);
-        let forecast = view.forecast.as_ref().map(|forecast| pod.obstacles(forecast));
+        let forecast = view
+            .forecast
+            .as_ref()
+            .map(|forecast| pod.obstacles(forecast));
         // Of a group without a size, only the forecast shows how near it is.
-        let telling =
-            forecast.as_ref().filter(|_| !view.current.is_sized() && view.next_node().is_some()).unwrap_or(&obstacles);
+        let telling = forecast
+            .as_ref()
+            .filter(|_| !view.current.is_sized() && view.next_node().is_some())
+            .unwrap_or(&obstacles);
         let unseen = if view.current.is_sized() { 0 } else { UNSEEN };
-        let distance = unseen + telling.iter().map(|obstacle| obstacle.distance).sum::<u32>();
+        let distance = unseen
+            + telling
+                .iter()
+                .map(|obstacle| obstacle.distance)
+                .sum::<u32>();
 
-        let is_by_label =
-            |obstacle: &Obstacle| matches!(obstacle.kind, ObstacleKind::NodeSelector | ObstacleKind::NodeAffinity);
+        let is_by_label = |obstacle: &Obstacle| {
+            matches!(
+                obstacle.kind,
+                ObstacleKind::NodeSelector | ObstacleKind::NodeAffinity
+            )
+        };
         let selected = match view.next_node() {
             None => Selected::Unknown,
             Some(_) if !telling.iter().any(is_by_label) => Selected::Yes,
-            Some(node) if view.current.selects_behind_annotation(pod.question.pod, node) => Selected::Yes,
+            Some(node)
+                if view
+                    .current
+                    .selects_behind_annotation(pod.question.pod, node) =>
+            {
+                Selected::Yes
+            }
             Some(_) if forecast.as_ref().is_some_and(Vec::is_empty) => Selected::Yes,
             Some(_) => Selected::No,
         };
-        let obstacles_with_forecast = forecast.filter(|others| others.is_empty() != obstacles.is_empty());
-        Self { group: &view.current.name, obstacles, obstacles_with_forecast, view, selected, distance }
+        let obstacles_with_forecast =
+            forecast.filter(|others| others.is_empty() != obstacles.is_empty());
+        Self {
+            group: &view.current.name,
+            obstacles,
+            obstacles_with_forecast,
+            view,
+            selected,
+            distance,
+        }
     }
 
     pub fn wakes(&self) -> bool {

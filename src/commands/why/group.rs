@@ -43,23 +43,62 @@ struct Builder<'a> {
 }
 
 impl GroupView {
-    pub fn new(scene: &Scene, state: &ClusterState<'_>, inputs: &Inputs, members: &Members) -> Self {
-        let Scene { snapshot, settings, now, .. } = scene;
-        let nodes = TemplateNodes { settings, workload: state.workload };
-        let own = || members.nodes.iter().filter_map(|(node, _)| Some(state.node(state.find(&node.name)?)));
-        let copy = own().find(|info| settings.would_copy(&info.node, *now)).map(|info| nodes.copied(info));
-        let is_past_start = |info: &&NodeInfo| {
-            let has_started = settings.why_unready(&info.node).is_none() || !settings.is_starting(&info.node, *now);
-            has_started && info.node.ready_for(*now) > SignedDuration::from_mins(1) && !info.node.is_cordoned
+    pub fn new(
+        scene: &Scene,
+        state: &ClusterState<'_>,
+        inputs: &Inputs,
+        members: &Members,
+    ) -> Self {
+        let Scene {
+            snapshot,
+            settings,
+            now,
+            ..
+        } = scene;
+        let nodes = TemplateNodes {
+            settings,
+            workload: state.workload,
         };
-        let real = own().filter(is_past_start).take(MAX_NODES_COMPARED).map(|info| nodes.copied(info)).collect();
-        let builder = Builder { scene, inputs, members, assessment: snapshot.assess(inputs), nodes, copy };
+        let own = || {
+            members
+                .nodes
+                .iter()
+                .filter_map(|(node, _)| Some(state.node(state.find(&node.name)?)))
+        };
+        let copy = own()
+            .find(|info| settings.would_copy(&info.node, *now))
+            .map(|info| nodes.copied(info));
+        let is_past_start = |info: &&NodeInfo| {
+            let has_started = settings.why_unready(&info.node).is_none()
+                || !settings.is_starting(&info.node, *now);
+            has_started
+                && info.node.ready_for(*now) > SignedDuration::from_mins(1)
+                && !info.node.is_cordoned
+        };
+        let real = own()
+            .filter(is_past_start)
+            .take(MAX_NODES_COMPARED)
+            .map(|info| nodes.copied(info))
+            .collect();
+        let builder = Builder {
+            scene,
+            inputs,
+            members,
+            assessment: snapshot.assess(inputs),
+            nodes,
+            copy,
+        };
 
         let (preview, mut current) = (&builder.assessment.preview, snapshot.annotations(inputs));
         let promised = builder.described(&current);
         // The autoscaler copies a real node where there is one, and the forecast is the best guess at that.
         if builder.has_unseen_nodes() {
-            current.extend(preview.clone().into_iter().filter(|(key, _)| key.is_capacity()));
+            current.extend(
+                preview
+                    .clone()
+                    .into_iter()
+                    .filter(|(key, _)| key.is_capacity()),
+            );
         }
         let progress = GroupProgress {
             key: &inputs.key,
@@ -67,7 +106,11 @@ impl GroupView {
             members,
             are_machines_known: scene.are_machines_known,
             settings,
-            now: if snapshot.is_live() { snapshot.now } else { *now },
+            now: if snapshot.is_live() {
+                snapshot.now
+            } else {
+                *now
+            },
         };
         let mut group = Self {
             key: inputs.key.clone(),
@@ -84,7 +127,10 @@ impl GroupView {
 
     /// The node that an upcoming one is taken to be.
     pub fn next_node(&self) -> Option<&NodeInfo> {
-        self.current.node.as_ref().or_else(|| self.forecast.as_ref()?.node.as_ref())
+        self.current
+            .node
+            .as_ref()
+            .or_else(|| self.forecast.as_ref()?.node.as_ref())
     }
 
     pub fn obstruct(&mut self, obstacle: &Obstacle) {
@@ -96,13 +142,22 @@ impl GroupView {
 
 impl Builder<'_> {
     fn has(&self, code: Code) -> bool {
-        self.assessment.findings.iter().any(|finding| finding.code == code)
+        self.assessment
+            .findings
+            .iter()
+            .any(|finding| finding.code == code)
     }
 
     fn has_unseen_nodes(&self) -> bool {
-        let Self { scene, inputs, members, .. } = self;
+        let Self {
+            scene,
+            inputs,
+            members,
+            ..
+        } = self;
         let group = &inputs.group;
-        let would_be_seen = scene.seen.workload.knows(WorkloadKind::Node) && scene.are_machines_known;
+        let would_be_seen =
+            scene.seen.workload.knows(WorkloadKind::Node) && scene.are_machines_known;
         let has_none = scene.snapshot.is_generated(inputs) && group.uid.is_empty()
             || group.shortfall.is_some() && group.ready_replicas == 0;
         group.replicas > Some(0) && members.nodes.is_empty() && !would_be_seen && !has_none
@@ -118,14 +173,24 @@ impl Builder<'_> {
                 .infrastructure
                 .as_ref()
                 .is_some_and(|referenced| referenced.template.found().is_some()),
-            beside: self.members.nodes.first().filter(|_| self.copy.is_none()).map(|(node, _)| &**node),
+            beside: self
+                .members
+                .nodes
+                .first()
+                .filter(|_| self.copy.is_none())
+                .map(|(node, _)| &**node),
         };
         (inputs.can_be_sized(annotations) == Some(true)).then(|| self.nodes.described(&description))
     }
 
     fn candidate(&self, annotations: &Annotations) -> Candidate {
-        let Self { inputs, assessment, .. } = self;
-        let (name, node) = (inputs.key.short(), self.copy.clone().or_else(|| self.described(annotations)));
+        let Self {
+            inputs, assessment, ..
+        } = self;
+        let (name, node) = (
+            inputs.key.short(),
+            self.copy.clone().or_else(|| self.described(annotations)),
+        );
         let bounds = annotations::parse_bounds(annotations);
         let mut obstacles = Vec::new();
         // Withheld bounds come with the size.
@@ -141,8 +206,11 @@ impl Builder<'_> {
             .group
             .annotation(Key::Labels)
             .filter(|it| !it.is_ours && annotations.get(&Key::Labels) == Some(&*it.value));
-        let forecast_labels =
-            assessment.node.iter().flat_map(|node| &node.labels).map(|(key, label)| (key.clone(), label.value.clone()));
+        let forecast_labels = assessment
+            .node
+            .iter()
+            .flat_map(|node| &node.labels)
+            .map(|(key, label)| (key.clone(), label.value.clone()));
         Candidate {
             name,
             obstacles,
@@ -158,90 +226,171 @@ impl Builder<'_> {
 
     fn larger_types(&self) -> Option<Vec<(String, Requests)>> {
         let name = self.assessment.instance_type.as_ref()?;
-        let family = self.inputs.catalogs.family_of(&self.inputs.group.infrastructure.as_ref()?.kind, name);
-        let position = family.iter().position(|(other, _)| other.eq_ignore_ascii_case(name))?;
+        let family = self
+            .inputs
+            .catalogs
+            .family_of(&self.inputs.group.infrastructure.as_ref()?.kind, name);
+        let position = family
+            .iter()
+            .position(|(other, _)| other.eq_ignore_ascii_case(name))?;
         let gain = |(name, amount): (&String, &Quantity)| {
             let more = *amount - family[position].1.get(name).copied().unwrap_or_default();
-            (name.clone(), if name == resource::MEMORY { more.millionths(USABLE_MILLIONTHS) } else { more })
+            (
+                name.clone(),
+                if name == resource::MEMORY {
+                    more.millionths(USABLE_MILLIONTHS)
+                } else {
+                    more
+                },
+            )
         };
         Some(
-            family[position + 1..].iter().map(|(name, size)| (name.clone(), size.iter().map(gain).collect())).collect(),
+            family[position + 1..]
+                .iter()
+                .map(|(name, size)| (name.clone(), size.iter().map(gain).collect()))
+                .collect(),
         )
     }
 
     /// What is wrong with the group, whatever its annotations are.
     fn add_troubles(&self, group: &mut GroupView) {
-        let Self { scene, inputs, members, assessment, .. } = self;
-        let (name, Condition { reason, message, .. }) = (inputs.key.short(), &assessment.ready);
+        let Self {
+            scene,
+            inputs,
+            members,
+            assessment,
+            ..
+        } = self;
+        let (
+            name,
+            Condition {
+                reason, message, ..
+            },
+        ) = (inputs.key.short(), &assessment.ready);
         let message = message.trim_end_matches('.');
         if matches!(reason, Reason::TopologyInvalid | Reason::ClassNotFound) {
             // Whatever else seems to be in the way follows from this.
-            group.current.obstacles =
-                vec![Obstacle::new(ObstacleKind::Topology, format_args!("{name} cannot be expanded"), message)];
+            group.current.obstacles = vec![Obstacle::new(
+                ObstacleKind::Topology,
+                format_args!("{name} cannot be expanded"),
+                message,
+            )];
             return;
         }
         if *reason == Reason::KubeletWouldRefuse {
-            group.obstruct(&Obstacle::new(ObstacleKind::Kubelet, format_args!("{name} would grow in vain"), message));
+            group.obstruct(&Obstacle::new(
+                ObstacleKind::Kubelet,
+                format_args!("{name} would grow in vain"),
+                message,
+            ));
         } else if group.current.is_sized()
-            && !(assessment.resolved.holds() && (assessment.capacity.holds() || self.copy.is_some()))
+            && !(assessment.resolved.holds()
+                && (assessment.capacity.holds() || self.copy.is_some()))
         {
             // The autoscaler goes by the annotations, which are left as they were.
-            group.caveats.push(format!("{name} is not Ready, so its node may differ or never come. {message}"));
+            group.caveats.push(format!(
+                "{name} is not Ready, so its node may differ or never come. {message}"
+            ));
         }
         if scene.is_outside_discovery(inputs) {
             let what = format!("{name} is outside the autoscaler's discovery");
             group.obstruct(&Obstacle::new(
                 ObstacleKind::Scope,
                 what,
-                format_args!("widen --node-group-auto-discovery in {}", scene.settings.title()),
+                format_args!(
+                    "widen --node-group-auto-discovery in {}",
+                    scene.settings.title()
+                ),
             ));
         }
-        let control_plane = scene.control_plane.as_ref().filter(|_| inputs.key.kind != NodeGroupKind::Pool);
-        if let Some(check) = control_plane.and_then(|plane| plane.failed_check(&inputs.group, &members.skipped_checks))
+        let control_plane = scene
+            .control_plane
+            .as_ref()
+            .filter(|_| inputs.key.kind != NodeGroupKind::Pool);
+        if let Some(check) = control_plane
+            .and_then(|plane| plane.failed_check(&inputs.group, &members.skipped_checks))
         {
-            let what = format!("Cluster API's check {} lets {name} make no Machine, since {}", check.name, check.why);
-            group.obstruct(&Obstacle::new(ObstacleKind::ControlPlane, what, check.remedy));
+            let what = format!(
+                "Cluster API's check {} lets {name} make no Machine, since {}",
+                check.name, check.why
+            );
+            group.obstruct(&Obstacle::new(
+                ObstacleKind::ControlPlane,
+                what,
+                check.remedy,
+            ));
         }
         if self.has_unseen_nodes() {
-            group
-                .caveats
-                .push(format!("the real nodes of {name}, which the autoscaler copies in place of any forecast"));
+            group.caveats.push(format!(
+                "the real nodes of {name}, which the autoscaler copies in place of any forecast"
+            ));
         }
         if scene.snapshot.is_generated(inputs) && self.copy.is_none() {
-            let incomplete = assessment.findings.iter().filter(|finding| finding.code == Code::ForecastIncomplete);
-            group.caveats.extend(incomplete.map(|finding| finding.message.trim_end_matches('.').to_owned()));
+            let incomplete = assessment
+                .findings
+                .iter()
+                .filter(|finding| finding.code == Code::ForecastIncomplete);
+            group
+                .caveats
+                .extend(incomplete.map(|finding| finding.message.trim_end_matches('.').to_owned()));
         }
     }
 }
 
 fn unbounded(bounds: &Result<(i64, i64), String>, name: &str) -> Option<Obstacle> {
     let (what, change) = match bounds {
-        Err(why) => (format!("the bounds of {name} are invalid, since {why}"), "correct them"),
-        Ok((_, 0)) => {
-            (format!("{name} has no max size above 0, so the autoscaler leaves it alone"), "set bounds.max in a policy")
-        }
+        Err(why) => (
+            format!("the bounds of {name} are invalid, since {why}"),
+            "correct them",
+        ),
+        Ok((_, 0)) => (
+            format!("{name} has no max size above 0, so the autoscaler leaves it alone"),
+            "set bounds.max in a policy",
+        ),
         Ok(_) => return None,
     };
     Some(Obstacle::new(ObstacleKind::Bounds, what, change))
 }
 
 fn no_size(assessment: &Assessment, annotations: &Annotations, name: &str) -> Obstacle {
-    let unmet = [&assessment.resolved, &assessment.capacity].into_iter().find(|condition| !condition.holds());
+    let unmet = [&assessment.resolved, &assessment.capacity]
+        .into_iter()
+        .find(|condition| !condition.holds());
     let change = match (annotations::first_fatal(annotations), unmet) {
         (Some(fault), _) => fault.message,
         (None, Some(condition)) => condition.message.clone(),
         (None, None) => "apply nodecast's forecast, with a policy in Apply mode".into(),
     };
-    Obstacle::new(ObstacleKind::Size, format_args!("the autoscaler finds no usable cpu and memory for {name}"), change)
+    Obstacle::new(
+        ObstacleKind::Size,
+        format_args!("the autoscaler finds no usable cpu and memory for {name}"),
+        change,
+    )
 }
 
 fn standstill(inputs: &Inputs, name: &str) -> Option<Obstacle> {
     let (kind, what, change) = if inputs.group.is_deleting {
-        (ObstacleKind::Deleting, "is being deleted", "use another group")
+        (
+            ObstacleKind::Deleting,
+            "is being deleted",
+            "use another group",
+        )
     } else if inputs.group.is_paused {
-        (ObstacleKind::Paused, "is paused, so no Machine is made", "remove its cluster.x-k8s.io/paused annotation")
-    } else if inputs.cluster.as_ref().is_some_and(|cluster| cluster.is_paused) {
-        (ObstacleKind::Paused, "is in a paused Cluster, so no Machine is made", "unset the Cluster's spec.paused")
+        (
+            ObstacleKind::Paused,
+            "is paused, so no Machine is made",
+            "remove its cluster.x-k8s.io/paused annotation",
+        )
+    } else if inputs
+        .cluster
+        .as_ref()
+        .is_some_and(|cluster| cluster.is_paused)
+    {
+        (
+            ObstacleKind::Paused,
+            "is in a paused Cluster, so no Machine is made",
+            "unset the Cluster's spec.paused",
+        )
     } else {
         inputs.pinned_by()?;
         (

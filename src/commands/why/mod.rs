@@ -32,25 +32,39 @@ pub struct Why {
 }
 
 impl Why {
-    pub async fn of(request: &Request, options: &WhyOptions, observer: Rc<dyn Observer>) -> Result<Self, InputError> {
+    pub async fn of(
+        request: &Request,
+        options: &WhyOptions,
+        observer: Rc<dyn Observer>,
+    ) -> Result<Self, InputError> {
         let snapshot = clusters::read_around(request, options.cluster.as_deref(), observer).await?;
         let cluster = clusters::find(&snapshot, options.cluster.as_deref())?;
         let (seen, pods) = options.read(&snapshot, &cluster).await?;
-        Ok(Self::about(pods, Scene::of(snapshot, &cluster, seen, request.at).await?))
+        Ok(Self::about(
+            pods,
+            Scene::of(snapshot, &cluster, seen, request.at).await?,
+        ))
     }
 
     pub fn about(pods: Vec<Rc<Pod>>, scene: Scene) -> Self {
-        Self { scene, pods, is_any_stuck: Cell::new(false) }
+        Self {
+            scene,
+            pods,
+            is_any_stuck: Cell::new(false),
+        }
     }
 
     /// Each is worked out as it is asked for: those of a large cluster do not fit in memory together.
-    pub fn with_answers<T>(&self, read: impl FnOnce(&mut dyn Iterator<Item = Answer<'_>>) -> T) -> T {
+    pub fn with_answers<T>(
+        &self,
+        read: impl FnOnce(&mut dyn Iterator<Item = Answer<'_>>) -> T,
+    ) -> T {
         let simulation = Simulation::run(&self.scene, &self.pods);
         let answers = self.pods.iter().map(|pod| Answer::new(&simulation, pod));
-        read(
-            &mut answers
-                .inspect(|answer| self.is_any_stuck.update(|so_far| so_far || answer.verdict == Verdict::Stuck)),
-        )
+        read(&mut answers.inspect(|answer| {
+            self.is_any_stuck
+                .update(|so_far| so_far || answer.verdict == Verdict::Stuck)
+        }))
     }
 
     /// Of the answers that have been asked for.
@@ -71,6 +85,10 @@ impl Serialize for Why {
         fn answers<S: Serializer>(why: &&Why, serializer: S) -> Result<S::Ok, S::Error> {
             why.with_answers(|answers| serializer.collect_seq(answers))
         }
-        Report { summary: &self.scene.summary, pods: self }.serialize(serializer)
+        Report {
+            summary: &self.scene.summary,
+            pods: self,
+        }
+        .serialize(serializer)
     }
 }

@@ -13,11 +13,19 @@ pub struct Leadership {
 
 impl Leadership {
     pub fn new(is_elected: bool) -> Self {
-        Self { is_elected, until: Mutex::new(None), acquired: Notify::new() }
+        Self {
+            is_elected,
+            until: Mutex::new(None),
+            acquired: Notify::new(),
+        }
     }
 
     pub fn is_held(&self) -> bool {
-        !self.is_elected || self.until.lock().is_some_and(|until| Instant::now() < until)
+        !self.is_elected
+            || self
+                .until
+                .lock()
+                .is_some_and(|until| Instant::now() < until)
     }
 
     pub(super) fn extend(&self, until: Instant, identity: &str) {
@@ -59,7 +67,10 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn leadership_lapses_when_it_is_not_extended() {
-        let (leadership, until) = (Leadership::new(true), Instant::now() + Duration::from_secs(10));
+        let (leadership, until) = (
+            Leadership::new(true),
+            Instant::now() + Duration::from_secs(10),
+        );
         assert!(!leadership.is_held());
         leadership.extend(until, "a");
         assert!(leadership.is_held());

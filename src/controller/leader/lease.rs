@@ -55,7 +55,9 @@ pub async fn hold_lease(
     }
     let host = std::env::var("HOSTNAME").unwrap_or_else(|_| "nodecast".into());
     let mut elector = Elector {
-        client: client.with_deadline(Duration::from_secs(4)).without_retries(),
+        client: client
+            .with_deadline(Duration::from_secs(4))
+            .without_retries(),
         leases: Api::new("coordination.k8s.io", "v1", "leases").within(&lease.namespace),
         identity: format!("{host}_{:016x}", RandomState::new().hash_one(())),
         held: None,
@@ -112,10 +114,11 @@ impl Elector {
             || json!({"apiVersion": "coordination.k8s.io/v1", "kind": "Lease", "metadata": {"name": name}}),
         );
         if lease.text("spec.holderIdentity") != self.identity {
-            let transitions =
-                lease.at("spec.leaseTransitions").as_i64().map_or(0, |count| (count + 1) % i64::from(i32::MAX));
-            lease["spec"] =
-                json!({"holderIdentity": self.identity, "acquireTime": now, "leaseTransitions": transitions});
+            let transitions = lease
+                .at("spec.leaseTransitions")
+                .as_i64()
+                .map_or(0, |count| (count + 1) % i64::from(i32::MAX));
+            lease["spec"] = json!({"holderIdentity": self.identity, "acquireTime": now, "leaseTransitions": transitions});
         }
         lease["spec"]["renewTime"] = now;
         lease["spec"]["leaseDurationSeconds"] = LEASE_DURATION.as_secs().into();
@@ -127,7 +130,8 @@ impl Elector {
         self.held = Some(write.send(&self.client).await?);
         self.observed = None;
 
-        self.leadership.extend(began + RENEW_DEADLINE, &self.identity);
+        self.leadership
+            .extend(began + RENEW_DEADLINE, &self.identity);
         Ok(RENEW_EVERY)
     }
 
@@ -140,19 +144,30 @@ impl Elector {
             if self.observed.as_ref().is_none_or(|(seen, _)| seen != spec) {
                 // It was renewed at some time since the last poll. The renew deadline leaves room to assume the earliest.
                 let now = Instant::now();
-                self.observed = Some((spec.clone(), now.checked_sub(STANDBY_POLL + STANDBY_POLL / 2).unwrap_or(now)));
+                self.observed = Some((
+                    spec.clone(),
+                    now.checked_sub(STANDBY_POLL + STANDBY_POLL / 2)
+                        .unwrap_or(now),
+                ));
             }
         }
         let (spec, renewed) = self.observed.as_ref()?;
-        let duration = spec["leaseDurationSeconds"].as_u64().map_or(LEASE_DURATION, Duration::from_secs);
+        let duration = spec["leaseDurationSeconds"]
+            .as_u64()
+            .map_or(LEASE_DURATION, Duration::from_secs);
         duration.checked_sub(renewed.elapsed())
     }
 
     async fn release(mut self) {
         self.leadership.resign();
-        let Some(mut lease) = self.held.take() else { return };
+        let Some(mut lease) = self.held.take() else {
+            return;
+        };
         lease["spec"]["holderIdentity"] = "".into();
-        match WriteRequest::replace(&self.leases, &self.name, &lease).send(&self.client).await {
+        match WriteRequest::replace(&self.leases, &self.name, &lease)
+            .send(&self.client)
+            .await
+        {
             Ok(_) => tracing::info!("released the Lease"),
             Err(failure) => tracing::warn!(%failure, "cannot release the Lease; it will expire"),
         }

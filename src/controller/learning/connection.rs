@@ -28,7 +28,11 @@ impl WorkloadClient {
     ) -> Result<Self, Finding> {
         let secret = kubeconfig_secret::secret_of(cluster);
         let missing = |what: &str, remedy: &str| {
-            Finding::new(Code::KubeconfigMissing, format_args!("Secret {secret} {what}"), remedy)
+            Finding::new(
+                Code::KubeconfigMissing,
+                format_args!("Secret {secret} {what}"),
+                remedy,
+            )
         };
         let refused = |what: &str| {
             Finding::new(
@@ -37,18 +41,23 @@ impl WorkloadClient {
                 INLINE_REMEDY,
             )
         };
-        let mut config = kubeconfig_secret::fetch(management, &secret).await.map_err(|fault| match fault {
-            SecretFault::Missing => {
-                missing("does not exist", "Wait until the control plane provider has made it, or restore it")
-            }
-            SecretFault::Forbidden => {
-                missing("may not be read", "Grant nodecast get on secrets, as the chart value learnFromNodes does")
-            }
-            SecretFault::NotFetched => {
-                missing("could not be fetched", "nodecast retries; if this lasts, check the API server")
-            }
-            SecretFault::Refused(what) => refused(&what),
-        })?;
+        let mut config = kubeconfig_secret::fetch(management, &secret)
+            .await
+            .map_err(|fault| match fault {
+                SecretFault::Missing => missing(
+                    "does not exist",
+                    "Wait until the control plane provider has made it, or restore it",
+                ),
+                SecretFault::Forbidden => missing(
+                    "may not be read",
+                    "Grant nodecast get on secrets, as the chart value learnFromNodes does",
+                ),
+                SecretFault::NotFetched => missing(
+                    "could not be fetched",
+                    "nodecast retries; if this lasts, check the API server",
+                ),
+                SecretFault::Refused(what) => refused(&what),
+            })?;
         networks.pin(&mut config).await.map_err(|refusal| match refusal {
             NetworkRefusal::Outside => Finding::new(
                 Code::KubeconfigRefused,
@@ -58,7 +67,9 @@ impl WorkloadClient {
             NetworkRefusal::Unreachable => unreadable(&secret, None),
         })?;
         Ok(Self {
-            client: Client::new(config, DEADLINE, LARGEST_NODE).map_err(|_| refused(UNUSABLE))?.untrusted(),
+            client: Client::new(config, DEADLINE, LARGEST_NODE)
+                .map_err(|_| refused(UNUSABLE))?
+                .untrusted(),
             secret,
         })
     }
@@ -74,11 +85,16 @@ impl WorkloadClient {
 fn unreadable(secret: &ObjectKey, status: Option<u16>) -> Finding {
     let (what, remedy) = match status {
         Some(401) => ("refuses the credentials", "Renew the kubeconfig"),
-        Some(403) => ("does not let those credentials get nodes", "Grant that right there"),
-        _ => {
-            ("cannot be reached, or gives no usable answer in 10 s", "Check the network path and the cluster's health")
-        }
+        Some(403) => (
+            "does not let those credentials get nodes",
+            "Grant that right there",
+        ),
+        _ => (
+            "cannot be reached, or gives no usable answer in 10 s",
+            "Check the network path and the cluster's health",
+        ),
     };
-    let what = format!("The workload cluster named in Secret {secret} {what}. What was learned stays");
+    let what =
+        format!("The workload cluster named in Secret {secret} {what}. What was learned stays");
     Finding::new(Code::NodesUnreadable, what, remedy)
 }

@@ -103,11 +103,19 @@ impl Learner {
 
     /// Starts a reading in the background if one is due, or says how long until it is.
     pub fn schedule(&self, key: &GroupKey, reader: NodeReader) -> Option<Duration> {
-        let machines = self
-            .fleet
-            .read(|index| Some(index.table(WatchedKind::fixed(Role::Machine))?.health(&key.object.namespace).clone()));
+        let machines = self.fleet.read(|index| {
+            Some(
+                index
+                    .table(WatchedKind::fixed(Role::Machine))?
+                    .health(&key.object.namespace)
+                    .clone(),
+            )
+        });
         let unreadable_input = match machines.filter(|health| *health != Health::Pending)? {
-            Health::Failed(problem) => Some(Finding { code: Code::NodesUnreadable, message: problem.message }),
+            Health::Failed(problem) => Some(Finding {
+                code: Code::NodesUnreadable,
+                message: problem.message,
+            }),
             _ => None,
         };
 
@@ -115,26 +123,38 @@ impl Learner {
         let (subject, candidates) = (reader.subject(), reader.candidates());
         if let Some(attempt) = attempts.get(key) {
             let has_sample = matches!(&attempt.outcome, Some(Ok(Some(learned))) if reader.has_node(&learned.node));
-            let is_same = attempt.subject == subject && (has_sample || attempt.candidates == candidates);
+            let is_same =
+                attempt.subject == subject && (has_sample || attempt.candidates == candidates);
             let wait = attempt.due?.checked_duration_since(Instant::now());
             if is_same
                 && (wait.is_some()
-                    || reader.is_empty() && unreadable_input.is_none() && matches!(attempt.outcome, Some(Ok(_))))
+                    || reader.is_empty()
+                        && unreadable_input.is_none()
+                        && matches!(attempt.outcome, Some(Ok(_))))
             {
                 return wait.filter(|_| !reader.is_empty());
             }
             if !is_same {
-                attempts.entry(key.clone()).and_modify(|attempt| attempt.backoff = Backoff::default());
+                attempts
+                    .entry(key.clone())
+                    .and_modify(|attempt| attempt.backoff = Backoff::default());
             }
         }
         let attempt = attempts.entry(key.clone()).or_default();
         (attempt.subject, attempt.candidates, attempt.due) = (subject, candidates, None);
-        self.due.lock().push((key.clone(), reader, unreadable_input));
+        self.due
+            .lock()
+            .push((key.clone(), reader, unreadable_input));
         self.became_due.notify_one();
         None
     }
 
-    async fn read(&self, key: GroupKey, reader: NodeReader, unreadable_input: Option<Finding>) -> GroupKey {
+    async fn read(
+        &self,
+        key: GroupKey,
+        reader: NodeReader,
+        unreadable_input: Option<Finding>,
+    ) -> GroupKey {
         let outcome = match unreadable_input {
             Some(finding) => Err(finding),
             None if reader.is_empty() => Ok(None),
@@ -149,13 +169,22 @@ impl Learner {
             }
         };
         if let Some(attempt) = self.attempts.lock().get_mut(&key) {
-            attempt.due = Some(Instant::now() + attempt.backoff.next(FIRST_PAUSE, Duration::from_secs(longest)));
+            attempt.due = Some(
+                Instant::now()
+                    + attempt
+                        .backoff
+                        .next(FIRST_PAUSE, Duration::from_secs(longest)),
+            );
             attempt.outcome = Some(outcome);
         }
         key
     }
 
-    async fn read_in_turn(&self, key: &GroupKey, reader: &NodeReader) -> Result<Option<Box<LearnedNode>>, Finding> {
+    async fn read_in_turn(
+        &self,
+        key: &GroupKey,
+        reader: &NodeReader,
+    ) -> Result<Option<Box<LearnedNode>>, Finding> {
         let cluster = self.places.cluster(&reader.cluster, reader.stored_liveness);
         if let Some(attempt) = self.attempts.lock().get_mut(key) {
             attempt.cluster = Some(cluster.clone());
@@ -165,9 +194,19 @@ impl Learner {
             if !self.attempts.lock().contains_key(key) {
                 return Ok(None);
             }
-            catching(Box::pin(reader.run(&self.client, &self.fleet, &self.networks))).await.unwrap_or_else(|| {
+            catching(Box::pin(reader.run(
+                &self.client,
+                &self.fleet,
+                &self.networks,
+            )))
+            .await
+            .unwrap_or_else(|| {
                 let what = "nodecast met an internal error in reading the group's nodes";
-                Err(Finding::new(Code::NodesUnreadable, what, "It tries again; please report this with its log"))
+                Err(Finding::new(
+                    Code::NodesUnreadable,
+                    what,
+                    "It tries again; please report this with its log",
+                ))
             })
         };
         self.places.run(&cluster, reading).await

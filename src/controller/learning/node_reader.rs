@@ -14,7 +14,8 @@ use crate::cluster::index::{Role, WatchedKind};
 use crate::controller::watches::Fleet;
 use crate::model::json::{self, Json};
 use crate::model::{
-    Code, Finding, Group, GroupKey, Machine, NodeGroupKind, ObjectKey, SetState, conditions, label, resolve,
+    Code, Finding, Group, GroupKey, Machine, NodeGroupKind, ObjectKey, SetState, conditions, label,
+    resolve,
 };
 use crate::sizing::{self, Assessment, Inputs, SampleCandidate, SampleRules};
 
@@ -39,25 +40,50 @@ impl NodeReader {
         let (key, group) = (inputs.key.clone(), inputs.group.clone());
         let mut machines = inputs.machines.clone();
         machines.sort_by_key(|machine| machine.created);
-        let mut candidates: Vec<_> =
-            machines.into_iter().map(|machine| (machine.node.clone(), Some(machine))).collect();
+        let mut candidates: Vec<_> = machines
+            .into_iter()
+            .map(|machine| (machine.node.clone(), Some(machine)))
+            .collect();
         if candidates.is_empty() {
             candidates.extend(group.pool_nodes.iter().map(|node| (node.clone(), None)));
         }
         let rules = SampleRules::of(inputs, assessment);
         let more_labels = assessment.policy.learned_labels.clone();
         let cluster = key.object.beside(group.cluster_name.clone());
-        let stored = inputs.previous.as_ref().and_then(|status| status.learning.as_ref());
-        let stored_liveness = Liveness::after(stored.and_then(|learning| learning.failure.as_ref()));
-        Self { cluster, stored_liveness, key, group, revisions: revisions.clone(), candidates, rules, more_labels }
+        let stored = inputs
+            .previous
+            .as_ref()
+            .and_then(|status| status.learning.as_ref());
+        let stored_liveness =
+            Liveness::after(stored.and_then(|learning| learning.failure.as_ref()));
+        Self {
+            cluster,
+            stored_liveness,
+            key,
+            group,
+            revisions: revisions.clone(),
+            candidates,
+            rules,
+            more_labels,
+        }
     }
 
     pub fn subject(&self) -> u64 {
-        json::fingerprint(&(&self.revisions.templates, &self.group.failure_domain, &self.more_labels))
+        json::fingerprint(&(
+            &self.revisions.templates,
+            &self.group.failure_domain,
+            &self.more_labels,
+        ))
     }
 
     pub fn candidates(&self) -> u64 {
-        json::fingerprint(&self.candidates.iter().map(|(node, _)| node).collect::<Vec<_>>())
+        json::fingerprint(
+            &self
+                .candidates
+                .iter()
+                .map(|(node, _)| node)
+                .collect::<Vec<_>>(),
+        )
     }
 
     pub fn has_node(&self, name: &str) -> bool {
@@ -87,7 +113,11 @@ impl NodeReader {
         let workload = WorkloadClient::connect(client, &self.cluster, networks).await?;
         let mut samples = Vec::new();
         for name in names {
-            if let Some(node) = workload.node(name).await?.filter(|node| self.may_be_sample(node)) {
+            if let Some(node) = workload
+                .node(name)
+                .await?
+                .filter(|node| self.may_be_sample(node))
+            {
                 let learned = sizing::learned_from(
                     &node,
                     &self.revisions,
@@ -95,14 +125,23 @@ impl NodeReader {
                     &self.more_labels,
                 );
                 samples.extend(learned.map(|learned| {
-                    (node.time("metadata.creationTimestamp"), LearnedNode { node: name.to_owned(), ..learned })
+                    (
+                        node.time("metadata.creationTimestamp"),
+                        LearnedNode {
+                            node: name.to_owned(),
+                            ..learned
+                        },
+                    )
                 }));
             }
             if samples.len() == ENOUGH_READY_NODES {
                 break;
             }
         }
-        Ok(samples.into_iter().min_by_key(|(created, _)| *created).map(|(_, learned)| learned.into()))
+        Ok(samples
+            .into_iter()
+            .min_by_key(|(created, _)| *created)
+            .map(|(_, learned)| learned.into()))
     }
 
     fn may_be_sample(&self, node: &Value) -> bool {
@@ -119,14 +158,19 @@ impl NodeReader {
         for (node, machine) in &self.candidates {
             let is_current = match (machine, self.key.kind) {
                 (Some(machine), _) if !self.rules.is_recent(machine.created) => false,
-                (Some(machine), NodeGroupKind::Deployment) => match (&machine.set, sets.get(&machine.set).copied()) {
-                    (_, Some(is_current)) => is_current,
-                    (Some(set), None) => {
-                        *sets.entry(machine.set.clone()).or_insert(self.is_current_set(client, fleet, set).await?)
+                (Some(machine), NodeGroupKind::Deployment) => {
+                    match (&machine.set, sets.get(&machine.set).copied()) {
+                        (_, Some(is_current)) => is_current,
+                        (Some(set), None) => *sets
+                            .entry(machine.set.clone())
+                            .or_insert(self.is_current_set(client, fleet, set).await?),
+                        (None, None) => false,
                     }
-                    (None, None) => false,
-                },
-                (Some(machine), NodeGroupKind::Set) => self.is_current_clone(client, machine, &mut discovery).await?,
+                }
+                (Some(machine), NodeGroupKind::Set) => {
+                    self.is_current_clone(client, machine, &mut discovery)
+                        .await?
+                }
                 _ => true,
             };
             names.extend(is_current.then_some(&**node));
@@ -137,9 +181,19 @@ impl NodeReader {
         Ok(names)
     }
 
-    async fn is_current_set(&self, client: &Client, fleet: &Fleet, name: &str) -> Result<bool, ApiError> {
-        let sets = fleet
-            .read(|index| Api::around(index, WatchedKind::fixed(Role::Group(NodeGroupKind::Set)), &self.key.object));
+    async fn is_current_set(
+        &self,
+        client: &Client,
+        fleet: &Fleet,
+        name: &str,
+    ) -> Result<bool, ApiError> {
+        let sets = fleet.read(|index| {
+            Api::around(
+                index,
+                WatchedKind::fixed(Role::Group(NodeGroupKind::Set)),
+                &self.key.object,
+            )
+        });
         let set = sets.ok_or(ApiError::Garbled)?.get(client, name).await?;
         Ok(set.is_some_and(|set| SetState::read(&set).is_current_for(&self.group)))
     }
@@ -158,7 +212,8 @@ impl NodeReader {
             None => discovery.insert(Discovery::of(client).await?),
         };
         let definition = discovery.definition(client, &clone.kind, None).await?;
-        let Ok(resolved) = resolve::choose(&clone.kind, &discovery.served, definition.as_ref()) else {
+        let Ok(resolved) = resolve::choose(&clone.kind, &discovery.served, definition.as_ref())
+        else {
             return Ok(true);
         };
         let clones = Api::of(&clone.kind, &resolved.resource()).within(&self.key.object.namespace);

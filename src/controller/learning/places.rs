@@ -44,14 +44,21 @@ impl Liveness {
 
 impl Default for Places {
     fn default() -> Self {
-        Self { clusters: Shared::default(), ordinary: Pool::new(16, 4), retries: Pool::new(8, 2) }
+        Self {
+            clusters: Shared::default(),
+            ordinary: Pool::new(16, 4),
+            retries: Pool::new(8, 2),
+        }
     }
 }
 
 impl Places {
     /// `stored` is what an earlier process found. It counts only if this one knows nothing of the cluster.
     pub fn cluster(&self, key: &ObjectKey, stored: Liveness) -> WorkloadCluster {
-        WorkloadCluster { namespace: key.beside(""), liveness: self.clusters.get_or_insert(key, stored.into()) }
+        WorkloadCluster {
+            namespace: key.beside(""),
+            liveness: self.clusters.get_or_insert(key, stored.into()),
+        }
     }
 
     /// Makes the reading once there is a place for it.
@@ -65,7 +72,9 @@ impl Places {
             Liveness::Presumed => &self.ordinary,
             Liveness::Dead => &self.retries,
         };
-        let namespace = pool.namespaces.get_or_insert(&cluster.namespace, Semaphore::new(pool.per_namespace));
+        let namespace = pool
+            .namespaces
+            .get_or_insert(&cluster.namespace, Semaphore::new(pool.per_namespace));
         let _in_namespace = namespace.acquire().await;
         let _in_all = pool.all.acquire().await;
         let outcome = reading.await;
@@ -82,7 +91,11 @@ struct Pool {
 
 impl Pool {
     fn new(in_all: usize, per_namespace: usize) -> Self {
-        Self { all: Semaphore::new(in_all), per_namespace, namespaces: Shared::default() }
+        Self {
+            all: Semaphore::new(in_all),
+            per_namespace,
+            namespaces: Shared::default(),
+        }
     }
 }
 
@@ -118,7 +131,8 @@ mod tests {
     use super::*;
 
     fn clusters(places: &Places, namespaces: usize, stored: Liveness) -> Vec<WorkloadCluster> {
-        let keys = (0..40).map(|n| ObjectKey::new(&format!("ns{}", n % namespaces), &format!("c{n}")));
+        let keys =
+            (0..40).map(|n| ObjectKey::new(&format!("ns{}", n % namespaces), &format!("c{n}")));
         keys.map(|key| places.cluster(&key, stored)).collect()
     }
 
@@ -141,7 +155,10 @@ mod tests {
             readings.push(reading);
         }
         let new = places.cluster(&ObjectKey::new("ns0", "new"), Liveness::Presumed);
-        (begun.get(), places.run(&new, ready(Ok(()))).now_or_never().is_some())
+        (
+            begun.get(),
+            places.run(&new, ready(Ok(()))).now_or_never().is_some(),
+        )
     }
 
     #[test]
@@ -172,6 +189,9 @@ mod tests {
         let places = Places::default();
         let new = places.cluster(&ObjectKey::new("ns0", "new"), Liveness::Presumed);
         end_reading(&places, &new, Err(Code::KubeconfigMissing));
-        assert_eq!(behind(&places, &clusters(&places, 1, Liveness::Dead)), (2, true));
+        assert_eq!(
+            behind(&places, &clusters(&places, 1, Liveness::Dead)),
+            (2, true)
+        );
     }
 }

@@ -12,7 +12,10 @@ pub struct Clock {
 
 impl Clock {
     pub fn new() -> Self {
-        Self { since: Timestamp::now(), next: None }
+        Self {
+            since: Timestamp::now(),
+            next: None,
+        }
     }
 
     /// To be called when the policies have changed.
@@ -26,12 +29,18 @@ impl Clock {
     }
 
     fn find_next(&mut self, fleet: &Fleet) {
-        self.next = fleet
-            .read(|index| index.policies("").filter_map(|policy| policy.timetable.next_transition(self.since)).min());
+        self.next = fleet.read(|index| {
+            index
+                .policies("")
+                .filter_map(|policy| policy.timetable.next_transition(self.since))
+                .min()
+        });
     }
 
     pub async fn transition(&mut self, fleet: &Fleet) {
-        let Some(next) = self.next else { return std::future::pending().await };
+        let Some(next) = self.next else {
+            return std::future::pending().await;
+        };
         // A timer runs on another clock than the wall's, and may be early by it.
         while let Ok(wait) = std::time::Duration::try_from(next.duration_since(Timestamp::now())) {
             tokio::time::sleep(wait).await;

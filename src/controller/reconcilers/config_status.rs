@@ -43,8 +43,19 @@ pub struct ConfigReconciler {
 }
 
 impl ConfigReconciler {
-    pub fn new(fleet: Arc<Fleet>, writer: Arc<Writer>, groups: Arc<Queue>, install: Option<String>) -> Self {
-        Self { fleet, writer, groups, install, woken: Notify::new() }
+    pub fn new(
+        fleet: Arc<Fleet>,
+        writer: Arc<Writer>,
+        groups: Arc<Queue>,
+        install: Option<String>,
+    ) -> Self {
+        Self {
+            fleet,
+            writer,
+            groups,
+            install,
+            woken: Notify::new(),
+        }
     }
 
     pub(super) fn wake(&self) {
@@ -78,13 +89,20 @@ impl ConfigReconciler {
     async fn write_outdated(&self) -> bool {
         // The end of a list and a new leader both wake it again.
         let is_due = self.writer.is_leader()
-            && self.fleet.read(|index| index.is_settled() && index.essential_failure().is_none());
+            && self
+                .fleet
+                .read(|index| index.is_settled() && index.essential_failure().is_none());
         if !is_due {
             return true;
         }
         let mut counts = Counts::new();
-        for groups in self.fleet.read(|index| index.groups().collect::<Vec<_>>()).chunks(GROUPS_AT_A_STRETCH) {
-            self.fleet.read(|index| count_groups(index, groups, &mut counts));
+        for groups in self
+            .fleet
+            .read(|index| index.groups().collect::<Vec<_>>())
+            .chunks(GROUPS_AT_A_STRETCH)
+        {
+            self.fleet
+                .read(|index| count_groups(index, groups, &mut counts));
             tokio::task::yield_now().await;
         }
         let outdated = self.fleet.read(|index| self.outdated(index, &counts));
@@ -95,7 +113,11 @@ impl ConfigReconciler {
                 &(watched.kind.kind(), &target.key),
                 &(&target.uid, api::without_times(status)),
             );
-            match self.writer.write(intent, target.replace_status(status)).await {
+            match self
+                .writer
+                .write(intent, target.replace_status(status))
+                .await
+            {
                 Ok(reply) => self.writer.store(watched, &reply, Via::OwnUpdate),
                 Err(error) => {
                     are_all_written = false;
@@ -112,24 +134,49 @@ impl ConfigReconciler {
     }
 
     /// An install with the whole fleet clears the list of installs once. If entries come back, it joins them.
-    fn name_in(&self, watched: &WatchedKind, key: &ObjectKey, current: &PolicyStatus) -> Option<&str> {
-        let is_shared = !current.installs.is_empty() && self.writer.has_written(&(watched.kind.kind(), key));
+    fn name_in(
+        &self,
+        watched: &WatchedKind,
+        key: &ObjectKey,
+        current: &PolicyStatus,
+    ) -> Option<&str> {
+        let is_shared =
+            !current.installs.is_empty() && self.writer.has_written(&(watched.kind.kind(), key));
         self.install.as_deref().or(is_shared.then_some(WHOLE_FLEET))
     }
 
-    fn outdated(&self, index: &Index, counts: &Counts) -> Vec<(&'static WatchedKind, ObjectRef, serde_json::Value)> {
+    fn outdated(
+        &self,
+        index: &Index,
+        counts: &Counts,
+    ) -> Vec<(&'static WatchedKind, ObjectRef, serde_json::Value)> {
         let mut outdated = Vec::new();
         for role in Role::CONFIGURATION {
-            for (key, config) in index.records(role).filter_map(|(key, record)| Some((key, record.config()?))) {
+            for (key, config) in index
+                .records(role)
+                .filter_map(|(key, record)| Some((key, record.config()?)))
+            {
                 let watched = WatchedKind::fixed(role);
                 let install = self.name_in(watched, key, &config.status);
-                let status = status(config, counts.get(key).copied().unwrap_or_default(), install, index.quota());
-                let mut status =
-                    if matches!(config.rules, Rules::Policy(_)) { json!(status) } else { json!(status.common) };
+                let status = status(
+                    config,
+                    counts.get(key).copied().unwrap_or_default(),
+                    install,
+                    index.quota(),
+                );
+                let mut status = if matches!(config.rules, Rules::Policy(_)) {
+                    json!(status)
+                } else {
+                    json!(status.common)
+                };
                 let resource = index.table(watched).and_then(|table| table.resource(key));
-                resource.iter().for_each(|resource| api::prune_status(&mut status, &resource.pruned));
+                resource
+                    .iter()
+                    .for_each(|resource| api::prune_status(&mut status, &resource.pruned));
                 if PolicyStatus::deserialize(&status).is_ok_and(|status| status != config.status) {
-                    outdated.extend(ObjectRef::of(index, watched, key).map(|target| (watched, target, status)));
+                    outdated.extend(
+                        ObjectRef::of(index, watched, key).map(|target| (watched, target, status)),
+                    );
                 }
             }
         }
@@ -139,11 +186,16 @@ impl ConfigReconciler {
 
 fn count_groups(index: &Index, groups: &[GroupKey], counts: &mut Counts) {
     for key in groups {
-        let ready = index.status_of(key).and_then(|report| report.condition(ConditionType::Ready));
+        let ready = index
+            .status_of(key)
+            .and_then(|report| report.condition(ConditionType::Ready));
         for policy in index.policies_of(key) {
             let count = counts.entry(policy.key.clone()).or_default();
-            *count =
-                (count.0 + 1, count.1 + i64::from(ready.is_some_and(|ready| ready.status == ConditionStatus::True)));
+            *count = (
+                count.0 + 1,
+                count.1
+                    + i64::from(ready.is_some_and(|ready| ready.status == ConditionStatus::True)),
+            );
         }
     }
 }
@@ -165,23 +217,42 @@ fn status(
             if policy.timetable.is_timed() {
                 let now = Timestamp::now();
                 status.active = Some(policy.timetable.is_active(now));
-                status.next_transition_time = policy.timetable.next_transition(now).map(api::whole_seconds);
+                status.next_transition_time = policy
+                    .timetable
+                    .next_transition(now)
+                    .map(api::whole_seconds);
             }
             if let Some(name) = install {
                 // Each edit of the policy starts the list afresh, which drops installs that are gone.
                 let is_current = current.common.observed_generation == config.generation;
-                status
-                    .installs
-                    .extend(current.installs.iter().filter(|other| is_current && other.name != name).cloned());
-                status.installs.push(InstallCount { name: name.to_owned(), selected_groups, ready_groups });
+                status.installs.extend(
+                    current
+                        .installs
+                        .iter()
+                        .filter(|other| is_current && other.name != name)
+                        .cloned(),
+                );
+                status.installs.push(InstallCount {
+                    name: name.to_owned(),
+                    selected_groups,
+                    ready_groups,
+                });
                 status.installs.sort_by(|a, b| a.name.cmp(&b.name));
-                let total =
-                    |count: fn(&InstallCount) -> i64| status.installs.iter().map(count).fold(0, i64::saturating_add);
+                let total = |count: fn(&InstallCount) -> i64| {
+                    status
+                        .installs
+                        .iter()
+                        .map(count)
+                        .fold(0, i64::saturating_add)
+                };
                 (status.selected_groups, status.ready_groups) =
                     (total(|i| i.selected_groups), total(|i| i.ready_groups));
             }
             let refusal = quota.refusal(&policy.key.namespace);
-            refusal.as_ref().map_or_else(|| policy_verdict(policy, status.selected_groups), Condition::against)
+            refusal.as_ref().map_or_else(
+                || policy_verdict(policy, status.selected_groups),
+                Condition::against,
+            )
         }
     };
     let was = current
@@ -189,8 +260,19 @@ fn status(
         .conditions
         .first()
         .and_then(|ready| Some((ready.status.parse().ok()?, ready.last_transition_time.0)));
-    let ready = verdict.condition(ConditionType::Ready.into(), was, Some(config.generation), Timestamp::now());
-    PolicyStatus { common: ConfigStatus { observed_generation: config.generation, conditions: vec![ready] }, ..status }
+    let ready = verdict.condition(
+        ConditionType::Ready.into(),
+        was,
+        Some(config.generation),
+        Timestamp::now(),
+    );
+    PolicyStatus {
+        common: ConfigStatus {
+            observed_generation: config.generation,
+            conditions: vec![ready],
+        },
+        ..status
+    }
 }
 
 fn accepted(problem: Option<&Problem>) -> Condition {
@@ -199,7 +281,10 @@ fn accepted(problem: Option<&Problem>) -> Condition {
 
 /// A policy that selects nothing is still Ready: GitOps tools wait for that, and its groups may come later.
 fn policy_verdict(policy: &Policy, selected: i64) -> Condition {
-    let message = match (selected, policy.is_cluster_wide() || policy.spec.selector.namespaces.is_none()) {
+    let message = match (
+        selected,
+        policy.is_cluster_wide() || policy.spec.selector.namespaces.is_none(),
+    ) {
         (0, true) => {
             "It selects no node group. If it should, check spec.selector: all given parts must match, and an empty list matches nothing."
         }
@@ -207,9 +292,14 @@ fn policy_verdict(policy: &Policy, selected: i64) -> Condition {
             "It selects no node group: a SizingPolicy never reaches outside its namespace. Use a ClusterSizingPolicy."
         }
         _ => {
-            let caveat = policy.unknown_codes().map_or(String::new(), |finding| format!(" {}", finding.message));
+            let caveat = policy
+                .unknown_codes()
+                .map_or(String::new(), |finding| format!(" {}", finding.message));
             let verdict = accepted(policy.defect.as_ref());
-            return Condition { message: verdict.message + &caveat, ..verdict };
+            return Condition {
+                message: verdict.message + &caveat,
+                ..verdict
+            };
         }
     };
     Condition::of(policy.defect.as_ref(), Reason::NoGroupsSelected, message)

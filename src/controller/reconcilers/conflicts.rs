@@ -43,7 +43,10 @@ struct Run {
 impl Conflicts {
     /// Counts a conflict, and says whether everything should be listed again.
     pub fn note(&mut self, key: &GroupKey, known: KnownVersions, now: Instant) -> bool {
-        let run = self.runs.entry(key.clone()).or_insert(Run { known, length: 0 });
+        let run = self
+            .runs
+            .entry(key.clone())
+            .or_insert(Run { known, length: 0 });
         // An object that merely changes often has a new version each time.
         if run.known != known {
             *run = Run { known, length: 0 };
@@ -52,7 +55,10 @@ impl Conflicts {
         if run.length == LONG_RUN {
             tracing::warn!(group = %key, "writes keep conflicting, yet the watch shows no change");
         }
-        let is_due = run.length >= LONG_RUN && self.listed_at.is_none_or(|time| now >= time + BETWEEN_LISTS);
+        let is_due = run.length >= LONG_RUN
+            && self
+                .listed_at
+                .is_none_or(|time| now >= time + BETWEEN_LISTS);
         if is_due {
             self.listed_at = Some(now);
         }
@@ -74,9 +80,19 @@ mod tests {
         let now = Instant::now();
         let mut conflicts = Conflicts::default();
         for version in 0..100 {
-            assert!(!conflicts.note(&key, KnownVersions { group: Some(version), sizing: None }, now));
+            assert!(!conflicts.note(
+                &key,
+                KnownVersions {
+                    group: Some(version),
+                    sizing: None
+                },
+                now
+            ));
         }
-        let stuck = KnownVersions { group: Some(100), sizing: None };
+        let stuck = KnownVersions {
+            group: Some(100),
+            sizing: None,
+        };
         for count in 1..100 {
             assert_eq!(conflicts.note(&key, stuck, now), count == LONG_RUN);
         }

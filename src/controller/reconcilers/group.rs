@@ -59,7 +59,13 @@ impl GroupReconciler {
     /// Once `stopping`, it finishes the groups in flight and returns.
     pub async fn run(self: Arc<Self>, stopping: CancellationToken) {
         let (store, store_writer) = reflector::store();
-        let groups = self.queue.clone().events().map(Ok).reflect(store_writer).applied_objects();
+        let groups = self
+            .queue
+            .clone()
+            .events()
+            .map(Ok)
+            .reflect(store_writer)
+            .applied_objects();
         Controller::for_stream(groups, store)
             .with_config(Config::default().concurrency(Queue::MAX_IN_FLIGHT))
             .graceful_shutdown_on(stopping.cancelled_owned())
@@ -91,17 +97,31 @@ impl GroupReconciler {
 
     pub(super) fn start_over(&self) {
         self.writer.forget_all();
-        self.queue.push(Lane::Backlog, self.fleet.read(|index| index.groups().collect()));
+        self.queue.push(
+            Lane::Backlog,
+            self.fleet.read(|index| index.groups().collect()),
+        );
     }
 }
 
-async fn reconcile(group: Arc<NodeGroup>, context: Arc<GroupReconciler>) -> Result<Action, PassError> {
-    let Some(key) = group.key().filter(|key| context.queue.begin(key)) else { return Ok(Action::await_change()) };
+async fn reconcile(
+    group: Arc<NodeGroup>,
+    context: Arc<GroupReconciler>,
+) -> Result<Action, PassError> {
+    let Some(key) = group.key().filter(|key| context.queue.begin(key)) else {
+        return Ok(Action::await_change());
+    };
     // A pass with nothing to write never waits, and a run of them would hold up the Lease and the probes.
     tokio::task::yield_now().await;
     let began = Instant::now();
     let owed_scale = context.owed_scales.lock().remove(&key);
-    let mut pass = Pass::new(&context.fleet, &context.writer, &context.learner, &key, owed_scale);
+    let mut pass = Pass::new(
+        &context.fleet,
+        &context.writer,
+        &context.learner,
+        &key,
+        owed_scale,
+    );
     let outcome = tokio::select! {
         biased;
         // A write that is being retried must not land on a restored etcd. The new list wakes the group again.
@@ -110,7 +130,10 @@ async fn reconcile(group: Arc<NodeGroup>, context: Arc<GroupReconciler>) -> Resu
     };
     context.counters.time_reconcile(began.elapsed());
 
-    context.owed_scales.lock().extend(pass.owed_scale().map(|scale| (key.clone(), scale)));
+    context
+        .owed_scales
+        .lock()
+        .extend(pass.owed_scale().map(|scale| (key.clone(), scale)));
     if outcome.is_ok() {
         context.backoffs.lock().remove(&key);
         context.conflicts.lock().forget(&key);
@@ -123,19 +146,30 @@ async fn reconcile(group: Arc<NodeGroup>, context: Arc<GroupReconciler>) -> Resu
 }
 
 fn error_policy(group: Arc<NodeGroup>, error: &PassError, context: Arc<GroupReconciler>) -> Action {
-    let Some(key) = group.key() else { return Action::await_change() };
+    let Some(key) = group.key() else {
+        return Action::await_change();
+    };
     if matches!(error, PassError::Outdated) {
         context.note_conflict(&key);
     }
     let (first, longest) = match error {
         PassError::Outdated => (Duration::from_millis(50), Duration::from_secs(10)),
         PassError::Unavailable(_) => (Duration::from_millis(500), Duration::from_secs(10)),
-        PassError::Refused { .. } | PassError::Panicked => (Duration::from_secs(1), Duration::from_secs(120)),
+        PassError::Refused { .. } | PassError::Panicked => {
+            (Duration::from_secs(1), Duration::from_secs(120))
+        }
     };
     match error {
         PassError::Refused { .. } => tracing::warn!(group = %key, %error, "write failed"),
         PassError::Panicked => tracing::error!(group = %key, %error, "will try again"),
         _ => tracing::debug!(group = %key, %error, "will try again"),
     }
-    Action::requeue(context.backoffs.lock().entry(key).or_default().next(first, longest))
+    Action::requeue(
+        context
+            .backoffs
+            .lock()
+            .entry(key)
+            .or_default()
+            .next(first, longest),
+    )
 }

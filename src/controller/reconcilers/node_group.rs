@@ -18,12 +18,24 @@ pub struct NodeGroup {
 
 impl NodeGroup {
     pub fn new(key: &GroupKey) -> Self {
-        let (name, namespace) = (Some(key.prefixed_name()), Some(key.object.namespace.to_string()));
-        Self { metadata: ObjectMeta { name, namespace, ..ObjectMeta::default() } }
+        let (name, namespace) = (
+            Some(key.prefixed_name()),
+            Some(key.object.namespace.to_string()),
+        );
+        Self {
+            metadata: ObjectMeta {
+                name,
+                namespace,
+                ..ObjectMeta::default()
+            },
+        }
     }
 
     pub fn key(&self) -> Option<GroupKey> {
-        GroupKey::from_prefixed_name(self.metadata.namespace.as_deref()?, self.metadata.name.as_deref()?)
+        GroupKey::from_prefixed_name(
+            self.metadata.namespace.as_deref()?,
+            self.metadata.name.as_deref()?,
+        )
     }
 }
 

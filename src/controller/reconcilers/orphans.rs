@@ -25,7 +25,12 @@ pub struct OrphanSweeper {
 
 impl OrphanSweeper {
     pub fn new(client: Client, fleet: Arc<Fleet>, writer: Arc<Writer>) -> Self {
-        Self { client, fleet, writer, woken: Notify::new() }
+        Self {
+            client,
+            fleet,
+            writer,
+            woken: Notify::new(),
+        }
     }
 
     pub(super) fn wake(&self) {
@@ -60,23 +65,40 @@ impl OrphanSweeper {
         }
     }
 
-    async fn delete_if_adopted(&self, key: &GroupKey, sets: &Api, sizing: &ObjectRef) -> Result<(), WriteError> {
+    async fn delete_if_adopted(
+        &self,
+        key: &GroupKey,
+        sets: &Api,
+        sizing: &ObjectRef,
+    ) -> Result<(), WriteError> {
         let set = sets.get(&self.client, &key.object.name).await?;
         if set.is_some_and(|set| Group::read(NodeGroupKind::Set, &set).is_none()) {
-            self.writer.write(Intent::new(WriteKind::Sizing, key, &"deleted"), sizing.delete()).await?;
+            self.writer
+                .write(
+                    Intent::new(WriteKind::Sizing, key, &"deleted"),
+                    sizing.delete(),
+                )
+                .await?;
         }
         Ok(())
     }
 }
 
 fn suspects(index: &Index) -> Vec<(GroupKey, Api, ObjectRef)> {
-    let (sets, sizings) = (WatchedKind::fixed(Role::Group(NodeGroupKind::Set)), WatchedKind::fixed(Role::Sizing));
+    let (sets, sizings) = (
+        WatchedKind::fixed(Role::Group(NodeGroupKind::Set)),
+        WatchedKind::fixed(Role::Sizing),
+    );
     let suspect = |(name, record): (_, &Record)| {
         let key = record
             .stored_status()?
             .subject(name)
             .filter(|key| key.kind == NodeGroupKind::Set && !index.has_group(key))?;
-        Some((key, Api::around(index, sets, name)?, ObjectRef::of(index, sizings, name)?))
+        Some((
+            key,
+            Api::around(index, sets, name)?,
+            ObjectRef::of(index, sizings, name)?,
+        ))
     };
     index.records(Role::Sizing).filter_map(suspect).collect()
 }

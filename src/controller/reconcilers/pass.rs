@@ -25,7 +25,11 @@ pub enum PassError {
     #[error("nodecast met an internal error")]
     Panicked,
     #[error("Writing the {} of {group} failed: {cause}", <&str>::from(kind))]
-    Refused { kind: WriteKind, group: GroupKey, cause: ApiError },
+    Refused {
+        kind: WriteKind,
+        group: GroupKey,
+        cause: ApiError,
+    },
 }
 
 pub struct Pass<'a> {
@@ -48,8 +52,20 @@ impl<'a> Pass<'a> {
         key: &'a GroupKey,
         owed_scale: Option<Scale>,
     ) -> Self {
-        let history = WriteHistory { owed_scale, ..WriteHistory::default() };
-        Self { fleet, writer, learner, key, history, written: Vec::new(), held_until: None, is_status_held: false }
+        let history = WriteHistory {
+            owed_scale,
+            ..WriteHistory::default()
+        };
+        Self {
+            fleet,
+            writer,
+            learner,
+            key,
+            history,
+            written: Vec::new(),
+            held_until: None,
+            is_status_held: false,
+        }
     }
 
     pub fn owed_scale(&self) -> Option<Scale> {
@@ -63,7 +79,9 @@ impl<'a> Pass<'a> {
 
     /// Returns when to look again, if nothing else changes.
     pub async fn run(&mut self) -> Result<Option<Duration>, PassError> {
-        let Some((inputs, mut group)) = self.look() else { return Ok(None) };
+        let Some((inputs, mut group)) = self.look() else {
+            return Ok(None);
+        };
         let assessment = sizing::assess(&inputs, &self.history, Timestamp::now());
         // It is owed from before the first request: the patch that records it may land although its reply is lost.
         if assessment.is_writable {
@@ -86,25 +104,50 @@ impl<'a> Pass<'a> {
             }
         }
         // Whatever else undoes a status deletes or empties it.
-        if self.is_status_held && inputs.previous.as_ref().is_some_and(|report| !report.conditions.is_empty()) {
+        if self.is_status_held
+            && inputs
+                .previous
+                .as_ref()
+                .is_some_and(|report| !report.conditions.is_empty())
+        {
             self.tell_of_overlap().await;
         }
         let wait = |time: Timestamp| {
-            let wait = time.duration_since(Timestamp::now()).try_into().unwrap_or(Duration::ZERO);
+            let wait = time
+                .duration_since(Timestamp::now())
+                .try_into()
+                .unwrap_or(Duration::ZERO);
             wait.min(LONGEST_WAIT) + Duration::from_secs(1)
         };
-        Ok([next_reading, self.held_until.map(wait), assessment.next_change.map(wait)].into_iter().flatten().min())
+        Ok([
+            next_reading,
+            self.held_until.map(wait),
+            assessment.next_change.map(wait),
+        ]
+        .into_iter()
+        .flatten()
+        .min())
     }
 
     /// None if the group must be left alone.
     fn look(&self) -> Option<(Inputs, GroupWriter<'a>)> {
-        let (inputs, group) =
-            self.fleet.read(|index| index.inputs(self.key).zip(GroupWriter::new(self.writer, index, self.key)))?;
-        let inputs = Inputs { reading: self.learner.outcome(self.key), ..inputs };
+        let (inputs, group) = self.fleet.read(|index| {
+            index
+                .inputs(self.key)
+                .zip(GroupWriter::new(self.writer, index, self.key))
+        })?;
+        let inputs = Inputs {
+            reading: self.learner.outcome(self.key),
+            ..inputs
+        };
         (self.writer.is_leader() && !inputs.group.is_deleting).then_some((inputs, group))
     }
 
-    async fn carry_out(&mut self, group: &mut GroupWriter<'_>, write: &Write) -> Result<(), PassError> {
+    async fn carry_out(
+        &mut self,
+        group: &mut GroupWriter<'_>,
+        write: &Write,
+    ) -> Result<(), PassError> {
         if group.passes_over(write) {
             return Ok(());
         }
@@ -119,22 +162,38 @@ impl<'a> Pass<'a> {
                 tracing::debug!(group = %self.key, write = <&str>::from(kind), until = %hold.until, "held back, since it keeps being undone");
                 if let Write::Annotations(patch) = write {
                     tracing::warn!(group = %self.key, "something keeps undoing nodecast's writes");
-                    self.history.held = Some(HeldWrite { wish: patch.wish.clone(), last_write: hold.last_write });
+                    self.history.held = Some(HeldWrite {
+                        wish: patch.wish.clone(),
+                        last_write: hold.last_write,
+                    });
                 }
                 self.is_status_held |= kind == WriteKind::Status;
-                self.held_until = Some(self.held_until.map_or(hold.until, |other| other.min(hold.until)));
+                self.held_until = Some(
+                    self.held_until
+                        .map_or(hold.until, |other| other.min(hold.until)),
+                );
             }
             Err(WriteError::NotLeader) => return Err(PassError::Outdated),
             Err(WriteError::Api(cause)) if cause.is_outdated() => return Err(PassError::Outdated),
-            Err(WriteError::Api(cause)) if cause.is_unavailable() => return Err(PassError::Unavailable(cause)),
-            Err(WriteError::Api(cause)) => return Err(PassError::Refused { kind, group: self.key.clone(), cause }),
+            Err(WriteError::Api(cause)) if cause.is_unavailable() => {
+                return Err(PassError::Unavailable(cause));
+            }
+            Err(WriteError::Api(cause)) => {
+                return Err(PassError::Refused {
+                    kind,
+                    group: self.key.clone(),
+                    cause,
+                });
+            }
         }
         Ok(())
     }
 
     /// Tells, wherever that can still be written, why the plan was broken off.
     async fn report(&mut self, refused: Option<WriteKind>) {
-        let Some((inputs, mut group)) = self.look() else { return };
+        let Some((inputs, mut group)) = self.look() else {
+            return;
+        };
         let assessment = sizing::assess(&inputs, &self.history, Timestamp::now());
         for write in sizing::plan(&inputs, &assessment, Timestamp::now()) {
             if Some(WriteKind::of(&write)) != refused
@@ -144,13 +203,17 @@ impl<'a> Pass<'a> {
             }
         }
         // Otherwise the change of status has made this Event.
-        if let (Some(WriteKind::Sizing | WriteKind::Status), Some(failure)) = (refused, self.history.problem()) {
+        if let (Some(WriteKind::Sizing | WriteKind::Status), Some(failure)) =
+            (refused, self.history.problem())
+        {
             group.publish(&[Event::of_problem(&failure)]).await;
         }
     }
 
     async fn tell_of_overlap(&mut self) {
-        let Some((inputs, group)) = self.look() else { return };
+        let Some((inputs, group)) = self.look() else {
+            return;
+        };
         self.history.is_overlapped = true;
         let assessment = sizing::assess(&inputs, &self.history, Timestamp::now());
         if let Some(status) = sizing::status_write(&inputs, &assessment, Timestamp::now())
@@ -167,6 +230,7 @@ impl<'a> Pass<'a> {
             return None;
         };
         assessment.node.as_ref()?;
-        self.learner.schedule(self.key, NodeReader::new(inputs, revisions, assessment))
+        self.learner
+            .schedule(self.key, NodeReader::new(inputs, revisions, assessment))
     }
 }

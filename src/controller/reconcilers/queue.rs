@@ -46,15 +46,22 @@ struct Turns {
 
 impl Turns {
     fn push(&mut self, key: GroupKey) {
-        let line = self.lines.entry(key.object.namespace.clone()).or_insert_with_key(|namespace| {
-            self.order.push_back(namespace.clone());
-            VecDeque::new()
-        });
+        let line = self
+            .lines
+            .entry(key.object.namespace.clone())
+            .or_insert_with_key(|namespace| {
+                self.order.push_back(namespace.clone());
+                VecDeque::new()
+            });
         line.push_back(key);
     }
 
     fn pop(&mut self, has_room: impl Fn(&str) -> bool) -> Option<GroupKey> {
-        let namespace = self.order.remove(self.order.iter().position(|namespace| has_room(namespace))?)?;
+        let namespace = self.order.remove(
+            self.order
+                .iter()
+                .position(|namespace| has_room(namespace))?,
+        )?;
         let line = self.lines.get_mut(&namespace)?;
         let key = line.pop_front();
         if line.is_empty() {
@@ -142,7 +149,11 @@ impl State {
     fn push(&mut self, lane: Lane, key: GroupKey) {
         if let Some((_, again)) = self.in_flight.get_mut(&key) {
             *again = Some(again.map_or(lane, |earlier| earlier.min(lane)));
-        } else if self.waiting.get(&key).is_none_or(|waiting_in| lane < *waiting_in) {
+        } else if self
+            .waiting
+            .get(&key)
+            .is_none_or(|waiting_in| lane < *waiting_in)
+        {
             self.waiting.insert(key.clone(), lane);
             self.lines[lane as usize].push(key);
         }
@@ -157,7 +168,8 @@ impl State {
             }
             let has_room = |namespace: &str| {
                 lane != Lane::Fresh
-                    || busy.iter().filter(|other| ***other == *namespace).count() < Queue::MAX_FRESH_PER_NAMESPACE
+                    || busy.iter().filter(|other| ***other == *namespace).count()
+                        < Queue::MAX_FRESH_PER_NAMESPACE
             };
             while let Some(key) = self.lines[lane as usize].pop(has_room) {
                 if self.waiting.get(&key) == Some(&lane) {
@@ -185,7 +197,11 @@ mod tests {
         assert_eq!(std::iter::from_fn(pop).count(), Queue::MAX_PER_LANE);
 
         queue.push(Lane::Fresh, vec![key(0), key(900)]);
-        assert_eq!((pop(), pop()), (Some(key(900)), None), "0 is in flight, and waits for itself");
+        assert_eq!(
+            (pop(), pop()),
+            (Some(key(900)), None),
+            "0 is in flight, and waits for itself"
+        );
         queue.done(&key(0), false);
         assert_eq!(pop(), Some(key(0)));
         assert_eq!(queue.depth(), 1000);
@@ -193,7 +209,9 @@ mod tests {
 
     #[test]
     fn a_namespace_with_thousands_of_changes_delays_no_other() {
-        let key = |namespace, n: usize| GroupKey::from_prefixed_name(namespace, &format!("md-{n}")).unwrap();
+        let key = |namespace, n: usize| {
+            GroupKey::from_prefixed_name(namespace, &format!("md-{n}")).unwrap()
+        };
         for lane in [Lane::Fresh, Lane::Backlog] {
             let queue = Queue::default();
             let pop = || queue.state.lock().pop();

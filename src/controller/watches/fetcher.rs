@@ -94,39 +94,70 @@ impl<'a> Fetcher<'a> {
     /// The first one that is wanted and not before `from`.
     fn wanted_from(&self, index: &Index, from: &ObjectKey) -> Option<ObjectKey> {
         match self.spec.watched.role {
-            Role::Policy => {
-                index.quota().incomplete().map(|namespace| ObjectKey::new(namespace, "")).find(|key| key >= from)
-            }
-            _ => index.table(&self.spec.watched)?.unreferenced().wanted_from(from).cloned(),
+            Role::Policy => index
+                .quota()
+                .incomplete()
+                .map(|namespace| ObjectKey::new(namespace, ""))
+                .find(|key| key >= from),
+            _ => index
+                .table(&self.spec.watched)?
+                .unreferenced()
+                .wanted_from(from)
+                .cloned(),
         }
     }
 
     fn next_wanted(&self, index: &Index) -> Option<ObjectKey> {
         let scope = &*self.api.namespace;
-        let from = |namespace: &str, name: &str| self.wanted_from(index, &ObjectKey::new(namespace, name));
+        let from =
+            |namespace: &str, name: &str| self.wanted_from(index, &ObjectKey::new(namespace, name));
         let after = |namespace: &str| match scope {
             "" => from(&format!("{namespace}\0"), "").or_else(|| from("", "")),
             _ => from(scope, "").filter(|key| *key.namespace == *scope),
         };
-        let first = std::iter::successors(after(&self.previous_namespace), |key| after(&key.namespace))
-            .take(MAX_IN_FLIGHT)
-            .find(|key| self.in_flight.iter().all(|(fetched, _)| fetched.namespace != key.namespace))?;
-        let failed = self.failures.get(&first.namespace).map(|failure| &failure.last);
+        let first =
+            std::iter::successors(after(&self.previous_namespace), |key| after(&key.namespace))
+                .take(MAX_IN_FLIGHT)
+                .find(|key| {
+                    self.in_flight
+                        .iter()
+                        .all(|(fetched, _)| fetched.namespace != key.namespace)
+                })?;
+        let failed = self
+            .failures
+            .get(&first.namespace)
+            .map(|failure| &failure.last);
         let next = failed.and_then(|failed| from(&failed.namespace, &format!("{}\0", failed.name)));
-        Some(next.filter(|next| next.namespace == first.namespace).unwrap_or(first))
+        Some(
+            next.filter(|next| next.namespace == first.namespace)
+                .unwrap_or(first),
+        )
     }
 
     fn start(&mut self, key: ObjectKey) {
-        let (fleet, WatchSpec { watched, profiles, .. }) = (&self.context.fleet, self.spec);
+        let (
+            fleet,
+            WatchSpec {
+                watched, profiles, ..
+            },
+        ) = (&self.context.fleet, self.spec);
         let failure = self.failures.get_mut(&key.namespace);
-        let delay = failure.map(|failure| failure.backoff.next(Duration::from_millis(400), Duration::from_secs(5)));
+        let delay = failure.map(|failure| {
+            failure
+                .backoff
+                .next(Duration::from_millis(400), Duration::from_secs(5))
+        });
         let (client, api, wanted) = (self.client.clone(), self.collection_of(&key), key.clone());
         let fetch = async move {
             if let Some(delay) = delay {
                 sleep(delay).await;
             }
             // The watch may have told of a policy's deletion meanwhile, and an update revives nothing.
-            let (via, mut is_found) = if wanted.name.is_empty() { (Via::OwnUpdate, true) } else { (Via::Watch, false) };
+            let (via, mut is_found) = if wanted.name.is_empty() {
+                (Via::OwnUpdate, true)
+            } else {
+                (Via::Watch, false)
+            };
             let keep = |decoded: Decoded| {
                 let entry = decoded.entry(watched, profiles);
                 is_found |= entry.key == wanted;
@@ -150,7 +181,11 @@ impl<'a> Fetcher<'a> {
     /// A list of one name takes no right that the watch does not.
     fn collection_of(&self, key: &ObjectKey) -> Api {
         let field_selector = (!key.name.is_empty()).then(|| format!("metadata.name={}", key.name));
-        Api { field_selector, label_selector: None, ..self.api.clone().within(&key.namespace) }
+        Api {
+            field_selector,
+            label_selector: None,
+            ..self.api.clone().within(&key.namespace)
+        }
     }
 
     async fn next_reply(&mut self) -> (ObjectKey, Result<(), ApiError>) {
@@ -166,13 +201,25 @@ impl<'a> Fetcher<'a> {
     }
 
     fn finish(&mut self, key: ObjectKey, outcome: Result<(), ApiError>) {
-        let (Context { fleet, counters, .. }, watched) = (self.context, &self.spec.watched);
+        let (
+            Context {
+                fleet, counters, ..
+            },
+            watched,
+        ) = (self.context, &self.spec.watched);
         if fleet.read(|index| self.wanted_from(index, &key)).as_ref() != Some(&key) {
             self.failures.remove(&key.namespace);
             return;
         }
-        let first = || Failure { since: Instant::now(), backoff: Backoff::default(), last: key.clone() };
-        let failure = self.failures.entry(key.namespace.clone()).or_insert_with(first);
+        let first = || Failure {
+            since: Instant::now(),
+            backoff: Backoff::default(),
+            last: key.clone(),
+        };
+        let failure = self
+            .failures
+            .entry(key.namespace.clone())
+            .or_insert_with(first);
         failure.last = key.clone();
         let Err(error) = outcome else { return };
         counters.count_error("watch");

@@ -44,8 +44,15 @@ impl<'a> KindWatch<'a> {
         loop {
             catching(Self::new(context, spec, scope).run()).await;
             context.counters.count_error("watch");
-            let what = format!("nodecast met an internal error in reading {}", spec.watched.kind);
-            let problem = Problem::new(Reason::Unreadable, what, "It tries again; please report this with its log");
+            let what = format!(
+                "nodecast met an internal error in reading {}",
+                spec.watched.kind
+            );
+            let problem = Problem::new(
+                Reason::Unreadable,
+                what,
+                "It tries again; please report this with its log",
+            );
             Self::new(context, spec, scope).set_health(Health::Failed(problem));
             sleep(backoff.next(Duration::from_secs(1), Duration::from_secs(300))).await;
         }
@@ -67,7 +74,9 @@ impl<'a> KindWatch<'a> {
     }
 
     async fn run(mut self) {
-        let WatchSpec { watched, resolved, .. } = self.spec;
+        let WatchSpec {
+            watched, resolved, ..
+        } = self.spec;
         loop {
             let was_filtered = self.is_filtered;
             let mut outcome = self.list_and_watch(resolved.resource()).await;
@@ -76,9 +85,12 @@ impl<'a> KindWatch<'a> {
                 self.failing_since = None;
                 continue;
             }
-            let is_conversion = outcome.as_ref().is_err_and(|error| error.suggests_conversion(resolved));
-            if let Some(fallback) =
-                resolved.fallback_resource().filter(|_| is_conversion && self.has_failed_for(PATIENCE_WITH_REFUSALS))
+            let is_conversion = outcome
+                .as_ref()
+                .is_err_and(|error| error.suggests_conversion(resolved));
+            if let Some(fallback) = resolved
+                .fallback_resource()
+                .filter(|_| is_conversion && self.has_failed_for(PATIENCE_WITH_REFUSALS))
             {
                 tracing::warn!(kind = %watched.kind, version = fallback.version, "conversion fails; reading the storage version");
                 outcome = self.list_and_watch(fallback).await;
@@ -91,7 +103,8 @@ impl<'a> KindWatch<'a> {
                 }
                 Err(error) => {
                     let is_reported = self.report(&error, is_conversion);
-                    self.pause(Duration::from_secs(if is_reported { 20 } else { 5 })).await;
+                    self.pause(Duration::from_secs(if is_reported { 20 } else { 5 }))
+                        .await;
                 }
             }
         }
@@ -117,7 +130,11 @@ impl<'a> KindWatch<'a> {
         {
             self.note_break(error);
         }
-        self.interrupt(if matches!(outcome, Err(ApiError::TimedOut(_))) { began } else { Instant::now() });
+        self.interrupt(if matches!(outcome, Err(ApiError::TimedOut(_))) {
+            began
+        } else {
+            Instant::now()
+        });
         outcome
     }
 
@@ -137,7 +154,11 @@ impl<'a> KindWatch<'a> {
     async fn consume(&mut self, resource: ApiResource) -> ApiError {
         let (fleet, WatchSpec { watched, .. }) = (&self.context.fleet, self.spec);
         let seconds = self.context.watch_length.lock().seconds();
-        let mut events = Api { may_be_stale: self.is_filtered, ..self.api(&resource) }.watch(&self.client(), seconds);
+        let mut events = Api {
+            may_be_stale: self.is_filtered,
+            ..self.api(&resource)
+        }
+        .watch(&self.client(), seconds);
         let mut list = None;
         let mut connected_at = None;
         let mut fetcher = Fetcher::new(self.context, self.spec, self.client(), self.api(&resource));
@@ -171,7 +192,9 @@ impl<'a> KindWatch<'a> {
                     connected_at = Some(Instant::now());
                     if let Some(mark) = list.take() {
                         self.synced_at = connected_at;
-                        fleet.update(|index| index.finish_list(watched, self.scope, mark, resource.clone()));
+                        fleet.update(|index| {
+                            index.finish_list(watched, self.scope, mark, resource.clone())
+                        });
                     } else {
                         self.has_broken = false;
                     }
@@ -181,7 +204,10 @@ impl<'a> KindWatch<'a> {
                         self.stop_filtering_after(&error);
                     }
                     if let Some(began) = connected_at {
-                        self.context.watch_length.lock().note_cut(began, Instant::now());
+                        self.context
+                            .watch_length
+                            .lock()
+                            .note_cut(began, Instant::now());
                     }
                     return error;
                 }
@@ -194,18 +220,36 @@ impl<'a> KindWatch<'a> {
     /// A server that goes to etcd for a page scans until it has filled it, which can outlast any deadline. Nor does etcd
     /// keep the version of a cache that has long been quiet. A list of everything has neither fault.
     fn stop_filtering_after(&mut self, error: &ApiError) {
-        if self.is_filtered && matches!(error, ApiError::TimedOut(_) | ApiError::Refused { code: 410 | 504, .. }) {
+        if self.is_filtered
+            && matches!(
+                error,
+                ApiError::TimedOut(_)
+                    | ApiError::Refused {
+                        code: 410 | 504,
+                        ..
+                    }
+            )
+        {
             tracing::warn!(kind = %self.spec.watched.kind, %error, "cannot list by labels; reading every object of the Kind");
             self.is_filtered = false;
         }
     }
 
     fn apply(&self, object: &Undecoded, via: Via) -> ObjectKey {
-        let (fleet, WatchSpec { watched, profiles, .. }) = (&self.context.fleet, self.spec);
+        let (
+            fleet,
+            WatchSpec {
+                watched, profiles, ..
+            },
+        ) = (&self.context.fleet, self.spec);
         fleet.update(|index| {
             if self.is_filtered && watched.role == Role::Template {
                 let key = object.key();
-                if via == Via::List || index.table(watched).is_none_or(|table| table.get(&key).is_none()) {
+                if via == Via::List
+                    || index
+                        .table(watched)
+                        .is_none_or(|table| table.get(&key).is_none())
+                {
                     index.confirm(watched, &key);
                     index.note_watched(watched, &key);
                     return key;
@@ -219,9 +263,17 @@ impl<'a> KindWatch<'a> {
 
     fn api(&self, resource: &ApiResource) -> Api {
         let role = self.spec.watched.role;
-        let filter = self.context.watch_filter.as_ref().filter(|_| matches!(role, Role::Group(_)));
+        let filter = self
+            .context
+            .watch_filter
+            .as_ref()
+            .filter(|_| matches!(role, Role::Group(_)));
         let filter = filter.map(|value| format!("{}={value}", label::WATCH_FILTER));
-        let own_selector = self.spec.watched.label_selector().filter(|_| self.is_filtered);
+        let own_selector = self
+            .spec
+            .watched
+            .label_selector()
+            .filter(|_| self.is_filtered);
         let selectors: Vec<_> = filter.as_deref().into_iter().chain(own_selector).collect();
         Api {
             label_selector: (!selectors.is_empty()).then(|| selectors.join(",")),
@@ -232,11 +284,17 @@ impl<'a> KindWatch<'a> {
 
     fn client(&self) -> Client {
         let client = &self.context.client;
-        if self.spec.is_converted() { client.with_deadline(CONVERTED_LIST_DEADLINE) } else { client.clone() }
+        if self.spec.is_converted() {
+            client.with_deadline(CONVERTED_LIST_DEADLINE)
+        } else {
+            client.clone()
+        }
     }
 
     fn set_health(&self, health: Health) {
-        self.context.fleet.update(|index| index.set_health(&self.spec.watched, self.scope, health));
+        self.context
+            .fleet
+            .update(|index| index.set_health(&self.spec.watched, self.scope, health));
     }
 
     /// Notes that the table has not been following the server since `time`.
@@ -251,14 +309,17 @@ impl<'a> KindWatch<'a> {
     }
 
     fn has_failed_for(&self, time: Duration) -> bool {
-        self.failing_since.is_some_and(|since| since.elapsed() >= time)
+        self.failing_since
+            .is_some_and(|since| since.elapsed() >= time)
     }
 
     /// Marks the Kind as failed once that has lasted, and says whether it has.
     fn report(&mut self, error: &ApiError, is_conversion: bool) -> bool {
         self.context.counters.count_error("watch");
-        let (has_lasted, is_away) =
-            (self.has_failed_for(patience(error, is_conversion)), matches!(error, ApiError::Unreachable(_)));
+        let (has_lasted, is_away) = (
+            self.has_failed_for(patience(error, is_conversion)),
+            matches!(error, ApiError::Unreachable(_)),
+        );
         if has_lasted || is_away {
             tracing::warn!(kind = %self.spec.watched.kind, namespace = &**self.scope, %error, "cannot list or watch");
         }
@@ -269,7 +330,10 @@ impl<'a> KindWatch<'a> {
             self.context.fleet.crds_changed.notify_one();
         }
         if has_lasted {
-            self.set_health(Health::Failed(problem_reading(&self.api(&self.spec.resolved.resource()), error)));
+            self.set_health(Health::Failed(problem_reading(
+                &self.api(&self.spec.resolved.resource()),
+                error,
+            )));
         }
         has_lasted
     }
@@ -281,7 +345,11 @@ impl<'a> KindWatch<'a> {
 
 /// A watch can stop advancing in silence when conversion breaks, and says nothing when it is mended, so only a list
 /// tells. Kinds that are read at their storage version need no such check.
-async fn check_conversion(client: &Client, chosen: &Api, is_fallback: bool) -> Result<(), ApiError> {
+async fn check_conversion(
+    client: &Client,
+    chosen: &Api,
+    is_fallback: bool,
+) -> Result<(), ApiError> {
     loop {
         sleep(CONVERSION_CHECK_EVERY).await;
         if !is_fallback {

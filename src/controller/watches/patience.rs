@@ -12,7 +12,10 @@ pub fn patience(error: &ApiError, is_conversion: bool) -> Duration {
     match error {
         // Nothing can be reported while the server is away, and its absence says nothing about this Kind.
         ApiError::Unreachable(_) => Duration::MAX,
-        ApiError::Refused { code: 404 | 429 | 500..=504, .. } if !is_conversion => PATIENCE_WITH_OVERLOAD,
+        ApiError::Refused {
+            code: 404 | 429 | 500..=504,
+            ..
+        } if !is_conversion => PATIENCE_WITH_OVERLOAD,
         _ => PATIENCE_WITH_REFUSALS,
     }
 }

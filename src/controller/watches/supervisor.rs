@@ -21,12 +21,17 @@ use crate::model::resolve::ResolvedKind;
 use crate::model::{ObjectKey, Problem, Reason};
 
 /// Discovery trails a CRD's change, so it is asked again after each of these delays.
-const REDISCOVERIES: [Duration; 3] = [Duration::from_millis(100), Duration::from_secs(1), Duration::from_secs(4)];
+const REDISCOVERIES: [Duration; 3] = [
+    Duration::from_millis(100),
+    Duration::from_secs(1),
+    Duration::from_secs(4),
+];
 
 /// A list of groups that gets no further for this long holds up the templates no longer.
 const LONGEST_STALL: Duration = Duration::from_secs(5);
 
-const INSTALL_CRDS: &str = "Install or upgrade the chart, or run: nodecast crds | kubectl apply --server-side -f -";
+const INSTALL_CRDS: &str =
+    "Install or upgrade the chart, or run: nodecast crds | kubectl apply --server-side -f -";
 
 /// The share of a management cluster that one install watches.
 #[derive(Clone)]
@@ -56,8 +61,14 @@ struct Running {
 
 pub async fn watch_fleet(client: Client, fleet: Arc<Fleet>, counters: Counters, scope: Scope) {
     let (watch_filter, groups_listed_at) = (scope.watch_filter.clone(), Instant::now().into());
-    let context =
-        Arc::new(Context { client, fleet, counters, watch_filter, groups_listed_at, watch_length: Mutex::default() });
+    let context = Arc::new(Context {
+        client,
+        fleet,
+        counters,
+        watch_filter,
+        groups_listed_at,
+        watch_length: Mutex::default(),
+    });
     let mut supervisor = Supervisor {
         context: context.clone(),
         scope,
@@ -69,7 +80,10 @@ pub async fn watch_fleet(client: Client, fleet: Arc<Fleet>, counters: Counters, 
     let _definitions = supervisor.start(&Arc::new(definitions_spec()));
     let (mut rediscoveries, mut backoff) = (Vec::<Instant>::new(), Backoff::default());
     loop {
-        let (due, held_until) = (rediscoveries.first().copied(), supervisor.templates_held_until);
+        let (due, held_until) = (
+            rediscoveries.first().copied(),
+            supervisor.templates_held_until,
+        );
         let is_due = tokio::select! {
             () = sleep_until(due.unwrap_or_else(Instant::now)), if due.is_some() => true,
             () = context.fleet.crds_changed.notified() => {
@@ -113,11 +127,17 @@ fn definitions_spec() -> WatchSpec {
         pruned: Vec::new(),
         skew: None,
     };
-    WatchSpec { watched: WatchedKind::fixed(Role::Crd).clone(), resolved, profiles: Profiles::default() }
+    WatchSpec {
+        watched: WatchedKind::fixed(Role::Crd).clone(),
+        resolved,
+        profiles: Profiles::default(),
+    }
 }
 
 fn health(index: &Index, role: Role) -> Health {
-    index.table(WatchedKind::fixed(role)).map_or(Health::Pending, |table| table.health("").clone())
+    index
+        .table(WatchedKind::fixed(role))
+        .map_or(Health::Pending, |table| table.health("").clone())
 }
 
 impl Supervisor {
@@ -136,7 +156,13 @@ impl Supervisor {
         self.templates_held_until = context.fleet.read(|index| self.hold_for_groups(index));
         let wanted = context.fleet.read(|index| self.wanted(index));
         let kept: BTreeSet<_> = wanted.iter().collect();
-        for watched in self.running.keys().filter(|watched| !kept.contains(watched)).cloned().collect::<Vec<_>>() {
+        for watched in self
+            .running
+            .keys()
+            .filter(|watched| !kept.contains(watched))
+            .cloned()
+            .collect::<Vec<_>>()
+        {
             self.stop(&watched).await;
             context.fleet.update(|index| index.close(&watched));
             tracing::info!(kind = %watched.kind, "stopped watching");
@@ -156,7 +182,10 @@ impl Supervisor {
     }
 
     fn check_own_crds(&mut self) {
-        let mut specs = self.running.values().filter_map(|running| running.spec.as_ref().ok());
+        let mut specs = self
+            .running
+            .values()
+            .filter_map(|running| running.spec.as_ref().ok());
         let are_older = specs.any(|spec| !spec.resolved.pruned.is_empty());
         if are_older && !self.are_crds_older {
             tracing::warn!(
@@ -168,9 +197,16 @@ impl Supervisor {
 
     /// A template that is listed before its group is not kept, and would have to be fetched by itself.
     fn hold_for_groups(&self, index: &Index) -> Option<Instant> {
-        let groups = Role::GROUPS.into_iter().filter_map(|kind| index.table(WatchedKind::fixed(Role::Group(kind))));
-        let is_listing = groups.flat_map(Table::healths).any(|health| *health == Health::Pending);
-        let is_starting = self.running.keys().all(|watched| watched.role != Role::Template);
+        let groups = Role::GROUPS
+            .into_iter()
+            .filter_map(|kind| index.table(WatchedKind::fixed(Role::Group(kind))));
+        let is_listing = groups
+            .flat_map(Table::healths)
+            .any(|health| *health == Health::Pending);
+        let is_starting = self
+            .running
+            .keys()
+            .all(|watched| watched.role != Role::Template);
         let until = *self.context.groups_listed_at.lock() + LONGEST_STALL;
         (is_listing && is_starting && Instant::now() < until).then_some(until)
     }
@@ -179,11 +215,20 @@ impl Supervisor {
         let mut wanted: Vec<_> = WatchedKind::essential().cloned().collect();
         // Templates are read through the profiles, so those come first.
         if health(index, Role::Profile) == Health::Pending || self.templates_held_until.is_some() {
-            wanted.extend(self.running.keys().filter(|watched| watched.role == Role::Template).cloned());
+            wanted.extend(
+                self.running
+                    .keys()
+                    .filter(|watched| watched.role == Role::Template)
+                    .cloned(),
+            );
         } else {
             wanted.extend(index.referenced_kinds().map(WatchedKind::template));
         }
-        if self.scope.may_learn && index.policies("").any(|policy| policy.spec.learn_from_nodes == Some(true)) {
+        if self.scope.may_learn
+            && index
+                .policies("")
+                .any(|policy| policy.spec.learn_from_nodes == Some(true))
+        {
             wanted.push(WatchedKind::fixed(Role::Machine).clone());
         }
         wanted
@@ -193,20 +238,28 @@ impl Supervisor {
         let context = self.context.clone();
         let resource_version_of = |name: &str| {
             context.fleet.read(|index| {
-                match index.table(WatchedKind::fixed(Role::Crd))?.get(&ObjectKey::new("", name))? {
+                match index
+                    .table(WatchedKind::fixed(Role::Crd))?
+                    .get(&ObjectKey::new("", name))?
+                {
                     Record::Crd(resource_version) => Some(*resource_version),
                     _ => None,
                 }
             })
         };
         let name = self.discovery.served.crd_name(&watched.kind);
-        let known = self.running.get(watched).and_then(|running| running.definition.as_ref());
+        let known = self
+            .running
+            .get(watched)
+            .and_then(|running| running.definition.as_ref());
         // A server that has just started may not list a Kind yet. To take that for "no policies" would remove values.
-        let is_unchanged =
-            known.is_some_and(|(name, resource_version)| resource_version_of(name) == Some(*resource_version));
+        let is_unchanged = known.is_some_and(|(name, resource_version)| {
+            resource_version_of(name) == Some(*resource_version)
+        });
         let is_vital = !matches!(watched.role, Role::Template | Role::Group(_));
         if name.is_none()
-            && (is_unchanged || is_vital && resource_version_of(&watched.kind.regular_crd_name()).is_some())
+            && (is_unchanged
+                || is_vital && resource_version_of(&watched.kind.regular_crd_name()).is_some())
         {
             return Ok(false);
         }
@@ -214,17 +267,34 @@ impl Supervisor {
         let definition = name.and_then(|name| Some((name.clone(), resource_version_of(&name)?)));
         let resolved = self
             .discovery
-            .choose(&context.client, watched, definition.as_ref().map(|(_, resource_version)| *resource_version))
+            .choose(
+                &context.client,
+                watched,
+                definition
+                    .as_ref()
+                    .map(|(_, resource_version)| *resource_version),
+            )
             .await?;
         let profiles = if watched.role == Role::Template {
             context.fleet.read(|index| index.profiles(&watched.kind))
         } else {
             Profiles::default()
         };
-        let spec = resolved.map(|resolved| Arc::new(WatchSpec { watched: watched.clone(), resolved, profiles }));
-        let is_certain =
-            !spec.as_ref().is_err_and(|problem| matches!(problem.reason, Reason::Forbidden | Reason::Unreadable));
-        if let Some(running) = self.running.get_mut(watched).filter(|running| running.spec == spec) {
+        let spec = resolved.map(|resolved| {
+            Arc::new(WatchSpec {
+                watched: watched.clone(),
+                resolved,
+                profiles,
+            })
+        });
+        let is_certain = !spec
+            .as_ref()
+            .is_err_and(|problem| matches!(problem.reason, Reason::Forbidden | Reason::Unreadable));
+        if let Some(running) = self
+            .running
+            .get_mut(watched)
+            .filter(|running| running.spec == spec)
+        {
             running.definition = definition;
             return Ok(is_certain);
         }
@@ -234,21 +304,38 @@ impl Supervisor {
             Ok(spec) => self.start(spec),
             Err(problem) => {
                 report_unwatched(watched, problem);
-                context.fleet.update(|index| index.shut(watched, problem.clone()));
+                context
+                    .fleet
+                    .update(|index| index.shut(watched, problem.clone()));
                 JoinSet::new()
             }
         };
-        self.running.insert(watched.clone(), Running { spec, definition, watches });
+        self.running.insert(
+            watched.clone(),
+            Running {
+                spec,
+                definition,
+                watches,
+            },
+        );
         Ok(is_certain)
     }
 
     fn start(&self, spec: &Arc<WatchSpec>) -> JoinSet<()> {
         let namespaces = &self.scope.namespaces;
-        let scopes =
-            if spec.watched.is_namespaced() && !namespaces.is_empty() { namespaces.clone() } else { vec!["".into()] };
+        let scopes = if spec.watched.is_namespaced() && !namespaces.is_empty() {
+            namespaces.clone()
+        } else {
+            vec!["".into()]
+        };
         tracing::info!(kind = %spec.watched.kind, version = spec.resolved.version, reason = %spec.resolved.reason, "watching");
         self.context.fleet.update(|index| {
-            index.open(&spec.watched, &scopes, &spec.resolved.resource(), spec.profiles.clone());
+            index.open(
+                &spec.watched,
+                &scopes,
+                &spec.resolved.resource(),
+                spec.profiles.clone(),
+            );
             if spec.watched.label_selector().is_some() {
                 index.note_label_selector(&spec.watched);
             }

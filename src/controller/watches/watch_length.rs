@@ -24,7 +24,10 @@ struct Cut {
 
 impl Default for WatchLength {
     fn default() -> Self {
-        Self { length: LONGEST, last_cut: None }
+        Self {
+            length: LONGEST,
+            last_cut: None,
+        }
     }
 }
 
@@ -46,7 +49,10 @@ impl WatchLength {
             }
             if began < last.at + LONGEST && age.abs_diff(last.age) < ALIKE {
                 self.length = age - MARGIN;
-                tracing::info!(seconds = self.seconds(), "something cuts idle watches; asking for shorter ones");
+                tracing::info!(
+                    seconds = self.seconds(),
+                    "something cuts idle watches; asking for shorter ones"
+                );
             }
         }
         self.last_cut = Some(Cut { at, age });
@@ -61,7 +67,10 @@ mod tests {
         let start = Instant::now();
         let mut length = WatchLength::default();
         for (began, cut) in watches {
-            length.note_cut(start + Duration::from_secs(*began), start + Duration::from_secs(*cut));
+            length.note_cut(
+                start + Duration::from_secs(*began),
+                start + Duration::from_secs(*cut),
+            );
         }
         length.seconds()
     }

@@ -33,7 +33,12 @@ pub async fn publish(writer: &Writer, key: &GroupKey, group: &ObjectRef, event: 
         },
     });
     let events = Api::new("events.k8s.io", "v1", "events").within(&group.key.namespace);
-    let written = writer.write(Intent::new(WriteKind::Event, key, event), WriteRequest::create(&events, &object)).await;
+    let written = writer
+        .write(
+            Intent::new(WriteKind::Event, key, event),
+            WriteRequest::create(&events, &object),
+        )
+        .await;
     if let Err(WriteError::Api(error)) = written {
         tracing::warn!(group = %key, %error, "cannot record an Event");
     }
@@ -45,5 +50,9 @@ fn shortened(note: &str) -> String {
         return note.to_owned();
     }
     let half = LONGEST_NOTE / 2 - 3;
-    format!("{} ... {}", &note[..note.floor_char_boundary(half)], &note[note.ceil_char_boundary(note.len() - half)..])
+    format!(
+        "{} ... {}",
+        &note[..note.floor_char_boundary(half)],
+        &note[note.ceil_char_boundary(note.len() - half)..]
+    )
 }

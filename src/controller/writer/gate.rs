@@ -67,7 +67,10 @@ impl Writer {
         intent: Intent,
         requests: impl Future<Output = Result<T, WriteError>>,
     ) -> Result<T, WriteError> {
-        self.limiter.lock().admit(intent, Timestamp::now()).map_err(WriteError::Held)?;
+        self.limiter
+            .lock()
+            .admit(intent, Timestamp::now())
+            .map_err(WriteError::Held)?;
         let outcome = requests.await?;
         self.limiter.lock().wrote(intent, Timestamp::now());
         Ok(outcome)
@@ -105,13 +108,20 @@ impl Writer {
     }
 
     /// It is abandoned the moment that leadership lapses.
-    pub(super) async fn send(&self, kind: WriteKind, request: WriteRequest) -> Result<Value, WriteError> {
+    pub(super) async fn send(
+        &self,
+        kind: WriteKind,
+        request: WriteRequest,
+    ) -> Result<Value, WriteError> {
         let reply = tokio::select! {
             biased;
             () = self.leadership.lapsed() => return Err(WriteError::NotLeader),
             reply = request.send(&self.client) => reply,
         };
-        self.counters.count_write(kind.into(), reply.as_ref().map(drop).map_err(ApiError::code));
+        self.counters.count_write(
+            kind.into(),
+            reply.as_ref().map(drop).map_err(ApiError::code),
+        );
         Ok(reply?)
     }
 }

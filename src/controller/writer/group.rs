@@ -42,11 +42,17 @@ impl<'a> GroupWriter<'a> {
     /// For the objects as the index has them now. None until it is known whether the group has a `NodeGroupSizing`.
     pub fn new(writer: &'a Writer, index: &Index, key: &'a GroupKey) -> Option<Self> {
         let (sizings, sizing) = (WatchedKind::fixed(Role::Sizing), key.sizing());
-        index.table(sizings).filter(|table| *table.health(&sizing.namespace) == Health::Synced)?;
+        index
+            .table(sizings)
+            .filter(|table| *table.health(&sizing.namespace) == Health::Synced)?;
         Some(Self {
             writer,
             key,
-            group: ObjectRef::of(index, WatchedKind::fixed(Role::Group(key.kind)), &key.object)?,
+            group: ObjectRef::of(
+                index,
+                WatchedKind::fixed(Role::Group(key.kind)),
+                &key.object,
+            )?,
             cluster: index.group(key)?.cluster_label().map(str::to_owned),
             sizings: Api::around(index, sizings, &sizing)?,
             sizing: ObjectRef::of(index, sizings, &sizing),
@@ -56,17 +62,31 @@ impl<'a> GroupWriter<'a> {
     }
 
     pub fn passes_over(&self, write: &Write) -> bool {
-        let Write::Status(StatusWrite { status, .. }) = write else { return false };
+        let Write::Status(StatusWrite { status, .. }) = write else {
+            return false;
+        };
         // A status has nowhere to go if the creation of its `NodeGroupSizing` was refused or held back.
-        let Some(sizing) = &self.sizing else { return true };
+        let Some(sizing) = &self.sizing else {
+            return true;
+        };
         // Once two installs have said that they overlap, each leaves the status alone until it has something new to say.
-        let is_overlapped = self.report.as_ref().is_some_and(|report| report.findings.contains(&Code::InstallsOverlap));
-        is_overlapped && self.writer.is_repeat(self.status_intent(self.key, sizing, status))
+        let is_overlapped = self
+            .report
+            .as_ref()
+            .is_some_and(|report| report.findings.contains(&Code::InstallsOverlap));
+        is_overlapped
+            && self
+                .writer
+                .is_repeat(self.status_intent(self.key, sizing, status))
     }
 
     /// A change of the annotations is news, since the status that stands may be another install's and no longer true.
     fn status_intent(&self, subject: &impl Hash, sizing: &ObjectRef, status: &Value) -> Intent {
-        Intent::new(WriteKind::Status, subject, &(&sizing.uid, api::without_times(status), self.annotations))
+        Intent::new(
+            WriteKind::Status,
+            subject,
+            &(&sizing.uid, api::without_times(status), self.annotations),
+        )
     }
 
     pub async fn carry_out(&mut self, write: &Write) -> Result<(), WriteError> {
@@ -87,16 +107,32 @@ impl<'a> GroupWriter<'a> {
                 self.publish(&[Event::of_scale(scale)]).await;
             }
             Write::CreateSizing | Write::RepairSizing => {
-                writer.limited(Intent::new(kind, key, &(&self.group.uid, &self.cluster)), self.frame_sizing()).await?;
+                writer
+                    .limited(
+                        Intent::new(kind, key, &(&self.group.uid, &self.cluster)),
+                        self.frame_sizing(),
+                    )
+                    .await?;
             }
             Write::Condition(condition) => {
-                let wish = condition.as_ref().map(|condition| (&condition.reason, &condition.message));
-                writer.limited(Intent::new(kind, key, &wish), self.set_condition(condition.as_deref())).await?;
+                let wish = condition
+                    .as_ref()
+                    .map(|condition| (&condition.reason, &condition.message));
+                writer
+                    .limited(
+                        Intent::new(kind, key, &wish),
+                        self.set_condition(condition.as_deref()),
+                    )
+                    .await?;
             }
             Write::Status(StatusWrite { status, events }) => {
-                let Some(sizing) = &self.sizing else { return Ok(()) };
+                let Some(sizing) = &self.sizing else {
+                    return Ok(());
+                };
                 let intent = self.status_intent(key, sizing, status);
-                writer.limited(intent, self.replace_status(sizing, status)).await?;
+                writer
+                    .limited(intent, self.replace_status(sizing, status))
+                    .await?;
                 self.publish(events).await;
             }
         }
@@ -105,9 +141,13 @@ impl<'a> GroupWriter<'a> {
 
     /// It is made while other writes of the status are held back, so the limiter counts it apart from them.
     pub async fn tell_of_overlap(&self, write: &StatusWrite) -> Result<(), WriteError> {
-        let Some(sizing) = &self.sizing else { return Ok(()) };
+        let Some(sizing) = &self.sizing else {
+            return Ok(());
+        };
         let intent = self.status_intent(&(self.key, "overlap"), sizing, &write.status);
-        self.writer.limited(intent, self.replace_status(sizing, &write.status)).await
+        self.writer
+            .limited(intent, self.replace_status(sizing, &write.status))
+            .await
     }
 
     pub async fn publish(&self, events: impl IntoIterator<Item = &Event>) {
@@ -116,12 +156,22 @@ impl<'a> GroupWriter<'a> {
         }
     }
 
-    async fn send_to_group(&mut self, kind: WriteKind, request: WriteRequest) -> Result<Value, WriteError> {
+    async fn send_to_group(
+        &mut self,
+        kind: WriteKind,
+        request: WriteRequest,
+    ) -> Result<Value, WriteError> {
         let reply = self.writer.send(kind, request).await?;
-        reply.text("metadata.resourceVersion").clone_into(&mut self.group.resource_version);
+        reply
+            .text("metadata.resourceVersion")
+            .clone_into(&mut self.group.resource_version);
         // The reply to a scaling is not the group.
         if kind != WriteKind::Replicas {
-            self.writer.store(WatchedKind::fixed(Role::Group(self.key.kind)), &reply, Via::OwnUpdate);
+            self.writer.store(
+                WatchedKind::fixed(Role::Group(self.key.kind)),
+                &reply,
+                Via::OwnUpdate,
+            );
         }
         Ok(reply)
     }
@@ -129,36 +179,63 @@ impl<'a> GroupWriter<'a> {
     async fn annotate(&mut self, patch: &AnnotationPatch) -> Result<(), WriteError> {
         if let Some(text) = &patch.originals {
             let fields = json!({"metadata": {"annotations": {originals::ANNOTATION: text}}});
-            self.send_to_group(WriteKind::Annotations, self.group.apply_as(originals::FIELD_MANAGER, fields)).await?;
+            self.send_to_group(
+                WriteKind::Annotations,
+                self.group.apply_as(originals::FIELD_MANAGER, fields),
+            )
+            .await?;
         }
         // An empty map would make nodecast a manager of `annotations` itself.
-        let fields = if patch.apply.is_empty() { json!({}) } else { json!({"metadata": {"annotations": patch.apply}}) };
-        self.send_to_group(WriteKind::Annotations, self.group.apply(fields)).await?;
+        let fields = if patch.apply.is_empty() {
+            json!({})
+        } else {
+            json!({"metadata": {"annotations": patch.apply}})
+        };
+        self.send_to_group(WriteKind::Annotations, self.group.apply(fields))
+            .await?;
         if !patch.cleanup.is_empty() {
-            let cleanup = self.group.merge(json!({"metadata": {"annotations": patch.cleanup}}));
+            let cleanup = self
+                .group
+                .merge(json!({"metadata": {"annotations": patch.cleanup}}));
             self.send_to_group(WriteKind::Annotations, cleanup).await?;
         }
         match patch.event {
-            Some(_) => tracing::info!(group = %self.key, changes = patch.changes, "changed annotations"),
-            None => tracing::debug!(group = %self.key, changes = patch.changes, "wrote annotations"),
+            Some(_) => {
+                tracing::info!(group = %self.key, changes = patch.changes, "changed annotations")
+            }
+            None => {
+                tracing::debug!(group = %self.key, changes = patch.changes, "wrote annotations")
+            }
         }
         Ok(())
     }
 
     async fn scale(&mut self, scale: &Scale) -> Result<(), WriteError> {
-        self.send_to_group(WriteKind::Replicas, self.group.scale(scale.replicas)).await?;
+        self.send_to_group(WriteKind::Replicas, self.group.scale(scale.replicas))
+            .await?;
         tracing::info!(group = %self.key, replicas = scale.replicas, "enforced the bounds");
         Ok(())
     }
 
     async fn set_condition(&mut self, condition: Option<&Condition>) -> Result<(), WriteError> {
-        let fields = condition.map_or(json!({}), |condition| json!({"status": {"conditions": [condition]}}));
-        let reply = self.send_to_group(WriteKind::Condition, self.group.apply_status(fields)).await?;
+        let fields = condition.map_or(
+            json!({}),
+            |condition| json!({"status": {"conditions": [condition]}}),
+        );
+        let reply = self
+            .send_to_group(WriteKind::Condition, self.group.apply_status(fields))
+            .await?;
         // After a restore another manager holds the condition.
-        let (ours, others): (Vec<_>, Vec<_>) =
-            reply.list("status.conditions").iter().partition(|condition| condition["type"] == managed::CONDITION);
+        let (ours, others): (Vec<_>, Vec<_>) = reply
+            .list("status.conditions")
+            .iter()
+            .partition(|condition| condition["type"] == managed::CONDITION);
         if condition.is_none() && !ours.is_empty() {
-            self.send_to_group(WriteKind::Condition, self.group.merge_status(json!({"conditions": others}))).await?;
+            self.send_to_group(
+                WriteKind::Condition,
+                self.group.merge_status(json!({"conditions": others})),
+            )
+            .await?;
         }
         Ok(())
     }
@@ -191,10 +268,15 @@ impl<'a> GroupWriter<'a> {
 
     async fn replace_status(&self, sizing: &ObjectRef, status: &Value) -> Result<(), WriteError> {
         let sizings = WatchedKind::fixed(Role::Sizing);
-        let reply = self.writer.send(WriteKind::Status, sizing.replace_status(status)).await;
+        let reply = self
+            .writer
+            .send(WriteKind::Status, sizing.replace_status(status))
+            .await;
         // A creation's reply may have reached the index after the object's deletion did.
         if matches!(&reply, Err(WriteError::Api(error)) if error.code() == Some(404)) {
-            self.writer.fleet.update(|index| index.remove(sizings, &sizing.key));
+            self.writer
+                .fleet
+                .update(|index| index.remove(sizings, &sizing.key));
         }
         self.writer.store(sizings, &reply?, Via::OwnUpdate);
         Ok(())

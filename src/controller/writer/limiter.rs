@@ -15,7 +15,9 @@ const CONTEST_WINDOW: SignedDuration = SignedDuration::from_mins(10);
 const FIRST_PAUSE: SignedDuration = SignedDuration::from_mins(1);
 
 /// Its name is the `what` label of `nodecast_writes_total`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumCount, strum::IntoStaticStr)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumCount, strum::IntoStaticStr,
+)]
 #[strum(serialize_all = "lowercase")]
 pub enum WriteKind {
     Annotations,
@@ -41,11 +43,19 @@ pub struct Intent {
 impl Intent {
     /// `wish` must be the same for two writes that say the same, whenever they are made.
     pub fn new(kind: WriteKind, subject: &impl Hash, wish: &impl Hash) -> Self {
-        Self { kind, subject: json::fingerprint(subject), wish: json::fingerprint(wish) as u32 | 1, record: None }
+        Self {
+            kind,
+            subject: json::fingerprint(subject),
+            wish: json::fingerprint(wish) as u32 | 1,
+            record: None,
+        }
     }
 
     pub fn of_annotations(group: &impl Hash, patch: &AnnotationPatch) -> Self {
-        Self { record: Some(patch.record), ..Self::new(WriteKind::Annotations, group, &patch.wish) }
+        Self {
+            record: Some(patch.record),
+            ..Self::new(WriteKind::Annotations, group, &patch.wish)
+        }
     }
 }
 
@@ -90,21 +100,28 @@ impl Limiter {
         let contest = self.contests.entry(key).or_default();
         contest.note_undone(intent.kind, now);
         match contest.last_write.checked_add(contest.pause) {
-            Ok(until) if contest.pause.is_positive() && now < until => {
-                Err(Hold { last_write: contest.last_write, until })
-            }
+            Ok(until) if contest.pause.is_positive() && now < until => Err(Hold {
+                last_write: contest.last_write,
+                until,
+            }),
             _ => Ok(()),
         }
     }
 
     /// Whether the write is due only because the last one was undone.
     pub fn is_repeat(&self, intent: Intent) -> bool {
-        let Some(last) = self.last_of_same_wish(intent) else { return false };
-        intent.record.is_none_or(|RecordChange { from, to }| to as u32 == last.record || from as u32 != last.record)
+        let Some(last) = self.last_of_same_wish(intent) else {
+            return false;
+        };
+        intent.record.is_none_or(|RecordChange { from, to }| {
+            to as u32 == last.record || from as u32 != last.record
+        })
     }
 
     fn last_of_same_wish(&self, intent: Intent) -> Option<&LastWrites> {
-        self.written.get(&intent.subject).filter(|last| last.wishes[intent.kind as usize] == intent.wish)
+        self.written
+            .get(&intent.subject)
+            .filter(|last| last.wishes[intent.kind as usize] == intent.wish)
     }
 
     pub fn wrote(&mut self, intent: Intent, now: Timestamp) {
@@ -121,11 +138,20 @@ impl Limiter {
 
     /// Carries on a pause that an earlier process reported, unless this one has made such a write itself.
     pub fn resume_pause(&mut self, intent: Intent, last_write: Timestamp) {
-        if self.written.get(&intent.subject).is_some_and(|last| last.wishes[intent.kind as usize] != 0) {
+        if self
+            .written
+            .get(&intent.subject)
+            .is_some_and(|last| last.wishes[intent.kind as usize] != 0)
+        {
             return;
         }
         self.wrote(intent, last_write);
-        let contest = Contest { last_write, is_last_undone: true, undone: Vec::new(), pause: CONTEST_PAUSE };
+        let contest = Contest {
+            last_write,
+            is_last_undone: true,
+            undone: Vec::new(),
+            pause: CONTEST_PAUSE,
+        };
         self.contests.insert((intent.subject, intent.kind), contest);
     }
 
@@ -136,7 +162,8 @@ impl Limiter {
     pub fn forget(&mut self, subject: &impl Hash) {
         let subject = json::fingerprint(subject);
         self.written.remove(&subject);
-        self.contests.retain(|(contested, _), _| *contested != subject);
+        self.contests
+            .retain(|(contested, _), _| *contested != subject);
     }
 }
 
@@ -146,7 +173,8 @@ impl Contest {
         if std::mem::replace(&mut self.is_last_undone, true) {
             return;
         }
-        self.undone.retain(|time| now.duration_since(*time) < CONTEST_WINDOW);
+        self.undone
+            .retain(|time| now.duration_since(*time) < CONTEST_WINDOW);
         self.undone.push(now);
         let has_lasted = now.duration_since(self.last_write) >= CONTEST_WINDOW;
         self.pause = if self.pause.is_positive() && !has_lasted {
@@ -170,9 +198,15 @@ mod tests {
     fn admitted(writes: impl IntoIterator<Item = (i64, u8)>) -> Vec<bool> {
         let mut limiter = Limiter::default();
         let write = |(second, wish): (i64, u8)| {
-            let (intent, now) = (Intent::new(WriteKind::Status, &"a", &wish), Timestamp::from_second(second).unwrap());
+            let (intent, now) = (
+                Intent::new(WriteKind::Status, &"a", &wish),
+                Timestamp::from_second(second).unwrap(),
+            );
             // Asking twice, as after a conflict, counts once.
-            let is_admitted = limiter.admit(intent, now).and(limiter.admit(intent, now)).is_ok();
+            let is_admitted = limiter
+                .admit(intent, now)
+                .and(limiter.admit(intent, now))
+                .is_ok();
             if is_admitted {
                 limiter.wrote(intent, now);
             }
@@ -183,25 +217,48 @@ mod tests {
 
     #[test]
     fn only_three_undone_writes_within_ten_minutes_count() {
-        assert_eq!(admitted([(0, 1), (10, 1), (20, 1), (30, 1), (80, 1)]), [true, true, true, false, true]);
-        assert_eq!(admitted([(0, 1), (360, 1), (720, 1), (1080, 1), (1440, 1)]), [true; 5]);
-        assert_eq!(admitted([(0, 1), (0, 2), (0, 1), (0, 2), (0, 1)]), [true; 5]);
+        assert_eq!(
+            admitted([(0, 1), (10, 1), (20, 1), (30, 1), (80, 1)]),
+            [true, true, true, false, true]
+        );
+        assert_eq!(
+            admitted([(0, 1), (360, 1), (720, 1), (1080, 1), (1440, 1)]),
+            [true; 5]
+        );
+        assert_eq!(
+            admitted([(0, 1), (0, 2), (0, 1), (0, 2), (0, 1)]),
+            [true; 5]
+        );
     }
 
     #[test]
     fn a_new_wish_does_not_wait_for_the_pause_of_the_last() {
-        assert_eq!(admitted([(0, 1), (1, 1), (2, 1), (3, 1), (4, 2), (5, 1)]), [true, true, true, false, true, true]);
+        assert_eq!(
+            admitted([(0, 1), (1, 1), (2, 1), (3, 1), (4, 2), (5, 1)]),
+            [true, true, true, false, true, true]
+        );
     }
 
     #[test]
     fn a_write_that_is_always_undone_ends_up_hourly() {
         let day = admitted((0..86_400).map(|second| (second, 1)));
-        assert_eq!(day.into_iter().filter(|is_admitted| *is_admitted).count(), 3 + 6 + 22);
+        assert_eq!(
+            day.into_iter().filter(|is_admitted| *is_admitted).count(),
+            3 + 6 + 22
+        );
     }
 
     #[test]
     fn a_write_that_lasts_ends_the_contest() {
-        let calm = admitted([(0, 1), (1, 1), (2, 1), (3, 1), (70, 1), (1000, 1), (1001, 1)]);
+        let calm = admitted([
+            (0, 1),
+            (1, 1),
+            (2, 1),
+            (3, 1),
+            (70, 1),
+            (1000, 1),
+            (1001, 1),
+        ]);
         assert_eq!(calm, [true, true, true, false, true, true, true]);
     }
 }

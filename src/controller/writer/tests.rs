@@ -63,13 +63,31 @@ impl World {
         let index = files::index(&objects, &Default::default(), &Default::default()).unwrap();
         let fixed = index.inputs(&index.groups().next().unwrap()).unwrap();
         let (limiter, now) = (Limiter::default(), Timestamp::UNIX_EPOCH);
-        Self { wish, annotations: BTreeMap::new(), replicas: 0, fixed, limiter, now, writes: 0, scalings: 0 }
+        Self {
+            wish,
+            annotations: BTreeMap::new(),
+            replicas: 0,
+            fixed,
+            limiter,
+            now,
+            writes: 0,
+            scalings: 0,
+        }
     }
 
     fn inputs(&self) -> Inputs {
-        let Wish { mode, min, max, enforce } = self.wish;
+        let Wish {
+            mode,
+            min,
+            max,
+            enforce,
+        } = self.wish;
         let policy = json!({"metadata": {"name": "p"}, "spec": {"mode": mode, "bounds": {"min": min, "max": max, "enforce": enforce}}});
-        let group = crate::model::Group::read(self.fixed.key.kind, &group(&self.annotations, self.replicas)).unwrap();
+        let group = crate::model::Group::read(
+            self.fixed.key.kind,
+            &group(&self.annotations, self.replicas),
+        )
+        .unwrap();
         Inputs {
             group: group.into(),
             policies: vec![crate::forecast::policy::Policy::read(&policy).into()],
@@ -80,13 +98,23 @@ impl World {
     /// As the controller does: a write that is held back makes it plan again, knowing that.
     fn pass(&mut self, held: Option<HeldWrite>) {
         let inputs = self.inputs();
-        let assessment = sizing::assess(&inputs, &WriteHistory { held, ..WriteHistory::default() }, self.now);
+        let assessment = sizing::assess(
+            &inputs,
+            &WriteHistory {
+                held,
+                ..WriteHistory::default()
+            },
+            self.now,
+        );
         for write in sizing::plan(&inputs, &assessment, self.now) {
             match write {
                 Write::Annotations(patch) => {
                     let intent = Intent::of_annotations(&inputs.key, &patch);
                     if let Err(hold) = self.limiter.admit(intent, self.now) {
-                        return self.pass(Some(HeldWrite { wish: patch.wish, last_write: hold.last_write }));
+                        return self.pass(Some(HeldWrite {
+                            wish: patch.wish,
+                            last_write: hold.last_write,
+                        }));
                     }
                     self.limiter.wrote(intent, self.now);
                     self.writes += 1;
@@ -116,12 +144,18 @@ impl World {
 
 fn wishes() -> impl Strategy<Value = Wish> {
     let modes = select(&["Apply", "Apply", "Apply", "Remove"][..]);
-    (modes, 0..3i64, 3..5i64, select(&["None", "Min", "Both"][..])).prop_map(|(mode, min, max, enforce)| Wish {
-        mode,
-        min,
-        max,
-        enforce,
-    })
+    (
+        modes,
+        0..3i64,
+        3..5i64,
+        select(&["None", "Min", "Both"][..]),
+    )
+        .prop_map(|(mode, min, max, enforce)| Wish {
+            mode,
+            min,
+            max,
+            enforce,
+        })
 }
 
 fn steps() -> impl Strategy<Value = Vec<Step>> {

@@ -20,7 +20,10 @@ thread_local! {
 
 struct Exhausted;
 
-pub fn within_budget<T>(patterns: &Arc<[Regex]>, evaluate: impl FnOnce() -> T) -> Result<T, String> {
+pub fn within_budget<T>(
+    patterns: &Arc<[Regex]>,
+    evaluate: impl FnOnce() -> T,
+) -> Result<T, String> {
     REMAINING.set(BUDGET);
     PATTERNS.set(patterns.clone());
     panic::catch_unwind(AssertUnwindSafe(evaluate)).map_err(|cause| {
@@ -60,10 +63,19 @@ pub fn size(value: &dyn Val) -> (usize, usize) {
     } else if let Some(optional) = value.downcast_ref::<CelOptional>() {
         optional.inner().into_iter().fold((1, 0), add)
     } else if let Some(map) = value.downcast_ref::<CelMap>() {
-        map.inner().iter().fold((1, 0), |sum, (key, entry)| add(add(sum, key.inner()), &**entry))
+        map.inner().iter().fold((1, 0), |sum, (key, entry)| {
+            add(add(sum, key.inner()), &**entry)
+        })
     } else if let Some(list) = value.downcast_ref::<CelList>() {
-        list.inner().iter().fold((1, 0), |sum, item| add(sum, &**item))
+        list.inner()
+            .iter()
+            .fold((1, 0), |sum, item| add(sum, &**item))
     } else {
-        (1, value.downcast_ref::<CelBytes>().map_or(0, |bytes| bytes.len()))
+        (
+            1,
+            value
+                .downcast_ref::<CelBytes>()
+                .map_or(0, |bytes| bytes.len()),
+        )
     }
 }

@@ -18,7 +18,11 @@ const LONGEST: usize = 4096;
 const DEEPEST_BRACKETS: u16 = 24;
 /// The library recurses with large frames, so it gets a stack of its own where the caller's is short.
 const PARSER_STACK: usize = 64 << 20;
-const EVALUATOR_STACK: usize = if cfg!(debug_assertions) { 6 << 20 } else { 1 << 20 };
+const EVALUATOR_STACK: usize = if cfg!(debug_assertions) {
+    6 << 20
+} else {
+    1 << 20
+};
 
 static ENVIRONMENT: LazyLock<Arc<Env>> = LazyLock::new(|| Arc::new(functions::environment()));
 
@@ -36,7 +40,9 @@ pub struct Bindings(Context<'static, 'static>);
 impl Bindings {
     pub fn new<'a>(variables: impl IntoIterator<Item = (&'a str, &'a Value)>) -> Self {
         let mut scope = Self(Context::with_env(ENVIRONMENT.clone()));
-        variables.into_iter().for_each(|(name, json)| scope.set(name, json));
+        variables
+            .into_iter()
+            .for_each(|(name, json)| scope.set(name, json));
         scope
     }
 
@@ -52,16 +58,36 @@ impl Expression {
             return Err(format!("is longer than the limit of {LONGEST} bytes"));
         }
         stacker::grow(PARSER_STACK, || {
-            let parser = ENVIRONMENT.parser().max_recursion_depth(DEEPEST_BRACKETS).error_recovery_limit(1);
-            let parsed = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| parser.parse(source)));
-            let mut tree = parsed.map_err(|_| "is not valid CEL".to_owned())?.map_err(|failure| {
-                let first = failure.errors.first();
-                let why =
-                    first.map(|error| format!("at {}:{}, {}", error.pos.0, error.pos.1, clipped(&error.msg, 200)));
-                format!("is not CEL of at most {DEEPEST_BRACKETS} nested levels: {}", why.unwrap_or_default())
-            })?;
+            let parser = ENVIRONMENT
+                .parser()
+                .max_recursion_depth(DEEPEST_BRACKETS)
+                .error_recovery_limit(1);
+            let parsed =
+                std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| parser.parse(source)));
+            let mut tree =
+                parsed
+                    .map_err(|_| "is not valid CEL".to_owned())?
+                    .map_err(|failure| {
+                        let first = failure.errors.first();
+                        let why = first.map(|error| {
+                            format!(
+                                "at {}:{}, {}",
+                                error.pos.0,
+                                error.pos.1,
+                                clipped(&error.msg, 200)
+                            )
+                        });
+                        format!(
+                            "is not CEL of at most {DEEPEST_BRACKETS} nested levels: {}",
+                            why.unwrap_or_default()
+                        )
+                    })?;
             let (patterns, reads) = rewrite::make_safe(&mut tree, variables)?;
-            Ok(Self { tree, patterns: patterns.into(), reads })
+            Ok(Self {
+                tree,
+                patterns: patterns.into(),
+                reads,
+            })
         })
     }
 
@@ -83,13 +109,25 @@ impl Expression {
 
 fn describe(error: ExecutionError) -> String {
     match error {
-        ExecutionError::NoSuchKey(key) => format!("the object has no field {}", quoted(&clipped(&key, 60))),
-        ExecutionError::UnexpectedType { got, want } => format!("it found {got} where it needs {want}"),
-        ExecutionError::UnsupportedBinaryOperator(operator, left, right) => {
-            format!("it cannot {operator} {} and {}", left.type_of(), right.type_of())
+        ExecutionError::NoSuchKey(key) => {
+            format!("the object has no field {}", quoted(&clipped(&key, 60)))
         }
-        ExecutionError::FunctionError { function, .. } => format!("{function}() cannot take that value"),
-        ExecutionError::DivisionByZero(_) | ExecutionError::RemainderByZero(_) => "it divides by zero".into(),
+        ExecutionError::UnexpectedType { got, want } => {
+            format!("it found {got} where it needs {want}")
+        }
+        ExecutionError::UnsupportedBinaryOperator(operator, left, right) => {
+            format!(
+                "it cannot {operator} {} and {}",
+                left.type_of(),
+                right.type_of()
+            )
+        }
+        ExecutionError::FunctionError { function, .. } => {
+            format!("{function}() cannot take that value")
+        }
+        ExecutionError::DivisionByZero(_) | ExecutionError::RemainderByZero(_) => {
+            "it divides by zero".into()
+        }
         ExecutionError::Overflow(..) => "a number overflows".into(),
         ExecutionError::IndexOutOfBounds(_) => "an index is out of bounds".into(),
         _ => "a value has the wrong type".into(),
@@ -114,14 +152,35 @@ mod tests {
             ("spec.?unset.orValue(2)", json!(2)),
             ("spec.?missing.?deeper", json!(null)),
             ("spec.map.map(key, key).join('')", json!("abcd")),
-            ("spec.list.filter(n, n > 197).map(n, n + spec.cpu)", json!([202, 203])),
-            ("spec.list.exists(n, n == 7) && spec.list.all(n, n >= 0) && spec.list.exists_one(n, n == 1)", json!(true)),
-            ("spec.?name.optFlatMap(name, name.captures('^n(\\\\d)-(\\\\d+)(x)?$'))", json!(["n2-8", "2", "8", ""])),
+            (
+                "spec.list.filter(n, n > 197).map(n, n + spec.cpu)",
+                json!([202, 203]),
+            ),
+            (
+                "spec.list.exists(n, n == 7) && spec.list.all(n, n >= 0) && spec.list.exists_one(n, n == 1)",
+                json!(true),
+            ),
+            (
+                "spec.?name.optFlatMap(name, name.captures('^n(\\\\d)-(\\\\d+)(x)?$'))",
+                json!(["n2-8", "2", "8", ""]),
+            ),
             ("spec.name.captures('^x')", json!(null)),
-            ("matches(spec.name, '^n') && spec.name.matches('8$')", json!(true)),
-            ("int(math.ceil(amount('1500m'))) + math.greatest(1, 3)", json!(5)),
-            ("tiers(spec.cpu, [[0, 0.5], [1, 0.25], [3, 2], [9, 100]])", json!(3)),
-            ("type(spec.name) == string && has(spec.map.a) && 'a' in spec.map", json!(true)),
+            (
+                "matches(spec.name, '^n') && spec.name.matches('8$')",
+                json!(true),
+            ),
+            (
+                "int(math.ceil(amount('1500m'))) + math.greatest(1, 3)",
+                json!(5),
+            ),
+            (
+                "tiers(spec.cpu, [[0, 0.5], [1, 0.25], [3, 2], [9, 100]])",
+                json!(3),
+            ),
+            (
+                "type(spec.name) == string && has(spec.map.a) && 'a' in spec.map",
+                json!(true),
+            ),
             ("[{'k': 2}, {'k': 1}].sortBy(e, e.k)[0]", json!({"k": 1})),
             ("{?'a': spec.?missing, 'b': spec.map['b']}", json!({"b": 2})),
         ] {
@@ -133,7 +192,10 @@ mod tests {
     fn mistakes_are_found_when_loading() {
         for (source, complaint) in [
             ("sepc.cpu", "unknown variable sepc"),
-            ("false && spec.cpu.frobnicate()", "unknown function frobnicate"),
+            (
+                "false && spec.cpu.frobnicate()",
+                "unknown function frobnicate",
+            ),
             ("lists.range(2000000000)", "unknown"),
             ("spec.name.matches(spec.name)", "literal"),
             ("spec.name.matches('(')", "pattern"),
@@ -160,21 +222,35 @@ mod tests {
             ("", "spec.?cpu", ".optMap(x,x)"),
             ("int(", "1", ")"),
         ] {
-            let nested = |depth: usize| format!("{}{core}{}", before.repeat(depth), after.repeat(depth));
+            let nested =
+                |depth: usize| format!("{}{core}{}", before.repeat(depth), after.repeat(depth));
             let deepest = (LONGEST - core.len()) / (before.len() + after.len());
-            assert!(Expression::compile(&nested(deepest), &["spec"]).is_err(), "{before}{core}{after}");
+            assert!(
+                Expression::compile(&nested(deepest), &["spec"]).is_err(),
+                "{before}{core}{after}"
+            );
             // The deepest that compiles must also evaluate, whatever its result.
-            let accepted = (1..80).rev().find(|depth| Expression::compile(&nested(*depth), &["spec"]).is_ok()).unwrap();
+            let accepted = (1..80)
+                .rev()
+                .find(|depth| Expression::compile(&nested(*depth), &["spec"]).is_ok())
+                .unwrap();
             drop(run(&nested(accepted)));
         }
     }
 
     #[test]
     fn runaway_work_and_memory_are_stopped() {
-        let doubling = format!("['aaaaaaaa']{}", ".map(s, s + s + s + s + s + s + s + s)".repeat(12));
-        let replacing = format!("['aaaaaaaaaaaaaaaa']{}", ".map(s, s.replace('a', s))".repeat(8));
+        let doubling = format!(
+            "['aaaaaaaa']{}",
+            ".map(s, s + s + s + s + s + s + s + s)".repeat(12)
+        );
+        let replacing = format!(
+            "['aaaaaaaaaaaaaaaa']{}",
+            ".map(s, s.replace('a', s))".repeat(8)
+        );
         let sharing = format!("[[1]]{}", ".map(l, [l, l, l, l, l, l, l, l])".repeat(12));
-        let looping = "spec.list.all(a, spec.list.all(b, spec.list.all(c, spec.list.all(d, true)))) || true";
+        let looping =
+            "spec.list.all(a, spec.list.all(b, spec.list.all(c, spec.list.all(d, true)))) || true";
         for source in [&*doubling, &replacing, &sharing, looping] {
             assert!(run(source).unwrap_err().contains("work limit"), "{source}");
         }
@@ -183,8 +259,13 @@ mod tests {
 
     #[test]
     fn an_error_does_not_quote_the_objects_values() {
-        for source in ["spec.name * 2", "int(spec.name)", "spec.name < 1", "amount(spec.name)", "spec.list[spec.name]"]
-        {
+        for source in [
+            "spec.name * 2",
+            "int(spec.name)",
+            "spec.name < 1",
+            "amount(spec.name)",
+            "spec.list[spec.name]",
+        ] {
             let error = run(source).unwrap_err();
             assert!(!error.contains("n2-8"), "{source}: {error}");
         }

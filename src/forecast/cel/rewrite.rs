@@ -12,13 +12,31 @@ use crate::model::text::clipped;
 const DEEPEST: usize = 48;
 const MAX_PATTERNS: usize = 16;
 const LARGEST_PATTERN: usize = 64 << 10;
-const TYPE_NAMES: [&str; 9] = ["bool", "bytes", "double", "int", "list", "map", "null_type", "string", "uint"];
+const TYPE_NAMES: [&str; 9] = [
+    "bool",
+    "bytes",
+    "double",
+    "int",
+    "list",
+    "map",
+    "null_type",
+    "string",
+    "uint",
+];
 const NAMESPACES: [&str; 2] = ["math", "optional"];
 
 /// Returns the compiled patterns, which calls now name by position, and the field paths that are read.
-pub fn make_safe(tree: &mut IdedExpr, variables: &[&str]) -> Result<(Vec<Regex>, Vec<String>), String> {
-    let mut rewriter =
-        Rewriter { variables, locals: Vec::new(), patterns: Vec::new(), reads: BTreeSet::new(), depth: 0 };
+pub fn make_safe(
+    tree: &mut IdedExpr,
+    variables: &[&str],
+) -> Result<(Vec<Regex>, Vec<String>), String> {
+    let mut rewriter = Rewriter {
+        variables,
+        locals: Vec::new(),
+        patterns: Vec::new(),
+        reads: BTreeSet::new(),
+        depth: 0,
+    };
     rewriter.metered(tree, "@meter")?;
     Ok((rewriter.patterns, rewriter.reads.into_iter().collect()))
 }
@@ -35,15 +53,21 @@ impl Rewriter<'_> {
     fn metered(&mut self, node: &mut IdedExpr, meter: &str) -> Result<(), String> {
         self.note_read(node);
         self.visit(node)?;
-        if !matches!(node.expr, Expr::Literal(LiteralValue::Boolean(_) | LiteralValue::Int(_))) {
+        if !matches!(
+            node.expr,
+            Expr::Literal(LiteralValue::Boolean(_) | LiteralValue::Int(_))
+        ) {
             wrap(node, meter);
         }
         Ok(())
     }
 
     fn note_read(&mut self, node: &IdedExpr) {
-        let is_variable =
-            |path: &String| self.variables.iter().any(|variable| path.split('.').next() == Some(variable));
+        let is_variable = |path: &String| {
+            self.variables
+                .iter()
+                .any(|variable| path.split('.').next() == Some(variable))
+        };
         self.reads.extend(field_path(node).filter(is_variable));
     }
 
@@ -59,7 +83,9 @@ impl Rewriter<'_> {
     fn visit(&mut self, node: &mut IdedExpr) -> Result<(), String> {
         self.depth += 1;
         if self.depth > DEEPEST {
-            return Err(format!("nests or chains more than the limit of {DEEPEST} operations"));
+            return Err(format!(
+                "nests or chains more than the limit of {DEEPEST} operations"
+            ));
         }
         match &mut node.expr {
             Expr::Literal(_) => {}
@@ -74,7 +100,10 @@ impl Rewriter<'_> {
             Expr::Select(select) => self.operand(&mut select.operand)?,
             Expr::Call(call) => self.call(call)?,
             Expr::Comprehension(comprehension) => self.comprehension(comprehension)?,
-            Expr::List(list) => list.elements.iter_mut().try_for_each(|element| self.metered(element, "@meter"))?,
+            Expr::List(list) => list
+                .elements
+                .iter_mut()
+                .try_for_each(|element| self.metered(element, "@meter"))?,
             Expr::Map(map) => {
                 for entry in &mut map.entries {
                     if let EntryExpr::MapEntry(entry) = &mut entry.expr {
@@ -83,7 +112,9 @@ impl Rewriter<'_> {
                     }
                 }
             }
-            Expr::Struct(_) | Expr::Unspecified => return Err("builds a message, which profiles cannot".into()),
+            Expr::Struct(_) | Expr::Unspecified => {
+                return Err("builds a message, which profiles cannot".into());
+            }
         }
         self.depth -= 1;
         Ok(())
@@ -91,20 +122,32 @@ impl Rewriter<'_> {
 
     fn call(&mut self, call: &mut CallExpr) -> Result<(), String> {
         let namespace = match call.target.as_deref().map(|target| &target.expr) {
-            Some(Expr::Ident(name)) if NAMESPACES.contains(&name.as_str()) && !self.locals.contains(name) => Some(name),
+            Some(Expr::Ident(name))
+                if NAMESPACES.contains(&name.as_str()) && !self.locals.contains(name) =>
+            {
+                Some(name)
+            }
             _ => None,
         };
         let is_namespaced = namespace.is_some();
-        let name =
-            namespace.map_or_else(|| call.func_name.clone(), |namespace| format!("{namespace}.{}", call.func_name));
-        let is_from_parser = name.contains('@') || !name.contains(|c: char| c.is_ascii_alphabetic());
+        let name = namespace.map_or_else(
+            || call.func_name.clone(),
+            |namespace| format!("{namespace}.{}", call.func_name),
+        );
+        let is_from_parser =
+            name.contains('@') || !name.contains(|c: char| c.is_ascii_alphabetic());
         let meter = match name.as_str() {
             "matches" | "captures" => return self.search(call),
             name if QUADRATIC.contains(&name) => "@square",
             name if is_from_parser || LINEAR.contains(&name) => "@meter",
             name => return Err(format!("calls the unknown function {}", clipped(name, 60))),
         };
-        let selects = [operators::INDEX, operators::OPT_INDEX, operators::OPT_SELECT].contains(&name.as_str());
+        let selects = [
+            operators::INDEX,
+            operators::OPT_INDEX,
+            operators::OPT_SELECT,
+        ]
+        .contains(&name.as_str());
         if let Some(target) = call.target.as_deref_mut().filter(|_| !is_namespaced) {
             self.metered(target, meter)?;
         }
@@ -123,18 +166,34 @@ impl Rewriter<'_> {
 
     /// Patterns are compiled once, here, within a size limit.
     fn search(&mut self, call: &mut CallExpr) -> Result<(), String> {
-        call.args.splice(..0, call.target.take().map(|target| *target));
+        call.args
+            .splice(..0, call.target.take().map(|target| *target));
         let [text, IdedExpr { expr: pattern, .. }] = call.args.as_mut_slice() else {
-            return Err(format!("calls {} without a text and a pattern", call.func_name));
+            return Err(format!(
+                "calls {} without a text and a pattern",
+                call.func_name
+            ));
         };
         let Expr::Literal(LiteralValue::String(source)) = pattern else {
-            return Err(format!("calls {} with a pattern that is not a literal", call.func_name));
+            return Err(format!(
+                "calls {} with a pattern that is not a literal",
+                call.func_name
+            ));
         };
         let mut builder = RegexBuilder::new(source);
-        let compiled = builder.size_limit(LARGEST_PATTERN).dfa_size_limit(LARGEST_PATTERN).nest_limit(16).build().ok();
-        let compiled = compiled.filter(|regex| regex.captures_len() <= 32 && self.patterns.len() < MAX_PATTERNS);
+        let compiled = builder
+            .size_limit(LARGEST_PATTERN)
+            .dfa_size_limit(LARGEST_PATTERN)
+            .nest_limit(16)
+            .build()
+            .ok();
+        let compiled = compiled
+            .filter(|regex| regex.captures_len() <= 32 && self.patterns.len() < MAX_PATTERNS);
         let position = self.patterns.len() as i64;
-        self.patterns.push(compiled.ok_or("has a pattern that is invalid or too large, or more than 16 patterns")?);
+        self.patterns.push(
+            compiled
+                .ok_or("has a pattern that is invalid or too large, or more than 16 patterns")?,
+        );
         *pattern = Expr::Literal(LiteralValue::Int(position.into()));
         call.func_name.insert(0, '@');
         self.metered(text, "@meter")
@@ -144,10 +203,14 @@ impl Rewriter<'_> {
         self.metered(&mut comprehension.iter_range, "@range")?;
         self.metered(&mut comprehension.accu_init, "@meter")?;
         let outer = self.locals.len();
-        self.locals.extend([comprehension.iter_var.clone(), comprehension.accu_var.clone()]);
+        self.locals.extend([
+            comprehension.iter_var.clone(),
+            comprehension.accu_var.clone(),
+        ]);
         self.locals.extend(comprehension.iter_var2.clone());
         self.step(&mut comprehension.loop_step, &comprehension.accu_var)?;
-        if !matches!(&comprehension.result.expr, Expr::Ident(name) if *name == comprehension.accu_var) {
+        if !matches!(&comprehension.result.expr, Expr::Ident(name) if *name == comprehension.accu_var)
+        {
             self.metered(&mut comprehension.result, "@meter")?;
         }
         self.locals.truncate(outer);
@@ -156,15 +219,17 @@ impl Rewriter<'_> {
 
     /// Leaves the accumulator's own operations bare: the library recognises them, and then appends without copying.
     fn step(&mut self, node: &mut IdedExpr, accumulator: &str) -> Result<(), String> {
-        let is_accumulator = |node: &IdedExpr| matches!(&node.expr, Expr::Ident(name) if name == accumulator);
+        let is_accumulator =
+            |node: &IdedExpr| matches!(&node.expr, Expr::Ident(name) if name == accumulator);
         match &mut node.expr {
             Expr::Ident(name) if name == accumulator => Ok(()),
-            Expr::Call(call) if call.args.iter().any(is_accumulator) => {
-                call.args.iter_mut().try_for_each(|argument| match argument.expr {
+            Expr::Call(call) if call.args.iter().any(is_accumulator) => call
+                .args
+                .iter_mut()
+                .try_for_each(|argument| match argument.expr {
                     Expr::List(_) => self.visit(argument),
                     _ => self.step(argument, accumulator),
-                })
-            }
+                }),
             _ => self.metered(node, "@meter"),
         }
     }
@@ -173,7 +238,11 @@ impl Rewriter<'_> {
 fn wrap(node: &mut IdedExpr, function: &str) {
     let inner = std::mem::take(node);
     node.id = inner.id;
-    node.expr = Expr::Call(CallExpr { func_name: function.to_owned(), target: None, args: vec![inner] });
+    node.expr = Expr::Call(CallExpr {
+        func_name: function.to_owned(),
+        target: None,
+        args: vec![inner],
+    });
 }
 
 /// `spec.a.b`, for a chain of selections from a variable.
@@ -191,7 +260,13 @@ fn field_path(mut node: &IdedExpr) -> Option<String> {
                 node = &select.operand;
             }
             Expr::Call(call) if call.func_name == operators::OPT_SELECT => {
-                let [operand, IdedExpr { expr: Expr::Literal(LiteralValue::String(field)), .. }] = call.args.as_slice()
+                let [
+                    operand,
+                    IdedExpr {
+                        expr: Expr::Literal(LiteralValue::String(field)),
+                        ..
+                    },
+                ] = call.args.as_slice()
                 else {
                     return None;
                 };

@@ -3,7 +3,9 @@
 
 use std::collections::HashMap;
 
-use cel::common::types::{CelBool, CelDouble, CelInt, CelList, CelMap, CelMapKey, CelNull, CelString};
+use cel::common::types::{
+    CelBool, CelDouble, CelInt, CelList, CelMap, CelMapKey, CelNull, CelString,
+};
 use cel::common::value::Val;
 use cel::objects::{Key, OptionalValue};
 use serde_json::Value;
@@ -17,11 +19,14 @@ pub fn from_json(json: &Value) -> Box<dyn Val> {
             None => Box::new(CelDouble::from(number.as_f64().unwrap_or_default())),
         },
         Value::String(text) => Box::new(CelString::from(text.clone())),
-        Value::Array(items) => Box::new(CelList::from(items.iter().map(from_json).collect::<Vec<_>>())),
+        Value::Array(items) => Box::new(CelList::from(
+            items.iter().map(from_json).collect::<Vec<_>>(),
+        )),
         Value::Object(fields) => {
             let present = fields.iter().filter(|(_, field)| !field.is_null());
-            let fields: HashMap<_, _> =
-                present.map(|(name, field)| (CelMapKey::from(name.clone()), from_json(field))).collect();
+            let fields: HashMap<_, _> = present
+                .map(|(name, field)| (CelMapKey::from(name.clone()), from_json(field)))
+                .collect();
             Box::new(CelMap::from(fields))
         }
     }
@@ -33,7 +38,9 @@ pub fn to_json(value: &cel::Value) -> Result<Value, String> {
         cel::Value::Bool(flag) => (*flag).into(),
         cel::Value::Int(whole) => (*whole).into(),
         cel::Value::UInt(whole) => (*whole).into(),
-        cel::Value::Float(number) if number.fract() == 0.0 && number.abs() < 9e15 => (*number as i64).into(),
+        cel::Value::Float(number) if number.fract() == 0.0 && number.abs() < 9e15 => {
+            (*number as i64).into()
+        }
         cel::Value::Float(number) if number.is_finite() => (*number).into(),
         cel::Value::String(text) => text.as_str().into(),
         cel::Value::List(items) => items.iter().map(to_json).collect::<Result<_, _>>()?,

@@ -18,11 +18,16 @@ pub fn merge(target: &mut Value, patch: &Value, lists: Lists<'_>) {
     match (target, patch, lists) {
         (Value::Array(items), Value::Array(more), Lists::Append(budget)) => {
             for item in more {
-                let is_named =
-                    |known: &Value| item.entries("").all(|(field, value)| field == "$patch" || known[field] == *value);
+                let is_named = |known: &Value| {
+                    item.entries("")
+                        .all(|(field, value)| field == "$patch" || known[field] == *value)
+                };
                 if item["$patch"] != "delete" {
                     items.push(item.clone());
-                } else if budget.spend(Cost::Steps, count_values(item).saturating_mul(items.len())).is_ok() {
+                } else if budget
+                    .spend(Cost::Steps, count_values(item).saturating_mul(items.len()))
+                    .is_ok()
+                {
                     items.retain(|known| !is_named(known));
                 }
             }
@@ -48,10 +53,15 @@ pub fn merge(target: &mut Value, patch: &Value, lists: Lists<'_>) {
 /// The document being patched is made at boot and cannot be seen, so a missing parent is taken to be there.
 pub fn patch(target: &mut Value, operation: &Value, budget: &Budget) -> Result<bool, Exceeded> {
     let steps = operation.text("path").split('/').skip(1).take(DEEPEST + 1);
-    let steps: Vec<String> = steps.map(|step| step.replace("~1", "/").replace("~0", "~")).collect();
+    let steps: Vec<String> = steps
+        .map(|step| step.replace("~1", "/").replace("~0", "~"))
+        .collect();
     match operation.text("op") {
         verb @ ("add" | "replace" | "remove") if steps.len() <= DEEPEST => {
-            budget.spend(Cost::Values, steps.len() * VALUES_IN_A_MAP + count_values(&operation["value"]))?;
+            budget.spend(
+                Cost::Values,
+                steps.len() * VALUES_IN_A_MAP + count_values(&operation["value"]),
+            )?;
             edit(target, &steps, verb, &operation["value"]);
             Ok(true)
         }
@@ -65,12 +75,20 @@ fn edit(target: &mut Value, steps: &[String], verb: &str, value: &Value) {
         return;
     };
     if target.is_null() && verb != "remove" {
-        *target = if step == "-" || step == "0" { Value::Array(Vec::new()) } else { Map::new().into() };
+        *target = if step == "-" || step == "0" {
+            Value::Array(Vec::new())
+        } else {
+            Map::new().into()
+        };
     }
     match target {
         Value::Object(fields) if rest.is_empty() && verb == "remove" => drop(fields.remove(step)),
         Value::Object(fields) => edit(fields.entry(step).or_insert(Value::Null), rest, verb, value),
-        Value::Array(items) => match (step.parse().unwrap_or(usize::MAX).min(items.len()), rest.is_empty(), verb) {
+        Value::Array(items) => match (
+            step.parse().unwrap_or(usize::MAX).min(items.len()),
+            rest.is_empty(),
+            verb,
+        ) {
             (position, true, "add") => items.insert(position, value.clone()),
             (position, _, _) if position == items.len() => {}
             (position, true, "remove") => drop(items.remove(position)),

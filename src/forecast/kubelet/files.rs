@@ -29,7 +29,10 @@ pub struct File<'a> {
 pub fn all<'a>(spec: &'a Value, path: &'a str) -> impl Iterator<Item = File<'a>> {
     LISTS.into_iter().flat_map(move |list| {
         let entries = spec.list(list).iter().enumerate();
-        entries.map(move |(position, entry)| File { field: format!("{path}.{list}[{position}]"), entry })
+        entries.map(move |(position, entry)| File {
+            field: format!("{path}.{list}[{position}]"),
+            entry,
+        })
     })
 }
 
@@ -69,15 +72,22 @@ impl<'a> File<'a> {
             ));
             return Ok(None);
         }
-        self.decoded(budget).map(Some).map_err(|why| format!("{}.content {why}", self.field))
+        self.decoded(budget)
+            .map(Some)
+            .map_err(|why| format!("{}.content {why}", self.field))
     }
 
     /// As much of its YAML as can be known before boot.
     pub fn documents(&self, facts: &mut Facts, budget: &Budget) -> Result<Vec<Value>, String> {
-        let Some(text) = self.text(facts, budget)? else { return Ok(Vec::new()) };
+        let Some(text) = self.text(facts, budget)? else {
+            return Ok(Vec::new());
+        };
         let is_template = text.contains("{{");
         if is_template {
-            facts.incomplete(format_args!("Parts of the kubelet settings in {} are filled in later", self.field));
+            facts.incomplete(format_args!(
+                "Parts of the kubelet settings in {} are filled in later",
+                self.field
+            ));
         }
         match yaml::parse(&without_placeholders(&text), budget) {
             Err(_) if is_template && text.len() <= LARGEST_TEXT => Ok(Vec::new()),
@@ -93,16 +103,25 @@ impl<'a> File<'a> {
         // Setting up the decoder is most of the work for a small file.
         budget.spend(Cost::Steps, 1000)?;
         // JSON cannot hold raw gzip bytes, so plain `gzip` arrives as base64 too.
-        let bytes = STANDARD.decode(text.split_whitespace().collect::<String>()).map_err(|_| "is not base64")?;
-        let reader: Box<dyn Read> =
-            if encoding.contains("gzip") { Box::new(MultiGzDecoder::new(&*bytes)) } else { Box::new(&*bytes) };
+        let bytes = STANDARD
+            .decode(text.split_whitespace().collect::<String>())
+            .map_err(|_| "is not base64")?;
+        let reader: Box<dyn Read> = if encoding.contains("gzip") {
+            Box::new(MultiGzDecoder::new(&*bytes))
+        } else {
+            Box::new(&*bytes)
+        };
         let mut decoded = Vec::new();
-        let outcome = reader.take(LARGEST_TEXT as u64 + 1).read_to_end(&mut decoded);
+        let outcome = reader
+            .take(LARGEST_TEXT as u64 + 1)
+            .read_to_end(&mut decoded);
         budget.spend(Cost::Bytes, decoded.len())?;
         outcome.map_err(|_| "is not gzip")?;
         if decoded.len() > LARGEST_TEXT {
             return Err(yaml::too_large());
         }
-        String::from_utf8(decoded).map(Into::into).map_err(|_| "is not UTF-8 text".into())
+        String::from_utf8(decoded)
+            .map(Into::into)
+            .map_err(|_| "is not UTF-8 text".into())
     }
 }

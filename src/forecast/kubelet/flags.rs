@@ -23,32 +23,51 @@ pub const FLAGS: [&str; 10] = [
 /// Names without dashes and their values, in the order given.
 pub fn read(flags: &Value) -> Vec<(String, String)> {
     match flags {
-        Value::Object(map) => map.iter().flat_map(|(name, value)| named(name, value)).collect(),
+        Value::Object(map) => map
+            .iter()
+            .flat_map(|(name, value)| named(name, value))
+            .collect(),
         Value::String(line) => from_words(words(line)),
-        Value::Array(entries) if entries.iter().all(Value::is_object) => {
-            entries.iter().flat_map(|entry| named(entry.text("name"), &entry["value"])).collect()
-        }
-        Value::Array(entries) => {
-            from_words(entries.iter().filter_map(scalar_text).flat_map(|entry| entry_words(&entry)))
-        }
+        Value::Array(entries) if entries.iter().all(Value::is_object) => entries
+            .iter()
+            .flat_map(|entry| named(entry.text("name"), &entry["value"]))
+            .collect(),
+        Value::Array(entries) => from_words(
+            entries
+                .iter()
+                .filter_map(scalar_text)
+                .flat_map(|entry| entry_words(&entry)),
+        ),
         _ => Vec::new(),
     }
 }
 
 /// A null value unsets a flag, and a list repeats it.
 fn named(name: &str, value: &Value) -> Vec<(String, String)> {
-    let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-    values.iter().filter_map(scalar_text).map(|value| flag(name, &value)).collect()
+    let values = value
+        .as_array()
+        .map_or(std::slice::from_ref(value), Vec::as_slice);
+    values
+        .iter()
+        .filter_map(scalar_text)
+        .map(|value| flag(name, &value))
+        .collect()
 }
 
 /// Most providers paste their flags into a shell command or a unit file, where quotes come off.
 fn flag(name: &str, value: &str) -> (String, String) {
-    (name.trim().trim_start_matches('-').to_owned(), unquoted(value).to_owned())
+    (
+        name.trim().trim_start_matches('-').to_owned(),
+        unquoted(value).to_owned(),
+    )
 }
 
 pub fn unquoted(text: &str) -> &str {
     let text = text.trim();
-    ['"', '\''].iter().find_map(|quote| text.strip_prefix(*quote)?.strip_suffix(*quote)).unwrap_or(text)
+    ['"', '\'']
+        .iter()
+        .find_map(|quote| text.strip_prefix(*quote)?.strip_suffix(*quote))
+        .unwrap_or(text)
 }
 
 fn words(line: &str) -> Vec<String> {
@@ -73,9 +92,15 @@ fn from_words(words: impl IntoIterator<Item = String>) -> Vec<(String, String)> 
     while let Some(word) = words.next() {
         if let Some((name, value)) = word.split_once('=') {
             flags.push(flag(name, value));
-        } else if let Some(value) = words.next_if(|next| takes_a_value(&word) && !next.starts_with('-')) {
+        } else if let Some(value) =
+            words.next_if(|next| takes_a_value(&word) && !next.starts_with('-'))
+        {
             flags.push(flag(&word, &value));
-        } else if word.strip_prefix("--").and_then(removed_flags::refused_from).is_some() {
+        } else if word
+            .strip_prefix("--")
+            .and_then(removed_flags::refused_from)
+            .is_some()
+        {
             flags.push(flag(&word, ""));
         }
     }
@@ -96,13 +121,17 @@ mod tests {
 
     #[test]
     fn every_spelling_gives_the_same_flags() {
-        let expected =
-            [("max-pods", "50"), ("node-labels", "a=b,c=d")].map(|(name, value)| (name.to_owned(), value.to_owned()));
+        let expected = [("max-pods", "50"), ("node-labels", "a=b,c=d")]
+            .map(|(name, value)| (name.to_owned(), value.to_owned()));
         for spelling in [
             json!({"max-pods": "50", "node-labels": "a=b,c=d"}),
             json!({"--max-pods": 50, "--node-labels": "'a=b,c=d'", "--v": null}),
             json!([{"name": "max-pods", "value": "50"}, {"name": "node-labels", "value": "a=b,c=d"}]),
-            json!(["max-pods=50", "--rotate-certificates", "node-labels=a=b,c=d"]),
+            json!([
+                "max-pods=50",
+                "--rotate-certificates",
+                "node-labels=a=b,c=d"
+            ]),
             json!(["--max-pods 50", "--node-labels=\"a=b,c=d\""]),
             json!(["--max-pods", "50", "--node-labels", "a=b,c=d"]),
             json!(["--max-pods=50 --node-labels=a=b,c=d"]),

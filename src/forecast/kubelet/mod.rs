@@ -65,38 +65,68 @@ mod tests {
 
     #[test]
     fn the_last_of_a_nested_k0s_flag_wins_wherever_its_value_stands() {
-        let spec =
-            "args: [--labels=own=1, --kubelet-extra-args, \"'--node-labels=a=1 --node-labels=b=1 --max-pods=60'\"]";
+        let spec = "args: [--labels=own=1, --kubelet-extra-args, \"'--node-labels=a=1 --node-labels=b=1 --max-pods=60'\"]";
         assert_eq!(summary(Parser::K0s, "", spec), ["b", "60"]);
     }
 
     #[test]
     fn a_talos_patch_deletes_a_list_item() {
-        let patch = |taints| format!("'machine: {{kubelet: {{extraConfig: {{registerWithTaints: [{taints}]}}}}}}'");
-        let (added, deleted) =
-            (patch("{key: a, effect: NoSchedule}, {key: b, effect: NoSchedule}"), patch("{key: a, $patch: delete}"));
-        assert_eq!(summary(Parser::Talos, "", &format!("strategicPatches: [{added}, {deleted}]")), ["b"]);
+        let patch = |taints| {
+            format!("'machine: {{kubelet: {{extraConfig: {{registerWithTaints: [{taints}]}}}}}}'")
+        };
+        let (added, deleted) = (
+            patch("{key: a, effect: NoSchedule}, {key: b, effect: NoSchedule}"),
+            patch("{key: a, $patch: delete}"),
+        );
+        assert_eq!(
+            summary(
+                Parser::Talos,
+                "",
+                &format!("strategicPatches: [{added}, {deleted}]")
+            ),
+            ["b"]
+        );
     }
 
     #[test]
     fn a_placeholder_costs_only_its_own_value() {
         let file = "{path: /p/kubeletconfiguration.yaml, content: \"providerID: {{ a.b }}/x\\nmaxPods: 7\"}";
-        let spec = format!("{{joinConfiguration: {{patches: {{directory: /p}}}}, files: [{file}]}}");
-        assert_eq!(summary(Parser::KubeadmPatches, "--node-labels=a={{ x | f(1, true, y) }},b=1", &spec), ["b", "7"]);
+        let spec =
+            format!("{{joinConfiguration: {{patches: {{directory: /p}}}}, files: [{file}]}}");
+        assert_eq!(
+            summary(
+                Parser::KubeadmPatches,
+                "--node-labels=a={{ x | f(1, true, y) }},b=1",
+                &spec
+            ),
+            ["b", "7"]
+        );
     }
 
     #[test]
     fn talos_patches_share_one_limit() {
         let patch = format!("machine: {{a: [{}]}}", "1,".repeat(15_000));
         let spec = serde_json::json!({"strategicPatches": [patch, patch, patch, patch]});
-        let refusal = parse(Some(Parser::Talos), &spec, "spec", &mut Settings::default(), &mut Facts::default());
+        let refusal = parse(
+            Some(Parser::Talos),
+            &spec,
+            "spec",
+            &mut Settings::default(),
+            &mut Facts::default(),
+        );
         assert!(refusal.unwrap_err().contains("limit of 100000 values"));
     }
 
     #[test]
     fn kubeadms_patches_do_not_reach_another_config_file() {
         let spec = "{joinConfiguration: {patches: {directory: /p}}, files: [{path: /p/kubeletconfiguration.yaml, content: 'maxPods: 7'}]}";
-        assert_eq!(summary(Parser::KubeadmPatches, "--node-labels-=a=1", spec), ["a", "7"]);
-        assert_eq!(summary(Parser::KubeadmPatches, "--config=/etc/own.yaml", spec), [""; 0]);
+        assert_eq!(
+            summary(Parser::KubeadmPatches, "--node-labels-=a=1", spec),
+            ["a", "7"]
+        );
+        assert_eq!(
+            summary(Parser::KubeadmPatches, "--config=/etc/own.yaml", spec),
+            [""; 0]
+        );
     }
 }

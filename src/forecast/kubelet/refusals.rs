@@ -26,10 +26,15 @@ pub fn is_literal(value: &Value) -> bool {
 
 pub fn check_taints(taints: &Value, from: &Provenance, facts: &mut Facts) {
     let flag = without_placeholders(taints.text(""));
-    let mut entries =
-        flag.split(',').map(str::trim).filter(|entry| !entry.is_empty() && !looks_like_placeholder(entry));
+    let mut entries = flag
+        .split(',')
+        .map(str::trim)
+        .filter(|entry| !entry.is_empty() && !looks_like_placeholder(entry));
     if entries.any(|entry| label::parse_taint(entry).is_none()) {
-        facts.refused(format_args!("{from} has an invalid taint"), "Write each as key=value:Effect or key:Effect");
+        facts.refused(
+            format_args!("{from} has an invalid taint"),
+            "Write each as key=value:Effect or key:Effect",
+        );
     }
 }
 
@@ -39,14 +44,25 @@ pub fn check_map<'a>(
     from: &Provenance,
     facts: &mut Facts,
 ) {
-    let (keys, example) =
-        if is_eviction { (&EVICTION_SIGNALS[..], "memory.available<500Mi") } else { (&RESERVABLE[..], "memory=500Mi") };
-    for (key, value) in entries.filter(|(key, value)| !looks_like_placeholder(key) && !looks_like_placeholder(value)) {
-        let is_amount =
-            Threshold::parse(value).is_some_and(|amount| is_eviction || matches!(amount, Threshold::Fixed(_)));
+    let (keys, example) = if is_eviction {
+        (&EVICTION_SIGNALS[..], "memory.available<500Mi")
+    } else {
+        (&RESERVABLE[..], "memory=500Mi")
+    };
+    for (key, value) in entries
+        .filter(|(key, value)| !looks_like_placeholder(key) && !looks_like_placeholder(value))
+    {
+        let is_amount = Threshold::parse(value)
+            .is_some_and(|amount| is_eviction || matches!(amount, Threshold::Fixed(_)));
         if !keys.contains(&key.as_str()) {
-            let remedy = format!("Write entries such as {example}, for any of {}", keys.join(", "));
-            facts.refused(format_args!("{from} has an entry that the kubelet does not know"), remedy);
+            let remedy = format!(
+                "Write entries such as {example}, for any of {}",
+                keys.join(", ")
+            );
+            facts.refused(
+                format_args!("{from} has an entry that the kubelet does not know"),
+                remedy,
+            );
         } else if !is_amount {
             facts.refused(
                 format_args!("The {key} of {from} is not a valid amount"),

@@ -21,7 +21,10 @@ const REMOVED: [(u16, &str); 10] = [
          skip-headers skip-log-headers stderrthreshold",
     ),
     (30, "azure-container-registry-config"),
-    (31, "iptables-drop-bit iptables-masquerade-bit keep-terminated-pod-volumes"),
+    (
+        31,
+        "iptables-drop-bit iptables-masquerade-bit keep-terminated-pod-volumes",
+    ),
     (34, "cloud-config register-schedulable"),
     (35, "pod-infra-container-image"),
     (
@@ -35,5 +38,8 @@ const REMOVED: [(u16, &str); 10] = [
 
 /// The first minor version of Kubernetes that refuses the flag.
 pub fn refused_from(name: &str) -> Option<u16> {
-    REMOVED.iter().find(|(_, names)| names.split(' ').any(|removed| removed == name)).map(|(minor, _)| *minor)
+    REMOVED
+        .iter()
+        .find(|(_, names)| names.split(' ').any(|removed| removed == name))
+        .map(|(minor, _)| *minor)
 }

@@ -9,7 +9,9 @@ use crate::api::Quantity;
 use crate::model::json::{Json, scalar_text};
 use crate::model::limits::Budget;
 use crate::model::text::without_placeholders;
-use crate::model::{Code, Deducted, Fact, Facts, Finding, KubeletMap, Provenance, Threshold, resource, yaml};
+use crate::model::{
+    Code, Deducted, Fact, Facts, Finding, KubeletMap, Provenance, Threshold, resource, yaml,
+};
 
 const MAX_CPUS: usize = 8192;
 
@@ -39,7 +41,10 @@ struct Flag {
 
 impl Settings {
     pub fn within(budget: &Budget) -> Self {
-        Self { budget: budget.clone(), ..Self::default() }
+        Self {
+            budget: budget.clone(),
+            ..Self::default()
+        }
     }
 
     /// Past the budget it adds none, and the object is refused.
@@ -50,8 +55,13 @@ impl Settings {
         for (name, value) in flags::read(spelled) {
             // K3s and RKE2 accept `name+=value` and `name-=value` to add to a list.
             let name = name.trim_end_matches(['+', '-']).replace('_', "-");
-            if flags::FLAGS.contains(&name.as_str()) || removed_flags::refused_from(&name).is_some() {
-                self.flags.push(Flag { from: from.with_flag(&name), name, value });
+            if flags::FLAGS.contains(&name.as_str()) || removed_flags::refused_from(&name).is_some()
+            {
+                self.flags.push(Flag {
+                    from: from.with_flag(&name),
+                    name,
+                    value,
+                });
             }
         }
     }
@@ -59,16 +69,23 @@ impl Settings {
     /// A KubeletConfiguration, as a map or as YAML text.
     pub fn add_config(&mut self, config: &Value, from: &Provenance) -> Result<(), String> {
         let documents = match config {
-            Value::String(text) => yaml::parse(text, &self.budget).map_err(|why| format!("{from} {why}"))?,
+            Value::String(text) => {
+                yaml::parse(text, &self.budget).map_err(|why| format!("{from} {why}"))?
+            }
             _ => self.budget.hold(config).map(|()| vec![config.clone()])?,
         };
-        documents.into_iter().for_each(|document| self.add_document(Layer::Inline, document, from));
+        documents
+            .into_iter()
+            .for_each(|document| self.add_document(Layer::Inline, document, from));
         Ok(())
     }
 
     pub(super) fn add_document(&mut self, layer: Layer, document: Value, from: &Provenance) {
-        let position = self.documents.partition_point(|(earlier, ..)| *earlier <= layer);
-        self.documents.insert(position, (layer, document, from.clone()));
+        let position = self
+            .documents
+            .partition_point(|(earlier, ..)| *earlier <= layer);
+        self.documents
+            .insert(position, (layer, document, from.clone()));
     }
 
     pub(super) fn has_flag(&self, name: &str) -> bool {
@@ -129,101 +146,177 @@ impl Settings {
     /// Zero means "the default" to the kubelet.
     fn count(&self, flag: &str, field: &str, facts: &mut Facts) -> Option<(i64, Provenance)> {
         let (value, from) = self.last(flag, field)?;
-        let Some(count) = scalar_text(&value).and_then(|text| text.parse::<i32>().ok()).filter(|count| *count >= 0)
+        let Some(count) = scalar_text(&value)
+            .and_then(|text| text.parse::<i32>().ok())
+            .filter(|count| *count >= 0)
         else {
             if refusals::is_literal(&value) {
-                facts.refused(format_args!("{from} is not a whole number of 0 or more"), "Correct it");
+                facts.refused(
+                    format_args!("{from} is not a whole number of 0 or more"),
+                    "Correct it",
+                );
             }
-            invalid(facts, format_args!("{from} is left out: it is not a whole number"));
+            invalid(
+                facts,
+                format_args!("{from} is left out: it is not a whole number"),
+            );
             return None;
         };
         (count > 0).then_some((count.into(), from))
     }
 
     /// A map-valued setting. Repeats of its flag add up.
-    fn map(&self, flag: &str, separator: char, field: &str) -> Option<(BTreeMap<String, String>, Provenance)> {
+    fn map(
+        &self,
+        flag: &str,
+        separator: char,
+        field: &str,
+    ) -> Option<(BTreeMap<String, String>, Provenance)> {
         let (value, from) = self.last(flag, field)?;
-        let from_file = value.entries("").map(|(key, value)| (key.clone(), scalar_text(value).unwrap_or_default()));
-        let flags: Vec<_> = self.given(flag).map(|flag| without_placeholders(&flag.value)).collect();
-        let from_flags = flags.iter().flat_map(|flag| flag.split(',')).filter(|entry| !entry.trim().is_empty());
+        let from_file = value
+            .entries("")
+            .map(|(key, value)| (key.clone(), scalar_text(value).unwrap_or_default()));
+        let flags: Vec<_> = self
+            .given(flag)
+            .map(|flag| without_placeholders(&flag.value))
+            .collect();
+        let from_flags = flags
+            .iter()
+            .flat_map(|flag| flag.split(','))
+            .filter(|entry| !entry.trim().is_empty());
         let from_flags = from_flags.map(|entry| entry.split_once(separator).unwrap_or((entry, "")));
-        Some((from_file.chain(from_flags.map(|(key, value)| (key.trim().into(), value.trim().into()))).collect(), from))
+        Some((
+            from_file
+                .chain(from_flags.map(|(key, value)| (key.trim().into(), value.trim().into())))
+                .collect(),
+            from,
+        ))
     }
 
     fn add_reservations(&self, facts: &mut Facts) {
         for deducted in [Deducted::KubeReserved, Deducted::SystemReserved] {
-            let Some((amounts, from)) = self.map(&deducted.to_string(), '=', deducted.field()) else { continue };
+            let Some((amounts, from)) = self.map(&deducted.to_string(), '=', deducted.field())
+            else {
+                continue;
+            };
             let is_flag = self.has_flag(&deducted.to_string());
             refusals::check_map(amounts.iter(), false, &from, facts);
             let mut entries = Vec::new();
             for name in resource::RESERVABLE {
                 match amounts.get(name).map(|amount| Threshold::parse(amount)) {
                     Some(Some(amount @ Threshold::Fixed(_))) => entries.push((name, amount)),
-                    Some(_) => invalid(facts, format_args!("The {name} of {from} is left out: it is not a quantity")),
+                    Some(_) => invalid(
+                        facts,
+                        format_args!("The {name} of {from} is left out: it is not a quantity"),
+                    ),
                     None => {}
                 }
             }
             if is_flag || !amounts.is_empty() {
-                facts.push(Fact::KubeletMap(KubeletMap { deducted, entries, is_flag, keeps_defaults: false }), &from);
+                facts.push(
+                    Fact::KubeletMap(KubeletMap {
+                        deducted,
+                        entries,
+                        is_flag,
+                        keeps_defaults: false,
+                    }),
+                    &from,
+                );
             }
         }
-        if let Some((set, from)) = self.last("reserved-cpus", "reservedSystemCPUs").filter(|(set, _)| set != "") {
+        if let Some((set, from)) = self
+            .last("reserved-cpus", "reservedSystemCPUs")
+            .filter(|(set, _)| set != "")
+        {
             match scalar_text(&set).as_deref().and_then(count_cpus) {
                 Some(count) => facts.push(Fact::ReservedCpus(count), &from),
                 None => {
                     if refusals::is_literal(&set) {
-                        facts.refused(format_args!("{from} is not a set of CPUs"), "Write it as in 0-1,4");
+                        facts.refused(
+                            format_args!("{from} is not a set of CPUs"),
+                            "Write it as in 0-1,4",
+                        );
                     }
-                    invalid(facts, format_args!("{from} is left out: it is not a set of CPUs such as 0-1,4"));
+                    invalid(
+                        facts,
+                        format_args!("{from} is left out: it is not a set of CPUs such as 0-1,4"),
+                    );
                 }
             }
         }
     }
 
     fn add_eviction(&self, facts: &mut Facts) {
-        let Some((signals, from)) = self.map("eviction-hard", '<', "evictionHard") else { return };
+        let Some((signals, from)) = self.map("eviction-hard", '<', "evictionHard") else {
+            return;
+        };
         refusals::check_map(signals.iter(), true, &from, facts);
         // The kubelet merges its defaults into the file's thresholds before it reads the flags.
         let is_flag = self.has_flag("eviction-hard");
-        let merges = self.field("mergeDefaultEvictionSettings").is_some_and(|(merges, _)| merges == true);
+        let merges = self
+            .field("mergeDefaultEvictionSettings")
+            .is_some_and(|(merges, _)| merges == true);
         // It reads the drop-ins after it has filled in its defaults.
-        let is_from_drop_ins = self
-            .documents
-            .iter()
-            .all(|(layer, document, _)| *layer == Layer::DropIn || document.get("evictionHard").is_none());
+        let is_from_drop_ins = self.documents.iter().all(|(layer, document, _)| {
+            *layer == Layer::DropIn || document.get("evictionHard").is_none()
+        });
         let mut keeps_defaults = !is_flag && (merges || is_from_drop_ins);
         let mut thresholds = Vec::new();
-        for (signal, name) in [("memory.available", resource::MEMORY), ("nodefs.available", resource::DISK)] {
+        for (signal, name) in [
+            ("memory.available", resource::MEMORY),
+            ("nodefs.available", resource::DISK),
+        ] {
             match signals.get(signal).map(|text| Threshold::parse(text)) {
                 Some(Some(threshold)) => thresholds.push((name, threshold)),
                 Some(None) => {
                     keeps_defaults = true;
                     invalid(
                         facts,
-                        format_args!("The {signal} of {from} is left out: it is not a quantity or a percentage"),
+                        format_args!(
+                            "The {signal} of {from} is left out: it is not a quantity or a percentage"
+                        ),
                     );
                 }
                 None => {}
             }
         }
-        let map = KubeletMap { deducted: Deducted::EvictionHard, entries: thresholds, is_flag, keeps_defaults };
+        let map = KubeletMap {
+            deducted: Deducted::EvictionHard,
+            entries: thresholds,
+            is_flag,
+            keeps_defaults,
+        };
         facts.push(Fact::KubeletMap(map), &from);
     }
 }
 
 fn invalid(facts: &mut Facts, what: std::fmt::Arguments<'_>) {
     let remedy = "Correct it, or if it is filled in at boot, state it under a policy's spec.node";
-    facts.push(Fact::Note(Finding::new(Code::KubeletValueInvalid, what, remedy)), &Provenance::default());
+    facts.push(
+        Fact::Note(Finding::new(Code::KubeletValueInvalid, what, remedy)),
+        &Provenance::default(),
+    );
 }
 
 fn count_cpus(set: &str) -> Option<i64> {
     let mut cpus = [false; MAX_CPUS];
     for range in set.split(',').take(256) {
         let (first, last) = range.split_once('-').unwrap_or((range, range));
-        let id = |text: &str| text.trim().parse::<usize>().ok().filter(|id| *id < MAX_CPUS);
-        cpus.get_mut(id(first)?..=id(last)?).unwrap_or_default().fill(true);
+        let id = |text: &str| {
+            text.trim()
+                .parse::<usize>()
+                .ok()
+                .filter(|id| *id < MAX_CPUS)
+        };
+        cpus.get_mut(id(first)?..=id(last)?)
+            .unwrap_or_default()
+            .fill(true);
     }
-    cpus.iter().filter(|is_in_set| **is_in_set).count().try_into().ok()
+    cpus.iter()
+        .filter(|is_in_set| **is_in_set)
+        .count()
+        .try_into()
+        .ok()
 }
 
 #[cfg(test)]
@@ -237,22 +330,29 @@ mod tests {
     fn facts(flags: Value, config: Value) -> Vec<Fact> {
         let (mut settings, mut facts) = (Settings::default(), Facts::default());
         settings.add_flags(&flags, &Provenance::field("flags"));
-        settings.add_config(&config, &Provenance::field("file")).unwrap();
+        settings
+            .add_config(&config, &Provenance::field("file"))
+            .unwrap();
         settings.add_to(&mut facts);
         facts.iter().map(|sourced| sourced.fact.clone()).collect()
     }
 
     #[test]
     fn a_flag_replaces_the_files_whole_map_and_its_repeats_add_up() {
-        let entries =
-            [("cpu", "1"), ("ephemeral-storage", "1Gi")].map(|(name, text)| (name, Threshold::parse(text).unwrap()));
+        let entries = [("cpu", "1"), ("ephemeral-storage", "1Gi")]
+            .map(|(name, text)| (name, Threshold::parse(text).unwrap()));
         let (deducted, entries) = (Deducted::KubeReserved, entries.into());
         assert_eq!(
             facts(
                 json!(["kube-reserved=cpu=1", "kube-reserved=ephemeral-storage=1Gi"]),
                 json!({"kubeReserved": {"memory": "1Gi"}})
             ),
-            [Fact::KubeletMap(KubeletMap { deducted, entries, is_flag: true, keeps_defaults: false })],
+            [Fact::KubeletMap(KubeletMap {
+                deducted,
+                entries,
+                is_flag: true,
+                keeps_defaults: false
+            })],
         );
     }
 

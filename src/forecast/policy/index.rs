@@ -28,15 +28,30 @@ pub struct PolicyIndex(HashMap<u64, Vec<Arc<Policy>>>);
 impl PolicyIndex {
     /// Each part of a selector must match, so any one will do. It takes the one that the fewest others share.
     pub fn insert(&mut self, policy: &Arc<Policy>) {
-        let crowd = |places: &Vec<u64>| places.iter().filter_map(|place| self.0.get(place)).map(Vec::len).max();
-        for place in choices(&policy.spec.selector).into_iter().min_by_key(crowd).unwrap_or_default() {
-            self.0.entry(place).or_insert_with(|| Vec::with_capacity(1)).push(policy.clone());
+        let crowd = |places: &Vec<u64>| {
+            places
+                .iter()
+                .filter_map(|place| self.0.get(place))
+                .map(Vec::len)
+                .max()
+        };
+        for place in choices(&policy.spec.selector)
+            .into_iter()
+            .min_by_key(crowd)
+            .unwrap_or_default()
+        {
+            self.0
+                .entry(place)
+                .or_insert_with(|| Vec::with_capacity(1))
+                .push(policy.clone());
         }
     }
 
     pub fn remove(&mut self, policy: &Policy) {
         for place in choices(&policy.spec.selector).into_iter().flatten() {
-            let Some(filed) = self.0.get_mut(&place) else { continue };
+            let Some(filed) = self.0.get_mut(&place) else {
+                continue;
+            };
             filed.retain(|other| other.key != policy.key);
             if filed.is_empty() {
                 self.0.remove(&place);
@@ -46,15 +61,37 @@ impl PolicyIndex {
 
     /// In the order of their names.
     pub fn selecting(&self, subject: &Subject<'_>) -> Vec<&Arc<Policy>> {
-        let Subject { key, group, cluster } = subject;
-        let mut traits = vec![Trait::Any, Trait::Name(&key.name), Trait::ClusterName(&group.cluster_name)];
-        traits.extend(group.labels.iter().map(|(key, value)| Trait::Label(key, value)));
+        let Subject {
+            key,
+            group,
+            cluster,
+        } = subject;
+        let mut traits = vec![
+            Trait::Any,
+            Trait::Name(&key.name),
+            Trait::ClusterName(&group.cluster_name),
+        ];
+        traits.extend(
+            group
+                .labels
+                .iter()
+                .map(|(key, value)| Trait::Label(key, value)),
+        );
         if let Some(cluster) = cluster {
             traits.extend(cluster.class.iter().map(|class| Trait::Class(&class.name)));
-            traits.extend(cluster.labels.iter().map(|(key, value)| Trait::ClusterLabel(key, value)));
+            traits.extend(
+                cluster
+                    .labels
+                    .iter()
+                    .map(|(key, value)| Trait::ClusterLabel(key, value)),
+            );
         }
         let places = places(&["", &key.namespace], &traits);
-        let mut found: Vec<_> = places.iter().filter_map(|place| self.0.get(place)).flatten().collect();
+        let mut found: Vec<_> = places
+            .iter()
+            .filter_map(|place| self.0.get(place))
+            .flatten()
+            .collect();
         found.retain(|policy| policy.selects(subject));
         found.sort_by_key(|policy| &policy.key);
         found.dedup_by_key(|policy| &policy.key);
@@ -65,19 +102,46 @@ impl PolicyIndex {
 /// Each is a set of places, in one of which every group that the selector takes will look.
 fn choices(selector: &Selector) -> Vec<Vec<u64>> {
     let mut demands: Vec<Vec<Trait<'_>>> = vec![
-        selector.names.iter().flatten().map(|name| Trait::Name(name)).collect(),
-        selector.cluster_names.iter().flatten().map(|name| Trait::ClusterName(name)).collect(),
-        selector.cluster_class.iter().map(|class| Trait::Class(&class.name)).collect(),
+        selector
+            .names
+            .iter()
+            .flatten()
+            .map(|name| Trait::Name(name))
+            .collect(),
+        selector
+            .cluster_names
+            .iter()
+            .flatten()
+            .map(|name| Trait::ClusterName(name))
+            .collect(),
+        selector
+            .cluster_class
+            .iter()
+            .map(|class| Trait::Class(&class.name))
+            .collect(),
     ];
-    demands.extend(label_demands(&selector.match_labels, &selector.match_expressions, Trait::Label));
+    demands.extend(label_demands(
+        &selector.match_labels,
+        &selector.match_expressions,
+        Trait::Label,
+    ));
     if let Some(cluster) = &selector.cluster_selector {
-        demands.extend(label_demands(&cluster.match_labels, &cluster.match_expressions, Trait::ClusterLabel));
+        demands.extend(label_demands(
+            &cluster.match_labels,
+            &cluster.match_expressions,
+            Trait::ClusterLabel,
+        ));
     }
     demands.retain(|traits| !traits.is_empty());
     if demands.is_empty() {
         demands.push(vec![Trait::Any]);
     }
-    let namespaces: Vec<_> = selector.namespaces.iter().flatten().map(String::as_str).collect();
+    let namespaces: Vec<_> = selector
+        .namespaces
+        .iter()
+        .flatten()
+        .map(String::as_str)
+        .collect();
     let choice = |traits: &Vec<Trait<'_>>| match namespaces.len() * traits.len() {
         1..=MAX_PLACES => places(&namespaces, traits),
         _ => places(&[""], traits),
@@ -90,15 +154,35 @@ fn label_demands<'a>(
     requirements: &'a Option<Vec<LabelRequirement>>,
     label: fn(&'a str, &'a str) -> Trait<'a>,
 ) -> Vec<Vec<Trait<'a>>> {
-    let mut demands: Vec<_> = labels.iter().map(|(key, value)| vec![label(key, value)]).collect();
-    for requirement in requirements.iter().flatten().filter(|requirement| requirement.operator == Operator::In) {
-        demands.push(requirement.values.iter().map(|value| label(&requirement.key, value)).collect());
+    let mut demands: Vec<_> = labels
+        .iter()
+        .map(|(key, value)| vec![label(key, value)])
+        .collect();
+    for requirement in requirements
+        .iter()
+        .flatten()
+        .filter(|requirement| requirement.operator == Operator::In)
+    {
+        demands.push(
+            requirement
+                .values
+                .iter()
+                .map(|value| label(&requirement.key, value))
+                .collect(),
+        );
     }
     demands
 }
 
 fn places(namespaces: &[&str], traits: &[Trait<'_>]) -> Vec<u64> {
-    namespaces.iter().flat_map(|namespace| traits.iter().map(move |one| json::fingerprint(&(namespace, one)))).collect()
+    namespaces
+        .iter()
+        .flat_map(|namespace| {
+            traits
+                .iter()
+                .map(move |one| json::fingerprint(&(namespace, one)))
+        })
+        .collect()
 }
 
 #[cfg(test)]

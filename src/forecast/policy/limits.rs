@@ -21,22 +21,51 @@ pub fn lowest<'a, T: Ord + Copy>(
     field: &'static str,
     pick: impl Fn(&TenantLimits) -> Option<T>,
 ) -> Option<Limit<'a, T>> {
-    let own = |policy: &'a Arc<Policy>| Some(Limit { field, value: pick(&policy.spec.tenant_limits)?, policy });
-    policies.iter().filter(|policy| policy.is_cluster_wide()).filter_map(own).min_by_key(|limit| limit.value)
+    let own = |policy: &'a Arc<Policy>| {
+        Some(Limit {
+            field,
+            value: pick(&policy.spec.tenant_limits)?,
+            policy,
+        })
+    };
+    policies
+        .iter()
+        .filter(|policy| policy.is_cluster_wide())
+        .filter_map(own)
+        .min_by_key(|limit| limit.value)
 }
 
 impl<T: Ord + Copy + Display> Limit<'_, T> {
     /// Lowers the setting to this limit, and says so if it was above.
-    pub fn lower(&self, name: &str, value: &mut T, settings: &mut BTreeMap<String, Setting>) -> Option<Finding> {
+    pub fn lower(
+        &self,
+        name: &str,
+        value: &mut T,
+        settings: &mut BTreeMap<String, Setting>,
+    ) -> Option<Finding> {
         let setting = settings.get_mut(name).filter(|_| *value > self.value)?;
-        let (Self { field, value: limit, .. }, title) = (self, self.policy.title());
+        let (
+            Self {
+                field,
+                value: limit,
+                ..
+            },
+            title,
+        ) = (self, self.policy.title());
         let what = format!(
             "{} gives {name} as {value}, and tenantLimits.{field} of {title} lowers it to {limit}",
             setting.policy
         );
         *value = *limit;
-        *setting = Setting { value: limit.to_string(), policy: title };
-        Some(Finding::new(Code::Limited, what, "Lower it, or ask the cluster's administrator to raise the limit"))
+        *setting = Setting {
+            value: limit.to_string(),
+            policy: title,
+        };
+        Some(Finding::new(
+            Code::Limited,
+            what,
+            "Lower it, or ask the cluster's administrator to raise the limit",
+        ))
     }
 }
 
@@ -50,15 +79,32 @@ pub struct Ceiling {
 /// counts as theirs, and none is lowered further than Apply mode would lower it.
 pub fn ceiling(policies: &[Arc<Policy>], key: Key, written: i32) -> Option<Ceiling> {
     let is_min = key == Key::Min;
-    let given_by = |policy: &Arc<Policy>| if is_min { policy.spec.bounds.min } else { policy.spec.bounds.max };
-    let limit = lowest(policies, "", |limits| if is_min { limits.min } else { limits.max })?;
-    let is_administrators = |policy: &Arc<Policy>| policy.is_cluster_wide() && given_by(policy) == Some(written);
+    let given_by = |policy: &Arc<Policy>| {
+        if is_min {
+            policy.spec.bounds.min
+        } else {
+            policy.spec.bounds.max
+        }
+    };
+    let limit = lowest(
+        policies,
+        "",
+        |limits| if is_min { limits.min } else { limits.max },
+    )?;
+    let is_administrators =
+        |policy: &Arc<Policy>| policy.is_cluster_wide() && given_by(policy) == Some(written);
     if policies.iter().any(is_administrators) {
         return None;
     }
-    let value = match policies.iter().find_map(|policy| Some((policy, given_by(policy)?))) {
+    let value = match policies
+        .iter()
+        .find_map(|policy| Some((policy, given_by(policy)?)))
+    {
         Some((strongest, value)) if strongest.is_cluster_wide() => value.max(limit.value),
         _ => limit.value,
     };
-    (written > value).then(|| Ceiling { value, policy: limit.policy.title() })
+    (written > value).then(|| Ceiling {
+        value,
+        policy: limit.policy.title(),
+    })
 }

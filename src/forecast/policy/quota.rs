@@ -26,7 +26,9 @@ impl Quota {
     }
 
     pub fn remove(&mut self, policy: &Policy) {
-        let Some(usage) = self.0.get_mut(&policy.key.namespace) else { return };
+        let Some(usage) = self.0.get_mut(&policy.key.namespace) else {
+            return;
+        };
         usage.policies -= 1;
         usage.values -= policy.values;
         usage.dropped -= usize::from(policy.is_dropped);
@@ -37,9 +39,18 @@ impl Quota {
 
     /// Whether the namespace stays within its limits with `new` in place of `old`.
     pub fn admits(&self, old: Option<&Policy>, new: &Policy) -> bool {
-        let (policies, values) = self.0.get(&new.key.namespace).map_or((0, 0), |usage| (usage.policies, usage.values));
+        let (policies, values) = self
+            .0
+            .get(&new.key.namespace)
+            .map_or((0, 0), |usage| (usage.policies, usage.values));
         let values = values + new.values - old.map_or(0, |old| old.values);
-        Usage { policies: policies + usize::from(old.is_none()), values, dropped: 0 }.excess().is_none()
+        Usage {
+            policies: policies + usize::from(old.is_none()),
+            values,
+            dropped: 0,
+        }
+        .excess()
+        .is_none()
     }
 
     /// It is of all the namespace's policies: to refuse some would make the result depend on their order.
@@ -48,12 +59,19 @@ impl Quota {
             "The SizingPolicies of namespace {namespace} exceed the limit of {}",
             self.0.get(namespace)?.excess()?
         );
-        Some(Problem::new(Reason::Invalid, format_args!("{what}, so none of them is used"), "Delete or shorten some"))
+        Some(Problem::new(
+            Reason::Invalid,
+            format_args!("{what}, so none of them is used"),
+            "Delete or shorten some",
+        ))
     }
 
     /// The namespaces that are within their limits again, but have policies whose spec was not kept.
     pub fn incomplete(&self) -> impl Iterator<Item = &Arc<str>> {
-        self.0.iter().filter(|(_, usage)| usage.is_incomplete()).map(|(namespace, _)| namespace)
+        self.0
+            .iter()
+            .filter(|(_, usage)| usage.is_incomplete())
+            .map(|(namespace, _)| namespace)
     }
 
     pub fn is_incomplete(&self, namespace: &str) -> bool {
@@ -66,7 +84,8 @@ impl Usage {
         if self.policies > MAX_POLICIES_IN_A_NAMESPACE {
             return Some(format!("{MAX_POLICIES_IN_A_NAMESPACE} policies"));
         }
-        (self.values > MAX_POLICY_VALUES_IN_A_NAMESPACE).then(|| format!("{MAX_POLICY_VALUES_IN_A_NAMESPACE} values"))
+        (self.values > MAX_POLICY_VALUES_IN_A_NAMESPACE)
+            .then(|| format!("{MAX_POLICY_VALUES_IN_A_NAMESPACE} values"))
     }
 
     fn is_incomplete(&self) -> bool {

@@ -37,7 +37,11 @@ impl Policy {
         match json::decode(&object["spec"], "spec")
             .and_then(|spec: PolicySpec| Ok((Timetable::of(&spec.active_during)?, spec)))
         {
-            Ok((timetable, spec)) => Self { spec, timetable, ..empty },
+            Ok((timetable, spec)) => Self {
+                spec,
+                timetable,
+                ..empty
+            },
             Err(what) => {
                 // Enough to tell which groups it reaches, and whether their bounds are a tenant's.
                 let spec = PolicySpec {
@@ -46,18 +50,29 @@ impl Policy {
                     bounds: json::decode(object.at("spec.bounds"), "").unwrap_or_default(),
                     ..PolicySpec::default()
                 };
-                Self { spec, defect: Some(Problem::new(Reason::Invalid, what, "Correct that field")), ..empty }
+                Self {
+                    spec,
+                    defect: Some(Problem::new(Reason::Invalid, what, "Correct that field")),
+                    ..empty
+                }
             }
         }
     }
 
     /// It selects every group that it could reach.
     pub fn unreadable(key: ObjectKey, defect: Problem) -> Self {
-        Self { defect: Some(defect), ..Self::empty(key) }
+        Self {
+            defect: Some(defect),
+            ..Self::empty(key)
+        }
     }
 
     pub fn dropped(&self) -> Self {
-        Self { values: self.values, is_dropped: true, ..Self::empty(self.key.clone()) }
+        Self {
+            values: self.values,
+            is_dropped: true,
+            ..Self::empty(self.key.clone())
+        }
     }
 
     fn empty(key: ObjectKey) -> Self {
@@ -73,21 +88,34 @@ impl Policy {
     }
 
     pub fn unknown_codes(&self) -> Option<Finding> {
-        let unknown: Vec<_> = self.spec.ignore_findings.iter().filter(|code| code.parse::<Code>().is_err()).collect();
+        let unknown: Vec<_> = self
+            .spec
+            .ignore_findings
+            .iter()
+            .filter(|code| code.parse::<Code>().is_err())
+            .collect();
         (!unknown.is_empty()).then(|| {
-            let what =
-                format!("ignoreFindings of {} has {}, which no finding is called", self.title(), first_few(&unknown));
+            let what = format!(
+                "ignoreFindings of {} has {}, which no finding is called",
+                self.title(),
+                first_few(&unknown)
+            );
             Finding::new(Code::UnknownFinding, what, "Copy the code from the finding")
         })
     }
 
     pub fn as_giver(&self) -> Giver {
-        Giver::Policy { name: self.title(), uid: self.uid.to_string() }
+        Giver::Policy {
+            name: self.title(),
+            uid: self.uid.to_string(),
+        }
     }
 
     /// A manifest stands for the stored policy of its name.
     pub fn is(&self, giver: &Giver) -> bool {
-        let Giver::Policy { name, uid } = giver else { return false };
+        let Giver::Policy { name, uid } = giver else {
+            return false;
+        };
         (uid.is_empty() || self.uid.is_empty() || **uid == *self.uid) && *name == self.title()
     }
 
@@ -96,6 +124,14 @@ impl Policy {
     }
 
     pub fn title(&self) -> String {
-        format!("{}SizingPolicy/{}", if self.is_cluster_wide() { "Cluster" } else { "" }, self.key.name)
+        format!(
+            "{}SizingPolicy/{}",
+            if self.is_cluster_wide() {
+                "Cluster"
+            } else {
+                ""
+            },
+            self.key.name
+        )
     }
 }

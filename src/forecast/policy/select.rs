@@ -15,7 +15,14 @@ pub struct Subject<'a> {
 }
 
 impl Policy {
-    pub fn selects(&self, Subject { key, group, cluster }: &Subject<'_>) -> bool {
+    pub fn selects(
+        &self,
+        Subject {
+            key,
+            group,
+            cluster,
+        }: &Subject<'_>,
+    ) -> bool {
         let selector = &self.spec.selector;
         let class = cluster.and_then(|cluster| cluster.class.as_ref());
 
@@ -23,24 +30,46 @@ impl Policy {
             && allows(&selector.namespaces, &key.namespace)
             && allows(&selector.names, &key.name)
             && allows(&selector.cluster_names, &group.cluster_name)
-            && matches(&selector.match_labels, &selector.match_expressions, &group.labels)
+            && matches(
+                &selector.match_labels,
+                &selector.match_expressions,
+                &group.labels,
+            )
             && selector.cluster_selector.as_ref().is_none_or(|wanted| {
-                cluster.is_some_and(|cluster| matches(&wanted.match_labels, &wanted.match_expressions, &cluster.labels))
+                cluster.is_some_and(|cluster| {
+                    matches(
+                        &wanted.match_labels,
+                        &wanted.match_expressions,
+                        &cluster.labels,
+                    )
+                })
             })
-            && selector.cluster_class.as_ref().is_none_or(|wanted| class.is_some_and(|class| is_class(wanted, class)))
+            && selector
+                .cluster_class
+                .as_ref()
+                .is_none_or(|wanted| class.is_some_and(|class| is_class(wanted, class)))
             && selector.infrastructure_kinds.as_ref().is_none_or(|kinds| {
-                group.infrastructure.iter().any(|reference| kinds.iter().any(|kind| reference.kind.is_named(kind)))
+                group
+                    .infrastructure
+                    .iter()
+                    .any(|reference| kinds.iter().any(|kind| reference.kind.is_named(kind)))
             })
     }
 }
 
 /// A list that is left out allows every name, and one that is empty allows none.
 fn allows(names: &Option<Vec<String>>, name: &str) -> bool {
-    names.as_ref().is_none_or(|names| names.iter().any(|listed| listed == name))
+    names
+        .as_ref()
+        .is_none_or(|names| names.iter().any(|listed| listed == name))
 }
 
 fn is_class(wanted: &ClassSelector, class: &ObjectKey) -> bool {
-    *class.name == wanted.name && wanted.namespace.as_ref().is_none_or(|namespace| **namespace == *class.namespace)
+    *class.name == wanted.name
+        && wanted
+            .namespace
+            .as_ref()
+            .is_none_or(|namespace| **namespace == *class.namespace)
 }
 
 fn matches(
@@ -48,9 +77,14 @@ fn matches(
     requirements: &Option<Vec<LabelRequirement>>,
     labels: &PackedLabels,
 ) -> bool {
-    wanted.iter().all(|(key, value)| labels.get(key) == Some(value))
+    wanted
+        .iter()
+        .all(|(key, value)| labels.get(key) == Some(value))
         && requirements.as_ref().is_none_or(|requirements| {
-            !requirements.is_empty() && requirements.iter().all(|requirement| holds(requirement, labels))
+            !requirements.is_empty()
+                && requirements
+                    .iter()
+                    .all(|requirement| holds(requirement, labels))
         })
 }
 

@@ -10,7 +10,9 @@ use super::profiles::FILES;
 use crate::api::{CatalogSpec, Quantity};
 use crate::model::json::{self, Json};
 use crate::model::text::quoted;
-use crate::model::{Code, Fact, Facts, Finding, GroupKind, Problem, Provenance, Reason, label, resource};
+use crate::model::{
+    Code, Fact, Facts, Finding, GroupKind, Problem, Provenance, Reason, label, resource,
+};
 
 /// A user's catalog.
 #[derive(Debug, PartialEq)]
@@ -68,8 +70,17 @@ enum Vendor {
     Neuron,
 }
 
-const fn built_in(name: &'static str, kinds: &'static [&'static str], ignores_case: bool) -> BuiltIn {
-    BuiltIn { name, kinds, ignores_case, rows: OnceLock::new() }
+const fn built_in(
+    name: &'static str,
+    kinds: &'static [&'static str],
+    ignores_case: bool,
+) -> BuiltIn {
+    BuiltIn {
+        name,
+        kinds,
+        ignores_case,
+        rows: OnceLock::new(),
+    }
 }
 
 const PROVIDER_GROUPS: [&str; 2] = ["infrastructure.cluster.x-k8s.io", "rke-machine.cattle.io"];
@@ -88,10 +99,23 @@ static BUILT_IN: [BuiltIn; 4] = [
     ),
     built_in(
         "azure",
-        &["AzureMachineTemplate", "AzureMachinePool", "AzureManagedMachinePool", "AzureASOManagedMachinePool"],
+        &[
+            "AzureMachineTemplate",
+            "AzureMachinePool",
+            "AzureManagedMachinePool",
+            "AzureASOManagedMachinePool",
+        ],
         true,
     ),
-    built_in("gcp", &["GCPMachineTemplate", "GCPMachinePool", "GCPManagedMachinePool"], false),
+    built_in(
+        "gcp",
+        &[
+            "GCPMachineTemplate",
+            "GCPMachinePool",
+            "GCPManagedMachinePool",
+        ],
+        false,
+    ),
     built_in("hetzner", &["HCloudMachineTemplate"], false),
 ];
 
@@ -100,22 +124,36 @@ impl Catalog {
         let spec = json::decode::<CatalogSpec>(&object["spec"], "spec");
         Self {
             name: object.text("metadata.name").to_owned(),
-            kinds: object.list("spec.kinds").iter().map(|kind| kind.text("").to_owned()).collect(),
+            kinds: object
+                .list("spec.kinds")
+                .iter()
+                .map(|kind| kind.text("").to_owned())
+                .collect(),
             spec: spec.map_err(|what| Problem::new(Reason::Invalid, what, "Correct that field")),
         }
     }
 
     pub fn problem(&self) -> Option<Problem> {
         match &self.spec {
-            Ok(spec) => spec.instance_types.iter().find_map(|(name, entry)| unknown_resource(name, entry)),
+            Ok(spec) => spec
+                .instance_types
+                .iter()
+                .find_map(|(name, entry)| unknown_resource(name, entry)),
             Err(problem) => Some(problem.clone()),
         }
     }
 }
 
 fn unknown_resource(name: &str, entry: &crate::api::InstanceType) -> Option<Problem> {
-    let unknown = entry.capacity.keys().find(|resource| !resource::is_schedulable(resource))?;
-    let what = format!("spec.instanceTypes[{}].capacity has the unknown resource {}", quoted(name), quoted(unknown));
+    let unknown = entry
+        .capacity
+        .keys()
+        .find(|resource| !resource::is_schedulable(resource))?;
+    let what = format!(
+        "spec.instanceTypes[{}].capacity has the unknown resource {}",
+        quoted(name),
+        quoted(unknown)
+    );
     Some(Problem::new(
         Reason::Invalid,
         what,
@@ -130,29 +168,51 @@ fn family(name: &str) -> String {
     if let Some((family, _)) = name.rsplit_once('.') {
         return format!("{family}.");
     }
-    let size_from = if name.starts_with("standard_") { 0 } else { name.rfind('-').unwrap_or(0) };
-    let (start, rest) =
-        name.split_at(name[size_from..].find(|c: char| c.is_ascii_digit()).map_or(name.len(), |at| size_from + at));
-    format!("{start}{}", rest.trim_start_matches(|c: char| c.is_ascii_digit()))
+    let size_from = if name.starts_with("standard_") {
+        0
+    } else {
+        name.rfind('-').unwrap_or(0)
+    };
+    let (start, rest) = name.split_at(
+        name[size_from..]
+            .find(|c: char| c.is_ascii_digit())
+            .map_or(name.len(), |at| size_from + at),
+    );
+    format!(
+        "{start}{}",
+        rest.trim_start_matches(|c: char| c.is_ascii_digit())
+    )
 }
 
 impl Catalogs {
     /// The types of this one's family, itself among them, each with its size. The smallest comes first.
-    pub fn family_of(&self, kind: &GroupKind, name: &str) -> Vec<(String, BTreeMap<String, Quantity>)> {
+    pub fn family_of(
+        &self,
+        kind: &GroupKind,
+        name: &str,
+    ) -> Vec<(String, BTreeMap<String, Quantity>)> {
         let own = self
             .0
             .iter()
             .filter_map(|catalog| catalog.spec.as_ref().ok())
             .flat_map(|spec| spec.instance_types.keys().map(String::as_str));
-        let built_in = BuiltIn::of(kind).into_iter().flat_map(BuiltIn::rows).map(|row| &*row.name);
+        let built_in = BuiltIn::of(kind)
+            .into_iter()
+            .flat_map(BuiltIn::rows)
+            .map(|row| &*row.name);
         let wanted = family(name);
         let entries = own
             .chain(built_in)
             .filter(|other| family(other) == wanted)
             .filter_map(|other| self.look_up(kind, other).ok()?);
-        let mut sizes: Vec<_> = entries.map(|entry| (entry.name.clone(), entry.capacity())).collect();
+        let mut sizes: Vec<_> = entries
+            .map(|entry| (entry.name.clone(), entry.capacity()))
+            .collect();
         sizes.sort_by_key(|(name, size)| {
-            ([resource::CPU, resource::MEMORY].map(|it| size.get(it).copied()), name.contains("metal"))
+            (
+                [resource::CPU, resource::MEMORY].map(|it| size.get(it).copied()),
+                name.contains("metal"),
+            )
         });
         sizes
     }
@@ -164,21 +224,40 @@ impl Catalogs {
         let row = built_in.and_then(|catalog| catalog.row(name));
         let mut facts = Facts::default();
 
-        for catalog in self.0.iter().filter(|catalog| catalog.kinds.iter().any(|listed| kind.is_named(listed))) {
+        for catalog in self
+            .0
+            .iter()
+            .filter(|catalog| catalog.kinds.iter().any(|listed| kind.is_named(listed)))
+        {
             let title = format!("InstanceCatalog/{}", catalog.name);
-            let broken = |problem: &Problem| Problem { reason: Reason::ProfileFailed, ..problem.of(&title) };
+            let broken = |problem: &Problem| Problem {
+                reason: Reason::ProfileFailed,
+                ..problem.of(&title)
+            };
             let types = &catalog.spec.as_ref().map_err(broken)?.instance_types;
-            let in_any_case = || types.iter().find(|(known, _)| ignores_case && known.eq_ignore_ascii_case(name));
-            let Some((name, entry)) = types.get_key_value(name).or_else(in_any_case) else { continue };
+            let in_any_case = || {
+                types
+                    .iter()
+                    .find(|(known, _)| ignores_case && known.eq_ignore_ascii_case(name))
+            };
+            let Some((name, entry)) = types.get_key_value(name).or_else(in_any_case) else {
+                continue;
+            };
             if let Some(problem) = unknown_resource(name, entry) {
                 return Err(broken(&problem));
             }
             let from = Provenance::named(format!("{name} in {title}"));
-            entry.capacity.iter().for_each(|(resource, amount)| facts.capacity(resource, *amount, &from));
+            entry
+                .capacity
+                .iter()
+                .for_each(|(resource, amount)| facts.capacity(resource, *amount, &from));
             if let Some(architecture) = &entry.architecture {
                 facts.label(label::ARCH, &label::architecture(architecture), &from);
             }
-            let pods = entry.capacity.get(resource::PODS).and_then(|pods| pods.whole().try_into().ok());
+            let pods = entry
+                .capacity
+                .get(resource::PODS)
+                .and_then(|pods| pods.whole().try_into().ok());
             let eks_pod_limit = row.and_then(|row| row.eks_pod_limit).or(pods);
             return Ok(Some(CatalogEntry {
                 name: name.clone(),
@@ -189,9 +268,21 @@ impl Catalogs {
             }));
         }
 
-        let Some((catalog, row)) = built_in.zip(row) else { return Ok(None) };
-        row.add_to(&mut facts, &Provenance::named(format!("{} in the built-in {} catalog", row.name, catalog.name)));
-        let Row { eks_pod_limit, memory_overhead_mib, .. } = *row;
+        let Some((catalog, row)) = built_in.zip(row) else {
+            return Ok(None);
+        };
+        row.add_to(
+            &mut facts,
+            &Provenance::named(format!(
+                "{} in the built-in {} catalog",
+                row.name, catalog.name
+            )),
+        );
+        let Row {
+            eks_pod_limit,
+            memory_overhead_mib,
+            ..
+        } = *row;
         Ok(Some(CatalogEntry {
             name: row.name.to_string(),
             facts,
@@ -205,7 +296,11 @@ impl Catalogs {
 impl CatalogEntry {
     pub fn capacity(&self) -> BTreeMap<String, Quantity> {
         let amount = |fact: &Fact| {
-            if let Fact::Capacity(name, amount) = fact { Some((name.clone(), amount.quantity())) } else { None }
+            if let Fact::Capacity(name, amount) = fact {
+                Some((name.clone(), amount.quantity()))
+            } else {
+                None
+            }
         };
         self.facts.without_sources().filter_map(amount).collect()
     }
@@ -213,20 +308,31 @@ impl CatalogEntry {
 
 impl BuiltIn {
     fn of(kind: &GroupKind) -> Option<&'static Self> {
-        BUILT_IN.iter().find(|catalog| PROVIDER_GROUPS.contains(&kind.group()) && catalog.kinds.contains(&kind.kind()))
+        BUILT_IN.iter().find(|catalog| {
+            PROVIDER_GROUPS.contains(&kind.group()) && catalog.kinds.contains(&kind.kind())
+        })
     }
 
-    #[expect(clippy::expect_used, reason = "the files are part of the binary, and a test loads each one")]
+    #[expect(
+        clippy::expect_used,
+        reason = "the files are part of the binary, and a test loads each one"
+    )]
     fn rows(&self) -> &[Row] {
         self.rows.get_or_init(|| {
-            let file = FILES.get_file(format!("catalogs/{}.csv", self.name)).expect("a built-in catalog has a file");
-            let rows = csv::Reader::from_reader(file.contents()).into_deserialize().collect::<Result<_, _>>();
+            let file = FILES
+                .get_file(format!("catalogs/{}.csv", self.name))
+                .expect("a built-in catalog has a file");
+            let rows = csv::Reader::from_reader(file.contents())
+                .into_deserialize()
+                .collect::<Result<_, _>>();
             rows.expect("a built-in catalog is valid")
         })
     }
 
     fn row(&self, name: &str) -> Option<&Row> {
-        self.rows().iter().find(|row| *row.name == *name || self.ignores_case && row.name.eq_ignore_ascii_case(name))
+        self.rows().iter().find(|row| {
+            *row.name == *name || self.ignores_case && row.name.eq_ignore_ascii_case(name)
+        })
     }
 }
 
@@ -248,10 +354,17 @@ impl Row {
         match self.gpu_count {
             Some(count) => facts.capacity(gpu, Quantity::units(count.into()), from),
             None => {
-                let what =
-                    format!("{} has GPUs, but the built-in catalog does not know how many a node sees", self.name);
-                let remedy = format!("State {gpu} in an InstanceCatalog or under a policy's spec.node.capacity");
-                facts.push(Fact::Note(Finding::new(Code::GpuCountUnknown, what, remedy)), from);
+                let what = format!(
+                    "{} has GPUs, but the built-in catalog does not know how many a node sees",
+                    self.name
+                );
+                let remedy = format!(
+                    "State {gpu} in an InstanceCatalog or under a policy's spec.node.capacity"
+                );
+                facts.push(
+                    Fact::Note(Finding::new(Code::GpuCountUnknown, what, remedy)),
+                    from,
+                );
             }
         }
     }
@@ -272,22 +385,41 @@ mod tests {
             ("Standard_D4s_v3", "standard_d64s_v3", "Standard_D4s_v5"),
             ("cpx31", "cpx51", "cax31"),
         ] {
-            assert!(family(name) == family(same) && family(name) != family(other), "{name}");
+            assert!(
+                family(name) == family(same) && family(name) != family(other),
+                "{name}"
+            );
         }
     }
 
     #[test]
     fn every_built_in_row_is_a_distinct_real_size() {
         for catalog in &BUILT_IN {
-            let names: BTreeSet<_> = catalog.rows().iter().map(|row| row.name.to_lowercase()).collect();
-            assert_eq!(names.len(), catalog.rows().len(), "{} repeats a name", catalog.name);
+            let names: BTreeSet<_> = catalog
+                .rows()
+                .iter()
+                .map(|row| row.name.to_lowercase())
+                .collect();
+            assert_eq!(
+                names.len(),
+                catalog.rows().len(),
+                "{} repeats a name",
+                catalog.name
+            );
             for row in catalog.rows() {
                 assert!(
-                    row.vcpu > 0 && row.memory_mib >= 512 && ["amd64", "arm64"].contains(&&*row.arch),
+                    row.vcpu > 0
+                        && row.memory_mib >= 512
+                        && ["amd64", "arm64"].contains(&&*row.arch),
                     "{}",
                     row.name
                 );
-                assert_eq!(row.gpu_vendor.is_none(), row.gpu_count == Some(0), "{}", row.name);
+                assert_eq!(
+                    row.gpu_vendor.is_none(),
+                    row.gpu_count == Some(0),
+                    "{}",
+                    row.name
+                );
             }
         }
     }

@@ -46,7 +46,11 @@ pub struct Defaults {
 
 impl Defaults {
     pub fn new(name: String, spec: NodeDefaults) -> Self {
-        Self { name, spec, expressions: OnceLock::new() }
+        Self {
+            name,
+            spec,
+            expressions: OnceLock::new(),
+        }
     }
 
     /// Why an expression does not compile. It names the field.
@@ -55,15 +59,21 @@ impl Defaults {
     }
 
     pub fn sets(&self, deducted: Deducted) -> bool {
-        self.sources().any(|(field, _)| matches!(field, DefaultField::Deduction(own, _) if own == deducted))
+        self.sources()
+            .any(|(field, _)| matches!(field, DefaultField::Deduction(own, _) if own == deducted))
     }
 
     /// Null if the set does not say.
     pub fn evaluate(&self, wanted: DefaultField, scope: &Bindings) -> Result<Value, String> {
-        match self.expressions().map_err(Clone::clone)?.iter().find(|(field, _)| *field == wanted) {
-            Some((_, expression)) => {
-                expression.evaluate(scope).map_err(|why| self.blame(wanted, &format!("fails: {why}")))
-            }
+        match self
+            .expressions()
+            .map_err(Clone::clone)?
+            .iter()
+            .find(|(field, _)| *field == wanted)
+        {
+            Some((_, expression)) => expression
+                .evaluate(scope)
+                .map_err(|why| self.blame(wanted, &format!("fails: {why}"))),
             None => Ok(Value::Null),
         }
     }
@@ -72,7 +82,9 @@ impl Defaults {
         let field = match field {
             DefaultField::Disk => "ephemeralStorage".into(),
             DefaultField::Pods => "pods".into(),
-            DefaultField::Deduction(deducted, resource::DISK) => format!("{}.ephemeralStorage", deducted.field()),
+            DefaultField::Deduction(deducted, resource::DISK) => {
+                format!("{}.ephemeralStorage", deducted.field())
+            }
             DefaultField::Deduction(deducted, name) => format!("{}.{name}", deducted.field()),
             DefaultField::Labels => "labels".into(),
             DefaultField::Taints => "taints".into(),
@@ -89,11 +101,23 @@ impl Defaults {
             (Deducted::SystemReserved, &spec.system_reserved),
             (Deducted::EvictionHard, &spec.eviction_hard),
         ];
-        let deductions =
-            deductions.into_iter().flat_map(|(deducted, ResourceExpressions { cpu, memory, ephemeral_storage })| {
-                [(resource::CPU, cpu), (resource::MEMORY, memory), (resource::DISK, ephemeral_storage)]
-                    .map(|(name, source)| (DefaultField::Deduction(deducted, name), source))
-            });
+        let deductions = deductions.into_iter().flat_map(
+            |(
+                deducted,
+                ResourceExpressions {
+                    cpu,
+                    memory,
+                    ephemeral_storage,
+                },
+            )| {
+                [
+                    (resource::CPU, cpu),
+                    (resource::MEMORY, memory),
+                    (resource::DISK, ephemeral_storage),
+                ]
+                .map(|(name, source)| (DefaultField::Deduction(deducted, name), source))
+            },
+        );
         let others = [
             (DefaultField::Disk, &spec.ephemeral_storage),
             (DefaultField::Pods, &spec.pods),
@@ -101,13 +125,20 @@ impl Defaults {
             (DefaultField::Taints, &spec.taints),
             (DefaultField::Caveat, &spec.caveat),
         ];
-        deductions.chain(others).filter_map(|(field, source)| Some((field, source.as_ref()?)))
+        deductions
+            .chain(others)
+            .filter_map(|(field, source)| Some((field, source.as_ref()?)))
     }
 
     fn expressions(&self) -> Result<&[(DefaultField, Expression)], &String> {
         let compile = |(field, source): (DefaultField, &String)| {
-            Ok((field, Expression::compile(source, &VARIABLES).map_err(|why| self.blame(field, &why))?))
+            Ok((
+                field,
+                Expression::compile(source, &VARIABLES).map_err(|why| self.blame(field, &why))?,
+            ))
         };
-        self.expressions.get_or_init(|| self.sources().map(compile).collect()).as_deref()
+        self.expressions
+            .get_or_init(|| self.sources().map(compile).collect())
+            .as_deref()
     }
 }

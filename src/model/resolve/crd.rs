@@ -33,13 +33,22 @@ pub struct Contract {
 impl Crd {
     pub fn read(crd: &Value) -> Self {
         let versions_that_are = |flag: &str| -> BTreeSet<String> {
-            let flagged = crd.list("spec.versions").iter().filter(|version| version[flag] == true);
-            flagged.map(|version| version.text("name").to_owned()).collect()
+            let flagged = crd
+                .list("spec.versions")
+                .iter()
+                .filter(|version| version[flag] == true);
+            flagged
+                .map(|version| version.text("name").to_owned())
+                .collect()
         };
         let contract = |name: &'static str| {
-            let label =
-                crd.at("metadata.labels")[format!("cluster.x-k8s.io/{name}")].as_str().filter(|l| !l.is_empty())?;
-            Some(Contract { name, versions: label.split('_').map(str::to_owned).collect() })
+            let label = crd.at("metadata.labels")[format!("cluster.x-k8s.io/{name}")]
+                .as_str()
+                .filter(|l| !l.is_empty())?;
+            Some(Contract {
+                name,
+                versions: label.split('_').map(str::to_owned).collect(),
+            })
         };
         Self {
             kind: GroupKind::new(crd.text("spec.group"), crd.text("spec.names.kind")),
@@ -48,7 +57,11 @@ impl Crd {
             served: versions_that_are("served"),
             deprecated: versions_that_are("deprecated"),
             storage: versions_that_are("storage").pop_first().unwrap_or_default(),
-            stored: crd.list("status.storedVersions").iter().map(|version| version.text("").to_owned()).collect(),
+            stored: crd
+                .list("status.storedVersions")
+                .iter()
+                .map(|version| version.text("").to_owned())
+                .collect(),
             has_conversion_webhook: crd.text("spec.conversion.strategy") == "Webhook",
             pruned: api::pruned_fields(crd),
             contract: contract("v1beta2").or_else(|| contract("v1beta1")),

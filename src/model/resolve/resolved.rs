@@ -49,36 +49,67 @@ impl ResolvedKind {
 }
 
 /// `definition` is the Kind's CRD, or none if it is known to have none.
-pub fn choose(kind: &GroupKind, discovery: &ServedKinds, definition: Option<&Crd>) -> Result<ResolvedKind, Problem> {
+pub fn choose(
+    kind: &GroupKind,
+    discovery: &ServedKinds,
+    definition: Option<&Crd>,
+) -> Result<ResolvedKind, Problem> {
     let not_served = || {
-        let what = format!("No version of API group {} serves {}", kind.group(), kind.kind());
-        Problem::new(Reason::KindNotServed, what, "Install the provider that defines it, or correct the reference")
+        let what = format!(
+            "No version of API group {} serves {}",
+            kind.group(),
+            kind.kind()
+        );
+        Problem::new(
+            Reason::KindNotServed,
+            what,
+            "Install the provider that defines it, or correct the reference",
+        )
     };
     let Some(served) = discovery.served(kind) else {
         if discovery.is_stale(kind.group()) {
             let what = format!("Discovery of API group {} is stale", kind.group());
-            return Err(Problem::new(Reason::Unreadable, what, "Check that group with kubectl get apiservices"));
+            return Err(Problem::new(
+                Reason::Unreadable,
+                what,
+                "Check that group with kubectl get apiservices",
+            ));
         }
         return Err(not_served());
     };
     let Some(definition) = definition else {
         let remedy = "Point the reference at a provider's namespaced custom resource";
-        return Err(Problem::new(Reason::InvalidReference, format_args!("{kind} is not a custom resource"), remedy));
+        return Err(Problem::new(
+            Reason::InvalidReference,
+            format_args!("{kind} is not a custom resource"),
+            remedy,
+        ));
     };
 
     let mut candidates: Vec<&str> = served.versions.iter().map(String::as_str).collect();
-    let by_contract = definition
-        .contract
-        .as_ref()
-        .is_some_and(|contract| narrow(&mut candidates, |version| contract.versions.contains(version)));
-    narrow(&mut candidates, |version| !definition.deprecated.contains(version));
+    let by_contract = definition.contract.as_ref().is_some_and(|contract| {
+        narrow(&mut candidates, |version| {
+            contract.versions.contains(version)
+        })
+    });
+    narrow(&mut candidates, |version| {
+        !definition.deprecated.contains(version)
+    });
     let version = highest(candidates).ok_or_else(not_served)?;
     Ok(ResolvedKind {
         plural: served.plural.clone(),
         is_namespaced: served.is_namespaced,
         version: version.to_owned(),
-        reason: if by_contract { VersionReason::ContractLabel } else { VersionReason::HighestServed },
-        fallback: served.versions.get(&definition.storage).filter(|storage| *storage != version).cloned(),
+        reason: if by_contract {
+            VersionReason::ContractLabel
+        } else {
+            VersionReason::HighestServed
+        },
+        fallback: served
+            .versions
+            .get(&definition.storage)
+            .filter(|storage| *storage != version)
+            .cloned(),
         has_conversion_webhook: definition.has_conversion_webhook,
         pruned: definition.pruned.clone(),
         skew: discovery.skew(kind).map(str::to_owned),
@@ -103,7 +134,8 @@ mod tests {
     const DESCENDING: [&str; 6] = ["v2", "v1", "v1beta10", "v1beta2", "v1beta1", "v1alpha1"];
 
     fn crd(served: &[&str], deprecated: &[&str], labels: Value) -> Crd {
-        let version = |name| json!({"name": name, "served": true, "deprecated": deprecated.contains(name)});
+        let version =
+            |name| json!({"name": name, "served": true, "deprecated": deprecated.contains(name)});
         Crd::read(&json!({
             "metadata": {"labels": labels},
             "spec": {
@@ -115,13 +147,19 @@ mod tests {
     }
 
     fn chosen(definition: &Crd) -> (String, VersionReason) {
-        let resolved = choose(&definition.kind, &ServedKinds::of([definition]), Some(definition)).unwrap();
+        let resolved = choose(
+            &definition.kind,
+            &ServedKinds::of([definition]),
+            Some(definition),
+        )
+        .unwrap();
         (resolved.version, resolved.reason)
     }
 
     #[test]
     fn the_newest_contract_label_narrows_before_deprecation_does() {
-        let labels = json!({"cluster.x-k8s.io/v1beta1": "v2", "cluster.x-k8s.io/v1beta2": "v1beta1_v9"});
+        let labels =
+            json!({"cluster.x-k8s.io/v1beta1": "v2", "cluster.x-k8s.io/v1beta2": "v1beta1_v9"});
         assert_eq!(
             chosen(&crd(&["v1beta1", "v2"], &["v1beta1"], labels)),
             ("v1beta1".into(), VersionReason::ContractLabel)
@@ -130,13 +168,25 @@ mod tests {
 
     #[test]
     fn a_stale_group_is_unknown_and_a_legacy_reply_is_no_answer() {
-        let other =
-            json!({"metadata": {"name": "a"}, "versions": [{"version": "v1", "resources": [{"resource": "bs"}]}]});
+        let other = json!({"metadata": {"name": "a"}, "versions": [{"version": "v1", "resources": [{"resource": "bs"}]}]});
         let stale = json!({"metadata": {"name": "g"}, "versions": [{"version": "v1", "freshness": "Stale"}]});
         let discovery = ServedKinds::read(&json!({"items": [other, stale]})).unwrap();
-        assert_eq!(choose(&GroupKind::new("g", "Thing"), &discovery, None).unwrap_err().reason, Reason::Unreadable);
-        assert_eq!(choose(&GroupKind::new("h", "Thing"), &discovery, None).unwrap_err().reason, Reason::KindNotServed);
-        assert_eq!(ServedKinds::read(&json!({"kind": "APIGroupList", "groups": [{"name": "g"}]})), None);
+        assert_eq!(
+            choose(&GroupKind::new("g", "Thing"), &discovery, None)
+                .unwrap_err()
+                .reason,
+            Reason::Unreadable
+        );
+        assert_eq!(
+            choose(&GroupKind::new("h", "Thing"), &discovery, None)
+                .unwrap_err()
+                .reason,
+            Reason::KindNotServed
+        );
+        assert_eq!(
+            ServedKinds::read(&json!({"kind": "APIGroupList", "groups": [{"name": "g"}]})),
+            None
+        );
     }
 
     proptest! {

@@ -52,16 +52,32 @@ impl ServedKinds {
         let mut discovery = Self::default();
         for definition in definitions {
             for version in &definition.served {
-                discovery.add(definition.kind.clone(), &definition.plural, definition.is_namespaced, version);
+                discovery.add(
+                    definition.kind.clone(),
+                    &definition.plural,
+                    definition.is_namespaced,
+                    version,
+                );
             }
         }
         discovery
     }
 
     fn add(&mut self, kind: GroupKind, plural: &str, is_namespaced: bool, version: &str) {
-        self.versions_of_group.entry(kind.group().to_owned()).or_default().insert(version.to_owned());
-        let served = Served { plural: plural.to_owned(), is_namespaced, versions: BTreeSet::new() };
-        self.kinds.entry(kind).or_insert(served).versions.insert(version.to_owned());
+        self.versions_of_group
+            .entry(kind.group().to_owned())
+            .or_default()
+            .insert(version.to_owned());
+        let served = Served {
+            plural: plural.to_owned(),
+            is_namespaced,
+            versions: BTreeSet::new(),
+        };
+        self.kinds
+            .entry(kind)
+            .or_insert(served)
+            .versions
+            .insert(version.to_owned());
     }
 
     /// With the Kinds of other API groups.
@@ -85,21 +101,30 @@ impl ServedKinds {
 
     /// The name that the Kind's CRD has, if it has one.
     pub fn crd_name(&self, kind: &GroupKind) -> Option<String> {
-        self.served(kind).map(|served| format!("{}.{}", served.plural, kind.group()))
+        self.served(kind)
+            .map(|served| format!("{}.{}", served.plural, kind.group()))
     }
 
     pub fn preferred_version(&self, group: &str) -> Option<&str> {
-        highest(self.versions_of_group.get(group)?.iter().map(String::as_str))
+        highest(
+            self.versions_of_group
+                .get(group)?
+                .iter()
+                .map(String::as_str),
+        )
     }
 
     /// The API group's preferred version, if that does not serve the Kind.
     pub fn skew(&self, kind: &GroupKind) -> Option<&str> {
         let served = self.served(kind)?;
-        self.preferred_version(kind.group()).filter(|preferred| !served.versions.contains(*preferred))
+        self.preferred_version(kind.group())
+            .filter(|preferred| !served.versions.contains(*preferred))
     }
 }
 
 /// The highest version in Kubernetes order: v2, v1, v1beta2, v1beta1, v1alpha1.
 pub fn highest<'a>(versions: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    versions.into_iter().max_by_key(|version| kube::core::Version::parse(version).priority())
+    versions
+        .into_iter()
+        .max_by_key(|version| kube::core::Version::parse(version).priority())
 }

@@ -12,11 +12,18 @@ use crate::sizing::capacity::Capacity;
 
 /// The entries that taking the annotation over would drop, or replace with an assumption.
 pub fn lost<'a>(group: &'a Group, key: Key, capacity: &Capacity) -> Vec<&'a str> {
-    let theirs = group.annotation(key).filter(|annotation| !annotation.is_ours);
-    let (Some(theirs), Some(forecast), Some(node)) = (theirs, &capacity.annotations, &capacity.node) else {
+    let theirs = group
+        .annotation(key)
+        .filter(|annotation| !annotation.is_ours);
+    let (Some(theirs), Some(forecast), Some(node)) =
+        (theirs, &capacity.annotations, &capacity.node)
+    else {
         return Vec::new();
     };
-    let forecast = forecast.get(&key).map(|value| entry::entries(key, value)).unwrap_or_default();
+    let forecast = forecast
+        .get(&key)
+        .map(|value| entry::entries(key, value))
+        .unwrap_or_default();
     let mut lost = Vec::new();
     for (name, text) in entry::entries(key, &theirs.value) {
         let is_lost = match forecast.get(&name) {
@@ -46,7 +53,9 @@ pub fn given_back(group: &Group) -> Annotations {
     let own = group.own_values();
     let mut given_back = Annotations::new();
     for (key, original) in group.originals() {
-        if group.annotation(key).is_none_or(|annotation| annotation.is_ours)
+        if group
+            .annotation(key)
+            .is_none_or(|annotation| annotation.is_ours)
             && let Some(value) = original.or(own.get(&key).cloned())
         {
             given_back.insert(key, value);
@@ -57,7 +66,9 @@ pub fn given_back(group: &Group) -> Annotations {
 }
 
 pub fn findings(group: &Group, capacity: &Capacity) -> impl Iterator<Item = Finding> {
-    [Key::Labels, Key::Taints].into_iter().filter_map(|key| finding(key, &lost(group, key, capacity)))
+    [Key::Labels, Key::Taints]
+        .into_iter()
+        .filter_map(|key| finding(key, &lost(group, key, capacity)))
 }
 
 fn finding(key: Key, lost: &[&str]) -> Option<Finding> {
@@ -73,13 +84,21 @@ fn finding(key: Key, lost: &[&str]) -> Option<Finding> {
     if key == Key::Taints
         && let Some(taint) = keys.iter().find(|taint| label::is_startup_taint(taint))
     {
-        let remedy =
-            format!("Delete {taint} from it: that taint goes after boot, and keeps pods from waking the group");
+        let remedy = format!(
+            "Delete {taint} from it: that taint goes after boot, and keeps pods from waking the group"
+        );
         return Some(Finding::new(Code::AdoptionWouldLose, what, remedy));
     }
     let entries = match key {
-        Key::Labels => lost.iter().flat_map(|text| label::parse_labels(text)).collect(),
-        _ => json!(lost.iter().filter_map(|text| label::parse_taint(text)).collect::<Vec<_>>()),
+        Key::Labels => lost
+            .iter()
+            .flat_map(|text| label::parse_labels(text))
+            .collect(),
+        _ => json!(
+            lost.iter()
+                .filter_map(|text| label::parse_taint(text))
+                .collect::<Vec<_>>()
+        ),
     };
     let remedy = format!(
         "Add node.{name}: {} to a policy, as nodecast import policies does, or delete those entries",

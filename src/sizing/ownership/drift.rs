@@ -16,8 +16,16 @@ pub(super) const DRIFT_PERCENT: u8 = 15;
 /// What the autoscaler takes a node to be unless a label says otherwise.
 const DEFAULT_PLATFORM: [(&str, &str); 2] = [(label::OS, "linux"), (label::ARCH, "amd64")];
 
-pub fn finding(group: &Group, theirs: &Annotation, policy: &EffectivePolicy, capacity: &Capacity) -> Option<Finding> {
-    let forecast = capacity.annotations.as_ref().and_then(|forecast| forecast.get(&theirs.key));
+pub fn finding(
+    group: &Group,
+    theirs: &Annotation,
+    policy: &EffectivePolicy,
+    capacity: &Capacity,
+) -> Option<Finding> {
+    let forecast = capacity
+        .annotations
+        .as_ref()
+        .and_then(|forecast| forecast.get(&theirs.key));
     let (what, remedy) = match forecast.or(policy.annotations.get(&theirs.key)) {
         Some(expected) if differs(theirs, expected) => {
             (format!("; nodecast would write {}", quoted(expected)), remedy(group, theirs, policy, capacity))
@@ -35,9 +43,16 @@ pub fn finding(group: &Group, theirs: &Annotation, policy: &EffectivePolicy, cap
     let by = match theirs.managers.as_slice() {
         [] if theirs.is_set_by_topology => "the Cluster's topology".to_owned(),
         [] => "someone else".to_owned(),
-        managers => format!("field manager {}", joined(managers.iter().map(|manager| quoted(manager)), " and ")),
+        managers => format!(
+            "field manager {}",
+            joined(managers.iter().map(|manager| quoted(manager)), " and ")
+        ),
     };
-    let what = format!("{} is {}, set by {by}{what}", theirs.key, quoted(&theirs.value));
+    let what = format!(
+        "{} is {}, set by {by}{what}",
+        theirs.key,
+        quoted(&theirs.value)
+    );
     Some(Finding::new(Code::AnnotationDrift, what, remedy))
 }
 
@@ -45,7 +60,9 @@ pub fn finding(group: &Group, theirs: &Annotation, policy: &EffectivePolicy, cap
 pub fn promises_gpus(group: &Group) -> bool {
     let theirs = group.values(|annotation| !annotation.is_ours);
     annotations::amount(&theirs, Key::GpuCount).is_some()
-        && theirs.get(&Key::GpuType).is_none_or(|name| is_gpu_name(name))
+        && theirs
+            .get(&Key::GpuType)
+            .is_none_or(|name| is_gpu_name(name))
 }
 
 pub(super) fn is_gpu_name(name: &str) -> bool {
@@ -53,16 +70,25 @@ pub(super) fn is_gpu_name(name: &str) -> bool {
 }
 
 fn entries(list: &str) -> BTreeSet<String> {
-    list.split(',').filter(|entry| !entry.is_empty()).map(|entry| entry.replace("=:", ":")).collect()
+    list.split(',')
+        .filter(|entry| !entry.is_empty())
+        .map(|entry| entry.replace("=:", ":"))
+        .collect()
 }
 
 fn differs(theirs: &Annotation, expected: &str) -> bool {
-    match (theirs.key, theirs.value.parse::<Quantity>(), expected.parse()) {
+    match (
+        theirs.key,
+        theirs.value.parse::<Quantity>(),
+        expected.parse(),
+    ) {
         (Key::Labels, ..) => labels_differ(&theirs.value, expected),
         (Key::Taints | Key::CsiDriver, ..) => entries(&theirs.value) != entries(expected),
-        (Key::Cpu | Key::Memory | Key::Disk | Key::MaxPods | Key::GpuCount, Ok(value), Ok(expected)) => {
-            value.differs_from(expected, DRIFT_PERCENT)
-        }
+        (
+            Key::Cpu | Key::Memory | Key::Disk | Key::MaxPods | Key::GpuCount,
+            Ok(value),
+            Ok(expected),
+        ) => value.differs_from(expected, DRIFT_PERCENT),
         _ => *theirs.value != *expected,
     }
 }
@@ -72,12 +98,19 @@ fn labels_differ(theirs: &str, expected: &str) -> bool {
     let theirs: BTreeSet<_> = label::parse_labels(theirs).collect();
     let expected: BTreeSet<_> = label::parse_labels(expected).collect();
     let is_other_platform = |(key, value): &(&str, &str)| {
-        DEFAULT_PLATFORM.iter().any(|(platform, default)| platform == key && default != value)
+        DEFAULT_PLATFORM
+            .iter()
+            .any(|(platform, default)| platform == key && default != value)
     };
     !theirs.is_subset(&expected) || expected.difference(&theirs).any(is_other_platform)
 }
 
-fn remedy(group: &Group, theirs: &Annotation, policy: &EffectivePolicy, capacity: &Capacity) -> &'static str {
+fn remedy(
+    group: &Group,
+    theirs: &Annotation,
+    policy: &EffectivePolicy,
+    capacity: &Capacity,
+) -> &'static str {
     let key = theirs.key;
     if theirs.is_set_by_topology {
         "If nodecast is right, correct or remove the annotation in the Cluster's topology entry or its worker class: Cluster \
@@ -87,7 +120,10 @@ fn remedy(group: &Group, theirs: &Annotation, policy: &EffectivePolicy, capacity
          or only assumes"
     } else if !policy.adopt {
         "If nodecast is right, remove the annotation where it is set, or set adopt: true in a policy"
-    } else if group.state().is_some_and(|state| state.adopted.contains(key.full_name())) {
+    } else if group
+        .state()
+        .is_some_and(|state| state.adopted.contains(key.full_name()))
+    {
         "If nodecast is right, remove the annotation where it is set: adopt took it once, and it was set again"
     } else {
         "adopt has not taken it yet: see the Applied condition and the other findings"

@@ -12,7 +12,11 @@ pub fn entries(key: Key, value: &str) -> BTreeMap<String, &str> {
         return BTreeMap::from([(String::new(), value)]);
     }
     let mut entries = BTreeMap::new();
-    for entry in value.split(',').map(str::trim).filter(|entry| entry.contains(['=', ':'])) {
+    for entry in value
+        .split(',')
+        .map(str::trim)
+        .filter(|entry| entry.contains(['=', ':']))
+    {
         let name = match entry.rsplit_once(':') {
             Some((_, effect)) if key == Key::Taints => format!("{}:{effect}", key_of(entry)),
             _ => key_of(entry).to_owned(),
@@ -31,7 +35,14 @@ pub fn key_of(entry: &str) -> &str {
 pub fn source(node: &NodeForecast, key: Key, name: &str) -> Option<Source> {
     let origin = match key {
         Key::Labels => &node.labels.get(name)?.origin,
-        Key::GpuCount | Key::GpuType => &node.capacity.iter().find(|(name, _)| resource::is_extended(name))?.1.origin,
+        Key::GpuCount | Key::GpuType => {
+            &node
+                .capacity
+                .iter()
+                .find(|(name, _)| resource::is_extended(name))?
+                .1
+                .origin
+        }
         _ => &node.capacity.get(key.resource()?)?.origin,
     };
     Some(origin.source)

@@ -31,16 +31,30 @@ impl Ownership {
     pub fn current(group: &Group) -> Self {
         Self {
             owned: group.own_values(),
-            kept: group.values(|annotation| annotation.is_kept).into_keys().collect(),
-            given_by: group.record.as_ref().map(|record| GivenBy::clone(&record.given_by)).unwrap_or_default(),
-            state: RecordedState { hold: None, ..group.state().cloned().unwrap_or_default() },
+            kept: group
+                .values(|annotation| annotation.is_kept)
+                .into_keys()
+                .collect(),
+            given_by: group
+                .record
+                .as_ref()
+                .map(|record| GivenBy::clone(&record.given_by))
+                .unwrap_or_default(),
+            state: RecordedState {
+                hold: None,
+                ..group.state().cloned().unwrap_or_default()
+            },
             originals: group.originals(),
             ..Self::default()
         }
     }
 
     pub fn record(&self) -> ManagedRecord {
-        let (kept, given) = self.owned.clone().into_iter().partition(|(key, _)| self.kept.contains(key));
+        let (kept, given) = self
+            .owned
+            .clone()
+            .into_iter()
+            .partition(|(key, _)| self.kept.contains(key));
         ManagedRecord {
             annotations: by_full_name(&given),
             kept: by_full_name(&kept),
@@ -52,14 +66,22 @@ impl Ownership {
     /// What `nodecast.dev/adopted` must hold. It does not repeat what the record says.
     pub fn originals_to_store(&self) -> Option<Originals> {
         let mut originals = self.originals.clone();
-        originals.retain(|key, value| value.is_some() || !self.state.adopted.contains(key.full_name()));
-        if originals.is_empty() { None } else { Some(originals) }
+        originals
+            .retain(|key, value| value.is_some() || !self.state.adopted.contains(key.full_name()));
+        if originals.is_empty() {
+            None
+        } else {
+            Some(originals)
+        }
     }
 
     pub fn is_in_place(&self, group: &Group) -> bool {
         let text = self.record().to_text();
         let wanted = json::fingerprint(&text.as_deref());
-        let is_recorded = group.record.as_ref().map_or(text.is_none(), |current| current.fingerprint == wanted);
+        let is_recorded = group
+            .record
+            .as_ref()
+            .map_or(text.is_none(), |current| current.fingerprint == wanted);
         is_recorded
             && group.stored_originals.as_deref() == self.originals_to_store().as_ref()
             && group.values(|annotation| annotation.is_ours) == self.owned

@@ -38,14 +38,26 @@ impl AnnotationPatch {
         let mut record = desired.record();
         let final_text = record.to_text();
         let record_change = RecordChange {
-            from: group.record.as_ref().map_or(json::fingerprint(&None::<String>), |found| found.fingerprint),
+            from: group
+                .record
+                .as_ref()
+                .map_or(json::fingerprint(&None::<String>), |found| {
+                    found.fingerprint
+                }),
             to: json::fingerprint(&final_text),
         };
         let mut apply = annotation::by_full_name(&desired.owned);
         let mut cleanup = BTreeMap::new();
-        for left in group.annotations.iter().filter(|annotation| !desired.owned.contains_key(&annotation.key)) {
+        for left in group
+            .annotations
+            .iter()
+            .filter(|annotation| !desired.owned.contains_key(&annotation.key))
+        {
             let (name, value) = (left.key.full_name().to_owned(), left.value.to_string());
-            match (left.is_ours && !desired.given_back.contains_key(&left.key), left.has_other_manager) {
+            match (
+                left.is_ours && !desired.given_back.contains_key(&left.key),
+                left.has_other_manager,
+            ) {
                 // It stays in the record until it is gone, in case the cleanup never happens.
                 (true, true) => {
                     cleanup.insert(name.clone(), None);
@@ -57,13 +69,24 @@ impl AnnotationPatch {
             }
         }
         for (key, value) in &desired.given_back {
-            if group.annotation(*key).is_none_or(|current| *current.value != *value) {
+            if group
+                .annotation(*key)
+                .is_none_or(|current| *current.value != *value)
+            {
                 apply.insert(key.full_name().to_owned(), value.clone());
             }
         }
-        apply.extend(record.to_text().map(|text| (managed::ANNOTATION.to_owned(), text)));
+        apply.extend(
+            record
+                .to_text()
+                .map(|text| (managed::ANNOTATION.to_owned(), text)),
+        );
         if !cleanup.is_empty()
-            || final_text.is_none() && group.record.as_ref().is_some_and(|current| current.has_other_manager)
+            || final_text.is_none()
+                && group
+                    .record
+                    .as_ref()
+                    .is_some_and(|current| current.has_other_manager)
         {
             cleanup.insert(managed::ANNOTATION.to_owned(), final_text);
         }
@@ -78,15 +101,21 @@ impl AnnotationPatch {
 
         let (before, result) = (group.values(|_| true), desired.result(group));
         let changes: Vec<_> = annotation::changes(&before, &result).collect();
-        let is_first = group.record.is_none() && changes.iter().all(|change| change.before.is_none());
+        let is_first =
+            group.record.is_none() && changes.iter().all(|change| change.before.is_none());
         let told = |longest: usize| {
             let told = changes.iter().map(|change| {
-                format!("{} ({})", clipped(&change.to_string(), longest), causes::of(change, inputs, assessment))
+                format!(
+                    "{} ({})",
+                    clipped(&change.to_string(), longest),
+                    causes::of(change, inputs, assessment)
+                )
             });
             plain(&joined(told, "; "))
         };
         // An Event's note is short, and a long list of labels must not crowd out its cause.
-        let event = (!is_first && !changes.is_empty()).then(|| Event::of_changes(inputs, &changes, &told(300)));
+        let event = (!is_first && !changes.is_empty())
+            .then(|| Event::of_changes(inputs, &changes, &told(300)));
         Self {
             originals,
             apply,

@@ -35,12 +35,19 @@ struct Entry<'a> {
 impl Retention<'_> {
     /// Adds to `owned` what nodecast has written earlier and must not take away.
     pub fn keep(&self, owned: &mut Annotations) {
-        let (bounds, mut current): (Annotations, Annotations) =
-            self.inputs.group.own_values().into_iter().partition(|(key, _)| key.is_bound());
+        let (bounds, mut current): (Annotations, Annotations) = self
+            .inputs
+            .group
+            .own_values()
+            .into_iter()
+            .partition(|(key, _)| key.is_bound());
         // Half of an invalid pair is not worth keeping.
         current.extend(bounds::kept_bounds(self.inputs, bounds));
         for Entry { key, name, text } in self.orphans(&current, &self.inputs.group.originals()) {
-            let mut entries = owned.get(&key).map(|value| entry::entries(key, value)).unwrap_or_default();
+            let mut entries = owned
+                .get(&key)
+                .map(|value| entry::entries(key, value))
+                .unwrap_or_default();
             entries.insert(name, text);
             let value = joined(entries.into_values(), ",");
             owned.insert(key, value);
@@ -98,16 +105,28 @@ impl Retention<'_> {
             Key::DraDriver => !self.given.contains_key(&Key::GpuCount),
             _ => false,
         };
-        is_ruled_out || self.policy.policies.iter().any(|policy| entry.is_in(&policy.spec))
+        is_ruled_out
+            || self
+                .policy
+                .policies
+                .iter()
+                .any(|policy| entry.is_in(&policy.spec))
     }
 
     /// While the group or its templates cannot be read, its annotations stay as they are in any case.
     fn is_known(&self, entry: &Entry<'_>) -> bool {
-        if entry.key.is_capacity() { self.capacity.annotations.is_some() } else { self.inputs.group.defect.is_none() }
+        if entry.key.is_capacity() {
+            self.capacity.annotations.is_some()
+        } else {
+            self.inputs.group.defect.is_none()
+        }
     }
 
     fn counts_gpus(&self) -> bool {
-        self.inputs.group.annotation(Key::GpuType).is_none_or(|name| drift::is_gpu_name(&name.value))
+        self.inputs
+            .group
+            .annotation(Key::GpuType)
+            .is_none_or(|name| drift::is_gpu_name(&name.value))
     }
 
     /// A policy whose window has closed has withdrawn its values too.
@@ -129,7 +148,12 @@ impl Retention<'_> {
 
     /// What a real node taught has no giver, since it is forgotten with the policy that asked for learning.
     fn giver(&self, entry: &Entry<'_>) -> Option<Giver> {
-        if let Some(policy) = self.policy.policies.iter().find(|policy| entry.is_in(&policy.spec)) {
+        if let Some(policy) = self
+            .policy
+            .policies
+            .iter()
+            .find(|policy| entry.is_in(&policy.spec))
+        {
             return Some(policy.as_giver());
         }
         match self.source(entry) {
@@ -142,10 +166,19 @@ impl Retention<'_> {
 /// The bounds, and the entries that the group had before they were adopted.
 fn protected<'a>(annotations: &'a Annotations, originals: &Originals) -> Vec<Entry<'a>> {
     let mut protected = Vec::new();
-    for (&key, value) in annotations.iter().filter(|(key, _)| key.is_bound() || originals.contains_key(key)) {
-        let original = originals.get(&key).and_then(Option::as_deref).map(|text| entry::entries(key, text));
+    for (&key, value) in annotations
+        .iter()
+        .filter(|(key, _)| key.is_bound() || originals.contains_key(key))
+    {
+        let original = originals
+            .get(&key)
+            .and_then(Option::as_deref)
+            .map(|text| entry::entries(key, text));
         for (name, text) in entry::entries(key, value) {
-            if original.as_ref().is_none_or(|original| original.contains_key(&name)) {
+            if original
+                .as_ref()
+                .is_none_or(|original| original.contains_key(&name))
+            {
                 protected.push(Entry { key, name, text });
             }
         }
@@ -157,7 +190,11 @@ impl Entry<'_> {
     /// Its name in the record.
     fn title(&self) -> String {
         let key = self.key.short_name();
-        if self.name.is_empty() { key.to_owned() } else { format!("{key}/{}", self.name) }
+        if self.name.is_empty() {
+            key.to_owned()
+        } else {
+            format!("{key}/{}", self.name)
+        }
     }
 
     /// Whether the policy has a say in it, be that to give it or to cancel it.
@@ -166,14 +203,23 @@ impl Entry<'_> {
         match self.key {
             Key::Min => spec.bounds.min.is_some(),
             Key::Max => spec.bounds.max.is_some(),
-            Key::Labels => node.labels.contains_key(&self.name) || node.zone_labels.contains(&self.name),
+            Key::Labels => {
+                node.labels.contains_key(&self.name) || node.zone_labels.contains(&self.name)
+            }
             Key::Taints => {
-                node.taints.iter().any(|taint| format!("{}:{}", taint.key, taint.effect) == self.name)
-                    || node.ignore_taints.iter().any(|key| key == entry::key_of(&self.name))
+                node.taints
+                    .iter()
+                    .any(|taint| format!("{}:{}", taint.key, taint.effect) == self.name)
+                    || node
+                        .ignore_taints
+                        .iter()
+                        .any(|key| key == entry::key_of(&self.name))
             }
             Key::CsiDriver => node.csi_drivers.contains_key(&self.name),
             Key::DraDriver => node.dra_driver.is_some(),
-            Key::GpuCount | Key::GpuType => node.capacity.keys().any(|name| resource::is_extended(name)),
+            Key::GpuCount | Key::GpuType => {
+                node.capacity.keys().any(|name| resource::is_extended(name))
+            }
             key => match key.resource() {
                 Some(resource) => node.capacity.contains_key(resource),
                 None => has_option(spec, key),
@@ -187,7 +233,10 @@ fn finding(orphans: &[Entry<'_>]) -> Option<Finding> {
         return None;
     }
     let titles: Vec<_> = orphans.iter().map(Entry::title).collect();
-    let what = format!("No policy gives {} any more, so the group keeps what it had", first_few(&titles));
+    let what = format!(
+        "No policy gives {} any more, so the group keeps what it had",
+        first_few(&titles)
+    );
     let remedy = "To change that, give it in a policy again. To be rid of it, delete the annotation from the group";
     Some(Finding::new(Code::AnnotationsKept, what, remedy))
 }

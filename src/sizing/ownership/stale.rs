@@ -8,20 +8,32 @@ use crate::model::annotation::{self, Annotations, Change, Key};
 use crate::model::text::joined;
 use crate::model::{Code, Finding, Group, label};
 
-const SIZES: [Key; 5] = [Key::Cpu, Key::Memory, Key::Disk, Key::MaxPods, Key::GpuCount];
+const SIZES: [Key; 5] = [
+    Key::Cpu,
+    Key::Memory,
+    Key::Disk,
+    Key::MaxPods,
+    Key::GpuCount,
+];
 
 /// `preview` are the annotations that the group would have in Apply mode.
 pub fn finding(group: &Group, policy: &EffectivePolicy, preview: &Annotations) -> Option<Finding> {
     let current = group.values(|_| true);
     let is_scaled = parse_bounds(&current).is_ok_and(|(_, max)| max > 0);
-    let was_written = group.annotations.iter().any(|annotation| annotation.is_ours);
+    let was_written = group
+        .annotations
+        .iter()
+        .any(|annotation| annotation.is_ours);
     if !is_scaled || !was_written || matches!(policy.mode, Some(Mode::Apply | Mode::Remove)) {
         return None;
     }
     let mut outdated = Vec::new();
     for change in annotation::changes(&current, preview) {
         let Change { key, before, after } = change;
-        if SIZES.contains(&key) && group.annotation(key).is_none_or(|it| it.is_ours) && size_differs(&change) {
+        if SIZES.contains(&key)
+            && group.annotation(key).is_none_or(|it| it.is_ours)
+            && size_differs(&change)
+        {
             outdated.push(format!(
                 "{} is {}, not {}",
                 key.short_name(),
@@ -48,12 +60,19 @@ pub fn finding(group: &Group, policy: &EffectivePolicy, preview: &Annotations) -
 }
 
 fn size_differs(change: &Change<'_>) -> bool {
-    match (change.before.map(str::parse::<Quantity>), change.after.map(str::parse::<Quantity>)) {
-        (Some(Ok(written)), Some(Ok(forecast))) => written.differs_from(forecast, drift::DRIFT_PERCENT),
+    match (
+        change.before.map(str::parse::<Quantity>),
+        change.after.map(str::parse::<Quantity>),
+    ) {
+        (Some(Ok(written)), Some(Ok(forecast))) => {
+            written.differs_from(forecast, drift::DRIFT_PERCENT)
+        }
         _ => change.key == Key::GpuCount,
     }
 }
 
 fn architecture(labels: Option<&str>) -> Option<&str> {
-    label::parse_labels(labels?).find(|(key, _)| *key == label::ARCH).map(|(_, value)| value)
+    label::parse_labels(labels?)
+        .find(|(key, _)| *key == label::ARCH)
+        .map(|(_, value)| value)
 }

@@ -21,7 +21,9 @@ pub fn from_json<T: DeserializeOwned>(
     let mut json = serde_json::Deserializer::from_reader(source);
     while json.end().is_err() {
         if Items(each).deserialize(&mut json)? == Content::Text {
-            return Err(de::Error::custom("it has plain text where a Kubernetes object should be"));
+            return Err(de::Error::custom(
+                "it has plain text where a Kubernetes object should be",
+            ));
         }
     }
     Ok(())
@@ -52,10 +54,18 @@ pub fn yaml_options(size: usize) -> serde_saphyr::Options {
 
 /// The parser that got further is the right one.
 pub fn describe(not_json: &serde_json::Error, not_yaml: &serde_saphyr::Error) -> String {
-    if not_yaml.location().is_some_and(|place| place.line() < not_json.line() as u64) {
+    if not_yaml
+        .location()
+        .is_some_and(|place| place.line() < not_json.line() as u64)
+    {
         return not_json.to_string();
     }
-    let message = clipped(&not_yaml.without_snippet().render_with_formatter(&serde_saphyr::UserMessageFormatter), 300);
+    let message = clipped(
+        &not_yaml
+            .without_snippet()
+            .render_with_formatter(&serde_saphyr::UserMessageFormatter),
+        300,
+    );
     if message.contains("budget") || message.contains("limit") {
         return format!(
             "{message}. The limits are {DEEPEST} levels, and {MAX_VALUES_FROM_ALIASES} values or {} MiB from aliases",
@@ -77,7 +87,10 @@ pub fn items_of<T>(document: Spanned<Collected<T>>) -> Result<Vec<T>, String> {
     match document.value {
         Collected(items, Content::Objects) => Ok(items),
         // The text itself may be a secret, so it is not quoted.
-        _ => Err(format!("line {} has plain text where a Kubernetes object should be", document.referenced.line())),
+        _ => Err(format!(
+            "line {} has plain text where a Kubernetes object should be",
+            document.referenced.line()
+        )),
     }
 }
 
@@ -136,7 +149,11 @@ impl<'de, T: DeserializeOwned> de::Visitor<'de> for Items<'_, T> {
                 fields.insert(name, entries.next_value()?);
             }
         }
-        if !fields.get("kind").and_then(Value::as_str).is_some_and(|kind| kind.ends_with("List")) {
+        if !fields
+            .get("kind")
+            .and_then(Value::as_str)
+            .is_some_and(|kind| kind.ends_with("List"))
+        {
             self.0(serde_json::from_value(fields.into()).map_err(de::Error::custom)?);
         }
         Ok(Content::Objects)

@@ -20,7 +20,11 @@ struct Fault {
 
 impl FileError {
     pub(super) fn new(file: &str, what: impl fmt::Display) -> Self {
-        Self(vec![Fault { file: file.to_owned(), needs_rendering: false, what: what.to_string() }])
+        Self(vec![Fault {
+            file: file.to_owned(),
+            needs_rendering: false,
+            what: what.to_string(),
+        }])
     }
 
     pub(super) fn in_object(object: &Object, what: impl fmt::Display) -> Self {
@@ -48,7 +52,8 @@ impl FileError {
     fn in_order(errors: impl IntoIterator<Item = Self>) -> Self {
         let mut faults: Vec<_> = errors.into_iter().flat_map(|error| error.0).collect();
         faults.sort();
-        faults.dedup_by(|a, b| a == b || a.file == b.file && a.needs_rendering && b.needs_rendering);
+        faults
+            .dedup_by(|a, b| a == b || a.file == b.file && a.needs_rendering && b.needs_rendering);
         Self(faults)
     }
 

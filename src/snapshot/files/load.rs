@@ -29,9 +29,16 @@ pub fn expand_and_index(
     }
 }
 
-pub fn index(objects: &Objects, served: &ServedKinds, versions: &ReadVersions) -> Result<Index, FileError> {
+pub fn index(
+    objects: &Objects,
+    served: &ServedKinds,
+    versions: &ReadVersions,
+) -> Result<Index, FileError> {
     let (mut admission, mut errors, no_profiles) = (None, Vec::new(), Profiles::default());
-    for object in objects.all().filter(|object| object.kind.group().starts_with("nodecast.")) {
+    for object in objects
+        .all()
+        .filter(|object| object.kind.group().starts_with("nodecast."))
+    {
         let admit = |()| {
             admission
                 .get_or_insert_with(Admission::new)
@@ -44,21 +51,30 @@ pub fn index(objects: &Objects, served: &ServedKinds, versions: &ReadVersions) -
     let mut index = Index::default();
     for watched in WatchedKind::essential() {
         let own = objects.of(&watched.kind);
-        errors.extend(
-            own.filter_map(|object| object.check_filled_in(&no_profiles).and_then(|()| check_name(object)).err()),
-        );
+        errors.extend(own.filter_map(|object| {
+            object
+                .check_filled_in(&no_profiles)
+                .and_then(|()| check_name(object))
+                .err()
+        }));
         load(&mut index, watched, objects, served, versions);
     }
     for watched in index.referenced_kinds().map(WatchedKind::template) {
         let (needed, profiles) = (
-            objects.of(&watched.kind).filter(|object| index.needs(&watched, &object.key)),
+            objects
+                .of(&watched.kind)
+                .filter(|object| index.needs(&watched, &object.key)),
             index.profiles(&watched.kind),
         );
         errors.extend(needed.filter_map(|object| object.check_filled_in(&profiles).err()));
     }
     FileError::unless_none(errors)?;
 
-    for watched in index.referenced_kinds().map(WatchedKind::template).collect::<Vec<_>>() {
+    for watched in index
+        .referenced_kinds()
+        .map(WatchedKind::template)
+        .collect::<Vec<_>>()
+    {
         load(&mut index, &watched, objects, served, versions);
     }
     Ok(index)
@@ -68,18 +84,30 @@ fn check_name(object: &Object) -> Result<(), FileError> {
     let value = || object.value();
     let field = match &object.key {
         key if !label::is_subdomain(&key.name) => "name",
-        key if !label::is_subdomain(&key.namespace) && value()["metadata"]["namespace"] != "" => "namespace",
+        key if !label::is_subdomain(&key.namespace) && value()["metadata"]["namespace"] != "" => {
+            "namespace"
+        }
         _ => return Ok(()),
     };
-    let what =
-        format!("metadata.{field} is missing or invalid. Use a string of lower-case letters, digits, '-' and '.'");
+    let what = format!(
+        "metadata.{field} is missing or invalid. Use a string of lower-case letters, digits, '-' and '.'"
+    );
     Err(FileError::in_object(object, what))
 }
 
-fn load(index: &mut Index, watched: &WatchedKind, objects: &Objects, served: &ServedKinds, versions: &ReadVersions) {
+fn load(
+    index: &mut Index,
+    watched: &WatchedKind,
+    objects: &Objects,
+    served: &ServedKinds,
+    versions: &ReadVersions,
+) {
     let profiles = index.profiles(&watched.kind);
     let mut resources = BTreeMap::new();
-    let needed: Vec<_> = objects.of(&watched.kind).filter(|object| index.needs(watched, &object.key)).collect();
+    let needed: Vec<_> = objects
+        .of(&watched.kind)
+        .filter(|object| index.needs(watched, &object.key))
+        .collect();
     let entries = parallel::map(&needed, |object| {
         let mut entry = Entry::read(watched, &profiles, &object.value());
         if let Some((record, generated)) = entry.record.as_mut().zip(object.generated.as_deref()) {
@@ -96,7 +124,10 @@ fn load(index: &mut Index, watched: &WatchedKind, objects: &Objects, served: &Se
     });
     let written_as = objects.of(&watched.kind).map(|object| {
         let resource = resources.entry(&object.version).or_insert_with(|| {
-            if let Some(listed) = versions.get(&watched.kind).filter(|listed| *listed.version == *object.version) {
+            if let Some(listed) = versions
+                .get(&watched.kind)
+                .filter(|listed| *listed.version == *object.version)
+            {
                 return listed.clone();
             }
             let skew = served.skew(&watched.kind).map(str::to_owned);
@@ -113,29 +144,53 @@ fn load(index: &mut Index, watched: &WatchedKind, objects: &Objects, served: &Se
     index.load(watched, profiles, written_as.collect(), entries);
 }
 
-fn add_expansion(record: &mut Record, Generated { problem, caveats, edits, has_external_patch }: &Generated) {
+fn add_expansion(
+    record: &mut Record,
+    Generated {
+        problem,
+        caveats,
+        edits,
+        has_external_patch,
+    }: &Generated,
+) {
     match record {
-        Record::Group(group) if problem.is_some() => Arc::make_mut(group).defect = problem.clone().map(Box::new),
+        Record::Group(group) if problem.is_some() => {
+            Arc::make_mut(group).defect = problem.clone().map(Box::new)
+        }
         Record::Template(template) => {
             let patches = |source: &Provenance| {
-                let causes: BTreeSet<_> = edits.iter().filter(|edit| edit.gave(source)).map(|edit| &edit.by).collect();
+                let causes: BTreeSet<_> = edits
+                    .iter()
+                    .filter(|edit| edit.gave(source))
+                    .map(|edit| &edit.by)
+                    .collect();
                 (!causes.is_empty()).then(|| joined(causes, "; "))
             };
             let template = Arc::make_mut(template);
             template.corrections = template.corrections.explained(patches);
             template.derived = template.derived.explained(patches);
             if let Some(defect) = template.defect.as_mut().filter(|_| !edits.is_empty()) {
-                let causes = joined(edits.iter().map(|edit| &edit.by).collect::<BTreeSet<_>>(), "; ");
-                defect.message = format!("{} It was made with {}.", defect.message, plain(&clipped(&causes, 300)));
+                let causes = joined(
+                    edits.iter().map(|edit| &edit.by).collect::<BTreeSet<_>>(),
+                    "; ",
+                );
+                defect.message = format!(
+                    "{} It was made with {}.",
+                    defect.message,
+                    plain(&clipped(&causes, 300))
+                );
             }
             if *has_external_patch {
-                template.derived.push(Fact::PatchedInCluster, &Provenance::default());
+                template
+                    .derived
+                    .push(Fact::PatchedInCluster, &Provenance::default());
             }
             for caveat in caveats {
                 let remedy = "Check the group once Cluster API has made it";
-                template
-                    .derived
-                    .push(Fact::Note(Finding::new(Code::ForecastIncomplete, caveat, remedy)), &Provenance::default());
+                template.derived.push(
+                    Fact::Note(Finding::new(Code::ForecastIncomplete, caveat, remedy)),
+                    &Provenance::default(),
+                );
             }
         }
         _ => {}

@@ -13,7 +13,10 @@ use crate::autoscaler::{AnnotatedGroup, Autoscaler};
 use crate::cluster::index::Role;
 use crate::model::json::{self, Json};
 use crate::model::resolve::Crd;
-use crate::model::{CLUSTER_API, Group, GroupKey, GroupKind, LAST_APPLIED, ObjectKey, Problem, last_applied, spelling};
+use crate::model::{
+    CLUSTER_API, Group, GroupKey, GroupKind, LAST_APPLIED, ObjectKey, Problem, last_applied,
+    spelling,
+};
 use crate::snapshot::topology::Edit;
 
 const CORE_KINDS: &str = "Cluster ClusterClass MachineDeployment MachinePool MachineSet";
@@ -58,14 +61,21 @@ impl Object {
     /// None for anything that is not a Kubernetes object, and for Secrets, which are never kept.
     pub fn of(mut value: Value) -> Option<Self> {
         let kind = value.text("kind");
-        let is_object =
-            !value.text("apiVersion").is_empty() || is_read(kind) && value.has("spec") && value.has("metadata");
-        let is_meant_for_cluster_api = value.group_version().0.ends_with(CLUSTER_API) && value.has("spec");
-        if !is_object || ["Secret", "ConfigMap"].contains(&kind) || kind.is_empty() && !is_meant_for_cluster_api {
+        let is_object = !value.text("apiVersion").is_empty()
+            || is_read(kind) && value.has("spec") && value.has("metadata");
+        let is_meant_for_cluster_api =
+            value.group_version().0.ends_with(CLUSTER_API) && value.has("spec");
+        if !is_object
+            || ["Secret", "ConfigMap"].contains(&kind)
+            || kind.is_empty() && !is_meant_for_cluster_api
+        {
             return None;
         }
         // Helm prints these too, but they are no part of what it installs.
-        if value.at("metadata.annotations")["helm.sh/hook"].as_str().is_some_and(|hook| hook.ends_with("-delete")) {
+        if value.at("metadata.annotations")["helm.sh/hook"]
+            .as_str()
+            .is_some_and(|hook| hook.ends_with("-delete"))
+        {
             return None;
         }
         drop_nulls(&mut value);
@@ -74,7 +84,10 @@ impl Object {
         }
         let is_cluster_scoped = CLUSTER_SCOPED.contains(&value.text("kind"));
         let is_namespace_assumed = !is_cluster_scoped
-            && value.at("metadata.namespace").as_str().map_or(!value.has("metadata.namespace"), str::is_empty);
+            && value
+                .at("metadata.namespace")
+                .as_str()
+                .map_or(!value.has("metadata.namespace"), str::is_empty);
         // kustomize gives a namespace to every Kind that it does not know, and the API server ignores it.
         if is_cluster_scoped || is_namespace_assumed {
             value["metadata"]["namespace"] = if is_cluster_scoped { "" } else { "default" }.into();
@@ -94,7 +107,9 @@ impl Object {
 
     /// To pass over such an object would pass a check that kubectl then fails.
     pub(super) fn check_type(&self) -> Result<(), String> {
-        match spelling::meant(self.kind.kind(), CORE_KINDS).filter(|_| self.kind.group() == CLUSTER_API) {
+        match spelling::meant(self.kind.kind(), CORE_KINDS)
+            .filter(|_| self.kind.group() == CLUSTER_API)
+        {
             Some(meant) => Err(format!("Cluster API has no such Kind. Write kind: {meant}")),
             None if self.version.is_empty() => Err("apiVersion is missing. Add it".into()),
             None if self.kind.kind().is_empty() => Err("kind is missing. Add it".into()),
@@ -141,7 +156,9 @@ fn drop_nulls(object: &mut Value) {
         return json::drop_nulls(object);
     }
     let mut blanks = Vec::from(Selector::LISTS);
-    blanks.retain(|pointer| object.pointer(pointer) == Some(&Value::Null) && !object.has("metadata.uid"));
+    blanks.retain(|pointer| {
+        object.pointer(pointer) == Some(&Value::Null) && !object.has("metadata.uid")
+    });
     Selector::fill_blank_lists(object);
     json::drop_nulls(object);
     for pointer in blanks {
@@ -151,9 +168,15 @@ fn drop_nulls(object: &mut Value) {
 
 fn is_read(kind: &str) -> bool {
     CORE_KINDS.split(' ').any(|known| known == kind)
-        || ["SizingPolicy", "ProviderProfile", "InstanceCatalog", "MachineTemplate", "ConfigTemplate"]
-            .iter()
-            .any(|end| kind.ends_with(end))
+        || [
+            "SizingPolicy",
+            "ProviderProfile",
+            "InstanceCatalog",
+            "MachineTemplate",
+            "ConfigTemplate",
+        ]
+        .iter()
+        .any(|end| kind.ends_with(end))
 }
 
 /// Of `managedFields`, only who holds which annotation and who has edited the spec is ever read. Of what
@@ -164,10 +187,15 @@ fn slim(object: &mut Value) {
         object["metadata"]["annotations"][LAST_APPLIED] = kept.to_string().into();
     }
     let metadata = &mut object["metadata"];
-    for entry in
-        metadata.get_mut("managedFields").and_then(Value::as_array_mut).into_iter().flatten().filter(|e| e.is_object())
+    for entry in metadata
+        .get_mut("managedFields")
+        .and_then(Value::as_array_mut)
+        .into_iter()
+        .flatten()
+        .filter(|e| e.is_object())
     {
-        let mut kept = json!({"f:metadata": {"f:annotations": entry.at("fieldsV1.f:metadata.f:annotations")}});
+        let mut kept =
+            json!({"f:metadata": {"f:annotations": entry.at("fieldsV1.f:metadata.f:annotations")}});
         if entry.has("fieldsV1.f:spec") {
             kept["f:spec"] = json!({});
         }
@@ -178,9 +206,15 @@ fn slim(object: &mut Value) {
 impl Objects {
     /// Returns the object of the same name that it replaces, if that one differs.
     pub fn insert(&mut self, object: Object) -> Option<Object> {
-        let (of_kind, key) = (self.0.entry(object.kind.clone()).or_default(), object.key.clone());
+        let (of_kind, key) = (
+            self.0.entry(object.kind.clone()).or_default(),
+            object.key.clone(),
+        );
         let replaced = of_kind.insert(key.clone(), object)?;
-        of_kind.get(&key).is_some_and(|kept| kept.text != replaced.text).then_some(replaced)
+        of_kind
+            .get(&key)
+            .is_some_and(|kept| kept.text != replaced.text)
+            .then_some(replaced)
     }
 
     pub(super) fn remove(&mut self, kind: &GroupKind, key: &ObjectKey) {
@@ -200,7 +234,10 @@ impl Objects {
     }
 
     pub fn crds(&self) -> impl Iterator<Item = &Object> {
-        self.of(&GroupKind::new("apiextensions.k8s.io", "CustomResourceDefinition"))
+        self.of(&GroupKind::new(
+            "apiextensions.k8s.io",
+            "CustomResourceDefinition",
+        ))
     }
 
     /// Those of one of Kubernetes' own Kinds, but for any that the API server would refuse.
@@ -212,32 +249,47 @@ impl Objects {
 
     /// A Deployment that the API server would refuse runs no autoscaler.
     pub fn autoscalers(&self) -> Vec<Autoscaler> {
-        let deployments = self.of(&GroupKind::new("apps", "Deployment")).filter(|object| object.mentions("clusterapi"));
-        let autoscalers_in =
-            |object: &Object| Some(Autoscaler::all_in(&object.key, &serde_json::from_str(&object.text).ok()?));
+        let deployments = self
+            .of(&GroupKind::new("apps", "Deployment"))
+            .filter(|object| object.mentions("clusterapi"));
+        let autoscalers_in = |object: &Object| {
+            Some(Autoscaler::all_in(
+                &object.key,
+                &serde_json::from_str(&object.text).ok()?,
+            ))
+        };
         deployments.filter_map(autoscalers_in).flatten().collect()
     }
 
     pub fn groups(&self) -> impl Iterator<Item = AnnotatedGroup> {
         Role::GROUPS.into_iter().flat_map(move |kind| {
-            self.of(&GroupKind::new(CLUSTER_API, kind.name())).filter_map(move |object| {
-                let group = Group::read(kind, &object.value())?;
-                Some(AnnotatedGroup {
-                    key: GroupKey { kind, object: object.key.clone() },
-                    annotations: group.values(|_| true),
-                    group: group.into(),
+            self.of(&GroupKind::new(CLUSTER_API, kind.name()))
+                .filter_map(move |object| {
+                    let group = Group::read(kind, &object.value())?;
+                    Some(AnnotatedGroup {
+                        key: GroupKey {
+                            kind,
+                            object: object.key.clone(),
+                        },
+                        annotations: group.values(|_| true),
+                        group: group.into(),
+                    })
                 })
-            })
         })
     }
 
     /// The groups whose own annotations give them a max above 0.
     pub fn groups_with_bounds(&self) -> Vec<(ObjectKey, Arc<Group>)> {
-        let bounded = self.groups().filter(|it| parse_bounds(&it.annotations).is_ok_and(|(_, max)| max > 0));
+        let bounded = self
+            .groups()
+            .filter(|it| parse_bounds(&it.annotations).is_ok_and(|(_, max)| max > 0));
         bounded.map(|it| (it.key.object, it.group)).collect()
     }
 
     pub fn definitions(&self) -> BTreeMap<GroupKind, Crd> {
-        self.crds().map(|crd| Crd::read(&crd.value())).map(|definition| (definition.kind.clone(), definition)).collect()
+        self.crds()
+            .map(|crd| Crd::read(&crd.value()))
+            .map(|definition| (definition.kind.clone(), definition))
+            .collect()
     }
 }

@@ -32,15 +32,23 @@ impl Overlay {
             }
             from(&object.file, value).map(|object| files.insert(object));
         }
-        Ok(Self { before: Objects::default(), after: files.clone(), files, source: "the cluster".into() })
+        Ok(Self {
+            before: Objects::default(),
+            after: files.clone(),
+            files,
+            source: "the cluster".into(),
+        })
     }
 
     pub fn add_live(&mut self, live: Value) {
-        let changed = self.files.get(&GroupKind::of(&live), &ObjectKey::of(&live)).and_then(|file| {
-            let mut changed = from(&file.file, applied(&live, &file.value()))?;
-            changed.sets_replicas = file.sets_replicas;
-            Some(changed)
-        });
+        let changed = self
+            .files
+            .get(&GroupKind::of(&live), &ObjectKey::of(&live))
+            .and_then(|file| {
+                let mut changed = from(&file.file, applied(&live, &file.value()))?;
+                changed.sets_replicas = file.sets_replicas;
+                Some(changed)
+            });
         if let Some(object) = from(&self.source, live) {
             self.after.insert(changed.unwrap_or_else(|| object.clone()));
             self.before.insert(object);
@@ -56,9 +64,14 @@ fn from(file: &Arc<str>, value: Value) -> Option<Object> {
 
 fn applied(live: &Value, file: &Value) -> Value {
     let mut result = live.clone();
-    let appliers = live.list("metadata.managedFields").iter().filter(|entry| is_applier(entry));
+    let appliers = live
+        .list("metadata.managedFields")
+        .iter()
+        .filter(|entry| is_applier(entry));
     let owned = appliers.map(|entry| released_fields(live, entry));
-    owned.chain(last_applied(live)).for_each(|earlier| remove_applied(&mut result, &earlier));
+    owned
+        .chain(last_applied(live))
+        .for_each(|earlier| remove_applied(&mut result, &earlier));
     // Two versions of a spec cannot be merged.
     if live["apiVersion"] != file["apiVersion"] {
         result["spec"] = json!({"replicas": live.at("spec.replicas")});
@@ -67,7 +80,10 @@ fn applied(live: &Value, file: &Value) -> Value {
         &mut result,
         &json!({"apiVersion": file["apiVersion"], "spec": file.get("spec").unwrap_or(&json!({}))}),
     );
-    for field in ["labels", "annotations"].into_iter().filter(|field| file["metadata"].has(field)) {
+    for field in ["labels", "annotations"]
+        .into_iter()
+        .filter(|field| file["metadata"].has(field))
+    {
         json_patch::merge(&mut result["metadata"][field], &file["metadata"][field]);
     }
     // A provider works it out again.
@@ -81,7 +97,9 @@ fn applied(live: &Value, file: &Value) -> Value {
 fn released_fields(live: &Value, manager: &Value) -> Value {
     let mut fields = owned_fields(&manager["fieldsV1"]);
     let entries = live.list("metadata.managedFields").iter();
-    let own = entries.filter(|entry| entry["manager"] == managed::FIELD_MANAGER && manager["operation"] == "Apply");
+    let own = entries.filter(|entry| {
+        entry["manager"] == managed::FIELD_MANAGER && manager["operation"] == "Apply"
+    });
     for entry in own {
         remove_applied(&mut fields, &owned_fields(&entry["fieldsV1"]));
     }
@@ -90,7 +108,9 @@ fn released_fields(live: &Value, manager: &Value) -> Value {
 
 /// A list counts as one field.
 fn owned_fields(fields: &Value) -> Value {
-    let named = fields.entries("").filter_map(|(key, inner)| Some((key.strip_prefix("f:")?, owned_fields(inner))));
+    let named = fields
+        .entries("")
+        .filter_map(|(key, inner)| Some((key.strip_prefix("f:")?, owned_fields(inner))));
     named.collect()
 }
 
@@ -106,29 +126,54 @@ fn remove_applied(object: &mut Value, earlier: &Value) {
 }
 
 fn remove(value: &mut Value, earlier: &Value) {
-    let Some(fields) = value.as_object_mut() else { return };
+    let Some(fields) = value.as_object_mut() else {
+        return;
+    };
     for (name, inner) in earlier.entries("") {
-        fields.get_mut(name).into_iter().for_each(|field| remove(field, inner));
-        if fields.get(name).is_some_and(|field| field.as_object().is_none_or(serde_json::Map::is_empty)) {
+        fields
+            .get_mut(name)
+            .into_iter()
+            .for_each(|field| remove(field, inner));
+        if fields
+            .get(name)
+            .is_some_and(|field| field.as_object().is_none_or(serde_json::Map::is_empty))
+        {
             fields.remove(name);
         }
     }
 }
 
 /// Makes `worker` the real group with the change from `was` in it. A template that does not change stays the real one.
-pub(super) fn onto_real_group(worker: &mut Worker, was: Option<&Worker>, mut real: Value, is_pinned: bool) {
-    let links = ["/spec/template/spec/infrastructureRef", "/spec/template/spec/bootstrap/configRef"];
+pub(super) fn onto_real_group(
+    worker: &mut Worker,
+    was: Option<&Worker>,
+    mut real: Value,
+    is_pinned: bool,
+) {
+    let links = [
+        "/spec/template/spec/infrastructureRef",
+        "/spec/template/spec/bootstrap/configRef",
+    ];
     let current = links.map(|pointer| real.pointer(pointer).cloned());
     let replicas = real.at("spec.replicas").clone();
     worker.copies.retain(|copy| {
-        !was.is_some_and(|was| was.copies.iter().any(|old| old.object == copy.object) && was.caveats == worker.caveats)
+        !was.is_some_and(|was| {
+            was.copies.iter().any(|old| old.object == copy.object) && was.caveats == worker.caveats
+        })
     });
-    was.into_iter().for_each(|was| remove_applied(&mut real, &was.group));
+    was.into_iter()
+        .for_each(|was| remove_applied(&mut real, &was.group));
     json_patch::merge(&mut real, &worker.group);
     for (pointer, link) in links.into_iter().zip(current) {
         let is_copied = worker.copies.iter().any(|copy| copy.pointer == pointer);
-        let link = if is_copied { worker.group.pointer(pointer).cloned() } else { link };
-        real.pointer_mut(pointer).into_iter().for_each(|place| *place = link.clone().unwrap_or_default());
+        let link = if is_copied {
+            worker.group.pointer(pointer).cloned()
+        } else {
+            link
+        };
+        real.pointer_mut(pointer)
+            .into_iter()
+            .for_each(|place| *place = link.clone().unwrap_or_default());
     }
     if !is_pinned {
         real["spec"]["replicas"] = replicas;

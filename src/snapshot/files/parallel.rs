@@ -11,8 +11,15 @@ const STACK_SIZE: usize = 8 << 20;
 const MAX_THREADS: usize = 8;
 
 static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
-    let threads = std::thread::available_parallelism().ok()?.get().min(MAX_THREADS);
-    ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_SIZE).build().ok()
+    let threads = std::thread::available_parallelism()
+        .ok()?
+        .get()
+        .min(MAX_THREADS);
+    ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .stack_size(STACK_SIZE)
+        .build()
+        .ok()
 });
 
 /// The results are in the order of the items.

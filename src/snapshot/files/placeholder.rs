@@ -48,12 +48,21 @@ impl Object {
         let value = self.value();
         let in_field = |path: &String| Some(find(value.at(path))?.below(path));
         let is_the_autoscalers = |(key, _): &(&String, &Value)| key.parse::<Key>().is_ok();
-        let mut annotations = value.entries("metadata.annotations").filter(is_the_autoscalers);
+        let mut annotations = value
+            .entries("metadata.annotations")
+            .filter(is_the_autoscalers);
         let found = self.read_fields(profiles).iter().find_map(in_field);
         let found = found.or_else(|| {
-            annotations.find_map(|(key, text)| Some(find(text)?.below(&format!("metadata.annotations[{key}]"))))
+            annotations.find_map(|(key, text)| {
+                Some(find(text)?.below(&format!("metadata.annotations[{key}]")))
+            })
         });
-        let Some(Placeholder { path, name, has_default }) = found.filter(|_| !value.has("metadata.uid")) else {
+        let Some(Placeholder {
+            path,
+            name,
+            has_default,
+        }) = found.filter(|_| !value.has("metadata.uid"))
+        else {
             return Ok(());
         };
 
@@ -63,7 +72,9 @@ impl Object {
             ""
         };
         let tools = match has_default {
-            true => "clusterctl generate yaml or flux envsubst; GNU's envsubst leaves a variable with a default alone",
+            true => {
+                "clusterctl generate yaml or flux envsubst; GNU's envsubst leaves a variable with a default alone"
+            }
             false => "clusterctl generate yaml, flux envsubst or envsubst",
         };
         Err(FileError::unrendered(
@@ -84,13 +95,21 @@ impl Object {
             (group, _) if group.starts_with("bootstrap.") => (&[], Vec::new()),
             _ => (&[], profiles.fields_read(&self.kind)),
         };
-        OF_EVERY_KIND.iter().chain(own).map(|path| (*path).to_owned()).chain(of_profiles).collect()
+        OF_EVERY_KIND
+            .iter()
+            .chain(own)
+            .map(|path| (*path).to_owned())
+            .chain(of_profiles)
+            .collect()
     }
 }
 
 impl Placeholder {
     fn below(self, step: &str) -> Self {
-        Self { path: format!("{step}{}", self.path), ..self }
+        Self {
+            path: format!("{step}{}", self.path),
+            ..self
+        }
     }
 }
 
@@ -99,19 +118,25 @@ fn find(value: &Value) -> Option<Placeholder> {
     match value {
         Value::String(text) if !text.contains('\n') => {
             let inner = text.split_once("${")?.1;
-            let (name, rest) =
-                inner.split_at(inner.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(inner.len()));
+            let (name, rest) = inner.split_at(
+                inner
+                    .find(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+                    .unwrap_or(inner.len()),
+            );
             (!name.is_empty()).then(|| Placeholder {
                 path: String::new(),
                 name: clipped(name, 80),
                 has_default: rest.starts_with([':', '=', '-']),
             })
         }
-        Value::Array(items) => {
-            items.iter().enumerate().find_map(|(at, item)| Some(find(item)?.below(&format!("[{at}]"))))
-        }
+        Value::Array(items) => items
+            .iter()
+            .enumerate()
+            .find_map(|(at, item)| Some(find(item)?.below(&format!("[{at}]")))),
         Value::Object(fields) => {
-            let mut read = fields.iter().filter(|(field, _)| !["annotations", "variables"].contains(&field.as_str()));
+            let mut read = fields
+                .iter()
+                .filter(|(field, _)| !["annotations", "variables"].contains(&field.as_str()));
             read.find_map(|(field, inner)| Some(find(inner)?.below(&format!(".{field}"))))
         }
         _ => None,

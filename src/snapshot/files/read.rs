@@ -35,7 +35,11 @@ enum Content {
 }
 
 /// A later copy of an object replaces an earlier one, as with `kubectl apply`; `warn` is told when they differ.
-pub fn read(paths: &[PathBuf], excluded: &Excluded, warn: &dyn Fn(String)) -> Result<Manifests, FileError> {
+pub fn read(
+    paths: &[PathBuf],
+    excluded: &Excluded,
+    warn: &dyn Fn(String),
+) -> Result<Manifests, FileError> {
     let (manifests, errors) = read_what_parses(paths, excluded, warn)?;
     FileError::unless_none(errors).map(|()| manifests)
 }
@@ -48,7 +52,12 @@ pub fn read_for_forecast(
 ) -> Result<Manifests, FileError> {
     let (mut manifests, mut errors) = read_what_parses(paths, excluded, warn)?;
     if !errors.is_empty() {
-        let later = expand_and_index(&mut manifests.objects, None, &Default::default(), &Default::default());
+        let later = expand_and_index(
+            &mut manifests.objects,
+            None,
+            &Default::default(),
+            &Default::default(),
+        );
         errors.extend(later.err().map(FileError::only_unrendered));
     }
     FileError::unless_none(errors).map(|()| manifests)
@@ -68,7 +77,10 @@ fn read_what_parses(
         let mut own_files = HashSet::new();
         // In batches, so that the texts of a large folder are never held together.
         for batch in files.chunks(FILES_AT_ONCE) {
-            for (path, content) in batch.iter().zip(parallel::map(batch, |path| read_file(path, is_named))) {
+            for (path, content) in batch
+                .iter()
+                .zip(parallel::map(batch, |path| read_file(path, is_named)))
+            {
                 own_files.insert(name_of(path));
                 match content {
                     Err(error) => errors.push(error),
@@ -81,7 +93,10 @@ fn read_what_parses(
                             .filter(Object::is_read)
                         {
                             let hides = !is_named && own_files.contains(&old.file);
-                            replacements.entry((name_of(path), old.file.clone(), hides)).or_default().push(old.title());
+                            replacements
+                                .entry((name_of(path), old.file.clone(), hides))
+                                .or_default()
+                                .push(old.title());
                         }
                     }
                 }
@@ -93,8 +108,15 @@ fn read_what_parses(
     }
 
     for ((later, earlier, hides), titles) in replacements {
-        let remedy = if hides { ". Check each environment by itself, or pass --exclude" } else { "" };
-        warn(format!("{} in {later} replaces the one in {earlier}{remedy}", first_few(&titles)));
+        let remedy = if hides {
+            ". Check each environment by itself, or pass --exclude"
+        } else {
+            ""
+        };
+        warn(format!(
+            "{} in {later} replaces the one in {earlier}{remedy}",
+            first_few(&titles)
+        ));
         manifests.has_hidden_objects |= hides;
     }
     if passed_over > 0 {
@@ -113,15 +135,24 @@ fn read_file(path: &Path, is_named: bool) -> Result<Content, FileError> {
     let text = UTF_8.decode(&bytes).0;
     match rendering::check(path, &text, is_named) {
         Some(Unrendered::Wrong(error)) => return Err(error),
-        Some(Unrendered::Doubtful(warning)) => return Ok(Content::Objects(Vec::new(), vec![warning])),
+        Some(Unrendered::Doubtful(warning)) => {
+            return Ok(Content::Objects(Vec::new(), vec![warning]));
+        }
         Some(Unrendered::Same) => return Ok(Content::Objects(Vec::new(), Vec::new())),
         Some(Unrendered::Harmless) => return Ok(Content::PassedOver),
         None => {}
     }
     let mut objects = match parse(&text) {
         Ok(objects) => objects,
-        Err(_) if !is_named && !repository::names_a_read_type(&text) => return Ok(Content::PassedOver),
-        Err(why) => return Err(FileError::new(&name, rendering::as_helm_template(&text).unwrap_or(why))),
+        Err(_) if !is_named && !repository::names_a_read_type(&text) => {
+            return Ok(Content::PassedOver);
+        }
+        Err(why) => {
+            return Err(FileError::new(
+                &name,
+                rendering::as_helm_template(&text).unwrap_or(why),
+            ));
+        }
     };
 
     let mut warnings = Vec::new();
@@ -131,7 +162,9 @@ fn read_file(path: &Path, is_named: bool) -> Result<Content, FileError> {
             object.key.name = format!("(unnamed object {} of {name})", position + 1).into();
         }
         match object.check_type() {
-            Err(_) if !is_named && !repository::names_a_read_type(&text) => return Ok(Content::PassedOver),
+            Err(_) if !is_named && !repository::names_a_read_type(&text) => {
+                return Ok(Content::PassedOver);
+            }
             outcome => outcome.map_err(|what| FileError::in_object(object, what))?,
         }
         match rendering::check_sync(object) {
@@ -145,11 +178,18 @@ fn read_file(path: &Path, is_named: bool) -> Result<Content, FileError> {
 }
 
 pub fn text_of(path: &Path) -> Result<String, FileError> {
-    Ok(UTF_8.decode(&bytes_of(path).map_err(|why| FileError::new(&path.to_string_lossy(), why))?).0.into_owned())
+    Ok(UTF_8
+        .decode(&bytes_of(path).map_err(|why| FileError::new(&path.to_string_lossy(), why))?)
+        .0
+        .into_owned())
 }
 
 pub fn name_of(path: &Path) -> Arc<str> {
-    if path == Path::new("-") { "standard input".into() } else { path.to_string_lossy().into() }
+    if path == Path::new("-") {
+        "standard input".into()
+    } else {
+        path.to_string_lossy().into()
+    }
 }
 
 pub fn check_size(bytes: u64) -> io::Result<()> {
@@ -157,7 +197,9 @@ pub fn check_size(bytes: u64) -> io::Result<()> {
         return Ok(());
     }
     let limit = LARGEST_FILE >> 30;
-    Err(io::Error::other(format!("it is larger than the limit of {limit} GiB. Split it, for example by namespace")))
+    Err(io::Error::other(format!(
+        "it is larger than the limit of {limit} GiB. Split it, for example by namespace"
+    )))
 }
 
 pub fn bytes_of(path: &Path) -> io::Result<Vec<u8>> {
@@ -174,14 +216,22 @@ pub fn bytes_of(path: &Path) -> io::Result<Vec<u8>> {
 
 fn parse(text: &str) -> Result<Vec<Object>, String> {
     // A stream of JSON objects is not YAML.
-    let not_json =
-        match serde_json::Deserializer::from_str(text).into_iter().collect::<Result<Vec<Collected<Object>>, _>>() {
-            Ok(documents) => return Ok(documents.into_iter().flat_map(|document| document.0).collect()),
-            Err(why) => why,
-        };
+    let not_json = match serde_json::Deserializer::from_str(text)
+        .into_iter()
+        .collect::<Result<Vec<Collected<Object>>, _>>()
+    {
+        Ok(documents) => {
+            return Ok(documents
+                .into_iter()
+                .flat_map(|document| document.0)
+                .collect());
+        }
+        Err(why) => why,
+    };
     let options = documents::yaml_options(text.len());
-    let parsed: Vec<Spanned<Collected<Object>>> = serde_saphyr::from_multiple_with_options(text, options)
-        .map_err(|not_yaml| documents::describe(&not_json, &not_yaml))?;
+    let parsed: Vec<Spanned<Collected<Object>>> =
+        serde_saphyr::from_multiple_with_options(text, options)
+            .map_err(|not_yaml| documents::describe(&not_json, &not_yaml))?;
     let objects: Result<Vec<_>, _> = parsed.into_iter().map(documents::items_of).collect();
     Ok(objects?.into_iter().flatten().collect())
 }

@@ -12,14 +12,20 @@ use super::FileError;
 use super::rendering::is_kustomization;
 
 static READ_TYPE: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    let groups = r"((\w+\.)?infrastructure\.|bootstrap\.|controlplane\.)?cluster\.x-k8s\.io|nodecast\.dev";
+    let groups =
+        r"((\w+\.)?infrastructure\.|bootstrap\.|controlplane\.)?cluster\.x-k8s\.io|nodecast\.dev";
     let kinds = r"\w*(Machine(Deployment|Pool|Set|Template)|ConfigTemplate|(Kubeadm|EKS|Nodeadm|RKE2|KThrees|Talos|K0sWorker)Config|ClusterClass|SizingPolicy|ProviderProfile|InstanceCatalog)";
-    Regex::new(&format!(r#"(?-u)\b((apiVersion|group)["']?:\s*["']?({groups})|kind["']?:\s*["']?{kinds})\b"#)).ok()
+    Regex::new(&format!(
+        r#"(?-u)\b((apiVersion|group)["']?:\s*["']?({groups})|kind["']?:\s*["']?{kinds})\b"#
+    ))
+    .ok()
 });
 
 /// Whether the text has an object that a forecast reads, or points at one. It need not parse.
 pub fn names_a_read_type(text: &str) -> bool {
-    READ_TYPE.as_ref().is_some_and(|pattern| pattern.is_match(text))
+    READ_TYPE
+        .as_ref()
+        .is_some_and(|pattern| pattern.is_match(text))
 }
 
 /// What `--exclude` leaves out of a folder.
@@ -33,26 +39,46 @@ pub struct Excluded {
 impl Excluded {
     fn has(&self, root: &Path, entry: &DirEntry) -> bool {
         let relative = entry.path().strip_prefix(root).unwrap_or(entry.path());
-        let counterpart = self.counterparts.get(root).map(|other| other.join(relative));
+        let counterpart = self
+            .counterparts
+            .get(root)
+            .map(|other| other.join(relative));
         let spellings = [entry.path(), relative, Path::new(entry.file_name())];
-        spellings.into_iter().chain(counterpart.as_deref()).any(|path| self.globs.is_match(path))
+        spellings
+            .into_iter()
+            .chain(counterpart.as_deref())
+            .any(|path| self.globs.is_match(path))
     }
 }
 
-pub fn files(root: &Path, excluded: &Excluded, warn: &dyn Fn(String)) -> Result<Vec<PathBuf>, FileError> {
+pub fn files(
+    root: &Path,
+    excluded: &Excluded,
+    warn: &dyn Fn(String),
+) -> Result<Vec<PathBuf>, FileError> {
     if !root.is_dir() {
         return Ok(vec![root.to_owned()]);
     }
     let is_wanted = |entry: &DirEntry| {
-        entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.') && !excluded.has(root, entry)
+        entry.depth() == 0
+            || !entry.file_name().to_string_lossy().starts_with('.') && !excluded.has(root, entry)
     };
     let mut files = Vec::new();
-    for entry in WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_wanted) {
+    for entry in WalkDir::new(root)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_wanted)
+    {
         match entry {
-            Ok(entry) if entry.file_type().is_file() && is_manifest(entry.path()) => files.push(entry.into_path()),
+            Ok(entry) if entry.file_type().is_file() && is_manifest(entry.path()) => {
+                files.push(entry.into_path())
+            }
             // What a link to a folder above leads to is read anyway.
             Err(why) if why.loop_ancestor().is_some() => {}
-            Err(why) if why.path().is_some_and(Path::is_symlink) => warn(format!("a link is skipped: {why}")),
+            Err(why) if why.path().is_some_and(Path::is_symlink) => {
+                warn(format!("a link is skipped: {why}"))
+            }
             other => drop(other.map_err(|why| FileError::new(&root.to_string_lossy(), why))?),
         }
     }
@@ -61,7 +87,9 @@ pub fn files(root: &Path, excluded: &Excluded, warn: &dyn Fn(String)) -> Result<
 
 pub fn is_manifest(file: &Path) -> bool {
     is_kustomization(file)
-        || file
-            .extension()
-            .is_some_and(|ending| ["yaml", "yml", "json"].iter().any(|known| ending.eq_ignore_ascii_case(known)))
+        || file.extension().is_some_and(|ending| {
+            ["yaml", "yml", "json"]
+                .iter()
+                .any(|known| ending.eq_ignore_ascii_case(known))
+        })
 }

@@ -15,17 +15,26 @@ pub fn failure(why: impl ToString) -> FuncError {
 
 /// To be called before a result of this size is built.
 pub fn fits(size: usize) -> Result<()> {
-    (size <= LARGEST_RESULT)
-        .then_some(())
-        .ok_or_else(|| failure(format_args!("a result exceeds the limit of {LARGEST_RESULT} bytes")))
+    (size <= LARGEST_RESULT).then_some(()).ok_or_else(|| {
+        failure(format_args!(
+            "a result exceeds the limit of {LARGEST_RESULT} bytes"
+        ))
+    })
 }
 
 pub fn exactly<const N: usize>(arguments: &[Value]) -> Result<&[Value; N]> {
-    arguments.try_into().map_err(|_| failure(format_args!("a function takes {N} arguments, not {}", arguments.len())))
+    arguments.try_into().map_err(|_| {
+        failure(format_args!(
+            "a function takes {N} arguments, not {}",
+            arguments.len()
+        ))
+    })
 }
 
 pub fn first_and_rest(arguments: &[Value]) -> Result<(&Value, &[Value])> {
-    arguments.split_first().ok_or_else(|| failure("a function lacks its arguments"))
+    arguments
+        .split_first()
+        .ok_or_else(|| failure("a function lacks its arguments"))
 }
 
 pub fn kind(value: &Value) -> &'static str {
@@ -36,14 +45,24 @@ pub fn kind(value: &Value) -> &'static str {
         Value::Object(_) | Value::Map(_) => "map",
         Value::Array(_) => "slice",
         Value::Function(_) => "func",
-        Value::Number(number) if matches!(number.kind(), NumberKind::Float(_) | NumberKind::Signed(0)) => "float64",
+        Value::Number(number)
+            if matches!(number.kind(), NumberKind::Float(_) | NumberKind::Signed(0)) =>
+        {
+            "float64"
+        }
         Value::Number(_) => "int",
     }
 }
 
 fn mismatch(wanted: &str, found: &Value) -> FuncError {
-    let found = if is_nil(found) { "an unset value" } else { kind(found) };
-    failure(format_args!("a function takes {wanted}, and is given {found}"))
+    let found = if is_nil(found) {
+        "an unset value"
+    } else {
+        kind(found)
+    };
+    failure(format_args!(
+        "a function takes {wanted}, and is given {found}"
+    ))
 }
 
 pub fn is_nil(value: &Value) -> bool {
@@ -51,18 +70,30 @@ pub fn is_nil(value: &Value) -> bool {
 }
 
 pub fn text(value: &Value) -> Result<&str> {
-    if let Value::String(text) = value { Ok(text) } else { Err(mismatch("a string", value)) }
+    if let Value::String(text) = value {
+        Ok(text)
+    } else {
+        Err(mismatch("a string", value))
+    }
 }
 
 pub fn texts<const N: usize>(arguments: &[Value]) -> Result<[&str; N]> {
     let arguments = exactly::<N>(arguments)?;
-    arguments.iter().try_for_each(|argument| text(argument).map(drop))?;
-    Ok(arguments.each_ref().map(|argument| text(argument).unwrap_or_default()))
+    arguments
+        .iter()
+        .try_for_each(|argument| text(argument).map(drop))?;
+    Ok(arguments
+        .each_ref()
+        .map(|argument| text(argument).unwrap_or_default()))
 }
 
 pub fn int(value: &Value) -> Result<i64> {
-    if let Value::Number(number) = value { number.as_i64().filter(|_| kind(value) == "int") } else { None }
-        .ok_or_else(|| mismatch("an int", value))
+    if let Value::Number(number) = value {
+        number.as_i64().filter(|_| kind(value) == "int")
+    } else {
+        None
+    }
+    .ok_or_else(|| mismatch("an int", value))
 }
 
 /// A negative count means all.
@@ -71,7 +102,11 @@ pub fn limit(count: &Value) -> Result<usize> {
 }
 
 pub fn list(value: &Value) -> Result<&[Value]> {
-    if let Value::Array(items) = value { Ok(items) } else { Err(mismatch("a list", value)) }
+    if let Value::Array(items) = value {
+        Ok(items)
+    } else {
+        Err(mismatch("a list", value))
+    }
 }
 
 /// An unset value is a nil map.
@@ -85,17 +120,28 @@ pub fn dict(value: &Value) -> Result<HashMap<String, Value>> {
 
 /// As `%v` prints it.
 pub fn shown(value: &Value) -> String {
-    if is_nil(value) { "<nil>".into() } else { value.to_string() }
+    if is_nil(value) {
+        "<nil>".into()
+    } else {
+        value.to_string()
+    }
 }
 
 /// A value for a list or a dict to hold.
 pub fn held(value: &Value) -> Value {
-    if is_nil(value) { Value::Nil } else { value.clone() }
+    if is_nil(value) {
+        Value::Nil
+    } else {
+        value.clone()
+    }
 }
 
 /// What a function returns for Go's nil.
 pub fn or_unset(value: Option<&Value>) -> Value {
-    value.filter(|value| !is_nil(value)).cloned().unwrap_or(Value::NoValue)
+    value
+        .filter(|value| !is_nil(value))
+        .cloned()
+        .unwrap_or(Value::NoValue)
 }
 
 pub fn is_empty(value: &Value) -> bool {
@@ -112,7 +158,11 @@ pub fn is_empty(value: &Value) -> bool {
 
 /// The library takes any float for true. So zero is a signed one, which no int is: the library makes those unsigned.
 pub fn float(float: f64) -> Value {
-    Value::Number(if float == 0.0 { Number::signed(0) } else { Number::float(float) })
+    Value::Number(if float == 0.0 {
+        Number::signed(0)
+    } else {
+        Number::float(float)
+    })
 }
 
 /// Every number is a float64, as in Cluster API.
@@ -123,9 +173,12 @@ pub fn from_json(json: &serde_json::Value) -> Value {
         serde_json::Value::Number(number) => float(number.as_f64().unwrap_or_default()),
         serde_json::Value::String(text) => Value::String(text.clone()),
         serde_json::Value::Array(items) => Value::Array(items.iter().map(from_json).collect()),
-        serde_json::Value::Object(fields) => {
-            Value::Map(fields.iter().map(|(name, field)| (name.clone(), from_json(field))).collect())
-        }
+        serde_json::Value::Object(fields) => Value::Map(
+            fields
+                .iter()
+                .map(|(name, field)| (name.clone(), from_json(field)))
+                .collect(),
+        ),
     }
 }
 
@@ -135,9 +188,10 @@ pub fn to_json(value: &Value) -> serde_json::Value {
         Value::Bool(flag) => (*flag).into(),
         Value::String(text) => text.as_str().into(),
         Value::Array(items) => items.iter().map(to_json).collect(),
-        Value::Object(entries) | Value::Map(entries) => {
-            entries.iter().map(|(name, entry)| (name, to_json(entry))).collect()
-        }
+        Value::Object(entries) | Value::Map(entries) => entries
+            .iter()
+            .map(|(name, entry)| (name, to_json(entry)))
+            .collect(),
         Value::Number(number) => match number.kind() {
             NumberKind::Unsigned(whole) => whole.into(),
             NumberKind::Signed(whole) => whole.into(),

@@ -3,13 +3,15 @@
 use gtmpl_ng::{Func, Value, funcs};
 
 use super::arguments::{
-    Functions, Result, exactly, failure, first_and_rest, from_json, is_empty, is_nil, kind, or_unset, text, texts,
-    to_json,
+    Functions, Result, exactly, failure, first_and_rest, from_json, is_empty, is_nil, kind,
+    or_unset, text, texts, to_json,
 };
 
 pub const ALL: Functions = &[
     ("eq", |a| equal(a).map(Value::Bool)),
-    ("ne", |a| equal(exactly::<2>(a)?).map(|is_equal| Value::Bool(!is_equal))),
+    ("ne", |a| {
+        equal(exactly::<2>(a)?).map(|is_equal| Value::Bool(!is_equal))
+    }),
     ("lt", |a| ordered(a, funcs::lt)),
     ("le", |a| ordered(a, funcs::le)),
     ("gt", |a| ordered(a, funcs::gt)),
@@ -22,28 +24,65 @@ pub const ALL: Functions = &[
         }
     }),
     ("default", |a| {
-        first_and_rest(a)
-            .map(|(default, given)| or_unset(given.first().filter(|given| !is_empty(given)).or(Some(default))))
+        first_and_rest(a).map(|(default, given)| {
+            or_unset(
+                given
+                    .first()
+                    .filter(|given| !is_empty(given))
+                    .or(Some(default)),
+            )
+        })
     }),
-    ("empty", |a| exactly(a).map(|[value]| is_empty(value).into())),
-    ("coalesce", |a| Ok(or_unset(a.iter().find(|value| !is_empty(value))))),
+    ("empty", |a| {
+        exactly(a).map(|[value]| is_empty(value).into())
+    }),
+    ("coalesce", |a| {
+        Ok(or_unset(a.iter().find(|value| !is_empty(value))))
+    }),
     ("all", |a| Ok((!a.iter().any(is_empty)).into())),
     ("any", |a| Ok((!a.iter().all(is_empty)).into())),
     ("ternary", ternary),
     ("fail", |a| Err(failure(texts::<1>(a)?[0]))),
-    ("deepEqual", |a| exactly(a).map(|[left, right]| is_same(left, right).into())),
-    ("kindOf", |a| exactly(a).map(|[value]| kind(value).into())),
-    ("kindIs", |a| exactly(a).and_then(|[name, value]| Ok((text(name)? == kind(value)).into()))),
-    ("toJson", |a| exactly(a).map(|[value]| html_safe(&to_json(value).to_string()))),
-    ("mustToJson", |a| exactly(a).map(|[value]| html_safe(&to_json(value).to_string()))),
-    ("toPrettyJson", |a| exactly(a).map(|[value]| html_safe(&format!("{:#}", to_json(value))))),
-    ("mustToPrettyJson", |a| exactly(a).map(|[value]| html_safe(&format!("{:#}", to_json(value))))),
-    ("toRawJson", |a| exactly(a).map(|[value]| to_json(value).to_string().into())),
-    ("mustToRawJson", |a| exactly(a).map(|[value]| to_json(value).to_string().into())),
-    ("fromJson", |a| {
-        texts(a).map(|[json]| or_unset(serde_json::from_str(json).ok().map(|json| from_json(&json)).as_ref()))
+    ("deepEqual", |a| {
+        exactly(a).map(|[left, right]| is_same(left, right).into())
     }),
-    ("mustFromJson", |a| serde_json::from_str(texts::<1>(a)?[0]).map(|json| from_json(&json)).map_err(failure)),
+    ("kindOf", |a| exactly(a).map(|[value]| kind(value).into())),
+    ("kindIs", |a| {
+        exactly(a).and_then(|[name, value]| Ok((text(name)? == kind(value)).into()))
+    }),
+    ("toJson", |a| {
+        exactly(a).map(|[value]| html_safe(&to_json(value).to_string()))
+    }),
+    ("mustToJson", |a| {
+        exactly(a).map(|[value]| html_safe(&to_json(value).to_string()))
+    }),
+    ("toPrettyJson", |a| {
+        exactly(a).map(|[value]| html_safe(&format!("{:#}", to_json(value))))
+    }),
+    ("mustToPrettyJson", |a| {
+        exactly(a).map(|[value]| html_safe(&format!("{:#}", to_json(value))))
+    }),
+    ("toRawJson", |a| {
+        exactly(a).map(|[value]| to_json(value).to_string().into())
+    }),
+    ("mustToRawJson", |a| {
+        exactly(a).map(|[value]| to_json(value).to_string().into())
+    }),
+    ("fromJson", |a| {
+        texts(a).map(|[json]| {
+            or_unset(
+                serde_json::from_str(json)
+                    .ok()
+                    .map(|json| from_json(&json))
+                    .as_ref(),
+            )
+        })
+    }),
+    ("mustFromJson", |a| {
+        serde_json::from_str(texts::<1>(a)?[0])
+            .map(|json| from_json(&json))
+            .map_err(failure)
+    }),
 ];
 
 /// As `reflect.DeepEqual`: 1 is not 1.0.
@@ -55,7 +94,10 @@ fn equal(arguments: &[Value]) -> Result<bool> {
     let (left, others) = first_and_rest(arguments)?;
     first_and_rest(others)?;
     for right in others {
-        if !is_nil(left) && !is_nil(right) && (kind(left) != kind(right) || ["map", "slice"].contains(&kind(left))) {
+        if !is_nil(left)
+            && !is_nil(right)
+            && (kind(left) != kind(right) || ["map", "slice"].contains(&kind(left)))
+        {
             return Err(incomparable(left, right));
         }
         if is_same(left, right) {
@@ -74,9 +116,16 @@ fn ordered(arguments: &[Value], compare: Func) -> Result {
 }
 
 fn incomparable(left: &Value, right: &Value) -> gtmpl_ng::FuncError {
-    let hint =
-        if [left, right].map(kind).contains(&"float64") { "; a variable's number is a float64, as 4.0 is" } else { "" };
-    failure(format_args!("it cannot compare {} with {}{hint}", kind(left), kind(right)))
+    let hint = if [left, right].map(kind).contains(&"float64") {
+        "; a variable's number is a float64, as 4.0 is"
+    } else {
+        ""
+    };
+    failure(format_args!(
+        "it cannot compare {} with {}{hint}",
+        kind(left),
+        kind(right)
+    ))
 }
 
 fn ternary(arguments: &[Value]) -> Result {
@@ -87,5 +136,8 @@ fn ternary(arguments: &[Value]) -> Result {
 }
 
 fn html_safe(json: &str) -> Value {
-    json.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026").into()
+    json.replace('<', "\\u003c")
+        .replace('>', "\\u003e")
+        .replace('&', "\\u0026")
+        .into()
 }

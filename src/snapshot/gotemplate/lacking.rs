@@ -18,5 +18,8 @@ pub fn refuse(_: &[Value]) -> Result {
 
 pub fn named_in(source: &str) -> impl Iterator<Item = String> {
     let words = || source.split(|c: char| !c.is_alphanumeric() && !"_.$".contains(c));
-    FUNCTIONS.split_whitespace().filter(move |name| words().any(|word| word == *name)).map(str::to_owned)
+    FUNCTIONS
+        .split_whitespace()
+        .filter(move |name| words().any(|word| word == *name))
+        .map(str::to_owned)
 }

@@ -3,7 +3,8 @@
 use gtmpl_ng::Value;
 
 use super::arguments::{
-    Functions, Result, exactly, failure, first_and_rest, fits, held, int, is_empty, is_nil, list, or_unset, shown, text,
+    Functions, Result, exactly, failure, first_and_rest, fits, held, int, is_empty, is_nil, list,
+    or_unset, shown, text,
 };
 use super::comparisons::is_same;
 use super::numbers::to_int;
@@ -11,12 +12,22 @@ use super::numbers::to_int;
 pub const ALL: Functions = &[
     ("list", |a| Ok(Value::Array(a.iter().map(held).collect()))),
     ("tuple", |a| Ok(Value::Array(a.iter().map(held).collect()))),
-    ("concat", |a| Ok(Value::Array(a.iter().map(list).collect::<Result<Vec<_>>>()?.concat()))),
-    ("toStrings", |a| exactly(a).map(|[items]| strings(items).into())),
+    ("concat", |a| {
+        Ok(Value::Array(
+            a.iter().map(list).collect::<Result<Vec<_>>>()?.concat(),
+        ))
+    }),
+    ("toStrings", |a| {
+        exactly(a).map(|[items]| strings(items).into())
+    }),
     ("join", join),
     ("sortAlpha", sort_alpha),
-    ("until", |a| exactly(a).and_then(|[count]| steps(0, int(count)?, if int(count)? < 0 { -1 } else { 1 }))),
-    ("untilStep", |a| exactly(a).and_then(|[start, stop, step]| steps(int(start)?, int(stop)?, int(step)?))),
+    ("until", |a| {
+        exactly(a).and_then(|[count]| steps(0, int(count)?, if int(count)? < 0 { -1 } else { 1 }))
+    }),
+    ("untilStep", |a| {
+        exactly(a).and_then(|[start, stop, step]| steps(int(start)?, int(stop)?, int(step)?))
+    }),
     ("first", first),
     ("mustFirst", first),
     ("last", last),
@@ -56,7 +67,12 @@ fn copied<'a>(items: impl IntoIterator<Item = &'a Value>) -> Result {
 }
 
 fn strings(value: &Value) -> Vec<String> {
-    list(value).unwrap_or(std::slice::from_ref(value)).iter().filter(|item| !is_nil(item)).map(shown).collect()
+    list(value)
+        .unwrap_or(std::slice::from_ref(value))
+        .iter()
+        .filter(|item| !is_nil(item))
+        .map(shown)
+        .collect()
 }
 
 fn join(arguments: &[Value]) -> Result {
@@ -68,16 +84,27 @@ fn join(arguments: &[Value]) -> Result {
 
 fn sort_alpha(arguments: &[Value]) -> Result {
     let [items] = exactly(arguments)?;
-    let mut items = if is_nil(items) { vec![shown(items)] } else { strings(items) };
+    let mut items = if is_nil(items) {
+        vec![shown(items)]
+    } else {
+        strings(items)
+    };
     items.sort();
     Ok(items.into())
 }
 
 fn steps(start: i64, stop: i64, step: i64) -> Result {
-    let count =
-        if step != 0 && (stop > start) == (step > 0) { start.abs_diff(stop).div_ceil(step.unsigned_abs()) } else { 0 };
+    let count = if step != 0 && (stop > start) == (step > 0) {
+        start.abs_diff(stop).div_ceil(step.unsigned_abs())
+    } else {
+        0
+    };
     fits(count.try_into().unwrap_or(usize::MAX))?;
-    Ok(Value::Array((0..count as i64).map(|n| start.wrapping_add(n.wrapping_mul(step)).into()).collect()))
+    Ok(Value::Array(
+        (0..count as i64)
+            .map(|n| start.wrapping_add(n.wrapping_mul(step)).into())
+            .collect(),
+    ))
 }
 
 fn first(arguments: &[Value]) -> Result {
@@ -93,7 +120,11 @@ fn rest(arguments: &[Value]) -> Result {
 }
 
 fn initial(arguments: &[Value]) -> Result {
-    copied(only(arguments)?.split_last().map_or(&[][..], |(_, others)| others))
+    copied(
+        only(arguments)?
+            .split_last()
+            .map_or(&[][..], |(_, others)| others),
+    )
 }
 
 fn append(arguments: &[Value]) -> Result {
@@ -112,16 +143,21 @@ fn reverse(arguments: &[Value]) -> Result {
 
 fn uniq(arguments: &[Value]) -> Result {
     let mut seen = std::collections::HashSet::new();
-    copied(
-        only(arguments)?
-            .iter()
-            .filter(|item| seen.insert((super::arguments::kind(item), super::arguments::to_json(item)))),
-    )
+    copied(only(arguments)?.iter().filter(|item| {
+        seen.insert((
+            super::arguments::kind(item),
+            super::arguments::to_json(item),
+        ))
+    }))
 }
 
 fn without(arguments: &[Value]) -> Result {
     let (items, unwanted) = first_and_rest(arguments)?;
-    copied(list(items)?.iter().filter(|item| !unwanted.iter().any(|other| is_same(item, other))))
+    copied(
+        list(items)?
+            .iter()
+            .filter(|item| !unwanted.iter().any(|other| is_same(item, other))),
+    )
 }
 
 fn has(arguments: &[Value]) -> Result {
@@ -141,9 +177,14 @@ fn slice(arguments: &[Value]) -> Result {
         return Ok(Value::NoValue);
     }
     let end = |position: usize, default: usize| {
-        ends.get(position).map_or(default, |end| to_int(end).try_into().unwrap_or(usize::MAX))
+        ends.get(position)
+            .map_or(default, |end| to_int(end).try_into().unwrap_or(usize::MAX))
     };
-    copied(items.get(end(0, 0)..end(1, items.len())).ok_or_else(|| failure("slice reaches outside its list"))?)
+    copied(
+        items
+            .get(end(0, 0)..end(1, items.len()))
+            .ok_or_else(|| failure("slice reaches outside its list"))?,
+    )
 }
 
 fn chunk(arguments: &[Value]) -> Result {
@@ -152,5 +193,10 @@ fn chunk(arguments: &[Value]) -> Result {
         .ok()
         .filter(|size| *size > 0)
         .ok_or_else(|| failure("chunk takes a size above 0"))?;
-    Ok(Value::Array(list(items)?.chunks(size).map(|chunk| Value::Array(chunk.to_vec())).collect()))
+    Ok(Value::Array(
+        list(items)?
+            .chunks(size)
+            .map(|chunk| Value::Array(chunk.to_vec()))
+            .collect(),
+    ))
 }

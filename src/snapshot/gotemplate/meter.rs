@@ -11,13 +11,29 @@ use super::arguments::{Functions, Result, exactly, failure, first_and_rest, int,
 use super::{comparisons, dicts, lists, literals, numbers, patterns, strings, versions};
 use crate::model::limits::{Budget, Cost, Exceeded};
 
-pub const ALL: Functions = &[("meteredCall", call), ("meteredRead", read), ("meteredTurn", turn)];
+pub const ALL: Functions = &[
+    ("meteredCall", call),
+    ("meteredRead", read),
+    ("meteredTurn", turn),
+];
 const BYTES_IN_A_STEP: usize = 16;
 
 /// But for `and` and `or`, which the library must see by name to cut them short, and which build nothing.
 static FUNCTIONS: LazyLock<HashMap<&str, Func>> = LazyLock::new(|| {
-    let own = [comparisons::ALL, dicts::ALL, lists::ALL, numbers::ALL, patterns::ALL, strings::ALL, versions::ALL];
-    let mut all: HashMap<_, _> = funcs::BUILTINS.iter().chain(own.into_iter().flatten()).copied().collect();
+    let own = [
+        comparisons::ALL,
+        dicts::ALL,
+        lists::ALL,
+        numbers::ALL,
+        patterns::ALL,
+        strings::ALL,
+        versions::ALL,
+    ];
+    let mut all: HashMap<_, _> = funcs::BUILTINS
+        .iter()
+        .chain(own.into_iter().flatten())
+        .copied()
+        .collect();
     all.retain(|name, _| !["and", "or"].contains(name));
     all.insert("printf", printf);
     all
@@ -51,16 +67,19 @@ fn size(value: &Value) -> usize {
     1 + match value {
         Value::String(text) => text.len() / BYTES_IN_A_STEP,
         Value::Array(items) => items.iter().map(size).sum(),
-        Value::Map(entries) | Value::Object(entries) => {
-            entries.iter().map(|(key, entry)| 2 + key.len() / BYTES_IN_A_STEP + size(entry)).sum()
-        }
+        Value::Map(entries) | Value::Object(entries) => entries
+            .iter()
+            .map(|(key, entry)| 2 + key.len() / BYTES_IN_A_STEP + size(entry))
+            .sum(),
         _ => 0,
     }
 }
 
 fn call(arguments: &[Value]) -> Result {
     let (name, arguments) = first_and_rest(arguments)?;
-    let function = FUNCTIONS.get(text(name)?).ok_or_else(|| failure("a function is not defined"))?;
+    let function = FUNCTIONS
+        .get(text(name)?)
+        .ok_or_else(|| failure("a function is not defined"))?;
     // Some functions hold each item of one argument against all the others.
     spend(arguments.iter().map(size).sum::<usize>() * (1 + arguments.len() / 16))?;
     let result = function(arguments)?;
@@ -85,12 +104,29 @@ fn printf(arguments: &[Value]) -> Result {
     let (format, values) = first_and_rest(arguments)?;
     let format = text(format)?;
     let largest = values.iter().map(size).max().unwrap_or(1);
-    let starred = values.iter().filter_map(|value| int(value).ok()).map(i64::unsigned_abs).max().unwrap_or(0);
+    let starred = values
+        .iter()
+        .filter_map(|value| int(value).ok())
+        .map(i64::unsigned_abs)
+        .max()
+        .unwrap_or(0);
     for verb in format.split('%').skip(1) {
-        let options = verb.split(|c: char| c.is_alphabetic()).next().unwrap_or_default();
-        let widths = options.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse::<u64>().ok());
-        let width = widths.max().unwrap_or(0).max(if options.contains('*') { starred } else { 0 });
-        spend(largest.saturating_mul(1 + width as usize / BYTES_IN_A_STEP).saturating_add(format.len() / 256))?;
+        let options = verb
+            .split(|c: char| c.is_alphabetic())
+            .next()
+            .unwrap_or_default();
+        let widths = options
+            .split(|c: char| !c.is_ascii_digit())
+            .filter_map(|digits| digits.parse::<u64>().ok());
+        let width = widths
+            .max()
+            .unwrap_or(0)
+            .max(if options.contains('*') { starred } else { 0 });
+        spend(
+            largest
+                .saturating_mul(1 + width as usize / BYTES_IN_A_STEP)
+                .saturating_add(format.len() / 256),
+        )?;
     }
     funcs::printf(arguments)
 }
@@ -102,28 +138,44 @@ pub fn instrumented(source: &str, refused: &[String]) -> String {
         let mut out = String::new();
         let mut copied = 0;
         for (position, word) in words.iter().enumerate() {
-            let (before, after) = (action[..word.start()].trim_end(), action[word.end()..].trim_start());
-            let earlier = |back: usize| position.checked_sub(back).map_or("", |at| words[at].as_str());
+            let (before, after) = (
+                action[..word.start()].trim_end(),
+                action[word.end()..].trim_start(),
+            );
+            let earlier = |back: usize| {
+                position
+                    .checked_sub(back)
+                    .map_or("", |at| words[at].as_str())
+            };
             let starts_command = position == 0
                 || before.ends_with(['(', '|', '='])
                 || ["if", "with", "range"].contains(&earlier(1))
                 || ["template", "block"].contains(&earlier(2));
             let name = word.as_str();
-            let replacement = if FUNCTIONS.contains_key(name) && !refused.iter().any(|other| other == name) {
-                let call = format!("meteredCall \"{name}\"");
-                if starts_command { call } else { format!("({call})") }
-            } else if is_read(name, &action[..word.start()], after, starts_command) {
-                format!("(meteredRead {name})")
-            } else {
-                continue;
-            };
+            let replacement =
+                if FUNCTIONS.contains_key(name) && !refused.iter().any(|other| other == name) {
+                    let call = format!("meteredCall \"{name}\"");
+                    if starts_command {
+                        call
+                    } else {
+                        format!("({call})")
+                    }
+                } else if is_read(name, &action[..word.start()], after, starts_command) {
+                    format!("(meteredRead {name})")
+                } else {
+                    continue;
+                };
             out.push_str(&action[copied..word.start()]);
             out.push_str(&replacement);
             copied = word.end();
         }
         let rest = &action[copied..];
-        if words.first().is_some_and(|word| ["range", "define", "block"].contains(&word.as_str())) {
-            let (inner, end) = rest.split_at(rest.len() - if rest.ends_with("-}}") { 3 } else { 2 });
+        if words
+            .first()
+            .is_some_and(|word| ["range", "define", "block"].contains(&word.as_str()))
+        {
+            let (inner, end) =
+                rest.split_at(rest.len() - if rest.ends_with("-}}") { 3 } else { 2 });
             return format!("{out}{inner}}}}}{{{{meteredTurn {steps_of_a_turn} {end}");
         }
         out + rest
@@ -134,5 +186,8 @@ pub fn instrumented(source: &str, refused: &[String]) -> String {
 fn is_read(word: &str, before: &str, after: &str, starts_command: bool) -> bool {
     let is_alone = after.starts_with([')', '|', '}']) || after.starts_with("-}}");
     let is_given_arguments = starts_command && (!is_alone || before.trim_end().ends_with('|'));
-    word.starts_with(['$', '.']) && !before.ends_with(')') && !after.starts_with([':', '=', ',']) && !is_given_arguments
+    word.starts_with(['$', '.'])
+        && !before.ends_with(')')
+        && !after.starts_with([':', '=', ','])
+        && !is_given_arguments
 }

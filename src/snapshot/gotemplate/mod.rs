@@ -55,10 +55,14 @@ impl Data {
 impl GoTemplate {
     pub fn parse(source: &str, longest: usize) -> Result<Self, String> {
         if source.chars().count() > longest {
-            return Err(format!("it is longer than Cluster API's limit of {longest} characters"));
+            return Err(format!(
+                "it is longer than Cluster API's limit of {longest} characters"
+            ));
         }
         if literals::deepest_parentheses(source) > DEEPEST {
-            return Err(format!("it exceeds the limit of {DEEPEST} nested parentheses"));
+            return Err(format!(
+                "it exceeds the limit of {DEEPEST} nested parentheses"
+            ));
         }
         let limits = Limits::default()
             .with_iterations(MAX_ITERATIONS)
@@ -67,24 +71,38 @@ impl GoTemplate {
             .with_function_output(LARGEST_RESULT);
         let mut parsed = gtmpl_ng::Template::with_limits(limits);
         parsed.add_funcs(meter::ALL);
-        lacking::FUNCTIONS.split_whitespace().for_each(|name| parsed.add_func(name, lacking::refuse));
-        let source = literals::as_in_go(source).ok_or("a string or a character has an invalid escape")?;
+        lacking::FUNCTIONS
+            .split_whitespace()
+            .for_each(|name| parsed.add_func(name, lacking::refuse));
+        let source =
+            literals::as_in_go(source).ok_or("a string or a character has an invalid escape")?;
         let (source, lost_changes) = dicts::changes_as_assignments(&source);
-        lost_changes.iter().for_each(|name| parsed.add_func(name, lacking::refuse));
+        lost_changes
+            .iter()
+            .for_each(|name| parsed.add_func(name, lacking::refuse));
         let metered = meter::instrumented(&source, &lost_changes);
         match stacker::grow(PARSER_STACK, || parsed.parse(metered)) {
             Err(why) if why.to_string().contains("unexpected with in else") => {
-                return Ok(Self { lacking: vec!["else with".into()], ..Self::parse("{{ hello }}", longest)? });
+                return Ok(Self {
+                    lacking: vec!["else with".into()],
+                    ..Self::parse("{{ hello }}", longest)?
+                });
             }
             outcome => outcome.map_err(|why| described(&why))?,
         }
         let lacking = lacking::named_in(&source).chain(lost_changes).collect();
-        Ok(Self { parsed, lacking, calls_templates: source.contains("define") || source.contains("block") })
+        Ok(Self {
+            parsed,
+            lacking,
+            calls_templates: source.contains("define") || source.contains("block"),
+        })
     }
 
     pub fn render(&self, data: &Data, budget: &Budget) -> Result<String, RenderFailure> {
         meter::charge_to(budget);
-        self.parsed.render(&data.0).map_err(|why| self.failure(&why.to_string()))
+        self.parsed
+            .render(&data.0)
+            .map_err(|why| self.failure(&why.to_string()))
     }
 
     /// The library keeps only the text of an error's cause.
@@ -111,7 +129,9 @@ fn described(error: &impl ToString) -> String {
         .unwrap_or(&whole);
     clipped(
         &plain(&match cause.splitn(4, ':').collect::<Vec<_>>()[..] {
-            [line, _, _, what] if line.parse::<u32>().is_ok() => format!("line {line}: {}", what.trim()),
+            [line, _, _, what] if line.parse::<u32>().is_ok() => {
+                format!("line {line}: {}", what.trim())
+            }
             _ => cause.to_owned(),
         }),
         200,
@@ -133,22 +153,35 @@ mod tests {
     #[test]
     fn every_recorded_template_gives_what_go_gave() {
         let recorded: serde_json::Value =
-            serde_json::from_str(include_str!("../../../tests/fixtures/go-templates.json")).unwrap();
+            serde_json::from_str(include_str!("../../../tests/fixtures/go-templates.json"))
+                .unwrap();
         let differs = |(source, expected): (&String, &serde_json::Value)| {
             let found = render(source, &recorded["data"]);
             let is_same = expected
                 .as_str()
-                .map_or(matches!(found, Err(RenderFailure::Invalid(_))), |text| found == Ok(text.into()));
+                .map_or(matches!(found, Err(RenderFailure::Invalid(_))), |text| {
+                    found == Ok(text.into())
+                });
             (!is_same).then(|| format!("{source} gives {found:?}, not {expected}"))
         };
         assert!(recorded.entries("results").count() > 200);
-        assert_eq!(recorded.entries("results").filter_map(differs).collect::<Vec<_>>().join("\n"), "");
+        assert_eq!(
+            recorded
+                .entries("results")
+                .filter_map(differs)
+                .collect::<Vec<_>>()
+                .join("\n"),
+            ""
+        );
     }
 
     #[test]
     fn what_cannot_be_run_is_told_from_what_is_wrong() {
         let data = yaml("d: {a: 1}");
-        assert_eq!(render("{{ randInt 1 5 }}", &data), Err(RenderFailure::Lacking("randInt".into())));
+        assert_eq!(
+            render("{{ randInt 1 5 }}", &data),
+            Err(RenderFailure::Lacking("randInt".into()))
+        );
         assert_eq!(
             render("{{ with .a }}{{ else with .d }}{{ end }}", &data),
             Err(RenderFailure::Lacking("else with".into()))
@@ -158,10 +191,19 @@ mod tests {
             &format!("{{{{if 0}}}}{}{{{{end}}}}", "{{else if 0}}".repeat(780)),
             "{{ round 1.5 0 0.5 }}",
         ] {
-            assert!(matches!(render(source, &data), Err(RenderFailure::Lacking(_))), "{source}");
+            assert!(
+                matches!(render(source, &data), Err(RenderFailure::Lacking(_))),
+                "{source}"
+            );
         }
-        assert_eq!(render("{{ if false }}{{ randInt 1 5 }}{{ end }}", &data), Ok(String::new()));
-        assert_eq!(render(r#"{{ $_ := set .d "a" 2 }}{{ .d.a }}"#, &data), Err(RenderFailure::Lacking("set".into())));
+        assert_eq!(
+            render("{{ if false }}{{ randInt 1 5 }}{{ end }}", &data),
+            Ok(String::new())
+        );
+        assert_eq!(
+            render(r#"{{ $_ := set .d "a" 2 }}{{ .d.a }}"#, &data),
+            Err(RenderFailure::Lacking("set".into()))
+        );
     }
 
     #[test]
@@ -179,7 +221,10 @@ mod tests {
             r#"{{ printf "%*v" 999999 (until 99999) }}"#,
             &format!("{{{{ list {} }}}}", "(until 99999)".repeat(700)),
             &format!("{{{{ $a := until 99999 }}}}{}", "{{$b:=$a}}".repeat(900)),
-            &format!("{{{{ range until 99999 }}}}{}{{{{ end }}}}", "{{if 1}}{{end}}".repeat(600)),
+            &format!(
+                "{{{{ range until 99999 }}}}{}{{{{ end }}}}",
+                "{{if 1}}{{end}}".repeat(600)
+            ),
             &format!("{{{{if 0}}}}{}{{{{end}}}}", "{{else if 0}}".repeat(3500)),
             &"{{if 1}}".repeat(1280),
             r#"{{ regexFindAll "(?s).*[^A-Z]|[A-Z]" (repeat 250000 "A") -1 | len }}"#,
@@ -187,7 +232,10 @@ mod tests {
             r#"{{ "\x" "#,
             &format!("{{{{ {}", "(".repeat(5000)),
         ] {
-            assert!(matches!(render(source, &yaml("{}")), Err(RenderFailure::Invalid(_))), "{source}");
+            assert!(
+                matches!(render(source, &yaml("{}")), Err(RenderFailure::Invalid(_))),
+                "{source}"
+            );
         }
     }
 }

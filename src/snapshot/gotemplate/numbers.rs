@@ -7,10 +7,18 @@ use super::arguments::{Functions, Result, exactly, failure, first_and_rest, floa
 pub const ALL: Functions = &[
     ("int", |a| exactly(a).map(|[value]| to_int(value).into())),
     ("int64", |a| exactly(a).map(|[value]| to_int(value).into())),
-    ("atoi", |a| texts(a).map(|[text]| text.parse::<i64>().unwrap_or(0).into())),
-    ("float64", |a| exactly(a).map(|[value]| float(to_float(value)))),
-    ("add", |a| Ok(a.iter().map(to_int).fold(0, i64::wrapping_add).into())),
-    ("add1", |a| exactly(a).map(|[value]| to_int(value).wrapping_add(1).into())),
+    ("atoi", |a| {
+        texts(a).map(|[text]| text.parse::<i64>().unwrap_or(0).into())
+    }),
+    ("float64", |a| {
+        exactly(a).map(|[value]| float(to_float(value)))
+    }),
+    ("add", |a| {
+        Ok(a.iter().map(to_int).fold(0, i64::wrapping_add).into())
+    }),
+    ("add1", |a| {
+        exactly(a).map(|[value]| to_int(value).wrapping_add(1).into())
+    }),
     ("sub", |a| fold(exactly::<2>(a)?, i64::wrapping_sub)),
     ("mul", |a| fold(a, i64::wrapping_mul)),
     ("div", |a| divided(a, i64::checked_div)),
@@ -24,8 +32,12 @@ pub const ALL: Functions = &[
     ("divf", |a| fold_floats(a, |left, right| left / right)),
     ("maxf", |a| fold_floats(a, f64::max)),
     ("minf", |a| fold_floats(a, f64::min)),
-    ("floor", |a| exactly(a).map(|[value]| float(to_float(value).floor()))),
-    ("ceil", |a| exactly(a).map(|[value]| float(to_float(value).ceil()))),
+    ("floor", |a| {
+        exactly(a).map(|[value]| float(to_float(value).floor()))
+    }),
+    ("ceil", |a| {
+        exactly(a).map(|[value]| float(to_float(value).ceil()))
+    }),
     ("round", round),
 ];
 
@@ -67,7 +79,9 @@ fn fold(arguments: &[Value], step: fn(i64, i64) -> i64) -> Result {
 
 fn divided(arguments: &[Value], divide: fn(i64, i64) -> Option<i64>) -> Result {
     let [left, right] = exactly(arguments)?;
-    divide(to_int(left), to_int(right)).map(Value::from).ok_or_else(|| failure("it divides by zero"))
+    divide(to_int(left), to_int(right))
+        .map(Value::from)
+        .ok_or_else(|| failure("it divides by zero"))
 }
 
 /// Sprig works in decimals, so that 0.1 and 0.2 make 0.3.

@@ -36,20 +36,33 @@ thread_local! {
 impl Pattern {
     /// It costs the same whether or not it was compiled before, so that no answer depends on the order of the files.
     pub fn of(source: &str, budget: &Budget) -> Result<Rc<Self>, PatternError> {
-        budget.spend(Cost::Steps, 16 * source.len()).map_err(PatternError::TooCostly)?;
+        budget
+            .spend(Cost::Steps, 16 * source.len())
+            .map_err(PatternError::TooCostly)?;
         let pattern = match COMPILED.with_borrow(|compiled| compiled.get(source).cloned()) {
             Some(known) => known,
             None => remember(source, Self::compile(source)?),
         };
-        budget.spend(Cost::Steps, pattern.program_size / 64).map_err(PatternError::TooCostly)?;
+        budget
+            .spend(Cost::Steps, pattern.program_size / 64)
+            .map_err(PatternError::TooCostly)?;
         Ok(pattern)
     }
 
     fn compile(source: &str) -> Result<Self, PatternError> {
         let translated = translated(source);
         for program_size in PROGRAM_SIZES {
-            match RegexBuilder::new(&translated).octal(true).size_limit(program_size).build() {
-                Ok(regex) => return Ok(Self { regex, program_size }),
+            match RegexBuilder::new(&translated)
+                .octal(true)
+                .size_limit(program_size)
+                .build()
+            {
+                Ok(regex) => {
+                    return Ok(Self {
+                        regex,
+                        program_size,
+                    });
+                }
                 Err(regex::Error::CompiledTooBig(_)) => {}
                 Err(_) => return Err(PatternError::Invalid),
             }
@@ -66,7 +79,10 @@ impl Pattern {
     /// For finding all that match in `text`. To find where one match ends may take reading all the rest.
     pub fn for_every_match(&self, text: &str, budget: &Budget) -> Result<&Regex, Exceeded> {
         for found in self.for_one_search(text, budget)?.find_iter(text) {
-            budget.spend(Cost::Steps, 1 + self.steps_to_search(text.len() - found.end()) / 8)?;
+            budget.spend(
+                Cost::Steps,
+                1 + self.steps_to_search(text.len() - found.end()) / 8,
+            )?;
         }
         Ok(&self.regex)
     }
@@ -79,7 +95,12 @@ impl Pattern {
 fn remember(source: &str, pattern: Pattern) -> Rc<Pattern> {
     let pattern = Rc::new(pattern);
     COMPILED.with_borrow_mut(|compiled| {
-        if compiled.values().map(|pattern| pattern.program_size).sum::<usize>() > MAX_CACHED_BYTES {
+        if compiled
+            .values()
+            .map(|pattern| pattern.program_size)
+            .sum::<usize>()
+            > MAX_CACHED_BYTES
+        {
             compiled.clear();
         }
         compiled.insert(source.to_owned(), pattern.clone());
@@ -97,10 +118,16 @@ fn translated(source: &str) -> String {
             '\\' => escape(rest, is_in_class),
             '[' if !is_in_class => {
                 is_in_class = true;
-                let opening = ["[^]", "[]", "[^"].into_iter().find(|start| rest.starts_with(start)).unwrap_or("[");
+                let opening = ["[^]", "[]", "[^"]
+                    .into_iter()
+                    .find(|start| rest.starts_with(start))
+                    .unwrap_or("[");
                 (opening.len(), opening.to_owned())
             }
-            '[' => match rest.find(']').filter(|end| rest.starts_with("[:") && rest[..*end].ends_with(':')) {
+            '[' => match rest
+                .find(']')
+                .filter(|end| rest.starts_with("[:") && rest[..*end].ends_with(':'))
+            {
                 Some(end) => (end + 1, rest[..=end].to_owned()),
                 None => (1, r"\[".into()),
             },
@@ -121,7 +148,9 @@ fn translated(source: &str) -> String {
 
 /// How much of `text` is the escape that it starts with, and how the library spells that.
 fn escape(text: &str, is_in_class: bool) -> (usize, String) {
-    let Some(letter) = text[1..].chars().next() else { return (1, text.to_owned()) };
+    let Some(letter) = text[1..].chars().next() else {
+        return (1, text.to_owned());
+    };
     let class = match letter {
         'd' => "[0-9]",
         'D' => "[^0-9]",
@@ -141,7 +170,11 @@ fn escape(text: &str, is_in_class: bool) -> (usize, String) {
         }
         _ => return (1 + letter.len_utf8(), format!("\\{letter}")),
     };
-    if is_in_class && text[2..].starts_with('-') { (3, format!(r"{class}\-")) } else { (2, class.to_owned()) }
+    if is_in_class && text[2..].starts_with('-') {
+        (3, format!(r"{class}\-"))
+    } else {
+        (2, class.to_owned())
+    }
 }
 
 fn is_repetition(text: &str) -> bool {
@@ -171,7 +204,11 @@ mod tests {
             (r"^a{,2}\<$", "a{,2}<", "aa<"),
             (r"^\p{Greek}\x{41}$", "αA", "aA"),
         ] {
-            assert_eq!((matches(source, yes), matches(source, no)), (Ok(true), Ok(false)), "{source}");
+            assert_eq!(
+                (matches(source, yes), matches(source, no)),
+                (Ok(true), Ok(false)),
+                "{source}"
+            );
         }
     }
 

@@ -11,8 +11,15 @@ use super::pattern::{Pattern, PatternError};
 
 pub const ALL: Functions = &[
     ("regexMatch", |a| {
-        let is_invalid = matches!(Pattern::of(texts::<2>(a)?[0], &budget()), Err(PatternError::Invalid));
-        if is_invalid { Ok(false.into()) } else { is_match(a) }
+        let is_invalid = matches!(
+            Pattern::of(texts::<2>(a)?[0], &budget()),
+            Err(PatternError::Invalid)
+        );
+        if is_invalid {
+            Ok(false.into())
+        } else {
+            is_match(a)
+        }
     }),
     ("mustRegexMatch", is_match),
     ("regexFind", find),
@@ -25,7 +32,9 @@ pub const ALL: Functions = &[
     ("mustRegexReplaceAllLiteral", |a| replace(a, false)),
     ("regexSplit", split),
     ("mustRegexSplit", split),
-    ("regexQuoteMeta", |a| texts(a).map(|[text]| quote_meta(text).into())),
+    ("regexQuoteMeta", |a| {
+        texts(a).map(|[text]| quote_meta(text).into())
+    }),
 ];
 
 fn pattern(source: &str) -> Result<Rc<Pattern>> {
@@ -33,24 +42,44 @@ fn pattern(source: &str) -> Result<Rc<Pattern>> {
 }
 
 fn quote_meta(text: &str) -> String {
-    text.chars().flat_map(|c| r"\.+*?()|[]{}^$".contains(c).then_some('\\').into_iter().chain([c])).collect()
+    text.chars()
+        .flat_map(|c| {
+            r"\.+*?()|[]{}^$"
+                .contains(c)
+                .then_some('\\')
+                .into_iter()
+                .chain([c])
+        })
+        .collect()
 }
 
 fn is_match(arguments: &[Value]) -> Result {
     let [source, text] = texts(arguments)?;
-    Ok(pattern(source)?.for_one_search(text, &budget())?.is_match(text).into())
+    Ok(pattern(source)?
+        .for_one_search(text, &budget())?
+        .is_match(text)
+        .into())
 }
 
 fn find(arguments: &[Value]) -> Result {
     let [source, text] = texts(arguments)?;
-    Ok(pattern(source)?.for_one_search(text, &budget())?.find(text).map_or("", |found| found.as_str()).into())
+    Ok(pattern(source)?
+        .for_one_search(text, &budget())?
+        .find(text)
+        .map_or("", |found| found.as_str())
+        .into())
 }
 
 fn find_all(arguments: &[Value]) -> Result {
     let [source, whole, count] = exactly(arguments)?;
     let (pattern, whole) = (pattern(text(source)?)?, text(whole)?);
-    let found = pattern.for_every_match(whole, &budget())?.find_iter(whole).take(limit(count)?);
-    Ok(Value::Array(found.map(|found| found.as_str().into()).collect()))
+    let found = pattern
+        .for_every_match(whole, &budget())?
+        .find_iter(whole)
+        .take(limit(count)?);
+    Ok(Value::Array(
+        found.map(|found| found.as_str().into()).collect(),
+    ))
 }
 
 fn replace(arguments: &[Value], expands: bool) -> Result {
@@ -58,12 +87,20 @@ fn replace(arguments: &[Value], expands: bool) -> Result {
     let pattern = pattern(source)?;
     let regex = pattern.for_every_match(text, &budget())?;
     fits(regex.find_iter(text).count() * new.len() + text.len() * new.matches('$').count() / 8)?;
-    Ok(if expands { regex.replace_all(text, new) } else { regex.replace_all(text, NoExpand(new)) }.into_owned().into())
+    Ok(if expands {
+        regex.replace_all(text, new)
+    } else {
+        regex.replace_all(text, NoExpand(new))
+    }
+    .into_owned()
+    .into())
 }
 
 fn split(arguments: &[Value]) -> Result {
     let [source, whole, count] = exactly(arguments)?;
     let (pattern, whole) = (pattern(text(source)?)?, text(whole)?);
-    let parts = pattern.for_every_match(whole, &budget())?.splitn(whole, limit(count)?);
+    let parts = pattern
+        .for_every_match(whole, &budget())?
+        .splitn(whole, limit(count)?);
     Ok(Value::Array(parts.map(Value::from).collect()))
 }

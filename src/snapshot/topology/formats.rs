@@ -10,26 +10,41 @@ pub fn allows(format: &str, text: &str) -> bool {
     let is_date = |text: &str| text.len() == 10 && text.parse::<Date>().is_ok();
     let hex_digits = |separators: &[char]| {
         let digits = text.replace(separators, "");
-        digits.bytes().all(|digit| digit.is_ascii_hexdigit()).then_some(digits.len())
+        digits
+            .bytes()
+            .all(|digit| digit.is_ascii_hexdigit())
+            .then_some(digits.len())
     };
     match format.replace('-', "").as_str() {
         "ipv4" => is_ipv4(text) || text.contains('.') && is_ipv6(text),
         "ipv6" => is_ipv6(text),
         "cidr" => text.split_once('/').is_some_and(|(address, bits)| {
-            bits.parse::<u8>().is_ok_and(|bits| is_ipv4(address) && bits <= 32 || is_ipv6(address) && bits <= 128)
+            bits.parse::<u8>()
+                .is_ok_and(|bits| is_ipv4(address) && bits <= 32 || is_ipv6(address) && bits <= 128)
         }),
         "mac" => matches!(hex_digits(&[':', '-', '.']), Some(12 | 16 | 40)),
         "uuid" | "uuid3" | "uuid4" | "uuid5" => hex_digits(&['-']) == Some(32),
         "hostname" => (1..=255).contains(&text.len()) && !text.contains([' ', '_', '/', ':', '@']),
         "uri" => {
             text.starts_with(['/', '*'])
-                || text.split_once(':').is_some_and(|(scheme, _)| scheme.starts_with(char::is_alphabetic))
+                || text
+                    .split_once(':')
+                    .is_some_and(|(scheme, _)| scheme.starts_with(char::is_alphabetic))
         }
-        "email" => text.split_once('@').is_some_and(|(user, host)| !user.is_empty() && !host.is_empty()),
-        "byte" => base64::engine::general_purpose::STANDARD.decode(text).is_ok(),
+        "email" => text
+            .split_once('@')
+            .is_some_and(|(user, host)| !user.is_empty() && !host.is_empty()),
+        "byte" => base64::engine::general_purpose::STANDARD
+            .decode(text)
+            .is_ok(),
         "date" => is_date(text),
-        "datetime" => text.split_once(['T', 't']).is_some_and(|(date, time)| is_date(date) && time.contains(':')),
-        "duration" => text == "0" || text.contains(|c: char| c.is_ascii_digit()) && text.contains(char::is_alphabetic),
+        "datetime" => text
+            .split_once(['T', 't'])
+            .is_some_and(|(date, time)| is_date(date) && time.contains(':')),
+        "duration" => {
+            text == "0"
+                || text.contains(|c: char| c.is_ascii_digit()) && text.contains(char::is_alphabetic)
+        }
         _ => true,
     }
 }
@@ -61,7 +76,10 @@ mod tests {
             ("date-time", "2027-01-04T08:00:00Z", "2027-01-04"),
             ("duration", "10m", "ten"),
         ] {
-            assert!(super::allows(format, right) && !super::allows(format, wrong), "{format}");
+            assert!(
+                super::allows(format, right) && !super::allows(format, wrong),
+                "{format}"
+            );
         }
     }
 }

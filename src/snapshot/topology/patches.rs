@@ -68,16 +68,28 @@ pub struct Patching<'a> {
 impl<'a> Patching<'a> {
     pub fn new(template: Value, reference: &'a TemplateRef, variables: &'a Variables) -> Self {
         let (data, budget) = (Data::of(&variables.values), Budget::default());
-        Self { template, edits: Vec::new(), caveats: Vec::new(), reference, variables, data, budget, is_unsure: false }
+        Self {
+            template,
+            edits: Vec::new(),
+            caveats: Vec::new(),
+            reference,
+            variables,
+            data,
+            budget,
+            is_unsure: false,
+        }
     }
 
     pub fn apply(&mut self, patch: &Patch, holder: Holder<'_>) -> Result<(), String> {
         let (name, reference) = (quoted(&patch.name), self.reference);
         if patch.is_external {
-            self.doubt(format!("The external patch {name} runs only in a cluster, and may change any value"));
+            self.doubt(format!(
+                "The external patch {name} runs only in a cluster, and may change any value"
+            ));
         }
-        let is_selected =
-            |selector: &Value| reference.is_named_by(selector) && holder.is_among(&selector["matchResources"]);
+        let is_selected = |selector: &Value| {
+            reference.is_named_by(selector) && holder.is_among(&selector["matchResources"])
+        };
         let operations: Vec<_> = patch
             .definitions
             .iter()
@@ -87,10 +99,18 @@ impl<'a> Patching<'a> {
         if operations.is_empty() {
             return Ok(());
         }
-        let failed =
-            |what: String| format!("patch {name} fails on {} {}: {what}", reference.kind.kind(), reference.key.name);
+        let failed = |what: String| {
+            format!(
+                "patch {name} fails on {} {}: {what}",
+                reference.kind.kind(),
+                reference.key.name
+            )
+        };
         if let Some(condition) = &patch.enabled_if
-            && self.render(condition, &name).map_err(|why| failed(format!("its enabledIf {why}")))? != Some(true.into())
+            && self
+                .render(condition, &name)
+                .map_err(|why| failed(format!("its enabledIf {why}")))?
+                != Some(true.into())
         {
             return Ok(());
         }
@@ -115,9 +135,9 @@ impl<'a> Patching<'a> {
     /// None, with a caveat, if nodecast cannot run it.
     fn render(&mut self, template: &GoTemplate, patch: &str) -> Result<Option<Value>, String> {
         match template.render(&self.data, &self.budget) {
-            Ok(text) => {
-                yaml::parse_as_go(&text, &self.budget).map(Some).map_err(|why| format!("renders text that {why}"))
-            }
+            Ok(text) => yaml::parse_as_go(&text, &self.budget)
+                .map(Some)
+                .map_err(|why| format!("renders text that {why}")),
             Err(RenderFailure::Invalid(why)) => Err(format!("cannot be rendered: {why}")),
             Err(RenderFailure::Lacking(functions)) => {
                 self.doubt(format!(
@@ -128,31 +148,43 @@ impl<'a> Patching<'a> {
         }
     }
 
-    fn carry_out(&mut self, Operation { verb, path, source }: &Operation, patch: &str) -> Result<(), String> {
+    fn carry_out(
+        &mut self,
+        Operation { verb, path, source }: &Operation,
+        patch: &str,
+    ) -> Result<(), String> {
         let name = quoted(patch);
         let (value, expression) = match source {
             ValueSource::Literal(value) => (Some(value.clone()), String::new()),
             ValueSource::Variable(path) => {
-                let value = self
-                    .variables
-                    .get(path)
-                    .ok_or_else(|| format!("takes the variable {}, which is not set", quoted(path)))?;
+                let value = self.variables.get(path).ok_or_else(|| {
+                    format!("takes the variable {}, which is not set", quoted(path))
+                })?;
                 (Some(value.clone()), format!(".{path}"))
             }
-            ValueSource::GoTemplate(template, source) => (self.render(template, &name)?, source.clone()),
+            ValueSource::GoTemplate(template, source) => {
+                (self.render(template, &name)?, source.clone())
+            }
         };
         let Some(value) = value else { return Ok(()) };
         self.budget.hold(&value)?;
         let text = value.to_string();
-        let is_on_node = [path, &text].iter().any(|text| ["abel", "aint"].iter().any(|word| text.contains(word)));
-        if let Some(builtin) = GENERATED.iter().find(|builtin| is_on_node && expression.contains(**builtin)) {
+        let is_on_node = [path, &text]
+            .iter()
+            .any(|text| ["abel", "aint"].iter().any(|word| text.contains(word)));
+        if let Some(builtin) = GENERATED
+            .iter()
+            .find(|builtin| is_on_node && expression.contains(**builtin))
+        {
             self.caveats.push(format!(
                 "The patch {name} uses {builtin}, which Cluster API makes up when it creates the object"
             ));
         }
 
         if is_on_node && text.contains("<no value>") {
-            self.caveats.push(format!("The patch {name} prints <no value> for a variable that is misspelt or not set"));
+            self.caveats.push(format!(
+                "The patch {name} prints <no value> for a variable that is misspelt or not set"
+            ));
         }
 
         if !apply(&mut self.template, verb, path, &value) {
@@ -167,32 +199,54 @@ impl<'a> Patching<'a> {
                 add_with_parents(&mut self.template, path, &value);
             }
         }
-        let steps = path.split('/').skip(1).filter(|step| !["-", "0"].contains(step)).map(unescaped);
-        self.edits.push(Edit { field: joined(steps, "."), by: self.cause(patch, &expression), value: text });
+        let steps = path
+            .split('/')
+            .skip(1)
+            .filter(|step| !["-", "0"].contains(step))
+            .map(unescaped);
+        self.edits.push(Edit {
+            field: joined(steps, "."),
+            by: self.cause(patch, &expression),
+            value: text,
+        });
         Ok(())
     }
 
     fn may_be_defaulted(&self, verb: &str, path: &str) -> bool {
-        let ends = path.match_indices('/').map(|(end, _)| end).chain([path.len()]);
+        let ends = path
+            .match_indices('/')
+            .map(|(end, _)| end)
+            .chain([path.len()]);
         let mut missing: Vec<_> = ends
             .filter(|end| self.template.pointer(&path[..*end]).is_none())
             .filter_map(|end| path[..end].rsplit('/').next())
             .collect();
         let is_plausible = match verb {
             "add" => {
-                missing.pop().is_some_and(|last| !["-", "0"].contains(&last))
+                missing
+                    .pop()
+                    .is_some_and(|last| !["-", "0"].contains(&last))
                     && !missing.is_empty()
                     && !missing.contains(&"0")
             }
             _ => missing.len() == 1,
         };
-        let is_kubeadms = |step: &&str| self.reference.version == "v1beta1" && DEFAULTED_IN_KUBEADM.contains(step);
+        let is_kubeadms = |step: &&str| {
+            self.reference.version == "v1beta1" && DEFAULTED_IN_KUBEADM.contains(step)
+        };
         let (parent, last) = path.rsplit_once('/').unwrap_or_default();
-        let siblings = self.template.pointer(parent).into_iter().flat_map(|parent| parent.entries(""));
+        let siblings = self
+            .template
+            .pointer(parent)
+            .into_iter()
+            .flat_map(|parent| parent.entries(""));
         is_plausible
-            && !siblings.into_iter().any(|(name, _)| name.eq_ignore_ascii_case(last))
+            && !siblings
+                .into_iter()
+                .any(|(name, _)| name.eq_ignore_ascii_case(last))
             && !self.template.has("metadata.uid")
-            && (!self.reference.kind.kind().starts_with("Kubeadm") || missing.iter().all(is_kubeadms))
+            && (!self.reference.kind.kind().starts_with("Kubeadm")
+                || missing.iter().all(is_kubeadms))
     }
 
     fn cause(&self, patch: &str, expression: &str) -> String {
@@ -231,7 +285,12 @@ fn add_with_parents(template: &mut Value, path: &str, value: &Value) {
     for (end, _) in path.match_indices('/').take(yaml::DEEPEST) {
         if template.pointer(&path[..end]).is_none() {
             let is_list = ["/-", "/0"].contains(&&path[end..]);
-            apply(template, "add", &path[..end], &if is_list { json!([]) } else { json!({}) });
+            apply(
+                template,
+                "add",
+                &path[..end],
+                &if is_list { json!([]) } else { json!({}) },
+            );
         }
     }
     apply(template, "add", path, value);

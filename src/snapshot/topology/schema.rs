@@ -19,33 +19,48 @@ pub fn fill_defaults(value: &mut Value, schema: &Value, budget: &Budget) -> Resu
                     fields.insert(name.clone(), property["default"].clone());
                 }
             }
-            fields.iter_mut().try_for_each(|(name, field)| fill_defaults(field, of_field(schema, name), budget))
+            fields
+                .iter_mut()
+                .try_for_each(|(name, field)| fill_defaults(field, of_field(schema, name), budget))
         }
-        Value::Array(items) => items.iter_mut().try_for_each(|item| fill_defaults(item, &schema["items"], budget)),
+        Value::Array(items) => items
+            .iter_mut()
+            .try_for_each(|item| fill_defaults(item, &schema["items"], budget)),
         _ => Ok(()),
     }
 }
 
 fn of_field<'a>(schema: &'a Value, name: &str) -> &'a Value {
-    schema["properties"].get(name).unwrap_or(&schema["additionalProperties"])
+    schema["properties"]
+        .get(name)
+        .unwrap_or(&schema["additionalProperties"])
 }
 
 /// The error starts with the path below `path`. It never quotes the value, which may be a credential.
 pub fn check(value: &Value, schema: &Value, path: &str, budget: &Budget) -> Result<(), String> {
     // What it will be is not known. If a forecast comes to read it, it is refused there.
-    if value.as_str().is_some_and(|text| text.contains("${") && !text.contains('\n')) {
+    if value
+        .as_str()
+        .is_some_and(|text| text.contains("${") && !text.contains('\n'))
+    {
         return Ok(());
     }
     let mistake = mistake(value, schema, budget);
     // Under `not`, running out would pass for a match.
     let listed = schema.list("enum").len() + schema.list("required").len();
-    budget.spend(Cost::Steps, 1 + listed).map_err(|exceeded| format!("{path} {exceeded}"))?;
+    budget
+        .spend(Cost::Steps, 1 + listed)
+        .map_err(|exceeded| format!("{path} {exceeded}"))?;
     if let Some(what) = mistake {
         return Err(format!("{path} {what}"));
     }
-    let is_closed = schema["type"] == "object" && schema["x-kubernetes-preserve-unknown-fields"] != true;
+    let is_closed =
+        schema["type"] == "object" && schema["x-kubernetes-preserve-unknown-fields"] != true;
     for (name, field) in value.entries("") {
-        let (inner, path) = (of_field(schema, name), format!("{path}.{}", clipped(name, 80)));
+        let (inner, path) = (
+            of_field(schema, name),
+            format!("{path}.{}", clipped(name, 80)),
+        );
         if inner.is_null() && is_closed && schema.has("properties") {
             return Err(format!("{path} is not in the schema"));
         }
@@ -69,21 +84,41 @@ fn mistake(value: &Value, schema: &Value, budget: &Budget) -> Option<String> {
         "object" => value.is_object(),
         _ => true,
     };
-    let is_listed =
-        |choice: &Value| choice == value || choice.as_f64().is_some_and(|number| Some(number) == value.as_f64());
-    let passing =
-        |keyword: &str| schema.list(keyword).iter().filter(|part| check(value, part, "", budget).is_ok()).count();
+    let is_listed = |choice: &Value| {
+        choice == value
+            || choice
+                .as_f64()
+                .is_some_and(|number| Some(number) == value.as_f64())
+    };
+    let passing = |keyword: &str| {
+        schema
+            .list(keyword)
+            .iter()
+            .filter(|part| check(value, part, "", budget).is_ok())
+            .count()
+    };
 
     if !is_of_type {
         Some(format!("is not of type {}", schema.text("type")))
     } else if schema.has("enum") && !schema.list("enum").iter().any(is_listed) {
-        Some(format!("is not one of {}", clipped(&joined(schema.list("enum"), ", "), 300)))
-    } else if let Some(name) =
-        schema.list("required").iter().find(|name| value.is_object() && value[name.text("")].is_null())
+        Some(format!(
+            "is not one of {}",
+            clipped(&joined(schema.list("enum"), ", "), 300)
+        ))
+    } else if let Some(name) = schema
+        .list("required")
+        .iter()
+        .find(|name| value.is_object() && value[name.text("")].is_null())
     {
         Some(format!("lacks the required property {name}"))
-    } else if value.as_str().is_some_and(|text| !formats::allows(schema.text("format"), text)) {
-        Some(format!("does not have the format {}", schema.text("format")))
+    } else if value
+        .as_str()
+        .is_some_and(|text| !formats::allows(schema.text("format"), text))
+    {
+        Some(format!(
+            "does not have the format {}",
+            schema.text("format")
+        ))
     } else if let Some(what) = against_pattern(value, schema, budget) {
         Some(what)
     } else if passing("allOf") < schema.list("allOf").len()
@@ -117,11 +152,14 @@ fn out_of_range(value: &Value, schema: &Value) -> Option<String> {
         Value::Object(fields) => (fields.len() as f64, ["minProperties", "maxProperties"]),
         _ => return None,
     };
-    [(least, "exclusiveMinimum", -1.0), (most, "exclusiveMaximum", 1.0)].into_iter().find_map(
-        |(keyword, exclusive, sign)| {
-            let excess = (measure - schema[keyword].as_f64()?) * sign;
-            (excess > 0.0 || excess == 0.0 && schema[exclusive] == true)
-                .then(|| format!("breaks {keyword}: {}", schema[keyword]))
-        },
-    )
+    [
+        (least, "exclusiveMinimum", -1.0),
+        (most, "exclusiveMaximum", 1.0),
+    ]
+    .into_iter()
+    .find_map(|(keyword, exclusive, sign)| {
+        let excess = (measure - schema[keyword].as_f64()?) * sign;
+        (excess > 0.0 || excess == 0.0 && schema[exclusive] == true)
+            .then(|| format!("breaks {keyword}: {}", schema[keyword]))
+    })
 }

@@ -30,30 +30,61 @@ impl Variables {
             "topology": {"version": version, "class": name, "classNamespace": namespace, "classRef": {"name": name, "namespace": namespace}},
             "network": {"serviceDomain": network["serviceDomain"], "services": network.at("services.cidrBlocks"), "pods": network.at("pods.cidrBlocks")},
         });
-        let mut variables = Self { values: json!({}), origins: BTreeMap::new(), budget: Budget::default() };
+        let mut variables = Self {
+            values: json!({}),
+            origins: BTreeMap::new(),
+            budget: Budget::default(),
+        };
         variables.set_builtin("cluster", builtin);
         if cluster.group_version().1 == "v1beta1" && network.is_object() {
-            variables.values["builtin"]["cluster"]["network"]["ipFamily"] = ip_family(network).into();
+            variables.values["builtin"]["cluster"]["network"]["ipFamily"] =
+                ip_family(network).into();
         }
 
-        for declared in class.spec.list("variables").iter().filter(|declared| schema_of(declared).has("default")) {
-            variables.set(declared, &schema_of(declared)["default"], "the class's default")?;
+        for declared in class
+            .spec
+            .list("variables")
+            .iter()
+            .filter(|declared| schema_of(declared).has("default"))
+        {
+            variables.set(
+                declared,
+                &schema_of(declared)["default"],
+                "the class's default",
+            )?;
         }
-        variables.set_all(class, cluster.list("spec.topology.variables"), "the Cluster")?;
-        let is_missing =
-            |declared: &&Value| declared["required"] == true && variables.values[declared.text("name")].is_null();
+        variables.set_all(
+            class,
+            cluster.list("spec.topology.variables"),
+            "the Cluster",
+        )?;
+        let is_missing = |declared: &&Value| {
+            declared["required"] == true && variables.values[declared.text("name")].is_null()
+        };
         match class.spec.list("variables").iter().find(is_missing) {
-            Some(declared) => Err(format!("the required variable {} is not set", quoted(declared.text("name")))),
+            Some(declared) => Err(format!(
+                "the required variable {} is not set",
+                quoted(declared.text("name"))
+            )),
             None => Ok(variables),
         }
     }
 
     /// An override replaces the whole variable.
     pub fn overridden(&self, class: &Class, entry: &Value) -> Result<Self, String> {
-        if let Some((field, _)) = entry.entries("variables").find(|(field, _)| *field != "overrides") {
-            return Err(format!("variables has the unknown field {}, where overrides should be", quoted(field)));
+        if let Some((field, _)) = entry
+            .entries("variables")
+            .find(|(field, _)| *field != "overrides")
+        {
+            return Err(format!(
+                "variables has the unknown field {}, where overrides should be",
+                quoted(field)
+            ));
         }
-        let mut variables = Self { budget: Budget::default(), ..self.clone() };
+        let mut variables = Self {
+            budget: Budget::default(),
+            ..self.clone()
+        };
         variables.set_all(class, entry.list("variables.overrides"), "an override")?;
         Ok(variables)
     }
@@ -61,25 +92,41 @@ impl Variables {
     /// What is unset is absent.
     pub fn set_builtin(&mut self, name: &str, mut fields: Value) {
         json::drop_nulls(&mut fields);
-        fields.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, field| *field != json!({})));
+        fields
+            .as_object_mut()
+            .into_iter()
+            .for_each(|fields| fields.retain(|_, field| *field != json!({})));
         self.values["builtin"][name] = fields;
     }
 
     /// By a path such as `a.b[0].c`.
     pub fn get(&self, path: &str) -> Option<&Value> {
-        path.split(['.', '[']).try_fold(&self.values, |value, step| match step.strip_suffix(']') {
-            Some(position) => value.get(position.parse::<usize>().ok()?),
-            None => value.get(step),
-        })
+        path.split(['.', '['])
+            .try_fold(&self.values, |value, step| match step.strip_suffix(']') {
+                Some(position) => value.get(position.parse::<usize>().ok()?),
+                None => value.get(step),
+            })
     }
 
-    fn set_all(&mut self, class: &Class, given: &[Value], origin: &'static str) -> Result<(), String> {
+    fn set_all(
+        &mut self,
+        class: &Class,
+        given: &[Value],
+        origin: &'static str,
+    ) -> Result<(), String> {
         if let Some(name) = repeated(given, "name") {
             return Err(format!("the variable {} is set twice", quoted(name)));
         }
         for variable in given {
-            match class.spec.list("variables").iter().find(|declared| declared["name"] == variable["name"]) {
-                Some(declared) if variable.has("value") => self.set(declared, &variable["value"], origin)?,
+            match class
+                .spec
+                .list("variables")
+                .iter()
+                .find(|declared| declared["name"] == variable["name"])
+            {
+                Some(declared) if variable.has("value") => {
+                    self.set(declared, &variable["value"], origin)?
+                }
                 None if !class.discovers_variables() => {
                     return Err(format!(
                         "the variable {} is not declared by ClusterClass {}",
@@ -98,8 +145,14 @@ impl Variables {
         if name == "builtin" {
             return Err("the variable name builtin is reserved".into());
         }
-        schema::fill_defaults(&mut value, schema_of(declared), &self.budget)
-            .map_err(|exceeded| format!("filling in the defaults of the variable {} {exceeded}", quoted(name)))?;
+        schema::fill_defaults(&mut value, schema_of(declared), &self.budget).map_err(
+            |exceeded| {
+                format!(
+                    "filling in the defaults of the variable {} {exceeded}",
+                    quoted(name)
+                )
+            },
+        )?;
         schema::check(&value, schema_of(declared), name, &self.budget)
             .map_err(|what| format!("in {origin}, the variable {what}"))?;
         self.values[name] = value;
@@ -114,7 +167,12 @@ fn schema_of(declared: &Value) -> &Value {
 
 /// Only Cluster API 1.10 has it, and `preflight` says so.
 fn ip_family(network: &Value) -> &'static str {
-    let blocks = || network.list("pods.cidrBlocks").iter().chain(network.list("services.cidrBlocks"));
+    let blocks = || {
+        network
+            .list("pods.cidrBlocks")
+            .iter()
+            .chain(network.list("services.cidrBlocks"))
+    };
     match [':', '.'].map(|mark| blocks().any(|block| block.text("").contains(mark))) {
         [true, true] => "DualStack",
         [true, false] => "IPv6",

@@ -34,16 +34,23 @@ pub struct Unread {
 impl WorkloadCluster {
     /// An Event that is older than the pod is about an earlier one of its name.
     pub fn event_on(&self, pod: &Pod) -> Option<&ScaleUpEvent> {
-        self.events.as_ref()?.get(&pod.key()).filter(|event| pod.created.is_none_or(|created| event.time >= created))
+        self.events
+            .as_ref()?
+            .get(&pod.key())
+            .filter(|event| pod.created.is_none_or(|created| event.time >= created))
     }
 
     /// To be called once every object is in. A dump may list an object twice, and the later one counts.
     pub(super) fn finish(&mut self) {
-        let mut lists = [&mut self.workload.pending, &mut self.workload.running].map(std::mem::take);
+        let mut lists =
+            [&mut self.workload.pending, &mut self.workload.running].map(std::mem::take);
         for pods in lists.iter_mut().chain([&mut self.workload.daemon_sets]) {
             keep_latest(pods);
         }
-        lists.iter_mut().flatten().for_each(|pod| self.workload.admit(pod));
+        lists
+            .iter_mut()
+            .flatten()
+            .for_each(|pod| self.workload.admit(pod));
         [self.workload.pending, self.workload.running] = lists;
     }
 }

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use k8s_openapi::Metadata;
 use k8s_openapi::api::apps::v1::{DaemonSet, Deployment};
-use k8s_openapi::api::core::v1::{self as core, PodCondition, PodResourceClaimStatus, PodSpec, PodTemplateSpec};
+use k8s_openapi::api::core::v1::{
+    self as core, PodCondition, PodResourceClaimStatus, PodSpec, PodTemplateSpec,
+};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference, Time};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -21,14 +23,26 @@ pub const RBAC: &str = "rbac.authorization.k8s.io";
 fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     // Tracking the path costs time, so it is done only to explain a failure.
     serde_json::from_str(text)
-        .or_else(|_| serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text)))
+        .or_else(|_| {
+            serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text))
+        })
         .map_err(|why| {
-            why.to_string().replace(&format!(" at line {} column {}", why.inner().line(), why.inner().column()), "")
+            why.to_string().replace(
+                &format!(
+                    " at line {} column {}",
+                    why.inner().line(),
+                    why.inner().column()
+                ),
+                "",
+            )
         })
 }
 
 fn key_of(metadata: &ObjectMeta) -> ObjectKey {
-    ObjectKey::new(metadata.namespace.as_deref().unwrap_or("default"), metadata.name.as_deref().unwrap_or_default())
+    ObjectKey::new(
+        metadata.namespace.as_deref().unwrap_or("default"),
+        metadata.name.as_deref().unwrap_or_default(),
+    )
 }
 
 /// Without the bulky parts that nothing reads.
@@ -36,7 +50,10 @@ fn slim<T: DeserializeOwned + Metadata<Ty = ObjectMeta>>(text: &str) -> Result<T
     let mut object: T = parse(text)?;
     let metadata = object.metadata_mut();
     metadata.managed_fields = None;
-    metadata.annotations.iter_mut().for_each(|it| drop(it.remove("kubectl.kubernetes.io/last-applied-configuration")));
+    metadata
+        .annotations
+        .iter_mut()
+        .for_each(|it| drop(it.remove("kubectl.kubernetes.io/last-applied-configuration")));
     Ok(object)
 }
 
@@ -44,7 +61,9 @@ fn by_name<T: DeserializeOwned + Metadata<Ty = ObjectMeta>>(
     all: &mut BTreeMap<String, T>,
     text: &str,
 ) -> Result<(), String> {
-    slim(text).map(|object: T| drop(all.insert(object.metadata().name.clone().unwrap_or_default(), object)))
+    slim(text).map(|object: T| {
+        drop(all.insert(object.metadata().name.clone().unwrap_or_default(), object))
+    })
 }
 
 fn by_key<T: DeserializeOwned + Metadata<Ty = ObjectMeta>>(
@@ -56,23 +75,38 @@ fn by_key<T: DeserializeOwned + Metadata<Ty = ObjectMeta>>(
 
 impl WorkloadCluster {
     /// An object as a server has it. One of a Kind that nothing reads is passed over.
-    pub(super) fn add(&mut self, kind: &GroupKind, version: &str, text: &str) -> Result<(), String> {
+    pub(super) fn add(
+        &mut self,
+        kind: &GroupKind,
+        version: &str,
+        text: &str,
+    ) -> Result<(), String> {
         match (kind.group(), kind.kind()) {
             ("apps", "Deployment") if text.contains("clusterapi") => {
                 let deployment: Deployment = parse(text)?;
                 let found = Autoscaler::all_in(&key_of(&deployment.metadata), &deployment);
-                self.autoscalers.extend(found.into_iter().map(|it| Autoscaler { is_in_workload: true, ..it }));
+                self.autoscalers
+                    .extend(found.into_iter().map(|it| Autoscaler {
+                        is_in_workload: true,
+                        ..it
+                    }));
             }
             ("", "ConfigMap") if text.contains("autoscaler") => {
                 let status = AutoscalerStatus::read(&parse(text)?);
-                self.statuses.extend(status.map(|status| (status.config_map.clone(), status)));
+                self.statuses
+                    .extend(status.map(|status| (status.config_map.clone(), status)));
             }
             ("", "Event") if text.contains("ScaleUp") => {
-                let Some((pod, event)) = ScaleUpEvent::read(parse(text)?) else { return Ok(()) };
+                let Some((pod, event)) = ScaleUpEvent::read(parse(text)?) else {
+                    return Ok(());
+                };
                 let events = self.events.get_or_insert_default();
                 // Within one second, a refusal follows the scale-up that it tells of.
                 let order = |event: &ScaleUpEvent| (event.time, !event.has_triggered);
-                if events.get(&pod).is_none_or(|known| order(known) <= order(&event)) {
+                if events
+                    .get(&pod)
+                    .is_none_or(|known| order(known) <= order(&event))
+                {
                     events.insert(pod, event);
                 }
             }
@@ -80,8 +114,14 @@ impl WorkloadCluster {
             (RBAC, "ClusterRole") => self.rbac.cluster_roles.push(slim(text)?),
             (RBAC, "RoleBinding") => self.rbac.role_bindings.push(slim(text)?),
             (RBAC, "ClusterRoleBinding") => self.rbac.cluster_role_bindings.push(slim(text)?),
-            (group, name) => match name.parse::<WorkloadKind>().ok().filter(|kind| kind.api_group() == group) {
-                Some(kind) if kind.is_read_at(version) => add_stored(&mut self.workload, kind, text)?,
+            (group, name) => match name
+                .parse::<WorkloadKind>()
+                .ok()
+                .filter(|kind| kind.api_group() == group)
+            {
+                Some(kind) if kind.is_read_at(version) => {
+                    add_stored(&mut self.workload, kind, text)?
+                }
                 Some(kind) => drop(self.workload.known.remove(&kind)),
                 None => {}
             },
@@ -102,12 +142,21 @@ pub fn add_stored(workload: &mut Workload, kind: WorkloadKind, text: &str) -> Re
             if metadata.deletion_timestamp.is_none() {
                 let on_a_node = of_template("Pod", ObjectMeta::default(), spec.template.clone())?;
                 let daemon = of_template("DaemonSet", metadata, spec.template)?;
-                workload.daemon_sets.push(Pod { defaulted_requests: Some(on_a_node.requests.into()), ..daemon }.into());
+                workload.daemon_sets.push(
+                    Pod {
+                        defaulted_requests: Some(on_a_node.requests.into()),
+                        ..daemon
+                    }
+                    .into(),
+                );
             }
         }
         WorkloadKind::Namespace => {
             let core::Namespace { metadata, .. } = parse(text)?;
-            workload.namespaces.insert(metadata.name.unwrap_or_default(), metadata.labels.unwrap_or_default());
+            workload.namespaces.insert(
+                metadata.name.unwrap_or_default(),
+                metadata.labels.unwrap_or_default(),
+            );
         }
         WorkloadKind::PriorityClass => by_name(&mut workload.priority_classes, text)?,
         WorkloadKind::RuntimeClass => by_name(&mut workload.runtime_classes, text)?,
@@ -127,9 +176,14 @@ pub fn add_stored(workload: &mut Workload, kind: WorkloadKind, text: &str) -> Re
         | WorkloadKind::Job
         | WorkloadKind::ReplicationController => {
             let StoredController { metadata, spec } = parse(text)?;
-            let key =
-                ObjectKey::new(metadata.namespace.as_deref().unwrap_or("default"), &metadata.name.unwrap_or_default());
-            workload.controllers.insert((kind, key), spec.and_then(|spec| spec.replicas).unwrap_or(1));
+            let key = ObjectKey::new(
+                metadata.namespace.as_deref().unwrap_or("default"),
+                &metadata.name.unwrap_or_default(),
+            );
+            workload.controllers.insert(
+                (kind, key),
+                spec.and_then(|spec| spec.replicas).unwrap_or(1),
+            );
         }
     }
     Ok(())
@@ -176,7 +230,14 @@ struct PodStatus {
     resource_claim_statuses: Option<Vec<PodResourceClaimStatus>>,
 }
 
-fn add_pod(workload: &mut Workload, StoredPod { metadata, spec, status }: StoredPod) -> Result<(), String> {
+fn add_pod(
+    workload: &mut Workload,
+    StoredPod {
+        metadata,
+        spec,
+        status,
+    }: StoredPod,
+) -> Result<(), String> {
     let status = status.unwrap_or_default();
     if matches!(status.phase.as_deref(), Some("Succeeded" | "Failed")) {
         return Ok(());
@@ -192,9 +253,14 @@ fn add_pod(workload: &mut Workload, StoredPod { metadata, spec, status }: Stored
         deletion_timestamp: metadata.deletion_timestamp,
         ..ObjectMeta::default()
     };
-    let mut pod = Pod::new("Pod", metadata, spec.unwrap_or_default()).map_err(|what| format!("spec.{what}"))?;
+    let mut pod = Pod::new("Pod", metadata, spec.unwrap_or_default())
+        .map_err(|what| format!("spec.{what}"))?;
     for made in status.resource_claim_statuses.into_iter().flatten() {
-        if let Some(claim) = pod.resource_claims.iter_mut().find(|claim| claim.name == made.name) {
+        if let Some(claim) = pod
+            .resource_claims
+            .iter_mut()
+            .find(|claim| claim.name == made.name)
+        {
             claim.resource_claim_name = made.resource_claim_name;
         }
     }
@@ -202,10 +268,18 @@ fn add_pod(workload: &mut Workload, StoredPod { metadata, spec, status }: Stored
         workload.running.push(pod.into());
     } else if pod.deleted.is_none() {
         let mut conditions = status.conditions.into_iter().flatten();
-        let refusal = conditions.find(|it| it.type_ == "PodScheduled" && it.reason.as_deref() == Some("Unschedulable"));
+        let refusal = conditions
+            .find(|it| it.type_ == "PodScheduled" && it.reason.as_deref() == Some("Unschedulable"));
         pod.unschedulable = refusal.map(|refusal| {
-            let since = refusal.last_transition_time.map(|time| time.0).or(pod.created);
-            Unschedulable { since, message: refusal.message.unwrap_or_default() }.into()
+            let since = refusal
+                .last_transition_time
+                .map(|time| time.0)
+                .or(pod.created);
+            Unschedulable {
+                since,
+                message: refusal.message.unwrap_or_default(),
+            }
+            .into()
         });
         pod.nominated_node = status.nominated_node_name.filter(|name| !name.is_empty());
         workload.pending.push(pod.into());
@@ -213,11 +287,19 @@ fn add_pod(workload: &mut Workload, StoredPod { metadata, spec, status }: Stored
     Ok(())
 }
 
-pub fn of_template(kind: &str, owner: ObjectMeta, template: PodTemplateSpec) -> Result<Pod, String> {
+pub fn of_template(
+    kind: &str,
+    owner: ObjectMeta,
+    template: PodTemplateSpec,
+) -> Result<Pod, String> {
     let own = template.metadata.unwrap_or_default();
     Pod::new(
         kind,
-        ObjectMeta { labels: own.labels, annotations: own.annotations, ..owner },
+        ObjectMeta {
+            labels: own.labels,
+            annotations: own.annotations,
+            ..owner
+        },
         template.spec.unwrap_or_default(),
     )
 }

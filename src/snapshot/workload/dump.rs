@@ -22,18 +22,30 @@ use crate::snapshot::files::documents::{self, Collected, Compact};
 use crate::snapshot::{InputError, Observer, files};
 
 /// A Kind that is absent from it has no objects.
-pub fn read_dump(path: &Path, of: &ObjectKey, observer: &dyn Observer) -> Result<WorkloadCluster, InputError> {
+pub fn read_dump(
+    path: &Path,
+    of: &ObjectKey,
+    observer: &dyn Observer,
+) -> Result<WorkloadCluster, InputError> {
     let failure = |what: String| InputError::Unusable(format!("{}: {what}", files::name_of(path)));
     let dump = Dump::open(path).map_err(|why| failure(why.to_string()))?;
     let mut cluster = dump.read(observer).map_err(failure)?;
     let workload = &cluster.workload;
     if workload.nodes.is_empty() && workload.pending.is_empty() && workload.running.is_empty() {
         let remedy = "Make it in the workload cluster, with the kubectl line in the manual's page on the command line";
-        return Err(failure(format!("it has no Node and no Pod, so it is no dump of a workload cluster. {remedy}")));
+        return Err(failure(format!(
+            "it has no Node and no Pod, so it is no dump of a workload cluster. {remedy}"
+        )));
     }
-    let owners: BTreeSet<_> =
-        workload.nodes.values().filter_map(|node| node.annotations.get(label::CLUSTER_NAME)).collect();
-    if let Some(other) = owners.first().filter(|_| owners.iter().all(|name| **name != *of.name)) {
+    let owners: BTreeSet<_> = workload
+        .nodes
+        .values()
+        .filter_map(|node| node.annotations.get(label::CLUSTER_NAME))
+        .collect();
+    if let Some(other) = owners
+        .first()
+        .filter(|_| owners.iter().all(|name| **name != *of.name))
+    {
         return Err(failure(format!(
             "its Nodes belong to Cluster {other}, not to {}. Pass another dump, or --cluster",
             of.name
@@ -57,11 +69,24 @@ impl<'a> Dump<'a> {
     fn open(path: &'a Path) -> io::Result<Self> {
         let Some(metadata) = path.metadata().ok().filter(|metadata| metadata.is_file()) else {
             let bytes = files::bytes_of(path)?;
-            return Ok(Self { path, size: bytes.len(), piped: Some(bytes), written: None });
+            return Ok(Self {
+                path,
+                size: bytes.len(),
+                piped: Some(bytes),
+                written: None,
+            });
         };
         files::check_size(metadata.len())?;
-        let written = metadata.modified().ok().and_then(|time| time.try_into().ok());
-        Ok(Self { path, piped: None, size: metadata.len() as usize, written })
+        let written = metadata
+            .modified()
+            .ok()
+            .and_then(|time| time.try_into().ok());
+        Ok(Self {
+            path,
+            piped: None,
+            size: metadata.len() as usize,
+            written,
+        })
     }
 
     fn text<'s>(&'s self, observer: &'s dyn Observer) -> Result<impl Read + 's, String> {
@@ -69,8 +94,15 @@ impl<'a> Dump<'a> {
             Some(bytes) => Box::new(&bytes[..]),
             None => Box::new(File::open(self.path).map_err(|why| why.to_string())?),
         };
-        let counted = Counted { bytes, so_far: 0, observer };
-        let text = DecodeReaderBytesBuilder::new().encoding(Some(UTF_8)).bom_override(true).build(counted);
+        let counted = Counted {
+            bytes,
+            so_far: 0,
+            observer,
+        };
+        let text = DecodeReaderBytesBuilder::new()
+            .encoding(Some(UTF_8))
+            .bom_override(true)
+            .build(counted);
         Ok(BufReader::with_capacity(1 << 16, text))
     }
 
@@ -83,15 +115,24 @@ impl<'a> Dump<'a> {
         };
         let not_json = match documents::from_json(self.text(observer)?, &mut each) {
             Ok(()) => return outcome.map(|()| cluster),
-            Err(why) if why.is_eof() => return Err(format!("it breaks off at line {}. Make it again", why.line())),
+            Err(why) if why.is_eof() => {
+                return Err(format!(
+                    "it breaks off at line {}. Make it again",
+                    why.line()
+                ));
+            }
             Err(why) => why,
         };
 
         let (mut cluster, mut text) = (empty(), self.text(observer)?);
-        for document in serde_saphyr::read_with_options(&mut text, documents::yaml_options(self.size)) {
+        for document in
+            serde_saphyr::read_with_options(&mut text, documents::yaml_options(self.size))
+        {
             let document: Spanned<Collected<Box<str>>> =
                 document.map_err(|why| documents::describe(&not_json, &why))?;
-            documents::items_of(document)?.into_iter().try_for_each(|object| add(&mut cluster, &object))?;
+            documents::items_of(document)?
+                .into_iter()
+                .try_for_each(|object| add(&mut cluster, &object))?;
         }
         Ok(cluster)
     }
@@ -104,7 +145,10 @@ impl Compact for Box<str> {
 }
 
 fn empty() -> WorkloadCluster {
-    let mut cluster = WorkloadCluster { events: Some(Default::default()), ..WorkloadCluster::default() };
+    let mut cluster = WorkloadCluster {
+        events: Some(Default::default()),
+        ..WorkloadCluster::default()
+    };
     cluster.workload.known.extend(WorkloadKind::iter());
     cluster
 }
@@ -117,9 +161,17 @@ struct TypeMeta {
 }
 
 fn add(cluster: &mut WorkloadCluster, text: &str) -> Result<(), String> {
-    let Ok(TypeMeta { api_version, kind }) = serde_json::from_str(text) else { return Ok(()) };
-    let outcome = match api_version.as_deref().map(|both| both.split_once('/').unwrap_or(("", both))) {
-        Some(("", _)) if spelling::meant(&kind, "Node Pod").is_some() || spelling::is_impossible_kind(&kind) => {
+    let Ok(TypeMeta { api_version, kind }) = serde_json::from_str(text) else {
+        return Ok(());
+    };
+    let outcome = match api_version
+        .as_deref()
+        .map(|both| both.split_once('/').unwrap_or(("", both)))
+    {
+        Some(("", _))
+            if spelling::meant(&kind, "Node Pod").is_some()
+                || spelling::is_impossible_kind(&kind) =>
+        {
             Err("Kubernetes has no such Kind".into())
         }
         Some((group, version)) => cluster.add(&GroupKind::new(group, &kind), version, text),
@@ -127,7 +179,11 @@ fn add(cluster: &mut WorkloadCluster, text: &str) -> Result<(), String> {
     };
     outcome.map_err(|what| {
         let object: Value = serde_json::from_str(text).unwrap_or_default();
-        format!("{} {}: {what}. Correct it, or make the dump again", object.text("kind"), ObjectKey::of(&object))
+        format!(
+            "{} {}: {what}. Correct it, or make the dump again",
+            object.text("kind"),
+            ObjectKey::of(&object)
+        )
     })
 }
 

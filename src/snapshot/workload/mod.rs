@@ -37,7 +37,11 @@ impl Default for WorkloadSource {
 }
 
 impl WorkloadAccess {
-    pub async fn connect(&self, snapshot: &Snapshot, cluster: &ObjectKey) -> Result<Reader, InputError> {
+    pub async fn connect(
+        &self,
+        snapshot: &Snapshot,
+        cluster: &ObjectKey,
+    ) -> Result<Reader, InputError> {
         match (self, &snapshot.reader) {
             (Self::Kubeconfig(connection), _) => Ok(Reader::of_workload(connection).await?),
             (Self::Secret, Some(management)) => Ok(management.through_secret(cluster).await?),

@@ -21,16 +21,29 @@ pub fn read_pod_file(
     cluster: &mut WorkloadCluster,
     observer: &dyn Observer,
 ) -> Result<Vec<Rc<Pod>>, InputError> {
-    let objects = files::read(&[file.to_owned()], &Default::default(), &|warning| observer.warn(&warning))?.objects;
-    let (schemas, mut pods, known_daemon_sets) = (Schemas::new(), Vec::new(), cluster.workload.daemon_sets.len());
+    let objects = files::read(&[file.to_owned()], &Default::default(), &|warning| {
+        observer.warn(&warning)
+    })?
+    .objects;
+    let (schemas, mut pods, known_daemon_sets) = (
+        Schemas::new(),
+        Vec::new(),
+        cluster.workload.daemon_sets.len(),
+    );
     for object in objects.all() {
         let located = |what: &str| format!("{}: {}: {what}", object.file, object.title());
         let mut value = object.value();
         value["metadata"]["name"] = (*object.key.name).into();
-        for unknown in schemas.check(&value).map_err(|what| InputError::Unusable(located(&what)))? {
-            observer.warn(&located(&format!("{unknown} is a field that nodecast does not know, and is left out.")));
+        for unknown in schemas
+            .check(&value)
+            .map_err(|what| InputError::Unusable(located(&what)))?
+        {
+            observer.warn(&located(&format!(
+                "{unknown} is a field that nodecast does not know, and is left out."
+            )));
         }
-        let pod = add_manifest(&mut cluster.workload, &value).map_err(|what| InputError::Unusable(located(&what)))?;
+        let pod = add_manifest(&mut cluster.workload, &value)
+            .map_err(|what| InputError::Unusable(located(&what)))?;
         pods.extend(pod.map(Rc::new));
     }
     if pods.is_empty() {
@@ -44,7 +57,11 @@ pub fn read_pod_file(
     }
     cluster.finish();
     pods.iter_mut().for_each(|pod| cluster.workload.admit(pod));
-    cluster.workload.pending.retain(|stored| !pods.iter().any(|pod| pod.kind == "Pod" && pod.key() == stored.key()));
+    cluster.workload.pending.retain(|stored| {
+        !pods
+            .iter()
+            .any(|pod| pod.kind == "Pod" && pod.key() == stored.key())
+    });
     Ok(pods)
 }
 
@@ -60,10 +77,19 @@ fn add_manifest(workload: &mut Workload, object: &Value) -> Result<Option<Pod>, 
         return add_stored(workload, kind, &object.to_string()).map(|()| None);
     }
     let is_past_pending = ["Running", "Succeeded", "Failed"].contains(&object.text("status.phase"));
-    let Some(path) = template_path(object).filter(|_| !is_past_pending) else { return Ok(None) };
+    let Some(path) = template_path(object).filter(|_| !is_past_pending) else {
+        return Ok(None);
+    };
     let metadata = json::decode(&object["metadata"], "metadata")?;
-    let mut pod = of_template(object.text("kind"), metadata, json::decode(object.at(path), path)?)?;
-    pod.nominated_node = object.at("status.nominatedNodeName").as_str().map(Into::into);
+    let mut pod = of_template(
+        object.text("kind"),
+        metadata,
+        json::decode(object.at(path), path)?,
+    )?;
+    pod.nominated_node = object
+        .at("status.nominatedNodeName")
+        .as_str()
+        .map(Into::into);
     pod.replicas = replicas(object)?;
     for template in object.list("spec.volumeClaimTemplates") {
         pod.add_claim_template(json::decode(template, "spec.volumeClaimTemplates")?);
@@ -73,13 +99,24 @@ fn add_manifest(workload: &mut Workload, object: &Value) -> Result<Option<Pod>, 
 
 /// A workload that is scaled to zero is asked about for its first pod.
 fn replicas(object: &Value) -> Result<usize, String> {
-    let spec = if object.has("spec.jobTemplate") { "spec.jobTemplate.spec" } else { "spec" };
-    let field = if object.at(spec).has("parallelism") { "parallelism" } else { "replicas" };
+    let spec = if object.has("spec.jobTemplate") {
+        "spec.jobTemplate.spec"
+    } else {
+        "spec"
+    };
+    let field = if object.at(spec).has("parallelism") {
+        "parallelism"
+    } else {
+        "replicas"
+    };
     let count = |field| object.at(spec)[field].as_u64();
-    match count(field).unwrap_or(1).min(count("completions").unwrap_or(u64::MAX)) {
+    match count(field)
+        .unwrap_or(1)
+        .min(count("completions").unwrap_or(u64::MAX))
+    {
         wanted @ ..=MAX_REPLICAS => Ok(wanted.max(1) as usize),
-        wanted => {
-            Err(format!("{spec}.{field} is {wanted}, which is past the limit of {MAX_REPLICAS}. Ask about fewer"))
-        }
+        wanted => Err(format!(
+            "{spec}.{field} is {wanted}, which is past the limit of {MAX_REPLICAS}. Ask about fewer"
+        )),
     }
 }

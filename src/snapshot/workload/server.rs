@@ -11,7 +11,8 @@ use crate::cluster::{ReadError, Reader};
 use crate::model::GroupKind;
 use crate::snapshot::Observer;
 
-pub const HIDDEN_BY_DEPLOYMENTS: &str = "that the autoscaler is down, or has another release or other flags";
+pub const HIDDEN_BY_DEPLOYMENTS: &str =
+    "that the autoscaler is down, or has another release or other flags";
 pub const HIDDEN_BY_RBAC: &str = "that the autoscaler lacks a right";
 
 pub struct WorkloadServer<'a> {
@@ -24,7 +25,12 @@ pub struct WorkloadServer<'a> {
 
 impl<'a> WorkloadServer<'a> {
     pub fn new(reader: &'a Reader, observer: &'a dyn Observer) -> Self {
-        Self { reader, observer, namespace: String::new(), cluster: WorkloadCluster::default() }
+        Self {
+            reader,
+            observer,
+            namespace: String::new(),
+            cluster: WorkloadCluster::default(),
+        }
     }
 
     pub fn finish(mut self) -> WorkloadCluster {
@@ -34,7 +40,9 @@ impl<'a> WorkloadServer<'a> {
 
     /// For a Kind that the command cannot do without.
     pub async fn require(&mut self, kind: WorkloadKind) -> Result<(), ReadError> {
-        self.list_kind(kind).await.map_err(|(_, failure)| self.reader.error(&failure))
+        self.list_kind(kind)
+            .await
+            .map_err(|(_, failure)| self.reader.error(&failure))
     }
 
     /// Those of every namespace, or else those of this one, or else of the kubeconfig's.
@@ -43,11 +51,18 @@ impl<'a> WorkloadServer<'a> {
             Err((_, failure)) if failure.code() == Some(403) => {}
             outcome => return outcome.map_err(|(_, failure)| self.reader.error(&failure)),
         }
-        self.namespace = namespace.unwrap_or(self.reader.client.default_namespace()).to_owned();
+        self.namespace = namespace
+            .unwrap_or(self.reader.client.default_namespace())
+            .to_owned();
         let pods = Api::new("", "v1", "pods").within(&self.namespace);
-        self.list(&GroupKind::new("", "Pod"), &pods).await.map_err(|failure| self.reader.error(&failure))?;
+        self.list(&GroupKind::new("", "Pod"), &pods)
+            .await
+            .map_err(|failure| self.reader.error(&failure))?;
         let what = format!("pods outside namespace {}", self.namespace);
-        self.cluster.unread.push(Unread { what, cannot_rule_out: WorkloadKind::Pod.hides() });
+        self.cluster.unread.push(Unread {
+            what,
+            cannot_rule_out: WorkloadKind::Pod.hides(),
+        });
         Ok(())
     }
 
@@ -64,21 +79,28 @@ impl<'a> WorkloadServer<'a> {
         events.field_selector = Some("involvedObject.kind=Pod,source=cluster-autoscaler".into());
         match self.list(&GroupKind::new("", "Event"), &events).await {
             Ok(()) => drop(self.cluster.events.get_or_insert_default()),
-            Err(failure) => self.go_without("events", &failure, "that the autoscaler has refused a pod"),
+            Err(failure) => {
+                self.go_without("events", &failure, "that the autoscaler has refused a pod")
+            }
         }
     }
 
     /// Its Deployment and rights, if it runs here, and its status. `elsewhere` are those of the management cluster.
     pub async fn add_autoscaler(&mut self, elsewhere: &[Arc<Autoscaler>]) {
         let deployments = Api::new("apps", "v1", "deployments");
-        if let Err(failure) = self.list(&GroupKind::new("apps", "Deployment"), &deployments).await
+        if let Err(failure) = self
+            .list(&GroupKind::new("apps", "Deployment"), &deployments)
+            .await
             && elsewhere.is_empty()
         {
             self.go_without("deployments", &failure, HIDDEN_BY_DEPLOYMENTS);
         }
         self.cluster.rbac.is_complete = !self.cluster.autoscalers.is_empty();
         for kind in RBAC_KINDS.map(|kind| GroupKind::new(RBAC, kind)) {
-            if let Some(api) = self.reader.api_of(&kind).filter(|_| self.cluster.rbac.is_complete)
+            if let Some(api) = self
+                .reader
+                .api_of(&kind)
+                .filter(|_| self.cluster.rbac.is_complete)
                 && let Err(failure) = self.list(&kind, &api).await
             {
                 self.cluster.rbac = Default::default();
@@ -86,19 +108,31 @@ impl<'a> WorkloadServer<'a> {
             }
         }
 
-        let here: Vec<_> = self.cluster.autoscalers.iter().cloned().map(Arc::new).collect();
+        let here: Vec<_> = self
+            .cluster
+            .autoscalers
+            .iter()
+            .cloned()
+            .map(Arc::new)
+            .collect();
         let seen = elsewhere.iter().chain(&here).map(Some);
         let all = seen.chain((elsewhere.is_empty() && here.is_empty()).then_some(None));
         for key in all.map(|autoscaler| AutoscalerSettings::of(autoscaler).status_config_map()) {
-            match Api::new("", "v1", "configmaps").within(&key.namespace).get(&self.reader.client, &key.name).await {
+            match Api::new("", "v1", "configmaps")
+                .within(&key.namespace)
+                .get(&self.reader.client, &key.name)
+                .await
+            {
                 Ok(found) => drop(self.cluster.add(
                     &GroupKind::new("", "ConfigMap"),
                     "v1",
                     &found.unwrap_or_default().to_string(),
                 )),
-                Err(failure) => {
-                    self.go_without(&format!("ConfigMap {key}"), &failure, "that the autoscaler hangs or is in backoff")
-                }
+                Err(failure) => self.go_without(
+                    &format!("ConfigMap {key}"),
+                    &failure,
+                    "that the autoscaler hangs or is in backoff",
+                ),
             }
         }
     }
@@ -110,26 +144,53 @@ impl<'a> WorkloadServer<'a> {
             if !kind.is_read_at(&api.version) {
                 return Ok(());
             }
-            let api = api.within(if kind.is_beside_pods() { &self.namespace } else { "" });
-            self.list(&name, &api).await.map_err(|failure| (api.plural, failure))?;
+            let api = api.within(if kind.is_beside_pods() {
+                &self.namespace
+            } else {
+                ""
+            });
+            self.list(&name, &api)
+                .await
+                .map_err(|failure| (api.plural, failure))?;
         }
         self.cluster.workload.known.insert(kind);
         Ok(())
     }
 
     async fn list(&mut self, kind: &GroupKind, api: &Api) -> Result<(), ApiError> {
-        let Self { reader, observer, cluster, .. } = self;
+        let Self {
+            reader,
+            observer,
+            cluster,
+            ..
+        } = self;
         let each = |object: Undecoded| {
             if let Err(what) = cluster.add(kind, &api.version, object.text()) {
-                observer.warn(&format!("left out {} {}: {what}", kind.kind(), object.key()));
+                observer.warn(&format!(
+                    "left out {} {}: {what}",
+                    kind.kind(),
+                    object.key()
+                ));
             }
         };
-        api.list_with_progress(&reader.client, &|what, count| observer.progress(what, count), each).await
+        api.list_with_progress(
+            &reader.client,
+            &|what, count| observer.progress(what, count),
+            each,
+        )
+        .await
     }
 
     fn go_without(&mut self, what: &str, failure: &ApiError, cannot_rule_out: &'static str) {
-        let what = if failure.code() == Some(403) { what.to_owned() } else { format!("{what} ({failure})") };
-        let unread = Unread { what, cannot_rule_out };
+        let what = if failure.code() == Some(403) {
+            what.to_owned()
+        } else {
+            format!("{what} ({failure})")
+        };
+        let unread = Unread {
+            what,
+            cannot_rule_out,
+        };
         if !self.cluster.unread.contains(&unread) {
             self.cluster.unread.push(unread);
         }

@@ -18,30 +18,51 @@ const HOMES: [(&str, &str); 10] = [
     ("Affinity", "spec.affinity"),
     ("Container", "a container"),
     ("ResourceRequirements", "a container's resources"),
-    ("NodeAffinity", "nodeAffinity, podAffinity or podAntiAffinity"),
-    ("NodeSelector", "requiredDuringSchedulingIgnoredDuringExecution"),
+    (
+        "NodeAffinity",
+        "nodeAffinity, podAffinity or podAntiAffinity",
+    ),
+    (
+        "NodeSelector",
+        "requiredDuringSchedulingIgnoredDuringExecution",
+    ),
     ("NodeSelectorTerm", "a term or a selector"),
     ("PodAffinityTerm", "an affinity term"),
     ("LabelSelector", "a label selector"),
     ("ObjectMeta", "metadata"),
 ];
 const CHOICES: [(&str, &[&str]); 4] = [
-    ("tolerations[].operator", &["", "Exists", "Equal", "Gt", "Lt"]),
-    ("tolerations[].effect", &["", "NoSchedule", "PreferNoSchedule", "NoExecute"]),
+    (
+        "tolerations[].operator",
+        &["", "Exists", "Equal", "Gt", "Lt"],
+    ),
+    (
+        "tolerations[].effect",
+        &["", "NoSchedule", "PreferNoSchedule", "NoExecute"],
+    ),
     (
         "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[].matchExpressions[].operator",
         &["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"],
     ),
-    ("topologySpreadConstraints[].whenUnsatisfiable", &["DoNotSchedule", "ScheduleAnyway"]),
+    (
+        "topologySpreadConstraints[].whenUnsatisfiable",
+        &["DoNotSchedule", "ScheduleAnyway"],
+    ),
 ];
 
 /// Where the object has a pod's `metadata` and `spec`: a Pod, a PodTemplate, a CronJob, or any workload with `spec.template`.
 pub fn template_path(object: &Value) -> Option<&'static str> {
-    let places = ["template", "spec.template", "spec.jobTemplate.spec.template"];
+    let places = [
+        "template",
+        "spec.template",
+        "spec.jobTemplate.spec.template",
+    ];
     if object["kind"] == "Pod" {
         Some("")
     } else {
-        places.into_iter().find(|place| object.at(place).has("spec.containers"))
+        places
+            .into_iter()
+            .find(|place| object.at(place).has("spec.containers"))
     }
 }
 
@@ -55,7 +76,10 @@ pub struct Schemas {
 impl Schemas {
     pub fn new() -> Self {
         fn kind<T: Resource + JsonSchema>(generator: &mut SchemaGenerator) -> (GroupKind, Value) {
-            (GroupKind::new(T::GROUP, T::KIND), generator.subschema_for::<T>().into())
+            (
+                GroupKind::new(T::GROUP, T::KIND),
+                generator.subschema_for::<T>().into(),
+            )
         }
         let mut generator = SchemaGenerator::default();
         let workloads = [
@@ -67,9 +91,17 @@ impl Schemas {
             kind::<Job>,
             kind::<CronJob>,
         ];
-        let storage = [kind::<PersistentVolumeClaim>, kind::<PersistentVolume>, kind::<StorageClass>];
+        let storage = [
+            kind::<PersistentVolumeClaim>,
+            kind::<PersistentVolume>,
+            kind::<StorageClass>,
+        ];
         Self {
-            kinds: workloads.iter().chain(&storage).map(|schema_of| schema_of(&mut generator)).collect(),
+            kinds: workloads
+                .iter()
+                .chain(&storage)
+                .map(|schema_of| schema_of(&mut generator))
+                .collect(),
             pod_template: generator.subschema_for::<PodTemplateSpec>().into(),
             definitions: generator.take_definitions(true),
         }
@@ -83,29 +115,43 @@ impl Schemas {
             return Ok(unknown);
         }
         let template = template_path(object);
-        if let Some((_, schema)) = self.kinds.iter().find(|(kind, _)| *kind == GroupKind::of(object)) {
+        if let Some((_, schema)) = self
+            .kinds
+            .iter()
+            .find(|(kind, _)| *kind == GroupKind::of(object))
+        {
             self.walk(object, schema, "", &mut unknown)?;
         } else if let Some(path) = template {
             self.walk(object.at(path), &self.pod_template, path, &mut unknown)?;
         }
         if let Some(path) = template {
-            check_choices(&object.at(path)["spec"]).map_err(|what| format!("{}.{what}", child(path, "spec")))?;
+            check_choices(&object.at(path)["spec"])
+                .map_err(|what| format!("{}.{what}", child(path, "spec")))?;
         }
         Ok(unknown)
     }
 
-    fn walk(&self, value: &Value, schema: &Value, path: &str, unknown: &mut Vec<String>) -> Result<(), String> {
+    fn walk(
+        &self,
+        value: &Value,
+        schema: &Value,
+        path: &str,
+        unknown: &mut Vec<String>,
+    ) -> Result<(), String> {
         let name = schema.text("$ref").rsplit('/').next().unwrap_or_default();
         let schema = self.definitions.get(name).unwrap_or(schema);
         let is_number_or_text = name.ends_with(".Quantity") || name.ends_with(".IntOrString");
         let wanted = match (schema.text("type"), value) {
             (_, Value::Number(_) | Value::String(_)) if is_number_or_text => return Ok(()),
             _ if is_number_or_text => "a number or a string",
-            ("object", Value::Object(fields)) => return self.walk_fields(fields, schema, name, path, unknown),
+            ("object", Value::Object(fields)) => {
+                return self.walk_fields(fields, schema, name, path, unknown);
+            }
             ("array", Value::Array(items)) => {
                 let mut items = items.iter().enumerate();
-                return items
-                    .try_for_each(|(at, item)| self.walk(item, &schema["items"], &format!("{path}[{at}]"), unknown));
+                return items.try_for_each(|(at, item)| {
+                    self.walk(item, &schema["items"], &format!("{path}[{at}]"), unknown)
+                });
             }
             ("object", _) => "a map",
             ("array", _) => "a list",
@@ -128,7 +174,10 @@ impl Schemas {
     ) -> Result<(), String> {
         for (name, field) in fields {
             let place = child(path, &clipped(name, 80));
-            if let Some(inner) = schema["properties"].get(name).or(schema.get("additionalProperties")) {
+            if let Some(inner) = schema["properties"]
+                .get(name)
+                .or(schema.get("additionalProperties"))
+            {
                 self.walk(field, inner, &place, unknown)?;
             } else if let Some(remedy) = self.remedy(name, schema, type_name) {
                 return Err(format!("{place} is an unknown field. {remedy}"));
@@ -145,33 +194,50 @@ impl Schemas {
         if type_name.ends_with(".ResourceRequirements") {
             return Some("Use requests or limits".into());
         }
-        let distance = |known: &str| strsim::osa_distance(&name.to_lowercase(), &known.to_lowercase());
-        let known = schema.entries("properties").map(|(known, _)| known.as_str());
-        if let Some(meant) =
-            known.filter(|known| distance(known) <= 1 + known.len() / 10).min_by_key(|known| distance(known))
+        let distance =
+            |known: &str| strsim::osa_distance(&name.to_lowercase(), &known.to_lowercase());
+        let known = schema
+            .entries("properties")
+            .map(|(known, _)| known.as_str());
+        if let Some(meant) = known
+            .filter(|known| distance(known) <= 1 + known.len() / 10)
+            .min_by_key(|known| distance(known))
         {
             return Some(format!("Write {meant}"));
         }
         let has_field = |home: &str| {
             let mut types = self.definitions.iter();
             types.any(|(full_name, schema)| {
-                full_name.rsplit('.').next() == Some(home) && schema["properties"].get(name).is_some()
+                full_name.rsplit('.').next() == Some(home)
+                    && schema["properties"].get(name).is_some()
             })
         };
-        HOMES.iter().find(|(home, _)| has_field(home)).map(|(_, place)| format!("In a pod it belongs in {place}"))
+        HOMES
+            .iter()
+            .find(|(home, _)| has_field(home))
+            .map(|(_, place)| format!("In a pod it belongs in {place}"))
     }
 }
 
 fn child(path: &str, name: &str) -> String {
-    if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") }
+    if path.is_empty() {
+        name.to_owned()
+    } else {
+        format!("{path}.{name}")
+    }
 }
 
 fn check_choices(spec: &Value) -> Result<(), String> {
     for (pattern, choices) in CHOICES {
-        if let Some((path, value)) =
-            select(spec, pattern).into_iter().find(|(_, value)| !choices.contains(&value.text("")))
+        if let Some((path, value)) = select(spec, pattern)
+            .into_iter()
+            .find(|(_, value)| !choices.contains(&value.text("")))
         {
-            return Err(format!("{path} is {}. Use one of: {}", quoted(value.text("")), choices.join(" ").trim()));
+            return Err(format!(
+                "{path} is {}. Use one of: {}",
+                quoted(value.text("")),
+                choices.join(" ").trim()
+            ));
         }
     }
     Ok(())
@@ -186,17 +252,28 @@ mod tests {
     fn a_mistake_is_refused_by_its_path_and_a_newer_field_is_only_named() {
         let schemas = Schemas::new();
         let pod = |rest: &str| yaml(&format!("{{apiVersion: v1, kind: Pod, {rest}}}"));
-        let rollout =
-            "{apiVersion: a.example/v1, kind: Rollout, spec: {template: {spec: {containers: [], toleration: []}}}}";
+        let rollout = "{apiVersion: a.example/v1, kind: Rollout, spec: {template: {spec: {containers: [], toleration: []}}}}";
         for (object, expected) in [
-            (pod("spec: {nodeSelecter: {}}"), "spec.nodeSelecter is an unknown field. Write nodeSelector"),
-            (pod("spec: {nodeSelector: [a]}"), "spec.nodeSelector must be a map"),
-            (pod("spec: {nodeSelector: {a: 1}}"), "spec.nodeSelector.a must be a string. Put it in quotes"),
+            (
+                pod("spec: {nodeSelecter: {}}"),
+                "spec.nodeSelecter is an unknown field. Write nodeSelector",
+            ),
+            (
+                pod("spec: {nodeSelector: [a]}"),
+                "spec.nodeSelector must be a map",
+            ),
+            (
+                pod("spec: {nodeSelector: {a: 1}}"),
+                "spec.nodeSelector.a must be a string. Put it in quotes",
+            ),
             (
                 pod("spec: {nodeAffinity: {}}"),
                 "spec.nodeAffinity is an unknown field. In a pod it belongs in spec.affinity",
             ),
-            (pod("tolerations: []"), "tolerations is an unknown field. In a pod it belongs in spec"),
+            (
+                pod("tolerations: []"),
+                "tolerations is an unknown field. In a pod it belongs in spec",
+            ),
             (
                 pod("spec: {containers: [{limits: {}}]}"),
                 "spec.containers[0].limits is an unknown field. In a pod it belongs in a container's resources",
@@ -213,11 +290,20 @@ mod tests {
                 yaml("{apiVersion: apps/v1, kind: Deployment, spec: {affinity: {}}}"),
                 "spec.affinity is an unknown field. In a pod it belongs in spec",
             ),
-            (yaml(rollout), "spec.template.spec.toleration is an unknown field. Write tolerations"),
+            (
+                yaml(rollout),
+                "spec.template.spec.toleration is an unknown field. Write tolerations",
+            ),
         ] {
             assert_eq!(schemas.check(&object), Err(expected.into()));
         }
-        assert_eq!(schemas.check(&pod("spec: {quantumPolicy: a}")), Ok(vec!["spec.quantumPolicy".into()]));
-        assert_eq!(schemas.check(&pod("metadata: {uid: u}, spec: {nodeSelecter: {}}")), Ok(vec![]));
+        assert_eq!(
+            schemas.check(&pod("spec: {quantumPolicy: a}")),
+            Ok(vec!["spec.quantumPolicy".into()])
+        );
+        assert_eq!(
+            schemas.check(&pod("metadata: {uid: u}, spec: {nodeSelecter: {}}")),
+            Ok(vec![])
+        );
     }
 }
