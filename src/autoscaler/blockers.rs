@@ -67,7 +67,7 @@ impl Management<'_> {
             .iter()
             .filter(|span| span.includes(self.cluster))
         {
-            let (object, message) = (span.autoscaler.title(), span.finding().message);
+            let (object, message) = (span.autoscaler.title(), span.finding().message());
             blockers.push(Blocker {
                 code: BlockerCode::AutoscalerSpansClusters,
                 object,
@@ -126,7 +126,7 @@ impl Management<'_> {
         } else {
             "It is another Cluster's, and matters only if this autoscaler discovers it. "
         };
-        let message = format!("{proviso}{}", invalid_bounds(&why).message);
+        let message = format!("{proviso}{}", invalid_bounds(&why).message());
         Some(Blocker {
             code: BlockerCode::InvalidBounds,
             object,

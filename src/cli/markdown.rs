@@ -49,7 +49,7 @@ pub fn write_plan(plan: &Plan, out: &mut impl Write) -> io::Result<()> {
     let problems = plan
         .problems
         .iter()
-        .map(|problem| format!("- **Error:** {}", code(&problem.message)));
+        .map(|problem| format!("- **Error:** {}", code(&problem.message())));
     let base = plan
         .base_failure()
         .map(|failure| format!("- **Warning:** {}", code(&clipped(failure, 1000))));

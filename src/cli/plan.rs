@@ -73,7 +73,7 @@ pub async fn run(
         ));
     }
     for problem in &plan.problems {
-        output::note(&format!("error: {}", problem.message));
+        output::note(&format!("error: {}", problem.message()));
     }
     match plan.selection() {
         Selection::Some => {}

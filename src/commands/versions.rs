@@ -108,7 +108,7 @@ fn row(
             None,
             resolved
                 .err()
-                .map_or("", |problem| problem.reason.into())
+                .map_or("", |problem| problem.code.into())
                 .to_owned(),
         ),
     };

@@ -38,7 +38,7 @@ async fn readyz(State(state): State<Arc<Metrics>>) -> (StatusCode, String) {
 
 fn why_not_ready(index: &Index) -> Option<String> {
     if let Some(problem) = index.essential_failure() {
-        return Some(problem.message.clone());
+        return Some(problem.message());
     }
     if !index.is_settled() {
         return Some("Waiting for the API server, or for a list.".into());

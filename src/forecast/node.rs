@@ -37,7 +37,7 @@ pub fn forecast(sources: &Sources<'_>) -> Result<Forecast, Problem> {
     } in sources.templates()
     {
         if let Some(defect) = &template.defect {
-            return Err(defect.of(reference));
+            return Err(defect.clone().within(reference));
         }
     }
     let instance_type = ChosenType::of(sources.infrastructure, sources.catalogs)?;

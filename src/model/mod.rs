@@ -6,6 +6,7 @@ pub mod annotation;
 mod cluster;
 pub mod conditions;
 mod control_plane;
+mod diagnostic;
 mod fact;
 mod group;
 mod group_annotation;
@@ -37,6 +38,7 @@ pub mod yaml;
 
 pub use cluster::Cluster;
 pub use control_plane::ControlPlane;
+pub use diagnostic::{Certainty, Diagnostic, Subject};
 pub use fact::{Deducted, Fact, Facts, KubeletMap, SourcedFact, Threshold, device_name};
 pub use group::{Group, ReplicasSource};
 pub use group_annotation::{Annotation, LAST_APPLIED, is_applier, last_applied};

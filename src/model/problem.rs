@@ -1,10 +1,8 @@
 //! Reasons and findings: closed sets shared by conditions, Events, metrics and `docs/troubleshooting.md`.
 
-use std::fmt::Display;
-
 use crate::api::{ReportedFinding, Severity};
+use crate::model::Diagnostic;
 use crate::model::limits::Exceeded;
-use crate::model::text;
 
 #[derive(
     Clone,
@@ -175,58 +173,26 @@ impl Code {
 }
 
 /// Why a condition does not hold.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Problem {
-    pub reason: Reason,
-    pub message: String,
-}
+pub type Problem = Diagnostic<Reason>;
+
+/// A problem or a caveat in a group's status.
+pub type Finding = Diagnostic<Code>;
 
 impl Problem {
-    pub fn new(reason: Reason, what: impl Display, remedy: impl Display) -> Self {
-        Self {
-            reason,
-            message: text::with_remedy(what, remedy),
-        }
-    }
-
     pub fn over_limit(exceeded: Exceeded) -> Self {
+        let what = format!("reading it {exceeded}");
         let remedy = "Make it smaller, for example by moving large files to a Secret";
-        Self::new(
-            Reason::Unreadable,
-            format_args!("reading it {exceeded}"),
-            remedy,
-        )
+        Self::new(Reason::Unreadable, what, remedy)
     }
-
-    /// The same problem, with the object that has it named first.
-    pub fn of(&self, object: impl Display) -> Self {
-        Self {
-            reason: self.reason,
-            message: format!("{}: {}", text::plain(&object.to_string()), self.message),
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Finding {
-    pub code: Code,
-    pub message: String,
 }
 
 impl Finding {
-    pub fn new(code: Code, what: impl Display, remedy: impl Display) -> Self {
-        Self {
-            code,
-            message: text::with_remedy(what, remedy),
-        }
-    }
-
     pub fn reported(&self) -> ReportedFinding {
         let code: &str = self.code.into();
         ReportedFinding {
             code: code.to_owned(),
             severity: self.code.severity(),
-            message: self.message.clone(),
+            message: self.message(),
         }
     }
 }

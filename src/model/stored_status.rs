@@ -88,10 +88,8 @@ impl StoredStatus {
         let status = &object["status"];
         let findings = || {
             let coded = |finding: &Value| {
-                Some(Finding {
-                    code: finding.text("code").parse().ok()?,
-                    message: finding.text("message").into(),
-                })
+                let code = finding.text("code").parse().ok()?;
+                Some(Finding::from_message(code, finding.text("message")))
             };
             status.list("findings").iter().filter_map(coded)
         };

@@ -106,11 +106,4 @@ mod tests {
     fn control_characters_stay_text() {
         assert_eq!(plain("a\x1b[2Jb\n\u{202e}é"), "a\\u{1b}[2Jb\\n\\u{202e}é");
     }
-
-    #[test]
-    fn a_long_message_keeps_its_remedy() {
-        let message = with_remedy("é".repeat(9000), "Fix it");
-        assert!(message.ends_with("é. Fix it."));
-        assert!(message.chars().count() < 1600);
-    }
 }

@@ -30,18 +30,13 @@ pub fn findings(
     let group = &inputs.group;
     let mut findings = Vec::new();
     match annotations::parse_bounds(after) {
-        Err(why) => findings.push(Finding {
-            code: Code::InvalidBounds,
-            message: annotations::invalid_bounds(&why).message,
-        }),
+        Err(why) => findings.push(annotations::invalid_bounds(&why).with_code(Code::InvalidBounds)),
         Ok(pair) if !will_scale => findings.extend(out_of_bounds(group.replicas, pair, policy)),
         Ok(_) => {}
     }
     findings.extend(
-        bounds::pinned(inputs, policy, after).map(|problem| Finding {
-            code: Code::ReplicasPinned,
-            message: problem.message,
-        }),
+        bounds::pinned(inputs, policy, after)
+            .map(|problem| problem.with_code(Code::ReplicasPinned)),
     );
     if group
         .record
@@ -69,10 +64,7 @@ pub fn findings(
             continue;
         }
         if let Some(problem) = annotations::fault(theirs.key, &theirs.value) {
-            findings.push(Finding {
-                code: Code::InvalidAnnotation,
-                message: problem.message,
-            });
+            findings.push(problem.with_code(Code::InvalidAnnotation));
             continue;
         }
         findings.extend(drift::finding(group, theirs, policy, capacity));

@@ -142,15 +142,10 @@ impl Capacity {
                 "cpu and memory are forecast; status.node has their sources.",
             ),
             Some(gap) if is_known(Key::Cpu) && is_known(Key::Memory) => {
-                if gap.reason == Reason::UnknownInstanceType {
-                    let message = format!(
-                        "The node's GPUs and architecture may be unknown. {}",
-                        gap.message
-                    );
-                    findings.push(Finding {
-                        code: Code::ForecastIncomplete,
-                        message,
-                    });
+                if gap.code == Reason::UnknownInstanceType {
+                    let mut finding = gap.clone().with_code(Code::ForecastIncomplete);
+                    finding.add_detail("So the node's GPUs and architecture may be unknown");
+                    findings.push(finding);
                 }
                 Condition::of(
                     None,

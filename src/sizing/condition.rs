@@ -16,8 +16,8 @@ impl Condition {
     pub fn against(problem: &Problem) -> Self {
         Self {
             status: ConditionStatus::False,
-            reason: problem.reason,
-            message: problem.message.clone(),
+            reason: problem.code,
+            message: problem.message(),
         }
     }
 
@@ -44,12 +44,9 @@ impl Condition {
         {
             return unmet.clone();
         }
-        let error = findings.iter().find_map(|finding| {
-            Some(Problem {
-                reason: finding.code.failure()?,
-                message: finding.message.clone(),
-            })
-        });
+        let error = findings
+            .iter()
+            .find_map(|finding| Some(finding.clone().with_code(finding.code.failure()?)));
         Self::of(
             write_failure.or(error.as_ref()),
             Reason::Ready,

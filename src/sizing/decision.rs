@@ -116,10 +116,7 @@ impl Decision {
         let may_write = contested.is_none() && failure.is_none();
         let mut write_problem = failure.clone();
         if let Some(problem) = &contested {
-            findings.push(Finding {
-                code: Code::Contested,
-                message: problem.message.clone(),
-            });
+            findings.push(problem.clone().with_code(Code::Contested));
             // If only the record is held back, the autoscaler has what it needs.
             if wanted != current {
                 write_problem.get_or_insert_with(|| problem.clone());

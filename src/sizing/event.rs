@@ -27,8 +27,8 @@ impl Event {
     pub fn of_problem(problem: &Problem) -> Self {
         Self {
             is_warning: true,
-            reason: problem.reason.into(),
-            note: problem.message.clone(),
+            reason: problem.code.into(),
+            note: problem.message(),
         }
     }
 
@@ -74,10 +74,10 @@ impl Event {
         };
         let mut events = Vec::new();
         if !ready.holds() && was.reason != Some(ready.reason) {
-            events.push(Self::of_problem(&Problem {
-                reason: ready.reason,
-                message: ready.message.clone(),
-            }));
+            events.push(Self::of_problem(&Problem::from_message(
+                ready.reason,
+                &ready.message,
+            )));
         } else if ready.holds() && was.status != ConditionStatus::True {
             events.push(Self::normal(
                 "Recovered",
@@ -95,7 +95,7 @@ impl Event {
                 events.push(Self {
                     is_warning: true,
                     reason,
-                    note: finding.message.clone(),
+                    note: finding.message(),
                 });
             }
         }

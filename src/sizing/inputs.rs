@@ -152,7 +152,7 @@ impl Inputs {
             .map(|referenced| &referenced.template)
         {
             Some(Lookup::Unknown(why)) => {
-                !matches!(why.reason, Reason::KindNotServed | Reason::InvalidReference)
+                !matches!(why.code, Reason::KindNotServed | Reason::InvalidReference)
             }
             _ => false,
         };

@@ -394,7 +394,7 @@ mod tests {
                 "{{node: a, templates: [], capacity: {{memory: 7700Mi}}, allocatable: {{memory: {memory}}}, labels: {labels}}}"
             );
             let message = mismatch(&LearnedNode::deserialize(yaml(&node)).unwrap(), &forecast)
-                .map(|it| it.message);
+                .map(|it| it.message());
             assert!(
                 message.is_some() == words.is_some()
                     && message

@@ -14,7 +14,7 @@ pub struct Templates<'a> {
 
 pub fn templates(inputs: &Inputs) -> Result<Templates<'_>, Problem> {
     if let Some(defect) = &inputs.group.defect {
-        return Err(defect.of(&inputs.key));
+        return Err(defect.clone().within(&inputs.key));
     }
     if let Some(problem) = &inputs.unreadable_input {
         return Err(problem.clone());
@@ -43,7 +43,9 @@ fn template<'a>(
     };
     match &referenced.template {
         Lookup::Found(template) => match &template.defect {
-            Some(defect) if defect.reason == Reason::Unreadable => Err(defect.of(reference)),
+            Some(defect) if defect.code == Reason::Unreadable => {
+                Err(defect.clone().within(reference))
+            }
             _ => Ok(Some(Resolved {
                 reference,
                 template,

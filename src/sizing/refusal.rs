@@ -4,7 +4,7 @@ use super::Inputs;
 use crate::api::Mode;
 use crate::forecast::policy::EffectivePolicy;
 use crate::model::managed::RecordFault;
-use crate::model::{Code, Finding, Problem, Reason};
+use crate::model::{Code, Diagnostic, Finding, Problem, Reason};
 
 pub struct Refusal {
     pub problem: Problem,
@@ -23,10 +23,7 @@ pub fn of(
     let administrators_errors = invalid_policies(policy, true);
     let mut tenants_errors = invalid_policies(policy, false);
     if let Some(refusal) = &inputs.refused_policies {
-        tenants_errors.push(Finding {
-            code: Code::InvalidPolicy,
-            message: refusal.message.clone(),
-        });
+        tenants_errors.push(refusal.clone().with_code(Code::InvalidPolicy));
     }
     let too_new = record_too_new(inputs);
     findings.extend(
@@ -37,17 +34,13 @@ pub fn of(
             .cloned(),
     );
 
-    let blocked = |message: &str| Problem {
-        reason: Reason::Blocked,
-        message: message.to_owned(),
-    };
     let error = administrators_errors
         .first()
         .or(too_new.as_ref())
-        .map(|finding| &finding.message);
-    if let Some(message) = error.or(unreadable_input(inputs)) {
+        .map(blocked);
+    if let Some(problem) = error.or(unreadable_input(inputs).map(blocked)) {
         return Some(Refusal {
-            problem: blocked(message),
+            problem,
             is_tenants_alone: false,
             is_absolute: true,
         });
@@ -61,7 +54,7 @@ pub fn of(
         && policy.administrators_mode != Some(Mode::Remove)
     {
         return Some(Refusal {
-            problem: blocked(&error.message),
+            problem: blocked(error),
             is_tenants_alone,
             is_absolute,
         });
@@ -89,17 +82,19 @@ pub fn of(
     })
 }
 
+fn blocked<Code: Clone>(cause: &Diagnostic<Code>) -> Problem {
+    cause.clone().with_code(Reason::Blocked)
+}
+
 fn invalid_policies(policy: &EffectivePolicy, is_cluster_wide: bool) -> Vec<Finding> {
     let policies = policy
         .policies
         .iter()
         .filter(|policy| policy.is_cluster_wide() == is_cluster_wide);
-    let defects = policies.filter_map(|policy| Some(policy.defect.as_ref()?.of(policy.title())));
+    let defects =
+        policies.filter_map(|policy| Some(policy.defect.as_ref()?.clone().within(policy.title())));
     defects
-        .map(|defect| Finding {
-            code: Code::InvalidPolicy,
-            message: defect.message,
-        })
+        .map(|defect| defect.with_code(Code::InvalidPolicy))
         .collect()
 }
 
@@ -109,17 +104,13 @@ fn record_too_new(inputs: &Inputs) -> Option<Finding> {
     is_too_new.then(|| Finding::new(Code::RecordTooNew, what, "Upgrade nodecast"))
 }
 
-fn unreadable_input(inputs: &Inputs) -> Option<&String> {
+fn unreadable_input(inputs: &Inputs) -> Option<&Problem> {
     let own = inputs
         .group
         .defect
         .as_deref()
-        .filter(|defect| defect.reason == Reason::Unreadable);
-    inputs
-        .unreadable_input
-        .as_ref()
-        .or(own)
-        .map(|problem| &problem.message)
+        .filter(|defect| defect.code == Reason::Unreadable);
+    inputs.unreadable_input.as_ref().or(own)
 }
 
 fn paused(inputs: &Inputs) -> Option<Problem> {

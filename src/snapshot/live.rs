@@ -29,7 +29,7 @@ pub async fn index(
         list_into_index(reader, &mut index, &watched, namespace, observer).await?;
     }
     match index.essential_failure() {
-        Some(problem) => Err(InputError::Unusable(problem.message.clone())),
+        Some(problem) => Err(InputError::Unusable(problem.message())),
         None => Ok(index),
     }
 }
@@ -118,8 +118,8 @@ pub async fn fill_overlay(
             Err(problem) if watched.role == Role::Template => {
                 listed.unreadable.push((watched.clone(), problem))
             }
-            Err(problem) if problem.reason == Reason::KindNotServed => {}
-            Err(problem) => return Err(InputError::Unusable(problem.message)),
+            Err(problem) if problem.code == Reason::KindNotServed => {}
+            Err(problem) => return Err(InputError::Unusable(problem.message())),
         }
         Ok(())
     };

@@ -174,7 +174,8 @@ impl Snapshot {
         for (watched, problem) in listed.unreadable {
             self.observer.warn(&format!(
                 "the groups that use {} are not forecast. {}",
-                watched.kind, problem.message
+                watched.kind,
+                problem.message()
             ));
             for index in self
                 .before
@@ -229,7 +230,7 @@ impl Snapshot {
                 Err(problem) => Err(problem),
             };
             match listed {
-                Err(problem) if problem.reason != Reason::KindNotServed => Access::Forbidden,
+                Err(problem) if problem.code != Reason::KindNotServed => Access::Forbidden,
                 _ => Access::Granted,
             }
         };

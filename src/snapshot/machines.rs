@@ -93,7 +93,7 @@ impl Snapshot {
             }
             Err(problem) => Some(problem),
         };
-        Ok(listed.is_none_or(|problem| problem.reason == Reason::KindNotServed))
+        Ok(listed.is_none_or(|problem| problem.code == Reason::KindNotServed))
     }
 
     pub async fn control_plane(&self, cluster: &ObjectKey) -> Result<Option<ControlPlane>, Unread> {

@@ -122,8 +122,12 @@ impl Entry {
         };
         match &mut entry.record {
             Some(Record::Cluster(cluster)) if fault == DecodeFault::TooLarge => {
-                Arc::make_mut(cluster).defect =
-                    Some(problem.of(format_args!("Cluster {}", entry.key)).into())
+                Arc::make_mut(cluster).defect = Some(
+                    problem
+                        .clone()
+                        .within(format_args!("Cluster {}", entry.key))
+                        .into(),
+                )
             }
             Some(record) if record.policy().is_some() => {
                 record.replace_policy(Policy::unreadable(entry.key.clone(), problem))

@@ -39,7 +39,7 @@ impl Index {
         {
             match self.table(WatchedKind::fixed(role))?.health(namespace) {
                 Health::Pending => return None,
-                Health::Failed(problem) if problem.reason != Reason::KindNotServed => {
+                Health::Failed(problem) if problem.code != Reason::KindNotServed => {
                     unreadable_input = unreadable_input.or(Some(problem.clone()))
                 }
                 _ => {}
@@ -280,7 +280,7 @@ impl Index {
         tables
             .flat_map(Table::healths)
             .find_map(|health| match health {
-                Health::Failed(problem) if problem.reason != Reason::KindNotServed => Some(problem),
+                Health::Failed(problem) if problem.code != Reason::KindNotServed => Some(problem),
                 _ => None,
             })
     }

@@ -62,7 +62,7 @@ impl Index {
 
     /// For a Kind that cannot be read at all. If the server does not have it, it has no objects either.
     pub fn shut(&mut self, watched: &WatchedKind, problem: Problem) {
-        if problem.reason == crate::model::Reason::KindNotServed {
+        if problem.code == crate::model::Reason::KindNotServed {
             self.prune(watched, "", u32::MAX);
         }
         let table = self.tables.entry(watched.clone()).or_default();

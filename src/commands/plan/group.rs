@@ -33,11 +33,11 @@ pub struct Remark {
 }
 
 impl Remark {
-    pub fn of(Finding { code, message }: &Finding) -> Self {
+    pub fn of(finding: &Finding) -> Self {
         Self {
-            severity: code.severity(),
-            name: code.into(),
-            message: message.clone(),
+            severity: finding.code.severity(),
+            name: finding.code.into(),
+            message: finding.message(),
         }
     }
 }
@@ -216,7 +216,7 @@ impl PlannedGroup {
         if !ready.holds()
             && findings
                 .iter()
-                .all(|finding| finding.message != ready.message)
+                .all(|finding| finding.message() != ready.message)
         {
             remarks.push(Remark {
                 severity: if ready.reason == Reason::ExternalPatch {

@@ -90,8 +90,9 @@ impl Plan {
         if snapshot.has_files() {
             problems.extend(snapshot.objects.all().filter_map(half_migrated));
             problems.extend(
-                given_policies(&snapshot)
-                    .filter_map(|policy| Some(policy.defect.as_ref()?.of(policy.title()))),
+                given_policies(&snapshot).filter_map(|policy| {
+                    Some(policy.defect.as_ref()?.clone().within(policy.title()))
+                }),
             );
         }
         if let Some(base) = snapshot
@@ -196,7 +197,7 @@ impl Plan {
             .iter()
             .filter_map(|group| Some((&group.key, group.finding.as_ref()?)))
         {
-            remarks.insert(key, finding.message.clone(), Remark::of(finding));
+            remarks.insert(key, finding.message(), Remark::of(finding));
         }
         remarks
     }

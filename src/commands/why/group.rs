@@ -330,9 +330,9 @@ impl Builder<'_> {
                 .findings
                 .iter()
                 .filter(|finding| finding.code == Code::ForecastIncomplete);
-            group
-                .caveats
-                .extend(incomplete.map(|finding| finding.message.trim_end_matches('.').to_owned()));
+            group.caveats.extend(
+                incomplete.map(|finding| finding.message().trim_end_matches('.').to_owned()),
+            );
         }
     }
 }
@@ -357,7 +357,7 @@ fn no_size(assessment: &Assessment, annotations: &Annotations, name: &str) -> Ob
         .into_iter()
         .find(|condition| !condition.holds());
     let change = match (annotations::first_fatal(annotations), unmet) {
-        (Some(fault), _) => fault.message,
+        (Some(fault), _) => fault.message(),
         (None, Some(condition)) => condition.message.clone(),
         (None, None) => "apply nodecast's forecast, with a policy in Apply mode".into(),
     };

@@ -112,10 +112,7 @@ impl Learner {
             )
         });
         let unreadable_input = match machines.filter(|health| *health != Health::Pending)? {
-            Health::Failed(problem) => Some(Finding {
-                code: Code::NodesUnreadable,
-                message: problem.message,
-            }),
+            Health::Failed(problem) => Some(problem.with_code(Code::NodesUnreadable)),
             _ => None,
         };
 

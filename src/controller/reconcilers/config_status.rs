@@ -294,7 +294,7 @@ fn policy_verdict(policy: &Policy, selected: i64) -> Condition {
         _ => {
             let caveat = policy
                 .unknown_codes()
-                .map_or(String::new(), |finding| format!(" {}", finding.message));
+                .map_or(String::new(), |finding| format!(" {}", finding.message()));
             let verdict = accepted(policy.defect.as_ref());
             return Condition {
                 message: verdict.message + &caveat,

@@ -289,7 +289,7 @@ impl Supervisor {
         });
         let is_certain = !spec
             .as_ref()
-            .is_err_and(|problem| matches!(problem.reason, Reason::Forbidden | Reason::Unreadable));
+            .is_err_and(|problem| matches!(problem.code, Reason::Forbidden | Reason::Unreadable));
         if let Some(running) = self
             .running
             .get_mut(watched)
@@ -360,12 +360,12 @@ impl Supervisor {
 
 fn report_unwatched(watched: &WatchedKind, problem: &Problem) {
     let kind = &watched.kind;
-    match (watched.role, problem.reason) {
+    match (watched.role, problem.code) {
         (Role::Group(_) | Role::Cluster | Role::Machine, Reason::KindNotServed) => {
             tracing::info!(%kind, "not installed; waiting for it")
         }
         (Role::Template, _) | (_, Reason::Forbidden | Reason::Unreadable) => {
-            tracing::warn!(%kind, "{}", problem.message)
+            tracing::warn!(%kind, "{}", problem.message())
         }
         _ => {
             tracing::warn!(%kind, "its CRD is missing. {INSTALL_CRDS}")

@@ -230,9 +230,11 @@ impl Catalogs {
             .filter(|catalog| catalog.kinds.iter().any(|listed| kind.is_named(listed)))
         {
             let title = format!("InstanceCatalog/{}", catalog.name);
-            let broken = |problem: &Problem| Problem {
-                reason: Reason::ProfileFailed,
-                ..problem.of(&title)
+            let broken = |problem: &Problem| {
+                problem
+                    .clone()
+                    .within(&title)
+                    .with_code(Reason::ProfileFailed)
             };
             let types = &catalog.spec.as_ref().map_err(broken)?.instance_types;
             let in_any_case = || {

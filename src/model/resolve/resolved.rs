@@ -174,13 +174,13 @@ mod tests {
         assert_eq!(
             choose(&GroupKind::new("g", "Thing"), &discovery, None)
                 .unwrap_err()
-                .reason,
+                .code,
             Reason::Unreadable
         );
         assert_eq!(
             choose(&GroupKind::new("h", "Thing"), &discovery, None)
                 .unwrap_err()
-                .reason,
+                .code,
             Reason::KindNotServed
         );
         assert_eq!(

@@ -197,7 +197,7 @@ pub fn expand(objects: &mut Objects, live: Option<&Objects>) -> Result<Vec<Probl
             ));
         }
         problems.extend(
-            problem.filter(|problem| entries.is_empty() && problem.reason != Reason::ClassNotFound),
+            problem.filter(|problem| entries.is_empty() && problem.code != Reason::ClassNotFound),
         );
         let gone = real
             .into_iter()

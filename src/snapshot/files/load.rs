@@ -10,7 +10,7 @@ use crate::api::VersionReason;
 use crate::cluster::index::{Entry, Index, Record, WatchedKind};
 use crate::forecast::profile::Profiles;
 use crate::model::resolve::{ApiResource, ServedKinds};
-use crate::model::text::{clipped, joined, plain};
+use crate::model::text::{clipped, joined};
 use crate::model::{Code, Fact, Finding, GroupKind, Problem, Provenance, ReplicasSource, label};
 
 /// How a cluster's objects of each Kind were read.
@@ -174,11 +174,7 @@ fn add_expansion(
                     edits.iter().map(|edit| &edit.by).collect::<BTreeSet<_>>(),
                     "; ",
                 );
-                defect.message = format!(
-                    "{} It was made with {}.",
-                    defect.message,
-                    plain(&clipped(&causes, 300))
-                );
+                defect.add_detail(format_args!("It was made with {}", clipped(&causes, 300)));
             }
             if *has_external_patch {
                 template
