@@ -236,6 +236,5 @@ fn what_is_adopted_or_kept_is_rolled_back_and_upgraded_again_with_nothing_lost()
         assert_eq!(values(&plane.get(&kept)), before);
     }
     plane.apply(&policy("all", "mode: Remove"));
-    plane.await_annotations(&kept, "cpu memory", "64 -");
-    assert!(plane.annotations(&kept, "labels").contains("pool=a"));
+    plane.await_annotations(&kept, "cpu memory labels", "64 - pool=a");
 }

@@ -5,6 +5,7 @@ use serde_json::json;
 use super::entry;
 use crate::api::Source;
 use crate::model::annotation::{Annotations, Key};
+use crate::model::managed::FIELD_MANAGER;
 use crate::model::originals::Originals;
 use crate::model::text::{clipped, joined};
 use crate::model::{Code, Finding, Group, label};
@@ -40,9 +41,14 @@ pub fn lost<'a>(group: &'a Group, key: Key, capacity: &Capacity) -> Vec<&'a str>
 /// The values to keep once nodecast owns `owned`. If someone sets an adopted annotation again, their later value counts.
 pub fn originals(group: &Group, owned: &Annotations) -> Originals {
     let mut originals = group.originals();
-    for (key, theirs) in group.values(|annotation| !annotation.is_ours) {
-        if owned.contains_key(&key) || matches!(originals.get(&key), Some(Some(_))) {
-            originals.insert(key, Some(theirs));
+    for theirs in group.annotations.iter().filter(|it| !it.is_ours) {
+        let is_new = match originals.get(&theirs.key) {
+            // Nobody has set a value anew that nodecast still holds. Only the record of it was lost.
+            Some(Some(_)) => !theirs.managers.iter().any(|it| it == FIELD_MANAGER),
+            _ => owned.contains_key(&theirs.key),
+        };
+        if is_new {
+            originals.insert(theirs.key, Some(theirs.value.to_string()));
         }
     }
     originals
