@@ -5,7 +5,7 @@ use base64::engine::general_purpose::STANDARD;
 use kube::config::{Config, KubeConfigOptions, Kubeconfig};
 use serde_json::{Value, json};
 
-use super::client::{Api, Client};
+use super::client::{Client, Collection};
 use crate::model::json::Json;
 use crate::model::limits::Budget;
 use crate::model::{ObjectKey, yaml};
@@ -49,7 +49,7 @@ pub fn secret_of(cluster: &ObjectKey) -> ObjectKey {
 }
 
 pub async fn fetch(management: &Client, secret: &ObjectKey) -> Result<Config, SecretFault> {
-    let object = match Api::new("", "v1", "secrets")
+    let object = match Collection::new("", "v1", "secrets")
         .within(&secret.namespace)
         .get(management, &secret.name)
         .await

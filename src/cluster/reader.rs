@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::client::{
-    Api, ApiError, Client, Connection, Discovery, Progress, Undecoded, open_directly,
+    ApiError, Client, Collection, Connection, Discovery, Progress, Undecoded, open_directly,
     problem_reading,
 };
 use super::index::WatchedKind;
@@ -129,7 +129,7 @@ impl Reader {
         progress: Progress<'_>,
         mut each: impl FnMut(Undecoded),
     ) -> Result<Result<ApiResource, Problem>, ReadError> {
-        let api = Api::of(kind, &resolved.resource()).within(namespace);
+        let api = Collection::of(kind, &resolved.resource()).within(namespace);
         let failure = match api
             .list_with_progress(&self.client, progress, &mut each)
             .await
@@ -140,7 +140,7 @@ impl Reader {
         };
         if failure.suggests_conversion(resolved)
             && let Some(fallback) = resolved.fallback_resource()
-            && Api::of(kind, &fallback)
+            && Collection::of(kind, &fallback)
                 .within(namespace)
                 .list_with_progress(&self.client, progress, each)
                 .await
@@ -152,9 +152,9 @@ impl Reader {
     }
 
     /// At its highest version. None if the server does not have the Kind.
-    pub fn api_of(&self, kind: &GroupKind) -> Option<Api> {
+    pub fn api_of(&self, kind: &GroupKind) -> Option<Collection> {
         let served = self.discovery.served.served(kind)?;
-        Some(Api::new(
+        Some(Collection::new(
             kind.group(),
             highest(served.versions.iter().map(String::as_str))?,
             &served.plural,
@@ -164,7 +164,7 @@ impl Reader {
     /// For a list that the command can do without.
     pub async fn list_if_allowed(
         &self,
-        api: &Api,
+        api: &Collection,
         progress: Progress<'_>,
         each: impl FnMut(Undecoded),
     ) -> Result<Access, ReadError> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::files::{Objects, Overlay, ReadVersions};
 use super::topology::Class;
 use super::{InputError, Observer};
-use crate::cluster::client::{Api, Undecoded};
+use crate::cluster::client::{Collection, Undecoded};
 use crate::cluster::index::{Health, Index, Role, Via, WatchedKind};
 use crate::cluster::{ReadError, Reader};
 use crate::model::{CLUSTER_API, Cluster, Group, GroupKind, ObjectKey, Problem, Reason, label};
@@ -201,7 +201,7 @@ async fn get(
     let Ok(resolved) = reader.resolve(&WatchedKind::template(kind)).await? else {
         return Ok(());
     };
-    let mut api = Api::of(kind, &resolved.resource()).within(&key.namespace);
+    let mut api = Collection::of(kind, &resolved.resource()).within(&key.namespace);
     api.version = version
         .filter(|version| label::is_subdomain(version))
         .unwrap_or(api.version);

@@ -9,7 +9,7 @@ use k8s_openapi::jiff::Timestamp;
 use super::files::{self, Manifests, Object, Objects, Overlay, ReadVersions};
 use super::state::Before;
 use super::{InputError, Observer, Request, Snapshot, live};
-use crate::cluster::client::{Api, Undecoded};
+use crate::cluster::client::{Collection, Undecoded};
 use crate::cluster::index::{Index, WatchedKind};
 use crate::cluster::{Access, Reader};
 use crate::model::resolve::ServedKinds;
@@ -253,7 +253,7 @@ impl Snapshot {
 }
 
 impl Objects {
-    pub fn insert_listed(&mut self, listed: &Undecoded, kind: &GroupKind, api: &Api) {
+    pub fn insert_listed(&mut self, listed: &Undecoded, kind: &GroupKind, api: &Collection) {
         let mut value = listed.decode().object;
         // A built-in Kind's items do not say what they are.
         if let Some(fields) = value.as_object_mut() {

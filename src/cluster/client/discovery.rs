@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use kube::core::discovery::v2::ACCEPT_AGGREGATED_DISCOVERY_V2;
 
-use super::{Api, ApiError, Client};
+use super::{ApiError, Client, Collection};
 use crate::cluster::index::{Role, WatchedKind};
 use crate::model::resolve::{self, Crd, ResolvedKind, ServedKinds};
 use crate::model::{GroupKind, Problem, Reason};
@@ -52,7 +52,7 @@ impl Discovery {
         {
             return Ok(Some(held.clone()));
         }
-        let definition = Api::crds()
+        let definition = Collection::crds()
             .get(client, &name)
             .await?
             .as_ref()
@@ -77,7 +77,7 @@ impl Discovery {
             .await
         {
             Err(failure) if failure.code() == Some(403) => {
-                return Ok(Err(problem_reading(&Api::crds(), &failure)));
+                return Ok(Err(problem_reading(&Collection::crds(), &failure)));
             }
             definition => definition?,
         };
@@ -130,8 +130,8 @@ impl ApiError {
 }
 
 /// The same failure gives the same words every time, so that a retry rewrites no status.
-pub fn problem_reading(api: &Api, failure: &ApiError) -> Problem {
-    let Api {
+pub fn problem_reading(api: &Collection, failure: &ApiError) -> Problem {
+    let Collection {
         group,
         plural,
         version,

@@ -2,12 +2,12 @@
 
 use serde_json::Value;
 
-use super::{Api, ObjectRef};
+use super::{Collection, ObjectRef};
 use crate::cluster::index::{Index, WatchedKind};
 use crate::model::ObjectKey;
 use crate::model::json::Json;
 
-impl Api {
+impl Collection {
     /// Where the Kind's objects in `key`'s namespace are.
     pub fn around(index: &Index, watched: &WatchedKind, key: &ObjectKey) -> Option<Self> {
         Some(Self::of(&watched.kind, index.table(watched)?.resource(key)?).within(&key.namespace))
@@ -15,7 +15,7 @@ impl Api {
 }
 
 impl ObjectRef {
-    pub fn of_object(api: &Api, object: &Value) -> Self {
+    pub fn of_object(api: &Collection, object: &Value) -> Self {
         Self {
             api: api.clone(),
             kind: object.text("kind").to_owned(),
@@ -35,7 +35,7 @@ impl ObjectRef {
             .or(record.stored_status().map(|report| &report.uid));
         let uid = uid.or(record.config().map(|config| &config.uid));
         Some(Self {
-            api: Api::around(index, watched, key)?,
+            api: Collection::around(index, watched, key)?,
             kind: watched.kind.kind().to_owned(),
             key: key.clone(),
             uid: uid.map(|uid| uid.to_string()),

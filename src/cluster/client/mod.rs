@@ -2,7 +2,7 @@
 //!
 //! This is the only module that uses `kube::Client`. Every request has a deadline, and no reply's body is ever logged.
 
-mod api;
+mod collection;
 mod connect;
 mod decode;
 mod discovery;
@@ -13,7 +13,7 @@ mod transport;
 mod watch;
 mod writes;
 
-pub use api::Api;
+pub use collection::Collection;
 pub use connect::{Connection, open_directly};
 pub use decode::{Decoded, Undecoded};
 pub use discovery::{Discovery, problem_reading};

@@ -21,7 +21,7 @@ use serde_json::json;
 use tokio::time::{Instant, timeout};
 
 use super::raw::RawObject;
-use super::{Api, ApiError, Client, Decoded, Undecoded};
+use super::{ApiError, Client, Collection, Decoded, Undecoded};
 
 /// A page is held whole, so these two bound the memory of a list. A larger page is asked for again in parts.
 const PAGE_SIZE: u32 = 40;
@@ -47,7 +47,7 @@ pub enum WatchEvent {
     Failed(ApiError),
 }
 
-impl Api {
+impl Collection {
     /// Each watch is asked to last for `seconds`.
     pub fn watch(
         &self,

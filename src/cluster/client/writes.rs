@@ -5,14 +5,14 @@ use kube::api::{DeleteParams, Patch, PatchParams, PostParams, Preconditions};
 use serde_json::{Value, json};
 
 use super::transport::BuiltRequest;
-use super::{Api, ApiError, Client};
+use super::{ApiError, Client, Collection};
 use crate::model::ObjectKey;
 use crate::model::managed::FIELD_MANAGER;
 
 /// An object as it was last seen.
 #[derive(Clone)]
 pub struct ObjectRef {
-    pub api: Api,
+    pub api: Collection,
     pub kind: String,
     pub key: ObjectKey,
     pub uid: Option<String>,
@@ -36,11 +36,11 @@ fn patching() -> PatchParams {
 }
 
 impl WriteRequest {
-    pub fn create(api: &Api, object: &Value) -> Self {
+    pub fn create(api: &Collection, object: &Value) -> Self {
         Self(api.requests().create(&posting(), object.to_string().into()))
     }
 
-    pub fn replace(api: &Api, name: &str, object: &Value) -> Self {
+    pub fn replace(api: &Collection, name: &str, object: &Value) -> Self {
         Self(
             api.requests()
                 .replace(name, &posting(), object.to_string().into()),

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::Release;
 use super::links::{self, Link};
-use crate::cluster::client::{Api, ApiError, Undecoded};
+use crate::cluster::client::{ApiError, Collection, Undecoded};
 use crate::cluster::index::{Role, WatchedKind};
 use crate::cluster::{Access, ReadError};
 use crate::model::json::Json;
@@ -122,7 +122,7 @@ impl Inventory {
             if !(is_kept || is_new && crd.has_conversion_webhook) {
                 continue;
             }
-            let api = Api::new(kind.group(), version, &crd.plural);
+            let api = Collection::new(kind.group(), version, &crd.plural);
             let each = |object: Undecoded| {
                 if is_kept {
                     objects.insert_listed(&object, kind, &api);
@@ -157,7 +157,7 @@ impl Inventory {
         else {
             return Ok(());
         };
-        let Some(crd) = Api::crds()
+        let Some(crd) = Collection::crds()
             .get(&reader.client, &name)
             .await
             .map_err(|failure| reader.error(&failure))?

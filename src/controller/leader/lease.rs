@@ -11,7 +11,7 @@ use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
 use super::Leadership;
-use crate::cluster::client::{Api, ApiError, Client, WriteRequest};
+use crate::cluster::client::{ApiError, Client, Collection, WriteRequest};
 use crate::controller::backoff::Backoff;
 use crate::controller::counters::Counters;
 use crate::model::ObjectKey;
@@ -32,7 +32,7 @@ struct Elector {
     leadership: Arc<Leadership>,
     name: Arc<str>,
     client: Client,
-    leases: Api,
+    leases: Collection,
     identity: String,
     /// The Lease as this replica last wrote it.
     held: Option<Value>,
@@ -58,7 +58,7 @@ pub async fn hold_lease(
         client: client
             .with_deadline(Duration::from_secs(4))
             .without_retries(),
-        leases: Api::new("coordination.k8s.io", "v1", "leases").within(&lease.namespace),
+        leases: Collection::new("coordination.k8s.io", "v1", "leases").within(&lease.namespace),
         identity: format!("{host}_{:016x}", RandomState::new().hash_one(())),
         held: None,
         observed: None,

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::cluster::client::{Api, Client};
+use crate::cluster::client::{Client, Collection};
 use crate::cluster::kubeconfig_secret::{self, INLINE_REMEDY, SecretFault, UNUSABLE};
 use crate::cluster::{AllowedNetworks, NetworkRefusal};
 use crate::model::{Code, Finding, ObjectKey};
@@ -75,7 +75,7 @@ impl WorkloadClient {
     }
 
     pub async fn node(&self, name: &str) -> Result<Option<Value>, Finding> {
-        Api::new("", "v1", "nodes")
+        Collection::new("", "v1", "nodes")
             .get(&self.client, name)
             .await
             .map_err(|failure| unreadable(&self.secret, failure.code()))

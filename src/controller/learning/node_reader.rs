@@ -9,7 +9,7 @@ use super::connection::WorkloadClient;
 use super::places::Liveness;
 use crate::api::{LearnedNode, TemplateRevisions};
 use crate::cluster::AllowedNetworks;
-use crate::cluster::client::{Api, ApiError, Client, Discovery};
+use crate::cluster::client::{ApiError, Client, Collection, Discovery};
 use crate::cluster::index::{Role, WatchedKind};
 use crate::controller::watches::Fleet;
 use crate::model::json::{self, Json};
@@ -188,7 +188,7 @@ impl NodeReader {
         name: &str,
     ) -> Result<bool, ApiError> {
         let sets = fleet.read(|index| {
-            Api::around(
+            Collection::around(
                 index,
                 WatchedKind::fixed(Role::Group(NodeGroupKind::Set)),
                 &self.key.object,
@@ -216,7 +216,8 @@ impl NodeReader {
         else {
             return Ok(true);
         };
-        let clones = Api::of(&clone.kind, &resolved.resource()).within(&self.key.object.namespace);
+        let clones =
+            Collection::of(&clone.kind, &resolved.resource()).within(&self.key.object.namespace);
         let object = clones.get(client, &clone.name).await?.unwrap_or_default();
         Ok(sizing::is_current_clone(&self.group, &object))
     }

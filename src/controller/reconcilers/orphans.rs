@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tokio::sync::Notify;
 
-use crate::cluster::client::{Api, Client, ObjectRef};
+use crate::cluster::client::{Client, Collection, ObjectRef};
 use crate::cluster::index::{Index, Record, Role, WatchedKind};
 use crate::controller::backoff::Backoff;
 use crate::controller::watches::Fleet;
@@ -68,7 +68,7 @@ impl OrphanSweeper {
     async fn delete_if_adopted(
         &self,
         key: &GroupKey,
-        sets: &Api,
+        sets: &Collection,
         sizing: &ObjectRef,
     ) -> Result<(), WriteError> {
         let set = sets.get(&self.client, &key.object.name).await?;
@@ -84,7 +84,7 @@ impl OrphanSweeper {
     }
 }
 
-fn suspects(index: &Index) -> Vec<(GroupKey, Api, ObjectRef)> {
+fn suspects(index: &Index) -> Vec<(GroupKey, Collection, ObjectRef)> {
     let (sets, sizings) = (
         WatchedKind::fixed(Role::Group(NodeGroupKind::Set)),
         WatchedKind::fixed(Role::Sizing),
@@ -96,7 +96,7 @@ fn suspects(index: &Index) -> Vec<(GroupKey, Api, ObjectRef)> {
             .filter(|key| key.kind == NodeGroupKind::Set && !index.has_group(key))?;
         Some((
             key,
-            Api::around(index, sets, name)?,
+            Collection::around(index, sets, name)?,
             ObjectRef::of(index, sizings, name)?,
         ))
     };

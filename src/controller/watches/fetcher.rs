@@ -15,7 +15,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 
 use super::context::{Context, WatchSpec};
 use super::patience::patience;
-use crate::cluster::client::{Api, ApiError, Client, Decoded, problem_reading};
+use crate::cluster::client::{ApiError, Client, Collection, Decoded, problem_reading};
 use crate::cluster::index::{Index, Role, Via};
 use crate::controller::backoff::Backoff;
 use crate::model::ObjectKey;
@@ -28,7 +28,7 @@ pub struct Fetcher<'a> {
     context: &'a Context,
     spec: &'a WatchSpec,
     client: Client,
-    api: Api,
+    api: Collection,
     /// A key without a name stands for its whole namespace.
     in_flight: Vec<(ObjectKey, BoxFuture<'a, Result<(), ApiError>>)>,
     previous_namespace: Arc<str>,
@@ -45,7 +45,7 @@ struct Failure {
 }
 
 impl<'a> Fetcher<'a> {
-    pub fn new(context: &'a Context, spec: &'a WatchSpec, client: Client, api: Api) -> Self {
+    pub fn new(context: &'a Context, spec: &'a WatchSpec, client: Client, api: Collection) -> Self {
         let (in_flight, previous_namespace, failures) = Default::default();
         Self {
             context,
@@ -179,9 +179,9 @@ impl<'a> Fetcher<'a> {
     }
 
     /// A list of one name takes no right that the watch does not.
-    fn collection_of(&self, key: &ObjectKey) -> Api {
+    fn collection_of(&self, key: &ObjectKey) -> Collection {
         let field_selector = (!key.name.is_empty()).then(|| format!("metadata.name={}", key.name));
-        Api {
+        Collection {
             field_selector,
             label_selector: None,
             ..self.api.clone().within(&key.namespace)

@@ -10,7 +10,9 @@ use super::context::{Context, WatchSpec};
 use super::fetcher::Fetcher;
 use super::patience::{PATIENCE_WITH_REFUSALS, patience};
 use crate::api::VersionReason;
-use crate::cluster::client::{Api, ApiError, Client, Undecoded, WatchEvent, problem_reading};
+use crate::cluster::client::{
+    ApiError, Client, Collection, Undecoded, WatchEvent, problem_reading,
+};
 use crate::cluster::index::{Health, Role, Via};
 use crate::controller::backoff::Backoff;
 use crate::controller::supervise::catching;
@@ -154,7 +156,7 @@ impl<'a> KindWatch<'a> {
     async fn consume(&mut self, resource: ApiResource) -> ApiError {
         let (fleet, WatchSpec { watched, .. }) = (&self.context.fleet, self.spec);
         let seconds = self.context.watch_length.lock().seconds();
-        let mut events = Api {
+        let mut events = Collection {
             may_be_stale: self.is_filtered,
             ..self.api(&resource)
         }
@@ -261,7 +263,7 @@ impl<'a> KindWatch<'a> {
         })
     }
 
-    fn api(&self, resource: &ApiResource) -> Api {
+    fn api(&self, resource: &ApiResource) -> Collection {
         let role = self.spec.watched.role;
         let filter = self
             .context
@@ -275,10 +277,10 @@ impl<'a> KindWatch<'a> {
             .label_selector()
             .filter(|_| self.is_filtered);
         let selectors: Vec<_> = filter.as_deref().into_iter().chain(own_selector).collect();
-        Api {
+        Collection {
             label_selector: (!selectors.is_empty()).then(|| selectors.join(",")),
             is_metadata_only: role == Role::Crd,
-            ..Api::of(&self.spec.watched.kind, resource).within(self.scope)
+            ..Collection::of(&self.spec.watched.kind, resource).within(self.scope)
         }
     }
 
@@ -347,7 +349,7 @@ impl<'a> KindWatch<'a> {
 /// tells. Kinds that are read at their storage version need no such check.
 async fn check_conversion(
     client: &Client,
-    chosen: &Api,
+    chosen: &Collection,
     is_fallback: bool,
 ) -> Result<(), ApiError> {
     loop {

@@ -5,7 +5,7 @@ use k8s_openapi::jiff::Timestamp;
 use serde_json::json;
 
 use super::{Intent, WriteError, WriteKind, Writer};
-use crate::cluster::client::{Api, ObjectRef, WriteRequest};
+use crate::cluster::client::{Collection, ObjectRef, WriteRequest};
 use crate::model::GroupKey;
 use crate::sizing::Event;
 
@@ -32,7 +32,7 @@ pub async fn publish(writer: &Writer, key: &GroupKey, group: &ObjectRef, event: 
             "uid": group.uid,
         },
     });
-    let events = Api::new("events.k8s.io", "v1", "events").within(&group.key.namespace);
+    let events = Collection::new("events.k8s.io", "v1", "events").within(&group.key.namespace);
     let written = writer
         .write(
             Intent::new(WriteKind::Event, key, event),

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{Intent, WriteError, WriteKind, Writer, events};
 use crate::api;
-use crate::cluster::client::{Api, ObjectRef, WriteRequest};
+use crate::cluster::client::{Collection, ObjectRef, WriteRequest};
 use crate::cluster::index::{Health, Index, Role, Via, WatchedKind};
 use crate::model::json::Json;
 use crate::model::{Code, GroupKey, StoredStatus, json, label, managed, originals};
@@ -19,7 +19,7 @@ pub struct GroupWriter<'a> {
     key: &'a GroupKey,
     group: ObjectRef,
     cluster: Option<String>,
-    sizings: Api,
+    sizings: Collection,
     sizing: Option<ObjectRef>,
     report: Option<Arc<StoredStatus>>,
     /// A fingerprint of the annotations that the group was found with.
@@ -54,7 +54,7 @@ impl<'a> GroupWriter<'a> {
                 &key.object,
             )?,
             cluster: index.group(key)?.cluster_label().map(str::to_owned),
-            sizings: Api::around(index, sizings, &sizing)?,
+            sizings: Collection::around(index, sizings, &sizing)?,
             sizing: ObjectRef::of(index, sizings, &sizing),
             report: index.status_of(key).cloned(),
             annotations: json::fingerprint(&index.group(key)?.values(|_| true)),

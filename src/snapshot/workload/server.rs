@@ -6,7 +6,7 @@ use super::decode::{RBAC, RBAC_KINDS};
 use super::{Unread, WorkloadCluster};
 use crate::autoscaler::scheduler::WorkloadKind;
 use crate::autoscaler::{Autoscaler, AutoscalerSettings};
-use crate::cluster::client::{Api, ApiError, Undecoded};
+use crate::cluster::client::{ApiError, Collection, Undecoded};
 use crate::cluster::{ReadError, Reader};
 use crate::model::GroupKind;
 use crate::snapshot::Observer;
@@ -54,7 +54,7 @@ impl<'a> WorkloadServer<'a> {
         self.namespace = namespace
             .unwrap_or(self.reader.client.default_namespace())
             .to_owned();
-        let pods = Api::new("", "v1", "pods").within(&self.namespace);
+        let pods = Collection::new("", "v1", "pods").within(&self.namespace);
         self.list(&GroupKind::new("", "Pod"), &pods)
             .await
             .map_err(|failure| self.reader.error(&failure))?;
@@ -75,7 +75,7 @@ impl<'a> WorkloadServer<'a> {
     }
 
     pub async fn add_events(&mut self) {
-        let mut events = Api::new("", "v1", "events").within(&self.namespace);
+        let mut events = Collection::new("", "v1", "events").within(&self.namespace);
         events.field_selector = Some("involvedObject.kind=Pod,source=cluster-autoscaler".into());
         match self.list(&GroupKind::new("", "Event"), &events).await {
             Ok(()) => drop(self.cluster.events.get_or_insert_default()),
@@ -87,7 +87,7 @@ impl<'a> WorkloadServer<'a> {
 
     /// Its Deployment and rights, if it runs here, and its status. `elsewhere` are those of the management cluster.
     pub async fn add_autoscaler(&mut self, elsewhere: &[Arc<Autoscaler>]) {
-        let deployments = Api::new("apps", "v1", "deployments");
+        let deployments = Collection::new("apps", "v1", "deployments");
         if let Err(failure) = self
             .list(&GroupKind::new("apps", "Deployment"), &deployments)
             .await
@@ -118,7 +118,7 @@ impl<'a> WorkloadServer<'a> {
         let seen = elsewhere.iter().chain(&here).map(Some);
         let all = seen.chain((elsewhere.is_empty() && here.is_empty()).then_some(None));
         for key in all.map(|autoscaler| AutoscalerSettings::of(autoscaler).status_config_map()) {
-            match Api::new("", "v1", "configmaps")
+            match Collection::new("", "v1", "configmaps")
                 .within(&key.namespace)
                 .get(&self.reader.client, &key.name)
                 .await
@@ -157,7 +157,7 @@ impl<'a> WorkloadServer<'a> {
         Ok(())
     }
 
-    async fn list(&mut self, kind: &GroupKind, api: &Api) -> Result<(), ApiError> {
+    async fn list(&mut self, kind: &GroupKind, api: &Collection) -> Result<(), ApiError> {
         let Self {
             reader,
             observer,

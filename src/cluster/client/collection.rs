@@ -8,7 +8,7 @@ use crate::model::resolve::ApiResource;
 use crate::model::{GroupKind, label};
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Api {
+pub struct Collection {
     pub group: String,
     pub version: String,
     pub plural: String,
@@ -21,7 +21,7 @@ pub struct Api {
     pub may_be_stale: bool,
 }
 
-impl Api {
+impl Collection {
     pub fn new(group: &str, version: &str, plural: &str) -> Self {
         Self {
             group: group.into(),
