@@ -5,7 +5,7 @@ use base64::engine::general_purpose::STANDARD;
 use kube::config::{Config, KubeConfigOptions, Kubeconfig};
 use serde_json::{Value, json};
 
-use super::client::{Client, Collection};
+use super::client::{ApiClient, Collection};
 use crate::model::json::Json;
 use crate::model::limits::Budget;
 use crate::model::{ObjectKey, yaml};
@@ -48,7 +48,7 @@ pub fn secret_of(cluster: &ObjectKey) -> ObjectKey {
     cluster.beside(format!("{}-kubeconfig", cluster.name))
 }
 
-pub async fn fetch(management: &Client, secret: &ObjectKey) -> Result<Config, SecretFault> {
+pub async fn fetch(management: &ApiClient, secret: &ObjectKey) -> Result<Config, SecretFault> {
     let object = match Collection::new("", "v1", "secrets")
         .within(&secret.namespace)
         .get(management, &secret.name)

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::client::{
-    ApiError, Client, Collection, Connection, Discovery, Progress, Undecoded, open_directly,
+    ApiClient, ApiError, Collection, Connection, Discovery, Progress, Undecoded, open_directly,
     problem_reading,
 };
 use super::index::WatchedKind;
@@ -16,7 +16,7 @@ const DEADLINE: Duration = Duration::from_secs(15);
 const DUMP_INSTEAD: &str = "pass a dump with --workload";
 
 pub struct Reader {
-    pub client: Client,
+    pub client: ApiClient,
     pub discovery: Discovery,
     address: String,
     /// What to do without this cluster.
@@ -79,7 +79,7 @@ impl Reader {
     }
 
     async fn discover(
-        (client, address): (Client, String),
+        (client, address): (ApiClient, String),
         alternative: &'static str,
     ) -> Result<Self, ReadError> {
         let mut reader = Self {

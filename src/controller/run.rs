@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 use super::http;
 use super::metrics::Metrics;
 use crate::cluster::AllowedNetworks;
-use crate::cluster::client::Client;
+use crate::cluster::client::ApiClient;
 use crate::controller::counters::Counters;
 use crate::controller::leader::{Leadership, hold_lease};
 use crate::controller::learning::Learner;
@@ -36,7 +36,7 @@ pub struct RunOptions {
 
 /// Runs until SIGTERM or SIGINT. The error is one line for a person.
 pub async fn run(
-    client: Client,
+    client: ApiClient,
     RunOptions {
         http_address,
         leader_elect,

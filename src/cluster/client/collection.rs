@@ -3,7 +3,7 @@
 use kube::api::{GetParams, ListParams};
 use serde_json::Value;
 
-use super::{ApiError, Client};
+use super::{ApiClient, ApiError};
 use crate::model::resolve::ApiResource;
 use crate::model::{GroupKind, label};
 
@@ -68,7 +68,7 @@ impl Collection {
         ))
     }
 
-    pub async fn get(&self, client: &Client, name: &str) -> Result<Option<Value>, ApiError> {
+    pub async fn get(&self, client: &ApiClient, name: &str) -> Result<Option<Value>, ApiError> {
         // A name comes from someone's object, and must not be able to change the path.
         if !label::is_subdomain(name)
             || !(self.namespace.is_empty() || label::is_subdomain(&self.namespace))
@@ -85,7 +85,7 @@ impl Collection {
     }
 
     /// Whether the server can list even one object.
-    pub async fn probe(&self, client: &Client) -> Result<(), ApiError> {
+    pub async fn probe(&self, client: &ApiClient) -> Result<(), ApiError> {
         let request = self.requests().list(&ListParams::default().limit(1));
         let request = request.map_err(|error| ApiError::unreachable(&error))?;
         client

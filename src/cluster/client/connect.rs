@@ -7,7 +7,7 @@ use std::time::Duration;
 use http::Uri;
 use kube::config::{Config, KubeConfigOptions, Kubeconfig, KubeconfigError};
 
-use super::{ApiError, Client};
+use super::{ApiClient, ApiError};
 
 /// Several times the largest object that etcd stores. A larger page of a list is asked for again in parts.
 const LARGEST_REPLY: usize = 16 << 20;
@@ -28,7 +28,7 @@ impl Connection {
         &self,
         deadline: Duration,
         flag_prefix: &str,
-    ) -> Result<(Client, String), String> {
+    ) -> Result<(ApiClient, String), String> {
         let config = self.config(flag_prefix).await?;
         let address = config.cluster_url.to_string();
         let plugin = config
@@ -36,7 +36,7 @@ impl Connection {
             .exec
             .as_ref()
             .and_then(|exec| exec.command.clone());
-        match (Client::new(config, deadline, LARGEST_REPLY), plugin) {
+        match (ApiClient::new(config, deadline, LARGEST_REPLY), plugin) {
             (Ok(client), _) => Ok((client, address)),
             (Err(why), Some(plugin)) => Err(format!(
                 "the credential plugin {plugin:?} for {address} failed: {why}. Install it, or correct the kubeconfig's user"
@@ -92,7 +92,10 @@ impl Connection {
 }
 
 /// For a configuration that no file of the caller's gave. Returns the server and its address.
-pub fn open_directly(mut config: Config, deadline: Duration) -> Result<(Client, String), ApiError> {
+pub fn open_directly(
+    mut config: Config,
+    deadline: Duration,
+) -> Result<(ApiClient, String), ApiError> {
     config
         .proxy_url
         .take_if(|_| is_loopback(&config.cluster_url));
@@ -106,7 +109,7 @@ pub fn open_directly(mut config: Config, deadline: Duration) -> Result<(Client, 
         "https://{}{port}",
         config.cluster_url.host().unwrap_or_default()
     );
-    Ok((Client::new(config, deadline, LARGEST_REPLY)?, address))
+    Ok((ApiClient::new(config, deadline, LARGEST_REPLY)?, address))
 }
 
 /// A file in `KUBECONFIG` that does not exist is passed over, unless none does.

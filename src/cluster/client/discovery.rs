@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use kube::core::discovery::v2::ACCEPT_AGGREGATED_DISCOVERY_V2;
 
-use super::{ApiError, Client, Collection};
+use super::{ApiClient, ApiError, Collection};
 use crate::cluster::index::{Role, WatchedKind};
 use crate::model::resolve::{self, Crd, ResolvedKind, ServedKinds};
 use crate::model::{GroupKind, Problem, Reason};
@@ -17,20 +17,20 @@ pub struct Discovery {
 }
 
 impl Discovery {
-    pub async fn of(client: &Client) -> Result<Self, ApiError> {
+    pub async fn of(client: &ApiClient) -> Result<Self, ApiError> {
         let mut discovery = Self::default();
         discovery.rediscover(client).await?;
         Ok(discovery)
     }
 
     /// With Pods, Nodes and the other Kinds that have no API group.
-    pub async fn with_core(client: &Client) -> Result<Self, ApiError> {
+    pub async fn with_core(client: &ApiClient) -> Result<Self, ApiError> {
         let mut discovery = Self::of(client).await?;
         discovery.served.extend(served_at(client, "/api").await?);
         Ok(discovery)
     }
 
-    pub async fn rediscover(&mut self, client: &Client) -> Result<(), ApiError> {
+    pub async fn rediscover(&mut self, client: &ApiClient) -> Result<(), ApiError> {
         self.served = served_at(client, "/apis").await?;
         Ok(())
     }
@@ -38,7 +38,7 @@ impl Discovery {
     /// Fetches the Kind's CRD unless it is held for this `resource_version`.
     pub async fn definition(
         &mut self,
-        client: &Client,
+        client: &ApiClient,
         kind: &GroupKind,
         resource_version: Option<u64>,
     ) -> Result<Option<Crd>, ApiError> {
@@ -68,7 +68,7 @@ impl Discovery {
     /// The outer error means that the server did not say.
     pub async fn choose(
         &mut self,
-        client: &Client,
+        client: &ApiClient,
         watched: &WatchedKind,
         resource_version: Option<u64>,
     ) -> Result<Result<ResolvedKind, Problem>, ApiError> {
@@ -100,7 +100,7 @@ impl Discovery {
     }
 }
 
-async fn served_at(client: &Client, path: &str) -> Result<ServedKinds, ApiError> {
+async fn served_at(client: &ApiClient, path: &str) -> Result<ServedKinds, ApiError> {
     let request = http::Request::get(path)
         .header(http::header::ACCEPT, ACCEPT_AGGREGATED_DISCOVERY_V2)
         .body(Vec::new());

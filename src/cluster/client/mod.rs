@@ -18,6 +18,6 @@ pub use connect::{Connection, open_directly};
 pub use decode::{Decoded, Undecoded};
 pub use discovery::{Discovery, problem_reading};
 pub use error::ApiError;
-pub use transport::Client;
+pub use transport::ApiClient;
 pub use watch::{Progress, WatchEvent};
 pub use writes::{ObjectRef, WriteRequest};

@@ -29,7 +29,7 @@ static RETRIES: LazyLock<RetryPolicy> = LazyLock::new(|| {
 });
 
 #[derive(Clone)]
-pub struct Client {
+pub struct ApiClient {
     client: kube::Client,
     deadline: Duration,
     pub(super) largest_reply: usize,
@@ -37,7 +37,7 @@ pub struct Client {
     is_trusted: bool,
 }
 
-impl Client {
+impl ApiClient {
     pub fn new(
         mut config: kube::Config,
         deadline: Duration,

@@ -21,7 +21,7 @@ use serde_json::json;
 use tokio::time::{Instant, timeout};
 
 use super::raw::RawObject;
-use super::{ApiError, Client, Collection, Decoded, Undecoded};
+use super::{ApiClient, ApiError, Collection, Decoded, Undecoded};
 
 /// A page is held whole, so these two bound the memory of a list. A larger page is asked for again in parts.
 const PAGE_SIZE: u32 = 40;
@@ -51,7 +51,7 @@ impl Collection {
     /// Each watch is asked to last for `seconds`.
     pub fn watch(
         &self,
-        client: &Client,
+        client: &ApiClient,
         seconds: u32,
     ) -> impl Stream<Item = WatchEvent> + Send + Unpin + use<> {
         let transport = Arc::new(Transport {
@@ -85,7 +85,7 @@ impl Collection {
     /// Hands over each object once.
     pub async fn list(
         &self,
-        client: &Client,
+        client: &ApiClient,
         mut each: impl FnMut(Decoded),
     ) -> Result<(), ApiError> {
         self.list_undecoded(client, |object| each(object.decode()))
@@ -94,7 +94,7 @@ impl Collection {
 
     async fn list_undecoded(
         &self,
-        client: &Client,
+        client: &ApiClient,
         mut each: impl FnMut(Undecoded),
     ) -> Result<(), ApiError> {
         // It is dropped before any watch starts.
@@ -112,7 +112,7 @@ impl Collection {
 
     pub async fn list_with_progress(
         &self,
-        client: &Client,
+        client: &ApiClient,
         progress: Progress<'_>,
         mut each: impl FnMut(Undecoded),
     ) -> Result<(), ApiError> {
@@ -184,7 +184,7 @@ fn failure(error: watcher::Error) -> ApiError {
 }
 
 struct Transport {
-    client: Client,
+    client: ApiClient,
     may_be_stale: bool,
     page_size: AtomicU32,
     has_connected: AtomicBool,

@@ -5,7 +5,7 @@ use kube::api::{DeleteParams, Patch, PatchParams, PostParams, Preconditions};
 use serde_json::{Value, json};
 
 use super::transport::BuiltRequest;
-use super::{ApiError, Client, Collection};
+use super::{ApiClient, ApiError, Collection};
 use crate::model::ObjectKey;
 use crate::model::managed::FIELD_MANAGER;
 
@@ -47,7 +47,7 @@ impl WriteRequest {
         )
     }
 
-    pub async fn send(self, client: &Client) -> Result<Value, ApiError> {
+    pub async fn send(self, client: &ApiClient) -> Result<Value, ApiError> {
         client.json(self.0).await
     }
 }

@@ -11,7 +11,7 @@ use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
 use super::Leadership;
-use crate::cluster::client::{ApiError, Client, Collection, WriteRequest};
+use crate::cluster::client::{ApiClient, ApiError, Collection, WriteRequest};
 use crate::controller::backoff::Backoff;
 use crate::controller::counters::Counters;
 use crate::model::ObjectKey;
@@ -31,7 +31,7 @@ const _: () = assert!(
 struct Elector {
     leadership: Arc<Leadership>,
     name: Arc<str>,
-    client: Client,
+    client: ApiClient,
     leases: Collection,
     identity: String,
     /// The Lease as this replica last wrote it.
@@ -43,7 +43,7 @@ struct Elector {
 /// Contends for the Lease until `stopped`, and then releases it. `on_surprise` is called if the Lease has changed under its
 /// holder, as it does when etcd is restored.
 pub async fn hold_lease(
-    client: Client,
+    client: ApiClient,
     lease: ObjectKey,
     leadership: Arc<Leadership>,
     counters: Counters,

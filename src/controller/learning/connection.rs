@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::cluster::client::{Client, Collection};
+use crate::cluster::client::{ApiClient, Collection};
 use crate::cluster::kubeconfig_secret::{self, INLINE_REMEDY, SecretFault, UNUSABLE};
 use crate::cluster::{AllowedNetworks, NetworkRefusal};
 use crate::model::{Code, Finding, ObjectKey};
@@ -15,14 +15,14 @@ const DEADLINE: Duration = Duration::from_secs(10);
 const LARGEST_NODE: usize = 2 << 20;
 
 pub struct WorkloadClient {
-    client: Client,
+    client: ApiClient,
     secret: ObjectKey,
 }
 
 impl WorkloadClient {
     /// Fetches the Cluster's kubeconfig by name. It is dropped with this value.
     pub async fn connect(
-        management: &Client,
+        management: &ApiClient,
         cluster: &ObjectKey,
         networks: &AllowedNetworks,
     ) -> Result<Self, Finding> {
@@ -67,7 +67,7 @@ impl WorkloadClient {
             NetworkRefusal::Unreachable => unreadable(&secret, None),
         })?;
         Ok(Self {
-            client: Client::new(config, DEADLINE, LARGEST_NODE)
+            client: ApiClient::new(config, DEADLINE, LARGEST_NODE)
                 .map_err(|_| refused(UNUSABLE))?
                 .untrusted(),
             secret,

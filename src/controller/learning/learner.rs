@@ -15,7 +15,7 @@ use super::places::{Places, WorkloadCluster};
 use crate::cluster::AllowedNetworks;
 
 use crate::api::LearnedNode;
-use crate::cluster::client::Client;
+use crate::cluster::client::ApiClient;
 use crate::cluster::index::{Health, Role, WatchedKind};
 use crate::controller::backoff::Backoff;
 use crate::controller::counters::Counters;
@@ -27,7 +27,7 @@ use crate::sizing::NodeReading;
 const FIRST_PAUSE: Duration = Duration::from_secs(3);
 
 pub struct Learner {
-    client: Client,
+    client: ApiClient,
     fleet: Arc<Fleet>,
     counters: Counters,
     is_enabled: bool,
@@ -53,7 +53,7 @@ struct Attempt {
 
 impl Learner {
     pub fn new(
-        client: Client,
+        client: ApiClient,
         fleet: Arc<Fleet>,
         counters: Counters,
         is_enabled: bool,

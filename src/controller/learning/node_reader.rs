@@ -9,7 +9,7 @@ use super::connection::WorkloadClient;
 use super::places::Liveness;
 use crate::api::{LearnedNode, TemplateRevisions};
 use crate::cluster::AllowedNetworks;
-use crate::cluster::client::{ApiError, Client, Collection, Discovery};
+use crate::cluster::client::{ApiClient, ApiError, Collection, Discovery};
 use crate::cluster::index::{Role, WatchedKind};
 use crate::controller::watches::Fleet;
 use crate::model::json::{self, Json};
@@ -96,7 +96,7 @@ impl NodeReader {
 
     pub async fn run(
         &self,
-        client: &Client,
+        client: &ApiClient,
         fleet: &Fleet,
         networks: &AllowedNetworks,
     ) -> Result<Option<Box<LearnedNode>>, Finding> {
@@ -153,7 +153,11 @@ impl NodeReader {
         })
     }
 
-    async fn current_nodes(&self, client: &Client, fleet: &Fleet) -> Result<Vec<&str>, ApiError> {
+    async fn current_nodes(
+        &self,
+        client: &ApiClient,
+        fleet: &Fleet,
+    ) -> Result<Vec<&str>, ApiError> {
         let (mut names, mut sets, mut discovery) = (Vec::new(), BTreeMap::new(), None);
         for (node, machine) in &self.candidates {
             let is_current = match (machine, self.key.kind) {
@@ -183,7 +187,7 @@ impl NodeReader {
 
     async fn is_current_set(
         &self,
-        client: &Client,
+        client: &ApiClient,
         fleet: &Fleet,
         name: &str,
     ) -> Result<bool, ApiError> {
@@ -200,7 +204,7 @@ impl NodeReader {
 
     async fn is_current_clone(
         &self,
-        client: &Client,
+        client: &ApiClient,
         machine: &Machine,
         discovery: &mut Option<Discovery>,
     ) -> Result<bool, ApiError> {

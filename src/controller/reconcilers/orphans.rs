@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tokio::sync::Notify;
 
-use crate::cluster::client::{Client, Collection, ObjectRef};
+use crate::cluster::client::{ApiClient, Collection, ObjectRef};
 use crate::cluster::index::{Index, Record, Role, WatchedKind};
 use crate::controller::backoff::Backoff;
 use crate::controller::watches::Fleet;
@@ -17,14 +17,14 @@ use crate::model::{Group, GroupKey, NodeGroupKind};
 const PAUSE: Duration = Duration::from_secs(5);
 
 pub struct OrphanSweeper {
-    client: Client,
+    client: ApiClient,
     fleet: Arc<Fleet>,
     writer: Arc<Writer>,
     woken: Notify,
 }
 
 impl OrphanSweeper {
-    pub fn new(client: Client, fleet: Arc<Fleet>, writer: Arc<Writer>) -> Self {
+    pub fn new(client: ApiClient, fleet: Arc<Fleet>, writer: Arc<Writer>) -> Self {
         Self {
             client,
             fleet,

@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use super::Fleet;
 use super::watch_length::WatchLength;
-use crate::cluster::client::Client;
+use crate::cluster::client::ApiClient;
 use crate::cluster::index::WatchedKind;
 use crate::controller::counters::Counters;
 use crate::forecast::profile::Profiles;
@@ -23,7 +23,7 @@ pub struct WatchSpec {
 
 /// What every watch needs.
 pub struct Context {
-    pub client: Client,
+    pub client: ApiClient,
     pub fleet: Arc<Fleet>,
     pub counters: Counters,
     pub watch_filter: Option<String>,

@@ -15,7 +15,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 
 use super::context::{Context, WatchSpec};
 use super::patience::patience;
-use crate::cluster::client::{ApiError, Client, Collection, Decoded, problem_reading};
+use crate::cluster::client::{ApiClient, ApiError, Collection, Decoded, problem_reading};
 use crate::cluster::index::{Index, Role, Via};
 use crate::controller::backoff::Backoff;
 use crate::model::ObjectKey;
@@ -27,7 +27,7 @@ const POLL_EVERY: Duration = Duration::from_secs(5);
 pub struct Fetcher<'a> {
     context: &'a Context,
     spec: &'a WatchSpec,
-    client: Client,
+    client: ApiClient,
     api: Collection,
     /// A key without a name stands for its whole namespace.
     in_flight: Vec<(ObjectKey, BoxFuture<'a, Result<(), ApiError>>)>,
@@ -45,7 +45,12 @@ struct Failure {
 }
 
 impl<'a> Fetcher<'a> {
-    pub fn new(context: &'a Context, spec: &'a WatchSpec, client: Client, api: Collection) -> Self {
+    pub fn new(
+        context: &'a Context,
+        spec: &'a WatchSpec,
+        client: ApiClient,
+        api: Collection,
+    ) -> Self {
         let (in_flight, previous_namespace, failures) = Default::default();
         Self {
             context,

@@ -11,7 +11,7 @@ use super::fetcher::Fetcher;
 use super::patience::{PATIENCE_WITH_REFUSALS, patience};
 use crate::api::VersionReason;
 use crate::cluster::client::{
-    ApiError, Client, Collection, Undecoded, WatchEvent, problem_reading,
+    ApiClient, ApiError, Collection, Undecoded, WatchEvent, problem_reading,
 };
 use crate::cluster::index::{Health, Role, Via};
 use crate::controller::backoff::Backoff;
@@ -284,7 +284,7 @@ impl<'a> KindWatch<'a> {
         }
     }
 
-    fn client(&self) -> Client {
+    fn client(&self) -> ApiClient {
         let client = &self.context.client;
         if self.spec.is_converted() {
             client.with_deadline(CONVERTED_LIST_DEADLINE)
@@ -348,7 +348,7 @@ impl<'a> KindWatch<'a> {
 /// A watch can stop advancing in silence when conversion breaks, and says nothing when it is mended, so only a list
 /// tells. Kinds that are read at their storage version need no such check.
 async fn check_conversion(
-    client: &Client,
+    client: &ApiClient,
     chosen: &Collection,
     is_fallback: bool,
 ) -> Result<(), ApiError> {

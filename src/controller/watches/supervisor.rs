@@ -12,7 +12,7 @@ use super::Fleet;
 use super::context::{Context, WatchSpec};
 use super::kind_watch::KindWatch;
 use crate::api::VersionReason;
-use crate::cluster::client::{ApiError, Client, Discovery};
+use crate::cluster::client::{ApiClient, ApiError, Discovery};
 use crate::cluster::index::{Health, Index, Record, Role, Table, WatchedKind};
 use crate::controller::backoff::Backoff;
 use crate::controller::counters::Counters;
@@ -59,7 +59,7 @@ struct Running {
     watches: JoinSet<()>,
 }
 
-pub async fn watch_fleet(client: Client, fleet: Arc<Fleet>, counters: Counters, scope: Scope) {
+pub async fn watch_fleet(client: ApiClient, fleet: Arc<Fleet>, counters: Counters, scope: Scope) {
     let (watch_filter, groups_listed_at) = (scope.watch_filter.clone(), Instant::now().into());
     let context = Arc::new(Context {
         client,

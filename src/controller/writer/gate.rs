@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::limiter::{Hold, Intent, Limiter, WriteKind};
-use crate::cluster::client::{ApiError, Client, WriteRequest};
+use crate::cluster::client::{ApiClient, ApiError, WriteRequest};
 use crate::cluster::index::{Entry, Via, WatchedKind};
 use crate::controller::counters::Counters;
 use crate::controller::leader::Leadership;
@@ -19,7 +19,7 @@ use crate::forecast::profile::Profiles;
 pub const WRITE_DEADLINE: Duration = Duration::from_secs(20);
 
 pub struct Writer {
-    client: Client,
+    client: ApiClient,
     pub(super) fleet: Arc<Fleet>,
     leadership: Arc<Leadership>,
     counters: Counters,
@@ -40,7 +40,7 @@ pub enum WriteError {
 
 impl Writer {
     pub fn new(
-        client: &Client,
+        client: &ApiClient,
         fleet: Arc<Fleet>,
         leadership: Arc<Leadership>,
         counters: Counters,
