@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::client::{
-    ApiClient, ApiError, Collection, Connection, Discovery, Progress, Undecoded, open_directly,
-    problem_reading,
+    ApiClient, ApiError, Collection, Connection, DiscoveredKinds, Progress, Undecoded,
+    open_directly, problem_reading,
 };
 use super::index::WatchedKind;
 use super::kubeconfig_secret::{self, SecretFault, UNUSABLE};
@@ -17,7 +17,7 @@ const DUMP_INSTEAD: &str = "pass a dump with --workload";
 
 pub struct Reader {
     pub client: ApiClient,
-    pub discovery: Discovery,
+    pub discovery: DiscoveredKinds,
     address: String,
     /// What to do without this cluster.
     alternative: &'static str,
@@ -84,11 +84,12 @@ impl Reader {
     ) -> Result<Self, ReadError> {
         let mut reader = Self {
             client,
-            discovery: Discovery::default(),
+            discovery: DiscoveredKinds::default(),
             address,
             alternative,
         };
-        let discovered = Discovery::with_core(&reader.client.with_deadline(FIRST_ANSWER)).await;
+        let discovered =
+            DiscoveredKinds::with_core(&reader.client.with_deadline(FIRST_ANSWER)).await;
         reader.discovery = discovered.map_err(|failure| reader.error(&failure))?;
         Ok(reader)
     }

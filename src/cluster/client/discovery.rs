@@ -10,13 +10,13 @@ use crate::model::resolve::{self, Crd, ResolvedKind, ServedKinds};
 use crate::model::{GroupKind, Problem, Reason};
 
 #[derive(Default)]
-pub struct Discovery {
+pub struct DiscoveredKinds {
     pub served: ServedKinds,
     /// By the CRD's name, with the revision that it was fetched for.
     definitions: BTreeMap<String, (Option<u64>, Crd)>,
 }
 
-impl Discovery {
+impl DiscoveredKinds {
     pub async fn of(client: &ApiClient) -> Result<Self, ApiError> {
         let mut discovery = Self::default();
         discovery.rediscover(client).await?;

@@ -16,7 +16,7 @@ mod writes;
 pub use collection::Collection;
 pub use connect::{Connection, open_directly};
 pub use decode::{Decoded, Undecoded};
-pub use discovery::{Discovery, problem_reading};
+pub use discovery::{DiscoveredKinds, problem_reading};
 pub use error::ApiError;
 pub use transport::ApiClient;
 pub use watch::{Progress, WatchEvent};

@@ -9,7 +9,7 @@ use super::connection::WorkloadClient;
 use super::places::Liveness;
 use crate::api::{LearnedNode, TemplateRevisions};
 use crate::cluster::AllowedNetworks;
-use crate::cluster::client::{ApiClient, ApiError, Collection, Discovery};
+use crate::cluster::client::{ApiClient, ApiError, Collection, DiscoveredKinds};
 use crate::cluster::index::{Role, WatchedKind};
 use crate::controller::watches::Fleet;
 use crate::model::json::{self, Json};
@@ -206,14 +206,14 @@ impl NodeReader {
         &self,
         client: &ApiClient,
         machine: &Machine,
-        discovery: &mut Option<Discovery>,
+        discovery: &mut Option<DiscoveredKinds>,
     ) -> Result<bool, ApiError> {
         let Some(clone) = &machine.infrastructure else {
             return Ok(true);
         };
         let discovery = match discovery {
             Some(discovery) => discovery,
-            None => discovery.insert(Discovery::of(client).await?),
+            None => discovery.insert(DiscoveredKinds::of(client).await?),
         };
         let definition = discovery.definition(client, &clone.kind, None).await?;
         let Ok(resolved) = resolve::choose(&clone.kind, &discovery.served, definition.as_ref())

@@ -12,7 +12,7 @@ use super::Fleet;
 use super::context::{Context, WatchSpec};
 use super::kind_watch::KindWatch;
 use crate::api::VersionReason;
-use crate::cluster::client::{ApiClient, ApiError, Discovery};
+use crate::cluster::client::{ApiClient, ApiError, DiscoveredKinds};
 use crate::cluster::index::{Health, Index, Record, Role, Table, WatchedKind};
 use crate::controller::backoff::Backoff;
 use crate::controller::counters::Counters;
@@ -46,7 +46,7 @@ pub struct Scope {
 struct Supervisor {
     context: Arc<Context>,
     scope: Scope,
-    discovery: Discovery,
+    discovery: DiscoveredKinds,
     running: BTreeMap<WatchedKind, Running>,
     templates_held_until: Option<Instant>,
     are_crds_older: bool,
@@ -72,7 +72,7 @@ pub async fn watch_fleet(client: ApiClient, fleet: Arc<Fleet>, counters: Counter
     let mut supervisor = Supervisor {
         context: context.clone(),
         scope,
-        discovery: Discovery::default(),
+        discovery: DiscoveredKinds::default(),
         running: BTreeMap::new(),
         templates_held_until: None,
         are_crds_older: false,
