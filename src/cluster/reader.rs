@@ -8,7 +8,7 @@ use super::client::{
 };
 use super::index::WatchedKind;
 use super::kubeconfig_secret::{self, SecretFault, UNUSABLE};
-use crate::model::resolve::{ApiResource, ResolvedKind, highest};
+use crate::model::resolve::{ResolvedKind, ServedResource, highest};
 use crate::model::{GroupKind, ObjectKey, Problem};
 
 const FIRST_ANSWER: Duration = Duration::from_secs(5);
@@ -129,7 +129,7 @@ impl Reader {
         namespace: &str,
         progress: Progress<'_>,
         mut each: impl FnMut(Undecoded),
-    ) -> Result<Result<ApiResource, Problem>, ReadError> {
+    ) -> Result<Result<ServedResource, Problem>, ReadError> {
         let api = Collection::of(kind, &resolved.resource()).within(namespace);
         let failure = match api
             .list_with_progress(&self.client, progress, &mut each)

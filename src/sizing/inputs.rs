@@ -8,7 +8,7 @@ use crate::autoscaler::annotations::{SimulatedNode, first_fatal};
 use crate::forecast::policy::{Policy, Subject};
 use crate::forecast::profile::{Catalogs, Profiles};
 use crate::model::annotation::Annotations;
-use crate::model::resolve::ApiResource;
+use crate::model::resolve::ServedResource;
 use crate::model::{
     Cluster, Finding, Group, GroupKey, GroupKind, HeldWrite, Lookup, Machine, ObjectKey, Problem,
     Published, Reason, StoredStatus, Template, resource,
@@ -19,7 +19,7 @@ use crate::model::{
 pub struct Inputs {
     pub key: GroupKey,
     pub group: Arc<Group>,
-    pub group_resource: Arc<ApiResource>,
+    pub group_resource: Arc<ServedResource>,
     pub cluster: Option<Arc<Cluster>>,
     pub infrastructure: Option<Referenced>,
     pub bootstrap: Option<Referenced>,
@@ -32,7 +32,7 @@ pub struct Inputs {
     pub unreadable_input: Option<Problem>,
     /// The Kinds among all these that are read at their storage version because conversion fails.
     pub fallbacks: Vec<GroupKind>,
-    pub sizing_resource: Option<Arc<ApiResource>>,
+    pub sizing_resource: Option<Arc<ServedResource>>,
     pub previous: Option<Arc<StoredStatus>>,
     /// Those that have a node, while Machines are watched.
     pub machines: Vec<Arc<Machine>>,
@@ -43,7 +43,7 @@ pub struct Inputs {
 
 #[derive(Clone)]
 pub struct Referenced {
-    pub resource: Option<Arc<ApiResource>>,
+    pub resource: Option<Arc<ServedResource>>,
     pub template: Lookup<Arc<Template>>,
     /// The profiles that it was read with.
     pub profiles: Profiles,

@@ -14,7 +14,7 @@ use crate::api::{SizingStatus, VersionReason};
 use crate::forecast::policy::Policy;
 use crate::model::annotation::Key;
 use crate::model::managed::{ANNOTATION, ManagedRecord};
-use crate::model::resolve::ApiResource;
+use crate::model::resolve::ServedResource;
 use crate::model::{
     Group, GroupKey, GroupKind, Lookup, NodeGroupKind, ObjectKey, StoredStatus, Template, json,
 };
@@ -55,7 +55,7 @@ impl World {
             group: Group::read(NodeGroupKind::Deployment, &group)
                 .unwrap()
                 .into(),
-            group_resource: ApiResource {
+            group_resource: ServedResource {
                 plural: "".into(),
                 version: "v1beta2".into(),
                 reason: VersionReason::Manifest,

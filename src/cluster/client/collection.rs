@@ -4,7 +4,7 @@ use kube::api::{GetParams, ListParams};
 use serde_json::Value;
 
 use super::{ApiClient, ApiError};
-use crate::model::resolve::ApiResource;
+use crate::model::resolve::ServedResource;
 use crate::model::{GroupKind, label};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -31,7 +31,7 @@ impl Collection {
         }
     }
 
-    pub fn of(kind: &GroupKind, resource: &ApiResource) -> Self {
+    pub fn of(kind: &GroupKind, resource: &ServedResource) -> Self {
         Self::new(kind.group(), &resource.version, &resource.plural)
     }
 

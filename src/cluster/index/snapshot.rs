@@ -9,7 +9,7 @@ use super::{Entry, Health, Index, Record, Role, Rules, Table, Via, WatchedKind};
 use crate::api::VersionReason;
 use crate::forecast::policy::{Policy, Subject};
 use crate::forecast::profile::{Catalogs, Profiles};
-use crate::model::resolve::ApiResource;
+use crate::model::resolve::ServedResource;
 use crate::model::{
     Cluster, Group, GroupKey, GroupKind, Lookup, ObjectKey, Problem, Reason, Reference,
     StoredStatus,
@@ -263,7 +263,7 @@ impl Index {
         &mut self,
         watched: &WatchedKind,
         profiles: Profiles,
-        written_as: BTreeMap<ObjectKey, Arc<ApiResource>>,
+        written_as: BTreeMap<ObjectKey, Arc<ServedResource>>,
         entries: Vec<Entry>,
     ) {
         let table = self.tables.entry(watched.clone()).or_default();

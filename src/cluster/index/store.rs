@@ -4,7 +4,7 @@ use super::dependents::Dependents;
 use super::{Entry, Health, Record, Role, Table, Via, WatchedKind};
 use crate::forecast::policy::{Policy, PolicyIndex, Quota};
 use crate::forecast::profile::Profiles;
-use crate::model::resolve::ApiResource;
+use crate::model::resolve::ServedResource;
 use crate::model::{GroupKey, GroupKind, Identity, Machine, NodeGroupKind, ObjectKey, Problem};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -45,7 +45,7 @@ impl Index {
         &mut self,
         watched: &WatchedKind,
         scopes: &[Arc<str>],
-        resource: &ApiResource,
+        resource: &ServedResource,
         profiles: Profiles,
     ) {
         let table = self.tables.entry(watched.clone()).or_default();
@@ -90,7 +90,7 @@ impl Index {
         watched: &WatchedKind,
         scope: &Arc<str>,
         mark: u32,
-        resource: ApiResource,
+        resource: ServedResource,
     ) {
         self.prune(watched, scope, mark);
         if let Some(table) = self.tables.get_mut(watched) {

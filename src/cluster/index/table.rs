@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Record;
 use super::unreferenced::Unreferenced;
 use crate::forecast::profile::Profiles;
-use crate::model::resolve::ApiResource;
+use crate::model::resolve::ServedResource;
 use crate::model::{ObjectKey, Problem};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -31,7 +31,7 @@ pub enum Via {
 #[derive(Default)]
 pub struct Table {
     pub(super) health: BTreeMap<Arc<str>, Health>,
-    pub(super) resources: BTreeMap<Arc<str>, Arc<ApiResource>>,
+    pub(super) resources: BTreeMap<Arc<str>, Arc<ServedResource>>,
     /// The profiles that its records were made with.
     pub(super) profiles: Profiles,
     pub(super) epoch: u32,
@@ -40,7 +40,7 @@ pub struct Table {
     /// The referenced objects that the watch does not show. None if it shows all.
     pub(super) unwatched: Option<BTreeSet<ObjectKey>>,
     /// Files may hold one Kind at several versions.
-    pub(super) written_as: BTreeMap<ObjectKey, Arc<ApiResource>>,
+    pub(super) written_as: BTreeMap<ObjectKey, Arc<ServedResource>>,
 }
 
 struct Row {
@@ -61,14 +61,14 @@ impl Table {
         self.health.values()
     }
 
-    pub fn resource(&self, key: &ObjectKey) -> Option<&Arc<ApiResource>> {
+    pub fn resource(&self, key: &ObjectKey) -> Option<&Arc<ServedResource>> {
         self.written_as
             .get(key)
             .or(self.resources.get(&key.namespace))
             .or(self.resources.get(""))
     }
 
-    pub fn resources(&self) -> impl Iterator<Item = &Arc<ApiResource>> {
+    pub fn resources(&self) -> impl Iterator<Item = &Arc<ServedResource>> {
         self.resources.values().chain(self.written_as.values())
     }
 

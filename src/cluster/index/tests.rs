@@ -6,7 +6,7 @@ use serde_json::json;
 use super::*;
 use crate::api::VersionReason;
 use crate::forecast::profile::Profiles;
-use crate::model::resolve::ApiResource;
+use crate::model::resolve::ServedResource;
 use crate::model::{GroupKey, GroupKind, Lookup, NodeGroupKind, ObjectKey, Problem, Reason};
 
 fn groups() -> &'static WatchedKind {
@@ -34,8 +34,8 @@ fn key(name: u8) -> GroupKey {
     }
 }
 
-fn resource() -> ApiResource {
-    ApiResource {
+fn resource() -> ServedResource {
+    ServedResource {
         plural: "things".into(),
         version: "v1".into(),
         reason: VersionReason::HighestServed,

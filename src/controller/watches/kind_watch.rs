@@ -16,7 +16,7 @@ use crate::cluster::client::{
 use crate::cluster::index::{Health, Role, Via};
 use crate::controller::backoff::Backoff;
 use crate::controller::supervise::catching;
-use crate::model::resolve::ApiResource;
+use crate::model::resolve::ServedResource;
 use crate::model::{ObjectKey, Problem, Reason, label};
 
 /// A hung conversion webhook holds a list for 30 s.
@@ -113,7 +113,7 @@ impl<'a> KindWatch<'a> {
     }
 
     /// It ends well only when every Kind is to be listed again, or a fallback is no longer needed.
-    async fn list_and_watch(&mut self, resource: ApiResource) -> Result<(), ApiError> {
+    async fn list_and_watch(&mut self, resource: ServedResource) -> Result<(), ApiError> {
         let is_fallback = resource.reason == VersionReason::ConversionFallback;
         let (client, chosen) = (self.client(), self.api(&self.spec.resolved.resource()));
         let needs_checking = is_fallback || self.spec.is_converted();
@@ -153,7 +153,7 @@ impl<'a> KindWatch<'a> {
     }
 
     /// Returns the first error. Only a new list will do after it.
-    async fn consume(&mut self, resource: ApiResource) -> ApiError {
+    async fn consume(&mut self, resource: ServedResource) -> ApiError {
         let (fleet, WatchSpec { watched, .. }) = (&self.context.fleet, self.spec);
         let seconds = self.context.watch_length.lock().seconds();
         let mut events = Collection {
@@ -263,7 +263,7 @@ impl<'a> KindWatch<'a> {
         })
     }
 
-    fn api(&self, resource: &ApiResource) -> Collection {
+    fn api(&self, resource: &ServedResource) -> Collection {
         let role = self.spec.watched.role;
         let filter = self
             .context

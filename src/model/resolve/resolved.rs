@@ -19,7 +19,7 @@ pub struct ResolvedKind {
 
 /// How a Kind's objects are being read.
 #[derive(Clone, Debug, PartialEq)]
-pub struct ApiResource {
+pub struct ServedResource {
     pub plural: String,
     pub version: String,
     pub reason: VersionReason,
@@ -29,8 +29,8 @@ pub struct ApiResource {
 }
 
 impl ResolvedKind {
-    pub fn resource(&self) -> ApiResource {
-        ApiResource {
+    pub fn resource(&self) -> ServedResource {
+        ServedResource {
             plural: self.plural.clone(),
             version: self.version.clone(),
             reason: self.reason,
@@ -39,8 +39,8 @@ impl ResolvedKind {
         }
     }
 
-    pub fn fallback_resource(&self) -> Option<ApiResource> {
-        Some(ApiResource {
+    pub fn fallback_resource(&self) -> Option<ServedResource> {
+        Some(ServedResource {
             version: self.fallback.clone()?,
             reason: VersionReason::ConversionFallback,
             ..self.resource()

@@ -9,12 +9,12 @@ use super::{FileError, Object, Objects, expand, parallel};
 use crate::api::VersionReason;
 use crate::cluster::index::{Entry, Index, Record, WatchedKind};
 use crate::forecast::profile::Profiles;
-use crate::model::resolve::{ApiResource, ServedKinds};
+use crate::model::resolve::{ServedKinds, ServedResource};
 use crate::model::text::{clipped, joined};
 use crate::model::{Code, Fact, Finding, GroupKind, Problem, Provenance, ReplicasSource, label};
 
 /// How a cluster's objects of each Kind were read.
-pub type ReadVersions = BTreeMap<GroupKind, Arc<ApiResource>>;
+pub type ReadVersions = BTreeMap<GroupKind, Arc<ServedResource>>;
 
 /// [`expand`], and then [`index`]. A failure has the faults of both.
 pub fn expand_and_index(
@@ -131,7 +131,7 @@ fn load(
                 return listed.clone();
             }
             let skew = served.skew(&watched.kind).map(str::to_owned);
-            Arc::new(ApiResource {
+            Arc::new(ServedResource {
                 plural: String::new(),
                 version: object.version.to_string(),
                 reason: VersionReason::Manifest,
