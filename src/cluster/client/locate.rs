@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Collection, ObjectRef};
+use super::{Collection, WriteTarget};
 use crate::cluster::index::{Index, WatchedKind};
 use crate::model::ObjectKey;
 use crate::model::json::Json;
@@ -14,7 +14,7 @@ impl Collection {
     }
 }
 
-impl ObjectRef {
+impl WriteTarget {
     pub fn of_object(api: &Collection, object: &Value) -> Self {
         Self {
             api: api.clone(),

@@ -20,4 +20,4 @@ pub use discovery::{DiscoveredKinds, problem_reading};
 pub use error::ApiError;
 pub use transport::ApiClient;
 pub use watch::{Progress, WatchEvent};
-pub use writes::{ObjectRef, WriteRequest};
+pub use writes::{WriteRequest, WriteTarget};

@@ -11,7 +11,7 @@ use crate::model::managed::FIELD_MANAGER;
 
 /// An object as it was last seen.
 #[derive(Clone)]
-pub struct ObjectRef {
+pub struct WriteTarget {
     pub api: Collection,
     pub kind: String,
     pub key: ObjectKey,
@@ -52,7 +52,7 @@ impl WriteRequest {
     }
 }
 
-impl ObjectRef {
+impl WriteTarget {
     fn body(&self, mut fields: Value) -> Value {
         fields["apiVersion"] = self.api.api_version().into();
         fields["kind"] = self.kind.as_str().into();

@@ -13,7 +13,7 @@ use tokio::sync::Notify;
 
 use super::Queue;
 use crate::api::{self, ConfigStatus, InstallCount, PolicyStatus};
-use crate::cluster::client::ObjectRef;
+use crate::cluster::client::WriteTarget;
 use crate::cluster::index::{Config, Index, Role, Rules, Via, WatchedKind};
 use crate::controller::backoff::Backoff;
 use crate::controller::watches::Fleet;
@@ -149,7 +149,7 @@ impl ConfigReconciler {
         &self,
         index: &Index,
         counts: &Counts,
-    ) -> Vec<(&'static WatchedKind, ObjectRef, serde_json::Value)> {
+    ) -> Vec<(&'static WatchedKind, WriteTarget, serde_json::Value)> {
         let mut outdated = Vec::new();
         for role in Role::CONFIGURATION {
             for (key, config) in index
@@ -175,7 +175,8 @@ impl ConfigReconciler {
                     .for_each(|resource| api::prune_status(&mut status, &resource.pruned));
                 if PolicyStatus::deserialize(&status).is_ok_and(|status| status != config.status) {
                     outdated.extend(
-                        ObjectRef::of(index, watched, key).map(|target| (watched, target, status)),
+                        WriteTarget::of(index, watched, key)
+                            .map(|target| (watched, target, status)),
                     );
                 }
             }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tokio::sync::Notify;
 
-use crate::cluster::client::{ApiClient, Collection, ObjectRef};
+use crate::cluster::client::{ApiClient, Collection, WriteTarget};
 use crate::cluster::index::{Index, Record, Role, WatchedKind};
 use crate::controller::backoff::Backoff;
 use crate::controller::watches::Fleet;
@@ -69,7 +69,7 @@ impl OrphanSweeper {
         &self,
         key: &GroupKey,
         sets: &Collection,
-        sizing: &ObjectRef,
+        sizing: &WriteTarget,
     ) -> Result<(), WriteError> {
         let set = sets.get(&self.client, &key.object.name).await?;
         if set.is_some_and(|set| Group::read(NodeGroupKind::Set, &set).is_none()) {
@@ -84,7 +84,7 @@ impl OrphanSweeper {
     }
 }
 
-fn suspects(index: &Index) -> Vec<(GroupKey, Collection, ObjectRef)> {
+fn suspects(index: &Index) -> Vec<(GroupKey, Collection, WriteTarget)> {
     let (sets, sizings) = (
         WatchedKind::fixed(Role::Group(NodeGroupKind::Set)),
         WatchedKind::fixed(Role::Sizing),
@@ -97,7 +97,7 @@ fn suspects(index: &Index) -> Vec<(GroupKey, Collection, ObjectRef)> {
         Some((
             key,
             Collection::around(index, sets, name)?,
-            ObjectRef::of(index, sizings, name)?,
+            WriteTarget::of(index, sizings, name)?,
         ))
     };
     index.records(Role::Sizing).filter_map(suspect).collect()

@@ -5,14 +5,14 @@ use k8s_openapi::jiff::Timestamp;
 use serde_json::json;
 
 use super::{Intent, WriteError, WriteKind, Writer};
-use crate::cluster::client::{Collection, ObjectRef, WriteRequest};
+use crate::cluster::client::{Collection, WriteRequest, WriteTarget};
 use crate::model::GroupKey;
 use crate::sizing::Event;
 
 const LONGEST_NOTE: usize = 1024;
 
 /// A failure is logged and goes no further: the status says the same.
-pub async fn publish(writer: &Writer, key: &GroupKey, group: &ObjectRef, event: &Event) {
+pub async fn publish(writer: &Writer, key: &GroupKey, group: &WriteTarget, event: &Event) {
     let object = json!({
         "apiVersion": "events.k8s.io/v1",
         "kind": "Event",

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{Intent, WriteError, WriteKind, Writer, events};
 use crate::api;
-use crate::cluster::client::{Collection, ObjectRef, WriteRequest};
+use crate::cluster::client::{Collection, WriteRequest, WriteTarget};
 use crate::cluster::index::{Health, Index, Role, Via, WatchedKind};
 use crate::model::json::Json;
 use crate::model::{Code, GroupKey, StoredStatus, json, label, managed, originals};
@@ -17,10 +17,10 @@ use crate::sizing::{AnnotationPatch, Event, Scale, StatusWrite, Write};
 pub struct GroupWriter<'a> {
     writer: &'a Writer,
     key: &'a GroupKey,
-    group: ObjectRef,
+    group: WriteTarget,
     cluster: Option<String>,
     sizings: Collection,
-    sizing: Option<ObjectRef>,
+    sizing: Option<WriteTarget>,
     report: Option<Arc<StoredStatus>>,
     /// A fingerprint of the annotations that the group was found with.
     annotations: u64,
@@ -48,14 +48,14 @@ impl<'a> GroupWriter<'a> {
         Some(Self {
             writer,
             key,
-            group: ObjectRef::of(
+            group: WriteTarget::of(
                 index,
                 WatchedKind::fixed(Role::Group(key.kind)),
                 &key.object,
             )?,
             cluster: index.group(key)?.cluster_label().map(str::to_owned),
             sizings: Collection::around(index, sizings, &sizing)?,
-            sizing: ObjectRef::of(index, sizings, &sizing),
+            sizing: WriteTarget::of(index, sizings, &sizing),
             report: index.status_of(key).cloned(),
             annotations: json::fingerprint(&index.group(key)?.values(|_| true)),
         })
@@ -81,7 +81,7 @@ impl<'a> GroupWriter<'a> {
     }
 
     /// A change of the annotations is news, since the status that stands may be another install's and no longer true.
-    fn status_intent(&self, subject: &impl Hash, sizing: &ObjectRef, status: &Value) -> Intent {
+    fn status_intent(&self, subject: &impl Hash, sizing: &WriteTarget, status: &Value) -> Intent {
         Intent::new(
             WriteKind::Status,
             subject,
@@ -262,11 +262,11 @@ impl<'a> GroupWriter<'a> {
         };
         let reply = self.writer.send(WriteKind::Sizing, request).await?;
         self.writer.store(sizings, &reply, via);
-        self.sizing = Some(ObjectRef::of_object(&self.sizings, &reply));
+        self.sizing = Some(WriteTarget::of_object(&self.sizings, &reply));
         Ok(())
     }
 
-    async fn replace_status(&self, sizing: &ObjectRef, status: &Value) -> Result<(), WriteError> {
+    async fn replace_status(&self, sizing: &WriteTarget, status: &Value) -> Result<(), WriteError> {
         let sizings = WatchedKind::fixed(Role::Sizing);
         let reply = self
             .writer
