@@ -15,7 +15,7 @@ use crate::commands::preflight::Release;
 use crate::commands::verify::Tolerance;
 use crate::commands::why::PodName;
 use crate::model::{NodeGroupKind, label};
-use crate::snapshot::Request;
+use crate::snapshot::SnapshotRequest;
 use crate::snapshot::workload::{WorkloadAccess, WorkloadSource};
 
 /// Forecasts the next node of each Cluster API node group, so that the cluster autoscaler can scale it from zero
@@ -293,21 +293,21 @@ pub enum LogFormat {
 }
 
 impl InputArgs {
-    pub fn request(&self, connection: &Connection) -> Request {
-        Request {
+    pub fn request(&self, connection: &Connection) -> SnapshotRequest {
+        SnapshotRequest {
             connection: connection.clone(),
             files: self.files.clone(),
             exclude: self.exclude.clone(),
             namespace: self.namespace.clone(),
             all_namespaces: self.all_namespaces,
-            ..Request::default()
+            ..SnapshotRequest::default()
         }
     }
 }
 
 impl FleetArgs {
-    pub fn request(&self, connection: &Connection) -> Request {
-        Request {
+    pub fn request(&self, connection: &Connection) -> SnapshotRequest {
+        SnapshotRequest {
             is_overlay: self.live,
             at: self.at,
             ..self.input.request(connection)

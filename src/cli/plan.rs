@@ -13,7 +13,7 @@ use crate::commands::plan::{
 use crate::model::Reason;
 use crate::model::text::{first_few, plain};
 use crate::sizing::{Assessment, Condition, Inputs};
-use crate::snapshot::{Request, Snapshot};
+use crate::snapshot::{Snapshot, SnapshotRequest};
 
 /// Of a remark that several groups share.
 const WIDTH: usize = 118;
@@ -38,7 +38,7 @@ pub async fn run(
             .chain(args.check.then_some(FailOn::Ready))
             .collect(),
     };
-    let request = Request {
+    let request = SnapshotRequest {
         base: args.base.clone(),
         ..args.fleet.request(connection)
     };

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::model::ObjectKey;
 use crate::model::text::{first_few, joined};
-use crate::snapshot::{InputError, Observer, Request, Snapshot};
+use crate::snapshot::{InputError, Observer, Snapshot, SnapshotRequest};
 
 /// Those that have node groups.
 pub fn all(snapshot: &Snapshot) -> BTreeSet<ObjectKey> {
@@ -24,7 +24,7 @@ pub fn all(snapshot: &Snapshot) -> BTreeSet<ObjectKey> {
 
 /// If no namespace is given and the context's has no such Cluster, it looks in all.
 pub async fn read_around(
-    request: &Request,
+    request: &SnapshotRequest,
     name: Option<&str>,
     observer: Rc<dyn Observer>,
 ) -> Result<Snapshot, InputError> {
@@ -36,7 +36,7 @@ pub async fn read_around(
         return Ok(snapshot);
     }
     Ok(Snapshot::read(
-        &Request {
+        &SnapshotRequest {
             all_namespaces: true,
             ..request.clone()
         },

@@ -8,7 +8,7 @@ use k8s_openapi::jiff::Timestamp;
 
 use super::files::{self, Manifests, Object, Objects, Overlay, ReadVersions};
 use super::state::Before;
-use super::{InputError, Observer, Request, Snapshot, live};
+use super::{InputError, Observer, Snapshot, SnapshotRequest, live};
 use crate::cluster::client::{Collection, Undecoded};
 use crate::cluster::index::{Index, WatchedKind};
 use crate::cluster::{Access, Reader};
@@ -17,14 +17,17 @@ use crate::model::{GroupKind, Reason};
 
 impl Snapshot {
     /// With the node groups, and the autoscalers that can be seen.
-    pub async fn read(request: &Request, observer: Rc<dyn Observer>) -> Result<Self, InputError> {
+    pub async fn read(
+        request: &SnapshotRequest,
+        observer: Rc<dyn Observer>,
+    ) -> Result<Self, InputError> {
         let mut snapshot = Self::read_groups(request, observer).await?;
         snapshot.read_autoscalers().await?;
         Ok(snapshot)
     }
 
     pub async fn read_groups(
-        request: &Request,
+        request: &SnapshotRequest,
         observer: Rc<dyn Observer>,
     ) -> Result<Self, InputError> {
         let manifests =
@@ -47,7 +50,10 @@ impl Snapshot {
     }
 
     /// The files are read and the cluster is reached, but the index is empty.
-    pub async fn open(request: &Request, observer: Rc<dyn Observer>) -> Result<Self, InputError> {
+    pub async fn open(
+        request: &SnapshotRequest,
+        observer: Rc<dyn Observer>,
+    ) -> Result<Self, InputError> {
         let manifests = files::read(&request.files, &request.excluded()?, &|warning| {
             observer.warn(&warning)
         })?;
@@ -56,7 +62,7 @@ impl Snapshot {
 
     async fn around(
         manifests: Manifests,
-        request: &Request,
+        request: &SnapshotRequest,
         observer: Rc<dyn Observer>,
     ) -> Result<Self, InputError> {
         let Manifests {
@@ -112,7 +118,7 @@ impl Snapshot {
     }
 
     /// A base that is broken counts as empty, or the change that mends it could never pass.
-    fn read_base(&self, request: &Request) -> Result<Option<Before>, InputError> {
+    fn read_base(&self, request: &SnapshotRequest) -> Result<Option<Before>, InputError> {
         if request.base.is_empty() {
             return Ok(None);
         }
@@ -151,7 +157,7 @@ impl Snapshot {
         })))
     }
 
-    async fn lay_over_cluster(&mut self, request: &Request) -> Result<(), InputError> {
+    async fn lay_over_cluster(&mut self, request: &SnapshotRequest) -> Result<(), InputError> {
         let Some(reader) = &mut self.reader else {
             return Ok(());
         };

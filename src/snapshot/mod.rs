@@ -11,6 +11,6 @@ mod state;
 mod topology;
 pub mod workload;
 
-pub use request::{InputError, Observer, Request};
+pub use request::{InputError, Observer, SnapshotRequest};
 pub use state::Snapshot;
 pub use topology::Edit;

@@ -10,7 +10,7 @@ use crate::cluster::ReadError;
 use crate::cluster::client::Connection;
 
 #[derive(Clone, Default)]
-pub struct Request {
+pub struct SnapshotRequest {
     pub connection: Connection,
     /// With none, the cluster is read.
     pub files: Vec<PathBuf>,
@@ -41,7 +41,7 @@ pub enum InputError {
     Cluster(#[from] ReadError),
 }
 
-impl Request {
+impl SnapshotRequest {
     pub(super) fn excluded(&self) -> Result<Excluded, InputError> {
         let globs = GlobSet::new(&self.exclude)
             .map_err(|why| InputError::Unusable(format!("--exclude: {why}")))?;

@@ -20,7 +20,7 @@ use crate::autoscaler::scheduler::{Workload, WorkloadKind};
 use crate::model::ObjectKey;
 use crate::model::text::joined;
 use crate::snapshot::workload::{self, WorkloadCluster, WorkloadServer, WorkloadSource};
-use crate::snapshot::{InputError, Observer, Request, Snapshot};
+use crate::snapshot::{InputError, Observer, Snapshot, SnapshotRequest};
 
 #[derive(Serialize)]
 pub struct Idle {
@@ -33,7 +33,7 @@ pub struct Idle {
 
 impl Idle {
     pub async fn of(
-        request: &Request,
+        request: &SnapshotRequest,
         cluster: Option<&str>,
         source: &WorkloadSource,
         observer: Rc<dyn Observer>,

@@ -18,7 +18,7 @@ use crate::autoscaler::scheduler::{Node, WorkloadKind};
 use crate::model::{ObjectKey, resource};
 use crate::sizing::Inputs;
 use crate::snapshot::workload::{self, Unread, WorkloadAccess, WorkloadServer, WorkloadSource};
-use crate::snapshot::{InputError, Observer, Request, Snapshot};
+use crate::snapshot::{InputError, Observer, Snapshot, SnapshotRequest};
 
 const CLUSTERS_AT_ONCE: usize = 8;
 const CLUSTER_DEADLINE: Duration = Duration::from_secs(60);
@@ -84,7 +84,7 @@ pub struct FleetError {
 
 impl Verification {
     pub async fn of(
-        request: &Request,
+        request: &SnapshotRequest,
         options: &VerifyOptions,
         observer: Rc<dyn Observer>,
     ) -> Result<Self, InputError> {

@@ -23,7 +23,7 @@ use self::simulation::Simulation;
 use super::clusters;
 use super::scene::{Scene, SceneSummary};
 use crate::autoscaler::scheduler::Pod;
-use crate::snapshot::{InputError, Observer, Request};
+use crate::snapshot::{InputError, Observer, SnapshotRequest};
 
 pub struct Why {
     pub scene: Scene,
@@ -33,7 +33,7 @@ pub struct Why {
 
 impl Why {
     pub async fn of(
-        request: &Request,
+        request: &SnapshotRequest,
         options: &WhyOptions,
         observer: Rc<dyn Observer>,
     ) -> Result<Self, InputError> {
