@@ -9,13 +9,13 @@ use crate::model::text::clipped;
 use crate::model::{ConditionStatus, ConditionType, Problem};
 
 #[derive(Clone, Hash)]
-pub struct Event {
+pub struct GroupEvent {
     pub is_warning: bool,
     pub reason: &'static str,
     pub note: String,
 }
 
-impl Event {
+impl GroupEvent {
     fn normal(reason: &'static str, note: String) -> Self {
         Self {
             is_warning: false,

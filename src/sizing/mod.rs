@@ -31,7 +31,7 @@ mod traps;
 pub use assess::{Assessment, assess};
 pub use condition::Condition;
 pub use contest::CONTEST_PAUSE;
-pub use event::Event;
+pub use event::GroupEvent;
 pub use inputs::{Inputs, NodeReading, Pin, Referenced, Scale, WriteHistory};
 pub use learning::learned_from;
 pub use ownership::{AnnotationPatch, RecordChange};

@@ -4,7 +4,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::{AnnotationPatch, Assessment, Event, Inputs, Scale};
+use super::{AnnotationPatch, Assessment, GroupEvent, Inputs, Scale};
 
 use crate::api::{self, Mode};
 use crate::model::{Reason, managed};
@@ -24,7 +24,7 @@ pub enum Write {
 pub struct StatusWrite {
     pub status: Value,
     /// What the change of status is worth telling.
-    pub events: Vec<Event>,
+    pub events: Vec<GroupEvent>,
 }
 
 pub fn plan(inputs: &Inputs, assessment: &Assessment, now: Timestamp) -> Vec<Write> {
@@ -99,6 +99,6 @@ pub fn status_write(
     let is_due = previous.is_none_or(|report| !report.is_deleting && !report.has_status(&status));
     is_due.then(|| StatusWrite {
         status,
-        events: Event::of_status(inputs, assessment),
+        events: GroupEvent::of_status(inputs, assessment),
     })
 }

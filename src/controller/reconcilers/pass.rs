@@ -9,7 +9,7 @@ use crate::controller::learning::{Learner, NodeReader};
 use crate::controller::watches::Fleet;
 use crate::controller::writer::{GroupWriter, WriteError, WriteKind, Writer};
 use crate::model::{GroupKey, HeldWrite};
-use crate::sizing::{self, Assessment, Event, Inputs, Scale, Write, WriteHistory};
+use crate::sizing::{self, Assessment, GroupEvent, Inputs, Scale, Write, WriteHistory};
 
 /// A condition can be dated years ahead, and no timer can.
 const LONGEST_WAIT: Duration = Duration::from_secs(24 * 3600);
@@ -206,7 +206,7 @@ impl<'a> Pass<'a> {
         if let (Some(WriteKind::Sizing | WriteKind::Status), Some(failure)) =
             (refused, self.history.problem())
         {
-            group.publish(&[Event::of_problem(&failure)]).await;
+            group.publish(&[GroupEvent::of_problem(&failure)]).await;
         }
     }
 

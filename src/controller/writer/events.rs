@@ -7,12 +7,12 @@ use serde_json::json;
 use super::{Intent, WriteError, WriteKind, Writer};
 use crate::cluster::client::{Collection, WriteRequest, WriteTarget};
 use crate::model::GroupKey;
-use crate::sizing::Event;
+use crate::sizing::GroupEvent;
 
 const LONGEST_NOTE: usize = 1024;
 
 /// A failure is logged and goes no further: the status says the same.
-pub async fn publish(writer: &Writer, key: &GroupKey, group: &WriteTarget, event: &Event) {
+pub async fn publish(writer: &Writer, key: &GroupKey, group: &WriteTarget, event: &GroupEvent) {
     let object = json!({
         "apiVersion": "events.k8s.io/v1",
         "kind": "Event",

@@ -12,7 +12,7 @@ use crate::cluster::client::{Collection, WriteRequest, WriteTarget};
 use crate::cluster::index::{Health, Index, Role, Via, WatchedKind};
 use crate::model::json::Json;
 use crate::model::{Code, GroupKey, StoredStatus, json, label, managed, originals};
-use crate::sizing::{AnnotationPatch, Event, Scale, StatusWrite, Write};
+use crate::sizing::{AnnotationPatch, GroupEvent, Scale, StatusWrite, Write};
 
 pub struct GroupWriter<'a> {
     writer: &'a Writer,
@@ -104,7 +104,7 @@ impl<'a> GroupWriter<'a> {
             // Each scaling is first recorded in the annotations, so the limit on those binds it too.
             Write::Replicas(scale) => {
                 self.scale(scale).await?;
-                self.publish(&[Event::of_scale(scale)]).await;
+                self.publish(&[GroupEvent::of_scale(scale)]).await;
             }
             Write::CreateSizing | Write::RepairSizing => {
                 writer
@@ -150,7 +150,7 @@ impl<'a> GroupWriter<'a> {
             .await
     }
 
-    pub async fn publish(&self, events: impl IntoIterator<Item = &Event>) {
+    pub async fn publish(&self, events: impl IntoIterator<Item = &GroupEvent>) {
         for event in events {
             events::publish(self.writer, self.key, &self.group, event).await;
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::causes;
 use crate::sizing::decision::Pending;
-use crate::sizing::{Assessment, Event, Inputs};
+use crate::sizing::{Assessment, GroupEvent, Inputs};
 
 use crate::model::text::{clipped, joined, plain};
 use crate::model::{annotation, json, managed, originals};
@@ -21,7 +21,7 @@ pub struct AnnotationPatch {
     pub record: RecordChange,
     /// For the log.
     pub changes: String,
-    pub event: Option<Event>,
+    pub event: Option<GroupEvent>,
 }
 
 /// Fingerprints of the record's text.
@@ -115,7 +115,7 @@ impl AnnotationPatch {
         };
         // An Event's note is short, and a long list of labels must not crowd out its cause.
         let event = (!is_first && !changes.is_empty())
-            .then(|| Event::of_changes(inputs, &changes, &told(300)));
+            .then(|| GroupEvent::of_changes(inputs, &changes, &told(300)));
         Self {
             originals,
             apply,
