@@ -19,5 +19,5 @@ pub use decode::{Decoded, Undecoded};
 pub use discovery::{DiscoveredKinds, problem_reading};
 pub use error::ApiError;
 pub use transport::ApiClient;
-pub use watch::{Progress, WatchEvent};
+pub use watch::{Progress, WatchUpdate};
 pub use writes::{WriteRequest, WriteTarget};

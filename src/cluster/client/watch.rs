@@ -35,7 +35,7 @@ const LONGEST_RESUMPTION: Duration = Duration::from_secs(10);
 /// Told which Kind is being read, and how many of its objects so far.
 pub type Progress<'a> = &'a dyn Fn(&str, usize);
 
-pub enum WatchEvent {
+pub enum WatchUpdate {
     Init,
     InitApply(Undecoded),
     InitDone,
@@ -53,7 +53,7 @@ impl Collection {
         &self,
         client: &ApiClient,
         seconds: u32,
-    ) -> impl Stream<Item = WatchEvent> + Send + Unpin + use<> {
+    ) -> impl Stream<Item = WatchUpdate> + Send + Unpin + use<> {
         let transport = Arc::new(Transport {
             client: client.clone(),
             may_be_stale: self.may_be_stale,
@@ -78,7 +78,7 @@ impl Collection {
             if let Poll::Ready(event) = next {
                 waiting = Some(event);
             }
-            Poll::Ready(Some(WatchEvent::Connected))
+            Poll::Ready(Some(WatchUpdate::Connected))
         })
     }
 
@@ -101,9 +101,9 @@ impl Collection {
         let mut events = self.watch(client, 1);
         loop {
             match events.next().await {
-                Some(WatchEvent::Init) => {}
-                Some(WatchEvent::InitApply(object)) => each(object),
-                Some(WatchEvent::Failed(error)) => return Err(error),
+                Some(WatchUpdate::Init) => {}
+                Some(WatchUpdate::InitApply(object)) => each(object),
+                Some(WatchUpdate::Failed(error)) => return Err(error),
                 _ => return Ok(()),
             }
             tokio::task::yield_now().await;
@@ -128,7 +128,7 @@ impl Collection {
     fn watcher<const METADATA_ONLY: bool>(
         &self,
         transport: &Arc<Transport>,
-    ) -> BoxStream<'static, WatchEvent> {
+    ) -> BoxStream<'static, WatchUpdate> {
         let seconds = transport.watch_seconds;
         let transport = transport.clone();
         let client = kube::Client::new(
@@ -159,12 +159,12 @@ impl Collection {
         let events =
             watcher::watcher(api, config.page_size(PAGE_SIZE).timeout(seconds)).map(|event| {
                 match event {
-                    Ok(Event::Init) => WatchEvent::Init,
-                    Ok(Event::InitApply(object)) => WatchEvent::InitApply(Undecoded(object.json)),
-                    Ok(Event::InitDone) => WatchEvent::InitDone,
-                    Ok(Event::Apply(object)) => WatchEvent::Apply(Undecoded(object.json)),
-                    Ok(Event::Delete(object)) => WatchEvent::Delete(Undecoded(object.json)),
-                    Err(error) => WatchEvent::Failed(failure(error)),
+                    Ok(Event::Init) => WatchUpdate::Init,
+                    Ok(Event::InitApply(object)) => WatchUpdate::InitApply(Undecoded(object.json)),
+                    Ok(Event::InitDone) => WatchUpdate::InitDone,
+                    Ok(Event::Apply(object)) => WatchUpdate::Apply(Undecoded(object.json)),
+                    Ok(Event::Delete(object)) => WatchUpdate::Delete(Undecoded(object.json)),
+                    Err(error) => WatchUpdate::Failed(failure(error)),
                 }
             });
         events.boxed()

@@ -11,7 +11,7 @@ use super::fetcher::Fetcher;
 use super::patience::{PATIENCE_WITH_REFUSALS, patience};
 use crate::api::VersionReason;
 use crate::cluster::client::{
-    ApiClient, ApiError, Collection, Undecoded, WatchEvent, problem_reading,
+    ApiClient, ApiError, Collection, Undecoded, WatchUpdate, problem_reading,
 };
 use crate::cluster::index::{Health, Role, Via};
 use crate::controller::backoff::Backoff;
@@ -166,19 +166,19 @@ impl<'a> KindWatch<'a> {
         let mut fetcher = Fetcher::new(self.context, self.spec, self.client(), self.api(&resource));
         loop {
             let event = tokio::select! {
-                event = events.next() => event.unwrap_or(WatchEvent::Failed(ApiError::Garbled)),
+                event = events.next() => event.unwrap_or(WatchUpdate::Failed(ApiError::Garbled)),
                 never = fetcher.run(), if self.synced_at.is_some() => match never {},
             };
             match event {
-                WatchEvent::Init => list = Some(fleet.update(|index| index.begin_list(watched))),
-                WatchEvent::InitApply(object) => {
+                WatchUpdate::Init => list = Some(fleet.update(|index| index.begin_list(watched))),
+                WatchUpdate::InitApply(object) => {
                     self.apply(&object, Via::List);
                     if matches!(watched.role, Role::Group(_)) && self.failing_since.is_none() {
                         *self.context.groups_listed_at.lock() = Instant::now();
                     }
                 }
-                WatchEvent::Apply(object) => fetcher.cancel(&self.apply(&object, Via::Watch)),
-                WatchEvent::Delete(object) => {
+                WatchUpdate::Apply(object) => fetcher.cancel(&self.apply(&object, Via::Watch)),
+                WatchUpdate::Delete(object) => {
                     let key = object.key();
                     // It may only have gained a label that the watch leaves out.
                     fleet.update(|index| {
@@ -189,8 +189,8 @@ impl<'a> KindWatch<'a> {
                     fetcher.cancel(&key);
                 }
                 // The table is synced only once the watch is allowed too.
-                WatchEvent::InitDone => {}
-                WatchEvent::Connected => {
+                WatchUpdate::InitDone => {}
+                WatchUpdate::Connected => {
                     connected_at = Some(Instant::now());
                     if let Some(mark) = list.take() {
                         self.synced_at = connected_at;
@@ -201,7 +201,7 @@ impl<'a> KindWatch<'a> {
                         self.has_broken = false;
                     }
                 }
-                WatchEvent::Failed(error) => {
+                WatchUpdate::Failed(error) => {
                     if list.is_some() {
                         self.stop_filtering_after(&error);
                     }
