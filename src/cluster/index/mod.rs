@@ -21,6 +21,6 @@ mod unreferenced;
 mod unwatched;
 
 pub use kind::{Role, WatchedKind};
-pub use record::{Config, DecodeFault, Entry, Record, Rules};
+pub use record::{ConfigRecord, DecodeFault, Entry, Record, Rules};
 pub use store::Index;
 pub use table::{Health, Table, Via};

@@ -16,7 +16,7 @@ use crate::model::{Cluster, Group, Machine, ObjectKey, Problem, Reason, StoredSt
 pub enum Record {
     /// Only its revision matters: it says when the CRD must be fetched again.
     Crd(u64),
-    Config(Arc<Config>),
+    Config(Arc<ConfigRecord>),
     StoredStatus(Arc<StoredStatus>),
     Cluster(Arc<Cluster>),
     Group(Arc<Group>),
@@ -26,7 +26,7 @@ pub enum Record {
 
 /// An object of one of the four configuration Kinds.
 #[derive(Debug, PartialEq)]
-pub struct Config {
+pub struct ConfigRecord {
     pub uid: Box<str>,
     pub generation: i64,
     pub status: PolicyStatus,
@@ -63,7 +63,7 @@ impl Entry {
                 .as_i64()
                 .unwrap_or_default();
             Some(Record::Config(
-                Config {
+                ConfigRecord {
                     uid: object.text("metadata.uid").into(),
                     generation,
                     status: json::decode(&object["status"], "").unwrap_or_default(),
@@ -174,7 +174,7 @@ impl Record {
         }
     }
 
-    pub fn config(&self) -> Option<&Arc<Config>> {
+    pub fn config(&self) -> Option<&Arc<ConfigRecord>> {
         if let Self::Config(config) = self {
             Some(config)
         } else {

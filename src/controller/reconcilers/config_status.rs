@@ -14,7 +14,7 @@ use tokio::sync::Notify;
 use super::Queue;
 use crate::api::{self, ConfigStatus, InstallCount, PolicyStatus};
 use crate::cluster::client::WriteTarget;
-use crate::cluster::index::{Config, Index, Role, Rules, Via, WatchedKind};
+use crate::cluster::index::{ConfigRecord, Index, Role, Rules, Via, WatchedKind};
 use crate::controller::backoff::Backoff;
 use crate::controller::watches::Fleet;
 use crate::controller::writer::{Intent, WriteError, WriteKind, Writer};
@@ -203,7 +203,7 @@ fn count_groups(index: &Index, groups: &[GroupKey], counts: &mut Counts) {
 
 /// An install with a share of the fleet keeps the others' counts, so that all of them arrive at the same status.
 fn status(
-    config: &Config,
+    config: &ConfigRecord,
     (selected_groups, ready_groups): (i64, i64),
     install: Option<&str>,
     quota: &Quota,
