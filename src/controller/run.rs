@@ -22,7 +22,7 @@ use crate::controller::reconcilers::{
 };
 use crate::controller::supervise;
 use crate::controller::watches::{Fleet, Scope, watch_fleet};
-use crate::controller::writer::{WRITE_DEADLINE, Writer};
+use crate::controller::writer::{WRITE_DEADLINE, WriteGate};
 use crate::model::ObjectKey;
 
 pub struct RunOptions {
@@ -64,7 +64,7 @@ pub async fn run(
         Counters::default(),
     );
     let leadership = Arc::new(Leadership::new(leader_elect));
-    let writer = Arc::new(Writer::new(
+    let writer = Arc::new(WriteGate::new(
         &client,
         fleet.clone(),
         leadership.clone(),

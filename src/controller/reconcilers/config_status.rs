@@ -17,7 +17,7 @@ use crate::cluster::client::WriteTarget;
 use crate::cluster::index::{ConfigRecord, Index, Role, Rules, Via, WatchedKind};
 use crate::controller::backoff::Backoff;
 use crate::controller::watches::Fleet;
-use crate::controller::writer::{Intent, WriteError, WriteKind, Writer};
+use crate::controller::writer::{Intent, WriteError, WriteGate, WriteKind};
 use crate::forecast::policy::{Policy, Quota};
 use crate::model::{ConditionStatus, ConditionType, GroupKey, ObjectKey, Problem, Reason};
 use crate::sizing::Condition;
@@ -35,7 +35,7 @@ type Counts = BTreeMap<ObjectKey, (i64, i64)>;
 
 pub struct ConfigReconciler {
     fleet: Arc<Fleet>,
-    writer: Arc<Writer>,
+    writer: Arc<WriteGate>,
     groups: Arc<Queue>,
     /// This install's name, if it has only a share of the fleet.
     install: Option<String>,
@@ -45,7 +45,7 @@ pub struct ConfigReconciler {
 impl ConfigReconciler {
     pub fn new(
         fleet: Arc<Fleet>,
-        writer: Arc<Writer>,
+        writer: Arc<WriteGate>,
         groups: Arc<Queue>,
         install: Option<String>,
     ) -> Self {

@@ -19,14 +19,14 @@ use crate::controller::counters::Counters;
 use crate::controller::learning::Learner;
 use crate::controller::supervise::catching;
 use crate::controller::watches::{Changes, Fleet};
-use crate::controller::writer::Writer;
+use crate::controller::writer::WriteGate;
 use crate::model::GroupKey;
 use crate::sizing::Scale;
 
 pub struct GroupReconciler {
     queue: Arc<Queue>,
     fleet: Arc<Fleet>,
-    writer: Arc<Writer>,
+    writer: Arc<WriteGate>,
     learner: Arc<Learner>,
     counters: Counters,
     /// Only of groups whose last pass failed.
@@ -40,7 +40,7 @@ impl GroupReconciler {
     pub fn new(
         queue: Arc<Queue>,
         fleet: Arc<Fleet>,
-        writer: Arc<Writer>,
+        writer: Arc<WriteGate>,
         learner: Arc<Learner>,
         counters: Counters,
     ) -> Self {

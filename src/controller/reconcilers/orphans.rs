@@ -11,7 +11,7 @@ use crate::cluster::client::{ApiClient, Collection, WriteTarget};
 use crate::cluster::index::{Index, Record, Role, WatchedKind};
 use crate::controller::backoff::Backoff;
 use crate::controller::watches::Fleet;
-use crate::controller::writer::{Intent, WriteError, WriteKind, Writer};
+use crate::controller::writer::{Intent, WriteError, WriteGate, WriteKind};
 use crate::model::{Group, GroupKey, NodeGroupKind};
 
 const PAUSE: Duration = Duration::from_secs(5);
@@ -19,12 +19,12 @@ const PAUSE: Duration = Duration::from_secs(5);
 pub struct OrphanSweeper {
     client: ApiClient,
     fleet: Arc<Fleet>,
-    writer: Arc<Writer>,
+    writer: Arc<WriteGate>,
     woken: Notify,
 }
 
 impl OrphanSweeper {
-    pub fn new(client: ApiClient, fleet: Arc<Fleet>, writer: Arc<Writer>) -> Self {
+    pub fn new(client: ApiClient, fleet: Arc<Fleet>, writer: Arc<WriteGate>) -> Self {
         Self {
             client,
             fleet,

@@ -7,7 +7,7 @@ use k8s_openapi::jiff::Timestamp;
 use crate::cluster::client::ApiError;
 use crate::controller::learning::{Learner, NodeReader};
 use crate::controller::watches::Fleet;
-use crate::controller::writer::{GroupWriter, WriteError, WriteKind, Writer};
+use crate::controller::writer::{GroupWriter, WriteError, WriteGate, WriteKind};
 use crate::model::{GroupKey, HeldWrite};
 use crate::sizing::{self, Assessment, GroupEvent, Inputs, Scale, Write, WriteHistory};
 
@@ -34,7 +34,7 @@ pub enum PassError {
 
 pub struct Pass<'a> {
     fleet: &'a Fleet,
-    writer: &'a Writer,
+    writer: &'a WriteGate,
     learner: &'a Learner,
     key: &'a GroupKey,
     history: WriteHistory,
@@ -47,7 +47,7 @@ pub struct Pass<'a> {
 impl<'a> Pass<'a> {
     pub fn new(
         fleet: &'a Fleet,
-        writer: &'a Writer,
+        writer: &'a WriteGate,
         learner: &'a Learner,
         key: &'a GroupKey,
         owed_scale: Option<Scale>,

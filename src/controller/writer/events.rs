@@ -4,7 +4,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::MicroTime;
 use k8s_openapi::jiff::Timestamp;
 use serde_json::json;
 
-use super::{Intent, WriteError, WriteKind, Writer};
+use super::{Intent, WriteError, WriteGate, WriteKind};
 use crate::cluster::client::{Collection, WriteRequest, WriteTarget};
 use crate::model::GroupKey;
 use crate::sizing::GroupEvent;
@@ -12,7 +12,7 @@ use crate::sizing::GroupEvent;
 const LONGEST_NOTE: usize = 1024;
 
 /// A failure is logged and goes no further: the status says the same.
-pub async fn publish(writer: &Writer, key: &GroupKey, group: &WriteTarget, event: &GroupEvent) {
+pub async fn publish(writer: &WriteGate, key: &GroupKey, group: &WriteTarget, event: &GroupEvent) {
     let object = json!({
         "apiVersion": "events.k8s.io/v1",
         "kind": "Event",

@@ -18,7 +18,7 @@ use crate::forecast::profile::Profiles;
 
 pub const WRITE_DEADLINE: Duration = Duration::from_secs(20);
 
-pub struct Writer {
+pub struct WriteGate {
     client: ApiClient,
     pub(super) fleet: Arc<Fleet>,
     leadership: Arc<Leadership>,
@@ -38,7 +38,7 @@ pub enum WriteError {
     NotLeader,
 }
 
-impl Writer {
+impl WriteGate {
     pub fn new(
         client: &ApiClient,
         fleet: Arc<Fleet>,

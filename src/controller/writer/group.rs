@@ -6,7 +6,7 @@ use std::sync::Arc;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use serde_json::{Value, json};
 
-use super::{Intent, WriteError, WriteKind, Writer, events};
+use super::{Intent, WriteError, WriteGate, WriteKind, events};
 use crate::api;
 use crate::cluster::client::{Collection, WriteRequest, WriteTarget};
 use crate::cluster::index::{Health, Index, Role, Via, WatchedKind};
@@ -15,7 +15,7 @@ use crate::model::{Code, GroupKey, StoredStatus, json, label, managed, originals
 use crate::sizing::{AnnotationPatch, GroupEvent, Scale, StatusWrite, Write};
 
 pub struct GroupWriter<'a> {
-    writer: &'a Writer,
+    writer: &'a WriteGate,
     key: &'a GroupKey,
     group: WriteTarget,
     cluster: Option<String>,
@@ -40,7 +40,7 @@ impl WriteKind {
 
 impl<'a> GroupWriter<'a> {
     /// For the objects as the index has them now. None until it is known whether the group has a `NodeGroupSizing`.
-    pub fn new(writer: &'a Writer, index: &Index, key: &'a GroupKey) -> Option<Self> {
+    pub fn new(writer: &'a WriteGate, index: &Index, key: &'a GroupKey) -> Option<Self> {
         let (sizings, sizing) = (WatchedKind::fixed(Role::Sizing), key.sizing());
         index
             .table(sizings)

@@ -9,6 +9,6 @@ mod limiter;
 #[cfg(test)]
 mod tests;
 
-pub use gate::{WRITE_DEADLINE, WriteError, Writer};
+pub use gate::{WRITE_DEADLINE, WriteError, WriteGate};
 pub use group::GroupWriter;
 pub use limiter::{Intent, WriteKind};
