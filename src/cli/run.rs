@@ -12,7 +12,7 @@ use super::{Error, Passed};
 use crate::cluster::AllowedNetworks;
 use crate::cluster::client::Connection;
 use crate::controller;
-use crate::controller::{RunOptions, Scope};
+use crate::controller::{RunOptions, WatchScope};
 
 use crate::model::{ObjectKey, json};
 
@@ -48,7 +48,7 @@ pub async fn run(connection: &Connection, mut args: RunArgs) -> Result<Passed, E
             &lease_name,
         ),
         learn_from: AllowedNetworks(args.learn_allowed_networks),
-        scope: Scope {
+        scope: WatchScope {
             namespaces: args.namespace.into_iter().map(Into::into).collect(),
             watch_filter: args.watch_filter,
             may_learn: args.learn_from_nodes,

@@ -14,4 +14,4 @@ mod watches;
 mod writer;
 
 pub use run::{RunOptions, run};
-pub use watches::Scope;
+pub use watches::WatchScope;

@@ -21,7 +21,7 @@ use crate::controller::reconcilers::{
     ConfigReconciler, GroupReconciler, Lane, OrphanSweeper, Queue, dispatch,
 };
 use crate::controller::supervise;
-use crate::controller::watches::{Fleet, Scope, watch_fleet};
+use crate::controller::watches::{Fleet, WatchScope, watch_fleet};
 use crate::controller::writer::{WRITE_DEADLINE, WriteGate};
 use crate::model::ObjectKey;
 
@@ -30,7 +30,7 @@ pub struct RunOptions {
     pub leader_elect: bool,
     /// Also this install's name among those that split a fleet.
     pub lease: ObjectKey,
-    pub scope: Scope,
+    pub scope: WatchScope,
     pub learn_from: AllowedNetworks,
 }
 

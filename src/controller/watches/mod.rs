@@ -11,4 +11,4 @@ mod supervisor;
 mod watch_length;
 
 pub use cache::{Changes, Fleet};
-pub use supervisor::{Scope, watch_fleet};
+pub use supervisor::{WatchScope, watch_fleet};

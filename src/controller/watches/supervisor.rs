@@ -35,7 +35,7 @@ const INSTALL_CRDS: &str =
 
 /// The share of a management cluster that one install watches.
 #[derive(Clone)]
-pub struct Scope {
+pub struct WatchScope {
     /// Empty for all.
     pub namespaces: Vec<Arc<str>>,
     pub watch_filter: Option<String>,
@@ -45,7 +45,7 @@ pub struct Scope {
 
 struct Supervisor {
     context: Arc<Context>,
-    scope: Scope,
+    scope: WatchScope,
     discovery: DiscoveredKinds,
     running: BTreeMap<WatchedKind, Running>,
     templates_held_until: Option<Instant>,
@@ -59,7 +59,12 @@ struct Running {
     watches: JoinSet<()>,
 }
 
-pub async fn watch_fleet(client: ApiClient, fleet: Arc<Fleet>, counters: Counters, scope: Scope) {
+pub async fn watch_fleet(
+    client: ApiClient,
+    fleet: Arc<Fleet>,
+    counters: Counters,
+    scope: WatchScope,
+) {
     let (watch_filter, groups_listed_at) = (scope.watch_filter.clone(), Instant::now().into());
     let context = Arc::new(Context {
         client,
