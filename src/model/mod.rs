@@ -47,7 +47,7 @@ pub use key::{CLUSTER_API, GroupKey, GroupKind, NodeGroupKind, ObjectKey};
 pub use machine::Machine;
 pub use machine_state::{MachineState, SetState};
 pub use packed_labels::PackedLabels;
-pub use problem::{Code, Finding, Lookup, Problem, Reason};
+pub use problem::{Code, Finding, Presence, Problem, Reason};
 pub use provenance::Provenance;
 pub use reference::Reference;
 pub use rollout::Rollout;

@@ -199,13 +199,13 @@ impl Finding {
 
 /// Only a complete, current list may answer `Missing`.
 #[derive(Clone, Debug)]
-pub enum Lookup<T> {
+pub enum Presence<T> {
     Found(T),
     Missing,
     Unknown(Problem),
 }
 
-impl<T> Lookup<T> {
+impl<T> Presence<T> {
     pub fn found(&self) -> Option<&T> {
         match self {
             Self::Found(value) => Some(value),

@@ -10,7 +10,7 @@ use crate::forecast::profile::{Catalogs, Profiles};
 use crate::model::annotation::Annotations;
 use crate::model::resolve::ServedResource;
 use crate::model::{
-    Cluster, Finding, Group, GroupKey, GroupKind, HeldWrite, Lookup, Machine, ObjectKey, Problem,
+    Cluster, Finding, Group, GroupKey, GroupKind, HeldWrite, Machine, ObjectKey, Presence, Problem,
     Published, Reason, StoredStatus, Template, resource,
 };
 
@@ -44,7 +44,7 @@ pub struct Inputs {
 #[derive(Clone)]
 pub struct Referenced {
     pub resource: Option<Arc<ServedResource>>,
-    pub template: Lookup<Arc<Template>>,
+    pub template: Presence<Arc<Template>>,
     /// The profiles that it was read with.
     pub profiles: Profiles,
 }
@@ -151,7 +151,7 @@ impl Inputs {
             .as_ref()
             .map(|referenced| &referenced.template)
         {
-            Some(Lookup::Unknown(why)) => {
+            Some(Presence::Unknown(why)) => {
                 !matches!(why.code, Reason::KindNotServed | Reason::InvalidReference)
             }
             _ => false,

@@ -5,7 +5,7 @@ use super::{Inputs, Referenced};
 use crate::api::ResolvedReference;
 use crate::autoscaler::skew_finding;
 use crate::forecast::Resolved;
-use crate::model::{Code, Finding, Lookup, Problem, Reason, Reference};
+use crate::model::{Code, Finding, Presence, Problem, Reason, Reference};
 
 pub struct Templates<'a> {
     pub infrastructure: Resolved<'a>,
@@ -42,7 +42,7 @@ fn template<'a>(
         return Ok(None);
     };
     match &referenced.template {
-        Lookup::Found(template) => match &template.defect {
+        Presence::Found(template) => match &template.defect {
             Some(defect) if defect.code == Reason::Unreadable => {
                 Err(defect.clone().within(reference))
             }
@@ -52,7 +52,7 @@ fn template<'a>(
                 profiles: &referenced.profiles,
             })),
         },
-        Lookup::Missing => Err(Problem::new(
+        Presence::Missing => Err(Problem::new(
             Reason::TemplateNotFound,
             format_args!(
                 "{reference} is not in namespace {}",
@@ -64,7 +64,7 @@ fn template<'a>(
                 "Create it there, or correct the reference"
             },
         )),
-        Lookup::Unknown(problem) => Err(problem.clone()),
+        Presence::Unknown(problem) => Err(problem.clone()),
     }
 }
 

@@ -16,7 +16,7 @@ use crate::model::annotation::Key;
 use crate::model::managed::{ANNOTATION, ManagedRecord};
 use crate::model::resolve::ServedResource;
 use crate::model::{
-    Group, GroupKey, GroupKind, Lookup, NodeGroupKind, ObjectKey, StoredStatus, Template, json,
+    Group, GroupKey, GroupKind, NodeGroupKind, ObjectKey, Presence, StoredStatus, Template, json,
 };
 
 type Stored = BTreeMap<String, String>;
@@ -70,7 +70,7 @@ impl World {
                 template: self
                     .cpu
                     .map(template)
-                    .map_or(Lookup::Missing, Lookup::Found),
+                    .map_or(Presence::Missing, Presence::Found),
             }),
             bootstrap: None,
             policies: self

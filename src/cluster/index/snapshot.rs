@@ -11,7 +11,7 @@ use crate::forecast::policy::{Policy, Subject};
 use crate::forecast::profile::{Catalogs, Profiles};
 use crate::model::resolve::ServedResource;
 use crate::model::{
-    Cluster, Group, GroupKey, GroupKind, Lookup, ObjectKey, Problem, Reason, Reference,
+    Cluster, Group, GroupKey, GroupKind, ObjectKey, Presence, Problem, Reason, Reference,
     StoredStatus,
 };
 use crate::sizing::{self, Inputs, Referenced, WriteHistory};
@@ -146,15 +146,15 @@ impl Index {
         let table = self.table(&WatchedKind::template(&reference.kind))?;
         let key = group.beside(reference.name.clone());
         let template = match (table.health(&key.namespace), table.get(&key)) {
-            (Health::Failed(problem), _) => Lookup::Unknown(problem.clone()),
+            (Health::Failed(problem), _) => Presence::Unknown(problem.clone()),
             (Health::Pending, _) => return None,
             _ if table.profiles != self.profiles(&reference.kind) => return None,
             _ if let Some(problem) = table.unreferenced.failure(&key) => {
-                Lookup::Unknown(problem.clone())
+                Presence::Unknown(problem.clone())
             }
-            (_, Some(Record::Template(template))) => Lookup::Found(template.clone()),
+            (_, Some(Record::Template(template))) => Presence::Found(template.clone()),
             _ if table.unreferenced.contains(&key) => return None,
-            _ => Lookup::Missing,
+            _ => Presence::Missing,
         };
         Some(Referenced {
             resource: table.resource(&key).cloned(),

@@ -7,7 +7,7 @@ use super::*;
 use crate::api::VersionReason;
 use crate::forecast::profile::Profiles;
 use crate::model::resolve::ServedResource;
-use crate::model::{GroupKey, GroupKind, Lookup, NodeGroupKind, ObjectKey, Problem, Reason};
+use crate::model::{GroupKey, GroupKind, NodeGroupKind, ObjectKey, Presence, Problem, Reason};
 
 fn groups() -> &'static WatchedKind {
     WatchedKind::fixed(Role::Group(NodeGroupKind::Deployment))
@@ -78,9 +78,9 @@ fn only_a_complete_list_may_say_missing() {
         &"".into(),
         Health::Failed(Problem::new(Reason::Forbidden, "", "")),
     );
-    assert!(matches!(template(&index), Some(Lookup::Unknown(_))));
+    assert!(matches!(template(&index), Some(Presence::Unknown(_))));
     list(&mut index, &templates(), [], true);
-    assert!(matches!(template(&index), Some(Lookup::Missing)));
+    assert!(matches!(template(&index), Some(Presence::Missing)));
 }
 
 #[test]
@@ -182,9 +182,9 @@ fn a_poll_wakes_a_group_only_with_a_new_answer_and_a_failed_one_is_unknown() {
         .unwrap()
         .template
     {
-        Lookup::Found(_) => "found",
-        Lookup::Missing => "missing",
-        Lookup::Unknown(_) => "unknown",
+        Presence::Found(_) => "found",
+        Presence::Missing => "missing",
+        Presence::Unknown(_) => "unknown",
     };
     for reply in
         "missing found found unknown unknown found missing missing unknown missing".split(' ')
@@ -278,7 +278,7 @@ proptest! {
             prop_assert!(needed.clone().all(|name| held.contains(&key(*name).object)));
             for (group, name) in &references {
                 let lookup = index.inputs(&key(*group)).and_then(|inputs| inputs.infrastructure);
-                let is_missing = lookup.is_some_and(|referenced| matches!(referenced.template, Lookup::Missing));
+                let is_missing = lookup.is_some_and(|referenced| matches!(referenced.template, Presence::Missing));
                 prop_assert_eq!(is_missing, !existing.contains_key(name));
             }
         }
