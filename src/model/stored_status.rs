@@ -69,7 +69,7 @@ pub struct StoredStatus {
 #[derive(Clone, Debug, PartialEq)]
 pub struct HeldWrite {
     /// A digest of what the policies and the forecast asked for.
-    pub wish: String,
+    pub goal: String,
     pub last_write: Timestamp,
 }
 
@@ -135,7 +135,7 @@ impl StoredStatus {
             scale_up_failure: Deserialize::deserialize(&status["lastScaleUpFailure"]).ok(),
             held: status.time("contestedWriteTime").map(|last_write| {
                 HeldWrite {
-                    wish: status.text("contestedWriteDigest").into(),
+                    goal: status.text("contestedWriteDigest").into(),
                     last_write,
                 }
                 .into()

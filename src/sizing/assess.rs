@@ -3,7 +3,7 @@
 use k8s_openapi::jiff::Timestamp;
 
 use super::capacity::Capacity;
-use super::decision::{Decision, Pending, Wish};
+use super::decision::{Decision, Goal, Pending};
 use super::learning::{self, LearningState};
 use super::ownership::{Ownership, adoption, drift, stale};
 use super::traps::{self, Trap};
@@ -77,12 +77,12 @@ pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assess
     );
     let last_node_shape = audit::last_node_shape(inputs, &capacity, &mut findings);
 
-    let wish = Wish {
+    let goal = Goal {
         policy: &policy,
         capacity: &capacity,
         learned: learning.learned.as_ref(),
     };
-    let decision = Decision::of(inputs, &wish, history, now);
+    let decision = Decision::of(inputs, &goal, history, now);
     let after = decision.after;
     findings.extend(decision.findings);
     findings.extend(audit::findings(

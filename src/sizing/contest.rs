@@ -15,7 +15,7 @@ pub fn pause_ends(held: &HeldWrite) -> Timestamp {
         .unwrap_or(Timestamp::MAX)
 }
 
-/// The annotation's value is a part of the wish, so the wish's own digest is a value that it does not have yet.
+/// The annotation's value is a part of the goal, so the goal's own digest is a value that it does not have yet.
 pub fn problem(inputs: &Inputs, held: &HeldWrite) -> Problem {
     let sizing = inputs.key.sizing();
     Problem::new(
@@ -27,7 +27,7 @@ pub fn problem(inputs: &Inputs, held: &HeldWrite) -> Problem {
         format_args!(
             "Find the tool that replaces the whole object (kubectl get --show-managed-fields) and make it patch or apply \
              instead. Then end the pause: kubectl annotate --overwrite -n {} nodegroupsizing/{} {RETRY_ANNOTATION}={}",
-            sizing.namespace, sizing.name, held.wish
+            sizing.namespace, sizing.name, held.goal
         ),
     )
 }

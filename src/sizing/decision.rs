@@ -14,13 +14,13 @@ use crate::model::annotation::{Annotations, Key, by_full_name};
 use crate::model::{Code, Finding, HeldWrite, Problem, Reason, json};
 
 /// What the policies and the forecast ask of the group, whatever it has now.
-pub struct Wish<'a> {
+pub struct Goal<'a> {
     pub policy: &'a EffectivePolicy,
     pub capacity: &'a Capacity,
     pub learned: Option<&'a LearnedNode>,
 }
 
-impl Wish<'_> {
+impl Goal<'_> {
     /// A write under a new digest is never a repeat. It is stored while the group is contested.
     fn digest(&self, inputs: &Inputs, ownership: &Ownership) -> String {
         let policy = self.policy;
@@ -47,8 +47,8 @@ impl Wish<'_> {
 /// What nodecast should own, where the group differs from that and may be changed now.
 pub struct Pending {
     pub ownership: Ownership,
-    /// The digest of the wish that it serves.
-    pub wish: String,
+    /// The digest of the goal that it serves.
+    pub goal: String,
 }
 
 pub struct Decision {
@@ -71,19 +71,19 @@ pub struct Decision {
 }
 
 impl Decision {
-    pub fn of(inputs: &Inputs, wish: &Wish<'_>, history: &WriteHistory, now: Timestamp) -> Self {
+    pub fn of(inputs: &Inputs, goal: &Goal<'_>, history: &WriteHistory, now: Timestamp) -> Self {
         let group = &*inputs.group;
-        let policy = wish.policy;
+        let policy = goal.policy;
         let is_removing = policy.mode == Some(Mode::Remove);
 
         // What Apply would own is worked out in every mode: it is the preview.
-        let mut applying = desired::when_applied(inputs, policy, wish.capacity, wish.learned);
+        let mut applying = desired::when_applied(inputs, policy, goal.capacity, goal.learned);
         let scale = bounds::enforce(inputs, policy, &mut applying, history.owed_scale);
         hold::apply(inputs, &mut applying, now);
         let ownership = applying.clone();
         let preview = applying.result(group);
         let desired = if is_removing {
-            desired::when_removed(inputs, policy, wish.capacity)
+            desired::when_removed(inputs, policy, goal.capacity)
         } else {
             applying
         };
@@ -99,7 +99,7 @@ impl Decision {
         };
         let due = due.filter(|desired| !desired.is_in_place(group));
         let due = due.map(|ownership| Pending {
-            wish: wish.digest(inputs, &ownership),
+            goal: goal.digest(inputs, &ownership),
             ownership,
         });
         let current = group.values(|_| true);
@@ -108,7 +108,7 @@ impl Decision {
             .map_or_else(|| current.clone(), |due| due.ownership.result(group));
 
         let still_holds = |held: &HeldWrite| {
-            due.as_ref().is_some_and(|due| due.wish == held.wish) && now < contest::pause_ends(held)
+            due.as_ref().is_some_and(|due| due.goal == held.goal) && now < contest::pause_ends(held)
         };
         let held = history.held.clone().filter(still_holds);
         let contested = held.as_ref().map(|held| contest::problem(inputs, held));

@@ -95,7 +95,7 @@ impl Assessment {
                 .held
                 .as_ref()
                 .map(|held| whole_seconds(held.last_write)),
-            contested_write_digest: self.held.as_ref().map(|held| held.wish.clone()),
+            contested_write_digest: self.held.as_ref().map(|held| held.goal.clone()),
             conditions: self.conditions().map(condition).into(),
         }
     }

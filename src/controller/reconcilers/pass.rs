@@ -163,7 +163,7 @@ impl<'a> Pass<'a> {
                 if let Write::Annotations(patch) = write {
                     tracing::warn!(group = %self.key, "something keeps undoing nodecast's writes");
                     self.history.held = Some(HeldWrite {
-                        wish: patch.wish.clone(),
+                        goal: patch.goal.clone(),
                         last_write: hold.last_write,
                     });
                 }

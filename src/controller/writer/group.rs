@@ -95,7 +95,7 @@ impl<'a> GroupWriter<'a> {
             Write::Annotations(patch) => {
                 let intent = Intent::of_annotations(key, patch);
                 let held = self.report.as_ref().and_then(|report| report.held.as_ref());
-                if let Some(held) = held.filter(|held| held.wish == patch.wish) {
+                if let Some(held) = held.filter(|held| held.goal == patch.goal) {
                     writer.resume_pause(intent, held.last_write);
                 }
                 writer.limited(intent, self.annotate(patch)).await?;
@@ -115,12 +115,12 @@ impl<'a> GroupWriter<'a> {
                     .await?;
             }
             Write::Condition(condition) => {
-                let wish = condition
+                let goal = condition
                     .as_ref()
                     .map(|condition| (&condition.reason, &condition.message));
                 writer
                     .limited(
-                        Intent::new(kind, key, &wish),
+                        Intent::new(kind, key, &goal),
                         self.set_condition(condition.as_deref()),
                     )
                     .await?;

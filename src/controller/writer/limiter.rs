@@ -1,4 +1,4 @@
-//! The one memory of undone writes. Only a write that repeats an undone one ever waits: a new wish goes at once.
+//! The one memory of undone writes. Only a write that repeats an undone one ever waits: a new goal goes at once.
 
 use std::collections::BTreeMap;
 use std::hash::Hash;
@@ -35,18 +35,18 @@ pub struct Intent {
     pub kind: WriteKind,
     subject: u64,
     /// Never 0, which stands for no write.
-    wish: u32,
-    /// Only of annotations, where one wish may honestly take several writes: after someone's edit, for one.
+    goal: u32,
+    /// Only of annotations, where one goal may honestly take several writes: after someone's edit, for one.
     record: Option<RecordChange>,
 }
 
 impl Intent {
-    /// `wish` must be the same for two writes that say the same, whenever they are made.
-    pub fn new(kind: WriteKind, subject: &impl Hash, wish: &impl Hash) -> Self {
+    /// `goal` must be the same for two writes that say the same, whenever they are made.
+    pub fn new(kind: WriteKind, subject: &impl Hash, goal: &impl Hash) -> Self {
         Self {
             kind,
             subject: json::fingerprint(subject),
-            wish: json::fingerprint(wish) as u32 | 1,
+            goal: json::fingerprint(goal) as u32 | 1,
             record: None,
         }
     }
@@ -54,7 +54,7 @@ impl Intent {
     pub fn of_annotations(group: &impl Hash, patch: &AnnotationPatch) -> Self {
         Self {
             record: Some(patch.record),
-            ..Self::new(WriteKind::Annotations, group, &patch.wish)
+            ..Self::new(WriteKind::Annotations, group, &patch.goal)
         }
     }
 }
@@ -74,7 +74,7 @@ pub struct Limiter {
 #[derive(Default)]
 struct LastWrites {
     /// By kind of write.
-    wishes: [u32; WriteKind::COUNT],
+    goals: [u32; WriteKind::COUNT],
     /// The record that the last write of annotations left.
     record: u32,
 }
@@ -91,7 +91,7 @@ struct Contest {
 impl Limiter {
     pub fn admit(&mut self, intent: Intent, now: Timestamp) -> Result<(), Hold> {
         let key = (intent.subject, intent.kind);
-        if self.last_of_same_wish(intent).is_none() {
+        if self.last_of_same_goal(intent).is_none() {
             self.contests.remove(&key);
         }
         if !self.is_repeat(intent) {
@@ -110,7 +110,7 @@ impl Limiter {
 
     /// Whether the write is due only because the last one was undone.
     pub fn is_repeat(&self, intent: Intent) -> bool {
-        let Some(last) = self.last_of_same_wish(intent) else {
+        let Some(last) = self.last_of_same_goal(intent) else {
             return false;
         };
         intent.record.is_none_or(|RecordChange { from, to }| {
@@ -118,15 +118,15 @@ impl Limiter {
         })
     }
 
-    fn last_of_same_wish(&self, intent: Intent) -> Option<&LastWrites> {
+    fn last_of_same_goal(&self, intent: Intent) -> Option<&LastWrites> {
         self.written
             .get(&intent.subject)
-            .filter(|last| last.wishes[intent.kind as usize] == intent.wish)
+            .filter(|last| last.goals[intent.kind as usize] == intent.goal)
     }
 
     pub fn wrote(&mut self, intent: Intent, now: Timestamp) {
         let last = self.written.entry(intent.subject).or_default();
-        last.wishes[intent.kind as usize] = intent.wish;
+        last.goals[intent.kind as usize] = intent.goal;
         if let Some(record) = intent.record {
             last.record = record.to as u32;
         }
@@ -141,7 +141,7 @@ impl Limiter {
         if self
             .written
             .get(&intent.subject)
-            .is_some_and(|last| last.wishes[intent.kind as usize] != 0)
+            .is_some_and(|last| last.goals[intent.kind as usize] != 0)
         {
             return;
         }
@@ -194,12 +194,12 @@ impl Contest {
 mod tests {
     use super::*;
 
-    /// Whether each of these writes, given as second and wish, is let through.
+    /// Whether each of these writes, given as second and goal, is let through.
     fn admitted(writes: impl IntoIterator<Item = (i64, u8)>) -> Vec<bool> {
         let mut limiter = Limiter::default();
-        let write = |(second, wish): (i64, u8)| {
+        let write = |(second, goal): (i64, u8)| {
             let (intent, now) = (
-                Intent::new(WriteKind::Status, &"a", &wish),
+                Intent::new(WriteKind::Status, &"a", &goal),
                 Timestamp::from_second(second).unwrap(),
             );
             // Asking twice, as after a conflict, counts once.
@@ -232,7 +232,7 @@ mod tests {
     }
 
     #[test]
-    fn a_new_wish_does_not_wait_for_the_pause_of_the_last() {
+    fn a_new_goal_does_not_wait_for_the_pause_of_the_last() {
         assert_eq!(
             admitted([(0, 1), (1, 1), (2, 1), (3, 1), (4, 2), (5, 1)]),
             [true, true, true, false, true, true]

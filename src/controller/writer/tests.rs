@@ -16,7 +16,7 @@ use crate::sizing::{self, Inputs, Write, WriteHistory};
 use crate::snapshot::files::{self, Object, Objects};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Wish {
+struct Goal {
     mode: &'static str,
     min: i64,
     max: i64,
@@ -25,14 +25,14 @@ struct Wish {
 
 #[derive(Clone, Debug)]
 enum Step {
-    Policy(Wish),
+    Policy(Goal),
     Scale(i64),
     Wipe,
     Wait(i64),
 }
 
 struct World {
-    wish: Wish,
+    goal: Goal,
     annotations: BTreeMap<String, String>,
     replicas: i64,
     /// All of the inputs but the group and the policy.
@@ -52,7 +52,7 @@ fn group(annotations: &BTreeMap<String, String>, replicas: i64) -> Value {
 }
 
 impl World {
-    fn new(wish: Wish) -> Self {
+    fn new(goal: Goal) -> Self {
         let template = yaml(
             "{apiVersion: g.example/v1, kind: T, metadata: {name: t}, status: {capacity: {cpu: '4', memory: 8Gi}}}",
         );
@@ -64,7 +64,7 @@ impl World {
         let fixed = index.inputs(&index.groups().next().unwrap()).unwrap();
         let (limiter, now) = (Limiter::default(), Timestamp::UNIX_EPOCH);
         Self {
-            wish,
+            goal,
             annotations: BTreeMap::new(),
             replicas: 0,
             fixed,
@@ -76,12 +76,12 @@ impl World {
     }
 
     fn inputs(&self) -> Inputs {
-        let Wish {
+        let Goal {
             mode,
             min,
             max,
             enforce,
-        } = self.wish;
+        } = self.goal;
         let policy = json!({"metadata": {"name": "p"}, "spec": {"mode": mode, "bounds": {"min": min, "max": max, "enforce": enforce}}});
         let group = crate::model::Group::read(
             self.fixed.key.kind,
@@ -112,7 +112,7 @@ impl World {
                     let intent = Intent::of_annotations(&inputs.key, &patch);
                     if let Err(hold) = self.limiter.admit(intent, self.now) {
                         return self.pass(Some(HeldWrite {
-                            wish: patch.wish,
+                            goal: patch.goal,
                             last_write: hold.last_write,
                         }));
                     }
@@ -133,16 +133,16 @@ impl World {
         }
     }
 
-    fn has_its_wish(&self) -> bool {
+    fn has_its_goal(&self) -> bool {
         let bounds = [Key::Min, Key::Max].map(|key| self.annotations.get(key.full_name()).cloned());
-        match self.wish {
-            Wish { mode: "Remove", .. } => self.annotations.is_empty(),
-            Wish { min, max, .. } => bounds == [min, max].map(|bound| Some(bound.to_string())),
+        match self.goal {
+            Goal { mode: "Remove", .. } => self.annotations.is_empty(),
+            Goal { min, max, .. } => bounds == [min, max].map(|bound| Some(bound.to_string())),
         }
     }
 }
 
-fn wishes() -> impl Strategy<Value = Wish> {
+fn goals() -> impl Strategy<Value = Goal> {
     let modes = select(&["Apply", "Apply", "Apply", "Remove"][..]);
     (
         modes,
@@ -150,7 +150,7 @@ fn wishes() -> impl Strategy<Value = Wish> {
         3..5i64,
         select(&["None", "Min", "Both"][..]),
     )
-        .prop_map(|(mode, min, max, enforce)| Wish {
+        .prop_map(|(mode, min, max, enforce)| Goal {
             mode,
             min,
             max,
@@ -160,7 +160,7 @@ fn wishes() -> impl Strategy<Value = Wish> {
 
 fn steps() -> impl Strategy<Value = Vec<Step>> {
     let step = prop_oneof![
-        2 => wishes().prop_map(Step::Policy),
+        2 => goals().prop_map(Step::Policy),
         1 => (0..7i64).prop_map(Step::Scale),
         4 => Just(Step::Wipe),
         1 => (0..900i64).prop_map(Step::Wait),
@@ -172,14 +172,14 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 150, ..crate::model::testing::seeded() })]
 
     #[test]
-    fn a_new_wish_is_written_at_once_and_a_wiper_gets_few_writes(first in wishes(), steps in steps()) {
+    fn a_new_goal_is_written_at_once_and_a_wiper_gets_few_writes(first in goals(), steps in steps()) {
         let mut world = World::new(first);
         world.pass(None);
         let mut last_written = first;
         for step in steps {
-            let was_in_place = world.has_its_wish();
+            let was_in_place = world.has_its_goal();
             match step {
-                Step::Policy(wish) => world.wish = wish,
+                Step::Policy(goal) => world.goal = goal,
                 Step::Scale(replicas) => world.replicas = replicas,
                 Step::Wipe => world.annotations.clear(),
                 Step::Wait(seconds) => world.now += SignedDuration::from_secs(seconds),
@@ -187,9 +187,9 @@ proptest! {
             let writes = world.writes;
             world.pass(None);
             let is_undone = matches!(step, Step::Wipe) || !was_in_place;
-            prop_assert!(world.has_its_wish() || is_undone && world.wish == last_written, "{step:?} left {:?}", world.annotations);
+            prop_assert!(world.has_its_goal() || is_undone && world.goal == last_written, "{step:?} left {:?}", world.annotations);
             if world.writes > writes {
-                last_written = world.wish;
+                last_written = world.goal;
             }
         }
 

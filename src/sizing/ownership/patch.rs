@@ -17,7 +17,7 @@ pub struct AnnotationPatch {
     /// A merge patch to follow, for what the apply cannot delete because another manager holds it.
     pub cleanup: BTreeMap<String, Option<String>>,
     /// A digest of what the policies and the forecast ask for.
-    pub wish: String,
+    pub goal: String,
     pub record: RecordChange,
     /// For the log.
     pub changes: String,
@@ -120,7 +120,7 @@ impl AnnotationPatch {
             originals,
             apply,
             cleanup,
-            wish: pending.wish.clone(),
+            goal: pending.goal.clone(),
             record: record_change,
             changes: told(usize::MAX),
             event,
