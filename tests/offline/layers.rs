@@ -72,7 +72,7 @@ fn a_folder_uses_only_those_above_it() {
 #[test]
 fn only_cli_prints_and_it_decides_nothing() {
     let prints = Regex::new(r"\be?print(ln)?!|\bstd(out|err)\(").unwrap();
-    let decides = Regex::new(r"\bassess\(|\.index\b|\.misfits\(").unwrap();
+    let decides = Regex::new(r"\bassess\(|\.index\b|\.failures\(").unwrap();
     for (folder, file, code) in sources() {
         let forbidden = if folder == "cli" { &decides } else { &prints };
         assert_eq!(

@@ -11,7 +11,7 @@ use super::drain::{DrainRules, loss};
 use super::{GroupOptions, KeepCode, KeepReason, Remedy, Utilization};
 use crate::autoscaler::node_health::BEING_DELETED_TAINT;
 use crate::autoscaler::scheduler::{
-    ANNOTATION_PREFIX, ClusterState, NodeId, Pod, Question, Workload,
+    ANNOTATION_PREFIX, ClusterState, CycleState, NodeId, Pod, Workload,
 };
 use crate::autoscaler::{AutoscalerSettings, Behaviour, ClusterLimits};
 use crate::model::annotation::Key;
@@ -333,7 +333,7 @@ impl<'a> Planner<'a> {
         let mut homeless = Vec::new();
         for pod in pods.iter().filter(|pod| pod.deleted.is_none()) {
             if !pod.volume_claims.is_empty() || !pod.resource_claims.is_empty() {
-                let gaps = Question::new(pod, &self.state).not_considered();
+                let gaps = CycleState::new(pod, &self.state).not_considered();
                 not_considered.extend(
                     gaps.into_iter()
                         .map(|gap| format!("for Pod {}, {gap}", pod.key())),

@@ -1,8 +1,8 @@
-//! A group that might grow, and a misfit on its next node in words.
+//! A group that might grow, and a failed filter on its next node in words.
 
 use super::{Obstacle, ObstacleKind};
 use crate::api::Quantity;
-use crate::autoscaler::scheduler::{Misfit, Node, NodeInfo, Pod, Requests, Unmet};
+use crate::autoscaler::scheduler::{FilterFailure, Node, NodeInfo, Pod, Requests, Unmet};
 use crate::model::annotation::Key;
 use crate::model::selector::Labels;
 use crate::model::text::joined;
@@ -80,31 +80,35 @@ impl Candidate {
         ))
     }
 
-    pub fn obstacle(&self, pod: &Pod, info: &NodeInfo, misfit: &Misfit<'_>) -> Obstacle {
+    pub fn obstacle(&self, pod: &Pod, info: &NodeInfo, failure: &FilterFailure<'_>) -> Obstacle {
         let name = &self.name;
-        match misfit {
-            Misfit::NodeSelector(unmet) => self.lacks(ObstacleKind::NodeSelector, "", unmet, info),
-            Misfit::NodeAffinity(unmet) => self.lacks(ObstacleKind::NodeAffinity, "", unmet, info),
-            Misfit::Volume { claim, unmet } => self.lacks(
+        match failure {
+            FilterFailure::NodeSelector(unmet) => {
+                self.lacks(ObstacleKind::NodeSelector, "", unmet, info)
+            }
+            FilterFailure::NodeAffinity(unmet) => {
+                self.lacks(ObstacleKind::NodeAffinity, "", unmet, info)
+            }
+            FilterFailure::Volume { claim, unmet } => self.lacks(
                 ObstacleKind::Volume,
                 &format!("the volume of claim {claim} "),
                 unmet,
                 info,
             ),
-            Misfit::SpreadKey(key) => self.lacks(
+            FilterFailure::SpreadKey(key) => self.lacks(
                 ObstacleKind::TopologySpread,
                 "its topology spread ",
                 &Unmet::missing(key),
                 info,
             ),
-            Misfit::AffinityKey(key) => self.lacks(
+            FilterFailure::AffinityKey(key) => self.lacks(
                 ObstacleKind::PodAffinity,
                 "its pod affinity ",
                 &Unmet::missing(key),
                 info,
             ),
-            Misfit::Resource { name, wanted } => self.shortage(pod, name, *wanted, info),
-            Misfit::Taint(taint) => {
+            FilterFailure::Resource { name, wanted } => self.shortage(pod, name, *wanted, info),
+            FilterFailure::Taint(taint) => {
                 let taint = label::format_taint(&taint.key, &taint.value, taint.effect);
                 Obstacle::new(
                     ObstacleKind::Taint,
@@ -112,7 +116,7 @@ impl Candidate {
                     "add a toleration",
                 )
             }
-            Misfit::PodSlots => {
+            FilterFailure::PodSlots => {
                 let slots = info
                     .node
                     .allocatable
@@ -124,7 +128,7 @@ impl Candidate {
                 );
                 Obstacle::new(ObstacleKind::Pods, what, "raise the node's pod limit")
             }
-            Misfit::HostPort { port, holder } => {
+            FilterFailure::HostPort { port, holder } => {
                 let what = format!(
                     "needs host port {}/{}, which {} has on {name}",
                     port.number,
@@ -133,7 +137,7 @@ impl Candidate {
                 );
                 Obstacle::new(ObstacleKind::HostPort, what, "use another port")
             }
-            Misfit::NoFreeVolume { claim, class } => {
+            FilterFailure::NoFreeVolume { claim, class } => {
                 let what = format!(
                     "claim {claim} needs a free volume of StorageClass {class}, and none that suits it is in reach of {name}"
                 );
@@ -143,7 +147,7 @@ impl Candidate {
                     "free one on an existing node, or use a class with a provisioner",
                 )
             }
-            Misfit::NoStorageCapacity { claim, class } => {
+            FilterFailure::NoStorageCapacity { claim, class } => {
                 let what = format!(
                     "for claim {claim}, no CSIStorageCapacity of StorageClass {class} has room for a node of {name}"
                 );
@@ -153,7 +157,7 @@ impl Candidate {
                     "add capacity there, or set storageCapacity: false on the CSIDriver",
                 )
             }
-            Misfit::Attachments {
+            FilterFailure::Attachments {
                 driver,
                 limit,
                 wanted,
@@ -167,7 +171,7 @@ impl Candidate {
                     "use fewer volumes, or a machine that attaches more",
                 )
             }
-            Misfit::Devices { claim, is_certain } if info.node.is_described() => {
+            FilterFailure::Devices { claim, is_certain } if info.node.is_described() => {
                 let what = format!(
                     "it has the resource claim {claim}, and the autoscaler finds no devices on {name} until the group has a node to copy"
                 );
@@ -178,7 +182,7 @@ impl Candidate {
                 );
                 obstacle.certain_if(*is_certain || self.has_dra)
             }
-            Misfit::Devices { claim, .. } => {
+            FilterFailure::Devices { claim, .. } => {
                 let what = format!(
                     "a node of {name} has too few of the devices that resource claim {claim} asks for"
                 );
@@ -188,12 +192,12 @@ impl Candidate {
                     "ask for fewer, or use a group that has them",
                 )
             }
-            Misfit::Cordoned => Obstacle::new(
+            FilterFailure::Cordoned => Obstacle::new(
                 ObstacleKind::Taint,
                 format_args!("the node of {name} is cordoned"),
                 "uncordon it",
             ),
-            Misfit::Skew {
+            FilterFailure::Skew {
                 key,
                 skew,
                 emptiest,
@@ -207,7 +211,7 @@ impl Candidate {
                 };
                 Obstacle::new(ObstacleKind::TopologySpread, what, change)
             }
-            Misfit::NoCompanion {
+            FilterFailure::NoCompanion {
                 key: label::HOSTNAME,
                 ..
             } => {
@@ -220,7 +224,7 @@ impl Candidate {
                     "make the affinity preferred, or widen its topologyKey",
                 )
             }
-            Misfit::NoCompanion { key, is_certain } => {
+            FilterFailure::NoCompanion { key, is_certain } => {
                 let what = format!(
                     "its pod affinity wants a pod in the same {key} as {name}, and nodecast sees none there"
                 );
@@ -231,7 +235,7 @@ impl Candidate {
                 );
                 obstacle.certain_if(*is_certain)
             }
-            Misfit::Repelled { by, .. }
+            FilterFailure::Repelled { by, .. }
                 if info
                     .pods
                     .iter()
@@ -247,7 +251,7 @@ impl Candidate {
                     "narrow that term, or keep the DaemonSet off the group",
                 )
             }
-            Misfit::Repelled { by, key } => {
+            FilterFailure::Repelled { by, key } => {
                 let what = format!(
                     "anti-affinity keeps it apart from Pod {}, which runs in the same {key} as {name}",
                     by.key()

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Candidate;
 use crate::autoscaler::ClusterLimits;
-use crate::autoscaler::scheduler::{ClusterState, NodeId, NodeInfo, Pod, Question};
+use crate::autoscaler::scheduler::{ClusterState, CycleState, NodeId, NodeInfo, Pod};
 
 /// Adds nodes to the groups as pods need them.
 pub struct Packer<'g> {
@@ -25,15 +25,15 @@ impl<'g> Packer<'g> {
 
     /// False if there is no room for it, within the bounds and the limits.
     pub fn place(&mut self, state: &mut ClusterState<'_>, pod: &Rc<Pod>) -> bool {
-        let question = Question::new(pod, state);
+        let cycle = CycleState::new(pod, state);
         let on_added = self
             .added
             .iter()
             .rev()
             .map(|(id, _)| *id)
-            .find(|id| question.fits(state.node(*id)));
+            .find(|id| cycle.fits(state.node(*id)));
         let Some(id) = on_added.or_else(|| {
-            let (position, node) = self.wanted_by(&question).find(|(position, node)| {
+            let (position, node) = self.wanted_by(&cycle).find(|(position, node)| {
                 self.added_to(*position) < self.groups[*position].headroom()
                     && self.limits.forbidding_one_more(&node.node).is_none()
             })?;
@@ -43,10 +43,7 @@ impl<'g> Packer<'g> {
         }) else {
             return false;
         };
-        let devices = question
-            .devices
-            .allocate(state.node(id))
-            .unwrap_or_default();
+        let devices = cycle.devices.allocate(state.node(id)).unwrap_or_default();
         state.place(pod, id, &devices);
         true
     }
@@ -54,14 +51,14 @@ impl<'g> Packer<'g> {
     /// The groups whose next node the pod fits.
     pub fn wanted_by<'s>(
         &'s self,
-        question: &'s Question<'_>,
+        cycle: &'s CycleState<'_>,
     ) -> impl Iterator<Item = (usize, &'g NodeInfo)> {
         let nodes = self
             .groups
             .iter()
             .enumerate()
             .filter_map(|(position, group)| Some((position, group.node.as_ref()?)));
-        nodes.filter(|(_, node)| question.fits(node))
+        nodes.filter(|(_, node)| cycle.fits(node))
     }
 
     pub fn added_to(&self, position: usize) -> i64 {

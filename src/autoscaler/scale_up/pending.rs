@@ -6,12 +6,12 @@ use super::ignored::why_ignored;
 use super::{Candidate, Obstacle, ObstacleKind};
 use crate::autoscaler::AutoscalerSettings;
 use crate::autoscaler::scheduler::{
-    ClusterState, NodeInfo, Pod, Question, VolumeFault, Workload, WorkloadKind,
+    ClusterState, CycleState, NodeInfo, Pod, VolumeFault, Workload, WorkloadKind,
 };
 use crate::model::resource;
 
 pub struct PendingPod<'a> {
-    pub question: Question<'a>,
+    pub cycle: CycleState<'a>,
     /// Why the autoscaler passes over it.
     pub ignored: Vec<Obstacle>,
     /// What keeps it off every node.
@@ -26,7 +26,7 @@ impl<'a> PendingPod<'a> {
         settings: &AutoscalerSettings,
         now: Timestamp,
     ) -> Self {
-        let question = Question::new(pod, state);
+        let cycle = CycleState::new(pod, state);
         let missing = |(kind, name)| {
             Obstacle::new(
                 ObstacleKind::ResourceClaim,
@@ -34,15 +34,15 @@ impl<'a> PendingPod<'a> {
                 "create it",
             )
         };
-        let of_volumes = question
+        let of_volumes = cycle
             .volumes
             .faults()
             .map(|(claim, fault)| volume_obstacle(claim, fault));
         let faults = of_volumes
-            .chain(question.devices.missing().map(missing))
+            .chain(cycle.devices.missing().map(missing))
             .collect();
         Self {
-            question,
+            cycle,
             ignored: why_ignored(pod, settings, now),
             faults,
             workload: state.workload,
@@ -54,9 +54,9 @@ impl<'a> PendingPod<'a> {
         let mut obstacles = [&self.ignored[..], &self.faults, &group.obstacles].concat();
         if let Some(node) = &group.node {
             obstacles.extend(
-                self.question
-                    .misfits(node)
-                    .map(|misfit| group.obstacle(self.question.pod, node, &misfit)),
+                self.cycle
+                    .failures(node)
+                    .map(|failure| group.obstacle(self.cycle.pod, node, &failure)),
             );
         }
         obstacles.extend(
@@ -72,7 +72,7 @@ impl<'a> PendingPod<'a> {
     /// What nodecast was not given, and could still keep the pod off a node that it seems to fit.
     pub fn not_considered(&self, node: &NodeInfo) -> Vec<String> {
         let Self {
-            question: Question { pod, .. },
+            cycle: CycleState { pod, .. },
             workload,
             ..
         } = self;
@@ -108,7 +108,7 @@ impl<'a> PendingPod<'a> {
         }
         gaps.into_iter()
             .map(str::to_owned)
-            .chain(self.question.not_considered())
+            .chain(self.cycle.not_considered())
             .collect()
     }
 }

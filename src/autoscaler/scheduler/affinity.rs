@@ -6,7 +6,7 @@ use std::rc::Rc;
 use k8s_openapi::api::core::v1::PodAffinityTerm;
 
 use super::label_index::anchors;
-use super::{ClusterState, Misfit, NodeInfo, Pod, Workload, WorkloadKind};
+use super::{ClusterState, FilterFailure, NodeInfo, Pod, Workload, WorkloadKind};
 use crate::model::label::HOSTNAME;
 use crate::model::selector::{self, Labels};
 
@@ -68,7 +68,7 @@ impl<'a> Neighbours<'a> {
             .all(|term| names(term, self.pod, other, self.workload))
     }
 
-    pub fn misfits<'n>(&'n self, info: &'n NodeInfo) -> impl Iterator<Item = Misfit<'n>> {
+    pub fn failures<'n>(&'n self, info: &'n NodeInfo) -> impl Iterator<Item = FilterFailure<'n>> {
         let labels = &info.node.labels;
         let keyless = self
             .pod
@@ -76,7 +76,7 @@ impl<'a> Neighbours<'a> {
             .iter()
             .filter(|term| !labels.contains_key(&term.topology_key));
         let in_topology = self.shunned.iter().filter_map(|(key, by_value)| {
-            Some(Misfit::Repelled {
+            Some(FilterFailure::Repelled {
                 by: by_value.get(labels.get(key)?)?,
                 key,
             })
@@ -84,17 +84,17 @@ impl<'a> Neighbours<'a> {
         let on_node = info.unlisted_pods().filter_map(|by| {
             keys_between(self.pod, by, self.workload)
                 .find(|key| labels.contains_key(*key))
-                .map(|key| Misfit::Repelled { by, key })
+                .map(|key| FilterFailure::Repelled { by, key })
         });
         let loneliness = std::iter::once_with(|| self.loneliness(info)).flatten();
         keyless
-            .map(|term| Misfit::AffinityKey(&term.topology_key))
+            .map(|term| FilterFailure::AffinityKey(&term.topology_key))
             .chain(loneliness)
             .chain(on_node)
             .chain(in_topology)
     }
 
-    fn loneliness(&self, info: &NodeInfo) -> Option<Misfit<'a>> {
+    fn loneliness(&self, info: &NodeInfo) -> Option<FilterFailure<'a>> {
         let is_far = |(term, values): &(&PodAffinityTerm, &HashSet<String>)| {
             info.node
                 .labels
@@ -114,7 +114,7 @@ impl<'a> Neighbours<'a> {
         let is_first = self.wanted.iter().all(HashSet::is_empty) && self.is_companion(self.pod);
         let is_certain = key == HOSTNAME || self.workload.knows(WorkloadKind::Pod);
         (!is_first && !info.unlisted_pods().any(|other| self.is_companion(other)))
-            .then_some(Misfit::NoCompanion { key, is_certain })
+            .then_some(FilterFailure::NoCompanion { key, is_certain })
     }
 
     pub fn not_considered(&self) -> Vec<String> {

@@ -13,7 +13,7 @@ use super::{ClusterState, NodeInfo, Pod, Workload, WorkloadKind};
 use crate::api::{Effect, Quantity, Taint};
 use crate::model::{label, resource};
 
-pub enum Misfit<'a> {
+pub enum FilterFailure<'a> {
     Cordoned,
     NodeSelector(Unmet<'a>),
     NodeAffinity(Unmet<'a>),
@@ -68,7 +68,7 @@ pub enum Misfit<'a> {
 }
 
 /// One pod, with what can be worked out before any node is looked at. It holds until the cluster's state changes.
-pub struct Question<'a> {
+pub struct CycleState<'a> {
     pub pod: &'a Pod,
     workload: &'a Workload,
     pub volumes: VolumeNeeds<'a>,
@@ -78,7 +78,7 @@ pub struct Question<'a> {
     spreads: Vec<Spread<'a>>,
 }
 
-impl<'a> Question<'a> {
+impl<'a> CycleState<'a> {
     pub fn new(pod: &'a Pod, state: &ClusterState<'a>) -> Self {
         let workload = state.workload;
 
@@ -125,7 +125,7 @@ impl<'a> Question<'a> {
 
     /// Whatever runs on other nodes.
     pub fn may_fit(&self, info: &NodeInfo) -> bool {
-        self.misfits_by_node_alone(info).next().is_none()
+        self.failures_by_node_alone(info).next().is_none()
     }
 
     pub fn fits(&self, info: &NodeInfo) -> bool {
@@ -136,23 +136,27 @@ impl<'a> Question<'a> {
             && unmet_labels(&self.pod.node_selector, &info.node)
                 .next()
                 .is_none()
-            && self.misfits(info).next().is_none()
+            && self.failures(info).next().is_none()
             && self.volumes.faults().next().is_none()
             && self.devices.missing().next().is_none()
     }
 
-    pub fn misfits<'n>(&'n self, info: &'n NodeInfo) -> impl Iterator<Item = Misfit<'n>> {
-        self.misfits_by_node_alone(info)
-            .chain(once_with(|| self.volumes.misfits(info)).flatten())
-            .chain(self.spreads.iter().filter_map(|spread| spread.misfit(info)))
-            .chain(self.neighbours.misfits(info))
+    pub fn failures<'n>(&'n self, info: &'n NodeInfo) -> impl Iterator<Item = FilterFailure<'n>> {
+        self.failures_by_node_alone(info)
+            .chain(once_with(|| self.volumes.failures(info)).flatten())
+            .chain(
+                self.spreads
+                    .iter()
+                    .filter_map(|spread| spread.failure(info)),
+            )
+            .chain(self.neighbours.failures(info))
             .chain(once_with(|| self.devices.allocate(info).err()).flatten())
     }
 
-    pub fn misfits_by_node_alone<'n>(
+    pub fn failures_by_node_alone<'n>(
         &'n self,
         info: &'n NodeInfo,
-    ) -> impl Iterator<Item = Misfit<'n>> {
+    ) -> impl Iterator<Item = FilterFailure<'n>> {
         let (pod, node) = (self.pod, &*info.node);
         let is_kept_off_by =
             |taint: &Taint| pod.is_kept_off_by(taint, self.workload.compares_taint_values);
@@ -166,29 +170,29 @@ impl<'a> Question<'a> {
                 .pods
                 .iter()
                 .find(|other| other.ports.iter().any(|taken| taken.clashes(port)))?;
-            Some(Misfit::HostPort { port, holder })
+            Some(FilterFailure::HostPort { port, holder })
         };
         (node.is_cordoned && is_kept_off_by(&cordon()))
-            .then_some(Misfit::Cordoned)
+            .then_some(FilterFailure::Cordoned)
             .into_iter()
-            .chain(unmet_labels(&pod.node_selector, node).map(Misfit::NodeSelector))
+            .chain(unmet_labels(&pod.node_selector, node).map(FilterFailure::NodeSelector))
             .chain(
                 pod.node_affinity
                     .iter()
                     .flat_map(|affinity| unmet_terms(affinity, node))
-                    .map(Misfit::NodeAffinity),
+                    .map(FilterFailure::NodeAffinity),
             )
             .chain(
                 node.taints
                     .iter()
                     .filter(move |taint| is_kept_off_by(taint))
-                    .map(Misfit::Taint),
+                    .map(FilterFailure::Taint),
             )
             .chain(self.shortages(info))
             .chain(pod.ports.iter().filter_map(clash))
     }
 
-    fn shortages<'n>(&'n self, info: &'n NodeInfo) -> impl Iterator<Item = Misfit<'n>> {
+    fn shortages<'n>(&'n self, info: &'n NodeInfo) -> impl Iterator<Item = FilterFailure<'n>> {
         let short = self
             .pod
             .requests
@@ -202,9 +206,9 @@ impl<'a> Question<'a> {
                     .get(resource::PODS)
                     .map_or(0, |slots| slots.whole())
         };
-        let slots = once_with(move || is_full().then_some(Misfit::PodSlots)).flatten();
+        let slots = once_with(move || is_full().then_some(FilterFailure::PodSlots)).flatten();
         short
-            .map(|(name, wanted)| Misfit::Resource {
+            .map(|(name, wanted)| FilterFailure::Resource {
                 name,
                 wanted: *wanted,
             })

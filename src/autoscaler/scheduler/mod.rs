@@ -17,7 +17,7 @@ mod workload;
 mod workload_kind;
 
 pub use devices::{DeviceId, Devices};
-pub use filters::{Misfit, Question};
+pub use filters::{CycleState, FilterFailure};
 pub use node::{Node, NodeInfo, Readiness};
 pub use node_selector::Unmet;
 pub use pod::{ANNOTATION_PREFIX, Pod, Unschedulable};

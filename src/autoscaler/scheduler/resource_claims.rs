@@ -6,7 +6,7 @@ use k8s_openapi::api::core::v1::{NodeSelector, PodResourceClaim};
 use k8s_openapi::api::resource::v1::{DeviceRequest, DeviceSelector, ResourceClaimSpec};
 
 use super::node_selector::unmet_terms;
-use super::{DeviceId, Devices, Misfit, NodeInfo, Pod, Workload, WorkloadKind};
+use super::{DeviceId, Devices, FilterFailure, NodeInfo, Pod, Workload, WorkloadKind};
 use crate::model::ObjectKey;
 
 pub struct DeviceNeeds<'a> {
@@ -76,7 +76,7 @@ impl<'a> DeviceNeeds<'a> {
     }
 
     /// The devices that the pod would take on the node.
-    pub fn allocate<'n>(&'n self, info: &'n NodeInfo) -> Result<Vec<DeviceId>, Misfit<'n>> {
+    pub fn allocate<'n>(&'n self, info: &'n NodeInfo) -> Result<Vec<DeviceId>, FilterFailure<'n>> {
         let mut taken = Vec::new();
         for (claim, need) in &self.needs {
             let is_met = match need {
@@ -99,7 +99,7 @@ impl<'a> DeviceNeeds<'a> {
                 Need::Unknown => !info.node.is_described(),
             };
             if !is_met {
-                return Err(Misfit::Devices {
+                return Err(FilterFailure::Devices {
                     claim,
                     is_certain: !matches!(need, Need::Unknown),
                 });

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use k8s_openapi::api::core::v1::TopologySpreadConstraint;
 
-use super::{ClusterState, Misfit, Node, NodeInfo, Pod};
+use super::{ClusterState, FilterFailure, Node, NodeInfo, Pod};
 use crate::model::selector;
 
 /// One constraint, and the pods that count towards it.
@@ -102,10 +102,10 @@ impl<'a> Spread<'a> {
             && self.selects(other)
     }
 
-    pub fn misfit<'n>(&'n self, info: &'n NodeInfo) -> Option<Misfit<'n>> {
+    pub fn failure<'n>(&'n self, info: &'n NodeInfo) -> Option<FilterFailure<'n>> {
         let key = &self.constraint.topology_key;
         let Some(domain) = info.node.labels.get(key) else {
-            return Some(Misfit::SpreadKey(key));
+            return Some(FilterFailure::SpreadKey(key));
         };
         let here = self.counts.get(domain).unwrap_or(&0)
             + info
@@ -120,7 +120,7 @@ impl<'a> Spread<'a> {
             _ => (here, None),
         };
         let skew = here + usize::from(self.selects(self.pod)) - fewest;
-        (skew as i64 > self.constraint.max_skew.into()).then_some(Misfit::Skew {
+        (skew as i64 > self.constraint.max_skew.into()).then_some(FilterFailure::Skew {
             key,
             skew,
             emptiest,

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 
 use super::label_index::{LabelIndex, anchors};
-use super::{DeviceId, Node, NodeInfo, Pod, Question, Workload};
+use super::{CycleState, DeviceId, Node, NodeInfo, Pod, Workload};
 use crate::model::json::fingerprint;
 use crate::model::{ObjectKey, label};
 
@@ -129,17 +129,13 @@ impl<'a> ClusterState<'a> {
         nodes: &[NodeId],
         is_allowed: impl Fn(&NodeInfo) -> bool,
     ) -> Option<NodeId> {
-        let question = Question::new(pod, self);
-        let takes_it =
-            |info: &NodeInfo| !info.is_removed && question.fits(info) && is_allowed(info);
+        let cycle = CycleState::new(pod, self);
+        let takes_it = |info: &NodeInfo| !info.is_removed && cycle.fits(info) && is_allowed(info);
         let id = nodes
             .iter()
             .copied()
             .find(|id| takes_it(&self.nodes[*id]))?;
-        let devices = question
-            .devices
-            .allocate(&self.nodes[id])
-            .unwrap_or_default();
+        let devices = cycle.devices.allocate(&self.nodes[id]).unwrap_or_default();
         self.place(pod, id, &devices);
         Some(id)
     }

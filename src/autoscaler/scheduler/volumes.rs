@@ -8,7 +8,7 @@ use k8s_openapi::api::storage::v1::StorageClass;
 use super::node_selector::unmet_topologies;
 use super::pod::VolumeClaim;
 use super::storage::{annotation, out_of_reach, size_of, suits};
-use super::{ClusterState, Misfit, NodeInfo, Pod, Storage, Workload, WorkloadKind};
+use super::{ClusterState, FilterFailure, NodeInfo, Pod, Storage, Workload, WorkloadKind};
 use crate::model::ObjectKey;
 
 pub struct VolumeNeeds<'a> {
@@ -87,13 +87,13 @@ impl<'a> VolumeNeeds<'a> {
         })
     }
 
-    pub fn misfits<'n>(&'n self, info: &'n NodeInfo) -> Vec<Misfit<'n>> {
-        let (node, mut misfits, mut chosen) = (&*info.node, Vec::new(), Vec::new());
+    pub fn failures<'n>(&'n self, info: &'n NodeInfo) -> Vec<FilterFailure<'n>> {
+        let (node, mut failures, mut chosen) = (&*info.node, Vec::new(), Vec::new());
         for (name, need) in &self.needs {
-            let out_of_place = |unmet| Misfit::Volume { claim: name, unmet };
+            let out_of_place = |unmet| FilterFailure::Volume { claim: name, unmet };
             match need {
                 Need::Bound(volume) => {
-                    misfits.extend(out_of_reach(volume, node).into_iter().map(out_of_place))
+                    failures.extend(out_of_reach(volume, node).into_iter().map(out_of_place))
                 }
                 Need::Waiting {
                     claim,
@@ -107,7 +107,7 @@ impl<'a> VolumeNeeds<'a> {
                     {
                         chosen.push(free);
                     } else if class.provisioner == "kubernetes.io/no-provisioner" {
-                        misfits.push(Misfit::NoFreeVolume {
+                        failures.push(FilterFailure::NoFreeVolume {
                             claim: name,
                             class: class_name,
                         });
@@ -116,7 +116,7 @@ impl<'a> VolumeNeeds<'a> {
                             .allowed_topologies
                             .iter()
                             .filter(|terms| !terms.is_empty());
-                        misfits.extend(
+                        failures.extend(
                             allowed
                                 .flat_map(|terms| unmet_topologies(terms, node))
                                 .map(out_of_place),
@@ -125,7 +125,7 @@ impl<'a> VolumeNeeds<'a> {
                             .storage
                             .has_room(class_name, class, size_of(claim), node)
                         {
-                            misfits.push(Misfit::NoStorageCapacity {
+                            failures.push(FilterFailure::NoStorageCapacity {
                                 claim: name,
                                 class: class_name,
                             });
@@ -136,12 +136,12 @@ impl<'a> VolumeNeeds<'a> {
             }
         }
         if !self.needs.is_empty() {
-            misfits.extend(self.over_attachment_limit(info));
+            failures.extend(self.over_attachment_limit(info));
         }
-        misfits
+        failures
     }
 
-    fn over_attachment_limit<'n>(&self, info: &'n NodeInfo) -> Option<Misfit<'n>> {
+    fn over_attachment_limit<'n>(&self, info: &'n NodeInfo) -> Option<FilterFailure<'n>> {
         let node = &*info.node;
         let limits = node
             .attachment_limits
@@ -163,11 +163,13 @@ impl<'a> VolumeNeeds<'a> {
             let before = attached.len();
             attached.extend(volumes(self.pod));
             let wanted = attached.len();
-            (wanted > before && wanted as i64 > limit.into()).then_some(Misfit::Attachments {
-                driver,
-                limit,
-                wanted,
-            })
+            (wanted > before && wanted as i64 > limit.into()).then_some(
+                FilterFailure::Attachments {
+                    driver,
+                    limit,
+                    wanted,
+                },
+            )
         })
     }
 }

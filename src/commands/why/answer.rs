@@ -105,11 +105,7 @@ fn caveats(pending: &PendingPod<'_>, groups: &[&GroupView]) -> Vec<String> {
             .next_node()
             .map(|node| pending.not_considered(node))
             .unwrap_or_default();
-        if group
-            .real
-            .iter()
-            .any(|node| !pending.question.may_fit(node))
-        {
+        if group.real.iter().any(|node| !pending.cycle.may_fit(node)) {
             caveats.push(format!(
                 "which node of {} the autoscaler copies, since the pod would not fit all of them",
                 group.current.name

@@ -90,7 +90,7 @@ impl<'a> Chain<'_, 'a> {
     }
 
     fn pod(&self) -> &'a Pod {
-        self.pending.question.pod
+        self.pending.cycle.pod
     }
 
     fn title(&self) -> String {
@@ -209,7 +209,7 @@ impl<'a> Chain<'_, 'a> {
         let is_meant = || {
             group
                 .next_node()
-                .is_some_and(|node| self.pending.question.fits(node))
+                .is_some_and(|node| self.pending.cycle.fits(node))
         };
         let stalled = group
             .upcoming

@@ -3,40 +3,40 @@
 use super::GroupView;
 use super::cause::{Cause, CauseCode};
 use crate::autoscaler::scale_up::PendingPod;
-use crate::autoscaler::scheduler::{Misfit, NodeInfo};
+use crate::autoscaler::scheduler::{FilterFailure, NodeInfo};
 use crate::model::text::joined;
 use crate::model::{label, resource};
 
 /// None unless the pod fits the promised node, and none of the real ones.
 pub fn cause(pending: &PendingPod<'_>, group: &GroupView) -> Option<Cause> {
-    let (question, promised, real) = (
-        &pending.question,
+    let (cycle, promised, real) = (
+        &pending.cycle,
         group.promised.as_ref()?,
         group.real.first()?,
     );
     if group.current.bounds.is_none()
-        || !question.fits(promised)
-        || group.real.iter().any(|node| question.may_fit(node))
+        || !cycle.fits(promised)
+        || group.real.iter().any(|node| cycle.may_fit(node))
     {
         return None;
     }
-    let misfits: Vec<_> = question.misfits_by_node_alone(real).collect();
+    let failures: Vec<_> = cycle.failures_by_node_alone(real).collect();
     let (name, node) = (&group.current.name, real.node.copy_of.as_ref()?);
     let differences = joined(
-        misfits
+        failures
             .iter()
-            .map(|misfit| difference(misfit, promised, real)),
+            .map(|failure| difference(failure, promised, real)),
         "; ",
     );
     let what = format!(
         "It fits the annotations of {name}, but not the group's real Node {node}: {differences}"
     );
 
-    let change = match misfits.first()? {
-        Misfit::Taint(_) => "remove the taint, or add a toleration".to_owned(),
-        misfit => group
+    let change = match failures.first()? {
+        FilterFailure::Taint(_) => "remove the taint, or add a toleration".to_owned(),
+        failure => group
             .current
-            .obstacle(question.pod, real, misfit)
+            .obstacle(cycle.pod, real, failure)
             .change()
             .to_owned(),
     };
@@ -51,7 +51,7 @@ pub fn cause(pending: &PendingPod<'_>, group: &GroupView) -> Option<Cause> {
     ))
 }
 
-fn difference(misfit: &Misfit<'_>, promised: &NodeInfo, real: &NodeInfo) -> String {
+fn difference(failure: &FilterFailure<'_>, promised: &NodeInfo, real: &NodeInfo) -> String {
     let amounts = |name: &str| {
         let [said, has] = [promised, real].map(|info| {
             let amount = info.node.allocatable.get(name).copied().unwrap_or_default();
@@ -70,16 +70,16 @@ fn difference(misfit: &Misfit<'_>, promised: &NodeInfo, real: &NodeInfo) -> Stri
             ),
         }
     };
-    match misfit {
-        Misfit::Resource { name, .. } => amounts(name),
-        Misfit::PodSlots => amounts(resource::PODS),
-        Misfit::Taint(taint) => {
+    match failure {
+        FilterFailure::Resource { name, .. } => amounts(name),
+        FilterFailure::PodSlots => amounts(resource::PODS),
+        FilterFailure::Taint(taint) => {
             format!(
                 "it has the taint {}, and they do not",
                 label::format_taint(&taint.key, &taint.value, taint.effect)
             )
         }
-        Misfit::NodeSelector(unmet) | Misfit::NodeAffinity(unmet) => {
+        FilterFailure::NodeSelector(unmet) | FilterFailure::NodeAffinity(unmet) => {
             let key = unmet.key().unwrap_or_default();
             let [said, has] = [promised, real].map(|info| {
                 info.node
@@ -89,7 +89,7 @@ fn difference(misfit: &Misfit<'_>, promised: &NodeInfo, real: &NodeInfo) -> Stri
             });
             format!("they say {said}, and it has {has}")
         }
-        Misfit::HostPort { port, holder } => {
+        FilterFailure::HostPort { port, holder } => {
             format!("{} has its host port {}", holder.title(), port.number)
         }
         _ => "it is cordoned".into(),

@@ -75,11 +75,7 @@ impl<'a> Fit<'a> {
         let selected = match view.next_node() {
             None => Selected::Unknown,
             Some(_) if !telling.iter().any(is_by_label) => Selected::Yes,
-            Some(node)
-                if view
-                    .current
-                    .selects_behind_annotation(pod.question.pod, node) =>
-            {
+            Some(node) if view.current.selects_behind_annotation(pod.cycle.pod, node) => {
                 Selected::Yes
             }
             Some(_) if forecast.as_ref().is_some_and(Vec::is_empty) => Selected::Yes,

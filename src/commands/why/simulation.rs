@@ -7,7 +7,7 @@ use super::GroupView;
 use crate::autoscaler::ClusterLimits;
 use crate::autoscaler::scale_up::{Obstacle, ObstacleKind, Packer, PendingPod};
 use crate::autoscaler::scheduler::{
-    ClusterState, Node, NodeId, NodeInfo, Pod, Question, Readiness, WorkloadKind,
+    ClusterState, CycleState, Node, NodeId, NodeInfo, Pod, Readiness, WorkloadKind,
 };
 use crate::commands::scene::Scene;
 use crate::model::text::counted;
@@ -175,8 +175,7 @@ impl<'a> Simulation<'a> {
             return Vec::new();
         }
         // The scheduler has refused the pod, so what nodecast cannot judge is the likely reason.
-        let is_doubtful =
-            pod.unschedulable.is_some() && !pending.question.not_considered().is_empty();
+        let is_doubtful = pod.unschedulable.is_some() && !pending.cycle.not_considered().is_empty();
         let refused = seen
             .event_on(pod)
             .filter(|event| !event.has_triggered)
@@ -223,10 +222,10 @@ impl<'a> Simulation<'a> {
             .map(|group| &group.current)
             .filter(|group| group.obstacles.is_empty())
             .collect();
-        let question = Question::new(pod, &self.state);
+        let cycle = CycleState::new(pod, &self.state);
         let first = groups
             .iter()
-            .find(|group| group.node.as_ref().is_some_and(|node| question.fits(node)))
+            .find(|group| group.node.as_ref().is_some_and(|node| cycle.fits(node)))
             .copied()?;
         let mut packer = Packer::new(groups.clone(), limits.clone());
         let placed = replicas
@@ -235,8 +234,8 @@ impl<'a> Simulation<'a> {
             .count();
         let left = Some(replicas.len() - placed).filter(|left| *left > 0)?;
 
-        let question = Question::new(pod, &self.state);
-        let (group, obstacle) = match packer.wanted_by(&question).next() {
+        let cycle = CycleState::new(pod, &self.state);
+        let (group, obstacle) = match packer.wanted_by(&cycle).next() {
             Some((position, node)) => {
                 let (group, added) = (groups[position], packer.added_to(position));
                 let limit = at_limit(packer.limits(), node, &group.name, self.scene)
@@ -254,7 +253,7 @@ impl<'a> Simulation<'a> {
                 let node = first.node.as_ref()?;
                 (
                     first,
-                    first.obstacle(pod, node, &question.misfits(node).next()?),
+                    first.obstacle(pod, node, &cycle.failures(node).next()?),
                 )
             }
         };
