@@ -78,7 +78,7 @@ impl Utilization {
         let mut pools = BTreeMap::<_, (u32, u32)>::new();
         for device in devices.local_to(node) {
             let (taken, all) = pools.entry(devices.pool_of(device)).or_default();
-            *taken += u32::from(!node.is_made_up() && devices.holder(device).is_some());
+            *taken += u32::from(!node.is_template() && devices.holder(device).is_some());
             *all += 1;
         }
         let of_pool = |((driver, _), (taken, all))| Self {

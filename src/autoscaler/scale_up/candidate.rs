@@ -298,7 +298,7 @@ impl Candidate {
 
     fn missing_label(&self, key: &str, info: &NodeInfo) -> (String, String) {
         let name = &self.name;
-        if let Some(real) = &info.node.copy_of {
+        if let Some(real) = info.node.copy_of() {
             let change = "put it on that Node, and have the group's kubelet set it on new ones";
             return (
                 format!("which Node {real} lacks, and the autoscaler copies that node for {name}"),
@@ -354,7 +354,7 @@ impl Candidate {
             .get(resource)
             .is_some_and(|amount| amount.is_positive())
         {
-            let change = match &info.node.copy_of {
+            let change = match info.node.copy_of() {
                 Some(real) => format!("it copies Node {real}, so if that should have some, see its device plugin"),
                 None if self.has_dra && resource::is_extended(resource) => {
                     "its devices are offered through DRA, which wakes no empty group, so offer them through a device plugin".into()

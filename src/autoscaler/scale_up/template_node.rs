@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::autoscaler::annotations::SimulatedNode;
-use crate::autoscaler::scheduler::{ANNOTATION_PREFIX, Node, NodeInfo, Pod, Workload};
+use crate::autoscaler::scheduler::{ANNOTATION_PREFIX, Node, NodeInfo, NodeOrigin, Pod, Workload};
 use crate::autoscaler::{AutoscalerSettings, Behaviour};
 use crate::model::annotation::Annotations;
 use crate::model::{Group, Published, label};
@@ -101,6 +101,7 @@ impl TemplateNodes<'_> {
             taints,
             capacity: resources.clone(),
             allocatable: resources,
+            origin: NodeOrigin::Described,
             ..Node::default()
         };
         let mut info = self.sanitized(node, limits.collect());
@@ -112,7 +113,7 @@ impl TemplateNodes<'_> {
     /// A real node, with only the pods that every node of the group gets.
     pub fn copied(&self, real: &NodeInfo) -> NodeInfo {
         let node = Node {
-            copy_of: Some(real.node.name.clone()),
+            origin: NodeOrigin::CopyOf(real.node.name.clone()),
             is_cordoned: false,
             ..(*real.node).clone()
         };
@@ -147,11 +148,11 @@ impl TemplateNodes<'_> {
             .flags
             .switch("enable-csi-node-aware-scheduling")
             == Some(true);
-        node.attachment_limits = Some(if heeds_limits {
+        node.attachment_limits = if heeds_limits {
             attachment_limits
         } else {
             BTreeMap::new()
-        });
+        };
         node.name = "(a new name)".to_owned();
         node.labels
             .insert(label::HOSTNAME.into(), node.name.clone());

@@ -45,7 +45,7 @@ impl Devices {
         let slices = self
             .index()
             .by_node
-            .get(node.copy_of.as_ref().unwrap_or(&node.name));
+            .get(node.copy_of().unwrap_or(&node.name));
         slices
             .into_iter()
             .flatten()

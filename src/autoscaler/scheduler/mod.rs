@@ -18,7 +18,7 @@ mod workload_kind;
 
 pub use devices::{DeviceId, Devices};
 pub use filters::{CycleState, FilterFailure};
-pub use node::{Node, NodeInfo, Readiness};
+pub use node::{Node, NodeInfo, NodeOrigin, Readiness};
 pub use node_selector::Unmet;
 pub use pod::{ANNOTATION_PREFIX, Pod, Unschedulable};
 pub use requests::Requests;

@@ -1,5 +1,6 @@
 //! A node, real or made up, and the pods on it.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use k8s_openapi::api::core::v1 as core;
@@ -27,10 +28,21 @@ pub struct Node {
     pub readiness: Readiness,
     pub is_cordoned: bool,
     pub is_deleting: bool,
-    /// Of a made-up node, the real one that it is like.
-    pub copy_of: Option<String>,
-    /// Of a made-up node, by CSI driver. A real node has them in its CSINode.
-    pub attachment_limits: Option<std::collections::BTreeMap<String, i32>>,
+    pub origin: NodeOrigin,
+    /// How many volumes each CSI driver can attach to a template node. A real node has these
+    /// limits in its CSINode instead.
+    pub attachment_limits: BTreeMap<String, i32>,
+}
+
+/// A node is either real, or a template: the autoscaler's picture of a group's next node.
+#[derive(Clone, Default, PartialEq)]
+pub enum NodeOrigin {
+    #[default]
+    Real,
+    /// The template is built from what the group's annotations describe.
+    Described,
+    /// The template is a copy of the real node of this name.
+    CopyOf(String),
 }
 
 /// By the Node's conditions.
@@ -138,18 +150,26 @@ impl Node {
             readiness: Readiness::of(status.conditions.as_deref().unwrap_or_default()),
             is_cordoned: spec.unschedulable == Some(true),
             is_deleting: metadata.deletion_timestamp.is_some(),
-            attachment_limits: None,
-            copy_of: None,
+            origin: NodeOrigin::Real,
+            attachment_limits: BTreeMap::new(),
         })
     }
 
-    /// Whether the autoscaler has made it up from annotations.
+    /// Whether this is a template that the autoscaler has built from a group's annotations.
     pub fn is_described(&self) -> bool {
-        self.is_made_up() && self.copy_of.is_none()
+        self.origin == NodeOrigin::Described
     }
 
-    pub fn is_made_up(&self) -> bool {
-        self.attachment_limits.is_some()
+    pub fn is_template(&self) -> bool {
+        self.origin != NodeOrigin::Real
+    }
+
+    /// Returns the name of the real node that this template is a copy of.
+    pub fn copy_of(&self) -> Option<&str> {
+        match &self.origin {
+            NodeOrigin::CopyOf(name) => Some(name),
+            NodeOrigin::Real | NodeOrigin::Described => None,
+        }
     }
 
     /// Zero if it is not Ready.

@@ -138,7 +138,7 @@ impl<'a> DeviceNeeds<'a> {
         let local = devices.local_to(&info.node).map(|id| {
             (
                 id,
-                info.node.copy_of.is_some() || devices.holder(id).is_none(),
+                info.node.copy_of().is_some() || devices.holder(id).is_none(),
             )
         });
         let shared = devices

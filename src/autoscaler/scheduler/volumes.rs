@@ -143,10 +143,11 @@ impl<'a> VolumeNeeds<'a> {
 
     fn over_attachment_limit<'n>(&self, info: &'n NodeInfo) -> Option<FilterFailure<'n>> {
         let node = &*info.node;
-        let limits = node
-            .attachment_limits
-            .clone()
-            .unwrap_or_else(|| self.storage.attachment_limits(&node.name));
+        let limits = if node.is_template() {
+            node.attachment_limits.clone()
+        } else {
+            self.storage.attachment_limits(&node.name)
+        };
         limits.into_iter().find_map(|(driver, limit)| {
             // By address: pods share a stored claim, and each has its own copy of a template.
             let volumes = |pod: &Pod| -> Vec<*const PersistentVolumeClaim> {

@@ -21,7 +21,7 @@ pub fn cause(pending: &PendingPod<'_>, group: &GroupView) -> Option<Cause> {
         return None;
     }
     let failures: Vec<_> = cycle.failures_by_node_alone(real).collect();
-    let (name, node) = (&group.current.name, real.node.copy_of.as_ref()?);
+    let (name, node) = (&group.current.name, real.node.copy_of()?);
     let differences = joined(
         failures
             .iter()

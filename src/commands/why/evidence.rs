@@ -88,11 +88,7 @@ pub fn gather(scene: &Scene, pod: &Pod, group: Option<&GroupView>) -> Vec<Eviden
             .unwrap_or_default();
         add(link, &node.object, format!("{} {state}{says}", node.object));
     }
-    if let Some(real) = current
-        .node
-        .as_ref()
-        .and_then(|info| info.node.copy_of.as_ref())
-    {
+    if let Some(real) = current.node.as_ref().and_then(|info| info.node.copy_of()) {
         add(
             ChainLink::Node,
             &format!("Node {real}"),

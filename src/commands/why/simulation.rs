@@ -181,7 +181,7 @@ impl<'a> Simulation<'a> {
             .filter(|event| !event.has_triggered)
             .map(|event| event.time);
         let is_allowed = |info: &NodeInfo| match info.node.readiness {
-            Readiness::ReadySince(since) if !info.node.is_made_up() => {
+            Readiness::ReadySince(since) if !info.node.is_template() => {
                 !is_doubtful && refused.is_none_or(|refused| refused < since)
             }
             _ => true,
