@@ -5,7 +5,7 @@ use k8s_openapi::jiff::{SignedDuration, Timestamp};
 use super::budgets::{BudgetState, Budgets};
 use super::change::Loss;
 use super::{KeepCode, KeepReason, Remedy};
-use crate::autoscaler::scheduler::{Pod, Workload, WorkloadKind};
+use crate::autoscaler::scheduler::{ControllerRef, Pod, Workload, WorkloadKind};
 use crate::autoscaler::{AutoscalerSettings, Behaviour};
 use crate::model::ObjectKey;
 use crate::model::text::{counted, first_few, lasting};
@@ -112,7 +112,7 @@ impl DrainRules<'_> {
     }
 
     fn controller_fault(&self, pod: &Pod) -> Option<KeepReason> {
-        let (kind, name) = pod
+        let ControllerRef { kind, name } = pod
             .controller
             .as_ref()
             .filter(|_| self.skips_nodes_with("custom-controller-pods"))?;
@@ -173,7 +173,7 @@ impl DrainRules<'_> {
         let mut found = Vec::new();
         match &pod.controller {
             None => found.push((KeepCode::NotReplicated, "has no controller".to_owned())),
-            Some((kind, _))
+            Some(ControllerRef { kind, .. })
                 if self.skips_nodes_with("custom-controller-pods")
                     && !kind.parse().is_ok_and(is_replicating) =>
             {

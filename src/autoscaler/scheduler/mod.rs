@@ -20,7 +20,7 @@ pub use devices::{DeviceId, Devices};
 pub use filters::{CycleState, FilterFailure};
 pub use node::{Node, NodeInfo, NodeOrigin, Readiness};
 pub use node_selector::Unmet;
-pub use pod::{ANNOTATION_PREFIX, Pod, Unschedulable};
+pub use pod::{ANNOTATION_PREFIX, ControllerRef, Pod, Unschedulable};
 pub use requests::Requests;
 pub use state::{ClusterState, NodeId};
 pub use storage::Storage;

@@ -45,8 +45,7 @@ pub struct Pod {
     pub created: Option<Timestamp>,
     /// Only the autoscaler's, without their prefix.
     pub annotations: Labels,
-    /// Its Kind and name.
-    pub controller: Option<(String, String)>,
+    pub controller: Option<ControllerRef>,
     /// Whether `requests` has its RuntimeClass's overhead in it.
     pub has_overhead: bool,
     /// How many of it a workload wants.
@@ -60,6 +59,13 @@ pub struct Pod {
     pub local_volumes: Vec<String>,
     /// Of a DaemonSet, what its pods request once the API server has filled requests in from limits.
     pub defaulted_requests: Option<Box<Requests>>,
+}
+
+/// The owner that manages a pod.
+#[derive(Clone)]
+pub struct ControllerRef {
+    pub kind: String,
+    pub name: String,
 }
 
 /// The scheduler's refusal of a pod.
@@ -223,7 +229,10 @@ impl Pod {
                     Some((key.strip_prefix(ANNOTATION_PREFIX)?.to_owned(), value))
                 })
                 .collect(),
-            controller: controller.map(|owner| (owner.kind, owner.name)),
+            controller: controller.map(|owner| ControllerRef {
+                kind: owner.kind,
+                name: owner.name,
+            }),
             name,
         })
     }
@@ -285,8 +294,8 @@ impl Pod {
         let maker = self
             .controller
             .as_ref()
-            .filter(|(kind, _)| kind == "DaemonSet")
-            .map(|(_, name)| name);
+            .filter(|owner| owner.kind == "DaemonSet")
+            .map(|owner| &owner.name);
         self.is_daemon_set().then_some(&self.name).or(maker)
     }
 

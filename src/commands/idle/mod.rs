@@ -147,7 +147,7 @@ fn gap_in_dump(workload: &Workload) -> Option<String> {
     let owners = workload
         .running
         .iter()
-        .filter_map(|pod| pod.controller.as_ref()?.0.parse().ok());
+        .filter_map(|pod| pod.controller.as_ref()?.kind.parse().ok());
     let mut absent: BTreeSet<WorkloadKind> = owners.collect();
     absent.retain(|kind| match kind {
         WorkloadKind::DaemonSet => workload.daemon_sets.is_empty(),
