@@ -20,7 +20,7 @@ pub use defaults::*;
 pub use policy::*;
 pub use profile::*;
 pub use pruning::{PrunedField, prune_status, pruned_fields};
-pub use quantity::Quantity;
+pub use quantity::{NotAQuantity, Quantity};
 pub use sizing::*;
 pub use status::*;
 

@@ -7,7 +7,7 @@ use k8s_openapi::api::core::v1 as core;
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 
 use super::node_selector::{unmet_labels, unmet_terms};
-use super::requests::{self, Requests, cpu_and_memory};
+use super::requests::{self, InvalidQuantity, Requests, cpu_and_memory};
 use super::{ANNOTATION_PREFIX, Pod};
 use crate::api::{Quantity, Taint};
 use crate::model::selector::Labels;
@@ -116,7 +116,7 @@ impl Node {
             spec,
             status,
         }: core::Node,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, InvalidQuantity> {
         let (spec, status) = (spec.unwrap_or_default(), status.unwrap_or_default());
         let taint = |taint: core::Taint| {
             Some(Taint {
@@ -128,7 +128,7 @@ impl Node {
         let mut annotations = metadata.annotations.unwrap_or_default();
         annotations
             .retain(|key, _| key.starts_with(ANNOTATION_PREFIX) || key.starts_with(CLUSTER_API));
-        let capacity = requests::amounts(status.capacity.as_ref(), "status.capacity")?;
+        let capacity = requests::parse_amounts(status.capacity.as_ref(), "status.capacity")?;
         Ok(Self {
             name: metadata.name.unwrap_or_default(),
             labels: metadata.labels.unwrap_or_default(),
@@ -139,7 +139,7 @@ impl Node {
                 .filter_map(taint)
                 .collect(),
             // The API server fills it in like this.
-            allocatable: requests::amounts(
+            allocatable: requests::parse_amounts(
                 status.allocatable.or(status.capacity).as_ref(),
                 "status.allocatable",
             )?,

@@ -7,7 +7,7 @@ use k8s_openapi::api::core::v1::{
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use k8s_openapi::jiff::Timestamp;
 
-use super::requests::{self, Requests};
+use super::requests::{self, InvalidQuantity, Requests};
 use crate::api::{Effect, Taint};
 use crate::model::ObjectKey;
 use crate::model::selector::{Labels, Relation};
@@ -140,7 +140,7 @@ impl VolumeClaim {
 
 impl Pod {
     /// `metadata` has the name of the Pod or its workload, and the pod's own labels. An error names a field.
-    pub fn new(kind: &str, metadata: ObjectMeta, spec: PodSpec) -> Result<Self, String> {
+    pub fn new(kind: &str, metadata: ObjectMeta, spec: PodSpec) -> Result<Self, InvalidQuantity> {
         // The autoscaler takes a DaemonSet's template as it is written, without the API server's defaults.
         let has_defaults = kind != "DaemonSet";
         let name = metadata.name.unwrap_or_default();
@@ -157,7 +157,7 @@ impl Pod {
         let ports = ports
             .filter_map(|port| HostPort::of(port, has_defaults && spec.host_network == Some(true)))
             .collect();
-        let requests = requests::of(&spec, has_defaults)?;
+        let requests = requests::pod_requests(&spec, has_defaults)?;
         let affinity = spec.affinity.unwrap_or_default();
         let mut spreads = spec.topology_spread_constraints.unwrap_or_default();
         spreads.retain(|spread| spread.when_unsatisfiable != "ScheduleAnyway");

@@ -1,101 +1,149 @@
-//! What a pod asks for.
+//! How much of each resource a pod asks for.
 
 use std::collections::BTreeMap;
 
 use k8s_openapi::api::core::v1::{Container, PodSpec, ResourceRequirements};
 use k8s_openapi::apimachinery::pkg::api::resource;
 
-use crate::api::Quantity;
+use crate::api::{NotAQuantity, Quantity};
 use crate::model::resource::{CPU, MEMORY};
 use crate::model::text::quoted;
 
+/// An amount for each resource name.
 pub type Requests = BTreeMap<String, Quantity>;
 
-/// As the scheduler adds them up: init containers run one at a time, beside the sidecars started before them.
-///
-/// The API server fills a Pod's requests from its limits, but not a template's.
-pub fn of(pod: &PodSpec, limits_count: bool) -> Result<Requests, String> {
-    let init = pod
-        .init_containers
-        .iter()
-        .flatten()
-        .enumerate()
-        .map(|(at, container)| ("initContainers", at, container));
-    let main = pod
-        .containers
-        .iter()
-        .enumerate()
-        .map(|(at, container)| ("containers", at, container));
-    let (mut running, mut peak) = (Requests::new(), Requests::new());
-    for (field, position, container) in init.chain(main) {
-        let (requests, limits) = parse(container.resources.as_ref())
-            .map_err(|what| format!("{field}[{position}].{what}"))?;
-        let mut total = if limits_count {
-            limits
-        } else {
-            Requests::new()
-        };
-        total.extend(requests);
-        add(&mut total, &running);
-        for (name, amount) in &total {
-            let highest = peak.entry(name.clone()).or_default();
-            *highest = (*highest).max(*amount);
+#[derive(Debug, thiserror::Error)]
+#[error("{field} is {}, {NotAQuantity}", quoted(.text))]
+pub struct InvalidQuantity {
+    field: String,
+    text: String,
+}
+
+impl InvalidQuantity {
+    fn within(self, parent: &str) -> Self {
+        Self {
+            field: format!("{parent}.{}", self.field),
+            ..self
         }
-        if field == "containers" || is_sidecar(container) {
+    }
+}
+
+#[derive(Default)]
+struct Resources {
+    requests: Requests,
+    limits: Requests,
+}
+
+impl Resources {
+    fn parse(resources: Option<&ResourceRequirements>) -> Result<Self, InvalidQuantity> {
+        let Some(resources) = resources else {
+            return Ok(Self::default());
+        };
+        Ok(Self {
+            requests: parse_amounts(resources.requests.as_ref(), "resources.requests")?,
+            limits: parse_amounts(resources.limits.as_ref(), "resources.limits")?,
+        })
+    }
+}
+
+/// Adds up a pod's requests as the scheduler does. Init containers run one at a time, beside the
+/// sidecars that were started before them, and the pod needs the most that ever runs at once.
+///
+/// With `limits_count`, a limit stands in for a missing request. The API server fills in a Pod's
+/// requests in that way, but not a template's.
+pub fn pod_requests(pod: &PodSpec, limits_count: bool) -> Result<Requests, InvalidQuantity> {
+    let mut running = Requests::new();
+    let mut peak = Requests::new();
+    for (position, container) in pod.init_containers.iter().flatten().enumerate() {
+        let mut total = container_requests(container, limits_count)
+            .map_err(|error| error.within(&format!("initContainers[{position}]")))?;
+        add(&mut total, &running);
+        raise_to(&mut peak, &total);
+        if is_sidecar(container) {
             running = total;
         }
     }
-    let (requests, limits) = parse(pod.resources.as_ref())?;
+    for (position, container) in pod.containers.iter().enumerate() {
+        let mut total = container_requests(container, limits_count)
+            .map_err(|error| error.within(&format!("containers[{position}]")))?;
+        add(&mut total, &running);
+        raise_to(&mut peak, &total);
+        running = total;
+    }
+
+    // A request at the level of the pod replaces the sum of its containers'.
+    let pod_level = Resources::parse(pod.resources.as_ref())?;
     if limits_count {
-        for (name, limit) in limits {
+        for (name, limit) in pod_level.limits {
             peak.entry(name).or_insert(limit);
         }
     }
-    peak.extend(requests);
-    add(&mut peak, &amounts(pod.overhead.as_ref(), "overhead")?);
+    peak.extend(pod_level.requests);
+    add(
+        &mut peak,
+        &parse_amounts(pod.overhead.as_ref(), "overhead")?,
+    );
     Ok(peak)
 }
 
-pub fn cpu_and_memory(amounts: &Requests) -> [Quantity; 2] {
-    [CPU, MEMORY].map(|name| amounts.get(name).copied().unwrap_or_default())
+fn container_requests(
+    container: &Container,
+    limits_count: bool,
+) -> Result<Requests, InvalidQuantity> {
+    let Resources { requests, limits } = Resources::parse(container.resources.as_ref())?;
+    if !limits_count {
+        return Ok(requests);
+    }
+    let mut amounts = limits;
+    amounts.extend(requests);
+    Ok(amounts)
 }
 
+/// Returns the amount of one resource, which is zero if it is not listed.
+pub fn amount_of(amounts: &Requests, resource: &str) -> Quantity {
+    amounts.get(resource).copied().unwrap_or_default()
+}
+
+pub fn cpu_and_memory(amounts: &Requests) -> [Quantity; 2] {
+    [amount_of(amounts, CPU), amount_of(amounts, MEMORY)]
+}
+
+/// Whether an init container goes on running beside the pod's main containers.
 pub fn is_sidecar(container: &Container) -> bool {
     container.restart_policy.as_deref() == Some("Always")
 }
 
 pub fn add(total: &mut Requests, more: &Requests) {
     for (name, amount) in more {
-        match total.get_mut(name) {
-            Some(known) => *known = *known + *amount,
-            None => drop(total.insert(name.clone(), *amount)),
+        if let Some(sum) = total.get_mut(name) {
+            *sum = *sum + *amount;
+        } else {
+            total.insert(name.clone(), *amount);
         }
     }
 }
 
-/// The requests and the limits.
-fn parse(resources: Option<&ResourceRequirements>) -> Result<(Requests, Requests), String> {
-    let Some(ResourceRequirements {
-        requests, limits, ..
-    }) = resources
-    else {
-        return Ok(Default::default());
-    };
-    Ok((
-        amounts(requests.as_ref(), "resources.requests")?,
-        amounts(limits.as_ref(), "resources.limits")?,
-    ))
+fn raise_to(peak: &mut Requests, amounts: &Requests) {
+    for (name, amount) in amounts {
+        let highest = peak.entry(name.clone()).or_default();
+        *highest = (*highest).max(*amount);
+    }
 }
 
-pub fn amounts(
+/// Parses a map of quantities. `field` is the map's path, for the error.
+pub fn parse_amounts(
     map: Option<&BTreeMap<String, resource::Quantity>>,
-    path: &str,
-) -> Result<Requests, String> {
-    let parse = |(name, amount): (&String, &resource::Quantity)| match amount.0.parse() {
-        Ok(amount) => Ok((name.clone(), amount)),
-        Err(why) => Err(format!("{path}[{name}] is {}, {why}", quoted(&amount.0))),
-    };
-    map.into_iter().flatten().map(parse).collect()
+    field: &str,
+) -> Result<Requests, InvalidQuantity> {
+    let mut amounts = Requests::new();
+    for (name, resource::Quantity(text)) in map.into_iter().flatten() {
+        let amount = text.parse().map_err(|NotAQuantity| InvalidQuantity {
+            field: format!("{field}[{name}]"),
+            text: text.clone(),
+        })?;
+        amounts.insert(name.clone(), amount);
+    }
+    Ok(amounts)
 }
 
 #[cfg(test)]
@@ -103,49 +151,57 @@ mod tests {
     use super::*;
     use crate::model::testing::yaml;
 
+    const ONE: &str = "resources: {requests: {cpu: 1}}";
+    const THREE: &str = "resources: {requests: {cpu: 3}}";
+
+    fn requests(spec: &str, limits_count: bool) -> Result<Requests, InvalidQuantity> {
+        pod_requests(&serde_json::from_value(yaml(spec)).unwrap(), limits_count)
+    }
+
+    fn cpu(spec: &str, limits_count: bool) -> String {
+        requests(spec, limits_count).unwrap()["cpu"].to_string()
+    }
+
     #[test]
-    fn cpu_is_summed_as_the_scheduler_sums_it() {
-        let wants = |cpu: u8| format!("resources: {{requests: {{cpu: {cpu}}}}}");
-        let (one, three) = (wants(1), wants(3));
-        for (spec, limits_count, expected) in [
-            (format!("containers: [{{{one}}}, {{{three}}}]"), true, "4"),
-            (
-                format!("{{initContainers: [{{{three}}}, {{{three}}}], containers: [{{{one}}}]}}"),
-                true,
-                "3",
-            ),
-            (
-                format!(
-                    "{{initContainers: [{{{one}, restartPolicy: Always}}, {{{three}}}], containers: [{{{one}}}]}}"
-                ),
-                true,
-                "4",
-            ),
-            (
-                format!(
-                    "{{initContainers: [{{{three}}}, {{{one}, restartPolicy: Always}}], containers: [{{{one}}}]}}"
-                ),
-                true,
-                "3",
-            ),
-            (
-                format!("{{{three}, overhead: {{cpu: 250m}}, containers: [{{{one}}}]}}"),
-                true,
-                "3250m",
-            ),
-            (
-                format!("containers: [{{resources: {{limits: {{cpu: 2}}}}}}, {{{one}}}]"),
-                true,
-                "3",
-            ),
-            (
-                format!("containers: [{{resources: {{limits: {{cpu: 2}}}}}}, {{{one}}}]"),
-                false,
-                "1",
-            ),
+    fn containers_add_up() {
+        let spec = format!("containers: [{{{ONE}}}, {{{THREE}}}]");
+        assert_eq!(cpu(&spec, true), "4");
+    }
+
+    #[test]
+    fn an_init_container_runs_beside_only_the_sidecars_before_it() {
+        let init = format!("{{{THREE}}}");
+        let sidecar = format!("{{{ONE}, restartPolicy: Always}}");
+        for (first, second, expected) in [
+            (&init, &init, "3"),
+            (&sidecar, &init, "4"),
+            (&init, &sidecar, "3"),
         ] {
-            let requests = of(&serde_json::from_value(yaml(&spec)).unwrap(), limits_count).unwrap();
-            assert_eq!(requests["cpu"].to_string(), expected, "{spec}");
+            let spec = format!("{{initContainers: [{first}, {second}], containers: [{{{ONE}}}]}}");
+            assert_eq!(cpu(&spec, true), expected, "{spec}");
         }
+    }
+
+    #[test]
+    fn the_pods_own_request_wins_and_its_overhead_is_added() {
+        let spec = format!("{{{THREE}, overhead: {{cpu: 250m}}, containers: [{{{ONE}}}]}}");
+        assert_eq!(cpu(&spec, true), "3250m");
+    }
+
+    #[test]
+    fn a_limit_stands_in_for_a_request_only_where_limits_count() {
+        let spec = format!("containers: [{{resources: {{limits: {{cpu: 2}}}}}}, {{{ONE}}}]");
+        assert_eq!(cpu(&spec, true), "3");
+        assert_eq!(cpu(&spec, false), "1");
+    }
+
+    #[test]
+    fn an_invalid_quantity_is_named_by_its_field() {
+        let spec = "containers: [{}, {resources: {limits: {cpu: lots}}}]";
+        assert_eq!(
+            requests(spec, true).unwrap_err().to_string(),
+            "containers[1].resources.limits[cpu] is \"lots\", \
+             not a quantity such as 4, 500m or 16Gi"
+        );
     }
 }

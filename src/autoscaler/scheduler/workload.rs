@@ -72,7 +72,7 @@ impl Workload {
                 .and_then(|overhead| overhead.pod_fixed.as_ref());
             requests::add(
                 &mut pod.requests,
-                &requests::amounts(overhead, "").unwrap_or_default(),
+                &requests::parse_amounts(overhead, "").unwrap_or_default(),
             );
         }
     }

@@ -134,7 +134,7 @@ pub fn add_stored(workload: &mut Workload, kind: WorkloadKind, text: &str) -> Re
     match kind {
         WorkloadKind::Pod => add_pod(workload, parse(text)?)?,
         WorkloadKind::Node => {
-            let node = Node::new(parse(text)?)?;
+            let node = Node::new(parse(text)?).map_err(|error| error.to_string())?;
             workload.nodes.insert(node.name.clone(), node.into());
         }
         WorkloadKind::DaemonSet => {
@@ -302,4 +302,5 @@ pub fn of_template(
         },
         template.spec.unwrap_or_default(),
     )
+    .map_err(|error| error.to_string())
 }
