@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::annotations::{invalid_bounds, parse_bounds};
 use super::hangs::{Hang, RIGHTS_REMEDY, SKEW_REMEDY, TEMPLATE_RIGHTS_REMEDY};
 use super::{Autoscaler, Rbac, SeenAutoscalers};
+use crate::autoscaler::Takes;
 use crate::model::annotation::Annotations;
 use crate::model::resolve::ServedKinds;
 use crate::model::text::with_remedy;
@@ -139,7 +140,7 @@ impl Management<'_> {
         let discovered = self
             .groups
             .iter()
-            .filter(|it| autoscaler.discovery.may_take(&it.key.object, &it.group));
+            .filter(|it| autoscaler.config.discovery.takes(&it.key.object, &it.group) != Takes::No);
         let templates: Vec<_> = discovered
             .filter_map(|it| Some((&it.key.object, it.group.infrastructure.as_ref()?)))
             .collect();

@@ -1,89 +1,125 @@
 //! An autoscaler, as its Deployment shows it.
 
 use k8s_openapi::api::apps::v1::Deployment;
+use k8s_openapi::api::core::v1::Container;
 
+use super::command_line::{CommandLine, has_variable};
+use super::config::Config;
 use super::discovery::AutoDiscovery;
 use super::flags::Flags;
-use super::releases::AutoscalerRelease;
-use crate::model::ObjectKey;
+use super::known::Known;
+use super::releases::Release;
 use crate::model::text::quoted;
+use crate::model::{CLUSTER_API, ObjectKey};
 
-#[derive(Clone)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Autoscaler {
     pub deployment: ObjectKey,
-    /// The field that holds its container.
-    pub container_path: String,
-    /// None if the image names none.
-    pub release: Option<AutoscalerRelease>,
+    /// The position of its container in the pod.
+    pub container: usize,
     pub service_account: ObjectKey,
-    pub flags: Flags,
-    pub discovery: AutoDiscovery,
-    /// Whether `CAPI_VERSION` makes it read Cluster API at v1beta1.
-    pub is_on_v1beta1: bool,
+    pub config: Config,
     /// Whether its Deployment is in the workload cluster.
     pub is_in_workload: bool,
-    /// Why a stored Deployment has no available replica. A manifest says nothing of that.
-    pub outage: Option<String>,
+    /// None while it runs. A manifest counts as running, unless it has no replicas.
+    pub outage: Option<Outage>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Outage {
+    ScaledToZero,
+    /// With what the Deployment says of pods that could not be made.
+    NoAvailableReplica(Option<String>),
 }
 
 impl Autoscaler {
-    /// The Deployment's containers that run with `--cloud-provider=clusterapi`.
+    /// The Deployment's containers that scale Cluster API's groups.
     pub fn all_in(key: &ObjectKey, deployment: &Deployment) -> Vec<Self> {
         let Some(pod) = &deployment.spec.template.spec else {
             return Vec::new();
         };
         let mut found = Vec::new();
         for (position, container) in pod.containers.iter().enumerate() {
-            let flags = Flags::of(container, &key.namespace);
-            if !flags
-                .values("cloud-provider")
-                .any(|provider| provider == "clusterapi")
-            {
+            let Some(config) = read_config(key, container) else {
                 continue;
-            }
-            let mut environment = container.env.iter().flatten();
+            };
             found.push(Self {
                 deployment: key.clone(),
-                container_path: format!("spec.template.spec.containers[{position}]"),
-                release: container
-                    .image
-                    .as_deref()
-                    .and_then(AutoscalerRelease::of_image),
+                container: position,
                 service_account: key
                     .beside(pod.service_account_name.as_deref().unwrap_or("default")),
-                discovery: AutoDiscovery::of(&flags),
+                config,
                 is_in_workload: false,
                 outage: outage(deployment),
-                is_on_v1beta1: environment.any(|variable| {
-                    variable.name == "CAPI_VERSION" && variable.value.as_deref() == Some("v1beta1")
-                }),
-                flags,
             });
         }
         found
     }
 
-    /// If so, it is that kubeconfig's user whose rights count there, and not its ServiceAccount.
-    pub fn reads_cluster_api_by_kubeconfig(&self) -> bool {
-        self.flags.has("cloud-config")
-            || self.flags.has("kubeconfig")
-                && !self.flags.has("clusterapi-cloud-config-authoritative")
-    }
-
     pub fn title(&self) -> String {
-        format!("Deployment {}", self.deployment)
+        self.config.title()
     }
 
-    /// Whether its flags take this taint off the node that it simulates.
-    pub fn ignores_taint(&self, key: &str) -> bool {
-        let mut named = ["startup-taint", "status-taint", "ignore-taint"]
-            .into_iter()
-            .flat_map(|flag| self.flags.values(flag));
-        named.any(|ignored| ignored == key)
-            || self
-                .flags
-                .values("startup-taint-prefix")
-                .any(|prefix| key.starts_with(prefix))
+    /// The command that shows its log, and where to run it.
+    pub fn logs_command(&self) -> String {
+        let ObjectKey { namespace, name } = &self.deployment;
+        let place = if self.is_in_workload {
+            "workload"
+        } else {
+            "management"
+        };
+        format!("kubectl logs -n {namespace} deployment/{name}, in the {place} cluster")
+    }
+}
+
+/// None for any other container. That includes OpenShift's autoscaler, which has the same cloud
+/// provider and another API group.
+fn read_config(deployment: &ObjectKey, container: &Container) -> Option<Config> {
+    let line = CommandLine::from_container(container, &deployment.namespace);
+    let api_group = variable(container, "CAPI_GROUP", CLUSTER_API);
+    if !Flags::is_for_cluster_api(&line) || *api_group.get() != CLUSTER_API {
+        return None;
+    }
+    let release = match container.image.as_deref().and_then(Release::of_image) {
+        Some(release) => Known::Given(release),
+        None => Known::Unknown {
+            assumed: Release::NEWEST,
+        },
+    };
+    let flags = Flags::read(&line, release.value());
+    let mut discovery = AutoDiscovery::parse(flags.node_group_auto_discovery.get());
+    if api_group.is_unknown() || flags.node_group_auto_discovery.is_unknown() {
+        discovery.add_unknown_term();
+    }
+    let is_on_v1beta1 = match variable(container, "CAPI_VERSION", "") {
+        Known::Given(version) => Known::Given(version == "v1beta1"),
+        Known::Default(_) => Known::Default(false),
+        Known::Unknown { .. } => Known::Unknown { assumed: false },
+    };
+    Some(Config {
+        deployment: Some(deployment.clone()),
+        release,
+        flags,
+        discovery,
+        is_on_v1beta1,
+    })
+}
+
+fn variable<'a>(container: &'a Container, name: &str, default: &'a str) -> Known<&'a str> {
+    let Some(variable) = container
+        .env
+        .iter()
+        .flatten()
+        .rfind(|variable| variable.name == name)
+    else {
+        return Known::Default(default);
+    };
+    match variable.value.as_deref().unwrap_or_default() {
+        value if variable.value_from.is_some() || has_variable(value) => {
+            Known::Unknown { assumed: default }
+        }
+        "" => Known::Default(default),
+        value => Known::Given(value),
     }
 }
 
@@ -93,25 +129,23 @@ fn outage(
         spec,
         status,
     }: &Deployment,
-) -> Option<String> {
+) -> Option<Outage> {
     let status = status.clone().unwrap_or_default();
-    let is_stored = metadata.uid.is_some() || status != Default::default();
-    if !is_stored || status.available_replicas > Some(0) {
+    if status.available_replicas > Some(0) {
         return None;
     }
     if spec.replicas == Some(0) {
-        return Some("is scaled to 0".into());
+        return Some(Outage::ScaledToZero);
     }
-    let failure = status
-        .conditions
-        .iter()
-        .flatten()
-        .find(|it| it.type_.as_deref() == Some("ReplicaFailure"));
-    let words = failure
-        .and_then(|it| it.message.as_deref())
-        .map(|message| format!(", and says {}", quoted(message)));
-    Some(format!(
-        "has no available replica{}",
-        words.unwrap_or_default()
+    let is_manifest = metadata.uid.is_none() && status == Default::default();
+    if is_manifest {
+        return None;
+    }
+    let mut conditions = status.conditions.iter().flatten();
+    let failure = conditions.find(|condition| condition.type_.as_deref() == Some("ReplicaFailure"));
+    Some(Outage::NoAvailableReplica(
+        failure
+            .and_then(|failure| failure.message.as_deref())
+            .map(quoted),
     ))
 }

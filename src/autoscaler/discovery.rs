@@ -1,9 +1,9 @@
-//! `--node-group-auto-discovery`: which groups an autoscaler takes for its own.
+//! The autoscaler's filter: which groups it takes for its own.
 
-use super::flags::Flags;
+use super::command_line::has_variable;
 use crate::model::{Group, ObjectKey, label};
 
-#[derive(Clone)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct AutoDiscovery {
     /// A group must pass one of them. With none, every group is discovered.
     filters: Vec<Vec<Term>>,
@@ -11,7 +11,7 @@ pub struct AutoDiscovery {
     watched_namespace: Option<Term>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug, PartialEq)]
 enum Term {
     Namespace(String),
     ClusterName(String),
@@ -20,22 +20,41 @@ enum Term {
     Unknown,
 }
 
+/// Whether something passes a filter. The order is that of `and` and `or`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Takes {
+    No,
+    Maybe,
+    Yes,
+}
+
+/// Where the autoscaler lists Cluster API's objects.
+#[derive(Clone, Copy)]
+pub enum ListScope<'a> {
+    AllNamespaces,
+    Namespace(&'a str),
+    Unknown,
+}
+
+impl From<bool> for Takes {
+    fn from(holds: bool) -> Self {
+        if holds { Self::Yes } else { Self::No }
+    }
+}
+
 impl AutoDiscovery {
-    pub fn of(flags: &Flags) -> Self {
-        let mut discovery = Self {
-            filters: Vec::new(),
-            watched_namespace: None,
-        };
-        for value in flags.values("node-group-auto-discovery") {
+    /// Each filter is a value of the flag, such as `clusterapi:namespace=a,clusterName=b`.
+    pub fn parse(filters: &[String]) -> Self {
+        let mut discovery = Self::default();
+        for filter in filters {
             let mut terms = Vec::new();
-            for text in value.trim_start_matches("clusterapi:").split(',') {
+            for text in filter.trim_start_matches("clusterapi:").split(',') {
                 let Some(term) = Term::parse(text) else {
                     continue;
                 };
-                if text.starts_with("namespace=") {
-                    discovery
-                        .watched_namespace
-                        .get_or_insert_with(|| term.clone());
+                let may_be_namespace = text.starts_with("namespace=") || !text.contains('=');
+                if may_be_namespace && discovery.watched_namespace.is_none() {
+                    discovery.watched_namespace = Some(term.clone());
                 }
                 terms.push(term);
             }
@@ -44,60 +63,100 @@ impl AutoDiscovery {
         discovery
     }
 
-    pub fn watches_one_namespace(&self) -> bool {
-        self.watched_namespace.is_some()
+    /// For an autoscaler that something else, which cannot be read, may narrow.
+    pub fn add_unknown_term(&mut self) {
+        if self.filters.is_empty() {
+            self.filters.push(Vec::new());
+            self.watched_namespace = Some(Term::Unknown);
+        }
+        for terms in &mut self.filters {
+            terms.push(Term::Unknown);
+        }
     }
 
-    /// The inner None is for a name that cannot be seen.
-    pub fn watched_namespace(&self) -> Option<Option<&str>> {
-        self.watched_namespace.as_ref().map(|term| {
-            if let Term::Namespace(name) = term {
-                Some(name.as_str())
-            } else {
-                None
-            }
-        })
+    pub fn scope(&self) -> ListScope<'_> {
+        match &self.watched_namespace {
+            None => ListScope::AllNamespaces,
+            Some(Term::Namespace(name)) => ListScope::Namespace(name),
+            Some(_) => ListScope::Unknown,
+        }
     }
 
     /// Whether every group that it takes is of one Cluster, whatever groups there are.
     pub fn is_of_one_cluster(&self) -> bool {
-        let names_cluster = |terms: &[Term]| {
-            terms
-                .iter()
-                .any(|term| matches!(term, Term::ClusterName(_)))
+        let [only] = &self.filters[..] else {
+            return false;
         };
-        self.watches_one_namespace() && matches!(&self.filters[..], [only] if names_cluster(only))
+        self.watched_namespace.is_some()
+            && only.iter().any(|term| matches!(term, Term::ClusterName(_)))
     }
 
-    /// It may, unless a term that can be read says no.
-    pub fn may_take(&self, key: &ObjectKey, group: &Group) -> bool {
-        self.passes(|term| term.holds(key, group).unwrap_or(true))
-    }
-
-    pub fn surely_takes(&self, key: &ObjectKey, group: &Group) -> bool {
-        self.passes(|term| term.holds(key, group).unwrap_or(false))
-    }
-
-    pub fn may_take_a_group_of(&self, cluster: &ObjectKey) -> bool {
-        self.passes(|term| match term {
-            Term::Namespace(name) => **name == *cluster.namespace,
-            Term::ClusterName(name) => **name == *cluster.name,
-            Term::Label(..) | Term::Unknown => true,
+    pub fn takes(&self, key: &ObjectKey, group: &Group) -> Takes {
+        self.judge(&key.namespace, &group.cluster_name, |label, value| {
+            (group.labels.get(label) == Some(value)).into()
         })
     }
 
-    fn passes(&self, holds: impl Fn(&Term) -> bool) -> bool {
-        let is_watched = self.watched_namespace.as_ref().is_none_or(&holds);
-        is_watched
-            && (self.filters.is_empty()
-                || self.filters.iter().any(|terms| terms.iter().all(&holds)))
+    /// Whether it takes the Cluster's groups, whatever their labels are.
+    pub fn takes_groups_of(&self, cluster: &ObjectKey) -> Takes {
+        self.judge(&cluster.namespace, &cluster.name, |_, _| Takes::Maybe)
+    }
+
+    /// Whether a filter is meant for this Cluster by name, even if its labels match no group.
+    pub fn names(&self, cluster: &ObjectKey) -> bool {
+        let name = Term::ClusterName(cluster.name.to_string());
+        self.filters.iter().any(|terms| terms.contains(&name))
+            && self.judge(&cluster.namespace, &cluster.name, |_, _| Takes::Yes) == Takes::Yes
+    }
+
+    /// The labels, as `key=value`, by which it takes the group and not the group's MachineSets.
+    pub fn labels_that_sets_lack(&self, key: &ObjectKey, group: &Group) -> Vec<String> {
+        let takes_sets = self.judge(&key.namespace, &group.cluster_name, |label, value| {
+            (group.labels.get(label) == Some(value) && group.passes_label_on(label)).into()
+        });
+        let mut lacking = Vec::new();
+        if takes_sets != Takes::No {
+            return lacking;
+        }
+        for term in self.filters.iter().flatten() {
+            if let Term::Label(label, value) = term
+                && group.labels.get(label) == Some(value)
+                && !group.passes_label_on(label)
+            {
+                lacking.push(format!("{label}={value}"));
+            }
+        }
+        lacking
+    }
+
+    fn judge(
+        &self,
+        namespace: &str,
+        cluster: &str,
+        has_label: impl Fn(&str, &str) -> Takes,
+    ) -> Takes {
+        let judge_term = |term: &Term| match term {
+            Term::Namespace(name) => (name == namespace).into(),
+            Term::ClusterName(name) => (name == cluster).into(),
+            Term::Label(label, value) => has_label(label, value),
+            Term::Unknown => Takes::Maybe,
+        };
+        let is_watched = self
+            .watched_namespace
+            .as_ref()
+            .map_or(Takes::Yes, judge_term);
+        let filters = self
+            .filters
+            .iter()
+            .map(|terms| terms.iter().map(judge_term).min().unwrap_or(Takes::Yes));
+        is_watched.min(filters.max().unwrap_or(Takes::Yes))
     }
 }
 
 impl Term {
     /// None for one that restricts nothing.
     fn parse(text: &str) -> Option<Self> {
-        if text.contains(['$', '{']) {
+        if has_variable(text) {
             return Some(Self::Unknown);
         }
         match text.split_once('=')? {
@@ -105,15 +164,6 @@ impl Term {
             ("namespace", name) => Some(Self::Namespace(name.into())),
             ("clusterName" | label::CLUSTER_NAME, name) => Some(Self::ClusterName(name.into())),
             (key, value) => Some(Self::Label(key.into(), value.into())),
-        }
-    }
-
-    fn holds(&self, key: &ObjectKey, group: &Group) -> Option<bool> {
-        match self {
-            Self::Namespace(name) => Some(**name == *key.namespace),
-            Self::ClusterName(name) => Some(**name == *group.cluster_name),
-            Self::Label(label, value) => Some(group.labels.get(label) == Some(value)),
-            Self::Unknown => None,
         }
     }
 }

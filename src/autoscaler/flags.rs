@@ -1,139 +1,541 @@
-//! The autoscaler's command line, as its container gives it.
+//! The autoscaler's flags. No other file knows their names or their defaults.
+//!
+//! Each flag of releases 1.30 to 1.36 is modelled (`Flag`), known not to matter (`IRRELEVANT`), or
+//! named to the user when it is set. That last also holds for any flag of a later release.
 
+use std::fmt;
 use std::str::FromStr;
 
-use k8s_openapi::api::core::v1::Container;
 use k8s_openapi::jiff::SignedDuration;
 
-const LONGEST_VALUE: usize = 512;
+use super::command_line::{CommandLine, go_bool, go_duration, has_variable};
+use super::known::Known;
+use super::releases::{Behaviour, Release};
+use crate::model::text::clipped;
 
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, strum::EnumString, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Flag {
+    AllowedSchedulerNames,
+    // The misspelling is upstream's.
+    BlockingSystemPodDistruptionTimeout,
+    CloudConfig,
+    CloudProvider,
+    ClusterapiCloudConfigAuthoritative,
+    CoresTotal,
+    EnableCsiNodeAwareScheduling,
+    EnableDynamicResourceAllocation,
+    EnableProvisioningRequests,
+    EnforceNodeGroupMinSize,
+    ExpendablePodsPriorityCutoff,
+    FeatureGates,
+    ForceDs,
+    GpuTotal,
+    IgnoreDaemonsetsUtilization,
+    IgnoreMirrorPodsUtilization,
+    IgnoreTaint,
+    KubeClientQps,
+    Kubeconfig,
+    MaxNodeProvisionTime,
+    MaxNodeStartupTime,
+    MaxNodesTotal,
+    MaxTotalUnreadyPercentage,
+    MemoryTotal,
+    MinReplicaCount,
+    Namespace,
+    NewPodScaleUpDelay,
+    NodeGroupAutoDiscovery,
+    NodeInfoCacheExpireTime,
+    OkTotalUnreadyCount,
+    ScaleDownDelayAfterAdd,
+    ScaleDownEnabled,
+    ScaleDownGpuUtilizationThreshold,
+    ScaleDownUnneededTime,
+    ScaleDownUnreadyEnabled,
+    ScaleDownUnreadyTime,
+    ScaleDownUtilizationThreshold,
+    ScanInterval,
+    SkipNodesWithCustomControllerPods,
+    SkipNodesWithLocalStorage,
+    SkipNodesWithSystemPods,
+    StartupTaint,
+    StartupTaintPrefix,
+    StatusConfigMapName,
+    StatusTaint,
+    WriteStatusConfigmap,
+}
+
+/// These change how fast the autoscaler acts, which of several fit groups it picks, or what it
+/// logs. None changes whether a pod gets a node, or whether a node goes in the end.
+const IRRELEVANT: &str = "add-dir-header address alsologtostderr balance-similar-node-groups \
+    balancing-ignore-label balancing-label capacity-buffer-pod-dry-run-enabled cluster-name \
+    cluster-snapshot-parallelism cordon-node-before-terminating daemonset-eviction-for-empty-nodes \
+    daemonset-eviction-for-occupied-nodes debugging-snapshot-enabled drain-priority-config \
+    dynamic-node-delete-delay-after-taint-enabled emit-per-nodegroup-metrics estimator expander \
+    fastpath-binpacking-enabled frequent-loops-enabled initial-node-group-backoff-duration \
+    kube-api-content-type kube-client-burst legacy-stderr-threshold-behavior logtostderr \
+    max-allocatable-difference-ratio max-autoprovisioned-node-group-count max-binpacking-time \
+    max-bulk-soft-taint-count max-bulk-soft-taint-time max-drain-parallelism max-empty-bulk-delete \
+    max-failing-time max-free-difference-ratio max-graceful-termination-sec max-inactivity \
+    max-node-group-backoff-duration max-node-skip-eval-time-tracker-enabled \
+    max-nodegroup-binpacking-duration max-pod-eviction-time max-scale-down-parallelism \
+    max-startup-time memory-difference-ratio node-delete-delay-after-taint \
+    node-deletion-batcher-interval node-deletion-candidate-ttl node-deletion-delay-timeout \
+    node-group-backoff-reset-timeout node-removal-latency-tracking-enabled nodes one-output \
+    parallel-drain parallel-scale-up pod-injection-limit predicate-parallelism profiling \
+    record-duplicated-events regional salvo-scale-up salvo-scale-up-budget \
+    scale-down-candidates-pool-min-count scale-down-candidates-pool-ratio \
+    scale-down-delay-after-delete scale-down-delay-after-failure scale-down-delay-type-local \
+    scale-down-non-empty-candidates-count scale-down-simulation-timeout \
+    scaleup-simulation-for-skipped-node-groups-enabled skip-headers skip-log-headers \
+    stderrthreshold unremovable-node-recheck-timeout user-agent v vmodule";
+
+/// Whole families of the same, and the flags of other clouds.
+const IRRELEVANT_PREFIXES: [&str; 9] = [
+    "aws-",
+    "bulk-mig-",
+    "check-capacity-",
+    "gce-",
+    "grpc-expander-",
+    "leader-elect",
+    "log-",
+    "logging-",
+    "provisioning-request-",
+];
+
+/// The flags that matter and are not modelled, each with its default and what it bears on.
+const NOT_MODELLED: [(&str, &str, Activity); 14] = [
+    ("async-node-groups", "false", Activity::ScaleUp),
+    ("bypassed-scheduler-names", "", Activity::ScaleUp),
+    (
+        "capacity-buffer-controller-enabled",
+        "false",
+        Activity::Both,
+    ),
+    (
+        "capacity-buffer-pod-injection-enabled",
+        "false",
+        Activity::Both,
+    ),
+    ("capacity-quotas-enabled", "false", Activity::ScaleUp),
+    ("enable-proactive-scaleup", "false", Activity::ScaleUp),
+    ("force-delete-failed-nodes", "false", Activity::ScaleDown),
+    (
+        "force-delete-unregistered-nodes",
+        "false",
+        Activity::ScaleDown,
+    ),
+    ("kubernetes", "", Activity::Both),
+    ("max-nodes-per-scaleup", "1000", Activity::ScaleUp),
+    ("node-autoprovisioning-enabled", "false", Activity::ScaleUp),
+    ("scale-from-unschedulable", "false", Activity::ScaleUp),
+    ("scale-up-from-zero", "true", Activity::ScaleUp),
+    ("scheduler-config-file", "", Activity::Both),
+];
+
+const TAINT_COMPARISON_GATE: &str = "TaintTolerationComparisonOperators";
+
+/// A part of the autoscaler's work.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Activity {
+    ScaleUp,
+    ScaleDown,
+    Both,
+}
+
+impl Activity {
+    pub fn includes(self, part: Self) -> bool {
+        self == Self::Both || self == part
+    }
+}
+
+/// Something on the command line that could make an answer wrong.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Doubt {
+    /// A flag with its dashes, or a variable. Values are never kept.
+    pub argument: String,
+    pub cause: DoubtCause,
+    pub bears_on: Activity,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum DoubtCause {
+    Unreadable,
+    NotModelled,
+}
+
+/// The modelled flags. Each field is named after its flag.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Flags {
-    words: Vec<String>,
+    pub node_group_auto_discovery: Known<Vec<String>>,
+    pub has_kubeconfig: bool,
+    pub has_cloud_config: bool,
+    pub cloud_config_authoritative: Known<bool>,
+    pub kube_client_qps: Known<f64>,
+    pub scan_interval: Known<SignedDuration>,
+    pub namespace: Known<String>,
+    pub status_config_map_name: Known<String>,
+    pub write_status_configmap: Known<bool>,
+
+    pub ok_total_unready_count: Known<usize>,
+    pub max_total_unready_percentage: Known<f64>,
+    pub max_node_provision_time: Known<SignedDuration>,
+    pub max_node_startup_time: Known<SignedDuration>,
+    /// Each of the flags that limit the cluster's size, with its value.
+    pub limits: Vec<(Flag, String)>,
+
+    pub expendable_pods_priority_cutoff: Known<i32>,
+    pub new_pod_scale_up_delay: Known<SignedDuration>,
+    pub allowed_scheduler_names: Vec<String>,
+    pub enable_provisioning_requests: Known<bool>,
+    pub enable_dynamic_resource_allocation: Known<bool>,
+    pub enable_csi_node_aware_scheduling: Known<bool>,
+    pub enforce_node_group_min_size: Known<bool>,
+    pub force_ds: Known<bool>,
+    pub node_info_cache_expire_time: Known<SignedDuration>,
+    /// With those of `--ignore-taint`, which is its older name.
+    pub startup_taints: Vec<String>,
+    pub startup_taint_prefixes: Vec<String>,
+    pub status_taints: Vec<String>,
+    /// The feature gate that gives a toleration's `Gt` and `Lt` a meaning.
+    pub compares_taint_values: bool,
+
+    pub scale_down_enabled: Known<bool>,
+    pub scale_down_unready_enabled: Known<bool>,
+    pub scale_down_delay_after_add: Known<SignedDuration>,
+    pub scale_down_unneeded_time: Known<SignedDuration>,
+    pub scale_down_unready_time: Known<SignedDuration>,
+    pub scale_down_utilization_threshold: Known<f64>,
+    pub scale_down_gpu_utilization_threshold: Known<f64>,
+    pub ignore_daemonsets_utilization: Known<bool>,
+    pub ignore_mirror_pods_utilization: Known<bool>,
+    pub skip_nodes_with_system_pods: Known<bool>,
+    pub skip_nodes_with_local_storage: Known<bool>,
+    pub skip_nodes_with_custom_controller_pods: Known<bool>,
+    pub blocking_system_pod_disruption_timeout: Known<SignedDuration>,
+    pub min_replica_count: Known<i32>,
+
+    pub doubts: Vec<Doubt>,
 }
 
 impl Flags {
-    /// `namespace` is the pod's own.
-    pub fn of(container: &Container, namespace: &str) -> Self {
-        let mut words = Vec::new();
-        for argument in container.command.iter().chain(&container.args).flatten() {
-            // An argument may be a whole command for a shell.
-            let line = with_variables(argument, container, namespace);
-            words.extend(
-                line.split_whitespace()
-                    .map(|word| word.replace(['"', '\''], "")),
-            );
-        }
-        Self { words }
+    pub fn is_for_cluster_api(line: &CommandLine) -> bool {
+        line.values(Flag::CloudProvider.into())
+            .contains(&"clusterapi")
     }
 
-    /// Each value of the flag, whether it follows `=` or is the next word.
-    pub fn values<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
-        self.words
-            .iter()
-            .enumerate()
-            .filter_map(move |(position, word)| {
-                match word
-                    .strip_prefix('-')?
-                    .trim_start_matches('-')
-                    .strip_prefix(name)?
-                {
-                    "" => Some(self.words.get(position + 1).map_or("", String::as_str)),
-                    rest => rest.strip_prefix('='),
-                }
-            })
-    }
-
-    pub fn has(&self, name: &str) -> bool {
-        self.values(name).next().is_some()
-    }
-
-    /// The last value, if it can be read.
-    pub fn parsed<T: FromStr>(&self, name: &str) -> Option<T> {
-        self.values(name).last()?.parse().ok()
-    }
-
-    pub fn duration(&self, name: &str) -> Option<SignedDuration> {
-        go_duration(self.values(name).last()?)
-    }
-
-    /// A boolean flag takes a value only after `=`.
-    pub fn switch(&self, name: &str) -> Option<bool> {
-        self.words.iter().rev().find_map(|word| {
-            match word
-                .strip_prefix('-')?
-                .trim_start_matches('-')
-                .strip_prefix(name)?
-            {
-                "" => Some(true),
-                rest => Some(
-                    ["1", "t", "true"].contains(&rest.strip_prefix('=')?.to_lowercase().as_str()),
-                ),
-            }
-        })
-    }
-}
-
-/// Fills in each `$(NAME)` whose value the Deployment itself gives, as the kubelet does.
-fn with_variables(argument: &str, container: &Container, namespace: &str) -> String {
-    let mut text = argument.to_owned();
-    for variable in container.env.iter().flatten().rev() {
-        let field = variable
-            .value_from
-            .as_ref()
-            .and_then(|source| source.field_ref.as_ref());
-        let is_namespace = field.is_some_and(|field| field.field_path == "metadata.namespace");
-        let value = if is_namespace {
-            Some(namespace)
-        } else {
-            variable.value.as_deref()
+    pub fn read(line: &CommandLine, release: Release) -> Self {
+        let mut reader = FlagReader {
+            line,
+            doubts: Vec::new(),
         };
-        // Variables that name each other could otherwise make the text grow without end.
-        if let Some(value) =
-            value.filter(|value| value.len() <= LONGEST_VALUE && !value.contains('$'))
-        {
-            text = text.replace(&format!("$({})", variable.name), value);
-        }
+        let has_dra = release.has(Behaviour::WatchesDevices);
+        let mut flags = Self {
+            node_group_auto_discovery: reader.discovery(),
+            has_kubeconfig: reader.is_set(Flag::Kubeconfig),
+            has_cloud_config: reader.is_set(Flag::CloudConfig),
+            cloud_config_authoritative: reader
+                .switch(Flag::ClusterapiCloudConfigAuthoritative, false),
+            kube_client_qps: reader.value(Flag::KubeClientQps, 5.0),
+            scan_interval: reader.duration(Flag::ScanInterval, SignedDuration::from_secs(10)),
+            namespace: reader.value(Flag::Namespace, "kube-system".into()),
+            status_config_map_name: reader.value(
+                Flag::StatusConfigMapName,
+                "cluster-autoscaler-status".into(),
+            ),
+            write_status_configmap: reader.switch(Flag::WriteStatusConfigmap, true),
+
+            ok_total_unready_count: reader.value(Flag::OkTotalUnreadyCount, 3),
+            max_total_unready_percentage: reader.value(Flag::MaxTotalUnreadyPercentage, 45.0),
+            max_node_provision_time: reader.minutes(Flag::MaxNodeProvisionTime, 15),
+            max_node_startup_time: reader.minutes(Flag::MaxNodeStartupTime, 15),
+            limits: reader.limits(),
+
+            expendable_pods_priority_cutoff: reader.value(Flag::ExpendablePodsPriorityCutoff, -10),
+            new_pod_scale_up_delay: reader.minutes(Flag::NewPodScaleUpDelay, 0),
+            allowed_scheduler_names: reader.list(Flag::AllowedSchedulerNames),
+            enable_provisioning_requests: reader.switch(Flag::EnableProvisioningRequests, false),
+            enable_dynamic_resource_allocation: reader
+                .switch(Flag::EnableDynamicResourceAllocation, has_dra),
+            enable_csi_node_aware_scheduling: reader
+                .switch(Flag::EnableCsiNodeAwareScheduling, false),
+            enforce_node_group_min_size: reader.switch(Flag::EnforceNodeGroupMinSize, false),
+            force_ds: reader.switch(Flag::ForceDs, false),
+            node_info_cache_expire_time: reader.duration(
+                Flag::NodeInfoCacheExpireTime,
+                SignedDuration::from_hours(87_600),
+            ),
+            startup_taints: [
+                reader.list(Flag::StartupTaint),
+                reader.list(Flag::IgnoreTaint),
+            ]
+            .concat(),
+            startup_taint_prefixes: reader.list(Flag::StartupTaintPrefix),
+            status_taints: reader.list(Flag::StatusTaint),
+            compares_taint_values: reader.taint_comparison_gate(),
+
+            scale_down_enabled: reader.switch(Flag::ScaleDownEnabled, true),
+            scale_down_unready_enabled: reader.switch(Flag::ScaleDownUnreadyEnabled, true),
+            scale_down_delay_after_add: reader.minutes(Flag::ScaleDownDelayAfterAdd, 10),
+            scale_down_unneeded_time: reader.minutes(Flag::ScaleDownUnneededTime, 10),
+            scale_down_unready_time: reader.minutes(Flag::ScaleDownUnreadyTime, 20),
+            scale_down_utilization_threshold: reader
+                .value(Flag::ScaleDownUtilizationThreshold, 0.5),
+            scale_down_gpu_utilization_threshold: reader
+                .value(Flag::ScaleDownGpuUtilizationThreshold, 0.5),
+            ignore_daemonsets_utilization: reader.switch(Flag::IgnoreDaemonsetsUtilization, false),
+            ignore_mirror_pods_utilization: reader.switch(Flag::IgnoreMirrorPodsUtilization, false),
+            skip_nodes_with_system_pods: reader.switch(Flag::SkipNodesWithSystemPods, true),
+            skip_nodes_with_local_storage: reader.switch(Flag::SkipNodesWithLocalStorage, true),
+            skip_nodes_with_custom_controller_pods: reader
+                .switch(Flag::SkipNodesWithCustomControllerPods, true),
+            blocking_system_pod_disruption_timeout: reader
+                .minutes(Flag::BlockingSystemPodDistruptionTimeout, 60),
+            min_replica_count: reader.value(Flag::MinReplicaCount, 0),
+
+            doubts: Vec::new(),
+        };
+        reader.note_others();
+        flags.doubts = reader.doubts;
+        flags
     }
-    text
 }
 
-/// As `time.ParseDuration` reads it. The library would also take words such as `10min`.
-pub fn go_duration(text: &str) -> Option<SignedDuration> {
-    let mut units = text
-        .split(|c: char| c.is_ascii_digit() || c == '.')
-        .filter(|unit| !unit.is_empty());
-    if text == "0" {
-        return Some(SignedDuration::ZERO);
+impl Flag {
+    fn bears_on(self) -> Activity {
+        match self {
+            Self::AllowedSchedulerNames
+            | Self::EnableCsiNodeAwareScheduling
+            | Self::EnableProvisioningRequests
+            | Self::EnforceNodeGroupMinSize
+            | Self::ForceDs
+            | Self::MaxNodesTotal
+            | Self::NewPodScaleUpDelay
+            | Self::NodeInfoCacheExpireTime
+            | Self::StatusTaint => Activity::ScaleUp,
+            Self::BlockingSystemPodDistruptionTimeout
+            | Self::IgnoreDaemonsetsUtilization
+            | Self::IgnoreMirrorPodsUtilization
+            | Self::MinReplicaCount
+            | Self::ScaleDownDelayAfterAdd
+            | Self::ScaleDownEnabled
+            | Self::ScaleDownGpuUtilizationThreshold
+            | Self::ScaleDownUnneededTime
+            | Self::ScaleDownUnreadyEnabled
+            | Self::ScaleDownUnreadyTime
+            | Self::ScaleDownUtilizationThreshold
+            | Self::SkipNodesWithCustomControllerPods
+            | Self::SkipNodesWithLocalStorage
+            | Self::SkipNodesWithSystemPods => Activity::ScaleDown,
+            _ => Activity::Both,
+        }
     }
-    units
-        .all(|unit| ["h", "m", "s", "ms", "us", "µs", "ns"].contains(&unit))
-        .then(|| text.parse().ok())
-        .flatten()
+}
+
+/// With its dashes.
+impl fmt::Display for Flag {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "--{}", <&str>::from(self))
+    }
+}
+
+/// Reads the flags one by one, and notes each that it cannot read.
+struct FlagReader<'a> {
+    line: &'a CommandLine,
+    doubts: Vec<Doubt>,
+}
+
+impl<'a> FlagReader<'a> {
+    fn is_set(&self, flag: Flag) -> bool {
+        self.last(flag).is_some_and(|value| !value.is_empty())
+    }
+
+    fn last(&self, flag: Flag) -> Option<&'a str> {
+        self.line.values(flag.into()).pop()
+    }
+
+    fn switch(&mut self, flag: Flag, default: bool) -> Known<bool> {
+        self.known(flag, self.line.switch(flag.into()), go_bool, default)
+    }
+
+    fn value<T: FromStr>(&mut self, flag: Flag, default: T) -> Known<T> {
+        self.known(flag, self.last(flag), |text| text.parse().ok(), default)
+    }
+
+    fn duration(&mut self, flag: Flag, default: SignedDuration) -> Known<SignedDuration> {
+        self.known(flag, self.last(flag), go_duration, default)
+    }
+
+    fn minutes(&mut self, flag: Flag, default: i64) -> Known<SignedDuration> {
+        self.duration(flag, SignedDuration::from_mins(default))
+    }
+
+    fn known<T>(
+        &mut self,
+        flag: Flag,
+        text: Option<&str>,
+        parse: fn(&str) -> Option<T>,
+        default: T,
+    ) -> Known<T> {
+        let Some(text) = text else {
+            return Known::Default(default);
+        };
+        match parse(text) {
+            Some(value) if !has_variable(text) => Known::Given(value),
+            _ => {
+                self.doubt(flag, DoubtCause::Unreadable);
+                Known::Unknown { assumed: default }
+            }
+        }
+    }
+
+    /// The readable values of a flag that can be repeated, or take several joined by commas.
+    fn list(&mut self, flag: Flag) -> Vec<String> {
+        let mut list = Vec::new();
+        for value in self
+            .line
+            .values(flag.into())
+            .iter()
+            .flat_map(|values| values.split(','))
+        {
+            if has_variable(value) {
+                self.doubt(flag, DoubtCause::Unreadable);
+            } else if !value.is_empty() {
+                list.push(value.to_owned());
+            }
+        }
+        list
+    }
+
+    /// A filter may be partly a variable, which `AutoDiscovery` deals with term by term.
+    fn discovery(&mut self) -> Known<Vec<String>> {
+        let flag = Flag::NodeGroupAutoDiscovery;
+        let filters: Vec<String> = self
+            .line
+            .values(flag.into())
+            .into_iter()
+            .map(Into::into)
+            .collect();
+        if filters.iter().any(|filter| has_variable(filter)) {
+            self.doubt(flag, DoubtCause::Unreadable);
+        }
+        match self.line.opaque_word() {
+            _ if !filters.is_empty() => Known::Given(filters),
+            Some(_) => Known::Unknown { assumed: filters },
+            None => Known::Default(filters),
+        }
+    }
+
+    fn limits(&mut self) -> Vec<(Flag, String)> {
+        let mut limits = Vec::new();
+        for flag in [Flag::MaxNodesTotal, Flag::CoresTotal, Flag::MemoryTotal] {
+            if let Some(value) = self.list(flag).pop().filter(|value| value != "0") {
+                limits.push((flag, value));
+            }
+        }
+        for value in self.list(Flag::GpuTotal) {
+            limits.push((Flag::GpuTotal, value));
+        }
+        limits
+    }
+
+    fn taint_comparison_gate(&mut self) -> bool {
+        let mut is_on = false;
+        for gate in self.list(Flag::FeatureGates) {
+            match gate.split_once('=') {
+                Some((TAINT_COMPARISON_GATE, value)) => is_on = go_bool(value) == Some(true),
+                _ => self.doubt(Flag::FeatureGates, DoubtCause::NotModelled),
+            }
+        }
+        is_on
+    }
+
+    /// Notes what is set, is not modelled, and may matter.
+    fn note_others(&mut self) {
+        if let Some(word) = self.line.opaque_word() {
+            self.note(word, DoubtCause::Unreadable, Activity::Both);
+        }
+        for written in self.line.names() {
+            let name = written.replace('_', "-");
+            if name.parse::<Flag>().is_ok() || is_irrelevant(&name) {
+                continue;
+            }
+            let listed = NOT_MODELLED.iter().find(|(own, ..)| *own == name);
+            if listed.is_some_and(|(_, default, _)| self.line.switch(written) == Some(default)) {
+                continue;
+            }
+            let bears_on = listed.map_or(Activity::Both, |(.., bears_on)| *bears_on);
+            self.note(&format!("--{name}"), DoubtCause::NotModelled, bears_on);
+        }
+    }
+
+    fn doubt(&mut self, flag: Flag, cause: DoubtCause) {
+        self.note(&flag.to_string(), cause, flag.bears_on());
+    }
+
+    fn note(&mut self, argument: &str, cause: DoubtCause, bears_on: Activity) {
+        let argument = clipped(argument, 64);
+        if self.doubts.iter().all(|doubt| doubt.argument != argument) {
+            self.doubts.push(Doubt {
+                argument,
+                cause,
+                bears_on,
+            });
+        }
+    }
+}
+
+fn is_irrelevant(name: &str) -> bool {
+    IRRELEVANT.split(' ').any(|own| own == name)
+        || IRRELEVANT_PREFIXES
+            .iter()
+            .any(|prefix| name.starts_with(prefix))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn read(line: &str) -> Flags {
+        Flags::read(&line.into(), Release::NEWEST)
+    }
+
     #[test]
-    fn flags_are_read_as_go_reads_them() {
-        let line = "ca --on --off=False --n 1 -n=2 --wait=1h30m --bad=10min --on-top=false";
-        let flags = Flags::of(
-            &Container {
-                args: Some(vec![line.into()]),
-                ..Container::default()
-            },
-            "",
-        );
+    fn a_value_is_given_default_or_unknown() {
+        for (line, expected) in [
+            ("", Known::Default(true)),
+            ("--scale-down-enabled=false", Known::Given(false)),
+            (
+                "--scale-down-enabled=false --scale-down-enabled",
+                Known::Given(true),
+            ),
+            (
+                "--scale-down-enabled=$(FROM_A_CONFIG_MAP)",
+                Known::Unknown { assumed: true },
+            ),
+        ] {
+            assert_eq!(read(line).scale_down_enabled, expected, "{line}");
+        }
+    }
+
+    #[test]
+    fn only_what_may_matter_and_is_not_understood_is_in_doubt() {
+        let line = "sh -c autoscaler --v=4 --leader-elect=false --log_dir=/ --expander=priority \
+            --scan-interval=1m --scale-up-from-zero=true --scale-from-unschedulable \
+            --cores-total=$(CORES) --of-a-later-release=1 $MORE";
+        let doubts: Vec<_> = read(line)
+            .doubts
+            .into_iter()
+            .map(|doubt| doubt.argument)
+            .collect();
         assert_eq!(
-            ["on", "off", "absent"].map(|name| flags.switch(name)),
-            [Some(true), Some(false), None]
-        );
-        assert_eq!(flags.parsed("n"), Some(2));
-        assert_eq!(
-            ["wait", "bad"].map(|name| flags.duration(name)),
-            [Some(SignedDuration::from_mins(90)), None]
+            doubts,
+            [
+                "--cores-total",
+                "$MORE",
+                "--scale-from-unschedulable",
+                "--of-a-later-release"
+            ]
         );
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::releases::AutoscalerRelease;
+use super::discovery::ListScope;
 use super::{Autoscaler, Behaviour, Rbac};
 use crate::model::resolve::ServedKinds;
 use crate::model::text::joined;
@@ -45,8 +45,8 @@ impl Autoscaler {
         templates: &OpenedTemplates<'_>,
         served: &ServedKinds,
     ) -> Vec<Hang> {
-        let who = match self.release {
-            _ if self.is_on_v1beta1 => return Vec::new(),
+        let who = match self.config.release.given().copied() {
+            _ if self.config.is_on_v1beta1.value() => return Vec::new(),
             Some(release)
                 if release.has(Behaviour::FollowsApiGroup)
                     && !release.has(Behaviour::ResolvesPerKind) =>
@@ -64,7 +64,7 @@ impl Autoscaler {
             );
             Some(Hang {
                 what,
-                is_certain: self.release.is_some(),
+                is_certain: !self.config.release.is_unknown(),
             })
         };
         namespaces_by_kind(templates)
@@ -79,15 +79,15 @@ impl Autoscaler {
         if rights.is_empty() && !rbac.is_complete {
             return None;
         }
-        let release = self.release.unwrap_or(AutoscalerRelease::NEWEST);
+        let release = self.config.release.value();
         let mut watched = Vec::new();
-        if !self.reads_cluster_api_by_kubeconfig() {
+        if self.config.reads_cluster_api_in_cluster() {
             watched.push((
                 CLUSTER_API,
                 "machinedeployments machinesets machines machinepools",
             ));
         }
-        if !self.flags.has("kubeconfig") {
+        if !self.config.flags.has_kubeconfig {
             watched.extend(ALWAYS_WATCHED);
             watched.extend(
                 release
@@ -102,13 +102,10 @@ impl Autoscaler {
         let mut missing = Vec::new();
         for (group, resources) in watched {
             // A namespace that a variable names may be any, so that the right cannot be judged.
-            let scope = match self
-                .discovery
-                .watched_namespace()
-                .filter(|_| group == CLUSTER_API)
-            {
-                Some(None) => continue,
-                scope => scope.flatten(),
+            let scope = match self.config.discovery.scope() {
+                ListScope::Unknown if group == CLUSTER_API => continue,
+                ListScope::Namespace(name) if group == CLUSTER_API => Some(name),
+                _ => None,
             };
             let lacking = resources
                 .split(' ')
@@ -127,12 +124,12 @@ impl Autoscaler {
         );
         (!missing.is_empty()).then_some(Hang {
             what,
-            is_certain: rbac.is_complete && self.release.is_some(),
+            is_certain: rbac.is_complete && !self.config.release.is_unknown(),
         })
     }
 
     pub fn hangs_without_rights(&self, templates: &OpenedTemplates<'_>, rbac: &Rbac) -> Vec<Hang> {
-        if self.reads_cluster_api_by_kubeconfig() {
+        if !self.config.reads_cluster_api_in_cluster() {
             return Vec::new();
         }
         let rights = rbac.rights_of(&self.service_account);
@@ -140,7 +137,10 @@ impl Autoscaler {
         for (kind, namespaces) in namespaces_by_kind(templates) {
             // The autoscaler makes up the plural like this, whatever discovery says.
             let resource = format!("{}s", kind.kind().to_lowercase());
-            let scope = |namespace| self.discovery.watches_one_namespace().then_some(namespace);
+            let scope = |namespace| {
+                (!matches!(self.config.discovery.scope(), ListScope::AllNamespaces))
+                    .then_some(namespace)
+            };
             if !namespaces.into_iter().all(|namespace| {
                 rights.may_list_and_watch(kind.group(), &resource, scope(namespace))
             }) {

@@ -1,8 +1,8 @@
 //! The flags that limit the whole cluster's size.
 
-use super::AutoscalerSettings;
 use super::node_health::{ACCELERATOR_LABEL, gpus_of};
 use super::scheduler::Node;
+use super::{Config, Flag};
 use crate::model::resource;
 
 const GIB: f64 = (1u64 << 30) as f64;
@@ -30,40 +30,12 @@ enum Measure {
 }
 
 impl ClusterLimits {
-    pub fn of(settings: &AutoscalerSettings) -> Self {
-        let flags = &settings.flags;
-        let limit = |name: &str, value: &str, measure, range: &str| {
-            let (least, most) = range.split_once(':').unwrap_or(("0", range));
-            Some(ClusterLimit {
-                flag: format!("--{name}={value}"),
-                measure,
-                least: least.parse().ok()?,
-                most: most.parse().ok()?,
-                used: 0.0,
-            })
-        };
-        let single = |(name, measure)| {
-            flags
-                .values(name)
-                .last()
-                .filter(|value| *value != "0")
-                .and_then(|value| limit(name, value, measure, value))
-        };
-        let of_gpus = |value: &str| {
-            value.split_once(':').and_then(|(kind, range)| {
-                limit("gpu-total", value, Measure::Gpus(kind.into()), range)
-            })
-        };
-        let singles = [
-            ("max-nodes-total", Measure::Nodes),
-            ("cores-total", Measure::Cores),
-            ("memory-total", Measure::Memory),
-        ];
+    /// The limits of an empty cluster.
+    pub fn new(config: &Config) -> Self {
+        let limits = config.flags.limits.iter();
         Self(
-            singles
-                .into_iter()
-                .filter_map(single)
-                .chain(flags.values("gpu-total").filter_map(of_gpus))
+            limits
+                .filter_map(|(flag, value)| ClusterLimit::parse(*flag, value))
                 .collect(),
         )
     }
@@ -91,6 +63,26 @@ impl ClusterLimits {
 }
 
 impl ClusterLimit {
+    fn parse(flag: Flag, value: &str) -> Option<Self> {
+        let (measure, range) = match flag {
+            Flag::MaxNodesTotal => (Measure::Nodes, value),
+            Flag::CoresTotal => (Measure::Cores, value),
+            Flag::MemoryTotal => (Measure::Memory, value),
+            _ => {
+                let (kind, range) = value.split_once(':')?;
+                (Measure::Gpus(kind.into()), range)
+            }
+        };
+        let (least, most) = range.split_once(':').unwrap_or(("0", range));
+        Some(Self {
+            flag: format!("{flag}={value}"),
+            measure,
+            least: least.parse().ok()?,
+            most: most.parse().ok()?,
+            used: 0.0,
+        })
+    }
+
     fn share_of(&self, node: &Node) -> f64 {
         let capacity = |name: &str| {
             node.capacity

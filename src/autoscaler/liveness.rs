@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 
+use super::deployment::Outage;
 use super::node_health::BEING_DELETED_TAINT;
 use super::scheduler::Workload;
-use super::{Autoscaler, AutoscalerSettings, AutoscalerStatus, Blocker, BlockerCode};
+use super::{Autoscaler, AutoscalerStatus, Blocker, BlockerCode, Config};
 use crate::model::text::{first_few, lasting, with_remedy};
 
 const LONGEST_SILENCE: SignedDuration = SignedDuration::from_mins(5);
@@ -14,7 +15,7 @@ const LONGEST_SILENCE: SignedDuration = SignedDuration::from_mins(5);
 const LONGEST_START: SignedDuration = SignedDuration::from_mins(1);
 
 pub struct Liveness<'a> {
-    pub settings: &'a AutoscalerSettings,
+    pub settings: &'a Config,
     /// Every one that may take the Cluster's groups.
     pub autoscalers: Vec<&'a Arc<Autoscaler>>,
     pub status: Option<&'a AutoscalerStatus>,
@@ -47,11 +48,7 @@ impl Liveness<'_> {
     }
 
     fn is_silent(&self, status: &AutoscalerStatus) -> bool {
-        let three_loops = self
-            .settings
-            .flags
-            .duration("scan-interval")
-            .and_then(|interval| interval.checked_mul(3));
+        let three_loops = self.settings.flags.scan_interval.value().checked_mul(3);
         self.age(status) > LONGEST_SILENCE.max(three_loops.unwrap_or_default())
     }
 
@@ -94,8 +91,18 @@ impl Liveness<'_> {
             .autoscalers
             .first()
             .filter(|_| self.autoscalers.iter().all(|it| it.outage.is_some()))?;
-        let what = format!("{} {}", first.title(), first.outage.as_ref()?);
-        let remedy = format!("Start it, or see why its pod fails: {}", logs(first));
+        let state = match first.outage.as_ref()? {
+            Outage::ScaledToZero => "is scaled to 0".to_owned(),
+            Outage::NoAvailableReplica(None) => "has no available replica".to_owned(),
+            Outage::NoAvailableReplica(Some(words)) => {
+                format!("has no available replica, and says {words}")
+            }
+        };
+        let what = format!("{} {state}", first.title());
+        let remedy = format!(
+            "Start it, or see why its pod fails: {}",
+            first.logs_command()
+        );
         Some(certain(
             BlockerCode::AutoscalerNotRunning,
             first.title(),
@@ -116,10 +123,9 @@ impl Liveness<'_> {
             }
         };
         let log = self
-            .settings
-            .seen
-            .as_deref()
-            .map(|seen| format!(": {}", logs(seen)))
+            .autoscalers
+            .first()
+            .map(|seen| format!(": {}", seen.logs_command()))
             .unwrap_or_default();
         let remedy = format!(
             "Look in its log for a list that is forbidden, or a server that it cannot reach{log}"
@@ -146,11 +152,8 @@ impl Liveness<'_> {
             .filter(|node| settings.why_unready(node).is_some())
             .map(|node| &node.name)
             .collect();
-        let count: usize = settings.flags.parsed("ok-total-unready-count").unwrap_or(3);
-        let percentage: f64 = settings
-            .flags
-            .parsed("max-total-unready-percentage")
-            .unwrap_or(45.0);
+        let count: usize = settings.flags.ok_total_unready_count.value();
+        let percentage: f64 = settings.flags.max_total_unready_percentage.value();
         let are_too_many = unready.len() > count
             && unready.len() as f64 > workload.nodes.len() as f64 * percentage / 100.0;
         if self
@@ -201,22 +204,4 @@ fn certain(code: BlockerCode, object: String, what: String, remedy: &str) -> Blo
         message: with_remedy(what, remedy),
         is_certain: true,
     }
-}
-
-fn logs(
-    Autoscaler {
-        deployment,
-        is_in_workload,
-        ..
-    }: &Autoscaler,
-) -> String {
-    let place = if *is_in_workload {
-        "workload"
-    } else {
-        "management"
-    };
-    format!(
-        "kubectl logs -n {} deployment/{}, in the {place} cluster",
-        deployment.namespace, deployment.name
-    )
 }

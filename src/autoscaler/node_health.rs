@@ -2,8 +2,8 @@
 
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 
-use super::AutoscalerSettings;
 use super::scheduler::{Node, Readiness};
+use super::{Config, TaintRole};
 use crate::api::Quantity;
 
 pub const ACCELERATOR_LABEL: &str = "cluster-api/accelerator";
@@ -41,14 +41,15 @@ pub fn lacks_its_gpu(node: &Node) -> bool {
     node.labels.contains_key(ACCELERATOR_LABEL) && gpus_of(node).is_none()
 }
 
-impl AutoscalerSettings {
+impl Config {
     /// None for a ready node.
     pub fn why_unready(&self, node: &Node) -> Option<String> {
         if let Readiness::NotReady(why) = &node.readiness {
             return Some(why.clone());
         }
         if let Some(taint) = node.taints.iter().find(|taint| {
-            UNREADY_TAINTS.contains(&&*taint.key) || self.is_startup_taint(&taint.key)
+            UNREADY_TAINTS.contains(&&*taint.key)
+                || self.taint_role(&taint.key) == TaintRole::Startup
         }) {
             return Some(format!("it still has the taint {}", taint.key));
         }
@@ -57,10 +58,7 @@ impl AutoscalerSettings {
 
     /// An unready node is given this long before it counts as broken.
     pub fn is_starting(&self, node: &Node, now: Timestamp) -> bool {
-        let allowed = self
-            .flags
-            .duration("max-node-startup-time")
-            .unwrap_or(SignedDuration::from_mins(15));
+        let allowed = self.flags.max_node_startup_time.value();
         node.created
             .is_none_or(|created| now.duration_since(created) < allowed)
     }
@@ -71,17 +69,5 @@ impl AutoscalerSettings {
             && self.why_unready(node).is_none()
             && !node.is_cordoned
             && node.taint(BEING_DELETED_TAINT).is_none()
-    }
-
-    fn is_startup_taint(&self, key: &str) -> bool {
-        let mut prefixes = self.flags.values("startup-taint-prefix").chain([
-            "startup-taint.cluster-autoscaler.kubernetes.io/",
-            "ignore-taint.cluster-autoscaler.kubernetes.io/",
-        ]);
-        self.flags
-            .values("startup-taint")
-            .chain(self.flags.values("ignore-taint"))
-            .any(|named| named == key)
-            || prefixes.any(|prefix| key.starts_with(prefix))
     }
 }

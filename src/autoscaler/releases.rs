@@ -5,7 +5,7 @@ use std::fmt;
 use semver::Version;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct AutoscalerRelease {
+pub struct Release {
     minor: u64,
     patch: u64,
 }
@@ -66,7 +66,7 @@ impl Behaviour {
     }
 }
 
-impl AutoscalerRelease {
+impl Release {
     pub const NEWEST: Self = Self {
         minor: 36,
         patch: 1,
@@ -92,7 +92,7 @@ impl AutoscalerRelease {
     }
 }
 
-impl fmt::Display for AutoscalerRelease {
+impl fmt::Display for Release {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "v1.{}.{}", self.minor, self.patch)
     }
@@ -128,8 +128,7 @@ mod tests {
             ([true, true], "v1.35.1 v1.35.1-vendor.2 1.36.0@sha256:00"),
         ] {
             for tag in tags.split(' ') {
-                let release =
-                    AutoscalerRelease::of_image(&format!("host:5000/autoscaler:{tag}")).unwrap();
+                let release = Release::of_image(&format!("host:5000/autoscaler:{tag}")).unwrap();
                 assert_eq!(
                     [Behaviour::FollowsApiGroup, Behaviour::ResolvesPerKind]
                         .map(|it| release.has(it)),
@@ -138,6 +137,6 @@ mod tests {
                 );
             }
         }
-        assert_eq!(AutoscalerRelease::of_image("host:5000/autoscaler"), None);
+        assert_eq!(Release::of_image("host:5000/autoscaler"), None);
     }
 }

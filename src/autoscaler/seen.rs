@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Autoscaler, Span};
+use crate::autoscaler::Takes;
 use crate::model::{Group, ObjectKey};
 
 #[derive(Default)]
@@ -20,7 +21,7 @@ impl SeenAutoscalers {
         let all: Vec<_> = all.into_iter().map(Arc::new).collect();
         let wide: Vec<_> = all
             .iter()
-            .filter(|autoscaler| !autoscaler.discovery.is_of_one_cluster())
+            .filter(|autoscaler| !autoscaler.config.discovery.is_of_one_cluster())
             .collect();
         let groups = if wide.is_empty() {
             Vec::new()
@@ -45,14 +46,14 @@ impl SeenAutoscalers {
     ) -> impl Iterator<Item = &'a Arc<Autoscaler>> {
         self.all
             .iter()
-            .filter(|autoscaler| autoscaler.discovery.may_take_a_group_of(cluster))
+            .filter(|autoscaler| autoscaler.config.discovery.takes_groups_of(cluster) != Takes::No)
     }
 
     /// Whether one that serves the Cluster takes the group. None if no autoscaler can be seen.
     pub fn discover(&self, cluster: &ObjectKey, key: &ObjectKey, group: &Group) -> Option<bool> {
         (!self.is_empty()).then(|| {
             self.serving(cluster)
-                .any(|autoscaler| autoscaler.discovery.may_take(key, group))
+                .any(|autoscaler| autoscaler.config.discovery.takes(key, group) != Takes::No)
         })
     }
 
@@ -63,7 +64,7 @@ impl SeenAutoscalers {
     ) -> impl Iterator<Item = &'a Autoscaler> {
         self.all
             .iter()
-            .filter(|autoscaler| autoscaler.discovery.may_take(key, group))
+            .filter(|autoscaler| autoscaler.config.discovery.takes(key, group) != Takes::No)
             .map(Arc::as_ref)
     }
 
@@ -74,6 +75,6 @@ impl SeenAutoscalers {
     ) -> impl Iterator<Item = &'a Span> {
         self.spans
             .iter()
-            .filter(|span| span.autoscaler.discovery.surely_takes(key, group))
+            .filter(|span| span.autoscaler.config.discovery.takes(key, group) == Takes::Yes)
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Autoscaler;
+use crate::autoscaler::Takes;
 use crate::model::text::first_few;
 use crate::model::{Code, Finding, Group, ObjectKey};
 
@@ -23,7 +24,7 @@ impl Span {
     ) -> Option<Self> {
         let taken = bounded_groups
             .iter()
-            .filter(|(key, group)| autoscaler.discovery.surely_takes(key, group));
+            .filter(|(key, group)| autoscaler.config.discovery.takes(key, group) == Takes::Yes);
         let named = taken.filter(|(_, group)| !group.cluster_name.is_empty());
         let clusters: BTreeSet<_> = named
             .map(|(key, group)| key.beside(group.cluster_name.clone()))

@@ -1,5 +1,7 @@
 //! The taints that the autoscaler takes off the node that it simulates.
 
+use super::Config;
+
 const CONDITION_TAINTS: [&str; 7] = [
     "not-ready",
     "unreachable",
@@ -9,7 +11,7 @@ const CONDITION_TAINTS: [&str; 7] = [
     "pid-pressure",
     "network-unavailable",
 ];
-const OTHER_PASSING_TAINTS: [&str; 6] = [
+const OTHER_STATUS_TAINTS: [&str; 6] = [
     "node.cloudprovider.kubernetes.io/uninitialized",
     "node.cloudprovider.kubernetes.io/shutdown",
     "cloud.google.com/impending-node-termination",
@@ -18,13 +20,39 @@ const OTHER_PASSING_TAINTS: [&str; 6] = [
     "DeletionCandidateOfClusterAutoscaler",
 ];
 
-pub fn is_always_passed_over(key: &str) -> bool {
-    let prefix = key
-        .split_once("-taint.cluster-autoscaler.kubernetes.io/")
-        .map(|(prefix, _)| prefix);
-    matches!(prefix, Some("startup" | "ignore" | "status"))
-        || key
-            .strip_prefix("node.kubernetes.io/")
-            .is_some_and(|name| CONDITION_TAINTS.contains(&name))
-        || OTHER_PASSING_TAINTS.contains(&key)
+#[derive(Clone, Copy, PartialEq)]
+pub enum TaintRole {
+    /// A node that has it is still starting, and the simulated node lacks it.
+    Startup,
+    /// It tells of a node's state, so the simulated node lacks it.
+    Status,
+    /// The next node is taken to have it too.
+    Lasting,
+}
+
+impl Config {
+    pub fn taint_role(&self, key: &str) -> TaintRole {
+        let flags = &self.flags;
+        let prefix = key
+            .split_once("-taint.cluster-autoscaler.kubernetes.io/")
+            .map(|(prefix, _)| prefix);
+        if matches!(prefix, Some("startup" | "ignore"))
+            || flags.startup_taints.iter().any(|named| named == key)
+            || flags
+                .startup_taint_prefixes
+                .iter()
+                .any(|prefix| key.starts_with(prefix))
+        {
+            return TaintRole::Startup;
+        }
+        let condition = key.strip_prefix("node.kubernetes.io/");
+        if prefix == Some("status")
+            || condition.is_some_and(|name| CONDITION_TAINTS.contains(&name))
+            || OTHER_STATUS_TAINTS.contains(&key)
+            || flags.status_taints.iter().any(|named| named == key)
+        {
+            return TaintRole::Status;
+        }
+        TaintRole::Lasting
+    }
 }

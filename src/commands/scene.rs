@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use k8s_openapi::jiff::Timestamp;
 use serde::Serialize;
 
-use crate::autoscaler::{AutoscalerSettings, AutoscalerStatus, Blocker, Liveness, Members};
+use crate::autoscaler::{AutoscalerStatus, Blocker, Config, Liveness, Members};
 use crate::model::{ControlPlane, GroupKey, ObjectKey};
 use crate::sizing::Inputs;
 use crate::snapshot::workload::{
@@ -19,7 +19,7 @@ pub struct Scene {
     pub groups: Vec<(Inputs, Members)>,
     pub are_machines_known: bool,
     pub control_plane: Option<ControlPlane>,
-    pub settings: AutoscalerSettings,
+    pub settings: Config,
     /// The autoscaler's, if it has just written it.
     pub status: Option<AutoscalerStatus>,
     pub now: Timestamp,
@@ -59,7 +59,7 @@ impl Scene {
         }
         snapshot.add_autoscalers(seen.autoscalers.clone()).await?;
         let settings = snapshot.settings(cluster);
-        seen.workload.compares_taint_values = settings.compares_taint_values();
+        seen.workload.compares_taint_values = settings.flags.compares_taint_values;
 
         let mut fleet = snapshot.machines(&cluster.namespace).await?;
         let inputs: Vec<_> = snapshot.groups_of(cluster).collect();
@@ -72,7 +72,7 @@ impl Scene {
             .map(|inputs| (members.remove(&inputs.key).unwrap_or_default(), inputs));
 
         let mut not_read = [
-            forbidden(&snapshot, settings.seen.is_some()),
+            forbidden(&snapshot, settings.deployment.is_some()),
             fleet.unread,
             seen.unread.clone(),
         ]
@@ -85,29 +85,21 @@ impl Scene {
             .flatten();
 
         let now = at.or(seen.taken).unwrap_or(snapshot.now);
-        let writes_status = settings.flags.switch("write-status-configmap") != Some(false);
         let liveness = Liveness {
             settings: &settings,
             autoscalers: snapshot.autoscalers.serving(cluster).collect(),
-            status: seen
-                .statuses
-                .get(&settings.status_config_map())
-                .filter(|_| writes_status),
+            status: settings
+                .status_config_map()
+                .and_then(|key| seen.statuses.get(&key)),
             workload: &seen.workload,
             now,
         };
         let summary = SceneSummary {
             blockers: liveness.weigh(snapshot.blockers(cluster, &seen.rbac)),
             autoscaler: ModelledAutoscaler {
-                deployment: settings
-                    .seen
-                    .as_ref()
-                    .map(|autoscaler| autoscaler.deployment.to_string()),
-                release: settings.release.to_string(),
-                is_release_assumed: settings
-                    .seen
-                    .as_ref()
-                    .is_none_or(|autoscaler| autoscaler.release.is_none()),
+                deployment: settings.deployment.as_ref().map(ToString::to_string),
+                release: settings.release.get().to_string(),
+                is_release_assumed: settings.release.given().is_none(),
             },
             not_read,
         };

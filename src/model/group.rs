@@ -35,6 +35,8 @@ const FIELDS: [(&str, &str); 3] = [
 pub struct Group {
     pub uid: Box<str>,
     pub labels: PackedLabels,
+    /// The keys of those labels that its MachineSets do not get. Most groups have the same.
+    pub own_label_keys: ArcIntern<Vec<String>>,
     pub annotations: Box<[Annotation]>,
     pub record: Option<Recorded>,
     /// `nodecast.dev/adopted`, if the group has it.
@@ -126,6 +128,7 @@ impl Group {
         let mut group = Self {
             uid: object.text("metadata.uid").into(),
             labels: PackedLabels::of(object),
+            own_label_keys: own_label_keys(kind, object).into(),
             annotations: read_annotations(
                 object,
                 record.as_ref().and_then(|record| record.as_ref().ok()),
@@ -274,6 +277,11 @@ impl Group {
         Ok(())
     }
 
+    /// Whether the group's MachineSets get this label of its own too.
+    pub fn passes_label_on(&self, key: &str) -> bool {
+        !self.own_label_keys.iter().any(|own| own == key)
+    }
+
     /// Its Cluster's name, if a label can hold that.
     pub fn cluster_label(&self) -> Option<&str> {
         Some(&*self.cluster_name).filter(|name| !name.is_empty() && label::is_value(name))
@@ -377,6 +385,23 @@ impl Group {
     pub fn state(&self) -> Option<&RecordedState> {
         self.record.as_ref()?.state.as_deref()
     }
+}
+
+/// A MachineDeployment's MachineSets get the labels of its template, and two that name their owners.
+fn own_label_keys(kind: NodeGroupKind, object: &Value) -> Vec<String> {
+    let mut keys = Vec::new();
+    if kind != NodeGroupKind::Deployment {
+        return keys;
+    }
+    let passed_on = object.at("spec.template.metadata.labels");
+    for (key, value) in object.entries("metadata.labels") {
+        if passed_on[key] != *value
+            && ![label::CLUSTER_NAME, label::DEPLOYMENT_NAME].contains(&key.as_str())
+        {
+            keys.push(key.clone());
+        }
+    }
+    keys
 }
 
 /// Rancher keeps a pool's labels and taints as JSON, and passes them to the kubelet.

@@ -2,7 +2,7 @@
 
 use super::Inputs;
 use crate::api::Effect;
-use crate::autoscaler::{Span, is_always_passed_over};
+use crate::autoscaler::{Config, Span, TaintRole};
 use crate::model::{Code, Fact, Finding, ReplicasSource};
 
 /// `min` is the one that the group has or would get.
@@ -53,7 +53,9 @@ fn startup_taints(inputs: &Inputs) -> Vec<Finding> {
         let Fact::InitialTaint(taint) = fact else {
             continue;
         };
-        if taint.effect == Effect::PreferNoSchedule || is_always_passed_over(&taint.key) {
+        if taint.effect == Effect::PreferNoSchedule
+            || Config::default().taint_role(&taint.key) != TaintRole::Lasting
+        {
             continue;
         }
         let key = &taint.key;
@@ -65,7 +67,7 @@ fn startup_taints(inputs: &Inputs) -> Vec<Finding> {
             [] => None,
             seen => match seen
                 .iter()
-                .find(|autoscaler| !autoscaler.ignores_taint(key))
+                .find(|autoscaler| autoscaler.config.taint_role(key) == TaintRole::Lasting)
             {
                 Some(autoscaler) => Some(autoscaler.title()),
                 None => continue,

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::files::Objects;
 use super::workload::{RBAC, RBAC_KINDS};
 use super::{InputError, Snapshot};
+use crate::autoscaler::Takes;
 use crate::autoscaler::{
-    AnnotatedGroup, Autoscaler, AutoscalerSettings, Blocker, Management, Rbac, SeenAutoscalers,
+    AnnotatedGroup, Autoscaler, Blocker, Config, Management, Rbac, SeenAutoscalers,
 };
 use crate::cluster::index::{Index, Role, WatchedKind};
 use crate::model::annotation::Annotations;
@@ -27,13 +28,15 @@ impl Snapshot {
     }
 
     /// Of the autoscaler that takes this Cluster's groups.
-    pub fn settings(&self, cluster: &ObjectKey) -> AutoscalerSettings {
+    pub fn settings(&self, cluster: &ObjectKey) -> Config {
         let own: Vec<_> = self.groups_of(cluster).collect();
         let takes_any = |it: &&Arc<Autoscaler>| {
-            own.iter()
-                .any(|inputs| it.discovery.may_take(&inputs.key.object, &inputs.group))
+            own.iter().any(|inputs| {
+                it.config.discovery.takes(&inputs.key.object, &inputs.group) != Takes::No
+            })
         };
-        AutoscalerSettings::of(self.autoscalers.serving(cluster).find(takes_any))
+        let autoscaler = self.autoscalers.serving(cluster).find(takes_any);
+        autoscaler.map(|it| it.config.clone()).unwrap_or_default()
     }
 
     /// What stops this Cluster's autoscaler.
@@ -90,12 +93,9 @@ impl Snapshot {
     pub async fn add_autoscalers(&mut self, mut others: Vec<Autoscaler>) -> Result<(), InputError> {
         let mut all = self.objects.autoscalers();
         // A cluster that manages itself is read twice.
-        others.retain(|other| {
-            !all.iter()
-                .any(|known| known.deployment == other.deployment && known.flags == other.flags)
-        });
+        others.retain(|other| !all.iter().any(|known| known.config == other.config));
         all.extend(others);
-        let is_wide = |autoscaler: &Autoscaler| !autoscaler.discovery.is_of_one_cluster();
+        let is_wide = |autoscaler: &Autoscaler| !autoscaler.config.discovery.is_of_one_cluster();
         if !self.namespace.is_empty() && all.iter().any(is_wide) {
             for kind in Role::GROUPS {
                 self.keep(&WatchedKind::fixed(Role::Group(kind)).kind, "")

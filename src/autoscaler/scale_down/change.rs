@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 
 use super::KeepReason;
+use crate::autoscaler::Flag;
 use crate::autoscaler::scheduler::ANNOTATION_PREFIX;
 use crate::model::ObjectKey;
 use crate::model::annotation::Key;
@@ -39,7 +40,7 @@ pub enum Remedy {
         pod: ObjectKey,
     },
     SetFlag {
-        name: &'static str,
+        flag: Flag,
         value: String,
     },
     /// A whole sentence.
@@ -125,7 +126,7 @@ impl fmt::Display for Remedy {
                     "Narrow the selectors so that only one PodDisruptionBudget covers Pod {pod}."
                 )
             }
-            Self::SetFlag { name, value } => write!(f, "Run the autoscaler with --{name}={value}."),
+            Self::SetFlag { flag, value } => write!(f, "Run the autoscaler with {flag}={value}."),
             Self::Other(sentence) => f.write_str(sentence),
         }?;
         f.write_str(match self.loss() {

@@ -1,12 +1,13 @@
 //! Whether the autoscaler would evict a pod. It stops at the first rule that objects, and this goes on.
 
-use k8s_openapi::jiff::{SignedDuration, Timestamp};
+use k8s_openapi::jiff::Timestamp;
 
 use super::budgets::{BudgetState, Budgets};
 use super::change::Loss;
 use super::{KeepCode, KeepReason, Remedy};
+use crate::autoscaler::Flag;
 use crate::autoscaler::scheduler::{ControllerRef, Pod, Workload, WorkloadKind};
-use crate::autoscaler::{AutoscalerSettings, Behaviour};
+use crate::autoscaler::{Behaviour, Config};
 use crate::model::ObjectKey;
 use crate::model::text::{counted, first_few, lasting};
 
@@ -25,7 +26,7 @@ pub struct Drainability {
 
 pub struct DrainRules<'a> {
     pub workload: &'a Workload,
-    pub settings: &'a AutoscalerSettings,
+    pub settings: &'a Config,
     pub now: Timestamp,
 }
 
@@ -104,18 +105,13 @@ impl DrainRules<'_> {
         verdict
     }
 
-    fn skips_nodes_with(&self, what: &str) -> bool {
-        self.settings
-            .flags
-            .switch(&format!("skip-nodes-with-{what}"))
-            != Some(false)
-    }
-
     fn controller_fault(&self, pod: &Pod) -> Option<KeepReason> {
-        let ControllerRef { kind, name } = pod
-            .controller
-            .as_ref()
-            .filter(|_| self.skips_nodes_with("custom-controller-pods"))?;
+        let ControllerRef { kind, name } = pod.controller.as_ref().filter(|_| {
+            self.settings
+                .flags
+                .skip_nodes_with_custom_controller_pods
+                .value()
+        })?;
         let kind = kind.parse().ok().filter(|kind| {
             self.workload.knows(*kind)
                 && (is_replicating(*kind) || *kind == WorkloadKind::DaemonSet)
@@ -145,7 +141,7 @@ impl DrainRules<'_> {
                 remedy,
             ));
         };
-        let fewest: i32 = self.settings.flags.parsed("min-replica-count")?;
+        let fewest = self.settings.flags.min_replica_count.value();
         (replicas < fewest
             && matches!(
                 kind,
@@ -153,15 +149,16 @@ impl DrainRules<'_> {
             ))
         .then(|| {
             let what = format!(
-                "belongs to {kind} {name}, which has {}, fewer than --min-replica-count={fewest}",
-                counted(replicas, "replica")
+                "belongs to {kind} {name}, which has {}, fewer than {}={fewest}",
+                counted(replicas, "replica"),
+                Flag::MinReplicaCount
             );
             KeepReason::of_pod(
                 KeepCode::MinReplicasReached,
                 pod,
                 what,
                 Remedy::SetFlag {
-                    name: "min-replica-count",
+                    flag: Flag::MinReplicaCount,
                     value: "0".into(),
                 },
             )
@@ -174,7 +171,11 @@ impl DrainRules<'_> {
         match &pod.controller {
             None => found.push((KeepCode::NotReplicated, "has no controller".to_owned())),
             Some(ControllerRef { kind, .. })
-                if self.skips_nodes_with("custom-controller-pods")
+                if self
+                    .settings
+                    .flags
+                    .skip_nodes_with_custom_controller_pods
+                    .value()
                     && !kind.parse().is_ok_and(is_replicating) =>
             {
                 found.push((
@@ -185,12 +186,15 @@ impl DrainRules<'_> {
             Some(_) => {}
         }
         let mut is_old_system_pod = false;
-        if pod.namespace == "kube-system" && !has_budget && self.skips_nodes_with("system-pods") {
+        if pod.namespace == "kube-system"
+            && !has_budget
+            && self.settings.flags.skip_nodes_with_system_pods.value()
+        {
             let timeout = self
                 .settings
                 .flags
-                .duration("blocking-system-pod-distruption-timeout")
-                .unwrap_or(SignedDuration::from_hours(1));
+                .blocking_system_pod_disruption_timeout
+                .value();
             let timeout =
                 Some(timeout).filter(|_| self.settings.has(Behaviour::EvictsOldSystemPods));
             is_old_system_pod = timeout
@@ -219,7 +223,7 @@ impl DrainRules<'_> {
                 .iter()
                 .filter(|volume| !named.split(',').any(|name| name == *volume))
                 .collect();
-            if !unnamed.is_empty() && self.skips_nodes_with("local-storage") {
+            if !unnamed.is_empty() && self.settings.flags.skip_nodes_with_local_storage.value() {
                 found.push((
                     KeepCode::LocalStorageRequested,
                     format!("has local storage in its volume {}", first_few(&unnamed)),

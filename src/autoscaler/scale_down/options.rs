@@ -3,8 +3,8 @@
 use k8s_openapi::jiff::SignedDuration;
 
 use super::Remedy;
-use crate::autoscaler::flags::go_duration;
-use crate::autoscaler::{AutoscalerSettings, Behaviour, Blocker, BlockerCode};
+use crate::autoscaler::go_duration;
+use crate::autoscaler::{Behaviour, Blocker, BlockerCode, Config, Flag};
 use crate::model::annotation::{Annotations, Key};
 use crate::model::text::with_remedy;
 
@@ -12,7 +12,7 @@ use crate::model::text::with_remedy;
 pub struct UtilizationThreshold {
     pub value: f64,
     key: Key,
-    flag: &'static str,
+    flag: Flag,
 }
 
 #[derive(Clone)]
@@ -25,50 +25,67 @@ pub struct GroupOptions {
 
 impl GroupOptions {
     /// An annotation that does not parse is passed over.
-    pub fn of(annotations: &Annotations, settings: &AutoscalerSettings) -> Self {
-        let option = |key| {
-            annotations
-                .get(&key)
-                .filter(|_| settings.has(Behaviour::ReadsGroupOptions))
+    pub fn of(annotations: &Annotations, settings: &Config) -> Self {
+        let options = OptionAnnotations {
+            annotations,
+            is_read: settings.has(Behaviour::ReadsGroupOptions),
         };
-        let threshold = |key, flag| {
-            let value = option(key)
-                .and_then(|text| text.parse().ok())
-                .or(settings.flags.parsed(flag));
-            UtilizationThreshold {
-                value: value.unwrap_or(0.5),
-                key,
-                flag,
-            }
-        };
-        let wait = |key, flag, minutes| {
-            option(key)
-                .and_then(|text| go_duration(text))
-                .or(settings.flags.duration(flag))
-                .unwrap_or(SignedDuration::from_mins(minutes))
-        };
+        let flags = &settings.flags;
         Self {
-            threshold: threshold(
+            threshold: options.threshold(
                 Key::UtilizationThreshold,
-                "scale-down-utilization-threshold",
+                Flag::ScaleDownUtilizationThreshold,
+                flags.scale_down_utilization_threshold.value(),
             ),
-            gpu_threshold: threshold(
+            gpu_threshold: options.threshold(
                 Key::GpuUtilizationThreshold,
-                "scale-down-gpu-utilization-threshold",
+                Flag::ScaleDownGpuUtilizationThreshold,
+                flags.scale_down_gpu_utilization_threshold.value(),
             ),
-            unneeded_time: wait(Key::UnneededTime, "scale-down-unneeded-time", 10),
-            unready_time: wait(Key::UnreadyTime, "scale-down-unready-time", 20),
+            unneeded_time: options
+                .duration(Key::UnneededTime)
+                .unwrap_or(flags.scale_down_unneeded_time.value()),
+            unready_time: options
+                .duration(Key::UnreadyTime)
+                .unwrap_or(flags.scale_down_unready_time.value()),
         }
     }
 }
 
+struct OptionAnnotations<'a> {
+    annotations: &'a Annotations,
+    is_read: bool,
+}
+
+impl OptionAnnotations<'_> {
+    fn get(&self, key: Key) -> Option<&String> {
+        if self.is_read {
+            self.annotations.get(&key)
+        } else {
+            None
+        }
+    }
+
+    fn duration(&self, key: Key) -> Option<SignedDuration> {
+        go_duration(self.get(key)?)
+    }
+
+    fn threshold(&self, key: Key, flag: Flag, by_flag: f64) -> UtilizationThreshold {
+        let value = self
+            .get(key)
+            .and_then(|text| text.parse().ok())
+            .unwrap_or(by_flag);
+        UtilizationThreshold { value, key, flag }
+    }
+}
+
 impl UtilizationThreshold {
-    pub fn keeps(self, share: f64, settings: &AutoscalerSettings) -> bool {
+    pub fn keeps(self, share: f64, settings: &Config) -> bool {
         share > self.value || share == self.value && !settings.has(Behaviour::RemovesAtThreshold)
     }
 
     /// To the lowest hundredth that lets such a node go.
-    pub fn raise_for(self, share: f64, group: &str, settings: &AutoscalerSettings) -> Remedy {
+    pub fn raise_for(self, share: f64, group: &str, settings: &Config) -> Remedy {
         let lower = (share * 100.0).floor();
         let is_enough = !Self {
             value: lower / 100.0,
@@ -84,18 +101,21 @@ impl UtilizationThreshold {
             };
         }
         Remedy::SetFlag {
-            name: self.flag,
+            flag: self.flag,
             value,
         }
     }
 }
 
-pub fn switched_off(settings: &AutoscalerSettings) -> Option<Blocker> {
-    (settings.flags.switch("scale-down-enabled") == Some(false)).then(|| Blocker {
+pub fn switched_off(settings: &Config) -> Option<Blocker> {
+    (!settings.flags.scale_down_enabled.value()).then(|| Blocker {
         code: BlockerCode::ScaleDownOff,
         object: settings.title(),
         message: with_remedy(
-            "It runs with --scale-down-enabled=false, so it removes no node",
+            format_args!(
+                "It runs with {}=false, so it removes no node",
+                Flag::ScaleDownEnabled
+            ),
             "Remove that flag",
         ),
         is_certain: true,

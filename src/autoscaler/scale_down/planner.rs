@@ -9,11 +9,12 @@ use k8s_openapi::jiff::{SignedDuration, Timestamp};
 use super::budgets::Budgets;
 use super::drain::{DrainRules, loss};
 use super::{GroupOptions, KeepCode, KeepReason, Remedy, Utilization};
+use crate::autoscaler::Flag;
 use crate::autoscaler::node_health::BEING_DELETED_TAINT;
 use crate::autoscaler::scheduler::{
     ANNOTATION_PREFIX, ClusterState, CycleState, NodeId, Pod, Workload,
 };
-use crate::autoscaler::{AutoscalerSettings, Behaviour, ClusterLimits};
+use crate::autoscaler::{Behaviour, ClusterLimits, Config};
 use crate::model::annotation::Key;
 use crate::model::resource;
 use crate::model::text::{counted, first_few};
@@ -83,11 +84,11 @@ struct Subject<'a> {
 impl<'a> Planner<'a> {
     pub fn new(
         workload: &'a Workload,
-        settings: &'a AutoscalerSettings,
+        settings: &'a Config,
         groups: &'a [ShrinkingGroup],
         now: Timestamp,
     ) -> Self {
-        let mut limits = ClusterLimits::of(settings);
+        let mut limits = ClusterLimits::new(settings);
         workload.nodes.values().for_each(|node| limits.add(node, 1));
         Self {
             rules: DrainRules {
@@ -96,7 +97,10 @@ impl<'a> Planner<'a> {
                 now,
             },
             groups,
-            state: ClusterState::new(workload, settings.priority_cutoff()),
+            state: ClusterState::new(
+                workload,
+                settings.flags.expendable_pods_priority_cutoff.value(),
+            ),
             budgets: Budgets::of(workload),
             limits,
             replicas: groups.iter().map(|group| group.replicas).collect(),
@@ -181,7 +185,8 @@ impl<'a> Planner<'a> {
         let counts = |pod: &&Rc<Pod>| {
             pod.unschedulable.is_some()
                 && pod.nominated_node.is_none()
-                && pod.priority.unwrap_or(0) >= settings.priority_cutoff()
+                && pod.priority.unwrap_or(0)
+                    >= settings.flags.expendable_pods_priority_cutoff.value()
         };
         for pod in workload.pending.iter().filter(counts) {
             self.state.place_among(pod, &nodes, |_| true);
@@ -362,7 +367,8 @@ impl<'a> Planner<'a> {
             },
             replicas,
         ) = (&self.groups[position], self.replicas[position]);
-        if replicas == 1 && *min == 0 && self.rules.settings.release.cannot_scale_to_zero() {
+        if replicas == 1 && *min == 0 && self.rules.settings.release.value().cannot_scale_to_zero()
+        {
             let remedy = Remedy::Other("Upgrade the autoscaler to 1.33.1 or later.".into());
             return Some(KeepReason::new(
                 KeepCode::NodeGroupMinSizeReached,
@@ -426,13 +432,13 @@ impl<'a> Planner<'a> {
         }
         if let Some(why) = settings
             .why_unready(node)
-            .filter(|_| settings.flags.switch("scale-down-unready-enabled") == Some(false))
+            .filter(|_| !settings.flags.scale_down_unready_enabled.value())
         {
             let what = format!(
                 "It is not ready, since {why}, and the autoscaler is told to keep such nodes"
             );
             let remedy = Remedy::SetFlag {
-                name: "scale-down-unready-enabled",
+                flag: Flag::ScaleDownUnreadyEnabled,
                 value: "true".into(),
             };
             reasons.push(KeepReason::new(

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use strum::IntoEnumIterator;
 
 use super::*;
-use crate::autoscaler::AutoscalerSettings;
+use crate::autoscaler::Config;
 use crate::autoscaler::scheduler::{Node, Pod, Workload, WorkloadKind};
 use crate::model::ObjectKey;
 use crate::model::annotation::{Annotations, Key};
@@ -19,7 +19,7 @@ type PodRecipe = (usize, u32, usize, usize);
 struct Sample {
     workload: Workload,
     groups: Vec<ShrinkingGroup>,
-    settings: AutoscalerSettings,
+    settings: Config,
 }
 
 fn typed<T: serde::de::DeserializeOwned>(value: Value) -> T {
@@ -78,7 +78,7 @@ impl Sample {
                 .budgets
                 .insert(ObjectKey::new("default", &app.to_string()), typed(budget));
         }
-        let settings = AutoscalerSettings::of(None);
+        let settings = Config::default();
         let group = |position: usize| ShrinkingGroup {
             name: position.to_string(),
             replicas: 3,

@@ -7,7 +7,7 @@ use super::GroupOptions;
 use super::options::UtilizationThreshold;
 use crate::autoscaler::node_health::{gpus_of, lacks_its_gpu};
 use crate::autoscaler::scheduler::{Devices, Node, Pod};
-use crate::autoscaler::{AutoscalerSettings, Behaviour};
+use crate::autoscaler::{Behaviour, Config};
 use crate::model::resource;
 
 #[derive(Clone, Debug)]
@@ -19,16 +19,11 @@ pub struct Utilization {
 }
 
 impl Utilization {
-    pub fn of(
-        node: &Node,
-        pods: &[&Pod],
-        devices: &Devices,
-        settings: &AutoscalerSettings,
-    ) -> Self {
+    pub fn of(node: &Node, pods: &[&Pod], devices: &Devices, settings: &Config) -> Self {
         let is_left_out = |pod: &Pod| {
-            let ignores = |flag| settings.flags.switch(flag) == Some(true);
-            pod.is_daemon() && ignores("ignore-daemonsets-utilization")
-                || pod.is_mirror && ignores("ignore-mirror-pods-utilization")
+            let flags = &settings.flags;
+            pod.is_daemon() && flags.ignore_daemonsets_utilization.value()
+                || pod.is_mirror && flags.ignore_mirror_pods_utilization.value()
         };
         let (left_out, counted): (Vec<&Pod>, Vec<&Pod>) =
             pods.iter().partition(|pod| is_left_out(pod));

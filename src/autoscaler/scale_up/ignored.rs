@@ -3,12 +3,12 @@
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 
 use super::{Obstacle, ObstacleKind};
-use crate::autoscaler::AutoscalerSettings;
-use crate::autoscaler::flags::go_duration;
+use crate::autoscaler::Config;
+use crate::autoscaler::go_duration;
 use crate::autoscaler::scheduler::{ANNOTATION_PREFIX, Pod};
 use crate::model::text::first_few;
 
-pub fn why_ignored(pod: &Pod, settings: &AutoscalerSettings, now: Timestamp) -> Vec<Obstacle> {
+pub fn why_ignored(pod: &Pod, settings: &Config, now: Timestamp) -> Vec<Obstacle> {
     let mut obstacles = Vec::new();
     let mut add =
         |kind, what: &str, change: &str| obstacles.push(Obstacle::new(kind, what, change));
@@ -30,7 +30,7 @@ pub fn why_ignored(pod: &Pod, settings: &AutoscalerSettings, now: Timestamp) -> 
             "ask the controller that set the gate why it holds the pod",
         );
     }
-    let cutoff = settings.priority_cutoff();
+    let cutoff = settings.flags.expendable_pods_priority_cutoff.value();
     if let Some(priority) = pod.priority.filter(|priority| *priority < cutoff) {
         let what = format!(
             "its priority is {priority}, and the autoscaler ignores a priority below {cutoff}"
@@ -59,12 +59,8 @@ pub fn why_ignored(pod: &Pod, settings: &AutoscalerSettings, now: Timestamp) -> 
         );
     }
     let scheduler = pod.scheduler.as_deref().unwrap_or("default-scheduler");
-    let allowed: Vec<_> = settings
-        .flags
-        .values("allowed-scheduler-names")
-        .flat_map(|names| names.split(','))
-        .collect();
-    if !allowed.is_empty() && !allowed.contains(&scheduler) {
+    let allowed = &settings.flags.allowed_scheduler_names;
+    if !allowed.is_empty() && !allowed.iter().any(|name| name == scheduler) {
         let change = format!(
             "add it to --allowed-scheduler-names={} in {}",
             allowed.join(","),
@@ -80,11 +76,8 @@ pub fn why_ignored(pod: &Pod, settings: &AutoscalerSettings, now: Timestamp) -> 
     obstacles
 }
 
-fn delay(pod: &Pod, settings: &AutoscalerSettings, now: Timestamp) -> Option<Obstacle> {
-    let by_flag = settings
-        .flags
-        .duration("new-pod-scale-up-delay")
-        .unwrap_or_default();
+fn delay(pod: &Pod, settings: &Config, now: Timestamp) -> Option<Obstacle> {
+    let by_flag = settings.flags.new_pod_scale_up_delay.value();
     let (delay, source) = match pod.annotation("pod-scale-up-delay").and_then(go_duration) {
         Some(own) if own > by_flag => (
             own,

@@ -4,7 +4,7 @@ use k8s_openapi::jiff::Timestamp;
 
 use super::ignored::why_ignored;
 use super::{Candidate, Obstacle, ObstacleKind};
-use crate::autoscaler::AutoscalerSettings;
+use crate::autoscaler::Config;
 use crate::autoscaler::scheduler::{
     ClusterState, CycleState, NodeInfo, Pod, VolumeFault, Workload, WorkloadKind,
 };
@@ -20,12 +20,7 @@ pub struct PendingPod<'a> {
 }
 
 impl<'a> PendingPod<'a> {
-    pub fn new(
-        pod: &'a Pod,
-        state: &ClusterState<'a>,
-        settings: &AutoscalerSettings,
-        now: Timestamp,
-    ) -> Self {
+    pub fn new(pod: &'a Pod, state: &ClusterState<'a>, settings: &Config, now: Timestamp) -> Self {
         let cycle = CycleState::new(pod, state);
         let missing = |(kind, name)| {
             Obstacle::new(

@@ -1,12 +1,13 @@
 //! The node that the autoscaler makes up for a group.
 
+use crate::autoscaler::TaintRole;
 use crate::model::annotation::Key;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::autoscaler::annotations::SimulatedNode;
 use crate::autoscaler::scheduler::{ANNOTATION_PREFIX, Node, NodeInfo, NodeOrigin, Pod, Workload};
-use crate::autoscaler::{AutoscalerSettings, Behaviour};
+use crate::autoscaler::{Behaviour, Config};
 use crate::model::annotation::Annotations;
 use crate::model::{Group, Published, label};
 
@@ -29,7 +30,7 @@ const TAKEN_FROM_ANY_NODE: [&str; 9] = [
 ];
 
 pub struct TemplateNodes<'a> {
-    pub settings: &'a AutoscalerSettings,
+    pub settings: &'a Config,
     pub workload: &'a Workload,
 }
 
@@ -134,7 +135,7 @@ impl TemplateNodes<'_> {
             })
         };
         let is_forced = |daemon: &Pod| {
-            self.settings.flags.switch("force-ds") == Some(true)
+            self.settings.flags.force_ds.value()
                 || self.settings.has(Behaviour::ExpectsCriticalDaemonSets)
                     && daemon.priority_class.as_deref() == Some("system-node-critical")
         };
@@ -143,11 +144,7 @@ impl TemplateNodes<'_> {
     }
 
     fn sanitized(&self, mut node: Node, attachment_limits: BTreeMap<String, i32>) -> NodeInfo {
-        let heeds_limits = self
-            .settings
-            .flags
-            .switch("enable-csi-node-aware-scheduling")
-            == Some(true);
+        let heeds_limits = self.settings.flags.enable_csi_node_aware_scheduling.value();
         node.attachment_limits = if heeds_limits {
             attachment_limits
         } else {
@@ -161,7 +158,7 @@ impl TemplateNodes<'_> {
                 .insert(format!("{ANNOTATION_PREFIX}template-node"), "true".into());
         }
         node.taints
-            .retain(|taint| !self.settings.passes_over_taint(&taint.key));
+            .retain(|taint| self.settings.taint_role(&taint.key) == TaintRole::Lasting);
         NodeInfo::new(Rc::new(node))
     }
 

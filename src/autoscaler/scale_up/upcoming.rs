@@ -2,8 +2,8 @@
 
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 
-use crate::autoscaler::flags::go_duration;
-use crate::autoscaler::{AutoscalerSettings, Members};
+use crate::autoscaler::go_duration;
+use crate::autoscaler::{Config, Members};
 use crate::model::annotation::Key;
 use crate::model::{Group, GroupKey, NODE_DUE_AFTER, NodeGroupKind};
 
@@ -46,7 +46,7 @@ pub struct GroupProgress<'a> {
     pub group: &'a Group,
     pub members: &'a Members,
     pub are_machines_known: bool,
-    pub settings: &'a AutoscalerSettings,
+    pub settings: &'a Config,
     pub now: Timestamp,
 }
 
@@ -65,9 +65,7 @@ impl GroupProgress<'_> {
             .group
             .annotation(Key::ProvisionTime)
             .and_then(|annotation| go_duration(&annotation.value));
-        option
-            .or(self.settings.flags.duration("max-node-provision-time"))
-            .unwrap_or(SignedDuration::from_mins(15))
+        option.unwrap_or(self.settings.flags.max_node_provision_time.value())
     }
 
     fn node(

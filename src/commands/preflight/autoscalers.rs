@@ -6,6 +6,7 @@ use k8s_openapi::jiff::Timestamp;
 
 use super::{Check, Inventory};
 use crate::api::Severity;
+use crate::autoscaler::Takes;
 use crate::autoscaler::{Autoscaler, Behaviour, Hang, SeenAutoscalers};
 use crate::model::annotation::Key;
 use crate::model::json::Json;
@@ -21,7 +22,9 @@ fn groups<'a>(autoscaler: &Autoscaler, inventory: &'a Inventory) -> Vec<(&'a Obj
                 Group::read(NodeGroupKind::named(object.kind.kind())?, &value)?,
             ))
         })
-        .filter(|(object, group)| autoscaler.discovery.may_take(&object.key, group))
+        .filter(|(object, group)| {
+            autoscaler.config.discovery.takes(&object.key, group) != Takes::No
+        })
         .collect()
 }
 
@@ -47,7 +50,7 @@ pub fn spans_clusters(check: &mut Check<'_>) {
     let bounded_groups =
         || with_policies(objects.clone()).unwrap_or_else(|_| objects.groups_with_bounds());
     for span in SeenAutoscalers::new(objects.autoscalers(), bounded_groups).spans {
-        let path = format!("{}.args", span.autoscaler.container_path);
+        let path = format!("{}.args", container_path(&span.autoscaler));
         check.report(
             Severity::Error,
             &span.autoscaler.title(),
@@ -74,7 +77,7 @@ pub fn hangs(check: &mut Check<'_>) {
             report_hang(
                 check,
                 autoscaler,
-                &format!("{}.image", autoscaler.container_path),
+                &format!("{}.image", container_path(&autoscaler)),
                 hang,
             );
         }
@@ -88,10 +91,12 @@ pub fn skips_template(check: &mut Check<'_>) {
         .objects
         .autoscalers()
         .iter()
-        .filter(|autoscaler| !autoscaler.is_on_v1beta1)
+        .filter(|autoscaler| !autoscaler.config.is_on_v1beta1.value())
     {
         let Some(release) = autoscaler
+            .config
             .release
+            .given()
             .filter(|release| !release.has(Behaviour::FollowsApiGroup))
         else {
             continue;
@@ -142,14 +147,16 @@ pub fn skips_template(check: &mut Check<'_>) {
 pub fn cannot_scale_to_zero(check: &mut Check<'_>) {
     for autoscaler in check.inventory.snapshot.objects.autoscalers() {
         if let Some(release) = autoscaler
+            .config
             .release
+            .given()
             .filter(|release| release.cannot_scale_to_zero())
         {
             let what = format!("Autoscaler {release} never removes a group's last node");
             check.report(
                 Severity::Error,
                 &autoscaler.title(),
-                &format!("{}.image", autoscaler.container_path),
+                &format!("{}.image", container_path(&autoscaler)),
                 what,
             );
         }
@@ -163,12 +170,12 @@ pub fn on_v1beta1(check: &mut Check<'_>) {
         .objects
         .autoscalers()
         .iter()
-        .filter(|autoscaler| autoscaler.is_on_v1beta1)
+        .filter(|autoscaler| autoscaler.config.is_on_v1beta1.value())
     {
         check.report(
             Severity::Error,
             &autoscaler.title(),
-            &format!("{}.env", autoscaler.container_path),
+            &format!("{}.env", container_path(&autoscaler)),
             "CAPI_VERSION=v1beta1 stops working when v1beta1 is no longer served",
         );
     }
@@ -181,7 +188,7 @@ pub fn may_not_read(check: &mut Check<'_>) {
         return;
     };
     for autoscaler in &inventory.snapshot.objects.autoscalers() {
-        if autoscaler.reads_cluster_api_by_kubeconfig() {
+        if !autoscaler.config.reads_cluster_api_in_cluster() {
             check.report(
                 Severity::Info,
                 &autoscaler.title(),
@@ -215,7 +222,7 @@ pub fn lacks_rights(check: &mut Check<'_>) {
 pub fn scales_down_in_rollout(check: &mut Check<'_>) {
     let harm = "scales a group down during its rollout, and Cluster API then deletes another Machine than the drained one";
     report_older(check, Behaviour::SparesRollouts, harm, |it| {
-        it.flags.switch("scale-down-enabled") != Some(false)
+        it.config.flags.scale_down_enabled.value()
     });
 }
 
@@ -240,8 +247,13 @@ fn report_older(
         .iter()
         .filter(|it| is_exposed(it))
     {
-        if let Some(release) = autoscaler.release.filter(|release| !release.has(mended_by)) {
-            let path = format!("{}.image", autoscaler.container_path);
+        if let Some(release) = autoscaler
+            .config
+            .release
+            .given()
+            .filter(|release| !release.has(mended_by))
+        {
+            let path = format!("{}.image", container_path(&autoscaler));
             check.report(
                 Severity::Warning,
                 &autoscaler.title(),
@@ -261,4 +273,8 @@ pub fn none_found(check: &mut Check<'_>) {
             "No Deployment with --cloud-provider=clusterapi was found, so no autoscaler was checked",
         );
     }
+}
+
+fn container_path(autoscaler: &Autoscaler) -> String {
+    format!("spec.template.spec.containers[{}]", autoscaler.container)
 }

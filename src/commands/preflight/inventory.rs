@@ -82,7 +82,7 @@ impl Inventory {
             .objects
             .autoscalers()
             .iter()
-            .any(|autoscaler| !autoscaler.discovery.is_of_one_cluster())
+            .any(|autoscaler| !autoscaler.config.discovery.is_of_one_cluster())
         {
             for role in [Role::ClusterPolicy, Role::Policy] {
                 let kind = &WatchedKind::fixed(role).kind;

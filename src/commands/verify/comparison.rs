@@ -7,7 +7,8 @@ use std::str::FromStr;
 use serde::Serialize;
 
 use crate::api::{Publish, Quantity, Source, Taint};
-use crate::autoscaler::AutoscalerSettings;
+use crate::autoscaler::Config;
+use crate::autoscaler::TaintRole;
 use crate::autoscaler::annotations::{self, SimulatedNode};
 use crate::autoscaler::scheduler::Node;
 use crate::model::annotation::{Annotations, Key};
@@ -78,7 +79,7 @@ pub struct Promises<'a> {
     pub assessment: &'a Assessment,
     /// What the autoscaler finds.
     pub annotations: &'a Annotations,
-    pub settings: &'a AutoscalerSettings,
+    pub settings: &'a Config,
 }
 
 impl Promises<'_> {
@@ -276,7 +277,7 @@ impl Promises<'_> {
 
     fn is_lasting(&self, Taint { key, .. }: &Taint) -> bool {
         let is_passing = label::is_startup_taint(key)
-            || self.settings.passes_over_taint(key)
+            || self.settings.taint_role(key) != TaintRole::Lasting
             || self.assessment.policy.ignored_taints.contains(key);
         !is_passing
             && ![

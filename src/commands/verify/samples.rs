@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::autoscaler::scheduler::{Node, Readiness};
-use crate::autoscaler::{AutoscalerSettings, Members};
+use crate::autoscaler::{Config, Members};
 use crate::model::{MachineState, NodeGroupKind, label};
 use crate::sizing::{self, Assessment, Inputs, SampleCandidate, SampleRules};
 use crate::snapshot::Snapshot;
@@ -14,7 +14,7 @@ pub async fn of(
     inputs: &Inputs,
     assessment: &Assessment,
     members: &Members,
-    settings: &AutoscalerSettings,
+    settings: &Config,
 ) -> Result<Vec<Rc<Node>>, &'static str> {
     if members.nodes.is_empty() {
         return Err("it has no node");

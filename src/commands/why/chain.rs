@@ -384,7 +384,7 @@ impl<'a> Chain<'_, 'a> {
 
     fn read_refusal(&self, words: &str, group: &GroupView) -> (CauseCode, String) {
         let (scene, name) = (self.scene(), &group.current.name);
-        if scene.settings.seen.is_none()
+        if scene.settings.deployment.is_none()
             && ["max total nodes", "max cluster"]
                 .iter()
                 .any(|sign| words.contains(sign))
@@ -428,10 +428,10 @@ impl<'a> Chain<'_, 'a> {
             seen,
             ..
         } = self.scene();
-        self.unlisted(group).unwrap_or_else(|| match (&settings.seen, status) {
+        self.unlisted(group).unwrap_or_else(|| match (&settings.deployment, status) {
             (None, None) => "nodecast sees neither an autoscaler's Deployment nor its status, so check that one runs for this Cluster".into(),
-            (Some(it), None) if !it.flags.has("kubeconfig") && seen.autoscalers.is_empty() => {
-                format!("{} has no --kubeconfig, so it watches the pods of the cluster that it runs in. Check that this is the right one", it.title())
+            (Some(_), None) if !settings.flags.has_kubeconfig && seen.autoscalers.is_empty() => {
+                format!("{} has no --kubeconfig, so it watches the pods of the cluster that it runs in. Check that this is the right one", settings.title())
             }
             _ => format!("Look for the pod in the log of {}, with --v=4", settings.title()),
         })

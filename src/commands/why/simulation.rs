@@ -39,7 +39,10 @@ pub enum Place {
 impl<'a> Simulation<'a> {
     /// `asked` may be the cluster's own pending pods. Any other is tried alone, after those.
     pub fn run(scene: &'a Scene, asked: &[Rc<Pod>]) -> Self {
-        let state = ClusterState::new(&scene.seen.workload, scene.settings.priority_cutoff());
+        let state = ClusterState::new(
+            &scene.seen.workload,
+            scene.settings.flags.expendable_pods_priority_cutoff.value(),
+        );
         let groups = scene
             .groups
             .iter()
@@ -102,7 +105,7 @@ impl<'a> Simulation<'a> {
 
     /// Without the Nodes, the groups' replicas give the least that the cluster can have.
     fn apply_limits(&mut self) -> ClusterLimits {
-        let (scene, mut limits) = (self.scene, ClusterLimits::of(&self.scene.settings));
+        let (scene, mut limits) = (self.scene, ClusterLimits::new(&self.scene.settings));
         let workload = &scene.seen.workload;
         workload.nodes.values().for_each(|node| limits.add(node, 1));
         for (group, (_, members)) in self.groups.iter().zip(&scene.groups) {
@@ -274,8 +277,8 @@ impl<'a> Simulation<'a> {
             .scene
             .settings
             .flags
-            .switch("enforce-node-group-min-size")
-            == Some(true)
+            .enforce_node_group_min_size
+            .value()
         {
             return;
         }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::decode::{RBAC, RBAC_KINDS};
 use super::{Unread, WorkloadCluster};
+use crate::autoscaler::Autoscaler;
 use crate::autoscaler::scheduler::WorkloadKind;
-use crate::autoscaler::{Autoscaler, AutoscalerSettings};
 use crate::cluster::client::{ApiError, Collection, Undecoded};
 use crate::cluster::{ReadError, Reader};
 use crate::model::GroupKind;
@@ -117,7 +117,11 @@ impl<'a> WorkloadServer<'a> {
             .collect();
         let seen = elsewhere.iter().chain(&here).map(Some);
         let all = seen.chain((elsewhere.is_empty() && here.is_empty()).then_some(None));
-        for key in all.map(|autoscaler| AutoscalerSettings::of(autoscaler).status_config_map()) {
+        for key in all.filter_map(|it| {
+            it.map(|it| it.config.clone())
+                .unwrap_or_default()
+                .status_config_map()
+        }) {
             match Collection::new("", "v1", "configmaps")
                 .within(&key.namespace)
                 .get(&self.reader.client, &key.name)
