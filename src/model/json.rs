@@ -48,17 +48,10 @@ impl Json for Value {
 
 /// Decodes strictly. The error names the field, below `root`.
 pub fn decode<'a, T: Deserialize<'a>>(value: &'a Value, root: &str) -> Result<T, String> {
-    // Tracking the path costs time, so it is done only to explain a failure.
-    T::deserialize(value)
-        .or_else(|_| serde_path_to_error::deserialize(value))
-        .map_err(|error| {
-            let path = error.path().to_string();
-            format!(
-                "{}: {}",
-                format!("{root}.{path}").trim_matches('.'),
-                error.inner()
-            )
-        })
+    serde_path_to_error::deserialize(value).map_err(|error| {
+        let path = format!("{root}.{}", error.path());
+        format!("{}: {}", path.trim_matches('.'), error.inner())
+    })
 }
 
 /// Removes null fields, as the API server does.

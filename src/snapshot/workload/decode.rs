@@ -12,6 +12,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::WorkloadCluster;
+use super::parse::parse;
 use crate::autoscaler::scheduler::{Node, Pod, Unschedulable, Workload, WorkloadKind};
 use crate::autoscaler::{Autoscaler, AutoscalerStatus, ScaleUpEvent};
 use crate::model::selector::Labels;
@@ -19,24 +20,6 @@ use crate::model::{GroupKind, ObjectKey};
 
 pub const RBAC_KINDS: [&str; 4] = ["Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding"];
 pub const RBAC: &str = "rbac.authorization.k8s.io";
-
-fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
-    // Tracking the path costs time, so it is done only to explain a failure.
-    serde_json::from_str(text)
-        .or_else(|_| {
-            serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text))
-        })
-        .map_err(|why| {
-            why.to_string().replace(
-                &format!(
-                    " at line {} column {}",
-                    why.inner().line(),
-                    why.inner().column()
-                ),
-                "",
-            )
-        })
-}
 
 fn key_of(metadata: &ObjectMeta) -> ObjectKey {
     ObjectKey::new(

@@ -3,6 +3,7 @@
 mod cluster;
 mod decode;
 mod dump;
+mod parse;
 mod pod_file;
 mod server;
 mod strict;

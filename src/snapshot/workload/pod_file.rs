@@ -3,13 +3,15 @@
 use std::path::Path;
 use std::rc::Rc;
 
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::WorkloadCluster;
 use super::decode::{add_stored, of_template};
+use super::parse::parse;
 use super::strict::{Schemas, template_path};
 use crate::autoscaler::scheduler::{Pod, Workload, WorkloadKind};
-use crate::model::json::{self, Json};
+use crate::model::json::Json;
 use crate::snapshot::{InputError, Observer, files};
 
 /// Each replica is placed in turn.
@@ -80,11 +82,11 @@ fn add_manifest(workload: &mut Workload, object: &Value) -> Result<Option<Pod>, 
     let Some(path) = template_path(object).filter(|_| !is_past_pending) else {
         return Ok(None);
     };
-    let metadata = json::decode(&object["metadata"], "metadata")?;
+    let metadata = decode(&object["metadata"], "metadata")?;
     let mut pod = of_template(
         object.text("kind"),
         metadata,
-        json::decode(object.at(path), path)?,
+        decode(object.at(path), path)?,
     )?;
     pod.nominated_node = object
         .at("status.nominatedNodeName")
@@ -92,9 +94,14 @@ fn add_manifest(workload: &mut Workload, object: &Value) -> Result<Option<Pod>, 
         .map(Into::into);
     pod.replicas = replicas(object)?;
     for template in object.list("spec.volumeClaimTemplates") {
-        pod.add_claim_template(json::decode(template, "spec.volumeClaimTemplates")?);
+        pod.add_claim_template(decode(template, "spec.volumeClaimTemplates")?);
     }
     Ok(Some(pod))
+}
+
+fn decode<T: DeserializeOwned>(part: &Value, path: &str) -> Result<T, String> {
+    let decoded = parse(&part.to_string());
+    decoded.map_err(|what| format!("{path}.{what}").trim_start_matches('.').to_owned())
 }
 
 /// A workload that is scaled to zero is asked about for its first pod.
