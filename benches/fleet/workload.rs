@@ -1,7 +1,7 @@
 //! The fleet: ten groups to a Cluster, each with templates of its own, over four providers.
 
+use ring::digest::{SHA256, digest};
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
 use crate::support::api::text;
 use crate::support::objects::{self, object, reference, template, with};
@@ -75,7 +75,7 @@ pub fn uid(object: &Value) -> String {
     let identity = ["/kind", "/metadata/namespace", "/metadata/name"]
         .map(|field| text(object, field))
         .join("/");
-    Sha256::digest(identity)[..18]
+    digest(&SHA256, identity.as_bytes()).as_ref()[..18]
         .iter()
         .map(|byte| format!("{byte:02x}"))
         .collect()

@@ -3,9 +3,9 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use k8s_openapi::jiff::Timestamp;
+use ring::digest::SHA256;
 use serde::Deserialize;
 use serde_json::Value;
-use sha2::{Digest, Sha256};
 
 pub trait Json {
     /// The value at a dotted path, or null.
@@ -86,10 +86,14 @@ pub fn number(float: f64) -> Value {
 
 /// A digest that may be stored: it is the same in every release.
 pub fn digest(text: &str) -> String {
-    Sha256::digest(text)[..8]
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect()
+    sha256(text.as_bytes())[..16].to_owned()
+}
+
+/// The SHA-256 digest, in hexadecimal.
+pub fn sha256(bytes: &[u8]) -> String {
+    let digest = ring::digest::digest(&SHA256, bytes);
+    let pairs = digest.as_ref().iter().map(|byte| format!("{byte:02x}"));
+    pairs.collect()
 }
 
 /// A digest for comparisons within one process.

@@ -6,7 +6,7 @@ use std::net::TcpListener;
 use std::process::Command;
 
 use flate2::write::GzEncoder;
-use sha2::{Digest, Sha256, Sha512};
+use ring::digest::{SHA256, SHA512, digest};
 
 use crate::support::archives::{ARCHIVES, Archive, platform};
 use crate::support::process::run;
@@ -31,8 +31,8 @@ fn an_archive_is_unpacked_only_if_it_has_the_pinned_checksum() {
         ("server/bin/etcd", "#!/bin/sh\necho running"),
     ]);
     let digests = [
-        Sha256::digest(&bytes).to_vec(),
-        Sha512::digest(&bytes).to_vec(),
+        digest(&SHA256, &bytes).as_ref().to_vec(),
+        digest(&SHA512, &bytes).as_ref().to_vec(),
     ];
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}/PLATFORM.tar.gz", listener.local_addr().unwrap());

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 use std::{env, fs};
 
-use sha2::{Digest, Sha256, Sha512};
+use ring::digest::{SHA256, SHA512, digest};
 use ureq::tls::{RootCerts, TlsConfig};
 
 pub struct Archive<'a> {
@@ -80,12 +80,9 @@ impl Archive<'_> {
 
     fn unpack(&self, bytes: &[u8], folder: &Path) -> Result<(), Box<dyn Error>> {
         let pinned = self.checksum().unwrap_or_default();
-        let digest = if pinned.len() == 64 {
-            Sha256::digest(bytes).to_vec()
-        } else {
-            Sha512::digest(bytes).to_vec()
-        };
-        if digest
+        let algorithm = if pinned.len() == 64 { &SHA256 } else { &SHA512 };
+        if digest(algorithm, bytes)
+            .as_ref()
             .iter()
             .map(|byte| format!("{byte:02x}"))
             .collect::<String>()

@@ -6,11 +6,10 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use gtmpl_ng::{Value, funcs};
 
-use sha2::{Digest, Sha256};
-
 use super::arguments::{
     Functions, Result, exactly, failure, fits, int, is_nil, limit, shown, text, texts,
 };
+use crate::model::json::sha256;
 
 pub const ALL: Functions = &[
     ("upper", |a| {
@@ -112,13 +111,7 @@ pub const ALL: Functions = &[
         })
     }),
     ("sha256sum", |a| {
-        texts(a).map(|[text]| {
-            Sha256::digest(text)
-                .iter()
-                .map(|byte| format!("{byte:02x}"))
-                .collect::<String>()
-                .into()
-        })
+        texts(a).map(|[text]| sha256(text.as_bytes()).into())
     }),
 ];
 
