@@ -21,6 +21,19 @@ impl JsonSchema for Quantity {
     }
 }
 
+/// The schema of a `metav1.Time`.
+pub struct DateTime;
+
+impl JsonSchema for DateTime {
+    fn schema_name() -> Cow<'static, str> {
+        "DateTime".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({"type": "string", "format": "date-time"})
+    }
+}
+
 fn matching(pattern: &str, max_length: u32, advice: &str) -> Schema {
     json_schema!({
         "type": "string",

@@ -70,6 +70,7 @@ pub struct SizingStatus {
     pub last_node_shape: Option<String>,
     /// While the group is contested: when nodecast last wrote to it.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<schema::DateTime>")]
     pub contested_write_time: Option<Time>,
     /// While the group is contested: a digest of what is held back. Anything else is written at once.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -83,6 +84,7 @@ pub struct SizingStatus {
 #[serde(rename_all = "camelCase")]
 pub struct ScaleUpFailure {
     /// When the group's conditions began to say that replicas were missing.
+    #[schemars(with = "schema::DateTime")]
     pub time: Time,
     /// What they said.
     pub message: String,
@@ -293,5 +295,6 @@ pub struct TemplateRevisions {
     pub templates: Vec<TemplateStamp>,
     /// When they last changed in a way that a Machine does not show. Only a later node is learned from.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<schema::DateTime>")]
     pub changed_time: Option<Time>,
 }

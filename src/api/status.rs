@@ -35,6 +35,7 @@ pub struct PolicyStatus {
     pub active: Option<bool>,
     /// With activeDuring: when that next changes.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<schema::DateTime>")]
     pub next_transition_time: Option<Time>,
     /// Where several installs split a fleet, each one's share of the counts.
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -1,4 +1,4 @@
-//! Files made from the CRDs. `NODECAST_REGENERATE=1 cargo test --test offline generated` writes them again.
+//! Generated files. `NODECAST_REGENERATE=1 cargo test --test offline generated` writes them again.
 
 use std::fmt::Write;
 use std::fs;

@@ -18,6 +18,7 @@ mod import;
 mod incidents;
 mod layers;
 mod outputs;
+mod pod_schemas;
 mod real_nodes;
 mod recorded;
 mod remedies;

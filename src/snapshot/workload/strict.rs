@@ -1,14 +1,7 @@
 //! Mistakes in a `--pod` file that the API server would refuse, and that would change the answer in silence.
 
-use k8s_openapi::Resource;
-use k8s_openapi::api::apps::v1::{DaemonSet, Deployment, ReplicaSet, StatefulSet};
-use k8s_openapi::api::batch::v1::{CronJob, Job};
-use k8s_openapi::api::core::v1::{PersistentVolume, PersistentVolumeClaim, Pod, PodTemplateSpec};
-use k8s_openapi::api::storage::v1::StorageClass;
-use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Map, Value};
 
-use crate::model::GroupKind;
 use crate::model::json::{Json, select};
 use crate::model::text::{clipped, quoted};
 
@@ -66,44 +59,15 @@ pub fn template_path(object: &Value) -> Option<&'static str> {
     }
 }
 
-/// Those of Kubernetes' own types.
+/// The schemas of Kubernetes' own types, by name. `tests/offline/pod_schemas.rs` generates them.
 pub struct Schemas {
-    kinds: Vec<(GroupKind, Value)>,
-    pod_template: Value,
     definitions: Map<String, Value>,
 }
 
 impl Schemas {
     pub fn new() -> Self {
-        fn kind<T: Resource + JsonSchema>(generator: &mut SchemaGenerator) -> (GroupKind, Value) {
-            (
-                GroupKind::new(T::GROUP, T::KIND),
-                generator.subschema_for::<T>().into(),
-            )
-        }
-        let mut generator = SchemaGenerator::default();
-        let workloads = [
-            kind::<Pod>,
-            kind::<Deployment>,
-            kind::<StatefulSet>,
-            kind::<DaemonSet>,
-            kind::<ReplicaSet>,
-            kind::<Job>,
-            kind::<CronJob>,
-        ];
-        let storage = [
-            kind::<PersistentVolumeClaim>,
-            kind::<PersistentVolume>,
-            kind::<StorageClass>,
-        ];
         Self {
-            kinds: workloads
-                .iter()
-                .chain(&storage)
-                .map(|schema_of| schema_of(&mut generator))
-                .collect(),
-            pod_template: generator.subschema_for::<PodTemplateSpec>().into(),
-            definitions: generator.take_definitions(true),
+            definitions: serde_json::from_str(include_str!("schemas.json")).unwrap_or_default(),
         }
     }
 
@@ -115,14 +79,13 @@ impl Schemas {
             return Ok(unknown);
         }
         let template = template_path(object);
-        if let Some((_, schema)) = self
-            .kinds
-            .iter()
-            .find(|(kind, _)| *kind == GroupKind::of(object))
+        if let Some(schema) = self.definitions.get(object.text("kind"))
+            && schema["x-api-group"] == object.group_version().0
         {
             self.walk(object, schema, "", &mut unknown)?;
         } else if let Some(path) = template {
-            self.walk(object.at(path), &self.pod_template, path, &mut unknown)?;
+            let schema = &self.definitions["PodTemplateSpec"];
+            self.walk(object.at(path), schema, path, &mut unknown)?;
         }
         if let Some(path) = template {
             check_choices(&object.at(path)["spec"])
@@ -138,9 +101,9 @@ impl Schemas {
         path: &str,
         unknown: &mut Vec<String>,
     ) -> Result<(), String> {
-        let name = schema.text("$ref").rsplit('/').next().unwrap_or_default();
+        let name = schema.text("$ref");
         let schema = self.definitions.get(name).unwrap_or(schema);
-        let is_number_or_text = name.ends_with(".Quantity") || name.ends_with(".IntOrString");
+        let is_number_or_text = schema.has("x-kubernetes-int-or-string");
         let wanted = match (schema.text("type"), value) {
             (_, Value::Number(_) | Value::String(_)) if is_number_or_text => return Ok(()),
             _ if is_number_or_text => "a number or a string",
@@ -191,7 +154,7 @@ impl Schemas {
     /// None unless the field is misspelt or misplaced.
     fn remedy(&self, name: &str, schema: &Value, type_name: &str) -> Option<String> {
         schema.get("properties")?;
-        if type_name.ends_with(".ResourceRequirements") {
+        if type_name == "ResourceRequirements" {
             return Some("Use requests or limits".into());
         }
         let distance =
@@ -205,16 +168,9 @@ impl Schemas {
         {
             return Some(format!("Write {meant}"));
         }
-        let has_field = |home: &str| {
-            let mut types = self.definitions.iter();
-            types.any(|(full_name, schema)| {
-                full_name.rsplit('.').next() == Some(home)
-                    && schema["properties"].get(name).is_some()
-            })
-        };
         HOMES
             .iter()
-            .find(|(home, _)| has_field(home))
+            .find(|(home, _)| self.definitions[*home]["properties"].get(name).is_some())
             .map(|(_, place)| format!("In a pod it belongs in {place}"))
     }
 }
