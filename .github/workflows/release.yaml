@@ -40,9 +40,9 @@ jobs:
       - uses: actions/checkout@v5
       - run: |
           rustup toolchain install 1.95 --profile minimal
-          cargo +1.95 build --release --locked
-          target/release/nodecast plan --check -f examples/topology
-          tar -czf "nodecast-$GITHUB_REF_NAME-${{ matrix.platform }}.tar.gz" LICENSE -C target/release nodecast
+          cargo +1.95 build --profile dist --locked
+          target/dist/nodecast plan --check -f examples/topology
+          tar -czf "nodecast-$GITHUB_REF_NAME-${{ matrix.platform }}.tar.gz" LICENSE -C target/dist nodecast
       - uses: actions/upload-artifact@v4
         with: {name: "${{ matrix.platform }}", path: "*.tar.gz"}
 

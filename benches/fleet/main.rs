@@ -1,4 +1,4 @@
-//! `cargo bench [-- PART...]`: the release binary on a real control plane, beside the floor that the server sets.
+//! `cargo bench [-- PART...]`: the `dist` binary on a real control plane, beside the floor that the server sets.
 //! `docs/performance.md` has the method. It reads `/proc`, so it needs Linux.
 #![allow(clippy::unwrap_used, clippy::panic)]
 
