@@ -7,12 +7,12 @@ use serde_json::Value;
 
 use super::scheduler::Node;
 use crate::model::json::Json;
-use crate::model::{GroupKey, MachineState, NodeGroupKind, ObjectKey, SetState};
+use crate::model::{DetailedMachine, GroupKey, NodeGroupKind, ObjectKey, SetState};
 
 /// One Cluster's.
 #[derive(Default)]
 pub struct ClusterMachines {
-    machines: Vec<MachineState>,
+    machines: Vec<DetailedMachine>,
     sets: BTreeMap<String, SetState>,
     /// By provider ID.
     pools: HashMap<String, String>,
@@ -23,7 +23,7 @@ pub struct ClusterMachines {
 pub struct Members {
     /// By name, each with the position of its Machine.
     pub nodes: Vec<(Rc<Node>, Option<usize>)>,
-    pub machines: Vec<MachineState>,
+    pub machines: Vec<DetailedMachine>,
     pub sets: Vec<SetState>,
     /// The preflight checks that Cluster API is told to leave out.
     pub skipped_checks: String,
@@ -41,7 +41,7 @@ impl Members {
 
 impl ClusterMachines {
     pub fn add_machine(&mut self, object: &Value) {
-        self.machines.push(MachineState::read(object));
+        self.machines.push(DetailedMachine::read(object));
     }
 
     pub fn add_group(&mut self, kind: NodeGroupKind, object: &Value) {
@@ -72,12 +72,15 @@ impl ClusterMachines {
         }))
     }
 
-    fn group_of<'a>(&'a self, machine: &'a MachineState) -> Option<(NodeGroupKind, &'a str)> {
-        let named = |kind, name: &'a Option<String>| Some((kind, name.as_deref()?));
-        named(NodeGroupKind::Pool, &machine.pool)
-            .or_else(|| self.group_of_set(machine.set.as_deref()?))
-            .or(named(NodeGroupKind::Deployment, &machine.deployment))
-            .or(named(NodeGroupKind::Set, &machine.set))
+    fn group_of<'a>(&'a self, machine: &'a DetailedMachine) -> Option<(NodeGroupKind, &'a str)> {
+        let group = machine.group.as_ref()?;
+        if group.kind != NodeGroupKind::Pool
+            && let Some(set) = &machine.set
+            && let Some(group) = self.group_of_set(set)
+        {
+            return Some(group);
+        }
+        Some((group.kind, &group.object.name))
     }
 
     /// Without any Machine, a Node is placed by the owner that Cluster API has noted on it.
@@ -119,9 +122,15 @@ impl ClusterMachines {
             };
             let place = (group, Some(members.machines.len()));
             members.machines.push(machine.clone());
-            by_id.extend(machine.provider_id.as_ref().map(|id| (id, place.clone())));
-            by_node.extend(machine.node.as_ref().map(|node| (node, place.clone())));
-            by_name.insert(&machine.name, place);
+            by_id.extend(
+                machine
+                    .details
+                    .provider_id
+                    .as_ref()
+                    .map(|id| (id, place.clone())),
+            );
+            by_node.extend(machine.node.as_deref().map(|node| (node, place.clone())));
+            by_name.insert(&machine.details.name, place);
         }
         for node in nodes {
             let id = node.provider_id.as_ref();
@@ -137,7 +146,7 @@ impl ClusterMachines {
                     .map(|group| (group.clone(), None))
             };
             if let Some((group, machine)) = by_machine
-                .or(by_node.get(&node.name))
+                .or(by_node.get(node.name.as_str()))
                 .cloned()
                 .or_else(by_pool)
                 .or_else(by_owner)

@@ -1,4 +1,4 @@
-//! What is kept of a Machine that has a node, while learning is on.
+//! A Machine: whose it is, and how far it has come.
 
 use std::sync::Arc;
 
@@ -6,43 +6,145 @@ use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
 
 use super::json::Json;
-use super::machine_state::owner;
-use super::{GroupKey, NodeGroupKind, ObjectKey, Reference};
+use super::text::quoted;
+use super::{GroupKey, NodeGroupKind, ObjectKey, Reference, conditions, label};
 
+/// The controller holds one for each Machine of the fleet while it learns, and so holds no
+/// `Details`. Commands read a [`DetailedMachine`].
 #[derive(Clone, Debug, PartialEq)]
-pub struct Machine {
-    pub group: GroupKey,
-    pub node: Arc<str>,
-    pub created: Option<Timestamp>,
-    /// The MachineSet, which shows what templates the Machine was made from.
+pub struct Machine<Details = ()> {
+    /// Its MachinePool, or else its MachineDeployment, or else its MachineSet.
+    pub group: Option<GroupKey>,
+    /// Its MachineSet, which shows what templates it was made from.
     pub set: Option<Arc<str>>,
+    pub node: Option<Arc<str>>,
+    pub created: Option<Timestamp>,
     pub infrastructure: Option<Reference>,
+    pub details: Details,
+}
+
+pub type DetailedMachine = Machine<MachineDetails>;
+
+/// What tells a person how far a Machine has come.
+#[derive(Clone)]
+pub struct MachineDetails {
+    pub name: String,
+    pub provider_id: Option<String>,
+    pub deleted: Option<Timestamp>,
+    pub has_instance: bool,
+    /// The annotations that hold its deletion until their owners remove them.
+    pub deletion_hooks: Vec<String>,
+    /// Its failure, or else the condition that it waits for, quoted.
+    pub status_message: Option<String>,
+}
+
+impl<Details> Machine<Details> {
+    fn with_details(object: &Value, details: Details) -> Self {
+        Self {
+            group: group_of(object),
+            set: owner(object, NodeGroupKind::Set).map(Into::into),
+            node: non_empty(object, "status.nodeRef.name").map(Into::into),
+            created: object.time("metadata.creationTimestamp"),
+            infrastructure: Reference::read(object.at("spec"), "infrastructureRef").ok(),
+            details,
+        }
+    }
 }
 
 impl Machine {
-    /// None for a Machine that cannot be learned from: one without a node or a group, or on its way out.
-    pub fn read(object: &Value) -> Option<Self> {
-        let node = object
-            .at("status.nodeRef.name")
-            .as_str()
-            .filter(|_| !object.has("metadata.deletionTimestamp"))?;
-        let kinds = [
-            NodeGroupKind::Pool,
-            NodeGroupKind::Deployment,
-            NodeGroupKind::Set,
-        ];
-        let (kind, name) = kinds
-            .into_iter()
-            .find_map(|kind| Some((kind, owner(object, kind)?)))?;
-        Some(Self {
-            group: GroupKey {
-                kind,
-                object: ObjectKey::new(object.text("metadata.namespace"), name),
-            },
-            node: node.into(),
-            created: object.time("metadata.creationTimestamp"),
-            set: owner(object, NodeGroupKind::Set).map(Into::into),
-            infrastructure: Reference::read(object.at("spec"), "infrastructureRef").ok(),
-        })
+    /// Returns None for a Machine that lacks a node or a group, or that is being deleted.
+    pub fn read_for_learning(object: &Value) -> Option<Self> {
+        let machine = Self::with_details(object, ());
+        let is_deleting = object.has("metadata.deletionTimestamp");
+        if machine.node.is_none() || machine.group.is_none() || is_deleting {
+            return None;
+        }
+        Some(machine)
     }
+}
+
+impl DetailedMachine {
+    pub fn read(object: &Value) -> Self {
+        let provider_id = non_empty(object, "spec.providerID").map(str::to_owned);
+        let has_instance = match conditions::find(object, "InfrastructureReady") {
+            Some(condition) => condition["status"] == "True",
+            None => provider_id.is_some(),
+        };
+        let deleted = object.time("metadata.deletionTimestamp");
+        let deletion_hooks = object
+            .entries("metadata.annotations")
+            .map(|(key, _)| key)
+            .filter(|key| key.contains(".delete.hook.machine.cluster.x-k8s.io"));
+        let details = MachineDetails {
+            name: object.text("metadata.name").into(),
+            provider_id,
+            deleted,
+            has_instance,
+            deletion_hooks: deletion_hooks.cloned().collect(),
+            status_message: status_message(object, deleted.is_some(), has_instance),
+        };
+        Self::with_details(object, details)
+    }
+}
+
+fn non_empty<'a>(object: &'a Value, path: &str) -> Option<&'a str> {
+    object.at(path).as_str().filter(|text| !text.is_empty())
+}
+
+fn group_of(object: &Value) -> Option<GroupKey> {
+    let kinds = [
+        NodeGroupKind::Pool,
+        NodeGroupKind::Deployment,
+        NodeGroupKind::Set,
+    ];
+    kinds.into_iter().find_map(|kind| {
+        let object = ObjectKey::new(object.text("metadata.namespace"), owner(object, kind)?);
+        Some(GroupKey { kind, object })
+    })
+}
+
+/// Finds the owner by its reference, or else by the label, which outlasts a restore.
+pub(super) fn owner(object: &Value, kind: NodeGroupKind) -> Option<&str> {
+    let key = match kind {
+        NodeGroupKind::Deployment => label::DEPLOYMENT_NAME,
+        NodeGroupKind::Pool => "cluster.x-k8s.io/pool-name",
+        NodeGroupKind::Set => "cluster.x-k8s.io/set-name",
+    };
+    let reference = object
+        .list("metadata.ownerReferences")
+        .iter()
+        .find(|owner| owner["kind"] == kind.name());
+    reference
+        .map(|owner| owner.text("name"))
+        .or(object.at("metadata.labels")[key].as_str())
+}
+
+fn status_message(object: &Value, is_deleting: bool, has_instance: bool) -> Option<String> {
+    let failure = non_empty(object, "status.failureMessage").or(non_empty(
+        object,
+        "status.deprecated.v1beta1.failureMessage",
+    ));
+    if let Some(failure) = failure {
+        return Some(format!("failureMessage says {}", quoted(failure)));
+    }
+    let awaited = if is_deleting {
+        conditions::holding(object, "Deleting").or(conditions::unmet(object, "DrainingSucceeded"))
+    } else if has_instance {
+        conditions::unmet(object, "NodeHealthy")
+    } else {
+        // The provider waits for the bootstrap data, so that comes first.
+        [
+            "BootstrapConfigReady",
+            "BootstrapReady",
+            "InfrastructureReady",
+        ]
+        .into_iter()
+        .find_map(|name| conditions::unmet(object, name))
+    };
+    awaited.map(quote)
+}
+
+pub(super) fn quote(condition: &Value) -> String {
+    let words = quoted(&conditions::words(condition));
+    format!("{} says {words}", condition.text("type"))
 }

@@ -116,18 +116,18 @@ impl GroupProgress<'_> {
         for (_, machine) in machines
             .iter()
             .enumerate()
-            .filter(|(position, machine)| machine.deleted.is_none() && !has_node(*position))
+            .filter(|(position, machine)| machine.details.deleted.is_none() && !has_node(*position))
         {
-            let stage = if machine.has_instance {
+            let stage = if machine.details.has_instance {
                 Stage::NoNode
             } else {
                 Stage::NoInstance
             };
             let node = self.node(
                 stage,
-                format!("Machine {}", machine.name),
+                format!("Machine {}", machine.details.name),
                 machine.created,
-                machine.says.clone(),
+                machine.details.status_message.clone(),
             );
             // One that was given up long ago says nothing of the next, if a later one has its node.
             if node.is_awaited || machine.created >= last_success {

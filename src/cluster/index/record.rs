@@ -92,7 +92,9 @@ impl Entry {
             Role::Sizing => Some(Record::StoredStatus(StoredStatus::read(object).into())),
             Role::Cluster => Some(Record::Cluster(Cluster::read(object).into())),
             Role::Group(kind) => Group::read(kind, object).map(|group| Record::Group(group.into())),
-            Role::Machine => Machine::read(object).map(|machine| Record::Machine(machine.into())),
+            Role::Machine => {
+                Machine::read_for_learning(object).map(|machine| Record::Machine(machine.into()))
+            }
             Role::Template => Some(Record::Template(
                 profiles.read(&watched.kind, object).into(),
             )),

@@ -376,15 +376,17 @@ impl Index {
                 );
             }
             Role::Machine => {
-                if let Some(Record::Machine(machine)) = &old {
-                    self.machines
-                        .remove(&(machine.group.clone(), key.name.clone()));
-                    woken.push(machine.group.clone());
+                if let Some(Record::Machine(machine)) = &old
+                    && let Some(group) = &machine.group
+                {
+                    self.machines.remove(&(group.clone(), key.name.clone()));
+                    woken.push(group.clone());
                 }
-                if let Some(Record::Machine(machine)) = &new {
-                    self.machines
-                        .insert((machine.group.clone(), key.name.clone()));
-                    woken.push(machine.group.clone());
+                if let Some(Record::Machine(machine)) = &new
+                    && let Some(group) = &machine.group
+                {
+                    self.machines.insert((group.clone(), key.name.clone()));
+                    woken.push(group.clone());
                 }
             }
             Role::Crd => self.effects.crds_changed = true,

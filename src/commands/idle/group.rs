@@ -111,7 +111,8 @@ pub fn shrinking(scene: &Scene, inputs: &Inputs, members: &Members) -> Shrinking
     let node = |(node, machine): &(std::rc::Rc<Node>, Option<usize>)| GroupNode {
         name: node.name.clone(),
         lacks_machine: machine.is_none() && scene.are_machines_known,
-        is_leaving: machine.is_some_and(|position| members.machines[position].deleted.is_some()),
+        is_leaving: machine
+            .is_some_and(|position| members.machines[position].details.deleted.is_some()),
         is_known_unneeded: has_candidates && node.taint(CANDIDATE_TAINT).is_some(),
     };
     let nodes: Vec<_> = members.nodes.iter().map(node).collect();

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::commands::scene::Scene;
 use crate::model::text::{first_few, lasting, with_remedy};
-use crate::model::{MachineState, NODE_DUE_AFTER};
+use crate::model::{DetailedMachine, MachineDetails, NODE_DUE_AFTER};
 use crate::sizing::Inputs;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, strum::Display)]
@@ -22,7 +22,7 @@ pub struct DeletionHold {
     pub message: String,
 }
 
-pub fn of(scene: &Scene, inputs: &Inputs, machine: Option<&MachineState>) -> Vec<DeletionHold> {
+pub fn of(scene: &Scene, inputs: &Inputs, machine: Option<&DetailedMachine>) -> Vec<DeletionHold> {
     let (name, mut holds) = (inputs.key.short(), Vec::new());
     let mut add = |code, what: String, remedy: &str| {
         holds.push(DeletionHold {
@@ -60,13 +60,13 @@ pub fn of(scene: &Scene, inputs: &Inputs, machine: Option<&MachineState>) -> Vec
             "See ReplicasPinned in nodecast's manual",
         );
     }
-    let Some(MachineState {
+    let Some(MachineDetails {
         name,
         deleted,
-        says,
+        status_message,
         deletion_hooks,
         ..
-    }) = machine
+    }) = machine.map(|machine| &machine.details)
     else {
         return holds;
     };
@@ -75,7 +75,7 @@ pub fn of(scene: &Scene, inputs: &Inputs, machine: Option<&MachineState>) -> Vec
         .filter(|time| *time >= NODE_DUE_AFTER);
     let hooks = first_few(deletion_hooks);
     if let Some(time) = deleting_for {
-        let says = says
+        let says = status_message
             .as_ref()
             .map(|says| format!(": {says}"))
             .unwrap_or_default();

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::autoscaler::scheduler::{Node, Readiness};
 use crate::autoscaler::{Config, Members};
-use crate::model::{MachineState, NodeGroupKind, label};
+use crate::model::{DetailedMachine, NodeGroupKind, label};
 use crate::sizing::{self, Assessment, Inputs, SampleCandidate, SampleRules};
 use crate::snapshot::Snapshot;
 
@@ -31,7 +31,7 @@ pub async fn of(
         let candidate = SampleCandidate {
             is_ready: matches!(node.readiness, Readiness::ReadySince(_)) && !is_starting,
             is_deleting: node.is_deleting
-                || machine.is_some_and(|machine| machine.deleted.is_some()),
+                || machine.is_some_and(|machine| machine.details.deleted.is_some()),
             created: machine.and_then(|machine| machine.created).or(node.created),
             instance_type: node.labels.get(label::INSTANCE_TYPE).map(String::as_str),
         };
@@ -61,18 +61,19 @@ async fn is_from_current_templates(
     inputs: &Inputs,
     members: &Members,
     node: &Node,
-    machine: Option<&MachineState>,
+    machine: Option<&DetailedMachine>,
 ) -> Result<bool, &'static str> {
     Ok(match inputs.key.kind {
         // Files may have no MachineSet to tell by.
         NodeGroupKind::Deployment if !members.sets.is_empty() => {
-            let owner = machine
-                .and_then(|machine| machine.set.as_ref())
-                .or(node.annotations.get("cluster.x-k8s.io/owner-name"));
+            let owner = machine.and_then(|machine| machine.set.as_deref()).or(node
+                .annotations
+                .get("cluster.x-k8s.io/owner-name")
+                .map(String::as_str));
             members
                 .sets
                 .iter()
-                .any(|set| Some(&set.name) == owner && set.is_current_for(&inputs.group))
+                .any(|set| Some(set.name.as_str()) == owner && set.is_current_for(&inputs.group))
         }
         NodeGroupKind::Set => {
             let Some(clone) = machine.and_then(|machine| machine.infrastructure.as_ref()) else {

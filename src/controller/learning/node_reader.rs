@@ -42,7 +42,7 @@ impl NodeReader {
         machines.sort_by_key(|machine| machine.created);
         let mut candidates: Vec<_> = machines
             .into_iter()
-            .map(|machine| (machine.node.clone(), Some(machine)))
+            .filter_map(|machine| Some((machine.node.clone()?, Some(machine))))
             .collect();
         if candidates.is_empty() {
             candidates.extend(group.pool_nodes.iter().map(|node| (node.clone(), None)));
