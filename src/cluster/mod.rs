@@ -3,8 +3,10 @@
 pub mod client;
 pub mod index;
 pub mod kubeconfig_secret;
+mod listing;
 mod networks;
 mod reader;
 
+pub use listing::{ListError, ListFailure};
 pub use networks::{AllowedNetworks, NetworkRefusal};
-pub use reader::{Access, ReadError, Reader};
+pub use reader::{ReadError, Reader};

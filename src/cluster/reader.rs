@@ -2,14 +2,10 @@
 
 use std::time::Duration;
 
-use super::client::{
-    ApiClient, ApiError, Collection, Connection, DiscoveredKinds, Progress, Undecoded,
-    open_directly, problem_reading,
-};
-use super::index::WatchedKind;
+use super::client::{ApiClient, ApiError, Collection, Connection, DiscoveredKinds, open_directly};
 use super::kubeconfig_secret::{self, SecretFault, UNUSABLE};
-use crate::model::resolve::{ResolvedKind, ServedResource, highest};
-use crate::model::{GroupKind, ObjectKey, Problem};
+use crate::model::resolve::highest;
+use crate::model::{GroupKind, ObjectKey};
 
 const FIRST_ANSWER: Duration = Duration::from_secs(5);
 const DEADLINE: Duration = Duration::from_secs(15);
@@ -26,13 +22,7 @@ pub struct Reader {
 /// One line for a person, with a remedy.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct ReadError(String);
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Access {
-    Granted,
-    Forbidden,
-}
+pub struct ReadError(pub(super) String);
 
 impl Reader {
     pub async fn of_management(connection: &Connection) -> Result<Self, ReadError> {
@@ -109,49 +99,6 @@ impl Reader {
         ))
     }
 
-    /// The version to read a custom resource at. The inner error concerns only this Kind.
-    pub async fn resolve(
-        &mut self,
-        watched: &WatchedKind,
-    ) -> Result<Result<ResolvedKind, Problem>, ReadError> {
-        self.discovery
-            .choose(&self.client, watched, None)
-            .await
-            .map_err(|failure| self.error(&failure))
-    }
-
-    /// Lists a custom resource, at its storage version if conversion fails, and says at which version that was.
-    /// `each` may then be given an object a second time.
-    pub async fn list_with_fallback(
-        &self,
-        kind: &GroupKind,
-        resolved: &ResolvedKind,
-        namespace: &str,
-        progress: Progress<'_>,
-        mut each: impl FnMut(Undecoded),
-    ) -> Result<Result<ServedResource, Problem>, ReadError> {
-        let api = Collection::of(kind, &resolved.resource()).within(namespace);
-        let failure = match api
-            .list_with_progress(&self.client, progress, &mut each)
-            .await
-        {
-            Ok(()) => return Ok(Ok(resolved.resource())),
-            Err(failure @ ApiError::Unreachable(_)) => return Err(self.error(&failure)),
-            Err(failure) => failure,
-        };
-        if failure.suggests_conversion(resolved)
-            && let Some(fallback) = resolved.fallback_resource()
-            && Collection::of(kind, &fallback)
-                .within(namespace)
-                .list_with_progress(&self.client, progress, each)
-                .await
-                .is_ok()
-        {
-            return Ok(Ok(fallback));
-        }
-        Ok(Err(problem_reading(&api, &failure)))
-    }
-
     /// At its highest version. None if the server does not have the Kind.
     pub fn api_of(&self, kind: &GroupKind) -> Option<Collection> {
         let served = self.discovery.served.served(kind)?;
@@ -160,19 +107,5 @@ impl Reader {
             highest(served.versions.iter().map(String::as_str))?,
             &served.plural,
         ))
-    }
-
-    /// For a list that the command can do without.
-    pub async fn list_if_allowed(
-        &self,
-        api: &Collection,
-        progress: Progress<'_>,
-        each: impl FnMut(Undecoded),
-    ) -> Result<Access, ReadError> {
-        match api.list_with_progress(&self.client, progress, each).await {
-            Ok(()) => Ok(Access::Granted),
-            Err(failure) if failure.code() == Some(403) => Ok(Access::Forbidden),
-            Err(failure) => Err(self.error(&failure)),
-        }
     }
 }

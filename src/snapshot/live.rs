@@ -8,8 +8,9 @@ use super::topology::Class;
 use super::{InputError, Observer};
 use crate::cluster::client::{Collection, Undecoded};
 use crate::cluster::index::{Health, Index, Role, Via, WatchedKind};
-use crate::cluster::{ReadError, Reader};
-use crate::model::{CLUSTER_API, Cluster, Group, GroupKind, ObjectKey, Problem, Reason, label};
+use crate::cluster::{ListError, ListFailure, ReadError, Reader};
+use crate::model::resolve::ServedResource;
+use crate::model::{CLUSTER_API, Cluster, Group, GroupKind, ObjectKey, Problem, label};
 
 /// Keeps no whole object. `namespace` is empty for all.
 pub async fn index(
@@ -41,19 +42,14 @@ async fn list_into_index(
     namespace: &str,
     observer: &dyn Observer,
 ) -> Result<(), ReadError> {
-    let resolved = match reader.resolve(watched).await? {
+    let resolved = match reader.resolve(watched).await {
         Ok(resolved) => resolved,
-        Err(problem) => {
-            index.shut(watched, problem);
+        Err(error) => {
+            index.shut(watched, error.into_problem()?);
             return Ok(());
         }
     };
-    let scope: Arc<str> = if watched.is_namespaced() {
-        namespace
-    } else {
-        ""
-    }
-    .into();
+    let scope: Arc<str> = scope(watched, namespace).into();
     let profiles = index.profiles(&watched.kind);
     index.open(
         watched,
@@ -65,11 +61,11 @@ async fn list_into_index(
     let each = |object: Undecoded| drop(object.put_into(index, watched, &profiles, Via::List));
     let progress = |what: &str, count| observer.progress(what, count);
     match reader
-        .list_with_fallback(&watched.kind, &resolved, &scope, &progress, each)
-        .await?
+        .list_resolved(&watched.kind, &resolved, &scope, &progress, each)
+        .await
     {
         Ok(resource) => index.finish_list(watched, &scope, mark, resource),
-        Err(problem) => index.set_health(watched, &scope, Health::Failed(problem)),
+        Err(error) => index.set_health(watched, &scope, Health::Failed(error.into_problem()?)),
     }
     Ok(())
 }
@@ -93,46 +89,54 @@ pub async fn fill_overlay(
         .all()
         .any(|object| object.kind.group() == CLUSTER_API || object.kind.is_template());
     let mut listed = Listed::default();
-    let mut list = async |overlay: &mut Overlay, watched: &WatchedKind| -> Result<(), InputError> {
-        let scope = if watched.is_namespaced() {
-            namespace
-        } else {
-            ""
-        };
-        let each = |object: Undecoded| overlay.add_live(object.decode().object);
-        let progress = |what: &str, count| observer.progress(what, count);
-        let outcome = match reader.resolve(watched).await? {
-            Ok(resolved) => {
-                reader
-                    .list_with_fallback(&watched.kind, &resolved, scope, &progress, each)
-                    .await?
-            }
-            Err(problem) => Err(problem),
-        };
-        match outcome {
-            Ok(resource) => drop(
+    for watched in WatchedKind::essential() {
+        match list_into_overlay(reader, overlay, watched, namespace, observer).await {
+            Ok(resource) => {
                 listed
                     .versions
-                    .insert(watched.kind.clone(), resource.into()),
-            ),
-            Err(problem) if watched.role == Role::Template => {
-                listed.unreadable.push((watched.clone(), problem))
+                    .insert(watched.kind.clone(), resource.into());
             }
-            Err(problem) if problem.code == Reason::KindNotServed => {}
-            Err(problem) => return Err(InputError::Unusable(problem.message())),
+            Err(error) if error.failure == ListFailure::NotServed => {}
+            Err(error) => return Err(InputError::Unusable(error.into_problem()?.message())),
         }
-        Ok(())
-    };
-    for watched in WatchedKind::essential() {
-        list(overlay, watched).await?;
     }
     for watched in referenced(overlay).iter().map(WatchedKind::template) {
-        list(overlay, &watched).await?;
+        match list_into_overlay(reader, overlay, &watched, namespace, observer).await {
+            Ok(resource) => {
+                listed.versions.insert(watched.kind, resource.into());
+            }
+            Err(error) => listed.unreadable.push((watched, error.into_problem()?)),
+        }
     }
     if touches_topology {
         read_classes(reader, overlay).await?;
     }
     Ok(listed)
+}
+
+async fn list_into_overlay(
+    reader: &mut Reader,
+    overlay: &mut Overlay,
+    watched: &WatchedKind,
+    namespace: &str,
+    observer: &dyn Observer,
+) -> Result<ServedResource, ListError> {
+    reader
+        .list_custom(
+            watched,
+            scope(watched, namespace),
+            &|what, count| observer.progress(what, count),
+            |object| overlay.add_live(object.decode().object),
+        )
+        .await
+}
+
+fn scope<'a>(watched: &WatchedKind, namespace: &'a str) -> &'a str {
+    if watched.is_namespaced() {
+        namespace
+    } else {
+        ""
+    }
 }
 
 fn both(overlay: &Overlay) -> [&Objects; 2] {
@@ -198,8 +202,10 @@ async fn get(
     version: Option<String>,
     key: &ObjectKey,
 ) -> Result<(), ReadError> {
-    let Ok(resolved) = reader.resolve(&WatchedKind::template(kind)).await? else {
-        return Ok(());
+    let resolved = match reader.resolve(&WatchedKind::template(kind)).await {
+        Ok(resolved) => resolved,
+        Err(error) if error.failure == ListFailure::ServerDown => return Err(error.into()),
+        Err(_) => return Ok(()),
     };
     let mut api = Collection::of(kind, &resolved.resource()).within(&key.namespace);
     api.version = version

@@ -11,9 +11,9 @@ use super::state::Before;
 use super::{InputError, Observer, Snapshot, SnapshotRequest, live};
 use crate::cluster::client::{Collection, Undecoded};
 use crate::cluster::index::{Index, WatchedKind};
-use crate::cluster::{Access, Reader};
+use crate::cluster::{ListFailure, Reader};
+use crate::model::GroupKind;
 use crate::model::resolve::ServedKinds;
-use crate::model::{GroupKind, Reason};
 
 impl Snapshot {
     /// With the node groups, and the autoscalers that can be seen.
@@ -216,30 +216,30 @@ impl Snapshot {
 
         // Kubernetes' own API groups have no dot, or end in this.
         let is_built_in = !kind.group().contains('.') || kind.group().ends_with(".k8s.io");
-        let access = if is_built_in {
+        let listed = if is_built_in {
             reader
-                .list_if_allowed(&api.clone().within(namespace), &progress, each)
-                .await?
+                .list(&api.clone().within(namespace), &progress, each)
+                .await
         } else {
-            let fixed = WatchedKind::essential()
-                .find(|watched| watched.kind == *kind)
-                .cloned();
-            let listed = match reader
-                .resolve(&fixed.unwrap_or_else(|| WatchedKind::template(kind)))
-                .await?
-            {
-                Ok(resolved) => {
-                    reader
-                        .list_with_fallback(kind, &resolved, namespace, &progress, each)
-                        .await?
-                }
-                Err(problem) => Err(problem),
-            };
-            match listed {
-                Err(problem) if problem.code != Reason::KindNotServed => Access::Forbidden,
-                _ => Access::Granted,
-            }
+            let essential = WatchedKind::essential().find(|watched| watched.kind == *kind);
+            let watched = essential
+                .cloned()
+                .unwrap_or_else(|| WatchedKind::template(kind));
+            let listed = reader.list_custom(&watched, namespace, &progress, each);
+            listed.await.map(drop)
         };
+        if let Err(error) = listed {
+            match error.failure {
+                ListFailure::NotServed => {}
+                ListFailure::ServerDown => return Err(InputError::Cluster(error.into())),
+                ListFailure::Unreadable if is_built_in => {
+                    return Err(InputError::Cluster(error.into()));
+                }
+                ListFailure::Forbidden | ListFailure::Unreadable => {
+                    self.forbidden.insert(kind.clone());
+                }
+            }
+        }
         for object in kept.all() {
             for objects in before
                 .iter_mut()
@@ -250,9 +250,6 @@ impl Snapshot {
                     objects.insert(object.clone());
                 }
             }
-        }
-        if access == Access::Forbidden {
-            self.forbidden.insert(kind.clone());
         }
         Ok(())
     }

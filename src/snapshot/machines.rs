@@ -7,10 +7,10 @@ use serde_json::Value;
 use super::workload::Unread;
 use super::{InputError, Snapshot};
 use crate::autoscaler::ClusterMachines;
-use crate::cluster::client::Undecoded;
+use crate::cluster::ListFailure;
 use crate::cluster::index::{Role, WatchedKind};
 use crate::model::json::Json;
-use crate::model::{CLUSTER_API, ControlPlane, GroupKind, ObjectKey, Reason, Reference};
+use crate::model::{CLUSTER_API, ControlPlane, GroupKind, ObjectKey, Reference};
 
 #[derive(Default)]
 pub struct FleetMachines {
@@ -82,18 +82,22 @@ impl Snapshot {
         else {
             return Ok(true);
         };
-        let progress = |what: &str, count| observer.progress(what, count);
-        let listed = match reader.resolve(watched).await? {
-            Ok(resolved) => {
-                let each = |object: Undecoded| each(&object.decode().object);
-                reader
-                    .list_with_fallback(&watched.kind, &resolved, namespace, &progress, each)
-                    .await?
-                    .err()
-            }
-            Err(problem) => Some(problem),
-        };
-        Ok(listed.is_none_or(|problem| problem.code == Reason::KindNotServed))
+        let listed = reader
+            .list_custom(
+                watched,
+                namespace,
+                &|what, count| observer.progress(what, count),
+                |object| each(&object.decode().object),
+            )
+            .await;
+        match listed {
+            Ok(_) => Ok(true),
+            Err(error) => match error.failure {
+                ListFailure::NotServed => Ok(true),
+                ListFailure::Forbidden | ListFailure::Unreadable => Ok(false),
+                ListFailure::ServerDown => Err(InputError::Cluster(error.into())),
+            },
+        }
     }
 
     pub async fn control_plane(&self, cluster: &ObjectKey) -> Result<Option<ControlPlane>, Unread> {

@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use super::Release;
 use super::links::{self, Link};
-use crate::cluster::client::{ApiError, Collection, Undecoded};
+use crate::cluster::client::{Collection, Undecoded};
 use crate::cluster::index::{Role, WatchedKind};
-use crate::cluster::{Access, ReadError};
+use crate::cluster::{ListFailure, ReadError};
 use crate::model::json::Json;
 use crate::model::resolve::{self, Crd};
 use crate::model::{CLUSTER_API, GroupKind, label};
@@ -128,24 +128,20 @@ impl Inventory {
                     objects.insert_listed(&object, kind, &api);
                 }
             };
-            match api
-                .list_with_progress(
-                    &reader.client,
-                    &|what, count| observer.progress(what, count),
-                    each,
-                )
-                .await
-            {
-                Err(failure @ ApiError::Unreachable(_)) => return Err(reader.error(&failure)),
-                Err(failure) if failure.code() == Some(403) && kind.group() == CLUSTER_API => {
-                    return Err(reader.error(&failure));
+            let listed = reader
+                .list(&api, &|what, count| observer.progress(what, count), each)
+                .await;
+            let Err(error) = listed else { continue };
+            match error.failure {
+                ListFailure::ServerDown => return Err(error.into()),
+                ListFailure::Forbidden if kind.group() == CLUSTER_API => return Err(error.into()),
+                ListFailure::Forbidden => {
+                    forbidden.insert(kind.clone());
                 }
-                Err(failure) if failure.code() == Some(403) => drop(forbidden.insert(kind.clone())),
-                Err(failure) => {
+                ListFailure::NotServed | ListFailure::Unreadable => {
                     self.unlistable
-                        .push((kind.clone(), version.clone(), failure.to_string()))
+                        .push((kind.clone(), version.clone(), error.to_string()));
                 }
-                Ok(()) => {}
             }
         }
         Ok(())
@@ -195,14 +191,18 @@ impl Inventory {
                 .iter()
                 .any(|endpoint| endpoint.at("conditions.ready") != false);
         };
-        if reader
-            .list_if_allowed(&slices.within(namespace), &|_, _| (), look)
-            .await?
-            == Access::Forbidden
+        match reader
+            .list(&slices.within(namespace), &|_, _| (), look)
+            .await
         {
-            self.snapshot.forbidden.insert(kind);
-        } else if !is_ready {
-            self.idle_services.insert(format!("{namespace}/{name}"));
+            Ok(()) if is_ready => {}
+            Ok(()) => {
+                self.idle_services.insert(format!("{namespace}/{name}"));
+            }
+            Err(error) if error.failure == ListFailure::Forbidden => {
+                self.snapshot.forbidden.insert(kind);
+            }
+            Err(error) => return Err(error.into()),
         }
         Ok(())
     }

@@ -6,8 +6,8 @@ use super::decode::{RBAC, RBAC_KINDS};
 use super::{Unread, WorkloadCluster};
 use crate::autoscaler::Autoscaler;
 use crate::autoscaler::scheduler::WorkloadKind;
-use crate::cluster::client::{ApiError, Collection, Undecoded};
-use crate::cluster::{ReadError, Reader};
+use crate::cluster::client::{Collection, Undecoded};
+use crate::cluster::{ListError, ListFailure, ReadError, Reader};
 use crate::model::GroupKind;
 use crate::snapshot::Observer;
 
@@ -42,22 +42,20 @@ impl<'a> WorkloadServer<'a> {
     pub async fn require(&mut self, kind: WorkloadKind) -> Result<(), ReadError> {
         self.list_kind(kind)
             .await
-            .map_err(|(_, failure)| self.reader.error(&failure))
+            .map_err(|(_, error)| error.into())
     }
 
     /// Those of every namespace, or else those of this one, or else of the kubeconfig's.
     pub async fn require_some_pods(&mut self, namespace: Option<&str>) -> Result<(), ReadError> {
         match self.list_kind(WorkloadKind::Pod).await {
-            Err((_, failure)) if failure.code() == Some(403) => {}
-            outcome => return outcome.map_err(|(_, failure)| self.reader.error(&failure)),
+            Err((_, error)) if error.failure == ListFailure::Forbidden => {}
+            outcome => return outcome.map_err(|(_, error)| error.into()),
         }
         self.namespace = namespace
             .unwrap_or(self.reader.client.default_namespace())
             .to_owned();
         let pods = Collection::new("", "v1", "pods").within(&self.namespace);
-        self.list(&GroupKind::new("", "Pod"), &pods)
-            .await
-            .map_err(|failure| self.reader.error(&failure))?;
+        self.list(&GroupKind::new("", "Pod"), &pods).await?;
         let what = format!("pods outside namespace {}", self.namespace);
         self.cluster.unread.push(Unread {
             what,
@@ -122,11 +120,8 @@ impl<'a> WorkloadServer<'a> {
                 .unwrap_or_default()
                 .status_config_map()
         }) {
-            match Collection::new("", "v1", "configmaps")
-                .within(&key.namespace)
-                .get(&self.reader.client, &key.name)
-                .await
-            {
+            let config_maps = Collection::new("", "v1", "configmaps").within(&key.namespace);
+            match config_maps.get(&self.reader.client, &key.name).await {
                 Ok(found) => drop(self.cluster.add(
                     &GroupKind::new("", "ConfigMap"),
                     "v1",
@@ -134,7 +129,7 @@ impl<'a> WorkloadServer<'a> {
                 )),
                 Err(failure) => self.go_without(
                     &format!("ConfigMap {key}"),
-                    &failure,
+                    &self.reader.list_error(&config_maps, &failure),
                     "that the autoscaler hangs or is in backoff",
                 ),
             }
@@ -142,7 +137,7 @@ impl<'a> WorkloadServer<'a> {
     }
 
     /// The error has the resource's name.
-    async fn list_kind(&mut self, kind: WorkloadKind) -> Result<(), (String, ApiError)> {
+    async fn list_kind(&mut self, kind: WorkloadKind) -> Result<(), (String, ListError)> {
         let name = GroupKind::new(kind.api_group(), kind.into());
         if let Some(api) = self.reader.api_of(&name) {
             if !kind.is_read_at(&api.version) {
@@ -161,7 +156,7 @@ impl<'a> WorkloadServer<'a> {
         Ok(())
     }
 
-    async fn list(&mut self, kind: &GroupKind, api: &Collection) -> Result<(), ApiError> {
+    async fn list(&mut self, kind: &GroupKind, api: &Collection) -> Result<(), ListError> {
         let Self {
             reader,
             observer,
@@ -177,19 +172,16 @@ impl<'a> WorkloadServer<'a> {
                 ));
             }
         };
-        api.list_with_progress(
-            &reader.client,
-            &|what, count| observer.progress(what, count),
-            each,
-        )
-        .await
+        reader
+            .list(api, &|what, count| observer.progress(what, count), each)
+            .await
     }
 
-    fn go_without(&mut self, what: &str, failure: &ApiError, cannot_rule_out: &'static str) {
-        let what = if failure.code() == Some(403) {
+    fn go_without(&mut self, what: &str, error: &ListError, cannot_rule_out: &'static str) {
+        let what = if error.failure == ListFailure::Forbidden {
             what.to_owned()
         } else {
-            format!("{what} ({failure})")
+            format!("{what} ({error})")
         };
         let unread = Unread {
             what,
