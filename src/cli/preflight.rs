@@ -1,13 +1,13 @@
 //! Renders `nodecast preflight`.
 
-use std::io::Write;
+use std::io::{self, Write};
 
 use super::args::PreflightArgs;
 use super::output::{self, HEADING, styled};
 use super::{Error, Passed};
 use crate::api::Severity;
 use crate::cluster::client::Connection;
-use crate::commands::preflight::Preflight;
+use crate::commands::preflight::{Hazard, Preflight};
 use crate::model::text::plain;
 use crate::snapshot::Snapshot;
 
@@ -18,28 +18,17 @@ pub async fn run(
 ) -> Result<Passed, Error> {
     let request = args.input.request(connection);
     let snapshot = Snapshot::open(&request, output::observer()).await?;
-    let report = Preflight::of(
-        snapshot,
-        &args.target,
-        args.from.clone(),
-        &request.namespace_or(""),
-    )
-    .await?;
+    let namespace = request.namespace_or("");
+    let report = Preflight::check(snapshot, &args.target, args.from.clone(), &namespace).await?;
     if report.is_empty {
         output::note(
-            "No object or CRD of Cluster API was found, so nothing was checked. Check -f, or the kubeconfig's context.",
+            "No object or CRD of Cluster API was found, so nothing was checked. Check -f, or the \
+             kubeconfig's context.",
         );
     }
     if !output::structured(out, args.output, &serde_json::json!(report))? {
-        for finding in &report.findings {
-            let place = plain(format!("{}  {}", finding.object, finding.path).trim());
-            writeln!(
-                out,
-                "{} {}  {place}\n  {}\n",
-                output::severity(finding.severity),
-                styled(HEADING, finding.code.into()),
-                finding.message
-            )?;
+        for hazard in &report.findings {
+            write_hazard(hazard, out)?;
         }
         writeln!(
             out,
@@ -51,4 +40,12 @@ pub async fn run(
         )?;
     }
     Ok(report.passes())
+}
+
+fn write_hazard(hazard: &Hazard, out: &mut impl Write) -> io::Result<()> {
+    let severity = output::severity(hazard.severity);
+    let code = styled(HEADING, hazard.diagnostic.code.into());
+    let place = plain(format!("{}  {}", hazard.object(), hazard.path).trim());
+    let message = hazard.diagnostic.message();
+    writeln!(out, "{severity} {code}  {place}\n  {message}\n")
 }

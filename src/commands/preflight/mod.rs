@@ -6,6 +6,7 @@ mod autoscalers;
 mod classes;
 mod crds;
 mod fields;
+mod hazard;
 mod inventory;
 mod kubeadm;
 mod links;
@@ -17,20 +18,19 @@ mod rule;
 mod rules;
 mod writers;
 
-use self::inventory::Inventory;
-pub use releases::Release;
-pub use rewrites::half_migrated;
-pub use rule::Hazard;
 use serde::Serialize;
 
+pub use self::hazard::Hazard;
+use self::inventory::Inventory;
+pub use self::releases::Release;
+pub use self::rewrites::half_migrated;
+use self::rule::Check;
 use crate::api::Severity;
 use crate::snapshot::{InputError, Snapshot};
 
-use self::rule::Check;
-
 #[derive(Serialize)]
 pub struct Preflight {
-    /// Worst first.
+    /// The worst come first.
     pub findings: Vec<Hazard>,
     /// Whether nothing of Cluster API was found to check.
     #[serde(skip)]
@@ -38,8 +38,9 @@ pub struct Preflight {
 }
 
 impl Preflight {
-    /// `current` is the release that runs now, if a person says so. `namespace` is empty for all.
-    pub async fn of(
+    /// Checks an upgrade to `target`. `current` is the release that runs now, if the user has
+    /// named it. An empty `namespace` stands for all of them.
+    pub async fn check(
         snapshot: Snapshot,
         target: &Release,
         current: Option<Release>,

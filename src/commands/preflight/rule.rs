@@ -1,12 +1,14 @@
 //! What a rule is, and how its hits become findings.
 
-use super::releases::ReleaseRange;
-use super::{Inventory, Release};
-use crate::api::Severity;
-use crate::model::text;
-use crate::snapshot::files::Object;
-use serde::Serialize;
 use std::fmt::Display;
+
+use serde::Serialize;
+
+use super::releases::ReleaseRange;
+use super::{Hazard, Inventory, Release};
+use crate::api::Severity;
+use crate::model::Diagnostic;
+use crate::snapshot::files::Object;
 
 /// In the order that findings of one severity are listed in.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::IntoStaticStr)]
@@ -56,9 +58,9 @@ pub struct Rule {
     pub code: RuleCode,
     pub find: fn(&mut Check<'_>),
     pub releases: ReleaseRange,
-    /// When the target is among those releases.
+    /// This is the severity when the target is among those releases.
     pub severity: Severity,
-    /// When it is not.
+    /// This is the severity when it is not. With none, the rule then reports nothing.
     pub otherwise: Option<Severity>,
     /// Whether the harm is done on entering those releases, so that an upgrade within them adds none.
     pub is_once: bool,
@@ -99,21 +101,12 @@ impl Rule {
     }
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct Hazard {
-    pub severity: Severity,
-    pub code: RuleCode,
-    pub object: String,
-    pub path: String,
-    pub message: String,
-}
-
 /// One rule's run: what it may look at, and where its hits go.
 pub struct Check<'a> {
     pub inventory: &'a Inventory,
     pub target: &'a Release,
     pub current: Option<&'a Release>,
-    /// Empty for all.
+    /// It is empty if all namespaces are checked.
     pub namespace: &'a str,
     pub rule: &'a Rule,
     pub findings: &'a mut Vec<Hazard>,
@@ -124,7 +117,7 @@ impl Check<'_> {
         self.hit_at_most(Severity::Error, object, path, what);
     }
 
-    /// For a hit that is less certain, or less harmful, than its rule's worst.
+    /// Records a hit that is less certain, or less harmful, than its rule's worst.
     pub fn hit_at_most(&mut self, most: Severity, object: &Object, path: &str, what: impl Display) {
         let is_in_scope =
             self.namespace.is_empty() || ["", self.namespace].contains(&&*object.key.namespace);
@@ -134,29 +127,32 @@ impl Check<'_> {
     }
 
     pub fn report(&mut self, most: Severity, object: &str, path: &str, what: impl Display) {
-        let rule = self.rule;
-        // Harm that the running release already does is not the upgrade's.
-        let is_new = rule.releases.contains(self.target)
-            && !(rule.is_once && self.current.is_some_and(|now| rule.releases.contains(now)));
-        let milder = if rule.releases.contains(self.target) {
-            Some(Severity::Warning)
-        } else {
-            rule.otherwise
+        let Some(severity) = self.severity() else {
+            return;
         };
-        if let Some(severity) = if is_new { Some(rule.severity) } else { milder } {
-            let reach = if rule.severity == Severity::Info {
-                String::new()
-            } else {
-                format!(". Affects {}", rule.releases)
-            };
-            let message = text::with_remedy(format_args!("{what}{reach}"), rule.remedy);
-            self.findings.push(Hazard {
-                severity: severity.max(most),
-                code: rule.code,
-                object: text::plain(object),
-                path: text::plain(path),
-                message,
-            });
+        let rule = self.rule;
+        let mut diagnostic = Diagnostic::new(rule.code, what, rule.remedy).on(object);
+        if rule.severity != Severity::Info {
+            diagnostic.add_detail(format_args!("Affects {}", rule.releases));
         }
+        self.findings.push(Hazard {
+            // The worst severity sorts first, so this is the milder of the two.
+            severity: severity.max(most),
+            path: path.to_owned(),
+            diagnostic,
+        });
+    }
+
+    /// How much the rule's hits weigh in this upgrade, if they matter at all.
+    fn severity(&self) -> Option<Severity> {
+        let rule = self.rule;
+        if !rule.releases.contains(self.target) {
+            return rule.otherwise;
+        }
+        // Harm that the running release already does is not the upgrade's.
+        if rule.is_once && self.current.is_some_and(|now| rule.releases.contains(now)) {
+            return Some(Severity::Warning);
+        }
+        Some(rule.severity)
     }
 }

@@ -1,10 +1,10 @@
 //! The table of rules. To add one, write its `find` beside the like ones, add a row, and list it in `docs/upgrading-cluster-api.md`.
 
 use super::releases::{self, EVERY_RELEASE, V1BETA1_REMOVED, V1BETA2};
-use super::rule::{Hazard, Rule, RuleCode, rule};
+use super::rule::{Rule, RuleCode, rule};
 use super::{
-    Check, Inventory, Release, autoscalers, classes, crds, fields, kubeadm, references, rewrites,
-    writers,
+    Check, Hazard, Inventory, Release, autoscalers, classes, crds, fields, kubeadm, references,
+    rewrites, writers,
 };
 use crate::api::Severity::{Error, Info, Warning};
 use crate::autoscaler::{RIGHTS_REMEDY, SKEW_REMEDY, SPAN_REMEDY, TEMPLATE_RIGHTS_REMEDY};
@@ -113,7 +113,7 @@ pub fn check(
             findings: &mut findings,
         });
     }
-    findings.sort();
+    findings.sort_by(|a: &Hazard, b| a.rank().cmp(&b.rank()));
     findings.dedup();
     findings
 }
