@@ -142,15 +142,15 @@ fn default_sets(sources: &Sources<'_>) -> Result<Vec<Arc<Defaults>>, Problem> {
         for fact in template.facts() {
             let Fact::Defaults(name) = fact else { continue };
             let set = profiles.defaults(name).ok_or_else(|| {
-                let what = format!(
-                    "The profile for {reference} names the unknown defaults {}",
-                    quoted(name)
-                );
                 Problem::new(
                     Reason::ProfileFailed,
-                    what,
-                    "Add them under its spec.defaults, or correct the name",
+                    format_args!(
+                        "has a profile that names the unknown defaults {}",
+                        quoted(name)
+                    ),
+                    "Add them under the profile's spec.defaults, or correct the name",
                 )
+                .said_of(reference)
             })?;
             sets.retain(|earlier| !Arc::ptr_eq(earlier, &set));
             sets.push(set);
@@ -275,11 +275,11 @@ fn gap(
         _ => None,
     });
     let advice = advice.map(|(advice, _)| advice).unwrap_or_default();
-    Some(match unknown_type {
+    let problem = match unknown_type {
         Some(name) => Problem::new(
             Reason::UnknownInstanceType,
             format_args!(
-                "{reference} gives no {missing}, and its instance type {} is in no catalog{advice}",
+                "gives no {missing}, and its instance type {} is in no catalog{advice}",
                 quoted(name)
             ),
             format_args!(
@@ -289,16 +289,18 @@ fn gap(
         ),
         None if template.has_profile => Problem::new(
             Reason::NoCapacitySource,
-            format_args!("{reference} gives no {missing}{advice}"),
+            format_args!("gives no {missing}{advice}"),
             "Set spec.node.capacity in a policy, or let one real node teach it (learnFromNodes)",
         ),
         None => Problem::new(
             Reason::NoCapacitySource,
             format_args!(
-                "{reference} has no {missing} in status.capacity, and no profile says how to read {}",
+                "has no {missing} in status.capacity, and no profile says how to read {}",
                 reference.kind
             ),
-            "Add a ProviderProfile, set spec.node.capacity in a policy, or let one real node teach it (learnFromNodes)",
+            "Add a ProviderProfile, set spec.node.capacity in a policy, or let one real node \
+             teach it (learnFromNodes)",
         ),
-    })
+    };
+    Some(problem.said_of(reference))
 }

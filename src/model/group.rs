@@ -264,8 +264,10 @@ impl Group {
             .references()
             .find(|reference| reference.is_versioned && needs_group)
         {
-            let what =
-                format!("The reference to {reference} has no apiGroup, which v1beta2 requires");
+            let what = format!(
+                "The reference to its {} has no apiGroup, which v1beta2 requires",
+                reference.kind.kind()
+            );
             let remedy = format!(
                 "Write apiGroup: {} in place of its apiVersion",
                 reference.kind.group()

@@ -46,29 +46,26 @@ pub fn findings(inputs: &Inputs, (min, max): (i64, i64)) -> Vec<Finding> {
         return findings;
     };
     if !pool.has_machines {
-        findings.push(Finding::new(
-            Code::PoolCannotShrink,
-            format_args!(
-                "{reference} makes no Machines. The autoscaler can grow the pool, but through 1.36.1 it fails to remove a node"
-            ),
-            "Use a MachineDeployment, turn on the provider's MachinePool Machines if it has them, or let the cloud's own autoscaler scale the pool",
-        ));
+        let what = "makes no Machines. The autoscaler can grow the pool, but through 1.36.1 it \
+                    fails to remove a node";
+        let remedy = "Use a MachineDeployment, turn on the provider's MachinePool Machines if it \
+                      has them, or let the cloud's own autoscaler scale the pool";
+        findings.push(Finding::new(Code::PoolCannotShrink, what, remedy).said_of(reference));
     }
     for fact in pool.facts() {
         let what = match *fact {
-            Fact::MinReplicas(own) if min < own => {
-                format!(
-                    "The autoscaler's min is {min}, but {reference} keeps at least {own}, so scaling past that fails"
-                )
-            }
+            Fact::MinReplicas(own) if min < own => format!(
+                "keeps at least {own}, but the autoscaler's min is {min}. Scaling past the pool's \
+                 limit fails"
+            ),
             Fact::MaxReplicas(own) if max > own => format!(
-                "The bounds ask for a max of {max}, but {reference} allows at most {own}. Scaling past that fails, so \
-                 nodecast writes no higher max"
+                "allows at most {own}, but the bounds ask for a max of {max}. Scaling past the \
+                 pool's limit fails, so nodecast writes no higher max"
             ),
             _ => continue,
         };
         let remedy = "Widen the pool's own limits, or narrow the bounds";
-        findings.push(Finding::new(Code::PoolLimitsNarrower, what, remedy));
+        findings.push(Finding::new(Code::PoolLimitsNarrower, what, remedy).said_of(reference));
     }
     findings
 }

@@ -52,18 +52,15 @@ fn template<'a>(
                 profiles: &referenced.profiles,
             })),
         },
-        Presence::Missing => Err(Problem::new(
-            Reason::TemplateNotFound,
-            format_args!(
-                "{reference} is not in namespace {}",
-                inputs.key.object.namespace
-            ),
-            if inputs.is_offline() {
+        Presence::Missing => {
+            let what = "is not in the group's namespace";
+            let remedy = if inputs.is_offline() {
                 "Pass its file too, or correct the reference"
             } else {
                 "Create it there, or correct the reference"
-            },
-        )),
+            };
+            Err(Problem::new(Reason::TemplateNotFound, what, remedy).said_of(reference))
+        }
         Presence::Unknown(problem) => Err(problem.clone()),
     }
 }
