@@ -4,7 +4,6 @@ mod args;
 mod explain;
 mod idle;
 mod import;
-mod markdown;
 mod outcome;
 mod output;
 mod plan;

@@ -28,7 +28,8 @@ pub fn stdout() -> impl Write {
     )
 }
 
-fn plain_stdout() -> impl Write {
+/// This is for output that has no colour to strip. Looking for some would double the time.
+pub fn plain_stdout() -> impl Write {
     BufWriter::with_capacity(1 << 16, UntilClosed(io::stdout()))
 }
 
@@ -112,7 +113,6 @@ pub fn structured(
 ) -> io::Result<bool> {
     match format {
         Format::Json => {
-            // JSON has no colour to strip, and looking for it would double the time.
             out.flush()?;
             let mut plain = plain_stdout();
             serde_json::to_writer_pretty(&mut plain, value)?;

@@ -3,7 +3,7 @@
 use crate::api::{LabelRequirement, Operator};
 use crate::model::label;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Requirements(pub Vec<LabelRequirement>);
 
 pub fn parse(text: &str) -> Result<Requirements, &'static str> {

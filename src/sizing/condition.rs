@@ -10,6 +10,8 @@ pub struct Condition {
     pub status: ConditionStatus,
     pub reason: Reason,
     pub message: String,
+    /// Why the condition is not True. The message is made from it.
+    pub problem: Option<Problem>,
 }
 
 impl Condition {
@@ -18,6 +20,7 @@ impl Condition {
             status: ConditionStatus::False,
             reason: problem.code,
             message: problem.message(),
+            problem: Some(problem.clone()),
         }
     }
 
@@ -28,6 +31,7 @@ impl Condition {
                 status: ConditionStatus::True,
                 reason,
                 message: message.to_owned(),
+                problem: None,
             },
             Self::against,
         )

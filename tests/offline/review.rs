@@ -137,6 +137,20 @@ fn a_change_that_mends_a_broken_base_passes() {
 }
 
 #[test]
+fn groups_that_each_lack_their_own_template_share_a_remark_across_namespaces() {
+    let groups: Value = ["a", "b", "c"]
+        .iter()
+        .map(|name| {
+            let namespace = format!("metadata: {{namespace: team-{name}}}");
+            but(deployment(&aws(name, "m5.large")), &namespace)
+        })
+        .collect();
+    let out = in_folder("plan -f .", &[("a.json", &groups.to_string())]).ok();
+    assert!(out.contains("TemplateNotFound, on 3 groups"), "{out}");
+    assert!(out.contains("AWSMachineTemplate/a is not in"), "{out}");
+}
+
+#[test]
 fn a_fleets_problem_is_said_once_and_labels_change_by_key() {
     let names: Vec<_> = (0..30).map(|n| format!("g{n}")).collect();
     let groups: Vec<_> = names

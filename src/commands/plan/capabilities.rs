@@ -1,6 +1,5 @@
 //! What a Cluster could give to a pod before a change, and cannot after it.
 
-use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::autoscaler::annotations::SimulatedNode;
@@ -10,7 +9,7 @@ use crate::model::{Code, Finding, ObjectKey, label, resource};
 use crate::sizing::{Assessment, Inputs};
 use crate::snapshot::Snapshot;
 
-/// They follow from the instance type or the zone, and nobody chose them for a pod to select.
+/// These follow from the instance type or the zone. Nobody chose them for a pod to select.
 const DERIVED_LABELS: [&str; 4] = [
     label::INSTANCE_TYPE,
     label::ZONE,
@@ -18,89 +17,91 @@ const DERIVED_LABELS: [&str; 4] = [
     "cloud.google.com/gke-accelerator",
 ];
 
-/// What each Cluster offers after the change, once that has been asked.
+/// A group on one side of a change.
+#[derive(Clone, Copy)]
+pub struct GroupState<'a> {
+    pub inputs: &'a Inputs,
+    pub assessment: &'a Assessment,
+}
+
+/// Remembers what each Cluster offers after the change, since that takes all its groups to tell.
 #[derive(Default)]
-pub struct Capabilities(RefCell<BTreeMap<ObjectKey, BTreeSet<String>>>);
+pub struct Capabilities(BTreeMap<ObjectKey, BTreeSet<String>>);
 
 impl Capabilities {
-    /// `inputs` and `was` are of the group before the change, and `now` of the same group after it, unless it is deleted.
+    /// Finds what the Cluster loses by the change to one group. A deleted group has no `after`.
     pub fn lost(
-        &self,
+        &mut self,
         snapshot: &Snapshot,
-        inputs: &Inputs,
-        was: &Assessment,
-        now: Option<(&Inputs, &Assessment)>,
+        before: GroupState<'_>,
+        after: Option<GroupState<'_>>,
     ) -> Option<Finding> {
-        // What cannot be forecast is not known to be gone, and has an error of its own.
-        if now.is_some_and(|(_, it)| !it.resolved.holds())
-            || now
-                .map_or(was, |(_, it)| it)
-                .policy
-                .hides(Code::CapabilityLost)
-        {
+        let latest = after.unwrap_or(before);
+        if latest.assessment.policy.hides(Code::CapabilityLost) {
             return None;
         }
-        let mut lost = &offered(inputs, was)
-            - &now
-                .map(|(inputs, it)| offered(inputs, it))
-                .unwrap_or_default();
-        let cluster = inputs.cluster_key();
-        if !lost.is_empty() {
-            let of_cluster = || {
-                snapshot
-                    .groups_of(&cluster)
-                    .flat_map(|other| offered(&other, &snapshot.assess(&other)))
-                    .collect()
-            };
-            lost = &lost
-                - self
-                    .0
-                    .borrow_mut()
-                    .entry(cluster.clone())
-                    .or_insert_with(of_cluster);
+        let mut lost = offered(before.inputs, before.assessment);
+        if let Some(after) = after {
+            // What cannot be forecast is not known to be gone, and has an error of its own.
+            if !after.assessment.resolved.holds() {
+                return None;
+            }
+            lost = &lost - &offered(after.inputs, after.assessment);
         }
-        (!lost.is_empty()).then(|| {
-            let lost = first_few(&Vec::from_iter(lost));
-            let what = format!(
-                "After this change, no group of Cluster {} that can scale offers {lost}",
-                cluster.name
-            );
-            Finding::new(
-                Code::CapabilityLost,
-                what,
-                "Make sure that no pod asks for that, or keep a group that has it",
-            )
+        if lost.is_empty() {
+            return None;
+        }
+        let cluster = before.inputs.cluster_key();
+        let lost: Vec<_> = lost
+            .difference(self.offered_by(&cluster, snapshot))
+            .collect();
+        if lost.is_empty() {
+            return None;
+        }
+        let what = format!(
+            "After this change, no group of Cluster {} that can scale offers {}",
+            cluster.name,
+            first_few(&lost)
+        );
+        let remedy = "Make sure that no pod asks for that, or keep a group that has it";
+        Some(Finding::new(Code::CapabilityLost, what, remedy))
+    }
+
+    fn offered_by(&mut self, cluster: &ObjectKey, snapshot: &Snapshot) -> &BTreeSet<String> {
+        self.0.entry(cluster.clone()).or_insert_with(|| {
+            snapshot
+                .groups_of(cluster)
+                .flat_map(|inputs| offered(&inputs, &snapshot.assess(&inputs)))
+                .collect()
         })
     }
 }
 
-/// Nothing, for a group that cannot scale.
+/// Names the devices and labels that a pod can get from the group, if the group can scale.
 fn offered(inputs: &Inputs, assessment: &Assessment) -> BTreeSet<String> {
+    let mut offers = BTreeSet::new();
     if assessment.bounds.is_none() {
-        return BTreeSet::new();
+        return offers;
     }
     let node = SimulatedNode::of(inputs.published(), &assessment.preview);
     let forecast = assessment
         .node
         .iter()
         .flat_map(|node| node.allocatable.keys());
-    let devices = node
-        .resources
-        .keys()
-        .chain(forecast)
-        .filter(|name| resource::is_extended(name));
-    let driver = assessment
-        .preview
-        .get(&Key::DraDriver)
-        .map(|driver| format!("devices of {driver}"));
-
-    let is_derived = |key: &String| {
-        DERIVED_LABELS.contains(&key.as_str()) || assessment.policy.zone_labels.contains(key)
-    };
-    let labels = node
-        .labels
-        .iter()
-        .filter(|(key, _)| !is_derived(key))
-        .map(|(key, value)| format!("{key}={value}"));
-    devices.cloned().chain(driver).chain(labels).collect()
+    for name in node.resources.keys().chain(forecast) {
+        if resource::is_extended(name) {
+            offers.insert(name.clone());
+        }
+    }
+    if let Some(driver) = assessment.preview.get(&Key::DraDriver) {
+        offers.insert(format!("devices of {driver}"));
+    }
+    for (key, value) in &node.labels {
+        let is_derived =
+            DERIVED_LABELS.contains(&key.as_str()) || assessment.policy.zone_labels.contains(key);
+        if !is_derived {
+            offers.insert(format!("{key}={value}"));
+        }
+    }
+    offers
 }

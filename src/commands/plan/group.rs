@@ -1,122 +1,134 @@
-//! One group in a plan: what would change, and what is wrong.
+//! One group in a plan: what it would be, and in a comparison, what it was.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::capabilities::Capabilities;
-use super::{replicas, rollout};
-use crate::api::{self, Enforce, Severity};
+use super::capabilities::{Capabilities, GroupState};
+use super::replicas::{self, ReplicasChange};
+use super::rollout;
+use crate::api::{self, Severity};
 use crate::model::annotation::{self, Annotations, Change};
-use crate::model::{Code, ConditionType, Finding, GroupKey, Reason, label};
-use crate::sizing::{Assessment, Condition, Inputs};
+use crate::model::{Code, Finding, GroupKey, Reason, label};
+use crate::sizing::{Assessment, Inputs};
 use crate::snapshot::Snapshot;
 
 pub struct PlannedGroup {
     pub inputs: Inputs,
     pub assessment: Assessment,
-    /// In a comparison, the group as it was.
-    was: Option<Assessment>,
+    /// In a comparison, this is the group as it was.
+    pub(super) was: Option<Assessment>,
+    /// Whether a comparison shows that the files add the group.
     pub is_new: bool,
+    /// Whether the group comes from expanding a Cluster's topology.
     is_generated: bool,
-    /// The old and the new, if the files change them.
-    pub(super) replicas: Option<[Option<i64>; 2]>,
-}
-
-/// A finding, or the reason that the group is not Ready.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Remark {
-    pub severity: Severity,
-    pub name: &'static str,
-    pub message: String,
-}
-
-impl Remark {
-    pub fn of(finding: &Finding) -> Self {
-        Self {
-            severity: finding.code.severity(),
-            name: finding.code.into(),
-            message: finding.message(),
-        }
-    }
+    pub(super) replicas: Option<ReplicasChange>,
 }
 
 pub struct DeletedGroup {
     pub key: GroupKey,
+    /// What the group's Cluster loses with it.
     pub finding: Option<Finding>,
 }
 
 impl DeletedGroup {
-    pub fn of(snapshot: &Snapshot, capabilities: &Capabilities, was: &Inputs) -> Self {
+    pub(super) fn new(
+        snapshot: &Snapshot,
+        capabilities: &mut Capabilities,
+        inputs: &Inputs,
+    ) -> Self {
+        let before = GroupState {
+            inputs,
+            assessment: &snapshot.assess(inputs),
+        };
         Self {
-            key: was.key.clone(),
-            finding: capabilities.lost(snapshot, was, &snapshot.assess(was), None),
+            key: inputs.key.clone(),
+            finding: capabilities.lost(snapshot, before, None),
         }
     }
 }
 
 impl PlannedGroup {
-    /// None in a comparison, if the files do not change the group.
-    pub fn of(snapshot: &Snapshot, capabilities: &Capabilities, inputs: Inputs) -> Option<Self> {
+    /// Assesses the group. A comparison leaves out a group that the files do not change.
+    pub(super) fn plan(
+        snapshot: &Snapshot,
+        capabilities: &mut Capabilities,
+        inputs: Inputs,
+    ) -> Option<Self> {
         let old = snapshot.inputs_before(&inputs.key);
         let mut planned = Self {
             assessment: snapshot.assess(&inputs),
-            was: old.as_ref().map(|old| snapshot.assess(old)),
+            was: None,
             is_new: snapshot.before.is_some() && old.is_none(),
             is_generated: snapshot.is_generated(&inputs),
-            replicas: old.as_ref().and_then(|old| replicas::change(old, &inputs)),
+            replicas: None,
             inputs,
         };
-        let (Some(old), Some(was)) = (&old, &planned.was) else {
-            return Some(planned);
-        };
-        let reset = replicas::reset(snapshot, old, was, &planned.inputs);
-        if !snapshot.is_live() && was.is_writable && was.after != planned.assessment.after {
-            // The change meets a group that nodecast has written to, and some of that stays whatever the files say.
-            Arc::make_mut(&mut planned.inputs.group)
-                .add_own_annotations(&was.ownership.record(), was.ownership.originals.clone());
-            planned.assessment = snapshot.assess(&planned.inputs);
+        if let Some(old) = old {
+            planned.compare_with(&old, snapshot, capabilities);
+            if !planned.is_changed() {
+                return None;
+            }
         }
-        let Self {
-            inputs, assessment, ..
-        } = &planned;
-        let lost = capabilities.lost(snapshot, old, was, Some((inputs, assessment)));
-        let replaced = rollout::finding(snapshot, old, inputs);
-        let mut findings: Vec<_> = [lost, replaced, reset].into_iter().flatten().collect();
-        findings.retain(|finding| !assessment.policy.hides(finding.code));
-        planned.assessment.findings.extend(findings);
-        planned.assessment.findings.sort();
+        Some(planned)
+    }
 
-        let outcome = |assessment: &Assessment| {
-            let codes = assessment.findings.iter().map(|finding| finding.code);
-            let codes: BTreeSet<_> = codes.filter(|code| planned.is_shown(*code)).collect();
-            let reasons = assessment.conditions().map(|(_, verdict)| verdict.reason);
-            (
-                assessment.after.clone(),
-                assessment.preview.clone(),
-                assessment.scale,
-                assessment.policy.enforce,
-                reasons,
-                codes,
-            )
+    /// Notes what the group was, and adds the findings that are about the change itself.
+    fn compare_with(&mut self, old: &Inputs, snapshot: &Snapshot, capabilities: &mut Capabilities) {
+        let was = snapshot.assess(old);
+        self.replicas = replicas::change(old, &self.inputs);
+        let reset = replicas::reset(snapshot, old, &was, &self.inputs);
+        if !snapshot.is_live() && was.is_writable && was.after != self.assessment.after {
+            // The change meets a group that nodecast has written to, and some of what it wrote
+            // stays whatever the files say.
+            Arc::make_mut(&mut self.inputs.group)
+                .add_own_annotations(&was.ownership.record(), was.ownership.originals.clone());
+            self.assessment = snapshot.assess(&self.inputs);
+        }
+        let before = GroupState {
+            inputs: old,
+            assessment: &was,
         };
-        (planned.replicas.is_some() || outcome(was) != outcome(&planned.assessment))
-            .then_some(planned)
+        let after = GroupState {
+            inputs: &self.inputs,
+            assessment: &self.assessment,
+        };
+        let lost = capabilities.lost(snapshot, before, Some(after));
+        let replaced = rollout::finding(snapshot, old, &self.inputs);
+        for finding in [lost, replaced, reset].into_iter().flatten() {
+            if !self.assessment.policy.hides(finding.code) {
+                self.assessment.findings.push(finding);
+            }
+        }
+        self.assessment.findings.sort();
+        self.was = Some(was);
     }
 
-    /// The old and the new, if they differ.
-    pub fn enforce_change(&self) -> Option<(Enforce, Enforce)> {
-        Some((
-            self.was.as_ref()?.policy.enforce,
-            self.assessment.policy.enforce,
-        ))
-        .filter(|(old, new)| old != new)
+    fn is_changed(&self) -> bool {
+        let Some(was) = &self.was else {
+            return true;
+        };
+        let now = &self.assessment;
+        self.replicas.is_some()
+            || was.after != now.after
+            || was.preview != now.preview
+            || was.scale != now.scale
+            || was.policy.enforce != now.policy.enforce
+            || reasons(was) != reasons(now)
+            || self.shown_codes(was) != self.shown_codes(now)
     }
 
-    /// What a topology leaves unknown is shown, though it is only Info: its size must not pass in silence.
-    fn is_shown(&self, code: Code) -> bool {
+    fn shown_codes(&self, assessment: &Assessment) -> BTreeSet<Code> {
+        let codes = assessment.findings.iter().map(|finding| finding.code);
+        codes.filter(|code| self.is_shown(*code)).collect()
+    }
+
+    /// Whether a finding is listed unasked. Most that are only Info are not.
+    pub(super) fn is_shown(&self, code: Code) -> bool {
         match code {
+            // What a topology leaves unknown about a node's size must not pass in silence.
             Code::ForecastIncomplete => self.is_generated,
             // Only in a comparison is it known that the group does not exist yet.
             Code::StartsAtOne => self.is_new,
@@ -125,58 +137,47 @@ impl PlannedGroup {
         }
     }
 
+    /// Whether nothing would be written, so that the plan shows what Apply mode would write.
     pub fn is_preview(&self) -> bool {
-        let Assessment {
-            applied, pending, ..
-        } = &self.assessment;
-        pending.is_none()
+        self.assessment.pending.is_none()
             && matches!(
-                applied.reason,
+                self.assessment.applied.reason,
                 Reason::NoPolicy | Reason::ObserveOnly | Reason::Paused
             )
     }
 
-    pub fn old_and_new(&self) -> (Annotations, &Annotations) {
-        let figures = |assessment: &Assessment| {
-            if self.is_preview() {
-                assessment.preview.clone()
-            } else {
-                assessment.after.clone()
-            }
-        };
-        let old = self.was.as_ref().map_or_else(
-            || {
-                if self.is_new {
-                    Annotations::new()
-                } else {
-                    self.inputs.group.values(|_| true)
-                }
-            },
-            figures,
-        );
-        (
-            old,
-            if self.is_preview() {
-                &self.assessment.preview
-            } else {
-                &self.assessment.after
-            },
-        )
+    pub(super) fn old_annotations(&self) -> Annotations {
+        match &self.was {
+            Some(was) => self.shown_annotations(was).clone(),
+            None if self.is_new => Annotations::new(),
+            None => self.inputs.group.values(|_| true),
+        }
     }
 
+    pub(super) fn new_annotations(&self) -> &Annotations {
+        self.shown_annotations(&self.assessment)
+    }
+
+    fn shown_annotations<'a>(&self, assessment: &'a Assessment) -> &'a Annotations {
+        if self.is_preview() {
+            &assessment.preview
+        } else {
+            &assessment.after
+        }
+    }
+
+    /// Makes the group's `NodeGroupSizing`. In a comparison, it also lists the `changes`.
     pub fn sizing(&self) -> Value {
-        let (key, epoch) = (&self.inputs.key, k8s_openapi::jiff::Timestamp::UNIX_EPOCH);
-        let generation = self
-            .inputs
-            .previous
-            .as_ref()
-            .and_then(|report| report.generation);
-        let mut status = self.assessment.status(&self.inputs, generation, epoch);
+        let key = &self.inputs.key;
+        let previous = self.inputs.previous.as_ref();
+        let generation = previous.and_then(|status| status.generation);
+        let mut status = self
+            .assessment
+            .status(&self.inputs, generation, Timestamp::UNIX_EPOCH);
         // Nothing has made a transition, and the same input should give the same bytes.
-        status
-            .conditions
-            .iter_mut()
-            .for_each(|condition| condition.last_transition_time.0 = epoch);
+        for condition in &mut status.conditions {
+            condition.last_transition_time.0 = Timestamp::UNIX_EPOCH;
+        }
         let mut sizing = json!({
             "apiVersion": api::API_VERSION,
             "kind": "NodeGroupSizing",
@@ -188,66 +189,20 @@ impl PlannedGroup {
             sizing["metadata"]["labels"] = json!({label::CLUSTER_NAME: cluster});
         }
         if self.is_new || self.was.is_some() {
-            let (old, new) = self.old_and_new();
-            let change = |Change { key, before, after }: Change<'_>| json!({"annotation": key.full_name(), "old": before, "new": after});
-            sizing["changes"] = annotation::changes(&old, new).map(change).collect();
+            let old = self.old_annotations();
+            let changes = annotation::changes(&old, self.new_annotations());
+            sizing["changes"] = changes.map(change_as_json).collect();
         }
         sizing
     }
+}
 
-    /// In a comparison, each condition whose reason changes, with the old and the new.
-    pub fn changed_conditions(&self) -> Vec<(ConditionType, Reason, Reason)> {
-        let pairs = self.was.iter().flat_map(|was| {
-            was.conditions()
-                .into_iter()
-                .zip(self.assessment.conditions())
-        });
-        pairs
-            .map(|((name, old), (_, new))| (name, old.reason, new.reason))
-            .filter(|(_, old, new)| old != new)
-            .collect()
-    }
+fn reasons(assessment: &Assessment) -> [Reason; 5] {
+    assessment
+        .conditions()
+        .map(|(_, condition)| condition.reason)
+}
 
-    pub fn remarks(&self, with_info: bool) -> Vec<Remark> {
-        let Assessment {
-            ready, findings, ..
-        } = &self.assessment;
-        let mut remarks = Vec::new();
-        if !ready.holds()
-            && findings
-                .iter()
-                .all(|finding| finding.message() != ready.message)
-        {
-            remarks.push(Remark {
-                severity: if ready.reason == Reason::ExternalPatch {
-                    Severity::Info
-                } else {
-                    Severity::Error
-                },
-                name: ready.reason.into(),
-                message: ready.message.clone(),
-            });
-        }
-        remarks.extend(
-            findings
-                .iter()
-                .filter(|finding| with_info || self.is_shown(finding.code))
-                .take(40)
-                .map(Remark::of),
-        );
-        remarks
-    }
-
-    /// Why the group cannot wake, where no other remark tells of that.
-    pub fn cannot_wake(&self) -> Option<Remark> {
-        let Condition {
-            reason, message, ..
-        } = &self.assessment.autoscalable;
-        let remark = || Remark {
-            severity: Severity::Info,
-            name: reason.into(),
-            message: message.clone(),
-        };
-        matches!(reason, Reason::NoCapacity | Reason::ReferencesUnresolved).then(remark)
-    }
+fn change_as_json(change: Change<'_>) -> Value {
+    json!({"annotation": change.key.full_name(), "old": change.before, "new": change.after})
 }

@@ -1,26 +1,25 @@
 //! `nodecast plan`: what the controller would report and write.
 
 mod capabilities;
+mod differences;
 mod digest;
+mod files;
 mod group;
+mod remark;
 mod replicas;
 mod rollout;
 mod tally;
 
-use std::cell::{Ref, RefCell};
-use std::collections::{BTreeSet, HashSet};
-use std::sync::Arc;
-
-use serde::{Serialize, Serializer};
-
 use self::capabilities::Capabilities;
-pub use self::digest::{Difference, Remarks, SharedRemark};
-pub use self::group::{DeletedGroup, PlannedGroup, Remark};
+pub use self::differences::Difference;
+pub use self::digest::{Digest, SharedRemark};
+pub use self::files::UnusedPolicy;
+pub use self::group::{DeletedGroup, PlannedGroup};
+use self::remark::Remark;
 pub use self::tally::{FailOn, Heading, Tally};
-use super::preflight::half_migrated;
-use crate::api::{LabelRequirement, ReportedFinding, Severity};
-use crate::forecast::policy::{self, Policy};
-use crate::model::{CLUSTER_API, GroupKey, GroupKind, Problem, Reason};
+use crate::api::{LabelRequirement, Severity};
+use crate::forecast::policy;
+use crate::model::{CLUSTER_API, GroupKey, GroupKind, Problem};
 use crate::sizing::Inputs;
 use crate::snapshot::Snapshot;
 
@@ -31,128 +30,134 @@ pub struct PlanOptions {
     pub fail_on: Vec<FailOn>,
 }
 
-/// Each group is assessed as it is asked for: a large fleet's statuses do not fit in memory together.
+/// What is known before the groups are assessed. [`Plan::run`] does the rest.
 pub struct Plan {
     pub snapshot: Snapshot,
     pub options: PlanOptions,
     /// The groups that the files would delete.
     pub deleted: Vec<DeletedGroup>,
-    /// Of classes, Clusters and policies in the files, where no group shows them.
+    /// What is wrong with classes, Clusters and policies in the files, where no group shows it.
     pub problems: Vec<Problem>,
-    capabilities: Capabilities,
-    tally: RefCell<Tally>,
 }
 
+/// What is left of a plan's groups once each has been assessed.
+pub struct Outcome {
+    pub tally: Tally,
+    pub digest: Digest,
+    /// Whether the plan passes every test of [`PlanOptions::fail_on`].
+    pub passes: bool,
+}
+
+/// Whether a plan has any group to speak of, and if not, why.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Selection {
     NoGroupExists,
     OnlyClasses,
     NoGroupMatches,
-    Some,
+    SomeGroups,
 }
 
-/// A policy that selects no group.
-pub struct IdlePolicy {
-    pub title: String,
-    /// Whether its selector names a group as its `NodeGroupSizing` is named.
-    pub has_prefixed_name: bool,
+impl Selection {
+    /// Whether nothing at all was checked, which is likely a mistake in the arguments.
+    pub fn is_empty(self) -> bool {
+        matches!(self, Self::NoGroupExists | Self::NoGroupMatches)
+    }
 }
 
 impl PlanOptions {
-    fn chooses(&self, Inputs { group, .. }: &Inputs) -> bool {
-        self.cluster
-            .as_ref()
-            .is_none_or(|name| **name == *group.cluster_name)
-            && self
-                .selector
-                .iter()
-                .all(|requirement| policy::holds(requirement, &group.labels))
+    fn chooses(&self, inputs: &Inputs) -> bool {
+        let group = &inputs.group;
+        if let Some(cluster) = &self.cluster
+            && **cluster != *group.cluster_name
+        {
+            return false;
+        }
+        self.selector
+            .iter()
+            .all(|requirement| policy::holds(requirement, &group.labels))
     }
 }
 
 impl Plan {
     pub fn new(snapshot: Snapshot, options: PlanOptions) -> Self {
-        let earlier = snapshot
-            .before
-            .iter()
-            .flat_map(|before| before.index.groups());
-        let gone = earlier
-            .filter(|key| snapshot.covers(&key.object.namespace) && !snapshot.index.has_group(key));
-        let gone = gone
-            .filter_map(|key| snapshot.inputs_before(&key))
-            .filter(|inputs| options.chooses(inputs));
-        let capabilities = Capabilities::default();
-        let deleted = gone
-            .map(|inputs| DeletedGroup::of(&snapshot, &capabilities, &inputs))
-            .collect();
-
-        let mut problems = snapshot.problems.clone();
-        if snapshot.has_files() {
-            problems.extend(snapshot.objects.all().filter_map(half_migrated));
-            problems.extend(
-                given_policies(&snapshot).filter_map(|policy| {
-                    Some(policy.defect.as_ref()?.clone().within(policy.title()))
-                }),
-            );
-        }
-        if let Some(base) = snapshot
-            .before
-            .as_ref()
-            .filter(|_| !problems.is_empty() && !snapshot.is_live())
-        {
-            let old: HashSet<_> = base
-                .objects
-                .all()
-                .filter_map(half_migrated)
-                .chain(base.problems.clone())
-                .collect();
-            problems.retain(|problem| !old.contains(problem));
-        }
-        if snapshot.has_hidden_objects {
-            let what =
-                "Different objects of one name lie in one folder, so only some of them were judged";
-            problems.push(Problem::new(
-                Reason::Invalid,
-                what,
-                "See the warnings for their files",
-            ));
-        }
-        let plan = Self {
+        Self {
+            deleted: deleted_groups(&snapshot, &options),
+            problems: files::problems(&snapshot),
             snapshot,
             options,
-            deleted,
-            problems,
-            capabilities,
-            tally: RefCell::default(),
-        };
-        plan.deleted
-            .iter()
-            .flat_map(|group| &group.finding)
-            .for_each(|it| plan.tally.borrow_mut().add_severity(it.code.severity()));
-        if plan.base_failure().is_some() {
-            plan.tally.borrow_mut().add_severity(Severity::Warning);
         }
-        plan
     }
 
+    /// Assesses each group once, and hands `list` those that the report is to show.
+    ///
+    /// No assessment is kept, because those of a large fleet do not fit in memory together.
+    pub fn run<E>(
+        &self,
+        mut list: impl FnMut(&PlannedGroup) -> Result<(), E>,
+    ) -> Result<Outcome, E> {
+        let mut capabilities = Capabilities::default();
+        let mut tally = Tally::default();
+        let mut digest = Digest::default();
+        for inputs in self.chosen_groups() {
+            let Some(planned) = PlannedGroup::plan(&self.snapshot, &mut capabilities, inputs)
+            else {
+                continue;
+            };
+            tally.add(
+                &self.name_in_tally(&planned.inputs.key),
+                &planned.assessment,
+            );
+            if self.options.only_problems && !tally::has_problem(&planned.assessment) {
+                continue;
+            }
+            list(&planned)?;
+            for remark in remark::about(&planned, &self.options) {
+                digest.add(&planned.inputs, remark);
+            }
+        }
+        for group in &self.deleted {
+            if let Some(finding) = &group.finding {
+                tally.add_severity(finding.code.severity());
+                digest.add_for_deleted(&group.key, Remark::from_finding(finding));
+            }
+        }
+        if self.base_failure().is_some() {
+            tally.add_severity(Severity::Warning);
+        }
+        Ok(Outcome {
+            passes: self.passes(&tally),
+            tally,
+            digest,
+        })
+    }
+
+    /// Why the files of `--base` could not be read.
     pub fn base_failure(&self) -> Option<&str> {
         self.snapshot.before.as_ref()?.failure.as_deref()
     }
 
-    fn chosen(&self) -> impl Iterator<Item = Inputs> {
+    pub fn selection(&self) -> Selection {
+        if self.snapshot.groups().next().is_none() {
+            return if self.has_classes() {
+                Selection::OnlyClasses
+            } else {
+                Selection::NoGroupExists
+            };
+        }
+        if self.chosen_groups().next().is_none() && self.deleted.is_empty() {
+            return Selection::NoGroupMatches;
+        }
+        Selection::SomeGroups
+    }
+
+    pub fn unused_policies(&self) -> Vec<UnusedPolicy> {
+        files::unused_policies(&self.snapshot)
+    }
+
+    fn chosen_groups(&self) -> impl Iterator<Item = Inputs> {
         self.snapshot
             .groups()
             .filter(|inputs| self.options.chooses(inputs))
-    }
-
-    pub fn selection(&self) -> Selection {
-        match (self.chosen().next(), self.snapshot.groups().next()) {
-            (Some(_), _) => Selection::Some,
-            (None, Some(_)) if !self.deleted.is_empty() => Selection::Some,
-            (None, Some(_)) => Selection::NoGroupMatches,
-            (None, None) if self.has_classes() => Selection::OnlyClasses,
-            (None, None) => Selection::NoGroupExists,
-        }
     }
 
     fn has_classes(&self) -> bool {
@@ -162,139 +167,42 @@ impl Plan {
             .any(|class| self.snapshot.covers(&class.key.namespace))
     }
 
-    /// Those to list. They are counted on the way, so this is to be run through once, before `tally` and `passes`.
-    pub fn groups(&self) -> impl Iterator<Item = PlannedGroup> {
-        let planned = self
-            .chosen()
-            .filter_map(|inputs| PlannedGroup::of(&self.snapshot, &self.capabilities, inputs));
-        let counted = planned.inspect(|planned| {
-            let sizing = planned.inputs.key.sizing();
-            let name = if self.snapshot.namespace.is_empty() {
-                sizing.to_string()
-            } else {
-                sizing.name.to_string()
-            };
-            self.tally.borrow_mut().add(&name, &planned.assessment);
-        });
-        counted.filter(|planned| {
-            !self.options.only_problems || tally::has_problem(&planned.assessment)
-        })
-    }
-
-    /// Hands over those to list, as `groups` does, and returns what is to be said of them and of the deleted ones.
-    pub fn remarks(&self, mut each: impl FnMut(&PlannedGroup)) -> Remarks {
-        let mut remarks = Remarks::default();
-        for planned in self.groups() {
-            each(&planned);
-            let cannot_wake = planned.cannot_wake().filter(|_| self.options.only_problems);
-            let own = planned.remarks(self.options.fail_on.contains(&FailOn::Info));
-            own.into_iter()
-                .chain(cannot_wake)
-                .for_each(|remark| remarks.add(&planned, remark));
+    /// The name has its namespace only if the plan covers several.
+    fn name_in_tally(&self, key: &GroupKey) -> String {
+        let sizing = key.sizing();
+        if self.snapshot.namespace.is_empty() {
+            sizing.to_string()
+        } else {
+            sizing.name.to_string()
         }
-        for (key, finding) in self
-            .deleted
-            .iter()
-            .filter_map(|group| Some((&group.key, group.finding.as_ref()?)))
-        {
-            remarks.insert(key, finding.message(), Remark::of(finding));
+    }
+
+    fn passes(&self, tally: &Tally) -> bool {
+        let tests = &self.options.fail_on;
+        if tests.is_empty() {
+            return true;
         }
-        remarks
-    }
-
-    pub fn tally(&self) -> Ref<'_, Tally> {
-        self.tally.borrow()
-    }
-
-    pub fn passes(&self) -> bool {
-        let is_unusable = matches!(
-            self.selection(),
-            Selection::NoGroupExists | Selection::NoGroupMatches
-        ) || !self.problems.is_empty();
-        !self
-            .options
-            .fail_on
-            .iter()
-            .any(|test| is_unusable || self.tally().fails(*test))
-    }
-
-    pub fn idle_policies(&self) -> Vec<IdlePolicy> {
-        let index = &self.snapshot.index;
-        let mut selecting = BTreeSet::new();
-        for key in index.groups() {
-            selecting.extend(
-                index
-                    .policies_of(&key)
-                    .into_iter()
-                    .map(|policy| policy.key.clone()),
-            );
+        if self.selection().is_empty() || !self.problems.is_empty() {
+            return false;
         }
-        let idle = |policy: &Arc<Policy>| IdlePolicy {
-            title: policy.title(),
-            has_prefixed_name: policy
-                .spec
-                .selector
-                .names
-                .iter()
-                .flatten()
-                .any(|name| GroupKey::from_prefixed_name("", name).is_some()),
-        };
-        given_policies(&self.snapshot)
-            .filter(|policy| !selecting.contains(&policy.key))
-            .map(idle)
-            .collect()
+        !tests.iter().any(|test| tally.fails(*test))
     }
 }
 
-/// In a comparison, those that the files add or change.
-fn given_policies(snapshot: &Snapshot) -> impl Iterator<Item = &Arc<Policy>> {
-    let is_unchanged = |policy: &Arc<Policy>| {
-        snapshot
-            .before
-            .as_ref()
-            .is_some_and(|before| before.index.has_policy(policy))
+fn deleted_groups(snapshot: &Snapshot, options: &PlanOptions) -> Vec<DeletedGroup> {
+    let Some(before) = &snapshot.before else {
+        return Vec::new();
     };
-    snapshot
-        .index
-        .policies(&snapshot.namespace)
-        .filter(move |policy| !is_unchanged(policy))
-}
-
-/// As a `List` of `NodeGroupSizing`.
-impl Serialize for Plan {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        #[derive(Serialize)]
-        #[serde(rename_all = "camelCase")]
-        struct List<'a> {
-            api_version: &'static str,
-            kind: &'static str,
-            #[serde(serialize_with = "sizings")]
-            items: &'a Plan,
-            #[serde(skip_serializing_if = "Vec::is_empty")]
-            deleted: Vec<String>,
-            #[serde(skip_serializing_if = "Vec::is_empty")]
-            findings_of_deleted: Vec<ReportedFinding>,
+    let mut capabilities = Capabilities::default();
+    let mut deleted = Vec::new();
+    for key in before.index.groups() {
+        if snapshot.covers(&key.object.namespace)
+            && !snapshot.index.has_group(&key)
+            && let Some(inputs) = snapshot.inputs_before(&key)
+            && options.chooses(&inputs)
+        {
+            deleted.push(DeletedGroup::new(snapshot, &mut capabilities, &inputs));
         }
-        fn sizings<S: Serializer>(plan: &&Plan, serializer: S) -> Result<S::Ok, S::Error> {
-            serializer.collect_seq(plan.groups().map(|planned| planned.sizing()))
-        }
-        let deleted = self
-            .deleted
-            .iter()
-            .map(|group| group.key.to_string())
-            .collect();
-        let findings_of_deleted = self
-            .deleted
-            .iter()
-            .filter_map(|group| Some(group.finding.as_ref()?.reported()))
-            .collect();
-        List {
-            api_version: "v1",
-            kind: "List",
-            items: self,
-            deleted,
-            findings_of_deleted,
-        }
-        .serialize(serializer)
     }
+    deleted
 }

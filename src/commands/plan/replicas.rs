@@ -5,13 +5,20 @@ use crate::model::{Code, Finding, ReplicasSource};
 use crate::sizing::{Assessment, Inputs, Pin};
 use crate::snapshot::Snapshot;
 
-/// The old and the new, if they differ.
-pub fn change(old: &Inputs, new: &Inputs) -> Option<[Option<i64>; 2]> {
-    let [before, after] = [old, new].map(stated);
+/// A count is absent where the manifest leaves it to Cluster API or the autoscaler.
+#[derive(Clone, Copy)]
+pub struct ReplicasChange {
+    pub before: Option<i64>,
+    pub after: Option<i64>,
+}
+
+pub fn change(old: &Inputs, new: &Inputs) -> Option<ReplicasChange> {
+    let before = stated(old);
+    let after = stated(new);
     if before == after {
         None
     } else {
-        Some([before, after])
+        Some(ReplicasChange { before, after })
     }
 }
 
@@ -30,8 +37,11 @@ fn is_pinned_by_topology(inputs: &Inputs) -> bool {
     matches!(inputs.pinned_by(), Some(Pin::TopologyEntry(_)))
 }
 
-/// When an update removes `replicas`, Cluster API keeps the count only if the updated object has both bounds. What nodecast
-/// writes afterwards comes too late. `new` is the group as the files leave it, and `was` the assessment of `old`.
+/// Warns if the change would reset the replicas to one.
+///
+/// When an update removes `replicas`, Cluster API keeps the count only if the updated object has
+/// both bounds. What nodecast writes afterwards comes too late. `new` is the group as the files
+/// leave it, and `was` is the assessment of `old`.
 pub fn reset(snapshot: &Snapshot, old: &Inputs, was: &Assessment, new: &Inputs) -> Option<Finding> {
     let leaves_topology = is_pinned_by_topology(old) && !is_pinned_by_topology(new);
     let was_applied = snapshot.is_live() || old.group.replicas_source == ReplicasSource::Manifest;
@@ -41,7 +51,7 @@ pub fn reset(snapshot: &Snapshot, old: &Inputs, was: &Assessment, new: &Inputs) 
         return None;
     }
     let keeps_both_bounds = [Key::Min, Key::Max].into_iter().all(|key| {
-        // Client-side apply deletes what the old manifest had, even if nodecast has adopted it since.
+        // Client-side apply deletes what the old manifest had, even if nodecast has adopted it.
         let was_only_written = !snapshot.is_live()
             && old.group.annotation(key).is_none()
             && was.after.contains_key(&key);
@@ -53,20 +63,20 @@ pub fn reset(snapshot: &Snapshot, old: &Inputs, was: &Assessment, new: &Inputs) 
     if keeps_both_bounds || old.group.replicas == Some(1) && !may_have_scaled {
         return None;
     }
-    let (place, remedy) = if leaves_topology {
-        (
-            "its topology entry",
-            "In the same edit, give the entry min and max annotations around the current size",
-        )
+    let place = if leaves_topology {
+        "its topology entry"
     } else {
-        (
-            "its manifest",
-            "Remove spec.replicas in a change of its own, with min and max annotations around the current size in the \
-             manifest. Delete those annotations in a later change",
-        )
+        "its manifest"
     };
     let what = format!(
-        "This removes the group's replicas from {place} while the group lacks a min or a max, so Cluster API resets it to one node"
+        "This removes the group's replicas from {place} while the group lacks a min or a max, so \
+         Cluster API resets it to one node"
     );
+    let remedy = if leaves_topology {
+        "In the same edit, give the entry min and max annotations around the current size"
+    } else {
+        "Remove spec.replicas in a change of its own, with min and max annotations around the \
+         current size in the manifest. Delete those annotations in a later change"
+    };
     Some(Finding::new(Code::ReplicasWouldReset, what, remedy))
 }

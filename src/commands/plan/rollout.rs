@@ -1,5 +1,6 @@
 //! Whether a change makes Cluster API replace a group's Machines.
 
+use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
 
 use crate::model::json::Json;
@@ -8,6 +9,7 @@ use crate::model::{CLUSTER_API, Code, Finding, GroupKind, NodeGroupKind, Referen
 use crate::sizing::{Inputs, Referenced};
 use crate::snapshot::Snapshot;
 
+/// A change to any of these fields starts a rollout. Each has its name for people.
 const FIELDS: [(&str, &str); 3] = [
     ("spec.template.spec.version", "the Kubernetes version"),
     ("spec.template.spec.failureDomain", "the failure domain"),
@@ -23,75 +25,79 @@ pub fn finding(snapshot: &Snapshot, was: &Inputs, now: &Inputs) -> Option<Findin
         return None;
     }
     let kind = GroupKind::new(CLUSTER_API, now.key.kind.name());
-    let (old, new) = (
-        snapshot
-            .before
-            .as_ref()?
-            .objects
-            .get(&kind, &now.key.object)?,
-        snapshot.objects.get(&kind, &now.key.object)?,
-    );
+    let old = snapshot
+        .before
+        .as_ref()?
+        .objects
+        .get(&kind, &now.key.object)?;
+    let new = snapshot.objects.get(&kind, &now.key.object)?;
     let mut causes = Vec::new();
     if !old.is_same_as(new) {
-        let (old, new): (Value, Value) = (old.value(), new.value());
-        causes.extend(
-            FIELDS
-                .iter()
-                .filter(|(path, _)| old.text(path) != new.text(path))
-                .map(|(_, name)| *name),
-        );
-        let after = |group: &Value| {
-            group
-                .time("spec.rollout.after")
-                .or(group.time("spec.rolloutAfter"))
-        };
-        causes.extend((after(&new) > after(&old)).then_some("the time of its next rollout"));
+        causes = changed_fields(&old.value(), &new.value());
     }
 
-    // An edit of a MachineDeployment's template in place replaces nothing. A topology makes a new template for it.
+    // To edit a MachineDeployment's template in place replaces nothing. A topology makes a new
+    // template for the edit, though.
     let follows_edits = now.key.kind == NodeGroupKind::Pool || snapshot.is_generated(now);
-    let named = |reference: &Option<Reference>| reference.as_ref().map(ToString::to_string);
-    let content = |referenced: &Option<Referenced>| {
-        Some(referenced.as_ref()?.template.found()?.digest.clone())
-    };
-    for (name, references, templates) in [
-        (
-            "the infrastructure template",
-            [&was.group.infrastructure, &now.group.infrastructure],
-            [&was.infrastructure, &now.infrastructure],
-        ),
-        (
-            "the bootstrap template",
-            [&was.group.bootstrap, &now.group.bootstrap],
-            [&was.bootstrap, &now.bootstrap],
-        ),
-    ] {
-        let is_edited = follows_edits
-            && content(templates[0])
-                .zip(content(templates[1]))
-                .is_some_and(|(old, new)| old != new);
-        let is_repointed = references.iter().all(|it| it.is_some())
-            && named(references[0]) != named(references[1]);
-        causes.extend((is_edited || is_repointed).then_some(name));
+    if is_repointed(&was.group.infrastructure, &now.group.infrastructure)
+        || follows_edits && is_edited(&was.infrastructure, &now.infrastructure)
+    {
+        causes.push("the infrastructure template");
+    }
+    if is_repointed(&was.group.bootstrap, &now.group.bootstrap)
+        || follows_edits && is_edited(&was.bootstrap, &now.bootstrap)
+    {
+        causes.push("the bootstrap template");
     }
 
-    // With this strategy, a Machine is replaced only when someone deletes it.
-    let waits = |group: Value| {
-        [
-            group.text("spec.rollout.strategy.type"),
-            group.text("spec.strategy.type"),
-        ]
-        .contains(&"OnDelete")
-    };
-    (!causes.is_empty() && !waits(new.value())).then(|| {
-        let what = format!(
-            "The group's Machines will be replaced, since this changes {}",
-            joined(causes, " and ")
-        );
-        Finding::new(
-            Code::MachinesReplaced,
-            what,
-            "Merge it when their pods can be drained",
-        )
-    })
+    if causes.is_empty() || replaces_only_on_delete(&new.value()) {
+        return None;
+    }
+    let what = format!(
+        "The group's Machines will be replaced, since this changes {}",
+        joined(causes, " and ")
+    );
+    let remedy = "Merge it when their pods can be drained";
+    Some(Finding::new(Code::MachinesReplaced, what, remedy))
+}
+
+fn changed_fields(old: &Value, new: &Value) -> Vec<&'static str> {
+    let mut names = Vec::new();
+    for (path, name) in FIELDS {
+        if old.text(path) != new.text(path) {
+            names.push(name);
+        }
+    }
+    if rollout_after(new) > rollout_after(old) {
+        names.push("the time of its next rollout");
+    }
+    names
+}
+
+fn rollout_after(group: &Value) -> Option<Timestamp> {
+    group
+        .time("spec.rollout.after")
+        .or(group.time("spec.rolloutAfter"))
+}
+
+fn is_repointed(old: &Option<Reference>, new: &Option<Reference>) -> bool {
+    match (old, new) {
+        (Some(old), Some(new)) => old.kind.kind() != new.kind.kind() || old.name != new.name,
+        _ => false,
+    }
+}
+
+fn is_edited(old: &Option<Referenced>, new: &Option<Referenced>) -> bool {
+    let old = old.as_ref().and_then(|old| old.template.found());
+    let new = new.as_ref().and_then(|new| new.template.found());
+    match (old, new) {
+        (Some(old), Some(new)) => old.digest != new.digest,
+        _ => false,
+    }
+}
+
+/// With this strategy, a Machine is replaced only when someone deletes it.
+fn replaces_only_on_delete(group: &Value) -> bool {
+    group.text("spec.rollout.strategy.type") == "OnDelete"
+        || group.text("spec.strategy.type") == "OnDelete"
 }

@@ -21,6 +21,18 @@ pub enum FailOn {
     Ready,
 }
 
+impl From<ConditionType> for FailOn {
+    fn from(condition: ConditionType) -> Self {
+        match condition {
+            ConditionType::ReferencesResolved => Self::ReferencesResolved,
+            ConditionType::CapacityKnown => Self::CapacityKnown,
+            ConditionType::Applied => Self::Applied,
+            ConditionType::Autoscalable => Self::Autoscalable,
+            ConditionType::Ready => Self::Ready,
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Heading {
     CannotWake,
@@ -31,7 +43,7 @@ pub enum Heading {
 #[derive(Default)]
 pub struct Tally {
     pub groups: usize,
-    /// By heading and reason, the groups' names.
+    /// The groups' names are listed by heading and reason.
     pub problems: BTreeMap<(Heading, &'static str), Vec<String>>,
     failed: BTreeSet<FailOn>,
 }
@@ -42,19 +54,17 @@ pub fn has_problem(assessment: &Assessment) -> bool {
 
 fn problems(assessment: &Assessment) -> BTreeSet<(Heading, &'static str)> {
     let mut problems = BTreeSet::new();
-    for (heading, condition) in [
-        (Heading::CannotWake, &assessment.autoscalable),
-        (Heading::NotReady, &assessment.ready),
-    ] {
-        if !condition.holds() {
-            problems.insert((heading, condition.reason.into()));
+    if !assessment.autoscalable.holds() {
+        problems.insert((Heading::CannotWake, assessment.autoscalable.reason.into()));
+    }
+    if !assessment.ready.holds() {
+        problems.insert((Heading::NotReady, assessment.ready.reason.into()));
+    }
+    for finding in &assessment.findings {
+        if finding.code.severity() == Severity::Warning {
+            problems.insert((Heading::Warning, finding.code.into()));
         }
     }
-    let warnings = assessment
-        .findings
-        .iter()
-        .filter(|finding| finding.code.severity() == Severity::Warning);
-    problems.extend(warnings.map(|finding| (Heading::Warning, finding.code.into())));
     problems
 }
 
@@ -69,18 +79,10 @@ impl Tally {
         }
         // What only a cluster can tell fails no check.
         let is_judged = assessment.capacity.reason != Reason::ExternalPatch;
-        for (condition, _) in assessment
-            .conditions()
-            .into_iter()
-            .filter(|(_, condition)| is_judged && !condition.holds())
-        {
-            self.failed.insert(match condition {
-                ConditionType::ReferencesResolved => FailOn::ReferencesResolved,
-                ConditionType::CapacityKnown => FailOn::CapacityKnown,
-                ConditionType::Applied => FailOn::Applied,
-                ConditionType::Autoscalable => FailOn::Autoscalable,
-                ConditionType::Ready => FailOn::Ready,
-            });
+        for (name, condition) in assessment.conditions() {
+            if is_judged && !condition.holds() {
+                self.failed.insert(name.into());
+            }
         }
         let has_error = assessment
             .findings
@@ -109,12 +111,12 @@ impl Tally {
 
     /// How many groups are not under this heading.
     pub fn without(&self, heading: Heading) -> usize {
-        self.groups
-            - self
-                .problems
-                .iter()
-                .filter(|((own, _), _)| *own == heading)
-                .map(|(_, names)| names.len())
-                .sum::<usize>()
+        let listed: usize = self
+            .problems
+            .iter()
+            .filter(|((own, _), _)| *own == heading)
+            .map(|(_, names)| names.len())
+            .sum();
+        self.groups - listed
     }
 }
