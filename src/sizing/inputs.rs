@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::api::{LearnedNode, VersionReason};
 use crate::autoscaler::SeenAutoscalers;
 use crate::autoscaler::annotations::{SimulatedNode, first_fatal};
-use crate::forecast::policy::{Policy, Subject};
+use crate::forecast::policy::{Policy, PolicySubject};
 use crate::forecast::profile::{Catalogs, Profiles};
 use crate::model::annotation::Annotations;
 use crate::model::resolve::ServedResource;
@@ -111,8 +111,8 @@ pub enum Pin<'a> {
 }
 
 impl Inputs {
-    pub fn subject(&self) -> Subject<'_> {
-        Subject {
+    pub fn subject(&self) -> PolicySubject<'_> {
+        PolicySubject {
             key: &self.key.object,
             group: &self.group,
             cluster: self.cluster.as_deref(),

@@ -7,7 +7,7 @@ use k8s_openapi::jiff::Timestamp;
 
 use super::{Entry, Health, Index, Record, Role, Rules, Table, Via, WatchedKind};
 use crate::api::VersionReason;
-use crate::forecast::policy::{Policy, Subject};
+use crate::forecast::policy::{Policy, PolicySubject};
 use crate::forecast::profile::{Catalogs, Profiles};
 use crate::model::resolve::ServedResource;
 use crate::model::{
@@ -128,8 +128,8 @@ impl Index {
         }
     }
 
-    fn subject<'a>(&'a self, key: &'a GroupKey) -> Option<Subject<'a>> {
-        Some(Subject {
+    fn subject<'a>(&'a self, key: &'a GroupKey) -> Option<PolicySubject<'a>> {
+        Some(PolicySubject {
             key: &key.object,
             group: self.group(key)?,
             cluster: self.cluster_of(key).map(|cluster| &**cluster),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use super::{Policy, Subject};
+use super::{Policy, PolicySubject};
 use crate::api::{LabelRequirement, Operator, Selector};
 use crate::model::json;
 
@@ -60,8 +60,8 @@ impl PolicyIndex {
     }
 
     /// In the order of their names.
-    pub fn selecting(&self, subject: &Subject<'_>) -> Vec<&Arc<Policy>> {
-        let Subject {
+    pub fn selecting(&self, subject: &PolicySubject<'_>) -> Vec<&Arc<Policy>> {
+        let PolicySubject {
             key,
             group,
             cluster,
@@ -223,7 +223,7 @@ mod tests {
             let group = json!({"metadata": {"labels": {"k": label}}, "spec": {"clusterName": cluster}});
             let cluster = json!({"metadata": {"labels": {"k": cluster_label}}, "spec": {"topology": {"class": class}}});
             let (group, cluster) = (Group::read(NodeGroupKind::Deployment, &group).unwrap(), Cluster::read(&cluster));
-            let subject = Subject { key: &ObjectKey::new(namespace, name), group: &group, cluster: Some(&cluster) };
+            let subject = PolicySubject { key: &ObjectKey::new(namespace, name), group: &group, cluster: Some(&cluster) };
             prop_assert_eq!(index.selecting(&subject), kept.iter().filter(|policy| policy.selects(&subject)).collect::<Vec<_>>());
         }
     }

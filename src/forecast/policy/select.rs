@@ -8,7 +8,7 @@ use crate::model::selector::Relation;
 use crate::model::{Cluster, Group, ObjectKey, PackedLabels};
 
 /// A group, as a selector sees it.
-pub struct Subject<'a> {
+pub struct PolicySubject<'a> {
     pub key: &'a ObjectKey,
     pub group: &'a Group,
     pub cluster: Option<&'a Cluster>,
@@ -17,11 +17,11 @@ pub struct Subject<'a> {
 impl Policy {
     pub fn selects(
         &self,
-        Subject {
+        PolicySubject {
             key,
             group,
             cluster,
-        }: &Subject<'_>,
+        }: &PolicySubject<'_>,
     ) -> bool {
         let selector = &self.spec.selector;
         let class = cluster.and_then(|cluster| cluster.class.as_ref());
