@@ -6,7 +6,7 @@ use std::fmt;
 use super::GroupOptions;
 use super::options::UtilizationThreshold;
 use crate::autoscaler::node_health::{gpus_of, lacks_its_gpu};
-use crate::autoscaler::scheduler::{Devices, Node, Pod};
+use crate::autoscaler::scheduler::{DevicePool, Devices, Node, Pod};
 use crate::autoscaler::{Behaviour, Config};
 use crate::model::resource;
 
@@ -76,7 +76,7 @@ impl Utilization {
             *taken += u32::from(!node.is_template() && devices.holder(device).is_some());
             *all += 1;
         }
-        let of_pool = |((driver, _), (taken, all))| Self {
+        let of_pool = |(DevicePool { driver, .. }, (taken, all))| Self {
             measure: format!("{driver} devices"),
             share: f64::from(taken) / f64::from(all),
             is_of_gpus: false,

@@ -1,10 +1,16 @@
 //! The scheduler's filters, which the autoscaler runs to see whether a pod fits a node.
+//!
+//! A [`Workload`] is what was read from a workload cluster, and it does not change. A
+//! [`ClusterState`] starts from it, and records where a simulation has put each pod. To try a pod,
+//! make its [`CycleState`], and ask that for the [`FilterFailure`]s on each [`NodeInfo`].
 
 mod affinity;
 mod devices;
+mod failure;
 mod filters;
 pub mod label_index;
 mod node;
+mod node_info;
 mod node_selector;
 mod pod;
 mod requests;
@@ -12,13 +18,16 @@ mod resource_claims;
 mod spread;
 mod state;
 mod storage;
+mod volume_match;
 mod volumes;
 mod workload;
 mod workload_kind;
 
-pub use devices::{DeviceId, Devices};
-pub use filters::{CycleState, FilterFailure};
-pub use node::{Node, NodeInfo, NodeOrigin, Readiness};
+pub use devices::{DeviceId, DevicePool, Devices};
+pub use failure::FilterFailure;
+pub use filters::CycleState;
+pub use node::{Node, NodeOrigin, Readiness};
+pub use node_info::NodeInfo;
 pub use node_selector::Unmet;
 pub use pod::{ANNOTATION_PREFIX, ControllerRef, Pod, Unschedulable};
 pub use requests::Requests;

@@ -1,18 +1,17 @@
-//! A node, real or made up, and the pods on it.
+//! What is kept of a node: all that the scheduler's filters and the autoscaler read.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use k8s_openapi::api::core::v1 as core;
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 
 use super::node_selector::{unmet_labels, unmet_terms};
-use super::requests::{self, InvalidQuantity, Requests, cpu_and_memory};
+use super::requests::{InvalidQuantity, Requests, parse_amounts};
 use super::{ANNOTATION_PREFIX, Pod};
-use crate::api::{Quantity, Taint};
+use crate::api::Taint;
+use crate::model::CLUSTER_API;
 use crate::model::selector::Labels;
 use crate::model::text::quoted;
-use crate::model::{CLUSTER_API, resource};
 
 #[derive(Clone, Default)]
 pub struct Node {
@@ -21,7 +20,7 @@ pub struct Node {
     pub taints: Vec<Taint>,
     pub allocatable: Requests,
     pub capacity: Requests,
-    /// Only the autoscaler's and Cluster API's.
+    /// Only the annotations of the autoscaler and of Cluster API are kept.
     pub annotations: Labels,
     pub provider_id: Option<String>,
     pub created: Option<Timestamp>,
@@ -45,11 +44,11 @@ pub enum NodeOrigin {
     CopyOf(String),
 }
 
-/// By the Node's conditions.
+/// What the Node's conditions say of it.
 #[derive(Clone)]
 pub enum Readiness {
     ReadySince(Timestamp),
-    /// With the condition that says so.
+    /// The text names the condition that says so.
     NotReady(String),
 }
 
@@ -60,75 +59,37 @@ impl Default for Readiness {
 }
 
 impl Readiness {
-    fn of(conditions: &[core::NodeCondition]) -> Self {
-        let is_amiss = |condition: &&core::NodeCondition| match condition.type_.as_str() {
-            "Ready" => condition.status != "True",
-            "DiskPressure" | "NetworkUnavailable" => condition.status == "True",
-            _ => false,
-        };
-        if let Some(core::NodeCondition {
-            type_,
-            status,
-            message,
-            ..
-        }) = conditions.iter().find(is_amiss)
-        {
-            let words = message
-                .as_deref()
-                .map(|message| format!(": {}", quoted(message)))
-                .unwrap_or_default();
-            return Self::NotReady(format!("its condition {type_} is {status}{words}"));
+    fn from_conditions(conditions: &[core::NodeCondition]) -> Self {
+        if let Some(condition) = conditions.iter().find(|it| makes_node_unready(it)) {
+            let mut why = format!("its condition {} is {}", condition.type_, condition.status);
+            if let Some(message) = &condition.message {
+                why = format!("{why}: {}", quoted(message));
+            }
+            return Self::NotReady(why);
         }
-        match conditions
+        let Some(ready) = conditions
             .iter()
             .find(|condition| condition.type_ == "Ready")
-        {
-            Some(ready) => Self::ReadySince(
-                ready
-                    .last_transition_time
-                    .as_ref()
-                    .map_or(Timestamp::MIN, |time| time.0),
-            ),
-            None => Self::NotReady("it has no Ready condition".into()),
-        }
+        else {
+            return Self::NotReady("it has no Ready condition".into());
+        };
+        let since = ready.last_transition_time.as_ref();
+        Self::ReadySince(since.map_or(Timestamp::MIN, |time| time.0))
     }
 }
 
-#[derive(Clone)]
-pub struct NodeInfo {
-    pub node: Rc<Node>,
-    pub pods: Vec<Rc<Pod>>,
-    pub(super) requested: Requests,
-    /// The free cpu and memory. Most nodes are ruled out by these, for every pod that is tried.
-    pub(super) room: [Quantity; 2],
-    /// None for a node that is not in the cluster's state, so that its pods are not either.
-    pub(super) id: Option<super::NodeId>,
-    pub(super) is_removed: bool,
-    /// What the simulation has given out.
-    pub(super) taken_devices: Vec<super::DeviceId>,
-}
-
 impl Node {
-    /// An error names a field.
-    pub fn new(
-        core::Node {
-            metadata,
-            spec,
-            status,
-        }: core::Node,
-    ) -> Result<Self, InvalidQuantity> {
-        let (spec, status) = (spec.unwrap_or_default(), status.unwrap_or_default());
-        let taint = |taint: core::Taint| {
-            Some(Taint {
-                effect: taint.effect.parse().ok()?,
-                key: taint.key,
-                value: taint.value.unwrap_or_default(),
-            })
-        };
+    pub fn new(node: core::Node) -> Result<Self, InvalidQuantity> {
+        let metadata = node.metadata;
+        let spec = node.spec.unwrap_or_default();
+        let status = node.status.unwrap_or_default();
+
         let mut annotations = metadata.annotations.unwrap_or_default();
         annotations
             .retain(|key, _| key.starts_with(ANNOTATION_PREFIX) || key.starts_with(CLUSTER_API));
-        let capacity = requests::parse_amounts(status.capacity.as_ref(), "status.capacity")?;
+        let capacity = parse_amounts(status.capacity.as_ref(), "status.capacity")?;
+        // The API server fills in a missing allocatable from the capacity.
+        let allocatable = status.allocatable.or(status.capacity);
         Ok(Self {
             name: metadata.name.unwrap_or_default(),
             labels: metadata.labels.unwrap_or_default(),
@@ -136,18 +97,14 @@ impl Node {
                 .taints
                 .into_iter()
                 .flatten()
-                .filter_map(taint)
+                .filter_map(parse_taint)
                 .collect(),
-            // The API server fills it in like this.
-            allocatable: requests::parse_amounts(
-                status.allocatable.or(status.capacity).as_ref(),
-                "status.allocatable",
-            )?,
+            allocatable: parse_amounts(allocatable.as_ref(), "status.allocatable")?,
             capacity,
             annotations,
             provider_id: spec.provider_id.filter(|id| !id.is_empty()),
             created: metadata.creation_timestamp.map(|time| time.0),
-            readiness: Readiness::of(status.conditions.as_deref().unwrap_or_default()),
+            readiness: Readiness::from_conditions(&status.conditions.unwrap_or_default()),
             is_cordoned: spec.unschedulable == Some(true),
             is_deleting: metadata.deletion_timestamp.is_some(),
             origin: NodeOrigin::Real,
@@ -172,7 +129,7 @@ impl Node {
         }
     }
 
-    /// Zero if it is not Ready.
+    /// Returns how long the node has been Ready, which is zero if it is not.
     pub fn ready_for(&self, now: Timestamp) -> SignedDuration {
         match self.readiness {
             Readiness::ReadySince(since) => now.duration_since(since),
@@ -193,49 +150,28 @@ impl Node {
                 .is_none_or(|affinity| unmet_terms(affinity, self).is_empty())
     }
 
-    pub fn is_tolerated_by(&self, pod: &Pod, compares: bool) -> bool {
+    /// Whether the pod tolerates every taint of this node that would keep it off.
+    pub fn is_tolerated_by(&self, pod: &Pod, compares_values: bool) -> bool {
         !self
             .taints
             .iter()
-            .any(|taint| pod.is_kept_off_by(taint, compares))
+            .any(|taint| pod.is_kept_off_by(taint, compares_values))
     }
 }
 
-impl NodeInfo {
-    pub fn new(node: Rc<Node>) -> Self {
-        Self {
-            room: cpu_and_memory(&node.allocatable),
-            node,
-            pods: Vec::new(),
-            requested: Requests::new(),
-            id: None,
-            is_removed: false,
-            taken_devices: Vec::new(),
-        }
-    }
+/// Returns `None` for a taint whose effect Kubernetes does not have.
+fn parse_taint(taint: core::Taint) -> Option<Taint> {
+    Some(Taint {
+        effect: taint.effect.parse().ok()?,
+        key: taint.key,
+        value: taint.value.unwrap_or_default(),
+    })
+}
 
-    pub fn add(&mut self, pod: Rc<Pod>) {
-        requests::add(&mut self.requested, &pod.requests);
-        self.pods.push(pod);
-        self.room = [resource::CPU, resource::MEMORY].map(|name| self.free(name));
-    }
-
-    /// Those that the cluster's state does not know.
-    pub(super) fn unlisted_pods(&self) -> impl Iterator<Item = &Pod> {
-        self.pods
-            .iter()
-            .take(if self.id.is_some() { 0 } else { usize::MAX })
-            .map(|pod| &**pod)
-    }
-
-    /// Never below zero, although DaemonSets may ask for more than there is.
-    pub fn free(&self, resource: &str) -> Quantity {
-        let [offered, taken] = [&self.node.allocatable, &self.requested]
-            .map(|amounts| amounts.get(resource).copied().unwrap_or_default());
-        if taken < offered {
-            offered - taken
-        } else {
-            Quantity::ZERO
-        }
+fn makes_node_unready(condition: &core::NodeCondition) -> bool {
+    match condition.type_.as_str() {
+        "Ready" => condition.status != "True",
+        "DiskPressure" | "NetworkUnavailable" => condition.status == "True",
+        _ => false,
     }
 }

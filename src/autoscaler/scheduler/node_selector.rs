@@ -10,7 +10,7 @@ use super::Node;
 use crate::model::selector;
 use crate::model::text::joined;
 
-/// Something that a node is not.
+/// A part of a selector that a node does not meet.
 #[derive(Clone)]
 pub enum Unmet<'a> {
     Label {
@@ -22,11 +22,12 @@ pub enum Unmet<'a> {
         operator: &'a str,
         values: &'a [String],
     },
-    /// No label would meet it.
+    /// No label on the node would help. The text says what the selector asks for.
     Never(&'static str),
 }
 
 impl<'a> Unmet<'a> {
+    /// Stands for a label that the node must have, with any value.
     pub fn missing(key: &'a str) -> Self {
         Self::Requirement {
             key,
@@ -72,41 +73,27 @@ impl fmt::Display for Unmet<'_> {
     }
 }
 
+/// Yields the labels of a pod's `nodeSelector` that the node does not have.
 pub fn unmet_labels<'a>(
     wanted: &'a selector::Labels,
     node: &Node,
 ) -> impl Iterator<Item = Unmet<'a>> {
-    let differing = wanted
+    wanted
         .iter()
-        .filter(|(key, value)| node.labels.get(*key) != Some(value));
-    differing.map(|(key, value)| Unmet::Label { key, value })
+        .filter(|(key, value)| node.labels.get(*key) != Some(value))
+        .map(|(key, value)| Unmet::Label { key, value })
 }
 
-/// One term is enough, and all of a term's requirements must hold. Returns what the nearest term lacks.
+/// Returns what the node lacks for the term that it comes nearest to meeting. One term is enough,
+/// so the list is empty if the node meets all the requirements of any term.
 pub fn unmet_terms<'a>(selector: &'a NodeSelector, node: &Node) -> Vec<Unmet<'a>> {
-    nearest(
-        selector
-            .node_selector_terms
-            .iter()
-            .map(|term| unmet_in_term(term, node)),
-    )
+    let terms = &selector.node_selector_terms;
+    nearest(terms.iter().map(|term| unmet_in_term(term, node)))
 }
 
-/// The same, for a StorageClass's `allowedTopologies`.
+/// Does what [`unmet_terms`] does, for a StorageClass's `allowedTopologies`.
 pub fn unmet_topologies<'a>(terms: &'a [TopologySelectorTerm], node: &Node) -> Vec<Unmet<'a>> {
-    nearest(terms.iter().map(|term| {
-        let wanted = term.match_label_expressions.iter().flatten();
-        let unmet = wanted.filter(|wanted| {
-            !selector::holds(&wanted.key, "In", Some(&wanted.values), &node.labels)
-        });
-        unmet
-            .map(|wanted| Unmet::Requirement {
-                key: &wanted.key,
-                operator: "In",
-                values: &wanted.values,
-            })
-            .collect()
-    }))
+    nearest(terms.iter().map(|term| unmet_in_topology(term, node)))
 }
 
 fn nearest<'a>(terms: impl Iterator<Item = Vec<Unmet<'a>>>) -> Vec<Unmet<'a>> {
@@ -121,26 +108,48 @@ fn unmet_in_term<'a>(term: &'a NodeSelectorTerm, node: &Node) -> Vec<Unmet<'a>> 
     if expressions.is_empty() && fields.is_empty() {
         return vec![Unmet::Never("an empty term, which no node meets")];
     }
-    // The only field that can be selected is the node's name.
-    let is_met = |field: &NodeSelectorRequirement| {
-        field.values.iter().flatten().any(|name| *name == node.name) == (field.operator == "In")
-    };
-    if !fields.iter().all(is_met) {
+    if !fields.iter().all(|field| meets_field(field, node)) {
         return vec![Unmet::Never("one existing node, by name")];
     }
-    let unmet = expressions.iter().filter(|wanted| {
-        !selector::holds(
-            &wanted.key,
-            &wanted.operator,
-            wanted.values.as_deref(),
-            &node.labels,
-        )
-    });
+    let mut unmet = Vec::new();
+    for NodeSelectorRequirement {
+        key,
+        operator,
+        values,
+    } in expressions
+    {
+        let values = values.as_deref().unwrap_or_default();
+        if !selector::holds(key, operator, Some(values), &node.labels) {
+            unmet.push(Unmet::Requirement {
+                key,
+                operator,
+                values,
+            });
+        }
+    }
     unmet
-        .map(|wanted| Unmet::Requirement {
-            key: &wanted.key,
-            operator: &wanted.operator,
-            values: wanted.values.as_deref().unwrap_or_default(),
-        })
-        .collect()
+}
+
+fn unmet_in_topology<'a>(term: &'a TopologySelectorTerm, node: &Node) -> Vec<Unmet<'a>> {
+    let mut unmet = Vec::new();
+    for wanted in term.match_label_expressions.iter().flatten() {
+        if !selector::holds(&wanted.key, "In", Some(&wanted.values), &node.labels) {
+            unmet.push(Unmet::Requirement {
+                key: &wanted.key,
+                operator: "In",
+                values: &wanted.values,
+            });
+        }
+    }
+    unmet
+}
+
+/// The only field that can be selected is the node's name, with `In` or `NotIn`.
+fn meets_field(field: &NodeSelectorRequirement, node: &Node) -> bool {
+    let is_listed = field.values.iter().flatten().any(|name| *name == node.name);
+    if field.operator == "In" {
+        is_listed
+    } else {
+        !is_listed
+    }
 }

@@ -4,7 +4,7 @@ use k8s_openapi::api::core::v1::{
     ContainerPort, NodeSelector, PersistentVolumeClaim, PodAffinityTerm, PodResourceClaim, PodSpec,
     Toleration, TopologySpreadConstraint, Volume,
 };
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference};
 use k8s_openapi::jiff::Timestamp;
 
 use super::requests::{self, InvalidQuantity, Requests};
@@ -14,9 +14,10 @@ use crate::model::selector::{Labels, Relation};
 
 pub const ANNOTATION_PREFIX: &str = "cluster-autoscaler.kubernetes.io/";
 
+/// A Pod, or the pod template of a workload such as a Deployment or a DaemonSet.
 #[derive(Clone, Default)]
 pub struct Pod {
-    /// Of the Pod, or of the workload that makes it.
+    /// This is `Pod`, or the Kind of the workload whose template this is.
     pub kind: String,
     pub namespace: String,
     pub name: String,
@@ -27,7 +28,7 @@ pub struct Pod {
     pub node_selector: Labels,
     pub node_affinity: Option<NodeSelector>,
     pub tolerations: Vec<Toleration>,
-    /// Of these three, only what is required.
+    /// Preferences are left out of the affinities and the spreads, since they rule out no node.
     pub affinity: Vec<PodAffinityTerm>,
     pub anti_affinity: Vec<PodAffinityTerm>,
     pub spreads: Vec<TopologySpreadConstraint>,
@@ -37,27 +38,27 @@ pub struct Pod {
     pub priority: Option<i32>,
     pub priority_class: Option<String>,
     pub runtime_class: Option<String>,
-    /// None for the default one.
+    /// This is `None` for the default scheduler.
     pub scheduler: Option<String>,
     pub nominated_node: Option<String>,
-    /// Whether admission has been at it.
+    /// A stored pod has been through the API server's admission.
     pub is_stored: bool,
     pub created: Option<Timestamp>,
-    /// Only the autoscaler's, without their prefix.
+    /// Only the autoscaler's annotations are kept, without their prefix.
     pub annotations: Labels,
     pub controller: Option<ControllerRef>,
-    /// Whether `requests` has its RuntimeClass's overhead in it.
+    /// This says whether `requests` includes the overhead of the pod's RuntimeClass.
     pub has_overhead: bool,
-    /// How many of it a workload wants.
+    /// A workload wants this many pods from its template.
     pub replicas: usize,
     pub unschedulable: Option<Box<Unschedulable>>,
-    /// When it must have stopped, if it is being deleted.
+    /// A pod that is being deleted must have stopped by this time.
     pub deleted: Option<Timestamp>,
     pub grace_seconds: i64,
     pub is_mirror: bool,
-    /// The names of its `hostPath` volumes, and of its `emptyDir` volumes on disk.
+    /// These are the names of its `hostPath` volumes, and of its `emptyDir` volumes on disk.
     pub local_volumes: Vec<String>,
-    /// Of a DaemonSet, what its pods request once the API server has filled requests in from limits.
+    /// A DaemonSet's pods request this, once the API server has filled requests in from limits.
     pub defaulted_requests: Option<Box<Requests>>,
 }
 
@@ -79,46 +80,47 @@ pub struct Unschedulable {
 pub struct HostPort {
     pub number: i32,
     pub protocol: String,
-    /// None for all.
+    /// This is `None` if the port is bound on every address.
     address: Option<String>,
 }
 
 #[derive(Clone)]
 pub struct VolumeClaim {
     pub name: String,
-    /// What the claim is made from if it does not exist yet.
+    /// If the claim does not exist yet, it will be made from this template.
     pub template: Option<Box<PersistentVolumeClaim>>,
 }
 
 impl HostPort {
-    fn of(port: &ContainerPort, is_on_host_network: bool) -> Option<Self> {
-        let number = port
-            .host_port
-            .filter(|number| *number > 0)
-            .or(is_on_host_network.then_some(port.container_port))?;
-        let address = port
-            .host_ip
-            .clone()
-            .filter(|address| !["", "0.0.0.0"].contains(&address.as_str()));
+    /// Returns `None` for a container's port that takes no port of the node. On the host's
+    /// network, every port does.
+    fn from_container_port(port: &ContainerPort, is_on_host_network: bool) -> Option<Self> {
+        let number = match port.host_port {
+            Some(number) if number > 0 => number,
+            _ if is_on_host_network => port.container_port,
+            _ => return None,
+        };
+        let address = match port.host_ip.as_deref() {
+            None | Some("" | "0.0.0.0") => None,
+            Some(address) => Some(address.to_owned()),
+        };
         Some(Self {
             number,
-            protocol: port.protocol.clone().unwrap_or("TCP".into()),
+            protocol: port.protocol.as_deref().unwrap_or("TCP").to_owned(),
             address,
         })
     }
 
     pub fn clashes(&self, other: &Self) -> bool {
-        (self.number, &self.protocol) == (other.number, &other.protocol)
-            && self
-                .address
-                .as_ref()
-                .zip(other.address.as_ref())
-                .is_none_or(|(own, other)| own == other)
+        self.number == other.number
+            && self.protocol == other.protocol
+            && (self.address.is_none() || other.address.is_none() || self.address == other.address)
     }
 }
 
 impl VolumeClaim {
-    fn of(volume: &Volume, pod_name: &str) -> Option<Self> {
+    /// Returns `None` for a volume that neither names a claim nor is ephemeral.
+    fn from_volume(volume: &Volume, pod_name: &str) -> Option<Self> {
         if let Some(source) = &volume.persistent_volume_claim {
             return Some(Self {
                 name: source.claim_name.clone(),
@@ -139,73 +141,66 @@ impl VolumeClaim {
 }
 
 impl Pod {
-    /// `metadata` has the name of the Pod or its workload, and the pod's own labels. An error names a field.
+    /// Reads a Pod, or the pod template of a workload of this Kind. For a template, `metadata`
+    /// has the workload's name, and the template's labels and annotations.
     pub fn new(kind: &str, metadata: ObjectMeta, spec: PodSpec) -> Result<Self, InvalidQuantity> {
-        // The autoscaler takes a DaemonSet's template as it is written, without the API server's defaults.
+        // The autoscaler takes a DaemonSet's template as it is written, without the defaults that
+        // the API server gives a Pod.
         let has_defaults = kind != "DaemonSet";
-        let name = metadata.name.unwrap_or_default();
-        let sidecars = spec
-            .init_containers
-            .iter()
-            .flatten()
-            .filter(|container| requests::is_sidecar(container));
-        let ports = spec
-            .containers
-            .iter()
-            .chain(sidecars)
-            .flat_map(|container| container.ports.iter().flatten());
-        let ports = ports
-            .filter_map(|port| HostPort::of(port, has_defaults && spec.host_network == Some(true)))
-            .collect();
+        let ports = host_ports(&spec, has_defaults);
         let requests = requests::pod_requests(&spec, has_defaults)?;
-        let affinity = spec.affinity.unwrap_or_default();
+        let name = metadata.name.unwrap_or_default();
+        let annotations = metadata.annotations.unwrap_or_default();
+
+        let volumes = spec.volumes.unwrap_or_default();
+        let volume_claims = volumes
+            .iter()
+            .filter_map(|volume| VolumeClaim::from_volume(volume, &name))
+            .collect();
+        let local_volumes = volumes
+            .iter()
+            .filter(|volume| is_local(volume))
+            .map(|volume| volume.name.clone())
+            .collect();
+
+        let all_affinity = spec.affinity.unwrap_or_default();
+        let node_affinity = all_affinity.node_affinity.unwrap_or_default();
+        let affinity = all_affinity.pod_affinity.unwrap_or_default();
+        let anti_affinity = all_affinity.pod_anti_affinity.unwrap_or_default();
         let mut spreads = spec.topology_spread_constraints.unwrap_or_default();
         spreads.retain(|spread| spread.when_unsatisfiable != "ScheduleAnyway");
-        let annotations = metadata.annotations.unwrap_or_default();
-        let controller = metadata
-            .owner_references
+        let gates = spec
+            .scheduling_gates
             .into_iter()
             .flatten()
-            .find(|owner| owner.controller == Some(true));
-        let given = |text: Option<String>| text.filter(|text| !text.is_empty());
+            .map(|gate| gate.name)
+            .collect();
+
         Ok(Self {
             kind: kind.into(),
-            namespace: given(metadata.namespace).unwrap_or("default".into()),
+            namespace: non_empty(metadata.namespace).unwrap_or_else(|| "default".into()),
+            name,
             labels: metadata.labels.unwrap_or_default(),
             requests,
             ports,
-            node_name: given(spec.node_name),
+            node_name: non_empty(spec.node_name),
             node_selector: spec.node_selector.unwrap_or_default(),
-            node_affinity: affinity
-                .node_affinity
-                .and_then(|it| it.required_during_scheduling_ignored_during_execution),
+            node_affinity: node_affinity.required_during_scheduling_ignored_during_execution,
             tolerations: spec.tolerations.unwrap_or_default(),
             affinity: affinity
-                .pod_affinity
-                .and_then(|it| it.required_during_scheduling_ignored_during_execution)
+                .required_during_scheduling_ignored_during_execution
                 .unwrap_or_default(),
-            anti_affinity: affinity
-                .pod_anti_affinity
-                .and_then(|it| it.required_during_scheduling_ignored_during_execution)
+            anti_affinity: anti_affinity
+                .required_during_scheduling_ignored_during_execution
                 .unwrap_or_default(),
             spreads,
-            volume_claims: spec
-                .volumes
-                .iter()
-                .flatten()
-                .filter_map(|volume| VolumeClaim::of(volume, &name))
-                .collect(),
+            volume_claims,
             resource_claims: spec.resource_claims.unwrap_or_default(),
-            gates: spec
-                .scheduling_gates
-                .into_iter()
-                .flatten()
-                .map(|gate| gate.name)
-                .collect(),
+            gates,
             priority: spec.priority,
-            priority_class: given(spec.priority_class_name),
-            runtime_class: given(spec.runtime_class_name),
-            scheduler: given(spec.scheduler_name).filter(|name| name != "default-scheduler"),
+            priority_class: non_empty(spec.priority_class_name),
+            runtime_class: non_empty(spec.runtime_class_name),
+            scheduler: non_empty(spec.scheduler_name).filter(|name| name != "default-scheduler"),
             nominated_node: None,
             is_stored: kind == "Pod" && metadata.uid.is_some(),
             created: metadata.creation_timestamp.map(|time| time.0),
@@ -215,29 +210,14 @@ impl Pod {
             deleted: metadata.deletion_timestamp.map(|time| time.0),
             grace_seconds: spec.termination_grace_period_seconds.unwrap_or(30),
             defaulted_requests: None,
-            local_volumes: spec
-                .volumes
-                .iter()
-                .flatten()
-                .filter(|volume| is_local(volume))
-                .map(|volume| volume.name.clone())
-                .collect(),
+            local_volumes,
             is_mirror: annotations.contains_key("kubernetes.io/config.mirror"),
-            annotations: annotations
-                .into_iter()
-                .filter_map(|(key, value)| {
-                    Some((key.strip_prefix(ANNOTATION_PREFIX)?.to_owned(), value))
-                })
-                .collect(),
-            controller: controller.map(|owner| ControllerRef {
-                kind: owner.kind,
-                name: owner.name,
-            }),
-            name,
+            annotations: autoscaler_annotations(annotations),
+            controller: controller_among(metadata.owner_references.unwrap_or_default()),
         })
     }
 
-    /// A StatefulSet's.
+    /// Adds one of a StatefulSet's `volumeClaimTemplates`.
     pub fn add_claim_template(&mut self, template: PersistentVolumeClaim) {
         let name = template.metadata.name.clone().unwrap_or_default();
         self.volume_claims.push(VolumeClaim {
@@ -246,7 +226,8 @@ impl Pod {
         });
     }
 
-    /// The autoscaler puts it on every node that it makes up, whatever the cluster runs.
+    /// Makes the pod that the autoscaler puts on every template that it builds from annotations,
+    /// whether or not the cluster runs kube-proxy.
     pub fn kube_proxy() -> Self {
         Self {
             kind: "Pod".into(),
@@ -260,11 +241,13 @@ impl Pod {
         }
     }
 
+    /// Whether this is a DaemonSet's template, as opposed to a pod that was made from it.
     pub fn is_daemon_set(&self) -> bool {
         self.kind == "DaemonSet"
     }
 
-    /// Whether the other pod has the same value for a label. None if this one lacks the label.
+    /// Whether the other pod has the same value for a label. The answer is `None` if this pod
+    /// lacks the label.
     pub fn agrees_with(&self, other: &Self, key: &str) -> Option<bool> {
         self.labels
             .get(key)
@@ -279,34 +262,76 @@ impl Pod {
         self.annotations.get(name).map(String::as_str)
     }
 
-    /// Whether the autoscaler takes it for a pod that follows nodes.
+    /// Whether the autoscaler takes this for a DaemonSet's pod, which comes and goes with its node.
     pub fn is_daemon(&self) -> bool {
         self.daemon_set().is_some() || self.annotation("daemonset-pod") == Some("true")
     }
 
+    /// Returns the name that a message gives the pod: its DaemonSet's, if it has one.
     pub fn title(&self) -> String {
-        self.daemon_set()
-            .map_or_else(|| self.name.clone(), |name| format!("DaemonSet {name}"))
+        match self.daemon_set() {
+            Some(name) => format!("DaemonSet {name}"),
+            None => self.name.clone(),
+        }
     }
 
-    /// The one that it is, or that made it.
+    /// Returns the name of the DaemonSet that made this pod, or whose template it is.
     pub fn daemon_set(&self) -> Option<&String> {
-        let maker = self
-            .controller
-            .as_ref()
-            .filter(|owner| owner.kind == "DaemonSet")
-            .map(|owner| &owner.name);
-        self.is_daemon_set().then_some(&self.name).or(maker)
+        if self.is_daemon_set() {
+            return Some(&self.name);
+        }
+        match &self.controller {
+            Some(owner) if owner.kind == "DaemonSet" => Some(&owner.name),
+            _ => None,
+        }
     }
 
-    /// `compares` is whether `Gt` and `Lt` are switched on.
-    pub fn is_kept_off_by(&self, taint: &Taint, compares: bool) -> bool {
+    /// Whether the taint forbids scheduling and no toleration lifts it. `compares_values` says
+    /// whether the cluster has the operators `Gt` and `Lt` switched on.
+    pub fn is_kept_off_by(&self, taint: &Taint, compares_values: bool) -> bool {
         taint.effect != Effect::PreferNoSchedule
             && !self
                 .tolerations
                 .iter()
-                .any(|toleration| tolerates(toleration, taint, compares))
+                .any(|toleration| tolerates(toleration, taint, compares_values))
     }
+}
+
+fn non_empty(text: Option<String>) -> Option<String> {
+    text.filter(|text| !text.is_empty())
+}
+
+/// Only the containers that go on running hold their ports.
+fn host_ports(spec: &PodSpec, has_defaults: bool) -> Vec<HostPort> {
+    let is_on_host_network = has_defaults && spec.host_network == Some(true);
+    let init_containers = spec.init_containers.iter().flatten();
+    let sidecars = init_containers.filter(|container| requests::is_sidecar(container));
+    spec.containers
+        .iter()
+        .chain(sidecars)
+        .flat_map(|container| container.ports.iter().flatten())
+        .filter_map(|port| HostPort::from_container_port(port, is_on_host_network))
+        .collect()
+}
+
+fn autoscaler_annotations(all: Labels) -> Labels {
+    let mut kept = Labels::new();
+    for (key, value) in all {
+        if let Some(name) = key.strip_prefix(ANNOTATION_PREFIX) {
+            kept.insert(name.to_owned(), value);
+        }
+    }
+    kept
+}
+
+fn controller_among(owners: Vec<OwnerReference>) -> Option<ControllerRef> {
+    let owner = owners
+        .into_iter()
+        .find(|owner| owner.controller == Some(true))?;
+    Some(ControllerRef {
+        kind: owner.kind,
+        name: owner.name,
+    })
 }
 
 fn is_local(volume: &Volume) -> bool {
@@ -317,22 +342,22 @@ fn is_local(volume: &Volume) -> bool {
             .is_some_and(|dir| dir.medium.as_deref() != Some("Memory"))
 }
 
-fn tolerates(toleration: &Toleration, taint: &Taint, compares: bool) -> bool {
-    let [key, effect, operator, value] = [
-        &toleration.key,
-        &toleration.effect,
-        &toleration.operator,
-        &toleration.value,
-    ]
-    .map(|text| text.as_deref().unwrap_or_default());
-    let accepts_value = match operator.parse() {
+fn tolerates(toleration: &Toleration, taint: &Taint, compares_values: bool) -> bool {
+    let key = toleration.key.as_deref().unwrap_or_default();
+    let effect = toleration.effect.as_deref().unwrap_or_default();
+    let operator = toleration.operator.as_deref().unwrap_or_default();
+    let value = toleration.value.as_deref().unwrap_or_default();
+
+    let accepts_key = key == taint.key || (key.is_empty() && operator == "Exists");
+    let accepts_effect = effect.is_empty() || effect.parse() == Ok(taint.effect);
+    if !accepts_key || !accepts_effect {
+        return false;
+    }
+    match operator.parse() {
         Ok(Relation::Exists) => true,
         Ok(order @ (Relation::Gt | Relation::Lt)) => {
-            compares && order.holds(Some(&taint.value), &[value.to_owned()])
+            compares_values && order.holds(Some(&taint.value), &[value.to_owned()])
         }
         _ => value == taint.value,
-    };
-    (key == taint.key || key.is_empty() && operator == "Exists")
-        && (effect.is_empty() || effect.parse() == Ok(taint.effect))
-        && accepts_value
+    }
 }

@@ -1,26 +1,24 @@
-//! A workload cluster's claims, volumes and CSI objects, and which volume could serve which claim.
+//! A workload cluster's claims, volumes and CSI objects, with the look-ups that the filters need.
 
 use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
 
 use k8s_openapi::api::core::v1::{PersistentVolume, PersistentVolumeClaim};
 use k8s_openapi::api::storage::v1::{CSIDriver, CSINode, CSIStorageCapacity, StorageClass};
-use k8s_openapi::apimachinery::pkg::api::resource;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 
 use super::Node;
-use super::label_index::{Anchor, LabelIndex, anchors};
-use super::node_selector::{Unmet, unmet_terms};
+use super::label_index::{LabelIndex, anchors};
+use super::volume_match::{
+    VolumePlace, claim_size, parse_size, suits, unmet_to_reach, volume_anchor, volume_size,
+};
 use crate::api::Quantity;
-use crate::model::{ObjectKey, label, selector};
+use crate::model::{ObjectKey, selector};
 
-const ZONE_LABELS: [(&str, &str); 4] = [
-    (label::ZONE, label::ZONE),
-    (label::REGION, label::REGION),
-    ("failure-domain.beta.kubernetes.io/zone", label::ZONE),
-    ("failure-domain.beta.kubernetes.io/region", label::REGION),
-];
+const IS_DEFAULT_CLASS: &str = "storageclass.kubernetes.io/is-default-class";
+const BETA_CLASS: &str = "volume.beta.kubernetes.io/storage-class";
 
 #[derive(Default)]
 pub struct Storage {
@@ -30,306 +28,208 @@ pub struct Storage {
     pub drivers: BTreeMap<String, CSIDriver>,
     pub nodes: BTreeMap<String, CSINode>,
     pub capacities: Vec<CSIStorageCapacity>,
+    /// The index is built at its first use, so every object must have been added by then.
     index: OnceCell<StorageIndex>,
 }
 
-/// A cluster can have a free local volume, and a capacity, for every node.
+/// A cluster can have a free local volume and a capacity for every node. That is too many to go
+/// through for each pod on each node.
 #[derive(Default)]
 struct StorageIndex {
-    /// By class.
-    free: HashMap<String, LabelIndex<Shelf>>,
+    /// For each class, this finds the free volumes by a node's labels.
+    free: HashMap<String, LabelIndex<ColocatedVolumes>>,
+    /// For each claim, this is the name of the volume whose `claimRef` points at it.
     reserved: HashMap<ObjectKey, String>,
+    /// For each class, this finds positions in `Storage::capacities` by a node's labels.
     capacities: HashMap<String, LabelIndex<usize>>,
 }
 
-/// The sizes and names of volumes that reach the same nodes, the largest first.
-type Shelf = std::rc::Rc<[(Quantity, String)]>;
+/// Free volumes of one class that the same nodes reach. There is at least one, and the largest
+/// comes first.
+type ColocatedVolumes = Rc<[FreeVolume]>;
+
+struct FreeVolume {
+    name: String,
+    size: Quantity,
+}
 
 pub fn annotation<'a>(metadata: &'a ObjectMeta, key: &str) -> Option<&'a str> {
     metadata.annotations.as_ref()?.get(key).map(String::as_str)
 }
 
-fn size(amount: Option<&resource::Quantity>) -> Quantity {
-    amount
-        .and_then(|amount| amount.0.parse().ok())
-        .unwrap_or_default()
-}
-
-pub fn size_of(claim: &PersistentVolumeClaim) -> Quantity {
-    size(
-        claim
-            .spec
-            .as_ref()
-            .and_then(|spec| spec.resources.as_ref()?.requests.as_ref()?.get("storage")),
-    )
-}
-
 impl Storage {
-    pub fn default_class(&self) -> Option<&str> {
-        let is_default = |class: &StorageClass| {
-            annotation(
-                &class.metadata,
-                "storageclass.kubernetes.io/is-default-class",
-            ) == Some("true")
-        };
-        let defaults = self.classes.iter().filter(|(_, class)| is_default(class));
-        defaults
+    /// If several classes are marked as the default, the newest wins.
+    fn default_class(&self) -> Option<&str> {
+        self.classes
+            .iter()
+            .filter(|(_, class)| annotation(&class.metadata, IS_DEFAULT_CLASS) == Some("true"))
             .max_by_key(|(_, class)| &class.metadata.creation_timestamp)
             .map(|(name, _)| name.as_str())
     }
 
     pub fn class_name<'a>(&'a self, claim: &'a PersistentVolumeClaim) -> Option<&'a str> {
-        annotation(&claim.metadata, "volume.beta.kubernetes.io/storage-class")
-            .or(claim
-                .spec
-                .as_ref()
-                .and_then(|spec| spec.storage_class_name.as_deref()))
+        let in_spec = claim
+            .spec
+            .as_ref()
+            .and_then(|spec| spec.storage_class_name.as_deref());
+        annotation(&claim.metadata, BETA_CLASS)
+            .or(in_spec)
             .or_else(|| self.default_class())
     }
 
-    /// The CSI driver that attaches the claim's volume.
+    /// Returns the CSI driver that attaches the claim's volume, or that will once there is one.
     pub fn driver_of<'a>(&'a self, claim: &'a PersistentVolumeClaim) -> Option<&'a str> {
-        match claim
-            .spec
-            .as_ref()?
-            .volume_name
-            .as_ref()
-            .and_then(|name| self.volumes.get(name))
+        if let Some(name) = &claim.spec.as_ref()?.volume_name
+            && let Some(volume) = self.volumes.get(name)
         {
-            Some(volume) => Some(&volume.spec.as_ref()?.csi.as_ref()?.driver),
-            None => Some(&self.classes.get(self.class_name(claim)?)?.provisioner),
+            return Some(&volume.spec.as_ref()?.csi.as_ref()?.driver);
         }
+        let class = self.classes.get(self.class_name(claim)?)?;
+        Some(&class.provisioner)
     }
 
-    /// By driver, how many volumes a real node can have attached.
+    /// Returns how many volumes each CSI driver can attach to a real node.
     pub fn attachment_limits(&self, node: &str) -> BTreeMap<String, i32> {
-        let drivers = self
-            .nodes
-            .get(node)
-            .into_iter()
-            .flat_map(|node| &node.spec.drivers);
-        drivers
-            .filter_map(|driver| Some((driver.name.clone(), driver.allocatable.as_ref()?.count?)))
+        let Some(csi_node) = self.nodes.get(node) else {
+            return BTreeMap::new();
+        };
+        csi_node
+            .spec
+            .drivers
+            .iter()
+            .filter_map(|driver| {
+                let limit = driver.allocatable.as_ref()?.count?;
+                Some((driver.name.clone(), limit))
+            })
             .collect()
     }
 
-    /// The volume that names this claim as its own.
+    /// Returns the volume that names this claim as its own.
     pub fn reserved_for(&self, claim: &ObjectKey) -> Option<&PersistentVolume> {
         self.volumes.get(self.index().reserved.get(claim)?)
     }
 
-    /// The free volumes that suit the claim, and that the node reaches.
-    pub fn free_for<'a>(
+    /// Yields the names of the free volumes that suit the claim and that the node reaches. Among
+    /// volumes in the same place, the smallest that is large enough comes first.
+    pub fn free_volumes_for<'a>(
         &'a self,
         claim: &'a PersistentVolumeClaim,
         class: &str,
         node: &'a Node,
     ) -> impl Iterator<Item = &'a str> {
-        let (wanted, of_class) = (size_of(claim), self.index().free.get(class));
-        let is_reached = |name: &str| {
-            self.volumes
-                .get(name)
-                .is_some_and(|volume| out_of_reach(volume, node).is_empty())
-        };
-        let shelves = of_class
+        let wanted = claim_size(claim);
+        let of_class = self.index().free.get(class);
+        of_class
             .into_iter()
             .flat_map(|index| index.candidates(&node.labels))
-            .filter(move |shelf| is_reached(&shelf[0].1));
-        // The smallest that will do comes first.
-        let large_enough = shelves.flat_map(move |shelf| {
-            shelf[..shelf.partition_point(|(size, _)| *size >= wanted)]
-                .iter()
-                .rev()
-        });
-        large_enough.map(|(_, name)| name.as_str()).filter(|name| {
-            self.volumes
-                .get(*name)
-                .is_some_and(|volume| suits(volume, claim))
-        })
+            .filter(|volumes| self.is_reached_from(&volumes[0].name, node))
+            .flat_map(move |volumes| {
+                let large_enough = volumes.partition_point(|volume| volume.size >= wanted);
+                volumes[..large_enough].iter().rev()
+            })
+            .map(|volume| volume.name.as_str())
+            .filter(|name| {
+                self.volumes
+                    .get(*name)
+                    .is_some_and(|volume| suits(volume, claim))
+            })
     }
 
-    /// A driver that reports its capacity makes a volume only where it has reported enough.
-    pub fn has_room(
+    fn is_reached_from(&self, volume: &str, node: &Node) -> bool {
+        self.volumes
+            .get(volume)
+            .is_some_and(|volume| unmet_to_reach(volume, node).is_empty())
+    }
+
+    /// Whether the class can make a volume of this size for the node. A driver that reports its
+    /// capacity makes one only where it has reported enough.
+    pub fn has_capacity(
         &self,
         class_name: &str,
         class: &StorageClass,
         wanted: Quantity,
         node: &Node,
     ) -> bool {
-        let reports = self
-            .drivers
-            .get(&class.provisioner)
-            .is_some_and(|driver| driver.spec.storage_capacity == Some(true));
-        let mut near = self
-            .index()
-            .capacities
-            .get(class_name)
-            .into_iter()
-            .flat_map(|index| index.candidates(&node.labels));
-        !reports
-            || !wanted.is_positive()
-            || near.any(|position| {
-                let CSIStorageCapacity {
-                    maximum_volume_size,
-                    capacity,
-                    node_topology,
-                    ..
-                } = &self.capacities[*position];
-                size(maximum_volume_size.as_ref().or(capacity.as_ref())) >= wanted
-                    && selector::matches(node_topology.as_ref(), &node.labels)
-            })
+        let driver = self.drivers.get(&class.provisioner);
+        let reports = driver.is_some_and(|driver| driver.spec.storage_capacity == Some(true));
+        if !reports || !wanted.is_positive() {
+            return true;
+        }
+        let Some(of_class) = self.index().capacities.get(class_name) else {
+            return false;
+        };
+        of_class.candidates(&node.labels).any(|&position| {
+            let report = &self.capacities[position];
+            let largest = report
+                .maximum_volume_size
+                .as_ref()
+                .or(report.capacity.as_ref());
+            parse_size(largest) >= wanted
+                && selector::matches(report.node_topology.as_ref(), &node.labels)
+        })
     }
 
     fn index(&self) -> &StorageIndex {
         self.index.get_or_init(|| {
-            let (mut index, mut shelves) = (
-                StorageIndex::default(),
-                BTreeMap::<_, (Option<Anchor<'_>>, Vec<_>)>::new(),
-            );
-            for (name, volume) in self
-                .volumes
-                .iter()
-                .filter(|(_, volume)| volume.metadata.deletion_timestamp.is_none())
-            {
-                let Some(spec) = &volume.spec else { continue };
-                if let Some(holder) = &spec.claim_ref {
-                    let [namespace, claim] = [&holder.namespace, &holder.name]
-                        .map(|text| text.as_deref().unwrap_or_default());
-                    index
-                        .reserved
-                        .insert(ObjectKey::new(namespace, claim), name.clone());
-                } else if volume
-                    .status
-                    .as_ref()
-                    .and_then(|status| status.phase.as_deref())
-                    .is_none_or(|phase| phase == "Available")
-                {
-                    let zones = ZONE_LABELS.map(|(key, _)| {
-                        volume
-                            .metadata
-                            .labels
-                            .as_ref()
-                            .and_then(|labels| labels.get(key))
-                    });
-                    let place = (
-                        spec.storage_class_name.clone().unwrap_or_default(),
-                        format!("{:?}", spec.node_affinity),
-                        zones,
-                    );
-                    let size = size(
-                        spec.capacity
-                            .as_ref()
-                            .and_then(|capacity| capacity.get("storage")),
-                    );
-                    shelves
-                        .entry(place)
-                        .or_insert((anchor_of(volume), Vec::new()))
-                        .1
-                        .push((size, name.clone()));
-                }
-            }
-            for ((class, ..), (anchor, mut shelf)) in shelves {
-                shelf.sort_by_key(|(size, _)| Reverse(*size));
-                index
-                    .free
-                    .entry(class)
-                    .or_default()
-                    .insert(anchor, shelf.into());
-            }
-            for (position, capacity) in self.capacities.iter().enumerate() {
-                let of_class = index
-                    .capacities
-                    .entry(capacity.storage_class_name.clone())
-                    .or_default();
-                of_class.insert(anchors(capacity.node_topology.as_ref()).next(), position);
-            }
+            let mut index = StorageIndex::default();
+            index.add_volumes(&self.volumes);
+            index.add_capacities(&self.capacities);
             index
         })
     }
 }
 
-fn anchor_of(volume: &PersistentVolume) -> Option<Anchor<'_>> {
-    let [only] = &volume
-        .spec
-        .as_ref()?
-        .node_affinity
-        .as_ref()?
-        .required
-        .as_ref()?
-        .node_selector_terms[..]
-    else {
-        return None;
-    };
-    let listed = only
-        .match_expressions
-        .iter()
-        .flatten()
-        .filter(|wanted| wanted.operator == "In");
-    let narrowest =
-        listed.min_by_key(|wanted| ZONE_LABELS.iter().any(|(key, _)| *key == wanted.key))?;
-    Some((&narrowest.key, narrowest.values.as_deref()?))
-}
-
-/// In all but its class, its size and its place.
-pub fn suits(volume: &PersistentVolume, claim: &PersistentVolumeClaim) -> bool {
-    let (Some(offered), Some(wanted)) = (&volume.spec, &claim.spec) else {
-        return false;
-    };
-    let [offered_mode, wanted_mode] = [&offered.volume_mode, &wanted.volume_mode]
-        .map(|mode| mode.as_deref().unwrap_or("Filesystem"));
-    offered_mode == wanted_mode
-        && wanted
-            .access_modes
-            .iter()
-            .flatten()
-            .all(|mode| offered.access_modes.iter().flatten().any(|own| own == mode))
-        && wanted.selector.iter().all(|it| {
-            selector::matches(
-                Some(it),
-                volume
-                    .metadata
-                    .labels
-                    .as_ref()
-                    .unwrap_or(&Default::default()),
-            )
-        })
-}
-
-pub fn out_of_reach<'a>(volume: &'a PersistentVolume, node: &Node) -> Vec<Unmet<'a>> {
-    let required = volume
-        .spec
-        .as_ref()
-        .and_then(|spec| spec.node_affinity.as_ref()?.required.as_ref());
-    let mut unmet = required
-        .map(|required| unmet_terms(required, node))
-        .unwrap_or_default();
-    // Older volumes have their zone as a label, which a node without any zone is not held to.
-    if unmet.is_empty()
-        && ZONE_LABELS
-            .iter()
-            .any(|(key, _)| node.labels.contains_key(*key))
-    {
-        for (key, stable) in ZONE_LABELS {
-            let Some(zones) = volume
-                .metadata
-                .labels
-                .as_ref()
-                .and_then(|labels| labels.get(key))
-            else {
+impl StorageIndex {
+    fn add_volumes(&mut self, volumes: &BTreeMap<String, PersistentVolume>) {
+        let mut by_class_and_place = BTreeMap::new();
+        for (name, volume) in volumes {
+            let Some(spec) = &volume.spec else {
                 continue;
             };
-            let key = if node.labels.contains_key(key) {
-                key
-            } else {
-                stable
-            };
-            if !zones
-                .split("__")
-                .any(|zone| node.labels.get(key).is_some_and(|own| own == zone))
-            {
-                unmet.push(Unmet::Label { key, value: zones });
+            if volume.metadata.deletion_timestamp.is_some() {
+                continue;
+            }
+            if let Some(claim) = &spec.claim_ref {
+                let key = ObjectKey::new(
+                    claim.namespace.as_deref().unwrap_or_default(),
+                    claim.name.as_deref().unwrap_or_default(),
+                );
+                self.reserved.insert(key, name.clone());
+            } else if is_available(volume) {
+                let class = spec.storage_class_name.as_deref().unwrap_or_default();
+                let (_, colocated) = by_class_and_place
+                    .entry((class, VolumePlace::new(volume)))
+                    .or_insert_with(|| (volume_anchor(volume), Vec::new()));
+                colocated.push(FreeVolume {
+                    name: name.clone(),
+                    size: volume_size(volume),
+                });
             }
         }
+        for ((class, _), (anchor, mut colocated)) in by_class_and_place {
+            colocated.sort_by_key(|volume| Reverse(volume.size));
+            let of_class = self.free.entry(class.to_owned()).or_default();
+            of_class.insert(anchor, colocated.into());
+        }
     }
-    unmet
+
+    fn add_capacities(&mut self, capacities: &[CSIStorageCapacity]) {
+        for (position, capacity) in capacities.iter().enumerate() {
+            let anchor = anchors(capacity.node_topology.as_ref()).next();
+            let of_class = self
+                .capacities
+                .entry(capacity.storage_class_name.clone())
+                .or_default();
+            of_class.insert(anchor, position);
+        }
+    }
+}
+
+/// A volume in a manifest has no phase yet, and is taken to be available.
+fn is_available(volume: &PersistentVolume) -> bool {
+    let phase = volume
+        .status
+        .as_ref()
+        .and_then(|status| status.phase.as_deref());
+    phase.is_none_or(|phase| phase == "Available")
 }

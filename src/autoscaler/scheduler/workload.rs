@@ -3,19 +3,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use crate::model::ObjectKey;
 use k8s_openapi::api::node::v1::RuntimeClass;
 use k8s_openapi::api::policy::v1::PodDisruptionBudget;
 use k8s_openapi::api::scheduling::v1::PriorityClass;
 
 use super::{Devices, Node, Pod, Storage, WorkloadKind, requests};
+use crate::model::ObjectKey;
 use crate::model::selector::Labels;
 
 #[derive(Default)]
 pub struct Workload {
-    /// Those without a node.
+    /// These pods have no node yet.
     pub pending: Vec<Rc<Pod>>,
-    /// Those with a node, unless they have finished.
+    /// These pods have a node, and have not finished.
     pub running: Vec<Rc<Pod>>,
     pub nodes: BTreeMap<String, Rc<Node>>,
     pub daemon_sets: Vec<Rc<Pod>>,
@@ -23,13 +23,13 @@ pub struct Workload {
     pub priority_classes: BTreeMap<String, PriorityClass>,
     pub runtime_classes: BTreeMap<String, RuntimeClass>,
     pub budgets: BTreeMap<ObjectKey, PodDisruptionBudget>,
-    /// The replicas of each ReplicaSet, StatefulSet, Job and ReplicationController.
+    /// This holds the replicas of each ReplicaSet, StatefulSet, Job and ReplicationController.
     pub controllers: BTreeMap<(WorkloadKind, ObjectKey), i32>,
     pub storage: Storage,
     pub devices: Devices,
-    /// Whether `Gt` and `Lt` tolerate anything.
+    /// This says whether the cluster has the toleration operators `Gt` and `Lt` switched on.
     pub compares_taint_values: bool,
-    /// The Kinds of which an absent object does not exist.
+    /// nodecast has seen every object of these Kinds, so one that is absent does not exist.
     pub known: BTreeSet<WorkloadKind>,
 }
 
@@ -44,36 +44,40 @@ impl Workload {
             return;
         }
         let pod = Rc::make_mut(pod);
-        let class = match &pod.priority_class {
+        if pod.priority.is_none() {
+            pod.priority = self.priority_class_for(pod).and_then(|class| class.value);
+        }
+        if let Some(name) = &pod.runtime_class
+            && let Some(class) = self.runtime_classes.get(name)
+        {
+            apply_runtime_class(pod, class);
+        }
+    }
+
+    fn priority_class_for(&self, pod: &Pod) -> Option<&PriorityClass> {
+        match &pod.priority_class {
             Some(name) => self.priority_classes.get(name),
             None => self
                 .priority_classes
                 .values()
                 .find(|class| class.global_default == Some(true)),
-        };
-        pod.priority = pod.priority.or(class.and_then(|class| class.value));
-
-        let Some(class) = pod
-            .runtime_class
-            .as_ref()
-            .and_then(|name| self.runtime_classes.get(name))
-        else {
-            return;
-        };
-        let scheduling = class.scheduling.clone().unwrap_or_default();
-        pod.node_selector
-            .extend(scheduling.node_selector.into_iter().flatten());
-        pod.tolerations
-            .extend(scheduling.tolerations.into_iter().flatten());
-        if !std::mem::replace(&mut pod.has_overhead, true) {
-            let overhead = class
-                .overhead
-                .as_ref()
-                .and_then(|overhead| overhead.pod_fixed.as_ref());
-            requests::add(
-                &mut pod.requests,
-                &requests::parse_amounts(overhead, "").unwrap_or_default(),
-            );
         }
+    }
+}
+
+fn apply_runtime_class(pod: &mut Pod, class: &RuntimeClass) {
+    let scheduling = class.scheduling.clone().unwrap_or_default();
+    pod.node_selector
+        .extend(scheduling.node_selector.unwrap_or_default());
+    pod.tolerations
+        .extend(scheduling.tolerations.unwrap_or_default());
+    if !pod.has_overhead {
+        let fixed = class
+            .overhead
+            .as_ref()
+            .and_then(|overhead| overhead.pod_fixed.as_ref());
+        let overhead = requests::parse_amounts(fixed, "overhead.podFixed").unwrap_or_default();
+        requests::add(&mut pod.requests, &overhead);
+        pod.has_overhead = true;
     }
 }

@@ -33,7 +33,7 @@ pub enum WorkloadKind {
     ResourceClaimTemplate,
     ResourceSlice,
     DeviceClass,
-    // Only for removing nodes.
+    // The Kinds from here on matter only to scale-down. `is_for_scale_down` relies on this order.
     PodDisruptionBudget,
     ReplicaSet,
     StatefulSet,
@@ -69,12 +69,13 @@ impl WorkloadKind {
         self >= Self::PodDisruptionBudget
     }
 
-    /// Before v1beta2, resource claims and slices had other fields.
+    /// Whether nodecast can read the Kind at this API version. Before v1beta2, resource claims
+    /// and slices had other fields.
     pub fn is_read_at(self, version: &str) -> bool {
         self.api_group() != "resource.k8s.io" || ["v1", "v1beta2"].contains(&version)
     }
 
-    /// Whether a pod refers only to those of its own namespace.
+    /// Whether a pod can refer only to objects of this Kind that are in its own namespace.
     pub fn is_beside_pods(self) -> bool {
         matches!(
             self,
@@ -82,12 +83,13 @@ impl WorkloadKind {
         )
     }
 
-    /// What cannot be ruled out without these objects.
+    /// Says what nodecast cannot rule out if it may not read this Kind.
     pub fn hides(self) -> &'static str {
         match self {
             Self::Pod => "that running pods are in the way",
             Self::Node => {
-                "that real nodes differ from the annotations, or that the cluster is unhealthy or at a limit"
+                "that real nodes differ from the annotations, or that the cluster is unhealthy \
+                 or at a limit"
             }
             Self::DaemonSet => "that DaemonSets leave too little room on a new node",
             Self::Namespace | Self::PriorityClass | Self::RuntimeClass => {
