@@ -103,29 +103,33 @@ pub fn fingerprint(value: &impl Hash) -> u64 {
     hasher.finish()
 }
 
-/// The values at a dotted path, where `[]` stands for every item of a list, each with its own path.
+/// The path of a field of the object at `path`, which is empty for the root.
+pub fn field_path(path: &str, name: &str) -> String {
+    if path.is_empty() {
+        name.to_owned()
+    } else {
+        format!("{path}.{name}")
+    }
+}
+
+/// Finds the values at a dotted path, in which `[]` stands for every item of a list.
+///
+/// Each value comes with its own path.
 pub fn select<'a>(value: &'a Value, pattern: &str) -> Vec<(String, &'a Value)> {
     let mut found = vec![(String::new(), value)];
     for step in pattern.split('.') {
         let name = step.trim_end_matches("[]");
-        let follow = |(path, value): (String, &'a Value)| -> Vec<(String, &'a Value)> {
-            let path = if path.is_empty() {
-                name.to_owned()
-            } else {
-                format!("{path}.{name}")
-            };
-            match &value[name] {
-                Value::Null => Vec::new(),
-                list if name != step => list
-                    .list("")
-                    .iter()
-                    .enumerate()
-                    .map(|(at, item)| (format!("{path}[{at}]"), item))
-                    .collect(),
-                inner => vec![(path, inner)],
+        for (path, parent) in std::mem::take(&mut found) {
+            let path = field_path(&path, name);
+            let field = &parent[name];
+            if step.ends_with("[]") {
+                for (index, item) in field.list("").iter().enumerate() {
+                    found.push((format!("{path}[{index}]"), item));
+                }
+            } else if !field.is_null() {
+                found.push((path, field));
             }
-        };
-        found = found.into_iter().flat_map(follow).collect();
+        }
     }
     found
 }

@@ -6,6 +6,7 @@ pub mod gotemplate;
 mod live;
 mod load;
 mod machines;
+mod openapi;
 mod request;
 mod state;
 mod topology;

@@ -28,6 +28,8 @@ pub fn catalog(file: &Path, observer: &dyn Observer) -> Result<Value, InputError
         observer.warn(&format!("{warning}."))
     })
     .map_err(unusable)?;
-    Admission::new().check(&catalog).map_err(unusable)?;
+    Admission::new()
+        .check(&catalog)
+        .map_err(|error| unusable(error.to_string()))?;
     Ok(catalog)
 }

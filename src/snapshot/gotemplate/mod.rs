@@ -17,7 +17,7 @@ use gtmpl_ng::{Context, Limits};
 
 use self::arguments::LARGEST_RESULT;
 
-pub use self::pattern::Pattern;
+pub use self::pattern::{Pattern, PatternError};
 use crate::model::limits::Budget;
 use crate::model::text::{clipped, plain};
 

@@ -35,7 +35,7 @@ thread_local! {
 
 impl Pattern {
     /// It costs the same whether or not it was compiled before, so that no answer depends on the order of the files.
-    pub fn of(source: &str, budget: &Budget) -> Result<Rc<Self>, PatternError> {
+    pub fn get(source: &str, budget: &Budget) -> Result<Rc<Self>, PatternError> {
         budget
             .spend(Cost::Steps, 16 * source.len())
             .map_err(PatternError::TooCostly)?;
@@ -187,7 +187,7 @@ mod tests {
     use super::*;
 
     fn matches(source: &str, text: &str) -> Result<bool, PatternError> {
-        Pattern::of(source, &Budget::default()).map(|pattern| pattern.regex.is_match(text))
+        Pattern::get(source, &Budget::default()).map(|pattern| pattern.regex.is_match(text))
     }
 
     #[test]
@@ -220,7 +220,7 @@ mod tests {
 
     #[test]
     fn a_pattern_is_compiled_once() {
-        let compiled = || Pattern::of("^once$", &Budget::default()).unwrap();
+        let compiled = || Pattern::get("^once$", &Budget::default()).unwrap();
         assert!(Rc::ptr_eq(&compiled(), &compiled()));
     }
 }

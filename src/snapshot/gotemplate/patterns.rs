@@ -12,7 +12,7 @@ use super::pattern::{Pattern, PatternError};
 pub const ALL: Functions = &[
     ("regexMatch", |a| {
         let is_invalid = matches!(
-            Pattern::of(texts::<2>(a)?[0], &budget()),
+            Pattern::get(texts::<2>(a)?[0], &budget()),
             Err(PatternError::Invalid)
         );
         if is_invalid {
@@ -38,7 +38,7 @@ pub const ALL: Functions = &[
 ];
 
 fn pattern(source: &str) -> Result<Rc<Pattern>> {
-    Pattern::of(source, &budget()).map_err(|why| failure(format_args!("a pattern {why}")))
+    Pattern::get(source, &budget()).map_err(|why| failure(format_args!("a pattern {why}")))
 }
 
 fn quote_meta(text: &str) -> String {

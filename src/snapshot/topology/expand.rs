@@ -6,13 +6,13 @@ use serde_json::{Map, Value, json};
 
 use super::class::{Class, Holder, TemplateRef, WORKER_KINDS, repeated, word};
 use super::patches::{Edit, Patching};
-use super::schema;
 use super::variables::Variables;
 use crate::model::annotation::Key;
 use crate::model::json::{self, Json};
 use crate::model::limits::Budget;
 use crate::model::text::{clipped, joined, quoted};
 use crate::model::{Cluster, NodeGroupKind, ObjectKey, Problem, Reason, label, spelling};
+use crate::snapshot::openapi;
 
 const NOT_PASSED_DOWN: [&str; 2] = [
     "topology.cluster.x-k8s.io/defer-upgrade",
@@ -411,7 +411,7 @@ impl Expander<'_> {
             return Ok(None);
         };
         if let Some(schema) = self.source.schema(reference) {
-            schema::fill_defaults(&mut template, &schema, &Budget::default()).map_err(
+            openapi::fill_defaults(&mut template, &schema, &Budget::default()).map_err(
                 |exceeded| {
                     format!(
                         "filling in the defaults of {} {exceeded}",

@@ -4,9 +4,7 @@
 
 mod class;
 mod expand;
-mod formats;
 mod patches;
-mod schema;
 mod variables;
 
 pub use class::{Class, TemplateRef};

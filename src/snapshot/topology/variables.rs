@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::class::{Class, repeated};
-use super::schema;
 use crate::model::json::{self, Json};
 use crate::model::limits::Budget;
-use crate::model::text::quoted;
+use crate::model::text::{clipped, joined, quoted};
+use crate::snapshot::openapi::{self, Constraint, Dialect, Validator, Violation};
 
 #[derive(Clone)]
 pub struct Variables {
@@ -145,7 +145,7 @@ impl Variables {
         if name == "builtin" {
             return Err("the variable name builtin is reserved".into());
         }
-        schema::fill_defaults(&mut value, schema_of(declared), &self.budget).map_err(
+        openapi::fill_defaults(&mut value, schema_of(declared), &self.budget).map_err(
             |exceeded| {
                 format!(
                     "filling in the defaults of the variable {} {exceeded}",
@@ -153,12 +153,39 @@ impl Variables {
                 )
             },
         )?;
-        schema::check(&value, schema_of(declared), name, &self.budget)
-            .map_err(|what| format!("in {origin}, the variable {what}"))?;
+        let budget = &self.budget;
+        Validator::new(Dialect::Variable { budget })
+            .check(&value, schema_of(declared), name)
+            .map_err(|violation| format!("in {origin}, the variable {}", describe(&violation)))?;
         self.values[name] = value;
         self.origins.insert(name.to_owned(), origin);
         Ok(())
     }
+}
+
+/// The value is never quoted, because it may be a credential.
+fn describe(violation: &Violation<'_>) -> String {
+    let schema = violation.schema;
+    let pattern = clipped(&schema["pattern"].to_string(), 300);
+    let what = match violation.broken {
+        Constraint::Type => format!("is not of type {}", schema.text("type")),
+        Constraint::UnknownField(_) => "is not in the schema".into(),
+        Constraint::Required(name) => format!("lacks the required property {}", json!(name)),
+        Constraint::Enum => {
+            let choices = joined(schema.list("enum"), ", ");
+            format!("is not one of {}", clipped(&choices, 300))
+        }
+        Constraint::Format => format!("does not have the format {}", schema.text("format")),
+        Constraint::Pattern => format!("does not match the pattern {pattern}"),
+        Constraint::UnusablePattern(why) => format!("has the pattern {pattern}, which {why}"),
+        Constraint::Combination => "does not meet its allOf, anyOf, oneOf or not".into(),
+        Constraint::Minimum(keyword) | Constraint::Maximum(keyword) => {
+            format!("breaks {keyword}: {}", schema[keyword])
+        }
+        Constraint::Rule(message) => format!("breaks a rule: {message}"),
+        Constraint::Budget(exceeded) => exceeded.to_string(),
+    };
+    format!("{} {what}", violation.path)
 }
 
 fn schema_of(declared: &Value) -> &Value {

@@ -38,7 +38,7 @@ pub fn read_pod_file(
         value["metadata"]["name"] = (*object.key.name).into();
         for unknown in schemas
             .check(&value)
-            .map_err(|what| InputError::Unusable(located(&what)))?
+            .map_err(|what| InputError::Unusable(located(&what.to_string())))?
         {
             observer.warn(&located(&format!(
                 "{unknown} is a field that nodecast does not know, and is left out."

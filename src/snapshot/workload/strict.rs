@@ -1,12 +1,15 @@
-//! Mistakes in a `--pod` file that the API server would refuse, and that would change the answer in silence.
+//! Finds the mistakes in a `--pod` file that the API server would refuse, and that would otherwise
+//! change the answer in silence.
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use crate::model::json::{Json, select};
-use crate::model::text::{clipped, quoted};
+use crate::model::json::{Json, field_path, select};
+use crate::model::text::quoted;
+use crate::snapshot::openapi::{Constraint, Dialect, Validator, Violation};
 
-/// The types whose fields people put a level too high or too low, and where each belongs in a pod.
-const HOMES: [(&str, &str); 10] = [
+/// People often put the fields of these types at the wrong level. Each is given with its place in a
+/// pod.
+const PLACES_IN_A_POD: [(&str, &str); 10] = [
     ("PodSpec", "spec"),
     ("Affinity", "spec.affinity"),
     ("Container", "a container"),
@@ -24,6 +27,7 @@ const HOMES: [(&str, &str); 10] = [
     ("LabelSelector", "a label selector"),
     ("ObjectMeta", "metadata"),
 ];
+/// The fields of a pod spec that take one of a few words.
 const CHOICES: [(&str, &[&str]); 4] = [
     (
         "tolerations[].operator",
@@ -34,7 +38,8 @@ const CHOICES: [(&str, &[&str]); 4] = [
         &["", "NoSchedule", "PreferNoSchedule", "NoExecute"],
     ),
     (
-        "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[].matchExpressions[].operator",
+        "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.\
+         nodeSelectorTerms[].matchExpressions[].operator",
         &["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"],
     ),
     (
@@ -43,25 +48,38 @@ const CHOICES: [(&str, &[&str]); 4] = [
     ),
 ];
 
-/// Where the object has a pod's `metadata` and `spec`: a Pod, a PodTemplate, a CronJob, or any workload with `spec.template`.
+#[derive(Debug, thiserror::Error)]
+pub enum FieldMistake {
+    #[error("{path} must be {wanted}")]
+    WrongType { path: String, wanted: &'static str },
+    #[error("{path} is an unknown field. {remedy}")]
+    UnknownField { path: String, remedy: String },
+    #[error("{path} is {}. Use one of: {}", quoted(found), choices.join(" ").trim())]
+    UnknownWord {
+        path: String,
+        found: String,
+        choices: &'static [&'static str],
+    },
+}
+
+/// Finds a pod's `metadata` and `spec` in a Pod, a PodTemplate, a CronJob, or any workload that has
+/// `spec.template`.
 pub fn template_path(object: &Value) -> Option<&'static str> {
-    let places = [
+    if object["kind"] == "Pod" {
+        return Some("");
+    }
+    [
         "template",
         "spec.template",
         "spec.jobTemplate.spec.template",
-    ];
-    if object["kind"] == "Pod" {
-        Some("")
-    } else {
-        places
-            .into_iter()
-            .find(|place| object.at(place).has("spec.containers"))
-    }
+    ]
+    .into_iter()
+    .find(|place| object.at(place).has("spec.containers"))
 }
 
 /// The schemas of Kubernetes' own types, by name. `tests/offline/pod_schemas.rs` generates them.
 pub struct Schemas {
-    definitions: Map<String, Value>,
+    definitions: Value,
 }
 
 impl Schemas {
@@ -71,129 +89,106 @@ impl Schemas {
         }
     }
 
-    /// Returns the paths of unknown fields that look like no mistake: they may be newer than nodecast.
-    pub fn check(&self, object: &Value) -> Result<Vec<String>, String> {
-        let mut unknown = Vec::new();
-        // What a server has stored, it has checked.
+    /// Returns the paths of the unknown fields that look like no mistake. They may be newer than
+    /// nodecast.
+    pub fn check(&self, object: &Value) -> Result<Vec<String>, FieldMistake> {
+        // A server has checked what it has stored.
         if object.has("metadata.uid") {
-            return Ok(unknown);
+            return Ok(Vec::new());
         }
         let template = template_path(object);
-        if let Some(schema) = self.definitions.get(object.text("kind"))
-            && schema["x-api-group"] == object.group_version().0
-        {
-            self.walk(object, schema, "", &mut unknown)?;
+        let of_kind = &self.definitions[object.text("kind")];
+        let unknown = if of_kind["x-api-group"] == object.group_version().0 {
+            self.check_schema(object, of_kind, "")?
         } else if let Some(path) = template {
-            let schema = &self.definitions["PodTemplateSpec"];
-            self.walk(object.at(path), schema, path, &mut unknown)?;
-        }
+            self.check_schema(object.at(path), &self.definitions["PodTemplateSpec"], path)?
+        } else {
+            Vec::new()
+        };
         if let Some(path) = template {
-            check_choices(&object.at(path)["spec"])
-                .map_err(|what| format!("{}.{what}", child(path, "spec")))?;
+            check_choices(&object.at(path)["spec"], &field_path(path, "spec"))?;
         }
         Ok(unknown)
     }
 
-    fn walk(
+    fn check_schema(
         &self,
         value: &Value,
         schema: &Value,
         path: &str,
-        unknown: &mut Vec<String>,
-    ) -> Result<(), String> {
-        let name = schema.text("$ref");
-        let schema = self.definitions.get(name).unwrap_or(schema);
-        let is_number_or_text = schema.has("x-kubernetes-int-or-string");
-        let wanted = match (schema.text("type"), value) {
-            (_, Value::Number(_) | Value::String(_)) if is_number_or_text => return Ok(()),
-            _ if is_number_or_text => "a number or a string",
-            ("object", Value::Object(fields)) => {
-                return self.walk_fields(fields, schema, name, path, unknown);
-            }
-            ("array", Value::Array(items)) => {
-                let mut items = items.iter().enumerate();
-                return items.try_for_each(|(at, item)| {
-                    self.walk(item, &schema["items"], &format!("{path}[{at}]"), unknown)
-                });
-            }
-            ("object", _) => "a map",
-            ("array", _) => "a list",
-            ("string", Value::Number(_) | Value::Bool(_)) => "a string. Put it in quotes",
-            ("string", other) if !other.is_string() => "a string",
-            ("integer", other) if !other.is_i64() => "a whole number",
-            ("boolean", other) if !other.is_boolean() => "true or false",
-            _ => return Ok(()),
-        };
-        Err(format!("{path} must be {wanted}"))
-    }
-
-    fn walk_fields(
-        &self,
-        fields: &Map<String, Value>,
-        schema: &Value,
-        type_name: &str,
-        path: &str,
-        unknown: &mut Vec<String>,
-    ) -> Result<(), String> {
-        for (name, field) in fields {
-            let place = child(path, &clipped(name, 80));
-            if let Some(inner) = schema["properties"]
-                .get(name)
-                .or(schema.get("additionalProperties"))
+    ) -> Result<Vec<String>, FieldMistake> {
+        let definitions = &self.definitions;
+        let mut validator = Validator::new(Dialect::BuiltIn { definitions });
+        let outcome = validator.check(value, schema, path);
+        let mut unknown = Vec::new();
+        for Violation {
+            path,
+            schema,
+            broken,
+            ..
+        } in validator.unknown_fields
+        {
+            if let Constraint::UnknownField(name) = broken
+                && let Some(remedy) = self.remedy(name, schema)
             {
-                self.walk(field, inner, &place, unknown)?;
-            } else if let Some(remedy) = self.remedy(name, schema, type_name) {
-                return Err(format!("{place} is an unknown field. {remedy}"));
-            } else if schema.has("properties") {
-                unknown.push(place);
+                return Err(FieldMistake::UnknownField { path, remedy });
             }
+            unknown.push(path);
         }
-        Ok(())
+        // These schemas have nothing but fields and their types.
+        outcome.map_err(|violation| FieldMistake::WrongType {
+            wanted: wanted_type(&violation),
+            path: violation.path,
+        })?;
+        Ok(unknown)
     }
 
-    /// None unless the field is misspelt or misplaced.
-    fn remedy(&self, name: &str, schema: &Value, type_name: &str) -> Option<String> {
-        schema.get("properties")?;
-        if type_name == "ResourceRequirements" {
+    /// Returns None unless the field is misspelt or misplaced.
+    fn remedy(&self, name: &str, parent: &Value) -> Option<String> {
+        if *parent == self.definitions["ResourceRequirements"] {
             return Some("Use requests or limits".into());
         }
-        let distance =
-            |known: &str| strsim::osa_distance(&name.to_lowercase(), &known.to_lowercase());
-        let known = schema
+        let meant = parent
             .entries("properties")
-            .map(|(known, _)| known.as_str());
-        if let Some(meant) = known
-            .filter(|known| distance(known) <= 1 + known.len() / 10)
-            .min_by_key(|known| distance(known))
-        {
+            .map(|(known, _)| known)
+            .filter(|known| distance(name, known) <= 1 + known.len() / 10)
+            .min_by_key(|known| distance(name, known));
+        if let Some(meant) = meant {
             return Some(format!("Write {meant}"));
         }
-        HOMES
-            .iter()
-            .find(|(home, _)| self.definitions[*home]["properties"].get(name).is_some())
-            .map(|(_, place)| format!("In a pod it belongs in {place}"))
-    }
-}
-
-fn child(path: &str, name: &str) -> String {
-    if path.is_empty() {
-        name.to_owned()
-    } else {
-        format!("{path}.{name}")
-    }
-}
-
-fn check_choices(spec: &Value) -> Result<(), String> {
-    for (pattern, choices) in CHOICES {
-        if let Some((path, value)) = select(spec, pattern)
+        let (_, place) = PLACES_IN_A_POD
             .into_iter()
-            .find(|(_, value)| !choices.contains(&value.text("")))
-        {
-            return Err(format!(
-                "{path} is {}. Use one of: {}",
-                quoted(value.text("")),
-                choices.join(" ").trim()
-            ));
+            .find(|(owner, _)| self.definitions[owner]["properties"].get(name).is_some())?;
+        Some(format!("In a pod it belongs in {place}"))
+    }
+}
+
+fn distance(left: &str, right: &str) -> usize {
+    strsim::osa_distance(&left.to_lowercase(), &right.to_lowercase())
+}
+
+fn wanted_type(violation: &Violation<'_>) -> &'static str {
+    match (violation.schema.text("type"), violation.value) {
+        ("object", _) => "a map",
+        ("array", _) => "a list",
+        ("string", Value::Number(_) | Value::Bool(_)) => "a string. Put it in quotes",
+        ("string", _) => "a string",
+        ("integer", _) => "a whole number",
+        ("boolean", _) => "true or false",
+        _ => "a number or a string",
+    }
+}
+
+fn check_choices(spec: &Value, spec_path: &str) -> Result<(), FieldMistake> {
+    for (pattern, choices) in CHOICES {
+        for (path, value) in select(spec, pattern) {
+            if !choices.contains(&value.text("")) {
+                return Err(FieldMistake::UnknownWord {
+                    path: field_path(spec_path, &path),
+                    found: value.text("").into(),
+                    choices,
+                });
+            }
         }
     }
     Ok(())
@@ -204,11 +199,15 @@ mod tests {
     use super::*;
     use crate::model::testing::yaml;
 
+    fn pod(rest: &str) -> Value {
+        yaml(&format!("{{apiVersion: v1, kind: Pod, {rest}}}"))
+    }
+
     #[test]
     fn a_mistake_is_refused_by_its_path_and_a_newer_field_is_only_named() {
         let schemas = Schemas::new();
-        let pod = |rest: &str| yaml(&format!("{{apiVersion: v1, kind: Pod, {rest}}}"));
-        let rollout = "{apiVersion: a.example/v1, kind: Rollout, spec: {template: {spec: {containers: [], toleration: []}}}}";
+        let rollout = "{apiVersion: a.example/v1, kind: Rollout, \
+            spec: {template: {spec: {containers: [], toleration: []}}}}";
         for (object, expected) in [
             (
                 pod("spec: {nodeSelecter: {}}"),
@@ -232,7 +231,8 @@ mod tests {
             ),
             (
                 pod("spec: {containers: [{limits: {}}]}"),
-                "spec.containers[0].limits is an unknown field. In a pod it belongs in a container's resources",
+                "spec.containers[0].limits is an unknown field. \
+                 In a pod it belongs in a container's resources",
             ),
             (
                 pod("spec: {containers: [{resources: {cpu: 1}}]}"),
@@ -251,15 +251,11 @@ mod tests {
                 "spec.template.spec.toleration is an unknown field. Write tolerations",
             ),
         ] {
-            assert_eq!(schemas.check(&object), Err(expected.into()));
+            assert_eq!(schemas.check(&object).unwrap_err().to_string(), expected);
         }
-        assert_eq!(
-            schemas.check(&pod("spec: {quantumPolicy: a}")),
-            Ok(vec!["spec.quantumPolicy".into()])
-        );
-        assert_eq!(
-            schemas.check(&pod("metadata: {uid: u}, spec: {nodeSelecter: {}}")),
-            Ok(vec![])
-        );
+        let newer = pod("spec: {quantumPolicy: a}");
+        assert_eq!(schemas.check(&newer).unwrap(), ["spec.quantumPolicy"]);
+        let stored = pod("metadata: {uid: u}, spec: {nodeSelecter: {}}");
+        assert!(schemas.check(&stored).unwrap().is_empty());
     }
 }

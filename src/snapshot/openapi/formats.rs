@@ -1,4 +1,6 @@
-//! The `format`s of a string that Kubernetes checks. Where its rule is intricate, this accepts more, and never less.
+//! The `format`s of a string that Kubernetes checks.
+//!
+//! Where its rule is intricate, this accepts more than Kubernetes does, and never less.
 
 use std::net::Ipv6Addr;
 
@@ -7,14 +9,6 @@ use k8s_openapi::jiff::civil::Date;
 
 /// An unknown format allows anything, as it does in Kubernetes.
 pub fn allows(format: &str, text: &str) -> bool {
-    let is_date = |text: &str| text.len() == 10 && text.parse::<Date>().is_ok();
-    let hex_digits = |separators: &[char]| {
-        let digits = text.replace(separators, "");
-        digits
-            .bytes()
-            .all(|digit| digit.is_ascii_hexdigit())
-            .then_some(digits.len())
-    };
     match format.replace('-', "").as_str() {
         "ipv4" => is_ipv4(text) || text.contains('.') && is_ipv6(text),
         "ipv6" => is_ipv6(text),
@@ -22,8 +16,8 @@ pub fn allows(format: &str, text: &str) -> bool {
             bits.parse::<u8>()
                 .is_ok_and(|bits| is_ipv4(address) && bits <= 32 || is_ipv6(address) && bits <= 128)
         }),
-        "mac" => matches!(hex_digits(&[':', '-', '.']), Some(12 | 16 | 40)),
-        "uuid" | "uuid3" | "uuid4" | "uuid5" => hex_digits(&['-']) == Some(32),
+        "mac" => matches!(count_hex_digits(text, &[':', '-', '.']), Some(12 | 16 | 40)),
+        "uuid" | "uuid3" | "uuid4" | "uuid5" => count_hex_digits(text, &['-']) == Some(32),
         "hostname" => (1..=255).contains(&text.len()) && !text.contains([' ', '_', '/', ':', '@']),
         "uri" => {
             text.starts_with(['/', '*'])
@@ -46,6 +40,20 @@ pub fn allows(format: &str, text: &str) -> bool {
                 || text.contains(|c: char| c.is_ascii_digit()) && text.contains(char::is_alphabetic)
         }
         _ => true,
+    }
+}
+
+fn is_date(text: &str) -> bool {
+    text.len() == 10 && text.parse::<Date>().is_ok()
+}
+
+/// Returns None if the text has anything but such digits and the separators.
+fn count_hex_digits(text: &str, separators: &[char]) -> Option<usize> {
+    let digits = text.replace(separators, "");
+    if digits.bytes().all(|digit| digit.is_ascii_hexdigit()) {
+        Some(digits.len())
+    } else {
+        None
     }
 }
 
