@@ -12,6 +12,7 @@ mod placeholder;
 mod read;
 mod rendering;
 mod repository;
+mod source;
 
 pub use admission::Admission;
 pub use error::FileError;
@@ -19,5 +20,6 @@ use expand::expand;
 pub use load::{ReadVersions, expand_and_index, index};
 pub use object::{Object, Objects};
 pub use overlay::Overlay;
-pub use read::{Manifests, bytes_of, check_size, name_of, read, read_for_forecast, text_of};
+pub use read::{Manifests, read, read_for_forecast};
 pub use repository::Excluded;
+pub use source::{bytes_of, check_size, name_of, text_of};

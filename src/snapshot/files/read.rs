@@ -1,22 +1,18 @@
 //! Files, folders and standard input. A file is held as text, but never as a whole tree, which is ten times as large.
 
 use std::collections::{BTreeMap, HashSet};
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use encoding_rs::UTF_8;
 use serde_json::Value;
 use serde_saphyr::Spanned;
 
 use super::documents::{self, Collected, Compact};
 use super::rendering::{self, Unrendered};
 use super::repository::Excluded;
+use super::source::{name_of, text_of};
 use super::{FileError, Object, Objects, expand_and_index, parallel, repository};
 use crate::model::text::{counted, first_few};
 
-const LARGEST_FILE: u64 = 1 << 30;
 const FILES_AT_ONCE: usize = 256;
 
 /// What the files hold.
@@ -131,8 +127,7 @@ fn read_what_parses(
 /// `is_named` is false for a file that was found in a folder.
 fn read_file(path: &Path, is_named: bool) -> Result<Content, FileError> {
     let name = name_of(path);
-    let bytes = bytes_of(path).map_err(|why| FileError::new(&name, why))?;
-    let text = UTF_8.decode(&bytes).0;
+    let text = text_of(path)?;
     match rendering::check(path, &text, is_named) {
         Some(Unrendered::Wrong(error)) => return Err(error),
         Some(Unrendered::Doubtful(warning)) => {
@@ -175,43 +170,6 @@ fn read_file(path: &Path, is_named: bool) -> Result<Content, FileError> {
         }
     }
     Ok(Content::Objects(objects, warnings))
-}
-
-pub fn text_of(path: &Path) -> Result<String, FileError> {
-    Ok(UTF_8
-        .decode(&bytes_of(path).map_err(|why| FileError::new(&path.to_string_lossy(), why))?)
-        .0
-        .into_owned())
-}
-
-pub fn name_of(path: &Path) -> Arc<str> {
-    if path == Path::new("-") {
-        "standard input".into()
-    } else {
-        path.to_string_lossy().into()
-    }
-}
-
-pub fn check_size(bytes: u64) -> io::Result<()> {
-    if bytes <= LARGEST_FILE {
-        return Ok(());
-    }
-    let limit = LARGEST_FILE >> 30;
-    Err(io::Error::other(format!(
-        "it is larger than the limit of {limit} GiB. Split it, for example by namespace"
-    )))
-}
-
-pub fn bytes_of(path: &Path) -> io::Result<Vec<u8>> {
-    let source: Box<dyn Read> = if path == Path::new("-") {
-        Box::new(io::stdin())
-    } else {
-        check_size(path.metadata()?.len())?;
-        Box::new(File::open(path)?)
-    };
-    let mut bytes = Vec::new();
-    check_size(source.take(LARGEST_FILE + 1).read_to_end(&mut bytes)? as u64)?;
-    Ok(bytes)
 }
 
 fn parse(text: &str) -> Result<Vec<Object>, String> {

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::repository::{is_manifest, names_a_read_type};
-use super::{FileError, Object, text_of};
+use super::repository::{KUSTOMIZATIONS, is_kustomization, is_manifest, names_a_read_type};
+use super::source::text_of;
+use super::{FileError, Object};
 use crate::model::json::Json;
 
-const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 /// With one of these, a kustomization can change any field of its objects.
 const PATCHING_FIELDS: [&str; 6] = [
     "patches",
@@ -38,11 +38,6 @@ pub enum Unrendered {
     Same,
     /// It is another application's.
     Harmless,
-}
-
-pub fn is_kustomization(file: &Path) -> bool {
-    file.file_name()
-        .is_some_and(|name| KUSTOMIZATIONS.iter().any(|known| name == *known))
 }
 
 /// None for a file that needs no rendering. One that was named with `-f` is never taken to be harmless.

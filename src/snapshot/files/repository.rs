@@ -9,7 +9,8 @@ use regex::Regex;
 use walkdir::{DirEntry, WalkDir};
 
 use super::FileError;
-use super::rendering::is_kustomization;
+
+pub const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
 static READ_TYPE: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let groups =
@@ -92,4 +93,9 @@ pub fn is_manifest(file: &Path) -> bool {
                 .iter()
                 .any(|known| ending.eq_ignore_ascii_case(known))
         })
+}
+
+pub fn is_kustomization(file: &Path) -> bool {
+    file.file_name()
+        .is_some_and(|name| KUSTOMIZATIONS.iter().any(|known| name == *known))
 }

@@ -1,15 +1,15 @@
 //! Makes a template pay for its work and memory. The library copies a value wherever one is named, and has no hook for
 //! that, so the source is rewritten to pass each call, each read and each turn of a loop through a function here.
 
-use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use gtmpl_ng::{Func, FuncError, Value, funcs};
+use gtmpl_ng::{Func, Value, funcs};
 
 use super::arguments::{Functions, Result, exactly, failure, first_and_rest, int, text};
+use super::budget::budget;
 use super::{comparisons, dicts, lists, literals, numbers, patterns, strings, versions};
-use crate::model::limits::{Budget, Cost, Exceeded};
+use crate::model::limits::Cost;
 
 pub const ALL: Functions = &[
     ("meteredCall", call),
@@ -38,26 +38,6 @@ static FUNCTIONS: LazyLock<HashMap<&str, Func>> = LazyLock::new(|| {
     all.insert("printf", printf);
     all
 });
-
-thread_local! {
-    /// The library's functions are plain pointers, which can carry nothing.
-    static BUDGET: RefCell<Budget> = RefCell::default();
-}
-
-impl From<Exceeded> for FuncError {
-    fn from(exceeded: Exceeded) -> Self {
-        failure(format_args!("it {exceeded}"))
-    }
-}
-
-/// Of the template that is being rendered.
-pub fn budget() -> Budget {
-    BUDGET.with_borrow(Budget::clone)
-}
-
-pub fn charge_to(budget: &Budget) {
-    BUDGET.set(budget.clone());
-}
 
 fn spend(steps: usize) -> Result<()> {
     Ok(budget().spend(Cost::Steps, steps)?)

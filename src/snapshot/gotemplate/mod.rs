@@ -1,6 +1,7 @@
 //! Go templates as Cluster API runs them: `text/template` and sprig's hermetic functions, on JSON data.
 
 mod arguments;
+mod budget;
 mod comparisons;
 mod dicts;
 mod lacking;
@@ -99,7 +100,7 @@ impl GoTemplate {
     }
 
     pub fn render(&self, data: &Data, budget: &Budget) -> Result<String, RenderFailure> {
-        meter::charge_to(budget);
+        budget::charge_to(budget);
         self.parsed
             .render(&data.0)
             .map_err(|why| self.failure(&why.to_string()))

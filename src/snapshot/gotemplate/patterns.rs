@@ -6,7 +6,7 @@ use gtmpl_ng::Value;
 use regex::NoExpand;
 
 use super::arguments::{Functions, Result, exactly, failure, fits, limit, text, texts};
-use super::meter::budget;
+use super::budget::budget;
 use super::pattern::{Pattern, PatternError};
 
 pub const ALL: Functions = &[
