@@ -1,36 +1,100 @@
-//! The objects in JSON and YAML documents, one at a time, so that a long `List` is never held as a tree.
+//! Reads the objects in JSON or YAML documents one at a time, so that a long `List` is never held
+//! as a tree.
 
-use std::fmt;
+use std::{fmt, io};
 
 use serde::de::{self, DeserializeOwned, DeserializeSeed, MapAccess, SeqAccess};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
-use serde_saphyr::Spanned;
+use serde_saphyr::{Options, Spanned};
 
+use crate::model::json::Json;
 use crate::model::text::clipped;
 
 const DEEPEST: usize = 100;
 const MAX_VALUES_FROM_ALIASES: usize = 1_000_000;
 const MAX_BYTES_FROM_ALIASES: usize = 16 << 20;
 
-/// Objects, `List`s and arrays, one after the other.
-pub fn from_json<T: DeserializeOwned>(
-    source: impl std::io::Read,
-    each: &mut dyn FnMut(T),
-) -> Result<(), serde_json::Error> {
-    let mut json = serde_json::Deserializer::from_reader(source);
+/// Text that can be read twice: as JSON, and then as YAML.
+pub trait Text {
+    fn size(&self) -> usize;
+    fn json(&self) -> io::Result<impl serde_json::de::Read<'_>>;
+    fn yaml<T: DeserializeOwned>(
+        &self,
+        options: Options,
+        each: impl FnMut(Result<T, serde_saphyr::Error>) -> Result<(), DocumentError>,
+    ) -> Result<(), DocumentError>;
+}
+
+/// Takes in the objects as they are read.
+pub trait Collector: Default {
+    type Item: Compact;
+
+    fn add(&mut self, item: Self::Item);
+}
+
+/// A form of an object that is smaller than its tree.
+pub trait Compact: DeserializeOwned {
+    fn from_tree(tree: Value) -> Self;
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum DocumentError {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error("it breaks off at line {0}")]
+    Truncated(usize),
+    #[error("{0}")]
+    Syntax(String),
+    #[error(
+        "{0}. The limits are {DEEPEST} levels, and {MAX_VALUES_FROM_ALIASES} values or {mib} MiB \
+         from aliases",
+        mib = MAX_BYTES_FROM_ALIASES >> 20
+    )]
+    PastLimit(String),
+    /// The text itself is not quoted, because it may be a secret.
+    #[error("line {0} has plain text where a Kubernetes object should be")]
+    PlainText(u64),
+}
+
+/// Reads objects, `List`s and arrays, one after the other.
+pub fn read<C: Collector>(text: &(impl Text + ?Sized)) -> Result<C, DocumentError> {
+    // JSON is tried first, because it is quicker and because a stream of JSON objects is not YAML.
+    let not_json = match read_json(text.json()?) {
+        Ok(collector) => return Ok(collector),
+        Err(error) if error.is_eof() => return Err(DocumentError::Truncated(error.line())),
+        Err(error) => error,
+    };
+    let mut collector = C::default();
+    text.yaml(yaml_options(text.size()), |parsed| {
+        let document: Spanned<Document<C::Item>> =
+            parsed.map_err(|not_yaml| syntax_error(&not_json, &not_yaml))?;
+        if document.value.content == Content::Text {
+            return Err(DocumentError::PlainText(document.referenced.line()));
+        }
+        for item in document.value.items {
+            collector.add(item);
+        }
+        Ok(())
+    })?;
+    Ok(collector)
+}
+
+fn read_json<'de, C: Collector>(text: impl serde_json::de::Read<'de>) -> serde_json::Result<C> {
+    let mut collector = C::default();
+    let mut json = serde_json::Deserializer::new(text);
     while json.end().is_err() {
-        if Items(each).deserialize(&mut json)? == Content::Text {
+        if Items(&mut |item| collector.add(item)).deserialize(&mut json)? == Content::Text {
             return Err(de::Error::custom(
                 "it has plain text where a Kubernetes object should be",
             ));
         }
     }
-    Ok(())
+    Ok(collector)
 }
 
 /// The file's size bounds everything but nesting and aliases.
-pub fn yaml_options(size: usize) -> serde_saphyr::Options {
+fn yaml_options(size: usize) -> Options {
     serde_saphyr::options! {
         budget: serde_saphyr::budget! {
             max_depth: DEEPEST,
@@ -45,60 +109,72 @@ pub fn yaml_options(size: usize) -> serde_saphyr::Options {
             max_merge_keys: MAX_VALUES_FROM_ALIASES,
             enforce_alias_anchor_ratio: false,
         },
-        alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: MAX_VALUES_FROM_ALIASES },
+        alias_limits: serde_saphyr::alias_limits! {
+            max_total_replayed_events: MAX_VALUES_FROM_ALIASES,
+        },
         legacy_octal_numbers: true,
         emit_comments: false,
         with_snippet: false,
     }
 }
 
-/// The parser that got further is the right one.
-pub fn describe(not_json: &serde_json::Error, not_yaml: &serde_saphyr::Error) -> String {
-    if not_yaml
-        .location()
-        .is_some_and(|place| place.line() < not_json.line() as u64)
+/// The text is taken to be meant for the parser that got further.
+fn syntax_error(not_json: &serde_json::Error, not_yaml: &serde_saphyr::Error) -> DocumentError {
+    if let Some(place) = not_yaml.location()
+        && place.line() < not_json.line() as u64
     {
-        return not_json.to_string();
+        return DocumentError::Syntax(not_json.to_string());
     }
-    let message = clipped(
-        &not_yaml
-            .without_snippet()
-            .render_with_formatter(&serde_saphyr::UserMessageFormatter),
-        300,
-    );
+    let message = not_yaml
+        .without_snippet()
+        .render_with_formatter(&serde_saphyr::UserMessageFormatter);
+    let message = clipped(&message, 300);
     if message.contains("budget") || message.contains("limit") {
-        return format!(
-            "{message}. The limits are {DEEPEST} levels, and {MAX_VALUES_FROM_ALIASES} values or {} MiB from aliases",
-            MAX_BYTES_FROM_ALIASES >> 20
-        );
-    }
-    message
-}
-
-/// A form of an object that is smaller than its tree.
-pub trait Compact: Sized {
-    fn add(item: Value, kept: &mut Vec<Self>);
-}
-
-/// One document, for a parser that takes no callback.
-pub struct Collected<T>(pub Vec<T>, Content);
-
-pub fn items_of<T>(document: Spanned<Collected<T>>) -> Result<Vec<T>, String> {
-    match document.value {
-        Collected(items, Content::Objects) => Ok(items),
-        // The text itself may be a secret, so it is not quoted.
-        _ => Err(format!(
-            "line {} has plain text where a Kubernetes object should be",
-            document.referenced.line()
-        )),
+        DocumentError::PastLimit(message)
+    } else {
+        DocumentError::Syntax(message)
     }
 }
 
-impl<'de, T: Compact> Deserialize<'de> for Collected<T> {
+impl Text for str {
+    fn size(&self) -> usize {
+        self.len()
+    }
+
+    fn json(&self) -> io::Result<impl serde_json::de::Read<'_>> {
+        Ok(serde_json::de::StrRead::new(self))
+    }
+
+    fn yaml<T: DeserializeOwned>(
+        &self,
+        options: Options,
+        mut each: impl FnMut(Result<T, serde_saphyr::Error>) -> Result<(), DocumentError>,
+    ) -> Result<(), DocumentError> {
+        match serde_saphyr::from_multiple_with_options(self, options) {
+            Ok(documents) => documents.into_iter().map(Ok).try_for_each(each),
+            Err(error) => each(Err(error)),
+        }
+    }
+}
+
+impl Compact for Value {
+    fn from_tree(tree: Value) -> Self {
+        tree
+    }
+}
+
+/// The YAML parser takes no callback, so a document's objects are gathered first.
+struct Document<T> {
+    items: Vec<T>,
+    content: Content,
+}
+
+impl<'de, T: Compact> Deserialize<'de> for Document<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut kept = Vec::new();
-        let content = Items(&mut |item| T::add(item, &mut kept)).deserialize(deserializer)?;
-        Ok(Self(kept, content))
+        let mut items = Vec::new();
+        let content =
+            Items(&mut |tree| items.push(T::from_tree(tree))).deserialize(deserializer)?;
+        Ok(Self { items, content })
     }
 }
 
@@ -108,9 +184,10 @@ enum Content {
     Text,
 }
 
+/// Hands each object of one document to a function.
 struct Items<'a, T>(&'a mut dyn FnMut(T));
 
-impl<'de, T: DeserializeOwned> DeserializeSeed<'de> for Items<'_, T> {
+impl<'de, T: Compact> DeserializeSeed<'de> for Items<'_, T> {
     type Value = Content;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Content, D::Error> {
@@ -118,7 +195,7 @@ impl<'de, T: DeserializeOwned> DeserializeSeed<'de> for Items<'_, T> {
     }
 }
 
-impl<'de, T: DeserializeOwned> de::Visitor<'de> for Items<'_, T> {
+impl<'de, T: Compact> de::Visitor<'de> for Items<'_, T> {
     type Value = Content;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -149,12 +226,9 @@ impl<'de, T: DeserializeOwned> de::Visitor<'de> for Items<'_, T> {
                 fields.insert(name, entries.next_value()?);
             }
         }
-        if !fields
-            .get("kind")
-            .and_then(Value::as_str)
-            .is_some_and(|kind| kind.ends_with("List"))
-        {
-            self.0(serde_json::from_value(fields.into()).map_err(de::Error::custom)?);
+        let object = Value::Object(fields);
+        if !object.text("kind").ends_with("List") {
+            self.0(T::from_tree(object));
         }
         Ok(Content::Objects)
     }

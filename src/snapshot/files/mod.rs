@@ -22,4 +22,4 @@ pub use object::{Object, Objects};
 pub use overlay::Overlay;
 pub use read::{Manifests, read, read_for_forecast};
 pub use repository::Excluded;
-pub use source::{bytes_of, check_size, name_of, text_of};
+pub use source::{TextStream, bytes_of, check_size, name_of, text_of};

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use serde::Deserialize;
 use serde_json::Value;
-use serde_saphyr::Spanned;
 
-use super::documents::{self, Collected, Compact};
+use super::documents::{self, Collector, Compact};
 use super::rendering::{self, Unrendered};
 use super::repository::Excluded;
 use super::source::{name_of, text_of};
@@ -137,15 +137,15 @@ fn read_file(path: &Path, is_named: bool) -> Result<Content, FileError> {
         Some(Unrendered::Harmless) => return Ok(Content::PassedOver),
         None => {}
     }
-    let mut objects = match parse(&text) {
-        Ok(objects) => objects,
+    let mut objects = match documents::read(text.as_str()) {
+        Ok(Parsed(objects)) => objects,
         Err(_) if !is_named && !repository::names_a_read_type(&text) => {
             return Ok(Content::PassedOver);
         }
         Err(why) => {
             return Err(FileError::new(
                 &name,
-                rendering::as_helm_template(&text).unwrap_or(why),
+                rendering::as_helm_template(&text).unwrap_or(why.to_string()),
             ));
         }
     };
@@ -172,37 +172,32 @@ fn read_file(path: &Path, is_named: bool) -> Result<Content, FileError> {
     Ok(Content::Objects(objects, warnings))
 }
 
-fn parse(text: &str) -> Result<Vec<Object>, String> {
-    // A stream of JSON objects is not YAML.
-    let not_json = match serde_json::Deserializer::from_str(text)
-        .into_iter()
-        .collect::<Result<Vec<Collected<Object>>, _>>()
-    {
-        Ok(documents) => {
-            return Ok(documents
-                .into_iter()
-                .flat_map(|document| document.0)
-                .collect());
-        }
-        Err(why) => why,
-    };
-    let options = documents::yaml_options(text.len());
-    let parsed: Vec<Spanned<Collected<Object>>> =
-        serde_saphyr::from_multiple_with_options(text, options)
-            .map_err(|not_yaml| documents::describe(&not_json, &not_yaml))?;
-    let objects: Result<Vec<_>, _> = parsed.into_iter().map(documents::items_of).collect();
-    Ok(objects?.into_iter().flatten().collect())
-}
+/// The objects in an item of a document. There are several if the item is itself a `List`.
+#[derive(Default, Deserialize)]
+#[serde(from = "Value")]
+struct Parsed(Vec<Object>);
 
-impl Compact for Object {
-    fn add(item: Value, objects: &mut Vec<Self>) {
-        add(item, objects);
+impl From<Value> for Parsed {
+    fn from(mut item: Value) -> Self {
+        match item.get_mut("items").map(Value::take) {
+            Some(Value::Array(inner)) => {
+                Self(inner.into_iter().flat_map(|it| Self::from(it).0).collect())
+            }
+            _ => Self(Vec::from_iter(Object::of(item))),
+        }
     }
 }
 
-fn add(mut item: Value, objects: &mut Vec<Object>) {
-    match item.get_mut("items").map(Value::take) {
-        Some(Value::Array(inner)) => inner.into_iter().for_each(|inner| add(inner, objects)),
-        _ => objects.extend(Object::of(item)),
+impl Compact for Parsed {
+    fn from_tree(tree: Value) -> Self {
+        tree.into()
+    }
+}
+
+impl Collector for Parsed {
+    type Item = Self;
+
+    fn add(&mut self, item: Self) {
+        self.0.extend(item.0);
     }
 }

@@ -5,188 +5,225 @@ use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::Path;
 
-use encoding_rs::UTF_8;
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use k8s_openapi::jiff::Timestamp;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
-use serde_json::value::RawValue;
-use serde_saphyr::Spanned;
+use serde_json::value::{RawValue, to_raw_value};
 use strum::IntoEnumIterator;
 
 use super::WorkloadCluster;
-use crate::autoscaler::scheduler::WorkloadKind;
+use crate::autoscaler::scheduler::{Workload, WorkloadKind};
 use crate::model::json::Json;
 use crate::model::{GroupKind, ObjectKey, label, spelling};
-use crate::snapshot::files::documents::{self, Collected, Compact};
+use crate::snapshot::files::TextStream;
+use crate::snapshot::files::documents::{self, Collector, Compact, DocumentError, Text};
 use crate::snapshot::{InputError, Observer, files};
 
-/// A Kind that is absent from it has no objects.
+#[derive(Debug, thiserror::Error)]
+enum DumpError {
+    #[error(transparent)]
+    Unreadable(DocumentError),
+    #[error("{0}. Make it again")]
+    Truncated(DocumentError),
+    #[error("{object}: {what}. Correct it, or make the dump again")]
+    InvalidObject { object: String, what: String },
+    #[error(
+        "it has no Node and no Pod, so it is no dump of a workload cluster. Make it in the \
+         workload cluster, with the kubectl line in the manual's page on the command line"
+    )]
+    Empty,
+    #[error(
+        "its Nodes belong to Cluster {found}, not to {wanted}. Pass another dump, or --cluster"
+    )]
+    OtherCluster { found: String, wanted: String },
+}
+
+impl From<DocumentError> for DumpError {
+    fn from(error: DocumentError) -> Self {
+        match error {
+            DocumentError::Truncated(_) => Self::Truncated(error),
+            _ => Self::Unreadable(error),
+        }
+    }
+}
+
+/// A Kind that is absent from the dump is taken to have no objects.
 pub fn read_dump(
     path: &Path,
-    of: &ObjectKey,
+    owner: &ObjectKey,
     observer: &dyn Observer,
 ) -> Result<WorkloadCluster, InputError> {
-    let failure = |what: String| InputError::Unusable(format!("{}: {what}", files::name_of(path)));
-    let dump = Dump::open(path).map_err(|why| failure(why.to_string()))?;
-    let mut cluster = dump.read(observer).map_err(failure)?;
-    let workload = &cluster.workload;
-    if workload.nodes.is_empty() && workload.pending.is_empty() && workload.running.is_empty() {
-        let remedy = "Make it in the workload cluster, with the kubectl line in the manual's page on the command line";
-        return Err(failure(format!(
-            "it has no Node and no Pod, so it is no dump of a workload cluster. {remedy}"
-        )));
-    }
-    let owners: BTreeSet<_> = workload
-        .nodes
-        .values()
-        .filter_map(|node| node.annotations.get(label::CLUSTER_NAME))
-        .collect();
-    if let Some(other) = owners
-        .first()
-        .filter(|_| owners.iter().all(|name| **name != *of.name))
-    {
-        return Err(failure(format!(
-            "its Nodes belong to Cluster {other}, not to {}. Pass another dump, or --cluster",
-            of.name
-        )));
-    }
+    read(path, owner, observer)
+        .map_err(|error| InputError::Unusable(format!("{}: {error}", files::name_of(path))))
+}
+
+fn read(
+    path: &Path,
+    owner: &ObjectKey,
+    observer: &dyn Observer,
+) -> Result<WorkloadCluster, DumpError> {
+    let dump = Dump::open(path, observer).map_err(DocumentError::Io)?;
+    let DumpContent {
+        mut cluster,
+        outcome,
+    } = documents::read(&dump)?;
+    outcome?;
+    check_is_of(&cluster.workload, owner)?;
     cluster.rbac.is_complete = !cluster.rbac.cluster_role_bindings.is_empty();
     cluster.taken = dump.written;
     cluster.finish();
     Ok(cluster)
 }
 
+fn check_is_of(workload: &Workload, cluster: &ObjectKey) -> Result<(), DumpError> {
+    if workload.nodes.is_empty() && workload.pending.is_empty() && workload.running.is_empty() {
+        return Err(DumpError::Empty);
+    }
+    let owners: BTreeSet<_> = workload
+        .nodes
+        .values()
+        .filter_map(|node| node.annotations.get(label::CLUSTER_NAME))
+        .map(String::as_str)
+        .collect();
+    match owners.first() {
+        Some(other) if !owners.contains(&*cluster.name) => Err(DumpError::OtherCluster {
+            found: other.to_string(),
+            wanted: cluster.name.to_string(),
+        }),
+        _ => Ok(()),
+    }
+}
+
 struct Dump<'a> {
     path: &'a Path,
-    /// A pipe cannot be read a second time, as YAML.
+    observer: &'a dyn Observer,
+    /// A pipe's bytes are kept, because it cannot be read a second time.
     piped: Option<Vec<u8>>,
     size: usize,
     written: Option<Timestamp>,
 }
 
 impl<'a> Dump<'a> {
-    fn open(path: &'a Path) -> io::Result<Self> {
-        let Some(metadata) = path.metadata().ok().filter(|metadata| metadata.is_file()) else {
+    fn open(path: &'a Path, observer: &'a dyn Observer) -> io::Result<Self> {
+        if !path.is_file() {
             let bytes = files::bytes_of(path)?;
             return Ok(Self {
                 path,
+                observer,
                 size: bytes.len(),
                 piped: Some(bytes),
                 written: None,
             });
-        };
+        }
+        let metadata = path.metadata()?;
         files::check_size(metadata.len())?;
-        let written = metadata
-            .modified()
-            .ok()
-            .and_then(|time| time.try_into().ok());
+        let modified = metadata.modified().ok();
         Ok(Self {
             path,
+            observer,
             piped: None,
             size: metadata.len() as usize,
-            written,
+            written: modified.and_then(|time| time.try_into().ok()),
         })
     }
 
-    fn text<'s>(&'s self, observer: &'s dyn Observer) -> Result<impl Read + 's, String> {
+    fn stream(&self) -> io::Result<impl Read> {
         let bytes: Box<dyn Read> = match &self.piped {
             Some(bytes) => Box::new(&bytes[..]),
-            None => Box::new(File::open(self.path).map_err(|why| why.to_string())?),
+            None => Box::new(File::open(self.path)?),
         };
         let counted = Counted {
             bytes,
             so_far: 0,
-            observer,
+            observer: self.observer,
         };
-        let text = DecodeReaderBytesBuilder::new()
-            .encoding(Some(UTF_8))
-            .bom_override(true)
-            .build(counted);
-        Ok(BufReader::with_capacity(1 << 16, text))
+        Ok(BufReader::with_capacity(1 << 16, TextStream::new(counted)))
+    }
+}
+
+impl Text for Dump<'_> {
+    fn size(&self) -> usize {
+        self.size
     }
 
-    fn read(&self, observer: &dyn Observer) -> Result<WorkloadCluster, String> {
-        let (mut cluster, mut outcome) = (empty(), Ok(()));
-        let mut each = |object: Box<RawValue>| {
-            if outcome.is_ok() {
-                outcome = add(&mut cluster, object.get());
-            }
-        };
-        let not_json = match documents::from_json(self.text(observer)?, &mut each) {
-            Ok(()) => return outcome.map(|()| cluster),
-            Err(why) if why.is_eof() => {
-                return Err(format!(
-                    "it breaks off at line {}. Make it again",
-                    why.line()
-                ));
-            }
-            Err(why) => why,
-        };
+    fn json(&self) -> io::Result<impl serde_json::de::Read<'_>> {
+        Ok(serde_json::de::IoRead::new(self.stream()?))
+    }
 
-        let (mut cluster, mut text) = (empty(), self.text(observer)?);
-        for document in
-            serde_saphyr::read_with_options(&mut text, documents::yaml_options(self.size))
-        {
-            let document: Spanned<Collected<Box<str>>> =
-                document.map_err(|why| documents::describe(&not_json, &why))?;
-            documents::items_of(document)?
-                .into_iter()
-                .try_for_each(|object| add(&mut cluster, &object))?;
+    fn yaml<T: DeserializeOwned>(
+        &self,
+        options: serde_saphyr::Options,
+        each: impl FnMut(Result<T, serde_saphyr::Error>) -> Result<(), DocumentError>,
+    ) -> Result<(), DocumentError> {
+        serde_saphyr::read_with_options(&mut self.stream()?, options).try_for_each(each)
+    }
+}
+
+/// The objects up to the first that is invalid.
+struct DumpContent {
+    cluster: WorkloadCluster,
+    outcome: Result<(), DumpError>,
+}
+
+impl Default for DumpContent {
+    fn default() -> Self {
+        let mut cluster = WorkloadCluster {
+            events: Some(Default::default()),
+            ..WorkloadCluster::default()
+        };
+        cluster.workload.known.extend(WorkloadKind::iter());
+        Self {
+            cluster,
+            outcome: Ok(()),
         }
-        Ok(cluster)
     }
 }
 
-impl Compact for Box<str> {
-    fn add(item: Value, kept: &mut Vec<Self>) {
-        kept.push(item.to_string().into());
+impl Collector for DumpContent {
+    type Item = Box<RawValue>;
+
+    fn add(&mut self, object: Box<RawValue>) {
+        if self.outcome.is_ok()
+            && let Err(what) = add(&mut self.cluster, object.get())
+        {
+            let object: Value = serde_json::from_str(object.get()).unwrap_or_default();
+            let object = format!("{} {}", object.text("kind"), ObjectKey::of(&object));
+            self.outcome = Err(DumpError::InvalidObject { object, what });
+        }
     }
 }
 
-fn empty() -> WorkloadCluster {
-    let mut cluster = WorkloadCluster {
-        events: Some(Default::default()),
-        ..WorkloadCluster::default()
-    };
-    cluster.workload.known.extend(WorkloadKind::iter());
-    cluster
+impl Compact for Box<RawValue> {
+    fn from_tree(tree: Value) -> Self {
+        to_raw_value(&tree).unwrap_or_default()
+    }
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct TypeMeta {
+struct TypeFields {
     api_version: Option<String>,
     kind: String,
 }
 
 fn add(cluster: &mut WorkloadCluster, text: &str) -> Result<(), String> {
-    let Ok(TypeMeta { api_version, kind }) = serde_json::from_str(text) else {
+    let Ok(TypeFields { api_version, kind }) = serde_json::from_str(text) else {
         return Ok(());
     };
-    let outcome = match api_version
-        .as_deref()
-        .map(|both| both.split_once('/').unwrap_or(("", both)))
-    {
-        Some(("", _))
-            if spelling::meant(&kind, "Node Pod").is_some()
-                || spelling::is_impossible_kind(&kind) =>
-        {
-            Err("Kubernetes has no such Kind".into())
-        }
-        Some((group, version)) => cluster.add(&GroupKind::new(group, &kind), version, text),
-        None => Err("apiVersion is missing".into()),
+    let Some(api_version) = api_version else {
+        return Err("apiVersion is missing".into());
     };
-    outcome.map_err(|what| {
-        let object: Value = serde_json::from_str(text).unwrap_or_default();
-        format!(
-            "{} {}: {what}. Correct it, or make the dump again",
-            object.text("kind"),
-            ObjectKey::of(&object)
-        )
-    })
+    let (group, version) = api_version.split_once('/').unwrap_or(("", &api_version));
+    if group.is_empty()
+        && (spelling::meant(&kind, "Node Pod").is_some() || spelling::is_impossible_kind(&kind))
+    {
+        return Err("Kubernetes has no such Kind".into());
+    }
+    cluster.add(&GroupKind::new(group, &kind), version, text)
 }
 
+/// Tells the observer how much has been read.
 struct Counted<'a> {
     bytes: Box<dyn Read + 'a>,
     so_far: usize,
