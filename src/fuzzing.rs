@@ -82,7 +82,7 @@ pub fn version_constraint(text: &str) {
 
 fn render(source: &str, variables: &Value) {
     if let Ok(template) = GoTemplate::parse(source, LONGEST_VALUE_TEMPLATE) {
-        drop(template.render(&Data::of(variables), &Budget::default()));
+        drop(template.render(&Data::new(variables), &Budget::default()));
     }
 }
 

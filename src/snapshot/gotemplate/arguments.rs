@@ -1,4 +1,5 @@
-//! How Go hands values to a function: a typed parameter takes only its type, and sprig converts the others.
+//! How Go hands values to a function: a typed parameter takes only its type, and sprig converts the
+//! others.
 
 use std::collections::HashMap;
 
@@ -13,13 +14,14 @@ pub fn failure(why: impl ToString) -> FuncError {
     FuncError::Generic(why.to_string())
 }
 
-/// To be called before a result of this size is built.
+/// Call this before building a result of this size.
 pub fn fits(size: usize) -> Result<()> {
-    (size <= LARGEST_RESULT).then_some(()).ok_or_else(|| {
-        failure(format_args!(
+    if size > LARGEST_RESULT {
+        return Err(failure(format_args!(
             "a result exceeds the limit of {LARGEST_RESULT} bytes"
-        ))
-    })
+        )));
+    }
+    Ok(())
 }
 
 pub fn exactly<const N: usize>(arguments: &[Value]) -> Result<&[Value; N]> {
@@ -78,22 +80,19 @@ pub fn text(value: &Value) -> Result<&str> {
 }
 
 pub fn texts<const N: usize>(arguments: &[Value]) -> Result<[&str; N]> {
-    let arguments = exactly::<N>(arguments)?;
-    arguments
-        .iter()
-        .try_for_each(|argument| text(argument).map(drop))?;
-    Ok(arguments
-        .each_ref()
-        .map(|argument| text(argument).unwrap_or_default()))
+    let mut texts = [""; N];
+    for (position, argument) in exactly::<N>(arguments)?.iter().enumerate() {
+        texts[position] = text(argument)?;
+    }
+    Ok(texts)
 }
 
 pub fn int(value: &Value) -> Result<i64> {
-    if let Value::Number(number) = value {
-        number.as_i64().filter(|_| kind(value) == "int")
-    } else {
-        None
-    }
-    .ok_or_else(|| mismatch("an int", value))
+    let int = match value {
+        Value::Number(number) if kind(value) == "int" => number.as_i64(),
+        _ => None,
+    };
+    int.ok_or_else(|| mismatch("an int", value))
 }
 
 /// A negative count means all.
@@ -118,7 +117,7 @@ pub fn dict(value: &Value) -> Result<HashMap<String, Value>> {
     }
 }
 
-/// As `%v` prints it.
+/// Prints the value as Go's `%v` does.
 pub fn shown(value: &Value) -> String {
     if is_nil(value) {
         "<nil>".into()
@@ -127,7 +126,7 @@ pub fn shown(value: &Value) -> String {
     }
 }
 
-/// A value for a list or a dict to hold.
+/// Copies a value for a list or a dict, where an unset value is nil.
 pub fn held(value: &Value) -> Value {
     if is_nil(value) {
         Value::Nil
@@ -136,7 +135,7 @@ pub fn held(value: &Value) -> Value {
     }
 }
 
-/// What a function returns for Go's nil.
+/// Copies a value for a function to return, where nil is an unset value.
 pub fn or_unset(value: Option<&Value>) -> Value {
     value
         .filter(|value| !is_nil(value))
@@ -156,7 +155,8 @@ pub fn is_empty(value: &Value) -> bool {
     }
 }
 
-/// The library takes any float for true. So zero is a signed one, which no int is: the library makes those unsigned.
+/// The library takes every float for true, even 0.0. So that one is held as a signed integer 0,
+/// which cannot be mistaken for an int, because the library holds the int 0 as unsigned.
 pub fn float(float: f64) -> Value {
     Value::Number(if float == 0.0 {
         Number::signed(0)

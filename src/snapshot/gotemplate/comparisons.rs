@@ -1,10 +1,11 @@
-//! Defaults, tests and JSON. Go's comparisons are here too, since the library's take an int for a float and Go's do not.
+//! Sprig's defaults and tests. Go's comparisons are here too, since the library's take an int for a
+//! float and Go's do not.
 
 use gtmpl_ng::{Func, Value, funcs};
 
 use super::arguments::{
-    Functions, Result, exactly, failure, first_and_rest, from_json, is_empty, is_nil, kind,
-    or_unset, text, texts, to_json,
+    Functions, Result, exactly, failure, first_and_rest, is_empty, is_nil, kind, or_unset, text,
+    texts,
 };
 
 pub const ALL: Functions = &[
@@ -16,23 +17,8 @@ pub const ALL: Functions = &[
     ("le", |a| ordered(a, funcs::le)),
     ("gt", |a| ordered(a, funcs::gt)),
     ("ge", |a| ordered(a, funcs::ge)),
-    ("index", |a| {
-        if a.iter().skip(1).any(|key| kind(key) == "float64") {
-            Err(failure("index takes no float64"))
-        } else {
-            funcs::index(a)
-        }
-    }),
-    ("default", |a| {
-        first_and_rest(a).map(|(default, given)| {
-            or_unset(
-                given
-                    .first()
-                    .filter(|given| !is_empty(given))
-                    .or(Some(default)),
-            )
-        })
-    }),
+    ("index", index),
+    ("default", default),
     ("empty", |a| {
         exactly(a).map(|[value]| is_empty(value).into())
     }),
@@ -50,42 +36,25 @@ pub const ALL: Functions = &[
     ("kindIs", |a| {
         exactly(a).and_then(|[name, value]| Ok((text(name)? == kind(value)).into()))
     }),
-    ("toJson", |a| {
-        exactly(a).map(|[value]| html_safe(&to_json(value).to_string()))
-    }),
-    ("mustToJson", |a| {
-        exactly(a).map(|[value]| html_safe(&to_json(value).to_string()))
-    }),
-    ("toPrettyJson", |a| {
-        exactly(a).map(|[value]| html_safe(&format!("{:#}", to_json(value))))
-    }),
-    ("mustToPrettyJson", |a| {
-        exactly(a).map(|[value]| html_safe(&format!("{:#}", to_json(value))))
-    }),
-    ("toRawJson", |a| {
-        exactly(a).map(|[value]| to_json(value).to_string().into())
-    }),
-    ("mustToRawJson", |a| {
-        exactly(a).map(|[value]| to_json(value).to_string().into())
-    }),
-    ("fromJson", |a| {
-        texts(a).map(|[json]| {
-            or_unset(
-                serde_json::from_str(json)
-                    .ok()
-                    .map(|json| from_json(&json))
-                    .as_ref(),
-            )
-        })
-    }),
-    ("mustFromJson", |a| {
-        serde_json::from_str(texts::<1>(a)?[0])
-            .map(|json| from_json(&json))
-            .map_err(failure)
-    }),
 ];
 
-/// As `reflect.DeepEqual`: 1 is not 1.0.
+fn index(arguments: &[Value]) -> Result {
+    if arguments.iter().skip(1).any(|key| kind(key) == "float64") {
+        return Err(failure("index takes no float64"));
+    }
+    funcs::index(arguments)
+}
+
+fn default(arguments: &[Value]) -> Result {
+    let (default, rest) = first_and_rest(arguments)?;
+    let chosen = match rest.first() {
+        Some(given) if !is_empty(given) => given,
+        _ => default,
+    };
+    Ok(or_unset(Some(chosen)))
+}
+
+/// Compares as `reflect.DeepEqual` does, for which 1 is not 1.0.
 pub fn is_same(left: &Value, right: &Value) -> bool {
     kind(left) == kind(right) && (is_nil(left) || left == right)
 }
@@ -133,11 +102,4 @@ fn ternary(arguments: &[Value]) -> Result {
         [yes, no, Value::Bool(condition)] => Ok(or_unset(Some(if *condition { yes } else { no }))),
         _ => Err(failure("ternary takes true or false last")),
     }
-}
-
-fn html_safe(json: &str) -> Value {
-    json.replace('<', "\\u003c")
-        .replace('>', "\\u003e")
-        .replace('&', "\\u0026")
-        .into()
 }

@@ -1,10 +1,13 @@
-//! Sprig's functions on lists. Where a plain one panics its `must` twin fails, which is the same to a template.
+//! Sprig's functions on lists. Where a plain one panics its `must` twin fails, which is the same to
+//! a template.
+
+use std::collections::HashSet;
 
 use gtmpl_ng::Value;
 
 use super::arguments::{
-    Functions, Result, exactly, failure, first_and_rest, fits, held, int, is_empty, is_nil, list,
-    or_unset, shown, text,
+    Functions, Result, exactly, failure, first_and_rest, fits, held, int, is_empty, is_nil, kind,
+    list, or_unset, shown, text, to_json,
 };
 use super::comparisons::is_same;
 use super::numbers::to_int;
@@ -12,22 +15,14 @@ use super::numbers::to_int;
 pub const ALL: Functions = &[
     ("list", |a| Ok(Value::Array(a.iter().map(held).collect()))),
     ("tuple", |a| Ok(Value::Array(a.iter().map(held).collect()))),
-    ("concat", |a| {
-        Ok(Value::Array(
-            a.iter().map(list).collect::<Result<Vec<_>>>()?.concat(),
-        ))
-    }),
+    ("concat", concat),
     ("toStrings", |a| {
         exactly(a).map(|[items]| strings(items).into())
     }),
     ("join", join),
     ("sortAlpha", sort_alpha),
-    ("until", |a| {
-        exactly(a).and_then(|[count]| steps(0, int(count)?, if int(count)? < 0 { -1 } else { 1 }))
-    }),
-    ("untilStep", |a| {
-        exactly(a).and_then(|[start, stop, step]| steps(int(start)?, int(stop)?, int(step)?))
-    }),
+    ("until", until),
+    ("untilStep", until_step),
     ("first", first),
     ("mustFirst", first),
     ("last", last),
@@ -58,6 +53,25 @@ pub const ALL: Functions = &[
     ("mustChunk", chunk),
 ];
 
+fn concat(arguments: &[Value]) -> Result {
+    let mut all = Vec::new();
+    for items in arguments {
+        all.extend_from_slice(list(items)?);
+    }
+    Ok(Value::Array(all))
+}
+
+fn until(arguments: &[Value]) -> Result {
+    let [stop] = exactly(arguments)?;
+    let stop = int(stop)?;
+    steps(0, stop, if stop < 0 { -1 } else { 1 })
+}
+
+fn until_step(arguments: &[Value]) -> Result {
+    let [start, stop, step] = exactly(arguments)?;
+    steps(int(start)?, int(stop)?, int(step)?)
+}
+
 fn only(arguments: &[Value]) -> Result<&[Value]> {
     exactly(arguments).and_then(|[items]| list(items))
 }
@@ -77,7 +91,8 @@ fn strings(value: &Value) -> Vec<String> {
 
 fn join(arguments: &[Value]) -> Result {
     let [separator, items] = exactly(arguments)?;
-    let (separator, items) = (text(separator)?, strings(items));
+    let separator = text(separator)?;
+    let items = strings(items);
     fits(items.len() * separator.len())?;
     Ok(items.join(separator).into())
 }
@@ -120,11 +135,8 @@ fn rest(arguments: &[Value]) -> Result {
 }
 
 fn initial(arguments: &[Value]) -> Result {
-    copied(
-        only(arguments)?
-            .split_last()
-            .map_or(&[][..], |(_, others)| others),
-    )
+    let items = only(arguments)?;
+    copied(&items[..items.len().saturating_sub(1)])
 }
 
 fn append(arguments: &[Value]) -> Result {
@@ -142,13 +154,14 @@ fn reverse(arguments: &[Value]) -> Result {
 }
 
 fn uniq(arguments: &[Value]) -> Result {
-    let mut seen = std::collections::HashSet::new();
-    copied(only(arguments)?.iter().filter(|item| {
-        seen.insert((
-            super::arguments::kind(item),
-            super::arguments::to_json(item),
-        ))
-    }))
+    let mut seen = HashSet::new();
+    let mut unique = Vec::new();
+    for item in only(arguments)? {
+        if seen.insert((kind(item), to_json(item))) {
+            unique.push(item);
+        }
+    }
+    copied(unique)
 }
 
 fn without(arguments: &[Value]) -> Result {
@@ -176,15 +189,17 @@ fn slice(arguments: &[Value]) -> Result {
     if items.is_empty() {
         return Ok(Value::NoValue);
     }
-    let end = |position: usize, default: usize| {
-        ends.get(position)
-            .map_or(default, |end| to_int(end).try_into().unwrap_or(usize::MAX))
-    };
-    copied(
-        items
-            .get(end(0, 0)..end(1, items.len()))
-            .ok_or_else(|| failure("slice reaches outside its list"))?,
-    )
+    let start = ends.first().map_or(0, to_index);
+    let end = ends.get(1).map_or(items.len(), to_index);
+    match items.get(start..end) {
+        Some(part) => copied(part),
+        None => Err(failure("slice reaches outside its list")),
+    }
+}
+
+/// A negative index is outside every list.
+fn to_index(value: &Value) -> usize {
+    to_int(value).try_into().unwrap_or(usize::MAX)
 }
 
 fn chunk(arguments: &[Value]) -> Result {

@@ -1,14 +1,16 @@
-//! Makes a template pay for its work and memory. The library copies a value wherever one is named, and has no hook for
-//! that, so the source is rewritten to pass each call, each read and each turn of a loop through a function here.
+//! Makes a template pay for its work and memory. The library copies a value wherever one is named,
+//! and has no hook for that, so the source is rewritten to pass each call, each read and each turn
+//! of a loop through a function here.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use gtmpl_ng::{Func, Value, funcs};
+use regex::Match;
 
 use super::arguments::{Functions, Result, exactly, failure, first_and_rest, int, text};
 use super::budget::budget;
-use super::{comparisons, dicts, lists, literals, numbers, patterns, strings, versions};
+use super::{comparisons, dicts, json, lists, literals, numbers, patterns, strings, versions};
 use crate::model::limits::Cost;
 
 pub const ALL: Functions = &[
@@ -18,11 +20,13 @@ pub const ALL: Functions = &[
 ];
 const BYTES_IN_A_STEP: usize = 16;
 
-/// But for `and` and `or`, which the library must see by name to cut them short, and which build nothing.
+/// These are all the functions but `and` and `or`. The library must see those two by name to cut
+/// them short, and they build nothing.
 static FUNCTIONS: LazyLock<HashMap<&str, Func>> = LazyLock::new(|| {
     let own = [
         comparisons::ALL,
         dicts::ALL,
+        json::ALL,
         lists::ALL,
         numbers::ALL,
         patterns::ALL,
@@ -98,71 +102,77 @@ fn printf(arguments: &[Value]) -> Result {
         let widths = options
             .split(|c: char| !c.is_ascii_digit())
             .filter_map(|digits| digits.parse::<u64>().ok());
-        let width = widths
-            .max()
-            .unwrap_or(0)
-            .max(if options.contains('*') { starred } else { 0 });
-        spend(
-            largest
-                .saturating_mul(1 + width as usize / BYTES_IN_A_STEP)
-                .saturating_add(format.len() / 256),
-        )?;
+        let mut width = widths.max().unwrap_or(0);
+        if options.contains('*') {
+            width = width.max(starred);
+        }
+        let steps = largest.saturating_mul(1 + width as usize / BYTES_IN_A_STEP);
+        spend(steps.saturating_add(format.len() / 256))?;
     }
     funcs::printf(arguments)
 }
 
-/// The functions in `refused` are left as they are.
+/// Rewrites the source to go through the meter. The functions in `refused` are left as they are.
 pub fn instrumented(source: &str, refused: &[String]) -> String {
     let steps_of_a_turn = 1 + source.len() / BYTES_IN_A_STEP;
     literals::rewrite_actions(source, |action, words| {
         let mut out = String::new();
         let mut copied = 0;
         for (position, word) in words.iter().enumerate() {
-            let (before, after) = (
-                action[..word.start()].trim_end(),
-                action[word.end()..].trim_start(),
-            );
-            let earlier = |back: usize| {
-                position
-                    .checked_sub(back)
-                    .map_or("", |at| words[at].as_str())
-            };
-            let starts_command = position == 0
-                || before.ends_with(['(', '|', '='])
-                || ["if", "with", "range"].contains(&earlier(1))
-                || ["template", "block"].contains(&earlier(2));
-            let name = word.as_str();
-            let replacement =
-                if FUNCTIONS.contains_key(name) && !refused.iter().any(|other| other == name) {
-                    let call = format!("meteredCall \"{name}\"");
-                    if starts_command {
-                        call
-                    } else {
-                        format!("({call})")
-                    }
-                } else if is_read(name, &action[..word.start()], after, starts_command) {
-                    format!("(meteredRead {name})")
-                } else {
-                    continue;
-                };
-            out.push_str(&action[copied..word.start()]);
-            out.push_str(&replacement);
-            copied = word.end();
+            if let Some(replacement) = metered_word(action, words, position, refused) {
+                out.push_str(&action[copied..word.start()]);
+                out.push_str(&replacement);
+                copied = word.end();
+            }
         }
         let rest = &action[copied..];
-        if words
-            .first()
-            .is_some_and(|word| ["range", "define", "block"].contains(&word.as_str()))
-        {
-            let (inner, end) =
-                rest.split_at(rest.len() - if rest.ends_with("-}}") { 3 } else { 2 });
-            return format!("{out}{inner}}}}}{{{{meteredTurn {steps_of_a_turn} {end}");
+        let keyword = words.first().map_or("", Match::as_str);
+        if !["range", "define", "block"].contains(&keyword) {
+            return out + rest;
         }
-        out + rest
+        // A body that may run many times starts with an action that pays for the turn.
+        let end = if rest.ends_with("-}}") { "-}}" } else { "}}" };
+        let inner = &rest[..rest.len() - end.len()];
+        format!("{out}{inner}}}}}{{{{meteredTurn {steps_of_a_turn} {end}")
     })
 }
 
-/// Not a variable that is being set, a field of a result, or a name that is given arguments, which is an error.
+/// Returns None for a word that costs nothing.
+fn metered_word(
+    action: &str,
+    words: &[Match<'_>],
+    position: usize,
+    refused: &[String],
+) -> Option<String> {
+    let name = words[position].as_str();
+    let before = &action[..words[position].start()];
+    let after = action[words[position].end()..].trim_start();
+    let starts_command = starts_command(before, &words[..position]);
+    if FUNCTIONS.contains_key(name) && !refused.iter().any(|other| other == name) {
+        let call = format!("meteredCall \"{name}\"");
+        Some(if starts_command {
+            call
+        } else {
+            format!("({call})")
+        })
+    } else if is_read(name, before, after, starts_command) {
+        Some(format!("(meteredRead {name})"))
+    } else {
+        None
+    }
+}
+
+fn starts_command(before: &str, earlier_words: &[Match<'_>]) -> bool {
+    match earlier_words {
+        [] => true,
+        [.., last] if ["if", "with", "range"].contains(&last.as_str()) => true,
+        [.., keyword, _name] if ["template", "block"].contains(&keyword.as_str()) => true,
+        _ => before.trim_end().ends_with(['(', '|', '=']),
+    }
+}
+
+/// Whether the word reads a variable or a field. It does not if it is being set, if it is a field
+/// of a result, or if it is given arguments, which is an error.
 fn is_read(word: &str, before: &str, after: &str, starts_command: bool) -> bool {
     let is_alone = after.starts_with([')', '|', '}']) || after.starts_with("-}}");
     let is_given_arguments = starts_command && (!is_alone || before.trim_end().ends_with('|'));

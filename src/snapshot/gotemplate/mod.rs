@@ -1,9 +1,12 @@
-//! Go templates as Cluster API runs them: `text/template` and sprig's hermetic functions, on JSON data.
+//! Go templates as Cluster API runs them: `text/template` and sprig's hermetic functions, on JSON
+//! data.
 
 mod arguments;
+mod assignments;
 mod budget;
 mod comparisons;
 mod dicts;
+mod json;
 mod lacking;
 mod lists;
 mod literals;
@@ -17,7 +20,6 @@ mod versions;
 use gtmpl_ng::{Context, Limits};
 
 use self::arguments::LARGEST_RESULT;
-
 pub use self::pattern::{Pattern, PatternError};
 use crate::model::limits::Budget;
 use crate::model::text::{clipped, plain};
@@ -39,32 +41,43 @@ pub struct GoTemplate {
 
 pub struct Data(Context);
 
+#[derive(Debug, thiserror::Error)]
+pub enum TemplateSyntaxError {
+    #[error("it is longer than Cluster API's limit of {0} characters")]
+    TooLong(usize),
+    #[error("it exceeds the limit of {DEEPEST} nested parentheses")]
+    TooDeep,
+    #[error("a string or a character has an invalid escape")]
+    InvalidEscape,
+    #[error("{0}")]
+    Invalid(String),
+}
+
 #[derive(Debug, PartialEq)]
 pub enum RenderFailure {
     /// Cluster API fails on it too.
     Invalid(String),
-    /// It reached one of these, which nodecast lacks.
+    /// The template reached one of the named functions, which nodecast lacks.
     Lacking(String),
 }
 
 impl Data {
-    pub fn of(json: &serde_json::Value) -> Self {
+    pub fn new(json: &serde_json::Value) -> Self {
         Self(Context::from(arguments::from_json(json)))
     }
 }
 
 impl GoTemplate {
-    pub fn parse(source: &str, longest: usize) -> Result<Self, String> {
+    pub fn parse(source: &str, longest: usize) -> Result<Self, TemplateSyntaxError> {
         if source.chars().count() > longest {
-            return Err(format!(
-                "it is longer than Cluster API's limit of {longest} characters"
-            ));
+            return Err(TemplateSyntaxError::TooLong(longest));
         }
         if literals::deepest_parentheses(source) > DEEPEST {
-            return Err(format!(
-                "it exceeds the limit of {DEEPEST} nested parentheses"
-            ));
+            return Err(TemplateSyntaxError::TooDeep);
         }
+        let source = literals::as_in_go(source).ok_or(TemplateSyntaxError::InvalidEscape)?;
+        let (source, lost_changes) = assignments::changes_as_assignments(&source);
+
         let limits = Limits::default()
             .with_iterations(MAX_ITERATIONS)
             .with_total_iterations(MAX_ITERATIONS)
@@ -72,29 +85,29 @@ impl GoTemplate {
             .with_function_output(LARGEST_RESULT);
         let mut parsed = gtmpl_ng::Template::with_limits(limits);
         parsed.add_funcs(meter::ALL);
-        lacking::FUNCTIONS
-            .split_whitespace()
-            .for_each(|name| parsed.add_func(name, lacking::refuse));
-        let source =
-            literals::as_in_go(source).ok_or("a string or a character has an invalid escape")?;
-        let (source, lost_changes) = dicts::changes_as_assignments(&source);
-        lost_changes
-            .iter()
-            .for_each(|name| parsed.add_func(name, lacking::refuse));
-        let metered = meter::instrumented(&source, &lost_changes);
-        match stacker::grow(PARSER_STACK, || parsed.parse(metered)) {
-            Err(why) if why.to_string().contains("unexpected with in else") => {
-                return Ok(Self {
-                    lacking: vec!["else with".into()],
-                    ..Self::parse("{{ hello }}", longest)?
-                });
-            }
-            outcome => outcome.map_err(|why| described(&why))?,
+        for name in lacking::FUNCTIONS.split_whitespace() {
+            parsed.add_func(name, lacking::refuse);
         }
-        let lacking = lacking::named_in(&source).chain(lost_changes).collect();
+        for name in &lost_changes {
+            parsed.add_func(name, lacking::refuse);
+        }
+
+        let metered = meter::instrumented(&source, &lost_changes);
+        if let Err(error) = stacker::grow(PARSER_STACK, || parsed.parse(metered)) {
+            let error = error.to_string();
+            if !error.contains("unexpected with in else") {
+                return Err(TemplateSyntaxError::Invalid(innermost_cause(&error)));
+            }
+            // Go has `else with`, and the library does not. A call of a function that nodecast
+            // lacks takes the template's place.
+            return Ok(Self {
+                lacking: vec!["else with".into()],
+                ..Self::parse("{{ hello }}", longest)?
+            });
+        }
         Ok(Self {
             parsed,
-            lacking,
+            lacking: lacking::named_in(&source).chain(lost_changes).collect(),
             calls_templates: source.contains("define") || source.contains("block"),
         })
     }
@@ -106,12 +119,12 @@ impl GoTemplate {
             .map_err(|why| self.failure(&why.to_string()))
     }
 
-    /// The library keeps only the text of an error's cause.
+    /// This goes by the words, because the library keeps only the text of an error's cause.
     fn failure(&self, error: &str) -> RenderFailure {
         if error.contains("maximum template nesting depth") && !self.calls_templates {
             RenderFailure::Lacking("more than 100 nested or chained conditions".into())
         } else if !error.contains(lacking::REFUSAL) {
-            RenderFailure::Invalid(described(&error))
+            RenderFailure::Invalid(innermost_cause(error))
         } else if self.lacking.is_empty() {
             RenderFailure::Lacking("one of its functions in that way".into())
         } else {
@@ -121,22 +134,19 @@ impl GoTemplate {
 }
 
 /// The library repeats the place for each enclosing action.
-fn described(error: &impl ToString) -> String {
-    let whole = error.to_string();
-    let cause = whole
+fn innermost_cause(error: &str) -> String {
+    let cause = error
         .rsplit("template: :")
         .map(|part| part.split('\n').next().unwrap_or(part))
         .find(|part| !part.ends_with("while evaluating"))
-        .unwrap_or(&whole);
-    clipped(
-        &plain(&match cause.splitn(4, ':').collect::<Vec<_>>()[..] {
-            [line, _, _, what] if line.parse::<u32>().is_ok() => {
-                format!("line {line}: {}", what.trim())
-            }
-            _ => cause.to_owned(),
-        }),
-        200,
-    )
+        .unwrap_or(error);
+    let cause = match cause.splitn(4, ':').collect::<Vec<_>>()[..] {
+        [line, _, _, what] if line.parse::<u32>().is_ok() => {
+            format!("line {line}: {}", what.trim())
+        }
+        _ => cause.to_owned(),
+    };
+    clipped(&plain(&cause), 200)
 }
 
 #[cfg(test)]
@@ -147,8 +157,8 @@ mod tests {
 
     fn render(source: &str, data: &serde_json::Value) -> Result<String, RenderFailure> {
         GoTemplate::parse(source, LONGEST_VALUE_TEMPLATE)
-            .map_err(RenderFailure::Invalid)?
-            .render(&Data::of(data), &Budget::default())
+            .map_err(|error| RenderFailure::Invalid(error.to_string()))?
+            .render(&Data::new(data), &Budget::default())
     }
 
     #[test]
@@ -156,24 +166,19 @@ mod tests {
         let recorded: serde_json::Value =
             serde_json::from_str(include_str!("../../../tests/fixtures/go-templates.json"))
                 .unwrap();
-        let differs = |(source, expected): (&String, &serde_json::Value)| {
+        let mut differences = Vec::new();
+        for (source, expected) in recorded.entries("results") {
             let found = render(source, &recorded["data"]);
-            let is_same = expected
-                .as_str()
-                .map_or(matches!(found, Err(RenderFailure::Invalid(_))), |text| {
-                    found == Ok(text.into())
-                });
-            (!is_same).then(|| format!("{source} gives {found:?}, not {expected}"))
-        };
+            let is_same = match expected.as_str() {
+                Some(text) => found == Ok(text.into()),
+                None => matches!(found, Err(RenderFailure::Invalid(_))),
+            };
+            if !is_same {
+                differences.push(format!("{source} gives {found:?}, not {expected}"));
+            }
+        }
         assert!(recorded.entries("results").count() > 200);
-        assert_eq!(
-            recorded
-                .entries("results")
-                .filter_map(differs)
-                .collect::<Vec<_>>()
-                .join("\n"),
-            ""
-        );
+        assert_eq!(differences.join("\n"), "");
     }
 
     #[test]
@@ -211,7 +216,8 @@ mod tests {
     fn no_template_runs_away() {
         for source in [
             r#"{{ define "r" }}{{ template "r" }}{{ template "r" }}{{ end }}{{ template "r" }}"#,
-            "{{ range until 9999 }}{{ range until 9999 }}{{ range until 9999 }}{{ end }}{{ end }}{{ end }}",
+            "{{ range until 9999 }}{{ range until 9999 }}{{ range until 9999 }}\
+             {{ end }}{{ end }}{{ end }}",
             r#"{{ $s := "x" }}{{ range until 64 }}{{ $s = print $s $s }}{{ end }}"#,
             r#"{{ $s := repeat 200000 "x" }}{{ replace "x" $s $s }}"#,
             r#"{{ $s := repeat 200000 "x" }}{{ regexReplaceAll "" $s $s }}"#,

@@ -45,19 +45,23 @@ pub fn to_int(value: &Value) -> i64 {
     match value {
         Value::Number(number) => number.as_i64().unwrap_or_else(|| to_float(value) as i64),
         Value::Bool(flag) => (*flag).into(),
-        Value::String(text) => {
-            let text = text
-                .split_once('.')
-                .filter(|(_, zeros)| zeros.bytes().all(|digit| digit == b'0'))
-                .map_or(&**text, |(whole, _)| whole);
-            match (text.strip_prefix("0x"), text.starts_with('0')) {
-                (Some(digits), _) => i64::from_str_radix(digits, 16),
-                (None, is_octal) => i64::from_str_radix(text, if is_octal { 8 } else { 10 }),
-            }
-            .unwrap_or(0)
-        }
+        Value::String(text) => parse_int(text).unwrap_or(0),
         _ => 0,
     }
+}
+
+/// Go takes hexadecimal and octal too, and sprig drops a fraction that is all zeros.
+fn parse_int(text: &str) -> Option<i64> {
+    let text = match text.split_once('.') {
+        Some((whole, fraction)) if fraction.bytes().all(|digit| digit == b'0') => whole,
+        _ => text,
+    };
+    let (digits, radix) = match text.strip_prefix("0x") {
+        Some(digits) => (digits, 16),
+        None if text.starts_with('0') => (text, 8),
+        None => (text, 10),
+    };
+    i64::from_str_radix(digits, radix).ok()
 }
 
 fn to_float(value: &Value) -> f64 {
@@ -88,12 +92,10 @@ fn divided(arguments: &[Value], divide: fn(i64, i64) -> Option<i64>) -> Result {
 fn fold_floats(arguments: &[Value], step: fn(f64, f64) -> f64) -> Result {
     let (first, rest) = first_and_rest(arguments)?;
     let result = rest.iter().map(to_float).fold(to_float(first), step);
-    format!("{result:.14e}")
-        .parse()
-        .ok()
-        .filter(|_| result.is_finite())
-        .map(float)
-        .ok_or_else(|| failure("it divides by zero"))
+    if !result.is_finite() {
+        return Err(failure("it divides by zero"));
+    }
+    format!("{result:.14e}").parse().map(float).map_err(failure)
 }
 
 fn round(arguments: &[Value]) -> Result {

@@ -8,7 +8,8 @@ use regex::{Regex, RegexBuilder};
 
 use crate::model::limits::{Budget, Cost, Exceeded};
 
-/// The library does not tell a program's size, so it is found as the first of these limits that will do.
+/// The library does not tell a program's size, so it is found as the first of these limits that
+/// will do.
 const PROGRAM_SIZES: [usize; 4] = [4 << 10, 64 << 10, 512 << 10, 4 << 20];
 const MAX_CACHED_BYTES: usize = 16 << 20;
 /// At worst a search runs the whole program for each byte of the text.
@@ -34,7 +35,8 @@ thread_local! {
 }
 
 impl Pattern {
-    /// It costs the same whether or not it was compiled before, so that no answer depends on the order of the files.
+    /// It costs the same whether or not it was compiled before, so that no answer depends on the
+    /// order of the files.
     pub fn get(source: &str, budget: &Budget) -> Result<Rc<Self>, PatternError> {
         budget
             .spend(Cost::Steps, 16 * source.len())
@@ -70,13 +72,14 @@ impl Pattern {
         Err(PatternError::TooLarge)
     }
 
-    /// For one search of `text`.
+    /// Pays for one search of `text`.
     pub fn for_one_search(&self, text: &str, budget: &Budget) -> Result<&Regex, Exceeded> {
         budget.spend(Cost::Steps, self.steps_to_search(text.len()))?;
         Ok(&self.regex)
     }
 
-    /// For finding all that match in `text`. To find where one match ends may take reading all the rest.
+    /// Pays for finding every match in `text`. To find where one match ends may take reading all
+    /// the rest.
     pub fn for_every_match(&self, text: &str, budget: &Budget) -> Result<&Regex, Exceeded> {
         for found in self.for_one_search(text, budget)?.find_iter(text) {
             budget.spend(
@@ -95,12 +98,8 @@ impl Pattern {
 fn remember(source: &str, pattern: Pattern) -> Rc<Pattern> {
     let pattern = Rc::new(pattern);
     COMPILED.with_borrow_mut(|compiled| {
-        if compiled
-            .values()
-            .map(|pattern| pattern.program_size)
-            .sum::<usize>()
-            > MAX_CACHED_BYTES
-        {
+        let size: usize = compiled.values().map(|pattern| pattern.program_size).sum();
+        if size > MAX_CACHED_BYTES {
             compiled.clear();
         }
         compiled.insert(source.to_owned(), pattern.clone());
@@ -108,7 +107,8 @@ fn remember(source: &str, pattern: Pattern) -> Rc<Pattern> {
     pattern
 }
 
-/// Go's `\w`, `\d`, `\s` and `\b` are ASCII, and it takes as letters some marks that mean something to the library.
+/// Go's `\w`, `\d`, `\s` and `\b` are ASCII, and it takes as letters some marks that mean something
+/// to the library.
 fn translated(source: &str) -> String {
     let mut out = String::new();
     let mut rest = source;
@@ -124,12 +124,11 @@ fn translated(source: &str) -> String {
                     .unwrap_or("[");
                 (opening.len(), opening.to_owned())
             }
-            '[' => match rest
-                .find(']')
-                .filter(|end| rest.starts_with("[:") && rest[..*end].ends_with(':'))
-            {
-                Some(end) => (end + 1, rest[..=end].to_owned()),
-                None => (1, r"\[".into()),
+            '[' => match rest.find(']') {
+                Some(end) if rest.starts_with("[:") && rest[..end].ends_with(':') => {
+                    (end + 1, rest[..=end].to_owned())
+                }
+                _ => (1, r"\[".into()),
             },
             ']' => {
                 is_in_class = false;
@@ -146,7 +145,7 @@ fn translated(source: &str) -> String {
     out
 }
 
-/// How much of `text` is the escape that it starts with, and how the library spells that.
+/// Returns the length of the escape that `text` starts with, and how the library spells it.
 fn escape(text: &str, is_in_class: bool) -> (usize, String) {
     let Some(letter) = text[1..].chars().next() else {
         return (1, text.to_owned());
@@ -220,7 +219,8 @@ mod tests {
 
     #[test]
     fn a_pattern_is_compiled_once() {
-        let compiled = || Pattern::get("^once$", &Budget::default()).unwrap();
-        assert!(Rc::ptr_eq(&compiled(), &compiled()));
+        let first = Pattern::get("^once$", &Budget::default()).unwrap();
+        let second = Pattern::get("^once$", &Budget::default()).unwrap();
+        assert!(Rc::ptr_eq(&first, &second));
     }
 }

@@ -10,17 +10,7 @@ use super::budget::budget;
 use super::pattern::{Pattern, PatternError};
 
 pub const ALL: Functions = &[
-    ("regexMatch", |a| {
-        let is_invalid = matches!(
-            Pattern::get(texts::<2>(a)?[0], &budget()),
-            Err(PatternError::Invalid)
-        );
-        if is_invalid {
-            Ok(false.into())
-        } else {
-            is_match(a)
-        }
-    }),
+    ("regexMatch", is_match_or_false),
     ("mustRegexMatch", is_match),
     ("regexFind", find),
     ("mustRegexFind", find),
@@ -37,20 +27,28 @@ pub const ALL: Functions = &[
     }),
 ];
 
+/// Unlike its `must` twin, this takes an invalid pattern for one that does not match.
+fn is_match_or_false(arguments: &[Value]) -> Result {
+    let [source, _] = texts(arguments)?;
+    match Pattern::get(source, &budget()) {
+        Err(PatternError::Invalid) => Ok(false.into()),
+        _ => is_match(arguments),
+    }
+}
+
 fn pattern(source: &str) -> Result<Rc<Pattern>> {
     Pattern::get(source, &budget()).map_err(|why| failure(format_args!("a pattern {why}")))
 }
 
 fn quote_meta(text: &str) -> String {
-    text.chars()
-        .flat_map(|c| {
-            r"\.+*?()|[]{}^$"
-                .contains(c)
-                .then_some('\\')
-                .into_iter()
-                .chain([c])
-        })
-        .collect()
+    let mut quoted = String::new();
+    for c in text.chars() {
+        if r"\.+*?()|[]{}^$".contains(c) {
+            quoted.push('\\');
+        }
+        quoted.push(c);
+    }
+    quoted
 }
 
 fn is_match(arguments: &[Value]) -> Result {
@@ -72,7 +70,8 @@ fn find(arguments: &[Value]) -> Result {
 
 fn find_all(arguments: &[Value]) -> Result {
     let [source, whole, count] = exactly(arguments)?;
-    let (pattern, whole) = (pattern(text(source)?)?, text(whole)?);
+    let pattern = pattern(text(source)?)?;
+    let whole = text(whole)?;
     let found = pattern
         .for_every_match(whole, &budget())?
         .find_iter(whole)
@@ -87,18 +86,18 @@ fn replace(arguments: &[Value], expands: bool) -> Result {
     let pattern = pattern(source)?;
     let regex = pattern.for_every_match(text, &budget())?;
     fits(regex.find_iter(text).count() * new.len() + text.len() * new.matches('$').count() / 8)?;
-    Ok(if expands {
+    let replaced = if expands {
         regex.replace_all(text, new)
     } else {
         regex.replace_all(text, NoExpand(new))
-    }
-    .into_owned()
-    .into())
+    };
+    Ok(replaced.into_owned().into())
 }
 
 fn split(arguments: &[Value]) -> Result {
     let [source, whole, count] = exactly(arguments)?;
-    let (pattern, whole) = (pattern(text(source)?)?, text(whole)?);
+    let pattern = pattern(text(source)?)?;
+    let whole = text(whole)?;
     let parts = pattern
         .for_every_match(whole, &budget())?
         .splitn(whole, limit(count)?);

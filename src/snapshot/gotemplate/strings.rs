@@ -60,25 +60,12 @@ pub const ALL: Functions = &[
     }),
     ("trunc", trunc),
     ("substr", substr),
-    ("plural", |a| {
-        exactly(a).and_then(|[one, many, count]| {
-            Ok(if int(count)? == 1 {
-                text(one)?
-            } else {
-                text(many)?
-            }
-            .into())
-        })
-    }),
+    ("plural", plural),
     ("toString", |a| {
         exactly(a).map(|[value]| shown(value).into())
     }),
     ("cat", |a| words(a, |word| Ok(word.to_owned()))),
-    ("quote", |a| {
-        words(a, |word| {
-            funcs::printf(&["%q".into(), word.into()]).map(|quoted| quoted.to_string())
-        })
-    }),
+    ("quote", |a| words(a, quote)),
     ("squote", |a| words(a, |word| Ok(format!("'{word}'")))),
     ("splitList", |a| {
         texts(a).map(|[separator, text]| split(text, separator, usize::MAX).into())
@@ -86,34 +73,42 @@ pub const ALL: Functions = &[
     ("split", |a| {
         texts(a).map(|[separator, text]| numbered(split(text, separator, usize::MAX)))
     }),
-    ("splitn", |a| {
-        exactly(a).and_then(|[separator, count, whole]| {
-            Ok(numbered(split(
-                text(whole)?,
-                text(separator)?,
-                limit(count)?,
-            )))
-        })
-    }),
+    ("splitn", splitn),
     ("base", |a| texts(a).map(|[path]| base(path).into())),
     ("b64enc", |a| {
         texts(a).map(|[text]| STANDARD.encode(text).into())
     }),
-    ("b64dec", |a| {
-        texts(a).map(|[text]| {
-            STANDARD
-                .decode(text)
-                .map_or_else(
-                    |why| why.to_string(),
-                    |bytes| String::from_utf8_lossy(&bytes).into(),
-                )
-                .into()
-        })
-    }),
+    ("b64dec", decode_base64),
     ("sha256sum", |a| {
         texts(a).map(|[text]| sha256(text.as_bytes()).into())
     }),
 ];
+
+fn plural(arguments: &[Value]) -> Result {
+    let [one, many, count] = exactly(arguments)?;
+    let chosen = if int(count)? == 1 { one } else { many };
+    Ok(text(chosen)?.into())
+}
+
+fn quote(word: &str) -> Result<String> {
+    Ok(funcs::printf(&["%q".into(), word.into()])?.to_string())
+}
+
+fn splitn(arguments: &[Value]) -> Result {
+    let [separator, count, whole] = exactly(arguments)?;
+    let parts = split(text(whole)?, text(separator)?, limit(count)?);
+    Ok(numbered(parts))
+}
+
+/// Sprig returns the error's text as the result.
+fn decode_base64(arguments: &[Value]) -> Result {
+    let [encoded] = texts(arguments)?;
+    let decoded = match STANDARD.decode(encoded) {
+        Ok(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
+        Err(why) => why.to_string(),
+    };
+    Ok(decoded.into())
+}
 
 fn trim_all<'a>(text: &'a str, set: &str) -> &'a str {
     let set: HashSet<char> = set.chars().collect();
@@ -121,15 +116,17 @@ fn trim_all<'a>(text: &'a str, set: &str) -> &'a str {
 }
 
 fn title(text: &str) -> String {
-    let words = text.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_');
-    words
-        .flat_map(|word| {
-            word.chars()
-                .take(1)
-                .flat_map(char::to_uppercase)
-                .chain(word.chars().skip(1))
-        })
-        .collect()
+    let mut titled = String::new();
+    let mut starts_word = true;
+    for c in text.chars() {
+        if starts_word {
+            titled.extend(c.to_uppercase());
+        } else {
+            titled.push(c);
+        }
+        starts_word = !c.is_alphanumeric() && c != '_';
+    }
+    titled
 }
 
 fn replace(text: &str, old: &str, new: &str) -> Result<String> {
@@ -156,20 +153,19 @@ fn indent(arguments: &[Value]) -> Result<String> {
 
 /// Go cuts by bytes.
 fn bytes(text: &str, start: i64, end: i64) -> Result {
-    let part = usize::try_from(start)
-        .ok()
-        .zip(usize::try_from(end).ok())
-        .and_then(|(start, end)| text.as_bytes().get(start..end));
-    Ok(
-        String::from_utf8_lossy(part.ok_or_else(|| failure("a position is outside the string"))?)
-            .into_owned()
-            .into(),
-    )
+    if let Ok(start) = usize::try_from(start)
+        && let Ok(end) = usize::try_from(end)
+        && let Some(part) = text.as_bytes().get(start..end)
+    {
+        return Ok(String::from_utf8_lossy(part).into_owned().into());
+    }
+    Err(failure("a position is outside the string"))
 }
 
 fn trunc(arguments: &[Value]) -> Result {
     let [count, whole] = exactly(arguments)?;
-    let (count, whole) = (int(count)?, text(whole)?);
+    let count = int(count)?;
+    let whole = text(whole)?;
     let length = whole.len() as i64;
     if count < 0 {
         bytes(whole, (length + count).max(0), length)
@@ -180,20 +176,16 @@ fn trunc(arguments: &[Value]) -> Result {
 
 fn substr(arguments: &[Value]) -> Result {
     let [start, end, whole] = exactly(arguments)?;
-    let (start, end, whole) = (int(start)?, int(end)?, text(whole)?);
+    let start = int(start)?;
+    let end = int(end)?;
+    let whole = text(whole)?;
     let length = whole.len() as i64;
     if start < 0 {
         bytes(whole, 0, end)
+    } else if (0..=length).contains(&end) {
+        bytes(whole, start, end)
     } else {
-        bytes(
-            whole,
-            start,
-            if (0..=length).contains(&end) {
-                end
-            } else {
-                length
-            },
-        )
+        bytes(whole, start, length)
     }
 }
 

@@ -1,5 +1,7 @@
-//! `semver` and `semverCompare`. Sprig's constraints are not Cargo's, so only the order of versions is the library's.
+//! `semver` and `semverCompare`. Sprig's constraints are not Cargo's, so only the order of versions
+//! is the library's.
 
+use std::cmp::Ordering;
 use std::sync::LazyLock;
 
 use gtmpl_ng::{Function, Value};
@@ -14,39 +16,49 @@ pub const ALL: Functions = &[("semver", fields), ("semverCompare", compare)];
 static COMPARATOR: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"([<>=!~^]*)\s*([^\s,<>=!~^]+)").ok());
 
-/// The version, and how many of its three numbers are given.
+/// The methods of a parsed version that nodecast lacks.
+const METHODS: [&str; 7] = [
+    "Compare",
+    "Equal",
+    "LessThan",
+    "GreaterThan",
+    "IncMajor",
+    "IncMinor",
+    "IncPatch",
+];
+
+/// Returns the version, and how many of its three numbers are given.
 fn parse(text: &str) -> Option<(Version, usize)> {
     let text = text.strip_prefix('v').unwrap_or(text).split('+').next()?;
-    let (numbers, prerelease) = text.split_once('-').unwrap_or((text, ""));
-    let numbers = numbers
-        .split('.')
-        .take_while(|number| !["x", "X", "*"].contains(number));
-    let numbers: Vec<u64> = numbers
-        .map(|number| number.parse().ok())
-        .collect::<Option<_>>()?;
-    let number = |position: usize| numbers.get(position).copied().unwrap_or(0);
-    let version = Version {
-        pre: Prerelease::new(prerelease).ok()?,
-        ..Version::new(number(0), number(1), number(2))
-    };
-    (numbers.len() <= 3).then_some((version, numbers.len()))
+    let (core, prerelease) = text.split_once('-').unwrap_or((text, ""));
+    let mut numbers = [0; 3];
+    let mut given = 0;
+    for number in core.split('.') {
+        if ["x", "X", "*"].contains(&number) {
+            break;
+        }
+        *numbers.get_mut(given)? = number.parse().ok()?;
+        given += 1;
+    }
+    let mut version = Version::new(numbers[0], numbers[1], numbers[2]);
+    version.pre = Prerelease::new(prerelease).ok()?;
+    Some((version, given))
 }
 
 fn version(text: &str) -> Result<Version> {
-    parse(text)
-        .filter(|(_, given)| *given > 0)
-        .map(|(version, _)| version)
-        .ok_or_else(|| failure("a version is not semver"))
+    match parse(text) {
+        Some((version, given)) if given > 0 => Ok(version),
+        _ => Err(failure("a version is not semver")),
+    }
 }
 
 fn fields(arguments: &[Value]) -> Result {
     let [original] = texts(arguments)?;
-    let (version, metadata) = (
-        version(original)?,
-        original
-            .split_once('+')
-            .map_or("", |(_, metadata)| metadata),
-    );
+    let version = version(original)?;
+    let metadata = original
+        .split_once('+')
+        .map_or("", |(_, metadata)| metadata);
+    let whole = format!("{version}+{metadata}");
     let fields = [
         ("Major", version.major.into()),
         ("Minor", version.minor.into()),
@@ -54,25 +66,12 @@ fn fields(arguments: &[Value]) -> Result {
         ("Prerelease", version.pre.as_str().into()),
         ("Metadata", metadata.into()),
         ("Original", original.into()),
-        (
-            "String",
-            format!("{version}+{metadata}").trim_end_matches('+').into(),
-        ),
+        ("String", whole.trim_end_matches('+').into()),
     ];
-    let methods = [
-        "Compare",
-        "Equal",
-        "LessThan",
-        "GreaterThan",
-        "IncMajor",
-        "IncMinor",
-        "IncPatch",
-    ];
-    let methods = methods.map(|name| (name, Value::Function(Function { f: lacking::refuse })));
+    let methods = METHODS.map(|name| (name, Value::Function(Function { f: lacking::refuse })));
+    let members = fields.into_iter().chain(methods);
     Ok(Value::Object(
-        fields
-            .into_iter()
-            .chain(methods)
+        members
             .map(|(name, value)| (name.to_owned(), value))
             .collect(),
     ))
@@ -81,36 +80,38 @@ fn fields(arguments: &[Value]) -> Result {
 fn compare(arguments: &[Value]) -> Result {
     let [constraint, given] = texts(arguments)?;
     let given = version(given)?;
-    let alternatives = constraint.split("||").map(|alternative| {
-        let alternative = alternative
-            .split_once(" - ")
-            .map_or(alternative.to_owned(), |(from, to)| {
-                format!(">={from} <={to}")
-            });
-        let comparators = COMPARATOR
-            .as_ref()?
-            .captures_iter(&alternative)
-            .map(|found| holds(&found[1], &found[2], &given));
-        comparators
-            .collect::<Option<Vec<_>>>()
-            .filter(|all| !all.is_empty())
-            .map(|all| !all.contains(&false))
-    });
-    let alternatives = alternatives
-        .collect::<Option<Vec<_>>>()
-        .ok_or_else(|| failure("a version constraint is not valid"))?;
-    Ok(alternatives.contains(&true).into())
+    let mut is_met = false;
+    // One that is met does not end the loop, because a later one may be invalid.
+    for alternative in constraint.split("||") {
+        is_met |= all_hold(alternative, &given)
+            .ok_or_else(|| failure("a version constraint is not valid"))?;
+    }
+    Ok(is_met.into())
+}
+
+/// Returns None if there is no comparator, or an invalid one.
+fn all_hold(comparators: &str, version: &Version) -> Option<bool> {
+    let comparators = match comparators.split_once(" - ") {
+        Some((from, to)) => format!(">={from} <={to}"),
+        None => comparators.to_owned(),
+    };
+    let mut outcomes = Vec::new();
+    for found in COMPARATOR.as_ref()?.captures_iter(&comparators) {
+        outcomes.push(holds(&found[1], &found[2], version)?);
+    }
+    if outcomes.is_empty() {
+        return None;
+    }
+    Some(!outcomes.contains(&false))
 }
 
 fn holds(operator: &str, bound: &str, version: &Version) -> Option<bool> {
     let (bound, given) = parse(bound)?;
-    let numbers = |version: &Version| [version.major, version.minor, version.patch];
-    let shares = |count: usize| numbers(version)[..count] == numbers(&bound)[..count];
     // A number that is left out stands for any.
     let order = if given == 3 {
         version.cmp(&bound)
     } else {
-        numbers(version)[..given].cmp(&numbers(&bound)[..given])
+        compare_first(given, version, &bound)
     };
     let holds = match operator {
         "" | "=" => order.is_eq() && *version >= bound,
@@ -120,18 +121,22 @@ fn holds(operator: &str, bound: &str, version: &Version) -> Option<bool> {
         "<" => *version < bound,
         ">=" | "=>" => *version >= bound,
         "<=" | "=<" => order.is_le(),
-        "~" | "~>" => *version >= bound && shares(given.min(2)),
+        "~" | "~>" => *version >= bound && compare_first(given.min(2), version, &bound).is_eq(),
         "^" => {
-            *version >= bound
-                && shares(
-                    numbers(&bound)
-                        .iter()
-                        .position(|number| *number > 0)
-                        .map_or(3, |at| at + 1)
-                        .min(given),
-                )
+            // The numbers up to the first that is not 0 must stay.
+            let first_nonzero = numbers(&bound).iter().position(|number| *number > 0);
+            let fixed = first_nonzero.map_or(3, |position| position + 1).min(given);
+            *version >= bound && compare_first(fixed, version, &bound).is_eq()
         }
         _ => return None,
     };
     Some(holds && (version.pre.is_empty() || !bound.pre.is_empty()))
+}
+
+fn numbers(version: &Version) -> [u64; 3] {
+    [version.major, version.minor, version.patch]
+}
+
+fn compare_first(count: usize, left: &Version, right: &Version) -> Ordering {
+    numbers(left)[..count].cmp(&numbers(right)[..count])
 }

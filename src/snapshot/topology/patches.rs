@@ -67,7 +67,7 @@ pub struct Patching<'a> {
 
 impl<'a> Patching<'a> {
     pub fn new(template: Value, reference: &'a TemplateRef, variables: &'a Variables) -> Self {
-        let (data, budget) = (Data::of(&variables.values), Budget::default());
+        let (data, budget) = (Data::new(&variables.values), Budget::default());
         Self {
             template,
             edits: Vec::new(),
