@@ -4,11 +4,13 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
+use super::definition::{ClassPatch, PatchTargets};
+use super::error::{TopologyError, refuse};
 use crate::model::json::Json;
 use crate::model::text::quoted;
 use crate::model::{GroupKind, NodeGroupKind, ObjectKey, spelling};
-use crate::snapshot::gotemplate::{GoTemplate, LONGEST_CONDITION, LONGEST_VALUE_TEMPLATE};
 
+/// The fields whose misspelling would change a forecast, by the path of the object that has them.
 const FIELDS: [(&str, &str); 8] = [
     ("spec", "patches variables workers"),
     ("spec.workers", "machineDeployments machinePools"),
@@ -25,7 +27,7 @@ pub struct Class {
     pub key: ObjectKey,
     pub(super) spec: Value,
     /// The error names the field for which Cluster API would refuse the class.
-    pub(super) patches: Result<Vec<Patch>, String>,
+    pub(super) patches: Result<Vec<ClassPatch>, TopologyError>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -43,35 +45,18 @@ pub(super) enum Holder<'a> {
     Worker(NodeGroupKind, &'a str),
 }
 
-pub(super) struct Patch {
-    pub name: String,
-    pub is_external: bool,
-    pub enabled_if: Option<GoTemplate>,
-    /// Each with its selector.
-    pub definitions: Vec<(Value, Vec<Operation>)>,
+pub(super) const WORKER_KINDS: [NodeGroupKind; 2] =
+    [NodeGroupKind::Deployment, NodeGroupKind::Pool];
+
+/// How the Kind is spelt in the names of a topology's fields.
+pub(super) fn field_name(kind: NodeGroupKind) -> &'static str {
+    match kind {
+        NodeGroupKind::Pool => "machinePool",
+        _ => "machineDeployment",
+    }
 }
 
-pub(super) struct Operation {
-    pub verb: String,
-    pub path: String,
-    pub source: ValueSource,
-}
-
-pub(super) enum ValueSource {
-    Literal(Value),
-    Variable(String),
-    GoTemplate(Box<GoTemplate>, String),
-}
-
-pub(super) const WORKER_KINDS: [(NodeGroupKind, &str); 2] = [
-    (NodeGroupKind::Deployment, "machineDeployment"),
-    (NodeGroupKind::Pool, "machinePool"),
-];
-
-pub(super) fn word(kind: NodeGroupKind) -> &'static str {
-    WORKER_KINDS[usize::from(kind == NodeGroupKind::Pool)].1
-}
-
+/// Finds a value of `field` that two of the items share.
 pub(super) fn repeated<'a>(items: &'a [Value], field: &str) -> Option<&'a str> {
     let mut seen = BTreeSet::new();
     items
@@ -87,19 +72,11 @@ impl Class {
             spec: object["spec"].clone(),
             patches: Ok(Vec::new()),
         };
-        class.patches = spelling::check(object, &FIELDS)
-            .and_then(|()| class.check_names())
-            .and_then(|()| {
-                class
-                    .spec
-                    .list("patches")
-                    .iter()
-                    .map(|patch| class.patch(patch))
-                    .collect()
-            });
+        class.patches = class.read_patches(object);
         class
     }
 
+    /// Why Cluster API would refuse the class.
     pub fn mistake(&self) -> Option<String> {
         self.patches
             .as_ref()
@@ -119,7 +96,7 @@ impl Class {
     }
 
     pub(super) fn workers(&self, kind: NodeGroupKind) -> &[Value] {
-        self.spec["workers"][format!("{}s", word(kind))].list("")
+        self.spec["workers"][format!("{}s", field_name(kind))].list("")
     }
 
     pub(super) fn worker(&self, kind: NodeGroupKind, name: &str) -> Option<&Value> {
@@ -128,7 +105,12 @@ impl Class {
             .find(|worker| worker["class"] == name)
     }
 
-    /// Such variables are not in the spec.
+    pub(super) fn variable(&self, name: &Value) -> Option<&Value> {
+        let declared = self.spec.list("variables");
+        declared.iter().find(|variable| variable["name"] == *name)
+    }
+
+    /// Whether an extension declares further variables, which are not in the spec.
     pub(super) fn discovers_variables(&self) -> bool {
         self.spec
             .list("patches")
@@ -165,179 +147,43 @@ impl Class {
     }
 
     fn holders(&self) -> Vec<Holder<'_>> {
-        let of = |(kind, _)| {
-            self.workers(kind)
-                .iter()
-                .map(move |worker| Holder::Worker(kind, worker.text("class")))
-        };
-        [Holder::InfrastructureCluster, Holder::ControlPlane]
-            .into_iter()
-            .chain(WORKER_KINDS.into_iter().flat_map(of))
-            .collect()
+        let mut holders = vec![Holder::InfrastructureCluster, Holder::ControlPlane];
+        for kind in WORKER_KINDS {
+            for worker in self.workers(kind) {
+                holders.push(Holder::Worker(kind, worker.text("class")));
+            }
+        }
+        holders
     }
 
-    fn check_names(&self) -> Result<(), String> {
-        let lists = [
+    fn read_patches(&self, object: &Value) -> Result<Vec<ClassPatch>, TopologyError> {
+        spelling::check(object, &FIELDS).map_err(TopologyError::new)?;
+        for (list, field) in [
             ("patches", "name"),
             ("variables", "name"),
             ("workers.machineDeployments", "class"),
             ("workers.machinePools", "class"),
-        ];
-        let twice = |(list, field)| {
-            Some(format!(
-                "spec.{list} has {} twice",
-                quoted(repeated(self.spec.list(list), field)?)
-            ))
-        };
-        lists.into_iter().find_map(twice).map_or(Ok(()), Err)
+        ] {
+            if let Some(name) = repeated(self.spec.list(list), field) {
+                refuse!("spec.{list} has {} twice", quoted(name));
+            }
+        }
+        let patches = self.spec.list("patches").iter();
+        patches.map(|patch| ClassPatch::read(patch, self)).collect()
+    }
+}
+
+impl PatchTargets for Class {
+    fn declares_variable(&self, name: &str) -> bool {
+        self.variable(&name.into()).is_some()
     }
 
-    fn patch(&self, patch: &Value) -> Result<Patch, String> {
-        let name = quoted(patch.text("name"));
-        let definition =
-            |(position, definition): (usize, &Value)| {
-                let place = format!("patch {name}, definitions[{position}]");
-                self.check_selector(&definition["selector"])
-                    .map_err(|what| format!("{place}.selector {what}"))?;
-                if !definition["jsonPatches"].is_array() {
-                    return Err(format!("{place} has no jsonPatches"));
-                }
-                let operations = definition.list("jsonPatches").iter().enumerate().map(
-                    |(position, operation)| {
-                        self.operation(operation)
-                            .map_err(|what| format!("{place}.jsonPatches[{position}] {what}"))
-                    },
-                );
-                Ok::<_, String>((
-                    definition["selector"].clone(),
-                    operations.collect::<Result<_, _>>()?,
-                ))
-            };
-        let condition = patch["enabledIf"]
-            .as_str()
-            .filter(|source| !source.is_empty());
-        let enabled_if = condition
-            .map(|source| GoTemplate::parse(source, LONGEST_CONDITION))
-            .transpose();
-        Ok(Patch {
-            name: patch.text("name").into(),
-            is_external: patch.has("external.generatePatchesExtension")
-                || patch.has("external.generateExtension"),
-            enabled_if: enabled_if
-                .map_err(|why| format!("patch {name}, enabledIf does not parse: {why}"))?,
-            definitions: patch
-                .list("definitions")
-                .iter()
-                .enumerate()
-                .map(definition)
-                .collect::<Result<_, _>>()?,
-        })
-    }
-
-    /// Each thing that it names must have a template of its Kind, at exactly its version.
-    fn check_selector(&self, selector: &Value) -> Result<(), String> {
-        let resources = &selector["matchResources"];
-        let mut parts = Vec::new();
-        for flag in ["infrastructureCluster", "controlPlane"]
+    fn has_template(&self, resources: &Value, selector: &Value) -> bool {
+        self.holders()
             .into_iter()
-            .filter(|flag| resources[flag] == true)
-        {
-            parts.push((flag.to_owned(), serde_json::json!({flag: true})));
-        }
-        for field in ["machineDeploymentClass", "machinePoolClass"] {
-            let names = resources[field].list("names").iter();
-            parts.extend(names.map(|name| {
-                (
-                    format!("{field} {}", quoted(name.text(""))),
-                    serde_json::json!({field: {"names": [name]}}),
-                )
-            }));
-        }
-        let has_template = |part: &Value| {
-            let mut holders = self
-                .holders()
-                .into_iter()
-                .filter(|holder| holder.is_among(part));
-            holders.any(|holder| {
-                self.templates(holder)
-                    .iter()
-                    .any(|template| template.is_named_by(selector))
-            })
-        };
-        match parts.iter().find(|(_, part)| !has_template(part)) {
-            None if parts.is_empty() => Err("matches nothing: matchResources is empty".into()),
-            None => Ok(()),
-            Some((title, _)) => Err(format!(
-                "names {title}, which has no {} at {}",
-                selector.text("kind"),
-                selector.text("apiVersion")
-            )),
-        }
-    }
-
-    fn operation(&self, operation: &Value) -> Result<Operation, String> {
-        let (verb, path) = (operation.text("op"), operation.text("path"));
-        if !["add", "replace", "remove"].contains(&verb) {
-            return Err(format!(
-                "has the op {}, not add, replace or remove",
-                quoted(verb)
-            ));
-        }
-        if !path.starts_with("/spec") {
-            return Err(format!(
-                "has the path {}, which is outside /spec",
-                quoted(path)
-            ));
-        }
-        if path
-            .split('/')
-            .any(|step| step.parse::<i64>().is_ok() && (verb != "add" || step != "0"))
-        {
-            return Err(format!(
-                "has an index in its path {}, where only add may have one, and only 0",
-                quoted(path)
-            ));
-        }
-        let (variable, template) = (
-            operation.text("valueFrom.variable"),
-            operation.text("valueFrom.template"),
-        );
-        let source = match (operation.has("value"), variable, template) {
-            (has_value, "", "") if has_value || verb == "remove" => {
-                ValueSource::Literal(operation["value"].clone())
-            }
-            (false, "", source) if !source.is_empty() => {
-                let template = GoTemplate::parse(source, LONGEST_VALUE_TEMPLATE)
-                    .map_err(|why| format!("has a template that does not parse: {why}"))?;
-                ValueSource::GoTemplate(template.into(), source.into())
-            }
-            (false, path, "") if !path.is_empty() => {
-                let name = path.split(['.', '[']).next().unwrap_or_default();
-                if name != "builtin"
-                    && !self
-                        .spec
-                        .list("variables")
-                        .iter()
-                        .any(|declared| declared["name"] == name)
-                {
-                    return Err(format!(
-                        "uses the variable {}, which spec.variables does not declare",
-                        quoted(name)
-                    ));
-                }
-                ValueSource::Variable(path.into())
-            }
-            _ => {
-                return Err(
-                    "needs exactly one of value, valueFrom.variable and valueFrom.template".into(),
-                );
-            }
-        };
-        Ok(Operation {
-            verb: verb.into(),
-            path: path.into(),
-            source,
-        })
+            .filter(|holder| holder.is_among(resources))
+            .flat_map(|holder| self.templates(holder))
+            .any(|template| template.is_named_by(selector))
     }
 }
 
@@ -348,23 +194,26 @@ impl TemplateRef {
 }
 
 impl Holder<'_> {
+    /// Whether a selector's `matchResources` names it.
     pub fn is_among(self, resources: &Value) -> bool {
         match self {
             Self::InfrastructureCluster => resources["infrastructureCluster"] == true,
             Self::ControlPlane => resources["controlPlane"] == true,
-            Self::Worker(kind, class) => resources[format!("{}Class", word(kind))]
-                .list("names")
-                .iter()
-                .any(|name| {
-                    let name = name.text("");
-                    name == class
-                        || name
-                            .strip_prefix('*')
-                            .is_some_and(|suffix| class.ends_with(suffix))
-                        || name
-                            .strip_suffix('*')
-                            .is_some_and(|prefix| class.starts_with(prefix))
-                }),
+            Self::Worker(kind, class) => {
+                let names = resources[format!("{}Class", field_name(kind))].list("names");
+                names.iter().any(|name| matches_class(name.text(""), class))
+            }
         }
     }
+}
+
+/// A pattern may have a `*` at its start or its end.
+fn matches_class(pattern: &str, class: &str) -> bool {
+    pattern == class
+        || pattern
+            .strip_prefix('*')
+            .is_some_and(|suffix| class.ends_with(suffix))
+        || pattern
+            .strip_suffix('*')
+            .is_some_and(|prefix| class.starts_with(prefix))
 }

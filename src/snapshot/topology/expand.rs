@@ -2,9 +2,11 @@
 
 use std::rc::Rc;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use super::class::{Class, Holder, TemplateRef, WORKER_KINDS, repeated, word};
+use super::class::{Class, Holder, TemplateRef, WORKER_KINDS, field_name, repeated};
+use super::error::{TopologyError, refuse};
+use super::group;
 use super::patches::{Edit, Patching};
 use super::variables::Variables;
 use crate::model::annotation::Key;
@@ -14,11 +16,7 @@ use crate::model::text::{clipped, joined, quoted};
 use crate::model::{Cluster, NodeGroupKind, ObjectKey, Problem, Reason, label, spelling};
 use crate::snapshot::openapi;
 
-const NOT_PASSED_DOWN: [&str; 2] = [
-    "topology.cluster.x-k8s.io/defer-upgrade",
-    "topology.cluster.x-k8s.io/hold-upgrade-sequence",
-];
-
+/// The fields whose misspelling would change a forecast, by the path of the object that has them.
 const FIELDS: [(&str, &str); 6] = [
     ("spec.topology", "variables workers"),
     ("spec.topology.workers", "machineDeployments machinePools"),
@@ -37,16 +35,17 @@ const ENTRY_FIELDS: &str = "metadata replicas variables failureDomain failureDom
 
 pub trait TemplateSource {
     fn template(&self, reference: &TemplateRef) -> Option<Value>;
-    /// Of the template's CRD, if that is at hand.
+    /// Returns the schema in the template's CRD, if that is at hand.
     fn schema(&self, reference: &TemplateRef) -> Option<Rc<Value>>;
 }
 
 pub struct Expansion {
     pub workers: Vec<Worker>,
-    /// It stops the whole Cluster, so no worker has templates.
+    /// A problem stops the whole Cluster, so that no worker has templates.
     pub problem: Option<Problem>,
 }
 
+/// What one entry of `spec.topology.workers` becomes.
 pub struct Worker {
     pub kind: NodeGroupKind,
     pub entry: String,
@@ -65,13 +64,19 @@ pub struct TemplateCopy {
 }
 
 pub fn entries(cluster: &Value) -> impl Iterator<Item = (NodeGroupKind, &Value)> {
-    let workers = cluster.at("spec.topology.workers");
-    WORKER_KINDS.into_iter().flat_map(move |(kind, word)| {
-        workers[format!("{word}s")]
-            .list("")
+    WORKER_KINDS.into_iter().flat_map(|kind| {
+        entries_of_kind(cluster, kind)
             .iter()
             .map(move |entry| (kind, entry))
     })
+}
+
+fn entries_of_kind(cluster: &Value, kind: NodeGroupKind) -> &[Value] {
+    cluster.list(&entries_path(kind))
+}
+
+fn entries_path(kind: NodeGroupKind) -> String {
+    format!("spec.topology.workers.{}s", field_name(kind))
 }
 
 /// `name_of` gives the name of an entry's group.
@@ -81,209 +86,168 @@ pub fn expand(
     source: &dyn TemplateSource,
     name_of: &dyn Fn(NodeGroupKind, &str) -> String,
 ) -> Expansion {
-    let version = format!(
-        "v{}",
-        cluster
-            .text("spec.topology.version")
-            .trim_start_matches('v')
-    );
-    let worker = |(kind, entry): (NodeGroupKind, &Value)| {
+    let mut workers = Vec::new();
+    for (kind, entry) in entries(cluster) {
         let worker_class = class
             .and_then(|class| class.worker(kind, entry.text("class")))
             .unwrap_or(&Value::Null);
-        let group = group(
-            cluster,
-            kind,
-            entry,
-            worker_class,
-            &name_of(kind, entry.text("name")),
-            &version,
-        );
-        Worker {
+        let name = name_of(kind, entry.text("name"));
+        workers.push(Worker {
             kind,
             entry: entry.text("name").into(),
-            group,
+            group: group::build(cluster, kind, entry, worker_class, &name),
             copies: Vec::new(),
             caveats: Vec::new(),
             missing: None,
-        }
+        });
+    }
+    let Some(class) = class else {
+        let problem = Some(class_not_found(cluster));
+        return Expansion { workers, problem };
     };
-    let mut workers: Vec<_> = entries(cluster).map(worker).collect();
+    let expander = Expander {
+        cluster,
+        class,
+        source,
+        version: group::version_of(cluster),
+    };
+    let Err(error) = expander.fill(&mut workers) else {
+        return Expansion {
+            workers,
+            problem: None,
+        };
+    };
+    for worker in &mut workers {
+        worker.copies.clear();
+    }
     let key = ObjectKey::of(cluster);
-    let problem = match class {
-        None => {
-            let class = Cluster::read(cluster)
-                .class
-                .map_or("with no name".into(), |class| class.to_string());
-            let what =
-                format!("Cluster {key} names ClusterClass {class}, which is not in the input");
-            Some(Problem::new(
-                Reason::ClassNotFound,
-                what,
-                "Pass its file too, or --live, or correct the name",
-            ))
-        }
-        Some(class) => {
-            let outcome = Expander {
-                cluster,
-                class,
-                source,
-                version: &version,
-            }
-            .fill(&mut workers);
-            let what = outcome.err().map(|what| {
-                class
-                    .mistake()
-                    .unwrap_or_else(|| format!("Cluster {key}: {what}"))
-            });
-            what.map(|what| {
-                Problem::new(
-                    Reason::TopologyInvalid,
-                    what,
-                    "Correct that; until then Cluster API changes nothing in the Cluster",
-                )
-            })
-        }
-    };
-    workers
-        .iter_mut()
-        .filter(|_| problem.is_some())
-        .for_each(|worker| worker.copies.clear());
+    let what = class
+        .mistake()
+        .unwrap_or_else(|| format!("Cluster {key}: {error}"));
+    let remedy = "Correct that; until then Cluster API changes nothing in the Cluster";
+    let problem = Some(Problem::new(Reason::TopologyInvalid, what, remedy));
     Expansion { workers, problem }
 }
 
-fn group(
-    cluster: &Value,
-    kind: NodeGroupKind,
-    entry: &Value,
-    class: &Value,
-    name: &str,
-    version: &str,
-) -> Value {
-    let merged = |field: &str| -> Map<String, Value> {
-        let layers = [&class["template"], class, entry].map(|layer| &layer["metadata"][field]);
-        let all = layers.into_iter().flat_map(|layer| layer.entries(""));
-        all.filter(|(key, _)| !NOT_PASSED_DOWN.contains(&key.as_str()))
-            .map(|(key, value)| (key.clone(), value.clone()))
-            .collect()
+fn class_not_found(cluster: &Value) -> Problem {
+    let key = ObjectKey::of(cluster);
+    let class = match Cluster::read(cluster).class {
+        Some(class) => class.to_string(),
+        None => "with no name".into(),
     };
-    let (mut labels, annotations) = (merged("labels"), merged("annotations"));
-    let cluster_name = cluster.at("metadata.name");
-    labels.extend([
-        (label::CLUSTER_NAME.into(), cluster_name.clone()),
-        ("topology.cluster.x-k8s.io/owned".into(), "".into()),
-        (kind.entry_label().into(), entry["name"].clone()),
-    ]);
-    let chosen = |field: &str| entry.get(field).unwrap_or(&class[field]);
-    let bound = |key: Key| {
-        annotations
-            .get(key.full_name())?
-            .as_str()?
-            .parse::<i64>()
-            .ok()
-    };
-    let replicas = entry["replicas"]
-        .as_i64()
-        .or(bound(Key::Max).and(bound(Key::Min)))
-        .unwrap_or(1);
-    let mut group = json!({
-        "apiVersion": cluster["apiVersion"],
-        "kind": kind.name(),
-        "metadata": {"name": name, "namespace": cluster.at("metadata.namespace"), "labels": labels, "annotations": annotations},
-        "spec": {
-            "clusterName": cluster_name, "replicas": replicas, "failureDomains": chosen("failureDomains"),
-            "template": {
-                "metadata": {"labels": labels, "annotations": annotations},
-                "spec": {
-                    "clusterName": cluster_name, "version": version, "failureDomain": chosen("failureDomain"),
-                    "taints": chosen("taints"), "infrastructureRef": {}, "bootstrap": {"configRef": {}},
-                },
-            },
-        },
-    });
-    json::drop_nulls(&mut group);
-    group
+    Problem::new(
+        Reason::ClassNotFound,
+        format!("Cluster {key} names ClusterClass {class}, which is not in the input"),
+        "Pass its file too, or --live, or correct the name",
+    )
 }
 
 struct Expander<'a> {
     cluster: &'a Value,
     class: &'a Class,
     source: &'a dyn TemplateSource,
-    version: &'a str,
+    version: String,
 }
 
 impl Expander<'_> {
-    fn fill(&self, workers: &mut [Worker]) -> Result<(), String> {
+    /// Gives each worker its copies of the templates.
+    fn fill(&self, workers: &mut [Worker]) -> Result<(), TopologyError> {
         self.class.patches.as_ref().map_err(Clone::clone)?;
         self.check_topology()?;
-        let variables = Variables::of_cluster(self.cluster, self.class, self.version)?;
-        // They give no worker a value, but an error in them stops the workers too.
+        let variables = Variables::for_cluster(self.cluster, self.class, &self.version)?;
+        // These templates give no worker a value, but an error in them stops the workers too.
         for (holder, variables) in [
             (Holder::InfrastructureCluster, &variables),
-            (Holder::ControlPlane, &self.of_control_plane(&variables)?),
+            (
+                Holder::ControlPlane,
+                &self.control_plane_variables(&variables)?,
+            ),
         ] {
-            self.class
-                .templates(holder)
-                .iter()
-                .try_for_each(|reference| self.patched(reference, holder, variables).map(drop))?;
+            for reference in self.class.templates(holder) {
+                self.patched(&reference, holder, variables)?;
+            }
         }
         for ((_, entry), worker) in entries(self.cluster).zip(workers) {
             self.fill_worker(worker, entry, &variables)
-                .map_err(|what| format!("entry {}: {what}", quoted(&worker.entry)))?;
+                .map_err(|error| error.within(format!("entry {}", quoted(&worker.entry))))?;
         }
         Ok(())
     }
 
-    fn check_topology(&self) -> Result<(), String> {
-        spelling::check(self.cluster, &FIELDS)?;
-        let allowed = self.class.spec.list("kubernetesVersions");
+    fn check_topology(&self) -> Result<(), TopologyError> {
+        spelling::check(self.cluster, &FIELDS).map_err(TopologyError::new)?;
         if semver::Version::parse(&self.version[1..]).is_err() {
-            return Err("spec.topology.version is not a version such as v1.34.1".into());
+            refuse!("spec.topology.version is not a version such as v1.34.1");
         }
-        if !allowed.is_empty() && !allowed.contains(&self.version.into()) {
-            return Err(format!(
-                "spec.topology.version is not among the class's kubernetesVersions, {}",
-                clipped(&joined(allowed, ", "), 300)
-            ));
+        let allowed = self.class.spec.list("kubernetesVersions");
+        if !allowed.is_empty() && !allowed.contains(&self.version.as_str().into()) {
+            let allowed = clipped(&joined(allowed, ", "), 300);
+            refuse!("spec.topology.version is not among the class's kubernetesVersions, {allowed}");
         }
-        let twice = |(_, word)| {
-            Some(format!(
-                "spec.topology.workers.{word}s has {} twice",
-                quoted(repeated(
-                    self.cluster.at("spec.topology.workers")[format!("{word}s")].list(""),
-                    "name"
-                )?)
-            ))
-        };
-        WORKER_KINDS.into_iter().find_map(twice).map_or(Ok(()), Err)
+        for kind in WORKER_KINDS {
+            if let Some(name) = repeated(entries_of_kind(self.cluster, kind), "name") {
+                refuse!("{} has {} twice", entries_path(kind), quoted(name));
+            }
+        }
+        Ok(())
     }
 
-    fn of_control_plane(&self, variables: &Variables) -> Result<Variables, String> {
-        let (entry, name) = (
-            self.cluster.at("spec.topology.controlPlane"),
-            self.cluster.at("metadata.name"),
-        );
+    fn control_plane_variables(&self, variables: &Variables) -> Result<Variables, TopologyError> {
+        let entry = self.cluster.at("spec.topology.controlPlane");
+        let name = self.cluster.at("metadata.name");
         let mut variables = variables
             .overridden(self.class, entry)
-            .map_err(|what| format!("controlPlane: {what}"))?;
-        let merged = |field: &str| -> Value {
-            let layers = [
-                self.class.spec.at("controlPlane.metadata"),
-                &entry["metadata"],
-            ];
-            layers
-                .into_iter()
-                .flat_map(|metadata| metadata.entries(field))
-                .map(|(key, value)| (key, value.clone()))
-                .collect()
-        };
+            .map_err(|error| error.within("controlPlane"))?;
+        let layers = [&self.class.spec["controlPlane"], entry];
         let builtin = json!({
-            "name": name, "version": self.version, "replicas": entry["replicas"],
-            "metadata": {"labels": merged("labels"), "annotations": merged("annotations")},
+            "name": name,
+            "version": self.version,
+            "replicas": entry["replicas"],
+            "metadata": {
+                "labels": group::merged_metadata(&layers, "labels"),
+                "annotations": group::merged_metadata(&layers, "annotations"),
+            },
             "machineTemplate": {"infrastructureRef": {"name": name}},
         });
         variables.set_builtin("controlPlane", builtin);
         Ok(variables)
+    }
+
+    fn worker_variables(
+        &self,
+        worker: &Worker,
+        entry: &Value,
+        variables: &Variables,
+    ) -> Result<Variables, TopologyError> {
+        let metadata = &worker.group["metadata"];
+        let annotations = metadata["annotations"].as_object();
+        let builtin = json!({
+            "name": metadata["name"],
+            "topologyName": entry["name"],
+            "class": entry.text("class"),
+            "version": self.version,
+            "replicas": entry["replicas"],
+            "metadata": {
+                "labels": metadata["labels"],
+                "annotations": annotations.filter(|annotations| !annotations.is_empty()),
+            },
+            "bootstrap": {"configRef": {"name": copy_name(worker, "bootstrap")}},
+            "infrastructureRef": {"name": copy_name(worker, "infrastructure")},
+        });
+        let mut variables = variables.overridden(self.class, entry)?;
+        variables.set_builtin(field_name(worker.kind), builtin);
+        Ok(variables)
+    }
+
+    fn worker_class(&self, kind: NodeGroupKind, name: &str) -> Result<&Value, TopologyError> {
+        if let Some(found) = self.class.worker(kind, name) {
+            return Ok(found);
+        }
+        let known = self.class.workers(kind).iter().map(|it| it.text("class"));
+        let known = clipped(&joined(known, ", "), 300);
+        let name = quoted(name);
+        let class = &self.class.key;
+        refuse!("the worker class {name} is not in ClusterClass {class}, which has: {known}")
     }
 
     fn fill_worker(
@@ -291,166 +255,133 @@ impl Expander<'_> {
         worker: &mut Worker,
         entry: &Value,
         variables: &Variables,
-    ) -> Result<(), String> {
-        let (kind, class_name, metadata) = (
-            worker.kind,
-            entry.text("class"),
-            worker.group["metadata"].clone(),
-        );
-        let class = self.class.worker(kind, class_name).ok_or_else(|| {
-            let known = joined(
-                self.class
-                    .workers(kind)
-                    .iter()
-                    .map(|class| class.text("class")),
-                ", ",
-            );
-            format!(
-                "the worker class {} is not in ClusterClass {}, which has: {}",
-                quoted(class_name),
-                self.class.key,
-                clipped(&known, 300)
-            )
-        })?;
-        if !label::is_value(&worker.entry) || worker.entry.is_empty() {
-            return Err("its name is not a label's value".into());
-        }
-        if entry.has("replicas") && !entry["replicas"].is_i64() {
-            return Err("its replicas is not a whole number".into());
-        }
-        let is_label = |key: &str, value: &Value| {
-            label::is_key(key) && value.as_str().is_some_and(label::is_value)
-        };
-        if let Some((key, _)) = metadata
-            .entries("labels")
-            .find(|(key, value)| !is_label(key, value))
-        {
-            return Err(format!(
-                "the key or the value of its label {} is not valid",
-                quoted(key)
-            ));
-        }
-        let has_bound = [Key::Min, Key::Max]
-            .iter()
-            .any(|key| !metadata["annotations"][key.full_name()].is_null());
-        if kind == NodeGroupKind::Deployment && entry.has("replicas") && has_bound {
-            return Err(
-                "it sets replicas, and it or its worker class has the autoscaler's min or max annotation".into()
-            );
-        }
-
-        // As unlikely to be taken as Cluster API's own names.
-        let copy_name = |role: &str| {
-            format!(
-                "{}-{}",
-                metadata.text("name"),
-                &json::digest(&format!("{role}{}", metadata["name"]))[..5]
-            )
-        };
-        let mut variables = variables.overridden(self.class, entry)?;
-        let annotations =
-            Some(&metadata["annotations"]).filter(|annotations| **annotations != json!({}));
-        let builtin = json!({
-            "name": metadata["name"], "topologyName": entry["name"], "class": class_name, "version": self.version,
-            "replicas": entry["replicas"], "metadata": {"labels": metadata["labels"], "annotations": annotations},
-            "bootstrap": {"configRef": {"name": copy_name("bootstrap")}}, "infrastructureRef": {"name": copy_name("infrastructure")},
-        });
-        variables.set_builtin(word(kind), builtin);
-
+    ) -> Result<(), TopologyError> {
+        let worker_class = self.worker_class(worker.kind, entry.text("class"))?;
+        check_entry(worker, entry)?;
+        let variables = self.worker_variables(worker, entry, variables)?;
+        let holder = Holder::Worker(worker.kind, entry.text("class"));
         for (role, pointer) in [
             ("infrastructure", "/spec/template/spec/infrastructureRef"),
             ("bootstrap", "/spec/template/spec/bootstrap/configRef"),
         ] {
-            let Some(reference) = self.class.worker_template(class, role) else {
+            let Some(reference) = self.class.worker_template(worker_class, role) else {
                 continue;
             };
-            let Some(patched) =
-                self.patched(&reference, Holder::Worker(kind, class_name), &variables)?
-            else {
+            let Some(mut patched) = self.patched(&reference, holder, &variables)? else {
                 worker.missing.get_or_insert(reference);
                 continue;
             };
-            let copy = copy_of(
-                patched.template,
-                patched.edits,
-                kind,
-                json!({"name": copy_name(role), "namespace": metadata["namespace"]}),
-                pointer,
-            );
-            let (object, is_versioned) =
-                (&copy.object, self.cluster.group_version().1 == "v1beta1");
-            let group = if is_versioned {
-                ("apiVersion", object.text("apiVersion"))
-            } else {
-                ("apiGroup", reference.kind.group())
-            };
-            let link = [
-                group,
-                ("kind", object.text("kind")),
-                ("name", object.text("metadata.name")),
-            ];
-            worker
-                .group
-                .pointer_mut(pointer)
-                .into_iter()
-                .for_each(|place| *place = link.into_iter().collect());
+            worker.caveats.append(&mut patched.caveats);
+            let copy = copy_of(patched, worker, role, pointer);
+            if let Some(link) = worker.group.pointer_mut(pointer) {
+                *link = self.link_to(&copy.object, &reference);
+            }
             worker.copies.push(copy);
-            worker.caveats.extend(patched.caveats);
         }
         Ok(())
     }
 
-    /// None if the template is not in the input.
+    /// The reference has the form of the Cluster's own version.
+    fn link_to(&self, copy: &Value, original: &TemplateRef) -> Value {
+        let mut link = json!({"kind": copy.text("kind"), "name": copy.text("metadata.name")});
+        if self.cluster.group_version().1 == "v1beta1" {
+            link["apiVersion"] = copy.text("apiVersion").into();
+        } else {
+            link["apiGroup"] = original.kind.group().into();
+        }
+        link
+    }
+
+    /// Returns None if the template is not in the input.
     fn patched<'a>(
         &self,
         reference: &'a TemplateRef,
         holder: Holder<'_>,
         variables: &'a Variables,
-    ) -> Result<Option<Patching<'a>>, String> {
+    ) -> Result<Option<Patching<'a>>, TopologyError> {
         let Some(mut template) = self.source.template(reference) else {
             return Ok(None);
         };
-        if let Some(schema) = self.source.schema(reference) {
-            openapi::fill_defaults(&mut template, &schema, &Budget::default()).map_err(
-                |exceeded| {
-                    format!(
-                        "filling in the defaults of {} {exceeded}",
-                        reference.key.name
-                    )
-                },
-            )?;
+        if let Some(schema) = self.source.schema(reference)
+            && let Err(exceeded) =
+                openapi::fill_defaults(&mut template, &schema, &Budget::default())
+        {
+            let name = &reference.key.name;
+            refuse!("filling in the defaults of {name} {exceeded}");
         }
         let mut patching = Patching::new(template, reference, variables);
-        self.class
-            .patches
-            .iter()
-            .flatten()
-            .try_for_each(|patch| patching.apply(patch, holder))?;
+        for patch in self.class.patches.iter().flatten() {
+            patching.apply(patch, holder)?;
+        }
         Ok(Some(patching))
     }
 }
 
+fn check_entry(worker: &Worker, entry: &Value) -> Result<(), TopologyError> {
+    if !label::is_value(&worker.entry) || worker.entry.is_empty() {
+        refuse!("its name is not a label's value");
+    }
+    if entry.has("replicas") && !entry["replicas"].is_i64() {
+        refuse!("its replicas is not a whole number");
+    }
+    for (key, value) in worker.group.entries("metadata.labels") {
+        if !label::is_key(key) || !value.as_str().is_some_and(label::is_value) {
+            let key = quoted(key);
+            refuse!("the key or the value of its label {key} is not valid");
+        }
+    }
+    let annotations = worker.group.at("metadata.annotations");
+    let has_bound = [Key::Min, Key::Max]
+        .iter()
+        .any(|key| !annotations[key.full_name()].is_null());
+    if worker.kind == NodeGroupKind::Deployment && entry.has("replicas") && has_bound {
+        refuse!(
+            "it sets replicas, and it or its worker class has the autoscaler's min or max \
+             annotation"
+        );
+    }
+    Ok(())
+}
+
+/// The name is as unlikely to be taken as Cluster API's own.
+fn copy_name(worker: &Worker, role: &str) -> String {
+    let group = worker.group.at("metadata.name");
+    let digest = json::digest(&format!("{role}{group}"));
+    format!("{}-{}", group.text(""), &digest[..5])
+}
+
 /// Only `spec.template.spec` is kept. A pool gets an object in place of a template.
 fn copy_of(
-    template: Value,
-    mut edits: Vec<Edit>,
-    kind: NodeGroupKind,
-    metadata: Value,
+    patched: Patching<'_>,
+    worker: &Worker,
+    role: &str,
     pointer: &'static str,
 ) -> TemplateCopy {
-    let spec = Some(template.at("spec.template.spec"))
-        .filter(|spec| !spec.is_null())
-        .cloned()
-        .unwrap_or(json!({}));
-    let mut object = json!({"apiVersion": template["apiVersion"], "kind": template["kind"], "metadata": metadata});
-    if kind == NodeGroupKind::Pool {
+    let Patching {
+        template,
+        mut edits,
+        ..
+    } = patched;
+    let spec = match template.at("spec.template.spec") {
+        Value::Null => json!({}),
+        spec => spec.clone(),
+    };
+    let mut object = json!({
+        "apiVersion": template["apiVersion"],
+        "kind": template["kind"],
+        "metadata": {
+            "name": copy_name(worker, role),
+            "namespace": worker.group.at("metadata.namespace"),
+        },
+    });
+    if worker.kind == NodeGroupKind::Pool {
         object["kind"] = template.text("kind").trim_end_matches("Template").into();
         object["spec"] = spec;
-        // It tells a profile that the name is made up.
+        // This tells a profile that the name is made up.
         object["metadata"]["generateName"] = object["metadata"]["name"].clone();
-        edits
-            .iter_mut()
-            .for_each(|edit| edit.field = edit.field.replacen("spec.template.spec", "spec", 1));
+        for edit in &mut edits {
+            edit.field = edit.field.replacen("spec.template.spec", "spec", 1);
+        }
     } else {
         object["spec"] = json!({"template": {"spec": spec}});
     }

@@ -1,10 +1,12 @@
-//! The variables that a patch sees: the Cluster's, the class's defaults, an entry's overrides and the builtins.
+//! The variables that a patch sees: the Cluster's, the class's defaults, an entry's overrides and
+//! the builtins.
 
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
 use super::class::{Class, repeated};
+use super::error::{TopologyError, refuse};
 use crate::model::json::{self, Json};
 use crate::model::limits::Budget;
 use crate::model::text::{clipped, joined, quoted};
@@ -13,73 +15,54 @@ use crate::snapshot::openapi::{self, Constraint, Dialect, Validator, Violation};
 #[derive(Clone)]
 pub struct Variables {
     pub values: Value,
-    /// Where each was set.
+    /// Where each variable was set.
     pub origins: BTreeMap<String, &'static str>,
-    /// For filling in defaults and checking values.
+    /// It pays for filling in defaults and checking values.
     budget: Budget,
 }
 
 impl Variables {
-    pub fn of_cluster(cluster: &Value, class: &Class, version: &str) -> Result<Self, String> {
-        let (metadata, network) = (&cluster["metadata"], cluster.at("spec.clusterNetwork"));
-        let (name, namespace) = (&class.key.name, &class.key.namespace);
-        let builtin = json!({
-            "name": metadata["name"], "namespace": metadata["namespace"],
-            "uid": metadata["uid"].as_str().unwrap_or("00000000-0000-0000-0000-000000000000"),
-            "metadata": {"labels": metadata["labels"], "annotations": metadata["annotations"]},
-            "topology": {"version": version, "class": name, "classNamespace": namespace, "classRef": {"name": name, "namespace": namespace}},
-            "network": {"serviceDomain": network["serviceDomain"], "services": network.at("services.cidrBlocks"), "pods": network.at("pods.cidrBlocks")},
-        });
+    pub fn for_cluster(
+        cluster: &Value,
+        class: &Class,
+        version: &str,
+    ) -> Result<Self, TopologyError> {
         let mut variables = Self {
             values: json!({}),
             origins: BTreeMap::new(),
             budget: Budget::default(),
         };
-        variables.set_builtin("cluster", builtin);
+        variables.set_builtin("cluster", cluster_builtin(cluster, class, version));
+        let network = cluster.at("spec.clusterNetwork");
         if cluster.group_version().1 == "v1beta1" && network.is_object() {
             variables.values["builtin"]["cluster"]["network"]["ipFamily"] =
                 ip_family(network).into();
         }
 
-        for declared in class
-            .spec
-            .list("variables")
-            .iter()
-            .filter(|declared| schema_of(declared).has("default"))
-        {
-            variables.set(
-                declared,
-                &schema_of(declared)["default"],
-                "the class's default",
-            )?;
+        for declared in class.spec.list("variables") {
+            let default = &schema_of(declared)["default"];
+            if !default.is_null() {
+                variables.set(declared, default, "the class's default")?;
+            }
         }
-        variables.set_all(
-            class,
-            cluster.list("spec.topology.variables"),
-            "the Cluster",
-        )?;
-        let is_missing = |declared: &&Value| {
-            declared["required"] == true && variables.values[declared.text("name")].is_null()
-        };
-        match class.spec.list("variables").iter().find(is_missing) {
-            Some(declared) => Err(format!(
-                "the required variable {} is not set",
-                quoted(declared.text("name"))
-            )),
-            None => Ok(variables),
+        let given = cluster.list("spec.topology.variables");
+        variables.set_all(class, given, "the Cluster")?;
+        for declared in class.spec.list("variables") {
+            let name = declared.text("name");
+            if declared["required"] == true && variables.values[name].is_null() {
+                refuse!("the required variable {} is not set", quoted(name));
+            }
         }
+        Ok(variables)
     }
 
     /// An override replaces the whole variable.
-    pub fn overridden(&self, class: &Class, entry: &Value) -> Result<Self, String> {
-        if let Some((field, _)) = entry
-            .entries("variables")
-            .find(|(field, _)| *field != "overrides")
-        {
-            return Err(format!(
-                "variables has the unknown field {}, where overrides should be",
-                quoted(field)
-            ));
+    pub fn overridden(&self, class: &Class, entry: &Value) -> Result<Self, TopologyError> {
+        for (field, _) in entry.entries("variables") {
+            if field != "overrides" {
+                let field = quoted(field);
+                refuse!("variables has the unknown field {field}, where overrides should be");
+            }
         }
         let mut variables = Self {
             budget: Budget::default(),
@@ -89,17 +72,16 @@ impl Variables {
         Ok(variables)
     }
 
-    /// What is unset is absent.
+    /// A field that is null or empty is left out.
     pub fn set_builtin(&mut self, name: &str, mut fields: Value) {
         json::drop_nulls(&mut fields);
-        fields
-            .as_object_mut()
-            .into_iter()
-            .for_each(|fields| fields.retain(|_, field| *field != json!({})));
+        if let Some(fields) = fields.as_object_mut() {
+            fields.retain(|_, field| *field != json!({}));
+        }
         self.values["builtin"][name] = fields;
     }
 
-    /// By a path such as `a.b[0].c`.
+    /// Looks up a path such as `a.b[0].c`.
     pub fn get(&self, path: &str) -> Option<&Value> {
         path.split(['.', '['])
             .try_fold(&self.values, |value, step| match step.strip_suffix(']') {
@@ -113,26 +95,19 @@ impl Variables {
         class: &Class,
         given: &[Value],
         origin: &'static str,
-    ) -> Result<(), String> {
+    ) -> Result<(), TopologyError> {
         if let Some(name) = repeated(given, "name") {
-            return Err(format!("the variable {} is set twice", quoted(name)));
+            refuse!("the variable {} is set twice", quoted(name));
         }
         for variable in given {
-            match class
-                .spec
-                .list("variables")
-                .iter()
-                .find(|declared| declared["name"] == variable["name"])
-            {
+            match class.variable(&variable["name"]) {
                 Some(declared) if variable.has("value") => {
-                    self.set(declared, &variable["value"], origin)?
+                    self.set(declared, &variable["value"], origin)?;
                 }
                 None if !class.discovers_variables() => {
-                    return Err(format!(
-                        "the variable {} is not declared by ClusterClass {}",
-                        quoted(variable.text("name")),
-                        class.key
-                    ));
+                    let name = quoted(variable.text("name"));
+                    let class = &class.key;
+                    refuse!("the variable {name} is not declared by ClusterClass {class}");
                 }
                 _ => {}
             }
@@ -140,27 +115,53 @@ impl Variables {
         Ok(())
     }
 
-    fn set(&mut self, declared: &Value, value: &Value, origin: &'static str) -> Result<(), String> {
-        let (name, mut value) = (declared.text("name"), value.clone());
+    fn set(
+        &mut self,
+        declared: &Value,
+        value: &Value,
+        origin: &'static str,
+    ) -> Result<(), TopologyError> {
+        let name = declared.text("name");
         if name == "builtin" {
-            return Err("the variable name builtin is reserved".into());
+            refuse!("the variable name builtin is reserved");
         }
-        openapi::fill_defaults(&mut value, schema_of(declared), &self.budget).map_err(
-            |exceeded| {
-                format!(
-                    "filling in the defaults of the variable {} {exceeded}",
-                    quoted(name)
-                )
-            },
-        )?;
+        let schema = schema_of(declared);
         let budget = &self.budget;
-        Validator::new(Dialect::Variable { budget })
-            .check(&value, schema_of(declared), name)
-            .map_err(|violation| format!("in {origin}, the variable {}", describe(&violation)))?;
+        let mut value = value.clone();
+        if let Err(exceeded) = openapi::fill_defaults(&mut value, schema, budget) {
+            let name = quoted(name);
+            refuse!("filling in the defaults of the variable {name} {exceeded}");
+        }
+        let checked = Validator::new(Dialect::Variable { budget }).check(&value, schema, name);
+        if let Err(violation) = checked {
+            refuse!("in {origin}, the variable {}", describe(&violation));
+        }
         self.values[name] = value;
         self.origins.insert(name.to_owned(), origin);
         Ok(())
     }
+}
+
+fn cluster_builtin(cluster: &Value, class: &Class, version: &str) -> Value {
+    let metadata = &cluster["metadata"];
+    let network = cluster.at("spec.clusterNetwork");
+    json!({
+        "name": metadata["name"],
+        "namespace": metadata["namespace"],
+        "uid": metadata["uid"].as_str().unwrap_or("00000000-0000-0000-0000-000000000000"),
+        "metadata": {"labels": metadata["labels"], "annotations": metadata["annotations"]},
+        "topology": {
+            "version": version,
+            "class": class.key.name,
+            "classNamespace": class.key.namespace,
+            "classRef": {"name": class.key.name, "namespace": class.key.namespace},
+        },
+        "network": {
+            "serviceDomain": network["serviceDomain"],
+            "services": network.at("services.cidrBlocks"),
+            "pods": network.at("pods.cidrBlocks"),
+        },
+    })
 }
 
 /// The value is never quoted, because it may be a credential.
@@ -192,17 +193,18 @@ fn schema_of(declared: &Value) -> &Value {
     declared.at("schema.openAPIV3Schema")
 }
 
-/// Only Cluster API 1.10 has it, and `preflight` says so.
+/// Only Cluster API 1.10 has this builtin, and `preflight` says so.
 fn ip_family(network: &Value) -> &'static str {
-    let blocks = || {
-        network
-            .list("pods.cidrBlocks")
-            .iter()
-            .chain(network.list("services.cidrBlocks"))
-    };
-    match [':', '.'].map(|mark| blocks().any(|block| block.text("").contains(mark))) {
-        [true, true] => "DualStack",
-        [true, false] => "IPv6",
+    let blocks = [
+        network.list("pods.cidrBlocks"),
+        network.list("services.cidrBlocks"),
+    ]
+    .concat();
+    let has_ipv4 = blocks.iter().any(|block| block.text("").contains('.'));
+    let has_ipv6 = blocks.iter().any(|block| block.text("").contains(':'));
+    match (has_ipv4, has_ipv6) {
+        (true, true) => "DualStack",
+        (false, true) => "IPv6",
         _ => "IPv4",
     }
 }
