@@ -1,5 +1,7 @@
 //! Rules about ClusterClasses and their extensions.
 
+use std::collections::BTreeSet;
+
 use super::{Check, links};
 use crate::api::Severity;
 use crate::model::json::{Json, select};
@@ -14,26 +16,18 @@ pub fn removed_builtins(check: &mut Check<'_>) {
     ];
     for (object, value) in check.inventory.core(&["ClusterClass"]) {
         for (path, text) in places.iter().flat_map(|place| select(&value, place)) {
-            for name in text
-                .text("")
-                .split(|c: char| !c.is_ascii_alphanumeric() && c != '.')
-                .map(|name| name.trim_start_matches('.'))
-            {
-                match name
-                    .strip_prefix("builtin.cluster.")
-                    .map(|rest| rest.trim_start_matches("topology."))
-                {
-                    Some("network.ipFamily") => check.hit(
-                        object,
-                        &path,
-                        format_args!("The variable {name} is removed"),
-                    ),
-                    Some("class" | "classNamespace") => check.hit_at_most(
-                        Severity::Info,
-                        object,
-                        &path,
-                        format_args!("The variable {name} is deprecated"),
-                    ),
+            for name in dotted_names(text.text("")) {
+                let Some(builtin) = name.strip_prefix("builtin.cluster.") else {
+                    continue;
+                };
+                match builtin.trim_start_matches("topology.") {
+                    "network.ipFamily" => {
+                        check.hit(object, &path, format!("The variable {name} is removed"));
+                    }
+                    "class" | "classNamespace" => {
+                        let what = format!("The variable {name} is deprecated");
+                        check.hit_at_most(Severity::Info, object, &path, what);
+                    }
                     _ => {}
                 }
             }
@@ -41,14 +35,21 @@ pub fn removed_builtins(check: &mut Check<'_>) {
     }
 }
 
+/// Splits a Go template into the words that could be variables, without their leading dots.
+fn dotted_names(template: &str) -> impl Iterator<Item = &str> {
+    template
+        .split(|c: char| !c.is_ascii_alphanumeric() && c != '.')
+        .map(|name| name.trim_start_matches('.'))
+}
+
 pub fn patch_selects_nothing(check: &mut Check<'_>) {
     for (object, value) in check.inventory.core(&["ClusterClass"]) {
-        let links = links::of(object, &value);
+        let links = links::found_in(object, &value);
         for (path, selector) in select(&value, "spec.patches[].definitions[].selector") {
             let of_kind = links
                 .iter()
                 .filter(|link| link.reference["kind"] == selector["kind"]);
-            let versions: std::collections::BTreeSet<_> = of_kind
+            let versions: BTreeSet<_> = of_kind
                 .map(|link| link.reference.text("apiVersion"))
                 .collect();
             if !versions.contains(selector.text("apiVersion")) {
@@ -58,7 +59,8 @@ pub fn patch_selects_nothing(check: &mut Check<'_>) {
                     format!("it as {}", joined(versions, " and "))
                 };
                 let what = format!(
-                    "The patch selects {} as {}, but the class refers to {actual}, so Cluster API refuses the class",
+                    "The patch selects {} as {}, but the class refers to {actual}, so Cluster \
+                     API refuses the class",
                     selector.text("kind"),
                     selector.text("apiVersion")
                 );
@@ -74,29 +76,31 @@ pub fn missing(check: &mut Check<'_>) {
         let Some(class) = Cluster::read(&value).class else {
             continue;
         };
-        if inventory
-            .snapshot
-            .objects
-            .get(&GroupKind::new(CLUSTER_API, "ClusterClass"), &class)
-            .is_none()
-        {
-            let path = if value.has("spec.topology.classRef") {
-                "spec.topology.classRef.name"
-            } else {
-                "spec.topology.class"
-            };
-            let (most, place) = if inventory.snapshot.is_live() {
-                (Severity::Error, "the cluster")
-            } else {
-                (Severity::Warning, "the given files")
-            };
-            check.hit_at_most(
-                most,
-                object,
-                path,
-                format_args!("ClusterClass {class} is not in {place}, and without it the topology is not reconciled"),
-            );
+        let kind = GroupKind::new(CLUSTER_API, "ClusterClass");
+        if inventory.snapshot.objects.get(&kind, &class).is_some() {
+            continue;
         }
+        let path = if value.has("spec.topology.classRef") {
+            "spec.topology.classRef.name"
+        } else {
+            "spec.topology.class"
+        };
+        // Files may leave out a class that the cluster has.
+        let is_live = inventory.snapshot.is_live();
+        let most = if is_live {
+            Severity::Error
+        } else {
+            Severity::Warning
+        };
+        let place = if is_live {
+            "the cluster"
+        } else {
+            "the given files"
+        };
+        let what = format!(
+            "ClusterClass {class} is not in {place}, and without it the topology is not reconciled"
+        );
+        check.hit_at_most(most, object, path, what);
     }
 }
 

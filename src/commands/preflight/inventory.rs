@@ -12,17 +12,23 @@ use crate::cluster::{ListFailure, ReadError};
 use crate::model::json::Json;
 use crate::model::resolve::{self, Crd};
 use crate::model::{CLUSTER_API, GroupKind, label};
-use crate::snapshot::files::FileError;
-use crate::snapshot::files::Object;
+use crate::snapshot::files::{FileError, Object};
 use crate::snapshot::{InputError, Snapshot};
 
 pub struct Inventory {
     pub snapshot: Snapshot,
     pub definitions: BTreeMap<GroupKind, Crd>,
-    /// Served versions whose list fails, with the server's words.
-    pub unlistable: Vec<(GroupKind, String, String)>,
-    /// Conversion webhooks' Services, as `namespace/name`, that have no ready endpoint.
+    pub failed_lists: Vec<FailedList>,
+    /// The conversion webhooks' Services that have no ready endpoint, as `namespace/name`.
     pub idle_services: BTreeSet<String>,
+}
+
+/// A served version at which a Kind cannot be listed.
+pub struct FailedList {
+    pub kind: GroupKind,
+    pub version: String,
+    /// These are the server's words.
+    pub why: String,
 }
 
 /// Whether Cluster API's own release ships this Kind.
@@ -50,17 +56,16 @@ impl Inventory {
         let mut inventory = Self {
             snapshot,
             definitions,
-            unlistable: Vec::new(),
+            failed_lists: Vec::new(),
             idle_services: BTreeSet::new(),
         };
         if !inventory.snapshot.is_live() {
             return Ok(inventory);
         }
-        let family = |kind: &&GroupKind| {
-            kind.group().ends_with(CLUSTER_API) && !kind.group().starts_with("clusterctl.")
-        };
-        for kind in inventory.snapshot.served.clone().kinds().filter(family) {
-            inventory.gather_kind(kind, is_core(kind)).await?;
+        for kind in inventory.snapshot.served.clone().kinds() {
+            if kind.group().ends_with(CLUSTER_API) && !kind.group().starts_with("clusterctl.") {
+                inventory.gather_kind(kind, is_core(kind)).await?;
+            }
         }
         let referenced: BTreeSet<_> = inventory
             .links()
@@ -68,9 +73,8 @@ impl Inventory {
             .filter(|kind| !is_core(kind))
             .collect();
         for kind in &referenced {
-            inventory
-                .gather_kind(kind, kind.is_template() || kind.kind().ends_with("Pool"))
-                .await?;
+            let wants_objects = kind.is_template() || kind.kind().ends_with("Pool");
+            inventory.gather_kind(kind, wants_objects).await?;
         }
 
         let snapshot = &mut inventory.snapshot;
@@ -92,7 +96,7 @@ impl Inventory {
         Ok(inventory)
     }
 
-    /// Takes in a Kind's CRD, tries each of its versions, and keeps its objects if they are wanted.
+    /// Reads a Kind's CRD, tries to list it at each version, and keeps its objects if wanted.
     async fn gather_kind(
         &mut self,
         kind: &GroupKind,
@@ -119,17 +123,22 @@ impl Inventory {
         let kept_version = stored.or(resolve::highest(crd.served.iter().map(String::as_str)));
         for version in &crd.served {
             let is_kept = wants_objects && kept_version == Some(version);
-            if !(is_kept || is_new && crd.has_conversion_webhook) {
+            // Only a list at each version shows whether the conversion webhook works.
+            let tests_conversion = is_new && crd.has_conversion_webhook;
+            if !is_kept && !tests_conversion {
                 continue;
             }
             let api = Collection::new(kind.group(), version, &crd.plural);
-            let each = |object: Undecoded| {
-                if is_kept {
-                    objects.insert_listed(&object, kind, &api);
-                }
-            };
             let listed = reader
-                .list(&api, &|what, count| observer.progress(what, count), each)
+                .list(
+                    &api,
+                    &|what, count| observer.progress(what, count),
+                    |object: Undecoded| {
+                        if is_kept {
+                            objects.insert_listed(&object, kind, &api);
+                        }
+                    },
+                )
                 .await;
             let Err(error) = listed else { continue };
             match error.failure {
@@ -139,8 +148,11 @@ impl Inventory {
                     forbidden.insert(kind.clone());
                 }
                 ListFailure::NotServed | ListFailure::Unreadable => {
-                    self.unlistable
-                        .push((kind.clone(), version.clone(), error.to_string()));
+                    self.failed_lists.push(FailedList {
+                        kind: kind.clone(),
+                        version: version.clone(),
+                        why: error.to_string(),
+                    });
                 }
             }
         }
@@ -148,16 +160,14 @@ impl Inventory {
     }
 
     async fn gather_crd(&mut self, kind: &GroupKind) -> Result<(), ReadError> {
-        let (Some(reader), Some(name)) =
-            (&self.snapshot.reader, self.snapshot.served.crd_name(kind))
-        else {
+        let Some(reader) = &self.snapshot.reader else {
             return Ok(());
         };
-        let Some(crd) = Collection::crds()
-            .get(&reader.client, &name)
-            .await
-            .map_err(|failure| reader.error(&failure))?
-        else {
+        let Some(name) = self.snapshot.served.crd_name(kind) else {
+            return Ok(());
+        };
+        let found = Collection::crds().get(&reader.client, &name).await;
+        let Some(crd) = found.map_err(|failure| reader.error(&failure))? else {
             return Ok(());
         };
         self.check_webhook(crd.at("spec.conversion.webhook.clientConfig.service"))
@@ -170,31 +180,26 @@ impl Inventory {
     }
 
     async fn check_webhook(&mut self, service: &Value) -> Result<(), ReadError> {
-        let (namespace, name) = (service.text("namespace"), service.text("name"));
+        let namespace = service.text("namespace");
+        let name = service.text("name");
+        if !label::is_subdomain(namespace) || !label::is_subdomain(name) {
+            return Ok(());
+        }
         let kind = GroupKind::new("discovery.k8s.io", "EndpointSlice");
         let Some(reader) = &self.snapshot.reader else {
             return Ok(());
         };
-        let Some(mut slices) = reader
-            .api_of(&kind)
-            .filter(|_| [namespace, name].into_iter().all(label::is_subdomain))
-        else {
+        let Some(mut slices) = reader.api_of(&kind) else {
             return Ok(());
         };
         slices.label_selector = Some(format!("kubernetes.io/service-name={name}"));
         let mut is_ready = false;
-        let look = |slice: Undecoded| {
-            is_ready |= slice
-                .decode()
-                .object
-                .list("endpoints")
-                .iter()
-                .any(|endpoint| endpoint.at("conditions.ready") != false);
-        };
-        match reader
-            .list(&slices.within(namespace), &|_, _| (), look)
-            .await
-        {
+        let listed = reader
+            .list(&slices.within(namespace), &|_, _| (), |slice: Undecoded| {
+                is_ready |= has_ready_endpoint(&slice.decode().object);
+            })
+            .await;
+        match listed {
             Ok(()) if is_ready => {}
             Ok(()) => {
                 self.idle_services.insert(format!("{namespace}/{name}"));
@@ -216,21 +221,19 @@ impl Inventory {
                 .any(|object| object.kind.group().ends_with(CLUSTER_API))
     }
 
-    /// Cluster API's own objects of these Kinds, or of all if none is named.
+    /// Lists Cluster API's own objects of these Kinds, or of all Kinds if none is named.
     pub fn core<'a>(&'a self, kinds: &'a [&str]) -> impl Iterator<Item = (&'a Object, Value)> {
-        let is_wanted = move |object: &&Object| {
-            (kinds.is_empty() || kinds.contains(&object.kind.kind())) && is_core(&object.kind)
-        };
         self.snapshot
             .objects
             .all()
-            .filter(is_wanted)
+            .filter(|object| kinds.is_empty() || kinds.contains(&object.kind.kind()))
+            .filter(|object| is_core(&object.kind))
             .map(|object| (object, object.value()))
     }
 
     pub fn links(&self) -> impl Iterator<Item = Link<'_>> {
         self.core(&[])
-            .flat_map(|(object, value)| links::of(object, &value))
+            .flat_map(|(object, value)| links::found_in(object, &value))
     }
 
     pub fn v1beta1<'a>(&'a self, kinds: &'a [&str]) -> impl Iterator<Item = (&'a Object, Value)> {
@@ -246,14 +249,25 @@ impl Inventory {
     }
 
     pub(super) fn running_release(&self) -> Option<Release> {
-        let is_manager = |(object, value): &(&Object, Value)| {
-            &*object.key.name == "capi-controller-manager"
-                || value.at("metadata.labels")["cluster.x-k8s.io/provider"] == "cluster-api"
-        };
-        let (_, manager) = self.deployments().find(is_manager)?;
+        let (_, manager) = self
+            .deployments()
+            .find(|(object, value)| is_core_manager(object, value))?;
         manager
             .list("spec.template.spec.containers")
             .iter()
-            .find_map(|container| Release::of_image(container.text("image")))
+            .find_map(|container| Release::from_image(container.text("image")))
     }
+}
+
+fn is_core_manager(deployment: &Object, value: &Value) -> bool {
+    &*deployment.key.name == "capi-controller-manager"
+        || value.at("metadata.labels")["cluster.x-k8s.io/provider"] == "cluster-api"
+}
+
+/// An endpoint that does not say whether it is ready counts as ready.
+fn has_ready_endpoint(slice: &Value) -> bool {
+    let endpoints = slice.list("endpoints");
+    endpoints
+        .iter()
+        .any(|endpoint| endpoint.at("conditions.ready") != false)
 }

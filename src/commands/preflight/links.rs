@@ -42,17 +42,21 @@ impl Link<'_> {
         let group = self.reference["apiGroup"]
             .as_str()
             .unwrap_or(self.reference.group_version().0);
-        (!group.is_empty() && !self.reference.text("kind").is_empty())
-            .then(|| GroupKind::new(group, self.reference.text("kind")))
+        let kind = self.reference.text("kind");
+        if group.is_empty() || kind.is_empty() {
+            return None;
+        }
+        Some(GroupKind::new(group, kind))
     }
 
-    /// These keep their `apiVersion` in v1beta2, and it is used as written.
+    /// A reference to a template keeps its `apiVersion` in v1beta2, and that is used as written.
     pub fn is_to_template(&self) -> bool {
         ["ClusterClass", "MachineHealthCheck"].contains(&self.object.kind.kind())
     }
 }
 
-pub fn of<'a>(object: &'a Object, value: &Value) -> Vec<Link<'a>> {
+/// Finds the references in an object, whose decoded content is `value`.
+pub fn found_in<'a>(object: &'a Object, value: &Value) -> Vec<Link<'a>> {
     let patterns: &[&str] = match object.kind.kind() {
         "Cluster" => &["spec.infrastructureRef", "spec.controlPlaneRef"],
         "MachineDeployment" | "MachineSet" | "MachinePool" => IN_GROUPS,

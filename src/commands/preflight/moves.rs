@@ -1,10 +1,10 @@
-//! Each field of Cluster API's and kubeadm's v1beta1 specs that v1beta2 moves, retypes or drops.
+//! The fields of Cluster API's and kubeadm's v1beta1 specs that v1beta2 moves, retypes or drops.
 
 use crate::model::GroupKind;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum FieldChange {
-    /// Its spelling in v1beta2.
+    /// It holds the spelling that v1beta2 has.
     Moved(&'static str),
     MapToList,
     Gone,
@@ -13,6 +13,8 @@ pub enum FieldChange {
 use FieldChange::{Gone, MapToList, Moved};
 
 type Fields = &'static [(&'static str, FieldChange)];
+/// A path below `spec`, with `[]` for each item of a list, and the fields that lie there.
+type Place = (&'static str, &'static [Fields]);
 
 const REFERENCE: Fields = &[
     ("apiVersion", Moved("apiGroup, without the version")),
@@ -41,7 +43,8 @@ const DEPLOYMENT: Fields = &[
     (
         "strategy",
         Moved(
-            "rollout.strategy, with its deletePolicy as deletion.order and its remediation as remediation",
+            "rollout.strategy, with its deletePolicy as deletion.order and its remediation as \
+             remediation",
         ),
     ),
     ("rolloutAfter", Moved("rollout.after")),
@@ -56,7 +59,8 @@ const HEALTH_CHECK: Fields = &[(
 const WORKER_STRATEGY: Fields = &[(
     "strategy",
     Moved(
-        "rollout.strategy, with its deletePolicy as deletion.order and its remediation as healthCheck.remediation",
+        "rollout.strategy, with its deletePolicy as deletion.order and its remediation as \
+         healthCheck.remediation",
     ),
 )];
 const VARIABLE: Fields = &[("definitionFrom", Gone)];
@@ -191,18 +195,21 @@ const MACHINE_HEALTH_CHECK: Fields = &[
     ("remediationTemplate", Moved("remediation.templateRef")),
 ];
 
-/// Paths below `spec`, with `[]` for each item of a list.
-fn places(kind: &str) -> Vec<(&'static str, &'static [Fields])> {
-    let machine_template: [(_, &[Fields]); 3] = [
+fn group_places(own: &'static [Fields]) -> Vec<Place> {
+    vec![
+        ("", own),
         ("template.spec", &[TIMEOUTS]),
         ("template.spec.infrastructureRef", &[REFERENCE]),
         ("template.spec.bootstrap.configRef", &[REFERENCE]),
-    ];
-    let group = |own: &'static [Fields]| [("", own)].into_iter().chain(machine_template).collect();
+    ]
+}
+
+/// Lists where a v1beta1 object of this Kind has fields that change.
+fn places(kind: &str) -> Vec<Place> {
     match kind {
-        "MachineDeployment" => group(&[GROUP, MACHINE_NAMING, DEPLOYMENT]),
-        "MachineSet" => group(&[GROUP, MACHINE_NAMING, SET]),
-        "MachinePool" => group(&[GROUP]),
+        "MachineDeployment" => group_places(&[GROUP, MACHINE_NAMING, DEPLOYMENT]),
+        "MachineSet" => group_places(&[GROUP, MACHINE_NAMING, SET]),
+        "MachinePool" => group_places(&[GROUP]),
         "Machine" => {
             vec![
                 ("", &[TIMEOUTS]),
@@ -273,8 +280,8 @@ fn places(kind: &str) -> Vec<(&'static str, &'static [Fields])> {
     }
 }
 
-/// Left behind when a field is moved to its new parent, but not rewritten.
-fn half_moved(kind: &str) -> Vec<(&'static str, &'static [Fields])> {
+/// Lists what is left behind when someone moves a field to its new parent without rewriting it.
+fn half_moved(kind: &str) -> Vec<Place> {
     const OLD_STRATEGY: Fields = &[
         (
             "rollingUpdate.deletePolicy",
@@ -331,19 +338,21 @@ fn half_moved(kind: &str) -> Vec<(&'static str, &'static [Fields])> {
     }
 }
 
-fn paths(
-    places: Vec<(&'static str, &'static [Fields])>,
-) -> impl Iterator<Item = (String, FieldChange)> {
-    places.into_iter().flat_map(|(place, sets)| {
-        sets.iter().copied().flatten().map(move |(field, change)| {
-            (format!("spec.{place}.{field}").replace("..", "."), *change)
-        })
-    })
+fn paths(places: Vec<Place>) -> Vec<(String, FieldChange)> {
+    let mut paths = Vec::new();
+    for (place, sets) in places {
+        for (field, change) in sets.iter().copied().flatten() {
+            paths.push((format!("spec.{place}.{field}").replace("..", "."), *change));
+        }
+    }
+    paths
 }
 
-/// The fields that a v1beta2 object of this Kind must not have as v1beta1 has them.
-pub fn of(kind: &GroupKind) -> impl Iterator<Item = (String, FieldChange)> + use<> {
-    paths(places(kind.kind())).chain(paths(half_moved(kind.kind())))
+/// Lists the fields that a v1beta2 object of this Kind must not have as v1beta1 has them.
+pub fn changed_fields(kind: &GroupKind) -> Vec<(String, FieldChange)> {
+    let mut all = places(kind.kind());
+    all.extend(half_moved(kind.kind()));
+    paths(all)
 }
 
 impl FieldChange {
@@ -396,40 +405,37 @@ mod tests {
             .objects;
         assert!(crds.crds().count() >= 10);
         for crd in crds.crds().map(|crd| crd.value()) {
-            let spec = |name: &str| {
-                crd.list("spec.versions")
-                    .iter()
-                    .find(|version| version["name"] == name)
-                    .unwrap()
-                    .at("schema.openAPIV3Schema.properties.spec")
-            };
-            let (kind, mut found) = (crd.text("spec.names.kind"), BTreeSet::new());
-            differences(spec("v1beta1"), spec("v1beta2"), "spec", &mut found);
-            assert_eq!(
-                paths(places(kind))
-                    .map(|(path, change)| (path, change == MapToList))
-                    .collect::<BTreeSet<_>>(),
-                found,
-                "{kind}"
-            );
+            let kind = crd.text("spec.names.kind");
+            let old = spec_schema(&crd, "v1beta1");
+            let new = spec_schema(&crd, "v1beta2");
+            let mut found = BTreeSet::new();
+            differences(old, new, "spec", &mut found);
+            let listed: BTreeSet<_> = paths(places(kind))
+                .into_iter()
+                .map(|(path, change)| (path, change == MapToList))
+                .collect();
+            assert_eq!(listed, found, "{kind}");
 
-            let mut all = BTreeSet::new();
-            let schema_at = |path: &str| {
-                path.split('.')
-                    .skip(1)
-                    .fold(spec("v1beta2"), |schema, step| {
-                        match step.strip_suffix("[]") {
-                            Some(list) => &schema["properties"][list]["items"],
-                            None => &schema["properties"][step],
-                        }
-                    })
-            };
-            all.extend(
-                paths(half_moved(kind))
-                    .map(|(path, _)| path)
-                    .filter(|path| !schema_at(path).is_null()),
-            );
-            assert_eq!(all, BTreeSet::new(), "v1beta2 has these");
+            for (path, _) in paths(half_moved(kind)) {
+                assert!(schema_at(new, &path).is_null(), "v1beta2 has {path}");
+            }
         }
+    }
+
+    fn spec_schema<'a>(crd: &'a Value, version: &str) -> &'a Value {
+        let mut versions = crd.list("spec.versions").iter();
+        let found = versions.find(|it| it["name"] == version).unwrap();
+        found.at("schema.openAPIV3Schema.properties.spec")
+    }
+
+    fn schema_at<'a>(spec: &'a Value, path: &str) -> &'a Value {
+        let mut schema = spec;
+        for step in path.split('.').skip(1) {
+            schema = match step.strip_suffix("[]") {
+                Some(list) => &schema["properties"][list]["items"],
+                None => &schema["properties"][step],
+            };
+        }
+        schema
     }
 }

@@ -5,32 +5,33 @@ use super::inventory::is_core;
 use super::links::Link;
 use super::releases::V1BETA1_REMOVED;
 use crate::api::Severity;
+use crate::model::GroupKind;
 use crate::model::json::Json;
 use crate::model::text::quoted;
 
 pub fn malformed(check: &mut Check<'_>) {
-    for link in check
-        .inventory
-        .links()
-        .filter(|link| &*link.object.version == "v1beta1")
-    {
+    for link in check.inventory.links() {
+        if &*link.object.version != "v1beta1" {
+            continue;
+        }
         let (group, version) = link.reference.group_version();
-        let faults = [
-            (
-                "apiVersion",
-                group.is_empty() || version.is_empty() || version.contains('/'),
-            ),
-            ("kind", link.reference.text("kind").is_empty()),
-            ("name", link.reference.text("name").is_empty()),
-        ];
-        for (field, _) in faults.into_iter().filter(|(_, is_faulty)| *is_faulty) {
-            let what = format!(
-                "{field} is {}, so the object cannot be converted to a valid v1beta2 one",
-                quoted(link.reference.text(field))
-            );
-            check.hit(link.object, &format!("{}.{field}", link.path), what);
+        if group.is_empty() || version.is_empty() || version.contains('/') {
+            hit_malformed(check, &link, "apiVersion");
+        }
+        for field in ["kind", "name"] {
+            if link.reference.text(field).is_empty() {
+                hit_malformed(check, &link, field);
+            }
         }
     }
+}
+
+fn hit_malformed(check: &mut Check<'_>, link: &Link<'_>, field: &str) {
+    let what = format!(
+        "{field} is {}, so the object cannot be converted to a valid v1beta2 one",
+        quoted(link.reference.text(field))
+    );
+    check.hit(link.object, &format!("{}.{field}", link.path), what);
 }
 
 pub fn other_namespace(check: &mut Check<'_>) {
@@ -66,30 +67,19 @@ pub fn kind_unusable(check: &mut Check<'_>) {
             }
             _ => continue,
         };
-        check.hit(
-            link.object,
-            &link.path,
-            format_args!(
-                "{kind} has no {lack}, so reconciling fails, and so does any list of the referring Kind as v1beta1"
-            ),
+        let what = format!(
+            "{kind} has no {lack}, so reconciling fails, and so does any list of the referring \
+             Kind as v1beta1"
         );
+        check.hit(link.object, &link.path, what);
     }
 }
 
 pub fn version_not_served(check: &mut Check<'_>) {
     for link in check.inventory.links().filter(Link::is_to_template) {
-        let (Some(kind), version) = (link.kind(), link.reference.group_version().1) else {
-            continue;
-        };
-        let is_served = match (is_core(&kind), check.inventory.definitions.get(&kind)) {
-            (true, _) => {
-                !(version.starts_with("v1alpha")
-                    || version == "v1beta1" && V1BETA1_REMOVED.contains(check.target))
-            }
-            (false, Some(definition)) => definition.served.contains(version),
-            (false, None) => !check.inventory.snapshot.is_live(),
-        };
-        if !is_served {
+        let Some(kind) = link.kind() else { continue };
+        let (_, version) = link.reference.group_version();
+        if !is_served_on_target(check, &kind, version) {
             let what = format!(
                 "{kind} is not served at {} on {}, and this reference is used as written",
                 quoted(version),
@@ -97,5 +87,19 @@ pub fn version_not_served(check: &mut Check<'_>) {
             );
             check.hit(link.object, &format!("{}.apiVersion", link.path), what);
         }
+    }
+}
+
+fn is_served_on_target(check: &Check<'_>, kind: &GroupKind, version: &str) -> bool {
+    if is_core(kind) {
+        return match version {
+            "v1beta1" => !V1BETA1_REMOVED.contains(check.target),
+            _ => !version.starts_with("v1alpha"),
+        };
+    }
+    match check.inventory.definitions.get(kind) {
+        Some(definition) => definition.served.contains(version),
+        // Files need not hold the CRD, so only a cluster shows that it is missing.
+        None => !check.inventory.snapshot.is_live(),
     }
 }

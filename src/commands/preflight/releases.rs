@@ -7,9 +7,9 @@ use semver::Version;
 
 use crate::autoscaler::version_of_image;
 
-/// Cluster API's newest known patch, by minor.
+/// Each minor release of Cluster API is paired with its newest known patch.
 const NEWEST_PATCHES: [(u64, u64); 5] = [(10, 10), (11, 12), (12, 11), (13, 8), (14, 4)];
-/// Cluster API is years from this one.
+/// Cluster API is years from this minor, so whoever names it has Kubernetes in mind.
 const FIRST_KUBERNETES_LIKE_MINOR: u64 = 20;
 pub const MAX_MINORS_AT_ONCE: u64 = 3;
 
@@ -62,41 +62,50 @@ impl Release {
             .any(|(minor, _)| self.minor() <= *minor)
     }
 
-    pub fn of_image(image: &str) -> Option<Self> {
+    fn is_at_least(&self, version: &str) -> bool {
+        Version::parse(version).is_ok_and(|version| self.0 >= version)
+    }
+
+    pub fn from_image(image: &str) -> Option<Self> {
         version_of_image(image).map(Self)
     }
 }
 
-impl FromStr for Release {
-    type Err = &'static str;
+#[derive(Debug, thiserror::Error)]
+pub enum InvalidRelease {
+    #[error("write a Cluster API release such as v1.13, v1.13.2 or v1.11.0-rc.1")]
+    Malformed,
+    #[error(
+        "that release of Cluster API is unknown, and looks like a version of Kubernetes. Write \
+         one such as v1.13"
+    )]
+    LooksLikeKubernetes,
+}
 
+impl FromStr for Release {
+    type Err = InvalidRelease;
+
+    /// A bare minor, such as v1.13, stands for its newest known patch.
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let text = text.strip_prefix('v').unwrap_or(text);
-        let minor = text
-            .strip_prefix("1.")
-            .and_then(|minor| minor.parse::<u64>().ok());
-        let newest = |minor| {
-            NEWEST_PATCHES
-                .iter()
-                .find(|(known, _)| *known == minor)
-                .map_or(0, |(_, patch)| *patch)
+        let bare_minor = text.strip_prefix("1.").and_then(|rest| rest.parse().ok());
+        let version = match bare_minor {
+            Some(minor) => Version::new(1, minor, newest_patch(minor)),
+            None => Version::parse(text).map_err(|_| InvalidRelease::Malformed)?,
         };
-        let version = minor
-            .map(|minor| Version::new(1, minor, newest(minor)))
-            .or_else(|| Version::parse(text).ok());
-        if version
-            .as_ref()
-            .is_some_and(|version| version.minor >= FIRST_KUBERNETES_LIKE_MINOR)
-        {
-            return Err(
-                "that release of Cluster API is unknown, and looks like a version of Kubernetes. Write one such as v1.13",
-            );
+        if version.minor >= FIRST_KUBERNETES_LIKE_MINOR {
+            return Err(InvalidRelease::LooksLikeKubernetes);
         }
-        version
-            .filter(|version| version.major == 1)
-            .map(Self)
-            .ok_or("write a Cluster API release such as v1.13, v1.13.2 or v1.11.0-rc.1")
+        if version.major != 1 {
+            return Err(InvalidRelease::Malformed);
+        }
+        Ok(Self(version))
     }
+}
+
+fn newest_patch(minor: u64) -> u64 {
+    let known = NEWEST_PATCHES.iter().find(|(known, _)| *known == minor);
+    known.map_or(0, |(_, patch)| *patch)
 }
 
 impl fmt::Display for Release {
@@ -107,21 +116,20 @@ impl fmt::Display for Release {
 
 impl ReleaseRange {
     pub fn contains(&self, release: &Release) -> bool {
-        let is_reached =
-            |text: &str| Version::parse(text).is_ok_and(|version| release.0 >= version);
-        self.first.is_none_or(is_reached) && !self.fixed.is_some_and(is_reached)
+        self.first.is_none_or(|first| release.is_at_least(first))
+            && !self.fixed.is_some_and(|fixed| release.is_at_least(fixed))
     }
 }
 
 impl fmt::Display for ReleaseRange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (
-            self.first.map(|first| first.trim_end_matches(".0-0")),
-            self.fixed,
-        ) {
-            (None, _) => f.write_str("every release"),
-            (Some(first), None) => write!(f, "v{first} and later"),
-            (Some(first), Some(fixed)) => write!(f, "v{first} before v{fixed}"),
+        let Some(first) = self.first else {
+            return f.write_str("every release");
+        };
+        let first = first.trim_end_matches(".0-0");
+        match self.fixed {
+            Some(fixed) => write!(f, "v{first} before v{fixed}"),
+            None => write!(f, "v{first} and later"),
         }
     }
 }

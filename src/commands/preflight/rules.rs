@@ -1,4 +1,7 @@
-//! The table of rules. To add one, write its `find` beside the like ones, add a row, and list it in `docs/upgrading-cluster-api.md`.
+//! The table of rules.
+//!
+//! To add a rule, write its `find` beside the like ones, add a row here, and list it in
+//! `docs/upgrading-cluster-api.md`.
 
 use super::releases::{self, EVERY_RELEASE, V1BETA1_REMOVED, V1BETA2};
 use super::rule::{Rule, RuleCode, rule};
@@ -18,13 +21,19 @@ pub const RULES: &[Rule] = &[
     rule(RuleCode::RightsMissing, rights_missing, Warning, EVERY_RELEASE,
         "Run preflight with the right to list that across the cluster"),
 
-    rule(RuleCode::RolloutStrategyWithoutType, kubeadm::strategy_without_type, Error, releases::STRATEGY_TYPE_NOT_FILLED_IN,
+    rule(RuleCode::RolloutStrategyWithoutType, kubeadm::strategy_without_type,
+        Error, releases::STRATEGY_TYPE_NOT_FILLED_IN,
         "Add type: RollingUpdate").otherwise(Warning),
-    rule(RuleCode::TimeoutForControlPlane, kubeadm::timeout_for_control_plane, Error, releases::TIMEOUT_ROLLS_CONTROL_PLANE,
-        "Upgrade to v1.11.4 or later; in v1beta2, set timeouts.controlPlaneComponentHealthCheckSeconds to the same value in the init and join configurations").otherwise(Warning),
+    rule(RuleCode::TimeoutForControlPlane, kubeadm::timeout_for_control_plane,
+        Error, releases::TIMEOUT_ROLLS_CONTROL_PLANE,
+        "Upgrade to v1.11.4 or later; in v1beta2, set \
+         timeouts.controlPlaneComponentHealthCheckSeconds to the same value in the init and join \
+         configurations").otherwise(Warning),
     rule(RuleCode::KubeadmOverrideDropped, kubeadm::override_dropped, Error, V1BETA2,
-        "Put the value that the cluster really runs with on the Cluster or in spec.version, then remove the override").once(),
-    rule(RuleCode::WorkerStrategyWithoutType, fields::worker_strategy_without_type, Warning, V1BETA2,
+        "Put the value that the cluster really runs with on the Cluster or in spec.version, then \
+         remove the override").once(),
+    rule(RuleCode::WorkerStrategyWithoutType, fields::worker_strategy_without_type,
+        Warning, V1BETA2,
         "Add type: RollingUpdate"),
     rule(RuleCode::FractionalDuration, fields::fractional_durations, Warning, V1BETA2,
         "Write whole seconds"),
@@ -45,12 +54,14 @@ pub const RULES: &[Rule] = &[
     rule(RuleCode::ReferenceToOtherNamespace, references::other_namespace, Error, V1BETA2,
         "Put the referenced object in the same namespace, and remove the field").once(),
     rule(RuleCode::ReferencedKindUnusable, references::kind_unusable, Error, V1BETA2,
-        "Install the provider from its release, whose CRDs carry the contract labels, or remove the reference"),
+        "Install the provider from its release, whose CRDs carry the contract labels, or remove \
+         the reference"),
     rule(RuleCode::TemplateVersionNotServed, references::version_not_served, Error, EVERY_RELEASE,
         "Change the apiVersion to a served one, here and in the patch selectors that name it"),
 
     rule(RuleCode::RemovedBuiltinVariable, classes::removed_builtins, Error, V1BETA2,
-        "Use a variable of the ClusterClass's own for the IP family, and builtin.cluster.topology.classRef for the class").once(),
+        "Use a variable of the ClusterClass's own for the IP family, and \
+         builtin.cluster.topology.classRef for the class").once(),
     rule(RuleCode::PatchSelectsNothing, classes::patch_selects_nothing, Error, EVERY_RELEASE,
         "Make the selector's apiVersion and kind exactly those of the template's reference"),
     rule(RuleCode::ClusterClassMissing, classes::missing, Error, EVERY_RELEASE,
@@ -58,20 +69,26 @@ pub const RULES: &[Rule] = &[
     rule(RuleCode::RuntimeExtension, classes::extensions, Warning, releases::HOOKS_GET_V1BETA2,
         "Check that the extension is built against a release that decodes v1beta2"),
 
-    rule(RuleCode::StoredVersionRemoved, crds::stored_version_removed, Error, releases::ALPHA_VERSIONS_REMOVED,
-        "Run v1.10 to v1.12 until its storage migration has taken that version out of storedVersions").otherwise(Warning),
+    rule(RuleCode::StoredVersionRemoved, crds::stored_version_removed,
+        Error, releases::ALPHA_VERSIONS_REMOVED,
+        "Run v1.10 to v1.12 until its storage migration has taken that version out of \
+         storedVersions").otherwise(Warning),
     rule(RuleCode::StorageMigrationUnfinished, crds::migration_unfinished, Warning, V1BETA2,
-        "Let the manager's CRD migration finish, and check that --skip-crd-migration-phases is not set"),
+        "Let the manager's CRD migration finish, and check that --skip-crd-migration-phases is \
+         not set"),
     rule(RuleCode::OldProviderContract, crds::old_contract, Error, V1BETA1_REMOVED,
         "Upgrade the provider to a release that implements the v1beta2 contract").otherwise(Info),
     rule(RuleCode::ContractLabelUnusable, crds::contract_unusable, Error, EVERY_RELEASE,
-        "Install the provider from its release, or correct the label so that its highest version is served"),
+        "Install the provider from its release, or correct the label so that its highest version \
+         is served"),
     rule(RuleCode::IrregularCrdName, crds::irregular_name, Error, V1BETA2,
         "Ask the provider for a CRD whose plural is the regular one"),
     rule(RuleCode::ConversionBroken, crds::conversion_broken, Error, EVERY_RELEASE,
         "Repair the provider's conversion webhook and its CA injection before upgrading"),
-    rule(RuleCode::ManagedFieldsAtOldVersion, writers::at_unserved_version, Error, releases::ALPHA_VERSIONS_REMOVED,
-        "Remove that managedFields entry, or let the manager's CRD migration do so").otherwise(Warning),
+    rule(RuleCode::ManagedFieldsAtOldVersion, writers::at_unserved_version,
+        Error, releases::ALPHA_VERSIONS_REMOVED,
+        "Remove that managedFields entry, or let the manager's CRD migration do so")
+        .otherwise(Warning),
     rule(RuleCode::V1beta1Writer, writers::at_v1beta1, Error, V1BETA1_REMOVED,
         "Move that client to v1beta2; clients that only read do not show here").otherwise(Info),
 
@@ -94,7 +111,7 @@ pub const RULES: &[Rule] = &[
         "If one runs elsewhere, pass its manifest with -f beside a dump of the CRDs and groups"),
 ];
 
-/// Worst first.
+/// Runs every rule, and returns the hazards with the worst first.
 pub fn check(
     inventory: &Inventory,
     target: &Release,
@@ -120,48 +137,36 @@ pub fn check(
 
 fn upgrade_path(check: &mut Check<'_>) {
     let target = check.target;
-    match check.current {
-        Some(current) if target.minor() < current.minor() => check.report(
-            Error,
-            "Cluster API",
-            "",
-            format_args!("{current} to {target} is a downgrade"),
-        ),
+    let Some(current) = check.current else {
+        return;
+    };
+    if target.minor() < current.minor() {
+        let what = format!("{current} to {target} is a downgrade");
+        check.report(Error, "Cluster API", "", what);
+    } else if target < current {
         // A bare minor stands for a patch that may be older than the running one.
-        Some(current) if target < current => check.report(
-            Warning,
-            "Cluster API",
-            "",
-            format_args!("{current} is newer than {target}"),
-        ),
-        Some(current) if target.minor() - current.minor() > releases::MAX_MINORS_AT_ONCE => {
-            check.report(
-                Error,
-                "Cluster API",
-                "",
-                format_args!("{current} to {target} skips too many minor releases"),
-            );
-        }
-        _ => {}
+        let what = format!("{current} is newer than {target}");
+        check.report(Warning, "Cluster API", "", what);
+    } else if target.minor() - current.minor() > releases::MAX_MINORS_AT_ONCE {
+        let what = format!("{current} to {target} skips too many minor releases");
+        check.report(Error, "Cluster API", "", what);
     }
 }
 
 fn not_checked(check: &mut Check<'_>) {
-    let gaps = [
-        (
-            check.current.is_none(),
-            "The running release is not known (pass --from), so the size of the step is not checked",
-        ),
-        (
-            !check.target.is_known(),
-            "The target is newer than any release that nodecast knows, so only upstream's plans are checked",
-        ),
-        (
-            check.inventory.definitions.is_empty(),
-            "There are no CRDs in the input, so contracts, stored versions and version skew are not checked",
-        ),
-    ];
-    for (_, what) in gaps.into_iter().filter(|(applies, _)| *applies) {
+    if check.current.is_none() {
+        let what = "The running release is not known (pass --from), so the size of the step is \
+                    not checked";
+        check.report(Info, "Cluster API", "", what);
+    }
+    if !check.target.is_known() {
+        let what = "The target is newer than any release that nodecast knows, so only upstream's \
+                    plans are checked";
+        check.report(Info, "Cluster API", "", what);
+    }
+    if check.inventory.definitions.is_empty() {
+        let what = "There are no CRDs in the input, so contracts, stored versions and version \
+                    skew are not checked";
         check.report(Info, "Cluster API", "", what);
     }
 }
