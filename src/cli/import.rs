@@ -28,8 +28,6 @@ pub async fn run(
         }
         Import::Flavors { file } => vec![import::catalog(file, &*output::observer())?],
     };
-    objects
-        .iter()
-        .try_for_each(|object| write!(out, "---\n{}", output::yaml(object)?))?;
+    output::write_documents(out, &objects)?;
     Ok(true)
 }

@@ -21,7 +21,7 @@ pub const WARY: Style = AnsiColor::Yellow.on_default();
 pub const HEADING: Style = Style::new().bold();
 
 pub fn stdout() -> impl Write {
-    // The buffer comes after the colour is stripped, which cuts the text into a piece for each line.
+    // To strip the colour cuts the text into a piece for each line, so the buffer comes after that.
     AutoStream::new(
         Box::new(plain_stdout()) as Box<dyn Write>,
         AutoStream::choice(&io::stdout()),
@@ -47,15 +47,13 @@ impl<W: Write> Write for UntilClosed<W> {
 }
 
 fn unless_closed(result: io::Result<()>) -> io::Result<()> {
-    result.or_else(|error| {
-        if error.kind() == io::ErrorKind::BrokenPipe {
-            Ok(())
-        } else {
-            Err(error)
-        }
-    })
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other,
+    }
 }
 
+/// Writes a line to standard error.
 pub fn note(line: &str) {
     drop(writeln!(io::stderr(), "{}", plain(line)));
 }
@@ -73,7 +71,7 @@ pub fn severity(severity: Severity) -> String {
     styled(style, &severity.to_string())
 }
 
-/// A cell of users' text, or a dash.
+/// Makes a table's cell of users' text. An empty cell shows a dash.
 pub fn cell(text: Option<impl AsRef<str>>) -> String {
     text.map(|text| plain(text.as_ref()))
         .filter(|text| !text.is_empty())
@@ -87,14 +85,16 @@ pub fn table(
     rows: impl IntoIterator<Item = Vec<String>>,
 ) -> io::Result<()> {
     let mut aligned = TabWriter::new(Vec::new()).padding(3).ansi(true);
-    rows.into_iter()
-        .try_for_each(|row| writeln!(aligned, "{indent}{}", row.join("\t")))?;
+    for row in rows {
+        writeln!(aligned, "{indent}{}", row.join("\t"))?;
+    }
     let aligned = aligned
         .into_inner()
         .map_err(|error| io::Error::other(error.to_string()))?;
-    String::from_utf8_lossy(&aligned)
-        .lines()
-        .try_for_each(|line| writeln!(out, "{}", line.trim_end()))
+    for line in String::from_utf8_lossy(&aligned).lines() {
+        writeln!(out, "{}", line.trim_end())?;
+    }
+    Ok(())
 }
 
 pub fn header(names: &str) -> Vec<String> {
@@ -105,6 +105,26 @@ pub fn yaml(value: &impl Serialize) -> io::Result<String> {
     serde_saphyr::to_string(value).map_err(io::Error::other)
 }
 
+pub fn write_json(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    out.flush()?;
+    let mut plain = plain_stdout();
+    serde_json::to_writer_pretty(&mut plain, value)?;
+    writeln!(plain)?;
+    plain.flush()
+}
+
+pub fn write_yaml(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    out.write_all(yaml(value)?.as_bytes())
+}
+
+/// Writes each object as a YAML document, ready for `kubectl apply`.
+pub fn write_documents(out: &mut impl Write, objects: &[impl Serialize]) -> io::Result<()> {
+    for object in objects {
+        write!(out, "---\n{}", yaml(object)?)?;
+    }
+    Ok(())
+}
+
 /// Writes JSON or YAML, and says whether the format was one of those.
 pub fn structured(
     out: &mut impl Write,
@@ -112,20 +132,14 @@ pub fn structured(
     value: &impl Serialize,
 ) -> io::Result<bool> {
     match format {
-        Format::Json => {
-            out.flush()?;
-            let mut plain = plain_stdout();
-            serde_json::to_writer_pretty(&mut plain, value)?;
-            writeln!(plain)?;
-            plain.flush()?;
-        }
-        Format::Yaml => out.write_all(yaml(value)?.as_bytes())?,
+        Format::Json => write_json(out, value)?,
+        Format::Yaml => write_yaml(out, value)?,
         Format::Table | Format::Wide => return Ok(false),
     }
     Ok(true)
 }
 
-/// Standard error. It says what is being read once that has taken a while.
+/// Writes warnings to standard error, and says there what is being read once that takes a while.
 struct Terminal {
     next_progress: Cell<Instant>,
 }
@@ -143,10 +157,9 @@ impl Observer for Terminal {
 
     fn progress(&self, what: &str, count: usize) {
         if Instant::now() >= self.next_progress.get() {
-            self.next_progress.set(
-                Instant::now()
-                    + Duration::from_secs(if io::stderr().is_terminal() { 1 } else { 5 }),
-            );
+            let seconds = if io::stderr().is_terminal() { 1 } else { 5 };
+            self.next_progress
+                .set(Instant::now() + Duration::from_secs(seconds));
             note(&format!("reading {what}: {count} so far"));
         }
     }

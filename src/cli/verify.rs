@@ -2,12 +2,12 @@
 
 use std::io::{self, Write};
 
-use super::args::{Format, VerifyArgs, VerifyFormat};
+use super::args::{VerifyArgs, VerifyFormat};
 use super::output::{self, BAD, GOOD, HEADING, WARY, cell, styled};
 use super::{Error, Passed, scene};
 use crate::cluster::client::Connection;
 use crate::commands::verify::{
-    FleetError, GroupVerdict, ResourceRow, Verification, VerifiedGroup, VerifyOptions,
+    GroupVerdict, ResourceRow, Verification, VerifiedGroup, VerifyOptions,
 };
 use crate::model::text::{counted, first_few, plain};
 
@@ -21,36 +21,31 @@ pub async fn run(
         workload: args.workload.source().unwrap_or_default(),
         tolerance: args.tolerance,
     };
-    let report = Verification::of(
-        &args.fleet.request(connection),
-        &options,
-        output::observer(),
-    )
-    .await?;
+    let request = args.fleet.request(connection);
+    let report = Verification::run(&request, &options, output::observer()).await?;
     match args.output {
         VerifyFormat::Table => write_report(&report, out)?,
-        VerifyFormat::Json => drop(output::structured(out, Format::Json, &report)?),
-        VerifyFormat::Yaml => drop(output::structured(out, Format::Yaml, &report)?),
+        VerifyFormat::Json => output::write_json(out, &report)?,
+        VerifyFormat::Yaml => output::write_yaml(out, &report)?,
         VerifyFormat::Policy => {
-            for policy in report.corrections() {
-                write!(out, "---\n{}", output::yaml(&policy)?)?;
+            output::write_documents(out, &report.corrections())?;
+            for unread in &report.unreachable {
+                output::note(&format!(
+                    "warning: Cluster {}: {}",
+                    unread.cluster, unread.message
+                ));
             }
-            report.unreachable.iter().for_each(|it| {
-                output::note(&format!("warning: Cluster {}: {}", it.cluster, it.message))
-            });
             output::note(&summary(&report));
         }
     }
-    match (
-        report.count(GroupVerdict::Differs),
-        report.unreachable.len(),
-    ) {
-        (0, unread @ 1..) => Err(Error::unusable(format!(
-            "{} could not be read",
-            counted(unread, "Cluster")
-        ))),
-        (differing, _) => Ok(differing == 0),
+    if report.count(GroupVerdict::Differs) > 0 {
+        return Ok(false);
     }
+    if !report.unreachable.is_empty() {
+        let clusters = counted(report.unreachable.len(), "Cluster");
+        return Err(Error::unusable(format!("{clusters} could not be read")));
+    }
+    Ok(true)
 }
 
 fn write_report(report: &Verification, out: &mut impl Write) -> io::Result<()> {
@@ -67,9 +62,9 @@ fn write_report(report: &Verification, out: &mut impl Write) -> io::Result<()> {
             plain(&cluster.message)
         )?;
     }
-    scene::unread_lines(&report.not_read)
-        .iter()
-        .try_for_each(|line| writeln!(out, "{}", plain(line)))?;
+    for line in scene::unread_lines(&report.not_read) {
+        writeln!(out, "{}", plain(&line))?;
+    }
     if report.count(GroupVerdict::Differs) > 0 {
         writeln!(
             out,
@@ -84,7 +79,8 @@ fn write_groups(alike: &[&VerifiedGroup], out: &mut impl Write) -> io::Result<()
         .iter()
         .map(|it| format!("{} in {}/{}", it.group, it.namespace, it.cluster))
         .collect();
-    let (first, names) = (alike[0], styled(HEADING, &first_few(&names)));
+    let names = styled(HEADING, &first_few(&names));
+    let first = alike[0];
     let nodes = counted(alike.iter().map(|group| group.nodes).sum::<usize>(), "node");
     match first.verdict {
         GroupVerdict::NotCompared => {
@@ -97,73 +93,74 @@ fn write_groups(alike: &[&VerifiedGroup], out: &mut impl Write) -> io::Result<()
         GroupVerdict::Matches => writeln!(out, "{names}: {} {nodes}", styled(GOOD, "matches"))?,
         GroupVerdict::Differs => writeln!(out, "{names}: {} {nodes}", styled(BAD, "differs from"))?,
     }
-    let furthest = |position: usize| {
-        let rows = alike
-            .iter()
-            .map(|group| &group.comparison.resources[position]);
-        rows.max_by(|a, b| {
-            a.error_percent
-                .unwrap_or(0.0)
-                .abs()
-                .total_cmp(&b.error_percent.unwrap_or(0.0).abs())
-        })
-    };
-    let rows = (0..first.comparison.resources.len())
-        .filter_map(furthest)
-        .map(row);
-    output::table(
-        out,
-        "  ",
-        std::iter::once(output::header("RESOURCE FORECAST ANNOTATED ACTUAL ERROR")).chain(rows),
-    )?;
-    first
-        .comparison
-        .differences
-        .iter()
-        .try_for_each(|line| writeln!(out, "  {}", styled(BAD, line)))?;
-    first
-        .comparison
-        .notes
-        .iter()
-        .try_for_each(|line| writeln!(out, "  {}", styled(WARY, line)))
+    let mut rows = vec![output::header("RESOURCE FORECAST ANNOTATED ACTUAL ERROR")];
+    for position in 0..first.comparison.resources.len() {
+        if let Some(row) = furthest_off(alike, position) {
+            rows.push(cells(row));
+        }
+    }
+    output::table(out, "  ", rows)?;
+    for difference in &first.comparison.differences {
+        writeln!(out, "  {}", styled(BAD, difference))?;
+    }
+    for note in &first.comparison.notes {
+        writeln!(out, "  {}", styled(WARY, note))?;
+    }
+    Ok(())
 }
 
-fn row(row: &ResourceRow) -> Vec<String> {
-    let mut errors = Vec::from_iter(row.error_percent.map(|error| format!("{error:+.1}%")));
-    let annotated = row
-        .annotated_error_percent
-        .filter(|error| Some(*error) != row.error_percent);
-    errors.extend(annotated.map(|error| format!("annotated {error:+.1}%")));
-    errors.extend(row.is_off.then(|| "off".to_owned()));
-    let [forecast, annotated] =
-        [row.forecast, row.annotated].map(|amount| cell(amount.map(|it| it.to_string())));
-    let errors = if row.is_off {
-        styled(BAD, &errors.join(", "))
-    } else {
-        errors.join(", ")
-    };
+/// Groups that are alike have the same resources in the same order, and the worst speaks for all.
+fn furthest_off<'a>(alike: &[&'a VerifiedGroup], position: usize) -> Option<&'a ResourceRow> {
+    let rows = alike
+        .iter()
+        .map(|group| &group.comparison.resources[position]);
+    rows.max_by(|a, b| size_of_error(a).total_cmp(&size_of_error(b)))
+}
+
+fn size_of_error(row: &ResourceRow) -> f64 {
+    row.error_percent.unwrap_or(0.0).abs()
+}
+
+fn cells(row: &ResourceRow) -> Vec<String> {
     vec![
         plain(&row.name),
-        forecast,
-        annotated,
+        cell(row.forecast.map(|amount| amount.to_string())),
+        cell(row.annotated.map(|amount| amount.to_string())),
         row.actual.to_string(),
-        errors,
+        error_cell(row),
     ]
+}
+
+fn error_cell(row: &ResourceRow) -> String {
+    let mut errors = Vec::new();
+    if let Some(error) = row.error_percent {
+        errors.push(format!("{error:+.1}%"));
+    }
+    if let Some(error) = row.annotated_error_percent
+        && Some(error) != row.error_percent
+    {
+        errors.push(format!("annotated {error:+.1}%"));
+    }
+    if row.is_off {
+        errors.push("off".to_owned());
+        return styled(BAD, &errors.join(", "));
+    }
+    errors.join(", ")
 }
 
 fn summary(report: &Verification) -> String {
-    let [matching, differing, others] = [
-        GroupVerdict::Matches,
-        GroupVerdict::Differs,
-        GroupVerdict::NotCompared,
-    ]
-    .map(|it| report.count(it));
-    let error = report.memory_error.as_ref().map(|FleetError { median_percent, worst_percent }| {
-        format!(" The error in memory is {median_percent:.1}% at the median, and {worst_percent:+.1}% at worst.")
-    });
-    format!(
-        "{}: {matching} matching, {differing} differing, {others} not compared.{}",
+    let mut summary = format!(
+        "{}: {} matching, {} differing, {} not compared.",
         counted(report.groups.len(), "group"),
-        error.unwrap_or_default()
-    )
+        report.count(GroupVerdict::Matches),
+        report.count(GroupVerdict::Differs),
+        report.count(GroupVerdict::NotCompared)
+    );
+    if let Some(error) = &report.memory_error {
+        summary += &format!(
+            " The error in memory is {:.1}% at the median, and {:+.1}% at worst.",
+            error.median_percent, error.worst_percent
+        );
+    }
+    summary
 }

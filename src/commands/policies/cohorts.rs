@@ -1,10 +1,11 @@
-//! The groups that one entry name makes in the Clusters of one ClusterClass. The next Cluster's group will join them.
+//! A cohort is the groups that one topology entry's name makes in the Clusters of one ClusterClass.
+//! The next Cluster's group will join them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use super::Wishes;
+use super::SpecParts;
 use crate::model::text::quoted;
 use crate::model::{NodeGroupKind, ObjectKey};
 use crate::sizing::Inputs;
@@ -13,8 +14,20 @@ pub struct Cohort<'a> {
     class: &'a ObjectKey,
     kind: NodeGroupKind,
     entry: &'a str,
-    /// Positions among all the groups.
+    /// Each member is given by its position among all the groups.
     pub members: Vec<usize>,
+}
+
+/// A policy for the whole cohort would also give bounds to a member that has none today.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "a new Cluster of ClusterClass {class} gets no imported bounds for its entry {}, since only \
+     some Clusters set both there. Give them in its topology, or in a policy of your own",
+    quoted(entry)
+)]
+pub struct SomeLackBounds {
+    class: ObjectKey,
+    entry: String,
 }
 
 pub fn cohorts(groups: &[Inputs]) -> Vec<Cohort<'_>> {
@@ -32,17 +45,19 @@ pub fn cohorts(groups: &[Inputs]) -> Vec<Cohort<'_>> {
                 .push(position);
         }
     }
-    let cohort = |((class, _, entry), members): (_, Vec<usize>)| Cohort {
-        class,
-        kind: groups[members[0]].key.kind,
-        entry,
-        members,
-    };
-    members.into_iter().map(cohort).collect()
+    members
+        .into_iter()
+        .map(|((class, _, entry), members)| Cohort {
+            class,
+            kind: groups[members[0]].key.kind,
+            entry,
+            members,
+        })
+        .collect()
 }
 
 impl Cohort<'_> {
-    /// For the names of its policies.
+    /// The names of the cohort's policies are made from this.
     pub fn title(&self, namespace: &str) -> String {
         let scope = if namespace.is_empty() {
             &self.class.namespace
@@ -52,7 +67,7 @@ impl Cohort<'_> {
         format!("{scope}-{}-{}", self.class.name, self.entry)
     }
 
-    /// `namespace` is the only one that was read, or empty.
+    /// `namespace` is the only one that was read. It is empty if all were.
     pub fn selector(&self, namespace: &str) -> Value {
         let mut selector = json!({
             "clusterClass": {"name": self.class.name, "namespace": self.class.namespace},
@@ -64,49 +79,46 @@ impl Cohort<'_> {
         selector
     }
 
-    /// Takes from the members the wishes that all of them have. The bounds count as one, since half a pair is no use.
-    pub fn take_common(&self, wishes: &mut [Wishes]) -> Wishes {
-        let mut common = Wishes {
-            own: BTreeSet::new(),
-            ..wishes[self.members[0]].clone()
+    /// Takes from the members the parts that all of them have. The bounds count as one part,
+    /// since half a pair is no use.
+    pub fn take_common(&self, parts: &mut [SpecParts]) -> SpecParts {
+        let mut common = SpecParts {
+            private: BTreeSet::new(),
+            ..parts[self.members[0]].clone()
         };
         for member in &self.members {
-            common
-                .others
-                .retain(|wish| wishes[*member].others.contains(wish));
-            if wishes[*member].bounds != common.bounds {
+            let own = &parts[*member];
+            common.shareable.retain(|part| own.shareable.contains(part));
+            if own.bounds != common.bounds {
                 common.bounds.clear();
             }
         }
         for member in &self.members {
-            let own = &mut wishes[*member];
-            own.others.retain(|wish| !common.others.contains(wish));
-            own.bounds.retain(|wish| !common.bounds.contains(wish));
+            let own = &mut parts[*member];
+            own.shareable
+                .retain(|part| !common.shareable.contains(part));
+            own.bounds.retain(|part| !common.bounds.contains(part));
         }
         common
     }
 
-    /// Where the members' bounds differ, the commonest, for a new Cluster. The error says why it gets none.
-    pub fn usual_bounds(&self, wishes: &[Wishes]) -> Result<Option<BTreeSet<String>>, String> {
+    /// Picks the commonest of the bounds that the members have left, for a new Cluster to get.
+    /// The list is empty if they have none left.
+    pub fn usual_bounds(&self, parts: &[SpecParts]) -> Result<Vec<String>, SomeLackBounds> {
         let mut counts = BTreeMap::<_, usize>::new();
-        self.members
-            .iter()
-            .for_each(|member| *counts.entry(&wishes[*member].bounds).or_default() += 1);
-        if counts.keys().all(|bounds| bounds.is_empty()) {
-            return Ok(None);
+        for member in &self.members {
+            *counts.entry(&parts[*member].bounds).or_default() += 1;
         }
-        // A policy for the whole cohort would also give bounds to a member that has none today.
-        if counts.keys().any(|bounds| bounds.len() < 2) {
-            return Err(format!(
-                "a new Cluster of ClusterClass {} gets no imported bounds for its entry {}, since only some Clusters set \
-                 both there. Give them in its topology, or in a policy of your own",
-                self.class,
-                quoted(self.entry)
-            ));
+        let has_any = counts.keys().any(|bounds| !bounds.is_empty());
+        if has_any && counts.keys().any(|bounds| bounds.len() < 2) {
+            return Err(SomeLackBounds {
+                class: self.class.clone(),
+                entry: self.entry.to_owned(),
+            });
         }
-        Ok(counts
-            .into_iter()
-            .max_by_key(|(_, count)| *count)
-            .map(|(bounds, _)| bounds.clone()))
+        match counts.into_iter().max_by_key(|(_, count)| *count) {
+            Some((bounds, _)) => Ok(bounds.iter().cloned().collect()),
+            None => Ok(Vec::new()),
+        }
     }
 }

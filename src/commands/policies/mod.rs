@@ -1,46 +1,30 @@
-//! Few policies that together grant every group's wishes, and select no other group that exists today.
+//! Writes few policies that say what each group needs, and select no other group that exists today.
 
 mod cohorts;
 mod names;
+mod parts;
 mod selectors;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use self::cohorts::cohorts;
+use self::cohorts::{Cohort, cohorts};
 use self::names::{PolicyNames, title_of};
+pub use self::parts::{SpecParts, add_part};
 use self::selectors::Selectors;
 use crate::api;
 use crate::model::json;
 use crate::sizing::Inputs;
 use crate::snapshot::Snapshot;
 
-/// Of the entries in one of a policy's maps or lists.
+/// None of a policy's maps or lists may have more entries than this.
 const MAX_ENTRIES: usize = 64;
-/// Below the imported policies that name a Cluster, so that it reaches only new ones.
+/// This is below the imported policies that name a Cluster, so that it reaches only new Clusters.
 const PRIORITY_FOR_NEW_CLUSTERS: i32 = -1;
 
-/// Parts of a policy's spec, as JSON text.
-#[derive(Clone, Default)]
-pub struct Wishes {
-    pub bounds: BTreeSet<String>,
-    pub others: BTreeSet<String>,
-    /// These are never given to a whole ClusterClass.
-    pub own: BTreeSet<String>,
-}
-impl Wishes {
-    pub fn all(&self) -> Vec<String> {
-        self.bounds
-            .union(&self.others)
-            .chain(&self.own)
-            .cloned()
-            .collect()
-    }
-}
-
-/// By the positions of groups, the wishes that just those have, as JSON text.
-type Shares = BTreeMap<Vec<usize>, Vec<String>>;
+/// Maps a set of groups, given by their positions, to the parts that its policy is to have.
+type PartsByGroups = BTreeMap<Vec<usize>, Vec<String>>;
 
 /// A policy before it has its name.
 struct Draft {
@@ -48,42 +32,31 @@ struct Draft {
     spec: Value,
 }
 
-/// `groups` are all that the snapshot has, and `wishes` are theirs in the same order. Each name starts with `prefix`.
-pub fn granting_all(
+/// One way to give the groups their parts, by selecting them by name.
+#[derive(Default)]
+struct Layout {
+    drafts: Vec<Draft>,
+    warnings: BTreeSet<String>,
+}
+
+/// Makes the policies, whose names all start with `prefix`.
+///
+/// `groups` are all that the snapshot has, and `parts` are theirs in the same order.
+pub fn covering(
     snapshot: &Snapshot,
     groups: &[Inputs],
-    mut wishes: Vec<Wishes>,
+    mut parts: Vec<SpecParts>,
     prefix: &'static str,
 ) -> Vec<Value> {
-    let warn = |warning: String| snapshot.observer.warn(&format!("{warning}."));
     let mut drafts = Vec::new();
     for cohort in cohorts(groups) {
-        let (title, selector) = (
-            cohort.title(&snapshot.namespace),
-            cohort.selector(&snapshot.namespace),
-        );
-        let common = cohort.take_common(&mut wishes);
-        drafts.extend(granting(
-            &title,
-            &common.all(),
-            &selector,
-            priority(&cohort.members, groups),
-        ));
-        match cohort.usual_bounds(&wishes) {
-            Ok(Some(bounds)) => {
-                let title = format!("{title}-new-clusters");
-                drafts.extend(granting(
-                    &title,
-                    &Vec::from_iter(bounds),
-                    &selector,
-                    Some(PRIORITY_FOR_NEW_CLUSTERS),
-                ))
-            }
-            Ok(None) => {}
-            Err(why) => warn(why),
-        }
+        drafts.extend(for_cohort(snapshot, &cohort, groups, &mut parts));
     }
-    drafts.extend(by_name(groups, &wishes, &warn));
+    let by_name = by_name(groups, &parts);
+    for warning in &by_name.warnings {
+        snapshot.observer.warn(warning);
+    }
+    drafts.extend(by_name.drafts);
 
     let existing = snapshot
         .index
@@ -96,85 +69,125 @@ pub fn granting_all(
         .collect()
 }
 
-/// One policy for each sort of group, or one for each set of groups that share wishes: whichever are fewer.
-fn by_name(groups: &[Inputs], wishes: &[Wishes], warn: &dyn Fn(String)) -> Vec<Draft> {
-    let mut by_wish = BTreeMap::<_, Vec<_>>::new();
-    let mut by_sort = BTreeMap::<_, Vec<_>>::new();
-    for (position, own) in wishes
-        .iter()
-        .map(Wishes::all)
-        .enumerate()
-        .filter(|(_, own)| !own.is_empty())
-    {
-        own.iter()
-            .for_each(|wish| by_wish.entry(wish.clone()).or_default().push(position));
-        by_sort.entry(own).or_default().push(position);
-    }
-    let whole: Shares = by_sort
-        .into_iter()
-        .map(|(wishes, members)| (members, wishes))
-        .collect();
-    let mut layered = Shares::new();
-    by_wish
-        .into_iter()
-        .for_each(|(wish, members)| layered.entry(members).or_default().push(wish));
+pub fn object(name: &str, spec: &Value) -> Value {
+    json!({
+        "apiVersion": api::API_VERSION,
+        "kind": "ClusterSizingPolicy",
+        "metadata": {"name": name},
+        "spec": spec,
+    })
+}
 
-    let selectors = Selectors::among(groups);
-    let [whole, layered] = [whole, layered].map(|shares| {
-        let mut policies = Vec::new();
-        let mut warnings = BTreeSet::new();
-        for (members, wishes) in &shares {
-            let priority = priority(members, groups);
-            let members: Vec<_> = members.iter().map(|position| &groups[*position]).collect();
-            for selector in selectors.taking(&members, &mut warnings) {
-                policies.extend(granting(&title_of(&members), wishes, &selector, priority));
-            }
+/// Moves what the cohort's members have in common out of `parts`, and into policies that select
+/// by ClusterClass. Those will reach the groups of new Clusters too.
+fn for_cohort(
+    snapshot: &Snapshot,
+    cohort: &Cohort<'_>,
+    groups: &[Inputs],
+    parts: &mut [SpecParts],
+) -> Vec<Draft> {
+    let title = cohort.title(&snapshot.namespace);
+    let selector = cohort.selector(&snapshot.namespace);
+    let common = cohort.take_common(parts);
+    let priority = winning_priority(&cohort.members, groups);
+    let mut drafts = drafts_with(&common.all(), &title, &selector, priority);
+    match cohort.usual_bounds(parts) {
+        Ok(bounds) => {
+            let title = format!("{title}-new-clusters");
+            let priority = Some(PRIORITY_FOR_NEW_CLUSTERS);
+            drafts.extend(drafts_with(&bounds, &title, &selector, priority));
         }
-        (policies, warnings)
-    });
-    let (policies, warnings) = if layered.0.len() < whole.0.len() {
+        Err(why) => snapshot.observer.warn(&format!("{why}.")),
+    }
+    drafts
+}
+
+/// Gives each group either one policy or several layered ones, whichever takes fewer in all.
+fn by_name(groups: &[Inputs], parts: &[SpecParts]) -> Layout {
+    let selectors = Selectors::among(groups);
+    let whole = lay_out(&by_whole_spec(parts), groups, &selectors);
+    let layered = lay_out(&by_single_part(parts), groups, &selectors);
+    if layered.drafts.len() < whole.drafts.len() {
         layered
     } else {
         whole
-    };
-    warnings.into_iter().for_each(warn);
-    policies
+    }
 }
 
-/// Above every policy that selects one of these groups today.
-fn priority(members: &[usize], groups: &[Inputs]) -> Option<i32> {
-    let members = members.iter().map(|position| &groups[*position]);
-    let rivals = members.flat_map(|inputs| &inputs.policies);
-    rivals
+/// Puts together the groups that need exactly the same parts.
+fn by_whole_spec(parts: &[SpecParts]) -> PartsByGroups {
+    let mut members = BTreeMap::<_, Vec<_>>::new();
+    for (position, own) in parts.iter().map(SpecParts::all).enumerate() {
+        if !own.is_empty() {
+            members.entry(own).or_default().push(position);
+        }
+    }
+    members
+        .into_iter()
+        .map(|(parts, members)| (members, parts))
+        .collect()
+}
+
+/// Puts together the parts that exactly the same groups need.
+fn by_single_part(parts: &[SpecParts]) -> PartsByGroups {
+    let mut members = BTreeMap::<_, Vec<_>>::new();
+    for (position, own) in parts.iter().enumerate() {
+        for part in own.all() {
+            members.entry(part).or_default().push(position);
+        }
+    }
+    let mut layers = PartsByGroups::new();
+    for (part, members) in members {
+        layers.entry(members).or_default().push(part);
+    }
+    layers
+}
+
+fn lay_out(sets: &PartsByGroups, groups: &[Inputs], selectors: &Selectors<'_>) -> Layout {
+    let mut layout = Layout::default();
+    for (positions, parts) in sets {
+        let priority = winning_priority(positions, groups);
+        let members: Vec<_> = positions
+            .iter()
+            .map(|position| &groups[*position])
+            .collect();
+        let title = title_of(&members);
+        for selector in selectors.taking(&members, &mut layout.warnings) {
+            layout
+                .drafts
+                .extend(drafts_with(parts, &title, &selector, priority));
+        }
+    }
+    layout
+}
+
+/// Finds a priority above that of every policy which selects one of these groups today.
+fn winning_priority(members: &[usize], groups: &[Inputs]) -> Option<i32> {
+    members
+        .iter()
+        .flat_map(|position| &groups[*position].policies)
         .map(|policy| policy.spec.priority.unwrap_or(0).saturating_add(1).max(0))
         .max()
 }
 
-fn granting(title: &str, wishes: &[String], selector: &Value, priority: Option<i32>) -> Vec<Draft> {
-    let policy = |wishes: &[String]| {
+/// Makes as many policies as it takes to hold the parts, which is none if there are none.
+fn drafts_with(
+    parts: &[String],
+    title: &str,
+    selector: &Value,
+    priority: Option<i32>,
+) -> Vec<Draft> {
+    let mut drafts = Vec::new();
+    for chunk in parts.chunks(MAX_ENTRIES) {
         let mut spec = json!({"priority": priority, "selector": selector});
-        wishes
-            .iter()
-            .for_each(|wish| add(&mut spec, serde_json::from_str(wish).unwrap_or_default()));
+        for part in chunk {
+            add_part(&mut spec, serde_json::from_str(part).unwrap_or_default());
+        }
         json::drop_nulls(&mut spec);
-        Draft {
+        drafts.push(Draft {
             title: title.to_owned(),
             spec,
-        }
-    };
-    wishes.chunks(MAX_ENTRIES).map(policy).collect()
-}
-
-pub fn object(name: &str, spec: &Value) -> Value {
-    json!({"apiVersion": api::API_VERSION, "kind": "ClusterSizingPolicy", "metadata": {"name": name}, "spec": spec})
-}
-
-pub fn add(spec: &mut Value, wish: Value) {
-    match (spec, wish) {
-        (Value::Array(items), Value::Array(more)) => items.extend(more),
-        (spec, Value::Object(fields)) => fields
-            .into_iter()
-            .for_each(|(name, field)| add(&mut spec[name], field)),
-        (spec, wish) => *spec = wish,
+        });
     }
+    drafts
 }

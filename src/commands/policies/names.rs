@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::sizing::Inputs;
 
-/// It leaves room for a prefix and a number.
+/// This leaves room in an object's name for a prefix and a number.
 const LONGEST_TITLE: usize = 200;
 
 pub struct PolicyNames {
@@ -19,16 +19,14 @@ impl PolicyNames {
     }
 
     pub fn next(&mut self, title: &str) -> String {
-        let spell = |c: char| {
-            if c.is_ascii_alphanumeric() {
-                c.to_ascii_lowercase()
-            } else {
-                '-'
-            }
-        };
-        let title: String = title.chars().take(LONGEST_TITLE).map(spell).collect();
+        let title: String = title
+            .chars()
+            .take(LONGEST_TITLE)
+            .map(as_in_a_name)
+            .collect();
         let stem = format!("{}-{}", self.prefix, title.trim_matches('-'));
-        let (mut name, mut number) = (stem.clone(), 1);
+        let mut name = stem.clone();
+        let mut number = 1;
         while !self.taken.insert(name.clone()) {
             number += 1;
             name = format!("{stem}-{number}");
@@ -37,20 +35,27 @@ impl PolicyNames {
     }
 }
 
-/// By the first of them. A topology's groups have generated names, so they go by their Cluster and entry.
+fn as_in_a_name(c: char) -> char {
+    if c.is_ascii_alphanumeric() {
+        c.to_ascii_lowercase()
+    } else {
+        '-'
+    }
+}
+
+/// Names the groups after the first of them.
 pub fn title_of(groups: &[&Inputs]) -> String {
     let Some(Inputs { key, group, .. }) = groups.first() else {
         return String::new();
     };
-    let entry = group.labels.get(key.kind.entry_label());
-    let name = entry.map_or_else(
-        || key.object.name.to_string(),
-        |entry| format!("{}-{entry}", group.cluster_name),
-    );
-    let others = if groups.len() > 1 {
-        format!("-and-{}-more", groups.len() - 1)
-    } else {
-        String::new()
+    let namespace = &key.object.namespace;
+    let mut title = match group.labels.get(key.kind.entry_label()) {
+        // A topology's groups have generated names, so they go by their Cluster and entry.
+        Some(entry) => format!("{namespace}-{}-{entry}", group.cluster_name),
+        None => format!("{namespace}-{}", key.object.name),
     };
-    format!("{}-{name}{others}", key.object.namespace)
+    if groups.len() > 1 {
+        title += &format!("-and-{}-more", groups.len() - 1);
+    }
+    title
 }

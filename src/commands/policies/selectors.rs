@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use crate::forecast::policy::Policy;
-use crate::model::json;
 use crate::sizing::Inputs;
 
-/// Of the names in a selector.
+/// A selector may list no more names than this.
 const MAX_NAMES: usize = 1000;
 
 pub struct Selectors<'a> {
-    /// By namespace and name, and by namespace and Cluster: all that a selector with such a name can reach.
+    /// These are the groups that a selector can reach with a namespace and a name. Each group is
+    /// listed under its own name and under its Cluster's.
     neighbours: BTreeMap<(&'a str, &'a str), Vec<&'a Inputs>>,
 }
 
@@ -30,19 +30,23 @@ impl<'a> Selectors<'a> {
         Self { neighbours }
     }
 
-    /// Selectors that together take just these groups: one if it can, and else one for each part.
+    /// Makes selectors that together take just these groups. If one cannot, the groups are split.
     pub fn taking(&self, members: &[&Inputs], warnings: &mut BTreeSet<String>) -> Vec<Value> {
         if members.len() <= MAX_NAMES {
-            let mut candidates = [false, true]
-                .into_iter()
-                .map(|with_kinds| selector(members, with_kinds));
-            if let Some(selector) = candidates.find(|selector| self.is_exact(selector, members)) {
+            let mut selector = by_names(members);
+            if self.is_exact(&selector, members) {
                 return vec![selector];
+            }
+            if let Some(kinds) = infrastructure_kinds(members) {
+                selector["infrastructureKinds"] = json!(kinds);
+                if self.is_exact(&selector, members) {
+                    return vec![selector];
+                }
             }
         }
         if let [only] = members {
             warnings.insert(format!(
-                "{} is left out: no selector tells it from another group of its name",
+                "{} is left out: no selector tells it from another group of its name.",
                 only.key
             ));
             return Vec::new();
@@ -59,9 +63,9 @@ impl<'a> Selectors<'a> {
             .collect()
     }
 
+    /// Whether the selector takes all the members, and no other group.
     fn is_exact(&self, selector: &Value, members: &[&Inputs]) -> bool {
         let policy = Policy::read(&json!({"spec": {"selector": selector}}));
-        let selects = |inputs: &Inputs| policy.selects(&inputs.subject());
         let keys: BTreeSet<_> = members.iter().map(|inputs| &inputs.key).collect();
         let selector = &policy.spec.selector;
         for namespace in selector.namespaces.iter().flatten() {
@@ -71,47 +75,51 @@ impl<'a> Selectors<'a> {
                 .chain(&selector.cluster_names)
                 .flatten()
             {
-                let mut reached = self
-                    .neighbours
-                    .get(&(namespace.as_str(), name.as_str()))
-                    .into_iter()
-                    .flatten();
-                if reached.any(|inputs| selects(inputs) && !keys.contains(&inputs.key)) {
-                    return false;
+                let reached = self.neighbours.get(&(namespace.as_str(), name.as_str()));
+                for inputs in reached.into_iter().flatten() {
+                    if !keys.contains(&inputs.key) && policy.selects(&inputs.subject()) {
+                        return false;
+                    }
                 }
             }
         }
-        members.iter().all(|inputs| selects(inputs))
+        members
+            .iter()
+            .all(|inputs| policy.selects(&inputs.subject()))
     }
 }
 
-fn selector(members: &[&Inputs], with_kinds: bool) -> Value {
-    let each = |field: &dyn Fn(&Inputs) -> Option<String>| {
-        members
-            .iter()
-            .map(|inputs| field(inputs))
-            .collect::<Option<BTreeSet<_>>>()
-    };
+fn by_names(members: &[&Inputs]) -> Value {
+    let namespaces = distinct(members, |inputs| &inputs.key.object.namespace);
     let label = members
         .first()
         .map_or("", |inputs| inputs.key.kind.entry_label());
-    let mut selector =
-        json!({"namespaces": each(&|inputs| Some(inputs.key.object.namespace.to_string()))});
-    // A topology's groups have generated names.
-    match each(&|inputs| inputs.group.labels.get(label).map(str::to_owned)) {
-        Some(entries) => {
-            selector["clusterNames"] =
-                json!(each(&|inputs| Some(inputs.group.cluster_name.to_string())));
-            selector["matchExpressions"] =
-                json!([{"key": label, "operator": "In", "values": entries}]);
-        }
-        None => selector["names"] = json!(each(&|inputs| Some(inputs.key.object.name.to_string()))),
+    let entries: Option<BTreeSet<_>> = members
+        .iter()
+        .map(|inputs| inputs.group.labels.get(label))
+        .collect();
+    match entries {
+        // A topology's groups have generated names, so they go by their Cluster and entry.
+        Some(entries) => json!({
+            "namespaces": namespaces,
+            "clusterNames": distinct(members, |inputs| &inputs.group.cluster_name),
+            "matchExpressions": [{"key": label, "operator": "In", "values": entries}],
+        }),
+        None => json!({
+            "namespaces": namespaces,
+            "names": distinct(members, |inputs| &inputs.key.object.name),
+        }),
     }
-    if with_kinds {
-        selector["infrastructureKinds"] = json!(each(&|inputs| Some(
-            inputs.group.infrastructure.as_ref()?.kind.kind().to_owned()
-        )));
-    }
-    json::drop_nulls(&mut selector);
-    selector
+}
+
+fn distinct<'a>(members: &[&'a Inputs], field: fn(&Inputs) -> &str) -> BTreeSet<&'a str> {
+    members.iter().map(|inputs| field(inputs)).collect()
+}
+
+/// Returns `None` if a member has no infrastructure reference.
+fn infrastructure_kinds<'a>(members: &[&'a Inputs]) -> Option<BTreeSet<&'a str>> {
+    members
+        .iter()
+        .map(|inputs| Some(inputs.group.infrastructure.as_ref()?.kind.kind()))
+        .collect()
 }

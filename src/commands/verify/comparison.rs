@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
-use std::str::FromStr;
 
 use serde::Serialize;
 
+use super::Tolerance;
 use crate::api::{Publish, Quantity, Source, Taint};
 use crate::autoscaler::Config;
 use crate::autoscaler::TaintRole;
@@ -16,37 +16,20 @@ use crate::model::text::first_few;
 use crate::model::{Group, label, resource};
 use crate::sizing::Assessment;
 
-/// In percent of the real amount.
-#[derive(Clone, Copy, Serialize)]
-pub struct Tolerance(pub f64);
-
-impl FromStr for Tolerance {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let percent = text
-            .trim_end_matches('%')
-            .parse()
-            .ok()
-            .filter(|percent| (0.0..=100.0).contains(percent));
-        percent.map(Self).ok_or("write a percentage from 0 to 100")
-    }
-}
-
-impl Tolerance {
-    pub fn allows(self, promised: Quantity, actual: Quantity) -> bool {
-        (promised - actual).as_f64().abs() * 100.0 <= actual.as_f64() * self.0
-    }
-}
+/// Cluster API and Kubernetes put these on a node that is on its way out.
+const DEPARTURE_TAINTS: [&str; 2] = [
+    "node.cluster.x-k8s.io/outdated-revision",
+    "node.kubernetes.io/out-of-service",
+];
 
 #[derive(Default, Serialize)]
 pub struct Comparison {
     pub resources: Vec<ResourceRow>,
-    /// Of labels and taints.
+    /// Each says how a label or a taint differs.
     pub differences: Vec<String>,
-    /// What is no fault.
+    /// Each says something that is worth knowing, but is no fault.
     pub notes: Vec<String>,
-    /// The value that every node has, of each label that differs.
+    /// For each label that differs, this has the value that every node has, if they agree.
     #[serde(skip)]
     pub(super) real_labels: BTreeMap<String, String>,
     #[serde(skip)]
@@ -77,41 +60,18 @@ impl Comparison {
 pub struct Promises<'a> {
     pub group: &'a Group,
     pub assessment: &'a Assessment,
-    /// What the autoscaler finds.
+    /// These are the annotations that the autoscaler finds.
     pub annotations: &'a Annotations,
     pub settings: &'a Config,
 }
 
 impl Promises<'_> {
     pub fn against(&self, nodes: &[Rc<Node>], tolerance: Tolerance) -> Comparison {
-        let (mut comparison, annotated) = (Comparison::default(), self.annotated_node());
-        let forecast = self
-            .assessment
-            .node
-            .iter()
-            .flat_map(|node| node.allocatable.keys());
-        let gpus = nodes
-            .iter()
-            .flat_map(|node| node.allocatable.keys())
-            .filter(|name| resource::is_gpu(name));
-        let others: BTreeSet<_> = forecast
-            .chain(annotated.resources.keys())
-            .chain(gpus)
-            .map(String::as_str)
-            .collect();
-        let first = [resource::CPU, resource::MEMORY];
-        for name in first
-            .into_iter()
-            .chain(others.into_iter().filter(|name| !first.contains(name)))
-        {
-            let row = self.row(
-                name,
-                annotated.resources.get(name).copied(),
-                nodes,
-                tolerance,
-                &mut comparison.notes,
-            );
-            comparison.resources.extend(row);
+        let annotated = self.annotated_node();
+        let mut comparison = Comparison::default();
+        for name in self.resource_names(&annotated, nodes) {
+            let amount = annotated.resources.get(name).copied();
+            self.compare_resource(name, amount, nodes, tolerance, &mut comparison);
         }
         self.compare_labels(&annotated, nodes, &mut comparison);
         self.compare_taints(&annotated, nodes, &mut comparison);
@@ -126,62 +86,92 @@ impl Promises<'_> {
         node
     }
 
-    fn row(
+    /// Lists cpu and memory, and then whatever else is promised or is a GPU of the nodes.
+    fn resource_names<'a>(
+        &'a self,
+        annotated: &'a SimulatedNode,
+        nodes: &'a [Rc<Node>],
+    ) -> Vec<&'a str> {
+        let forecast = self
+            .assessment
+            .node
+            .iter()
+            .flat_map(|node| node.allocatable.keys());
+        let gpus = nodes
+            .iter()
+            .flat_map(|node| node.allocatable.keys())
+            .filter(|name| resource::is_gpu(name));
+        let mut others: BTreeSet<_> = forecast
+            .chain(annotated.resources.keys())
+            .chain(gpus)
+            .map(String::as_str)
+            .collect();
+        others.remove(resource::CPU);
+        others.remove(resource::MEMORY);
+        let mut names = vec![resource::CPU, resource::MEMORY];
+        names.extend(others);
+        names
+    }
+
+    fn compare_resource(
         &self,
         name: &str,
         annotated: Option<Quantity>,
         nodes: &[Rc<Node>],
         tolerance: Tolerance,
-        notes: &mut Vec<String>,
-    ) -> Option<ResourceRow> {
-        let actual = real_amount(name, nodes.iter().map(|node| node.allocatable.get(name)))?;
+        comparison: &mut Comparison,
+    ) {
+        let Some(actual) = real_amount(name, nodes.iter().map(|node| node.allocatable.get(name)))
+        else {
+            return;
+        };
         let capacity =
             real_amount(name, nodes.iter().map(|node| node.capacity.get(name))).unwrap_or(actual);
-        let allocatable = self
-            .assessment
-            .node
-            .as_ref()
-            .and_then(|node| node.allocatable.get(name));
+        let forecast_node = self.assessment.node.as_ref();
+        let allocatable = forecast_node.and_then(|node| node.allocatable.get(name));
         let forecast = allocatable.map(|amount| amount.value);
-        // Such a GPU is no extended resource on the node.
+        let is_unannounced = forecast.is_none() && annotated.is_none();
+        // A GPU that pods claim through DRA is no extended resource on the node.
         let is_claimed =
             resource::is_gpu(name) && self.assessment.preview.contains_key(&Key::DraDriver);
-        if !actual.is_positive() && (is_claimed || forecast.or(annotated).is_none()) {
-            return None;
+        if !actual.is_positive() && (is_claimed || is_unannounced) {
+            return;
         }
 
-        let is_assumed_disk = name == resource::DISK
-            && allocatable.is_some_and(|amount| amount.source == Source::Assumed);
-        let is_excused =
-            |promised| is_assumed_disk && Some(promised) == forecast && promised < actual;
-        if forecast
-            .is_some_and(|forecast| is_excused(forecast) && !tolerance.allows(forecast, actual))
+        // A disk that was only assumed is no fault if the real one is larger.
+        let mut excused = None;
+        if name == resource::DISK
+            && let Some(disk) = allocatable
+            && disk.source == Source::Assumed
+            && disk.value < actual
         {
-            notes.push(
-                "The disk was only assumed, and the nodes have more. A pod that requests more does not wake the group."
-                    .into(),
-            );
+            excused = Some(disk.value);
+            if !tolerance.allows(disk.value, actual) {
+                let note = "The disk was only assumed, and the nodes have more. A pod that \
+                            requests more does not wake the group.";
+                comparison.notes.push(note.to_owned());
+            }
         }
+        // The annotations are held against the figure that they are meant to give.
         let published = if self.assessment.policy.publish == Publish::Capacity {
             capacity
         } else {
             actual
         };
-        let is_off = |promised: Option<Quantity>, real| {
-            promised.is_some_and(|it| !tolerance.allows(it, real) && !is_excused(it))
-        };
-        Some(ResourceRow {
+        let is_forecast_off =
+            forecast != excused && forecast.is_some_and(|amount| !tolerance.allows(amount, actual));
+        let is_annotation_off = annotated != excused
+            && annotated.is_some_and(|amount| !tolerance.allows(amount, published));
+        comparison.resources.push(ResourceRow {
             name: name.to_owned(),
             error_percent: error_percent(forecast, actual),
             annotated_error_percent: error_percent(annotated, published),
-            is_off: is_off(forecast, actual)
-                || is_off(annotated, published)
-                || forecast.or(annotated).is_none(),
+            is_off: is_forecast_off || is_annotation_off || is_unannounced,
             forecast,
             annotated,
             actual,
             capacity,
-        })
+        });
     }
 
     fn compare_labels(
@@ -190,20 +180,24 @@ impl Promises<'_> {
         nodes: &[Rc<Node>],
         comparison: &mut Comparison,
     ) {
-        let forecast = self.assessment.node.iter().flat_map(|node| &node.labels);
-        let forecast = forecast.map(|(key, label)| (key, &label.value));
-        let mut promised: BTreeMap<_, _> = annotated
-            .labels
-            .iter()
-            .map(|label| (label, "The annotations say"))
-            .collect();
-        promised.extend(forecast.map(|label| (label, "The forecast says")));
+        // Where both promise the same, the forecast is the one to correct.
+        let mut promised = BTreeMap::new();
+        for (key, value) in &annotated.labels {
+            promised.insert((key, value), "The annotations say");
+        }
+        for (key, label) in self.assessment.node.iter().flat_map(|node| &node.labels) {
+            promised.insert((key, &label.value), "The forecast says");
+        }
         for ((key, value), who_says) in promised {
             let real: BTreeSet<_> = nodes.iter().map(|node| node.labels.get(key)).collect();
-            let others = real.iter().filter(|real| **real != Some(value));
-            let others: Vec<_> = others
-                .map(|real| real.map_or(format!("no {key}"), |real| format!("{key}={real}")))
-                .collect();
+            let mut others = Vec::new();
+            for found in &real {
+                match found {
+                    Some(found) if *found == value => {}
+                    Some(found) => others.push(format!("{key}={found}")),
+                    None => others.push(format!("no {key}")),
+                }
+            }
             if others.is_empty() {
                 continue;
             }
@@ -216,8 +210,10 @@ impl Promises<'_> {
                 "{who_says} {key}={value}, and {which} have {}.",
                 first_few(&others)
             ));
-            if let (1, Some(Some(real))) = (real.len(), real.first()) {
-                comparison.real_labels.insert(key.clone(), (*real).clone());
+            if real.len() == 1
+                && let Some(Some(only)) = real.first()
+            {
+                comparison.real_labels.insert(key.clone(), (*only).clone());
             }
         }
     }
@@ -237,21 +233,21 @@ impl Promises<'_> {
             })
             .collect();
         let is_annotated = self.annotations.keys().any(|key| key.is_capacity());
-        let text = |taint: &Taint| label::format_taint(&taint.key, &taint.value, taint.effect);
-        let real = nodes
+        let real: BTreeMap<_, _> = nodes
             .iter()
             .flat_map(|node| &node.taints)
-            .filter(|taint| self.is_lasting(taint));
-        for (name, taint) in real
-            .map(|taint| (text(taint), taint))
-            .collect::<BTreeMap<_, _>>()
-        {
+            .filter(|taint| self.is_lasting(taint))
+            .map(|taint| (taint_text(taint), taint))
+            .collect();
+        for (name, taint) in real {
             let is_in_annotations = annotated.taints.contains(taint)
                 || self.group.machine_taints().any(|own| own == taint);
-            let silent = match (forecast.contains(taint), !is_annotated || is_in_annotations) {
-                (true, true) => continue,
-                (true, false) => "the annotations do",
-                (false, _) => "the forecast does",
+            let silent = if !forecast.contains(taint) {
+                "the forecast does"
+            } else if is_annotated && !is_in_annotations {
+                "the annotations do"
+            } else {
+                continue;
             };
             if nodes.iter().all(|node| node.taints.contains(taint)) {
                 comparison.differences.push(format!(
@@ -268,27 +264,29 @@ impl Promises<'_> {
             .iter()
             .chain(&annotated.taints)
             .filter(|taint| nodes.iter().all(|node| !node.taints.contains(taint)));
-        for name in absent.map(text).collect::<BTreeSet<_>>() {
-            comparison
-                .notes
-                .push(format!("No node has the announced taint {name}. Only a pod that tolerates it wakes the group."));
+        for name in absent.map(taint_text).collect::<BTreeSet<_>>() {
+            comparison.notes.push(format!(
+                "No node has the announced taint {name}. Only a pod that tolerates it wakes the \
+                 group."
+            ));
         }
     }
 
-    fn is_lasting(&self, Taint { key, .. }: &Taint) -> bool {
+    fn is_lasting(&self, taint: &Taint) -> bool {
+        let key = &taint.key;
         let is_passing = label::is_startup_taint(key)
             || self.settings.taint_role(key) != TaintRole::Lasting
             || self.assessment.policy.ignored_taints.contains(key);
-        !is_passing
-            && ![
-                "node.cluster.x-k8s.io/outdated-revision",
-                "node.kubernetes.io/out-of-service",
-            ]
-            .contains(&key.as_str())
+        !is_passing && !DEPARTURE_TAINTS.contains(&key.as_str())
     }
 }
 
-/// The least that a node has, which is what a pod can count on. Devices appear late, so of them it is the most.
+fn taint_text(taint: &Taint) -> String {
+    label::format_taint(&taint.key, &taint.value, taint.effect)
+}
+
+/// Takes the least that any node has, since a pod can count on no more. Devices appear some time
+/// after their node does, so for them it takes the most.
 fn real_amount<'a>(
     name: &str,
     amounts: impl Iterator<Item = Option<&'a Quantity>>,
@@ -298,17 +296,18 @@ fn real_amount<'a>(
         resource::CPU | resource::MEMORY | resource::DISK | resource::PODS => amounts.min()?,
         _ => amounts.max().unwrap_or_default(),
     };
-    Some(if resource::is_bytes(name) {
-        amount.floor_mebibytes()
-    } else {
-        amount
-    })
+    if resource::is_bytes(name) {
+        return Some(amount.floor_mebibytes());
+    }
+    Some(amount)
 }
 
-/// To a tenth. It is above zero if too much was promised.
+/// The error is rounded to a tenth, and is above zero if too much was promised.
 fn error_percent(promised: Option<Quantity>, actual: Quantity) -> Option<f64> {
+    if !actual.is_positive() {
+        return None;
+    }
     let share = (promised? - actual).as_f64() / actual.as_f64();
-    actual
-        .is_positive()
-        .then(|| (share * 1000.0).round() / 10.0 + 0.0)
+    // Adding zero turns -0.0 into 0.0.
+    Some((share * 1000.0).round() / 10.0 + 0.0)
 }

@@ -7,90 +7,115 @@ use serde_json::{Value, json};
 
 use super::comparison::{Promises, ResourceRow};
 use super::{GroupVerdict, Verification, VerifiedGroup, samples};
-use crate::api::{Publish, Quantity, Source, Taint};
-use crate::commands::policies::{self, Wishes};
+use crate::api::{Publish, Quantity, Source};
+use crate::commands::policies::{self, SpecParts};
 use crate::forecast::policy::Policy;
 use crate::model::json::Json;
+use crate::model::resource;
 use crate::model::text::first_few;
-use crate::model::{GroupKey, resource};
-use crate::sizing::{Assessment, Inputs};
+use crate::sizing::Assessment;
 
-/// By resource and forecast, the corrections that other groups have been given.
-type Chosen = BTreeMap<(String, Option<Quantity>), Vec<Correction>>;
+/// The amounts that groups have been given so far, by resource and by what was forecast.
+type ChosenAmounts = BTreeMap<(String, Option<Quantity>), Vec<Amounts>>;
 
+/// What a policy is to say of one resource.
 #[derive(Clone, Copy)]
-struct Correction {
+struct Amounts {
     capacity: Quantity,
     allocatable: Quantity,
 }
 
 impl Verification {
-    /// Warns of what no policy can correct.
+    /// Makes the policies, and warns of what no policy can correct.
     pub fn corrections(&self) -> Vec<Value> {
-        let (mut by_group, mut chosen) = (BTreeMap::<&GroupKey, Wishes>::new(), Chosen::new());
-        let mut unwritten = Vec::new();
-        for group in self
-            .groups
-            .iter()
-            .filter(|group| group.verdict == GroupVerdict::Differs)
-        {
-            let assessment = self.snapshot.assess(&group.inputs);
-            let warn = |what: String| {
-                self.snapshot
-                    .observer
-                    .warn(&format!("{}: {what}", group.inputs.key))
-            };
-            if group
-                .samples
-                .iter()
-                .all(|node| samples::is_of_type(node, &assessment) == Some(false))
-            {
-                warn("Its nodes are of another instance type than its template names, so they get no correction. Replace its Machines.".into());
+        let mut by_group = BTreeMap::new();
+        let mut chosen = ChosenAmounts::new();
+        let mut unselected = Vec::new();
+        for group in &self.groups {
+            if group.verdict != GroupVerdict::Differs {
                 continue;
             }
-            let wishes = self.with_adoption(
-                group,
-                &assessment,
-                self.wishes(group, &assessment, &mut chosen),
-                &warn,
-            );
-            doubts(group).into_iter().for_each(warn);
-            unwritten.extend(
-                (assessment.policy.mode.is_none() && !wishes.is_empty())
-                    .then(|| group.inputs.key.object.clone()),
-            );
-
-            // Another Cluster of the class may have another instance type, which a size would be wrong for.
-            let is_size = |wish: &Value| {
-                assessment.instance_type.is_some()
-                    && wish
-                        .entries("node.capacity")
-                        .any(|(name, _)| name != resource::DISK)
-            };
-            let (own, others): (Vec<_>, Vec<_>) = wishes.into_iter().partition(is_size);
-            let [own, others] =
-                [own, others].map(|wishes| wishes.iter().map(Value::to_string).collect());
-            by_group.insert(
-                &group.inputs.key,
-                Wishes {
-                    own,
-                    others,
-                    ..Wishes::default()
-                },
-            );
+            let assessment = self.snapshot.assess(&group.inputs);
+            if has_only_other_types(group, &assessment) {
+                self.warn(
+                    group,
+                    "Its nodes are of another instance type than its template names, so they get \
+                     no correction. Replace its Machines.",
+                );
+                continue;
+            }
+            let parts = self.correcting_parts(group, &assessment, &mut chosen);
+            let parts = self.with_adoption(group, &assessment, parts);
+            self.warn_of_doubts(group);
+            if assessment.policy.mode.is_none() && !parts.is_empty() {
+                unselected.push(&group.inputs.key.object);
+            }
+            by_group.insert(&group.inputs.key, sorted_by_reach(&parts, &assessment));
         }
-        if !unwritten.is_empty() {
-            let names = first_few(&unwritten);
+        if !unselected.is_empty() {
             self.snapshot.observer.warn(&format!(
-                "no policy selects {names} today. With these, nodecast starts to write their annotations."
+                "no policy selects {} today. With these, nodecast starts to write their \
+                 annotations.",
+                first_few(&unselected)
             ));
         }
         let all: Vec<_> = self.snapshot.groups().collect();
-        let wishes = all
+        let parts = all
             .iter()
             .map(|inputs| by_group.remove(&inputs.key).unwrap_or_default())
             .collect();
-        policies::granting_all(&self.snapshot, &all, wishes, "verified")
+        policies::covering(&self.snapshot, &all, parts, "verified")
+    }
+
+    fn warn(&self, group: &VerifiedGroup, warning: &str) {
+        self.snapshot
+            .observer
+            .warn(&format!("{}: {warning}", group.inputs.key));
+    }
+
+    /// Makes a part of a policy's spec for each amount, label and taint that differs.
+    fn correcting_parts(
+        &self,
+        group: &VerifiedGroup,
+        assessment: &Assessment,
+        chosen: &mut ChosenAmounts,
+    ) -> Vec<Value> {
+        let comparison = &group.comparison;
+        let mut parts = Vec::new();
+        for row in comparison.resources.iter().filter(|row| row.is_off) {
+            let is_forecast_right = row
+                .forecast
+                .is_some_and(|forecast| self.tolerance.allows(forecast, row.actual));
+            if !is_forecast_right || assessment.policy.publish == Publish::Capacity {
+                let amounts = self.choose_amounts(row, chosen);
+                parts.push(amounts_part(&row.name, amounts, assessment));
+            }
+        }
+        for (key, value) in &comparison.real_labels {
+            parts.push(json!({"node": {"labels": {key: value}}}));
+        }
+        for taint in &comparison.unannounced_taints {
+            parts.push(json!({"node": {"taints": [taint]}}));
+        }
+        parts
+    }
+
+    /// Like groups get the same amounts if those are close enough, so that they can share a policy.
+    fn choose_amounts(&self, row: &ResourceRow, chosen: &mut ChosenAmounts) -> Amounts {
+        let earlier = chosen.entry((row.name.clone(), row.forecast)).or_default();
+        for amounts in earlier.iter() {
+            if self.tolerance.allows(amounts.allocatable, row.actual)
+                && self.tolerance.allows(amounts.capacity, row.capacity)
+            {
+                return *amounts;
+            }
+        }
+        let amounts = Amounts {
+            capacity: row.capacity.max(row.actual),
+            allocatable: row.actual,
+        };
+        earlier.push(amounts);
+        amounts
     }
 
     /// Adds `adopt` where someone's annotation is wrong, and warns of what would differ even so.
@@ -98,110 +123,46 @@ impl Verification {
         &self,
         group: &VerifiedGroup,
         assessment: &Assessment,
-        mut wishes: Vec<Value>,
-        warn: &dyn Fn(String),
+        mut parts: Vec<Value>,
     ) -> Vec<Value> {
-        let mut left = self.left_after(group, &wishes);
+        let mut remaining = self.differences_after(group, &parts);
+        if remaining.is_empty() {
+            return parts;
+        }
+        let mut adopting = parts.clone();
+        adopting.push(json!({"adopt": true}));
+        let remaining_if_adopted = self.differences_after(group, &adopting);
+
         let mut remedy =
             "No policy corrects that: change it where it is set, which nodecast explain shows";
-        let adopting = [wishes.clone(), vec![json!({"adopt": true})]].concat();
-        let left_then = if left.is_empty() {
-            Vec::new()
-        } else {
-            self.left_after(group, &adopting)
-        };
-        if left_then.len() < left.len() {
-            let mut theirs = group
-                .inputs
-                .group
-                .annotations
-                .iter()
-                .filter(|annotation| !annotation.is_ours);
-            if theirs.all(|it| {
-                assessment
-                    .policy
-                    .annotations
-                    .get(&it.key)
-                    .is_none_or(|own| *own == *it.value)
-            }) {
-                (wishes, left) = (adopting, left_then);
+        if remaining_if_adopted.len() < remaining.len() {
+            if would_adoption_replace_settings(group, assessment) {
+                remedy = "adopt is left out, since it would also replace the bounds or options. \
+                          Remove the annotation where it is set";
             } else {
-                remedy = "adopt is left out, since it would also replace the bounds or options. Remove the annotation where it is set";
+                parts = adopting;
+                remaining = remaining_if_adopted;
             }
         }
-        left.iter()
-            .for_each(|what| warn(format!("{what} {remedy}.")));
-        wishes
-    }
-
-    /// Parts of a policy's spec.
-    fn wishes(
-        &self,
-        group: &VerifiedGroup,
-        assessment: &Assessment,
-        chosen: &mut Chosen,
-    ) -> Vec<Value> {
-        let comparison = &group.comparison;
-        let is_wrong = |row: &&ResourceRow| {
-            let is_forecast_right = row
-                .forecast
-                .is_some_and(|forecast| self.tolerance.allows(forecast, row.actual));
-            row.is_off && (!is_forecast_right || assessment.policy.publish == Publish::Capacity)
-        };
-        let mut wishes = Vec::new();
-        for row in comparison.resources.iter().filter(is_wrong) {
-            wishes.push(amount_wish(
-                &row.name,
-                self.correction(row, chosen),
-                assessment,
-            ));
+        for difference in remaining {
+            self.warn(group, &format!("{difference} {remedy}."));
         }
-        wishes.extend(
-            comparison
-                .real_labels
-                .iter()
-                .map(|(key, value)| json!({"node": {"labels": {key: value}}})),
-        );
-        wishes.extend(
-            comparison
-                .unannounced_taints
-                .iter()
-                .map(|taint| json!({"node": {"taints": [taint]}})),
-        );
-        wishes
+        parts
     }
 
-    /// Like groups get one figure if it is close enough for all, so that they can share a policy.
-    fn correction(&self, row: &ResourceRow, chosen: &mut Chosen) -> Correction {
-        let earlier = chosen.entry((row.name.clone(), row.forecast)).or_default();
-        let suits = |it: &&Correction| {
-            self.tolerance.allows(it.allocatable, row.actual)
-                && self.tolerance.allows(it.capacity, row.capacity)
-        };
-        earlier.iter().find(suits).copied().unwrap_or_else(|| {
-            earlier.push(Correction {
-                capacity: row.capacity.max(row.actual),
-                allocatable: row.actual,
-            });
-            earlier[earlier.len() - 1]
-        })
-    }
-
-    /// What would still differ, in sentences.
-    fn left_after(&self, group: &VerifiedGroup, wishes: &[Value]) -> Vec<String> {
-        let mut spec = json!({"priority": i32::MAX});
-        wishes
-            .iter()
-            .for_each(|wish| policies::add(&mut spec, wish.clone()));
-        let mut inputs: Inputs = group.inputs.clone();
-        inputs.policies.extend(
-            (!wishes.is_empty()).then(|| Arc::new(Policy::read(&policies::object("trial", &spec)))),
-        );
-
-        let (assessment, settings) = (
-            self.snapshot.assess(&inputs),
-            self.snapshot.settings(&inputs.cluster_key()),
-        );
+    /// Tries out a policy made of these parts, and says in sentences what would still differ.
+    fn differences_after(&self, group: &VerifiedGroup, parts: &[Value]) -> Vec<String> {
+        let mut inputs = group.inputs.clone();
+        if !parts.is_empty() {
+            let mut spec = json!({"priority": i32::MAX});
+            for part in parts {
+                policies::add_part(&mut spec, part.clone());
+            }
+            let trial = Policy::read(&policies::object("trial", &spec));
+            inputs.policies.push(Arc::new(trial));
+        }
+        let assessment = self.snapshot.assess(&inputs);
+        let settings = self.snapshot.settings(&inputs.cluster_key());
         let promises = Promises {
             group: &inputs.group,
             assessment: &assessment,
@@ -209,82 +170,90 @@ impl Verification {
             settings: &settings,
         };
         let comparison = promises.against(&group.samples, self.tolerance);
-        let amount = |row: &ResourceRow| {
+
+        let mut differences = Vec::new();
+        for row in comparison.resources.iter().filter(|row| row.is_off) {
             let promised = row.annotated.or(row.forecast).unwrap_or_default();
-            format!(
+            differences.push(format!(
                 "It is promised {promised} of {}, and the nodes have {}.",
                 row.name, row.actual
-            )
-        };
-        comparison
-            .resources
-            .iter()
-            .filter(|row| row.is_off)
-            .map(amount)
-            .chain(comparison.differences)
-            .collect()
+            ));
+        }
+        differences.extend(comparison.differences);
+        differences
+    }
+
+    /// Warns of corrections that may only make a passing fault permanent.
+    fn warn_of_doubts(&self, group: &VerifiedGroup) {
+        for row in &group.comparison.resources {
+            if row.is_off && !row.actual.is_positive() {
+                let warning = format!(
+                    "No node has {}, so the policy cancels it, and no pod that asks for it will \
+                     wake the group. Check the device plugin first.",
+                    row.name
+                );
+                self.warn(group, &warning);
+            }
+        }
+        if group.nodes == 1 {
+            for taint in &group.comparison.unannounced_taints {
+                let warning = format!(
+                    "The taint {} was seen on one node only. Leave it out if someone set it by \
+                     hand.",
+                    taint.key
+                );
+                self.warn(group, &warning);
+            }
+        }
     }
 }
 
-/// A correction that may only set a passing fault in stone.
-fn doubts(
-    VerifiedGroup {
-        comparison, nodes, ..
-    }: &VerifiedGroup,
-) -> Vec<String> {
-    let absent = comparison
-        .resources
-        .iter()
-        .filter(|row| row.is_off && !row.actual.is_positive());
-    let device = |row: &ResourceRow| {
-        format!(
-            "No node has {}, so the policy cancels it, and no pod that asks for it will wake the group. Check the device plugin first.",
-            row.name
-        )
-    };
-    let taint = |taint: &Taint| {
-        format!(
-            "The taint {} was seen on one node only. Leave it out if someone set it by hand.",
-            taint.key
-        )
-    };
-    absent
-        .map(device)
-        .chain(
-            comparison
-                .unannounced_taints
-                .iter()
-                .filter(|_| *nodes == 1)
-                .map(taint),
-        )
-        .collect()
+fn has_only_other_types(group: &VerifiedGroup, assessment: &Assessment) -> bool {
+    let mut nodes = group.samples.iter();
+    nodes.all(|node| samples::is_of_type(node, assessment) == Some(false))
 }
 
-/// Where it can be, only what is kept from the nominal size is stated. That still holds roughly for a larger machine.
-fn amount_wish(
-    name: &str,
-    Correction {
+/// Whether the policies give a bound or an option for which someone has set another value.
+fn would_adoption_replace_settings(group: &VerifiedGroup, assessment: &Assessment) -> bool {
+    group.inputs.group.annotations.iter().any(|annotation| {
+        let wanted = assessment.policy.annotations.get(&annotation.key);
+        !annotation.is_ours && wanted.is_some_and(|wanted| *wanted != *annotation.value)
+    })
+}
+
+/// Keeps sizes to this group, since another Cluster of its class may have another instance type.
+fn sorted_by_reach(parts: &[Value], assessment: &Assessment) -> SpecParts {
+    let mut sorted = SpecParts::default();
+    for part in parts {
+        let is_size = part
+            .entries("node.capacity")
+            .any(|(name, _)| name != resource::DISK);
+        if is_size && assessment.instance_type.is_some() {
+            sorted.private.insert(part.to_string());
+        } else {
+            sorted.shareable.insert(part.to_string());
+        }
+    }
+    sorted
+}
+
+fn amounts_part(name: &str, amounts: Amounts, assessment: &Assessment) -> Value {
+    let Amounts {
         capacity,
         allocatable,
-    }: Correction,
-    assessment: &Assessment,
-) -> Value {
-    let nominal = assessment
-        .node
-        .as_ref()
-        .and_then(|node| node.capacity.get(name));
-    let nominal = nominal.filter(|it| {
-        it.origin.source != Source::Assumed
-            && it.value >= allocatable
-            && assessment.policy.publish == Publish::Allocatable
-    });
-    match nominal {
-        _ if !resource::RESERVABLE.contains(&name) => {
-            json!({"node": {"capacity": {name: allocatable}}})
-        }
-        Some(nominal) => json!({"node": {"reserved": {name: nominal.value - allocatable}}}),
-        None => {
-            json!({"node": {"capacity": {name: capacity}, "reserved": {name: capacity - allocatable}}})
-        }
+    } = amounts;
+    if !resource::RESERVABLE.contains(&name) {
+        return json!({"node": {"capacity": {name: allocatable}}});
     }
+    // If possible, the policy states only what is reserved from the nominal size. That still
+    // holds roughly when the group gets a larger machine.
+    if assessment.policy.publish == Publish::Allocatable
+        && let Some(node) = &assessment.node
+        && let Some(nominal) = node.capacity.get(name)
+        && nominal.origin.source != Source::Assumed
+        && nominal.value >= allocatable
+    {
+        return json!({"node": {"reserved": {name: nominal.value - allocatable}}});
+    }
+    json!({"node": {"capacity": {name: capacity}, "reserved": {name: capacity - allocatable}}})
 }

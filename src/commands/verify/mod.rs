@@ -1,27 +1,27 @@
 //! `nodecast verify`: each group's forecast and annotations, beside its real nodes.
 
+mod cluster;
 mod comparison;
 mod corrections;
 mod samples;
+mod tolerance;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
-use std::time::Duration;
 
 use futures::{StreamExt, stream};
 use serde::Serialize;
 
-pub use self::comparison::{Comparison, ResourceRow, Tolerance};
+pub use self::comparison::{Comparison, ResourceRow};
+pub use self::tolerance::Tolerance;
 use super::clusters;
-use crate::autoscaler::ClusterMachines;
-use crate::autoscaler::scheduler::{Node, WorkloadKind};
+use crate::autoscaler::scheduler::Node;
 use crate::model::{ObjectKey, resource};
 use crate::sizing::Inputs;
-use crate::snapshot::workload::{self, Unread, WorkloadAccess, WorkloadServer, WorkloadSource};
+use crate::snapshot::workload::{Unread, WorkloadAccess, WorkloadSource};
 use crate::snapshot::{InputError, Observer, Snapshot, SnapshotRequest};
 
 const CLUSTERS_AT_ONCE: usize = 8;
-const CLUSTER_DEADLINE: Duration = Duration::from_secs(60);
 
 pub struct VerifyOptions {
     pub cluster: Option<String>,
@@ -35,7 +35,7 @@ pub struct Verification {
     pub groups: Vec<VerifiedGroup>,
     pub unreachable: Vec<UnreachableCluster>,
     pub not_read: Vec<Unread>,
-    /// None if no group's memory could be compared.
+    /// There is none if no group's memory could be compared.
     pub memory_error: Option<FleetError>,
     #[serde(rename = "tolerancePercent")]
     pub tolerance: Tolerance,
@@ -49,13 +49,13 @@ pub struct VerifiedGroup {
     pub cluster: String,
     pub group: String,
     pub verdict: GroupVerdict,
-    /// How many were compared.
+    /// This many nodes were compared.
     pub nodes: usize,
     #[serde(flatten)]
     pub comparison: Comparison,
     #[serde(skip)]
     inputs: Inputs,
-    /// Kept only where they differ, for the corrections.
+    /// The nodes are kept only if they differ, since the corrections are tried out on them.
     #[serde(skip)]
     samples: Vec<Rc<Node>>,
 }
@@ -73,36 +73,24 @@ pub struct UnreachableCluster {
     pub message: String,
 }
 
-/// Of the forecasts, over the groups.
+/// How far the groups' forecasts are off.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct FleetError {
-    /// Without its sign.
+    /// The median is taken of the errors without their signs.
     pub median_percent: f64,
     pub worst_percent: f64,
 }
 
 impl Verification {
-    pub async fn of(
+    pub async fn run(
         request: &SnapshotRequest,
         options: &VerifyOptions,
         observer: Rc<dyn Observer>,
     ) -> Result<Self, InputError> {
         let mut snapshot =
             clusters::read_around(request, options.cluster.as_deref(), observer).await?;
-        // Nobody has asked to have every Cluster's Secret read.
-        let is_widened = snapshot.namespace.is_empty() && !request.all_namespaces;
-        let is_fleet = snapshot.is_live()
-            && !is_widened
-            && options.cluster.is_none()
-            && matches!(
-                options.workload,
-                WorkloadSource::Server(WorkloadAccess::Secret)
-            );
-        let chosen = match Vec::from_iter(clusters::all(&snapshot)) {
-            all if is_fleet && all.len() > 1 => all,
-            _ => vec![clusters::find(&snapshot, options.cluster.as_deref())?],
-        };
+        let chosen = chosen_clusters(&snapshot, request, options)?;
         let namespace = if let [only] = &chosen[..] {
             only.namespace.to_string()
         } else {
@@ -110,27 +98,15 @@ impl Verification {
         };
         let mut machines = snapshot.machines(&namespace).await?;
 
-        let (mut groups, mut unreachable) = (Vec::new(), Vec::new());
-        let readings = chosen.iter().map(|cluster| {
-            let (snapshot, machines) = (
-                &snapshot,
-                machines.by_cluster.remove(cluster).unwrap_or_default(),
-            );
+        let mut groups = Vec::new();
+        let mut unreachable = Vec::new();
+        let readings = chosen.iter().map(|key| {
+            let snapshot = &snapshot;
+            let machines = machines.by_cluster.remove(key).unwrap_or_default();
             async move {
-                let outcome = tokio::time::timeout(
-                    CLUSTER_DEADLINE,
-                    verify_cluster(snapshot, cluster, &machines, options),
-                )
-                .await;
-                let too_slow = || {
-                    format!(
-                        "it was not read within {} seconds. Pass a dump with --workload",
-                        CLUSTER_DEADLINE.as_secs()
-                    )
-                };
                 (
-                    cluster,
-                    outcome.unwrap_or_else(|_| Err(InputError::Unusable(too_slow()))),
+                    key,
+                    cluster::verify(snapshot, key, &machines, options).await,
                 )
             }
         });
@@ -156,11 +132,10 @@ impl Verification {
         });
         unreachable.sort_by(|a, b| a.cluster.cmp(&b.cluster));
 
-        let hidden = |unread| Unread {
-            cannot_rule_out: "that a node is taken for another group's",
-            ..unread
-        };
-        let not_read = machines.unread.into_iter().map(hidden).collect();
+        let mut not_read = machines.unread;
+        for unread in &mut not_read {
+            unread.cannot_rule_out = "that a node is taken for another group's";
+        }
         Ok(Self {
             memory_error: memory_error(&groups),
             groups,
@@ -178,7 +153,7 @@ impl Verification {
             .count()
     }
 
-    /// Groups with the same promises and the same outcome, together. Those that differ come first.
+    /// Puts together the groups with the same promises and outcome. Those that differ come first.
     pub fn alike(&self) -> Vec<Vec<&VerifiedGroup>> {
         let mut sorts = BTreeMap::<_, Vec<_>>::new();
         for group in &self.groups {
@@ -201,84 +176,25 @@ impl Verification {
     }
 }
 
-async fn verify_cluster(
+/// Every Cluster is verified only if each can be reached through its own Secret.
+fn chosen_clusters(
     snapshot: &Snapshot,
-    cluster: &ObjectKey,
-    machines: &ClusterMachines,
+    request: &SnapshotRequest,
     options: &VerifyOptions,
-) -> Result<Vec<VerifiedGroup>, InputError> {
-    let nodes = read_nodes(snapshot, cluster, &options.workload).await?;
-    let own: Vec<_> = snapshot.groups_of(cluster).collect();
-    let keys: Vec<_> = own.iter().map(|inputs| inputs.key.clone()).collect();
-    let mut members = machines.by_group(cluster, &keys, nodes.values());
-    let settings = snapshot.settings(cluster);
-
-    let mut groups = Vec::new();
-    for inputs in own {
-        let assessment = snapshot.assess(&inputs);
-        let members = members.remove(&inputs.key).unwrap_or_default();
-        let samples = samples::of(snapshot, &inputs, &assessment, &members, &settings).await;
-        let promises = comparison::Promises {
-            group: &inputs.group,
-            assessment: &assessment,
-            annotations: &snapshot.annotations(&inputs),
-            settings: &settings,
-        };
-        let (verdict, comparison) = match &samples {
-            Err(why) => (
-                GroupVerdict::NotCompared,
-                Comparison {
-                    notes: vec![(*why).to_owned()],
-                    ..Comparison::default()
-                },
-            ),
-            Ok(samples) => {
-                let comparison = promises.against(samples, options.tolerance);
-                (
-                    if comparison.holds() {
-                        GroupVerdict::Matches
-                    } else {
-                        GroupVerdict::Differs
-                    },
-                    comparison,
-                )
-            }
-        };
-        let samples = samples.unwrap_or_default();
-        groups.push(VerifiedGroup {
-            namespace: cluster.namespace.to_string(),
-            cluster: cluster.name.to_string(),
-            group: inputs.key.short(),
-            nodes: samples.len(),
-            samples: if verdict == GroupVerdict::Differs {
-                samples
-            } else {
-                Vec::new()
-            },
-            verdict,
-            comparison,
-            inputs,
-        });
-    }
-    Ok(groups)
-}
-
-async fn read_nodes(
-    snapshot: &Snapshot,
-    cluster: &ObjectKey,
-    source: &WorkloadSource,
-) -> Result<BTreeMap<String, Rc<Node>>, InputError> {
-    let reader = match source {
-        WorkloadSource::Dump(file) => {
-            return Ok(workload::read_dump(file, cluster, &*snapshot.observer)?
-                .workload
-                .nodes);
+) -> Result<Vec<ObjectKey>, InputError> {
+    let uses_secrets = matches!(
+        options.workload,
+        WorkloadSource::Server(WorkloadAccess::Secret)
+    );
+    // If the search went to all namespaces unasked, nobody has agreed to have every Secret read.
+    let is_widened = snapshot.namespace.is_empty() && !request.all_namespaces;
+    if snapshot.is_live() && uses_secrets && !is_widened && options.cluster.is_none() {
+        let all = clusters::all(snapshot);
+        if all.len() > 1 {
+            return Ok(all.into_iter().collect());
         }
-        WorkloadSource::Server(access) => access.connect(snapshot, cluster).await?,
-    };
-    let mut server = WorkloadServer::new(&reader, &*snapshot.observer);
-    server.require(WorkloadKind::Node).await?;
-    Ok(server.finish().workload.nodes)
+    }
+    Ok(vec![clusters::find(snapshot, options.cluster.as_deref())?])
 }
 
 fn memory_error(groups: &[VerifiedGroup]) -> Option<FleetError> {
@@ -289,9 +205,10 @@ fn memory_error(groups: &[VerifiedGroup]) -> Option<FleetError> {
         .collect();
     errors.sort_by(|a, b| a.abs().total_cmp(&b.abs()));
     let worst_percent = *errors.last()?;
-    let middle = [(errors.len() - 1) / 2, errors.len() / 2].map(|position| errors[position].abs());
+    let lower_middle = errors[(errors.len() - 1) / 2].abs();
+    let upper_middle = errors[errors.len() / 2].abs();
     Some(FleetError {
         worst_percent,
-        median_percent: (f64::midpoint(middle[0], middle[1]) * 10.0).round() / 10.0,
+        median_percent: (f64::midpoint(lower_middle, upper_middle) * 10.0).round() / 10.0,
     })
 }

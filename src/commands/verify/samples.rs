@@ -8,21 +8,35 @@ use crate::model::{DetailedMachine, NodeGroupKind, label};
 use crate::sizing::{self, Assessment, Inputs, SampleCandidate, SampleRules};
 use crate::snapshot::Snapshot;
 
-/// The error says why there is none.
-pub async fn of(
+/// Why a group has no node to be compared with. Each completes "not compared, since".
+#[derive(Debug, thiserror::Error)]
+pub enum NoSample {
+    #[error("it has no node")]
+    NoNode,
+    #[error("its references are not resolved; see nodecast explain")]
+    ReferencesUnresolved,
+    #[error("it has no Ready node that is healthy and was made from its current templates")]
+    NoCurrentNode,
+    #[error("the provider's machines could not be read, and they tell which nodes are current")]
+    MachinesUnreadable,
+}
+
+/// Picks the group's healthy nodes that were made from its current templates.
+pub async fn pick(
     snapshot: &Snapshot,
     inputs: &Inputs,
     assessment: &Assessment,
     members: &Members,
     settings: &Config,
-) -> Result<Vec<Rc<Node>>, &'static str> {
+) -> Result<Vec<Rc<Node>>, NoSample> {
     if members.nodes.is_empty() {
-        return Err("it has no node");
+        return Err(NoSample::NoNode);
     }
     if !assessment.resolved.holds() {
-        return Err("its references are not resolved; see nodecast explain");
+        return Err(NoSample::ReferencesUnresolved);
     }
-    let (rules, mut samples) = (SampleRules::of(inputs, assessment), Vec::new());
+    let rules = SampleRules::of(inputs, assessment);
+    let mut samples = Vec::new();
     for (node, machine) in &members.nodes {
         let machine = machine.and_then(|position| members.machines.get(position));
         // A node that is starting may not have its GPUs yet.
@@ -50,7 +64,7 @@ pub async fn of(
         samples.retain(|node| is_of_type(node, assessment) != Some(false));
     }
     if samples.is_empty() {
-        Err("it has no Ready node that is healthy and was made from its current templates")
+        Err(NoSample::NoCurrentNode)
     } else {
         Ok(samples)
     }
@@ -62,7 +76,7 @@ async fn is_from_current_templates(
     members: &Members,
     node: &Node,
     machine: Option<&DetailedMachine>,
-) -> Result<bool, &'static str> {
+) -> Result<bool, NoSample> {
     Ok(match inputs.key.kind {
         // Files may have no MachineSet to tell by.
         NodeGroupKind::Deployment if !members.sets.is_empty() => {
@@ -82,19 +96,16 @@ async fn is_from_current_templates(
             let found = snapshot
                 .get(&clone.kind, &inputs.key.object.beside(clone.name.clone()))
                 .await;
-            let object = found
-                .map_err(|_| "the provider's machines could not be read, and they tell which nodes are current")?;
+            let object = found.map_err(|_| NoSample::MachinesUnreadable)?;
             sizing::is_current_clone(&inputs.group, &object.unwrap_or_default())
         }
         _ => true,
     })
 }
 
-/// None if the node or the forecast names no instance type.
+/// Returns `None` if the node or the forecast names no instance type.
 pub fn is_of_type(node: &Node, assessment: &Assessment) -> Option<bool> {
-    Some(
-        node.labels
-            .get(label::INSTANCE_TYPE)?
-            .eq_ignore_ascii_case(assessment.instance_type.as_ref()?),
-    )
+    let real = node.labels.get(label::INSTANCE_TYPE)?;
+    let forecast = assessment.instance_type.as_ref()?;
+    Some(real.eq_ignore_ascii_case(forecast))
 }
