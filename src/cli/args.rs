@@ -9,16 +9,17 @@ use ipnet::IpNet;
 use k8s_openapi::jiff::Timestamp;
 
 use super::selector::{self, Requirements};
+use super::values::{self, GroupName};
 use crate::cluster::client::Connection;
 use crate::commands::plan::FailOn;
 use crate::commands::preflight::Release;
 use crate::commands::verify::Tolerance;
 use crate::commands::why::PodName;
-use crate::model::{NodeGroupKind, label};
 use crate::snapshot::SnapshotRequest;
 use crate::snapshot::workload::{WorkloadAccess, WorkloadSource};
 
-/// Forecasts the next node of each Cluster API node group, so that the cluster autoscaler can scale it from zero
+/// Forecasts the next node of each Cluster API node group, so that the cluster autoscaler can scale
+/// it from zero
 #[derive(Parser)]
 #[command(name = "nodecast", version)]
 pub struct Cli {
@@ -72,25 +73,35 @@ pub struct RunArgs {
     #[arg(long, default_value = "127.0.0.1:8080", value_name = "IP:PORT")]
     pub http_address: SocketAddr,
     /// Write only while holding a Lease, so that several replicas can run
-    #[arg(long, num_args = 0..=1, require_equals = true, default_value_t = false, default_missing_value = "true", action = clap::ArgAction::Set)]
+    #[arg(
+        long,
+        num_args = 0..=1,
+        require_equals = true,
+        default_value_t = false,
+        default_missing_value = "true",
+        action = clap::ArgAction::Set
+    )]
     pub leader_elect: bool,
-    /// The Lease's name, which also tells this install from others [default: nodecast, plus a digest of the scope if there is one]
-    #[arg(long, value_name = "NAME", value_parser = name)]
+    /// The Lease's name, which also tells this install from others [default: nodecast, plus a
+    /// digest of the scope if there is one]
+    #[arg(long, value_name = "NAME", value_parser = values::name)]
     pub lease_name: Option<String>,
     /// The Lease's namespace [default: the pod's or the context's]
-    #[arg(long, value_name = "NAMESPACE", value_parser = name)]
+    #[arg(long, value_name = "NAMESPACE", value_parser = values::name)]
     pub lease_namespace: Option<String>,
     /// Look only at this namespace; repeatable [default: all]
-    #[arg(short, long, value_delimiter = ',', value_parser = name)]
+    #[arg(short, long, value_delimiter = ',', value_parser = values::name)]
     pub namespace: Vec<String>,
     /// Look only at groups whose cluster.x-k8s.io/watch-filter label has this value
-    #[arg(long, value_name = "VALUE", value_parser = label_value)]
+    #[arg(long, value_name = "VALUE", value_parser = values::label_value)]
     pub watch_filter: Option<String>,
-    /// Let policies with learnFromNodes read Machines, kubeconfig Secrets and workload clusters' nodes
+    /// Let policies with learnFromNodes read Machines, kubeconfig Secrets and workload clusters'
+    /// nodes
     #[arg(long)]
     pub learn_from_nodes: bool,
-    /// Learn only from workload clusters whose API servers are in this network; repeatable [default: any]
-    #[arg(long, value_name = "CIDR", value_delimiter = ',', value_parser = network)]
+    /// Learn only from workload clusters whose API servers are in this network; repeatable
+    /// [default: any]
+    #[arg(long, value_name = "CIDR", value_delimiter = ',', value_parser = values::network)]
     pub learn_allowed_networks: Vec<IpNet>,
     /// How to write logs. RUST_LOG sets the level
     #[arg(long, value_enum, default_value_t = LogFormat::Text)]
@@ -106,7 +117,7 @@ pub struct InputArgs {
     #[arg(long, value_name = "GLOB", requires = "files", value_parser = Glob::new)]
     pub exclude: Vec<Glob>,
     /// The namespace [default: the context's; with -f, all]
-    #[arg(short, long, value_parser = name)]
+    #[arg(short, long, value_parser = values::name)]
     pub namespace: Option<String>,
     /// Every namespace
     #[arg(short = 'A', long)]
@@ -121,7 +132,7 @@ pub struct FleetArgs {
     #[arg(long, requires = "files")]
     pub live: bool,
     /// Judge timetables and ages at this time, such as 2027-01-04T08:00:00+01:00 [default: now]
-    #[arg(long, value_name = "TIME", value_parser = time)]
+    #[arg(long, value_name = "TIME", value_parser = values::time)]
     pub at: Option<Timestamp>,
 }
 
@@ -138,7 +149,8 @@ pub struct PlanArgs {
     /// Exit with 1 if a group is not Ready, or if there is neither a group nor a ClusterClass
     #[arg(long)]
     pub check: bool,
-    /// Exit with 1 if a group has a finding of this severity or worse, or this condition is not True; repeatable
+    /// Exit with 1 if a group has a finding of this severity or worse, or this condition is not
+    /// True; repeatable
     #[arg(
         long,
         value_enum,
@@ -151,7 +163,7 @@ pub struct PlanArgs {
     #[arg(long)]
     pub problems: bool,
     /// Only the groups of this Cluster
-    #[arg(long, value_name = "NAME", value_parser = name)]
+    #[arg(long, value_name = "NAME", value_parser = values::name)]
     pub cluster: Option<String>,
     /// Only the groups whose labels match, as in kubectl
     #[arg(short = 'l', long, value_parser = selector::parse)]
@@ -170,19 +182,25 @@ pub enum PlanFormat {
 #[derive(Args)]
 pub struct ExplainArgs {
     /// md/NAME, mp/NAME or ms/NAME
-    #[arg(value_parser = group)]
-    pub group: (NodeGroupKind, String),
+    #[arg(value_parser = values::group)]
+    pub group: GroupName,
     #[command(flatten)]
     pub fleet: FleetArgs,
-    /// Say whether this pod, or this workload's pod template, would wake the group; exit with 1 if not
+    /// Say whether this pod, or this workload's pod template, would wake the group; exit with 1 if
+    /// not
     #[arg(long, value_name = "FILE")]
     pub pod: Option<PathBuf>,
 }
 
 #[derive(Args)]
 pub struct WorkloadArgs {
-    /// A dump of the workload cluster, or - for standard input [default: read it through the Secret CLUSTER-kubeconfig]
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["workload_kubeconfig", "workload_context"])]
+    /// A dump of the workload cluster, or - for standard input [default: read it through the Secret
+    /// CLUSTER-kubeconfig]
+    #[arg(
+        long,
+        value_name = "FILE",
+        conflicts_with_all = ["workload_kubeconfig", "workload_context"]
+    )]
     pub workload: Option<PathBuf>,
     /// The workload cluster's kubeconfig
     #[arg(long, value_name = "FILE")]
@@ -194,11 +212,12 @@ pub struct WorkloadArgs {
 
 #[derive(Args)]
 pub struct WhyArgs {
-    /// NAME or NAMESPACE/NAME in the workload cluster [default: every pod that is unschedulable or gated]
-    #[arg(value_name = "POD", value_parser = pod, conflicts_with = "pod")]
+    /// NAME or NAMESPACE/NAME in the workload cluster [default: every pod that is unschedulable or
+    /// gated]
+    #[arg(value_name = "POD", value_parser = values::pod, conflicts_with = "pod")]
     pub named_pod: Option<PodName>,
     /// The Cluster whose groups to try [default: the only one]
-    #[arg(long, value_name = "NAME", value_parser = name)]
+    #[arg(long, value_name = "NAME", value_parser = values::name)]
     pub cluster: Option<String>,
     /// Ask about these pods or workloads instead. Alone, it needs no workload cluster
     #[arg(long, value_name = "FILE")]
@@ -215,7 +234,7 @@ pub struct WhyArgs {
 #[derive(Args)]
 pub struct IdleArgs {
     /// The Cluster whose nodes to judge [default: the only one]
-    #[arg(long, value_name = "NAME", value_parser = name)]
+    #[arg(long, value_name = "NAME", value_parser = values::name)]
     pub cluster: Option<String>,
     #[command(flatten)]
     pub workload: WorkloadArgs,
@@ -232,7 +251,7 @@ pub struct IdleArgs {
 #[derive(Args)]
 pub struct VerifyArgs {
     /// Only this Cluster [default: all of the namespace, or with -A of the fleet]
-    #[arg(long, value_name = "NAME", value_parser = name)]
+    #[arg(long, value_name = "NAME", value_parser = values::name)]
     pub cluster: Option<String>,
     #[command(flatten)]
     pub workload: WorkloadArgs,
@@ -265,7 +284,8 @@ pub struct VersionsArgs {
 
 #[derive(Args)]
 pub struct PreflightArgs {
-    /// The Cluster API release to upgrade to: v1.13 for its newest known patch, v1.13.2 or v1.11.0-beta.2
+    /// The Cluster API release to upgrade to: v1.13 for its newest known patch, v1.13.2 or
+    /// v1.11.0-beta.2
     #[arg(long, value_name = "VERSION")]
     pub target: Release,
     /// The release that runs now [default: the tag of capi-controller-manager's image]
@@ -316,72 +336,20 @@ impl FleetArgs {
 }
 
 impl WorkloadArgs {
-    /// None if no flag names one.
+    /// Returns `None` if no flag says where the workload cluster is.
     pub fn source(&self) -> Option<WorkloadSource> {
+        if let Some(file) = &self.workload {
+            return Some(WorkloadSource::Dump(file.clone()));
+        }
+        if self.workload_kubeconfig.is_none() && self.workload_context.is_none() {
+            return None;
+        }
         let connection = Connection {
             kubeconfig: self.workload_kubeconfig.clone(),
             context: self.workload_context.clone(),
         };
-        let has_connection = connection.kubeconfig.is_some() || connection.context.is_some();
-        let server = has_connection.then_some(WorkloadSource::Server(WorkloadAccess::Kubeconfig(
+        Some(WorkloadSource::Server(WorkloadAccess::Kubeconfig(
             connection,
-        )));
-        self.workload.clone().map(WorkloadSource::Dump).or(server)
+        )))
     }
-}
-
-/// Also takes `pod/NAME`, as kubectl prints it.
-fn pod(text: &str) -> Result<PodName, &'static str> {
-    let (namespace, own) = text
-        .split_once('/')
-        .map_or((None, text), |(namespace, own)| (Some(namespace), own));
-    Ok(PodName {
-        namespace: namespace.filter(|it| *it != "pod").map(name).transpose()?,
-        name: name(own)?,
-    })
-}
-
-fn name(text: &str) -> Result<String, &'static str> {
-    label::is_subdomain(text)
-        .then(|| text.to_owned())
-        .ok_or("use lower-case letters, digits and '-'")
-}
-
-fn time(text: &str) -> Result<Timestamp, &'static str> {
-    text.parse()
-        .map_err(|_| "write an RFC 3339 time with its offset, such as 2027-01-04T08:00:00Z")
-}
-
-fn network(text: &str) -> Result<IpNet, &'static str> {
-    text.trim()
-        .parse()
-        .map_err(|_| "write a network as in 10.0.0.0/8 or fd00::/8")
-}
-
-fn label_value(text: &str) -> Result<String, &'static str> {
-    (!text.is_empty() && label::is_value(text))
-        .then(|| text.to_owned())
-        .ok_or("use a label's value: letters, digits, '-', '_' and '.'")
-}
-
-/// Also takes a Kind's full name, as kubectl does, and a NodeGroupSizing's name.
-fn group(text: &str) -> Result<(NodeGroupKind, String), &'static str> {
-    let usage = "write md/NAME, mp/NAME or ms/NAME";
-    let (kind, name) = text.split_once('/').or(text.split_once('-')).ok_or(usage)?;
-    let kind = kind.split('.').next().unwrap_or_default();
-    let is_named = |known: &NodeGroupKind| {
-        [
-            known.short_name(),
-            known.name(),
-            &format!("{}s", known.name()),
-        ]
-        .iter()
-        .any(|spelling| spelling.eq_ignore_ascii_case(kind))
-    };
-    Ok((
-        <NodeGroupKind as strum::IntoEnumIterator>::iter()
-            .find(is_named)
-            .ok_or(usage)?,
-        name.to_owned(),
-    ))
 }

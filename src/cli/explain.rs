@@ -5,13 +5,14 @@ use std::io::{self, Write};
 use super::args::ExplainArgs;
 use super::output::{self, GOOD, HEADING, WARY, cell, styled};
 use super::{Error, Passed, why};
-use crate::api::{NodeForecast, Origin, Quantity, VersionReason};
+use crate::api::{NodeForecast, Origin, VersionReason};
 use crate::cluster::client::Connection;
 use crate::commands::explain::Explanation;
 use crate::commands::why::Answer;
+use crate::model::annotation::Annotations;
 use crate::model::text::{counted, joined, plain};
 use crate::model::{Reference, label};
-use crate::sizing::{Assessment, Referenced};
+use crate::sizing::{Assessment, Inputs, Referenced};
 use crate::snapshot::Snapshot;
 
 type Rows = Vec<Vec<String>>;
@@ -22,157 +23,111 @@ pub async fn run(
     out: &mut impl Write,
 ) -> Result<Passed, Error> {
     let snapshot = Snapshot::read(&args.fleet.request(connection), output::observer()).await?;
+    let group = &args.group;
     let explanation =
-        Explanation::of(snapshot, args.group.0, &args.group.1, args.pod.as_deref()).await?;
-    let Explanation {
-        inputs, assessment, ..
-    } = &explanation;
-    let group = &inputs.group;
-
-    let replicas = group
-        .replicas
-        .map(|count| format!(", with {}", counted(count, "replica")))
-        .unwrap_or_default();
-    let title = styled(HEADING, &inputs.key.to_string());
-    writeln!(
-        out,
-        "{title}, of Cluster {}{replicas}",
-        cell(Some(&group.cluster_name))
-    )?;
-    let references = [
-        (
-            "infrastructure",
-            &group.infrastructure,
-            &inputs.infrastructure,
-        ),
-        ("bootstrap", &group.bootstrap, &inputs.bootstrap),
-    ];
-    let references = references
-        .into_iter()
-        .filter_map(|(role, named, found)| Some(reference(role, named.as_ref()?, found.as_ref()?)));
-    section(out, "References", references.collect())?;
-    let edits = explanation
-        .edits
-        .iter()
-        .map(|(kind, edit)| cells([kind.kind(), &edit.field, &edit.by]));
-    section(
-        out,
-        "Patches of the ClusterClass, in their order",
-        edits.collect(),
-    )?;
-    section(
-        out,
-        "Policies, strongest first",
-        assessment
-            .policy
-            .policies
-            .iter()
-            .map(|policy| vec![plain(&policy.title())])
-            .collect(),
-    )?;
-    section(
-        out,
-        "Settings",
-        assessment
-            .policy
-            .settings
-            .iter()
-            .map(|(field, given)| cells([field, &given.value, &given.policy]))
-            .collect(),
-    )?;
-    if let Some(node) = &assessment.node {
-        section(out, "Resources", resources(node))?;
-        section(
-            out,
-            "The learned node, beside the forecast without it",
-            learned_beside_plain(assessment),
-        )?;
-        section(
-            out,
-            "Labels",
-            node.labels
-                .iter()
-                .map(|(key, label)| sourced(&format!("{key}={}", label.value), &label.origin))
-                .collect(),
-        )?;
-        section(
-            out,
-            "Taints",
-            node.taints
-                .iter()
-                .map(|t| sourced(&label::format_taint(&t.key, &t.value, t.effect), &t.origin))
-                .collect(),
-        )?;
-    }
-    section(
-        out,
-        "Annotations that nodecast owns, or would in Apply mode",
-        assessment
-            .ownership
-            .owned
-            .iter()
-            .map(|(key, value)| cells([key.full_name(), value]))
-            .collect(),
-    )?;
-    section(
-        out,
-        "Annotations that nodecast wrote earlier, and leaves as they are",
-        explanation
-            .left()
-            .iter()
-            .map(|(key, value)| cells([key.full_name(), value]))
-            .collect(),
-    )?;
-    let theirs = explanation.someone_elses().map(|annotation| {
-        cells([
-            annotation.key.full_name(),
-            &annotation.value,
-            &joined(annotation.managers.iter(), ", "),
-        ])
-    });
-    section(
-        out,
-        "Annotations that are someone else's, and their field managers",
-        theirs.collect(),
-    )?;
-    let conditions = assessment.conditions().map(|(condition, verdict)| {
-        let status = styled(
-            if verdict.holds() { GOOD } else { WARY },
-            verdict.status.into(),
-        );
-        vec![
-            plain(condition.into()),
-            status,
-            plain(verdict.reason.into()),
-            plain(&verdict.message),
-        ]
-    });
-    section(out, "Verdict", conditions.into())?;
-    section(
-        out,
-        "Findings",
-        assessment
-            .reported_findings()
-            .iter()
-            .map(|f| {
-                vec![
-                    output::severity(f.severity),
-                    f.code.clone(),
-                    plain(&f.message),
-                ]
-            })
-            .collect(),
-    )?;
-
-    let failure = assessment
-        .last_scale_up_failure
-        .iter()
-        .map(|it| cells([&it.time.0.to_string(), &it.message]));
-    section(out, "Last scale-up that stalled", failure.collect())?;
-    if let Some(asked) = &explanation.asked {
-        asked.with_answers(|answers| write_answers(out, answers))?;
+        Explanation::for_group(snapshot, group.kind, &group.name, args.pod.as_deref()).await?;
+    write_title(out, &explanation.inputs)?;
+    write_sources(out, &explanation)?;
+    write_node(out, &explanation.assessment)?;
+    write_annotations(out, &explanation)?;
+    write_verdict(out, &explanation.assessment)?;
+    if let Some(pods) = &explanation.pods {
+        pods.with_answers(|answers| write_answers(out, answers))?;
     }
     Ok(explanation.passes())
+}
+
+fn write_title(out: &mut impl Write, inputs: &Inputs) -> io::Result<()> {
+    let title = styled(HEADING, &inputs.key.to_string());
+    let cluster = cell(Some(&inputs.group.cluster_name));
+    write!(out, "{title}, of Cluster {cluster}")?;
+    if let Some(count) = inputs.group.replicas {
+        write!(out, ", with {}", counted(count, "replica"))?;
+    }
+    writeln!(out)
+}
+
+/// Writes what the forecast is made from.
+fn write_sources(out: &mut impl Write, explanation: &Explanation) -> io::Result<()> {
+    section(out, "References", references(&explanation.inputs))?;
+
+    let edits = explanation.edits.iter();
+    let edits = edits.map(|(kind, edit)| cells([kind.kind(), &edit.field, &edit.by]));
+    section(out, "Patches of the ClusterClass, in their order", edits)?;
+
+    let policy = &explanation.assessment.policy;
+    let titles = policy
+        .policies
+        .iter()
+        .map(|policy| cells([&policy.title()]));
+    section(out, "Policies, strongest first", titles)?;
+
+    let settings = policy.settings.iter();
+    let settings = settings.map(|(field, given)| cells([field, &given.value, &given.policy]));
+    section(out, "Settings", settings)
+}
+
+fn write_node(out: &mut impl Write, assessment: &Assessment) -> io::Result<()> {
+    let Some(node) = &assessment.node else {
+        return Ok(());
+    };
+    section(out, "Resources", resources(node))?;
+
+    let heading = "The learned node, beside the forecast without it";
+    section(out, heading, learned_beside_plain(assessment))?;
+
+    let labels = node
+        .labels
+        .iter()
+        .map(|(key, label)| sourced(&format!("{key}={}", label.value), &label.origin));
+    section(out, "Labels", labels)?;
+
+    let taints = node.taints.iter().map(|taint| {
+        let text = label::format_taint(&taint.key, &taint.value, taint.effect);
+        sourced(&text, &taint.origin)
+    });
+    section(out, "Taints", taints)
+}
+
+fn write_annotations(out: &mut impl Write, explanation: &Explanation) -> io::Result<()> {
+    let heading = "Annotations that nodecast owns, or would in Apply mode";
+    let owned = &explanation.assessment.ownership.owned;
+    section(out, heading, annotations(owned))?;
+
+    let heading = "Annotations that nodecast wrote earlier, and leaves as they are";
+    section(out, heading, annotations(&explanation.left_as_they_are()))?;
+
+    let heading = "Annotations that are someone else's, and their field managers";
+    let theirs = explanation.someone_elses().map(|annotation| {
+        let managers = joined(annotation.managers.iter(), ", ");
+        cells([annotation.key.full_name(), &annotation.value, &managers])
+    });
+    section(out, heading, theirs)
+}
+
+fn write_verdict(out: &mut impl Write, assessment: &Assessment) -> io::Result<()> {
+    let conditions = assessment.conditions().map(|(name, condition)| {
+        let style = if condition.holds() { GOOD } else { WARY };
+        vec![
+            plain(name.into()),
+            styled(style, condition.status.into()),
+            plain(condition.reason.into()),
+            plain(&condition.message),
+        ]
+    });
+    section(out, "Verdict", conditions)?;
+
+    let findings = assessment.reported_findings().into_iter().map(|finding| {
+        let severity = output::severity(finding.severity);
+        vec![severity, finding.code, plain(&finding.message)]
+    });
+    section(out, "Findings", findings)?;
+
+    if let Some(failure) = &assessment.last_scale_up_failure {
+        let row = cells([&failure.time.0.to_string(), &failure.message]);
+        section(out, "Last scale-up that stalled", [row])?;
+    }
+    Ok(())
 }
 
 fn write_answers(
@@ -185,12 +140,19 @@ fn write_answers(
     }
     writeln!(
         out,
-        "\nNot considered: other groups, which can block the whole autoscaler. nodecast why looks at those too."
+        "\nNot considered: other groups, which can block the whole autoscaler. nodecast why \
+         looks at those too."
     )
 }
 
-fn section(out: &mut impl Write, heading: &str, rows: Rows) -> io::Result<()> {
-    if rows.is_empty() {
+/// A section without rows is left out.
+fn section(
+    out: &mut impl Write,
+    heading: &str,
+    rows: impl IntoIterator<Item = Vec<String>>,
+) -> io::Result<()> {
+    let mut rows = rows.into_iter().peekable();
+    if rows.peek().is_none() {
         return Ok(());
     }
     writeln!(out, "\n{}", styled(HEADING, heading))?;
@@ -205,11 +167,30 @@ fn sourced(text: &str, origin: &Origin) -> Vec<String> {
     cells([text, &origin.source.to_string(), &origin.from])
 }
 
-fn reference(
-    role: &str,
-    reference: &Reference,
-    Referenced { resource, .. }: &Referenced,
-) -> Vec<String> {
+fn annotations(annotations: &Annotations) -> Rows {
+    annotations
+        .iter()
+        .map(|(key, value)| cells([key.full_name(), value]))
+        .collect()
+}
+
+fn references(inputs: &Inputs) -> Rows {
+    let mut rows = Vec::new();
+    if let Some(named) = &inputs.group.infrastructure
+        && let Some(found) = &inputs.infrastructure
+    {
+        rows.push(reference("infrastructure", named, found));
+    }
+    if let Some(named) = &inputs.group.bootstrap
+        && let Some(found) = &inputs.bootstrap
+    {
+        rows.push(reference("bootstrap", named, found));
+    }
+    rows
+}
+
+fn reference(role: &str, reference: &Reference, referenced: &Referenced) -> Vec<String> {
+    let resource = &referenced.resource;
     let why = match resource.as_ref().map(|resource| resource.reason) {
         Some(VersionReason::ContractLabel) => {
             "ContractLabel: the CRD's contract label names it, so Cluster API reads it too"
@@ -232,71 +213,66 @@ fn reference(
     ])
 }
 
+/// Shows each resource as a sum: its capacity, what is deducted, and what is left.
 fn resources(node: &NodeForecast) -> Rows {
     let mut rows = Vec::new();
-    let mut row = |name: &str, step: String, what: &str, origin: Option<&Origin>| {
-        rows.push(
-            [
-                cells([name, &step]),
-                origin.map_or_else(|| cells([what, "", ""]), |origin| sourced(what, origin)),
-            ]
-            .concat(),
-        );
-    };
     for (name, capacity) in &node.capacity {
-        row(
-            name,
-            format!("  {}", capacity.value),
-            "capacity",
-            Some(&capacity.origin),
-        );
-        let Some(allocatable) = node
-            .allocatable
-            .get(name)
-            .filter(|allocatable| allocatable.value != capacity.value)
-        else {
+        let step = format!("  {}", capacity.value);
+        rows.push(sum_row(name, &step, "capacity", Some(&capacity.origin)));
+        let Some(allocatable) = node.allocatable.get(name) else {
             continue;
         };
+        if allocatable.value == capacity.value {
+            continue;
+        }
         for deduction in &allocatable.deductions {
-            row(
+            let step = format!("- {}", deduction.amount.value);
+            rows.push(sum_row(
                 "",
-                format!("- {}", deduction.amount.value),
+                &step,
                 &deduction.name,
                 Some(&deduction.amount.origin),
-            );
+            ));
         }
-        row(
-            "",
-            format!("= {}", allocatable.value),
-            "allocatable",
-            allocatable
-                .deductions
-                .is_empty()
-                .then_some(&capacity.origin),
-        );
+        let origin = if allocatable.deductions.is_empty() {
+            Some(&capacity.origin)
+        } else {
+            None
+        };
+        let step = format!("= {}", allocatable.value);
+        rows.push(sum_row("", &step, "allocatable", origin));
     }
     rows
 }
 
+fn sum_row(resource: &str, step: &str, what: &str, origin: Option<&Origin>) -> Vec<String> {
+    match origin {
+        Some(origin) => cells([
+            resource,
+            step,
+            what,
+            &origin.source.to_string(),
+            &origin.from,
+        ]),
+        None => cells([resource, step, what, "", ""]),
+    }
+}
+
 fn learned_beside_plain(assessment: &Assessment) -> Rows {
-    let row = |(name, forecast): (String, Quantity)| {
-        let real = assessment
-            .learning
-            .learned
-            .as_ref()?
-            .allocatable
-            .get(&name)?;
-        let error = (forecast.as_f64() / real.as_f64() - 1.0) * 100.0;
-        Some(cells([
-            &name,
-            &format!("learned {real}"),
-            &format!("forecast {forecast}"),
-            &format!("{error:+.1}%"),
-        ]))
+    let Some(learned) = &assessment.learning.learned else {
+        return Rows::new();
     };
-    assessment
-        .plain_forecast()
-        .into_iter()
-        .filter_map(row)
-        .collect()
+    let mut rows = Vec::new();
+    for (name, forecast) in assessment.plain_forecast() {
+        if let Some(real) = learned.allocatable.get(&name) {
+            let error = (forecast.as_f64() / real.as_f64() - 1.0) * 100.0;
+            rows.push(cells([
+                &name,
+                &format!("learned {real}"),
+                &format!("forecast {forecast}"),
+                &format!("{error:+.1}%"),
+            ]));
+        }
+    }
+    rows
 }

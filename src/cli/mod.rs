@@ -11,6 +11,7 @@ mod preflight;
 mod run;
 mod scene;
 pub mod selector;
+mod values;
 mod verify;
 mod versions;
 mod why;
@@ -24,6 +25,7 @@ use clap::{CommandFactory, Parser};
 use self::args::{Cli, Command};
 use self::outcome::{Error, Passed};
 use crate::api;
+use crate::cluster::client::Connection;
 
 /// Runs the `nodecast` command line. The first argument is the program's name.
 ///
@@ -44,54 +46,52 @@ pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) ->
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {
-            error
-                .lines()
-                .iter()
-                .for_each(|line| output::note(&format!("error: {line}")));
+            for line in error.lines() {
+                output::note(&format!("error: {line}"));
+            }
             ExitCode::from(2)
         }
     }
 }
 
-fn execute(
-    Cli {
-        command,
-        connection,
-    }: Cli,
-) -> Result<Passed, Error> {
+fn execute(cli: Cli) -> Result<Passed, Error> {
     // The API server is the bottleneck, and each further thread would get a heap of its own.
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build();
     let runtime = runtime.map_err(|why| Error::unusable(format!("cannot start: {why}")))?;
     let mut out = output::stdout();
-    let passed = runtime.block_on(async {
-        match command {
-            Command::Run(args) => run::run(&connection, args).await,
-            Command::Plan(args) => plan::run(&connection, &args, &mut out).await,
-            Command::Explain(args) => explain::run(&connection, &args, &mut out).await,
-            Command::Why(args) => why::run(&connection, &args, &mut out).await,
-            Command::Idle(args) => idle::run(&connection, &args, &mut out).await,
-            Command::Verify(args) => verify::run(&connection, &args, &mut out).await,
-            Command::Import(what) => import::run(&connection, &what, &mut out).await,
-            Command::Versions(args) => versions::run(&connection, &args, &mut out).await,
-            Command::Preflight(args) => preflight::run(&connection, &args, &mut out).await,
-            Command::Crds => {
-                api::definitions()
-                    .iter()
-                    .try_for_each(|crd| write!(out, "---\n{}", output::yaml(crd)?))?;
-                Ok(true)
-            }
-            Command::Completions { shell } => {
-                let mut script = Vec::new();
-                clap_complete::generate(shell, &mut Cli::command(), "nodecast", &mut script);
-                out.write_all(&script)?;
-                Ok(true)
-            }
-        }
-    });
+    let passed = runtime.block_on(dispatch(cli.command, &cli.connection, &mut out));
     // A name lookup that hangs must not hold up the exit.
     runtime.shutdown_background();
     out.flush()?;
     passed
+}
+
+async fn dispatch(
+    command: Command,
+    connection: &Connection,
+    out: &mut impl Write,
+) -> Result<Passed, Error> {
+    match command {
+        Command::Run(args) => run::run(connection, args).await,
+        Command::Plan(args) => plan::run(connection, &args, out).await,
+        Command::Explain(args) => explain::run(connection, &args, out).await,
+        Command::Why(args) => why::run(connection, &args, out).await,
+        Command::Idle(args) => idle::run(connection, &args, out).await,
+        Command::Verify(args) => verify::run(connection, &args, out).await,
+        Command::Import(what) => import::run(connection, &what, out).await,
+        Command::Versions(args) => versions::run(connection, &args, out).await,
+        Command::Preflight(args) => preflight::run(connection, &args, out).await,
+        Command::Crds => {
+            output::write_documents(out, &api::definitions())?;
+            Ok(true)
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "nodecast", &mut script);
+            out.write_all(&script)?;
+            Ok(true)
+        }
+    }
 }

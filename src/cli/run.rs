@@ -11,9 +11,7 @@ use super::args::{LogFormat, RunArgs};
 use super::{Error, Passed};
 use crate::cluster::AllowedNetworks;
 use crate::cluster::client::Connection;
-use crate::controller;
-use crate::controller::{RunOptions, WatchScope};
-
+use crate::controller::{self, RunOptions, WatchScope};
 use crate::model::{ObjectKey, json};
 
 const DEADLINE: Duration = Duration::from_secs(30);
@@ -26,18 +24,10 @@ pub async fn run(connection: &Connection, mut args: RunArgs) -> Result<Passed, E
         .map_err(Error::unusable)?;
     args.namespace.sort();
     args.namespace.dedup();
-    // Installs with different shares of a fleet must not wait for each other's Lease.
-    let lease_name = args.lease_name.unwrap_or_else(|| {
-        match (args.namespace.join(","), args.watch_filter.as_deref()) {
-            (namespaces, None) if namespaces.is_empty() => "nodecast".into(),
-            (namespaces, filter) => {
-                format!(
-                    "nodecast-{}",
-                    json::digest(&format!("{namespaces};{}", filter.unwrap_or_default()))
-                )
-            }
-        }
-    });
+    let lease_name = args
+        .lease_name
+        .clone()
+        .unwrap_or_else(|| default_lease_name(&args));
     let settings = RunOptions {
         http_address: args.http_address,
         leader_elect: args.leader_elect,
@@ -56,13 +46,25 @@ pub async fn run(connection: &Connection, mut args: RunArgs) -> Result<Passed, E
     };
     controller::run(client, settings)
         .await
-        .map(|()| true)
-        .map_err(Error::unusable)
+        .map_err(Error::unusable)?;
+    Ok(true)
+}
+
+/// Installs with different shares of a fleet must not wait for each other's Lease.
+fn default_lease_name(args: &RunArgs) -> String {
+    if args.namespace.is_empty() && args.watch_filter.is_none() {
+        return "nodecast".into();
+    }
+    let namespaces = args.namespace.join(",");
+    let filter = args.watch_filter.as_deref().unwrap_or_default();
+    let digest = json::digest(&format!("{namespaces};{filter}"));
+    format!("nodecast-{digest}")
 }
 
 fn start_logging(format: LogFormat) {
     let level = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("info"));
-    // At no level may a library log: they can quote replies, and a reply can be a Secret or bootstrap data.
+    // No library may log, at any level. They can quote replies, and a reply can be a Secret or
+    // bootstrap data.
     let filter = level.and(filter_fn(|event| event.target().starts_with("nodecast")));
     let layer = tracing_subscriber::fmt::layer()
         .with_writer(std::io::stderr)

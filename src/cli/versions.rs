@@ -1,5 +1,6 @@
 //! Renders `nodecast versions`.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 
 use serde_json::json;
@@ -17,25 +18,22 @@ pub async fn run(
     args: &VersionsArgs,
     out: &mut impl Write,
 ) -> Result<Passed, Error> {
-    let rows =
-        versions(Snapshot::read_groups(&args.input.request(connection), output::observer()).await?)
-            .await?;
+    let request = args.input.request(connection);
+    let snapshot = Snapshot::read_groups(&request, output::observer()).await?;
+    let rows = versions(snapshot).await?;
     if rows.is_empty() {
         output::note("No Kind of Cluster API or its providers was found.");
     }
     if !output::structured(out, args.output, &json!({"kinds": rows}))? && !rows.is_empty() {
         let header = output::header("KIND SERVED STORED DEPRECATED CONTRACT CHOSEN WHY PREFERRED");
-        output::table(
-            out,
-            "",
-            std::iter::once(header).chain(rows.iter().map(cells)),
-        )?;
+        let mut table = vec![header];
+        table.extend(rows.iter().map(cells));
+        output::table(out, "", table)?;
     }
     Ok(true)
 }
 
 fn cells(row: &KindVersions) -> Vec<String> {
-    let list = |versions| cell(Some(joined(versions, ",")));
     let preferred = cell(row.preferred.as_ref());
     vec![
         cell(Some(format!("{}.{}", row.kind, row.api_group))),
@@ -51,4 +49,8 @@ fn cells(row: &KindVersions) -> Vec<String> {
             preferred
         },
     ]
+}
+
+fn list(versions: &BTreeSet<String>) -> String {
+    cell(Some(joined(versions, ",")))
 }

@@ -7,78 +7,75 @@ use crate::model::ObjectKey;
 use crate::model::text::{first_few, joined};
 use crate::snapshot::{InputError, Observer, Snapshot, SnapshotRequest};
 
-/// Those that have node groups.
+/// Lists the Clusters that have node groups.
 pub fn all(snapshot: &Snapshot) -> BTreeSet<ObjectKey> {
-    let keys = snapshot
-        .index
-        .groups()
-        .filter(|key| snapshot.covers(&key.object.namespace));
-    keys.filter_map(|key| {
-        Some(
-            key.object
-                .beside(snapshot.index.group(&key)?.cluster_name.clone()),
-        )
-    })
-    .collect()
+    let mut clusters = BTreeSet::new();
+    for key in snapshot.index.groups() {
+        if snapshot.covers(&key.object.namespace)
+            && let Some(group) = snapshot.index.group(&key)
+        {
+            clusters.insert(key.object.beside(group.cluster_name.clone()));
+        }
+    }
+    clusters
 }
 
-/// If no namespace is given and the context's has no such Cluster, it looks in all.
+/// Reads a snapshot that has the Cluster. If no namespace is given and the context's has no such
+/// Cluster, it looks in all of them.
 pub async fn read_around(
     request: &SnapshotRequest,
     name: Option<&str>,
     observer: Rc<dyn Observer>,
 ) -> Result<Snapshot, InputError> {
     let snapshot = Snapshot::read(request, observer.clone()).await?;
-    let is_there = all(&snapshot)
-        .iter()
-        .any(|cluster| name.is_none_or(|name| *name == *cluster.name));
+    let is_there = all(&snapshot).iter().any(|cluster| is_named(cluster, name));
     if is_there || request.namespace.is_some() || snapshot.namespace.is_empty() {
         return Ok(snapshot);
     }
-    Ok(Snapshot::read(
-        &SnapshotRequest {
-            all_namespaces: true,
-            ..request.clone()
-        },
-        observer,
-    )
-    .await
-    .unwrap_or(snapshot))
+    let everywhere = SnapshotRequest {
+        all_namespaces: true,
+        ..request.clone()
+    };
+    // The caller may have no right to read other namespaces.
+    Ok(Snapshot::read(&everywhere, observer)
+        .await
+        .unwrap_or(snapshot))
 }
 
-/// The one of this name, or else the only one.
+/// Finds the Cluster of this name. Without a name, it finds the only Cluster.
 pub fn find(snapshot: &Snapshot, name: Option<&str>) -> Result<ObjectKey, InputError> {
-    let (all, place) = (all(snapshot), snapshot.place());
-    let known = || {
-        first_few(&Vec::from_iter(
-            all.iter()
-                .map(|cluster| &*cluster.name)
-                .collect::<BTreeSet<_>>(),
-        ))
-    };
+    let all = all(snapshot);
     let named: Vec<_> = all
         .iter()
-        .filter(|cluster| name.is_none_or(|name| *name == *cluster.name))
+        .filter(|cluster| is_named(cluster, name))
         .collect();
-    Err(InputError::Unusable(match (&named[..], name) {
-        ([only], _) => return Ok((*only).clone()),
-        ([], Some(name)) if !all.is_empty() => {
-            format!(
-                "no node group of Cluster {name} was found {place}. Pass --cluster with one of: {}",
-                known()
-            )
-        }
-        ([], _) => format!("no node group was found {place}"),
-        ([first, others @ ..], _) if others.iter().all(|other| other.name == first.name) => {
-            let namespaces = joined(named.iter().map(|cluster| &cluster.namespace), ", ");
-            format!(
-                "Cluster {} is in several namespaces. Pass -n with one of: {namespaces}",
-                first.name
-            )
-        }
-        _ => format!(
-            "there are several Clusters {place}. Pass --cluster with one of: {}",
-            known()
+    if let [only] = named[..] {
+        return Ok(only.clone());
+    }
+    let place = snapshot.place();
+    let choices = first_names(&all);
+    let why = match (named.first(), name) {
+        (None, Some(name)) if !all.is_empty() => format!(
+            "no node group of Cluster {name} was found {place}. Pass --cluster with one of: \
+             {choices}"
         ),
-    }))
+        (None, _) => format!("no node group was found {place}"),
+        (Some(first), _) if named.iter().all(|other| other.name == first.name) => format!(
+            "Cluster {} is in several namespaces. Pass -n with one of: {}",
+            first.name,
+            joined(named.iter().map(|cluster| &cluster.namespace), ", ")
+        ),
+        _ => format!("there are several Clusters {place}. Pass --cluster with one of: {choices}"),
+    };
+    Err(InputError::Unusable(why))
+}
+
+/// Without a name, any Cluster will do.
+fn is_named(cluster: &ObjectKey, name: Option<&str>) -> bool {
+    name.is_none_or(|name| *name == *cluster.name)
+}
+
+fn first_names(clusters: &BTreeSet<ObjectKey>) -> String {
+    let names: BTreeSet<_> = clusters.iter().map(|cluster| &*cluster.name).collect();
+    first_few(&Vec::from_iter(names))
 }

@@ -15,49 +15,43 @@ use crate::snapshot::{Edit, InputError, Snapshot};
 pub struct Explanation {
     pub inputs: Inputs,
     pub assessment: Assessment,
-    /// What a ClusterClass's patches did, in their order, each with its template's Kind.
+    /// This is what a ClusterClass's patches did, in order. Each edit has its template's Kind.
     pub edits: Vec<(GroupKind, Edit)>,
-    /// The pods of a `--pod` file, held against this group alone.
-    pub asked: Option<Why>,
+    /// This says whether the pods of a `--pod` file would wake the group.
+    pub pods: Option<Why>,
 }
 
 impl Explanation {
-    pub async fn of(
+    pub async fn for_group(
         snapshot: Snapshot,
         kind: NodeGroupKind,
         name: &str,
         pod_file: Option<&Path>,
     ) -> Result<Self, InputError> {
         let inputs = find(&snapshot, kind, name)?;
-        let edits = snapshot
-            .edits(&inputs)
-            .flat_map(|(kind, edits)| edits.iter().map(|edit| (kind.clone(), edit.clone())));
-        let (edits, assessment) = (edits.collect(), snapshot.assess(&inputs));
-        let mut asked = None;
-        if let Some(file) = pod_file {
-            let mut seen = WorkloadCluster::default();
-            let pods = read_pod_file(file, &mut seen, &*snapshot.observer)?;
-            let mut scene = Scene::of(snapshot, &inputs.cluster_key(), seen, None).await?;
-            scene.groups.retain(|(other, _)| other.key == inputs.key);
-            scene.summary.blockers.clear();
-            asked = Some(Why::about(pods, scene));
+        let assessment = snapshot.assess(&inputs);
+        let mut edits = Vec::new();
+        for (kind, own) in snapshot.edits(&inputs) {
+            edits.extend(own.iter().map(|edit| (kind.clone(), edit.clone())));
         }
+        let pods = match pod_file {
+            Some(file) => Some(try_pods(snapshot, &inputs, file).await?),
+            None => None,
+        };
         Ok(Self {
             inputs,
             assessment,
             edits,
-            asked,
+            pods,
         })
     }
 
-    /// What nodecast wrote earlier, and leaves as it is.
-    pub fn left(&self) -> Annotations {
+    /// Lists the annotations that nodecast wrote earlier, and leaves as they are.
+    pub fn left_as_they_are(&self) -> Annotations {
         let mut left = self.assessment.after.clone();
         left.retain(|key, value| {
-            self.inputs
-                .group
-                .annotation(*key)
-                .is_some_and(|it| it.is_ours)
+            let current = self.inputs.group.annotation(*key);
+            current.is_some_and(|annotation| annotation.is_ours)
                 && self.assessment.ownership.owned.get(key) != Some(value)
         });
         left
@@ -72,8 +66,18 @@ impl Explanation {
     }
 
     pub fn passes(&self) -> bool {
-        self.asked.as_ref().is_none_or(Why::passes)
+        self.pods.as_ref().is_none_or(Why::passes)
     }
+}
+
+/// Holds the file's pods against this group alone.
+async fn try_pods(snapshot: Snapshot, inputs: &Inputs, file: &Path) -> Result<Why, InputError> {
+    let mut seen = WorkloadCluster::default();
+    let pods = read_pod_file(file, &mut seen, &*snapshot.observer)?;
+    let mut scene = Scene::of(snapshot, &inputs.cluster_key(), seen, None).await?;
+    scene.groups.retain(|(other, _)| other.key == inputs.key);
+    scene.summary.blockers.clear();
+    Ok(Why::about(pods, scene))
 }
 
 fn find(snapshot: &Snapshot, kind: NodeGroupKind, name: &str) -> Result<Inputs, InputError> {
@@ -91,31 +95,35 @@ fn find(snapshot: &Snapshot, kind: NodeGroupKind, name: &str) -> Result<Inputs, 
             kind.name()
         )));
     }
-    found.pop().ok_or_else(|| {
-        let advice = match near_names(snapshot, name) {
-            near if near.is_empty() => "nodecast plan lists them".to_owned(),
-            near => format!("These are near: {}", first_few(&near)),
-        };
-        InputError::Unusable(format!(
-            "no node group {} {name} was found {}. {advice}",
-            kind.name(),
-            snapshot.place()
-        ))
-    })
+    if let Some(only) = found.pop() {
+        return Ok(only);
+    }
+    let near = near_names(snapshot, name);
+    let advice = if near.is_empty() {
+        "nodecast plan lists them".to_owned()
+    } else {
+        format!("These are near: {}", first_few(&near))
+    };
+    Err(InputError::Unusable(format!(
+        "no node group {} {name} was found {}. {advice}",
+        kind.name(),
+        snapshot.place()
+    )))
 }
 
-/// Those with a slip in them, and those that a topology generates from this entry. The nearest come first.
+/// Lists the groups that the user may have meant, with the nearest name first. The name may have
+/// a slip in it, or be that of the entry from which a topology generates a longer one.
 fn near_names(snapshot: &Snapshot, name: &str) -> Vec<String> {
-    let keys = snapshot
-        .index
-        .groups()
-        .filter(|key| snapshot.covers(&key.object.namespace));
-    let measured = keys.map(|key| (strsim::osa_distance(name, &key.object.name), key));
-    let near = measured.filter(|(distance, key)| {
-        *distance <= 2 || key.object.name.contains(name) || name.starts_with(&*key.object.name)
-    });
-    let near: BTreeSet<_> = near
-        .map(|(distance, key)| (distance, key.short()))
-        .collect();
+    let mut near = BTreeSet::new();
+    for key in snapshot.index.groups() {
+        if !snapshot.covers(&key.object.namespace) {
+            continue;
+        }
+        let other = &*key.object.name;
+        let distance = strsim::osa_distance(name, other);
+        if distance <= 2 || other.contains(name) || name.starts_with(other) {
+            near.insert((distance, key.short()));
+        }
+    }
     near.into_iter().map(|(_, name)| name).collect()
 }

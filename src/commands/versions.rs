@@ -27,16 +27,22 @@ pub struct KindVersions {
     pub skew: bool,
 }
 
-pub async fn versions(
-    Snapshot {
+/// The version that a Kind is read at, if it can be read, and why.
+struct Choice {
+    version: Option<String>,
+    reason: String,
+}
+
+pub async fn versions(snapshot: Snapshot) -> Result<Vec<KindVersions>, InputError> {
+    let Snapshot {
         index,
         objects,
         served,
         mut reader,
         ..
-    }: Snapshot,
-) -> Result<Vec<KindVersions>, InputError> {
-    let (mut rows, mut in_files) = (Vec::new(), objects.definitions());
+    } = snapshot;
+    let mut in_files = objects.definitions();
+    let mut rows = Vec::new();
     for kind in kinds(&index, &served) {
         let crd = match &mut reader {
             Some(reader) => reader
@@ -51,28 +57,67 @@ pub async fn versions(
     Ok(rows)
 }
 
-/// Cluster API's own Kinds, those that a group refers to, and those that one could.
+/// Lists Cluster API's own Kinds, those that a group refers to, and those that one could.
 fn kinds(index: &Index, discovery: &ServedKinds) -> BTreeSet<GroupKind> {
-    let is_read = |kind: &GroupKind| {
-        kind.group() == CLUSTER_API && WatchedKind::essential().any(|watched| watched.kind == *kind)
-    };
-    let is_providers = |kind: &GroupKind| {
-        kind.group().ends_with(".cluster.x-k8s.io")
-            && ["MachineTemplate", "MachinePool", "ConfigTemplate"]
-                .iter()
-                .any(|end| kind.kind().ends_with(end))
-    };
-    let in_files = index
+    let mut kinds: BTreeSet<_> = index.referenced_kinds().cloned().collect();
+    for kind in discovery.kinds() {
+        if is_essential(kind) || could_be_referenced(kind) {
+            kinds.insert(kind.clone());
+        }
+    }
+    // Files may have objects of a Kind without its CRD.
+    for (watched, table) in index.tables() {
+        if is_essential(&watched.kind) && table.rows("").next().is_some() {
+            kinds.insert(watched.kind.clone());
+        }
+    }
+    kinds
+}
+
+/// Whether it is one of Cluster API's own Kinds that nodecast always reads.
+fn is_essential(kind: &GroupKind) -> bool {
+    kind.group() == CLUSTER_API && WatchedKind::essential().any(|watched| watched.kind == *kind)
+}
+
+fn could_be_referenced(kind: &GroupKind) -> bool {
+    kind.group().ends_with(".cluster.x-k8s.io")
+        && ["MachineTemplate", "MachinePool", "ConfigTemplate"]
+            .iter()
+            .any(|end| kind.kind().ends_with(end))
+}
+
+fn choice(
+    kind: &GroupKind,
+    index: &Index,
+    discovery: &ServedKinds,
+    definition: Option<&Crd>,
+) -> Choice {
+    let read_as: Vec<_> = index
         .tables()
-        .filter(|(watched, table)| is_read(&watched.kind) && table.rows("").next().is_some());
-    let known = discovery
-        .kinds()
-        .filter(|kind| is_read(kind) || is_providers(kind));
-    known
-        .chain(index.referenced_kinds())
-        .chain(in_files.map(|(watched, _)| &watched.kind))
-        .cloned()
-        .collect()
+        .filter(|(watched, _)| watched.kind == *kind && watched.role != Role::Crd)
+        .flat_map(|(_, table)| table.resources())
+        .collect();
+    let resolved = resolve::choose(kind, discovery, definition);
+    // How the objects were really read counts if it is not how discovery would have them read.
+    if let Some(first) = read_as.first()
+        && (resolved.is_err() || first.reason == VersionReason::ConversionFallback)
+    {
+        let versions: BTreeSet<_> = read_as.iter().map(|read| &read.version).collect();
+        return Choice {
+            version: Some(joined(versions, ",")),
+            reason: first.reason.to_string(),
+        };
+    }
+    match resolved {
+        Ok(resolved) => Choice {
+            version: Some(resolved.version),
+            reason: resolved.reason.to_string(),
+        },
+        Err(problem) => Choice {
+            version: None,
+            reason: <&str>::from(problem.code).to_owned(),
+        },
+    }
 }
 
 fn row(
@@ -81,37 +126,7 @@ fn row(
     discovery: &ServedKinds,
     definition: Option<&Crd>,
 ) -> KindVersions {
-    let tables = index
-        .tables()
-        .filter(|(watched, _)| watched.kind == *kind && watched.role != Role::Crd);
-    let resources: Vec<_> = tables.flat_map(|(_, table)| table.resources()).collect();
-    let (chosen, reason) = match (
-        resolve::choose(kind, discovery, definition),
-        resources.first(),
-    ) {
-        (Ok(resolved), read)
-            if read.is_none_or(|read| read.reason != VersionReason::ConversionFallback) =>
-        {
-            (Some(resolved.version), resolved.reason.to_string())
-        }
-        (_, Some(read)) => (
-            Some(joined(
-                resources
-                    .iter()
-                    .map(|read| &read.version)
-                    .collect::<BTreeSet<_>>(),
-                ",",
-            )),
-            read.reason.to_string(),
-        ),
-        (resolved, None) => (
-            None,
-            resolved
-                .err()
-                .map_or("", |problem| problem.code.into())
-                .to_owned(),
-        ),
-    };
+    let choice = choice(kind, index, discovery, definition);
     KindVersions {
         api_group: kind.group().to_owned(),
         kind: kind.kind().to_owned(),
@@ -128,8 +143,8 @@ fn row(
         contract: definition
             .and_then(|crd| crd.contract.as_ref())
             .map(|contract| format!("{}={}", contract.name, joined(&contract.versions, "_"))),
-        chosen,
-        reason,
+        chosen: choice.version,
+        reason: choice.reason,
         preferred: discovery.preferred_version(kind.group()).map(str::to_owned),
         skew: discovery.skew(kind).is_some(),
     }
