@@ -63,16 +63,22 @@ fn default_lease_name(args: &RunArgs) -> String {
 
 fn start_logging(format: LogFormat) {
     let level = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("info"));
+    // A span names the group that a line is about, so no level hides one.
+    let wanted = level.or(filter_fn(|metadata| metadata.is_span()));
     // No library may log, at any level. They can quote replies, and a reply can be a Secret or
     // bootstrap data.
-    let filter = level.and(filter_fn(|event| event.target().starts_with("nodecast")));
+    let filter = wanted.and(filter_fn(|event| event.target().starts_with("nodecast")));
     let layer = tracing_subscriber::fmt::layer()
         .with_writer(std::io::stderr)
         .with_target(false)
         .log_internal_errors(false);
     let layer = match format {
         LogFormat::Text => layer.with_ansi(std::io::stderr().is_terminal()).boxed(),
-        LogFormat::Json => layer.json().flatten_event(true).boxed(),
+        LogFormat::Json => layer
+            .json()
+            .flatten_event(true)
+            .with_span_list(false)
+            .boxed(),
     };
     drop(
         tracing_subscriber::registry()

@@ -386,3 +386,26 @@ fn what_an_earlier_release_wrote_is_corrected_in_one_write() {
         1
     );
 }
+
+#[test]
+fn a_log_line_about_a_group_names_it() {
+    let plane = Plane::with_policy(CAPACITY);
+    for (format, name) in [("text", "a"), ("json", "b")] {
+        let group = plane.add(&aws(name, "m5.large"));
+        let key = format!(
+            "MachineDeployment {}/{name}",
+            text(&group, "/metadata/namespace")
+        );
+        let span = match format {
+            "text" => format!("reconcile{{group={key}}}"),
+            _ => format!(r#""span":{{"group":"{key}""#),
+        };
+        let controller = plane.run_as("nodecast", &format!("--log-format {format}"));
+        eventually_eq(true, || {
+            let log = controller.process().log();
+            log.lines()
+                .any(|line| line.contains("wrote annotations") && line.contains(&span))
+        });
+        controller.stop();
+    }
+}

@@ -53,7 +53,7 @@ impl Conflicts {
         }
         run.length = run.length.saturating_add(1);
         if run.length == LONG_RUN {
-            tracing::warn!(group = %key, "writes keep conflicting, yet the watch shows no change");
+            tracing::warn!("writes keep conflicting, yet the watch shows no change");
         }
         let is_due = run.length >= LONG_RUN
             && self

@@ -9,6 +9,7 @@ use kube::runtime::controller::{Action, Config};
 use kube::runtime::{Controller, WatchStreamExt, reflector};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
+use tracing::{Instrument, Span};
 
 use super::conflicts::{Conflicts, KnownVersions};
 use super::node_group::NodeGroup;
@@ -90,7 +91,7 @@ impl GroupReconciler {
     fn note_conflict(&self, key: &GroupKey) {
         let known = self.fleet.read(|index| KnownVersions::read(index, key));
         if self.conflicts.lock().note(key, known, Instant::now()) {
-            tracing::info!(group = %key, "a watch may be blind; listing every Kind again");
+            tracing::info!("a watch may be blind; listing every Kind again");
             self.fleet.list_all_again();
         }
     }
@@ -102,6 +103,11 @@ impl GroupReconciler {
             self.fleet.read(|index| index.groups().collect()),
         );
     }
+}
+
+/// Every line that is logged within this span names the group.
+fn span(key: &GroupKey) -> Span {
+    tracing::info_span!("reconcile", group = %key)
 }
 
 async fn reconcile(
@@ -122,18 +128,18 @@ async fn reconcile(
         &key,
         owed_scale,
     );
+    let running = Box::pin(pass.run().instrument(span(&key)));
     let outcome = tokio::select! {
         biased;
         // A write that is being retried must not land on a restored etcd. The new list wakes the group again.
         () = context.fleet.distrusted() => Ok(None),
-        outcome = catching(Box::pin(pass.run())) => outcome.unwrap_or(Err(PassError::Panicked)),
+        outcome = catching(running) => outcome.unwrap_or(Err(PassError::Panicked)),
     };
     context.counters.time_reconcile(began.elapsed());
 
-    context
-        .owed_scales
-        .lock()
-        .extend(pass.owed_scale().map(|scale| (key.clone(), scale)));
+    if let Some(scale) = pass.owed_scale() {
+        context.owed_scales.lock().insert(key.clone(), scale);
+    }
     if outcome.is_ok() {
         context.backoffs.lock().remove(&key);
         context.conflicts.lock().forget(&key);
@@ -149,6 +155,7 @@ fn error_policy(group: Arc<NodeGroup>, error: &PassError, context: Arc<GroupReco
     let Some(key) = group.key() else {
         return Action::await_change();
     };
+    let _span = span(&key).entered();
     if matches!(error, PassError::Outdated) {
         context.note_conflict(&key);
     }
@@ -160,9 +167,9 @@ fn error_policy(group: Arc<NodeGroup>, error: &PassError, context: Arc<GroupReco
         }
     };
     match error {
-        PassError::Refused { .. } => tracing::warn!(group = %key, %error, "write failed"),
-        PassError::Panicked => tracing::error!(group = %key, %error, "will try again"),
-        _ => tracing::debug!(group = %key, %error, "will try again"),
+        PassError::Refused { .. } => tracing::warn!(%error, "write failed"),
+        PassError::Panicked => tracing::error!(%error, "will try again"),
+        _ => tracing::debug!(%error, "will try again"),
     }
     Action::requeue(
         context

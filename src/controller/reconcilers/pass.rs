@@ -159,9 +159,13 @@ impl<'a> Pass<'a> {
         match outcome {
             Ok(()) => self.written.push(kind),
             Err(WriteError::Held(hold)) => {
-                tracing::debug!(group = %self.key, write = <&str>::from(kind), until = %hold.until, "held back, since it keeps being undone");
+                tracing::debug!(
+                    write = <&str>::from(kind),
+                    until = %hold.until,
+                    "held back, since it keeps being undone"
+                );
                 if let Write::Annotations(patch) = write {
-                    tracing::warn!(group = %self.key, "something keeps undoing nodecast's writes");
+                    tracing::warn!("something keeps undoing nodecast's writes");
                     self.history.held = Some(HeldWrite {
                         goal: patch.goal.clone(),
                         last_write: hold.last_write,
@@ -199,7 +203,7 @@ impl<'a> Pass<'a> {
             if Some(WriteKind::of(&write)) != refused
                 && let Err(error) = self.carry_out(&mut group, &write).await
             {
-                tracing::debug!(group = %self.key, %error, "cannot report");
+                tracing::debug!(%error, "cannot report");
             }
         }
         // Otherwise the change of status has made this Event.
@@ -219,7 +223,7 @@ impl<'a> Pass<'a> {
         if let Some(status) = sizing::status_write(&inputs, &assessment, Timestamp::now())
             && group.tell_of_overlap(&status).await.is_ok()
         {
-            tracing::warn!(group = %self.key, "another install of nodecast reports on this group too");
+            tracing::warn!("another install of nodecast reports on this group too");
             self.written.push(WriteKind::Status);
         }
     }

@@ -40,7 +40,7 @@ pub async fn publish(writer: &WriteGate, key: &GroupKey, group: &WriteTarget, ev
         )
         .await;
     if let Err(WriteError::Api(error)) = written {
-        tracing::warn!(group = %key, %error, "cannot record an Event");
+        tracing::warn!(%error, "cannot record an Event");
     }
 }
 

@@ -201,10 +201,10 @@ impl<'a> GroupWriter<'a> {
         }
         match patch.event {
             Some(_) => {
-                tracing::info!(group = %self.key, changes = patch.changes, "changed annotations")
+                tracing::info!(changes = patch.changes, "changed annotations")
             }
             None => {
-                tracing::debug!(group = %self.key, changes = patch.changes, "wrote annotations")
+                tracing::debug!(changes = patch.changes, "wrote annotations")
             }
         }
         Ok(())
@@ -213,7 +213,7 @@ impl<'a> GroupWriter<'a> {
     async fn scale(&mut self, scale: &Scale) -> Result<(), WriteError> {
         self.send_to_group(WriteKind::Replicas, self.group.scale(scale.replicas))
             .await?;
-        tracing::info!(group = %self.key, replicas = scale.replicas, "enforced the bounds");
+        tracing::info!(replicas = scale.replicas, "enforced the bounds");
         Ok(())
     }
 
