@@ -62,7 +62,8 @@ pub struct Rule {
     pub severity: Severity,
     /// This is the severity when it is not. With none, the rule then reports nothing.
     pub otherwise: Option<Severity>,
-    /// Whether the harm is done on entering those releases, so that an upgrade within them adds none.
+    /// Whether the harm is done on entering those releases, so that an upgrade within them adds
+    /// none.
     pub is_once: bool,
     pub remedy: &'static str,
 }
