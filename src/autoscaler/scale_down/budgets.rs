@@ -20,7 +20,7 @@ pub struct BudgetState<'a> {
 }
 
 impl<'a> Budgets<'a> {
-    pub fn of(workload: &'a Workload) -> Self {
+    pub fn new(workload: &'a Workload) -> Self {
         let mut by_namespace = HashMap::<_, LabelIndex<_>>::new();
         for (key, budget) in &workload.budgets {
             let anchor =

@@ -3,7 +3,7 @@
 use k8s_openapi::jiff::Timestamp;
 
 use super::budgets::{BudgetState, Budgets};
-use super::change::Loss;
+use super::remedy::Loss;
 use super::{KeepCode, KeepReason, Remedy};
 use crate::autoscaler::Flag;
 use crate::autoscaler::scheduler::{ControllerRef, Pod, Workload, WorkloadKind};
@@ -59,7 +59,7 @@ impl DrainRules<'_> {
             && self.settings.has(Behaviour::WaitsForCompletion)
         {
             let remedy = Remedy::Other(format!("Wait for Pod {} to finish.", pod.key()));
-            verdict.delays.push(KeepReason::of_pod(
+            verdict.delays.push(KeepReason::about_pod(
                 KeepCode::BlockedByOnCompletionPod,
                 pod,
                 "asks to be left until it has finished",
@@ -95,7 +95,7 @@ impl DrainRules<'_> {
             let what = format!(
                 "is under several PodDisruptionBudgets, {names}, so the API server refuses to evict it"
             );
-            verdict.delays.push(KeepReason::of_pod(
+            verdict.delays.push(KeepReason::about_pod(
                 KeepCode::EvictionRefused,
                 pod,
                 what,
@@ -134,7 +134,7 @@ impl DrainRules<'_> {
                 pod: pod.key(),
                 loses: Some(Loss::ThePod),
             };
-            return Some(KeepReason::of_pod(
+            return Some(KeepReason::about_pod(
                 KeepCode::ControllerNotFound,
                 pod,
                 format_args!("belongs to {kind} {name}, which does not exist"),
@@ -153,7 +153,7 @@ impl DrainRules<'_> {
                 counted(replicas, "replica"),
                 Flag::MinReplicaCount
             );
-            KeepReason::of_pod(
+            KeepReason::about_pod(
                 KeepCode::MinReplicasReached,
                 pod,
                 what,
@@ -242,7 +242,7 @@ impl DrainRules<'_> {
         };
         found
             .into_iter()
-            .map(|(code, what)| KeepReason::of_pod(code, pod, what, remedy()))
+            .map(|(code, what)| KeepReason::about_pod(code, pod, what, remedy()))
             .collect()
     }
 }
@@ -275,7 +275,7 @@ fn spent(
             )
         }
     };
-    KeepReason::of_pod(
+    KeepReason::about_pod(
         code,
         pod,
         what,

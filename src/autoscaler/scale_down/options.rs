@@ -25,7 +25,7 @@ pub struct GroupOptions {
 
 impl GroupOptions {
     /// An annotation that does not parse is passed over.
-    pub fn of(annotations: &Annotations, settings: &Config) -> Self {
+    pub fn new(annotations: &Annotations, settings: &Config) -> Self {
         let options = OptionAnnotations {
             annotations,
             is_read: settings.has(Behaviour::ReadsGroupOptions),

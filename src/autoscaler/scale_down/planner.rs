@@ -40,7 +40,7 @@ pub struct GroupNode {
     pub is_known_unneeded: bool,
 }
 
-pub struct NodeFate {
+pub struct NodeOutcome {
     pub name: String,
     /// Its position among the groups.
     pub group: usize,
@@ -53,7 +53,7 @@ pub struct NodeFate {
     pub not_considered: BTreeSet<String>,
 }
 
-impl NodeFate {
+impl NodeOutcome {
     /// Of those that stay, the one that takes the fewest changes to free, with those changes.
     pub fn easiest<'f>(fates: impl Iterator<Item = &'f Self>) -> Option<(&'f Self, Vec<Remedy>)> {
         let staying = fates.filter(|fate| !fate.reasons.is_empty());
@@ -78,7 +78,7 @@ pub struct Planner<'a> {
 struct Subject<'a> {
     id: NodeId,
     node: &'a GroupNode,
-    fate: NodeFate,
+    fate: NodeOutcome,
 }
 
 impl<'a> Planner<'a> {
@@ -101,7 +101,7 @@ impl<'a> Planner<'a> {
                 workload,
                 settings.flags.expendable_pods_priority_cutoff.value(),
             ),
-            budgets: Budgets::of(workload),
+            budgets: Budgets::new(workload),
             limits,
             replicas: groups.iter().map(|group| group.replicas).collect(),
             destinations: Vec::new(),
@@ -109,7 +109,7 @@ impl<'a> Planner<'a> {
     }
 
     /// Of every node that is in a group, in the order that they are tried.
-    pub fn run(mut self) -> Vec<NodeFate> {
+    pub fn run(mut self) -> Vec<NodeOutcome> {
         self.place_pending_pods();
         let members = self
             .groups
@@ -201,7 +201,7 @@ impl<'a> Planner<'a> {
         );
         let utilization = self.utilization(id, |_| true);
         let is_ready = settings.why_unready(&self.state.node(id).node).is_none();
-        let fate = NodeFate {
+        let fate = NodeOutcome {
             name: node.name.clone(),
             group,
             is_leaving: node.is_leaving,
@@ -232,7 +232,7 @@ impl<'a> Planner<'a> {
         let pods: Vec<_> = own
             .filter(|pod| !self.rules.is_long_terminating(pod) && counts(pod))
             .collect();
-        Utilization::of(
+        Utilization::calculate(
             &info.node,
             &pods,
             &self.rules.workload.devices,
@@ -370,7 +370,7 @@ impl<'a> Planner<'a> {
         if replicas == 1 && *min == 0 && self.rules.settings.release.value().cannot_scale_to_zero()
         {
             let remedy = Remedy::Other("Upgrade the autoscaler to 1.33.1 or later.".into());
-            return Some(KeepReason::new(
+            return Some(KeepReason::about_node(
                 KeepCode::NodeGroupMinSizeReached,
                 "Autoscaler v1.33.0 never removes a group's last node",
                 remedy,
@@ -395,7 +395,8 @@ impl<'a> Planner<'a> {
                 value: (replicas - 1).to_string(),
             },
         };
-        (replicas <= *min).then(|| KeepReason::new(KeepCode::NodeGroupMinSizeReached, what, remedy))
+        (replicas <= *min)
+            .then(|| KeepReason::about_node(KeepCode::NodeGroupMinSizeReached, what, remedy))
     }
 
     fn at_floor(&self, id: NodeId) -> Option<KeepReason> {
@@ -406,7 +407,7 @@ impl<'a> Planner<'a> {
             limit.with(node, -1),
             limit.flag
         );
-        Some(KeepReason::new(
+        Some(KeepReason::about_node(
             KeepCode::MinimalResourceLimitExceeded,
             what,
             Remedy::Other(format!("Lower the first number of {}.", limit.flag)),
@@ -424,7 +425,7 @@ impl<'a> Planner<'a> {
             let remedy = Remedy::AllowScaleDown {
                 node: node.name.clone(),
             };
-            reasons.push(KeepReason::new(
+            reasons.push(KeepReason::about_node(
                 KeepCode::ScaleDownDisabledAnnotation,
                 "The Node is annotated scale-down-disabled=true",
                 remedy,
@@ -441,7 +442,7 @@ impl<'a> Planner<'a> {
                 flag: Flag::ScaleDownUnreadyEnabled,
                 value: "true".into(),
             };
-            reasons.push(KeepReason::new(
+            reasons.push(KeepReason::about_node(
                 KeepCode::ScaleDownUnreadyDisabled,
                 what,
                 remedy,
@@ -451,7 +452,7 @@ impl<'a> Planner<'a> {
     }
 
     /// The pods without a place must end anyway, and that may be enough.
-    fn busy(&self, id: NodeId, fate: &NodeFate, homeless: &[Rc<Pod>]) -> Option<KeepReason> {
+    fn busy(&self, id: NodeId, fate: &NodeOutcome, homeless: &[Rc<Pod>]) -> Option<KeepReason> {
         let (group, settings, used) = (
             &self.groups[fate.group],
             self.rules.settings,
@@ -478,7 +479,7 @@ impl<'a> Planner<'a> {
         let rest = self.utilization(id, |pod| {
             !homeless.iter().any(|other| std::ptr::eq(&**other, pod))
         });
-        let reason = KeepReason::new(
+        let reason = KeepReason::about_node(
             KeepCode::NotUnderutilized,
             what,
             threshold.raise_for(rest.share, &group.name, settings),
@@ -538,7 +539,7 @@ fn placeless(pod: &Pod, is_own: bool) -> KeepReason {
             "would be put here, and "
         }
     );
-    KeepReason::of_pod(
+    KeepReason::about_pod(
         KeepCode::NoPlaceToMovePods,
         pod,
         what,
@@ -556,7 +557,7 @@ fn refused(node: &GroupNode) -> Option<KeepReason> {
         )
     };
     node.lacks_machine.then(|| {
-        KeepReason::new(
+        KeepReason::about_node(
             KeepCode::DeletionRefused,
             "It has no Machine, so the autoscaler fails to delete it",
             remedy(),

@@ -60,7 +60,7 @@ pub struct KeepReason {
 }
 
 impl KeepReason {
-    pub fn new(code: KeepCode, what: impl Display, remedy: Remedy) -> Self {
+    pub fn about_node(code: KeepCode, what: impl Display, remedy: Remedy) -> Self {
         Self {
             code,
             pod: None,
@@ -70,10 +70,10 @@ impl KeepReason {
     }
 
     /// `what` follows the pod's name.
-    pub fn of_pod(code: KeepCode, pod: &Pod, what: impl Display, remedy: Remedy) -> Self {
+    pub fn about_pod(code: KeepCode, pod: &Pod, what: impl Display, remedy: Remedy) -> Self {
         Self {
             pod: Some(pod.key().to_string()),
-            ..Self::new(code, format_args!("Pod {} {what}", pod.key()), remedy)
+            ..Self::about_node(code, format_args!("Pod {} {what}", pod.key()), remedy)
         }
     }
 }

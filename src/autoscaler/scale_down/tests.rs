@@ -83,7 +83,7 @@ impl Sample {
             name: position.to_string(),
             replicas: 3,
             min: mins[position],
-            options: GroupOptions::of(&Annotations::new(), &settings),
+            options: GroupOptions::new(&Annotations::new(), &settings),
             reasons: Vec::new(),
             nodes: (0..3)
                 .map(|own| GroupNode {
@@ -99,7 +99,7 @@ impl Sample {
         }
     }
 
-    fn fates(&self) -> Vec<NodeFate> {
+    fn fates(&self) -> Vec<NodeOutcome> {
         Planner::new(
             &self.workload,
             &self.settings,
@@ -134,7 +134,7 @@ impl Sample {
                     Key::Min => group.min = value.parse().unwrap(),
                     _ => {
                         group.options =
-                            GroupOptions::of(&[(*key, value.clone())].into(), &self.settings)
+                            GroupOptions::new(&[(*key, value.clone())].into(), &self.settings)
                     }
                 }
             }
@@ -169,7 +169,7 @@ proptest! {
         }
         for (app, allowed) in allowed.into_iter().enumerate() {
             let is_covered = |pod: &&Rc<Pod>| pod.namespace == "default" && pod.labels["app"] == app.to_string();
-            let evicts = |fate: &&NodeFate| sample.workload.running.iter().filter(is_covered).any(|pod| pod.node_name.as_ref() == Some(&fate.name));
+            let evicts = |fate: &&NodeOutcome| sample.workload.running.iter().filter(is_covered).any(|pod| pod.node_name.as_ref() == Some(&fate.name));
             prop_assert!(gone.iter().filter(evicts).count() as i32 <= allowed);
         }
     }
@@ -178,7 +178,7 @@ proptest! {
     fn the_suggested_changes_free_the_node((pods, mins, allowed, disabled) in recipes(), group in 0..2usize) {
         let mut sample = Sample::new(&pods, mins, &allowed, disabled);
         let fates = sample.fates();
-        if let Some((easiest, remedies)) = NodeFate::easiest(fates.iter().filter(|fate| fate.group == group)) {
+        if let Some((easiest, remedies)) = NodeOutcome::easiest(fates.iter().filter(|fate| fate.group == group)) {
             remedies.iter().for_each(|remedy| sample.apply(remedy));
             let after = sample.fates().into_iter().find(|fate| fate.name == easiest.name).unwrap();
             prop_assert!(after.reasons.is_empty(), "{} after {remedies:#?}: {:#?}", after.name, after.reasons);

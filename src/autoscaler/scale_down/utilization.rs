@@ -19,7 +19,7 @@ pub struct Utilization {
 }
 
 impl Utilization {
-    pub fn of(node: &Node, pods: &[&Pod], devices: &Devices, settings: &Config) -> Self {
+    pub fn calculate(node: &Node, pods: &[&Pod], devices: &Devices, settings: &Config) -> Self {
         let is_left_out = |pod: &Pod| {
             let flags = &settings.flags;
             pod.is_daemon() && flags.ignore_daemonsets_utilization.value()

@@ -6,7 +6,7 @@ use super::rollout;
 use crate::autoscaler::annotations::parse_bounds;
 use crate::autoscaler::node_health::{CANDIDATE_TAINT, gpus_of};
 use crate::autoscaler::scale_down::{
-    GroupNode, GroupOptions, KeepCode, KeepReason, NodeFate, Remedy, ShrinkingGroup, Utilization,
+    GroupNode, GroupOptions, KeepCode, KeepReason, NodeOutcome, Remedy, ShrinkingGroup, Utilization,
 };
 use crate::autoscaler::scale_up::{Description, TemplateNodes};
 use crate::autoscaler::scheduler::{Node, Pod};
@@ -52,7 +52,7 @@ pub fn blocked(scene: &Scene) -> impl Iterator<Item = KeepReason> {
         .filter(|blocker| blocker.is_certain)
         .map(|blocker| {
             let remedy = Remedy::Other(format!("Mend {}, on {}.", blocker.code, blocker.object));
-            KeepReason::new(
+            KeepReason::about_node(
                 KeepCode::Blocker(blocker.code),
                 "The whole autoscaler removes no node",
                 remedy,
@@ -65,7 +65,7 @@ pub fn shrinking(scene: &Scene, inputs: &Inputs, members: &Members) -> Shrinking
     let bounds = parse_bounds(&annotations);
     let mut reasons: Vec<_> = blocked(scene).collect();
     let mut add = |code, what: &str, remedy: &str| {
-        reasons.push(KeepReason::new(
+        reasons.push(KeepReason::about_node(
             code,
             format_args!("{name} {what}"),
             Remedy::Other(remedy.into()),
@@ -125,7 +125,7 @@ pub fn shrinking(scene: &Scene, inputs: &Inputs, members: &Members) -> Shrinking
             .filter(|_| is_stored)
             .unwrap_or(nodes.len() as i64),
         min: bounds.map_or(0, |(min, _)| min),
-        options: GroupOptions::of(&annotations, &scene.settings),
+        options: GroupOptions::new(&annotations, &scene.settings),
         name,
         reasons,
         nodes,
@@ -143,7 +143,12 @@ fn candidates(scene: &Scene, inputs: &Inputs) -> Option<i64> {
 }
 
 impl IdleGroup {
-    pub fn of(scene: &Scene, position: usize, group: &ShrinkingGroup, fates: &[NodeFate]) -> Self {
+    pub fn of(
+        scene: &Scene,
+        position: usize,
+        group: &ShrinkingGroup,
+        fates: &[NodeOutcome],
+    ) -> Self {
         let (inputs, members) = &scene.groups[position];
         let own = || fates.iter().filter(|fate| fate.group == position);
         let stalled = rollout::stalled(scene, position, group);
@@ -184,7 +189,7 @@ impl IdleGroup {
             settles_at,
             is_autoscaled,
             candidates: candidates(scene, inputs),
-            fewest_changes: NodeFate::easiest(own()).map(|(fate, changes)| FewestChanges {
+            fewest_changes: NodeOutcome::easiest(own()).map(|(fate, changes)| FewestChanges {
                 node: fate.name.clone(),
                 changes,
             }),
@@ -237,7 +242,7 @@ fn daemon_sets_alone(scene: &Scene, inputs: &Inputs, group: &ShrinkingGroup) -> 
         })
     };
     let daemons: Vec<_> = info.pods.iter().filter_map(as_it_runs).collect();
-    let used = Utilization::of(
+    let used = Utilization::calculate(
         &node,
         &daemons.iter().collect::<Vec<_>>(),
         &workload.devices,

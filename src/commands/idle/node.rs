@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::group::blocked;
 use super::holds::{self, DeletionHold, HoldCode};
 use crate::autoscaler::node_health::{BEING_DELETED_TAINT, CANDIDATE_TAINT};
-use crate::autoscaler::scale_down::{GroupOptions, KeepCode, KeepReason, NodeFate, Remedy};
+use crate::autoscaler::scale_down::{GroupOptions, KeepCode, KeepReason, NodeOutcome, Remedy};
 use crate::commands::scene::Scene;
 use crate::model::text::lasting;
 
@@ -36,7 +36,7 @@ pub struct IdleNode {
 
 impl IdleNode {
     pub fn without_group(scene: &Scene, name: &str) -> Self {
-        let reason = KeepReason::new(
+        let reason = KeepReason::about_node(
             KeepCode::NotAutoscaled,
             "It is in no node group of this Cluster",
             Remedy::Other(String::new()),
@@ -45,7 +45,7 @@ impl IdleNode {
             name: name.to_owned(),
             group: None,
             is_removable: false,
-            wait_seconds: GroupOptions::of(&Default::default(), &scene.settings)
+            wait_seconds: GroupOptions::new(&Default::default(), &scene.settings)
                 .unneeded_time
                 .as_secs(),
             is_underused: false,
@@ -58,7 +58,7 @@ impl IdleNode {
         }
     }
 
-    pub fn of(scene: &Scene, fate: &NodeFate) -> Self {
+    pub fn of(scene: &Scene, fate: &NodeOutcome) -> Self {
         let (inputs, members) = &scene.groups[fate.group];
         let member = members
             .nodes
