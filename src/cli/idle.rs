@@ -180,7 +180,7 @@ fn write_node(node: &IdleNode, out: &mut impl Write) -> io::Result<()> {
     let reasons = node
         .reasons
         .iter()
-        .map(|reason| format!("{}: {}", reason.code, reason.message));
+        .map(|reason| format!("{}: {}", reason.code, reason.render()));
     let holds = node
         .held_by
         .iter()

@@ -2,15 +2,19 @@
 
 use std::fmt::{self, Display};
 
+use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 use super::Remedy;
 use crate::autoscaler::BlockerCode;
 use crate::autoscaler::scheduler::Pod;
+use crate::model::{Diagnostic, Subject};
 
-/// The autoscaler's own codes, where it has one.
+/// The names are the autoscaler's own, from its `UnremovableReason` and `BlockingPodReason`,
+/// wherever it has one.
 #[derive(Clone, Copy, Debug, PartialEq, strum::EnumIter)]
 pub enum KeepCode {
+    /// Something stops the whole autoscaler.
     #[strum(disabled)]
     Blocker(BlockerCode),
     NotAutoscaled,
@@ -48,33 +52,47 @@ impl Serialize for KeepCode {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
-pub struct KeepReason {
-    pub code: KeepCode,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub pod: Option<String>,
-    pub message: String,
-    /// None if those of the node's other reasons remove this one too.
-    #[serde(skip)]
-    pub remedy: Option<Remedy>,
-}
+/// One thing that keeps a node. If a pod is to blame, the subject is that pod's namespace and name.
+/// The remedy is `None` if the remedies for the node's other reasons lift this one too.
+pub type KeepReason = Diagnostic<KeepCode, Option<Remedy>>;
 
 impl KeepReason {
     pub fn about_node(code: KeepCode, what: impl Display, remedy: Remedy) -> Self {
-        Self {
-            code,
-            pod: None,
-            message: format!("{what}."),
-            remedy: Some(remedy),
+        Self::with_remedy(code, what, Some(remedy))
+    }
+
+    /// `what` goes on from the pod's name, as in "has no controller".
+    pub fn about_pod(code: KeepCode, pod: &Pod, what: impl Display, remedy: Remedy) -> Self {
+        Self::with_remedy(code, what, Some(remedy)).said_of(pod.key())
+    }
+
+    /// Returns the namespace and name of the pod that is to blame, if one is.
+    pub fn pod(&self) -> Option<&str> {
+        match &self.subject {
+            Subject::Actor(pod) => Some(pod),
+            _ => None,
         }
     }
 
-    /// `what` follows the pod's name.
-    pub fn about_pod(code: KeepCode, pod: &Pod, what: impl Display, remedy: Remedy) -> Self {
-        Self {
-            pod: Some(pod.key().to_string()),
-            ..Self::about_node(code, format_args!("Pod {} {what}", pod.key()), remedy)
+    /// Renders what is wrong as a sentence, which is not yet safe to print. A report lists the
+    /// remedies apart from the reasons.
+    pub fn render(&self) -> String {
+        match self.pod() {
+            Some(pod) => format!("Pod {pod} {}.", self.what),
+            None => format!("{}.", self.what),
         }
+    }
+}
+
+impl Serialize for KeepReason {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("code", &self.code)?;
+        if let Some(pod) = self.pod() {
+            map.serialize_entry("pod", pod)?;
+        }
+        map.serialize_entry("message", &self.render())?;
+        map.end()
     }
 }
 

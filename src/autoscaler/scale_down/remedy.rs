@@ -55,19 +55,19 @@ pub enum Loss {
 }
 
 impl Remedy {
-    /// Each once. A pod that ends needs nothing else.
+    /// Returns the remedies that together lift all these reasons, each once. A pod that has to
+    /// end needs no other remedy.
     pub fn fewest(reasons: &[KeepReason]) -> Vec<Self> {
-        let all = || {
-            reasons
-                .iter()
-                .filter_map(|reason| Some((&reason.pod, reason.remedy.as_ref()?)))
-        };
-        let ends = |pod: &Option<String>| {
-            all().any(|(other, remedy)| other == pod && matches!(remedy, Self::EndPod { .. }))
-        };
         let mut fewest = Vec::new();
-        for (pod, remedy) in all() {
-            if !fewest.contains(remedy) && (matches!(remedy, Self::EndPod { .. }) || !ends(pod)) {
+        for reason in reasons {
+            let Some(remedy) = &reason.remedy else {
+                continue;
+            };
+            let is_superseded = !ends_its_pod(reason)
+                && reasons
+                    .iter()
+                    .any(|other| ends_its_pod(other) && other.pod() == reason.pod());
+            if !is_superseded && !fewest.contains(remedy) {
                 fewest.push(remedy.clone());
             }
         }
@@ -75,12 +75,15 @@ impl Remedy {
     }
 
     pub fn loss(&self) -> Option<Loss> {
-        if let Self::AnnotatePod { loses, .. } | Self::EndPod { loses, .. } = self {
-            *loses
-        } else {
-            None
+        match self {
+            Self::AnnotatePod { loses, .. } | Self::EndPod { loses, .. } => *loses,
+            _ => None,
         }
     }
+}
+
+fn ends_its_pod(reason: &KeepReason) -> bool {
+    matches!(reason.remedy, Some(Remedy::EndPod { .. }))
 }
 
 impl fmt::Display for Remedy {
