@@ -1,4 +1,4 @@
-//! One thing that keeps a node.
+//! The reasons that keep a node, and the order in which the autoscaler would meet them.
 
 use std::fmt::{self, Display};
 
@@ -93,6 +93,52 @@ impl Serialize for KeepReason {
         }
         map.serialize_entry("message", &self.render())?;
         map.end()
+    }
+}
+
+/// The steps in which the autoscaler judges a node, in their order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Phase {
+    /// The node's group must be able to shrink.
+    Group,
+    /// The node itself must be eligible, and under its threshold.
+    Eligibility,
+    /// Each of its pods must be evictable.
+    Drain,
+    /// Each pod that moves must fit another node. A node that passes this is unneeded.
+    Placement,
+    /// Nothing must stop the removal of the unneeded node.
+    Removal,
+}
+
+/// All of one node's reasons. They may be added in any order of phases.
+#[derive(Default)]
+pub struct KeepReasons(Vec<(Phase, KeepReason)>);
+
+impl KeepReasons {
+    pub fn add(&mut self, phase: Phase, reason: KeepReason) {
+        self.0.push((phase, reason));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn has_any_in(&self, wanted: Phase) -> bool {
+        self.0.iter().any(|(phase, _)| *phase == wanted)
+    }
+
+    /// Drops the reasons that say that the node is needed. The autoscaler's own word that it is
+    /// unneeded counts for more than nodecast's simulation.
+    pub fn accept_as_unneeded(&mut self) {
+        self.0
+            .retain(|(phase, _)| matches!(phase, Phase::Group | Phase::Removal));
+    }
+
+    /// Within a phase, the reasons keep the order in which they were added.
+    pub fn into_ordered(mut self) -> Vec<KeepReason> {
+        self.0.sort_by_key(|(phase, _)| *phase);
+        self.0.into_iter().map(|(_, reason)| reason).collect()
     }
 }
 

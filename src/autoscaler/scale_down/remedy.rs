@@ -12,7 +12,7 @@ use crate::model::annotation::Key;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Remedy {
-    /// `key` is one of the autoscaler's, without its prefix.
+    /// `key` is one of the autoscaler's annotations, without its prefix.
     AnnotatePod {
         pod: ObjectKey,
         key: &'static str,
@@ -23,6 +23,9 @@ pub enum Remedy {
         pod: ObjectKey,
         loses: Option<Loss>,
     },
+    WaitForPod {
+        pod: ObjectKey,
+    },
     AllowScaleDown {
         node: String,
     },
@@ -31,7 +34,7 @@ pub enum Remedy {
         key: Key,
         value: String,
     },
-    /// To this many disruptions.
+    /// The budget must allow this many disruptions.
     WidenBudget {
         budget: ObjectKey,
         allowed: i32,
@@ -43,14 +46,25 @@ pub enum Remedy {
         flag: Flag,
         value: String,
     },
-    /// A whole sentence.
+    /// `flag` includes its value, as in `--cores-total=8:64`.
+    LowerResourceLimit {
+        flag: String,
+    },
+    UpgradeToScaleToZero,
+    /// The group has no replicas, and yet it has this node.
+    InspectSurplusMachine {
+        group: String,
+    },
+    EnableMachinePoolMachines,
+    /// The caller has worded this advice itself, as a whole sentence.
     Other(String),
 }
 
+/// What a remedy costs.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Loss {
     LocalData,
-    /// Nothing makes it again.
+    /// The pod has no controller to make it again.
     ThePod,
 }
 
@@ -80,14 +94,8 @@ impl Remedy {
             _ => None,
         }
     }
-}
 
-fn ends_its_pod(reason: &KeepReason) -> bool {
-    matches!(reason.remedy, Some(Remedy::EndPod { .. }))
-}
-
-impl fmt::Display for Remedy {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn write_action(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::AnnotatePod {
                 pod, key, value, ..
@@ -105,14 +113,14 @@ impl fmt::Display for Remedy {
             }
             Self::EndPod { pod, .. } => write!(
                 f,
-                "Scale the owner of Pod {pod} down, or let the pod fit another node. If it is only deleted, it comes back."
+                "Scale the owner of Pod {pod} down, or let the pod fit another node. \
+                 If it is only deleted, it comes back."
             ),
-            Self::AllowScaleDown { node } => {
-                write!(
-                    f,
-                    "Remove the annotation {ANNOTATION_PREFIX}scale-down-disabled from Node {node}."
-                )
-            }
+            Self::WaitForPod { pod } => write!(f, "Wait for Pod {pod} to finish."),
+            Self::AllowScaleDown { node } => write!(
+                f,
+                "Remove the annotation {ANNOTATION_PREFIX}scale-down-disabled from Node {node}."
+            ),
             Self::AnnotateGroup { group, key, value } => {
                 write!(
                     f,
@@ -121,22 +129,42 @@ impl fmt::Display for Remedy {
             }
             Self::WidenBudget { budget, allowed } => write!(
                 f,
-                "Change PodDisruptionBudget {budget}, or add replicas, so that its disruptionsAllowed is {allowed}."
+                "Change PodDisruptionBudget {budget}, or add replicas, \
+                 so that its disruptionsAllowed is {allowed}."
             ),
-            Self::NarrowBudgets { pod } => {
-                write!(
-                    f,
-                    "Narrow the selectors so that only one PodDisruptionBudget covers Pod {pod}."
-                )
-            }
+            Self::NarrowBudgets { pod } => write!(
+                f,
+                "Narrow the selectors so that only one PodDisruptionBudget covers Pod {pod}."
+            ),
             Self::SetFlag { flag, value } => write!(f, "Run the autoscaler with {flag}={value}."),
+            Self::LowerResourceLimit { flag } => write!(f, "Lower the first number of {flag}."),
+            Self::UpgradeToScaleToZero => f.write_str("Upgrade the autoscaler to 1.33.1 or later."),
+            Self::InspectSurplusMachine { group } => write!(
+                f,
+                "See why Cluster API has not deleted the Machine of this node of {group}."
+            ),
+            Self::EnableMachinePoolMachines => f.write_str(
+                "Turn on the provider's MachinePool Machines, or use a MachineDeployment.",
+            ),
             Self::Other(sentence) => f.write_str(sentence),
-        }?;
-        f.write_str(match self.loss() {
-            Some(Loss::LocalData) => " This loses the data in its local volumes.",
-            Some(Loss::ThePod) => " This loses the pod and its data, since nothing makes it again.",
-            None => "",
-        })
+        }
+    }
+}
+
+fn ends_its_pod(reason: &KeepReason) -> bool {
+    matches!(reason.remedy, Some(Remedy::EndPod { .. }))
+}
+
+impl fmt::Display for Remedy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write_action(f)?;
+        match self.loss() {
+            Some(Loss::LocalData) => f.write_str(" This loses the data in its local volumes."),
+            Some(Loss::ThePod) => {
+                f.write_str(" This loses the pod and its data, since nothing makes it again.")
+            }
+            None => Ok(()),
+        }
     }
 }
 

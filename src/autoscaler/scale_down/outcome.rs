@@ -1,0 +1,37 @@
+//! What the planner has found out about one node.
+
+use std::collections::BTreeSet;
+
+use k8s_openapi::jiff::SignedDuration;
+
+use super::{KeepReason, Remedy, Utilization};
+
+pub struct NodeOutcome {
+    pub name: String,
+    /// This is a position among the groups that the planner was given.
+    pub group: usize,
+    pub is_leaving: bool,
+    pub utilization: Utilization,
+    /// The node's utilization is low enough for the autoscaler to consider it.
+    pub is_underused: bool,
+    /// The node must be unneeded for this long before the autoscaler removes it.
+    pub wait: SignedDuration,
+    /// This lists all that keeps the node, in the order of the autoscaler's checks. It is empty
+    /// if the node would be removed.
+    pub reasons: Vec<KeepReason>,
+    /// The node's pods depend on these things, which nodecast was not given.
+    pub not_considered: BTreeSet<String>,
+}
+
+impl NodeOutcome {
+    /// Among the nodes that stay, finds the one that takes the fewest changes to free, and returns
+    /// it with those changes. An underused node is preferred to a busy one.
+    pub fn easiest<'o>(
+        outcomes: impl Iterator<Item = &'o Self>,
+    ) -> Option<(&'o Self, Vec<Remedy>)> {
+        outcomes
+            .filter(|outcome| !outcome.reasons.is_empty())
+            .map(|outcome| (outcome, Remedy::fewest(&outcome.reasons)))
+            .min_by_key(|(outcome, remedies)| (!outcome.is_underused, remedies.len()))
+    }
+}
