@@ -8,6 +8,7 @@ use crate::autoscaler::{Behaviour, Blocker, BlockerCode, Config, Flag};
 use crate::model::annotation::{Annotations, Key};
 use crate::model::text::with_remedy;
 
+/// A threshold, with the annotation and the flag that can set it.
 #[derive(Clone, Copy)]
 pub struct UtilizationThreshold {
     pub value: f64,
@@ -24,7 +25,7 @@ pub struct GroupOptions {
 }
 
 impl GroupOptions {
-    /// An annotation that does not parse is passed over.
+    /// An annotation beats its flag, unless it does not parse.
     pub fn new(annotations: &Annotations, settings: &Config) -> Self {
         let options = OptionAnnotations {
             annotations,
@@ -80,19 +81,28 @@ impl OptionAnnotations<'_> {
 }
 
 impl UtilizationThreshold {
+    /// Whether a node of this utilization is too busy to be removed. Older releases also keep a
+    /// node that is exactly at the threshold.
     pub fn keeps(self, share: f64, settings: &Config) -> bool {
-        share > self.value || share == self.value && !settings.has(Behaviour::RemovesAtThreshold)
+        if settings.has(Behaviour::RemovesAtThreshold) {
+            share > self.value
+        } else {
+            share >= self.value
+        }
     }
 
-    /// To the lowest hundredth that lets such a node go.
+    /// Returns the remedy that raises the threshold to the lowest hundredth that lets a node of
+    /// this utilization go.
     pub fn raise_for(self, share: f64, group: &str, settings: &Config) -> Remedy {
-        let lower = (share * 100.0).floor();
-        let is_enough = !Self {
-            value: lower / 100.0,
+        let mut percent = (share * 100.0).floor();
+        let rounded_down = Self {
+            value: percent / 100.0,
             ..self
+        };
+        if rounded_down.keeps(share, settings) {
+            percent += 1.0;
         }
-        .keeps(share, settings);
-        let value = ((lower + f64::from(!is_enough)) / 100.0).to_string();
+        let value = (percent / 100.0).to_string();
         if settings.has(Behaviour::ReadsGroupOptions) {
             return Remedy::AnnotateGroup {
                 group: group.into(),

@@ -1,4 +1,4 @@
-//! Random clusters.
+//! What must hold of the planner's answers, tried on random clusters.
 
 use std::rc::Rc;
 
@@ -13,8 +13,30 @@ use crate::autoscaler::scheduler::{Node, Pod, Workload, WorkloadKind};
 use crate::model::ObjectKey;
 use crate::model::annotation::{Annotations, Key};
 
-/// Its node, its cpu in tenths of a node's, its application, and what is odd about it.
-type PodRecipe = (usize, u32, usize, usize);
+const GROUPS: usize = 2;
+const NODES_IN_A_GROUP: usize = 3;
+/// The last node is in no group.
+const NODES: usize = GROUPS * NODES_IN_A_GROUP + 1;
+
+#[derive(Clone, Debug)]
+struct PodRecipe {
+    node: usize,
+    /// The pod requests this many tenths of a node's cpu.
+    tenths: u32,
+    app: usize,
+    /// The low numbers each stand for something that may keep a node. See `pod`.
+    oddity: usize,
+}
+
+#[derive(Debug)]
+struct Recipe {
+    pods: Vec<PodRecipe>,
+    mins: [i64; GROUPS],
+    /// The first applications each have a budget, which allows this many disruptions.
+    allowed: Vec<i32>,
+    /// The node at this position, if there is one, is annotated `scale-down-disabled`.
+    disabled: usize,
+}
 
 struct Sample {
     workload: Workload,
@@ -26,80 +48,114 @@ fn typed<T: serde::de::DeserializeOwned>(value: Value) -> T {
     serde_json::from_value(value).unwrap()
 }
 
-fn pod(position: usize, (node, tenths, app, oddity): PodRecipe) -> Pod {
-    let owner = json!({"apiVersion": "", "uid": "", "kind": "ReplicaSet", "name": "set", "controller": true});
-    let mut metadata = json!({"name": format!("p{position}"), "labels": {"app": app.to_string()}, "ownerReferences": [owner]});
-    let container =
-        json!({"name": "c", "resources": {"requests": {"cpu": format!("{}m", tenths * 100)}}});
-    let mut spec = json!({"nodeName": format!("n{node}"), "containers": [container]});
-    match oddity {
+fn pod(position: usize, recipe: &PodRecipe) -> Pod {
+    let node = format!("n{}", recipe.node);
+    let mut metadata = json!({
+        "name": format!("p{position}"),
+        "labels": {"app": recipe.app.to_string()},
+        "ownerReferences": [
+            {"apiVersion": "", "uid": "", "kind": "ReplicaSet", "name": "set", "controller": true},
+        ],
+    });
+    let requests = json!({"cpu": format!("{}m", recipe.tenths * 100)});
+    let mut spec = json!({
+        "nodeName": node,
+        "containers": [{"name": "c", "resources": {"requests": requests}}],
+    });
+    let safe_to_evict = "cluster-autoscaler.kubernetes.io/safe-to-evict";
+    match recipe.oddity {
         0 => metadata["ownerReferences"] = json!([]),
         1 => metadata["ownerReferences"][0]["name"] = "gone".into(),
         2 => metadata["namespace"] = "kube-system".into(),
-        3 | 4 => {
-            metadata["annotations"] =
-                json!({"cluster-autoscaler.kubernetes.io/safe-to-evict": (oddity == 3).to_string()})
-        }
+        3 => metadata["annotations"] = json!({safe_to_evict: "true"}),
+        4 => metadata["annotations"] = json!({safe_to_evict: "false"}),
         5 => spec["volumes"] = json!([{"name": "scratch", "emptyDir": {}}]),
-        6 => spec["nodeSelector"] = json!({"name": format!("n{node}")}),
+        6 => spec["nodeSelector"] = json!({"name": node}),
         _ => {}
     }
     Pod::new("Pod", typed(metadata), typed(spec)).unwrap()
 }
 
+fn node(position: usize, is_disabled: bool) -> Node {
+    let name = format!("n{position}");
+    let annotations = json!({
+        "cluster-autoscaler.kubernetes.io/scale-down-disabled": is_disabled.to_string(),
+    });
+    let node = json!({
+        "metadata": {"name": name, "labels": {"name": name}, "annotations": annotations},
+        "status": {
+            "capacity": {"cpu": "1", "memory": "1Gi", "pods": "9"},
+            "conditions": [{"type": "Ready", "status": "True"}],
+        },
+    });
+    Node::new(typed(node)).unwrap()
+}
+
+fn group(position: usize, min: i64, settings: &Config) -> ShrinkingGroup {
+    let first_node = position * NODES_IN_A_GROUP;
+    let nodes = (first_node..first_node + NODES_IN_A_GROUP)
+        .map(|node| GroupNode {
+            name: format!("n{node}"),
+            ..GroupNode::default()
+        })
+        .collect();
+    ShrinkingGroup {
+        name: position.to_string(),
+        replicas: NODES_IN_A_GROUP as i64,
+        min,
+        options: GroupOptions::new(&Annotations::new(), settings),
+        reasons: Vec::new(),
+        nodes,
+    }
+}
+
 impl Sample {
-    /// Six nodes in two groups, and one in none. The first applications have a budget each.
-    fn new(pods: &[PodRecipe], mins: [i64; 2], allowed: &[i32], disabled: usize) -> Self {
+    fn new(recipe: &Recipe) -> Self {
         let mut workload = Workload {
             known: WorkloadKind::iter().collect(),
             ..Workload::default()
         };
-        for position in 0..7 {
-            let name = format!("n{position}");
-            let annotations = json!({"cluster-autoscaler.kubernetes.io/scale-down-disabled": (position == disabled).to_string()});
-            let status = json!({"capacity": {"cpu": "1", "memory": "1Gi", "pods": "9"}, "conditions": [{"type": "Ready", "status": "True"}]});
-            let node = json!({"metadata": {"name": name, "labels": {"name": name}, "annotations": annotations}, "status": status});
-            workload
-                .nodes
-                .insert(name, Node::new(typed(node)).unwrap().into());
+        for position in 0..NODES {
+            let node = node(position, position == recipe.disabled);
+            workload.nodes.insert(node.name.clone(), node.into());
         }
-        workload.running = pods
-            .iter()
-            .enumerate()
-            .map(|(position, recipe)| pod(position, *recipe).into())
-            .collect();
-        workload.controllers.extend(
-            ["default", "kube-system"]
-                .map(|it| ((WorkloadKind::ReplicaSet, ObjectKey::new(it, "set")), 3)),
-        );
-        for (app, allowed) in allowed.iter().enumerate() {
-            let budget = json!({"spec": {"selector": {"matchLabels": {"app": app.to_string()}}}, "status": {"disruptionsAllowed": allowed}});
+        for (position, pod_recipe) in recipe.pods.iter().enumerate() {
+            workload.running.push(pod(position, pod_recipe).into());
+        }
+        for namespace in ["default", "kube-system"] {
+            let key = (WorkloadKind::ReplicaSet, ObjectKey::new(namespace, "set"));
+            workload.controllers.insert(key, 3);
+        }
+        for (app, allowed) in recipe.allowed.iter().enumerate() {
+            let budget = json!({
+                "spec": {"selector": {"matchLabels": {"app": app.to_string()}}},
+                "status": {"disruptionsAllowed": allowed},
+            });
             workload
                 .budgets
                 .insert(ObjectKey::new("default", &app.to_string()), typed(budget));
         }
         let settings = Config::default();
-        let group = |position: usize| ShrinkingGroup {
-            name: position.to_string(),
-            replicas: 3,
-            min: mins[position],
-            options: GroupOptions::new(&Annotations::new(), &settings),
-            reasons: Vec::new(),
-            nodes: (0..3)
-                .map(|own| GroupNode {
-                    name: format!("n{}", position * 3 + own),
-                    ..GroupNode::default()
-                })
-                .collect(),
-        };
+        let groups = (0..GROUPS)
+            .map(|position| group(position, recipe.mins[position], &settings))
+            .collect();
         Self {
             workload,
-            groups: vec![group(0), group(1)],
+            groups,
             settings,
         }
     }
 
-    fn fates(&self) -> Vec<NodeOutcome> {
+    /// Whether the node runs a pod that the application's budget covers.
+    fn runs_app(&self, node: &str, app: usize) -> bool {
+        self.workload.running.iter().any(|pod| {
+            pod.node_name.as_deref() == Some(node)
+                && pod.namespace == "default"
+                && pod.labels["app"] == app.to_string()
+        })
+    }
+
+    fn outcomes(&self) -> Vec<NodeOutcome> {
         Planner::new(
             &self.workload,
             &self.settings,
@@ -147,41 +203,59 @@ impl Sample {
     }
 }
 
-fn recipes() -> impl Strategy<Value = (Vec<PodRecipe>, [i64; 2], Vec<i32>, usize)> {
-    let pods = prop::collection::vec((0..7usize, 1..4u32, 0..4usize, 0..16usize), 0..16);
-    (
-        pods,
-        [0..4i64, 0..4],
-        prop::collection::vec(0..3, 0..3),
-        0..12usize,
-    )
+prop_compose! {
+    fn pod_recipes()(
+        node in 0..NODES,
+        tenths in 1..4u32,
+        app in 0..4usize,
+        oddity in 0..16usize,
+    ) -> PodRecipe {
+        PodRecipe { node, tenths, app, oddity }
+    }
+}
+
+prop_compose! {
+    fn recipes()(
+        pods in prop::collection::vec(pod_recipes(), 0..16),
+        mins in [0..4i64, 0..4],
+        allowed in prop::collection::vec(0..3, 0..3),
+        disabled in 0..12usize,
+    ) -> Recipe {
+        Recipe { pods, mins, allowed, disabled }
+    }
 }
 
 proptest! {
     #![proptest_config(crate::model::testing::seeded())]
 
     #[test]
-    fn no_group_goes_below_its_min_and_no_budget_is_spent_twice((pods, mins, allowed, disabled) in recipes()) {
-        let sample = Sample::new(&pods, mins, &allowed, disabled);
-        let gone: Vec<_> = sample.fates().into_iter().filter(|fate| fate.reasons.is_empty()).collect();
-        for (position, min) in mins.into_iter().enumerate() {
-            prop_assert!(3 - gone.iter().filter(|fate| fate.group == position).count() as i64 >= min);
+    fn no_group_goes_below_its_min_and_no_budget_is_spent_twice(recipe in recipes()) {
+        let sample = Sample::new(&recipe);
+        let mut gone = sample.outcomes();
+        gone.retain(|outcome| outcome.reasons.is_empty());
+        for (position, min) in recipe.mins.into_iter().enumerate() {
+            let removed = gone.iter().filter(|outcome| outcome.group == position).count();
+            prop_assert!((NODES_IN_A_GROUP - removed) as i64 >= min);
         }
-        for (app, allowed) in allowed.into_iter().enumerate() {
-            let is_covered = |pod: &&Rc<Pod>| pod.namespace == "default" && pod.labels["app"] == app.to_string();
-            let evicts = |fate: &&NodeOutcome| sample.workload.running.iter().filter(is_covered).any(|pod| pod.node_name.as_ref() == Some(&fate.name));
-            prop_assert!(gone.iter().filter(evicts).count() as i32 <= allowed);
+        for (app, allowed) in recipe.allowed.into_iter().enumerate() {
+            let disrupted = gone.iter().filter(|outcome| sample.runs_app(&outcome.name, app));
+            prop_assert!(disrupted.count() as i32 <= allowed);
         }
     }
 
     #[test]
-    fn the_suggested_changes_free_the_node((pods, mins, allowed, disabled) in recipes(), group in 0..2usize) {
-        let mut sample = Sample::new(&pods, mins, &allowed, disabled);
-        let fates = sample.fates();
-        if let Some((easiest, remedies)) = NodeOutcome::easiest(fates.iter().filter(|fate| fate.group == group)) {
-            remedies.iter().for_each(|remedy| sample.apply(remedy));
-            let after = sample.fates().into_iter().find(|fate| fate.name == easiest.name).unwrap();
-            prop_assert!(after.reasons.is_empty(), "{} after {remedies:#?}: {:#?}", after.name, after.reasons);
+    fn the_suggested_changes_free_the_node(recipe in recipes(), group in 0..GROUPS) {
+        let mut sample = Sample::new(&recipe);
+        let before = sample.outcomes();
+        let of_group = before.iter().filter(|outcome| outcome.group == group);
+        if let Some((easiest, remedies)) = NodeOutcome::easiest(of_group) {
+            for remedy in &remedies {
+                sample.apply(remedy);
+            }
+            let after = sample.outcomes();
+            let name = &easiest.name;
+            let reasons = &after.iter().find(|outcome| outcome.name == *name).unwrap().reasons;
+            prop_assert!(reasons.is_empty(), "{name} after {remedies:#?}: {reasons:#?}");
         }
     }
 }
