@@ -9,28 +9,51 @@ use super::scheduler::Node;
 use crate::model::json::Json;
 use crate::model::{DetailedMachine, GroupKey, NodeGroupKind, ObjectKey, SetState};
 
-/// One Cluster's.
+const SKIP_PREFLIGHT_CHECKS: &str = "machineset.cluster.x-k8s.io/skip-preflight-checks";
+
+// Cluster API puts these annotations on a Node.
+const MACHINE: &str = "cluster.x-k8s.io/machine";
+const OWNER_KIND: &str = "cluster.x-k8s.io/owner-kind";
+const OWNER_NAME: &str = "cluster.x-k8s.io/owner-name";
+
+/// The Machines of one Cluster, and the objects that tie them and its Nodes to groups.
 #[derive(Default)]
 pub struct ClusterMachines {
     machines: Vec<DetailedMachine>,
     sets: BTreeMap<String, SetState>,
-    /// By provider ID.
+    /// For each provider ID that a MachinePool lists, this is the pool's name.
     pools: HashMap<String, String>,
     skipped_checks: BTreeMap<(NodeGroupKind, String), String>,
 }
 
+/// What belongs to one group.
 #[derive(Default)]
 pub struct Members {
-    /// By name, each with the position of its Machine.
+    /// Each Node is paired with the position of its Machine in `machines`, if it has one.
     pub nodes: Vec<(Rc<Node>, Option<usize>)>,
     pub machines: Vec<DetailedMachine>,
     pub sets: Vec<SetState>,
-    /// The preflight checks that Cluster API is told to leave out.
+    /// Cluster API is told to leave out these preflight checks.
     pub skipped_checks: String,
 }
 
+/// A Node's group, and the position of its Machine among that group's.
+#[derive(Clone)]
+struct Membership {
+    group: GroupKey,
+    machine: Option<usize>,
+}
+
+/// The three ways from a Node to its Machine.
+#[derive(Default)]
+struct MachineIndex<'a> {
+    by_provider_id: HashMap<&'a str, Membership>,
+    by_name: HashMap<&'a str, Membership>,
+    by_node_name: HashMap<&'a str, Membership>,
+}
+
 impl Members {
-    /// A MachineSet that is not the newest, and still has replicas.
+    /// Returns a MachineSet that is not the newest, and still has replicas.
     pub fn old_set(&self) -> Option<&SetState> {
         let newest = self.sets.iter().map(|set| set.revision).max()?;
         self.sets
@@ -46,136 +69,175 @@ impl ClusterMachines {
 
     pub fn add_group(&mut self, kind: NodeGroupKind, object: &Value) {
         let name = object.text("metadata.name");
-        if let Some(checks) =
-            object.at("metadata.annotations")["machineset.cluster.x-k8s.io/skip-preflight-checks"]
-                .as_str()
-        {
+        if let Some(checks) = object.at("metadata.annotations")[SKIP_PREFLIGHT_CHECKS].as_str() {
             self.skipped_checks
                 .insert((kind, name.into()), checks.into());
         }
         match kind {
-            NodeGroupKind::Set => drop(self.sets.insert(name.into(), SetState::read(object))),
-            NodeGroupKind::Pool => self.pools.extend(
-                object
-                    .list("spec.providerIDList")
-                    .iter()
-                    .map(|id| (id.text("").into(), name.into())),
-            ),
+            NodeGroupKind::Set => {
+                self.sets.insert(name.into(), SetState::read(object));
+            }
+            NodeGroupKind::Pool => {
+                for id in object.list("spec.providerIDList") {
+                    self.pools
+                        .insert(id.as_str().unwrap_or_default().into(), name.into());
+                }
+            }
             NodeGroupKind::Deployment => {}
         }
     }
 
-    fn group_of_set<'a>(&'a self, name: &'a str) -> Option<(NodeGroupKind, &'a str)> {
-        let deployment = self.sets.get(name)?.deployment.as_deref();
-        Some(deployment.map_or((NodeGroupKind::Set, name), |deployment| {
-            (NodeGroupKind::Deployment, deployment)
-        }))
-    }
-
-    fn group_of<'a>(&'a self, machine: &'a DetailedMachine) -> Option<(NodeGroupKind, &'a str)> {
-        let group = machine.group.as_ref()?;
-        if group.kind != NodeGroupKind::Pool
-            && let Some(set) = &machine.set
-            && let Some(group) = self.group_of_set(set)
-        {
-            return Some(group);
-        }
-        Some((group.kind, &group.object.name))
-    }
-
-    /// Without any Machine, a Node is placed by the owner that Cluster API has noted on it.
+    /// Sorts the MachineSets, the Machines and these Nodes into the groups, and keeps the Nodes'
+    /// order. Whatever belongs to none of the groups is left out.
     pub fn by_group<'n>(
         &self,
         cluster: &ObjectKey,
         groups: &[GroupKey],
         nodes: impl Iterator<Item = &'n Rc<Node>>,
     ) -> BTreeMap<GroupKey, Members> {
-        let key = |(kind, name): (NodeGroupKind, &str)| GroupKey {
-            kind,
-            object: cluster.beside(name),
-        };
         let mut all: BTreeMap<_, _> = groups
             .iter()
             .map(|key| (key.clone(), Members::default()))
             .collect();
         for ((kind, name), checks) in &self.skipped_checks {
-            all.entry(key((*kind, name)))
-                .and_modify(|members| members.skipped_checks.clone_from(checks));
+            if let Some(members) = all.get_mut(&group_key(cluster, *kind, name)) {
+                members.skipped_checks.clone_from(checks);
+            }
         }
-        for (group, set) in self
-            .sets
-            .values()
-            .filter_map(|set| Some((self.group_of_set(&set.name)?, set)))
-        {
-            all.entry(key(group))
-                .and_modify(|members| members.sets.push(set.clone()));
+        for set in self.sets.values() {
+            if let Some(members) = all.get_mut(&group_of_set(cluster, set)) {
+                members.sets.push(set.clone());
+            }
         }
-        let (mut by_id, mut by_name, mut by_node) =
-            (HashMap::new(), HashMap::new(), HashMap::new());
-        for (group, machine) in self
-            .machines
-            .iter()
-            .filter_map(|machine| Some((key(self.group_of(machine)?), machine)))
-        {
-            let Some(members) = all.get_mut(&group) else {
-                continue;
-            };
-            let place = (group, Some(members.machines.len()));
-            members.machines.push(machine.clone());
-            by_id.extend(
-                machine
-                    .details
-                    .provider_id
-                    .as_ref()
-                    .map(|id| (id, place.clone())),
-            );
-            by_node.extend(machine.node.as_deref().map(|node| (node, place.clone())));
-            by_name.insert(&machine.details.name, place);
-        }
-        for node in nodes {
-            let id = node.provider_id.as_ref();
-            let by_machine = id
-                .and_then(|id| by_id.get(id))
-                .or_else(|| by_name.get(node.annotations.get("cluster.x-k8s.io/machine")?));
-            let by_pool = || Some((key((NodeGroupKind::Pool, self.pools.get(id?)?)), None));
-            let by_owner = || {
-                self.machines
-                    .is_empty()
-                    .then(|| noted_owner(node, groups))
-                    .flatten()
-                    .map(|group| (group.clone(), None))
-            };
-            if let Some((group, machine)) = by_machine
-                .or(by_node.get(node.name.as_str()))
-                .cloned()
-                .or_else(by_pool)
-                .or_else(by_owner)
+
+        let mut index = MachineIndex::default();
+        for machine in &self.machines {
+            if let Some(group) = self.group_of_machine(cluster, machine)
+                && let Some(members) = all.get_mut(&group)
             {
-                all.entry(group)
-                    .and_modify(|members| members.nodes.push((node.clone(), machine)));
+                let position = members.machines.len();
+                members.machines.push(machine.clone());
+                index.insert(
+                    machine,
+                    Membership {
+                        group,
+                        machine: Some(position),
+                    },
+                );
+            }
+        }
+
+        for node in nodes {
+            let membership = match index.find(node) {
+                Some(membership) => Some(membership.clone()),
+                None => self.membership_without_machine(cluster, groups, node),
+            };
+            if let Some(Membership { group, machine }) = membership
+                && let Some(members) = all.get_mut(&group)
+            {
+                members.nodes.push((node.clone(), machine));
             }
         }
         all
     }
+
+    /// A Machine whose MachineSet was not read is placed by the group that it names itself.
+    fn group_of_machine(&self, cluster: &ObjectKey, machine: &DetailedMachine) -> Option<GroupKey> {
+        let named = machine.group.as_ref()?;
+        if named.kind != NodeGroupKind::Pool
+            && let Some(name) = machine.set.as_deref()
+            && let Some(set) = self.sets.get(name)
+        {
+            return Some(group_of_set(cluster, set));
+        }
+        Some(group_key(cluster, named.kind, &named.object.name))
+    }
+
+    /// A MachinePool may list a Node that has no Machine. If no Machine is known at all, a Node
+    /// is placed by the owner that Cluster API has noted on it.
+    fn membership_without_machine(
+        &self,
+        cluster: &ObjectKey,
+        groups: &[GroupKey],
+        node: &Node,
+    ) -> Option<Membership> {
+        let pool = node.provider_id.as_ref().and_then(|id| self.pools.get(id));
+        let group = if let Some(pool) = pool {
+            group_key(cluster, NodeGroupKind::Pool, pool)
+        } else if self.machines.is_empty() {
+            noted_owner(node, groups)?.clone()
+        } else {
+            return None;
+        };
+        Some(Membership {
+            group,
+            machine: None,
+        })
+    }
 }
 
-/// A MachineSet's name starts with its MachineDeployment's.
-fn noted_owner<'a>(node: &Node, groups: &'a [GroupKey]) -> Option<&'a GroupKey> {
-    let noted = |key: &str| node.annotations.get(&format!("cluster.x-k8s.io/{key}"));
-    let (kind, name) = (
-        NodeGroupKind::named(noted("owner-kind")?)?,
-        noted("owner-name")?,
-    );
-    let is_owner = |group: &&GroupKey| match name.strip_prefix(&*group.object.name) {
-        Some("") => group.kind == kind,
-        Some(rest) => {
-            rest.starts_with('-')
-                && (group.kind == NodeGroupKind::Pool) == (kind == NodeGroupKind::Pool)
+impl<'a> MachineIndex<'a> {
+    fn insert(&mut self, machine: &'a DetailedMachine, membership: Membership) {
+        if let Some(id) = &machine.details.provider_id {
+            self.by_provider_id.insert(id, membership.clone());
         }
-        None => false,
-    };
+        if let Some(node) = &machine.node {
+            self.by_node_name.insert(node, membership.clone());
+        }
+        self.by_name.insert(&machine.details.name, membership);
+    }
+
+    fn find(&self, node: &Node) -> Option<&Membership> {
+        if let Some(id) = &node.provider_id
+            && let Some(membership) = self.by_provider_id.get(id.as_str())
+        {
+            return Some(membership);
+        }
+        if let Some(name) = node.annotations.get(MACHINE)
+            && let Some(membership) = self.by_name.get(name.as_str())
+        {
+            return Some(membership);
+        }
+        self.by_node_name.get(node.name.as_str())
+    }
+}
+
+fn group_key(cluster: &ObjectKey, kind: NodeGroupKind, name: &str) -> GroupKey {
+    GroupKey {
+        kind,
+        object: cluster.beside(name),
+    }
+}
+
+/// A MachineSet is a group of its own only if no MachineDeployment owns it.
+fn group_of_set(cluster: &ObjectKey, set: &SetState) -> GroupKey {
+    match &set.deployment {
+        Some(deployment) => group_key(cluster, NodeGroupKind::Deployment, deployment),
+        None => group_key(cluster, NodeGroupKind::Set, &set.name),
+    }
+}
+
+/// Finds the group of the owner that is noted on the Node. If several groups' names fit, the
+/// longest wins.
+fn noted_owner<'a>(node: &Node, groups: &'a [GroupKey]) -> Option<&'a GroupKey> {
+    let kind = NodeGroupKind::named(node.annotations.get(OWNER_KIND)?)?;
+    let name = node.annotations.get(OWNER_NAME)?;
     groups
         .iter()
-        .filter(is_owner)
+        .filter(|group| may_be_group_of(group, kind, name))
         .max_by_key(|group| group.object.name.len())
+}
+
+/// The owner is the group itself, or else an object that is named after the group, as a
+/// MachineSet is after its MachineDeployment.
+fn may_be_group_of(group: &GroupKey, owner_kind: NodeGroupKind, owner_name: &str) -> bool {
+    let Some(suffix) = owner_name.strip_prefix(&*group.object.name) else {
+        return false;
+    };
+    if suffix.is_empty() {
+        return group.kind == owner_kind;
+    }
+    let is_pool = group.kind == NodeGroupKind::Pool;
+    let is_owned_by_pool = owner_kind == NodeGroupKind::Pool;
+    suffix.starts_with('-') && is_pool == is_owned_by_pool
 }
