@@ -11,7 +11,7 @@ use tokio::sync::Notify;
 use tokio::time::Instant;
 
 use super::NodeReader;
-use super::places::{Places, WorkloadCluster};
+use super::places::{ClusterHandle, Places};
 use crate::cluster::AllowedNetworks;
 
 use crate::api::LearnedNode;
@@ -48,7 +48,7 @@ struct Attempt {
     due: Option<Instant>,
     backoff: Backoff,
     /// Held between readings, so that it is remembered whether the cluster answers.
-    cluster: Option<WorkloadCluster>,
+    cluster: Option<ClusterHandle>,
 }
 
 impl Learner {

@@ -17,7 +17,7 @@ pub struct Places {
 
 /// A workload cluster. What is known of it lasts as long as any of its groups holds this.
 #[derive(Clone)]
-pub struct WorkloadCluster {
+pub struct ClusterHandle {
     namespace: ObjectKey,
     liveness: Arc<SharedLiveness>,
 }
@@ -54,8 +54,8 @@ impl Default for Places {
 
 impl Places {
     /// `stored` is what an earlier process found. It counts only if this one knows nothing of the cluster.
-    pub fn cluster(&self, key: &ObjectKey, stored: Liveness) -> WorkloadCluster {
-        WorkloadCluster {
+    pub fn cluster(&self, key: &ObjectKey, stored: Liveness) -> ClusterHandle {
+        ClusterHandle {
             namespace: key.beside(""),
             liveness: self.clusters.get_or_insert(key, stored.into()),
         }
@@ -64,7 +64,7 @@ impl Places {
     /// Makes the reading once there is a place for it.
     pub async fn run<T>(
         &self,
-        cluster: &WorkloadCluster,
+        cluster: &ClusterHandle,
         reading: impl Future<Output = Result<T, Finding>>,
     ) -> Result<T, Finding> {
         let mut liveness = cluster.liveness.lock().await;
@@ -130,20 +130,20 @@ mod tests {
 
     use super::*;
 
-    fn clusters(places: &Places, namespaces: usize, stored: Liveness) -> Vec<WorkloadCluster> {
+    fn clusters(places: &Places, namespaces: usize, stored: Liveness) -> Vec<ClusterHandle> {
         let keys =
             (0..40).map(|n| ObjectKey::new(&format!("ns{}", n % namespaces), &format!("c{n}")));
         keys.map(|key| places.cluster(&key, stored)).collect()
     }
 
-    fn end_reading(places: &Places, cluster: &WorkloadCluster, outcome: Result<(), Code>) {
+    fn end_reading(places: &Places, cluster: &ClusterHandle, outcome: Result<(), Code>) {
         let outcome = outcome.map_err(|code| Finding::new(code, "It failed", "Mend it"));
         assert!(places.run(cluster, ready(outcome)).now_or_never().is_some());
     }
 
     /// Queues a reading that never ends for each cluster, and then a first one. Says how many of the former began,
     /// and whether the latter was made.
-    fn behind(places: &Places, clusters: &[WorkloadCluster]) -> (usize, bool) {
+    fn behind(places: &Places, clusters: &[ClusterHandle]) -> (usize, bool) {
         let begun = Cell::new(0);
         let mut readings = Vec::new();
         for cluster in clusters {
