@@ -25,11 +25,11 @@ pub struct Reader {
 pub struct ReadError(pub(super) String);
 
 impl Reader {
-    pub async fn of_management(connection: &Connection) -> Result<Self, ReadError> {
+    pub async fn for_management(connection: &Connection) -> Result<Self, ReadError> {
         Self::open(connection, "--", "pass -f to read files").await
     }
 
-    pub async fn of_workload(connection: &Connection) -> Result<Self, ReadError> {
+    pub async fn for_workload(connection: &Connection) -> Result<Self, ReadError> {
         Self::open(connection, "--workload-", DUMP_INSTEAD).await
     }
 
@@ -100,7 +100,7 @@ impl Reader {
     }
 
     /// At its highest version. None if the server does not have the Kind.
-    pub fn api_of(&self, kind: &GroupKind) -> Option<Collection> {
+    pub fn collection_of(&self, kind: &GroupKind) -> Option<Collection> {
         let served = self.discovery.served.served(kind)?;
         Some(Collection::new(
             kind.group(),

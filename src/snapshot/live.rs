@@ -148,7 +148,7 @@ fn referenced(overlay: &Overlay) -> BTreeSet<GroupKind> {
     for kind in Role::GROUPS {
         let objects = both(overlay)
             .into_iter()
-            .flat_map(|objects| objects.of(&WatchedKind::fixed(Role::Group(kind)).kind));
+            .flat_map(|objects| objects.of_kind(&WatchedKind::fixed(Role::Group(kind)).kind));
         for group in objects.filter_map(|object| Group::read(kind, &object.value())) {
             kinds.extend(group.references().map(|reference| reference.kind.clone()));
         }
@@ -164,7 +164,7 @@ async fn read_classes(reader: &mut Reader, overlay: &mut Overlay) -> Result<(), 
     );
     let named = both(overlay)
         .into_iter()
-        .flat_map(|objects| objects.of(clusters))
+        .flat_map(|objects| objects.of_kind(clusters))
         .filter_map(|cluster| Cluster::read(&cluster.value()).class);
     for key in named.collect::<BTreeSet<_>>() {
         let version = overlay
@@ -176,7 +176,7 @@ async fn read_classes(reader: &mut Reader, overlay: &mut Overlay) -> Result<(), 
     let references = both(overlay)
         .into_iter()
         .rev()
-        .flat_map(|objects| objects.of(&classes))
+        .flat_map(|objects| objects.of_kind(&classes))
         .flat_map(|class| Class::read(&class.value()).references());
     let mut seen = BTreeSet::new();
     for reference in references

@@ -71,7 +71,7 @@ impl Snapshot {
         } = manifests;
         let needs_cluster = request.files.is_empty() || request.is_overlay;
         let reader = if needs_cluster {
-            Some(Reader::of_management(&request.connection).await?)
+            Some(Reader::for_management(&request.connection).await?)
         } else {
             None
         };
@@ -207,7 +207,7 @@ impl Snapshot {
         else {
             return Ok(());
         };
-        let Some(api) = reader.api_of(kind) else {
+        let Some(api) = reader.collection_of(kind) else {
             return Ok(());
         };
         let progress = |what: &str, count| observer.progress(what, count);
@@ -265,7 +265,7 @@ impl Objects {
                 .or_insert_with(|| api.api_version().into());
             fields.entry("kind").or_insert_with(|| kind.kind().into());
         }
-        if let Some(object) = Object::of(value) {
+        if let Some(object) = Object::from_value(value) {
             self.insert(object);
         }
     }

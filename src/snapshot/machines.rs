@@ -71,7 +71,7 @@ impl Snapshot {
     ) -> Result<bool, InputError> {
         let given = self
             .objects
-            .of(&watched.kind)
+            .of_kind(&watched.kind)
             .filter(|object| namespace.is_empty() || *object.key.namespace == *namespace);
         given.for_each(|object| each(&object.value()));
         let Self {
@@ -125,7 +125,7 @@ impl Snapshot {
         let Some((reader, api)) = self
             .reader
             .as_ref()
-            .and_then(|reader| Some((reader, reader.api_of(kind)?)))
+            .and_then(|reader| Some((reader, reader.collection_of(kind)?)))
         else {
             return Ok(None);
         };

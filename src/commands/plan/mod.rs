@@ -163,7 +163,7 @@ impl Plan {
     fn has_classes(&self) -> bool {
         self.snapshot
             .objects
-            .of(&GroupKind::new(CLUSTER_API, "ClusterClass"))
+            .of_kind(&GroupKind::new(CLUSTER_API, "ClusterClass"))
             .any(|class| self.snapshot.covers(&class.key.namespace))
     }
 

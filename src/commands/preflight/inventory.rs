@@ -173,7 +173,7 @@ impl Inventory {
         self.check_webhook(crd.at("spec.conversion.webhook.clientConfig.service"))
             .await?;
         self.definitions.insert(kind.clone(), Crd::read(&crd));
-        if let Some(crd) = Object::of(crd) {
+        if let Some(crd) = Object::from_value(crd) {
             self.snapshot.objects.insert(crd);
         }
         Ok(())
@@ -189,7 +189,7 @@ impl Inventory {
         let Some(reader) = &self.snapshot.reader else {
             return Ok(());
         };
-        let Some(mut slices) = reader.api_of(&kind) else {
+        let Some(mut slices) = reader.collection_of(&kind) else {
             return Ok(());
         };
         slices.label_selector = Some(format!("kubernetes.io/service-name={name}"));
@@ -244,7 +244,7 @@ impl Inventory {
     pub fn deployments(&self) -> impl Iterator<Item = (&Object, Value)> {
         self.snapshot
             .objects
-            .of(&GroupKind::new("apps", "Deployment"))
+            .of_kind(&GroupKind::new("apps", "Deployment"))
             .map(|object| (object, object.value()))
     }
 

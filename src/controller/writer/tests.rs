@@ -58,7 +58,7 @@ impl World {
         );
         let mut objects = Objects::default();
         for object in [template, group(&BTreeMap::new(), 0)] {
-            objects.insert(Object::of(object).unwrap());
+            objects.insert(Object::from_value(object).unwrap());
         }
         let index = files::index(&objects, &Default::default(), &Default::default()).unwrap();
         let fixed = index.inputs(&index.groups().next().unwrap()).unwrap();

@@ -51,7 +51,7 @@ impl TemplateSource for Expander<'_> {
 impl<'a> Expander<'a> {
     fn new(objects: &'a Objects) -> Self {
         let classes = objects
-            .of(&core("ClusterClass"))
+            .of_kind(&core("ClusterClass"))
             .map(|class| (class.key.clone(), Class::read(&class.value())));
         Self {
             objects,
@@ -123,13 +123,13 @@ pub fn expand(objects: &mut Objects, live: Option<&Objects>) -> Result<Vec<Probl
         (Vec::new(), Vec::new(), Vec::new(), BTreeSet::new());
     let mut unfilled = Vec::new();
     let mut unused: BTreeSet<_> = objects
-        .of(&core("ClusterClass"))
+        .of_kind(&core("ClusterClass"))
         .filter(|class| is_changed(class))
         .map(|class| &class.key)
         .collect();
 
     for object in objects
-        .of(&core("Cluster"))
+        .of_kind(&core("Cluster"))
         .filter(|cluster| cluster.mentions("\"topology\":"))
     {
         let (cluster, real) = (
@@ -228,7 +228,7 @@ fn real_groups(objects: &Objects) -> RealGroups {
     let mut real = RealGroups::new();
     for kind in [NodeGroupKind::Deployment, NodeGroupKind::Pool] {
         for object in objects
-            .of(&core(kind.name()))
+            .of_kind(&core(kind.name()))
             .filter(|object| object.mentions(kind.entry_label()))
         {
             let group = object.value();
@@ -306,7 +306,7 @@ fn objects_of(
         )
     });
     let object = |(value, generated): (Value, Generated)| {
-        let mut object = Object::of(value)?;
+        let mut object = Object::from_value(value)?;
         (object.file, object.generated) = (cluster.file.clone(), Some(generated.into()));
         Some(object)
     };

@@ -50,7 +50,7 @@ pub fn index(
 
     let mut index = Index::default();
     for watched in WatchedKind::essential() {
-        let own = objects.of(&watched.kind);
+        let own = objects.of_kind(&watched.kind);
         errors.extend(own.filter_map(|object| {
             object
                 .check_filled_in(&no_profiles)
@@ -62,7 +62,7 @@ pub fn index(
     for watched in index.referenced_kinds().map(WatchedKind::template) {
         let (needed, profiles) = (
             objects
-                .of(&watched.kind)
+                .of_kind(&watched.kind)
                 .filter(|object| index.needs(&watched, &object.key)),
             index.profiles(&watched.kind),
         );
@@ -105,7 +105,7 @@ fn load(
     let profiles = index.profiles(&watched.kind);
     let mut resources = BTreeMap::new();
     let needed: Vec<_> = objects
-        .of(&watched.kind)
+        .of_kind(&watched.kind)
         .filter(|object| index.needs(watched, &object.key))
         .collect();
     let entries = parallel::map(&needed, |object| {
@@ -122,7 +122,7 @@ fn load(
         }
         entry
     });
-    let written_as = objects.of(&watched.kind).map(|object| {
+    let written_as = objects.of_kind(&watched.kind).map(|object| {
         let resource = resources.entry(&object.version).or_insert_with(|| {
             if let Some(listed) = versions
                 .get(&watched.kind)

@@ -59,7 +59,7 @@ pub struct Objects(BTreeMap<GroupKind, BTreeMap<ObjectKey, Object>>);
 
 impl Object {
     /// None for anything that is not a Kubernetes object, and for Secrets, which are never kept.
-    pub fn of(mut value: Value) -> Option<Self> {
+    pub fn from_value(mut value: Value) -> Option<Self> {
         let kind = value.text("kind");
         let is_object = !value.text("apiVersion").is_empty()
             || is_read(kind) && value.has("spec") && value.has("metadata");
@@ -225,7 +225,7 @@ impl Objects {
         self.0.values().flat_map(BTreeMap::values)
     }
 
-    pub fn of(&self, kind: &GroupKind) -> impl Iterator<Item = &Object> + use<'_> {
+    pub fn of_kind(&self, kind: &GroupKind) -> impl Iterator<Item = &Object> + use<'_> {
         self.0.get(kind).into_iter().flat_map(BTreeMap::values)
     }
 
@@ -234,7 +234,7 @@ impl Objects {
     }
 
     pub fn crds(&self) -> impl Iterator<Item = &Object> {
-        self.of(&GroupKind::new(
+        self.of_kind(&GroupKind::new(
             "apiextensions.k8s.io",
             "CustomResourceDefinition",
         ))
@@ -242,7 +242,7 @@ impl Objects {
 
     /// Those of one of Kubernetes' own Kinds, but for any that the API server would refuse.
     pub fn typed<T: Resource + DeserializeOwned>(&self) -> Vec<T> {
-        self.of(&GroupKind::new(T::GROUP, T::KIND))
+        self.of_kind(&GroupKind::new(T::GROUP, T::KIND))
             .filter_map(|object| serde_json::from_str(&object.text).ok())
             .collect()
     }
@@ -250,7 +250,7 @@ impl Objects {
     /// A Deployment that the API server would refuse runs no autoscaler.
     pub fn autoscalers(&self) -> Vec<Autoscaler> {
         let deployments = self
-            .of(&GroupKind::new("apps", "Deployment"))
+            .of_kind(&GroupKind::new("apps", "Deployment"))
             .filter(|object| object.mentions("clusterapi"));
         let autoscalers_in = |object: &Object| {
             Some(Autoscaler::all_in(
@@ -263,7 +263,7 @@ impl Objects {
 
     pub fn groups(&self) -> impl Iterator<Item = AnnotatedGroup> {
         Role::GROUPS.into_iter().flat_map(move |kind| {
-            self.of(&GroupKind::new(CLUSTER_API, kind.name()))
+            self.of_kind(&GroupKind::new(CLUSTER_API, kind.name()))
                 .filter_map(move |object| {
                     let group = Group::read(kind, &object.value())?;
                     Some(AnnotatedGroup {

@@ -57,7 +57,7 @@ impl Overlay {
 }
 
 fn from(file: &Arc<str>, value: Value) -> Option<Object> {
-    let mut object = Object::of(value)?;
+    let mut object = Object::from_value(value)?;
     object.file = file.clone();
     Some(object)
 }

@@ -183,7 +183,7 @@ impl From<Value> for Parsed {
             Some(Value::Array(inner)) => {
                 Self(inner.into_iter().flat_map(|it| Self::from(it).0).collect())
             }
-            _ => Self(Vec::from_iter(Object::of(item))),
+            _ => Self(Vec::from_iter(Object::from_value(item))),
         }
     }
 }

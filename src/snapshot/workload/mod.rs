@@ -44,7 +44,7 @@ impl WorkloadAccess {
         cluster: &ObjectKey,
     ) -> Result<Reader, InputError> {
         match (self, &snapshot.reader) {
-            (Self::Kubeconfig(connection), _) => Ok(Reader::of_workload(connection).await?),
+            (Self::Kubeconfig(connection), _) => Ok(Reader::for_workload(connection).await?),
             (Self::Secret, Some(management)) => Ok(management.through_secret(cluster).await?),
             (Self::Secret, None) => Err(InputError::Unusable(
                 "with -f there is no Secret to reach the workload cluster by. Pass a dump of it with --workload, or its \

@@ -97,7 +97,7 @@ impl<'a> WorkloadServer<'a> {
         for kind in RBAC_KINDS.map(|kind| GroupKind::new(RBAC, kind)) {
             if let Some(api) = self
                 .reader
-                .api_of(&kind)
+                .collection_of(&kind)
                 .filter(|_| self.cluster.rbac.is_complete)
                 && let Err(failure) = self.list(&kind, &api).await
             {
@@ -139,7 +139,7 @@ impl<'a> WorkloadServer<'a> {
     /// The error has the resource's name.
     async fn list_kind(&mut self, kind: WorkloadKind) -> Result<(), (String, ListError)> {
         let name = GroupKind::new(kind.api_group(), kind.into());
-        if let Some(api) = self.reader.api_of(&name) {
+        if let Some(api) = self.reader.collection_of(&name) {
             if !kind.is_read_at(&api.version) {
                 return Ok(());
             }
