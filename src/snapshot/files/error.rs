@@ -57,7 +57,7 @@ impl FileError {
         Self(faults)
     }
 
-    /// Only the faults that rendering the file would mend.
+    /// Keeps only the faults that rendering the file would mend.
     pub(super) fn only_unrendered(mut self) -> Self {
         self.0.retain(|fault| fault.needs_rendering);
         self

@@ -1,11 +1,13 @@
-//! Manifests, as people have them.
+//! Reads manifests as people have them: in files and folders, in JSON or YAML, rendered or not.
 
 mod admission;
 pub mod documents;
 mod error;
 mod expand;
+mod kustomize;
 mod load;
 mod object;
+mod objects;
 mod overlay;
 mod parallel;
 mod placeholder;
@@ -18,7 +20,8 @@ pub use admission::Admission;
 pub use error::FileError;
 use expand::expand;
 pub use load::{ReadVersions, expand_and_index, index};
-pub use object::{Object, Objects};
+pub use object::Object;
+pub use objects::Objects;
 pub use overlay::Overlay;
 pub use read::{Manifests, read, read_for_forecast};
 pub use repository::Excluded;

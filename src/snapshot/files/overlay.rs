@@ -30,7 +30,9 @@ impl Overlay {
             if object.is_namespace_assumed {
                 value["metadata"]["namespace"] = namespace.into();
             }
-            from(&object.file, value).map(|object| files.insert(object));
+            if let Some(object) = object_in(&object.file, value) {
+                files.insert(object);
+            }
         }
         Ok(Self {
             before: Objects::default(),
@@ -45,33 +47,34 @@ impl Overlay {
             .files
             .get(&GroupKind::of(&live), &ObjectKey::of(&live))
             .and_then(|file| {
-                let mut changed = from(&file.file, applied(&live, &file.value()))?;
+                let mut changed = object_in(&file.file, applied(&live, &file.value()))?;
                 changed.sets_replicas = file.sets_replicas;
                 Some(changed)
             });
-        if let Some(object) = from(&self.source, live) {
+        if let Some(object) = object_in(&self.source, live) {
             self.after.insert(changed.unwrap_or_else(|| object.clone()));
             self.before.insert(object);
         }
     }
 }
 
-fn from(file: &Arc<str>, value: Value) -> Option<Object> {
+fn object_in(file: &Arc<str>, value: Value) -> Option<Object> {
     let mut object = Object::from_value(value)?;
     object.file = file.clone();
     Some(object)
 }
 
+/// Returns what the live object would be once the file is applied.
 fn applied(live: &Value, file: &Value) -> Value {
     let mut result = live.clone();
-    let appliers = live
-        .list("metadata.managedFields")
-        .iter()
-        .filter(|entry| is_applier(entry));
-    let owned = appliers.map(|entry| released_fields(live, entry));
-    owned
-        .chain(last_applied(live))
-        .for_each(|earlier| remove_applied(&mut result, &earlier));
+    for entry in live.list("metadata.managedFields") {
+        if is_applier(entry) {
+            remove_applied(&mut result, &released_fields(live, entry));
+        }
+    }
+    if let Some(earlier) = last_applied(live) {
+        remove_applied(&mut result, &earlier);
+    }
     // Two versions of a spec cannot be merged.
     if live["apiVersion"] != file["apiVersion"] {
         result["spec"] = json!({"replicas": live.at("spec.replicas")});
@@ -80,20 +83,20 @@ fn applied(live: &Value, file: &Value) -> Value {
         &mut result,
         &json!({"apiVersion": file["apiVersion"], "spec": file.get("spec").unwrap_or(&json!({}))}),
     );
-    for field in ["labels", "annotations"]
-        .into_iter()
-        .filter(|field| file["metadata"].has(field))
-    {
-        json_patch::merge(&mut result["metadata"][field], &file["metadata"][field]);
+    for field in ["labels", "annotations"] {
+        if file["metadata"].has(field) {
+            json_patch::merge(&mut result["metadata"][field], &file["metadata"][field]);
+        }
     }
-    // A provider works it out again.
+    // The provider would work the capacity out again.
     if result["spec"] != live["spec"] && live.has("status.capacity") {
         result["status"] = Value::Null;
     }
     result
 }
 
-/// What goes when this manager no longer applies it. Server-side apply leaves what another manager holds too.
+/// Returns the fields that go when this manager no longer applies them. Server-side apply leaves
+/// what another manager holds too.
 fn released_fields(live: &Value, manager: &Value) -> Value {
     let mut fields = owned_fields(&manager["fieldsV1"]);
     let entries = live.list("metadata.managedFields").iter();
@@ -106,7 +109,7 @@ fn released_fields(live: &Value, manager: &Value) -> Value {
     fields
 }
 
-/// A list counts as one field.
+/// Turns `fieldsV1` into a tree of field names, in which a list counts as one field.
 fn owned_fields(fields: &Value) -> Value {
     let named = fields
         .entries("")
@@ -117,11 +120,11 @@ fn owned_fields(fields: &Value) -> Value {
 /// What was applied earlier goes, unless it is applied again. What others have set stays.
 fn remove_applied(object: &mut Value, earlier: &Value) {
     for pointer in ["/spec", "/metadata/labels", "/metadata/annotations"] {
-        object
-            .pointer_mut(pointer)
-            .zip(earlier.pointer(pointer))
-            .into_iter()
-            .for_each(|(part, earlier)| remove(part, earlier));
+        if let Some(part) = object.pointer_mut(pointer)
+            && let Some(earlier) = earlier.pointer(pointer)
+        {
+            remove(part, earlier);
+        }
     }
 }
 
@@ -130,20 +133,18 @@ fn remove(value: &mut Value, earlier: &Value) {
         return;
     };
     for (name, inner) in earlier.entries("") {
-        fields
-            .get_mut(name)
-            .into_iter()
-            .for_each(|field| remove(field, inner));
-        if fields
-            .get(name)
-            .is_some_and(|field| field.as_object().is_none_or(serde_json::Map::is_empty))
-        {
+        let Some(field) = fields.get_mut(name) else {
+            continue;
+        };
+        remove(field, inner);
+        if field.as_object().is_none_or(serde_json::Map::is_empty) {
             fields.remove(name);
         }
     }
 }
 
-/// Makes `worker` the real group with the change from `was` in it. A template that does not change stays the real one.
+/// Turns `worker` into the real group, with whatever has changed since `was`. A template that does
+/// not change stays the real one.
 pub(super) fn onto_real_group(
     worker: &mut Worker,
     was: Option<&Worker>,
@@ -156,13 +157,14 @@ pub(super) fn onto_real_group(
     ];
     let current = links.map(|pointer| real.pointer(pointer).cloned());
     let replicas = real.at("spec.replicas").clone();
-    worker.copies.retain(|copy| {
-        !was.is_some_and(|was| {
-            was.copies.iter().any(|old| old.object == copy.object) && was.caveats == worker.caveats
-        })
-    });
-    was.into_iter()
-        .for_each(|was| remove_applied(&mut real, &was.group));
+    if let Some(was) = was {
+        if was.caveats == worker.caveats {
+            worker
+                .copies
+                .retain(|copy| !was.copies.iter().any(|old| old.object == copy.object));
+        }
+        remove_applied(&mut real, &was.group);
+    }
     json_patch::merge(&mut real, &worker.group);
     for (pointer, link) in links.into_iter().zip(current) {
         let is_copied = worker.copies.iter().any(|copy| copy.pointer == pointer);
@@ -171,9 +173,9 @@ pub(super) fn onto_real_group(
         } else {
             link
         };
-        real.pointer_mut(pointer)
-            .into_iter()
-            .for_each(|place| *place = link.clone().unwrap_or_default());
+        if let Some(place) = real.pointer_mut(pointer) {
+            *place = link.unwrap_or_default();
+        }
     }
     if !is_pinned {
         real["spec"]["replicas"] = replicas;

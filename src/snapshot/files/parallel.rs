@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-/// The main thread's, for which the limits on nesting are set.
+/// The limits on nesting are set for the main thread's stack, which has this size.
 const STACK_SIZE: usize = 8 << 20;
-/// Each thread gets a heap of its own.
+/// Each thread gets a heap of its own, so more threads would take more memory.
 const MAX_THREADS: usize = 8;
 
 static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
@@ -24,8 +24,10 @@ static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
 
 /// The results are in the order of the items.
 pub fn map<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> U + Sync) -> Vec<U> {
-    match POOL.as_ref().filter(|_| items.len() > 1) {
-        Some(pool) => pool.install(|| items.par_iter().map(&work).collect()),
-        None => items.iter().map(work).collect(),
+    if items.len() > 1
+        && let Some(pool) = POOL.as_ref()
+    {
+        return pool.install(|| items.par_iter().map(&work).collect());
     }
+    items.iter().map(work).collect()
 }

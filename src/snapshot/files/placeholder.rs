@@ -1,4 +1,5 @@
-//! Variables that `clusterctl generate` or `envsubst` should have filled in, in the fields that are read.
+//! Variables that `clusterctl generate` or `envsubst` should have filled in, in the fields that are
+//! read.
 
 use serde_json::Value;
 
@@ -46,22 +47,14 @@ impl Object {
             return Ok(());
         }
         let value = self.value();
-        let in_field = |path: &String| Some(find(value.at(path))?.below(path));
-        let is_the_autoscalers = |(key, _): &(&String, &Value)| key.parse::<Key>().is_ok();
-        let mut annotations = value
-            .entries("metadata.annotations")
-            .filter(is_the_autoscalers);
-        let found = self.read_fields(profiles).iter().find_map(in_field);
-        let found = found.or_else(|| {
-            annotations.find_map(|(key, text)| {
-                Some(find(text)?.below(&format!("metadata.annotations[{key}]")))
-            })
-        });
+        if value.has("metadata.uid") {
+            return Ok(());
+        }
         let Some(Placeholder {
             path,
             name,
             has_default,
-        }) = found.filter(|_| !value.has("metadata.uid"))
+        }) = self.first_placeholder(&value, profiles)
         else {
             return Ok(());
         };
@@ -71,18 +64,33 @@ impl Object {
         } else {
             ""
         };
-        let tools = match has_default {
-            true => {
-                "clusterctl generate yaml or flux envsubst; GNU's envsubst leaves a variable with a default alone"
-            }
-            false => "clusterctl generate yaml, flux envsubst or envsubst",
+        let tools = if has_default {
+            "clusterctl generate yaml or flux envsubst; GNU's envsubst leaves a variable with a \
+             default alone"
+        } else {
+            "clusterctl generate yaml, flux envsubst or envsubst"
         };
-        Err(FileError::unrendered(
-            self,
-            format_args!(
-                "{path} holds ${{{name}}}, which was not filled in.{source} Pass --exclude, or render the file first, with {tools}"
-            ),
-        ))
+        let what = format!(
+            "{path} holds ${{{name}}}, which was not filled in.{source} Pass --exclude, or render \
+             the file first, with {tools}"
+        );
+        Err(FileError::unrendered(self, what))
+    }
+
+    fn first_placeholder(&self, value: &Value, profiles: &Profiles) -> Option<Placeholder> {
+        for path in self.read_fields(profiles) {
+            if let Some(found) = find(value.at(&path)) {
+                return Some(found.below(&path));
+            }
+        }
+        for (key, text) in value.entries("metadata.annotations") {
+            if key.parse::<Key>().is_ok()
+                && let Some(found) = find(text)
+            {
+                return Some(found.below(&format!("metadata.annotations[{key}]")));
+            }
+        }
+        None
     }
 
     fn read_fields(&self, profiles: &Profiles) -> Vec<String> {
@@ -91,7 +99,8 @@ impl Object {
             (CLUSTER_API, "Cluster") => (&OF_A_CLUSTER, Vec::new()),
             (CLUSTER_API, "ClusterClass") => (&["spec.workers"], Vec::new()),
             (CLUSTER_API, _) => (&OF_A_GROUP, Vec::new()),
-            // There, a variable may be meant for a shell on the node, and the kubelet's parsers allow for that.
+            // There, a variable may be meant for a shell on the node, and the kubelet's parsers
+            // allow for that.
             (group, _) if group.starts_with("bootstrap.") => (&[], Vec::new()),
             _ => (&[], profiles.fields_read(&self.kind)),
         };
@@ -113,17 +122,18 @@ impl Placeholder {
     }
 }
 
-/// Text of several lines is a script. A topology's variable is judged in the field that it ends up in.
+/// Text of several lines is taken for a script, and is passed over. A topology's variable is judged
+/// in the field that it ends up in.
 fn find(value: &Value) -> Option<Placeholder> {
     match value {
         Value::String(text) if !text.contains('\n') => {
             let inner = text.split_once("${")?.1;
-            let (name, rest) = inner.split_at(
-                inner
-                    .find(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-                    .unwrap_or(inner.len()),
-            );
-            (!name.is_empty()).then(|| Placeholder {
+            let rest = inner.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+            let name = &inner[..inner.len() - rest.len()];
+            if name.is_empty() {
+                return None;
+            }
+            Some(Placeholder {
                 path: String::new(),
                 name: clipped(name, 80),
                 has_default: rest.starts_with([':', '=', '-']),

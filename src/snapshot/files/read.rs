@@ -1,7 +1,9 @@
-//! Files, folders and standard input. A file is held as text, but never as a whole tree, which is ten times as large.
+//! Reads the objects in files, folders and standard input. A file is held as text, but never as a
+//! whole tree, which is ten times as large.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -19,148 +21,186 @@ const FILES_AT_ONCE: usize = 256;
 #[derive(Default)]
 pub struct Manifests {
     pub objects: Objects,
-    /// Whether two different objects of one name lie below one folder, so that only the later is seen.
+    /// Whether two different objects of one name lie below one folder, so that only the later is
+    /// seen.
     pub has_hidden_objects: bool,
 }
 
 enum Content {
-    /// With warnings.
-    Objects(Vec<Object>, Vec<String>),
-    /// It cannot be read, and cannot touch a node group.
+    Objects {
+        objects: Vec<Object>,
+        warnings: Vec<String>,
+    },
+    /// The file cannot be read, and cannot touch a node group.
     PassedOver,
 }
 
-/// A later copy of an object replaces an earlier one, as with `kubectl apply`; `warn` is told when they differ.
+/// A later copy of an object replaces an earlier one, as with `kubectl apply`; `warn` is told when
+/// they differ.
 pub fn read(
     paths: &[PathBuf],
     excluded: &Excluded,
     warn: &dyn Fn(String),
 ) -> Result<Manifests, FileError> {
-    let (manifests, errors) = read_what_parses(paths, excluded, warn)?;
-    FileError::unless_none(errors).map(|()| manifests)
+    let reading = Reading::run(paths, excluded, warn)?;
+    FileError::unless_none(reading.errors)?;
+    Ok(reading.manifests)
 }
 
-/// As [`read`], but a failure also names the unfilled variables in the other files, which would stop the next run.
+/// This is [`read`], but a failure also names the unfilled variables in the other files, which
+/// would stop the next run.
 pub fn read_for_forecast(
     paths: &[PathBuf],
     excluded: &Excluded,
     warn: &dyn Fn(String),
 ) -> Result<Manifests, FileError> {
-    let (mut manifests, mut errors) = read_what_parses(paths, excluded, warn)?;
-    if !errors.is_empty() {
-        let later = expand_and_index(
+    let Reading {
+        mut manifests,
+        mut errors,
+        ..
+    } = Reading::run(paths, excluded, warn)?;
+    if !errors.is_empty()
+        && let Err(later) = expand_and_index(
             &mut manifests.objects,
             None,
             &Default::default(),
             &Default::default(),
-        );
-        errors.extend(later.err().map(FileError::only_unrendered));
+        )
+    {
+        errors.push(later.only_unrendered());
     }
-    FileError::unless_none(errors).map(|()| manifests)
+    FileError::unless_none(errors)?;
+    Ok(manifests)
 }
 
-/// With the errors of the files that gave no objects.
-fn read_what_parses(
-    paths: &[PathBuf],
-    excluded: &Excluded,
-    warn: &dyn Fn(String),
-) -> Result<(Manifests, Vec<FileError>), FileError> {
-    let (mut manifests, mut errors, mut passed_over) = (Manifests::default(), Vec::new(), 0);
-    // By the later file and the earlier.
-    let mut replacements = BTreeMap::<_, Vec<_>>::new();
-    for root in paths {
-        let (files, is_named) = (repository::files(root, excluded, warn)?, !root.is_dir());
-        let mut own_files = HashSet::new();
-        // In batches, so that the texts of a large folder are never held together.
+/// What the files have given so far.
+#[derive(Default)]
+struct Reading {
+    manifests: Manifests,
+    /// The errors of the files that gave no objects.
+    errors: Vec<FileError>,
+    passed_over: usize,
+    /// The titles of the objects that were replaced.
+    replaced: BTreeMap<Replacement, Vec<String>>,
+}
+
+/// Two files that have different objects of one name.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Replacement {
+    later: Arc<str>,
+    earlier: Arc<str>,
+    is_within_one_folder: bool,
+}
+
+impl Reading {
+    fn run(
+        paths: &[PathBuf],
+        excluded: &Excluded,
+        warn: &dyn Fn(String),
+    ) -> Result<Self, FileError> {
+        let mut reading = Self::default();
+        for root in paths {
+            let files = repository::files(root, excluded, warn)?;
+            reading.add_files(&files, !root.is_dir(), warn);
+        }
+        if reading.errors.is_empty() {
+            reading.warn_of_what_is_left_out(warn);
+        }
+        Ok(reading)
+    }
+
+    fn add_files(&mut self, files: &[PathBuf], is_named: bool, warn: &dyn Fn(String)) {
+        let mut folder = HashSet::new();
+        // The files are read in batches, so that the texts of a large folder are never held
+        // together.
         for batch in files.chunks(FILES_AT_ONCE) {
-            for (path, content) in batch
-                .iter()
-                .zip(parallel::map(batch, |path| read_file(path, is_named)))
-            {
-                own_files.insert(name_of(path));
+            let contents = parallel::map(batch, |path| read_file(path, is_named));
+            for (path, content) in batch.iter().zip(contents) {
+                if !is_named {
+                    folder.insert(name_of(path));
+                }
                 match content {
-                    Err(error) => errors.push(error),
-                    Ok(Content::PassedOver) => passed_over += 1,
-                    Ok(Content::Objects(objects, warnings)) => {
+                    Err(error) => self.errors.push(error),
+                    Ok(Content::PassedOver) => self.passed_over += 1,
+                    Ok(Content::Objects { objects, warnings }) => {
                         warnings.into_iter().for_each(warn);
-                        for old in objects
-                            .into_iter()
-                            .filter_map(|object| manifests.objects.insert(object))
-                            .filter(Object::is_read)
-                        {
-                            let hides = !is_named && own_files.contains(&old.file);
-                            replacements
-                                .entry((name_of(path), old.file.clone(), hides))
-                                .or_default()
-                                .push(old.title());
+                        for object in objects {
+                            self.add_object(object, &folder);
                         }
                     }
                 }
             }
         }
     }
-    if !errors.is_empty() {
-        return Ok((manifests, errors));
+
+    /// `folder` has the names of the files that were found below the same path.
+    fn add_object(&mut self, object: Object, folder: &HashSet<Arc<str>>) {
+        let later = object.file.clone();
+        if let Some(old) = self.manifests.objects.insert(object)
+            && old.is_read()
+        {
+            let replacement = Replacement {
+                later,
+                earlier: old.file.clone(),
+                is_within_one_folder: folder.contains(&old.file),
+            };
+            self.manifests.has_hidden_objects |= replacement.is_within_one_folder;
+            self.replaced
+                .entry(replacement)
+                .or_default()
+                .push(old.title());
+        }
     }
 
-    for ((later, earlier, hides), titles) in replacements {
-        let remedy = if hides {
-            ". Check each environment by itself, or pass --exclude"
-        } else {
-            ""
-        };
-        warn(format!(
-            "{} in {later} replaces the one in {earlier}{remedy}",
-            first_few(&titles)
-        ));
-        manifests.has_hidden_objects |= hides;
+    fn warn_of_what_is_left_out(&self, warn: &dyn Fn(String)) {
+        for (replacement, titles) in &self.replaced {
+            let Replacement { later, earlier, .. } = replacement;
+            let titles = first_few(titles);
+            let mut warning = format!("{titles} in {later} replaces the one in {earlier}");
+            if replacement.is_within_one_folder {
+                warning.push_str(". Check each environment by itself, or pass --exclude");
+            }
+            warn(warning);
+        }
+        if self.passed_over > 0 {
+            warn(format!(
+                "passed over {} of other applications, which cannot touch a node group",
+                counted(self.passed_over, "file")
+            ));
+        }
     }
-    if passed_over > 0 {
-        warn(format!(
-            "passed over {} of other applications, which cannot touch a node group",
-            counted(passed_over, "file")
-        ));
-    }
-    Ok((manifests, errors))
 }
 
 /// `is_named` is false for a file that was found in a folder.
 fn read_file(path: &Path, is_named: bool) -> Result<Content, FileError> {
     let name = name_of(path);
     let text = text_of(path)?;
+    let mut objects = Vec::new();
+    let mut warnings = Vec::new();
     match rendering::check(path, &text, is_named) {
         Some(Unrendered::Wrong(error)) => return Err(error),
-        Some(Unrendered::Doubtful(warning)) => {
-            return Ok(Content::Objects(Vec::new(), vec![warning]));
-        }
-        Some(Unrendered::Same) => return Ok(Content::Objects(Vec::new(), Vec::new())),
         Some(Unrendered::Harmless) => return Ok(Content::PassedOver),
-        None => {}
+        Some(Unrendered::Doubtful(warning)) => warnings.push(warning),
+        Some(Unrendered::Same) => {}
+        None => match documents::read(text.as_str()) {
+            Ok(Parsed(parsed)) => objects = parsed,
+            Err(_) if may_pass_over(&text, is_named) => return Ok(Content::PassedOver),
+            Err(why) => {
+                let why = rendering::as_helm_template(&text).unwrap_or(why.to_string());
+                return Err(FileError::new(&name, why));
+            }
+        },
     }
-    let mut objects = match documents::read(text.as_str()) {
-        Ok(Parsed(objects)) => objects,
-        Err(_) if !is_named && !repository::names_a_read_type(&text) => {
-            return Ok(Content::PassedOver);
-        }
-        Err(why) => {
-            return Err(FileError::new(
-                &name,
-                rendering::as_helm_template(&text).unwrap_or(why.to_string()),
-            ));
-        }
-    };
 
-    let mut warnings = Vec::new();
     for (position, object) in objects.iter_mut().enumerate() {
         object.file = name.clone();
         if object.key.name.is_empty() {
             object.key.name = format!("(unnamed object {} of {name})", position + 1).into();
         }
         match object.check_type() {
-            Err(_) if !is_named && !repository::names_a_read_type(&text) => {
-                return Ok(Content::PassedOver);
-            }
-            outcome => outcome.map_err(|what| FileError::in_object(object, what))?,
+            Ok(()) => {}
+            Err(_) if may_pass_over(&text, is_named) => return Ok(Content::PassedOver),
+            Err(mistake) => return Err(FileError::in_object(object, mistake)),
         }
         match rendering::check_sync(object) {
             Some(Unrendered::Wrong(error)) if !is_named => return Err(error),
@@ -169,7 +209,12 @@ fn read_file(path: &Path, is_named: bool) -> Result<Content, FileError> {
             _ => {}
         }
     }
-    Ok(Content::Objects(objects, warnings))
+    Ok(Content::Objects { objects, warnings })
+}
+
+/// A folder may hold other applications' files, and their faults are not nodecast's to tell.
+fn may_pass_over(text: &str, is_named: bool) -> bool {
+    !is_named && !repository::names_a_read_type(text)
 }
 
 /// The objects in an item of a document. There are several if the item is itself a `List`.

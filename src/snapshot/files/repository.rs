@@ -15,11 +15,20 @@ pub const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml"
 static READ_TYPE: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let groups =
         r"((\w+\.)?infrastructure\.|bootstrap\.|controlplane\.)?cluster\.x-k8s\.io|nodecast\.dev";
-    let kinds = r"\w*(Machine(Deployment|Pool|Set|Template)|ConfigTemplate|(Kubeadm|EKS|Nodeadm|RKE2|KThrees|Talos|K0sWorker)Config|ClusterClass|SizingPolicy|ProviderProfile|InstanceCatalog)";
-    Regex::new(&format!(
-        r#"(?-u)\b((apiVersion|group)["']?:\s*["']?({groups})|kind["']?:\s*["']?{kinds})\b"#
-    ))
-    .ok()
+    let kinds = [
+        "Machine(Deployment|Pool|Set|Template)",
+        "ConfigTemplate",
+        "(Kubeadm|EKS|Nodeadm|RKE2|KThrees|Talos|K0sWorker)Config",
+        "ClusterClass",
+        "SizingPolicy",
+        "ProviderProfile",
+        "InstanceCatalog",
+    ]
+    .join("|");
+    let colon = r#"["']?:\s*["']?"#;
+    let pattern =
+        format!(r"(?-u)\b((apiVersion|group){colon}({groups})|kind{colon}\w*({kinds}))\b");
+    Regex::new(&pattern).ok()
 });
 
 /// Whether the text has an object that a forecast reads, or points at one. It need not parse.
@@ -33,7 +42,8 @@ pub fn names_a_read_type(text: &str) -> bool {
 #[derive(Default)]
 pub struct Excluded {
     pub globs: GlobSet,
-    /// For a `--base`, the `-f` that it is compared with. What is left out of one is left out of both.
+    /// This maps each `--base` to the `-f` that it is compared with. What is left out of one is
+    /// left out of both.
     pub counterparts: BTreeMap<PathBuf, PathBuf>,
 }
 
@@ -60,30 +70,33 @@ pub fn files(
     if !root.is_dir() {
         return Ok(vec![root.to_owned()]);
     }
-    let is_wanted = |entry: &DirEntry| {
-        entry.depth() == 0
-            || !entry.file_name().to_string_lossy().starts_with('.') && !excluded.has(root, entry)
-    };
-    let mut files = Vec::new();
-    for entry in WalkDir::new(root)
+    let entries = WalkDir::new(root)
         .follow_links(true)
         .sort_by_file_name()
         .into_iter()
-        .filter_entry(is_wanted)
-    {
+        .filter_entry(|entry| {
+            entry.depth() == 0 || !is_hidden(entry) && !excluded.has(root, entry)
+        });
+    let mut files = Vec::new();
+    for entry in entries {
         match entry {
             Ok(entry) if entry.file_type().is_file() && is_manifest(entry.path()) => {
                 files.push(entry.into_path())
             }
+            Ok(_) => {}
             // What a link to a folder above leads to is read anyway.
             Err(why) if why.loop_ancestor().is_some() => {}
             Err(why) if why.path().is_some_and(Path::is_symlink) => {
                 warn(format!("a link is skipped: {why}"))
             }
-            other => drop(other.map_err(|why| FileError::new(&root.to_string_lossy(), why))?),
+            Err(why) => return Err(FileError::new(&root.to_string_lossy(), why)),
         }
     }
     Ok(files)
+}
+
+fn is_hidden(entry: &DirEntry) -> bool {
+    entry.file_name().to_string_lossy().starts_with('.')
 }
 
 pub fn is_manifest(file: &Path) -> bool {
