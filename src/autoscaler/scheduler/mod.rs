@@ -30,7 +30,7 @@ pub use node::{Node, NodeOrigin, Readiness};
 pub use node_info::NodeInfo;
 pub use node_selector::Unmet;
 pub use pod::{ANNOTATION_PREFIX, ControllerRef, Pod, Unschedulable};
-pub use requests::Requests;
+pub use requests::{InvalidQuantity, Requests};
 pub use state::{ClusterState, NodeId};
 pub use storage::Storage;
 pub use volumes::VolumeFault;

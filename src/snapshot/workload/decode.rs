@@ -1,22 +1,22 @@
-//! From JSON to Kubernetes' own types, and from those to what is kept. An unknown field is passed over.
+//! Decodes a workload cluster's objects, and keeps what is read of each. An unknown field is passed
+//! over.
 
 use std::collections::BTreeMap;
 
 use k8s_openapi::Metadata;
 use k8s_openapi::api::apps::v1::{DaemonSet, Deployment};
-use k8s_openapi::api::core::v1::{
-    self as core, PodCondition, PodResourceClaimStatus, PodSpec, PodTemplateSpec,
-};
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference, Time};
+use k8s_openapi::api::core::v1 as core;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::WorkloadCluster;
+use super::error::ObjectError;
 use super::parse::parse;
-use crate::autoscaler::scheduler::{Node, Pod, Unschedulable, Workload, WorkloadKind};
+use super::pods::{self, SlimMetadata};
+use crate::autoscaler::scheduler::{Node, Pod, Workload, WorkloadKind};
 use crate::autoscaler::{Autoscaler, AutoscalerStatus, ScaleUpEvent};
-use crate::model::selector::Labels;
-use crate::model::{GroupKind, ObjectKey};
+use crate::model::{GroupKind, LAST_APPLIED, ObjectKey};
 
 pub const RBAC_KINDS: [&str; 4] = ["Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding"];
 pub const RBAC: &str = "rbac.authorization.k8s.io";
@@ -28,42 +28,43 @@ fn key_of(metadata: &ObjectMeta) -> ObjectKey {
     )
 }
 
-/// Without the bulky parts that nothing reads.
-fn slim<T: DeserializeOwned + Metadata<Ty = ObjectMeta>>(text: &str) -> Result<T, String> {
+/// Decodes an object without the bulky parts that nothing reads.
+fn slim<T: DeserializeOwned + Metadata<Ty = ObjectMeta>>(text: &str) -> Result<T, ObjectError> {
     let mut object: T = parse(text)?;
     let metadata = object.metadata_mut();
     metadata.managed_fields = None;
-    metadata
-        .annotations
-        .iter_mut()
-        .for_each(|it| drop(it.remove("kubectl.kubernetes.io/last-applied-configuration")));
+    if let Some(annotations) = &mut metadata.annotations {
+        annotations.remove(LAST_APPLIED);
+    }
     Ok(object)
 }
 
 fn by_name<T: DeserializeOwned + Metadata<Ty = ObjectMeta>>(
     all: &mut BTreeMap<String, T>,
     text: &str,
-) -> Result<(), String> {
-    slim(text).map(|object: T| {
-        drop(all.insert(object.metadata().name.clone().unwrap_or_default(), object))
-    })
+) -> Result<(), ObjectError> {
+    let object: T = slim(text)?;
+    all.insert(object.metadata().name.clone().unwrap_or_default(), object);
+    Ok(())
 }
 
 fn by_key<T: DeserializeOwned + Metadata<Ty = ObjectMeta>>(
     all: &mut BTreeMap<ObjectKey, T>,
     text: &str,
-) -> Result<(), String> {
-    slim(text).map(|object: T| drop(all.insert(key_of(object.metadata()), object)))
+) -> Result<(), ObjectError> {
+    let object: T = slim(text)?;
+    all.insert(key_of(object.metadata()), object);
+    Ok(())
 }
 
 impl WorkloadCluster {
-    /// An object as a server has it. One of a Kind that nothing reads is passed over.
+    /// Adds an object as a server has it. One of a Kind that nothing reads is passed over.
     pub(super) fn add(
         &mut self,
         kind: &GroupKind,
         version: &str,
         text: &str,
-    ) -> Result<(), String> {
+    ) -> Result<(), ObjectError> {
         match (kind.group(), kind.kind()) {
             ("apps", "Deployment") if text.contains("clusterapi") => {
                 let deployment: Deployment = parse(text)?;
@@ -75,9 +76,9 @@ impl WorkloadCluster {
                     }));
             }
             ("", "ConfigMap") if text.contains("autoscaler") => {
-                let status = AutoscalerStatus::read(&parse(text)?);
-                self.statuses
-                    .extend(status.map(|status| (status.config_map.clone(), status)));
+                if let Some(status) = AutoscalerStatus::read(&parse(text)?) {
+                    self.statuses.insert(status.config_map.clone(), status);
+                }
             }
             ("", "Event") if text.contains("ScaleUp") => {
                 let Some((pod, event)) = ScaleUpEvent::read(parse(text)?) else {
@@ -97,34 +98,39 @@ impl WorkloadCluster {
             (RBAC, "ClusterRole") => self.rbac.cluster_roles.push(slim(text)?),
             (RBAC, "RoleBinding") => self.rbac.role_bindings.push(slim(text)?),
             (RBAC, "ClusterRoleBinding") => self.rbac.cluster_role_bindings.push(slim(text)?),
-            (group, name) => match name
-                .parse::<WorkloadKind>()
-                .ok()
-                .filter(|kind| kind.api_group() == group)
-            {
-                Some(kind) if kind.is_read_at(version) => {
-                    add_stored(&mut self.workload, kind, text)?
+            (group, name) => {
+                if let Ok(kind) = name.parse::<WorkloadKind>()
+                    && kind.api_group() == group
+                {
+                    if kind.is_read_at(version) {
+                        add_stored(&mut self.workload, kind, text)?;
+                    } else {
+                        self.workload.known.remove(&kind);
+                    }
                 }
-                Some(kind) => drop(self.workload.known.remove(&kind)),
-                None => {}
-            },
+            }
         }
         Ok(())
     }
 }
 
-pub fn add_stored(workload: &mut Workload, kind: WorkloadKind, text: &str) -> Result<(), String> {
+pub fn add_stored(
+    workload: &mut Workload,
+    kind: WorkloadKind,
+    text: &str,
+) -> Result<(), ObjectError> {
     match kind {
-        WorkloadKind::Pod => add_pod(workload, parse(text)?)?,
+        WorkloadKind::Pod => pods::add(workload, parse(text)?)?,
         WorkloadKind::Node => {
-            let node = Node::new(parse(text)?).map_err(|error| error.to_string())?;
+            let node = Node::new(parse(text)?)?;
             workload.nodes.insert(node.name.clone(), node.into());
         }
         WorkloadKind::DaemonSet => {
             let DaemonSet { metadata, spec, .. } = parse(text)?;
             if metadata.deletion_timestamp.is_none() {
-                let on_a_node = of_template("Pod", ObjectMeta::default(), spec.template.clone())?;
-                let daemon = of_template("DaemonSet", metadata, spec.template)?;
+                let on_a_node =
+                    pods::from_template("Pod", ObjectMeta::default(), spec.template.clone())?;
+                let daemon = pods::from_template("DaemonSet", metadata, spec.template)?;
                 workload.daemon_sets.push(
                     Pod {
                         defaulted_requests: Some(on_a_node.requests.into()),
@@ -181,109 +187,4 @@ struct StoredController {
 #[derive(Deserialize)]
 struct Replicas {
     replicas: Option<i32>,
-}
-
-/// A Pod less its `managedFields` and its containers' statuses, which are most of the work of decoding it.
-#[derive(Deserialize)]
-struct StoredPod {
-    metadata: SlimMetadata,
-    spec: Option<PodSpec>,
-    status: Option<PodStatus>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct SlimMetadata {
-    name: Option<String>,
-    namespace: Option<String>,
-    uid: Option<String>,
-    labels: Option<Labels>,
-    annotations: Option<Labels>,
-    owner_references: Option<Vec<OwnerReference>>,
-    creation_timestamp: Option<Time>,
-    deletion_timestamp: Option<Time>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct PodStatus {
-    phase: Option<String>,
-    conditions: Option<Vec<PodCondition>>,
-    nominated_node_name: Option<String>,
-    resource_claim_statuses: Option<Vec<PodResourceClaimStatus>>,
-}
-
-fn add_pod(
-    workload: &mut Workload,
-    StoredPod {
-        metadata,
-        spec,
-        status,
-    }: StoredPod,
-) -> Result<(), String> {
-    let status = status.unwrap_or_default();
-    if matches!(status.phase.as_deref(), Some("Succeeded" | "Failed")) {
-        return Ok(());
-    }
-    let metadata = ObjectMeta {
-        name: metadata.name,
-        namespace: metadata.namespace,
-        uid: metadata.uid,
-        labels: metadata.labels,
-        annotations: metadata.annotations,
-        owner_references: metadata.owner_references,
-        creation_timestamp: metadata.creation_timestamp,
-        deletion_timestamp: metadata.deletion_timestamp,
-        ..ObjectMeta::default()
-    };
-    let mut pod = Pod::new("Pod", metadata, spec.unwrap_or_default())
-        .map_err(|what| format!("spec.{what}"))?;
-    for made in status.resource_claim_statuses.into_iter().flatten() {
-        if let Some(claim) = pod
-            .resource_claims
-            .iter_mut()
-            .find(|claim| claim.name == made.name)
-        {
-            claim.resource_claim_name = made.resource_claim_name;
-        }
-    }
-    if pod.node_name.is_some() {
-        workload.running.push(pod.into());
-    } else if pod.deleted.is_none() {
-        let mut conditions = status.conditions.into_iter().flatten();
-        let refusal = conditions
-            .find(|it| it.type_ == "PodScheduled" && it.reason.as_deref() == Some("Unschedulable"));
-        pod.unschedulable = refusal.map(|refusal| {
-            let since = refusal
-                .last_transition_time
-                .map(|time| time.0)
-                .or(pod.created);
-            Unschedulable {
-                since,
-                message: refusal.message.unwrap_or_default(),
-            }
-            .into()
-        });
-        pod.nominated_node = status.nominated_node_name.filter(|name| !name.is_empty());
-        workload.pending.push(pod.into());
-    }
-    Ok(())
-}
-
-pub fn of_template(
-    kind: &str,
-    owner: ObjectMeta,
-    template: PodTemplateSpec,
-) -> Result<Pod, String> {
-    let own = template.metadata.unwrap_or_default();
-    Pod::new(
-        kind,
-        ObjectMeta {
-            labels: own.labels,
-            annotations: own.annotations,
-            ..owner
-        },
-        template.spec.unwrap_or_default(),
-    )
-    .map_err(|error| error.to_string())
 }

@@ -13,6 +13,7 @@ use serde_json::value::{RawValue, to_raw_value};
 use strum::IntoEnumIterator;
 
 use super::WorkloadCluster;
+use super::error::ObjectError;
 use crate::autoscaler::scheduler::{Workload, WorkloadKind};
 use crate::model::json::Json;
 use crate::model::{GroupKind, ObjectKey, label, spelling};
@@ -27,7 +28,7 @@ enum DumpError {
     #[error("{0}. Make it again")]
     Truncated(DocumentError),
     #[error("{object}: {what}. Correct it, or make the dump again")]
-    InvalidObject { object: String, what: String },
+    InvalidObject { object: String, what: ObjectError },
     #[error(
         "it has no Node and no Pod, so it is no dump of a workload cluster. Make it in the \
          workload cluster, with the kubectl line in the manual's page on the command line"
@@ -207,18 +208,18 @@ struct TypeFields {
     kind: String,
 }
 
-fn add(cluster: &mut WorkloadCluster, text: &str) -> Result<(), String> {
+fn add(cluster: &mut WorkloadCluster, text: &str) -> Result<(), ObjectError> {
     let Ok(TypeFields { api_version, kind }) = serde_json::from_str(text) else {
         return Ok(());
     };
     let Some(api_version) = api_version else {
-        return Err("apiVersion is missing".into());
+        return Err(ObjectError::NoVersion);
     };
     let (group, version) = api_version.split_once('/').unwrap_or(("", &api_version));
     if group.is_empty()
         && (spelling::meant(&kind, "Node Pod").is_some() || spelling::is_impossible_kind(&kind))
     {
-        return Err("Kubernetes has no such Kind".into());
+        return Err(ObjectError::UnknownKind);
     }
     cluster.add(&GroupKind::new(group, &kind), version, text)
 }

@@ -3,8 +3,10 @@
 mod cluster;
 mod decode;
 mod dump;
+mod error;
 mod parse;
 mod pod_file;
+mod pods;
 mod server;
 mod strict;
 
@@ -27,7 +29,7 @@ pub enum WorkloadSource {
 
 pub enum WorkloadAccess {
     Kubeconfig(Connection),
-    /// `CLUSTER-kubeconfig`, in the management cluster.
+    /// The kubeconfig is in the management cluster's Secret `CLUSTER-kubeconfig`.
     Secret,
 }
 
@@ -47,8 +49,8 @@ impl WorkloadAccess {
             (Self::Kubeconfig(connection), _) => Ok(Reader::for_workload(connection).await?),
             (Self::Secret, Some(management)) => Ok(management.through_secret(cluster).await?),
             (Self::Secret, None) => Err(InputError::Unusable(
-                "with -f there is no Secret to reach the workload cluster by. Pass a dump of it with --workload, or its \
-                 kubeconfig with --workload-kubeconfig"
+                "with -f there is no Secret to reach the workload cluster by. Pass a dump of it \
+                 with --workload, or its kubeconfig with --workload-kubeconfig"
                     .into(),
             )),
         }

@@ -3,15 +3,43 @@
 //! The field is found from the error's position. A deserializer that tracked the path would be
 //! slower, and a second deserializer for failures would compile each of these large types twice.
 
-use std::fmt::Write;
+use std::fmt;
 
 use serde::de::DeserializeOwned;
 
-pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
-    serde_json::from_str(text).map_err(|error| describe(&error, text))
+use crate::model::json::field_path;
+
+#[derive(Debug)]
+pub struct ParseError {
+    /// It is empty if the whole object is at fault.
+    path: String,
+    message: String,
 }
 
-fn describe(error: &serde_json::Error, text: &str) -> String {
+impl ParseError {
+    /// Makes the path start at the object of which the text was the part at `parent`.
+    pub fn below(mut self, parent: &str) -> Self {
+        self.path = field_path(parent, &self.path).trim_end_matches('.').into();
+        self
+    }
+}
+
+impl fmt::Display for ParseError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.path.is_empty() {
+            write!(f, "{}: ", self.path)?;
+        }
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for ParseError {}
+
+pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, ParseError> {
+    serde_json::from_str(text).map_err(|error| locate(&error, text))
+}
+
+fn locate(error: &serde_json::Error, text: &str) -> ParseError {
     let position = format!(" at line {} column {}", error.line(), error.column());
     let message = error.to_string().replace(&position, "");
     let earlier_lines = text
@@ -19,11 +47,7 @@ fn describe(error: &serde_json::Error, text: &str) -> String {
         .take(error.line().saturating_sub(1));
     let offset = earlier_lines.map(str::len).sum::<usize>() + error.column();
     let path = path_at_end(&text.as_bytes()[..offset.min(text.len())]);
-    if path.is_empty() {
-        message
-    } else {
-        format!("{path}: {message}")
-    }
+    ParseError { path, message }
 }
 
 enum Step<'a> {
@@ -49,14 +73,13 @@ fn path_at_end(mut json: &[u8]) -> String {
     }
     let mut path = String::new();
     for step in steps {
-        // Writing to a String cannot fail.
-        let _ = match step {
-            Step::Field(Some(key)) => write!(path, ".{}", String::from_utf8_lossy(key)),
-            Step::Field(None) => Ok(()),
-            Step::Item(index) => write!(path, "[{index}]"),
-        };
+        match step {
+            Step::Field(Some(key)) => path = field_path(&path, &String::from_utf8_lossy(key)),
+            Step::Field(None) => {}
+            Step::Item(index) => path = format!("{path}[{index}]"),
+        }
     }
-    path.trim_start_matches('.').to_owned()
+    path
 }
 
 /// Takes the rest of a string, and its closing quote, off the start of `json`.
@@ -117,7 +140,9 @@ mod tests {
         ] {
             let template = yaml(template);
             for text in [format!("{template}"), format!("{template:#}")] {
-                let error = super::parse::<PodTemplateSpec>(&text).unwrap_err();
+                let error = super::parse::<PodTemplateSpec>(&text)
+                    .unwrap_err()
+                    .to_string();
                 assert!(error.starts_with(expected), "{error}");
                 assert!(!error.contains(" at line "), "{error}");
             }

@@ -1,4 +1,5 @@
-//! A `--pod` file: the pods to ask about, with as much of their surroundings as someone cared to give.
+//! A `--pod` file: the pods to ask about, with as much of their surroundings as someone cared to
+//! give.
 
 use std::path::Path;
 use std::rc::Rc;
@@ -7,46 +8,39 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::WorkloadCluster;
-use super::decode::{add_stored, of_template};
-use super::parse::parse;
+use super::decode::add_stored;
+use super::error::ObjectError;
+use super::parse::{ParseError, parse};
+use super::pods;
 use super::strict::{Schemas, template_path};
 use crate::autoscaler::scheduler::{Pod, Workload, WorkloadKind};
 use crate::model::json::Json;
-use crate::snapshot::{InputError, Observer, files};
+use crate::snapshot::files::{self, Object};
+use crate::snapshot::{InputError, Observer};
 
-/// Each replica is placed in turn.
+/// The limit is there because each replica is placed in turn.
 const MAX_REPLICAS: u64 = 5000;
 
-/// Returns the pods. All else is added to `cluster`.
+/// Returns the pods, and adds everything else to `cluster`.
 pub fn read_pod_file(
     file: &Path,
     cluster: &mut WorkloadCluster,
     observer: &dyn Observer,
 ) -> Result<Vec<Rc<Pod>>, InputError> {
-    let objects = files::read(&[file.to_owned()], &Default::default(), &|warning| {
+    let manifests = files::read(&[file.to_owned()], &Default::default(), &|warning| {
         observer.warn(&warning)
-    })?
-    .objects;
-    let (schemas, mut pods, known_daemon_sets) = (
-        Schemas::new(),
-        Vec::new(),
-        cluster.workload.daemon_sets.len(),
-    );
-    for object in objects.all() {
-        let located = |what: &str| format!("{}: {}: {what}", object.file, object.title());
-        let mut value = object.value();
-        value["metadata"]["name"] = (*object.key.name).into();
-        for unknown in schemas
-            .check(&value)
-            .map_err(|what| InputError::Unusable(located(&what.to_string())))?
-        {
-            observer.warn(&located(&format!(
-                "{unknown} is a field that nodecast does not know, and is left out."
-            )));
+    })?;
+    let schemas = Schemas::new();
+    let known_daemon_sets = cluster.workload.daemon_sets.len();
+    let mut pods = Vec::new();
+    for object in manifests.objects.all() {
+        let added = check(object, &schemas, observer)
+            .and_then(|value| add_manifest(&mut cluster.workload, &value));
+        match added {
+            Ok(Some(pod)) => pods.push(Rc::new(pod)),
+            Ok(None) => {}
+            Err(error) => return Err(InputError::Unusable(format!("{}: {error}", place(object)))),
         }
-        let pod = add_manifest(&mut cluster.workload, &value)
-            .map_err(|what| InputError::Unusable(located(&what)))?;
-        pods.extend(pod.map(Rc::new));
     }
     if pods.is_empty() {
         pods = cluster.workload.daemon_sets.split_off(known_daemon_sets);
@@ -58,7 +52,9 @@ pub fn read_pod_file(
         )));
     }
     cluster.finish();
-    pods.iter_mut().for_each(|pod| cluster.workload.admit(pod));
+    for pod in &mut pods {
+        cluster.workload.admit(pod);
+    }
     cluster.workload.pending.retain(|stored| {
         !pods
             .iter()
@@ -67,27 +63,51 @@ pub fn read_pod_file(
     Ok(pods)
 }
 
-/// If the file has any of a Kind, that is taken to be all.
-fn add_manifest(workload: &mut Workload, object: &Value) -> Result<Option<Pod>, String> {
+fn place(object: &Object) -> String {
+    format!("{}: {}", object.file, object.title())
+}
+
+/// Returns the object's fields, unless they have a mistake.
+fn check(
+    object: &Object,
+    schemas: &Schemas,
+    observer: &dyn Observer,
+) -> Result<Value, ObjectError> {
+    let mut value = object.value();
+    value["metadata"]["name"] = (*object.key.name).into();
+    for unknown in schemas.check(&value)? {
+        observer.warn(&format!(
+            "{}: {unknown} is a field that nodecast does not know, and is left out.",
+            place(object)
+        ));
+    }
+    Ok(value)
+}
+
+/// Returns the object's pod, if it has one to ask about.
+///
+/// If the file has any object of a Kind, it is taken to have all of them.
+fn add_manifest(workload: &mut Workload, object: &Value) -> Result<Option<Pod>, ObjectError> {
+    let (group, version) = object.group_version();
     if let Ok(kind) = object.text("kind").parse::<WorkloadKind>()
         && kind != WorkloadKind::Pod
         && !kind.is_for_scale_down()
-        && kind.api_group() == object.group_version().0
-        && kind.is_read_at(object.group_version().1)
+        && kind.api_group() == group
+        && kind.is_read_at(version)
     {
         workload.known.insert(kind);
-        return add_stored(workload, kind, &object.to_string()).map(|()| None);
+        add_stored(workload, kind, &object.to_string())?;
+        return Ok(None);
     }
-    let is_past_pending = ["Running", "Succeeded", "Failed"].contains(&object.text("status.phase"));
-    let Some(path) = template_path(object).filter(|_| !is_past_pending) else {
+    if ["Running", "Succeeded", "Failed"].contains(&object.text("status.phase")) {
+        return Ok(None);
+    }
+    let Some(path) = template_path(object) else {
         return Ok(None);
     };
     let metadata = decode(&object["metadata"], "metadata")?;
-    let mut pod = of_template(
-        object.text("kind"),
-        metadata,
-        decode(object.at(path), path)?,
-    )?;
+    let template = decode(object.at(path), path)?;
+    let mut pod = pods::from_template(object.text("kind"), metadata, template)?;
     pod.nominated_node = object
         .at("status.nominatedNodeName")
         .as_str()
@@ -99,31 +119,34 @@ fn add_manifest(workload: &mut Workload, object: &Value) -> Result<Option<Pod>, 
     Ok(Some(pod))
 }
 
-fn decode<T: DeserializeOwned>(part: &Value, path: &str) -> Result<T, String> {
-    let decoded = parse(&part.to_string());
-    decoded.map_err(|what| format!("{path}.{what}").trim_start_matches('.').to_owned())
+/// This goes by way of text, as a dump does, so that each type is compiled for one deserializer.
+fn decode<T: DeserializeOwned>(part: &Value, path: &str) -> Result<T, ParseError> {
+    parse(&part.to_string()).map_err(|error| error.below(path))
 }
 
 /// A workload that is scaled to zero is asked about for its first pod.
-fn replicas(object: &Value) -> Result<usize, String> {
-    let spec = if object.has("spec.jobTemplate") {
+fn replicas(object: &Value) -> Result<usize, ObjectError> {
+    let path = if object.has("spec.jobTemplate") {
         "spec.jobTemplate.spec"
     } else {
         "spec"
     };
-    let field = if object.at(spec).has("parallelism") {
+    let spec = object.at(path);
+    let field = if spec.has("parallelism") {
         "parallelism"
     } else {
         "replicas"
     };
-    let count = |field| object.at(spec)[field].as_u64();
-    match count(field)
-        .unwrap_or(1)
-        .min(count("completions").unwrap_or(u64::MAX))
-    {
-        wanted @ ..=MAX_REPLICAS => Ok(wanted.max(1) as usize),
-        wanted => Err(format!(
-            "{spec}.{field} is {wanted}, which is past the limit of {MAX_REPLICAS}. Ask about fewer"
-        )),
+    let mut count = spec[field].as_u64().unwrap_or(1);
+    if let Some(completions) = spec["completions"].as_u64() {
+        count = count.min(completions);
     }
+    if count > MAX_REPLICAS {
+        return Err(ObjectError::TooManyReplicas {
+            field: format!("{path}.{field}"),
+            count,
+            limit: MAX_REPLICAS,
+        });
+    }
+    Ok(count.max(1) as usize)
 }
