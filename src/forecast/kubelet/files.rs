@@ -118,7 +118,7 @@ impl<'a> File<'a> {
         budget.spend(Cost::Bytes, decoded.len())?;
         outcome.map_err(|_| "is not gzip")?;
         if decoded.len() > LARGEST_TEXT {
-            return Err(yaml::too_large());
+            return Err(yaml::YamlError::TooLarge.to_string());
         }
         String::from_utf8(decoded)
             .map(Into::into)
