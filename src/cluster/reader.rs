@@ -15,7 +15,7 @@ pub struct Reader {
     pub client: ApiClient,
     pub discovery: DiscoveredKinds,
     address: String,
-    /// What to do without this cluster.
+    /// What a person can do without this cluster, for a remedy to offer.
     alternative: &'static str,
 }
 
@@ -33,26 +33,15 @@ impl Reader {
         Self::open(connection, "--workload-", DUMP_INSTEAD).await
     }
 
-    /// The Cluster's own API server. A tenant may control the Secret that names it.
+    /// Reaches the Cluster's own API server. A tenant may control the Secret that names it.
     pub async fn through_secret(&self, cluster: &ObjectKey) -> Result<Self, ReadError> {
         let secret = kubeconfig_secret::secret_of(cluster);
-        let failure = |fault| {
-            let what = match fault {
-                SecretFault::Missing => format!("Secret {secret} does not exist"),
-                SecretFault::Forbidden => format!("you may not get Secret {secret}"),
-                SecretFault::NotFetched => format!("Secret {secret} could not be fetched"),
-                SecretFault::Refused(what) => format!("the kubeconfig in Secret {secret} {what}"),
-            };
-            ReadError(format!(
-                "{what}. Pass a kubeconfig that you trust with --workload-kubeconfig, or {DUMP_INSTEAD}"
-            ))
-        };
         let config = kubeconfig_secret::fetch(&self.client, &secret)
             .await
-            .map_err(failure)?;
-        let opened = open_directly(config, DEADLINE)
-            .map_err(|_| failure(SecretFault::Refused(UNUSABLE.into())))?;
-        Self::discover(opened, DUMP_INSTEAD).await
+            .map_err(|fault| secret_error(&secret, fault))?;
+        let (client, address) = open_directly(config, DEADLINE)
+            .map_err(|_| secret_error(&secret, SecretFault::Refused(UNUSABLE.into())))?;
+        Self::discover(client, address, DUMP_INSTEAD).await
     }
 
     async fn open(
@@ -61,15 +50,14 @@ impl Reader {
         alternative: &'static str,
     ) -> Result<Self, ReadError> {
         let opened = connection.open(DEADLINE, flag_prefix).await;
-        Self::discover(
-            opened.map_err(|why| ReadError(format!("{why}, or {alternative}")))?,
-            alternative,
-        )
-        .await
+        let (client, address) =
+            opened.map_err(|why| ReadError(format!("{why}, or {alternative}")))?;
+        Self::discover(client, address, alternative).await
     }
 
     async fn discover(
-        (client, address): (ApiClient, String),
+        client: ApiClient,
+        address: String,
         alternative: &'static str,
     ) -> Result<Self, ReadError> {
         let mut reader = Self {
@@ -99,7 +87,7 @@ impl Reader {
         ))
     }
 
-    /// At its highest version. None if the server does not have the Kind.
+    /// The Kind is read at its highest version. Returns None if the server does not have the Kind.
     pub fn collection_of(&self, kind: &GroupKind) -> Option<Collection> {
         let served = self.discovery.served.served(kind)?;
         Some(Collection::new(
@@ -108,4 +96,16 @@ impl Reader {
             &served.plural,
         ))
     }
+}
+
+fn secret_error(secret: &ObjectKey, fault: SecretFault) -> ReadError {
+    let what = match fault {
+        SecretFault::Missing => format!("Secret {secret} does not exist"),
+        SecretFault::Forbidden => format!("you may not get Secret {secret}"),
+        SecretFault::NotFetched => format!("Secret {secret} could not be fetched"),
+        SecretFault::Refused(what) => format!("the kubeconfig in Secret {secret} {what}"),
+    };
+    ReadError(format!(
+        "{what}. Pass a kubeconfig that you trust with --workload-kubeconfig, or {DUMP_INSTEAD}"
+    ))
 }

@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::files::{Objects, Overlay, ReadVersions};
-use super::topology::Class;
+use super::topology::{Class, TemplateRef};
 use super::{InputError, Observer};
-use crate::cluster::client::{Collection, Undecoded};
+use crate::cluster::client::Collection;
 use crate::cluster::index::{Health, Index, Role, Via, WatchedKind};
 use crate::cluster::{ListError, ListFailure, ReadError, Reader};
 use crate::model::resolve::ServedResource;
 use crate::model::{CLUSTER_API, Cluster, Group, GroupKind, ObjectKey, Problem, label};
 
-/// Keeps no whole object. `namespace` is empty for all.
+/// Builds the index without keeping any whole object. An empty `namespace` stands for all.
 pub async fn index(
     reader: &mut Reader,
     namespace: &str,
@@ -22,11 +22,11 @@ pub async fn index(
     for watched in WatchedKind::essential() {
         list_into_index(reader, &mut index, watched, namespace, observer).await?;
     }
-    for watched in index
+    let templates: Vec<_> = index
         .referenced_kinds()
         .map(WatchedKind::template)
-        .collect::<Vec<_>>()
-    {
+        .collect();
+    for watched in templates {
         list_into_index(reader, &mut index, &watched, namespace, observer).await?;
     }
     match index.essential_failure() {
@@ -58,12 +58,18 @@ async fn list_into_index(
         profiles.clone(),
     );
     let mark = index.begin_list(watched);
-    let each = |object: Undecoded| drop(object.put_into(index, watched, &profiles, Via::List));
-    let progress = |what: &str, count| observer.progress(what, count);
-    match reader
-        .list_resolved(&watched.kind, &resolved, &scope, &progress, each)
-        .await
-    {
+    let listed = reader
+        .list_resolved(
+            &watched.kind,
+            &resolved,
+            &scope,
+            &|what, count| observer.progress(what, count),
+            |object| {
+                object.put_into(index, watched, &profiles, Via::List);
+            },
+        )
+        .await;
+    match listed {
         Ok(resource) => index.finish_list(watched, &scope, mark, resource),
         Err(error) => index.set_health(watched, &scope, Health::Failed(error.into_problem()?)),
     }
@@ -77,7 +83,7 @@ pub struct Listed {
     pub unreadable: Vec<(WatchedKind, Problem)>,
 }
 
-/// Keeps whole objects, since the files change them. `namespace` is empty for all.
+/// This keeps whole objects, since the files change them. An empty `namespace` stands for all.
 pub async fn fill_overlay(
     reader: &mut Reader,
     overlay: &mut Overlay,
@@ -156,41 +162,33 @@ fn referenced(overlay: &Overlay) -> BTreeSet<GroupKind> {
     kinds
 }
 
-/// A class's templates are read at the version that it names, since its patches are written for that.
+/// A class's templates are read at the version that it names, since its patches are written for
+/// that.
 async fn read_classes(reader: &mut Reader, overlay: &mut Overlay) -> Result<(), ReadError> {
-    let (clusters, classes) = (
-        &WatchedKind::fixed(Role::Cluster).kind,
-        GroupKind::new(CLUSTER_API, "ClusterClass"),
-    );
-    let named = both(overlay)
+    let cluster_kind = &WatchedKind::fixed(Role::Cluster).kind;
+    let class_kind = GroupKind::new(CLUSTER_API, "ClusterClass");
+    let named: BTreeSet<_> = both(overlay)
         .into_iter()
-        .flat_map(|objects| objects.of_kind(clusters))
-        .filter_map(|cluster| Cluster::read(&cluster.value()).class);
-    for key in named.collect::<BTreeSet<_>>() {
-        let version = overlay
-            .after
-            .get(&classes, &key)
-            .map(|file| file.version.to_string());
-        get(reader, overlay, &classes, version, &key).await?;
+        .flat_map(|objects| objects.of_kind(cluster_kind))
+        .filter_map(|cluster| Cluster::read(&cluster.value()).class)
+        .collect();
+    for key in named {
+        let in_files = overlay.after.get(&class_kind, &key);
+        let version = in_files.map(|class| class.version.to_string());
+        get(reader, overlay, &class_kind, version, &key).await?;
     }
-    let references = both(overlay)
+
+    // The files' classes come first, so that the versions that they name win.
+    let references: Vec<_> = [&overlay.after, &overlay.before]
         .into_iter()
-        .rev()
-        .flat_map(|objects| objects.of_kind(&classes))
-        .flat_map(|class| Class::read(&class.value()).references());
+        .flat_map(|objects| objects.of_kind(&class_kind))
+        .flat_map(|class| Class::read(&class.value()).references())
+        .collect();
     let mut seen = BTreeSet::new();
-    for reference in references
-        .filter(|reference| seen.insert((reference.kind.clone(), reference.key.clone())))
-        .collect::<Vec<_>>()
-    {
-        get(
-            reader,
-            overlay,
-            &reference.kind,
-            Some(reference.version),
-            &reference.key,
-        )
-        .await?;
+    for TemplateRef { kind, version, key } in references {
+        if seen.insert((kind.clone(), key.clone())) {
+            get(reader, overlay, &kind, Some(version), &key).await?;
+        }
     }
     Ok(())
 }
@@ -208,9 +206,11 @@ async fn get(
         Err(_) => return Ok(()),
     };
     let mut api = Collection::of(kind, &resolved.resource()).within(&key.namespace);
-    api.version = version
-        .filter(|version| label::is_subdomain(version))
-        .unwrap_or(api.version);
+    if let Some(version) = version
+        && label::is_subdomain(&version)
+    {
+        api.version = version;
+    }
     if label::is_subdomain(&key.namespace)
         && let Some(object) = api
             .get(&reader.client, &key.name)

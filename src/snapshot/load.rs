@@ -1,22 +1,23 @@
 //! Fills a snapshot from files, a cluster or both.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use k8s_openapi::jiff::Timestamp;
 
-use super::files::{self, Manifests, Object, Objects, Overlay, ReadVersions};
+use super::files::{self, Excluded, FileError, Manifests, Object, Objects, Overlay, ReadVersions};
 use super::state::Before;
 use super::{InputError, Observer, Snapshot, SnapshotRequest, live};
-use crate::cluster::client::{Collection, Undecoded};
+use crate::cluster::client::{Collection, Progress, Undecoded};
 use crate::cluster::index::{Index, WatchedKind};
 use crate::cluster::{ListFailure, Reader};
 use crate::model::GroupKind;
 use crate::model::resolve::ServedKinds;
 
 impl Snapshot {
-    /// With the node groups, and the autoscalers that can be seen.
+    /// Reads the node groups, and the autoscalers that can be seen.
     pub async fn read(
         request: &SnapshotRequest,
         observer: Rc<dyn Observer>,
@@ -34,7 +35,7 @@ impl Snapshot {
             files::read_for_forecast(&request.files, &request.excluded()?, &|warning| {
                 observer.warn(&warning)
             })?;
-        let mut snapshot = Self::around(manifests, request, observer).await?;
+        let mut snapshot = Self::with_manifests(manifests, request, observer).await?;
         match &mut snapshot.reader {
             None => {
                 snapshot.index_objects(&ReadVersions::new())?;
@@ -57,10 +58,10 @@ impl Snapshot {
         let manifests = files::read(&request.files, &request.excluded()?, &|warning| {
             observer.warn(&warning)
         })?;
-        Self::around(manifests, request, observer).await
+        Self::with_manifests(manifests, request, observer).await
     }
 
-    async fn around(
+    async fn with_manifests(
         manifests: Manifests,
         request: &SnapshotRequest,
         observer: Rc<dyn Observer>,
@@ -132,20 +133,7 @@ impl Snapshot {
                 absent.display()
             )));
         }
-        let before = files::read(&request.base, &request.excluded()?, &drop).and_then(
-            |Manifests { mut objects, .. }| {
-                let served = ServedKinds::of(objects.definitions().values());
-                let (index, problems) =
-                    files::expand_and_index(&mut objects, None, &served, &ReadVersions::new())?;
-                Ok(Before {
-                    index,
-                    objects,
-                    problems,
-                    ..Before::default()
-                })
-            },
-        );
-        Ok(Some(before.unwrap_or_else(|error| {
+        let before = read_before(&request.base, &request.excluded()?).unwrap_or_else(|error| {
             let failure = format!(
                 "the base cannot be read, so every group counts as new and none as deleted: {error}"
             );
@@ -154,7 +142,8 @@ impl Snapshot {
                 failure: Some(failure),
                 ..Before::default()
             }
-        })))
+        });
+        Ok(Some(before))
     }
 
     async fn lay_over_cluster(&mut self, request: &SnapshotRequest) -> Result<(), InputError> {
@@ -183,56 +172,42 @@ impl Snapshot {
                 watched.kind,
                 problem.message()
             ));
-            for index in self
-                .before
-                .iter_mut()
-                .map(|before| &mut before.index)
-                .chain([&mut self.index])
-            {
-                index.shut(&watched, problem.clone());
+            if let Some(before) = &mut self.before {
+                before.index.shut(&watched, problem.clone());
             }
+            self.index.shut(&watched, problem);
         }
         Ok(())
     }
 
-    /// Adds a cluster's objects of one Kind to `objects`, but for those that the files give. `namespace` is empty for all.
+    /// Adds a cluster's objects of one Kind to `objects`, but for those that the files give. An
+    /// empty `namespace` stands for all.
     pub async fn keep(&mut self, kind: &GroupKind, namespace: &str) -> Result<(), InputError> {
-        let Self {
-            reader: Some(reader),
-            objects,
-            before,
-            observer,
-            ..
-        } = self
-        else {
+        let Some(reader) = &mut self.reader else {
             return Ok(());
         };
-        let Some(api) = reader.collection_of(kind) else {
+        let Some(collection) = reader.collection_of(kind) else {
             return Ok(());
         };
-        let progress = |what: &str, count| observer.progress(what, count);
+        let collection = collection.within(namespace);
+        let progress: Progress<'_> = &|what, count| self.observer.progress(what, count);
         let mut kept = Objects::default();
-        let each = |object: Undecoded| kept.insert_listed(&object, kind, &api);
-
-        // Kubernetes' own API groups have no dot, or end in this.
-        let is_built_in = !kind.group().contains('.') || kind.group().ends_with(".k8s.io");
-        let listed = if is_built_in {
-            reader
-                .list(&api.clone().within(namespace), &progress, each)
-                .await
+        let each = |object: Undecoded| kept.insert_listed(&object, kind, &collection);
+        let listed = if is_built_in(kind) {
+            reader.list(&collection, progress, each).await
         } else {
-            let essential = WatchedKind::essential().find(|watched| watched.kind == *kind);
-            let watched = essential
-                .cloned()
-                .unwrap_or_else(|| WatchedKind::template(kind));
-            let listed = reader.list_custom(&watched, namespace, &progress, each);
+            let watched = match WatchedKind::essential().find(|watched| watched.kind == *kind) {
+                Some(essential) => essential.clone(),
+                None => WatchedKind::template(kind),
+            };
+            let listed = reader.list_custom(&watched, namespace, progress, each);
             listed.await.map(drop)
         };
         if let Err(error) = listed {
             match error.failure {
                 ListFailure::NotServed => {}
                 ListFailure::ServerDown => return Err(InputError::Cluster(error.into())),
-                ListFailure::Unreadable if is_built_in => {
+                ListFailure::Unreadable if is_built_in(kind) => {
                     return Err(InputError::Cluster(error.into()));
                 }
                 ListFailure::Forbidden | ListFailure::Unreadable => {
@@ -240,18 +215,36 @@ impl Snapshot {
                 }
             }
         }
-        for object in kept.all() {
-            for objects in before
-                .iter_mut()
-                .map(|before| &mut before.objects)
-                .chain([&mut *objects])
-            {
-                if objects.get(kind, &object.key).is_none() {
-                    objects.insert(object.clone());
-                }
-            }
+        add_absent(&mut self.objects, &kept);
+        if let Some(before) = &mut self.before {
+            add_absent(&mut before.objects, &kept);
         }
         Ok(())
+    }
+}
+
+fn read_before(base: &[PathBuf], excluded: &Excluded) -> Result<Before, FileError> {
+    let mut objects = files::read(base, excluded, &drop)?.objects;
+    let served = ServedKinds::of(objects.definitions().values());
+    let (index, problems) =
+        files::expand_and_index(&mut objects, None, &served, &ReadVersions::new())?;
+    Ok(Before {
+        index,
+        objects,
+        problems,
+        ..Before::default()
+    })
+}
+
+fn is_built_in(kind: &GroupKind) -> bool {
+    !kind.group().contains('.') || kind.group().ends_with(".k8s.io")
+}
+
+fn add_absent(objects: &mut Objects, more: &Objects) {
+    for object in more.all() {
+        if objects.get(&object.kind, &object.key).is_none() {
+            objects.insert(object.clone());
+        }
     }
 }
 

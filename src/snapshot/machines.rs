@@ -1,6 +1,6 @@
 //! The Machines, MachineSets and control planes of a snapshot's Clusters.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use serde_json::Value;
 
@@ -20,60 +20,60 @@ pub struct FleetMachines {
     pub unread: Vec<Unread>,
 }
 
+impl FleetMachines {
+    fn cluster_of(&mut self, object: &Value) -> &mut ClusterMachines {
+        let cluster = ObjectKey::of(object).beside(object.text("spec.clusterName"));
+        self.by_cluster.entry(cluster).or_default()
+    }
+}
+
 impl Snapshot {
-    /// `namespace` is empty for all.
+    /// An empty `namespace` stands for all.
     pub async fn machines(&mut self, namespace: &str) -> Result<FleetMachines, InputError> {
         let mut fleet = FleetMachines {
             is_complete: self.is_live(),
             ..FleetMachines::default()
         };
-        for role in Role::GROUPS
-            .map(Role::Group)
-            .into_iter()
-            .chain([Role::Machine])
-        {
-            // A list that falls back to another version may give an object twice.
-            let mut seen = std::collections::HashSet::new();
-            let each = |object: &Value| {
-                let key = ObjectKey::of(object);
-                let machines = fleet
-                    .by_cluster
-                    .entry(key.beside(object.text("spec.clusterName")))
-                    .or_default();
-                match role {
-                    _ if !seen.insert(key) => {}
-                    Role::Group(kind) => machines.add_group(kind, object),
-                    _ => machines.add_machine(object),
-                }
-            };
-            let is_read = self
-                .each_object(WatchedKind::fixed(role), namespace, each)
-                .await?;
-            if role == Role::Machine && is_read {
-                fleet.is_complete |= !seen.is_empty();
-            } else if role == Role::Machine {
-                fleet.is_complete = false;
-                fleet.unread.push(Unread {
-                    what: "machines".into(),
-                    cannot_rule_out: "that a Machine is stuck",
-                });
-            }
+        for kind in Role::GROUPS {
+            let watched = WatchedKind::fixed(Role::Group(kind));
+            self.each_object(watched, namespace, |group| {
+                fleet.cluster_of(group).add_group(kind, group)
+            })
+            .await?;
+        }
+        let is_listed = self
+            .each_object(WatchedKind::fixed(Role::Machine), namespace, |machine| {
+                fleet.cluster_of(machine).add_machine(machine);
+                fleet.is_complete = true;
+            })
+            .await?;
+        if !is_listed {
+            fleet.is_complete = false;
+            fleet.unread.push(Unread {
+                what: "machines".into(),
+                cannot_rule_out: "that a Machine is stuck",
+            });
         }
         Ok(fleet)
     }
 
-    /// Those of the files first. False if the cluster's cannot be listed.
+    /// Visits the files' objects and then the cluster's. Returns false if the cluster's cannot be
+    /// listed.
     async fn each_object(
         &mut self,
         watched: &WatchedKind,
         namespace: &str,
         mut each: impl FnMut(&Value),
     ) -> Result<bool, InputError> {
-        let given = self
-            .objects
-            .of_kind(&watched.kind)
-            .filter(|object| namespace.is_empty() || *object.key.namespace == *namespace);
-        given.for_each(|object| each(&object.value()));
+        // The files and the cluster may both have an object, and a list that falls back to another
+        // version may give it twice.
+        let mut seen = HashSet::new();
+        for object in self.objects.of_kind(&watched.kind) {
+            if namespace.is_empty() || *object.key.namespace == *namespace {
+                seen.insert(object.key.clone());
+                each(&object.value());
+            }
+        }
         let Self {
             reader: Some(reader),
             observer,
@@ -87,7 +87,12 @@ impl Snapshot {
                 watched,
                 namespace,
                 &|what, count| observer.progress(what, count),
-                |object| each(&object.decode().object),
+                |object| {
+                    let object = object.decode().object;
+                    if seen.insert(ObjectKey::of(&object)) {
+                        each(&object);
+                    }
+                },
             )
             .await;
         match listed {
@@ -122,11 +127,10 @@ impl Snapshot {
         if let Some(object) = self.objects.get(kind, key) {
             return Ok(Some(object.value()));
         }
-        let Some((reader, api)) = self
-            .reader
-            .as_ref()
-            .and_then(|reader| Some((reader, reader.collection_of(kind)?)))
-        else {
+        let Some(reader) = &self.reader else {
+            return Ok(None);
+        };
+        let Some(api) = reader.collection_of(kind) else {
             return Ok(None);
         };
         api.within(&key.namespace)

@@ -12,7 +12,7 @@ use crate::cluster::client::Connection;
 #[derive(Clone, Default)]
 pub struct SnapshotRequest {
     pub connection: Connection,
-    /// With none, the cluster is read.
+    /// If there are none, the cluster is read.
     pub files: Vec<PathBuf>,
     pub exclude: Vec<Glob>,
     /// The files that `files` are compared with.
@@ -24,13 +24,13 @@ pub struct SnapshotRequest {
     pub at: Option<Timestamp>,
 }
 
-/// Is told what a person should hear before the reading ends.
+/// An observer is told what a person should hear before the reading ends.
 pub trait Observer {
     fn warn(&self, warning: &str);
     fn progress(&self, what: &str, count: usize);
 }
 
-/// Each reads as one line, with a remedy.
+/// Each error reads as one line, with a remedy.
 #[derive(Debug, thiserror::Error)]
 pub enum InputError {
     #[error("{0}")]
@@ -56,13 +56,11 @@ impl SnapshotRequest {
         })
     }
 
-    /// Empty for all.
+    /// An empty result stands for all namespaces.
     pub fn namespace_or(&self, default: &str) -> String {
         if self.all_namespaces {
-            ""
-        } else {
-            self.namespace.as_deref().unwrap_or(default)
+            return String::new();
         }
-        .to_owned()
+        self.namespace.as_deref().unwrap_or(default).to_owned()
     }
 }

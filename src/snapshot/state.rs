@@ -17,26 +17,26 @@ use crate::sizing::{self, Assessment, Inputs, WriteHistory};
 
 pub struct Snapshot {
     pub index: Index,
-    /// Whole objects: all of those in the files, and of a cluster those that were asked for.
+    /// It has every object of the files, whole. Of a cluster it has only those that were asked for.
     pub objects: Objects,
     /// Whether one environment in a folder hides objects of another.
     pub has_hidden_objects: bool,
-    /// By discovery, or else by the CRDs in the files.
+    /// It comes from discovery, or else from the CRDs in the files.
     pub served: ServedKinds,
-    /// None for files alone.
+    /// There is none if only files are read.
     pub reader: Option<Reader>,
     /// The Kinds that were asked for and may not be listed.
     pub forbidden: BTreeSet<GroupKind>,
     /// What the files are compared with.
     pub before: Option<Before>,
-    /// Empty for all.
+    /// An empty one stands for all.
     pub namespace: String,
     pub now: Timestamp,
-    /// Of topologies that have no group to show them.
+    /// The problems of topologies that have no group to show them.
     pub problems: Vec<Problem>,
     pub autoscalers: Arc<SeenAutoscalers>,
     pub observer: Rc<dyn Observer>,
-    /// By each template that a topology would make, what the patches did to it.
+    /// What the patches did to each template that a topology would make.
     pub(super) edits: BTreeMap<(GroupKind, ObjectKey), Vec<Edit>>,
 }
 
@@ -46,7 +46,7 @@ pub struct Before {
     pub objects: Objects,
     /// Why it is empty, if it could not be read.
     pub failure: Option<String>,
-    /// Of topologies that have no group to show them.
+    /// The problems of topologies that have no group to show them.
     pub problems: Vec<Problem>,
     pub(super) autoscalers: Arc<SeenAutoscalers>,
 }
@@ -61,7 +61,7 @@ impl Snapshot {
         !self.is_live() || self.before.is_some()
     }
 
-    /// By namespace, Kind and name.
+    /// The groups are ordered by namespace, Kind and name.
     pub fn groups(&self) -> impl Iterator<Item = Inputs> {
         let mut keys: Vec<_> = self
             .index
@@ -89,7 +89,7 @@ impl Snapshot {
         })
     }
 
-    /// The group without the files.
+    /// Returns the group as it is without the files.
     pub fn inputs_before(&self, key: &GroupKey) -> Option<Inputs> {
         let before = self.before.as_ref()?;
         Some(Inputs {
@@ -102,7 +102,8 @@ impl Snapshot {
         sizing::assess(inputs, &WriteHistory::as_reported(inputs), self.now)
     }
 
-    /// For each of the group's templates that a topology would make, its Kind and what the patches did to it.
+    /// Returns the Kind of each of the group's templates that a topology would make, and what the
+    /// patches did to it.
     pub fn edits<'a>(
         &'a self,
         inputs: &'a Inputs,
@@ -111,11 +112,9 @@ impl Snapshot {
             .group
             .references()
             .filter_map(|Reference { kind, name, .. }| {
-                Some((
-                    kind,
-                    self.edits
-                        .get(&(kind.clone(), inputs.key.object.beside(name.clone())))?,
-                ))
+                let key = inputs.key.object.beside(name.clone());
+                let edits = self.edits.get(&(kind.clone(), key))?;
+                Some((kind, edits))
             })
     }
 
