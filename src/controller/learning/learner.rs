@@ -182,7 +182,9 @@ impl Learner {
         key: &GroupKey,
         reader: &NodeReader,
     ) -> Result<Option<Box<LearnedNode>>, Finding> {
-        let cluster = self.places.cluster(&reader.cluster, reader.stored_liveness);
+        let cluster = self
+            .places
+            .cluster(&reader.cluster, reader.stored_reachability);
         if let Some(attempt) = self.attempts.lock().get_mut(key) {
             attempt.cluster = Some(cluster.clone());
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::connection::WorkloadClient;
-use super::places::Liveness;
+use super::places::Reachability;
 use crate::api::{LearnedNode, TemplateRevisions};
 use crate::cluster::AllowedNetworks;
 use crate::cluster::client::{ApiClient, ApiError, Collection, DiscoveredKinds};
@@ -25,7 +25,7 @@ const ENOUGH_READY_NODES: usize = 4;
 pub struct NodeReader {
     pub cluster: ObjectKey,
     /// What the group's status says of its last reading.
-    pub(super) stored_liveness: Liveness,
+    pub(super) stored_reachability: Reachability,
     key: GroupKey,
     group: Arc<Group>,
     revisions: TemplateRevisions,
@@ -54,11 +54,11 @@ impl NodeReader {
             .previous
             .as_ref()
             .and_then(|status| status.learning.as_ref());
-        let stored_liveness =
-            Liveness::after(stored.and_then(|learning| learning.failure.as_ref()));
+        let stored_reachability =
+            Reachability::after(stored.and_then(|learning| learning.failure.as_ref()));
         Self {
             cluster,
-            stored_liveness,
+            stored_reachability,
             key,
             group,
             revisions: revisions.clone(),

@@ -10,7 +10,7 @@ use tokio::sync::Semaphore;
 use crate::model::{Code, Finding, ObjectKey};
 
 pub struct Places {
-    clusters: Shared<SharedLiveness>,
+    clusters: Shared<SharedReachability>,
     ordinary: Pool,
     retries: Pool,
 }
@@ -19,20 +19,20 @@ pub struct Places {
 #[derive(Clone)]
 pub struct ClusterHandle {
     namespace: ObjectKey,
-    liveness: Arc<SharedLiveness>,
+    reachability: Arc<SharedReachability>,
 }
 
 /// A reading holds the lock, so a cluster has one at a time.
-type SharedLiveness = tokio::sync::Mutex<Liveness>;
+type SharedReachability = tokio::sync::Mutex<Reachability>;
 
 #[derive(Clone, Copy)]
-pub enum Liveness {
+pub enum Reachability {
     /// It has answered, or has not been asked yet.
     Presumed,
     Dead,
 }
 
-impl Liveness {
+impl Reachability {
     /// A fault of the kubeconfig costs no wait, and says nothing of the cluster.
     pub fn after(failure: Option<&Finding>) -> Self {
         match failure {
@@ -54,10 +54,10 @@ impl Default for Places {
 
 impl Places {
     /// `stored` is what an earlier process found. It counts only if this one knows nothing of the cluster.
-    pub fn cluster(&self, key: &ObjectKey, stored: Liveness) -> ClusterHandle {
+    pub fn cluster(&self, key: &ObjectKey, stored: Reachability) -> ClusterHandle {
         ClusterHandle {
             namespace: key.beside(""),
-            liveness: self.clusters.get_or_insert(key, stored.into()),
+            reachability: self.clusters.get_or_insert(key, stored.into()),
         }
     }
 
@@ -67,10 +67,10 @@ impl Places {
         cluster: &ClusterHandle,
         reading: impl Future<Output = Result<T, Finding>>,
     ) -> Result<T, Finding> {
-        let mut liveness = cluster.liveness.lock().await;
-        let pool = match *liveness {
-            Liveness::Presumed => &self.ordinary,
-            Liveness::Dead => &self.retries,
+        let mut reachability = cluster.reachability.lock().await;
+        let pool = match *reachability {
+            Reachability::Presumed => &self.ordinary,
+            Reachability::Dead => &self.retries,
         };
         let namespace = pool
             .namespaces
@@ -78,7 +78,7 @@ impl Places {
         let _in_namespace = namespace.acquire().await;
         let _in_all = pool.all.acquire().await;
         let outcome = reading.await;
-        *liveness = Liveness::after(outcome.as_ref().err());
+        *reachability = Reachability::after(outcome.as_ref().err());
         outcome
     }
 }
@@ -130,7 +130,7 @@ mod tests {
 
     use super::*;
 
-    fn clusters(places: &Places, namespaces: usize, stored: Liveness) -> Vec<ClusterHandle> {
+    fn clusters(places: &Places, namespaces: usize, stored: Reachability) -> Vec<ClusterHandle> {
         let keys =
             (0..40).map(|n| ObjectKey::new(&format!("ns{}", n % namespaces), &format!("c{n}")));
         keys.map(|key| places.cluster(&key, stored)).collect()
@@ -154,7 +154,7 @@ mod tests {
             assert!(reading.as_mut().now_or_never().is_none());
             readings.push(reading);
         }
-        let new = places.cluster(&ObjectKey::new("ns0", "new"), Liveness::Presumed);
+        let new = places.cluster(&ObjectKey::new("ns0", "new"), Reachability::Presumed);
         (
             begun.get(),
             places.run(&new, ready(Ok(()))).now_or_never().is_some(),
@@ -165,7 +165,7 @@ mod tests {
     fn a_first_reading_goes_before_the_retries_of_dead_clusters() {
         for (namespaces, retries) in [(1, 2), (20, 8)] {
             let places = Places::default();
-            let dead = clusters(&places, namespaces, Liveness::Presumed);
+            let dead = clusters(&places, namespaces, Reachability::Presumed);
             for cluster in &dead {
                 end_reading(&places, cluster, Err(Code::NodesUnreadable));
             }
@@ -176,7 +176,7 @@ mod tests {
     #[test]
     fn a_cluster_that_was_dead_before_a_restart_is_a_retry_until_it_answers() {
         let places = Places::default();
-        let clusters = clusters(&places, 1, Liveness::Dead);
+        let clusters = clusters(&places, 1, Reachability::Dead);
         assert_eq!(behind(&places, &clusters), (2, true));
         for cluster in &clusters {
             end_reading(&places, cluster, Ok(()));
@@ -187,10 +187,10 @@ mod tests {
     #[test]
     fn a_cluster_that_only_lacked_its_kubeconfig_is_not_taken_for_dead() {
         let places = Places::default();
-        let new = places.cluster(&ObjectKey::new("ns0", "new"), Liveness::Presumed);
+        let new = places.cluster(&ObjectKey::new("ns0", "new"), Reachability::Presumed);
         end_reading(&places, &new, Err(Code::KubeconfigMissing));
         assert_eq!(
-            behind(&places, &clusters(&places, 1, Liveness::Dead)),
+            behind(&places, &clusters(&places, 1, Reachability::Dead)),
             (2, true)
         );
     }
