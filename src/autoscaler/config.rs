@@ -1,5 +1,7 @@
 //! How an autoscaler is set up: as its Deployment shows, or else as the newest release is by default.
 
+use std::sync::LazyLock;
+
 use super::command_line::CommandLine;
 use super::discovery::AutoDiscovery;
 use super::flags::{Activity, Doubt, Flags};
@@ -31,6 +33,12 @@ impl Default for Config {
 }
 
 impl Config {
+    /// What an autoscaler that cannot be seen is taken to have.
+    pub fn assumed() -> &'static Self {
+        static ASSUMED: LazyLock<Config> = LazyLock::new(Config::default);
+        &ASSUMED
+    }
+
     pub fn has(&self, behaviour: Behaviour) -> bool {
         self.release.value().has(behaviour)
     }

@@ -21,6 +21,8 @@ pub struct Autoscaler {
     pub config: Config,
     /// Whether its Deployment is in the workload cluster.
     pub is_in_workload: bool,
+    /// The Cluster whose Nodes it watches, where that is known.
+    pub home: Option<ObjectKey>,
     /// None while it runs. A manifest counts as running, unless it has no replicas.
     pub outage: Option<Outage>,
 }
@@ -50,6 +52,7 @@ impl Autoscaler {
                     .beside(pod.service_account_name.as_deref().unwrap_or("default")),
                 config,
                 is_in_workload: false,
+                home: None,
                 outage: outage(deployment),
             });
         }

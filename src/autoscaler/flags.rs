@@ -7,6 +7,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use k8s_openapi::jiff::SignedDuration;
+use serde::Serialize;
 
 use super::command_line::{CommandLine, go_bool, go_duration, has_variable};
 use super::known::Known;
@@ -34,6 +35,7 @@ pub enum Flag {
     IgnoreDaemonsetsUtilization,
     IgnoreMirrorPodsUtilization,
     IgnoreTaint,
+    KubeClientBurst,
     KubeClientQps,
     Kubeconfig,
     MaxNodeProvisionTime,
@@ -73,7 +75,7 @@ const IRRELEVANT: &str = "add-dir-header address alsologtostderr balance-similar
     daemonset-eviction-for-occupied-nodes debugging-snapshot-enabled drain-priority-config \
     dynamic-node-delete-delay-after-taint-enabled emit-per-nodegroup-metrics estimator expander \
     fastpath-binpacking-enabled frequent-loops-enabled initial-node-group-backoff-duration \
-    kube-api-content-type kube-client-burst legacy-stderr-threshold-behavior logtostderr \
+    kube-api-content-type legacy-stderr-threshold-behavior logtostderr \
     max-allocatable-difference-ratio max-autoprovisioned-node-group-count max-binpacking-time \
     max-bulk-soft-taint-count max-bulk-soft-taint-time max-drain-parallelism max-empty-bulk-delete \
     max-failing-time max-free-difference-ratio max-graceful-termination-sec max-inactivity \
@@ -145,20 +147,21 @@ pub enum Activity {
 
 impl Activity {
     pub fn includes(self, part: Self) -> bool {
-        self == Self::Both || self == part
+        self == Self::Both || part == Self::Both || self == part
     }
 }
 
 /// Something on the command line that could make an answer wrong.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Doubt {
     /// A flag with its dashes, or a variable. Values are never kept.
     pub argument: String,
     pub cause: DoubtCause,
+    #[serde(skip)]
     pub bears_on: Activity,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum DoubtCause {
     Unreadable,
     NotModelled,

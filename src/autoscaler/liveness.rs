@@ -1,207 +1,201 @@
-//! Whether the autoscaler is at work, by what it and its cluster show. That evidence beats what the model foresees.
+//! Whether the autoscaler is at work, by what it and its cluster show.
+//!
+//! That evidence beats what the checks foresee.
 
-use std::sync::Arc;
+use std::collections::HashMap;
 
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 
-use super::deployment::Outage;
+use super::checks::{Impact, loop_time};
 use super::node_health::BEING_DELETED_TAINT;
 use super::scheduler::Workload;
-use super::{Autoscaler, AutoscalerStatus, Blocker, BlockerCode, Config};
-use crate::model::text::{first_few, lasting, with_remedy};
+use super::{AutoscalerStatus, Blocker, BlockerCode, ClusterAutoscaler, Flag};
+use crate::model::text::{first_few, lasting};
+use crate::model::{Certainty, Group};
 
-const LONGEST_SILENCE: SignedDuration = SignedDuration::from_mins(5);
+/// No autoscaler is taken for dead sooner than this.
+const SHORTEST_SILENCE: SignedDuration = SignedDuration::from_mins(5);
 /// Informers that have their rights list well within this.
 const LONGEST_START: SignedDuration = SignedDuration::from_mins(1);
 
 pub struct Liveness<'a> {
-    pub settings: &'a Config,
-    /// Every one that may take the Cluster's groups.
-    pub autoscalers: Vec<&'a Arc<Autoscaler>>,
+    pub autoscaler: &'a ClusterAutoscaler,
+    /// They make its loops slow.
+    pub empty_groups: usize,
     pub status: Option<&'a AutoscalerStatus>,
+    /// When it last wrote an Event.
+    pub last_event: Option<Timestamp>,
     pub workload: &'a Workload,
+    pub group_by_node: HashMap<&'a str, &'a Group>,
     pub now: Timestamp,
 }
 
+/// What the status and the Events say together.
+#[derive(Clone, Copy)]
+enum Pulse {
+    Unknown,
+    /// It was last seen at work this long ago, which is no sign of trouble.
+    Working(SignedDuration),
+    Initializing(SignedDuration),
+    Silent(SignedDuration),
+}
+
 impl Liveness<'_> {
-    /// The foreseen blockers as the evidence leaves them, and those that it adds. The certain ones come first.
+    /// The foreseen blockers as the evidence leaves them, and those that it adds.
+    ///
+    /// The certain ones come first.
     pub fn weigh(&self, mut blockers: Vec<Blocker>) -> Vec<Blocker> {
-        blockers
-            .iter_mut()
-            .for_each(|blocker| self.confirm_or_doubt(blocker));
-        let is_explained = blockers
-            .iter()
-            .any(|blocker| blocker.is_certain && is_hang(blocker.code));
-        blockers.extend(
-            self.outage()
-                .or_else(|| self.silence().filter(|_| !is_explained)),
-        );
+        for blocker in &mut blockers {
+            self.confirm_or_doubt(blocker);
+        }
+        if !blockers.iter().any(explains_silence) {
+            blockers.extend(self.silence());
+        }
         blockers.extend(self.unhealthy());
-        blockers.sort_by_key(|blocker| (!blocker.is_certain, blocker.code));
+        blockers.sort_by_key(|blocker| (!blocker.blocks_all(), blocker.code()));
         blockers
     }
 
     /// The status, if a running autoscaler has just written it.
     pub fn current_status(&self) -> Option<&AutoscalerStatus> {
-        self.status
-            .filter(|status| !status.is_initializing && !self.is_silent(status))
+        let status = self.status?;
+        let is_current = self.now.duration_since(status.heartbeat) <= self.allowed_silence();
+        if is_current && !status.is_initializing {
+            return Some(status);
+        }
+        None
     }
 
-    fn is_silent(&self, status: &AutoscalerStatus) -> bool {
-        let three_loops = self.settings.flags.scan_interval.value().checked_mul(3);
-        self.age(status) > LONGEST_SILENCE.max(three_loops.unwrap_or_default())
+    /// A status bears the time at which its loop began, so its age reaches that of two loops.
+    fn allowed_silence(&self) -> SignedDuration {
+        let config = self.autoscaler.config();
+        let one_loop = loop_time(config, self.empty_groups).max(config.flags.scan_interval.value());
+        SHORTEST_SILENCE.max(one_loop.saturating_mul(3))
     }
 
-    fn age(&self, status: &AutoscalerStatus) -> SignedDuration {
-        self.now.duration_since(status.heartbeat)
+    fn pulse(&self) -> Pulse {
+        let heartbeat = self.status.map(|status| status.heartbeat);
+        let Some(last_sign) = heartbeat.max(self.last_event) else {
+            return Pulse::Unknown;
+        };
+        let age = self.now.duration_since(last_sign);
+        let is_initializing = self.status.is_some_and(|status| status.is_initializing);
+        // A status that no longer follows the Events was left behind by an earlier autoscaler.
+        let is_status_kept_up =
+            heartbeat.is_some_and(|time| last_sign.duration_since(time) <= self.allowed_silence());
+        if is_initializing && heartbeat == Some(last_sign) {
+            Pulse::Initializing(age)
+        } else if age <= self.allowed_silence() {
+            Pulse::Working(age)
+        } else if is_status_kept_up {
+            Pulse::Silent(age)
+        } else {
+            // An autoscaler with nothing to say writes no Event.
+            Pulse::Unknown
+        }
     }
 
     fn confirm_or_doubt(&self, blocker: &mut Blocker) {
-        let Some(status) = self.status.filter(|_| is_hang(blocker.code)) else {
-            return;
-        };
-        let age = lasting(self.age(status));
-        let is_about_start = blocker.code == BlockerCode::AutoscalerLacksRights;
-        let sign = if self.current_status().is_some() {
-            // A loop that hangs stops the heartbeat, but that takes five minutes to show.
-            if self.age(status) > LONGEST_START {
-                return;
+        let is_stopped = matches!(self.autoscaler, ClusterAutoscaler::Stopped(_));
+        let (certainty, sign) = match (blocker.impact, self.pulse()) {
+            // A loop that hangs stops the heartbeat, but that takes minutes to show.
+            (Impact::NeverStarts | Impact::Hangs, Pulse::Working(age)) if age <= LONGEST_START => {
+                let sign = format!("It was at work {} ago, so it runs for now", lasting(age));
+                (Certainty::Possible, sign)
             }
-            blocker.is_certain = false;
-            format!("Its status was written {age} ago, so it runs for now.")
-        } else if self.outage().is_some() {
-            return;
-        } else if is_about_start && status.is_initializing && self.age(status) > LONGEST_START {
-            blocker.is_certain = true;
-            format!("Its status has said Initializing for {age}.")
-        } else if !is_about_start
-            && self.is_silent(status)
-            && blocker.code != BlockerCode::VersionSkew
-        {
-            blocker.is_certain = true;
-            format!("Its status has not been written for {age}.")
-        } else {
-            return;
-        };
-        blocker.message = format!("{} {sign}", blocker.message);
-    }
-
-    fn outage(&self) -> Option<Blocker> {
-        let first = self
-            .autoscalers
-            .first()
-            .filter(|_| self.autoscalers.iter().all(|it| it.outage.is_some()))?;
-        let state = match first.outage.as_ref()? {
-            Outage::ScaledToZero => "is scaled to 0".to_owned(),
-            Outage::NoAvailableReplica(None) => "has no available replica".to_owned(),
-            Outage::NoAvailableReplica(Some(words)) => {
-                format!("has no available replica, and says {words}")
+            _ if is_stopped => return,
+            (Impact::NeverStarts, Pulse::Initializing(age)) if age > LONGEST_START => {
+                let sign = format!("Its status has said Initializing for {}", lasting(age));
+                (Certainty::Certain, sign)
             }
+            (Impact::Hangs, Pulse::Silent(age) | Pulse::Initializing(age))
+                if age > self.allowed_silence() && blocker.code() != BlockerCode::VersionSkew =>
+            {
+                let sign = format!("Its status has not been written for {}", lasting(age));
+                (Certainty::Certain, sign)
+            }
+            _ => return,
         };
-        let what = format!("{} {state}", first.title());
-        let remedy = format!(
-            "Start it, or see why its pod fails: {}",
-            first.logs_command()
-        );
-        Some(certain(
-            BlockerCode::AutoscalerNotRunning,
-            first.title(),
-            what,
-            &remedy,
-        ))
+        blocker.diagnostic.certainty = certainty;
+        blocker.diagnostic.add_detail(sign);
     }
 
     fn silence(&self) -> Option<Blocker> {
-        let status = self.status.filter(|status| self.is_silent(status))?;
-        let (age, title) = (lasting(self.age(status)), status.title());
-        let what = match status.is_initializing {
-            true => format!(
-                "The autoscaler began to start {age} ago, and {title} still says Initializing"
+        let title = self.status?.title();
+        let what = match self.pulse() {
+            Pulse::Initializing(age) if age > self.allowed_silence() => format!(
+                "The autoscaler began to start {} ago, and {title} still says Initializing",
+                lasting(age)
             ),
-            false => {
-                format!("The autoscaler last wrote {title} {age} ago, and it does so in every loop")
-            }
+            Pulse::Silent(_) => format!(
+                "The autoscaler last wrote {title} {} ago, and it does so in every loop",
+                lasting(self.now.duration_since(self.status?.heartbeat))
+            ),
+            _ => return None,
         };
-        let log = self
-            .autoscalers
-            .first()
-            .map(|seen| format!(": {}", seen.logs_command()))
-            .unwrap_or_default();
-        let remedy = format!(
-            "Look in its log for a list that is forbidden, or a server that it cannot reach{log}"
-        );
-        Some(certain(
-            BlockerCode::AutoscalerNotRunning,
-            title,
-            what,
-            &remedy,
-        ))
+        let mut remedy =
+            "Look in its log for a list that is forbidden, or a server that it cannot reach"
+                .to_owned();
+        if let Some(own) = self.autoscaler.own() {
+            remedy += &format!(": {}", own.logs_command());
+        }
+        let code = BlockerCode::AutoscalerNotRunning;
+        Some(Blocker::new(code, Impact::Hangs, title, what, remedy))
     }
 
     fn unhealthy(&self) -> Option<Blocker> {
-        let Self {
-            settings,
-            workload,
-            now,
-            ..
-        } = self;
-        let settled = workload.nodes.values().filter(|node| {
-            !settings.is_starting(node, *now) && node.taint(BEING_DELETED_TAINT).is_none()
-        });
-        let unready: Vec<_> = settled
-            .filter(|node| settings.why_unready(node).is_some())
-            .map(|node| &node.name)
-            .collect();
-        let count: usize = settings.flags.ok_total_unready_count.value();
-        let percentage: f64 = settings.flags.max_total_unready_percentage.value();
-        let are_too_many = unready.len() > count
-            && unready.len() as f64 > workload.nodes.len() as f64 * percentage / 100.0;
-        if self
-            .current_status()
-            .and_then(|status| status.is_healthy)
-            .unwrap_or(!are_too_many)
-        {
+        let config = self.autoscaler.config();
+        let nodes = &self.workload.nodes;
+        let mut unready = Vec::new();
+        for node in nodes.values() {
+            let group = self.group_by_node.get(node.name.as_str()).copied();
+            if config.why_unready(node).is_some()
+                && node.taint(BEING_DELETED_TAINT).is_none()
+                && !config.is_starting(node, group, self.now)
+            {
+                unready.push(&node.name);
+            }
+        }
+        let allowed_count = config.flags.ok_total_unready_count;
+        let allowed_percentage = config.flags.max_total_unready_percentage;
+        let are_too_many = unready.len() > allowed_count.value()
+            && unready.len() as f64 > nodes.len() as f64 * allowed_percentage.value() / 100.0;
+        let reported_health = self.current_status().and_then(|status| status.is_healthy);
+        if reported_health.unwrap_or(!are_too_many) {
             return None;
         }
-        let what = match unready.len() {
-            0 => {
-                "The autoscaler's status says that too many nodes are not ready, so it does nothing"
-                    .to_owned()
-            }
-            some => format!(
-                "{some} of {} nodes are not ready, so the autoscaler does nothing: {}",
-                workload.nodes.len(),
+
+        let what = if unready.is_empty() {
+            "The autoscaler's status says that too many nodes are not ready, so it does nothing"
+                .to_owned()
+        } else {
+            format!(
+                "{} of {} nodes are not ready, so the autoscaler does nothing: {}",
+                unready.len(),
+                nodes.len(),
                 first_few(&unready)
-            ),
+            )
         };
         let remedy = format!(
-            "Repair or delete them, or raise --ok-total-unready-count={count} in {}",
-            settings.title()
+            "Repair or delete them, or raise {}={} in {}",
+            Flag::OkTotalUnreadyCount,
+            allowed_count.value(),
+            config.title()
         );
-        Some(certain(
+        let blocker = Blocker::new(
             BlockerCode::ClusterUnhealthy,
-            "the workload cluster".into(),
+            Impact::ScalesNothing,
+            "the workload cluster",
             what,
-            &remedy,
-        ))
+            remedy,
+        );
+        let is_limit_known = !allowed_count.is_unknown() && !allowed_percentage.is_unknown();
+        Some(blocker.certain_only_if(reported_health.is_some() || is_limit_known))
     }
 }
 
-fn is_hang(code: BlockerCode) -> bool {
-    use BlockerCode::{
-        AutoscalerHangs, AutoscalerLacksRights, AutoscalerMayNotReadTemplates, VersionSkew,
-    };
-    matches!(
-        code,
-        AutoscalerLacksRights | AutoscalerHangs | AutoscalerMayNotReadTemplates | VersionSkew
-    )
-}
-
-fn certain(code: BlockerCode, object: String, what: String, remedy: &str) -> Blocker {
-    Blocker {
-        code,
-        object,
-        message: with_remedy(what, remedy),
-        is_certain: true,
-    }
+fn explains_silence(blocker: &Blocker) -> bool {
+    let stops_its_loop = matches!(blocker.impact, Impact::NeverStarts | Impact::Hangs)
+        || blocker.code() == BlockerCode::AutoscalerNotRunning;
+    stops_its_loop && blocker.diagnostic.is_certain()
 }

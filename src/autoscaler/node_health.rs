@@ -3,8 +3,10 @@
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 
 use super::scheduler::{Node, Readiness};
-use super::{Config, TaintRole};
+use super::{Behaviour, Config, TaintRole, go_duration};
 use crate::api::Quantity;
+use crate::model::Group;
+use crate::model::annotation::Key;
 
 pub const ACCELERATOR_LABEL: &str = "cluster-api/accelerator";
 pub const CANDIDATE_TAINT: &str = "DeletionCandidateOfClusterAutoscaler";
@@ -56,9 +58,15 @@ impl Config {
         lacks_its_gpu(node).then(|| format!("it has the label {ACCELERATOR_LABEL} and no GPU"))
     }
 
-    /// An unready node is given this long before it counts as broken.
-    pub fn is_starting(&self, node: &Node, now: Timestamp) -> bool {
-        let allowed = self.flags.max_node_startup_time.value();
+    /// Whether the node is too young to count as broken if it is unready.
+    pub fn is_starting(&self, node: &Node, group: Option<&Group>, now: Timestamp) -> bool {
+        let mut allowed = self.flags.max_node_startup_time.value();
+        if self.has(Behaviour::ReadsStartupTime)
+            && let Some(option) = group.and_then(|group| group.annotation(Key::StartupTime))
+            && let Some(time) = go_duration(&option.value)
+        {
+            allowed = time;
+        }
         node.created
             .is_none_or(|created| now.duration_since(created) < allowed)
     }

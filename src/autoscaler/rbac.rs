@@ -5,7 +5,9 @@ use k8s_openapi::api::rbac::v1::{
     ClusterRole, ClusterRoleBinding, PolicyRule, Role, RoleBinding, RoleRef, Subject,
 };
 
-use crate::model::{ObjectKey, selector};
+use super::Right;
+use super::checks::{Authorizer, MissingRights};
+use crate::model::{Certainty, ObjectKey, selector};
 
 #[derive(Default)]
 pub struct Rbac {
@@ -17,45 +19,57 @@ pub struct Rbac {
     pub is_complete: bool,
 }
 
-/// Each rule, with the namespace that it holds in. That is empty for all.
-pub struct Rights<'a>(Vec<(&'a str, &'a PolicyRule)>);
+/// A rule that is bound to an account.
+struct Grant<'a> {
+    rule: &'a PolicyRule,
+    /// None if it holds in all.
+    namespace: Option<&'a str>,
+}
+
+impl Authorizer for Rbac {
+    fn missing(&self, account: &ObjectKey, rights: &[Right]) -> Option<MissingRights> {
+        let grants = self.grants_of(account);
+        if grants.is_empty() && !self.is_complete {
+            return None;
+        }
+        let is_granted = |right: &Right| grants.iter().any(|grant| grant.allows(right));
+        Some(MissingRights {
+            rights: rights
+                .iter()
+                .filter(|it| !is_granted(it))
+                .cloned()
+                .collect(),
+            certainty: Certainty::certain_if(self.is_complete),
+            source: if self.is_complete {
+                "RBAC"
+            } else {
+                "the RBAC in the given files"
+            },
+        })
+    }
+}
 
 impl Rbac {
-    pub fn title(&self) -> &'static str {
-        if self.is_complete {
-            "RBAC"
-        } else {
-            "the RBAC in the given files"
+    fn grants_of(&self, account: &ObjectKey) -> Vec<Grant<'_>> {
+        let mut bindings = Vec::new();
+        for binding in &self.cluster_role_bindings {
+            bindings.push((None, &binding.role_ref, &binding.subjects));
         }
-    }
-
-    pub fn rights_of(&self, account: &ObjectKey) -> Rights<'_> {
-        let everywhere = self
-            .cluster_role_bindings
-            .iter()
-            .map(|binding| ("", &binding.role_ref, &binding.subjects));
-        let namespaced = self.role_bindings.iter().map(|binding| {
-            (
-                binding.metadata.namespace.as_deref().unwrap_or("default"),
-                &binding.role_ref,
-                &binding.subjects,
-            )
-        });
-        let mut rights = Vec::new();
-        for (scope, role, subjects) in everywhere.chain(namespaced) {
-            if subjects
-                .iter()
-                .flatten()
-                .any(|subject| is_account(subject, scope, account))
-            {
-                rights.extend(
-                    self.rules_of(role, scope)
-                        .into_iter()
-                        .map(|rule| (scope, rule)),
-                );
+        for binding in &self.role_bindings {
+            let namespace = binding.metadata.namespace.as_deref().unwrap_or("default");
+            bindings.push((Some(namespace), &binding.role_ref, &binding.subjects));
+        }
+        let mut grants = Vec::new();
+        for (namespace, role, subjects) in bindings {
+            let scope = namespace.unwrap_or_default();
+            let mut subjects = subjects.iter().flatten();
+            if subjects.any(|subject| is_account(subject, scope, account)) {
+                for rule in self.rules_of(role, scope) {
+                    grants.push(Grant { rule, namespace });
+                }
             }
         }
-        Rights(rights)
+        grants
     }
 
     fn rules_of(&self, role: &RoleRef, namespace: &str) -> Vec<&PolicyRule> {
@@ -99,33 +113,29 @@ impl Rbac {
     }
 }
 
-impl Rights<'_> {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+impl Grant<'_> {
+    fn allows(&self, right: &Right) -> bool {
+        let rule = self.rule;
+        let resources = rule.resources.as_deref().unwrap_or_default();
+        let has_subresource = right
+            .resource
+            .split_once('/')
+            .is_some_and(|(_, subresource)| resources.contains(&format!("*/{subresource}")));
+        // A rule for some names may well have those that matter. It never lets an informer list.
+        let has_names = !rule.resource_names.as_ref().is_none_or(Vec::is_empty);
+        (self.namespace.is_none() || self.namespace == right.namespace.as_deref())
+            && lists(&rule.verbs, right.verb)
+            && lists(
+                rule.api_groups.as_deref().unwrap_or_default(),
+                &right.api_group,
+            )
+            && (lists(resources, &right.resource) || has_subresource)
+            && !(has_names && matches!(right.verb, "list" | "watch"))
     }
+}
 
-    /// As an informer must. In one namespace, or else across the cluster.
-    pub fn may_list_and_watch(&self, group: &str, resource: &str, namespace: Option<&str>) -> bool {
-        ["list", "watch"]
-            .into_iter()
-            .all(|verb| self.allow(verb, group, resource, namespace))
-    }
-
-    fn allow(&self, verb: &str, group: &str, resource: &str, namespace: Option<&str>) -> bool {
-        let has = |listed: Option<&Vec<String>>, wanted: &str| {
-            listed
-                .into_iter()
-                .flatten()
-                .any(|name| name == wanted || name == "*")
-        };
-        self.0.iter().any(|(scope, rule)| {
-            (scope.is_empty() || Some(*scope) == namespace)
-                && has(Some(&rule.verbs), verb)
-                && has(rule.api_groups.as_ref(), group)
-                && has(rule.resources.as_ref(), resource)
-                && rule.resource_names.as_ref().is_none_or(Vec::is_empty)
-        })
-    }
+fn lists(names: &[String], wanted: &str) -> bool {
+    names.iter().any(|name| name == wanted || name == "*")
 }
 
 fn is_account(subject: &Subject, binding_namespace: &str, account: &ObjectKey) -> bool {

@@ -42,6 +42,12 @@ pub enum Behaviour {
     KeepsEmptiedDomain,
     WaitsForCompletion,
     SkipsPausedGroups,
+    /// It patches a group's `scale` subresource. Before, it updated that.
+    PatchesScale,
+    /// It reads a group's `maxnodestartuptime` option.
+    ReadsStartupTime,
+    /// It removes a MachinePool's node that has no Machine. Only its master branch does so yet.
+    RemovesPoolNodesWithoutMachines,
 }
 
 impl Behaviour {
@@ -50,10 +56,15 @@ impl Behaviour {
         match self {
             Self::FollowsApiGroup => &[(30, 6), (31, 4), (32, 3), (33, 1)],
             Self::ResolvesPerKind => &[(35, 1)],
-            Self::ReadsNodeInfo | Self::WatchesDevices | Self::SparesRollouts => &[(35, 0)],
+            Self::ReadsNodeInfo
+            | Self::WatchesDevices
+            | Self::SparesRollouts
+            | Self::ReadsStartupTime => &[(35, 0)],
+            Self::RemovesPoolNodesWithoutMachines => &[(37, 0)],
             Self::WatchesVolumeAttachments => &[(32, 0)],
             Self::ExpectsCriticalDaemonSets
             | Self::EvictsOldSystemPods
+            | Self::PatchesScale
             | Self::SurvivesMachinesWithoutNodes => &[(33, 0)],
             Self::ReadsMachineTaints | Self::WaitsForCompletion | Self::SkipsPausedGroups => {
                 &[(36, 0)]

@@ -3,68 +3,72 @@
 use std::io::{self, Write};
 
 use super::output::{BAD, WARY, styled};
-use crate::autoscaler::Blocker;
+use crate::autoscaler::{Blocker, DoubtCause};
 use crate::commands::scene::{ModelledAutoscaler, SceneSummary};
 use crate::model::text::{joined, plain};
 use crate::snapshot::workload::Unread;
 
-fn write_blocker(
-    lead: &str,
-    Blocker {
-        code,
-        object,
-        message,
-        ..
-    }: &Blocker,
-    out: &mut impl Write,
-) -> io::Result<()> {
-    writeln!(
-        out,
-        "{lead}: {code}, on {}\n  {}",
-        plain(object),
-        plain(message)
-    )
+fn write_blocker(lead: &str, blocker: &Blocker, out: &mut impl Write) -> io::Result<()> {
+    let object = plain(blocker.object());
+    writeln!(out, "{lead}: {}, on {object}", blocker.code())?;
+    writeln!(out, "  {}", blocker.diagnostic.message())
 }
 
-/// What is certain to stop the autoscaler, which comes before all else.
+/// Writes what is certain to stop the autoscaler, which comes before all else.
 pub fn write_opening(summary: &SceneSummary, out: &mut impl Write) -> io::Result<()> {
-    for blocker in summary.blockers.iter().filter(|blocker| blocker.is_certain) {
+    for blocker in summary.blockers.iter().filter(|it| it.blocks_all()) {
         write_blocker(&styled(BAD, "The autoscaler is blocked"), blocker, out)?;
         writeln!(out)?;
     }
     Ok(())
 }
 
-/// What is in doubt.
-pub fn write_closing(
-    SceneSummary {
-        blockers,
-        autoscaler,
-        not_read,
-    }: &SceneSummary,
-    out: &mut impl Write,
-) -> io::Result<()> {
-    for blocker in blockers.iter().filter(|blocker| !blocker.is_certain) {
-        write_blocker(&format!("\n{}", styled(WARY, "Check this")), blocker, out)?;
+/// Writes what is in doubt, or stops only a part of the autoscaler's work.
+pub fn write_closing(summary: &SceneSummary, out: &mut impl Write) -> io::Result<()> {
+    for blocker in summary.blockers.iter().filter(|it| !it.blocks_all()) {
+        writeln!(out)?;
+        write_blocker(&styled(WARY, "Check this"), blocker, out)?;
     }
-    let mut lines = unread_lines(not_read);
-    let ModelledAutoscaler {
-        deployment,
-        release,
-        is_release_assumed,
-    } = autoscaler;
-    lines.extend(is_release_assumed.then(|| match deployment {
-        Some(name) => {
-            format!("The image of Deployment {name} names no release, so the autoscaler is taken to be {release}.")
-        }
-        None => format!("No autoscaler's Deployment was seen, so it is taken to be {release} with its default flags."),
-    }));
+    let mut lines = unread_lines(&summary.not_read);
+    lines.extend(assumptions(&summary.autoscaler));
     if !lines.is_empty() {
         writeln!(out)?;
     }
+    for line in lines {
+        writeln!(out, "{}", plain(&line))?;
+    }
+    Ok(())
+}
+
+fn assumptions(autoscaler: &ModelledAutoscaler) -> Vec<String> {
+    let release = &autoscaler.release;
+    let Some(name) = &autoscaler.deployment else {
+        return vec![format!(
+            "No autoscaler's Deployment was seen, so it is taken to be {release} with its default flags."
+        )];
+    };
+    let mut lines = Vec::new();
+    if autoscaler.is_release_assumed {
+        lines.push(format!(
+            "The image of Deployment {name} names no release, so the autoscaler is taken to be {release}."
+        ));
+    }
+    for (cause, lead) in [
+        (DoubtCause::Unreadable, "cannot read the value of"),
+        (DoubtCause::NotModelled, "does not model"),
+    ] {
+        let doubts = autoscaler
+            .not_understood
+            .iter()
+            .filter(|it| it.cause == cause);
+        let arguments = joined(doubts.map(|doubt| &doubt.argument), ", ");
+        if !arguments.is_empty() {
+            lines.push(format!(
+                "nodecast {lead} {arguments} in Deployment {name}, which could change this answer."
+            ));
+        }
+    }
     lines
-        .iter()
-        .try_for_each(|line| writeln!(out, "{}", plain(line)))
 }
 
 /// One for each thing that cannot be ruled out.

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::scene::Scene;
 use super::why::Why;
+use crate::autoscaler::Activity;
 use crate::model::annotation::Annotations;
 use crate::model::text::{first_few, joined};
 use crate::model::{Annotation, GroupKind, NodeGroupKind};
@@ -74,7 +75,14 @@ impl Explanation {
 async fn try_pods(snapshot: Snapshot, inputs: &Inputs, file: &Path) -> Result<Why, InputError> {
     let mut seen = WorkloadCluster::default();
     let pods = read_pod_file(file, &mut seen, &*snapshot.observer)?;
-    let mut scene = Scene::of(snapshot, &inputs.cluster_key(), seen, None).await?;
+    let mut scene = Scene::of(
+        snapshot,
+        &inputs.cluster_key(),
+        seen,
+        None,
+        Activity::ScaleUp,
+    )
+    .await?;
     scene.groups.retain(|(other, _)| other.key == inputs.key);
     scene.summary.blockers.clear();
     Ok(Why::about(pods, scene))

@@ -1,17 +1,20 @@
 //! One Cluster as both of its API servers show it, with its autoscaler.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use k8s_openapi::jiff::Timestamp;
 use serde::Serialize;
 
-use crate::autoscaler::{AutoscalerStatus, Blocker, Config, Liveness, Members};
+use crate::autoscaler::{
+    Activity, AutoscalerStatus, Blocker, ClusterAutoscaler, ClusterMachines, Config, Doubt,
+    Liveness, Members,
+};
 use crate::model::{ControlPlane, GroupKey, ObjectKey};
 use crate::sizing::Inputs;
 use crate::snapshot::workload::{
     HIDDEN_BY_DEPLOYMENTS, HIDDEN_BY_RBAC, RBAC, Unread, WorkloadCluster,
 };
-use crate::snapshot::{InputError, Snapshot};
+use crate::snapshot::{Examiner, InputError, Snapshot};
 
 pub struct Scene {
     pub snapshot: Snapshot,
@@ -19,6 +22,8 @@ pub struct Scene {
     pub groups: Vec<(Inputs, Members)>,
     pub are_machines_known: bool,
     pub control_plane: Option<ControlPlane>,
+    pub autoscaler: ClusterAutoscaler,
+    /// That of `autoscaler`, or the one that is assumed.
     pub settings: Config,
     /// The autoscaler's, if it has just written it.
     pub status: Option<AutoscalerStatus>,
@@ -43,71 +48,77 @@ pub struct ModelledAutoscaler {
     pub release: String,
     #[serde(rename = "releaseAssumed")]
     pub is_release_assumed: bool,
+    /// What on its command line could change the answers.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub not_understood: Vec<Doubt>,
 }
 
 impl Scene {
-    /// `at` is the time that a person has asked about.
+    /// `at` is the time that a person has asked about, and `activity` what they have asked about.
     pub async fn of(
         mut snapshot: Snapshot,
         cluster: &ObjectKey,
         mut seen: WorkloadCluster,
         at: Option<Timestamp>,
+        activity: Activity,
     ) -> Result<Self, InputError> {
-        let has_own_autoscaler = snapshot.autoscalers.serving(cluster).next().is_some();
-        if has_own_autoscaler {
+        snapshot.add_autoscalers(cluster, &seen.autoscalers).await?;
+        let autoscaler = snapshot.survey.autoscaler_of(cluster);
+        if autoscaler.own().is_some_and(|own| !own.is_in_workload) {
             snapshot.keep_rights().await?;
         }
-        snapshot.add_autoscalers(seen.autoscalers.clone()).await?;
-        let settings = snapshot.settings(cluster);
+        let settings = autoscaler.config().clone();
         seen.workload.compares_taint_values = settings.flags.compares_taint_values;
+        seen.workload.ignores_devices = !settings.flags.enable_dynamic_resource_allocation.value();
 
         let mut fleet = snapshot.machines(&cluster.namespace).await?;
-        let inputs: Vec<_> = snapshot.groups_of(cluster).collect();
-        let keys: Vec<GroupKey> = inputs.iter().map(|inputs| inputs.key.clone()).collect();
         let machines = fleet.by_cluster.remove(cluster).unwrap_or_default();
-        let mut members: BTreeMap<_, _> =
-            machines.by_group(cluster, &keys, seen.workload.nodes.values());
-        let groups = inputs
-            .into_iter()
-            .map(|inputs| (members.remove(&inputs.key).unwrap_or_default(), inputs));
+        let groups = groups_with_members(&snapshot, cluster, machines, &seen);
 
-        let mut not_read = [
-            forbidden(&snapshot, settings.deployment.is_some()),
-            fleet.unread,
-            seen.unread.clone(),
-        ]
-        .concat();
-        let control_plane = snapshot
-            .control_plane(cluster)
-            .await
-            .map_err(|unread| not_read.push(unread))
-            .ok()
-            .flatten();
+        let mut not_read = forbidden(&snapshot, autoscaler.own().is_some());
+        not_read.extend(fleet.unread);
+        not_read.extend(seen.unread.iter().cloned());
+        let control_plane = match snapshot.control_plane(cluster).await {
+            Ok(control_plane) => control_plane,
+            Err(unread) => {
+                not_read.push(unread);
+                None
+            }
+        };
 
         let now = at.or(seen.taken).unwrap_or(snapshot.now);
+        let (foreseen, empty_groups) = examine(&snapshot, cluster, &autoscaler, &seen).await;
+        let mut group_by_node = HashMap::new();
+        for (inputs, members) in &groups {
+            for (node, _) in &members.nodes {
+                group_by_node.insert(node.name.as_str(), &*inputs.group);
+            }
+        }
+        let status_key = settings.status_config_map();
         let liveness = Liveness {
-            settings: &settings,
-            autoscalers: snapshot.autoscalers.serving(cluster).collect(),
-            status: settings
-                .status_config_map()
-                .and_then(|key| seen.statuses.get(&key)),
+            autoscaler: &autoscaler,
+            empty_groups,
+            status: status_key.and_then(|key| seen.statuses.get(&key)),
+            last_event: seen.events.latest,
             workload: &seen.workload,
+            group_by_node,
             now,
         };
+        let mut blockers = liveness.weigh(foreseen);
+        blockers.retain(|blocker| blocker.bears_on(activity));
+        let status = liveness.current_status().cloned();
+
         let summary = SceneSummary {
-            blockers: liveness.weigh(snapshot.blockers(cluster, &seen.rbac)),
-            autoscaler: ModelledAutoscaler {
-                deployment: settings.deployment.as_ref().map(ToString::to_string),
-                release: settings.release.get().to_string(),
-                is_release_assumed: settings.release.given().is_none(),
-            },
+            blockers,
+            autoscaler: ModelledAutoscaler::new(&settings, activity),
             not_read,
         };
         Ok(Self {
-            status: liveness.current_status().cloned(),
-            groups: groups.map(|(members, inputs)| (inputs, members)).collect(),
+            status,
+            groups,
             are_machines_known: fleet.is_complete,
             control_plane,
+            autoscaler,
             settings,
             now,
             summary,
@@ -118,19 +129,53 @@ impl Scene {
 
     /// The first that stops the whole autoscaler.
     pub fn blocker(&self) -> Option<&Blocker> {
-        self.summary
-            .blockers
-            .iter()
-            .find(|blocker| blocker.is_certain)
+        self.summary.blockers.iter().find(|it| it.blocks_all())
     }
+}
 
-    /// Whether the autoscaler that can be seen leaves the group out.
-    pub fn is_outside_discovery(&self, inputs: &Inputs) -> bool {
-        self.snapshot
-            .autoscalers
-            .discover(&inputs.cluster_key(), &inputs.key.object, &inputs.group)
-            == Some(false)
+impl ModelledAutoscaler {
+    fn new(config: &Config, activity: Activity) -> Self {
+        Self {
+            deployment: config.deployment.as_ref().map(ToString::to_string),
+            release: config.release.get().to_string(),
+            is_release_assumed: config.release.given().is_none(),
+            not_understood: config.doubts(activity).cloned().collect(),
+        }
     }
+}
+
+fn groups_with_members(
+    snapshot: &Snapshot,
+    cluster: &ObjectKey,
+    machines: ClusterMachines,
+    seen: &WorkloadCluster,
+) -> Vec<(Inputs, Members)> {
+    let groups: Vec<_> = snapshot.groups_of(cluster).collect();
+    let keys: Vec<GroupKey> = groups.iter().map(|inputs| inputs.key.clone()).collect();
+    let mut by_group = machines.by_group(cluster, &keys, seen.workload.nodes.values());
+    let mut all = Vec::new();
+    for inputs in groups {
+        let members = by_group.remove(&inputs.key).unwrap_or_default();
+        all.push((inputs, members));
+    }
+    all
+}
+
+/// What the checks find, and how many empty groups the autoscaler has.
+async fn examine(
+    snapshot: &Snapshot,
+    cluster: &ObjectKey,
+    autoscaler: &ClusterAutoscaler,
+    seen: &WorkloadCluster,
+) -> (Vec<Blocker>, usize) {
+    let all = snapshot.survey.groups();
+    let foreign: Vec<_> = all.filter(|it| it.cluster() != *cluster).cloned().collect();
+    let examiner = Examiner::new(snapshot);
+    let mut examination = examiner
+        .examine(cluster, autoscaler, Some(&seen.rbac))
+        .await;
+    examination.foreign_groups = &foreign;
+    (examination.blockers(), examination.empty_groups())
 }
 
 fn forbidden(snapshot: &Snapshot, is_autoscaler_seen: bool) -> Vec<Unread> {

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::group::minor_version;
 use super::json::Json;
 use super::{Group, NodeGroupKind, ObjectKey, PackedLabels, Problem};
 
@@ -10,6 +11,8 @@ pub struct Cluster {
     pub labels: PackedLabels,
     pub is_paused: bool,
     pub class: Option<ObjectKey>,
+    /// The Kubernetes release of its topology: the 34 of v1.34.1.
+    pub minor_version: Option<u16>,
     /// Why none of this is known.
     pub defect: Option<Box<Problem>>,
     /// Topology entries that set `replicas`.
@@ -36,6 +39,7 @@ impl Cluster {
         };
         Self {
             defect: None,
+            minor_version: minor_version(topology.text("version")),
             labels: PackedLabels::of(object),
             is_paused: object.at("spec.paused") == true,
             class: first_of(["classRef.name", "class"])

@@ -34,6 +34,12 @@ impl ControlPlane {
         })
     }
 
+    /// The minor release that its API servers run.
+    pub fn minor_version(&self) -> Option<u16> {
+        let version = self.running.as_ref().unwrap_or(&self.version);
+        version.minor.try_into().ok()
+    }
+
     /// `skipped` is the value of the group's `skip-preflight-checks` annotation.
     pub fn failed_check(&self, group: &Group, skipped: &str) -> Option<FailedCheck> {
         let Self {

@@ -207,11 +207,7 @@ impl Group {
         }
 
         let machine = object.at("spec.template.spec");
-        self.minor_version = machine
-            .text("version")
-            .split('.')
-            .nth(1)
-            .and_then(|minor| minor.parse().ok());
+        self.minor_version = minor_version(machine.text("version"));
         let mut domains = match kind {
             // No provider reads the failure domain in a pool's template.
             NodeGroupKind::Pool => spec.failure_domains.unwrap_or_default(),
@@ -387,6 +383,11 @@ impl Group {
     pub fn state(&self) -> Option<&RecordedState> {
         self.record.as_ref()?.state.as_deref()
     }
+}
+
+/// The 34 of v1.34.1.
+pub fn minor_version(version: &str) -> Option<u16> {
+    version.split('.').nth(1)?.parse().ok()
 }
 
 /// A MachineDeployment's MachineSets get the labels of its template, and two that name their owners.

@@ -2,16 +2,16 @@
 
 use super::Inputs;
 use crate::api::Effect;
-use crate::autoscaler::{Config, Span, TaintRole};
+use crate::autoscaler::checks::span_finding;
+use crate::autoscaler::{Config, Flag, TaintRole};
 use crate::model::{Code, Fact, Finding, ReplicasSource};
 
 /// `min` is the one that the group has or would get.
 pub fn findings(inputs: &Inputs, min: i64) -> Vec<Finding> {
-    let spans = inputs
-        .autoscalers
-        .iter()
-        .flat_map(|seen| seen.spans_of(&inputs.key.object, &inputs.group));
-    let mut findings: Vec<_> = spans.map(Span::finding).collect();
+    let mut findings = Vec::new();
+    if let Some(seen) = inputs.autoscaler.spanning(&inputs.node_group()) {
+        findings.push(span_finding(seen));
+    }
     findings.extend(replicas(inputs, min));
     findings.extend(startup_taints(inputs));
     findings
@@ -48,44 +48,32 @@ fn replicas(inputs: &Inputs, min: i64) -> Option<Finding> {
 }
 
 fn startup_taints(inputs: &Inputs) -> Vec<Finding> {
+    let config = inputs.autoscaler.config();
     let mut findings = Vec::new();
     for fact in inputs.group.facts.without_sources() {
-        let Fact::InitialTaint(taint) = fact else {
-            continue;
-        };
-        if taint.effect == Effect::PreferNoSchedule
-            || Config::default().taint_role(&taint.key) != TaintRole::Lasting
+        if let Fact::InitialTaint(taint) = fact
+            && taint.effect != Effect::PreferNoSchedule
+            && config.taint_role(&taint.key) == TaintRole::Lasting
         {
-            continue;
+            findings.push(startup_taint(&taint.key, config));
         }
-        let key = &taint.key;
-        let seen = inputs
-            .autoscalers
-            .iter()
-            .flat_map(|seen| seen.discovering(&inputs.key.object, &inputs.group));
-        let heeding = match &seen.collect::<Vec<_>>()[..] {
-            [] => None,
-            seen => match seen
-                .iter()
-                .find(|autoscaler| autoscaler.config.taint_role(key) == TaintRole::Lasting)
-            {
-                Some(autoscaler) => Some(autoscaler.title()),
-                None => continue,
-            },
-        };
-        let what = format!(
-            "The Machine template has the OnInitialization taint {key}. From 1.36 the autoscaler takes it for a lasting \
-             one, so no pod that does not tolerate it wakes the group"
-        );
-        let remedy = match heeding {
-            Some(deployment) => {
-                format!("Add --startup-taint={key} to the autoscaler in {deployment}")
-            }
-            None => format!(
-                "Run the autoscaler with --startup-taint={key}; then add StartupTaintInSpec to a policy's ignoreFindings"
-            ),
-        };
-        findings.push(Finding::new(Code::StartupTaintInSpec, what, remedy));
     }
     findings
+}
+
+fn startup_taint(key: &str, config: &Config) -> Finding {
+    let what = format!(
+        "The Machine template has the OnInitialization taint {key}. From 1.36 the autoscaler takes \
+         it for a lasting one, so no pod that does not tolerate it wakes the group"
+    );
+    let flag = Flag::StartupTaint;
+    let remedy = if config.deployment.is_some() {
+        format!("Add {flag}={key} to the autoscaler in {}", config.title())
+    } else {
+        format!(
+            "Run the autoscaler with {flag}={key}; then add StartupTaintInSpec to a policy's \
+             ignoreFindings"
+        )
+    };
+    Finding::new(Code::StartupTaintInSpec, what, remedy)
 }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use crate::api::{LearnedNode, VersionReason};
-use crate::autoscaler::SeenAutoscalers;
 use crate::autoscaler::annotations::{SimulatedNode, first_fatal};
+use crate::autoscaler::{ClusterAutoscaler, NodeGroup};
 use crate::forecast::policy::{Policy, PolicySubject};
 use crate::forecast::profile::{Catalogs, Profiles};
 use crate::model::annotation::Annotations;
@@ -37,8 +37,7 @@ pub struct Inputs {
     /// Those that have a node, while Machines are watched.
     pub machines: Vec<Arc<Machine>>,
     pub reading: NodeReading,
-    /// None in the controller.
-    pub autoscalers: Option<Arc<SeenAutoscalers>>,
+    pub autoscaler: ClusterAutoscaler,
 }
 
 #[derive(Clone)]
@@ -116,6 +115,13 @@ impl Inputs {
             key: &self.key.object,
             group: &self.group,
             cluster: self.cluster.as_deref(),
+        }
+    }
+
+    pub fn node_group(&self) -> NodeGroup {
+        NodeGroup {
+            key: self.key.clone(),
+            group: self.group.clone(),
         }
     }
 

@@ -1,6 +1,7 @@
 //! What a MachinePool cannot do, whatever its bounds say.
 
 use super::Inputs;
+use crate::autoscaler::Behaviour;
 use crate::forecast::policy::EffectivePolicy;
 use crate::model::annotation::{Annotations, Key};
 use crate::model::{Code, Fact, Finding, NodeGroupKind, Template};
@@ -45,7 +46,8 @@ pub fn findings(inputs: &Inputs, (min, max): (i64, i64)) -> Vec<Finding> {
     else {
         return findings;
     };
-    if !pool.has_machines {
+    let config = inputs.autoscaler.config();
+    if !pool.has_machines && !config.has(Behaviour::RemovesPoolNodesWithoutMachines) {
         let what = "makes no Machines. The autoscaler can grow the pool, but through 1.36.1 it \
                     fails to remove a node";
         let remedy = "Use a MachineDeployment, turn on the provider's MachinePool Machines if it \

@@ -3,7 +3,7 @@
 use super::{Inputs, Referenced};
 
 use crate::api::ResolvedReference;
-use crate::autoscaler::skew_finding;
+use crate::autoscaler::checks::skew_finding;
 use crate::forecast::Resolved;
 use crate::model::{Code, Finding, Presence, Problem, Reason, Reference};
 
@@ -111,5 +111,5 @@ fn skew(inputs: &Inputs) -> Option<Finding> {
         .as_ref()?
         .skew
         .as_ref()?;
-    Some(skew_finding(kind, preferred))
+    Some(skew_finding(kind, preferred, inputs.group.minor_version))
 }

@@ -84,7 +84,7 @@ impl World {
             refused_policies: None,
             machines: Vec::new(),
             reading: Default::default(),
-            autoscalers: None,
+            autoscaler: Default::default(),
             fallbacks: self.is_fallback.then(|| kind.clone()).into_iter().collect(),
             previous: status.map(|status| StoredStatus::read(&json!({"status": status})).into()),
         };

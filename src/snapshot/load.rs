@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::rc::Rc;
-use std::sync::Arc;
 
 use k8s_openapi::jiff::Timestamp;
 
@@ -97,7 +96,7 @@ impl Snapshot {
             namespace,
             now: request.at.unwrap_or_else(Timestamp::now),
             problems: Vec::new(),
-            autoscalers: Arc::default(),
+            survey: Default::default(),
             observer,
             edits: BTreeMap::new(),
         })

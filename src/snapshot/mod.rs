@@ -1,6 +1,7 @@
 //! What a command reads: files, a cluster or both.
 
 mod autoscalers;
+mod examiner;
 pub mod files;
 pub mod gotemplate;
 mod live;
@@ -12,6 +13,7 @@ mod state;
 mod topology;
 pub mod workload;
 
+pub use examiner::Examiner;
 pub use request::{InputError, Observer, SnapshotRequest};
 pub use state::Snapshot;
 pub use topology::Edit;

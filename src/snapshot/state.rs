@@ -2,13 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
-use std::sync::Arc;
 
 use k8s_openapi::jiff::Timestamp;
 
 use super::files::Objects;
 use super::{Edit, Observer};
-use crate::autoscaler::SeenAutoscalers;
+use crate::autoscaler::Survey;
 use crate::cluster::Reader;
 use crate::cluster::index::Index;
 use crate::model::resolve::ServedKinds;
@@ -34,7 +33,7 @@ pub struct Snapshot {
     pub now: Timestamp,
     /// The problems of topologies that have no group to show them.
     pub problems: Vec<Problem>,
-    pub autoscalers: Arc<SeenAutoscalers>,
+    pub survey: Survey,
     pub observer: Rc<dyn Observer>,
     /// What the patches did to each template that a topology would make.
     pub(super) edits: BTreeMap<(GroupKind, ObjectKey), Vec<Edit>>,
@@ -48,7 +47,7 @@ pub struct Before {
     pub failure: Option<String>,
     /// The problems of topologies that have no group to show them.
     pub problems: Vec<Problem>,
-    pub(super) autoscalers: Arc<SeenAutoscalers>,
+    pub(super) survey: Survey,
 }
 
 impl Snapshot {
@@ -83,19 +82,17 @@ impl Snapshot {
     }
 
     pub fn inputs(&self, key: &GroupKey) -> Option<Inputs> {
-        Some(Inputs {
-            autoscalers: Some(self.autoscalers.clone()),
-            ..self.index.inputs(key)?
-        })
+        let mut inputs = self.index.inputs(key)?;
+        inputs.autoscaler = self.survey.autoscaler_of(&inputs.cluster_key());
+        Some(inputs)
     }
 
     /// Returns the group as it is without the files.
     pub fn inputs_before(&self, key: &GroupKey) -> Option<Inputs> {
         let before = self.before.as_ref()?;
-        Some(Inputs {
-            autoscalers: Some(before.autoscalers.clone()),
-            ..before.index.inputs(key)?
-        })
+        let mut inputs = before.index.inputs(key)?;
+        inputs.autoscaler = before.survey.autoscaler_of(&inputs.cluster_key());
+        Some(inputs)
     }
 
     pub fn assess(&self, inputs: &Inputs) -> Assessment {

@@ -325,7 +325,7 @@ fn only_a_certain_blocker_stops_every_group() {
         (
             vec![autoscaler("clusterName=demo")],
             "AutoscalerMayNotReadTemplates",
-            true,
+            false,
             json!(["md/a"]),
         ),
         (

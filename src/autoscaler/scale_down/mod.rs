@@ -19,7 +19,7 @@ mod tests;
 mod utilization;
 
 pub use group::{GroupNode, ShrinkingGroup};
-pub use options::{GroupOptions, switched_off};
+pub use options::GroupOptions;
 pub use outcome::NodeOutcome;
 pub use planner::Planner;
 pub use reason::{KeepCode, KeepReason};

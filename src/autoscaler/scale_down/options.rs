@@ -4,9 +4,8 @@ use k8s_openapi::jiff::SignedDuration;
 
 use super::Remedy;
 use crate::autoscaler::go_duration;
-use crate::autoscaler::{Behaviour, Blocker, BlockerCode, Config, Flag};
+use crate::autoscaler::{Behaviour, Config, Flag};
 use crate::model::annotation::{Annotations, Key};
-use crate::model::text::with_remedy;
 
 /// A threshold, with the annotation and the flag that can set it.
 #[derive(Clone, Copy)]
@@ -115,19 +114,4 @@ impl UtilizationThreshold {
             value,
         }
     }
-}
-
-pub fn switched_off(settings: &Config) -> Option<Blocker> {
-    (!settings.flags.scale_down_enabled.value()).then(|| Blocker {
-        code: BlockerCode::ScaleDownOff,
-        object: settings.title(),
-        message: with_remedy(
-            format_args!(
-                "It runs with {}=false, so it removes no node",
-                Flag::ScaleDownEnabled
-            ),
-            "Remove that flag",
-        ),
-        is_certain: true,
-    })
 }

@@ -35,6 +35,7 @@ pub enum KeepCode {
     BlockedByOnCompletionPod,
     EvictionRefused,
     DeletionRefused,
+    ScaleDownFailed,
 }
 
 impl Display for KeepCode {

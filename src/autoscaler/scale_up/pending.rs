@@ -88,6 +88,9 @@ impl<'a> PendingPod<'a> {
         {
             gaps.push("the value of its PriorityClass");
         }
+        if workload.ignores_devices && !pod.resource_claims.is_empty() {
+            gaps.push("its resource claims, which this autoscaler passes over");
+        }
         if pod.scheduler.is_some() {
             gaps.push("its own scheduler's rules");
         }

@@ -91,10 +91,9 @@ impl GroupProgress<'_> {
             nodes, machines, ..
         } = self.members;
         let mut upcoming = Vec::new();
-        for (node, _) in nodes
-            .iter()
-            .filter(|(node, _)| !node.is_deleting && self.settings.is_starting(node, self.now))
-        {
+        for (node, _) in nodes.iter().filter(|(node, _)| {
+            !node.is_deleting && self.settings.is_starting(node, Some(self.group), self.now)
+        }) {
             let starting = |why| {
                 self.node(
                     Stage::NodeStarting,

@@ -57,6 +57,9 @@ impl<'a> DeviceNeeds<'a> {
                     .resource_claim_name
                     .as_deref()
                     .unwrap_or(&wanted.name);
+                if workload.ignores_devices {
+                    return (name, Need::Nothing);
+                }
                 (name, Need::for_claim(wanted, pod, workload))
             })
             .collect();

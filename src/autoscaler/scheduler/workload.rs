@@ -29,6 +29,8 @@ pub struct Workload {
     pub devices: Devices,
     /// This says whether the cluster has the toleration operators `Gt` and `Lt` switched on.
     pub compares_taint_values: bool,
+    /// This is set if the autoscaler passes over resource claims, as it does by default before 1.35.
+    pub ignores_devices: bool,
     /// nodecast has seen every object of these Kinds, so one that is absent does not exist.
     pub known: BTreeSet<WorkloadKind>,
 }

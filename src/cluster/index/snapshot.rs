@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use k8s_openapi::jiff::Timestamp;
-
 use super::{Entry, Health, Index, Record, Role, Rules, Table, Via, WatchedKind};
 use crate::api::VersionReason;
+use crate::autoscaler::{ClusterAutoscaler, NodeGroup};
 use crate::forecast::policy::{Policy, PolicySubject};
 use crate::forecast::profile::{Catalogs, Profiles};
 use crate::model::resolve::ServedResource;
@@ -14,7 +13,7 @@ use crate::model::{
     Cluster, Group, GroupKey, GroupKind, ObjectKey, Presence, Problem, Reason, Reference,
     StoredStatus,
 };
-use crate::sizing::{self, Inputs, Referenced, WriteHistory};
+use crate::sizing::{Inputs, Referenced};
 
 impl Index {
     /// None if the group is gone, or must be left alone until a list is complete or its template is fetched.
@@ -90,22 +89,27 @@ impl Index {
             previous: self.status_of(key).cloned(),
             machines: self.machines_of(key),
             reading: Default::default(),
-            autoscalers: None,
+            autoscaler: ClusterAutoscaler::Unseen,
             group,
         })
     }
 
-    /// The groups that have bounds, or would get them from a policy.
-    pub fn bounded_groups(&self, now: Timestamp) -> Vec<(ObjectKey, Arc<Group>)> {
-        let all = self.groups().filter_map(|key| self.inputs(&key));
-        let bounded = all.filter(|inputs| {
-            sizing::assess(inputs, &WriteHistory::default(), now)
-                .bounds
-                .is_some()
-        });
-        bounded
-            .map(|inputs| (inputs.key.object, inputs.group))
-            .collect()
+    pub fn node_groups(&self) -> impl Iterator<Item = NodeGroup> {
+        self.groups().filter_map(|key| {
+            let group = self.group(&key)?.clone();
+            Some(NodeGroup { key, group })
+        })
+    }
+
+    pub fn clusters(&self) -> impl Iterator<Item = ObjectKey> {
+        self.records(Role::Cluster).map(|(key, _)| key.clone())
+    }
+
+    pub fn cluster(&self, key: &ObjectKey) -> Option<&Arc<Cluster>> {
+        match self.table(WatchedKind::fixed(Role::Cluster))?.get(key)? {
+            Record::Cluster(cluster) => Some(cluster),
+            _ => None,
+        }
     }
 
     pub fn group(&self, key: &GroupKey) -> Option<&Arc<Group>> {
@@ -119,13 +123,7 @@ impl Index {
     }
 
     fn cluster_of(&self, key: &GroupKey) -> Option<&Arc<Cluster>> {
-        match self
-            .table(WatchedKind::fixed(Role::Cluster))?
-            .get(&key.object.beside(self.group(key)?.cluster_name.clone()))?
-        {
-            Record::Cluster(cluster) => Some(cluster),
-            _ => None,
-        }
+        self.cluster(&key.object.beside(self.group(key)?.cluster_name.clone()))
     }
 
     fn subject<'a>(&'a self, key: &'a GroupKey) -> Option<PolicySubject<'a>> {

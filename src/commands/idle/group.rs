@@ -10,7 +10,7 @@ use crate::autoscaler::scale_down::{
 };
 use crate::autoscaler::scale_up::{Description, TemplateNodes};
 use crate::autoscaler::scheduler::{Node, Pod};
-use crate::autoscaler::{Behaviour, Members};
+use crate::autoscaler::{Behaviour, Flag, Members, checks};
 use crate::commands::scene::Scene;
 use crate::model::annotation::Key;
 use crate::model::text::first_few;
@@ -49,11 +49,12 @@ pub fn blocked(scene: &Scene) -> impl Iterator<Item = KeepReason> {
         .summary
         .blockers
         .iter()
-        .filter(|blocker| blocker.is_certain)
+        .filter(|blocker| blocker.blocks_all())
         .map(|blocker| {
-            let remedy = Remedy::Other(format!("Mend {}, on {}.", blocker.code, blocker.object));
+            let remedy =
+                Remedy::Other(format!("Mend {}, on {}.", blocker.code(), blocker.object()));
             KeepReason::about_node(
-                KeepCode::Blocker(blocker.code),
+                KeepCode::Blocker(blocker.code()),
                 "The whole autoscaler removes no node",
                 remedy,
             )
@@ -85,11 +86,19 @@ pub fn shrinking(scene: &Scene, inputs: &Inputs, members: &Members) -> Shrinking
             &format!("Remove the annotation cluster.x-k8s.io/paused from {name}."),
         );
     }
-    if scene.is_outside_discovery(inputs) {
+    let node_group = inputs.node_group();
+    if let Some(fault) = checks::scope_fault(&scene.autoscaler, &node_group) {
         add(
             KeepCode::NotAutoscaled,
-            "is outside the autoscaler's discovery",
-            "Widen the autoscaler's --node-group-auto-discovery.",
+            &fault.what,
+            &format!("{}.", fault.remedy),
+        );
+    }
+    if let Some(fault) = checks::label_fault(&scene.autoscaler, &node_group) {
+        add(
+            KeepCode::Blocker(fault.code),
+            &fault.what,
+            &format!("{}.", fault.remedy),
         );
     }
     if let Some(old) = members
@@ -110,7 +119,11 @@ pub fn shrinking(scene: &Scene, inputs: &Inputs, members: &Members) -> Shrinking
     let has_candidates = candidates(scene, inputs) > Some(0);
     let node = |(node, machine): &(std::rc::Rc<Node>, Option<usize>)| GroupNode {
         name: node.name.clone(),
-        lacks_machine: machine.is_none() && scene.are_machines_known,
+        lacks_machine: machine.is_none()
+            && scene.are_machines_known
+            && !scene
+                .settings
+                .has(Behaviour::RemovesPoolNodesWithoutMachines),
         is_leaving: machine
             .is_some_and(|position| members.machines[position].details.deleted.is_some()),
         is_known_unneeded: has_candidates && node.taint(CANDIDATE_TAINT).is_some(),
@@ -252,9 +265,10 @@ fn daemon_sets_alone(scene: &Scene, inputs: &Inputs, group: &ShrinkingGroup) -> 
     let is_measured_by_devices = assessment.preview.contains_key(&Key::DraDriver);
     (used.share > 0.0 && threshold.keeps(used.share, settings) && !is_measured_by_devices).then(|| {
         format!(
-            "DaemonSets alone would keep every node of it: they ({}) request {used}. {} Or run the autoscaler with --ignore-daemonsets-utilization.",
+            "DaemonSets alone would keep every node of it: they ({}) request {used}. {} Or run the autoscaler with {}.",
             first_few(&daemons.iter().map(|daemon| &daemon.name).collect::<Vec<_>>()),
             threshold.raise_for(used.share, &group.name, settings),
+Flag::IgnoreDaemonsetsUtilization,
         )
     })
 }

@@ -1,5 +1,6 @@
 //! `nodecast idle`: which nodes the autoscaler would remove in the end, and what keeps each of the others.
 
+mod failures;
 mod group;
 mod holds;
 mod node;
@@ -15,7 +16,8 @@ pub use self::group::IdleGroup;
 pub use self::node::IdleNode;
 use super::clusters;
 use super::scene::{Scene, SceneSummary};
-use crate::autoscaler::scale_down::{Planner, switched_off};
+use crate::autoscaler::Activity;
+use crate::autoscaler::scale_down::Planner;
 use crate::autoscaler::scheduler::{Workload, WorkloadKind};
 use crate::model::ObjectKey;
 use crate::model::text::joined;
@@ -41,16 +43,16 @@ impl Idle {
         let snapshot = clusters::read_around(request, cluster, observer).await?;
         let cluster = clusters::find(&snapshot, cluster)?;
         let seen = read_workload(&snapshot, &cluster, source).await?;
-        let mut scene = Scene::of(snapshot, &cluster, seen, request.at).await?;
-        scene.summary.blockers.extend(switched_off(&scene.settings));
+        let scene = Scene::of(snapshot, &cluster, seen, request.at, Activity::ScaleDown).await?;
 
         let shrinking: Vec<_> = scene
             .groups
             .iter()
             .map(|(inputs, members)| group::shrinking(&scene, inputs, members))
             .collect();
-        let fates =
+        let mut fates =
             Planner::new(&scene.seen.workload, &scene.settings, &shrinking, scene.now).run();
+        failures::keep_nodes_that_failed(&scene, &mut fates);
         let mut nodes: BTreeMap<_, _> = scene
             .seen
             .workload
@@ -131,10 +133,9 @@ async fn read_workload(
     server
         .add(WorkloadKind::iter().filter(|kind| !needed.contains(kind)))
         .await;
+    server.add_events().await;
     server
-        .add_autoscaler(&Vec::from_iter(
-            snapshot.autoscalers.serving(cluster).cloned(),
-        ))
+        .add_autoscaler(&snapshot.survey.autoscaler_of(cluster))
         .await;
     Ok(server.finish())
 }

@@ -3,8 +3,10 @@
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
+use super::failures;
 use super::group::blocked;
 use super::holds::{self, DeletionHold, HoldCode};
+use crate::autoscaler::Flag;
 use crate::autoscaler::node_health::{BEING_DELETED_TAINT, CANDIDATE_TAINT};
 use crate::autoscaler::scale_down::{GroupOptions, KeepCode, KeepReason, NodeOutcome, Remedy};
 use crate::commands::scene::Scene;
@@ -76,6 +78,11 @@ impl IdleNode {
             marked_for(BEING_DELETED_TAINT)
                 .map(|time| format!("The autoscaler began to remove it {} ago.", lasting(time))),
         );
+        if let Some(failure) = failures::last(scene, &fate.name)
+            && !failure.is_recent
+        {
+            evidence.push(format!("{}.", failure.what));
+        }
         let candidates = scene
             .status
             .as_ref()
@@ -86,8 +93,8 @@ impl IdleNode {
                 is_certain = false;
                 evidence.push(format!(
                     "The autoscaler has had it as a candidate for {}, and it is still there. A scale-up of any group puts every \
-                     removal off by --scale-down-delay-after-add; otherwise see its log.",
-                    lasting(time)
+                     removal off by {}; otherwise see its log.",
+ lasting(time), Flag::ScaleDownDelayAfterAdd
                 ));
             }
             Some(time) => evidence.push(format!(

@@ -1,280 +1,264 @@
 //! Rules about cluster autoscalers that run as Deployments.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use k8s_openapi::jiff::Timestamp;
 
-use super::{Check, Inventory};
+use super::Check;
 use crate::api::Severity;
-use crate::autoscaler::Takes;
-use crate::autoscaler::{Autoscaler, Behaviour, Hang, SeenAutoscalers};
+use crate::autoscaler::annotations::parse_bounds;
+use crate::autoscaler::checks::{
+    Authorizer, CheckResult, Examination, Impact, KubernetesVersion, ReadBounds,
+};
+use crate::autoscaler::{
+    Autoscaler, Behaviour, Blocker, BlockerCode, ClusterAutoscaler, NodeGroup, SeenAutoscaler,
+    Survey,
+};
 use crate::model::annotation::Key;
 use crate::model::json::Json;
-use crate::model::{Group, NodeGroupKind, ObjectKey, Reference};
-use crate::snapshot::files::{self, Object, Objects};
+use crate::model::{CLUSTER_API, GroupKey, GroupKind};
+use crate::sizing::{self, WriteHistory};
+use crate::snapshot::Snapshot;
+use crate::snapshot::files::{self, Objects};
 
-fn groups<'a>(autoscaler: &Autoscaler, inventory: &'a Inventory) -> Vec<(&'a Object, Group)> {
-    let objects = inventory.core(&["MachineDeployment", "MachinePool", "MachineSet"]);
-    objects
-        .filter_map(|(object, value)| {
-            Some((
-                object,
-                Group::read(NodeGroupKind::named(object.kind.kind())?, &value)?,
-            ))
-        })
-        .filter(|(object, group)| {
-            autoscaler.config.discovery.takes(&object.key, group) != Takes::No
-        })
-        .collect()
+/// One autoscaler, with what the checks of its set-up found.
+pub struct CheckedAutoscaler {
+    seen: Arc<SeenAutoscaler>,
+    outcomes: BTreeMap<BlockerCode, CheckResult>,
+    /// Whether any group that it takes has bounds, or would get them from a policy.
+    has_work: bool,
 }
 
-fn templates<'a>(groups: &'a [(&Object, Group)]) -> Vec<(&'a ObjectKey, &'a Reference)> {
-    groups
+/// Judges each autoscaler as it will be after the upgrade.
+pub fn check_all(snapshot: &Snapshot) -> Vec<CheckedAutoscaler> {
+    let autoscalers = snapshot.objects.autoscalers();
+    if autoscalers.is_empty() {
+        return Vec::new();
+    }
+    let mut groups = BTreeMap::new();
+    for group in snapshot.objects.groups() {
+        let bounds = parse_bounds(&group.group.values(|_| true));
+        groups.insert(group.key.clone(), (group, bounds));
+    }
+    if autoscalers
         .iter()
-        .filter_map(|(object, group)| Some((&object.key, group.infrastructure.as_ref()?)))
-        .collect()
+        .any(|it| !it.config.discovery.is_of_one_cluster())
+    {
+        add_what_policies_give(snapshot.objects.clone(), &mut groups);
+    }
+    let survey = Survey::new(
+        autoscalers.into_iter().map(Arc::new),
+        groups.values().map(|(group, _)| group.clone()),
+        [],
+    );
+    let rbac = snapshot.rbac();
+    let mut checked = Vec::new();
+    for seen in survey.autoscalers {
+        let examination = Examination {
+            autoscaler: &ClusterAutoscaler::alone(&seen),
+            groups: &seen.groups,
+            foreign_groups: &[],
+            bounds: Box::new(|group| groups[&group.key].1.clone()),
+            kubernetes: KubernetesVersion::of(None, &seen.groups),
+            served: &snapshot.served,
+            authorizer: rbac.as_ref().map(|rbac| rbac as &dyn Authorizer),
+            ignores_versions: true,
+        };
+        checked.push(CheckedAutoscaler {
+            outcomes: examination.outcomes().collect(),
+            has_work: seen.groups.iter().any(|it| examination.has_bounds(it)),
+            seen: seen.clone(),
+        });
+    }
+    checked
 }
 
-fn report_hang(check: &mut Check<'_>, autoscaler: &Autoscaler, path: &str, hang: Hang) {
-    let severity = if hang.is_certain {
-        Severity::Error
-    } else {
-        Severity::Warning
+/// Objects that `plan` would refuse to read are still judged by their annotations.
+fn add_what_policies_give(
+    mut objects: Objects,
+    groups: &mut BTreeMap<GroupKey, (NodeGroup, ReadBounds)>,
+) {
+    let indexed =
+        files::expand_and_index(&mut objects, None, &Default::default(), &Default::default());
+    let Ok((index, _)) = indexed else {
+        return;
     };
-    check.report(severity, &autoscaler.title(), path, hang.what);
-}
-
-pub fn spans_clusters(check: &mut Check<'_>) {
-    let objects = &check.inventory.snapshot.objects;
-    // What plan would refuse to read can still be judged by its annotations.
-    let bounded_groups =
-        || with_policies(objects.clone()).unwrap_or_else(|_| objects.groups_with_bounds());
-    for span in SeenAutoscalers::new(objects.autoscalers(), bounded_groups).spans {
-        let path = format!("{}.args", container_path(&span.autoscaler));
-        check.report(
-            Severity::Error,
-            &span.autoscaler.title(),
-            &path,
-            span.describe(),
-        );
+    for inputs in index.groups().filter_map(|key| index.inputs(&key)) {
+        let assessment = sizing::assess(&inputs, &WriteHistory::default(), Timestamp::now());
+        let bounds = Ok(assessment.bounds.unwrap_or_default());
+        groups.insert(inputs.key.clone(), (inputs.node_group(), bounds));
     }
 }
 
-fn with_policies(mut objects: Objects) -> Result<Vec<(ObjectKey, Arc<Group>)>, files::FileError> {
-    let (index, _) =
-        files::expand_and_index(&mut objects, None, &Default::default(), &Default::default())?;
-    Ok(index.bounded_groups(Timestamp::now()))
+/// Reports what the check that has this rule's name found.
+pub fn failed_check(check: &mut Check<'_>) {
+    let rule: &str = check.rule.code.into();
+    for checked in &check.inventory.autoscalers {
+        for (code, outcome) in &checked.outcomes {
+            if code.to_string() != rule {
+                continue;
+            }
+            let autoscaler = &checked.seen.autoscaler;
+            let path = field_at_fault(*code, autoscaler);
+            for blocker in outcome.iter().flatten() {
+                let diagnostic = &blocker.diagnostic;
+                check.report_with_remedy(
+                    severity(blocker, checked),
+                    &autoscaler.title(),
+                    &path,
+                    diagnostic.description(),
+                    &diagnostic.remedy,
+                );
+            }
+            if *code == BlockerCode::AutoscalerMayNotReadTemplates
+                && !autoscaler.config.reads_cluster_api_in_cluster()
+                && let Err(why) = outcome
+            {
+                check.report(Severity::Info, &autoscaler.title(), &path, &why.0);
+            }
+        }
+    }
 }
 
-pub fn hangs(check: &mut Check<'_>) {
-    let inventory = check.inventory;
-    for autoscaler in &inventory.snapshot.objects.autoscalers() {
-        // After the upgrade, no reference has a version.
-        for hang in autoscaler.hangs_on_skew(
-            &templates(&groups(autoscaler, inventory)),
-            &inventory.snapshot.served,
-        ) {
-            report_hang(
-                check,
-                autoscaler,
-                &format!("{}.image", container_path(&autoscaler)),
-                hang,
-            );
+fn severity(blocker: &Blocker, checked: &CheckedAutoscaler) -> Severity {
+    let is_harmful = match blocker.code() {
+        BlockerCode::AutoscalerSpansClusters => checked.has_work,
+        _ => blocker.diagnostic.is_certain() && blocker.impact != Impact::RemovesNothing,
+    };
+    if is_harmful {
+        Severity::Error
+    } else {
+        Severity::Warning
+    }
+}
+
+fn field_at_fault(code: BlockerCode, autoscaler: &Autoscaler) -> String {
+    match code {
+        BlockerCode::AutoscalerLacksRights | BlockerCode::AutoscalerMayNotReadTemplates => {
+            "spec.template.spec.serviceAccountName".into()
         }
+        BlockerCode::AutoscalerHangs | BlockerCode::AutoscalerTooNew => {
+            container_field(autoscaler, "image")
+        }
+        _ => container_field(autoscaler, "args"),
     }
 }
 
 pub fn skips_template(check: &mut Check<'_>) {
-    let inventory = check.inventory;
-    for autoscaler in inventory
-        .snapshot
-        .objects
-        .autoscalers()
-        .iter()
-        .filter(|autoscaler| !autoscaler.config.is_on_v1beta1.value())
-    {
-        let Some(release) = autoscaler
-            .config
-            .release
-            .given()
-            .filter(|release| !release.has(Behaviour::FollowsApiGroup))
-        else {
+    let objects = &check.inventory.snapshot.objects;
+    for CheckedAutoscaler { seen, .. } in &check.inventory.autoscalers {
+        let config = seen.config();
+        if config.is_on_v1beta1.value() || config.has(Behaviour::FollowsApiGroup) {
             continue;
-        };
-        for (object, group) in groups(autoscaler, inventory) {
-            let size = |key| {
-                group
-                    .annotation(key)
-                    .and_then(|annotation| annotation.value.parse::<i64>().ok())
-                    .unwrap_or(0)
-            };
-            if size(Key::Min) > 0
-                || size(Key::Max) == 0
-                || [Key::Cpu, Key::Memory]
-                    .into_iter()
-                    .all(|key| group.annotation(key).is_some())
-            {
+        }
+        for group in seen.groups.iter().filter(|it| needs_template_to_wake(it)) {
+            let kind = GroupKind::new(CLUSTER_API, group.key.kind.name());
+            let Some(object) = objects.get(&kind, &group.key.object) else {
                 continue;
-            }
-            // Nothing is lost if a stored template has no size to read.
-            let template = group.infrastructure.iter().find_map(|r| {
-                inventory
-                    .snapshot
-                    .objects
-                    .get(&r.kind, &object.key.beside(r.name.clone()))
-            });
-            let is_unsized = template.map(Object::value).is_some_and(|template| {
-                template.has("metadata.uid") && !template.has("status.capacity")
-            });
+            };
             let what = format!(
-                "Autoscaler {release} ({}) skips a reference without a version, so this group cannot scale from zero",
-                autoscaler.deployment
+                "Autoscaler {} ({}) skips a reference without a version, so this group cannot \
+                 scale from zero",
+                config.release.get(),
+                seen.autoscaler.deployment
             );
-            check.hit_at_most(
-                if is_unsized {
-                    Severity::Warning
-                } else {
-                    Severity::Error
-                },
-                object,
-                "metadata.annotations",
-                what,
-            );
+            let severity = if has_template_without_size(group, objects) {
+                Severity::Warning
+            } else {
+                Severity::Error
+            };
+            check.hit_at_most(severity, object, "metadata.annotations", what);
         }
     }
 }
 
+fn needs_template_to_wake(NodeGroup { group, .. }: &NodeGroup) -> bool {
+    let has_size = group.annotation(Key::Cpu).is_some() && group.annotation(Key::Memory).is_some();
+    let bounds = parse_bounds(&group.values(|_| true));
+    !has_size && matches!(bounds, Ok((0, 1..)))
+}
+
+/// The upgrade takes nothing from a group whose stored template has no size to read.
+fn has_template_without_size(group: &NodeGroup, objects: &Objects) -> bool {
+    let Some(reference) = &group.group.infrastructure else {
+        return false;
+    };
+    let key = group.key.object.beside(reference.name.clone());
+    objects.get(&reference.kind, &key).is_some_and(|template| {
+        let template = template.value();
+        template.has("metadata.uid") && !template.has("status.capacity")
+    })
+}
+
 pub fn cannot_scale_to_zero(check: &mut Check<'_>) {
-    for autoscaler in check.inventory.snapshot.objects.autoscalers() {
-        if let Some(release) = autoscaler
-            .config
-            .release
-            .given()
-            .filter(|release| release.cannot_scale_to_zero())
-        {
-            let what = format!("Autoscaler {release} never removes a group's last node");
-            check.report(
-                Severity::Error,
-                &autoscaler.title(),
-                &format!("{}.image", container_path(&autoscaler)),
-                what,
-            );
+    for autoscaler in autoscalers(check) {
+        if autoscaler.config.release.value().cannot_scale_to_zero() {
+            report_release(check, autoscaler, "never removes a group's last node");
         }
     }
 }
 
 pub fn on_v1beta1(check: &mut Check<'_>) {
-    for autoscaler in check
-        .inventory
-        .snapshot
-        .objects
-        .autoscalers()
-        .iter()
-        .filter(|autoscaler| autoscaler.config.is_on_v1beta1.value())
-    {
-        check.report(
-            Severity::Error,
-            &autoscaler.title(),
-            &format!("{}.env", container_path(&autoscaler)),
-            "CAPI_VERSION=v1beta1 stops working when v1beta1 is no longer served",
-        );
-    }
-}
-
-pub fn may_not_read(check: &mut Check<'_>) {
-    let inventory = check.inventory;
-    let path = "spec.template.spec.serviceAccountName";
-    let Some(rbac) = inventory.snapshot.rbac() else {
-        return;
-    };
-    for autoscaler in &inventory.snapshot.objects.autoscalers() {
-        if !autoscaler.config.reads_cluster_api_in_cluster() {
+    for autoscaler in autoscalers(check) {
+        if autoscaler.config.is_on_v1beta1.value() {
             check.report(
-                Severity::Info,
+                Severity::Error,
                 &autoscaler.title(),
-                path,
-                "It reads Cluster API through a kubeconfig, whose rights on templates cannot be checked",
-            );
-        }
-        for hang in
-            autoscaler.hangs_without_rights(&templates(&groups(autoscaler, inventory)), &rbac)
-        {
-            report_hang(check, autoscaler, path, hang);
-        }
-    }
-}
-
-pub fn lacks_rights(check: &mut Check<'_>) {
-    let snapshot = &check.inventory.snapshot;
-    let Some(rbac) = snapshot.rbac() else { return };
-    for autoscaler in &snapshot.objects.autoscalers() {
-        if let Some(hang) = autoscaler.never_starts(&rbac) {
-            report_hang(
-                check,
-                autoscaler,
-                "spec.template.spec.serviceAccountName",
-                hang,
+                &container_field(autoscaler, "env"),
+                "CAPI_VERSION=v1beta1 stops working when v1beta1 is no longer served",
             );
         }
     }
 }
 
 pub fn scales_down_in_rollout(check: &mut Check<'_>) {
-    let harm = "scales a group down during its rollout, and Cluster API then deletes another Machine than the drained one";
-    report_older(check, Behaviour::SparesRollouts, harm, |it| {
-        it.config.flags.scale_down_enabled.value()
-    });
+    for autoscaler in autoscalers(check) {
+        let config = &autoscaler.config;
+        if config.flags.scale_down_enabled.value() && !config.has(Behaviour::SparesRollouts) {
+            let harm = "scales a group down during its rollout, and Cluster API then deletes \
+                        another Machine than the drained one";
+            report_release(check, autoscaler, harm);
+        }
+    }
 }
 
 pub fn stops_on_machine_without_node(check: &mut Check<'_>) {
-    let harm = "can stop for every group while one Machine has a provider ID and no Node";
-    report_older(check, Behaviour::SurvivesMachinesWithoutNodes, harm, |_| {
-        true
-    });
-}
-
-fn report_older(
-    check: &mut Check<'_>,
-    mended_by: Behaviour,
-    harm: &str,
-    is_exposed: fn(&Autoscaler) -> bool,
-) {
-    for autoscaler in check
-        .inventory
-        .snapshot
-        .objects
-        .autoscalers()
-        .iter()
-        .filter(|it| is_exposed(it))
-    {
-        if let Some(release) = autoscaler
+    for autoscaler in autoscalers(check) {
+        if !autoscaler
             .config
-            .release
-            .given()
-            .filter(|release| !release.has(mended_by))
+            .has(Behaviour::SurvivesMachinesWithoutNodes)
         {
-            let path = format!("{}.image", container_path(&autoscaler));
-            check.report(
-                Severity::Warning,
-                &autoscaler.title(),
-                &path,
-                format_args!("Autoscaler {release} {harm}"),
-            );
+            let harm = "can stop for every group while one Machine has a provider ID and no Node";
+            report_release(check, autoscaler, harm);
         }
     }
 }
 
 pub fn none_found(check: &mut Check<'_>) {
-    if check.inventory.snapshot.objects.autoscalers().is_empty() {
-        check.report(
-            Severity::Info,
-            "cluster-autoscaler",
-            "",
-            "No Deployment with --cloud-provider=clusterapi was found, so no autoscaler was checked",
-        );
+    if check.inventory.autoscalers.is_empty() {
+        let what = "No Deployment of an autoscaler for Cluster API was found, so none was checked";
+        check.report(Severity::Info, "cluster-autoscaler", "", what);
     }
 }
 
-fn container_path(autoscaler: &Autoscaler) -> String {
-    format!("spec.template.spec.containers[{}]", autoscaler.container)
+fn autoscalers<'a>(check: &Check<'a>) -> impl Iterator<Item = &'a Autoscaler> + use<'a> {
+    let all = check.inventory.autoscalers.iter();
+    all.map(|checked| &*checked.seen.autoscaler)
+}
+
+fn report_release(check: &mut Check<'_>, autoscaler: &Autoscaler, harm: &str) {
+    check.report(
+        Severity::Error,
+        &autoscaler.title(),
+        &container_field(autoscaler, "image"),
+        format_args!("Autoscaler {} {harm}", autoscaler.config.release.get()),
+    );
+}
+
+fn container_field(autoscaler: &Autoscaler, field: &str) -> String {
+    format!(
+        "spec.template.spec.containers[{}].{field}",
+        autoscaler.container
+    )
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use super::Release;
+use super::autoscalers::{self, CheckedAutoscaler};
 use super::links::{self, Link};
 use crate::cluster::client::{Collection, Undecoded};
 use crate::cluster::index::{Role, WatchedKind};
@@ -21,6 +22,7 @@ pub struct Inventory {
     pub failed_lists: Vec<FailedList>,
     /// The conversion webhooks' Services that have no ready endpoint, as `namespace/name`.
     pub idle_services: BTreeSet<String>,
+    pub autoscalers: Vec<CheckedAutoscaler>,
 }
 
 /// A served version at which a Kind cannot be listed.
@@ -58,8 +60,10 @@ impl Inventory {
             definitions,
             failed_lists: Vec::new(),
             idle_services: BTreeSet::new(),
+            autoscalers: Vec::new(),
         };
         if !inventory.snapshot.is_live() {
+            inventory.autoscalers = autoscalers::check_all(&inventory.snapshot);
             return Ok(inventory);
         }
         for kind in inventory.snapshot.served.clone().kinds() {
@@ -93,6 +97,7 @@ impl Inventory {
                 snapshot.keep(kind, "").await?;
             }
         }
+        inventory.autoscalers = autoscalers::check_all(&inventory.snapshot);
         Ok(inventory)
     }
 

@@ -23,9 +23,11 @@ pub enum RuleCode {
     AutoscalerSkipsTemplate,
     AutoscalerSpansClusters,
     AutoscalerStopsOnMachineWithoutNode,
+    AutoscalerTooNew,
     ClusterClassMissing,
     ContractLabelUnusable,
     ConversionBroken,
+    DiscoveryLabelMissing,
     FractionalDuration,
     IrregularCrdName,
     KubeadmOverrideDropped,
@@ -128,11 +130,22 @@ impl Check<'_> {
     }
 
     pub fn report(&mut self, most: Severity, object: &str, path: &str, what: impl Display) {
+        self.report_with_remedy(most, object, path, what, self.rule.remedy);
+    }
+
+    pub fn report_with_remedy(
+        &mut self,
+        most: Severity,
+        object: &str,
+        path: &str,
+        what: impl Display,
+        remedy: &str,
+    ) {
         let Some(severity) = self.severity() else {
             return;
         };
         let rule = self.rule;
-        let mut diagnostic = Diagnostic::new(rule.code, what, rule.remedy).on(object);
+        let mut diagnostic = Diagnostic::new(rule.code, what, remedy).on(object);
         if rule.severity != Severity::Info {
             diagnostic.add_detail(format_args!("Affects {}", rule.releases));
         }

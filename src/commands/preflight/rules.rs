@@ -10,7 +10,6 @@ use super::{
     rewrites, writers,
 };
 use crate::api::Severity::{Error, Info, Warning};
-use crate::autoscaler::{RIGHTS_REMEDY, SKEW_REMEDY, SPAN_REMEDY, TEMPLATE_RIGHTS_REMEDY};
 
 #[rustfmt::skip]
 pub const RULES: &[Rule] = &[
@@ -92,21 +91,31 @@ pub const RULES: &[Rule] = &[
     rule(RuleCode::V1beta1Writer, writers::at_v1beta1, Error, V1BETA1_REMOVED,
         "Move that client to v1beta2; clients that only read do not show here").otherwise(Info),
 
-    rule(RuleCode::AutoscalerSpansClusters, autoscalers::spans_clusters, Error, EVERY_RELEASE,
-        SPAN_REMEDY),
-    rule(RuleCode::AutoscalerHangs, autoscalers::hangs, Error, V1BETA2,
-        SKEW_REMEDY),
+    // The autoscaler's own checks bring their remedies.
+    rule(RuleCode::AutoscalerSpansClusters, autoscalers::failed_check, Error, EVERY_RELEASE, ""),
+    rule(RuleCode::DiscoveryLabelMissing, autoscalers::failed_check, Error, EVERY_RELEASE, ""),
+    rule(RuleCode::AutoscalerTooNew, autoscalers::failed_check, Error, EVERY_RELEASE, ""),
+    rule(RuleCode::AutoscalerHangs, autoscalers::failed_check, Error, V1BETA2, ""),
+    rule(RuleCode::AutoscalerLacksRights, autoscalers::failed_check, Error, EVERY_RELEASE, ""),
+    rule(RuleCode::AutoscalerMayNotReadTemplates, autoscalers::failed_check, Error, EVERY_RELEASE,
+        "Check that it has get, list and watch on the infrastructure templates"),
     rule(RuleCode::AutoscalerSkipsTemplate, autoscalers::skips_template, Error, V1BETA2,
-        "Upgrade the autoscaler to 1.35.1 or later, or let nodecast write the capacity annotations first"),
-    rule(RuleCode::AutoscalerCannotScaleToZero, autoscalers::cannot_scale_to_zero, Warning, EVERY_RELEASE,
-        "Upgrade the autoscaler to 1.33.1 or later"),
+        "Let nodecast write the capacity annotations first, or, on Kubernetes 1.34 or later, \
+         upgrade the autoscaler to 1.35.1 or later"),
+    rule(RuleCode::AutoscalerCannotScaleToZero, autoscalers::cannot_scale_to_zero,
+        Warning, EVERY_RELEASE,
+        "Upgrade the autoscaler to 1.33.1, or a later patch of 1.33"),
     rule(RuleCode::AutoscalerOnV1beta1, autoscalers::on_v1beta1, Error, V1BETA1_REMOVED,
-        "Upgrade the autoscaler to 1.35.1 or later, then unset CAPI_VERSION").otherwise(Warning),
-    rule(RuleCode::AutoscalerMayNotReadTemplates, autoscalers::may_not_read, Error, EVERY_RELEASE,
-        TEMPLATE_RIGHTS_REMEDY),
-    rule(RuleCode::AutoscalerLacksRights, autoscalers::lacks_rights, Error, EVERY_RELEASE, RIGHTS_REMEDY),
-    rule(RuleCode::AutoscalerScalesDownInRollout, autoscalers::scales_down_in_rollout, Warning, EVERY_RELEASE, "Keep each group's min at its replicas while it rolls out, as nodecast does with bounds from a policy. If a new Machine gets no Node, neither a later release nor --scale-down-enabled=false keeps the healthy ones"),
-    rule(RuleCode::AutoscalerStopsOnMachineWithoutNode, autoscalers::stops_on_machine_without_node, Warning, EVERY_RELEASE, "Upgrade the autoscaler to 1.33.1 or later"),
+        "Bring the workload cluster to Kubernetes 1.34 or later, then the autoscaler to 1.35.1 or \
+         later, and then unset CAPI_VERSION").otherwise(Warning),
+    rule(RuleCode::AutoscalerScalesDownInRollout, autoscalers::scales_down_in_rollout,
+        Warning, EVERY_RELEASE,
+        "Keep each group's min at its replicas while it rolls out, as nodecast does with bounds \
+         from a policy. If a new Machine gets no Node, neither a later release nor switching \
+         scale-down off keeps the healthy ones"),
+    rule(RuleCode::AutoscalerStopsOnMachineWithoutNode, autoscalers::stops_on_machine_without_node,
+        Warning, EVERY_RELEASE,
+        "Upgrade the autoscaler to 1.33.1 or later, but not to 1.35 before Kubernetes 1.34"),
     rule(RuleCode::NoAutoscalerFound, autoscalers::none_found, Info, EVERY_RELEASE,
         "If one runs elsewhere, pass its manifest with -f beside a dump of the CRDs and groups"),
 ];

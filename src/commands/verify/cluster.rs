@@ -41,7 +41,7 @@ async fn verify_groups(
     let own: Vec<_> = snapshot.groups_of(cluster).collect();
     let keys: Vec<_> = own.iter().map(|inputs| inputs.key.clone()).collect();
     let mut members = machines.by_group(cluster, &keys, nodes.values());
-    let settings = snapshot.settings(cluster);
+    let settings = snapshot.survey.autoscaler_of(cluster).config().clone();
 
     let mut groups = Vec::new();
     for inputs in own {

@@ -162,12 +162,12 @@ impl Verification {
             inputs.policies.push(Arc::new(trial));
         }
         let assessment = self.snapshot.assess(&inputs);
-        let settings = self.snapshot.settings(&inputs.cluster_key());
+        let settings = inputs.autoscaler.config();
         let promises = Promises {
             group: &inputs.group,
             assessment: &assessment,
             annotations: &assessment.after,
-            settings: &settings,
+            settings,
         };
         let comparison = promises.against(&group.samples, self.tolerance);
 

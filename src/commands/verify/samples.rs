@@ -40,8 +40,8 @@ pub async fn pick(
     for (node, machine) in &members.nodes {
         let machine = machine.and_then(|position| members.machines.get(position));
         // A node that is starting may not have its GPUs yet.
-        let is_starting =
-            settings.why_unready(node).is_some() && settings.is_starting(node, snapshot.now);
+        let is_starting = settings.why_unready(node).is_some()
+            && settings.is_starting(node, Some(&inputs.group), snapshot.now);
         let candidate = SampleCandidate {
             is_ready: matches!(node.readiness, Readiness::ReadySince(_)) && !is_starting,
             is_deleting: node.is_deleting

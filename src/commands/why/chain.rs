@@ -6,9 +6,9 @@ use super::cause::{Cause, CauseCode};
 use super::fit::Fit;
 use super::simulation::{Outcome, Place, Simulation};
 use super::{GroupView, differences};
-use crate::autoscaler::ScaleUpEvent;
 use crate::autoscaler::scale_up::{ObstacleKind, PendingPod, Stage, UpcomingNode};
 use crate::autoscaler::scheduler::{Node, Pod};
+use crate::autoscaler::{AutoscalerEvent, EventReason, Flag};
 use crate::commands::scene::Scene;
 use crate::model::NODE_DUE_AFTER;
 use crate::model::text::{first_few, lasting, quoted};
@@ -47,9 +47,9 @@ impl<'a> Chain<'_, 'a> {
             .filter(|_| existing.is_none() || pod.unschedulable.is_some())
         {
             let cause = Cause {
-                code: CauseCode::Blocker(blocker.code),
-                object: blocker.object.clone(),
-                message: blocker.message.clone(),
+                code: CauseCode::Blocker(blocker.code()),
+                object: blocker.object().to_owned(),
+                message: blocker.diagnostic.message(),
             };
             return Prospect::Stuck(cause, None);
         }
@@ -97,7 +97,7 @@ impl<'a> Chain<'_, 'a> {
         format!("{} {}", self.pod().kind, self.pod().key())
     }
 
-    fn event(&self) -> Option<&'a ScaleUpEvent> {
+    fn event(&self) -> Option<&'a AutoscalerEvent> {
         self.scene()
             .seen
             .event_on(self.pod())
@@ -179,7 +179,7 @@ impl<'a> Chain<'_, 'a> {
         // Replicas that nothing has reacted to are as old as the scale-up, or at most as old as the pod's wait.
         let triggered = self
             .event()
-            .filter(|event| event.has_triggered)
+            .filter(|event| event.reason == EventReason::TriggeredScaleUp)
             .map(|event| self.scene().now.duration_since(event.time));
         let upcoming = UpcomingNode {
             age: upcoming.age.or(triggered).or(self.pending_for()),
@@ -330,9 +330,9 @@ impl<'a> Chain<'_, 'a> {
                 .map(|group| &group.current.name)
                 .collect::<Vec<_>>(),
         );
-        let age = |event: &ScaleUpEvent| scene.now.duration_since(event.time);
+        let age = |event: &AutoscalerEvent| scene.now.duration_since(event.time);
         let (code, what, remedy) = match self.event() {
-            Some(event) if !event.has_triggered => {
+            Some(event) if event.reason == EventReason::NotTriggerScaleUp => {
                 let what = format!(
                     "By nodecast's model it would wake {names}, but {} ago the autoscaler said {}",
                     lasting(age(event)),
@@ -384,15 +384,20 @@ impl<'a> Chain<'_, 'a> {
 
     fn read_refusal(&self, words: &str, group: &GroupView) -> (CauseCode, String) {
         let (scene, name) = (self.scene(), &group.current.name);
-        if scene.settings.deployment.is_none()
-            && ["max total nodes", "max cluster"]
-                .iter()
-                .any(|sign| words.contains(sign))
-        {
-            return (
-                CauseCode::ClusterLimit,
-                "Raise its --max-nodes-total, --cores-total or --memory-total".into(),
+        // The flags of an autoscaler in sight have been judged already, so only a quota is left.
+        let is_quota = words.contains("exceeded quota");
+        let is_limit = words.contains("max total nodes") || words.contains("max cluster");
+        if is_quota || is_limit && scene.settings.deployment.is_none() {
+            let mut remedy = format!(
+                "Raise its {}, {} or {}",
+                Flag::MaxNodesTotal,
+                Flag::CoresTotal,
+                Flag::MemoryTotal
             );
+            if is_quota {
+                remedy += ", or the CapacityQuota that it names";
+            }
+            return (CauseCode::ClusterLimit, remedy);
         }
         if scene.status.is_none() && words.contains("backoff") {
             return (CauseCode::Backoff, self.last_failure(group));
@@ -401,7 +406,8 @@ impl<'a> Chain<'_, 'a> {
             Some(remedy) => remedy,
             None if group.current.replicas == 0 => format!(
                 "It may remember the last real node of {name}, in place of the annotations. Restart it, and shorten its \
-                 --node-info-cache-expire-time. If that node was faulty, the next may be too"
+                 {}. If that node was faulty, the next may be too",
+                Flag::NodeInfoCacheExpireTime
             ),
             None => format!("Compare the nodes of {name} with what it names"),
         };
@@ -415,26 +421,45 @@ impl<'a> Chain<'_, 'a> {
             .filter(|status| status.is_healthy.is_some() && status.group(&group.key).is_none())
             .map(|_| {
                 format!(
-                    "Its status does not list {}, so check its --node-group-auto-discovery and the group's annotations",
-                    group.current.name
+                    "Its status does not list {}, so check its {} and the group's annotations",
+                    group.current.name,
+                    Flag::NodeGroupAutoDiscovery
                 )
             })
     }
 
     fn reason_for_silence(&self, group: &GroupView) -> String {
-        let Scene {
-            settings,
-            status,
-            seen,
-            ..
-        } = self.scene();
-        self.unlisted(group).unwrap_or_else(|| match (&settings.deployment, status) {
-            (None, None) => "nodecast sees neither an autoscaler's Deployment nor its status, so check that one runs for this Cluster".into(),
-            (Some(_), None) if !settings.flags.has_kubeconfig && seen.autoscalers.is_empty() => {
-                format!("{} has no --kubeconfig, so it watches the pods of the cluster that it runs in. Check that this is the right one", settings.title())
-            }
-            _ => format!("Look for the pod in the log of {}, with --v=4", settings.title()),
-        })
+        if let Some(remedy) = self.unlisted(group) {
+            return remedy;
+        }
+        let scene = self.scene();
+        let has_status = scene.status.is_some();
+        let Some(own) = scene.autoscaler.own() else {
+            return if has_status {
+                "Look for the pod in the autoscaler's log, with --v=4".into()
+            } else {
+                "nodecast sees neither an autoscaler's Deployment nor its status, so check that \
+                 one runs for this Cluster"
+                    .into()
+            };
+        };
+        let title = own.title();
+        if own.config.status_config_map().is_none() {
+            return format!(
+                "{title} has {}=false, so no status shows whether it has hung. Look for the pod in \
+                 its log, and restart it if that has stopped: {}",
+                Flag::WriteStatusConfigmap,
+                own.logs_command()
+            );
+        }
+        if !has_status && !own.config.flags.has_kubeconfig && own.home.is_none() {
+            return format!(
+                "{title} has no {}, so it watches the pods of the cluster that it runs in. Check \
+                 that this is the right one",
+                Flag::Kubeconfig
+            );
+        }
+        format!("Look for the pod in the log of {title}, with --v=4")
     }
 }
 

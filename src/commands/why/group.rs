@@ -7,7 +7,7 @@ use crate::autoscaler::scale_up::{
     Candidate, Description, GroupProgress, Obstacle, ObstacleKind, TemplateNodes, UpcomingNode,
 };
 use crate::autoscaler::scheduler::{ClusterState, NodeInfo, Requests, WorkloadKind};
-use crate::autoscaler::{Members, annotations};
+use crate::autoscaler::{Members, annotations, checks};
 use crate::commands::scene::Scene;
 use crate::model::annotation::{Annotations, Key};
 use crate::model::{Code, GroupKey, NodeGroupKind, Reason, resource};
@@ -70,7 +70,7 @@ impl GroupView {
             .map(|info| nodes.copied(info));
         let is_past_start = |info: &&NodeInfo| {
             let has_started = settings.why_unready(&info.node).is_none()
-                || !settings.is_starting(&info.node, *now);
+                || !settings.is_starting(&info.node, Some(&inputs.group), *now);
             has_started
                 && info.node.ready_for(*now) > SignedDuration::from_mins(1)
                 && !info.node.is_cordoned
@@ -292,16 +292,16 @@ impl Builder<'_> {
                 "{name} is not Ready, so its node may differ or never come. {message}"
             ));
         }
-        if scene.is_outside_discovery(inputs) {
-            let what = format!("{name} is outside the autoscaler's discovery");
-            group.obstruct(&Obstacle::new(
-                ObstacleKind::Scope,
-                what,
-                format_args!(
-                    "widen --node-group-auto-discovery in {}",
-                    scene.settings.title()
-                ),
-            ));
+        let node_group = inputs.node_group();
+        let mut discovery_fault = checks::scope_fault(&scene.autoscaler, &node_group);
+        // A group whose MachineSets the autoscaler does not find still gets its first node.
+        if inputs.group.replicas > Some(0) {
+            discovery_fault =
+                discovery_fault.or(checks::label_fault(&scene.autoscaler, &node_group));
+        }
+        if let Some(fault) = discovery_fault {
+            let obstacle = Obstacle::new(ObstacleKind::Scope, fault.description(), &fault.remedy);
+            group.obstruct(&obstacle);
         }
         let control_plane = scene
             .control_plane

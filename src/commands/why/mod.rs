@@ -22,6 +22,7 @@ pub use self::request::{PodName, WhyOptions};
 use self::simulation::Simulation;
 use super::clusters;
 use super::scene::{Scene, SceneSummary};
+use crate::autoscaler::Activity;
 use crate::autoscaler::scheduler::Pod;
 use crate::snapshot::{InputError, Observer, SnapshotRequest};
 
@@ -42,7 +43,7 @@ impl Why {
         let (seen, pods) = options.read(&snapshot, &cluster).await?;
         Ok(Self::about(
             pods,
-            Scene::of(snapshot, &cluster, seen, request.at).await?,
+            Scene::of(snapshot, &cluster, seen, request.at, Activity::ScaleUp).await?,
         ))
     }
 

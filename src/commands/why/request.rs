@@ -79,9 +79,7 @@ impl WhyOptions {
             .await;
         server.add_events().await;
         server
-            .add_autoscaler(&Vec::from_iter(
-                snapshot.autoscalers.serving(cluster).cloned(),
-            ))
+            .add_autoscaler(&snapshot.survey.autoscaler_of(cluster))
             .await;
         Ok(server.finish())
     }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::GroupView;
 use crate::autoscaler::ClusterLimits;
+use crate::autoscaler::EventReason;
 use crate::autoscaler::scale_up::{Obstacle, ObstacleKind, Packer, PendingPod};
 use crate::autoscaler::scheduler::{
     ClusterState, CycleState, Node, NodeId, NodeInfo, Pod, Readiness, WorkloadKind,
@@ -181,7 +182,7 @@ impl<'a> Simulation<'a> {
         let is_doubtful = pod.unschedulable.is_some() && !pending.cycle.not_considered().is_empty();
         let refused = seen
             .event_on(pod)
-            .filter(|event| !event.has_triggered)
+            .filter(|event| event.reason == EventReason::NotTriggerScaleUp)
             .map(|event| event.time);
         let is_allowed = |info: &NodeInfo| match info.node.readiness {
             Readiness::ReadySince(since) if !info.node.is_template() => {

@@ -1,14 +1,12 @@
 //! A set of objects, by Kind and name.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use k8s_openapi::Resource;
 use serde::de::DeserializeOwned;
 
 use super::Object;
-use crate::autoscaler::annotations::parse_bounds;
-use crate::autoscaler::{AnnotatedGroup, Autoscaler};
+use crate::autoscaler::{Autoscaler, NodeGroup};
 use crate::cluster::index::Role;
 use crate::model::resolve::Crd;
 use crate::model::{CLUSTER_API, Group, GroupKey, GroupKind, ObjectKey};
@@ -73,29 +71,22 @@ impl Objects {
             .collect()
     }
 
-    pub fn groups(&self) -> impl Iterator<Item = AnnotatedGroup> {
-        Role::GROUPS.into_iter().flat_map(move |kind| {
-            self.of_kind(&GroupKind::new(CLUSTER_API, kind.name()))
-                .filter_map(move |object| {
-                    let group = Group::read(kind, &object.value())?;
-                    Some(AnnotatedGroup {
+    pub fn groups(&self) -> Vec<NodeGroup> {
+        let mut groups = Vec::new();
+        for kind in Role::GROUPS {
+            for object in self.of_kind(&GroupKind::new(CLUSTER_API, kind.name())) {
+                if let Some(group) = Group::read(kind, &object.value()) {
+                    groups.push(NodeGroup {
                         key: GroupKey {
                             kind,
                             object: object.key.clone(),
                         },
-                        annotations: group.values(|_| true),
                         group: group.into(),
-                    })
-                })
-        })
-    }
-
-    /// The groups whose own annotations give them a max above 0.
-    pub fn groups_with_bounds(&self) -> Vec<(ObjectKey, Arc<Group>)> {
-        let bounded = self
-            .groups()
-            .filter(|it| parse_bounds(&it.annotations).is_ok_and(|(_, max)| max > 0));
-        bounded.map(|it| (it.key.object, it.group)).collect()
+                    });
+                }
+            }
+        }
+        groups
     }
 
     pub fn definitions(&self) -> BTreeMap<GroupKind, Crd> {

@@ -1,13 +1,13 @@
 //! What is kept of a workload cluster, and what could not be read.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use k8s_openapi::jiff::Timestamp;
 use serde::Serialize;
 
 use crate::autoscaler::scheduler::{Pod, Workload};
-use crate::autoscaler::{Autoscaler, AutoscalerStatus, Rbac, ScaleUpEvent};
+use crate::autoscaler::{Autoscaler, AutoscalerEvent, AutoscalerEvents, AutoscalerStatus, Rbac};
 use crate::model::ObjectKey;
 
 #[derive(Default)]
@@ -18,8 +18,7 @@ pub struct WorkloadCluster {
     pub autoscalers: Vec<Autoscaler>,
     pub rbac: Rbac,
     pub statuses: BTreeMap<ObjectKey, AutoscalerStatus>,
-    /// The latest for each pod. None if they were not read.
-    pub events: Option<HashMap<ObjectKey, ScaleUpEvent>>,
+    pub events: AutoscalerEvents,
     pub unread: Vec<Unread>,
 }
 
@@ -33,9 +32,9 @@ pub struct Unread {
 
 impl WorkloadCluster {
     /// An Event that is older than the pod is about an earlier one of its name.
-    pub fn event_on(&self, pod: &Pod) -> Option<&ScaleUpEvent> {
+    pub fn event_on(&self, pod: &Pod) -> Option<&AutoscalerEvent> {
         self.events
-            .as_ref()?
+            .on_pods
             .get(&pod.key())
             .filter(|event| pod.created.is_none_or(|created| event.time >= created))
     }

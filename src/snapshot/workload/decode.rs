@@ -15,7 +15,7 @@ use super::error::ObjectError;
 use super::parse::parse;
 use super::pods::{self, SlimMetadata};
 use crate::autoscaler::scheduler::{Node, Pod, Workload, WorkloadKind};
-use crate::autoscaler::{Autoscaler, AutoscalerStatus, ScaleUpEvent};
+use crate::autoscaler::{Autoscaler, AutoscalerEvents, AutoscalerStatus};
 use crate::model::{GroupKind, LAST_APPLIED, ObjectKey};
 
 pub const RBAC_KINDS: [&str; 4] = ["Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding"];
@@ -80,20 +80,7 @@ impl WorkloadCluster {
                     self.statuses.insert(status.config_map.clone(), status);
                 }
             }
-            ("", "Event") if text.contains("ScaleUp") => {
-                let Some((pod, event)) = ScaleUpEvent::read(parse(text)?) else {
-                    return Ok(());
-                };
-                let events = self.events.get_or_insert_default();
-                // Within one second, a refusal follows the scale-up that it tells of.
-                let order = |event: &ScaleUpEvent| (event.time, !event.has_triggered);
-                if events
-                    .get(&pod)
-                    .is_none_or(|known| order(known) <= order(&event))
-                {
-                    events.insert(pod, event);
-                }
-            }
+            ("", "Event") if AutoscalerEvents::may_include(text) => self.events.add(parse(text)?),
             (RBAC, "Role") => self.rbac.roles.push(slim(text)?),
             (RBAC, "ClusterRole") => self.rbac.cluster_roles.push(slim(text)?),
             (RBAC, "RoleBinding") => self.rbac.role_bindings.push(slim(text)?),

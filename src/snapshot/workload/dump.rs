@@ -169,10 +169,7 @@ struct DumpContent {
 
 impl Default for DumpContent {
     fn default() -> Self {
-        let mut cluster = WorkloadCluster {
-            events: Some(Default::default()),
-            ..WorkloadCluster::default()
-        };
+        let mut cluster = WorkloadCluster::default();
         cluster.workload.known.extend(WorkloadKind::iter());
         Self {
             cluster,

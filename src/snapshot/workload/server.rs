@@ -1,10 +1,10 @@
 //! Reads a running workload cluster. Only the first Kind that is asked for is needed.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
 
 use super::decode::{RBAC, RBAC_KINDS};
 use super::{Unread, WorkloadCluster};
-use crate::autoscaler::Autoscaler;
+use crate::autoscaler::ClusterAutoscaler;
 use crate::autoscaler::scheduler::WorkloadKind;
 use crate::cluster::client::{Collection, Undecoded};
 use crate::cluster::{ListError, ListFailure, ReadError, Reader};
@@ -74,22 +74,22 @@ impl<'a> WorkloadServer<'a> {
 
     pub async fn add_events(&mut self) {
         let mut events = Collection::new("", "v1", "events").within(&self.namespace);
-        events.field_selector = Some("involvedObject.kind=Pod,source=cluster-autoscaler".into());
-        match self.list(&GroupKind::new("", "Event"), &events).await {
-            Ok(()) => drop(self.cluster.events.get_or_insert_default()),
-            Err(failure) => {
-                self.go_without("events", &failure, "that the autoscaler has refused a pod")
-            }
+        events.field_selector = Some("source=cluster-autoscaler".into());
+        if let Err(failure) = self.list(&GroupKind::new("", "Event"), &events).await {
+            let hidden = "that the autoscaler has refused a pod, or failed to remove a node";
+            self.go_without("events", &failure, hidden);
         }
     }
 
-    /// Its Deployment and rights, if it runs here, and its status. `elsewhere` are those of the management cluster.
-    pub async fn add_autoscaler(&mut self, elsewhere: &[Arc<Autoscaler>]) {
+    /// Reads its Deployment and rights, if it runs here, and its status.
+    ///
+    /// `elsewhere` is what the management cluster shows of it.
+    pub async fn add_autoscaler(&mut self, elsewhere: &ClusterAutoscaler) {
         let deployments = Collection::new("apps", "v1", "deployments");
         if let Err(failure) = self
             .list(&GroupKind::new("apps", "Deployment"), &deployments)
             .await
-            && elsewhere.is_empty()
+            && elsewhere.own().is_none()
         {
             self.go_without("deployments", &failure, HIDDEN_BY_DEPLOYMENTS);
         }
@@ -106,20 +106,11 @@ impl<'a> WorkloadServer<'a> {
             }
         }
 
-        let here: Vec<_> = self
-            .cluster
-            .autoscalers
-            .iter()
-            .cloned()
-            .map(Arc::new)
-            .collect();
-        let seen = elsewhere.iter().chain(&here).map(Some);
-        let all = seen.chain((elsewhere.is_empty() && here.is_empty()).then_some(None));
-        for key in all.filter_map(|it| {
-            it.map(|it| it.config.clone())
-                .unwrap_or_default()
-                .status_config_map()
-        }) {
+        let mut statuses = BTreeSet::from_iter(elsewhere.config().status_config_map());
+        for here in &self.cluster.autoscalers {
+            statuses.extend(here.config.status_config_map());
+        }
+        for key in statuses {
             let config_maps = Collection::new("", "v1", "configmaps").within(&key.namespace);
             match config_maps.get(&self.reader.client, &key.name).await {
                 Ok(found) => drop(self.cluster.add(

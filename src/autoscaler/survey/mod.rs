@@ -1,0 +1,289 @@
+//! Which autoscaler is each Cluster's. Nothing else looks at all the Deployments.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::{Autoscaler, Config, Takes};
+use crate::model::{Certainty, Group, GroupKey, ObjectKey};
+
+/// A node group of any Cluster.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NodeGroup {
+    pub key: GroupKey,
+    pub group: Arc<Group>,
+}
+
+/// An autoscaler, with what its filter takes from the fleet.
+#[derive(Debug, PartialEq)]
+pub struct SeenAutoscaler {
+    pub autoscaler: Arc<Autoscaler>,
+    /// The groups that it takes or may take.
+    pub groups: Vec<NodeGroup>,
+    /// The Clusters whose groups it surely takes or would take, and the one that it is known to watch.
+    pub clusters: Vec<ObjectKey>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum ClusterAutoscaler {
+    Running(Arc<Match>),
+    Stopped(Arc<Match>),
+    /// It may well run where nodecast cannot look, such as in the workload cluster.
+    #[default]
+    Unseen,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Match {
+    pub own: Arc<SeenAutoscaler>,
+    /// How sure it is that this one is meant for the Cluster.
+    pub certainty: Certainty,
+    /// Further autoscalers that run, and take or may take some of the Cluster's groups.
+    pub others: Vec<Arc<SeenAutoscaler>>,
+}
+
+#[derive(Default)]
+pub struct Survey {
+    /// Those that are no Cluster's are here too.
+    pub autoscalers: Vec<Arc<SeenAutoscaler>>,
+    pub clusters: BTreeMap<ObjectKey, SurveyedCluster>,
+}
+
+#[derive(Default)]
+pub struct SurveyedCluster {
+    pub groups: Vec<NodeGroup>,
+    pub autoscaler: ClusterAutoscaler,
+}
+
+/// An autoscaler that may be a Cluster's.
+struct Candidate {
+    seen: Arc<SeenAutoscaler>,
+    certainty: Certainty,
+    takes_a_group: bool,
+}
+
+impl Survey {
+    /// `clusters` need only name those that may have no group.
+    pub fn new(
+        autoscalers: impl IntoIterator<Item = Arc<Autoscaler>>,
+        groups: impl IntoIterator<Item = NodeGroup>,
+        clusters: impl IntoIterator<Item = ObjectKey>,
+    ) -> Self {
+        let mut survey = Self::default();
+        for cluster in clusters {
+            survey.clusters.entry(cluster).or_default();
+        }
+        for group in groups {
+            let cluster = survey.clusters.entry(group.cluster()).or_default();
+            cluster.groups.push(group);
+        }
+
+        let mut candidates = BTreeMap::<ObjectKey, Vec<Candidate>>::new();
+        for autoscaler in autoscalers {
+            let seen = Arc::new(SeenAutoscaler::new(autoscaler, &survey.clusters));
+            for (key, cluster) in &survey.clusters {
+                if let Some(candidate) = Candidate::new(&seen, key, &cluster.groups) {
+                    candidates.entry(key.clone()).or_default().push(candidate);
+                }
+            }
+            survey.autoscalers.push(seen);
+        }
+        for (key, cluster) in &mut survey.clusters {
+            cluster.autoscaler = choose(candidates.remove(key).unwrap_or_default());
+        }
+        survey
+    }
+
+    pub fn autoscaler_of(&self, cluster: &ObjectKey) -> ClusterAutoscaler {
+        match self.clusters.get(cluster) {
+            Some(cluster) => cluster.autoscaler.clone(),
+            None => ClusterAutoscaler::Unseen,
+        }
+    }
+
+    pub fn groups(&self) -> impl Iterator<Item = &NodeGroup> {
+        self.clusters.values().flat_map(|cluster| &cluster.groups)
+    }
+
+    pub fn groups_of(&self, cluster: &ObjectKey) -> &[NodeGroup] {
+        self.clusters.get(cluster).map_or(&[], |it| &it.groups)
+    }
+}
+
+fn choose(mut candidates: Vec<Candidate>) -> ClusterAutoscaler {
+    candidates.sort_by_key(Candidate::rank);
+    let mut candidates = candidates.into_iter();
+    let Some(best) = candidates.next() else {
+        return ClusterAutoscaler::Unseen;
+    };
+    let others = candidates.filter(|other| other.takes_a_group && other.seen.is_running());
+    let found = Arc::new(Match {
+        own: best.seen,
+        certainty: best.certainty,
+        others: others.map(|other| other.seen).collect(),
+    });
+    if found.own.is_running() {
+        ClusterAutoscaler::Running(found)
+    } else {
+        ClusterAutoscaler::Stopped(found)
+    }
+}
+
+impl Candidate {
+    fn new(seen: &Arc<SeenAutoscaler>, cluster: &ObjectKey, groups: &[NodeGroup]) -> Option<Self> {
+        let discovery = &seen.config().discovery;
+        let is_home = seen.autoscaler.home.as_ref() == Some(cluster);
+        let reaches = discovery.takes_groups_of(cluster);
+        if reaches == Takes::No && !is_home {
+            return None;
+        }
+        let takes = groups.iter().map(|group| seen.takes(group)).max();
+        // One whose labels match no group is still the Cluster's if its filter names the Cluster.
+        let is_own = if is_home || discovery.names(cluster) {
+            Takes::Yes
+        } else if takes.is_none() && reaches == Takes::Maybe && !seen.clusters.is_empty() {
+            Takes::No
+        } else {
+            takes.unwrap_or(reaches)
+        };
+        if is_own == Takes::No {
+            return None;
+        }
+        // One that would span Clusters may have been stopped for that, and replaced out of sight.
+        let is_retired = !seen.is_running() && seen.reaches_several_clusters();
+        Some(Self {
+            seen: seen.clone(),
+            certainty: Certainty::certain_if(is_own == Takes::Yes && !is_retired),
+            takes_a_group: takes.unwrap_or(reaches) != Takes::No,
+        })
+    }
+
+    /// The lowest is the Cluster's own.
+    fn rank(&self) -> impl Ord + use<> {
+        (
+            self.certainty,
+            !self.takes_a_group,
+            !self.seen.is_running(),
+            self.seen.reaches_several_clusters(),
+        )
+    }
+}
+
+impl NodeGroup {
+    pub fn cluster(&self) -> ObjectKey {
+        self.key.object.beside(self.group.cluster_name.clone())
+    }
+}
+
+impl SeenAutoscaler {
+    fn new(autoscaler: Arc<Autoscaler>, fleet: &BTreeMap<ObjectKey, SurveyedCluster>) -> Self {
+        let discovery = &autoscaler.config.discovery;
+        let mut groups = Vec::new();
+        let mut clusters = BTreeSet::from_iter(&autoscaler.home);
+        for (key, cluster) in fleet {
+            match discovery.takes_groups_of(key) {
+                Takes::No => continue,
+                Takes::Maybe => {}
+                Takes::Yes => drop(clusters.insert(key)),
+            }
+            for group in &cluster.groups {
+                let takes = discovery.takes(&group.key.object, &group.group);
+                if takes != Takes::No {
+                    groups.push(group.clone());
+                }
+                if takes == Takes::Yes {
+                    clusters.insert(key);
+                }
+            }
+        }
+        // A group that names no Cluster belongs to none.
+        clusters.retain(|cluster| !cluster.name.is_empty());
+        let clusters = clusters.into_iter().cloned().collect();
+        groups.shrink_to_fit();
+        Self {
+            autoscaler,
+            groups,
+            clusters,
+        }
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.autoscaler.config
+    }
+
+    pub fn takes(&self, group: &NodeGroup) -> Takes {
+        self.config()
+            .discovery
+            .takes(&group.key.object, &group.group)
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.autoscaler.outage.is_none()
+    }
+
+    pub fn reaches_several_clusters(&self) -> bool {
+        self.clusters.len() > 1
+    }
+
+    /// It sees the Nodes of only one Cluster, so it harms the others. One that is stopped does not.
+    pub fn spans_clusters(&self) -> bool {
+        self.is_running() && self.reaches_several_clusters()
+    }
+}
+
+impl ClusterAutoscaler {
+    /// For a report that judges each autoscaler, whoever's it is.
+    pub fn alone(seen: &Arc<SeenAutoscaler>) -> Self {
+        choose(vec![Candidate {
+            seen: seen.clone(),
+            certainty: Certainty::Certain,
+            takes_a_group: true,
+        }])
+    }
+
+    pub fn found(&self) -> Option<&Match> {
+        match self {
+            Self::Running(found) | Self::Stopped(found) => Some(found),
+            Self::Unseen => None,
+        }
+    }
+
+    pub fn own(&self) -> Option<&Autoscaler> {
+        Some(&self.found()?.own.autoscaler)
+    }
+
+    /// One that is unseen is taken to be the newest release, with its default flags.
+    pub fn config(&self) -> &Config {
+        self.own().map_or(Config::assumed(), |own| &own.config)
+    }
+
+    /// The Cluster's own, and any others that take its groups.
+    pub fn all(&self) -> impl Iterator<Item = &Arc<SeenAutoscaler>> {
+        let found = self.found().into_iter();
+        found.flat_map(|found| std::iter::once(&found.own).chain(&found.others))
+    }
+
+    /// Those that take or may take the group.
+    pub fn taking<'a>(
+        &'a self,
+        group: &'a NodeGroup,
+    ) -> impl Iterator<Item = &'a Arc<SeenAutoscaler>> {
+        self.all().filter(|seen| seen.takes(group) != Takes::No)
+    }
+
+    /// Whether the Cluster's autoscaler is known, and neither it nor any other takes the group.
+    pub fn leaves_out(&self, group: &NodeGroup) -> bool {
+        let is_known = self
+            .found()
+            .is_some_and(|found| found.certainty == Certainty::Certain);
+        is_known && self.taking(group).next().is_none()
+    }
+
+    /// The one that surely takes this group, and those of another Cluster too.
+    pub fn spanning<'a>(&'a self, group: &'a NodeGroup) -> Option<&'a SeenAutoscaler> {
+        let mut all = self.all().map(Arc::as_ref);
+        all.find(|seen| seen.spans_clusters() && seen.takes(group) == Takes::Yes)
+    }
+}
+
+#[cfg(test)]
+mod tests;
