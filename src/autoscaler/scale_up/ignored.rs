@@ -3,81 +3,116 @@
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 
 use super::{Obstacle, ObstacleKind};
-use crate::autoscaler::Config;
-use crate::autoscaler::go_duration;
 use crate::autoscaler::scheduler::{ANNOTATION_PREFIX, Pod};
+use crate::autoscaler::{Config, Flag, go_duration};
 use crate::model::text::first_few;
 
-pub fn why_ignored(pod: &Pod, settings: &Config, now: Timestamp) -> Vec<Obstacle> {
-    let mut obstacles = Vec::new();
-    let mut add =
-        |kind, what: &str, change: &str| obstacles.push(Obstacle::new(kind, what, change));
-    if pod.node_name.is_some() {
-        add(
-            ObstacleKind::NodeName,
-            "it is bound to a node, so it is never pending",
-            "remove nodeName",
-        );
-    }
-    if !pod.gates.is_empty() {
-        let what = format!(
-            "it has the scheduling gate {}, so no node is looked for",
-            first_few(&pod.gates)
-        );
-        add(
-            ObstacleKind::SchedulingGates,
-            &what,
-            "ask the controller that set the gate why it holds the pod",
-        );
-    }
-    let cutoff = settings.flags.expendable_pods_priority_cutoff.value();
-    if let Some(priority) = pod.priority.filter(|priority| *priority < cutoff) {
-        let what = format!(
-            "its priority is {priority}, and the autoscaler ignores a priority below {cutoff}"
-        );
-        add(
-            ObstacleKind::Priority,
-            &what,
-            &format!(
-                "raise it, or lower --expendable-pods-priority-cutoff={cutoff} in {}",
-                settings.title()
-            ),
-        );
-    }
-    if pod.is_daemon() {
-        add(
-            ObstacleKind::DaemonSet,
-            "a DaemonSet's pods follow nodes, and never cause one",
-            "make room on its node, or ask about another pod",
-        );
-    }
-    if pod.nominated_node.is_some() {
-        add(
-            ObstacleKind::Preemption,
-            "it waits for other pods to be evicted, so the autoscaler ignores it",
-            "wait for them",
-        );
-    }
-    let scheduler = pod.scheduler.as_deref().unwrap_or("default-scheduler");
-    let allowed = &settings.flags.allowed_scheduler_names;
-    if !allowed.is_empty() && !allowed.iter().any(|name| name == scheduler) {
-        let change = format!(
-            "add it to --allowed-scheduler-names={} in {}",
-            allowed.join(","),
-            settings.title()
-        );
-        add(
-            ObstacleKind::Scheduler,
-            &format!("the autoscaler ignores the pods of {scheduler}"),
-            &change,
-        );
-    }
-    obstacles.extend(delay(pod, settings, now));
-    obstacles
+pub fn why_ignored(pod: &Pod, config: &Config, now: Timestamp) -> Vec<Obstacle> {
+    let found = [
+        bound(pod),
+        gated(pod),
+        expendable(pod, config),
+        daemon(pod),
+        preempting(pod),
+        of_other_scheduler(pod, config),
+        provisioned(pod, config),
+        too_young(pod, config, now),
+    ];
+    found.into_iter().flatten().collect()
 }
 
-fn delay(pod: &Pod, settings: &Config, now: Timestamp) -> Option<Obstacle> {
-    let by_flag = settings.flags.new_pod_scale_up_delay.value();
+fn bound(pod: &Pod) -> Option<Obstacle> {
+    pod.node_name.as_ref()?;
+    Some(Obstacle::new(
+        ObstacleKind::NodeName,
+        "it is bound to a node, so it is never pending",
+        "remove nodeName",
+    ))
+}
+
+fn gated(pod: &Pod) -> Option<Obstacle> {
+    if pod.gates.is_empty() {
+        return None;
+    }
+    let gates = first_few(&pod.gates);
+    Some(Obstacle::new(
+        ObstacleKind::SchedulingGates,
+        format_args!("it has the scheduling gate {gates}, so no node is looked for"),
+        "ask the controller that set the gate why it holds the pod",
+    ))
+}
+
+fn expendable(pod: &Pod, config: &Config) -> Option<Obstacle> {
+    let priority = pod.priority?;
+    let cutoff = config.flags.expendable_pods_priority_cutoff.value();
+    if priority >= cutoff {
+        return None;
+    }
+    let flag = Flag::ExpendablePodsPriorityCutoff;
+    Some(Obstacle::new(
+        ObstacleKind::Priority,
+        format_args!(
+            "its priority is {priority}, and the autoscaler ignores a priority below {cutoff}"
+        ),
+        format_args!("raise it, or lower {flag}={cutoff} in {}", config.title()),
+    ))
+}
+
+fn daemon(pod: &Pod) -> Option<Obstacle> {
+    if !pod.is_daemon() {
+        return None;
+    }
+    Some(Obstacle::new(
+        ObstacleKind::DaemonSet,
+        "a DaemonSet's pods follow nodes, and never cause one",
+        "make room on its node, or ask about another pod",
+    ))
+}
+
+fn preempting(pod: &Pod) -> Option<Obstacle> {
+    pod.nominated_node.as_ref()?;
+    Some(Obstacle::new(
+        ObstacleKind::Preemption,
+        "it waits for other pods to be evicted, so the autoscaler ignores it",
+        "wait for them",
+    ))
+}
+
+fn of_other_scheduler(pod: &Pod, config: &Config) -> Option<Obstacle> {
+    let scheduler = pod.scheduler.as_deref().unwrap_or("default-scheduler");
+    let allowed = &config.flags.allowed_scheduler_names;
+    if allowed.is_empty() || allowed.iter().any(|name| name == scheduler) {
+        return None;
+    }
+    Some(Obstacle::new(
+        ObstacleKind::Scheduler,
+        format_args!("the autoscaler ignores the pods of {scheduler}"),
+        format_args!(
+            "add it to {}={} in {}",
+            Flag::AllowedSchedulerNames,
+            allowed.join(","),
+            config.title()
+        ),
+    ))
+}
+
+fn provisioned(pod: &Pod, config: &Config) -> Option<Obstacle> {
+    let request = pod.annotation("consume-provisioning-request")?;
+    if !config.flags.enable_provisioning_requests.value() {
+        return None;
+    }
+    Some(Obstacle::new(
+        ObstacleKind::ProvisioningRequest,
+        format_args!(
+            "it consumes the ProvisioningRequest {request}, so the autoscaler adds nodes for that \
+             request and none for the pod"
+        ),
+        "see that request's conditions, or remove the pod's consume-provisioning-request annotation",
+    ))
+}
+
+fn too_young(pod: &Pod, config: &Config, now: Timestamp) -> Option<Obstacle> {
+    let by_flag = config.flags.new_pod_scale_up_delay.value();
     let (delay, source) = match pod.annotation("pod-scale-up-delay").and_then(go_duration) {
         Some(own) if own > by_flag => (
             own,
@@ -87,18 +122,18 @@ fn delay(pod: &Pod, settings: &Config, now: Timestamp) -> Option<Obstacle> {
         _ if pod.created.is_none() => return None,
         _ => (
             by_flag,
-            format!("--new-pod-scale-up-delay in {}", settings.title()),
+            format!("{} in {}", Flag::NewPodScaleUpDelay, config.title()),
         ),
     };
     let age = pod
         .created
         .map_or(SignedDuration::ZERO, |created| now.duration_since(created));
-    let what = format!("the autoscaler ignores it until it is {delay:#} old");
-    (delay.is_positive() && age <= delay).then(|| {
-        Obstacle::new(
-            ObstacleKind::Delay,
-            what,
-            format_args!("wait, or shorten {source}"),
-        )
-    })
+    if !delay.is_positive() || age > delay {
+        return None;
+    }
+    Some(Obstacle::new(
+        ObstacleKind::Delay,
+        format_args!("the autoscaler ignores it until it is {delay:#} old"),
+        format_args!("wait, or shorten {source}"),
+    ))
 }

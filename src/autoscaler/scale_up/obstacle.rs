@@ -16,6 +16,7 @@ pub enum ObstacleKind {
     Preemption,
     Delay,
     Scheduler,
+    ProvisioningRequest,
     // Of the group.
     Bounds,
     Size,

@@ -319,6 +319,9 @@ fn autoscaler_annotations(all: Labels) -> Labels {
     for (key, value) in all {
         if let Some(name) = key.strip_prefix(ANNOTATION_PREFIX) {
             kept.insert(name.to_owned(), value);
+        } else if key == "autoscaling.x-k8s.io/consume-provisioning-request" {
+            // The autoscaler reads this one under both prefixes.
+            kept.insert("consume-provisioning-request".to_owned(), value);
         }
     }
     kept
