@@ -8,8 +8,10 @@ use std::io::Write;
 
 use super::args::{PlanArgs, PlanFormat};
 use super::{Error, Passed, output};
+use crate::autoscaler::Flag;
 use crate::cluster::client::Connection;
-use crate::commands::plan::{FailOn, Plan, PlanOptions, Selection};
+use crate::commands::plan::{FailOn, Outcome, Plan, PlanOptions, Selection};
+use crate::model::text::first_few;
 use crate::snapshot::{Snapshot, SnapshotRequest};
 
 const PREVIEW: &str = "preview: nothing is written";
@@ -24,7 +26,7 @@ pub async fn run(
         ..args.fleet.request(connection)
     };
     let snapshot = Snapshot::read(&request, output::observer()).await?;
-    let plan = Plan::new(snapshot, options(args));
+    let plan = Plan::new(snapshot, options(args)).await?;
     let outcome = match args.output {
         PlanFormat::Json => list::write_json(&plan, &mut output::plain_stdout())?,
         PlanFormat::Yaml => list::write_yaml(&plan, out)?,
@@ -38,6 +40,7 @@ pub async fn run(
         warn_of_unused_policies(&plan);
     }
     write_notes(&plan);
+    write_autoscaler_notes(&plan, &outcome);
     Ok(outcome.passes)
 }
 
@@ -88,5 +91,26 @@ fn write_notes(plan: &Plan) {
             "No node group (MachineDeployment, MachinePool, lone MachineSet or entry of a \
              Cluster's topology) was found {place}."
         )),
+    }
+}
+
+fn write_autoscaler_notes(plan: &Plan, outcome: &Outcome) {
+    for fault in &plan.autoscaler_faults {
+        let level = if fault.is_error { "error" } else { "warning" };
+        let blocker = &fault.blocker;
+        output::note(&format!(
+            "{level}: {}, on {}: {}",
+            blocker.code(),
+            blocker.object(),
+            blocker.diagnostic.message()
+        ));
+    }
+    if !outcome.unchecked_clusters.is_empty() {
+        output::note(&format!(
+            "No autoscaler of {} was seen, so nodecast could not check that each is limited to its \
+             own Cluster by {}.",
+            first_few(&Vec::from_iter(&outcome.unchecked_clusters)),
+            Flag::NodeGroupAutoDiscovery
+        ));
     }
 }
