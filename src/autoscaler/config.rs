@@ -6,14 +6,14 @@ use super::command_line::CommandLine;
 use super::discovery::AutoDiscovery;
 use super::flags::{Activity, Doubt, Flags};
 use super::known::Known;
-use super::releases::{Behaviour, Release};
+use super::releases::{AutoscalerRelease, Behaviour};
 use crate::model::ObjectKey;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Config {
     /// None for the autoscaler that is assumed where none is seen.
     pub deployment: Option<ObjectKey>,
-    pub release: Known<Release>,
+    pub release: Known<AutoscalerRelease>,
     pub flags: Flags,
     pub discovery: AutoDiscovery,
     /// Whether `CAPI_VERSION` makes it read Cluster API at v1beta1.
@@ -24,8 +24,8 @@ impl Default for Config {
     fn default() -> Self {
         Self {
             deployment: None,
-            release: Known::Default(Release::NEWEST),
-            flags: Flags::read(&CommandLine::default(), Release::NEWEST),
+            release: Known::Default(AutoscalerRelease::NEWEST),
+            flags: Flags::read(&CommandLine::default(), AutoscalerRelease::NEWEST),
             discovery: AutoDiscovery::default(),
             is_on_v1beta1: Known::Default(false),
         }

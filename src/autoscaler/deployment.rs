@@ -8,7 +8,7 @@ use super::config::Config;
 use super::discovery::AutoDiscovery;
 use super::flags::Flags;
 use super::known::Known;
-use super::releases::Release;
+use super::releases::AutoscalerRelease;
 use crate::model::text::quoted;
 use crate::model::{CLUSTER_API, ObjectKey};
 
@@ -83,10 +83,14 @@ fn read_config(deployment: &ObjectKey, container: &Container) -> Option<Config> 
     if !Flags::is_for_cluster_api(&line) || *api_group.get() != CLUSTER_API {
         return None;
     }
-    let release = match container.image.as_deref().and_then(Release::of_image) {
+    let release = match container
+        .image
+        .as_deref()
+        .and_then(AutoscalerRelease::of_image)
+    {
         Some(release) => Known::Given(release),
         None => Known::Unknown {
-            assumed: Release::NEWEST,
+            assumed: AutoscalerRelease::NEWEST,
         },
     };
     let flags = Flags::read(&line, release.value());

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::command_line::{CommandLine, go_bool, go_duration, has_variable};
 use super::known::Known;
-use super::releases::{Behaviour, Release};
+use super::releases::{AutoscalerRelease, Behaviour};
 use crate::model::text::clipped;
 
 #[derive(Clone, Copy, Debug, PartialEq, strum::EnumString, strum::IntoStaticStr)]
@@ -227,7 +227,7 @@ impl Flags {
             .contains(&"clusterapi")
     }
 
-    pub fn read(line: &CommandLine, release: Release) -> Self {
+    pub fn read(line: &CommandLine, release: AutoscalerRelease) -> Self {
         let mut reader = FlagReader {
             line,
             doubts: Vec::new(),
@@ -500,7 +500,7 @@ mod tests {
     use super::*;
 
     fn read(line: &str) -> Flags {
-        Flags::read(&line.into(), Release::NEWEST)
+        Flags::read(&line.into(), AutoscalerRelease::NEWEST)
     }
 
     #[test]

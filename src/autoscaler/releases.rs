@@ -5,7 +5,7 @@ use std::fmt;
 use semver::Version;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Release {
+pub struct AutoscalerRelease {
     minor: u64,
     patch: u64,
 }
@@ -77,7 +77,7 @@ impl Behaviour {
     }
 }
 
-impl Release {
+impl AutoscalerRelease {
     pub const NEWEST: Self = Self {
         minor: 36,
         patch: 1,
@@ -103,7 +103,7 @@ impl Release {
     }
 }
 
-impl fmt::Display for Release {
+impl fmt::Display for AutoscalerRelease {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "v1.{}.{}", self.minor, self.patch)
     }
@@ -139,7 +139,8 @@ mod tests {
             ([true, true], "v1.35.1 v1.35.1-vendor.2 1.36.0@sha256:00"),
         ] {
             for tag in tags.split(' ') {
-                let release = Release::of_image(&format!("host:5000/autoscaler:{tag}")).unwrap();
+                let release =
+                    AutoscalerRelease::of_image(&format!("host:5000/autoscaler:{tag}")).unwrap();
                 assert_eq!(
                     [Behaviour::FollowsApiGroup, Behaviour::ResolvesPerKind]
                         .map(|it| release.has(it)),
@@ -148,6 +149,6 @@ mod tests {
                 );
             }
         }
-        assert_eq!(Release::of_image("host:5000/autoscaler"), None);
+        assert_eq!(AutoscalerRelease::of_image("host:5000/autoscaler"), None);
     }
 }

@@ -4,7 +4,7 @@ use k8s_openapi::jiff::SignedDuration;
 
 use super::cause::{Cause, CauseCode};
 use super::fit::Fit;
-use super::simulation::{Outcome, Place, Simulation};
+use super::simulation::{Place, Placement, Simulation};
 use super::{GroupView, differences};
 use crate::autoscaler::scale_up::{ObstacleKind, PendingPod, Stage, UpcomingNode};
 use crate::autoscaler::scheduler::{Node, Pod};
@@ -27,7 +27,7 @@ pub struct Chain<'s, 'a> {
     pub simulation: &'a Simulation<'a>,
     pub pending: &'s PendingPod<'a>,
     pub fits: &'s [Fit<'a>],
-    pub outcome: &'s Outcome,
+    pub outcome: &'s Placement,
 }
 
 impl<'a> Chain<'_, 'a> {

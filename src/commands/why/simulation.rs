@@ -18,12 +18,12 @@ pub struct Simulation<'a> {
     /// With the upcoming nodes, and without the pending pods.
     pub state: ClusterState<'a>,
     pub groups: Vec<GroupView>,
-    outcomes: HashMap<*const Pod, Outcome>,
+    outcomes: HashMap<*const Pod, Placement>,
 }
 
 /// What becomes of a pod beside the others.
 #[derive(Clone, Default)]
-pub struct Outcome {
+pub struct Placement {
     /// Of its last replica, if none needs a new node.
     pub place: Option<Place>,
     /// Why some of its replicas find no room, although a group would wake.
@@ -97,7 +97,7 @@ impl<'a> Simulation<'a> {
         simulation
     }
 
-    pub fn outcome(&self, pod: &Rc<Pod>) -> Outcome {
+    pub fn outcome(&self, pod: &Rc<Pod>) -> Placement {
         self.outcomes
             .get(&Rc::as_ptr(pod))
             .cloned()
@@ -173,7 +173,7 @@ impl<'a> Simulation<'a> {
             now,
             ..
         } = self.scene;
-        self.outcomes.insert(Rc::as_ptr(pod), Outcome::default());
+        self.outcomes.insert(Rc::as_ptr(pod), Placement::default());
         let pending = PendingPod::new(pod, &self.state, settings, *now);
         if !pending.ignored.is_empty() {
             return Vec::new();
@@ -205,7 +205,7 @@ impl<'a> Simulation<'a> {
             .map(|position| places[position]);
         self.outcomes.insert(
             Rc::as_ptr(pod),
-            Outcome {
+            Placement {
                 place,
                 overflow: None,
             },

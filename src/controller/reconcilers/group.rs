@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 use tracing::{Instrument, Span};
 
 use super::conflicts::{Conflicts, KnownVersions};
-use super::node_group::NodeGroup;
+use super::node_group::GroupHandle;
 use super::pass::{Pass, PassError};
 use super::{Lane, Queue};
 use crate::controller::backoff::Backoff;
@@ -111,7 +111,7 @@ fn span(key: &GroupKey) -> Span {
 }
 
 async fn reconcile(
-    group: Arc<NodeGroup>,
+    group: Arc<GroupHandle>,
     context: Arc<GroupReconciler>,
 ) -> Result<Action, PassError> {
     let Some(key) = group.key().filter(|key| context.queue.begin(key)) else {
@@ -151,7 +151,11 @@ async fn reconcile(
     Ok(outcome?.map_or_else(Action::await_change, Action::requeue))
 }
 
-fn error_policy(group: Arc<NodeGroup>, error: &PassError, context: Arc<GroupReconciler>) -> Action {
+fn error_policy(
+    group: Arc<GroupHandle>,
+    error: &PassError,
+    context: Arc<GroupReconciler>,
+) -> Action {
     let Some(key) = group.key() else {
         return Action::await_change();
     };

@@ -12,11 +12,11 @@ use crate::model::GroupKey;
 
 /// It is named `md-NAME`, so that the three Kinds share one queue. All else about it is in the index.
 #[derive(Clone, Debug, Deserialize)]
-pub struct NodeGroup {
+pub struct GroupHandle {
     metadata: ObjectMeta,
 }
 
-impl NodeGroup {
+impl GroupHandle {
     pub fn new(key: &GroupKey) -> Self {
         let (name, namespace) = (
             Some(key.prefixed_name()),
@@ -39,7 +39,7 @@ impl NodeGroup {
     }
 }
 
-impl Resource for NodeGroup {
+impl Resource for GroupHandle {
     type DynamicType = ();
     type Scope = NamespaceResourceScope;
 

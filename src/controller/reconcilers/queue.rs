@@ -9,7 +9,7 @@ use kube::runtime::watcher::Event;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-use super::node_group::NodeGroup;
+use super::node_group::GroupHandle;
 use crate::model::GroupKey;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -123,7 +123,7 @@ impl Queue {
     }
 
     /// The groups whose turn it is, as the events of a watch.
-    pub(super) fn events(self: Arc<Self>) -> impl Stream<Item = Event<NodeGroup>> {
+    pub(super) fn events(self: Arc<Self>) -> impl Stream<Item = Event<GroupHandle>> {
         let turns = stream::unfold(self, |queue| async {
             loop {
                 let next = queue.state.lock().next_event();
@@ -139,10 +139,10 @@ impl Queue {
 }
 
 impl State {
-    fn next_event(&mut self) -> Option<Event<NodeGroup>> {
+    fn next_event(&mut self) -> Option<Event<GroupHandle>> {
         match self.unneeded.pop() {
-            Some(key) => Some(Event::Delete(NodeGroup::new(&key))),
-            None => self.pop().map(|key| Event::Apply(NodeGroup::new(&key))),
+            Some(key) => Some(Event::Delete(GroupHandle::new(&key))),
+            None => self.pop().map(|key| Event::Apply(GroupHandle::new(&key))),
         }
     }
 

@@ -8,7 +8,7 @@ use k8s_openapi::jiff::Timestamp;
 use parking_lot::Mutex;
 use serde_json::Value;
 
-use super::limiter::{Hold, Intent, Limiter, WriteKind};
+use super::limiter::{Intent, Limiter, Postponement, WriteKind};
 use crate::cluster::client::{ApiClient, ApiError, WriteRequest};
 use crate::cluster::index::{Entry, Via, WatchedKind};
 use crate::controller::counters::Counters;
@@ -33,7 +33,7 @@ pub enum WriteError {
     #[error(transparent)]
     Api(#[from] ApiError),
     #[error("it was undone too often, and waits until {}", .0.until)]
-    Held(Hold),
+    Held(Postponement),
     #[error("this replica is not the leader")]
     NotLeader,
 }

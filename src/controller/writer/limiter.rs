@@ -60,7 +60,7 @@ impl Intent {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Hold {
+pub struct Postponement {
     pub last_write: Timestamp,
     pub until: Timestamp,
 }
@@ -89,7 +89,7 @@ struct Contest {
 }
 
 impl Limiter {
-    pub fn admit(&mut self, intent: Intent, now: Timestamp) -> Result<(), Hold> {
+    pub fn admit(&mut self, intent: Intent, now: Timestamp) -> Result<(), Postponement> {
         let key = (intent.subject, intent.kind);
         if self.last_of_same_goal(intent).is_none() {
             self.contests.remove(&key);
@@ -100,7 +100,7 @@ impl Limiter {
         let contest = self.contests.entry(key).or_default();
         contest.note_undone(intent.kind, now);
         match contest.last_write.checked_add(contest.pause) {
-            Ok(until) if contest.pause.is_positive() && now < until => Err(Hold {
+            Ok(until) if contest.pause.is_positive() && now < until => Err(Postponement {
                 last_write: contest.last_write,
                 until,
             }),
