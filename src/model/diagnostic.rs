@@ -176,7 +176,7 @@ mod tests {
     #[test]
     fn a_long_message_keeps_its_remedy() {
         let message = Diagnostic::new((), "é".repeat(9000), "Fix it").message();
-        assert!(message.ends_with("é. Fix it."));
+        assert!(message.ends_with("é.... Fix it."));
         assert!(message.chars().count() < 1600);
     }
 }
