@@ -6,7 +6,7 @@ use k8s_openapi::jiff::SignedDuration;
 
 use super::args::{Format, IdleArgs};
 use super::output::{self, BAD, GOOD, HEADING, WARY, styled};
-use super::{Error, Passed, scene};
+use super::{Error, Passed, summary};
 use crate::cluster::client::Connection;
 use crate::commands::idle::{Idle, IdleGroup, IdleNode};
 use crate::model::text::{counted, first_few, lasting, plain};
@@ -31,9 +31,9 @@ pub async fn run(
     )
     .await?;
     if !output::structured(out, args.output, &idle)? {
-        scene::write_opening(&idle.summary, out)?;
+        summary::write_opening(&idle.summary, out)?;
         write_groups(&idle, args.output == Format::Wide, out)?;
-        scene::write_closing(&idle.summary, out)?;
+        summary::write_closing(&idle.summary, out)?;
     }
     Ok(!args.check || idle.passes())
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::args::{VerifyArgs, VerifyFormat};
 use super::output::{self, BAD, GOOD, HEADING, WARY, cell, styled};
-use super::{Error, Passed, scene};
+use super::{Error, Passed, summary};
 use crate::cluster::client::Connection;
 use crate::commands::verify::{
     GroupVerdict, ResourceRow, Verification, VerifiedGroup, VerifyOptions,
@@ -62,7 +62,7 @@ fn write_report(report: &Verification, out: &mut impl Write) -> io::Result<()> {
             plain(&cluster.message)
         )?;
     }
-    for line in scene::unread_lines(&report.not_read) {
+    for line in summary::unread_lines(&report.not_read) {
         writeln!(out, "{}", plain(&line))?;
     }
     if report.count(GroupVerdict::Differs) > 0 {

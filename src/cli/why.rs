@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use super::args::WhyArgs;
 use super::output::{self, BAD, GOOD, HEADING, WARY, styled};
-use super::{Error, Passed, scene};
+use super::{Error, Passed, summary};
 use crate::cluster::client::Connection;
 use crate::commands::why::{Answer, CauseCode, Verdict, Why, WhyOptions};
 use crate::model::text::{counted, first_few, plain};
@@ -31,9 +31,9 @@ pub async fn run(
     )
     .await?;
     if !output::structured(out, args.output, &why)? {
-        scene::write_opening(&why.scene.summary, out)?;
+        summary::write_opening(&why.observed.summary, out)?;
         why.with_answers(|answers| write_answers(answers, out))?;
-        scene::write_closing(&why.scene.summary, out)?;
+        summary::write_closing(&why.observed.summary, out)?;
     }
     Ok(why.passes())
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::scene::Scene;
+use super::observed::ObservedCluster;
 use super::why::Why;
 use crate::autoscaler::Activity;
 use crate::model::annotation::Annotations;
@@ -75,7 +75,7 @@ impl Explanation {
 async fn try_pods(snapshot: Snapshot, inputs: &Inputs, file: &Path) -> Result<Why, InputError> {
     let mut seen = WorkloadCluster::default();
     let pods = read_pod_file(file, &mut seen, &*snapshot.observer)?;
-    let mut scene = Scene::of(
+    let mut observed = ObservedCluster::read(
         snapshot,
         &inputs.cluster_key(),
         seen,
@@ -83,9 +83,9 @@ async fn try_pods(snapshot: Snapshot, inputs: &Inputs, file: &Path) -> Result<Wh
         Activity::ScaleUp,
     )
     .await?;
-    scene.groups.retain(|(other, _)| other.key == inputs.key);
-    scene.summary.blockers.clear();
-    Ok(Why::about(pods, scene))
+    observed.groups.retain(|(other, _)| other.key == inputs.key);
+    observed.summary.blockers.clear();
+    Ok(Why::about(pods, observed))
 }
 
 fn find(snapshot: &Snapshot, kind: NodeGroupKind, name: &str) -> Result<Inputs, InputError> {

@@ -20,7 +20,7 @@ pub struct PendingPod<'a> {
 }
 
 impl<'a> PendingPod<'a> {
-    pub fn new(pod: &'a Pod, state: &ClusterState<'a>, settings: &Config, now: Timestamp) -> Self {
+    pub fn new(pod: &'a Pod, state: &ClusterState<'a>, config: &Config, now: Timestamp) -> Self {
         let cycle = CycleState::new(pod, state);
         let missing = |(kind, name)| {
             Obstacle::new(
@@ -38,7 +38,7 @@ impl<'a> PendingPod<'a> {
             .collect();
         Self {
             cycle,
-            ignored: why_ignored(pod, settings, now),
+            ignored: why_ignored(pod, config, now),
             faults,
             workload: state.workload,
         }

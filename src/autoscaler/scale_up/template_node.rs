@@ -30,7 +30,7 @@ const TAKEN_FROM_ANY_NODE: [&str; 9] = [
 ];
 
 pub struct TemplateNodes<'a> {
-    pub settings: &'a Config,
+    pub config: &'a Config,
     pub workload: &'a Workload,
 }
 
@@ -46,7 +46,7 @@ pub struct Description<'a> {
 
 impl TemplateNodes<'_> {
     pub fn described(&self, described: &Description<'_>) -> NodeInfo {
-        let reads_node_info = self.settings.has(Behaviour::ReadsNodeInfo);
+        let reads_node_info = self.config.has(Behaviour::ReadsNodeInfo);
         let SimulatedNode {
             resources,
             mut labels,
@@ -80,7 +80,7 @@ impl TemplateNodes<'_> {
         for taint in described
             .group
             .machine_taints()
-            .filter(|_| self.settings.has(Behaviour::ReadsMachineTaints))
+            .filter(|_| self.config.has(Behaviour::ReadsMachineTaints))
         {
             if !taints
                 .iter()
@@ -135,8 +135,8 @@ impl TemplateNodes<'_> {
             })
         };
         let is_forced = |daemon: &Pod| {
-            self.settings.flags.force_ds.value()
-                || self.settings.has(Behaviour::ExpectsCriticalDaemonSets)
+            self.config.flags.force_ds.value()
+                || self.config.has(Behaviour::ExpectsCriticalDaemonSets)
                     && daemon.priority_class.as_deref() == Some("system-node-critical")
         };
         self.add_daemon_sets(&mut info, |daemon| is_forced(daemon) && !runs(daemon));
@@ -144,7 +144,7 @@ impl TemplateNodes<'_> {
     }
 
     fn sanitized(&self, mut node: Node, attachment_limits: BTreeMap<String, i32>) -> NodeInfo {
-        let heeds_limits = self.settings.flags.enable_csi_node_aware_scheduling.value();
+        let heeds_limits = self.config.flags.enable_csi_node_aware_scheduling.value();
         node.attachment_limits = if heeds_limits {
             attachment_limits
         } else {
@@ -153,12 +153,12 @@ impl TemplateNodes<'_> {
         node.name = "(a new name)".to_owned();
         node.labels
             .insert(label::HOSTNAME.into(), node.name.clone());
-        if self.settings.has(Behaviour::LabelsTemplateNodes) {
+        if self.config.has(Behaviour::LabelsTemplateNodes) {
             node.labels
                 .insert(format!("{ANNOTATION_PREFIX}template-node"), "true".into());
         }
         node.taints
-            .retain(|taint| self.settings.taint_role(&taint.key) == TaintRole::Lasting);
+            .retain(|taint| self.config.taint_role(&taint.key) == TaintRole::Lasting);
         NodeInfo::new(Rc::new(node))
     }
 

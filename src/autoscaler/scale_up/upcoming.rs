@@ -46,7 +46,7 @@ pub struct GroupProgress<'a> {
     pub group: &'a Group,
     pub members: &'a Members,
     pub are_machines_known: bool,
-    pub settings: &'a Config,
+    pub config: &'a Config,
     pub now: Timestamp,
 }
 
@@ -65,7 +65,7 @@ impl GroupProgress<'_> {
             .group
             .annotation(Key::ProvisionTime)
             .and_then(|annotation| go_duration(&annotation.value));
-        option.unwrap_or(self.settings.flags.max_node_provision_time.value())
+        option.unwrap_or(self.config.flags.max_node_provision_time.value())
     }
 
     fn node(
@@ -92,7 +92,7 @@ impl GroupProgress<'_> {
         } = self.members;
         let mut upcoming = Vec::new();
         for (node, _) in nodes.iter().filter(|(node, _)| {
-            !node.is_deleting && self.settings.is_starting(node, Some(self.group), self.now)
+            !node.is_deleting && self.config.is_starting(node, Some(self.group), self.now)
         }) {
             let starting = |why| {
                 self.node(
@@ -102,7 +102,7 @@ impl GroupProgress<'_> {
                     Some(why),
                 )
             };
-            upcoming.extend(self.settings.why_unready(node).map(starting));
+            upcoming.extend(self.config.why_unready(node).map(starting));
         }
         let has_node = |position: usize| {
             machines[position].node.is_some()

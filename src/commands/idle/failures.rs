@@ -3,7 +3,7 @@
 use k8s_openapi::jiff::SignedDuration;
 
 use crate::autoscaler::scale_down::{KeepCode, KeepReason, NodeOutcome, Remedy};
-use crate::commands::scene::Scene;
+use crate::commands::observed::ObservedCluster;
 use crate::model::text::{lasting, quoted};
 
 /// With its default delays, the autoscaler tries a node again within this time.
@@ -15,9 +15,9 @@ pub struct FailedRemoval {
     pub is_recent: bool,
 }
 
-pub fn last(scene: &Scene, node: &str) -> Option<FailedRemoval> {
-    let event = scene.seen.events.failed_removals.get(node)?;
-    let age = scene.now.duration_since(event.time);
+pub fn last(observed: &ObservedCluster, node: &str) -> Option<FailedRemoval> {
+    let event = observed.workload_cluster.events.failed_removals.get(node)?;
+    let age = observed.now.duration_since(event.time);
     Some(FailedRemoval {
         what: format!(
             "{} ago the autoscaler failed to remove it, and said {}",
@@ -29,9 +29,9 @@ pub fn last(scene: &Scene, node: &str) -> Option<FailedRemoval> {
 }
 
 /// What the autoscaler has just failed at counts for more than what the rules allow.
-pub fn keep_nodes_that_failed(scene: &Scene, fates: &mut [NodeOutcome]) {
+pub fn keep_nodes_that_failed(observed: &ObservedCluster, fates: &mut [NodeOutcome]) {
     for fate in fates {
-        if let Some(failure) = last(scene, &fate.name)
+        if let Some(failure) = last(observed, &fate.name)
             && failure.is_recent
             && !fate.is_leaving
         {

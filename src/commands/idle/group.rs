@@ -11,7 +11,7 @@ use crate::autoscaler::scale_down::{
 use crate::autoscaler::scale_up::{Description, TemplateNodes};
 use crate::autoscaler::scheduler::{Node, Pod};
 use crate::autoscaler::{Behaviour, Flag, Members, checks};
-use crate::commands::scene::Scene;
+use crate::commands::observed::ObservedCluster;
 use crate::model::annotation::Key;
 use crate::model::text::first_few;
 use crate::sizing::Inputs;
@@ -44,8 +44,8 @@ pub struct FewestChanges {
     pub changes: Vec<Remedy>,
 }
 
-pub fn blocked(scene: &Scene) -> impl Iterator<Item = KeepReason> {
-    scene
+pub fn blocked(observed: &ObservedCluster) -> impl Iterator<Item = KeepReason> {
+    observed
         .summary
         .blockers
         .iter()
@@ -61,10 +61,10 @@ pub fn blocked(scene: &Scene) -> impl Iterator<Item = KeepReason> {
         })
 }
 
-pub fn shrinking(scene: &Scene, inputs: &Inputs, members: &Members) -> ShrinkingGroup {
-    let (name, annotations) = (inputs.key.short(), scene.snapshot.annotations(inputs));
+pub fn shrinking(observed: &ObservedCluster, inputs: &Inputs, members: &Members) -> ShrinkingGroup {
+    let (name, annotations) = (inputs.key.short(), observed.snapshot.annotations(inputs));
     let bounds = parse_bounds(&annotations);
-    let mut reasons: Vec<_> = blocked(scene).collect();
+    let mut reasons: Vec<_> = blocked(observed).collect();
     let mut add = |code, what: &str, remedy: &str| {
         reasons.push(KeepReason::about_node(
             code,
@@ -79,7 +79,7 @@ pub fn shrinking(scene: &Scene, inputs: &Inputs, members: &Members) -> Shrinking
             &format!("Give {name} bounds in a policy."),
         );
     }
-    if inputs.group.is_paused && scene.settings.has(Behaviour::SkipsPausedGroups) {
+    if inputs.group.is_paused && observed.config.has(Behaviour::SkipsPausedGroups) {
         add(
             KeepCode::NotAutoscaled,
             "is paused",
@@ -87,14 +87,14 @@ pub fn shrinking(scene: &Scene, inputs: &Inputs, members: &Members) -> Shrinking
         );
     }
     let node_group = inputs.node_group();
-    if let Some(fault) = checks::scope_fault(&scene.autoscaler, &node_group) {
+    if let Some(fault) = checks::scope_fault(&observed.autoscaler, &node_group) {
         add(
             KeepCode::NotAutoscaled,
             &fault.what,
             &format!("{}.", fault.remedy),
         );
     }
-    if let Some(fault) = checks::label_fault(&scene.autoscaler, &node_group) {
+    if let Some(fault) = checks::label_fault(&observed.autoscaler, &node_group) {
         add(
             KeepCode::Blocker(fault.code),
             &fault.what,
@@ -103,7 +103,7 @@ pub fn shrinking(scene: &Scene, inputs: &Inputs, members: &Members) -> Shrinking
     }
     if let Some(old) = members
         .old_set()
-        .filter(|_| scene.settings.has(Behaviour::SparesRollouts))
+        .filter(|_| observed.config.has(Behaviour::SparesRollouts))
     {
         let what = format!(
             "is rolling out, and its older MachineSet {} still has replicas",
@@ -116,13 +116,13 @@ pub fn shrinking(scene: &Scene, inputs: &Inputs, members: &Members) -> Shrinking
         );
     }
 
-    let has_candidates = candidates(scene, inputs) > Some(0);
+    let has_candidates = candidates(observed, inputs) > Some(0);
     let node = |(node, machine): &(std::rc::Rc<Node>, Option<usize>)| GroupNode {
         name: node.name.clone(),
         lacks_machine: machine.is_none()
-            && scene.are_machines_known
-            && !scene
-                .settings
+            && observed.are_machines_known
+            && !observed
+                .config
                 .has(Behaviour::RemovesPoolNodesWithoutMachines),
         is_leaving: machine
             .is_some_and(|position| members.machines[position].details.deleted.is_some()),
@@ -130,7 +130,7 @@ pub fn shrinking(scene: &Scene, inputs: &Inputs, members: &Members) -> Shrinking
     };
     let nodes: Vec<_> = members.nodes.iter().map(node).collect();
     // A manifest does not say how many replicas there are now.
-    let is_stored = scene.are_machines_known || !inputs.group.uid.is_empty();
+    let is_stored = observed.are_machines_known || !inputs.group.uid.is_empty();
     ShrinkingGroup {
         replicas: inputs
             .group
@@ -138,16 +138,16 @@ pub fn shrinking(scene: &Scene, inputs: &Inputs, members: &Members) -> Shrinking
             .filter(|_| is_stored)
             .unwrap_or(nodes.len() as i64),
         min: bounds.map_or(0, |(min, _)| min),
-        options: GroupOptions::new(&annotations, &scene.settings),
+        options: GroupOptions::new(&annotations, &observed.config),
         name,
         reasons,
         nodes,
     }
 }
 
-fn candidates(scene: &Scene, inputs: &Inputs) -> Option<i64> {
+fn candidates(observed: &ObservedCluster, inputs: &Inputs) -> Option<i64> {
     Some(
-        scene
+        observed
             .status
             .as_ref()?
             .group(&inputs.key)?
@@ -157,14 +157,14 @@ fn candidates(scene: &Scene, inputs: &Inputs) -> Option<i64> {
 
 impl IdleGroup {
     pub fn of(
-        scene: &Scene,
+        observed: &ObservedCluster,
         position: usize,
         group: &ShrinkingGroup,
         fates: &[NodeOutcome],
     ) -> Self {
-        let (inputs, members) = &scene.groups[position];
+        let (inputs, members) = &observed.groups[position];
         let own = || fates.iter().filter(|fate| fate.group == position);
-        let stalled = rollout::stalled(scene, position, group);
+        let stalled = rollout::stalled(observed, position, group);
         let is_at_risk = stalled
             .as_ref()
             .is_some_and(|stalled| stalled.threatens_nodes);
@@ -180,11 +180,11 @@ impl IdleGroup {
             .reasons
             .iter()
             .all(|reason| reason.code != KeepCode::NotAutoscaled);
-        let annotations = scene.snapshot.annotations(inputs);
+        let annotations = observed.snapshot.annotations(inputs);
 
         let mut warnings = Vec::from_iter(stalled.map(|stalled| stalled.warning));
         if is_autoscaled {
-            warnings.extend(daemon_sets_alone(scene, inputs, group));
+            warnings.extend(daemon_sets_alone(observed, inputs, group));
         }
         if is_autoscaled && settles_at == 0 && inputs.can_be_sized(&annotations) == Some(false) {
             warnings.push("Once it is empty it cannot wake, since the autoscaler finds no cpu and memory for it. See nodecast explain.".into());
@@ -201,7 +201,7 @@ impl IdleGroup {
             min: group.min,
             settles_at,
             is_autoscaled,
-            candidates: candidates(scene, inputs),
+            candidates: candidates(observed, inputs),
             fewest_changes: NodeOutcome::easiest(own()).map(|(fate, changes)| FewestChanges {
                 node: fate.name.clone(),
                 changes,
@@ -223,11 +223,15 @@ impl IdleGroup {
 }
 
 /// By the forecast, so that it is known before the group has a node.
-fn daemon_sets_alone(scene: &Scene, inputs: &Inputs, group: &ShrinkingGroup) -> Option<String> {
-    let (settings, workload, assessment) = (
-        &scene.settings,
-        &scene.seen.workload,
-        scene.snapshot.assess(inputs),
+fn daemon_sets_alone(
+    observed: &ObservedCluster,
+    inputs: &Inputs,
+    group: &ShrinkingGroup,
+) -> Option<String> {
+    let (config, workload, assessment) = (
+        &observed.config,
+        &observed.workload_cluster.workload,
+        observed.snapshot.assess(inputs),
     );
     let description = Description {
         group: &inputs.group,
@@ -236,7 +240,7 @@ fn daemon_sets_alone(scene: &Scene, inputs: &Inputs, group: &ShrinkingGroup) -> 
         has_template: false,
         beside: None,
     };
-    let info = TemplateNodes { settings, workload }.described(&description);
+    let info = TemplateNodes { config, workload }.described(&description);
     let mut node = (*info.node).clone();
     // The annotations may give the nominal size, and utilisation goes by what is allocatable.
     for (name, forecast) in assessment
@@ -259,15 +263,15 @@ fn daemon_sets_alone(scene: &Scene, inputs: &Inputs, group: &ShrinkingGroup) -> 
         &node,
         &daemons.iter().collect::<Vec<_>>(),
         &workload.devices,
-        settings,
+        config,
     );
     let threshold = used.threshold(&group.options);
     let is_measured_by_devices = assessment.preview.contains_key(&Key::DraDriver);
-    (used.share > 0.0 && threshold.keeps(used.share, settings) && !is_measured_by_devices).then(|| {
+    (used.share > 0.0 && threshold.keeps(used.share, config) && !is_measured_by_devices).then(|| {
         format!(
             "DaemonSets alone would keep every node of it: they ({}) request {used}. {} Or run the autoscaler with {}.",
             first_few(&daemons.iter().map(|daemon| &daemon.name).collect::<Vec<_>>()),
-            threshold.raise_for(used.share, &group.name, settings),
+            threshold.raise_for(used.share, &group.name, config),
 Flag::IgnoreDaemonsetsUtilization,
         )
     })

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::commands::scene::Scene;
+use crate::commands::observed::ObservedCluster;
 use crate::model::text::{first_few, lasting, with_remedy};
 use crate::model::{DetailedMachine, MachineDetails, NODE_DUE_AFTER};
 use crate::sizing::Inputs;
@@ -22,7 +22,11 @@ pub struct DeletionHold {
     pub message: String,
 }
 
-pub fn of(scene: &Scene, inputs: &Inputs, machine: Option<&DetailedMachine>) -> Vec<DeletionHold> {
+pub fn of(
+    observed: &ObservedCluster,
+    inputs: &Inputs,
+    machine: Option<&DetailedMachine>,
+) -> Vec<DeletionHold> {
     let (name, mut holds) = (inputs.key.short(), Vec::new());
     let mut add = |code, what: String, remedy: &str| {
         holds.push(DeletionHold {
@@ -71,7 +75,7 @@ pub fn of(scene: &Scene, inputs: &Inputs, machine: Option<&DetailedMachine>) -> 
         return holds;
     };
     let deleting_for = deleted
-        .map(|deleted| scene.now.duration_since(deleted))
+        .map(|deleted| observed.now.duration_since(deleted))
         .filter(|time| *time >= NODE_DUE_AFTER);
     let hooks = first_few(deletion_hooks);
     if let Some(time) = deleting_for {

@@ -15,7 +15,7 @@ use strum::IntoEnumIterator;
 pub use self::group::IdleGroup;
 pub use self::node::IdleNode;
 use super::clusters;
-use super::scene::{Scene, SceneSummary};
+use super::observed::{ClusterSummary, ObservedCluster};
 use crate::autoscaler::Activity;
 use crate::autoscaler::scale_down::Planner;
 use crate::autoscaler::scheduler::{Workload, WorkloadKind};
@@ -27,7 +27,7 @@ use crate::snapshot::{InputError, Observer, Snapshot, SnapshotRequest};
 #[derive(Serialize)]
 pub struct Idle {
     #[serde(flatten)]
-    pub summary: SceneSummary,
+    pub summary: ClusterSummary,
     /// Those at risk come first, then those that stay above their min, and among them those with GPUs.
     pub groups: Vec<IdleGroup>,
     pub nodes: Vec<IdleNode>,
@@ -42,35 +42,47 @@ impl Idle {
     ) -> Result<Self, InputError> {
         let snapshot = clusters::read_around(request, cluster, observer).await?;
         let cluster = clusters::find(&snapshot, cluster)?;
-        let seen = read_workload(&snapshot, &cluster, source).await?;
-        let scene = Scene::of(snapshot, &cluster, seen, request.at, Activity::ScaleDown).await?;
+        let workload_cluster = read_workload(&snapshot, &cluster, source).await?;
+        let observed = ObservedCluster::read(
+            snapshot,
+            &cluster,
+            workload_cluster,
+            request.at,
+            Activity::ScaleDown,
+        )
+        .await?;
 
-        let shrinking: Vec<_> = scene
+        let shrinking: Vec<_> = observed
             .groups
             .iter()
-            .map(|(inputs, members)| group::shrinking(&scene, inputs, members))
+            .map(|(inputs, members)| group::shrinking(&observed, inputs, members))
             .collect();
-        let mut fates =
-            Planner::new(&scene.seen.workload, &scene.settings, &shrinking, scene.now).run();
-        failures::keep_nodes_that_failed(&scene, &mut fates);
-        let mut nodes: BTreeMap<_, _> = scene
-            .seen
+        let mut fates = Planner::new(
+            &observed.workload_cluster.workload,
+            &observed.config,
+            &shrinking,
+            observed.now,
+        )
+        .run();
+        failures::keep_nodes_that_failed(&observed, &mut fates);
+        let mut nodes: BTreeMap<_, _> = observed
+            .workload_cluster
             .workload
             .nodes
             .keys()
-            .map(|name| (name, IdleNode::without_group(&scene, name)))
+            .map(|name| (name, IdleNode::without_group(&observed, name)))
             .collect();
         nodes.extend(
             fates
                 .iter()
-                .map(|fate| (&fate.name, IdleNode::of(&scene, fate))),
+                .map(|fate| (&fate.name, IdleNode::of(&observed, fate))),
         );
         let mut nodes: Vec<_> = nodes.into_values().collect();
 
         let mut groups: Vec<_> = shrinking
             .iter()
             .enumerate()
-            .map(|(position, group)| IdleGroup::of(&scene, position, group, &fates))
+            .map(|(position, group)| IdleGroup::of(&observed, position, group, &fates))
             .collect();
         groups.sort_by_key(|group| (!group.is_at_risk, !group.stays_above_min(), !group.has_gpus));
         for node in &mut nodes {
@@ -79,7 +91,7 @@ impl Idle {
                 .any(|group| group.is_at_risk && node.group.as_ref() == Some(&group.group));
         }
         Ok(Self {
-            summary: scene.summary,
+            summary: observed.summary,
             groups,
             nodes,
         })
@@ -113,13 +125,13 @@ async fn read_workload(
 ) -> Result<WorkloadCluster, InputError> {
     let reader = match source {
         WorkloadSource::Dump(file) => {
-            let seen = workload::read_dump(file, cluster, &*snapshot.observer)?;
-            if let Some(gap) = gap_in_dump(&seen.workload) {
+            let workload_cluster = workload::read_dump(file, cluster, &*snapshot.observer)?;
+            if let Some(gap) = gap_in_dump(&workload_cluster.workload) {
                 snapshot.observer.warn(&format!(
                     "the dump has {gap}. Make it with the manual's kubectl line"
                 ));
             }
-            return Ok(seen);
+            return Ok(workload_cluster);
         }
         WorkloadSource::Server(access) => access.connect(snapshot, cluster).await?,
     };

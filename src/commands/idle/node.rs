@@ -9,7 +9,7 @@ use super::holds::{self, DeletionHold, HoldCode};
 use crate::autoscaler::Flag;
 use crate::autoscaler::node_health::{BEING_DELETED_TAINT, CANDIDATE_TAINT};
 use crate::autoscaler::scale_down::{GroupOptions, KeepCode, KeepReason, NodeOutcome, Remedy};
-use crate::commands::scene::Scene;
+use crate::commands::observed::ObservedCluster;
 use crate::model::text::lasting;
 
 /// The longest of the autoscaler's usual pauses, which follows a scale-up, and a little more.
@@ -37,7 +37,7 @@ pub struct IdleNode {
 }
 
 impl IdleNode {
-    pub fn without_group(scene: &Scene, name: &str) -> Self {
+    pub fn without_group(observed: &ObservedCluster, name: &str) -> Self {
         let reason = KeepReason::about_node(
             KeepCode::NotAutoscaled,
             "It is in no node group of this Cluster",
@@ -47,11 +47,11 @@ impl IdleNode {
             name: name.to_owned(),
             group: None,
             is_removable: false,
-            wait_seconds: GroupOptions::new(&Default::default(), &scene.settings)
+            wait_seconds: GroupOptions::new(&Default::default(), &observed.config)
                 .unneeded_time
                 .as_secs(),
             is_underused: false,
-            reasons: blocked(scene).chain([reason]).collect(),
+            reasons: blocked(observed).chain([reason]).collect(),
             held_by: Vec::new(),
             evidence: Vec::new(),
             is_certain: true,
@@ -60,8 +60,8 @@ impl IdleNode {
         }
     }
 
-    pub fn of(scene: &Scene, fate: &NodeOutcome) -> Self {
-        let (inputs, members) = &scene.groups[fate.group];
+    pub fn of(observed: &ObservedCluster, fate: &NodeOutcome) -> Self {
+        let (inputs, members) = &observed.groups[fate.group];
         let member = members
             .nodes
             .iter()
@@ -69,7 +69,7 @@ impl IdleNode {
         let machine = member.and_then(|(_, machine)| members.machines.get((*machine)?));
         let marked_for = |key| {
             let since = Timestamp::from_second(member?.0.taint(key)?.value.parse().ok()?).ok()?;
-            Some(scene.now.duration_since(since))
+            Some(observed.now.duration_since(since))
         };
 
         let is_removable = fate.reasons.is_empty();
@@ -78,12 +78,12 @@ impl IdleNode {
             marked_for(BEING_DELETED_TAINT)
                 .map(|time| format!("The autoscaler began to remove it {} ago.", lasting(time))),
         );
-        if let Some(failure) = failures::last(scene, &fate.name)
+        if let Some(failure) = failures::last(observed, &fate.name)
             && !failure.is_recent
         {
             evidence.push(format!("{}.", failure.what));
         }
-        let candidates = scene
+        let candidates = observed
             .status
             .as_ref()
             .and_then(|status| status.group(&inputs.key))
@@ -119,7 +119,7 @@ impl IdleNode {
             is_underused: fate.is_underused || fate.is_leaving,
             reasons: fate.reasons.clone(),
             held_by: if is_removable {
-                holds::of(scene, inputs, machine)
+                holds::of(observed, inputs, machine)
             } else {
                 Vec::new()
             },

@@ -2,7 +2,7 @@
 
 use crate::autoscaler::scale_down::{KeepCode, ShrinkingGroup};
 use crate::autoscaler::scale_up::{GroupProgress, Stage};
-use crate::commands::scene::Scene;
+use crate::commands::observed::ObservedCluster;
 use crate::model::annotation::Key;
 use crate::model::text::lasting;
 
@@ -12,8 +12,12 @@ pub struct StalledRollout {
     pub threatens_nodes: bool,
 }
 
-pub fn stalled(scene: &Scene, position: usize, group: &ShrinkingGroup) -> Option<StalledRollout> {
-    let (inputs, members) = &scene.groups[position];
+pub fn stalled(
+    observed: &ObservedCluster,
+    position: usize,
+    group: &ShrinkingGroup,
+) -> Option<StalledRollout> {
+    let (inputs, members) = &observed.groups[position];
     let is_rolling_out = members.old_set().is_some() || inputs.group.rollout.is_some();
     if !is_rolling_out
         || group
@@ -27,9 +31,9 @@ pub fn stalled(scene: &Scene, position: usize, group: &ShrinkingGroup) -> Option
         key: &inputs.key,
         group: &inputs.group,
         members,
-        are_machines_known: scene.are_machines_known,
-        settings: &scene.settings,
-        now: scene.now,
+        are_machines_known: observed.are_machines_known,
+        config: &observed.config,
+        now: observed.now,
     };
     let without_node = progress
         .upcoming()

@@ -36,8 +36,8 @@ pub struct Answer<'a> {
 
 impl<'a> Answer<'a> {
     pub fn new(simulation: &'a Simulation<'a>, pod: &'a Rc<Pod>) -> Self {
-        let scene = simulation.scene;
-        let pending = PendingPod::new(pod, &simulation.state, &scene.settings, scene.now);
+        let observed = simulation.observed;
+        let pending = PendingPod::new(pod, &simulation.state, &observed.config, observed.now);
         let (fits, outcome) = (
             Fit::ranked(&pending, simulation.groups.iter()),
             simulation.outcome(pod),
@@ -51,7 +51,7 @@ impl<'a> Answer<'a> {
         .follow();
 
         let needs_no_group =
-            scene.blocker().is_some() || matches!(outcome.place, Some(Place::Existing(_)));
+            observed.blocker().is_some() || matches!(outcome.place, Some(Place::Existing(_)));
         let wakes = fits
             .iter()
             .filter(|fit| fit.wakes() && !needs_no_group)
@@ -82,7 +82,7 @@ impl<'a> Answer<'a> {
             verdict,
             cause,
             waiting_for,
-            evidence: evidence::gather(scene, pod, groups.first().copied()),
+            evidence: evidence::gather(observed, pod, groups.first().copied()),
             wakes,
             not_considered,
             groups: fits,

@@ -9,7 +9,7 @@ use super::{GroupView, differences};
 use crate::autoscaler::scale_up::{ObstacleKind, PendingPod, Stage, UpcomingNode};
 use crate::autoscaler::scheduler::{Node, Pod};
 use crate::autoscaler::{AutoscalerEvent, EventReason, Flag};
-use crate::commands::scene::Scene;
+use crate::commands::observed::ObservedCluster;
 use crate::model::NODE_DUE_AFTER;
 use crate::model::text::{first_few, lasting, quoted};
 
@@ -32,7 +32,7 @@ pub struct Chain<'s, 'a> {
 
 impl<'a> Chain<'_, 'a> {
     pub fn follow(&self) -> Prospect<'a> {
-        let (scene, pod) = (self.scene(), self.pod());
+        let (observed, pod) = (self.observed(), self.pod());
         if let Some(cause) = self.ignored() {
             return Prospect::Stuck(cause, None);
         }
@@ -42,7 +42,7 @@ impl<'a> Chain<'_, 'a> {
         } else {
             None
         };
-        if let Some(blocker) = scene
+        if let Some(blocker) = observed
             .blocker()
             .filter(|_| existing.is_none() || pod.unschedulable.is_some())
         {
@@ -85,8 +85,8 @@ impl<'a> Chain<'_, 'a> {
         }
     }
 
-    fn scene(&self) -> &'a Scene {
-        self.simulation.scene
+    fn observed(&self) -> &'a ObservedCluster {
+        self.simulation.observed
     }
 
     fn pod(&self) -> &'a Pod {
@@ -98,8 +98,8 @@ impl<'a> Chain<'_, 'a> {
     }
 
     fn event(&self) -> Option<&'a AutoscalerEvent> {
-        self.scene()
-            .seen
+        self.observed()
+            .workload_cluster
             .event_on(self.pod())
             .filter(|_| self.pod().unschedulable.is_some())
     }
@@ -107,7 +107,7 @@ impl<'a> Chain<'_, 'a> {
     /// For how long the scheduler has refused the pod.
     fn pending_for(&self) -> Option<SignedDuration> {
         Some(
-            self.scene()
+            self.observed()
                 .now
                 .duration_since(self.pod().unschedulable.as_ref()?.since?),
         )
@@ -123,8 +123,8 @@ impl<'a> Chain<'_, 'a> {
         }
         let pod = self.pod();
         let is_in_cluster = || {
-            self.scene()
-                .seen
+            self.observed()
+                .workload_cluster
                 .workload
                 .pending
                 .iter()
@@ -132,7 +132,7 @@ impl<'a> Chain<'_, 'a> {
         };
         let age = pod
             .created
-            .map(|created| self.scene().now.duration_since(created))?;
+            .map(|created| self.observed().now.duration_since(created))?;
         (pod.unschedulable.is_none() && age > SignedDuration::from_mins(1) && is_in_cluster()).then(|| {
             let what = "No scheduler has marked it unschedulable, and the autoscaler looks only at pods that are";
             let remedy = format!("Check that {} runs", pod.scheduler.as_deref().unwrap_or("kube-scheduler"));
@@ -143,7 +143,7 @@ impl<'a> Chain<'_, 'a> {
     fn on_existing(&self, node: &Node) -> Prospect<'a> {
         let refused_for = self
             .pending_for()
-            .map(|time| time.min(node.ready_for(self.scene().now)));
+            .map(|time| time.min(node.ready_for(self.observed().now)));
         let Some(refusal) = self
             .pod()
             .unschedulable
@@ -180,7 +180,7 @@ impl<'a> Chain<'_, 'a> {
         let triggered = self
             .event()
             .filter(|event| event.reason == EventReason::TriggeredScaleUp)
-            .map(|event| self.scene().now.duration_since(event.time));
+            .map(|event| self.observed().now.duration_since(event.time));
         let upcoming = UpcomingNode {
             age: upcoming.age.or(triggered).or(self.pending_for()),
             ..upcoming.clone()
@@ -223,7 +223,7 @@ impl<'a> Chain<'_, 'a> {
 
     fn backoff(&self, group: &GroupView) -> Option<Cause> {
         let (status, name) = (
-            self.scene().status.as_ref()?.group(&group.key)?,
+            self.observed().status.as_ref()?.group(&group.key)?,
             &group.current.name,
         );
         let (what, remedy) = match &status.backoff {
@@ -250,7 +250,7 @@ impl<'a> Chain<'_, 'a> {
 
     fn last_failure(&self, group: &GroupView) -> String {
         let inputs = self
-            .scene()
+            .observed()
             .groups
             .iter()
             .map(|(inputs, _)| inputs)
@@ -284,7 +284,7 @@ impl<'a> Chain<'_, 'a> {
                 limit.map(|limit| {
                     Cause::of_obstacle(
                         CauseCode::ClusterLimit,
-                        self.scene().settings.title(),
+                        self.observed().config.title(),
                         limit,
                     )
                 }),
@@ -323,14 +323,14 @@ impl<'a> Chain<'_, 'a> {
 
     /// By the model, these groups would wake. What did the autoscaler do?
     fn against_the_autoscaler(&self, groups: Vec<&'a GroupView>) -> Prospect<'a> {
-        let (scene, first) = (self.scene(), groups[0]);
+        let (observed, first) = (self.observed(), groups[0]);
         let names = first_few(
             &groups
                 .iter()
                 .map(|group| &group.current.name)
                 .collect::<Vec<_>>(),
         );
-        let age = |event: &AutoscalerEvent| scene.now.duration_since(event.time);
+        let age = |event: &AutoscalerEvent| observed.now.duration_since(event.time);
         let (code, what, remedy) = match self.event() {
             Some(event) if event.reason == EventReason::NotTriggerScaleUp => {
                 let what = format!(
@@ -342,7 +342,7 @@ impl<'a> Chain<'_, 'a> {
                 (code, what, remedy)
             }
             // Without the Machines, the autoscaler's word is the only sign of a node.
-            Some(event) if age(event) < NODE_DUE_AFTER && !scene.are_machines_known => {
+            Some(event) if age(event) < NODE_DUE_AFTER && !observed.are_machines_known => {
                 return Prospect::Waiting(
                     format!(
                         "The autoscaler asked for a node {} ago.",
@@ -377,17 +377,17 @@ impl<'a> Chain<'_, 'a> {
             _ => return Prospect::WouldWake(groups),
         };
         Prospect::Stuck(
-            Cause::new(code, scene.settings.title(), what, remedy),
+            Cause::new(code, observed.config.title(), what, remedy),
             Some(first),
         )
     }
 
     fn read_refusal(&self, words: &str, group: &GroupView) -> (CauseCode, String) {
-        let (scene, name) = (self.scene(), &group.current.name);
+        let (observed, name) = (self.observed(), &group.current.name);
         // The flags of an autoscaler in sight have been judged already, so only a quota is left.
         let is_quota = words.contains("exceeded quota");
         let is_limit = words.contains("max total nodes") || words.contains("max cluster");
-        if is_quota || is_limit && scene.settings.deployment.is_none() {
+        if is_quota || is_limit && observed.config.deployment.is_none() {
             let mut remedy = format!(
                 "Raise its {}, {} or {}",
                 Flag::MaxNodesTotal,
@@ -399,7 +399,7 @@ impl<'a> Chain<'_, 'a> {
             }
             return (CauseCode::ClusterLimit, remedy);
         }
-        if scene.status.is_none() && words.contains("backoff") {
+        if observed.status.is_none() && words.contains("backoff") {
             return (CauseCode::Backoff, self.last_failure(group));
         }
         let remedy = match self.unlisted(group) {
@@ -415,7 +415,7 @@ impl<'a> Chain<'_, 'a> {
     }
 
     fn unlisted(&self, group: &GroupView) -> Option<String> {
-        self.scene()
+        self.observed()
             .status
             .as_ref()
             .filter(|status| status.is_healthy.is_some() && status.group(&group.key).is_none())
@@ -432,9 +432,9 @@ impl<'a> Chain<'_, 'a> {
         if let Some(remedy) = self.unlisted(group) {
             return remedy;
         }
-        let scene = self.scene();
-        let has_status = scene.status.is_some();
-        let Some(own) = scene.autoscaler.own() else {
+        let observed = self.observed();
+        let has_status = observed.status.is_some();
+        let Some(own) = observed.autoscaler.own() else {
             return if has_status {
                 "Look for the pod in the autoscaler's log, with --v=4".into()
             } else {

@@ -4,11 +4,11 @@ use super::GroupView;
 use super::cause::{ChainLink, Evidence};
 use crate::autoscaler::scale_up::Stage;
 use crate::autoscaler::scheduler::Pod;
-use crate::commands::scene::Scene;
+use crate::commands::observed::ObservedCluster;
 use crate::model::text::{counted, lasting, quoted};
 
 /// `group` is the one that the answer is about.
-pub fn gather(scene: &Scene, pod: &Pod, group: Option<&GroupView>) -> Vec<Evidence> {
+pub fn gather(observed: &ObservedCluster, pod: &Pod, group: Option<&GroupView>) -> Vec<Evidence> {
     let mut evidence = Vec::new();
     let mut add = |link, object: &str, message| {
         evidence.push(Evidence {
@@ -17,7 +17,7 @@ pub fn gather(scene: &Scene, pod: &Pod, group: Option<&GroupView>) -> Vec<Eviden
             message,
         })
     };
-    let age = |time| lasting(scene.now.duration_since(time));
+    let age = |time| lasting(observed.now.duration_since(time));
 
     if let Some(refusal) = &pod.unschedulable {
         let since = refusal
@@ -35,15 +35,15 @@ pub fn gather(scene: &Scene, pod: &Pod, group: Option<&GroupView>) -> Vec<Eviden
             format!("The scheduler has refused it{since}{words}"),
         );
     }
-    if let Some(status) = &scene.status {
+    if let Some(status) = &observed.status {
         add(
             ChainLink::Autoscaler,
             &status.title(),
             format!("It wrote its status {} ago", age(status.heartbeat)),
         );
     }
-    if let Some(event) = scene
-        .seen
+    if let Some(event) = observed
+        .workload_cluster
         .event_on(pod)
         .filter(|_| pod.unschedulable.is_some())
     {

@@ -8,7 +8,7 @@ use crate::autoscaler::scale_up::{
 };
 use crate::autoscaler::scheduler::{ClusterState, NodeInfo, Requests, WorkloadKind};
 use crate::autoscaler::{Members, annotations, checks};
-use crate::commands::scene::Scene;
+use crate::commands::observed::ObservedCluster;
 use crate::model::annotation::{Annotations, Key};
 use crate::model::{Code, GroupKey, NodeGroupKind, Reason, resource};
 use crate::sizing::{Assessment, Condition, Inputs};
@@ -33,7 +33,7 @@ pub struct GroupView {
 }
 
 struct Builder<'a> {
-    scene: &'a Scene,
+    observed: &'a ObservedCluster,
     inputs: &'a Inputs,
     members: &'a Members,
     assessment: Assessment,
@@ -44,19 +44,19 @@ struct Builder<'a> {
 
 impl GroupView {
     pub fn new(
-        scene: &Scene,
+        observed: &ObservedCluster,
         state: &ClusterState<'_>,
         inputs: &Inputs,
         members: &Members,
     ) -> Self {
-        let Scene {
+        let ObservedCluster {
             snapshot,
-            settings,
+            config,
             now,
             ..
-        } = scene;
+        } = observed;
         let nodes = TemplateNodes {
-            settings,
+            config,
             workload: state.workload,
         };
         let own = || {
@@ -66,11 +66,11 @@ impl GroupView {
                 .filter_map(|(node, _)| Some(state.node(state.find(&node.name)?)))
         };
         let copy = own()
-            .find(|info| settings.would_copy(&info.node, *now))
+            .find(|info| config.would_copy(&info.node, *now))
             .map(|info| nodes.copied(info));
         let is_past_start = |info: &&NodeInfo| {
-            let has_started = settings.why_unready(&info.node).is_none()
-                || !settings.is_starting(&info.node, Some(&inputs.group), *now);
+            let has_started = config.why_unready(&info.node).is_none()
+                || !config.is_starting(&info.node, Some(&inputs.group), *now);
             has_started
                 && info.node.ready_for(*now) > SignedDuration::from_mins(1)
                 && !info.node.is_cordoned
@@ -81,7 +81,7 @@ impl GroupView {
             .map(|info| nodes.copied(info))
             .collect();
         let builder = Builder {
-            scene,
+            observed,
             inputs,
             members,
             assessment: snapshot.assess(inputs),
@@ -104,8 +104,8 @@ impl GroupView {
             key: &inputs.key,
             group: &inputs.group,
             members,
-            are_machines_known: scene.are_machines_known,
-            settings,
+            are_machines_known: observed.are_machines_known,
+            config,
             now: if snapshot.is_live() {
                 snapshot.now
             } else {
@@ -150,15 +150,15 @@ impl Builder<'_> {
 
     fn has_unseen_nodes(&self) -> bool {
         let Self {
-            scene,
+            observed,
             inputs,
             members,
             ..
         } = self;
         let group = &inputs.group;
-        let would_be_seen =
-            scene.seen.workload.knows(WorkloadKind::Node) && scene.are_machines_known;
-        let has_none = scene.snapshot.is_generated(inputs) && group.uid.is_empty()
+        let would_be_seen = observed.workload_cluster.workload.knows(WorkloadKind::Node)
+            && observed.are_machines_known;
+        let has_none = observed.snapshot.is_generated(inputs) && group.uid.is_empty()
             || group.shortfall.is_some() && group.ready_replicas == 0;
         group.replicas > Some(0) && members.nodes.is_empty() && !would_be_seen && !has_none
     }
@@ -255,7 +255,7 @@ impl Builder<'_> {
     /// What is wrong with the group, whatever its annotations are.
     fn add_troubles(&self, group: &mut GroupView) {
         let Self {
-            scene,
+            observed,
             inputs,
             members,
             assessment,
@@ -293,17 +293,17 @@ impl Builder<'_> {
             ));
         }
         let node_group = inputs.node_group();
-        let mut discovery_fault = checks::scope_fault(&scene.autoscaler, &node_group);
+        let mut discovery_fault = checks::scope_fault(&observed.autoscaler, &node_group);
         // A group whose MachineSets the autoscaler does not find still gets its first node.
         if inputs.group.replicas > Some(0) {
             discovery_fault =
-                discovery_fault.or(checks::label_fault(&scene.autoscaler, &node_group));
+                discovery_fault.or(checks::label_fault(&observed.autoscaler, &node_group));
         }
         if let Some(fault) = discovery_fault {
             let obstacle = Obstacle::new(ObstacleKind::Scope, fault.description(), &fault.remedy);
             group.obstruct(&obstacle);
         }
-        let control_plane = scene
+        let control_plane = observed
             .control_plane
             .as_ref()
             .filter(|_| inputs.key.kind != NodeGroupKind::Pool);
@@ -325,7 +325,7 @@ impl Builder<'_> {
                 "the real nodes of {name}, which the autoscaler copies in place of any forecast"
             ));
         }
-        if scene.snapshot.is_generated(inputs) && self.copy.is_none() {
+        if observed.snapshot.is_generated(inputs) && self.copy.is_none() {
             let incomplete = assessment
                 .findings
                 .iter()

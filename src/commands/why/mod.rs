@@ -21,13 +21,13 @@ use self::group::GroupView;
 pub use self::request::{PodName, WhyOptions};
 use self::simulation::Simulation;
 use super::clusters;
-use super::scene::{Scene, SceneSummary};
+use super::observed::{ClusterSummary, ObservedCluster};
 use crate::autoscaler::Activity;
 use crate::autoscaler::scheduler::Pod;
 use crate::snapshot::{InputError, Observer, SnapshotRequest};
 
 pub struct Why {
-    pub scene: Scene,
+    pub observed: ObservedCluster,
     pods: Vec<Rc<Pod>>,
     is_any_stuck: Cell<bool>,
 }
@@ -40,16 +40,23 @@ impl Why {
     ) -> Result<Self, InputError> {
         let snapshot = clusters::read_around(request, options.cluster.as_deref(), observer).await?;
         let cluster = clusters::find(&snapshot, options.cluster.as_deref())?;
-        let (seen, pods) = options.read(&snapshot, &cluster).await?;
+        let (workload_cluster, pods) = options.read(&snapshot, &cluster).await?;
         Ok(Self::about(
             pods,
-            Scene::of(snapshot, &cluster, seen, request.at, Activity::ScaleUp).await?,
+            ObservedCluster::read(
+                snapshot,
+                &cluster,
+                workload_cluster,
+                request.at,
+                Activity::ScaleUp,
+            )
+            .await?,
         ))
     }
 
-    pub fn about(pods: Vec<Rc<Pod>>, scene: Scene) -> Self {
+    pub fn about(pods: Vec<Rc<Pod>>, observed: ObservedCluster) -> Self {
         Self {
-            scene,
+            observed,
             pods,
             is_any_stuck: Cell::new(false),
         }
@@ -60,7 +67,7 @@ impl Why {
         &self,
         read: impl FnOnce(&mut dyn Iterator<Item = Answer<'_>>) -> T,
     ) -> T {
-        let simulation = Simulation::run(&self.scene, &self.pods);
+        let simulation = Simulation::run(&self.observed, &self.pods);
         let answers = self.pods.iter().map(|pod| Answer::new(&simulation, pod));
         read(&mut answers.inspect(|answer| {
             self.is_any_stuck
@@ -79,7 +86,7 @@ impl Serialize for Why {
         #[derive(Serialize)]
         struct Report<'a> {
             #[serde(flatten)]
-            summary: &'a SceneSummary,
+            summary: &'a ClusterSummary,
             #[serde(serialize_with = "answers")]
             pods: &'a Why,
         }
@@ -87,7 +94,7 @@ impl Serialize for Why {
             why.with_answers(|answers| serializer.collect_seq(answers))
         }
         Report {
-            summary: &self.scene.summary,
+            summary: &self.observed.summary,
             pods: self,
         }
         .serialize(serializer)

@@ -33,7 +33,7 @@ impl WhyOptions {
         snapshot: &Snapshot,
         cluster: &ObjectKey,
     ) -> Result<(WorkloadCluster, Vec<Rc<Pod>>), InputError> {
-        let mut seen = match (&self.workload, &self.pod_file) {
+        let mut workload_cluster = match (&self.workload, &self.pod_file) {
             (Some(WorkloadSource::Dump(file)), _) => {
                 workload::read_dump(file, cluster, &*snapshot.observer)?
             }
@@ -47,9 +47,14 @@ impl WhyOptions {
             (None, Some(_)) => WorkloadCluster::default(),
         };
         let pods = match (&self.pod_file, &self.pod) {
-            (Some(file), _) => workload::read_pod_file(file, &mut seen, &*snapshot.observer)?,
-            (None, Some(name)) => vec![name.find(&seen.workload).map_err(InputError::Unusable)?],
-            (None, None) => seen
+            (Some(file), _) => {
+                workload::read_pod_file(file, &mut workload_cluster, &*snapshot.observer)?
+            }
+            (None, Some(name)) => vec![
+                name.find(&workload_cluster.workload)
+                    .map_err(InputError::Unusable)?,
+            ],
+            (None, None) => workload_cluster
                 .workload
                 .pending
                 .iter()
@@ -57,7 +62,7 @@ impl WhyOptions {
                 .cloned()
                 .collect(),
         };
-        Ok((seen, pods))
+        Ok((workload_cluster, pods))
     }
 
     async fn read_server(

@@ -10,11 +10,11 @@ use crate::autoscaler::scale_up::{Obstacle, ObstacleKind, Packer, PendingPod};
 use crate::autoscaler::scheduler::{
     ClusterState, CycleState, Node, NodeId, NodeInfo, Pod, Readiness, WorkloadKind,
 };
-use crate::commands::scene::Scene;
+use crate::commands::observed::ObservedCluster;
 use crate::model::text::counted;
 
 pub struct Simulation<'a> {
-    pub scene: &'a Scene,
+    pub observed: &'a ObservedCluster,
     /// With the upcoming nodes, and without the pending pods.
     pub state: ClusterState<'a>,
     pub groups: Vec<GroupView>,
@@ -39,18 +39,22 @@ pub enum Place {
 
 impl<'a> Simulation<'a> {
     /// `asked` may be the cluster's own pending pods. Any other is tried alone, after those.
-    pub fn run(scene: &'a Scene, asked: &[Rc<Pod>]) -> Self {
+    pub fn run(observed: &'a ObservedCluster, asked: &[Rc<Pod>]) -> Self {
         let state = ClusterState::new(
-            &scene.seen.workload,
-            scene.settings.flags.expendable_pods_priority_cutoff.value(),
+            &observed.workload_cluster.workload,
+            observed
+                .config
+                .flags
+                .expendable_pods_priority_cutoff
+                .value(),
         );
-        let groups = scene
+        let groups = observed
             .groups
             .iter()
-            .map(|(inputs, members)| GroupView::new(scene, &state, inputs, members))
+            .map(|(inputs, members)| GroupView::new(observed, &state, inputs, members))
             .collect();
         let mut simulation = Self {
-            scene,
+            observed,
             state,
             groups,
             outcomes: HashMap::new(),
@@ -59,8 +63,8 @@ impl<'a> Simulation<'a> {
         let places = simulation.open_places();
 
         let start = simulation.state.checkpoint();
-        let mut stored: Vec<_> = scene
-            .seen
+        let mut stored: Vec<_> = observed
+            .workload_cluster
             .workload
             .pending
             .iter()
@@ -106,11 +110,11 @@ impl<'a> Simulation<'a> {
 
     /// Without the Nodes, the groups' replicas give the least that the cluster can have.
     fn apply_limits(&mut self) -> ClusterLimits {
-        let (scene, mut limits) = (self.scene, ClusterLimits::new(&self.scene.settings));
-        let workload = &scene.seen.workload;
+        let (observed, mut limits) = (self.observed, ClusterLimits::new(&self.observed.config));
+        let workload = &observed.workload_cluster.workload;
         workload.nodes.values().for_each(|node| limits.add(node, 1));
-        for (group, (_, members)) in self.groups.iter().zip(&scene.groups) {
-            let is_countable = scene.are_machines_known || !workload.knows(WorkloadKind::Node);
+        for (group, (_, members)) in self.groups.iter().zip(&observed.groups) {
+            let is_countable = observed.are_machines_known || !workload.knows(WorkloadKind::Node);
             let unregistered = if is_countable {
                 group.current.replicas - members.nodes.len() as i64
             } else {
@@ -126,7 +130,7 @@ impl<'a> Simulation<'a> {
         for group in &mut self.groups {
             if let Some(obstacle) = group
                 .next_node()
-                .and_then(|info| at_limit(&limits, info, &group.current.name, scene))
+                .and_then(|info| at_limit(&limits, info, &group.current.name, observed))
             {
                 group.obstruct(&obstacle);
             }
@@ -167,20 +171,20 @@ impl<'a> Simulation<'a> {
         pod: &Rc<Pod>,
         (nodes, places): &(Vec<NodeId>, Vec<Place>),
     ) -> Vec<Rc<Pod>> {
-        let Scene {
-            seen,
-            settings,
+        let ObservedCluster {
+            workload_cluster,
+            config,
             now,
             ..
-        } = self.scene;
+        } = self.observed;
         self.outcomes.insert(Rc::as_ptr(pod), Placement::default());
-        let pending = PendingPod::new(pod, &self.state, settings, *now);
+        let pending = PendingPod::new(pod, &self.state, config, *now);
         if !pending.ignored.is_empty() {
             return Vec::new();
         }
         // The scheduler has refused the pod, so what nodecast cannot judge is the likely reason.
         let is_doubtful = pod.unschedulable.is_some() && !pending.cycle.not_considered().is_empty();
-        let refused = seen
+        let refused = workload_cluster
             .event_on(pod)
             .filter(|event| event.reason == EventReason::NotTriggerScaleUp)
             .map(|event| event.time);
@@ -242,7 +246,7 @@ impl<'a> Simulation<'a> {
         let (group, obstacle) = match packer.wanted_by(&cycle).next() {
             Some((position, node)) => {
                 let (group, added) = (groups[position], packer.added_to(position));
-                let limit = at_limit(packer.limits(), node, &group.name, self.scene)
+                let limit = at_limit(packer.limits(), node, &group.name, self.observed)
                     .filter(|_| added < group.headroom());
                 let each = packer.most_on_one_node(&self.state, position).max(1);
                 let max = group.replicas + added;
@@ -275,8 +279,8 @@ impl<'a> Simulation<'a> {
     /// The autoscaler refuses a step that ends below min, and then leaves the group alone for a while.
     fn refuse_small_steps(&mut self, homeless: &[Rc<Pod>], limits: &ClusterLimits) {
         if self
-            .scene
-            .settings
+            .observed
+            .config
             .flags
             .enforce_node_group_min_size
             .value()
@@ -324,7 +328,7 @@ fn at_limit(
     limits: &ClusterLimits,
     info: &NodeInfo,
     group: &str,
-    scene: &Scene,
+    observed: &ObservedCluster,
 ) -> Option<Obstacle> {
     let limit = limits.forbidding_one_more(&info.node)?;
     let what = format!(
@@ -334,7 +338,7 @@ fn at_limit(
     );
     let change = format!(
         "raise that flag in {}, or remove nodes",
-        scene.settings.title()
+        observed.config.title()
     );
     Some(Obstacle::new(ObstacleKind::ClusterLimit, what, change))
 }

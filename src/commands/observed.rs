@@ -16,25 +16,25 @@ use crate::snapshot::workload::{
 };
 use crate::snapshot::{Examiner, InputError, Snapshot};
 
-pub struct Scene {
+pub struct ObservedCluster {
     pub snapshot: Snapshot,
-    pub seen: WorkloadCluster,
+    pub workload_cluster: WorkloadCluster,
     pub groups: Vec<(Inputs, Members)>,
     pub are_machines_known: bool,
     pub control_plane: Option<ControlPlane>,
     pub autoscaler: ClusterAutoscaler,
     /// That of `autoscaler`, or the one that is assumed.
-    pub settings: Config,
+    pub config: Config,
     /// The autoscaler's, if it has just written it.
     pub status: Option<AutoscalerStatus>,
     pub now: Timestamp,
-    pub summary: SceneSummary,
+    pub summary: ClusterSummary,
 }
 
 /// What holds for every answer about the Cluster.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct SceneSummary {
+pub struct ClusterSummary {
     pub blockers: Vec<Blocker>,
     pub autoscaler: ModelledAutoscaler,
     pub not_read: Vec<Unread>,
@@ -53,31 +53,34 @@ pub struct ModelledAutoscaler {
     pub not_understood: Vec<Doubt>,
 }
 
-impl Scene {
+impl ObservedCluster {
     /// `at` is the time that a person has asked about, and `activity` what they have asked about.
-    pub async fn of(
+    pub async fn read(
         mut snapshot: Snapshot,
         cluster: &ObjectKey,
-        mut seen: WorkloadCluster,
+        mut workload_cluster: WorkloadCluster,
         at: Option<Timestamp>,
         activity: Activity,
     ) -> Result<Self, InputError> {
-        snapshot.add_autoscalers(cluster, &seen.autoscalers).await?;
+        snapshot
+            .add_autoscalers(cluster, &workload_cluster.autoscalers)
+            .await?;
         let autoscaler = snapshot.survey.autoscaler_of(cluster);
         if autoscaler.own().is_some_and(|own| !own.is_in_workload) {
             snapshot.keep_rights().await?;
         }
-        let settings = autoscaler.config().clone();
-        seen.workload.compares_taint_values = settings.flags.compares_taint_values;
-        seen.workload.ignores_devices = !settings.flags.enable_dynamic_resource_allocation.value();
+        let config = autoscaler.config().clone();
+        workload_cluster.workload.compares_taint_values = config.flags.compares_taint_values;
+        workload_cluster.workload.ignores_devices =
+            !config.flags.enable_dynamic_resource_allocation.value();
 
         let mut fleet = snapshot.machines(&cluster.namespace).await?;
         let machines = fleet.by_cluster.remove(cluster).unwrap_or_default();
-        let groups = groups_with_members(&snapshot, cluster, machines, &seen);
+        let groups = groups_with_members(&snapshot, cluster, machines, &workload_cluster);
 
         let mut not_read = forbidden(&snapshot, autoscaler.own().is_some());
         not_read.extend(fleet.unread);
-        not_read.extend(seen.unread.iter().cloned());
+        not_read.extend(workload_cluster.unread.iter().cloned());
         let control_plane = match snapshot.control_plane(cluster).await {
             Ok(control_plane) => control_plane,
             Err(unread) => {
@@ -86,21 +89,22 @@ impl Scene {
             }
         };
 
-        let now = at.or(seen.taken).unwrap_or(snapshot.now);
-        let (foreseen, empty_groups) = examine(&snapshot, cluster, &autoscaler, &seen).await;
+        let now = at.or(workload_cluster.taken).unwrap_or(snapshot.now);
+        let (foreseen, empty_groups) =
+            examine(&snapshot, cluster, &autoscaler, &workload_cluster).await;
         let mut group_by_node = HashMap::new();
         for (inputs, members) in &groups {
             for (node, _) in &members.nodes {
                 group_by_node.insert(node.name.as_str(), &*inputs.group);
             }
         }
-        let status_key = settings.status_config_map();
+        let status_key = config.status_config_map();
         let liveness = Liveness {
             autoscaler: &autoscaler,
             empty_groups,
-            status: status_key.and_then(|key| seen.statuses.get(&key)),
-            last_event: seen.events.latest,
-            workload: &seen.workload,
+            status: status_key.and_then(|key| workload_cluster.statuses.get(&key)),
+            last_event: workload_cluster.events.latest,
+            workload: &workload_cluster.workload,
             group_by_node,
             now,
         };
@@ -108,9 +112,9 @@ impl Scene {
         blockers.retain(|blocker| blocker.bears_on(activity));
         let status = liveness.current_status().cloned();
 
-        let summary = SceneSummary {
+        let summary = ClusterSummary {
             blockers,
-            autoscaler: ModelledAutoscaler::new(&settings, activity),
+            autoscaler: ModelledAutoscaler::new(&config, activity),
             not_read,
         };
         Ok(Self {
@@ -119,11 +123,11 @@ impl Scene {
             are_machines_known: fleet.is_complete,
             control_plane,
             autoscaler,
-            settings,
+            config,
             now,
             summary,
             snapshot,
-            seen,
+            workload_cluster,
         })
     }
 
@@ -148,11 +152,11 @@ fn groups_with_members(
     snapshot: &Snapshot,
     cluster: &ObjectKey,
     machines: ClusterMachines,
-    seen: &WorkloadCluster,
+    workload_cluster: &WorkloadCluster,
 ) -> Vec<(Inputs, Members)> {
     let groups: Vec<_> = snapshot.groups_of(cluster).collect();
     let keys: Vec<GroupKey> = groups.iter().map(|inputs| inputs.key.clone()).collect();
-    let mut by_group = machines.by_group(cluster, &keys, seen.workload.nodes.values());
+    let mut by_group = machines.by_group(cluster, &keys, workload_cluster.workload.nodes.values());
     let mut all = Vec::new();
     for inputs in groups {
         let members = by_group.remove(&inputs.key).unwrap_or_default();
@@ -166,13 +170,13 @@ async fn examine(
     snapshot: &Snapshot,
     cluster: &ObjectKey,
     autoscaler: &ClusterAutoscaler,
-    seen: &WorkloadCluster,
+    workload_cluster: &WorkloadCluster,
 ) -> (Vec<Blocker>, usize) {
     let all = snapshot.survey.groups();
     let foreign: Vec<_> = all.filter(|it| it.cluster() != *cluster).cloned().collect();
     let examiner = Examiner::new(snapshot);
     let mut examination = examiner
-        .examine(cluster, autoscaler, Some(&seen.rbac))
+        .examine(cluster, autoscaler, Some(&workload_cluster.rbac))
         .await;
     examination.foreign_groups = &foreign;
     (examination.blockers(), examination.empty_groups())

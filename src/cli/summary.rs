@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::output::{BAD, WARY, styled};
 use crate::autoscaler::{Blocker, DoubtCause};
-use crate::commands::scene::{ModelledAutoscaler, SceneSummary};
+use crate::commands::observed::{ClusterSummary, ModelledAutoscaler};
 use crate::model::text::{joined, plain};
 use crate::snapshot::workload::Unread;
 
@@ -15,7 +15,7 @@ fn write_blocker(lead: &str, blocker: &Blocker, out: &mut impl Write) -> io::Res
 }
 
 /// Writes what is certain to stop the autoscaler, which comes before all else.
-pub fn write_opening(summary: &SceneSummary, out: &mut impl Write) -> io::Result<()> {
+pub fn write_opening(summary: &ClusterSummary, out: &mut impl Write) -> io::Result<()> {
     for blocker in summary.blockers.iter().filter(|it| it.blocks_all()) {
         write_blocker(&styled(BAD, "The autoscaler is blocked"), blocker, out)?;
         writeln!(out)?;
@@ -24,7 +24,7 @@ pub fn write_opening(summary: &SceneSummary, out: &mut impl Write) -> io::Result
 }
 
 /// Writes what is in doubt, or stops only a part of the autoscaler's work.
-pub fn write_closing(summary: &SceneSummary, out: &mut impl Write) -> io::Result<()> {
+pub fn write_closing(summary: &ClusterSummary, out: &mut impl Write) -> io::Result<()> {
     for blocker in summary.blockers.iter().filter(|it| !it.blocks_all()) {
         writeln!(out)?;
         write_blocker(&styled(WARY, "Check this"), blocker, out)?;
