@@ -15,7 +15,7 @@ pub struct SimulatedNode {
 }
 
 impl SimulatedNode {
-    pub fn of(published: Option<&Published>, annotations: &Annotations) -> Self {
+    pub fn new(published: Option<&Published>, annotations: &Annotations) -> Self {
         let text = |key| annotations.get(&key).map_or("", String::as_str);
         let mut node = Self {
             resources: BTreeMap::new(),

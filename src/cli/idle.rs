@@ -23,7 +23,7 @@ pub async fn run(
         args.fleet.request(connection),
         args.workload.source().unwrap_or_default(),
     );
-    let idle = Idle::of(
+    let idle = Idle::read(
         &request,
         args.cluster.as_deref(),
         &source,
@@ -161,7 +161,7 @@ fn write_group(
 
 fn write_node(node: &IdleNode, out: &mut impl Write) -> io::Result<()> {
     let wait = lasting(SignedDuration::from_secs(node.wait_seconds));
-    let fate = match (node.is_removable, node.is_held(), node.is_certain) {
+    let outcome = match (node.is_removable, node.is_held(), node.is_certain) {
         (false, _, false) => {
             format!(
                 "should stay by the rules, but can be lost in the rollout. Pods request {}.",
@@ -176,7 +176,7 @@ fn write_node(node: &IdleNode, out: &mut impl Write) -> io::Result<()> {
             "should go by the rules, but nodecast cannot tell that it will.".into()
         }
     };
-    writeln!(out, "  {} {}", plain(&node.name), plain(&fate))?;
+    writeln!(out, "  {} {}", plain(&node.name), plain(&outcome))?;
     let reasons = node
         .reasons
         .iter()

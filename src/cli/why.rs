@@ -24,7 +24,7 @@ pub async fn run(
         pod_file: args.pod.clone(),
         workload: args.workload.source(),
     };
-    let why = Why::of(
+    let why = Why::read(
         &args.fleet.request(connection),
         &options,
         output::observer(),

@@ -149,7 +149,7 @@ impl Inputs {
         if first_fatal(annotations).is_some() {
             return Some(false);
         }
-        let resources = SimulatedNode::of(self.published(), annotations).resources;
+        let resources = SimulatedNode::new(self.published(), annotations).resources;
         let is_sized =
             resources.contains_key(resource::CPU) && resources.contains_key(resource::MEMORY);
         let is_hidden = match self

@@ -1,6 +1,6 @@
 //! A group that might grow, and a failed filter on its next node in words.
 
-use super::{Obstacle, ObstacleKind};
+use super::{Obstacle, ObstacleCode};
 use crate::api::Quantity;
 use crate::autoscaler::scheduler::{FilterFailure, Node, NodeInfo, Pod, Requests, Unmet};
 use crate::model::annotation::Key;
@@ -74,7 +74,7 @@ impl Candidate {
             "a higher one would not help until the rest is mended"
         };
         Some(Obstacle::new(
-            ObstacleKind::Bounds,
+            ObstacleCode::Bounds,
             format_args!("{} is at its max of {max}", self.name),
             change,
         ))
@@ -84,25 +84,25 @@ impl Candidate {
         let name = &self.name;
         match failure {
             FilterFailure::NodeSelector(unmet) => {
-                self.lacks(ObstacleKind::NodeSelector, "", unmet, info)
+                self.lacks(ObstacleCode::NodeSelector, "", unmet, info)
             }
             FilterFailure::NodeAffinity(unmet) => {
-                self.lacks(ObstacleKind::NodeAffinity, "", unmet, info)
+                self.lacks(ObstacleCode::NodeAffinity, "", unmet, info)
             }
             FilterFailure::Volume { claim, unmet } => self.lacks(
-                ObstacleKind::Volume,
+                ObstacleCode::Volume,
                 &format!("the volume of claim {claim} "),
                 unmet,
                 info,
             ),
             FilterFailure::SpreadKey(key) => self.lacks(
-                ObstacleKind::TopologySpread,
+                ObstacleCode::TopologySpread,
                 "its topology spread ",
                 &Unmet::missing(key),
                 info,
             ),
             FilterFailure::AffinityKey(key) => self.lacks(
-                ObstacleKind::PodAffinity,
+                ObstacleCode::PodAffinity,
                 "its pod affinity ",
                 &Unmet::missing(key),
                 info,
@@ -111,7 +111,7 @@ impl Candidate {
             FilterFailure::Taint(taint) => {
                 let taint = label::format_taint(&taint.key, &taint.value, taint.effect);
                 Obstacle::new(
-                    ObstacleKind::Taint,
+                    ObstacleCode::Taint,
                     format_args!("does not tolerate {taint}, which {name} has"),
                     "add a toleration",
                 )
@@ -126,7 +126,7 @@ impl Candidate {
                     "needs a pod slot; {name} has {slots}, and kube-proxy and DaemonSets take {}",
                     info.pods.len()
                 );
-                Obstacle::new(ObstacleKind::Pods, what, "raise the node's pod limit")
+                Obstacle::new(ObstacleCode::Pods, what, "raise the node's pod limit")
             }
             FilterFailure::HostPort { port, holder } => {
                 let what = format!(
@@ -135,14 +135,14 @@ impl Candidate {
                     port.protocol,
                     holder.title()
                 );
-                Obstacle::new(ObstacleKind::HostPort, what, "use another port")
+                Obstacle::new(ObstacleCode::HostPort, what, "use another port")
             }
             FilterFailure::NoFreeVolume { claim, class } => {
                 let what = format!(
                     "claim {claim} needs a free volume of StorageClass {class}, and none that suits it is in reach of {name}"
                 );
                 Obstacle::new(
-                    ObstacleKind::Volume,
+                    ObstacleCode::Volume,
                     what,
                     "free one on an existing node, or use a class with a provisioner",
                 )
@@ -152,7 +152,7 @@ impl Candidate {
                     "for claim {claim}, no CSIStorageCapacity of StorageClass {class} has room for a node of {name}"
                 );
                 Obstacle::new(
-                    ObstacleKind::Volume,
+                    ObstacleCode::Volume,
                     what,
                     "add capacity there, or set storageCapacity: false on the CSIDriver",
                 )
@@ -166,7 +166,7 @@ impl Candidate {
                     "it would make {wanted} volumes of {driver} on a node of {name}, which attaches {limit}"
                 );
                 Obstacle::new(
-                    ObstacleKind::Volume,
+                    ObstacleCode::Volume,
                     what,
                     "use fewer volumes, or a machine that attaches more",
                 )
@@ -176,7 +176,7 @@ impl Candidate {
                     "it has the resource claim {claim}, and the autoscaler finds no devices on {name} until the group has a node to copy"
                 );
                 let obstacle = Obstacle::new(
-                    ObstacleKind::ResourceClaim,
+                    ObstacleCode::ResourceClaim,
                     what,
                     "keep one node, with a min of 1, or use a device plugin's resource",
                 );
@@ -187,13 +187,13 @@ impl Candidate {
                     "a node of {name} has too few of the devices that resource claim {claim} asks for"
                 );
                 Obstacle::new(
-                    ObstacleKind::ResourceClaim,
+                    ObstacleCode::ResourceClaim,
                     what,
                     "ask for fewer, or use a group that has them",
                 )
             }
             FilterFailure::Cordoned => Obstacle::new(
-                ObstacleKind::Taint,
+                ObstacleCode::Taint,
                 format_args!("the node of {name} is cordoned"),
                 "uncordon it",
             ),
@@ -209,7 +209,7 @@ impl Candidate {
                     Some(domain) => format!("make room where {key} is {domain}, or raise maxSkew"),
                     None => "add a group in another domain, or lower minDomains".into(),
                 };
-                Obstacle::new(ObstacleKind::TopologySpread, what, change)
+                Obstacle::new(ObstacleCode::TopologySpread, what, change)
             }
             FilterFailure::NoCompanion {
                 key: label::HOSTNAME,
@@ -219,7 +219,7 @@ impl Candidate {
                     "its pod affinity wants a pod beside it, and no DaemonSet puts such a pod on a new node of {name}"
                 );
                 Obstacle::new(
-                    ObstacleKind::PodAffinity,
+                    ObstacleCode::PodAffinity,
                     what,
                     "make the affinity preferred, or widen its topologyKey",
                 )
@@ -229,7 +229,7 @@ impl Candidate {
                     "its pod affinity wants a pod in the same {key} as {name}, and nodecast sees none there"
                 );
                 let obstacle = Obstacle::new(
-                    ObstacleKind::PodAffinity,
+                    ObstacleCode::PodAffinity,
                     what,
                     "it wakes the group only once such a pod runs there",
                 );
@@ -246,7 +246,7 @@ impl Candidate {
                     by.title()
                 );
                 Obstacle::new(
-                    ObstacleKind::PodAntiAffinity,
+                    ObstacleCode::PodAntiAffinity,
                     what,
                     "narrow that term, or keep the DaemonSet off the group",
                 )
@@ -257,7 +257,7 @@ impl Candidate {
                     by.key()
                 );
                 Obstacle::new(
-                    ObstacleKind::PodAntiAffinity,
+                    ObstacleCode::PodAntiAffinity,
                     what,
                     format_args!("use a group with another {key}, or narrow that term"),
                 )
@@ -267,7 +267,7 @@ impl Candidate {
 
     fn lacks(
         &self,
-        kind: ObstacleKind,
+        kind: ObstacleCode,
         who: &str,
         wanted: &Unmet<'_>,
         info: &NodeInfo,
@@ -362,7 +362,7 @@ impl Candidate {
                 None => "if its nodes have some, state it under a policy's node.capacity".into(),
             };
             let what = format!("needs {wanted} of {resource}; the autoscaler sees none on {name}");
-            return Obstacle::new(ObstacleKind::Resource, what, change).at_distance(220);
+            return Obstacle::new(ObstacleCode::Resource, what, change).at_distance(220);
         }
         let free = info.free(resource);
         let free = if resource::is_bytes(resource) && free.whole() >> 24 > 0 {
@@ -393,7 +393,7 @@ impl Candidate {
             "needs {wanted} of {resource}; {name} has {free} free{}",
             takers(resource, info)
         );
-        Obstacle::new(ObstacleKind::Resource, what, change)
+        Obstacle::new(ObstacleCode::Resource, what, change)
             .at_distance(100 + (100.0 * (1.0 - free.as_f64() / wanted.as_f64())) as u32)
     }
 }

@@ -2,7 +2,7 @@
 
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 
-use super::{Obstacle, ObstacleKind};
+use super::{Obstacle, ObstacleCode};
 use crate::autoscaler::scheduler::{ANNOTATION_PREFIX, Pod};
 use crate::autoscaler::{Config, Flag, go_duration};
 use crate::model::text::first_few;
@@ -24,7 +24,7 @@ pub fn why_ignored(pod: &Pod, config: &Config, now: Timestamp) -> Vec<Obstacle> 
 fn bound(pod: &Pod) -> Option<Obstacle> {
     pod.node_name.as_ref()?;
     Some(Obstacle::new(
-        ObstacleKind::NodeName,
+        ObstacleCode::NodeName,
         "it is bound to a node, so it is never pending",
         "remove nodeName",
     ))
@@ -36,7 +36,7 @@ fn gated(pod: &Pod) -> Option<Obstacle> {
     }
     let gates = first_few(&pod.gates);
     Some(Obstacle::new(
-        ObstacleKind::SchedulingGates,
+        ObstacleCode::SchedulingGates,
         format_args!("it has the scheduling gate {gates}, so no node is looked for"),
         "ask the controller that set the gate why it holds the pod",
     ))
@@ -50,7 +50,7 @@ fn expendable(pod: &Pod, config: &Config) -> Option<Obstacle> {
     }
     let flag = Flag::ExpendablePodsPriorityCutoff;
     Some(Obstacle::new(
-        ObstacleKind::Priority,
+        ObstacleCode::Priority,
         format_args!(
             "its priority is {priority}, and the autoscaler ignores a priority below {cutoff}"
         ),
@@ -63,7 +63,7 @@ fn daemon(pod: &Pod) -> Option<Obstacle> {
         return None;
     }
     Some(Obstacle::new(
-        ObstacleKind::DaemonSet,
+        ObstacleCode::DaemonSet,
         "a DaemonSet's pods follow nodes, and never cause one",
         "make room on its node, or ask about another pod",
     ))
@@ -72,7 +72,7 @@ fn daemon(pod: &Pod) -> Option<Obstacle> {
 fn preempting(pod: &Pod) -> Option<Obstacle> {
     pod.nominated_node.as_ref()?;
     Some(Obstacle::new(
-        ObstacleKind::Preemption,
+        ObstacleCode::Preemption,
         "it waits for other pods to be evicted, so the autoscaler ignores it",
         "wait for them",
     ))
@@ -85,7 +85,7 @@ fn of_other_scheduler(pod: &Pod, config: &Config) -> Option<Obstacle> {
         return None;
     }
     Some(Obstacle::new(
-        ObstacleKind::Scheduler,
+        ObstacleCode::Scheduler,
         format_args!("the autoscaler ignores the pods of {scheduler}"),
         format_args!(
             "add it to {}={} in {}",
@@ -102,7 +102,7 @@ fn provisioned(pod: &Pod, config: &Config) -> Option<Obstacle> {
         return None;
     }
     Some(Obstacle::new(
-        ObstacleKind::ProvisioningRequest,
+        ObstacleCode::ProvisioningRequest,
         format_args!(
             "it consumes the ProvisioningRequest {request}, so the autoscaler adds nodes for that \
              request and none for the pod"
@@ -132,7 +132,7 @@ fn too_young(pod: &Pod, config: &Config, now: Timestamp) -> Option<Obstacle> {
         return None;
     }
     Some(Obstacle::new(
-        ObstacleKind::Delay,
+        ObstacleCode::Delay,
         format_args!("the autoscaler ignores it until it is {delay:#} old"),
         format_args!("wait, or shorten {source}"),
     ))

@@ -9,8 +9,8 @@ mod template_node;
 mod upcoming;
 
 pub use candidate::Candidate;
-pub use obstacle::{Obstacle, ObstacleKind};
+pub use obstacle::{Obstacle, ObstacleCode};
 pub use packing::Packer;
 pub use pending::PendingPod;
-pub use template_node::{Description, TemplateNodes};
+pub use template_node::{Description, TemplateNodeInfoProvider};
 pub use upcoming::{GroupProgress, Stage, UpcomingNode};

@@ -7,7 +7,7 @@ use serde::Serialize;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, strum::Display, strum::EnumIter)]
 #[serde(rename_all = "camelCase")]
 #[strum(serialize_all = "camelCase")]
-pub enum ObstacleKind {
+pub enum ObstacleCode {
     // Of the pod.
     NodeName,
     SchedulingGates,
@@ -44,7 +44,7 @@ pub enum ObstacleKind {
 
 #[derive(Clone, PartialEq, Serialize)]
 pub struct Obstacle {
-    pub kind: ObstacleKind,
+    pub kind: ObstacleCode,
     /// What is in the way, and the change that would remove it.
     pub message: String,
     /// False if something that nodecast cannot see may remove it.
@@ -59,11 +59,11 @@ pub struct Obstacle {
 }
 
 impl Obstacle {
-    pub fn new(kind: ObstacleKind, what: impl Display, change: impl Display) -> Self {
+    pub fn new(kind: ObstacleCode, what: impl Display, change: impl Display) -> Self {
         let distance = match kind {
-            ObstacleKind::NodeSelector | ObstacleKind::NodeAffinity => 400,
-            ObstacleKind::Size | ObstacleKind::Scope => 300,
-            ObstacleKind::Taint | ObstacleKind::Volume => 200,
+            ObstacleCode::NodeSelector | ObstacleCode::NodeAffinity => 400,
+            ObstacleCode::Size | ObstacleCode::Scope => 300,
+            ObstacleCode::Taint | ObstacleCode::Volume => 200,
             _ => 100,
         };
         // There are hundreds of thousands of these, and `format!` would grow each several times.

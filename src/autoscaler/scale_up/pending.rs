@@ -3,7 +3,7 @@
 use k8s_openapi::jiff::Timestamp;
 
 use super::ignored::why_ignored;
-use super::{Candidate, Obstacle, ObstacleKind};
+use super::{Candidate, Obstacle, ObstacleCode};
 use crate::autoscaler::Config;
 use crate::autoscaler::scheduler::{
     ClusterState, CycleState, NodeInfo, Pod, VolumeFault, Workload, WorkloadKind,
@@ -24,7 +24,7 @@ impl<'a> PendingPod<'a> {
         let cycle = CycleState::new(pod, state);
         let missing = |(kind, name)| {
             Obstacle::new(
-                ObstacleKind::ResourceClaim,
+                ObstacleCode::ResourceClaim,
                 format_args!("{kind} {name} does not exist"),
                 "create it",
             )
@@ -58,7 +58,7 @@ impl<'a> PendingPod<'a> {
             group.at_max(
                 obstacles
                     .iter()
-                    .all(|obstacle| obstacle.kind == ObstacleKind::ClusterLimit),
+                    .all(|obstacle| obstacle.kind == ObstacleCode::ClusterLimit),
             ),
         );
         obstacles
@@ -134,5 +134,5 @@ fn volume_obstacle(claim: &str, fault: &VolumeFault<'_>) -> Obstacle {
             "see the claim's Events, or use a class with volumeBindingMode: WaitForFirstConsumer",
         ),
     };
-    Obstacle::new(ObstacleKind::Volume, what, change)
+    Obstacle::new(ObstacleCode::Volume, what, change)
 }

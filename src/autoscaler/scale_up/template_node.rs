@@ -29,7 +29,7 @@ const TAKEN_FROM_ANY_NODE: [&str; 9] = [
     "failure-domain.beta.kubernetes.io/zone",
 ];
 
-pub struct TemplateNodes<'a> {
+pub struct TemplateNodeInfoProvider<'a> {
     pub config: &'a Config,
     pub workload: &'a Workload,
 }
@@ -44,16 +44,16 @@ pub struct Description<'a> {
     pub beside: Option<&'a Node>,
 }
 
-impl TemplateNodes<'_> {
+impl TemplateNodeInfoProvider<'_> {
     pub fn described(&self, described: &Description<'_>) -> NodeInfo {
         let reads_node_info = self.config.has(Behaviour::ReadsNodeInfo);
         let SimulatedNode {
             resources,
             mut labels,
             mut taints,
-        } = SimulatedNode::of(described.published, described.annotations);
+        } = SimulatedNode::new(described.published, described.annotations);
         if !reads_node_info {
-            labels = SimulatedNode::of(None, described.annotations).labels;
+            labels = SimulatedNode::new(None, described.annotations).labels;
         }
         for (key, default) in [(label::OS, "linux"), (label::ARCH, "amd64")] {
             labels.entry(key.into()).or_insert_with(|| {

@@ -29,15 +29,15 @@ pub fn last(observed: &ObservedCluster, node: &str) -> Option<FailedRemoval> {
 }
 
 /// What the autoscaler has just failed at counts for more than what the rules allow.
-pub fn keep_nodes_that_failed(observed: &ObservedCluster, fates: &mut [NodeOutcome]) {
-    for fate in fates {
-        if let Some(failure) = last(observed, &fate.name)
+pub fn keep_nodes_that_failed(observed: &ObservedCluster, outcomes: &mut [NodeOutcome]) {
+    for outcome in outcomes {
+        if let Some(failure) = last(observed, &outcome.name)
             && failure.is_recent
-            && !fate.is_leaving
+            && !outcome.is_leaving
         {
             let remedy = Remedy::Other("Mend what the autoscaler names.".into());
             let reason = KeepReason::about_node(KeepCode::ScaleDownFailed, failure.what, remedy);
-            fate.reasons.push(reason);
+            outcome.reasons.push(reason);
         }
     }
 }

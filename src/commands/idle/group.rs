@@ -8,7 +8,7 @@ use crate::autoscaler::node_health::{CANDIDATE_TAINT, gpus_of};
 use crate::autoscaler::scale_down::{
     GroupNode, GroupOptions, KeepCode, KeepReason, NodeOutcome, Remedy, ShrinkingGroup, Utilization,
 };
-use crate::autoscaler::scale_up::{Description, TemplateNodes};
+use crate::autoscaler::scale_up::{Description, TemplateNodeInfoProvider};
 use crate::autoscaler::scheduler::{Node, Pod};
 use crate::autoscaler::{Behaviour, Flag, Members, checks};
 use crate::commands::observed::ObservedCluster;
@@ -156,20 +156,20 @@ fn candidates(observed: &ObservedCluster, inputs: &Inputs) -> Option<i64> {
 }
 
 impl IdleGroup {
-    pub fn of(
+    pub fn new(
         observed: &ObservedCluster,
         position: usize,
         group: &ShrinkingGroup,
-        fates: &[NodeOutcome],
+        outcomes: &[NodeOutcome],
     ) -> Self {
         let (inputs, members) = &observed.groups[position];
-        let own = || fates.iter().filter(|fate| fate.group == position);
+        let own = || outcomes.iter().filter(|outcome| outcome.group == position);
         let stalled = rollout::stalled(observed, position, group);
         let is_at_risk = stalled
             .as_ref()
             .is_some_and(|stalled| stalled.threatens_nodes);
         let removable = own()
-            .filter(|fate| fate.reasons.is_empty() && !fate.is_leaving)
+            .filter(|outcome| outcome.reasons.is_empty() && !outcome.is_leaving)
             .count() as i64;
         let settles_at = if is_at_risk {
             group.min
@@ -202,8 +202,8 @@ impl IdleGroup {
             settles_at,
             is_autoscaled,
             candidates: candidates(observed, inputs),
-            fewest_changes: NodeOutcome::easiest(own()).map(|(fate, changes)| FewestChanges {
-                node: fate.name.clone(),
+            fewest_changes: NodeOutcome::easiest(own()).map(|(outcome, changes)| FewestChanges {
+                node: outcome.name.clone(),
                 changes,
             }),
             warnings,
@@ -240,7 +240,7 @@ fn daemon_sets_alone(
         has_template: false,
         beside: None,
     };
-    let info = TemplateNodes { config, workload }.described(&description);
+    let info = TemplateNodeInfoProvider { config, workload }.described(&description);
     let mut node = (*info.node).clone();
     // The annotations may give the nominal size, and utilisation goes by what is allocatable.
     for (name, forecast) in assessment

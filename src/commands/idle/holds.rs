@@ -22,7 +22,7 @@ pub struct DeletionHold {
     pub message: String,
 }
 
-pub fn of(
+pub fn find(
     observed: &ObservedCluster,
     inputs: &Inputs,
     machine: Option<&DetailedMachine>,

@@ -34,7 +34,7 @@ pub struct Idle {
 }
 
 impl Idle {
-    pub async fn of(
+    pub async fn read(
         request: &SnapshotRequest,
         cluster: Option<&str>,
         source: &WorkloadSource,
@@ -57,14 +57,14 @@ impl Idle {
             .iter()
             .map(|(inputs, members)| group::shrinking(&observed, inputs, members))
             .collect();
-        let mut fates = Planner::new(
+        let mut outcomes = Planner::new(
             &observed.workload_cluster.workload,
             &observed.config,
             &shrinking,
             observed.now,
         )
         .run();
-        failures::keep_nodes_that_failed(&observed, &mut fates);
+        failures::keep_nodes_that_failed(&observed, &mut outcomes);
         let mut nodes: BTreeMap<_, _> = observed
             .workload_cluster
             .workload
@@ -73,16 +73,16 @@ impl Idle {
             .map(|name| (name, IdleNode::without_group(&observed, name)))
             .collect();
         nodes.extend(
-            fates
+            outcomes
                 .iter()
-                .map(|fate| (&fate.name, IdleNode::of(&observed, fate))),
+                .map(|outcome| (&outcome.name, IdleNode::new(&observed, outcome))),
         );
         let mut nodes: Vec<_> = nodes.into_values().collect();
 
         let mut groups: Vec<_> = shrinking
             .iter()
             .enumerate()
-            .map(|(position, group)| IdleGroup::of(&observed, position, group, &fates))
+            .map(|(position, group)| IdleGroup::new(&observed, position, group, &outcomes))
             .collect();
         groups.sort_by_key(|group| (!group.is_at_risk, !group.stays_above_min(), !group.has_gpus));
         for node in &mut nodes {

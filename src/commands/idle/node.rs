@@ -60,25 +60,25 @@ impl IdleNode {
         }
     }
 
-    pub fn of(observed: &ObservedCluster, fate: &NodeOutcome) -> Self {
-        let (inputs, members) = &observed.groups[fate.group];
+    pub fn new(observed: &ObservedCluster, outcome: &NodeOutcome) -> Self {
+        let (inputs, members) = &observed.groups[outcome.group];
         let member = members
             .nodes
             .iter()
-            .find(|(node, _)| node.name == fate.name);
+            .find(|(node, _)| node.name == outcome.name);
         let machine = member.and_then(|(_, machine)| members.machines.get((*machine)?));
         let marked_for = |key| {
             let since = Timestamp::from_second(member?.0.taint(key)?.value.parse().ok()?).ok()?;
             Some(observed.now.duration_since(since))
         };
 
-        let is_removable = fate.reasons.is_empty();
+        let is_removable = outcome.reasons.is_empty();
         let (mut evidence, mut is_certain) = (Vec::new(), true);
         evidence.extend(
             marked_for(BEING_DELETED_TAINT)
                 .map(|time| format!("The autoscaler began to remove it {} ago.", lasting(time))),
         );
-        if let Some(failure) = failures::last(observed, &fate.name)
+        if let Some(failure) = failures::last(observed, &outcome.name)
             && !failure.is_recent
         {
             evidence.push(format!("{}.", failure.what));
@@ -88,8 +88,8 @@ impl IdleNode {
             .as_ref()
             .and_then(|status| status.group(&inputs.key))
             .map(|group| group.scale_down_candidates);
-        match marked_for(CANDIDATE_TAINT).filter(|_| !fate.is_leaving) {
-            Some(time) if is_removable && time.checked_sub(USUAL_DELAY) > Some(fate.wait) => {
+        match marked_for(CANDIDATE_TAINT).filter(|_| !outcome.is_leaving) {
+            Some(time) if is_removable && time.checked_sub(USUAL_DELAY) > Some(outcome.wait) => {
                 is_certain = false;
                 evidence.push(format!(
                     "The autoscaler has had it as a candidate for {}, and it is still there. A scale-up of any group puts every \
@@ -101,37 +101,37 @@ impl IdleNode {
                 "The autoscaler has had it as a candidate for {}.",
                 lasting(time)
             )),
-            None if is_removable && !fate.is_leaving && candidates == Some(0) => {
+            None if is_removable && !outcome.is_leaving && candidates == Some(0) => {
                 is_certain = false;
                 evidence.push("The autoscaler's status has no candidate in this group. It looks at a node again within five minutes; after that, see its log.".into());
             }
             None => {}
         }
         Self {
-            name: fate.name.clone(),
+            name: outcome.name.clone(),
             group: Some(inputs.key.short()),
             is_removable,
-            wait_seconds: if fate.is_leaving {
+            wait_seconds: if outcome.is_leaving {
                 0
             } else {
-                fate.wait.as_secs()
+                outcome.wait.as_secs()
             },
-            is_underused: fate.is_underused || fate.is_leaving,
-            reasons: fate.reasons.clone(),
+            is_underused: outcome.is_underused || outcome.is_leaving,
+            reasons: outcome.reasons.clone(),
             held_by: if is_removable {
-                holds::of(observed, inputs, machine)
+                holds::find(observed, inputs, machine)
             } else {
                 Vec::new()
             },
             evidence,
             is_certain,
-            not_considered: fate
+            not_considered: outcome
                 .not_considered
                 .iter()
                 .filter(|_| is_removable)
                 .cloned()
                 .collect(),
-            usage: fate.utilization.to_string(),
+            usage: outcome.utilization.to_string(),
         }
     }
 

@@ -83,7 +83,7 @@ fn offered(inputs: &Inputs, assessment: &Assessment) -> BTreeSet<String> {
     if assessment.bounds.is_none() {
         return offers;
     }
-    let node = SimulatedNode::of(inputs.published(), &assessment.preview);
+    let node = SimulatedNode::new(inputs.published(), &assessment.preview);
     let forecast = assessment
         .node
         .iter()

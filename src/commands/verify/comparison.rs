@@ -79,7 +79,7 @@ impl Promises<'_> {
     }
 
     fn annotated_node(&self) -> SimulatedNode {
-        let mut node = SimulatedNode::of(None, self.annotations);
+        let mut node = SimulatedNode::new(None, self.annotations);
         if annotations::amount(self.annotations, Key::MaxPods).is_none() {
             node.resources.remove(resource::PODS);
         }

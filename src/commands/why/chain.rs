@@ -6,7 +6,7 @@ use super::cause::{Cause, CauseCode};
 use super::fit::Fit;
 use super::simulation::{Place, Placement, Simulation};
 use super::{GroupView, differences};
-use crate::autoscaler::scale_up::{ObstacleKind, PendingPod, Stage, UpcomingNode};
+use crate::autoscaler::scale_up::{ObstacleCode, PendingPod, Stage, UpcomingNode};
 use crate::autoscaler::scheduler::{Node, Pod};
 use crate::autoscaler::{AutoscalerEvent, EventReason, Flag};
 use crate::commands::observed::ObservedCluster;
@@ -74,7 +74,7 @@ impl<'a> Chain<'_, 'a> {
         }
         match &self.outcome.overflow {
             Some((group, obstacle)) => {
-                let code = if obstacle.kind == ObstacleKind::ClusterLimit {
+                let code = if obstacle.kind == ObstacleCode::ClusterLimit {
                     CauseCode::ClusterLimit
                 } else {
                     CauseCode::NoGroupFits
@@ -278,7 +278,7 @@ impl<'a> Chain<'_, 'a> {
             let limit = fit.obstacles.first().filter(|_| {
                 fit.obstacles
                     .iter()
-                    .all(|it| it.kind == ObstacleKind::ClusterLimit)
+                    .all(|it| it.kind == ObstacleCode::ClusterLimit)
             });
             stuck(
                 limit.map(|limit| {
@@ -479,7 +479,7 @@ fn overdue(
         Stage::Blocked => (
             CauseCode::NoMachine,
             format!("{object} of {name} makes no Machine"),
-            group.current.obstacles.iter().find(|it| it.kind == ObstacleKind::ControlPlane).map_or("Mend what that names".into(), |it| format!("To mend that, {}", it.change())),
+            group.current.obstacles.iter().find(|it| it.kind == ObstacleCode::ControlPlane).map_or("Mend what that names".into(), |it| format!("To mend that, {}", it.change())),
         ),
         Stage::NoMachine => (
             CauseCode::NoMachine,

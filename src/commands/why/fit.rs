@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::GroupView;
-use crate::autoscaler::scale_up::{Obstacle, ObstacleKind, PendingPod};
+use crate::autoscaler::scale_up::{Obstacle, ObstacleCode, PendingPod};
 
 /// The distance that is added for a group whose node the autoscaler cannot make up.
 const UNSEEN: u32 = 50;
@@ -35,7 +35,7 @@ enum Selected {
 impl<'a> Fit<'a> {
     /// The nearest first.
     pub fn ranked(pod: &PendingPod<'_>, groups: impl Iterator<Item = &'a GroupView>) -> Vec<Self> {
-        let mut fits: Vec<_> = groups.map(|group| Self::of(pod, group)).collect();
+        let mut fits: Vec<_> = groups.map(|group| Self::new(pod, group)).collect();
         fits.sort_by_key(|fit| {
             (
                 !fit.wakes(),
@@ -48,7 +48,7 @@ impl<'a> Fit<'a> {
         fits
     }
 
-    fn of(pod: &PendingPod<'_>, view: &'a GroupView) -> Self {
+    fn new(pod: &PendingPod<'_>, view: &'a GroupView) -> Self {
         let obstacles = pod.obstacles(&view.current);
         let forecast = view
             .forecast
@@ -69,7 +69,7 @@ impl<'a> Fit<'a> {
         let is_by_label = |obstacle: &Obstacle| {
             matches!(
                 obstacle.kind,
-                ObstacleKind::NodeSelector | ObstacleKind::NodeAffinity
+                ObstacleCode::NodeSelector | ObstacleCode::NodeAffinity
             )
         };
         let selected = match view.next_node() {

@@ -4,7 +4,8 @@ use k8s_openapi::jiff::SignedDuration;
 
 use crate::api::Quantity;
 use crate::autoscaler::scale_up::{
-    Candidate, Description, GroupProgress, Obstacle, ObstacleKind, TemplateNodes, UpcomingNode,
+    Candidate, Description, GroupProgress, Obstacle, ObstacleCode, TemplateNodeInfoProvider,
+    UpcomingNode,
 };
 use crate::autoscaler::scheduler::{ClusterState, NodeInfo, Requests, WorkloadKind};
 use crate::autoscaler::{Members, annotations, checks};
@@ -37,7 +38,7 @@ struct Builder<'a> {
     inputs: &'a Inputs,
     members: &'a Members,
     assessment: Assessment,
-    nodes: TemplateNodes<'a>,
+    nodes: TemplateNodeInfoProvider<'a>,
     /// The real node that the autoscaler copies.
     copy: Option<NodeInfo>,
 }
@@ -55,7 +56,7 @@ impl GroupView {
             now,
             ..
         } = observed;
-        let nodes = TemplateNodes {
+        let nodes = TemplateNodeInfoProvider {
             config,
             workload: state.workload,
         };
@@ -271,7 +272,7 @@ impl Builder<'_> {
         if matches!(reason, Reason::TopologyInvalid | Reason::ClassNotFound) {
             // Whatever else seems to be in the way follows from this.
             group.current.obstacles = vec![Obstacle::new(
-                ObstacleKind::Topology,
+                ObstacleCode::Topology,
                 format_args!("{name} cannot be expanded"),
                 message,
             )];
@@ -279,7 +280,7 @@ impl Builder<'_> {
         }
         if *reason == Reason::KubeletWouldRefuse {
             group.obstruct(&Obstacle::new(
-                ObstacleKind::Kubelet,
+                ObstacleCode::Kubelet,
                 format_args!("{name} would grow in vain"),
                 message,
             ));
@@ -300,7 +301,7 @@ impl Builder<'_> {
                 discovery_fault.or(checks::label_fault(&observed.autoscaler, &node_group));
         }
         if let Some(fault) = discovery_fault {
-            let obstacle = Obstacle::new(ObstacleKind::Scope, fault.description(), &fault.remedy);
+            let obstacle = Obstacle::new(ObstacleCode::Scope, fault.description(), &fault.remedy);
             group.obstruct(&obstacle);
         }
         let control_plane = observed
@@ -315,7 +316,7 @@ impl Builder<'_> {
                 check.name, check.why
             );
             group.obstruct(&Obstacle::new(
-                ObstacleKind::ControlPlane,
+                ObstacleCode::ControlPlane,
                 what,
                 check.remedy,
             ));
@@ -349,7 +350,7 @@ fn unbounded(bounds: &Result<(i64, i64), String>, name: &str) -> Option<Obstacle
         ),
         Ok(_) => return None,
     };
-    Some(Obstacle::new(ObstacleKind::Bounds, what, change))
+    Some(Obstacle::new(ObstacleCode::Bounds, what, change))
 }
 
 fn no_size(assessment: &Assessment, annotations: &Annotations, name: &str) -> Obstacle {
@@ -362,7 +363,7 @@ fn no_size(assessment: &Assessment, annotations: &Annotations, name: &str) -> Ob
         (None, None) => "apply nodecast's forecast, with a policy in Apply mode".into(),
     };
     Obstacle::new(
-        ObstacleKind::Size,
+        ObstacleCode::Size,
         format_args!("the autoscaler finds no usable cpu and memory for {name}"),
         change,
     )
@@ -371,13 +372,13 @@ fn no_size(assessment: &Assessment, annotations: &Annotations, name: &str) -> Ob
 fn standstill(inputs: &Inputs, name: &str) -> Option<Obstacle> {
     let (kind, what, change) = if inputs.group.is_deleting {
         (
-            ObstacleKind::Deleting,
+            ObstacleCode::Deleting,
             "is being deleted",
             "use another group",
         )
     } else if inputs.group.is_paused {
         (
-            ObstacleKind::Paused,
+            ObstacleCode::Paused,
             "is paused, so no Machine is made",
             "remove its cluster.x-k8s.io/paused annotation",
         )
@@ -387,14 +388,14 @@ fn standstill(inputs: &Inputs, name: &str) -> Option<Obstacle> {
         .is_some_and(|cluster| cluster.is_paused)
     {
         (
-            ObstacleKind::Paused,
+            ObstacleCode::Paused,
             "is in a paused Cluster, so no Machine is made",
             "unset the Cluster's spec.paused",
         )
     } else {
         inputs.pinned_by()?;
         (
-            ObstacleKind::Replicas,
+            ObstacleCode::Replicas,
             "has its replicas set by something else, which undoes every scaling",
             "see ReplicasPinned in nodecast's manual",
         )

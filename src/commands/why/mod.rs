@@ -33,7 +33,7 @@ pub struct Why {
 }
 
 impl Why {
-    pub async fn of(
+    pub async fn read(
         request: &SnapshotRequest,
         options: &WhyOptions,
         observer: Rc<dyn Observer>,

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::GroupView;
 use crate::autoscaler::ClusterLimits;
 use crate::autoscaler::EventReason;
-use crate::autoscaler::scale_up::{Obstacle, ObstacleKind, Packer, PendingPod};
+use crate::autoscaler::scale_up::{Obstacle, ObstacleCode, Packer, PendingPod};
 use crate::autoscaler::scheduler::{
     ClusterState, CycleState, Node, NodeId, NodeInfo, Pod, Readiness, WorkloadKind,
 };
@@ -72,9 +72,9 @@ impl<'a> Simulation<'a> {
             .collect();
         stored.sort_by_key(|pod| (std::cmp::Reverse(pod.priority), pod.created));
 
-        let mut homeless = Vec::new();
+        let mut unplaced = Vec::new();
         for pod in stored {
-            homeless.extend(simulation.settle(pod, &places));
+            unplaced.extend(simulation.settle(pod, &places));
         }
         let others: Vec<_> = asked
             .iter()
@@ -94,9 +94,9 @@ impl<'a> Simulation<'a> {
                 .or_default()
                 .overflow = overflow;
             simulation.state.revert(before);
-            homeless.extend(left);
+            unplaced.extend(left);
         }
-        simulation.refuse_small_steps(&homeless, &limits);
+        simulation.refuse_small_steps(&unplaced, &limits);
         simulation.state.revert(start);
         simulation
     }
@@ -254,7 +254,7 @@ impl<'a> Simulation<'a> {
                 let change = format!("raise the max to {}", max + left.div_ceil(each) as i64);
                 (
                     group,
-                    limit.unwrap_or_else(|| Obstacle::new(ObstacleKind::Bounds, what, change)),
+                    limit.unwrap_or_else(|| Obstacle::new(ObstacleCode::Bounds, what, change)),
                 )
             }
             None => {
@@ -277,7 +277,7 @@ impl<'a> Simulation<'a> {
     }
 
     /// The autoscaler refuses a step that ends below min, and then leaves the group alone for a while.
-    fn refuse_small_steps(&mut self, homeless: &[Rc<Pod>], limits: &ClusterLimits) {
+    fn refuse_small_steps(&mut self, unplaced: &[Rc<Pod>], limits: &ClusterLimits) {
         if self
             .observed
             .config
@@ -302,7 +302,7 @@ impl<'a> Simulation<'a> {
                 self.state.checkpoint(),
                 Packer::new(vec![candidate], limits.clone()),
             );
-            let is_enough = homeless.iter().any(|pod| {
+            let is_enough = unplaced.iter().any(|pod| {
                 packer.place(&mut self.state, pod) && candidate.replicas + packer.added_to(0) >= min
             });
             let step = counted(packer.added_to(0).max(1), "node");
@@ -318,7 +318,7 @@ impl<'a> Simulation<'a> {
                 );
                 candidate
                     .obstacles
-                    .push(Obstacle::new(ObstacleKind::Bounds, what, change));
+                    .push(Obstacle::new(ObstacleCode::Bounds, what, change));
             }
         }
     }
@@ -340,5 +340,5 @@ fn at_limit(
         "raise that flag in {}, or remove nodes",
         observed.config.title()
     );
-    Some(Obstacle::new(ObstacleKind::ClusterLimit, what, change))
+    Some(Obstacle::new(ObstacleCode::ClusterLimit, what, change))
 }
