@@ -92,6 +92,15 @@ pub fn first_few(names: &[impl Display]) -> String {
     format!("{}{more}", joined(names.iter().take(5), ", "))
 }
 
+/// Makes a clause open a sentence. The clause must not begin with a name.
+pub fn capitalized(clause: &str) -> String {
+    let mut letters = clause.chars();
+    match letters.next() {
+        Some(first) => first.to_uppercase().chain(letters).collect(),
+        None => String::new(),
+    }
+}
+
 /// What is wrong, then what to do. Only the first part is ever cut.
 pub fn with_remedy(what: impl Display, remedy: impl Display) -> String {
     let what = clipped(&what.to_string(), 1500);

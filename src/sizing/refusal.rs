@@ -114,24 +114,9 @@ fn unreadable_input(inputs: &Inputs) -> Option<&Problem> {
 }
 
 fn paused(inputs: &Inputs) -> Option<Problem> {
-    let (what, remedy) = if inputs.group.is_deleting {
-        ("The group is being deleted", "Nothing needs doing")
-    } else if inputs.group.is_paused {
-        (
-            "The group is paused",
-            "Writes resume when its cluster.x-k8s.io/paused annotation is removed",
-        )
-    } else if inputs
-        .cluster
-        .as_ref()
-        .is_some_and(|cluster| cluster.is_paused)
-    {
-        (
-            "The group's Cluster is paused",
-            "Writes resume when the Cluster's spec.paused is unset",
-        )
-    } else {
-        return None;
-    };
-    Some(Problem::new(Reason::Paused, what, remedy))
+    if inputs.group.is_deleting {
+        let what = "The group is being deleted";
+        return Some(Problem::new(Reason::Paused, what, "Nothing needs doing"));
+    }
+    Some(inputs.pause()?.refusal())
 }

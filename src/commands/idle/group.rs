@@ -14,7 +14,7 @@ use crate::autoscaler::{Behaviour, Flag, Members, checks};
 use crate::commands::observed::ObservedCluster;
 use crate::model::annotation::Key;
 use crate::model::text::first_few;
-use crate::sizing::Inputs;
+use crate::sizing::{Inputs, Pause};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -79,7 +79,7 @@ pub fn shrinking(observed: &ObservedCluster, inputs: &Inputs, members: &Members)
             &format!("Give {name} bounds in a policy."),
         );
     }
-    if inputs.group.is_paused && observed.config.has(Behaviour::SkipsPausedGroups) {
+    if inputs.pause() == Some(Pause::Group) && observed.config.has(Behaviour::SkipsPausedGroups) {
         add(
             KeepCode::NotAutoscaled,
             "is paused",

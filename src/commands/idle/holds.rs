@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::commands::observed::ObservedCluster;
-use crate::model::text::{first_few, lasting, with_remedy};
+use crate::model::text::{capitalized, first_few, lasting, with_remedy};
 use crate::model::{DetailedMachine, MachineDetails, NODE_DUE_AFTER};
 use crate::sizing::Inputs;
 
@@ -34,25 +34,12 @@ pub fn find(
             message: with_remedy(what, remedy),
         })
     };
-    if inputs
-        .cluster
-        .as_ref()
-        .is_some_and(|cluster| cluster.is_paused)
-    {
-        add(
-            HoldCode::Paused,
-            format!(
-                "Cluster {} is paused, so no Machine is deleted",
-                inputs.group.cluster_name
-            ),
-            "Unset its spec.paused",
+    if let Some(pause) = inputs.pause() {
+        let what = format!(
+            "{} is paused, so no Machine is deleted",
+            pause.object(inputs)
         );
-    } else if inputs.group.is_paused {
-        add(
-            HoldCode::Paused,
-            format!("{name} is paused, so no Machine is deleted"),
-            "Remove its cluster.x-k8s.io/paused annotation",
-        );
+        add(HoldCode::Paused, what, &capitalized(pause.remedy()));
     }
     if inputs.pinned_by().is_some() {
         let what = format!(

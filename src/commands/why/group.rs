@@ -370,35 +370,22 @@ fn no_size(assessment: &Assessment, annotations: &Annotations, name: &str) -> Ob
 }
 
 fn standstill(inputs: &Inputs, name: &str) -> Option<Obstacle> {
-    let (kind, what, change) = if inputs.group.is_deleting {
-        (
+    if inputs.group.is_deleting {
+        let what = format!("{name} is being deleted");
+        return Some(Obstacle::new(
             ObstacleCode::Deleting,
-            "is being deleted",
+            what,
             "use another group",
-        )
-    } else if inputs.group.is_paused {
-        (
-            ObstacleCode::Paused,
-            "is paused, so no Machine is made",
-            "remove its cluster.x-k8s.io/paused annotation",
-        )
-    } else if inputs
-        .cluster
-        .as_ref()
-        .is_some_and(|cluster| cluster.is_paused)
-    {
-        (
-            ObstacleCode::Paused,
-            "is in a paused Cluster, so no Machine is made",
-            "unset the Cluster's spec.paused",
-        )
-    } else {
-        inputs.pinned_by()?;
-        (
-            ObstacleCode::Replicas,
-            "has its replicas set by something else, which undoes every scaling",
-            "see ReplicasPinned in nodecast's manual",
-        )
-    };
-    Some(Obstacle::new(kind, format_args!("{name} {what}"), change))
+        ));
+    }
+    if let Some(pause) = inputs.pause() {
+        let what = format!("{} is paused, so no Machine is made", pause.object(inputs));
+        return Some(Obstacle::new(ObstacleCode::Paused, what, pause.remedy()));
+    }
+    inputs.pinned_by()?;
+    Some(Obstacle::new(
+        ObstacleCode::Replicas,
+        format_args!("{name} has its replicas set by something else, which undoes every scaling"),
+        "see ReplicasPinned in nodecast's manual",
+    ))
 }
