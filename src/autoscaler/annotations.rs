@@ -121,25 +121,43 @@ pub fn first_fatal(annotations: &Annotations) -> Option<Problem> {
         .find_map(|(key, text)| fault(*key, text))
 }
 
-/// Min and max as the autoscaler reads them: an absent one is 0. The error says what is wrong.
-pub fn parse_bounds(annotations: &Annotations) -> Result<(i64, i64), String> {
-    let read =
-        |key: Key| match annotations.get(&key) {
-            None => Ok(0),
-            Some(text) => text.parse().ok().filter(|size| *size >= 0).ok_or_else(|| {
-                format!("{key} is {}, not a whole number of 0 or more", quoted(text))
-            }),
-        };
-    match (read(Key::Min)?, read(Key::Max)?) {
-        (min, max) if min <= max => Ok((min, max)),
-        (min, _) if !annotations.contains_key(&Key::Max) => Err(format!(
-            "min is {min} and there is no max, which counts as 0"
-        )),
-        (min, max) => Err(format!("min {min} is above max {max}")),
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum BoundsError {
+    #[error("{key} is {}, not a whole number of 0 or more", quoted(.text))]
+    NotASize { key: Key, text: String },
+    #[error("min is {min} and there is no max, which counts as 0")]
+    NoMax { min: i64 },
+    #[error("min {min} is above max {max}")]
+    MinAboveMax { min: i64, max: i64 },
+}
+
+/// Returns min and max as the autoscaler reads them, which takes an absent one for 0.
+pub fn parse_bounds(annotations: &Annotations) -> Result<(i64, i64), BoundsError> {
+    let min = parse_bound(annotations, Key::Min)?;
+    let max = parse_bound(annotations, Key::Max)?;
+    if min <= max {
+        Ok((min, max))
+    } else if annotations.contains_key(&Key::Max) {
+        Err(BoundsError::MinAboveMax { min, max })
+    } else {
+        Err(BoundsError::NoMax { min })
     }
 }
 
-pub fn invalid_bounds(why: &str) -> Problem {
+fn parse_bound(annotations: &Annotations, key: Key) -> Result<i64, BoundsError> {
+    let Some(text) = annotations.get(&key) else {
+        return Ok(0);
+    };
+    match text.parse() {
+        Ok(size @ 0..) => Ok(size),
+        _ => Err(BoundsError::NotASize {
+            key,
+            text: text.clone(),
+        }),
+    }
+}
+
+pub fn invalid_bounds(why: &BoundsError) -> Problem {
     Problem::new(
         Reason::InvalidBounds,
         format_args!(

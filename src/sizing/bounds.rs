@@ -1,6 +1,6 @@
 //! Min and max, judged as a pair: one bad pair makes the autoscaler see no group at all.
 
-use crate::autoscaler::annotations::parse_bounds;
+use crate::autoscaler::annotations::{BoundsError, parse_bounds};
 
 use super::capacity::Capacity;
 use super::inputs::Pin;
@@ -75,9 +75,9 @@ pub fn settle(
 /// Why planned bounds must not be written.
 enum Harm {
     /// With what is wrong with the pair.
-    InvalidPair(String),
+    InvalidPair(BoundsError),
     /// Taking nodecast's half away would leave someone else's half invalid.
-    InvalidRemainder(String),
+    InvalidRemainder(BoundsError),
     Pinned,
     StrandedAtZero,
     Trap(Trap),

@@ -14,6 +14,7 @@ pub use self::operation::loop_time;
 pub use self::release::{KubernetesVersion, skew_finding};
 pub use self::rights::{Authorizer, MissingRights};
 use super::{ClusterAutoscaler, Match, NodeGroup};
+use crate::autoscaler::annotations::BoundsError;
 use crate::model::resolve::ServedKinds;
 use crate::model::{Certainty, GroupKey};
 
@@ -44,7 +45,7 @@ const CHECKS: [(BlockerCode, Check); 11] = [
 ];
 
 /// A group's min and max as the autoscaler reads them, or why it cannot.
-pub type ReadBounds = Result<(i64, i64), String>;
+pub type ReadBounds = Result<(i64, i64), BoundsError>;
 
 /// One Cluster's autoscaler, and what the checks need to know of its surroundings.
 pub struct Examination<'a> {

@@ -338,7 +338,10 @@ impl Builder<'_> {
     }
 }
 
-fn unbounded(bounds: &Result<(i64, i64), String>, name: &str) -> Option<Obstacle> {
+fn unbounded(
+    bounds: &Result<(i64, i64), annotations::BoundsError>,
+    name: &str,
+) -> Option<Obstacle> {
     let (what, change) = match bounds {
         Err(why) => (
             format!("the bounds of {name} are invalid, since {why}"),
