@@ -64,6 +64,8 @@ pub enum Flag {
     StartupTaintPrefix,
     StatusConfigMapName,
     StatusTaint,
+    #[strum(serialize = "v")]
+    Verbosity,
     WriteStatusConfigmap,
 }
 
@@ -90,7 +92,7 @@ const IRRELEVANT: &str = "add-dir-header address alsologtostderr balance-similar
     scale-down-delay-after-delete scale-down-delay-after-failure scale-down-delay-type-local \
     scale-down-non-empty-candidates-count scale-down-simulation-timeout \
     scaleup-simulation-for-skipped-node-groups-enabled skip-headers skip-log-headers \
-    stderrthreshold unremovable-node-recheck-timeout user-agent v vmodule";
+    stderrthreshold unremovable-node-recheck-timeout user-agent vmodule";
 
 /// Whole families of the same, and the flags of other clouds.
 const IRRELEVANT_PREFIXES: [&str; 9] = [

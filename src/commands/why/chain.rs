@@ -436,7 +436,10 @@ impl<'a> Chain<'_, 'a> {
         let has_status = observed.status.is_some();
         let Some(own) = observed.autoscaler.own() else {
             return if has_status {
-                "Look for the pod in the autoscaler's log, with --v=4".into()
+                format!(
+                    "Look for the pod in the autoscaler's log, with {}=4",
+                    Flag::Verbosity
+                )
             } else {
                 "nodecast sees neither an autoscaler's Deployment nor its status, so check that \
                  one runs for this Cluster"
@@ -459,7 +462,10 @@ impl<'a> Chain<'_, 'a> {
                 Flag::Kubeconfig
             );
         }
-        format!("Look for the pod in the log of {title}, with --v=4")
+        format!(
+            "Look for the pod in the log of {title}, with {}=4",
+            Flag::Verbosity
+        )
     }
 }
 
