@@ -141,6 +141,11 @@ spec:
                     - message: must be a number from 0 to 1 in quotes, such as "0.5"
                       rule: self.matches('^(0|0?[.][0-9]+|1([.]0+)?)$')
                 type: object
+              autoscalersAreScoped:
+                description: >-
+                  Your word that every autoscaler which nodecast cannot see is limited to its own
+                  Cluster. The selected groups then get their first bounds. Default false.
+                type: boolean
               bounds:
                 description: The autoscaler's minimum and maximum size for each group.
                 nullable: true

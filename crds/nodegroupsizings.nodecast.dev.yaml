@@ -51,7 +51,6 @@ spec:
       type: string
     - jsonPath: .status.conditions[?(@.type=="Autoscalable")].reason
       name: Autoscalable
-      priority: 1
       type: string
     - jsonPath: .status.infrastructure.kind
       name: Template
@@ -87,6 +86,18 @@ spec:
                   type: string
                 description: The autoscaler annotations that nodecast owns, or would own in Apply mode.
                 nullable: true
+                type: object
+              autoscaler:
+                description: The Cluster's autoscaler, if it is in sight.
+                properties:
+                  deployment:
+                    description: Its Deployment, as namespace/name.
+                    type: string
+                  release:
+                    description: The release that its image names, if it names one.
+                    type: string
+                required:
+                - deployment
                 type: object
               bootstrap:
                 description: The bootstrap reference, and the version it is read at.

@@ -106,7 +106,7 @@ const SIZING_DETAIL: [Column; 5] = [
         "Autoscalable",
         "string",
         ".status.conditions[?(@.type==\"Autoscalable\")].reason",
-        1,
+        0,
     ),
     ("Template", "string", ".status.infrastructure.kind", 1),
     ("Version", "string", ".status.infrastructure.version", 1),
@@ -133,10 +133,11 @@ pub fn definitions() -> Vec<Value> {
             .into_iter()
             .for_each(|part| leave_unset(&mut schema["properties"][part], false));
         keep_blank_lists(schema);
-        if is_tenants {
-            schema["properties"]["spec"]["properties"]
-                .as_object_mut()
-                .map(|fields| fields.remove("tenantLimits"));
+        if is_tenants
+            && let Some(fields) = schema["properties"]["spec"]["properties"].as_object_mut()
+        {
+            fields.remove("tenantLimits");
+            fields.remove("autoscalersAreScoped");
         }
         if schema["properties"]["spec"]["required"].is_null() {
             schema

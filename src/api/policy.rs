@@ -42,6 +42,8 @@ pub struct PolicySpec {
     pub ignore_findings: Vec<String>,
     /// The most that a SizingPolicy may ask for the selected groups. The lowest limit binds, whatever its priority.
     pub tenant_limits: TenantLimits,
+    /// Your word that every autoscaler which nodecast cannot see is limited to its own Cluster. The selected groups then get their first bounds. Default false.
+    pub autoscalers_are_scoped: Option<bool>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]

@@ -18,6 +18,15 @@ pub struct SizingSpec {
     pub group_name: String,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ReportedAutoscaler {
+    /// Its Deployment, as namespace/name.
+    pub deployment: String,
+    /// The release that its image names, if it names one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub release: Option<String>,
+}
+
 /// The forecast, what was done with it, and what stands in the way.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
@@ -30,6 +39,9 @@ pub struct SizingStatus {
     /// How many replicas the group wants.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replicas: Option<i64>,
+    /// The Cluster's autoscaler, if it is in sight.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub autoscaler: Option<ReportedAutoscaler>,
     /// The last scale-up that stalled. It stays until one succeeds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_scale_up_failure: Option<ScaleUpFailure>,

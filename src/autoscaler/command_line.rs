@@ -26,6 +26,12 @@ impl CommandLine {
         Self { words }
     }
 
+    /// About how many bytes it takes to keep all its words.
+    pub fn weight(&self) -> usize {
+        let words = self.words.iter();
+        words.map(|word| size_of::<String>() + word.len()).sum()
+    }
+
     /// Each value of the flag, whether it follows `=` or is the next word.
     pub fn values(&self, name: &str) -> Vec<&str> {
         let mut values = Vec::new();

@@ -25,6 +25,8 @@ pub struct Autoscaler {
     pub home: Option<ObjectKey>,
     /// None while it runs. A manifest counts as running, unless it has no replicas.
     pub outage: Option<Outage>,
+    /// About how many bytes it takes in memory.
+    pub weight: usize,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -42,7 +44,8 @@ impl Autoscaler {
         };
         let mut found = Vec::new();
         for (position, container) in pod.containers.iter().enumerate() {
-            let Some(config) = read_config(key, container) else {
+            let line = CommandLine::from_container(container, &key.namespace);
+            let Some(config) = read_config(key, container, &line) else {
                 continue;
             };
             found.push(Self {
@@ -54,6 +57,7 @@ impl Autoscaler {
                 is_in_workload: false,
                 home: None,
                 outage: outage(deployment),
+                weight: size_of::<Self>() + line.weight(),
             });
         }
         found
@@ -61,6 +65,11 @@ impl Autoscaler {
 
     pub fn title(&self) -> String {
         self.config.title()
+    }
+
+    /// One that is merely down may come back at any moment.
+    pub fn is_scaled_to_zero(&self) -> bool {
+        self.outage == Some(Outage::ScaledToZero)
     }
 
     /// The command that shows its log, and where to run it.
@@ -77,10 +86,13 @@ impl Autoscaler {
 
 /// None for any other container. That includes OpenShift's autoscaler, which has the same cloud
 /// provider and another API group.
-fn read_config(deployment: &ObjectKey, container: &Container) -> Option<Config> {
-    let line = CommandLine::from_container(container, &deployment.namespace);
+fn read_config(
+    deployment: &ObjectKey,
+    container: &Container,
+    line: &CommandLine,
+) -> Option<Config> {
     let api_group = variable(container, "CAPI_GROUP", CLUSTER_API);
-    if !Flags::is_for_cluster_api(&line) || *api_group.get() != CLUSTER_API {
+    if !Flags::is_for_cluster_api(line) || *api_group.get() != CLUSTER_API {
         return None;
     }
     let release = match container
@@ -93,7 +105,7 @@ fn read_config(deployment: &ObjectKey, container: &Container) -> Option<Config> 
             assumed: AutoscalerRelease::NEWEST,
         },
     };
-    let flags = Flags::read(&line, release.value());
+    let flags = Flags::read(line, release.value());
     let mut discovery = AutoDiscovery::parse(flags.node_group_auto_discovery.get());
     if api_group.is_unknown() || flags.node_group_auto_discovery.is_unknown() {
         discovery.add_unknown_term();

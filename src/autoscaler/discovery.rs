@@ -82,6 +82,10 @@ impl AutoDiscovery {
         }
     }
 
+    pub fn lists_everywhere(&self) -> bool {
+        self.watched_namespace.is_none()
+    }
+
     /// Whether every group that it takes is of one Cluster, whatever groups there are.
     pub fn is_of_one_cluster(&self) -> bool {
         let [only] = &self.filters[..] else {

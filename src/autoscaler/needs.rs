@@ -61,7 +61,7 @@ pub enum Need {
 }
 
 impl Right {
-    fn new(
+    pub fn new(
         verb: &'static str,
         api_group: impl Into<Cow<'static, str>>,
         resource: impl Into<Cow<'static, str>>,

@@ -275,6 +275,12 @@ impl Group {
         Ok(())
     }
 
+    /// Whether it has a max above 0, by which the autoscaler takes it for a node group.
+    pub fn has_bounds(&self) -> bool {
+        let max = self.annotation(Key::Max);
+        max.is_some_and(|max| max.value.parse().is_ok_and(|max: i64| max > 0))
+    }
+
     /// Whether the group's MachineSets get this label of its own too.
     pub fn passes_label_on(&self, key: &str) -> bool {
         !self.own_label_keys.iter().any(|own| own == key)

@@ -40,6 +40,9 @@ pub struct Hold {
     /// The min to go back to, if the group has one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub min: Option<String>,
+    /// Whether an autoscaler that spans Clusters is the cause, and not only a rollout.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub spanned: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -53,6 +53,13 @@ pub enum Reason {
     ReplicasPinned,
     PoolCannotShrink,
     DraCannotWake,
+    AutoscalerNotRunning,
+    AutoscalerLacksRights,
+    AutoscalerMayNotReadTemplates,
+    AutoscalerTooNew,
+    AutoscalerHangs,
+    OutsideDiscoveryScope,
+    DiscoveryLabelMissing,
 
     Ready,
     BoundsWithheld,

@@ -110,7 +110,7 @@ pub fn assess(inputs: &Inputs, history: &WriteHistory, now: Timestamp) -> Assess
     .concat();
     let bounds = bounds::expected(inputs, &policy, &after);
     if let Some((min, _)) = bounds {
-        findings.extend(hazards::findings(inputs, min));
+        findings.extend(hazards::findings(inputs, &policy, min));
         if traps.contains(&Trap::DraCannotWake) {
             findings.push(hazards::dra_cannot_wake());
         }

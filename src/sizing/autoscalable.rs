@@ -1,7 +1,7 @@
 //! The `Autoscalable` condition.
 
 use super::traps::Trap;
-use super::{Condition, Inputs, bounds};
+use super::{Condition, Inputs, bounds, sight};
 use crate::autoscaler::annotations::{amount, first_fatal, invalid_bounds, parse_bounds};
 use crate::forecast::policy::EffectivePolicy;
 use crate::model::annotation::{Annotations, Key};
@@ -30,6 +30,9 @@ pub fn verdict(
             "The group has no max size above 0, so the autoscaler leaves it alone",
             "To autoscale it, set spec.bounds in a policy in Apply mode",
         ));
+    }
+    if let Some(fault) = sight::fault(inputs, policy) {
+        return Condition::against(&fault);
     }
     let can_be_sized = inputs.can_be_sized(after);
     if min > 0 && (inputs.group.replicas != Some(0) || can_be_sized == Some(true)) {

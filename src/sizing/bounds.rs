@@ -6,7 +6,7 @@ use super::capacity::Capacity;
 use super::inputs::Pin;
 use super::ownership::Ownership;
 use super::traps::{self, Trap};
-use super::{Inputs, Scale, tenant_limits};
+use super::{Inputs, Scale, sight, tenant_limits};
 
 use crate::api::{Enforce, Mode};
 use crate::forecast::policy::EffectivePolicy;
@@ -81,6 +81,8 @@ enum Harm {
     Pinned,
     StrandedAtZero,
     Trap(Trap),
+    /// They would be the Cluster's first, and another Cluster's autoscaler might take the group.
+    First(Finding),
 }
 
 fn harm_in(
@@ -112,7 +114,13 @@ fn harm_in(
             Some(Harm::StrandedAtZero)
         }
         _ if mode == Mode::Apply => {
-            traps::in_change(inputs, policy, capacity, &current, &planned).map(Harm::Trap)
+            if let Some(trap) = traps::in_change(inputs, policy, capacity, &current, &planned) {
+                return Some(Harm::Trap(trap));
+            }
+            if inputs.group.has_bounds() || !matches!(parse_bounds(&planned), Ok((_, 1..))) {
+                return None;
+            }
+            sight::first_bounds_withheld(inputs, policy).map(Harm::First)
         }
         _ => None,
     }
@@ -136,6 +144,7 @@ impl Harm {
                 "Make cpu and memory known and every capacity annotation valid, or set min to 1 or more",
             ),
             Self::Trap(trap) => (format!("The policy's bounds are not written, because {}", trap.harm()), trap.remedy()),
+            Self::First(finding) => return Some(finding.clone()),
             // `ReplicasPinned` tells of this one.
             Self::Pinned => return None,
         };

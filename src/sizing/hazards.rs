@@ -1,16 +1,16 @@
 //! What goes wrong once a group has bounds, however right its annotations are.
 
-use super::Inputs;
+use super::{Inputs, sight};
 use crate::api::Effect;
-use crate::autoscaler::checks::span_finding;
 use crate::autoscaler::{Config, Flag, TaintRole};
+use crate::forecast::policy::EffectivePolicy;
 use crate::model::{Code, Fact, Finding, ReplicasSource};
 
 /// `min` is the one that the group has or would get.
-pub fn findings(inputs: &Inputs, min: i64) -> Vec<Finding> {
+pub fn findings(inputs: &Inputs, policy: &EffectivePolicy, min: i64) -> Vec<Finding> {
     let mut findings = Vec::new();
-    if let Some(seen) = inputs.autoscaler.spanning(&inputs.node_group()) {
-        findings.push(span_finding(seen));
+    if let Some(span) = sight::span(inputs, policy) {
+        findings.push(span.finding());
     }
     findings.extend(replicas(inputs, min));
     findings.extend(startup_taints(inputs));

@@ -1,13 +1,14 @@
-//! Holding the min during a rollout.
+//! Holding the min during a rollout, and while an autoscaler spans Clusters.
 //!
 //! The autoscaler removes a Machine that has no Node by lowering the replicas, and Cluster API may then delete a healthy
-//! Machine in its place, again and again. The autoscaler never goes below the min, so nodecast raises that to the replicas.
+//! Machine in its place, again and again. To another Cluster's autoscaler, no Machine has a Node. The autoscaler never goes below the min, so nodecast raises that to the replicas.
 
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 
-use super::Inputs;
 use super::ownership::Ownership;
+use super::{Inputs, sight};
 use crate::autoscaler::annotations::parse_bounds;
+use crate::forecast::policy::EffectivePolicy;
 use crate::model::annotation::{Annotations, Key};
 use crate::model::managed::Hold;
 use crate::model::{Code, Finding, Rollout};
@@ -42,27 +43,31 @@ pub fn ends(inputs: &Inputs, now: Timestamp) -> Option<Timestamp> {
     }
 }
 
-/// The min that would keep the group's Machines, if the one in `annotations` does not.
-fn safe_min(inputs: &Inputs, annotations: &Annotations, now: Timestamp) -> Option<i64> {
-    let is_exposed = match **inputs.group.rollout.as_ref()? {
-        Rollout::Waiting => true,
-        Rollout::Calm(_) => ends(inputs, now).is_some(),
-        Rollout::Unknown => has_begun(inputs),
-    };
-    let (min, max) = parse_bounds(annotations).ok()?;
-    let safe = inputs.group.replicas?.min(max);
-    if is_exposed && safe > min {
-        Some(safe)
-    } else {
-        None
+fn is_rollout_exposed(inputs: &Inputs, now: Timestamp) -> bool {
+    match inputs.group.rollout.as_deref() {
+        None => false,
+        Some(Rollout::Waiting) => true,
+        Some(Rollout::Calm(_)) => ends(inputs, now).is_some(),
+        Some(Rollout::Unknown) => has_begun(inputs),
     }
 }
 
+/// The min that would keep the group's Machines, if the one in `annotations` does not.
+fn safe_min(inputs: &Inputs, annotations: &Annotations) -> Option<i64> {
+    let (min, max) = parse_bounds(annotations).ok()?;
+    let safe = inputs.group.replicas?.min(max);
+    if safe > min { Some(safe) } else { None }
+}
+
 /// Raises the min in `desired` if that is needed. This comes last, so that nothing else sees a hold.
-pub fn apply(inputs: &Inputs, desired: &mut Ownership, now: Timestamp) {
+pub fn apply(inputs: &Inputs, policy: &EffectivePolicy, desired: &mut Ownership, now: Timestamp) {
     let group = &inputs.group;
+    let is_spanned = sight::needs_hold(inputs, policy);
     let held = if inputs.fallbacks.is_empty() {
-        safe_min(inputs, &desired.result(group), now).map(|min| min.to_string())
+        if !is_spanned && !is_rollout_exposed(inputs, now) {
+            return;
+        }
+        safe_min(inputs, &desired.result(group)).map(|min| min.to_string())
     } else {
         // Nothing is changed while conversion fails.
         group
@@ -78,6 +83,7 @@ pub fn apply(inputs: &Inputs, desired: &mut Ownership, now: Timestamp) {
     {
         desired.state.hold = Some(Hold {
             min: desired.owned.insert(Key::Min, held),
+            spanned: is_spanned,
         });
         desired.kept.remove(&Key::Min);
     }
@@ -90,7 +96,9 @@ pub fn finding(
     after: &Annotations,
     now: Timestamp,
 ) -> Option<Finding> {
-    if let Some(safe) = safe_min(inputs, after, now) {
+    if is_rollout_exposed(inputs, now)
+        && let Some(safe) = safe_min(inputs, after)
+    {
         let (obstacle, remedy) = if inputs
             .group
             .annotations
@@ -116,7 +124,11 @@ pub fn finding(
         );
         return Some(Finding::new(Code::RolloutAtRisk, what, remedy));
     }
-    let min = hold?.min.as_deref().unwrap_or("0");
+    let hold = hold?;
+    let min = hold.min.as_deref().unwrap_or("0");
+    if hold.spanned {
+        return Some(held_for_span(inputs, min));
+    }
     let what = format!(
         "The min is held at the replicas, because a Machine of the rollout is or was not ready. Otherwise {HARM}"
     );
@@ -125,4 +137,25 @@ pub fn finding(
          Machine is stuck, mend it or revert the change"
     );
     Some(Finding::new(Code::MinHeld, what, end))
+}
+
+fn held_for_span(inputs: &Inputs, min: &str) -> Finding {
+    let what = "The min is held at the replicas, so that an autoscaler which reaches other Clusters \
+                too deletes no Machine";
+    let end = if inputs
+        .autoscaler
+        .spans
+        .iter()
+        .any(|span| span.is_confirmed())
+    {
+        format!(
+            "The min goes back to {min} when that autoscaler is limited to one Cluster, or is scaled to 0"
+        )
+    } else {
+        format!(
+            "nodecast can no longer see that autoscaler. The min goes back to {min} when it can, and \
+             finds it mended, or when a ClusterSizingPolicy says autoscalersAreScoped: true"
+        )
+    };
+    Finding::new(Code::MinHeld, what, end)
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::api::{LearnedNode, VersionReason};
 use crate::autoscaler::annotations::{SimulatedNode, first_fatal};
-use crate::autoscaler::{ClusterAutoscaler, NodeGroup};
+use crate::autoscaler::{NodeGroup, Standing};
 use crate::forecast::policy::{Policy, PolicySubject};
 use crate::forecast::profile::{Catalogs, Profiles};
 use crate::model::annotation::Annotations;
@@ -37,7 +37,7 @@ pub struct Inputs {
     /// Those that have a node, while Machines are watched.
     pub machines: Vec<Arc<Machine>>,
     pub reading: NodeReading,
-    pub autoscaler: ClusterAutoscaler,
+    pub autoscaler: Arc<Standing>,
 }
 
 #[derive(Clone)]

@@ -22,6 +22,7 @@ mod pool;
 mod references;
 mod refusal;
 mod sample;
+mod sight;
 mod stall;
 mod status;
 mod tenant_limits;

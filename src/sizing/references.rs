@@ -98,6 +98,9 @@ pub fn findings(inputs: &Inputs) -> Vec<Finding> {
 }
 
 fn skew(inputs: &Inputs) -> Option<Finding> {
+    if !inputs.autoscaler.config().may_hang_on_skew() {
+        return None;
+    }
     let kind = &inputs
         .group
         .infrastructure

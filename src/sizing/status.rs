@@ -7,7 +7,8 @@ use k8s_openapi::jiff::Timestamp;
 use super::{Assessment, Condition, Inputs, references};
 
 use crate::api::{
-    Mode, Quantity, ReportedFinding, Severity, SizingStatus, Source, Summary, whole_seconds,
+    Mode, Quantity, ReportedAutoscaler, ReportedFinding, Severity, SizingStatus, Source, Summary,
+    whole_seconds,
 };
 use crate::model::annotation::{Annotations, Key, by_full_name};
 use crate::model::text::{clipped, joined, plain};
@@ -70,6 +71,14 @@ impl Assessment {
             cluster_name: group.cluster_name.to_string(),
             summary: self.summary(),
             replicas: group.replicas,
+            autoscaler: inputs
+                .autoscaler
+                .own
+                .as_ref()
+                .map(|own| ReportedAutoscaler {
+                    deployment: own.deployment.to_string(),
+                    release: own.config.release.given().map(ToString::to_string),
+                }),
             last_scale_up_failure: self.last_scale_up_failure.clone(),
             infrastructure: references::resolved(
                 group.infrastructure.as_ref(),

@@ -1,5 +1,6 @@
 //! The autoscalers among a snapshot's Deployments.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::files::Objects;
@@ -14,16 +15,19 @@ use crate::sizing::Inputs;
 impl Snapshot {
     pub(super) async fn read_autoscalers(&mut self) -> Result<(), InputError> {
         self.keep(&GroupKind::new("apps", "Deployment"), "").await?;
-        self.survey_autoscalers(self.objects.autoscalers()).await?;
-        if let Some(mut before) = self.before.take() {
-            let autoscalers = before.objects.autoscalers();
-            before.survey = self.survey_of(autoscalers, &before.objects, &before.index);
-            self.before = Some(before);
+        let autoscalers = self.objects.autoscalers();
+        if !autoscalers.is_empty() {
+            self.keep_rights().await?;
         }
+        self.survey_autoscalers(autoscalers).await?;
+        self.add_standings().await;
+        self.add_standings_before();
         Ok(())
     }
 
     /// Takes in those that run in this Cluster's workload cluster.
+    ///
+    /// The standings stay as they are, since the controller does not see those.
     pub async fn add_autoscalers(
         &mut self,
         cluster: &ObjectKey,
@@ -52,24 +56,50 @@ impl Snapshot {
         let may_span = all
             .iter()
             .any(|it| !it.config.discovery.is_of_one_cluster());
-        if may_span && !self.namespace.is_empty() {
-            for kind in Role::GROUPS {
-                let watched = WatchedKind::fixed(Role::Group(kind));
-                self.keep(&watched.kind, "").await?;
+        if (may_span || self.asks_for_first_bounds()) && !self.namespace.is_empty() {
+            for role in Role::GROUPS
+                .map(Role::Group)
+                .into_iter()
+                .chain([Role::Cluster])
+            {
+                self.keep(&WatchedKind::fixed(role).kind, "").await?;
             }
         }
         self.survey = self.survey_of(all, &self.objects, &self.index);
         Ok(())
     }
 
-    fn survey_of(&self, all: Vec<Autoscaler>, objects: &Objects, index: &Index) -> Survey {
+    /// Whether those are withheld depends on the Clusters of every namespace.
+    fn asks_for_first_bounds(&self) -> bool {
+        let mut groups = self.index.node_groups();
+        self.is_live()
+            && groups.any(|it| !it.group.has_bounds() && self.index.is_given_bounds(&it.key))
+    }
+
+    pub(super) fn cluster_objects(&self, objects: &Objects, index: &Index) -> BTreeSet<ObjectKey> {
+        let kept = objects.of_kind(&WatchedKind::fixed(Role::Cluster).kind);
+        kept.map(|object| object.key.clone())
+            .chain(index.clusters())
+            .collect()
+    }
+
+    pub(super) fn survey_of(
+        &self,
+        all: Vec<Autoscaler>,
+        objects: &Objects,
+        index: &Index,
+    ) -> Survey {
         let mut groups: Vec<_> = index.node_groups().collect();
         // Of a cluster, the index has only the namespace that was asked for.
         if self.is_live() && !self.namespace.is_empty() {
             let kept = objects.groups().into_iter();
             groups.extend(kept.filter(|group| !index.has_group(&group.key)));
         }
-        Survey::new(all.into_iter().map(Arc::new), groups, index.clusters())
+        Survey::new(
+            all.into_iter().map(Arc::new),
+            groups,
+            self.cluster_objects(objects, index),
+        )
     }
 
     pub async fn keep_rights(&mut self) -> Result<(), InputError> {

@@ -6,17 +6,17 @@ use super::Snapshot;
 use crate::autoscaler::annotations::parse_bounds;
 use crate::autoscaler::checks::{Authorizer, Examination, KubernetesVersion, ReadBounds};
 use crate::autoscaler::{Behaviour, ClusterAutoscaler, Rbac};
-use crate::model::{GroupKey, ObjectKey};
+use crate::model::{GroupKey, GroupKind, ObjectKey};
 
 /// It is made once for any number of Clusters.
 pub struct Examiner<'a> {
     snapshot: &'a Snapshot,
     rbac: Option<Rbac>,
+    skews: BTreeMap<GroupKind, String>,
     bounds: BTreeMap<&'a GroupKey, ReadBounds>,
 }
 
 impl<'a> Examiner<'a> {
-    /// The rights of the autoscalers are judged only after `Snapshot::keep_rights`.
     pub fn new(snapshot: &'a Snapshot) -> Self {
         let mut bounds = BTreeMap::new();
         for group in snapshot.survey.groups() {
@@ -29,6 +29,7 @@ impl<'a> Examiner<'a> {
         Self {
             snapshot,
             rbac: snapshot.rbac(),
+            skews: snapshot.served.skews(),
             bounds,
         }
     }
@@ -56,7 +57,7 @@ impl<'a> Examiner<'a> {
             foreign_groups: &[],
             bounds: Box::new(|group| self.bounds.get(&group.key).cloned().unwrap_or(Ok((0, 0)))),
             kubernetes,
-            served: &self.snapshot.served,
+            skews: &self.skews,
             authorizer: rbac.map(|rbac| rbac as &dyn Authorizer),
             ignores_versions: false,
         }

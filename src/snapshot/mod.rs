@@ -9,6 +9,7 @@ mod load;
 mod machines;
 mod openapi;
 mod request;
+mod standings;
 mod state;
 mod topology;
 pub mod workload;

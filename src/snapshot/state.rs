@@ -47,7 +47,6 @@ pub struct Before {
     pub failure: Option<String>,
     /// The problems of topologies that have no group to show them.
     pub problems: Vec<Problem>,
-    pub(super) survey: Survey,
 }
 
 impl Snapshot {
@@ -82,17 +81,12 @@ impl Snapshot {
     }
 
     pub fn inputs(&self, key: &GroupKey) -> Option<Inputs> {
-        let mut inputs = self.index.inputs(key)?;
-        inputs.autoscaler = self.survey.autoscaler_of(&inputs.cluster_key());
-        Some(inputs)
+        self.index.inputs(key)
     }
 
     /// Returns the group as it is without the files.
     pub fn inputs_before(&self, key: &GroupKey) -> Option<Inputs> {
-        let before = self.before.as_ref()?;
-        let mut inputs = before.index.inputs(key)?;
-        inputs.autoscaler = before.survey.autoscaler_of(&inputs.cluster_key());
-        Some(inputs)
+        self.before.as_ref()?.index.inputs(key)
     }
 
     pub fn assess(&self, inputs: &Inputs) -> Assessment {

@@ -141,6 +141,11 @@ spec:
                     - message: must be a number from 0 to 1 in quotes, such as "0.5"
                       rule: self.matches('^(0|0?[.][0-9]+|1([.]0+)?)$')
                 type: object
+              autoscalersAreScoped:
+                description: >-
+                  Your word that every autoscaler which nodecast cannot see is limited to its own
+                  Cluster. The selected groups then get their first bounds. Default false.
+                type: boolean
               bounds:
                 description: The autoscaler's minimum and maximum size for each group.
                 nullable: true
@@ -851,7 +856,6 @@ spec:
       type: string
     - jsonPath: .status.conditions[?(@.type=="Autoscalable")].reason
       name: Autoscalable
-      priority: 1
       type: string
     - jsonPath: .status.infrastructure.kind
       name: Template
@@ -887,6 +891,18 @@ spec:
                   type: string
                 description: The autoscaler annotations that nodecast owns, or would own in Apply mode.
                 nullable: true
+                type: object
+              autoscaler:
+                description: The Cluster's autoscaler, if it is in sight.
+                properties:
+                  deployment:
+                    description: Its Deployment, as namespace/name.
+                    type: string
+                  release:
+                    description: The release that its image names, if it names one.
+                    type: string
+                required:
+                - deployment
                 type: object
               bootstrap:
                 description: The bootstrap reference, and the version it is read at.

@@ -99,14 +99,15 @@ impl Blocker {
         self.impact != Impact::RemovesNothing || activity != Activity::ScaleUp
     }
 
+    /// Whether it surely keeps any group from growing.
+    pub fn blocks_growth(&self) -> bool {
+        self.diagnostic.is_certain()
+            && !matches!(self.impact, Impact::RemovesNothing | Impact::Delays)
+    }
+
     /// Whether it surely keeps this group from growing.
     pub fn blocks(&self, group: &GroupKey) -> bool {
-        let is_hit = match self.impact {
-            Impact::NeverStarts | Impact::Hangs | Impact::ScalesNothing => true,
-            Impact::MissesGroups => self.groups.contains(group),
-            Impact::RemovesNothing | Impact::Delays => false,
-        };
-        is_hit && self.diagnostic.is_certain()
+        self.blocks_growth() && (self.impact != Impact::MissesGroups || self.groups.contains(group))
     }
 
     /// Whether it surely stops the autoscaler for every group.

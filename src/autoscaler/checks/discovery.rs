@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Blocker, BlockerCode, CannotTell, CheckResult, Examination, Impact};
-use crate::autoscaler::{ClusterAutoscaler, Flag, NodeGroup, SeenAutoscaler, Takes};
+use crate::autoscaler::{ClusterAutoscaler, Config, Flag, NodeGroup, SeenAutoscaler, Takes};
 use crate::model::text::{first_few, joined};
 use crate::model::{Code, Diagnostic, Finding};
 
@@ -14,7 +14,9 @@ pub fn spans(examination: &Examination<'_>) -> CheckResult {
         if !seen.spans_clusters() {
             continue;
         }
-        let finding = span_finding(seen).with_code(BlockerCode::AutoscalerSpansClusters);
+        let mut finding =
+            span_finding(seen.config()).with_code(BlockerCode::AutoscalerSpansClusters);
+        finding.add_detail(format_args!("It reaches {}", first_few(&seen.clusters)));
         let blocker =
             Blocker::with_impact(finding.on(seen.config().title()), Impact::ScalesNothing);
         blockers.push(blocker.certain_only_if(has_bounds_in_two_clusters(examination, seen)));
@@ -40,13 +42,12 @@ fn has_bounds_in_two_clusters(examination: &Examination<'_>, seen: &SeenAutoscal
     false
 }
 
-pub fn span_finding(seen: &SeenAutoscaler) -> Finding {
+/// It names no Cluster, so that a status neither shows other tenants' nor changes with them.
+pub fn span_finding(config: &Config) -> Finding {
     let what = format!(
-        "The autoscaler in {} reaches {} Clusters: {}. It sees the Nodes of only one, so in any \
-         other's group with bounds it takes the Machines for unregistered and deletes them",
-        seen.config().title(),
-        seen.clusters.len(),
-        first_few(&seen.clusters),
+        "The autoscaler in {} reaches more than one Cluster. It sees the Nodes of only one, so in \
+         any other's group with bounds it takes the Machines for unregistered and deletes them",
+        config.title(),
     );
     let remedy = format!(
         "Give each Cluster an autoscaler of its own, with \

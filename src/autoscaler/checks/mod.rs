@@ -8,6 +8,8 @@ mod operation;
 mod release;
 mod rights;
 
+use std::collections::BTreeMap;
+
 pub use self::blocker::{Blocker, BlockerCode, Impact};
 pub use self::discovery::{label_fault, scope_fault, span_finding};
 pub use self::operation::loop_time;
@@ -15,8 +17,7 @@ pub use self::release::{KubernetesVersion, skew_finding};
 pub use self::rights::{Authorizer, MissingRights};
 use super::{ClusterAutoscaler, Match, NodeGroup};
 use crate::autoscaler::annotations::BoundsError;
-use crate::model::resolve::ServedKinds;
-use crate::model::{Certainty, GroupKey};
+use crate::model::{Certainty, GroupKey, GroupKind};
 
 /// What a check found, which is nothing if it passes.
 pub type CheckResult = Result<Vec<Blocker>, CannotTell>;
@@ -56,7 +57,8 @@ pub struct Examination<'a> {
     pub foreign_groups: &'a [NodeGroup],
     pub bounds: Box<dyn Fn(&NodeGroup) -> ReadBounds + 'a>,
     pub kubernetes: KubernetesVersion,
-    pub served: &'a ServedKinds,
+    /// For each Kind that its API group's preferred version does not serve, that version.
+    pub skews: &'a BTreeMap<GroupKind, String>,
     /// That of the cluster in which the autoscaler runs.
     pub authorizer: Option<&'a dyn Authorizer>,
     /// Whether to judge as after an upgrade to v1beta2, when no reference has a version.

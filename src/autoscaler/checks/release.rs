@@ -137,7 +137,7 @@ impl Examination<'_> {
         if reference.is_versioned && !self.ignores_versions {
             return None;
         }
-        Some((&reference.kind, self.served.skew(&reference.kind)?))
+        Some((&reference.kind, self.skews.get(&reference.kind)?))
     }
 }
 

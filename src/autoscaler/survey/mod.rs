@@ -1,8 +1,9 @@
 //! Which autoscaler is each Cluster's. Nothing else looks at all the Deployments.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::discovery::ListScope;
 use super::{Autoscaler, Config, Takes};
 use crate::model::{Certainty, Group, GroupKey, ObjectKey};
 
@@ -68,6 +69,16 @@ impl Survey {
         groups: impl IntoIterator<Item = NodeGroup>,
         clusters: impl IntoIterator<Item = ObjectKey>,
     ) -> Self {
+        Self::of_credible(autoscalers, groups, clusters, |_, _| true)
+    }
+
+    /// An autoscaler is taken to have nothing to do with a Cluster for which it is not credible.
+    pub fn of_credible(
+        autoscalers: impl IntoIterator<Item = Arc<Autoscaler>>,
+        groups: impl IntoIterator<Item = NodeGroup>,
+        clusters: impl IntoIterator<Item = ObjectKey>,
+        is_credible: impl Fn(&Autoscaler, &ObjectKey) -> bool,
+    ) -> Self {
         let mut survey = Self::default();
         for cluster in clusters {
             survey.clusters.entry(cluster).or_default();
@@ -79,8 +90,10 @@ impl Survey {
 
         let mut candidates = BTreeMap::<ObjectKey, Vec<Candidate>>::new();
         for autoscaler in autoscalers {
-            let seen = Arc::new(SeenAutoscaler::new(autoscaler, &survey.clusters));
-            for (key, cluster) in &survey.clusters {
+            let mut in_reach = survey.clusters_in_reach(&autoscaler);
+            in_reach.retain(|(key, _)| is_credible(&autoscaler, key));
+            let seen = Arc::new(SeenAutoscaler::new(autoscaler, &in_reach));
+            for (key, cluster) in in_reach {
                 if let Some(candidate) = Candidate::new(&seen, key, &cluster.groups) {
                     candidates.entry(key.clone()).or_default().push(candidate);
                 }
@@ -91,6 +104,28 @@ impl Survey {
             cluster.autoscaler = choose(candidates.remove(key).unwrap_or_default());
         }
         survey
+    }
+
+    /// Those that its filter does not rule out by their names, and the one that it watches.
+    fn clusters_in_reach(&self, autoscaler: &Autoscaler) -> Vec<(&ObjectKey, &SurveyedCluster)> {
+        let discovery = &autoscaler.config.discovery;
+        // Of a thousand Clusters, most autoscalers can reach only those of one namespace.
+        let namespace = match discovery.scope() {
+            ListScope::Namespace(name) if autoscaler.home.is_none() => name,
+            _ => "",
+        };
+        self.clusters
+            .range(ObjectKey::new(namespace, "")..)
+            .take_while(|(key, _)| namespace.is_empty() || *key.namespace == *namespace)
+            .filter(|(key, _)| {
+                discovery.takes_groups_of(key) != Takes::No || autoscaler.home.as_ref() == Some(key)
+            })
+            .collect()
+    }
+
+    /// It goes by the filter alone, whether or not the autoscaler is credible.
+    pub fn clusters_reached_by(&self, autoscaler: &Autoscaler) -> Vec<ObjectKey> {
+        surely_reached(autoscaler, &self.clusters_in_reach(autoscaler))
     }
 
     pub fn autoscaler_of(&self, cluster: &ObjectKey) -> ClusterAutoscaler {
@@ -109,13 +144,34 @@ impl Survey {
     }
 }
 
+fn surely_reached(
+    autoscaler: &Autoscaler,
+    in_reach: &[(&ObjectKey, &SurveyedCluster)],
+) -> Vec<ObjectKey> {
+    let discovery = &autoscaler.config.discovery;
+    let mut reached = Vec::new();
+    for (key, cluster) in in_reach {
+        let mut groups = cluster.groups.iter();
+        let is_reached = autoscaler.home.as_ref() == Some(key)
+            || discovery.takes_groups_of(key) == Takes::Yes
+            || groups.any(|it| discovery.takes(&it.key.object, &it.group) == Takes::Yes);
+        // A group that names no Cluster belongs to none.
+        if is_reached && !key.name.is_empty() {
+            reached.push((*key).clone());
+        }
+    }
+    reached
+}
+
 fn choose(mut candidates: Vec<Candidate>) -> ClusterAutoscaler {
     candidates.sort_by_key(Candidate::rank);
     let mut candidates = candidates.into_iter();
     let Some(best) = candidates.next() else {
         return ClusterAutoscaler::Unseen;
     };
-    let others = candidates.filter(|other| other.takes_a_group && other.seen.is_running());
+    let others = candidates.filter(|other| {
+        other.takes_a_group && (other.seen.is_running() || other.seen.spans_clusters())
+    });
     let found = Arc::new(Match {
         own: best.seen,
         certainty: best.certainty,
@@ -133,9 +189,7 @@ impl Candidate {
         let discovery = &seen.config().discovery;
         let is_home = seen.autoscaler.home.as_ref() == Some(cluster);
         let reaches = discovery.takes_groups_of(cluster);
-        if reaches == Takes::No && !is_home {
-            return None;
-        }
+
         let takes = groups.iter().map(|group| seen.takes(group)).max();
         // One whose labels match no group is still the Cluster's if its filter names the Cluster.
         let is_own = if is_home || discovery.names(cluster) {
@@ -149,7 +203,7 @@ impl Candidate {
             return None;
         }
         // One that would span Clusters may have been stopped for that, and replaced out of sight.
-        let is_retired = !seen.is_running() && seen.reaches_several_clusters();
+        let is_retired = seen.autoscaler.is_scaled_to_zero() && seen.reaches_several_clusters();
         Some(Self {
             seen: seen.clone(),
             certainty: Certainty::certain_if(is_own == Takes::Yes && !is_retired),
@@ -175,34 +229,19 @@ impl NodeGroup {
 }
 
 impl SeenAutoscaler {
-    fn new(autoscaler: Arc<Autoscaler>, fleet: &BTreeMap<ObjectKey, SurveyedCluster>) -> Self {
+    fn new(autoscaler: Arc<Autoscaler>, in_reach: &[(&ObjectKey, &SurveyedCluster)]) -> Self {
         let discovery = &autoscaler.config.discovery;
         let mut groups = Vec::new();
-        let mut clusters = BTreeSet::from_iter(&autoscaler.home);
-        for (key, cluster) in fleet {
-            match discovery.takes_groups_of(key) {
-                Takes::No => continue,
-                Takes::Maybe => {}
-                Takes::Yes => drop(clusters.insert(key)),
-            }
-            for group in &cluster.groups {
-                let takes = discovery.takes(&group.key.object, &group.group);
-                if takes != Takes::No {
-                    groups.push(group.clone());
-                }
-                if takes == Takes::Yes {
-                    clusters.insert(key);
-                }
+        for group in in_reach.iter().flat_map(|(_, cluster)| &cluster.groups) {
+            if discovery.takes(&group.key.object, &group.group) != Takes::No {
+                groups.push(group.clone());
             }
         }
-        // A group that names no Cluster belongs to none.
-        clusters.retain(|cluster| !cluster.name.is_empty());
-        let clusters = clusters.into_iter().cloned().collect();
         groups.shrink_to_fit();
         Self {
+            clusters: surely_reached(&autoscaler, in_reach),
             autoscaler,
             groups,
-            clusters,
         }
     }
 
@@ -224,9 +263,9 @@ impl SeenAutoscaler {
         self.clusters.len() > 1
     }
 
-    /// It sees the Nodes of only one Cluster, so it harms the others. One that is stopped does not.
+    /// It sees the Nodes of only one Cluster, so it harms the others. One at 0 replicas does not.
     pub fn spans_clusters(&self) -> bool {
-        self.is_running() && self.reaches_several_clusters()
+        !self.autoscaler.is_scaled_to_zero() && self.reaches_several_clusters()
     }
 }
 
@@ -276,12 +315,6 @@ impl ClusterAutoscaler {
             .found()
             .is_some_and(|found| found.certainty == Certainty::Certain);
         is_known && self.taking(group).next().is_none()
-    }
-
-    /// The one that surely takes this group, and those of another Cluster too.
-    pub fn spanning<'a>(&'a self, group: &'a NodeGroup) -> Option<&'a SeenAutoscaler> {
-        let mut all = self.all().map(Arc::as_ref);
-        all.find(|seen| seen.spans_clusters() && seen.takes(group) == Takes::Yes)
     }
 }
 

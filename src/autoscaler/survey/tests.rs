@@ -1,10 +1,11 @@
+use std::collections::BTreeSet;
+
 use serde_json::json;
 
 use super::*;
-use crate::autoscaler::BlockerCode;
 use crate::autoscaler::checks::{Examination, KubernetesVersion};
+use crate::autoscaler::{BlockerCode, Span};
 use crate::model::NodeGroupKind;
-use crate::model::resolve::ServedKinds;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Filter {
@@ -134,7 +135,7 @@ fn in_every_mix_a_cluster_gets_its_own_autoscaler_and_only_its_own_faults() {
             foreign_groups: &[],
             bounds: Box::new(|_| Ok((0, 5))),
             kubernetes: KubernetesVersion::Exactly(34),
-            served: &ServedKinds::default(),
+            skews: &BTreeMap::new(),
             authorizer: None,
             ignores_versions: false,
         };
@@ -171,6 +172,6 @@ fn one_that_watches_a_cluster_and_takes_only_anothers_groups_spans_them() {
     let groups = [group_of("shop"), group_of("lab")];
     let survey = Survey::new([Arc::new(autoscaler)], groups.clone(), []);
     assert!(survey.autoscaler_of(&shop).leaves_out(&groups[0]));
-    let of_lab = survey.autoscaler_of(&groups[1].cluster());
-    assert!(of_lab.spanning(&groups[1]).is_some());
+    let spans = Span::all_by(&survey.autoscalers[0].autoscaler, &survey, None);
+    assert!(spans[&groups[1].cluster()].takes(&groups[1]));
 }

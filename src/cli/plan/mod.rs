@@ -10,7 +10,7 @@ use super::args::{PlanArgs, PlanFormat};
 use super::{Error, Passed, output};
 use crate::autoscaler::Flag;
 use crate::cluster::client::Connection;
-use crate::commands::plan::{FailOn, Outcome, Plan, PlanOptions, Selection};
+use crate::commands::plan::{AutoscalerReport, FailOn, Plan, PlanOptions, Selection};
 use crate::model::text::first_few;
 use crate::snapshot::{Snapshot, SnapshotRequest};
 
@@ -26,7 +26,7 @@ pub async fn run(
         ..args.fleet.request(connection)
     };
     let snapshot = Snapshot::read(&request, output::observer()).await?;
-    let plan = Plan::new(snapshot, options(args)).await?;
+    let plan = Plan::new(snapshot, options(args));
     let outcome = match args.output {
         PlanFormat::Json => list::write_json(&plan, &mut output::plain_stdout())?,
         PlanFormat::Yaml => list::write_yaml(&plan, out)?,
@@ -40,7 +40,7 @@ pub async fn run(
         warn_of_unused_policies(&plan);
     }
     write_notes(&plan);
-    write_autoscaler_notes(&plan, &outcome);
+    write_autoscaler_notes(&outcome.autoscalers);
     Ok(outcome.passes)
 }
 
@@ -94,8 +94,8 @@ fn write_notes(plan: &Plan) {
     }
 }
 
-fn write_autoscaler_notes(plan: &Plan, outcome: &Outcome) {
-    for fault in &plan.autoscaler_faults {
+fn write_autoscaler_notes(report: &AutoscalerReport) {
+    for fault in report.faults() {
         let level = if fault.is_error { "error" } else { "warning" };
         let blocker = &fault.blocker;
         output::note(&format!(
@@ -105,11 +105,11 @@ fn write_autoscaler_notes(plan: &Plan, outcome: &Outcome) {
             blocker.diagnostic.message()
         ));
     }
-    if !outcome.unchecked_clusters.is_empty() {
+    if !report.unseen.is_empty() {
         output::note(&format!(
             "No autoscaler of {} was seen, so nodecast could not check that each is limited to its \
              own Cluster by {}.",
-            first_few(&Vec::from_iter(&outcome.unchecked_clusters)),
+            first_few(&Vec::from_iter(&report.unseen)),
             Flag::NodeGroupAutoDiscovery
         ));
     }

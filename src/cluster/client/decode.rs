@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use crate::cluster::index::{DecodeFault, Entry, Index, Via, WatchedKind};
+use crate::cluster::index::{DecodeFault, Entry, Index, Role, Via, WatchedKind};
 use crate::forecast::profile::Profiles;
 use crate::model::limits::{self, Budget, Cost};
 use crate::model::{Identity, ObjectKey};
@@ -40,6 +40,12 @@ impl Undecoded {
         profiles: &Profiles,
         via: Via,
     ) -> ObjectKey {
+        // Most Deployments are no autoscaler, and those are not even decoded.
+        if watched.role == Role::Deployment && !self.text().contains("clusterapi") {
+            let key = self.key();
+            index.remove(watched, &key);
+            return key;
+        }
         let identity = watched
             .role
             .is_mostly_unneeded()

@@ -16,6 +16,8 @@ pub enum Role {
     Cluster,
     Group(NodeGroupKind),
     Machine,
+    /// Those that run an autoscaler.
+    Deployment,
     /// Any Kind that a group refers to.
     Template,
 }
@@ -45,7 +47,7 @@ pub struct WatchedKind {
     pub kind: GroupKind,
 }
 
-static FIXED: LazyLock<[WatchedKind; 11]> = LazyLock::new(|| {
+static FIXED: LazyLock<[WatchedKind; 12]> = LazyLock::new(|| {
     let group = |kind: NodeGroupKind| (Role::Group(kind), CLUSTER_API, kind.name());
     [
         (
@@ -63,6 +65,7 @@ static FIXED: LazyLock<[WatchedKind; 11]> = LazyLock::new(|| {
         group(NodeGroupKind::Pool),
         group(NodeGroupKind::Set),
         (Role::Machine, CLUSTER_API, "Machine"),
+        (Role::Deployment, "apps", "Deployment"),
     ]
     .map(|(role, group, kind)| WatchedKind {
         role,
@@ -83,7 +86,7 @@ impl WatchedKind {
     pub fn essential() -> impl Iterator<Item = &'static Self> {
         FIXED
             .iter()
-            .filter(|watched| !matches!(watched.role, Role::Crd | Role::Machine))
+            .filter(|watched| !matches!(watched.role, Role::Crd | Role::Machine | Role::Deployment))
     }
 
     pub fn template(kind: &GroupKind) -> Self {

@@ -9,7 +9,9 @@
 //!
 //! Only a table whose list is complete and whose watch is running may say that an object is missing.
 
+mod autoscalers;
 mod dependents;
+mod deployment;
 mod kind;
 mod record;
 mod snapshot;
@@ -20,6 +22,8 @@ mod tests;
 mod unreferenced;
 mod unwatched;
 
+pub use autoscalers::Standings;
+pub use deployment::DeploymentRecord;
 pub use kind::{Role, WatchedKind};
 pub use record::{ConfigRecord, DecodeFault, Entry, Record, Rules};
 pub use store::Index;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Role, WatchedKind};
+use super::{DeploymentRecord, Role, WatchedKind};
 use crate::api::{PolicyStatus, Selector};
 use crate::forecast::policy::Policy;
 use crate::forecast::profile::{Catalog, Profile, Profiles};
@@ -21,6 +21,7 @@ pub enum Record {
     Cluster(Arc<Cluster>),
     Group(Arc<Group>),
     Machine(Arc<Machine>),
+    Deployment(Arc<DeploymentRecord>),
     Template(Arc<Template>),
 }
 
@@ -95,6 +96,9 @@ impl Entry {
             Role::Machine => {
                 Machine::read_for_learning(object).map(|machine| Record::Machine(machine.into()))
             }
+            Role::Deployment => {
+                DeploymentRecord::read(object).map(|it| Record::Deployment(it.into()))
+            }
             Role::Template => Some(Record::Template(
                 profiles.read(&watched.kind, object).into(),
             )),
@@ -146,6 +150,14 @@ impl Record {
     pub fn group(&self) -> Option<&Arc<Group>> {
         if let Self::Group(group) = self {
             Some(group)
+        } else {
+            None
+        }
+    }
+
+    pub fn deployment(&self) -> Option<&DeploymentRecord> {
+        if let Self::Deployment(deployment) = self {
+            Some(deployment)
         } else {
             None
         }

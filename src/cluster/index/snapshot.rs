@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Entry, Health, Index, Record, Role, Rules, Table, Via, WatchedKind};
 use crate::api::VersionReason;
-use crate::autoscaler::{ClusterAutoscaler, NodeGroup};
+use crate::autoscaler::NodeGroup;
 use crate::forecast::policy::{Policy, PolicySubject};
 use crate::forecast::profile::{Catalogs, Profiles};
 use crate::model::resolve::ServedResource;
@@ -89,7 +89,7 @@ impl Index {
             previous: self.status_of(key).cloned(),
             machines: self.machines_of(key),
             reading: Default::default(),
-            autoscaler: ClusterAutoscaler::Unseen,
+            autoscaler: self.standing_for(key, &group)?,
             group,
         })
     }

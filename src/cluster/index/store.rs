@@ -1,6 +1,8 @@
 //! The tables together, and which groups a change to one of them bears on.
 
+use super::autoscalers::{Standings, bears_on_autoscalers};
 use super::dependents::Dependents;
+use super::deployment::DeploymentQuota;
 use super::{Entry, Health, Record, Role, Table, Via, WatchedKind};
 use crate::forecast::policy::{Policy, PolicyIndex, Quota};
 use crate::forecast::profile::Profiles;
@@ -25,6 +27,8 @@ pub struct Effects {
     /// A group refers to an object that was passed over.
     pub templates_wanted: bool,
     pub configuration_changed: bool,
+    /// The fleet is to be surveyed for its autoscalers again.
+    pub autoscalers_changed: bool,
 }
 
 #[derive(Default)]
@@ -33,6 +37,9 @@ pub struct Index {
     pub(super) dependents: Dependents,
     machines: BTreeSet<(GroupKey, Arc<str>)>,
     quota: Quota,
+    deployment_quota: DeploymentQuota,
+    /// None where nothing surveys the fleet, so that no autoscaler is seen.
+    pub(super) standings: Option<Standings>,
     pub(super) cluster_policies: PolicyIndex,
     /// The Kinds that groups referred to when they were first listed, and that are not listed yet themselves.
     awaited: Option<BTreeSet<GroupKind>>,
@@ -111,6 +118,9 @@ impl Index {
 
     /// Nothing that is held may be used until its Kind has been listed again.
     pub fn distrust_all(&mut self) {
+        if self.standings.is_some() {
+            self.await_standings();
+        }
         for health in self
             .tables
             .values_mut()
@@ -165,6 +175,13 @@ impl Index {
             )
         {
             record.replace_policy(policy.dropped());
+        }
+        if let Some(new) = record.deployment() {
+            let old = table.get(&entry.key).and_then(Record::deployment);
+            if !self.deployment_quota.admits(&entry.key, old, new) {
+                tracing::warn!(deployment = %entry.key, "passed over: its namespace has too many autoscalers");
+                return self.remove(watched, &entry.key);
+            }
         }
         let was_unknown = table.unreferenced.remove(&entry.key);
         match table.put(&entry.key, entry.resource_version, record.clone(), via) {
@@ -236,6 +253,7 @@ impl Index {
         };
         let turned: Vec<_> = self.policies("").filter(has_turned).cloned().collect();
         self.effects.configuration_changed |= !turned.is_empty();
+        self.effects.autoscalers_changed |= !turned.is_empty();
         turned.iter().for_each(|policy| self.wake_selected(policy));
     }
 
@@ -338,6 +356,8 @@ impl Index {
         new: Option<Record>,
         via: Via,
     ) {
+        self.effects.autoscalers_changed |=
+            bears_on_autoscalers(watched.role, old.as_ref(), new.as_ref());
         let mut woken = Vec::new();
         match watched.role {
             Role::Group(kind) => {
@@ -389,6 +409,11 @@ impl Index {
                     woken.push(group.clone());
                 }
             }
+            Role::Deployment => self.deployment_quota.update(
+                key,
+                old.as_ref().and_then(Record::deployment),
+                new.as_ref().and_then(Record::deployment),
+            ),
             Role::Crd => self.effects.crds_changed = true,
             Role::Policy | Role::ClusterPolicy | Role::Profile | Role::Catalog => {
                 self.effects.configuration_changed = true;
@@ -455,6 +480,11 @@ impl Index {
     }
 
     fn wake_all(&mut self, watched: &WatchedKind, scope: &str) {
+        self.effects.autoscalers_changed = true;
+        // The survey wakes the groups that the Deployments bear on.
+        if watched.role == Role::Deployment {
+            return;
+        }
         self.effects.crds_changed |= watched.role == Role::Crd;
         self.effects.kinds_changed |= watched.role != Role::Template;
         self.effects.configuration_changed = true;

@@ -7,7 +7,7 @@ use super::Record;
 use super::unreferenced::Unreferenced;
 use crate::forecast::profile::Profiles;
 use crate::model::resolve::ServedResource;
-use crate::model::{ObjectKey, Problem};
+use crate::model::{ObjectKey, Problem, Reason};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Health {
@@ -15,6 +15,12 @@ pub enum Health {
     Pending,
     Synced,
     Failed(Problem),
+}
+
+impl Health {
+    pub fn is_forbidden(&self) -> bool {
+        matches!(self, Self::Failed(problem) if problem.code == Reason::Forbidden)
+    }
 }
 
 /// How an object came to be known, which decides whether it may replace what is held.

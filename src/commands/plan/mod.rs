@@ -11,9 +11,7 @@ mod replicas;
 mod rollout;
 mod tally;
 
-use std::collections::BTreeSet;
-
-pub use self::autoscalers::AutoscalerFault;
+pub use self::autoscalers::AutoscalerReport;
 use self::capabilities::Capabilities;
 pub use self::differences::Difference;
 pub use self::digest::{Digest, SharedRemark};
@@ -23,9 +21,9 @@ use self::remark::Remark;
 pub use self::tally::{FailOn, Heading, Tally};
 use crate::api::{LabelRequirement, Severity};
 use crate::forecast::policy;
-use crate::model::{CLUSTER_API, GroupKey, GroupKind, ObjectKey, Problem};
+use crate::model::{CLUSTER_API, GroupKey, GroupKind, Problem};
 use crate::sizing::Inputs;
-use crate::snapshot::{InputError, Snapshot};
+use crate::snapshot::Snapshot;
 
 pub struct PlanOptions {
     pub cluster: Option<String>,
@@ -42,15 +40,13 @@ pub struct Plan {
     pub deleted: Vec<DeletedGroup>,
     /// What is wrong with classes, Clusters and policies in the files, where no group shows it.
     pub problems: Vec<Problem>,
-    pub autoscaler_faults: Vec<AutoscalerFault>,
 }
 
 /// What is left of a plan's groups once each has been assessed.
 pub struct Outcome {
     pub tally: Tally,
     pub digest: Digest,
-    /// The Clusters with bounds whose autoscaler is not in sight, if it could reach another Cluster.
-    pub unchecked_clusters: BTreeSet<ObjectKey>,
+    pub autoscalers: AutoscalerReport,
     /// Whether the plan passes every test of [`PlanOptions::fail_on`].
     pub passes: bool,
 }
@@ -86,21 +82,13 @@ impl PlanOptions {
 }
 
 impl Plan {
-    pub async fn new(mut snapshot: Snapshot, options: PlanOptions) -> Result<Self, InputError> {
-        let mut autoscaler_faults = Vec::new();
-        if !snapshot.survey.autoscalers.is_empty() {
-            snapshot.keep_rights().await?;
-            let chosen = snapshot.groups().filter(|inputs| options.chooses(inputs));
-            let clusters = chosen.map(|inputs| inputs.cluster_key()).collect();
-            autoscaler_faults = autoscalers::faults(&snapshot, &clusters).await;
-        }
-        Ok(Self {
+    pub fn new(snapshot: Snapshot, options: PlanOptions) -> Self {
+        Self {
             deleted: deleted_groups(&snapshot, &options),
             problems: files::problems(&snapshot),
-            autoscaler_faults,
             snapshot,
             options,
-        })
+        }
     }
 
     /// Assesses each group once, and hands `list` those that the report is to show.
@@ -113,8 +101,7 @@ impl Plan {
         let mut capabilities = Capabilities::default();
         let mut tally = Tally::default();
         let mut digest = Digest::default();
-        let mut unchecked_clusters = BTreeSet::new();
-        let has_several_clusters = self.snapshot.survey.clusters.len() > 1;
+        let mut autoscalers = AutoscalerReport::default();
         for inputs in self.chosen_groups() {
             let Some(planned) = PlannedGroup::plan(&self.snapshot, &mut capabilities, inputs)
             else {
@@ -124,12 +111,7 @@ impl Plan {
                 &self.name_in_tally(&planned.inputs.key),
                 &planned.assessment,
             );
-            if has_several_clusters
-                && planned.assessment.bounds.is_some()
-                && planned.inputs.autoscaler.own().is_none()
-            {
-                unchecked_clusters.insert(planned.inputs.cluster_key());
-            }
+            autoscalers.add(&planned.inputs, &planned.assessment);
             if self.options.only_problems && !tally::has_problem(&planned.assessment) {
                 continue;
             }
@@ -144,14 +126,18 @@ impl Plan {
                 digest.add_for_deleted(&group.key, Remark::from_finding(finding));
             }
         }
-        if self.base_failure().is_some() || !self.autoscaler_faults.is_empty() {
+        // With one Cluster, an autoscaler that lacks a filter does no harm.
+        if self.snapshot.survey.clusters.len() < 2 {
+            autoscalers.unseen.clear();
+        }
+        if self.base_failure().is_some() || autoscalers.faults().next().is_some() {
             tally.add_severity(Severity::Warning);
         }
         Ok(Outcome {
-            passes: self.passes(&tally),
+            passes: self.passes(&tally, &autoscalers),
             tally,
             digest,
-            unchecked_clusters,
+            autoscalers,
         })
     }
 
@@ -201,12 +187,12 @@ impl Plan {
         }
     }
 
-    fn passes(&self, tally: &Tally) -> bool {
+    fn passes(&self, tally: &Tally, autoscalers: &AutoscalerReport) -> bool {
         let tests = &self.options.fail_on;
         if tests.is_empty() {
             return true;
         }
-        let is_autoscaler_broken = self.autoscaler_faults.iter().any(|fault| fault.is_error);
+        let is_autoscaler_broken = autoscalers.faults().any(|fault| fault.is_error);
         if self.selection().is_empty() || !self.problems.is_empty() || is_autoscaler_broken {
             return false;
         }

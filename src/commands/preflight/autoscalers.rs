@@ -53,6 +53,7 @@ pub fn check_all(snapshot: &Snapshot) -> Vec<CheckedAutoscaler> {
         [],
     );
     let rbac = snapshot.rbac();
+    let skews = snapshot.served.skews();
     let mut checked = Vec::new();
     for seen in survey.autoscalers {
         let examination = Examination {
@@ -61,7 +62,7 @@ pub fn check_all(snapshot: &Snapshot) -> Vec<CheckedAutoscaler> {
             foreign_groups: &[],
             bounds: Box::new(|group| groups[&group.key].1.clone()),
             kubernetes: KubernetesVersion::of(None, &seen.groups),
-            served: &snapshot.served,
+            skews: &skews,
             authorizer: rbac.as_ref().map(|rbac| rbac as &dyn Authorizer),
             ignores_versions: true,
         };

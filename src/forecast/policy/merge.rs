@@ -34,6 +34,8 @@ pub struct EffectivePolicy {
     bounds_at_times: Vec<(Key, String)>,
     pub publish: Publish,
     pub adopt: bool,
+    /// The word of a ClusterSizingPolicy. A tenant cannot give it.
+    pub are_autoscalers_scoped: bool,
     pub learn: bool,
     pub learned_labels: BTreeSet<String>,
     pub facts: Facts,
@@ -225,6 +227,11 @@ impl EffectivePolicy {
                 .first("publish", |spec| spec.publish)
                 .unwrap_or(Publish::Allocatable),
             adopt: merge.first("adopt", |spec| spec.adopt).unwrap_or(false),
+            are_autoscalers_scoped: policies
+                .iter()
+                .filter(|policy| policy.is_cluster_wide())
+                .find_map(|policy| policy.spec.autoscalers_are_scoped)
+                .unwrap_or(false),
             learn: learn.unwrap_or(false),
             learned_labels: merge.union("learnLabels", |spec| &spec.learn_labels),
             dra_driver: merge.first("node.draDriver", |spec| spec.node.dra_driver.clone()),

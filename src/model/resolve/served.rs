@@ -114,6 +114,12 @@ impl ServedKinds {
         )
     }
 
+    /// Each Kind that has a skew, with the preferred version that does not serve it.
+    pub fn skews(&self) -> BTreeMap<GroupKind, String> {
+        let skew_of = |kind: &GroupKind| Some((kind.clone(), self.skew(kind)?.to_owned()));
+        self.kinds().filter_map(skew_of).collect()
+    }
+
     /// The API group's preferred version, if that does not serve the Kind.
     pub fn skew(&self, kind: &GroupKind) -> Option<&str> {
         let served = self.served(kind)?;

@@ -1,0 +1,128 @@
+//! What each group of a Cluster needs to know of the Cluster's autoscaler.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::checks::{Authorizer, span_finding};
+use super::permission::{Permission, may_scale};
+use super::{Autoscaler, Blocker, Config, NodeGroup, Survey, SurveyedCluster, Takes};
+use crate::model::{Certainty, Finding, ObjectKey};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Standing {
+    /// It is there only if it is surely this Cluster's.
+    pub own: Option<Arc<Autoscaler>>,
+    /// What the checks found.
+    pub blockers: Vec<Blocker>,
+    pub spans: Vec<Span>,
+    pub first_bounds: FirstBounds,
+    /// Whether an autoscaler that spans this Cluster could be there unnoticed, for want of a list
+    /// or of an answer.
+    pub is_blind: bool,
+    /// Whether the API server has yet to answer about some of its autoscaler's rights.
+    pub awaits_reviews: bool,
+}
+
+/// An autoscaler that reaches this Cluster and another.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Span {
+    pub autoscaler: Arc<Autoscaler>,
+    /// It is never `Denied`, since such an autoscaler does no harm.
+    pub may_scale: Permission,
+}
+
+/// What stands between a Cluster in which no group has bounds and its first ones.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum FirstBounds {
+    /// The Cluster has bounds already, or they are not withheld where it was read from.
+    #[default]
+    NotAtIssue,
+    /// No policy asked for any when the fleet was last surveyed.
+    Undecided,
+    /// Only a span can.
+    Allowed,
+    /// This Cluster has or would get bounds, and its autoscaler may be one that takes all groups.
+    OutOfSight(ObjectKey),
+    /// The Deployments or the Clusters could not be listed yet.
+    NotListed,
+}
+
+impl Standing {
+    pub fn new(cluster: &SurveyedCluster) -> Self {
+        let found = cluster.autoscaler.found();
+        let certain = found.filter(|found| found.certainty == Certainty::Certain);
+        Self {
+            own: certain.map(|found| found.own.autoscaler.clone()),
+            ..Self::default()
+        }
+    }
+
+    /// One that is not known is taken to be the newest release, with its default flags.
+    pub fn config(&self) -> &Config {
+        self.own
+            .as_ref()
+            .map_or(Config::assumed(), |own| &own.config)
+    }
+}
+
+impl Span {
+    pub fn finding(&self) -> Finding {
+        span_finding(&self.autoscaler.config)
+    }
+
+    pub fn takes(&self, group: &NodeGroup) -> bool {
+        let discovery = &self.autoscaler.config.discovery;
+        discovery.takes(&group.key.object, &group.group) == Takes::Yes
+    }
+
+    pub fn is_confirmed(&self) -> bool {
+        self.may_scale == Permission::Allowed
+    }
+
+    /// The span that this autoscaler makes in each Cluster, if it makes any.
+    pub fn all_by(
+        autoscaler: &Arc<Autoscaler>,
+        survey: &Survey,
+        authorizer: Option<&dyn Authorizer>,
+    ) -> BTreeMap<ObjectKey, Self> {
+        let mut spans = BTreeMap::new();
+        if autoscaler.is_scaled_to_zero() {
+            return spans;
+        }
+        let reached = survey.clusters_reached_by(autoscaler);
+        if reached.len() < 2 {
+            return spans;
+        }
+        let mut permissions = Vec::new();
+        for cluster in reached {
+            let permission = may_scale(autoscaler, &cluster.namespace, authorizer);
+            if permission != Permission::Denied {
+                permissions.push((cluster, permission));
+            }
+        }
+        if permissions.len() < 2 {
+            return spans;
+        }
+        for (cluster, may_scale) in permissions {
+            let span = Self {
+                autoscaler: autoscaler.clone(),
+                may_scale,
+            };
+            spans.insert(cluster, span);
+        }
+        spans
+    }
+}
+
+impl SurveyedCluster {
+    pub fn has_bounds(&self) -> bool {
+        self.groups.iter().any(|it| it.group.has_bounds())
+    }
+
+    /// Whether its autoscaler is seen, and is seen to be limited to it.
+    pub fn is_autoscaler_in_sight(&self) -> bool {
+        self.autoscaler.found().is_some_and(|found| {
+            found.certainty == Certainty::Certain && !found.own.reaches_several_clusters()
+        })
+    }
+}
