@@ -92,6 +92,9 @@ pub struct RunArgs {
     /// Look only at this namespace; repeatable [default: all]
     #[arg(short, long, value_delimiter = ',', value_parser = values::name)]
     pub namespace: Vec<String>,
+    /// With --namespace, look for autoscalers in this namespace too; repeatable
+    #[arg(long, value_name = "NAMESPACE", value_delimiter = ',', value_parser = values::name)]
+    pub autoscaler_namespace: Vec<String>,
     /// Look only at groups whose cluster.x-k8s.io/watch-filter label has this value
     #[arg(long, value_name = "VALUE", value_parser = values::label_value)]
     pub watch_filter: Option<String>,

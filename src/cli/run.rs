@@ -40,6 +40,11 @@ pub async fn run(connection: &Connection, mut args: RunArgs) -> Result<Passed, E
         learn_from: AllowedNetworks(args.learn_allowed_networks),
         scope: WatchScope {
             namespaces: args.namespace.into_iter().map(Into::into).collect(),
+            autoscaler_namespaces: args
+                .autoscaler_namespace
+                .into_iter()
+                .map(Into::into)
+                .collect(),
             watch_filter: args.watch_filter,
             may_learn: args.learn_from_nodes,
         },

@@ -8,7 +8,7 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::registry::Registry;
 use strum::IntoEnumIterator;
 
-use crate::cluster::index::{Health, Index};
+use crate::cluster::index::{Health, Index, Role};
 use crate::controller::counters::{Counters, MetricLabels, labels};
 use crate::controller::leader::Leadership;
 use crate::controller::reconcilers::Queue;
@@ -80,6 +80,10 @@ fn register_fleet(index: &Index, registry: &mut Registry) {
     }
     // A Kind that is not served has no reading, so a mistyped reference cannot add a series.
     for (watched, table) in index.tables() {
+        // The right to read Deployments is optional, and nobody is to be woken for its lack.
+        if watched.role == Role::Deployment && table.healths().any(Health::is_forbidden) {
+            continue;
+        }
         for resource in table.resources() {
             let names = [
                 ("group", watched.kind.group()),

@@ -1,5 +1,6 @@
 //! `nodecast run`: the wiring, the tasks and the HTTP endpoints.
 
+mod autoscalers;
 mod backoff;
 mod counters;
 mod http;

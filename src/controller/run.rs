@@ -13,6 +13,8 @@ use super::http;
 use super::metrics::Metrics;
 use crate::cluster::AllowedNetworks;
 use crate::cluster::client::ApiClient;
+use crate::cluster::index::Index;
+use crate::controller::autoscalers::survey_autoscalers;
 use crate::controller::counters::Counters;
 use crate::controller::leader::{Leadership, hold_lease};
 use crate::controller::learning::Learner;
@@ -63,6 +65,7 @@ pub async fn run(
         Arc::new(Queue::default()),
         Counters::default(),
     );
+    fleet.update(Index::await_standings);
     let leadership = Arc::new(Leadership::new(leader_elect));
     let writer = Arc::new(WriteGate::new(
         &client,
@@ -112,6 +115,9 @@ pub async fn run(
     let mut reconciles = tokio::spawn(groups.clone().run(stopping.clone()));
     let mut tasks = JoinSet::new();
     tasks.spawn(http::serve(listener, metrics).map(|()| "the HTTP server"));
+    tasks.spawn(
+        survey_autoscalers(client.clone(), fleet.clone()).map(|()| "the autoscalers' survey"),
+    );
     tasks.spawn(watch_fleet(client, fleet.clone(), counters, scope).map(|()| "the watches"));
     tasks.spawn(async move {
         learner

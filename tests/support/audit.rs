@@ -24,9 +24,10 @@ pub struct Request {
 }
 
 impl Request {
-    /// The Lease's writes do not count.
+    /// The Lease's writes do not count, nor do reviews, which store nothing.
     pub fn is_write(&self) -> bool {
-        !["get", "list", "watch"].contains(&self.verb.as_str()) && self.resource != "leases"
+        !["get", "list", "watch"].contains(&self.verb.as_str())
+            && !["leases", "subjectaccessreviews"].contains(&self.resource.as_str())
     }
 }
 

@@ -3,7 +3,7 @@
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-use crate::cluster::index::Index;
+use crate::cluster::index::{Index, Standings};
 use crate::model::GroupKey;
 
 #[derive(Default)]
@@ -16,6 +16,22 @@ pub struct Fleet {
     pub(super) kinds_changed: Notify,
     pub(super) crds_changed: Notify,
     pub(super) templates_wanted: Notify,
+    pub autoscalers_changed: Notify,
+    surveys: Mutex<Surveys>,
+}
+
+#[derive(Default)]
+struct Surveys {
+    /// How many changes have called for a survey, and how many of those the last one had seen.
+    wanted: u64,
+    covered: u64,
+    distrusts: u64,
+}
+
+/// The moment at which a survey read the index.
+pub struct SurveyTicket {
+    wanted: u64,
+    distrusts: u64,
 }
 
 /// What has happened since the controller last asked.
@@ -49,6 +65,10 @@ impl Fleet {
         if effects.templates_wanted {
             self.templates_wanted.notify_waiters();
         }
+        if effects.autoscalers_changed {
+            self.surveys.lock().wanted += 1;
+            self.autoscalers_changed.notify_one();
+        }
         let mut changes = self.changes.lock();
         changes.fresh.extend(effects.fresh);
         changes.backlog.extend(effects.backlog);
@@ -63,13 +83,35 @@ impl Fleet {
     /// For when etcd may have been restored. All Kinds stop counting at once, so that no write combines an object of the
     /// restored history with one of the undone history.
     pub fn list_all_again(&self) {
-        self.update(Index::distrust_all);
+        self.update(|index| {
+            self.surveys.lock().distrusts += 1;
+            index.distrust_all();
+        });
         self.distrusted.notify_waiters();
     }
 
     /// Ends at the first [`Self::list_all_again`] after this call. Work that rests on the index must stop then.
     pub fn distrusted(&self) -> impl Future<Output = ()> {
         self.distrusted.notified()
+    }
+
+    /// To be taken before a survey reads the index.
+    pub fn survey_ticket(&self) -> SurveyTicket {
+        let surveys = self.surveys.lock();
+        SurveyTicket {
+            wanted: surveys.wanted,
+            distrusts: surveys.distrusts,
+        }
+    }
+
+    /// The standings are dropped if what they rest on has been distrusted since the ticket.
+    pub fn finish_survey(&self, ticket: SurveyTicket, standings: Standings) {
+        self.update(|index| {
+            if self.surveys.lock().distrusts == ticket.distrusts {
+                index.set_standings(standings);
+            }
+        });
+        self.surveys.lock().covered = ticket.wanted;
     }
 
     /// Only one task may wait for these.
@@ -79,8 +121,14 @@ impl Fleet {
     }
 
     /// How many groups are in changes that have not been taken yet, and how many templates are yet to be fetched.
+    /// A survey that is due counts as one.
     pub fn pending(&self) -> usize {
-        self.read(Index::templates_being_fetched) + self.changes.lock().groups()
+        let is_survey_due = {
+            let surveys = self.surveys.lock();
+            surveys.covered < surveys.wanted
+        };
+        let templates = self.read(Index::templates_being_fetched);
+        templates + self.changes.lock().groups() + usize::from(is_survey_due)
     }
 }
 

@@ -145,7 +145,12 @@ impl<'a> KindWatch<'a> {
     fn note_break(&mut self, error: &ApiError) {
         let watched = &self.spec.watched;
         // Neither one provider's Kind nor a watch that keeps breaking may stop the whole fleet.
-        if !self.has_broken && !matches!(watched.role, Role::Template | Role::Machine) {
+        if !self.has_broken
+            && !matches!(
+                watched.role,
+                Role::Template | Role::Machine | Role::Deployment
+            )
+        {
             tracing::info!(kind = %watched.kind, %error, "a watch broke; listing every Kind again");
             self.context.fleet.list_all_again();
         }
@@ -310,6 +315,13 @@ impl<'a> KindWatch<'a> {
         self.failing_since.get_or_insert(time);
     }
 
+    fn has_failed(&self) -> bool {
+        self.context.fleet.read(|index| {
+            let table = index.table(&self.spec.watched);
+            table.is_some_and(|table| matches!(table.health(self.scope), Health::Failed(_)))
+        })
+    }
+
     fn has_failed_for(&self, time: Duration) -> bool {
         self.failing_since
             .is_some_and(|since| since.elapsed() >= time)
@@ -317,12 +329,23 @@ impl<'a> KindWatch<'a> {
 
     /// Marks the Kind as failed once that has lasted, and says whether it has.
     fn report(&mut self, error: &ApiError, is_conversion: bool) -> bool {
-        self.context.counters.count_error("watch");
+        // The right to read Deployments is optional, so its lack is told once and is no error.
+        let is_optional = self.spec.watched.role == Role::Deployment && error.code() == Some(403);
+        if !is_optional {
+            self.context.counters.count_error("watch");
+        }
         let (has_lasted, is_away) = (
             self.has_failed_for(patience(error, is_conversion)),
             matches!(error, ApiError::Unreachable(_)),
         );
-        if has_lasted || is_away {
+        if has_lasted && is_optional {
+            if !self.has_failed() {
+                tracing::info!(
+                    namespace = &**self.scope,
+                    "may not read Deployments, so no autoscaler is seen"
+                );
+            }
+        } else if has_lasted || is_away {
             tracing::warn!(kind = %self.spec.watched.kind, namespace = &**self.scope, %error, "cannot list or watch");
         }
         if is_away {

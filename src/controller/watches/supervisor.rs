@@ -38,9 +38,25 @@ const INSTALL_CRDS: &str =
 pub struct WatchScope {
     /// Empty for all.
     pub namespaces: Vec<Arc<str>>,
+    /// Beside `namespaces`, where else to look for autoscalers.
+    pub autoscaler_namespaces: Vec<Arc<str>>,
     pub watch_filter: Option<String>,
     /// Whether a policy may have Machines watched, to learn from their nodes.
     pub may_learn: bool,
+}
+
+impl WatchScope {
+    /// The namespaces in which to watch the Kind. An empty name stands for all.
+    fn of(&self, watched: &WatchedKind) -> Vec<Arc<str>> {
+        if !watched.is_namespaced() || self.namespaces.is_empty() {
+            return vec!["".into()];
+        }
+        let mut scopes = BTreeSet::from_iter(self.namespaces.iter().cloned());
+        if watched.role == Role::Deployment {
+            scopes.extend(self.autoscaler_namespaces.iter().cloned());
+        }
+        scopes.into_iter().collect()
+    }
 }
 
 struct Supervisor {
@@ -82,7 +98,8 @@ pub async fn watch_fleet(
         templates_held_until: None,
         are_crds_older: false,
     };
-    let _definitions = supervisor.start(&Arc::new(definitions_spec()));
+    let _definitions = supervisor.start(&built_in_spec(Role::Crd, "customresourcedefinitions"));
+    let _deployments = supervisor.start(&built_in_spec(Role::Deployment, "deployments"));
     let (mut rediscoveries, mut backoff) = (Vec::<Instant>::new(), Backoff::default());
     loop {
         let (due, held_until) = (
@@ -121,10 +138,12 @@ pub async fn watch_fleet(
     }
 }
 
-fn definitions_spec() -> WatchSpec {
+/// Every supported Kubernetes serves these Kinds at v1, so they need no discovery.
+fn built_in_spec(role: Role, plural: &str) -> Arc<WatchSpec> {
+    let watched = WatchedKind::fixed(role).clone();
     let resolved = ResolvedKind {
-        plural: "customresourcedefinitions".into(),
-        is_namespaced: false,
+        plural: plural.into(),
+        is_namespaced: watched.is_namespaced(),
         version: "v1".into(),
         reason: VersionReason::HighestServed,
         fallback: None,
@@ -132,11 +151,11 @@ fn definitions_spec() -> WatchSpec {
         pruned: Vec::new(),
         skew: None,
     };
-    WatchSpec {
-        watched: WatchedKind::fixed(Role::Crd).clone(),
+    Arc::new(WatchSpec {
+        watched,
         resolved,
         profiles: Profiles::default(),
-    }
+    })
 }
 
 fn health(index: &Index, role: Role) -> Health {
@@ -327,12 +346,7 @@ impl Supervisor {
     }
 
     fn start(&self, spec: &Arc<WatchSpec>) -> JoinSet<()> {
-        let namespaces = &self.scope.namespaces;
-        let scopes = if spec.watched.is_namespaced() && !namespaces.is_empty() {
-            namespaces.clone()
-        } else {
-            vec!["".into()]
-        };
+        let scopes = self.scope.of(&spec.watched);
         tracing::info!(kind = %spec.watched.kind, version = spec.resolved.version, reason = %spec.resolved.reason, "watching");
         self.context.fleet.update(|index| {
             index.open(

@@ -1,0 +1,108 @@
+//! Keeps each Cluster's standing with its autoscaler up to date.
+//!
+//! The task surveys the whole fleet whenever something that bears on that has changed. A survey
+//! goes by the API server's answers so far, and yields the questions that are still to be asked.
+
+mod reviews;
+mod standings;
+mod view;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use k8s_openapi::jiff::Timestamp;
+use tokio::time::{Instant, sleep, sleep_until, timeout_at};
+
+use self::reviews::{Questions, Reviews};
+use self::view::{Progress, View};
+use crate::cluster::client::ApiClient;
+use crate::cluster::index::Index;
+use crate::controller::supervise::catching;
+use crate::controller::watches::Fleet;
+
+/// Every group waits for the first survey, so that waits only this long for the Deployments.
+const LONGEST_WAIT_FOR_DEPLOYMENTS: Duration = Duration::from_secs(15);
+/// It waits this long for a Kind of group that is slower than the others.
+const LONGEST_WAIT_FOR_GROUPS: Duration = Duration::from_secs(3);
+/// How long a survey is put off for the answers that say whose autoscaler is whose.
+const LONGEST_FIRST_INQUIRY: Duration = Duration::from_secs(20);
+const LONGEST_LATER_INQUIRY: Duration = Duration::from_secs(2);
+const SHORTEST_PAUSE: Duration = Duration::from_millis(20);
+
+/// Never returns.
+pub async fn survey_autoscalers(client: ApiClient, fleet: Arc<Fleet>) {
+    let mut reviews = Reviews::new(client);
+    loop {
+        wait_for_lists(&fleet).await;
+        let next = catching(survey(&fleet, &mut reviews)).await;
+        let next = next.unwrap_or_else(|| Instant::now() + Duration::from_secs(10));
+        tokio::select! {
+            () = fleet.autoscalers_changed.notified() => {}
+            () = sleep_until(next) => {}
+        }
+    }
+}
+
+/// A survey of half a list would take what is still to come for absent.
+async fn wait_for_lists(fleet: &Fleet) {
+    let mut groups_waiting_since = None;
+    loop {
+        let longest = match fleet.read(Progress::of) {
+            Progress::Complete => return,
+            Progress::NoGroups => None,
+            Progress::WithoutDeployments => Some(LONGEST_WAIT_FOR_DEPLOYMENTS),
+            Progress::WithoutSomeGroups => Some(LONGEST_WAIT_FOR_GROUPS),
+        };
+        let changed = fleet.autoscalers_changed.notified();
+        let Some(longest) = longest else {
+            groups_waiting_since = None;
+            changed.await;
+            continue;
+        };
+        let since = *groups_waiting_since.get_or_insert_with(Instant::now);
+        if timeout_at(since + longest, changed).await.is_err() {
+            return;
+        }
+    }
+}
+
+/// Returns when to survey again if nothing changes.
+async fn survey(fleet: &Fleet, reviews: &mut Reviews) -> Instant {
+    let patience = if fleet.read(Index::has_standings) {
+        LONGEST_LATER_INQUIRY
+    } else {
+        LONGEST_FIRST_INQUIRY
+    };
+    let deadline = Instant::now() + patience;
+    loop {
+        let began = Instant::now();
+        let may_be_put_off = began < deadline;
+        let questions = survey_once(fleet, reviews, may_be_put_off);
+        let is_put_off = may_be_put_off && questions.are_urgent();
+        let cost = began.elapsed();
+        let next = reviews.ask(questions).await;
+        if !is_put_off {
+            // However often the fleet changes, surveys take at most a quarter of a core.
+            sleep(SHORTEST_PAUSE.max(cost * 3)).await;
+            return next;
+        }
+    }
+}
+
+/// Puts the standings in the index, unless they may be put off for an urgent question.
+fn survey_once(fleet: &Fleet, reviews: &Reviews, may_be_put_off: bool) -> Questions {
+    let ticket = fleet.survey_ticket();
+    let view = fleet.read(View::of);
+    let inquiry = reviews.begin(&view.autoscalers);
+    let (survey, mut standings) = standings::judge(&view, &inquiry);
+    let questions = inquiry.finish();
+    if may_be_put_off && questions.are_urgent() {
+        return questions;
+    }
+    fleet.read(|index| {
+        standings::add_first_bounds(&mut standings, &survey, &view, index, Timestamp::now());
+    });
+    let shared = standings.into_iter().map(|(key, it)| (key, Arc::new(it)));
+    fleet.finish_survey(ticket, shared.collect());
+    questions
+}

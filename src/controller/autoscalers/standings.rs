@@ -1,0 +1,136 @@
+//! One survey of the fleet, as the controller makes it.
+//!
+//! Anyone who may create a Deployment can make one that looks like an autoscaler. So outside its
+//! own namespace, one counts only as far as the API server says that it has power there.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use k8s_openapi::jiff::Timestamp;
+
+use super::reviews::{Inquiry, Urgency};
+use super::view::View;
+use crate::autoscaler::annotations::parse_bounds;
+use crate::autoscaler::checks::{Examination, KubernetesVersion};
+use crate::autoscaler::permission::{self, Permission};
+use crate::autoscaler::{
+    Autoscaler, BlockerCode, FirstBounds, Span, Standing, Survey, SurveyedCluster,
+};
+use crate::cluster::index::Index;
+use crate::model::ObjectKey;
+
+pub fn judge(view: &View, inquiry: &Inquiry<'_>) -> (Survey, BTreeMap<ObjectKey, Standing>) {
+    let autoscalers = || view.autoscalers.iter().flat_map(|it| &it.autoscalers);
+    let survey = Survey::of_credible(
+        autoscalers().cloned(),
+        view.groups.iter().cloned(),
+        view.clusters.keys().cloned(),
+        |autoscaler, cluster| is_credible(autoscaler, cluster, inquiry),
+    );
+
+    let mut standings = BTreeMap::new();
+    let mut of_wide_autoscalers = BTreeMap::new();
+    for (key, cluster) in &survey.clusters {
+        let mut standing = match cluster.autoscaler.found() {
+            // One that reaches a thousand Clusters is checked once.
+            Some(found) if found.own.reaches_several_clusters() => of_wide_autoscalers
+                .entry((Arc::as_ptr(&found.own), found.certainty))
+                .or_insert_with(|| examine(key, cluster, view, inquiry))
+                .clone(),
+            _ => examine(key, cluster, view, inquiry),
+        };
+        standing.is_blind = !view.sees_deployments;
+        standings.insert(key.clone(), standing);
+    }
+
+    for autoscaler in autoscalers() {
+        let asker = inquiry.about(autoscaler, Urgency::Urgent);
+        for (key, span) in Span::all_by(autoscaler, &survey, Some(&asker)) {
+            if let Some(standing) = standings.get_mut(&key)
+                && let Some(cluster) = survey.clusters.get(&key)
+            {
+                add_span(standing, span, &key, cluster);
+            }
+        }
+    }
+    (survey, standings)
+}
+
+fn is_credible(autoscaler: &Autoscaler, cluster: &ObjectKey, inquiry: &Inquiry<'_>) -> bool {
+    if autoscaler.deployment.namespace == cluster.namespace {
+        return true;
+    }
+    let asker = inquiry.about(autoscaler, Urgency::Urgent);
+    // One answer rules out an imitation without a filter, where each namespace would take three.
+    if !autoscaler.config.discovery.names(cluster)
+        && permission::may_list(autoscaler, Some(&asker)) != Permission::Allowed
+    {
+        return false;
+    }
+    permission::may_write(autoscaler, &cluster.namespace, Some(&asker)) == Permission::Allowed
+}
+
+fn examine(
+    key: &ObjectKey,
+    cluster: &SurveyedCluster,
+    view: &View,
+    inquiry: &Inquiry<'_>,
+) -> Standing {
+    let mut standing = Standing::new(cluster);
+    let Some(own) = &standing.own else {
+        return standing;
+    };
+    let asker = inquiry.about(own, Urgency::Routine);
+    let topology = view.clusters.get(key).copied().flatten();
+    let examination = Examination {
+        autoscaler: &cluster.autoscaler,
+        groups: &cluster.groups,
+        foreign_groups: &[],
+        bounds: Box::new(|it| parse_bounds(&it.group.values(|value| value.key.is_bound()))),
+        kubernetes: KubernetesVersion::of(topology, &cluster.groups),
+        skews: &view.skews,
+        authorizer: Some(&asker),
+        ignores_versions: false,
+    };
+    let mut blockers = examination.blockers();
+    // A span is judged apart, and the rest would only wake the groups for nothing.
+    blockers.retain(|it| it.blocks_growth() && it.code() != BlockerCode::AutoscalerSpansClusters);
+    blockers.shrink_to_fit();
+    drop(examination);
+    standing.awaits_reviews = asker.has_open_questions();
+    standing.blockers = blockers;
+    standing
+}
+
+fn add_span(standing: &mut Standing, span: Span, key: &ObjectKey, cluster: &SurveyedCluster) {
+    standing.is_blind |= span.may_scale == Permission::Unanswered;
+    let is_at_home = span.autoscaler.deployment.namespace == key.namespace;
+    // All that an unconfirmed one from elsewhere can do is delay first bounds, and one is enough.
+    let delays = !cluster.has_bounds() && standing.spans.is_empty();
+    if span.is_confirmed() {
+        standing.spans.insert(0, span);
+    } else if is_at_home || delays {
+        standing.spans.push(span);
+    }
+}
+
+pub fn add_first_bounds(
+    standings: &mut BTreeMap<ObjectKey, Standing>,
+    survey: &Survey,
+    view: &View,
+    index: &Index,
+    now: Timestamp,
+) {
+    // With one Cluster there is nothing to withhold bounds for, whatever the Deployments are.
+    let awaits_list = view.awaits_clusters || view.awaits_deployments && view.clusters.len() > 1;
+    for (key, decision) in index.first_bounds(survey, view.clusters.len(), now) {
+        let is_premature = awaits_list && decision != FirstBounds::Undecided;
+        if let Some(standing) = standings.get_mut(key) {
+            standing.first_bounds = if is_premature {
+                FirstBounds::NotListed
+            } else {
+                decision
+            };
+        }
+    }
+}
