@@ -13,6 +13,8 @@ replicaCount: 2
 
 # Look only at these namespaces, with Roles in place of cluster-wide rights. Default: all.
 namespaces: []
+# With `namespaces`, also read the Deployments of these, because autoscalers run there.
+autoscalerNamespaces: []
 # Look only at groups whose cluster.x-k8s.io/watch-filter label has this value.
 watchFilter: ""
 # Let policies learn from real nodes. This grants get on every Secret in scope: see docs/learning.md.
@@ -47,6 +49,8 @@ rbac:
   create: true
   # API groups of further providers, whose objects nodecast may then read.
   extraReadGroups: []
+  # Let it read Deployments and ask about their rights, to see the autoscalers: see docs/security.md.
+  readAutoscalers: true
   # Let the view role, and so edit and admin, read nodecast's objects.
   aggregateToView: true
 

@@ -8,13 +8,13 @@ use crate::prelude::*;
 use crate::support::controller::Controller;
 use crate::support::files;
 
-fn helm(plane: &Plane, arguments: &str) -> String {
+pub fn helm(plane: &Plane, arguments: &str) -> String {
     let ran = plane.tool("helm", &format!("{arguments} --namespace ops"), "");
     assert!(!ran.err.contains("PodSecurity"), "{}", ran.err);
     ran.ok()
 }
 
-fn management_cluster() -> Plane {
+pub fn management_cluster() -> Plane {
     let plane = Plane::empty(true);
     plane.install(standins::management_cluster());
     plane.apply(&with(
@@ -25,7 +25,7 @@ fn management_cluster() -> Plane {
 }
 
 /// With the Deployment's own arguments, but for the address, and its ServiceAccount's token.
-fn run_deployed(plane: &Plane) -> Controller {
+pub fn run_deployed(plane: &Plane) -> Controller {
     let pod = plane.get(&object(
         "apps/v1",
         "Deployment",
@@ -48,7 +48,7 @@ fn run_deployed(plane: &Plane) -> Controller {
     )
 }
 
-fn may(plane: &Plane, what: &str) -> bool {
+pub fn may(plane: &Plane, what: &str) -> bool {
     plane
         .tool(
             "kubectl",

@@ -26,6 +26,7 @@ mod repeats;
 mod replicas;
 mod restore;
 mod rollouts;
+mod sight;
 mod stalls;
 mod stored;
 mod tenants;

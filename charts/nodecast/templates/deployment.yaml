@@ -56,6 +56,9 @@ spec:
             {{- range .Values.namespaces }}
             - --namespace={{ . }}
             {{- end }}
+            {{- range .Values.autoscalerNamespaces }}
+            - --autoscaler-namespace={{ . }}
+            {{- end }}
             {{- with .Values.watchFilter }}
             - --watch-filter={{ . }}
             {{- end }}

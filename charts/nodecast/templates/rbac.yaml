@@ -9,9 +9,24 @@
 - apiGroups: [nodecast.dev]
   resources: [clustersizingpolicies/status, instancecatalogs/status, providerprofiles/status]
   verbs: [update]
+{{- if .Values.rbac.readAutoscalers }}
+# It asks what the autoscalers' ServiceAccounts may do. A review stores nothing.
+- apiGroups: [authorization.k8s.io]
+  resources: [subjectaccessreviews]
+  verbs: [create]
+{{- end }}
+{{- end }}
+
+{{- define "nodecast.autoscalerRules" }}
+- apiGroups: [apps]
+  resources: [deployments]
+  verbs: [get, list, watch]
 {{- end }}
 
 {{- define "nodecast.namespacedRules" }}
+{{- if .Values.rbac.readAutoscalers }}
+{{- include "nodecast.autoscalerRules" . }}
+{{- end }}
 - apiGroups: [cluster.x-k8s.io]
   resources: [clusters]
   verbs: [get, list, watch]
@@ -75,6 +90,11 @@
 {{- include "nodecast.grant" (dict "root" . "name" $name "rules" $clusterWide) }}
 {{- range .Values.namespaces }}
 {{- include "nodecast.grant" (dict "root" $ "name" $name "namespace" . "rules" $namespaced) }}
+{{- end }}
+{{- if and .Values.namespaces .Values.rbac.readAutoscalers }}
+{{- range .Values.autoscalerNamespaces }}
+{{- include "nodecast.grant" (dict "root" $ "name" (print $name ".autoscalers") "namespace" . "rules" (include "nodecast.autoscalerRules" $)) }}
+{{- end }}
 {{- end }}
 {{- include "nodecast.grant" (dict "root" . "name" (print $name ".lease") "namespace" .Release.Namespace "rules" (include "nodecast.leaseRules" .)) }}
 {{- if .Values.rbac.aggregateToView }}
