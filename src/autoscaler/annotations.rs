@@ -16,94 +16,100 @@ pub struct SimulatedNode {
 
 impl SimulatedNode {
     pub fn new(published: Option<&Published>, annotations: &Annotations) -> Self {
-        let text = |key| annotations.get(&key).map_or("", String::as_str);
-        let mut node = Self {
-            resources: BTreeMap::new(),
-            labels: BTreeMap::new(),
-            taints: text(Key::Taints)
-                .split(',')
-                .filter_map(label::parse_taint)
-                .collect(),
-        };
-        for sourced in published
-            .iter()
-            .flat_map(|published| published.facts.iter())
-        {
-            match &sourced.fact {
-                Fact::Capacity(name, amount) => {
-                    node.resources.extend([(name.clone(), amount.quantity())])
+        let mut resources = BTreeMap::new();
+        let mut labels = BTreeMap::new();
+        if let Some(published) = published {
+            for sourced in published.facts.iter() {
+                match &sourced.fact {
+                    Fact::Capacity(name, amount) => {
+                        resources.insert(name.clone(), amount.quantity());
+                    }
+                    Fact::Label(key, value) => {
+                        labels.insert(key.clone(), value.clone());
+                    }
+                    _ => {}
                 }
-                Fact::Label(key, value) => node.labels.extend([(key.clone(), value.clone())]),
-                _ => {}
             }
         }
-        node.resources
-            .insert(resource::PODS.into(), Quantity::units(110));
+        resources.insert(resource::PODS.into(), Quantity::units(110));
         for (key, name) in [
             (Key::Cpu, resource::CPU),
             (Key::Memory, resource::MEMORY),
             (Key::Disk, resource::DISK),
             (Key::MaxPods, resource::PODS),
-            (Key::GpuCount, text(Key::GpuType)),
+            (Key::GpuCount, text_of(annotations, Key::GpuType)),
         ] {
-            node.resources.extend(
-                amount(annotations, key)
-                    .filter(|_| !name.is_empty())
-                    .map(|amount| (name.to_owned(), amount)),
-            );
+            if let Some(amount) = amount(annotations, key)
+                && !name.is_empty()
+            {
+                resources.insert(name.to_owned(), amount);
+            }
         }
-        node.labels.extend(
-            label::parse_labels(text(Key::Labels))
-                .map(|(key, value)| (key.to_owned(), value.to_owned())),
-        );
-        node
+        for (key, value) in label::parse_labels(text_of(annotations, Key::Labels)) {
+            labels.insert(key.to_owned(), value.to_owned());
+        }
+        let taints = text_of(annotations, Key::Taints).split(',');
+        Self {
+            resources,
+            labels,
+            taints: taints.filter_map(label::parse_taint).collect(),
+        }
     }
 }
 
-/// A numeric annotation, unless it is absent, zero or unparsable.
-pub fn amount(annotations: &Annotations, key: Key) -> Option<Quantity> {
-    let text = annotations
-        .get(&key)
-        .filter(|text| fatal_fault(key, text).is_none())?;
-    text.parse()
-        .ok()
-        .filter(|amount: &Quantity| amount.is_positive())
+fn text_of(annotations: &Annotations, key: Key) -> &str {
+    annotations.get(&key).map_or("", String::as_str)
 }
 
-/// A value that makes the autoscaler give up on sizing the group.
+/// Reads a numeric annotation, unless it is absent, zero or unparsable.
+pub fn amount(annotations: &Annotations, key: Key) -> Option<Quantity> {
+    let text = annotations.get(&key)?;
+    if fatal_fault(key, text).is_some() {
+        return None;
+    }
+    let amount: Quantity = text.parse().ok()?;
+    if amount.is_positive() {
+        Some(amount)
+    } else {
+        None
+    }
+}
+
+/// If the value makes the autoscaler give up on sizing the group, this says what it expects.
 fn fatal_fault(key: Key, text: &str) -> Option<&'static str> {
     match key {
         _ if text.is_empty() => None,
-        Key::Cpu | Key::Memory | Key::Disk => text
-            .parse::<Quantity>()
-            .err()
-            .map(|_| "a quantity such as 4, 500m or 16Gi"),
-        Key::MaxPods | Key::GpuCount => text.parse::<i64>().err().map(|_| "a whole number"),
+        Key::Cpu | Key::Memory | Key::Disk if text.parse::<Quantity>().is_err() => {
+            Some("a quantity such as 4, 500m or 16Gi")
+        }
+        Key::MaxPods | Key::GpuCount if text.parse::<i64>().is_err() => Some("a whole number"),
         _ => None,
     }
 }
 
-/// What is wrong with a value that the autoscaler cannot parse, wholly or in part.
-pub fn fault(key: Key, text: &str) -> Option<Problem> {
-    let any_entry = |is_bad: fn(&str) -> bool| {
-        text.split(',')
-            .any(|entry| !entry.is_empty() && is_bad(entry))
-    };
-    let expected = fatal_fault(key, text).or(match key {
-        Key::Labels
-            if any_entry(|entry| {
-                !entry
-                    .split_once('=')
-                    .is_some_and(|(key, _)| label::is_key(key))
-            }) =>
-        {
+/// If the autoscaler drops or misreads an entry of the list, this says what it expects.
+fn fault_in_list(key: Key, text: &str) -> Option<&'static str> {
+    let mut entries = text.split(',').filter(|entry| !entry.is_empty());
+    match key {
+        Key::Labels if !entries.all(is_label) => {
             Some("key=value pairs joined by commas without spaces")
         }
-        Key::Taints if any_entry(|entry| label::parse_taint(entry).is_none()) => {
+        Key::Taints if entries.any(|entry| label::parse_taint(entry).is_none()) => {
             Some("key=value:Effect entries joined by commas without spaces")
         }
         _ => None,
-    })?;
+    }
+}
+
+fn is_label(entry: &str) -> bool {
+    entry
+        .split_once('=')
+        .is_some_and(|(key, _)| label::is_key(key))
+}
+
+/// Says what is wrong with a value that the autoscaler cannot parse, wholly or in part.
+pub fn fault(key: Key, text: &str) -> Option<Problem> {
+    let expected = fatal_fault(key, text).or_else(|| fault_in_list(key, text))?;
     Some(Problem::new(
         Reason::InvalidAnnotation,
         format_args!(

@@ -12,7 +12,7 @@ pub struct ClusterLimits(Vec<ClusterLimit>);
 
 #[derive(Clone)]
 pub struct ClusterLimit {
-    /// With its value, as in `--cores-total=0:64`.
+    /// This has the value too, as in `--cores-total=0:64`.
     pub flag: String,
     measure: Measure,
     least: f64,
@@ -25,7 +25,7 @@ enum Measure {
     Nodes,
     Cores,
     Memory,
-    /// On nodes whose accelerator label has this value.
+    /// Only those count that are on nodes whose accelerator label has this value.
     Gpus(String),
 }
 
@@ -42,9 +42,9 @@ impl ClusterLimits {
 
     /// `count` is negative for nodes that go.
     pub fn add(&mut self, node: &Node, count: i64) {
-        self.0
-            .iter_mut()
-            .for_each(|limit| limit.used += limit.share_of(node) * count as f64);
+        for limit in &mut self.0 {
+            limit.used += limit.share_of(node) * count as f64;
+        }
     }
 
     pub fn forbidding_one_more(&self, node: &Node) -> Option<&ClusterLimit> {
@@ -84,15 +84,10 @@ impl ClusterLimit {
     }
 
     fn share_of(&self, node: &Node) -> f64 {
-        let capacity = |name: &str| {
-            node.capacity
-                .get(name)
-                .map_or(0.0, |amount| amount.as_f64())
-        };
         match &self.measure {
             Measure::Nodes => 1.0,
-            Measure::Cores => capacity(resource::CPU).ceil(),
-            Measure::Memory => capacity(resource::MEMORY) / GIB,
+            Measure::Cores => capacity(node, resource::CPU).ceil(),
+            Measure::Memory => capacity(node, resource::MEMORY) / GIB,
             Measure::Gpus(kind) if node.labels.get(ACCELERATOR_LABEL) == Some(kind) => {
                 gpus_of(node).map_or(0.0, |(_, count)| count.as_f64())
             }
@@ -110,4 +105,10 @@ impl ClusterLimit {
             Measure::Gpus(kind) => format!("{total} {kind} GPUs"),
         }
     }
+}
+
+fn capacity(node: &Node, resource: &str) -> f64 {
+    node.capacity
+        .get(resource)
+        .map_or(0.0, |amount| amount.as_f64())
 }

@@ -12,7 +12,7 @@ pub const ACCELERATOR_LABEL: &str = "cluster-api/accelerator";
 pub const CANDIDATE_TAINT: &str = "DeletionCandidateOfClusterAutoscaler";
 pub const BEING_DELETED_TAINT: &str = "ToBeDeletedByClusterAutoscaler";
 
-/// In the order that it tries them.
+/// The autoscaler looks for these resources in this order.
 const GPUS: [&str; 5] = [
     "nvidia.com/gpu",
     "habana.ai/gaudi",
@@ -27,35 +27,37 @@ const UNREADY_TAINTS: [&str; 3] = [
 ];
 
 pub fn gpus_of(node: &Node) -> Option<(&'static str, Quantity)> {
-    GPUS.into_iter().find_map(|name| {
-        Some((
-            name,
-            *node
-                .allocatable
-                .get(name)
-                .filter(|count| count.is_positive())?,
-        ))
-    })
+    for name in GPUS {
+        if let Some(count) = node.allocatable.get(name)
+            && count.is_positive()
+        {
+            return Some((name, *count));
+        }
+    }
+    None
 }
 
-/// The GPU that its label announces has not appeared.
+/// Whether the GPU that the node's label announces has yet to appear.
 pub fn lacks_its_gpu(node: &Node) -> bool {
     node.labels.contains_key(ACCELERATOR_LABEL) && gpus_of(node).is_none()
 }
 
 impl Config {
-    /// None for a ready node.
+    /// Returns `None` for a ready node.
     pub fn why_unready(&self, node: &Node) -> Option<String> {
         if let Readiness::NotReady(why) = &node.readiness {
             return Some(why.clone());
         }
-        if let Some(taint) = node.taints.iter().find(|taint| {
-            UNREADY_TAINTS.contains(&&*taint.key)
-                || self.taint_role(&taint.key) == TaintRole::Startup
-        }) {
-            return Some(format!("it still has the taint {}", taint.key));
+        for taint in &node.taints {
+            let key = &*taint.key;
+            if UNREADY_TAINTS.contains(&key) || self.taint_role(key) == TaintRole::Startup {
+                return Some(format!("it still has the taint {key}"));
+            }
         }
-        lacks_its_gpu(node).then(|| format!("it has the label {ACCELERATOR_LABEL} and no GPU"))
+        if lacks_its_gpu(node) {
+            return Some(format!("it has the label {ACCELERATOR_LABEL} and no GPU"));
+        }
+        None
     }
 
     /// Whether the node is too young to count as broken if it is unready.

@@ -71,23 +71,21 @@ fn assumptions(autoscaler: &ModelledAutoscaler) -> Vec<String> {
     lines
 }
 
-/// One for each thing that cannot be ruled out.
+/// Makes one line for each thing that cannot be ruled out, in the order in which they came up.
 pub fn unread_lines(not_read: &[Unread]) -> Vec<String> {
-    let mut sorted: Vec<_> = not_read.iter().collect();
-    sorted.sort_by_key(|unread| {
-        not_read
-            .iter()
-            .position(|other| other.cannot_rule_out == unread.cannot_rule_out)
-    });
-    let line = |alike: &[&Unread]| {
-        let names = joined(alike.iter().map(|unread| &unread.what), ", ");
-        format!(
-            "You could not read {names}, so nodecast cannot rule out {}.",
-            alike[0].cannot_rule_out
-        )
-    };
-    sorted
-        .chunk_by(|a, b| a.cannot_rule_out == b.cannot_rule_out)
-        .map(line)
-        .collect()
+    let mut doubts = Vec::new();
+    for unread in not_read {
+        if !doubts.contains(&unread.cannot_rule_out) {
+            doubts.push(unread.cannot_rule_out);
+        }
+    }
+    let mut lines = Vec::new();
+    for doubt in doubts {
+        let alike = not_read.iter().filter(|it| it.cannot_rule_out == doubt);
+        let names = joined(alike.map(|unread| &unread.what), ", ");
+        lines.push(format!(
+            "You could not read {names}, so nodecast cannot rule out {doubt}."
+        ));
+    }
+    lines
 }
