@@ -8,7 +8,7 @@ use super::{Error, Passed, why};
 use crate::api::{NodeForecast, Origin, VersionReason};
 use crate::cluster::client::Connection;
 use crate::commands::explain::Explanation;
-use crate::commands::why::Answer;
+use crate::commands::why::Answers;
 use crate::model::annotation::Annotations;
 use crate::model::text::{counted, joined, plain};
 use crate::model::{Reference, label};
@@ -31,10 +31,13 @@ pub async fn run(
     write_node(out, &explanation.assessment)?;
     write_annotations(out, &explanation)?;
     write_verdict(out, &explanation.assessment)?;
-    if let Some(pods) = &explanation.pods {
-        pods.with_answers(|answers| write_answers(out, answers))?;
-    }
-    Ok(explanation.passes())
+    let Some(pods) = &explanation.pods else {
+        return Ok(true);
+    };
+    let simulation = pods.simulate();
+    let mut answers = Answers::new(&simulation);
+    write_answers(out, &mut answers)?;
+    Ok(answers.passes())
 }
 
 fn write_title(out: &mut impl Write, inputs: &Inputs) -> io::Result<()> {
@@ -130,10 +133,7 @@ fn write_verdict(out: &mut impl Write, assessment: &Assessment) -> io::Result<()
     Ok(())
 }
 
-fn write_answers(
-    out: &mut impl Write,
-    answers: &mut dyn Iterator<Item = Answer<'_>>,
-) -> io::Result<()> {
+fn write_answers(out: &mut impl Write, answers: &mut Answers<'_>) -> io::Result<()> {
     for answer in answers {
         write!(out, "\n{} ", why::title(&answer))?;
         why::write_answer(&answer, out)?;

@@ -65,10 +65,6 @@ impl Explanation {
             .iter()
             .filter(|it| !it.is_ours && !self.assessment.ownership.owned.contains_key(&it.key))
     }
-
-    pub fn passes(&self) -> bool {
-        self.pods.as_ref().is_none_or(Why::passes)
-    }
 }
 
 /// Holds the file's pods against this group alone.

@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 
-use k8s_openapi::jiff::Timestamp;
+use k8s_openapi::jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
+use crate::autoscaler::scale_up::GroupProgress;
+use crate::autoscaler::scheduler::{Pod, Workload};
 use crate::autoscaler::{
-    Activity, AutoscalerStatus, Blocker, ClusterAutoscaler, ClusterMachines, Config, Doubt,
-    Liveness, Members,
+    Activity, AutoscalerEvent, AutoscalerStatus, Blocker, ClusterAutoscaler, ClusterMachines,
+    Config, Doubt, Liveness, Members,
 };
 use crate::model::{ControlPlane, GroupKey, ObjectKey};
 use crate::sizing::Inputs;
@@ -23,9 +25,9 @@ pub struct ObservedCluster {
     pub are_machines_known: bool,
     pub control_plane: Option<ControlPlane>,
     pub autoscaler: ClusterAutoscaler,
-    /// That of `autoscaler`, or the one that is assumed.
+    /// This is that of `autoscaler`, or the one that is assumed.
     pub config: Config,
-    /// The autoscaler's, if it has just written it.
+    /// This is the autoscaler's status, if it has just written it.
     pub status: Option<AutoscalerStatus>,
     pub now: Timestamp,
     pub summary: ClusterSummary,
@@ -131,7 +133,42 @@ impl ObservedCluster {
         })
     }
 
-    /// The first that stops the whole autoscaler.
+    pub fn workload(&self) -> &Workload {
+        &self.workload_cluster.workload
+    }
+
+    pub fn age(&self, time: Timestamp) -> SignedDuration {
+        self.now.duration_since(time)
+    }
+
+    /// Returns for how long the scheduler has refused the pod.
+    pub fn pending_for(&self, pod: &Pod) -> Option<SignedDuration> {
+        Some(self.age(pod.unschedulable.as_ref()?.since?))
+    }
+
+    /// Returns the autoscaler's latest Event on a pod that is unschedulable.
+    pub fn decision_on(&self, pod: &Pod) -> Option<&AutoscalerEvent> {
+        pod.unschedulable.as_ref()?;
+        self.workload_cluster.event_on(pod)
+    }
+
+    /// Returns how many of the group's nodes the autoscaler's status counts as unneeded.
+    pub fn scale_down_candidates(&self, group: &GroupKey) -> Option<i64> {
+        Some(self.status.as_ref()?.group(group)?.scale_down_candidates)
+    }
+
+    pub fn progress<'a>(&'a self, inputs: &'a Inputs, members: &'a Members) -> GroupProgress<'a> {
+        GroupProgress {
+            key: &inputs.key,
+            group: &inputs.group,
+            members,
+            are_machines_known: self.are_machines_known,
+            config: &self.config,
+            now: self.now,
+        }
+    }
+
+    /// Returns the first blocker that stops the whole autoscaler.
     pub fn blocker(&self) -> Option<&Blocker> {
         self.summary.blockers.iter().find(|it| it.blocks_all())
     }
@@ -183,17 +220,19 @@ async fn examine(
 }
 
 fn forbidden(snapshot: &Snapshot, is_autoscaler_seen: bool) -> Vec<Unread> {
-    let unread = |kind: &crate::model::GroupKind| {
+    let mut not_read = Vec::new();
+    for kind in &snapshot.forbidden {
         let cannot_rule_out = match kind.group() {
             RBAC => HIDDEN_BY_RBAC,
-            "apps" if is_autoscaler_seen => return None,
+            "apps" if is_autoscaler_seen => continue,
             "apps" => HIDDEN_BY_DEPLOYMENTS,
             _ => "that the autoscaler takes another Cluster's groups",
         };
-        Some(Unread {
-            what: format!("{}s of the management cluster", kind.kind().to_lowercase()),
+        let what = format!("{}s of the management cluster", kind.kind().to_lowercase());
+        not_read.push(Unread {
+            what,
             cannot_rule_out,
-        })
-    };
-    snapshot.forbidden.iter().filter_map(unread).collect()
+        });
+    }
+    not_read
 }

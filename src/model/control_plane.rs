@@ -3,8 +3,8 @@
 use semver::Version;
 use serde_json::Value;
 
-use super::Group;
 use super::json::Json;
+use super::{Diagnostic, Group};
 
 pub struct ControlPlane {
     pub title: String,
@@ -12,20 +12,37 @@ pub struct ControlPlane {
     running: Option<Version>,
 }
 
-pub struct FailedCheck {
-    pub name: &'static str,
-    pub why: String,
-    pub remedy: String,
+/// The names are Cluster API's.
+#[derive(Clone, Copy, Debug, PartialEq, strum::Display)]
+pub enum PreflightCheck {
+    ControlPlaneIsStable,
+    KubernetesVersionSkew,
+    KubeadmVersionSkew,
+}
+
+/// What is wrong and the remedy are clauses, to be put into a sentence about the group.
+pub type FailedCheck = Diagnostic<PreflightCheck>;
+
+/// A kubelet may be this many minor releases behind its API server.
+const LARGEST_SKEW: u64 = 3;
+
+impl PreflightCheck {
+    fn is_among(self, names: &str) -> bool {
+        let own = self.to_string();
+        names
+            .split(',')
+            .map(str::trim)
+            .any(|name| name == own || name == "All")
+    }
 }
 
 fn version(text: &str) -> Option<Version> {
-    Version::parse(text.trim_start_matches('v'))
-        .ok()
-        .map(|it| Version::new(it.major, it.minor, it.patch))
+    let full = Version::parse(text.trim_start_matches('v')).ok()?;
+    Some(Version::new(full.major, full.minor, full.patch))
 }
 
 impl ControlPlane {
-    /// None if it has no version, for then Cluster API checks nothing.
+    /// Returns `None` if it has no version, for then Cluster API checks nothing.
     pub fn read(object: &Value) -> Option<Self> {
         Some(Self {
             title: format!("{} {}", object.text("kind"), object.text("metadata.name")),
@@ -47,45 +64,38 @@ impl ControlPlane {
             version,
             running,
         } = self;
-        let is_run = |name: &str| {
-            !skipped
-                .split(',')
-                .any(|it| [name, "All"].contains(&it.trim()))
-        };
         if let Some(running) = running
-            .as_ref()
-            .filter(|running| *running < version && is_run("ControlPlaneIsStable"))
+            && running < version
+            && !PreflightCheck::ControlPlaneIsStable.is_among(skipped)
         {
-            let why = format!("{title} is upgrading from v{running} to v{version}");
-            return Some(FailedCheck {
-                name: "ControlPlaneIsStable",
-                why,
-                remedy: "wait for that, or see why it does not end".into(),
-            });
+            return Some(FailedCheck::new(
+                PreflightCheck::ControlPlaneIsStable,
+                format_args!("{title} is upgrading from v{running} to v{version}"),
+                "wait for that, or see why it does not end",
+            ));
         }
+
         let own = u64::from(group.minor_version?);
-        let is_kubeadm = group
-            .bootstrap
-            .as_ref()
-            .is_some_and(|it| it.kind.kind() == "KubeadmConfigTemplate");
-        let skews = [
+        let bootstrap = group.bootstrap.as_ref();
+        let is_kubeadm = bootstrap.is_some_and(|it| it.kind.kind() == "KubeadmConfigTemplate");
+        let is_skewed = own > version.minor || own + LARGEST_SKEW < version.minor;
+        let checks = [
+            (PreflightCheck::KubernetesVersionSkew, is_skewed),
             (
-                "KubernetesVersionSkew",
-                own > version.minor || own + 3 < version.minor,
+                PreflightCheck::KubeadmVersionSkew,
+                is_kubeadm && own != version.minor,
             ),
-            ("KubeadmVersionSkew", is_kubeadm && own != version.minor),
         ];
-        let (name, _) = skews
+        let (check, _) = checks
             .into_iter()
-            .find(|(name, fails)| *fails && is_run(name))?;
-        let why = format!("it is on Kubernetes 1.{own}, and {title} on v{version}");
-        Some(FailedCheck {
-            name,
-            why,
-            remedy: format!(
+            .find(|(check, fails)| *fails && !check.is_among(skipped))?;
+        Some(FailedCheck::new(
+            check,
+            format_args!("it is on Kubernetes 1.{own}, and {title} on v{version}"),
+            format_args!(
                 "set the group's spec.template.spec.version to v{version}, with an image to match"
             ),
-        })
+        ))
     }
 }
 
@@ -129,7 +139,10 @@ mod tests {
                 ..Group::default()
             };
             assert_eq!(
-                plane.failed_check(&group, skipped).map(|check| check.name),
+                plane
+                    .failed_check(&group, skipped)
+                    .map(|check| check.code.to_string())
+                    .as_deref(),
                 expected,
                 "{minor} under {running}"
             );

@@ -54,7 +54,7 @@ fn expendable(pod: &Pod, config: &Config) -> Option<Obstacle> {
         format_args!(
             "its priority is {priority}, and the autoscaler ignores a priority below {cutoff}"
         ),
-        format_args!("raise it, or lower {flag}={cutoff} in {}", config.title()),
+        format!("raise it, or lower {flag}={cutoff} in {}", config.title()),
     ))
 }
 
@@ -87,7 +87,7 @@ fn of_other_scheduler(pod: &Pod, config: &Config) -> Option<Obstacle> {
     Some(Obstacle::new(
         ObstacleCode::Scheduler,
         format_args!("the autoscaler ignores the pods of {scheduler}"),
-        format_args!(
+        format!(
             "add it to {}={} in {}",
             Flag::AllowedSchedulerNames,
             allowed.join(","),
@@ -134,6 +134,6 @@ fn too_young(pod: &Pod, config: &Config, now: Timestamp) -> Option<Obstacle> {
     Some(Obstacle::new(
         ObstacleCode::Delay,
         format_args!("the autoscaler ignores it until it is {delay:#} old"),
-        format_args!("wait, or shorten {source}"),
+        format!("wait, or shorten {source}"),
     ))
 }

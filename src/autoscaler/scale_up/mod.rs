@@ -1,15 +1,18 @@
 //! Which groups the autoscaler would grow for a pod, and what is in the way in the others.
 
 mod candidate;
+mod failures;
 mod ignored;
 mod obstacle;
 mod packing;
 mod pending;
+mod selection;
+mod shortage;
 mod template_node;
 mod upcoming;
 
-pub use candidate::Candidate;
-pub use obstacle::{Obstacle, ObstacleCode};
+pub use candidate::{Candidate, LargerType};
+pub use obstacle::{Obstacle, ObstacleCode, ObstacleRemedy};
 pub use packing::Packer;
 pub use pending::PendingPod;
 pub use template_node::{Description, TemplateNodeInfoProvider};

@@ -1,4 +1,4 @@
-//! Several pods at once: which find room on the nodes that there are, and how many new nodes the rest need.
+//! Packs several pods onto new nodes, to see how far the groups would have to grow.
 
 use std::rc::Rc;
 
@@ -10,8 +10,13 @@ use crate::autoscaler::scheduler::{ClusterState, CycleState, NodeId, NodeInfo, P
 pub struct Packer<'g> {
     groups: Vec<&'g Candidate>,
     limits: ClusterLimits,
-    /// Each new node, with the position of its group.
-    added: Vec<(NodeId, usize)>,
+    added: Vec<AddedNode>,
+}
+
+struct AddedNode {
+    id: NodeId,
+    /// This is a position in `groups`.
+    group: usize,
 }
 
 impl<'g> Packer<'g> {
@@ -23,61 +28,59 @@ impl<'g> Packer<'g> {
         }
     }
 
-    /// False if there is no room for it, within the bounds and the limits.
+    /// Returns false if there is no room for the pod within the bounds and the limits.
     pub fn place(&mut self, state: &mut ClusterState<'_>, pod: &Rc<Pod>) -> bool {
         let cycle = CycleState::new(pod, state);
-        let on_added = self
-            .added
-            .iter()
-            .rev()
-            .map(|(id, _)| *id)
-            .find(|id| cycle.fits(state.node(*id)));
-        let Some(id) = on_added.or_else(|| {
-            let (position, node) = self.wanted_by(&cycle).find(|(position, node)| {
-                self.added_to(*position) < self.groups[*position].headroom()
-                    && self.limits.forbidding_one_more(&node.node).is_none()
-            })?;
-            self.limits.add(&node.node, 1);
-            self.added.push((state.add_node(node), position));
-            self.added.last().map(|(id, _)| *id)
-        }) else {
-            return false;
+        let mut newest_first = self.added.iter().rev();
+        let id = match newest_first.find(|added| cycle.fits(state.node(added.id))) {
+            Some(added) => added.id,
+            None => {
+                let Some((group, node)) = self.group_to_grow(&cycle) else {
+                    return false;
+                };
+                self.limits.add(&node.node, 1);
+                let id = state.add_node(node);
+                self.added.push(AddedNode { id, group });
+                id
+            }
         };
         let devices = cycle.devices.allocate(state.node(id)).unwrap_or_default();
         state.place(pod, id, &devices);
         true
     }
 
-    /// The groups whose next node the pod fits.
+    fn group_to_grow(&self, cycle: &CycleState<'_>) -> Option<(usize, &'g NodeInfo)> {
+        self.wanted_by(cycle).find(|(position, node)| {
+            self.added_to(*position) < self.groups[*position].headroom()
+                && self.limits.forbidding_one_more(&node.node).is_none()
+        })
+    }
+
+    /// Lists the position and the next node of each group that the pod fits.
     pub fn wanted_by<'s>(
         &'s self,
         cycle: &'s CycleState<'_>,
     ) -> impl Iterator<Item = (usize, &'g NodeInfo)> {
-        let nodes = self
-            .groups
-            .iter()
-            .enumerate()
-            .filter_map(|(position, group)| Some((position, group.node.as_ref()?)));
-        nodes.filter(|(_, node)| cycle.fits(node))
+        let groups = self.groups.iter().enumerate();
+        groups
+            .filter_map(|(position, group)| Some((position, group.node.as_ref()?)))
+            .filter(|(_, node)| cycle.fits(node))
     }
 
     pub fn added_to(&self, position: usize) -> i64 {
         self.added
             .iter()
-            .filter(|(_, group)| *group == position)
+            .filter(|added| added.group == position)
             .count() as i64
     }
 
-    /// Of the pods that were placed on the group's new nodes.
+    /// Returns the most pods that were placed on any one of the group's new nodes.
     pub fn most_on_one_node(&self, state: &ClusterState<'_>, position: usize) -> usize {
-        let residents = self.groups[position]
-            .node
-            .as_ref()
-            .map_or(0, |node| node.pods.len());
-        let own = self.added.iter().filter(|(_, group)| *group == position);
-        own.map(|(id, _)| state.node(*id).pods.len() - residents)
-            .max()
-            .unwrap_or(0)
+        let template = self.groups[position].node.as_ref();
+        let residents = template.map_or(0, |node| node.pods.len());
+        let own = self.added.iter().filter(|added| added.group == position);
+        let placed = own.map(|added| state.node(added.id).pods.len() - residents);
+        placed.max().unwrap_or(0)
     }
 
     pub fn limits(&self) -> &ClusterLimits {

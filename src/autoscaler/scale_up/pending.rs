@@ -12,9 +12,9 @@ use crate::model::resource;
 
 pub struct PendingPod<'a> {
     pub cycle: CycleState<'a>,
-    /// Why the autoscaler passes over it.
+    /// For these reasons the autoscaler passes over it.
     pub ignored: Vec<Obstacle>,
-    /// What keeps it off every node.
+    /// These keep it off every node.
     faults: Vec<Obstacle>,
     workload: &'a Workload,
 }
@@ -22,20 +22,18 @@ pub struct PendingPod<'a> {
 impl<'a> PendingPod<'a> {
     pub fn new(pod: &'a Pod, state: &ClusterState<'a>, config: &Config, now: Timestamp) -> Self {
         let cycle = CycleState::new(pod, state);
-        let missing = |(kind, name)| {
-            Obstacle::new(
+        let mut faults = Vec::new();
+        for (claim, fault) in cycle.volumes.faults() {
+            faults.push(volume_obstacle(claim, fault));
+        }
+        for (kind, name) in cycle.devices.missing() {
+            let what = format_args!("{kind} {name} does not exist");
+            faults.push(Obstacle::new(
                 ObstacleCode::ResourceClaim,
-                format_args!("{kind} {name} does not exist"),
+                what,
                 "create it",
-            )
-        };
-        let of_volumes = cycle
-            .volumes
-            .faults()
-            .map(|(claim, fault)| volume_obstacle(claim, fault));
-        let faults = of_volumes
-            .chain(cycle.devices.missing().map(missing))
-            .collect();
+            ));
+        }
         Self {
             cycle,
             ignored: why_ignored(pod, config, now),
@@ -44,71 +42,60 @@ impl<'a> PendingPod<'a> {
         }
     }
 
-    /// None if the pod would wake the group.
+    /// The list is empty if the pod would wake the group.
     pub fn obstacles(&self, group: &Candidate) -> Vec<Obstacle> {
         let mut obstacles = [&self.ignored[..], &self.faults, &group.obstacles].concat();
         if let Some(node) = &group.node {
-            obstacles.extend(
-                self.cycle
-                    .failures(node)
-                    .map(|failure| group.obstacle(self.cycle.pod, node, &failure)),
-            );
+            for failure in self.cycle.failures(node) {
+                obstacles.push(group.obstacle(self.cycle.pod, node, &failure));
+            }
         }
-        obstacles.extend(
-            group.at_max(
-                obstacles
-                    .iter()
-                    .all(|obstacle| obstacle.kind == ObstacleCode::ClusterLimit),
-            ),
-        );
+        let fits_otherwise = obstacles
+            .iter()
+            .all(|it| it.code() == ObstacleCode::ClusterLimit);
+        if let Some(obstacle) = group.at_max(fits_otherwise) {
+            obstacles.push(obstacle);
+        }
         obstacles
     }
 
-    /// What nodecast was not given, and could still keep the pod off a node that it seems to fit.
+    /// Lists what nodecast was not given, and could keep the pod off a node that it seems to fit.
     pub fn not_considered(&self, node: &NodeInfo) -> Vec<String> {
-        let Self {
-            cycle: CycleState { pod, .. },
-            workload,
-            ..
-        } = self;
-        let mut gaps = Vec::new();
-        if !pod.is_stored
-            && pod
-                .runtime_class
-                .as_ref()
-                .is_some_and(|name| !workload.runtime_classes.contains_key(name))
+        let pod = self.cycle.pod;
+        let workload = self.workload;
+        let mut gaps: Vec<String> = Vec::new();
+        if let Some(name) = &pod.runtime_class
+            && !pod.is_stored
+            && !workload.runtime_classes.contains_key(name)
         {
-            gaps.push("the overhead, selector and tolerations of its RuntimeClass");
+            gaps.push("the overhead, selector and tolerations of its RuntimeClass".into());
         }
-        if pod
-            .priority_class
-            .as_ref()
-            .is_some_and(|name| !name.starts_with("system-"))
+        if let Some(name) = &pod.priority_class
+            && !name.starts_with("system-")
             && pod.priority.is_none()
         {
-            gaps.push("the value of its PriorityClass");
+            gaps.push("the value of its PriorityClass".into());
         }
         if workload.ignores_devices && !pod.resource_claims.is_empty() {
-            gaps.push("its resource claims, which this autoscaler passes over");
+            gaps.push("its resource claims, which this autoscaler passes over".into());
         }
         if pod.scheduler.is_some() {
-            gaps.push("its own scheduler's rules");
+            gaps.push("its own scheduler's rules".into());
         }
-        let takes_most = |name: &str| {
-            pod.requests
-                .get(name)
-                .is_some_and(|wanted| wanted.as_f64() * 2.0 > node.free(name).as_f64())
-        };
-        let is_tight =
-            takes_most(resource::CPU) || takes_most(resource::MEMORY) || !pod.ports.is_empty();
+        let is_tight = takes_over_half(pod, node, resource::CPU)
+            || takes_over_half(pod, node, resource::MEMORY)
+            || !pod.ports.is_empty();
         if is_tight && node.node.is_described() && !workload.knows(WorkloadKind::DaemonSet) {
-            gaps.push("DaemonSets, which take room and host ports on every node");
+            gaps.push("DaemonSets, which take room and host ports on every node".into());
         }
-        gaps.into_iter()
-            .map(str::to_owned)
-            .chain(self.cycle.not_considered())
-            .collect()
+        gaps.extend(self.cycle.not_considered());
+        gaps
     }
+}
+
+fn takes_over_half(pod: &Pod, node: &NodeInfo, resource: &str) -> bool {
+    let wanted = pod.requests.get(resource);
+    wanted.is_some_and(|wanted| wanted.as_f64() * 2.0 > node.free(resource).as_f64())
 }
 
 fn volume_obstacle(claim: &str, fault: &VolumeFault<'_>) -> Obstacle {

@@ -1,14 +1,13 @@
-//! The node that the autoscaler makes up for a group.
+//! The node that the autoscaler expects a group to add, which upstream calls its `TemplateNodeInfo`.
 
-use crate::autoscaler::TaintRole;
-use crate::model::annotation::Key;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::autoscaler::annotations::SimulatedNode;
 use crate::autoscaler::scheduler::{ANNOTATION_PREFIX, Node, NodeInfo, NodeOrigin, Pod, Workload};
-use crate::autoscaler::{Behaviour, Config};
-use crate::model::annotation::Annotations;
+use crate::autoscaler::{Behaviour, Config, TaintRole};
+use crate::model::annotation::{Annotations, Key};
+use crate::model::selector::Labels;
 use crate::model::{Group, Published, label};
 
 const DEPRECATED_LABELS: [(&str, &str); 3] = [
@@ -40,107 +39,100 @@ pub struct Description<'a> {
     pub annotations: &'a Annotations,
     pub published: Option<&'a Published>,
     pub has_template: bool,
-    /// One of its nodes, although none that can be copied.
-    pub beside: Option<&'a Node>,
+    /// This is one of its nodes, if it has some but none that can be copied.
+    pub any_node: Option<&'a Node>,
 }
 
 impl TemplateNodeInfoProvider<'_> {
-    pub fn described(&self, described: &Description<'_>) -> NodeInfo {
-        let reads_node_info = self.config.has(Behaviour::ReadsNodeInfo);
-        let SimulatedNode {
-            resources,
-            mut labels,
-            mut taints,
-        } = SimulatedNode::new(described.published, described.annotations);
-        if !reads_node_info {
-            labels = SimulatedNode::new(None, described.annotations).labels;
-        }
-        for (key, default) in [(label::OS, "linux"), (label::ARCH, "amd64")] {
-            labels.entry(key.into()).or_insert_with(|| {
-                if described.has_template && reads_node_info {
-                    ""
-                } else {
-                    default
+    /// Makes the node from the group's annotations and its template's status.
+    pub fn described(&self, description: &Description<'_>) -> NodeInfo {
+        let simulated = SimulatedNode::new(description.published, description.annotations);
+        let mut taints = simulated.taints;
+        if self.config.has(Behaviour::ReadsMachineTaints) {
+            for taint in description.group.machine_taints() {
+                if !taints
+                    .iter()
+                    .any(|it| it.key == taint.key && it.effect == taint.effect)
+                {
+                    taints.push(taint.clone());
                 }
-                .into()
-            });
+            }
         }
-        for key in TAKEN_FROM_ANY_NODE {
-            labels.extend(
-                described
-                    .beside
-                    .and_then(|node| Some((key.to_owned(), node.labels.get(key)?.clone()))),
-            );
+        let node = Node {
+            labels: self.described_labels(description),
+            taints,
+            capacity: simulated.resources.clone(),
+            allocatable: simulated.resources,
+            origin: NodeOrigin::Described,
+            ..Node::default()
+        };
+        let mut info = self.sanitized(node, attachment_limits(description.annotations));
+        info.add(Pod::kube_proxy().into());
+        for daemon in &self.workload.daemon_sets {
+            self.add_daemon(&mut info, daemon);
+        }
+        info
+    }
+
+    fn described_labels(&self, description: &Description<'_>) -> Labels {
+        let reads_node_info = self.config.has(Behaviour::ReadsNodeInfo);
+        let published = if reads_node_info {
+            description.published
+        } else {
+            None
+        };
+        let mut labels = SimulatedNode::new(published, description.annotations).labels;
+        for (key, default) in [(label::OS, "linux"), (label::ARCH, "amd64")] {
+            // A release that reads the template's nodeInfo leaves empty what that does not give.
+            let value = if reads_node_info && description.has_template {
+                ""
+            } else {
+                default
+            };
+            labels.entry(key.into()).or_insert_with(|| value.into());
+        }
+        if let Some(node) = description.any_node {
+            for key in TAKEN_FROM_ANY_NODE {
+                if let Some(value) = node.labels.get(key) {
+                    labels.insert(key.to_owned(), value.clone());
+                }
+            }
         }
         for (stable, deprecated) in DEPRECATED_LABELS {
             if let Some(value) = labels.get(stable) {
                 labels.insert(deprecated.to_owned(), value.clone());
             }
         }
-        for taint in described
-            .group
-            .machine_taints()
-            .filter(|_| self.config.has(Behaviour::ReadsMachineTaints))
-        {
-            if !taints
-                .iter()
-                .any(|annotated| (&annotated.key, annotated.effect) == (&taint.key, taint.effect))
-            {
-                taints.push(taint.clone());
-            }
-        }
-
-        let listed = described
-            .annotations
-            .get(&Key::CsiDriver)
-            .map_or("", String::as_str);
-        let limits = label::parse_labels(listed).filter_map(|(driver, limit)| {
-            Some((driver.trim().to_owned(), limit.trim().parse().ok()?))
-        });
-        let node = Node {
-            labels,
-            taints,
-            capacity: resources.clone(),
-            allocatable: resources,
-            origin: NodeOrigin::Described,
-            ..Node::default()
-        };
-        let mut info = self.sanitized(node, limits.collect());
-        info.add(Pod::kube_proxy().into());
-        self.add_daemon_sets(&mut info, |_| true);
-        info
+        labels
     }
 
-    /// A real node, with only the pods that every node of the group gets.
+    /// Copies a real node, with only the pods that every node of the group gets.
     pub fn copied(&self, real: &NodeInfo) -> NodeInfo {
         let node = Node {
             origin: NodeOrigin::CopyOf(real.node.name.clone()),
             is_cordoned: false,
             ..(*real.node).clone()
         };
-        let mut info = self.sanitized(
-            node,
-            self.workload.storage.attachment_limits(&real.node.name),
-        );
-        for pod in real
-            .pods
-            .iter()
-            .filter(|pod| (pod.is_mirror || pod.is_daemon()) && pod.deleted.is_none())
-        {
-            info.add(pod.clone());
+        let limits = self.workload.storage.attachment_limits(&real.node.name);
+        let mut info = self.sanitized(node, limits);
+        for pod in &real.pods {
+            if (pod.is_mirror || pod.is_daemon()) && pod.deleted.is_none() {
+                info.add(pod.clone());
+            }
         }
-        let runs = |daemon: &Pod| {
-            real.pods.iter().any(|pod| {
-                pod.namespace == daemon.namespace && pod.daemon_set() == Some(&daemon.name)
-            })
-        };
-        let is_forced = |daemon: &Pod| {
-            self.config.flags.force_ds.value()
-                || self.config.has(Behaviour::ExpectsCriticalDaemonSets)
-                    && daemon.priority_class.as_deref() == Some("system-node-critical")
-        };
-        self.add_daemon_sets(&mut info, |daemon| is_forced(daemon) && !runs(daemon));
+        for daemon in &self.workload.daemon_sets {
+            if self.is_forced(daemon) && !runs_on(daemon, real) {
+                self.add_daemon(&mut info, daemon);
+            }
+        }
         info
+    }
+
+    /// Whether the DaemonSet is expected even where the node that is copied does not run it.
+    fn is_forced(&self, daemon: &Pod) -> bool {
+        let is_critical = daemon.priority_class.as_deref() == Some("system-node-critical");
+        self.config.flags.force_ds.value()
+            || is_critical && self.config.has(Behaviour::ExpectsCriticalDaemonSets)
     }
 
     fn sanitized(&self, mut node: Node, attachment_limits: BTreeMap<String, i32>) -> NodeInfo {
@@ -162,21 +154,31 @@ impl TemplateNodeInfoProvider<'_> {
         NodeInfo::new(Rc::new(node))
     }
 
-    /// Each that selects and tolerates the node, even if it does not fit.
-    fn add_daemon_sets(&self, info: &mut NodeInfo, is_wanted: impl Fn(&Pod) -> bool) {
-        for daemon in self
-            .workload
-            .daemon_sets
-            .iter()
-            .filter(|daemon| daemon.node_name.is_none() && is_wanted(daemon))
+    /// Adds the DaemonSet's pod if it selects and tolerates the node, even if it does not fit.
+    fn add_daemon(&self, info: &mut NodeInfo, daemon: &Rc<Pod>) {
+        let node = &info.node;
+        if daemon.node_name.is_none()
+            && node.is_selected_by(daemon)
+            && node.is_tolerated_by(daemon, self.workload.compares_taint_values)
         {
-            if info.node.is_selected_by(daemon)
-                && info
-                    .node
-                    .is_tolerated_by(daemon, self.workload.compares_taint_values)
-            {
-                info.add(daemon.clone());
-            }
+            info.add(daemon.clone());
         }
     }
+}
+
+fn runs_on(daemon: &Pod, node: &NodeInfo) -> bool {
+    let mut pods = node.pods.iter();
+    pods.any(|pod| pod.namespace == daemon.namespace && pod.daemon_set() == Some(&daemon.name))
+}
+
+/// Reads how many volumes each CSI driver can attach.
+fn attachment_limits(annotations: &Annotations) -> BTreeMap<String, i32> {
+    let listed = annotations.get(&Key::CsiDriver).map_or("", String::as_str);
+    let mut limits = BTreeMap::new();
+    for (driver, limit) in label::parse_labels(listed) {
+        if let Ok(limit) = limit.trim().parse() {
+            limits.insert(driver.trim().to_owned(), limit);
+        }
+    }
+    limits
 }

@@ -1,9 +1,10 @@
 //! The nodes that a group has been asked for and does not have yet, and how far each has come.
 
+use std::cmp::Reverse;
+
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 
-use crate::autoscaler::go_duration;
-use crate::autoscaler::{Config, Members};
+use crate::autoscaler::{Config, Members, go_duration};
 use crate::model::annotation::Key;
 use crate::model::{Group, GroupKey, NODE_DUE_AFTER, NodeGroupKind};
 
@@ -25,12 +26,12 @@ pub enum Stage {
 #[derive(Clone)]
 pub struct UpcomingNode {
     pub stage: Stage,
-    /// The furthest object that exists, as in `Machine web-1`.
+    /// This is the furthest object that exists, as in `Machine web-1`.
     pub object: String,
-    /// None if nothing says when it was asked for.
+    /// It is `None` if nothing says when the node was asked for.
     pub age: Option<SignedDuration>,
-    /// That object's own words.
-    pub says: Option<String>,
+    /// These are that object's own words.
+    pub status_message: Option<String>,
     /// Whether the autoscaler still counts on it.
     pub is_awaited: bool,
 }
@@ -38,6 +39,14 @@ pub struct UpcomingNode {
 impl UpcomingNode {
     pub fn is_overdue(&self) -> bool {
         self.stage == Stage::Blocked || self.age >= Some(NODE_DUE_AFTER)
+    }
+
+    /// Ends a statement about the node with its object's own words, if it has any.
+    pub fn with_status_message(&self, statement: String) -> String {
+        match &self.status_message {
+            Some(message) => format!("{statement}: {message}"),
+            None => statement,
+        }
     }
 }
 
@@ -53,9 +62,10 @@ pub struct GroupProgress<'a> {
 impl GroupProgress<'_> {
     /// Those that are on time come first.
     pub fn upcoming(&self) -> Vec<UpcomingNode> {
-        let mut all = self.of_machines();
-        all.extend(self.without_machines());
-        all.sort_by_key(|upcoming| (upcoming.is_overdue(), std::cmp::Reverse(upcoming.age)));
+        let mut all = self.starting_nodes();
+        all.extend(self.machines_without_nodes());
+        all.extend(self.replicas_without_machines());
+        all.sort_by_key(|upcoming| (upcoming.is_overdue(), Reverse(upcoming.age)));
         all
     }
 
@@ -73,7 +83,7 @@ impl GroupProgress<'_> {
         stage: Stage,
         object: String,
         since: Option<Timestamp>,
-        says: Option<String>,
+        status_message: Option<String>,
     ) -> UpcomingNode {
         let patience = self.provision_time();
         let age = since.map(|since| self.now.duration_since(since));
@@ -81,54 +91,55 @@ impl GroupProgress<'_> {
             stage,
             object,
             age,
-            says,
+            status_message,
             is_awaited: age.is_none_or(|age| age < patience.max(NODE_DUE_AFTER)),
         }
     }
 
-    fn of_machines(&self) -> Vec<UpcomingNode> {
+    fn starting_nodes(&self) -> Vec<UpcomingNode> {
+        let mut upcoming = Vec::new();
+        for (node, _) in &self.members.nodes {
+            if !node.is_deleting
+                && self.config.is_starting(node, Some(self.group), self.now)
+                && let Some(why) = self.config.why_unready(node)
+            {
+                let object = format!("Node {}", node.name);
+                upcoming.push(self.node(Stage::NodeStarting, object, node.created, Some(why)));
+            }
+        }
+        upcoming
+    }
+
+    fn machines_without_nodes(&self) -> Vec<UpcomingNode> {
         let Members {
             nodes, machines, ..
         } = self.members;
-        let mut upcoming = Vec::new();
-        for (node, _) in nodes.iter().filter(|(node, _)| {
-            !node.is_deleting && self.config.is_starting(node, Some(self.group), self.now)
-        }) {
-            let starting = |why| {
-                self.node(
-                    Stage::NodeStarting,
-                    format!("Node {}", node.name),
-                    node.created,
-                    Some(why),
-                )
-            };
-            upcoming.extend(self.config.why_unready(node).map(starting));
+        let mut last_success = None;
+        let mut waiting = Vec::new();
+        for (position, machine) in machines.iter().enumerate() {
+            if machine.node.is_some() || nodes.iter().any(|(_, own)| *own == Some(position)) {
+                last_success = last_success.max(machine.created);
+            } else if machine.details.deleted.is_none() {
+                waiting.push(machine);
+            }
         }
-        let has_node = |position: usize| {
-            machines[position].node.is_some()
-                || nodes.iter().any(|(_, machine)| *machine == Some(position))
-        };
-        let last_success = (0..machines.len())
-            .filter(|position| has_node(*position))
-            .filter_map(|position| machines[position].created)
-            .max();
-        for (_, machine) in machines
-            .iter()
-            .enumerate()
-            .filter(|(position, machine)| machine.details.deleted.is_none() && !has_node(*position))
-        {
-            let stage = if machine.details.has_instance {
+
+        let mut upcoming = Vec::new();
+        for machine in waiting {
+            let details = &machine.details;
+            let stage = if details.has_instance {
                 Stage::NoNode
             } else {
                 Stage::NoInstance
             };
+            let object = format!("Machine {}", details.name);
             let node = self.node(
                 stage,
-                format!("Machine {}", machine.details.name),
+                object,
                 machine.created,
-                machine.details.status_message.clone(),
+                details.status_message.clone(),
             );
-            // One that was given up long ago says nothing of the next, if a later one has its node.
+            // A Machine that was given up says nothing of the next, if a later one has its Node.
             if node.is_awaited || machine.created >= last_success {
                 upcoming.push(node);
             }
@@ -136,14 +147,13 @@ impl GroupProgress<'_> {
         upcoming
     }
 
-    fn without_machines(&self) -> Vec<UpcomingNode> {
+    fn replicas_without_machines(&self) -> Vec<UpcomingNode> {
         let Self {
             key,
             group,
             members,
             ..
         } = self;
-        let shortfall = group.shortfall.as_deref();
         let has_machines = self.are_machines_known
             && (key.kind != NodeGroupKind::Pool || !members.machines.is_empty());
         let present = if has_machines {
@@ -153,29 +163,26 @@ impl GroupProgress<'_> {
         };
         let missing = group.replicas.unwrap_or(0) - present.max(members.nodes.len() as i64);
 
+        let shortfall = group.shortfall.as_deref();
         let since = shortfall.map(|it| it.since);
-        let says = shortfall.map(|it| it.says.clone());
-        let node = match members.sets.iter().find(|set| set.blocked.is_some()) {
-            Some(set) => self.node(
-                Stage::Blocked,
-                format!("MachineSet {}", set.name),
-                since,
-                set.blocked.clone(),
-            ),
+        let node = if let Some(set) = members.sets.iter().find(|set| set.blocked.is_some()) {
+            let object = format!("MachineSet {}", set.name);
+            self.node(Stage::Blocked, object, since, set.blocked.clone())
+        } else if shortfall.is_none() && (group.uid.is_empty() || !has_machines) {
             // A manifest's replicas are no sign that anything is on its way.
-            None if shortfall.is_none() && (group.uid.is_empty() || !has_machines) => {
-                return Vec::new();
-            }
-            None => self.node(
-                if has_machines {
-                    Stage::NoMachine
-                } else {
-                    Stage::NotReady
-                },
+            return Vec::new();
+        } else {
+            let stage = if has_machines {
+                Stage::NoMachine
+            } else {
+                Stage::NotReady
+            };
+            self.node(
+                stage,
                 key.short(),
                 since,
-                says,
-            ),
+                shortfall.map(|it| it.says.clone()),
+            )
         };
         vec![node; missing.clamp(0, MAX_UPCOMING) as usize]
     }

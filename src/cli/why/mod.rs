@@ -1,17 +1,43 @@
-//! Renders `nodecast why`.
+//! Runs `nodecast why`, and renders its answers as a list or as JSON.
 
+mod answer;
+
+use std::cell::RefCell;
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::io::{self, Write};
 
-use super::args::WhyArgs;
-use super::output::{self, BAD, GOOD, HEADING, WARY, styled};
-use super::{Error, Passed, summary};
-use crate::cluster::client::Connection;
-use crate::commands::why::{Answer, CauseCode, Verdict, Why, WhyOptions};
-use crate::model::text::{counted, first_few, plain};
+use serde::{Serialize, Serializer};
 
-const MAX_OTHER_MISSES: usize = 3;
+pub use self::answer::{title, write_answer};
+use super::args::WhyArgs;
+use super::{Error, Passed, output, summary};
+use crate::cluster::client::Connection;
+use crate::commands::observed::ClusterSummary;
+use crate::commands::why::{Answer, Answers, Verdict, Why, WhyOptions};
+use crate::model::text::{counted, plain};
+
 const MAX_ANSWERS: usize = 50;
+
+/// What `-o json` and `-o yaml` print.
+#[derive(Serialize)]
+struct Report<'r, 'a> {
+    #[serde(flatten)]
+    summary: &'r ClusterSummary,
+    /// serde lends out only a shared reference, and to stream an iterator takes a mutable one.
+    #[serde(serialize_with = "stream")]
+    pods: RefCell<&'r mut Answers<'a>>,
+}
+
+/// The pods of one namespace that get the same answer. The first stands for them all.
+struct LikePods {
+    verdict: Verdict,
+    /// This is the first pod's position among all that were asked about.
+    position: usize,
+    title: String,
+    evidence: Vec<Vec<String>>,
+    count: usize,
+}
 
 pub async fn run(
     connection: &Connection,
@@ -24,238 +50,97 @@ pub async fn run(
         pod_file: args.pod.clone(),
         workload: args.workload.source(),
     };
-    let why = Why::read(
-        &args.fleet.request(connection),
-        &options,
-        output::observer(),
-    )
-    .await?;
-    if !output::structured(out, args.output, &why)? {
-        summary::write_opening(&why.observed.summary, out)?;
-        why.with_answers(|answers| write_answers(answers, out))?;
-        summary::write_closing(&why.observed.summary, out)?;
+    let request = args.fleet.request(connection);
+    let why = Why::read(&request, &options, output::observer()).await?;
+    let simulation = why.simulate();
+    let mut answers = Answers::new(&simulation);
+
+    let summary = &why.observed.summary;
+    let report = Report {
+        summary,
+        pods: RefCell::new(&mut answers),
+    };
+    if !output::structured(out, args.output, &report)? {
+        summary::write_opening(summary, out)?;
+        write_answers(&mut answers, out)?;
+        summary::write_closing(summary, out)?;
     }
-    Ok(why.passes())
+    Ok(answers.passes())
 }
 
-/// The first of the pods of one namespace that get the same answer.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Told {
-    verdict: Verdict,
-    position: usize,
-    title: String,
-    evidence: Vec<Vec<String>>,
-    others: usize,
+fn stream<S: Serializer>(
+    answers: &RefCell<&mut Answers<'_>>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(&mut **answers.borrow_mut())
 }
 
-/// Those that are stuck come first.
-fn write_answers(
-    answers: &mut dyn Iterator<Item = Answer<'_>>,
-    out: &mut impl Write,
-) -> io::Result<()> {
-    let mut alike: HashMap<_, Told> = HashMap::new();
-    for (position, answer) in answers.enumerate() {
-        let mut text = Vec::new();
-        write_answer(&answer, &mut text)?;
-        alike
-            .entry((answer.namespace.to_owned(), text))
-            .and_modify(|told| told.others += 1)
-            .or_insert_with(|| {
-                let is_quoted_above = |message: &str| {
-                    message
-                        .split_once('"')
-                        .zip(answer.cause.as_ref())
-                        .is_some_and(|((_, quote), cause)| cause.message.contains(quote))
-                };
-                let evidence = answer
-                    .evidence
-                    .iter()
-                    .filter(|it| !is_quoted_above(&it.message))
-                    .map(|it| vec![it.link.to_string(), plain(&it.message)])
-                    .collect();
-                Told {
-                    verdict: answer.verdict,
-                    position,
-                    title: title(&answer),
-                    evidence,
-                    others: 0,
-                }
-            });
+fn write_answers(answers: &mut Answers<'_>, out: &mut impl Write) -> io::Result<()> {
+    let all = gather_like_pods(answers)?;
+    if all.is_empty() {
+        return writeln!(out, "No pod is unschedulable or gated.");
     }
-    let mut alike: Vec<_> = alike
-        .into_iter()
-        .map(|((_, text), told)| (told, text))
-        .collect();
-    alike.sort();
-    for (
-        position,
-        (
-            Told {
-                title,
-                evidence,
-                others,
-                ..
-            },
-            text,
-        ),
-    ) in alike.iter().take(MAX_ANSWERS).enumerate()
-    {
-        let others = if *others > 0 {
-            format!(" and {others} more like it")
-        } else {
-            String::new()
-        };
-        write!(
-            out,
-            "{}{title}{others} ",
-            if position > 0 { "\n" } else { "" }
-        )?;
+    for (position, (pods, text)) in all.iter().take(MAX_ANSWERS).enumerate() {
+        if position > 0 {
+            writeln!(out)?;
+        }
+        write!(out, "{} ", pods.title)?;
+        if pods.count > 1 {
+            write!(out, "and {} more like it ", pods.count - 1)?;
+        }
         out.write_all(text)?;
-        if !evidence.is_empty() {
+        if !pods.evidence.is_empty() {
             writeln!(out, "  Seen:")?;
-            output::table(out, "    ", evidence.clone())?;
+            output::table(out, "    ", pods.evidence.clone())?;
         }
     }
-    match alike
+    let left_out: usize = all
         .iter()
         .skip(MAX_ANSWERS)
-        .map(|(told, _)| told.others + 1)
-        .sum()
-    {
-        0usize if alike.is_empty() => writeln!(out, "No pod is unschedulable or gated."),
-        0 => Ok(()),
-        more => writeln!(
-            out,
-            "\nThis leaves out {}. Name one, or pass -o json for all.",
-            counted(more, "pod")
-        ),
-    }
-}
-
-pub fn title(answer: &Answer<'_>) -> String {
-    styled(
-        HEADING,
-        &format!("{} {}/{}", answer.kind, answer.namespace, answer.name),
-    )
-}
-
-/// What follows the pod's title.
-pub fn write_answer(answer: &Answer<'_>, out: &mut impl Write) -> io::Result<()> {
-    match (&answer.cause, &answer.waiting_for) {
-        (None, None) => writeln!(
-            out,
-            "{}",
-            styled(
-                GOOD,
-                &format!("would wake {}", first_few(&answer.sound_groups))
-            )
-        )?,
-        (None, Some(what)) => writeln!(out, "{}\n  {}", styled(GOOD, "is waiting"), plain(what))?,
-        (Some(cause), _) => match cause.code {
-            CauseCode::NoGroupFits if answer.is_unsure() => {
-                writeln!(
-                    out,
-                    "{}",
-                    styled(WARY, "may wake a group, but nodecast cannot tell")
-                )?;
-                write_misses(answer, out)?;
-            }
-            CauseCode::NoGroupFits if answer.wakes.is_empty() => {
-                writeln!(out, "{} (NoGroupFits)", styled(BAD, "would wake nothing"))?;
-                write_misses(answer, out)?;
-            }
-            CauseCode::Blocker(code) => {
-                writeln!(out, "{} ({code})", styled(BAD, "would wake nothing"))?;
-                let fitting: Vec<_> = answer
-                    .groups
-                    .iter()
-                    .filter(|fit| fit.wakes())
-                    .map(|fit| fit.group)
-                    .collect();
-                if fitting.is_empty() {
-                    writeln!(
-                        out,
-                        "  The autoscaler is blocked, and besides no group fits."
-                    )?;
-                    write_misses(answer, out)?;
-                } else {
-                    writeln!(
-                        out,
-                        "  It fits {}, but the autoscaler is blocked.",
-                        plain(&first_few(&fitting))
-                    )?;
-                }
-            }
-            code => writeln!(
-                out,
-                "{} ({code})\n  {}",
-                styled(BAD, "is stuck"),
-                plain(&cause.message)
-            )?,
-        },
-    }
-    if answer.verdict == Verdict::WouldWake {
-        write_losses(answer, out)?;
-    }
-    answer
-        .not_considered
-        .iter()
-        .try_for_each(|gap| writeln!(out, "  Not considered: {}.", plain(gap)))
-}
-
-fn write_misses(answer: &Answer<'_>, out: &mut impl Write) -> io::Result<()> {
-    let Some((nearest, others)) = answer.groups.split_first() else {
-        return Ok(());
-    };
-    writeln!(out, "  Nearest miss: {}", plain(nearest.group))?;
-    nearest
-        .obstacles
-        .iter()
-        .try_for_each(|obstacle| writeln!(out, "    {}", plain(&obstacle.message)))?;
-    for fit in others.iter().take(MAX_OTHER_MISSES) {
-        let Some((first, rest)) = fit.obstacles.split_first() else {
-            continue;
-        };
-        let more = if rest.is_empty() {
-            String::new()
-        } else {
-            format!(" (and {} more)", rest.len())
-        };
+        .map(|(pods, _)| pods.count)
+        .sum();
+    if left_out > 0 {
+        let pods = counted(left_out, "pod");
         writeln!(
             out,
-            "  Then {}: {}{more}",
-            plain(fit.group),
-            plain(first.what())
-        )?;
-    }
-    let gaining = answer.groups.iter().filter(|fit| {
-        fit.obstacles_with_forecast
-            .as_ref()
-            .is_some_and(Vec::is_empty)
-    });
-    let gained: Vec<_> = gaining.map(|fit| fit.group).collect();
-    if !gained.is_empty() {
-        writeln!(
-            out,
-            "  With the forecast applied, it would wake {}: a policy in Apply mode does that.",
-            plain(&first_few(&gained))
+            "\nThis leaves out {pods}. Name one, or pass -o json for all."
         )?;
     }
     Ok(())
 }
 
-fn write_losses(answer: &Answer<'_>, out: &mut impl Write) -> io::Result<()> {
-    let lost = answer
-        .groups
-        .iter()
-        .filter_map(|fit| Some((fit.group, fit.obstacles_with_forecast.as_ref()?.first()?)));
-    lost.take(MAX_OTHER_MISSES)
-        .try_for_each(|(group, obstacle)| {
-            writeln!(
-                out,
-                "  With the forecast applied, it would not wake {}. It {}",
-                plain(group),
-                plain(&obstacle.message)
-            )
-        })
+/// Returns each distinct answer as it is printed, with its pods. Those that are stuck come first.
+fn gather_like_pods(answers: &mut Answers<'_>) -> io::Result<Vec<(LikePods, Vec<u8>)>> {
+    let mut by_answer: HashMap<_, LikePods> = HashMap::new();
+    for (position, answer) in answers.enumerate() {
+        let mut text = Vec::new();
+        write_answer(&answer, &mut text)?;
+        match by_answer.entry((answer.namespace, text)) {
+            Entry::Occupied(known) => known.into_mut().count += 1,
+            Entry::Vacant(new) => {
+                new.insert(LikePods::new(&answer, position));
+            }
+        }
+    }
+    let mut all = Vec::new();
+    for ((_, text), pods) in by_answer {
+        all.push((pods, text));
+    }
+    all.sort_by_key(|(pods, _)| (pods.verdict, pods.position));
+    Ok(all)
+}
+
+impl LikePods {
+    fn new(first: &Answer<'_>, position: usize) -> Self {
+        let evidence = first.further_evidence();
+        Self {
+            verdict: first.verdict,
+            position,
+            title: title(first),
+            evidence: evidence
+                .map(|it| vec![it.link.to_string(), plain(&it.message)])
+                .collect(),
+            count: 1,
+        }
+    }
 }

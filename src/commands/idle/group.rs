@@ -238,7 +238,7 @@ fn daemon_sets_alone(
         annotations: &assessment.preview,
         published: inputs.published(),
         has_template: false,
-        beside: None,
+        any_node: None,
     };
     let info = TemplateNodeInfoProvider { config, workload }.described(&description);
     let mut node = (*info.node).clone();

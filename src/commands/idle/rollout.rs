@@ -46,7 +46,7 @@ pub fn stalled(
         .map(|age| format!(" after {}", lasting(age)))
         .unwrap_or_default();
     let says = machine
-        .says
+        .status_message
         .as_ref()
         .map(|says| format!(": {says}"))
         .unwrap_or_default();

@@ -1,17 +1,28 @@
-//! The whole answer for one pod.
+//! The whole answer for each pod.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
+use std::slice;
 
 use serde::Serialize;
 
-use super::cause::{Cause, CauseCode, Evidence, Verdict};
+use super::GroupView;
+use super::cause::{Cause, CauseCode, Verdict};
 use super::chain::{Chain, Prospect};
+use super::evidence::{self, Evidence};
 use super::fit::Fit;
 use super::simulation::{Place, Simulation};
-use super::{GroupView, evidence};
 use crate::autoscaler::scale_up::PendingPod;
 use crate::autoscaler::scheduler::Pod;
+
+const MAX_GROUPS_WITH_CAVEATS: usize = 3;
+
+/// Works out one answer at a time, since those of a large cluster do not fit in memory together.
+pub struct Answers<'a> {
+    simulation: &'a Simulation<'a>,
+    pods: slice::Iter<'a, Rc<Pod>>,
+    is_any_stuck: bool,
+}
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -24,98 +35,136 @@ pub struct Answer<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub waiting_for: Option<String>,
     pub evidence: Vec<Evidence>,
-    /// The groups that the autoscaler would grow for it, by the model.
+    /// By the model, the autoscaler would grow these groups for the pod.
     pub wakes: Vec<&'a str>,
     pub not_considered: Vec<String>,
-    /// The nearest first.
+    /// The nearest comes first.
     pub groups: Vec<Fit<'a>>,
-    /// Those of `wakes` that the evidence has nothing against.
+    /// The verdict is about these groups. For `WouldWake`, they are those of `wakes` that the
+    /// evidence has nothing against.
     #[serde(skip)]
-    pub sound_groups: Vec<&'a str>,
+    pub concerned_groups: Vec<&'a str>,
+    /// The cause repeats these words of someone else's.
+    #[serde(skip)]
+    quote: Option<String>,
+}
+
+impl<'a> Answers<'a> {
+    pub fn new(simulation: &'a Simulation<'a>) -> Self {
+        Self {
+            simulation,
+            pods: simulation.asked.iter(),
+            is_any_stuck: false,
+        }
+    }
+
+    /// Whether no pod is stuck. Pods whose answers nobody has taken count too.
+    pub fn passes(mut self) -> bool {
+        !self.is_any_stuck && self.all(|answer| answer.verdict != Verdict::Stuck)
+    }
+}
+
+impl<'a> Iterator for Answers<'a> {
+    type Item = Answer<'a>;
+
+    fn next(&mut self) -> Option<Answer<'a>> {
+        let answer = Answer::new(self.simulation, self.pods.next()?);
+        self.is_any_stuck |= answer.verdict == Verdict::Stuck;
+        Some(answer)
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.pods.size_hint()
+    }
 }
 
 impl<'a> Answer<'a> {
-    pub fn new(simulation: &'a Simulation<'a>, pod: &'a Rc<Pod>) -> Self {
+    fn new(simulation: &'a Simulation<'a>, pod: &'a Rc<Pod>) -> Self {
         let observed = simulation.observed;
         let pending = PendingPod::new(pod, &simulation.state, &observed.config, observed.now);
-        let (fits, outcome) = (
-            Fit::ranked(&pending, simulation.groups.iter()),
-            simulation.outcome(pod),
-        );
-        let prospect = Chain {
+        let fits = Fit::ranked(&pending, &simulation.groups);
+        let placement = simulation.placement(pod);
+        let chain = Chain {
             simulation,
             pending: &pending,
             fits: &fits,
-            outcome: &outcome,
-        }
-        .follow();
+            placement: &placement,
+        };
+        let prospect = chain.follow();
+        let groups = prospect.groups();
 
-        let needs_no_group =
-            observed.blocker().is_some() || matches!(outcome.place, Some(Place::Existing(_)));
-        let wakes = fits
-            .iter()
-            .filter(|fit| fit.wakes() && !needs_no_group)
-            .map(|fit| fit.group)
-            .collect();
-        let (verdict, cause, waiting_for, groups) = match prospect {
-            Prospect::WouldWake(groups) => (Verdict::WouldWake, None, None, groups),
-            Prospect::Waiting(what, group) => {
-                (Verdict::Waiting, None, Some(what), Vec::from_iter(group))
-            }
-            Prospect::Stuck(cause, group) => {
-                (Verdict::Stuck, Some(cause), None, Vec::from_iter(group))
-            }
-        };
-        // What could only turn a yes into a no does not bear on a no.
-        let rests_on_a_fit = cause
-            .as_ref()
-            .is_none_or(|cause| cause.code == CauseCode::AutoscalerDisagrees);
-        let not_considered = if rests_on_a_fit {
-            caveats(&pending, &groups)
-        } else {
-            Vec::new()
-        };
-        Self {
+        let mut wakes = Vec::new();
+        let has_node = matches!(placement.place, Some(Place::Existing(_)));
+        if observed.blocker().is_none() && !has_node {
+            wakes.extend(fits.iter().filter(|fit| fit.wakes()).map(|fit| fit.group));
+        }
+        let mut answer = Self {
             kind: &pod.kind,
             namespace: &pod.namespace,
             name: &pod.name,
-            verdict,
-            cause,
-            waiting_for,
+            verdict: prospect.verdict(),
+            cause: None,
+            waiting_for: None,
             evidence: evidence::gather(observed, pod, groups.first().copied()),
             wakes,
-            not_considered,
+            not_considered: Vec::new(),
             groups: fits,
-            sound_groups: groups
-                .iter()
-                .map(|group| group.current.name.as_str())
-                .collect(),
+            concerned_groups: groups.iter().map(|group| group.name()).collect(),
+            quote: None,
+        };
+        match prospect {
+            Prospect::WouldWake(_) => {}
+            Prospect::Waiting(what, _) => answer.waiting_for = Some(what),
+            Prospect::Stuck(stuck) => {
+                answer.cause = Some(stuck.cause);
+                answer.quote = stuck.quote;
+            }
         }
+        // A caveat could only turn a yes into a no, so it does not bear on a no.
+        let cause = answer.cause.as_ref();
+        if cause.is_none_or(|cause| cause.code == CauseCode::AutoscalerDisagrees) {
+            answer.not_considered = caveats(&pending, &groups);
+        }
+        answer
     }
 
     pub fn is_unsure(&self) -> bool {
         self.wakes.is_empty() && self.groups.iter().any(Fit::is_unsure)
     }
+
+    /// Leaves out the evidence whose words the cause has quoted already.
+    pub fn further_evidence(&self) -> impl Iterator<Item = &Evidence> {
+        self.evidence
+            .iter()
+            .filter(|it| it.quote.is_none() || it.quote != self.quote)
+    }
 }
 
-/// One group of which nothing is in doubt is enough.
+/// There are none if any one of the groups is beyond doubt.
 fn caveats(pending: &PendingPod<'_>, groups: &[&GroupView]) -> Vec<String> {
-    let of_group = |group: &&GroupView| {
-        let mut caveats: Vec<_> = group
-            .next_node()
-            .map(|node| pending.not_considered(node))
-            .unwrap_or_default();
-        if group.real.iter().any(|node| !pending.cycle.may_fit(node)) {
-            caveats.push(format!(
-                "which node of {} the autoscaler copies, since the pod would not fit all of them",
-                group.current.name
-            ));
+    let mut all = BTreeSet::new();
+    for (position, group) in groups.iter().enumerate() {
+        let own = caveats_of_group(pending, group);
+        if own.is_empty() {
+            return Vec::new();
         }
-        [caveats, group.caveats.clone()].concat()
-    };
-    let all: Vec<_> = groups.iter().map(of_group).collect();
-    if all.iter().any(Vec::is_empty) {
-        return Vec::new();
+        if position < MAX_GROUPS_WITH_CAVEATS {
+            all.extend(own);
+        }
     }
-    Vec::from_iter(all.into_iter().take(3).flatten().collect::<BTreeSet<_>>())
+    all.into_iter().collect()
+}
+
+fn caveats_of_group(pending: &PendingPod<'_>, group: &GroupView) -> Vec<String> {
+    let mut caveats = group.caveats.clone();
+    if let Some(node) = group.next_node() {
+        caveats.extend(pending.not_considered(node));
+    }
+    if group.real.iter().any(|node| !pending.cycle.may_fit(node)) {
+        caveats.push(format!(
+            "which node of {} the autoscaler copies, since the pod would not fit all of them",
+            group.name()
+        ));
+    }
+    caveats
 }

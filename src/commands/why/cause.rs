@@ -1,12 +1,13 @@
-//! The words of an answer: its verdict, the first broken link, and what was seen.
+//! An answer's verdict, and the first broken link if the pod is stuck.
 
 use std::fmt::{self, Display};
 
+use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 
 use crate::autoscaler::BlockerCode;
 use crate::autoscaler::scale_up::Obstacle;
-use crate::model::text::with_remedy;
+use crate::model::Diagnostic;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub enum Verdict {
@@ -15,7 +16,7 @@ pub enum Verdict {
     WouldWake,
 }
 
-/// In the order of the chain.
+/// These are in the order of the chain.
 #[derive(Clone, Copy, Debug, PartialEq, strum::EnumIter)]
 pub enum CauseCode {
     PodIgnored,
@@ -46,72 +47,24 @@ impl Serialize for CauseCode {
     }
 }
 
-#[derive(Serialize)]
-pub struct Cause {
-    pub code: CauseCode,
-    pub object: String,
-    /// What is wrong, and then the remedy.
-    pub message: String,
-}
+/// Its subject is the object at the broken link.
+pub type Cause = Diagnostic<CauseCode>;
 
 impl Cause {
-    pub fn new(
-        code: CauseCode,
-        object: impl Display,
-        what: impl Display,
-        remedy: impl Display,
-    ) -> Self {
-        Self {
-            code,
-            object: object.to_string(),
-            message: with_remedy(what, remedy),
-        }
-    }
-
-    pub fn of_obstacle(code: CauseCode, object: impl Display, obstacle: &Obstacle) -> Self {
-        Self {
-            code,
-            object: object.to_string(),
-            message: with_remedy(
-                sentence(obstacle.what()),
-                sentence(obstacle.change().trim_end_matches('.')),
-            ),
-        }
+    pub(super) fn from_obstacle(code: CauseCode, obstacle: &Obstacle) -> Self {
+        Self::new(code, obstacle.as_opening(), obstacle.change().as_sentence())
+            .with_certainty(obstacle.diagnostic.certainty)
     }
 }
 
-/// An obstacle's words continue a line about the pod.
-fn sentence(words: &str) -> String {
-    let (first, rest) = words.split_once(' ').unwrap_or((words, ""));
-    match first {
-        "needs" | "wants" | "does" => format!("It {words}"),
-        _ if first.contains('/')
-            || first == "nodecast"
-            || !first.is_ascii()
-            || first.is_empty() =>
-        {
-            words.to_owned()
-        }
-        _ => format!("{}{} {rest}", first[..1].to_uppercase(), &first[1..])
-            .trim_end()
-            .to_owned(),
+impl Serialize for Cause {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_struct("Cause", 3)?;
+        fields.serialize_field("code", &self.code)?;
+        fields.serialize_field("object", self.subject.name())?;
+        fields.serialize_field("message", &self.message())?;
+        fields.end()
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, strum::Display)]
-pub enum ChainLink {
-    Pod,
-    Autoscaler,
-    Group,
-    Machine,
-    Node,
-}
-
-#[derive(Serialize)]
-pub struct Evidence {
-    pub link: ChainLink,
-    pub object: String,
-    pub message: String,
 }
 
 #[cfg(test)]

@@ -1,99 +1,130 @@
 //! What was seen at each link of the chain.
 
+use serde::Serialize;
+
 use super::GroupView;
-use super::cause::{ChainLink, Evidence};
-use crate::autoscaler::scale_up::Stage;
+use crate::autoscaler::scale_up::{Stage, UpcomingNode};
 use crate::autoscaler::scheduler::Pod;
 use crate::commands::observed::ObservedCluster;
 use crate::model::text::{counted, lasting, quoted};
 
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, strum::Display)]
+pub enum ChainLink {
+    Pod,
+    Autoscaler,
+    Group,
+    Machine,
+    Node,
+}
+
+#[derive(Serialize)]
+pub struct Evidence {
+    pub link: ChainLink,
+    pub object: String,
+    pub message: String,
+    /// The message repeats these words of someone else's.
+    #[serde(skip)]
+    pub(super) quote: Option<String>,
+}
+
+impl Evidence {
+    fn new(link: ChainLink, object: String, message: String) -> Self {
+        Self {
+            link,
+            object,
+            message,
+            quote: None,
+        }
+    }
+
+    fn quoting(mut self, words: &str) -> Self {
+        self.quote = Some(words.to_owned());
+        self
+    }
+}
+
 /// `group` is the one that the answer is about.
 pub fn gather(observed: &ObservedCluster, pod: &Pod, group: Option<&GroupView>) -> Vec<Evidence> {
     let mut evidence = Vec::new();
-    let mut add = |link, object: &str, message| {
-        evidence.push(Evidence {
-            link,
-            object: object.into(),
-            message,
-        })
-    };
-    let age = |time| lasting(observed.now.duration_since(time));
-
-    if let Some(refusal) = &pod.unschedulable {
-        let since = refusal
-            .since
-            .map(|since| format!(" for {}", age(since)))
-            .unwrap_or_default();
-        let words = if refusal.message.is_empty() {
-            String::new()
-        } else {
-            format!(": {}", quoted(&refusal.message))
-        };
-        add(
-            ChainLink::Pod,
-            &format!("Pod {}", pod.key()),
-            format!("The scheduler has refused it{since}{words}"),
-        );
+    if let Some(refusal) = scheduler_refusal(observed, pod) {
+        evidence.push(refusal);
     }
     if let Some(status) = &observed.status {
-        add(
+        let age = lasting(observed.age(status.heartbeat));
+        let message = format!("It wrote its status {age} ago");
+        evidence.push(Evidence::new(
             ChainLink::Autoscaler,
-            &status.title(),
-            format!("It wrote its status {} ago", age(status.heartbeat)),
-        );
+            status.title(),
+            message,
+        ));
     }
-    if let Some(event) = observed
-        .workload_cluster
-        .event_on(pod)
-        .filter(|_| pod.unschedulable.is_some())
+    if let Some(event) = observed.decision_on(pod) {
+        let age = lasting(observed.age(event.time));
+        let object = format!("Event on Pod {}", pod.key());
+        let message = format!("{age} ago it said {}", quoted(&event.message));
+        evidence
+            .push(Evidence::new(ChainLink::Autoscaler, object, message).quoting(&event.message));
+    }
+    if let Some(group) = group
+        && (pod.unschedulable.is_some() || !group.upcoming.is_empty())
     {
-        add(
-            ChainLink::Autoscaler,
-            &format!("Event on Pod {}", pod.key()),
-            format!("{} ago it said {}", age(event.time), quoted(&event.message)),
-        );
-    }
-
-    let Some(GroupView {
-        current, upcoming, ..
-    }) = group.filter(|group| pod.unschedulable.is_some() || !group.upcoming.is_empty())
-    else {
-        return evidence;
-    };
-    let bounds = current.bounds.map_or("no bounds".into(), |(min, max)| {
-        format!("a min of {min} and a max of {max}")
-    });
-    add(
-        ChainLink::Group,
-        &current.name,
-        format!(
-            "{} wants {}, with {bounds}",
-            current.name,
-            counted(current.replicas, "replica")
-        ),
-    );
-    if let Some(node) = upcoming.last() {
-        let (link, state) = match node.stage {
-            Stage::Blocked => (ChainLink::Group, "is blocked"),
-            Stage::NoMachine => (ChainLink::Group, "lacks a Machine"),
-            Stage::NotReady => (ChainLink::Group, "lacks a ready replica"),
-            Stage::NoInstance => (ChainLink::Machine, "has no instance"),
-            Stage::NoNode => (ChainLink::Machine, "has no Node"),
-            Stage::NodeStarting => (ChainLink::Node, "is not ready"),
-        };
-        let says = node
-            .says
-            .as_ref()
-            .map(|says| format!(": {says}"))
-            .unwrap_or_default();
-        add(link, &node.object, format!("{} {state}{says}", node.object));
-    }
-    if let Some(real) = current.node.as_ref().and_then(|info| info.node.copy_of()) {
-        add(
-            ChainLink::Node,
-            &format!("Node {real}"),
-            format!("The autoscaler copies Node {real} for the group's next node"),
-        );
+        evidence.extend(state_of_group(group));
     }
     evidence
+}
+
+fn scheduler_refusal(observed: &ObservedCluster, pod: &Pod) -> Option<Evidence> {
+    let refusal = pod.unschedulable.as_ref()?;
+    let mut message = "The scheduler has refused it".to_owned();
+    if let Some(since) = refusal.since {
+        message += &format!(" for {}", lasting(observed.age(since)));
+    }
+    let object = format!("Pod {}", pod.key());
+    if refusal.message.is_empty() {
+        return Some(Evidence::new(ChainLink::Pod, object, message));
+    }
+    message += &format!(": {}", quoted(&refusal.message));
+    Some(Evidence::new(ChainLink::Pod, object, message).quoting(&refusal.message))
+}
+
+fn state_of_group(group: &GroupView) -> Vec<Evidence> {
+    let name = group.name();
+    let replicas = counted(group.current.replicas, "replica");
+    let bounds = match group.current.bounds {
+        Some((min, max)) => format!("a min of {min} and a max of {max}"),
+        None => "no bounds".into(),
+    };
+    let message = format!("{name} wants {replicas}, with {bounds}");
+    let mut evidence = vec![Evidence::new(ChainLink::Group, name.into(), message)];
+    if let Some(node) = group.upcoming.last() {
+        evidence.push(progress(node));
+    }
+    if let Some(info) = &group.current.node
+        && let Some(real) = info.node.copy_of()
+    {
+        let message = format!("The autoscaler copies Node {real} for the group's next node");
+        evidence.push(Evidence::new(
+            ChainLink::Node,
+            format!("Node {real}"),
+            message,
+        ));
+    }
+    evidence
+}
+
+fn progress(node: &UpcomingNode) -> Evidence {
+    let (link, state) = match node.stage {
+        Stage::Blocked => (ChainLink::Group, "is blocked"),
+        Stage::NoMachine => (ChainLink::Group, "lacks a Machine"),
+        Stage::NotReady => (ChainLink::Group, "lacks a ready replica"),
+        Stage::NoInstance => (ChainLink::Machine, "has no instance"),
+        Stage::NoNode => (ChainLink::Machine, "has no Node"),
+        Stage::NodeStarting => (ChainLink::Node, "is not ready"),
+    };
+    Evidence {
+        link,
+        object: node.object.clone(),
+        message: node.with_status_message(format!("{} {state}", node.object)),
+        quote: node.status_message.clone(),
+    }
 }

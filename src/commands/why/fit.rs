@@ -5,15 +5,15 @@ use serde::Serialize;
 use super::GroupView;
 use crate::autoscaler::scale_up::{Obstacle, ObstacleCode, PendingPod};
 
-/// The distance that is added for a group whose node the autoscaler cannot make up.
-const UNSEEN: u32 = 50;
+/// This is added for a group whose node the autoscaler cannot make up.
+const DISTANCE_OF_NO_SIZE: u32 = 50;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Fit<'a> {
     pub group: &'a str,
     pub obstacles: Vec<Obstacle>,
-    /// Only where applying the forecast changes whether the pod wakes the group.
+    /// These are given only where applying the forecast changes whether the pod wakes the group.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub obstacles_with_forecast: Option<Vec<Obstacle>>,
     #[serde(skip)]
@@ -33,9 +33,9 @@ enum Selected {
 }
 
 impl<'a> Fit<'a> {
-    /// The nearest first.
-    pub fn ranked(pod: &PendingPod<'_>, groups: impl Iterator<Item = &'a GroupView>) -> Vec<Self> {
-        let mut fits: Vec<_> = groups.map(|group| Self::new(pod, group)).collect();
+    /// The nearest group comes first.
+    pub fn ranked(pod: &PendingPod<'_>, groups: &'a [GroupView]) -> Vec<Self> {
+        let mut fits: Vec<_> = groups.iter().map(|group| Self::new(pod, group)).collect();
         fits.sort_by_key(|fit| {
             (
                 !fit.wakes(),
@@ -50,43 +50,30 @@ impl<'a> Fit<'a> {
 
     fn new(pod: &PendingPod<'_>, view: &'a GroupView) -> Self {
         let obstacles = pod.obstacles(&view.current);
-        let forecast = view
-            .forecast
-            .as_ref()
-            .map(|forecast| pod.obstacles(forecast));
-        // Of a group without a size, only the forecast shows how near it is.
-        let telling = forecast
-            .as_ref()
-            .filter(|_| !view.current.is_sized() && view.next_node().is_some())
-            .unwrap_or(&obstacles);
-        let unseen = if view.current.is_sized() { 0 } else { UNSEEN };
-        let distance = unseen
-            + telling
-                .iter()
-                .map(|obstacle| obstacle.distance)
-                .sum::<u32>();
-
-        let is_by_label = |obstacle: &Obstacle| {
-            matches!(
-                obstacle.kind,
-                ObstacleCode::NodeSelector | ObstacleCode::NodeAffinity
-            )
+        let with_forecast = view.forecast.as_ref().map(|group| pod.obstacles(group));
+        // For a group without a size, only the forecast shows how near it is.
+        let deciding = match &with_forecast {
+            Some(others) if !view.current.is_sized() && view.next_node().is_some() => others,
+            _ => &obstacles,
         };
+        let mut distance = deciding.iter().map(|obstacle| obstacle.distance).sum();
+        if !view.current.is_sized() {
+            distance += DISTANCE_OF_NO_SIZE;
+        }
         let selected = match view.next_node() {
             None => Selected::Unknown,
-            Some(_) if !telling.iter().any(is_by_label) => Selected::Yes,
+            Some(_) if !deciding.iter().any(is_about_selector) => Selected::Yes,
             Some(node) if view.current.selects_behind_annotation(pod.cycle.pod, node) => {
                 Selected::Yes
             }
-            Some(_) if forecast.as_ref().is_some_and(Vec::is_empty) => Selected::Yes,
+            Some(_) if with_forecast.as_ref().is_some_and(Vec::is_empty) => Selected::Yes,
             Some(_) => Selected::No,
         };
-        let obstacles_with_forecast =
-            forecast.filter(|others| others.is_empty() != obstacles.is_empty());
         Self {
-            group: &view.current.name,
+            group: view.name(),
+            obstacles_with_forecast: with_forecast
+                .filter(|others| others.is_empty() != obstacles.is_empty()),
             obstacles,
-            obstacles_with_forecast,
             view,
             selected,
             distance,
@@ -97,8 +84,19 @@ impl<'a> Fit<'a> {
         self.obstacles.is_empty()
     }
 
-    /// Only what nodecast cannot be sure of is in the way.
+    /// Whether all that is in the way is something that nodecast cannot be sure of.
     pub fn is_unsure(&self) -> bool {
-        !self.wakes() && self.obstacles.iter().all(|obstacle| !obstacle.is_certain)
+        !self.wakes()
+            && self
+                .obstacles
+                .iter()
+                .all(|obstacle| !obstacle.diagnostic.is_certain())
     }
+}
+
+fn is_about_selector(obstacle: &Obstacle) -> bool {
+    matches!(
+        obstacle.code(),
+        ObstacleCode::NodeSelector | ObstacleCode::NodeAffinity
+    )
 }

@@ -26,43 +26,62 @@ pub struct PodName {
     pub name: String,
 }
 
+/// Why a name does not lead to one pending pod.
+#[derive(Debug, thiserror::Error)]
+enum PodNameError {
+    #[error("Pod {name} is in several namespaces. Name one of: {}", joined(.pods, ", "))]
+    Ambiguous { name: String, pods: Vec<ObjectKey> },
+    #[error(
+        "Pod {pod} already has the node {node}. If it does not start, see kubectl describe pod \
+         -n {} {}", .pod.namespace, .pod.name
+    )]
+    Scheduled { pod: ObjectKey, node: String },
+    #[error("no pending Pod {name} was found in the workload cluster. No pod is pending")]
+    NonePending { name: String },
+    #[error(
+        "no pending Pod {name} was found in the workload cluster. These are pending: {}",
+        first_few(.pending)
+    )]
+    NotFound {
+        name: String,
+        pending: Vec<ObjectKey>,
+    },
+}
+
+impl From<PodNameError> for InputError {
+    fn from(error: PodNameError) -> Self {
+        Self::Unusable(error.to_string())
+    }
+}
+
 impl WhyOptions {
-    /// The workload cluster, and the pods to answer for.
+    /// Returns the workload cluster, and the pods to answer for.
     pub(super) async fn read(
         &self,
         snapshot: &Snapshot,
         cluster: &ObjectKey,
     ) -> Result<(WorkloadCluster, Vec<Rc<Pod>>), InputError> {
-        let mut workload_cluster = match (&self.workload, &self.pod_file) {
-            (Some(WorkloadSource::Dump(file)), _) => {
-                workload::read_dump(file, cluster, &*snapshot.observer)?
-            }
-            (Some(WorkloadSource::Server(access)), _) => {
+        let observer = &*snapshot.observer;
+        let mut read = match &self.workload {
+            Some(WorkloadSource::Dump(file)) => workload::read_dump(file, cluster, observer)?,
+            Some(WorkloadSource::Server(access)) => {
                 self.read_server(access, snapshot, cluster).await?
             }
-            (None, None) => {
+            // The pods of a file can be held against the groups alone.
+            None if self.pod_file.is_some() => WorkloadCluster::default(),
+            None => {
                 self.read_server(&WorkloadAccess::Secret, snapshot, cluster)
                     .await?
             }
-            (None, Some(_)) => WorkloadCluster::default(),
         };
-        let pods = match (&self.pod_file, &self.pod) {
-            (Some(file), _) => {
-                workload::read_pod_file(file, &mut workload_cluster, &*snapshot.observer)?
-            }
-            (None, Some(name)) => vec![
-                name.find(&workload_cluster.workload)
-                    .map_err(InputError::Unusable)?,
-            ],
-            (None, None) => workload_cluster
-                .workload
-                .pending
-                .iter()
-                .filter(|pod| is_held_up(pod))
-                .cloned()
-                .collect(),
+        let pods = if let Some(file) = &self.pod_file {
+            workload::read_pod_file(file, &mut read, observer)?
+        } else if let Some(name) = &self.pod {
+            vec![name.find(&read.workload)?]
+        } else {
+            held_up(&read.workload).cloned().collect()
         };
-        Ok((workload_cluster, pods))
+        Ok((read, pods))
     }
 
     async fn read_server(
@@ -73,15 +92,11 @@ impl WhyOptions {
     ) -> Result<WorkloadCluster, InputError> {
         let reader = access.connect(snapshot, cluster).await?;
         let mut server = WorkloadServer::new(&reader, &*snapshot.observer);
-        server
-            .require_some_pods(self.pod.as_ref().and_then(|pod| pod.namespace.as_deref()))
-            .await?;
-        server
-            .add(
-                WorkloadKind::iter()
-                    .filter(|kind| *kind != WorkloadKind::Pod && !kind.is_for_scale_down()),
-            )
-            .await;
+        let namespace = self.pod.as_ref().and_then(|pod| pod.namespace.as_deref());
+        server.require_some_pods(namespace).await?;
+        let others = WorkloadKind::iter()
+            .filter(|kind| *kind != WorkloadKind::Pod && !kind.is_for_scale_down());
+        server.add(others).await;
         server.add_events().await;
         server
             .add_autoscaler(&snapshot.survey.autoscaler_of(cluster))
@@ -90,54 +105,44 @@ impl WhyOptions {
     }
 }
 
-fn is_held_up(pod: &Pod) -> bool {
-    pod.unschedulable.is_some() || !pod.gates.is_empty()
+/// Lists the pods that are unschedulable or gated.
+fn held_up(workload: &Workload) -> impl Iterator<Item = &Rc<Pod>> {
+    let pending = workload.pending.iter();
+    pending.filter(|pod| pod.unschedulable.is_some() || !pod.gates.is_empty())
 }
 
 impl PodName {
-    fn find(&self, workload: &Workload) -> Result<Rc<Pod>, String> {
-        let is_named = |pod: &&Rc<Pod>| {
-            pod.name == self.name
-                && self
-                    .namespace
-                    .as_ref()
-                    .is_none_or(|it| *it == pod.namespace)
-        };
-        let name = &self.name;
-        match &workload.pending.iter().filter(is_named).collect::<Vec<_>>()[..] {
-            [only] => return Ok(Rc::clone(only)),
-            [] => {}
-            several => {
-                let keys = joined(several.iter().map(|pod| pod.key()), ", ");
-                return Err(format!(
-                    "Pod {name} is in several namespaces. Name one of: {keys}"
-                ));
-            }
-        }
-        if let Some((pod, node)) = workload
-            .running
-            .iter()
-            .find(is_named)
-            .and_then(|pod| Some((pod, pod.node_name.as_ref()?)))
-        {
-            let (key, namespace) = (pod.key(), &pod.namespace);
-            return Err(format!(
-                "Pod {key} already has the node {node}. If it does not start, see kubectl describe pod -n {namespace} {name}"
-            ));
-        }
-        let others: Vec<_> = workload
+    fn matches(&self, pod: &Pod) -> bool {
+        let namespace = self.namespace.as_ref();
+        pod.name == self.name && namespace.is_none_or(|it| *it == pod.namespace)
+    }
+
+    fn find(&self, workload: &Workload) -> Result<Rc<Pod>, PodNameError> {
+        let name = self.name.clone();
+        let found: Vec<_> = workload
             .pending
             .iter()
-            .filter(|pod| is_held_up(pod))
-            .map(|pod| pod.key())
+            .filter(|pod| self.matches(pod))
             .collect();
-        let others = if others.is_empty() {
-            "No pod is pending".into()
-        } else {
-            format!("These are pending: {}", first_few(&others))
-        };
-        Err(format!(
-            "no pending Pod {name} was found in the workload cluster. {others}"
-        ))
+        if let [only] = found[..] {
+            return Ok(Rc::clone(only));
+        }
+        if !found.is_empty() {
+            let pods = found.iter().map(|pod| pod.key()).collect();
+            return Err(PodNameError::Ambiguous { name, pods });
+        }
+        if let Some(pod) = workload.running.iter().find(|pod| self.matches(pod))
+            && let Some(node) = &pod.node_name
+        {
+            return Err(PodNameError::Scheduled {
+                pod: pod.key(),
+                node: node.clone(),
+            });
+        }
+        let pending: Vec<_> = held_up(workload).map(|pod| pod.key()).collect();
+        if pending.is_empty() {
+            return Err(PodNameError::NonePending { name });
+        }
+        Err(PodNameError::NotFound { name, pending })
     }
 }
