@@ -11,7 +11,7 @@ use crate::cluster::client::Connection;
 use crate::commands::idle::{Idle, IdleGroup, IdleNode};
 use crate::model::text::{counted, first_few, lasting, plain};
 
-/// For each group, unless the output is wide.
+/// This many of each group's nodes are shown, unless the output is wide.
 const MAX_NODES: usize = 5;
 
 pub async fn run(
@@ -19,10 +19,8 @@ pub async fn run(
     args: &IdleArgs,
     out: &mut impl Write,
 ) -> Result<Passed, Error> {
-    let (request, source) = (
-        args.fleet.request(connection),
-        args.workload.source().unwrap_or_default(),
-    );
+    let request = args.fleet.request(connection);
+    let source = args.workload.source().unwrap_or_default();
     let idle = Idle::read(
         &request,
         args.cluster.as_deref(),
@@ -39,42 +37,48 @@ pub async fn run(
 }
 
 fn write_groups(idle: &Idle, is_wide: bool, out: &mut impl Write) -> io::Result<()> {
-    let has_news = |group: &&IdleGroup| {
-        let is_moving = idle
+    let mut at_min = Vec::new();
+    let mut not_autoscaled = Vec::new();
+    for group in &idle.groups {
+        let has_nodes_to_show = idle
             .nodes_of(group)
             .any(|node| node.is_removable || is_wide);
-        group.stays_above_min() || is_moving || !group.warnings.is_empty()
-    };
-    let (told, quiet): (Vec<_>, Vec<_>) = idle.groups.iter().partition(has_news);
-    for group in told {
-        write_group(idle, group, is_wide, out)?;
-        writeln!(out)?;
-    }
-    for (is_autoscaled, heading) in [(true, "At their min"), (false, "Not autoscaled")] {
-        let names: Vec<_> = quiet
-            .iter()
-            .filter(|group| group.is_autoscaled == is_autoscaled)
-            .map(|group| &group.group)
-            .collect();
-        if !names.is_empty() {
-            writeln!(out, "{heading}: {}.", plain(&first_few(&names)))?;
+        if group.stays_above_min() || has_nodes_to_show || !group.warnings.is_empty() {
+            write_group(idle, group, is_wide, out)?;
+            writeln!(out)?;
+        } else if group.is_autoscaled {
+            at_min.push(&group.group);
+        } else {
+            not_autoscaled.push(&group.group);
         }
     }
-    let going = idle
-        .nodes
-        .iter()
-        .filter(|node| node.is_removable && !node.is_held())
-        .count();
-    let mut summary = format!("{going} of {} would go.", counted(idle.nodes.len(), "node"));
-    let at_risk = idle
-        .nodes
-        .iter()
-        .filter(|node| !node.is_removable && !node.is_certain)
-        .count();
-    if at_risk > 0 {
-        summary += &format!(" {at_risk} more can be lost in a stalled rollout.");
+    write_names("At their min", &at_min, out)?;
+    write_names("Not autoscaled", &not_autoscaled, out)?;
+    writeln!(out, "{}", styled(HEADING, &total(&idle.nodes)))
+}
+
+/// An empty list is left out.
+fn write_names(heading: &str, names: &[&String], out: &mut impl Write) -> io::Result<()> {
+    if names.is_empty() {
+        return Ok(());
     }
-    writeln!(out, "{}", styled(HEADING, &summary))
+    writeln!(out, "{heading}: {}.", plain(&first_few(names)))
+}
+
+fn total(nodes: &[IdleNode]) -> String {
+    let going = nodes
+        .iter()
+        .filter(|it| it.is_removable && !it.is_held())
+        .count();
+    let at_risk = nodes
+        .iter()
+        .filter(|it| !it.is_removable && !it.is_certain)
+        .count();
+    let mut total = format!("{going} of {} would go.", counted(nodes.len(), "node"));
+    if at_risk > 0 {
+        total += &format!(" {at_risk} more can be lost in a stalled rollout.");
+    }
+    total
 }
 
 fn write_group(
@@ -83,115 +87,135 @@ fn write_group(
     is_wide: bool,
     out: &mut impl Write,
 ) -> io::Result<()> {
+    writeln!(
+        out,
+        "{} {}",
+        styled(HEADING, &group.group),
+        outlook_of_group(group)
+    )?;
+    for warning in &group.warnings {
+        writeln!(out, "  {}", styled(WARY, warning))?;
+    }
+    let mut easiest = None;
+    if group.stays_above_min() || is_wide {
+        easiest = group.fewest_changes.as_ref();
+    }
+    write_nodes(idle, group, easiest.map(|it| &it.node), is_wide, out)?;
+    if let Some(candidates) = group.candidates
+        && group.replicas > 0
+    {
+        let candidates = counted(candidates, "candidate");
+        writeln!(out, "  The autoscaler's status counts {candidates}.")?;
+    }
+    if let Some(easiest) = easiest {
+        writeln!(out, "  To free {}:", plain(&easiest.node))?;
+        for change in &easiest.changes {
+            writeln!(out, "    {}", plain(&change.to_string()))?;
+        }
+    }
+    Ok(())
+}
+
+fn outlook_of_group(group: &IdleGroup) -> String {
     let IdleGroup {
         replicas,
         min,
         settles_at,
         ..
     } = group;
-    let verb = if settles_at == replicas {
-        "stays at".to_owned()
+    if group.is_at_risk {
+        let outlook = format!("can fall from {replicas} to its min of {min}, and lose busy nodes");
+        return styled(BAD, &outlook);
+    }
+    if !group.is_autoscaled {
+        return format!("is not autoscaled, and stays at {replicas}");
+    }
+    let course = if settles_at == replicas {
+        format!("stays at {replicas}")
     } else {
-        format!("would go from {replicas} to")
+        format!("would go from {replicas} to {settles_at}")
     };
-    let outlook = match (group.is_autoscaled, group.stays_above_min()) {
-        _ if group.is_at_risk => styled(
-            BAD,
-            &format!("can fall from {replicas} to its min of {min}, and lose busy nodes"),
-        ),
-        (false, _) => format!("is not autoscaled, and stays at {replicas}"),
-        (true, true) => styled(BAD, &format!("{verb} {settles_at}, above its min of {min}")),
-        (true, false) => styled(GOOD, &format!("{verb} {settles_at}, with a min of {min}")),
-    };
-    writeln!(out, "{} {outlook}", styled(HEADING, &group.group))?;
-    group
-        .warnings
-        .iter()
-        .try_for_each(|warning| writeln!(out, "  {}", styled(WARY, warning)))?;
+    if group.stays_above_min() {
+        styled(BAD, &format!("{course}, above its min of {min}"))
+    } else {
+        styled(GOOD, &format!("{course}, with a min of {min}"))
+    }
+}
 
-    let easiest = group
-        .fewest_changes
-        .as_ref()
-        .filter(|_| group.stays_above_min() || is_wide);
-    let is_easiest = |node: &IdleNode| easiest.is_some_and(|it| it.node == node.name);
-    let is_worth_telling = |node: &&IdleNode| {
-        is_wide
-            || is_easiest(node)
-            || node.is_removable
-            || node.is_underused && group.stays_above_min()
-    };
-    let (mut told, busy): (Vec<_>, Vec<_>) = idle.nodes_of(group).partition(is_worth_telling);
-    told.sort_by_key(|node| (!is_easiest(node), !node.is_held(), node.is_removable));
-    let shown = if is_wide {
-        told.len()
-    } else {
-        told.len().min(MAX_NODES)
-    };
-    told[..shown]
-        .iter()
-        .try_for_each(|node| write_node(node, out))?;
-    if shown < told.len() {
-        writeln!(out, "  Pass -o wide for {} more.", told.len() - shown)?;
+/// `easiest` names the node that the fewest changes would free, which is shown first.
+fn write_nodes(
+    idle: &Idle,
+    group: &IdleGroup,
+    easiest: Option<&String>,
+    is_wide: bool,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    let mut notable = Vec::new();
+    let mut busy = Vec::new();
+    for node in idle.nodes_of(group) {
+        let is_wasted = node.is_underused && group.stays_above_min();
+        if is_wide || easiest == Some(&node.name) || node.is_removable || is_wasted {
+            notable.push(node);
+        } else {
+            busy.push(&node.name);
+        }
     }
-    if !busy.is_empty() && group.stays_above_min() {
-        writeln!(
-            out,
-            "  Above the threshold: {}.",
-            plain(&first_few(
-                &busy.iter().map(|node| &node.name).collect::<Vec<_>>()
-            ))
-        )?;
+    notable.sort_by_key(|node| {
+        (
+            easiest != Some(&node.name),
+            !node.is_held(),
+            node.is_removable,
+        )
+    });
+    let limit = if is_wide { usize::MAX } else { MAX_NODES };
+    for node in notable.iter().take(limit) {
+        write_node(node, out)?;
     }
-    if let Some(candidates) = group.candidates.filter(|_| *replicas > 0) {
-        writeln!(
-            out,
-            "  The autoscaler's status counts {}.",
-            counted(candidates, "candidate")
-        )?;
+    if notable.len() > limit {
+        writeln!(out, "  Pass -o wide for {} more.", notable.len() - limit)?;
     }
-    if let Some(easiest) = easiest {
-        writeln!(out, "  To free {}:", plain(&easiest.node))?;
-        easiest
-            .changes
-            .iter()
-            .try_for_each(|change| writeln!(out, "    {}", plain(&change.to_string())))?;
+    if group.stays_above_min() {
+        write_names("  Above the threshold", &busy, out)?;
     }
     Ok(())
 }
 
 fn write_node(node: &IdleNode, out: &mut impl Write) -> io::Result<()> {
-    let wait = lasting(SignedDuration::from_secs(node.wait_seconds));
-    let outcome = match (node.is_removable, node.is_held(), node.is_certain) {
-        (false, _, false) => {
-            format!(
-                "should stay by the rules, but can be lost in the rollout. Pods request {}.",
-                node.usage
-            )
-        }
-        (false, ..) => format!("stays. Pods request {}.", node.usage),
-        (true, true, _) => "is held by Cluster API, although the autoscaler lets it go.".into(),
-        (true, false, true) if node.wait_seconds == 0 => "goes now.".into(),
-        (true, false, true) => format!("would go, once it has been unneeded for {wait}."),
-        (true, false, false) => {
-            "should go by the rules, but nodecast cannot tell that it will.".into()
-        }
-    };
-    writeln!(out, "  {} {}", plain(&node.name), plain(&outcome))?;
-    let reasons = node
-        .reasons
-        .iter()
-        .map(|reason| format!("{}: {}", reason.code, reason.render()));
-    let holds = node
-        .held_by
-        .iter()
-        .map(|hold| format!("{}: {}", hold.code, hold.message));
-    let gaps = node
-        .not_considered
-        .iter()
-        .map(|gap| format!("Not considered: {gap}."));
-    reasons
-        .chain(holds)
-        .chain(node.evidence.iter().cloned())
-        .chain(gaps)
-        .try_for_each(|line| writeln!(out, "    {}", plain(&line)))
+    writeln!(
+        out,
+        "  {} {}",
+        plain(&node.name),
+        plain(&outlook_of_node(node))
+    )?;
+    for reason in &node.reasons {
+        writeln!(out, "    {}: {}", reason.code, plain(&reason.render()))?;
+    }
+    for hold in &node.held_by {
+        writeln!(out, "    {}: {}", hold.code, hold.message())?;
+    }
+    for evidence in &node.evidence {
+        writeln!(out, "    {}", plain(evidence))?;
+    }
+    for gap in &node.not_considered {
+        writeln!(out, "    Not considered: {}.", plain(gap))?;
+    }
+    Ok(())
+}
+
+fn outlook_of_node(node: &IdleNode) -> String {
+    let usage = &node.usage;
+    if !node.is_removable && node.is_certain {
+        format!("stays. Pods request {usage}.")
+    } else if !node.is_removable {
+        format!("should stay by the rules, but can be lost in the rollout. Pods request {usage}.")
+    } else if node.is_held() {
+        "is held by Cluster API, although the autoscaler lets it go.".into()
+    } else if !node.is_certain {
+        "should go by the rules, but nodecast cannot tell that it will.".into()
+    } else if node.wait_seconds == 0 {
+        "goes now.".into()
+    } else {
+        let wait = lasting(SignedDuration::from_secs(node.wait_seconds));
+        format!("would go, once it has been unneeded for {wait}.")
+    }
 }

@@ -101,12 +101,6 @@ pub fn capitalized(clause: &str) -> String {
     }
 }
 
-/// What is wrong, then what to do. Only the first part is ever cut.
-pub fn with_remedy(what: impl Display, remedy: impl Display) -> String {
-    let what = clipped(&what.to_string(), 1500);
-    plain(&format!("{}. {remedy}.", what.trim_end_matches('.')))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

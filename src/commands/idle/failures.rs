@@ -17,7 +17,7 @@ pub struct FailedRemoval {
 
 pub fn last(observed: &ObservedCluster, node: &str) -> Option<FailedRemoval> {
     let event = observed.workload_cluster.events.failed_removals.get(node)?;
-    let age = observed.now.duration_since(event.time);
+    let age = observed.age(event.time);
     Some(FailedRemoval {
         what: format!(
             "{} ago the autoscaler failed to remove it, and said {}",

@@ -1,20 +1,12 @@
-//! One group: what the planner needs to know of it, and where it would settle.
+//! The report on one group: where it would settle, and what to beware of.
 
 use serde::Serialize;
 
-use super::rollout;
-use crate::autoscaler::annotations::parse_bounds;
-use crate::autoscaler::node_health::{CANDIDATE_TAINT, gpus_of};
-use crate::autoscaler::scale_down::{
-    GroupNode, GroupOptions, KeepCode, KeepReason, NodeOutcome, Remedy, ShrinkingGroup, Utilization,
-};
-use crate::autoscaler::scale_up::{Description, TemplateNodeInfoProvider};
-use crate::autoscaler::scheduler::{Node, Pod};
-use crate::autoscaler::{Behaviour, Flag, Members, checks};
+use super::{daemon_sets, rollout};
+use crate::autoscaler::node_health::gpus_of;
+use crate::autoscaler::scale_down::{KeepCode, NodeOutcome, Remedy, ShrinkingGroup};
 use crate::commands::observed::ObservedCluster;
 use crate::model::annotation::Key;
-use crate::model::text::first_few;
-use crate::sizing::{Inputs, Pause};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -44,118 +36,8 @@ pub struct FewestChanges {
     pub changes: Vec<Remedy>,
 }
 
-pub fn blocked(observed: &ObservedCluster) -> impl Iterator<Item = KeepReason> {
-    observed
-        .summary
-        .blockers
-        .iter()
-        .filter(|blocker| blocker.blocks_all())
-        .map(|blocker| {
-            let remedy =
-                Remedy::Other(format!("Mend {}, on {}.", blocker.code(), blocker.object()));
-            KeepReason::about_node(
-                KeepCode::Blocker(blocker.code()),
-                "The whole autoscaler removes no node",
-                remedy,
-            )
-        })
-}
-
-pub fn shrinking(observed: &ObservedCluster, inputs: &Inputs, members: &Members) -> ShrinkingGroup {
-    let (name, annotations) = (inputs.key.short(), observed.snapshot.annotations(inputs));
-    let bounds = parse_bounds(&annotations);
-    let mut reasons: Vec<_> = blocked(observed).collect();
-    let mut add = |code, what: &str, remedy: &str| {
-        reasons.push(KeepReason::about_node(
-            code,
-            format_args!("{name} {what}"),
-            Remedy::Other(remedy.into()),
-        ))
-    };
-    if matches!(bounds, Ok((_, 0))) {
-        add(
-            KeepCode::NotAutoscaled,
-            "has no max above 0",
-            &format!("Give {name} bounds in a policy."),
-        );
-    }
-    if inputs.pause() == Some(Pause::Group) && observed.config.has(Behaviour::SkipsPausedGroups) {
-        add(
-            KeepCode::NotAutoscaled,
-            "is paused",
-            &format!("Remove the annotation cluster.x-k8s.io/paused from {name}."),
-        );
-    }
-    let node_group = inputs.node_group();
-    if let Some(fault) = checks::scope_fault(&observed.autoscaler, &node_group) {
-        add(
-            KeepCode::NotAutoscaled,
-            &fault.what,
-            &format!("{}.", fault.remedy),
-        );
-    }
-    if let Some(fault) = checks::label_fault(&observed.autoscaler, &node_group) {
-        add(
-            KeepCode::Blocker(fault.code),
-            &fault.what,
-            &format!("{}.", fault.remedy),
-        );
-    }
-    if let Some(old) = members
-        .old_set()
-        .filter(|_| observed.config.has(Behaviour::SparesRollouts))
-    {
-        let what = format!(
-            "is rolling out, and its older MachineSet {} still has replicas",
-            old.name
-        );
-        add(
-            KeepCode::RollingOut,
-            &what,
-            &format!("Let the rollout of {name} finish, or see why it does not."),
-        );
-    }
-
-    let has_candidates = candidates(observed, inputs) > Some(0);
-    let node = |(node, machine): &(std::rc::Rc<Node>, Option<usize>)| GroupNode {
-        name: node.name.clone(),
-        lacks_machine: machine.is_none()
-            && observed.are_machines_known
-            && !observed
-                .config
-                .has(Behaviour::RemovesPoolNodesWithoutMachines),
-        is_leaving: machine
-            .is_some_and(|position| members.machines[position].details.deleted.is_some()),
-        is_known_unneeded: has_candidates && node.taint(CANDIDATE_TAINT).is_some(),
-    };
-    let nodes: Vec<_> = members.nodes.iter().map(node).collect();
-    // A manifest does not say how many replicas there are now.
-    let is_stored = observed.are_machines_known || !inputs.group.uid.is_empty();
-    ShrinkingGroup {
-        replicas: inputs
-            .group
-            .replicas
-            .filter(|_| is_stored)
-            .unwrap_or(nodes.len() as i64),
-        min: bounds.map_or(0, |(min, _)| min),
-        options: GroupOptions::new(&annotations, &observed.config),
-        name,
-        reasons,
-        nodes,
-    }
-}
-
-fn candidates(observed: &ObservedCluster, inputs: &Inputs) -> Option<i64> {
-    Some(
-        observed
-            .status
-            .as_ref()?
-            .group(&inputs.key)?
-            .scale_down_candidates,
-    )
-}
-
 impl IdleGroup {
+    /// `position` is the group's among the Cluster's, and `outcomes` are those of all their nodes.
     pub fn new(
         observed: &ObservedCluster,
         position: usize,
@@ -163,116 +45,66 @@ impl IdleGroup {
         outcomes: &[NodeOutcome],
     ) -> Self {
         let (inputs, members) = &observed.groups[position];
-        let own = || outcomes.iter().filter(|outcome| outcome.group == position);
-        let stalled = rollout::stalled(observed, position, group);
-        let is_at_risk = stalled
-            .as_ref()
-            .is_some_and(|stalled| stalled.threatens_nodes);
-        let removable = own()
-            .filter(|outcome| outcome.reasons.is_empty() && !outcome.is_leaving)
-            .count() as i64;
-        let settles_at = if is_at_risk {
-            group.min
-        } else {
-            group.replicas - removable
-        };
+        let annotations = observed.snapshot.annotations(inputs);
+        let own = outcomes.iter().filter(|outcome| outcome.group == position);
+        let removable = own
+            .clone()
+            .filter(|it| it.reasons.is_empty() && !it.is_leaving);
         let is_autoscaled = group
             .reasons
             .iter()
-            .all(|reason| reason.code != KeepCode::NotAutoscaled);
-        let annotations = observed.snapshot.annotations(inputs);
+            .all(|it| it.code != KeepCode::NotAutoscaled);
 
-        let mut warnings = Vec::from_iter(stalled.map(|stalled| stalled.warning));
+        let mut settles_at = group.replicas - removable.count() as i64;
+        let mut is_at_risk = false;
+        let mut warnings = Vec::new();
         if is_autoscaled {
-            warnings.extend(daemon_sets_alone(observed, inputs, group));
-        }
-        if is_autoscaled && settles_at == 0 && inputs.can_be_sized(&annotations) == Some(false) {
-            warnings.push("Once it is empty it cannot wake, since the autoscaler finds no cpu and memory for it. See nodecast explain.".into());
+            if let Some(stalled) = rollout::stalled(observed, inputs, members, group) {
+                warnings.push(stalled.warning);
+                if stalled.threatens_nodes {
+                    is_at_risk = true;
+                    settles_at = group.min;
+                }
+            }
+            if let Some(warning) = daemon_sets::warning(observed, inputs, group) {
+                warnings.push(warning);
+            }
+            if settles_at == 0 && inputs.can_be_sized(&annotations) == Some(false) {
+                let warning = "Once it is empty it cannot wake, since the autoscaler finds no cpu \
+                               and memory for it. See nodecast explain.";
+                warnings.push(warning.into());
+            }
         }
         if members.nodes.is_empty() && group.replicas > 0 {
-            warnings.push(
-                "No Node of the workload cluster is known to be its own, so none was judged."
-                    .into(),
-            );
+            let warning =
+                "No Node of the workload cluster is known to be its own, so none was judged.";
+            warnings.push(warning.into());
         }
+
+        let has_gpus = annotations.contains_key(&Key::GpuCount)
+            || annotations.contains_key(&Key::DraDriver)
+            || members
+                .nodes
+                .iter()
+                .any(|(node, _)| gpus_of(node).is_some());
         Self {
             group: group.name.clone(),
             replicas: group.replicas,
             min: group.min,
             settles_at,
             is_autoscaled,
-            candidates: candidates(observed, inputs),
-            fewest_changes: NodeOutcome::easiest(own()).map(|(outcome, changes)| FewestChanges {
+            candidates: observed.scale_down_candidates(&inputs.key),
+            fewest_changes: NodeOutcome::easiest(own).map(|(outcome, changes)| FewestChanges {
                 node: outcome.name.clone(),
                 changes,
             }),
             warnings,
             is_at_risk,
-            has_gpus: annotations.contains_key(&Key::GpuCount)
-                || annotations.contains_key(&Key::DraDriver)
-                || members
-                    .nodes
-                    .iter()
-                    .any(|(node, _)| gpus_of(node).is_some()),
+            has_gpus,
         }
     }
 
     pub fn stays_above_min(&self) -> bool {
         self.is_autoscaled && self.settles_at > self.min
     }
-}
-
-/// By the forecast, so that it is known before the group has a node.
-fn daemon_sets_alone(
-    observed: &ObservedCluster,
-    inputs: &Inputs,
-    group: &ShrinkingGroup,
-) -> Option<String> {
-    let (config, workload, assessment) = (
-        &observed.config,
-        &observed.workload_cluster.workload,
-        observed.snapshot.assess(inputs),
-    );
-    let description = Description {
-        group: &inputs.group,
-        annotations: &assessment.preview,
-        published: inputs.published(),
-        has_template: false,
-        any_node: None,
-    };
-    let info = TemplateNodeInfoProvider { config, workload }.described(&description);
-    let mut node = (*info.node).clone();
-    // The annotations may give the nominal size, and utilisation goes by what is allocatable.
-    for (name, forecast) in assessment
-        .node
-        .iter()
-        .flat_map(|forecast| &forecast.allocatable)
-    {
-        node.allocatable
-            .entry(name.clone())
-            .and_modify(|amount| *amount = forecast.value.min(*amount));
-    }
-    let as_it_runs = |daemon: &std::rc::Rc<Pod>| {
-        Some(Pod {
-            requests: (**daemon.defaulted_requests.as_ref()?).clone(),
-            ..(**daemon).clone()
-        })
-    };
-    let daemons: Vec<_> = info.pods.iter().filter_map(as_it_runs).collect();
-    let used = Utilization::calculate(
-        &node,
-        &daemons.iter().collect::<Vec<_>>(),
-        &workload.devices,
-        config,
-    );
-    let threshold = used.threshold(&group.options);
-    let is_measured_by_devices = assessment.preview.contains_key(&Key::DraDriver);
-    (used.share > 0.0 && threshold.keeps(used.share, config) && !is_measured_by_devices).then(|| {
-        format!(
-            "DaemonSets alone would keep every node of it: they ({}) request {used}. {} Or run the autoscaler with {}.",
-            first_few(&daemons.iter().map(|daemon| &daemon.name).collect::<Vec<_>>()),
-            threshold.raise_for(used.share, &group.name, config),
-Flag::IgnoreDaemonsetsUtilization,
-        )
-    })
 }

@@ -1,14 +1,14 @@
-//! One node's fate, beside what the autoscaler and Cluster API show of it.
+//! The report on one node: the planner's outcome, beside what the autoscaler and Cluster API show.
 
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
-use super::failures;
-use super::group::blocked;
-use super::holds::{self, DeletionHold, HoldCode};
+use super::holds::{self, DeletionHold};
+use super::{failures, shrinking};
 use crate::autoscaler::Flag;
 use crate::autoscaler::node_health::{BEING_DELETED_TAINT, CANDIDATE_TAINT};
 use crate::autoscaler::scale_down::{GroupOptions, KeepCode, KeepReason, NodeOutcome, Remedy};
+use crate::autoscaler::scheduler::Node;
 use crate::commands::observed::ObservedCluster;
 use crate::model::text::lasting;
 
@@ -28,7 +28,7 @@ pub struct IdleNode {
     pub reasons: Vec<KeepReason>,
     pub held_by: Vec<DeletionHold>,
     pub evidence: Vec<String>,
-    /// False if the evidence speaks against `removable`.
+    /// It is false if the evidence speaks against `removable`.
     #[serde(rename = "certain")]
     pub is_certain: bool,
     pub not_considered: Vec<String>,
@@ -38,20 +38,20 @@ pub struct IdleNode {
 
 impl IdleNode {
     pub fn without_group(observed: &ObservedCluster, name: &str) -> Self {
-        let reason = KeepReason::about_node(
+        let mut reasons = shrinking::blockers(observed);
+        reasons.push(KeepReason::about_node(
             KeepCode::NotAutoscaled,
             "It is in no node group of this Cluster",
             Remedy::Other(String::new()),
-        );
+        ));
+        let options = GroupOptions::new(&Default::default(), &observed.config);
         Self {
             name: name.to_owned(),
             group: None,
             is_removable: false,
-            wait_seconds: GroupOptions::new(&Default::default(), &observed.config)
-                .unneeded_time
-                .as_secs(),
+            wait_seconds: options.unneeded_time.as_secs(),
             is_underused: false,
-            reasons: blocked(observed).chain([reason]).collect(),
+            reasons,
             held_by: Vec::new(),
             evidence: Vec::new(),
             is_certain: true,
@@ -62,55 +62,10 @@ impl IdleNode {
 
     pub fn new(observed: &ObservedCluster, outcome: &NodeOutcome) -> Self {
         let (inputs, members) = &observed.groups[outcome.group];
-        let member = members
-            .nodes
-            .iter()
-            .find(|(node, _)| node.name == outcome.name);
-        let machine = member.and_then(|(_, machine)| members.machines.get((*machine)?));
-        let marked_for = |key| {
-            let since = Timestamp::from_second(member?.0.taint(key)?.value.parse().ok()?).ok()?;
-            Some(observed.now.duration_since(since))
-        };
-
-        let is_removable = outcome.reasons.is_empty();
-        let (mut evidence, mut is_certain) = (Vec::new(), true);
-        evidence.extend(
-            marked_for(BEING_DELETED_TAINT)
-                .map(|time| format!("The autoscaler began to remove it {} ago.", lasting(time))),
-        );
-        if let Some(failure) = failures::last(observed, &outcome.name)
-            && !failure.is_recent
-        {
-            evidence.push(format!("{}.", failure.what));
-        }
-        let candidates = observed
-            .status
-            .as_ref()
-            .and_then(|status| status.group(&inputs.key))
-            .map(|group| group.scale_down_candidates);
-        match marked_for(CANDIDATE_TAINT).filter(|_| !outcome.is_leaving) {
-            Some(time) if is_removable && time.checked_sub(USUAL_DELAY) > Some(outcome.wait) => {
-                is_certain = false;
-                evidence.push(format!(
-                    "The autoscaler has had it as a candidate for {}, and it is still there. A scale-up of any group puts every \
-                     removal off by {}; otherwise see its log.",
- lasting(time), Flag::ScaleDownDelayAfterAdd
-                ));
-            }
-            Some(time) => evidence.push(format!(
-                "The autoscaler has had it as a candidate for {}.",
-                lasting(time)
-            )),
-            None if is_removable && !outcome.is_leaving && candidates == Some(0) => {
-                is_certain = false;
-                evidence.push("The autoscaler's status has no candidate in this group. It looks at a node again within five minutes; after that, see its log.".into());
-            }
-            None => {}
-        }
-        Self {
+        let mut report = Self {
             name: outcome.name.clone(),
             group: Some(inputs.key.short()),
-            is_removable,
+            is_removable: outcome.reasons.is_empty(),
             wait_seconds: if outcome.is_leaving {
                 0
             } else {
@@ -118,27 +73,79 @@ impl IdleNode {
             },
             is_underused: outcome.is_underused || outcome.is_leaving,
             reasons: outcome.reasons.clone(),
-            held_by: if is_removable {
-                holds::find(observed, inputs, machine)
-            } else {
-                Vec::new()
-            },
-            evidence,
-            is_certain,
-            not_considered: outcome
-                .not_considered
-                .iter()
-                .filter(|_| is_removable)
-                .cloned()
-                .collect(),
+            held_by: Vec::new(),
+            evidence: Vec::new(),
+            is_certain: true,
+            not_considered: Vec::new(),
             usage: outcome.utilization.to_string(),
+        };
+        let mut nodes = members.nodes.iter();
+        let Some((node, position)) = nodes.find(|(node, _)| node.name == outcome.name) else {
+            return report;
+        };
+        if report.is_removable {
+            let machine = position.map(|position| &members.machines[position]);
+            report.held_by = holds::find(observed, inputs, machine);
+            report.not_considered = outcome.not_considered.iter().cloned().collect();
+        }
+        report.note_removals(observed, node);
+        if !outcome.is_leaving {
+            report.note_candidacy(observed, node, outcome);
+        }
+        report
+    }
+
+    /// Notes a removal that has begun, and one that failed too long ago to keep the node.
+    fn note_removals(&mut self, observed: &ObservedCluster, node: &Node) {
+        if let Some(age) = age_of_taint(observed, node, BEING_DELETED_TAINT) {
+            let age = lasting(age);
+            self.evidence
+                .push(format!("The autoscaler began to remove it {age} ago."));
+        }
+        if let Some(failure) = failures::last(observed, &node.name)
+            && !failure.is_recent
+        {
+            self.evidence.push(format!("{}.", failure.what));
         }
     }
 
-    /// The autoscaler would let it go, and Cluster API does not.
-    pub fn is_held(&self) -> bool {
-        self.held_by
-            .iter()
-            .any(|hold| hold.code != HoldCode::DeletionHook)
+    /// Notes whether the autoscaler itself finds the node unneeded, which may belie the rules.
+    fn note_candidacy(&mut self, observed: &ObservedCluster, node: &Node, outcome: &NodeOutcome) {
+        let (inputs, _) = &observed.groups[outcome.group];
+        let candidates = observed.scale_down_candidates(&inputs.key);
+        let evidence = match age_of_taint(observed, node, CANDIDATE_TAINT) {
+            Some(age) if self.is_removable && age.checked_sub(USUAL_DELAY) > Some(outcome.wait) => {
+                self.is_certain = false;
+                format!(
+                    "The autoscaler has had it as a candidate for {}, and it is still there. A \
+                     scale-up of any group puts every removal off by {}; otherwise see its log.",
+                    lasting(age),
+                    Flag::ScaleDownDelayAfterAdd
+                )
+            }
+            Some(age) => format!(
+                "The autoscaler has had it as a candidate for {}.",
+                lasting(age)
+            ),
+            None if self.is_removable && candidates == Some(0) => {
+                self.is_certain = false;
+                "The autoscaler's status has no candidate in this group. It looks at a node again \
+                 within five minutes; after that, see its log."
+                    .into()
+            }
+            None => return,
+        };
+        self.evidence.push(evidence);
     }
+
+    /// Whether the autoscaler would let it go, and Cluster API surely does not.
+    pub fn is_held(&self) -> bool {
+        self.held_by.iter().any(DeletionHold::is_certain)
+    }
+}
+
+/// The value of each of the autoscaler's taints is the time at which it was set.
+fn age_of_taint(observed: &ObservedCluster, node: &Node, key: &str) -> Option<SignedDuration> {
+    let seconds = node.taint(key)?.value.parse().ok()?;
+    Some(observed.age(Timestamp::from_second(seconds).ok()?))
 }
