@@ -290,3 +290,46 @@ fn a_stalled_rollout_is_named_and_threatens_busy_nodes_above_the_min() {
         );
     }
 }
+
+#[test]
+fn a_recent_failure_to_remove_keeps_the_node_and_an_old_one_is_only_quoted() {
+    let fleet = [&work(1)[..], &[joined_machine("a")]].concat();
+    for (minutes, told_at) in [(5, "/reasons/0/message"), (60, "/evidence/0")] {
+        let failure = but(
+            event("a", "ScaleDownFailed", "scale is forbidden", minutes),
+            "involvedObject: {kind: Node, namespace: null}",
+        );
+        let ran = on_dump("idle --check -o json", &fleet, &[node("a"), failure]);
+        let report = ran.json();
+        let node = &report["nodes"][0];
+        let is_recent = minutes == 5;
+        assert_eq!(node["removable"], !is_recent, "{node}");
+        assert_eq!(ran.code, i32::from(is_recent));
+        assert!(text(node, told_at).contains("scale is forbidden"), "{node}");
+    }
+}
+
+#[test]
+fn a_group_whose_sets_are_not_discovered_keeps_its_node() {
+    let by_label = autoscaler(
+        "v1.36.1",
+        &["--node-group-auto-discovery=clusterapi:tier=a"],
+    );
+    let [group, _] = work(1);
+    let group = but(group, "metadata: {labels: {tier: a}}");
+    let mended = but(
+        group.clone(),
+        "spec: {template: {metadata: {labels: {tier: a}}}}",
+    );
+    for (group, code, words) in [
+        (
+            group,
+            1,
+            "DiscoveryLabelMissing: md/work is discovered by tier=a",
+        ),
+        (mended, 0, "would go from 1 to 0"),
+    ] {
+        let fleet = [group, by_label.clone()];
+        expect(code, words, joined_machine("a"), &fleet, &[node("a")]);
+    }
+}

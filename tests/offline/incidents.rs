@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::binary::{nodecast, on_dump};
 use crate::support::api::{items, text};
-use crate::support::objects::{annotating, autoscaler, object, with};
+use crate::support::objects::{annotating, autoscaler, config, object, with};
 use crate::support::standins::CORE;
 use crate::support::stories::*;
 use crate::support::yaml;
@@ -525,4 +525,193 @@ fn only_unschedulable_and_gated_pods_are_asked_about_and_a_name_must_be_clear() 
         let ran = on_dump(&format!("why {name}"), &work(0), &workload);
         assert!(ran.code == 2 && ran.err.contains(said), "{ran:?}");
     }
+}
+
+#[test]
+fn a_later_event_disproves_an_old_status() {
+    let left_behind = status(600, "{}", "{}");
+    let alone = [job(1), left_behind.clone()];
+    expect("AutoscalerNotRunning", "last wrote", work(0), &[], &alone);
+    // An Event shows that an autoscaler has run since, however long it has had nothing to say.
+    for minutes in [1, 120] {
+        let later = event("other", "NotTriggerScaleUp", "no", minutes);
+        let workload = [job(1), left_behind.clone(), later];
+        expect("WouldWake", "would wake md/work", work(0), &[], &workload);
+    }
+}
+
+#[test]
+fn a_slow_loop_is_allowed_for_but_not_a_far_longer_silence() {
+    // At this rate, the one empty group makes a loop last 340 seconds.
+    let slow = [autoscaler("v1.36.1", &["--kube-client-qps=0.2"])];
+    let usual = [autoscaler("v1.36.1", &[])];
+    let late = [job(1), status(12, "{}", "{}")];
+    let silent = [job(1), status(30, "{}", "{}")];
+    expect("WouldWake", "AutoscalerSlow", work(0), &slow, &late);
+    expect("AutoscalerNotRunning", "last wrote", work(0), &usual, &late);
+    expect(
+        "AutoscalerNotRunning",
+        "last wrote",
+        work(0),
+        &slow,
+        &silent,
+    );
+}
+
+#[test]
+fn a_groups_own_startup_time_counts_from_1_35() {
+    let [group, template] = work(4);
+    let option = json!({"cluster.x-k8s.io/autoscaling-options-maxnodestartuptime": "2h"});
+    let patient = [
+        with(group, json!({"metadata": {"annotations": option}})),
+        template,
+    ];
+    let mut machines = Vec::new();
+    let mut workload = vec![job(1)];
+    for name in ["a", "b", "c", "d"] {
+        machines.push(joined_machine(name));
+        workload.push(saying(node(name), "Ready", "False", "no driver"));
+    }
+    for (group, release, outcome, words) in [
+        (work(4), "v1.35.2", "ClusterUnhealthy", "4 of 5 nodes"),
+        (
+            patient.clone(),
+            "v1.34.1",
+            "ClusterUnhealthy",
+            "4 of 5 nodes",
+        ),
+        (patient, "v1.35.2", "NodeNeverJoined", "no driver"),
+    ] {
+        let fleet = [&machines[..], &[autoscaler(release, &[])]].concat();
+        expect(outcome, words, group, &fleet, &workload);
+    }
+}
+
+#[test]
+fn an_autoscaler_that_writes_no_status_is_not_judged_by_an_old_one() {
+    let fleet = [autoscaler("v1.36.1", &["--write-status-configmap=false"])];
+    let workload = [job(9), status(600, "{}", "{}")];
+    let words = "--write-status-configmap=false, so no status shows whether it has hung";
+    expect("AutoscalerDisagrees", words, work(0), &fleet, &workload);
+}
+
+#[test]
+fn an_exceeded_quota_is_a_limit_and_is_quoted_once() {
+    let message = r#"pod didn't trigger scale-up: 1 exceeded quota: "team", resources: cpu"#;
+    let fleet = [autoscaler("v1.36.1", &[])];
+    let workload = [job(3), event("job", "NotTriggerScaleUp", message, 1)];
+    expect("ClusterLimit", "CapacityQuota", work(0), &fleet, &workload);
+    let ran = on_dump("why", &[&work(0)[..], &fleet].concat(), &workload);
+    assert_eq!(ran.out.matches("exceeded quota").count(), 1, "{}", ran.out);
+    assert!(!ran.out.contains("Restart"), "{}", ran.out);
+}
+
+#[test]
+fn a_provisioning_requests_pod_is_ignored_only_under_the_flag() {
+    let annotations = json!({"autoscaling.x-k8s.io/consume-provisioning-request": "batch"});
+    let earlier = json!({"cluster-autoscaler.kubernetes.io/consume-provisioning-request": "batch"});
+    let enabled = [autoscaler("v1.36.1", &["--enable-provisioning-requests"])];
+    let usual = [autoscaler("v1.36.1", &[])];
+    for annotations in [annotations, earlier] {
+        let pod = [with(
+            job(1),
+            json!({"metadata": {"annotations": annotations}}),
+        )];
+        let words = "It consumes the ProvisioningRequest batch";
+        expect("PodIgnored", words, work(0), &enabled, &pod);
+        expect("WouldWake", "would wake md/work", work(0), &usual, &pod);
+    }
+}
+
+#[test]
+fn resource_claims_count_from_1_35_or_under_the_flag() {
+    let pod = [but(
+        job(1),
+        "spec: {resourceClaims: [{name: gpu, resourceClaimName: gpu}]}",
+    )];
+    let before = [autoscaler("v1.34.1", &[])];
+    let words = "its resource claims, which this autoscaler passes over";
+    expect("WouldWake", words, work(0), &before, &pod);
+    for heeding in [
+        autoscaler("v1.34.1", &["--enable-dynamic-resource-allocation"]),
+        autoscaler("v1.35.2", &[]),
+    ] {
+        expect("NoGroupFits", "gpu", work(0), &[heeding], &pod);
+    }
+}
+
+#[test]
+fn a_group_whose_sets_are_not_discovered_gets_only_its_first_node() {
+    let by_label = autoscaler(
+        "v1.36.1",
+        &["--node-group-auto-discovery=clusterapi:tier=a"],
+    );
+    let fleet = [by_label, joined_machine("a")];
+    let full = [job(1), node("a"), running("busy", "3", "a")];
+    let on_group = "metadata: {labels: {tier: a}}";
+    let on_sets = "spec: {template: {metadata: {labels: {tier: a}}}}";
+
+    let [empty, template] = work(0);
+    let empty = [but(empty, on_group), template.clone()];
+    expect(
+        "WouldWake",
+        "would wake md/work",
+        empty,
+        &fleet[..1],
+        &[job(1)],
+    );
+    let [group, _] = work(1);
+    let group = but(group, on_group);
+    let words = "md/work is discovered by tier=a, which its MachineSets lack";
+    expect(
+        "NoGroupFits",
+        words,
+        [group.clone(), template.clone()],
+        &fleet,
+        &full,
+    );
+    let mended = [but(group, on_sets), template];
+    expect("WouldWake", "would wake md/work", mended, &fleet, &full);
+}
+
+#[test]
+fn an_obstacle_becomes_a_sentence_with_the_right_subject() {
+    let [group, template] = work(0);
+    let paused = but(
+        group.clone(),
+        "metadata: {annotations: {cluster.x-k8s.io/paused: ''}}",
+    );
+    let pod = job(1);
+    for (group, pod, opening) in [
+        (
+            paused,
+            pod.clone(),
+            "md/work is paused, so no Machine is made. Remove its",
+        ),
+        (group.clone(), pending("job", "9", 1), "It needs 9 of cpu"),
+        (
+            group,
+            but(pod, "spec: {priority: -99}"),
+            "Its priority is -99",
+        ),
+    ] {
+        let report = on_dump("why -o json", &[group, template.clone()], &[pod]).json();
+        let message = text(&report, "/pods/0/cause/message");
+        assert!(message.starts_with(opening), "{message}");
+    }
+}
+
+#[test]
+fn what_the_forecast_would_take_away_is_told_with_its_own_subject() {
+    let [group, template] = work(1);
+    let group = with(group, annotating("max: '2'"));
+    let policy = config(
+        "SizingPolicy",
+        "p",
+        "{mode: Observe, adopt: true, bounds: {min: 0, max: 1}}",
+    );
+    let fleet = [policy, joined_machine("a")];
+    let full = [job(1), node("a"), running("busy", "3", "a")];
+    let words = "it would not wake md/work. md/work is at its max of 1";
+    expect("WouldWake", words, [group, template], &fleet, &full);
 }
