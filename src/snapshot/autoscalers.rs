@@ -33,20 +33,34 @@ impl Snapshot {
         cluster: &ObjectKey,
         in_workload: &[Autoscaler],
     ) -> Result<(), InputError> {
-        if in_workload.is_empty() {
+        self.add_autoscalers_of_each([(cluster, in_workload)]).await
+    }
+
+    /// The same for several Clusters, whose autoscalers may be alike in name and flags.
+    pub async fn add_autoscalers_of_each(
+        &mut self,
+        clusters: impl IntoIterator<Item = (&ObjectKey, &[Autoscaler])>,
+    ) -> Result<(), InputError> {
+        let mut clusters = Vec::from_iter(clusters);
+        clusters.retain(|(_, in_workload)| !in_workload.is_empty());
+        if clusters.is_empty() {
             return Ok(());
         }
         let seen = self.survey.autoscalers.iter();
         let mut all: Vec<_> = seen.map(|it| (*it.autoscaler).clone()).collect();
-        for autoscaler in in_workload {
-            // A cluster that manages itself is read twice.
-            let known = all.iter().position(|it| it.config == autoscaler.config);
-            let position = known.unwrap_or_else(|| {
-                all.push(autoscaler.clone());
-                all.len() - 1
-            });
-            if !autoscaler.config.flags.has_kubeconfig {
-                all[position].home = Some(cluster.clone());
+        let in_management = all.len();
+        for (cluster, in_workload) in clusters {
+            for autoscaler in in_workload {
+                // A cluster that manages itself is read twice.
+                let mut known = all[..in_management].iter();
+                let known = known.position(|it| it.config == autoscaler.config);
+                let position = known.unwrap_or_else(|| {
+                    all.push(autoscaler.clone());
+                    all.len() - 1
+                });
+                if !autoscaler.config.flags.has_kubeconfig {
+                    all[position].home = Some(cluster.clone());
+                }
             }
         }
         self.survey_autoscalers(all).await
