@@ -88,11 +88,16 @@ impl AutoDiscovery {
 
     /// Whether every group that it takes is of one Cluster, whatever groups there are.
     pub fn is_of_one_cluster(&self) -> bool {
-        let [only] = &self.filters[..] else {
+        let mut terms = self.filters.iter().flatten();
+        let Some(name) = terms.find(|term| matches!(term, Term::ClusterName(_))) else {
             return false;
         };
-        self.watched_namespace.is_some()
-            && only.iter().any(|term| matches!(term, Term::ClusterName(_)))
+        self.watched_namespace.is_some() && self.filters.iter().all(|terms| terms.contains(name))
+    }
+
+    /// Whether a variable that cannot be read is a part of it.
+    pub fn has_unknown_term(&self) -> bool {
+        self.filters.iter().flatten().any(|it| *it == Term::Unknown)
     }
 
     pub fn takes(&self, key: &ObjectKey, group: &Group) -> Takes {

@@ -134,13 +134,8 @@ impl Need {
                 }
             }
             Self::Scale => {
-                let write = if config.has(Behaviour::PatchesScale) {
-                    "patch"
-                } else {
-                    "update"
-                };
                 for (kind, namespace) in kinds {
-                    for verb in ["get", write] {
+                    for verb in ["get", verb_to_scale(config)] {
                         let resource = scale_resource(kind);
                         rights.push(Right::new(verb, CLUSTER_API, resource, Some(namespace)));
                     }
@@ -180,6 +175,20 @@ impl Need {
             Self::Remove => vec![Right::new("update", "", "nodes", None)],
             Self::Evict => vec![Right::new("create", "", "pods/eviction", None)],
         }
+    }
+}
+
+/// The right with which it could change the replicas of any namespace's MachineDeployments.
+pub fn right_to_scale_anywhere(config: &Config) -> Right {
+    let resource = scale_resource(NodeGroupKind::Deployment);
+    Right::new(verb_to_scale(config), CLUSTER_API, resource, None)
+}
+
+fn verb_to_scale(config: &Config) -> &'static str {
+    if config.has(Behaviour::PatchesScale) {
+        "patch"
+    } else {
+        "update"
     }
 }
 

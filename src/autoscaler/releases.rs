@@ -83,6 +83,40 @@ impl AutoscalerRelease {
         patch: 1,
     };
 
+    /// The last patch of each branch that nodecast knows, the oldest branch first.
+    const LAST_PATCHES: [Self; 7] = [
+        Self::new(30, 7),
+        Self::new(31, 5),
+        Self::new(32, 7),
+        Self::new(33, 6),
+        Self::new(34, 5),
+        Self::new(35, 2),
+        Self::NEWEST,
+    ];
+
+    const fn new(minor: u64, patch: u64) -> Self {
+        Self { minor, patch }
+    }
+
+    /// The last patch of the known branch that is nearest to this minor release of Kubernetes.
+    pub fn for_kubernetes(minor: u16) -> Self {
+        let mut known = Self::LAST_PATCHES.into_iter();
+        let found = known.find(|release| release.minor >= minor.into());
+        found.unwrap_or(Self::NEWEST)
+    }
+
+    /// The newest release up to this one that lacks the behaviour, and can scale to zero.
+    pub fn last_without(self, behaviour: Behaviour) -> Option<Self> {
+        let branches = Self::LAST_PATCHES.into_iter();
+        let all = branches.flat_map(|last| (0..=last.patch).map(move |n| Self::new(last.minor, n)));
+        all.filter(|it| *it <= self && !it.has(behaviour) && !it.cannot_scale_to_zero())
+            .max()
+    }
+
+    pub fn minor(self) -> u64 {
+        self.minor
+    }
+
     pub fn of_image(image: &str) -> Option<Self> {
         version_of_image(image).map(|version| Self {
             minor: version.minor,

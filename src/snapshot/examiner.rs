@@ -60,6 +60,7 @@ impl<'a> Examiner<'a> {
             skews: &self.skews,
             authorizer: rbac.map(|rbac| rbac as &dyn Authorizer),
             ignores_versions: false,
+            for_advice: Default::default(),
         }
     }
 }

@@ -35,6 +35,27 @@ pub enum BlockerCode {
     ClusterUnhealthy,
     ScaleDownOff,
     AutoscalerSlow,
+    DiscoveryTooWide,
+    RightsTooWide,
+    ReleaseUnsuited,
+    RequestRateLow,
+    OldNodesRemembered,
+    StartupTaintNotNamed,
+}
+
+impl BlockerCode {
+    /// Whether it tells how to set an autoscaler up better, and of nothing that is wrong just now.
+    pub fn is_advice(self) -> bool {
+        matches!(
+            self,
+            Self::DiscoveryTooWide
+                | Self::RightsTooWide
+                | Self::ReleaseUnsuited
+                | Self::RequestRateLow
+                | Self::OldNodesRemembered
+                | Self::StartupTaintNotNamed
+        )
+    }
 }
 
 /// What a fault does to the autoscaler.
@@ -50,6 +71,8 @@ pub enum Impact {
     /// The groups that the fault names do not scale, and the rest do.
     MissesGroups,
     Delays,
+    /// It works today, and invites trouble.
+    Risks,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -102,7 +125,10 @@ impl Blocker {
     /// Whether it surely keeps any group from growing.
     pub fn blocks_growth(&self) -> bool {
         self.diagnostic.is_certain()
-            && !matches!(self.impact, Impact::RemovesNothing | Impact::Delays)
+            && !matches!(
+                self.impact,
+                Impact::RemovesNothing | Impact::Delays | Impact::Risks
+            )
     }
 
     /// Whether it surely keeps this group from growing.
@@ -113,7 +139,10 @@ impl Blocker {
     /// Whether it surely stops the autoscaler for every group.
     pub fn blocks_all(&self) -> bool {
         self.diagnostic.is_certain()
-            && !matches!(self.impact, Impact::MissesGroups | Impact::Delays)
+            && !matches!(
+                self.impact,
+                Impact::MissesGroups | Impact::Delays | Impact::Risks
+            )
     }
 }
 

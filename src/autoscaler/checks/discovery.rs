@@ -137,7 +137,7 @@ pub fn label_fault(
     Some(fault.said_of(group.key.short()))
 }
 
-fn unreadable_filter(seen: &SeenAutoscaler) -> CannotTell {
+pub fn unreadable_filter(seen: &SeenAutoscaler) -> CannotTell {
     CannotTell(format!(
         "The {} of {} has a variable whose value is not in the Deployment",
         Flag::NodeGroupAutoDiscovery,

@@ -2,6 +2,7 @@
 //!
 //! They go by how it is set up. `Liveness` then weighs them against what it is seen to do.
 
+mod advice;
 mod blocker;
 mod discovery;
 mod operation;
@@ -10,6 +11,7 @@ mod rights;
 
 use std::collections::BTreeMap;
 
+pub use self::advice::{AdviceInputs, SHORT_MEMORY, SkewCure, SuitedRelease};
 pub use self::blocker::{Blocker, BlockerCode, Impact};
 pub use self::discovery::{label_fault, scope_fault, span_finding};
 pub use self::operation::loop_time;
@@ -28,7 +30,7 @@ pub struct CannotTell(pub String);
 
 type Check = fn(&Examination<'_>) -> CheckResult;
 
-const CHECKS: [(BlockerCode, Check); 11] = [
+const CHECKS: [(BlockerCode, Check); 17] = [
     (BlockerCode::AutoscalerNotRunning, operation::not_running),
     (BlockerCode::AutoscalerSpansClusters, discovery::spans),
     (BlockerCode::OutsideDiscoveryScope, discovery::leaves_out),
@@ -43,6 +45,12 @@ const CHECKS: [(BlockerCode, Check); 11] = [
     (BlockerCode::InvalidBounds, operation::has_invalid_bounds),
     (BlockerCode::AutoscalerSlow, operation::slow),
     (BlockerCode::ScaleDownOff, operation::scale_down_off),
+    (BlockerCode::DiscoveryTooWide, advice::wide_filter),
+    (BlockerCode::RightsTooWide, advice::wide_rights),
+    (BlockerCode::ReleaseUnsuited, advice::unsuited_release),
+    (BlockerCode::RequestRateLow, advice::low_rate),
+    (BlockerCode::OldNodesRemembered, advice::long_memory),
+    (BlockerCode::StartupTaintNotNamed, advice::unnamed_taints),
 ];
 
 /// A group's min and max as the autoscaler reads them, or why it cannot.
@@ -63,6 +71,7 @@ pub struct Examination<'a> {
     pub authorizer: Option<&'a dyn Authorizer>,
     /// Whether to judge as after an upgrade to v1beta2, when no reference has a version.
     pub ignores_versions: bool,
+    pub for_advice: AdviceInputs,
 }
 
 impl Examination<'_> {
@@ -70,9 +79,10 @@ impl Examination<'_> {
         CHECKS.iter().map(|(code, check)| (*code, check(self)))
     }
 
-    /// What all the checks found.
+    /// What the checks found. Advice is left out, since it explains nothing that has gone wrong.
     pub fn blockers(&self) -> Vec<Blocker> {
-        let found = self.outcomes().filter_map(|(_, outcome)| outcome.ok());
+        let checks = CHECKS.iter().filter(|(code, _)| !code.is_advice());
+        let found = checks.filter_map(|(_, check)| check(self).ok());
         found.flatten().collect()
     }
 

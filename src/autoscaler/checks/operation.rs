@@ -10,7 +10,7 @@ use crate::model::text::{counted, lasting};
 
 /// Release 1.35.2 was seen to make this many in each loop, with or without annotations.
 const REQUESTS_PER_EMPTY_GROUP: f64 = 68.0;
-const LONGEST_GOOD_LOOP: SignedDuration = SignedDuration::from_mins(1);
+pub const LONGEST_GOOD_LOOP: SignedDuration = SignedDuration::from_mins(1);
 /// A rate that is advised lets a loop end in this many seconds, which is the default scan interval.
 const ADVISED_LOOP_SECONDS: f64 = 10.0;
 
@@ -158,7 +158,7 @@ pub fn scale_down_off(examination: &Examination<'_>) -> CheckResult {
     )])
 }
 
-fn unreadable(config: &Config, flag: Flag) -> CannotTell {
+pub fn unreadable(config: &Config, flag: Flag) -> CannotTell {
     CannotTell(format!(
         "The value of {flag} in {} cannot be read",
         config.title()

@@ -132,7 +132,7 @@ fn skew_with_unseen_autoscaler(examination: &Examination<'_>) -> Option<Blocker>
 
 impl Examination<'_> {
     /// The Kind of the group's template, and the preferred version that does not serve it.
-    fn skew<'a>(&'a self, group: &'a NodeGroup) -> Option<(&'a GroupKind, &'a str)> {
+    pub fn skew<'a>(&'a self, group: &'a NodeGroup) -> Option<(&'a GroupKind, &'a str)> {
         let reference = group.group.infrastructure.as_ref()?;
         if reference.is_versioned && !self.ignores_versions {
             return None;

@@ -109,7 +109,7 @@ fn unscalable_groups(missing: &MissingRights, groups: &[&NodeGroup]) -> Vec<Grou
 }
 
 /// None if the account has every one of these rights.
-fn ask(
+pub fn ask(
     examination: &Examination<'_>,
     found: &Match,
     rights: &[Right],
@@ -157,6 +157,6 @@ fn describe(found: &Match, missing: &MissingRights, consequence: &str) -> String
     )
 }
 
-fn behind_kubeconfig() -> CannotTell {
+pub fn behind_kubeconfig() -> CannotTell {
     CannotTell("It reads Cluster API through a kubeconfig, whose rights cannot be checked".into())
 }

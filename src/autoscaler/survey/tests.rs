@@ -138,6 +138,7 @@ fn in_every_mix_a_cluster_gets_its_own_autoscaler_and_only_its_own_faults() {
             skews: &BTreeMap::new(),
             authorizer: None,
             ignores_versions: false,
+            for_advice: Default::default(),
         };
         let found: BTreeSet<_> = examination
             .blockers()

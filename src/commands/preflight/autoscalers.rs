@@ -65,6 +65,7 @@ pub fn check_all(snapshot: &Snapshot) -> Vec<CheckedAutoscaler> {
             skews: &skews,
             authorizer: rbac.as_ref().map(|rbac| rbac as &dyn Authorizer),
             ignores_versions: true,
+            for_advice: Default::default(),
         };
         checked.push(CheckedAutoscaler {
             outcomes: examination.outcomes().collect(),

@@ -76,7 +76,8 @@ mod tests {
     #[test]
     fn the_manual_has_a_remedy_for_every_cause() {
         let manual = include_str!("../../../docs/troubleshooting.md");
-        for code in CauseCode::iter().chain(BlockerCode::iter().map(CauseCode::Blocker)) {
+        let blockers = BlockerCode::iter().filter(|code| !code.is_advice());
+        for code in CauseCode::iter().chain(blockers.map(CauseCode::Blocker)) {
             assert!(
                 manual.contains(&format!("| `{code}` |")),
                 "docs/troubleshooting.md lacks {code}"

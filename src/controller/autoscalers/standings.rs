@@ -91,6 +91,7 @@ fn examine(
         skews: &view.skews,
         authorizer: Some(&asker),
         ignores_versions: false,
+        for_advice: Default::default(),
     };
     let mut blockers = examination.blockers();
     // A span is judged apart, and the rest would only wake the groups for nothing.
