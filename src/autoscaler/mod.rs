@@ -1,6 +1,7 @@
 //! What nodecast knows of the cluster autoscaler. It has no client in it.
 
 pub mod annotations;
+mod chart_values;
 pub mod checks;
 mod command_line;
 mod config;
@@ -9,6 +10,7 @@ mod discovery;
 mod events;
 mod flags;
 mod known;
+mod kubeconfig;
 mod limits;
 mod liveness;
 mod members;
@@ -25,6 +27,7 @@ mod status;
 mod survey;
 mod taints;
 
+pub use chart_values::ChartValues;
 pub use checks::{Blocker, BlockerCode};
 pub use command_line::go_duration;
 pub use config::Config;
@@ -32,6 +35,7 @@ pub use deployment::Autoscaler;
 pub use discovery::Takes;
 pub use events::{AutoscalerEvent, AutoscalerEvents, EventReason};
 pub use flags::{Activity, Doubt, DoubtCause, Flag};
+pub use kubeconfig::KubeconfigSource;
 pub use limits::ClusterLimits;
 pub use liveness::Liveness;
 pub use members::{ClusterMachines, Members};

@@ -33,6 +33,8 @@ pub struct Cli {
 pub enum Command {
     /// Run the controller
     Run(RunArgs),
+    /// Say whether each Cluster is set up to scale, or print values for its autoscaler's chart
+    Check(CheckArgs),
     /// Show what the controller would report and write
     Plan(PlanArgs),
     /// Show one group: each value with its source, each problem with its remedy
@@ -137,6 +139,28 @@ pub struct FleetArgs {
     /// Judge timetables and ages at this time, such as 2027-01-04T08:00:00+01:00 [default: now]
     #[arg(long, value_name = "TIME", value_parser = values::time)]
     pub at: Option<Timestamp>,
+}
+
+#[derive(Args)]
+pub struct CheckArgs {
+    /// Only this Cluster [default: all of the namespace, or with -A of the fleet]
+    #[arg(long, value_name = "NAME", value_parser = values::name)]
+    pub cluster: Option<String>,
+    #[command(flatten)]
+    pub workload: WorkloadArgs,
+    #[command(flatten)]
+    pub fleet: FleetArgs,
+    /// values prints values for the autoscaler's Helm chart with which one Cluster passes
+    #[arg(short, long, value_enum, default_value_t = CheckFormat::Table)]
+    pub output: CheckFormat,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum CheckFormat {
+    Table,
+    Json,
+    Yaml,
+    Values,
 }
 
 #[derive(Args)]

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod args;
+mod check;
 mod explain;
 mod idle;
 mod import;
@@ -75,6 +76,7 @@ async fn dispatch(
 ) -> Result<Passed, Error> {
     match command {
         Command::Run(args) => run::run(connection, args).await,
+        Command::Check(args) => check::run(connection, &args, out).await,
         Command::Plan(args) => plan::run(connection, &args, out).await,
         Command::Explain(args) => explain::run(connection, &args, out).await,
         Command::Why(args) => why::run(connection, &args, out).await,

@@ -1,5 +1,6 @@
 //! One module for each command. Each returns a typed report, and none prints.
 
+pub mod check;
 mod clusters;
 pub mod explain;
 pub mod idle;

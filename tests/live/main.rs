@@ -8,6 +8,7 @@ mod support;
 
 mod admission;
 mod chart;
+mod check;
 mod commands;
 mod connecting;
 mod faults;
@@ -33,6 +34,7 @@ mod tenants;
 mod timetable;
 mod unreferenced;
 mod upstream;
+mod upstream_chart;
 mod verify;
 mod versions;
 mod waits;

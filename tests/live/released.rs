@@ -6,7 +6,8 @@ use crate::binary::nodecast;
 use crate::prelude::*;
 use crate::waits::CAPACITY;
 
-const PRINTING: [(&str, &str); 7] = [
+const PRINTING: [(&str, &str); 8] = [
+    ("check", "check -f examples/fleet"),
     (
         "idle",
         "idle -f examples/fleet -f examples/policy.yaml --workload examples/workload.yaml",

@@ -9,7 +9,7 @@ use crate::prelude::*;
 use crate::support::expect::{cases, differences};
 use crate::support::files;
 
-fn shared(path: &str) -> PathBuf {
+pub fn shared(path: &str) -> PathBuf {
     Path::new(
         &std::env::var_os("NODECAST_UPSTREAM").unwrap_or_else(|| panic!("set NODECAST_UPSTREAM")),
     )

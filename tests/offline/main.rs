@@ -9,6 +9,7 @@ mod support;
 mod archives;
 mod autoscalers;
 mod cases;
+mod check;
 mod dumps;
 mod explain;
 mod files;

@@ -51,6 +51,20 @@ fn plan() {
 }
 
 #[test]
+fn check() {
+    insta::assert_snapshot!(transcript([
+        "check -f examples/fleet",
+        "check -f examples/fleet -f examples/policy.yaml",
+        "check -f examples/fleet -f examples/policy.yaml -f tests/fixtures/autoscaler.yaml",
+        "check -f examples/fleet -f tests/fixtures/autoscaler.yaml -o json",
+        "check -f examples/fleet -f tests/cases/kubeadm.yaml -f tests/fixtures/autoscaler.yaml -o values",
+        "check -f examples/fleet --cluster other",
+        "check -f examples/fleet --cluster other -o values",
+        "check -f examples/fleet --workload absent.json",
+    ]));
+}
+
+#[test]
 fn explain() {
     insta::assert_snapshot!(transcript([
         "explain md/gpu -f examples/fleet -f examples/policy.yaml --pod examples/pod.yaml",
