@@ -5,8 +5,10 @@ use serde_json::Value;
 use crate::support::objects::policy;
 use crate::workload;
 
+/// Without the administrator's word, Clusters whose autoscalers are out of sight get no first bounds.
 pub fn for_all(max: u32) -> Value {
-    policy("all", &format!("bounds: {{min: 0, max: {max}}}"))
+    let spec = format!("{{bounds: {{min: 0, max: {max}}}, autoscalersAreScoped: true}}");
+    policy("all", &spec)
 }
 
 pub fn twenty(size: usize) -> Vec<Value> {
