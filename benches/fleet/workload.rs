@@ -138,12 +138,15 @@ pub fn infrastructure(n: usize) -> Value {
     let (variant, disk) = (n / 4 % 4, 40 + n % 7 * 20);
     if is_pool(n) {
         let spec = json!({"minSize": 0, "maxSize": 50, "awsLaunchTemplate": {"instanceType": "m5.2xlarge", "rootVolume": {"size": disk}}});
-        return object(
+        let pool = object(
             &format!("{INFRASTRUCTURE}/v1beta2"),
             "AWSMachinePool",
             &name(n),
             spec,
         );
+        // A pool that has no Machines cannot shrink, and gets no bounds.
+        let status = json!({"infrastructureMachineKind": "AWSMachine"});
+        return with(pool, json!({"status": status}));
     }
     let (kind, version, spec) = match n % 4 {
         0 => (
