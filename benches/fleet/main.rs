@@ -7,7 +7,9 @@ mod binary;
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
+mod autoscalers;
 mod costs;
+mod deployments;
 mod etcd;
 mod files;
 mod floor;
@@ -51,7 +53,8 @@ fn main() {
             .map(String::from)
             .into();
     }
-    for part in parts {
+    let mut parts = parts.into_iter().peekable();
+    while let Some(part) = parts.next() {
         match (part.as_str(), part.parse()) {
             ("why", _) => {
                 println!("\n1,000 pending pods, 100 groups and 20 DaemonSets");
@@ -67,7 +70,17 @@ fn main() {
                 println!("\nplan -f, on what is costly");
                 costs::run();
             }
-            (_, Err(_)) => panic!("{part} is neither why, nodes, costs nor a number of groups"),
+            ("autoscalers", _) => {
+                let size = parts
+                    .next_if(|word| word.parse::<usize>().is_ok())
+                    .map_or(autoscalers::DEFAULT_SIZE, |word| word.parse().unwrap());
+                println!("\nAn autoscaler for each Cluster, beside {size} groups");
+                let ((), time) = timed(|| autoscalers::run(size));
+                report("this part took", format!("{:.0} minutes", time / 60.0));
+            }
+            (_, Err(_)) => {
+                panic!("{part} is neither why, nodes, costs, autoscalers nor a number of groups")
+            }
             (_, Ok(size)) => {
                 println!("\n{size} groups");
                 let ((), time) = timed(|| run(size));
@@ -77,18 +90,28 @@ fn main() {
     }
 }
 
+/// Whether the groups have Machines, MachineSets and stale templates.
+#[derive(Clone, Copy, PartialEq)]
+enum History {
+    With,
+    Without,
+}
+
 /// Only the first groups go through the API server, which gives the rest their `managedFields`.
-fn load(plane: &mut Plane, size: usize) {
+fn load(plane: &mut Plane, size: usize, history: History) {
     let objects = |n: usize| {
-        let own = [
+        let mut objects = vec![
             workload::infrastructure(n),
             workload::bootstrap(n),
             workload::group(n),
         ];
-        own.into_iter()
-            .chain(history::of(n))
-            .chain(n.is_multiple_of(10).then(|| workload::cluster(n)))
-            .collect::<Vec<_>>()
+        if history == History::With {
+            objects.extend(history::of(n));
+        }
+        if n.is_multiple_of(10) {
+            objects.push(workload::cluster(n));
+        }
+        objects
     };
     plane.install(workload::definitions());
     for n in (0..size).step_by(GROUPS_IN_A_NAMESPACE) {
@@ -123,7 +146,7 @@ fn start(plane: &Plane) -> Controller {
 
 fn run(size: usize) {
     let mut plane = Plane::empty(false);
-    load(&mut plane, size);
+    load(&mut plane, size, History::With);
     plane.restart_copying("etcd", "before");
 
     warm_up(&plane);

@@ -121,6 +121,8 @@ pub fn requests_served(plane: &Plane) -> f64 {
             "customresourcedefinitions\"",
             "\"events.k8s.io\"",
             "\"/apis\"",
+            "\"deployments\"",
+            "\"subjectaccessreviews\"",
         ]
         .iter()
         .any(|api| line.contains(api))
@@ -129,6 +131,17 @@ pub fn requests_served(plane: &Plane) -> f64 {
         .lines()
         .filter(|line| line.starts_with("apiserver_request_total{") && !line.contains("WATCH"))
         .filter(is_ours);
+    counters
+        .map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap())
+        .sum()
+}
+
+/// SubjectAccessReviews, by the server's own count.
+pub fn reviews_served(plane: &Plane) -> f64 {
+    let metrics = plane.raw("GET", "/metrics", None).unwrap();
+    let counters = metrics.lines().filter(|line| {
+        line.starts_with("apiserver_request_total{") && line.contains("\"subjectaccessreviews\"")
+    });
     counters
         .map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap())
         .sum()

@@ -43,6 +43,7 @@ pub fn collections() -> Vec<String> {
     .map(|kind| format!("/apis/{INFRASTRUCTURE}/{kind}machinetemplates"));
     let others = [
         SIZINGS.into(),
+        "/apis/apps/v1/deployments".into(),
         format!("/apis/{CORE}/v1beta2/clusters"),
         format!("/apis/{CORE}/v1beta2/machinesets"),
         format!("/apis/{INFRASTRUCTURE}/v1beta2/awsmachinepools"),
