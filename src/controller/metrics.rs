@@ -100,6 +100,7 @@ fn register_fleet(index: &Index, registry: &mut Registry) {
         }
     }
     super::problems::register(index, registry);
+    super::replicas::register(index, registry);
     register_forecast_error(index, registry);
     registry.register(
         "groups",

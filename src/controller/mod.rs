@@ -9,6 +9,7 @@ mod learning;
 mod metrics;
 mod problems;
 mod reconcilers;
+mod replicas;
 mod run;
 mod supervise;
 mod watches;
