@@ -1,10 +1,15 @@
 //! A container's command line, read as Go's flag packages read it. It knows no flag by name.
 
+use std::collections::HashMap;
+
 use k8s_openapi::api::core::v1::Container;
 use k8s_openapi::jiff::SignedDuration;
 
-/// Variables that name each other could otherwise make the text grow without end.
-const LONGEST_VARIABLE: usize = 512;
+/// Anyone may create a Deployment, so only this much of a command line is read.
+const MOST_BYTES: usize = 16 << 10;
+const MOST_WORDS: usize = 500;
+/// It stands for the rest, which may then hold any flag.
+const UNREAD_REST: &str = "$(THE_REST_OF_A_VERY_LONG_COMMAND_LINE)";
 
 #[derive(Default)]
 pub struct CommandLine {
@@ -14,14 +19,22 @@ pub struct CommandLine {
 impl CommandLine {
     /// `namespace` is the pod's own.
     pub fn from_container(container: &Container, namespace: &str) -> Self {
-        let mut words = Vec::new();
+        let variables = variables(container, namespace);
+        let mut line = String::new();
         for argument in container.command.iter().chain(&container.args).flatten() {
-            // An argument may be a whole command for a shell.
-            let line = with_variables(argument, container, namespace);
-            words.extend(
-                line.split_whitespace()
-                    .map(|word| word.replace(['"', '\''], "")),
-            );
+            push_expanded(&mut line, argument, &variables);
+            line.push(' ');
+        }
+        // An argument may be a whole command for a shell.
+        let mut words = Vec::new();
+        let mut length = 0;
+        for word in line.split_whitespace() {
+            length += word.len() + 1;
+            if length > MOST_BYTES || words.len() == MOST_WORDS {
+                words.push(UNREAD_REST.to_owned());
+                break;
+            }
+            words.push(word.replace(['"', '\''], ""));
         }
         Self { words }
     }
@@ -88,26 +101,37 @@ pub fn has_variable(text: &str) -> bool {
     text.contains(['$', '{'])
 }
 
-/// Fills in each `$(NAME)` whose value the Deployment itself gives, as the kubelet does.
-fn with_variables(argument: &str, container: &Container, namespace: &str) -> String {
-    let mut text = argument.to_owned();
-    for variable in container.env.iter().flatten().rev() {
-        let field = variable
-            .value_from
-            .as_ref()
-            .and_then(|source| source.field_ref.as_ref());
-        let value = match field {
+/// The variables whose values the Deployment itself gives. Of two with one name, the later counts.
+fn variables<'a>(container: &'a Container, namespace: &'a str) -> HashMap<&'a str, &'a str> {
+    let mut known = HashMap::new();
+    for variable in container.env.iter().flatten() {
+        let source = variable.value_from.as_ref();
+        let value = match source.and_then(|source| source.field_ref.as_ref()) {
             Some(field) if field.field_path == "metadata.namespace" => Some(namespace),
             _ => variable.value.as_deref(),
         };
-        if let Some(value) = value
-            && value.len() <= LONGEST_VARIABLE
-            && !value.contains('$')
+        match value {
+            Some(value) if !value.contains('$') => known.insert(variable.name.as_str(), value),
+            _ => known.remove(variable.name.as_str()),
+        };
+    }
+    known
+}
+
+/// Fills in each `$(NAME)` that is known, as the kubelet does, while the line is short enough.
+fn push_expanded(line: &mut String, argument: &str, variables: &HashMap<&str, &str>) {
+    let mut parts = argument.split("$(");
+    line.push_str(parts.next().unwrap_or_default());
+    for part in parts {
+        if line.len() <= MOST_BYTES
+            && let Some((name, rest)) = part.split_once(')')
+            && let Some(value) = variables.get(name)
         {
-            text = text.replace(&format!("$({})", variable.name), value);
+            line.extend([*value, rest]);
+        } else {
+            line.extend(["$(", part]);
         }
     }
-    text
 }
 
 /// As `strconv.ParseBool` reads it.
@@ -144,6 +168,8 @@ impl From<&str> for CommandLine {
 
 #[cfg(test)]
 mod tests {
+    use k8s_openapi::api::core::v1::EnvVar;
+
     use super::*;
 
     #[test]
@@ -156,6 +182,23 @@ mod tests {
             ["1h30m", "10min"].map(go_duration),
             [Some(SignedDuration::from_mins(90)), None]
         );
+    }
+
+    #[test]
+    fn a_line_that_would_grow_without_end_is_cut_and_says_so() {
+        let variable = EnvVar {
+            name: "A".into(),
+            value: Some("--a=1 ".repeat(100)),
+            ..EnvVar::default()
+        };
+        let container = Container {
+            args: Some(vec!["$(A)".repeat(100_000)]),
+            env: Some(vec![variable]),
+            ..Container::default()
+        };
+        let line = CommandLine::from_container(&container, "");
+        assert_eq!(line.values("a").len(), MOST_WORDS);
+        assert_eq!(line.opaque_word(), Some(UNREAD_REST));
     }
 
     #[test]

@@ -12,6 +12,8 @@ use super::releases::AutoscalerRelease;
 use crate::model::text::quoted;
 use crate::model::{CLUSTER_API, ObjectKey};
 
+const MOST_CONTAINERS: usize = 32;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Autoscaler {
     pub deployment: ObjectKey,
@@ -43,7 +45,7 @@ impl Autoscaler {
             return Vec::new();
         };
         let mut found = Vec::new();
-        for (position, container) in pod.containers.iter().enumerate() {
+        for (position, container) in pod.containers.iter().enumerate().take(MOST_CONTAINERS) {
             let line = CommandLine::from_container(container, &key.namespace);
             let Some(config) = read_config(key, container, &line) else {
                 continue;
