@@ -129,13 +129,10 @@ impl Reviews {
         }
         let batch = questions.into_batch(is_renewal_due);
         if batch.is_empty() {
-            let is_idle = self.answers.is_empty();
-            let wait = if is_idle {
-                Duration::from_secs(3600)
-            } else {
-                RENEWAL_INTERVAL
-            };
-            return self.last_renewal + wait;
+            let expiries = self.answers.values().map(|answer| self.expiry(answer));
+            let first = expiries.min().unwrap_or(self.now() + GRANT_LASTS_SECONDS);
+            let first = self.started + Duration::from_secs(first.into());
+            return first.max(self.last_renewal + RENEWAL_INTERVAL);
         }
         match self.review_all(batch).await {
             Ok(()) => self.paused_until = None,
