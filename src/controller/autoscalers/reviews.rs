@@ -213,8 +213,12 @@ async fn review(client: &ApiClient, question: Question) -> Result<(Question, boo
         },
     });
     let reviews = Collection::new("authorization.k8s.io", "v1", "subjectaccessreviews");
-    let reply = WriteRequest::create(&reviews, &review).send(client).await?;
-    Ok((question, reply["status"]["allowed"] == true))
+    match WriteRequest::create(&reviews, &review).send(client).await {
+        Ok(reply) => Ok((question, reply["status"]["allowed"] == true)),
+        // A question that one Deployment makes absurd must not stop the others.
+        Err(error) if matches!(error.code(), Some(400 | 413 | 422)) => Ok((question, false)),
+        Err(error) => Err(error),
+    }
 }
 
 impl Questions {
