@@ -14,7 +14,7 @@ use k8s_openapi::jiff::Timestamp;
 use tokio::time::{Instant, sleep, sleep_until, timeout_at};
 
 use self::reviews::{Questions, Reviews};
-use self::view::{Progress, View};
+use self::view::{ListProgress, View};
 use crate::cluster::client::ApiClient;
 use crate::cluster::index::Index;
 use crate::controller::supervise::catching;
@@ -47,11 +47,11 @@ pub async fn survey_autoscalers(client: ApiClient, fleet: Arc<Fleet>) {
 async fn wait_for_lists(fleet: &Fleet) {
     let mut groups_waiting_since = None;
     loop {
-        let longest = match fleet.read(Progress::of) {
-            Progress::Complete => return,
-            Progress::NoGroups => None,
-            Progress::WithoutDeployments => Some(LONGEST_WAIT_FOR_DEPLOYMENTS),
-            Progress::WithoutSomeGroups => Some(LONGEST_WAIT_FOR_GROUPS),
+        let longest = match fleet.read(ListProgress::of) {
+            ListProgress::Complete => return,
+            ListProgress::NoGroups => None,
+            ListProgress::WithoutDeployments => Some(LONGEST_WAIT_FOR_DEPLOYMENTS),
+            ListProgress::WithoutSomeGroups => Some(LONGEST_WAIT_FOR_GROUPS),
         };
         let changed = fleet.autoscalers_changed.notified();
         let Some(longest) = longest else {

@@ -21,7 +21,7 @@ pub struct View {
 }
 
 /// How far the lists have come that a survey rests on.
-pub enum Progress {
+pub enum ListProgress {
     /// No group could be worked on yet.
     NoGroups,
     WithoutDeployments,
@@ -40,7 +40,7 @@ fn is_pending(index: &Index, role: Role) -> bool {
     healths(index, role).contains(&&Health::Pending)
 }
 
-impl Progress {
+impl ListProgress {
     pub fn of(index: &Index) -> Self {
         let groups = Role::GROUPS.map(Role::Group);
         let is_listed_somewhere = |role| {
