@@ -1,6 +1,7 @@
 //! The taints that the autoscaler takes off the node that it simulates.
 
 use super::Config;
+use crate::model::label;
 
 const CONDITION_TAINTS: [&str; 7] = [
     "not-ready",
@@ -33,9 +34,7 @@ pub enum TaintRole {
 impl Config {
     pub fn taint_role(&self, key: &str) -> TaintRole {
         let flags = &self.flags;
-        let prefix = key
-            .split_once("-taint.cluster-autoscaler.kubernetes.io/")
-            .map(|(prefix, _)| prefix);
+        let prefix = label::autoscaler_taint_kind(key);
         if matches!(prefix, Some("startup" | "ignore"))
             || flags.startup_taints.iter().any(|named| named == key)
             || flags

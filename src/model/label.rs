@@ -88,7 +88,6 @@ pub fn is_startup_taint(key: &str) -> bool {
     let Some((domain, name)) = key.split_once('/') else {
         return false;
     };
-    let for_autoscaler = domain.strip_suffix("-taint.cluster-autoscaler.kubernetes.io");
     matches!(name, "agent-not-ready" | "uninitialized")
         || matches!(
             (domain, name),
@@ -96,7 +95,16 @@ pub fn is_startup_taint(key: &str) -> bool {
                 | ("readiness.k8s.io", _)
                 | ("karpenter.sh", "unregistered")
         )
-        || matches!(for_autoscaler, Some("startup" | "ignore" | "status"))
+        || matches!(
+            autoscaler_taint_kind(key),
+            Some("startup" | "ignore" | "status")
+        )
+}
+
+/// The `startup` of `startup-taint.cluster-autoscaler.kubernetes.io/NAME`.
+pub fn autoscaler_taint_kind(key: &str) -> Option<&str> {
+    let (domain, _) = key.split_once('/')?;
+    domain.strip_suffix("-taint.cluster-autoscaler.kubernetes.io")
 }
 
 /// Providers name architectures as `uname` does too.
