@@ -25,7 +25,7 @@ const OLDER_CONDITIONS: [&str; 7] = [
 pub struct Shortfall {
     pub since: Timestamp,
     /// The conditions, quoted.
-    pub says: String,
+    pub words: String,
 }
 
 pub fn ready_replicas(group: &Value) -> i64 {
@@ -71,7 +71,7 @@ impl Shortfall {
         };
         Some(Self {
             since,
-            says: joined(saying.into_iter().flatten().take(2).map(quote), ", and "),
+            words: joined(saying.into_iter().flatten().take(2).map(quote), ", and "),
         })
     }
 
@@ -119,7 +119,7 @@ mod tests {
             )));
             let minute = |shortfall: &Shortfall| shortfall.since.as_second() / 60 % 60;
             assert_eq!(
-                read.as_ref().map(|it| (minute(it), it.says.as_str())),
+                read.as_ref().map(|it| (minute(it), it.words.as_str())),
                 expected,
                 "{status}"
             );

@@ -16,9 +16,9 @@ fn stalled(inputs: &Inputs, now: Timestamp) -> Option<&Shortfall> {
 }
 
 pub fn finding(inputs: &Inputs, now: Timestamp) -> Option<Finding> {
-    let Shortfall { since, says } = stalled(inputs, now)?;
+    let Shortfall { since, words } = stalled(inputs, now)?;
     let what =
-        format!("The group has had fewer ready replicas than it wants since {since}. {says}");
+        format!("The group has had fewer ready replicas than it wants since {since}. {words}");
     let remedy = format!(
         "Mend what that names. nodecast why -n {} --cluster {} follows a pending pod to its Machine",
         inputs.key.object.namespace,
@@ -33,7 +33,7 @@ pub fn last_failure(inputs: &Inputs, now: Timestamp) -> Option<ScaleUpFailure> {
         .previous
         .as_ref()
         .and_then(|status| status.scale_up_failure.as_deref());
-    if let Some(Shortfall { since, says }) = stalled(inputs, now) {
+    if let Some(Shortfall { since, words }) = stalled(inputs, now) {
         let time = whole_seconds(*since);
         // Replicas that become ready during one stall are worth no write.
         let same_stall = stored.filter(|stored| stored.time == time);
@@ -41,7 +41,7 @@ pub fn last_failure(inputs: &Inputs, now: Timestamp) -> Option<ScaleUpFailure> {
             same_stall.map_or(group.ready_replicas, |stored| stored.fewest_replicas);
         return Some(ScaleUpFailure {
             time,
-            message: plain(says),
+            message: plain(words),
             fewest_replicas,
         });
     }

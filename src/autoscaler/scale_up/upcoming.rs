@@ -181,7 +181,7 @@ impl GroupProgress<'_> {
                 stage,
                 key.short(),
                 since,
-                shortfall.map(|it| it.says.clone()),
+                shortfall.map(|it| it.words.clone()),
             )
         };
         vec![node; missing.clamp(0, MAX_UPCOMING) as usize]
