@@ -3,6 +3,7 @@
 use super::capacity::Capacity;
 use super::ownership::drift;
 use super::{Inputs, bounds};
+use crate::autoscaler::Flag;
 use crate::autoscaler::annotations;
 
 use crate::api::Enforce;
@@ -17,8 +18,13 @@ const FEWEST_PLAUSIBLE_BYTES: i64 = 1 << 24;
 
 pub const CACHED_NODE: &str =
     "The autoscaler may go on using its memory of the group's last real node";
-pub const CACHED_NODE_REMEDY: &str =
-    "Restart the autoscaler, or shorten its --node-info-cache-expire-time";
+
+pub fn cached_node_remedy() -> String {
+    format!(
+        "Restart the autoscaler, or shorten its {}",
+        Flag::NodeInfoCacheExpireTime
+    )
+}
 
 pub fn findings(
     inputs: &Inputs,
@@ -162,7 +168,7 @@ pub fn last_node_shape(
         findings.push(Finding::new(
             Code::CachedNodeShape,
             what,
-            CACHED_NODE_REMEDY,
+            cached_node_remedy(),
         ));
     }
     last

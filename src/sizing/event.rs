@@ -1,6 +1,6 @@
 //! What is worth an Event: a changed value, a new problem and a recovery.
 
-use super::audit::{CACHED_NODE, CACHED_NODE_REMEDY};
+use super::audit::{CACHED_NODE, cached_node_remedy};
 use super::{Assessment, Inputs, Scale};
 
 use crate::api::Severity;
@@ -54,7 +54,7 @@ impl GroupEvent {
                 .as_ref()
                 .is_some_and(|report| report.last_node_shape.is_some());
         if had_nodes && changes.iter().any(|change| change.key.is_capacity()) {
-            note = format!("{note} {CACHED_NODE}. {CACHED_NODE_REMEDY}.");
+            note = format!("{note} {CACHED_NODE}. {}.", cached_node_remedy());
         }
         Self::normal("AnnotationsChanged", note)
     }
