@@ -68,9 +68,6 @@ impl ObservedCluster {
             .add_autoscalers(cluster, &workload_cluster.autoscalers)
             .await?;
         let autoscaler = snapshot.survey.autoscaler_of(cluster);
-        if autoscaler.own().is_some_and(|own| !own.is_in_workload) {
-            snapshot.keep_rights().await?;
-        }
         let config = autoscaler.config().clone();
         workload_cluster.workload.compares_taint_values = config.flags.compares_taint_values;
         workload_cluster.workload.ignores_devices =
