@@ -214,8 +214,10 @@ impl Builder<'_> {
 
         let mut obstacles = Vec::new();
         // Bounds that are withheld for want of a size come with the size, so only that is named.
-        let awaits_size = node.is_none() && self.has_finding(Code::BoundsWithheld);
-        if !awaits_size && let Some(obstacle) = group_faults::unbounded(&bounds, &name) {
+        let mut findings = self.assessment.findings.iter();
+        let withheld = findings.find(|finding| finding.code == Code::BoundsWithheld);
+        let awaits_size = node.is_none() && withheld.is_some();
+        if !awaits_size && let Some(obstacle) = group_faults::unbounded(&bounds, withheld, &name) {
             obstacles.push(obstacle);
         }
         if let Some(obstacle) = group_faults::standstill(inputs) {

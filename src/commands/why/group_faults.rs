@@ -4,11 +4,16 @@ use crate::autoscaler::annotations::{self, BoundsError};
 use crate::autoscaler::scale_up::{Obstacle, ObstacleCode, ObstacleRemedy};
 use crate::autoscaler::{Members, checks};
 use crate::commands::observed::ObservedCluster;
+use crate::model::Finding;
 use crate::model::annotation::Annotations;
 use crate::model::{NodeGroupKind, Reason};
 use crate::sizing::{Assessment, Inputs};
 
-pub fn unbounded(bounds: &Result<(i64, i64), BoundsError>, name: &str) -> Option<Obstacle> {
+pub fn unbounded(
+    bounds: &Result<(i64, i64), BoundsError>,
+    withheld: Option<&Finding>,
+    name: &str,
+) -> Option<Obstacle> {
     let code = ObstacleCode::Bounds;
     match bounds {
         Err(why) => {
@@ -17,7 +22,13 @@ pub fn unbounded(bounds: &Result<(i64, i64), BoundsError>, name: &str) -> Option
         }
         Ok((_, 0)) => {
             let what = "has no max size above 0, so the autoscaler leaves it alone";
-            Some(Obstacle::new(code, what, "set bounds.max in a policy").said_of(name))
+            let obstacle = match withheld {
+                Some(finding) => {
+                    Obstacle::new(code, what, ObstacleRemedy::Message(finding.message()))
+                }
+                None => Obstacle::new(code, what, "set bounds.max in a policy"),
+            };
+            Some(obstacle.said_of(name))
         }
         Ok(_) => None,
     }
