@@ -43,8 +43,9 @@ pub enum FirstBounds {
     Allowed,
     /// This Cluster has or would get bounds, and its autoscaler may be one that takes all groups.
     OutOfSight(ObjectKey),
-    /// The Deployments or the Clusters could not be listed yet.
-    NotListed,
+    DeploymentsNotListed,
+    /// Some Clusters, groups or policies could not be listed, so one may be out of sight.
+    FleetNotListed,
 }
 
 impl Standing {

@@ -37,7 +37,7 @@ pub fn first_bounds_withheld(inputs: &Inputs, policy: &EffectivePolicy) -> Optio
             )
         }
         FirstBounds::Allowed => return None,
-        FirstBounds::OutOfSight(_) if policy.are_autoscalers_scoped => return None,
+        FirstBounds::OutOfSight(_) | FirstBounds::FleetNotListed if policy.are_autoscalers_scoped => return None,
         FirstBounds::OutOfSight(cluster) => (
             format!(
                 "{lead}, because nodecast sees no autoscaler that is limited to Cluster {cluster}. \
@@ -50,9 +50,15 @@ pub fn first_bounds_withheld(inputs: &Inputs, policy: &EffectivePolicy) -> Optio
                 Flag::NodeGroupAutoDiscovery
             ),
         ),
-        FirstBounds::NotListed | FirstBounds::Undecided => (
-            format!("{lead} before nodecast has listed the Clusters and the Deployments"),
-            "It keeps trying, and its log says why a list fails".to_owned(),
+        FirstBounds::FleetNotListed => (
+            format!("{lead} before nodecast has listed every Cluster, group and policy"),
+            "Its log says why a list fails. If every autoscaler is limited to one Cluster, you can \
+             also set spec.autoscalersAreScoped: true in a ClusterSizingPolicy"
+                .to_owned(),
+        ),
+        FirstBounds::DeploymentsNotListed | FirstBounds::Undecided => (
+            format!("{lead} before nodecast has listed the Deployments"),
+            "It keeps trying, and its log says why the list fails".to_owned(),
         ),
     };
     Some(Finding::new(Code::BoundsWithheld, what, remedy))

@@ -60,6 +60,7 @@ impl Index {
             .iter()
             .map(|scope| (scope.clone(), resource.clone().into()))
             .collect();
+        self.effects.autoscalers_changed = true;
         table.profiles = profiles;
         table.health = scopes
             .iter()

@@ -20,10 +20,12 @@ use crate::cluster::index::Index;
 use crate::controller::supervise::catching;
 use crate::controller::watches::Fleet;
 
-/// Every group waits for the first survey, so that waits only this long for the Deployments.
-const LONGEST_WAIT_FOR_DEPLOYMENTS: Duration = Duration::from_secs(15);
-/// It waits this long for a Kind of group that is slower than the others.
-const LONGEST_WAIT_FOR_GROUPS: Duration = Duration::from_secs(3);
+/// Every group waits for the first survey. So that waits only this long for a list of Deployments,
+/// or of anything else, that gets no further.
+const LONGEST_STALL_OF_DEPLOYMENTS: Duration = Duration::from_secs(15);
+const LONGEST_STALL_OF_GROUPS: Duration = Duration::from_secs(3);
+/// Other changes pass for progress too, and must not put a survey off for ever.
+const LONGEST_WAIT_FOR_LISTS: Duration = Duration::from_secs(60);
 /// How long a survey is put off for the answers that say whose autoscaler is whose.
 const LONGEST_FIRST_INQUIRY: Duration = Duration::from_secs(20);
 const LONGEST_LATER_INQUIRY: Duration = Duration::from_secs(2);
@@ -50,8 +52,8 @@ async fn wait_for_lists(fleet: &Fleet) {
         let longest = match fleet.read(ListProgress::of) {
             ListProgress::Complete => return,
             ListProgress::NoGroups => None,
-            ListProgress::WithoutDeployments => Some(LONGEST_WAIT_FOR_DEPLOYMENTS),
-            ListProgress::WithoutSomeGroups => Some(LONGEST_WAIT_FOR_GROUPS),
+            ListProgress::WithoutDeployments => Some(LONGEST_STALL_OF_DEPLOYMENTS),
+            ListProgress::WithoutSomeGroups => Some(LONGEST_STALL_OF_GROUPS),
         };
         let changed = fleet.autoscalers_changed.notified();
         let Some(longest) = longest else {
@@ -60,7 +62,8 @@ async fn wait_for_lists(fleet: &Fleet) {
             continue;
         };
         let since = *groups_waiting_since.get_or_insert_with(Instant::now);
-        if timeout_at(since + longest, changed).await.is_err() {
+        let deadline = (Instant::now() + longest).min(since + LONGEST_WAIT_FOR_LISTS);
+        if Instant::now() >= deadline || timeout_at(deadline, changed).await.is_err() {
             return;
         }
     }

@@ -45,7 +45,11 @@ pub fn judge(view: &View, inquiry: &Inquiry<'_>) -> (Survey, BTreeMap<ObjectKey,
 
     for autoscaler in autoscalers() {
         let asker = inquiry.about(autoscaler, Urgency::Urgent);
-        for (key, span) in Span::all_by(autoscaler, &survey, Some(&asker)) {
+        for (key, mut span) in Span::all_by(autoscaler, &survey, Some(&asker)) {
+            // A Deployment that may have changed since it was last seen starts no hold.
+            if span.is_confirmed() && view.stale.contains(&autoscaler.deployment.namespace) {
+                span.may_scale = Permission::Unanswered;
+            }
             if let Some(standing) = standings.get_mut(&key)
                 && let Some(cluster) = survey.clusters.get(&key)
             {
@@ -122,16 +126,17 @@ pub fn add_first_bounds(
     index: &Index,
     now: Timestamp,
 ) {
-    // With one Cluster there is nothing to withhold bounds for, whatever the Deployments are.
-    let awaits_list = view.awaits_clusters || view.awaits_deployments && view.clusters.len() > 1;
+    let has_several = view.clusters.len() > 1;
     for (key, decision) in index.first_bounds(survey, view.clusters.len(), now) {
-        let is_premature = awaits_list && decision != FirstBounds::Undecided;
-        if let Some(standing) = standings.get_mut(key) {
-            standing.first_bounds = if is_premature {
-                FirstBounds::NotListed
-            } else {
-                decision
-            };
-        }
+        let Some(standing) = standings.get_mut(key) else {
+            continue;
+        };
+        let is_incomplete = !view.has_all_clusters || has_several && !view.has_all_groups;
+        standing.first_bounds = match decision {
+            FirstBounds::Undecided => decision,
+            _ if has_several && view.awaits_deployments => FirstBounds::DeploymentsNotListed,
+            FirstBounds::Allowed if is_incomplete => FirstBounds::FleetNotListed,
+            _ => decision,
+        };
     }
 }
