@@ -37,7 +37,7 @@ pub enum FirstBounds {
     /// The Cluster has bounds already, or they are not withheld where it was read from.
     #[default]
     NotAtIssue,
-    /// No policy asked for any when the fleet was last surveyed.
+    /// No policy asked for any when the fleet was last surveyed, or a new survey is due.
     Undecided,
     /// Only a span can.
     Allowed,

@@ -48,6 +48,15 @@ impl Index {
         self.standings = Some(standings);
     }
 
+    /// First bounds that were allowed wait again, until a survey has seen this change.
+    pub(super) fn reopen_first_bounds(&mut self) {
+        for standing in self.standings.iter_mut().flat_map(Standings::values_mut) {
+            if standing.first_bounds == FirstBounds::Allowed {
+                Arc::make_mut(standing).first_bounds = FirstBounds::Undecided;
+            }
+        }
+    }
+
     /// None if the group must wait for the next survey of the fleet.
     pub(super) fn standing_for(&self, key: &GroupKey, group: &Group) -> Option<Arc<Standing>> {
         let Some(standings) = &self.standings else {

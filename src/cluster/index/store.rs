@@ -357,8 +357,13 @@ impl Index {
         new: Option<Record>,
         via: Via,
     ) {
-        self.effects.autoscalers_changed |=
-            bears_on_autoscalers(watched.role, old.as_ref(), new.as_ref());
+        if bears_on_autoscalers(watched.role, old.as_ref(), new.as_ref()) {
+            self.effects.autoscalers_changed = true;
+            // Groups change all the time while bounds are being written.
+            if !matches!(watched.role, Role::Group(_)) {
+                self.reopen_first_bounds();
+            }
+        }
         let mut woken = Vec::new();
         match watched.role {
             Role::Group(kind) => {
