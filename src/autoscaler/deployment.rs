@@ -27,6 +27,8 @@ pub struct Autoscaler {
     pub home: Option<ObjectKey>,
     /// None while it runs. A manifest counts as running, unless it has no replicas.
     pub outage: Option<Outage>,
+    /// Whether a pod of an earlier template, with other flags, may still be at work.
+    pub is_rolling_out: bool,
     /// About how many bytes it takes in memory.
     pub weight: usize,
 }
@@ -59,6 +61,7 @@ impl Autoscaler {
                 is_in_workload: false,
                 home: None,
                 outage: outage(deployment),
+                is_rolling_out: is_rolling_out(deployment),
                 weight: size_of::<Self>() + line.weight(),
             });
         }
@@ -169,4 +172,16 @@ fn outage(
             .and_then(|failure| failure.message.as_deref())
             .map(quoted),
     ))
+}
+
+/// Only a status that the Deployment controller wrote can show that, and it always has conditions.
+fn is_rolling_out(deployment: &Deployment) -> bool {
+    let Some(status) = &deployment.status else {
+        return false;
+    };
+    if status.conditions.is_none() || status.observed_generation.is_none() {
+        return false;
+    }
+    status.observed_generation < deployment.metadata.generation
+        || status.replicas.unwrap_or(0) > status.updated_replicas.unwrap_or(0)
 }

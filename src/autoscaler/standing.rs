@@ -19,6 +19,8 @@ pub struct Standing {
     /// Whether an autoscaler that spans this Cluster could be there unnoticed, for want of a list
     /// or of an answer.
     pub is_blind: bool,
+    /// The Deployments that the Cluster's mins are held for, and whose old pods may still run.
+    pub rolling_out: Vec<String>,
     /// Whether the API server has yet to answer about some of its autoscaler's rights.
     pub awaits_reviews: bool,
 }
@@ -49,11 +51,12 @@ pub enum FirstBounds {
 }
 
 impl Standing {
-    pub fn new(cluster: &SurveyedCluster) -> Self {
+    pub fn new(cluster: &SurveyedCluster, survey: &Survey) -> Self {
         let found = cluster.autoscaler.found();
         let certain = found.filter(|found| found.certainty == Certainty::Certain);
         Self {
             own: certain.map(|found| found.own.autoscaler.clone()),
+            rolling_out: cluster.held_for_rollouts(survey),
             ..Self::default()
         }
     }
@@ -116,6 +119,19 @@ impl Span {
 }
 
 impl SurveyedCluster {
+    fn held_for_rollouts(&self, survey: &Survey) -> Vec<String> {
+        let mut deployments = Vec::new();
+        for group in &self.groups {
+            if let Some(cause) = group.group.hold().and_then(|hold| hold.spanned_by.as_ref())
+                && survey.rolling_out.contains(cause)
+                && !deployments.contains(cause)
+            {
+                deployments.push(cause.clone());
+            }
+        }
+        deployments
+    }
+
     pub fn has_bounds(&self) -> bool {
         self.groups.iter().any(|it| it.group.has_bounds())
     }
@@ -123,7 +139,9 @@ impl SurveyedCluster {
     /// Whether its autoscaler is seen, and is seen to be limited to it.
     pub fn is_autoscaler_in_sight(&self) -> bool {
         self.autoscaler.found().is_some_and(|found| {
-            found.certainty == Certainty::Certain && !found.own.reaches_several_clusters()
+            found.certainty == Certainty::Certain
+                && !found.own.reaches_several_clusters()
+                && !found.own.autoscaler.is_rolling_out
         })
     }
 }

@@ -40,9 +40,9 @@ pub struct Hold {
     /// The min to go back to, if the group has one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub min: Option<String>,
-    /// Whether an autoscaler that spans Clusters is the cause, and not only a rollout.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub spanned: bool,
+    /// The Deployment, as `namespace/name`, if an autoscaler that spans Clusters is the cause.
+    #[serde(default, rename = "spannedBy", skip_serializing_if = "Option::is_none")]
+    pub spanned_by: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -79,7 +79,7 @@ impl Decision {
         // What Apply would own is worked out in every mode: it is the preview.
         let mut applying = desired::when_applied(inputs, policy, goal.capacity, goal.learned);
         let scale = bounds::enforce(inputs, policy, &mut applying, history.owed_scale);
-        hold::apply(inputs, policy, &mut applying, now);
+        hold::apply(inputs, &mut applying, now);
         let ownership = applying.clone();
         let preview = applying.result(group);
         let desired = if is_removing {
@@ -178,7 +178,7 @@ fn despite(
         return lowered;
     }
     let mut ownership = lowered.unwrap_or_else(|| Ownership::current(&inputs.group));
-    hold::apply(inputs, policy, &mut ownership, now);
+    hold::apply(inputs, &mut ownership, now);
     Some(ownership)
 }
 

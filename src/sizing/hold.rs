@@ -8,7 +8,6 @@ use k8s_openapi::jiff::{SignedDuration, Timestamp};
 use super::ownership::Ownership;
 use super::{Inputs, sight};
 use crate::autoscaler::annotations::parse_bounds;
-use crate::forecast::policy::EffectivePolicy;
 use crate::model::annotation::{Annotations, Key};
 use crate::model::managed::Hold;
 use crate::model::{Code, Finding, Rollout};
@@ -60,11 +59,11 @@ fn safe_min(inputs: &Inputs, annotations: &Annotations) -> Option<i64> {
 }
 
 /// Raises the min in `desired` if that is needed. This comes last, so that nothing else sees a hold.
-pub fn apply(inputs: &Inputs, policy: &EffectivePolicy, desired: &mut Ownership, now: Timestamp) {
+pub fn apply(inputs: &Inputs, desired: &mut Ownership, now: Timestamp) {
     let group = &inputs.group;
-    let is_spanned = sight::needs_hold(inputs, policy);
+    let spanned_by = sight::held_for(inputs);
     let held = if inputs.fallbacks.is_empty() {
-        if !is_spanned && !is_rollout_exposed(inputs, now) {
+        if spanned_by.is_none() && !is_rollout_exposed(inputs, now) {
             return;
         }
         safe_min(inputs, &desired.result(group)).map(|min| min.to_string())
@@ -83,7 +82,7 @@ pub fn apply(inputs: &Inputs, policy: &EffectivePolicy, desired: &mut Ownership,
     {
         desired.state.hold = Some(Hold {
             min: desired.owned.insert(Key::Min, held),
-            spanned: is_spanned,
+            spanned_by,
         });
         desired.kept.remove(&Key::Min);
     }
@@ -126,8 +125,8 @@ pub fn finding(
     }
     let hold = hold?;
     let min = hold.min.as_deref().unwrap_or("0");
-    if hold.spanned {
-        return Some(held_for_span(inputs, min));
+    if let Some(deployment) = &hold.spanned_by {
+        return Some(held_for_span(inputs, deployment, min));
     }
     let what = format!(
         "The min is held at the replicas, because a Machine of the rollout is or was not ready. Otherwise {HARM}"
@@ -139,23 +138,23 @@ pub fn finding(
     Some(Finding::new(Code::MinHeld, what, end))
 }
 
-fn held_for_span(inputs: &Inputs, min: &str) -> Finding {
-    let what = "The min is held at the replicas, so that an autoscaler which reaches other Clusters \
-                too deletes no Machine";
-    let end = if inputs
-        .autoscaler
-        .spans
-        .iter()
-        .any(|span| span.is_confirmed())
-    {
-        format!(
-            "The min goes back to {min} when that autoscaler is limited to one Cluster, or is scaled to 0"
-        )
+fn held_for_span(inputs: &Inputs, deployment: &str, min: &str) -> Finding {
+    let standing = &inputs.autoscaler;
+    let what = format!(
+        "The min is held at the replicas, so that Deployment {deployment}, which reaches other \
+         Clusters too, deletes no Machine"
+    );
+    let end = if standing.spans.iter().any(|span| span.is_confirmed()) {
+        "when that autoscaler is limited to one Cluster, or is scaled to 0"
+    } else if standing.is_blind {
+        "when nodecast finds that autoscaler mended, but it can no longer see it. See that it may \
+         list Deployments and create SubjectAccessReviews"
     } else {
-        format!(
-            "nodecast can no longer see that autoscaler. The min goes back to {min} when it can, and \
-             finds it mended, or when a ClusterSizingPolicy says autoscalersAreScoped: true"
-        )
+        "when the rollout of that Deployment has replaced its old pod"
     };
-    Finding::new(Code::MinHeld, what, end)
+    Finding::new(
+        Code::MinHeld,
+        what,
+        format!("The min goes back to {min} {end}"),
+    )
 }

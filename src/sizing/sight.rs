@@ -64,15 +64,18 @@ pub fn first_bounds_withheld(inputs: &Inputs, policy: &EffectivePolicy) -> Optio
     Some(Finding::new(Code::BoundsWithheld, what, remedy))
 }
 
-/// Whether the min must be held, so that an autoscaler which spans Clusters deletes no Machine.
-pub fn needs_hold(inputs: &Inputs, policy: &EffectivePolicy) -> bool {
+/// The Deployment for which the min must be held, so that it deletes no Machine.
+pub fn held_for(inputs: &Inputs) -> Option<String> {
     let standing = &inputs.autoscaler;
     let mut confirmed = standing.spans.iter().filter(|span| span.is_confirmed());
-    if confirmed.any(|span| span.takes(&inputs.node_group())) {
-        return true;
+    if let Some(span) = confirmed.find(|span| span.takes(&inputs.node_group())) {
+        return Some(span.autoscaler.deployment.to_string());
     }
-    let is_held = inputs.group.hold().is_some_and(|hold| hold.spanned);
-    is_held && standing.is_blind && !policy.are_autoscalers_scoped
+    let cause = inputs.group.hold()?.spanned_by.as_ref()?;
+    if standing.is_blind || standing.rolling_out.contains(cause) {
+        return Some(cause.clone());
+    }
+    None
 }
 
 /// Why the autoscaler cannot grow the group, whatever the group's annotations are.

@@ -53,7 +53,7 @@ impl Snapshot {
         let rbac = self.rbac();
         let mut standings = BTreeMap::new();
         for (key, cluster) in &survey.clusters {
-            let mut standing = Standing::new(cluster);
+            let mut standing = Standing::new(cluster, survey);
             standing.is_blind = !sees_deployments || rbac.is_none();
             standings.insert(key.clone(), standing);
         }

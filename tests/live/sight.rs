@@ -211,7 +211,8 @@ fn the_mins_are_held_while_an_autoscaler_has_lost_its_filter() {
     plane.catch_up(&controller);
     assert_eq!(plane.writes_to("lab"), writes, "a restart writes nothing");
 
-    // Not to see the autoscaler any more is not to see that it is mended.
+    // Not to see the autoscaler any more is not to see that it is mended, whoever vouches.
+    plane.apply(&policy("word", WORD));
     controller.stop();
     helm(
         &plane,
@@ -238,6 +239,34 @@ fn the_mins_are_held_while_an_autoscaler_has_lost_its_filter() {
     }
     deploy(&plane, "shop", "v1.36.1", &[], 1);
     plane.await_annotations(&lab, "min", "3");
+
+    // The filter is back in the template, but the new pod does not start and the old one runs on.
+    let stuck = json!({"status": {
+        "observedGeneration": 1000, "replicas": 2, "updatedReplicas": 1, "availableReplicas": 1,
+        "conditions": [{"type": "Available", "status": "True"}],
+    }});
+    let deployment = deploy(&plane, "shop", "v1.36.1", &[], 1);
+    plane.patch(&deployment, "/status", stuck);
+    let scoped = autoscaler("v1.36.1", &[&filter("shop")]);
+    plane.patch(
+        &deployment,
+        "",
+        json!({"spec": {"template": scoped["spec"]["template"]}}),
+    );
+    eventually_eq(true, || {
+        plane.await_finding(&lab, "MinHeld").contains("its old pod")
+    });
+    assert_eq!(plane.annotations(&lab, "min"), "3");
+    plane.patch(&deployment, "/status", json!({"status": {"replicas": 1}}));
+    plane.await_annotations(&lab, "min", "0");
+
+    deploy(&plane, "shop", "v1.36.1", &[], 1);
+    plane.await_annotations(&lab, "min", "3");
+    plane.patch(
+        &deployment,
+        "/status",
+        json!({"status": {"conditions": null, "updatedReplicas": null}}),
+    );
     deploy(&plane, "shop", "v1.36.1", &[], 0);
     plane.await_annotations(&lab, "min", "0");
 }

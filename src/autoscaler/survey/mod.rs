@@ -1,6 +1,6 @@
 //! Which autoscaler is each Cluster's. Nothing else looks at all the Deployments.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::discovery::ListScope;
@@ -47,6 +47,8 @@ pub struct Survey {
     /// Those that are no Cluster's are here too.
     pub autoscalers: Vec<Arc<SeenAutoscaler>>,
     pub clusters: BTreeMap<ObjectKey, SurveyedCluster>,
+    /// The Deployments, as `namespace/name`, that are replacing their pods.
+    pub rolling_out: BTreeSet<String>,
 }
 
 #[derive(Default)]
@@ -97,6 +99,11 @@ impl Survey {
                 if let Some(candidate) = Candidate::new(&seen, key, &cluster.groups) {
                     candidates.entry(key.clone()).or_default().push(candidate);
                 }
+            }
+            if seen.autoscaler.is_rolling_out {
+                survey
+                    .rolling_out
+                    .insert(seen.autoscaler.deployment.to_string());
             }
             survey.autoscalers.push(seen);
         }

@@ -35,10 +35,12 @@ pub fn judge(view: &View, inquiry: &Inquiry<'_>) -> (Survey, BTreeMap<ObjectKey,
             // One that reaches a thousand Clusters is checked once.
             Some(found) if found.own.reaches_several_clusters() => of_wide_autoscalers
                 .entry((Arc::as_ptr(&found.own), found.certainty))
-                .or_insert_with(|| examine(key, cluster, view, inquiry))
+                .or_insert_with(|| examine(key, cluster, &survey, view, inquiry))
                 .clone(),
-            _ => examine(key, cluster, view, inquiry),
+            _ => examine(key, cluster, &survey, view, inquiry),
         };
+        // What a wide autoscaler's Clusters share does not include their holds.
+        standing.rolling_out = Standing::new(cluster, &survey).rolling_out;
         standing.is_blind = !view.sees_deployments;
         standings.insert(key.clone(), standing);
     }
@@ -77,10 +79,11 @@ fn is_credible(autoscaler: &Autoscaler, cluster: &ObjectKey, inquiry: &Inquiry<'
 fn examine(
     key: &ObjectKey,
     cluster: &SurveyedCluster,
+    survey: &Survey,
     view: &View,
     inquiry: &Inquiry<'_>,
 ) -> Standing {
-    let mut standing = Standing::new(cluster);
+    let mut standing = Standing::new(cluster, survey);
     let Some(own) = &standing.own else {
         return standing;
     };
