@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::checks::{Authorizer, span_finding};
-use super::permission::{Permission, may_scale};
+use super::permission::{Permission, may_list, may_scale};
 use super::{Autoscaler, Blocker, Config, NodeGroup, Survey, SurveyedCluster, Takes};
 use crate::model::{Certainty, Finding, ObjectKey};
 
@@ -91,6 +91,11 @@ impl Span {
     ) -> BTreeMap<ObjectKey, Self> {
         let mut spans = BTreeMap::new();
         if autoscaler.is_scaled_to_zero() {
+            return spans;
+        }
+        // One answer rules out an imitation, before each of the fleet's Clusters is looked at.
+        let is_wide = !autoscaler.config.discovery.is_of_one_cluster();
+        if is_wide && may_list(autoscaler, authorizer) == Permission::Denied {
             return spans;
         }
         let reached = survey.clusters_reached_by(autoscaler);

@@ -68,8 +68,9 @@ pub struct Questions {
     /// By the account's namespace, so that one cannot crowd out the others.
     urgent: BTreeMap<Arc<str>, BTreeMap<u64, Question>>,
     routine: BTreeMap<u64, Question>,
-    /// By when their answers ran out.
-    outdated: BTreeMap<(u32, u64), Question>,
+    /// Refusals come before grants, and among those the accounts' namespaces take turns.
+    outdated: BTreeMap<(bool, usize, u64), Question>,
+    turns: HashMap<(Arc<str>, bool), usize>,
 }
 
 /// One survey's use of the answers.
@@ -226,6 +227,17 @@ impl Questions {
         !self.urgent.is_empty()
     }
 
+    fn add_outdated(&mut self, question: Question, was_allowed: bool) {
+        let namespace = question.account.namespace.clone();
+        let turn = self.turns.entry((namespace, was_allowed)).or_default();
+        *turn += 1;
+        self.outdated
+            .insert((was_allowed, *turn, question.hash), question);
+        if self.outdated.len() > RENEWALS_AT_ONCE {
+            self.outdated.pop_last();
+        }
+    }
+
     fn into_batch(self, with_renewals: bool) -> Vec<Question> {
         let mut by_turn = Vec::new();
         for of_namespace in self.urgent.into_values() {
@@ -299,18 +311,12 @@ impl Asker<'_> {
             .is_none_or(|until| Instant::now() >= until);
         let mut questions = self.inquiry.questions.borrow_mut();
         let answer = reviews.answers.get(&hash);
-        if let Some(answer) = answer {
-            answer.is_in_use.set(true);
-        }
+        let is_first_use = answer.is_some_and(|answer| !answer.is_in_use.replace(true));
         match answer {
             _ if !may_ask => {}
             Some(answer) if answer.revision == revision => {
-                let expiry = reviews.expiry(answer);
-                if expiry <= reviews.now() {
-                    questions.outdated.insert((expiry, hash), question());
-                    if questions.outdated.len() > RENEWALS_AT_ONCE {
-                        questions.outdated.pop_last();
-                    }
+                if is_first_use && reviews.expiry(answer) <= reviews.now() {
+                    questions.add_outdated(question(), answer.is_allowed);
                 }
             }
             _ => {
