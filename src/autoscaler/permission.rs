@@ -1,4 +1,7 @@
 //! Whether an autoscaler has any power over a namespace's groups, by its ServiceAccount's rights.
+//!
+//! Anyone who may create a Deployment can make one that looks like an autoscaler. So outside its
+//! own namespace, one counts only as far as it has power there.
 
 use strum::IntoEnumIterator;
 
@@ -6,7 +9,7 @@ use super::Autoscaler;
 use super::checks::Authorizer;
 use super::discovery::ListScope;
 use super::needs::{self, Right};
-use crate::model::{CLUSTER_API, Certainty, NodeGroupKind};
+use crate::model::{CLUSTER_API, Certainty, NodeGroupKind, ObjectKey};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Permission {
@@ -16,6 +19,24 @@ pub enum Permission {
     Unanswered,
     /// It acts through a kubeconfig, so its ServiceAccount's rights say nothing.
     Hidden,
+}
+
+/// Whether it may be taken for this Cluster's autoscaler.
+pub fn is_credible(
+    autoscaler: &Autoscaler,
+    cluster: &ObjectKey,
+    authorizer: &dyn Authorizer,
+) -> bool {
+    if autoscaler.deployment.namespace == cluster.namespace {
+        return true;
+    }
+    // One answer rules out an imitation without a filter, where each namespace would take three.
+    if !autoscaler.config.discovery.names(cluster)
+        && may_list(autoscaler, Some(authorizer)) != Permission::Allowed
+    {
+        return false;
+    }
+    may_write(autoscaler, &cluster.namespace, Some(authorizer)) == Permission::Allowed
 }
 
 /// Whether it could find the namespace's groups, and change the replicas of any.
@@ -48,7 +69,7 @@ pub fn may_list(autoscaler: &Autoscaler, authorizer: Option<&dyn Authorizer>) ->
 }
 
 /// Whether it has any of the rights to write there that only an administrator would give it.
-pub fn may_write(
+fn may_write(
     autoscaler: &Autoscaler,
     namespace: &str,
     authorizer: Option<&dyn Authorizer>,

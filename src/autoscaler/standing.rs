@@ -61,6 +61,17 @@ impl Standing {
         }
     }
 
+    /// All that an unconfirmed span from another namespace can do is delay first bounds.
+    pub fn add_span(&mut self, span: Span, key: &ObjectKey, cluster: &SurveyedCluster) {
+        self.is_blind |= span.may_scale == Permission::Unanswered;
+        let is_at_home = span.autoscaler.deployment.namespace == key.namespace;
+        if span.is_confirmed() {
+            self.spans.insert(0, span);
+        } else if is_at_home || !cluster.has_bounds() && self.spans.is_empty() {
+            self.spans.push(span);
+        }
+    }
+
     /// One that is not known is taken to be the newest release, with its default flags.
     pub fn config(&self) -> &Config {
         self.own
@@ -71,7 +82,14 @@ impl Standing {
 
 impl Span {
     pub fn finding(&self) -> Finding {
-        span_finding(&self.autoscaler.config)
+        let mut finding = span_finding(&self.autoscaler.config);
+        if self.may_scale == Permission::Hidden {
+            finding.add_detail(
+                "It reads Cluster API through a kubeconfig, so nodecast cannot confirm that it may \
+                 scale these groups",
+            );
+        }
+        finding
     }
 
     pub fn takes(&self, group: &NodeGroup) -> bool {

@@ -1,7 +1,4 @@
 //! One survey of the fleet, as the controller makes it.
-//!
-//! Anyone who may create a Deployment can make one that looks like an autoscaler. So outside its
-//! own namespace, one counts only as far as the API server says that it has power there.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -13,9 +10,7 @@ use super::view::View;
 use crate::autoscaler::annotations::parse_bounds;
 use crate::autoscaler::checks::{Examination, KubernetesVersion};
 use crate::autoscaler::permission::{self, Permission};
-use crate::autoscaler::{
-    Autoscaler, BlockerCode, FirstBounds, Span, Standing, Survey, SurveyedCluster,
-};
+use crate::autoscaler::{BlockerCode, FirstBounds, Span, Standing, Survey, SurveyedCluster};
 use crate::cluster::index::Index;
 use crate::model::ObjectKey;
 
@@ -25,7 +20,10 @@ pub fn judge(view: &View, inquiry: &Inquiry<'_>) -> (Survey, BTreeMap<ObjectKey,
         autoscalers().cloned(),
         view.groups.iter().cloned(),
         view.clusters.keys().cloned(),
-        |autoscaler, cluster| is_credible(autoscaler, cluster, inquiry),
+        |autoscaler, cluster| {
+            let asker = inquiry.about(autoscaler, Urgency::Urgent);
+            permission::is_credible(autoscaler, cluster, &asker)
+        },
     );
 
     let mut standings = BTreeMap::new();
@@ -55,25 +53,11 @@ pub fn judge(view: &View, inquiry: &Inquiry<'_>) -> (Survey, BTreeMap<ObjectKey,
             if let Some(standing) = standings.get_mut(&key)
                 && let Some(cluster) = survey.clusters.get(&key)
             {
-                add_span(standing, span, &key, cluster);
+                standing.add_span(span, &key, cluster);
             }
         }
     }
     (survey, standings)
-}
-
-fn is_credible(autoscaler: &Autoscaler, cluster: &ObjectKey, inquiry: &Inquiry<'_>) -> bool {
-    if autoscaler.deployment.namespace == cluster.namespace {
-        return true;
-    }
-    let asker = inquiry.about(autoscaler, Urgency::Urgent);
-    // One answer rules out an imitation without a filter, where each namespace would take three.
-    if !autoscaler.config.discovery.names(cluster)
-        && permission::may_list(autoscaler, Some(&asker)) != Permission::Allowed
-    {
-        return false;
-    }
-    permission::may_write(autoscaler, &cluster.namespace, Some(&asker)) == Permission::Allowed
 }
 
 fn examine(
@@ -108,18 +92,6 @@ fn examine(
     standing.awaits_reviews = asker.has_open_questions();
     standing.blockers = blockers;
     standing
-}
-
-fn add_span(standing: &mut Standing, span: Span, key: &ObjectKey, cluster: &SurveyedCluster) {
-    standing.is_blind |= span.may_scale == Permission::Unanswered;
-    let is_at_home = span.autoscaler.deployment.namespace == key.namespace;
-    // All that an unconfirmed one from elsewhere can do is delay first bounds, and one is enough.
-    let delays = !cluster.has_bounds() && standing.spans.is_empty();
-    if span.is_confirmed() {
-        standing.spans.insert(0, span);
-    } else if is_at_home || delays {
-        standing.spans.push(span);
-    }
 }
 
 pub fn add_first_bounds(
