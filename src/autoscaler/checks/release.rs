@@ -77,8 +77,8 @@ pub fn too_new(examination: &Examination<'_>) -> CheckResult {
          serves only from 1.{FIRST_WITH_DEVICES}. {runs} 1.{minor}, where it never starts"
     );
     let remedy = format!(
-        "Run the newest 1.{minor} release of the autoscaler, or upgrade the control plane to \
-         1.{FIRST_WITH_DEVICES}"
+        "Run the newest 1.{minor} release of the autoscaler, or upgrade the Cluster, with its \
+         workers, to 1.{FIRST_WITH_DEVICES}"
     );
     let code = BlockerCode::AutoscalerTooNew;
     let blocker = found.blocker(code, Impact::NeverStarts, what, remedy);

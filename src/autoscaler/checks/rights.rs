@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::{BlockerCode, CannotTell, CheckResult, Examination, Impact};
 use crate::autoscaler::needs::{self, Need, Right};
-use crate::autoscaler::{Match, NodeGroup};
+use crate::autoscaler::{Flag, Match, NodeGroup};
 use crate::model::text::joined;
-use crate::model::{Certainty, GroupKey, ObjectKey};
+use crate::model::{CLUSTER_API, Certainty, GroupKey, ObjectKey};
 
 /// Something that knows what a ServiceAccount may do.
 pub trait Authorizer {
@@ -47,6 +47,7 @@ pub fn lacks_rights(examination: &Examination<'_>) -> CheckResult {
             _ => "Grant its ServiceAccount those rights",
         };
         let what = describe(found, &missing, consequence);
+        let remedy = safe_remedy(found, &missing, remedy);
         let mut blocker = found.blocker(BlockerCode::AutoscalerLacksRights, impact, what, remedy);
         if impact == Impact::MissesGroups {
             blocker.groups = unscalable;
@@ -76,10 +77,29 @@ pub fn may_not_read_templates(examination: &Examination<'_>) -> CheckResult {
         BlockerCode::AutoscalerMayNotReadTemplates,
         Impact::Hangs,
         describe(found, &missing, "hangs on an empty group"),
-        "Grant its ServiceAccount get, list and watch on that resource",
+        safe_remedy(
+            found,
+            &missing,
+            "Grant its ServiceAccount get, list and watch on that resource",
+        ),
     );
     let is_certain = missing.certainty == Certainty::Certain;
     Ok(vec![blocker.certain_only_if(is_certain)])
+}
+
+/// To grant rights to an autoscaler that is not limited to its Cluster would let it do harm.
+fn safe_remedy(found: &Match, missing: &MissingRights, grant: &str) -> String {
+    let mut rights = missing.rights.iter();
+    let needs_all_namespaces =
+        rights.any(|right| right.namespace.is_none() && right.api_group.ends_with(CLUSTER_API));
+    if !needs_all_namespaces && !found.own.reaches_several_clusters() {
+        return grant.to_owned();
+    }
+    format!(
+        "First limit it with {}=clusterapi:namespace=NAMESPACE,clusterName=NAME, so that it needs \
+         Cluster API only in that namespace. {grant}",
+        Flag::NodeGroupAutoDiscovery
+    )
 }
 
 /// Those with bounds, or all while none has any, so that a fault shows before the first policy.

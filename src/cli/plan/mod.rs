@@ -107,8 +107,9 @@ fn write_autoscaler_notes(report: &AutoscalerReport) {
     }
     if !report.unseen.is_empty() {
         output::note(&format!(
-            "No autoscaler of {} was seen, so nodecast could not check that each is limited to its \
-             own Cluster by {}.",
+            "nodecast saw no autoscaler that is surely that of {}. The controller gives first \
+             bounds only once it sees each Cluster's, with a {}, or a ClusterSizingPolicy says \
+             autoscalersAreScoped: true.",
             first_few(&Vec::from_iter(&report.unseen)),
             Flag::NodeGroupAutoDiscovery
         ));
