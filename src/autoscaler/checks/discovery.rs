@@ -8,7 +8,7 @@ use crate::model::text::{first_few, joined};
 use crate::model::{Code, Diagnostic, Finding};
 
 pub fn spans(examination: &Examination<'_>) -> CheckResult {
-    let found = examination.found()?;
+    examination.found()?;
     let mut blockers = Vec::new();
     for seen in examination.autoscaler.all() {
         if !seen.spans_clusters() {
@@ -21,9 +21,11 @@ pub fn spans(examination: &Examination<'_>) -> CheckResult {
             Blocker::with_impact(finding.on(seen.config().title()), Impact::ScalesNothing);
         blockers.push(blocker.certain_only_if(has_bounds_in_two_clusters(examination, seen)));
     }
-    let mut groups = found.own.groups.iter();
-    if blockers.is_empty() && groups.any(|group| found.own.takes(group) == Takes::Maybe) {
-        return Err(unreadable_filter(&found.own));
+    for seen in examination.autoscaler.all() {
+        let mut groups = seen.groups.iter();
+        if blockers.is_empty() && groups.any(|group| seen.takes(group) == Takes::Maybe) {
+            return Err(unreadable_filter(seen));
+        }
     }
     Ok(blockers)
 }
