@@ -122,20 +122,16 @@ fn deleting_policies_in_any_order_takes_no_bound_and_no_adopted_value() {
             .bytes()
             .flat_map(|step| &steps[usize::from(step - b'0')])
         {
-            let count = || items(&plane.sizing(&group), "/status/policies").len();
             let title = format!(
                 "{}/{}",
                 text(policy, "/kind"),
                 text(policy, "/metadata/name")
             );
-            eventually_eq(true, || {
-                plane.sizing(&group)["status"]["policies"]
-                    .to_string()
-                    .contains(&title)
-            });
-            let before = count();
+            let is_listed =
+                || items(&plane.sizing(&group), "/status/policies").contains(&json!(title));
+            eventually_eq(true, is_listed);
             plane.delete(policy);
-            eventually_eq(true, || count() < before);
+            eventually_eq(false, is_listed);
             assert_eq!(
                 plane.annotations(&group, VALUES),
                 MOVED_IN,
