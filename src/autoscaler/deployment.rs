@@ -23,8 +23,10 @@ pub struct Autoscaler {
     pub config: Config,
     /// Whether its Deployment is in the workload cluster.
     pub is_in_workload: bool,
-    /// The Cluster whose Nodes it watches, where that is known.
+    /// The Cluster that it runs in and watches, where that is known.
     pub home: Option<ObjectKey>,
+    /// The Cluster that its kubeconfig is for, if there is one of that name.
+    pub kubeconfig_of: Option<ObjectKey>,
     /// None while it runs. A manifest counts as running, unless it has no replicas.
     pub outage: Option<Outage>,
     /// Whether a pod of an earlier template, with other flags, may still be at work.
@@ -52,7 +54,7 @@ impl Autoscaler {
             let Some(config) = read_config(key, container, &line) else {
                 continue;
             };
-            found.push(Self {
+            let mut autoscaler = Self {
                 deployment: key.clone(),
                 container: position,
                 service_account: key
@@ -60,16 +62,24 @@ impl Autoscaler {
                 config,
                 is_in_workload: false,
                 home: None,
+                kubeconfig_of: None,
                 outage: outage(deployment),
                 is_rolling_out: is_rolling_out(deployment),
                 weight: size_of::<Self>() + line.weight(),
-            });
+            };
+            autoscaler.kubeconfig_of = autoscaler.kubeconfig_cluster(deployment);
+            found.push(autoscaler);
         }
         found
     }
 
     pub fn title(&self) -> String {
         self.config.title()
+    }
+
+    /// The Cluster whose Nodes it sees, where that is known.
+    pub fn watched_cluster(&self) -> Option<&ObjectKey> {
+        self.home.as_ref().or(self.kubeconfig_of.as_ref())
     }
 
     /// One that is merely down may come back at any moment.

@@ -6,6 +6,7 @@ use k8s_openapi::api::apps::v1::Deployment;
 
 use super::command_line::{CommandLine, has_variable};
 use super::{Autoscaler, Flag};
+use crate::model::ObjectKey;
 
 #[derive(PartialEq)]
 pub enum KubeconfigSource {
@@ -24,6 +25,14 @@ impl Autoscaler {
         }
         let source = deployment.and_then(|it| self.mounted_kubeconfig(it));
         source.unwrap_or(KubeconfigSource::Unknown)
+    }
+
+    /// The Cluster whose own Secret it has mounted as its kubeconfig, going by the Secret's name.
+    pub(super) fn kubeconfig_cluster(&self, deployment: &Deployment) -> Option<ObjectKey> {
+        let KubeconfigSource::Secret(secret) = self.kubeconfig_source(Some(deployment)) else {
+            return None;
+        };
+        Some(self.deployment.beside(secret.strip_suffix("-kubeconfig")?))
     }
 
     fn mounted_kubeconfig(&self, deployment: &Deployment) -> Option<KubeconfigSource> {

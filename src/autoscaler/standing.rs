@@ -123,13 +123,15 @@ impl Span {
         let mut permissions = Vec::new();
         for cluster in reached {
             let permission = may_scale(autoscaler, &cluster.namespace, authorizer);
-            if permission != Permission::Denied {
+            // It needs no right to its own Cluster's groups to harm another's.
+            if permission != Permission::Denied || autoscaler.watched_cluster() == Some(&cluster) {
                 permissions.push((cluster, permission));
             }
         }
         if permissions.len() < 2 {
             return spans;
         }
+        permissions.retain(|(_, permission)| *permission != Permission::Denied);
         for (cluster, may_scale) in permissions {
             let span = Self {
                 autoscaler: autoscaler.clone(),

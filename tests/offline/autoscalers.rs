@@ -374,3 +374,28 @@ fn why_says_what_withholds_the_bounds_that_a_policy_gives() {
         "{said}"
     );
 }
+
+#[test]
+fn the_mounted_kubeconfig_says_which_cluster_an_autoscaler_watches() {
+    for (filter, secret, expected) in [
+        ("demo", "demo-kubeconfig", None),
+        ("demo", "any-kubeconfig", None),
+        ("demo", "lab-kubeconfig", Some("AutoscalerSpansClusters")),
+        ("dmeo", "demo-kubeconfig", Some("OutsideDiscoveryScope")),
+    ] {
+        let flag = SCOPED.replace("demo", filter);
+        let mut mounting = autoscaler("v1.36.1", &[&flag, "--kubeconfig=/k/value"]);
+        let pod = &mut mounting["spec"]["template"]["spec"];
+        pod["volumes"] = json!([{"name": "k", "secret": {"secretName": secret}}]);
+        pod["containers"][0]["volumeMounts"] = json!([{"name": "k", "mountPath": "/k"}]);
+        let fleet = fleet(
+            "v1.34.1",
+            [group_of("lab", "lab").to_vec(), vec![mounting]].concat(),
+        );
+        let found = blockers(fleet.clone());
+        let code = found.first().and_then(|blocker| blocker["code"].as_str());
+        assert_eq!(code, expected, "{filter} {secret}");
+        let plan = nodecast("plan --check -f -", fleet);
+        assert_eq!(plan.code == 1, expected.is_some(), "{filter} {secret}");
+    }
+}

@@ -32,7 +32,12 @@ pub fn spans(examination: &Examination<'_>) -> CheckResult {
 
 /// With bounds in only one, that one may be the Cluster that it watches, and then it works for now.
 fn has_bounds_in_two_clusters(examination: &Examination<'_>, seen: &SeenAutoscaler) -> bool {
-    let mut clusters = BTreeSet::from_iter(seen.autoscaler.home.clone());
+    let mut clusters = BTreeSet::new();
+    if let Some(watched) = seen.autoscaler.watched_cluster()
+        && seen.clusters.contains(watched)
+    {
+        clusters.insert(watched.clone());
+    }
     for group in &seen.groups {
         if seen.takes(group) == Takes::Yes && examination.has_bounds(group) {
             clusters.insert(group.cluster());
@@ -52,7 +57,7 @@ pub fn span_finding(config: &Config) -> Finding {
         config.title(),
     );
     let remedy = format!(
-        "Give each Cluster an autoscaler of its own, with \
+        "Give each Cluster an autoscaler of its own, with that Cluster's kubeconfig and \
          {}=clusterapi:namespace=NAMESPACE,clusterName=NAME. Until then, stop this one",
         Flag::NodeGroupAutoDiscovery
     );

@@ -116,16 +116,18 @@ impl Survey {
     /// Those that its filter does not rule out by their names, and the one that it watches.
     fn clusters_in_reach(&self, autoscaler: &Autoscaler) -> Vec<(&ObjectKey, &SurveyedCluster)> {
         let discovery = &autoscaler.config.discovery;
+        let watched = autoscaler.watched_cluster();
         // Of a thousand Clusters, most autoscalers can reach only those of one namespace.
         let namespace = match discovery.scope() {
-            ListScope::Namespace(name) if autoscaler.home.is_none() => name,
+            ListScope::Namespace(name) if watched.is_none_or(|it| *it.namespace == *name) => name,
             _ => "",
         };
         self.clusters
             .range(ObjectKey::new(namespace, "")..)
             .take_while(|(key, _)| namespace.is_empty() || *key.namespace == *namespace)
             .filter(|(key, _)| {
-                discovery.takes_groups_of(key) != Takes::No || autoscaler.home.as_ref() == Some(key)
+                discovery.takes_groups_of(key) != Takes::No
+                    || autoscaler.watched_cluster() == Some(key)
             })
             .collect()
     }
@@ -159,7 +161,7 @@ fn surely_reached(
     let mut reached = Vec::new();
     for (key, cluster) in in_reach {
         let mut groups = cluster.groups.iter();
-        let is_reached = autoscaler.home.as_ref() == Some(key)
+        let is_reached = autoscaler.watched_cluster() == Some(key)
             || discovery.takes_groups_of(key) == Takes::Yes
             || groups.any(|it| discovery.takes(&it.key.object, &it.group) == Takes::Yes);
         // A group that names no Cluster belongs to none.
@@ -194,12 +196,12 @@ fn choose(mut candidates: Vec<Candidate>) -> ClusterAutoscaler {
 impl Candidate {
     fn new(seen: &Arc<SeenAutoscaler>, cluster: &ObjectKey, groups: &[NodeGroup]) -> Option<Self> {
         let discovery = &seen.config().discovery;
-        let is_home = seen.autoscaler.home.as_ref() == Some(cluster);
+        let is_watched = seen.autoscaler.watched_cluster() == Some(cluster);
         let reaches = discovery.takes_groups_of(cluster);
 
         let takes = groups.iter().map(|group| seen.takes(group)).max();
         // One whose labels match no group is still the Cluster's if its filter names the Cluster.
-        let is_own = if is_home || discovery.names(cluster) {
+        let is_own = if is_watched || discovery.names(cluster) {
             Takes::Yes
         } else if takes.is_none() && reaches == Takes::Maybe && !seen.clusters.is_empty() {
             Takes::No
