@@ -2,7 +2,7 @@
 //! annotations.
 //!
 //! The product's interface is its command line and its custom resources, so the library offers only [`main`].
-//! `docs/architecture.md` describes the modules.
+//! `docs/contributing/architecture.md` describes the modules.
 
 mod api;
 mod autoscaler;

@@ -17,7 +17,7 @@ namespaces: []
 autoscalerNamespaces: []
 # Look only at groups whose cluster.x-k8s.io/watch-filter label has this value.
 watchFilter: ""
-# Let policies learn from real nodes. This grants get on every Secret in scope: see docs/learning.md.
+# Let policies learn from real nodes. This grants get on every Secret in scope: see docs/guides/learning.md.
 learnFromNodes: false
 # Learn only from workload clusters whose API servers are in these networks, as CIDRs. Default: any.
 learnAllowedNetworks: []
@@ -54,7 +54,7 @@ rbac:
   # Let the view role, and so edit and admin, read nodecast's objects.
   aggregateToView: true
 
-# Enough for 10,000 groups: see docs/performance.md.
+# Enough for 10,000 groups: see docs/reference/figures.md.
 resources:
   requests:
     cpu: 20m

@@ -67,7 +67,7 @@ fn the_crds_the_charts_copy_and_the_api_reference_match_the_types() {
         }
         described.push((kind.clone(), schema["properties"].clone()));
     }
-    assert_current("docs/api.md", &reference);
+    assert_current("docs/reference/api.md", &reference);
 }
 
 fn describe(schema: &Value, path: &str, table: &mut String) {

@@ -1,4 +1,4 @@
-//! The shape of `src/`, as `docs/architecture.md` describes it.
+//! The shape of `src/`, as `docs/contributing/architecture.md` describes it.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -39,7 +39,7 @@ fn sources() -> Vec<(String, PathBuf, String)> {
 
 #[test]
 fn a_folder_uses_only_those_above_it() {
-    let manual = std::fs::read_to_string(repository("docs/architecture.md")).unwrap();
+    let manual = std::fs::read_to_string(repository("docs/contributing/architecture.md")).unwrap();
     let table = manual
         .split("## ")
         .find(|section| section.starts_with("Modules"))

@@ -1,7 +1,7 @@
 //! The table of rules.
 //!
 //! To add a rule, write its `find` beside the like ones, add a row here, and list it in
-//! `docs/upgrading-cluster-api.md`.
+//! `docs/reference/preflight.md`.
 
 use super::releases::{self, EVERY_RELEASE, V1BETA1_REMOVED, V1BETA2};
 use super::rule::{Rule, RuleCode, rule};
@@ -197,9 +197,8 @@ mod tests {
     fn every_rule_is_in_the_manual_and_has_a_test() {
         for code in super::RULES.iter().map(|rule| <&str>::from(rule.code)) {
             assert!(
-                include_str!("../../../docs/upgrading-cluster-api.md")
-                    .contains(&format!("`{code}`")),
-                "docs/upgrading-cluster-api.md lacks {code}"
+                include_str!("../../../docs/reference/preflight.md").contains(&format!("`{code}`")),
+                "docs/reference/preflight.md lacks {code}"
             );
             let tests = [
                 include_str!("../../../tests/fixtures/preflight.yaml"),
