@@ -1,5 +1,5 @@
 //! `cargo bench [-- PART...]`: the `dist` binary on a real control plane, beside the floor that the server sets.
-//! `docs/reference/figures.md` has the method. It reads `/proc`, so it needs Linux.
+//! `docs/contributing/benchmark.md` has the method. It reads `/proc`, so it needs Linux.
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 #[path = "../../tests/support/binary.rs"]

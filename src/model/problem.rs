@@ -1,4 +1,4 @@
-//! Reasons and findings: closed sets shared by conditions, Events, metrics and `docs/troubleshooting.md`.
+//! Reasons and findings: closed sets shared by conditions, Events, metrics and `docs/reference/codes.md`.
 
 use crate::api::{ReportedFinding, Severity};
 use crate::model::Diagnostic;
@@ -282,14 +282,14 @@ mod tests {
 
     #[test]
     fn the_manual_explains_every_reason_and_finding() {
-        let manual = include_str!("../../docs/troubleshooting.md");
+        let manual = include_str!("../../docs/reference/codes.md");
         for name in Reason::iter()
             .map(<&str>::from)
             .chain(Code::iter().map(<&str>::from))
         {
             assert!(
                 manual.contains(&format!("`{name}`")),
-                "docs/troubleshooting.md lacks {name}"
+                "docs/reference/codes.md lacks {name}"
             );
         }
     }

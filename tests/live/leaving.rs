@@ -275,7 +275,7 @@ fn the_manuals_way_out_leaves_todays_values_and_nothing_of_nodecasts() {
     let controller = plane.run();
     let (group, _) = move_in(&plane, "out");
     controller.stop();
-    let manual = std::fs::read_to_string(repository("docs/guides/moving-in.md")).unwrap();
+    let manual = std::fs::read_to_string(repository("docs/guides/uninstalling.md")).unwrap();
     plane.kubectl(
         manual
             .lines()

@@ -74,7 +74,7 @@ impl RealNode {
     }
 }
 
-/// `docs/reference/providers.md` states these figures.
+/// `docs/guides/accuracy.md` states these figures.
 #[test]
 fn the_forecast_is_close_to_real_nodes_and_leans_high() {
     let table = csv::ReaderBuilder::new()

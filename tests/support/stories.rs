@@ -141,7 +141,7 @@ impl Plane {
 
     /// Made with the manual's own lines.
     pub fn dump(&self) -> PathBuf {
-        let manual = std::fs::read_to_string(repository("docs/reference/cli.md"))
+        let manual = std::fs::read_to_string(repository("docs/reference/input.md"))
             .unwrap()
             .replace("\\\n", "");
         let lines = manual.lines().filter_map(|line| {

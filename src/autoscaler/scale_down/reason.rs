@@ -151,8 +151,8 @@ mod tests {
     fn the_manual_explains_every_reason() {
         for code in super::KeepCode::iter() {
             assert!(
-                include_str!("../../../docs/guides/idle-nodes.md").contains(&format!("`{code}`")),
-                "docs/guides/idle-nodes.md lacks {code}"
+                include_str!("../../../docs/reference/codes.md").contains(&format!("`{code}`")),
+                "docs/reference/codes.md lacks {code}"
             );
         }
     }

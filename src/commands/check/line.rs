@@ -93,7 +93,7 @@ mod tests {
 
     #[test]
     fn the_manual_names_every_check_of_the_autoscaler() {
-        let manual = include_str!("../../../docs/guides/autoscaler.md");
+        let manual = include_str!("../../../docs/reference/codes.md");
         for code in BlockerCode::iter() {
             assert!(manual.contains(&format!("`{code}`")), "{code}");
         }

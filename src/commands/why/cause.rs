@@ -75,12 +75,12 @@ mod tests {
 
     #[test]
     fn the_manual_has_a_remedy_for_every_cause() {
-        let manual = include_str!("../../../docs/troubleshooting.md");
+        let manual = include_str!("../../../docs/reference/codes.md");
         let blockers = BlockerCode::iter().filter(|code| !code.is_advice());
         for code in CauseCode::iter().chain(blockers.map(CauseCode::Blocker)) {
             assert!(
                 manual.contains(&format!("| `{code}` |")),
-                "docs/troubleshooting.md lacks {code}"
+                "docs/reference/codes.md lacks {code}"
             );
         }
     }

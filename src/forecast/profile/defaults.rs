@@ -8,7 +8,7 @@ use crate::api::{NodeDefaults, ResourceExpressions};
 use crate::forecast::cel::{Bindings, Expression};
 use crate::model::{Deducted, resource};
 
-/// The names that the expressions may use. `docs/reference/providers.md` says what each holds.
+/// The names that the expressions may use. `docs/reference/profiles.md` says what each holds.
 const VARIABLES: [&str; 15] = [
     "cpu",
     "memory",
