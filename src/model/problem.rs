@@ -288,7 +288,7 @@ mod tests {
             .chain(Code::iter().map(<&str>::from))
         {
             assert!(
-                manual.contains(&format!("`{name}`")),
+                manual.contains(&format!("\n### {name}\n")),
                 "docs/reference/codes.md lacks {name}"
             );
         }

@@ -151,7 +151,8 @@ mod tests {
     fn the_manual_explains_every_reason() {
         for code in super::KeepCode::iter() {
             assert!(
-                include_str!("../../../docs/reference/codes.md").contains(&format!("`{code}`")),
+                include_str!("../../../docs/reference/codes.md")
+                    .contains(&format!("\n### {code}\n")),
                 "docs/reference/codes.md lacks {code}"
             );
         }

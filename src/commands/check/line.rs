@@ -95,7 +95,7 @@ mod tests {
     fn the_manual_names_every_check_of_the_autoscaler() {
         let manual = include_str!("../../../docs/reference/codes.md");
         for code in BlockerCode::iter() {
-            assert!(manual.contains(&format!("`{code}`")), "{code}");
+            assert!(manual.contains(&format!("\n### {code}\n")), "{code}");
         }
     }
 }

@@ -74,12 +74,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_manual_has_a_remedy_for_every_cause() {
+    fn the_manual_explains_every_cause() {
         let manual = include_str!("../../../docs/reference/codes.md");
         let blockers = BlockerCode::iter().filter(|code| !code.is_advice());
         for code in CauseCode::iter().chain(blockers.map(CauseCode::Blocker)) {
             assert!(
-                manual.contains(&format!("| `{code}` |")),
+                manual.contains(&format!("\n### {code}\n")),
                 "docs/reference/codes.md lacks {code}"
             );
         }
