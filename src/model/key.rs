@@ -58,6 +58,11 @@ impl GroupKind {
         format!("{plural}.{}", self.group())
     }
 
+    /// Whether Kubernetes itself defines it, and not a CRD.
+    pub fn is_built_in(&self) -> bool {
+        !self.group().contains('.') || self.group().ends_with(".k8s.io")
+    }
+
     pub fn is_template(&self) -> bool {
         self.kind().ends_with("Template")
     }

@@ -192,7 +192,7 @@ impl Snapshot {
         let progress: Progress<'_> = &|what, count| self.observer.progress(what, count);
         let mut kept = Objects::default();
         let each = |object: Undecoded| kept.insert_listed(&object, kind, &collection);
-        let listed = if is_built_in(kind) {
+        let listed = if kind.is_built_in() {
             reader.list(&collection, progress, each).await
         } else {
             let watched = match WatchedKind::essential().find(|watched| watched.kind == *kind) {
@@ -206,7 +206,7 @@ impl Snapshot {
             match error.failure {
                 ListFailure::NotServed => {}
                 ListFailure::ServerDown => return Err(InputError::Cluster(error.into())),
-                ListFailure::Unreadable if is_built_in(kind) => {
+                ListFailure::Unreadable if kind.is_built_in() => {
                     return Err(InputError::Cluster(error.into()));
                 }
                 ListFailure::Forbidden | ListFailure::Unreadable => {
@@ -233,10 +233,6 @@ fn read_before(base: &[PathBuf], excluded: &Excluded) -> Result<Before, FileErro
         problems,
         ..Before::default()
     })
-}
-
-fn is_built_in(kind: &GroupKind) -> bool {
-    !kind.group().contains('.') || kind.group().ends_with(".k8s.io")
 }
 
 fn add_absent(objects: &mut Objects, more: &Objects) {
