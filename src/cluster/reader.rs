@@ -10,6 +10,7 @@ use crate::model::{GroupKind, ObjectKey};
 const FIRST_ANSWER: Duration = Duration::from_secs(5);
 const DEADLINE: Duration = Duration::from_secs(15);
 const DUMP_INSTEAD: &str = "pass a dump with --workload";
+const OWN_KUBECONFIG: &str = "Meanwhile, pass a kubeconfig of yours with --workload-kubeconfig";
 
 pub struct Reader {
     pub client: ApiClient,
@@ -17,6 +18,8 @@ pub struct Reader {
     address: String,
     /// What a person can do without this cluster, for a remedy to offer.
     alternative: &'static str,
+    /// The Secret that its kubeconfig came from, which is then at fault and not the caller's own.
+    secret: Option<ObjectKey>,
 }
 
 /// One line for a person, with a remedy.
@@ -41,7 +44,11 @@ impl Reader {
             .map_err(|fault| secret_error(&secret, fault))?;
         let (client, address) = open_directly(config, DEADLINE)
             .map_err(|_| secret_error(&secret, SecretFault::Refused(UNUSABLE.into())))?;
-        Self::discover(client, address, DUMP_INSTEAD).await
+        let reader = Self {
+            secret: Some(secret),
+            ..Self::new(client, address, DUMP_INSTEAD)
+        };
+        reader.discover().await
     }
 
     async fn open(
@@ -52,33 +59,43 @@ impl Reader {
         let opened = connection.open(DEADLINE, flag_prefix).await;
         let (client, address) =
             opened.map_err(|why| ReadError(format!("{why}, or {alternative}")))?;
-        Self::discover(client, address, alternative).await
+        Self::new(client, address, alternative).discover().await
     }
 
-    async fn discover(
-        client: ApiClient,
-        address: String,
-        alternative: &'static str,
-    ) -> Result<Self, ReadError> {
-        let mut reader = Self {
+    fn new(client: ApiClient, address: String, alternative: &'static str) -> Self {
+        Self {
             client,
             discovery: DiscoveredKinds::default(),
             address,
             alternative,
-        };
-        let discovered =
-            DiscoveredKinds::with_core(&reader.client.with_deadline(FIRST_ANSWER)).await;
-        reader.discovery = discovered.map_err(|failure| reader.error(&failure))?;
-        Ok(reader)
+            secret: None,
+        }
+    }
+
+    async fn discover(mut self) -> Result<Self, ReadError> {
+        let discovered = DiscoveredKinds::with_core(&self.client.with_deadline(FIRST_ANSWER)).await;
+        self.discovery = discovered.map_err(|failure| self.error(&failure))?;
+        Ok(self)
     }
 
     pub fn error(&self, failure: &ApiError) -> ReadError {
-        let remedy = match failure.code() {
-            Some(401) => "Log in again, or check the kubeconfig's user",
-            Some(403) => "Ask for read rights",
-            _ => &format!(
-                "Check the kubeconfig's context and the network, or {}",
-                self.alternative
+        let alternative = self.alternative;
+        let remedy = match (failure.code(), &self.secret) {
+            (Some(401), None) => "Log in again, or check the kubeconfig's user".into(),
+            (Some(403), None) => "Ask for read rights".into(),
+            (_, None) => {
+                format!("Check the kubeconfig's context and the network, or {alternative}")
+            }
+            (Some(401), Some(secret)) => format!(
+                "The credentials in Secret {secret} have expired or were revoked. The Cluster's \
+                 control plane provider should renew them, so look at its log. {OWN_KUBECONFIG}"
+            ),
+            (Some(403), Some(secret)) => {
+                format!("The user in Secret {secret} lacks this right. {OWN_KUBECONFIG}")
+            }
+            (_, Some(secret)) => format!(
+                "That address is from Secret {secret}. If the Cluster is up, and you reach it in \
+                 another way, pass --workload-kubeconfig, or {alternative}"
             ),
         };
         ReadError(format!(
