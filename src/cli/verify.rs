@@ -35,6 +35,9 @@ pub async fn run(
                     unread.cluster, unread.message
                 ));
             }
+            for line in summary::unread_lines(&report.not_read) {
+                output::note(&format!("warning: {line}"));
+            }
             output::note(&summary(&report));
         }
     }

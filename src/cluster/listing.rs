@@ -73,6 +73,11 @@ impl Reader {
     /// Chooses the version at which to read a custom resource.
     pub async fn resolve(&mut self, watched: &WatchedKind) -> Result<ResolvedKind, ListError> {
         match self.discovery.choose(&self.client, watched, None).await {
+            Ok(Err(problem)) if problem.code == Reason::Forbidden => {
+                self.are_crds_forbidden = true;
+                let chosen = self.discovery.choose_without_crd(watched);
+                chosen.map_err(ListError::from_problem)
+            }
             Ok(chosen) => chosen.map_err(ListError::from_problem),
             Err(error) => Err(ListError {
                 failure: ListFailure::ServerDown,

@@ -9,4 +9,4 @@ mod reader;
 
 pub use listing::{ListError, ListFailure};
 pub use networks::{AllowedNetworks, NetworkRefusal};
-pub use reader::{ReadError, Reader};
+pub use reader::{ReadError, Reader, SecretError};

@@ -15,7 +15,9 @@ const OWN_KUBECONFIG: &str = "Meanwhile, pass a kubeconfig of yours with --workl
 pub struct Reader {
     pub client: ApiClient,
     pub discovery: DiscoveredKinds,
-    address: String,
+    /// Whether a version had to be chosen by discovery alone.
+    pub are_crds_forbidden: bool,
+    pub address: String,
     /// What a person can do without this cluster, for a remedy to offer.
     alternative: &'static str,
     /// The Secret that its kubeconfig came from, which is then at fault and not the caller's own.
@@ -27,6 +29,18 @@ pub struct Reader {
 #[error("{0}")]
 pub struct ReadError(pub(super) String);
 
+/// Why a Cluster was not reached through its Secret.
+#[derive(Debug, thiserror::Error)]
+pub enum SecretError {
+    #[error(
+        "you may not get Secret {0}. Pass a kubeconfig of yours with --workload-kubeconfig, or \
+         {DUMP_INSTEAD}"
+    )]
+    Forbidden(ObjectKey),
+    #[error(transparent)]
+    Other(#[from] ReadError),
+}
+
 impl Reader {
     pub async fn for_management(connection: &Connection) -> Result<Self, ReadError> {
         Self::open(connection, "--", "pass -f to read files").await
@@ -37,7 +51,7 @@ impl Reader {
     }
 
     /// Reaches the Cluster's own API server. A tenant may control the Secret that names it.
-    pub async fn through_secret(&self, cluster: &ObjectKey) -> Result<Self, ReadError> {
+    pub async fn through_secret(&self, cluster: &ObjectKey) -> Result<Self, SecretError> {
         let secret = kubeconfig_secret::secret_of(cluster);
         let config = kubeconfig_secret::fetch(&self.client, &secret)
             .await
@@ -48,7 +62,7 @@ impl Reader {
             secret: Some(secret),
             ..Self::new(client, address, DUMP_INSTEAD)
         };
-        reader.discover().await
+        Ok(reader.discover().await?)
     }
 
     async fn open(
@@ -66,6 +80,7 @@ impl Reader {
         Self {
             client,
             discovery: DiscoveredKinds::default(),
+            are_crds_forbidden: false,
             address,
             alternative,
             secret: None,
@@ -115,14 +130,14 @@ impl Reader {
     }
 }
 
-fn secret_error(secret: &ObjectKey, fault: SecretFault) -> ReadError {
+fn secret_error(secret: &ObjectKey, fault: SecretFault) -> SecretError {
     let what = match fault {
         SecretFault::Missing => format!("Secret {secret} does not exist"),
-        SecretFault::Forbidden => format!("you may not get Secret {secret}"),
+        SecretFault::Forbidden => return SecretError::Forbidden(secret.clone()),
         SecretFault::NotFetched => format!("Secret {secret} could not be fetched"),
         SecretFault::Refused(what) => format!("the kubeconfig in Secret {secret} {what}"),
     };
-    ReadError(format!(
+    SecretError::Other(ReadError(format!(
         "{what}. Pass a kubeconfig that you trust with --workload-kubeconfig, or {DUMP_INSTEAD}"
-    ))
+    )))
 }

@@ -13,9 +13,7 @@ use crate::autoscaler::{
 };
 use crate::model::{ControlPlane, GroupKey, ObjectKey};
 use crate::sizing::Inputs;
-use crate::snapshot::workload::{
-    HIDDEN_BY_DEPLOYMENTS, HIDDEN_BY_RBAC, RBAC, Unread, WorkloadCluster,
-};
+use crate::snapshot::workload::{Unread, WorkloadCluster};
 use crate::snapshot::{Examiner, InputError, Snapshot};
 
 pub struct ObservedCluster {
@@ -77,7 +75,8 @@ impl ObservedCluster {
         let machines = fleet.by_cluster.remove(cluster).unwrap_or_default();
         let groups = groups_with_members(&snapshot, cluster, machines, &workload_cluster);
 
-        let mut not_read = forbidden(&snapshot, autoscaler.own().is_some());
+        let mut not_read = snapshot.unread_inputs();
+        not_read.extend(snapshot.unread_of_autoscaler(autoscaler.own().is_some()));
         not_read.extend(fleet.unread);
         not_read.extend(workload_cluster.unread.iter().cloned());
         let control_plane = match snapshot.control_plane(cluster).await {
@@ -214,22 +213,4 @@ async fn examine(
         .await;
     examination.foreign_groups = &foreign;
     (examination.blockers(), examination.empty_groups())
-}
-
-fn forbidden(snapshot: &Snapshot, is_autoscaler_seen: bool) -> Vec<Unread> {
-    let mut not_read = Vec::new();
-    for kind in &snapshot.forbidden {
-        let cannot_rule_out = match kind.group() {
-            RBAC => HIDDEN_BY_RBAC,
-            "apps" if is_autoscaler_seen => continue,
-            "apps" => HIDDEN_BY_DEPLOYMENTS,
-            _ => "that the autoscaler takes another Cluster's groups",
-        };
-        let what = format!("{}s of the management cluster", kind.kind().to_lowercase());
-        not_read.push(Unread {
-            what,
-            cannot_rule_out,
-        });
-    }
-    not_read
 }

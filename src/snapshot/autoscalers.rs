@@ -14,7 +14,12 @@ use crate::sizing::Inputs;
 
 impl Snapshot {
     pub(super) async fn read_autoscalers(&mut self) -> Result<(), InputError> {
-        self.keep(&GroupKind::new("apps", "Deployment"), "").await?;
+        let deployments = GroupKind::new("apps", "Deployment");
+        self.keep(&deployments, "").await?;
+        // A tenant's autoscaler usually runs beside its Cluster.
+        if self.forbidden.contains(&deployments) && !self.namespace.is_empty() {
+            self.keep(&deployments, &self.namespace.clone()).await?;
+        }
         let autoscalers = self.objects.autoscalers();
         if !autoscalers.is_empty() {
             self.keep_rights().await?;

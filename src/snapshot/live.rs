@@ -13,40 +13,51 @@ use crate::model::resolve::ServedResource;
 use crate::model::{CLUSTER_API, Cluster, Group, GroupKind, ObjectKey, Problem, label};
 
 /// Builds the index without keeping any whole object. An empty `namespace` stands for all.
+///
+/// It also returns the Kinds that may not be listed. The caller decides whether it can do without.
 pub async fn index(
     reader: &mut Reader,
     namespace: &str,
     observer: &dyn Observer,
-) -> Result<Index, InputError> {
+) -> Result<(Index, Vec<WatchedKind>), InputError> {
     let mut index = Index::default();
+    let mut forbidden = Vec::new();
     for watched in WatchedKind::essential() {
-        list_into_index(reader, &mut index, watched, namespace, observer).await?;
+        let failure = list_into_index(reader, &mut index, watched, namespace, observer).await?;
+        if failure == Some(ListFailure::Forbidden) {
+            forbidden.push(watched.clone());
+        }
     }
     let templates: Vec<_> = index
         .referenced_kinds()
         .map(WatchedKind::template)
         .collect();
     for watched in templates {
-        list_into_index(reader, &mut index, &watched, namespace, observer).await?;
+        let failure = list_into_index(reader, &mut index, &watched, namespace, observer).await?;
+        if failure == Some(ListFailure::Forbidden) {
+            forbidden.push(watched);
+        }
     }
     match index.essential_failure() {
         Some(problem) => Err(InputError::Unusable(problem.message())),
-        None => Ok(index),
+        None => Ok((index, forbidden)),
     }
 }
 
+/// Returns how the list failed, if it did.
 async fn list_into_index(
     reader: &mut Reader,
     index: &mut Index,
     watched: &WatchedKind,
     namespace: &str,
     observer: &dyn Observer,
-) -> Result<(), ReadError> {
+) -> Result<Option<ListFailure>, ReadError> {
     let resolved = match reader.resolve(watched).await {
         Ok(resolved) => resolved,
         Err(error) => {
+            let failure = error.failure;
             index.shut(watched, error.into_problem()?);
-            return Ok(());
+            return Ok(Some(failure));
         }
     };
     let scope: Arc<str> = scope(watched, namespace).into();
@@ -69,11 +80,16 @@ async fn list_into_index(
             },
         )
         .await;
+    let failure = listed.as_ref().err().map(|error| error.failure);
     match listed {
         Ok(resource) => index.finish_list(watched, &scope, mark, resource),
+        // A failed table would leave every group without a forecast, so it counts as empty.
+        Err(_) if failure == Some(ListFailure::Forbidden) && watched.role != Role::Template => {
+            index.finish_list(watched, &scope, mark, resolved.resource());
+        }
         Err(error) => index.set_health(watched, &scope, Health::Failed(error.into_problem()?)),
     }
-    Ok(())
+    Ok(failure)
 }
 
 #[derive(Default)]
@@ -81,6 +97,8 @@ pub struct Listed {
     pub versions: ReadVersions,
     /// The referenced Kinds that cannot be read.
     pub unreadable: Vec<(WatchedKind, Problem)>,
+    /// The essential Kinds that may not be listed.
+    pub forbidden: Vec<WatchedKind>,
 }
 
 /// This keeps whole objects, since the files change them. An empty `namespace` stands for all.
@@ -103,6 +121,9 @@ pub async fn fill_overlay(
                     .insert(watched.kind.clone(), resource.into());
             }
             Err(error) if error.failure == ListFailure::NotServed => {}
+            Err(error) if error.failure == ListFailure::Forbidden => {
+                listed.forbidden.push(watched.clone());
+            }
             Err(error) => return Err(InputError::Unusable(error.into_problem()?.message())),
         }
     }

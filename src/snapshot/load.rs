@@ -42,10 +42,11 @@ impl Snapshot {
             }
             Some(_) if request.is_overlay => snapshot.lay_over_cluster(request).await?,
             Some(reader) => {
-                snapshot.index =
+                (snapshot.index, snapshot.unlisted) =
                     live::index(reader, &snapshot.namespace, &*snapshot.observer).await?
             }
         }
+        snapshot.require_rights(request).await?;
         Ok(snapshot)
     }
 
@@ -91,6 +92,7 @@ impl Snapshot {
             has_hidden_objects,
             served,
             reader,
+            unlisted: Vec::new(),
             forbidden: BTreeSet::new(),
             before: None,
             namespace,
@@ -164,6 +166,7 @@ impl Snapshot {
             ..Before::default()
         });
         self.objects = overlay.after;
+        self.unlisted = listed.forbidden;
         self.index_objects(&listed.versions)?;
         for (watched, problem) in listed.unreadable {
             self.observer.warn(&format!(

@@ -9,6 +9,7 @@ mod load;
 mod machines;
 mod openapi;
 mod request;
+mod rights;
 mod standings;
 mod state;
 mod topology;

@@ -22,6 +22,9 @@ pub struct SnapshotRequest {
     pub namespace: Option<String>,
     pub all_namespaces: bool,
     pub at: Option<Timestamp>,
+    /// Whether the command goes on without the policies, and whatever else it may not read beside
+    /// the groups. It then says what it did without.
+    pub needs_only_groups: bool,
 }
 
 /// An observer is told what a person should hear before the reading ends.
@@ -54,6 +57,13 @@ impl SnapshotRequest {
                 .zip(self.files.iter().cloned())
                 .collect(),
         })
+    }
+
+    pub fn needing_only_groups(&self) -> Self {
+        Self {
+            needs_only_groups: true,
+            ..self.clone()
+        }
     }
 
     /// An empty result stands for all namespaces.

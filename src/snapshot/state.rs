@@ -9,7 +9,7 @@ use super::files::Objects;
 use super::{Edit, Observer};
 use crate::autoscaler::Survey;
 use crate::cluster::Reader;
-use crate::cluster::index::Index;
+use crate::cluster::index::{Index, WatchedKind};
 use crate::model::resolve::ServedKinds;
 use crate::model::{GroupKey, GroupKind, ObjectKey, Problem, Reference};
 use crate::sizing::{self, Assessment, Inputs, WriteHistory};
@@ -24,7 +24,9 @@ pub struct Snapshot {
     pub served: ServedKinds,
     /// There is none if only files are read.
     pub reader: Option<Reader>,
-    /// The Kinds that were asked for and may not be listed.
+    /// The Kinds of the index that may not be listed.
+    pub(super) unlisted: Vec<WatchedKind>,
+    /// The further Kinds that were asked for and may not be listed.
     pub forbidden: BTreeSet<GroupKind>,
     /// What the files are compared with.
     pub before: Option<Before>,
@@ -90,7 +92,12 @@ impl Snapshot {
     }
 
     pub fn assess(&self, inputs: &Inputs) -> Assessment {
-        sizing::assess(inputs, &WriteHistory::as_reported(inputs), self.now)
+        let mut assessment = sizing::assess(inputs, &WriteHistory::as_reported(inputs), self.now);
+        if self.is_forecast_in_doubt(inputs) {
+            assessment.after = inputs.group.values(|_| true);
+            assessment.preview = assessment.after.clone();
+        }
+        assessment
     }
 
     /// Returns the Kind of each of the group's templates that a topology would make, and what the

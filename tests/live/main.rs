@@ -26,6 +26,7 @@ mod released;
 mod repeats;
 mod replicas;
 mod restore;
+mod rights;
 mod rollouts;
 mod sight;
 mod stalls;

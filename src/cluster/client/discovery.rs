@@ -81,22 +81,28 @@ impl DiscoveredKinds {
             }
             definition => definition?,
         };
-        Ok(
-            resolve::choose(&watched.kind, &self.served, definition.as_ref()).and_then(
-                |resolved| match watched.role {
-                    Role::Template if !resolved.is_namespaced => Err(Problem::new(
-                        Reason::InvalidReference,
-                        format_args!("{} is not namespaced", watched.kind),
-                        "Point the reference at a provider's namespaced custom resource",
-                    )),
-                    Role::Template => Ok(resolved),
-                    _ => Ok(ResolvedKind {
-                        skew: None,
-                        ..resolved
-                    }),
-                },
-            ),
-        )
+        let chosen = resolve::choose(&watched.kind, &self.served, definition.as_ref());
+        Ok(chosen.and_then(|resolved| suit_to_role(watched, resolved)))
+    }
+
+    pub fn choose_without_crd(&self, watched: &WatchedKind) -> Result<ResolvedKind, Problem> {
+        let resolved = resolve::choose_by_discovery(&watched.kind, &self.served)?;
+        suit_to_role(watched, resolved)
+    }
+}
+
+fn suit_to_role(watched: &WatchedKind, resolved: ResolvedKind) -> Result<ResolvedKind, Problem> {
+    match watched.role {
+        Role::Template if !resolved.is_namespaced => Err(Problem::new(
+            Reason::InvalidReference,
+            format_args!("{} is not namespaced", watched.kind),
+            "Point the reference at a provider's namespaced custom resource",
+        )),
+        Role::Template => Ok(resolved),
+        _ => Ok(ResolvedKind {
+            skew: None,
+            ..resolved
+        }),
     }
 }
 

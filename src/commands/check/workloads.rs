@@ -72,7 +72,7 @@ async fn read(
     let elsewhere = snapshot.survey.autoscaler_of(cluster);
     server.add_autoscaler(&elsewhere).await;
     server.add_events().await;
-    let mut seen = server.finish();
+    let mut seen = server.finish(snapshot).await?;
     // The server misses the Deployments only if no autoscaler is known. Here they also show
     // whether a known one runs in this very cluster.
     let deployments = Collection::new("apps", "v1", "deployments");

@@ -41,6 +41,7 @@ impl Idle {
         source: &WorkloadSource,
         observer: Rc<dyn Observer>,
     ) -> Result<Self, InputError> {
+        let request = &request.needing_only_groups();
         let snapshot = clusters::read_around(request, cluster, observer).await?;
         let cluster = clusters::find(&snapshot, cluster)?;
         let workload = request::read_workload(&snapshot, &cluster, source).await?;

@@ -39,7 +39,7 @@ pub async fn read_workload(
             server.add_events().await;
             let autoscaler = snapshot.survey.autoscaler_of(cluster);
             server.add_autoscaler(&autoscaler).await;
-            Ok(server.finish())
+            server.finish(snapshot).await
         }
     }
 }

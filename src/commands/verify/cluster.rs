@@ -80,6 +80,7 @@ async fn verify_group(
     let promises = Promises {
         group: &group.inputs.group,
         assessment: &assessment,
+        is_forecast_in_doubt: snapshot.is_forecast_in_doubt(&group.inputs),
         annotations: &snapshot.annotations(&group.inputs),
         settings,
     };
@@ -109,7 +110,7 @@ async fn read_nodes(
             let reader = access.connect(snapshot, cluster).await?;
             let mut server = WorkloadServer::new(&reader, observer);
             server.require(WorkloadKind::Node).await?;
-            Ok(server.finish().workload.nodes)
+            Ok(server.finish(snapshot).await?.workload.nodes)
         }
     }
 }

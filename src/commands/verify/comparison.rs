@@ -6,7 +6,7 @@ use std::rc::Rc;
 use serde::Serialize;
 
 use super::Tolerance;
-use crate::api::{Publish, Quantity, Source, Taint};
+use crate::api::{NodeForecast, Publish, Quantity, Source, Taint};
 use crate::autoscaler::Config;
 use crate::autoscaler::TaintRole;
 use crate::autoscaler::annotations::{self, SimulatedNode};
@@ -60,6 +60,8 @@ impl Comparison {
 pub struct Promises<'a> {
     pub group: &'a Group,
     pub assessment: &'a Assessment,
+    /// Only the annotations are compared if the forecast lacks rules that the controller has.
+    pub is_forecast_in_doubt: bool,
     /// These are the annotations that the autoscaler finds.
     pub annotations: &'a Annotations,
     pub settings: &'a Config,
@@ -78,6 +80,13 @@ impl Promises<'_> {
         comparison
     }
 
+    fn forecast(&self) -> Option<&NodeForecast> {
+        if self.is_forecast_in_doubt {
+            return None;
+        }
+        self.assessment.node.as_ref()
+    }
+
     fn annotated_node(&self) -> SimulatedNode {
         let mut node = SimulatedNode::new(None, self.annotations);
         if annotations::amount(self.annotations, Key::MaxPods).is_none() {
@@ -93,9 +102,8 @@ impl Promises<'_> {
         nodes: &'a [Rc<Node>],
     ) -> Vec<&'a str> {
         let forecast = self
-            .assessment
-            .node
-            .iter()
+            .forecast()
+            .into_iter()
             .flat_map(|node| node.allocatable.keys());
         let gpus = nodes
             .iter()
@@ -129,7 +137,7 @@ impl Promises<'_> {
             real_amount(name, nodes.iter().map(|node| node.capacity.get(name))).unwrap_or(actual);
         let forecast_node = self.assessment.node.as_ref();
         let allocatable = forecast_node.and_then(|node| node.allocatable.get(name));
-        let forecast = allocatable.map(|amount| amount.value);
+        let forecast = self.forecast().and(allocatable).map(|amount| amount.value);
         let is_unannounced = forecast.is_none() && annotated.is_none();
         // A GPU that pods claim through DRA is no extended resource on the node.
         let is_claimed =
@@ -185,7 +193,7 @@ impl Promises<'_> {
         for (key, value) in &annotated.labels {
             promised.insert((key, value), "The annotations say");
         }
-        for (key, label) in self.assessment.node.iter().flat_map(|node| &node.labels) {
+        for (key, label) in self.forecast().into_iter().flat_map(|node| &node.labels) {
             promised.insert((key, &label.value), "The forecast says");
         }
         for ((key, value), who_says) in promised {
@@ -224,7 +232,7 @@ impl Promises<'_> {
         nodes: &[Rc<Node>],
         comparison: &mut Comparison,
     ) {
-        let forecast = self.assessment.node.iter().flat_map(|node| &node.taints);
+        let forecast = self.forecast().into_iter().flat_map(|node| &node.taints);
         let forecast: Vec<_> = forecast
             .map(|it| Taint {
                 key: it.key.clone(),
@@ -242,7 +250,7 @@ impl Promises<'_> {
         for (name, taint) in real {
             let is_in_annotations = annotated.taints.contains(taint)
                 || self.group.machine_taints().any(|own| own == taint);
-            let silent = if !forecast.contains(taint) {
+            let silent = if !self.is_forecast_in_doubt && !forecast.contains(taint) {
                 "the forecast does"
             } else if is_annotated && !is_in_annotations {
                 "the annotations do"

@@ -166,6 +166,7 @@ impl Verification {
         let promises = Promises {
             group: &inputs.group,
             assessment: &assessment,
+            is_forecast_in_doubt: false,
             annotations: &assessment.after,
             settings,
         };

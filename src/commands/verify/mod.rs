@@ -88,6 +88,7 @@ impl Verification {
         options: &VerifyOptions,
         observer: Rc<dyn Observer>,
     ) -> Result<Self, InputError> {
+        let request = &request.needing_only_groups();
         let mut snapshot =
             clusters::read_around(request, options.cluster.as_deref(), observer).await?;
         let chosen = chosen_clusters(&snapshot, request, options)?;
@@ -136,6 +137,7 @@ impl Verification {
         for unread in &mut not_read {
             unread.cannot_rule_out = "that a node is taken for another group's";
         }
+        not_read.extend(snapshot.unread_inputs());
         Ok(Self {
             memory_error: memory_error(&groups),
             groups,

@@ -41,6 +41,7 @@ impl Why {
         options: &WhyOptions,
         observer: Rc<dyn Observer>,
     ) -> Result<Self, InputError> {
+        let request = &request.needing_only_groups();
         let snapshot = clusters::read_around(request, options.cluster.as_deref(), observer).await?;
         let cluster = clusters::find(&snapshot, options.cluster.as_deref())?;
         let (workload, pods) = options.read(&snapshot, &cluster).await?;

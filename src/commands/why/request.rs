@@ -101,7 +101,7 @@ impl WhyOptions {
         server
             .add_autoscaler(&snapshot.survey.autoscaler_of(cluster))
             .await;
-        Ok(server.finish())
+        server.finish(snapshot).await
     }
 }
 

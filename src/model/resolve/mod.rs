@@ -7,5 +7,5 @@ mod resolved;
 mod served;
 
 pub use crd::Crd;
-pub use resolved::{ResolvedKind, ServedResource, choose};
+pub use resolved::{ResolvedKind, ServedResource, choose, choose_by_discovery};
 pub use served::{ServedKinds, highest};

@@ -116,6 +116,17 @@ pub fn choose(
     })
 }
 
+/// For a caller who may not read the Kind's CRD. No contract label or deprecation is known then.
+pub fn choose_by_discovery(
+    kind: &GroupKind,
+    discovery: &ServedKinds,
+) -> Result<ResolvedKind, Problem> {
+    if kind.is_built_in() {
+        return choose(kind, discovery, None);
+    }
+    choose(kind, discovery, Some(&Crd::read(&serde_json::Value::Null)))
+}
+
 /// Keeps the preferred candidates, if there are any.
 fn narrow(candidates: &mut Vec<&str>, is_preferred: impl Fn(&str) -> bool) -> bool {
     let any = candidates.iter().any(|version| is_preferred(version));

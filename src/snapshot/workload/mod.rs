@@ -18,8 +18,8 @@ pub use self::dump::read_dump;
 pub use self::pod_file::read_pod_file;
 pub use self::server::{HIDDEN_BY_DEPLOYMENTS, HIDDEN_BY_RBAC, WorkloadServer};
 use super::{InputError, Snapshot};
-use crate::cluster::Reader;
 use crate::cluster::client::Connection;
+use crate::cluster::{Reader, SecretError};
 use crate::model::ObjectKey;
 
 pub enum WorkloadSource {
@@ -47,7 +47,14 @@ impl WorkloadAccess {
     ) -> Result<Reader, InputError> {
         match (self, &snapshot.reader) {
             (Self::Kubeconfig(connection), _) => Ok(Reader::for_workload(connection).await?),
-            (Self::Secret, Some(management)) => Ok(management.through_secret(cluster).await?),
+            (Self::Secret, Some(management)) => match management.through_secret(cluster).await {
+                Ok(reader) => Ok(reader),
+                Err(SecretError::Other(error)) => Err(error.into()),
+                Err(forbidden) => {
+                    let further = snapshot.further_missing_rights().await;
+                    Err(InputError::Unusable(format!("{forbidden}{further}")))
+                }
+            },
             (Self::Secret, None) => Err(InputError::Unusable(
                 "with -f there is no Secret to reach the workload cluster by. Pass a dump of it \
                  with --workload, or its kubeconfig with --workload-kubeconfig"

@@ -9,7 +9,8 @@ use crate::autoscaler::scheduler::WorkloadKind;
 use crate::cluster::client::{Collection, Undecoded};
 use crate::cluster::{ListError, ListFailure, ReadError, Reader};
 use crate::model::GroupKind;
-use crate::snapshot::Observer;
+use crate::model::text::joined;
+use crate::snapshot::{InputError, Observer, Snapshot};
 
 pub const HIDDEN_BY_DEPLOYMENTS: &str =
     "that the autoscaler is down, or has another release or other flags";
@@ -21,6 +22,8 @@ pub struct WorkloadServer<'a> {
     /// Empty for all.
     namespace: String,
     cluster: WorkloadCluster,
+    /// The resources that the command cannot do without, and may not list.
+    forbidden_essentials: Vec<String>,
 }
 
 impl<'a> WorkloadServer<'a> {
@@ -30,19 +33,44 @@ impl<'a> WorkloadServer<'a> {
             observer,
             namespace: String::new(),
             cluster: WorkloadCluster::default(),
+            forbidden_essentials: Vec::new(),
         }
     }
 
-    pub fn finish(mut self) -> WorkloadCluster {
-        self.cluster.finish();
-        self.cluster
+    /// A missing right fails the reading only now, so that the error can name all of them.
+    pub async fn finish(mut self, snapshot: &Snapshot) -> Result<WorkloadCluster, InputError> {
+        if self.forbidden_essentials.is_empty() {
+            self.cluster.finish();
+            return Ok(self.cluster);
+        }
+        let mut why = format!(
+            "you may not list {} in the workload cluster at {}. Ask for that right, or pass a \
+             dump with --workload",
+            joined(&self.forbidden_essentials, " and "),
+            self.reader.address
+        );
+        if !self.cluster.unread.is_empty() {
+            let others = joined(self.cluster.unread.iter().map(|it| &it.what), ", ");
+            why += &format!(". For a whole answer, you also need to read {others}");
+        }
+        why += &snapshot.further_missing_rights().await;
+        Err(InputError::Unusable(why))
     }
 
     /// For a Kind that the command cannot do without.
     pub async fn require(&mut self, kind: WorkloadKind) -> Result<(), ReadError> {
-        self.list_kind(kind)
-            .await
-            .map_err(|(_, error)| error.into())
+        match self.list_kind(kind).await {
+            Ok(()) => Ok(()),
+            Err((plural, error)) => self.note_essential(plural, error),
+        }
+    }
+
+    fn note_essential(&mut self, what: String, error: ListError) -> Result<(), ReadError> {
+        if error.failure != ListFailure::Forbidden {
+            return Err(error.into());
+        }
+        self.forbidden_essentials.push(what);
+        Ok(())
     }
 
     /// Those of every namespace, or else those of this one, or else of the kubeconfig's.
@@ -55,7 +83,9 @@ impl<'a> WorkloadServer<'a> {
             .unwrap_or(self.reader.client.default_namespace())
             .to_owned();
         let pods = Collection::new("", "v1", "pods").within(&self.namespace);
-        self.list(&GroupKind::new("", "Pod"), &pods).await?;
+        if let Err(error) = self.list(&GroupKind::new("", "Pod"), &pods).await {
+            return self.note_essential(format!("pods in namespace {}", self.namespace), error);
+        }
         let what = format!("pods outside namespace {}", self.namespace);
         self.cluster.unread.push(Unread {
             what,
