@@ -33,8 +33,8 @@ pub struct ReadError(pub(super) String);
 #[derive(Debug, thiserror::Error)]
 pub enum SecretError {
     #[error(
-        "you may not get Secret {0}. Pass a kubeconfig of yours with --workload-kubeconfig, or \
-         {DUMP_INSTEAD}"
+        "you may not get Secret {0}. Ask for the chart's kubeconfig-reader role, pass a kubeconfig \
+         of yours with --workload-kubeconfig, or {DUMP_INSTEAD}"
     )]
     Forbidden(ObjectKey),
     #[error(transparent)]
