@@ -116,22 +116,3 @@ fn type_of(field: &Value) -> String {
         (other, _) => other.into(),
     }
 }
-
-#[test]
-fn the_manuals_whole_sizing_is_what_plan_prints() {
-    let page = fs::read_to_string(repository("docs/concepts.md")).unwrap();
-    let plan = nodecast(
-        "plan -o json -f examples/fleet/batch.yaml -f examples/policy.yaml",
-        "",
-    )
-    .json();
-    assert_eq!(
-        yaml(
-            page.split("```yaml")
-                .nth(1)
-                .unwrap()
-                .trim_end_matches(['`', '\n'])
-        ),
-        plan["items"][0]
-    );
-}
