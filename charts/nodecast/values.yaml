@@ -17,7 +17,7 @@ namespaces: []
 autoscalerNamespaces: []
 # Look only at groups whose cluster.x-k8s.io/watch-filter label has this value.
 watchFilter: ""
-# Let policies learn from real nodes. This grants get on every Secret in scope: see docs/guides/learning.md.
+# Let policies learn from real nodes. This grants get on every Secret in scope: see docs/security.md.
 learnFromNodes: false
 # Learn only from workload clusters whose API servers are in these networks, as CIDRs. Default: any.
 learnAllowedNetworks: []
