@@ -196,8 +196,12 @@ mod tests {
     #[test]
     fn every_rule_is_in_the_manual_and_has_a_test() {
         for code in super::RULES.iter().map(|rule| <&str>::from(rule.code)) {
+            let pages = [
+                include_str!("../../../docs/reference/preflight.md"),
+                include_str!("../../../docs/reference/codes.md"),
+            ];
             assert!(
-                include_str!("../../../docs/reference/preflight.md").contains(&format!("`{code}`")),
+                pages.concat().contains(&format!("\n### {code}\n")),
                 "docs/reference/preflight.md lacks {code}"
             );
             let tests = [
