@@ -18,6 +18,7 @@ mod idle;
 mod import;
 mod incidents;
 mod layers;
+mod manual;
 mod outputs;
 mod pod_schemas;
 mod real_nodes;

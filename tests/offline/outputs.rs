@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::binary::nodecast;
-use crate::support::{files, repository};
+use crate::support::manual;
 
 fn transcript<'a>(commands: impl IntoIterator<Item = &'a str>) -> String {
     let run = |command: &str| {
@@ -19,10 +19,7 @@ fn transcript<'a>(commands: impl IntoIterator<Item = &'a str>) -> String {
 #[test]
 fn the_manuals_examples() {
     let mut commands = BTreeSet::new();
-    for page in files(&repository("docs"), ".md")
-        .into_iter()
-        .chain([repository("README.md")])
-    {
+    for page in manual::pages() {
         for line in std::fs::read_to_string(page).unwrap().lines() {
             let Some(command) = line.trim_start_matches("$ ").strip_prefix("nodecast ") else {
                 continue;

@@ -10,6 +10,7 @@ pub mod controller;
 mod etcd;
 pub mod expect;
 pub mod hostile;
+pub mod manual;
 pub mod objects;
 pub mod plane;
 pub mod process;
