@@ -1,4 +1,4 @@
-# Teaches nodecast an invented provider and its site's flavours: nodecast plan -f examples/own-provider.yaml
+# Teaches nodecast an invented provider and its site's flavors: nodecast plan -f examples/own-provider.yaml
 apiVersion: nodecast.dev/v1alpha1
 kind: ProviderProfile
 metadata:
@@ -6,9 +6,9 @@ metadata:
 spec:
   apiGroup: infrastructure.acme.example
   kind: AcmeMachineTemplate
-  whenUnsized: Set flavour, or both cores and ramGiB.
+  whenUnsized: Set flavor, or both cores and ramGiB.
   node:
-    instanceType: spec.?flavour
+    instanceType: spec.?flavor
     cpu: spec.?cores
     memory: spec.?ramGiB.optMap(size, string(size) + 'Gi')
     ephemeralStorage: string(spec.?diskGiB.orValue(40)) + 'Gi'
@@ -49,7 +49,7 @@ kind: AcmeMachineTemplate
 metadata: {name: gpu, namespace: default}
 spec:
   template:
-    spec: {flavour: gpu.large, diskGiB: 200}
+    spec: {flavor: gpu.large, diskGiB: 200}
 ---
 apiVersion: cluster.x-k8s.io/v1beta2
 kind: MachineDeployment

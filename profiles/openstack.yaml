@@ -7,7 +7,7 @@ spec:
   kind: OpenStackMachineTemplate
   failureDomainIsZone: true
   overridesStatus: [ephemeralStorage]
-  whenUnsized: Flavours are named by each site.
+  whenUnsized: Flavors are named by each site.
   node:
     # From v1beta2, flavor is an object. An ID is looked up, but it is not the node's label.
     catalogName: "has(spec.flavor) && type(spec.flavor) == map ? spec.flavor.?id : spec.?flavorID"

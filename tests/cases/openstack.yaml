@@ -5,7 +5,7 @@ spec: {publish: Capacity}
 ---
 apiVersion: nodecast.dev/v1alpha1
 kind: InstanceCatalog
-metadata: {name: flavours}
+metadata: {name: flavors}
 spec: {kinds: [OpenStackMachineTemplate], instanceTypes: {small: {capacity: {cpu: "2", memory: 4Gi,
   ephemeral-storage: 20Gi}}, id-7: {capacity: {cpu: "16", memory: 64Gi, nvidia.com/gpu: "2"}}}}
 ---
