@@ -82,7 +82,7 @@ fn only_what_would_mislead_the_autoscaler_fails() {
             "{}",
             &[(1000, not_ready)],
             0,
-            "not compared, since it has no Ready node",
+            "not compared, since no healthy Ready node",
         ),
     ] {
         let nodes: Vec<_> = nodes

@@ -8,14 +8,15 @@ use crate::model::{DetailedMachine, NodeGroupKind, label};
 use crate::sizing::{self, Assessment, Inputs, SampleCandidate, SampleRules};
 use crate::snapshot::Snapshot;
 
-/// Why a group has no node to be compared with. Each completes "not compared, since".
+/// Why a group has no node to be compared with. Each completes "not compared, since",
+/// for one group or for several.
 #[derive(Debug, thiserror::Error)]
 pub enum NoSample {
-    #[error("it has no node")]
+    #[error("there is no node")]
     NoNode,
-    #[error("its references are not resolved; see nodecast explain")]
+    #[error("the references are not resolved; see nodecast explain")]
     ReferencesUnresolved,
-    #[error("it has no Ready node that is healthy and was made from its current templates")]
+    #[error("no healthy Ready node was made from the current templates")]
     NoCurrentNode,
     #[error("the provider's machines could not be read, and they tell which nodes are current")]
     MachinesUnreadable,
