@@ -17,6 +17,7 @@ use crate::model::{CLUSTER_API, NodeGroupKind, ObjectKey, json, label};
 /// Helm takes no longer name for a release.
 const LONGEST_RELEASE_NAME: usize = 53;
 const COMMENT_WIDTH: usize = 98;
+const CHART: &str = "cluster-autoscaler --repo https://kubernetes.github.io/autoscaler";
 
 pub struct ChartValues {
     cluster: ObjectKey,
@@ -85,14 +86,13 @@ impl ChartValues {
     fn write_opening(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(
             f,
-            "# helm upgrade --install {} autoscaler/cluster-autoscaler --namespace {} --values values.yaml",
+            "# helm upgrade --install {} {CHART} --namespace {} --values values.yaml",
             self.release_name(),
             self.cluster.namespace
         )?;
         let mut text = format!(
-            "Save this as values.yaml, and run that in the management cluster, with the Helm \
-             repository of kubernetes/autoscaler added as \"autoscaler\". It sets up the \
-             autoscaler of Cluster {}.",
+            "Save this file as values.yaml, and run that command against the management cluster. \
+             It sets up the autoscaler of Cluster {}.",
             self.cluster
         );
         if let Some(present) = &self.present {

@@ -73,7 +73,10 @@ impl Site {
             .strip_prefix("# helm ")
             .unwrap();
         let command = command
-            .replace("autoscaler/cluster-autoscaler", chart.to_str().unwrap())
+            .replace(
+                "cluster-autoscaler --repo https://kubernetes.github.io/autoscaler",
+                chart.to_str().unwrap(),
+            )
             .replace("values.yaml", "-");
         self.plane.tool("helm", &command, values).ok();
         // No kubelet runs the pod.
