@@ -1,16 +1,16 @@
 //! PodDisruptionBudgets, and what is left of each as nodes are emptied.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use k8s_openapi::api::policy::v1::PodDisruptionBudget;
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 
-use crate::autoscaler::scheduler::label_index::{LabelIndex, anchors};
-use crate::autoscaler::scheduler::{Pod, Workload};
-use crate::model::{ObjectKey, selector};
+use crate::autoscaler::scheduler::{ClusterState, Pod, PodSelector};
+use crate::model::ObjectKey;
 
 pub struct Budgets<'a> {
-    by_namespace: HashMap<&'a str, LabelIndex<(&'a ObjectKey, &'a PodDisruptionBudget)>>,
+    /// A pod is known by its address.
+    by_pod: HashMap<*const Pod, Vec<(&'a ObjectKey, &'a PodDisruptionBudget)>>,
     spent: HashMap<&'a ObjectKey, i32>,
 }
 
@@ -23,15 +23,20 @@ pub struct BudgetState<'a> {
 }
 
 impl<'a> Budgets<'a> {
-    pub fn new(workload: &'a Workload) -> Self {
-        let mut by_namespace = HashMap::<_, LabelIndex<_>>::new();
-        for (key, budget) in &workload.budgets {
-            let anchor = anchors(selector_of(budget)).next();
-            let index = by_namespace.entry(&*key.namespace).or_default();
-            index.insert(anchor, (key, budget));
+    /// Finds the budgets of the pods that are on a node.
+    pub fn new(state: &ClusterState<'a>) -> Self {
+        let mut by_pod = HashMap::<_, Vec<_>>::new();
+        for (key, budget) in &state.workload.budgets {
+            let labels = budget.spec.as_ref().and_then(|spec| spec.selector.as_ref());
+            for pod in state.pods_selected_by(&PodSelector::in_namespace(&key.namespace, labels)) {
+                by_pod
+                    .entry(Rc::as_ptr(&pod))
+                    .or_default()
+                    .push((key, budget));
+            }
         }
         Self {
-            by_namespace,
+            by_pod,
             spent: HashMap::new(),
         }
     }
@@ -39,21 +44,18 @@ impl<'a> Budgets<'a> {
     /// Returns the budgets that select the pod.
     pub fn covering(&self, pod: &Pod) -> Vec<BudgetState<'a>> {
         let mut covering = Vec::new();
-        let Some(index) = self.by_namespace.get(pod.namespace.as_str()) else {
-            return covering;
-        };
-        for &(key, budget) in index.candidates(&pod.labels) {
-            if selector::matches(selector_of(budget), &pod.labels) {
-                let allowed = budget
-                    .status
-                    .as_ref()
-                    .and_then(|status| status.disruptions_allowed);
-                covering.push(BudgetState {
-                    key,
-                    allowed: allowed.unwrap_or(0),
-                    spent: self.spent.get(key).copied().unwrap_or(0),
-                });
-            }
+        for &(key, budget) in self
+            .by_pod
+            .get(&std::ptr::from_ref(pod))
+            .into_iter()
+            .flatten()
+        {
+            let status = budget.status.as_ref();
+            covering.push(BudgetState {
+                key,
+                allowed: status.and_then(|it| it.disruptions_allowed).unwrap_or(0),
+                spent: self.spent.get(key).copied().unwrap_or(0),
+            });
         }
         covering
     }
@@ -64,8 +66,4 @@ impl<'a> Budgets<'a> {
             *self.spent.entry(budget.key).or_default() += 1;
         }
     }
-}
-
-fn selector_of(budget: &PodDisruptionBudget) -> Option<&LabelSelector> {
-    budget.spec.as_ref()?.selector.as_ref()
 }

@@ -14,7 +14,9 @@ use super::drain::{DrainRules, no_place_for};
 use super::reason::{KeepReasons, Phase};
 use super::{GroupNode, KeepReason, NodeOutcome, ShrinkingGroup, Utilization, node_rules};
 use crate::autoscaler::node_health::BEING_DELETED_TAINT;
-use crate::autoscaler::scheduler::{ClusterState, CycleState, Node, NodeId, Pod, Workload};
+use crate::autoscaler::scheduler::{
+    ClusterState, CycleState, Destinations, Node, NodeId, Pod, Workload,
+};
 use crate::autoscaler::{Behaviour, ClusterLimits, Config};
 use crate::model::resource;
 
@@ -28,7 +30,7 @@ pub struct RemovalSimulator<'a> {
     /// Each group has this many replicas left.
     replicas: Vec<i64>,
     /// A pod that must move goes to the first of these nodes that it fits.
-    destinations: Vec<NodeId>,
+    destinations: Destinations,
 }
 
 /// A node of a group, with what the latest attempt to remove it has found.
@@ -50,6 +52,7 @@ impl<'a> RemovalSimulator<'a> {
             limits.add(node, 1);
         }
         let priority_cutoff = settings.flags.expendable_pods_priority_cutoff.value();
+        let state = ClusterState::new(workload, priority_cutoff);
         Self {
             settings,
             groups,
@@ -58,11 +61,11 @@ impl<'a> RemovalSimulator<'a> {
                 settings,
                 now,
             },
-            state: ClusterState::new(workload, priority_cutoff),
-            budgets: Budgets::new(workload),
+            budgets: Budgets::new(&state),
+            state,
             limits,
             replicas: groups.iter().map(|group| group.replicas).collect(),
-            destinations: Vec::new(),
+            destinations: Destinations::default(),
         }
     }
 
@@ -78,7 +81,7 @@ impl<'a> RemovalSimulator<'a> {
     /// the existing nodes have for it. A nominated pod has its room already.
     pub fn place_pending_pods(&mut self) {
         let priority_cutoff = self.settings.flags.expendable_pods_priority_cutoff.value();
-        let nodes: Vec<_> = self.state.nodes().map(|(id, _)| id).collect();
+        let nodes = Destinations::new(self.state.nodes().map(|(id, _)| id), &self.state);
         for pod in &self.state.workload.pending {
             let is_expendable = pod.priority.unwrap_or(0) < priority_cutoff;
             if pod.unschedulable.is_some() && pod.nominated_node.is_none() && !is_expendable {
@@ -87,15 +90,16 @@ impl<'a> RemovalSimulator<'a> {
         }
     }
 
-    /// Offers pods every node that is not being deleted, from the lowest rank to the highest.
+    /// Offers pods every node that is neither cordoned nor being deleted, from the lowest rank to the highest.
     pub fn set_destinations<Rank: Ord>(&mut self, rank: impl Fn(NodeId) -> Rank) {
-        self.destinations = self
+        let mut ids: Vec<_> = self
             .state
             .nodes()
-            .filter(|(_, info)| !is_being_deleted(&info.node))
+            .filter(|(_, info)| !info.node.is_cordoned && !is_being_deleted(&info.node))
             .map(|(id, _)| id)
             .collect();
-        self.destinations.sort_by_key(|id| rank(*id));
+        ids.sort_by_cached_key(|id| rank(*id));
+        self.destinations = Destinations::new(ids, &self.state);
     }
 
     /// Measures a node of the group at this position. Returns `None` if there is no such Node.
@@ -273,7 +277,7 @@ impl<'a> RemovalSimulator<'a> {
                 }
             }
             let destination = self.state.place_among(pod, &self.destinations, |info| {
-                !Rc::ptr_eq(&info.node, &source) && !info.node.is_cordoned
+                info.node.name != source.name
             });
             if destination.is_none() {
                 unplaced.push(Rc::clone(pod));

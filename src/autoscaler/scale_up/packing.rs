@@ -32,19 +32,24 @@ impl<'g> Packer<'g> {
     pub fn place(&mut self, state: &mut ClusterState<'_>, pod: &Rc<Pod>) -> bool {
         let cycle = CycleState::new(pod, state);
         let mut newest_first = self.added.iter().rev();
-        let id = match newest_first.find(|added| cycle.fits(state.node(added.id))) {
-            Some(added) => added.id,
-            None => {
-                let Some((group, node)) = self.group_to_grow(&cycle) else {
-                    return false;
-                };
+        let found = newest_first.find(|added| cycle.fits(state.node(added.id)));
+        let found = found.map(|added| added.id);
+        let mut to_grow = None;
+        if found.is_none() {
+            to_grow = self.group_to_grow(&cycle);
+        }
+        let needs = cycle.into_devices();
+        let id = match (found, to_grow) {
+            (Some(id), _) => id,
+            (None, Some((group, node))) => {
                 self.limits.add(&node.node, 1);
                 let id = state.add_node(node);
                 self.added.push(AddedNode { id, group });
                 id
             }
+            (None, None) => return false,
         };
-        let devices = cycle.devices.allocate(state.node(id)).unwrap_or_default();
+        let devices = needs.allocate(state.node(id)).unwrap_or_default();
         state.place(pod, id, &devices);
         true
     }

@@ -8,16 +8,18 @@ use std::iter::once_with;
 use super::affinity::AffinityState;
 use super::node_selector::{unmet_labels, unmet_terms};
 use super::pod::HostPort;
-use super::requests::{amount_of, cpu_and_memory};
+use super::requests::cpu_and_memory;
 use super::resource_claims::DeviceNeeds;
 use super::spread::SpreadState;
+use super::tally::DomainLimit;
 use super::volumes::VolumeNeeds;
-use super::{ClusterState, FilterFailure, Node, NodeInfo, Pod, Workload, WorkloadKind};
+use super::{ClusterState, FilterFailure, Node, NodeId, NodeInfo, Pod, Workload, WorkloadKind};
 use crate::api::{Effect, Quantity, Taint};
-use crate::model::{label, resource};
+use crate::model::label;
 
 /// What is worked out once for a pod, before any node is tried, as in kube-scheduler's PreFilter
-/// phase. It is out of date as soon as the [`ClusterState`] changes.
+/// phase. It is out of date as soon as the [`ClusterState`] changes. Drop it before that, or the
+/// state has to copy the counts that the two share.
 pub struct CycleState<'a> {
     pub pod: &'a Pod,
     workload: &'a Workload,
@@ -26,25 +28,35 @@ pub struct CycleState<'a> {
     cpu_and_memory: [Quantity; 2],
     affinity: AffinityState<'a>,
     spreads: Vec<SpreadState<'a>>,
+    domain_limits: Vec<DomainLimit>,
 }
 
 impl<'a> CycleState<'a> {
     pub fn new(pod: &'a Pod, state: &ClusterState<'a>) -> Self {
         let workload = state.workload;
-        let spreads = pod
+        let spreads: Vec<_> = pod
             .spreads
             .iter()
             .map(|constraint| SpreadState::new(pod, constraint, state))
             .collect();
+        let affinity = AffinityState::new(pod, state);
+        let mut domain_limits = affinity.limits();
+        domain_limits.extend(spreads.iter().map(SpreadState::limit));
         Self {
             pod,
             workload,
             volumes: VolumeNeeds::new(pod, state),
             devices: DeviceNeeds::new(pod, workload),
             cpu_and_memory: cpu_and_memory(&pod.requests),
-            affinity: AffinityState::new(pod, state),
+            affinity,
             spreads,
+            domain_limits,
         }
+    }
+
+    /// Keeps only the part that does not depend on where the other pods are.
+    pub fn into_devices(self) -> DeviceNeeds<'a> {
+        self.devices
     }
 
     /// Lists what the pod depends on and nodecast was not given, so that no filter could judge it.
@@ -76,17 +88,27 @@ impl<'a> CycleState<'a> {
     /// Whether the pod passes every filter.
     pub fn fits(&self, info: &NodeInfo) -> bool {
         !self.is_quickly_ruled_out(info)
+            && !self.fits_nowhere()
             && self.failures(info).next().is_none()
-            && self.volumes.faults().next().is_none()
-            && self.devices.missing().next().is_none()
     }
 
-    /// Repeats two cheap filters ahead of the others, because they rule out most nodes.
+    /// Whether one of the pod's claims keeps it off every node.
+    pub(super) fn fits_nowhere(&self) -> bool {
+        self.volumes.faults().next().is_some() || self.devices.missing().next().is_some()
+    }
+
+    /// Whether the pod's affinities and spreads allow it on this node of the state.
+    pub(super) fn is_within_domain_limits(&self, node: NodeId) -> bool {
+        self.domain_limits.iter().all(|limit| limit.admits(node))
+    }
+
+    /// Repeats the cheap filters ahead of the others, because they rule out most nodes.
     fn is_quickly_ruled_out(&self, info: &NodeInfo) -> bool {
         let [cpu, memory] = &self.cpu_and_memory;
         let [free_cpu, free_memory] = &info.free_cpu_and_memory;
         cpu > free_cpu
             || memory > free_memory
+            || info.id.is_some_and(|id| !self.is_within_domain_limits(id))
             || unmet_labels(&self.pod.node_selector, &info.node)
                 .next()
                 .is_some()
@@ -168,8 +190,7 @@ impl<'a> CycleState<'a> {
 }
 
 fn pod_slots_failure(info: &NodeInfo) -> Option<FilterFailure<'_>> {
-    let slots = amount_of(&info.node.allocatable, resource::PODS).whole();
-    if info.pods.len() as i64 >= slots {
+    if info.free_pod_slots() <= 0 {
         return Some(FilterFailure::PodSlots);
     }
     None

@@ -5,24 +5,35 @@
 //! make its [`CycleState`], and ask that for the [`FilterFailure`]s on each [`NodeInfo`].
 
 mod affinity;
+mod census;
+mod destinations;
 mod devices;
 mod failure;
 mod filters;
-pub mod label_index;
+mod label_index;
 mod node;
+mod node_filter;
 mod node_info;
 mod node_selector;
 mod pod;
+mod pod_index;
+mod pod_selector;
 mod requests;
 mod resource_claims;
+mod room;
 mod spread;
 mod state;
 mod storage;
+mod tally;
+#[cfg(test)]
+mod tests;
+mod topology;
 mod volume_match;
 mod volumes;
 mod workload;
 mod workload_kind;
 
+pub use destinations::Destinations;
 pub use devices::{DeviceId, DevicePool, Devices};
 pub use failure::FilterFailure;
 pub use filters::CycleState;
@@ -30,6 +41,7 @@ pub use node::{Node, NodeOrigin, Readiness};
 pub use node_info::NodeInfo;
 pub use node_selector::Unmet;
 pub use pod::{ANNOTATION_PREFIX, ControllerRef, Pod, Unschedulable};
+pub use pod_selector::PodSelector;
 pub use requests::{InvalidQuantity, Requests};
 pub use state::{ClusterState, NodeId};
 pub use storage::Storage;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use k8s_openapi::api::core::v1 as core;
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 
-use super::node_selector::{unmet_labels, unmet_terms};
+use super::node_selector::is_selected;
 use super::requests::{InvalidQuantity, Requests, parse_amounts};
 use super::{ANNOTATION_PREFIX, Pod};
 use crate::api::Taint;
@@ -143,11 +143,7 @@ impl Node {
 
     /// Whether the pod's selector and its node affinity both allow this node.
     pub fn is_selected_by(&self, pod: &Pod) -> bool {
-        unmet_labels(&pod.node_selector, self).next().is_none()
-            && pod
-                .node_affinity
-                .as_ref()
-                .is_none_or(|affinity| unmet_terms(affinity, self).is_empty())
+        is_selected(self, &pod.node_selector, pod.node_affinity.as_ref())
     }
 
     /// Whether the pod tolerates every taint of this node that would keep it off.

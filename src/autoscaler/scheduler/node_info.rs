@@ -16,7 +16,7 @@ pub struct NodeInfo {
     /// These two amounts are kept at hand, since they rule out most nodes for every pod.
     pub(super) free_cpu_and_memory: [Quantity; 2],
     /// This is `None` for a node that is not in a `ClusterState`, such as a group's template.
-    id: Option<NodeId>,
+    pub(super) id: Option<NodeId>,
     pub(super) is_removed: bool,
     /// The simulation has given these devices to the node's pods.
     pub(super) taken_devices: Vec<DeviceId>,
@@ -53,6 +53,11 @@ impl NodeInfo {
     /// DaemonSet pods. A filter that goes by those indexes has to look at these pods as well.
     pub(super) fn unindexed_pods(&self) -> &[Rc<Pod>] {
         if self.id.is_some() { &[] } else { &self.pods }
+    }
+
+    pub(super) fn free_pod_slots(&self) -> i64 {
+        let slots = amount_of(&self.node.allocatable, resource::PODS).whole();
+        slots.saturating_sub(self.pods.len() as i64)
     }
 
     /// Returns how much of a resource no pod has requested. It is never below zero, although

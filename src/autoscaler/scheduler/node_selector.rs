@@ -73,6 +73,16 @@ impl fmt::Display for Unmet<'_> {
     }
 }
 
+/// Whether a pod's `nodeSelector` and its node affinity both allow the node.
+pub fn is_selected(
+    node: &Node,
+    labels: &selector::Labels,
+    affinity: Option<&NodeSelector>,
+) -> bool {
+    unmet_labels(labels, node).next().is_none()
+        && affinity.is_none_or(|affinity| unmet_terms(affinity, node).is_empty())
+}
+
 /// Yields the labels of a pod's `nodeSelector` that the node does not have.
 pub fn unmet_labels<'a>(
     wanted: &'a selector::Labels,

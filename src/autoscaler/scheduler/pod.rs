@@ -246,14 +246,6 @@ impl Pod {
         self.kind == "DaemonSet"
     }
 
-    /// Whether the other pod has the same value for a label. The answer is `None` if this pod
-    /// lacks the label.
-    pub fn agrees_with(&self, other: &Self, key: &str) -> Option<bool> {
-        self.labels
-            .get(key)
-            .map(|value| other.labels.get(key) == Some(value))
-    }
-
     pub fn key(&self) -> ObjectKey {
         ObjectKey::new(&self.namespace, &self.name)
     }
@@ -289,12 +281,15 @@ impl Pod {
     /// Whether the taint forbids scheduling and no toleration lifts it. `compares_values` says
     /// whether the cluster has the operators `Gt` and `Lt` switched on.
     pub fn is_kept_off_by(&self, taint: &Taint, compares_values: bool) -> bool {
-        taint.effect != Effect::PreferNoSchedule
-            && !self
-                .tolerations
-                .iter()
-                .any(|toleration| tolerates(toleration, taint, compares_values))
+        keeps_off(taint, &self.tolerations, compares_values)
     }
+}
+
+pub fn keeps_off(taint: &Taint, tolerations: &[Toleration], compares_values: bool) -> bool {
+    taint.effect != Effect::PreferNoSchedule
+        && !tolerations
+            .iter()
+            .any(|toleration| tolerates(toleration, taint, compares_values))
 }
 
 fn non_empty(text: Option<String>) -> Option<String> {

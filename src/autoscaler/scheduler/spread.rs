@@ -2,164 +2,129 @@
 //!
 //! A domain is the set of nodes that have the same value for the constraint's topology key.
 
-use std::collections::HashMap;
+use std::rc::Rc;
 
 use k8s_openapi::api::core::v1::TopologySpreadConstraint;
 
-use super::{ClusterState, FilterFailure, Node, NodeInfo, Pod, Workload};
+use super::node_filter::NodeFilter;
+use super::pod_selector::PodSelector;
+use super::tally::{Distribution, DomainLimit};
+use super::topology::DomainRule;
+use super::{ClusterState, FilterFailure, NodeInfo, Pod, Workload};
 use crate::model::selector;
 
 /// One constraint of a pod, with the number of pods that count towards it in each domain.
 pub struct SpreadState<'a> {
-    pod: &'a Pod,
     constraint: &'a TopologySpreadConstraint,
-    counts: HashMap<String, usize>,
-    /// These are the two lowest counts, with their domains. The second is needed when the node
-    /// that is tried lies in the first.
-    lowest: Vec<(usize, String)>,
+    workload: &'a Workload,
+    selector: Rc<PodSelector>,
+    pods: Distribution,
+    /// This is 1 if the constraint selects the pod itself, and otherwise 0.
+    own_weight: usize,
 }
 
 impl<'a> SpreadState<'a> {
     pub fn new(
         pod: &'a Pod,
         constraint: &'a TopologySpreadConstraint,
-        state: &ClusterState<'_>,
+        state: &ClusterState<'a>,
     ) -> Self {
-        let mut spread = Self {
-            pod,
+        let workload = state.workload;
+        let selector = Rc::new(PodSelector::for_spread(constraint, pod));
+        let selects_itself = selector::matches(constraint.label_selector.as_ref(), &pod.labels);
+        Self {
             constraint,
-            counts: HashMap::new(),
-            lowest: Vec::new(),
-        };
-        // A domain counts even if no pod runs in it.
-        for (_, info) in state.nodes() {
-            if let Some(domain) = info.node.labels.get(&constraint.topology_key)
-                && !spread.counts.contains_key(domain)
-                && spread.counts_node(&info.node, state.workload)
-            {
-                spread.counts.insert(domain.clone(), 0);
-            }
+            workload,
+            pods: state.distribution(&selector, domain_rule(pod, constraint, workload)),
+            selector,
+            own_weight: usize::from(selects_itself),
         }
-        for (other, info) in state.pods_that_may_match(constraint.label_selector.as_ref()) {
-            if spread.counts_pod(other)
-                && let Some(domain) = info.node.labels.get(&constraint.topology_key)
-                && spread.counts_node(&info.node, state.workload)
-            {
-                *spread.counts.entry(domain.clone()).or_default() += 1;
-            }
+    }
+
+    /// Says the same as `failure` about the state's own nodes, in a form that is quicker to test.
+    pub fn limit(&self) -> DomainLimit {
+        let mut fewest = self.pods.fewest_outside(None).unwrap_or(0);
+        if self.are_too_few(self.pods.topology.domain_count()) {
+            fewest = 0;
         }
-        spread.lowest = two_lowest(&spread.counts);
-        spread
-    }
-
-    /// A node takes part if it has the keys of all the pod's constraints, and if this
-    /// constraint's policies for node affinity and taints admit it.
-    fn counts_node(&self, node: &Node, workload: &Workload) -> bool {
-        let pod = self.pod;
-        let ignores_affinity = self.constraint.node_affinity_policy.as_deref() == Some("Ignore");
-        let honors_taints = self.constraint.node_taints_policy.as_deref() == Some("Honor");
-        pod.spreads
-            .iter()
-            .all(|spread| node.labels.contains_key(&spread.topology_key))
-            && (ignores_affinity || node.is_selected_by(pod))
-            && (!honors_taints || node.is_tolerated_by(pod, workload.compares_taint_values))
-    }
-
-    fn counts_pod(&self, other: &Pod) -> bool {
-        !self.has_empty_selector()
-            && other.namespace == self.pod.namespace
-            && other.deleted.is_none()
-            && self.selects(other)
-    }
-
-    /// An empty selector matches every pod, and yet the scheduler counts none for it.
-    fn has_empty_selector(&self) -> bool {
-        let has_requirements = self
-            .constraint
-            .label_selector
-            .as_ref()
-            .is_some_and(|selector| {
-                selector
-                    .match_labels
-                    .as_ref()
-                    .is_some_and(|labels| !labels.is_empty())
-                    || selector
-                        .match_expressions
-                        .as_ref()
-                        .is_some_and(|list| !list.is_empty())
-            });
-        !has_requirements
-            && !self
-                .match_label_keys()
-                .iter()
-                .any(|key| self.pod.labels.contains_key(key))
-    }
-
-    fn selects(&self, other: &Pod) -> bool {
-        selector::matches(self.constraint.label_selector.as_ref(), &other.labels)
-            && !self
-                .match_label_keys()
-                .iter()
-                .any(|key| self.pod.agrees_with(other, key) == Some(false))
-    }
-
-    fn match_label_keys(&self) -> &[String] {
-        self.constraint
-            .match_label_keys
-            .as_deref()
-            .unwrap_or_default()
+        let max_skew = usize::try_from(self.constraint.max_skew).unwrap_or(0);
+        DomainLimit {
+            pods: self.pods.clone(),
+            allowed: 0..=(fewest + max_skew).saturating_sub(self.own_weight),
+            admits_node_without_domain: false,
+        }
     }
 
     pub fn failure<'n>(&'n self, info: &'n NodeInfo) -> Option<FilterFailure<'n>> {
         let key = &self.constraint.topology_key;
-        let Some(domain) = info.node.labels.get(key) else {
+        if !info.node.labels.contains_key(key) {
             return Some(FilterFailure::SpreadKey(key));
-        };
+        }
+        let domain = self.pods.domain_around(&info.node);
         let unindexed = info
             .unindexed_pods()
             .iter()
-            .filter(|other| self.counts_pod(other))
+            .filter(|other| self.selector.selects(other, self.workload))
             .count();
-        let here = self.counts.get(domain).unwrap_or(&0) + unindexed;
+        let here = self.pods.count_in(domain) + unindexed;
 
         // The skew is measured against the emptiest domain, or against zero if there are too few.
+        // The node that is tried may be the first of its domain.
+        let domains = self.pods.topology.domain_count() + usize::from(domain.is_none());
         let mut fewest = here;
-        let mut emptiest = None;
-        if self.has_too_few_domains_with(domain) {
+        let mut is_emptier_elsewhere = false;
+        if self.are_too_few(domains) {
             fewest = 0;
-        } else if let Some((count, other)) = self.lowest.iter().find(|(_, other)| other != domain)
-            && *count < here
+        } else if let Some(count) = self.pods.fewest_outside(domain)
+            && count < here
         {
-            fewest = *count;
-            emptiest = Some(other.as_str());
+            fewest = count;
+            is_emptier_elsewhere = true;
         }
 
-        let skew = here + usize::from(self.selects(self.pod)) - fewest;
-        if skew as i64 > i64::from(self.constraint.max_skew) {
-            return Some(FilterFailure::Skew {
-                key,
-                skew,
-                emptiest,
-            });
+        let skew = here + self.own_weight - fewest;
+        if skew as i64 <= i64::from(self.constraint.max_skew) {
+            return None;
         }
-        None
+        let mut emptiest = None;
+        if is_emptier_elsewhere {
+            emptiest = self.pods.first_outside(domain, fewest);
+        }
+        Some(FilterFailure::Skew {
+            key,
+            skew,
+            emptiest,
+        })
     }
 
-    /// The node that is tried may be the first of its domain.
-    fn has_too_few_domains_with(&self, domain: &str) -> bool {
-        let domains = self.counts.len() + usize::from(!self.counts.contains_key(domain));
+    fn are_too_few(&self, domains: usize) -> bool {
         (domains as i64) < i64::from(self.constraint.min_domains.unwrap_or(1))
     }
 }
 
-/// Equal counts are ordered by the domain's name, so that the answer is the same in every run.
-fn two_lowest(counts: &HashMap<String, usize>) -> Vec<(usize, String)> {
-    let ranked = counts.iter().map(|(domain, count)| (*count, domain));
-    let first = ranked.clone().min();
-    let second = ranked.filter(|other| Some(*other) != first).min();
-    [first, second]
-        .into_iter()
-        .flatten()
-        .map(|(count, domain)| (count, domain.clone()))
-        .collect()
+/// A node takes part if it has the keys of all the pod's constraints, and if this constraint's
+/// policies for node affinity and taints admit it.
+fn domain_rule(
+    pod: &Pod,
+    constraint: &TopologySpreadConstraint,
+    workload: &Workload,
+) -> DomainRule {
+    let mut filter = NodeFilter::default();
+    if constraint.node_affinity_policy.as_deref() != Some("Ignore") {
+        filter.selector.clone_from(&pod.node_selector);
+        filter.affinity.clone_from(&pod.node_affinity);
+    }
+    if constraint.node_taints_policy.as_deref() == Some("Honor") {
+        filter.tolerations = Some(pod.tolerations.clone());
+        filter.compares_taint_values = workload.compares_taint_values;
+    }
+    let keys = pod.spreads.iter().map(|spread| &spread.topology_key);
+    DomainRule {
+        key: constraint.topology_key.clone(),
+        other_keys: keys
+            .filter(|key| **key != constraint.topology_key)
+            .cloned()
+            .collect(),
+        filter,
+    }
 }

@@ -19,7 +19,7 @@ const ZONE_LABELS: [(&str, &str); 4] = [
 ];
 
 /// Everything that decides which nodes reach a volume, in a form that can be a map's key.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct VolumePlace<'a> {
     /// This is the affinity's debug text, since the type itself has no order.
     node_affinity: String,
@@ -134,7 +134,7 @@ pub fn volume_anchor(volume: &PersistentVolume) -> Option<Anchor<'_>> {
     })
 }
 
-fn required_nodes(volume: &PersistentVolume) -> Option<&NodeSelector> {
+pub fn required_nodes(volume: &PersistentVolume) -> Option<&NodeSelector> {
     volume
         .spec
         .as_ref()?

@@ -76,6 +76,13 @@ impl<'a> VolumeNeeds<'a> {
         })
     }
 
+    pub(super) fn bound(&self) -> impl Iterator<Item = &'a PersistentVolume> {
+        self.needs.iter().filter_map(|(_, need)| match need {
+            Need::Bound(volume) => Some(*volume),
+            _ => None,
+        })
+    }
+
     /// Yields what the claims depend on and nodecast was not given.
     pub fn not_considered(&self) -> impl Iterator<Item = String> {
         self.needs.iter().filter_map(|(_, need)| match need {

@@ -10,7 +10,9 @@ use super::GroupView;
 use super::growth::{Growth, Overflow};
 use crate::autoscaler::EventReason;
 use crate::autoscaler::scale_up::PendingPod;
-use crate::autoscaler::scheduler::{ClusterState, NodeId, NodeInfo, Pod, Readiness, WorkloadKind};
+use crate::autoscaler::scheduler::{
+    ClusterState, Destinations, NodeId, NodeInfo, Pod, Readiness, WorkloadKind,
+};
 use crate::commands::observed::ObservedCluster;
 
 pub struct Simulation<'a> {
@@ -46,6 +48,7 @@ pub enum Place {
 struct OpenNodes {
     ids: Vec<NodeId>,
     places: Vec<Place>,
+    destinations: Destinations,
 }
 
 impl OpenNodes {
@@ -125,6 +128,7 @@ impl<'a> Simulation<'a> {
                 }
             }
         }
+        open.destinations = Destinations::new(open.ids.iter().copied(), &self.state);
         open
     }
 
@@ -170,17 +174,20 @@ impl<'a> Simulation<'a> {
         }
         // If the scheduler has refused the pod, what nodecast cannot judge is the likely reason.
         let is_doubtful = pod.unschedulable.is_some() && !pending.cycle.not_considered().is_empty();
+        drop(pending);
 
         let mut replicas = (0..pod.replicas).map(|_| Rc::new((**pod).clone()));
         let refused_at = refused_at(observed, pod);
         let mut last = 0;
         for replica in replicas.by_ref() {
-            let found =
-                self.state
-                    .place_among(&replica, &open.ids, |info| match ready_since(info) {
+            let found = self
+                .state
+                .place_among(&replica, &open.destinations, |info| {
+                    match ready_since(info) {
                         Some(since) => !is_doubtful && refused_at < Some(since),
                         None => true,
-                    });
+                    }
+                });
             let Some(id) = found else {
                 return std::iter::once(replica).chain(replicas).collect();
             };
