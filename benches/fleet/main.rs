@@ -14,6 +14,7 @@ mod etcd;
 mod files;
 mod floor;
 mod history;
+mod large_cluster;
 mod measure;
 mod nodes;
 mod pending;
@@ -30,6 +31,7 @@ use serde_json::json;
 use self::measure::{
     await_idle, cpu_seconds, in_parallel, peak_mib, percentiles, report, requests_served, timed,
 };
+use self::nodes::Source;
 use self::support::controller::Controller;
 use self::support::eventually_eq;
 use self::support::objects::{annotations, namespace, reference, with};
@@ -63,9 +65,19 @@ fn main() {
                 });
             }
             ("nodes", _) => {
-                println!("\nwhy, idle and verify on 100 and 1,000 nodes");
-                nodes::run();
+                nodes::run(Source::Server, nodes::SIZE_ON_A_SERVER);
+                for size in nodes::SIZES_OF_DUMPS {
+                    nodes::run(Source::Dump, size);
+                }
             }
+            ("dumps", _) => match parts.next_if(|word| word.parse::<usize>().is_ok()) {
+                Some(size) => nodes::run(Source::Dump, size.parse().unwrap()),
+                None => {
+                    for size in nodes::SIZES_OF_DUMPS {
+                        nodes::run(Source::Dump, size);
+                    }
+                }
+            },
             ("costs", _) => {
                 println!("\nplan -f, on what is costly");
                 costs::run();
@@ -79,7 +91,9 @@ fn main() {
                 report("this part took", format!("{:.0} minutes", time / 60.0));
             }
             (_, Err(_)) => {
-                panic!("{part} is neither why, nodes, costs, autoscalers nor a number of groups")
+                panic!(
+                    "{part} is neither why, nodes, dumps, costs, autoscalers nor a number of groups"
+                )
             }
             (_, Ok(size)) => {
                 println!("\n{size} groups");
