@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use super::pod_index::{PodIndex, SelectorIndex};
 use super::pod_selector::PodSelector;
-use super::tally::{Distribution, Tally};
+use super::tally::{Distribution, DomainTally};
 use super::topology::{DomainRule, Topology};
 use super::{Node, NodeId, Pod, Workload};
 
@@ -46,7 +46,7 @@ struct Placement {
 struct Counter {
     selector: Rc<PodSelector>,
     topology: TopologyId,
-    tally: Rc<Tally>,
+    tally: Rc<DomainTally>,
 }
 
 #[derive(Default)]

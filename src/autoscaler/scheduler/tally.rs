@@ -12,7 +12,7 @@ use super::{Node, NodeId, Pod};
 
 /// A domain without any of the pods has no entry, so a small workload's tally is small.
 #[derive(Clone, Default)]
-pub struct Tally {
+pub struct DomainTally {
     /// A search looks here for every node that it passes, so the hasher is a fast one.
     pods: HashMap<DomainId, BTreeMap<PodId, Rc<Pod>>, FixedState>,
     /// For each number of pods above zero, this many domains have that number.
@@ -23,7 +23,7 @@ pub struct Tally {
 #[derive(Clone)]
 pub struct Distribution {
     pub topology: Rc<Topology>,
-    pub tally: Rc<Tally>,
+    pub tally: Rc<DomainTally>,
 }
 
 /// How many of a distribution's pods may be in a node's domain, if one more pod is to fit the node.
@@ -33,7 +33,7 @@ pub struct DomainLimit {
     pub admits_node_without_domain: bool,
 }
 
-impl Tally {
+impl DomainTally {
     pub fn add(&mut self, domain: DomainId, id: PodId, pod: &Rc<Pod>) {
         let before = self.count(domain);
         self.pods.entry(domain).or_default().insert(id, pod.clone());
