@@ -33,6 +33,7 @@ mod stalls;
 mod stored;
 mod tenants;
 mod timetable;
+mod tutorial;
 mod unreferenced;
 mod upstream;
 mod upstream_chart;
