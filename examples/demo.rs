@@ -118,7 +118,7 @@ fn main() -> std::io::Result<ExitCode> {
     )?;
 
     ask(
-        "6. Were the real nodes as the first templates forecast?",
+        "6. Do the real nodes match the forecast from the original templates?",
         "verify -f examples/fleet --workload examples/workload.yaml",
     )?;
 

@@ -1,4 +1,4 @@
-# For nodecast explain --pod. It forgets to tolerate the gpu group's taint.
+# For nodecast why --pod. It forgets to tolerate the gpu group's taint.
 apiVersion: v1
 kind: Pod
 metadata:
