@@ -7,9 +7,7 @@ use serde_json::Value;
 
 use super::scheduler::Node;
 use crate::model::json::Json;
-use crate::model::{DetailedMachine, GroupKey, NodeGroupKind, ObjectKey, SetState};
-
-const SKIP_PREFLIGHT_CHECKS: &str = "machineset.cluster.x-k8s.io/skip-preflight-checks";
+use crate::model::{DetailedMachine, GroupDetails, GroupKey, NodeGroupKind, ObjectKey, SetState};
 
 // Cluster API puts these annotations on a Node.
 const MACHINE: &str = "cluster.x-k8s.io/machine";
@@ -19,11 +17,11 @@ const OWNER_NAME: &str = "cluster.x-k8s.io/owner-name";
 /// The Machines of one Cluster, and the objects that tie them and its Nodes to groups.
 #[derive(Default)]
 pub struct ClusterMachines {
-    machines: Vec<DetailedMachine>,
+    machines: Vec<Rc<DetailedMachine>>,
     sets: BTreeMap<String, SetState>,
     /// For each provider ID that a MachinePool lists, this is the pool's name.
     pools: HashMap<String, String>,
-    skipped_checks: BTreeMap<(NodeGroupKind, String), String>,
+    details: BTreeMap<(NodeGroupKind, String), GroupDetails>,
 }
 
 /// What belongs to one group.
@@ -31,10 +29,9 @@ pub struct ClusterMachines {
 pub struct Members {
     /// Each Node is paired with the position of its Machine in `machines`, if it has one.
     pub nodes: Vec<(Rc<Node>, Option<usize>)>,
-    pub machines: Vec<DetailedMachine>,
+    pub machines: Vec<Rc<DetailedMachine>>,
     pub sets: Vec<SetState>,
-    /// Cluster API is told to leave out these preflight checks.
-    pub skipped_checks: String,
+    pub details: GroupDetails,
 }
 
 /// A Node's group, and the position of its Machine among that group's.
@@ -64,27 +61,19 @@ impl Members {
 
 impl ClusterMachines {
     pub fn add_machine(&mut self, object: &Value) {
-        self.machines.push(DetailedMachine::read(object));
+        self.machines.push(DetailedMachine::read(object).into());
     }
 
     pub fn add_group(&mut self, kind: NodeGroupKind, object: &Value) {
         let name = object.text("metadata.name");
-        if let Some(checks) = object.at("metadata.annotations")[SKIP_PREFLIGHT_CHECKS].as_str() {
-            self.skipped_checks
-                .insert((kind, name.into()), checks.into());
+        let details = GroupDetails::read(object);
+        for id in &details.provider_ids {
+            self.pools.insert(id.clone(), name.into());
         }
-        match kind {
-            NodeGroupKind::Set => {
-                self.sets.insert(name.into(), SetState::read(object));
-            }
-            NodeGroupKind::Pool => {
-                for id in object.list("spec.providerIDList") {
-                    self.pools
-                        .insert(id.as_str().unwrap_or_default().into(), name.into());
-                }
-            }
-            NodeGroupKind::Deployment => {}
+        if kind == NodeGroupKind::Set {
+            self.sets.insert(name.into(), SetState::read(object));
         }
+        self.details.insert((kind, name.into()), details);
     }
 
     /// Sorts the MachineSets, the Machines and these Nodes into the groups, and keeps the Nodes'
@@ -99,9 +88,9 @@ impl ClusterMachines {
             .iter()
             .map(|key| (key.clone(), Members::default()))
             .collect();
-        for ((kind, name), checks) in &self.skipped_checks {
+        for ((kind, name), details) in &self.details {
             if let Some(members) = all.get_mut(&group_key(cluster, *kind, name)) {
-                members.skipped_checks.clone_from(checks);
+                members.details.clone_from(details);
             }
         }
         for set in self.sets.values() {

@@ -1,15 +1,18 @@
 //! One Cluster as both of its API servers show it, with its autoscaler.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
 
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
+use crate::api::Taint;
+use crate::autoscaler::annotations::SimulatedNode;
 use crate::autoscaler::scale_up::GroupProgress;
 use crate::autoscaler::scheduler::{Pod, Workload};
 use crate::autoscaler::{
     Activity, AutoscalerEvent, AutoscalerStatus, Blocker, ClusterAutoscaler, ClusterMachines,
-    Config, Doubt, Liveness, Members,
+    Config, Doubt, Gatherer, Liveness, Members, Roster,
 };
 use crate::model::{ControlPlane, GroupKey, ObjectKey};
 use crate::sizing::Inputs;
@@ -20,6 +23,8 @@ pub struct ObservedCluster {
     pub snapshot: Snapshot,
     pub workload_cluster: WorkloadCluster,
     pub groups: Vec<(Inputs, Members)>,
+    /// Each of `groups` has one.
+    rosters: BTreeMap<GroupKey, Rc<Roster>>,
     pub are_machines_known: bool,
     pub control_plane: Option<ControlPlane>,
     pub autoscaler: ClusterAutoscaler,
@@ -88,6 +93,19 @@ impl ObservedCluster {
         };
 
         let now = at.or(workload_cluster.taken).unwrap_or(snapshot.now);
+        let mut rosters = BTreeMap::new();
+        for (inputs, members) in &groups {
+            let gatherer = Gatherer {
+                group: &inputs.group,
+                members,
+                declared_taints: declared_taints(&snapshot, inputs, members),
+                is_paused: inputs.pause().is_some(),
+                workload: &workload_cluster.workload,
+                config: &config,
+                now,
+            };
+            rosters.insert(inputs.key.clone(), gatherer.gather().into());
+        }
         let (foreseen, empty_groups) =
             examine(&snapshot, cluster, &autoscaler, &workload_cluster).await;
         let mut group_by_node = HashMap::new();
@@ -118,6 +136,7 @@ impl ObservedCluster {
         Ok(Self {
             status,
             groups,
+            rosters,
             are_machines_known: fleet.is_complete,
             control_plane,
             autoscaler,
@@ -131,6 +150,11 @@ impl ObservedCluster {
 
     pub fn workload(&self) -> &Workload {
         &self.workload_cluster.workload
+    }
+
+    /// Returns the state of the Machines and Nodes of one of `groups`.
+    pub fn roster_of(&self, inputs: &Inputs) -> &Rc<Roster> {
+        &self.rosters[&inputs.key]
     }
 
     pub fn age(&self, time: Timestamp) -> SignedDuration {
@@ -158,6 +182,7 @@ impl ObservedCluster {
             key: &inputs.key,
             group: &inputs.group,
             members,
+            roster: self.roster_of(inputs),
             are_machines_known: self.are_machines_known,
             config: &self.config,
             now: self.now,
@@ -196,6 +221,17 @@ fn groups_with_members(
         all.push((inputs, members));
     }
     all
+}
+
+/// Lists the taints that the group's annotations, its Machine template or its forecast have.
+fn declared_taints(snapshot: &Snapshot, inputs: &Inputs, members: &Members) -> Vec<Taint> {
+    if members.nodes.iter().all(|(node, _)| node.taints.is_empty()) {
+        return Vec::new();
+    }
+    let mut taints = SimulatedNode::new(None, &inputs.group.values(|_| true)).taints;
+    taints.extend(SimulatedNode::new(None, &snapshot.assess(inputs).preview).taints);
+    taints.extend(inputs.group.machine_taints().cloned());
+    taints
 }
 
 /// What the checks find, and how many empty groups the autoscaler has.

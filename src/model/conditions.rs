@@ -12,11 +12,13 @@ const NEWER_FIRST: [&str; 3] = [
 ];
 const LONGEST_QUOTE: usize = 400;
 
+/// The newer sort comes first.
+pub fn all(object: &Value) -> impl Iterator<Item = &Value> {
+    NEWER_FIRST.iter().flat_map(|path| object.list(path))
+}
+
 pub fn find<'a>(object: &'a Value, name: &str) -> Option<&'a Value> {
-    NEWER_FIRST
-        .iter()
-        .flat_map(|path| object.list(path))
-        .find(|condition| condition["type"] == name)
+    all(object).find(|condition| condition["type"] == name)
 }
 
 /// The condition, if it is there and not True.

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::json::Json;
 use super::text::quoted;
-use super::{GroupKey, NodeGroupKind, ObjectKey, Reference, conditions, label};
+use super::{GroupKey, NodeGroupKind, ObjectKey, Reference, Symptom, conditions, label};
 
 /// The controller holds one for each Machine of the fleet while it learns, and so holds no
 /// `Details`. Commands read a [`DetailedMachine`].
@@ -34,8 +34,7 @@ pub struct MachineDetails {
     pub has_instance: bool,
     /// The annotations that hold its deletion until their owners remove them.
     pub deletion_hooks: Vec<String>,
-    /// Its failure, or else the condition that it waits for, quoted.
-    pub status_message: Option<String>,
+    pub symptoms: Vec<Symptom>,
 }
 
 impl<Details> Machine<Details> {
@@ -81,7 +80,7 @@ impl DetailedMachine {
             deleted,
             has_instance,
             deletion_hooks: deletion_hooks.cloned().collect(),
-            status_message: status_message(object, deleted.is_some(), has_instance),
+            symptoms: Symptom::all_of(object),
         };
         Self::with_details(object, details)
     }
@@ -117,31 +116,6 @@ pub(super) fn owner(object: &Value, kind: NodeGroupKind) -> Option<&str> {
     reference
         .map(|owner| owner.text("name"))
         .or(object.at("metadata.labels")[key].as_str())
-}
-
-fn status_message(object: &Value, is_deleting: bool, has_instance: bool) -> Option<String> {
-    let failure = non_empty(object, "status.failureMessage").or(non_empty(
-        object,
-        "status.deprecated.v1beta1.failureMessage",
-    ));
-    if let Some(failure) = failure {
-        return Some(format!("failureMessage says {}", quoted(failure)));
-    }
-    let awaited = if is_deleting {
-        conditions::holding(object, "Deleting").or(conditions::unmet(object, "DrainingSucceeded"))
-    } else if has_instance {
-        conditions::unmet(object, "NodeHealthy")
-    } else {
-        // The provider waits for the bootstrap data, so that comes first.
-        [
-            "BootstrapConfigReady",
-            "BootstrapReady",
-            "InfrastructureReady",
-        ]
-        .into_iter()
-        .find_map(|name| conditions::unmet(object, name))
-    };
-    awaited.map(quote)
 }
 
 pub(super) fn quote(condition: &Value) -> String {

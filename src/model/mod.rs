@@ -10,6 +10,7 @@ mod diagnostic;
 mod fact;
 mod group;
 mod group_annotation;
+mod group_details;
 mod identity;
 pub mod json;
 mod key;
@@ -30,6 +31,7 @@ pub mod selector;
 mod shortfall;
 pub mod spelling;
 mod stored_status;
+mod symptom;
 mod template;
 #[cfg(test)]
 pub mod testing;
@@ -42,9 +44,10 @@ pub use diagnostic::{Certainty, Diagnostic, Subject};
 pub use fact::{Deducted, Fact, Facts, KubeletMap, SourcedFact, Threshold, device_name};
 pub use group::{Group, ReplicasSource};
 pub use group_annotation::{Annotation, LAST_APPLIED, is_applier, last_applied};
+pub use group_details::GroupDetails;
 pub use identity::Identity;
 pub use key::{CLUSTER_API, GroupKey, GroupKind, NodeGroupKind, ObjectKey};
-pub use machine::{DetailedMachine, Machine, MachineDetails};
+pub use machine::{DetailedMachine, Machine};
 pub use machine_set::SetState;
 pub use packed_labels::PackedLabels;
 pub use problem::{Code, Finding, Presence, Problem, Reason};
@@ -55,4 +58,5 @@ pub use shortfall::{NODE_DUE_AFTER, Shortfall};
 pub use stored_status::{
     ConditionStatus, ConditionType, HeldWrite, RETRY_ANNOTATION, StoredStatus,
 };
+pub use symptom::{Gravity, Symptom};
 pub use template::{Published, Template};

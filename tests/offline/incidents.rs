@@ -715,3 +715,37 @@ fn what_the_forecast_would_take_away_is_told_with_its_own_subject() {
     let words = "it would not wake md/work. md/work is at its max of 1";
     expect("WouldWake", words, [group, template], &fleet, &full);
 }
+
+#[test]
+fn the_groups_machines_that_are_not_in_order_are_listed_with_the_worst_first() {
+    let fleet = [
+        &work(4)[..],
+        &["fine", "off", "gone"].map(joined_machine),
+        &[saying(
+            machine("new", 2),
+            "DiskAttached",
+            "False",
+            "no disk",
+        )],
+    ]
+    .concat();
+    let workload = [
+        job(1),
+        node("fine"),
+        running("busy", "3", "fine"),
+        but(node("off"), "spec: {unschedulable: true}"),
+    ];
+    let report = on_dump("why -o json", &fleet, &workload).json();
+    let no_disk = r#"DiskAttached says "no disk""#;
+    assert_eq!(
+        report["pods"][0]["machines"],
+        json!([
+            {"name": "gone", "node": "gone", "state": "NodeGone", "since": null, "message": ""},
+            {"name": "new", "node": null, "state": "Provisioning", "since": ago(2), "message": no_disk},
+            {"name": "off", "node": "off", "state": "Cordoned", "since": null, "message": "it is cordoned"},
+        ])
+    );
+    let told = on_dump("why", &fleet, &workload).out;
+    let line = format!("new    Provisioning   2 minutes   {no_disk}");
+    assert!(told.contains(&line), "{told}");
+}

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 
-use crate::autoscaler::{Config, Members, go_duration};
+use crate::autoscaler::{Config, Member, MemberState, Members, Roster, go_duration};
 use crate::model::annotation::Key;
 use crate::model::{Group, GroupKey, NODE_DUE_AFTER, NodeGroupKind};
 
@@ -54,6 +54,7 @@ pub struct GroupProgress<'a> {
     pub key: &'a GroupKey,
     pub group: &'a Group,
     pub members: &'a Members,
+    pub roster: &'a Roster,
     pub are_machines_known: bool,
     pub config: &'a Config,
     pub now: Timestamp,
@@ -62,8 +63,8 @@ pub struct GroupProgress<'a> {
 impl GroupProgress<'_> {
     /// Those that are on time come first.
     pub fn upcoming(&self) -> Vec<UpcomingNode> {
-        let mut all = self.starting_nodes();
-        all.extend(self.machines_without_nodes());
+        let members = self.unfinished_members();
+        let mut all: Vec<_> = members.map(|member| self.of_member(member)).collect();
         all.extend(self.replicas_without_machines());
         all.sort_by_key(|upcoming| (upcoming.is_overdue(), Reverse(upcoming.age)));
         all
@@ -71,11 +72,16 @@ impl GroupProgress<'_> {
 
     /// How long the autoscaler waits for a Machine's Node.
     pub fn provision_time(&self) -> SignedDuration {
-        let option = self
-            .group
-            .annotation(Key::ProvisionTime)
-            .and_then(|annotation| go_duration(&annotation.value));
-        option.unwrap_or(self.config.flags.max_node_provision_time.value())
+        let by_default = self.config.flags.max_node_provision_time.value();
+        self.stated_provision_time().unwrap_or(by_default)
+    }
+
+    fn stated_provision_time(&self) -> Option<SignedDuration> {
+        let option = self.group.annotation(Key::ProvisionTime);
+        let by_flag = self.config.flags.max_node_provision_time.given();
+        option
+            .and_then(|it| go_duration(&it.value))
+            .or(by_flag.copied())
     }
 
     fn node(
@@ -85,66 +91,40 @@ impl GroupProgress<'_> {
         since: Option<Timestamp>,
         status_message: Option<String>,
     ) -> UpcomingNode {
-        let patience = self.provision_time();
         let age = since.map(|since| self.now.duration_since(since));
         UpcomingNode {
             stage,
             object,
             age,
             status_message,
-            is_awaited: age.is_none_or(|age| age < patience.max(NODE_DUE_AFTER)),
+            is_awaited: self.is_awaited(since),
         }
     }
 
-    fn starting_nodes(&self) -> Vec<UpcomingNode> {
-        let mut upcoming = Vec::new();
-        for (node, _) in &self.members.nodes {
-            if !node.is_deleting
-                && self.config.is_starting(node, Some(self.group), self.now)
-                && let Some(why) = self.config.why_unready(node)
-            {
-                let object = format!("Node {}", node.name);
-                upcoming.push(self.node(Stage::NodeStarting, object, node.created, Some(why)));
-            }
-        }
-        upcoming
-    }
-
-    fn machines_without_nodes(&self) -> Vec<UpcomingNode> {
-        let Members {
-            nodes, machines, ..
-        } = self.members;
-        let mut last_success = None;
-        let mut waiting = Vec::new();
-        for (position, machine) in machines.iter().enumerate() {
-            if machine.node.is_some() || nodes.iter().any(|(_, own)| *own == Some(position)) {
-                last_success = last_success.max(machine.created);
-            } else if machine.details.deleted.is_none() {
-                waiting.push(machine);
-            }
-        }
-
-        let mut upcoming = Vec::new();
-        for machine in waiting {
-            let details = &machine.details;
-            let stage = if details.has_instance {
-                Stage::NoNode
-            } else {
-                Stage::NoInstance
-            };
-            let object = format!("Machine {}", details.name);
-            let node = self.node(
-                stage,
-                object,
-                machine.created,
-                details.status_message.clone(),
-            );
+    /// Lists the members whose Nodes have yet to come, or to be ready.
+    pub fn unfinished_members(&self) -> impl Iterator<Item = &Member> {
+        let members = self.roster.members().iter();
+        let joined = members.filter(|member| member.node_name().is_some());
+        let last_success = joined.filter_map(Member::created).max();
+        self.roster.out_of_order().iter().filter(move |member| {
             // A Machine that was given up says nothing of the next, if a later one has its Node.
-            if node.is_awaited || machine.created >= last_success {
-                upcoming.push(node);
-            }
-        }
-        upcoming
+            let is_telling = self.is_awaited(member.since) || member.since >= last_success;
+            member.state == MemberState::Starting || member.state.is_unregistered() && is_telling
+        })
+    }
+
+    fn is_awaited(&self, since: Option<Timestamp>) -> bool {
+        let patience = self.provision_time().max(NODE_DUE_AFTER);
+        since.is_none_or(|since| self.now.duration_since(since) < patience)
+    }
+
+    fn of_member(&self, member: &Member) -> UpcomingNode {
+        let (stage, object) = match (member.state, &member.node) {
+            (_, Some(node)) => (Stage::NodeStarting, format!("Node {}", node.name)),
+            (MemberState::Joining, None) => (Stage::NoNode, member.title()),
+            (_, None) => (Stage::NoInstance, member.title()),
+        };
+        self.node(stage, object, member.since, member.message())
     }
 
     fn replicas_without_machines(&self) -> Vec<UpcomingNode> {
@@ -161,7 +141,7 @@ impl GroupProgress<'_> {
         } else {
             group.ready_replicas
         };
-        let missing = group.replicas.unwrap_or(0) - present.max(members.nodes.len() as i64);
+        let missing = group.replicas.unwrap_or(0) - present.max(self.roster.members().len() as i64);
 
         let shortfall = group.shortfall.as_deref();
         let since = shortfall.map(|it| it.since);

@@ -9,9 +9,9 @@ use super::node_selector::is_selected;
 use super::requests::{InvalidQuantity, Requests, parse_amounts};
 use super::{ANNOTATION_PREFIX, Pod};
 use crate::api::Taint;
-use crate::model::CLUSTER_API;
 use crate::model::selector::Labels;
 use crate::model::text::quoted;
+use crate::model::{CLUSTER_API, Symptom};
 
 #[derive(Clone, Default)]
 pub struct Node {
@@ -25,6 +25,10 @@ pub struct Node {
     pub provider_id: Option<String>,
     pub created: Option<Timestamp>,
     pub readiness: Readiness,
+    /// Whether its kubelet has stopped reporting.
+    pub is_silent: bool,
+    /// These are its conditions that are not in order, with Ready first.
+    pub symptoms: Vec<Symptom>,
     pub is_cordoned: bool,
     pub is_deleting: bool,
     pub origin: NodeOrigin,
@@ -90,6 +94,8 @@ impl Node {
         let capacity = parse_amounts(status.capacity.as_ref(), "status.capacity")?;
         // The API server fills in a missing allocatable from the capacity.
         let allocatable = status.allocatable.or(status.capacity);
+        let mut conditions = status.conditions.unwrap_or_default();
+        conditions.sort_by_key(|condition| condition.type_ != "Ready");
         Ok(Self {
             name: metadata.name.unwrap_or_default(),
             labels: metadata.labels.unwrap_or_default(),
@@ -104,7 +110,11 @@ impl Node {
             annotations,
             provider_id: spec.provider_id.filter(|id| !id.is_empty()),
             created: metadata.creation_timestamp.map(|time| time.0),
-            readiness: Readiness::from_conditions(&status.conditions.unwrap_or_default()),
+            readiness: Readiness::from_conditions(&conditions),
+            is_silent: conditions
+                .iter()
+                .any(|it| it.type_ == "Ready" && it.status == "Unknown"),
+            symptoms: conditions.iter().filter_map(Symptom::of_node).collect(),
             is_cordoned: spec.unschedulable == Some(true),
             is_deleting: metadata.deletion_timestamp.is_some(),
             origin: NodeOrigin::Real,

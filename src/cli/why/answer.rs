@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use super::machines::write_machines;
 use crate::cli::output::{BAD, GOOD, HEADING, WARY, styled};
 use crate::commands::why::{Answer, Cause, CauseCode};
 use crate::model::text::{first_few, plain};
@@ -24,6 +25,7 @@ pub fn write_answer(answer: &Answer<'_>, out: &mut impl Write) -> io::Result<()>
         writeln!(out, "{}", styled(GOOD, &verdict))?;
         write_losses(answer, out)?;
     }
+    write_machines(answer, out)?;
     for gap in &answer.not_considered {
         writeln!(out, "  Not considered: {}.", plain(gap))?;
     }

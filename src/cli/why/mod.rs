@@ -1,6 +1,7 @@
 //! Runs `nodecast why`, and renders its answers as a list or as JSON.
 
 mod answer;
+mod machines;
 
 use std::cell::RefCell;
 use std::collections::HashMap;

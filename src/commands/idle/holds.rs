@@ -3,9 +3,10 @@
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 
+use crate::autoscaler::Member;
 use crate::commands::observed::ObservedCluster;
-use crate::model::text::{capitalized, first_few, lasting};
-use crate::model::{Certainty, DetailedMachine, Diagnostic, MachineDetails, NODE_DUE_AFTER};
+use crate::model::text::{capitalized, first_few};
+use crate::model::{Certainty, Diagnostic};
 use crate::sizing::Inputs;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, strum::Display)]
@@ -27,14 +28,9 @@ impl Serialize for DeletionHold {
     }
 }
 
-pub fn find(
-    observed: &ObservedCluster,
-    inputs: &Inputs,
-    machine: Option<&DetailedMachine>,
-) -> Vec<DeletionHold> {
-    let of_machine = machine.and_then(|machine| {
-        stuck_deletion(observed, &machine.details).or_else(|| hooks(&machine.details))
-    });
+pub fn find(observed: &ObservedCluster, inputs: &Inputs, node: &str) -> Vec<DeletionHold> {
+    let member = observed.roster_of(inputs).with_node(node);
+    let of_machine = member.and_then(|it| stuck_deletion(observed, it).or_else(|| hooks(it)));
     let found = [paused(inputs), pinned(inputs), of_machine];
     found.into_iter().flatten().collect()
 }
@@ -56,34 +52,21 @@ fn pinned(inputs: &Inputs) -> Option<DeletionHold> {
     Some(DeletionHold::new(HoldCode::ReplicasPinned, what, remedy).on(name))
 }
 
-fn stuck_deletion(observed: &ObservedCluster, machine: &MachineDetails) -> Option<DeletionHold> {
-    let age = observed.age(machine.deleted?);
-    if age < NODE_DUE_AFTER {
-        return None;
-    }
-    let mut what = format!("has been deleting for {}", lasting(age));
-    if let Some(message) = &machine.status_message {
-        what += &format!(": {message}");
-    }
-    let remedy = if machine.deletion_hooks.is_empty() {
-        "Mend what that names. A drain has no timeout unless the group sets one".to_owned()
-    } else {
-        let hooks = first_few(&machine.deletion_hooks);
-        format!("Mend what that names, or see why the owner of {hooks} has not removed it")
-    };
-    let hold = DeletionHold::new(HoldCode::DeletionStuck, what, remedy);
-    Some(hold.said_of(format_args!("Machine {}", machine.name)))
+fn stuck_deletion(observed: &ObservedCluster, member: &Member) -> Option<DeletionHold> {
+    let mut hold = member.stuck_deletion(observed.now)?;
+    hold.what = member.with_message(hold.what);
+    Some(hold.with_code(HoldCode::DeletionStuck))
 }
 
 /// A hook is no fault as long as its owner answers, so this hold is not certain.
-fn hooks(machine: &MachineDetails) -> Option<DeletionHold> {
-    if machine.deletion_hooks.is_empty() {
+fn hooks(member: &Member) -> Option<DeletionHold> {
+    if member.deletion_hooks().is_empty() {
         return None;
     }
-    let title = format!("Machine {}", machine.name);
+    let title = member.title();
     let what = format!(
         "The deletion of {title} waits for {}",
-        first_few(&machine.deletion_hooks)
+        first_few(member.deletion_hooks())
     );
     let remedy = "It goes on once the hook's owner removes that annotation";
     let hold = DeletionHold::new(HoldCode::DeletionHook, what, remedy);

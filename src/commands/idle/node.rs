@@ -80,12 +80,11 @@ impl IdleNode {
             usage: outcome.utilization.to_string(),
         };
         let mut nodes = members.nodes.iter();
-        let Some((node, position)) = nodes.find(|(node, _)| node.name == outcome.name) else {
+        let Some((node, _)) = nodes.find(|(node, _)| node.name == outcome.name) else {
             return report;
         };
         if report.is_removable {
-            let machine = position.map(|position| &members.machines[position]);
-            report.held_by = holds::find(observed, inputs, machine);
+            report.held_by = holds::find(observed, inputs, &node.name);
             report.not_considered = outcome.not_considered.iter().cloned().collect();
         }
         report.note_removals(observed, node);

@@ -51,7 +51,8 @@ pub async fn pick(
             instance_type: node.labels.get(label::INSTANCE_TYPE).map(String::as_str),
         };
         if rules.admits(&candidate)
-            && is_from_current_templates(snapshot, inputs, members, node, machine).await?
+            && is_from_current_templates(snapshot, inputs, members, node, machine.map(|it| &**it))
+                .await?
         {
             samples.push(node.clone());
         }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::slice;
 
+use k8s_openapi::jiff::Timestamp;
 use serde::Serialize;
 
 use super::GroupView;
@@ -12,10 +13,13 @@ use super::chain::{Chain, Prospect};
 use super::evidence::{self, Evidence};
 use super::fit::Fit;
 use super::simulation::{Place, Simulation};
+use crate::autoscaler::Member;
 use crate::autoscaler::scale_up::PendingPod;
 use crate::autoscaler::scheduler::Pod;
 
 const MAX_GROUPS_WITH_CAVEATS: usize = 3;
+/// A thousand pods would otherwise each list a thousand Machines.
+const MAX_MACHINES: usize = 20;
 
 /// Works out one answer at a time, since those of a large cluster do not fit in memory together.
 pub struct Answers<'a> {
@@ -34,6 +38,10 @@ pub struct Answer<'a> {
     pub cause: Option<Cause>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub waiting_for: Option<String>,
+    /// These are the worst Machines and Nodes of the group that would serve the pod.
+    pub machines: &'a [Member],
+    /// So many more of them are not in order.
+    pub machines_left_out: usize,
     pub evidence: Vec<Evidence>,
     /// By the model, the autoscaler would grow these groups for the pod.
     pub wakes: Vec<&'a str>,
@@ -44,6 +52,9 @@ pub struct Answer<'a> {
     /// evidence has nothing against.
     #[serde(skip)]
     pub concerned_groups: Vec<&'a str>,
+    /// Ages are judged at this time.
+    #[serde(skip)]
+    pub now: Timestamp,
     /// The cause repeats these words of someone else's.
     #[serde(skip)]
     quote: Option<String>,
@@ -98,6 +109,11 @@ impl<'a> Answer<'a> {
         if observed.blocker().is_none() && !has_node {
             wakes.extend(fits.iter().filter(|fit| fit.wakes()).map(|fit| fit.group));
         }
+        let out_of_order = match groups.first() {
+            Some(group) => group.roster.out_of_order(),
+            None => &[],
+        };
+        let machines = &out_of_order[..out_of_order.len().min(MAX_MACHINES)];
         let mut answer = Self {
             kind: &pod.kind,
             namespace: &pod.namespace,
@@ -105,11 +121,14 @@ impl<'a> Answer<'a> {
             verdict: prospect.verdict(),
             cause: None,
             waiting_for: None,
+            machines,
+            machines_left_out: out_of_order.len() - machines.len(),
             evidence: evidence::gather(observed, pod, groups.first().copied()),
             wakes,
             not_considered: Vec::new(),
             groups: fits,
             concerned_groups: groups.iter().map(|group| group.name()).collect(),
+            now: observed.now,
             quote: None,
         };
         match prospect {

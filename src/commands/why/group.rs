@@ -1,5 +1,7 @@
 //! One group, as the autoscaler would find it when it looks for one to grow.
 
+use std::rc::Rc;
+
 use k8s_openapi::jiff::SignedDuration;
 
 use super::group_faults;
@@ -7,7 +9,7 @@ use crate::autoscaler::scale_up::{
     Candidate, Description, LargerType, Obstacle, TemplateNodeInfoProvider, UpcomingNode,
 };
 use crate::autoscaler::scheduler::{ClusterState, Node, NodeInfo, Requests, WorkloadKind};
-use crate::autoscaler::{Members, annotations};
+use crate::autoscaler::{Members, Roster, annotations};
 use crate::commands::observed::ObservedCluster;
 use crate::model::annotation::{Annotations, Key};
 use crate::model::selector::Labels;
@@ -21,6 +23,7 @@ const USABLE_MILLIONTHS: u32 = 930_000;
 
 pub struct GroupView {
     pub key: GroupKey,
+    pub roster: Rc<Roster>,
     pub current: Candidate,
     /// This is the group with the forecast applied, if that differs from how it stands.
     pub forecast: Option<Candidate>,
@@ -143,6 +146,7 @@ impl Builder<'_> {
         }
         let mut view = GroupView {
             key: inputs.key.clone(),
+            roster: observed.roster_of(inputs).clone(),
             current: self.candidate(&annotations),
             forecast,
             promised,
