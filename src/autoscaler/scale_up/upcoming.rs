@@ -76,6 +76,11 @@ impl GroupProgress<'_> {
         self.stated_provision_time().unwrap_or(by_default)
     }
 
+    /// How long a node may take before it is overdue. A time that someone has chosen is believed.
+    pub fn due_after(&self) -> SignedDuration {
+        self.stated_provision_time().unwrap_or(NODE_DUE_AFTER)
+    }
+
     fn stated_provision_time(&self) -> Option<SignedDuration> {
         let option = self.group.annotation(Key::ProvisionTime);
         let by_flag = self.config.flags.max_node_provision_time.given();

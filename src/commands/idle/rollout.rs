@@ -3,7 +3,6 @@
 
 use crate::autoscaler::Members;
 use crate::autoscaler::scale_down::ShrinkingGroup;
-use crate::autoscaler::scale_up::Stage;
 use crate::commands::observed::ObservedCluster;
 use crate::model::annotation::Key;
 use crate::model::text::lasting;
@@ -25,15 +24,16 @@ pub fn stalled(
         return None;
     }
     let progress = observed.progress(inputs, members);
-    let mut without_node = progress.upcoming();
-    without_node.retain(|it| matches!(it.stage, Stage::NoInstance | Stage::NoNode));
-    let oldest = without_node.iter().max_by_key(|machine| machine.age)?;
+    let unfinished = progress.unfinished_members();
+    let without_node = unfinished.filter(|member| member.state.is_unregistered());
+    let oldest = without_node.min_by_key(|member| (member.since.is_none(), member.since))?;
+    let age = oldest.since.map(|since| observed.age(since));
 
-    let mut statement = format!("{} of its rollout has no Node", oldest.object);
-    if let Some(age) = oldest.age {
+    let mut statement = format!("{} of its rollout has no Node", oldest.title());
+    if let Some(age) = age {
         statement += &format!(" after {}", lasting(age));
     }
-    let opening = oldest.with_status_message(statement);
+    let opening = oldest.with_message(statement);
     let min = group.min;
     if group.replicas <= min {
         return Some(StalledRollout {
@@ -51,6 +51,6 @@ pub fn stalled(
     );
     Some(StalledRollout {
         warning,
-        threatens_nodes: oldest.is_overdue() || oldest.age >= Some(progress.provision_time()),
+        threatens_nodes: age >= Some(progress.due_after()),
     })
 }
