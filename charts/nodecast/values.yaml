@@ -1,6 +1,6 @@
 image:
-  # No image is published: build the Dockerfile, push it, and name it here.
-  repository: nodecast
+  # Required. The chart that release/run packages has it filled in.
+  repository: ""
   # Default: the chart's appVersion.
   tag: ""
   # Replaces the tag.

@@ -7,9 +7,20 @@ use crate::binary::command;
 use crate::prelude::*;
 use crate::support::controller::Controller;
 use crate::support::files;
+use crate::support::process::Ran;
+
+const IMAGE: &str = "--set image.repository=registry.example.com/nodecast";
+
+/// Gives the repository's chart the image that it requires.
+pub fn try_helm(plane: &Plane, arguments: &str, input: &str) -> Ran {
+    let is_own_chart = arguments.split(' ').any(|word| word == "charts/nodecast");
+    let image = if is_own_chart { IMAGE } else { "" };
+    let arguments = format!("{arguments} {image} --namespace ops");
+    plane.tool("helm", &arguments, input)
+}
 
 pub fn helm(plane: &Plane, arguments: &str) -> String {
-    let ran = plane.tool("helm", &format!("{arguments} --namespace ops"), "");
+    let ran = try_helm(plane, arguments, "");
     assert!(!ran.err.contains("PodSecurity"), "{}", ran.err);
     ran.ok()
 }
@@ -236,14 +247,13 @@ fn a_first_policy_goes_with_its_value_or_its_release_and_wrong_values_are_refuse
     }
     for wrong in ["replicas=3", "logFormat=xml", "rbac.extraReadGroups={*}"] {
         assert!(
-            plane
-                .tool(
-                    "helm",
-                    &format!("template x charts/nodecast --set {wrong}"),
-                    ""
-                )
-                .err
-                .contains("schema"),
+            try_helm(
+                &plane,
+                &format!("template x charts/nodecast --set {wrong}"),
+                ""
+            )
+            .err
+            .contains("schema"),
             "{wrong}"
         );
     }
@@ -254,8 +264,8 @@ fn the_network_policy_allows_the_api_server_and_the_learning_networks() {
     let plane = management_cluster();
     let values =
         "--set networkPolicy.enabled=true,learnFromNodes=true,learnAllowedNetworks={127.0.0.2/32}";
-    let refused = plane.tool(
-        "helm",
+    let refused = try_helm(
+        &plane,
         &format!("template sizer charts/nodecast {values}"),
         "",
     );
@@ -343,14 +353,40 @@ fn a_parent_chart_can_switch_it_on_and_off() {
     let chart =
         format!("{{apiVersion: v2, name: parent, version: 1.0.0, dependencies: [{dependency}]}}");
     fs::write(plane.path("parent/Chart.yaml"), chart).unwrap();
-    for is_enabled in [true, false] {
-        let values = format!("--set nodecast.enabled={is_enabled},global.team=a");
-        let rendered = helm(
-            &plane,
-            &format!("template sizer {} {values}", plane.path("parent").display()),
-        );
-        assert_eq!(rendered.contains("kind: Deployment"), is_enabled);
+    let render = format!(
+        "template sizer {} --set global.team=a",
+        plane.path("parent").display()
+    );
+    let disabled = helm(&plane, &format!("{render},nodecast.enabled=false"));
+    assert!(!disabled.contains("kind: Deployment"));
+
+    let enabled = format!("{render},nodecast.enabled=true");
+    let refusal = try_helm(&plane, &enabled, "").err;
+    let remedy = "--set nodecast.image.repository=";
+    assert!(refusal.contains(remedy), "{refusal}");
+    let rendered = helm(&plane, &format!("{enabled} {remedy}example.com/nodecast"));
+    assert!(rendered.contains("kind: Deployment"));
+}
+
+#[test]
+fn the_image_is_required_and_the_default_of_earlier_charts_is_not_reused() {
+    let plane = management_cluster();
+    let refusal = plane.tool("helm", "install sizer charts/nodecast -n ops", "");
+    assert!(
+        refusal.err.contains("image.repository is required"),
+        "{refusal:?}"
+    );
+
+    helm(&plane, &format!("install sizer {CHART_0_2}"));
+    for reuse in ["--reuse-values", "--reset-then-reuse-values"] {
+        let upgrade = format!("upgrade sizer charts/nodecast -n ops {reuse}");
+        let refusal = plane.tool("helm", &upgrade, "").err;
+        assert!(refusal.contains("--set image.repository="), "{refusal}");
     }
+    helm(&plane, "upgrade sizer charts/nodecast --reuse-values");
+    let image = plane.kubectl("get deployment sizer-nodecast -n ops -o jsonpath={..image}");
+    let version = env!("CARGO_PKG_VERSION");
+    assert_eq!(image, format!("registry.example.com/nodecast:{version}"));
 }
 
 #[test]
@@ -396,8 +432,8 @@ fn a_policy_that_the_crd_would_refuse_or_that_lost_its_selector_is_refused_with_
         ),
         ("activeDuring: null", "activeDuring"),
     ] {
-        let ran = plane.tool(
-            "helm",
+        let ran = try_helm(
+            &plane,
             render,
             &json!({"policy": {"create": true, "spec": yaml(spec)}}).to_string(),
         );
@@ -413,13 +449,12 @@ fn a_policy_that_the_crd_would_refuse_or_that_lost_its_selector_is_refused_with_
         );
     }
     for spec in specs {
-        let rendered = plane
-            .tool(
-                "helm",
-                render,
-                &json!({"policy": {"create": true, "spec": spec}}).to_string(),
-            )
-            .ok();
+        let rendered = try_helm(
+            &plane,
+            render,
+            &json!({"policy": {"create": true, "spec": spec}}).to_string(),
+        )
+        .ok();
         assert_eq!(yaml(&rendered)["spec"], spec);
     }
 }
@@ -436,9 +471,7 @@ fn an_upgrade_that_loses_the_whole_selector_is_refused_until_that_is_meant() {
     let forgotten = format!("upgrade sizer charts/nodecast {FIRST_POLICY}");
     let mut refusal = String::new();
     for upgrade in [nulled, &forgotten] {
-        refusal = plane
-            .tool("helm", &format!("{upgrade} --namespace ops"), "")
-            .err;
+        refusal = try_helm(&plane, upgrade, "").err;
         assert!(refusal.contains("selector"), "{upgrade}: {refusal}");
         assert_eq!(policies(&plane)[0]["spec"]["selector"], yaml("names: [a]"));
     }
@@ -547,9 +580,7 @@ fn without_server_side_apply_an_upgrade_that_would_miss_the_policy_is_refused_wi
         &format!("install sizer {CHART_0_2} {FIRST_POLICY} --server-side=false"),
     );
     let original = policies(&plane).remove(0);
-    let refusal = plane
-        .tool("helm", &format!("{RAISE_MAX} --namespace ops"), "")
-        .err;
+    let refusal = try_helm(&plane, RAISE_MAX, "").err;
     let (_, remedy) = refusal.split_once("kubectl replace -f - <<'EOF'").unwrap();
     plane
         .tool(

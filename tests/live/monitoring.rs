@@ -2,6 +2,7 @@
 
 use std::process::Command;
 
+use crate::chart::helm;
 use crate::prelude::*;
 use crate::support::process::run;
 use crate::waits::CAPACITY;
@@ -11,13 +12,10 @@ use crate::waits::CAPACITY;
 fn the_alerts_name_the_group_and_every_query_parses_and_has_its_metrics() {
     let plane = Plane::with_policy(CAPACITY);
     let values = "metrics.prometheusRule.enabled=true,metrics.grafanaDashboard.enabled=true";
-    let rendered = plane
-        .tool(
-            "helm",
-            &format!("template nodecast charts/nodecast -n ops --set {values}"),
-            "",
-        )
-        .ok();
+    let rendered = helm(
+        &plane,
+        &format!("template nodecast charts/nodecast --set {values}"),
+    );
     let objects: Vec<Value> = serde_saphyr::from_multiple(&rendered).unwrap();
     let rules = &objects
         .iter()

@@ -18,6 +18,18 @@
 {{ .Values.serviceAccount.name | default (ternary (include "nodecast.fullname" .) "default" .Values.serviceAccount.create) }}
 {{- end }}
 
+{{/* Charts before 0.3.0 had the default "nodecast", which --reuse-values carries over. */}}
+{{- define "nodecast.image" -}}
+{{- $key := print (ternary "" (print .Chart.Name ".") .Chart.IsRoot) "image.repository" }}
+{{- with .Values.image }}
+{{- $repository := required (printf "%s is required. Push an image with release/run, and add --set %s=REGISTRY/nodecast" $key $key) .repository }}
+{{- if and (eq $repository "nodecast") (ne .pullPolicy "Never") }}
+{{- fail (printf "%s is \"nodecast\", a name on Docker Hub that is not this project's. Add --set %s=REGISTRY/nodecast, or set the pullPolicy to Never if the nodes have the image" $key $key) }}
+{{- end }}
+{{- print $repository (ternary (print ":" (.tag | default $.Chart.AppVersion)) (print "@" .digest) (empty .digest)) }}
+{{- end }}
+{{- end }}
+
 {{- define "nodecast.selectorLabels" -}}
 app.kubernetes.io/name: {{ include "nodecast.name" . | quote }}
 app.kubernetes.io/instance: {{ .Release.Name | quote }}

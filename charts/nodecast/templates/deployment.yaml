@@ -42,10 +42,8 @@ spec:
       {{- end }}
       containers:
         - name: nodecast
-          {{- with .Values.image }}
-          image: {{ print .repository (ternary (print ":" (.tag | default $.Chart.AppVersion)) (print "@" .digest) (empty .digest)) | quote }}
-          imagePullPolicy: {{ .pullPolicy }}
-          {{- end }}
+          image: {{ include "nodecast.image" . | quote }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
           args:
             - run
             - {{ printf "--http-address=%s:%v" .Values.metrics.host .Values.metrics.port | quote }}
