@@ -1,4 +1,4 @@
-# On a tag such as v0.2.0: binaries, an image for two architectures, the chart, checksums and an SBOM.
+# On a tag such as v0.3.0, this runs release/run, and then signs and uploads what that made.
 name: release
 on:
   push:
@@ -24,7 +24,7 @@ jobs:
     needs: check
     uses: ./.github/workflows/ci.yaml
 
-  binaries:
+  build:
     needs: test
     strategy:
       matrix:
@@ -36,55 +36,57 @@ jobs:
           - {runner: macos-15, platform: darwin-arm64}
     runs-on: ${{ matrix.runner }}
     container: ${{ matrix.container }}
+    env:
+      RUSTUP_TOOLCHAIN: "1.95"
     steps:
       - uses: actions/checkout@v5
-      - run: |
-          rustup toolchain install 1.95 --profile minimal
-          cargo +1.95 build --profile dist --locked
-          target/dist/nodecast plan --check -f examples/topology
-          tar -czf "nodecast-$GITHUB_REF_NAME-${{ matrix.platform }}.tar.gz" LICENSE -C target/dist nodecast
+      - if: matrix.container
+        run: apt-get update && apt-get install --yes jq
+      - run: rustup toolchain install 1.95 --profile minimal
+      - run: release/run build
       - uses: actions/upload-artifact@v4
-        with: {name: "${{ matrix.platform }}", path: "*.tar.gz"}
-
-  images:
-    needs: test
-    strategy:
-      matrix:
-        include:
-          - {runner: ubuntu-24.04, architecture: amd64}
-          - {runner: ubuntu-24.04-arm, architecture: arm64}
-    runs-on: ${{ matrix.runner }}
-    steps:
-      - uses: actions/checkout@v5
-      - uses: docker/login-action@v3
-        with: {registry: "${{ vars.REGISTRY }}", username: "${{ secrets.REGISTRY_USER }}", password: "${{ secrets.REGISTRY_TOKEN }}"}
-      - run: |
-          docker build --tag "$IMAGE:${GITHUB_REF_NAME#v}-${{ matrix.architecture }}" .
-          docker push "$IMAGE:${GITHUB_REF_NAME#v}-${{ matrix.architecture }}"
+        with:
+          name: ${{ matrix.platform }}
+          path: |
+            dist
+            !dist/nodecast
 
   publish:
-    needs: [binaries, images]
+    needs: build
     runs-on: ubuntu-24.04
     permissions:
       contents: write
+      # cosign signs as this workflow, without a key.
+      id-token: write
     steps:
       - uses: actions/checkout@v5
       - uses: actions/download-artifact@v5
         with: {path: dist, merge-multiple: true}
       - uses: anchore/sbom-action@v0
-        with: {file: Cargo.lock, format: spdx-json, output-file: dist/nodecast.spdx.json, upload-artifact: false, upload-release-assets: false}
+        with:
+          file: Cargo.lock
+          format: spdx-json
+          output-file: dist/nodecast-${{ github.ref_name }}-sbom.spdx.json
+          upload-artifact: false
+          upload-release-assets: false
+      - uses: sigstore/cosign-installer@v3
       - uses: docker/login-action@v3
         with: {registry: "${{ vars.REGISTRY }}", username: "${{ secrets.REGISTRY_USER }}", password: "${{ secrets.REGISTRY_TOKEN }}"}
-      - name: The image and the chart
+      - run: sudo apt-get update && sudo apt-get install --yes skopeo umoci
+      - run: release/run assemble --image "$IMAGE" --push --source-url "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
+      - name: Sign the image
+        run: cosign sign --yes --recursive "$IMAGE@$(cat dist/image.digest)"
+      - name: Upload and sign the chart
+        shell: bash
         run: |
-          version="${GITHUB_REF_NAME#v}"
-          docker buildx imagetools create --tag "$IMAGE:$version" "$IMAGE:$version-amd64" "$IMAGE:$version-arm64"
-          yq --inplace '.image.repository = strenv(IMAGE)' charts/nodecast/values.yaml
-          helm package charts/nodecast --destination dist
-          helm push "dist/nodecast-$version.tgz" "oci://$(dirname "$IMAGE")/charts"
-      - name: The release
+          charts="$(dirname "$IMAGE")/charts"
+          helm push "dist/nodecast-${GITHUB_REF_NAME#v}.tgz" "oci://$charts" 2>&1 | tee pushed
+          cosign sign --yes "$charts/nodecast@$(sed -n 's/^Digest: //p' pushed)"
+      - name: Sign the checksums, and upload what they list
         working-directory: dist
+        shell: bash
         env: {GH_TOKEN: "${{ github.token }}"}
         run: |
-          sha256sum nodecast* > SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes ./*
+          cosign sign-blob --yes --bundle SHA256SUMS.bundle SHA256SUMS
+          awk '{ print $2 }' SHA256SUMS |
+            xargs gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes SHA256SUMS SHA256SUMS.bundle

@@ -22,6 +22,7 @@ mod overload;
 mod ownership;
 mod policies;
 mod relay;
+mod release;
 mod released;
 mod repeats;
 mod replicas;
