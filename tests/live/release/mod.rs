@@ -1,5 +1,6 @@
 //! What `release/run` makes. `.ci/run` runs the script, and then these tests.
 
+mod action;
 mod downloads;
 mod image;
 
