@@ -4,6 +4,7 @@
 package_chart() {
   cp -R "$root/charts/nodecast" "$scratch/chart"
   fill_in repository "$image"
+  if [[ -n $source_url ]]; then fill_in docsUrl "$source_url/blob/v$version/docs"; fi
   helm package "$scratch/chart" --version "$version" --app-version "$version" --destination "$out" >/dev/null
   echo "Chart: $out/nodecast-$version.tgz"
 }

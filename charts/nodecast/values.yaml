@@ -109,6 +109,8 @@ metrics:
   prometheusRule:
     enabled: false
     labels: {}
+    # Where the folder docs can be read. With it, each alert has a runbook_url. release/run fills it in from --source-url.
+    docsUrl: ""
   # A ConfigMap for Grafana's sidecar, which finds it by these labels.
   grafanaDashboard:
     enabled: false

@@ -11,7 +11,7 @@ use crate::waits::CAPACITY;
 #[ignore = "needs promtool on the PATH"]
 fn the_alerts_name_the_group_and_every_query_parses_and_has_its_metrics() {
     let plane = Plane::with_policy(CAPACITY);
-    let values = "metrics.prometheusRule.enabled=true,metrics.grafanaDashboard.enabled=true";
+    let values = "metrics.prometheusRule.enabled=true,metrics.prometheusRule.docsUrl=https://example.com,metrics.grafanaDashboard.enabled=true";
     let rendered = helm(
         &plane,
         &format!("template nodecast charts/nodecast --set {values}"),
@@ -76,6 +76,26 @@ fn the_alerts_name_the_group_and_every_query_parses_and_has_its_metrics() {
                 .is_some_and(|rest| rest.starts_with([' ', '{']))),
             "{name}"
         );
+    }
+}
+
+#[test]
+fn every_alert_links_to_a_heading_of_the_manual() {
+    let plane = Plane::empty(false);
+    let values = "metrics.prometheusRule.enabled=true,metrics.prometheusRule.docsUrl=https://example.com/docs/";
+    let render = "template nodecast charts/nodecast --show-only templates/monitoring.yaml";
+    let rule = yaml(&helm(&plane, &format!("{render} --set {values}")));
+    let alerts = items(&rule, "/spec/groups/0/rules");
+    assert!(alerts.len() > 8);
+    for alert in alerts {
+        // A unit test holds that every reason has a heading, so one stands for all.
+        let url = text(alert, "/annotations/runbook_url")
+            .replace("{{ $labels.reason | toLower }}", "templatenotfound");
+        let link = url.strip_prefix("https://example.com/").unwrap();
+        let (page, anchor) = link.split_once('#').unwrap();
+        let page = std::fs::read_to_string(repository(page)).unwrap();
+        let heading = format!("# {anchor}\n");
+        assert!(page.to_lowercase().contains(&heading), "{url}");
     }
 }
 

@@ -51,3 +51,12 @@
   labels: {severity: warning}
   annotations: {summary: nodecast's writes keep failing. Its log says why.}
 {{- end }}
+
+{{/* The place in the manual for the alert of this name. One alert covers many reasons, and each reason has a heading. */}}
+{{- define "nodecast.runbook" -}}
+{{- if eq . "NodecastGroupsNotReady" -}}
+reference/codes.md#{{ "{{ $labels.reason | toLower }}" }}
+{{- else -}}
+monitoring.md#{{ lower . }}
+{{- end }}
+{{- end }}

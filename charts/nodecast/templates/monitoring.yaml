@@ -23,6 +23,13 @@ spec:
   groups:
     - name: nodecast
       rules:
-        {{- include "nodecast.alerts" $ | trim | nindent 8 }}
+        {{- $alerts := include "nodecast.alerts" $ | fromYamlArray }}
+        {{- with .docsUrl }}
+        {{- $docs := trimSuffix "/" . }}
+        {{- range $alerts }}
+        {{- $_ := set .annotations "runbook_url" (print $docs "/" (include "nodecast.runbook" .alert)) }}
+        {{- end }}
+        {{- end }}
+        {{- toYaml $alerts | nindent 8 }}
 {{- end }}
 {{- end }}

@@ -33,6 +33,15 @@ fn krews_manifest_names_an_archive_whose_checksum_holds_and_whose_program_runs()
 }
 
 #[test]
+#[ignore = "needs NODECAST_RELEASE, the folder that release/run has filled"]
+fn the_packaged_charts_alerts_link_to_the_manual_of_its_release() {
+    let render =
+        format!("helm template x nodecast-{VERSION}.tgz --set metrics.prometheusRule.enabled=true");
+    let link = format!("/blob/v{VERSION}/docs/monitoring.md#nodecastnoleader\n");
+    assert!(run_in(&released(""), &render).ok().contains(&link));
+}
+
+#[test]
 fn wrong_arguments_are_refused_before_anything_is_made() {
     let folder = tempfile::tempdir().unwrap();
     for (arguments, words) in [
