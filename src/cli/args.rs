@@ -111,6 +111,9 @@ pub struct RunArgs {
     /// How to write logs. RUST_LOG sets the level
     #[arg(long, value_enum, default_value_t = LogFormat::Text)]
     pub log_format: LogFormat,
+    /// Start the controller's clock at this time, so that tests need not wait for the wall's
+    #[arg(long, hide = true, value_name = "TIME", value_parser = values::time)]
+    pub at: Option<Timestamp>,
 }
 
 #[derive(Args)]

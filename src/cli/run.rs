@@ -18,6 +18,9 @@ const DEADLINE: Duration = Duration::from_secs(30);
 
 pub async fn run(connection: &Connection, mut args: RunArgs) -> Result<Passed, Error> {
     start_logging(args.log_format);
+    if let Some(time) = args.at {
+        controller::time::start_at(time);
+    }
     let (client, _) = connection
         .open(DEADLINE, "--")
         .await

@@ -12,6 +12,7 @@ mod reconcilers;
 mod replicas;
 mod run;
 mod supervise;
+pub mod time;
 mod watches;
 mod writer;
 

@@ -174,10 +174,10 @@ fn bare_metal_is_learned_and_remembered_at_zero_until_its_template_changes() {
         ),
         (learned.into(), &Value::Null)
     );
-    let changed = text(&plane.sizing(&group), "/status/learning/changedTime")
-        .parse()
-        .unwrap();
-    eventually_eq(true, || k8s_openapi::jiff::Timestamp::now() >= changed);
+    // That time is rounded up, and the server must not stamp the next Machine with an earlier one.
+    let changed = text(&plane.sizing(&group), "/status/learning/changedTime").to_owned();
+    let stamp = "create configmap x --dry-run=server -o jsonpath={.metadata.creationTimestamp}";
+    eventually_eq(true, || plane.kubectl(stamp) >= changed);
     site.join(&group, &template, &node("n3", 96, "{}"));
     plane.await_annotations(&group, "cpu", "95500m");
     assert!(

@@ -3,6 +3,7 @@
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 
 use crate::prelude::*;
+use crate::support::stories::running_time;
 
 const THREE: &str = "spec: {replicas: 3}";
 
@@ -27,16 +28,16 @@ fn report(plane: &Plane, group: &Value, rolling_out: &str, machines_ready: &str,
 }
 
 fn stall(plane: &Plane, group: &Value) {
-    report(plane, group, "True", "False", Timestamp::now());
+    report(plane, group, "True", "False", running_time());
 }
 
 #[test]
 fn the_min_is_held_through_a_rollout_and_then_released() {
     let plane = Plane::with_policy("bounds: {min: 0, max: 5, enforce: Min}");
     let group = plane.add_with(&aws("a", "m5.large"), yaml(THREE));
-    let mut controller = plane.run();
+    let mut controller = plane.run_at(running_time());
     plane.await_annotations(&group, "min", "0");
-    report(&plane, &group, "True", "True", Timestamp::now());
+    report(&plane, &group, "True", "True", running_time());
     plane.catch_up(&controller);
     assert_eq!(
         plane.annotations(&group, "min"),
@@ -54,11 +55,11 @@ fn the_min_is_held_through_a_rollout_and_then_released() {
     plane.catch_up(&controller);
     let writes = plane.writes_to("a");
     for machines_ready in ["True", "False", "True", "Unknown", "True"] {
-        report(&plane, &group, "True", machines_ready, Timestamp::now());
+        report(&plane, &group, "True", machines_ready, running_time());
         plane.catch_up(&controller);
     }
     controller.stop();
-    controller = plane.run();
+    controller = plane.run_at(running_time());
     plane.catch_up(&controller);
     assert_eq!(
         plane.writes_to("a"),
@@ -76,13 +77,13 @@ fn the_min_is_held_through_a_rollout_and_then_released() {
         &group,
         "True",
         "True",
-        Timestamp::now() - SignedDuration::from_secs(597),
+        running_time() - SignedDuration::from_secs(597),
     );
     plane.await_annotations(&group, "min", "0");
 
     stall(&plane, &group);
     plane.await_annotations(&group, "min", "3");
-    report(&plane, &group, "False", "False", Timestamp::now());
+    report(&plane, &group, "False", "False", running_time());
     plane.await_annotations(&group, "min", "0");
     eventually_eq("", || finding(&plane.sizing(&group), "MinHeld"));
     assert!(
@@ -109,7 +110,7 @@ fn a_hold_outlasts_its_policy_and_still_ends() {
     ));
     let groups = ["alone", "covered", "minless"]
         .map(|name| plane.add_with(&aws(name, "m5.large"), yaml(THREE)));
-    let _controller = plane.run();
+    let _controller = plane.run_at(running_time());
     for group in &groups {
         stall(&plane, group);
         plane.await_annotations(group, "min", "3");
@@ -119,7 +120,7 @@ fn a_hold_outlasts_its_policy_and_still_ends() {
     plane.await_finding(&groups[1], "AnnotationsKept");
     for (group, released) in groups.iter().zip(["1 5", "1 5", "- 5"]) {
         assert_eq!(plane.annotations(group, "min max"), "3 5");
-        report(&plane, group, "False", "True", Timestamp::now());
+        report(&plane, group, "False", "True", running_time());
         plane.await_annotations(group, "min max", released);
     }
 }
@@ -131,7 +132,7 @@ fn someone_elses_min_is_not_held_and_the_remedy_ends_the_risk() {
         &aws("a", "m5.large"),
         with(yaml(THREE), annotating("{min: '0', max: '5'}")),
     );
-    let controller = plane.run();
+    let controller = plane.run_at(running_time());
     stall(&plane, &group);
     assert!(
         plane

@@ -3,6 +3,7 @@
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 
 use crate::prelude::*;
+use crate::support::stories::running_time;
 
 const REFUSAL: &str = "* Machine a-1:\n  * InfrastructureReady: InsufficientInstanceCapacity";
 
@@ -21,7 +22,7 @@ fn stalls_and_is_remembered(version: &str, list: impl Fn(Value) -> Value) {
         json!({"apiVersion": format!("{CORE}/{version}"), "spec": {"replicas": 1}}),
     );
     plane.apply_all([&template, &group]);
-    let controller = plane.run();
+    let controller = plane.run_at(running_time());
     let sizing = || plane.get(&sizing_of(&group));
     eventually_eq(json!(1), || sizing()["status"]["replicas"].take());
 
@@ -37,14 +38,10 @@ fn stalls_and_is_remembered(version: &str, list: impl Fn(Value) -> Value) {
         );
     };
     controller.wait_until_idle();
-    report(0, "False", Timestamp::now());
+    report(0, "False", running_time());
     report(0, "False", "9999-01-01T00:00:00Z".parse().unwrap());
     // Nothing but the timer can raise the finding.
-    report(
-        0,
-        "False",
-        Timestamp::now() - SignedDuration::from_secs(597),
-    );
+    report(0, "False", running_time() - SignedDuration::from_secs(597));
     plane.await_finding(&group, "ScaleUpStalled");
     let quote = "Machine a-1: InfrastructureReady: InsufficientInstanceCapacity";
     assert!(
@@ -59,11 +56,11 @@ fn stalls_and_is_remembered(version: &str, list: impl Fn(Value) -> Value) {
     for replicas in [0, 1] {
         plane.patch(&group, "", json!({"spec": {"replicas": replicas}}));
         eventually_eq(json!(replicas), || sizing()["status"]["replicas"].take());
-        report(0, "True", Timestamp::now());
+        report(0, "True", running_time());
         eventually_eq("", || finding(&sizing(), "ScaleUpStalled"));
         assert!(text(&sizing(), "/status/lastScaleUpFailure/message").contains(quote));
     }
-    report(1, "True", Timestamp::now());
+    report(1, "True", running_time());
     eventually_eq(Value::Null, || {
         sizing()["status"]["lastScaleUpFailure"].take()
     });

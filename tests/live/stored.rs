@@ -5,6 +5,7 @@ use std::process::Command;
 use crate::prelude::*;
 use crate::support::controller::Controller;
 use crate::support::process;
+use crate::support::stories::ago;
 
 /// `adopted` had its cpu adopted, and then set to 77 by a person. `enforced` was scaled to its min of 3, and then
 /// back to 1. `learned` was taught by a node that is gone. `acme` has a profile and a catalog of the user's.
@@ -145,7 +146,8 @@ pub fn converges_from_what_the_guards_left(plane: &Plane) {
         ["5", "50"]
     );
 
-    let controller = plane.run();
+    // The fixture says when `warmed` was last written.
+    let controller = plane.run_at(ago(1));
     plane.await_annotations(warmed, "min max", "0 9");
     plane.await_verdict(warmed, "Applied", "True/UpToDate");
     plane.await_annotations(tenant, "max", "4");
@@ -164,7 +166,7 @@ pub fn converges_from_what_the_guards_left(plane: &Plane) {
             .count()
     };
     let writes = of_groups();
-    plane.run().wait_until_idle();
+    plane.run_at(ago(0)).wait_until_idle();
     assert_eq!(of_groups(), writes);
 }
 

@@ -1,40 +1,41 @@
 //! Policies that come and go: by the clock, and by a Cluster's labels.
 
-use k8s_openapi::jiff::{SignedDuration, Timestamp};
+use k8s_openapi::jiff::Timestamp;
 
 use crate::prelude::*;
 use crate::waits::{CAPACITY, retype};
+
+fn at(time: &str) -> Timestamp {
+    format!("2027-01-04T{time}Z").parse().unwrap()
+}
 
 #[test]
 fn a_window_opens_on_time_and_a_restart_within_it_writes_nothing() {
     let plane = Plane::with_policy("bounds: {min: 0, max: 9}");
     let group = plane.add(&aws("a", "m5.large"));
-    let controller = plane.run();
-    plane.await_annotations(&group, "min", "0");
-    // The next whole minute that leaves time to see the window closed.
-    let opens = Timestamp::from_second((Timestamp::now().as_second() + 8) / 60 * 60 + 60).unwrap();
-    let [from, to] = [opens, opens + SignedDuration::from_hours(1)]
-        .map(|time| time.strftime("%H:%M").to_string());
-    let spec = format!(
-        "{{priority: 1, bounds: {{min: 3, enforce: Min}}, activeDuring: [{{from: '{from}', to: '{to}'}}]}}"
-    );
-    let timed = plane.apply(&policy("timed", &spec));
+    let spec = "{priority: 1, bounds: {min: 3, enforce: Min}, activeDuring: [{from: '08:00', to: '09:00'}]}";
+    let timed = plane.apply(&policy("timed", spec));
     let status =
         || ["active", "nextTransitionTime"].map(|field| plane.get(&timed)["status"][field].clone());
-    eventually_eq([json!(false), json!(opens.to_string())], status);
-    eventually_eq(true, || {
-        Timestamp::now() >= opens - SignedDuration::from_secs(20)
-    });
+    let controller = plane.run_at(at("07:00:00"));
+    plane.await_annotations(&group, "min", "0");
+    eventually_eq([json!(false), json!(at("08:00:00"))], status);
+    controller.stop();
 
+    // Nothing but the timer can open it.
+    let controller = plane.run_at(at("07:59:56"));
     eventually_eq(3, || plane.get(&group)["spec"]["replicas"].clone());
-    assert!(Timestamp::now() >= opens);
-    eventually_eq(true, || status()[0].clone());
+    let enforced = "get events.events.k8s.io --field-selector reason=ReplicasEnforced -o jsonpath={..eventTime}";
+    let enforced_at: Timestamp =
+        eventually("the Event is there", || plane.kubectl(enforced).parse());
+    assert!(enforced_at >= at("08:00:00"), "{enforced_at}");
+    eventually_eq([json!(true), json!(at("09:00:00"))], status);
     plane.patch(&group, "", json!({"spec": {"replicas": 1}}));
     plane.await_finding(&group, "ReplicasOutOfBounds");
     controller.wait_until_idle();
     controller.stop();
     let writes = plane.writes().len();
-    plane.run().wait_until_idle();
+    plane.run_at(at("08:30:00")).wait_until_idle();
     assert_eq!(plane.writes().len(), writes);
 }
 

@@ -6,7 +6,7 @@ use crate::binary::nodecast;
 use crate::support::objects::{RECORD, annotations, aws, deployment, key, policy, with};
 
 #[test]
-fn a_window_follows_the_wall_clock() {
+fn a_window_follows_the_local_time() {
     let night = "{days: [Fri], from: '22:00', to: '06:00'}";
     let berlin =
         |from: &str, to: &str| format!("{{from: '{from}', to: '{to}', timeZone: Europe/Berlin}}");

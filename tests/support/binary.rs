@@ -8,6 +8,7 @@ use crate::support::plane::Plane;
 use crate::support::process::{self, Ran};
 use crate::support::repository;
 use crate::support::stories::NOW;
+use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
 
 /// Runs in the repository, and never against the developer's own cluster. `NODECAST_BINARY` names another build to run.
@@ -54,6 +55,11 @@ impl Plane {
 
     pub fn run(&self) -> Controller {
         self.run_as("nodecast", "")
+    }
+
+    /// The controller's clock starts at this time.
+    pub fn run_at(&self, time: Timestamp) -> Controller {
+        self.run_as("nodecast", &format!("--at {time}"))
     }
 
     pub fn cli(&self, user: &str, arguments: &str) -> Ran {

@@ -8,12 +8,20 @@ use super::plane::Plane;
 use super::standins::CORE;
 use super::{repository, yaml};
 use std::path::PathBuf;
+use std::sync::LazyLock;
+use std::time::Instant;
 
 /// The time at which stories in files are told.
 pub const NOW: &str = "2027-01-04T12:00:00Z";
 
 pub fn ago(minutes: i64) -> Timestamp {
     NOW.parse::<Timestamp>().unwrap() - SignedDuration::from_mins(minutes)
+}
+
+/// A clock that started at [`NOW`], for stories that a running controller follows.
+pub fn running_time() -> Timestamp {
+    static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
+    ago(0) + STARTED.elapsed()
 }
 
 /// The object with a merge patch, given in YAML, applied.

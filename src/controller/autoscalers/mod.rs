@@ -10,7 +10,6 @@ mod view;
 use std::sync::Arc;
 use std::time::Duration;
 
-use k8s_openapi::jiff::Timestamp;
 use tokio::time::{Instant, sleep, sleep_until, timeout_at};
 
 use self::reviews::{Questions, Reviews};
@@ -18,6 +17,7 @@ use self::view::{ListProgress, View};
 use crate::cluster::client::ApiClient;
 use crate::cluster::index::Index;
 use crate::controller::supervise::catching;
+use crate::controller::time;
 use crate::controller::watches::Fleet;
 
 /// Every group waits for the first survey. So that waits only this long for a list of Deployments,
@@ -103,7 +103,7 @@ fn survey_once(fleet: &Fleet, reviews: &Reviews, may_be_put_off: bool) -> Questi
         return questions;
     }
     fleet.read(|index| {
-        standings::add_first_bounds(&mut standings, &survey, &view, index, Timestamp::now());
+        standings::add_first_bounds(&mut standings, &survey, &view, index, time::now());
     });
     let shared = standings.into_iter().map(|(key, it)| (key, Arc::new(it)));
     fleet.finish_survey(ticket, shared.collect());

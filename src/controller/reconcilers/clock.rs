@@ -2,6 +2,7 @@
 
 use k8s_openapi::jiff::Timestamp;
 
+use crate::controller::time;
 use crate::controller::watches::Fleet;
 
 pub struct Clock {
@@ -13,7 +14,7 @@ pub struct Clock {
 impl Clock {
     pub fn new() -> Self {
         Self {
-            since: Timestamp::now(),
+            since: time::now(),
             next: None,
         }
     }
@@ -21,7 +22,7 @@ impl Clock {
     /// To be called when the policies have changed.
     pub fn reset(&mut self, fleet: &Fleet) {
         // A timetable remembers only the day that it was last asked about.
-        let now = Timestamp::now();
+        let now = time::now();
         if self.next.is_none_or(|next| next > now) {
             self.since = now;
         }
@@ -42,10 +43,10 @@ impl Clock {
             return std::future::pending().await;
         };
         // A timer runs on another clock than the wall's, and may be early by it.
-        while let Ok(wait) = std::time::Duration::try_from(next.duration_since(Timestamp::now())) {
+        while let Ok(wait) = std::time::Duration::try_from(next.duration_since(time::now())) {
             tokio::time::sleep(wait).await;
         }
-        let now = Timestamp::now();
+        let now = time::now();
         fleet.update(|index| index.note_transitions(self.since, now));
         self.since = now;
         self.find_next(fleet);

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use k8s_openapi::jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::json;
 use tokio::time::{Instant, sleep};
@@ -16,6 +15,7 @@ use crate::api::{self, ConfigStatus, InstallCount, PolicyStatus};
 use crate::cluster::client::WriteTarget;
 use crate::cluster::index::{ConfigRecord, Index, Role, Rules, Via, WatchedKind};
 use crate::controller::backoff::Backoff;
+use crate::controller::time;
 use crate::controller::watches::Fleet;
 use crate::controller::writer::{Intent, WriteError, WriteGate, WriteKind};
 use crate::forecast::policy::{Policy, Quota};
@@ -216,7 +216,7 @@ fn status(
         Rules::Policy(policy) => {
             (status.selected_groups, status.ready_groups) = (selected_groups, ready_groups);
             if policy.timetable.is_timed() {
-                let now = Timestamp::now();
+                let now = time::now();
                 status.active = Some(policy.timetable.is_active(now));
                 status.next_transition_time = policy
                     .timetable
@@ -265,7 +265,7 @@ fn status(
         ConditionType::Ready.into(),
         was,
         Some(config.generation),
-        Timestamp::now(),
+        time::now(),
     );
     PolicyStatus {
         common: ConfigStatus {

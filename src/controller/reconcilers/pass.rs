@@ -6,6 +6,7 @@ use k8s_openapi::jiff::Timestamp;
 
 use crate::cluster::client::ApiError;
 use crate::controller::learning::{Learner, NodeReader};
+use crate::controller::time;
 use crate::controller::watches::Fleet;
 use crate::controller::writer::{GroupWriter, WriteError, WriteGate, WriteKind};
 use crate::model::{GroupKey, HeldWrite};
@@ -82,14 +83,14 @@ impl<'a> Pass<'a> {
         let Some((inputs, mut group)) = self.look() else {
             return Ok(None);
         };
-        let assessment = sizing::assess(&inputs, &self.history, Timestamp::now());
+        let assessment = sizing::assess(&inputs, &self.history, time::now());
         // It is owed from before the first request: the patch that records it may land although its reply is lost.
         if assessment.is_writable {
             self.history.owed_scale = assessment.scale;
         }
         let next_reading = self.schedule_reading(&inputs, &assessment);
 
-        for write in sizing::plan(&inputs, &assessment, Timestamp::now()) {
+        for write in sizing::plan(&inputs, &assessment, time::now()) {
             match self.carry_out(&mut group, &write).await {
                 Err(error @ PassError::Refused { kind, .. }) => {
                     self.history.failure = Some(error.to_string());
@@ -114,7 +115,7 @@ impl<'a> Pass<'a> {
         }
         let wait = |time: Timestamp| {
             let wait = time
-                .duration_since(Timestamp::now())
+                .duration_since(time::now())
                 .try_into()
                 .unwrap_or(Duration::ZERO);
             wait.min(LONGEST_WAIT) + Duration::from_secs(1)
@@ -198,8 +199,8 @@ impl<'a> Pass<'a> {
         let Some((inputs, mut group)) = self.look() else {
             return;
         };
-        let assessment = sizing::assess(&inputs, &self.history, Timestamp::now());
-        for write in sizing::plan(&inputs, &assessment, Timestamp::now()) {
+        let assessment = sizing::assess(&inputs, &self.history, time::now());
+        for write in sizing::plan(&inputs, &assessment, time::now()) {
             if Some(WriteKind::of(&write)) != refused
                 && let Err(error) = self.carry_out(&mut group, &write).await
             {
@@ -219,8 +220,8 @@ impl<'a> Pass<'a> {
             return;
         };
         self.history.is_overlapped = true;
-        let assessment = sizing::assess(&inputs, &self.history, Timestamp::now());
-        if let Some(status) = sizing::status_write(&inputs, &assessment, Timestamp::now())
+        let assessment = sizing::assess(&inputs, &self.history, time::now());
+        if let Some(status) = sizing::status_write(&inputs, &assessment, time::now())
             && group.tell_of_overlap(&status).await.is_ok()
         {
             tracing::warn!("another install of nodecast reports on this group too");

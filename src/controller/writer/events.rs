@@ -1,11 +1,11 @@
 //! Events on a group. Each is a new object: kube's recorder would fold a new message into an old one of the same reason.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::MicroTime;
-use k8s_openapi::jiff::Timestamp;
 use serde_json::json;
 
 use super::{Intent, WriteError, WriteGate, WriteKind};
 use crate::cluster::client::{Collection, WriteRequest, WriteTarget};
+use crate::controller::time;
 use crate::model::GroupKey;
 use crate::sizing::GroupEvent;
 
@@ -17,7 +17,7 @@ pub async fn publish(writer: &WriteGate, key: &GroupKey, group: &WriteTarget, ev
         "apiVersion": "events.k8s.io/v1",
         "kind": "Event",
         "metadata": {"generateName": "nodecast-"},
-        "eventTime": MicroTime(Timestamp::now()),
+        "eventTime": MicroTime(time::now()),
         "reportingController": "nodecast.dev/controller",
         "reportingInstance": writer.instance,
         "action": "Size",

@@ -13,6 +13,7 @@ use crate::cluster::client::{ApiClient, ApiError, WriteRequest};
 use crate::cluster::index::{Entry, Via, WatchedKind};
 use crate::controller::counters::Counters;
 use crate::controller::leader::Leadership;
+use crate::controller::time;
 use crate::controller::watches::Fleet;
 use crate::forecast::profile::Profiles;
 
@@ -69,10 +70,10 @@ impl WriteGate {
     ) -> Result<T, WriteError> {
         self.limiter
             .lock()
-            .admit(intent, Timestamp::now())
+            .admit(intent, time::now())
             .map_err(WriteError::Held)?;
         let outcome = requests.await?;
-        self.limiter.lock().wrote(intent, Timestamp::now());
+        self.limiter.lock().wrote(intent, time::now());
         Ok(outcome)
     }
 
