@@ -108,6 +108,10 @@ pub struct RunArgs {
     /// [default: any]
     #[arg(long, value_name = "CIDR", value_delimiter = ',', value_parser = values::network)]
     pub learn_allowed_networks: Vec<IpNet>,
+    /// After an uninstall, take the condition SizingReady off the groups, and exit. Their
+    /// annotations stay
+    #[arg(long)]
+    pub withdraw_conditions: bool,
     /// How to write logs. RUST_LOG sets the level
     #[arg(long, value_enum, default_value_t = LogFormat::Text)]
     pub log_format: LogFormat,

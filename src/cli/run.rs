@@ -52,6 +52,12 @@ pub async fn run(connection: &Connection, mut args: RunArgs) -> Result<Passed, E
             may_learn: args.learn_from_nodes,
         },
     };
+    if args.withdraw_conditions {
+        controller::withdraw_conditions(&client, &settings.scope)
+            .await
+            .map_err(|error| Error::unusable(error.to_string()))?;
+        return Ok(true);
+    }
     controller::run(client, settings)
         .await
         .map_err(Error::unusable)?;

@@ -14,7 +14,9 @@ mod run;
 mod supervise;
 pub mod time;
 mod watches;
+mod withdrawal;
 mod writer;
 
 pub use run::{RunOptions, run};
 pub use watches::WatchScope;
+pub use withdrawal::withdraw_conditions;

@@ -35,6 +35,7 @@ mod stored;
 mod tenants;
 mod timetable;
 mod tutorial;
+mod uninstalling;
 mod unreferenced;
 mod upstream;
 mod upstream_chart;

@@ -47,7 +47,7 @@ pub struct WatchScope {
 
 impl WatchScope {
     /// The namespaces in which to watch the Kind. An empty name stands for all.
-    fn of(&self, watched: &WatchedKind) -> Vec<Arc<str>> {
+    pub fn of(&self, watched: &WatchedKind) -> Vec<Arc<str>> {
         if !watched.is_namespaced() || self.namespaces.is_empty() {
             return vec!["".into()];
         }

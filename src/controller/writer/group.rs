@@ -10,8 +10,9 @@ use super::{Intent, WriteError, WriteGate, WriteKind, events};
 use crate::api;
 use crate::cluster::client::{Collection, WriteRequest, WriteTarget};
 use crate::cluster::index::{Health, Index, Role, Via, WatchedKind};
+use crate::controller::withdrawal;
 use crate::model::json::Json;
-use crate::model::{Code, GroupKey, StoredStatus, json, label, managed, originals};
+use crate::model::{Code, GroupKey, StoredStatus, json, label, originals};
 use crate::sizing::{AnnotationPatch, GroupEvent, Scale, StatusWrite, Write};
 
 pub struct GroupWriter<'a> {
@@ -226,16 +227,10 @@ impl<'a> GroupWriter<'a> {
             .send_to_group(WriteKind::Condition, self.group.apply_status(fields))
             .await?;
         // After a restore another manager holds the condition.
-        let (ours, others): (Vec<_>, Vec<_>) = reply
-            .list("status.conditions")
-            .iter()
-            .partition(|condition| condition["type"] == managed::CONDITION);
-        if condition.is_none() && !ours.is_empty() {
-            self.send_to_group(
-                WriteKind::Condition,
-                self.group.merge_status(json!({"conditions": others})),
-            )
-            .await?;
+        if condition.is_none()
+            && let Some(removal) = withdrawal::removal(&self.group, &reply)
+        {
+            self.send_to_group(WriteKind::Condition, removal).await?;
         }
         Ok(())
     }
