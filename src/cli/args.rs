@@ -157,6 +157,14 @@ pub struct CheckArgs {
     pub workload: WorkloadArgs,
     #[command(flatten)]
     pub fleet: FleetArgs,
+    /// Check only the install that holds this Lease of the namespace, as helm test does
+    #[arg(
+        long,
+        value_name = "NAME",
+        value_parser = values::name,
+        conflicts_with_all = ["cluster", "files", "all_namespaces"]
+    )]
+    pub lease: Option<String>,
     /// values prints values for the autoscaler's Helm chart with which one Cluster passes
     #[arg(short, long, value_enum, default_value_t = CheckFormat::Table)]
     pub output: CheckFormat,

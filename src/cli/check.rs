@@ -26,7 +26,10 @@ pub async fn run(
         write!(out, "{values}")?;
         return Ok(true);
     }
-    let report = Checkup::run(&request, name, args.workload.source(), output::observer()).await?;
+    let report = match &args.lease {
+        Some(lease) => Checkup::of_install(&request, lease).await?,
+        None => Checkup::run(&request, name, args.workload.source(), output::observer()).await?,
+    };
     match args.output {
         CheckFormat::Json => output::write_json(out, &report)?,
         CheckFormat::Yaml => output::write_yaml(out, &report)?,

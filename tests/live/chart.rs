@@ -2,12 +2,13 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::process::Command;
 
 use crate::binary::command;
 use crate::prelude::*;
 use crate::support::controller::Controller;
 use crate::support::files;
-use crate::support::process::Ran;
+use crate::support::process::{self, Ran};
 
 const IMAGE: &str = "--set image.repository=registry.example.com/nodecast";
 
@@ -35,28 +36,27 @@ pub fn management_cluster() -> Plane {
     plane
 }
 
-/// With the Deployment's own arguments, but for the address, and its ServiceAccount's token.
-pub fn run_deployed(plane: &Plane) -> Controller {
-    let pod = plane.get(&object(
-        "apps/v1",
-        "Deployment",
-        "ops/sizer-nodecast",
-        Value::Null,
-    ))["spec"]["template"]["spec"]
-        .take();
+/// The pod's command, but for its address, and a kubeconfig with its ServiceAccount's token.
+fn as_pod(plane: &Plane, pod: &Value) -> (Command, PathBuf) {
     let token = plane.kubectl(&format!(
         "create token {} -n ops",
-        text(&pod, "/serviceAccountName")
+        text(pod, "/serviceAccountName")
     ));
-    let arguments = items(&pod, "/containers/0/args")
+    let arguments = items(pod, "/containers/0/args")
         .iter()
         .map(|word| text(word, ""))
         .filter(|word| !word.starts_with("--http-address"));
-    Controller::spawn(
-        command("").args(arguments),
-        &plane.kubeconfig_with(&token[token.len() - 9..token.len() - 1], token.trim()),
-        plane,
-    )
+    let mut command = command("");
+    command.args(arguments);
+    let name = &token[token.len() - 9..token.len() - 1];
+    (command, plane.kubeconfig_with(name, token.trim()))
+}
+
+pub fn run_deployed(plane: &Plane) -> Controller {
+    let deployment = object("apps/v1", "Deployment", "ops/sizer-nodecast", Value::Null);
+    let (mut command, kubeconfig) =
+        as_pod(plane, &plane.get(&deployment)["spec"]["template"]["spec"]);
+    Controller::spawn(&mut command, &kubeconfig, plane)
 }
 
 pub fn may(plane: &Plane, what: &str) -> bool {
@@ -292,6 +292,53 @@ fn the_network_policy_allows_the_api_server_and_the_learning_networks() {
     );
     assert_eq!(spec["ingress"], Value::Null);
     run_deployed(&plane).wait_until_ready();
+}
+
+/// Runs `helm test`, and stands in for the kubelet. Returns whether it passed, and what the pod printed.
+fn helm_test(plane: &Plane) -> (bool, String) {
+    std::thread::scope(|scope| {
+        let test = scope.spawn(|| try_helm(plane, "test sizer", ""));
+        let name = object("v1", "Pod", "ops/sizer-nodecast-test", Value::Null);
+        let pod = eventually("Helm has made the pod", || match plane.get(&name) {
+            pod if pod["status"]["phase"] == "Pending" => Ok(pod),
+            pod => Err(pod),
+        });
+        assert_eq!(
+            pod["metadata"]["labels"]["app.kubernetes.io/name"],
+            Value::Null
+        );
+        let (mut command, kubeconfig) = as_pod(plane, &pod["spec"]);
+        let ran = process::run(command.env("KUBECONFIG", kubeconfig), b"");
+        let phase = if ran.code == 0 { "Succeeded" } else { "Failed" };
+        plane.patch(&pod, "/status", json!({"status": {"phase": phase}}));
+        let tested = test.join().unwrap();
+        assert!(!tested.err.contains("PodSecurity"), "{}", tested.err);
+        (tested.code == 0, ran.out + &ran.err)
+    })
+}
+
+#[test]
+fn helm_test_passes_only_while_a_replica_leads() {
+    let plane = management_cluster();
+    let notes = helm(
+        &plane,
+        "install sizer charts/nodecast --set namespaces={default}",
+    );
+    assert!(notes.contains("nodecast check -A"));
+    eventually_eq(true, || may(&plane, "get leases/sizer-nodecast -n ops"));
+    let (passed, printed) = helm_test(&plane);
+    assert!(
+        !passed && printed.contains("deployment/sizer-nodecast"),
+        "{printed}"
+    );
+
+    let controller = run_deployed(&plane);
+    eventually_eq(1.0, || controller.metric("leader", ""));
+    let (passed, printed) = helm_test(&plane);
+    assert!(passed && printed.contains("2 passed"), "{printed}");
+
+    let blind = plane.cli("limited", "check --lease sizer-nodecast -n ops");
+    assert_eq!(blind.code, 2, "{blind:?}");
 }
 
 const FIRST_POLICY: &str = "--set policy.create=true,policy.spec.bounds.max=3";

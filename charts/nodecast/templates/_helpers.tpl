@@ -30,6 +30,31 @@
 {{- end }}
 {{- end }}
 
+{{/* These two are what the controller's pods share with that of `helm test`. */}}
+{{- define "nodecast.podSettings" -}}
+serviceAccountName: {{ include "nodecast.serviceAccountName" . | quote }}
+securityContext:
+  {{- toYaml .Values.podSecurityContext | nindent 2 }}
+{{- range $field := list "imagePullSecrets" "priorityClassName" "nodeSelector" "tolerations" }}
+{{- with get $.Values $field }}
+{{ toYaml (dict $field .) }}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{- define "nodecast.containerSettings" -}}
+image: {{ include "nodecast.image" . | quote }}
+imagePullPolicy: {{ .Values.image.pullPolicy }}
+{{- with .Values.extraEnv }}
+env:
+  {{- toYaml . | nindent 2 }}
+{{- end }}
+resources:
+  {{- toYaml .Values.resources | nindent 2 }}
+securityContext:
+  {{- toYaml .Values.securityContext | nindent 2 }}
+{{- end }}
+
 {{- define "nodecast.selectorLabels" -}}
 app.kubernetes.io/name: {{ include "nodecast.name" . | quote }}
 app.kubernetes.io/instance: {{ .Release.Name | quote }}

@@ -21,10 +21,8 @@ spec:
         {{- toYaml . | nindent 8 }}
       {{- end }}
     spec:
-      serviceAccountName: {{ include "nodecast.serviceAccountName" . | quote }}
-      securityContext:
-        {{- toYaml .Values.podSecurityContext | nindent 8 }}
-      {{- range $field := list "imagePullSecrets" "priorityClassName" "nodeSelector" "tolerations" "affinity" "topologySpreadConstraints" }}
+      {{- include "nodecast.podSettings" . | nindent 6 }}
+      {{- range $field := list "affinity" "topologySpreadConstraints" }}
       {{- with get $.Values $field }}
       {{- toYaml (dict $field .) | nindent 6 }}
       {{- end }}
@@ -42,8 +40,7 @@ spec:
       {{- end }}
       containers:
         - name: nodecast
-          image: {{ include "nodecast.image" . | quote }}
-          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          {{- include "nodecast.containerSettings" . | nindent 10 }}
           args:
             - run
             - {{ printf "--http-address=%s:%v" .Values.metrics.host .Values.metrics.port | quote }}
@@ -69,10 +66,6 @@ spec:
             {{- range .Values.extraArgs }}
             - {{ . | quote }}
             {{- end }}
-          {{- with .Values.extraEnv }}
-          env:
-            {{- toYaml . | nindent 12 }}
-          {{- end }}
           ports:
             - {name: http, containerPort: {{ .Values.metrics.port }}}
           livenessProbe:
@@ -83,7 +76,3 @@ spec:
             httpGet: {path: /readyz, port: http}
             periodSeconds: 5
             timeoutSeconds: 3
-          resources:
-            {{- toYaml .Values.resources | nindent 12 }}
-          securityContext:
-            {{- toYaml .Values.securityContext | nindent 12 }}

@@ -59,6 +59,14 @@ pub async fn check(snapshot: &Snapshot) -> Vec<CheckLine> {
     ]
 }
 
+/// Checks the install that should hold this Lease.
+pub async fn check_one(reader: &Reader, lease: ObjectKey) -> Result<Vec<CheckLine>, ReadError> {
+    // The chart names its Lease and its Deployment alike.
+    let deployment = lease.clone();
+    let lease = ControllerLease::get(reader, lease, deployment).await?;
+    Ok(vec![check_crds(reader).await?, judge_leases(&[lease])])
+}
+
 async fn check_crds(reader: &Reader) -> Result<CheckLine, ReadError> {
     let code = CheckCode::CrdsOutdated;
     let mut outdated = Vec::new();
@@ -102,10 +110,15 @@ async fn check_leader(snapshot: &Snapshot, reader: &Reader) -> Result<CheckLine,
             "Install the chart, unless the controller runs without --leader-elect",
         ));
     }
+    Ok(judge_leases(&leases))
+}
+
+fn judge_leases(leases: &[ControllerLease]) -> CheckLine {
+    let code = CheckCode::NoLeader;
     let faults = leases.iter().filter_map(ControllerLease::fault);
     let line = CheckLine::of_faults(code, faults.map(|it| (Grade::Fail, it)).collect());
     let keys = joined(leases.iter().map(|lease| &lease.key), " and ");
-    Ok(line.unwrap_or_else(|| CheckLine::pass(code, format_args!("A leader holds Lease {keys}"))))
+    line.unwrap_or_else(|| CheckLine::pass(code, format_args!("A leader holds Lease {keys}")))
 }
 
 fn all_leases() -> Collection {
@@ -122,19 +135,12 @@ async fn leases_of_deployments(
         let Some(key) = lease_of(&deployment) else {
             continue;
         };
-        let collection = all_leases().within(&key.namespace);
-        let found = collection.get(&reader.client, &key.name).await;
         let metadata = &deployment.metadata;
-        leases.push(ControllerLease {
-            object: found
-                .map_err(|failure| reader.error(&failure))?
-                .unwrap_or_default(),
-            deployment: Some(ObjectKey::new(
-                metadata.namespace.as_deref().unwrap_or_default(),
-                metadata.name.as_deref().unwrap_or_default(),
-            )),
-            key,
-        });
+        let deployment = ObjectKey::new(
+            metadata.namespace.as_deref().unwrap_or_default(),
+            metadata.name.as_deref().unwrap_or_default(),
+        );
+        leases.push(ControllerLease::get(reader, key, deployment).await?);
     }
     Ok(leases)
 }
@@ -181,6 +187,22 @@ async fn leases_by_name(reader: &Reader) -> Result<Vec<ControllerLease>, ReadErr
 }
 
 impl ControllerLease {
+    async fn get(
+        reader: &Reader,
+        key: ObjectKey,
+        deployment: ObjectKey,
+    ) -> Result<Self, ReadError> {
+        let collection = all_leases().within(&key.namespace);
+        let found = collection.get(&reader.client, &key.name).await;
+        Ok(Self {
+            object: found
+                .map_err(|failure| reader.error(&failure))?
+                .unwrap_or_default(),
+            deployment: Some(deployment),
+            key,
+        })
+    }
+
     /// How it has lapsed, or None while it is held.
     fn lapse(&self) -> Option<String> {
         let renewed = self.object.text("spec.renewTime").parse::<Timestamp>();

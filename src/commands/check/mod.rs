@@ -19,6 +19,7 @@ pub use self::line::{CheckCode, CheckLine, Grade};
 use super::clusters;
 use crate::autoscaler::ChartValues;
 use crate::autoscaler::checks::AdviceInputs;
+use crate::cluster::Reader;
 use crate::cluster::kubeconfig_secret::secret_of;
 use crate::model::text::first_few;
 use crate::model::{CLUSTER_API, GroupKind, ObjectKey};
@@ -97,6 +98,16 @@ impl Checkup {
             clusters.push(evidence.check());
         }
         Ok(Self { checks, clusters })
+    }
+
+    /// It needs only the controller's own rights. What it may not read is an error, since a test must not pass unseen.
+    pub async fn of_install(request: &SnapshotRequest, lease: &str) -> Result<Self, InputError> {
+        let reader = Reader::for_management(&request.connection).await?;
+        let namespace = request.namespace_or(reader.client.default_namespace());
+        Ok(Self {
+            checks: install::check_one(&reader, ObjectKey::new(&namespace, lease)).await?,
+            clusters: Vec::new(),
+        })
     }
 
     /// For a management cluster that answers, and does not show its groups.
