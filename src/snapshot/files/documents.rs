@@ -1,29 +1,27 @@
 //! Reads the objects in JSON or YAML documents one at a time, so that a long `List` is never held
 //! as a tree.
 
+use std::borrow::Cow;
 use std::{fmt, io};
 
+use serde::Deserializer;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, MapAccess, SeqAccess};
-use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
-use serde_saphyr::{Options, Spanned};
 
 use crate::model::json::Json;
-use crate::model::text::clipped;
+use crate::model::yaml::{self, Fault, Fields, Limits, RepeatedKeys, ScalarRules};
 
-const DEEPEST: usize = 100;
-const MAX_VALUES_FROM_ALIASES: usize = 1_000_000;
-const MAX_BYTES_FROM_ALIASES: usize = 16 << 20;
+const LIMITS: Limits = Limits {
+    depth: 100,
+    values: usize::MAX,
+    values_from_aliases: 1_000_000,
+    bytes_from_aliases: 16 << 20,
+};
 
 /// Text that can be read twice: as JSON, and then as YAML.
 pub trait Text {
-    fn size(&self) -> usize;
     fn json(&self) -> io::Result<impl serde_json::de::Read<'_>>;
-    fn yaml<T: DeserializeOwned>(
-        &self,
-        options: Options,
-        each: impl FnMut(Result<T, serde_saphyr::Error>) -> Result<(), DocumentError>,
-    ) -> Result<(), DocumentError>;
+    fn yaml(&self) -> io::Result<Cow<'_, str>>;
 }
 
 /// Takes in the objects as they are read.
@@ -44,17 +42,20 @@ pub enum DocumentError {
     Io(#[from] io::Error),
     #[error("it breaks off at line {0}")]
     Truncated(usize),
-    #[error("{0}")]
-    Syntax(String),
+    #[error(transparent)]
+    NotJson(serde_json::Error),
+    #[error(transparent)]
+    NotYaml(yaml::InvalidYaml),
     #[error(
-        "{0}. The limits are {DEEPEST} levels, and {MAX_VALUES_FROM_ALIASES} values or {mib} MiB \
-         from aliases",
-        mib = MAX_BYTES_FROM_ALIASES >> 20
+        "{0}. The limits are {levels} levels, and {values} values or {mib} MiB from aliases",
+        levels = LIMITS.depth,
+        values = LIMITS.values_from_aliases,
+        mib = LIMITS.bytes_from_aliases >> 20
     )]
-    PastLimit(String),
+    PastLimit(yaml::InvalidYaml),
     /// The text itself is not quoted, because it may be a secret.
     #[error("line {0} has plain text where a Kubernetes object should be")]
-    PlainText(u64),
+    PlainText(usize),
 }
 
 /// Reads objects, `List`s and arrays, one after the other.
@@ -66,18 +67,26 @@ pub fn read<C: Collector>(text: &(impl Text + ?Sized)) -> Result<C, DocumentErro
         Err(error) => error,
     };
     let mut collector = C::default();
-    text.yaml(yaml_options(text.size()), |parsed| {
-        let document: Spanned<Document<C::Item>> =
-            parsed.map_err(|not_yaml| syntax_error(&not_json, &not_yaml))?;
-        if document.value.content == Content::Text {
-            return Err(DocumentError::PlainText(document.referenced.line()));
+    let text = text.yaml()?;
+    let mut reader = yaml::YamlReader::new(
+        &text,
+        ScalarRules::Kubernetes,
+        RepeatedKeys::Refused,
+        LIMITS,
+    );
+    loop {
+        let document = reader.document(Some(&mut |_: &Fields, item| {
+            collector.add(Compact::from_tree(item))
+        }));
+        match document {
+            Ok(None) => return Ok(collector),
+            Ok(Some(Value::Null | Value::Array(_))) => {}
+            Ok(Some(list)) if list.text("kind").ends_with("List") => {}
+            Ok(Some(object @ Value::Object(_))) => collector.add(Compact::from_tree(object)),
+            Ok(Some(_)) => return Err(DocumentError::PlainText(reader.line())),
+            Err(not_yaml) => return Err(syntax_error(not_json, not_yaml)),
         }
-        for item in document.value.items {
-            collector.add(item);
-        }
-        Ok(())
-    })?;
-    Ok(collector)
+    }
 }
 
 fn read_json<'de, C: Collector>(text: impl serde_json::de::Read<'de>) -> serde_json::Result<C> {
@@ -93,88 +102,22 @@ fn read_json<'de, C: Collector>(text: impl serde_json::de::Read<'de>) -> serde_j
     Ok(collector)
 }
 
-/// The file's size bounds everything but nesting and aliases.
-fn yaml_options(size: usize) -> Options {
-    serde_saphyr::options! {
-        budget: serde_saphyr::budget! {
-            max_depth: DEEPEST,
-            max_events: usize::MAX,
-            max_nodes: usize::MAX,
-            max_documents: usize::MAX,
-            max_reader_input_bytes: None,
-            max_total_scalar_bytes: size + MAX_BYTES_FROM_ALIASES,
-            max_total_comment_bytes: usize::MAX,
-            max_aliases: MAX_VALUES_FROM_ALIASES,
-            max_anchors: MAX_VALUES_FROM_ALIASES,
-            max_merge_keys: MAX_VALUES_FROM_ALIASES,
-            enforce_alias_anchor_ratio: false,
-        },
-        alias_limits: serde_saphyr::alias_limits! {
-            max_total_replayed_events: MAX_VALUES_FROM_ALIASES,
-        },
-        legacy_octal_numbers: true,
-        emit_comments: false,
-        with_snippet: false,
-    }
-}
-
 /// The text is taken to be meant for the parser that got further.
-fn syntax_error(not_json: &serde_json::Error, not_yaml: &serde_saphyr::Error) -> DocumentError {
-    if let Some(place) = not_yaml.location()
-        && place.line() < not_json.line() as u64
-    {
-        return DocumentError::Syntax(not_json.to_string());
-    }
-    let message = not_yaml
-        .without_snippet()
-        .render_with_formatter(&serde_saphyr::UserMessageFormatter);
-    let message = clipped(&message, 300);
-    if message.contains("budget") || message.contains("limit") {
-        DocumentError::PastLimit(message)
-    } else {
-        DocumentError::Syntax(message)
+fn syntax_error(not_json: serde_json::Error, not_yaml: yaml::InvalidYaml) -> DocumentError {
+    match &not_yaml.fault {
+        _ if not_yaml.line < not_json.line() => DocumentError::NotJson(not_json),
+        Fault::PastLimit => DocumentError::PastLimit(not_yaml),
+        _ => DocumentError::NotYaml(not_yaml),
     }
 }
 
 impl Text for str {
-    fn size(&self) -> usize {
-        self.len()
-    }
-
     fn json(&self) -> io::Result<impl serde_json::de::Read<'_>> {
         Ok(serde_json::de::StrRead::new(self))
     }
 
-    fn yaml<T: DeserializeOwned>(
-        &self,
-        options: Options,
-        mut each: impl FnMut(Result<T, serde_saphyr::Error>) -> Result<(), DocumentError>,
-    ) -> Result<(), DocumentError> {
-        match serde_saphyr::from_multiple_with_options(self, options) {
-            Ok(documents) => documents.into_iter().map(Ok).try_for_each(each),
-            Err(error) => each(Err(error)),
-        }
-    }
-}
-
-impl Compact for Value {
-    fn from_tree(tree: Value) -> Self {
-        tree
-    }
-}
-
-/// The YAML parser takes no callback, so a document's objects are gathered first.
-struct Document<T> {
-    items: Vec<T>,
-    content: Content,
-}
-
-impl<'de, T: Compact> Deserialize<'de> for Document<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut items = Vec::new();
-        let content =
-            Items(&mut |tree| items.push(T::from_tree(tree))).deserialize(deserializer)?;
-        Ok(Self { items, content })
+    fn yaml(&self) -> io::Result<Cow<'_, str>> {
+        Ok(self.into())
     }
 }
 

@@ -1,5 +1,6 @@
-//! A dump of a workload cluster. It can be hundreds of megabytes, so it is read as a stream.
+//! A dump of a workload cluster. It can be hundreds of megabytes, so JSON is read as a stream.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, BufReader, Read};
@@ -7,7 +8,6 @@ use std::path::Path;
 
 use k8s_openapi::jiff::Timestamp;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 use strum::IntoEnumIterator;
@@ -101,7 +101,6 @@ struct Dump<'a> {
     observer: &'a dyn Observer,
     /// A pipe's bytes are kept, because it cannot be read a second time.
     piped: Option<Vec<u8>>,
-    size: usize,
     written: Option<Timestamp>,
 }
 
@@ -112,7 +111,6 @@ impl<'a> Dump<'a> {
             return Ok(Self {
                 path,
                 observer,
-                size: bytes.len(),
                 piped: Some(bytes),
                 written: None,
             });
@@ -124,7 +122,6 @@ impl<'a> Dump<'a> {
             path,
             observer,
             piped: None,
-            size: metadata.len() as usize,
             written: modified.and_then(|time| time.try_into().ok()),
         })
     }
@@ -144,20 +141,12 @@ impl<'a> Dump<'a> {
 }
 
 impl Text for Dump<'_> {
-    fn size(&self) -> usize {
-        self.size
-    }
-
     fn json(&self) -> io::Result<impl serde_json::de::Read<'_>> {
         Ok(serde_json::de::IoRead::new(self.stream()?))
     }
 
-    fn yaml<T: DeserializeOwned>(
-        &self,
-        options: serde_saphyr::Options,
-        each: impl FnMut(Result<T, serde_saphyr::Error>) -> Result<(), DocumentError>,
-    ) -> Result<(), DocumentError> {
-        serde_saphyr::read_with_options(&mut self.stream()?, options).try_for_each(each)
+    fn yaml(&self) -> io::Result<Cow<'_, str>> {
+        Ok(io::read_to_string(self.stream()?)?.into())
     }
 }
 
