@@ -1,24 +1,20 @@
-//! A dump of a workload cluster. It can be hundreds of megabytes, so JSON is read as a stream.
+//! A dump of a workload cluster.
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::fs::File;
-use std::io::{self, BufReader, Read};
 use std::path::Path;
 
-use k8s_openapi::jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 use strum::IntoEnumIterator;
 
 use super::WorkloadCluster;
+use super::dump_file::DumpFile;
 use super::error::ObjectError;
 use crate::autoscaler::scheduler::{Workload, WorkloadKind};
 use crate::model::json::Json;
 use crate::model::{GroupKind, ObjectKey, label, spelling};
-use crate::snapshot::files::TextStream;
-use crate::snapshot::files::documents::{self, Collector, Compact, DocumentError, Text};
+use crate::snapshot::files::documents::{self, Collector, Compact, DocumentError};
 use crate::snapshot::{InputError, Observer, files};
 
 #[derive(Debug, thiserror::Error)]
@@ -64,7 +60,7 @@ fn read(
     owner: &ObjectKey,
     observer: &dyn Observer,
 ) -> Result<WorkloadCluster, DumpError> {
-    let dump = Dump::open(path, observer).map_err(DocumentError::Io)?;
+    let dump = DumpFile::open(path, observer).map_err(DocumentError::Io)?;
     let DumpContent {
         mut cluster,
         outcome,
@@ -93,60 +89,6 @@ fn check_is_of(workload: &Workload, cluster: &ObjectKey) -> Result<(), DumpError
             wanted: cluster.name.to_string(),
         }),
         _ => Ok(()),
-    }
-}
-
-struct Dump<'a> {
-    path: &'a Path,
-    observer: &'a dyn Observer,
-    /// A pipe's bytes are kept, because it cannot be read a second time.
-    piped: Option<Vec<u8>>,
-    written: Option<Timestamp>,
-}
-
-impl<'a> Dump<'a> {
-    fn open(path: &'a Path, observer: &'a dyn Observer) -> io::Result<Self> {
-        if !path.is_file() {
-            let bytes = files::bytes_of(path)?;
-            return Ok(Self {
-                path,
-                observer,
-                piped: Some(bytes),
-                written: None,
-            });
-        }
-        let metadata = path.metadata()?;
-        files::check_size(metadata.len())?;
-        let modified = metadata.modified().ok();
-        Ok(Self {
-            path,
-            observer,
-            piped: None,
-            written: modified.and_then(|time| time.try_into().ok()),
-        })
-    }
-
-    fn stream(&self) -> io::Result<impl Read> {
-        let bytes: Box<dyn Read> = match &self.piped {
-            Some(bytes) => Box::new(&bytes[..]),
-            None => Box::new(File::open(self.path)?),
-        };
-        let counted = Counted {
-            bytes,
-            so_far: 0,
-            observer: self.observer,
-        };
-        Ok(BufReader::with_capacity(1 << 16, TextStream::new(counted)))
-    }
-}
-
-impl Text for Dump<'_> {
-    fn json(&self) -> io::Result<impl serde_json::de::Read<'_>> {
-        Ok(serde_json::de::IoRead::new(self.stream()?))
-    }
-
-    fn yaml(&self) -> io::Result<Cow<'_, str>> {
-        Ok(io::read_to_string(self.stream()?)?.into())
     }
 }
 
@@ -208,20 +150,4 @@ fn add(cluster: &mut WorkloadCluster, text: &str) -> Result<(), ObjectError> {
         return Err(ObjectError::UnknownKind);
     }
     cluster.add(&GroupKind::new(group, &kind), version, text)
-}
-
-/// Tells the observer how much has been read.
-struct Counted<'a> {
-    bytes: Box<dyn Read + 'a>,
-    so_far: usize,
-    observer: &'a dyn Observer,
-}
-
-impl Read for Counted<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.bytes.read(buffer)?;
-        self.so_far += length;
-        self.observer.progress("MiB of the dump", self.so_far >> 20);
-        Ok(length)
-    }
 }

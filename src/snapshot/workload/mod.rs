@@ -3,6 +3,7 @@
 mod cluster;
 mod decode;
 mod dump;
+mod dump_file;
 mod error;
 mod parse;
 mod pod_file;

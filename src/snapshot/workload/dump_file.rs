@@ -1,0 +1,82 @@
+//! One file of a dump. It can be hundreds of megabytes, so JSON is read as a stream.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, BufReader, Read};
+use std::path::Path;
+
+use k8s_openapi::jiff::Timestamp;
+
+use crate::snapshot::files::TextStream;
+use crate::snapshot::files::documents::Text;
+use crate::snapshot::{Observer, files};
+
+pub struct DumpFile<'a> {
+    path: &'a Path,
+    observer: &'a dyn Observer,
+    /// A pipe's bytes are kept, because it cannot be read a second time.
+    piped: Option<Vec<u8>>,
+    pub written: Option<Timestamp>,
+}
+
+impl<'a> DumpFile<'a> {
+    pub fn open(path: &'a Path, observer: &'a dyn Observer) -> io::Result<Self> {
+        if !path.is_file() {
+            let bytes = files::bytes_of(path)?;
+            return Ok(Self {
+                path,
+                observer,
+                piped: Some(bytes),
+                written: None,
+            });
+        }
+        let metadata = path.metadata()?;
+        files::check_size(metadata.len())?;
+        let modified = metadata.modified().ok();
+        Ok(Self {
+            path,
+            observer,
+            piped: None,
+            written: modified.and_then(|time| time.try_into().ok()),
+        })
+    }
+
+    fn stream(&self) -> io::Result<impl Read> {
+        let bytes: Box<dyn Read> = match &self.piped {
+            Some(bytes) => Box::new(&bytes[..]),
+            None => Box::new(File::open(self.path)?),
+        };
+        let counted = Counted {
+            bytes,
+            so_far: 0,
+            observer: self.observer,
+        };
+        Ok(BufReader::with_capacity(1 << 16, TextStream::new(counted)))
+    }
+}
+
+impl Text for DumpFile<'_> {
+    fn json(&self) -> io::Result<impl serde_json::de::Read<'_>> {
+        Ok(serde_json::de::IoRead::new(self.stream()?))
+    }
+
+    fn yaml(&self) -> io::Result<Cow<'_, str>> {
+        Ok(io::read_to_string(self.stream()?)?.into())
+    }
+}
+
+/// Tells the observer how much has been read.
+struct Counted<'a> {
+    bytes: Box<dyn Read + 'a>,
+    so_far: usize,
+    observer: &'a dyn Observer,
+}
+
+impl Read for Counted<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.bytes.read(buffer)?;
+        self.so_far += length;
+        self.observer.progress("MiB of the dump", self.so_far >> 20);
+        Ok(length)
+    }
+}
