@@ -13,7 +13,8 @@ use crate::model::ObjectKey;
 #[derive(Default)]
 pub struct WorkloadCluster {
     pub workload: Workload,
-    /// The moment that it shows. For a dump, that is when the file was written.
+    pub is_dump: bool,
+    /// When the dump was made, if it shows that.
     pub taken: Option<Timestamp>,
     pub autoscalers: Vec<Autoscaler>,
     pub rbac: Rbac,

@@ -9,6 +9,7 @@ use serde_json::value::{RawValue, to_raw_value};
 use strum::IntoEnumIterator;
 
 use super::WorkloadCluster;
+use super::clock::DumpClock;
 use super::dump_file::DumpFile;
 use super::error::ObjectError;
 use crate::autoscaler::scheduler::{Workload, WorkloadKind};
@@ -63,12 +64,14 @@ fn read(
     let dump = DumpFile::open(path, observer).map_err(DocumentError::Io)?;
     let DumpContent {
         mut cluster,
+        clock,
         outcome,
     } = documents::read(&dump)?;
     outcome?;
     check_is_of(&cluster.workload, owner)?;
     cluster.rbac.is_complete = !cluster.rbac.cluster_role_bindings.is_empty();
-    cluster.taken = dump.written;
+    cluster.is_dump = true;
+    cluster.taken = clock.time_of(&cluster);
     cluster.finish();
     Ok(cluster)
 }
@@ -95,6 +98,7 @@ fn check_is_of(workload: &Workload, cluster: &ObjectKey) -> Result<(), DumpError
 /// The objects up to the first that is invalid.
 struct DumpContent {
     cluster: WorkloadCluster,
+    clock: DumpClock,
     outcome: Result<(), DumpError>,
 }
 
@@ -104,6 +108,7 @@ impl Default for DumpContent {
         cluster.workload.known.extend(WorkloadKind::iter());
         Self {
             cluster,
+            clock: DumpClock::default(),
             outcome: Ok(()),
         }
     }
@@ -114,7 +119,7 @@ impl Collector for DumpContent {
 
     fn add(&mut self, object: Box<RawValue>) {
         if self.outcome.is_ok()
-            && let Err(what) = add(&mut self.cluster, object.get())
+            && let Err(what) = add(&mut self.cluster, &mut self.clock, object.get())
         {
             let object: Value = serde_json::from_str(object.get()).unwrap_or_default();
             let object = format!("{} {}", object.text("kind"), ObjectKey::of(&object));
@@ -136,7 +141,11 @@ struct TypeFields {
     kind: String,
 }
 
-fn add(cluster: &mut WorkloadCluster, text: &str) -> Result<(), ObjectError> {
+fn add(
+    cluster: &mut WorkloadCluster,
+    clock: &mut DumpClock,
+    text: &str,
+) -> Result<(), ObjectError> {
     let Ok(TypeFields { api_version, kind }) = serde_json::from_str(text) else {
         return Ok(());
     };
@@ -149,5 +158,7 @@ fn add(cluster: &mut WorkloadCluster, text: &str) -> Result<(), ObjectError> {
     {
         return Err(ObjectError::UnknownKind);
     }
-    cluster.add(&GroupKind::new(group, &kind), version, text)
+    let kind = GroupKind::new(group, &kind);
+    clock.note(&kind, text);
+    cluster.add(&kind, version, text)
 }

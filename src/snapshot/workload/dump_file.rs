@@ -5,8 +5,6 @@ use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::Path;
 
-use k8s_openapi::jiff::Timestamp;
-
 use crate::snapshot::files::TextStream;
 use crate::snapshot::files::documents::Text;
 use crate::snapshot::{Observer, files};
@@ -16,28 +14,20 @@ pub struct DumpFile<'a> {
     observer: &'a dyn Observer,
     /// A pipe's bytes are kept, because it cannot be read a second time.
     piped: Option<Vec<u8>>,
-    pub written: Option<Timestamp>,
 }
 
 impl<'a> DumpFile<'a> {
     pub fn open(path: &'a Path, observer: &'a dyn Observer) -> io::Result<Self> {
-        if !path.is_file() {
-            let bytes = files::bytes_of(path)?;
-            return Ok(Self {
-                path,
-                observer,
-                piped: Some(bytes),
-                written: None,
-            });
+        let mut piped = None;
+        if path.is_file() {
+            files::check_size(path.metadata()?.len())?;
+        } else {
+            piped = Some(files::bytes_of(path)?);
         }
-        let metadata = path.metadata()?;
-        files::check_size(metadata.len())?;
-        let modified = metadata.modified().ok();
         Ok(Self {
             path,
             observer,
-            piped: None,
-            written: modified.and_then(|time| time.try_into().ok()),
+            piped,
         })
     }
 

@@ -1,5 +1,6 @@
 //! A workload cluster, from a dump or from its API server.
 
+mod clock;
 mod cluster;
 mod decode;
 mod dump;
