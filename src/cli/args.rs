@@ -236,14 +236,14 @@ pub struct ExplainArgs {
 
 #[derive(Args)]
 pub struct WorkloadArgs {
-    /// A dump of the workload cluster, or - for standard input [default: read it through the Secret
-    /// CLUSTER-kubeconfig]
+    /// A dump of the workload cluster: a file, a folder or - for standard input; repeatable
+    /// [default: read the cluster through the Secret CLUSTER-kubeconfig]
     #[arg(
         long,
-        value_name = "FILE",
+        value_name = "PATH",
         conflicts_with_all = ["workload_kubeconfig", "workload_context"]
     )]
-    pub workload: Option<PathBuf>,
+    pub workload: Vec<PathBuf>,
     /// The workload cluster's kubeconfig
     #[arg(long, value_name = "FILE")]
     pub workload_kubeconfig: Option<PathBuf>,
@@ -380,8 +380,8 @@ impl FleetArgs {
 impl WorkloadArgs {
     /// Returns `None` if no flag says where the workload cluster is.
     pub fn source(&self) -> Option<WorkloadSource> {
-        if let Some(file) = &self.workload {
-            return Some(WorkloadSource::Dump(file.clone()));
+        if !self.workload.is_empty() {
+            return Some(WorkloadSource::Dump(self.workload.clone()));
         }
         if self.workload_kubeconfig.is_none() && self.workload_context.is_none() {
             return None;

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::binary::nodecast;
+use crate::repositories::in_folder;
 use crate::support::process::Ran;
 use crate::support::stories::*;
 
@@ -89,5 +90,37 @@ fn a_dump_that_cannot_be_used_is_refused() {
     ] {
         let ran = why(dump.as_bytes(), false);
         assert!(ran.code == 2 && ran.err.contains(said), "{ran:?}");
+    }
+}
+
+#[test]
+fn a_dump_may_be_a_folder_or_several_files_and_the_later_copy_counts() {
+    let fleet = json!(work(1)).to_string();
+    let nodes = json!([node("a")]).to_string();
+    let waiting = pending("job", "64", 1).to_string();
+    let placed = running("job", "1", "a").to_string();
+    let ended = but(running("job", "1", "a"), "status: {phase: Succeeded}").to_string();
+    let files = [
+        ("fleet.json", &*fleet),
+        ("dump/nodes.json", &nodes),
+        ("dump/default/pods.json", &waiting),
+        ("dump/default/job/logs.txt", "no object"),
+        ("placed.json", &placed),
+        ("ended.json", &ended),
+    ];
+    for (dumps, is_pending) in [
+        ("dump", true),
+        ("dump --workload placed.json", false),
+        ("dump --workload ended.json", false),
+        ("ended.json --workload placed.json --workload dump", true),
+    ] {
+        let arguments = format!("why -f fleet.json --at {NOW} --workload {dumps}");
+        let ran = in_folder(&arguments, &files);
+        assert_eq!(ran.code, i32::from(is_pending), "{dumps}: {ran:?}");
+        assert_eq!(
+            ran.out.contains("default/job"),
+            is_pending,
+            "{dumps}: {ran:?}"
+        );
     }
 }

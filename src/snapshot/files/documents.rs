@@ -25,10 +25,12 @@ pub trait Text {
 }
 
 /// Takes in the objects as they are read.
-pub trait Collector: Default {
+pub trait Collector {
     type Item: Compact;
 
     fn add(&mut self, item: Self::Item);
+    /// The text has turned out not to be JSON, and its objects are about to come again.
+    fn start_over(&mut self);
 }
 
 /// A form of an object that is smaller than its tree.
@@ -59,14 +61,17 @@ pub enum DocumentError {
 }
 
 /// Reads objects, `List`s and arrays, one after the other.
-pub fn read<C: Collector>(text: &(impl Text + ?Sized)) -> Result<C, DocumentError> {
+pub fn read(
+    text: &(impl Text + ?Sized),
+    collector: &mut impl Collector,
+) -> Result<(), DocumentError> {
     // JSON is tried first, because it is quicker and because a stream of JSON objects is not YAML.
-    let not_json = match read_json(text.json()?) {
-        Ok(collector) => return Ok(collector),
+    let not_json = match read_json(text.json()?, collector) {
+        Ok(()) => return Ok(()),
         Err(error) if error.is_eof() => return Err(DocumentError::Truncated(error.line())),
         Err(error) => error,
     };
-    let mut collector = C::default();
+    collector.start_over();
     let text = text.yaml()?;
     let mut reader = yaml::YamlReader::new(
         &text,
@@ -79,7 +84,7 @@ pub fn read<C: Collector>(text: &(impl Text + ?Sized)) -> Result<C, DocumentErro
             collector.add(Compact::from_tree(item))
         }));
         match document {
-            Ok(None) => return Ok(collector),
+            Ok(None) => return Ok(()),
             Ok(Some(Value::Null | Value::Array(_))) => {}
             Ok(Some(list)) if list.text("kind").ends_with("List") => {}
             Ok(Some(object @ Value::Object(_))) => collector.add(Compact::from_tree(object)),
@@ -89,8 +94,10 @@ pub fn read<C: Collector>(text: &(impl Text + ?Sized)) -> Result<C, DocumentErro
     }
 }
 
-fn read_json<'de, C: Collector>(text: impl serde_json::de::Read<'de>) -> serde_json::Result<C> {
-    let mut collector = C::default();
+fn read_json<'de>(
+    text: impl serde_json::de::Read<'de>,
+    collector: &mut impl Collector,
+) -> serde_json::Result<()> {
     let mut json = serde_json::Deserializer::new(text);
     while json.end().is_err() {
         if Items(&mut |item| collector.add(item)).deserialize(&mut json)? == Content::Text {
@@ -99,7 +106,7 @@ fn read_json<'de, C: Collector>(text: impl serde_json::de::Read<'de>) -> serde_j
             ));
         }
     }
-    Ok(collector)
+    Ok(())
 }
 
 /// The text is taken to be meant for the parser that got further.

@@ -24,5 +24,5 @@ pub use object::Object;
 pub use objects::Objects;
 pub use overlay::Overlay;
 pub use read::{Manifests, read, read_for_forecast};
-pub use repository::Excluded;
+pub use repository::{Excluded, files_below, is_manifest};
 pub use source::{TextStream, bytes_of, check_size, name_of, text_of};

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::documents::{self, Collector, Compact};
 use super::rendering::{self, Unrendered};
-use super::repository::Excluded;
+use super::repository::{Excluded, is_manifest};
 use super::source::{name_of, text_of};
 use super::{FileError, Object, Objects, expand_and_index, parallel, repository};
 use crate::model::text::{counted, first_few};
@@ -100,7 +100,7 @@ impl Reading {
     ) -> Result<Self, FileError> {
         let mut reading = Self::default();
         for root in paths {
-            let files = repository::files(root, excluded, warn)?;
+            let files = repository::files_below(root, is_manifest, excluded, warn)?;
             reading.add_files(&files, !root.is_dir(), warn);
         }
         if reading.errors.is_empty() {
@@ -182,8 +182,8 @@ fn read_file(path: &Path, is_named: bool) -> Result<Content, FileError> {
         Some(Unrendered::Harmless) => return Ok(Content::PassedOver),
         Some(Unrendered::Doubtful(warning)) => warnings.push(warning),
         Some(Unrendered::Same) => {}
-        None => match documents::read(text.as_str()) {
-            Ok(Parsed(parsed)) => objects = parsed,
+        None => match documents::read(text.as_str(), &mut objects) {
+            Ok(()) => {}
             Err(_) if may_pass_over(&text, is_named) => return Ok(Content::PassedOver),
             Err(why) => {
                 let why = rendering::as_helm_template(&text).unwrap_or(why.to_string());
@@ -218,9 +218,9 @@ fn may_pass_over(text: &str, is_named: bool) -> bool {
 }
 
 /// The objects in an item of a document. There are several if the item is itself a `List`.
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 #[serde(from = "Value")]
-struct Parsed(Vec<Object>);
+pub struct Parsed(Vec<Object>);
 
 impl From<Value> for Parsed {
     fn from(mut item: Value) -> Self {
@@ -239,10 +239,14 @@ impl Compact for Parsed {
     }
 }
 
-impl Collector for Parsed {
-    type Item = Self;
+impl Collector for Vec<Object> {
+    type Item = Parsed;
 
-    fn add(&mut self, item: Self) {
-        self.0.extend(item.0);
+    fn add(&mut self, item: Parsed) {
+        self.extend(item.0);
+    }
+
+    fn start_over(&mut self) {
+        self.clear();
     }
 }

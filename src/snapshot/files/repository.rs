@@ -62,8 +62,10 @@ impl Excluded {
     }
 }
 
-pub fn files(
+/// A `root` that is no folder is returned as it is.
+pub fn files_below(
     root: &Path,
+    is_wanted: fn(&Path) -> bool,
     excluded: &Excluded,
     warn: &dyn Fn(String),
 ) -> Result<Vec<PathBuf>, FileError> {
@@ -80,7 +82,7 @@ pub fn files(
     let mut files = Vec::new();
     for entry in entries {
         match entry {
-            Ok(entry) if entry.file_type().is_file() && is_manifest(entry.path()) => {
+            Ok(entry) if entry.file_type().is_file() && is_wanted(entry.path()) => {
                 files.push(entry.into_path())
             }
             Ok(_) => {}

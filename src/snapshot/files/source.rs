@@ -26,7 +26,8 @@ pub fn check_size(bytes: u64) -> io::Result<()> {
     }
     let limit = LARGEST_FILE >> 30;
     Err(io::Error::other(format!(
-        "it is larger than the limit of {limit} GiB. Split it, for example by namespace"
+        "it is larger than the limit of {limit} GiB. Split it, for example by namespace, and pass \
+         the folder of the parts"
     )))
 }
 

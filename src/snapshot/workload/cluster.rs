@@ -40,7 +40,7 @@ impl WorkloadCluster {
             .filter(|event| pod.created.is_none_or(|created| event.time >= created))
     }
 
-    /// To be called once every object is in. A dump may list an object twice, and the later one counts.
+    /// To be called once every object is in. Of two DaemonSets of one name, the later counts.
     pub(super) fn finish(&mut self) {
         let mut lists =
             [&mut self.workload.pending, &mut self.workload.running].map(std::mem::take);

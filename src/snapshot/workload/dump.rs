@@ -1,21 +1,20 @@
-//! A dump of a workload cluster.
+//! A dump of a workload cluster, in one file or many.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
-use serde_json::Value;
-use serde_json::value::{RawValue, to_raw_value};
 use strum::IntoEnumIterator;
 
 use super::WorkloadCluster;
 use super::clock::DumpClock;
+use super::copies::Copies;
 use super::dump_file::DumpFile;
+use super::dumped::{Dumped, Header};
 use super::error::ObjectError;
 use crate::autoscaler::scheduler::{Workload, WorkloadKind};
-use crate::model::json::Json;
+use crate::model::text::first_few;
 use crate::model::{GroupKind, ObjectKey, label, spelling};
-use crate::snapshot::files::documents::{self, Collector, Compact, DocumentError};
+use crate::snapshot::files::documents::{self, Collector, DocumentError};
 use crate::snapshot::{InputError, Observer, files};
 
 #[derive(Debug, thiserror::Error)]
@@ -46,34 +45,45 @@ impl From<DocumentError> for DumpError {
     }
 }
 
+impl DumpError {
+    fn at(self, paths: &[impl AsRef<Path>]) -> InputError {
+        let names: Vec<_> = paths.iter().map(|it| files::name_of(it.as_ref())).collect();
+        InputError::Unusable(format!("{}: {self}", first_few(&names)))
+    }
+}
+
+/// Reads files and folders as one dump. Of two copies of an object, the later counts.
+///
 /// A Kind that is absent from the dump is taken to have no objects.
 pub fn read_dump(
-    path: &Path,
+    roots: &[PathBuf],
     owner: &ObjectKey,
     observer: &dyn Observer,
 ) -> Result<WorkloadCluster, InputError> {
-    read(path, owner, observer)
-        .map_err(|error| InputError::Unusable(format!("{}: {error}", files::name_of(path))))
-}
+    let mut paths = Vec::new();
+    for root in roots {
+        let warn = &|warning: String| observer.warn(&warning);
+        paths.extend(files::files_below(
+            root,
+            files::is_manifest,
+            &Default::default(),
+            warn,
+        )?);
+    }
+    let mut dump_files = Vec::new();
+    for path in &paths {
+        let opened = DumpFile::open(path, observer);
+        dump_files.push(opened.map_err(|why| DumpError::Unreadable(why.into()).at(&[path]))?);
+    }
 
-fn read(
-    path: &Path,
-    owner: &ObjectKey,
-    observer: &dyn Observer,
-) -> Result<WorkloadCluster, DumpError> {
-    let dump = DumpFile::open(path, observer).map_err(DocumentError::Io)?;
-    let DumpContent {
-        mut cluster,
-        clock,
-        outcome,
-    } = documents::read(&dump)?;
-    outcome?;
-    check_is_of(&cluster.workload, owner)?;
-    cluster.rbac.is_complete = !cluster.rbac.cluster_role_bindings.is_empty();
-    cluster.is_dump = true;
-    cluster.taken = clock.time_of(&cluster);
-    cluster.finish();
-    Ok(cluster)
+    let mut content = DumpContent::new(Copies::default());
+    content.read(&dump_files)?;
+    if let Some(copies) = content.copies.for_second_reading() {
+        content = DumpContent::new(copies);
+        content.read(&dump_files)?;
+    }
+    check_is_of(&content.cluster.workload, owner).map_err(|error| error.at(roots))?;
+    Ok(content.finish())
 }
 
 fn check_is_of(workload: &Workload, cluster: &ObjectKey) -> Result<(), DumpError> {
@@ -99,66 +109,86 @@ fn check_is_of(workload: &Workload, cluster: &ObjectKey) -> Result<(), DumpError
 struct DumpContent {
     cluster: WorkloadCluster,
     clock: DumpClock,
-    outcome: Result<(), DumpError>,
+    copies: Copies,
+    invalid: Option<DumpError>,
 }
 
-impl Default for DumpContent {
-    fn default() -> Self {
+impl DumpContent {
+    fn new(copies: Copies) -> Self {
         let mut cluster = WorkloadCluster::default();
         cluster.workload.known.extend(WorkloadKind::iter());
         Self {
             cluster,
             clock: DumpClock::default(),
-            outcome: Ok(()),
+            copies,
+            invalid: None,
         }
+    }
+
+    fn read(&mut self, files: &[DumpFile<'_>]) -> Result<(), InputError> {
+        for file in files {
+            let unreadable = documents::read(file, self).err().map(DumpError::from);
+            if let Some(error) = unreadable.or(self.invalid.take()) {
+                return Err(error.at(&[file.path]));
+            }
+        }
+        Ok(())
+    }
+
+    fn add_object(&mut self, object: &Dumped) -> Result<(), ObjectError> {
+        let Header {
+            api_version,
+            kind,
+            metadata,
+        } = &object.header;
+        if kind.is_empty() {
+            return Ok(());
+        }
+        if api_version.is_empty() {
+            return Err(ObjectError::NoVersion);
+        }
+        let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+        if group.is_empty()
+            && (spelling::meant(kind, "Node Pod").is_some() || spelling::is_impossible_kind(kind))
+        {
+            return Err(ObjectError::UnknownKind);
+        }
+        let kind = GroupKind::new(group, kind);
+        let name = metadata.name.as_str();
+        let namespace = metadata.namespace.as_str().unwrap_or("default");
+        if name.is_some()
+            && self
+                .copies
+                .is_replaced(&(group, kind.kind(), namespace, name))
+        {
+            return Ok(());
+        }
+        self.clock.note(&kind, object.text.get());
+        self.cluster.add(&kind, version, object.text.get())
+    }
+
+    fn finish(self) -> WorkloadCluster {
+        let mut cluster = self.cluster;
+        cluster.rbac.is_complete = !cluster.rbac.cluster_role_bindings.is_empty();
+        cluster.is_dump = true;
+        cluster.taken = self.clock.time_of(&cluster);
+        cluster.finish();
+        cluster
     }
 }
 
 impl Collector for DumpContent {
-    type Item = Box<RawValue>;
+    type Item = Dumped;
 
-    fn add(&mut self, object: Box<RawValue>) {
-        if self.outcome.is_ok()
-            && let Err(what) = add(&mut self.cluster, &mut self.clock, object.get())
+    fn add(&mut self, object: Dumped) {
+        if self.invalid.is_none()
+            && let Err(what) = self.add_object(&object)
         {
-            let object: Value = serde_json::from_str(object.get()).unwrap_or_default();
-            let object = format!("{} {}", object.text("kind"), ObjectKey::of(&object));
-            self.outcome = Err(DumpError::InvalidObject { object, what });
+            let object = object.title();
+            self.invalid = Some(DumpError::InvalidObject { object, what });
         }
     }
-}
 
-impl Compact for Box<RawValue> {
-    fn from_tree(tree: Value) -> Self {
-        to_raw_value(&tree).unwrap_or_default()
-    }
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct TypeFields {
-    api_version: Option<String>,
-    kind: String,
-}
-
-fn add(
-    cluster: &mut WorkloadCluster,
-    clock: &mut DumpClock,
-    text: &str,
-) -> Result<(), ObjectError> {
-    let Ok(TypeFields { api_version, kind }) = serde_json::from_str(text) else {
-        return Ok(());
-    };
-    let Some(api_version) = api_version else {
-        return Err(ObjectError::NoVersion);
-    };
-    let (group, version) = api_version.split_once('/').unwrap_or(("", &api_version));
-    if group.is_empty()
-        && (spelling::meant(&kind, "Node Pod").is_some() || spelling::is_impossible_kind(&kind))
-    {
-        return Err(ObjectError::UnknownKind);
-    }
-    let kind = GroupKind::new(group, &kind);
-    clock.note(&kind, text);
-    cluster.add(&kind, version, text)
+    /// What comes again replaces what has come, as any later copy does.
+    fn start_over(&mut self) {}
 }

@@ -10,7 +10,7 @@ use crate::snapshot::files::documents::Text;
 use crate::snapshot::{Observer, files};
 
 pub struct DumpFile<'a> {
-    path: &'a Path,
+    pub path: &'a Path,
     observer: &'a dyn Observer,
     /// A pipe's bytes are kept, because it cannot be read a second time.
     piped: Option<Vec<u8>>,

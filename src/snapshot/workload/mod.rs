@@ -2,9 +2,11 @@
 
 mod clock;
 mod cluster;
+mod copies;
 mod decode;
 mod dump;
 mod dump_file;
+mod dumped;
 mod error;
 mod parse;
 mod pod_file;
@@ -25,7 +27,8 @@ use crate::cluster::{Reader, SecretError};
 use crate::model::ObjectKey;
 
 pub enum WorkloadSource {
-    Dump(PathBuf),
+    /// These files and folders make up one dump.
+    Dump(Vec<PathBuf>),
     Server(WorkloadAccess),
 }
 
