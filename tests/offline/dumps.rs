@@ -51,7 +51,20 @@ fn every_form_gives_the_same_answer() {
             .flat_map(u16::to_le_bytes)
             .collect()
     };
-    let forms: [Vec<u8>; 7] = [
+    let untyped = but(job.clone(), "{apiVersion: null, kind: null}");
+    let typed_list = json!({"apiVersion": "v1", "items": [untyped], "kind": "PodList"});
+    let forms: [Vec<u8>; 11] = [
+        format!("{typed_list}{backoff}").into(),
+        format!(r#"{{"kind": "PodList", "apiVersion": "v1", "items": [{untyped}]}}{backoff}"#)
+            .into(),
+        format!(
+            "{}---\n{backoff}",
+            serde_saphyr::to_string(&typed_list).unwrap()
+        )
+        .into(),
+        json!([typed_list, {"kind": "List", "items": [backoff]}])
+            .to_string()
+            .into(),
         yaml.replace('\n', "\r\n").into(),
         format!("\u{feff}{pretty}").into(),
         utf16(&pretty),
@@ -81,6 +94,10 @@ fn a_dump_that_cannot_be_used_is_refused() {
         (
             good.replace(r#""cpu":"3""#, r#""cpu":"many""#),
             "spec.containers[0].resources.requests[cpu]",
+        ),
+        (
+            good.replace(r#""kind":"Pod","#, ""),
+            "default/job: kind is missing",
         ),
         (json!(work(0)).to_string(), "it has no Node and no Pod"),
         (

@@ -6,8 +6,9 @@ use std::{fmt, io};
 
 use serde::Deserializer;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, MapAccess, SeqAccess};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
+use super::lists::Unpacker;
 use crate::model::json::Json;
 use crate::model::yaml::{self, Fault, Fields, Limits, RepeatedKeys, ScalarRules};
 
@@ -26,16 +27,41 @@ pub trait Text {
 
 /// Takes in the objects as they are read.
 pub trait Collector {
-    type Item: Compact;
+    type Item: Item;
 
     fn add(&mut self, item: Self::Item);
     /// The text has turned out not to be JSON, and its objects are about to come again.
     fn start_over(&mut self);
 }
 
-/// A form of an object that is smaller than its tree.
-pub trait Compact: DeserializeOwned {
+/// An object, in the form that its collector wants.
+pub trait Item: DeserializeOwned {
     fn from_tree(tree: Value) -> Self;
+    fn into_tree(self) -> Value;
+    /// It is empty if the object has none.
+    fn kind(&self) -> &str;
+    fn set_type(&mut self, api_version: &str, kind: &str);
+}
+
+impl Item for Value {
+    fn from_tree(tree: Value) -> Self {
+        tree
+    }
+
+    fn into_tree(self) -> Value {
+        self
+    }
+
+    fn kind(&self) -> &str {
+        self["kind"].text("")
+    }
+
+    fn set_type(&mut self, api_version: &str, kind: &str) {
+        if let Some(fields) = self.as_object_mut() {
+            fields.insert("apiVersion".into(), api_version.into());
+            fields.insert("kind".into(), kind.into());
+        }
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -72,41 +98,44 @@ pub fn read(
         Err(error) => error,
     };
     collector.start_over();
-    let text = text.yaml()?;
-    let mut reader = yaml::YamlReader::new(
-        &text,
-        ScalarRules::Kubernetes,
-        RepeatedKeys::Refused,
-        LIMITS,
-    );
-    loop {
-        let document = reader.document(Some(&mut |_: &Fields, item| {
-            collector.add(Compact::from_tree(item))
-        }));
-        match document {
-            Ok(None) => return Ok(()),
-            Ok(Some(Value::Null | Value::Array(_))) => {}
-            Ok(Some(list)) if list.text("kind").ends_with("List") => {}
-            Ok(Some(object @ Value::Object(_))) => collector.add(Compact::from_tree(object)),
-            Ok(Some(_)) => return Err(DocumentError::PlainText(reader.line())),
-            Err(not_yaml) => return Err(syntax_error(not_json, not_yaml)),
-        }
-    }
+    read_yaml(&text.yaml()?, collector).map_err(|error| match error {
+        DocumentError::NotYaml(not_yaml) => syntax_error(not_json, not_yaml),
+        other => other,
+    })
 }
 
 fn read_json<'de>(
     text: impl serde_json::de::Read<'de>,
     collector: &mut impl Collector,
 ) -> serde_json::Result<()> {
+    let mut unpacker = Unpacker::new(collector);
     let mut json = serde_json::Deserializer::new(text);
     while json.end().is_err() {
-        if Items(&mut |item| collector.add(item)).deserialize(&mut json)? == Content::Text {
-            return Err(de::Error::custom(
-                "it has plain text where a Kubernetes object should be",
-            ));
-        }
+        let document = Unpacking {
+            unpacker: &mut unpacker,
+            list: &Fields::new(),
+        };
+        let fields = document.deserialize(&mut json)?;
+        unpacker.end(fields);
     }
     Ok(())
+}
+
+fn read_yaml(text: &str, collector: &mut impl Collector) -> Result<(), DocumentError> {
+    let mut unpacker = Unpacker::new(collector);
+    let mut reader =
+        yaml::YamlReader::new(text, ScalarRules::Kubernetes, RepeatedKeys::Refused, LIMITS);
+    loop {
+        let document = reader.document(Some(&mut |list: &Fields, item| {
+            unpacker.add_item(list, Item::from_tree(item))
+        }));
+        match document.map_err(DocumentError::NotYaml)? {
+            None => return Ok(()),
+            Some(Value::Null | Value::Array(_)) => unpacker.end(Fields::new()),
+            Some(Value::Object(fields)) => unpacker.end(fields),
+            Some(_) => return Err(DocumentError::PlainText(reader.line())),
+        }
+    }
 }
 
 /// The text is taken to be meant for the parser that got further.
@@ -128,58 +157,58 @@ impl Text for str {
     }
 }
 
-#[derive(PartialEq)]
-enum Content {
-    Objects,
-    Text,
+/// Hands over the items of a JSON value as they are parsed, and returns its other fields.
+struct Unpacking<'a, 'c, C: Collector> {
+    unpacker: &'a mut Unpacker<'c, C>,
+    /// If the value is a list's `items`, these are the fields before them.
+    list: &'a Fields,
 }
 
-/// Hands each object of one document to a function.
-struct Items<'a, T>(&'a mut dyn FnMut(T));
+impl<'de, C: Collector> DeserializeSeed<'de> for Unpacking<'_, '_, C> {
+    type Value = Fields;
 
-impl<'de, T: Compact> DeserializeSeed<'de> for Items<'_, T> {
-    type Value = Content;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Content, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Fields, D::Error> {
         deserializer.deserialize_any(self)
     }
 }
 
-impl<'de, T: Compact> de::Visitor<'de> for Items<'_, T> {
-    type Value = Content;
+impl<'de, C: Collector> de::Visitor<'de> for Unpacking<'_, '_, C> {
+    type Value = Fields;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a Kubernetes object")
     }
 
-    fn visit_unit<E>(self) -> Result<Content, E> {
-        Ok(Content::Objects)
+    fn visit_unit<E>(self) -> Result<Fields, E> {
+        Ok(Fields::new())
     }
 
-    fn visit_str<E>(self, _: &str) -> Result<Content, E> {
-        Ok(Content::Text)
+    /// The usual error would quote the text, which may be a secret.
+    fn visit_str<E: de::Error>(self, _: &str) -> Result<Fields, E> {
+        Err(E::custom(
+            "it has plain text where a Kubernetes object should be",
+        ))
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Content, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Fields, A::Error> {
         while let Some(item) = items.next_element()? {
-            self.0(item);
+            self.unpacker.add_item(self.list, item);
         }
-        Ok(Content::Objects)
+        Ok(Fields::new())
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Content, A::Error> {
-        let mut fields = Map::new();
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Fields, A::Error> {
+        let mut fields = Fields::new();
         while let Some(name) = entries.next_key::<String>()? {
             if name == "items" {
-                entries.next_value_seed(Items(self.0))?;
+                entries.next_value_seed(Unpacking {
+                    unpacker: self.unpacker,
+                    list: &fields,
+                })?;
             } else {
                 fields.insert(name, entries.next_value()?);
             }
         }
-        let object = Value::Object(fields);
-        if !object.text("kind").ends_with("List") {
-            self.0(T::from_tree(object));
-        }
-        Ok(Content::Objects)
+        Ok(fields)
     }
 }

@@ -5,6 +5,7 @@ pub mod documents;
 mod error;
 mod expand;
 mod kustomize;
+mod lists;
 mod load;
 mod object;
 mod objects;

@@ -5,10 +5,9 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde::Deserialize;
 use serde_json::Value;
 
-use super::documents::{self, Collector, Compact};
+use super::documents::{self, Collector};
 use super::rendering::{self, Unrendered};
 use super::repository::{Excluded, is_manifest};
 use super::source::{name_of, text_of};
@@ -217,33 +216,13 @@ fn may_pass_over(text: &str, is_named: bool) -> bool {
     !is_named && !repository::names_a_read_type(text)
 }
 
-/// The objects in an item of a document. There are several if the item is itself a `List`.
-#[derive(Deserialize)]
-#[serde(from = "Value")]
-pub struct Parsed(Vec<Object>);
-
-impl From<Value> for Parsed {
-    fn from(mut item: Value) -> Self {
-        match item.get_mut("items").map(Value::take) {
-            Some(Value::Array(inner)) => {
-                Self(inner.into_iter().flat_map(|it| Self::from(it).0).collect())
-            }
-            _ => Self(Vec::from_iter(Object::from_value(item))),
-        }
-    }
-}
-
-impl Compact for Parsed {
-    fn from_tree(tree: Value) -> Self {
-        tree.into()
-    }
-}
-
 impl Collector for Vec<Object> {
-    type Item = Parsed;
+    type Item = Value;
 
-    fn add(&mut self, item: Parsed) {
-        self.extend(item.0);
+    fn add(&mut self, item: Value) {
+        if let Some(object) = Object::from_value(item) {
+            self.push(object);
+        }
     }
 
     fn start_over(&mut self) {

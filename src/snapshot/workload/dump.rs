@@ -141,8 +141,11 @@ impl DumpContent {
             kind,
             metadata,
         } = &object.header;
-        if kind.is_empty() {
-            return Ok(());
+        let name = metadata.name.as_str();
+        match (kind.as_str(), name) {
+            ("", None) => return Ok(()),
+            ("", Some(_)) => return Err(ObjectError::NoKind),
+            _ => {}
         }
         if api_version.is_empty() {
             return Err(ObjectError::NoVersion);
@@ -154,7 +157,6 @@ impl DumpContent {
             return Err(ObjectError::UnknownKind);
         }
         let kind = GroupKind::new(group, kind);
-        let name = metadata.name.as_str();
         let namespace = metadata.namespace.as_str().unwrap_or("default");
         if name.is_some()
             && self

@@ -5,7 +5,7 @@ use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 
 use crate::model::ObjectKey;
-use crate::snapshot::files::documents::Compact;
+use crate::snapshot::files::documents::Item;
 
 #[derive(Deserialize)]
 #[serde(from = "Box<RawValue>")]
@@ -54,13 +54,34 @@ impl From<Box<RawValue>> for Dumped {
 
 impl Dumped {
     pub fn title(&self) -> String {
-        let object: Value = serde_json::from_str(self.text.get()).unwrap_or_default();
-        format!("{} {}", self.header.kind, ObjectKey::of(&object))
+        let kind = match self.kind() {
+            "" => "the object",
+            kind => kind,
+        };
+        format!("{kind} {}", ObjectKey::of(&self.tree()))
+    }
+
+    fn tree(&self) -> Value {
+        serde_json::from_str(self.text.get()).unwrap_or_default()
     }
 }
 
-impl Compact for Dumped {
+impl Item for Dumped {
     fn from_tree(tree: Value) -> Self {
         to_raw_value(&tree).unwrap_or_default().into()
+    }
+
+    fn into_tree(self) -> Value {
+        self.tree()
+    }
+
+    fn kind(&self) -> &str {
+        &self.header.kind
+    }
+
+    /// The text stays as it is, since Kubernetes' types decode without these two fields.
+    fn set_type(&mut self, api_version: &str, kind: &str) {
+        self.header.api_version = api_version.into();
+        self.header.kind = kind.into();
     }
 }

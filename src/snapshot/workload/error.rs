@@ -16,6 +16,8 @@ pub enum ObjectError {
     QuantityInSpec(InvalidQuantity),
     #[error("apiVersion is missing")]
     NoVersion,
+    #[error("kind is missing, and it is in no list that names one, as a PodList does")]
+    NoKind,
     #[error("Kubernetes has no such Kind")]
     UnknownKind,
     #[error("{field} is {count}, which is past the limit of {limit}. Ask about fewer")]
