@@ -70,6 +70,11 @@ pub enum DocumentError {
     Io(#[from] io::Error),
     #[error("it breaks off at line {0}")]
     Truncated(usize),
+    #[error(
+        "it breaks off at line {0}, before the kind with which kubectl ends a List. Make it again, \
+         or if it is whole, add kind: List"
+    )]
+    CutList(usize),
     #[error(transparent)]
     NotJson(serde_json::Error),
     #[error(transparent)]
@@ -132,10 +137,21 @@ fn read_yaml(text: &str, collector: &mut impl Collector) -> Result<(), DocumentE
         match document.map_err(DocumentError::NotYaml)? {
             None => return Ok(()),
             Some(Value::Null | Value::Array(_)) => unpacker.end(Fields::new()),
+            Some(Value::Object(fields)) if is_cut(&fields) => {
+                return Err(DocumentError::CutList(reader.line()));
+            }
             Some(Value::Object(fields)) => unpacker.end(fields),
             Some(_) => return Err(DocumentError::PlainText(reader.line())),
         }
     }
+}
+
+/// YAML has no closing brace. But kubectl writes a List's `apiVersion` first, then its `items`,
+/// and only then its `kind`.
+fn is_cut(document: &Fields) -> bool {
+    let is_begun = document.contains_key("apiVersion");
+    let is_list = document.contains_key("items") || document.len() == 1;
+    is_begun && is_list && document.get("kind").is_none_or(Value::is_null)
 }
 
 /// The text is taken to be meant for the parser that got further.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::documents::{self, Collector};
+use super::documents::{self, Collector, DocumentError};
 use super::rendering::{self, Unrendered};
 use super::repository::{Excluded, is_manifest};
 use super::source::{name_of, text_of};
@@ -183,6 +183,8 @@ fn read_file(path: &Path, is_named: bool) -> Result<Content, FileError> {
         Some(Unrendered::Same) => {}
         None => match documents::read(text.as_str(), &mut objects) {
             Ok(()) => {}
+            // Nothing shows what the lost part had.
+            Err(cut @ DocumentError::CutList(_)) => return Err(FileError::new(&name, cut)),
             Err(_) if may_pass_over(&text, is_named) => return Ok(Content::PassedOver),
             Err(why) => {
                 let why = rendering::as_helm_template(&text).unwrap_or(why.to_string());
