@@ -1,5 +1,9 @@
 //! `--workload`, in the forms that people save a dump in.
 
+use std::io::Write;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use serde_json::json;
 
 use crate::binary::nodecast;
@@ -139,5 +143,33 @@ fn a_dump_may_be_a_folder_or_several_files_and_the_later_copy_counts() {
             is_pending,
             "{dumps}: {ran:?}"
         );
+    }
+}
+
+#[test]
+fn a_packed_file_and_joined_lists_are_refused_with_the_cure() {
+    let list = json!({"apiVersion": "v1", "items": [node("a")], "kind": "List"});
+    let yaml = serde_saphyr::to_string(&list).unwrap();
+    let mut gzip = GzEncoder::new(Vec::new(), Compression::fast());
+    gzip.write_all(yaml.as_bytes()).unwrap();
+    let mut tar = tar::Builder::new(Vec::new());
+    tar.append_dir("dump", ".").unwrap();
+    let joined = format!("line {}: a second object", yaml.lines().count() + 1);
+    for (bytes, said) in [
+        (
+            gzip.finish().unwrap(),
+            "gzip file. Unpack it first, with gunzip",
+        ),
+        (tar.into_inner().unwrap(), "with tar -xf"),
+        (yaml.repeat(2).into(), &joined),
+        ("NAME  READY\njob   0/1\n".into(), "again with -o json"),
+    ] {
+        for ran in [
+            why(&bytes, false),
+            why(&bytes, true),
+            nodecast("plan -f -", &bytes),
+        ] {
+            assert!(ran.code == 2 && ran.err.contains(said), "{said}: {ran:?}");
+        }
     }
 }

@@ -15,6 +15,11 @@ pub enum Fault {
     Syntax(String),
     #[error("the key {} is given twice. Remove one", quoted(.0))]
     RepeatedKey(String),
+    #[error(
+        "a second object or List starts here, with no --- before it. Put a line with --- between \
+         the two, or keep them in separate files"
+    )]
+    JoinedDocuments,
     #[error("a key is a list or a map. Quote a value that starts with a brace or a bracket")]
     KeyIsNoText,
     #[error("<< takes a map, or a list of maps")]

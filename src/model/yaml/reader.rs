@@ -110,7 +110,13 @@ impl<'a> YamlReader<'a> {
                 _ => return Err(self.events.error(Fault::KeyIsNoText)),
             };
             if self.repeated_keys == RepeatedKeys::Refused && fields.contains_key(&key) {
-                return Err(self.events.error(Fault::RepeatedKey(key)));
+                let is_type = ["apiVersion", "kind"].contains(&key.as_str());
+                let fault = if take_item.is_some() && is_type {
+                    Fault::JoinedDocuments
+                } else {
+                    Fault::RepeatedKey(key)
+                };
+                return Err(self.events.error(fault));
             }
             let value = match (self.events.take()?, &mut take_item) {
                 (Event::SequenceStart(..), Some(take_item)) if key == "items" => {

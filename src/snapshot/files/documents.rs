@@ -87,7 +87,10 @@ pub enum DocumentError {
     )]
     PastLimit(yaml::InvalidYaml),
     /// The text itself is not quoted, because it may be a secret.
-    #[error("line {0} has plain text where a Kubernetes object should be")]
+    #[error(
+        "line {0} has plain text where a Kubernetes object should be. If it is a table of \
+         kubectl's, make it again with -o json"
+    )]
     PlainText(usize),
 }
 
@@ -99,6 +102,7 @@ pub fn read(
     // JSON is tried first, because it is quicker and because a stream of JSON objects is not YAML.
     let not_json = match read_json(text.json()?, collector) {
         Ok(()) => return Ok(()),
+        Err(error) if error.is_io() => return Err(DocumentError::Io(error.into())),
         Err(error) if error.is_eof() => return Err(DocumentError::Truncated(error.line())),
         Err(error) => error,
     };
@@ -115,7 +119,10 @@ fn read_json<'de>(
 ) -> serde_json::Result<()> {
     let mut unpacker = Unpacker::new(collector);
     let mut json = serde_json::Deserializer::new(text);
-    while json.end().is_err() {
+    while let Err(more) = json.end() {
+        if more.is_io() {
+            return Err(more);
+        }
         let document = Unpacking {
             unpacker: &mut unpacker,
             list: &Fields::new(),

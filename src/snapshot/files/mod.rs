@@ -1,6 +1,7 @@
 //! Reads manifests as people have them: in files and folders, in JSON or YAML, rendered or not.
 
 mod admission;
+mod archive;
 pub mod documents;
 mod error;
 mod expand;
@@ -18,6 +19,7 @@ mod repository;
 mod source;
 
 pub use admission::Admission;
+pub use archive::is_packed_manifest;
 pub use error::FileError;
 use expand::expand;
 pub use load::{ReadVersions, expand_and_index, index};

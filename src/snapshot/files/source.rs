@@ -8,6 +8,7 @@ use std::sync::Arc;
 use encoding_rs::{Decoder, UTF_8};
 
 use super::FileError;
+use super::archive::check_not_packed;
 
 const LARGEST_FILE: u64 = 1 << 30;
 const CHUNK: u64 = 1 << 16;
@@ -47,6 +48,7 @@ pub fn bytes_of(path: &Path) -> io::Result<Vec<u8>> {
 /// bytes are replaced.
 pub fn text_of(path: &Path) -> Result<String, FileError> {
     let bytes = bytes_of(path).map_err(|why| FileError::new(&name_of(path), why))?;
+    check_not_packed(&bytes).map_err(|why| FileError::new(&name_of(path), why))?;
     // The usual file needs no copy.
     match String::from_utf8(bytes) {
         Ok(text) if !text.starts_with('\u{feff}') => Ok(text),
@@ -60,6 +62,7 @@ pub struct TextStream<R> {
     bytes: R,
     decoder: Decoder,
     decoded: Cursor<String>,
+    is_at_start: bool,
     is_at_end: bool,
 }
 
@@ -69,6 +72,7 @@ impl<R: Read> TextStream<R> {
             bytes,
             decoder: UTF_8.new_decoder(),
             decoded: Cursor::default(),
+            is_at_start: true,
             is_at_end: false,
         }
     }
@@ -76,6 +80,9 @@ impl<R: Read> TextStream<R> {
     fn decode_chunk(&mut self) -> io::Result<()> {
         let mut chunk = Vec::with_capacity(CHUNK as usize);
         self.is_at_end = (&mut self.bytes).take(CHUNK).read_to_end(&mut chunk)? == 0;
+        if std::mem::take(&mut self.is_at_start) {
+            check_not_packed(&chunk)?;
+        }
         let room = self.decoder.max_utf8_buffer_length(chunk.len());
         let mut text = String::with_capacity(room.ok_or(io::ErrorKind::OutOfMemory)?);
         // With that much room, the decoder takes the whole chunk.

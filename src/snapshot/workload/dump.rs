@@ -65,7 +65,7 @@ pub fn read_dump(
         let warn = &|warning: String| observer.warn(&warning);
         paths.extend(files::files_below(
             root,
-            files::is_manifest,
+            is_part,
             &Default::default(),
             warn,
         )?);
@@ -84,6 +84,11 @@ pub fn read_dump(
     }
     check_is_of(&content.cluster.workload, owner).map_err(|error| error.at(roots))?;
     Ok(content.finish())
+}
+
+/// A packed part is refused, since to pass over it would leave a hole in the dump.
+fn is_part(file: &Path) -> bool {
+    files::is_manifest(file) || files::is_packed_manifest(file)
 }
 
 fn check_is_of(workload: &Workload, cluster: &ObjectKey) -> Result<(), DumpError> {
