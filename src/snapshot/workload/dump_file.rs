@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
+use super::dump_lines::DumpLines;
 use crate::snapshot::files::TextStream;
 use crate::snapshot::files::documents::Text;
 use crate::snapshot::{Observer, files};
@@ -31,7 +32,7 @@ impl<'a> DumpFile<'a> {
         })
     }
 
-    fn stream(&self) -> io::Result<impl Read> {
+    fn stream(&self) -> io::Result<impl BufRead> {
         let bytes: Box<dyn Read> = match &self.piped {
             Some(bytes) => Box::new(&bytes[..]),
             None => Box::new(File::open(self.path)?),
@@ -47,11 +48,12 @@ impl<'a> DumpFile<'a> {
 
 impl Text for DumpFile<'_> {
     fn json(&self) -> io::Result<impl serde_json::de::Read<'_>> {
-        Ok(serde_json::de::IoRead::new(self.stream()?))
+        let lines = DumpLines::new(self.stream()?);
+        Ok(serde_json::de::IoRead::new(BufReader::new(lines)))
     }
 
     fn yaml(&self) -> io::Result<Cow<'_, str>> {
-        Ok(io::read_to_string(self.stream()?)?.into())
+        Ok(io::read_to_string(DumpLines::new(self.stream()?))?.into())
     }
 }
 

@@ -6,6 +6,7 @@ mod copies;
 mod decode;
 mod dump;
 mod dump_file;
+mod dump_lines;
 mod dumped;
 mod error;
 mod parse;
