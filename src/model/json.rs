@@ -54,6 +54,12 @@ pub fn decode<'a, T: Deserialize<'a>>(value: &'a Value, root: &str) -> Result<T,
     })
 }
 
+/// The error's message, without the line and the column at its end.
+pub fn without_position(error: &serde_json::Error) -> String {
+    let position = format!(" at line {} column {}", error.line(), error.column());
+    error.to_string().replace(&position, "")
+}
+
 /// Removes null fields, as the API server does.
 pub fn drop_nulls(value: &mut Value) {
     match value {

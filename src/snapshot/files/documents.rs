@@ -9,7 +9,7 @@ use serde::de::{self, DeserializeOwned, DeserializeSeed, MapAccess, SeqAccess};
 use serde_json::Value;
 
 use super::lists::Unpacker;
-use crate::model::json::Json;
+use crate::model::json::{self, Json};
 use crate::model::yaml::{self, Fault, Fields, Limits, RepeatedKeys, ScalarRules};
 
 const LIMITS: Limits = Limits {
@@ -75,7 +75,7 @@ pub enum DocumentError {
          or if it is whole, add kind: List"
     )]
     CutList(usize),
-    #[error(transparent)]
+    #[error("line {}: {}", .0.line(), json::without_position(.0))]
     NotJson(serde_json::Error),
     #[error(transparent)]
     NotYaml(yaml::InvalidYaml),

@@ -48,7 +48,7 @@ impl<'a> DumpFile<'a> {
 
 impl Text for DumpFile<'_> {
     fn json(&self) -> io::Result<impl serde_json::de::Read<'_>> {
-        let lines = DumpLines::new(self.stream()?);
+        let lines = DumpLines::without_indentation(self.stream()?);
         Ok(serde_json::de::IoRead::new(BufReader::new(lines)))
     }
 

@@ -12,6 +12,7 @@ pub struct DumpLines<R> {
     text: R,
     ready: Cursor<Vec<u8>>,
     is_within_line: bool,
+    keeps_indentation: bool,
 }
 
 impl<R: BufRead> DumpLines<R> {
@@ -20,6 +21,16 @@ impl<R: BufRead> DumpLines<R> {
             text,
             ready: Cursor::default(),
             is_within_line: false,
+            keeps_indentation: true,
+        }
+    }
+
+    /// Indentation is over half of kubectl's JSON, and serde_json reads a stream a byte at a time.
+    /// No string of JSON spans two lines.
+    pub fn without_indentation(text: R) -> Self {
+        Self {
+            keeps_indentation: false,
+            ..Self::new(text)
         }
     }
 
@@ -39,6 +50,9 @@ impl<R: BufRead> DumpLines<R> {
                 let length = self.skip_log(container)?;
                 lines.truncate(start);
                 lines.resize(start + length, b'\n');
+            } else if is_new_line && !self.keeps_indentation {
+                let indentation = line.iter().take_while(|byte| **byte == b' ').count();
+                lines.drain(start..start + indentation);
             }
         }
         self.ready = Cursor::new(lines);
@@ -85,5 +99,13 @@ mod tests {
         let read = io::read_to_string(DumpLines::new(text.as_bytes())).unwrap();
         assert!(read == format!("{long}{start}\n\n\n\nb\n"));
         assert!(io::read_to_string(DumpLines::new(start.as_bytes())).is_err());
+    }
+
+    #[test]
+    fn only_the_spaces_that_start_a_line_are_dropped() {
+        let spaces = " ".repeat(2 * CHUNK);
+        let text = format!("[\n    \"{spaces}\"\n  \n]");
+        let read = io::read_to_string(DumpLines::without_indentation(text.as_bytes())).unwrap();
+        assert!(read == format!("[\n\"{spaces}\"\n\n]"));
     }
 }

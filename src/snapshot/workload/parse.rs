@@ -7,7 +7,7 @@ use std::fmt;
 
 use serde::de::DeserializeOwned;
 
-use crate::model::json::field_path;
+use crate::model::json::{field_path, without_position};
 
 #[derive(Debug)]
 pub struct ParseError {
@@ -40,8 +40,7 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, ParseError> {
 }
 
 fn locate(error: &serde_json::Error, text: &str) -> ParseError {
-    let position = format!(" at line {} column {}", error.line(), error.column());
-    let message = error.to_string().replace(&position, "");
+    let message = without_position(error);
     let earlier_lines = text
         .split_inclusive('\n')
         .take(error.line().saturating_sub(1));
