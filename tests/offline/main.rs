@@ -17,6 +17,7 @@ mod generated;
 mod idle;
 mod import;
 mod incidents;
+mod kubectl;
 mod layers;
 mod manual;
 mod outputs;
