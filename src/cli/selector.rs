@@ -1,10 +1,10 @@
 //! `-l`, as kubectl spells it.
 
-use crate::api::{LabelRequirement, Operator};
 use crate::model::label;
+use crate::model::selector::{Relation, Requirement};
 
 #[derive(Clone, Default)]
-pub struct Requirements(pub Vec<LabelRequirement>);
+pub struct Requirements(pub Vec<Requirement>);
 
 #[derive(Debug, thiserror::Error)]
 #[error(
@@ -14,6 +14,9 @@ pub struct InvalidSelector;
 
 pub fn parse(text: &str) -> Result<Requirements, InvalidSelector> {
     let mut requirements = Vec::new();
+    if text.trim().is_empty() {
+        return Ok(Requirements(requirements));
+    }
     for part in split_outside_lists(text) {
         let requirement = requirement(part.trim()).ok_or(InvalidSelector)?;
         requirements.push(requirement);
@@ -41,34 +44,40 @@ fn split_outside_lists(text: &str) -> Vec<&str> {
     parts
 }
 
-fn requirement(text: &str) -> Option<LabelRequirement> {
-    for (word, operator) in [(" notin", Operator::NotIn), (" in", Operator::In)] {
-        if let Some((key, list)) = text.split_once(word) {
+fn requirement(text: &str) -> Option<Requirement> {
+    if let Some(key) = text.strip_prefix('!') {
+        return if_valid(key.trim(), Relation::DoesNotExist, []);
+    }
+    let end_of_key = text.find(|c: char| c.is_whitespace() || "=!<>".contains(c));
+    let Some((key, rest)) = end_of_key.map(|end| text.split_at(end)) else {
+        return if_valid(text, Relation::Exists, []);
+    };
+    let rest = rest.trim_start();
+    for (word, relation) in [("notin", Relation::NotIn), ("in", Relation::In)] {
+        if let Some(list) = rest.strip_prefix(word) {
             let list = list.trim().strip_prefix('(')?.strip_suffix(')')?;
-            return if_valid(key, operator, list.split(','));
+            return if_valid(key, relation, list.split(','));
         }
     }
-    for (sign, operator) in [
-        ("!=", Operator::NotIn),
-        ("==", Operator::In),
-        ("=", Operator::In),
+    for (sign, relation) in [
+        ("!=", Relation::NotIn),
+        ("==", Relation::In),
+        ("=", Relation::In),
+        (">", Relation::Gt),
+        ("<", Relation::Lt),
     ] {
-        if let Some((key, value)) = text.split_once(sign) {
-            return if_valid(key, operator, [value]);
+        if let Some(value) = rest.strip_prefix(sign) {
+            return if_valid(key, relation, [value]);
         }
     }
-    match text.strip_prefix('!') {
-        Some(key) => if_valid(key, Operator::DoesNotExist, []),
-        None => if_valid(text, Operator::Exists, []),
-    }
+    None
 }
 
 fn if_valid<'a>(
     key: &str,
-    operator: Operator,
+    relation: Relation,
     values: impl IntoIterator<Item = &'a str>,
-) -> Option<LabelRequirement> {
-    let key = key.trim();
+) -> Option<Requirement> {
     let values: Vec<_> = values
         .into_iter()
         .map(|value| value.trim().to_owned())
@@ -76,9 +85,13 @@ fn if_valid<'a>(
     if !label::is_key(key) || !values.iter().all(|value| label::is_value(value)) {
         return None;
     }
-    Some(LabelRequirement {
+    let compares_numbers = matches!(relation, Relation::Gt | Relation::Lt);
+    if compares_numbers && values.iter().any(|value| value.parse::<i64>().is_err()) {
+        return None;
+    }
+    Some(Requirement {
         key: key.into(),
-        operator,
+        relation,
         values,
     })
 }
@@ -89,16 +102,41 @@ mod tests {
         let requirements = super::parse(text).ok()?.0;
         let parts = requirements
             .iter()
-            .map(|it| format!("{} {:?} {}", it.key, it.operator, it.values.join("|")));
+            .map(|it| format!("{} {:?} {}", it.key, it.relation, it.values.join("|")));
         Some(parts.collect::<Vec<_>>().join("; "))
     }
 
     #[test]
     fn a_selector_is_read_as_kubectl_reads_it() {
-        assert_eq!(
-            read("a==1, b notin (x, y),!c").unwrap(),
-            "a In 1; b NotIn x|y; c DoesNotExist "
-        );
-        assert_eq!(["a in x", "a=b c", ""].map(read), [None, None, None]);
+        for (text, expected) in [
+            (
+                "a==1, b notin (x, y),!c",
+                "a In 1; b NotIn x|y; c DoesNotExist ",
+            ),
+            ("tier = infra", "tier In infra"),
+            ("tier != internal", "tier NotIn internal"),
+            (
+                "a = in, in in(in), ! b",
+                "a In in; in In in; b DoesNotExist ",
+            ),
+            ("a= ,b,c in ()", "a In ; b Exists ; c In "),
+            ("a>1,b < 5", "a Gt 1; b Lt 5"),
+            ("", ""),
+            (" ", ""),
+        ] {
+            assert_eq!(read(text).as_deref(), Some(expected), "{text}");
+        }
+        for text in [
+            "a in x",
+            "a=b c",
+            "a,",
+            "a,,b",
+            "a in (x y)",
+            "a>x",
+            "!a=b",
+            "a = = b",
+        ] {
+            assert_eq!(read(text), None, "{text}");
+        }
     }
 }

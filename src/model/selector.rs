@@ -18,6 +18,14 @@ pub enum Relation {
     Lt,
 }
 
+/// One part of a selector as kubectl spells it.
+#[derive(Clone)]
+pub struct Requirement {
+    pub key: String,
+    pub relation: Relation,
+    pub values: Vec<String>,
+}
+
 impl Relation {
     /// `label` is the value that the object has for the requirement's key.
     pub fn holds(self, label: Option<&str>, values: &[String]) -> bool {

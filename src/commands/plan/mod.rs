@@ -19,15 +19,15 @@ pub use self::files::UnusedPolicy;
 pub use self::group::{DeletedGroup, PlannedGroup};
 use self::remark::Remark;
 pub use self::tally::{FailOn, Heading, Tally};
-use crate::api::{LabelRequirement, Severity};
-use crate::forecast::policy;
+use crate::api::Severity;
+use crate::model::selector::Requirement;
 use crate::model::{CLUSTER_API, GroupKey, GroupKind, Problem};
 use crate::sizing::Inputs;
 use crate::snapshot::Snapshot;
 
 pub struct PlanOptions {
     pub cluster: Option<String>,
-    pub selector: Vec<LabelRequirement>,
+    pub selector: Vec<Requirement>,
     pub only_problems: bool,
     pub fail_on: Vec<FailOn>,
 }
@@ -77,7 +77,7 @@ impl PlanOptions {
         }
         self.selector
             .iter()
-            .all(|requirement| policy::holds(requirement, &group.labels))
+            .all(|it| it.relation.holds(group.labels.get(&it.key), &it.values))
     }
 }
 

@@ -12,4 +12,4 @@ pub use index::PolicyIndex;
 pub use merge::{EffectivePolicy, has_option, option_name};
 pub use quota::Quota;
 pub use read::Policy;
-pub use select::{PolicySubject, holds};
+pub use select::PolicySubject;

@@ -88,6 +88,6 @@ fn matches(
         })
 }
 
-pub fn holds(requirement: &LabelRequirement, labels: &PackedLabels) -> bool {
+fn holds(requirement: &LabelRequirement, labels: &PackedLabels) -> bool {
     Relation::from(requirement.operator).holds(labels.get(&requirement.key), &requirement.values)
 }
