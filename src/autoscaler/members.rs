@@ -142,6 +142,13 @@ impl ClusterMachines {
         Some(group_key(cluster, named.kind, &named.object.name))
     }
 
+    fn noted_set(&self, node: &Node) -> Option<&SetState> {
+        if NodeGroupKind::named(node.annotations.get(OWNER_KIND)?)? != NodeGroupKind::Set {
+            return None;
+        }
+        self.sets.get(node.annotations.get(OWNER_NAME)?)
+    }
+
     /// A MachinePool may list a Node that has no Machine. If no Machine is known at all, a Node
     /// is placed by the owner that Cluster API has noted on it.
     fn membership_without_machine(
@@ -153,10 +160,12 @@ impl ClusterMachines {
         let pool = node.provider_id.as_ref().and_then(|id| self.pools.get(id));
         let group = if let Some(pool) = pool {
             group_key(cluster, NodeGroupKind::Pool, pool)
-        } else if self.machines.is_empty() {
-            noted_owner(node, groups)?.clone()
-        } else {
+        } else if !self.machines.is_empty() {
             return None;
+        } else if let Some(set) = self.noted_set(node) {
+            group_of_set(cluster, set)
+        } else {
+            noted_owner(node, groups)?.clone()
         };
         Some(Membership {
             group,
@@ -217,16 +226,68 @@ fn noted_owner<'a>(node: &Node, groups: &'a [GroupKey]) -> Option<&'a GroupKey> 
         .max_by_key(|group| group.object.name.len())
 }
 
-/// The owner is the group itself, or else an object that is named after the group, as a
-/// MachineSet is after its MachineDeployment.
+/// The owner is the group itself, or else an object that Cluster API has named after the group.
+///
+/// A topology adds a random suffix to the name of its entry, and a MachineDeployment adds one for
+/// its MachineSet. Any other suffix makes the name of another group, as in `web-spot`.
 fn may_be_group_of(group: &GroupKey, owner_kind: NodeGroupKind, owner_name: &str) -> bool {
-    let Some(suffix) = owner_name.strip_prefix(&*group.object.name) else {
+    let Some(rest) = owner_name.strip_prefix(&*group.object.name) else {
         return false;
     };
-    if suffix.is_empty() {
-        return group.kind == owner_kind;
+    let suffixes: Vec<_> = rest.split('-').collect();
+    match (group.kind, owner_kind, &suffixes[..]) {
+        (kind, owner_kind, [""]) => kind == owner_kind,
+        (NodeGroupKind::Deployment, NodeGroupKind::Set, ["", of_set]) => !is_word(of_set),
+        (NodeGroupKind::Deployment, NodeGroupKind::Set, ["", of_topology, of_set]) => {
+            is_random(of_topology) && !is_word(of_set)
+        }
+        (NodeGroupKind::Pool, NodeGroupKind::Pool, ["", of_topology]) => is_random(of_topology),
+        _ => false,
     }
-    let is_pool = group.kind == NodeGroupKind::Pool;
-    let is_owned_by_pool = owner_kind == NodeGroupKind::Pool;
-    suffix.starts_with('-') && is_pool == is_owned_by_pool
+}
+
+/// Kubernetes draws five characters, from an alphabet that can spell no word.
+fn is_random(suffix: &str) -> bool {
+    suffix.len() == 5
+        && suffix
+            .chars()
+            .all(|c| "bcdfghjklmnpqrstvwxz2456789".contains(c))
+}
+
+/// The form of a MachineSet's suffix has changed between releases, but it never was a word.
+fn is_word(suffix: &str) -> bool {
+    suffix.contains(['a', 'e', 'i', 'o', 'u']) && !suffix.contains(|c: char| c.is_ascii_digit())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::NodeGroupKind::{Deployment, Pool, Set};
+    use super::*;
+
+    #[test]
+    fn an_owner_is_a_groups_only_by_a_suffix_that_cluster_api_makes() {
+        for (kind, owner_kind, owner, expected) in [
+            (Deployment, Set, "web-x7k2p", true),
+            (Deployment, Set, "web-5d8f7b9c6d", true),
+            (Deployment, Set, "web-bzk6s-x7k2p", true),
+            (Pool, Pool, "web", true),
+            (Pool, Pool, "web-bzk6s", true),
+            (Set, Set, "web", true),
+            (Deployment, Set, "web-spot-x7k2p", false),
+            (Deployment, Set, "web-2-x7k2p", false),
+            (Deployment, Set, "web-spot-bzk6s-x7k2p", false),
+            (Deployment, Set, "web-spot", false),
+            (Deployment, Set, "website-x7k2p", false),
+            (Deployment, Pool, "web-bzk6s", false),
+            (Pool, Pool, "web-spot", false),
+            (Set, Set, "web-x7k2p", false),
+        ] {
+            let group = group_key(&ObjectKey::new("default", "shop"), kind, "web");
+            assert_eq!(
+                may_be_group_of(&group, owner_kind, owner),
+                expected,
+                "{owner}"
+            );
+        }
+    }
 }
