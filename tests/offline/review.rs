@@ -361,3 +361,20 @@ fn replicas_leave_a_topology_safely_only_beside_bounds() {
     let bounded = review("", &pinned, &with_entry(annotating("{min: '1', max: '9'}"))).ok();
     assert!(!bounded.contains("ReplicasWouldReset"), "{bounded}");
 }
+
+#[test]
+fn a_change_of_type_is_shown_though_no_catalog_has_either() {
+    let of_type = |size| fleet(&[("a", size, "{}")]);
+    for old in ["site.medium", "m5.large"] {
+        let ran = review("", &of_type(old), &of_type("site.large"));
+        let line = format!("~ instance type: {old} -> site.large\n");
+        assert!(ran.out.contains(&line), "{ran:?}");
+    }
+    let plan = review("-o json", &of_type("site.medium"), &of_type("site.large")).json();
+    assert_eq!(
+        plan["items"][0]["instanceType"],
+        json!({"old": "site.medium", "new": "site.large"})
+    );
+    let ran = review("", &of_type("m5.large"), &of_type("m5.xlarge"));
+    assert!(!ran.out.contains("~ instance type"), "{ran:?}");
+}

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use super::PlannedGroup;
 use crate::model::annotation::{self, Key};
-use crate::model::label;
+use crate::model::{Fact, label};
+use crate::sizing::Inputs;
 
 /// One value, before and after.
 pub struct Difference {
@@ -21,6 +22,15 @@ impl Difference {
             after: Some(after.to_string()),
         }
     }
+}
+
+/// The instance type that the group's template names, whether or not a catalog has it.
+pub(super) fn instance_type(inputs: &Inputs) -> Option<String> {
+    let template = inputs.infrastructure.as_ref()?.template.found()?;
+    template.facts().find_map(|fact| match fact {
+        Fact::CatalogNames(names) => Some(names.join(", ")),
+        _ => None,
+    })
 }
 
 impl PlannedGroup {
@@ -47,6 +57,16 @@ impl PlannedGroup {
                     });
                 }
             }
+        }
+        // Where both types are known, their label has shown the change.
+        let type_label = format!("label {}", label::INSTANCE_TYPE);
+        let is_type_shown = differences
+            .iter()
+            .any(|it| it.what == type_label && it.before.is_some() && it.after.is_some());
+        if let Some((before, after)) = &self.instance_types
+            && !is_type_shown
+        {
+            differences.insert(0, Difference::changed("instance type", before, after));
         }
         differences
     }

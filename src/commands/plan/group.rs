@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::capabilities::{Capabilities, GroupState};
 use super::replicas::{self, ReplicasChange};
-use super::rollout;
+use super::{differences, rollout};
 use crate::api::{self, Severity};
 use crate::model::annotation::{self, Annotations, Change};
 use crate::model::{Code, Finding, GroupKey, Reason, label};
@@ -25,6 +25,8 @@ pub struct PlannedGroup {
     /// Whether the group comes from expanding a Cluster's topology.
     is_generated: bool,
     pub(super) replicas: Option<ReplicasChange>,
+    /// The old instance type and the new one, if they differ.
+    pub(super) instance_types: Option<(String, String)>,
 }
 
 pub struct DeletedGroup {
@@ -64,6 +66,7 @@ impl PlannedGroup {
             is_new: snapshot.before.is_some() && old.is_none(),
             is_generated: snapshot.is_generated(&inputs),
             replicas: None,
+            instance_types: None,
             inputs,
         };
         if let Some(old) = old {
@@ -79,6 +82,8 @@ impl PlannedGroup {
     fn compare_with(&mut self, old: &Inputs, snapshot: &Snapshot, capabilities: &mut Capabilities) {
         let was = snapshot.assess(old);
         self.replicas = replicas::change(old, &self.inputs);
+        let types = differences::instance_type(old).zip(differences::instance_type(&self.inputs));
+        self.instance_types = types.filter(|(before, after)| before != after);
         let reset = replicas::reset(snapshot, old, &was, &self.inputs);
         if !snapshot.is_live() && was.is_writable && was.after != self.assessment.after {
             // The change meets a group that nodecast has written to, and some of what it wrote
@@ -112,6 +117,7 @@ impl PlannedGroup {
         };
         let now = &self.assessment;
         self.replicas.is_some()
+            || self.instance_types.is_some()
             || was.after != now.after
             || was.preview != now.preview
             || was.scale != now.scale
@@ -192,6 +198,9 @@ impl PlannedGroup {
             let old = self.old_annotations();
             let changes = annotation::changes(&old, self.new_annotations());
             sizing["changes"] = changes.map(change_as_json).collect();
+        }
+        if let Some((old, new)) = &self.instance_types {
+            sizing["instanceType"] = json!({"old": old, "new": new});
         }
         sizing
     }
