@@ -134,6 +134,7 @@ pub enum Code {
     AcceleratorLabelMissing,
     StartsAtOne,
     MachinesReplaced,
+    EditedInPlace,
     AnnotationsKept,
     MinHeld,
 }
@@ -163,6 +164,7 @@ impl Code {
             | Self::AcceleratorLabelMissing
             | Self::StartsAtOne
             | Self::MachinesReplaced
+            | Self::EditedInPlace
             | Self::AnnotationsKept
             | Self::MinHeld => Severity::Info,
             _ if self.failure().is_some() => Severity::Error,

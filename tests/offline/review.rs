@@ -378,3 +378,33 @@ fn a_change_of_type_is_shown_though_no_catalog_has_either() {
     let ran = review("", &of_type("m5.large"), &of_type("m5.xlarge"));
     assert!(!ran.out.contains("~ instance type"), "{ran:?}");
 }
+
+#[test]
+fn a_template_that_is_edited_in_place_is_no_resize() {
+    let old = fleet(&[("a", "m5.large", "{}")]);
+    let upgrade = "spec: {template: {spec: {version: v1.35.0}}}";
+    let renamed = "spec: {template: {spec: {infrastructureRef: {name: steady}}}}";
+    for (size, patch, may_be_refused, keeps_machines) in [
+        ("m5.4xlarge", "{}", true, true),
+        ("m5.4xlarge", upgrade, true, false),
+        ("m5.4xlarge", renamed, false, false),
+        ("m5.large", "spec: {replicas: 3}", false, false),
+    ] {
+        let out = review("--check", &old, &fleet(&[("a", size, patch)])).ok();
+        assert_eq!(
+            out.contains("providers may refuse"),
+            may_be_refused,
+            "{out}"
+        );
+        assert_eq!(
+            out.contains("No running Machine changes"),
+            keeps_machines,
+            "{out}"
+        );
+    }
+    let plan = review("-o json", &old, &fleet(&[("a", "m5.4xlarge", "{}")])).json();
+    assert_eq!(
+        compare(&plan["items"][0], &yaml("findings: [EditedInPlace]")),
+        [""; 0]
+    );
+}

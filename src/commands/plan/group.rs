@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::capabilities::{Capabilities, GroupState};
 use super::replicas::{self, ReplicasChange};
-use super::{differences, rollout};
+use super::{differences, in_place, rollout};
 use crate::api::{self, Severity};
 use crate::model::annotation::{self, Annotations, Change};
 use crate::model::{Code, Finding, GroupKey, Reason, label};
@@ -102,7 +102,8 @@ impl PlannedGroup {
         };
         let lost = capabilities.lost(snapshot, before, Some(after));
         let replaced = rollout::finding(snapshot, old, &self.inputs);
-        for finding in [lost, replaced, reset].into_iter().flatten() {
+        let edited = in_place::finding(snapshot, old, &self.inputs, replaced.is_some());
+        for finding in [lost, replaced, edited, reset].into_iter().flatten() {
             if !self.assessment.policy.hides(finding.code) {
                 self.assessment.findings.push(finding);
             }
@@ -138,7 +139,7 @@ impl PlannedGroup {
             Code::ForecastIncomplete => self.is_generated,
             // Only in a comparison is it known that the group does not exist yet.
             Code::StartsAtOne => self.is_new,
-            Code::MachinesReplaced | Code::MinHeld => true,
+            Code::MachinesReplaced | Code::EditedInPlace | Code::MinHeld => true,
             other => other.severity() != Severity::Info,
         }
     }

@@ -6,6 +6,7 @@ mod differences;
 mod digest;
 mod files;
 mod group;
+mod in_place;
 mod remark;
 mod replicas;
 mod rollout;

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::model::json::Json;
 use crate::model::text::joined;
-use crate::model::{CLUSTER_API, Code, Finding, GroupKind, NodeGroupKind, Reference};
+use crate::model::{CLUSTER_API, Code, Finding, GroupKind, NodeGroupKind, Reference, Template};
 use crate::sizing::{Inputs, Referenced};
 use crate::snapshot::Snapshot;
 
@@ -36,9 +36,7 @@ pub fn finding(snapshot: &Snapshot, was: &Inputs, now: &Inputs) -> Option<Findin
         causes = changed_fields(&old.value(), &new.value());
     }
 
-    // To edit a MachineDeployment's template in place replaces nothing. A topology makes a new
-    // template for the edit, though.
-    let follows_edits = now.key.kind == NodeGroupKind::Pool || snapshot.is_generated(now);
+    let follows_edits = follows_edits(snapshot, now);
     if is_repointed(&was.group.infrastructure, &now.group.infrastructure)
         || follows_edits && is_edited(&was.infrastructure, &now.infrastructure)
     {
@@ -61,6 +59,12 @@ pub fn finding(snapshot: &Snapshot, was: &Inputs, now: &Inputs) -> Option<Findin
     Some(Finding::new(Code::MachinesReplaced, what, remedy))
 }
 
+/// To edit a MachineDeployment's template in place replaces nothing. A topology makes a new
+/// template for the edit, though.
+pub fn follows_edits(snapshot: &Snapshot, group: &Inputs) -> bool {
+    group.key.kind == NodeGroupKind::Pool || snapshot.is_generated(group)
+}
+
 fn changed_fields(old: &Value, new: &Value) -> Vec<&'static str> {
     let mut names = Vec::new();
     for (path, name) in FIELDS {
@@ -80,17 +84,19 @@ fn rollout_after(group: &Value) -> Option<Timestamp> {
         .or(group.time("spec.rolloutAfter"))
 }
 
-fn is_repointed(old: &Option<Reference>, new: &Option<Reference>) -> bool {
+pub fn is_repointed(old: &Option<Reference>, new: &Option<Reference>) -> bool {
     match (old, new) {
         (Some(old), Some(new)) => old.kind.kind() != new.kind.kind() || old.name != new.name,
         _ => false,
     }
 }
 
+pub fn template_of(referenced: &Option<Referenced>) -> Option<&Template> {
+    Some(referenced.as_ref()?.template.found()?)
+}
+
 fn is_edited(old: &Option<Referenced>, new: &Option<Referenced>) -> bool {
-    let old = old.as_ref().and_then(|old| old.template.found());
-    let new = new.as_ref().and_then(|new| new.template.found());
-    match (old, new) {
+    match (template_of(old), template_of(new)) {
         (Some(old), Some(new)) => old.digest != new.digest,
         _ => false,
     }
