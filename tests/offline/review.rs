@@ -408,3 +408,38 @@ fn a_template_that_is_edited_in_place_is_no_resize() {
         [""; 0]
     );
 }
+
+#[test]
+fn a_change_answers_for_an_old_fault_only_where_the_group_scales_from_zero() {
+    let group = |size: &str, bounds: &str, replicas: u32| {
+        let template = aws("a", size);
+        let bounded = with(deployment(&template), annotating(bounds));
+        json!([
+            with(bounded, json!({"spec": {"replicas": replicas}})),
+            template
+        ])
+    };
+    let from_two = "{min: '2', max: '5'}";
+    let from_zero = "{min: '0', max: '5'}";
+    for (old_size, old_bounds, new_bounds, code) in [
+        ("site.large", from_two, from_two, 0),
+        ("site.medium", from_two, from_two, 0),
+        ("site.large", "{}", "{}", 0),
+        ("m5.large", from_two, from_two, 1),
+        ("site.large", from_two, from_zero, 1),
+        ("site.large", from_zero, from_zero, 1),
+        ("site.large", from_two, "{min: '6', max: '5'}", 1),
+    ] {
+        let old = group(old_size, old_bounds, 2);
+        let ran = review("--check", &old, &group("site.large", new_bounds, 3));
+        assert_eq!(
+            ran.code, code,
+            "{old_size}, {old_bounds} to {new_bounds}: {ran:?}"
+        );
+        assert_eq!(
+            ran.err.contains("that the base has too"),
+            code == 0,
+            "{ran:?}"
+        );
+    }
+}

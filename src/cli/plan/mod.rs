@@ -40,6 +40,14 @@ pub async fn run(
         warn_of_unused_policies(&plan);
     }
     write_notes(&plan);
+    let excused = outcome.tally.excused_from(&plan.options.fail_on);
+    if !excused.is_empty() {
+        output::note(&format!(
+            "A fault that the base has too fails no check where the group does not scale from \
+             zero: {}.",
+            first_few(&excused)
+        ));
+    }
     write_autoscaler_notes(&outcome.autoscalers);
     Ok(outcome.passes)
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::capabilities::{Capabilities, GroupState};
 use super::replicas::{self, ReplicasChange};
-use super::{differences, in_place, rollout};
+use super::{FailOn, differences, faults, in_place, rollout};
 use crate::api::{self, Severity};
 use crate::model::annotation::{self, Annotations, Change};
 use crate::model::{Code, Finding, GroupKey, Reason, label};
@@ -24,6 +24,8 @@ pub struct PlannedGroup {
     pub is_new: bool,
     /// Whether the group comes from expanding a Cluster's topology.
     is_generated: bool,
+    /// Whether a fault that the base has too fails no check.
+    excuses_old_faults: bool,
     pub(super) replicas: Option<ReplicasChange>,
     /// The old instance type and the new one, if they differ.
     pub(super) instance_types: Option<(String, String)>,
@@ -65,6 +67,7 @@ impl PlannedGroup {
             was: None,
             is_new: snapshot.before.is_some() && old.is_none(),
             is_generated: snapshot.is_generated(&inputs),
+            excuses_old_faults: false,
             replicas: None,
             instance_types: None,
             inputs,
@@ -109,7 +112,17 @@ impl PlannedGroup {
             }
         }
         self.assessment.findings.sort();
+        self.excuses_old_faults =
+            !snapshot.is_live() && !faults::scales_from_zero(&self.inputs, &self.assessment);
         self.was = Some(was);
+    }
+
+    pub(super) fn failed_tests(&self) -> BTreeSet<FailOn> {
+        if self.excuses_old_faults {
+            faults::failed_tests(&self.assessment, self.was.as_ref())
+        } else {
+            faults::failed_tests(&self.assessment, None)
+        }
     }
 
     fn is_changed(&self) -> bool {

@@ -4,6 +4,7 @@ mod autoscalers;
 mod capabilities;
 mod differences;
 mod digest;
+mod faults;
 mod files;
 mod group;
 mod in_place;
@@ -108,10 +109,7 @@ impl Plan {
             else {
                 continue;
             };
-            tally.add(
-                &self.name_in_tally(&planned.inputs.key),
-                &planned.assessment,
-            );
+            tally.add(&self.name_in_tally(&planned.inputs.key), &planned);
             autoscalers.add(&planned.inputs, &planned.assessment);
             if self.options.only_problems && !tally::has_problem(&planned.assessment) {
                 continue;

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use clap::ValueEnum;
 
+use super::{PlannedGroup, faults};
 use crate::api::Severity;
-use crate::model::{ConditionType, Reason};
+use crate::model::ConditionType;
 use crate::sizing::Assessment;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
@@ -19,6 +20,17 @@ pub enum FailOn {
     Applied,
     Autoscalable,
     Ready,
+}
+
+impl FailOn {
+    /// The tests that a finding of this severity fails.
+    pub(super) fn met_by(severity: Severity) -> &'static [Self] {
+        match severity {
+            Severity::Error => &[Self::Error, Self::Warning, Self::Info],
+            Severity::Warning => &[Self::Warning, Self::Info],
+            Severity::Info => &[Self::Info],
+        }
+    }
 }
 
 impl From<ConditionType> for FailOn {
@@ -46,6 +58,7 @@ pub struct Tally {
     /// The groups' names are listed by heading and reason.
     pub problems: BTreeMap<(Heading, &'static str), Vec<String>>,
     failed: BTreeSet<FailOn>,
+    excused: BTreeMap<FailOn, BTreeSet<String>>,
 }
 
 pub fn has_problem(assessment: &Assessment) -> bool {
@@ -69,40 +82,33 @@ fn problems(assessment: &Assessment) -> BTreeSet<(Heading, &'static str)> {
 }
 
 impl Tally {
-    pub(super) fn add(&mut self, name: &str, assessment: &Assessment) {
+    pub(super) fn add(&mut self, name: &str, planned: &PlannedGroup) {
         self.groups += 1;
-        for problem in problems(assessment) {
+        for problem in problems(&planned.assessment) {
             self.problems
                 .entry(problem)
                 .or_default()
                 .push(name.to_owned());
         }
-        // What only a cluster can tell fails no check.
-        let is_judged = assessment.capacity.reason != Reason::ExternalPatch;
-        for (name, condition) in assessment.conditions() {
-            if is_judged && !condition.holds() {
-                self.failed.insert(name.into());
-            }
+        let failed = planned.failed_tests();
+        let all = faults::failed_tests(&planned.assessment, None);
+        for excused in all.difference(&failed) {
+            self.excused
+                .entry(*excused)
+                .or_default()
+                .insert(name.to_owned());
         }
-        let has_error = assessment
-            .findings
-            .iter()
-            .any(|finding| finding.code.severity() == Severity::Error);
-        if has_error || is_judged && !assessment.ready.holds() {
-            self.failed.insert(FailOn::Ready);
-            self.add_severity(Severity::Error);
-        }
-        for finding in &assessment.findings {
-            self.add_severity(finding.code.severity());
-        }
+        self.failed.extend(failed);
     }
 
     pub(super) fn add_severity(&mut self, severity: Severity) {
-        self.failed.extend::<&[FailOn]>(match severity {
-            Severity::Error => &[FailOn::Error, FailOn::Warning, FailOn::Info],
-            Severity::Warning => &[FailOn::Warning, FailOn::Info],
-            Severity::Info => &[FailOn::Info],
-        });
+        self.failed.extend(FailOn::met_by(severity));
+    }
+
+    /// Names the groups that would fail one of the tests, but for the base having the same fault.
+    pub fn excused_from(&self, tests: &[FailOn]) -> Vec<&String> {
+        let names = tests.iter().filter_map(|test| self.excused.get(test));
+        BTreeSet::from_iter(names.flatten()).into_iter().collect()
     }
 
     pub(super) fn fails(&self, test: FailOn) -> bool {
