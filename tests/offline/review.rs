@@ -443,3 +443,9 @@ fn a_change_answers_for_an_old_fault_only_where_the_group_scales_from_zero() {
         );
     }
 }
+
+#[test]
+fn a_deletion_is_counted_in_the_summary() {
+    let out = review("", &fleet(&[("a", "m5.large", "{}")]), &fleet(&[])).ok();
+    assert!(out.ends_with("\n\n1 group would be deleted.\n"), "{out}");
+}

@@ -65,7 +65,7 @@ pub fn write(plan: &Plan, format: PlanFormat, out: &mut impl Write) -> io::Resul
     for paragraph in paragraphs {
         writeln!(out, "\n{paragraph}")?;
     }
-    write_tally(&outcome.tally, out)?;
+    write_tally(&outcome.tally, plan.deleted.len(), out)?;
     Ok(outcome)
 }
 
@@ -188,14 +188,20 @@ fn wrapped(text: &str) -> String {
     textwrap::indent(&textwrap::fill(&plain(text), options), "  ")
 }
 
-fn write_tally(tally: &Tally, out: &mut impl Write) -> io::Result<()> {
-    let summary = format!(
-        "{}: {} Ready, {} autoscalable.",
-        counted(tally.groups, "group"),
-        tally.without(Heading::NotReady),
-        tally.without(Heading::CannotWake)
-    );
-    writeln!(out, "\n{}", styled(HEADING, &summary))?;
+fn write_tally(tally: &Tally, deleted: usize, out: &mut impl Write) -> io::Result<()> {
+    let mut sentences = Vec::new();
+    if tally.groups > 0 {
+        sentences.push(format!(
+            "{}: {} Ready, {} autoscalable.",
+            counted(tally.groups, "group"),
+            tally.without(Heading::NotReady),
+            tally.without(Heading::CannotWake)
+        ));
+    }
+    if deleted > 0 {
+        sentences.push(format!("{} would be deleted.", counted(deleted, "group")));
+    }
+    writeln!(out, "\n{}", styled(HEADING, &sentences.join(" ")))?;
     let mut rows = Vec::new();
     for ((heading, reason), names) in &tally.problems {
         let heading = match heading {
