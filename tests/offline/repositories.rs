@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use serde_json::json;
 
 use crate::binary::command;
@@ -331,5 +333,109 @@ fn a_kustomization_that_may_change_the_groups_is_never_harmless() {
             ran.code == code && ran.err.contains(words),
             "{text}: {ran:?}"
         );
+    }
+}
+
+const GROUP_TEMPLATE: &str = "kind: MachineDeployment\nmetadata: {name: {{ .Values.name }}}";
+
+#[test]
+fn a_chart_is_named_wherever_it_keeps_its_groups() {
+    let depending_on = |name: &str, repository: &str| {
+        format!("{{name: shop, dependencies: [{{name: {name}, repository: '{repository}'}}]}}")
+    };
+    let local = depending_on("base", "file://../base");
+    let remote = "https://charts.example.com";
+    let cluster_chart = depending_on("openstack-cluster", remote);
+    let any_chart = depending_on("base", remote);
+    let plain = ("shop/Chart.yaml", "name: shop");
+    let alone = "in: helm template ./shop |";
+    let fetching = "in: helm dependency update ./shop && helm template ./shop |";
+    let cases: [(&[(&str, &str)], &str); 7] = [
+        (
+            &[plain, ("shop/templates/_workers.tpl", GROUP_TEMPLATE)],
+            alone,
+        ),
+        (
+            &[plain, ("shop/values.yaml", "extra: [{kind: MachinePool}]")],
+            alone,
+        ),
+        (
+            &[
+                plain,
+                ("shop/charts/aws/Chart.yaml", "name: aws"),
+                ("shop/charts/aws/charts/pool/Chart.yaml", "name: pool"),
+                (
+                    "shop/charts/aws/charts/pool/templates/a.yaml",
+                    GROUP_TEMPLATE,
+                ),
+            ],
+            alone,
+        ),
+        (
+            &[
+                ("shop/Chart.yaml", &local),
+                ("base/Chart.yaml", "name: base"),
+                ("base/templates/a.yaml", GROUP_TEMPLATE),
+            ],
+            fetching,
+        ),
+        (
+            &[
+                (
+                    "shop/Chart.yaml",
+                    &depending_on("base", "file://../lib/base"),
+                ),
+                ("lib/base/Chart.yaml", "{name: base, type: library}"),
+                ("lib/base/templates/_a.tpl", GROUP_TEMPLATE),
+            ],
+            fetching,
+        ),
+        (&[("shop/Chart.yaml", &cluster_chart)], fetching),
+        (
+            &[
+                ("shop/Chart.yaml", &any_chart),
+                ("shop/values.yaml", "base:\n  nodeGroups: []"),
+            ],
+            fetching,
+        ),
+    ];
+    let edge = web("m5.large");
+    for (files, advice) in cases {
+        let ran = in_folder(
+            "plan --check -f .",
+            &[files, &[("edge.json", &edge)]].concat(),
+        );
+        assert!(
+            ran.code == 2 && ran.err.lines().count() == 1 && ran.err.contains(advice),
+            "{files:?}: {ran:?}"
+        );
+    }
+    let files = [("shop/Chart.yaml", &*any_chart), ("edge.json", &edge)];
+    let ran = in_folder("plan --check -f .", &files);
+    assert!(
+        ran.code == 0 && ran.err.contains("have node groups: ./shop (base)"),
+        "{ran:?}"
+    );
+}
+
+#[test]
+fn a_packed_dependency_is_looked_into() {
+    let root = tempfile::tempdir().unwrap();
+    fs::create_dir(root.path().join("charts")).unwrap();
+    let chart = "{name: shop, dependencies: [{name: cluster, repository: 'oci://example.com'}]}";
+    fs::write(root.path().join("Chart.yaml"), chart).unwrap();
+    fs::write(root.path().join("edge.json"), web("m5.large")).unwrap();
+    for (template, code) in [(GROUP_TEMPLATE, 2), ("kind: Service", 0)] {
+        let package = fs::File::create(root.path().join("charts/cluster-1.0.0.tgz")).unwrap();
+        let mut archive = tar::Builder::new(GzEncoder::new(package, Compression::fast()));
+        let mut header = tar::Header::new_gnu();
+        header.set_size(template.len() as u64);
+        archive
+            .append_data(&mut header, "cluster/templates/a.yaml", template.as_bytes())
+            .unwrap();
+        archive.into_inner().unwrap().finish().unwrap();
+        let ran = process::run(command("plan --check -f .").current_dir(&root), b"");
+        assert_eq!(ran.code, code, "{ran:?}");
+        assert_eq!(ran.err.contains("helm template . |"), code == 2, "{ran:?}");
     }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::repository::{KUSTOMIZATIONS, is_kustomization, is_manifest, names_a_read_type};
-use super::source::text_of;
+use super::source::text_at;
 use crate::model::json::Json;
 
 /// With one of these, a kustomization can change any field of its objects.
@@ -154,13 +154,4 @@ fn manifest_at(path: &Path) -> PathBuf {
         .map(|name| path.join(name))
         .find(|file| file.is_file())
         .unwrap_or_else(|| path.to_owned())
-}
-
-/// The text is empty for a remote resource, and for anything else that is no plain file.
-fn text_at(file: &Path) -> String {
-    if file.is_file() {
-        text_of(file).unwrap_or_default()
-    } else {
-        String::new()
-    }
 }

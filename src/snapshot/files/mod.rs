@@ -2,6 +2,7 @@
 
 mod admission;
 mod archive;
+mod chart;
 pub mod documents;
 mod error;
 mod expand;

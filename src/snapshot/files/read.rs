@@ -32,6 +32,8 @@ enum Content {
     },
     /// The file cannot be read, and cannot touch a node group.
     PassedOver,
+    /// This chart has dependencies that cannot be looked into.
+    Unfetched(String),
 }
 
 /// A later copy of an object replaces an earlier one, as with `kubectl apply`; `warn` is told when
@@ -79,6 +81,7 @@ struct Reading {
     /// The errors of the files that gave no objects.
     errors: Vec<FileError>,
     passed_over: usize,
+    unfetched: Vec<String>,
     /// The titles of the objects that were replaced.
     replaced: BTreeMap<Replacement, Vec<String>>,
 }
@@ -99,7 +102,7 @@ impl Reading {
     ) -> Result<Self, FileError> {
         let mut reading = Self::default();
         for root in paths {
-            let files = repository::files_below(root, is_manifest, excluded, warn)?;
+            let files = repository::files_below(root, is_wanted, excluded, warn)?;
             reading.add_files(&files, !root.is_dir(), warn);
         }
         if reading.errors.is_empty() {
@@ -121,6 +124,7 @@ impl Reading {
                 match content {
                     Err(error) => self.errors.push(error),
                     Ok(Content::PassedOver) => self.passed_over += 1,
+                    Ok(Content::Unfetched(chart)) => self.unfetched.push(chart),
                     Ok(Content::Objects { objects, warnings }) => {
                         warnings.into_iter().for_each(warn);
                         for object in objects {
@@ -161,6 +165,13 @@ impl Reading {
             }
             warn(warning);
         }
+        if !self.unfetched.is_empty() {
+            warn(format!(
+                "nodecast cannot tell whether the dependencies of these charts have node groups: \
+                 {}. Fetch them with helm dependency update, or pass --exclude",
+                first_few(&self.unfetched)
+            ));
+        }
         if self.passed_over > 0 {
             warn(format!(
                 "passed over {} of other applications, which cannot touch a node group",
@@ -170,13 +181,24 @@ impl Reading {
     }
 }
 
+fn is_wanted(file: &Path) -> bool {
+    is_manifest(file) || rendering::is_source(file)
+}
+
 /// `is_named` is false for a file that was found in a folder.
 fn read_file(path: &Path, is_named: bool) -> Result<Content, FileError> {
     let name = name_of(path);
-    let text = text_of(path)?;
+    let mut text = String::new();
+    let unrendered = if is_named || is_manifest(path) {
+        text = text_of(path)?;
+        rendering::check(path, &text, is_named)
+    } else {
+        Some(rendering::check_source(path))
+    };
     let mut objects = Vec::new();
     let mut warnings = Vec::new();
-    match rendering::check(path, &text, is_named) {
+    match unrendered {
+        Some(Unrendered::Unfetched(chart)) => return Ok(Content::Unfetched(chart)),
         Some(Unrendered::Wrong(error)) => return Err(error),
         Some(Unrendered::Harmless) => return Ok(Content::PassedOver),
         Some(Unrendered::Doubtful(warning)) => warnings.push(warning),

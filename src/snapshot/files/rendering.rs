@@ -3,17 +3,21 @@
 
 use std::path::Path;
 
+use super::chart::{self, CHART_FILE, Chart, Dependencies};
 use super::kustomize::{self, Kustomization, PATCHING_FIELDS, PatchTarget};
 use super::repository::{is_kustomization, names_a_read_type};
 use super::{FileError, Object};
 use crate::model::json::Json;
+use crate::model::text::first_few;
 
 /// What follows from reading a file without rendering it.
 pub enum Unrendered {
     /// The objects may differ from those that get applied.
     Doubtful(String),
     Wrong(FileError),
-    /// The file only lists others that are read anyway.
+    /// The file is that of this chart, whose dependencies cannot be looked into.
+    Unfetched(String),
+    /// The file adds nothing to those that are read anyway.
     Same,
     /// The file is another application's.
     Harmless,
@@ -22,29 +26,68 @@ pub enum Unrendered {
 /// Returns None for a file that needs no rendering. One that was named with `-f` is never taken to
 /// be harmless.
 pub fn check(file: &Path, text: &str, is_named: bool) -> Option<Unrendered> {
-    if text.contains("{{")
-        && let Some(chart) = chart_of(file)
-    {
-        if !is_named && !names_a_read_type(text) {
-            return Some(Unrendered::Harmless);
-        }
-        let place = shown(if is_named { file } else { chart });
-        let error = FileError::new(&place, helm_advice(&shown(chart)));
-        return Some(Unrendered::Wrong(error));
-    }
     if is_kustomization(file) {
         return Some(check_kustomization(file, text, is_named));
     }
-    None
+    if file.ends_with(CHART_FILE) {
+        return Some(check_dependencies(Chart::around(file)?));
+    }
+    let is_template = text.contains("{{");
+    let has_read_objects = (is_template || is_values(file)) && names_a_read_type(text);
+    if !is_template && !has_read_objects {
+        return None;
+    }
+    let chart = Chart::around(file)?;
+    if chart.renders(file) && is_named {
+        let advice = helm_advice(Some(&chart.outermost()));
+        Some(Unrendered::Wrong(FileError::new(&shown(file), advice)))
+    } else if has_read_objects && !is_named && (chart.renders(file) || is_values(file)) {
+        Some(must_be_rendered(chart))
+    } else if chart.renders(file) {
+        Some(Unrendered::Harmless)
+    } else {
+        None
+    }
 }
 
-/// Finds the folder of the Helm chart among whose templates the file lies.
-fn chart_of(file: &Path) -> Option<&Path> {
-    file.ancestors()
-        .find(|folder| {
-            folder.ends_with("templates") && folder.with_file_name("Chart.yaml").is_file()
-        })?
-        .parent()
+fn is_values(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default();
+    name.to_string_lossy().starts_with("values") && file.with_file_name(CHART_FILE).is_file()
+}
+
+/// Whether a folder's file is no manifest, and may still hold objects once it is rendered.
+pub fn is_source(file: &Path) -> bool {
+    chart::is_package(file) || file.extension().is_some_and(|ending| ending == "tpl")
+}
+
+/// Checks a file of which [`is_source`] holds.
+pub fn check_source(file: &Path) -> Unrendered {
+    match Chart::around(file) {
+        Some(chart) if chart::has_read_objects(file) => must_be_rendered(chart),
+        _ => Unrendered::Same,
+    }
+}
+
+fn check_dependencies(chart: Chart) -> Unrendered {
+    match chart.dependencies() {
+        Dependencies::HaveReadObjects => must_be_rendered(chart),
+        Dependencies::Unseen(names) => {
+            Unrendered::Unfetched(format!("{} ({})", shown(&chart.folder), first_few(&names)))
+        }
+        Dependencies::Harmless => Unrendered::Same,
+    }
+}
+
+fn must_be_rendered(chart: Chart) -> Unrendered {
+    let chart = chart.outermost();
+    // The chart that uses a library is found by its own dependencies.
+    if chart.is_library() {
+        return Unrendered::Same;
+    }
+    Unrendered::Wrong(FileError::new(
+        &shown(&chart.folder),
+        helm_advice(Some(&chart)),
+    ))
 }
 
 fn check_kustomization(file: &Path, text: &str, is_named: bool) -> Unrendered {
@@ -117,16 +160,21 @@ pub fn as_helm_template(text: &str) -> Option<String> {
     for rest in text.split("{{").skip(1) {
         let action = rest.split("}}").next().unwrap_or_default();
         if words.iter().any(|word| action.contains(word)) {
-            return Some(helm_advice("CHART"));
+            return Some(helm_advice(None));
         }
     }
     None
 }
 
-fn helm_advice(chart: &str) -> String {
+fn helm_advice(chart: Option<&Chart>) -> String {
+    let folder = chart.map_or("CHART".into(), |chart| shown(&chart.folder));
+    let mut command = format!("helm template {folder}");
+    if chart.is_some_and(|chart| !chart.unfetched().is_empty()) {
+        command = format!("helm dependency update {folder} && {command}");
+    }
     format!(
-        "it is a Helm template, which nodecast does not render. Pipe the result in: helm template \
-         {chart} | nodecast … -f -, or pass --exclude"
+        "it is a Helm template, which nodecast does not render. Pipe the result in: {command} | \
+         nodecast … -f -, or pass --exclude"
     )
 }
 

@@ -57,6 +57,15 @@ pub fn text_of(path: &Path) -> Result<String, FileError> {
     }
 }
 
+/// The text is empty for a remote resource, and for anything else that is no plain file.
+pub fn text_at(file: &Path) -> String {
+    if file.is_file() {
+        text_of(file).unwrap_or_default()
+    } else {
+        String::new()
+    }
+}
+
 /// Decodes as [`text_of`] does, a chunk at a time.
 pub struct TextStream<R> {
     bytes: R,
