@@ -439,3 +439,75 @@ fn a_packed_dependency_is_looked_into() {
         assert_eq!(ran.err.contains("helm template . |"), code == 2, "{ran:?}");
     }
 }
+
+#[test]
+fn a_template_of_another_tool_is_called_one() {
+    let group = |rest: &str| {
+        format!("apiVersion: cluster.x-k8s.io/v1beta2\nkind: MachineDeployment\n{rest}\n")
+    };
+    for (file, text, words) in [
+        (
+            "a.yaml",
+            group("metadata:\n  name: {{.name}}"),
+            "a Go template",
+        ),
+        (
+            "a.yaml",
+            group("{{- if .named }}\nmetadata: {}\n{{- end }}"),
+            "a Go template",
+        ),
+        (
+            "a.yaml",
+            group("metadata:\n  name: '{{ .name }}-0'"),
+            "it is a template",
+        ),
+        (
+            "a.yaml",
+            group("{% if named %}\nmetadata: {}"),
+            "a Jinja template",
+        ),
+        (
+            "a.yaml",
+            group("%{ if named }\nmetadata: {}"),
+            "for Terraform",
+        ),
+        (
+            "a.yaml",
+            group("metadata:\n  name: ${var.name}"),
+            "holds ${var.name}",
+        ),
+        (
+            "a.yaml.j2",
+            group("metadata:\n  name: {{ name }}"),
+            "a Jinja template",
+        ),
+        (
+            "a.tftpl",
+            group("metadata:\n  name: ${name}"),
+            "for Terraform",
+        ),
+        (
+            "a.yaml.tpl",
+            group("metadata:\n  name: ${name}"),
+            "for Terraform",
+        ),
+        (
+            "main.tf",
+            "manifest = {\n  kind = \"MachinePool\"\n}".into(),
+            "for Terraform",
+        ),
+    ] {
+        let ran = in_folder("plan --check -f .", &[(file, &text)]);
+        assert!(
+            ran.code == 2 && ran.err.contains(words) && ran.err.contains("--exclude"),
+            "{text}: {ran:?}"
+        );
+    }
+    let beside_others = [
+        ("web.json", &*web("m5.large")),
+        ("web.json.tmpl", GROUP_TEMPLATE),
+        ("network.tf", "resource \"aws_vpc\" \"main\" {}"),
+    ];
+    let ran = in_folder("plan --check -f .", &beside_others);
+    assert!(ran.code == 0 && ran.err.is_empty(), "{ran:?}");
+}

@@ -18,6 +18,7 @@ mod read;
 mod rendering;
 mod repository;
 mod source;
+mod templater;
 
 pub use admission::Admission;
 pub use archive::is_packed_manifest;

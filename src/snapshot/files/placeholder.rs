@@ -1,8 +1,9 @@
-//! Variables that `clusterctl generate` or `envsubst` should have filled in, in the fields that are
-//! read.
+//! Variables that `clusterctl generate`, `envsubst` or another tool should have filled in, in the
+//! fields that are read.
 
 use serde_json::Value;
 
+use super::templater::Templater;
 use super::{FileError, Object};
 use crate::api;
 use crate::forecast::profile::Profiles;
@@ -43,6 +44,15 @@ struct Placeholder {
 impl Object {
     /// `profiles` are those of its Kind. An object that a server has stored is taken as it is.
     pub fn check_filled_in(&self, profiles: &Profiles) -> Result<(), FileError> {
+        if self.key.name.contains("{{") || self.key.namespace.contains("{{") {
+            return Err(FileError::unrendered(
+                self,
+                format_args!(
+                    "its name was not filled in, so {}",
+                    Templater::Unknown.advice()
+                ),
+            ));
+        }
         if !self.mentions("${") {
             return Ok(());
         }
@@ -64,7 +74,9 @@ impl Object {
         } else {
             ""
         };
-        let tools = if has_default {
+        let tools = if name.contains(|c: char| c.is_ascii_lowercase()) {
+            "the tool that it is for, such as Terraform's templatefile or flux envsubst"
+        } else if has_default {
             "clusterctl generate yaml or flux envsubst; GNU's envsubst leaves a variable with a \
              default alone"
         } else {
@@ -128,7 +140,8 @@ fn find(value: &Value) -> Option<Placeholder> {
     match value {
         Value::String(text) if !text.contains('\n') => {
             let inner = text.split_once("${")?.1;
-            let rest = inner.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+            let rest =
+                inner.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_.".contains(c));
             let name = &inner[..inner.len() - rest.len()];
             if name.is_empty() {
                 return None;

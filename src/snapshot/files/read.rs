@@ -209,8 +209,12 @@ fn read_file(path: &Path, is_named: bool) -> Result<Content, FileError> {
             Err(cut @ DocumentError::CutList(_)) => return Err(FileError::new(&name, cut)),
             Err(_) if may_pass_over(&text, is_named) => return Ok(Content::PassedOver),
             Err(why) => {
-                let why = rendering::as_helm_template(&text).unwrap_or(why.to_string());
-                return Err(FileError::new(&name, why));
+                // A broken manifest may look like a template, by a script that it holds.
+                let what = match rendering::as_template(path, &text) {
+                    Some(advice) => format!("{advice} ({why})"),
+                    None => why.to_string(),
+                };
+                return Err(FileError::new(&name, what));
             }
         },
     }

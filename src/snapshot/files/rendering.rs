@@ -5,7 +5,9 @@ use std::path::Path;
 
 use super::chart::{self, CHART_FILE, Chart, Dependencies};
 use super::kustomize::{self, Kustomization, PATCHING_FIELDS, PatchTarget};
-use super::repository::{is_kustomization, names_a_read_type};
+use super::repository::{is_kustomization, is_manifest, names_a_read_type};
+use super::source::text_at;
+use super::templater::{Templater, has_template_ending};
 use super::{FileError, Object};
 use crate::model::json::Json;
 use crate::model::text::first_few;
@@ -57,15 +59,22 @@ fn is_values(file: &Path) -> bool {
 
 /// Whether a folder's file is no manifest, and may still hold objects once it is rendered.
 pub fn is_source(file: &Path) -> bool {
-    chart::is_package(file) || file.extension().is_some_and(|ending| ending == "tpl")
+    chart::is_package(file) || has_template_ending(file)
 }
 
 /// Checks a file of which [`is_source`] holds.
 pub fn check_source(file: &Path) -> Unrendered {
-    match Chart::around(file) {
-        Some(chart) if chart::has_read_objects(file) => must_be_rendered(chart),
-        _ => Unrendered::Same,
+    // As with cluster.yaml beside cluster.yaml.tmpl.
+    let result = file.with_extension("");
+    let is_rendered = is_manifest(&result) && result.is_file();
+    if is_rendered || !chart::has_read_objects(file) {
+        return Unrendered::Same;
     }
+    if let Some(chart) = Chart::around(file) {
+        return must_be_rendered(chart);
+    }
+    let advice = as_template(file, &text_at(file)).unwrap_or_default();
+    Unrendered::Wrong(FileError::new(&shown(file), advice))
 }
 
 fn check_dependencies(chart: Chart) -> Unrendered {
@@ -154,16 +163,26 @@ pub fn check_sync(object: &Object) -> Option<Unrendered> {
     doubt.map(Unrendered::Doubtful)
 }
 
-/// Explains text that does not parse, if it looks like a Helm template.
-pub fn as_helm_template(text: &str) -> Option<String> {
-    let words = [".Values", ".Release", ".Chart", "include "];
-    for rest in text.split("{{").skip(1) {
-        let action = rest.split("}}").next().unwrap_or_default();
-        if words.iter().any(|word| action.contains(word)) {
+/// Explains a file that is no manifest as it stands, if it looks like a template.
+pub fn as_template(file: &Path, text: &str) -> Option<String> {
+    if text.contains("{{") {
+        // Such as one in files/, which a template of the chart reads.
+        if let Some(chart) = Chart::around(file) {
+            return Some(helm_advice(Some(&chart.outermost())));
+        }
+        if uses_helms_objects(text) {
             return Some(helm_advice(None));
         }
     }
-    None
+    Templater::recognize(file, text).map(Templater::advice)
+}
+
+fn uses_helms_objects(text: &str) -> bool {
+    let words = [".Values", ".Release", ".Chart", "include "];
+    text.split("{{").skip(1).any(|rest| {
+        let action = rest.split("}}").next().unwrap_or_default();
+        words.iter().any(|word| action.contains(word))
+    })
 }
 
 fn helm_advice(chart: Option<&Chart>) -> String {

@@ -25,7 +25,8 @@ static READ_TYPE: LazyLock<Option<Regex>> = LazyLock::new(|| {
         "InstanceCatalog",
     ]
     .join("|");
-    let colon = r#"["']?:\s*["']?"#;
+    // Terraform writes an equals sign.
+    let colon = r#"["']?(:|\s+=\s)\s*["']?"#;
     let pattern =
         format!(r"(?-u)\b((apiVersion|group){colon}({groups})|kind{colon}\w*({kinds}))\b");
     Regex::new(&pattern).ok()
