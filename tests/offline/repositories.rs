@@ -511,3 +511,26 @@ fn a_template_of_another_tool_is_called_one() {
     let ran = in_folder("plan --check -f .", &beside_others);
     assert!(ran.code == 0 && ran.err.is_empty(), "{ran:?}");
 }
+
+#[test]
+fn every_unfilled_file_is_named_in_one_run_though_their_objects_share_names() {
+    let by_name = json!([deployment(&aws("${CLUSTER_NAME}", "any"))]).to_string();
+    let by_field = web("${TYPE}");
+    for (arguments, text) in [
+        ("plan -f .", &by_name),
+        ("plan -f .", &by_field),
+        ("plan -f a.json -f b.json -f c.json", &by_name),
+    ] {
+        let files = ["a.json", "b.json", "c.json"].map(|file| (file, &**text));
+        let ran = in_folder(arguments, &files);
+        assert!(ran.code == 2 && ran.err.lines().count() == 3, "{ran:?}");
+        for (line, (file, _)) in ran.err.lines().zip(files) {
+            assert!(
+                line.contains(file) && line.contains("not filled in"),
+                "{line}"
+            );
+        }
+    }
+    let files = [("a.json", &*by_field), ("b.json", &web("m5.large"))];
+    assert_eq!(in_folder("plan -f a.json -f b.json", &files).code, 0);
+}

@@ -42,6 +42,10 @@ struct Placeholder {
 }
 
 impl Object {
+    pub(super) fn has_unfilled_name(&self) -> bool {
+        self.key.name.contains('{') || self.key.namespace.contains('{')
+    }
+
     /// `profiles` are those of its Kind. An object that a server has stored is taken as it is.
     pub fn check_filled_in(&self, profiles: &Profiles) -> Result<(), FileError> {
         if self.key.name.contains("{{") || self.key.namespace.contains("{{") {

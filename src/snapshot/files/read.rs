@@ -12,6 +12,7 @@ use super::rendering::{self, Unrendered};
 use super::repository::{Excluded, is_manifest};
 use super::source::{name_of, text_of};
 use super::{FileError, Object, Objects, expand_and_index, parallel, repository};
+use crate::cluster::index::Index;
 use crate::model::text::{counted, first_few};
 
 const FILES_AT_ONCE: usize = 256;
@@ -43,9 +44,7 @@ pub fn read(
     excluded: &Excluded,
     warn: &dyn Fn(String),
 ) -> Result<Manifests, FileError> {
-    let reading = Reading::run(paths, excluded, warn)?;
-    FileError::unless_none(reading.errors)?;
-    Ok(reading.manifests)
+    Reading::run(paths, excluded, warn)?.finish(warn)
 }
 
 /// This is [`read`], but a failure also names the unfilled variables in the other files, which
@@ -55,23 +54,24 @@ pub fn read_for_forecast(
     excluded: &Excluded,
     warn: &dyn Fn(String),
 ) -> Result<Manifests, FileError> {
-    let Reading {
-        mut manifests,
-        mut errors,
-        ..
-    } = Reading::run(paths, excluded, warn)?;
-    if !errors.is_empty()
+    let mut reading = Reading::run(paths, excluded, warn)?;
+    let built_in = Index::default();
+    for object in &reading.displaced {
+        if let Err(error) = object.check_filled_in(&built_in.profiles(&object.kind)) {
+            reading.errors.push(error);
+        }
+    }
+    if !reading.errors.is_empty()
         && let Err(later) = expand_and_index(
-            &mut manifests.objects,
+            &mut reading.manifests.objects,
             None,
             &Default::default(),
             &Default::default(),
         )
     {
-        errors.push(later.only_unrendered());
+        reading.errors.push(later.only_unrendered());
     }
-    FileError::unless_none(errors)?;
-    Ok(manifests)
+    reading.finish(warn)
 }
 
 /// What the files have given so far.
@@ -82,6 +82,8 @@ struct Reading {
     errors: Vec<FileError>,
     passed_over: usize,
     unfetched: Vec<String>,
+    /// The objects that may be unfilled, and have lost their place to a later one.
+    displaced: Vec<Object>,
     /// The titles of the objects that were replaced.
     replaced: BTreeMap<Replacement, Vec<String>>,
 }
@@ -105,10 +107,13 @@ impl Reading {
             let files = repository::files_below(root, is_wanted, excluded, warn)?;
             reading.add_files(&files, !root.is_dir(), warn);
         }
-        if reading.errors.is_empty() {
-            reading.warn_of_what_is_left_out(warn);
-        }
         Ok(reading)
+    }
+
+    fn finish(mut self, warn: &dyn Fn(String)) -> Result<Manifests, FileError> {
+        FileError::unless_none(std::mem::take(&mut self.errors))?;
+        self.warn_of_what_is_left_out(warn);
+        Ok(self.manifests)
     }
 
     fn add_files(&mut self, files: &[PathBuf], is_named: bool, warn: &dyn Fn(String)) {
@@ -139,6 +144,13 @@ impl Reading {
     /// `folder` has the names of the files that were found below the same path.
     fn add_object(&mut self, object: Object, folder: &HashSet<Arc<str>>) {
         let later = object.file.clone();
+        // A later -f may replace an unfilled object on purpose, but not by an unfilled name.
+        if let Some(old) = self.manifests.objects.get(&object.kind, &object.key)
+            && old.is_read()
+            && (old.has_unfilled_name() || folder.contains(&old.file) && old.mentions("${"))
+        {
+            self.displaced.push(old.clone());
+        }
         if let Some(old) = self.manifests.objects.insert(object)
             && old.is_read()
         {
