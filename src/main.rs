@@ -20,9 +20,11 @@ fn restart_without_empty_proxy_entries() {
         if cleaned != given
             && let Ok(program) = env::current_exe()
         {
+            let mut arguments = env::args_os();
             drop(
                 Command::new(program)
-                    .args(env::args_os().skip(1))
+                    .arg0(arguments.next().unwrap_or_default())
+                    .args(arguments)
                     .env(name, cleaned)
                     .exec(),
             );

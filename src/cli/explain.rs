@@ -10,6 +10,7 @@ use crate::cluster::client::Connection;
 use crate::commands::explain::Explanation;
 use crate::commands::why::Answers;
 use crate::model::annotation::Annotations;
+use crate::model::program::PROGRAM;
 use crate::model::text::{counted, joined, plain};
 use crate::model::{Reference, label};
 use crate::sizing::{Assessment, Inputs, Referenced};
@@ -140,7 +141,7 @@ fn write_answers(out: &mut impl Write, answers: &mut Answers<'_>) -> io::Result<
     }
     writeln!(
         out,
-        "\nNot considered: other groups, which can block the whole autoscaler. nodecast why \
+        "\nNot considered: other groups, which can block the whole autoscaler. {PROGRAM} why \
          looks at those too."
     )
 }

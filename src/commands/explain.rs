@@ -7,6 +7,7 @@ use super::observed::ObservedCluster;
 use super::why::Why;
 use crate::autoscaler::Activity;
 use crate::model::annotation::Annotations;
+use crate::model::program::PROGRAM;
 use crate::model::text::{first_few, joined};
 use crate::model::{Annotation, GroupKind, NodeGroupKind};
 use crate::sizing::{Assessment, Inputs};
@@ -104,7 +105,7 @@ fn find(snapshot: &Snapshot, kind: NodeGroupKind, name: &str) -> Result<Inputs, 
     }
     let near = near_names(snapshot, name);
     let advice = if near.is_empty() {
-        "nodecast plan lists them".to_owned()
+        format!("{PROGRAM} plan lists them")
     } else {
         format!("These are near: {}", first_few(&near))
     };

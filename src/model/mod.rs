@@ -22,6 +22,7 @@ pub mod managed;
 pub mod originals;
 mod packed_labels;
 mod problem;
+pub mod program;
 mod provenance;
 mod reference;
 pub mod resolve;

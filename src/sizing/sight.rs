@@ -3,6 +3,7 @@
 use super::Inputs;
 use crate::autoscaler::{BlockerCode, FirstBounds, Flag, Span};
 use crate::forecast::policy::EffectivePolicy;
+use crate::model::program::PROGRAM;
 use crate::model::{Code, Finding, Problem, Reason};
 
 /// The administrator's word settles every span that the API server does not confirm.
@@ -46,7 +47,7 @@ pub fn first_bounds_withheld(inputs: &Inputs, policy: &EffectivePolicy) -> Optio
             format!(
                 "If every autoscaler that nodecast cannot see has a {} that names its Cluster, set \
                  spec.autoscalersAreScoped: true in a ClusterSizingPolicy that selects this group. \
-                 If the Cluster has no autoscaler yet, nodecast check -o values sets one up",
+                 If the Cluster has no autoscaler yet, {PROGRAM} check -o values sets one up",
                 Flag::NodeGroupAutoDiscovery
             ),
         ),

@@ -4,6 +4,7 @@ use k8s_openapi::jiff::Timestamp;
 
 use super::Inputs;
 use crate::api::{ScaleUpFailure, whole_seconds};
+use crate::model::program::PROGRAM;
 use crate::model::text::plain;
 use crate::model::{Code, Finding, Shortfall};
 
@@ -20,7 +21,7 @@ pub fn finding(inputs: &Inputs, now: Timestamp) -> Option<Finding> {
     let what =
         format!("The group has had fewer ready replicas than it wants since {since}. {words}");
     let remedy = format!(
-        "Mend what that names. nodecast why -n {} --cluster {} follows a pending pod to its Machine",
+        "Mend what that names. {PROGRAM} why -n {} --cluster {} follows a pending pod to its Machine",
         inputs.key.object.namespace,
         inputs.group.cluster_label().unwrap_or("NAME")
     );

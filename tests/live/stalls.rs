@@ -1,8 +1,12 @@
 //! A scale-up that does not finish.
 
+use std::os::unix::process::CommandExt;
+
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 
+use crate::binary::command;
 use crate::prelude::*;
+use crate::support::controller::Controller;
 use crate::support::stories::running_time;
 
 const REFUSAL: &str = "* Machine a-1:\n  * InfrastructureReady: InsufficientInstanceCapacity";
@@ -22,7 +26,9 @@ fn stalls_and_is_remembered(version: &str, list: impl Fn(Value) -> Value) {
         json!({"apiVersion": format!("{CORE}/{version}"), "spec": {"replicas": 1}}),
     );
     plane.apply_all([&template, &group]);
-    let controller = plane.run_at(running_time());
+    let mut as_plugin = command(&format!("run --at {}", running_time()));
+    as_plugin.arg0("kubectl-nodecast");
+    let controller = Controller::spawn(&mut as_plugin, &plane.kubeconfig("nodecast"), &plane);
     let sizing = || plane.get(&sizing_of(&group));
     eventually_eq(json!(1), || sizing()["status"]["replicas"].take());
 
@@ -49,6 +55,8 @@ fn stalls_and_is_remembered(version: &str, list: impl Fn(Value) -> Value) {
         "{}",
         sizing()
     );
+    // What is stored does not depend on how the controller was called.
+    assert!(finding(&sizing(), "ScaleUpStalled").contains(". nodecast why -n"));
     eventually_eq(1.0, || controller.metric("group_problem", "ScaleUpStalled"));
     assert_eq!(controller.metric("writes_total", "what=\"status\""), 2.0);
 

@@ -8,7 +8,7 @@ use regex::Regex;
 use crate::support::repository;
 
 /// Each file's top folder, its path, and its code without the tests.
-fn sources() -> Vec<(String, PathBuf, String)> {
+pub fn sources() -> Vec<(String, PathBuf, String)> {
     let root = repository("src");
     let files = walkdir::WalkDir::new(&root)
         .into_iter()

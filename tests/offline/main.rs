@@ -22,6 +22,7 @@ mod layers;
 mod manual;
 mod outputs;
 mod pod_schemas;
+mod program_name;
 mod real_nodes;
 mod recorded;
 mod remedies;

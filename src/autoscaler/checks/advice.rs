@@ -9,6 +9,7 @@ use super::{
 };
 use crate::autoscaler::releases::AutoscalerRelease;
 use crate::autoscaler::{Behaviour, Config, Flag, TaintRole, needs};
+use crate::model::program::PROGRAM;
 use crate::model::text::{counted, joined, lasting};
 
 /// How long the autoscaler is advised to remember a group's last node, as its flag takes it.
@@ -172,7 +173,7 @@ pub fn unsuited_release(examination: &Examination<'_>) -> CheckResult {
         )
     };
     // Another release alone may not do, as when it would hang on a version skew.
-    let remedy = format!("Run release {suited}, set up as nodecast check -o values shows");
+    let remedy = format!("Run release {suited}, set up as {PROGRAM} check -o values shows");
     Ok(vec![found.blocker(code, Impact::Risks, what, remedy)])
 }
 

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use super::PREVIEW;
 use crate::commands::plan::{Digest, Outcome, Plan, PlannedGroup, SharedRemark};
+use crate::model::program::PROGRAM;
 use crate::model::text::{clipped, counted, first_few, plain};
 
 /// GitHub refuses a comment of more than 65,536 characters.
@@ -93,7 +94,7 @@ fn write_part(lines: &[String], out: &mut impl Write) -> io::Result<()> {
             let left = lines.len() - written;
             return writeln!(
                 out,
-                "\nThere are {left} more, which `nodecast plan` lists.\n"
+                "\nThere are {left} more, which `{PROGRAM} plan` lists.\n"
             );
         }
         writeln!(out, "{line}")?;

@@ -9,6 +9,7 @@ use super::workloads::WorkloadReading;
 use super::{CheckCode, CheckLine, CheckedCluster, Grade, groups};
 use crate::autoscaler::checks::{CannotTell, Examination, Impact};
 use crate::autoscaler::{Autoscaler, AutoscalerStatus, Blocker, BlockerCode, Liveness};
+use crate::model::program::PROGRAM;
 use crate::model::text::joined;
 use crate::model::{CLUSTER_API, Diagnostic, ObjectKey, Subject};
 use crate::snapshot::Snapshot;
@@ -186,7 +187,7 @@ impl ClusterEvidence<'_> {
                 "{bounds}, and neither the management cluster nor the workload cluster has an autoscaler for it"
             ),
             format_args!(
-                "To set one up, run nodecast check -n {} --cluster {} -o values",
+                "To set one up, run {PROGRAM} check -n {} --cluster {} -o values",
                 self.cluster.namespace, self.cluster.name
             ),
         )

@@ -9,6 +9,7 @@ use crate::api;
 use crate::cluster::client::{Collection, Undecoded};
 use crate::cluster::{ReadError, Reader};
 use crate::model::json::Json;
+use crate::model::program::PROGRAM;
 use crate::model::text::{joined, lasting};
 use crate::model::{Diagnostic, ObjectKey};
 use crate::snapshot::Snapshot;
@@ -88,7 +89,7 @@ async fn check_crds(reader: &Reader) -> Result<CheckLine, ReadError> {
         code,
         Grade::Fail,
         format_args!("The CRD {}", joined(outdated, ", and ")),
-        "Upgrade the chart, or run: nodecast crds | kubectl apply --server-side -f -",
+        format!("Upgrade the chart, or run: {PROGRAM} crds | kubectl apply --server-side -f -"),
     ))
 }
 

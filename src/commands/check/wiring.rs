@@ -5,6 +5,7 @@ use k8s_openapi::api::apps::v1::Deployment;
 use super::{CheckCode, CheckLine, Grade};
 use crate::autoscaler::{Autoscaler, Flag, KubeconfigSource};
 use crate::cluster::kubeconfig_secret::secret_of;
+use crate::model::program::PROGRAM;
 use crate::model::{GroupKind, ObjectKey};
 use crate::snapshot::Snapshot;
 
@@ -51,7 +52,7 @@ impl<'a> Wiring<'a> {
     pub fn check(&self, is_workload_listed: bool) -> CheckLine {
         let secret = secret_of(self.cluster);
         let remedy = format!(
-            "Mount the kubeconfig of Secret {secret}, and name it with {}. nodecast check -o \
+            "Mount the kubeconfig of Secret {secret}, and name it with {}. {PROGRAM} check -o \
              values shows how",
             Flag::Kubeconfig
         );
@@ -68,8 +69,9 @@ impl<'a> Wiring<'a> {
         let other = self.autoscaler.home.as_ref();
         if let Some(other) = other.or_else(|| clusters.find(|it| self.has_secret_of(it))) {
             let what = format!("It watches the Nodes of Cluster {other}. {HARM}");
-            let remedy =
-                "Give each Cluster an autoscaler of its own, with nodecast check -o values";
+            let remedy = format!(
+                "Give each Cluster an autoscaler of its own, with {PROGRAM} check -o values"
+            );
             return CheckLine::new(CODE, Grade::Fail, what, remedy);
         }
         match &self.source {

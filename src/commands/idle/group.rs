@@ -7,6 +7,7 @@ use crate::autoscaler::node_health::gpus_of;
 use crate::autoscaler::scale_down::{KeepCode, NodeOutcome, Remedy, ShrinkingGroup};
 use crate::commands::observed::ObservedCluster;
 use crate::model::annotation::Key;
+use crate::model::program::PROGRAM;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -70,9 +71,11 @@ impl IdleGroup {
                 warnings.push(warning);
             }
             if settles_at == 0 && inputs.can_be_sized(&annotations) == Some(false) {
-                let warning = "Once it is empty it cannot wake, since the autoscaler finds no cpu \
-                               and memory for it. See nodecast explain.";
-                warnings.push(warning.into());
+                let warning = format!(
+                    "Once it is empty it cannot wake, since the autoscaler finds no cpu \
+                               and memory for it. See {PROGRAM} explain."
+                );
+                warnings.push(warning);
             }
         }
         if members.nodes.is_empty() && group.replicas > 0 {

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::moves::{self, FieldChange};
 use super::{Check, fields, inventory, links};
 use crate::model::json::{Json, select};
+use crate::model::program::PROGRAM;
 use crate::model::text::quoted;
 use crate::model::{GroupKind, Problem, Reason, yaml};
 use crate::snapshot::files::Object;
@@ -62,7 +63,7 @@ pub fn half_migrated(object: &Object) -> Option<Problem> {
         .into_iter()
         .find(|(path, _)| path.starts_with(scope))?;
     let what = format!("{path} is written as in v1beta1, and {}", change.advice());
-    let remedy = "Rewrite it; nodecast preflight lists all such fields";
+    let remedy = format!("Rewrite it; {PROGRAM} preflight lists all such fields");
     Some(Problem::new(Reason::TopologyInvalid, what, remedy).within(object.title()))
 }
 

@@ -11,6 +11,7 @@ use crate::api::{Publish, Quantity, Source};
 use crate::commands::policies::{self, SpecParts};
 use crate::forecast::policy::Policy;
 use crate::model::json::Json;
+use crate::model::program::PROGRAM;
 use crate::model::resource;
 use crate::model::text::first_few;
 use crate::sizing::Assessment;
@@ -133,12 +134,14 @@ impl Verification {
         adopting.push(json!({"adopt": true}));
         let remaining_if_adopted = self.differences_after(group, &adopting);
 
-        let mut remedy =
-            "No policy corrects that: change it where it is set, which nodecast explain shows";
+        let mut remedy = format!(
+            "No policy corrects that: change it where it is set, which {PROGRAM} explain shows"
+        );
         if remaining_if_adopted.len() < remaining.len() {
             if would_adoption_replace_settings(group, assessment) {
                 remedy = "adopt is left out, since it would also replace the bounds or options. \
-                          Remove the annotation where it is set";
+                          Remove the annotation where it is set"
+                    .into();
             } else {
                 parts = adopting;
                 remaining = remaining_if_adopted;

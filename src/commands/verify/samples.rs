@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use crate::autoscaler::scheduler::{Node, Readiness};
 use crate::autoscaler::{Config, Members};
+use crate::model::program::PROGRAM;
 use crate::model::{DetailedMachine, NodeGroupKind, label};
 use crate::sizing::{self, Assessment, Inputs, SampleCandidate, SampleRules};
 use crate::snapshot::Snapshot;
@@ -14,7 +15,7 @@ use crate::snapshot::Snapshot;
 pub enum NoSample {
     #[error("there is no node")]
     NoNode,
-    #[error("the references are not resolved; see nodecast explain")]
+    #[error("the references are not resolved; see {PROGRAM} explain")]
     ReferencesUnresolved,
     #[error("no healthy Ready node was made from the current templates")]
     NoCurrentNode,

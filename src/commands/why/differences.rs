@@ -5,6 +5,7 @@ use super::cause::{Cause, CauseCode};
 use crate::api::Quantity;
 use crate::autoscaler::scale_up::PendingPod;
 use crate::autoscaler::scheduler::{FilterFailure, NodeInfo};
+use crate::model::program::PROGRAM;
 use crate::model::text::joined;
 use crate::model::{label, resource};
 
@@ -40,7 +41,7 @@ pub fn cause(pending: &PendingPod<'_>, group: &GroupView) -> Option<Cause> {
     };
     let remedy = format!(
         "For this pod, {change}. So that no more such nodes are bought, correct the annotations; \
-         nodecast verify shows how"
+         {PROGRAM} verify shows how"
     );
     Some(Cause::new(CauseCode::NodeDiffers, what, remedy).on(format_args!("Node {node}")))
 }

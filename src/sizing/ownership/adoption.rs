@@ -7,6 +7,7 @@ use crate::api::Source;
 use crate::model::annotation::{Annotations, Key};
 use crate::model::managed::FIELD_MANAGER;
 use crate::model::originals::Originals;
+use crate::model::program::PROGRAM;
 use crate::model::text::{clipped, joined};
 use crate::model::{Code, Finding, Group, label};
 use crate::sizing::capacity::Capacity;
@@ -107,7 +108,7 @@ fn finding(key: Key, lost: &[&str]) -> Option<Finding> {
         ),
     };
     let remedy = format!(
-        "Add node.{name}: {} to a policy, as nodecast import policies does, or delete those entries",
+        "Add node.{name}: {} to a policy, as {PROGRAM} import policies does, or delete those entries",
         clipped(&entries.to_string(), 400)
     );
     Some(Finding::new(Code::AdoptionWouldLose, what, remedy))
