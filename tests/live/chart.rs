@@ -434,6 +434,9 @@ fn the_image_is_required_and_the_default_of_earlier_charts_is_not_reused() {
     let image = plane.kubectl("get deployment sizer-nodecast -n ops -o jsonpath={..image}");
     let version = env!("CARGO_PKG_VERSION");
     assert_eq!(image, format!("registry.example.com/nodecast:{version}"));
+    // The values that the earlier chart lacked have their defaults.
+    eventually_eq(true, || may(&plane, "list deployments -A"));
+    await_guard(&plane);
 }
 
 #[test]

@@ -30,6 +30,15 @@
 {{- end }}
 {{- end }}
 
+{{/* Not empty if the value is on. An upgrade from 0.2.0 with --reuse-values lacks these two, and gets their defaults. */}}
+{{- define "nodecast.readsAutoscalers" -}}
+{{- if dig "readAutoscalers" true .Values.rbac }}true{{ end }}
+{{- end }}
+
+{{- define "nodecast.guardsCrds" -}}
+{{- if dig "guard" true .Values.crds }}true{{ end }}
+{{- end }}
+
 {{/* These two are what the controller's pods share with that of `helm test`. */}}
 {{- define "nodecast.podSettings" -}}
 serviceAccountName: {{ include "nodecast.serviceAccountName" . | quote }}

@@ -4,7 +4,7 @@ selects the fleet. No template runs on a rollback, and none can change an older 
 
 autoscalersAreScoped may go. Its loss can only withhold bounds, and guarding it would fail every rollback to 0.2.0.
 */}}
-{{- if and .Values.crds.enabled .Values.crds.guard }}
+{{- if and .Values.crds.enabled (include "nodecast.guardsCrds" .) }}
 {{- $name := print (include "nodecast.uniqueName" .) ".crds" }}
 {{- $metadata := dict "name" $name "labels" (include "nodecast.labels" . | fromYaml) }}
 {{- if .Values.crds.keep }}

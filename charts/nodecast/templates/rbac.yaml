@@ -9,7 +9,7 @@
 - apiGroups: [nodecast.dev]
   resources: [clustersizingpolicies/status, instancecatalogs/status, providerprofiles/status]
   verbs: [update]
-{{- if .Values.rbac.readAutoscalers }}
+{{- if include "nodecast.readsAutoscalers" . }}
 # It asks what the autoscalers' ServiceAccounts may do. A review stores nothing.
 - apiGroups: [authorization.k8s.io]
   resources: [subjectaccessreviews]
@@ -24,7 +24,7 @@
 {{- end }}
 
 {{- define "nodecast.namespacedRules" }}
-{{- if .Values.rbac.readAutoscalers }}
+{{- if include "nodecast.readsAutoscalers" . }}
 {{- include "nodecast.autoscalerRules" . }}
 {{- end }}
 - apiGroups: [cluster.x-k8s.io]
@@ -91,7 +91,7 @@
 {{- range .Values.namespaces }}
 {{- include "nodecast.grant" (dict "root" $ "name" $name "namespace" . "rules" $namespaced) }}
 {{- end }}
-{{- if and .Values.namespaces .Values.rbac.readAutoscalers }}
+{{- if and .Values.namespaces (include "nodecast.readsAutoscalers" .) }}
 {{- range .Values.autoscalerNamespaces }}
 {{- include "nodecast.grant" (dict "root" $ "name" (print $name ".autoscalers") "namespace" . "rules" (include "nodecast.autoscalerRules" $)) }}
 {{- end }}
