@@ -45,7 +45,7 @@ spec:
       messageExpression: >-
         'this CRD is older than the installed one, and would erase these fields from stored objects: '
         + (variables.lostFields + variables.lostInnerFields).join(', ')
-        + '. To go back, leave the CRDs alone: run helm upgrade with the older chart and --set crds.enabled=false'
+        + '. To go back, leave the CRDs alone: run helm upgrade with the older chart, your image.repository and --set crds.enabled=false'
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
