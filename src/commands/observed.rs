@@ -14,7 +14,7 @@ use crate::autoscaler::{
     Activity, AutoscalerEvent, AutoscalerStatus, Blocker, ClusterAutoscaler, ClusterMachines,
     Config, Doubt, Gatherer, Liveness, Members, Roster,
 };
-use crate::model::{ControlPlane, GroupKey, ObjectKey};
+use crate::model::{ControlPlane, GroupKey, ObjectKey, Reference, skipped_checks};
 use crate::sizing::Inputs;
 use crate::snapshot::workload::{Unread, WorkloadCluster};
 use crate::snapshot::{Examiner, InputError, Snapshot};
@@ -78,7 +78,7 @@ impl ObservedCluster {
 
         let mut fleet = snapshot.machines(&cluster.namespace).await?;
         let machines = fleet.by_cluster.remove(cluster).unwrap_or_default();
-        let groups = groups_with_members(&snapshot, cluster, machines, &workload_cluster);
+        let mut groups = groups_with_members(&snapshot, cluster, machines, &workload_cluster);
 
         let mut not_read = snapshot.unread_inputs();
         not_read.extend(snapshot.unread_of_autoscaler(autoscaler.own().is_some()));
@@ -91,6 +91,10 @@ impl ObservedCluster {
                 None
             }
         };
+
+        if let Some(control_plane) = &control_plane {
+            add_checks_skipped_by_templates(&snapshot, control_plane, &mut groups).await;
+        }
 
         let now = at.or(workload_cluster.taken).unwrap_or(snapshot.now);
         let mut rosters = BTreeMap::new();
@@ -221,6 +225,26 @@ fn groups_with_members(
         all.push((inputs, members));
     }
     all
+}
+
+/// A group that skips no preflight check itself goes by its bootstrap template. That is fetched
+/// only where a check fails.
+async fn add_checks_skipped_by_templates(
+    snapshot: &Snapshot,
+    control_plane: &ControlPlane,
+    groups: &mut [(Inputs, Members)],
+) {
+    for (inputs, Members { details, .. }) in groups {
+        if details.skipped_checks.is_empty()
+            && control_plane.failed_check(&inputs.group, details).is_some()
+            && let Some(Reference { kind, name, .. }) = &inputs.group.bootstrap
+            && let Ok(Some(template)) = snapshot
+                .get(kind, &inputs.key.object.beside(name.clone()))
+                .await
+        {
+            details.skipped_checks = skipped_checks(&template).into();
+        }
+    }
 }
 
 /// Lists the taints that the group's annotations, its Machine template or its forecast have.

@@ -8,6 +8,8 @@ const SKIP_PREFLIGHT_CHECKS: &str = "machineset.cluster.x-k8s.io/skip-preflight-
 
 #[derive(Clone, Default)]
 pub struct GroupDetails {
+    /// Its Machines get this version of Kubernetes.
+    pub version: String,
     /// Cluster API is told to leave out these preflight checks.
     pub skipped_checks: String,
     /// These are a MachinePool's instances.
@@ -18,12 +20,14 @@ impl GroupDetails {
     pub fn read(object: &Value) -> Self {
         let provider_ids = object.list("spec.providerIDList").iter();
         Self {
+            version: object.text("spec.template.spec.version").into(),
             skipped_checks: skipped_checks(object).into(),
             provider_ids: provider_ids.map(|id| id.text("").into()).collect(),
         }
     }
 }
 
-fn skipped_checks(object: &Value) -> &str {
+/// A group or its bootstrap template may have this annotation.
+pub fn skipped_checks(object: &Value) -> &str {
     object.at("metadata.annotations")[SKIP_PREFLIGHT_CHECKS].text("")
 }

@@ -45,7 +45,7 @@ pub use diagnostic::{Certainty, Diagnostic, Subject};
 pub use fact::{Deducted, Fact, Facts, KubeletMap, SourcedFact, Threshold, device_name};
 pub use group::{Group, ReplicasSource};
 pub use group_annotation::{Annotation, LAST_APPLIED, is_applier, last_applied};
-pub use group_details::GroupDetails;
+pub use group_details::{GroupDetails, skipped_checks};
 pub use identity::Identity;
 pub use key::{CLUSTER_API, GroupKey, GroupKind, NodeGroupKind, ObjectKey};
 pub use machine::{DetailedMachine, Machine};

@@ -120,7 +120,7 @@ impl Snapshot {
             .get(&kind, &cluster.beside(name))
             .await?
             .as_ref()
-            .and_then(ControlPlane::read))
+            .and_then(|plane| ControlPlane::read(plane, &object)))
     }
 
     pub async fn get(&self, kind: &GroupKind, key: &ObjectKey) -> Result<Option<Value>, Unread> {

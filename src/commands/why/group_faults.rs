@@ -145,7 +145,7 @@ fn held_by_control_plane(
         return None;
     }
     let control_plane = observed.control_plane.as_ref()?;
-    let check = control_plane.failed_check(&inputs.group, &members.details.skipped_checks)?;
+    let check = control_plane.failed_check(&inputs.group, &members.details)?;
     let what = format!(
         "Cluster API's check {} lets {} make no Machine, since {}",
         check.code,
