@@ -29,6 +29,8 @@ pub struct AutoscalerStatus {
 pub struct GroupStatus {
     /// The error after which the autoscaler leaves the group alone.
     pub backoff: Option<String>,
+    /// Whether that error is more than a timeout, and so names its own cause.
+    pub has_provider_error: bool,
     pub is_unhealthy: bool,
     pub scale_down_candidates: i64,
 }
@@ -77,6 +79,8 @@ impl GroupStatus {
         }
         Self {
             backoff,
+            has_provider_error: !["", "timeout"]
+                .contains(&group.text("scaleUp.backoffInfo.errorCode")),
             is_unhealthy: group.text("health.status") == "Unhealthy",
             scale_down_candidates: group.at("scaleDown.candidates").as_i64().unwrap_or(0),
         }

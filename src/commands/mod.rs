@@ -9,6 +9,7 @@ pub mod observed;
 pub mod plan;
 mod policies;
 pub mod preflight;
+mod surroundings;
 pub mod verify;
 pub mod versions;
 pub mod why;

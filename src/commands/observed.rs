@@ -6,6 +6,7 @@ use std::rc::Rc;
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
+use super::surroundings::{ClusterSurroundings, add_symptoms_to_machines};
 use crate::api::Taint;
 use crate::autoscaler::annotations::SimulatedNode;
 use crate::autoscaler::scale_up::GroupProgress;
@@ -14,7 +15,7 @@ use crate::autoscaler::{
     Activity, AutoscalerEvent, AutoscalerStatus, Blocker, ClusterAutoscaler, ClusterMachines,
     Config, Doubt, Gatherer, Liveness, Members, Roster,
 };
-use crate::model::{ControlPlane, GroupKey, ObjectKey, Reference, skipped_checks};
+use crate::model::{ControlPlane, GroupKey, ObjectKey, skipped_checks};
 use crate::sizing::Inputs;
 use crate::snapshot::workload::{Unread, WorkloadCluster};
 use crate::snapshot::{Examiner, InputError, Snapshot};
@@ -25,6 +26,8 @@ pub struct ObservedCluster {
     pub groups: Vec<(Inputs, Members)>,
     /// Each of `groups` has one.
     rosters: BTreeMap<GroupKey, Rc<Roster>>,
+    /// These are read only if a pod is pending.
+    pub(super) surroundings: ClusterSurroundings,
     pub are_machines_known: bool,
     pub control_plane: Option<ControlPlane>,
     pub autoscaler: ClusterAutoscaler,
@@ -97,18 +100,28 @@ impl ObservedCluster {
         }
 
         let now = at.or(workload_cluster.taken).unwrap_or(snapshot.now);
-        let mut rosters = BTreeMap::new();
+        let workload = &workload_cluster.workload;
+        let mut surroundings = ClusterSurroundings::default();
+        if activity == Activity::ScaleUp && !workload.pending.is_empty() {
+            add_symptoms_to_machines(&snapshot, workload, &mut groups, now).await;
+            surroundings = ClusterSurroundings::read(&snapshot, cluster, &groups, now).await;
+        }
+        let mut rosters = BTreeMap::<_, Rc<Roster>>::new();
         for (inputs, members) in &groups {
             let gatherer = Gatherer {
                 group: &inputs.group,
                 members,
                 declared_taints: declared_taints(&snapshot, inputs, members),
                 is_paused: inputs.pause().is_some(),
-                workload: &workload_cluster.workload,
+                workload,
                 config: &config,
                 now,
             };
             rosters.insert(inputs.key.clone(), gatherer.gather().into());
+        }
+        // What could not be read around the Machines matters only if one of them is amiss.
+        if rosters.values().any(|it| !it.out_of_order().is_empty()) {
+            not_read.append(&mut surroundings.unread);
         }
         let (foreseen, empty_groups) =
             examine(&snapshot, cluster, &autoscaler, &workload_cluster).await;
@@ -141,6 +154,7 @@ impl ObservedCluster {
             status,
             groups,
             rosters,
+            surroundings,
             are_machines_known: fleet.is_complete,
             control_plane,
             autoscaler,
@@ -237,10 +251,8 @@ async fn add_checks_skipped_by_templates(
     for (inputs, Members { details, .. }) in groups {
         if details.skipped_checks.is_empty()
             && control_plane.failed_check(&inputs.group, details).is_some()
-            && let Some(Reference { kind, name, .. }) = &inputs.group.bootstrap
-            && let Ok(Some(template)) = snapshot
-                .get(kind, &inputs.key.object.beside(name.clone()))
-                .await
+            && let Some(reference) = &inputs.group.bootstrap
+            && let Some(template) = snapshot.referenced(reference, &inputs.key.object).await
         {
             details.skipped_checks = skipped_checks(&template).into();
         }

@@ -6,7 +6,6 @@ use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
 
 use super::json::Json;
-use super::text::quoted;
 use super::{GroupKey, NodeGroupKind, ObjectKey, Reference, Symptom, conditions, label};
 
 /// The controller holds one for each Machine of the fleet while it learns, and so holds no
@@ -31,6 +30,7 @@ pub struct MachineDetails {
     pub name: String,
     pub provider_id: Option<String>,
     pub deleted: Option<Timestamp>,
+    pub bootstrap: Option<Reference>,
     pub has_instance: bool,
     /// The annotations that hold its deletion until their owners remove them.
     pub deletion_hooks: Vec<String>,
@@ -78,6 +78,7 @@ impl DetailedMachine {
             name: object.text("metadata.name").into(),
             provider_id,
             deleted,
+            bootstrap: Reference::read(object.at("spec"), "bootstrap.configRef").ok(),
             has_instance,
             deletion_hooks: deletion_hooks.cloned().collect(),
             symptoms: Symptom::all_of(object),
@@ -116,9 +117,4 @@ pub(super) fn owner(object: &Value, kind: NodeGroupKind) -> Option<&str> {
     reference
         .map(|owner| owner.text("name"))
         .or(object.at("metadata.labels")[key].as_str())
-}
-
-pub(super) fn quote(condition: &Value) -> String {
-    let words = quoted(&conditions::words(condition));
-    format!("{} says {words}", condition.text("type"))
 }

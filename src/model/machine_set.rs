@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::json::Json;
-use super::machine::{owner, quote};
-use super::{Group, NodeGroupKind, Reference, conditions};
+use super::machine::owner;
+use super::{Group, NodeGroupKind, Reference, Symptom, conditions};
 
 const REVISION: &str = "machinedeployment.clusters.x-k8s.io/revision";
 
@@ -12,8 +12,9 @@ const REVISION: &str = "machinedeployment.clusters.x-k8s.io/revision";
 pub struct SetState {
     pub name: String,
     pub deployment: Option<String>,
-    /// Why it makes no Machine although it wants one, quoted.
-    pub blocked: Option<String>,
+    /// Whether it says that it makes no Machine although it wants one.
+    pub is_blocked: bool,
+    pub symptoms: Vec<Symptom>,
     pub revision: i64,
     pub has_replicas: bool,
     references: Vec<Reference>,
@@ -24,11 +25,6 @@ impl SetState {
     pub fn read(object: &Value) -> Self {
         let wanted = object.at("spec.replicas").as_i64().unwrap_or(0);
         let current = object.at("status.replicas").as_i64().unwrap_or(0);
-        let blocked = if wanted > current {
-            blocking_condition(object).map(quote)
-        } else {
-            None
-        };
         let machine = object.at("spec.template.spec");
         let references = ["infrastructureRef", "bootstrap.configRef"]
             .map(|field| Reference::read(machine, field));
@@ -36,7 +32,8 @@ impl SetState {
         Self {
             name: object.text("metadata.name").into(),
             deployment: owner(object, NodeGroupKind::Deployment).map(Into::into),
-            blocked,
+            is_blocked: wanted > current && says_it_is_blocked(object),
+            symptoms: Symptom::all_of(object),
             revision: revision.parse().unwrap_or(0),
             has_replicas: wanted > 0 || current > 0,
             references: references.into_iter().flatten().collect(),
@@ -52,10 +49,9 @@ impl SetState {
     }
 }
 
-fn blocking_condition(object: &Value) -> Option<&Value> {
-    match conditions::find(object, "ScalingUp") {
-        Some(it) if it["status"] == "True" && it.text("message").contains("blocked") => Some(it),
-        Some(_) => None,
-        None => conditions::unmet(object, "MachinesCreated"),
-    }
+/// Only the older condition tells of an object that the API server refuses to create.
+fn says_it_is_blocked(object: &Value) -> bool {
+    let scaling_up = conditions::holding(object, "ScalingUp");
+    scaling_up.is_some_and(|it| it.text("message").contains("blocked"))
+        || conditions::unmet(object, "MachinesCreated").is_some()
 }

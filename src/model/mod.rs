@@ -11,6 +11,7 @@ mod fact;
 mod group;
 mod group_annotation;
 mod group_details;
+mod health_check;
 mod identity;
 pub mod json;
 mod key;
@@ -46,6 +47,7 @@ pub use fact::{Deducted, Fact, Facts, KubeletMap, SourcedFact, Threshold, device
 pub use group::{Group, ReplicasSource};
 pub use group_annotation::{Annotation, LAST_APPLIED, is_applier, last_applied};
 pub use group_details::{GroupDetails, skipped_checks};
+pub use health_check::HealthCheck;
 pub use identity::Identity;
 pub use key::{CLUSTER_API, GroupKey, GroupKind, NodeGroupKind, ObjectKey};
 pub use machine::{DetailedMachine, Machine};

@@ -20,6 +20,14 @@ pub struct FleetMachines {
     pub unread: Vec<Unread>,
 }
 
+/// A selector that spares the server. Files are not narrowed, so the caller filters too.
+#[derive(Clone, Copy)]
+pub enum Narrowing {
+    None,
+    Labels(&'static str),
+    Fields(&'static str),
+}
+
 impl FleetMachines {
     fn cluster_of(&mut self, object: &Value) -> &mut ClusterMachines {
         let cluster = ObjectKey::of(object).beside(object.text("spec.clusterName"));
@@ -121,6 +129,46 @@ impl Snapshot {
             .await?
             .as_ref()
             .and_then(|plane| ControlPlane::read(plane, &object)))
+    }
+
+    /// Lists whole objects, from the cluster or else the files. Returns `None` if the cluster's
+    /// cannot be listed.
+    pub async fn list(
+        &self,
+        kind: &GroupKind,
+        namespace: &str,
+        narrowing: Narrowing,
+    ) -> Option<Vec<Value>> {
+        let Some(reader) = &self.reader else {
+            let objects = self.objects.of_kind(kind);
+            let within =
+                objects.filter(|it| namespace.is_empty() || *it.key.namespace == *namespace);
+            return Some(within.map(|object| object.value()).collect());
+        };
+        let mut objects = Vec::new();
+        let Some(mut api) = reader.collection_of(kind) else {
+            return Some(objects);
+        };
+        match narrowing {
+            Narrowing::None => {}
+            Narrowing::Labels(selector) => api.label_selector = Some(selector.into()),
+            Narrowing::Fields(selector) => api.field_selector = Some(selector.into()),
+        }
+        reader
+            .list(
+                &api.within(namespace),
+                &|what, count| self.observer.progress(what, count),
+                |object| objects.push(object.decode().object),
+            )
+            .await
+            .ok()?;
+        Some(objects)
+    }
+
+    /// This is for an object that only adds to what its referrer says, so a failure is no matter.
+    pub async fn referenced(&self, reference: &Reference, referrer: &ObjectKey) -> Option<Value> {
+        let key = referrer.beside(reference.name.clone());
+        self.get(&reference.kind, &key).await.ok()?
     }
 
     pub async fn get(&self, kind: &GroupKind, key: &ObjectKey) -> Result<Option<Value>, Unread> {

@@ -75,7 +75,7 @@ impl Gatherer<'_> {
     fn symptoms_of(&self, machine: &DetailedMachine) -> Vec<Symptom> {
         let mut symptoms = machine.details.symptoms.clone();
         if self.is_paused {
-            symptoms.retain(|it| it.source != "Paused");
+            symptoms.retain(|it| !it.source.starts_with("Paused"));
         }
         symptoms
     }
@@ -111,6 +111,10 @@ impl Gatherer<'_> {
             state,
             since,
             symptoms,
+            is_tainted_by_status: stray_taints
+                .iter()
+                .any(|taint| self.config.taint_role(&taint.key) != TaintRole::Lasting),
+            stray_taints,
         }
     }
 
@@ -151,6 +155,8 @@ impl Gatherer<'_> {
             state,
             since,
             symptoms,
+            stray_taints: Vec::new(),
+            is_tainted_by_status: false,
         }
     }
 
@@ -173,6 +179,8 @@ impl Gatherer<'_> {
                 state: MemberState::Joining,
                 since: None,
                 symptoms: Vec::new(),
+                stray_taints: Vec::new(),
+                is_tainted_by_status: false,
             })
             .collect()
     }

@@ -6,6 +6,7 @@ use k8s_openapi::jiff::Timestamp;
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 
+use crate::api::Taint;
 use crate::autoscaler::scheduler::Node;
 use crate::model::text::{first_few, lasting};
 use crate::model::{DetailedMachine, Diagnostic, NODE_DUE_AFTER, Symptom};
@@ -45,6 +46,10 @@ pub struct Member {
     pub since: Option<Timestamp>,
     /// The most telling comes first.
     pub symptoms: Vec<Symptom>,
+    /// These taints keep pods off the Node, and are not the group's.
+    pub stray_taints: Vec<Taint>,
+    /// Whether one of those tells of the Node's state, and so would come back if it were removed.
+    pub is_tainted_by_status: bool,
 }
 
 impl MemberState {

@@ -5,6 +5,8 @@ mod member;
 
 use std::collections::HashMap;
 
+use k8s_openapi::jiff::Timestamp;
+
 pub use self::gather::Gatherer;
 pub use self::member::{Member, MemberState};
 
@@ -35,6 +37,15 @@ impl Roster {
     pub fn out_of_order(&self) -> &[Member] {
         let members = &self.members;
         &members[..members.partition_point(|it| it.state != MemberState::Ready)]
+    }
+
+    /// Returns when the newest of the Nodes that have come into service registered.
+    pub fn last_joined(&self) -> Option<Timestamp> {
+        let members = self.members.iter();
+        members
+            .filter(|it| !matches!(it.state, MemberState::Starting | MemberState::NotReady))
+            .filter_map(|member| member.node.as_ref()?.created)
+            .max()
     }
 
     pub fn with_node(&self, name: &str) -> Option<&Member> {

@@ -42,6 +42,11 @@ impl<'a> PendingPod<'a> {
         }
     }
 
+    /// Whether one of its claims keeps it off every node.
+    pub fn has_faults(&self) -> bool {
+        !self.faults.is_empty()
+    }
+
     /// The list is empty if the pod would wake the group.
     pub fn obstacles(&self, group: &Candidate) -> Vec<Obstacle> {
         let mut obstacles = [&self.ignored[..], &self.faults, &group.obstacles].concat();

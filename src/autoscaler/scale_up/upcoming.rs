@@ -6,21 +6,27 @@ use k8s_openapi::jiff::{SignedDuration, Timestamp};
 
 use crate::autoscaler::{Config, Member, MemberState, Members, Roster, go_duration};
 use crate::model::annotation::Key;
-use crate::model::{Group, GroupKey, NODE_DUE_AFTER, NodeGroupKind};
+use crate::model::{Gravity, Group, GroupKey, NODE_DUE_AFTER, NodeGroupKind, Symptom};
 
 /// No cluster has more nodes than this.
 const MAX_UPCOMING: i64 = 5000;
+/// Cluster API makes a Machine within seconds, however slowly that then boots.
+const MACHINE_DUE_AFTER: SignedDuration = SignedDuration::from_mins(3);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stage {
     /// The MachineSet says that it makes none.
     Blocked,
     NoMachine,
-    /// The group's Machines cannot be seen, or it has none.
+    /// A Machine that has no Node is being deleted, and holds the replica until it is gone.
+    Replacing,
+    /// The group's Machines cannot be seen, or come from its provider.
     NotReady,
     NoInstance,
     NoNode,
     NodeStarting,
+    /// The Node has fallen silent while it is so young that the autoscaler still waits for it.
+    NodeLost,
 }
 
 #[derive(Clone)]
@@ -28,25 +34,32 @@ pub struct UpcomingNode {
     pub stage: Stage,
     /// This is the furthest object that exists, as in `Machine web-1`.
     pub object: String,
+    pub member: Option<Member>,
     /// It is `None` if nothing says when the node was asked for.
     pub age: Option<SignedDuration>,
-    /// These are that object's own words.
-    pub status_message: Option<String>,
+    /// These are that object's own.
+    pub symptoms: Vec<Symptom>,
     /// Whether the autoscaler still counts on it.
     pub is_awaited: bool,
+    due_after: SignedDuration,
 }
 
 impl UpcomingNode {
     pub fn is_overdue(&self) -> bool {
-        self.stage == Stage::Blocked || self.age >= Some(NODE_DUE_AFTER)
+        let allowed = match (self.stage, self.symptoms.first().map(|it| it.gravity)) {
+            (Stage::Blocked | Stage::NodeLost, _) => return true,
+            (Stage::Replacing, _) => NODE_DUE_AFTER,
+            (_, Some(Gravity::Terminal)) => return true,
+            (Stage::NoMachine, _) => MACHINE_DUE_AFTER,
+            // The time that a group is allowed is for booting, and not for failing.
+            (_, Some(Gravity::Error)) => self.due_after.min(NODE_DUE_AFTER),
+            _ => self.due_after,
+        };
+        self.age >= Some(allowed)
     }
 
-    /// Ends a statement about the node with its object's own words, if it has any.
-    pub fn with_status_message(&self, statement: String) -> String {
-        match &self.status_message {
-            Some(message) => format!("{statement}: {message}"),
-            None => statement,
-        }
+    pub fn error(&self) -> Option<&Symptom> {
+        self.symptoms.first().filter(|symptom| symptom.is_error())
     }
 }
 
@@ -65,6 +78,7 @@ impl GroupProgress<'_> {
     pub fn upcoming(&self) -> Vec<UpcomingNode> {
         let members = self.unfinished_members();
         let mut all: Vec<_> = members.map(|member| self.of_member(member)).collect();
+        all.extend(self.replacements().map(|member| self.of_member(member)));
         all.extend(self.replicas_without_machines());
         all.sort_by_key(|upcoming| (upcoming.is_overdue(), Reverse(upcoming.age)));
         all
@@ -89,33 +103,33 @@ impl GroupProgress<'_> {
             .or(by_flag.copied())
     }
 
-    fn node(
-        &self,
-        stage: Stage,
-        object: String,
-        since: Option<Timestamp>,
-        status_message: Option<String>,
-    ) -> UpcomingNode {
-        let age = since.map(|since| self.now.duration_since(since));
-        UpcomingNode {
-            stage,
-            object,
-            age,
-            status_message,
-            is_awaited: self.is_awaited(since),
-        }
-    }
-
     /// Lists the members whose Nodes have yet to come, or to be ready.
     pub fn unfinished_members(&self) -> impl Iterator<Item = &Member> {
         let members = self.roster.members().iter();
         let joined = members.filter(|member| member.node_name().is_some());
         let last_success = joined.filter_map(Member::created).max();
         self.roster.out_of_order().iter().filter(move |member| {
+            if let Some(node) = &member.node {
+                return matches!(member.state, MemberState::Starting | MemberState::NotReady)
+                    && self.config.is_starting(node, Some(self.group), self.now);
+            }
             // A Machine that was given up says nothing of the next, if a later one has its Node.
             let is_telling = self.is_awaited(member.since) || member.since >= last_success;
-            member.state == MemberState::Starting || member.state.is_unregistered() && is_telling
+            member.state.is_unregistered() && is_telling
         })
+    }
+
+    /// Lists the Machines without a Node that are being deleted, and whose replicas are still wanted.
+    fn replacements(&self) -> impl Iterator<Item = &Member> {
+        let members = self.roster.members().iter();
+        let staying = members
+            .filter(|it| it.state != MemberState::Deleting)
+            .count();
+        let wanted = self.group.replicas.unwrap_or(0).max(0) as usize;
+        let out_of_order = self.roster.out_of_order().iter();
+        out_of_order
+            .filter(|it| it.state == MemberState::Deleting && it.node.is_none())
+            .take(wanted.saturating_sub(staying))
     }
 
     fn is_awaited(&self, since: Option<Timestamp>) -> bool {
@@ -123,52 +137,72 @@ impl GroupProgress<'_> {
         since.is_none_or(|since| self.now.duration_since(since) < patience)
     }
 
+    fn node(&self, stage: Stage, object: String, since: Option<Timestamp>) -> UpcomingNode {
+        UpcomingNode {
+            stage,
+            object,
+            member: None,
+            age: since.map(|since| self.now.duration_since(since)),
+            symptoms: Vec::new(),
+            is_awaited: self.is_awaited(since),
+            due_after: self.due_after(),
+        }
+    }
+
     fn of_member(&self, member: &Member) -> UpcomingNode {
-        let (stage, object) = match (member.state, &member.node) {
-            (_, Some(node)) => (Stage::NodeStarting, format!("Node {}", node.name)),
-            (MemberState::Joining, None) => (Stage::NoNode, member.title()),
-            (_, None) => (Stage::NoInstance, member.title()),
+        let stage = match member.state {
+            MemberState::Deleting => Stage::Replacing,
+            MemberState::Joining => Stage::NoNode,
+            MemberState::Starting => Stage::NodeStarting,
+            MemberState::NotReady => Stage::NodeLost,
+            _ => Stage::NoInstance,
         };
-        self.node(stage, object, member.since, member.message())
+        let object = match &member.node {
+            Some(node) => format!("Node {}", node.name),
+            None => member.title(),
+        };
+        UpcomingNode {
+            member: Some(member.clone()),
+            symptoms: member.symptoms.clone(),
+            ..self.node(stage, object, member.since)
+        }
     }
 
     fn replicas_without_machines(&self) -> Vec<UpcomingNode> {
-        let Self {
-            key,
-            group,
-            members,
-            ..
-        } = self;
-        let has_machines = self.are_machines_known
-            && (key.kind != NodeGroupKind::Pool || !members.machines.is_empty());
-        let present = if has_machines {
-            members.machines.len() as i64
-        } else {
-            group.ready_replicas
-        };
-        let missing = group.replicas.unwrap_or(0) - present.max(self.roster.members().len() as i64);
+        let group = self.group;
+        let members = self.members;
+        let wanted = group.replicas.unwrap_or(0);
+        let is_pool = self.key.kind == NodeGroupKind::Pool;
+        let has_machines = self.are_machines_known && (!is_pool || !members.machines.is_empty());
+        let mut present = self.roster.members().len() as i64;
+        if !has_machines {
+            present = present.max(group.ready_replicas);
+        }
 
-        let shortfall = group.shortfall.as_deref();
-        let since = shortfall.map(|it| it.since);
-        let node = if let Some(set) = members.sets.iter().find(|set| set.blocked.is_some()) {
-            let object = format!("MachineSet {}", set.name);
-            self.node(Stage::Blocked, object, since, set.blocked.clone())
-        } else if shortfall.is_none() && (group.uid.is_empty() || !has_machines) {
+        let details = &members.details;
+        let is_short = details.current_replicas.is_some_and(|count| count < wanted);
+        let shortfall = group.shortfall.as_deref().map(|it| it.since);
+        let raised = details.replicas_writer.as_ref().and_then(|it| it.time);
+        let since = details.scaling_up_since.or(shortfall).or(raised);
+        let node = if let Some(set) = members.sets.iter().find(|set| set.is_blocked) {
+            UpcomingNode {
+                symptoms: set.symptoms.iter().take(1).cloned().collect(),
+                ..self.node(Stage::Blocked, format!("MachineSet {}", set.name), since)
+            }
+        } else if shortfall.is_none() && !is_short && (group.uid.is_empty() || !has_machines) {
             // A manifest's replicas are no sign that anything is on its way.
             return Vec::new();
         } else {
-            let stage = if has_machines {
+            let stage = if !is_pool && (has_machines || is_short) {
                 Stage::NoMachine
             } else {
                 Stage::NotReady
             };
-            self.node(
-                stage,
-                key.short(),
-                since,
-                shortfall.map(|it| it.words.clone()),
-            )
+            UpcomingNode {
+                symptoms: details.symptoms.iter().take(1).cloned().collect(),
+                ..self.node(stage, self.key.short(), since)
+            }
         };
-        vec![node; missing.clamp(0, MAX_UPCOMING) as usize]
+        vec![node; (wanted - present).clamp(0, MAX_UPCOMING) as usize]
     }
 }

@@ -133,7 +133,7 @@ fn gather_like_pods(answers: &mut Answers<'_>) -> io::Result<Vec<(LikePods, Vec<
 
 impl LikePods {
     fn new(first: &Answer<'_>, position: usize) -> Self {
-        let evidence = first.further_evidence();
+        let evidence = first.further_evidence().into_iter();
         Self {
             verdict: first.verdict,
             position,

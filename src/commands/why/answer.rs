@@ -9,9 +9,10 @@ use serde::Serialize;
 
 use super::GroupView;
 use super::cause::{Cause, CauseCode, Verdict};
-use super::chain::{Chain, Prospect};
+use super::chain::Chain;
 use super::evidence::{self, Evidence};
 use super::fit::Fit;
+use super::prospect::Prospect;
 use super::simulation::{Place, Simulation};
 use crate::autoscaler::Member;
 use crate::autoscaler::scale_up::PendingPod;
@@ -55,9 +56,14 @@ pub struct Answer<'a> {
     /// Ages are judged at this time.
     #[serde(skip)]
     pub now: Timestamp,
+    /// This is the cause in a line. `cause` has it too, followed by the `details`.
+    #[serde(skip)]
+    pub headline: String,
+    #[serde(skip)]
+    pub details: Vec<String>,
     /// The cause repeats these words of someone else's.
     #[serde(skip)]
-    quote: Option<String>,
+    quotes: Vec<String>,
 }
 
 impl<'a> Answers<'a> {
@@ -129,14 +135,22 @@ impl<'a> Answer<'a> {
             groups: fits,
             concerned_groups: groups.iter().map(|group| group.name()).collect(),
             now: observed.now,
-            quote: None,
+            headline: String::new(),
+            details: Vec::new(),
+            quotes: Vec::new(),
         };
         match prospect {
             Prospect::WouldWake(_) => {}
             Prospect::Waiting(what, _) => answer.waiting_for = Some(what),
             Prospect::Stuck(stuck) => {
-                answer.cause = Some(stuck.cause);
-                answer.quote = stuck.quote;
+                let mut cause = stuck.cause;
+                answer.headline = cause.sentence();
+                for detail in &stuck.details {
+                    cause.add_detail(detail);
+                }
+                answer.cause = Some(cause);
+                answer.details = stuck.details;
+                answer.quotes = stuck.quotes;
             }
         }
         // A caveat could only turn a yes into a no, so it does not bear on a no.
@@ -151,11 +165,12 @@ impl<'a> Answer<'a> {
         self.wakes.is_empty() && self.groups.iter().any(Fit::is_unsure)
     }
 
-    /// Leaves out the evidence whose words the cause has quoted already.
-    pub fn further_evidence(&self) -> impl Iterator<Item = &Evidence> {
-        self.evidence
-            .iter()
-            .filter(|it| it.quote.is_none() || it.quote != self.quote)
+    /// Leaves out the evidence whose words have been quoted already.
+    pub fn further_evidence(&self) -> Vec<&Evidence> {
+        let mut quotes: BTreeSet<_> = self.quotes.iter().collect();
+        let mut further = Vec::from_iter(&self.evidence);
+        further.retain(|it| it.quote.as_ref().is_none_or(|quote| quotes.insert(quote)));
+        further
     }
 }
 

@@ -3,13 +3,15 @@
 
 use k8s_openapi::jiff::SignedDuration;
 
-use super::cause::{Cause, CauseCode, Verdict};
+use super::cause::{Cause, CauseCode};
 use super::fit::Fit;
+use super::prospect::{Prospect, Stuck};
 use super::simulation::{Place, Placement, Simulation};
-use super::{GroupView, differences, disagreement, overdue};
-use crate::autoscaler::EventReason;
-use crate::autoscaler::scale_up::{ObstacleCode, PendingPod, UpcomingNode};
+use super::wait::{self, Wait};
+use super::{GroupView, backoff, differences, held_nodes, overdue, reset};
+use crate::autoscaler::scale_up::{ObstacleCode, PendingPod, Stage, UpcomingNode};
 use crate::autoscaler::scheduler::{Node, Pod};
+use crate::autoscaler::{EventReason, MemberState, ScaleUp};
 use crate::commands::observed::ObservedCluster;
 use crate::model::text::{lasting, quoted};
 
@@ -17,20 +19,6 @@ use crate::model::text::{lasting, quoted};
 pub const LONGEST_INACTION: SignedDuration = SignedDuration::from_mins(5);
 /// A scheduler that runs has looked at a new pod within this time.
 const SCHEDULED_WITHIN: SignedDuration = SignedDuration::from_mins(1);
-
-pub enum Prospect<'a> {
-    WouldWake(Vec<&'a GroupView>),
-    /// This holds what the pod waits for, and in which group.
-    Waiting(String, Option<&'a GroupView>),
-    Stuck(Stuck<'a>),
-}
-
-pub struct Stuck<'a> {
-    pub cause: Cause,
-    pub group: Option<&'a GroupView>,
-    /// The cause repeats these words of the scheduler, the autoscaler or an object.
-    pub quote: Option<String>,
-}
 
 pub struct Chain<'s, 'a> {
     pub simulation: &'a Simulation<'a>,
@@ -40,50 +28,16 @@ pub struct Chain<'s, 'a> {
     pub placement: &'s Placement,
 }
 
-impl<'a> Prospect<'a> {
-    pub fn verdict(&self) -> Verdict {
-        match self {
-            Self::WouldWake(_) => Verdict::WouldWake,
-            Self::Waiting(..) => Verdict::Waiting,
-            Self::Stuck(_) => Verdict::Stuck,
-        }
-    }
-
-    pub fn groups(&self) -> Vec<&'a GroupView> {
-        match self {
-            Self::WouldWake(groups) => groups.clone(),
-            Self::Waiting(_, group) | Self::Stuck(Stuck { group, .. }) => Vec::from_iter(*group),
-        }
-    }
-}
-
-impl<'a> Stuck<'a> {
-    fn before_any_group(cause: Cause) -> Self {
-        Self {
-            cause,
-            group: None,
-            quote: None,
-        }
-    }
-
-    pub fn in_group(cause: Cause, group: &'a GroupView) -> Self {
-        Self {
-            cause,
-            group: Some(group),
-            quote: None,
-        }
-    }
-
-    pub fn quoting(mut self, words: Option<&str>) -> Self {
-        self.quote = words.map(str::to_owned);
-        self
-    }
-}
-
 impl<'a> Chain<'_, 'a> {
     pub fn follow(&self) -> Prospect<'a> {
-        if let Some(cause) = self.ignored().or_else(|| self.blocked()) {
+        if let Some(cause) = self.ignored() {
             return Prospect::Stuck(Stuck::before_any_group(cause));
+        }
+        if let Some(cause) = self.blocked() {
+            return Prospect::Stuck(Stuck {
+                group: self.fits.first().map(|nearest| nearest.view),
+                ..Stuck::before_any_group(cause)
+            });
         }
         match self.placement.place {
             Some(Place::Existing(id)) => self.on_existing(&self.simulation.state.node(id).node),
@@ -95,11 +49,11 @@ impl<'a> Chain<'_, 'a> {
         }
     }
 
-    fn observed(&self) -> &'a ObservedCluster {
+    pub(super) fn observed(&self) -> &'a ObservedCluster {
         self.simulation.observed
     }
 
-    fn pod(&self) -> &'a Pod {
+    pub(super) fn pod(&self) -> &'a Pod {
         self.pending.cycle.pod
     }
 
@@ -151,31 +105,25 @@ impl<'a> Chain<'_, 'a> {
             && self.observed().pending_for(self.pod()) > Some(LONGEST_INACTION)
             && node.ready_for(self.observed().now) > LONGEST_INACTION
         {
-            let what = format!(
-                "By the default filters it fits the existing Node {name}, so the autoscaler adds \
-                 none. Yet the scheduler says {}",
-                quoted(&refusal.message)
-            );
-            let remedy = "Mend what the scheduler names. If it has plugins of its own, the \
-                          autoscaler does not know them";
+            let what =
+                format!("It fits the existing Node {name}, yet the scheduler does not place it");
+            let remedy = "The autoscaler adds no node for such a pod. nodecast cannot tell whether \
+                          the scheduler has rules of its own or has stopped, but its log would";
             let cause = Cause::new(CauseCode::AutoscalerDisagrees, what, remedy)
                 .on(format_args!("Node {name}"));
-            return Prospect::Stuck(Stuck::before_any_group(cause).quoting(Some(&refusal.message)));
+            let detail = format!("The scheduler says {}", quoted(&refusal.message));
+            let stuck = Stuck::before_any_group(cause).adding(detail);
+            return Prospect::Stuck(stuck.quoting(&refusal.message));
         }
         let what = format!("It fits the existing Node {name}, so no group needs to wake.");
         Prospect::Waiting(what, None)
     }
 
     fn on_upcoming(&self, group: &'a GroupView, upcoming: &UpcomingNode) -> Prospect<'a> {
-        let upcoming = UpcomingNode {
-            age: upcoming.age.or_else(|| self.age_of_scale_up()),
-            ..upcoming.clone()
-        };
-        if upcoming.is_overdue() {
-            return Prospect::Stuck(overdue::stuck(group, &upcoming));
-        }
-        if let Some(cause) = differences::cause(self.pending, group) {
-            return Prospect::Stuck(Stuck::in_group(cause, group));
+        let mut upcoming = upcoming.clone();
+        upcoming.age = upcoming.age.or_else(|| self.age_of_scale_up());
+        if let Some(stuck) = self.does_not_come(group, &upcoming) {
+            return Prospect::Stuck(stuck);
         }
         let mut what = format!(
             "A node of {} that it fits has been on its way",
@@ -185,6 +133,27 @@ impl<'a> Chain<'_, 'a> {
             what += &format!(" for {}", lasting(age));
         }
         Prospect::Waiting(what + ".", Some(group))
+    }
+
+    /// Says why a node that is on its way will not bring the pod relief.
+    fn does_not_come(&self, group: &'a GroupView, node: &UpcomingNode) -> Option<Stuck<'a>> {
+        // An instance that exists can still join a paused Cluster.
+        if !matches!(
+            node.stage,
+            Stage::NoNode | Stage::NodeStarting | Stage::NodeLost
+        ) && let Some(stuck) = paused(group)
+        {
+            return Some(stuck);
+        }
+        if node.is_overdue() {
+            return Some(overdue::stuck(group, node));
+        }
+        if let Some(cause) = differences::cause(self.pending, group) {
+            return Some(Stuck::in_group(cause, group));
+        }
+        Wait::find(self.observed(), self.pod(), group)
+            .and_then(|wait| wait.stuck(node))
+            .or_else(|| wait::failing_again(self.observed(), group, node))
     }
 
     /// Without an Event that dates it, a scale-up is taken to be as old as the pod's wait.
@@ -198,18 +167,45 @@ impl<'a> Chain<'_, 'a> {
         }
     }
 
+    /// Returns the group that the autoscaler last grew for the pod.
+    pub(super) fn last_scaled_up(&self) -> Option<(&Fit<'a>, &'a ScaleUp)> {
+        let scale_ups = self.observed().workload_cluster.scale_ups_for(self.pod());
+        let last = scale_ups.max_by_key(|scale_up| scale_up.last)?;
+        let fit = self.fits.iter().find(|fit| fit.view.key == last.group)?;
+        Some((fit, last))
+    }
+
+    /// Says what has undone the autoscaler's last scale-up for the pod, or holds it up.
+    fn thwarted(&self) -> Option<Stuck<'a>> {
+        let (fit, scale_up) = self.last_scaled_up()?;
+        let group = fit.view;
+        if !self.pending.cycle.fits(group.next_node()?) {
+            return None;
+        }
+        if group.current.replicas < scale_up.size {
+            return reset::stuck(self.observed(), group, scale_up);
+        }
+        let members = group.roster.out_of_order().iter();
+        members
+            .filter(|member| member.state == MemberState::Deleting)
+            .find_map(|member| held_nodes::stuck(group, member))
+    }
+
     fn on_new_node(&self) -> Prospect<'a> {
+        if let Some(stuck) = self.thwarted() {
+            return Prospect::Stuck(stuck);
+        }
         let mut sound = Vec::new();
         for fit in self.fits {
             if fit.wakes()
                 && self.useless_nodes(fit.view).is_none()
-                && disagreement::backoff(self.observed(), fit.view).is_none()
+                && backoff::by_status(self.observed(), fit.view).is_none()
             {
                 sound.push(fit.view);
             }
         }
         let Some(first) = sound.first() else {
-            return Prospect::Stuck(self.without_a_group());
+            return self.without_a_group();
         };
         if let Some(overflow) = &self.placement.overflow {
             let code = match overflow.obstacle.code() {
@@ -219,28 +215,50 @@ impl<'a> Chain<'_, 'a> {
             let cause = Cause::from_obstacle(code, &overflow.obstacle).on(&overflow.group);
             return Prospect::Stuck(Stuck::in_group(cause, first));
         }
-        disagreement::hold_against_autoscaler(self.observed(), self.pod(), sound)
+        self.hold_against_autoscaler(sound)
     }
 
     /// Says why the group's nodes are of no use, although the autoscaler expects the pod to fit.
     fn useless_nodes(&self, group: &'a GroupView) -> Option<Stuck<'a>> {
-        if let Some(stalled) = group.upcoming.iter().find(|node| node.is_overdue())
-            && let Some(node) = group.next_node()
-            && self.pending.cycle.fits(node)
+        let stalled = group.upcoming.last().filter(|node| node.is_overdue());
+        if (stalled.is_some() || group.surplus_deletion.is_some())
+            && self.pending.cycle.fits(group.next_node()?)
         {
-            return Some(overdue::stuck(group, stalled));
+            return match stalled {
+                Some(node) => self.does_not_come(group, node),
+                None => held_nodes::stuck(group, group.surplus_deletion.as_ref()?),
+            };
         }
         let cause = differences::cause(self.pending, group)?;
         Some(Stuck::in_group(cause, group))
     }
 
     /// No group would grow, or none to any purpose. The most telling cause is looked for first.
-    fn without_a_group(&self) -> Stuck<'a> {
+    fn without_a_group(&self) -> Prospect<'a> {
         for fit in self.fits {
             if let Some(stuck) = self.useless_nodes(fit.view) {
-                return stuck;
+                return Prospect::Stuck(stuck);
             }
         }
+        // No other remedy works while Cluster API leaves the group alone.
+        for fit in self.fits {
+            let mut codes = fit.obstacles.iter().map(|obstacle| obstacle.code());
+            if codes.all(|code| matches!(code, ObstacleCode::Paused | ObstacleCode::Bounds))
+                && let Some(stuck) = paused(fit.view)
+            {
+                return Prospect::Stuck(stuck);
+            }
+        }
+        for fit in self.fits {
+            if let Some(prospect) = held_nodes::prospect(self.pending, &self.simulation.state, fit)
+            {
+                return prospect;
+            }
+        }
+        Prospect::Stuck(self.cannot_grow())
+    }
+
+    fn cannot_grow(&self) -> Stuck<'a> {
         for fit in self.fits {
             if let Some(limit) = fit.obstacles.first()
                 && fit
@@ -254,9 +272,9 @@ impl<'a> Chain<'_, 'a> {
         }
         for fit in self.fits {
             if fit.wakes()
-                && let Some(cause) = disagreement::backoff(self.observed(), fit.view)
+                && let Some(stuck) = backoff::by_status(self.observed(), fit.view)
             {
-                return Stuck::in_group(cause, fit.view);
+                return stuck;
             }
         }
         if let Some(nearest) = self.fits.first()
@@ -272,4 +290,14 @@ impl<'a> Chain<'_, 'a> {
         );
         Stuck::before_any_group(cause.on(self.pod_title()))
     }
+}
+
+fn paused(group: &GroupView) -> Option<Stuck<'_>> {
+    let mut obstacles = group.current.obstacles.iter();
+    let pause = obstacles.find(|it| it.code() == ObstacleCode::Paused)?;
+    let cause = Cause::from_obstacle(CauseCode::Paused, pause);
+    Some(Stuck::in_group(
+        cause.on(pause.diagnostic.subject.name()),
+        group,
+    ))
 }

@@ -2,10 +2,12 @@
 
 use serde::Serialize;
 
-use super::GroupView;
+use super::{GroupView, overdue};
 use crate::autoscaler::scale_up::{Stage, UpcomingNode};
 use crate::autoscaler::scheduler::Pod;
 use crate::commands::observed::ObservedCluster;
+use crate::commands::surroundings::Complaint;
+use crate::model::Symptom;
 use crate::model::text::{counted, lasting, quoted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, strum::Display)]
@@ -25,6 +27,9 @@ pub struct Evidence {
     /// The message repeats these words of someone else's.
     #[serde(skip)]
     pub(super) quote: Option<String>,
+    /// Whether it only shows that something works, or repeats the list of Machines.
+    #[serde(skip)]
+    pub is_background: bool,
 }
 
 impl Evidence {
@@ -34,7 +39,13 @@ impl Evidence {
             object,
             message,
             quote: None,
+            is_background: false,
         }
+    }
+
+    fn in_background(mut self) -> Self {
+        self.is_background = true;
+        self
     }
 
     fn quoting(mut self, words: &str) -> Self {
@@ -52,11 +63,8 @@ pub fn gather(observed: &ObservedCluster, pod: &Pod, group: Option<&GroupView>) 
     if let Some(status) = &observed.status {
         let age = lasting(observed.age(status.heartbeat));
         let message = format!("It wrote its status {age} ago");
-        evidence.push(Evidence::new(
-            ChainLink::Autoscaler,
-            status.title(),
-            message,
-        ));
+        evidence
+            .push(Evidence::new(ChainLink::Autoscaler, status.title(), message).in_background());
     }
     if let Some(event) = observed.decision_on(pod) {
         let age = lasting(observed.age(event.time));
@@ -69,6 +77,7 @@ pub fn gather(observed: &ObservedCluster, pod: &Pod, group: Option<&GroupView>) 
         && (pod.unschedulable.is_some() || !group.upcoming.is_empty())
     {
         evidence.extend(state_of_group(group));
+        evidence.extend(around_group(observed, group));
     }
     evidence
 }
@@ -103,28 +112,49 @@ fn state_of_group(group: &GroupView) -> Vec<Evidence> {
         && let Some(real) = info.node.copy_of()
     {
         let message = format!("The autoscaler copies Node {real} for the group's next node");
-        evidence.push(Evidence::new(
-            ChainLink::Node,
-            format!("Node {real}"),
-            message,
-        ));
+        evidence
+            .push(Evidence::new(ChainLink::Node, format!("Node {real}"), message).in_background());
     }
     evidence
 }
 
 fn progress(node: &UpcomingNode) -> Evidence {
-    let (link, state) = match node.stage {
-        Stage::Blocked => (ChainLink::Group, "is blocked"),
-        Stage::NoMachine => (ChainLink::Group, "lacks a Machine"),
-        Stage::NotReady => (ChainLink::Group, "lacks a ready replica"),
-        Stage::NoInstance => (ChainLink::Machine, "has no instance"),
-        Stage::NoNode => (ChainLink::Machine, "has no Node"),
-        Stage::NodeStarting => (ChainLink::Node, "is not ready"),
+    let link = match node.stage {
+        Stage::Blocked | Stage::NoMachine | Stage::NotReady => ChainLink::Group,
+        Stage::Replacing | Stage::NoInstance | Stage::NoNode => ChainLink::Machine,
+        Stage::NodeStarting | Stage::NodeLost => ChainLink::Node,
     };
-    Evidence {
-        link,
-        object: node.object.clone(),
-        message: node.with_status_message(format!("{} {state}", node.object)),
-        quote: node.status_message.clone(),
+    let mut message = format!("{} {}", node.object, overdue::lack(node.stage));
+    if let Some(words) = Symptom::describe(&node.symptoms) {
+        message += &format!(": {words}");
     }
+    Evidence {
+        quote: node.symptoms.first().map(|symptom| symptom.words.clone()),
+        is_background: node.member.is_some(),
+        ..Evidence::new(link, node.object.clone(), message)
+    }
+}
+
+/// Lists whatever else complains, whether or not nodecast knows what to make of it.
+fn around_group(observed: &ObservedCluster, group: &GroupView) -> Vec<Evidence> {
+    let mut evidence = Vec::new();
+    if let Some(event) = observed.workload_cluster.events.warnings.get(&group.key)
+        && Some(event.time) > group.last_joined
+    {
+        let age = lasting(observed.age(event.time));
+        let message = format!("{age} ago it said {}", quoted(&event.message));
+        let warning = Evidence::new(ChainLink::Autoscaler, group.name().into(), message);
+        evidence.push(warning.quoting(&event.message));
+    }
+    let surroundings = &group.surroundings;
+    for complaint in surroundings.complaints.iter().chain(&surroundings.warnings) {
+        let Complaint { object, symptom } = complaint;
+        let mut message = complaint.sentence();
+        if let Some(since) = symptom.since {
+            message += &format!(" ({} ago)", lasting(observed.age(since)));
+        }
+        let seen = Evidence::new(ChainLink::Group, object.clone(), message);
+        evidence.push(seen.quoting(&symptom.words));
+    }
+    evidence
 }

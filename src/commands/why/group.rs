@@ -2,18 +2,20 @@
 
 use std::rc::Rc;
 
-use k8s_openapi::jiff::SignedDuration;
+use k8s_openapi::jiff::{SignedDuration, Timestamp};
 
 use super::group_faults;
+use crate::api::ScaleUpFailure;
 use crate::autoscaler::scale_up::{
     Candidate, Description, LargerType, Obstacle, TemplateNodeInfoProvider, UpcomingNode,
 };
 use crate::autoscaler::scheduler::{ClusterState, Node, NodeInfo, Requests, WorkloadKind};
-use crate::autoscaler::{Members, Roster, annotations};
+use crate::autoscaler::{Member, MemberState, Members, Roster, annotations};
 use crate::commands::observed::ObservedCluster;
+use crate::commands::surroundings::Surroundings;
 use crate::model::annotation::{Annotations, Key};
 use crate::model::selector::Labels;
-use crate::model::{Code, GroupKey, Reason, resource};
+use crate::model::{Code, GroupDetails, GroupKey, NodeGroupKind, Reason, resource};
 use crate::sizing::{Assessment, Inputs};
 
 /// A group's nodes are nearly always alike.
@@ -24,6 +26,10 @@ const USABLE_MILLIONTHS: u32 = 930_000;
 pub struct GroupView {
     pub key: GroupKey,
     pub roster: Rc<Roster>,
+    pub details: GroupDetails,
+    pub surroundings: Surroundings,
+    /// Whether its replicas are a server's, and not a manifest's.
+    pub is_stored: bool,
     pub current: Candidate,
     /// This is the group with the forecast applied, if that differs from how it stands.
     pub forecast: Option<Candidate>,
@@ -32,6 +38,20 @@ pub struct GroupView {
     /// These are copies of the nodes that are past their start.
     pub real: Vec<NodeInfo>,
     pub upcoming: Vec<UpcomingNode>,
+    /// The ages of its Machines are judged at this time.
+    pub now: Timestamp,
+    /// The autoscaler waits so long for a node.
+    pub provision_time: SignedDuration,
+    /// A node that takes longer than this is overdue.
+    pub due_after: SignedDuration,
+    /// This is when the newest of its Nodes that have come into service registered.
+    pub last_joined: Option<Timestamp>,
+    /// It has lacked a ready replica since then, and no broken Node accounts for that.
+    pub short_of_new_nodes_since: Option<Timestamp>,
+    /// The controller remembers this stall until the group grows.
+    pub last_failure: Option<ScaleUpFailure>,
+    /// Its MachineSet counts this Machine until it is gone, so one more replica brings no Machine.
+    pub surplus_deletion: Option<Member>,
     /// For these reasons its next node may not be as the annotations say.
     pub caveats: Vec<String>,
 }
@@ -144,14 +164,25 @@ impl Builder<'_> {
         if observed.snapshot.is_live() {
             progress.now = observed.snapshot.now;
         }
+        let roster = observed.roster_of(inputs);
         let mut view = GroupView {
             key: inputs.key.clone(),
-            roster: observed.roster_of(inputs).clone(),
+            roster: roster.clone(),
+            details: members.details.clone(),
+            surroundings: observed.surroundings.of_group(inputs, members, roster),
+            is_stored: observed.are_machines_known || !inputs.group.uid.is_empty(),
             current: self.candidate(&annotations),
             forecast,
             promised,
             real,
             upcoming: progress.upcoming(),
+            now: progress.now,
+            provision_time: progress.provision_time(),
+            due_after: progress.due_after(),
+            last_joined: roster.last_joined(),
+            short_of_new_nodes_since: self.short_of_new_nodes_since(roster),
+            last_failure: assessment.last_scale_up_failure.clone(),
+            surplus_deletion: self.surplus_deletion(roster, progress.now).cloned(),
             caveats: Vec::new(),
         };
 
@@ -167,6 +198,25 @@ impl Builder<'_> {
         }
         view.caveats = self.caveats(&view.current);
         view
+    }
+
+    fn short_of_new_nodes_since(&self, roster: &Roster) -> Option<Timestamp> {
+        let mut states = roster.out_of_order().iter().map(|member| member.state);
+        if states.any(|state| matches!(state, MemberState::NodeGone | MemberState::NotReady)) {
+            return None;
+        }
+        Some(self.inputs.group.shortfall.as_ref()?.since)
+    }
+
+    fn surplus_deletion<'r>(&self, roster: &'r Roster, now: Timestamp) -> Option<&'r Member> {
+        let is_surplus = Some(roster.members().len() as i64) > self.inputs.group.replicas;
+        let has_one_set =
+            self.inputs.key.kind != NodeGroupKind::Pool && self.members.old_set().is_none();
+        if !is_surplus || !has_one_set {
+            return None;
+        }
+        let mut members = roster.out_of_order().iter();
+        members.find(|member| member.stuck_deletion(now).is_some())
     }
 
     fn has_finding(&self, code: Code) -> bool {

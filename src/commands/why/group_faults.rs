@@ -7,7 +7,7 @@ use crate::commands::observed::ObservedCluster;
 use crate::model::Finding;
 use crate::model::annotation::Annotations;
 use crate::model::{NodeGroupKind, Reason};
-use crate::sizing::{Assessment, Inputs};
+use crate::sizing::{Assessment, Inputs, Pin};
 
 pub fn unbounded(
     bounds: &Result<(i64, i64), BoundsError>,
@@ -64,12 +64,18 @@ pub fn standstill(inputs: &Inputs) -> Option<Obstacle> {
         let obstacle = Obstacle::new(ObstacleCode::Paused, what, pause.remedy());
         return Some(obstacle.said_of(&pause.object(inputs)));
     }
-    if inputs.pinned_by().is_some() {
-        let what = "has its replicas set by something else, which undoes every scaling";
-        let change = "see ReplicasPinned in nodecast's manual";
-        return Some(Obstacle::new(ObstacleCode::Replicas, what, change).said_of(&name));
-    }
-    None
+    let (what, change) = match inputs.pinned_by()? {
+        Pin::TopologyEntry(entry) => (
+            format!("has its replicas set by entry {entry} of its Cluster's topology"),
+            "remove replicas from that entry",
+        ),
+        Pin::ExternalScaler => (
+            "has its replicas set by another scaler".into(),
+            "switch that off, and remove the annotation cluster.x-k8s.io/replicas-managed-by",
+        ),
+    };
+    let what = format!("{what}, which undoes every scaling");
+    Some(Obstacle::new(ObstacleCode::Replicas, what, change).said_of(&name))
 }
 
 /// Says why the Cluster's topology yields no usable group.

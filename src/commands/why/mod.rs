@@ -4,6 +4,7 @@
 //! together, and [`Answers`] follows the chain of each one in turn.
 
 mod answer;
+mod backoff;
 mod cause;
 mod chain;
 mod differences;
@@ -13,9 +14,13 @@ mod fit;
 mod group;
 mod group_faults;
 mod growth;
+mod held_nodes;
 mod overdue;
+mod prospect;
 mod request;
+mod reset;
 mod simulation;
+mod wait;
 
 use std::rc::Rc;
 

@@ -1,64 +1,126 @@
 //! The cause for a node that was asked for and has not come, by the stage at which it stopped.
 
-use super::GroupView;
 use super::cause::{Cause, CauseCode};
-use super::chain::Stuck;
+use super::prospect::Stuck;
+use super::{GroupView, held_nodes};
 use crate::autoscaler::scale_up::{ObstacleCode, Stage, UpcomingNode};
 use crate::model::text::lasting;
+use crate::model::{Gravity, NodeGroupKind, Symptom};
 
 pub fn stuck<'a>(group: &'a GroupView, node: &UpcomingNode) -> Stuck<'a> {
+    if matches!(node.stage, Stage::Replacing | Stage::NodeLost)
+        && let Some(member) = &node.member
+        && let Some(stuck) = held_nodes::stuck(group, member)
+    {
+        return stuck;
+    }
+    at_stage(group, node, what(group.name(), node))
+}
+
+/// The code and the remedy follow from the stage, and `what` leads.
+pub fn at_stage<'a>(group: &'a GroupView, node: &UpcomingNode, what: String) -> Stuck<'a> {
     let code = match node.stage {
         Stage::Blocked | Stage::NoMachine => CauseCode::NoMachine,
-        Stage::NotReady | Stage::NoInstance => CauseCode::MachineNotReady,
-        Stage::NoNode | Stage::NodeStarting => CauseCode::NodeNeverJoined,
+        Stage::Replacing | Stage::NotReady | Stage::NoInstance => CauseCode::MachineNotReady,
+        Stage::NoNode | Stage::NodeStarting | Stage::NodeLost => CauseCode::NodeNeverJoined,
     };
-    let what = node.with_status_message(what(group.name(), node));
-    let cause = Cause::new(code, what, remedy(group, node.stage)).on(&node.object);
-    Stuck::in_group(cause, group).quoting(node.status_message.as_deref())
+    let cause = Cause::new(code, what, remedy(group, node)).on(&node.object);
+    let mut stuck = Stuck::in_group(cause, group);
+    // Such a summary only says again that a replica is lacking.
+    if node.member.is_some() || node.symptoms.iter().any(|it| it.gravity < Gravity::Summary) {
+        stuck = stuck.citing(&node.symptoms);
+    }
+    stuck
+}
+
+/// Says what the node lacks, as in "has no instance".
+pub fn lack(stage: Stage) -> &'static str {
+    match stage {
+        Stage::Blocked => "is blocked",
+        Stage::NoMachine => "lacks a Machine",
+        Stage::Replacing => "is being replaced",
+        Stage::NotReady => "lacks a ready replica",
+        Stage::NoInstance => "has no instance",
+        Stage::NoNode => "has no Node",
+        Stage::NodeStarting | Stage::NodeLost => "is not ready",
+    }
 }
 
 fn what(group: &str, node: &UpcomingNode) -> String {
     let object = &node.object;
     let age = lasting(node.age.unwrap_or_default());
+    let has_failed = node
+        .error()
+        .is_some_and(|it| it.gravity == Gravity::Terminal);
     match node.stage {
         Stage::Blocked => format!("{object} of {group} makes no Machine"),
         Stage::NoMachine => {
             format!("{group} has wanted another Machine for {age}, and none was made")
         }
         Stage::NotReady => format!("{group} has lacked a ready replica for {age}"),
+        Stage::NoInstance if has_failed => format!("{object} of {group} has failed"),
         Stage::NoInstance => format!("{object} of {group} has had no instance for {age}"),
-        Stage::NoNode => format!("{object} of {group} has an instance, and after {age} no Node"),
+        Stage::NoNode => format!("{object} of {group} exists, and after {age} has no Node"),
         Stage::NodeStarting => {
             format!("{object} of {group} has registered, and after {age} is not ready")
         }
+        Stage::Replacing | Stage::NodeLost => format!("{object} of {group} {}", lack(node.stage)),
     }
 }
 
-fn remedy(group: &GroupView, stage: Stage) -> String {
-    let remedy = match stage {
-        Stage::Blocked => {
-            let mut obstacles = group.current.obstacles.iter();
-            if let Some(check) = obstacles.find(|it| it.code() == ObstacleCode::ControlPlane) {
-                return format!("To mend that, {}", check.change());
-            }
-            "Mend what that names"
+fn remedy(group: &GroupView, node: &UpcomingNode) -> String {
+    let is_explained = node.symptoms.iter().any(is_telling);
+    let logs = match node.stage {
+        Stage::Blocked | Stage::NoMachine => return remedy_for_no_machine(group, is_explained),
+        Stage::NotReady | Stage::NoInstance | Stage::Replacing if is_explained => {
+            return "Mend what that names. If the cloud is out of capacity, offer another zone or \
+                    type in a second group"
+                .into();
         }
-        Stage::NoMachine => {
-            "Check that Cluster API's manager runs, and that neither the group nor its Cluster is \
-             paused"
+        _ if is_explained => return "Mend what that names".into(),
+        Stage::NotReady if group.key.kind != NodeGroupKind::Pool => "The group's Machines",
+        Stage::NotReady | Stage::NoInstance | Stage::Replacing => {
+            "The log of the infrastructure provider's manager"
         }
-        Stage::NotReady | Stage::NoInstance => {
-            "Mend what the provider names, such as a quota, an image or the cloud's capacity, or \
-             offer another zone or type in a second group"
-        }
-        Stage::NoNode => {
-            "Read the instance's boot and kubelet logs, and check that it reaches the API server \
-             and that the cloud controller sets the Node's provider ID"
-        }
-        Stage::NodeStarting => {
-            "See which of the node's DaemonSet pods, such as its network or device plugin, does \
-             not start"
-        }
+        Stage::NoNode => "The instance's boot and kubelet logs",
+        Stage::NodeStarting | Stage::NodeLost => "The node's kubelet log",
     };
-    remedy.to_owned()
+    unexplained(group, logs)
+}
+
+fn is_telling(symptom: &Symptom) -> bool {
+    symptom.gravity <= Gravity::Unusual
+}
+
+fn remedy_for_no_machine(group: &GroupView, is_explained: bool) -> String {
+    let mut obstacles = group.current.obstacles.iter();
+    if let Some(check) = obstacles.find(|it| it.code() == ObstacleCode::ControlPlane) {
+        return format!("To mend that, {}", check.change());
+    }
+    if is_explained {
+        return "Mend what that names".into();
+    }
+    if let Some(manager) = &group.surroundings.stopped_manager {
+        return format!("Start Cluster API's manager, {}", manager.object);
+    }
+    if group.details.is_status_behind {
+        return "Cluster API has not acted on the group's last change, so its manager is down or \
+                fails on the group. Its log would tell which"
+            .into();
+    }
+    unexplained(group, "The log of Cluster API's manager")
+}
+
+/// `witness` is what would tell the cause.
+fn unexplained(group: &GroupView, witness: &str) -> String {
+    let surroundings = &group.surroundings;
+    if surroundings.complaints.is_empty() && surroundings.warnings.is_empty() {
+        return format!(
+            "Nothing that nodecast has read says why, so it cannot tell. {witness} would"
+        );
+    }
+    format!(
+        "nodecast cannot tell why, but other objects are not in order either. If those are not \
+         the cause: {witness} would tell"
+    )
 }

@@ -194,7 +194,7 @@ fn is_read(kind: &str) -> bool {
 }
 
 /// Drops what is never read. From `managedFields`, nodecast needs only who holds which annotation
-/// and who has edited the spec. From what kubectl applied last, it needs only the annotations.
+/// and who has edited the spec or its replicas. From what kubectl applied last, it needs only the annotations.
 fn slim(object: &mut Value) {
     if let Some(applied) = last_applied(object) {
         let kept = json!({"metadata": {"annotations": applied.at("metadata.annotations")}});
@@ -208,6 +208,9 @@ fn slim(object: &mut Value) {
             json!({"f:metadata": {"f:annotations": entry.at("fieldsV1.f:metadata.f:annotations")}});
         if entry.has("fieldsV1.f:spec") {
             kept["f:spec"] = json!({});
+        }
+        if entry.has("fieldsV1.f:spec.f:replicas") {
+            kept["f:spec"]["f:replicas"] = json!({});
         }
         entry["fieldsV1"] = kept;
     }

@@ -7,7 +7,9 @@ use k8s_openapi::jiff::Timestamp;
 use serde::Serialize;
 
 use crate::autoscaler::scheduler::{Pod, Workload};
-use crate::autoscaler::{Autoscaler, AutoscalerEvent, AutoscalerEvents, AutoscalerStatus, Rbac};
+use crate::autoscaler::{
+    Autoscaler, AutoscalerEvent, AutoscalerEvents, AutoscalerStatus, Rbac, ScaleUp,
+};
 use crate::model::ObjectKey;
 
 #[derive(Default)]
@@ -38,6 +40,18 @@ impl WorkloadCluster {
             .on_pods
             .get(&pod.key())
             .filter(|event| pod.created.is_none_or(|created| event.time >= created))
+    }
+
+    /// Lists the scale-ups that the pod has triggered, if it is unschedulable.
+    pub fn scale_ups_for(&self, pod: &Pod) -> impl Iterator<Item = &ScaleUp> + use<'_> {
+        let created = pod.created;
+        let all = pod
+            .unschedulable
+            .as_ref()
+            .and(self.events.scale_ups.get(&pod.key()));
+        all.into_iter()
+            .flatten()
+            .filter(move |scale_up| Some(scale_up.first) >= created)
     }
 
     /// To be called once every object is in. Of two DaemonSets of one name, the later counts.
