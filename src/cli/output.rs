@@ -139,13 +139,15 @@ pub fn structured(
     Ok(true)
 }
 
-/// Writes warnings to standard error, and says there what is being read once that takes a while.
+/// Writes warnings to standard error, and tells a terminal what is being read once that takes a while.
 struct Terminal {
+    is_terminal: bool,
     next_progress: Cell<Instant>,
 }
 
 pub fn observer() -> Rc<dyn Observer> {
     Rc::new(Terminal {
+        is_terminal: io::stderr().is_terminal(),
         next_progress: Cell::new(Instant::now() + Duration::from_secs(2)),
     })
 }
@@ -156,10 +158,9 @@ impl Observer for Terminal {
     }
 
     fn progress(&self, what: &str, count: usize) {
-        if Instant::now() >= self.next_progress.get() {
-            let seconds = if io::stderr().is_terminal() { 1 } else { 5 };
+        if self.is_terminal && Instant::now() >= self.next_progress.get() {
             self.next_progress
-                .set(Instant::now() + Duration::from_secs(seconds));
+                .set(Instant::now() + Duration::from_secs(1));
             note(&format!("reading {what}: {count} so far"));
         }
     }
