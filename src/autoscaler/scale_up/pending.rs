@@ -111,6 +111,10 @@ fn volume_obstacle(claim: &str, fault: &VolumeFault<'_>) -> Obstacle {
             "wait for that pod to end",
         ),
         VolumeFault::ClaimDeleted => (format!("claim {claim} is being deleted"), "make a new one"),
+        VolumeFault::ClaimLost => (
+            format!("claim {claim} is Lost, since its volume is gone or is another claim's"),
+            "bind the volume to it again, or make a new claim",
+        ),
         VolumeFault::ProvisionedElsewhere => (
             format!("claim {claim} is being provisioned for an existing node"),
             "see the claim's Events",

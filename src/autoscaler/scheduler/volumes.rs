@@ -44,6 +44,8 @@ pub enum VolumeFault<'a> {
     /// The object of this Kind and name does not exist.
     Missing(WorkloadKind, &'a str),
     ClaimDeleted,
+    /// The claim was bound to a volume that is gone, or is another claim's now.
+    ClaimLost,
     /// The claim's volume is being made for a node that was chosen earlier.
     ProvisionedElsewhere,
     /// The claim has neither a volume nor a class.
@@ -213,6 +215,14 @@ impl<'a> Need<'a> {
         };
         if claim.metadata.deletion_timestamp.is_some() {
             return Self::Impossible(VolumeFault::ClaimDeleted);
+        }
+        if claim
+            .status
+            .as_ref()
+            .and_then(|status| status.phase.as_deref())
+            == Some("Lost")
+        {
+            return Self::Impossible(VolumeFault::ClaimLost);
         }
         let key = ObjectKey::new(&pod.namespace, &wanted.name);
         if is_for_one_pod(claim)
