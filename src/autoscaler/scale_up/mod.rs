@@ -15,5 +15,6 @@ pub use candidate::{Candidate, LargerType};
 pub use obstacle::{Obstacle, ObstacleCode, ObstacleRemedy};
 pub use packing::Packer;
 pub use pending::PendingPod;
+pub use selection::DISTANCE_OF_OTHER_VALUE;
 pub use template_node::{Description, TemplateNodeInfoProvider};
 pub use upcoming::{GroupProgress, Stage, UpcomingNode};

@@ -5,6 +5,8 @@ use crate::autoscaler::scheduler::{NodeInfo, Unmet};
 use crate::model::annotation::Key;
 use crate::model::label;
 
+/// No change to a group cures a label that has another value.
+pub const DISTANCE_OF_OTHER_VALUE: u32 = 400;
 /// A label that is missing may be an oversight, so it is nearer than one with another value.
 const DISTANCE_OF_MISSING_LABEL: u32 = 250;
 /// Parts of the keys that device plugins, feature discovery and CSI drivers set.
@@ -45,7 +47,20 @@ impl Candidate {
                 code,
                 format_args!("{who}wants {wanted}, and {} has {key}={value}", self.name),
                 "use a group that matches",
-            );
+            )
+            .at_distance(DISTANCE_OF_OTHER_VALUE);
+        }
+        // A CSI driver's own zone label has the value of the common one.
+        if key.ends_with("/zone")
+            && let Some(zone) = info.node.labels.get(label::ZONE)
+            && !wanted.accepts(zone)
+        {
+            return Obstacle::new(
+                code,
+                format_args!("{who}wants {wanted}, and {} is in zone {zone}", self.name),
+                "use a group in that zone",
+            )
+            .at_distance(DISTANCE_OF_OTHER_VALUE);
         }
         let MissingLabel { why, change } = self.missing_label(key, info);
         Obstacle::new(
@@ -77,9 +92,7 @@ impl Candidate {
                 why: format!(
                     "which the nodes of {name} get, but someone's own labels annotation leaves out"
                 ),
-                change: format!(
-                    "add it {place}, or remove that annotation so that nodecast writes it"
-                ),
+                change: format!("add it {place}"),
             };
         }
         if SET_AFTER_BOOT.iter().any(|part| key.contains(part)) {

@@ -36,6 +36,20 @@ impl<'a> Unmet<'a> {
         }
     }
 
+    /// Whether the label would be met if it had this value.
+    pub fn accepts(&self, label: &str) -> bool {
+        match *self {
+            Self::Label { value, .. } => value == label,
+            Self::Requirement {
+                operator, values, ..
+            } => {
+                let relation = operator.parse::<selector::Relation>();
+                relation.is_ok_and(|relation| relation.holds(Some(label), values))
+            }
+            Self::Never(_) => false,
+        }
+    }
+
     pub fn key(&self) -> Option<&'a str> {
         match self {
             Self::Label { key, .. } | Self::Requirement { key, .. } => Some(key),
