@@ -137,7 +137,7 @@ fn write_verdict(out: &mut impl Write, assessment: &Assessment) -> io::Result<()
 fn write_answers(out: &mut impl Write, answers: &mut Answers<'_>) -> io::Result<()> {
     for answer in answers {
         write!(out, "\n{} ", why::title(&answer))?;
-        why::write_answer(&answer, out)?;
+        why::write_answer(&answer, false, out)?;
     }
     writeln!(
         out,

@@ -25,12 +25,24 @@ pub fn write_opening(summary: &ClusterSummary, out: &mut impl Write) -> io::Resu
 
 /// Writes what is in doubt, or stops only a part of the autoscaler's work.
 pub fn write_closing(summary: &ClusterSummary, out: &mut impl Write) -> io::Result<()> {
-    for blocker in summary.blockers.iter().filter(|it| !it.blocks_all()) {
-        writeln!(out)?;
-        write_blocker(&styled(WARY, "Check this"), blocker, out)?;
+    write_caveats(summary, &summary.not_read, true, out)
+}
+
+/// The doubts about the autoscaler are left out for an answer that does not rest on its model.
+pub fn write_caveats(
+    summary: &ClusterSummary,
+    not_read: &[Unread],
+    rests_on_model: bool,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    let mut lines = unread_lines(not_read);
+    if rests_on_model {
+        for blocker in summary.blockers.iter().filter(|it| !it.blocks_all()) {
+            writeln!(out)?;
+            write_blocker(&styled(WARY, "Check this"), blocker, out)?;
+        }
+        lines.extend(assumptions(&summary.autoscaler));
     }
-    let mut lines = unread_lines(&summary.not_read);
-    lines.extend(assumptions(&summary.autoscaler));
     if !lines.is_empty() {
         writeln!(out)?;
     }

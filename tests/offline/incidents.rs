@@ -11,7 +11,7 @@ use crate::support::yaml;
 
 /// Checks the verdict or cause of the pod `job`, the exit status, and the words for people.
 #[track_caller]
-fn expect(outcome: &str, words: &str, group: [Value; 2], fleet: &[Value], workload: &[Value]) {
+pub fn expect(outcome: &str, words: &str, group: [Value; 2], fleet: &[Value], workload: &[Value]) {
     let fleet = [&group, fleet].concat();
     let workload = [
         &[but(node("control"), "metadata: {labels: {pool: control}}")],
@@ -38,11 +38,11 @@ fn expect(outcome: &str, words: &str, group: [Value; 2], fleet: &[Value], worklo
     assert!(told.out.contains(words), "{words} is not in {}", told.out);
 }
 
-fn job(minutes: i64) -> Value {
+pub fn job(minutes: i64) -> Value {
     pending("job", "3", minutes)
 }
 
-fn saying(object: Value, name: &str, status: &str, message: &str) -> Value {
+pub fn saying(object: Value, name: &str, status: &str, message: &str) -> Value {
     with(
         object,
         json!({"status": {"conditions": [{"type": name, "status": status, "message": message, "lastTransitionTime": ago(12)}]}}),
@@ -470,7 +470,7 @@ fn a_workloads_replicas_must_all_fit() {
             40,
             "{}",
             1,
-            "25 of its 40 replicas do not fit, since md/work stops at its max of 5. Raise the max to 14",
+            "25 of its 40 replicas do not fit, since md/work stops at its max of 5.\n  Raise the max to 14",
         ),
         (6, apart, 1, "1 of its 6 replicas"),
         (5001, "{}", 2, "past the limit of 5000"),

@@ -34,4 +34,5 @@ mod timetable;
 mod topology;
 mod values_schema;
 mod verify;
+mod waits;
 mod why;

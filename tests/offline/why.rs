@@ -393,3 +393,44 @@ fn plan_counts_filters_and_fails_on_what_it_is_asked_to() {
         );
     }
 }
+
+#[test]
+fn a_volume_in_a_drivers_own_zone_points_at_the_group_that_is_in_that_zone() {
+    let key = "topology.disk.csi.example.com/zone";
+    let term = format!("{{matchExpressions: [{{key: {key}, operator: In, values: [z1]}}]}}");
+    let volume = format!("nodeAffinity: {{required: {{nodeSelectorTerms: [{term}]}}}}");
+    let around = |phase: &str| {
+        let claim = object(
+            "v1",
+            "PersistentVolumeClaim",
+            "data",
+            yaml("volumeName: disk"),
+        );
+        let claim = with(claim, json!({"status": {"phase": phase}}));
+        format!(
+            "{claim}\n---\n{}",
+            object("v1", "PersistentVolume", "disk", yaml(&volume))
+        )
+    };
+    let zoned = |name: &str| {
+        let zone = yaml("spec: {template: {spec: {failureDomain: z2}}}");
+        with(deployment(&aws(name, "m5.large")), zone)
+    };
+    // Both are in the other zone, and one says so with the driver's label.
+    let labelled = with(zoned("0"), annotating(&format!("labels: {key}=z2")));
+    let beside = [
+        labelled,
+        aws("0", "m5.large"),
+        zoned("1"),
+        aws("1", "m5.large"),
+    ];
+    let pod = "volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]";
+
+    let told = why("", json!({}), &beside, pod, &around("Bound")).out;
+    assert!(
+        told.contains("Nearest miss: md/a\n") && told.contains("node.zoneLabels"),
+        "{told}"
+    );
+    let told = why("", json!({}), &beside, pod, &around("Lost")).out;
+    assert!(told.contains("claim data is Lost"), "{told}");
+}

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::machines::write_machines;
 use crate::cli::output::{BAD, GOOD, HEADING, WARY, styled};
-use crate::commands::why::{Answer, Cause, CauseCode};
+use crate::commands::why::{Answer, Cause, CauseCode, Fit};
 use crate::model::text::{first_few, plain};
 
 const MAX_OTHER_MISSES: usize = 3;
@@ -14,49 +14,59 @@ pub fn title(answer: &Answer<'_>) -> String {
     styled(HEADING, &title)
 }
 
-/// Writes what follows the pod's title.
-pub fn write_answer(answer: &Answer<'_>, out: &mut impl Write) -> io::Result<()> {
+/// Writes what follows the pod's title. The first line has the verdict and its cause.
+pub fn write_answer(answer: &Answer<'_>, is_wide: bool, out: &mut impl Write) -> io::Result<()> {
     if let Some(cause) = &answer.cause {
-        write_cause(answer, cause, out)?;
+        write_cause(answer, cause, is_wide, out)?;
     } else if let Some(what) = &answer.waiting_for {
-        writeln!(out, "{}\n  {}", styled(GOOD, "is waiting"), plain(what))?;
+        writeln!(out, "{}: {}", styled(GOOD, "is waiting"), plain(what))?;
     } else {
         let verdict = format!("would wake {}", first_few(&answer.concerned_groups));
         writeln!(out, "{}", styled(GOOD, &verdict))?;
         write_losses(answer, out)?;
     }
-    write_machines(answer, out)?;
+    write_machines(answer, is_wide, out)?;
     for gap in &answer.not_considered {
         writeln!(out, "  Not considered: {}.", plain(gap))?;
     }
     Ok(())
 }
 
-fn write_cause(answer: &Answer<'_>, cause: &Cause, out: &mut impl Write) -> io::Result<()> {
+fn write_cause(
+    answer: &Answer<'_>,
+    cause: &Cause,
+    is_wide: bool,
+    out: &mut impl Write,
+) -> io::Result<()> {
     let code = cause.code;
+    let headline = &answer.headline;
     match code {
         CauseCode::NoGroupFits if answer.is_unsure() => {
             let verdict = styled(WARY, "may wake a group, but nodecast cannot tell");
             writeln!(out, "{verdict}")?;
-            write_misses(answer, out)
+            write_misses(answer, is_wide, out)
         }
         CauseCode::NoGroupFits if answer.wakes.is_empty() => {
-            writeln!(out, "{} ({code})", styled(BAD, "would wake nothing"))?;
-            write_misses(answer, out)
+            let verdict = styled(BAD, "would wake nothing");
+            writeln!(out, "{verdict} ({code}): {headline}")?;
+            write_misses(answer, is_wide, out)
         }
         // The blocker itself stands above all the answers.
-        CauseCode::Blocker(_) => {
+        CauseCode::Blocker(_) if answer.is_blocked => {
             writeln!(out, "{} ({code})", styled(BAD, "would wake nothing"))?;
-            write_if_unblocked(answer, out)
+            write_if_unblocked(answer, is_wide, out)
         }
         _ => {
-            writeln!(out, "{} ({code})", styled(BAD, "is stuck"))?;
-            writeln!(out, "  {}", cause.message())
+            writeln!(out, "{} ({code}): {headline}", styled(BAD, "is stuck"))?;
+            for sentence in answer.details.iter().chain([&cause.remedy]) {
+                writeln!(out, "  {}.", plain(sentence))?;
+            }
+            Ok(())
         }
     }
 }
 
-fn write_if_unblocked(answer: &Answer<'_>, out: &mut impl Write) -> io::Result<()> {
+fn write_if_unblocked(answer: &Answer<'_>, is_wide: bool, out: &mut impl Write) -> io::Result<()> {
     let fitting = answer.groups.iter().filter(|fit| fit.wakes());
     let names: Vec<_> = fitting.map(|fit| fit.group).collect();
     if names.is_empty() {
@@ -64,14 +74,14 @@ fn write_if_unblocked(answer: &Answer<'_>, out: &mut impl Write) -> io::Result<(
             out,
             "  The autoscaler is blocked, and besides no group fits."
         )?;
-        return write_misses(answer, out);
+        return write_misses(answer, is_wide, out);
     }
     let names = plain(&first_few(&names));
     writeln!(out, "  It fits {names}, but the autoscaler is blocked.")
 }
 
-/// Writes every obstacle of the nearest group, and the first of each of the next few.
-fn write_misses(answer: &Answer<'_>, out: &mut impl Write) -> io::Result<()> {
+/// Writes every obstacle of the nearest group. A wide answer has the first of each of the next few.
+fn write_misses(answer: &Answer<'_>, is_wide: bool, out: &mut impl Write) -> io::Result<()> {
     let Some((nearest, others)) = answer.groups.split_first() else {
         return Ok(());
     };
@@ -79,6 +89,21 @@ fn write_misses(answer: &Answer<'_>, out: &mut impl Write) -> io::Result<()> {
     for obstacle in &nearest.obstacles {
         writeln!(out, "    {}", plain(&obstacle.to_string()))?;
     }
+    for obstacle in nearest.obstacles_behind_size() {
+        writeln!(
+            out,
+            "    once it has a size, {}: {}",
+            plain(&obstacle.as_clause()),
+            plain(&obstacle.change().to_string())
+        )?;
+    }
+    if is_wide {
+        write_other_misses(others, out)?;
+    }
+    write_gains(answer, out)
+}
+
+fn write_other_misses(others: &[Fit<'_>], out: &mut impl Write) -> io::Result<()> {
     for fit in others.iter().take(MAX_OTHER_MISSES) {
         let Some((first, rest)) = fit.obstacles.split_first() else {
             continue;
@@ -90,7 +115,7 @@ fn write_misses(answer: &Answer<'_>, out: &mut impl Write) -> io::Result<()> {
         }
         writeln!(out)?;
     }
-    write_gains(answer, out)
+    Ok(())
 }
 
 /// Names the groups that the pod would wake once the forecast is applied.

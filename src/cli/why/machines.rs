@@ -6,7 +6,9 @@ use crate::cli::output::{self, cell};
 use crate::commands::why::Answer;
 use crate::model::text::{lasting, plain};
 
-pub fn write_machines(answer: &Answer<'_>, out: &mut impl Write) -> io::Result<()> {
+const MAX_LINES: usize = 5;
+
+pub fn write_machines(answer: &Answer<'_>, is_wide: bool, out: &mut impl Write) -> io::Result<()> {
     let Some(group) = answer.concerned_groups.first() else {
         return Ok(());
     };
@@ -15,22 +17,29 @@ pub fn write_machines(answer: &Answer<'_>, out: &mut impl Write) -> io::Result<(
     }
     writeln!(out, "  Not in order in {}:", plain(group))?;
     let mut rows = Vec::new();
-    for member in answer.machines {
+    let limit = if is_wide { usize::MAX } else { MAX_LINES };
+    for member in answer.machines.iter().take(limit) {
         let age = member.since.map(|since| answer.now.duration_since(since));
         let name = match member.node_name() {
             Some(node) if node != member.name => format!("{} (Node {node})", member.name),
             _ => member.name.clone(),
         };
+        let message = if answer.has_quoted(member) {
+            "(see above)".into()
+        } else {
+            member.message().unwrap_or_default()
+        };
         rows.push(vec![
             plain(&name),
             member.state.to_string(),
             cell(age.map(lasting)),
-            plain(&member.message().unwrap_or_default()),
+            plain(&message),
         ]);
     }
+    let left_out = answer.machines.len() - rows.len() + answer.machines_left_out;
     output::table(out, "    ", rows)?;
-    if answer.machines_left_out > 0 {
-        writeln!(out, "    and {} more", answer.machines_left_out)?;
+    if left_out > 0 {
+        writeln!(out, "    and {left_out} more")?;
     }
     Ok(())
 }

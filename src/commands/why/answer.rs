@@ -17,6 +17,7 @@ use super::simulation::{Place, Simulation};
 use crate::autoscaler::Member;
 use crate::autoscaler::scale_up::PendingPod;
 use crate::autoscaler::scheduler::Pod;
+use crate::model::text::plain;
 
 const MAX_GROUPS_WITH_CAVEATS: usize = 3;
 /// A thousand pods would otherwise each list a thousand Machines.
@@ -56,9 +57,13 @@ pub struct Answer<'a> {
     /// Ages are judged at this time.
     #[serde(skip)]
     pub now: Timestamp,
-    /// This is the cause in a line. `cause` has it too, followed by the `details`.
+    /// Whether one of the Cluster's blockers stops the whole autoscaler.
+    #[serde(skip)]
+    pub is_blocked: bool,
+    /// This is the cause in a line.
     #[serde(skip)]
     pub headline: String,
+    /// The cause has these sentences between what is wrong and the remedy.
     #[serde(skip)]
     pub details: Vec<String>,
     /// The cause repeats these words of someone else's.
@@ -135,6 +140,7 @@ impl<'a> Answer<'a> {
             groups: fits,
             concerned_groups: groups.iter().map(|group| group.name()).collect(),
             now: observed.now,
+            is_blocked: observed.blocker().is_some(),
             headline: String::new(),
             details: Vec::new(),
             quotes: Vec::new(),
@@ -144,7 +150,12 @@ impl<'a> Answer<'a> {
             Prospect::Waiting(what, _) => answer.waiting_for = Some(what),
             Prospect::Stuck(stuck) => {
                 let mut cause = stuck.cause;
-                answer.headline = cause.sentence();
+                answer.headline = match answer.groups.first() {
+                    Some(nearest) if cause.code == CauseCode::NoGroupFits && !nearest.wakes() => {
+                        plain(&nearest.miss_in_short())
+                    }
+                    _ => cause.sentence(),
+                };
                 for detail in &stuck.details {
                     cause.add_detail(detail);
                 }
@@ -171,6 +182,12 @@ impl<'a> Answer<'a> {
         let mut further = Vec::from_iter(&self.evidence);
         further.retain(|it| it.quote.as_ref().is_none_or(|quote| quotes.insert(quote)));
         further
+    }
+
+    /// Whether the cause has quoted what the Machine or its Node says.
+    pub fn has_quoted(&self, member: &Member) -> bool {
+        let first = member.symptoms.first();
+        first.is_some_and(|symptom| self.quotes.contains(&symptom.words))
     }
 }
 

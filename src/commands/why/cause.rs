@@ -38,6 +38,22 @@ pub enum CauseCode {
     AutoscalerDisagrees,
 }
 
+impl CauseCode {
+    /// Whether objects show the cause by themselves, whatever the autoscaler's release and flags.
+    pub fn is_seen(self) -> bool {
+        !matches!(
+            self,
+            Self::PodIgnored
+                | Self::Blocker(_)
+                | Self::NodeDiffers
+                | Self::ClusterLimit
+                | Self::NoGroupFits
+                | Self::Backoff
+                | Self::AutoscalerDisagrees
+        )
+    }
+}
+
 impl Display for CauseCode {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -132,6 +132,10 @@ impl<'a> Chain<'_, 'a> {
         if let Some(age) = upcoming.age {
             what += &format!(" for {}", lasting(age));
         }
+        what += &format!(
+            ", and the autoscaler allows it {}",
+            lasting(group.provision_time)
+        );
         Prospect::Waiting(what + ".", Some(group))
     }
 

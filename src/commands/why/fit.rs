@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::GroupView;
-use crate::autoscaler::scale_up::{Obstacle, ObstacleCode, PendingPod};
+use crate::autoscaler::scale_up::{DISTANCE_OF_OTHER_VALUE, Obstacle, ObstacleCode, PendingPod};
 
 /// This is added for a group whose node the autoscaler cannot make up.
 const DISTANCE_OF_NO_SIZE: u32 = 50;
@@ -18,6 +18,8 @@ pub struct Fit<'a> {
     pub obstacles_with_forecast: Option<Vec<Obstacle>>,
     #[serde(skip)]
     pub view: &'a GroupView,
+    #[serde(skip)]
+    behind_size: Vec<Obstacle>,
     #[serde(skip)]
     selected: Selected,
     #[serde(skip)]
@@ -69,8 +71,16 @@ impl<'a> Fit<'a> {
             Some(_) if with_forecast.as_ref().is_some_and(Vec::is_empty) => Selected::Yes,
             Some(_) => Selected::No,
         };
+        let mut behind_size = Vec::new();
+        if !view.current.is_sized() {
+            let further = deciding
+                .iter()
+                .filter(|it| obstacles.iter().all(|own| own.code() != it.code()));
+            behind_size.extend(further.cloned());
+        }
         Self {
             group: view.name(),
+            behind_size,
             obstacles_with_forecast: with_forecast
                 .filter(|others| others.is_empty() != obstacles.is_empty()),
             obstacles,
@@ -84,6 +94,38 @@ impl<'a> Fit<'a> {
         self.obstacles.is_empty()
     }
 
+    /// Puts the first obstacle in a few words.
+    pub(super) fn miss_in_short(&self) -> String {
+        let group = self.group;
+        let Some(obstacle) = self.obstacles.first() else {
+            return String::new();
+        };
+        match obstacle.code() {
+            ObstacleCode::NodeSelector | ObstacleCode::NodeAffinity => {
+                format!("It selects labels that {group} does not have.")
+            }
+            ObstacleCode::Taint => format!("It does not tolerate a taint of {group}."),
+            ObstacleCode::Resource => format!("It needs more than a node of {group} has."),
+            ObstacleCode::Pods => format!("A node of {group} has no slot for another pod."),
+            ObstacleCode::HostPort => format!("Its host port is taken on every node of {group}."),
+            ObstacleCode::Volume => format!("It cannot have its volume on a node of {group}."),
+            ObstacleCode::TopologySpread => format!("Its topology spread rules out {group}."),
+            ObstacleCode::PodAffinity => format!("Its pod affinity rules out {group}."),
+            ObstacleCode::PodAntiAffinity => format!("An anti-affinity rules out {group}."),
+            ObstacleCode::ResourceClaim => format!("It cannot have its devices in {group}."),
+            ObstacleCode::Size => format!("The autoscaler cannot size a node of {group}."),
+            ObstacleCode::ControlPlane => {
+                format!("Cluster API makes no Machine for {group}, because of the control plane.")
+            }
+            _ => format!("{}.", obstacle.as_opening()),
+        }
+    }
+
+    /// Lists what would still be in the way if the group, which has no size, had the forecast's.
+    pub fn obstacles_behind_size(&self) -> &[Obstacle] {
+        &self.behind_size
+    }
+
     /// Whether all that is in the way is something that nodecast cannot be sure of.
     pub fn is_unsure(&self) -> bool {
         !self.wakes()
@@ -94,9 +136,11 @@ impl<'a> Fit<'a> {
     }
 }
 
+/// A volume that is in another zone rules a group out as a selector does.
 fn is_about_selector(obstacle: &Obstacle) -> bool {
-    matches!(
+    let is_selector = matches!(
         obstacle.code(),
         ObstacleCode::NodeSelector | ObstacleCode::NodeAffinity
-    )
+    );
+    is_selector || obstacle.distance >= DISTANCE_OF_OTHER_VALUE
 }

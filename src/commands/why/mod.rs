@@ -26,13 +26,15 @@ use std::rc::Rc;
 
 pub use self::answer::{Answer, Answers};
 pub use self::cause::{Cause, CauseCode, Verdict};
+pub use self::fit::Fit;
 use self::group::GroupView;
 pub use self::request::{PodName, WhyOptions};
 pub use self::simulation::Simulation;
 use super::clusters;
 use super::observed::ObservedCluster;
 use crate::autoscaler::Activity;
-use crate::autoscaler::scheduler::Pod;
+use crate::autoscaler::scheduler::{Pod, WorkloadKind};
+use crate::snapshot::workload::Unread;
 use crate::snapshot::{InputError, Observer, SnapshotRequest};
 
 pub struct Why {
@@ -58,6 +60,18 @@ impl Why {
 
     pub fn about(pods: Vec<Rc<Pod>>, observed: ObservedCluster) -> Self {
         Self { observed, pods }
+    }
+
+    /// What is unknown of volumes or devices does not bear on pods that claim none.
+    pub fn is_concerned_by(&self, unread: &Unread) -> bool {
+        let mut pods = self.pods.iter();
+        if unread.cannot_rule_out == WorkloadKind::PersistentVolume.hides() {
+            pods.any(|pod| !pod.volume_claims.is_empty())
+        } else if unread.cannot_rule_out == WorkloadKind::ResourceClaim.hides() {
+            pods.any(|pod| !pod.resource_claims.is_empty())
+        } else {
+            true
+        }
     }
 
     pub fn simulate(&self) -> Simulation<'_> {
