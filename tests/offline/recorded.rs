@@ -102,6 +102,30 @@ fn check_nodes(folder: &Path) {
     }
 }
 
+fn check_incidents(folder: &Path) {
+    for (recorded, report) in reports(&folder.join("incidents"), "why") {
+        let pod = &report["pods"][0];
+        let causes = items(&recorded, "/causes");
+        assert_eq!(pod["verdict"], recorded["verdict"], "{pod}");
+        assert!(
+            causes.is_empty() || causes.contains(&pod["cause"]["code"]),
+            "{pod}"
+        );
+        for words in items(&recorded, "/mentions") {
+            assert!(
+                text(pod, "/cause/message").contains(text(words, ""))
+                    || pod["groups"].to_string().contains(text(words, "")),
+                "{words} is not in {pod}"
+            );
+        }
+    }
+}
+
+#[test]
+fn each_incident_is_named() {
+    check_incidents(&repository("tests/recorded"));
+}
+
 #[test]
 fn the_same_nodes_go() {
     check_nodes(&repository("tests/recorded"));
@@ -118,12 +142,5 @@ fn upstream_recordings() {
     let folder = Path::new(&std::env::var("NODECAST_UPSTREAM").unwrap()).join("recorded");
     check_pods(&folder);
     check_nodes(&folder);
-    for (recorded, report) in reports(&folder.join("incidents"), "why") {
-        let (pod, causes) = (&report["pods"][0], items(&recorded, "/causes"));
-        assert!(
-            pod["verdict"] == recorded["verdict"]
-                && (causes.is_empty() || causes.contains(&pod["cause"]["code"])),
-            "{pod}"
-        );
-    }
+    check_incidents(&folder);
 }
