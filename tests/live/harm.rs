@@ -32,6 +32,7 @@ fn a_machine_set_that_a_restore_left_without_its_owner_is_not_scaled() {
 fn every_command_sees_an_autoscaler_that_reaches_another_namespaces_cluster() {
     let plane = Plane::with_policy("bounds: {min: 0, max: 5}");
     plane.apply_all([&namespace("lab"), &autoscaler("v1.36.1", &[])]);
+    crate::sight::grant(&plane, "default", "['*']");
     plane.add(&aws("web", "m5.large"));
     let lab = plane.add_with(
         &aws("lab/work", "m5.large"),

@@ -63,7 +63,7 @@ fn filter(cluster: &str) -> String {
 }
 
 /// Gives the namespace's default ServiceAccount these verbs on everything.
-fn grant(plane: &Plane, namespace: &str, verbs: &str) {
+pub fn grant(plane: &Plane, namespace: &str, verbs: &str) {
     let metadata = json!({"name": format!("autoscaler-{namespace}")});
     let rules = json!([{"apiGroups": ["*"], "resources": ["*"], "verbs": yaml(verbs)}]);
     let api_version = format!("{RBAC}/v1");
