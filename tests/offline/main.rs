@@ -29,6 +29,7 @@ mod remedies;
 mod repositories;
 mod review;
 mod rules;
+mod scale_down;
 mod tenants;
 mod timetable;
 mod topology;

@@ -5,11 +5,13 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference,
 use serde::Deserialize;
 
 use super::error::ObjectError;
-use crate::autoscaler::scheduler::{InvalidQuantity, Pod, Unschedulable, Workload};
+use crate::autoscaler::scheduler::{
+    ContainerAllocation, InvalidQuantity, Pod, Unschedulable, Workload,
+};
 use crate::model::selector::Labels;
 
-/// A Pod without its `managedFields` and its containers' statuses, which are most of the work of
-/// decoding it.
+/// A Pod without its `managedFields` and the bulk of its containers' statuses, which
+/// are most of the work of decoding it.
 #[derive(Deserialize)]
 pub struct StoredPod {
     metadata: SlimMetadata,
@@ -35,6 +37,8 @@ pub struct SlimMetadata {
 struct PodStatus {
     phase: Option<String>,
     conditions: Option<Vec<PodCondition>>,
+    container_statuses: Option<Vec<ContainerAllocation>>,
+    init_container_statuses: Option<Vec<ContainerAllocation>>,
     nominated_node_name: Option<String>,
     resource_claim_statuses: Option<Vec<PodResourceClaimStatus>>,
 }
@@ -61,7 +65,13 @@ pub fn add(workload: &mut Workload, stored: StoredPod) -> Result<(), ObjectError
     if matches!(status.phase.as_deref(), Some("Succeeded" | "Failed")) {
         return Ok(());
     }
-    let spec = stored.spec.unwrap_or_default();
+    let mut spec = stored.spec.unwrap_or_default();
+    let conditions = status.conditions.unwrap_or_default();
+    let is_infeasible = conditions.iter().any(is_infeasible_resize);
+    let allocations = [status.container_statuses, status.init_container_statuses];
+    for allocation in allocations.into_iter().flatten().flatten() {
+        allocation.apply_to(&mut spec, is_infeasible);
+    }
     let mut pod =
         Pod::new("Pod", stored.metadata.into(), spec).map_err(ObjectError::QuantityInSpec)?;
     for made in status.resource_claim_statuses.unwrap_or_default() {
@@ -73,7 +83,6 @@ pub fn add(workload: &mut Workload, stored: StoredPod) -> Result<(), ObjectError
     if pod.node_name.is_some() {
         workload.running.push(pod.into());
     } else if pod.deleted.is_none() {
-        let conditions = status.conditions.unwrap_or_default();
         if let Some(refusal) = conditions.into_iter().find(is_refusal) {
             let time = refusal.last_transition_time.map(|time| time.0);
             let unschedulable = Unschedulable {
@@ -86,6 +95,10 @@ pub fn add(workload: &mut Workload, stored: StoredPod) -> Result<(), ObjectError
         workload.pending.push(pod.into());
     }
     Ok(())
+}
+
+fn is_infeasible_resize(condition: &PodCondition) -> bool {
+    condition.type_ == "PodResizePending" && condition.reason.as_deref() == Some("Infeasible")
 }
 
 fn is_refusal(condition: &PodCondition) -> bool {

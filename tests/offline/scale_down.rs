@@ -1,0 +1,61 @@
+//! Which nodes `idle` says would go, on small clusters that are each about one rule.
+
+use serde_json::{Value, json};
+
+use crate::binary::on_dump;
+use crate::support::objects::{annotating, object, with};
+use crate::support::process::Ran;
+use crate::support::stories::*;
+
+/// md/work has this min and a Machine for each of these nodes. ReplicaSet `app` exists.
+pub fn idle(flags: &str, min: usize, nodes: &[&str], workload: &[Value]) -> Ran {
+    let mut fleet = work(nodes.len() as _).to_vec();
+    fleet[0] = with(fleet[0].clone(), annotating(&format!("min: '{min}'")));
+    fleet.extend(nodes.iter().map(|name| joined_machine(name)));
+    let mut objects: Vec<_> = nodes.iter().map(|name| node(name)).collect();
+    objects.retain(|plain| {
+        workload
+            .iter()
+            .all(|it| it["metadata"]["name"] != plain["metadata"]["name"])
+    });
+    objects.push(object("apps/v1", "ReplicaSet", "app", json!({})));
+    objects.extend_from_slice(workload);
+    on_dump(&format!("idle {flags}"), &fleet, &objects)
+}
+
+pub fn owned(pod: Value, api_version: &str, kind: &str, name: &str) -> Value {
+    let owner = json!({"apiVersion": api_version, "kind": kind, "name": name, "uid": "u", "controller": true});
+    with(pod, json!({"metadata": {"ownerReferences": [owner]}}))
+}
+
+/// A pod of ReplicaSet `app`.
+pub fn replica(name: &str, cpu: &str, node: &str) -> Value {
+    let pod = but(running(name, cpu, node), "metadata: {labels: {app: app}}");
+    owned(pod, "apps/v1", "ReplicaSet", "app")
+}
+
+#[track_caller]
+pub fn assert_says(ran: &Ran, words: &str) {
+    assert!(
+        ran.out.contains(words),
+        "{words} is not in {}{}",
+        ran.out,
+        ran.err
+    );
+}
+
+#[test]
+fn a_pod_that_is_being_resized_counts_with_what_the_scheduler_counts() {
+    for (wanted, held, reason, words) in [
+        ("6", "500m", "Infeasible", "from 1 to 0"),
+        ("3", "500m", "Deferred", "75% of its cpu"),
+        ("500m", "3", "", "75% of its cpu"),
+    ] {
+        let status = json!({
+            "conditions": [{"type": "PodResizePending", "status": "True", "reason": reason}],
+            "containerStatuses": [{"name": "c", "resources": {"requests": {"cpu": held}}}],
+        });
+        let pod = with(replica("p", wanted, "a"), json!({"status": status}));
+        assert_says(&idle("-o wide", 0, &["a"], &[node("spare"), pod]), words);
+    }
+}
