@@ -59,3 +59,30 @@ fn a_pod_that_is_being_resized_counts_with_what_the_scheduler_counts() {
         assert_says(&idle("-o wide", 0, &["a"], &[node("spare"), pod]), words);
     }
 }
+
+#[test]
+fn a_pod_whose_controller_is_of_another_api_group_is_no_orphan() {
+    let others = [("apps/v1", "StatefulSet"), ("batch/v1", "Job")]
+        .map(|(api_version, kind)| object(api_version, kind, "other", json!({})));
+    for (api_version, kind, words) in [
+        ("apps.kruise.io/v1beta1", "StatefulSet", "from 1 to 0"),
+        ("apps.kruise.io/v1alpha1", "DaemonSet", "from 1 to 0"),
+        (
+            "batch.volcano.sh/v1alpha1",
+            "Job",
+            "--skip-nodes-with-custom-controller-pods=false",
+        ),
+        ("apps/v1", "StatefulSet", "Delete Pod default/p."),
+    ] {
+        let pod = owned(running("p", "1", "a"), api_version, kind, "db");
+        let ran = idle(
+            "",
+            0,
+            &["a"],
+            &[&[node("spare"), pod], &others[..]].concat(),
+        );
+        assert_says(&ran, words);
+        assert_eq!(ran.out.contains("Delete Pod"), api_version == "apps/v1");
+        assert!(!ran.err.contains(kind), "{ran:?}");
+    }
+}

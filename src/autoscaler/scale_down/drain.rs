@@ -99,23 +99,14 @@ impl DrainRules<'_> {
         if !flags.skip_nodes_with_custom_controller_pods.value() {
             return None;
         }
-        let ControllerRef { kind, name } = pod.controller.as_ref()?;
-        let kind: WorkloadKind = kind.parse().ok()?;
-        let is_looked_up = is_replicating(kind) || kind == WorkloadKind::DaemonSet;
-        if !is_looked_up || !self.workload.knows(kind) {
+        let controller = pod.controller.as_ref()?;
+        let name = &controller.name;
+        let kind = kind_looked_up(pod, controller)?;
+        if !self.workload.knows(kind) {
             return None;
         }
-
         let Some(replicas) = self.replicas_of(kind, &pod.namespace, name) else {
-            return Some(KeepReason::about_pod(
-                KeepCode::ControllerNotFound,
-                pod,
-                format_args!("belongs to {kind} {name}, which does not exist"),
-                Remedy::EndPod {
-                    pod: pod.key(),
-                    loses: Some(Loss::ThePod),
-                },
-            ));
+            return Some(controller_not_found(pod, controller));
         };
         let fewest = flags.min_replica_count.value();
         let has_minimum = matches!(
@@ -227,6 +218,43 @@ impl DrainRules<'_> {
         let what = format!("{WHAT}, and is less than {} old", lasting(timeout));
         Some(Objection { code, what })
     }
+}
+
+/// Returns the Kind among whose objects the autoscaler looks for the pod's controller, if it does.
+/// Only for a StatefulSet and a DaemonSet does it mind the API group.
+fn kind_looked_up(pod: &Pod, controller: &ControllerRef) -> Option<WorkloadKind> {
+    let kind = controller.kind.parse().ok()?;
+    match kind {
+        WorkloadKind::ReplicationController => Some(kind),
+        WorkloadKind::DaemonSet => controller.built_in_kind(),
+        _ if pod.is_daemon() => None,
+        WorkloadKind::StatefulSet => controller.built_in_kind(),
+        WorkloadKind::ReplicaSet | WorkloadKind::Job => Some(kind),
+        _ => None,
+    }
+}
+
+/// A controller of another API group may well exist, so its pod must not be deleted.
+fn controller_not_found(pod: &Pod, controller: &ControllerRef) -> KeepReason {
+    let code = KeepCode::ControllerNotFound;
+    let ControllerRef {
+        api_group,
+        kind,
+        name,
+    } = controller;
+    if controller.built_in_kind().is_some() {
+        let what = format!("belongs to {kind} {name}, which does not exist");
+        return KeepReason::about_pod(code, pod, what, Remedy::DeleteOrphan { pod: pod.key() });
+    }
+    let what = format!(
+        "belongs to {kind} {name} of {api_group}, which the autoscaler looks for among \
+         Kubernetes' own {kind}s"
+    );
+    let remedy = Remedy::SetFlag {
+        flag: Flag::SkipNodesWithCustomControllerPods,
+        value: "false".into(),
+    };
+    KeepReason::about_pod(code, pod, what, remedy)
 }
 
 /// Describes a pod that must move and fits nowhere. A pod that is not the node's own is one that

@@ -23,6 +23,9 @@ pub enum Remedy {
         pod: ObjectKey,
         loses: Option<Loss>,
     },
+    DeleteOrphan {
+        pod: ObjectKey,
+    },
     WaitForPod {
         pod: ObjectKey,
     },
@@ -91,6 +94,7 @@ impl Remedy {
     pub fn loss(&self) -> Option<Loss> {
         match self {
             Self::AnnotatePod { loses, .. } | Self::EndPod { loses, .. } => *loses,
+            Self::DeleteOrphan { .. } => Some(Loss::ThePod),
             _ => None,
         }
     }
@@ -116,6 +120,7 @@ impl Remedy {
                 "Scale the owner of Pod {pod} down, or let the pod fit another node. \
                  If it is only deleted, it comes back."
             ),
+            Self::DeleteOrphan { pod } => write!(f, "Delete Pod {pod}."),
             Self::WaitForPod { pod } => write!(f, "Wait for Pod {pod} to finish."),
             Self::AllowScaleDown { node } => write!(
                 f,
@@ -152,7 +157,10 @@ impl Remedy {
 }
 
 fn ends_its_pod(reason: &KeepReason) -> bool {
-    matches!(reason.remedy, Some(Remedy::EndPod { .. }))
+    matches!(
+        reason.remedy,
+        Some(Remedy::EndPod { .. } | Remedy::DeleteOrphan { .. })
+    )
 }
 
 impl fmt::Display for Remedy {

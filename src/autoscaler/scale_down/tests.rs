@@ -54,7 +54,7 @@ fn pod(position: usize, recipe: &PodRecipe) -> Pod {
         "name": format!("p{position}"),
         "labels": {"app": recipe.app.to_string()},
         "ownerReferences": [
-            {"apiVersion": "", "uid": "", "kind": "ReplicaSet", "name": "set", "controller": true},
+            {"apiVersion": "apps/v1", "uid": "", "kind": "ReplicaSet", "name": "set", "controller": true},
         ],
     });
     let requests = json!({"cpu": format!("{}m", recipe.tenths * 100)});
@@ -180,7 +180,9 @@ impl Sample {
                     .annotations
                     .insert((*key).into(), value.clone());
             }
-            Remedy::EndPod { pod, .. } => workload.running.retain(|it| it.key() != *pod),
+            Remedy::EndPod { pod, .. } | Remedy::DeleteOrphan { pod } => {
+                workload.running.retain(|it| it.key() != *pod)
+            }
             Remedy::AllowScaleDown { node } => Rc::make_mut(workload.nodes.get_mut(node).unwrap())
                 .annotations
                 .clear(),

@@ -7,6 +7,7 @@ use k8s_openapi::api::core::v1::{
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference};
 use k8s_openapi::jiff::Timestamp;
 
+use super::WorkloadKind;
 use super::requests::{self, InvalidQuantity, Requests};
 use crate::api::{Effect, Taint};
 use crate::model::ObjectKey;
@@ -65,6 +66,7 @@ pub struct Pod {
 /// The owner that manages a pod.
 #[derive(Clone)]
 pub struct ControllerRef {
+    pub api_group: String,
     pub kind: String,
     pub name: String,
 }
@@ -89,6 +91,14 @@ pub struct VolumeClaim {
     pub name: String,
     /// If the claim does not exist yet, it will be made from this template.
     pub template: Option<Box<PersistentVolumeClaim>>,
+}
+
+impl ControllerRef {
+    /// Returns `None` for a Kind of another API group, even if it has a built-in Kind's name.
+    pub fn built_in_kind(&self) -> Option<WorkloadKind> {
+        let kind = self.kind.parse().ok();
+        kind.filter(|kind: &WorkloadKind| kind.api_group() == self.api_group)
+    }
 }
 
 impl HostPort {
@@ -326,7 +336,9 @@ fn controller_among(owners: Vec<OwnerReference>) -> Option<ControllerRef> {
     let owner = owners
         .into_iter()
         .find(|owner| owner.controller == Some(true))?;
+    let (api_group, _) = owner.api_version.split_once('/').unwrap_or_default();
     Some(ControllerRef {
+        api_group: api_group.to_owned(),
         kind: owner.kind,
         name: owner.name,
     })

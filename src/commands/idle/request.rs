@@ -52,7 +52,7 @@ fn gap_in_dump(workload: &Workload) -> Option<String> {
     let mut owners: BTreeSet<WorkloadKind> = BTreeSet::new();
     for pod in &workload.running {
         if let Some(controller) = &pod.controller
-            && let Ok(kind) = controller.kind.parse()
+            && let Some(kind) = controller.built_in_kind()
         {
             owners.insert(kind);
         }
