@@ -86,3 +86,16 @@ fn a_pod_whose_controller_is_of_another_api_group_is_no_orphan() {
         assert!(!ran.err.contains(kind), "{ran:?}");
     }
 }
+
+#[test]
+fn the_node_that_is_emptied_is_no_domain_for_a_spread_that_honours_taints() {
+    for (policy, words) in [("Honor", "from 2 to 1"), ("Ignore", "stays at 2")] {
+        let spread = format!(
+            "spec: {{topologySpreadConstraints: [{{maxSkew: 1, topologyKey: kubernetes.io/hostname,
+             whenUnsatisfiable: DoNotSchedule, nodeTaintsPolicy: {policy}, labelSelector: {{matchLabels: {{app: app}}}}}}]}}"
+        );
+        let pods =
+            [("p", "a"), ("q", "b")].map(|(pod, node)| but(replica(pod, "1", node), &spread));
+        assert_says(&idle("", 0, &["a", "b"], &pods), words);
+    }
+}

@@ -13,6 +13,7 @@ use super::budgets::Budgets;
 use super::drain::{DrainRules, no_place_for};
 use super::reason::{KeepReasons, Phase};
 use super::{GroupNode, KeepReason, NodeOutcome, ShrinkingGroup, Utilization, node_rules};
+use crate::api::{Effect, Taint};
 use crate::autoscaler::node_health::BEING_DELETED_TAINT;
 use crate::autoscaler::scheduler::{
     ClusterState, CycleState, Destinations, Node, NodeId, Pod, Workload,
@@ -259,9 +260,15 @@ impl<'a> RemovalSimulator<'a> {
         not_considered: &mut BTreeSet<String>,
     ) -> Vec<Rc<Pod>> {
         let source = Rc::clone(&self.state.node(from).node);
-        // In newer releases, the emptied node still counts as a domain for topology spread.
+        // In newer releases, the emptied node still counts as a domain for topology spread, unless
+        // the constraint honours taints.
         if self.settings.has(Behaviour::KeepsEmptiedDomain) {
-            self.state.empty(from);
+            let taint = Taint {
+                key: BEING_DELETED_TAINT.into(),
+                value: String::new(),
+                effect: Effect::NoSchedule,
+            };
+            self.state.drain(from, taint);
         } else {
             self.state.remove(from);
         }

@@ -11,6 +11,7 @@ use super::room::FreeRoom;
 use super::tally::Distribution;
 use super::topology::DomainRule;
 use super::{CycleState, Destinations, DeviceId, Node, NodeInfo, Pod, PodSelector, Workload};
+use crate::api::Taint;
 use crate::model::{ObjectKey, label};
 
 /// A position in the state's list of nodes.
@@ -148,9 +149,11 @@ impl<'a> ClusterState<'a> {
         Some(id)
     }
 
-    /// Takes every pod off the node, and leaves the node in the cluster.
-    pub fn empty(&mut self, node: NodeId) {
-        self.clear(node, NodeInfo::with_id(self.nodes[node].node.clone(), node));
+    /// Takes every pod off the node and gives it this taint, and leaves the node in the cluster.
+    pub fn drain(&mut self, node: NodeId, taint: Taint) {
+        let mut tainted = Node::clone(&self.nodes[node].node);
+        tainted.taints.push(taint);
+        self.clear(node, NodeInfo::with_id(Rc::new(tainted), node));
     }
 
     /// Takes the node and its pods out of the cluster.

@@ -59,7 +59,7 @@ const NODE_WISHES: [&str; 7] = [
 enum Change {
     /// A new pod of this sort looks for a place.
     Place(Index),
-    Empty(usize),
+    Drain(usize),
     Remove(usize),
     AddCopy(usize),
     Checkpoint,
@@ -117,7 +117,7 @@ prop_compose! {
 fn changes() -> impl Strategy<Value = Change> {
     prop_oneof![
         6 => any::<Index>().prop_map(Change::Place),
-        1 => (0..NODES).prop_map(Change::Empty),
+        1 => (0..NODES).prop_map(Change::Drain),
         1 => (0..NODES).prop_map(Change::Remove),
         1 => (0..NODES).prop_map(Change::AddCopy),
         1 => Just(Change::Checkpoint),
@@ -333,7 +333,7 @@ proptest! {
                     let first = order.iter().copied().find(|id| fitting.contains(id));
                     prop_assert_eq!(state.place_among(&pod, &destinations, |_| true), first);
                 }
-                Change::Empty(id) => state.empty(id),
+                Change::Drain(id) => state.drain(id, node(id, true).taints[0].clone()),
                 Change::Remove(id) => state.remove(id),
                 Change::AddCopy(id) => {
                     state.add_node(&state.node(id).clone());
