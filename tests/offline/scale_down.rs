@@ -99,3 +99,33 @@ fn the_node_that_is_emptied_is_no_domain_for_a_spread_that_honours_taints() {
         assert_says(&idle("", 0, &["a", "b"], &pods), words);
     }
 }
+
+fn budget(status: &str) -> Value {
+    let spec = json!({"selector": {"matchLabels": {"app": "app"}}});
+    but(
+        object("policy/v1", "PodDisruptionBudget", "app", spec),
+        &format!("status: {status}"),
+    )
+}
+
+#[test]
+fn a_budget_keeps_a_node_only_while_it_allows_no_disruption() {
+    for (status, words) in [
+        (
+            "{disruptionsAllowed: 1, expectedPods: 3, desiredHealthy: 2, currentHealthy: 3}",
+            "from 3 to 0",
+        ),
+        (
+            "{disruptionsAllowed: 0, expectedPods: 3, desiredHealthy: 3, currentHealthy: 3}",
+            "so that it allows one disruption",
+        ),
+        (
+            "{disruptionsAllowed: 0, expectedPods: 3, desiredHealthy: 2, currentHealthy: 2}",
+            "The budget needs no change",
+        ),
+    ] {
+        let mut workload = vec![node("spare"), budget(status)];
+        workload.extend(["a", "b", "c"].map(|node| replica(&format!("on-{node}"), "1", node)));
+        assert_says(&idle("", 0, &["a", "b", "c"], &workload), words);
+    }
+}

@@ -5,7 +5,7 @@
 
 use k8s_openapi::jiff::Timestamp;
 
-use super::budgets::{BudgetState, Budgets};
+use super::budgets::{Budgets, DisruptionBudget};
 use super::reason::{KeepReasons, Phase};
 use super::remedy::Loss;
 use super::{KeepCode, KeepReason, Remedy};
@@ -90,7 +90,7 @@ impl DrainRules<'_> {
             let objections = self.objections(pod, !covering.is_empty());
             add_objections(pod, objections, reasons);
         }
-        check_budgets(pod, &covering, reasons);
+        check_budgets(pod, covering, reasons);
     }
 
     /// Finds a controller that is gone or has too few replicas. No annotation lifts either.
@@ -346,9 +346,9 @@ fn add_objections(pod: &Pod, objections: Vec<Objection>, reasons: &mut KeepReaso
     }
 }
 
-fn check_budgets(pod: &Pod, covering: &[BudgetState<'_>], reasons: &mut KeepReasons) {
+fn check_budgets(pod: &Pod, covering: &[DisruptionBudget<'_>], reasons: &mut KeepReasons) {
     for budget in covering {
-        if budget.spent < budget.allowed {
+        if budget.allowed > 0 {
             continue;
         }
         // The autoscaler does not look at a safe pod's budget, but the API server does when the
@@ -377,19 +377,18 @@ fn check_budgets(pod: &Pod, covering: &[BudgetState<'_>], reasons: &mut KeepReas
     }
 }
 
-fn spent_budget(code: KeepCode, pod: &Pod, budget: &BudgetState<'_>) -> KeepReason {
+fn spent_budget(code: KeepCode, pod: &Pod, budget: &DisruptionBudget<'_>) -> KeepReason {
     let key = budget.key;
-    let what = if budget.allowed > 0 {
-        format!(
-            "is under PodDisruptionBudget {key}, and other nodes use up its {}",
-            counted(budget.allowed, "disruption")
-        )
+    let mut what = format!("is under PodDisruptionBudget {key}, which allows no disruption");
+    let remedy = if budget.unhealthy > 0 {
+        what += &format!(" while it lacks {}", counted(budget.unhealthy, "ready pod"));
+        Remedy::MendPodsOfBudget {
+            budget: key.clone(),
+        }
     } else {
-        format!("is under PodDisruptionBudget {key}, which allows no disruption")
-    };
-    let remedy = Remedy::WidenBudget {
-        budget: key.clone(),
-        allowed: budget.spent + 1,
+        Remedy::WidenBudget {
+            budget: key.clone(),
+        }
     };
     KeepReason::about_pod(code, pod, what, remedy)
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use k8s_openapi::jiff::Timestamp;
 
 use super::simulator::{RemovalCandidate, RemovalSimulator};
-use super::{KeepCode, KeepReason, NodeOutcome, Remedy, ShrinkingGroup};
+use super::{NodeOutcome, ShrinkingGroup};
 use crate::autoscaler::Config;
 use crate::autoscaler::scheduler::Workload;
 
@@ -51,7 +51,6 @@ impl<'a> Planner<'a> {
         // tries every node and removes none, so the reasons that it leaves are those of the end.
         self.run_round(Round::LikelyNodes);
         while self.run_round(Round::AllNodes) > 0 {}
-        self.widen_budgets_for_earlier_nodes();
 
         let mut outcomes = self.removed;
         outcomes.extend(self.staying.into_iter().map(|candidate| candidate.outcome));
@@ -114,39 +113,4 @@ impl<'a> Planner<'a> {
         self.removed.extend(gone.map(|candidate| candidate.outcome));
         self.removed.len() - before
     }
-
-    /// A wider budget is spent first on the earlier nodes that wait for nothing else. So the
-    /// remedy for a later node has to allow for their disruptions as well as its own.
-    fn widen_budgets_for_earlier_nodes(&mut self) {
-        let mut spent_earlier = HashMap::new();
-        for RemovalCandidate { id, outcome, .. } in &mut self.staying {
-            for reason in &mut outcome.reasons {
-                if let Some(Remedy::WidenBudget { budget, allowed }) = &mut reason.remedy {
-                    *allowed += spent_earlier.get(&*budget).unwrap_or(&0);
-                }
-            }
-            let group = &self.groups[outcome.group];
-            if !outcome
-                .reasons
-                .iter()
-                .all(|reason| is_lifted_by_wider_budget(reason, group))
-            {
-                continue;
-            }
-            for pod in self.simulator.pods_on(*id) {
-                for budget in self.simulator.budgets().covering(pod) {
-                    *spent_earlier.entry(budget.key).or_insert(0) += 1;
-                }
-            }
-        }
-    }
-}
-
-/// A min that only the simulation has reached counts as lifted too: with a wider budget, this node
-/// may go in place of the one that took the group to its min.
-fn is_lifted_by_wider_budget(reason: &KeepReason, group: &ShrinkingGroup) -> bool {
-    if reason.code == KeepCode::NodeGroupMinSizeReached {
-        return group.replicas > group.min;
-    }
-    matches!(reason.remedy, Some(Remedy::WidenBudget { .. }))
 }

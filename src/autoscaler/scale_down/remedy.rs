@@ -37,10 +37,11 @@ pub enum Remedy {
         key: Key,
         value: String,
     },
-    /// The budget must allow this many disruptions.
     WidenBudget {
         budget: ObjectKey,
-        allowed: i32,
+    },
+    MendPodsOfBudget {
+        budget: ObjectKey,
     },
     NarrowBudgets {
         pod: ObjectKey,
@@ -132,10 +133,14 @@ impl Remedy {
                     "Set {key}={value} on {group}, or in the policy that gives it."
                 )
             }
-            Self::WidenBudget { budget, allowed } => write!(
+            Self::WidenBudget { budget } => write!(
                 f,
-                "Change PodDisruptionBudget {budget}, or add replicas, \
-                 so that its disruptionsAllowed is {allowed}."
+                "Change PodDisruptionBudget {budget}, or add replicas, so that it allows one \
+                 disruption."
+            ),
+            Self::MendPodsOfBudget { budget } => write!(
+                f,
+                "Get the pods of PodDisruptionBudget {budget} ready. The budget needs no change."
             ),
             Self::NarrowBudgets { pod } => write!(
                 f,

@@ -1,7 +1,7 @@
 //! One attempt to remove one node, as in the autoscaler's `RemovalSimulator`.
 //!
-//! An attempt that succeeds is kept: the pods stay where they were put, and the budgets and the
-//! replicas stay spent. An attempt that fails leaves nothing behind but its reasons.
+//! An attempt that succeeds is kept: the pods stay where they were put, and the replicas
+//! stay spent. An attempt that fails leaves nothing behind but its reasons.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -72,10 +72,6 @@ impl<'a> RemovalSimulator<'a> {
 
     pub fn pods_on(&self, id: NodeId) -> &[Rc<Pod>] {
         &self.state.node(id).pods
-    }
-
-    pub fn budgets(&self) -> &Budgets<'a> {
-        &self.budgets
     }
 
     /// Before it looks for idle nodes, the autoscaler gives each unschedulable pod any room that
@@ -188,9 +184,6 @@ impl<'a> RemovalSimulator<'a> {
         }
 
         if outcome.is_underused && reasons.is_empty() {
-            for pod in moving.iter().filter(|pod| is_bound_to(pod, &node.name)) {
-                self.budgets.spend_on(pod);
-            }
             self.replicas[outcome.group] -= 1;
             self.remove(*id);
             outcome.reasons.clear();
