@@ -27,7 +27,7 @@ fn expect(code: i32, words: &str, machine: Value, fleet: &[Value], workload: &[V
 #[test]
 fn every_reason_is_given_at_once_with_the_fewest_changes() {
     let odd = "{metadata: {annotations: {cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'}}, spec: {volumes: [{name: v, emptyDir: {}}]}}";
-    let workload = [node("a"), node("spare"), but(running("p", "3", "a"), odd)];
+    let workload = [node("a"), node("spare"), but(running("p", "1", "a"), odd)];
     let report = on_dump(
         "idle -o json",
         &[&work(1)[..], &[joined_machine("a")]].concat(),
@@ -41,24 +41,19 @@ fn every_reason_is_given_at_once_with_the_fewest_changes() {
     assert_eq!(
         codes,
         [
-            "NotUnderutilized",
             "NotReplicated",
             "NotSafeToEvictAnnotation",
             "LocalStorageRequested"
         ]
     );
     let changes = items(&report, "/groups/0/fewestChanges/changes");
-    assert!(
-        text(&changes[0], "/message").contains("scaledownutilizationthreshold=0.75"),
-        "{changes:?}"
-    );
     assert_eq!(
         (
             changes.len(),
-            &changes[1]["losesData"],
+            &changes[0]["losesData"],
             &report["nodes"][1]["group"]
         ),
-        (2, &json!(true), &Value::Null)
+        (1, &json!(true), &Value::Null)
     );
 }
 

@@ -129,3 +129,70 @@ fn a_budget_keeps_a_node_only_while_it_allows_no_disruption() {
         assert_says(&idle("", 0, &["a", "b", "c"], &workload), words);
     }
 }
+
+/// A pod that is left to finish, and its Job.
+fn job_on(node: &str) -> [Value; 2] {
+    let annotation =
+        "metadata: {annotations: {cluster-autoscaler.kubernetes.io/safe-to-evict: on-completion}}";
+    let pod = owned(
+        but(running("job-1", "100m", node), annotation),
+        "batch/v1",
+        "Job",
+        "job",
+    );
+    [pod, object("batch/v1", "Job", "job", json!({}))]
+}
+
+#[test]
+fn a_node_that_waits_for_a_job_is_no_place_and_keeps_its_turn() {
+    for (min, nodes, spare, words) in [
+        (
+            0,
+            &["a", "b"][..],
+            false,
+            ["stays at 2", "NoPlaceToMovePods"],
+        ),
+        (
+            0,
+            &["a", "b"],
+            true,
+            ["from 2 to 1", "Wait for Pod default/job-1"],
+        ),
+        (
+            1,
+            &["a", "b"],
+            true,
+            ["stays at 2", "Node a is ahead of it"],
+        ),
+        (
+            1,
+            &["a", "b", "c"],
+            true,
+            ["from 3 to 2", "Node a is ahead of it"],
+        ),
+    ] {
+        let mut workload = job_on("a").to_vec();
+        workload.push(replica("p", "1", "b"));
+        if spare {
+            workload.push(node("spare"));
+        }
+        let ran = idle("", min, nodes, &workload);
+        for words in words {
+            assert_says(&ran, words);
+        }
+    }
+}
+
+#[test]
+fn only_a_node_that_is_not_in_use_gets_advice() {
+    let daemon =
+        "metadata: {annotations: {cluster-autoscaler.kubernetes.io/daemonset-pod: 'true'}}";
+    let busy = running("p", "3", "a");
+    let report = idle("-o json", 0, &["a"], std::slice::from_ref(&busy)).json();
+    assert_eq!(report["nodes"][0]["reasons"][0]["code"], "NotUnderutilized");
+    assert_eq!(report["groups"][0]["fewestChanges"], Value::Null);
+    assert_says(
+        &idle("", 0, &["a"], &[but(busy, daemon)]),
+        "scaledownutilizationthreshold=0.75",
+    );
+}

@@ -281,7 +281,7 @@ pub fn no_place_for(pod: &Pod, is_own: bool) -> KeepReason {
     reason
 }
 
-fn is_safe_to_evict(pod: &Pod) -> bool {
+pub fn is_safe_to_evict(pod: &Pod) -> bool {
     pod.annotation(SAFE_TO_EVICT) == Some("true")
 }
 

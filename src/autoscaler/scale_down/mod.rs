@@ -7,6 +7,7 @@
 mod budgets;
 mod drain;
 mod group;
+mod ledger;
 mod node_rules;
 mod options;
 mod outcome;

@@ -6,6 +6,7 @@ use k8s_openapi::jiff::SignedDuration;
 
 use super::{KeepReason, Remedy, Utilization};
 
+#[derive(Clone)]
 pub struct NodeOutcome {
     pub name: String,
     /// This is a position among the groups that the planner was given.
@@ -14,6 +15,8 @@ pub struct NodeOutcome {
     pub utilization: Utilization,
     /// The node's utilization is low enough for the autoscaler to consider it.
     pub is_underused: bool,
+    /// The node has no pods but those of DaemonSets, and mirror pods.
+    pub is_empty: bool,
     /// The node must be unneeded for this long before the autoscaler removes it.
     pub wait: SignedDuration,
     /// This lists all that keeps the node, in the order of the autoscaler's checks. It is empty
@@ -24,14 +27,23 @@ pub struct NodeOutcome {
 }
 
 impl NodeOutcome {
-    /// Among the nodes that stay, finds the one that takes the fewest changes to free, and returns
-    /// it with those changes. An underused node is preferred to a busy one.
+    pub fn is_idle(&self) -> bool {
+        self.is_underused || self.is_empty
+    }
+
+    /// Among the idle nodes that stay, finds the one that takes the fewest changes to free, and
+    /// returns it with those changes.
     pub fn easiest<'o>(
         outcomes: impl Iterator<Item = &'o Self>,
     ) -> Option<(&'o Self, Vec<Remedy>)> {
         outcomes
-            .filter(|outcome| !outcome.reasons.is_empty())
+            .filter(|outcome| outcome.is_idle() && !outcome.reasons.is_empty())
             .map(|outcome| (outcome, Remedy::fewest(&outcome.reasons)))
-            .min_by_key(|(outcome, remedies)| (!outcome.is_underused, remedies.len()))
+            .min_by_key(|(_, remedies)| {
+                (
+                    remedies.iter().any(Remedy::is_for_another_node),
+                    remedies.len(),
+                )
+            })
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use k8s_openapi::jiff::Timestamp;
 
-use super::simulator::{RemovalCandidate, RemovalSimulator};
+use super::simulator::{Fate, RemovalCandidate, RemovalSimulator};
 use super::{NodeOutcome, ShrinkingGroup};
 use crate::autoscaler::Config;
 use crate::autoscaler::scheduler::Workload;
@@ -12,9 +12,6 @@ use crate::autoscaler::scheduler::Workload;
 pub struct Planner<'a> {
     groups: &'a [ShrinkingGroup],
     simulator: RemovalSimulator<'a>,
-    /// These nodes have not been removed so far. They are in the order in which they are tried.
-    staying: Vec<RemovalCandidate<'a>>,
-    removed: Vec<NodeOutcome>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,66 +31,59 @@ impl<'a> Planner<'a> {
         Self {
             groups,
             simulator: RemovalSimulator::new(workload, settings, groups, now),
-            staying: Vec::new(),
-            removed: Vec::new(),
         }
     }
 
-    /// Returns an outcome for every node that is in a group. The removed nodes come first, in the
-    /// order of their removal.
+    /// Returns an outcome for every node that is in a group.
     pub fn run(mut self) -> Vec<NodeOutcome> {
         self.simulator.place_pending_pods();
-        self.find_candidates();
-        self.remove_leaving_nodes();
-        self.order_destinations();
-
-        // A removal can lift what kept an earlier node, as with anti-affinity. The last round
-        // tries every node and removes none, so the reasons that it leaves are those of the end.
-        self.run_round(Round::LikelyNodes);
-        while self.run_round(Round::AllNodes) > 0 {}
-
-        let mut outcomes = self.removed;
-        outcomes.extend(self.staying.into_iter().map(|candidate| candidate.outcome));
+        let mut candidates = self.find_candidates();
+        let mut outcomes = Vec::new();
+        for leaving in candidates.extract_if(.., |candidate| candidate.node.is_leaving) {
+            self.simulator.remove(leaving.id);
+            outcomes.push(leaving.outcome);
+        }
+        self.try_in_order(&mut candidates);
+        outcomes.extend(candidates.into_iter().map(|candidate| candidate.outcome));
         outcomes
     }
 
-    /// Empty nodes are tried first, and then the others, from the least utilized.
-    fn find_candidates(&mut self) {
+    /// Empty nodes are tried first, then those whose pods need no place, and then the others,
+    /// from the least utilized.
+    fn find_candidates(&self) -> Vec<RemovalCandidate<'a>> {
+        let mut candidates = Vec::new();
         for (position, group) in self.groups.iter().enumerate() {
-            for node in &group.nodes {
-                if let Some(candidate) = self.simulator.candidate(position, node) {
-                    self.staying.push(candidate);
-                }
-            }
+            let nodes = group.nodes.iter();
+            candidates.extend(nodes.filter_map(|node| self.simulator.candidate(position, node)));
         }
-        self.staying.sort_by_cached_key(|candidate| {
-            let pods = self.simulator.pods_on(candidate.id);
-            let has_work = pods.iter().any(|pod| !pod.is_daemon() && !pod.is_mirror);
-            // A share is never negative, so its bits sort as the number does.
+        // A share is never negative, so its bits sort as the number does.
+        candidates.sort_by_cached_key(|it| {
+            let has_pods_to_move = self.simulator.has_pods_to_move(it.id);
             (
-                has_work,
-                candidate.outcome.utilization.share.to_bits(),
-                candidate.id,
+                has_pods_to_move,
+                !it.outcome.is_empty,
+                it.outcome.utilization.share.to_bits(),
+                it.id,
             )
         });
+        candidates
     }
 
-    fn remove_leaving_nodes(&mut self) {
-        for candidate in self
-            .staying
-            .extract_if(.., |candidate| candidate.node.is_leaving)
-        {
-            self.simulator.remove(candidate.id);
-            self.removed.push(candidate.outcome);
+    /// Gives each candidate its reasons, and leaves the simulator as it was.
+    fn try_in_order(&mut self, candidates: &mut [RemovalCandidate<'a>]) {
+        self.order_destinations(candidates);
+        for candidate in candidates.iter_mut() {
+            candidate.may_wait = true;
         }
+        while !self.run_rounds(candidates) {}
     }
 
     /// A pod should not be moved twice, so it is offered the nodes that are surest to stay first:
     /// those in no group, then those that fail the quick checks, and then the rest. Within each of
     /// the last two sets, the node that is tried last comes first.
-    fn order_destinations(&mut self) {
-        let mut ranks = HashMap::with_capacity(self.staying.len());
-        for (turns_left, candidate) in self.staying.iter().rev().enumerate() {
+    fn order_destinations(&mut self, candidates: &[RemovalCandidate<'a>]) {
+        let mut ranks = HashMap::with_capacity(candidates.len());
+        for (turns_left, candidate) in candidates.iter().rev().enumerate() {
             let is_likely_to_go = self.simulator.passes_quick_checks(candidate);
             ranks.insert(candidate.id, (is_likely_to_go, turns_left));
         }
@@ -101,16 +91,43 @@ impl<'a> Planner<'a> {
         self.simulator.set_destinations(|id| ranks.get(&id));
     }
 
-    /// Tries to remove the nodes that are left, and returns how many went.
-    fn run_round(&mut self, round: Round) -> usize {
-        let before = self.removed.len();
-        let gone = self.staying.extract_if(.., |candidate| {
-            if round == Round::LikelyNodes && !self.simulator.passes_quick_checks(candidate) {
-                return false;
+    /// Returns false if the rounds must be run again, because a node was left waiting in a group
+    /// that then reached its min.
+    fn run_rounds(&mut self, candidates: &mut [RemovalCandidate<'a>]) -> bool {
+        let start = self.simulator.save();
+        let mut fates = vec![Fate::Needed; candidates.len()];
+        // A removal can lift what kept an earlier node, as with anti-affinity. The last round
+        // tries every node and settles none, so the reasons that it leaves are those of the end.
+        self.run_round(Round::LikelyNodes, candidates, &mut fates);
+        while self.run_round(Round::AllNodes, candidates, &mut fates) > 0 {}
+
+        let mut is_sound = true;
+        for (candidate, fate) in candidates.iter_mut().zip(fates) {
+            if fate == Fate::Waiting && !self.simulator.can_shrink(candidate.outcome.group) {
+                candidate.may_wait = false;
+                is_sound = false;
             }
-            self.simulator.try_to_remove(candidate)
-        });
-        self.removed.extend(gone.map(|candidate| candidate.outcome));
-        self.removed.len() - before
+        }
+        self.simulator.restore(start);
+        is_sound
+    }
+
+    /// Tries the nodes that were needed so far, and returns how many of them no longer are.
+    fn run_round(
+        &mut self,
+        round: Round,
+        candidates: &mut [RemovalCandidate<'a>],
+        fates: &mut [Fate],
+    ) -> usize {
+        let mut settled = 0;
+        for (candidate, fate) in candidates.iter_mut().zip(fates) {
+            if *fate == Fate::Needed
+                && (round == Round::AllNodes || self.simulator.passes_quick_checks(candidate))
+            {
+                *fate = self.simulator.try_to_remove(candidate);
+                settled += usize::from(*fate != Fate::Needed);
+            }
+        }
+        settled
     }
 }

@@ -54,7 +54,7 @@ impl Serialize for KeepCode {
 }
 
 /// One thing that keeps a node. If a pod is to blame, the subject is that pod's namespace and name.
-/// The remedy is `None` if the remedies for the node's other reasons lift this one too.
+/// The remedy is `None` if nothing should change, since the node is in use.
 pub type KeepReason = Diagnostic<KeepCode, Option<Remedy>>;
 
 impl KeepReason {
@@ -123,6 +123,14 @@ impl KeepReasons {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// Whether the autoscaler would find the node unneeded, loop after loop. It passes over the
+    /// nodes of a group that has reached its min.
+    pub fn leave_it_unneeded(&self) -> bool {
+        self.0.iter().all(|(phase, reason)| {
+            *phase == Phase::Removal && reason.code != KeepCode::NodeGroupMinSizeReached
+        })
     }
 
     pub fn has_any_in(&self, wanted: Phase) -> bool {

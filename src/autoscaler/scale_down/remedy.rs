@@ -29,6 +29,9 @@ pub enum Remedy {
     WaitForPod {
         pod: ObjectKey,
     },
+    FreeNodeFirst {
+        node: String,
+    },
     AllowScaleDown {
         node: String,
     },
@@ -92,6 +95,10 @@ impl Remedy {
         fewest
     }
 
+    pub fn is_for_another_node(&self) -> bool {
+        matches!(self, Self::FreeNodeFirst { .. })
+    }
+
     pub fn loss(&self) -> Option<Loss> {
         match self {
             Self::AnnotatePod { loses, .. } | Self::EndPod { loses, .. } => *loses,
@@ -123,6 +130,7 @@ impl Remedy {
             ),
             Self::DeleteOrphan { pod } => write!(f, "Delete Pod {pod}."),
             Self::WaitForPod { pod } => write!(f, "Wait for Pod {pod} to finish."),
+            Self::FreeNodeFirst { node } => write!(f, "Free Node {node} first."),
             Self::AllowScaleDown { node } => write!(
                 f,
                 "Remove the annotation {ANNOTATION_PREFIX}scale-down-disabled from Node {node}."

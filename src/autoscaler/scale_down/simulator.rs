@@ -1,7 +1,8 @@
 //! One attempt to remove one node, as in the autoscaler's `RemovalSimulator`.
 //!
 //! An attempt that succeeds is kept: the pods stay where they were put, and the replicas
-//! stay spent. An attempt that fails leaves nothing behind but its reasons.
+//! stay spent. An attempt that fails leaves nothing behind but its reasons. A node
+//! that is unneeded and must wait is in between, as the [`Ledger`] says.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -10,15 +11,16 @@ use std::rc::Rc;
 use k8s_openapi::jiff::Timestamp;
 
 use super::budgets::Budgets;
-use super::drain::{DrainRules, no_place_for};
+use super::drain::{DrainRules, is_safe_to_evict, no_place_for};
+use super::ledger::Ledger;
 use super::reason::{KeepReasons, Phase};
 use super::{GroupNode, KeepReason, NodeOutcome, ShrinkingGroup, Utilization, node_rules};
 use crate::api::{Effect, Taint};
 use crate::autoscaler::node_health::BEING_DELETED_TAINT;
 use crate::autoscaler::scheduler::{
-    ClusterState, CycleState, Destinations, Node, NodeId, Pod, Workload,
+    Checkpoint, ClusterState, CycleState, Destinations, Node, NodeId, Pod, Workload,
 };
-use crate::autoscaler::{Behaviour, ClusterLimits, Config};
+use crate::autoscaler::{Behaviour, Config};
 use crate::model::resource;
 
 pub struct RemovalSimulator<'a> {
@@ -27,19 +29,32 @@ pub struct RemovalSimulator<'a> {
     drain: DrainRules<'a>,
     state: ClusterState<'a>,
     budgets: Budgets<'a>,
-    limits: ClusterLimits,
-    /// Each group has this many replicas left.
-    replicas: Vec<i64>,
+    ledger: Ledger<'a>,
     /// A pod that must move goes to the first of these nodes that it fits.
     destinations: Destinations,
 }
 
 /// A node of a group, with what the latest attempt to remove it has found.
+#[derive(Clone)]
 pub struct RemovalCandidate<'a> {
     pub id: NodeId,
     pub node: &'a GroupNode,
     pub outcome: NodeOutcome,
+    /// This is false if its group is known to end at its min, where no node counts as unneeded.
+    pub may_wait: bool,
 }
+
+/// What an attempt has done with a node.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fate {
+    Removed,
+    /// The node is unneeded, and yet it is not removed.
+    Waiting,
+    Needed,
+}
+
+/// A moment that [`RemovalSimulator::restore`] can go back to.
+pub struct SavePoint<'a>(Checkpoint, Ledger<'a>);
 
 impl<'a> RemovalSimulator<'a> {
     pub fn new(
@@ -48,10 +63,6 @@ impl<'a> RemovalSimulator<'a> {
         groups: &'a [ShrinkingGroup],
         now: Timestamp,
     ) -> Self {
-        let mut limits = ClusterLimits::new(settings);
-        for node in workload.nodes.values() {
-            limits.add(node, 1);
-        }
         let priority_cutoff = settings.flags.expendable_pods_priority_cutoff.value();
         let state = ClusterState::new(workload, priority_cutoff);
         Self {
@@ -64,13 +75,26 @@ impl<'a> RemovalSimulator<'a> {
             },
             budgets: Budgets::new(&state),
             state,
-            limits,
-            replicas: groups.iter().map(|group| group.replicas).collect(),
+            ledger: Ledger::new(workload, settings, groups),
             destinations: Destinations::default(),
         }
     }
 
-    pub fn pods_on(&self, id: NodeId) -> &[Rc<Pod>] {
+    pub fn save(&self) -> SavePoint<'a> {
+        SavePoint(self.state.checkpoint(), self.ledger.clone())
+    }
+
+    pub fn restore(&mut self, SavePoint(checkpoint, ledger): SavePoint<'a>) {
+        self.state.revert(checkpoint);
+        self.ledger = ledger;
+    }
+
+    /// Whether the group at this position is still above its min.
+    pub fn can_shrink(&self, group: usize) -> bool {
+        self.ledger.replicas[group] > self.groups[group].min
+    }
+
+    fn pods_on(&self, id: NodeId) -> &[Rc<Pod>] {
         &self.state.node(id).pods
     }
 
@@ -103,7 +127,7 @@ impl<'a> RemovalSimulator<'a> {
     pub fn candidate(&self, group: usize, node: &'a GroupNode) -> Option<RemovalCandidate<'a>> {
         let id = self.state.find(&node.name)?;
         let options = &self.groups[group].options;
-        let utilization = self.utilization_without(id, &[]);
+        let utilization = self.utilization(id);
         let is_busy = utilization
             .threshold(options)
             .keeps(utilization.share, self.settings);
@@ -117,6 +141,7 @@ impl<'a> RemovalSimulator<'a> {
             is_leaving: node.is_leaving,
             utilization,
             is_underused: node.is_known_unneeded || !is_busy,
+            is_empty: self.work_on(id).next().is_none(),
             wait: if is_ready {
                 options.unneeded_time
             } else {
@@ -125,22 +150,32 @@ impl<'a> RemovalSimulator<'a> {
             reasons: Vec::new(),
             not_considered: BTreeSet::new(),
         };
-        Some(RemovalCandidate { id, node, outcome })
+        Some(RemovalCandidate {
+            id,
+            node,
+            outcome,
+            may_wait: true,
+        })
     }
 
-    /// Measures a node as if the pods in `ended` were gone. A pod that the simulation has moved
-    /// here from another node does not count.
-    fn utilization_without(&self, id: NodeId, ended: &[Rc<Pod>]) -> Utilization {
+    fn live_pods_on(&self, id: NodeId) -> impl Iterator<Item = &Pod> {
+        let pods = self.pods_on(id).iter().map(Rc::as_ref);
+        pods.filter(|pod| !self.drain.is_long_terminating(pod))
+    }
+
+    /// Yields the node's pods, but for those that come and go with it.
+    fn work_on(&self, id: NodeId) -> impl Iterator<Item = &Pod> {
+        self.live_pods_on(id)
+            .filter(|pod| !pod.is_daemon() && !pod.is_mirror)
+    }
+
+    pub fn has_pods_to_move(&self, id: NodeId) -> bool {
+        self.pods_on(id).iter().any(|pod| self.drain.must_move(pod))
+    }
+
+    fn utilization(&self, id: NodeId) -> Utilization {
         let info = self.state.node(id);
-        let mut pods = Vec::new();
-        for pod in &info.pods {
-            let was_moved_here = pod.node_name.is_some() && !is_bound_to(pod, &info.node.name);
-            let has_ended = self.drain.is_long_terminating(pod)
-                || ended.iter().any(|other| Rc::ptr_eq(other, pod));
-            if !was_moved_here && !has_ended {
-                pods.push(pod.as_ref());
-            }
-        }
+        let pods: Vec<_> = self.live_pods_on(id).collect();
         Utilization::calculate(
             &info.node,
             &pods,
@@ -151,9 +186,11 @@ impl<'a> RemovalSimulator<'a> {
 
     /// Whether the node passes the main checks that need no search for places for its pods.
     pub fn passes_quick_checks(&self, candidate: &RemovalCandidate<'_>) -> bool {
-        let RemovalCandidate { id, node, outcome } = candidate;
+        let RemovalCandidate {
+            id, node, outcome, ..
+        } = candidate;
         let group = &self.groups[outcome.group];
-        let can_shrink = group.reasons.is_empty() && self.replicas[outcome.group] > group.min;
+        let can_shrink = group.reasons.is_empty() && self.can_shrink(outcome.group);
         if !outcome.is_underused || !can_shrink {
             return false;
         }
@@ -164,53 +201,92 @@ impl<'a> RemovalSimulator<'a> {
                 .any(|pod| self.drain.blocks_drain(pod, &self.budgets))
     }
 
-    /// Removes the node and returns true if nothing keeps it. Otherwise the candidate's outcome
-    /// gets every reason, where the autoscaler would stop at the first.
-    pub fn try_to_remove(&mut self, candidate: &mut RemovalCandidate<'_>) -> bool {
-        let mut reasons = self.reasons_before_moving(candidate);
-        let RemovalCandidate { id, node, outcome } = candidate;
-
-        let moving = self.pods_to_move(*id);
+    /// Removes the node if nothing keeps it. Otherwise the candidate's outcome gets every reason,
+    /// where the autoscaler would stop at the first.
+    pub fn try_to_remove(&mut self, candidate: &mut RemovalCandidate<'a>) -> Fate {
         let checkpoint = self.state.checkpoint();
-        let unplaced = self.move_away(*id, &moving, &mut outcome.not_considered);
-        for pod in &unplaced {
-            reasons.add(
-                Phase::Placement,
-                no_place_for(pod, is_bound_to(pod, &node.name)),
-            );
+        let moving = self.pods_to_move(candidate.id);
+        let reasons = self.judge(candidate, &moving);
+        let fate = if reasons.is_empty() {
+            self.ledger.replicas[candidate.outcome.group] -= 1;
+            self.remove(candidate.id);
+            Fate::Removed
+        } else if candidate.may_wait && reasons.leave_it_unneeded() {
+            self.keep_waiting(candidate, &moving);
+            Fate::Waiting
+        } else {
+            self.state.revert(checkpoint);
+            Fate::Needed
+        };
+        candidate.outcome.reasons = reasons.into_ordered();
+        fate
+    }
+
+    /// Moves the node's pods away and returns what keeps it. The caller may have to undo the moves.
+    fn judge(&mut self, candidate: &mut RemovalCandidate<'_>, moving: &[Rc<Pod>]) -> KeepReasons {
+        let mut reasons = self.reasons_before_moving(candidate);
+        self.check_waiting_nodes(candidate.outcome.group, moving, &mut reasons);
+        let RemovalCandidate {
+            id, node, outcome, ..
+        } = candidate;
+        // The autoscaler looks for no place for the pods of a node that is in use.
+        if !outcome.is_underused {
+            reasons.add(Phase::Eligibility, self.not_underutilized(*id, outcome));
+            return reasons;
+        }
+        for pod in self.move_away(*id, moving, &mut outcome.not_considered) {
+            let reason = no_place_for(&pod, is_bound_to(&pod, &node.name));
+            reasons.add(Phase::Placement, reason);
         }
         if node.is_known_unneeded {
             reasons.accept_as_unneeded();
         }
-
-        if outcome.is_underused && reasons.is_empty() {
-            self.replicas[outcome.group] -= 1;
-            self.remove(*id);
-            outcome.reasons.clear();
-            return true;
-        }
-
-        self.state.revert(checkpoint);
-        if !outcome.is_underused {
-            reasons.add(
-                Phase::Eligibility,
-                self.not_underutilized(*id, outcome, &unplaced),
-            );
-        }
-        outcome.reasons = reasons.into_ordered();
-        false
+        reasons
     }
 
     /// Takes the node out of the cluster, together with any pods that are still on it.
     pub fn remove(&mut self, id: NodeId) {
-        self.limits.add(&self.state.node(id).node, -1);
+        self.ledger.limits.add(&self.state.node(id).node, -1);
         self.state.remove(id);
+    }
+
+    fn keep_waiting(&mut self, candidate: &RemovalCandidate<'a>, moved: &[Rc<Pod>]) {
+        let name = candidate.node.name.as_str();
+        self.state.remove(candidate.id);
+        // A node that the cluster's limits keep is not counted against the min.
+        let node = &self.state.node(candidate.id).node;
+        if moved.is_empty() && self.ledger.limits.forbidding_one_less(node).is_none() {
+            self.ledger.waiting_empty[candidate.outcome.group].push(name);
+        }
+        for budget in moved.iter().flat_map(|pod| self.budgets.covering(pod)) {
+            self.ledger
+                .waiting_under
+                .entry(budget.key)
+                .or_default()
+                .push(name);
+        }
+    }
+
+    /// Adds the reasons that lie in what the waiting nodes keep for themselves.
+    fn check_waiting_nodes(&self, group: usize, moving: &[Rc<Pod>], reasons: &mut KeepReasons) {
+        if !moving.is_empty()
+            && let Some(reason) = self.ledger.min_taken(group, &self.groups[group])
+        {
+            reasons.add(Phase::Removal, reason);
+        }
+        for pod in moving.iter().filter(|pod| !is_safe_to_evict(pod)) {
+            for budget in self.budgets.covering(pod) {
+                if let Some(reason) = self.ledger.budget_taken(pod, budget) {
+                    reasons.add(Phase::Drain, reason);
+                }
+            }
+        }
     }
 
     /// Gathers the reasons that lie in the group, the node and its own pods.
     fn reasons_before_moving(&self, candidate: &RemovalCandidate<'_>) -> KeepReasons {
         let group = &self.groups[candidate.outcome.group];
-        let replicas = self.replicas[candidate.outcome.group];
+        let replicas = self.ledger.replicas[candidate.outcome.group];
         let info = self.state.node(candidate.id);
 
         let mut reasons = KeepReasons::default();
@@ -219,7 +295,7 @@ impl<'a> RemovalSimulator<'a> {
         }
         node_rules::check_min_size(group, replicas, self.settings, &mut reasons);
         node_rules::check_eligibility(&info.node, self.settings, &mut reasons);
-        node_rules::check_resource_limits(&info.node, &self.limits, &mut reasons);
+        node_rules::check_resource_limits(&info.node, &self.ledger.limits, &mut reasons);
         for pod in &info.pods {
             if is_bound_to(pod, &info.node.name) {
                 self.drain.check(pod, &self.budgets, &mut reasons);
@@ -286,23 +362,18 @@ impl<'a> RemovalSimulator<'a> {
         unplaced
     }
 
-    /// The pods without a place must end anyway. If the node is under its threshold without them,
-    /// this reason needs no remedy of its own.
-    fn not_underutilized(
-        &self,
-        id: NodeId,
-        outcome: &NodeOutcome,
-        unplaced: &[Rc<Pod>],
-    ) -> KeepReason {
-        let group = &self.groups[outcome.group];
-        let threshold = outcome.utilization.threshold(&group.options);
-        let share_left = self.utilization_without(id, unplaced).share;
-        let remedy = if threshold.keeps(share_left, self.settings) {
-            Some(threshold.raise_for(share_left, &group.name, self.settings))
-        } else {
-            None
-        };
-        node_rules::not_underutilized(&outcome.utilization, threshold, self.pods_on(id), remedy)
+    /// A node that is in use gets no remedy. One that only DaemonSets fill is not in use.
+    fn not_underutilized(&self, id: NodeId, outcome: &NodeOutcome) -> KeepReason {
+        let NodeOutcome {
+            utilization, group, ..
+        } = outcome;
+        let group = &self.groups[*group];
+        let threshold = utilization.threshold(&group.options);
+        let mut remedy = None;
+        if outcome.is_empty {
+            remedy = Some(threshold.raise_for(utilization.share, &group.name, self.settings));
+        }
+        node_rules::not_underutilized(utilization, threshold, self.pods_on(id), remedy)
     }
 }
 

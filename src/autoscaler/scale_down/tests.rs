@@ -250,7 +250,9 @@ proptest! {
         let mut sample = Sample::new(&recipe);
         let before = sample.outcomes();
         let of_group = before.iter().filter(|outcome| outcome.group == group);
-        if let Some((easiest, remedies)) = NodeOutcome::easiest(of_group) {
+        if let Some((easiest, remedies)) = NodeOutcome::easiest(of_group)
+            && !remedies.iter().any(Remedy::is_for_another_node)
+        {
             for remedy in &remedies {
                 sample.apply(remedy);
             }

@@ -45,7 +45,7 @@ pub use pod::{ANNOTATION_PREFIX, ControllerRef, Pod, Unschedulable};
 pub use pod_selector::PodSelector;
 pub use requests::{InvalidQuantity, Requests};
 pub use resize::ContainerAllocation;
-pub use state::{ClusterState, NodeId};
+pub use state::{Checkpoint, ClusterState, NodeId};
 pub use storage::Storage;
 pub use volumes::VolumeFault;
 pub use workload::Workload;
