@@ -72,7 +72,7 @@ fn total(nodes: &[IdleNode]) -> String {
         .count();
     let at_risk = nodes
         .iter()
-        .filter(|it| !it.is_removable && !it.is_certain)
+        .filter(|it| !it.is_removable && !it.is_certain && !it.is_by_chance)
         .count();
     let mut total = format!("{going} of {} would go.", counted(nodes.len(), "node"));
     if at_risk > 0 {
@@ -95,6 +95,9 @@ fn write_group(
     )?;
     for warning in &group.warnings {
         writeln!(out, "  {}", styled(WARY, warning))?;
+    }
+    if let Some(lottery) = &group.by_chance {
+        writeln!(out, "  {}", plain(&lottery.sentence()))?;
     }
     let mut easiest = None;
     if group.stays_above_min() || is_wide {
@@ -204,7 +207,9 @@ fn write_node(node: &IdleNode, out: &mut impl Write) -> io::Result<()> {
 
 fn outlook_of_node(node: &IdleNode) -> String {
     let usage = &node.usage;
-    if !node.is_removable && node.is_certain {
+    if node.is_by_chance && !node.is_held() {
+        format!("may go or stay. Pods request {usage}.")
+    } else if !node.is_removable && node.is_certain {
         format!("stays. Pods request {usage}.")
     } else if !node.is_removable {
         format!("should stay by the rules, but can be lost in the rollout. Pods request {usage}.")

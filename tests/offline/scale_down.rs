@@ -196,3 +196,32 @@ fn only_a_node_that_is_not_in_use_gets_advice() {
         "scaledownutilizationthreshold=0.75",
     );
 }
+
+#[test]
+fn nodes_among_which_chance_picks_are_not_certain() {
+    let one_each = ["a", "b", "c"].map(|node| replica(&format!("on-{node}"), "1", node));
+    let with_spare = [&one_each[..], &[node("spare")]].concat();
+    for (min, workload, certain, words) in [
+        // The min leaves one, or the pods need one.
+        (1, &[][..], [false; 3], "Two of these three would go"),
+        (0, &one_each, [false; 3], "Two of these three would go"),
+        (2, &with_spare, [false; 3], "One of these three would go"),
+        // An empty node always goes before one that has pods.
+        (
+            1,
+            &with_spare[1..],
+            [true, false, false],
+            "One of these two would go, and chance picks which: b, c.",
+        ),
+        (1, &with_spare[2..], [true; 3], "from 3 to 1"),
+        (0, &with_spare, [true; 3], "from 3 to 0"),
+    ] {
+        assert_says(&idle("", min, &["a", "b", "c"], workload), words);
+        let report = idle("-o json", min, &["a", "b", "c"], workload).json();
+        assert_eq!(
+            [0, 1, 2].map(|n| report["nodes"][n]["certain"] == true),
+            certain,
+            "{words}"
+        );
+    }
+}

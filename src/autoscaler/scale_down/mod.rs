@@ -5,6 +5,7 @@
 //! node ends as a [`NodeOutcome`], whose [`KeepReason`]s each carry a [`Remedy`].
 
 mod budgets;
+mod chance;
 mod drain;
 mod group;
 mod ledger;
@@ -22,7 +23,7 @@ mod utilization;
 pub use group::{GroupNode, ShrinkingGroup};
 pub use options::GroupOptions;
 pub use outcome::NodeOutcome;
-pub use planner::Planner;
+pub use planner::{Planner, RemovalPlan};
 pub use reason::{KeepCode, KeepReason};
 pub use remedy::Remedy;
 pub use utilization::Utilization;

@@ -22,6 +22,8 @@ pub struct NodeOutcome {
     /// This lists all that keeps the node, in the order of the autoscaler's checks. It is empty
     /// if the node would be removed.
     pub reasons: Vec<KeepReason>,
+    /// In another order of the nodes, this one's fate would be the opposite.
+    pub is_by_chance: bool,
     /// The node's pods depend on these things, which nodecast was not given.
     pub not_considered: BTreeSet<String>,
 }
@@ -39,11 +41,9 @@ impl NodeOutcome {
         outcomes
             .filter(|outcome| outcome.is_idle() && !outcome.reasons.is_empty())
             .map(|outcome| (outcome, Remedy::fewest(&outcome.reasons)))
-            .min_by_key(|(_, remedies)| {
-                (
-                    remedies.iter().any(Remedy::is_for_another_node),
-                    remedies.len(),
-                )
+            .min_by_key(|(outcome, remedies)| {
+                let waits_for_another = remedies.iter().any(Remedy::is_for_another_node);
+                (waits_for_another, outcome.is_by_chance, remedies.len())
             })
     }
 }

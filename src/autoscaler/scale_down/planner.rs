@@ -1,17 +1,52 @@
 //! The order in which nodes are tried for removal, round after round, until no more can go.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::ops::RangeInclusive;
 
-use k8s_openapi::jiff::Timestamp;
+use k8s_openapi::jiff::{SignedDuration, Timestamp};
 
 use super::simulator::{Fate, RemovalCandidate, RemovalSimulator};
-use super::{NodeOutcome, ShrinkingGroup};
+use super::{NodeOutcome, ShrinkingGroup, chance};
 use crate::autoscaler::Config;
-use crate::autoscaler::scheduler::Workload;
+use crate::autoscaler::scheduler::{NodeId, Workload};
 
 pub struct Planner<'a> {
     groups: &'a [ShrinkingGroup],
     simulator: RemovalSimulator<'a>,
+}
+
+pub struct RemovalPlan {
+    /// Every node that is in a group has one. They come of one order that the autoscaler may take.
+    pub outcomes: Vec<NodeOutcome>,
+    /// For each group, this is how many nodes go in the orders that were tried. Those that are
+    /// leaving already are not counted.
+    pub removals: Vec<RangeInclusive<usize>>,
+}
+
+/// The autoscaler comes to the nodes of one tier before those of the next.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Tier {
+    has_pods_to_move: bool,
+    has_work: bool,
+    is_unmarked: bool,
+    /// Empty nodes are all unneeded at once, so the one with the shortest wait goes first.
+    wait_while_empty: SignedDuration,
+}
+
+impl Tier {
+    pub fn of_node(candidate: &RemovalCandidate<'_>) -> Self {
+        let outcome = &candidate.outcome;
+        Self {
+            has_pods_to_move: candidate.has_pods_to_move,
+            has_work: !outcome.is_empty,
+            is_unmarked: !candidate.node.is_known_unneeded,
+            wait_while_empty: if outcome.is_empty {
+                outcome.wait
+            } else {
+                SignedDuration::ZERO
+            },
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,8 +69,7 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// Returns an outcome for every node that is in a group.
-    pub fn run(mut self) -> Vec<NodeOutcome> {
+    pub fn run(mut self) -> RemovalPlan {
         self.simulator.place_pending_pods();
         let mut candidates = self.find_candidates();
         let mut outcomes = Vec::new();
@@ -44,12 +78,19 @@ impl<'a> Planner<'a> {
             outcomes.push(leaving.outcome);
         }
         self.try_in_order(&mut candidates);
-        outcomes.extend(candidates.into_iter().map(|candidate| candidate.outcome));
-        outcomes
+        let groups = self.groups.len();
+        let chance = chance::find(&mut self, &candidates, groups);
+        for mut candidate in candidates {
+            candidate.outcome.is_by_chance = chance.nodes.contains(&candidate.id);
+            outcomes.push(candidate.outcome);
+        }
+        RemovalPlan {
+            outcomes,
+            removals: chance.removals,
+        }
     }
 
-    /// Empty nodes are tried first, then those whose pods need no place, and then the others,
-    /// from the least utilized.
+    /// Within a tier, the least utilized node comes first.
     fn find_candidates(&self) -> Vec<RemovalCandidate<'a>> {
         let mut candidates = Vec::new();
         for (position, group) in self.groups.iter().enumerate() {
@@ -57,11 +98,9 @@ impl<'a> Planner<'a> {
             candidates.extend(nodes.filter_map(|node| self.simulator.candidate(position, node)));
         }
         // A share is never negative, so its bits sort as the number does.
-        candidates.sort_by_cached_key(|it| {
-            let has_pods_to_move = self.simulator.has_pods_to_move(it.id);
+        candidates.sort_by_key(|it| {
             (
-                has_pods_to_move,
-                !it.outcome.is_empty,
+                Tier::of_node(it),
                 it.outcome.utilization.share.to_bits(),
                 it.id,
             )
@@ -70,12 +109,37 @@ impl<'a> Planner<'a> {
     }
 
     /// Gives each candidate its reasons, and leaves the simulator as it was.
-    fn try_in_order(&mut self, candidates: &mut [RemovalCandidate<'a>]) {
+    pub(super) fn try_in_order(&mut self, candidates: &mut [RemovalCandidate<'a>]) {
         self.order_destinations(candidates);
         for candidate in candidates.iter_mut() {
             candidate.may_wait = true;
         }
         while !self.run_rounds(candidates) {}
+    }
+
+    /// Returns the nodes that stay in this order, and would go if they were the first of their tier.
+    pub(super) fn would_go_if_first(
+        &mut self,
+        settled: &[RemovalCandidate<'a>],
+    ) -> HashSet<NodeId> {
+        let start = self.simulator.save();
+        let mut found = HashSet::new();
+        let mut earlier: &[RemovalCandidate<'a>] = &[];
+        for tier in settled.chunk_by(|a, b| Tier::of_node(a) == Tier::of_node(b)) {
+            for candidate in earlier {
+                if self.simulator.passes_quick_checks(candidate) {
+                    self.simulator.try_to_remove(&mut candidate.clone());
+                }
+            }
+            for candidate in tier {
+                if !candidate.goes() && self.simulator.could_remove(candidate) {
+                    found.insert(candidate.id);
+                }
+            }
+            earlier = tier;
+        }
+        self.simulator.restore(start);
+        found
     }
 
     /// A pod should not be moved twice, so it is offered the nodes that are surest to stay first:

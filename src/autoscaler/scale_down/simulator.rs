@@ -40,8 +40,17 @@ pub struct RemovalCandidate<'a> {
     pub id: NodeId,
     pub node: &'a GroupNode,
     pub outcome: NodeOutcome,
+    /// This is as the real cluster has it, before any pod is moved.
+    pub has_pods_to_move: bool,
     /// This is false if its group is known to end at its min, where no node counts as unneeded.
     pub may_wait: bool,
+}
+
+impl RemovalCandidate<'_> {
+    /// Whether the latest attempt has removed the node.
+    pub fn goes(&self) -> bool {
+        self.outcome.reasons.is_empty()
+    }
 }
 
 /// What an attempt has done with a node.
@@ -148,12 +157,14 @@ impl<'a> RemovalSimulator<'a> {
                 options.unready_time
             },
             reasons: Vec::new(),
+            is_by_chance: false,
             not_considered: BTreeSet::new(),
         };
         Some(RemovalCandidate {
             id,
             node,
             outcome,
+            has_pods_to_move: self.work_on(id).any(|pod| self.drain.must_move(pod)),
             may_wait: true,
         })
     }
@@ -167,10 +178,6 @@ impl<'a> RemovalSimulator<'a> {
     fn work_on(&self, id: NodeId) -> impl Iterator<Item = &Pod> {
         self.live_pods_on(id)
             .filter(|pod| !pod.is_daemon() && !pod.is_mirror)
-    }
-
-    pub fn has_pods_to_move(&self, id: NodeId) -> bool {
-        self.pods_on(id).iter().any(|pod| self.drain.must_move(pod))
     }
 
     fn utilization(&self, id: NodeId) -> Utilization {
@@ -220,6 +227,18 @@ impl<'a> RemovalSimulator<'a> {
         };
         candidate.outcome.reasons = reasons.into_ordered();
         fate
+    }
+
+    /// Whether an attempt would remove the node now.
+    pub fn could_remove(&mut self, candidate: &RemovalCandidate<'_>) -> bool {
+        if !self.passes_quick_checks(candidate) {
+            return false;
+        }
+        let checkpoint = self.state.checkpoint();
+        let moving = self.pods_to_move(candidate.id);
+        let reasons = self.judge(&mut candidate.clone(), &moving);
+        self.state.revert(checkpoint);
+        reasons.is_empty()
     }
 
     /// Moves the node's pods away and returns what keeps it. The caller may have to undo the moves.

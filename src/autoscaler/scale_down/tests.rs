@@ -163,6 +163,7 @@ impl Sample {
             Timestamp::UNIX_EPOCH,
         )
         .run()
+        .outcomes
     }
 
     fn apply(&mut self, remedy: &Remedy) {
@@ -242,6 +243,27 @@ proptest! {
         for (app, allowed) in recipe.allowed.into_iter().enumerate() {
             let is_disrupted = gone.iter().any(|outcome| sample.runs_app(&outcome.name, app));
             prop_assert!(allowed > 0 || !is_disrupted);
+        }
+    }
+
+    #[test]
+    fn no_certain_fate_depends_on_the_names_of_the_nodes(recipe in recipes()) {
+        // This turns the nodes of each group round.
+        let turned = |node: usize| match node % NODES_IN_A_GROUP {
+            place if node + 1 < NODES => node - place + (place + 1) % NODES_IN_A_GROUP,
+            _ => node,
+        };
+        let before = Sample::new(&recipe).outcomes();
+        let mut renamed = recipe;
+        renamed.disabled = turned(renamed.disabled);
+        for pod in &mut renamed.pods {
+            pod.node = turned(pod.node);
+        }
+        let after = Sample::new(&renamed).outcomes();
+        for one in before.iter().filter(|it| !it.is_by_chance) {
+            let name = format!("n{}", turned(one.name[1..].parse().unwrap()));
+            let other = after.iter().find(|it| it.name == name).unwrap();
+            prop_assert_eq!(one.reasons.is_empty(), other.reasons.is_empty(), "{}", one.name);
         }
     }
 

@@ -1,7 +1,10 @@
 //! The report on one group: where it would settle, and what to beware of.
 
+use std::ops::RangeInclusive;
+
 use serde::Serialize;
 
+use super::lottery::Lottery;
 use super::{daemon_sets, rollout};
 use crate::autoscaler::node_health::gpus_of;
 use crate::autoscaler::scale_down::{KeepCode, NodeOutcome, Remedy, ShrinkingGroup};
@@ -23,6 +26,8 @@ pub struct IdleGroup {
     pub candidates: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fewest_changes: Option<FewestChanges>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub by_chance: Option<Lottery>,
     pub warnings: Vec<String>,
     /// Whether a stalled rollout is about to cost it its nodes, busy or not.
     #[serde(rename = "atRisk")]
@@ -38,16 +43,17 @@ pub struct FewestChanges {
 }
 
 impl IdleGroup {
-    /// `position` is the group's among the Cluster's, and `outcomes` are those of all their nodes.
+    /// `position` is the group's among the Cluster's, and `outcomes` are those of its own nodes.
     pub fn new(
         observed: &ObservedCluster,
         position: usize,
         group: &ShrinkingGroup,
-        outcomes: &[NodeOutcome],
+        outcomes: &[&NodeOutcome],
+        removals: &RangeInclusive<usize>,
     ) -> Self {
         let (inputs, members) = &observed.groups[position];
         let annotations = observed.snapshot.annotations(inputs);
-        let own = outcomes.iter().filter(|outcome| outcome.group == position);
+        let own = outcomes.iter().copied();
         let removable = own
             .clone()
             .filter(|it| it.reasons.is_empty() && !it.is_leaving);
@@ -101,6 +107,7 @@ impl IdleGroup {
                 node: outcome.name.clone(),
                 changes,
             }),
+            by_chance: Lottery::new(outcomes, removals),
             warnings,
             is_at_risk,
             has_gpus,

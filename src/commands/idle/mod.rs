@@ -5,6 +5,7 @@ mod daemon_sets;
 mod failures;
 mod group;
 mod holds;
+mod lottery;
 mod node;
 mod request;
 mod rollout;
@@ -20,7 +21,7 @@ pub use self::node::IdleNode;
 use super::clusters;
 use super::observed::{ClusterSummary, ObservedCluster};
 use crate::autoscaler::Activity;
-use crate::autoscaler::scale_down::Planner;
+use crate::autoscaler::scale_down::{Planner, RemovalPlan};
 use crate::snapshot::workload::WorkloadSource;
 use crate::snapshot::{InputError, Observer, SnapshotRequest};
 
@@ -67,12 +68,26 @@ impl Idle {
             &shrinking,
             observed.now,
         );
-        let mut outcomes = planner.run();
+        let RemovalPlan {
+            mut outcomes,
+            removals,
+        } = planner.run();
         failures::keep_nodes_that_failed(&observed, &mut outcomes);
 
+        let mut by_group = vec![Vec::new(); shrinking.len()];
+        for outcome in &outcomes {
+            by_group[outcome.group].push(outcome);
+        }
         let mut groups = Vec::new();
         for (position, group) in shrinking.iter().enumerate() {
-            groups.push(IdleGroup::new(&observed, position, group, &outcomes));
+            let own = &by_group[position];
+            groups.push(IdleGroup::new(
+                &observed,
+                position,
+                group,
+                own,
+                &removals[position],
+            ));
         }
         let mut by_name = BTreeMap::new();
         for outcome in &outcomes {

@@ -28,9 +28,12 @@ pub struct IdleNode {
     pub reasons: Vec<KeepReason>,
     pub held_by: Vec<DeletionHold>,
     pub evidence: Vec<String>,
-    /// It is false if the evidence speaks against `removable`.
+    /// It is false if the evidence speaks against `removable`, or if chance decides.
     #[serde(rename = "certain")]
     pub is_certain: bool,
+    /// The order in which the autoscaler tries the nodes decides whether this one goes.
+    #[serde(rename = "byChance")]
+    pub is_by_chance: bool,
     pub not_considered: Vec<String>,
     #[serde(skip)]
     pub usage: String,
@@ -55,6 +58,7 @@ impl IdleNode {
             held_by: Vec::new(),
             evidence: Vec::new(),
             is_certain: true,
+            is_by_chance: false,
             not_considered: Vec::new(),
             usage: String::new(),
         }
@@ -75,7 +79,8 @@ impl IdleNode {
             reasons: outcome.reasons.clone(),
             held_by: Vec::new(),
             evidence: Vec::new(),
-            is_certain: true,
+            is_certain: !outcome.is_by_chance,
+            is_by_chance: outcome.is_by_chance,
             not_considered: Vec::new(),
             usage: outcome.utilization.to_string(),
         };
