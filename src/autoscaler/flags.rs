@@ -50,6 +50,7 @@ pub enum Flag {
     NodeInfoCacheExpireTime,
     OkTotalUnreadyCount,
     ScaleDownDelayAfterAdd,
+    ScaleDownDelayTypeLocal,
     ScaleDownEnabled,
     ScaleDownGpuUtilizationThreshold,
     ScaleDownUnneededTime,
@@ -89,7 +90,7 @@ const IRRELEVANT: &str = "add-dir-header address alsologtostderr balance-similar
     parallel-drain parallel-scale-up pod-injection-limit predicate-parallelism profiling \
     record-duplicated-events regional salvo-scale-up salvo-scale-up-budget \
     scale-down-candidates-pool-min-count scale-down-candidates-pool-ratio \
-    scale-down-delay-after-delete scale-down-delay-after-failure scale-down-delay-type-local \
+    scale-down-delay-after-delete scale-down-delay-after-failure \
     scale-down-non-empty-candidates-count scale-down-simulation-timeout \
     scaleup-simulation-for-skipped-node-groups-enabled skip-headers skip-log-headers \
     stderrthreshold unremovable-node-recheck-timeout user-agent vmodule";
@@ -208,6 +209,7 @@ pub struct Flags {
     pub scale_down_enabled: Known<bool>,
     pub scale_down_unready_enabled: Known<bool>,
     pub scale_down_delay_after_add: Known<SignedDuration>,
+    pub scale_down_delay_type_local: Known<bool>,
     pub scale_down_unneeded_time: Known<SignedDuration>,
     pub scale_down_unready_time: Known<SignedDuration>,
     pub scale_down_utilization_threshold: Known<f64>,
@@ -282,6 +284,7 @@ impl Flags {
             scale_down_enabled: reader.switch(Flag::ScaleDownEnabled, true),
             scale_down_unready_enabled: reader.switch(Flag::ScaleDownUnreadyEnabled, true),
             scale_down_delay_after_add: reader.minutes(Flag::ScaleDownDelayAfterAdd, 10),
+            scale_down_delay_type_local: reader.switch(Flag::ScaleDownDelayTypeLocal, false),
             scale_down_unneeded_time: reader.minutes(Flag::ScaleDownUnneededTime, 10),
             scale_down_unready_time: reader.minutes(Flag::ScaleDownUnreadyTime, 20),
             scale_down_utilization_threshold: reader
@@ -323,6 +326,7 @@ impl Flag {
             | Self::IgnoreMirrorPodsUtilization
             | Self::MinReplicaCount
             | Self::ScaleDownDelayAfterAdd
+            | Self::ScaleDownDelayTypeLocal
             | Self::ScaleDownEnabled
             | Self::ScaleDownGpuUtilizationThreshold
             | Self::ScaleDownUnneededTime

@@ -188,7 +188,7 @@ fn the_autoscalers_own_marks_beat_the_model() {
         &[marked(3), none.clone(), running("p", "1", "a")],
     );
     expect(
-        0,
+        1,
         "cannot tell",
         joined_machine("a"),
         &[],

@@ -225,3 +225,30 @@ fn nodes_among_which_chance_picks_are_not_certain() {
         );
     }
 }
+
+fn tainted(name: &str, key: &str, minutes: i64) -> Value {
+    let taint = json!({"key": key, "value": ago(minutes).as_second().to_string(), "effect": "PreferNoSchedule"});
+    with(node(name), json!({"spec": {"taints": [taint]}}))
+}
+
+#[test]
+fn a_candidate_that_is_long_overdue_stays_unless_it_only_waits_its_turn() {
+    let scale_up = event("other", "TriggeredScaleUp", "pod triggered scale-up", 4);
+    let going = tainted("b", "ToBeDeletedByClusterAutoscaler", 2);
+    for (minutes, beside, code, words) in [
+        (180, node("b"), 1, "nodecast cannot tell why"),
+        (
+            180,
+            scale_up,
+            1,
+            "Run the autoscaler with --scale-down-delay-type-local=true",
+        ),
+        (180, going, 0, "from 1 to 0"),
+        (20, node("b"), 0, "from 1 to 0"),
+    ] {
+        let candidate = tainted("a", "DeletionCandidateOfClusterAutoscaler", minutes);
+        let ran = idle("--check", 0, &["a"], &[candidate, beside]);
+        assert_says(&ran, words);
+        assert_eq!(ran.code, code, "{words}");
+    }
+}

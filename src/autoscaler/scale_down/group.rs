@@ -21,4 +21,8 @@ pub struct GroupNode {
     pub is_leaving: bool,
     /// The autoscaler itself shows that it has found the node unneeded.
     pub is_known_unneeded: bool,
+    /// The autoscaler has just failed to remove the node.
+    pub failure: Option<KeepReason>,
+    /// The node should have gone long ago. This counts only if no rule explains why it has not.
+    pub overdue: Option<KeepReason>,
 }

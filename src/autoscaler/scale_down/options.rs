@@ -4,6 +4,7 @@ use k8s_openapi::jiff::SignedDuration;
 
 use super::Remedy;
 use crate::autoscaler::go_duration;
+use crate::autoscaler::scheduler::Node;
 use crate::autoscaler::{Behaviour, Config, Flag};
 use crate::model::annotation::{Annotations, Key};
 
@@ -48,6 +49,14 @@ impl GroupOptions {
             unready_time: options
                 .duration(Key::UnreadyTime)
                 .unwrap_or(flags.scale_down_unready_time.value()),
+        }
+    }
+
+    /// Returns how long the node must be unneeded before the autoscaler removes it.
+    pub fn wait_for(&self, node: &Node, settings: &Config) -> SignedDuration {
+        match settings.why_unready(node) {
+            None => self.unneeded_time,
+            Some(_) => self.unready_time,
         }
     }
 }

@@ -36,6 +36,7 @@ pub enum KeepCode {
     EvictionRefused,
     DeletionRefused,
     ScaleDownFailed,
+    ScaleDownOverdue,
 }
 
 impl Display for KeepCode {

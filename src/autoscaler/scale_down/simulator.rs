@@ -140,10 +140,6 @@ impl<'a> RemovalSimulator<'a> {
         let is_busy = utilization
             .threshold(options)
             .keeps(utilization.share, self.settings);
-        let is_ready = self
-            .settings
-            .why_unready(&self.state.node(id).node)
-            .is_none();
         let outcome = NodeOutcome {
             name: node.name.clone(),
             group,
@@ -151,11 +147,7 @@ impl<'a> RemovalSimulator<'a> {
             utilization,
             is_underused: node.is_known_unneeded || !is_busy,
             is_empty: self.work_on(id).next().is_none(),
-            wait: if is_ready {
-                options.unneeded_time
-            } else {
-                options.unready_time
-            },
+            wait: options.wait_for(&self.state.node(id).node, self.settings),
             reasons: Vec::new(),
             is_by_chance: false,
             not_considered: BTreeSet::new(),
@@ -260,6 +252,11 @@ impl<'a> RemovalSimulator<'a> {
         if node.is_known_unneeded {
             reasons.accept_as_unneeded();
         }
+        if reasons.is_empty()
+            && let Some(overdue) = &node.overdue
+        {
+            reasons.add(Phase::Removal, overdue.clone());
+        }
         reasons
     }
 
@@ -321,6 +318,9 @@ impl<'a> RemovalSimulator<'a> {
             }
         }
         node_rules::check_machine(candidate.node, &mut reasons);
+        if let Some(failure) = &candidate.node.failure {
+            reasons.add(Phase::Removal, failure.clone());
+        }
         reasons
     }
 

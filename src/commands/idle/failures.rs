@@ -2,7 +2,7 @@
 
 use k8s_openapi::jiff::SignedDuration;
 
-use crate::autoscaler::scale_down::{KeepCode, KeepReason, NodeOutcome, Remedy};
+use crate::autoscaler::scale_down::{KeepCode, KeepReason, Remedy};
 use crate::commands::observed::ObservedCluster;
 use crate::model::text::{lasting, quoted};
 
@@ -29,15 +29,12 @@ pub fn last(observed: &ObservedCluster, node: &str) -> Option<FailedRemoval> {
 }
 
 /// What the autoscaler has just failed at counts for more than what the rules allow.
-pub fn keep_nodes_that_failed(observed: &ObservedCluster, outcomes: &mut [NodeOutcome]) {
-    for outcome in outcomes {
-        if let Some(failure) = last(observed, &outcome.name)
-            && failure.is_recent
-            && !outcome.is_leaving
-        {
-            let remedy = Remedy::Other("Mend what the autoscaler names.".into());
-            let reason = KeepReason::about_node(KeepCode::ScaleDownFailed, failure.what, remedy);
-            outcome.reasons.push(reason);
-        }
-    }
+pub fn recent(observed: &ObservedCluster, node: &str) -> Option<KeepReason> {
+    let failure = last(observed, node).filter(|failure| failure.is_recent)?;
+    let remedy = Remedy::Other("Mend what the autoscaler names.".into());
+    Some(KeepReason::about_node(
+        KeepCode::ScaleDownFailed,
+        failure.what,
+        remedy,
+    ))
 }

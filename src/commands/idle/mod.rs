@@ -1,6 +1,7 @@
 //! `nodecast idle`: which nodes the autoscaler would remove in the end, and what keeps each of the
 //! others.
 
+mod candidacy;
 mod daemon_sets;
 mod failures;
 mod group;
@@ -16,6 +17,7 @@ use std::rc::Rc;
 
 use serde::Serialize;
 
+use self::candidacy::RecentWork;
 pub use self::group::IdleGroup;
 pub use self::node::IdleNode;
 use super::clusters;
@@ -58,9 +60,10 @@ impl Idle {
     }
 
     fn judge(observed: ObservedCluster) -> Self {
+        let recent = RecentWork::new(&observed);
         let mut shrinking = Vec::new();
         for (inputs, members) in &observed.groups {
-            shrinking.push(shrinking::group(&observed, inputs, members));
+            shrinking.push(shrinking::group(&observed, inputs, members, &recent));
         }
         let planner = Planner::new(
             observed.workload(),
@@ -68,11 +71,7 @@ impl Idle {
             &shrinking,
             observed.now,
         );
-        let RemovalPlan {
-            mut outcomes,
-            removals,
-        } = planner.run();
-        failures::keep_nodes_that_failed(&observed, &mut outcomes);
+        let RemovalPlan { outcomes, removals } = planner.run();
 
         let mut by_group = vec![Vec::new(); shrinking.len()];
         for outcome in &outcomes {

@@ -1,19 +1,15 @@
 //! The report on one node: the planner's outcome, beside what the autoscaler and Cluster API show.
 
-use k8s_openapi::jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
+use super::candidacy::age_of_taint;
 use super::holds::{self, DeletionHold};
 use super::{failures, shrinking};
-use crate::autoscaler::Flag;
 use crate::autoscaler::node_health::{BEING_DELETED_TAINT, CANDIDATE_TAINT};
 use crate::autoscaler::scale_down::{GroupOptions, KeepCode, KeepReason, NodeOutcome, Remedy};
 use crate::autoscaler::scheduler::Node;
 use crate::commands::observed::ObservedCluster;
 use crate::model::text::lasting;
-
-/// The longest of the autoscaler's usual pauses, which follows a scale-up, and a little more.
-const USUAL_DELAY: SignedDuration = SignedDuration::from_mins(15);
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -118,14 +114,13 @@ impl IdleNode {
         let (inputs, _) = &observed.groups[outcome.group];
         let candidates = observed.scale_down_candidates(&inputs.key);
         let evidence = match age_of_taint(observed, node, CANDIDATE_TAINT) {
-            Some(age) if self.is_removable && age.checked_sub(USUAL_DELAY) > Some(outcome.wait) => {
-                self.is_certain = false;
-                format!(
-                    "The autoscaler has had it as a candidate for {}, and it is still there. A \
-                     scale-up of any group puts every removal off by {}; otherwise see its log.",
-                    lasting(age),
-                    Flag::ScaleDownDelayAfterAdd
-                )
+            Some(_)
+                if self
+                    .reasons
+                    .iter()
+                    .any(|it| it.code == KeepCode::ScaleDownOverdue) =>
+            {
+                return;
             }
             Some(age) => format!(
                 "The autoscaler has had it as a candidate for {}.",
@@ -146,10 +141,4 @@ impl IdleNode {
     pub fn is_held(&self) -> bool {
         self.held_by.iter().any(DeletionHold::is_certain)
     }
-}
-
-/// The value of each of the autoscaler's taints is the time at which it was set.
-fn age_of_taint(observed: &ObservedCluster, node: &Node, key: &str) -> Option<SignedDuration> {
-    let seconds = node.taint(key)?.value.parse().ok()?;
-    Some(observed.age(Timestamp::from_second(seconds).ok()?))
 }

@@ -1,5 +1,7 @@
 //! Tells the planner what it needs to know of a group.
 
+use super::candidacy::RecentWork;
+use super::failures;
 use crate::autoscaler::annotations::parse_bounds;
 use crate::autoscaler::node_health::CANDIDATE_TAINT;
 use crate::autoscaler::scale_down::{
@@ -9,7 +11,12 @@ use crate::autoscaler::{Behaviour, Members, checks};
 use crate::commands::observed::ObservedCluster;
 use crate::sizing::{Inputs, Pause};
 
-pub fn group(observed: &ObservedCluster, inputs: &Inputs, members: &Members) -> ShrinkingGroup {
+pub fn group(
+    observed: &ObservedCluster,
+    inputs: &Inputs,
+    members: &Members,
+    recent: &RecentWork<'_>,
+) -> ShrinkingGroup {
     let name = inputs.key.short();
     let annotations = observed.snapshot.annotations(inputs);
     let bounds = parse_bounds(&annotations);
@@ -22,7 +29,8 @@ pub fn group(observed: &ObservedCluster, inputs: &Inputs, members: &Members) -> 
     }
     reasons.extend(reasons_to_pass_over(observed, inputs, members));
 
-    let nodes = nodes(observed, inputs, members);
+    let options = GroupOptions::new(&annotations, &observed.config);
+    let nodes = nodes(observed, inputs, members, recent, &options);
     // A manifest does not say how many replicas there are now.
     let is_stored = observed.are_machines_known || !inputs.group.uid.is_empty();
     let replicas = match inputs.group.replicas {
@@ -33,7 +41,7 @@ pub fn group(observed: &ObservedCluster, inputs: &Inputs, members: &Members) -> 
         name,
         replicas,
         min: bounds.map_or(0, |(min, _)| min),
-        options: GroupOptions::new(&annotations, &observed.config),
+        options,
         reasons,
         nodes,
     }
@@ -100,7 +108,13 @@ fn reason(code: KeepCode, what: &str, remedy: &str) -> KeepReason {
     KeepReason::about_node(code, what, Remedy::Other(format!("{remedy}.")))
 }
 
-fn nodes(observed: &ObservedCluster, inputs: &Inputs, members: &Members) -> Vec<GroupNode> {
+fn nodes(
+    observed: &ObservedCluster,
+    inputs: &Inputs,
+    members: &Members,
+    recent: &RecentWork<'_>,
+    options: &GroupOptions,
+) -> Vec<GroupNode> {
     let has_candidates = observed.scale_down_candidates(&inputs.key) > Some(0);
     let needs_machines = observed.are_machines_known
         && !observed
@@ -114,6 +128,8 @@ fn nodes(observed: &ObservedCluster, inputs: &Inputs, members: &Members) -> Vec<
             lacks_machine: needs_machines && machine.is_none(),
             is_leaving: machine.is_some_and(|machine| machine.details.deleted.is_some()),
             is_known_unneeded: has_candidates && node.taint(CANDIDATE_TAINT).is_some(),
+            failure: failures::recent(observed, &node.name),
+            overdue: recent.overdue(node, options),
         });
     }
     nodes
