@@ -252,3 +252,31 @@ fn a_candidate_that_is_long_overdue_stays_unless_it_only_waits_its_turn() {
         assert_eq!(ran.code, code, "{words}");
     }
 }
+
+#[test]
+fn a_remedy_names_the_deployment_once_for_all_its_pods() {
+    for (patch, words) in [
+        (
+            "spec: {volumes: [{name: v, emptyDir: {}}]}",
+            "to the pod template of Deployment default/web,",
+        ),
+        (
+            "spec: {nodeSelector: {kubernetes.io/hostname: a}}",
+            "Scale Deployment default/web down",
+        ),
+    ] {
+        let mut workload = vec![
+            node("spare"),
+            object("apps/v1", "ReplicaSet", "web-5d9", json!({})),
+        ];
+        for name in ["web-5d9-x", "web-5d9-y"] {
+            let pod = but(
+                running(name, "100m", "a"),
+                "metadata: {labels: {pod-template-hash: 5d9}}",
+            );
+            workload.push(owned(but(pod, patch), "apps/v1", "ReplicaSet", "web-5d9"));
+        }
+        let ran = idle("", 0, &["a"], &workload);
+        assert_eq!(ran.out.matches(words).count(), 1, "{}", ran.out);
+    }
+}

@@ -267,6 +267,7 @@ pub fn no_place_for(pod: &Pod, is_own: bool) -> KeepReason {
     };
     let remedy = Remedy::EndPod {
         pod: pod.key(),
+        owner: pod.owner(),
         loses: loss_of(pod),
     };
     let mut reason = KeepReason::about_pod(KeepCode::NoPlaceToMovePods, pod, what, remedy);
@@ -338,6 +339,7 @@ fn add_objections(pod: &Pod, objections: Vec<Objection>, reasons: &mut KeepReaso
         };
         let remedy = Remedy::AnnotatePod {
             pod: pod.key(),
+            owner: pod.owner(),
             key,
             value,
             loses: loss_of(pod),

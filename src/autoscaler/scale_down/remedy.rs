@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 
 use super::KeepReason;
 use crate::autoscaler::Flag;
-use crate::autoscaler::scheduler::ANNOTATION_PREFIX;
+use crate::autoscaler::scheduler::{ANNOTATION_PREFIX, PodOwner};
 use crate::model::ObjectKey;
 use crate::model::annotation::Key;
 
@@ -15,12 +15,14 @@ pub enum Remedy {
     /// `key` is one of the autoscaler's annotations, without its prefix.
     AnnotatePod {
         pod: ObjectKey,
+        owner: Option<PodOwner>,
         key: &'static str,
         value: String,
         loses: Option<Loss>,
     },
     EndPod {
         pod: ObjectKey,
+        owner: Option<PodOwner>,
         loses: Option<Loss>,
     },
     DeleteOrphan {
@@ -110,24 +112,32 @@ impl Remedy {
     fn write_action(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::AnnotatePod {
-                pod, key, value, ..
-            } => {
-                write!(
-                    f,
-                    "Annotate Pod {pod} with {ANNOTATION_PREFIX}{key}={value}."
-                )
-            }
-            Self::EndPod {
                 pod,
-                loses: Some(Loss::ThePod),
+                owner,
+                key,
+                value,
+                ..
             } => {
-                write!(f, "Delete Pod {pod}, or make room for it on another node.")
+                let annotation = format!("{ANNOTATION_PREFIX}{key}={value}");
+                match owner {
+                    Some(owner) if owner.rolls_out() => write!(
+                        f,
+                        "Add the annotation {annotation} to the pod template of {owner}, which \
+                         restarts its pods."
+                    ),
+                    _ => write!(f, "Annotate Pod {pod} with {annotation}."),
+                }
             }
-            Self::EndPod { pod, .. } => write!(
-                f,
-                "Scale the owner of Pod {pod} down, or let the pod fit another node. \
-                 If it is only deleted, it comes back."
-            ),
+            Self::EndPod { pod, owner, .. } => match owner {
+                None => write!(f, "Delete Pod {pod}, or make room for it on another node."),
+                Some(owner) if owner.kind == "Job" => {
+                    write!(
+                        f,
+                        "Wait for {owner} to finish, or make room for its pods on another node."
+                    )
+                }
+                Some(owner) => write!(f, "Scale {owner} down, or let its pods fit another node."),
+            },
             Self::DeleteOrphan { pod } => write!(f, "Delete Pod {pod}."),
             Self::WaitForPod { pod } => write!(f, "Wait for Pod {pod} to finish."),
             Self::FreeNodeFirst { node } => write!(f, "Free Node {node} first."),

@@ -41,7 +41,7 @@ pub use filters::CycleState;
 pub use node::{Node, NodeOrigin, Readiness};
 pub use node_info::NodeInfo;
 pub use node_selector::Unmet;
-pub use pod::{ANNOTATION_PREFIX, ControllerRef, Pod, Unschedulable};
+pub use pod::{ANNOTATION_PREFIX, ControllerRef, Pod, PodOwner, Unschedulable};
 pub use pod_selector::PodSelector;
 pub use requests::{InvalidQuantity, Requests};
 pub use resize::ContainerAllocation;

@@ -1,5 +1,7 @@
 //! What is kept of a pod: all that the scheduler's filters and the autoscaler read.
 
+use std::fmt;
+
 use k8s_openapi::api::core::v1::{
     ContainerPort, NodeSelector, PersistentVolumeClaim, PodAffinityTerm, PodResourceClaim, PodSpec,
     Toleration, TopologySpreadConstraint, Volume,
@@ -71,6 +73,12 @@ pub struct ControllerRef {
     pub name: String,
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub struct PodOwner {
+    pub kind: String,
+    pub key: ObjectKey,
+}
+
 /// The scheduler's refusal of a pod.
 #[derive(Clone)]
 pub struct Unschedulable {
@@ -98,6 +106,19 @@ impl ControllerRef {
     pub fn built_in_kind(&self) -> Option<WorkloadKind> {
         let kind = self.kind.parse().ok();
         kind.filter(|kind: &WorkloadKind| kind.api_group() == self.api_group)
+    }
+}
+
+impl PodOwner {
+    /// Whether a change to its pod template reaches the pods that it has.
+    pub fn rolls_out(&self) -> bool {
+        matches!(self.kind.as_str(), "Deployment" | "StatefulSet")
+    }
+}
+
+impl fmt::Display for PodOwner {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.kind, self.key)
     }
 }
 
@@ -275,6 +296,24 @@ impl Pod {
             Some(name) => format!("DaemonSet {name}"),
             None => self.name.clone(),
         }
+    }
+
+    /// Returns the workload that people manage the pod by. A Deployment names each of its
+    /// ReplicaSets after itself and the hash of the template, which the pods have as a label.
+    pub fn owner(&self) -> Option<PodOwner> {
+        let ControllerRef { kind, name, .. } = self.controller.as_ref()?;
+        let mut owner = PodOwner {
+            kind: kind.clone(),
+            key: ObjectKey::new(&self.namespace, name),
+        };
+        if kind == "ReplicaSet"
+            && let Some(hash) = self.labels.get("pod-template-hash")
+            && let Some(deployment) = name.strip_suffix(&format!("-{hash}"))
+        {
+            owner.kind = "Deployment".into();
+            owner.key = ObjectKey::new(&self.namespace, deployment);
+        }
+        Some(owner)
     }
 
     /// Returns the name of the DaemonSet that made this pod, or whose template it is.

@@ -1,5 +1,6 @@
 //! The report on one group: where it would settle, and what to beware of.
 
+use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use serde::Serialize;
@@ -105,7 +106,7 @@ impl IdleGroup {
             candidates: observed.scale_down_candidates(&inputs.key),
             fewest_changes: NodeOutcome::easiest(own).map(|(outcome, changes)| FewestChanges {
                 node: outcome.name.clone(),
-                changes,
+                changes: said_once(changes),
             }),
             by_chance: Lottery::new(outcomes, removals),
             warnings,
@@ -117,4 +118,11 @@ impl IdleGroup {
     pub fn stays_above_min(&self) -> bool {
         self.is_autoscaled && self.settles_at > self.min
     }
+}
+
+/// The remedies for several pods of one workload come to the same words.
+fn said_once(mut changes: Vec<Remedy>) -> Vec<Remedy> {
+    let mut said = HashSet::new();
+    changes.retain(|change| said.insert(change.to_string()));
+    changes
 }
