@@ -1,5 +1,6 @@
 //! Renders `nodecast idle`.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 
 use k8s_openapi::jiff::SignedDuration;
@@ -8,7 +9,7 @@ use super::args::{Format, IdleArgs};
 use super::output::{self, BAD, GOOD, HEADING, WARY, styled};
 use super::{Error, Passed, summary};
 use crate::cluster::client::Connection;
-use crate::commands::idle::{Idle, IdleGroup, IdleNode};
+use crate::commands::idle::{Idle, IdleAmount, IdleGroup, IdleNode};
 use crate::model::text::{counted, first_few, lasting, plain};
 
 /// This many of each group's nodes are shown, unless the output is wide.
@@ -32,29 +33,54 @@ pub async fn run(
         summary::write_opening(&idle.summary, out)?;
         write_groups(&idle, args.output == Format::Wide, out)?;
         summary::write_closing(&idle.summary, out)?;
+        writeln!(out, "\n{}", styled(HEADING, &total(idle.idle, idle.kept)))?;
     }
     Ok(!args.check || idle.passes())
 }
 
 fn write_groups(idle: &Idle, is_wide: bool, out: &mut impl Write) -> io::Result<()> {
+    let mut in_use = Vec::new();
     let mut at_min = Vec::new();
     let mut not_autoscaled = Vec::new();
     for group in &idle.groups {
-        let has_nodes_to_show = idle
-            .nodes_of(group)
-            .any(|node| node.is_removable || is_wide);
-        if group.stays_above_min() || has_nodes_to_show || !group.warnings.is_empty() {
+        let is_listed = is_wide && idle.nodes_of(group).next().is_some();
+        if group.needs_a_look() || is_listed {
             write_group(idle, group, is_wide, out)?;
             writeln!(out)?;
+        } else if group.stays_above_min() {
+            in_use.push(group);
         } else if group.is_autoscaled {
             at_min.push(&group.group);
         } else {
             not_autoscaled.push(&group.group);
         }
     }
-    write_names("At their min", &at_min, out)?;
-    write_names("Not autoscaled", &not_autoscaled, out)?;
-    writeln!(out, "{}", styled(HEADING, &total(&idle.nodes)))
+    for group in in_use {
+        writeln!(
+            out,
+            "{} {}. {}",
+            plain(&group.group),
+            outlook_of_group(group),
+            plain(&group.cause)
+        )?;
+    }
+    write_names("At their min, with nothing idle", &at_min, out)?;
+    write_names("Not autoscaled, with nothing idle", &not_autoscaled, out)?;
+    writeln!(out, "{}", removals(&idle.nodes))
+}
+
+fn total(idle: IdleAmount, kept: IdleAmount) -> String {
+    if idle.is_zero() {
+        return "No node stands idle.".into();
+    }
+    let rest = if kept.is_zero() {
+        "All of it would go".into()
+    } else if kept == idle {
+        "None of it would go".into()
+    } else {
+        format!("Of that, {kept} would stay")
+    };
+    format!("In all: {idle}. {rest}.")
 }
 
 /// An empty list is left out.
@@ -65,11 +91,8 @@ fn write_names(heading: &str, names: &[&String], out: &mut impl Write) -> io::Re
     writeln!(out, "{heading}: {}.", plain(&first_few(names)))
 }
 
-fn total(nodes: &[IdleNode]) -> String {
-    let going = nodes
-        .iter()
-        .filter(|it| it.is_removable && !it.is_held())
-        .count();
+fn removals(nodes: &[IdleNode]) -> String {
+    let going = nodes.iter().filter(|it| it.would_go()).count();
     let at_risk = nodes
         .iter()
         .filter(|it| !it.is_removable && !it.is_certain && !it.is_by_chance)
@@ -87,25 +110,28 @@ fn write_group(
     is_wide: bool,
     out: &mut impl Write,
 ) -> io::Result<()> {
-    writeln!(
-        out,
-        "{} {}",
-        styled(HEADING, &group.group),
-        outlook_of_group(group)
-    )?;
+    let name = styled(HEADING, &group.group);
+    let outlook = outlook_of_group(group);
+    if group.is_at_risk {
+        writeln!(out, "{name} {}", styled(BAD, &outlook))?;
+    } else if group.idle.is_zero() {
+        writeln!(out, "{name} {}. {}", plain(&outlook), plain(&group.cause))?;
+    } else {
+        let style = if group.kept.is_zero() { GOOD } else { BAD };
+        let idle = styled(style, &format!("has {}.", group.idle));
+        writeln!(out, "{name} {idle} {}", plain(&group.cause))?;
+        writeln!(out, "  It {outlook}.")?;
+    }
     for warning in &group.warnings {
         writeln!(out, "  {}", styled(WARY, warning))?;
     }
     if let Some(lottery) = &group.by_chance {
         writeln!(out, "  {}", plain(&lottery.sentence()))?;
     }
-    let mut easiest = None;
-    if group.stays_above_min() || is_wide {
-        easiest = group.fewest_changes.as_ref();
-    }
+    let easiest = group.fewest_changes.as_ref();
     write_nodes(idle, group, easiest.map(|it| &it.node), is_wide, out)?;
     if let Some(candidates) = group.candidates
-        && group.replicas > 0
+        && is_wide
     {
         let candidates = counted(candidates, "candidate");
         writeln!(out, "  The autoscaler's status counts {candidates}.")?;
@@ -127,21 +153,26 @@ fn outlook_of_group(group: &IdleGroup) -> String {
         ..
     } = group;
     if group.is_at_risk {
-        let outlook = format!("can fall from {replicas} to its min of {min}, and lose busy nodes");
-        return styled(BAD, &outlook);
+        return format!("can fall from {replicas} to its min of {min}, and lose busy nodes");
     }
     if !group.is_autoscaled {
         return format!("is not autoscaled, and stays at {replicas}");
     }
-    let course = if settles_at == replicas {
+    let is_open = group
+        .by_chance
+        .as_ref()
+        .is_some_and(|it| it.fewest != it.most);
+    let course = if is_open {
+        format!("would go from {replicas} to about {settles_at}")
+    } else if settles_at == replicas {
         format!("stays at {replicas}")
     } else {
         format!("would go from {replicas} to {settles_at}")
     };
     if group.stays_above_min() {
-        styled(BAD, &format!("{course}, above its min of {min}"))
+        format!("{course}, above its min of {min}")
     } else {
-        styled(GOOD, &format!("{course}, with a min of {min}"))
+        format!("{course}, with a min of {min}")
     }
 }
 
@@ -153,16 +184,9 @@ fn write_nodes(
     is_wide: bool,
     out: &mut impl Write,
 ) -> io::Result<()> {
-    let mut notable = Vec::new();
-    let mut busy = Vec::new();
-    for node in idle.nodes_of(group) {
-        let is_wasted = node.is_underused && group.stays_above_min();
-        if is_wide || easiest == Some(&node.name) || node.is_removable || is_wasted {
-            notable.push(node);
-        } else {
-            busy.push(&node.name);
-        }
-    }
+    let mut notable: Vec<_> = idle.nodes_of(group).collect();
+    let all = notable.len();
+    notable.retain(|node| is_wide || !node.idle.is_zero());
     notable.sort_by_key(|node| {
         (
             easiest != Some(&node.name),
@@ -170,49 +194,93 @@ fn write_nodes(
             node.is_removable,
         )
     });
+    let in_use = all - notable.len();
+
+    let entries = merge_alike(notable, is_wide);
     let limit = if is_wide { usize::MAX } else { MAX_NODES };
-    for node in notable.iter().take(limit) {
-        write_node(node, out)?;
+    for Entry {
+        node,
+        details,
+        alike,
+    } in entries.iter().take(limit)
+    {
+        let mut line = format!("{} {}", node.name, outlook_of_node(node));
+        if !node.is_removable || node.is_by_chance {
+            line += &format!(" Pods request {}.", node.usage);
+        }
+        writeln!(out, "  {}", plain(&line))?;
+        for detail in details {
+            writeln!(out, "    {}", plain(detail))?;
+        }
+        if !alike.is_empty() {
+            writeln!(out, "    The same holds for {}.", plain(&first_few(alike)))?;
+        }
     }
-    if notable.len() > limit {
-        writeln!(out, "  Pass -o wide for {} more.", notable.len() - limit)?;
+    let left_out: usize = entries
+        .iter()
+        .skip(limit)
+        .map(|it| 1 + it.alike.len())
+        .sum();
+    if left_out > 0 {
+        writeln!(out, "  Pass -o wide for {left_out} more.")?;
     }
-    if group.stays_above_min() {
-        write_names("  Above the threshold", &busy, out)?;
+    if in_use > 0 && !group.idle.is_zero() {
+        writeln!(out, "  In use: {}.", counted(in_use, "other node"))?;
     }
     Ok(())
 }
 
-fn write_node(node: &IdleNode, out: &mut impl Write) -> io::Result<()> {
-    writeln!(
-        out,
-        "  {} {}",
-        plain(&node.name),
-        plain(&outlook_of_node(node))
-    )?;
+/// What is said of one node, and the other nodes of which the same would be said.
+struct Entry<'a> {
+    node: &'a IdleNode,
+    details: Vec<String>,
+    alike: Vec<&'a str>,
+}
+
+/// Wide output has an entry for every node.
+fn merge_alike(nodes: Vec<&IdleNode>, is_wide: bool) -> Vec<Entry<'_>> {
+    let mut entries = Vec::new();
+    let mut positions = HashMap::new();
+    for node in nodes {
+        let details = details_of_node(node);
+        let position = *positions
+            .entry((outlook_of_node(node), details.clone()))
+            .or_insert(entries.len());
+        if is_wide || position == entries.len() {
+            entries.push(Entry {
+                node,
+                details,
+                alike: Vec::new(),
+            });
+        } else {
+            entries[position].alike.push(&node.name);
+        }
+    }
+    entries
+}
+
+fn details_of_node(node: &IdleNode) -> Vec<String> {
+    let mut lines = Vec::new();
     for reason in &node.reasons {
-        writeln!(out, "    {}: {}", reason.code, plain(&reason.render()))?;
+        lines.push(format!("{}: {}", reason.code, reason.render()));
     }
     for hold in &node.held_by {
-        writeln!(out, "    {}: {}", hold.code, hold.message())?;
+        lines.push(format!("{}: {}", hold.code, hold.message()));
     }
-    for evidence in &node.evidence {
-        writeln!(out, "    {}", plain(evidence))?;
-    }
+    lines.extend(node.evidence.iter().cloned());
     for gap in &node.not_considered {
-        writeln!(out, "    Not considered: {}.", plain(gap))?;
+        lines.push(format!("Not considered: {gap}."));
     }
-    Ok(())
+    lines
 }
 
 fn outlook_of_node(node: &IdleNode) -> String {
-    let usage = &node.usage;
     if node.is_by_chance && !node.is_held() {
-        format!("may go or stay. Pods request {usage}.")
+        "may go or stay.".into()
     } else if !node.is_removable && node.is_certain {
-        format!("stays. Pods request {usage}.")
+        "stays.".into()
     } else if !node.is_removable {
-        format!("should stay by the rules, but can be lost in the rollout. Pods request {usage}.")
+        "should stay by the rules, but can be lost in the rollout.".into()
     } else if node.is_held() {
         "is held by Cluster API, although the autoscaler lets it go.".into()
     } else if !node.is_certain {

@@ -78,7 +78,7 @@ fn the_check_fails_only_on_an_underused_node_that_stays_above_min() {
     let [group, _] = work(1);
     expect(
         0,
-        "At their min: md/work",
+        "Its min of 1 keeps 1 idle node.",
         machine(),
         &[with(group, annotating("min: '1'"))],
         &[node("a")],

@@ -280,3 +280,57 @@ fn a_remedy_names_the_deployment_once_for_all_its_pods() {
         assert_eq!(ran.out.matches(words).count(), 1, "{}", ran.out);
     }
 }
+
+#[test]
+fn what_stands_idle_comes_first_and_is_summed_at_the_end() {
+    let gpus = |name| but(node(name), "status: {allocatable: {nvidia.com/gpu: '4'}}");
+    let training = |name, count: &str, node| {
+        let mut pod = replica(name, "1", node);
+        pod["spec"]["containers"][0]["resources"]["requests"]["nvidia.com/gpu"] = count.into();
+        pod
+    };
+    let workload = [
+        gpus("a"),
+        gpus("b"),
+        gpus("c"),
+        training("p", "1", "b"),
+        training("q", "4", "c"),
+    ];
+    let ran = idle("--check", 3, &["a", "b", "c"], &workload);
+    let amount = "2 idle nodes (7 GPUs, 7 cpu, 30Gi of memory)";
+    assert_eq!(
+        [
+            ran.out.lines().next().unwrap(),
+            ran.out.lines().last().unwrap()
+        ],
+        [
+            format!("md/work has {amount}. Its min of 3 keeps 2 idle nodes."),
+            format!("In all: {amount}. None of it would go."),
+        ]
+    );
+    assert!(ran.code == 0 && !ran.out.contains("c stays"), "{ran:?}");
+
+    let report = idle("-o json", 2, &["a", "b", "c"], &workload).json();
+    assert_eq!(
+        report["idle"],
+        json!({"gpus": 7, "cpu": "7", "memory": "30Gi", "nodes": 2})
+    );
+    assert_eq!(
+        report["kept"],
+        json!({"gpus": 3, "cpu": "3", "memory": "15Gi", "nodes": 1})
+    );
+    assert_eq!(report["groups"][0]["kept"], report["kept"]);
+}
+
+#[test]
+fn a_group_without_bounds_counts_towards_what_stands_idle() {
+    let [group, template] = work(1);
+    let fleet = [
+        with(group, annotating("max: '0'")),
+        template,
+        joined_machine("a"),
+    ];
+    let ran = on_dump("idle", &fleet, &[node("a"), node("control-plane")]);
+    assert_says(&ran, "). md/work has no max above 0.");
+    assert_says(&ran, "In all: 1 idle node (4 cpu, 15Gi of memory).");
+}

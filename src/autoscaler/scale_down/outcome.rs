@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use k8s_openapi::jiff::SignedDuration;
 
 use super::{KeepReason, Remedy, Utilization};
+use crate::autoscaler::scheduler::Requests;
 
 #[derive(Clone)]
 pub struct NodeOutcome {
@@ -17,6 +18,8 @@ pub struct NodeOutcome {
     pub is_underused: bool,
     /// The node has no pods but those of DaemonSets, and mirror pods.
     pub is_empty: bool,
+    /// This is what the node's pods request, but for those that come and go with it.
+    pub requested: Requests,
     /// The node must be unneeded for this long before the autoscaler removes it.
     pub wait: SignedDuration,
     /// This lists all that keeps the node, in the order of the autoscaler's checks. It is empty

@@ -18,7 +18,7 @@ use super::{GroupNode, KeepReason, NodeOutcome, ShrinkingGroup, Utilization, nod
 use crate::api::{Effect, Taint};
 use crate::autoscaler::node_health::BEING_DELETED_TAINT;
 use crate::autoscaler::scheduler::{
-    Checkpoint, ClusterState, CycleState, Destinations, Node, NodeId, Pod, Workload,
+    Checkpoint, ClusterState, CycleState, Destinations, Node, NodeId, Pod, Workload, total_requests,
 };
 use crate::autoscaler::{Behaviour, Config};
 use crate::model::resource;
@@ -147,6 +147,7 @@ impl<'a> RemovalSimulator<'a> {
             utilization,
             is_underused: node.is_known_unneeded || !is_busy,
             is_empty: self.work_on(id).next().is_none(),
+            requested: total_requests(self.work_on(id)),
             wait: options.wait_for(&self.state.node(id).node, self.settings),
             reasons: Vec::new(),
             is_by_chance: false,

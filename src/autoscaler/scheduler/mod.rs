@@ -43,7 +43,7 @@ pub use node_info::NodeInfo;
 pub use node_selector::Unmet;
 pub use pod::{ANNOTATION_PREFIX, ControllerRef, Pod, PodOwner, Unschedulable};
 pub use pod_selector::PodSelector;
-pub use requests::{InvalidQuantity, Requests};
+pub use requests::{InvalidQuantity, Requests, total_requests};
 pub use resize::ContainerAllocation;
 pub use state::{Checkpoint, ClusterState, NodeId};
 pub use storage::Storage;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use k8s_openapi::api::core::v1::{Container, PodSpec, ResourceRequirements};
 use k8s_openapi::apimachinery::pkg::api::resource;
 
+use super::Pod;
 use crate::api::{NotAQuantity, Quantity};
 use crate::model::resource::{CPU, MEMORY};
 use crate::model::text::quoted;
@@ -121,6 +122,14 @@ pub fn add(total: &mut Requests, more: &Requests) {
             total.insert(name.clone(), *amount);
         }
     }
+}
+
+pub fn total_requests<'a>(pods: impl Iterator<Item = &'a Pod>) -> Requests {
+    let mut total = Requests::new();
+    for pod in pods {
+        add(&mut total, &pod.requests);
+    }
+    total
 }
 
 fn raise_to(peak: &mut Requests, amounts: &Requests) {

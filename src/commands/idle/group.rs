@@ -6,17 +6,20 @@ use std::ops::RangeInclusive;
 use serde::Serialize;
 
 use super::lottery::Lottery;
-use super::{daemon_sets, rollout};
-use crate::autoscaler::node_health::gpus_of;
+use super::{IdleAmount, IdleNode, cause, daemon_sets, rollout};
 use crate::autoscaler::scale_down::{KeepCode, NodeOutcome, Remedy, ShrinkingGroup};
 use crate::commands::observed::ObservedCluster;
-use crate::model::annotation::Key;
 use crate::model::program::PROGRAM;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct IdleGroup {
     pub group: String,
+    pub idle: IdleAmount,
+    /// This is the part of `idle` that would not go by itself.
+    pub kept: IdleAmount,
+    /// This one sentence says why.
+    pub cause: String,
     pub replicas: i64,
     pub min: i64,
     pub settles_at: i64,
@@ -33,8 +36,6 @@ pub struct IdleGroup {
     /// Whether a stalled rollout is about to cost it its nodes, busy or not.
     #[serde(rename = "atRisk")]
     pub is_at_risk: bool,
-    #[serde(skip)]
-    pub has_gpus: bool,
 }
 
 #[derive(Serialize)]
@@ -44,12 +45,13 @@ pub struct FewestChanges {
 }
 
 impl IdleGroup {
-    /// `position` is the group's among the Cluster's, and `outcomes` are those of its own nodes.
+    /// `position` is the group's among the Cluster's, and `outcomes` and `nodes` are its own.
     pub fn new(
         observed: &ObservedCluster,
         position: usize,
         group: &ShrinkingGroup,
         outcomes: &[&NodeOutcome],
+        nodes: &[IdleNode],
         removals: &RangeInclusive<usize>,
     ) -> Self {
         let (inputs, members) = &observed.groups[position];
@@ -91,14 +93,12 @@ impl IdleGroup {
             warnings.push(warning.into());
         }
 
-        let has_gpus = annotations.contains_key(&Key::GpuCount)
-            || annotations.contains_key(&Key::DraDriver)
-            || members
-                .nodes
-                .iter()
-                .any(|(node, _)| gpus_of(node).is_some());
-        Self {
+        let staying = nodes.iter().filter(|node| !node.would_go());
+        let mut report = Self {
             group: group.name.clone(),
+            idle: nodes.iter().map(|node| node.idle).sum(),
+            kept: staying.map(|node| node.idle).sum(),
+            cause: String::new(),
             replicas: group.replicas,
             min: group.min,
             settles_at,
@@ -111,8 +111,18 @@ impl IdleGroup {
             by_chance: Lottery::new(outcomes, removals),
             warnings,
             is_at_risk,
-            has_gpus,
-        }
+        };
+        report.cause = cause::describe(&report, nodes);
+        report
+    }
+
+    /// The group that most needs a look has the highest.
+    pub fn urgency(&self) -> (bool, IdleAmount, IdleAmount) {
+        (self.is_at_risk, self.kept, self.idle)
+    }
+
+    pub fn needs_a_look(&self) -> bool {
+        !self.idle.is_zero() || !self.warnings.is_empty()
     }
 
     pub fn stays_above_min(&self) -> bool {

@@ -1,7 +1,9 @@
 //! `nodecast idle`: which nodes the autoscaler would remove in the end, and what keeps each of the
 //! others.
 
+mod amount;
 mod candidacy;
+mod cause;
 mod daemon_sets;
 mod failures;
 mod group;
@@ -12,11 +14,13 @@ mod request;
 mod rollout;
 mod shrinking;
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use serde::Serialize;
 
+pub use self::amount::IdleAmount;
 use self::candidacy::RecentWork;
 pub use self::group::IdleGroup;
 pub use self::node::IdleNode;
@@ -31,8 +35,11 @@ use crate::snapshot::{InputError, Observer, SnapshotRequest};
 pub struct Idle {
     #[serde(flatten)]
     pub summary: ClusterSummary,
-    /// Those at risk come first, then those that stay above their min. Among equals, those with
-    /// GPUs come first.
+    /// This is the sum of the groups' `idle`.
+    pub idle: IdleAmount,
+    /// This is the sum of the groups' `kept`.
+    pub kept: IdleAmount,
+    /// The most urgent comes first.
     pub groups: Vec<IdleGroup>,
     pub nodes: Vec<IdleNode>,
 }
@@ -78,32 +85,33 @@ impl Idle {
             by_group[outcome.group].push(outcome);
         }
         let mut groups = Vec::new();
-        for (position, group) in shrinking.iter().enumerate() {
-            let own = &by_group[position];
-            groups.push(IdleGroup::new(
+        let mut by_name = BTreeMap::new();
+        for (position, own) in by_group.iter().enumerate() {
+            let nodes: Vec<_> = own.iter().map(|it| IdleNode::new(&observed, it)).collect();
+            let group = IdleGroup::new(
                 &observed,
                 position,
-                group,
+                &shrinking[position],
                 own,
+                &nodes,
                 &removals[position],
-            ));
-        }
-        let mut by_name = BTreeMap::new();
-        for outcome in &outcomes {
-            let mut node = IdleNode::new(&observed, outcome);
-            if groups[outcome.group].is_at_risk {
-                node.is_certain = false;
+            );
+            for mut node in nodes {
+                node.is_certain &= !group.is_at_risk;
+                by_name.insert(node.name.clone(), node);
             }
-            by_name.insert(&outcome.name, node);
+            groups.push(group);
         }
         for name in observed.workload().nodes.keys() {
             by_name
-                .entry(name)
+                .entry(name.clone())
                 .or_insert_with(|| IdleNode::without_group(&observed, name));
         }
         let nodes = by_name.into_values().collect();
-        groups.sort_by_key(|group| (!group.is_at_risk, !group.stays_above_min(), !group.has_gpus));
+        groups.sort_by_key(|group| Reverse((group.urgency(), group.stays_above_min())));
         Self {
+            idle: groups.iter().map(|group| group.idle).sum(),
+            kept: groups.iter().map(|group| group.kept).sum(),
             summary: observed.summary,
             groups,
             nodes,

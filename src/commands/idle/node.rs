@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::candidacy::age_of_taint;
 use super::holds::{self, DeletionHold};
-use super::{failures, shrinking};
+use super::{IdleAmount, failures, shrinking};
 use crate::autoscaler::node_health::{BEING_DELETED_TAINT, CANDIDATE_TAINT};
 use crate::autoscaler::scale_down::{GroupOptions, KeepCode, KeepReason, NodeOutcome, Remedy};
 use crate::autoscaler::scheduler::Node;
@@ -21,6 +21,9 @@ pub struct IdleNode {
     pub wait_seconds: i64,
     #[serde(rename = "underused")]
     pub is_underused: bool,
+    /// This is zero for a node that is in use, or in no group.
+    #[serde(skip_serializing_if = "IdleAmount::is_zero")]
+    pub idle: IdleAmount,
     pub reasons: Vec<KeepReason>,
     pub held_by: Vec<DeletionHold>,
     pub evidence: Vec<String>,
@@ -50,6 +53,7 @@ impl IdleNode {
             is_removable: false,
             wait_seconds: options.unneeded_time.as_secs(),
             is_underused: false,
+            idle: IdleAmount::default(),
             reasons,
             held_by: Vec::new(),
             evidence: Vec::new(),
@@ -72,6 +76,7 @@ impl IdleNode {
                 outcome.wait.as_secs()
             },
             is_underused: outcome.is_underused || outcome.is_leaving,
+            idle: IdleAmount::default(),
             reasons: outcome.reasons.clone(),
             held_by: Vec::new(),
             evidence: Vec::new(),
@@ -84,6 +89,10 @@ impl IdleNode {
         let Some((node, _)) = nodes.find(|(node, _)| node.name == outcome.name) else {
             return report;
         };
+        if outcome.is_idle() || outcome.is_leaving {
+            let devices = &observed.workload().devices;
+            report.idle = IdleAmount::on_node(node, &outcome.requested, devices);
+        }
         if report.is_removable {
             report.held_by = holds::find(observed, inputs, &node.name);
             report.not_considered = outcome.not_considered.iter().cloned().collect();
@@ -135,6 +144,10 @@ impl IdleNode {
             None => return,
         };
         self.evidence.push(evidence);
+    }
+
+    pub fn would_go(&self) -> bool {
+        self.is_removable && !self.is_held()
     }
 
     /// Whether the autoscaler would let it go, and Cluster API surely does not.
