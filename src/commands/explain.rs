@@ -1,14 +1,12 @@
 //! `nodecast explain`: one group, with the source of each value and the remedy for each problem.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
+use super::groups;
 use super::observed::ObservedCluster;
 use super::why::Why;
 use crate::autoscaler::Activity;
 use crate::model::annotation::Annotations;
-use crate::model::program::PROGRAM;
-use crate::model::text::{first_few, joined};
 use crate::model::{Annotation, GroupKind, NodeGroupKind};
 use crate::sizing::{Assessment, Inputs};
 use crate::snapshot::workload::{WorkloadCluster, read_pod_file};
@@ -30,7 +28,7 @@ impl Explanation {
         name: &str,
         pod_file: Option<&Path>,
     ) -> Result<Self, InputError> {
-        let inputs = find(&snapshot, kind, name)?;
+        let inputs = groups::find(&snapshot, kind, name)?;
         let assessment = snapshot.assess(&inputs);
         let mut edits = Vec::new();
         for (kind, own) in snapshot.edits(&inputs) {
@@ -83,52 +81,4 @@ async fn try_pods(snapshot: Snapshot, inputs: &Inputs, file: &Path) -> Result<Wh
     observed.groups.retain(|(other, _)| other.key == inputs.key);
     observed.summary.blockers.clear();
     Ok(Why::about(pods, observed))
-}
-
-fn find(snapshot: &Snapshot, kind: NodeGroupKind, name: &str) -> Result<Inputs, InputError> {
-    let mut found: Vec<_> = snapshot
-        .groups()
-        .filter(|inputs| inputs.key.kind == kind && *inputs.key.object.name == *name)
-        .collect();
-    if found.len() > 1 {
-        let namespaces = joined(
-            found.iter().map(|inputs| &inputs.key.object.namespace),
-            ", ",
-        );
-        return Err(InputError::Unusable(format!(
-            "{} {name} is in several namespaces. Pass -n with one of: {namespaces}",
-            kind.name()
-        )));
-    }
-    if let Some(only) = found.pop() {
-        return Ok(only);
-    }
-    let near = near_names(snapshot, name);
-    let advice = if near.is_empty() {
-        format!("{PROGRAM} plan lists them")
-    } else {
-        format!("These are near: {}", first_few(&near))
-    };
-    Err(InputError::Unusable(format!(
-        "no node group {} {name} was found {}. {advice}",
-        kind.name(),
-        snapshot.place()
-    )))
-}
-
-/// Lists the groups that the user may have meant, with the nearest name first. The name may have
-/// a slip in it, or be that of the entry from which a topology generates a longer one.
-fn near_names(snapshot: &Snapshot, name: &str) -> Vec<String> {
-    let mut near = BTreeSet::new();
-    for key in snapshot.index.groups() {
-        if !snapshot.covers(&key.object.namespace) {
-            continue;
-        }
-        let other = &*key.object.name;
-        let distance = strsim::osa_distance(name, other);
-        if distance <= 2 || other.contains(name) || name.starts_with(other) {
-            near.insert((distance, key.short()));
-        }
-    }
-    near.into_iter().map(|(_, name)| name).collect()
 }

@@ -3,6 +3,7 @@
 pub mod check;
 mod clusters;
 pub mod explain;
+mod groups;
 pub mod idle;
 pub mod import;
 pub mod observed;
