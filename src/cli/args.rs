@@ -275,6 +275,9 @@ pub struct WhyArgs {
 
 #[derive(Args)]
 pub struct IdleArgs {
+    /// Only this group: md/NAME, mp/NAME or ms/NAME
+    #[arg(value_parser = values::group)]
+    pub group: Option<GroupName>,
     /// The Cluster whose nodes to judge [default: the only one]
     #[arg(long, value_name = "NAME", value_parser = values::name)]
     pub cluster: Option<String>,

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::model::NodeGroupKind;
 use crate::model::program::PROGRAM;
 use crate::model::text::{first_few, joined};
+use crate::model::{NodeGroupKind, ObjectKey};
 use crate::sizing::Inputs;
 use crate::snapshot::{InputError, Snapshot};
 
@@ -37,6 +37,18 @@ pub fn find(snapshot: &Snapshot, kind: NodeGroupKind, name: &str) -> Result<Inpu
         kind.name(),
         snapshot.place()
     )))
+}
+
+/// Returns the group's Cluster, which must be the one that was `named`, if one was.
+pub fn cluster_of(inputs: &Inputs, named: Option<&str>) -> Result<ObjectKey, InputError> {
+    let own = &inputs.group.cluster_name;
+    match named {
+        Some(named) if *named != **own => Err(InputError::Unusable(format!(
+            "{} belongs to Cluster {own}, and not to {named}. Leave --cluster out",
+            inputs.key.short()
+        ))),
+        _ => Ok(inputs.key.object.beside(own.clone())),
+    }
 }
 
 /// Lists the groups that the user may have meant, with the nearest name first. The name may have

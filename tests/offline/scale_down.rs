@@ -334,3 +334,32 @@ fn a_group_without_bounds_counts_towards_what_stands_idle() {
     assert_says(&ran, "). md/work has no max above 0.");
     assert_says(&ran, "In all: 1 idle node (4 cpu, 15Gi of memory).");
 }
+
+#[test]
+fn a_named_group_narrows_the_answer_and_tells_its_cluster() {
+    let like_work = |patch| but(work(0)[0].clone(), patch);
+    let mut fleet = vec![
+        like_work("metadata: {name: other}"),
+        like_work("{metadata: {name: far}, spec: {clusterName: elsewhere}}"),
+        joined_machine("a"),
+    ];
+    fleet.extend(work(1));
+    let workload = [node("a"), running("p", "1", "a")];
+    for (arguments, code, words) in [
+        ("md/work", 1, "NotReplicated"),
+        ("md/other", 0, "No node stands idle."),
+        ("md/wrok", 2, "These are near: md/work"),
+        (
+            "md/far --cluster demo",
+            2,
+            "md/far belongs to Cluster elsewhere",
+        ),
+    ] {
+        let ran = on_dump(&format!("idle --check {arguments}"), &fleet, &workload);
+        let said = format!("{}{}", ran.out, ran.err);
+        assert!(
+            ran.code == code && said.contains(words),
+            "{arguments}: {said}"
+        );
+    }
+}

@@ -24,10 +24,11 @@ pub use self::amount::IdleAmount;
 use self::candidacy::RecentWork;
 pub use self::group::IdleGroup;
 pub use self::node::IdleNode;
-use super::clusters;
 use super::observed::{ClusterSummary, ObservedCluster};
+use super::{clusters, groups};
 use crate::autoscaler::Activity;
 use crate::autoscaler::scale_down::{Planner, RemovalPlan};
+use crate::model::NodeGroupKind;
 use crate::snapshot::workload::WorkloadSource;
 use crate::snapshot::{InputError, Observer, SnapshotRequest};
 
@@ -45,15 +46,23 @@ pub struct Idle {
 }
 
 impl Idle {
+    /// A `group` narrows the report, but the whole Cluster is judged, since its nodes share pods.
     pub async fn read(
         request: &SnapshotRequest,
         cluster: Option<&str>,
+        group: Option<(NodeGroupKind, &str)>,
         source: &WorkloadSource,
         observer: Rc<dyn Observer>,
     ) -> Result<Self, InputError> {
         let request = &request.needing_only_groups();
         let snapshot = clusters::read_around(request, cluster, observer).await?;
-        let cluster = clusters::find(&snapshot, cluster)?;
+        let group = group
+            .map(|(kind, name)| groups::find(&snapshot, kind, name))
+            .transpose()?;
+        let cluster = match &group {
+            Some(group) => groups::cluster_of(group, cluster)?,
+            None => clusters::find(&snapshot, cluster)?,
+        };
         let workload = request::read_workload(&snapshot, &cluster, source).await?;
         let observed = ObservedCluster::read(
             snapshot,
@@ -63,7 +72,19 @@ impl Idle {
             Activity::ScaleDown,
         )
         .await?;
-        Ok(Self::judge(observed))
+        let mut report = Self::judge(observed);
+        if let Some(group) = group {
+            report.narrow_to(&group.key.short());
+        }
+        Ok(report)
+    }
+
+    fn narrow_to(&mut self, name: &str) {
+        self.groups.retain(|group| group.group == name);
+        self.nodes
+            .retain(|node| node.group.as_deref() == Some(name));
+        self.idle = self.groups.iter().map(|group| group.idle).sum();
+        self.kept = self.groups.iter().map(|group| group.kept).sum();
     }
 
     fn judge(observed: ObservedCluster) -> Self {
