@@ -163,7 +163,7 @@ fn a_class_gets_one_readable_policy_and_what_no_policy_can_correct_is_said() {
         &[real("n", "work", 7620, "{}")],
     );
     assert!(
-        ran.out.is_empty()
+        !ran.out.contains("labels")
             && ran
                 .err
                 .contains("the nodes have no disk. No policy corrects that"),
@@ -171,11 +171,32 @@ fn a_class_gets_one_readable_policy_and_what_no_policy_can_correct_is_said() {
     );
 }
 
+#[test]
+fn the_policies_say_what_was_measured_wherever_the_forecast_would_assume() {
+    let odd =
+        "{metadata: {labels: {kubernetes.io/arch: arm64, node.kubernetes.io/instance-type: unheard-of}},
+        status: {capacity: {pods: '29'}, allocatable: {pods: '29'}}}";
+    let unsized_group = [deployment(&aws("work", "any")), aws("work", "unheard-of")];
+    for (group, patch) in [(group_of("work", json!({})), "{}"), (unsized_group, odd)] {
+        let mut fleet = [&group[..], &[policy("all", "{}")]].concat();
+        let nodes = [real("n", "work", 7620, patch)];
+        let printed = on_dump("verify -o policy", &fleet, &nodes);
+        fleet.extend(serde_saphyr::from_multiple::<Value>(&printed.out).unwrap());
+        let plan = nodecast("plan -o json -f -", json!(fleet).to_string()).out;
+        assert!(plan.contains(r#"ephemeral-disk": "70Gi""#), "{plan}");
+        let again = on_dump("verify -o policy", &fleet, &nodes);
+        assert!(
+            again.code == 0 && again.out.is_empty(),
+            "{printed:?} {again:?}"
+        );
+    }
+}
+
 proptest! {
     #![proptest_config(Config { cases: 16, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn the_printed_policies_make_it_pass_and_change_no_other_group(
+    fn the_printed_policies_make_it_pass_and_change_only_the_measured_groups(
         groups in prop::collection::vec((prop::collection::vec(prop_oneof![Just(7620u32), 6600..6800u32, 3000..9000u32], 0..3), 0..8usize, any::<bool>()), 1..6),
         publish in prop::sample::select(&["Allocatable", "Allocatable", "Capacity"][..]),
     ) {
@@ -196,10 +217,11 @@ proptest! {
         let corrected = [fleet.clone(), policies].concat();
         let after = on_dump("verify", &corrected, &nodes);
         prop_assert_eq!(after.code, 0, "{}", after.out);
+        prop_assert!(!after.out.contains("only assumed"), "{}", after.out);
 
         let [old, new] = [fleet, corrected].map(|objects| nodecast("plan -o json -f -", json!(objects).to_string()).json());
         for (n, group) in items(&before, "/groups").iter().enumerate() {
-            prop_assert_eq!(old["items"][n] != new["items"][n], text(group, "/verdict") == "Differs", "{}", group);
+            prop_assert_eq!(old["items"][n] != new["items"][n], text(group, "/verdict") != "NotCompared", "{}", group);
         }
     }
 }

@@ -90,6 +90,8 @@ async fn verify_group(
         group.verdict = GroupVerdict::Matches;
     } else {
         group.verdict = GroupVerdict::Differs;
+    }
+    if group.comparison.needs_correction() {
         group.samples = samples;
     }
     group

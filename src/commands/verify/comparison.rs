@@ -49,11 +49,24 @@ pub struct ResourceRow {
     pub is_off: bool,
     #[serde(skip)]
     pub(super) capacity: Quantity,
+    /// The forecast only assumed the amount, and the nodes have more than the tolerance allows.
+    #[serde(skip)]
+    pub(super) is_understated: bool,
+}
+
+impl ResourceRow {
+    pub(super) fn needs_correction(&self) -> bool {
+        self.is_off || self.is_understated
+    }
 }
 
 impl Comparison {
     pub fn holds(&self) -> bool {
         self.differences.is_empty() && self.resources.iter().all(|row| !row.is_off)
+    }
+
+    pub(super) fn needs_correction(&self) -> bool {
+        !self.holds() || self.resources.iter().any(ResourceRow::needs_correction)
     }
 }
 
@@ -148,13 +161,15 @@ impl Promises<'_> {
 
         // A disk that was only assumed is no fault if the real one is larger.
         let mut excused = None;
+        let mut is_understated = false;
         if name == resource::DISK
             && let Some(disk) = allocatable
             && disk.source == Source::Assumed
             && disk.value < actual
         {
             excused = Some(disk.value);
-            if !tolerance.allows(disk.value, actual) {
+            is_understated = !tolerance.allows(disk.value, actual);
+            if is_understated {
                 let note = "The disk was only assumed, and the nodes have more. A pod that \
                             requests more does not wake the group.";
                 comparison.notes.push(note.to_owned());
@@ -179,6 +194,7 @@ impl Promises<'_> {
             annotated,
             actual,
             capacity,
+            is_understated,
         });
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::comparison::{Promises, ResourceRow};
+use super::comparison::{Comparison, Promises, ResourceRow};
 use super::{GroupVerdict, Verification, VerifiedGroup, samples};
 use crate::api::{Publish, Quantity, Source};
 use crate::commands::policies::{self, SpecParts};
@@ -33,10 +33,14 @@ impl Verification {
         let mut chosen = ChosenAmounts::new();
         let mut unselected = Vec::new();
         for group in &self.groups {
-            if group.verdict != GroupVerdict::Differs {
+            if group.samples.is_empty() {
                 continue;
             }
             let assessment = self.snapshot.assess(&group.inputs);
+            // No assumption is published for a group that no policy selects.
+            if group.verdict == GroupVerdict::Matches && assessment.policy.mode.is_none() {
+                continue;
+            }
             if has_only_other_types(group, &assessment) {
                 self.warn(
                     group,
@@ -45,7 +49,7 @@ impl Verification {
                 );
                 continue;
             }
-            let parts = self.correcting_parts(group, &assessment, &mut chosen);
+            let parts = self.measured_parts(group, &assessment, &mut chosen);
             let parts = self.with_adoption(group, &assessment, parts);
             self.warn_of_doubts(group);
             if assessment.policy.mode.is_none() && !parts.is_empty() {
@@ -74,16 +78,43 @@ impl Verification {
             .warn(&format!("{}: {warning}", group.inputs.key));
     }
 
-    /// Makes a part of a policy's spec for each amount, label and taint that differs.
-    fn correcting_parts(
+    /// A group that had no forecast gets one from the first corrections, and with it the assumed
+    /// disk, pods and architecture. So the nodes are compared again, with those corrections made.
+    fn measured_parts(
         &self,
         group: &VerifiedGroup,
         assessment: &Assessment,
         chosen: &mut ChosenAmounts,
     ) -> Vec<Value> {
-        let comparison = &group.comparison;
+        let mut parts = self.correcting_parts(&group.comparison, assessment, chosen);
+        let (corrected, mut again) = self.try_out(group, &parts);
+        let compared = &group.comparison.resources;
+        again.resources.retain(|row| {
+            compared
+                .iter()
+                .all(|it| it.name != row.name || !it.needs_correction())
+        });
+        for part in self.correcting_parts(&again, &corrected, chosen) {
+            if !parts.contains(&part) {
+                parts.push(part);
+            }
+        }
+        parts
+    }
+
+    /// Makes a part of a policy's spec for each amount, label and taint that is not as measured.
+    fn correcting_parts(
+        &self,
+        comparison: &Comparison,
+        assessment: &Assessment,
+        chosen: &mut ChosenAmounts,
+    ) -> Vec<Value> {
         let mut parts = Vec::new();
-        for row in comparison.resources.iter().filter(|row| row.is_off) {
+        for row in comparison
+            .resources
+            .iter()
+            .filter(|row| row.needs_correction())
+        {
             let is_forecast_right = row
                 .forecast
                 .is_some_and(|forecast| self.tolerance.allows(forecast, row.actual));
@@ -153,8 +184,8 @@ impl Verification {
         parts
     }
 
-    /// Tries out a policy made of these parts, and says in sentences what would still differ.
-    fn differences_after(&self, group: &VerifiedGroup, parts: &[Value]) -> Vec<String> {
+    /// Assesses the group under one more policy, made of these parts, and compares it anew.
+    fn try_out(&self, group: &VerifiedGroup, parts: &[Value]) -> (Assessment, Comparison) {
         let mut inputs = group.inputs.clone();
         if !parts.is_empty() {
             let mut spec = json!({"priority": i32::MAX});
@@ -174,7 +205,12 @@ impl Verification {
             settings,
         };
         let comparison = promises.against(&group.samples, self.tolerance);
+        (assessment, comparison)
+    }
 
+    /// Says in sentences what would still differ under a policy made of these parts.
+    fn differences_after(&self, group: &VerifiedGroup, parts: &[Value]) -> Vec<String> {
+        let (_, comparison) = self.try_out(group, parts);
         let mut differences = Vec::new();
         for row in comparison.resources.iter().filter(|row| row.is_off) {
             let promised = row.annotated.or(row.forecast).unwrap_or_default();

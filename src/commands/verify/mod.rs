@@ -55,7 +55,8 @@ pub struct VerifiedGroup {
     pub comparison: Comparison,
     #[serde(skip)]
     inputs: Inputs,
-    /// The nodes are kept only if they differ, since the corrections are tried out on them.
+    /// The nodes are kept only if there is something to correct, since the corrections are tried
+    /// out on them.
     #[serde(skip)]
     samples: Vec<Rc<Node>>,
 }
