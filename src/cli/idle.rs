@@ -7,7 +7,7 @@ use k8s_openapi::jiff::SignedDuration;
 
 use super::args::{Format, IdleArgs};
 use super::output::{self, BAD, GOOD, HEADING, WARY, styled};
-use super::{Error, Passed, summary};
+use super::{Error, Passed, members, summary};
 use crate::cluster::client::Connection;
 use crate::commands::idle::{Idle, IdleAmount, IdleGroup, IdleNode};
 use crate::model::text::{counted, first_few, lasting, plain};
@@ -128,6 +128,7 @@ fn write_group(
     for warning in &group.warnings {
         writeln!(out, "  {}", styled(WARY, warning))?;
     }
+    write_machines(idle, group, is_wide, out)?;
     if let Some(lottery) = &group.by_chance {
         writeln!(out, "  {}", plain(&lottery.sentence()))?;
     }
@@ -144,6 +145,32 @@ fn write_group(
         for change in &easiest.changes {
             writeln!(out, "    {}", plain(&change.to_string()))?;
         }
+    }
+    Ok(())
+}
+
+fn write_machines(
+    idle: &Idle,
+    group: &IdleGroup,
+    is_wide: bool,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    if group.machines.is_empty() {
+        return Ok(());
+    }
+    let limit = if is_wide { usize::MAX } else { MAX_NODES };
+    let mut rows = Vec::new();
+    for member in group.machines.iter().take(limit) {
+        rows.push(members::row(
+            member,
+            &member.message().unwrap_or_default(),
+            idle.now,
+        ));
+    }
+    writeln!(out, "  Not in order:")?;
+    output::table(out, "    ", rows)?;
+    if group.machines.len() > limit {
+        writeln!(out, "    and {} more", group.machines.len() - limit)?;
     }
     Ok(())
 }

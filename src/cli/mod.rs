@@ -6,6 +6,7 @@ mod explain;
 mod idle;
 mod import;
 mod invocation;
+mod members;
 mod outcome;
 mod output;
 mod plan;

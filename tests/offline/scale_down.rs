@@ -363,3 +363,20 @@ fn a_named_group_narrows_the_answer_and_tells_its_cluster() {
         );
     }
 }
+
+#[test]
+fn a_node_that_is_not_in_order_is_shown_even_if_it_is_in_use() {
+    let workload = [
+        but(node("a"), "spec: {unschedulable: true}"),
+        running("p", "3", "a"),
+    ];
+    assert_says(
+        &idle("", 0, &["a", "b"], &workload),
+        "Not in order:\n    a   Cordoned",
+    );
+    let machines = &idle("-o json", 0, &["a", "b"], &workload).json()["groups"][0]["machines"];
+    assert_eq!(
+        (&machines[0]["state"], &machines[1]),
+        (&json!("Cordoned"), &Value::Null)
+    );
+}

@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use crate::cli::output::{self, cell};
+use crate::cli::{members, output};
 use crate::commands::why::Answer;
-use crate::model::text::{lasting, plain};
+use crate::model::text::plain;
 
 const MAX_LINES: usize = 5;
 
@@ -19,22 +19,12 @@ pub fn write_machines(answer: &Answer<'_>, is_wide: bool, out: &mut impl Write) 
     let mut rows = Vec::new();
     let limit = if is_wide { usize::MAX } else { MAX_LINES };
     for member in answer.machines.iter().take(limit) {
-        let age = member.since.map(|since| answer.now.duration_since(since));
-        let name = match member.node_name() {
-            Some(node) if node != member.name => format!("{} (Node {node})", member.name),
-            _ => member.name.clone(),
-        };
         let message = if answer.has_quoted(member) {
             "(see above)".into()
         } else {
             member.message().unwrap_or_default()
         };
-        rows.push(vec![
-            plain(&name),
-            member.state.to_string(),
-            cell(age.map(lasting)),
-            plain(&message),
-        ]);
+        rows.push(members::row(member, &message, answer.now));
     }
     let left_out = answer.machines.len() - rows.len() + answer.machines_left_out;
     output::table(out, "    ", rows)?;

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::lottery::Lottery;
 use super::{IdleAmount, IdleNode, cause, daemon_sets, rollout};
+use crate::autoscaler::Member;
 use crate::autoscaler::scale_down::{KeepCode, NodeOutcome, Remedy, ShrinkingGroup};
 use crate::commands::observed::ObservedCluster;
 use crate::model::program::PROGRAM;
@@ -32,6 +33,8 @@ pub struct IdleGroup {
     pub fewest_changes: Option<FewestChanges>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub by_chance: Option<Lottery>,
+    /// These are its Machines and Nodes that are not in order, the worst first.
+    pub machines: Vec<Member>,
     pub warnings: Vec<String>,
     /// Whether a stalled rollout is about to cost it its nodes, busy or not.
     #[serde(rename = "atRisk")]
@@ -109,6 +112,7 @@ impl IdleGroup {
                 changes: said_once(changes),
             }),
             by_chance: Lottery::new(outcomes, removals),
+            machines: observed.roster_of(inputs).out_of_order().to_vec(),
             warnings,
             is_at_risk,
         };
@@ -122,7 +126,7 @@ impl IdleGroup {
     }
 
     pub fn needs_a_look(&self) -> bool {
-        !self.idle.is_zero() || !self.warnings.is_empty()
+        !self.idle.is_zero() || !self.warnings.is_empty() || !self.machines.is_empty()
     }
 
     pub fn stays_above_min(&self) -> bool {

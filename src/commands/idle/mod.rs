@@ -18,6 +18,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use k8s_openapi::jiff::Timestamp;
 use serde::Serialize;
 
 pub use self::amount::IdleAmount;
@@ -43,6 +44,8 @@ pub struct Idle {
     /// The most urgent comes first.
     pub groups: Vec<IdleGroup>,
     pub nodes: Vec<IdleNode>,
+    #[serde(skip)]
+    pub now: Timestamp,
 }
 
 impl Idle {
@@ -133,6 +136,7 @@ impl Idle {
         Self {
             idle: groups.iter().map(|group| group.idle).sum(),
             kept: groups.iter().map(|group| group.kept).sum(),
+            now: observed.now,
             summary: observed.summary,
             groups,
             nodes,

@@ -65,7 +65,7 @@ impl IdleNode {
     }
 
     pub fn new(observed: &ObservedCluster, outcome: &NodeOutcome) -> Self {
-        let (inputs, members) = &observed.groups[outcome.group];
+        let (inputs, _) = &observed.groups[outcome.group];
         let mut report = Self {
             name: outcome.name.clone(),
             group: Some(inputs.key.short()),
@@ -85,8 +85,8 @@ impl IdleNode {
             not_considered: Vec::new(),
             usage: outcome.utilization.to_string(),
         };
-        let mut nodes = members.nodes.iter();
-        let Some((node, _)) = nodes.find(|(node, _)| node.name == outcome.name) else {
+        let member = observed.roster_of(inputs).with_node(&outcome.name);
+        let Some(node) = member.and_then(|member| member.node.as_ref()) else {
             return report;
         };
         if outcome.is_idle() || outcome.is_leaving {

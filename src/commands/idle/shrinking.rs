@@ -30,7 +30,7 @@ pub fn group(
     reasons.extend(reasons_to_pass_over(observed, inputs, members));
 
     let options = GroupOptions::new(&annotations, &observed.config);
-    let nodes = nodes(observed, inputs, members, recent, &options);
+    let nodes = nodes(observed, inputs, recent, &options);
     // A manifest does not say how many replicas there are now.
     let is_stored = observed.are_machines_known || !inputs.group.uid.is_empty();
     let replicas = match inputs.group.replicas {
@@ -111,7 +111,6 @@ fn reason(code: KeepCode, what: &str, remedy: &str) -> KeepReason {
 fn nodes(
     observed: &ObservedCluster,
     inputs: &Inputs,
-    members: &Members,
     recent: &RecentWork<'_>,
     options: &GroupOptions,
 ) -> Vec<GroupNode> {
@@ -121,8 +120,11 @@ fn nodes(
             .config
             .has(Behaviour::RemovesPoolNodesWithoutMachines);
     let mut nodes = Vec::new();
-    for (node, position) in &members.nodes {
-        let machine = position.map(|position| &members.machines[position]);
+    for member in observed.roster_of(inputs).members() {
+        let Some(node) = &member.node else {
+            continue;
+        };
+        let machine = member.machine.as_ref();
         nodes.push(GroupNode {
             name: node.name.clone(),
             lacks_machine: needs_machines && machine.is_none(),
