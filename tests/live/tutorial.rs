@@ -188,7 +188,9 @@ fn web_machine() -> Value {
 }
 
 fn web_node() -> Value {
-    but(node("web-1"), "metadata: {labels: {pool: web}}")
+    let as_forecast =
+        "{metadata: {labels: {pool: web}}, status: {allocatable: {cpu: 3900m, memory: 15140Mi}}}";
+    but(node("web-1"), as_forecast)
 }
 
 #[test]
