@@ -3,9 +3,11 @@
 use std::io::{self, Write};
 
 use super::output::{BAD, WARY, styled};
+use super::{Error, Passed};
 use crate::autoscaler::{Blocker, DoubtCause};
+use crate::commands::clusters::UnreachableCluster;
 use crate::commands::observed::{ClusterSummary, ModelledAutoscaler};
-use crate::model::text::{joined, plain};
+use crate::model::text::{counted, joined, plain};
 use crate::snapshot::workload::Unread;
 
 fn write_blocker(lead: &str, blocker: &Blocker, out: &mut impl Write) -> io::Result<()> {
@@ -100,4 +102,21 @@ pub fn unread_lines(not_read: &[Unread]) -> Vec<String> {
         ));
     }
     lines
+}
+
+pub fn write_unreachable(clusters: &[UnreachableCluster], out: &mut impl Write) -> io::Result<()> {
+    for UnreachableCluster { cluster, message } in clusters {
+        let lead = styled(BAD, "Not read: Cluster");
+        writeln!(out, "{lead} {}: {}\n", plain(cluster), plain(message))?;
+    }
+    Ok(())
+}
+
+/// What holds for the Clusters that were read is no pass for the fleet.
+pub fn require_all_read(unreachable: &[UnreachableCluster]) -> Result<Passed, Error> {
+    if unreachable.is_empty() {
+        return Ok(true);
+    }
+    let clusters = counted(unreachable.len(), "Cluster");
+    Err(Error::unusable(format!("{clusters} could not be read")))
 }

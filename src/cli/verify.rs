@@ -44,11 +44,7 @@ pub async fn run(
     if report.count(GroupVerdict::Differs) > 0 {
         return Ok(false);
     }
-    if !report.unreachable.is_empty() {
-        let clusters = counted(report.unreachable.len(), "Cluster");
-        return Err(Error::unusable(format!("{clusters} could not be read")));
-    }
-    Ok(true)
+    summary::require_all_read(&report.unreachable)
 }
 
 fn write_report(report: &Verification, out: &mut impl Write) -> io::Result<()> {
@@ -56,15 +52,7 @@ fn write_report(report: &Verification, out: &mut impl Write) -> io::Result<()> {
         write_groups(&alike, out)?;
         writeln!(out)?;
     }
-    for cluster in &report.unreachable {
-        writeln!(
-            out,
-            "{} {}: {}\n",
-            styled(BAD, "Not read: Cluster"),
-            plain(&cluster.cluster),
-            plain(&cluster.message)
-        )?;
-    }
+    summary::write_unreachable(&report.unreachable, out)?;
     for line in summary::unread_lines(&report.not_read) {
         writeln!(out, "{}", plain(&line))?;
     }

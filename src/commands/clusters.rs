@@ -1,11 +1,43 @@
-//! Which Cluster a command is about.
+//! Which Clusters a command is about, and those of them that it cannot read.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
+use std::time::Duration;
+
+use serde::Serialize;
 
 use crate::model::ObjectKey;
 use crate::model::text::{first_few, joined};
 use crate::snapshot::{InputError, Observer, Snapshot, SnapshotRequest};
+
+#[derive(Serialize)]
+pub struct UnreachableCluster {
+    pub cluster: String,
+    pub message: String,
+}
+
+impl UnreachableCluster {
+    pub fn new(cluster: &ObjectKey, error: &InputError) -> Self {
+        Self {
+            cluster: cluster.to_string(),
+            message: error.to_string(),
+        }
+    }
+}
+
+/// Gives up on a workload cluster that answers each request too slowly.
+pub async fn read_within<T>(
+    deadline: Duration,
+    reading: impl Future<Output = Result<T, InputError>>,
+) -> Result<T, InputError> {
+    match tokio::time::timeout(deadline, reading).await {
+        Ok(outcome) => outcome,
+        Err(_elapsed) => Err(InputError::Unusable(format!(
+            "it was not read within {} seconds. Pass a dump with --workload",
+            deadline.as_secs()
+        ))),
+    }
+}
 
 /// Lists the Clusters that have node groups.
 pub fn all(snapshot: &Snapshot) -> BTreeSet<ObjectKey> {

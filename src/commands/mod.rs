@@ -1,7 +1,7 @@
 //! One module for each command. Each returns a typed report, and none prints.
 
 pub mod check;
-mod clusters;
+pub mod clusters;
 pub mod explain;
 mod groups;
 pub mod idle;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use futures::{StreamExt, stream};
 
 use crate::cluster::client::Collection;
+use crate::commands::clusters;
 use crate::model::ObjectKey;
 use crate::snapshot::workload::{
     HIDDEN_BY_DEPLOYMENTS, Unread, WorkloadAccess, WorkloadCluster, WorkloadServer, WorkloadSource,
@@ -52,13 +53,7 @@ async fn read_in_time(
     cluster: &ObjectKey,
     access: &WorkloadAccess,
 ) -> (ObjectKey, WorkloadReading) {
-    let reading = match tokio::time::timeout(DEADLINE, read(snapshot, cluster, access)).await {
-        Ok(reading) => reading,
-        Err(_elapsed) => Err(InputError::Unusable(format!(
-            "it took over {} seconds. Pass a dump with --workload",
-            DEADLINE.as_secs()
-        ))),
-    };
+    let reading = clusters::read_within(DEADLINE, read(snapshot, cluster, access)).await;
     (cluster.clone(), reading)
 }
 

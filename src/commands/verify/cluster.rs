@@ -8,6 +8,7 @@ use super::comparison::Promises;
 use super::{Comparison, GroupVerdict, Tolerance, VerifiedGroup, VerifyOptions, samples};
 use crate::autoscaler::scheduler::{Node, WorkloadKind};
 use crate::autoscaler::{ClusterMachines, Config, Members};
+use crate::commands::clusters;
 use crate::model::ObjectKey;
 use crate::sizing::Inputs;
 use crate::snapshot::workload::{self, WorkloadServer, WorkloadSource};
@@ -22,13 +23,7 @@ pub async fn verify(
     options: &VerifyOptions,
 ) -> Result<Vec<VerifiedGroup>, InputError> {
     let verifying = verify_groups(snapshot, cluster, machines, options);
-    match tokio::time::timeout(DEADLINE, verifying).await {
-        Ok(outcome) => outcome,
-        Err(_elapsed) => Err(InputError::Unusable(format!(
-            "it was not read within {} seconds. Pass a dump with --workload",
-            DEADLINE.as_secs()
-        ))),
-    }
+    clusters::read_within(DEADLINE, verifying).await
 }
 
 async fn verify_groups(

@@ -14,7 +14,7 @@ use serde::Serialize;
 
 pub use self::comparison::{Comparison, ResourceRow};
 pub use self::tolerance::Tolerance;
-use super::clusters;
+use super::clusters::{self, UnreachableCluster};
 use crate::autoscaler::scheduler::Node;
 use crate::model::{ObjectKey, resource};
 use crate::sizing::Inputs;
@@ -68,12 +68,6 @@ pub enum GroupVerdict {
     NotCompared,
 }
 
-#[derive(Serialize)]
-pub struct UnreachableCluster {
-    pub cluster: String,
-    pub message: String,
-}
-
 /// How far the groups' forecasts are off.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -119,10 +113,7 @@ impl Verification {
             match outcome {
                 Ok(own) => groups.extend(own),
                 Err(error) if chosen.len() == 1 => return Err(error),
-                Err(error) => unreachable.push(UnreachableCluster {
-                    cluster: cluster.to_string(),
-                    message: error.to_string(),
-                }),
+                Err(error) => unreachable.push(UnreachableCluster::new(cluster, &error)),
             }
             snapshot
                 .observer
