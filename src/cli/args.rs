@@ -258,7 +258,7 @@ pub struct WhyArgs {
     /// gated]
     #[arg(value_name = "POD", value_parser = values::pod, conflicts_with = "pod")]
     pub named_pod: Option<PodName>,
-    /// The Cluster whose groups to try [default: the only one]
+    /// The Cluster whose groups to try [default: the only one; with -A, a line for each group]
     #[arg(long, value_name = "NAME", value_parser = values::name)]
     pub cluster: Option<String>,
     /// Ask about these pods or workloads instead. Alone, it needs no workload cluster
@@ -278,7 +278,7 @@ pub struct IdleArgs {
     /// Only this group: md/NAME, mp/NAME or ms/NAME
     #[arg(value_parser = values::group)]
     pub group: Option<GroupName>,
-    /// The Cluster whose nodes to judge [default: the only one]
+    /// The Cluster whose nodes to judge [default: the only one; with -A, a line for each group]
     #[arg(long, value_name = "NAME", value_parser = values::name)]
     pub cluster: Option<String>,
     #[command(flatten)]

@@ -7,7 +7,7 @@ use k8s_openapi::jiff::SignedDuration;
 
 use super::args::{Format, IdleArgs};
 use super::output::{self, BAD, GOOD, HEADING, WARY, styled};
-use super::{Error, Passed, members, summary};
+use super::{Error, Passed, fleet, members, summary};
 use crate::cluster::client::Connection;
 use crate::commands::idle::{Idle, IdleAmount, IdleGroup, IdleNode};
 use crate::model::text::{counted, first_few, lasting, plain};
@@ -22,6 +22,9 @@ pub async fn run(
 ) -> Result<Passed, Error> {
     let request = args.fleet.request(connection);
     let source = args.workload.source().unwrap_or_default();
+    if request.all_namespaces && args.cluster.is_none() && args.group.is_none() {
+        return fleet::run_idle(&request, source, args.output, args.check, out).await;
+    }
     let idle = Idle::read(
         &request,
         args.cluster.as_deref(),
@@ -72,7 +75,7 @@ fn write_groups(idle: &Idle, is_wide: bool, out: &mut impl Write) -> io::Result<
     writeln!(out, "{}", removals(&idle.nodes))
 }
 
-fn total(idle: IdleAmount, kept: IdleAmount) -> String {
+pub fn total(idle: IdleAmount, kept: IdleAmount) -> String {
     if idle.is_zero() {
         return "No node stands idle.".into();
     }

@@ -3,6 +3,7 @@
 mod args;
 mod check;
 mod explain;
+mod fleet;
 mod idle;
 mod import;
 mod invocation;

@@ -18,7 +18,7 @@ use crate::autoscaler::{
 use crate::model::{ControlPlane, GroupKey, ObjectKey, skipped_checks};
 use crate::sizing::Inputs;
 use crate::snapshot::workload::{Unread, WorkloadCluster};
-use crate::snapshot::{Examiner, InputError, Snapshot};
+use crate::snapshot::{Examiner, FleetMachines, InputError, Snapshot};
 
 pub struct ObservedCluster {
     pub snapshot: Snapshot,
@@ -40,7 +40,7 @@ pub struct ObservedCluster {
 }
 
 /// What holds for every answer about the Cluster.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ClusterSummary {
     pub blockers: Vec<Blocker>,
@@ -48,7 +48,7 @@ pub struct ClusterSummary {
     pub not_read: Vec<Unread>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ModelledAutoscaler {
     /// Without one, every flag is taken to have its default.
@@ -66,6 +66,27 @@ impl ObservedCluster {
     pub async fn read(
         mut snapshot: Snapshot,
         cluster: &ObjectKey,
+        workload_cluster: WorkloadCluster,
+        at: Option<Timestamp>,
+        activity: Activity,
+    ) -> Result<Self, InputError> {
+        let mut fleet = snapshot.machines(&cluster.namespace).await?;
+        Self::among(
+            snapshot,
+            &mut fleet,
+            cluster,
+            workload_cluster,
+            at,
+            activity,
+        )
+        .await
+    }
+
+    /// Takes the Cluster's Machines out of those that have been listed for a whole fleet.
+    pub async fn among(
+        mut snapshot: Snapshot,
+        fleet: &mut FleetMachines,
+        cluster: &ObjectKey,
         mut workload_cluster: WorkloadCluster,
         at: Option<Timestamp>,
         activity: Activity,
@@ -79,13 +100,12 @@ impl ObservedCluster {
         workload_cluster.workload.ignores_devices =
             !config.flags.enable_dynamic_resource_allocation.value();
 
-        let mut fleet = snapshot.machines(&cluster.namespace).await?;
         let machines = fleet.by_cluster.remove(cluster).unwrap_or_default();
         let mut groups = groups_with_members(&snapshot, cluster, machines, &workload_cluster);
 
         let mut not_read = snapshot.unread_inputs();
         not_read.extend(snapshot.unread_of_autoscaler(autoscaler.own().is_some()));
-        not_read.extend(fleet.unread);
+        not_read.extend(fleet.unread.iter().cloned());
         not_read.extend(workload_cluster.unread.iter().cloned());
         let control_plane = match snapshot.control_plane(cluster).await {
             Ok(control_plane) => control_plane,

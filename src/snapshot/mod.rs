@@ -16,6 +16,7 @@ mod topology;
 pub mod workload;
 
 pub use examiner::Examiner;
+pub use machines::FleetMachines;
 pub use machines::Narrowing;
 pub use request::{InputError, Observer, SnapshotRequest};
 pub use state::Snapshot;

@@ -12,6 +12,7 @@ mod check;
 mod commands;
 mod connecting;
 mod faults;
+mod fleet;
 mod forecasts;
 mod harm;
 mod idle;

@@ -42,7 +42,7 @@ pub struct Match {
     pub others: Vec<Arc<SeenAutoscaler>>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Survey {
     /// Those that are no Cluster's are here too.
     pub autoscalers: Vec<Arc<SeenAutoscaler>>,
@@ -51,7 +51,7 @@ pub struct Survey {
     pub rolling_out: BTreeSet<String>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct SurveyedCluster {
     pub groups: Vec<NodeGroup>,
     pub autoscaler: ClusterAutoscaler,

@@ -11,7 +11,7 @@ use serde::{Serialize, Serializer};
 
 pub use self::answer::{title, write_answer};
 use super::args::{Format, WhyArgs};
-use super::{Error, Passed, output, summary};
+use super::{Error, Passed, fleet, output, summary};
 use crate::cluster::client::Connection;
 use crate::commands::observed::ClusterSummary;
 use crate::commands::why::{Answers, Why, WhyOptions};
@@ -38,6 +38,11 @@ pub async fn run(
         workload: args.workload.source(),
     };
     let request = args.fleet.request(connection);
+    let is_narrowed = args.cluster.is_some() || args.named_pod.is_some() || args.pod.is_some();
+    if request.all_namespaces && !is_narrowed {
+        let source = options.workload.unwrap_or_default();
+        return fleet::run_why(&request, source, args.output, out).await;
+    }
     let why = Why::read(&request, &options, output::observer()).await?;
     let simulation = why.simulate();
     let mut answers = Answers::new(&simulation);

@@ -43,6 +43,14 @@ impl IdleAmount {
         }
     }
 
+    pub fn rounded_cpu(&self) -> f64 {
+        rounded(self.cpu.as_f64())
+    }
+
+    pub fn rounded_gibibytes(&self) -> f64 {
+        rounded(self.memory.as_f64() / GIB)
+    }
+
     pub fn is_zero(&self) -> bool {
         self.nodes == 0
     }
@@ -90,8 +98,8 @@ impl fmt::Display for IdleAmount {
         if self.gpus > 0 {
             write!(f, "{}, ", counted(self.gpus, "GPU"))?;
         }
-        let cpu = rounded(self.cpu.as_f64());
-        let memory = rounded(self.memory.as_f64() / GIB);
+        let cpu = self.rounded_cpu();
+        let memory = self.rounded_gibibytes();
         write!(f, "{cpu} cpu, {memory}Gi of memory)")
     }
 }

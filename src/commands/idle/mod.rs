@@ -6,6 +6,7 @@ mod candidacy;
 mod cause;
 mod daemon_sets;
 mod failures;
+mod fleet;
 mod group;
 mod holds;
 mod lottery;
@@ -23,6 +24,7 @@ use serde::Serialize;
 
 pub use self::amount::IdleAmount;
 use self::candidacy::RecentWork;
+pub use self::fleet::{IdleFleet, IdleSummary};
 pub use self::group::IdleGroup;
 pub use self::node::IdleNode;
 use super::observed::{ClusterSummary, ObservedCluster};
@@ -75,7 +77,7 @@ impl Idle {
             Activity::ScaleDown,
         )
         .await?;
-        let mut report = Self::judge(observed);
+        let mut report = Self::judge(&observed);
         if let Some(group) = group {
             report.narrow_to(&group.key.short());
         }
@@ -90,11 +92,11 @@ impl Idle {
         self.kept = self.groups.iter().map(|group| group.kept).sum();
     }
 
-    fn judge(observed: ObservedCluster) -> Self {
-        let recent = RecentWork::new(&observed);
+    fn judge(observed: &ObservedCluster) -> Self {
+        let recent = RecentWork::new(observed);
         let mut shrinking = Vec::new();
         for (inputs, members) in &observed.groups {
-            shrinking.push(shrinking::group(&observed, inputs, members, &recent));
+            shrinking.push(shrinking::group(observed, inputs, members, &recent));
         }
         let planner = Planner::new(
             observed.workload(),
@@ -111,9 +113,9 @@ impl Idle {
         let mut groups = Vec::new();
         let mut by_name = BTreeMap::new();
         for (position, own) in by_group.iter().enumerate() {
-            let nodes: Vec<_> = own.iter().map(|it| IdleNode::new(&observed, it)).collect();
+            let nodes: Vec<_> = own.iter().map(|it| IdleNode::new(observed, it)).collect();
             let group = IdleGroup::new(
-                &observed,
+                observed,
                 position,
                 &shrinking[position],
                 own,
@@ -129,7 +131,7 @@ impl Idle {
         for name in observed.workload().nodes.keys() {
             by_name
                 .entry(name.clone())
-                .or_insert_with(|| IdleNode::without_group(&observed, name));
+                .or_insert_with(|| IdleNode::without_group(observed, name));
         }
         let nodes = by_name.into_values().collect();
         groups.sort_by_key(|group| Reverse((group.urgency(), group.stays_above_min())));
@@ -137,7 +139,7 @@ impl Idle {
             idle: groups.iter().map(|group| group.idle).sum(),
             kept: groups.iter().map(|group| group.kept).sum(),
             now: observed.now,
-            summary: observed.summary,
+            summary: observed.summary.clone(),
             groups,
             nodes,
         }
@@ -151,8 +153,11 @@ impl Idle {
 
     /// Whether no group is at risk, and none keeps an underused node that its min does not ask for.
     pub fn passes(&self) -> bool {
-        let mut groups = self.groups.iter();
-        !groups.any(|group| group.is_at_risk || self.keeps_underused_node(group))
+        self.groups.iter().all(|group| self.is_in_order(group))
+    }
+
+    fn is_in_order(&self, group: &IdleGroup) -> bool {
+        !group.is_at_risk && !self.keeps_underused_node(group)
     }
 
     fn keeps_underused_node(&self, group: &IdleGroup) -> bool {

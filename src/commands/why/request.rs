@@ -13,6 +13,7 @@ use crate::snapshot::workload::{
 };
 use crate::snapshot::{InputError, Snapshot};
 
+#[derive(Default)]
 pub struct WhyOptions {
     pub cluster: Option<String>,
     pub pod: Option<PodName>,

@@ -16,6 +16,7 @@ mod server;
 mod strict;
 
 use std::path::PathBuf;
+use std::rc::Rc;
 
 pub use self::cluster::{Unread, WorkloadCluster};
 pub use self::decode::{RBAC, RBAC_KINDS};
@@ -37,6 +38,8 @@ pub enum WorkloadAccess {
     Kubeconfig(Connection),
     /// The kubeconfig is in the management cluster's Secret `CLUSTER-kubeconfig`.
     Secret,
+    /// It has been reached already.
+    Open(Rc<Reader>),
 }
 
 impl Default for WorkloadSource {
@@ -50,11 +53,12 @@ impl WorkloadAccess {
         &self,
         snapshot: &Snapshot,
         cluster: &ObjectKey,
-    ) -> Result<Reader, InputError> {
+    ) -> Result<Rc<Reader>, InputError> {
         match (self, &snapshot.reader) {
-            (Self::Kubeconfig(connection), _) => Ok(Reader::for_workload(connection).await?),
+            (Self::Open(reader), _) => Ok(reader.clone()),
+            (Self::Kubeconfig(connection), _) => Ok(Reader::for_workload(connection).await?.into()),
             (Self::Secret, Some(management)) => match management.through_secret(cluster).await {
-                Ok(reader) => Ok(reader),
+                Ok(reader) => Ok(reader.into()),
                 Err(SecretError::Other(error)) => Err(error.into()),
                 Err(forbidden) => {
                     let further = snapshot.further_missing_rights().await;

@@ -1,0 +1,163 @@
+//! `why -A`: what each group of the fleet does for the pods that wait for it.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use serde::Serialize;
+
+use super::{Answer, Answers, CauseCode, Simulation, Verdict, WhyOptions};
+use crate::autoscaler::scheduler::Pod;
+use crate::autoscaler::{Activity, MemberState};
+use crate::commands::fleet::{Fleet, FleetQuestion};
+use crate::commands::observed::ObservedCluster;
+use crate::model::ObjectKey;
+use crate::sizing::Inputs;
+use crate::snapshot::workload::{WorkloadCluster, WorkloadSource};
+use crate::snapshot::{InputError, Observer, Snapshot, SnapshotRequest};
+
+/// The worst comes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
+pub enum GroupState {
+    Stuck,
+    /// Its Cluster could not be read.
+    Unknown,
+    /// No pod is stuck on it yet, but its autoscaler could not grow it.
+    Blocked,
+    /// No pod is stuck on it, but one of its Machines or Nodes is broken.
+    NotInOrder,
+    Waiting,
+    WouldWake,
+    /// No pod waits for it.
+    Quiet,
+}
+
+/// The worst that there is to say of a group.
+#[derive(Serialize)]
+pub struct GroupAnswer {
+    pub state: GroupState,
+    /// So many pods wait for the group, or miss it by the least.
+    pub pods: usize,
+    pub code: Option<CauseCode>,
+    pub message: String,
+}
+
+struct WhyPending;
+
+/// The worst group comes first, and of two that are alike the one with more pods.
+pub async fn ask_fleet(
+    request: &SnapshotRequest,
+    source: WorkloadSource,
+    observer: Rc<dyn Observer>,
+) -> Result<Fleet<GroupAnswer>, InputError> {
+    let mut fleet = Fleet::ask::<WhyPending>(request, source, observer).await?;
+    fleet.groups.sort_by_key(|line| match &line.answer {
+        Some(answer) => (answer.state, Reverse(answer.pods)),
+        None => (GroupState::Unknown, Reverse(0)),
+    });
+    Ok(fleet)
+}
+
+impl FleetQuestion for WhyPending {
+    type Subjects = Vec<Rc<Pod>>;
+    type Answer = GroupAnswer;
+    const ACTIVITY: Activity = Activity::ScaleUp;
+
+    async fn read(
+        snapshot: &Snapshot,
+        cluster: &ObjectKey,
+        source: WorkloadSource,
+    ) -> Result<(WorkloadCluster, Self::Subjects), InputError> {
+        let options = WhyOptions {
+            workload: Some(source),
+            ..WhyOptions::default()
+        };
+        options.read(snapshot, cluster).await
+    }
+
+    fn answer(
+        observed: &ObservedCluster,
+        pods: Self::Subjects,
+    ) -> Vec<(Option<String>, GroupAnswer)> {
+        let mut by_group = BTreeMap::new();
+        for (inputs, _) in &observed.groups {
+            let answer = GroupAnswer::without_pods(observed, inputs);
+            by_group.insert(Some(inputs.key.short()), answer);
+        }
+        let simulation = Simulation::run(observed, &pods);
+        for answer in Answers::new(&simulation) {
+            let group = group_of(&answer).map(str::to_owned);
+            let line = by_group.entry(group).or_insert_with(GroupAnswer::quiet);
+            line.add_pod(&answer);
+        }
+        by_group.into_iter().collect()
+    }
+}
+
+/// A pod that no group takes counts for its nearest miss.
+fn group_of<'a>(answer: &Answer<'a>) -> Option<&'a str> {
+    if let Some(group) = answer.concerned_groups.first() {
+        return Some(group);
+    }
+    match answer.cause.as_ref()?.code {
+        CauseCode::NoGroupFits | CauseCode::Blocker(_) => Some(answer.groups.first()?.group),
+        _ => None,
+    }
+}
+
+impl GroupAnswer {
+    fn quiet() -> Self {
+        Self {
+            state: GroupState::Quiet,
+            pods: 0,
+            code: None,
+            message: String::new(),
+        }
+    }
+
+    fn without_pods(observed: &ObservedCluster, inputs: &Inputs) -> Self {
+        let mut answer = Self::quiet();
+        let mut blockers = observed.summary.blockers.iter();
+        let mut members = observed.roster_of(inputs).out_of_order().iter();
+        if inputs.group.has_bounds()
+            && let Some(blocker) = blockers.find(|blocker| blocker.blocks(&inputs.key))
+        {
+            answer.state = GroupState::Blocked;
+            answer.code = Some(CauseCode::Blocker(blocker.code()));
+            answer.message = blocker.diagnostic.sentence();
+        } else if let Some(member) = members.find(|member| !is_passing(member.state)) {
+            answer.state = GroupState::NotInOrder;
+            answer.message = format!("{} is {}.", member.name, member.state);
+        }
+        answer
+    }
+
+    fn add_pod(&mut self, answer: &Answer<'_>) {
+        self.pods += 1;
+        let state = match answer.verdict {
+            Verdict::Stuck => GroupState::Stuck,
+            Verdict::Waiting => GroupState::Waiting,
+            Verdict::WouldWake => GroupState::WouldWake,
+        };
+        if state >= self.state {
+            return;
+        }
+        self.state = state;
+        self.code = answer.cause.as_ref().map(|cause| cause.code);
+        self.message = format!("{} {}/{}", answer.kind, answer.namespace, answer.name);
+        if answer.cause.is_some() {
+            self.message += &format!(": {}", answer.headline);
+        } else if let Some(what) = &answer.waiting_for {
+            self.message += &format!(": {what}");
+        }
+    }
+}
+
+/// Every healthy node goes through these states on its way in or out.
+fn is_passing(state: MemberState) -> bool {
+    use MemberState::{Deleting, Joining, Provisioning, Removing, Starting};
+    matches!(
+        state,
+        Provisioning | Joining | Starting | Removing | Deleting
+    )
+}
