@@ -111,7 +111,7 @@ fn why_cells(answer: Option<&GroupAnswer>) -> (Vec<String>, &str) {
 fn state_cell(state: GroupState) -> String {
     let style = match state {
         GroupState::Stuck | GroupState::Blocked => BAD,
-        GroupState::Unknown | GroupState::NotInOrder => WARY,
+        GroupState::Unknown | GroupState::NotInOrder | GroupState::InDoubt => WARY,
         _ => Style::new(),
     };
     styled(style, &state.to_string())

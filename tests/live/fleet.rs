@@ -141,7 +141,7 @@ fn an_autoscaler_in_one_workload_cluster_is_not_taken_for_the_next_ones() {
         .collect();
     assert_eq!(
         states,
-        json!({"c00": "Blocked", "c01": "Quiet"}),
+        json!({"c00": "InDoubt", "c01": "Quiet"}),
         "{report}"
     );
 }

@@ -133,7 +133,11 @@ impl Blocker {
 
     /// Whether it surely keeps this group from growing.
     pub fn blocks(&self, group: &GroupKey) -> bool {
-        self.blocks_growth() && (self.impact != Impact::MissesGroups || self.groups.contains(group))
+        self.blocks_growth() && self.concerns(group)
+    }
+
+    pub fn concerns(&self, group: &GroupKey) -> bool {
+        self.impact != Impact::MissesGroups || self.groups.contains(group)
     }
 
     /// Whether it surely stops the autoscaler for every group.

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{Answer, Answers, CauseCode, Simulation, Verdict, WhyOptions};
 use crate::autoscaler::scheduler::Pod;
-use crate::autoscaler::{Activity, MemberState};
+use crate::autoscaler::{Activity, Blocker, MemberState};
 use crate::commands::fleet::{Fleet, FleetQuestion};
 use crate::commands::observed::ObservedCluster;
 use crate::model::ObjectKey;
@@ -26,6 +26,8 @@ pub enum GroupState {
     Blocked,
     /// No pod is stuck on it, but one of its Machines or Nodes is broken.
     NotInOrder,
+    /// Its autoscaler may be blocked, or has a fault that does not stop it.
+    InDoubt,
     Waiting,
     WouldWake,
     /// No pod waits for it.
@@ -117,19 +119,25 @@ impl GroupAnswer {
 
     fn without_pods(observed: &ObservedCluster, inputs: &Inputs) -> Self {
         let mut answer = Self::quiet();
-        let mut blockers = observed.summary.blockers.iter();
+        // The certain ones come first.
+        let mut blockers = Vec::from_iter(&observed.summary.blockers);
+        blockers.retain(|blocker| inputs.group.has_bounds() && blocker.concerns(&inputs.key));
         let mut members = observed.roster_of(inputs).out_of_order().iter();
-        if inputs.group.has_bounds()
-            && let Some(blocker) = blockers.find(|blocker| blocker.blocks(&inputs.key))
-        {
-            answer.state = GroupState::Blocked;
-            answer.code = Some(CauseCode::Blocker(blocker.code()));
-            answer.message = blocker.diagnostic.sentence();
+        if let Some(blocker) = blockers.iter().find(|it| it.blocks_growth()) {
+            answer.blame(GroupState::Blocked, blocker);
         } else if let Some(member) = members.find(|member| !is_passing(member.state)) {
             answer.state = GroupState::NotInOrder;
             answer.message = format!("{} is {}.", member.name, member.state);
+        } else if let Some(blocker) = blockers.first() {
+            answer.blame(GroupState::InDoubt, blocker);
         }
         answer
+    }
+
+    fn blame(&mut self, state: GroupState, blocker: &Blocker) {
+        self.state = state;
+        self.code = Some(CauseCode::Blocker(blocker.code()));
+        self.message = blocker.diagnostic.sentence();
     }
 
     fn add_pod(&mut self, answer: &Answer<'_>) {
