@@ -10,7 +10,7 @@ spec:
 status:
   capacity: {cpu: "24", memory: 221500Mi, ephemeral-storage: 248Gi, pods: "110", nvidia.com/gpu: "1"}
   allocatable: {cpu: "24", memory: 221400Mi, ephemeral-storage: 228Gi, pods: "110", nvidia.com/gpu: "1"}
-  conditions: [{type: Ready, status: "True"}]
+  conditions: [{type: Ready, status: "True", lastHeartbeatTime: "2026-06-01T09:00:00Z"}]
 ---
 apiVersion: v1
 kind: Node
@@ -21,7 +21,7 @@ metadata:
 status:
   capacity: {cpu: "4", memory: 15700Mi, ephemeral-storage: 100Gi, pods: "110"}
   allocatable: {cpu: 3900m, memory: 13300Mi, ephemeral-storage: 90Gi, pods: "110"}
-  conditions: [{type: Ready, status: "True"}]
+  conditions: [{type: Ready, status: "True", lastHeartbeatTime: "2026-06-01T09:00:00Z"}]
 ---
 apiVersion: v1
 kind: Node
@@ -29,7 +29,7 @@ metadata:
   name: system-1
 status:
   capacity: {cpu: "4", memory: 16Gi, pods: "110"}
-  conditions: [{type: Ready, status: "True"}]
+  conditions: [{type: Ready, status: "True", lastHeartbeatTime: "2026-06-01T09:00:00Z"}]
 ---
 apiVersion: apps/v1
 kind: StatefulSet

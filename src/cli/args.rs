@@ -143,7 +143,8 @@ pub struct FleetArgs {
     /// Read the cluster and lay the files over it, as kubectl diff would
     #[arg(long, requires = "files")]
     pub live: bool,
-    /// Judge timetables and ages at this time, such as 2027-01-04T08:00:00+01:00 [default: now]
+    /// Judge timetables and ages at this time, such as 2027-01-04T08:00:00+01:00 [default: now,
+    /// or when the dump was made]
     #[arg(long, value_name = "TIME", value_parser = values::time)]
     pub at: Option<Timestamp>,
 }

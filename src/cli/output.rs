@@ -157,6 +157,10 @@ impl Observer for Terminal {
         note(&format!("warning: {warning}"));
     }
 
+    fn note(&self, line: &str) {
+        note(line);
+    }
+
     fn progress(&self, what: &str, count: usize) {
         if self.is_terminal && Instant::now() >= self.next_progress.get() {
             self.next_progress

@@ -20,6 +20,7 @@ pub async fn run(
         cluster: args.cluster.clone(),
         workload: args.workload.source().unwrap_or_default(),
         tolerance: args.tolerance,
+        at: args.fleet.at,
     };
     let request = args.fleet.request(connection);
     let report = Verification::run(&request, &options, output::observer()).await?;

@@ -119,7 +119,7 @@ impl ObservedCluster {
             add_checks_skipped_by_templates(&snapshot, control_plane, &mut groups).await;
         }
 
-        let now = at.or(workload_cluster.taken).unwrap_or(snapshot.now);
+        let now = workload_cluster.time(at, &snapshot);
         let workload = &workload_cluster.workload;
         let mut surroundings = ClusterSurroundings::default();
         if activity == Activity::ScaleUp && !workload.pending.is_empty() {

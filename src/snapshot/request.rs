@@ -30,6 +30,7 @@ pub struct SnapshotRequest {
 /// An observer is told what a person should hear before the reading ends.
 pub trait Observer {
     fn warn(&self, warning: &str);
+    fn note(&self, note: &str);
     fn progress(&self, what: &str, count: usize);
 }
 

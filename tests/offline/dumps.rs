@@ -1,5 +1,6 @@
 //! `--workload`, in the forms that people save a dump in.
 
+use std::fs::File;
 use std::io::Write;
 
 use flate2::Compression;
@@ -8,6 +9,7 @@ use serde_json::json;
 
 use crate::binary::nodecast;
 use crate::repositories::in_folder;
+use crate::support::objects::with;
 use crate::support::process::Ran;
 use crate::support::stories::*;
 
@@ -170,6 +172,48 @@ fn a_packed_file_and_joined_lists_are_refused_with_the_cure() {
             nodecast("plan -f -", &bytes),
         ] {
             assert!(ran.code == 2 && ran.err.contains(said), "{said}: {ran:?}");
+        }
+    }
+}
+
+#[test]
+fn a_dump_shows_its_own_time_however_it_has_travelled() {
+    let beat = json!({"type": "Ready", "status": "True", "lastHeartbeatTime": ago(600)});
+    let beating = with(node("a"), json!({"status": {"conditions": [beat]}}));
+    let of_kubelet = but(
+        event("job", "Pulled", "", 590),
+        "source: {component: kubelet}",
+    );
+    let job = pending("job", "5", 610);
+    for (objects, minutes_ago, is_blamed) in [
+        (json!([job, status(600, "{}", "{}")]), 600, false),
+        (json!([job, beating, status(602, "{}", "{}")]), 600, false),
+        (json!([job, beating, status(660, "{}", "{}")]), 600, true),
+        (json!([job, of_kubelet, status(600, "{}", "{}")]), 590, true),
+        (json!([pending("job", "5", 598), beating]), 598, false),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let fleet = folder.path().join("fleet.json");
+        std::fs::write(&fleet, json!(work(1)).to_string()).unwrap();
+        let arguments = format!("why -f {} --workload", fleet.display());
+        let piped = nodecast(&format!("{arguments} -"), objects.to_string());
+        let time = format!("judged at {}", ago(minutes_ago));
+        assert!(piped.err.contains(&time), "{time}: {piped:?}");
+        assert_eq!(
+            piped.out.contains("AutoscalerNotRunning"),
+            is_blamed,
+            "{piped:?}"
+        );
+
+        let path = folder.path().join("dump.json");
+        std::fs::write(&path, objects.to_string()).unwrap();
+        for written in [ago(minutes_ago), ago(minutes_ago - 60)] {
+            File::open(&path)
+                .unwrap()
+                .set_modified(written.into())
+                .unwrap();
+            let ran = nodecast(&format!("{arguments} {}", path.display()), "");
+            assert_eq!((&ran.out, &ran.err), (&piped.out, &piped.err));
         }
     }
 }

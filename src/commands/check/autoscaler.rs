@@ -100,7 +100,7 @@ impl ClusterEvidence<'_> {
             last_event: seen.events.latest,
             workload: &seen.workload,
             group_by_node: HashMap::new(),
-            now: self.at.or(seen.taken).unwrap_or(self.snapshot.now),
+            now: seen.time(self.at, self.snapshot),
         };
         let status = liveness.current_status().cloned();
         let mut blockers = liveness.weigh(foreseen);

@@ -1,17 +1,17 @@
 //! Reads one Cluster's nodes, and compares each of its groups with them.
 
-use std::collections::BTreeMap;
-use std::rc::Rc;
 use std::time::Duration;
+
+use k8s_openapi::jiff::Timestamp;
 
 use super::comparison::Promises;
 use super::{Comparison, GroupVerdict, Tolerance, VerifiedGroup, VerifyOptions, samples};
-use crate::autoscaler::scheduler::{Node, WorkloadKind};
+use crate::autoscaler::scheduler::WorkloadKind;
 use crate::autoscaler::{ClusterMachines, Config, Members};
 use crate::commands::clusters;
 use crate::model::ObjectKey;
 use crate::sizing::Inputs;
-use crate::snapshot::workload::{self, WorkloadServer, WorkloadSource};
+use crate::snapshot::workload::{self, WorkloadCluster, WorkloadServer, WorkloadSource};
 use crate::snapshot::{InputError, Snapshot};
 
 const DEADLINE: Duration = Duration::from_secs(60);
@@ -32,7 +32,9 @@ async fn verify_groups(
     machines: &ClusterMachines,
     options: &VerifyOptions,
 ) -> Result<Vec<VerifiedGroup>, InputError> {
-    let nodes = read_nodes(snapshot, cluster, &options.workload).await?;
+    let seen = read_nodes(snapshot, cluster, &options.workload).await?;
+    let now = seen.time(options.at, snapshot);
+    let nodes = seen.workload.nodes;
     let own: Vec<_> = snapshot.groups_of(cluster).collect();
     let keys: Vec<_> = own.iter().map(|inputs| inputs.key.clone()).collect();
     let mut members = machines.by_group(cluster, &keys, nodes.values());
@@ -41,7 +43,17 @@ async fn verify_groups(
     let mut groups = Vec::new();
     for inputs in own {
         let members = members.remove(&inputs.key).unwrap_or_default();
-        groups.push(verify_group(snapshot, inputs, &members, &settings, options.tolerance).await);
+        groups.push(
+            verify_group(
+                snapshot,
+                inputs,
+                &members,
+                &settings,
+                options.tolerance,
+                now,
+            )
+            .await,
+        );
     }
     Ok(groups)
 }
@@ -52,9 +64,10 @@ async fn verify_group(
     members: &Members,
     settings: &Config,
     tolerance: Tolerance,
+    now: Timestamp,
 ) -> VerifiedGroup {
     let assessment = snapshot.assess(&inputs);
-    let picked = samples::pick(snapshot, &inputs, &assessment, members, settings).await;
+    let picked = samples::pick(snapshot, &inputs, &assessment, members, settings, now).await;
     let mut group = VerifiedGroup {
         namespace: inputs.key.object.namespace.to_string(),
         cluster: inputs.group.cluster_name.to_string(),
@@ -96,18 +109,15 @@ async fn read_nodes(
     snapshot: &Snapshot,
     cluster: &ObjectKey,
     source: &WorkloadSource,
-) -> Result<BTreeMap<String, Rc<Node>>, InputError> {
+) -> Result<WorkloadCluster, InputError> {
     let observer = &*snapshot.observer;
     match source {
-        WorkloadSource::Dump(file) => {
-            let dump = workload::read_dump(file, cluster, observer)?;
-            Ok(dump.workload.nodes)
-        }
+        WorkloadSource::Dump(paths) => workload::read_dump(paths, cluster, observer),
         WorkloadSource::Server(access) => {
             let reader = access.connect(snapshot, cluster).await?;
             let mut server = WorkloadServer::new(&reader, observer);
             server.require(WorkloadKind::Node).await?;
-            Ok(server.finish(snapshot).await?.workload.nodes)
+            server.finish(snapshot).await
         }
     }
 }

@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use futures::{StreamExt, stream};
+use k8s_openapi::jiff::Timestamp;
 use serde::Serialize;
 
 pub use self::comparison::{Comparison, ResourceRow};
@@ -27,6 +28,7 @@ pub struct VerifyOptions {
     pub cluster: Option<String>,
     pub workload: WorkloadSource,
     pub tolerance: Tolerance,
+    pub at: Option<Timestamp>,
 }
 
 #[derive(Serialize)]

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use k8s_openapi::jiff::Timestamp;
+
 use crate::autoscaler::scheduler::{Node, Readiness};
 use crate::autoscaler::{Config, Members};
 use crate::model::program::PROGRAM;
@@ -30,6 +32,7 @@ pub async fn pick(
     assessment: &Assessment,
     members: &Members,
     settings: &Config,
+    now: Timestamp,
 ) -> Result<Vec<Rc<Node>>, NoSample> {
     if members.nodes.is_empty() {
         return Err(NoSample::NoNode);
@@ -43,7 +46,7 @@ pub async fn pick(
         let machine = machine.and_then(|position| members.machines.get(position));
         // A node that is starting may not have its GPUs yet.
         let is_starting = settings.why_unready(node).is_some()
-            && settings.is_starting(node, Some(&inputs.group), snapshot.now);
+            && settings.is_starting(node, Some(&inputs.group), now);
         let candidate = SampleCandidate {
             is_ready: matches!(node.readiness, Readiness::ReadySince(_)) && !is_starting,
             is_deleting: node.is_deleting

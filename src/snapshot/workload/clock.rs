@@ -5,6 +5,7 @@ use serde::Deserialize;
 
 use super::WorkloadCluster;
 use crate::model::GroupKind;
+use crate::snapshot::Snapshot;
 
 /// The latest heartbeat or Event so far, whoever wrote it.
 #[derive(Default)]
@@ -78,5 +79,27 @@ impl DumpClock {
             }
         }
         Some(latest)
+    }
+}
+
+impl WorkloadCluster {
+    /// The time at which ages are judged. For a dump, the observer is told which that is.
+    ///
+    /// `at` is the time that a person has asked about.
+    pub fn time(&self, at: Option<Timestamp>, snapshot: &Snapshot) -> Timestamp {
+        if at.is_some() || !self.is_dump {
+            return at.unwrap_or(snapshot.now);
+        }
+        let (time, reason) = match self.taken {
+            Some(taken) => (taken, "the time of the latest activity in the dump"),
+            None => (
+                snapshot.now,
+                "the present, since the dump has no heartbeat or Event",
+            ),
+        };
+        snapshot.observer.note(&format!(
+            "Ages are judged at {time:.0}, {reason}. Pass --at for another time."
+        ));
+        time
     }
 }

@@ -15,9 +15,9 @@ use crate::model::ObjectKey;
 #[derive(Default)]
 pub struct WorkloadCluster {
     pub workload: Workload,
-    pub is_dump: bool,
+    pub(super) is_dump: bool,
     /// When the dump was made, if it shows that.
-    pub taken: Option<Timestamp>,
+    pub(super) taken: Option<Timestamp>,
     pub autoscalers: Vec<Autoscaler>,
     pub rbac: Rbac,
     pub statuses: BTreeMap<ObjectKey, AutoscalerStatus>,
