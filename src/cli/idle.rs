@@ -39,7 +39,11 @@ pub async fn run(
         summary::write_opening(&idle.summary, out)?;
         write_groups(&idle, args.output == Format::Wide, out)?;
         summary::write_closing(&idle.summary, out)?;
-        writeln!(out, "\n{}", styled(HEADING, &total(idle.idle, idle.kept)))?;
+        let mut total = total(idle.idle, idle.kept);
+        if idle.nodes.iter().any(|node| node.rests_on_gap) {
+            total += " That is not certain.";
+        }
+        writeln!(out, "\n{}", styled(HEADING, &total))?;
     }
     Ok(!args.check || idle.passes())
 }
@@ -101,9 +105,14 @@ fn removals(nodes: &[IdleNode]) -> String {
     let going = nodes.iter().filter(|it| it.would_go()).count();
     let at_risk = nodes
         .iter()
-        .filter(|it| !it.is_removable && !it.is_certain && !it.is_by_chance)
+        .filter(|it| !it.is_removable && !it.is_certain && !it.is_by_chance && !it.rests_on_gap)
         .count();
     let mut total = format!("{going} of {} would go.", counted(nodes.len(), "node"));
+    let unsure = nodes.iter().filter(|it| it.rests_on_gap).count();
+    if unsure > 0 {
+        let nodes = counted(unsure, "node");
+        total += &format!(" For {nodes}, what nodecast could not see may change that.");
+    }
     if at_risk > 0 {
         total += &format!(" {at_risk} more can be lost in a stalled rollout.");
     }
@@ -312,6 +321,8 @@ fn outlook_of_node(node: &IdleNode) -> String {
         "may go or stay.".into()
     } else if !node.is_removable && node.is_certain {
         "stays.".into()
+    } else if !node.is_removable && node.rests_on_gap {
+        "should stay by the rules, but nodecast cannot tell that it will.".into()
     } else if !node.is_removable {
         "should stay by the rules, but can be lost in the rollout.".into()
     } else if node.is_held() {

@@ -10,6 +10,8 @@ use crate::commands::observed::{ClusterSummary, ModelledAutoscaler};
 use crate::model::text::{counted, joined, plain};
 use crate::snapshot::workload::Unread;
 
+const REMAKE_DUMP: &str = "Make it again with the kubectl line in the manual's section on dumps, which has -A and every Kind.";
+
 fn write_blocker(lead: &str, blocker: &Blocker, out: &mut impl Write) -> io::Result<()> {
     let object = plain(blocker.object());
     writeln!(out, "{lead}: {}, on {object}", blocker.code())?;
@@ -37,7 +39,15 @@ pub fn write_caveats(
     rests_on_model: bool,
     out: &mut impl Write,
 ) -> io::Result<()> {
-    let mut lines = unread_lines(not_read);
+    let (not_dumped, forbidden): (Vec<_>, Vec<_>) = not_read
+        .iter()
+        .cloned()
+        .partition(|unread| summary.not_dumped.contains(unread));
+    let mut lines = unread_lines(&forbidden);
+    if !not_dumped.is_empty() {
+        lines.extend(doubts("The dump lacks", &not_dumped));
+        lines.push(REMAKE_DUMP.into());
+    }
     if rests_on_model {
         for blocker in summary.blockers.iter().filter(|it| !it.blocks_all()) {
             writeln!(out)?;
@@ -85,8 +95,12 @@ fn assumptions(autoscaler: &ModelledAutoscaler) -> Vec<String> {
     lines
 }
 
-/// Makes one line for each thing that cannot be ruled out, in the order in which they came up.
 pub fn unread_lines(not_read: &[Unread]) -> Vec<String> {
+    doubts("You could not read", not_read)
+}
+
+/// Makes one line for each thing that cannot be ruled out, in the order in which they came up.
+fn doubts(lead: &str, not_read: &[Unread]) -> Vec<String> {
     let mut doubts = Vec::new();
     for unread in not_read {
         if !doubts.contains(&unread.cannot_rule_out) {
@@ -98,7 +112,7 @@ pub fn unread_lines(not_read: &[Unread]) -> Vec<String> {
         let alike = not_read.iter().filter(|it| it.cannot_rule_out == doubt);
         let names = joined(alike.map(|unread| &unread.what), ", ");
         lines.push(format!(
-            "You could not read {names}, so nodecast cannot rule out {doubt}."
+            "{lead} {names}, so nodecast cannot rule out {doubt}."
         ));
     }
     lines

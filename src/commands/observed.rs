@@ -46,6 +46,9 @@ pub struct ClusterSummary {
     pub blockers: Vec<Blocker>,
     pub autoscaler: ModelledAutoscaler,
     pub not_read: Vec<Unread>,
+    /// These are the entries of `not_read` that a better dump would have.
+    #[serde(skip)]
+    pub not_dumped: Vec<Unread>,
 }
 
 #[derive(Clone, Serialize)]
@@ -107,6 +110,8 @@ impl ObservedCluster {
         not_read.extend(snapshot.unread_of_autoscaler(autoscaler.own().is_some()));
         not_read.extend(fleet.unread.iter().cloned());
         not_read.extend(workload_cluster.unread.iter().cloned());
+        let not_dumped = workload_cluster.left_out_of_dump(activity);
+        not_read.extend(not_dumped.iter().cloned());
         let control_plane = match snapshot.control_plane(cluster).await {
             Ok(control_plane) => control_plane,
             Err(unread) => {
@@ -169,6 +174,7 @@ impl ObservedCluster {
             blockers,
             autoscaler: ModelledAutoscaler::new(&config, activity),
             not_read,
+            not_dumped,
         };
         Ok(Self {
             status,

@@ -11,6 +11,7 @@ mod chart;
 mod check;
 mod commands;
 mod connecting;
+mod dumps;
 mod faults;
 mod fleet;
 mod forecasts;

@@ -234,29 +234,6 @@ fn daemon_sets_that_would_keep_every_node_are_foreseen() {
 }
 
 #[test]
-fn a_dump_that_lacks_a_whole_kind_of_owner_gets_a_warning() {
-    let owner = "metadata: {ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: gone, uid: a, controller: true}]}";
-    let workload = [
-        node("a"),
-        but(running("p", "100m", "a"), owner),
-        object("apps/v1", "ReplicaSet", "other", json!({})),
-    ];
-    for (count, is_warned) in [(2, true), (3, false)] {
-        let ran = on_dump(
-            "idle",
-            &[&work(1)[..], &[joined_machine("a")]].concat(),
-            &workload[..count],
-        );
-        assert_eq!(
-            ran.err
-                .contains("the dump has no ReplicaSet, so their pods look orphaned"),
-            is_warned,
-            "{ran:?}"
-        );
-    }
-}
-
-#[test]
 fn a_stalled_rollout_is_named_and_threatens_busy_nodes_above_the_min() {
     let rolling = but(
         work(1)[0].clone(),

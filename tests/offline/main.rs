@@ -13,6 +13,7 @@ mod check;
 mod dumps;
 mod explain;
 mod files;
+mod gaps;
 mod generated;
 mod idle;
 mod import;

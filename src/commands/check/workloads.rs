@@ -9,8 +9,8 @@ use crate::cluster::client::Collection;
 use crate::commands::clusters;
 use crate::model::ObjectKey;
 use crate::snapshot::workload::{
-    HIDDEN_BY_DEPLOYMENTS, Unread, WorkloadAccess, WorkloadCluster, WorkloadServer, WorkloadSource,
-    read_dump,
+    Gap, HIDDEN_BY_DEPLOYMENTS, Unread, WorkloadAccess, WorkloadCluster, WorkloadServer,
+    WorkloadSource, read_dump,
 };
 use crate::snapshot::{InputError, Snapshot};
 
@@ -31,7 +31,13 @@ pub async fn read_all(
         WorkloadSource::Server(access) => access,
         WorkloadSource::Dump(path) => {
             for cluster in clusters {
-                let dump = read_dump(&path, cluster, &*snapshot.observer)?;
+                let mut dump = read_dump(&path, cluster, &*snapshot.observer)?;
+                if dump.gaps.contains(&Gap::Deployments) {
+                    dump.unread.push(Unread {
+                        what: "all Deployments, since the dump lacks them".into(),
+                        cannot_rule_out: HIDDEN_BY_DEPLOYMENTS,
+                    });
+                }
                 all.insert(cluster.clone(), Ok(dump));
             }
             return Ok(all);

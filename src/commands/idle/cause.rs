@@ -25,6 +25,8 @@ pub fn describe(group: &IdleGroup, nodes: &[IdleNode]) -> String {
         "No node of it is known.".into()
     } else if group.idle.is_zero() {
         "Its nodes are in use.".into()
+    } else if idle.clone().any(|node| node.rests_on_gap) {
+        format!("What nodecast could not see may keep {them}.")
     } else if idle.any(|node| !node.is_certain && !node.is_by_chance) {
         format!("No rule keeps {them}, but nodecast cannot tell that the autoscaler agrees.")
     } else {

@@ -14,6 +14,7 @@ mod node;
 mod request;
 mod rollout;
 mod shrinking;
+mod unseen;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -27,6 +28,7 @@ use self::candidacy::RecentWork;
 pub use self::fleet::{IdleFleet, IdleSummary};
 pub use self::group::IdleGroup;
 pub use self::node::IdleNode;
+use self::unseen::Unseen;
 use super::observed::{ClusterSummary, ObservedCluster};
 use super::{clusters, groups};
 use crate::autoscaler::Activity;
@@ -110,10 +112,14 @@ impl Idle {
         for outcome in &outcomes {
             by_group[outcome.group].push(outcome);
         }
+        let unseen = Unseen::new(&observed.workload_cluster, &outcomes);
         let mut groups = Vec::new();
         let mut by_name = BTreeMap::new();
         for (position, own) in by_group.iter().enumerate() {
-            let nodes: Vec<_> = own.iter().map(|it| IdleNode::new(observed, it)).collect();
+            let nodes: Vec<_> = own
+                .iter()
+                .map(|it| unseen.mark(IdleNode::new(observed, it), it))
+                .collect();
             let group = IdleGroup::new(
                 observed,
                 position,

@@ -34,6 +34,9 @@ pub struct IdleNode {
     #[serde(rename = "byChance")]
     pub is_by_chance: bool,
     pub not_considered: Vec<String>,
+    /// Something that could not be seen may change the verdict, which is then not certain.
+    #[serde(skip)]
+    pub rests_on_gap: bool,
     #[serde(skip)]
     pub usage: String,
 }
@@ -60,6 +63,7 @@ impl IdleNode {
             is_certain: true,
             is_by_chance: false,
             not_considered: Vec::new(),
+            rests_on_gap: false,
             usage: String::new(),
         }
     }
@@ -83,6 +87,7 @@ impl IdleNode {
             is_certain: !outcome.is_by_chance,
             is_by_chance: outcome.is_by_chance,
             not_considered: Vec::new(),
+            rests_on_gap: false,
             usage: outcome.utilization.to_string(),
         };
         let member = observed.roster_of(inputs).with_node(&outcome.name);

@@ -16,7 +16,8 @@ use super::prospect::Prospect;
 use super::simulation::{Place, Simulation};
 use crate::autoscaler::Member;
 use crate::autoscaler::scale_up::PendingPod;
-use crate::autoscaler::scheduler::Pod;
+use crate::autoscaler::scheduler::{Pod, WorkloadKind};
+use crate::commands::observed::ObservedCluster;
 use crate::model::text::plain;
 
 const MAX_GROUPS_WITH_CAVEATS: usize = 3;
@@ -37,6 +38,9 @@ pub struct Answer<'a> {
     pub namespace: &'a str,
     pub name: &'a str,
     pub verdict: Verdict,
+    /// It is false if the verdict rests on something that nodecast could not see.
+    #[serde(rename = "certain")]
+    pub is_certain: bool,
     pub cause: Option<Cause>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub waiting_for: Option<String>,
@@ -130,6 +134,7 @@ impl<'a> Answer<'a> {
             namespace: &pod.namespace,
             name: &pod.name,
             verdict: prospect.verdict(),
+            is_certain: true,
             cause: None,
             waiting_for: None,
             machines,
@@ -168,7 +173,14 @@ impl<'a> Answer<'a> {
         let cause = answer.cause.as_ref();
         if cause.is_none_or(|cause| cause.code == CauseCode::AutoscalerDisagrees) {
             answer.not_considered = caveats(&pending, &groups);
+            let gaps = observed.workload_cluster.gaps_in_scale_up(pod);
+            answer.not_considered.extend(gaps.caveat());
+        } else if cause.is_some_and(|cause| cause.code == CauseCode::NoGroupFits) {
+            answer.not_considered.extend(unseen_nodes(observed));
         }
+        let is_cause_certain = answer.cause.as_ref().is_none_or(Cause::is_certain);
+        answer.is_certain =
+            is_cause_certain && answer.not_considered.is_empty() && !answer.is_unsure();
         answer
     }
 
@@ -189,6 +201,16 @@ impl<'a> Answer<'a> {
         let first = member.symptoms.first();
         first.is_some_and(|symptom| self.quotes.contains(&symptom.words))
     }
+}
+
+/// The autoscaler copies a real node where a group has one, and that may turn a no into a yes.
+fn unseen_nodes(observed: &ObservedCluster) -> Option<String> {
+    let mut groups = observed.groups.iter();
+    if groups.all(|(inputs, _)| inputs.group.replicas == Some(0)) {
+        return None;
+    }
+    let cluster = &observed.workload_cluster;
+    cluster.gaps_in_kind(WorkloadKind::Node).caveat()
 }
 
 /// There are none if any one of the groups is beyond doubt.

@@ -76,6 +76,10 @@ impl Why {
         }
     }
 
+    pub fn has_seen_all_pods(&self) -> bool {
+        self.observed.workload().knows(WorkloadKind::Pod)
+    }
+
     pub fn simulate(&self) -> Simulation<'_> {
         Simulation::run(&self.observed, &self.pods)
     }

@@ -30,6 +30,8 @@ pub trait Collector {
     type Item: Item;
 
     fn add(&mut self, item: Self::Item);
+    /// It is given a list's other fields, after its items.
+    fn end_list(&mut self, _list: &Fields) {}
     /// The text has turned out not to be JSON, and its objects are about to come again.
     fn start_over(&mut self);
 }

@@ -34,7 +34,9 @@ impl<'c, C: Collector> Unpacker<'c, C> {
         for item in std::mem::take(&mut self.untyped) {
             self.hand_over(&document, item);
         }
-        if !document.is_empty() && !text(&document, "kind").ends_with("List") {
+        if text(&document, "kind").ends_with("List") {
+            self.collector.end_list(&document);
+        } else if !document.is_empty() {
             self.collector.add(Item::from_tree(document.into()));
         }
     }

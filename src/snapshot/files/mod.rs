@@ -24,6 +24,7 @@ pub use admission::Admission;
 pub use archive::is_packed_manifest;
 pub use error::FileError;
 use expand::expand;
+pub use lists::item_type;
 pub use load::{ReadVersions, expand_and_index, index};
 pub use object::Object;
 pub use objects::Objects;

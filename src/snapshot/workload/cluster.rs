@@ -1,11 +1,12 @@
 //! What is kept of a workload cluster, and what could not be read.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use k8s_openapi::jiff::Timestamp;
 use serde::Serialize;
 
+use super::Gap;
 use crate::autoscaler::scheduler::{Pod, Workload};
 use crate::autoscaler::{
     Autoscaler, AutoscalerEvent, AutoscalerEvents, AutoscalerStatus, Rbac, ScaleUp,
@@ -23,6 +24,7 @@ pub struct WorkloadCluster {
     pub statuses: BTreeMap<ObjectKey, AutoscalerStatus>,
     pub events: AutoscalerEvents,
     pub unread: Vec<Unread>,
+    pub gaps: BTreeSet<Gap>,
 }
 
 /// Something that a command did without.

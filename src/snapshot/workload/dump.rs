@@ -8,11 +8,13 @@ use strum::IntoEnumIterator;
 use super::WorkloadCluster;
 use super::clock::DumpClock;
 use super::copies::Copies;
+use super::coverage::Coverage;
 use super::dump_file::DumpFile;
 use super::dumped::{Dumped, Header};
 use super::error::ObjectError;
 use crate::autoscaler::scheduler::{Workload, WorkloadKind};
 use crate::model::text::first_few;
+use crate::model::yaml::Fields;
 use crate::model::{GroupKind, ObjectKey, label, spelling};
 use crate::snapshot::files::documents::{self, Collector, DocumentError};
 use crate::snapshot::{InputError, Observer, files};
@@ -53,8 +55,6 @@ impl DumpError {
 }
 
 /// Reads files and folders as one dump. Of two copies of an object, the later counts.
-///
-/// A Kind that is absent from the dump is taken to have no objects.
 pub fn read_dump(
     roots: &[PathBuf],
     owner: &ObjectKey,
@@ -115,6 +115,7 @@ struct DumpContent {
     cluster: WorkloadCluster,
     clock: DumpClock,
     copies: Copies,
+    coverage: Coverage,
     invalid: Option<DumpError>,
 }
 
@@ -126,6 +127,7 @@ impl DumpContent {
             cluster,
             clock: DumpClock::default(),
             copies,
+            coverage: Coverage::default(),
             invalid: None,
         }
     }
@@ -162,6 +164,7 @@ impl DumpContent {
             return Err(ObjectError::UnknownKind);
         }
         let kind = GroupKind::new(group, kind);
+        self.coverage.note_object(&kind, metadata);
         let namespace = metadata.namespace.as_str().unwrap_or("default");
         if name.is_some()
             && self
@@ -176,7 +179,7 @@ impl DumpContent {
 
     fn finish(self) -> WorkloadCluster {
         let mut cluster = self.cluster;
-        cluster.rbac.is_complete = !cluster.rbac.cluster_role_bindings.is_empty();
+        self.coverage.apply_to(&mut cluster);
         cluster.is_dump = true;
         cluster.taken = self.clock.time_of(&cluster);
         cluster.finish();
@@ -194,6 +197,10 @@ impl Collector for DumpContent {
             let object = object.title();
             self.invalid = Some(DumpError::InvalidObject { object, what });
         }
+    }
+
+    fn end_list(&mut self, list: &Fields) {
+        self.coverage.note_list(list);
     }
 
     /// What comes again replaces what has come, as any later copy does.

@@ -24,10 +24,11 @@ pub struct Header {
 
 /// They may be of any type here, so that a wrong one is named when the object is decoded.
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Names {
     pub name: Value,
     pub namespace: Value,
+    pub resource_version: Value,
 }
 
 #[derive(Default, Deserialize)]

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::decode::{RBAC, RBAC_KINDS};
-use super::{Unread, WorkloadCluster};
+use super::{Gap, Unread, WorkloadCluster};
 use crate::autoscaler::ClusterAutoscaler;
 use crate::autoscaler::scheduler::WorkloadKind;
 use crate::cluster::client::{Collection, Undecoded};
@@ -86,6 +86,7 @@ impl<'a> WorkloadServer<'a> {
         if let Err(error) = self.list(&GroupKind::new("", "Pod"), &pods).await {
             return self.note_essential(format!("pods in namespace {}", self.namespace), error);
         }
+        self.cluster.gaps.insert(Gap::NotListed(WorkloadKind::Pod));
         let what = format!("pods outside namespace {}", self.namespace);
         self.cluster.unread.push(Unread {
             what,
@@ -97,6 +98,7 @@ impl<'a> WorkloadServer<'a> {
     pub async fn add(&mut self, kinds: impl Iterator<Item = WorkloadKind>) {
         for kind in kinds {
             if let Err((plural, failure)) = self.list_kind(kind).await {
+                self.cluster.gaps.insert(Gap::NotListed(kind));
                 self.go_without(&plural, &failure, kind.hides());
             }
         }
