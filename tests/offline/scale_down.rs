@@ -150,7 +150,7 @@ fn a_node_that_waits_for_a_job_is_no_place_and_keeps_its_turn() {
             0,
             &["a", "b"][..],
             false,
-            ["stays at 2", "NoPlaceToMovePods"],
+            ["stays at 2", "finds Node a unneeded"],
         ),
         (
             0,

@@ -5,10 +5,11 @@
 //! and of its group's room above the min.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use super::budgets::DisruptionBudget;
 use super::{KeepCode, KeepReason, Remedy, ShrinkingGroup};
-use crate::autoscaler::scheduler::{Pod, Workload};
+use crate::autoscaler::scheduler::{Node, Pod, Workload};
 use crate::autoscaler::{ClusterLimits, Config};
 use crate::model::ObjectKey;
 
@@ -17,6 +18,8 @@ pub struct Ledger<'a> {
     pub limits: ClusterLimits,
     /// Each group has this many replicas left.
     pub replicas: Vec<i64>,
+    /// These nodes wait. They are as the cluster has them, without the simulation's taint.
+    pub waiting: Vec<&'a Rc<Node>>,
     /// For each group, these nodes wait and have no pod to move.
     pub waiting_empty: Vec<Vec<&'a str>>,
     /// Each budget has a pod on each of these waiting nodes.
@@ -32,6 +35,7 @@ impl<'a> Ledger<'a> {
         Self {
             limits,
             replicas: groups.iter().map(|group| group.replicas).collect(),
+            waiting: Vec::new(),
             waiting_empty: vec![Vec::new(); groups.len()],
             waiting_under: HashMap::new(),
         }
@@ -58,6 +62,13 @@ impl<'a> Ledger<'a> {
             what,
             remedy,
         ))
+    }
+
+    /// Finds a waiting node that someone might take for a place for the pod.
+    pub fn closed_to(&self, pod: &Pod, workload: &Workload) -> Option<&Rc<Node>> {
+        self.waiting.iter().copied().find(|node| {
+            node.is_selected_by(pod) && node.is_tolerated_by(pod, workload.compares_taint_values)
+        })
     }
 
     pub fn budget_taken(&self, pod: &Pod, budget: &DisruptionBudget<'_>) -> Option<KeepReason> {

@@ -247,7 +247,13 @@ impl<'a> RemovalSimulator<'a> {
             return reasons;
         }
         for pod in self.move_away(*id, moving, &mut outcome.not_considered) {
-            let reason = no_place_for(&pod, is_bound_to(&pod, &node.name));
+            let mut reason = no_place_for(&pod, is_bound_to(&pod, &node.name));
+            if let Some(closed) = self.ledger.closed_to(&pod, self.state.workload) {
+                reason.add_detail(format_args!(
+                    "The autoscaler finds Node {} unneeded, and so moves no pod there",
+                    closed.name
+                ));
+            }
             reasons.add(Phase::Placement, reason);
         }
         if node.is_known_unneeded {
@@ -270,6 +276,9 @@ impl<'a> RemovalSimulator<'a> {
     fn keep_waiting(&mut self, candidate: &RemovalCandidate<'a>, moved: &[Rc<Pod>]) {
         let name = candidate.node.name.as_str();
         self.state.remove(candidate.id);
+        self.ledger
+            .waiting
+            .extend(self.state.workload.nodes.get(name));
         // A node that the cluster's limits keep is not counted against the min.
         let node = &self.state.node(candidate.id).node;
         if moved.is_empty() && self.ledger.limits.forbidding_one_less(node).is_none() {
