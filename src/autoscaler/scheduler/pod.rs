@@ -200,6 +200,7 @@ impl Pod {
         let anti_affinity = all_affinity.pod_anti_affinity.unwrap_or_default();
         let mut spreads = spec.topology_spread_constraints.unwrap_or_default();
         spreads.retain(|spread| spread.when_unsatisfiable != "ScheduleAnyway");
+        spreads.shrink_to_fit();
         let gates = spec
             .scheduling_gates
             .into_iter()
@@ -217,13 +218,11 @@ impl Pod {
             node_name: non_empty(spec.node_name),
             node_selector: spec.node_selector.unwrap_or_default(),
             node_affinity: node_affinity.required_during_scheduling_ignored_during_execution,
-            tolerations: spec.tolerations.unwrap_or_default(),
-            affinity: affinity
-                .required_during_scheduling_ignored_during_execution
-                .unwrap_or_default(),
-            anti_affinity: anti_affinity
-                .required_during_scheduling_ignored_during_execution
-                .unwrap_or_default(),
+            tolerations: compact(spec.tolerations),
+            affinity: compact(affinity.required_during_scheduling_ignored_during_execution),
+            anti_affinity: compact(
+                anti_affinity.required_during_scheduling_ignored_during_execution,
+            ),
             spreads,
             volume_claims,
             resource_claims: spec.resource_claims.unwrap_or_default(),
@@ -339,6 +338,13 @@ pub fn keeps_off(taint: &Taint, tolerations: &[Toleration], compares_values: boo
         && !tolerations
             .iter()
             .any(|toleration| tolerates(toleration, taint, compares_values))
+}
+
+/// A decoded list has room to spare, which adds up over a large cluster's pods.
+fn compact<T>(list: Option<Vec<T>>) -> Vec<T> {
+    let mut list = list.unwrap_or_default();
+    list.shrink_to_fit();
+    list
 }
 
 fn non_empty(text: Option<String>) -> Option<String> {
