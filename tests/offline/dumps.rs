@@ -217,3 +217,22 @@ fn a_dump_shows_its_own_time_however_it_has_travelled() {
         }
     }
 }
+
+#[test]
+fn a_folder_with_the_dumps_of_two_clusters_is_refused() {
+    let [demo, shop] = ["demo", "shop"].map(|cluster| {
+        let owner =
+            format!("metadata: {{annotations: {{cluster.x-k8s.io/cluster-name: {cluster}}}}}");
+        but(node(cluster), &owner).to_string()
+    });
+    let files = [
+        ("fleet.json", &*json!(work(1)).to_string()),
+        ("dumps/demo.json", &demo),
+        ("dumps/shop.json", &shop),
+    ];
+    let ran = in_folder("idle -f fleet.json --workload dumps", &files);
+    assert!(
+        ran.code == 2 && ran.err.contains("several Clusters: demo, shop"),
+        "{ran:?}"
+    );
+}

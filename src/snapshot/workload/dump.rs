@@ -36,6 +36,8 @@ enum DumpError {
         "its Nodes belong to Cluster {found}, not to {wanted}. Pass another dump, or --cluster"
     )]
     OtherCluster { found: String, wanted: String },
+    #[error("its files have Nodes of several Clusters: {}. Pass only those of one", first_few(.0))]
+    SeveralClusters(Vec<String>),
 }
 
 impl From<DocumentError> for DumpError {
@@ -82,7 +84,7 @@ pub fn read_dump(
         content = DumpContent::new(copies);
         content.read(&dump_files)?;
     }
-    check_is_of(&content.cluster.workload, owner).map_err(|error| error.at(roots))?;
+    check_is_of(&content.cluster.workload, owner, paths.len()).map_err(|error| error.at(roots))?;
     Ok(content.finish())
 }
 
@@ -91,7 +93,7 @@ fn is_part(file: &Path) -> bool {
     files::is_manifest(file) || files::is_packed_manifest(file)
 }
 
-fn check_is_of(workload: &Workload, cluster: &ObjectKey) -> Result<(), DumpError> {
+fn check_is_of(workload: &Workload, cluster: &ObjectKey, files: usize) -> Result<(), DumpError> {
     if workload.nodes.is_empty() && workload.pending.is_empty() && workload.running.is_empty() {
         return Err(DumpError::Empty);
     }
@@ -101,6 +103,10 @@ fn check_is_of(workload: &Workload, cluster: &ObjectKey) -> Result<(), DumpError
         .filter_map(|node| node.annotations.get(label::CLUSTER_NAME))
         .map(String::as_str)
         .collect();
+    if owners.len() > 1 && files > 1 {
+        let names = owners.into_iter().map(str::to_owned).collect();
+        return Err(DumpError::SeveralClusters(names));
+    }
     match owners.first() {
         Some(other) if !owners.contains(&*cluster.name) => Err(DumpError::OtherCluster {
             found: other.to_string(),
