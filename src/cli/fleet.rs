@@ -7,9 +7,9 @@ use anstyle::Style;
 use super::args::Format;
 use super::output::{self, BAD, HEADING, WARY, cell, styled};
 use super::{Error, Passed, idle, summary};
-use crate::commands::fleet::Fleet;
+use crate::commands::fleet::FleetReport;
 use crate::commands::idle::{IdleFleet, IdleSummary};
-use crate::commands::why::{self, GroupAnswer, GroupState};
+use crate::commands::why::{self, GroupAnswer, GroupOutlook};
 use crate::model::program::PROGRAM;
 use crate::model::text::{clipped, plain};
 use crate::snapshot::SnapshotRequest;
@@ -33,7 +33,7 @@ pub async fn run_why(
             "For a Cluster's whole answer, run {PROGRAM} why -n NAMESPACE --cluster NAME."
         )?;
     }
-    if fleet.answers().any(|it| it.state == GroupState::Stuck) {
+    if fleet.answers().any(|it| it.state == GroupOutlook::Stuck) {
         return Ok(false);
     }
     summary::require_all_read(&fleet.unreachable)
@@ -62,7 +62,7 @@ pub async fn run_idle(
 
 /// `cells` gives those of the `columns`, and the cause.
 fn write_lines<Answer>(
-    fleet: &Fleet<Answer>,
+    fleet: &FleetReport<Answer>,
     columns: &str,
     cells: fn(Option<&Answer>) -> (Vec<String>, &str),
     format: Format,
@@ -97,7 +97,7 @@ fn write_lines<Answer>(
 
 fn why_cells(answer: Option<&GroupAnswer>) -> (Vec<String>, &str) {
     let Some(answer) = answer else {
-        let cells = vec![state_cell(GroupState::Unknown), "-".into(), "-".into()];
+        let cells = vec![state_cell(GroupOutlook::Unknown), "-".into(), "-".into()];
         return (cells, NOT_READ);
     };
     let cells = vec![
@@ -108,10 +108,10 @@ fn why_cells(answer: Option<&GroupAnswer>) -> (Vec<String>, &str) {
     (cells, &answer.message)
 }
 
-fn state_cell(state: GroupState) -> String {
+fn state_cell(state: GroupOutlook) -> String {
     let style = match state {
-        GroupState::Stuck | GroupState::Blocked => BAD,
-        GroupState::Unknown | GroupState::NotInOrder | GroupState::InDoubt => WARY,
+        GroupOutlook::Stuck | GroupOutlook::Blocked => BAD,
+        GroupOutlook::Unknown | GroupOutlook::NotInOrder | GroupOutlook::InDoubt => WARY,
         _ => Style::new(),
     };
     styled(style, &state.to_string())

@@ -43,7 +43,7 @@ pub trait FleetQuestion {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Fleet<Answer> {
+pub struct FleetReport<Answer> {
     pub groups: Vec<FleetLine<Answer>>,
     pub unreachable: Vec<UnreachableCluster>,
     /// Each of these could not be read for one Cluster or more.
@@ -59,7 +59,7 @@ pub struct FleetLine<Answer> {
     pub answer: Option<Answer>,
 }
 
-impl<Answer> Fleet<Answer> {
+impl<Answer> FleetReport<Answer> {
     /// The lines are in the order of their namespaces, Clusters and groups.
     pub async fn ask<Question: FleetQuestion<Answer = Answer>>(
         request: &SnapshotRequest,

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Idle, IdleAmount, request};
 use crate::autoscaler::Activity;
-use crate::commands::fleet::{Fleet, FleetQuestion};
+use crate::commands::fleet::{FleetQuestion, FleetReport};
 use crate::commands::observed::ObservedCluster;
 use crate::model::ObjectKey;
 use crate::snapshot::workload::{WorkloadCluster, WorkloadSource};
@@ -16,7 +16,7 @@ use crate::snapshot::{InputError, Observer, Snapshot, SnapshotRequest};
 #[derive(Serialize)]
 pub struct IdleFleet {
     #[serde(flatten)]
-    pub fleet: Fleet<IdleSummary>,
+    pub fleet: FleetReport<IdleSummary>,
     /// This is the sum of the groups' `idle`.
     pub idle: IdleAmount,
     /// This is the sum of the groups' `kept`.
@@ -47,7 +47,7 @@ impl IdleFleet {
         source: WorkloadSource,
         observer: Rc<dyn Observer>,
     ) -> Result<Self, InputError> {
-        let mut fleet = Fleet::ask::<WhatIsIdle>(request, source, observer).await?;
+        let mut fleet = FleetReport::ask::<WhatIsIdle>(request, source, observer).await?;
         fleet.groups.sort_by_key(|line| {
             let answer = line.answer.as_ref();
             Reverse(answer.map(|it| (it.is_at_risk, it.kept, it.idle)))

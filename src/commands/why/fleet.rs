@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{Answer, Answers, CauseCode, Simulation, Verdict, WhyOptions};
 use crate::autoscaler::scheduler::Pod;
 use crate::autoscaler::{Activity, Blocker, MemberState};
-use crate::commands::fleet::{Fleet, FleetQuestion};
+use crate::commands::fleet::{FleetQuestion, FleetReport};
 use crate::commands::observed::ObservedCluster;
 use crate::model::ObjectKey;
 use crate::sizing::Inputs;
@@ -18,7 +18,7 @@ use crate::snapshot::{InputError, Observer, Snapshot, SnapshotRequest};
 
 /// The worst comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
-pub enum GroupState {
+pub enum GroupOutlook {
     Stuck,
     /// Its Cluster could not be read.
     Unknown,
@@ -37,7 +37,7 @@ pub enum GroupState {
 /// The worst that there is to say of a group.
 #[derive(Serialize)]
 pub struct GroupAnswer {
-    pub state: GroupState,
+    pub state: GroupOutlook,
     /// So many pods wait for the group, or miss it by the least.
     pub pods: usize,
     pub code: Option<CauseCode>,
@@ -51,11 +51,11 @@ pub async fn ask_fleet(
     request: &SnapshotRequest,
     source: WorkloadSource,
     observer: Rc<dyn Observer>,
-) -> Result<Fleet<GroupAnswer>, InputError> {
-    let mut fleet = Fleet::ask::<WhyPending>(request, source, observer).await?;
+) -> Result<FleetReport<GroupAnswer>, InputError> {
+    let mut fleet = FleetReport::ask::<WhyPending>(request, source, observer).await?;
     fleet.groups.sort_by_key(|line| match &line.answer {
         Some(answer) => (answer.state, Reverse(answer.pods)),
-        None => (GroupState::Unknown, Reverse(0)),
+        None => (GroupOutlook::Unknown, Reverse(0)),
     });
     Ok(fleet)
 }
@@ -110,7 +110,7 @@ fn group_of<'a>(answer: &Answer<'a>) -> Option<&'a str> {
 impl GroupAnswer {
     fn quiet() -> Self {
         Self {
-            state: GroupState::Quiet,
+            state: GroupOutlook::Quiet,
             pods: 0,
             code: None,
             message: String::new(),
@@ -124,17 +124,17 @@ impl GroupAnswer {
         blockers.retain(|blocker| inputs.group.has_bounds() && blocker.concerns(&inputs.key));
         let mut members = observed.roster_of(inputs).out_of_order().iter();
         if let Some(blocker) = blockers.iter().find(|it| it.blocks_growth()) {
-            answer.blame(GroupState::Blocked, blocker);
+            answer.blame(GroupOutlook::Blocked, blocker);
         } else if let Some(member) = members.find(|member| !is_passing(member.state)) {
-            answer.state = GroupState::NotInOrder;
+            answer.state = GroupOutlook::NotInOrder;
             answer.message = format!("{} is {}.", member.name, member.state);
         } else if let Some(blocker) = blockers.first() {
-            answer.blame(GroupState::InDoubt, blocker);
+            answer.blame(GroupOutlook::InDoubt, blocker);
         }
         answer
     }
 
-    fn blame(&mut self, state: GroupState, blocker: &Blocker) {
+    fn blame(&mut self, state: GroupOutlook, blocker: &Blocker) {
         self.state = state;
         self.code = Some(CauseCode::Blocker(blocker.code()));
         self.message = blocker.diagnostic.sentence();
@@ -143,9 +143,9 @@ impl GroupAnswer {
     fn add_pod(&mut self, answer: &Answer<'_>) {
         self.pods += 1;
         let state = match answer.verdict {
-            Verdict::Stuck => GroupState::Stuck,
-            Verdict::Waiting => GroupState::Waiting,
-            Verdict::WouldWake => GroupState::WouldWake,
+            Verdict::Stuck => GroupOutlook::Stuck,
+            Verdict::Waiting => GroupOutlook::Waiting,
+            Verdict::WouldWake => GroupOutlook::WouldWake,
         };
         if state >= self.state {
             return;

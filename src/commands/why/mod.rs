@@ -28,7 +28,7 @@ use std::rc::Rc;
 pub use self::answer::{Answer, Answers};
 pub use self::cause::{Cause, CauseCode, Verdict};
 pub use self::fit::Fit;
-pub use self::fleet::{GroupAnswer, GroupState, ask_fleet};
+pub use self::fleet::{GroupAnswer, GroupOutlook, ask_fleet};
 use self::group::GroupView;
 pub use self::request::{PodName, WhyOptions};
 pub use self::simulation::Simulation;
