@@ -21,7 +21,9 @@ pub fn describe(group: &IdleGroup, nodes: &[IdleNode]) -> String {
     }
     let mut idle = nodes.iter().filter(|node| !node.idle.is_zero());
     let them = pronoun(group.idle.nodes);
-    if nodes.is_empty() {
+    if nodes.is_empty() && group.replicas == 0 {
+        "It is empty.".into()
+    } else if nodes.is_empty() {
         "No node of it is known.".into()
     } else if group.idle.is_zero() {
         "Its nodes are in use.".into()
