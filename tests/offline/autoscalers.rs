@@ -367,7 +367,8 @@ fn a_filter_must_reach_the_machine_sets_too() {
 #[test]
 fn why_says_what_withholds_the_bounds_that_a_policy_gives() {
     let spec = "{bounds: {min: 0, max: 5}, node: {draDriver: gpu.example.com}}";
-    let fleet = json!([group_of("demo", "web").to_vec(), vec![policy("all", spec)]].concat());
+    let [group, _] = group_of("demo", "web");
+    let fleet = json!([group, aws("web", "g4dn.xlarge"), policy("all", spec)]);
     let said = nodecast(WHY, fleet.to_string()).out;
     assert!(
         said.contains("bounds are not written") && !said.contains("set bounds.max"),
