@@ -99,6 +99,14 @@ fn add_manifest(workload: &mut Workload, object: &Value) -> Result<Option<Pod>, 
         add_stored(workload, kind, &object.to_string())?;
         return Ok(None);
     }
+    if object["kind"] == "Pod"
+        && object.has("spec.nodeName")
+        && object.text("status.phase") == "Running"
+    {
+        workload.known.insert(WorkloadKind::Pod);
+        add_stored(workload, WorkloadKind::Pod, &object.to_string())?;
+        return Ok(None);
+    }
     if ["Running", "Succeeded", "Failed"].contains(&object.text("status.phase")) {
         return Ok(None);
     }
