@@ -149,7 +149,7 @@ fn group_named(word: &str) -> Option<GroupKey> {
     })
 }
 
-fn last_seen(event: &Event) -> Option<Timestamp> {
+pub fn last_seen(event: &Event) -> Option<Timestamp> {
     let series = event.series.as_ref();
     let times = [
         event.last_timestamp.as_ref().map(|time| time.0),

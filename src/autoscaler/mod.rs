@@ -34,7 +34,7 @@ pub use command_line::go_duration;
 pub use config::Config;
 pub use deployment::Autoscaler;
 pub use discovery::Takes;
-pub use events::{AutoscalerEvent, AutoscalerEvents, EventReason, ScaleUp};
+pub use events::{AutoscalerEvent, AutoscalerEvents, EventReason, ScaleUp, last_seen};
 pub use flags::{Activity, Doubt, DoubtCause, Flag};
 pub use kubeconfig::KubeconfigSource;
 pub use limits::ClusterLimits;

@@ -255,9 +255,9 @@ pub struct WorkloadArgs {
 
 #[derive(Args)]
 pub struct WhyArgs {
-    /// NAME or NAMESPACE/NAME in the workload cluster [default: every pod that is unschedulable or
-    /// gated]
-    #[arg(value_name = "POD", value_parser = values::pod, conflicts_with = "pod")]
+    /// A pod of the workload cluster, or a workload such as deploy/web, sts/db or job/train.
+    /// NAMESPACE/ may come first [default: every pod and workload that is held up]
+    #[arg(value_name = "POD|KIND/NAME", value_parser = values::pod, conflicts_with = "pod")]
     pub named_pod: Option<PodName>,
     /// The Cluster whose groups to try [default: the only one; with -A, a line for each group]
     #[arg(long, value_name = "NAME", value_parser = values::name)]

@@ -6,10 +6,15 @@ use strum::IntoEnumIterator;
 
 use crate::commands::why::PodName;
 use crate::model::{NodeGroupKind, label};
+use crate::snapshot::workload::ControllerKind;
 
 /// Each says how to write the value. clap puts the flag and what was written in front.
 #[derive(Debug, thiserror::Error)]
 pub enum InvalidValue {
+    #[error(
+        "write a pod as NAME or a workload as deploy/NAME, sts/NAME or job/NAME, after NAMESPACE/ if need be"
+    )]
+    Pod,
     #[error("use lower-case letters, digits and '-'")]
     Name,
     #[error("write an RFC 3339 time with its offset, such as 2027-01-04T08:00:00Z")]
@@ -29,22 +34,41 @@ pub struct GroupName {
     pub name: String,
 }
 
-/// Reads `NAME` or `NAMESPACE/NAME`. It also takes `pod/NAME`, as kubectl prints it.
+/// Reads `NAME` or `KIND/NAME`, either of them after an optional `NAMESPACE/`.
 pub fn pod(text: &str) -> Result<PodName, InvalidValue> {
-    match text.split_once('/') {
-        None => Ok(PodName {
-            namespace: None,
-            name: name(text)?,
-        }),
-        Some(("pod", own)) => Ok(PodName {
-            namespace: None,
-            name: name(own)?,
-        }),
-        Some((namespace, own)) => Ok(PodName {
-            namespace: Some(name(namespace)?),
-            name: name(own)?,
-        }),
-    }
+    let parts: Vec<_> = text.split('/').collect();
+    let (namespace, word, own) = match parts[..] {
+        [own] => (None, None, own),
+        [word, own] if is_pod(word) || controller_kind(word).is_some() => (None, Some(word), own),
+        [namespace, own] => (Some(namespace), None, own),
+        [namespace, word, own] if is_pod(word) || controller_kind(word).is_some() => {
+            (Some(namespace), Some(word), own)
+        }
+        _ => return Err(InvalidValue::Pod),
+    };
+    Ok(PodName {
+        namespace: namespace.map(name).transpose()?,
+        kind: word.and_then(controller_kind),
+        word_for_kind: if namespace.is_none() {
+            word.map(str::to_owned)
+        } else {
+            None
+        },
+        name: name(own)?,
+    })
+}
+
+fn is_pod(word: &str) -> bool {
+    ["po", "pod", "pods"].contains(&&*word.to_lowercase())
+}
+
+/// kubectl takes a Kind in any case, its plural or its short name, each with or without its group.
+fn controller_kind(word: &str) -> Option<ControllerKind> {
+    let word = word.split('.').next()?.to_lowercase();
+    ControllerKind::iter().find(|kind| {
+        let singular = kind.to_string().to_lowercase();
+        word == kind.short_name() || word == singular || word == singular + "s"
+    })
 }
 
 pub fn name(text: &str) -> Result<String, InvalidValue> {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::groups;
 use super::observed::ObservedCluster;
-use super::why::Why;
+use super::why::{Question, Why};
 use crate::autoscaler::Activity;
 use crate::model::annotation::Annotations;
 use crate::model::{Annotation, GroupKind, NodeGroupKind};
@@ -80,5 +80,5 @@ async fn try_pods(snapshot: Snapshot, inputs: &Inputs, file: &Path) -> Result<Wh
     .await?;
     observed.groups.retain(|(other, _)| other.key == inputs.key);
     observed.summary.blockers.clear();
-    Ok(Why::about(pods, observed))
+    Ok(Why::about(Question::Pods(pods), observed))
 }

@@ -10,7 +10,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference}
 use k8s_openapi::jiff::Timestamp;
 
 use super::WorkloadKind;
-use super::requests::{self, InvalidQuantity, Requests};
+use super::requests::{self, ContainerShare, InvalidQuantity, Requests};
 use crate::api::{Effect, Taint};
 use crate::model::ObjectKey;
 use crate::model::selector::{Labels, Relation};
@@ -26,6 +26,8 @@ pub struct Pod {
     pub name: String,
     pub labels: Labels,
     pub requests: Requests,
+    /// These run side by side. They are kept only for a pod that has several, and no node.
+    pub containers: Vec<ContainerShare>,
     pub ports: Vec<HostPort>,
     pub node_name: Option<String>,
     pub node_selector: Labels,
@@ -55,6 +57,8 @@ pub struct Pod {
     /// A workload wants this many pods from its template.
     pub replicas: usize,
     pub unschedulable: Option<Box<Unschedulable>>,
+    /// This clause says what keeps it from being scheduled or from running, if it is an error.
+    pub trouble: Option<Box<str>>,
     /// A pod that is being deleted must have stopped by this time.
     pub deleted: Option<Timestamp>,
     pub grace_seconds: i64,
@@ -180,6 +184,7 @@ impl Pod {
         let has_defaults = kind != "DaemonSet";
         let ports = host_ports(&spec, has_defaults);
         let requests = requests::pod_requests(&spec, has_defaults)?;
+        let containers = requests::shares(&spec)?;
         let name = metadata.name.unwrap_or_default();
         let annotations = metadata.annotations.unwrap_or_default();
 
@@ -214,6 +219,7 @@ impl Pod {
             name,
             labels: metadata.labels.unwrap_or_default(),
             requests,
+            containers,
             ports,
             node_name: non_empty(spec.node_name),
             node_selector: spec.node_selector.unwrap_or_default(),
@@ -237,6 +243,7 @@ impl Pod {
             has_overhead: spec.overhead.is_some(),
             replicas: 1,
             unschedulable: None,
+            trouble: None,
             deleted: metadata.deletion_timestamp.map(|time| time.0),
             grace_seconds: spec.termination_grace_period_seconds.unwrap_or(30),
             defaulted_requests: None,
@@ -313,6 +320,12 @@ impl Pod {
             owner.key = ObjectKey::new(&self.namespace, deployment);
         }
         Some(owner)
+    }
+
+    /// Says where a change to the pod has to be made, as in " in Deployment shop/web".
+    pub fn in_owner(&self) -> String {
+        self.owner()
+            .map_or(String::new(), |owner| format!(" in {owner}"))
     }
 
     /// Returns the name of the DaemonSet that made this pod, or whose template it is.

@@ -29,6 +29,15 @@ impl InvalidQuantity {
     }
 }
 
+/// What one container adds to its pod's requests.
+#[derive(Clone)]
+pub struct ContainerShare {
+    pub name: String,
+    pub requests: Requests,
+    /// Whether the template of the pod's controller is known, and lacks this container.
+    pub is_injected: bool,
+}
+
 #[derive(Default)]
 struct Resources {
     requests: Requests,
@@ -85,6 +94,28 @@ pub fn pod_requests(pod: &PodSpec, limits_count: bool) -> Result<Requests, Inval
         &parse_amounts(pod.overhead.as_ref(), "overhead")?,
     );
     Ok(peak)
+}
+
+/// Lists the containers that run side by side, if the pod has several and may be asked about.
+pub fn shares(pod: &PodSpec) -> Result<Vec<ContainerShare>, InvalidQuantity> {
+    let sidecars = pod
+        .init_containers
+        .iter()
+        .flatten()
+        .filter(|it| is_sidecar(it));
+    let containers = pod.containers.iter().chain(sidecars);
+    let mut shares = Vec::new();
+    if pod.node_name.is_some() || pod.resources.is_some() || containers.clone().count() < 2 {
+        return Ok(shares);
+    }
+    for container in containers {
+        shares.push(ContainerShare {
+            name: container.name.clone(),
+            requests: container_requests(container, true)?,
+            is_injected: false,
+        });
+    }
+    Ok(shares)
 }
 
 fn container_requests(

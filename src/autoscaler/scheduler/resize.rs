@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use k8s_openapi::api::core::v1::PodSpec;
+use k8s_openapi::api::core::v1::{ContainerStateWaiting, PodSpec};
 use k8s_openapi::apimachinery::pkg::api::resource;
 use serde::Deserialize;
 
@@ -11,13 +11,19 @@ use crate::api::Quantity;
 
 type Amounts = BTreeMap<String, resource::Quantity>;
 
-/// The part of a container's status that says what the kubelet has given it.
+/// The part of a container's status that says what the kubelet has given it, and whether it runs.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ContainerAllocation {
     name: Option<String>,
     resources: Option<EnactedResources>,
     allocated_resources: Option<Amounts>,
+    state: Option<State>,
+}
+
+#[derive(Deserialize)]
+struct State {
+    waiting: Option<ContainerStateWaiting>,
 }
 
 #[derive(Deserialize)]
@@ -26,6 +32,15 @@ struct EnactedResources {
 }
 
 impl ContainerAllocation {
+    /// Says what keeps the container from running, unless it is only starting.
+    pub fn trouble(&self) -> Option<String> {
+        let reason = self.state.as_ref()?.waiting.as_ref()?.reason.as_deref()?;
+        if ["ContainerCreating", "PodInitializing"].contains(&reason) {
+            return None;
+        }
+        Some(format!("container {} is in {reason}", self.name.as_ref()?))
+    }
+
     /// Gives the container the requests that the scheduler counts: the most of what it asks for
     /// and of what it has. If the kubelet has refused a resize, only what it has counts.
     pub fn apply_to(self, pod: &mut PodSpec, is_resize_infeasible: bool) {

@@ -27,20 +27,13 @@ struct LikePods {
 /// Returns whether any answer rests on the model of the autoscaler.
 pub fn write_answers(
     answers: &mut Answers<'_>,
-    has_seen_all_pods: bool,
+    all_clear: &str,
     is_wide: bool,
     out: &mut impl Write,
 ) -> io::Result<bool> {
     let all = gather(answers, is_wide)?;
     if all.is_empty() {
-        if has_seen_all_pods {
-            writeln!(out, "No pod is unschedulable or gated.")?;
-        } else {
-            writeln!(
-                out,
-                "No pod that nodecast could see is unschedulable or gated."
-            )?;
-        }
+        writeln!(out, "{}", plain(all_clear))?;
         return Ok(true);
     }
     if all.len() > MAX_WITHOUT_SUMMARY {

@@ -55,8 +55,7 @@ pub async fn run(
     if !output::structured(out, args.output, &report)? {
         summary::write_opening(summary, out)?;
         let is_wide = args.output == Format::Wide;
-        let rests_on_model =
-            list::write_answers(&mut answers, why.has_seen_all_pods(), is_wide, out)?;
+        let rests_on_model = list::write_answers(&mut answers, &why.all_clear(), is_wide, out)?;
         let mut not_read = summary.not_read.clone();
         not_read.retain(|unread| is_wide || why.is_concerned_by(unread));
         summary::write_caveats(summary, &not_read, is_wide || rests_on_model, out)?;

@@ -12,6 +12,7 @@ use super::cause::{Cause, CauseCode, Verdict};
 use super::chain::Chain;
 use super::evidence::{self, Evidence};
 use super::fit::Fit;
+use super::not_created::NotCreated;
 use super::prospect::Prospect;
 use super::simulation::{Place, Simulation};
 use crate::autoscaler::Member;
@@ -27,6 +28,7 @@ const MAX_MACHINES: usize = 20;
 /// Works out one answer at a time, since those of a large cluster do not fit in memory together.
 pub struct Answers<'a> {
     simulation: &'a Simulation<'a>,
+    not_created: slice::Iter<'a, NotCreated>,
     pods: slice::Iter<'a, Rc<Pod>>,
     is_any_stuck: bool,
 }
@@ -79,6 +81,7 @@ impl<'a> Answers<'a> {
     pub fn new(simulation: &'a Simulation<'a>) -> Self {
         Self {
             simulation,
+            not_created: simulation.not_created.iter(),
             pods: simulation.asked.iter(),
             is_any_stuck: false,
         }
@@ -94,13 +97,17 @@ impl<'a> Iterator for Answers<'a> {
     type Item = Answer<'a>;
 
     fn next(&mut self) -> Option<Answer<'a>> {
-        let answer = Answer::new(self.simulation, self.pods.next()?);
+        let answer = match self.not_created.next() {
+            Some(workload) => Answer::without_pod(workload, self.simulation.observed.now),
+            None => Answer::new(self.simulation, self.pods.next()?),
+        };
         self.is_any_stuck |= answer.verdict == Verdict::Stuck;
         Some(answer)
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        self.pods.size_hint()
+        let left = self.not_created.len() + self.pods.len();
+        (left, Some(left))
     }
 }
 
@@ -182,6 +189,37 @@ impl<'a> Answer<'a> {
         answer.is_certain =
             is_cause_certain && answer.not_considered.is_empty() && !answer.is_unsure();
         answer
+    }
+
+    fn without_pod(not_created: &'a NotCreated, now: Timestamp) -> Self {
+        let NotCreated {
+            workload,
+            cause,
+            detail,
+        } = not_created;
+        let mut whole = cause.clone();
+        whole.add_detail(detail);
+        Self {
+            kind: workload.kind.into(),
+            namespace: &workload.object.namespace,
+            name: &workload.object.name,
+            verdict: Verdict::Stuck,
+            is_certain: true,
+            cause: Some(whole),
+            waiting_for: None,
+            machines: &[],
+            machines_left_out: 0,
+            evidence: Vec::new(),
+            wakes: Vec::new(),
+            not_considered: Vec::new(),
+            groups: Vec::new(),
+            concerned_groups: Vec::new(),
+            now,
+            is_blocked: false,
+            headline: cause.sentence(),
+            details: vec![detail.clone()],
+            quotes: Vec::new(),
+        }
     }
 
     pub fn is_unsure(&self) -> bool {

@@ -19,6 +19,7 @@ pub enum Verdict {
 /// These are in the order of the chain.
 #[derive(Clone, Copy, Debug, PartialEq, strum::EnumIter)]
 pub enum CauseCode {
+    PodNotCreated,
     PodIgnored,
     #[strum(disabled)]
     Blocker(BlockerCode),

@@ -69,19 +69,26 @@ impl<'a> Chain<'_, 'a> {
             );
         }
         let pod = self.pod();
-        if pod.unschedulable.is_some() || self.observed().age(pod.created?) <= SCHEDULED_WITHIN {
+        if !is_passed_over_by_schedulers(self.observed(), pod) {
             return None;
         }
-        // No scheduler has seen a pod from a file, however old it says that it is.
-        let mut stored = self.observed().workload().pending.iter();
-        if !stored.any(|stored| std::ptr::eq(&**stored, pod)) {
-            return None;
-        }
-        let what = "No scheduler has marked it unschedulable, and the autoscaler looks only at \
-                    pods that are";
         let scheduler = pod.scheduler.as_deref().unwrap_or("kube-scheduler");
-        let remedy = format!("Check that {scheduler} runs");
-        Some(Cause::new(CauseCode::PodIgnored, what, remedy).on(self.pod_title()))
+        let age = lasting(self.observed().age(pod.created?));
+        let cause = match &pod.trouble {
+            Some(trouble) => Cause::new(
+                CauseCode::PodIgnored,
+                format!("The autoscaler looks only at unschedulable pods, and {trouble}"),
+                format!("Mend what {scheduler} names"),
+            ),
+            None => Cause::new(
+                CauseCode::PodIgnored,
+                format!(
+                    "No scheduler has looked at it in {age}, so the autoscaler does not either"
+                ),
+                format!("Check that {scheduler} runs"),
+            ),
+        };
+        Some(cause.on(self.pod_title()))
     }
 
     fn blocked(&self) -> Option<Cause> {
@@ -304,4 +311,17 @@ fn paused(group: &GroupView) -> Option<Stuck<'_>> {
         cause.on(pause.diagnostic.subject.name()),
         group,
     ))
+}
+
+/// Whether the pod has gone without a scheduler's verdict for too long. No scheduler has seen a pod
+/// from a file, however old it says that it is.
+pub fn is_passed_over_by_schedulers(observed: &ObservedCluster, pod: &Pod) -> bool {
+    let pending = &observed.workload().pending;
+    let position =
+        pending.binary_search_by(|it| (&it.namespace, &it.name).cmp(&(&pod.namespace, &pod.name)));
+    pod.unschedulable.is_none()
+        && position.is_ok_and(|position| std::ptr::eq(&*pending[position], pod))
+        && pod
+            .created
+            .is_some_and(|created| observed.age(created) > SCHEDULED_WITHIN)
 }

@@ -6,8 +6,7 @@ use std::rc::Rc;
 
 use serde::Serialize;
 
-use super::{Answer, Answers, CauseCode, Simulation, Verdict, WhyOptions};
-use crate::autoscaler::scheduler::Pod;
+use super::{Answer, Answers, CauseCode, Question, Simulation, Verdict, WhyOptions};
 use crate::autoscaler::{Activity, Blocker, MemberState};
 use crate::commands::fleet::{FleetQuestion, FleetReport};
 use crate::commands::observed::ObservedCluster;
@@ -61,7 +60,7 @@ pub async fn ask_fleet(
 }
 
 impl FleetQuestion for WhyPending {
-    type Subjects = Vec<Rc<Pod>>;
+    type Subjects = Question;
     type Answer = GroupAnswer;
     const ACTIVITY: Activity = Activity::ScaleUp;
 
@@ -79,14 +78,16 @@ impl FleetQuestion for WhyPending {
 
     fn answer(
         observed: &ObservedCluster,
-        pods: Self::Subjects,
+        question: Self::Subjects,
     ) -> Vec<(Option<String>, GroupAnswer)> {
         let mut by_group = BTreeMap::new();
         for (inputs, _) in &observed.groups {
             let answer = GroupAnswer::without_pods(observed, inputs);
             by_group.insert(Some(inputs.key.short()), answer);
         }
-        let simulation = Simulation::run(observed, &pods);
+        let pods = question.pods(observed);
+        let not_created = question.not_created(observed);
+        let simulation = Simulation::run(observed, &pods, &not_created);
         for answer in Answers::new(&simulation) {
             let group = group_of(&answer).map(str::to_owned);
             let line = by_group.entry(group).or_insert_with(GroupAnswer::quiet);

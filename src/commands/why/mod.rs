@@ -16,8 +16,10 @@ mod group;
 mod group_faults;
 mod growth;
 mod held_nodes;
+mod not_created;
 mod overdue;
 mod prospect;
+mod question;
 mod request;
 mod reset;
 mod simulation;
@@ -30,7 +32,9 @@ pub use self::cause::{Cause, CauseCode, Verdict};
 pub use self::fit::Fit;
 pub use self::fleet::{GroupAnswer, GroupOutlook, ask_fleet};
 use self::group::GroupView;
-pub use self::request::{PodName, WhyOptions};
+use self::not_created::NotCreated;
+pub use self::question::{PodName, Question};
+pub use self::request::WhyOptions;
 pub use self::simulation::Simulation;
 use super::clusters;
 use super::observed::ObservedCluster;
@@ -41,7 +45,9 @@ use crate::snapshot::{InputError, Observer, SnapshotRequest};
 
 pub struct Why {
     pub observed: ObservedCluster,
+    question: Question,
     pods: Vec<Rc<Pod>>,
+    not_created: Vec<NotCreated>,
 }
 
 impl Why {
@@ -51,17 +57,27 @@ impl Why {
         observer: Rc<dyn Observer>,
     ) -> Result<Self, InputError> {
         let request = &request.needing_only_groups();
-        let snapshot = clusters::read_around(request, options.cluster.as_deref(), observer).await?;
-        let cluster = clusters::find(&snapshot, options.cluster.as_deref())?;
-        let (workload, pods) = options.read(&snapshot, &cluster).await?;
+        let name = options.cluster.as_deref();
+        let namespace = request.namespace.as_deref();
+        let snapshot = clusters::read_around(request, name, observer)
+            .await
+            .map_err(|error| options.with_hint(error, namespace))?;
+        let cluster =
+            clusters::find(&snapshot, name).map_err(|error| options.with_hint(error, namespace))?;
+        let (workload, question) = options.read(&snapshot, &cluster).await?;
         let observed =
             ObservedCluster::read(snapshot, &cluster, workload, request.at, Activity::ScaleUp)
                 .await?;
-        Ok(Self::about(pods, observed))
+        Ok(Self::about(question, observed))
     }
 
-    pub fn about(pods: Vec<Rc<Pod>>, observed: ObservedCluster) -> Self {
-        Self { observed, pods }
+    pub fn about(question: Question, observed: ObservedCluster) -> Self {
+        Self {
+            pods: question.pods(&observed),
+            not_created: question.not_created(&observed),
+            question,
+            observed,
+        }
     }
 
     /// What is unknown of volumes or devices does not bear on pods that claim none.
@@ -76,11 +92,26 @@ impl Why {
         }
     }
 
-    pub fn has_seen_all_pods(&self) -> bool {
+    fn has_seen_all_pods(&self) -> bool {
         self.observed.workload().knows(WorkloadKind::Pod)
     }
 
+    /// This is the whole answer if there is no pod to answer for.
+    pub fn all_clear(&self) -> String {
+        let seen = if self.has_seen_all_pods() {
+            ""
+        } else {
+            " that nodecast could see"
+        };
+        match &self.question {
+            Question::PodsOf(key) => {
+                format!("No pod of {}{seen} is pending or missing.", key.title())
+            }
+            _ => format!("No pod{seen} is unschedulable or gated."),
+        }
+    }
+
     pub fn simulate(&self) -> Simulation<'_> {
-        Simulation::run(&self.observed, &self.pods)
+        Simulation::run(&self.observed, &self.pods, &self.not_created)
     }
 }

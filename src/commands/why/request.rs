@@ -1,13 +1,12 @@
-//! Which pods `why` is asked about, and the reading of their cluster.
+//! What `why` is asked, and the reading of the workload cluster.
 
 use std::path::PathBuf;
-use std::rc::Rc;
 
 use strum::IntoEnumIterator;
 
-use crate::autoscaler::scheduler::{Pod, Workload, WorkloadKind};
+use super::question::{PodName, Question};
+use crate::autoscaler::scheduler::WorkloadKind;
 use crate::model::ObjectKey;
-use crate::model::text::{first_few, joined};
 use crate::snapshot::workload::{
     self, WorkloadAccess, WorkloadCluster, WorkloadServer, WorkloadSource,
 };
@@ -21,47 +20,13 @@ pub struct WhyOptions {
     pub workload: Option<WorkloadSource>,
 }
 
-#[derive(Clone)]
-pub struct PodName {
-    pub namespace: Option<String>,
-    pub name: String,
-}
-
-/// Why a name does not lead to one pending pod.
-#[derive(Debug, thiserror::Error)]
-enum PodNameError {
-    #[error("Pod {name} is in several namespaces. Name one of: {}", joined(.pods, ", "))]
-    Ambiguous { name: String, pods: Vec<ObjectKey> },
-    #[error(
-        "Pod {pod} already has the node {node}. If it does not start, see kubectl describe pod \
-         -n {} {}", .pod.namespace, .pod.name
-    )]
-    Scheduled { pod: ObjectKey, node: String },
-    #[error("no pending Pod {name} was found in the workload cluster. No pod is pending")]
-    NonePending { name: String },
-    #[error(
-        "no pending Pod {name} was found in the workload cluster. These are pending: {}",
-        first_few(.pending)
-    )]
-    NotFound {
-        name: String,
-        pending: Vec<ObjectKey>,
-    },
-}
-
-impl From<PodNameError> for InputError {
-    fn from(error: PodNameError) -> Self {
-        Self::Unusable(error.to_string())
-    }
-}
-
 impl WhyOptions {
     /// Returns the workload cluster, and the pods to answer for.
     pub(super) async fn read(
         &self,
         snapshot: &Snapshot,
         cluster: &ObjectKey,
-    ) -> Result<(WorkloadCluster, Vec<Rc<Pod>>), InputError> {
+    ) -> Result<(WorkloadCluster, Question), InputError> {
         let observer = &*snapshot.observer;
         let mut read = match &self.workload {
             Some(WorkloadSource::Dump(file)) => workload::read_dump(file, cluster, observer)?,
@@ -75,14 +40,28 @@ impl WhyOptions {
                     .await?
             }
         };
-        let pods = if let Some(file) = &self.pod_file {
-            workload::read_pod_file(file, &mut read, observer)?
+        let question = if let Some(file) = &self.pod_file {
+            Question::Pods(workload::read_pod_file(file, &mut read, observer)?)
         } else if let Some(name) = &self.pod {
-            vec![name.find(&read.workload)?]
+            name.find(&read)?
         } else {
-            held_up(&read.workload).cloned().collect()
+            Question::HeldUp
         };
-        Ok((read, pods))
+        Ok((read, question))
+    }
+
+    /// Adds a hint to an error that may come of taking `-n` for the pod's namespace.
+    pub(super) fn with_hint(&self, error: InputError, namespace: Option<&str>) -> InputError {
+        let named = self.pod.as_ref().zip(namespace);
+        match (
+            error,
+            named.and_then(|(pod, namespace)| pod.hint_for_namespace(namespace)),
+        ) {
+            (InputError::Unusable(why), Some(hint)) => {
+                InputError::Unusable(format!("{why}. {hint}"))
+            }
+            (error, _) => error,
+        }
     }
 
     async fn read_server(
@@ -102,48 +81,9 @@ impl WhyOptions {
         server
             .add_autoscaler(&snapshot.survey.autoscaler_of(cluster))
             .await;
+        server
+            .add_controllers(self.pod.as_ref().and_then(|pod| pod.kind))
+            .await;
         server.finish(snapshot).await
-    }
-}
-
-/// Lists the pods that are unschedulable or gated.
-fn held_up(workload: &Workload) -> impl Iterator<Item = &Rc<Pod>> {
-    let pending = workload.pending.iter();
-    pending.filter(|pod| pod.unschedulable.is_some() || !pod.gates.is_empty())
-}
-
-impl PodName {
-    fn matches(&self, pod: &Pod) -> bool {
-        let namespace = self.namespace.as_ref();
-        pod.name == self.name && namespace.is_none_or(|it| *it == pod.namespace)
-    }
-
-    fn find(&self, workload: &Workload) -> Result<Rc<Pod>, PodNameError> {
-        let name = self.name.clone();
-        let found: Vec<_> = workload
-            .pending
-            .iter()
-            .filter(|pod| self.matches(pod))
-            .collect();
-        if let [only] = found[..] {
-            return Ok(Rc::clone(only));
-        }
-        if !found.is_empty() {
-            let pods = found.iter().map(|pod| pod.key()).collect();
-            return Err(PodNameError::Ambiguous { name, pods });
-        }
-        if let Some(pod) = workload.running.iter().find(|pod| self.matches(pod))
-            && let Some(node) = &pod.node_name
-        {
-            return Err(PodNameError::Scheduled {
-                pod: pod.key(),
-                node: node.clone(),
-            });
-        }
-        let pending: Vec<_> = held_up(workload).map(|pod| pod.key()).collect();
-        if pending.is_empty() {
-            return Err(PodNameError::NonePending { name });
-        }
-        Err(PodNameError::NotFound { name, pending })
     }
 }

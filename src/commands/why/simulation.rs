@@ -8,6 +8,7 @@ use k8s_openapi::jiff::Timestamp;
 
 use super::GroupView;
 use super::growth::{Growth, Overflow};
+use super::not_created::NotCreated;
 use crate::autoscaler::EventReason;
 use crate::autoscaler::scale_up::PendingPod;
 use crate::autoscaler::scheduler::{
@@ -18,6 +19,7 @@ use crate::commands::observed::ObservedCluster;
 pub struct Simulation<'a> {
     pub(super) observed: &'a ObservedCluster,
     pub(super) asked: &'a [Rc<Pod>],
+    pub(super) not_created: &'a [NotCreated],
     /// It has the upcoming nodes. Once the simulation has run, it has none of the pending pods.
     pub(super) state: ClusterState<'a>,
     pub(super) groups: Vec<GroupView>,
@@ -65,7 +67,11 @@ impl OpenNodes {
 
 impl<'a> Simulation<'a> {
     /// `asked` may be the cluster's own pending pods. Any other is tried alone, after those.
-    pub(super) fn run(observed: &'a ObservedCluster, asked: &'a [Rc<Pod>]) -> Self {
+    pub(super) fn run(
+        observed: &'a ObservedCluster,
+        asked: &'a [Rc<Pod>],
+        not_created: &'a [NotCreated],
+    ) -> Self {
         let cutoff = observed
             .config
             .flags
@@ -82,6 +88,7 @@ impl<'a> Simulation<'a> {
         let mut simulation = Self {
             observed,
             asked,
+            not_created,
             state,
             groups,
             placements: HashMap::new(),

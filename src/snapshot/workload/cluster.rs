@@ -7,6 +7,7 @@ use k8s_openapi::jiff::Timestamp;
 use serde::Serialize;
 
 use super::Gap;
+use super::controllers::PodControllers;
 use crate::autoscaler::scheduler::{Pod, Workload};
 use crate::autoscaler::{
     Autoscaler, AutoscalerEvent, AutoscalerEvents, AutoscalerStatus, Rbac, ScaleUp,
@@ -19,6 +20,7 @@ pub struct WorkloadCluster {
     pub(super) is_dump: bool,
     /// When the dump was made, if it shows that.
     pub(super) taken: Option<Timestamp>,
+    pub controllers: PodControllers,
     pub autoscalers: Vec<Autoscaler>,
     pub rbac: Rbac,
     pub statuses: BTreeMap<ObjectKey, AutoscalerStatus>,
@@ -68,6 +70,9 @@ impl WorkloadCluster {
             .flatten()
             .for_each(|pod| self.workload.admit(pod));
         [self.workload.pending, self.workload.running] = lists;
+        for pod in &mut self.workload.pending {
+            self.controllers.mark_injected(Rc::make_mut(pod));
+        }
     }
 }
 

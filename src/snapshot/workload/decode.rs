@@ -11,6 +11,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::WorkloadCluster;
+use super::controllers::FAILED_CREATE;
 use super::error::ObjectError;
 use super::parse::parse;
 use super::pods::{self, SlimMetadata};
@@ -65,6 +66,7 @@ impl WorkloadCluster {
         version: &str,
         text: &str,
     ) -> Result<(), ObjectError> {
+        self.controllers.add(kind, text)?;
         match (kind.group(), kind.kind()) {
             ("apps", "Deployment") if text.contains("clusterapi") => {
                 let deployment: Deployment = parse(text)?;
@@ -80,7 +82,13 @@ impl WorkloadCluster {
                     self.statuses.insert(status.config_map.clone(), status);
                 }
             }
-            ("", "Event") if AutoscalerEvents::may_include(text) => self.events.add(parse(text)?),
+            ("", "Event")
+                if AutoscalerEvents::may_include(text) || text.contains(FAILED_CREATE) =>
+            {
+                let event = parse(text)?;
+                self.controllers.add_event(&event);
+                self.events.add(event);
+            }
             (RBAC, "Role") => self.rbac.roles.push(slim(text)?),
             (RBAC, "ClusterRole") => self.rbac.cluster_roles.push(slim(text)?),
             (RBAC, "RoleBinding") => self.rbac.role_bindings.push(slim(text)?),
@@ -152,10 +160,7 @@ pub fn add_stored(
         | WorkloadKind::Job
         | WorkloadKind::ReplicationController => {
             let StoredController { metadata, spec } = parse(text)?;
-            let key = ObjectKey::new(
-                metadata.namespace.as_deref().unwrap_or("default"),
-                &metadata.name.unwrap_or_default(),
-            );
+            let key = metadata.key();
             workload.controllers.insert(
                 (kind, key),
                 spec.and_then(|spec| spec.replicas).unwrap_or(1),

@@ -2,6 +2,7 @@
 
 mod clock;
 mod cluster;
+mod controllers;
 mod copies;
 mod coverage;
 mod decode;
@@ -21,6 +22,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 pub use self::cluster::{Unread, WorkloadCluster};
+pub use self::controllers::{ControllerKey, ControllerKind, CreationFailure, PodController};
 pub use self::decode::{RBAC, RBAC_KINDS};
 pub use self::dump::read_dump;
 pub use self::gap::{Gap, Gaps};

@@ -8,7 +8,9 @@ use super::error::ObjectError;
 use crate::autoscaler::scheduler::{
     ContainerAllocation, InvalidQuantity, Pod, Unschedulable, Workload,
 };
+use crate::model::ObjectKey;
 use crate::model::selector::Labels;
+use crate::model::text::quoted;
 
 /// A Pod without its `managedFields` and the bulk of its containers' statuses, which
 /// are most of the work of decoding it.
@@ -27,9 +29,9 @@ pub struct SlimMetadata {
     uid: Option<String>,
     labels: Option<Labels>,
     annotations: Option<Labels>,
-    owner_references: Option<Vec<OwnerReference>>,
+    pub owner_references: Option<Vec<OwnerReference>>,
     creation_timestamp: Option<Time>,
-    deletion_timestamp: Option<Time>,
+    pub deletion_timestamp: Option<Time>,
 }
 
 #[derive(Default, Deserialize)]
@@ -41,6 +43,13 @@ struct PodStatus {
     init_container_statuses: Option<Vec<ContainerAllocation>>,
     nominated_node_name: Option<String>,
     resource_claim_statuses: Option<Vec<PodResourceClaimStatus>>,
+}
+
+impl SlimMetadata {
+    pub fn key(&self) -> ObjectKey {
+        let namespace = self.namespace.as_deref().unwrap_or("default");
+        ObjectKey::new(namespace, self.name.as_deref().unwrap_or_default())
+    }
 }
 
 impl From<SlimMetadata> for ObjectMeta {
@@ -69,11 +78,14 @@ pub fn add(workload: &mut Workload, stored: StoredPod) -> Result<(), ObjectError
     let conditions = status.conditions.unwrap_or_default();
     let is_infeasible = conditions.iter().any(is_infeasible_resize);
     let allocations = [status.container_statuses, status.init_container_statuses];
+    let mut trouble = conditions.iter().find_map(scheduling_error);
     for allocation in allocations.into_iter().flatten().flatten() {
+        trouble = trouble.or_else(|| allocation.trouble());
         allocation.apply_to(&mut spec, is_infeasible);
     }
     let mut pod =
         Pod::new("Pod", stored.metadata.into(), spec).map_err(ObjectError::QuantityInSpec)?;
+    pod.trouble = trouble.map(Into::into);
     for made in status.resource_claim_statuses.unwrap_or_default() {
         let mut claims = pod.resource_claims.iter_mut();
         if let Some(claim) = claims.find(|claim| claim.name == made.name) {
@@ -95,6 +107,15 @@ pub fn add(workload: &mut Workload, stored: StoredPod) -> Result<(), ObjectError
         workload.pending.push(pod.into());
     }
     Ok(())
+}
+
+/// A scheduler may fail on a pod without finding it unschedulable.
+fn scheduling_error(condition: &PodCondition) -> Option<String> {
+    if condition.type_ != "PodScheduled" || condition.status != "False" || is_refusal(condition) {
+        return None;
+    }
+    let words = condition.message.as_ref().or(condition.reason.as_ref())?;
+    Some(format!("its scheduler says {}", quoted(words)))
 }
 
 fn is_infeasible_resize(condition: &PodCondition) -> bool {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::controllers::{ControllerKind, FAILED_CREATE};
 use super::decode::{RBAC, RBAC_KINDS};
 use super::{Gap, Unread, WorkloadCluster};
 use crate::autoscaler::ClusterAutoscaler;
@@ -14,6 +15,7 @@ use crate::snapshot::{InputError, Observer, Snapshot};
 
 pub const HIDDEN_BY_DEPLOYMENTS: &str =
     "that the autoscaler is down, or has another release or other flags";
+const HIDDEN_BY_CONTROLLERS: &str = "that a workload cannot make its pods";
 pub const HIDDEN_BY_RBAC: &str = "that the autoscaler lacks a right";
 
 pub struct WorkloadServer<'a> {
@@ -110,6 +112,42 @@ impl<'a> WorkloadServer<'a> {
         if let Err(failure) = self.list(&GroupKind::new("", "Event"), &events).await {
             let hidden = "that the autoscaler has refused a pod, or failed to remove a node";
             self.go_without("events", &failure, hidden);
+        }
+    }
+
+    /// Reads the refusals to create pods, and only those Kinds of workloads that are named, refused
+    /// or have a pending pod. To be called after [`Self::add_autoscaler`], which lists Deployments.
+    pub async fn add_controllers(&mut self, named: Option<ControllerKind>) {
+        let mut events = Collection::new("", "v1", "events").within(&self.namespace);
+        events.field_selector = Some(format!("reason={FAILED_CREATE}"));
+        if let Err(failure) = self.list(&GroupKind::new("", "Event"), &events).await {
+            self.go_without("events", &failure, HIDDEN_BY_CONTROLLERS);
+        }
+
+        let controllers = &self.cluster.controllers;
+        let mut kinds = BTreeSet::from_iter(named);
+        kinds.extend(controllers.events.keys().map(|key| key.kind));
+        for pod in &self.cluster.workload.pending {
+            kinds.extend(controllers.above(pod).last().map(|key| key.kind));
+        }
+        if named == Some(ControllerKind::CronJob) {
+            kinds.insert(ControllerKind::Job);
+        }
+        if controllers
+            .all
+            .keys()
+            .any(|key| key.kind == ControllerKind::Deployment)
+        {
+            kinds.remove(&ControllerKind::Deployment);
+        } else if !self.namespace.is_empty() {
+            kinds.insert(ControllerKind::Deployment);
+        }
+        for kind in kinds.into_iter().map(ControllerKind::group_kind) {
+            if let Some(api) = self.reader.collection_of(&kind)
+                && let Err(failure) = self.list(&kind, &api.clone().within(&self.namespace)).await
+            {
+                self.go_without(&api.plural, &failure, HIDDEN_BY_CONTROLLERS);
+            }
         }
     }
 
