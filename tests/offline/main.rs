@@ -38,3 +38,4 @@ mod values_schema;
 mod verify;
 mod waits;
 mod why;
+mod workloads;

@@ -37,7 +37,7 @@ impl Candidate {
                 Obstacle::new(
                     ObstacleCode::Taint,
                     format_args!("does not tolerate {taint}, which {name} has"),
-                    "add a toleration",
+                    format!("add a toleration{}", pod.in_owner()),
                 )
                 .said_of_pod()
             }
@@ -60,7 +60,12 @@ impl Candidate {
                     port.protocol,
                     holder.title()
                 );
-                Obstacle::new(ObstacleCode::HostPort, what, "use another port").said_of_pod()
+                Obstacle::new(
+                    ObstacleCode::HostPort,
+                    what,
+                    format!("use another port{}", pod.in_owner()),
+                )
+                .said_of_pod()
             }
             FilterFailure::NoFreeVolume { claim, class } => {
                 let what = format!(

@@ -54,7 +54,11 @@ fn expendable(pod: &Pod, config: &Config) -> Option<Obstacle> {
         format_args!(
             "its priority is {priority}, and the autoscaler ignores a priority below {cutoff}"
         ),
-        format!("raise it, or lower {flag}={cutoff} in {}", config.title()),
+        format!(
+            "raise it{}, or lower {flag}={cutoff} in {}",
+            pod.in_owner(),
+            config.title()
+        ),
     ))
 }
 

@@ -12,7 +12,7 @@ mod template_node;
 mod upcoming;
 
 pub use candidate::{Candidate, LargerType};
-pub use obstacle::{Obstacle, ObstacleCode, ObstacleRemedy};
+pub use obstacle::{Gist, Obstacle, ObstacleCode, ObstacleRemedy};
 pub use packing::Packer;
 pub use pending::PendingPod;
 pub use selection::DISTANCE_OF_OTHER_VALUE;

@@ -53,8 +53,18 @@ pub struct Obstacle {
     pub diagnostic: Diagnostic<ObstacleCode, ObstacleRemedy>,
     /// How far it leaves the group from fitting the pod. The groups are ranked by the sum.
     pub distance: u32,
+    /// This says in a few words what is lacking, where the code alone is too vague.
+    pub gist: Option<Gist>,
     /// Whether `what` lacks a subject because that is the pod, as in "needs a pod slot".
     is_said_of_pod: bool,
+}
+
+#[derive(Clone)]
+pub enum Gist {
+    /// The node has too little of this resource.
+    Resource(Box<str>),
+    /// The pod would fit without these containers, which its template does not have.
+    Injected(Box<str>),
 }
 
 /// The remedy for an obstacle.
@@ -94,6 +104,7 @@ impl Obstacle {
                 certainty: Certainty::Certain,
             },
             distance: code.usual_distance(),
+            gist: None,
             is_said_of_pod: false,
         }
     }
@@ -107,6 +118,11 @@ impl Obstacle {
     /// Makes `what` go on from this object's name, as in "is at its max".
     pub fn said_of(mut self, object: &str) -> Self {
         self.diagnostic.subject = Subject::Actor(object.into());
+        self
+    }
+
+    pub fn in_short(mut self, gist: Gist) -> Self {
+        self.gist = Some(gist);
         self
     }
 

@@ -2,11 +2,11 @@
 
 use std::cmp::Reverse;
 
-use super::{Candidate, Obstacle, ObstacleCode, ObstacleRemedy};
+use super::{Candidate, Gist, Obstacle, ObstacleCode, ObstacleRemedy};
 use crate::api::Quantity;
 use crate::autoscaler::scheduler::{NodeInfo, Pod, Requests};
 use crate::model::resource;
-use crate::model::text::joined;
+use crate::model::text::{first_few, joined};
 
 const MAX_RESIDENTS_NAMED: usize = 4;
 /// A node that has none of a resource is further off than any that has too little.
@@ -33,6 +33,7 @@ impl Candidate {
                 self.way_to_offer(resource, info),
             )
             .said_of_pod()
+            .in_short(Gist::Resource(resource.into()))
             .at_distance(DISTANCE_OF_ABSENCE);
         }
 
@@ -42,13 +43,25 @@ impl Candidate {
         }
         let is_assumed =
             resource == resource::DISK && self.is_disk_assumed && info.node.is_described();
+        let (injected, added) = injected_using(resource, pod);
+        let is_injection_to_blame = wanted <= free + added && added < free;
         let change: ObstacleRemedy = if is_assumed {
             "that size is only assumed, so state the real one in its template or under a policy's \
              node.capacity"
                 .into()
-        } else if free.is_positive() {
+        } else if is_injection_to_blame {
             format!(
-                "request at most {free}, or {}",
+                "request at most {}{}, have less injected, or {}",
+                free - added,
+                pod.in_owner(),
+                self.larger_machine(pod, info)
+            )
+            .into()
+        } else if added < free {
+            format!(
+                "request at most {}{}, or {}",
+                free - added,
+                pod.in_owner(),
                 self.larger_machine(pod, info)
             )
             .into()
@@ -56,10 +69,18 @@ impl Candidate {
             self.larger_machine(pod, info).into()
         };
         let residents = residents_using(resource, info);
-        let what = format_args!("needs {wanted} of {resource}; {name} has {free} free{residents}");
+        let shares = shares_of(resource, pod);
+        let what =
+            format_args!("needs {wanted} of {resource}{shares}; {name} has {free} free{residents}");
+        let gist = if is_injection_to_blame {
+            Gist::Injected(injected.into())
+        } else {
+            Gist::Resource(resource.into())
+        };
         let percent_lacking = 100.0 * (1.0 - free.as_f64() / wanted.as_f64());
         Obstacle::new(ObstacleCode::Resource, what, change)
             .said_of_pod()
+            .in_short(gist)
             .at_distance(100 + percent_lacking as u32)
     }
 
@@ -89,6 +110,40 @@ fn would_fit(pod: &Pod, info: &NodeInfo, gain: &Requests) -> bool {
     pod.requests.iter().all(|(name, wanted)| {
         *wanted <= info.free(name) + gain.get(name).copied().unwrap_or_default()
     })
+}
+
+/// Returns the names of the pod's injected containers that request the resource, and their sum.
+fn injected_using(resource: &str, pod: &Pod) -> (String, Quantity) {
+    let mut names = Vec::new();
+    let mut sum = Quantity::ZERO;
+    for container in pod.containers.iter().filter(|it| it.is_injected) {
+        if let Some(amount) = container.requests.get(resource) {
+            names.push(&container.name);
+            sum = sum + *amount;
+        }
+    }
+    (joined(names, " and "), sum)
+}
+
+/// Says how the amount adds up, as in " (3 for app, 500m for the injected proxy)".
+fn shares_of(resource: &str, pod: &Pod) -> String {
+    let mut parts = Vec::new();
+    for container in &pod.containers {
+        if let Some(amount) = container.requests.get(resource)
+            && !container.name.is_empty()
+        {
+            let origin = if container.is_injected {
+                "the injected "
+            } else {
+                ""
+            };
+            parts.push(format!("{amount} for {origin}{}", container.name));
+        }
+    }
+    if parts.len() < 2 {
+        return String::new();
+    }
+    format!(" ({})", first_few(&parts))
 }
 
 /// Names the pods that every node gets, as in " after kube-proxy (100m) and DaemonSet a (600m)".

@@ -32,7 +32,10 @@ pub fn cause(pending: &PendingPod<'_>, group: &GroupView) -> Option<Cause> {
     );
 
     let change = match failures.first()? {
-        FilterFailure::Taint(_) => "remove the taint, or add a toleration".to_owned(),
+        FilterFailure::Taint(_) => format!(
+            "remove the taint, or add a toleration{}",
+            cycle.pod.in_owner()
+        ),
         failure => group
             .current
             .obstacle(cycle.pod, real, failure)

@@ -3,7 +3,9 @@
 use serde::Serialize;
 
 use super::GroupView;
-use crate::autoscaler::scale_up::{DISTANCE_OF_OTHER_VALUE, Obstacle, ObstacleCode, PendingPod};
+use crate::autoscaler::scale_up::{
+    DISTANCE_OF_OTHER_VALUE, Gist, Obstacle, ObstacleCode, PendingPod,
+};
 
 /// This is added for a group whose node the autoscaler cannot make up.
 const DISTANCE_OF_NO_SIZE: u32 = 50;
@@ -100,12 +102,22 @@ impl<'a> Fit<'a> {
         let Some(obstacle) = self.obstacles.first() else {
             return String::new();
         };
+        match &obstacle.gist {
+            Some(Gist::Resource(name)) => {
+                return format!("It needs more {name} than a node of {group} has.");
+            }
+            Some(Gist::Injected(names)) => {
+                return format!(
+                    "With the injected {names}, it is too large for a node of {group}."
+                );
+            }
+            None => {}
+        }
         match obstacle.code() {
             ObstacleCode::NodeSelector | ObstacleCode::NodeAffinity => {
                 format!("It selects labels that {group} does not have.")
             }
             ObstacleCode::Taint => format!("It does not tolerate a taint of {group}."),
-            ObstacleCode::Resource => format!("It needs more than a node of {group} has."),
             ObstacleCode::Pods => format!("A node of {group} has no slot for another pod."),
             ObstacleCode::HostPort => format!("Its host port is taken on every node of {group}."),
             ObstacleCode::Volume => format!("It cannot have its volume on a node of {group}."),

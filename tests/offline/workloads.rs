@@ -1,0 +1,219 @@
+//! `why` for a workload, and for pods that no scheduler or autoscaler sees.
+
+use serde_json::{Value, json};
+
+use crate::binary::{nodecast, on_dump};
+use crate::incidents::{expect, job};
+use crate::support::api::{items, text};
+use crate::support::objects::{object, with};
+use crate::support::stories::*;
+
+fn owned(object: Value, kind: &str, name: &str) -> Value {
+    let group = if kind.ends_with("Job") {
+        "batch"
+    } else {
+        "apps"
+    };
+    let owner = json!({"apiVersion": format!("{group}/v1"), "kind": kind, "name": name, "uid": "u", "controller": true});
+    with(object, json!({"metadata": {"ownerReferences": [owner]}}))
+}
+
+fn of_web(pod: Value) -> Value {
+    but(
+        owned(pod, "ReplicaSet", "web-5d8f"),
+        "metadata: {labels: {pod-template-hash: 5d8f}}",
+    )
+}
+
+fn workload(kind: &str, name: &str, patch: &str) -> Value {
+    let group = if kind.ends_with("Job") {
+        "batch"
+    } else {
+        "apps"
+    };
+    let spec = json!({"selector": {}, "template": {"spec": {"containers": [{"name": "c"}]}}});
+    but(object(&format!("{group}/v1"), kind, name, spec), patch)
+}
+
+fn refusal(kind: &str, name: &str, minutes: i64) -> Value {
+    let event = event(name, "FailedCreate", "exceeded quota: team", minutes);
+    with(
+        event,
+        json!({"involvedObject": {"kind": kind}, "source": {"component": "controller"}}),
+    )
+}
+
+/// Lists each answer's Kind, name and outcome.
+fn answers(name: &str, dump: &[Value]) -> Vec<String> {
+    let dump = [
+        &[but(node("control"), "metadata: {labels: {pool: control}}")],
+        dump,
+    ]
+    .concat();
+    let ran = on_dump(&format!("why {name} -o json"), &work(0), &dump);
+    let report = ran.json();
+    let pods = items(&report, "/pods");
+    assert_eq!(
+        ran.code,
+        i32::from(pods.iter().any(|pod| pod["verdict"] == "Stuck"))
+    );
+    let lines = pods.iter().map(|pod| {
+        let outcome = pod["cause"]["code"]
+            .as_str()
+            .unwrap_or(text(pod, "/verdict"));
+        format!("{} {} {outcome}", text(pod, "/kind"), text(pod, "/name"))
+    });
+    lines.collect()
+}
+
+#[test]
+fn a_workload_is_named_as_in_kubectl() {
+    let dump = [
+        of_web(pending("web-5d8f-a", "1", 1)),
+        owned(pending("db-0", "1", 1), "StatefulSet", "db"),
+        owned(pending("nightly-1-a", "1", 1), "Job", "nightly-1"),
+        owned(workload("Job", "nightly-1", "{}"), "CronJob", "nightly"),
+        pending("jobs/train", "1", 1),
+        workload("Deployment", "calm", "status: {replicas: 1}"),
+    ];
+    for (names, pod) in [
+        (
+            "deploy/web deployments/web Deployment.v1.apps/web default/deploy/web rs/web-5d8f",
+            "web-5d8f-a",
+        ),
+        (
+            "sts/db statefulset.apps/db po/db-0 default/pod/db-0",
+            "db-0",
+        ),
+        (
+            "job/nightly-1 cj/nightly cronjobs.batch/nightly",
+            "nightly-1-a",
+        ),
+        ("jobs/train", "train"),
+    ] {
+        for name in names.split(' ') {
+            assert_eq!(
+                answers(name, &dump),
+                [format!("Pod {pod} WouldWake")],
+                "{name}"
+            );
+        }
+    }
+    let calm = on_dump("why deploy/calm", &work(0), &dump);
+    assert!(
+        calm.code == 0 && calm.out.starts_with("No pod of Deployment default/calm"),
+        "{calm:?}"
+    );
+    for (name, hint) in [
+        ("web", "write default/deploy/web"),
+        ("deploy/absent", "no Deployment absent was found"),
+        ("a/service/b", "deploy/NAME"),
+        ("db-0 -n shop", "write shop/db-0"),
+        ("sts/db -n shop", "write shop/sts/db"),
+    ] {
+        let ran = on_dump(&format!("why {name}"), &work(0), &dump);
+        assert!(ran.code == 2 && ran.err.contains(hint), "{ran:?}");
+    }
+}
+
+#[test]
+fn a_workload_whose_pods_are_refused_is_stuck_while_it_lacks_them() {
+    let failure = "status: {conditions: [{type: ReplicaFailure, status: 'True', message: 'exceeded quota: team'}]}";
+    let dump = [
+        workload("Deployment", "web", failure),
+        owned(
+            workload("ReplicaSet", "web-5d8f", failure),
+            "Deployment",
+            "web",
+        ),
+        workload("StatefulSet", "db", "{}"),
+        refusal("StatefulSet", "db", 5),
+        workload("StatefulSet", "recovered", "status: {replicas: 1}"),
+        refusal("StatefulSet", "recovered", 5),
+        workload("Job", "done", "status: {succeeded: 1}"),
+        refusal("Job", "done", 5),
+        workload("Job", "queued", "spec: {suspend: true}"),
+    ];
+    assert_eq!(
+        answers("", &dump),
+        [
+            "Deployment web PodNotCreated",
+            "StatefulSet db PodNotCreated"
+        ]
+    );
+    assert_eq!(
+        answers("deploy/web", &dump),
+        ["Deployment web PodNotCreated"]
+    );
+    assert_eq!(answers("job/queued", &dump), ["Job queued PodNotCreated"]);
+    assert!(answers("job/done", &dump).is_empty());
+    let told = on_dump("why sts/db", &work(0), &[&dump[..], &[node("a")]].concat()).out;
+    assert!(told.contains("exceeded quota: team"), "{told}");
+}
+
+#[test]
+fn a_bare_why_fails_for_a_pod_that_no_scheduler_has_judged() {
+    let unseen = |minutes| {
+        with(
+            job(0),
+            json!({"metadata": {"creationTimestamp": ago(minutes)}, "status": null}),
+        )
+    };
+    assert_eq!(answers("", &[unseen(2)]), ["Pod job PodIgnored"]);
+    assert!(answers("", &[unseen(0)]).is_empty());
+    let error = "status: {conditions: [{type: PodScheduled, status: 'False', reason: SchedulerError, message: extender down}]}";
+    expect(
+        "PodIgnored",
+        "extender down",
+        work(0),
+        &[],
+        &[but(unseen(2), error)],
+    );
+}
+
+#[test]
+fn an_injected_container_is_blamed_only_if_the_pod_would_fit_without_it() {
+    let with_proxy = |cpu| {
+        let proxy = "spec: {initContainers: [{name: proxy, restartPolicy: Always, resources: {requests: {cpu: 500m}}}]}";
+        [
+            of_web(but(pending("job", cpu, 1), proxy)),
+            workload("Deployment", "web", "{}"),
+        ]
+    };
+    for (cpu, words) in [
+        ("3500m", "With the injected proxy, it is too large"),
+        ("3500m", "request at most 3400m in Deployment default/web"),
+        ("9", "It needs more cpu than"),
+    ] {
+        expect("NoGroupFits", words, work(0), &[], &with_proxy(cpu));
+    }
+    expect(
+        "NoGroupFits",
+        "(3500m for c, 500m for proxy)",
+        work(0),
+        &[],
+        &with_proxy("3500m")[..1],
+    );
+}
+
+#[test]
+fn the_running_pods_of_a_file_take_their_room() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let fleet = json!([&work(1)[..], &[joined_machine("a")]].concat()).to_string();
+    for (cpu, words) in [
+        ("1", "fits the existing Node a"),
+        ("3", "would wake md/work"),
+    ] {
+        let objects = [
+            but(job(1), "status: null"),
+            node("a"),
+            running("busy", cpu, "a"),
+        ];
+        std::fs::write(&file, json!(objects).to_string()).unwrap();
+        let ran = nodecast(
+            &format!("why -f - --pod {} --at {NOW}", file.path().display()),
+            &fleet,
+        );
+        assert!(ran.out.contains(words), "{ran:?}");
+    }
+}
