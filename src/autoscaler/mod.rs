@@ -43,7 +43,7 @@ pub use members::{ClusterMachines, Members};
 pub use needs::Right;
 pub use rbac::Rbac;
 pub use releases::{Behaviour, version_of_image};
-pub use roster::{Gatherer, Member, MemberState, Roster};
+pub use roster::{Gatherer, Member, MemberState, Roster, failing_daemons};
 pub use standing::{FirstBounds, Span, Standing};
 pub use status::AutoscalerStatus;
 pub use survey::{ClusterAutoscaler, Match, NodeGroup, SeenAutoscaler, Survey, SurveyedCluster};

@@ -13,7 +13,7 @@ use crate::autoscaler::scale_up::GroupProgress;
 use crate::autoscaler::scheduler::{Pod, Workload};
 use crate::autoscaler::{
     Activity, AutoscalerEvent, AutoscalerStatus, Blocker, ClusterAutoscaler, ClusterMachines,
-    Config, Doubt, Gatherer, Liveness, Members, Roster,
+    Config, Doubt, Gatherer, Liveness, Members, Roster, failing_daemons,
 };
 use crate::model::{ControlPlane, GroupKey, ObjectKey, skipped_checks};
 use crate::sizing::Inputs;
@@ -131,6 +131,7 @@ impl ObservedCluster {
             add_symptoms_to_machines(&snapshot, workload, &mut groups, now).await;
             surroundings = ClusterSurroundings::read(&snapshot, cluster, &groups, now).await;
         }
+        let failing_daemons = failing_daemons(workload);
         let mut rosters = BTreeMap::<_, Rc<Roster>>::new();
         for (inputs, members) in &groups {
             let gatherer = Gatherer {
@@ -139,6 +140,7 @@ impl ObservedCluster {
                 declared_taints: declared_taints(&snapshot, inputs, members),
                 is_paused: inputs.pause().is_some(),
                 workload,
+                failing_daemons: &failing_daemons,
                 config: &config,
                 now,
             };

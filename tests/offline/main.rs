@@ -34,6 +34,7 @@ mod scale_down;
 mod tenants;
 mod timetable;
 mod topology;
+mod unforeseen;
 mod values_schema;
 mod verify;
 mod waits;

@@ -24,6 +24,8 @@ pub struct Gatherer<'a> {
     /// Whether the group or its Cluster is paused, which every Machine would repeat.
     pub is_paused: bool,
     pub workload: &'a Workload,
+    /// See [`failing_daemons`].
+    pub failing_daemons: &'a HashMap<&'a str, Vec<Symptom>>,
     pub config: &'a Config,
     pub now: Timestamp,
 }
@@ -86,6 +88,8 @@ impl Gatherer<'_> {
         let mut symptoms = machine.map(|it| self.symptoms_of(it)).unwrap_or_default();
         symptoms.retain(|it| !COPIED_FROM_NODE.contains(&it.source.as_str()));
         symptoms.extend(symptoms_of_node(node, &stray_taints));
+        let of_daemons = self.failing_daemons.get(node.name.as_str());
+        symptoms.extend(of_daemons.into_iter().flatten().cloned());
         Symptom::rank(&mut symptoms);
 
         let deleted = machine.and_then(|machine| machine.details.deleted);
@@ -184,6 +188,19 @@ impl Gatherer<'_> {
             })
             .collect()
     }
+}
+
+/// Lists for each Node's name its DaemonSet pods that cannot run. A node's network, its devices and
+/// the removal of its start-up taints all hang on such pods.
+pub fn failing_daemons(workload: &Workload) -> HashMap<&str, Vec<Symptom>> {
+    let mut by_node: HashMap<_, Vec<_>> = HashMap::new();
+    for pod in workload.running.iter().filter(|pod| pod.is_daemon()) {
+        if let (Some(node), Some(trouble)) = (&pod.node_name, &pod.trouble) {
+            let symptom = Symptom::seen(format!("in its Pod {}, {trouble}", pod.key()));
+            by_node.entry(node.as_str()).or_default().push(symptom);
+        }
+    }
+    by_node
 }
 
 fn symptoms_of_node(node: &Node, stray_taints: &[Taint]) -> Vec<Symptom> {

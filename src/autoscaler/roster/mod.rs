@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use k8s_openapi::jiff::Timestamp;
 
-pub use self::gather::Gatherer;
+pub use self::gather::{Gatherer, failing_daemons};
 pub use self::member::{Member, MemberState};
 
 pub struct Roster {

@@ -32,7 +32,8 @@ pub async fn add_symptoms_to_machines(
             let mut more = of_parts(snapshot, &inputs.key.object, machine, now).await;
             more.extend(unmatched_node(machine, &strays));
             let symptoms = &mut Rc::make_mut(machine).details.symptoms;
-            symptoms.extend(more);
+            // Of two that are as grave, the one from the source says more.
+            symptoms.splice(..0, more);
             Symptom::rank(symptoms);
         }
     }
