@@ -33,6 +33,14 @@ pub struct Surroundings {
     pub stopped_manager: Option<Complaint>,
 }
 
+impl Surroundings {
+    /// Returns the gravest complaint, to offer where a Machine says nothing of its own.
+    pub fn suspect(&self) -> Option<&Complaint> {
+        let all = self.complaints.iter().chain(&self.warnings);
+        all.min_by_key(|complaint| complaint.symptom.gravity)
+    }
+}
+
 impl Complaint {
     /// Takes the first of ranked symptoms, unless that only sums up others.
     fn from_symptoms<'a>(

@@ -27,8 +27,16 @@ pub fn at_stage<'a>(group: &'a GroupView, node: &UpcomingNode, what: String) -> 
     let cause = Cause::new(code, what, remedy(group, node)).on(&node.object);
     let mut stuck = Stuck::in_group(cause, group);
     // Such a summary only says again that a replica is lacking.
-    if node.member.is_some() || node.symptoms.iter().any(|it| it.gravity < Gravity::Summary) {
+    let says_more = node.symptoms.iter().any(|it| it.gravity < Gravity::Summary);
+    if node.member.is_some() || says_more {
         stuck = stuck.citing(&node.symptoms);
+    }
+    if !node.symptoms.iter().any(is_telling)
+        && let Some(suspect) = group.surroundings.suspect()
+    {
+        stuck = stuck
+            .adding(suspect.sentence())
+            .quoting(&suspect.symptom.words);
     }
     stuck
 }
@@ -113,14 +121,8 @@ fn remedy_for_no_machine(group: &GroupView, is_explained: bool) -> String {
 
 /// `witness` is what would tell the cause.
 fn unexplained(group: &GroupView, witness: &str) -> String {
-    let surroundings = &group.surroundings;
-    if surroundings.complaints.is_empty() && surroundings.warnings.is_empty() {
-        return format!(
-            "Nothing that nodecast has read says why, so it cannot tell. {witness} would"
-        );
+    if group.surroundings.suspect().is_some() {
+        return format!("nodecast cannot tell whether that is the cause. {witness} would");
     }
-    format!(
-        "nodecast cannot tell why, but other objects are not in order either. If those are not \
-         the cause: {witness} would tell"
-    )
+    format!("Nothing that nodecast has read says why, so it cannot tell. {witness} would")
 }
