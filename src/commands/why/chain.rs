@@ -13,7 +13,7 @@ use crate::autoscaler::scale_up::{ObstacleCode, PendingPod, Stage, UpcomingNode}
 use crate::autoscaler::scheduler::{Node, Pod};
 use crate::autoscaler::{EventReason, MemberState, ScaleUp};
 use crate::commands::observed::ObservedCluster;
-use crate::model::text::{lasting, quoted};
+use crate::model::text::{first_few, lasting, quoted};
 
 /// The autoscaler looks every ten seconds, and the scheduler tries every pod again within this.
 pub const LONGEST_INACTION: SignedDuration = SignedDuration::from_mins(5);
@@ -31,7 +31,10 @@ pub struct Chain<'s, 'a> {
 impl<'a> Chain<'_, 'a> {
     pub fn follow(&self) -> Prospect<'a> {
         if let Some(cause) = self.ignored() {
-            return Prospect::Stuck(Stuck::before_any_group(cause));
+            return Prospect::Stuck(Stuck {
+                details: Vec::from_iter(self.victims()),
+                ..Stuck::before_any_group(cause)
+            });
         }
         if let Some(cause) = self.blocked() {
             return Prospect::Stuck(Stuck {
@@ -91,6 +94,22 @@ impl<'a> Chain<'_, 'a> {
         Some(cause.on(self.pod_title()))
     }
 
+    /// Names the pods that are being evicted for this one, and have outlived their grace period.
+    fn victims(&self) -> Option<String> {
+        let state = &self.simulation.state;
+        let name = self.pod().nominated_node.as_ref()?;
+        let pods = state.node(state.find(name)?).pods.iter();
+        let late = pods.filter(|pod| pod.deleted.is_some_and(|time| time < self.observed().now));
+        let late: Vec<_> = late.map(|pod| pod.key()).collect();
+        if late.is_empty() {
+            return None;
+        }
+        Some(format!(
+            "On Node {name}, these should be gone by now, so a finalizer or the kubelet holds them: {}",
+            first_few(&late)
+        ))
+    }
+
     fn blocked(&self) -> Option<Cause> {
         // A pod that does not exist yet needs no autoscaler to reach a node that has room.
         let has_node = matches!(self.placement.place, Some(Place::Existing(_)));
@@ -119,7 +138,9 @@ impl<'a> Chain<'_, 'a> {
             let cause = Cause::new(CauseCode::AutoscalerDisagrees, what, remedy)
                 .on(format_args!("Node {name}"));
             let detail = format!("The scheduler says {}", quoted(&refusal.message));
-            let stuck = Stuck::before_any_group(cause).adding(detail);
+            let mut stuck = Stuck::before_any_group(cause).adding(detail);
+            let mut groups = self.simulation.groups.iter();
+            stuck.group = groups.find(|group| group.roster.with_node(name).is_some());
             return Prospect::Stuck(stuck.quoting(&refusal.message));
         }
         let what = format!("It fits the existing Node {name}, so no group needs to wake.");
@@ -196,6 +217,9 @@ impl<'a> Chain<'_, 'a> {
         if group.current.replicas < scale_up.size {
             return reset::stuck(self.observed(), group, scale_up);
         }
+        if group.last_joined >= Some(scale_up.last) {
+            return None;
+        }
         let members = group.roster.out_of_order().iter();
         members
             .filter(|member| member.state == MemberState::Deleting)
@@ -231,7 +255,15 @@ impl<'a> Chain<'_, 'a> {
 
     /// Says why the group's nodes are of no use, although the autoscaler expects the pod to fit.
     fn useless_nodes(&self, group: &'a GroupView) -> Option<Stuck<'a>> {
-        let stalled = group.upcoming.last().filter(|node| node.is_overdue());
+        // A Node that was lost says nothing of the next.
+        let overdue = group
+            .upcoming
+            .iter()
+            .rev()
+            .take_while(|node| node.is_overdue());
+        let stalled = overdue
+            .filter(|node| node.stage != Stage::NodeLost)
+            .max_by_key(|node| node.age);
         if (stalled.is_some() || group.surplus_deletion.is_some())
             && self.pending.cycle.fits(group.next_node()?)
         {
