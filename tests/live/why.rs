@@ -159,7 +159,11 @@ fn the_secret_a_kubeconfig_and_a_dump_give_one_answer() {
         "team/demo",
         &workload.credentials(&workload.token("cli")),
     ));
-    let why = |flags: &str| plane.cli("cli", &format!("why --at {NOW} {flags}")).out;
+    let why = |flags: &str| {
+        plane
+            .cli("cli", &format!("why --at {NOW} -o wide {flags}"))
+            .out
+    };
     let expected = why("");
     assert!(
         expected.contains("(NodeDiffers)")
@@ -209,5 +213,48 @@ fn the_secret_a_kubeconfig_and_a_dump_give_one_answer() {
                 .iter()
                 .all(|write| !["cli", "reader"].contains(&write.user.as_str()))
         );
+    }
+}
+
+#[test]
+fn what_a_server_records_of_replicas_and_refused_pods_is_read() {
+    let (plane, workload) = (Plane::empty(true), Plane::empty(true));
+    plane.install(standins::management_cluster());
+    plane.apply_all(&work(0));
+
+    let labels = json!({"app": "db"});
+    let pod = json!({"metadata": {"labels": labels}, "spec": {"containers": [{"name": "c", "image": "i"}]}});
+    let spec = json!({"selector": {"matchLabels": labels}, "template": pod});
+    let raised = "pod triggered scale-up: [{MachineDeployment/default/work 0->1 (max: 5)}]";
+    workload.apply_story(&[
+        object("apps/v1", "StatefulSet", "db", spec),
+        but(
+            event("db", "FailedCreate", "exceeded quota", 1),
+            "{involvedObject: {kind: StatefulSet}, source: null}",
+        ),
+        pending("job", "3", 9),
+    ]);
+    // The scale-up comes after the pod was made, and no later than the replicas were put back.
+    let made = workload.get(&pending("job", "3", 9))["metadata"]["creationTimestamp"].clone();
+    workload.apply(&with(
+        event("job", "TriggeredScaleUp", raised, 0),
+        json!({"lastTimestamp": made}),
+    ));
+    plane.kubectl(r#"patch machinedeployment work --type=merge --field-manager=autoscaler -p '{"spec":{"replicas":1}}'"#);
+    plane.kubectl(r#"patch machinedeployment work --type=merge --field-manager=nightly -p '{"spec":{"replicas":0}}'"#);
+
+    let kubeconfig = workload.kubeconfig("admin");
+    let ran = plane.cli(
+        "admin",
+        &format!(
+            "why --at {NOW} --workload-kubeconfig {}",
+            kubeconfig.display()
+        ),
+    );
+    for line in [
+        "StatefulSet default/db is stuck (PodNotCreated)",
+        "Pod default/job is stuck (ReplicasReset): nightly puts back",
+    ] {
+        assert!(ran.out.contains(line), "{ran:?}");
     }
 }

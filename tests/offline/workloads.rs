@@ -217,3 +217,50 @@ fn the_running_pods_of_a_file_take_their_room() {
         assert!(ran.out.contains(words), "{ran:?}");
     }
 }
+
+#[test]
+fn a_claim_that_gets_no_volume_shows_its_warning() {
+    let pod = but(
+        job(9),
+        "spec: {volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]}",
+    );
+    let claim = object("v1", "PersistentVolumeClaim", "data", json!({}));
+    let about = "involvedObject: {kind: PersistentVolumeClaim}, source: null";
+    let failed = but(
+        event("data", "ProvisioningFailed", "disk quota", 5),
+        &format!("{{{about}, type: Warning}}"),
+    );
+    let waiting = but(
+        event("data", "ExternalProvisioning", "waiting", 1),
+        &format!("{{{about}}}"),
+    );
+    let words =
+        r#"PersistentVolumeClaim default/data: the Event ProvisioningFailed says "disk quota""#;
+    expect(
+        "NoGroupFits",
+        words,
+        work(0),
+        &[],
+        &[pod, claim, failed, waiting],
+    );
+}
+
+#[test]
+fn a_pod_that_waits_for_an_eviction_is_told_which_pod_does_not_go() {
+    let victim = with(
+        running("victim", "3", "a"),
+        json!({"metadata": {"deletionTimestamp": ago(20)}}),
+    );
+    let dump = [
+        but(job(21), "status: {nominatedNodeName: a}"),
+        node("a"),
+        victim,
+    ];
+    expect(
+        "PodIgnored",
+        "holds them: default/victim",
+        work(1),
+        &[joined_machine("a")],
+        &dump,
+    );
+}

@@ -117,7 +117,7 @@ fn volume_obstacle(claim: &str, fault: &VolumeFault<'_>) -> Obstacle {
         ),
         VolumeFault::ProvisionedElsewhere => (
             format!("claim {claim} is being provisioned for an existing node"),
-            "see the claim's Events",
+            "wait for its volume, or mend what keeps that from being made",
         ),
         VolumeFault::NoClass => (
             format!("claim {claim} is unbound and has no StorageClass"),
@@ -127,7 +127,7 @@ fn volume_obstacle(claim: &str, fault: &VolumeFault<'_>) -> Obstacle {
             format!(
                 "claim {claim} is unbound and its class binds at once, so the pod waits for a volume and not for a node"
             ),
-            "see the claim's Events, or use a class with volumeBindingMode: WaitForFirstConsumer",
+            "mend what keeps the volume from being made, or use a class with volumeBindingMode: WaitForFirstConsumer",
         ),
     };
     Obstacle::new(ObstacleCode::Volume, what, change)

@@ -7,8 +7,8 @@ use crate::autoscaler::scale_up::{Stage, UpcomingNode};
 use crate::autoscaler::scheduler::Pod;
 use crate::commands::observed::ObservedCluster;
 use crate::commands::surroundings::Complaint;
-use crate::model::Symptom;
 use crate::model::text::{counted, lasting, quoted};
+use crate::model::{ObjectKey, Symptom};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, strum::Display)]
 pub enum ChainLink {
@@ -60,6 +60,7 @@ pub fn gather(observed: &ObservedCluster, pod: &Pod, group: Option<&GroupView>) 
     if let Some(refusal) = scheduler_refusal(observed, pod) {
         evidence.push(refusal);
     }
+    evidence.extend(unbound_claims(observed, pod));
     if let Some(status) = &observed.status {
         let age = lasting(observed.age(status.heartbeat));
         let message = format!("It wrote its status {age} ago");
@@ -94,6 +95,29 @@ fn scheduler_refusal(observed: &ObservedCluster, pod: &Pod) -> Option<Evidence> 
     }
     message += &format!(": {}", quoted(&refusal.message));
     Some(Evidence::new(ChainLink::Pod, object, message).quoting(&refusal.message))
+}
+
+/// A claim that has its volume is past whatever its Events say.
+fn unbound_claims(observed: &ObservedCluster, pod: &Pod) -> Vec<Evidence> {
+    let cluster = &observed.workload_cluster;
+    let mut evidence = Vec::new();
+    for claim in &pod.volume_claims {
+        let key = ObjectKey::new(&pod.namespace, &claim.name);
+        let status = cluster
+            .workload
+            .storage
+            .claims
+            .get(&key)
+            .and_then(|it| it.status.as_ref());
+        if status.is_none_or(|status| status.phase.as_deref() != Some("Bound"))
+            && let Some(event) = cluster.claim_events.get(&key)
+        {
+            let object = format!("PersistentVolumeClaim {key}");
+            let message = format!("{object}: {event}");
+            evidence.push(Evidence::new(ChainLink::Pod, object, message));
+        }
+    }
+    evidence
 }
 
 fn state_of_group(group: &GroupView) -> Vec<Evidence> {

@@ -78,6 +78,7 @@ impl WhyOptions {
             .filter(|kind| *kind != WorkloadKind::Pod && !kind.is_for_scale_down());
         server.add(others).await;
         server.add_events().await;
+        server.add_claim_events().await;
         server
             .add_autoscaler(&snapshot.survey.autoscaler_of(cluster))
             .await;

@@ -1,8 +1,10 @@
 //! What is kept of a workload cluster, and what could not be read.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use k8s_openapi::api::core::v1::Event;
 use k8s_openapi::jiff::Timestamp;
 use serde::Serialize;
 
@@ -10,9 +12,11 @@ use super::Gap;
 use super::controllers::PodControllers;
 use crate::autoscaler::scheduler::{Pod, Workload};
 use crate::autoscaler::{
-    Autoscaler, AutoscalerEvent, AutoscalerEvents, AutoscalerStatus, Rbac, ScaleUp,
+    Autoscaler, AutoscalerEvent, AutoscalerEvents, AutoscalerStatus, Rbac, ScaleUp, last_seen,
 };
-use crate::model::ObjectKey;
+use crate::model::{Gravity, ObjectKey, Symptom};
+
+pub(super) const CLAIM: &str = "PersistentVolumeClaim";
 
 #[derive(Default)]
 pub struct WorkloadCluster {
@@ -25,6 +29,8 @@ pub struct WorkloadCluster {
     pub rbac: Rbac,
     pub statuses: BTreeMap<ObjectKey, AutoscalerStatus>,
     pub events: AutoscalerEvents,
+    /// For each PersistentVolumeClaim, this is its latest Warning, or else its latest Event.
+    pub claim_events: BTreeMap<ObjectKey, Symptom>,
     pub unread: Vec<Unread>,
     pub gaps: BTreeSet<Gap>,
 }
@@ -56,6 +62,34 @@ impl WorkloadCluster {
         all.into_iter()
             .flatten()
             .filter(move |scale_up| Some(scale_up.first) >= created)
+    }
+
+    /// An Event about anything but a claim is passed over.
+    pub(super) fn add_claim_event(&mut self, event: &Event) {
+        let about = &event.involved_object;
+        let (Some(CLAIM), Some(namespace), Some(name)) =
+            (about.kind.as_deref(), &about.namespace, &about.name)
+        else {
+            return;
+        };
+        let is_warning = event.type_.as_deref() == Some("Warning");
+        let new = Symptom {
+            source: format!("the Event {}", event.reason.as_deref().unwrap_or_default()),
+            words: event.message.clone().unwrap_or_default(),
+            since: last_seen(event),
+            gravity: if is_warning {
+                Gravity::Unusual
+            } else {
+                Gravity::Waiting
+            },
+        };
+        let key = ObjectKey::new(namespace, name);
+        let known = self.claim_events.get(&key);
+        if known
+            .is_none_or(|it| (new.gravity, Reverse(new.since)) <= (it.gravity, Reverse(it.since)))
+        {
+            self.claim_events.insert(key, new);
+        }
     }
 
     /// To be called once every object is in. Of two DaemonSets of one name, the later counts.

@@ -11,6 +11,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::WorkloadCluster;
+use super::cluster::CLAIM;
 use super::controllers::FAILED_CREATE;
 use super::error::ObjectError;
 use super::parse::parse;
@@ -58,6 +59,11 @@ fn by_key<T: DeserializeOwned + Metadata<Ty = ObjectMeta>>(
     Ok(())
 }
 
+/// To look at an Event's text is cheaper than to decode it.
+fn may_be_of_use(event: &str) -> bool {
+    AutoscalerEvents::may_include(event) || event.contains(FAILED_CREATE) || event.contains(CLAIM)
+}
+
 impl WorkloadCluster {
     /// Adds an object as a server has it. One of a Kind that nothing reads is passed over.
     pub(super) fn add(
@@ -82,11 +88,10 @@ impl WorkloadCluster {
                     self.statuses.insert(status.config_map.clone(), status);
                 }
             }
-            ("", "Event")
-                if AutoscalerEvents::may_include(text) || text.contains(FAILED_CREATE) =>
-            {
+            ("", "Event") if may_be_of_use(text) => {
                 let event = parse(text)?;
                 self.controllers.add_event(&event);
+                self.add_claim_event(&event);
                 self.events.add(event);
             }
             (RBAC, "Role") => self.rbac.roles.push(slim(text)?),

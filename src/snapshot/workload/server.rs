@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::cluster::CLAIM;
 use super::controllers::{ControllerKind, FAILED_CREATE};
 use super::decode::{RBAC, RBAC_KINDS};
 use super::{Gap, Unread, WorkloadCluster};
@@ -112,6 +113,16 @@ impl<'a> WorkloadServer<'a> {
         if let Err(failure) = self.list(&GroupKind::new("", "Event"), &events).await {
             let hidden = "that the autoscaler has refused a pod, or failed to remove a node";
             self.go_without("events", &failure, hidden);
+        }
+    }
+
+    /// They only add to what the claims show, so it is no matter if they cannot be read.
+    pub async fn add_claim_events(&mut self) {
+        let pending = &self.cluster.workload.pending;
+        if pending.iter().any(|pod| !pod.volume_claims.is_empty()) {
+            let mut events = Collection::new("", "v1", "events").within(&self.namespace);
+            events.field_selector = Some(format!("involvedObject.kind={CLAIM}"));
+            drop(self.list(&GroupKind::new("", "Event"), &events).await);
         }
     }
 
