@@ -36,6 +36,10 @@ rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [get, list]
+  # A provider's Warning may be all that is left of a Machine that failed.
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [list]
 ---
 # A Cluster's kubeconfig Secret makes its reader that Cluster's administrator, and RBAC cannot tell
 # it from other Secrets. So this right is a role of its own.
