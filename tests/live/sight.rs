@@ -327,8 +327,9 @@ fn a_tenants_imitation_changes_nothing_elsewhere() {
 fn a_group_says_why_its_autoscaler_cannot_scale_it() {
     let (TwoClusters { plane, shop, lab }, mut controller) = TwoClusters::running();
     let scoped = filter("shop");
-    let expect = |reason: &str| {
-        plane.await_verdict(&shop, "Autoscalable", &format!("False/{reason}"));
+    let expect = |expected: &str| {
+        plane.await_verdict(&shop, "Autoscalable", expected);
+        let reason = expected.trim_start_matches("False/");
         assert!(plane.kubectl("get ngs -n shop").contains(reason));
         assert_eq!(verdict(&plane.sizing(&shop), "Ready"), "True/Ready");
         assert_eq!(
@@ -337,16 +338,16 @@ fn a_group_says_why_its_autoscaler_cannot_scale_it() {
         );
     };
     deploy(&plane, "shop", "v1.36.1", &[&scoped], 0);
-    expect("AutoscalerNotRunning");
+    expect("False/AutoscalerNotRunning");
     assert_eq!(
         controller.metric("group_problem", "AutoscalerNotRunning"),
         1.0
     );
 
     deploy(&plane, "shop", "v1.36.1", &[&format!("{scoped},tier=a")], 1);
-    expect("OutsideDiscoveryScope");
+    expect("False/OutsideDiscoveryScope");
     plane.patch(&shop, "", yaml("metadata: {labels: {tier: a}}"));
-    expect("DiscoveryLabelMissing");
+    expect("False/DiscoveryLabelMissing");
 
     let cluster = object(
         "cluster.x-k8s.io/v1beta2",
@@ -360,7 +361,7 @@ fn a_group_says_why_its_autoscaler_cannot_scale_it() {
         "",
         yaml("spec: {topology: {classRef: {name: a}, version: v1.33.4}}"),
     );
-    expect("AutoscalerTooNew");
+    expect("False/AutoscalerTooNew");
 
     grant(&plane, "shop", "[list, get, watch]");
     eventually_eq(1, || {
@@ -368,7 +369,7 @@ fn a_group_says_why_its_autoscaler_cannot_scale_it() {
         plane.tool("kubectl", question, "").code
     });
     deploy(&plane, "shop", "v1.34.3", &[&scoped], 1);
-    expect("AutoscalerLacksRights");
+    expect("False/AutoscalerLacksRights");
     plane.catch_up(&controller);
     let writes = plane.writes_to("md-shop");
     controller.stop();
@@ -384,6 +385,39 @@ fn a_group_says_why_its_autoscaler_cannot_scale_it() {
     grant(&plane, "shop", "['*']");
     plane.kubectl("rollout restart deployment/autoscaler -n shop");
     plane.await_verdict(&shop, "Autoscalable", "True/FromZero");
+
+    let but_templates = "['', apps, batch, policy, storage.k8s.io, resource.k8s.io, coordination.k8s.io, cluster.x-k8s.io]";
+    let role = json!({"apiVersion": format!("{RBAC}/v1"), "kind": "ClusterRole", "metadata": {"name": "autoscaler-shop"}});
+    let rules = format!("rules: [{{apiGroups: {but_templates}, resources: ['*'], verbs: ['*']}}]");
+    plane.patch(&role, "", yaml(&rules));
+    eventually_eq(1, || {
+        let question =
+            "auth can-i list awsmachinetemplates --as system:serviceaccount:shop:default";
+        plane.tool("kubectl", question, "").code
+    });
+    deploy(&plane, "shop", "v1.34.2", &[&scoped], 1);
+    expect("False/AutoscalerMayNotReadTemplates");
+
+    // Azure's Kind is not served at the version that its API group prefers.
+    plane.patch(
+        &role,
+        "",
+        yaml("rules: [{apiGroups: ['*'], resources: ['*'], verbs: ['*']}]"),
+    );
+    eventually_eq(0, || {
+        let question =
+            "auth can-i list awsmachinetemplates --as system:serviceaccount:shop:default";
+        plane.tool("kubectl", question, "").code
+    });
+    let azure = template(
+        "AzureMachineTemplate",
+        "v1beta1",
+        "shop/azure",
+        "vmSize: Standard_D4s_v3",
+    );
+    plane.add_with(&azure, json!({"spec": {"clusterName": "shop"}}));
+    deploy(&plane, "shop", "v1.34.1", &[&scoped], 1);
+    expect("False/AutoscalerHangs");
 }
 
 #[test]
