@@ -59,3 +59,17 @@ fn text_that_kubectl_leaves_unquoted_keeps_its_spelling() {
         assert!(ran.out.contains(&format!("build={value}")), "{ran:?}");
     }
 }
+
+#[test]
+fn a_page_of_a_list_is_refused_unless_the_last_page_follows() {
+    let why = "why -f examples/fleet --workload -";
+    let page = |token: &str| {
+        format!(
+            r#"{{"apiVersion": "v1", "kind": "PodList", "metadata": {{"continue": "{token}"}}, "items": []}}"#
+        )
+    };
+    let ran = nodecast(why, page("next"));
+    assert!(ran.code == 2 && ran.err.contains("only a page"), "{ran:?}");
+    let ran = nodecast(why, page("next") + &page(""));
+    assert!(!ran.err.contains("only a page"), "{ran:?}");
+}

@@ -77,6 +77,8 @@ pub enum DocumentError {
          or if it is whole, add kind: List"
     )]
     CutList(usize),
+    #[error("its {0} is only a page, since it has metadata.continue. Get it again without a limit")]
+    OnlyAPage(String),
     #[error("line {}: {}", .0.line(), json::without_position(.0))]
     NotJson(serde_json::Error),
     #[error(transparent)]
@@ -102,8 +104,9 @@ pub fn read(
     collector: &mut impl Collector,
 ) -> Result<(), DocumentError> {
     // JSON is tried first, because it is quicker and because a stream of JSON objects is not YAML.
-    let not_json = match read_json(text.json()?, collector) {
-        Ok(()) => return Ok(()),
+    let mut unpacker = Unpacker::new(collector);
+    let not_json = match read_json(text.json()?, &mut unpacker) {
+        Ok(()) => return unpacker.finish(),
         Err(error) if error.is_io() => return Err(DocumentError::Io(error.into())),
         Err(error) if error.is_eof() => return Err(DocumentError::Truncated(error.line())),
         Err(error) => error,
@@ -117,16 +120,15 @@ pub fn read(
 
 fn read_json<'de>(
     text: impl serde_json::de::Read<'de>,
-    collector: &mut impl Collector,
+    unpacker: &mut Unpacker<'_, impl Collector>,
 ) -> serde_json::Result<()> {
-    let mut unpacker = Unpacker::new(collector);
     let mut json = serde_json::Deserializer::new(text);
     while let Err(more) = json.end() {
         if more.is_io() {
             return Err(more);
         }
         let document = Unpacking {
-            unpacker: &mut unpacker,
+            unpacker,
             list: &Fields::new(),
         };
         let fields = document.deserialize(&mut json)?;
@@ -144,7 +146,7 @@ fn read_yaml(text: &str, collector: &mut impl Collector) -> Result<(), DocumentE
             unpacker.add_item(list, Item::from_tree(item))
         }));
         match document.map_err(DocumentError::NotYaml)? {
-            None => return Ok(()),
+            None => return unpacker.finish(),
             Some(Value::Null | Value::Array(_)) => unpacker.end(Fields::new()),
             Some(Value::Object(fields)) if is_cut(&fields) => {
                 return Err(DocumentError::CutList(reader.line()));

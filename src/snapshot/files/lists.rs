@@ -1,8 +1,10 @@
 //! Takes lists apart. The items of a typed list, such as a `PodList`, get their type from it.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
-use super::documents::{Collector, Item};
+use super::documents::{Collector, DocumentError, Item};
 use crate::model::yaml::Fields;
 
 /// Hands the objects of one document after the other to a collector.
@@ -10,6 +12,8 @@ pub struct Unpacker<'c, C: Collector> {
     collector: &'c mut C,
     /// These items wait for their list's `kind`, which YAML has last.
     untyped: Vec<C::Item>,
+    /// The latest list of each of these Kinds was a page, with more to come.
+    unfinished: BTreeSet<String>,
 }
 
 impl<'c, C: Collector> Unpacker<'c, C> {
@@ -17,6 +21,7 @@ impl<'c, C: Collector> Unpacker<'c, C> {
         Self {
             collector,
             untyped: Vec::new(),
+            unfinished: BTreeSet::new(),
         }
     }
 
@@ -35,9 +40,28 @@ impl<'c, C: Collector> Unpacker<'c, C> {
             self.hand_over(&document, item);
         }
         if text(&document, "kind").ends_with("List") {
+            self.note_page(&document);
             self.collector.end_list(&document);
         } else if !document.is_empty() {
             self.collector.add(Item::from_tree(document.into()));
+        }
+    }
+
+    fn note_page(&mut self, list: &Fields) {
+        let kind = text(list, "kind");
+        let token = list.get("metadata").and_then(|it| it["continue"].as_str());
+        if token.is_some_and(|token| !token.is_empty()) {
+            self.unfinished.insert(kind.to_owned());
+        } else {
+            self.unfinished.remove(kind);
+        }
+    }
+
+    /// To be called after the last document.
+    pub fn finish(mut self) -> Result<(), DocumentError> {
+        match self.unfinished.pop_first() {
+            Some(kind) => Err(DocumentError::OnlyAPage(kind)),
+            None => Ok(()),
         }
     }
 

@@ -218,7 +218,9 @@ fn read_file(path: &Path, is_named: bool) -> Result<Content, FileError> {
         None => match documents::read(text.as_str(), &mut objects) {
             Ok(()) => {}
             // Nothing shows what the lost part had.
-            Err(cut @ DocumentError::CutList(_)) => return Err(FileError::new(&name, cut)),
+            Err(cut @ (DocumentError::CutList(_) | DocumentError::OnlyAPage(_))) => {
+                return Err(FileError::new(&name, cut));
+            }
             Err(_) if may_pass_over(&text, is_named) => return Ok(Content::PassedOver),
             Err(why) => {
                 // A broken manifest may look like a template, by a script that it holds.
