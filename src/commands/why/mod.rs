@@ -16,6 +16,7 @@ mod group;
 mod group_faults;
 mod growth;
 mod held_nodes;
+mod ignored;
 mod not_created;
 mod overdue;
 mod prospect;

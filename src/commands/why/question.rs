@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::chain;
+use super::ignored;
 use super::not_created::{self, NotCreated};
 use crate::autoscaler::scheduler::{Pod, Workload};
 use crate::commands::observed::ObservedCluster;
@@ -75,7 +75,7 @@ impl Question {
         };
         pods.retain(|pod| match self {
             Self::PodsOf(key) => cluster.controllers.above(pod).contains(key),
-            _ => is_refused_or_gated(pod) || chain::is_passed_over_by_schedulers(observed, pod),
+            _ => is_refused_or_gated(pod) || ignored::is_passed_over_by_schedulers(observed, pod),
         });
         pods
     }
