@@ -103,7 +103,7 @@ impl<'a> CycleState<'a> {
     }
 
     /// Repeats the cheap filters ahead of the others, because they rule out most nodes.
-    fn is_quickly_ruled_out(&self, info: &NodeInfo) -> bool {
+    pub fn is_quickly_ruled_out(&self, info: &NodeInfo) -> bool {
         let [cpu, memory] = &self.cpu_and_memory;
         let [free_cpu, free_memory] = &info.free_cpu_and_memory;
         cpu > free_cpu

@@ -9,7 +9,7 @@ use crate::api::ScaleUpFailure;
 use crate::autoscaler::scale_up::{
     Candidate, Description, LargerType, Obstacle, TemplateNodeInfoProvider, UpcomingNode,
 };
-use crate::autoscaler::scheduler::{ClusterState, Node, NodeInfo, Requests, WorkloadKind};
+use crate::autoscaler::scheduler::{ClusterState, Node, NodeId, NodeInfo, Requests, WorkloadKind};
 use crate::autoscaler::{Member, MemberState, Members, Roster, annotations};
 use crate::commands::observed::ObservedCluster;
 use crate::commands::surroundings::Surroundings;
@@ -26,6 +26,8 @@ const USABLE_MILLIONTHS: u32 = 930_000;
 pub struct GroupView {
     pub key: GroupKey,
     pub roster: Rc<Roster>,
+    /// This has the Node of each of the roster's members that are out of order, in their order.
+    pub nodes_out_of_order: Vec<Option<NodeId>>,
     pub details: GroupDetails,
     pub surroundings: Surroundings,
     /// Whether its replicas are a server's, and not a manifest's.
@@ -101,7 +103,7 @@ impl GroupView {
             templates,
             copy,
         }
-        .build(real)
+        .build(state, real)
     }
 
     pub fn name(&self) -> &str {
@@ -137,7 +139,7 @@ fn is_past_start(observed: &ObservedCluster, inputs: &Inputs, node: &Node) -> bo
 }
 
 impl Builder<'_> {
-    fn build(&self, real: Vec<NodeInfo>) -> GroupView {
+    fn build(&self, state: &ClusterState<'_>, real: Vec<NodeInfo>) -> GroupView {
         let Self {
             observed,
             inputs,
@@ -168,6 +170,11 @@ impl Builder<'_> {
         let mut view = GroupView {
             key: inputs.key.clone(),
             roster: roster.clone(),
+            nodes_out_of_order: roster
+                .out_of_order()
+                .iter()
+                .map(|member| state.find(&member.node.as_ref()?.name))
+                .collect(),
             details: members.details.clone(),
             surroundings: observed.surroundings.of_group(inputs, members, roster),
             is_stored: observed.are_machines_known || !inputs.group.uid.is_empty(),

@@ -6,7 +6,7 @@ use super::fit::Fit;
 use super::prospect::{Prospect, Stuck};
 use crate::autoscaler::node_health::BEING_DELETED_TAINT;
 use crate::autoscaler::scale_up::{ObstacleCode, PendingPod};
-use crate::autoscaler::scheduler::{ClusterState, FilterFailure};
+use crate::autoscaler::scheduler::{ClusterState, FilterFailure, NodeInfo};
 use crate::autoscaler::{Member, MemberState};
 use crate::model::text::lasting;
 use crate::model::{NODE_DUE_AFTER, NodeGroupKind, label};
@@ -22,27 +22,32 @@ pub fn suiting<'s, 'a: 's>(
         && group
             .next_node()
             .is_some_and(|node| pending.cycle.fits(node));
-    out_of_order
-        .iter()
-        .filter(move |member| match member.state {
-            MemberState::NodeGone | MemberState::NotReady | MemberState::Deleting => {
-                fits_new_node || has_room(pending, state, member)
+    let members = out_of_order.iter().zip(&group.nodes_out_of_order);
+    let suiting = members.filter(move |(member, id)| {
+        let may_take_pod = match member.state {
+            MemberState::NodeGone | MemberState::NotReady | MemberState::Deleting
+                if fits_new_node =>
+            {
+                return true;
             }
-            MemberState::Removing | MemberState::Cordoned => has_room(pending, state, member),
+            MemberState::NotReady
+            | MemberState::Deleting
+            | MemberState::Removing
+            | MemberState::Cordoned => true,
             // The lasting taint of a group's only node may be on every node that it gets.
-            MemberState::Tainted => {
-                (group.roster.members().len() > 1 || member.is_tainted_by_status)
-                    && has_room(pending, state, member)
-            }
+            MemberState::Tainted => group.roster.members().len() > 1 || member.is_tainted_by_status,
             _ => false,
-        })
+        };
+        may_take_pod && id.is_some_and(|id| has_room(pending, state.node(id), member))
+    });
+    suiting.map(|(member, _)| member)
 }
 
-fn has_room(pending: &PendingPod<'_>, state: &ClusterState<'_>, member: &Member) -> bool {
-    let Some(id) = member.node.as_ref().and_then(|node| state.find(&node.name)) else {
+fn has_room(pending: &PendingPod<'_>, node: &NodeInfo, member: &Member) -> bool {
+    if pending.cycle.is_quickly_ruled_out(node) {
         return false;
-    };
-    let mut failures = pending.cycle.failures(state.node(id));
+    }
+    let mut failures = pending.cycle.failures(node);
     !pending.has_faults()
         && failures.all(|failure| match failure {
             FilterFailure::Cordoned => true,
