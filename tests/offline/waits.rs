@@ -101,6 +101,14 @@ fn a_first_attempt_has_the_time_that_its_group_is_allowed() {
         &waited(11),
     );
 
+    let hint = "gives it up at 15 minutes";
+    expect(
+        "NodeNeverJoined",
+        hint,
+        work(1),
+        &[booting("m", 12)],
+        &waited(12),
+    );
     let by_flag = [
         booting("m", 20),
         autoscaler("v1.36.1", &["--max-node-provision-time=30m"]),

@@ -4,6 +4,7 @@ use super::cause::{Cause, CauseCode};
 use super::prospect::Stuck;
 use super::{GroupView, held_nodes};
 use crate::autoscaler::scale_up::{ObstacleCode, Stage, UpcomingNode};
+use crate::model::annotation::Key;
 use crate::model::text::lasting;
 use crate::model::{Gravity, NodeGroupKind, Symptom};
 
@@ -14,7 +15,16 @@ pub fn stuck<'a>(group: &'a GroupView, node: &UpcomingNode) -> Stuck<'a> {
     {
         return stuck;
     }
-    at_stage(group, node, what(group.name(), node))
+    let stuck = at_stage(group, node, what(group.name(), node));
+    let may_be_slow = node.member.is_some() && !node.symptoms.iter().any(is_telling);
+    if !may_be_slow || node.age >= Some(group.provision_time) {
+        return stuck;
+    }
+    stuck.adding(format!(
+        "The autoscaler gives it up at {}. If the group's nodes are just slow, annotate it with {}",
+        lasting(group.provision_time),
+        Key::ProvisionTime
+    ))
 }
 
 /// The code and the remedy follow from the stage, and `what` leads.
