@@ -224,6 +224,25 @@ fn an_error_that_an_earlier_attempt_had_is_no_wait_even_for_a_new_pod() {
 }
 
 #[test]
+fn a_stall_counts_as_an_earlier_attempt_only_if_it_was_one_before_the_machine_was_made() {
+    let short_for = |minutes| group(1, changed("Available", minutes));
+    expect(
+        "MachineNotReady",
+        "attempt before it",
+        short_for(30),
+        &[failing("m", 2)],
+        &[job(1)],
+    );
+    expect(
+        "Waiting",
+        "no capacity",
+        short_for(10),
+        &[failing("m", 9)],
+        &[job(1)],
+    );
+}
+
+#[test]
 fn a_health_check_that_replaces_machines_is_named_at_either_version() {
     for (version, timeout, field) in [
         (

@@ -12,6 +12,7 @@ use crate::autoscaler::scale_up::UpcomingNode;
 use crate::autoscaler::scheduler::Pod;
 use crate::autoscaler::{AutoscalerEvent, Member, MemberState, ScaleUp};
 use crate::commands::observed::ObservedCluster;
+use crate::model::NODE_DUE_AFTER;
 use crate::model::text::{lasting, quoted};
 
 /// What happens within this time of a scale-up is a part of it.
@@ -179,10 +180,10 @@ pub fn failing_again<'a>(
     let warning = warning.filter(|it| Some(it.time) > group.last_joined && Some(it.time) <= made);
     let mut overdue = group.upcoming.iter().filter(|other| other.is_overdue());
     let is_alike = overdue.any(|other| other.error().is_some_and(|it| it.words == error.words));
-    let has_stalled = group
-        .last_failure
-        .as_ref()
-        .is_some_and(|it| Some(it.time.0) < made);
+    // A stall that began with this very Machine is no earlier attempt.
+    let stall = group.last_failure.as_ref().zip(made);
+    let has_stalled =
+        stall.is_some_and(|(it, made)| made.duration_since(it.time.0) >= NODE_DUE_AFTER);
     if warning.is_none() && !is_alike && !has_stalled {
         return None;
     }
