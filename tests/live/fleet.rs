@@ -1,75 +1,15 @@
 //! `why -A` and `idle -A` on a fleet, under the chart's read-only roles.
 
-use std::net::TcpListener;
-
 use crate::chart::{helm, management_cluster};
 use crate::prelude::*;
-use crate::support::process::free_port;
+use crate::support::many_clusters::{CLUSTERS, add_cluster, add_fifty, bind};
 use crate::support::stories::*;
-
-const CLUSTERS: usize = 50;
-
-fn bind(plane: &Plane, role: &str, verb_and_resource: &str) {
-    plane.kubectl(&format!(
-        "create clusterrolebinding {role} --clusterrole sizer-nodecast.ops.{role} --user reader"
-    ));
-    let question = format!("auth can-i {verb_and_resource} --as reader");
-    eventually_eq(0, || plane.tool("kubectl", &question, "").code);
-}
-
-/// Adds the Cluster cNN, in a namespace that it shares with four others. Its group has one node.
-fn add_cluster(plane: &Plane, number: usize, kubeconfig: &Value) {
-    let space = format!("team-{}", number / 5);
-    let name = format!("c{number:02}");
-    let [group, template] = work(1).map(|it| but(it, &format!("metadata: {{namespace: {space}}}")));
-    let own =
-        json!({"metadata": {"name": name, "namespace": space}, "spec": {"clusterName": name}});
-    let labels = json!({"cluster.x-k8s.io/deployment-name": name});
-    let machine = with(
-        with(joined_machine("a"), own.clone()),
-        json!({"metadata": {"creationTimestamp": null, "labels": labels}}),
-    );
-    let key = format!("{space}/{name}");
-    plane.apply_all([
-        &namespace(&space),
-        &object(
-            "cluster.x-k8s.io/v1beta2",
-            "Cluster",
-            &key,
-            json!({"paused": false}),
-        ),
-        &template,
-        &with(group, own),
-        &machine,
-        &kubeconfig_secret(&key, kubeconfig),
-    ]);
-}
-
-fn at(kubeconfig: &Value, port: u16) -> Value {
-    let mut moved = kubeconfig.clone();
-    moved["clusters"][0]["cluster"]["server"] = format!("https://127.0.0.1:{port}").into();
-    moved
-}
 
 #[test]
 fn fifty_clusters_are_answered_for_although_ten_cannot_be_read() {
     let plane = management_cluster();
     helm(&plane, "install sizer charts/nodecast");
-    let (quiet, busy) = (Plane::empty(false), Plane::empty(false));
-    quiet.apply_story(&[node("a")]);
-    busy.apply_story(&[node("a"), running("db", "3", "a"), pending("job", "9", 5)]);
-    let sound = quiet.credentials(&quiet.token("cli"));
-    let silent = TcpListener::bind("127.0.0.1:0").unwrap();
-    for number in 0..CLUSTERS {
-        let kubeconfig = match number {
-            43 => busy.credentials(&busy.token("cli")),
-            5 => quiet.credentials("revoked"),
-            10 => at(&sound, free_port()),
-            _ if number % 5 == 0 => at(&sound, silent.local_addr().unwrap().port()),
-            _ => sound.clone(),
-        };
-        add_cluster(&plane, number, &kubeconfig);
-    }
+    let _servers = add_fifty(&plane);
 
     bind(&plane, "reader", "list machinedeployments");
     let granted = plane.kubectl("get clusterrole sizer-nodecast.ops.reader -o json");

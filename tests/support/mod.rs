@@ -11,6 +11,7 @@ mod etcd;
 pub mod expect;
 pub mod hostile;
 pub mod manual;
+pub mod many_clusters;
 pub mod objects;
 pub mod plane;
 pub mod process;
