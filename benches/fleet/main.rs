@@ -8,6 +8,7 @@ mod binary;
 mod support;
 
 mod autoscalers;
+mod clusters;
 mod costs;
 mod deployments;
 mod etcd;
@@ -51,7 +52,7 @@ fn main() {
         .filter(|word| !word.starts_with('-'))
         .collect();
     if parts.is_empty() {
-        parts = ["why", "nodes", "costs", "100", "1000", "10000"]
+        parts = ["why", "nodes", "clusters", "costs", "100", "1000", "10000"]
             .map(String::from)
             .into();
     }
@@ -78,6 +79,10 @@ fn main() {
                     }
                 }
             },
+            ("clusters", _) => {
+                println!("\n50 Clusters, of which 10 cannot be read");
+                clusters::run();
+            }
             ("costs", _) => {
                 println!("\nplan -f, on what is costly");
                 costs::run();
@@ -92,7 +97,7 @@ fn main() {
             }
             (_, Err(_)) => {
                 panic!(
-                    "{part} is neither why, nodes, dumps, costs, autoscalers nor a number of groups"
+                    "{part} is neither why, nodes, dumps, clusters, costs, autoscalers nor a number of groups"
                 )
             }
             (_, Ok(size)) => {
