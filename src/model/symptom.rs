@@ -16,7 +16,7 @@ use super::{conditions, managed};
 
 const MAX_DESCRIBED: usize = 3;
 
-/// A condition whose type ends so is in order while it is False.
+/// A condition whose type ends so is in order while it is False, unless `GOOD_IF_TRUE` has it.
 const BAD_IF_TRUE: [&str; 10] = [
     "ing",
     "Paused",
@@ -30,8 +30,9 @@ const BAD_IF_TRUE: [&str; 10] = [
     "Error",
 ];
 /// A condition whose type ends so is in order only while it is True.
-const GOOD_IF_TRUE: [&str; 6] = [
+const GOOD_IF_TRUE: [&str; 7] = [
     "Ready",
+    "Running",
     "Healthy",
     "Available",
     "Succeeded",
@@ -218,13 +219,16 @@ fn is_in_order(condition: &Value) -> bool {
         return true;
     }
     let is_true = condition["status"] == "True";
-    let has_severity = !condition.text("severity").is_empty();
-    if ends_with_any(name, &BAD_IF_TRUE) && !has_severity {
+    if ends_with_any(name, &GOOD_IF_TRUE) {
+        return is_true;
+    }
+    // A provider may end a step, such as `EKSControlPlaneCreating`, with False and the severity Info.
+    let severity = condition.text("severity");
+    if ends_with_any(name, &BAD_IF_TRUE) && matches!(severity, "" | "Info") {
         return !is_true;
     }
     // Of a condition whose sense is unknown, only words of its own show that it is a complaint.
-    let is_complaint =
-        has_severity || ends_with_any(name, &GOOD_IF_TRUE) || !condition.text("message").is_empty();
+    let is_complaint = !severity.is_empty() || !condition.text("message").is_empty();
     is_true || !is_complaint
 }
 
@@ -275,6 +279,15 @@ mod tests {
             (
                 "conditions: [{type: Draining, status: 'True', reason: Budget}]".into(),
                 r#"Draining says "Budget""#,
+            ),
+            ("conditions: [{type: VMRunning, status: 'True'}]".into(), ""),
+            (
+                "conditions: [{type: VMRunning, status: 'False', reason: Stopped}]".into(),
+                r#"VMRunning says "Stopped""#,
+            ),
+            (
+                "conditions: [{type: EKSControlPlaneCreating, status: 'False', reason: created, severity: Info}]".into(),
+                "",
             ),
             (
                 format!("conditions: [{summary}, {waiting}]"),

@@ -225,3 +225,21 @@ fn a_controller_that_a_machine_hangs_on_is_down() {
         &workload,
     );
 }
+
+#[test]
+fn a_healthy_condition_of_a_provider_is_no_suspect() {
+    for condition in [
+        "{type: ManagedClusterRunning, status: 'True', reason: Running}",
+        "{type: EKSControlPlaneCreating, status: 'False', reason: created, severity: Info}",
+    ] {
+        let cluster = object(&format!("{CORE}/v1beta2"), "Cluster", "demo", json!({}));
+        let cluster = but(cluster, &format!("status: {{conditions: [{condition}]}}"));
+        expect(
+            "NodeNeverJoined",
+            "Nothing that nodecast has read says why",
+            work(1),
+            &[booting("m", 12), cluster],
+            &waited(),
+        );
+    }
+}
