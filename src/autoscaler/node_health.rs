@@ -4,7 +4,7 @@ use k8s_openapi::jiff::{SignedDuration, Timestamp};
 
 use super::scheduler::{Node, Readiness};
 use super::{Behaviour, Config, TaintRole, go_duration};
-use crate::api::Quantity;
+use crate::api::{Quantity, Taint};
 use crate::model::Group;
 use crate::model::annotation::Key;
 
@@ -40,6 +40,11 @@ pub fn gpus_of(node: &Node) -> Option<(&'static str, Quantity)> {
 /// Whether the GPU that the node's label announces has yet to appear.
 pub fn lacks_its_gpu(node: &Node) -> bool {
     node.labels.contains_key(ACCELERATOR_LABEL) && gpus_of(node).is_none()
+}
+
+/// The value of each of the autoscaler's taints is the time at which it was set.
+pub fn time_of_taint(taint: &Taint) -> Option<Timestamp> {
+    Timestamp::from_second(taint.value.parse().ok()?).ok()
 }
 
 impl Config {

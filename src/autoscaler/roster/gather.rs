@@ -7,7 +7,7 @@ use k8s_openapi::jiff::Timestamp;
 
 use super::{Member, MemberState, Roster};
 use crate::api::{Effect, Taint};
-use crate::autoscaler::node_health::{BEING_DELETED_TAINT, lacks_its_gpu};
+use crate::autoscaler::node_health::{BEING_DELETED_TAINT, lacks_its_gpu, time_of_taint};
 use crate::autoscaler::scheduler::{Node, Workload, WorkloadKind};
 use crate::autoscaler::{Config, Members, TaintRole};
 use crate::model::{DetailedMachine, Gravity, Group, Symptom, label};
@@ -98,7 +98,7 @@ impl Gatherer<'_> {
         } else if self.config.why_unready(node).is_some() {
             self.unready(node)
         } else if let Some(taint) = node.taint(BEING_DELETED_TAINT) {
-            (MemberState::Removing, time_of(taint))
+            (MemberState::Removing, time_of_taint(taint))
         } else if node.is_cordoned {
             (MemberState::Cordoned, None)
         } else if !stray_taints.is_empty() {
@@ -225,9 +225,4 @@ fn symptoms_of_node(node: &Node, stray_taints: &[Taint]) -> Vec<Symptom> {
 
 fn first_time(symptoms: &[Symptom]) -> Option<Timestamp> {
     symptoms.iter().find_map(|symptom| symptom.since)
-}
-
-/// The value of each of the autoscaler's taints is the time at which it was set.
-fn time_of(taint: &Taint) -> Option<Timestamp> {
-    Timestamp::from_second(taint.value.parse().ok()?).ok()
 }

@@ -1,8 +1,8 @@
 //! A node that the autoscaler has had as a candidate for far longer than it should wait.
 
-use k8s_openapi::jiff::{SignedDuration, Timestamp};
+use k8s_openapi::jiff::SignedDuration;
 
-use crate::autoscaler::node_health::{BEING_DELETED_TAINT, CANDIDATE_TAINT};
+use crate::autoscaler::node_health::{BEING_DELETED_TAINT, CANDIDATE_TAINT, time_of_taint};
 use crate::autoscaler::scale_down::{GroupOptions, KeepCode, KeepReason, Remedy};
 use crate::autoscaler::scheduler::Node;
 use crate::autoscaler::{EventReason, Flag};
@@ -89,8 +89,7 @@ impl<'a> RecentWork<'a> {
     }
 }
 
-/// The value of each of the autoscaler's taints is the time at which it was set.
+/// `key` is that of one of the autoscaler's taints.
 pub fn age_of_taint(observed: &ObservedCluster, node: &Node, key: &str) -> Option<SignedDuration> {
-    let seconds = node.taint(key)?.value.parse().ok()?;
-    Some(observed.age(Timestamp::from_second(seconds).ok()?))
+    Some(observed.age(time_of_taint(node.taint(key)?)?))
 }
