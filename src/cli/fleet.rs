@@ -51,7 +51,9 @@ pub async fn run_idle(
     if !output::structured(out, format, &report)? {
         let columns = "REPLICAS SETTLES-AT IDLE GPUS CPU MEMORY";
         write_lines(fleet, columns, idle_cells, format, out)?;
-        let total = idle::total(report.idle, report.kept);
+        let is_certain =
+            fleet.unreachable.is_empty() && fleet.answers().all(|it| it.is_amount_certain);
+        let total = idle::total(report.idle, report.kept, is_certain);
         writeln!(out, "{}", styled(HEADING, &total))?;
     }
     if is_check && !fleet.answers().all(|it| it.passes) {

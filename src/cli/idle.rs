@@ -39,10 +39,7 @@ pub async fn run(
         summary::write_opening(&idle.summary, out)?;
         write_groups(&idle, args.output == Format::Wide, out)?;
         summary::write_closing(&idle.summary, out)?;
-        let mut total = total(idle.idle, idle.kept);
-        if idle.nodes.iter().any(|node| node.rests_on_gap) {
-            total += " That is not certain.";
-        }
+        let total = total(idle.idle, idle.kept, idle.is_total_certain());
         writeln!(out, "\n{}", styled(HEADING, &total))?;
     }
     Ok(!args.check || idle.passes())
@@ -79,9 +76,14 @@ fn write_groups(idle: &Idle, is_wide: bool, out: &mut impl Write) -> io::Result<
     writeln!(out, "{}", removals(&idle.nodes))
 }
 
-pub fn total(idle: IdleAmount, kept: IdleAmount) -> String {
+pub fn total(idle: IdleAmount, kept: IdleAmount, is_certain: bool) -> String {
+    let doubt = if is_certain {
+        ""
+    } else {
+        " That is not certain."
+    };
     if idle.is_zero() {
-        return "No node stands idle.".into();
+        return format!("No node stands idle.{doubt}");
     }
     let rest = if kept.is_zero() {
         "All of it would go".into()
@@ -90,7 +92,7 @@ pub fn total(idle: IdleAmount, kept: IdleAmount) -> String {
     } else {
         format!("Of that, {kept} would stay")
     };
-    format!("In all: {idle}. {rest}.")
+    format!("In all: {idle}. {rest}.{doubt}")
 }
 
 /// An empty list is left out.

@@ -380,3 +380,14 @@ fn a_node_that_is_not_in_order_is_shown_even_if_it_is_in_use() {
         (&json!("Cordoned"), &Value::Null)
     );
 }
+
+#[test]
+fn a_total_is_not_certain_if_a_group_was_not_judged() {
+    let mut unjoined = work(1).to_vec();
+    unjoined.push(machine("m", 2));
+    for flags in ["", "-A"] {
+        let ran = on_dump(&format!("idle {flags}"), &unjoined, &[node("other")]);
+        assert_says(&ran, "No node stands idle. That is not certain.\n");
+        assert_says(&idle(flags, 0, &["a"], &[]), "All of it would go.\n");
+    }
+}

@@ -36,6 +36,8 @@ pub struct IdleSummary {
     pub is_at_risk: bool,
     #[serde(skip)]
     pub passes: bool,
+    #[serde(skip)]
+    pub is_amount_certain: bool,
 }
 
 struct WhatIsIdle;
@@ -88,6 +90,7 @@ impl FleetQuestion for WhatIsIdle {
                 settles_at: group.settles_at,
                 is_at_risk: group.is_at_risk,
                 passes: report.is_in_order(group),
+                is_amount_certain: report.is_amount_certain(group),
             };
             lines.push((Some(group.group.clone()), summary));
         }

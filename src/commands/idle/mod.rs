@@ -162,6 +162,24 @@ impl Idle {
         self.groups.iter().all(|group| self.is_in_order(group))
     }
 
+    /// Whether `idle` and `kept` can be relied on.
+    pub fn is_total_certain(&self) -> bool {
+        self.groups
+            .iter()
+            .all(|group| self.is_amount_certain(group))
+    }
+
+    /// Chance picks which nodes go, and that leaves the amount much as it is.
+    fn is_amount_certain(&self, group: &IdleGroup) -> bool {
+        let nodes = Vec::from_iter(self.nodes_of(group));
+        if nodes.is_empty() {
+            return group.replicas == 0;
+        }
+        nodes
+            .iter()
+            .all(|node| !node.rests_on_gap && (node.is_certain || node.is_by_chance))
+    }
+
     fn is_in_order(&self, group: &IdleGroup) -> bool {
         !group.is_at_risk && !self.keeps_underused_node(group)
     }
