@@ -578,3 +578,18 @@ fn many_pods_get_a_summary_and_those_of_one_stall_one_answer() {
         "{told}"
     );
 }
+
+#[test]
+fn a_fleet_shows_a_machine_that_is_late_although_no_pod_waits() {
+    for (machine, state) in [
+        (booting("m", 5), "Quiet"),
+        (booting("m", 180), "NotInOrder"),
+        (deleting(machine("m", 200), 5), "Quiet"),
+        (deleting(machine("m", 200), 180), "NotInOrder"),
+    ] {
+        let mut fleet = work(1).to_vec();
+        fleet.push(machine);
+        let report = on_dump("why -A -o json", &fleet, &[node("other")]).json();
+        assert_eq!(report["groups"][0]["answer"]["state"], state, "{report}");
+    }
+}

@@ -4,13 +4,14 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use k8s_openapi::jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
 use super::{Answer, Answers, CauseCode, Question, Simulation, Verdict, WhyOptions};
-use crate::autoscaler::{Activity, Blocker, MemberState};
+use crate::autoscaler::{Activity, Blocker, Member, MemberState, Members};
 use crate::commands::fleet::{FleetQuestion, FleetReport};
 use crate::commands::observed::ObservedCluster;
-use crate::model::ObjectKey;
+use crate::model::{NODE_DUE_AFTER, ObjectKey};
 use crate::sizing::Inputs;
 use crate::snapshot::workload::{WorkloadCluster, WorkloadSource};
 use crate::snapshot::{InputError, Observer, Snapshot, SnapshotRequest};
@@ -81,8 +82,8 @@ impl FleetQuestion for WhyPending {
         question: Self::Subjects,
     ) -> Vec<(Option<String>, GroupAnswer)> {
         let mut by_group = BTreeMap::new();
-        for (inputs, _) in &observed.groups {
-            let answer = GroupAnswer::without_pods(observed, inputs);
+        for (inputs, members) in &observed.groups {
+            let answer = GroupAnswer::without_pods(observed, inputs, members);
             by_group.insert(Some(inputs.key.short()), answer);
         }
         let pods = question.pods(observed);
@@ -118,15 +119,17 @@ impl GroupAnswer {
         }
     }
 
-    fn without_pods(observed: &ObservedCluster, inputs: &Inputs) -> Self {
+    fn without_pods(observed: &ObservedCluster, inputs: &Inputs, members: &Members) -> Self {
         let mut answer = Self::quiet();
         // The certain ones come first.
         let mut blockers = Vec::from_iter(&observed.summary.blockers);
         blockers.retain(|blocker| inputs.group.has_bounds() && blocker.concerns(&inputs.key));
-        let mut members = observed.roster_of(inputs).out_of_order().iter();
+        let provision_time = observed.progress(inputs, members).provision_time();
+        let mut out_of_order = observed.roster_of(inputs).out_of_order().iter();
+        let broken = out_of_order.find(|it| !is_passing(it, provision_time, observed.now));
         if let Some(blocker) = blockers.iter().find(|it| it.blocks_growth()) {
             answer.blame(GroupOutlook::Blocked, blocker);
-        } else if let Some(member) = members.find(|member| !is_passing(member.state)) {
+        } else if let Some(member) = broken {
             answer.state = GroupOutlook::NotInOrder;
             answer.message = format!("{} is {}.", member.name, member.state);
         } else if let Some(blocker) = blockers.first() {
@@ -162,11 +165,15 @@ impl GroupAnswer {
     }
 }
 
-/// Every healthy node goes through these states on its way in or out.
-fn is_passing(state: MemberState) -> bool {
-    use MemberState::{Deleting, Joining, Provisioning, Removing, Starting};
-    matches!(
-        state,
-        Provisioning | Joining | Starting | Removing | Deleting
-    )
+/// Every healthy node goes through some states on its way in or out, but stays in none for long.
+fn is_passing(member: &Member, provision_time: SignedDuration, now: Timestamp) -> bool {
+    let allowed = match member.state {
+        MemberState::Starting => return true,
+        MemberState::Provisioning | MemberState::Joining => provision_time,
+        MemberState::Removing | MemberState::Deleting => NODE_DUE_AFTER,
+        _ => return false,
+    };
+    member
+        .since
+        .is_none_or(|since| now.duration_since(since) < allowed)
 }
