@@ -10,7 +10,7 @@ use crate::autoscaler::ClusterMachines;
 use crate::cluster::ListFailure;
 use crate::cluster::index::{Role, WatchedKind};
 use crate::model::json::Json;
-use crate::model::{CLUSTER_API, ControlPlane, GroupKind, ObjectKey, Reference};
+use crate::model::{CLUSTER_API, ControlPlane, GroupKind, ObjectKey, Possibility, Reference};
 
 #[derive(Default)]
 pub struct FleetMachines {
@@ -59,7 +59,7 @@ impl Snapshot {
             fleet.is_complete = false;
             fleet.unread.push(Unread {
                 what: "machines".into(),
-                cannot_rule_out: "that a Machine is stuck",
+                cannot_rule_out: Possibility::MachineStuck,
             });
         }
         Ok(fleet)
@@ -186,7 +186,7 @@ impl Snapshot {
             .await
             .map_err(|_| Unread {
                 what: format!("{} {key}", kind.kind()),
-                cannot_rule_out: "that the control plane's version keeps a Machine from being made",
+                cannot_rule_out: Possibility::VersionBlocksMachine,
             })
     }
 }

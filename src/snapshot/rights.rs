@@ -1,14 +1,13 @@
 //! What the caller may not read in the management cluster, and whether a command can do without.
 
-use super::workload::{HIDDEN_BY_DEPLOYMENTS, HIDDEN_BY_RBAC, RBAC, Unread};
+use super::workload::{RBAC, Unread};
 use super::{InputError, Snapshot, SnapshotRequest};
 use crate::cluster::index::{Role, WatchedKind};
-use crate::model::GroupKind;
 use crate::model::text::joined;
+use crate::model::{GroupKind, Possibility};
 use crate::sizing::Inputs;
 
 const CRDS: &str = "customresourcedefinitions.apiextensions.k8s.io";
-const HIDDEN_BY_CRDS: &str = "that the controller reads a template at another version";
 
 impl Snapshot {
     /// Fails if the command cannot go on. The error names every right that is known to be missing.
@@ -23,7 +22,8 @@ impl Snapshot {
         if is_enough {
             if !request.needs_only_groups && self.are_crds_forbidden() {
                 self.observer.warn(&format!(
-                    "you could not read {CRDS}, so nodecast cannot rule out {HIDDEN_BY_CRDS}"
+                    "you could not read {CRDS}, so nodecast cannot rule out {}",
+                    Possibility::TemplateVersionDiffers
                 ));
             }
             return Ok(());
@@ -76,7 +76,7 @@ impl Snapshot {
         if self.are_crds_forbidden() {
             unread.push(Unread {
                 what: CRDS.into(),
-                cannot_rule_out: HIDDEN_BY_CRDS,
+                cannot_rule_out: Possibility::TemplateVersionDiffers,
             });
         }
         for watched in &self.unlisted {
@@ -93,10 +93,10 @@ impl Snapshot {
         let mut unread = Vec::new();
         for kind in &self.forbidden {
             let cannot_rule_out = match kind.group() {
-                RBAC => HIDDEN_BY_RBAC,
+                RBAC => Possibility::AutoscalerLacksRight,
                 "apps" if is_autoscaler_seen => continue,
-                "apps" => HIDDEN_BY_DEPLOYMENTS,
-                _ => "that the autoscaler takes another Cluster's groups",
+                "apps" => Possibility::AutoscalerDiffers,
+                _ => Possibility::AutoscalerSpansClusters,
             };
             unread.push(Unread {
                 what: format!("{}s of the management cluster", kind.kind().to_lowercase()),
@@ -125,11 +125,11 @@ impl Snapshot {
     }
 }
 
-fn hidden_by(role: Role) -> &'static str {
+fn hidden_by(role: Role) -> Possibility {
     match role {
-        Role::Group(_) => "that the Cluster has further groups",
-        Role::Cluster => "that the Cluster is paused",
-        Role::Template => "that a group's next node differs from its annotations",
-        _ => "that the controller comes to another forecast or other bounds",
+        Role::Group(_) => Possibility::FurtherGroups,
+        Role::Cluster => Possibility::ClusterPaused,
+        Role::Template => Possibility::NextNodeDiffers,
+        _ => Possibility::ForecastDiffers,
     }
 }

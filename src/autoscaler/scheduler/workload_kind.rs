@@ -1,5 +1,7 @@
 //! The Kinds of a workload cluster that the autoscaler goes by.
 
+use crate::model::Possibility;
+
 #[derive(
     Clone,
     Copy,
@@ -84,21 +86,16 @@ impl WorkloadKind {
     }
 
     /// Says what nodecast cannot rule out if it may not read this Kind.
-    pub fn hides(self) -> &'static str {
+    pub fn hides(self) -> Possibility {
         match self {
-            Self::Pod => "that running pods are in the way",
-            Self::Node => {
-                "that real nodes differ from the annotations, or that the cluster is unhealthy \
-                 or at a limit"
-            }
-            Self::DaemonSet => "that DaemonSets leave too little room on a new node",
-            Self::Namespace | Self::PriorityClass | Self::RuntimeClass => {
-                "that a namespace's labels or a class change a pod's needs"
-            }
-            Self::PodDisruptionBudget => "that a disruption budget keeps a node",
-            _ if self.is_for_scale_down() => "that a pod's controller is gone",
-            _ if self.api_group() == "resource.k8s.io" => "that a resource claim cannot be met",
-            _ => "that a volume is out of a node's reach",
+            Self::Pod => Possibility::PodsInTheWay,
+            Self::Node => Possibility::NodesDiffer,
+            Self::DaemonSet => Possibility::DaemonSetsTakeRoom,
+            Self::Namespace | Self::PriorityClass | Self::RuntimeClass => Possibility::PodNeedsMore,
+            Self::PodDisruptionBudget => Possibility::BudgetKeepsNode,
+            _ if self.is_for_scale_down() => Possibility::ControllerGone,
+            _ if self.api_group() == "resource.k8s.io" => Possibility::ClaimUnmet,
+            _ => Possibility::VolumeOutOfReach,
         }
     }
 }

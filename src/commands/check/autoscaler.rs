@@ -11,9 +11,9 @@ use crate::autoscaler::checks::{CannotTell, Examination, Impact};
 use crate::autoscaler::{Autoscaler, AutoscalerStatus, Blocker, BlockerCode, Liveness};
 use crate::model::program::PROGRAM;
 use crate::model::text::joined;
-use crate::model::{CLUSTER_API, Diagnostic, ObjectKey, Subject};
+use crate::model::{CLUSTER_API, Diagnostic, ObjectKey, Possibility, Subject};
 use crate::snapshot::Snapshot;
-use crate::snapshot::workload::{HIDDEN_BY_DEPLOYMENTS, WorkloadCluster};
+use crate::snapshot::workload::WorkloadCluster;
 
 /// Each piece of advice, and the fault that says the same more urgently.
 const SUPERSEDED: [(BlockerCode, BlockerCode); 3] = [
@@ -261,7 +261,7 @@ impl ClusterEvidence<'_> {
     fn is_workload_listed(&self) -> bool {
         self.workload.as_ref().is_ok_and(|seen| {
             let mut unread = seen.unread.iter();
-            unread.all(|it| it.cannot_rule_out != HIDDEN_BY_DEPLOYMENTS)
+            unread.all(|it| it.cannot_rule_out != Possibility::AutoscalerDiffers)
         })
     }
 

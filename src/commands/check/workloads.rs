@@ -7,10 +7,9 @@ use futures::{StreamExt, stream};
 
 use crate::cluster::client::Collection;
 use crate::commands::clusters;
-use crate::model::ObjectKey;
+use crate::model::{ObjectKey, Possibility};
 use crate::snapshot::workload::{
-    Gap, HIDDEN_BY_DEPLOYMENTS, Unread, WorkloadAccess, WorkloadCluster, WorkloadServer,
-    WorkloadSource, read_dump,
+    Gap, Unread, WorkloadAccess, WorkloadCluster, WorkloadServer, WorkloadSource, read_dump,
 };
 use crate::snapshot::{InputError, Snapshot};
 
@@ -35,7 +34,7 @@ pub async fn read_all(
                 if dump.gaps.contains(&Gap::Deployments) {
                     dump.unread.push(Unread {
                         what: "all Deployments, since the dump lacks them".into(),
-                        cannot_rule_out: HIDDEN_BY_DEPLOYMENTS,
+                        cannot_rule_out: Possibility::AutoscalerDiffers,
                     });
                 }
                 all.insert(cluster.clone(), Ok(dump));
@@ -80,7 +79,7 @@ async fn read(
     if elsewhere.own().is_some() && deployments.probe(&reader.client).await.is_err() {
         seen.unread.push(Unread {
             what: "deployments".into(),
-            cannot_rule_out: HIDDEN_BY_DEPLOYMENTS,
+            cannot_rule_out: Possibility::AutoscalerDiffers,
         });
     }
     Ok(seen)

@@ -10,7 +10,8 @@ use super::Complaint;
 use crate::autoscaler::Members;
 use crate::model::json::Json;
 use crate::model::{
-    CLUSTER_API, GroupKey, GroupKind, HealthCheck, NodeGroupKind, ObjectKey, Reference, Symptom,
+    CLUSTER_API, GroupKey, GroupKind, HealthCheck, NodeGroupKind, ObjectKey, Possibility,
+    Reference, Symptom,
 };
 use crate::sizing::Inputs;
 use crate::snapshot::workload::Unread;
@@ -109,7 +110,7 @@ impl ClusterSurroundings {
         else {
             self.unread.push(Unread {
                 what: "machinehealthchecks".into(),
-                cannot_rule_out: "that a MachineHealthCheck replaces Machines, or may not",
+                cannot_rule_out: Possibility::MachinesRemediated,
             });
             return;
         };
@@ -130,7 +131,7 @@ impl ClusterSurroundings {
         else {
             self.unread.push(Unread {
                 what: "events of the management cluster".into(),
-                cannot_rule_out: "that a provider has said why a Machine failed",
+                cannot_rule_out: Possibility::ProviderExplained,
             });
             return;
         };

@@ -17,7 +17,7 @@ pub use self::comparison::{Comparison, ResourceRow};
 pub use self::tolerance::Tolerance;
 use super::clusters::{self, UnreachableCluster};
 use crate::autoscaler::scheduler::Node;
-use crate::model::{ObjectKey, resource};
+use crate::model::{ObjectKey, Possibility, resource};
 use crate::sizing::Inputs;
 use crate::snapshot::workload::{Unread, WorkloadAccess, WorkloadSource};
 use crate::snapshot::{InputError, Observer, Snapshot, SnapshotRequest};
@@ -129,7 +129,7 @@ impl Verification {
 
         let mut not_read = machines.unread;
         for unread in &mut not_read {
-            unread.cannot_rule_out = "that a node is taken for another group's";
+            unread.cannot_rule_out = Possibility::NodeMisattributed;
         }
         not_read.extend(snapshot.unread_inputs());
         Ok(Self {

@@ -41,6 +41,7 @@ use super::clusters;
 use super::observed::ObservedCluster;
 use crate::autoscaler::Activity;
 use crate::autoscaler::scheduler::{Pod, WorkloadKind};
+use crate::model::Possibility;
 use crate::snapshot::workload::Unread;
 use crate::snapshot::{InputError, Observer, SnapshotRequest};
 
@@ -84,12 +85,10 @@ impl Why {
     /// What is unknown of volumes or devices does not bear on pods that claim none.
     pub fn is_concerned_by(&self, unread: &Unread) -> bool {
         let mut pods = self.pods.iter();
-        if unread.cannot_rule_out == WorkloadKind::PersistentVolume.hides() {
-            pods.any(|pod| !pod.volume_claims.is_empty())
-        } else if unread.cannot_rule_out == WorkloadKind::ResourceClaim.hides() {
-            pods.any(|pod| !pod.resource_claims.is_empty())
-        } else {
-            true
+        match unread.cannot_rule_out {
+            Possibility::VolumeOutOfReach => pods.any(|pod| !pod.volume_claims.is_empty()),
+            Possibility::ClaimUnmet => pods.any(|pod| !pod.resource_claims.is_empty()),
+            _ => true,
         }
     }
 

@@ -14,7 +14,7 @@ use crate::autoscaler::scheduler::{Pod, Workload};
 use crate::autoscaler::{
     Autoscaler, AutoscalerEvent, AutoscalerEvents, AutoscalerStatus, Rbac, ScaleUp, last_seen,
 };
-use crate::model::{Gravity, ObjectKey, Symptom};
+use crate::model::{Gravity, ObjectKey, Possibility, Symptom};
 
 pub(super) const CLAIM: &str = "PersistentVolumeClaim";
 
@@ -40,7 +40,7 @@ pub struct WorkloadCluster {
 #[serde(rename_all = "camelCase")]
 pub struct Unread {
     pub what: String,
-    pub cannot_rule_out: &'static str,
+    pub cannot_rule_out: Possibility,
 }
 
 impl WorkloadCluster {

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{HIDDEN_BY_DEPLOYMENTS, Unread, WorkloadCluster};
+use super::{Unread, WorkloadCluster};
 use crate::autoscaler::Activity;
 use crate::autoscaler::scheduler::{Pod, WorkloadKind};
+use crate::model::Possibility;
 use crate::model::text::joined;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,12 +49,10 @@ impl Gap {
 
     pub fn as_unread(self) -> Unread {
         let cannot_rule_out = match self {
-            Self::OtherNamespaces | Self::NotInDump(WorkloadKind::Pod) => {
-                "that other pods are pending, or are in the way"
-            }
+            Self::OtherNamespaces | Self::NotInDump(WorkloadKind::Pod) => Possibility::OtherPods,
             _ => self
                 .kind()
-                .map_or(HIDDEN_BY_DEPLOYMENTS, WorkloadKind::hides),
+                .map_or(Possibility::AutoscalerDiffers, WorkloadKind::hides),
         };
         Unread {
             what: self.what(),

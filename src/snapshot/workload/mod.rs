@@ -27,7 +27,7 @@ pub use self::decode::{RBAC, RBAC_KINDS};
 pub use self::dump::read_dump;
 pub use self::gap::{Gap, Gaps};
 pub use self::pod_file::read_pod_file;
-pub use self::server::{HIDDEN_BY_DEPLOYMENTS, HIDDEN_BY_RBAC, WorkloadServer};
+pub use self::server::WorkloadServer;
 use super::{InputError, Snapshot};
 use crate::cluster::client::Connection;
 use crate::cluster::{Reader, SecretError};

@@ -10,14 +10,9 @@ use crate::autoscaler::ClusterAutoscaler;
 use crate::autoscaler::scheduler::WorkloadKind;
 use crate::cluster::client::{Collection, Undecoded};
 use crate::cluster::{ListError, ListFailure, ReadError, Reader};
-use crate::model::GroupKind;
 use crate::model::text::joined;
+use crate::model::{GroupKind, Possibility};
 use crate::snapshot::{InputError, Observer, Snapshot};
-
-pub const HIDDEN_BY_DEPLOYMENTS: &str =
-    "that the autoscaler is down, or has another release or other flags";
-const HIDDEN_BY_CONTROLLERS: &str = "that a workload cannot make its pods";
-pub const HIDDEN_BY_RBAC: &str = "that the autoscaler lacks a right";
 
 pub struct WorkloadServer<'a> {
     reader: &'a Reader,
@@ -111,8 +106,7 @@ impl<'a> WorkloadServer<'a> {
         let mut events = Collection::new("", "v1", "events").within(&self.namespace);
         events.field_selector = Some("source=cluster-autoscaler".into());
         if let Err(failure) = self.list(&GroupKind::new("", "Event"), &events).await {
-            let hidden = "that the autoscaler has refused a pod, or failed to remove a node";
-            self.go_without("events", &failure, hidden);
+            self.go_without("events", &failure, Possibility::AutoscalerRefused);
         }
     }
 
@@ -132,7 +126,7 @@ impl<'a> WorkloadServer<'a> {
         let mut events = Collection::new("", "v1", "events").within(&self.namespace);
         events.field_selector = Some(format!("reason={FAILED_CREATE}"));
         if let Err(failure) = self.list(&GroupKind::new("", "Event"), &events).await {
-            self.go_without("events", &failure, HIDDEN_BY_CONTROLLERS);
+            self.go_without("events", &failure, Possibility::PodsNotCreated);
         }
 
         let controllers = &self.cluster.controllers;
@@ -157,7 +151,7 @@ impl<'a> WorkloadServer<'a> {
             if let Some(api) = self.reader.collection_of(&kind)
                 && let Err(failure) = self.list(&kind, &api.clone().within(&self.namespace)).await
             {
-                self.go_without(&api.plural, &failure, HIDDEN_BY_CONTROLLERS);
+                self.go_without(&api.plural, &failure, Possibility::PodsNotCreated);
             }
         }
     }
@@ -172,7 +166,7 @@ impl<'a> WorkloadServer<'a> {
             .await
             && elsewhere.own().is_none()
         {
-            self.go_without("deployments", &failure, HIDDEN_BY_DEPLOYMENTS);
+            self.go_without("deployments", &failure, Possibility::AutoscalerDiffers);
         }
         self.cluster.rbac.is_complete = !self.cluster.autoscalers.is_empty();
         for kind in RBAC_KINDS.map(|kind| GroupKind::new(RBAC, kind)) {
@@ -183,7 +177,7 @@ impl<'a> WorkloadServer<'a> {
                 && let Err(failure) = self.list(&kind, &api).await
             {
                 self.cluster.rbac = Default::default();
-                self.go_without(&api.plural, &failure, HIDDEN_BY_RBAC);
+                self.go_without(&api.plural, &failure, Possibility::AutoscalerLacksRight);
             }
         }
 
@@ -202,7 +196,7 @@ impl<'a> WorkloadServer<'a> {
                 Err(failure) => self.go_without(
                     &format!("ConfigMap {key}"),
                     &self.reader.list_error(&config_maps, &failure),
-                    "that the autoscaler hangs or is in backoff",
+                    Possibility::AutoscalerHangs,
                 ),
             }
         }
@@ -249,7 +243,7 @@ impl<'a> WorkloadServer<'a> {
             .await
     }
 
-    fn go_without(&mut self, what: &str, error: &ListError, cannot_rule_out: &'static str) {
+    fn go_without(&mut self, what: &str, error: &ListError, cannot_rule_out: Possibility) {
         let what = if error.failure == ListFailure::Forbidden {
             what.to_owned()
         } else {
