@@ -434,3 +434,24 @@ fn a_volume_in_a_drivers_own_zone_points_at_the_group_that_is_in_that_zone() {
     let told = why("", json!({}), &beside, pod, &around("Lost")).out;
     assert!(told.contains("claim data is Lost"), "{told}");
 }
+
+#[test]
+fn a_group_without_a_size_is_still_held_against_the_selector() {
+    let ask = |spec: &str| {
+        let pod = object("v1", "Pod", "p", json!({"containers": []}));
+        let pod = with(pod, json!({"spec": yaml(spec)}));
+        let arguments = "why -f examples/fleet -f examples/policy.yaml --pod -";
+        nodecast(arguments, pod.to_string()).out
+    };
+    for typo in [
+        "nodeSelector: {pool: wbe}",
+        "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: pool, operator: In, values: [wbe]}]}]}}}",
+    ] {
+        let told = ask(typo);
+        let first = told.lines().next().unwrap();
+        assert!(first.contains("pool=wbe, which no group"), "{told}");
+        assert!(!told.contains("md/metal"), "{told}");
+    }
+    let told = ask("nodeSelector: {pool: metal}");
+    assert!(told.contains("cannot size a node of md/metal"), "{told}");
+}

@@ -163,6 +163,7 @@ impl<'a> Answer<'a> {
             Prospect::Stuck(stuck) => {
                 let mut cause = stuck.cause;
                 answer.headline = match answer.groups.first() {
+                    _ if let Some(headline) = &stuck.headline => plain(headline),
                     Some(nearest) if cause.code == CauseCode::NoGroupFits && !nearest.wakes() => {
                         plain(&nearest.miss_in_short())
                     }

@@ -8,7 +8,7 @@ use super::fit::Fit;
 use super::prospect::{Prospect, Stuck};
 use super::simulation::{Place, Placement, Simulation};
 use super::wait::{self, Wait};
-use super::{GroupView, backoff, differences, held_nodes, overdue, reset};
+use super::{GroupView, backoff, differences, held_nodes, overdue, reset, unknown_label};
 use crate::autoscaler::scale_up::{ObstacleCode, PendingPod, Stage, UpcomingNode};
 use crate::autoscaler::scheduler::{Node, Pod};
 use crate::autoscaler::{EventReason, MemberState, ScaleUp};
@@ -271,6 +271,9 @@ impl<'a> Chain<'_, 'a> {
             {
                 return stuck;
             }
+        }
+        if let Some(stuck) = unknown_label::stuck(self.pending, self.fits) {
+            return stuck;
         }
         if let Some(nearest) = self.fits.first()
             && let Some(obstacle) = nearest.obstacles.first()

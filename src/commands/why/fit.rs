@@ -6,6 +6,7 @@ use super::GroupView;
 use crate::autoscaler::scale_up::{
     DISTANCE_OF_OTHER_VALUE, Gist, Obstacle, ObstacleCode, PendingPod,
 };
+use crate::autoscaler::scheduler::FilterFailure;
 
 /// This is added for a group whose node the autoscaler cannot make up.
 const DISTANCE_OF_NO_SIZE: u32 = 50;
@@ -60,11 +61,14 @@ impl<'a> Fit<'a> {
             Some(others) if !view.current.is_sized() && view.next_node().is_some() => others,
             _ => &obstacles,
         };
-        let mut distance = deciding.iter().map(|obstacle| obstacle.distance).sum();
+        let mut behind_size = obstacles_of_outline(pod, view);
+        let all = deciding.iter().chain(&behind_size);
+        let mut distance = all.map(|obstacle| obstacle.distance).sum();
         if !view.current.is_sized() {
             distance += DISTANCE_OF_NO_SIZE;
         }
         let selected = match view.next_node() {
+            None if behind_size.iter().any(is_about_selector) => Selected::No,
             None => Selected::Unknown,
             Some(_) if !deciding.iter().any(is_about_selector) => Selected::Yes,
             Some(node) if view.current.selects_behind_annotation(pod.cycle.pod, node) => {
@@ -73,7 +77,6 @@ impl<'a> Fit<'a> {
             Some(_) if with_forecast.as_ref().is_some_and(Vec::is_empty) => Selected::Yes,
             Some(_) => Selected::No,
         };
-        let mut behind_size = Vec::new();
         if !view.current.is_sized() {
             let further = deciding
                 .iter()
@@ -146,6 +149,28 @@ impl<'a> Fit<'a> {
                 .iter()
                 .all(|obstacle| !obstacle.diagnostic.is_certain())
     }
+}
+
+/// Labels and taints can be tested without a size.
+fn obstacles_of_outline(pod: &PendingPod<'_>, view: &GroupView) -> Vec<Obstacle> {
+    let Some(outline) = &view.outline else {
+        return Vec::new();
+    };
+    let mut obstacles = Vec::new();
+    for failure in pod.cycle.failures_by_node_alone(outline) {
+        let is_known = match &failure {
+            FilterFailure::NodeSelector(unmet) | FilterFailure::NodeAffinity(unmet) => {
+                let value = unmet.key().and_then(|key| outline.node.labels.get(key));
+                view.are_labels_known || value.is_some_and(|value| !value.is_empty())
+            }
+            FilterFailure::Taint(_) => true,
+            _ => false,
+        };
+        if is_known {
+            obstacles.push(view.current.obstacle(pod.cycle.pod, outline, &failure));
+        }
+    }
+    obstacles
 }
 
 /// A volume that is in another zone rules a group out as a selector does.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 
 use super::group_faults;
-use crate::api::ScaleUpFailure;
+use crate::api::{ScaleUpFailure, Taint};
 use crate::autoscaler::scale_up::{
     Candidate, Description, LargerType, Obstacle, TemplateNodeInfoProvider, UpcomingNode,
 };
@@ -37,6 +37,10 @@ pub struct GroupView {
     pub forecast: Option<Candidate>,
     /// This is the node that the annotations promise.
     pub promised: Option<NodeInfo>,
+    /// If nothing gives it a size, this has the labels and taints that its node would have.
+    pub outline: Option<NodeInfo>,
+    /// It is false if nothing but annotations tells of its labels.
+    pub are_labels_known: bool,
     /// These are copies of the nodes that are past their start.
     pub real: Vec<NodeInfo>,
     pub upcoming: Vec<UpcomingNode>,
@@ -181,6 +185,8 @@ impl Builder<'_> {
             current: self.candidate(&annotations),
             forecast,
             promised,
+            outline: None,
+            are_labels_known: assessment.node.is_some() || self.copy.is_some(),
             real,
             upcoming: progress.upcoming(),
             now: progress.now,
@@ -193,6 +199,9 @@ impl Builder<'_> {
             caveats: Vec::new(),
         };
 
+        if view.next_node().is_none() {
+            view.outline = Some(self.outline());
+        }
         if let Some(obstacle) = group_faults::unexpanded(inputs, assessment) {
             // Whatever else seems to be in the way follows from this.
             view.current.obstacles = vec![obstacle];
@@ -249,22 +258,49 @@ impl Builder<'_> {
     }
 
     fn described(&self, annotations: &Annotations) -> Option<NodeInfo> {
-        let inputs = self.inputs;
-        if inputs.can_be_sized(annotations) != Some(true) {
+        if self.inputs.can_be_sized(annotations) != Some(true) {
             return None;
         }
+        Some(self.node_by(annotations))
+    }
+
+    fn outline(&self) -> NodeInfo {
+        let mut node = (*self.node_by(&self.assessment.preview).node).clone();
+        if let Some(forecast) = &self.assessment.node {
+            for (key, label) in &forecast.labels {
+                let value = node.labels.entry(key.clone()).or_default();
+                if value.is_empty() {
+                    value.clone_from(&label.value);
+                }
+            }
+            for forecast in &forecast.taints {
+                let taint = Taint {
+                    key: forecast.key.clone(),
+                    value: forecast.value.clone(),
+                    effect: forecast.effect,
+                };
+                if !node.taints.contains(&taint) {
+                    node.taints.push(taint);
+                }
+            }
+        }
+        NodeInfo::new(Rc::new(node))
+    }
+
+    fn node_by(&self, annotations: &Annotations) -> NodeInfo {
+        let inputs = self.inputs;
         let any_node = match self.members.nodes.first() {
             Some((node, _)) if self.copy.is_none() => Some(&**node),
             _ => None,
         };
         let infrastructure = inputs.infrastructure.as_ref();
-        Some(self.templates.described(&Description {
+        self.templates.described(&Description {
             group: &inputs.group,
             annotations,
             published: inputs.published(),
             has_template: infrastructure.is_some_and(|it| it.template.found().is_some()),
             any_node,
-        }))
+        })
     }
 
     fn candidate(&self, annotations: &Annotations) -> Candidate {

@@ -24,6 +24,7 @@ mod question;
 mod request;
 mod reset;
 mod simulation;
+mod unknown_label;
 mod wait;
 
 use std::rc::Rc;

@@ -15,6 +15,8 @@ pub enum Prospect<'a> {
 pub struct Stuck<'a> {
     /// What it says is wrong is short enough for an answer's first line.
     pub cause: Cause,
+    /// If there is one, this sentence is the first line in its place.
+    pub headline: Option<String>,
     /// These sentences, without their full stops, stand between that and the remedy.
     pub details: Vec<String>,
     pub group: Option<&'a GroupView>,
@@ -43,6 +45,7 @@ impl<'a> Stuck<'a> {
     pub fn before_any_group(cause: Cause) -> Self {
         Self {
             cause,
+            headline: None,
             details: Vec::new(),
             group: None,
             quotes: Vec::new(),
