@@ -264,3 +264,22 @@ fn a_pod_that_waits_for_an_eviction_is_told_which_pod_does_not_go() {
         &dump,
     );
 }
+
+#[test]
+fn the_pending_pods_of_one_workload_are_counted_against_the_max() {
+    let pods = |count: usize| (0..count).map(|n| pending(&format!("p{n}"), "3", 1));
+    let stuck = |dump: &[Value]| {
+        let all = answers("", dump);
+        all.iter().filter(|it| it.ends_with("NoGroupFits")).count()
+    };
+    assert_eq!(stuck(&Vec::from_iter(pods(5).map(of_web))), 0);
+    assert_eq!(stuck(&Vec::from_iter(pods(8))), 0);
+    let mut dump = Vec::from_iter(pods(8).map(of_web));
+    assert_eq!(stuck(&dump), 3);
+    dump.push(but(node("control"), "metadata: {labels: {pool: control}}"));
+    let ran = on_dump("why deploy/web", &work(0), &dump);
+    let words =
+        "3 pods of Deployment default/web would get no node, since md/work stops at its max of 5";
+    assert!(ran.out.lines().next().unwrap().contains(words), "{ran:?}");
+    assert!(ran.out.contains("Raise the max to 8"), "{ran:?}");
+}

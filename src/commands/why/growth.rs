@@ -57,28 +57,32 @@ impl<'a> Growth<'a> {
         }
     }
 
-    /// Packs those of the pod's replicas that need a new node, and says why any are left over.
+    /// Packs the replicas of one workload that need a new node, and says why any are left over.
+    /// A replica that fits no group at all has a cause of its own, and is not counted.
     pub fn overflow(
         &self,
         state: &mut ClusterState<'_>,
         groups: &[GroupView],
-        pod: &Pod,
         replicas: &[Rc<Pod>],
-    ) -> Option<Overflow> {
+    ) -> Option<(Overflow, Vec<Rc<Pod>>)> {
         let mut candidates: Vec<_> = groups.iter().map(|group| &group.current).collect();
         candidates.retain(|group| group.obstacles.is_empty());
         let mut packer = Packer::new(candidates.clone(), self.limits.clone());
-        let (first, first_node) = packer.wanted_by(&CycleState::new(pod, state)).next()?;
-        let mut left = replicas.len();
+        let mut left = Vec::new();
         for replica in replicas {
-            if !packer.place(state, replica) {
-                break;
+            if let Some(wanted) = packer.wanted_by(&CycleState::new(replica, state)).next() {
+                left.push((replica.clone(), wanted));
             }
-            left -= 1;
         }
-        if left == 0 {
-            return None;
-        }
+        // Replicas are alike but for their claims, so the first that finds no room speaks for all.
+        let mut is_full = false;
+        left.retain(|(replica, _)| {
+            let is_left = is_full || !packer.place(state, replica);
+            is_full = is_left && replica.volume_claims.is_empty();
+            is_left
+        });
+        let (pod, (first, first_node)) = left.first().cloned()?;
+        let pod = &*pod;
 
         let cycle = CycleState::new(pod, state);
         let mut group = candidates[first];
@@ -89,22 +93,32 @@ impl<'a> Growth<'a> {
                 Some(limit) if added < group.headroom() => limit,
                 _ => {
                     let on_each_node = packer.most_on_one_node(state, position).max(1);
-                    stops_at_max(group, added, left.div_ceil(on_each_node))
+                    stops_at_max(group, added, left.len().div_ceil(on_each_node))
                 }
             }
         } else {
             // The replicas that were placed keep the next off every new node, as a spread can.
             group.obstacle(pod, first_node, &cycle.failures(first_node).next()?)
         };
-        let all = counted(pod.replicas, "replica");
-        let what = format!(
-            "{left} of its {all} do not fit, since {}",
-            reason.as_clause()
-        );
-        Some(Overflow {
+        let who = match pod.owner() {
+            Some(owner) if pod.replicas == 1 => {
+                format!(
+                    "{} of {owner} would get no node",
+                    counted(left.len(), "pod")
+                )
+            }
+            _ => format!(
+                "{} of its {} do not fit",
+                left.len(),
+                counted(pod.replicas, "replica")
+            ),
+        };
+        let what = format!("{who}, since {}", reason.as_clause());
+        let overflow = Overflow {
             group: group.name.clone(),
             obstacle: Obstacle::new(reason.code(), what, reason.change().clone()),
-        })
+        };
+        Some((overflow, left.into_iter().map(|(pod, _)| pod).collect()))
     }
 
     /// The autoscaler refuses a step that ends below min, and then leaves the group alone.

@@ -1,7 +1,7 @@
 //! Places the pods together, to see which of them have a node or one on its way.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use k8s_openapi::jiff::Timestamp;
@@ -12,7 +12,7 @@ use super::not_created::NotCreated;
 use crate::autoscaler::EventReason;
 use crate::autoscaler::scale_up::PendingPod;
 use crate::autoscaler::scheduler::{
-    ClusterState, Destinations, NodeId, NodeInfo, Pod, Readiness, WorkloadKind,
+    ClusterState, Destinations, NodeId, NodeInfo, Pod, PodOwner, Readiness, WorkloadKind,
 };
 use crate::commands::observed::ObservedCluster;
 
@@ -96,6 +96,7 @@ impl<'a> Simulation<'a> {
         let open = simulation.open_nodes();
         let start = simulation.state.checkpoint();
         let mut unplaced = simulation.place_stored_pods(&open);
+        simulation.pack_by_owner(&unplaced, &growth);
         unplaced.extend(simulation.place_other_pods(&open, &growth));
         growth.refuse_steps_below_min(&mut simulation.state, &mut simulation.groups, &unplaced);
         simulation.state.revert(start);
@@ -146,9 +147,32 @@ impl<'a> Simulation<'a> {
         stored.sort_by_key(|pod| (Reverse(pod.priority), pod.created));
         let mut unplaced = Vec::new();
         for pod in stored {
-            unplaced.extend(self.place(pod, open));
+            if !self.place(pod, open).is_empty() {
+                unplaced.push(pod.clone());
+            }
         }
         unplaced
+    }
+
+    /// Marks the stored pods for which the groups cannot grow far enough, workload by workload.
+    fn pack_by_owner(&mut self, unplaced: &[Rc<Pod>], growth: &Growth<'_>) {
+        let mut by_owner: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for pod in unplaced {
+            if let Some(PodOwner { kind, key }) = pod.owner() {
+                by_owner.entry((kind, key)).or_default().push(pod.clone());
+            }
+        }
+        for replicas in by_owner.values().filter(|replicas| replicas.len() > 1) {
+            let before = self.state.checkpoint();
+            if let Some((overflow, left)) = growth.overflow(&mut self.state, &self.groups, replicas)
+            {
+                for pod in left {
+                    let placement = self.placements.entry(Rc::as_ptr(&pod)).or_default();
+                    placement.overflow = Some(overflow.clone());
+                }
+            }
+            self.state.revert(before);
+        }
     }
 
     /// Tries each other pod that was asked about by itself, and returns the replicas left over.
@@ -162,7 +186,8 @@ impl<'a> Simulation<'a> {
             let left = self.place(pod, open);
             if pod.replicas > 1 {
                 let placement = self.placements.entry(Rc::as_ptr(pod)).or_default();
-                placement.overflow = growth.overflow(&mut self.state, &self.groups, pod, &left);
+                let packed = growth.overflow(&mut self.state, &self.groups, &left);
+                placement.overflow = packed.map(|(overflow, _)| overflow);
             }
             self.state.revert(before);
             unplaced.extend(left);
