@@ -74,7 +74,7 @@ fn a_first_attempt_has_the_time_that_its_group_is_allowed() {
     let waited = |minutes| [job(minutes), scaled_up(&[minutes])];
     expect(
         "Waiting",
-        "allows it 40 minutes",
+        "is overdue after 40 minutes",
         patient(),
         &[booting("m", 39)],
         &waited(39),
@@ -101,6 +101,13 @@ fn a_first_attempt_has_the_time_that_its_group_is_allowed() {
         &waited(11),
     );
 
+    expect(
+        "Waiting",
+        "is overdue after 10 minutes",
+        work(1),
+        &[booting("m", 2)],
+        &waited(2),
+    );
     let hint = "gives it up at 15 minutes";
     expect(
         "NodeNeverJoined",

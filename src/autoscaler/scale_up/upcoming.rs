@@ -46,16 +46,21 @@ pub struct UpcomingNode {
 
 impl UpcomingNode {
     pub fn is_overdue(&self) -> bool {
-        let allowed = match (self.stage, self.symptoms.first().map(|it| it.gravity)) {
-            (Stage::Blocked | Stage::NodeLost, _) => return true,
-            (Stage::Replacing, _) => NODE_DUE_AFTER,
-            (_, Some(Gravity::Terminal)) => return true,
-            (Stage::NoMachine, _) => MACHINE_DUE_AFTER,
+        self.allowed_time()
+            .is_none_or(|allowed| self.age >= Some(allowed))
+    }
+
+    /// It is overdue at this age. Returns `None` if no time would help it.
+    pub fn allowed_time(&self) -> Option<SignedDuration> {
+        match (self.stage, self.symptoms.first().map(|it| it.gravity)) {
+            (Stage::Blocked | Stage::NodeLost, _) => None,
+            (Stage::Replacing, _) => Some(NODE_DUE_AFTER),
+            (_, Some(Gravity::Terminal)) => None,
+            (Stage::NoMachine, _) => Some(MACHINE_DUE_AFTER),
             // The time that a group is allowed is for booting, and not for failing.
-            (_, Some(Gravity::Error)) => self.due_after.min(NODE_DUE_AFTER),
-            _ => self.due_after,
-        };
-        self.age >= Some(allowed)
+            (_, Some(Gravity::Error)) => Some(self.due_after.min(NODE_DUE_AFTER)),
+            _ => Some(self.due_after),
+        }
     }
 
     pub fn error(&self) -> Option<&Symptom> {

@@ -112,10 +112,9 @@ impl<'a> Chain<'_, 'a> {
         if let Some(age) = upcoming.age {
             what += &format!(" for {}", lasting(age));
         }
-        what += &format!(
-            ", and the autoscaler allows it {}",
-            lasting(group.provision_time)
-        );
+        if let Some(allowed) = upcoming.allowed_time() {
+            what += &format!(", and is overdue after {}", lasting(allowed));
+        }
         Prospect::Waiting(what + ".", Some(group))
     }
 
