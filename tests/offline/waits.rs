@@ -600,3 +600,20 @@ fn a_fleet_shows_a_machine_that_is_late_although_no_pod_waits() {
         assert_eq!(report["groups"][0]["answer"]["state"], state, "{report}");
     }
 }
+
+#[test]
+fn the_first_line_has_the_error_of_a_first_attempt() {
+    let fleet = [&work(1)[..], &[failing("m", 1)]].concat();
+    let control = but(node("control"), "metadata: {labels: {pool: control}}");
+    let dump = [control, job(1), scaled_up(&[1])];
+    let told = on_dump("why", &fleet, &dump).out;
+    let first = told.lines().next().unwrap();
+    assert!(
+        first.contains("is waiting") && first.contains("no capacity"),
+        "{told}"
+    );
+    for dump in [&dump[..], &dump[..1]] {
+        let told = on_dump("why -A", &fleet, dump).out;
+        assert_eq!(told.matches("no capacity").count(), 1, "{told}");
+    }
+}

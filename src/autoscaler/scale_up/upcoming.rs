@@ -63,6 +63,10 @@ impl UpcomingNode {
         }
     }
 
+    pub fn error_sentence(&self) -> Option<String> {
+        Some(format!("{} has an error: {}.", self.object, self.error()?))
+    }
+
     pub fn error(&self) -> Option<&Symptom> {
         self.symptoms.first().filter(|symptom| symptom.is_error())
     }

@@ -105,7 +105,13 @@ impl<'a> Chain<'_, 'a> {
         if let Some(stuck) = self.does_not_come(group, &upcoming) {
             return Prospect::Stuck(stuck);
         }
-        let mut what = format!(
+        let mut what = String::new();
+        // Which pod gets which node is chance, so an error of any of them bears on this pod.
+        let mut nodes = std::iter::once(&upcoming).chain(&group.upcoming);
+        if let Some(error) = nodes.find_map(UpcomingNode::error_sentence) {
+            what = error + " ";
+        }
+        what += &format!(
             "A node of {} that it fits has been on its way",
             group.name()
         );

@@ -7,10 +7,12 @@ use std::rc::Rc;
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
-use super::{Answer, Answers, CauseCode, Question, Simulation, Verdict, WhyOptions};
+use super::{Answer, Answers, CauseCode, GroupView, Question, Simulation, Verdict, WhyOptions};
+use crate::autoscaler::scale_up::UpcomingNode;
 use crate::autoscaler::{Activity, Blocker, Member, MemberState, Members};
 use crate::commands::fleet::{FleetQuestion, FleetReport};
 use crate::commands::observed::ObservedCluster;
+use crate::model::text::plain;
 use crate::model::{NODE_DUE_AFTER, ObjectKey};
 use crate::sizing::Inputs;
 use crate::snapshot::workload::{WorkloadCluster, WorkloadSource};
@@ -94,6 +96,11 @@ impl FleetQuestion for WhyPending {
             let line = by_group.entry(group).or_insert_with(GroupAnswer::quiet);
             line.add_pod(&answer);
         }
+        for group in &simulation.groups {
+            if let Some(line) = by_group.get_mut(&Some(group.name().to_owned())) {
+                line.add_error(group);
+            }
+        }
         by_group.into_iter().collect()
     }
 }
@@ -142,6 +149,17 @@ impl GroupAnswer {
         self.state = state;
         self.code = Some(CauseCode::Blocker(blocker.code()));
         self.message = blocker.diagnostic.sentence();
+    }
+
+    /// The answer for a pod that is stuck or waiting has the error already.
+    fn add_error(&mut self, group: &GroupView) {
+        if matches!(self.state, GroupOutlook::Stuck | GroupOutlook::Waiting) {
+            return;
+        }
+        if let Some(error) = group.upcoming.iter().find_map(UpcomingNode::error_sentence) {
+            let message = format!("{} {error}", self.message);
+            self.message = plain(message.trim_start());
+        }
     }
 
     fn add_pod(&mut self, answer: &Answer<'_>) {
