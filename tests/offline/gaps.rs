@@ -137,7 +137,7 @@ fn why_says_that_pods_may_be_pending_in_other_namespaces() {
     let of_default = [&nodes_and_pods()[..3], &built_in()].concat();
     let out = run("why", &[list("List", &of_default)]).ok();
     assert!(
-        out.starts_with("No pod that nodecast could see is unschedulable"),
+        out.starts_with("nodecast cannot tell whether a pod is pending"),
         "{out}"
     );
     assert!(

@@ -283,3 +283,19 @@ fn the_pending_pods_of_one_workload_are_counted_against_the_max() {
     assert!(ran.out.lines().next().unwrap().contains(words), "{ran:?}");
     assert!(ran.out.contains("Raise the max to 8"), "{ran:?}");
 }
+
+#[test]
+fn a_dump_without_pods_gives_no_all_clear() {
+    let nodes = [but(node("a"), "metadata: {resourceVersion: '1'}")];
+    let told = on_dump("why", &work(0), &nodes).out;
+    assert!(told.starts_with("nodecast cannot tell"), "{told}");
+    for (name, lacking) in [
+        ("deploy/web", "Deployments, Pods, which the dump lacks"),
+        ("sts/db", "StatefulSets"),
+        ("db-0", "Pods, which the dump lacks"),
+    ] {
+        let ran = on_dump(&format!("why {name}"), &work(0), &nodes);
+        assert!(ran.code == 2 && ran.err.contains(lacking), "{ran:?}");
+        assert!(!ran.err.contains("No pod is pending"), "{ran:?}");
+    }
+}

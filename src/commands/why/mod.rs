@@ -97,8 +97,23 @@ impl Why {
         self.observed.workload().knows(WorkloadKind::Pod)
     }
 
+    fn has_seen_named_namespace(&self) -> bool {
+        let Question::PodsOf(key) = &self.question else {
+            return false;
+        };
+        let workload = self.observed.workload();
+        let mut pods = workload.pending.iter().chain(&workload.running);
+        pods.any(|pod| *pod.namespace == *key.object.namespace)
+    }
+
     /// This is the whole answer if there is no pod to answer for.
     pub fn all_clear(&self) -> String {
+        let cluster = &self.observed.workload_cluster;
+        if let Some(unseen) = cluster.gaps_in_kind(WorkloadKind::Pod).caveat()
+            && !self.has_seen_named_namespace()
+        {
+            return format!("nodecast cannot tell whether a pod is pending without {unseen}.");
+        }
         let seen = if self.has_seen_all_pods() {
             ""
         } else {

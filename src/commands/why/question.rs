@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::ignored;
 use super::not_created::{self, NotCreated};
-use crate::autoscaler::scheduler::{Pod, Workload};
+use crate::autoscaler::scheduler::Pod;
 use crate::commands::observed::ObservedCluster;
 use crate::model::ObjectKey;
 use crate::model::text::{first_few, joined};
@@ -47,6 +47,15 @@ pub enum PodNameError {
         name: String,
         title: String,
         spelling: String,
+    },
+    #[error(
+        "no {title} was found, but nodecast cannot tell whether there is one without {unseen}{}",
+        also_pending(.pending)
+    )]
+    Unseen {
+        title: String,
+        unseen: String,
+        pending: Vec<ObjectKey>,
     },
     #[error("no {title} was found in the workload cluster. No pod is pending")]
     NonePending { title: String },
@@ -113,7 +122,7 @@ impl PodName {
         found.retain(|key| key.kind == kind);
         match &found[..] {
             [only] => Ok(Question::PodsOf(only.clone())),
-            [] => Err(not_found(title, &cluster.workload)),
+            [] => Err(not_found(title, Some(kind), cluster)),
             several => Err(PodNameError::Ambiguous {
                 title,
                 choices: several.iter().map(spelling).collect(),
@@ -172,7 +181,7 @@ impl PodName {
                 spelling: spelling(key),
             });
         }
-        Err(not_found(format!("pending Pod {name}"), workload))
+        Err(not_found(format!("pending Pod {name}"), None, cluster))
     }
 
     /// In kubectl, `-n` would name the pod's namespace. This sentence has the spelling for that.
@@ -195,12 +204,31 @@ fn spelling(key: &ControllerKey) -> String {
     format!("{namespace}/{}/{name}", key.kind.short_name())
 }
 
-fn not_found(title: String, workload: &Workload) -> PodNameError {
-    let pending = workload
+fn also_pending(pending: &[ObjectKey]) -> String {
+    if pending.is_empty() {
+        return String::new();
+    }
+    format!(". These are pending: {}", first_few(pending))
+}
+
+fn not_found(
+    title: String,
+    kind: Option<ControllerKind>,
+    cluster: &WorkloadCluster,
+) -> PodNameError {
+    let pending = cluster
+        .workload
         .pending
         .iter()
         .filter(|pod| is_refused_or_gated(pod));
     let pending: Vec<_> = pending.map(|pod| pod.key()).collect();
+    if let Some(unseen) = cluster.gaps_in_search(kind).caveat() {
+        return PodNameError::Unseen {
+            title,
+            unseen,
+            pending,
+        };
+    }
     if pending.is_empty() {
         return PodNameError::NonePending { title };
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Unread, WorkloadCluster};
+use super::{ControllerKind, Unread, WorkloadCluster};
 use crate::autoscaler::Activity;
 use crate::autoscaler::scheduler::{Pod, WorkloadKind};
 use crate::model::Possibility;
@@ -98,6 +98,20 @@ impl WorkloadCluster {
 
     pub fn gaps_in_kind(&self, wanted: WorkloadKind) -> Gaps {
         self.gaps_where(|kind| kind == wanted)
+    }
+
+    /// The gaps that could hide a Pod, or a workload of this Kind.
+    pub fn gaps_in_search(&self, wanted: Option<ControllerKind>) -> Gaps {
+        let own = wanted.and_then(|kind| kind.to_string().parse().ok());
+        let mut gaps = self.gaps_where(|kind| kind == WorkloadKind::Pod || Some(kind) == own);
+        let mut known = self.controllers.all.keys();
+        if wanted == Some(ControllerKind::Deployment)
+            && self.gaps.contains(&Gap::Deployments)
+            && known.all(|key| key.kind != ControllerKind::Deployment)
+        {
+            gaps.0.insert(Gap::Deployments);
+        }
+        gaps
     }
 
     /// What a dump lacks for the answers about an activity.
