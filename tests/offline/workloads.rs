@@ -299,3 +299,41 @@ fn a_dump_without_pods_gives_no_all_clear() {
         assert!(!ran.err.contains("No pod is pending"), "{ran:?}");
     }
 }
+
+#[test]
+fn a_shortage_of_pods_is_stuck_only_by_a_refusal_that_still_holds() {
+    let db = workload(
+        "StatefulSet",
+        "db",
+        "{spec: {replicas: 3}, status: {replicas: 1}}",
+    );
+    let refused = |minutes| refusal("StatefulSet", "db", minutes);
+    let made_since = with(
+        owned(running("db-0", "1", "control"), "StatefulSet", "db"),
+        json!({"metadata": {"creationTimestamp": ago(10)}}),
+    );
+    for (beside, outcome) in [
+        (vec![], "Waiting"),
+        (vec![refused(50)], "Waiting"),
+        (vec![refused(20), made_since], "Waiting"),
+        (vec![refused(20)], "PodNotCreated"),
+    ] {
+        let dump = [vec![db.clone()], beside].concat();
+        assert_eq!(
+            answers("sts/db", &dump),
+            [format!("StatefulSet db {outcome}")]
+        );
+    }
+    for (message, remedy) in [
+        ("exceeded quota: team", "Raise that ResourceQuota"),
+        (
+            "error looking up service account a/b",
+            "Create that ServiceAccount",
+        ),
+        ("violates PodSecurity", "Mend what that names"),
+    ] {
+        let event = with(refused(1), json!({"message": message}));
+        let told = on_dump("why sts/db", &work(0), &[db.clone(), event, node("a")]).out;
+        assert!(told.contains(remedy), "{told}");
+    }
+}

@@ -199,15 +199,21 @@ impl<'a> Answer<'a> {
             detail,
         } = not_created;
         let mut whole = cause.clone();
-        whole.add_detail(detail);
+        if let Some(whole) = &mut whole {
+            whole.add_detail(detail);
+        }
         Self {
             kind: workload.kind.into(),
             namespace: &workload.object.namespace,
             name: &workload.object.name,
-            verdict: Verdict::Stuck,
-            is_certain: true,
-            cause: Some(whole),
-            waiting_for: None,
+            verdict: if cause.is_some() {
+                Verdict::Stuck
+            } else {
+                Verdict::Waiting
+            },
+            is_certain: cause.as_ref().is_some_and(Cause::is_certain),
+            cause: whole,
+            waiting_for: cause.is_none().then(|| format!("{detail}.")),
             machines: &[],
             machines_left_out: 0,
             evidence: Vec::new(),
@@ -217,7 +223,7 @@ impl<'a> Answer<'a> {
             concerned_groups: Vec::new(),
             now,
             is_blocked: false,
-            headline: cause.sentence(),
+            headline: cause.as_ref().map(Cause::sentence).unwrap_or_default(),
             details: vec![detail.clone()],
             quotes: Vec::new(),
         }

@@ -2,19 +2,23 @@
 
 use std::collections::BTreeMap;
 
-use k8s_openapi::jiff::SignedDuration;
+use k8s_openapi::jiff::{SignedDuration, Timestamp};
 
 use super::cause::{Cause, CauseCode};
 use crate::commands::observed::ObservedCluster;
-use crate::model::text::{counted, quoted};
+use crate::model::Certainty;
+use crate::model::text::{counted, lasting, quoted};
 use crate::snapshot::workload::{ControllerKey, ControllerKind, CreationFailure, PodController};
 
 /// A controller that is still refused has tried again, and has said so, within this time.
 const RETRIED_WITHIN: SignedDuration = SignedDuration::from_mins(30);
+/// A controller's repeated Events are dropped for up to five minutes.
+const REPORTED_WITHIN: SignedDuration = SignedDuration::from_mins(6);
 
 pub struct NotCreated {
     pub workload: ControllerKey,
-    pub cause: Cause,
+    /// It is `None` if nothing shows that the shortage will last.
+    pub cause: Option<Cause>,
     pub detail: String,
 }
 
@@ -63,29 +67,37 @@ pub fn of(observed: &ObservedCluster, key: &ControllerKey) -> Option<NotCreated>
     let troubled = pods
         .iter()
         .find_map(|pod| Some((&pod.name, pod.trouble.as_ref()?)));
-    let (what, remedy) = if controller.is_suspended {
-        (
+    let mut cause = None;
+    if controller.is_suspended {
+        cause = Some(Cause::new(
+            CauseCode::PodNotCreated,
             "It is suspended, so it makes no pod",
             "Unset its spec.suspend, or ask the queue that holds it, such as Kueue, why it does",
-        )
-    } else if let Some(refusal) = cluster.controllers.events.get(key) {
-        return Some(refused(key, refusal));
-    } else if let Some((name, trouble)) = troubled {
+        ));
+    } else if key.kind == ControllerKind::StatefulSet
+        && let Some((name, trouble)) = troubled
+    {
         detail += &format!(". In its Pod {name}, {trouble}");
-        (
-            "It has not made all its pods",
-            "Mend that pod, which it may be waiting for",
-        )
+        let what = "It has not made all its pods";
+        let remedy = "Mend that pod, which it may be waiting for";
+        cause = Some(
+            Cause::new(CauseCode::PodNotCreated, what, remedy).with_certainty(Certainty::Possible),
+        );
     } else {
-        (
-            "It has not made all its pods",
-            "No condition or Event says why, so nodecast cannot tell. If this lasts, the log of \
-             kube-controller-manager would",
-        )
-    };
+        detail += ". nodecast cannot tell whether more are coming. If this lasts, the log of \
+                   kube-controller-manager would";
+        if let Some(CreationFailure {
+            time: Some(time),
+            message,
+        }) = cluster.controllers.events.get(key)
+        {
+            let age = lasting(observed.age(*time));
+            detail += &format!(". A pod was last refused {age} ago: {}", quoted(message));
+        }
+    }
     Some(NotCreated {
         workload: key.clone(),
-        cause: Cause::new(CauseCode::PodNotCreated, what, remedy).on(key.title()),
+        cause: cause.map(|cause| cause.on(key.title())),
         detail,
     })
 }
@@ -100,24 +112,51 @@ fn current_refusal<'a>(
         return controller.refusal.as_ref();
     }
     let event = observed.workload_cluster.controllers.events.get(key)?;
-    let is_recent = event
-        .time
-        .is_none_or(|time| observed.age(time) <= RETRIED_WITHIN);
-    if is_recent && controller.current < controller.wanted && !controller.is_suspended {
+    let is_short = controller.current < controller.wanted && !controller.is_suspended;
+    if is_short
+        && event
+            .time
+            .is_none_or(|time| may_still_hold(observed, key, time))
+    {
         return Some(event);
     }
     None
 }
 
+/// A refusal is over if the controller has made a pod since, and has not been refused again.
+fn may_still_hold(observed: &ObservedCluster, key: &ControllerKey, refused: Timestamp) -> bool {
+    let age = observed.age(refused);
+    if age <= REPORTED_WITHIN {
+        return true;
+    }
+    let cluster = &observed.workload_cluster;
+    let pods = cluster
+        .workload
+        .pending
+        .iter()
+        .chain(&cluster.workload.running);
+    let mut later =
+        pods.filter(|pod| *pod.namespace == *key.object.namespace && pod.created > Some(refused));
+    age <= RETRIED_WITHIN && !later.any(|pod| cluster.controllers.above(pod).contains(key))
+}
+
 fn refused(key: &ControllerKey, refusal: &CreationFailure) -> NotCreated {
     let what = "The API server refuses to create its pods, so the autoscaler never sees them";
-    let remedy = format!(
-        "Raise the quota or meet the rule that this names, or change {}",
-        key.title()
-    );
+    let remedy = format!("{} in {}", remedy_for(&refusal.message), key.title());
     NotCreated {
         workload: key.clone(),
-        cause: Cause::new(CauseCode::PodNotCreated, what, remedy).on(key.title()),
+        cause: Some(Cause::new(CauseCode::PodNotCreated, what, remedy).on(key.title())),
         detail: format!("It says {}", quoted(&refusal.message)),
+    }
+}
+
+/// Only the API server's words tell which admission plugin has refused.
+fn remedy_for(refusal: &str) -> &'static str {
+    if refusal.contains("exceeded quota") {
+        "Raise that ResourceQuota, or ask for less"
+    } else if refusal.contains("error looking up service account") {
+        "Create that ServiceAccount, or name another"
+    } else {
+        "Mend what that names, in the cluster or"
     }
 }
