@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::binary::on_dump;
 use crate::incidents::{expect, job, saying};
-use crate::support::objects::{annotating, autoscaler, object, with};
+use crate::support::objects::{annotating, autoscaler, object, policy, with};
 use crate::support::standins::CORE;
 use crate::support::stories::*;
 
@@ -616,4 +616,20 @@ fn the_first_line_has_the_error_of_a_first_attempt() {
         let told = on_dump("why -A", &fleet, dump).out;
         assert_eq!(told.matches("no capacity").count(), 1, "{told}");
     }
+}
+
+#[test]
+fn bounds_that_are_withheld_are_the_cause() {
+    let by_day = "{bounds: {min: 1, max: 3}, activeDuring: [{from: '00:00', to: '23:59'}]}";
+    let unbounded = group(0, annotating("{min: null, max: null}"));
+    let fleet = [&unbounded[..], &[policy("p", by_day)]].concat();
+    let control = but(node("control"), "metadata: {labels: {pool: control}}");
+    let told = on_dump("why", &fleet, &[control.clone(), job(1)]).out;
+    let line = told.lines().find(|line| line.starts_with("Pod")).unwrap();
+    assert!(line.contains("bounds are not written"), "{told}");
+    let told = on_dump("why -A", &fleet, &[control]).out;
+    assert!(
+        told.contains("Blocked") && told.contains("bounds are not written"),
+        "{told}"
+    );
 }

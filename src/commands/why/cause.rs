@@ -34,6 +34,8 @@ pub enum CauseCode {
     NodeCordoned,
     DeletionStuck,
     ClusterLimit,
+    /// Only the line of a group has this code.
+    BoundsWithheld,
     NoGroupFits,
     Backoff,
     AutoscalerDisagrees,

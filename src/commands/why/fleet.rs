@@ -98,6 +98,7 @@ impl FleetQuestion for WhyPending {
         }
         for group in &simulation.groups {
             if let Some(line) = by_group.get_mut(&Some(group.name().to_owned())) {
+                line.add_withheld_bounds(group);
                 line.add_error(group);
             }
         }
@@ -149,6 +150,18 @@ impl GroupAnswer {
         self.state = state;
         self.code = Some(CauseCode::Blocker(blocker.code()));
         self.message = blocker.diagnostic.sentence();
+    }
+
+    /// A group that keeps its earlier bounds can still grow.
+    fn add_withheld_bounds(&mut self, group: &GroupView) {
+        if let Some(finding) = &group.withheld_bounds
+            && group.current.bounds.is_none()
+            && self.state > GroupOutlook::Blocked
+        {
+            self.state = GroupOutlook::Blocked;
+            self.code = Some(CauseCode::BoundsWithheld);
+            self.message = finding.sentence();
+        }
     }
 
     /// The answer for a pod that is stuck or waiting has the error already.

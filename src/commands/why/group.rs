@@ -15,7 +15,7 @@ use crate::commands::observed::ObservedCluster;
 use crate::commands::surroundings::Surroundings;
 use crate::model::annotation::{Annotations, Key};
 use crate::model::selector::Labels;
-use crate::model::{Code, GroupDetails, GroupKey, NodeGroupKind, Reason, resource};
+use crate::model::{Code, Finding, GroupDetails, GroupKey, NodeGroupKind, Reason, resource};
 use crate::sizing::{Assessment, Inputs};
 
 /// A group's nodes are nearly always alike.
@@ -35,6 +35,8 @@ pub struct GroupView {
     pub current: Candidate,
     /// This is the group with the forecast applied, if that differs from how it stands.
     pub forecast: Option<Candidate>,
+    /// This says why nodecast does not write the bounds that a policy gives it.
+    pub withheld_bounds: Option<Finding>,
     /// This is the node that the annotations promise.
     pub promised: Option<NodeInfo>,
     /// If nothing gives it a size, this has the labels and taints that its node would have.
@@ -184,6 +186,7 @@ impl Builder<'_> {
             is_stored: observed.are_machines_known || !inputs.group.uid.is_empty(),
             current: self.candidate(&annotations),
             forecast,
+            withheld_bounds: self.withheld_bounds().cloned(),
             promised,
             outline: None,
             are_labels_known: assessment.node.is_some() || self.copy.is_some(),
@@ -233,6 +236,11 @@ impl Builder<'_> {
         }
         let mut members = roster.out_of_order().iter();
         members.find(|member| member.stuck_deletion(now).is_some())
+    }
+
+    fn withheld_bounds(&self) -> Option<&Finding> {
+        let mut findings = self.assessment.findings.iter();
+        findings.find(|finding| finding.code == Code::BoundsWithheld)
     }
 
     fn has_finding(&self, code: Code) -> bool {
@@ -311,8 +319,7 @@ impl Builder<'_> {
 
         let mut obstacles = Vec::new();
         // Bounds that are withheld for want of a size come with the size, so only that is named.
-        let mut findings = self.assessment.findings.iter();
-        let withheld = findings.find(|finding| finding.code == Code::BoundsWithheld);
+        let withheld = self.withheld_bounds();
         let awaits_size = node.is_none() && withheld.is_some();
         if !awaits_size && let Some(obstacle) = group_faults::unbounded(&bounds, withheld, &name) {
             obstacles.push(obstacle);

@@ -21,12 +21,17 @@ pub fn unbounded(
             Some(Obstacle::new(code, what, "correct them"))
         }
         Ok((_, 0)) => {
-            let what = "has no max size above 0, so the autoscaler leaves it alone";
             let obstacle = match withheld {
-                Some(finding) => {
-                    Obstacle::new(code, what, ObstacleRemedy::Message(finding.message()))
-                }
-                None => Obstacle::new(code, what, "set bounds.max in a policy"),
+                Some(finding) => Obstacle::new(
+                    code,
+                    format_args!("cannot grow. {}", finding.description()),
+                    ObstacleRemedy::Message(finding.remedy.clone()),
+                ),
+                None => Obstacle::new(
+                    code,
+                    "has no max size above 0, so the autoscaler leaves it alone",
+                    "set bounds.max in a policy",
+                ),
             };
             Some(obstacle.said_of(name))
         }
