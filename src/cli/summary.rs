@@ -14,8 +14,17 @@ const REMAKE_DUMP: &str = "Make it again with the kubectl line in the manual's s
 
 fn write_blocker(lead: &str, blocker: &Blocker, out: &mut impl Write) -> io::Result<()> {
     let object = plain(blocker.object());
-    writeln!(out, "{lead}: {}, on {object}", blocker.code())?;
-    writeln!(out, "  {}", blocker.diagnostic.message())
+    let diagnostic = &blocker.diagnostic;
+    writeln!(
+        out,
+        "{lead} ({}, on {object}): {}",
+        blocker.code(),
+        diagnostic.sentence()
+    )?;
+    if diagnostic.remedy.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "  {}.", plain(&diagnostic.remedy))
 }
 
 /// Writes what is certain to stop the autoscaler, which comes before all else.

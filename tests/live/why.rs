@@ -117,7 +117,7 @@ fn files_laid_over_the_cluster_do_not_hide_an_autoscaler_that_hangs() {
         );
         assert!(
             ran.out
-                .contains("The autoscaler is blocked: AutoscalerHangs"),
+                .contains("The autoscaler is blocked (AutoscalerHangs"),
             "{ran:?}"
         );
     }

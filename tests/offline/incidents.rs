@@ -192,7 +192,7 @@ fn missing_rights_block_once_the_status_bears_them_out() {
     );
     expect(
         "WouldWake",
-        "Check this: AutoscalerLacksRights",
+        "Check this (AutoscalerLacksRights",
         work(0),
         &fleet("v1.35.0", &[]),
         &[job(1)],
