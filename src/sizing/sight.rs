@@ -45,9 +45,12 @@ pub fn first_bounds_withheld(inputs: &Inputs, policy: &EffectivePolicy) -> Optio
                  One without a filter takes every Cluster's groups, and deletes their Machines"
             ),
             format!(
-                "If every autoscaler that nodecast cannot see has a {} that names its Cluster, set \
-                 spec.autoscalersAreScoped: true in a ClusterSizingPolicy that selects this group. \
-                 If the Cluster has no autoscaler yet, {PROGRAM} check -o values sets one up",
+                "If that Cluster has no autoscaler yet, set one up with {PROGRAM} check -n {} \
+                 --cluster {} -o values. If it has one, and every autoscaler that nodecast cannot \
+                 see has a {} that names its Cluster, set spec.autoscalersAreScoped: true in a \
+                 ClusterSizingPolicy that selects this group",
+                cluster.namespace,
+                cluster.name,
                 Flag::NodeGroupAutoDiscovery
             ),
         ),

@@ -166,6 +166,13 @@ fn an_autoscaler_out_of_sight_withholds_first_bounds_until_the_administrators_wo
         );
         assert_eq!(plane.annotations(group, "cpu min max"), "2 - -");
     }
+    for name in ["shop", "lab"] {
+        let ran = plane.cli("admin", &format!("check -n {name} --cluster {name}"));
+        assert!(ran.out.contains("Fail     GroupNotAutoscalable"), "{ran:?}");
+    }
+    let told = plane.cli("admin", "check -A").out;
+    let safe_step = told.find("check -n lab --cluster lab -o values");
+    assert!(safe_step.is_some() && safe_step < told.find(WORD), "{told}");
     assert!(
         plane.try_apply(&policy("lab/mine", WORD)).is_err(),
         "a tenant has no such field"

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::binary::{nodecast, on_dump};
 use crate::support::api::{items, text};
-use crate::support::objects::{autoscaler, aws, deployment, object, template, with};
+use crate::support::objects::{autoscaler, aws, deployment, object, policy, template, with};
 use crate::support::stories::{but, node, status, work};
 use crate::support::{standins, yaml};
 
@@ -244,5 +244,43 @@ fn names_stay_text_in_the_values_and_in_the_command() {
     for name in ["a; id", "{{ .Values }}", "a\nimage: x"] {
         let ran = nodecast("check -f - -o values", cluster(name).to_string());
         assert_eq!((ran.code, ran.out.as_str()), (2, ""), "{name}");
+    }
+}
+
+fn cluster(name: &str, spec: Value) -> Value {
+    object("cluster.x-k8s.io/v1beta2", "Cluster", name, spec)
+}
+
+#[test]
+fn a_group_that_does_not_get_its_policys_bounds_fails_with_the_cause() {
+    let other_scaler = "metadata: {annotations: {cluster.x-k8s.io/replicas-managed-by: other}}";
+    for (mode, instance_type, patch, is_paused, expected, words) in [
+        ("Apply", "m5.large", "{}", false, "Pass", ""),
+        ("Apply", "zz9.odd", "{}", false, "Fail", "zz9.odd"),
+        ("Observe", "zz9.odd", "{}", false, "Warn", "not written"),
+        (
+            "Apply",
+            "m5.large",
+            other_scaler,
+            false,
+            "Fail",
+            "something else scales",
+        ),
+        ("Apply", "m5.large", "{}", true, "Fail", "paused"),
+    ] {
+        let template = aws("web", instance_type);
+        let report = check(&[
+            cluster("demo", json!({"paused": is_paused})),
+            but(deployment(&template), patch),
+            template,
+            autoscaler("v1.34.5", &[SCOPED]),
+            policy(
+                "all",
+                &format!("{{mode: {mode}, bounds: {{min: 0, max: 5}}}}"),
+            ),
+        ]);
+        let line = items(&report, "/clusters/0/checks").last().unwrap();
+        assert_eq!(result(&report, "GroupNotAutoscalable"), expected, "{line}");
+        assert!(text(line, "/message").contains(words), "{line}");
     }
 }

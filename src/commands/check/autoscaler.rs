@@ -65,8 +65,13 @@ impl ClusterEvidence<'_> {
         }
         checks.push((BlockerCode::ClusterUnhealthy, Ok(())));
         let weighed = self.weigh(foreseen);
+        let of_groups = groups::check_autoscalable(self.snapshot, self.cluster);
         if self.own().is_none() && weighed.status.is_none() && !self.has_bounds() {
-            return vec![self.not_found("No group has bounds")];
+            let mut lines = vec![self.not_found("No group has bounds")];
+            if of_groups.grade != Grade::Pass {
+                lines.push(of_groups);
+            }
+            return lines;
         }
 
         let mut lines = Vec::new();
@@ -78,7 +83,7 @@ impl ClusterEvidence<'_> {
         if let Some(wiring) = &weighed.wiring {
             lines.push(wiring.check(self.is_workload_listed()));
         }
-        lines.push(groups::check_autoscalable(self.snapshot, self.cluster));
+        lines.push(of_groups);
         lines
     }
 

@@ -3,26 +3,39 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{CheckCode, CheckLine, Grade};
-use crate::api::Effect;
+use crate::api::{Effect, Mode};
 use crate::autoscaler::annotations::parse_bounds;
+use crate::model::annotation::Annotations;
 use crate::model::text::{counted, first_few};
-use crate::model::{ConditionStatus, ConditionType, Diagnostic, Fact, ObjectKey, label};
-use crate::sizing::Inputs;
+use crate::model::{
+    Code, ConditionStatus, ConditionType, Diagnostic, Fact, ObjectKey, Reason, label,
+};
+use crate::sizing::{Assessment, Inputs};
 use crate::snapshot::Snapshot;
+
+type Fault = (Grade, Diagnostic<()>);
 
 pub fn check_autoscalable(snapshot: &Snapshot, cluster: &ObjectKey) -> CheckLine {
     let code = CheckCode::GroupNotAutoscalable;
     let mut bounded = 0;
     let mut groups_by_fault = BTreeMap::<_, Vec<_>>::new();
     for inputs in snapshot.groups_of(cluster) {
+        let assessment = snapshot.assess(&inputs);
+        let mut found = withheld_bounds(&assessment);
         if let Ok((min, 1..)) = parse_bounds(&snapshot.annotations(&inputs)) {
             bounded += 1;
-            if let Some(fault) = fault(snapshot, &inputs, min) {
-                groups_by_fault
-                    .entry(fault)
-                    .or_default()
-                    .push(inputs.key.short());
-            }
+            found.extend(fault(snapshot, &inputs, &assessment, min));
+        } else if found.is_empty()
+            && assessment.policy.mode == Some(Mode::Apply)
+            && !snapshot.has_files()
+        {
+            found.extend(withheld_by_controller(&inputs));
+        }
+        for fault in BTreeSet::from_iter(found) {
+            groups_by_fault
+                .entry(fault)
+                .or_default()
+                .push(inputs.key.short());
         }
     }
     let mut faults = Vec::new();
@@ -42,9 +55,61 @@ pub fn check_autoscalable(snapshot: &Snapshot, cluster: &ObjectKey) -> CheckLine
     }
 }
 
-fn fault(snapshot: &Snapshot, inputs: &Inputs, min: i64) -> Option<(Grade, Diagnostic<()>)> {
-    let condition = snapshot.assess(inputs).autoscalable;
-    if let Some(problem) = condition.problem {
+/// Says why the group does not get the bounds that its policies ask for.
+fn withheld_bounds(assessment: &Assessment) -> Vec<Fault> {
+    let policy = &assessment.policy;
+    let is_applied = policy.mode == Some(Mode::Apply);
+    let mut findings = assessment.findings.iter();
+    if let Some(withheld) = findings.find(|it| it.code == Code::BoundsWithheld) {
+        // In the other modes, nobody counts on the bounds yet.
+        let grade = if is_applied { Grade::Fail } else { Grade::Warn };
+        let mut faults = vec![(grade, withheld.clone().with_code(()))];
+        let no_size = assessment.resolved.problem.as_ref();
+        if let Some(problem) = no_size.or(assessment.capacity.problem.as_ref()) {
+            faults.push((grade, problem.clone().with_code(())));
+        }
+        return faults;
+    }
+    if !is_applied || !has_max(&policy.annotations) || has_max(&assessment.after) {
+        return Vec::new();
+    }
+    // Only a server runs the patch, so files do not show whether the group gets a size.
+    if assessment.capacity.reason == Reason::ExternalPatch
+        && let Some(problem) = &assessment.capacity.problem
+    {
+        return vec![(Grade::Unknown, problem.clone().with_code(()))];
+    }
+    let autoscalable = assessment.autoscalable.problem.as_ref();
+    let cause = autoscalable
+        .filter(|problem| problem.code != Reason::NoBounds)
+        .or(assessment.applied.problem.as_ref())
+        .or(autoscalable);
+    Vec::from_iter(cause.map(|problem| (Grade::Fail, problem.clone().with_code(()))))
+}
+
+fn has_max(annotations: &Annotations) -> bool {
+    matches!(parse_bounds(annotations), Ok((_, 1..)))
+}
+
+/// The controller sees every namespace and no workload cluster, so it can withhold bounds for a
+/// cause that does not show here.
+fn withheld_by_controller(inputs: &Inputs) -> Option<Fault> {
+    let status = inputs.previous.as_ref()?;
+    let ready = status.condition(ConditionType::Ready)?;
+    if ready.reason != Some(Reason::BoundsWithheld) {
+        return None;
+    }
+    let what = "The controller withholds the policy's bounds";
+    let remedy = format!(
+        "Its Ready condition has the cause and the remedy: kubectl describe nodegroupsizings -n {}",
+        inputs.key.object.namespace
+    );
+    Some((Grade::Fail, Diagnostic::new((), what, remedy)))
+}
+
+fn fault(snapshot: &Snapshot, inputs: &Inputs, assessment: &Assessment, min: i64) -> Option<Fault> {
+    let condition = &assessment.autoscalable;
+    if let Some(problem) = condition.problem.clone() {
         let grade = match condition.status {
             ConditionStatus::Unknown => Grade::Unknown,
             _ => Grade::Fail,
