@@ -135,7 +135,7 @@ fn cluster_api_can_hold_what_the_autoscaler_lets_go() {
     );
     expect(
         1,
-        "Cluster demo is paused",
+        "Cluster demo is paused, so no Machine is deleted.\n  It stays at 1,",
         joined_machine("a"),
         &[paused],
         &[node("a")],

@@ -60,15 +60,17 @@ impl IdleGroup {
         let (inputs, members) = &observed.groups[position];
         let annotations = observed.snapshot.annotations(inputs);
         let own = outcomes.iter().copied();
-        let removable = own
+        let going = own
             .clone()
-            .filter(|it| it.reasons.is_empty() && !it.is_leaving);
+            .zip(nodes)
+            .filter(|(outcome, node)| node.would_go() && !outcome.is_leaving)
+            .count();
         let is_autoscaled = group
             .reasons
             .iter()
             .all(|it| it.code != KeepCode::NotAutoscaled);
 
-        let mut settles_at = group.replicas - removable.count() as i64;
+        let mut settles_at = group.replicas - going as i64;
         let mut is_at_risk = false;
         let mut warnings = Vec::new();
         if is_autoscaled {
@@ -96,6 +98,10 @@ impl IdleGroup {
             warnings.push(warning.into());
         }
 
+        let mut by_chance = Lottery::new(outcomes, removals);
+        if going == 0 && nodes.iter().any(IdleNode::is_held) {
+            by_chance = None;
+        }
         let staying = nodes.iter().filter(|node| !node.would_go());
         let mut report = Self {
             group: group.name.clone(),
@@ -111,7 +117,7 @@ impl IdleGroup {
                 node: outcome.name.clone(),
                 changes: said_once(changes),
             }),
-            by_chance: Lottery::new(outcomes, removals),
+            by_chance,
             machines: observed.roster_of(inputs).out_of_order().to_vec(),
             warnings,
             is_at_risk,
