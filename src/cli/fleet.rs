@@ -51,9 +51,7 @@ pub async fn run_idle(
     if !output::structured(out, format, &report)? {
         let columns = "REPLICAS SETTLES-AT IDLE GPUS CPU MEMORY";
         write_lines(fleet, columns, idle_cells, format, out)?;
-        let is_certain =
-            fleet.unreachable.is_empty() && fleet.answers().all(|it| it.is_amount_certain);
-        let total = idle::total(report.idle, report.kept, is_certain);
+        let total = idle::total(report.idle, report.kept, report.confidence);
         writeln!(out, "{}", styled(HEADING, &total))?;
     }
     if is_check && !fleet.answers().all(|it| it.passes) {
@@ -123,9 +121,14 @@ fn idle_cells(answer: Option<&IdleSummary>) -> (Vec<String>, &str) {
     let Some(answer) = answer else {
         return (vec!["-".into(); 6], NOT_READ);
     };
+    let settles_at = if answer.confidence.has_gap() {
+        "?".into()
+    } else {
+        answer.settles_at.to_string()
+    };
     let cells = vec![
         answer.replicas.to_string(),
-        answer.settles_at.to_string(),
+        settles_at,
         answer.idle.nodes.to_string(),
         answer.idle.gpus.to_string(),
         answer.idle.rounded_cpu().to_string(),

@@ -9,7 +9,7 @@ use super::args::{Format, IdleArgs};
 use super::output::{self, BAD, GOOD, HEADING, WARY, styled};
 use super::{Error, Passed, fleet, members, summary};
 use crate::cluster::client::Connection;
-use crate::commands::idle::{Idle, IdleAmount, IdleGroup, IdleNode};
+use crate::commands::idle::{Confidence, Idle, IdleAmount, IdleGroup, IdleNode};
 use crate::model::text::{counted, first_few, lasting, plain};
 
 /// This many of each group's nodes are shown, unless the output is wide.
@@ -39,7 +39,7 @@ pub async fn run(
         summary::write_opening(&idle.summary, out)?;
         write_groups(&idle, args.output == Format::Wide, out)?;
         summary::write_closing(&idle.summary, out)?;
-        let total = total(idle.idle, idle.kept, idle.is_total_certain());
+        let total = total(idle.idle, idle.kept, idle.confidence);
         writeln!(out, "\n{}", styled(HEADING, &total))?;
     }
     Ok(!args.check || idle.passes())
@@ -76,15 +76,19 @@ fn write_groups(idle: &Idle, is_wide: bool, out: &mut impl Write) -> io::Result<
     writeln!(out, "{}", removals(&idle.nodes))
 }
 
-pub fn total(idle: IdleAmount, kept: IdleAmount, is_certain: bool) -> String {
-    let doubt = if is_certain {
-        ""
-    } else {
-        " That is not certain."
+pub fn total(idle: IdleAmount, kept: IdleAmount, confidence: Confidence) -> String {
+    let doubt = match confidence {
+        Confidence::Certain if idle.is_zero() => return "No node stands idle.".into(),
+        _ if idle.is_zero() => return "nodecast cannot tell whether any node stands idle.".into(),
+        Confidence::PodsUnseen => {
+            return "nodecast cannot tell what stands idle, since it did not see all pods.".into();
+        }
+        Confidence::RestsOnGap => {
+            return format!("In all: {idle}. nodecast cannot tell how much of that would go.");
+        }
+        Confidence::Uncertain => " That is not certain.",
+        Confidence::Certain => "",
     };
-    if idle.is_zero() {
-        return format!("No node stands idle.{doubt}");
-    }
     let rest = if kept.is_zero() {
         "All of it would go".into()
     } else if kept == idle {
@@ -104,17 +108,23 @@ fn write_names(heading: &str, names: &[&String], out: &mut impl Write) -> io::Re
 }
 
 fn removals(nodes: &[IdleNode]) -> String {
-    let going = nodes.iter().filter(|it| it.would_go()).count();
+    let going = nodes
+        .iter()
+        .filter(|it| it.would_go() && !it.rests_on_gap)
+        .count();
     let at_risk = nodes
         .iter()
         .filter(|it| !it.is_removable && !it.is_certain && !it.is_by_chance && !it.rests_on_gap)
         .count();
-    let mut total = format!("{going} of {} would go.", counted(nodes.len(), "node"));
+    let all = counted(nodes.len(), "node");
     let unsure = nodes.iter().filter(|it| it.rests_on_gap).count();
-    if unsure > 0 {
-        let nodes = counted(unsure, "node");
-        total += &format!(" For {nodes}, what nodecast could not see may change that.");
-    }
+    let mut total = match (going, unsure) {
+        (_, 0) => format!("{going} of {all} would go."),
+        (0, _) => format!("For {unsure} of {all}, what nodecast could not see decides."),
+        _ => format!(
+            "{going} of {all} would go. For {unsure} more, what nodecast could not see decides."
+        ),
+    };
     if at_risk > 0 {
         total += &format!(" {at_risk} more can be lost in a stalled rollout.");
     }
@@ -135,7 +145,10 @@ fn write_group(
         writeln!(out, "{name} {}. {}", plain(&outlook), plain(&group.cause))?;
     } else {
         let style = if group.kept.is_zero() { GOOD } else { BAD };
-        let idle = styled(style, &format!("has {}.", group.idle));
+        let idle = match group.confidence {
+            Confidence::PodsUnseen => styled(WARY, &format!("may have {}.", group.idle)),
+            _ => styled(style, &format!("has {}.", group.idle)),
+        };
         writeln!(out, "{name} {idle} {}", plain(&group.cause))?;
         writeln!(out, "  It {outlook}.")?;
     }
@@ -201,6 +214,9 @@ fn outlook_of_group(group: &IdleGroup) -> String {
     }
     if !group.is_autoscaled {
         return format!("is not autoscaled, and stays at {replicas}");
+    }
+    if group.confidence.has_gap() {
+        return format!("has {}, and a min of {min}", counted(replicas, "replica"));
     }
     let is_open = group
         .by_chance

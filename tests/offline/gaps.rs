@@ -176,3 +176,48 @@ fn no_group_fits_for_certain_only_if_the_real_nodes_were_seen() {
         assert_eq!(answer["notConsidered"], caveats);
     }
 }
+
+#[test]
+fn idle_draws_no_conclusion_that_the_dump_cannot_support() {
+    let all = [nodes_and_pods(), vec![replica_set()]].concat();
+    let of_default = [&all[..3], &[replica_set()]].concat();
+    for (dumped, first, last) in [
+        (
+            &all[..2],
+            "may have 2 idle nodes",
+            "cannot tell what stands idle",
+        ),
+        (
+            &of_default,
+            "may have 2 idle nodes",
+            "cannot tell what stands idle",
+        ),
+        (
+            &all,
+            "has 1 idle node",
+            "cannot tell how much of that would go",
+        ),
+    ] {
+        let dump = [list("List", dumped)];
+        let out = run("idle", &dump).ok();
+        let lines = Vec::from_iter(out.lines());
+        assert!(
+            lines[0].contains(first) && lines[0].contains("cannot tell"),
+            "{out}"
+        );
+        assert!(lines[lines.len() - 1].contains(last), "{out}");
+        assert!(!out.contains("would go from"), "{out}");
+        let fleet = run("idle -A -o json", &dump).json();
+        assert_eq!(fleet["certain"], false);
+        assert_eq!(fleet["groups"][0]["answer"]["certain"], false);
+    }
+    let whole = [list("List", &[all.clone(), built_in()].concat())];
+    for command in ["idle", "idle -A"] {
+        assert_eq!(
+            run(&format!("{command} -o json"), &whole).json()["certain"],
+            true
+        );
+        let ran = run(command, &[list("List", &all[2..])]);
+        assert!(ran.code == 2 && ran.err.contains("has no Nodes"), "{ran:?}");
+    }
+}

@@ -387,7 +387,7 @@ fn a_total_is_not_certain_if_a_group_was_not_judged() {
     unjoined.push(machine("m", 2));
     for flags in ["", "-A"] {
         let ran = on_dump(&format!("idle {flags}"), &unjoined, &[node("other")]);
-        assert_says(&ran, "No node stands idle. That is not certain.\n");
+        assert_says(&ran, "nodecast cannot tell whether any node stands idle.\n");
         assert_says(&idle(flags, 0, &["a"], &[]), "All of it would go.\n");
     }
 }

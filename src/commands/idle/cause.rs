@@ -15,6 +15,7 @@ pub fn describe(group: &IdleGroup, nodes: &[IdleNode]) -> String {
     }
     if let Some(easiest) = &group.fewest_changes
         && let Some(node) = nodes.iter().find(|node| node.name == easiest.node)
+        && !node.rests_on_gap
         && let Some(reason) = node.reasons.first()
     {
         return describe_reason(group, node, reason);
@@ -27,13 +28,21 @@ pub fn describe(group: &IdleGroup, nodes: &[IdleNode]) -> String {
         "No node of it is known.".into()
     } else if group.idle.is_zero() {
         "Its nodes are in use.".into()
-    } else if idle.clone().any(|node| node.rests_on_gap) {
-        format!("What nodecast could not see may keep {them}.")
+    } else if let Some(unseen) = idle.clone().find_map(unseen_for) {
+        format!("nodecast cannot tell what would go without {unseen}.")
     } else if idle.any(|node| !node.is_certain && !node.is_by_chance) {
         format!("No rule keeps {them}, but nodecast cannot tell that the autoscaler agrees.")
     } else {
         format!("The autoscaler would remove {them}.")
     }
+}
+
+/// The gap is the last thing that was noted as not considered.
+fn unseen_for(node: &IdleNode) -> Option<&String> {
+    if !node.rests_on_gap {
+        return None;
+    }
+    node.not_considered.last()
 }
 
 fn pronoun(nodes: usize) -> &'static str {

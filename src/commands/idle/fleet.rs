@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use serde::Serialize;
 
-use super::{Idle, IdleAmount, request};
+use super::{Confidence, Idle, IdleAmount, request};
 use crate::autoscaler::Activity;
 use crate::commands::fleet::{FleetQuestion, FleetReport};
 use crate::commands::observed::ObservedCluster;
@@ -21,6 +21,8 @@ pub struct IdleFleet {
     pub idle: IdleAmount,
     /// This is the sum of the groups' `kept`.
     pub kept: IdleAmount,
+    #[serde(rename = "certain")]
+    pub confidence: Confidence,
 }
 
 /// The fields mean what they do in an [`super::IdleGroup`].
@@ -36,8 +38,8 @@ pub struct IdleSummary {
     pub is_at_risk: bool,
     #[serde(skip)]
     pub passes: bool,
-    #[serde(skip)]
-    pub is_amount_certain: bool,
+    #[serde(rename = "certain")]
+    pub confidence: Confidence,
 }
 
 struct WhatIsIdle;
@@ -54,7 +56,12 @@ impl IdleFleet {
             let answer = line.answer.as_ref();
             Reverse(answer.map(|it| (it.is_at_risk, it.kept, it.idle)))
         });
+        let mut confidence = Confidence::of_sum(fleet.answers().map(|group| group.confidence));
+        if !fleet.unreachable.is_empty() {
+            confidence = confidence.min(Confidence::Uncertain);
+        }
         Ok(Self {
+            confidence,
             idle: fleet.answers().map(|group| group.idle).sum(),
             kept: fleet.answers().map(|group| group.kept).sum(),
             fleet,
@@ -90,7 +97,7 @@ impl FleetQuestion for WhatIsIdle {
                 settles_at: group.settles_at,
                 is_at_risk: group.is_at_risk,
                 passes: report.is_in_order(group),
-                is_amount_certain: report.is_amount_certain(group),
+                confidence: group.confidence,
             };
             lines.push((Some(group.group.clone()), summary));
         }

@@ -6,9 +6,10 @@ use std::ops::RangeInclusive;
 use serde::Serialize;
 
 use super::lottery::Lottery;
-use super::{IdleAmount, IdleNode, cause, daemon_sets, rollout};
+use super::{Confidence, IdleAmount, IdleNode, cause, daemon_sets, rollout};
 use crate::autoscaler::Member;
 use crate::autoscaler::scale_down::{KeepCode, NodeOutcome, Remedy, ShrinkingGroup};
+use crate::autoscaler::scheduler::WorkloadKind;
 use crate::commands::observed::ObservedCluster;
 use crate::model::program::PROGRAM;
 
@@ -19,6 +20,8 @@ pub struct IdleGroup {
     pub idle: IdleAmount,
     /// This is the part of `idle` that would not go by itself.
     pub kept: IdleAmount,
+    #[serde(rename = "certain")]
+    pub confidence: Confidence,
     /// This one sentence says why.
     pub cause: String,
     pub replicas: i64,
@@ -102,11 +105,17 @@ impl IdleGroup {
         if going == 0 && nodes.iter().any(IdleNode::is_held) {
             by_chance = None;
         }
+        let are_pods_known = observed.workload().knows(WorkloadKind::Pod);
+        let mut confidence = Confidence::of_group(nodes, group.replicas, are_pods_known);
+        if is_at_risk {
+            confidence = confidence.min(Confidence::Uncertain);
+        }
         let staying = nodes.iter().filter(|node| !node.would_go());
         let mut report = Self {
             group: group.name.clone(),
             idle: nodes.iter().map(|node| node.idle).sum(),
             kept: staying.map(|node| node.idle).sum(),
+            confidence,
             cause: String::new(),
             replicas: group.replicas,
             min: group.min,

@@ -4,6 +4,7 @@
 mod amount;
 mod candidacy;
 mod cause;
+mod confidence;
 mod daemon_sets;
 mod failures;
 mod fleet;
@@ -25,6 +26,7 @@ use serde::Serialize;
 
 pub use self::amount::IdleAmount;
 use self::candidacy::RecentWork;
+pub use self::confidence::Confidence;
 pub use self::fleet::{IdleFleet, IdleSummary};
 pub use self::group::IdleGroup;
 pub use self::node::IdleNode;
@@ -45,6 +47,8 @@ pub struct Idle {
     pub idle: IdleAmount,
     /// This is the sum of the groups' `kept`.
     pub kept: IdleAmount,
+    #[serde(rename = "certain")]
+    pub confidence: Confidence,
     /// The most urgent comes first.
     pub groups: Vec<IdleGroup>,
     pub nodes: Vec<IdleNode>,
@@ -92,6 +96,7 @@ impl Idle {
             .retain(|node| node.group.as_deref() == Some(name));
         self.idle = self.groups.iter().map(|group| group.idle).sum();
         self.kept = self.groups.iter().map(|group| group.kept).sum();
+        self.confidence = Confidence::of_sum(self.groups.iter().map(|group| group.confidence));
     }
 
     fn judge(observed: &ObservedCluster) -> Self {
@@ -144,6 +149,7 @@ impl Idle {
         Self {
             idle: groups.iter().map(|group| group.idle).sum(),
             kept: groups.iter().map(|group| group.kept).sum(),
+            confidence: Confidence::of_sum(groups.iter().map(|group| group.confidence)),
             now: observed.now,
             summary: observed.summary.clone(),
             groups,
@@ -160,24 +166,6 @@ impl Idle {
     /// Whether no group is at risk, and none keeps an underused node that its min does not ask for.
     pub fn passes(&self) -> bool {
         self.groups.iter().all(|group| self.is_in_order(group))
-    }
-
-    /// Whether `idle` and `kept` can be relied on.
-    pub fn is_total_certain(&self) -> bool {
-        self.groups
-            .iter()
-            .all(|group| self.is_amount_certain(group))
-    }
-
-    /// Chance picks which nodes go, and that leaves the amount much as it is.
-    fn is_amount_certain(&self, group: &IdleGroup) -> bool {
-        let nodes = Vec::from_iter(self.nodes_of(group));
-        if nodes.is_empty() {
-            return group.replicas == 0;
-        }
-        nodes
-            .iter()
-            .all(|node| !node.rests_on_gap && (node.is_certain || node.is_by_chance))
     }
 
     fn is_in_order(&self, group: &IdleGroup) -> bool {
