@@ -89,7 +89,7 @@ fn write_lines<Answer>(
     output::table(out, "", rows)?;
     writeln!(out)?;
     summary::write_unreachable(&fleet.unreachable, out)?;
-    for line in summary::unread_lines(&fleet.not_read) {
+    for line in summary::gap_lines(&fleet.not_read, &fleet.not_dumped, format == Format::Wide) {
         writeln!(out, "{}", plain(&line))?;
     }
     Ok(())

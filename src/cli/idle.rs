@@ -38,7 +38,7 @@ pub async fn run(
     if !output::structured(out, args.output, &idle)? {
         summary::write_opening(&idle.summary, out)?;
         write_groups(&idle, args.output == Format::Wide, out)?;
-        summary::write_closing(&idle.summary, out)?;
+        summary::write_closing(&idle.summary, args.output == Format::Wide, out)?;
         let total = total(idle.idle, idle.kept, idle.confidence);
         writeln!(out, "\n{}", styled(HEADING, &total))?;
     }

@@ -1,5 +1,6 @@
 //! Renders what holds for every answer about one Cluster.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use super::output::{BAD, WARY, styled};
@@ -7,9 +8,11 @@ use super::{Error, Passed};
 use crate::autoscaler::{Blocker, DoubtCause};
 use crate::commands::clusters::UnreachableCluster;
 use crate::commands::observed::{ClusterSummary, ModelledAutoscaler};
-use crate::model::text::{counted, joined, plain};
+use crate::model::text::{counted, first_few, joined, plain};
 use crate::snapshot::workload::Unread;
 
+/// More lines on missing rights would bury the answer, so they become one.
+const MOST_UNREAD_LINES: usize = 3;
 const REMAKE_DUMP: &str = "Make it again with the kubectl line in the manual's section on dumps, which has -A and every Kind.";
 
 fn write_blocker(lead: &str, blocker: &Blocker, out: &mut impl Write) -> io::Result<()> {
@@ -37,8 +40,12 @@ pub fn write_opening(summary: &ClusterSummary, out: &mut impl Write) -> io::Resu
 }
 
 /// Writes what is in doubt, or stops only a part of the autoscaler's work.
-pub fn write_closing(summary: &ClusterSummary, out: &mut impl Write) -> io::Result<()> {
-    write_caveats(summary, &summary.not_read, true, out)
+pub fn write_closing(
+    summary: &ClusterSummary,
+    is_wide: bool,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    write_caveats(summary, &summary.not_read, true, is_wide, out)
 }
 
 /// The doubts about the autoscaler are left out for an answer that does not rest on its model.
@@ -46,17 +53,10 @@ pub fn write_caveats(
     summary: &ClusterSummary,
     not_read: &[Unread],
     rests_on_model: bool,
+    is_wide: bool,
     out: &mut impl Write,
 ) -> io::Result<()> {
-    let (not_dumped, forbidden): (Vec<_>, Vec<_>) = not_read
-        .iter()
-        .cloned()
-        .partition(|unread| summary.not_dumped.contains(unread));
-    let mut lines = unread_lines(&forbidden);
-    if !not_dumped.is_empty() {
-        lines.extend(doubts("The dump lacks", &not_dumped));
-        lines.push(REMAKE_DUMP.into());
-    }
+    let mut lines = gap_lines(not_read, &summary.not_dumped, is_wide);
     if rests_on_model {
         for blocker in summary.blockers.iter().filter(|it| !it.blocks_all()) {
             writeln!(out)?;
@@ -100,6 +100,27 @@ fn assumptions(autoscaler: &ModelledAutoscaler) -> Vec<String> {
                 "nodecast {lead} {arguments} in Deployment {name}, which could change this answer."
             ));
         }
+    }
+    lines
+}
+
+/// `not_dumped` has those of `not_read` that a better dump would have.
+pub fn gap_lines(not_read: &[Unread], not_dumped: &[Unread], is_wide: bool) -> Vec<String> {
+    let (not_dumped, forbidden): (Vec<_>, Vec<_>) = not_read
+        .iter()
+        .cloned()
+        .partition(|unread| not_dumped.contains(unread));
+    let mut lines = unread_lines(&forbidden);
+    if !is_wide && lines.len() > MOST_UNREAD_LINES {
+        let names = BTreeSet::from_iter(forbidden.iter().map(|unread| &unread.what));
+        lines = vec![format!(
+            "You could not read {}, which may change this answer. Pass -o wide to see how.",
+            first_few(&Vec::from_iter(names))
+        )];
+    }
+    if !not_dumped.is_empty() {
+        lines.extend(doubts("The dump lacks", &not_dumped));
+        lines.push(REMAKE_DUMP.into());
     }
     lines
 }

@@ -48,6 +48,9 @@ pub struct FleetReport<Answer> {
     pub unreachable: Vec<UnreachableCluster>,
     /// Each of these could not be read for one Cluster or more.
     pub not_read: Vec<Unread>,
+    /// These are the entries of `not_read` that a better dump would have.
+    #[serde(skip)]
+    pub not_dumped: Vec<Unread>,
 }
 
 #[derive(Serialize)]
@@ -72,6 +75,7 @@ impl<Answer> FleetReport<Answer> {
             groups: Vec::new(),
             unreachable: Vec::new(),
             not_read: Vec::new(),
+            not_dumped: Vec::new(),
         };
         let uses_secrets = matches!(source, WorkloadSource::Server(WorkloadAccess::Secret));
         if !uses_secrets || !snapshot.is_live() || all.is_empty() {
@@ -82,6 +86,7 @@ impl<Answer> FleetReport<Answer> {
                 ObservedCluster::read(snapshot, &cluster, workload, request.at, Question::ACTIVITY)
                     .await?;
             fleet.add_answers::<Question>(&cluster, &observed, subjects);
+            fleet.not_dumped = observed.summary.not_dumped;
             return Ok(fleet);
         }
 

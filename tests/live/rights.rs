@@ -82,6 +82,13 @@ fn a_tenant_gets_answers_without_the_cluster_wide_kinds() {
     assert_eq!(idle["nodes"][0]["group"], "md/work");
     assert_eq!(verify["groups"][0]["verdict"], "Matches", "{verify}");
 
+    for command in ["why", "idle"] {
+        let short = plane.cli("reader", command).out;
+        let wide = plane.cli("reader", &format!("{command} -o wide")).out;
+        assert_eq!(short.matches("You could not read").count(), 1, "{short}");
+        assert!(wide.matches("You could not read").count() > 3, "{wide}");
+    }
+
     // What the controller would write cannot be told without the policies.
     let plan = plane.cli("reader", "plan");
     assert!(

@@ -221,3 +221,14 @@ fn idle_draws_no_conclusion_that_the_dump_cannot_support() {
         assert!(ran.code == 2 && ran.err.contains("has no Nodes"), "{ran:?}");
     }
 }
+
+#[test]
+fn a_fleets_gap_is_blamed_on_the_dump_and_not_on_rights() {
+    for command in ["idle -A", "why -A"] {
+        let out = run(command, &[list("List", &nodes_and_pods()[..2])]).out;
+        assert!(
+            out.contains("The dump lacks Pods") && !out.contains("You could not"),
+            "{out}"
+        );
+    }
+}

@@ -58,7 +58,7 @@ pub async fn run(
         let rests_on_model = list::write_answers(&mut answers, &why.all_clear(), is_wide, out)?;
         let mut not_read = summary.not_read.clone();
         not_read.retain(|unread| is_wide || why.is_concerned_by(unread));
-        summary::write_caveats(summary, &not_read, is_wide || rests_on_model, out)?;
+        summary::write_caveats(summary, &not_read, is_wide || rests_on_model, is_wide, out)?;
     }
     Ok(answers.passes())
 }
