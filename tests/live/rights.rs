@@ -105,6 +105,19 @@ fn a_tenant_gets_answers_without_the_cluster_wide_kinds() {
         assert!(ran.code == 2 && ran.err.contains(words), "{words}: {ran:?}");
     }
 
+    for (subject, words) in [
+        ("deploy/train", "write NAMESPACE/deploy/train"),
+        ("ml/deploy/train", "events"),
+    ] {
+        let arguments = format!("why {subject} --workload-kubeconfig {}", own.display());
+        let ran = plane.cli("reader", &arguments);
+        assert_eq!(
+            (ran.code, ran.err.matches(words).count()),
+            (2, 1),
+            "{ran:?}"
+        );
+    }
+
     plane.apply(&kubeconfig_secret("demo", &workload.credentials("revoked")));
     for command in ["why", "idle", "verify"] {
         let ran = plane.cli("reader", command);

@@ -189,13 +189,18 @@ impl PodName {
         if self.namespace.is_some() {
             return None;
         }
-        let kind = self.kind.map(|kind| format!("{}/", kind.short_name()));
         Some(format!(
             "-n names a namespace of the management cluster. For one of the workload cluster, \
-             leave it out and write {namespace}/{}{}",
-            kind.unwrap_or_default(),
-            self.name
+             leave it out and write {namespace}/{}",
+            self.without_namespace()
         ))
+    }
+
+    pub(super) fn without_namespace(&self) -> String {
+        match self.kind {
+            Some(kind) => format!("{}/{}", kind.short_name(), self.name),
+            None => self.name.to_string(),
+        }
     }
 }
 

@@ -73,7 +73,11 @@ impl WhyOptions {
         let reader = access.connect(snapshot, cluster).await?;
         let mut server = WorkloadServer::new(&reader, &*snapshot.observer);
         let namespace = self.pod.as_ref().and_then(|pod| pod.namespace.as_deref());
-        server.require_some_pods(namespace).await?;
+        let subject = self
+            .pod
+            .as_ref()
+            .map_or("deploy/NAME".into(), PodName::without_namespace);
+        server.require_some_pods(namespace, &subject).await?;
         let others = WorkloadKind::iter()
             .filter(|kind| *kind != WorkloadKind::Pod && !kind.is_for_scale_down());
         server.add(others).await;

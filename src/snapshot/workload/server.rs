@@ -22,6 +22,8 @@ pub struct WorkloadServer<'a> {
     cluster: WorkloadCluster,
     /// The resources that the command cannot do without, and may not list.
     forbidden_essentials: Vec<String>,
+    /// How to ask about another namespace, if the one that was tried was only a guess.
+    other_spelling: Option<String>,
 }
 
 impl<'a> WorkloadServer<'a> {
@@ -32,6 +34,7 @@ impl<'a> WorkloadServer<'a> {
             namespace: String::new(),
             cluster: WorkloadCluster::default(),
             forbidden_essentials: Vec::new(),
+            other_spelling: None,
         }
     }
 
@@ -42,13 +45,22 @@ impl<'a> WorkloadServer<'a> {
             return Ok(self.cluster);
         }
         let mut why = format!(
-            "you may not list {} in the workload cluster at {}. Ask for that right, or pass a \
-             dump with --workload",
+            "you may not list {} in the workload cluster at {}. ",
             joined(&self.forbidden_essentials, " and "),
             self.reader.address
         );
+        if let Some(spelling) = &self.other_spelling {
+            // What else is missing shows only in the right namespace.
+            why += &format!(
+                "For a namespace of yours, write {spelling}. Or ask for that right, or pass a dump \
+                 with --workload"
+            );
+            return Err(InputError::Unusable(why));
+        }
+        why += "Ask for that right, or pass a dump with --workload";
         if !self.cluster.unread.is_empty() {
-            let others = joined(self.cluster.unread.iter().map(|it| &it.what), ", ");
+            let others = BTreeSet::from_iter(self.cluster.unread.iter().map(|it| &it.what));
+            let others = joined(others, ", ");
             why += &format!(". For a whole answer, you also need to read {others}");
         }
         why += &snapshot.further_missing_rights().await;
@@ -72,7 +84,13 @@ impl<'a> WorkloadServer<'a> {
     }
 
     /// Those of every namespace, or else those of this one, or else of the kubeconfig's.
-    pub async fn require_some_pods(&mut self, namespace: Option<&str>) -> Result<(), ReadError> {
+    ///
+    /// `subject` is what was asked about, as it is written after a namespace.
+    pub async fn require_some_pods(
+        &mut self,
+        namespace: Option<&str>,
+        subject: &str,
+    ) -> Result<(), ReadError> {
         match self.list_kind(WorkloadKind::Pod).await {
             Err((_, error)) if error.failure == ListFailure::Forbidden => {}
             outcome => return outcome.map_err(|(_, error)| error.into()),
@@ -82,6 +100,9 @@ impl<'a> WorkloadServer<'a> {
             .to_owned();
         let pods = Collection::new("", "v1", "pods").within(&self.namespace);
         if let Err(error) = self.list(&GroupKind::new("", "Pod"), &pods).await {
+            if namespace.is_none() {
+                self.other_spelling = Some(format!("NAMESPACE/{subject}"));
+            }
             return self.note_essential(format!("pods in namespace {}", self.namespace), error);
         }
         self.cluster.gaps.insert(Gap::NotListed(WorkloadKind::Pod));
