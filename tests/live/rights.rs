@@ -129,3 +129,24 @@ fn a_tenant_gets_answers_without_the_cluster_wide_kinds() {
         );
     }
 }
+
+#[test]
+fn a_template_that_the_caller_may_not_read_is_not_blamed_on_the_group() {
+    let plane = Plane::with_policy("{bounds: {max: 5}}");
+    plane.apply_all(&work(0));
+    let only_groups =
+        "[{apiGroups: [cluster.x-k8s.io], resources: [machinedeployments], verbs: [get, list]}]";
+    grant_in_namespace(&plane, only_groups);
+    let pod = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&pod, pending("job", "1", 0).to_string()).unwrap();
+
+    let ran = plane.cli("reader", &format!("why --pod {}", pod.path().display()));
+    assert!(
+        ran.out
+            .contains("the templates of md/work, which you could not read"),
+        "{ran:?}"
+    );
+    for blame in ["not Ready", "nodecast's credentials"] {
+        assert!(!ran.out.contains(blame), "{ran:?}");
+    }
+}

@@ -4,8 +4,10 @@ use serde_json::{Value, json};
 
 use crate::binary::{nodecast, on_dump};
 use crate::support::api::{items, text};
-use crate::support::objects::{autoscaler, aws, deployment, object, policy, template, with};
-use crate::support::stories::{but, node, status, work};
+use crate::support::objects::{
+    annotating, autoscaler, aws, deployment, object, policy, template, with,
+};
+use crate::support::stories::{but, node, pending, status, work};
 use crate::support::{standins, yaml};
 
 const SCOPED: &str = "--node-group-auto-discovery=clusterapi:namespace=default,clusterName=demo";
@@ -283,4 +285,18 @@ fn a_group_that_does_not_get_its_policys_bounds_fails_with_the_cause() {
         assert_eq!(result(&report, "GroupNotAutoscalable"), expected, "{line}");
         assert!(text(line, "/message").contains(words), "{line}");
     }
+}
+
+#[test]
+fn a_skew_is_said_to_rest_on_the_release_of_an_unseen_autoscaler() {
+    let template = template("AzureMachineTemplate", "v1beta1", "a", "{}");
+    let bounds = annotating("{cpu: '4', memory: 15Gi, min: '0', max: '5'}");
+    let mut objects = standins::management_cluster();
+    objects.extend([with(deployment(&template), bounds), template]);
+    let ran = on_dump("why", &objects, &[node("a"), pending("job", "1", 1)]);
+    assert!(
+        ran.out
+            .contains("holds only if the autoscaler, which nodecast cannot see, is so old"),
+        "{ran:?}"
+    );
 }

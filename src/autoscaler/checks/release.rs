@@ -124,7 +124,10 @@ fn skew_with_unseen_autoscaler(examination: &Examination<'_>) -> Option<Blocker>
         BlockerCode::VersionSkew,
         Impact::Hangs,
         examination.name(&group.key),
-        describe_skew(kind, preferred),
+        format!(
+            "{}. That holds only if the autoscaler, which nodecast cannot see, is so old",
+            describe_skew(kind, preferred)
+        ),
         examination.kubernetes.skew_remedy(),
     );
     Some(blocker.certain_only_if(false))

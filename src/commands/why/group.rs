@@ -393,7 +393,10 @@ impl Builder<'_> {
             assessment.resolved.holds() && (assessment.capacity.holds() || self.copy.is_some());
         let is_obstacle = assessment.ready.reason == Reason::KubeletWouldRefuse;
         // The autoscaler goes by the annotations, which are left as they were.
-        if current.is_sized() && !is_node_known && !is_obstacle {
+        if current.is_sized() && assessment.resolved.reason == Reason::Forbidden {
+            // The right is the caller's, so it says nothing of whether the group is Ready.
+            caveats.push(format!("the templates of {name}, which you could not read"));
+        } else if current.is_sized() && !is_node_known && !is_obstacle {
             let message = assessment.ready.message.trim_end_matches('.');
             caveats.push(format!(
                 "{name} is not Ready, so its node may differ or never come. {message}"
