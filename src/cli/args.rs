@@ -9,8 +9,9 @@ use ipnet::IpNet;
 use k8s_openapi::jiff::Timestamp;
 
 use super::selector::{self, Requirements};
-use super::values::{self, GroupName};
+use super::values;
 use crate::cluster::client::Connection;
+use crate::commands::groups::GroupName;
 use crate::commands::plan::FailOn;
 use crate::commands::preflight::Release;
 use crate::commands::verify::Tolerance;
@@ -224,7 +225,7 @@ pub enum PlanFormat {
 
 #[derive(Args)]
 pub struct ExplainArgs {
-    /// md/NAME, mp/NAME or ms/NAME
+    /// NAME, md/NAME, mp/NAME or ms/NAME
     #[arg(value_parser = values::group)]
     pub group: GroupName,
     #[command(flatten)]
@@ -276,7 +277,7 @@ pub struct WhyArgs {
 
 #[derive(Args)]
 pub struct IdleArgs {
-    /// Only this group: md/NAME, mp/NAME or ms/NAME
+    /// Only this group: NAME, md/NAME, mp/NAME or ms/NAME
     #[arg(value_parser = values::group)]
     pub group: Option<GroupName>,
     /// The Cluster whose nodes to judge [default: the only one; with -A, a line for each group]

@@ -24,9 +24,7 @@ pub async fn run(
     out: &mut impl Write,
 ) -> Result<Passed, Error> {
     let snapshot = Snapshot::read(&args.fleet.request(connection), output::observer()).await?;
-    let group = &args.group;
-    let explanation =
-        Explanation::for_group(snapshot, group.kind, &group.name, args.pod.as_deref()).await?;
+    let explanation = Explanation::for_group(snapshot, &args.group, args.pod.as_deref()).await?;
     write_title(out, &explanation.inputs)?;
     write_sources(out, &explanation)?;
     write_node(out, &explanation.assessment)?;

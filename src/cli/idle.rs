@@ -28,9 +28,7 @@ pub async fn run(
     let idle = Idle::read(
         &request,
         args.cluster.as_deref(),
-        args.group
-            .as_ref()
-            .map(|group| (group.kind, group.name.as_str())),
+        args.group.as_ref(),
         &source,
         output::observer(),
     )

@@ -4,6 +4,7 @@ use ipnet::IpNet;
 use k8s_openapi::jiff::Timestamp;
 use strum::IntoEnumIterator;
 
+use crate::commands::groups::GroupName;
 use crate::commands::why::PodName;
 use crate::model::{NodeGroupKind, label};
 use crate::snapshot::workload::ControllerKind;
@@ -23,15 +24,8 @@ pub enum InvalidValue {
     Network,
     #[error("use a label's value: letters, digits, '-', '_' and '.'")]
     LabelValue,
-    #[error("write md/NAME, mp/NAME or ms/NAME")]
+    #[error("write NAME, md/NAME, mp/NAME or ms/NAME")]
     Group,
-}
-
-/// A node group as a user names it, without its namespace.
-#[derive(Clone)]
-pub struct GroupName {
-    pub kind: NodeGroupKind,
-    pub name: String,
 }
 
 /// Reads `NAME` or `KIND/NAME`, either of them after an optional `NAMESPACE/`.
@@ -93,18 +87,21 @@ pub fn label_value(text: &str) -> Result<String, InvalidValue> {
     Ok(text.to_owned())
 }
 
-/// Reads `md/NAME`. It also takes a Kind's full name, as kubectl does, and the `md-NAME` of a
-/// `NodeGroupSizing`.
+/// Reads `md/NAME`, or a name alone. It also takes a Kind's full name, as kubectl does, and the
+/// `md-NAME` of a `NodeGroupSizing`.
 pub fn group(text: &str) -> Result<GroupName, InvalidValue> {
     let parts = text.split_once('/').or(text.split_once('-'));
-    let (resource, name) = parts.ok_or(InvalidValue::Group)?;
-    let without_api_group = resource.split('.').next().unwrap_or_default();
-    let kind = NodeGroupKind::iter()
-        .find(|kind| is_spelling_of(without_api_group, *kind))
-        .ok_or(InvalidValue::Group)?;
+    let with_kind = parts.and_then(|(resource, name)| {
+        let without_api_group = resource.split('.').next().unwrap_or_default();
+        let kind = NodeGroupKind::iter().find(|kind| is_spelling_of(without_api_group, *kind))?;
+        Some((kind, name.to_owned()))
+    });
+    if text.is_empty() || with_kind.is_none() && text.contains('/') {
+        return Err(InvalidValue::Group);
+    }
     Ok(GroupName {
-        kind,
-        name: name.to_owned(),
+        with_kind,
+        as_written: text.to_owned(),
     })
 }
 

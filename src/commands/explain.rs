@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use super::groups;
+use super::groups::{self, GroupName};
 use super::observed::ObservedCluster;
 use super::why::{Question, Why};
 use crate::autoscaler::Activity;
 use crate::model::annotation::Annotations;
-use crate::model::{Annotation, GroupKind, NodeGroupKind};
+use crate::model::{Annotation, GroupKind};
 use crate::sizing::{Assessment, Inputs};
 use crate::snapshot::workload::{WorkloadCluster, read_pod_file};
 use crate::snapshot::{Edit, InputError, Snapshot};
@@ -24,11 +24,10 @@ pub struct Explanation {
 impl Explanation {
     pub async fn for_group(
         snapshot: Snapshot,
-        kind: NodeGroupKind,
-        name: &str,
+        name: &GroupName,
         pod_file: Option<&Path>,
     ) -> Result<Self, InputError> {
-        let inputs = groups::find(&snapshot, kind, name)?;
+        let inputs = groups::find(&snapshot, name)?;
         let assessment = snapshot.assess(&inputs);
         let mut edits = Vec::new();
         for (kind, own) in snapshot.edits(&inputs) {

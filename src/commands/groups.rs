@@ -8,19 +8,55 @@ use crate::model::{NodeGroupKind, ObjectKey};
 use crate::sizing::Inputs;
 use crate::snapshot::{InputError, Snapshot};
 
-pub fn find(snapshot: &Snapshot, kind: NodeGroupKind, name: &str) -> Result<Inputs, InputError> {
-    let mut found: Vec<_> = snapshot
-        .groups()
-        .filter(|inputs| inputs.key.kind == kind && *inputs.key.object.name == *name)
-        .collect();
+/// A node group as a user names it, without its namespace.
+#[derive(Clone)]
+pub struct GroupName {
+    /// The Kind and the name, if the text can be read as both.
+    pub with_kind: Option<(NodeGroupKind, String)>,
+    pub as_written: String,
+}
+
+impl GroupName {
+    /// `md-0` is the MachineDeployment `0` if there is one, and otherwise a name alone.
+    fn matches(&self, snapshot: &Snapshot) -> Vec<Inputs> {
+        if let Some((kind, name)) = &self.with_kind {
+            let mut found = groups_named(snapshot, name);
+            found.retain(|inputs| inputs.key.kind == *kind);
+            if !found.is_empty() {
+                return found;
+            }
+        }
+        groups_named(snapshot, &self.as_written)
+    }
+}
+
+fn groups_named(snapshot: &Snapshot, name: &str) -> Vec<Inputs> {
+    let all = snapshot.groups();
+    all.filter(|inputs| *inputs.key.object.name == *name)
+        .collect()
+}
+
+pub fn find(snapshot: &Snapshot, wanted: &GroupName) -> Result<Inputs, InputError> {
+    let (title, name) = match &wanted.with_kind {
+        Some((kind, name)) => (format!("{} {name}", kind.name()), name),
+        None => (wanted.as_written.clone(), &wanted.as_written),
+    };
+    let mut found = wanted.matches(snapshot);
+    let spellings = BTreeSet::from_iter(found.iter().map(|inputs| inputs.key.short()));
+    if spellings.len() > 1 {
+        return Err(InputError::Unusable(format!(
+            "several node groups are named {}. Write one of: {}",
+            wanted.as_written,
+            joined(spellings, ", ")
+        )));
+    }
     if found.len() > 1 {
         let namespaces = joined(
             found.iter().map(|inputs| &inputs.key.object.namespace),
             ", ",
         );
         return Err(InputError::Unusable(format!(
-            "{} {name} is in several namespaces. Pass -n with one of: {namespaces}",
-            kind.name()
+            "{title} is in several namespaces. Pass -n with one of: {namespaces}"
         )));
     }
     if let Some(only) = found.pop() {
@@ -33,8 +69,7 @@ pub fn find(snapshot: &Snapshot, kind: NodeGroupKind, name: &str) -> Result<Inpu
         format!("These are near: {}", first_few(&near))
     };
     Err(InputError::Unusable(format!(
-        "no node group {} {name} was found {}. {advice}",
-        kind.name(),
+        "no node group {title} was found {}. {advice}",
         snapshot.place()
     )))
 }

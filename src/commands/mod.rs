@@ -4,7 +4,7 @@ pub mod check;
 pub mod clusters;
 pub mod explain;
 pub mod fleet;
-mod groups;
+pub mod groups;
 pub mod idle;
 pub mod import;
 pub mod observed;

@@ -340,6 +340,8 @@ fn a_named_group_narrows_the_answer_and_tells_its_cluster() {
     let like_work = |patch| but(work(0)[0].clone(), patch);
     let mut fleet = vec![
         like_work("metadata: {name: other}"),
+        like_work("metadata: {name: md-0}"),
+        like_work("{kind: MachinePool, metadata: {name: other}}"),
         like_work("{metadata: {name: far}, spec: {clusterName: elsewhere}}"),
         joined_machine("a"),
     ];
@@ -348,6 +350,11 @@ fn a_named_group_narrows_the_answer_and_tells_its_cluster() {
     for (arguments, code, words) in [
         ("md/work", 1, "NotReplicated"),
         ("md/other", 0, "No node stands idle."),
+        ("work", 1, "NotReplicated"),
+        ("md-work", 1, "NotReplicated"),
+        ("md-0", 0, "No node stands idle."),
+        ("other", 2, "Write one of: md/other, mp/other"),
+        ("wrok", 2, "These are near: md/work"),
         ("md/wrok", 2, "These are near: md/work"),
         (
             "md/far --cluster demo",

@@ -31,11 +31,11 @@ pub use self::fleet::{IdleFleet, IdleSummary};
 pub use self::group::IdleGroup;
 pub use self::node::IdleNode;
 use self::unseen::Unseen;
+use super::groups::GroupName;
 use super::observed::{ClusterSummary, ObservedCluster};
 use super::{clusters, groups};
 use crate::autoscaler::Activity;
 use crate::autoscaler::scale_down::{Planner, RemovalPlan};
-use crate::model::NodeGroupKind;
 use crate::snapshot::workload::WorkloadSource;
 use crate::snapshot::{InputError, Observer, SnapshotRequest};
 
@@ -61,14 +61,14 @@ impl Idle {
     pub async fn read(
         request: &SnapshotRequest,
         cluster: Option<&str>,
-        group: Option<(NodeGroupKind, &str)>,
+        group: Option<&GroupName>,
         source: &WorkloadSource,
         observer: Rc<dyn Observer>,
     ) -> Result<Self, InputError> {
         let request = &request.needing_only_groups();
         let snapshot = clusters::read_around(request, cluster, observer).await?;
         let group = group
-            .map(|(kind, name)| groups::find(&snapshot, kind, name))
+            .map(|name| groups::find(&snapshot, name))
             .transpose()?;
         let cluster = match &group {
             Some(group) => groups::cluster_of(group, cluster)?,
