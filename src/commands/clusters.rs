@@ -91,7 +91,10 @@ pub fn find(snapshot: &Snapshot, name: Option<&str>) -> Result<ObjectKey, InputE
             "no node group of Cluster {name} was found {place}. Pass --cluster with one of: \
              {choices}"
         ),
-        (None, _) => format!("no node group was found {place}"),
+        (None, _) => format!(
+            "no node group was found {place}. {}",
+            where_groups_are(snapshot)
+        ),
         (Some(first), _) if named.iter().all(|other| other.name == first.name) => format!(
             "Cluster {} is in several namespaces. Pass -n with one of: {}",
             first.name,
@@ -100,6 +103,15 @@ pub fn find(snapshot: &Snapshot, name: Option<&str>) -> Result<ObjectKey, InputE
         _ => format!("there are several Clusters {place}. Pass --cluster with one of: {choices}"),
     };
     Err(InputError::Unusable(why))
+}
+
+/// Advice for a snapshot without any group, which may well be that of a workload cluster.
+pub fn where_groups_are(snapshot: &Snapshot) -> &'static str {
+    if snapshot.is_live() {
+        "If this context is a workload cluster's, pass --context for the management cluster"
+    } else {
+        "-f takes the management cluster's objects, and a workload cluster's dump goes to --workload"
+    }
 }
 
 /// Without a name, any Cluster will do.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::clusters;
 use crate::model::program::PROGRAM;
 use crate::model::text::{first_few, joined};
 use crate::model::{NodeGroupKind, ObjectKey};
@@ -63,7 +64,9 @@ pub fn find(snapshot: &Snapshot, wanted: &GroupName) -> Result<Inputs, InputErro
         return Ok(only);
     }
     let near = near_names(snapshot, name);
-    let advice = if near.is_empty() {
+    let advice = if snapshot.groups().next().is_none() {
+        clusters::where_groups_are(snapshot).to_owned()
+    } else if near.is_empty() {
         format!("{PROGRAM} plan lists them")
     } else {
         format!("These are near: {}", first_few(&near))

@@ -232,3 +232,15 @@ fn a_fleets_gap_is_blamed_on_the_dump_and_not_on_rights() {
         );
     }
 }
+
+#[test]
+fn a_dump_in_the_place_of_the_fleet_is_pointed_to_its_flag() {
+    let dump = list("List", &nodes_and_pods()).to_string();
+    for command in ["why", "idle", "idle work"] {
+        let ran = in_folder(&format!("{command} -f dump.json"), &[("dump.json", &dump)]);
+        assert!(
+            ran.code == 2 && ran.err.contains("dump goes to --workload"),
+            "{ran:?}"
+        );
+    }
+}

@@ -204,6 +204,9 @@ fn no_cluster(snapshot: &Snapshot, name: Option<&str>) -> String {
                 first_few(&others)
             )
         }
-        _ => format!("No Cluster was found {place}"),
+        _ => format!(
+            "No Cluster was found {place}. {}",
+            clusters::where_groups_are(snapshot)
+        ),
     }
 }

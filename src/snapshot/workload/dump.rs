@@ -29,7 +29,7 @@ enum DumpError {
     InvalidObject { object: String, what: ObjectError },
     #[error(
         "it has no Node and no Pod, so it is no dump of a workload cluster. Make it in the \
-         workload cluster, with the kubectl line in the manual's page on the command line"
+         workload cluster, with the kubectl line in the manual's section on dumps"
     )]
     Empty,
     #[error(
