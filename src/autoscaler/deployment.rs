@@ -89,13 +89,22 @@ impl Autoscaler {
 
     /// The command that shows its log, and where to run it.
     pub fn logs_command(&self) -> String {
+        self.kubectl("logs")
+    }
+
+    /// The command that starts it if it is scaled to 0, and where to run it.
+    pub fn start_command(&self) -> String {
+        self.kubectl("scale --replicas=1")
+    }
+
+    fn kubectl(&self, action: &str) -> String {
         let ObjectKey { namespace, name } = &self.deployment;
         let place = if self.is_in_workload {
             "workload"
         } else {
             "management"
         };
-        format!("kubectl logs -n {namespace} deployment/{name}, in the {place} cluster")
+        format!("kubectl {action} -n {namespace} deployment/{name}, in the {place} cluster")
     }
 }
 

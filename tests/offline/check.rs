@@ -300,3 +300,14 @@ fn a_skew_is_said_to_rest_on_the_release_of_an_unseen_autoscaler() {
         "{ran:?}"
     );
 }
+
+#[test]
+fn an_autoscaler_that_is_scaled_to_zero_gets_the_command_that_starts_it() {
+    let stopped = but(autoscaler("v1.34.5", &[SCOPED]), "spec: {replicas: 0}");
+    let out = nodecast("check -f -", json!(fleet(stopped)).to_string()).out;
+    assert!(
+        out.contains("kubectl scale --replicas=1 -n default deployment/"),
+        "{out}"
+    );
+    assert!(!out.contains("kubectl logs"), "{out}");
+}

@@ -31,8 +31,10 @@ pub fn not_running(examination: &Examination<'_>) -> CheckResult {
              autoscaler of its own, with {}=clusterapi:namespace=NAMESPACE,clusterName=NAME",
             Flag::NodeGroupAutoDiscovery
         )
+    } else if own.is_scaled_to_zero() {
+        format!("Start it: {}", own.start_command())
     } else {
-        format!("Start it, or see why its pod fails: {}", own.logs_command())
+        format!("See why its pod fails: {}", own.logs_command())
     };
     let blocker = found.blocker(
         BlockerCode::AutoscalerNotRunning,

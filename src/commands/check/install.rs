@@ -229,7 +229,8 @@ impl ControllerLease {
         let remedy = match &self.deployment {
             Some(ObjectKey { namespace, name }) => {
                 format!(
-                    "Start it, or see why its pod fails: kubectl logs -n {namespace} deployment/{name}"
+                    "If it is scaled to 0, run kubectl scale --replicas=1 -n {namespace} deployment/{name}. \
+                     Otherwise see why its pod fails: kubectl logs -n {namespace} deployment/{name}"
                 )
             }
             None => "Start the controller. If you have removed it, delete that Lease".to_owned(),
