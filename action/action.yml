@@ -46,9 +46,10 @@ runs:
         !cancelled() && inputs.comment == 'true' && steps.check.outputs.report
         && github.event.pull_request.head.repo.full_name == github.repository
       shell: bash
-      run: gh pr comment "$NUMBER" --edit-last --create-if-none --body-file "$REPORT"
+      run: '"$GITHUB_ACTION_PATH/comment"'
       env:
         GH_TOKEN: ${{ inputs.token }}
         GH_REPO: ${{ github.repository }}
         NUMBER: ${{ github.event.pull_request.number }}
+        MANIFESTS: ${{ inputs.path }}
         REPORT: ${{ steps.check.outputs.report }}

@@ -1,6 +1,7 @@
 //! What `release/run` makes. `.ci/run` runs the script, and then these tests.
 
 mod action;
+mod comment;
 mod downloads;
 mod image;
 
