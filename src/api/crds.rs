@@ -1,5 +1,6 @@
 //! The CustomResourceDefinitions, generated from the types.
 
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::{CustomResource, CustomResourceExt};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -112,42 +113,55 @@ const SIZING_DETAIL: [Column; 5] = [
     ("Version", "string", ".status.infrastructure.version", 1),
 ];
 
+/// A Kind's name, what generates its CRD, and its printer columns.
+type Source = (
+    &'static str,
+    fn() -> CustomResourceDefinition,
+    [&'static [Column]; 3],
+);
+
+#[rustfmt::skip]
+const SOURCES: [Source; 5] = [
+    ("ClusterSizingPolicy", ClusterSizingPolicy::crd, [&POLICY, &VERDICT, &AGE]),
+    ("InstanceCatalog", InstanceCatalog::crd, [&CATALOG, &VERDICT, &AGE]),
+    ("NodeGroupSizing", NodeGroupSizing::crd, [&SIZING, &VERDICT, &SIZING_DETAIL]),
+    ("ProviderProfile", ProviderProfile::crd, [&PROFILE, &VERDICT, &AGE]),
+    ("SizingPolicy", SizingPolicy::crd, [&POLICY, &VERDICT, &AGE]),
+];
+
+pub fn kinds() -> impl Iterator<Item = &'static str> {
+    SOURCES.into_iter().map(|(kind, ..)| kind)
+}
+
 /// Every CRD, in the order of their names.
 pub fn definitions() -> Vec<Value> {
-    [
-        (ClusterSizingPolicy::crd(), [&POLICY[..], &VERDICT, &AGE]),
-        (InstanceCatalog::crd(), [&CATALOG, &VERDICT, &AGE]),
-        (NodeGroupSizing::crd(), [&SIZING, &VERDICT, &SIZING_DETAIL]),
-        (ProviderProfile::crd(), [&PROFILE, &VERDICT, &AGE]),
-        (SizingPolicy::crd(), [&POLICY, &VERDICT, &AGE]),
-    ]
-    .into_iter()
-    .map(|(crd, columns)| {
-        let mut crd = json!(crd);
-        let is_tenants = crd["spec"]["scope"] == "Namespaced";
-        let version = &mut crd["spec"]["versions"][0];
-        version["additionalPrinterColumns"] =
-            columns.concat().into_iter().map(printer_column).collect();
-        let schema = &mut version["schema"]["openAPIV3Schema"];
-        ["spec", "status"]
-            .into_iter()
-            .for_each(|part| leave_unset(&mut schema["properties"][part], false));
-        keep_blank_lists(schema);
-        if is_tenants
-            && let Some(fields) = schema["properties"]["spec"]["properties"].as_object_mut()
-        {
-            fields.remove("tenantLimits");
-            fields.remove("autoscalersAreScoped");
+    kinds().filter_map(definition).collect()
+}
+
+/// Generates one Kind's CRD, which takes milliseconds.
+pub fn definition(kind: &str) -> Option<Value> {
+    let (_, generate, columns) = SOURCES.into_iter().find(|(name, ..)| *name == kind)?;
+    let mut crd = json!(generate());
+    let is_tenants = crd["spec"]["scope"] == "Namespaced";
+    let version = &mut crd["spec"]["versions"][0];
+    version["additionalPrinterColumns"] =
+        columns.concat().into_iter().map(printer_column).collect();
+    let schema = &mut version["schema"]["openAPIV3Schema"];
+    for part in ["spec", "status"] {
+        leave_unset(&mut schema["properties"][part], false);
+    }
+    keep_blank_lists(schema);
+    if is_tenants && let Some(fields) = schema["properties"]["spec"]["properties"].as_object_mut() {
+        fields.remove("tenantLimits");
+        fields.remove("autoscalersAreScoped");
+    }
+    if schema["properties"]["spec"]["required"].is_null() {
+        if let Some(keywords) = schema.as_object_mut() {
+            keywords.remove("required");
         }
-        if schema["properties"]["spec"]["required"].is_null() {
-            schema
-                .as_object_mut()
-                .map(|schema| schema.remove("required"));
-            schema["properties"]["spec"]["default"] = json!({});
-        }
-        crd
-    })
-    .collect()
+        schema["properties"]["spec"]["default"] = json!({});
+    }
+    Some(crd)
 }
 
 /// The server drops a priority of 0, and appliers would see that as drift.

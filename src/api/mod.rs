@@ -15,7 +15,7 @@ mod sizing;
 mod status;
 
 pub use catalog::*;
-pub use crds::definitions;
+pub use crds::{definition, definitions, kinds};
 pub use defaults::*;
 pub use policy::*;
 pub use profile::*;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::definitions;
+use super::definition;
 
 /// A path of field names, in which none stands for every item of a list or a map.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,9 +14,8 @@ const SCHEMA: &str = "/spec/versions/0/schema/openAPIV3Schema";
 pub fn pruned_fields(installed: &Value) -> Vec<PrunedField> {
     let mut pruned = Vec::new();
     if installed["spec"]["group"] == super::GROUP
-        && let Some(own) = definitions()
-            .iter()
-            .find(|own| own["metadata"]["name"] == installed["metadata"]["name"])
+        && let Some(kind) = installed["spec"]["names"]["kind"].as_str()
+        && let Some(own) = definition(kind)
         && let (Some(own), Some(installed)) = (own.pointer(SCHEMA), installed.pointer(SCHEMA))
     {
         compare(own, installed, &mut Vec::new(), &mut pruned);

@@ -1,5 +1,7 @@
 //! Refuses what `kubectl apply` would refuse, by checking against the CRDs' own schemas and rules.
 
+use std::collections::HashMap;
+
 use serde_json::{Value, json};
 
 use crate::api;
@@ -12,7 +14,8 @@ const BLANK_LIST: &str = "the list is blank. Client-side apply would drop it, an
     would select more groups. Write [] to select none, or leave the field out";
 
 pub struct Admission {
-    definitions: Vec<Value>,
+    /// These are the CRDs of the Kinds that have been met so far.
+    definitions: HashMap<String, Option<Value>>,
     rules: RuleCache,
 }
 
@@ -41,7 +44,7 @@ pub enum AdmissionError {
 impl Admission {
     pub fn new() -> Self {
         Self {
-            definitions: api::definitions(),
+            definitions: HashMap::new(),
             rules: RuleCache::default(),
         }
     }
@@ -51,12 +54,10 @@ impl Admission {
         if object["apiVersion"] != api::API_VERSION {
             return Err(AdmissionError::ApiVersion);
         }
-        let Some(crd) = self
-            .definitions
-            .iter()
-            .find(|crd| object["kind"] == kind_of(crd))
-        else {
-            let known = joined(self.definitions.iter().map(kind_of), ", ");
+        let kind = object.text("kind");
+        let crd = self.definitions.entry(kind.to_owned());
+        let Some(crd) = crd.or_insert_with(|| api::definition(kind)) else {
+            let known = joined(api::kinds(), ", ");
             return Err(AdmissionError::Kind { known });
         };
         for (field, _) in object.entries("") {
@@ -71,10 +72,6 @@ impl Admission {
             .check(object.get("spec").unwrap_or(&empty), schema, "spec")
             .map_err(AdmissionError::from)
     }
-}
-
-fn kind_of(crd: &Value) -> &str {
-    crd.text("spec.names.kind")
 }
 
 impl From<Violation<'_>> for AdmissionError {
