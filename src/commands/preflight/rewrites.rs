@@ -59,7 +59,11 @@ pub fn half_migrated(object: &Object) -> Option<Problem> {
     if !inventory::is_core(&object.kind) || &*object.version != "v1beta2" {
         return None;
     }
-    let (path, change) = old_fields_in(&object.kind, &object.value())
+    let value = object.value();
+    if !value.has(scope) {
+        return None;
+    }
+    let (path, change) = old_fields_in(&object.kind, &value)
         .into_iter()
         .find(|(path, _)| path.starts_with(scope))?;
     let what = format!("{path} is written as in v1beta1, and {}", change.advice());

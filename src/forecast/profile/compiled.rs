@@ -170,18 +170,18 @@ impl Profile {
                 .any(|known| known == version);
         scope.set("known", &is_known.into());
         for (field, expression) in expressions {
-            let from = origin(expression, kind, object);
+            let from = || origin(expression, kind, object);
             let value =
                 expression.evaluate_within(&scope, budget).map_err(|why| {
                     match wrong_type(expression, kind, object) {
                         Some(what) => {
                             Problem::new(Reason::ProfileFailed, what, "Correct that field")
                         }
-                        None => failed(format!("spec.node.{field} fails on {from}: {why}")),
+                        None => failed(format!("spec.node.{field} fails on {}: {why}", from())),
                     }
                 })?;
             if !value.is_null() && value != "" {
-                values.push((*field, value, from));
+                values.push((*field, value, from()));
             }
         }
 

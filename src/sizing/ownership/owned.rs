@@ -76,15 +76,16 @@ impl Ownership {
     }
 
     pub fn is_in_place(&self, group: &Group) -> bool {
+        if group.values(|annotation| annotation.is_ours) != self.owned {
+            return false;
+        }
         let text = self.record().to_text();
         let wanted = json::fingerprint(&text.as_deref());
         let is_recorded = group
             .record
             .as_ref()
             .map_or(text.is_none(), |current| current.fingerprint == wanted);
-        is_recorded
-            && group.stored_originals.as_deref() == self.originals_to_store().as_ref()
-            && group.values(|annotation| annotation.is_ours) == self.owned
+        is_recorded && group.stored_originals.as_deref() == self.originals_to_store().as_ref()
     }
 
     /// All of the group's autoscaler annotations once these are written.
