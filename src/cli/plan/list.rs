@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use serde::Serialize;
+use serde_json::ser::{Formatter, PrettyFormatter, Serializer};
 
 use crate::api::ReportedFinding;
 use crate::cli::output;
@@ -23,11 +24,8 @@ pub fn write_json(plan: &Plan, out: &mut impl Write) -> io::Result<Outcome> {
     let outcome = plan.run(|planned| {
         let comma = if has_items { "," } else { "" };
         has_items = true;
-        write!(
-            out,
-            "{comma}\n    {}",
-            nested_json(&planned.sizing(), "    ")?
-        )
+        write!(out, "{comma}\n    ")?;
+        write_nested_json(&planned.sizing(), 2, out)
     })?;
     if has_items {
         write!(out, "\n  ")?;
@@ -78,13 +76,17 @@ fn write_json_field(name: &str, list: &[impl Serialize], out: &mut impl Write) -
     if list.is_empty() {
         return Ok(());
     }
-    write!(out, ",\n  \"{name}\": {}", nested_json(&list, "  ")?)
+    write!(out, ",\n  \"{name}\": ")?;
+    write_nested_json(&list, 1, out)
 }
 
-/// Indents every line but the first. JSON escapes the line breaks within its strings.
-fn nested_json(value: &impl Serialize, indent: &str) -> io::Result<String> {
-    let json = serde_json::to_string_pretty(value)?;
-    Ok(json.replace('\n', &format!("\n{indent}")))
+/// Indents every line but the first, as within `depth` arrays or objects.
+fn write_nested_json(value: &impl Serialize, depth: usize, out: &mut impl Write) -> io::Result<()> {
+    let mut formatter = PrettyFormatter::new();
+    for _ in 0..depth {
+        formatter.begin_array(&mut io::sink())?;
+    }
+    Ok(value.serialize(&mut Serializer::with_formatter(out, formatter))?)
 }
 
 /// An empty list is left out.
