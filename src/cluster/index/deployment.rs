@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use k8s_openapi::api::apps::v1::Deployment;
-use serde::Deserialize;
 use serde_json::Value;
 
 use crate::autoscaler::Autoscaler;
@@ -25,7 +24,8 @@ pub(super) struct DeploymentQuota(BTreeMap<Arc<str>, usize>);
 
 impl DeploymentRecord {
     pub(super) fn read(object: &Value) -> Option<Self> {
-        let deployment = Deployment::deserialize(object).ok()?;
+        // To decode it from the value would compile this large type a second time.
+        let deployment: Deployment = serde_json::from_str(&object.to_string()).ok()?;
         let autoscalers = Autoscaler::all_in(&ObjectKey::of(object), &deployment);
         if autoscalers.is_empty() {
             return None;

@@ -25,8 +25,7 @@ impl<'a> Wiring<'a> {
         if !autoscaler.is_in_workload {
             let kind = GroupKind::new("apps", "Deployment");
             let object = snapshot.objects.get(&kind, &autoscaler.deployment);
-            deployment =
-                object.and_then(|it| serde_json::from_value::<Deployment>(it.value()).ok());
+            deployment = object.and_then(|it| it.typed::<Deployment>());
         }
         Self {
             snapshot,

@@ -130,7 +130,7 @@ impl Object {
     }
 
     /// Returns None if the API server would refuse it as one of these.
-    pub(super) fn typed<T: DeserializeOwned>(&self) -> Option<T> {
+    pub fn typed<T: DeserializeOwned>(&self) -> Option<T> {
         serde_json::from_str(&self.text).ok()
     }
 
