@@ -58,8 +58,10 @@ impl AutoDiscovery {
                 }
                 terms.push(term);
             }
+            terms.shrink_to_fit();
             discovery.filters.push(terms);
         }
+        discovery.filters.shrink_to_fit();
         discovery
     }
 

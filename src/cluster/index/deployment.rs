@@ -14,7 +14,7 @@ const MOST_BYTES_OF_A_NAMESPACE: usize = 4 << 20;
 
 #[derive(Debug, PartialEq)]
 pub struct DeploymentRecord {
-    pub autoscalers: Vec<Arc<Autoscaler>>,
+    pub autoscalers: Box<[Arc<Autoscaler>]>,
     pub generation: i64,
 }
 
