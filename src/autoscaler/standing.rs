@@ -146,7 +146,7 @@ impl Span {
 impl SurveyedCluster {
     fn held_for_rollouts(&self, survey: &Survey) -> Vec<String> {
         let mut deployments = Vec::new();
-        for group in &self.groups {
+        for group in self.groups.iter() {
             if let Some(cause) = group.group.hold().and_then(|hold| hold.spanned_by.as_ref())
                 && survey.rolling_out.contains(cause)
                 && !deployments.contains(cause)

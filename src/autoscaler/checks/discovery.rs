@@ -38,7 +38,7 @@ fn has_bounds_in_two_clusters(examination: &Examination<'_>, seen: &SeenAutoscal
     {
         clusters.insert(watched.clone());
     }
-    for group in &seen.groups {
+    for group in seen.groups.iter() {
         if seen.takes(group) == Takes::Yes && examination.has_bounds(group) {
             clusters.insert(group.cluster());
         }

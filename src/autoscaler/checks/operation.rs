@@ -51,7 +51,7 @@ pub fn has_invalid_bounds(examination: &Examination<'_>) -> CheckResult {
     let mut blockers = Vec::new();
     match examination.autoscaler.found() {
         Some(found) => {
-            for group in &found.own.groups {
+            for group in found.own.groups.iter() {
                 let is_discovered = found.own.takes(group) == Takes::Yes;
                 blockers.extend(bounds_fault(examination, group, is_discovered));
             }

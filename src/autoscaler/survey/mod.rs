@@ -19,7 +19,7 @@ pub struct NodeGroup {
 pub struct SeenAutoscaler {
     pub autoscaler: Arc<Autoscaler>,
     /// The groups that it takes or may take.
-    pub groups: Vec<NodeGroup>,
+    pub groups: Arc<[NodeGroup]>,
     /// The Clusters whose groups it surely takes or would take, and the one that it is known to watch.
     pub clusters: Vec<ObjectKey>,
 }
@@ -53,7 +53,7 @@ pub struct Survey {
 
 #[derive(Clone, Default)]
 pub struct SurveyedCluster {
-    pub groups: Vec<NodeGroup>,
+    pub groups: Arc<[NodeGroup]>,
     pub autoscaler: ClusterAutoscaler,
 }
 
@@ -85,9 +85,12 @@ impl Survey {
         for cluster in clusters {
             survey.clusters.entry(cluster).or_default();
         }
+        let mut by_cluster = BTreeMap::<_, Vec<_>>::new();
         for group in groups {
-            let cluster = survey.clusters.entry(group.cluster()).or_default();
-            cluster.groups.push(group);
+            by_cluster.entry(group.cluster()).or_default().push(group);
+        }
+        for (cluster, groups) in by_cluster {
+            survey.clusters.entry(cluster).or_default().groups = groups.into();
         }
 
         let mut candidates = BTreeMap::<ObjectKey, Vec<Candidate>>::new();
@@ -145,7 +148,7 @@ impl Survey {
     }
 
     pub fn groups(&self) -> impl Iterator<Item = &NodeGroup> {
-        self.clusters.values().flat_map(|cluster| &cluster.groups)
+        self.clusters.values().flat_map(|cluster| &*cluster.groups)
     }
 
     pub fn groups_of(&self, cluster: &ObjectKey) -> &[NodeGroup] {
@@ -241,12 +244,16 @@ impl SeenAutoscaler {
     fn new(autoscaler: Arc<Autoscaler>, in_reach: &[(&ObjectKey, &SurveyedCluster)]) -> Self {
         let discovery = &autoscaler.config.discovery;
         let mut groups = Vec::new();
-        for group in in_reach.iter().flat_map(|(_, cluster)| &cluster.groups) {
+        for group in in_reach.iter().flat_map(|(_, cluster)| &*cluster.groups) {
             if discovery.takes(&group.key.object, &group.group) != Takes::No {
                 groups.push(group.clone());
             }
         }
-        groups.shrink_to_fit();
+        // Most take all groups of one Cluster, and can share its list.
+        let groups = match in_reach {
+            [(_, only)] if only.groups.len() == groups.len() => only.groups.clone(),
+            _ => groups.into(),
+        };
         Self {
             clusters: surely_reached(&autoscaler, in_reach),
             autoscaler,

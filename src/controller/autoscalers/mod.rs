@@ -95,9 +95,9 @@ async fn survey(fleet: &Fleet, reviews: &mut Reviews) -> Instant {
 /// Puts the standings in the index, unless they may be put off for an urgent question.
 fn survey_once(fleet: &Fleet, reviews: &Reviews, may_be_put_off: bool) -> Questions {
     let ticket = fleet.survey_ticket();
-    let view = fleet.read(View::of);
+    let mut view = fleet.read(View::of);
     let inquiry = reviews.begin(&view.autoscalers);
-    let (survey, mut standings) = standings::judge(&view, &inquiry);
+    let (survey, mut standings) = standings::judge(&mut view, &inquiry);
     let questions = inquiry.finish();
     if may_be_put_off && questions.are_urgent() {
         return questions;

@@ -14,11 +14,13 @@ use crate::autoscaler::{BlockerCode, FirstBounds, Span, Standing, Survey, Survey
 use crate::cluster::index::Index;
 use crate::model::ObjectKey;
 
-pub fn judge(view: &View, inquiry: &Inquiry<'_>) -> (Survey, BTreeMap<ObjectKey, Standing>) {
+/// Moves the view's groups into the survey.
+pub fn judge(view: &mut View, inquiry: &Inquiry<'_>) -> (Survey, BTreeMap<ObjectKey, Standing>) {
+    let groups = std::mem::take(&mut view.groups);
     let autoscalers = || view.autoscalers.iter().flat_map(|it| &it.autoscalers);
     let survey = Survey::of_credible(
         autoscalers().cloned(),
-        view.groups.iter().cloned(),
+        groups,
         view.clusters.keys().cloned(),
         |autoscaler, cluster| {
             let asker = inquiry.about(autoscaler, Urgency::Urgent);
