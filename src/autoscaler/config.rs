@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use internment::ArcIntern;
+
 use super::command_line::CommandLine;
 use super::discovery::AutoDiscovery;
 use super::flags::{Activity, Doubt, Flags};
@@ -14,7 +16,8 @@ pub struct Config {
     /// None for the autoscaler that is assumed where none is seen.
     pub deployment: Option<ObjectKey>,
     pub release: Known<AutoscalerRelease>,
-    pub flags: Flags,
+    /// Most autoscalers of a fleet have the same, and share them.
+    pub flags: ArcIntern<Flags>,
     pub discovery: AutoDiscovery,
     /// Whether `CAPI_VERSION` makes it read Cluster API at v1beta1.
     pub is_on_v1beta1: Known<bool>,
@@ -25,7 +28,7 @@ impl Default for Config {
         Self {
             deployment: None,
             release: Known::Default(AutoscalerRelease::NEWEST),
-            flags: Flags::read(&CommandLine::default(), AutoscalerRelease::NEWEST),
+            flags: Flags::read(&CommandLine::default(), AutoscalerRelease::NEWEST).into(),
             discovery: AutoDiscovery::default(),
             is_on_v1beta1: Known::Default(false),
         }

@@ -1,5 +1,6 @@
 //! An autoscaler, as its Deployment shows it.
 
+use internment::ArcIntern;
 use k8s_openapi::api::apps::v1::Deployment;
 use k8s_openapi::api::core::v1::Container;
 
@@ -65,7 +66,7 @@ impl Autoscaler {
                 kubeconfig_of: None,
                 outage: outage(deployment),
                 is_rolling_out: is_rolling_out(deployment),
-                weight: size_of::<Self>() + line.weight(),
+                weight: size_of::<Self>() + size_of::<Flags>() + line.weight(),
             };
             autoscaler.kubeconfig_of = autoscaler.kubeconfig_cluster(deployment);
             found.push(autoscaler);
@@ -129,9 +130,10 @@ fn read_config(
             assumed: AutoscalerRelease::NEWEST,
         },
     };
-    let flags = Flags::read(line, release.value());
-    let mut discovery = AutoDiscovery::parse(flags.node_group_auto_discovery.get());
-    if api_group.is_unknown() || flags.node_group_auto_discovery.is_unknown() {
+    let flags = ArcIntern::new(Flags::read(line, release.value()));
+    let filters = Flags::node_group_auto_discovery(line);
+    let mut discovery = AutoDiscovery::parse(filters.get());
+    if api_group.is_unknown() || filters.is_unknown() {
         discovery.add_unknown_term();
     }
     let is_on_v1beta1 = match variable(container, "CAPI_VERSION", "") {

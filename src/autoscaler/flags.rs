@@ -7,6 +7,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use k8s_openapi::jiff::SignedDuration;
+use ordered_float::OrderedFloat;
 use serde::Serialize;
 
 use super::command_line::{CommandLine, go_bool, go_duration, has_variable};
@@ -14,7 +15,7 @@ use super::known::Known;
 use super::releases::{AutoscalerRelease, Behaviour};
 use crate::model::text::clipped;
 
-#[derive(Clone, Copy, Debug, PartialEq, strum::EnumString, strum::IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Flag {
     AllowedSchedulerNames,
@@ -141,7 +142,7 @@ const NOT_MODELLED: [(&str, &str, Activity); 14] = [
 const TAINT_COMPARISON_GATE: &str = "TaintTolerationComparisonOperators";
 
 /// A part of the autoscaler's work.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Activity {
     ScaleUp,
     ScaleDown,
@@ -155,7 +156,7 @@ impl Activity {
 }
 
 /// Something on the command line that could make an answer wrong.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Doubt {
     /// A flag with its dashes, or a variable. Values are never kept.
     pub argument: String,
@@ -164,27 +165,26 @@ pub struct Doubt {
     pub bears_on: Activity,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 pub enum DoubtCause {
     Unreadable,
     NotModelled,
 }
 
 /// The modelled flags. Each field is named after its flag.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Flags {
-    pub node_group_auto_discovery: Known<Vec<String>>,
     pub has_kubeconfig: bool,
     pub has_cloud_config: bool,
     pub cloud_config_authoritative: Known<bool>,
-    pub kube_client_qps: Known<f64>,
+    pub kube_client_qps: Known<OrderedFloat<f64>>,
     pub scan_interval: Known<SignedDuration>,
     pub namespace: Known<String>,
     pub status_config_map_name: Known<String>,
     pub write_status_configmap: Known<bool>,
 
     pub ok_total_unready_count: Known<usize>,
-    pub max_total_unready_percentage: Known<f64>,
+    pub max_total_unready_percentage: Known<OrderedFloat<f64>>,
     pub max_node_provision_time: Known<SignedDuration>,
     pub max_node_startup_time: Known<SignedDuration>,
     /// Each of the flags that limit the cluster's size, with its value.
@@ -212,8 +212,8 @@ pub struct Flags {
     pub scale_down_delay_type_local: Known<bool>,
     pub scale_down_unneeded_time: Known<SignedDuration>,
     pub scale_down_unready_time: Known<SignedDuration>,
-    pub scale_down_utilization_threshold: Known<f64>,
-    pub scale_down_gpu_utilization_threshold: Known<f64>,
+    pub scale_down_utilization_threshold: Known<OrderedFloat<f64>>,
+    pub scale_down_gpu_utilization_threshold: Known<OrderedFloat<f64>>,
     pub ignore_daemonsets_utilization: Known<bool>,
     pub ignore_mirror_pods_utilization: Known<bool>,
     pub skip_nodes_with_system_pods: Known<bool>,
@@ -231,19 +231,31 @@ impl Flags {
             .contains(&"clusterapi")
     }
 
+    /// This is no field, since each autoscaler has its own. A filter may be partly a variable,
+    /// which `AutoDiscovery` deals with term by term.
+    pub fn node_group_auto_discovery(line: &CommandLine) -> Known<Vec<String>> {
+        let values = line.values(Flag::NodeGroupAutoDiscovery.into());
+        let filters: Vec<String> = values.into_iter().map(Into::into).collect();
+        match line.opaque_word() {
+            _ if !filters.is_empty() => Known::Given(filters),
+            Some(_) => Known::Unknown { assumed: filters },
+            None => Known::Default(filters),
+        }
+    }
+
     pub fn read(line: &CommandLine, release: AutoscalerRelease) -> Self {
         let mut reader = FlagReader {
             line,
             doubts: Vec::new(),
         };
         let has_dra = release.has(Behaviour::WatchesDevices);
+        reader.doubt_discovery();
         let mut flags = Self {
-            node_group_auto_discovery: reader.discovery(),
             has_kubeconfig: reader.is_set(Flag::Kubeconfig),
             has_cloud_config: reader.is_set(Flag::CloudConfig),
             cloud_config_authoritative: reader
                 .switch(Flag::ClusterapiCloudConfigAuthoritative, false),
-            kube_client_qps: reader.value(Flag::KubeClientQps, 5.0),
+            kube_client_qps: reader.value(Flag::KubeClientQps, 5.0.into()),
             scan_interval: reader.duration(Flag::ScanInterval, SignedDuration::from_secs(10)),
             namespace: reader.value(Flag::Namespace, "kube-system".into()),
             status_config_map_name: reader.value(
@@ -253,7 +265,8 @@ impl Flags {
             write_status_configmap: reader.switch(Flag::WriteStatusConfigmap, true),
 
             ok_total_unready_count: reader.value(Flag::OkTotalUnreadyCount, 3),
-            max_total_unready_percentage: reader.value(Flag::MaxTotalUnreadyPercentage, 45.0),
+            max_total_unready_percentage: reader
+                .value(Flag::MaxTotalUnreadyPercentage, 45.0.into()),
             max_node_provision_time: reader.minutes(Flag::MaxNodeProvisionTime, 15),
             max_node_startup_time: reader.minutes(Flag::MaxNodeStartupTime, 15),
             limits: reader.limits(),
@@ -288,9 +301,9 @@ impl Flags {
             scale_down_unneeded_time: reader.minutes(Flag::ScaleDownUnneededTime, 10),
             scale_down_unready_time: reader.minutes(Flag::ScaleDownUnreadyTime, 20),
             scale_down_utilization_threshold: reader
-                .value(Flag::ScaleDownUtilizationThreshold, 0.5),
+                .value(Flag::ScaleDownUtilizationThreshold, 0.5.into()),
             scale_down_gpu_utilization_threshold: reader
-                .value(Flag::ScaleDownGpuUtilizationThreshold, 0.5),
+                .value(Flag::ScaleDownGpuUtilizationThreshold, 0.5.into()),
             ignore_daemonsets_utilization: reader.switch(Flag::IgnoreDaemonsetsUtilization, false),
             ignore_mirror_pods_utilization: reader.switch(Flag::IgnoreMirrorPodsUtilization, false),
             skip_nodes_with_system_pods: reader.switch(Flag::SkipNodesWithSystemPods, true),
@@ -416,22 +429,10 @@ impl<'a> FlagReader<'a> {
         list
     }
 
-    /// A filter may be partly a variable, which `AutoDiscovery` deals with term by term.
-    fn discovery(&mut self) -> Known<Vec<String>> {
-        let flag = Flag::NodeGroupAutoDiscovery;
-        let filters: Vec<String> = self
-            .line
-            .values(flag.into())
-            .into_iter()
-            .map(Into::into)
-            .collect();
-        if filters.iter().any(|filter| has_variable(filter)) {
-            self.doubt(flag, DoubtCause::Unreadable);
-        }
-        match self.line.opaque_word() {
-            _ if !filters.is_empty() => Known::Given(filters),
-            Some(_) => Known::Unknown { assumed: filters },
-            None => Known::Default(filters),
+    fn doubt_discovery(&mut self) {
+        let filters = Flags::node_group_auto_discovery(self.line);
+        if filters.get().iter().any(|filter| has_variable(filter)) {
+            self.doubt(Flag::NodeGroupAutoDiscovery, DoubtCause::Unreadable);
         }
     }
 

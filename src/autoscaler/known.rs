@@ -1,6 +1,6 @@
 //! A setting of the autoscaler, with how nodecast came by it.
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Known<T> {
     Given(T),
     Default(T),

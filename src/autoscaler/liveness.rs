@@ -159,7 +159,7 @@ impl Liveness<'_> {
         let allowed_count = config.flags.ok_total_unready_count;
         let allowed_percentage = config.flags.max_total_unready_percentage;
         let are_too_many = unready.len() > allowed_count.value()
-            && unready.len() as f64 > nodes.len() as f64 * allowed_percentage.value() / 100.0;
+            && unready.len() as f64 > nodes.len() as f64 * allowed_percentage.value().0 / 100.0;
         let reported_health = self.current_status().and_then(|status| status.is_healthy);
         if reported_health.unwrap_or(!are_too_many) {
             return None;

@@ -87,7 +87,7 @@ fn bounds_fault(
 /// How long the requests for its empty groups hold up each loop.
 pub fn loop_time(config: &Config, empty_groups: usize) -> SignedDuration {
     let requests = empty_groups as f64 * REQUESTS_PER_EMPTY_GROUP;
-    let seconds = requests / config.flags.kube_client_qps.value();
+    let seconds = requests / config.flags.kube_client_qps.value().0;
     // A rate of 0 is the client's default, and one below 0 is no limit.
     SignedDuration::try_from_secs_f64(seconds.max(0.0)).unwrap_or_default()
 }

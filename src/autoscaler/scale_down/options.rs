@@ -36,12 +36,12 @@ impl GroupOptions {
             threshold: options.threshold(
                 Key::UtilizationThreshold,
                 Flag::ScaleDownUtilizationThreshold,
-                flags.scale_down_utilization_threshold.value(),
+                flags.scale_down_utilization_threshold.value().0,
             ),
             gpu_threshold: options.threshold(
                 Key::GpuUtilizationThreshold,
                 Flag::ScaleDownGpuUtilizationThreshold,
-                flags.scale_down_gpu_utilization_threshold.value(),
+                flags.scale_down_gpu_utilization_threshold.value().0,
             ),
             unneeded_time: options
                 .duration(Key::UnneededTime)
