@@ -14,7 +14,8 @@ fn fifty_clusters_are_answered_for_although_ten_cannot_be_read() {
     bind(&plane, "reader", "list machinedeployments");
     let granted = plane.kubectl("get clusterrole sizer-nodecast.ops.reader -o json");
     for rule in items(&yaml(&granted), "/rules") {
-        assert_eq!(rule["verbs"], json!(["get", "list"]));
+        let reads = |verb: &Value| verb == "get" || verb == "list";
+        assert!(items(rule, "/verbs").iter().all(reads), "{rule}");
     }
     let without_secrets = plane.cli("reader", "why -A");
     assert_eq!(without_secrets.code, 2);

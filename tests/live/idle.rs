@@ -45,7 +45,7 @@ fn it_reads_both_servers_and_writes_to_neither() {
         "[{apiGroups: [''], resources: [pods, nodes], verbs: [list]}]",
     );
     let partial = format!(
-        "idle --workload-kubeconfig {}",
+        "idle -o wide --workload-kubeconfig {}",
         workload.kubeconfig("reader").display()
     );
     eventually_eq(true, || {

@@ -189,7 +189,7 @@ fn the_secret_a_kubeconfig_and_a_dump_give_one_answer() {
     );
     let partial = eventually("the right has arrived", || {
         Some(why(&format!(
-            "-o wide --workload-kubeconfig {}",
+            "--workload-kubeconfig {}",
             workload.kubeconfig("reader").display()
         )))
         .filter(|out| !out.is_empty())
