@@ -90,7 +90,17 @@ fn shared_cases_give_the_same_answers_live(core: &str) {
         items(expected, "/crds")
             .iter()
             .for_each(|folder| upstream.need(text(folder, "")));
-        holds_live(&upstream.plane, file, &documents(file), expected);
+        let objects = Vec::from_iter(documents(file).into_iter().map(with_scoped_autoscalers));
+        holds_live(&upstream.plane, file, &objects, expected);
+    }
+}
+
+/// The cases have no autoscalers, and among several Clusters the controller would withhold their bounds.
+fn with_scoped_autoscalers(object: Value) -> Value {
+    if object["kind"] == "ClusterSizingPolicy" {
+        with(object, json!({"spec": {"autoscalersAreScoped": true}}))
+    } else {
+        object
     }
 }
 
