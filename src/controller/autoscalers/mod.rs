@@ -29,6 +29,7 @@ const LONGEST_WAIT_FOR_LISTS: Duration = Duration::from_secs(60);
 /// How long a survey is put off for the answers that say whose autoscaler is whose.
 const LONGEST_FIRST_INQUIRY: Duration = Duration::from_secs(20);
 const LONGEST_LATER_INQUIRY: Duration = Duration::from_secs(2);
+const LONGEST_PAUSE_WHILE_LISTING: Duration = Duration::from_secs(10);
 const SHORTEST_PAUSE: Duration = Duration::from_millis(20);
 
 /// Never returns.
@@ -80,10 +81,18 @@ async fn survey(fleet: &Fleet, reviews: &mut Reviews) -> Instant {
     loop {
         let began = Instant::now();
         let may_be_put_off = began < deadline;
-        let questions = survey_once(fleet, reviews, may_be_put_off);
+        let mut questions = survey_once(fleet, reviews, may_be_put_off);
         let is_put_off = may_be_put_off && questions.are_urgent();
         let cost = began.elapsed();
-        let next = reviews.ask(questions).await;
+        // The lists are the peak of nodecast's memory and of the API server's work.
+        let is_listing = !fleet.read(Index::is_settled);
+        if is_listing {
+            questions.keep_only_urgent();
+        }
+        let mut next = reviews.ask(questions).await;
+        if is_listing {
+            next = next.min(Instant::now() + LONGEST_PAUSE_WHILE_LISTING);
+        }
         if !is_put_off {
             // However often the fleet changes, surveys take at most a quarter of a core.
             sleep(SHORTEST_PAUSE.max(cost * 3)).await;

@@ -227,6 +227,11 @@ impl Questions {
         !self.urgent.is_empty()
     }
 
+    pub fn keep_only_urgent(&mut self) {
+        self.routine.clear();
+        self.outdated.clear();
+    }
+
     fn add_outdated(&mut self, question: Question, was_allowed: bool) {
         let namespace = question.account.namespace.clone();
         let turn = self.turns.entry((namespace, was_allowed)).or_default();
