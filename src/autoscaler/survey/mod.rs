@@ -172,6 +172,7 @@ fn surely_reached(
             reached.push((*key).clone());
         }
     }
+    reached.shrink_to_fit();
     reached
 }
 

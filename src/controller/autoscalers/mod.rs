@@ -114,6 +114,7 @@ fn survey_once(fleet: &Fleet, reviews: &Reviews, may_be_put_off: bool) -> Questi
     fleet.read(|index| {
         standings::add_first_bounds(&mut standings, &survey, &view, index, time::now());
     });
+    drop((survey, view));
     let shared = standings.into_iter().map(|(key, it)| (key, Arc::new(it)));
     fleet.finish_survey(ticket, shared.collect());
     questions

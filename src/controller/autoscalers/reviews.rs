@@ -31,7 +31,8 @@ const PAUSE_WHEN_FORBIDDEN: Duration = Duration::from_secs(120);
 pub struct Reviews {
     client: ApiClient,
     /// By a hash of the question, which is far smaller. Its key keeps anyone from making two alike.
-    answers: HashMap<u64, Answer>,
+    /// A tree grows in small steps, where a hash table would double.
+    answers: BTreeMap<u64, Answer>,
     hasher: RandomState,
     started: Instant,
     last_renewal: Instant,
@@ -93,7 +94,7 @@ impl Reviews {
     pub fn new(client: ApiClient) -> Self {
         Self {
             client: client.with_deadline(REVIEW_DEADLINE),
-            answers: HashMap::new(),
+            answers: BTreeMap::new(),
             hasher: RandomState::new(),
             started: Instant::now(),
             last_renewal: Instant::now(),
