@@ -15,6 +15,7 @@ use crate::{History, REST, deployments, etcd, load, policies, start, workload};
 pub const DEFAULT_SIZE: usize = 10_000;
 /// The controller asks in batches and writes the policies' statuses after a calm, so a short lull is not the end.
 const LULL: Duration = Duration::from_secs(5);
+const RESTARTS: usize = 3;
 const REVIEWS: &str = "/apis/authorization.k8s.io/v1/subjectaccessreviews";
 
 pub fn run(size: usize) {
@@ -29,45 +30,53 @@ pub fn run(size: usize) {
     await_rest(&plane, &controller);
     controller.stop();
 
-    let controller = start(&plane);
-    await_rest(&plane, &controller);
-    let peak_without = peak_mib(controller.process().id());
-    let writes = controller.metric("writes_total", "");
-    report(
-        "a restart without them",
-        format!("{peak_without:.1} MiB, {writes} writes"),
-    );
+    let peak_without = median_peak("a restart without them", || {
+        let controller = start(&plane);
+        await_rest(&plane, &controller);
+        controller
+    });
 
     // Each status comes to name its autoscaler, which must be over before the next restart.
     add_deployments(&plane, size);
+    let controller = start(&plane);
     await_statuses(&controller, size);
     await_rest(&plane, &controller);
     controller.stop();
     assert_all_are_scaled(&plane);
 
-    let reviews_before = reviews_served(&plane);
-    let controller = start(&plane);
-    let ((), seconds) = timed(|| await_rest(&plane, &controller));
-    report(
-        "first reviews",
-        format!(
-            "{}, over within {seconds:.0} s of the start",
-            reviews_served(&plane) - reviews_before
-        ),
-    );
-    at_rest(&plane, &controller);
-    let peak = peak_mib(controller.process().id());
-    let writes = controller.metric("writes_total", "");
-    report(
-        "a restart with them",
-        format!("{peak:.1} MiB, {writes} writes"),
-    );
+    let peak = median_peak("a restart with them", || {
+        let reviews_before = reviews_served(&plane);
+        let controller = start(&plane);
+        let ((), seconds) = timed(|| await_rest(&plane, &controller));
+        report(
+            "first reviews",
+            format!(
+                "{}, over within {seconds:.0} s of the start",
+                reviews_served(&plane) - reviews_before
+            ),
+        );
+        at_rest(&plane, &controller);
+        controller
+    });
     report(
         "their added peak memory",
         format!("{:.1} MiB", peak - peak_without),
     );
+}
 
-    controller.stop();
+/// One restart's peak differs from the next by as much as the autoscalers may add.
+fn median_peak(title: &str, restart: impl Fn() -> Controller) -> f64 {
+    let mut peaks = Vec::new();
+    for _ in 0..RESTARTS {
+        let controller = restart();
+        let peak = peak_mib(controller.process().id());
+        let writes = controller.metric("writes_total", "");
+        report(title, format!("{peak:.1} MiB, {writes} writes"));
+        controller.stop();
+        peaks.push(peak);
+    }
+    peaks.sort_by(f64::total_cmp);
+    peaks[RESTARTS / 2]
 }
 
 /// The figures mean nothing unless every autoscaler was seen, and found sound.
