@@ -81,9 +81,12 @@ fn with_timetables(windows: usize) -> Value {
         );
         with(policy, json!({"spec": {"activeDuring": windows}}))
     };
+    // Timed bounds with none beneath them would fail the check.
+    let beneath = policy("beneath", "{priority: -1, bounds: {min: 0, max: 5}}");
     (0..1000)
         .flat_map(group)
         .chain((0..120).map(timed))
+        .chain([beneath])
         .collect()
 }
 
