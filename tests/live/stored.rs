@@ -240,3 +240,19 @@ fn what_is_adopted_or_kept_is_rolled_back_and_upgraded_again_with_nothing_lost()
     plane.apply(&policy("all", "mode: Remove"));
     plane.await_annotations(&kept, "cpu memory labels", "64 - pool=a");
 }
+
+#[test]
+fn remove_gives_an_adopted_value_back_without_the_record_unless_it_was_set_anew() {
+    let plane = Plane::with_policy("{publish: Capacity, adopt: true}");
+    let by_hand = annotating("{cpu: '64', memory: 1Gi}");
+    let group = plane.add_with(&aws("a", "m5.large"), by_hand);
+    let controller = plane.run();
+    plane.await_annotations(&group, "cpu memory", "2 8Gi");
+    controller.stop();
+
+    let without_record = json!({"metadata": {"annotations": {"nodecast.dev/managed": null}}});
+    plane.patch(&group, "", with(annotating("memory: 3Gi"), without_record));
+    plane.apply(&policy("all", "mode: Remove"));
+    let _controller = plane.run();
+    plane.await_annotations(&group, "cpu memory", "64 3Gi");
+}

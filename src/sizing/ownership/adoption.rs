@@ -60,11 +60,11 @@ pub fn given_back(group: &Group) -> Annotations {
     let own = group.own_values();
     let mut given_back = Annotations::new();
     for (key, original) in group.originals() {
-        if group
+        // Without another manager, nobody has set it anew. Only the record of it was lost.
+        let is_untouched = group
             .annotation(key)
-            .is_none_or(|annotation| annotation.is_ours)
-            && let Some(value) = original.or(own.get(&key).cloned())
-        {
+            .is_none_or(|annotation| annotation.is_ours || !annotation.has_other_manager);
+        if is_untouched && let Some(value) = original.or(own.get(&key).cloned()) {
             given_back.insert(key, value);
         }
     }
