@@ -14,8 +14,12 @@ fn fifty_clusters_are_answered_for_although_ten_cannot_be_read() {
     bind(&plane, "reader", "list machinedeployments");
     let granted = plane.kubectl("get clusterrole sizer-nodecast.ops.reader -o json");
     for rule in items(&yaml(&granted), "/rules") {
-        let reads = |verb: &Value| verb == "get" || verb == "list";
-        assert!(items(rule, "/verbs").iter().all(reads), "{rule}");
+        let verbs = if rule["resources"] == json!(["events"]) {
+            json!(["list"])
+        } else {
+            json!(["get", "list"])
+        };
+        assert_eq!(rule["verbs"], verbs, "{rule}");
     }
     let without_secrets = plane.cli("reader", "why -A");
     assert_eq!(without_secrets.code, 2);
